@@ -1,0 +1,38 @@
+/* The command line that the apps share. */
+#ifndef APP_OPTIONS_H
+#define APP_OPTIONS_H
+
+#include <overlap.h>
+#include <stdio.h>
+
+enum { UNSET = -1 };
+typedef enum { PROGRESS_AUTO, PROGRESS_BAR, PROGRESS_OFF } progress_mode;
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    const char *(*problem_name)(int); /* the first is the default; null past the last */
+} app_spec;
+
+typedef struct {
+    int problem;
+    int64_t size[2];  /* with the frame; 0 where not given */
+    int64_t steps;
+    int type;         /* an ovl_type, or UNSET */
+    const char *input, *output;
+    bool random;
+    uint64_t seed;
+    double tolerance; /* or UNSET */
+    int64_t check_every;
+    int device, transport, schedule, progress;
+    int64_t layout[2], fuse;
+    bool loopback;
+    bool json, csv, help, version;
+    bool nvidia; /* an option of NVIDIA's samples was given, which brings their defaults */
+} app_options;
+
+/* `words` are the arguments after the name of the program, ended by null. */
+ovl_status options_parse(const app_spec *spec, char **words, app_options *options);
+void options_help(const app_spec *spec, FILE *out);
+
+#endif

@@ -1,0 +1,53 @@
+#include "common/progress.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <unistd.h>
+
+#define QUIET_SECONDS 2.0
+#define REDRAW_SECONDS 0.2
+#define LONGEST_SILENCE_SECONDS 60.0
+
+enum { BAR_WIDTH = 24 };
+
+/* Under mpiexec no rank sees a terminal, so the bar can also be asked for. */
+progress progress_start(const app_options *options) {
+    bool asked = options->progress == PROGRESS_BAR;
+    return (progress){.bar = asked || isatty(STDERR_FILENO),
+                      .may_stop_early = options->tolerance != UNSET,
+                      .steps = options->steps,
+                      .start = MPI_Wtime(),
+                      .due = asked ? 0 : QUIET_SECONDS};
+}
+
+static void show(progress *p, int64_t taken, double share, double elapsed) {
+    char bar[BAR_WIDTH + 1] = "";
+    for (int i = 0; i < BAR_WIDTH; i++)
+        bar[i] = i < (int)(share * BAR_WIDTH) ? '#' : '.';
+    double left = ceil(elapsed * (1 - share) / share);
+    char text[160];
+    snprintf(text, sizeof text, "step %" PRId64 " of %" PRId64 " (%d%%), %s%.0f:%02.0f:%02.0f left",
+             taken, p->steps, (int)(100 * share), p->may_stop_early ? "at most " : "",
+             floor(left / 3600), fmod(floor(left / 60), 60), fmod(left, 60));
+    if (p->bar)
+        fprintf(stderr, "\r[%s] %s  ", bar, text);
+    else
+        fprintf(stderr, "%s\n", text);
+    p->drawn = true;
+}
+
+void progress_update(int64_t steps_taken, void *user) {
+    progress *p = user;
+    double elapsed = MPI_Wtime() - p->start;
+    if (elapsed < p->due)
+        return;
+    show(p, steps_taken, (double)steps_taken / (double)p->steps, elapsed);
+    p->due = elapsed + (p->bar ? REDRAW_SECONDS : fmin(elapsed, LONGEST_SILENCE_SECONDS));
+}
+
+void progress_finish(progress *p, int64_t steps_taken) {
+    if (!p->bar || !p->drawn)
+        return;
+    show(p, steps_taken, 1, 0);
+    fputc('\n', stderr);
+}

@@ -1,0 +1,76 @@
+#include "common/report.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static double gcells_per_second(const app_outcome *o) {
+    double updates = (double)o->grid.cells.hi[0] * (double)o->grid.cells.hi[1] * (double)o->run.steps;
+    return o->run.seconds > 0 ? updates / o->run.seconds / 1e9 : 0;
+}
+
+static const char *truth(bool value) {
+    return value ? "true" : "false";
+}
+
+static void print_json(const char *problem, const app_options *options, const app_outcome *o) {
+    printf("{\"problem\": \"%s\", \"type\": \"%s\", \"size\": [%" PRId64 ", %" PRId64 "], ", problem,
+           ovl_type_name(options->type), options->size[0], options->size[1]);
+    printf("\"steps\": %" PRId64 ", \"residual\": ", o->run.steps);
+    if (isfinite(o->run.residual))
+        printf("%.17g", o->run.residual);
+    else
+        printf("null");
+    printf(", \"converged\": %s, \"seconds\": %.9g, \"gcells_per_s\": %.9g, ", truth(o->run.converged),
+           o->run.seconds, gcells_per_second(o));
+    printf("\"checksum\": \"%016" PRIx64 "\", \"ranks\": %d, \"layout\": [%d, %d], ", o->checksum,
+           o->context.ranks, o->grid.layout[0], o->grid.layout[1]);
+    printf("\"gpus\": %d, \"threads\": %d, \"device\": \"%s\", \"transport\": \"%s\", ",
+           o->context.gpus, o->context.threads, ovl_device_name(o->context.device),
+           ovl_transport_name(o->context.transport));
+    printf("\"loopback\": %s, \"fuse\": %d, \"schedule\": \"%s\", \"graph\": %s, ",
+           truth(o->context.loopback), o->stencil.fuse, ovl_schedule_name(o->stencil.schedule),
+           truth(o->stencil.graph));
+    printf("\"version\": \"%s\"}\n", ovl_version());
+}
+
+/* The samples time a second run on one GPU. We make none, so that column is not measured. */
+static void print_csv(const char *name, const app_options *options, const app_outcome *o) {
+    printf("%s, %" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 ", %d, 1, %f, nan\n", name,
+           options->size[0], options->size[1] + 2, options->steps, options->check_every,
+           o->context.ranks, o->run.seconds);
+}
+
+static const char *plural(int count) {
+    return count == 1 ? "" : "s";
+}
+
+static void print_text(const char *problem, const app_options *options, const app_outcome *o) {
+    const ovl_context_info *c = &o->context;
+    printf("problem    %s, %" PRId64 "x%" PRId64 ", %s\n", problem, options->size[0],
+           options->size[1], ovl_type_name(options->type));
+    printf("ranks      %d, as %dx%d\n", c->ranks, o->grid.layout[0], o->grid.layout[1]);
+    if (c->device == OVL_DEVICE_GPU)
+        printf("device     gpu, %d x %s%s\n", c->gpus, c->model,
+               c->gpus < c->ranks ? " (shared, so the time says little)" : "");
+    else
+        printf("device     cpu, %d thread%s a rank\n", c->threads, plural(c->threads));
+    printf("transport  %s%s\n", ovl_transport_name(c->transport), c->loopback ? ", loop-back" : "");
+    printf("passes     fuse %d, %s%s\n", o->stencil.fuse, ovl_schedule_name(o->stencil.schedule),
+           o->stencil.graph ? ", CUDA graph" : "");
+    printf("steps      %" PRId64 "%s\n", o->run.steps,
+           o->run.converged ? ", converged" : options->tolerance != UNSET ? ", not converged" : "");
+    if (o->run.steps)
+        printf("residual   %.9g\n", o->run.residual);
+    printf("time       %.4g s, %.4g Gcell/s\n", o->run.seconds, gcells_per_second(o));
+    printf("checksum   %016" PRIx64 "\n", o->checksum);
+}
+
+void report_print(const app_spec *spec, const app_options *options, const app_outcome *outcome) {
+    const char *problem = spec->problem_name(options->problem);
+    if (options->json)
+        print_json(problem, options, outcome);
+    else if (options->csv)
+        print_csv(spec->name, options, outcome);
+    else
+        print_text(problem, options, outcome);
+}

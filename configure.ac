@@ -1,0 +1,34 @@
+AC_PREREQ([2.69])
+AC_INIT([liboverlap], [0.1.0])
+AC_CONFIG_SRCDIR([lib/overlap.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Werror])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC([mpicc mpicc.mpich gcc cc])
+OVL_MPI
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+OVL_OPENMP
+AC_SEARCH_LIBS([sqrt], [m])
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([pthread_mutex_lock], [pthread])
+OVL_CUDA
+OVL_NCCL
+OVL_TEST_TOOLS
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+AS_ECHO(["
+liboverlap $PACKAGE_VERSION
+  prefix     $prefix
+  compiler   $CC $CFLAGS
+  launcher   $MPIEXEC
+  CUDA       $ovl_cuda_summary
+  NCCL       $ovl_nccl_summary
+  tests      $ovl_tests_summary
+"])

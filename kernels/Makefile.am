@@ -1,0 +1,23 @@
+# A rule's sweeps are compiled at run time, so their text is embedded in the library, as is the fat
+# binary of the kernels that need no rule.
+sweep_text = kernels/pass.h kernels/rule.h kernels/maths.h kernels/sweep_cpu.c \
+	kernels/patch.cuh kernels/sweep_single.cuh kernels/sweep_fused.cuh
+builtin_sources = kernels/builtin.cu kernels/builtin.h kernels/exact_sum.h kernels/pass.h
+embedded = $(sweep_text)
+
+if HAVE_CUDA
+embedded += kernels/builtin.fatbin
+
+kernels/builtin.fatbin: $(builtin_sources) Makefile
+	$(AM_V_GEN)$(MKDIR_P) kernels && $(NVCC) $(NVCCFLAGS) $(CUDA_GENCODE) -std=c++17 --fmad=false \
+		-fatbin -o $@ $(srcdir)/kernels/builtin.cu
+endif
+
+kernels/embedded.c: kernels/embed.sh $(embedded) Makefile
+	$(AM_V_GEN)$(MKDIR_P) kernels && \
+		$(SHELL) $(srcdir)/kernels/embed.sh \
+		`for f in $(embedded); do test -f $$f && echo $$f || echo $(srcdir)/$$f; done` >$@.tmp && \
+		mv $@.tmp $@
+
+EXTRA_DIST += kernels/embed.sh $(sweep_text) $(builtin_sources)
+CLEANFILES += kernels/embedded.c kernels/builtin.fatbin

@@ -1,0 +1,52 @@
+include_HEADERS = lib/overlap.h lib/overlap_io.h
+lib_LTLIBRARIES = lib/liboverlap.la lib/liboverlap-io.la
+noinst_LTLIBRARIES = lib/libshared.la lib/libinternal.la
+
+# Each library has its own hidden copy of these.
+lib_libshared_la_SOURCES = \
+	lib/core/file.c lib/core/file.h lib/core/group.c lib/core/group.h lib/core/sized.c \
+	lib/core/sized.h lib/grid/box.c lib/grid/box.h
+
+# All the rest of liboverlap. The tests of its inner parts link this.
+lib_libinternal_la_SOURCES = \
+	lib/core/binding.c lib/core/binding.h lib/core/blob.c lib/core/blob.h lib/core/hash.h \
+	lib/core/loader.c lib/core/loader.h lib/core/names.c lib/core/settings.c \
+	lib/core/settings.h lib/core/status.c lib/core/status.h lib/device/cpu.c \
+	lib/device/cpu_compiler.c lib/device/cpu_compiler.h lib/device/cpu_sweeps.c \
+	lib/device/device.h lib/device/embedded.h lib/device/memory.c lib/domain/cells.c \
+	lib/domain/context.c lib/domain/context.h lib/domain/field.c lib/domain/field.h \
+	lib/domain/grid.c lib/domain/grid.h lib/domain/streams.c lib/grid/split.c \
+	lib/grid/split.h lib/grid/storage.c lib/grid/storage.h lib/halo/exchange.c \
+	lib/halo/halo.h lib/halo/plan.c lib/halo/route.c lib/reduce/checksum.c \
+	lib/reduce/residual.c lib/reduce/residual.h lib/stencil/cache.c lib/stencil/cache.h \
+	lib/stencil/frames.c lib/stencil/pass.c lib/stencil/plan.c lib/stencil/program.c \
+	lib/stencil/rule.c lib/stencil/rule.h lib/stencil/run.c lib/stencil/sprint.c \
+	lib/stencil/stencil.c lib/stencil/stencil.h lib/transport/mpi.c \
+	lib/transport/transport.h lib/transport/wait.c
+nodist_lib_libinternal_la_SOURCES = kernels/embedded.c
+lib_libinternal_la_LIBADD = lib/libshared.la
+
+if HAVE_CUDA
+lib_libinternal_la_SOURCES += \
+	lib/device/cuda.c lib/device/cuda_bands.c lib/device/cuda_bands.h \
+	lib/device/cuda_compiler.c lib/device/cuda_compiler.h lib/device/cuda_driver.c \
+	lib/device/cuda_driver.h lib/device/cuda_sweeps.c
+else
+lib_libinternal_la_SOURCES += lib/device/cuda_absent.c
+endif
+
+if HAVE_NCCL
+lib_libinternal_la_SOURCES += lib/transport/nccl.c
+else
+lib_libinternal_la_SOURCES += lib/transport/nccl_absent.c
+endif
+
+lib_liboverlap_la_SOURCES =
+lib_liboverlap_la_LIBADD = lib/libinternal.la
+lib_liboverlap_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+
+lib_liboverlap_io_la_SOURCES = \
+	lib/io/array.c lib/io/array.h lib/io/draft.c lib/io/draft.h lib/io/npy_format.c \
+	lib/io/npy_format.h lib/io/npy_load.c lib/io/npy_save.c
+lib_liboverlap_io_la_LIBADD = lib/libshared.la lib/liboverlap.la
+lib_liboverlap_io_la_LDFLAGS = -version-info 0:0:0 -no-undefined

@@ -1,0 +1,72 @@
+#include "core/binding.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+int ovl_binding_gpu(int node_rank, int visible) {
+    return node_rank % visible;
+}
+
+int ovl_binding_distinct(const ovl_gpu_identity *gpus, int ranks) {
+    int distinct = 0;
+    for (int i = 0; i < ranks; i++) {
+        int first = 0;
+        while (memcmp(gpus[first].uuid, gpus[i].uuid, sizeof gpus->uuid) != 0)
+            first++;
+        distinct += first == i;
+    }
+    return distinct;
+}
+
+bool ovl_binding_shared(const ovl_gpu_identity *gpus, int ranks) {
+    for (int i = 0; i < ranks; i++)
+        for (int j = 0; j < i; j++)
+            if (strcmp(gpus[i].bus, gpus[j].bus) == 0)
+                return true;
+    return false;
+}
+
+int ovl_binding_cores(const cpu_set_t *masks, int ranks, int rank) {
+    double share = 1e-6; /* so that thirds add up to a whole core */
+    for (int core = 0; core < CPU_SETSIZE; core++) {
+        if (!CPU_ISSET(core, &masks[rank]))
+            continue;
+        int users = 0;
+        for (int r = 0; r < ranks; r++)
+            users += CPU_ISSET(core, &masks[r]) != 0;
+        share += 1.0 / users;
+    }
+    return share < 1 ? 1 : (int)share;
+}
+
+/* A container may see every core of its host and be allowed the time of a few. */
+static long quota_in_cores(void) {
+    char line[64] = "", *rest;
+    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
+    if (file) {
+        if (!fgets(line, sizeof line, file))
+            *line = 0;
+        fclose(file);
+    }
+    long quota = strtol(line, &rest, 10), period = strtol(rest, NULL, 10);
+    return quota > 0 && period > 0 ? quota / period : LONG_MAX;
+}
+
+ovl_status ovl_binding_threads(const ovl_group *node, int *threads) {
+    cpu_set_t mine, *masks = calloc(node->size, sizeof *masks);
+    if (sched_getaffinity(0, sizeof mine, &mine) != 0)
+        CPU_ZERO(&mine);
+    ovl_status status = ovl_group_agree(node, OVL_ALLOCATED(masks));
+    if (!status)
+        status = ovl_group_gather(node, &mine, sizeof mine, masks);
+    if (!status) {
+        long allowed = quota_in_cores() / node->size;
+        *threads = ovl_binding_cores(masks, node->size, node->rank);
+        if (*threads > allowed)
+            *threads = allowed ? (int)allowed : 1;
+    }
+    free(masks);
+    return status;
+}

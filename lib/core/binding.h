@@ -1,0 +1,30 @@
+/* How the ranks of a node share its GPUs and cores. */
+#ifndef OVL_CORE_BINDING_H
+#define OVL_CORE_BINDING_H
+
+#include "core/group.h"
+
+#include <sched.h>
+
+/* Ordinals differ with what a rank is shown, so GPUs are told apart by these. The slices of a
+ * partitioned GPU have a UUID each and share a bus address. */
+typedef struct {
+    char uuid[16];
+    char bus[32];
+} ovl_gpu_identity;
+
+/* Which of the GPUs that it sees a rank takes. */
+int ovl_binding_gpu(int node_rank, int visible);
+
+int ovl_binding_distinct(const ovl_gpu_identity *gpus, int ranks);
+
+/* Whether two ranks sit on one physical GPU. */
+bool ovl_binding_shared(const ovl_gpu_identity *gpus, int ranks);
+
+/* A rank's share of the cores that it may run on, each split among the ranks that may use it. */
+int ovl_binding_cores(const cpu_set_t *masks, int ranks, int rank);
+
+/* Collective. That share for this rank, within the CPU quota of its container. */
+ovl_status ovl_binding_threads(const ovl_group *node, int *threads);
+
+#endif

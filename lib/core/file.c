@@ -1,0 +1,28 @@
+#include "core/file.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+static bool move(int fd, char *data, size_t bytes, int64_t offset, bool writing) {
+    while (bytes) {
+        ssize_t moved = writing ? pwrite(fd, data, bytes, offset) : pread(fd, data, bytes, offset);
+        if (moved < 0 && errno == EINTR)
+            continue;
+        if (moved == 0)
+            errno = ENODATA;
+        if (moved <= 0)
+            return false;
+        data += moved;
+        offset += moved;
+        bytes -= moved;
+    }
+    return true;
+}
+
+bool ovl_file_read(int fd, void *data, size_t bytes, int64_t offset) {
+    return move(fd, data, bytes, offset, false);
+}
+
+bool ovl_file_write(int fd, const void *data, size_t bytes, int64_t offset) {
+    return move(fd, (char *)data, bytes, offset, true);
+}

@@ -1,0 +1,50 @@
+/* Collective calls over a communicator. MPI's blocking calls spin, which starves the other ranks
+ * when they share cores, so these poll and yield. */
+#ifndef OVL_CORE_GROUP_H
+#define OVL_CORE_GROUP_H
+
+#include "core/status.h"
+
+typedef struct {
+    MPI_Comm comm;
+    int rank, size; /* size is 0 until the group is open */
+} ovl_group;
+
+enum { OVL_MOST_FACTS = 8 }; /* in one match */
+
+/* A setting that must be the same on all ranks. */
+typedef struct {
+    const char *name;
+    int64_t value;
+} ovl_fact;
+
+ovl_status ovl_mpi_status(int code, const char *call);
+#define OVL_MPI(function, ...) ovl_mpi_status(function(__VA_ARGS__), #function)
+
+ovl_status ovl_mpi_wait(MPI_Request *requests, int count);
+
+/* Wraps a communicator without owning it. */
+ovl_status ovl_group_borrow(MPI_Comm comm, ovl_group *group);
+
+/* A private duplicate of comm, and those of its ranks that share this node. */
+ovl_status ovl_group_open(MPI_Comm comm, ovl_group *world, ovl_group *node);
+void ovl_group_close(ovl_group *group);
+
+ovl_status ovl_group_reduce(const ovl_group *group, void *values, int count, MPI_Datatype type,
+                            MPI_Op op);
+ovl_status ovl_group_broadcast(const ovl_group *group, void *data, size_t bytes, int root);
+ovl_status ovl_group_gather(const ovl_group *group, const void *mine, size_t bytes, void *all);
+
+/* The status and message of the first rank that failed. */
+ovl_status ovl_group_first_failure(const ovl_group *group, ovl_status status);
+
+/* The same, in a form that shows static analysis that a failure stays one. */
+static inline ovl_status ovl_group_agree(const ovl_group *group, ovl_status status) {
+    ovl_status first = ovl_group_first_failure(group, status);
+    return first == OVL_OK ? status : first;
+}
+
+/* Fails on all ranks, naming the first fact that differs among them. */
+ovl_status ovl_group_match(const ovl_group *group, const ovl_fact *facts, int count);
+
+#endif

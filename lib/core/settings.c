@@ -1,0 +1,83 @@
+#include "core/settings.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *ovl_setting_text(const char *variable) {
+    const char *text = getenv(variable);
+    return text && *text ? text : NULL;
+}
+
+static const char *decided(const char *variable) {
+    const char *text = ovl_setting_text(variable);
+    return text && strcmp(text, "auto") != 0 ? text : NULL;
+}
+
+/* Reads the digits at *text and moves past them; -1 if there are none, or too many for an int. */
+static int take_number(const char **text) {
+    if (!isdigit((unsigned char)**text))
+        return -1;
+    char *end;
+    long long number = strtoll(*text, &end, 10);
+    *text = end;
+    return number > INT_MAX ? -1 : (int)number;
+}
+
+ovl_status ovl_setting_choice(const char *variable, const char *(*name_of)(int), const char *member,
+                              int *choice) {
+    OVL_REQUIRE(name_of(*choice), "`%s` is %d, which is none of its values", member, *choice);
+    const char *text = decided(variable);
+    if (*choice || !text)
+        return OVL_OK;
+    char known[128] = "";
+    for (int i = 0; name_of(i); i++) {
+        if (strcmp(text, name_of(i)) == 0) {
+            *choice = i;
+            return OVL_OK;
+        }
+        size_t used = strlen(known);
+        snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "", name_of(i));
+    }
+    return OVL_FAIL(OVL_ERR_ARGUMENT, "%s is '%s'; use one of %s", variable, text, known);
+}
+
+ovl_status ovl_setting_number(const char *variable, int64_t least, int64_t *number) {
+    const char *text = decided(variable), *rest = text;
+    if (!text)
+        return OVL_OK;
+    int read = take_number(&rest);
+    OVL_REQUIRE(read >= least && !*rest, "%s is '%s'; use auto or a whole number from %d", variable,
+                text, (int)least);
+    *number = read;
+    return OVL_OK;
+}
+
+ovl_status ovl_setting_switch(const char *variable, bool *on) {
+    const char *text = decided(variable);
+    if (!text)
+        return OVL_OK;
+    OVL_REQUIRE(strcmp(text, "0") == 0 || strcmp(text, "1") == 0, "%s is '%s'; use 0 or 1",
+                variable, text);
+    *on = *text == '1';
+    return OVL_OK;
+}
+
+ovl_status ovl_setting_layout(const char *variable, int layout[OVL_AXES]) {
+    const char *text = decided(variable), *rest = text;
+    if (!text)
+        return OVL_OK;
+    for (int a = 0; a < OVL_AXES; a++) {
+        layout[a] = take_number(&rest);
+        if (layout[a] < 1)
+            break;
+        if (!*rest)
+            return OVL_OK;
+        if (tolower((unsigned char)*rest++) != 'x')
+            break;
+    }
+    return OVL_FAIL(OVL_ERR_ARGUMENT, "%s is '%s'; use auto or ranks along each axis, as in 2x4",
+                    variable, text);
+}

@@ -1,0 +1,21 @@
+#include "core/status.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static _Thread_local char message[OVL_MESSAGE_BYTES];
+
+const char *ovl_error_message(void) {
+    return message;
+}
+
+ovl_status ovl_error_set(ovl_status status, const char *format, ...) {
+    char text[sizeof message] = ""; /* an argument may be the old message */
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    memcpy(message, text, sizeof message);
+    return status;
+}

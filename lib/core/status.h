@@ -1,0 +1,33 @@
+/* The one way to report an error and the one way to pass it on. */
+#ifndef OVL_CORE_STATUS_H
+#define OVL_CORE_STATUS_H
+
+#include "overlap.h"
+
+enum { OVL_MESSAGE_BYTES = 4096 };
+
+/* Repeats the status, so that static analysis can see that a failure is one. */
+#define OVL_FAIL(status, ...) (ovl_error_set(status, __VA_ARGS__), status)
+
+#define OVL_TRY(call)                                                                              \
+    do {                                                                                           \
+        ovl_status tried = (call);                                                                 \
+        if (tried != OVL_OK)                                                                       \
+            return tried;                                                                          \
+    } while (0)
+
+#define OVL_REQUIRE(condition, ...)                                                                \
+    do {                                                                                           \
+        if (!(condition))                                                                          \
+            return OVL_FAIL(OVL_ERR_ARGUMENT, __VA_ARGS__);                                        \
+    } while (0)
+
+#define OVL_NOT_NULL(argument) OVL_REQUIRE(argument, "the argument `%s` is null", #argument)
+
+/* The status of an allocation on the host. */
+#define OVL_ALLOCATED(pointer)                                                                     \
+    ((pointer) ? OVL_OK : OVL_FAIL(OVL_ERR_MEMORY, "out of host memory"))
+
+#define OVL_COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+
+#endif

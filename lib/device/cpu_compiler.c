@@ -1,0 +1,134 @@
+#include "device/cpu_compiler.h"
+
+#include "core/hash.h"
+#include "core/settings.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#if defined(__x86_64__)
+#define NATIVE "-march=native"
+#else
+#define NATIVE "-mcpu=native"
+#endif
+
+/* Without -fno-math-errno, gcc does not vectorise sqrt. It changes no value. */
+#define FLAGS                                                                                      \
+    "-std=c11", "-O3", NATIVE, "-ffp-contract=off", "-fno-math-errno", "-fopenmp-simd",            \
+        "-Werror=implicit-function-declaration", "-Werror=return-type", "-fPIC", "-shared"
+
+enum { SOURCE, OBJECT, LOG, FILES };
+
+typedef struct {
+    char folder[PATH_MAX - 16];
+    char path[FILES][PATH_MAX];
+} workplace;
+
+static const char *compiler(void) {
+    const char *chosen = ovl_setting_text("OVERLAP_CC");
+    return chosen ? chosen : "cc";
+}
+
+/* Code built for this CPU may not run on another that shares the cache. */
+static uint64_t hash_cpu(uint64_t hash) {
+    static const char *const keys[] = {"flags", "model", "Features", "CPU part", "cpu\t"};
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    if (!file) {
+        char host[256] = "";
+        gethostname(host, sizeof host - 1);
+        return ovl_hash_bytes(hash, host, strlen(host));
+    }
+    char *line = NULL;
+    size_t room = 0;
+    while (getline(&line, &room, file) > 1) /* a blank line ends the first core */
+        for (int k = 0; k < OVL_COUNT(keys); k++)
+            if (strncmp(line, keys[k], strlen(keys[k])) == 0)
+                hash = ovl_hash_bytes(hash, line, strlen(line));
+    free(line);
+    fclose(file);
+    return hash;
+}
+
+ovl_status ovl_cc_prepare(ovl_device *device) {
+    const char *words[] = {compiler(), FLAGS};
+    uint64_t hash = 0;
+    for (int i = 0; i < OVL_COUNT(words); i++)
+        hash = ovl_hash_bytes(hash, words[i], strlen(words[i]));
+    snprintf(device->target, sizeof device->target, "cpu %016" PRIx64, hash_cpu(hash));
+    return OVL_OK;
+}
+
+static bool slurp(const char *path, ovl_blob *content) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool done = fd >= 0 && ovl_blob_read(content, fd);
+    if (fd >= 0)
+        close(fd);
+    return done;
+}
+
+static ovl_status run_compiler(const workplace *place, bool *succeeded) {
+    const char *words[] = {compiler(), FLAGS, "-o", place->path[OBJECT], place->path[SOURCE],
+                           "-lm",      NULL};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, place->path[LOG], O_WRONLY | O_CREAT,
+                                     0600);
+    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    pid_t child;
+    int error = posix_spawnp(&child, words[0], &actions, NULL, (char *const *)words, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error)
+        return OVL_FAIL(OVL_ERR_COMPILE,
+                        "cannot run the C compiler '%s' (%s). Rules are compiled at run time: name "
+                        "a compiler in OVERLAP_CC, or run once on a node with the same CPU that "
+                        "has one, to fill the cache (OVERLAP_CACHE_DIR)",
+                        words[0], strerror(error));
+    int status = 0; /* stays so if the program ignores SIGCHLD; the missing object then tells */
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    *succeeded = status == 0;
+    return OVL_OK;
+}
+
+static ovl_status compile_in(const workplace *place, const ovl_blob *source, ovl_blob *code) {
+    int fd = open(place->path[SOURCE], O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    bool written = fd >= 0 && ovl_blob_write(source, fd);
+    if (fd < 0 || close(fd) != 0 || !written)
+        return OVL_FAIL(OVL_ERR_IO, "cannot write %s (%s); set TMPDIR to a folder with room",
+                        place->path[SOURCE], strerror(errno));
+    bool succeeded;
+    OVL_TRY(run_compiler(place, &succeeded));
+    if (succeeded && slurp(place->path[OBJECT], code))
+        return OVL_OK;
+    ovl_blob log = {0};
+    ovl_error_set(OVL_ERR_COMPILE, "'%s' could not compile the rule:\n%s", compiler(),
+                  slurp(place->path[LOG], &log) ? log.data : "");
+    ovl_blob_free(&log);
+    return OVL_ERR_COMPILE;
+}
+
+ovl_status ovl_cc_compile(const ovl_device *device, const ovl_blob *source, ovl_blob *code) {
+    static const char *const names[FILES] = {"sweep.c", "sweep.so", "log"};
+    const char *parent = ovl_setting_text("TMPDIR");
+    workplace place;
+    snprintf(place.folder, sizeof place.folder, "%s/overlap-XXXXXX", parent ? parent : "/tmp");
+    if (!mkdtemp(place.folder))
+        return OVL_FAIL(OVL_ERR_IO, "cannot create %s (%s); set TMPDIR to a writable folder",
+                        place.folder, strerror(errno));
+    for (int f = 0; f < FILES; f++)
+        snprintf(place.path[f], sizeof place.path[f], "%s/%s", place.folder, names[f]);
+    ovl_status status = compile_in(&place, source, code);
+    for (int f = 0; f < FILES; f++)
+        unlink(place.path[f]);
+    rmdir(place.folder);
+    return status;
+}

@@ -1,0 +1,16 @@
+/* Stands in for the CUDA device in a build without it. */
+#include "device/device.h"
+
+static ovl_status refuse(ovl_device *device, const ovl_group *node) {
+    return OVL_FAIL(OVL_ERR_UNAVAILABLE,
+                    "no GPU can be used: this build has no CUDA; configure it --with-cuda");
+}
+
+static void nothing_to_close(ovl_device *device) {
+}
+
+const ovl_device_ops ovl_cuda_device = {
+    .kind = OVL_DEVICE_GPU,
+    .open = refuse,
+    .close = nothing_to_close,
+};

@@ -1,0 +1,53 @@
+/* The CUDA driver, opened on first need, and the state that the files of the CUDA device share. */
+#ifndef OVL_DEVICE_CUDA_DRIVER_H
+#define OVL_DEVICE_CUDA_DRIVER_H
+
+#include "core/loader.h"
+#include "device/device.h"
+
+#include <cuda.h>
+
+/* clang-format off */
+#define OVL_DRIVER_FUNCTIONS(X)                                                                    \
+    X(cuInit) X(cuGetErrorString)                                                                  \
+    X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute)                  \
+    X(cuDeviceGetUuid_v2) X(cuDeviceGetPCIBusId) X(cuDevicePrimaryCtxRetain)                       \
+    X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuCtxGetDevice) X(cuCtxGetStreamPriorityRange)         \
+    X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemGetInfo)                  \
+    X(cuMemsetD8Async)                                                                             \
+    X(cuStreamCreateWithPriority) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamWaitEvent)   \
+    X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery)                            \
+    X(cuStreamBeginCapture) X(cuStreamEndCapture) X(cuGraphInstantiateWithFlags) X(cuGraphUpload)  \
+    X(cuGraphLaunch) X(cuGraphDestroy) X(cuGraphExecDestroy)                                       \
+    X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuLaunchKernel)                 \
+    X(cuOccupancyMaxActiveBlocksPerMultiprocessor)
+/* clang-format on */
+
+typedef struct {
+    OVL_DRIVER_FUNCTIONS(OVL_POINTER_TO)
+} ovl_driver_api;
+
+extern ovl_driver_api ovl_driver;
+
+typedef struct {
+    CUcontext context;
+    int arch; /* 90 for sm_90 */
+    int multiprocessors;
+    CUstream setup; /* clears new memory */
+    CUmodule builtin;
+    CUfunction copy, sum_change, judge;
+} ovl_cuda;
+
+/* OVL_ERR_UNAVAILABLE if there is no driver or no GPU. */
+ovl_status ovl_driver_open(void);
+
+ovl_status ovl_driver_status(CUresult result, const char *call);
+#define OVL_CU(function, ...) ovl_driver_status(ovl_driver.function(__VA_ARGS__), #function)
+
+/* Makes the device's context current. If that fails, so does the next call to the driver. */
+ovl_cuda *ovl_cuda_enter(const ovl_device *device);
+
+ovl_status ovl_cuda_launch(CUfunction kernel, int64_t blocks, int blocks_y, int threads,
+                           void **arguments, void *stream);
+
+#endif

@@ -1,0 +1,110 @@
+/* What the library needs from a device: one table of functions, filled in for the CPU and for CUDA.
+ * On the CPU all work is done when its call returns, and streams and events are null. */
+#ifndef OVL_DEVICE_DEVICE_H
+#define OVL_DEVICE_DEVICE_H
+
+#include "builtin.h"
+#include "core/binding.h"
+#include "core/blob.h"
+#include "grid/storage.h"
+
+typedef struct ovl_device_ops ovl_device_ops;
+
+typedef struct {
+    const ovl_device_ops *ops;
+    void *state;
+    char model[256];
+    char target[128]; /* all that compiled code depends on, besides its source */
+    ovl_gpu_identity identity;
+    int threads;
+} ovl_device;
+
+/* Kernels reach both kinds of memory; the host reaches only its own. */
+typedef enum { OVL_ON_DEVICE, OVL_ON_HOST } ovl_place;
+
+typedef struct {
+    void *data;
+    size_t bytes;
+    ovl_place place;
+} ovl_memory;
+
+/* Which sweeps to build for a rule. */
+typedef struct {
+    ovl_type real;
+    int depth;   /* the most steps in a pass */
+    bool tested; /* also those that sum each step's change */
+} ovl_sweep_spec;
+
+/* A box that starts on a multiple of `align` columns can be swept; `width` columns fill a patch. */
+typedef struct {
+    int align, width;
+} ovl_grain;
+
+/* One launch: a pass over some boxes, in the tile's coordinates. */
+typedef struct {
+    ovl_pass pass;
+    const ovl_box *boxes;
+    int count; /* at most 4 */
+    bool tested;
+} ovl_sweep;
+
+typedef struct {
+    int (*usual_depth)(ovl_type real, bool tested);
+    int most_depth;
+    ovl_grain (*grain)(const ovl_sweep_spec *spec);
+    /* Appends the device's sweeps to a rule's source. */
+    ovl_status (*write)(const ovl_sweep_spec *spec, ovl_blob *source);
+    /* Fills in the device's target, before the first compilation. */
+    ovl_status (*prepare)(ovl_device *device);
+    ovl_status (*compile)(const ovl_device *device, const ovl_blob *source, ovl_blob *code);
+    ovl_status (*load)(ovl_device *device, const ovl_sweep_spec *spec, const ovl_blob *code,
+                       void **program);
+    void (*unload)(ovl_device *device, void *program);
+    ovl_status (*launch)(ovl_device *device, void *program, const ovl_sweep *sweep, void *stream);
+} ovl_sweep_ops;
+
+struct ovl_device_ops {
+    ovl_device_kind kind;
+    /* OVL_ERR_UNAVAILABLE means that there is no such device. Close follows a failed open too. */
+    ovl_status (*open)(ovl_device *device, const ovl_group *node);
+    void (*close)(ovl_device *device);
+
+    /* Sets memory->data to zeroed bytes, aligned for any access. */
+    ovl_status (*allocate)(ovl_device *device, ovl_memory *memory);
+    void (*release)(ovl_device *device, ovl_memory *memory);
+
+    ovl_status (*stream_create)(ovl_device *device, bool urgent, void **stream);
+    void (*stream_destroy)(ovl_device *device, void *stream);
+    ovl_status (*stream_wait)(ovl_device *device, void *stream, void *event);
+    ovl_status (*event_create)(ovl_device *device, void **event);
+    void (*event_destroy)(ovl_device *device, void *event);
+    ovl_status (*event_record)(ovl_device *device, void *event, void *stream);
+    ovl_status (*event_query)(ovl_device *device, void *event, bool *done);
+
+    /* Null on a device without graphs. */
+    ovl_status (*capture_begin)(ovl_device *device, void *stream);
+    ovl_status (*capture_end)(ovl_device *device, void *stream, void **graph);
+    ovl_status (*graph_launch)(ovl_device *device, void *graph, void *stream);
+    void (*graph_destroy)(ovl_device *device, void *graph);
+
+    ovl_status (*copy)(ovl_device *device, const ovl_copy *copies, int count, void *stream);
+    ovl_status (*sum_change)(ovl_device *device, const ovl_change *change, void *stream);
+    ovl_status (*judge)(ovl_device *device, ovl_control *control, int offset, int steps,
+                        void *stream);
+
+    const ovl_sweep_ops *sweeps;
+};
+
+extern const ovl_device_ops ovl_cpu_device, ovl_cuda_device;
+extern const ovl_sweep_ops ovl_cpu_sweeps, ovl_cuda_sweeps;
+
+ovl_status ovl_memory_allocate(ovl_device *device, ovl_place place, size_t bytes,
+                               ovl_memory *memory);
+
+/* Accepts memory that was never allocated, if it is zeroed. */
+void ovl_memory_release(ovl_device *device, ovl_memory *memory);
+
+ovl_copy ovl_copy_box(const ovl_view *to, const ovl_view *from, const ovl_box *box);
+ovl_copy ovl_copy_bytes(void *to, const void *from, size_t bytes);
+
+#endif

@@ -1,0 +1,11 @@
+/* Files of kernels/ that the build turns into arrays, each followed by a zero byte. */
+#ifndef OVL_DEVICE_EMBEDDED_H
+#define OVL_DEVICE_EMBEDDED_H
+
+extern const char ovl_embedded_pass_h[], ovl_embedded_rule_h[], ovl_embedded_maths_h[];
+extern const char ovl_embedded_sweep_cpu_c[];
+extern const char ovl_embedded_patch_cuh[], ovl_embedded_sweep_single_cuh[],
+    ovl_embedded_sweep_fused_cuh[];
+extern const char ovl_embedded_builtin_fatbin[];
+
+#endif

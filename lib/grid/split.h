@@ -1,0 +1,33 @@
+/* The division of a grid into tiles. Ranks count along axis 0 first. */
+#ifndef OVL_GRID_SPLIT_H
+#define OVL_GRID_SPLIT_H
+
+#include "core/status.h"
+#include "grid/box.h"
+
+enum { OVL_NO_RANK = -1 };
+
+typedef struct {
+    int axes;
+    int64_t cells[OVL_AXES]; /* 1 past the last axis */
+    bool periodic[OVL_AXES];
+    int layout[OVL_AXES];
+} ovl_split;
+
+/* Checks the config, and chooses the layout where it is open. */
+ovl_status ovl_split_plan(const ovl_grid_config *config, int ranks, ovl_split *split);
+
+ovl_box ovl_split_whole(const ovl_split *split);
+ovl_box ovl_split_tile(const ovl_split *split, int rank);
+
+/* The rank that lies -1, 0 or 1 tiles away along each axis; OVL_NO_RANK behind a wall. */
+int ovl_split_neighbour(const ovl_split *split, int rank, const int direction[OVL_AXES]);
+
+/* The widths on the sides where the rank's tile meets a wall, or a seam; 0 on the others. */
+ovl_sides ovl_split_walls(const ovl_split *split, int rank, const ovl_sides *widths);
+ovl_sides ovl_split_seams(const ovl_split *split, int rank, const ovl_sides *widths);
+
+/* The widest halo that adjacent tiles can fill along an axis; INT64_MAX if it has no seam. */
+int64_t ovl_split_thinnest(const ovl_split *split, int axis);
+
+#endif

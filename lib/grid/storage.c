@@ -1,0 +1,43 @@
+#include "grid/storage.h"
+
+/* Rows start on a GPU cache line, unless they are so short that the padding would show. */
+enum { LINE_BYTES = 128, LONG_ROW_BYTES = 8192 };
+
+ovl_storage ovl_storage_plan(const ovl_box *tile, const ovl_sides *margin, int cell_bytes) {
+    int64_t row = ovl_box_length(tile, 0) * cell_bytes;
+    int64_t align = row >= LONG_ROW_BYTES ? LINE_BYTES : OVL_CHUNK_BYTES;
+    ovl_storage storage = {.margin = *margin, .stride = {cell_bytes}};
+    storage.origin = ovl_round_up((int64_t)margin->lo[0] * cell_bytes, align);
+    storage.bytes = storage.origin + ovl_round_up(row + (int64_t)margin->hi[0] * cell_bytes, align);
+    for (int a = 1; a < OVL_AXES; a++) {
+        storage.stride[a] = storage.bytes;
+        storage.origin += margin->lo[a] * storage.bytes;
+        storage.bytes *= margin->lo[a] + ovl_box_length(tile, a) + margin->hi[a];
+    }
+    return storage;
+}
+
+ovl_view ovl_storage_view(const ovl_storage *storage, const ovl_box *tile, void *memory) {
+    ovl_view view = {.data = (char *)memory + storage->origin};
+    for (int a = 0; a < OVL_AXES; a++) {
+        view.first[a] = tile->lo[a];
+        view.stride[a] = storage->stride[a];
+    }
+    return view;
+}
+
+ovl_view ovl_view_dense(const ovl_box *box, int cell_bytes, const void *data) {
+    ovl_view view = {.data = (char *)data};
+    for (int a = 0; a < OVL_AXES; a++) {
+        view.first[a] = box->lo[a];
+        view.stride[a] = a ? view.stride[a - 1] * ovl_box_length(box, a - 1) : cell_bytes;
+    }
+    return view;
+}
+
+char *ovl_view_at(const ovl_view *view, const int64_t cell[OVL_AXES]) {
+    int64_t offset = 0;
+    for (int a = 0; a < OVL_AXES; a++)
+        offset += (cell[a] - view->first[a]) * view->stride[a];
+    return view->data + offset;
+}

@@ -1,0 +1,24 @@
+/* Moves a box of an array between a file that holds the whole array and dense memory. Plain POSIX
+ * calls do it: MPI-IO can hang on a full disk, and reads a colon in a path as a prefix. */
+#ifndef OVL_IO_ARRAY_H
+#define OVL_IO_ARRAY_H
+
+#include "core/group.h"
+#include "grid/storage.h"
+
+enum { OVL_PIECE_CELLS = 1 << 19 }; /* that a rank holds at once */
+
+typedef struct {
+    int fd;
+    int64_t start; /* of the values */
+    int cell_bytes;
+    ovl_box whole;
+} ovl_array_file;
+
+/* On failure errno has the cause. */
+bool ovl_array_move(const ovl_array_file *file, const ovl_box *box, char *values, bool writing);
+
+/* The ranks of a context. */
+ovl_status ovl_io_group(const ovl_context *context, ovl_group *group);
+
+#endif

@@ -1,0 +1,27 @@
+/* A file that all ranks write beside its final name, and that takes the name only when whole. */
+#ifndef OVL_IO_DRAFT_H
+#define OVL_IO_DRAFT_H
+
+#include "core/group.h"
+
+#include <limits.h>
+
+typedef struct {
+    ovl_group group;
+    const char *name; /* as the user gave it */
+    char target[PATH_MAX]; /* on rank 0: the name with its links followed */
+    char path[PATH_MAX + 32];
+    int fd;
+} ovl_draft;
+
+/* Collective. Creates the draft, reserves its space and opens it on every rank. */
+ovl_status ovl_draft_open(ovl_draft *draft, const ovl_context *context, const char *name,
+                          int64_t bytes);
+
+/* Collective. Gives the draft its name if status is OVL_OK on all ranks, and else removes it. */
+ovl_status ovl_draft_finish(ovl_draft *draft, ovl_status status);
+
+/* The failure to write that errno describes. */
+ovl_status ovl_draft_failure(const ovl_draft *draft);
+
+#endif

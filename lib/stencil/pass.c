@@ -1,0 +1,88 @@
+/* One pass in each of the three schedules. All start and end on the bulk stream. */
+#include "stencil/stencil.h"
+
+typedef struct {
+    ovl_stencil *stencil;
+    ovl_context *context;
+    ovl_sweep sweep;
+} pass;
+
+static ovl_status sweep_boxes(pass *p, const ovl_box *boxes, int count, void *stream) {
+    if (!count || !ovl_box_cells(boxes))
+        return OVL_OK;
+    p->sweep.boxes = boxes;
+    p->sweep.count = count;
+    ovl_device *device = &p->context->device;
+    return device->ops->sweeps->launch(device, p->stencil->program, &p->sweep, stream);
+}
+
+static ovl_status sweep_edges(pass *p) {
+    return sweep_boxes(p, p->stencil->edges, p->stencil->edge_count, p->context->edge);
+}
+
+static ovl_status sweep_interior(pass *p) {
+    return sweep_boxes(p, &p->stencil->interior, 1, p->context->bulk);
+}
+
+static ovl_status serial(pass *p) {
+    OVL_TRY(ovl_halo_exchange(p->stencil->halo, p->context->bulk));
+    p->stencil->field->current ^= 1;
+    return sweep_boxes(p, &p->stencil->whole, 1, p->context->bulk);
+}
+
+/* The interior waits for the pack: if it filled the GPU first, NCCL would wait for its blocks. */
+static ovl_status exchange_first(pass *p) {
+    ovl_context *context = p->context;
+    ovl_halo *halo = p->stencil->halo;
+    OVL_TRY(ovl_halo_pack(halo, context->bulk));
+    OVL_TRY(ovl_context_order(context, context->bulk, context->edge));
+    OVL_TRY(ovl_halo_send(halo, context->edge));
+    OVL_TRY(sweep_interior(p));
+    OVL_TRY(ovl_halo_receive(halo, context->edge));
+    p->stencil->field->current ^= 1;
+    OVL_TRY(sweep_edges(p));
+    return ovl_context_order(context, context->edge, context->bulk);
+}
+
+/* Exchanges the output, so the input's ghosts must be filled: a run starts with an exchange. */
+static ovl_status edges_first(pass *p) {
+    ovl_context *context = p->context;
+    ovl_halo *halo = p->stencil->halo;
+    p->stencil->field->current ^= 1;
+    OVL_TRY(ovl_context_order(context, context->bulk, context->edge));
+    OVL_TRY(sweep_edges(p));
+    OVL_TRY(ovl_halo_pack(halo, context->edge));
+    OVL_TRY(ovl_halo_send(halo, context->edge));
+    OVL_TRY(sweep_interior(p));
+    OVL_TRY(ovl_halo_receive(halo, context->edge));
+    return ovl_context_order(context, context->edge, context->bulk);
+}
+
+ovl_status ovl_pass_sum(ovl_stencil *stencil, int steps) {
+    ovl_context *context = stencil->grid->context;
+    if (!context->connected)
+        return OVL_OK;
+    return context->transport.ops->sum(&context->transport, stencil->pass.control->sums, steps,
+                                       context->bulk);
+}
+
+ovl_status ovl_pass_queue(ovl_stencil *stencil, int offset, int steps, bool tested) {
+    static ovl_status (*const schedules[])(pass *) = {
+        [OVL_SCHEDULE_EDGES_FIRST] = edges_first,
+        [OVL_SCHEDULE_EXCHANGE_FIRST] = exchange_first,
+        [OVL_SCHEDULE_SERIAL] = serial,
+    };
+    ovl_context *context = stencil->grid->context;
+    const ovl_field *field = stencil->field;
+    pass p = {stencil, context, {.pass = stencil->pass, .tested = tested}};
+    p.sweep.pass.from = ovl_field_view(field, field->current).data;
+    p.sweep.pass.to = ovl_field_view(field, !field->current).data;
+    p.sweep.pass.offset = offset;
+    p.sweep.pass.steps = steps;
+    OVL_TRY(schedules[stencil->schedule](&p));
+    if (!tested)
+        return OVL_OK;
+    OVL_TRY(ovl_pass_sum(stencil, steps));
+    return context->device.ops->judge(&context->device, stencil->pass.control, offset, steps,
+                                      context->bulk);
+}

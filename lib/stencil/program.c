@@ -1,0 +1,59 @@
+/* The first rank of each node gets the rule's code, from the cache or the compiler, and shares it.
+ * A rank with another kind of device gets its own. */
+#include "stencil/cache.h"
+#include "stencil/stencil.h"
+
+#include <string.h>
+
+typedef struct {
+    ovl_blob source, code;
+    ovl_key key;
+} build;
+
+static ovl_status obtain(const ovl_device *device, build *b) {
+    if (ovl_cache_load(b->key, &b->code))
+        return OVL_OK;
+    OVL_TRY(device->ops->sweeps->compile(device, &b->source, &b->code));
+    ovl_cache_store(b->key, &b->code);
+    return OVL_OK;
+}
+
+static ovl_status write_source(ovl_stencil *stencil, build *b) {
+    ovl_device *device = &stencil->grid->context->device;
+    OVL_TRY(ovl_rule_source(&stencil->rule, device->ops->sweeps, &stencil->spec, &b->source));
+    OVL_TRY(device->ops->sweeps->prepare(device));
+    b->key = ovl_cache_key(device->target, &b->source);
+    return OVL_OK;
+}
+
+static ovl_status share(ovl_context *context, build *b) {
+    const ovl_group *node = &context->node;
+    ovl_status status = node->rank == 0 ? obtain(&context->device, b) : OVL_OK;
+    struct {
+        ovl_key key;
+        size_t bytes;
+    } offer = {b->key, status ? 0 : b->code.bytes};
+    OVL_TRY(ovl_group_broadcast(node, &offer, sizeof offer, 0));
+    if (node->rank)
+        status = ovl_blob_allocate(&b->code, offer.bytes);
+    OVL_TRY(ovl_group_agree(&context->world, status));
+    OVL_TRY(ovl_group_broadcast(node, b->code.data, offer.bytes, 0));
+    if (memcmp(&offer.key, &b->key, sizeof b->key) == 0)
+        return OVL_OK;
+    ovl_blob_free(&b->code);
+    return obtain(&context->device, b);
+}
+
+ovl_status ovl_program_build(ovl_stencil *stencil) {
+    ovl_context *context = stencil->grid->context;
+    ovl_device *device = &context->device;
+    build b = {0};
+    ovl_status status = ovl_group_agree(&context->world, write_source(stencil, &b));
+    if (!status)
+        status = share(context, &b);
+    if (!status)
+        status = device->ops->sweeps->load(device, &stencil->spec, &b.code, &stencil->program);
+    ovl_blob_free(&b.source);
+    ovl_blob_free(&b.code);
+    return ovl_group_agree(&context->world, status);
+}

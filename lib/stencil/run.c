@@ -1,0 +1,81 @@
+#include "core/sized.h"
+#include "stencil/stencil.h"
+
+#include <math.h>
+
+static ovl_status configure(const ovl_stencil *stencil, const ovl_run_config *given,
+                            const ovl_run_report *report, ovl_run_config *run) {
+    OVL_TRY(ovl_sized_import(run, sizeof *run, given));
+    if (report)
+        OVL_TRY(ovl_sized_check(report));
+    OVL_REQUIRE(stencil->planned, "the stencil is not planned; call ovl_stencil_plan first");
+    OVL_REQUIRE(!stencil->field->in_flight, "the field is in an exchange; end that first");
+    OVL_REQUIRE(run->steps >= 0 && run->steps <= INT64_MAX - 1 - stencil->step,
+                "`steps` is negative or too large");
+    OVL_REQUIRE(run->tolerance >= 0, "`tolerance` is negative or not a number");
+    OVL_REQUIRE(run->check_every >= 0, "`check_every` is negative");
+    if (run->tolerance > 0 && !run->check_every)
+        run->check_every = 1;
+    OVL_REQUIRE(!run->check_every || stencil->spec.tested,
+                "to test a tolerance, create the stencil with `residual` set");
+    return OVL_OK;
+}
+
+static ovl_status match(const ovl_group *world, const ovl_run_config *run, bool reports) {
+    int64_t tolerance;
+    memcpy(&tolerance, &run->tolerance, sizeof tolerance);
+    ovl_fact facts[] = {{"the number of steps", run->steps},
+                        {"the tolerance", tolerance},
+                        {"which steps to test", run->check_every},
+                        {"whether to report", reports}};
+    return ovl_group_match(world, facts, OVL_COUNT(facts));
+}
+
+/* The last step, and any that may have converged, is a pass of its own. Both buffers then hold
+ * whole steps, and their exact residual decides. */
+static ovl_status take_steps(ovl_stencil *stencil, const ovl_run_config *run, bool reports,
+                             ovl_run_report *result) {
+    void *stream = stencil->grid->context->bulk;
+    long long *bins = ((ovl_ledger *)stencil->ledger.data)->bins;
+    int64_t first = stencil->step, end = first + run->steps;
+    if (!reports && !run->check_every)
+        return ovl_sprint(stencil, run, first, end);
+    while (stencil->step < end && !result->converged) {
+        OVL_TRY(ovl_sprint(stencil, run, first, end - 1));
+        OVL_TRY(ovl_sprint(stencil, OVL_RUN(.progress = run->progress, .user = run->user), first,
+                           stencil->step + 1));
+        OVL_TRY(ovl_residual_measure(stencil->field, bins, stream, &result->residual));
+        result->converged = run->check_every && stencil->step % run->check_every == 0 &&
+                            result->residual <= run->tolerance;
+    }
+    result->steps = stencil->step - first;
+    return OVL_OK;
+}
+
+static ovl_status timed_run(ovl_stencil *stencil, const ovl_run_config *run, bool reports,
+                            ovl_run_report *result) {
+    ovl_context *context = stencil->grid->context;
+    double start = MPI_Wtime();
+    OVL_TRY(ovl_context_order(context, run->stream, context->bulk));
+    OVL_TRY(ovl_context_order(context, context->edge, context->bulk));
+    OVL_TRY(ovl_frames_keep(stencil, stencil->step, context->bulk));
+    OVL_TRY(take_steps(stencil, run, reports, result));
+    OVL_TRY(ovl_frames_restore(stencil, context->bulk));
+    OVL_TRY(ovl_context_drain(context, context->bulk));
+    result->seconds = MPI_Wtime() - start;
+    return reports ? ovl_group_reduce(&context->world, &result->seconds, 1, MPI_DOUBLE, MPI_MAX)
+                   : OVL_OK;
+}
+
+ovl_status ovl_stencil_run(ovl_stencil *stencil, const ovl_run_config *config,
+                           ovl_run_report *report) {
+    OVL_NOT_NULL(stencil);
+    const ovl_group *world = &stencil->grid->context->world;
+    ovl_run_config run;
+    OVL_TRY(ovl_group_agree(world, configure(stencil, config, report, &run)));
+    OVL_TRY(match(world, &run, report));
+    ovl_run_report result = {.residual = NAN};
+    if (run.steps)
+        OVL_TRY(timed_run(stencil, &run, report, &result));
+    return report ? ovl_sized_export(report, &result, sizeof result) : OVL_OK;
+}

@@ -1,0 +1,114 @@
+/* Many passes, queued ahead of the device so that it never waits for the host.
+ *
+ * The sweeps sum each step's change roughly, and the device judges those sums itself. When a step
+ * may have converged, the sweeps queued behind its pass do nothing, while their exchanges still
+ * pair up. That pass's input is then intact, and the steps before the hit are taken again from it.
+ * All ranks see the same sums after the same batch, so all queue the same batches. */
+#include "stencil/stencil.h"
+
+#include <float.h>
+#include <math.h>
+
+typedef struct {
+    ovl_stencil *stencil;
+    const ovl_run_config *run;
+    int64_t next; /* steps queued so far */
+    int64_t end;
+} sprint;
+
+/* No rough sum of a step that has converged lies above this. */
+static double threshold(const ovl_stencil *stencil, double tolerance) {
+    bool narrow = stencil->spec.real == OVL_F32;
+    double rounding = narrow ? OVL_MOST_TERMS * (double)FLT_EPSILON : 0x1p-20;
+    ovl_box whole = ovl_split_whole(&stencil->grid->split);
+    double underflow = (double)ovl_box_cells(&whole) * (narrow ? FLT_TRUE_MIN : DBL_TRUE_MIN);
+    double bound = tolerance * tolerance * (1 + rounding) + underflow;
+    return bound < (narrow ? FLT_MAX : DBL_MAX) / 2 ? bound : INFINITY;
+}
+
+/* The device must have taken the mailbox's last message. */
+static ovl_status reset_control(ovl_stencil *stencil, const ovl_run_config *run) {
+    ovl_context *context = stencil->grid->context;
+    ovl_mailbox *mailbox = stencil->mailbox.data;
+    mailbox->control = (ovl_control){.step = stencil->step,
+                                     .check_every = run->check_every,
+                                     .threshold = threshold(stencil, run->tolerance)};
+    ovl_copy copy = ovl_copy_bytes(stencil->pass.control, &mailbox->control, sizeof(ovl_control));
+    return ovl_context_copy(context, &copy, 1, context->bulk);
+}
+
+static bool is_tested(const sprint *s, int64_t after, int64_t steps) {
+    int64_t every = s->run->check_every;
+    return every && (after + steps) / every != after / every;
+}
+
+/* A graph holds full passes that are all tested, or all not. */
+static bool graph_fits(const sprint *s, bool tested) {
+    int64_t depth = s->stencil->spec.depth;
+    if (!s->stencil->graph || s->end - s->next < OVL_GRAPH_PASSES * depth)
+        return false;
+    for (int p = 0; p < OVL_GRAPH_PASSES; p++)
+        if (is_tested(s, s->next + p * depth, depth) != tested)
+            return false;
+    return true;
+}
+
+/* A batch is a graph or one pass. It ends by advancing the step and reporting any hit. */
+static ovl_status queue_batch(sprint *s, int slot) {
+    ovl_stencil *stencil = s->stencil;
+    ovl_context *context = stencil->grid->context;
+    ovl_device *device = &context->device;
+    int steps = (int)ovl_min(stencil->spec.depth, s->end - s->next);
+    bool tested = is_tested(s, s->next, steps);
+    if (graph_fits(s, tested)) {
+        void *graph = stencil->graphs[stencil->field->current][tested];
+        OVL_TRY(device->ops->graph_launch(device, graph, context->bulk));
+        steps *= OVL_GRAPH_PASSES;
+    } else {
+        OVL_TRY(ovl_pass_queue(stencil, 0, steps, tested));
+    }
+    ovl_mailbox *mailbox = stencil->mailbox.data;
+    ovl_control *control = stencil->pass.control;
+    mailbox->after[slot].step = s->next += steps;
+    ovl_copy copies[] = {
+        ovl_copy_bytes(&control->step, &mailbox->after[slot].step, sizeof(long long)),
+        ovl_copy_bytes(&mailbox->after[slot].hit, &control->hit, sizeof(long long)),
+    };
+    OVL_TRY(ovl_context_copy(context, copies, OVL_COUNT(copies), context->bulk));
+    return device->ops->event_record(device, stencil->events[slot], context->bulk);
+}
+
+/* Returns with the device idle. */
+static ovl_status race(sprint *s, int64_t first, int64_t *hit) {
+    ovl_stencil *stencil = s->stencil;
+    const ovl_mailbox *mailbox = stencil->mailbox.data;
+    for (int64_t queued = 0, seen = 0;; seen++) {
+        for (; queued < seen + OVL_BATCHES_AHEAD && s->next < s->end && !*hit; queued++)
+            OVL_TRY(queue_batch(s, (int)(queued % OVL_BATCHES_AHEAD)));
+        if (seen == queued)
+            return OVL_OK;
+        int slot = (int)(seen % OVL_BATCHES_AHEAD);
+        OVL_TRY(ovl_transport_wait(&stencil->grid->context->transport, stencil->events[slot]));
+        *hit = mailbox->after[slot].hit;
+        if (s->run->progress && !*hit)
+            s->run->progress(mailbox->after[slot].step - first, s->run->user);
+    }
+}
+
+ovl_status ovl_sprint(ovl_stencil *stencil, const ovl_run_config *run, int64_t first, int64_t end) {
+    if (stencil->step == end)
+        return OVL_OK;
+    sprint s = {stencil, run, stencil->step, end};
+    int buffer = stencil->field->current, depth = stencil->spec.depth;
+    int64_t hit = 0;
+    OVL_TRY(reset_control(stencil, run));
+    OVL_TRY(race(&s, first, &hit));
+    if (!hit) {
+        stencil->step = end;
+        return OVL_OK;
+    }
+    int64_t passes = (hit - 1 - stencil->step) / depth; /* before the one with the hit */
+    stencil->step += passes * depth;
+    stencil->field->current = buffer ^ (int)(passes % 2);
+    return ovl_sprint(stencil, OVL_RUN(), first, hit - 1);
+}

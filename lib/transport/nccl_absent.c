@@ -1,0 +1,9 @@
+/* Stands in for the NCCL transport in a build without it. */
+#include "transport/transport.h"
+
+static ovl_status refuse(bool shared_gpu) {
+    return OVL_FAIL(OVL_ERR_UNAVAILABLE,
+                    "this build has no NCCL; configure it --with-nccl, or use the mpi transport");
+}
+
+const ovl_transport_ops ovl_nccl_transport = {.kind = OVL_TRANSPORT_NCCL, .probe = refuse};

@@ -1,0 +1,58 @@
+/* How bytes move between ranks: one table of functions, filled in for NCCL and for MPI. */
+#ifndef OVL_TRANSPORT_TRANSPORT_H
+#define OVL_TRANSPORT_TRANSPORT_H
+
+#include "device/device.h"
+
+enum { OVL_LONGEST_MESSAGE = 1 << 30 }; /* bytes; MPI counts in int */
+
+typedef struct {
+    int peer;
+    bool outgoing;
+    char *data;
+    size_t bytes;
+} ovl_message;
+
+/* Messages that move together. Both ends list those between them in the same order. */
+typedef struct {
+    ovl_message *messages;
+    MPI_Request *requests; /* one for each message */
+    int count;
+    int tag;
+    bool posted;
+} ovl_exchange;
+
+typedef struct ovl_transport_ops ovl_transport_ops;
+
+typedef struct {
+    const ovl_transport_ops *ops;
+    const ovl_group *group;
+    ovl_device *device;
+    void *state;
+} ovl_transport;
+
+struct ovl_transport_ops {
+    ovl_transport_kind kind;
+    /* Where messages must lie. A transport of device memory works on the stream alone, so a graph
+     * can capture it. */
+    ovl_place place;
+    /* Whether this rank could use it; shared_gpu says that some ranks share a GPU. */
+    ovl_status (*probe)(bool shared_gpu);
+    /* Collective. Close follows a failed open too. */
+    ovl_status (*open)(ovl_transport *transport);
+    void (*close)(ovl_transport *transport);
+    /* Messages leave after the stream's work. Work put in it after finish sees those that came. */
+    ovl_status (*start)(ovl_transport *transport, ovl_exchange *exchange, void *stream);
+    ovl_status (*finish)(ovl_transport *transport, ovl_exchange *exchange, void *stream);
+    /* Sums up to OVL_MOST_STEPS doubles in device memory over all ranks, in the stream's order. */
+    ovl_status (*sum)(ovl_transport *transport, double *values, int count, void *stream);
+    /* Reports a failure of work that is under way. */
+    ovl_status (*check)(ovl_transport *transport);
+};
+
+extern const ovl_transport_ops ovl_mpi_transport, ovl_nccl_transport;
+
+/* Waits for an event. It polls, because a blocked thread would miss the transport's failure. */
+ovl_status ovl_transport_wait(ovl_transport *transport, void *event);
+
+#endif

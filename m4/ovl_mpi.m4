@@ -1,0 +1,25 @@
+# OVL_MPI: checks that CC builds MPI programs, and finds the launcher that goes with it.
+# A CC that is no MPI wrapper gets its flags from pkg-config.
+AC_DEFUN([OVL_MPI], [
+AC_ARG_VAR([MPIEXEC], [MPI launcher for the tests])
+AS_CASE([$CC], [*mpicc*], [ovl_launcher=`AS_ECHO(["$CC"]) | sed 's/\(.*\)mpicc/\1mpiexec/'`],
+        [ovl_launcher=mpiexec])
+: "${MPIEXEC:=$ovl_launcher}"
+
+AC_MSG_CHECKING([for MPI 3])
+ovl_mpi=no
+for ovl_package in "" mpich ompi-c; do
+    ovl_cppflags=$CPPFLAGS ovl_libs=$LIBS
+    AS_IF([test -n "$ovl_package"], [
+        CPPFLAGS="$CPPFLAGS `${PKG_CONFIG:-pkg-config} --cflags-only-I $ovl_package 2>/dev/null`"
+        LIBS="`${PKG_CONFIG:-pkg-config} --libs $ovl_package 2>/dev/null` $LIBS"])
+    AC_LINK_IFELSE(
+        [AC_LANG_PROGRAM([[#include <mpi.h>]],
+                         [[MPI_Comm c; MPI_Request r; return MPI_Comm_idup(MPI_COMM_WORLD, &c, &r);]])],
+        [ovl_mpi=${ovl_package:-yes}; break])
+    CPPFLAGS=$ovl_cppflags LIBS=$ovl_libs
+done
+AC_MSG_RESULT([$ovl_mpi])
+AS_IF([test "$ovl_mpi" = no],
+      [AC_MSG_ERROR([no MPI found; install MPICH (mpich, libmpich-dev) or set CC to its mpicc])])
+])

@@ -1,0 +1,43 @@
+# tests/launch explains these names. They are no files.
+unit_tests = tests/arithmetic.unit
+cpu_tests = \
+	tests/stencil-cpu-1.mpi tests/stencil-cpu-2.mpi tests/stencil-cpu-3.mpi \
+	tests/stencil-cpu-4.mpi tests/stencil-cpu-5.mpi tests/stencil-cpu-6.mpi \
+	tests/stencil-cpuloop-1.mpi \
+	tests/halo-cpu-1.mpi tests/halo-cpu-2.mpi tests/halo-cpu-4.mpi tests/halo-cpu-6.mpi \
+	tests/halo-cpuloop-2.mpi tests/refusals-cpu-2.mpi
+gpu_tests = \
+	tests/stencil-ncclloop-1.mpi \
+	tests/stencil-nccl-2.mpi tests/stencil-nccl-3.mpi tests/stencil-nccl-4.mpi \
+	tests/stencil-gpu-1.mpi tests/stencil-gpuloop-1.mpi tests/stencil-gpu-2.mpi \
+	tests/stencil-gpu-3.mpi tests/stencil-gpu-4.mpi tests/stencil-gpu-5.mpi \
+	tests/stencil-gpu-6.mpi \
+	tests/halo-ncclloop-1.mpi tests/halo-nccl-2.mpi tests/halo-nccl-4.mpi \
+	tests/halo-gpu-1.mpi tests/halo-gpu-4.mpi tests/refusals-gpu-2.mpi
+$(unit_tests) $(cpu_tests) $(gpu_tests):
+
+TESTS = $(unit_tests) $(cpu_tests) $(gpu_tests)
+LOG_COMPILER = $(SHELL) $(srcdir)/tests/launch
+AM_TESTS_ENVIRONMENT = export MPIEXEC='$(MPIEXEC)' PYTHON='$(PYTHON)' SOURCE='$(abs_srcdir)' \
+	OVERLAP_REQUIRE_GPU='$(OVERLAP_REQUIRE_GPU)';
+
+if HAVE_CHECK
+check_PROGRAMS = tests/arithmetic tests/halo tests/refusals tests/stencil
+AM_CPPFLAGS += $(CHECK_CFLAGS)
+harness = tests/harness.c tests/harness.h
+
+tests_arithmetic_SOURCES = tests/arithmetic.c $(harness)
+tests_arithmetic_LDADD = lib/libinternal.la $(CHECK_LIBS)
+tests_halo_SOURCES = tests/halo.c $(harness)
+tests_halo_LDADD = lib/liboverlap.la $(CHECK_LIBS)
+tests_refusals_SOURCES = tests/refusals.c $(harness)
+tests_refusals_LDADD = lib/liboverlap.la $(CHECK_LIBS)
+tests_stencil_SOURCES = tests/stencil.c tests/model.c tests/model.h tests/trial.c tests/trial.h \
+	$(harness)
+tests_stencil_LDADD = lib/liboverlap.la $(CHECK_LIBS)
+endif
+
+EXTRA_DIST += tests/launch
+
+clean-local:
+	rm -rf tests/cache

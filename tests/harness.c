@@ -1,0 +1,106 @@
+#include "harness.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { SKIP = 77 };
+
+ovl_context *context;
+ovl_context_info world = OVL_INIT(ovl_context_info);
+static uint64_t state;
+
+void draw_seed(uint64_t seed) {
+    state = seed * 1000003 + world.ranks;
+    draw_real();
+}
+
+double draw_real(void) {
+    state = state * 6364136223846793005U + 1442695040888963407U;
+    return (double)((state ^ state >> 29) >> 11) * 0x1p-53;
+}
+
+int draw(int least, int most) {
+    return least + (int)(draw_real() * (most - least + 1));
+}
+
+void draw_layout(int axes, int layout[OVL_AXES]) {
+    int left = world.ranks;
+    for (int a = 0; a < OVL_AXES; a++) {
+        do
+            layout[a] = a < axes - 1 ? draw(1, left) : left;
+        while (left % layout[a]);
+        left /= layout[a];
+    }
+}
+
+static bool passes(const TTest *test, bool speak) {
+    Suite *suite = suite_create(test->name);
+    TCase *one = tcase_create(test->name);
+    tcase_add_test(one, test);
+    suite_add_tcase(suite, one);
+    SRunner *runner = srunner_create(suite);
+    srunner_set_fork_status(runner, CK_NOFORK);
+    srunner_run_all(runner, CK_SILENT);
+    bool passed = srunner_ntests_run(runner) == 1 && srunner_ntests_failed(runner) == 0;
+    if (!passed)
+        srunner_print(runner, CK_NORMAL);
+    else if (speak)
+        printf("ok %s\n", test->name);
+    fflush(stdout);
+    srunner_free(runner);
+    return passed;
+}
+
+int run_alone(const TTest *const *tests, int count) {
+    int failed = 0;
+    for (int t = 0; t < count; t++)
+        failed += !passes(tests[t], true);
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+/* NCCL refuses ranks that share a GPU unless each claims to be a host of its own. */
+static ovl_status open_context(void) {
+    const char *transport = getenv("OVERLAP_TRANSPORT");
+    if (transport && strcmp(transport, "nccl") == 0) {
+        ovl_status status = ovl_context_create(OVL_CONTEXT(.transport = OVL_TRANSPORT_MPI), &context);
+        if (status)
+            return status;
+        ovl_context_describe(context, &world);
+        ovl_context_destroy(context);
+        if (world.gpus < world.ranks) {
+            char host[32];
+            snprintf(host, sizeof host, "rank%d", world.rank);
+            setenv("NCCL_HOSTID", host, 1);
+            setenv("NCCL_SOCKET_IFNAME", "lo", 1);
+        }
+    }
+    ovl_status status = ovl_context_create(OVL_CONTEXT(), &context);
+    return status ? status : ovl_context_describe(context, &world);
+}
+
+static int run_all(const TTest *const *tests, int count) {
+    const char *ranks = getenv("TEST_RANKS"), *required = getenv("OVERLAP_REQUIRE_GPU");
+    ovl_status status = open_context();
+    if (status) {
+        printf("%s\n", ovl_error_message());
+        bool optional = !required || strcmp(required, "1") != 0;
+        return status == OVL_ERR_UNAVAILABLE && optional ? SKIP : EXIT_FAILURE;
+    }
+    if (ranks && strtol(ranks, NULL, 10) != world.ranks) {
+        printf("the launcher started %d ranks, not %s\n", world.ranks, ranks);
+        return EXIT_FAILURE;
+    }
+    for (int t = 0; t < count; t++)
+        if (!passes(tests[t], world.rank == 0)) /* the other ranks may be waiting for this one */
+            MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    return EXIT_SUCCESS;
+}
+
+int run_under_mpi(const TTest *const *tests, int count) {
+    int provided;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    int status = run_all(tests, count);
+    ovl_context_destroy(context);
+    MPI_Finalize();
+    return status;
+}

@@ -1,0 +1,43 @@
+/* Runs Check tests under mpiexec. tests/launch picks the device and the transport through the
+ * OVERLAP_* variables, so one suite covers every back end. */
+#ifndef TESTS_HARNESS_H
+#define TESTS_HARNESS_H
+
+#include <check.h>
+#include <overlap.h>
+#include <string.h>
+
+#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+
+#define OK(call)                                                                                   \
+    do {                                                                                           \
+        ovl_status got = (call);                                                                   \
+        ck_assert_msg(got == OVL_OK, "%s: %s", #call, ovl_error_message());                        \
+    } while (0)
+
+/* The call fails with this status, and its message has these words. */
+#define REFUSED(call, status, words)                                                               \
+    do {                                                                                           \
+        ovl_status got = (call);                                                                   \
+        ck_assert_msg(got == (status) && strstr(ovl_error_message(), words),                       \
+                      "%s gave status %d and '%.500s'", #call, got, ovl_error_message());          \
+    } while (0)
+
+extern ovl_context *context;
+extern ovl_context_info world;
+
+/* Runs the tests in order, and returns the exit status: 77 if the back end cannot be had. */
+int run_under_mpi(const TTest *const *tests, int count);
+
+/* The same for tests that need no MPI. */
+int run_alone(const TTest *const *tests, int count);
+
+/* A seeded sequence, the same on all ranks. */
+void draw_seed(uint64_t seed);
+int draw(int least, int most);
+double draw_real(void);
+
+/* One of the layouts that use all ranks. */
+void draw_layout(int axes, int layout[OVL_AXES]);
+
+#endif

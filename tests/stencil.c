@@ -1,0 +1,263 @@
+/* Fused passes against the serial model, bit for bit. */
+#include "trial.h"
+
+#include <math.h>
+
+enum { DEEPEST = 20, LONG_RUN = 19 /* passes: two graphs and then some */ };
+
+static const kernel plain_kernels[] = {
+    {FOUR_POINTS, OVL_F32, 0}, {FOUR_POINTS, OVL_F64, 0},       {FIVE_POINTS, OVL_F32, 1},
+    {FIVE_POINTS, OVL_F64, 2}, {FIVE_POINTS, OVL_F32, 5},       {SKEWED_BOX, OVL_F64, 1},
+    {SKEWED_BOX, OVL_F32, 4},  {SKEWED_BOX, OVL_F64, 3},        {BRANCHES, OVL_F32, 3},
+    {BRANCHES, OVL_F64, 2},    {FIVE_POINTS, OVL_F64, DEEPEST},
+};
+
+static const kernel tested_kernels[] = {
+    {FOUR_POINTS, OVL_F32, 0, true}, {FOUR_POINTS, OVL_F64, 0, true},
+    {FIVE_POINTS, OVL_F32, 1, true}, {FIVE_POINTS, OVL_F64, 3, true},
+};
+
+static int depth_of(kernel k) {
+    return k.fuse ? k.fuse : DEEPEST;
+}
+
+static ovl_stencil_info describe(const trial *t) {
+    ovl_stencil_info info = OVL_INIT(ovl_stencil_info);
+    OK(ovl_stencil_describe(t->stencil, &info));
+    return info;
+}
+
+/* Tiles barely thicker than a pass is deep. */
+static trial draw_small(kernel k) {
+    int depth = depth_of(k);
+    return trial_draw(k, (int[]){depth, depth}, (int[]){depth + 20, depth + 12});
+}
+
+/* Tiles with several patches side by side, so that some touch neither wall nor seam. */
+static trial draw_large(kernel k) {
+    int depth = depth_of(k), width = k.fuse == 1 ? 1100 : 400;
+    return trial_draw(k, (int[]){width, 3 * depth + 12}, (int[]){width + 130, 4 * depth + 20});
+}
+
+START_TEST(long_runs_match_in_every_schedule) {
+    draw_seed(1);
+    for (int k = 0; k < COUNT(plain_kernels); k++) {
+        for (int s = OVL_SCHEDULE_EDGES_FIRST; s <= OVL_SCHEDULE_SERIAL; s++) {
+            trial t = draw_small(plain_kernels[k]);
+            t.schedule = s;
+            trial_open(&t);
+            ovl_stencil_info info = describe(&t);
+            ck_assert_int_eq(info.schedule, s);
+            ck_assert(t.kernel.fuse ? info.fuse == t.kernel.fuse : info.fuse > 1);
+            trial_run(&t, OVL_RUN(.steps = LONG_RUN * info.fuse - draw(0, info.fuse)));
+            trial_close(&t);
+        }
+    }
+}
+END_TEST
+
+START_TEST(tiles_with_an_interior_match_in_every_schedule) {
+    draw_seed(2);
+    for (int k = 0; k < COUNT(plain_kernels); k++) {
+        for (int s = OVL_SCHEDULE_EDGES_FIRST; s <= OVL_SCHEDULE_SERIAL; s++) {
+            trial t = draw_large(plain_kernels[k]);
+            t.schedule = s;
+            trial_open(&t);
+            int depth = describe(&t).fuse;
+            trial_run(&t, OVL_RUN(.steps = 2 * depth + draw(1, depth)));
+            trial_close(&t);
+        }
+    }
+}
+END_TEST
+
+START_TEST(tiny_tiles_cap_the_depth_and_match) {
+    draw_seed(3);
+    for (int round = 0; round < 24; round++) {
+        kernel k = {SKEWED_BOX, round % 2 ? OVL_F32 : OVL_F64, round % 2 ? 4 : 3};
+        trial t = trial_draw(k, (int[]){1, 1}, (int[]){4, 4});
+        trial_open(&t);
+        int depth = k.fuse;
+        for (int a = 0; a < 2; a++)
+            if ((t.layout[a] > 1 || t.model.periodic[a]) && t.model.cells[a] / t.layout[a] < depth)
+                depth = t.model.cells[a] / t.layout[a];
+        ck_assert_int_eq(describe(&t).fuse, depth);
+        trial_run(&t, OVL_RUN(.steps = draw(1, 12)));
+        trial_close(&t);
+    }
+}
+END_TEST
+
+/* Runs of every length meet both buffers and both frames, and may be written to in between. */
+START_TEST(runs_continue_one_another) {
+    draw_seed(4);
+    for (int alternate = 0; alternate < 2; alternate++) {
+        trial t = draw_small((kernel){SKEWED_BOX, OVL_F32, 4});
+        t.alternate = alternate;
+        t.model.periodic[0] = false;
+        trial_open(&t);
+        for (int steps = 0; steps < 8; steps++) {
+            trial_run(&t, OVL_RUN(.steps = steps));
+            if (steps % 3 == 2)
+                trial_scramble(&t);
+            OK(ovl_stencil_run(t.stencil, OVL_RUN(.steps = 33 + steps), NULL));
+            for (int i = 0; i < 33 + steps; i++)
+                model_step(&t.model);
+            trial_compare(&t);
+            ck_assert_int_eq(describe(&t).step, t.model.step);
+        }
+        trial_close(&t);
+    }
+}
+END_TEST
+
+/* The residual `ahead` steps from now, from a copy of the model. */
+static double foresee(const trial *t, int ahead) {
+    model copy = t->model;
+    model_allocate(&copy);
+    for (int b = 0; b < 2; b++)
+        memcpy(copy.buffers[b], t->model.buffers[b],
+               sizeof(double) * (copy.cells[0] + 2) * (copy.cells[1] + 2));
+    double residual = NAN;
+    while (ahead--)
+        residual = model_step(&copy);
+    model_free(&copy);
+    return residual;
+}
+
+/* A tolerance just under a step's residual looks like a hit to the rough sums, but is none. */
+START_TEST(a_run_stops_at_the_first_tested_step_within_the_tolerance) {
+    draw_seed(5);
+    for (int k = 0; k < COUNT(tested_kernels); k++) {
+        for (int round = 0; round < 6; round++) {
+            trial t = round < 3 ? draw_small(tested_kernels[k]) : draw_large(tested_kernels[k]);
+            t.schedule = OVL_SCHEDULE_EDGES_FIRST + round % 3;
+            t.alternate = false;
+            trial_open(&t);
+            int depth = describe(&t).fuse, target = draw(1, (round < 3 ? 12 : 2) * depth);
+            double tolerance = foresee(&t, target) * (round % 2 ? 1 - 1e-10 : 1 + 1e-10);
+            int64_t every = (int[]){0, 1, 5, 2 * depth + 1}[(round + k) % 4];
+            ovl_run_report report =
+                trial_run(&t, OVL_RUN(.steps = 1000, .tolerance = tolerance, .check_every = every));
+            ck_assert(report.converged);
+            trial_run(&t, OVL_RUN(.steps = depth + 2, .tolerance = 1e-30));
+            trial_close(&t);
+        }
+    }
+}
+END_TEST
+
+START_TEST(a_run_that_never_converges_takes_all_its_steps) {
+    draw_seed(6);
+    for (int k = 0; k < COUNT(tested_kernels); k++) {
+        trial t = draw_small(tested_kernels[k]);
+        t.alternate = true;
+        trial_open(&t);
+        int steps = LONG_RUN * describe(&t).fuse;
+        ck_assert(!trial_run(&t, OVL_RUN(.steps = steps, .tolerance = 1e-20)).converged);
+        trial_close(&t);
+    }
+}
+END_TEST
+
+/* Squares of such changes vanish or overflow as floats, though the residual does neither. */
+START_TEST(extreme_values_do_not_fool_the_tolerance) {
+    draw_seed(7);
+    const double scales[] = {1e-30, 1e-21, 1e30};
+    for (int i = 0; i < COUNT(scales); i++) {
+        trial t = draw_small(tested_kernels[0]);
+        t.scale = scales[i];
+        t.alternate = false;
+        trial_open(&t);
+        double tolerance = foresee(&t, 7) * (1 + 1e-10);
+        ck_assert_int_eq(trial_run(&t, OVL_RUN(.steps = 50, .tolerance = tolerance)).steps, 7);
+        trial_close(&t);
+    }
+}
+END_TEST
+
+START_TEST(zero_is_a_tolerance_and_nan_never_converges) {
+    draw_seed(8);
+    for (int poisoned = 0; poisoned < 2; poisoned++) {
+        trial t = draw_small(tested_kernels[1]);
+        t.scale = poisoned ? NAN : 0;
+        trial_open(&t);
+        ovl_run_report report = trial_run(
+            &t, OVL_RUN(.steps = 30, .tolerance = poisoned ? INFINITY : 0, .check_every = 3));
+        ck_assert_int_eq(report.steps, poisoned ? 30 : 3);
+        trial_close(&t);
+    }
+}
+END_TEST
+
+static void note_progress(int64_t steps_taken, void *user) {
+    int64_t *last = user;
+    ck_assert_int_gt(steps_taken, *last);
+    *last = steps_taken;
+}
+
+START_TEST(progress_rises_to_the_steps_taken) {
+    draw_seed(9);
+    trial t = draw_small(plain_kernels[3]);
+    trial_open(&t);
+    trial_run(&t, OVL_RUN(.steps = 3));
+    int64_t last = 0;
+    trial_run(&t, OVL_RUN(.steps = 41, .progress = note_progress, .user = &last));
+    ck_assert_int_eq(last, 41);
+    trial_close(&t);
+}
+END_TEST
+
+/* The second asks for a deeper halo, but the first one's graphs hold the buffers where they are. */
+START_TEST(two_stencils_take_turns_on_one_field) {
+    draw_seed(10);
+    trial t = draw_small((kernel){FIVE_POINTS, OVL_F64, 2});
+    t.alternate = false;
+    trial_open(&t);
+    ovl_stencil *other;
+    OK(ovl_stencil_create(t.grid,
+                          OVL_STENCIL(.rule = model_rule_text[BRANCHES], .reach = OVL_ALL_SIDES(1),
+                                      .fuse = 9),
+                          &other));
+    OK(ovl_stencil_evolve(other, "u", t.field));
+    OK(ovl_stencil_plan(other));
+    for (int turn = 0; turn < 2; turn++) {
+        OK(ovl_stencil_run(other, OVL_RUN(.steps = 18), NULL));
+        t.model.rule = BRANCHES;
+        for (int i = 0; i < 18; i++)
+            model_step(&t.model);
+        t.model.rule = FIVE_POINTS;
+        trial_run(&t, OVL_RUN(.steps = 19));
+    }
+    trial_close(&t);
+    ovl_stencil_destroy(other);
+}
+END_TEST
+
+START_TEST(graphs_replay_wherever_the_transport_allows) {
+    draw_seed(11);
+    trial t = draw_small(plain_kernels[3]);
+    trial_open(&t);
+    bool silent = world.ranks == 1 && !world.loopback;
+    ck_assert_int_eq(describe(&t).graph, world.device == OVL_DEVICE_GPU &&
+                                             (world.transport == OVL_TRANSPORT_NCCL || silent));
+    trial_close(&t);
+}
+END_TEST
+
+int main(void) {
+    const TTest *tests[] = {
+        long_runs_match_in_every_schedule,
+        tiles_with_an_interior_match_in_every_schedule,
+        tiny_tiles_cap_the_depth_and_match,
+        runs_continue_one_another,
+        a_run_stops_at_the_first_tested_step_within_the_tolerance,
+        a_run_that_never_converges_takes_all_its_steps,
+        extreme_values_do_not_fool_the_tolerance,
+        zero_is_a_tolerance_and_nan_never_converges,
+        progress_rises_to_the_steps_taken,
+        two_stencils_take_turns_on_one_field,
+        graphs_replay_wherever_the_transport_allows,
+    };
+    return run_under_mpi(tests, COUNT(tests));
+}
