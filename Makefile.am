@@ -4,13 +4,17 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib -I$(srcdir)/kernels -I$(srcdir)/apps
 	$(NCCL_CPPFLAGS) $(CUDA_CPPFLAGS)
 # Without contraction, so that starting values, exact sums and the tests' oracle round as written.
 AM_CFLAGS = -std=c11 -ffp-contract=off -fvisibility=hidden $(OPENMP_CFLAGS) \
-	-Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers
+	-Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers $(WARNINGS_FAIL)
 
 CLEANFILES =
-EXTRA_DIST = .clang-format .clang-tidy LICENSE README.md quickstart docs
+EXTRA_DIST = LICENSE README.md quickstart docs
 
 include kernels/Makefile.am
 include lib/Makefile.am
 include apps/Makefile.am
-#include bench/Makefile.am
+include bench/Makefile.am
 include tests/Makefile.am
+
+lint-flags:
+	@echo $(DEFS) -I. $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS)
+.PHONY: lint-flags

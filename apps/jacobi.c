@@ -1,4 +1,5 @@
-/* overlap-jacobi: three classic Jacobi benchmarks. In the formulas i is the row and j the column. */
+/* overlap-jacobi: three classic Jacobi benchmarks. In the formulas i is the row and j the column.
+ */
 #include "common/app.h"
 
 #include <math.h>

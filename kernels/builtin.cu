@@ -40,7 +40,8 @@ template <class Real> static __device__ void sum_change(const ovl_change &change
     for (long long y = blockIdx.x; y < change.size[1]; y += gridDim.x) {
 #pragma unroll 2
         for (long long x = threadIdx.x * CELLS; x < change.size[0]; x += blockDim.x * CELLS) {
-            const Chunk before = *(const Chunk *)((const Real *)change.before + y * change.pitch + x);
+            const Chunk before =
+                *(const Chunk *)((const Real *)change.before + y * change.pitch + x);
             const Chunk after = *(const Chunk *)((const Real *)change.after + y * change.pitch + x);
 #pragma unroll
             for (int i = 0; i < CELLS; i++) {

@@ -6,7 +6,7 @@
 enum {
     OVL_MOST_STEPS = 64, /* in a pass */
     OVL_FRAME_PAD = 256, /* readable cells before and after a wall's values */
-    OVL_MOST_BANDS = 20,
+    OVL_MOST_BANDS = 32,
     OVL_MOST_TERMS = 2048 /* squares that a sweep may add in the field's type before it widens */
 };
 

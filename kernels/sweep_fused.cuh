@@ -55,10 +55,11 @@ OVL_INLINE int read_end(const ovl_pass &pass, int axis, int hi) {
 
 OVL_INLINE Feed start_feed(const ovl_pass &pass, const Patch &patch, int x, Chunk *ring) {
     const int y = patch.y0 - DEPTH, y0 = read_start(pass, 1, patch.y0);
-    const bool stored = x + CELLS > read_start(pass, 0, patch.x0) && x < read_end(pass, 0, patch.x1);
-    Feed feed = {ring, (const real *)pass.from + y * pass.pitch + x,
+    const bool stored =
+        x + CELLS > read_start(pass, 0, patch.x0) && x < read_end(pass, 0, patch.x1);
+    Feed feed = {ring,       (const real *)pass.from + y * pass.pitch + x,
                  pass.pitch, y,
-                 y0, stored ? (unsigned)(read_end(pass, 1, patch.y1) - y0) : 0u};
+                 y0,         stored ? (unsigned)(read_end(pass, 1, patch.y1) - y0) : 0u};
 #pragma unroll
     for (int slot = 0; slot < RING - 1; slot++)
         feed.request(slot);
@@ -66,8 +67,8 @@ OVL_INLINE Feed start_feed(const ovl_pass &pass, const Patch &patch, int x, Chun
 }
 
 // A wall ghost repeats every second step. So the frame is read only as a row arrives, for steps 0
-// and 1, and each later step copies a ghost from two steps back instead of applying the rule. A pass
-// of fewer steps than DEPTH freezes all cells in the same way once its steps are done.
+// and 1, and each later step copies a ghost from two steps back instead of applying the rule. A
+// pass of fewer steps than DEPTH freezes all cells in the same way once its steps are done.
 struct Walls {
     const ovl_pass &pass;
     int x, parity;
@@ -102,7 +103,8 @@ struct Walls {
 
     // Completes the arriving row y, and returns step 1's ghosts for the row above.
     __device__ __forceinline__ Chunk arrive(Chunk &row, int y) {
-        rows = rows << 1 | ((y == -1 && pass.frame[1][0]) || (y == pass.size[1] && pass.frame[1][1]));
+        rows =
+            rows << 1 | ((y == -1 && pass.frame[1][0]) || (y == pass.size[1] && pass.frame[1][1]));
         Chunk above = {};
         put(row, y, 0);
         put(above, y - 1, 1);
@@ -179,13 +181,13 @@ template <bool TESTED> OVL_INLINE void fused(const ovl_pass &pass, const ovl_ban
 }
 
 // Without the second bound the compiler caps the registers and spills.
-extern "C" __global__ void __launch_bounds__(32, OVL_MINB)
+extern "C" __global__ void __launch_bounds__(32, 1)
     ovl_fused(const __grid_constant__ ovl_pass pass, const __grid_constant__ ovl_bands bands) {
     fused<false>(pass, bands);
 }
 
 #if OVL_TESTED
-extern "C" __global__ void __launch_bounds__(32, OVL_MINB)
+extern "C" __global__ void __launch_bounds__(32, 1)
     ovl_fused_tested(const __grid_constant__ ovl_pass pass,
                      const __grid_constant__ ovl_bands bands) {
     fused<true>(pass, bands);

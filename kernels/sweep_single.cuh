@@ -2,6 +2,8 @@
 // leaves the cells beside them to the cache. The library defines OVL_SINGLE_THREADS and
 // OVL_SINGLE_ROWS, the shape of a patch.
 
+constexpr int SINGLE_BLOCKS = 6; // on a multiprocessor: enough loads in flight to fill the bus
+
 // Any cell that a step may read, wall ghosts included.
 OVL_INLINE real read_cell(const ovl_pass &pass, long long step, int x, int y) {
 #pragma unroll
@@ -83,13 +85,13 @@ template <bool TESTED> OVL_INLINE void single(const ovl_pass &pass, const ovl_ba
     }
 }
 
-extern "C" __global__ void __launch_bounds__(OVL_SINGLE_THREADS, OVL_SMINB)
+extern "C" __global__ void __launch_bounds__(OVL_SINGLE_THREADS, SINGLE_BLOCKS)
     ovl_single(const __grid_constant__ ovl_pass pass, const __grid_constant__ ovl_bands bands) {
     single<false>(pass, bands);
 }
 
 #if OVL_TESTED
-extern "C" __global__ void __launch_bounds__(OVL_SINGLE_THREADS, OVL_SMINB)
+extern "C" __global__ void __launch_bounds__(OVL_SINGLE_THREADS, SINGLE_BLOCKS)
     ovl_single_tested(const __grid_constant__ ovl_pass pass,
                       const __grid_constant__ ovl_bands bands) {
     single<true>(pass, bands);

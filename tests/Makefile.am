@@ -1,11 +1,12 @@
 # tests/launch explains these names. They are no files.
-unit_tests = tests/arithmetic.unit
+unit_tests = tests/arithmetic.unit tests/cuda_kernels.unit
 cpu_tests = \
 	tests/stencil-cpu-1.mpi tests/stencil-cpu-2.mpi tests/stencil-cpu-3.mpi \
 	tests/stencil-cpu-4.mpi tests/stencil-cpu-5.mpi tests/stencil-cpu-6.mpi \
 	tests/stencil-cpuloop-1.mpi \
 	tests/halo-cpu-1.mpi tests/halo-cpu-2.mpi tests/halo-cpu-4.mpi tests/halo-cpu-6.mpi \
-	tests/halo-cpuloop-2.mpi tests/refusals-cpu-2.mpi
+	tests/halo-cpuloop-2.mpi tests/refusals-cpu-2.mpi \
+	tests/jacobi_results-cpu.app tests/jacobi_options-cpu.app tests/jacobi_files-cpu.app
 gpu_tests = \
 	tests/stencil-ncclloop-1.mpi \
 	tests/stencil-nccl-2.mpi tests/stencil-nccl-3.mpi tests/stencil-nccl-4.mpi \
@@ -13,10 +14,11 @@ gpu_tests = \
 	tests/stencil-gpu-3.mpi tests/stencil-gpu-4.mpi tests/stencil-gpu-5.mpi \
 	tests/stencil-gpu-6.mpi \
 	tests/halo-ncclloop-1.mpi tests/halo-nccl-2.mpi tests/halo-nccl-4.mpi \
-	tests/halo-gpu-1.mpi tests/halo-gpu-4.mpi tests/refusals-gpu-2.mpi
+	tests/halo-gpu-1.mpi tests/halo-gpu-4.mpi tests/refusals-gpu-2.mpi \
+	tests/jacobi_results-gpu.app tests/jacobi_gpus-nccl.app
 $(unit_tests) $(cpu_tests) $(gpu_tests):
 
-TESTS = $(unit_tests) $(cpu_tests) $(gpu_tests)
+TESTS = tests/exports.sh $(unit_tests) $(cpu_tests) $(gpu_tests)
 LOG_COMPILER = $(SHELL) $(srcdir)/tests/launch
 AM_TESTS_ENVIRONMENT = export MPIEXEC='$(MPIEXEC)' PYTHON='$(PYTHON)' SOURCE='$(abs_srcdir)' \
 	OVERLAP_REQUIRE_GPU='$(OVERLAP_REQUIRE_GPU)';
@@ -35,9 +37,16 @@ tests_refusals_LDADD = lib/liboverlap.la $(CHECK_LIBS)
 tests_stencil_SOURCES = tests/stencil.c tests/model.c tests/model.h tests/trial.c tests/trial.h \
 	$(harness)
 tests_stencil_LDADD = lib/liboverlap.la $(CHECK_LIBS)
+
+if HAVE_CUDA
+check_PROGRAMS += tests/cuda_kernels
+tests_cuda_kernels_SOURCES = tests/cuda_kernels.c tests/model.c tests/model.h $(harness)
+tests_cuda_kernels_LDADD = lib/libinternal.la $(CHECK_LIBS)
+endif
 endif
 
-EXTRA_DIST += tests/launch
+EXTRA_DIST += tests/launch tests/exports.sh tests/app_support.py tests/jacobi_files.py \
+	tests/jacobi_gpus.py tests/jacobi_options.py tests/jacobi_results.py
 
 clean-local:
 	rm -rf tests/cache

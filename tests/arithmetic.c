@@ -151,6 +151,7 @@ int main(void) {
         ranks_share_the_cores_they_may_use,
         exact_sums_round_once,
         exact_sums_ignore_order,
+        NULL,
     };
-    return run_alone(tests, COUNT(tests));
+    return run_alone(tests);
 }

@@ -24,7 +24,8 @@ static double expected(const setup *s, int f, const int64_t cell[OVL_AXES], stat
         bool beyond = at < s->info.tile.lo[a] || at >= s->info.tile.hi[a];
         outside += beyond;
         at_seam += beyond && (s->config.periodic[a] || (at >= 0 && at < cells));
-        code = code * (double)(cells + 8) + (double)(s->config.periodic[a] ? (at + cells) % cells : at) + 4;
+        code = code * (double)(cells + 8) +
+               (double)(s->config.periodic[a] ? (at + cells) % cells : at) + 4;
     }
     return !at_seam || now == ALL_FILLED || (now == FACES_FILLED && outside == 1) ? code : POISON;
 }
@@ -39,12 +40,14 @@ static void visit(const setup *s, int f, state now) {
     float *narrow = (void *)wide;
     OK(ovl_field_read(s->fields[f], &info.stored, wide));
     for (int64_t i = 0; i < cells; i++) {
-        int64_t cell[] = {lo[0] + i % width, lo[1] + i / width % height, lo[2] + i / width / height};
+        int64_t cell[] = {lo[0] + i % width, lo[1] + i / width % height,
+                          lo[2] + i / width / height};
         double wanted = expected(s, f, cell, now), got = info.type == OVL_F32 ? narrow[i] : wide[i];
         if (now != POISONED && got != wanted)
             ck_abort_msg("field %d, cell (%d, %d, %d) of %dx%d on %dx%d is %g, not %g", f,
                          (int)cell[0], (int)cell[1], (int)cell[2], (int)s->info.cells.hi[0],
-                         (int)s->info.cells.hi[1], s->info.layout[0], s->info.layout[1], got, wanted);
+                         (int)s->info.cells.hi[1], s->info.layout[0], s->info.layout[1], got,
+                         wanted);
         if (info.type == OVL_F32)
             narrow[i] = (float)wanted;
         else
@@ -74,7 +77,8 @@ static void close_all(setup *s) {
 
 static void exchange_and_check(setup *s, bool corners) {
     ovl_halo *halo;
-    OK(ovl_halo_create(OVL_HALO(.fields = s->fields, .count = s->count, .corners = corners), &halo));
+    OK(ovl_halo_create(OVL_HALO(.fields = s->fields, .count = s->count, .corners = corners),
+                       &halo));
     OK(ovl_halo_begin(halo, NULL));
     OK(ovl_halo_end(halo, NULL));
     for (int f = 0; f < s->count; f++)
@@ -87,8 +91,8 @@ static void exchange_and_check(setup *s, bool corners) {
 START_TEST(a_torus_wraps_on_every_layout) {
     for (int px = 1; px <= world.ranks; px++) {
         for (int width = 1; width <= 2 && world.ranks % px == 0; width++) {
-            setup s = open_grid(
-                OVL_GRID(.periodic = {true, true}, .layout = {px}, .cells = {17, 13}));
+            setup s =
+                open_grid(OVL_GRID(.periodic = {true, true}, .layout = {px}, .cells = {17, 13}));
             add_field(&s, OVL_F64, (ovl_sides)OVL_ALL_SIDES(width));
             exchange_and_check(&s, true);
         }
@@ -122,8 +126,8 @@ END_TEST
 
 /* Larger than the staging memory, and than MPI sends eagerly. */
 START_TEST(long_rows_travel_whole) {
-    setup s = open_grid(OVL_GRID(.periodic = {false, true}, .layout = {1},
-                                 .cells = {600001, world.ranks}));
+    setup s = open_grid(
+        OVL_GRID(.periodic = {false, true}, .layout = {1}, .cells = {600001, world.ranks}));
     add_field(&s, OVL_F64, (ovl_sides)OVL_ALL_SIDES(1));
     exchange_and_check(&s, true);
 }
@@ -158,7 +162,8 @@ START_TEST(a_plan_follows_a_field_that_a_stencil_moves) {
     OK(ovl_stencil_plan(stencil));
     OK(ovl_stencil_run(stencil, OVL_RUN(.steps = 2), NULL));
     OK(ovl_halo_begin(halo, NULL));
-    REFUSED(ovl_stencil_run(stencil, OVL_RUN(.steps = 1), NULL), OVL_ERR_ARGUMENT, "in an exchange");
+    REFUSED(ovl_stencil_run(stencil, OVL_RUN(.steps = 1), NULL), OVL_ERR_ARGUMENT,
+            "in an exchange");
     OK(ovl_halo_end(halo, NULL));
     visit(&s, 0, ALL_FILLED);
     ovl_stencil_destroy(stencil);
@@ -201,6 +206,7 @@ int main(void) {
         a_plan_follows_a_field_that_a_stencil_moves,
         ghosts_wider_than_a_tile_are_refused_on_all_ranks,
         begin_and_end_must_alternate,
+        NULL,
     };
-    return run_under_mpi(tests, COUNT(tests));
+    return run_under_mpi(tests);
 }

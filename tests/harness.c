@@ -51,9 +51,9 @@ static bool passes(const TTest *test, bool speak) {
     return passed;
 }
 
-int run_alone(const TTest *const *tests, int count) {
+int run_alone(const TTest *const *tests) {
     int failed = 0;
-    for (int t = 0; t < count; t++)
+    for (int t = 0; tests[t]; t++)
         failed += !passes(tests[t], true);
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
@@ -62,7 +62,8 @@ int run_alone(const TTest *const *tests, int count) {
 static ovl_status open_context(void) {
     const char *transport = getenv("OVERLAP_TRANSPORT");
     if (transport && strcmp(transport, "nccl") == 0) {
-        ovl_status status = ovl_context_create(OVL_CONTEXT(.transport = OVL_TRANSPORT_MPI), &context);
+        ovl_status status =
+            ovl_context_create(OVL_CONTEXT(.transport = OVL_TRANSPORT_MPI), &context);
         if (status)
             return status;
         ovl_context_describe(context, &world);
@@ -78,7 +79,7 @@ static ovl_status open_context(void) {
     return status ? status : ovl_context_describe(context, &world);
 }
 
-static int run_all(const TTest *const *tests, int count) {
+static int run_all(const TTest *const *tests) {
     const char *ranks = getenv("TEST_RANKS"), *required = getenv("OVERLAP_REQUIRE_GPU");
     ovl_status status = open_context();
     if (status) {
@@ -90,16 +91,16 @@ static int run_all(const TTest *const *tests, int count) {
         printf("the launcher started %d ranks, not %s\n", world.ranks, ranks);
         return EXIT_FAILURE;
     }
-    for (int t = 0; t < count; t++)
+    for (int t = 0; tests[t]; t++)
         if (!passes(tests[t], world.rank == 0)) /* the other ranks may be waiting for this one */
             MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
     return EXIT_SUCCESS;
 }
 
-int run_under_mpi(const TTest *const *tests, int count) {
+int run_under_mpi(const TTest *const *tests) {
     int provided;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
-    int status = run_all(tests, count);
+    int status = run_all(tests);
     ovl_context_destroy(context);
     MPI_Finalize();
     return status;

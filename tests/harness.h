@@ -26,11 +26,11 @@
 extern ovl_context *context;
 extern ovl_context_info world;
 
-/* Runs the tests in order, and returns the exit status: 77 if the back end cannot be had. */
-int run_under_mpi(const TTest *const *tests, int count);
+/* Runs the tests up to a null, and returns the exit status: 77 if the back end cannot be had. */
+int run_under_mpi(const TTest *const *tests);
 
 /* The same for tests that need no MPI. */
-int run_alone(const TTest *const *tests, int count);
+int run_alone(const TTest *const *tests);
 
 /* A seeded sequence, the same on all ranks. */
 void draw_seed(uint64_t seed);

@@ -52,7 +52,8 @@ START_TEST(bad_grids_and_fields) {
     BAD(ovl_grid_create(context, OVL_GRID(.cells = {0, 8}), &grid), "`cells[0]`");
     BAD(ovl_grid_create(context, OVL_GRID(.cells = {8, 0, 8}), &grid), "`cells[1]`");
     BAD(ovl_grid_create(context, OVL_GRID(.cells = {INT64_MAX, INT64_MAX}), &grid), "too large");
-    BAD(ovl_grid_create(context, OVL_GRID(.layout = {7, 1}, .cells = {8, 8}), &grid), "needs 7 ranks");
+    BAD(ovl_grid_create(context, OVL_GRID(.layout = {7, 1}, .cells = {8, 8}), &grid),
+        "needs 7 ranks");
     grid = make_grid();
     ovl_field *field;
     BAD(ovl_field_create(grid, OVL_FIELD(.type = 5), &field), "`type`");
@@ -128,11 +129,13 @@ START_TEST(ranks_that_disagree_all_fail_and_name_the_difference) {
     ovl_stencil *stencil;
     BAD(ovl_grid_create(context, OVL_GRID(.cells = {8, 8 + odd}), &grid), "the grid's cells");
     BAD(ovl_grid_create(context, OVL_GRID(.periodic = {odd}, .cells = {8, 8}), &grid), "periodic");
-    BAD(ovl_grid_create(context, OVL_GRID(.cells = {8, odd ? -1 : 8}), &grid), "rank 1: `cells[1]`");
+    BAD(ovl_grid_create(context, OVL_GRID(.cells = {8, odd ? -1 : 8}), &grid),
+        "rank 1: `cells[1]`");
     grid = make_grid();
     BAD(ovl_field_create(grid, OVL_FIELD(.type = odd), &field), "type");
     BAD(ovl_field_create(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(odd)), &field), "ghosts");
-    BAD(ovl_stencil_create(grid, OVL_STENCIL(.rule = odd ? "u_next = 1;" : "u_next = 2;"), &stencil),
+    BAD(ovl_stencil_create(grid, OVL_STENCIL(.rule = odd ? "u_next = 1;" : "u_next = 2;"),
+                           &stencil),
         "the rule");
     ovl_grid_destroy(grid);
 }
@@ -177,6 +180,7 @@ int main(void) {
         ranks_that_disagree_all_fail_and_name_the_difference,
         structs_may_be_shorter_or_longer_than_ours,
         a_context_keeps_to_its_communicator,
+        NULL,
     };
-    return run_under_mpi(tests, COUNT(tests));
+    return run_under_mpi(tests);
 }

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { DEEPEST = 20, LONG_RUN = 19 /* passes: two graphs and then some */ };
+enum { DEEPEST = 24, DEEPEST_AUTOMATIC = 12, LONG_RUN = 19 /* passes: two graphs and then some */ };
 
 static const kernel plain_kernels[] = {
     {FOUR_POINTS, OVL_F32, 0}, {FOUR_POINTS, OVL_F64, 0},       {FIVE_POINTS, OVL_F32, 1},
@@ -13,12 +13,14 @@ static const kernel plain_kernels[] = {
 };
 
 static const kernel tested_kernels[] = {
-    {FOUR_POINTS, OVL_F32, 0, true}, {FOUR_POINTS, OVL_F64, 0, true},
-    {FIVE_POINTS, OVL_F32, 1, true}, {FIVE_POINTS, OVL_F64, 3, true},
+    {FOUR_POINTS, OVL_F32, 0, true},
+    {FOUR_POINTS, OVL_F64, 0, true},
+    {FIVE_POINTS, OVL_F32, 1, true},
+    {FIVE_POINTS, OVL_F64, 3, true},
 };
 
 static int depth_of(kernel k) {
-    return k.fuse ? k.fuse : DEEPEST;
+    return k.fuse ? k.fuse : DEEPEST_AUTOMATIC;
 }
 
 static ovl_stencil_info describe(const trial *t) {
@@ -215,10 +217,10 @@ START_TEST(two_stencils_take_turns_on_one_field) {
     t.alternate = false;
     trial_open(&t);
     ovl_stencil *other;
-    OK(ovl_stencil_create(t.grid,
-                          OVL_STENCIL(.rule = model_rule_text[BRANCHES], .reach = OVL_ALL_SIDES(1),
-                                      .fuse = 9),
-                          &other));
+    OK(ovl_stencil_create(
+        t.grid,
+        OVL_STENCIL(.rule = model_rule_text[BRANCHES], .reach = OVL_ALL_SIDES(1), .fuse = 9),
+        &other));
     OK(ovl_stencil_evolve(other, "u", t.field));
     OK(ovl_stencil_plan(other));
     for (int turn = 0; turn < 2; turn++) {
@@ -258,6 +260,7 @@ int main(void) {
         progress_rises_to_the_steps_taken,
         two_stencils_take_turns_on_one_field,
         graphs_replay_wherever_the_transport_allows,
+        NULL,
     };
-    return run_under_mpi(tests, COUNT(tests));
+    return run_under_mpi(tests);
 }

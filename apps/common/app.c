@@ -105,12 +105,12 @@ void app_plan(app *a, const char *rule, const bool periodic[2]) {
                                      o->size[0], o->size[1], axis ? "rows" : "columns"));
     }
     require(a, ovl_grid_create(a->context, &grid, &a->grid));
-    require(a, ovl_stencil_create(a->grid,
-                                  OVL_STENCIL(.rule = rule, .real = o->type,
-                                              .reach = OVL_ALL_SIDES(1),
-                                              .residual = o->tolerance != UNSET,
-                                              .schedule = o->schedule, .fuse = o->fuse),
-                                  &a->stencil));
+    require(a,
+            ovl_stencil_create(a->grid,
+                               OVL_STENCIL(.rule = rule, .real = o->type, .reach = OVL_ALL_SIDES(1),
+                                           .residual = o->tolerance != UNSET,
+                                           .schedule = o->schedule, .fuse = o->fuse),
+                               &a->stencil));
     require(a, ovl_field_create(a->grid, OVL_FIELD(.type = o->type, .ghosts = OVL_ALL_SIDES(1)),
                                 &a->field));
     require(a, ovl_stencil_evolve(a->stencil, "u", a->field));
@@ -166,12 +166,12 @@ static void take_steps(app *a, ovl_run_report *report) {
     const app_options *o = &a->options;
     bool tested = o->tolerance != UNSET, shown = a->rank == 0 && o->progress != PROGRESS_OFF;
     progress p = progress_start(o);
-    ovl_status status = ovl_stencil_run(
-        a->stencil,
-        OVL_RUN(.steps = o->steps, .tolerance = tested ? o->tolerance : 0,
-                .check_every = tested ? o->check_every : 0,
-                .progress = shown ? progress_update : NULL, .user = &p),
-        report);
+    ovl_status status =
+        ovl_stencil_run(a->stencil,
+                        OVL_RUN(.steps = o->steps, .tolerance = tested ? o->tolerance : 0,
+                                .check_every = tested ? o->check_every : 0,
+                                .progress = shown ? progress_update : NULL, .user = &p),
+                        report);
     if (status && status != OVL_ERR_ARGUMENT) { /* the other ranks may be waiting for this one */
         complain(a);
         nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL); /* for mpiexec to pass it on */

@@ -127,7 +127,8 @@ static ovl_status parse_one(const app_spec *spec, char ***words, app_options *op
     options->random |= o->kind == SEED;
     if (o->kind == FLAG) {
         *(bool *)member = true;
-        return word[length] ? ovl_error_set(OVL_ERR_ARGUMENT, "%s takes no value", o->name) : OVL_OK;
+        return word[length] ? ovl_error_set(OVL_ERR_ARGUMENT, "%s takes no value", o->name)
+                            : OVL_OK;
     }
     char shown[TEXT_BYTES];
     const char *text = word[length] ? word + length + 1 : *++*words;

@@ -16,9 +16,9 @@ typedef struct {
 
 typedef struct {
     int problem;
-    int64_t size[2];  /* with the frame; 0 where not given */
+    int64_t size[2]; /* with the frame; 0 where not given */
     int64_t steps;
-    int type;         /* an ovl_type, or UNSET */
+    int type; /* an ovl_type, or UNSET */
     const char *input, *output;
     bool random;
     uint64_t seed;

@@ -4,7 +4,8 @@
 #include <math.h>
 
 static double gcells_per_second(const app_outcome *o) {
-    double updates = (double)o->grid.cells.hi[0] * (double)o->grid.cells.hi[1] * (double)o->run.steps;
+    double updates =
+        (double)o->grid.cells.hi[0] * (double)o->grid.cells.hi[1] * (double)o->run.steps;
     return o->run.seconds > 0 ? updates / o->run.seconds / 1e9 : 0;
 }
 
@@ -13,15 +14,15 @@ static const char *truth(bool value) {
 }
 
 static void print_json(const char *problem, const app_options *options, const app_outcome *o) {
-    printf("{\"problem\": \"%s\", \"type\": \"%s\", \"size\": [%" PRId64 ", %" PRId64 "], ", problem,
-           ovl_type_name(options->type), options->size[0], options->size[1]);
+    printf("{\"problem\": \"%s\", \"type\": \"%s\", \"size\": [%" PRId64 ", %" PRId64 "], ",
+           problem, ovl_type_name(options->type), options->size[0], options->size[1]);
     printf("\"steps\": %" PRId64 ", \"residual\": ", o->run.steps);
     if (isfinite(o->run.residual))
         printf("%.17g", o->run.residual);
     else
         printf("null");
-    printf(", \"converged\": %s, \"seconds\": %.9g, \"gcells_per_s\": %.9g, ", truth(o->run.converged),
-           o->run.seconds, gcells_per_second(o));
+    printf(", \"converged\": %s, \"seconds\": %.9g, \"gcells_per_s\": %.9g, ",
+           truth(o->run.converged), o->run.seconds, gcells_per_second(o));
     printf("\"checksum\": \"%016" PRIx64 "\", \"ranks\": %d, \"layout\": [%d, %d], ", o->checksum,
            o->context.ranks, o->grid.layout[0], o->grid.layout[1]);
     printf("\"gpus\": %d, \"threads\": %d, \"device\": \"%s\", \"transport\": \"%s\", ",
@@ -58,7 +59,9 @@ static void print_text(const char *problem, const app_options *options, const ap
     printf("passes     fuse %d, %s%s\n", o->stencil.fuse, ovl_schedule_name(o->stencil.schedule),
            o->stencil.graph ? ", CUDA graph" : "");
     printf("steps      %" PRId64 "%s\n", o->run.steps,
-           o->run.converged ? ", converged" : options->tolerance != UNSET ? ", not converged" : "");
+           o->run.converged              ? ", converged"
+           : options->tolerance != UNSET ? ", not converged"
+                                         : "");
     if (o->run.steps)
         printf("residual   %.9g\n", o->run.residual);
     printf("time       %.4g s, %.4g Gcell/s\n", o->run.seconds, gcells_per_second(o));

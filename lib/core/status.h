@@ -25,8 +25,7 @@ enum { OVL_MESSAGE_BYTES = 4096 };
 #define OVL_NOT_NULL(argument) OVL_REQUIRE(argument, "the argument `%s` is null", #argument)
 
 /* The status of an allocation on the host. */
-#define OVL_ALLOCATED(pointer)                                                                     \
-    ((pointer) ? OVL_OK : OVL_FAIL(OVL_ERR_MEMORY, "out of host memory"))
+#define OVL_ALLOCATED(pointer) ((pointer) ? OVL_OK : OVL_FAIL(OVL_ERR_MEMORY, "out of host memory"))
 
 #define OVL_COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 

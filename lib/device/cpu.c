@@ -40,7 +40,8 @@ static ovl_status allocate(ovl_device *device, ovl_memory *memory) {
     bool large = memory->bytes >= WORTH_THREADS_BYTES;
     if (large)
         madvise(data, memory->bytes, MADV_HUGEPAGE);
-        /* Touching the pages now places them near the threads, and keeps faults out of the steps. */
+        /* Touching the pages now places them near the threads, and keeps faults out of the steps.
+         */
 #pragma omp parallel for num_threads(device->threads) if (large)
     for (size_t at = 0; at < memory->bytes; at += PAGE_BYTES)
         memset((char *)data + at, 0, ovl_min(PAGE_BYTES, (int64_t)(memory->bytes - at)));
@@ -88,9 +89,10 @@ static ovl_status copy(ovl_device *device, const ovl_copy *copies, int count, vo
 static void sum_row(const ovl_change *change, long long y, long long *bins) {
     double partials[OVL_PARTIALS] = {0};
     for (long long i = y * change->pitch; i < y * change->pitch + change->size[0]; i++) {
-        double moved = change->cell_bytes == sizeof(float)
-                           ? ((const float *)change->after)[i] - ((const float *)change->before)[i]
-                           : ((const double *)change->after)[i] - ((const double *)change->before)[i];
+        double moved =
+            change->cell_bytes == sizeof(float)
+                ? ((const float *)change->after)[i] - ((const float *)change->before)[i]
+                : ((const double *)change->after)[i] - ((const double *)change->before)[i];
         ovl_exact_add(partials, bins, moved * moved);
     }
     ovl_exact_flush(partials, bins);

@@ -75,8 +75,8 @@ static bool slurp(const char *path, ovl_blob *content) {
 }
 
 static ovl_status run_compiler(const workplace *place, bool *succeeded) {
-    const char *words[] = {compiler(), FLAGS, "-o", place->path[OBJECT], place->path[SOURCE],
-                           "-lm",      NULL};
+    const char *words[] = {compiler(),          FLAGS, "-o", place->path[OBJECT],
+                           place->path[SOURCE], "-lm", NULL};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);

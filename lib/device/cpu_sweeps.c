@@ -66,8 +66,8 @@ static ovl_status load(ovl_device *device, const ovl_sweep_spec *spec, const ovl
         return OVL_FAIL(OVL_ERR_DEVICE, "cannot load the compiled rule: %s", dlerror());
     memcpy(&program->sweep, &entry, sizeof entry);
     size_t rows = (size_t)3 * spec->depth * device->threads;
-    return ovl_memory_allocate(device, OVL_ON_HOST,
-                               rows * SCRATCH_PITCH * ovl_type_bytes(spec->real), &program->scratch);
+    return ovl_memory_allocate(
+        device, OVL_ON_HOST, rows * SCRATCH_PITCH * ovl_type_bytes(spec->real), &program->scratch);
 }
 
 static void sweep_box(int threads, const cpu_program *program, const ovl_sweep *sweep,

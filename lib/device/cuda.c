@@ -35,8 +35,10 @@ static ovl_status inspect(ovl_device *device, ovl_cuda *cuda) {
     OVL_TRY(OVL_CU(cuDeviceGetUuid_v2, &uuid, gpu));
     memcpy(device->identity.uuid, uuid.bytes, sizeof uuid.bytes);
     OVL_TRY(OVL_CU(cuDeviceGetPCIBusId, device->identity.bus, sizeof device->identity.bus, gpu));
-    OVL_TRY(OVL_CU(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, gpu));
-    OVL_TRY(OVL_CU(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu));
+    OVL_TRY(
+        OVL_CU(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, gpu));
+    OVL_TRY(
+        OVL_CU(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu));
     cuda->arch = 10 * major + minor;
     return OVL_CU(cuDeviceGetAttribute, &cuda->multiprocessors,
                   CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu);
@@ -53,7 +55,8 @@ static ovl_status open_cuda(ovl_device *device, const ovl_group *node) {
                         "%s. This build needs a driver for CUDA %d and sm_%d among its "
                         "--with-cuda-archs; OVERLAP_DEVICE=cpu runs without the GPU",
                         ovl_error_message(), CUDA_VERSION / 1000, cuda->arch);
-    /* Getting a kernel also loads it, which at its first launch could wait for a running exchange. */
+    /* Getting a kernel also loads it, which at its first launch could wait for a running exchange.
+     */
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->copy, cuda->builtin, "ovl_copy_boxes"));
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->sum_change, cuda->builtin, "ovl_sum_change"));
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->judge, cuda->builtin, "ovl_judge"));

@@ -15,9 +15,7 @@
     X(nvrtcGetPTXSize) X(nvrtcGetPTX)
 /* clang-format on */
 
-static struct {
-    FUNCTIONS(OVL_POINTER_TO)
-} nvrtc;
+static struct { FUNCTIONS(OVL_POINTER_TO) } nvrtc;
 #define OVL_API_TABLE nvrtc
 
 #define NVRTC(function, ...) nvrtc_status(nvrtc.function(__VA_ARGS__), #function)
@@ -45,7 +43,8 @@ static ovl_status open_nvrtc(compiler *c) {
                         "rules for the GPU need NVRTC (%s); add its folder to LD_LIBRARY_PATH",
                         ovl_error_message());
     OVL_TRY(NVRTC(nvrtcVersion, &c->major, &c->minor));
-    /* NVRTC opens this by name, and may not look in its own folder. If it is missing, it says so. */
+    /* NVRTC opens this by name, and may not look in its own folder. If it is missing, it says so.
+     */
     snprintf(name, sizeof name, "libnvrtc-builtins.so.%d.%d", c->major, c->minor);
     ovl_library_load(name, OVL_CUDA_LIBDIR, NULL, 0);
     return OVL_OK;

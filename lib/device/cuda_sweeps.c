@@ -5,11 +5,9 @@
 #include "device/embedded.h"
 
 #include <stdlib.h>
-#define KNOB(n, d) (getenv(n) ? atoi(getenv(n)) : (d))
 
-#define SINGLE_THREADS KNOB("X_ST", 128)
-#define SINGLE_ROWS KNOB("X_SR", 4)
-enum { WARP = 32, MOST_DEPTH = 20 };
+enum { WARP = 32, SINGLE_THREADS = 128, SINGLE_ROWS = 4 };
+enum { MOST_DEPTH = 24 }; /* in f64 the rim then takes three quarters of the warp */
 
 typedef struct {
     CUfunction function;
@@ -22,10 +20,9 @@ typedef struct {
     cuda_kernel kernels[2][2]; /* [fused][tested] */
 } cuda_program;
 
+/* The fastest on an H100, over tiles from 2048 to 16384 rows. */
 static int usual_depth(ovl_type real, bool tested) {
-    if (real == OVL_F32)
-        return tested ? 12 : 16;
-    return tested ? 8 : 12;
+    return real == OVL_F64 && tested ? 8 : 12;
 }
 
 static ovl_grain grain_at(ovl_type real, int depth) {
@@ -40,11 +37,9 @@ static ovl_grain grain(const ovl_sweep_spec *spec) {
 
 static ovl_status write_sweeps(const ovl_sweep_spec *spec, ovl_blob *source) {
     return ovl_blob_append(source,
-                           "#define OVL_MINB %d\n#define OVL_SMINB %d\n"
                            "#define OVL_TESTED %d\n#define OVL_DEPTH %d\n"
                            "#define OVL_FUSED_WIDTH %d\n"
                            "#define OVL_SINGLE_THREADS %d\n#define OVL_SINGLE_ROWS %d\n%s%s%s",
-                           KNOB("X_MINB", 1), KNOB("X_SMINB", 8),
                            spec->tested, spec->depth, grain(spec).width, SINGLE_THREADS,
                            SINGLE_ROWS, ovl_embedded_patch_cuh, ovl_embedded_sweep_single_cuh,
                            spec->depth > 1 ? ovl_embedded_sweep_fused_cuh : "");

@@ -74,7 +74,8 @@ static void fill_piece(const ovl_field *field, const ovl_box *piece, void *value
     }
 }
 
-ovl_status ovl_field_fill_box(ovl_field *field, const ovl_box *box, ovl_value_fn value, void *user) {
+ovl_status ovl_field_fill_box(ovl_field *field, const ovl_box *box, ovl_value_fn value,
+                              void *user) {
     OVL_NOT_NULL(value);
     return ovl_field_visit(field, box, true, fill_piece, &(source){value, user});
 }

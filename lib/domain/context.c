@@ -20,8 +20,9 @@ static ovl_status read_settings(ovl_context_config *config) {
     OVL_REQUIRE(config->threads >= 0 && config->threads <= MOST_THREADS,
                 "`threads` or OVERLAP_THREADS must be between 1 and %d", MOST_THREADS);
     if (transport == OVL_TRANSPORT_NCCL && device == OVL_DEVICE_CPU)
-        return OVL_FAIL(OVL_ERR_UNAVAILABLE,
-                        "the nccl transport needs the gpu device; use the mpi transport on the CPU");
+        return OVL_FAIL(
+            OVL_ERR_UNAVAILABLE,
+            "the nccl transport needs the gpu device; use the mpi transport on the CPU");
     return OVL_OK;
 }
 
@@ -77,7 +78,8 @@ static ovl_status count_gpus(ovl_context *context, bool *shared) {
 }
 
 static ovl_status choose_transport(ovl_context *context, ovl_transport_kind wanted) {
-    context->transport = (ovl_transport){&ovl_mpi_transport, &context->world, &context->device, NULL};
+    context->transport =
+        (ovl_transport){&ovl_mpi_transport, &context->world, &context->device, NULL};
     if (context->device.ops->kind == OVL_DEVICE_CPU)
         return OVL_OK;
     bool shared;

@@ -8,7 +8,8 @@ enum { WIDEST_GHOSTS = 1024 };
 #define MOST_BYTES 0x1p60
 
 static ovl_status allocate(ovl_field *field, const ovl_storage *storage, ovl_memory *buffer) {
-    return ovl_memory_allocate(&field->grid->context->device, OVL_ON_DEVICE, storage->bytes, buffer);
+    return ovl_memory_allocate(&field->grid->context->device, OVL_ON_DEVICE, storage->bytes,
+                               buffer);
 }
 
 static ovl_status configure(ovl_field *field, const ovl_field_config *given) {
@@ -25,7 +26,8 @@ static ovl_status configure(ovl_field *field, const ovl_field_config *given) {
         bytes *= (double)(ovl_box_length(&field->grid->tile, a) + lo + hi);
     }
     OVL_REQUIRE(bytes <= MOST_BYTES, "the field is too large: %.3g bytes on a rank", bytes);
-    field->storage = ovl_storage_plan(&field->grid->tile, &field->ghosts, ovl_type_bytes(field->type));
+    field->storage =
+        ovl_storage_plan(&field->grid->tile, &field->ghosts, ovl_type_bytes(field->type));
     return OVL_OK;
 }
 
@@ -131,7 +133,8 @@ ovl_status ovl_field_deepen(ovl_field *field, int depth) {
         margin.hi[a] = (int)ovl_max(margin.hi[a], needed.hi[a]);
     }
     if (!fits) {
-        ovl_storage deeper = ovl_storage_plan(&field->grid->tile, &margin, ovl_type_bytes(field->type));
+        ovl_storage deeper =
+            ovl_storage_plan(&field->grid->tile, &margin, ovl_type_bytes(field->type));
         OVL_TRY(move(field, &deeper));
     }
     /* Ranks count the buffers alike, whether or not they moved: their graphs must pair up. */

@@ -32,7 +32,8 @@ ovl_status ovl_field_fill_box(ovl_field *field, const ovl_box *box, ovl_value_fn
 
 /* Hands a box of the current buffer to `visit`, piece by piece, as dense arrays on the host. When
  * writing, visit fills each array. */
-typedef void (*ovl_visit_fn)(const ovl_field *field, const ovl_box *piece, void *values, void *user);
+typedef void (*ovl_visit_fn)(const ovl_field *field, const ovl_box *piece, void *values,
+                             void *user);
 ovl_status ovl_field_visit(ovl_field *field, const ovl_box *box, bool writing, ovl_visit_fn visit,
                            void *user);
 

@@ -28,7 +28,8 @@ ovl_status ovl_halo_pack(ovl_halo *halo, void *stream) {
 
 ovl_status ovl_halo_send(ovl_halo *halo, void *stream) {
     ovl_transport *transport = &halo->context->transport;
-    return halo->exchange.count ? transport->ops->start(transport, &halo->exchange, stream) : OVL_OK;
+    return halo->exchange.count ? transport->ops->start(transport, &halo->exchange, stream)
+                                : OVL_OK;
 }
 
 ovl_status ovl_halo_receive(ovl_halo *halo, void *stream) {

@@ -8,7 +8,7 @@ typedef struct {
     const ovl_field *field;
     ovl_box box;
     int peer;
-    bool local;    /* copied within the rank, to `ghosts` */
+    bool local; /* copied within the rank, to `ghosts` */
     ovl_box ghosts;
     size_t offset; /* otherwise, its place in the halo's buffer */
 } ovl_part;

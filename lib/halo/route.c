@@ -34,7 +34,8 @@ static void add_parts(ovl_halo *halo, const journey *j) {
     const ovl_split *split = &j->field->grid->split;
     int rank = halo->context->world.rank;
     int back[OVL_AXES] = {-j->travel[0], -j->travel[1], -j->travel[2]};
-    int to = ovl_split_neighbour(split, rank, j->travel), from = ovl_split_neighbour(split, rank, back);
+    int to = ovl_split_neighbour(split, rank, j->travel),
+        from = ovl_split_neighbour(split, rank, back);
     ovl_box cells = box_of(j, true), ghosts = box_of(j, false);
     bool local = to == rank && !halo->context->loopback;
     if (!ovl_box_cells(&cells))
@@ -123,7 +124,8 @@ ovl_status ovl_halo_route(ovl_halo *halo, bool corners, int depth) {
     exchange->messages = calloc(exchange->count + 1, sizeof *exchange->messages);
     exchange->requests = calloc(exchange->count + 1, sizeof(MPI_Request));
     OVL_TRY(OVL_ALLOCATED(exchange->messages && exchange->requests));
-    OVL_TRY(ovl_memory_allocate(&context->device, context->transport.ops->place, bytes, &halo->buffer));
+    OVL_TRY(
+        ovl_memory_allocate(&context->device, context->transport.ops->place, bytes, &halo->buffer));
     list_messages(halo);
     return OVL_OK;
 }

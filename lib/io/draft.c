@@ -34,7 +34,8 @@ static ovl_status create(ovl_draft *draft, int64_t bytes) {
     OVL_REQUIRE(path && *path, "the output's path is empty");
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    OVL_REQUIRE(!exists || S_ISREG(old.st_mode), "cannot write '%s': it is not a regular file", path);
+    OVL_REQUIRE(!exists || S_ISREG(old.st_mode), "cannot write '%s': it is not a regular file",
+                path);
     OVL_REQUIRE(exists ? access(path, W_OK) == 0 && realpath(path, draft->target) : errno == ENOENT,
                 "cannot write '%s': %s", path, strerror(errno));
     if (!exists)

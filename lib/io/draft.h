@@ -8,7 +8,7 @@
 
 typedef struct {
     ovl_group group;
-    const char *name; /* as the user gave it */
+    const char *name;      /* as the user gave it */
     char target[PATH_MAX]; /* on rank 0: the name with its links followed */
     char path[PATH_MAX + 32];
     int fd;

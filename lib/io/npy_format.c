@@ -111,11 +111,14 @@ ovl_status ovl_npy_parse(const char *head, int64_t file_bytes, ovl_npy_header *h
 void ovl_npy_compose(ovl_npy_header *header, char text[OVL_NPY_HEADER_ROOM]) {
     const int prefix = MAGIC_BYTES + 4, room = OVL_NPY_HEADER_ROOM;
     int used = prefix;
-    used += snprintf(text + used, room - used, "{'descr': '%c%c%d', 'fortran_order': False, 'shape': (",
-                     NATIVE_ORDER, header->kind, header->bytes);
+    used +=
+        snprintf(text + used, room - used, "{'descr': '%c%c%d', 'fortran_order': False, 'shape': (",
+                 NATIVE_ORDER, header->kind, header->bytes);
     for (int a = header->axes - 1; a >= 0; a--)
         used += snprintf(text + used, room - used, "%" PRId64 "%s", header->cells[a],
-                         a ? ", " : header->axes == 1 ? ",), }" : "), }");
+                         a                   ? ", "
+                         : header->axes == 1 ? ",), }"
+                                             : "), }");
     int length = (used / HEADER_ALIGNMENT + 1) * HEADER_ALIGNMENT;
     memset(text + used, ' ', length - used);
     text[length - 1] = '\n';

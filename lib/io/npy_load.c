@@ -16,7 +16,7 @@ typedef struct {
     const char *path;
     int fd;
     ovl_npy_header header;
-    char *raw, *values; /* a piece as the file has it, and as the field wants it */
+    void *raw, *values; /* a piece as the file has it, and as the field wants it */
 } input;
 
 static ovl_status open_input(input *in) {
@@ -71,7 +71,8 @@ static ovl_box reorder(const ovl_npy_header *header, const ovl_box *box) {
 static void convert(const input *in, const ovl_box *in_file, ovl_type type) {
     const ovl_npy_header *header = &in->header;
     ovl_box piece = reorder(header, in_file);
-    int64_t step = header->fortran ? ovl_box_cells(&piece) / ovl_box_length(&piece, header->axes - 1) : 1;
+    int64_t step =
+        header->fortran ? ovl_box_cells(&piece) / ovl_box_length(&piece, header->axes - 1) : 1;
     const char *raw = in->raw;
     for (ovl_box row = {0}; ovl_box_next_row(in_file, &row);) {
         int64_t i = ovl_box_index(&piece, reorder(header, &row).lo);
@@ -116,11 +117,13 @@ static ovl_status read_pieces(const input *in, ovl_field *field, const ovl_field
 ovl_status ovl_npy_load(ovl_field *field, const char *path) {
     ovl_field_info info = OVL_INIT(ovl_field_info);
     OVL_TRY(ovl_field_describe(field, &info));
+    ovl_group group;
+    OVL_TRY(ovl_io_group(info.context, &group));
     input in = {.path = path, .fd = -1};
     ovl_status status = open_input(&in);
-    status = ovl_context_agree(info.context, status ? status : check_shape(&in, &info));
+    status = ovl_group_agree(&group, status ? status : check_shape(&in, &info));
     if (!status)
-        status = ovl_context_agree(info.context, read_pieces(&in, field, &info));
+        status = ovl_group_agree(&group, read_pieces(&in, field, &info));
     close_input(&in);
     return status;
 }

@@ -17,7 +17,8 @@ double ovl_bins_round(long long bins[OVL_BINS]) {
     if (bins[OVL_INFINITY_BIN])
         return INFINITY;
     carry(bins);
-    /* The leading 64 bits, with the last one set if any bit below them is, round as the whole does. */
+    /* The leading 64 bits, with the last one set if any bit below them is, round as the whole does.
+     */
     uint64_t leading = 0;
     int unit = 0;
     for (int bit = 32 * OVL_DIGIT_BINS - 1; bit >= 0; bit--) {
@@ -46,7 +47,8 @@ ovl_status ovl_residual_measure(ovl_field *field, long long *bins, void *stream,
         .cell_bytes = ovl_type_bytes(field->type),
     };
     memset(staged, 0, bytes);
-    ovl_copy clear = ovl_copy_bytes(bins, staged, bytes), fetch = ovl_copy_bytes(staged, bins, bytes);
+    ovl_copy clear = ovl_copy_bytes(bins, staged, bytes),
+             fetch = ovl_copy_bytes(staged, bins, bytes);
     OVL_TRY(ovl_context_copy(context, &clear, 1, stream));
     OVL_TRY(context->device.ops->sum_change(&context->device, &change, stream));
     OVL_TRY(ovl_context_copy(context, &fetch, 1, stream));

@@ -67,7 +67,8 @@ ovl_status ovl_frames_restore(ovl_stencil *stencil, void *stream) {
     return copy_frame(stencil, stencil->step, false, stream);
 }
 
-static ovl_status fill_walls(ovl_stencil *stencil, const char *name, ovl_value_fn value, void *user) {
+static ovl_status fill_walls(ovl_stencil *stencil, const char *name, ovl_value_fn value,
+                             void *user) {
     OVL_NOT_NULL(value);
     OVL_REQUIRE(name && strcmp(name, stencil->rule.name) == 0,
                 "`name` is not the evolving field, which is %s", stencil->rule.name);

@@ -76,7 +76,8 @@ static ovl_status capture(ovl_stencil *stencil, int buffer, bool tested) {
     for (int p = 0; p < OVL_GRAPH_PASSES && !status; p++)
         status = ovl_pass_queue(stencil, p * depth, depth, tested);
     stencil->field->current = current;
-    ovl_status ended = device->ops->capture_end(device, context->bulk, &stencil->graphs[buffer][tested]);
+    ovl_status ended =
+        device->ops->capture_end(device, context->bulk, &stencil->graphs[buffer][tested]);
     if (status || ended)
         return OVL_FAIL(OVL_ERR_DEVICE, "%s; OVERLAP_GRAPH=0 runs without graphs",
                         ovl_error_message());
@@ -104,7 +105,7 @@ static ovl_status plan(ovl_stencil *stencil) {
                           stencil->spec.depth, &stencil->halo));
     if (stencil->schedule == OVL_SCHEDULE_AUTO) /* with no message there is nothing to hide */
         stencil->schedule =
-            stencil->halo->exchange.count ? OVL_SCHEDULE_EXCHANGE_FIRST : OVL_SCHEDULE_SERIAL;
+            stencil->halo->exchange.count ? OVL_SCHEDULE_EDGES_FIRST : OVL_SCHEDULE_SERIAL;
     stencil->graph &= context->device.ops->capture_begin &&
                       (!context->connected || context->transport.ops->place == OVL_ON_DEVICE);
     return ovl_group_agree(&context->world, warm_up(stencil));

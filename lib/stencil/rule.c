@@ -95,8 +95,9 @@ static ovl_status note_read(scan *s, const char *after_name) {
                         rule->name, rule->name, after_name);
     for (int a = 0; a < 2; a++)
         if (d[a] < -rule->reach.lo[a] || d[a] > rule->reach.hi[a])
-            return OVL_FAIL(OVL_ERR_COMPILE, "the rule reads %s(%ld, %ld), which is past its `reach`",
-                            rule->name, d[0], d[1]);
+            return OVL_FAIL(OVL_ERR_COMPILE,
+                            "the rule reads %s(%ld, %ld), which is past its `reach`", rule->name,
+                            d[0], d[1]);
     s->taps |= 1 << (3 * (d[1] + 1) + d[0] + 1);
     return OVL_OK;
 }

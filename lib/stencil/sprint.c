@@ -95,20 +95,27 @@ static ovl_status race(sprint *s, int64_t first, int64_t *hit) {
     }
 }
 
-ovl_status ovl_sprint(ovl_stencil *stencil, const ovl_run_config *run, int64_t first, int64_t end) {
+/* Goes up to step `end`, or on a hit to the start of the pass that has it. */
+static ovl_status advance(ovl_stencil *stencil, const ovl_run_config *run, int64_t first,
+                          int64_t end, int64_t *hit) {
+    *hit = 0;
     if (stencil->step == end)
         return OVL_OK;
-    sprint s = {stencil, run, stencil->step, end};
     int buffer = stencil->field->current, depth = stencil->spec.depth;
-    int64_t hit = 0;
     OVL_TRY(reset_control(stencil, run));
-    OVL_TRY(race(&s, first, &hit));
-    if (!hit) {
+    OVL_TRY(race(&(sprint){stencil, run, stencil->step, end}, first, hit));
+    if (!*hit) {
         stencil->step = end;
         return OVL_OK;
     }
-    int64_t passes = (hit - 1 - stencil->step) / depth; /* before the one with the hit */
+    int64_t passes = (*hit - 1 - stencil->step) / depth;
     stencil->step += passes * depth;
     stencil->field->current = buffer ^ (int)(passes % 2);
-    return ovl_sprint(stencil, OVL_RUN(), first, hit - 1);
+    return OVL_OK;
+}
+
+ovl_status ovl_sprint(ovl_stencil *stencil, const ovl_run_config *run, int64_t first, int64_t end) {
+    int64_t hit;
+    OVL_TRY(advance(stencil, run, first, end, &hit));
+    return hit ? advance(stencil, OVL_RUN(), first, hit - 1, &hit) : OVL_OK;
 }

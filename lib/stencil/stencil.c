@@ -38,8 +38,8 @@ static ovl_status configure(ovl_stencil *stencil, const ovl_stencil_config *give
     stencil->graph = true;
     OVL_TRY(ovl_setting_switch("OVERLAP_GRAPH", &stencil->graph));
     stencil->schedule = schedule;
-    stencil->spec = (ovl_sweep_spec){config.real, (int)ovl_min(config.fuse, OVL_MOST_STEPS),
-                                     config.residual};
+    stencil->spec =
+        (ovl_sweep_spec){config.real, (int)ovl_min(config.fuse, OVL_MOST_STEPS), config.residual};
     stencil->rule = (ovl_rule){.text = strdup(config.rule), .reach = config.reach};
     return OVL_ALLOCATED(stencil->rule.text);
 }

@@ -14,9 +14,7 @@
     X(ncclRecv) X(ncclAllReduce)
 /* clang-format on */
 
-static struct {
-    FUNCTIONS(OVL_POINTER_TO)
-} nccl;
+static struct { FUNCTIONS(OVL_POINTER_TO) } nccl;
 #define OVL_API_TABLE nccl
 
 #define NCCL(transport, function, ...) settle(transport, nccl.function(__VA_ARGS__), #function)
@@ -41,8 +39,9 @@ static ovl_status probe(bool shared_gpu) {
     /* NCCL accepts a shared GPU only if one of these tells it to. */
     if (shared_gpu && !ovl_setting_text("NCCL_HOSTID") &&
         !ovl_setting_text("NCCL_MULTI_RANK_GPU_ENABLE"))
-        return OVL_FAIL(OVL_ERR_UNAVAILABLE, "the nccl transport needs a GPU for each rank, but "
-                                             "some share one; use fewer ranks or the mpi transport");
+        return OVL_FAIL(OVL_ERR_UNAVAILABLE,
+                        "the nccl transport needs a GPU for each rank, but "
+                        "some share one; use fewer ranks or the mpi transport");
     if (ovl_library_load("libnccl.so.2", OVL_NCCL_LIBDIR, symbols, OVL_COUNT(symbols)))
         return OVL_FAIL(OVL_ERR_UNAVAILABLE,
                         "cannot open NCCL (%s); add its folder to LD_LIBRARY_PATH, or use the mpi "

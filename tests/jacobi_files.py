@@ -1,0 +1,131 @@
+"""The files that overlap-jacobi reads and writes: arrays, and its cache of compiled rules."""
+
+import io
+import os
+
+import numpy as np
+from app_support import AppTest, main, solve
+
+SMALL = ("--size", "40x30", "--steps", 9)
+
+
+class Arrays(AppTest):
+    def test_any_real_array_loads(self):
+        values = self.rng.random((9, 14)) * 100
+        arrays = [values.astype(kind) for kind in (">f8", ">f4", "f2", "u1", ">u2", "i8")]
+        arrays += [(-values).astype("i2"), values > 50, np.asfortranarray(values)]
+        for array in arrays:
+            with self.subTest(dtype=array.dtype):
+                words = ("--input", self.save(array), "--steps", 0, "--layout", "2x2")
+                real = np.float32 if array.dtype.str[1:] == "f4" else np.float64
+                self.assert_same_bits(self.result(4, *words)[1], array.astype(real, order="C"))
+
+    def test_every_format_version_loads(self):
+        values, path = self.rng.random((5, 6)), self.folder / "a: ü.NPY"
+        for version in (1, 2, 3):
+            with path.open("wb") as file:
+                np.lib.format.write_array(file, values, (version, 0))
+            self.assert_same_bits(self.result(2, "--input", path, "--steps", 0)[1], values)
+
+    def test_arrays_of_many_pieces_keep_their_order(self):
+        for shape, order in (((3, 1100003), "C"), ((1201, 1103), "C"), ((1201, 1103), "F")):
+            values = np.asarray(self.rng.random(shape), order=order)
+            words = ("--input", self.save(values), "--steps", 0, "--layout", "2x1", "--type", "f32")
+            self.assert_same_bits(self.result(2, *words)[1], values.astype("f4", order="C"))
+
+    def test_unfit_inputs_are_explained(self):
+        values = self.rng.random((9, 14))
+        whole = self.save(values).read_bytes()
+        archive = io.BytesIO()
+        np.savez(archive, values)
+        for cause, content in (
+            ("not a .npy", b""),
+            ("not a .npy", b"1,2,3\n4,5,6\n"),
+            (".npz", archive.getvalue()),
+            ("truncated", whole[:7]),
+            ("truncated", whole[:40]),
+            ("truncated", whole[:-1]),
+            ("truncated", whole.replace(b"(9, 14), }" + b" " * 30, b"(9, %d), }" % 10**31)),
+            ("version 9", whole[:6] + b"\x09" + whole[7:]),
+            ("damaged", whole.replace(b"shape", b"shope")),
+            ("damaged", whole.replace(b"(9,", b"(-9")),
+        ):
+            (self.folder / "bad.npy").write_bytes(content)
+            self.assert_refused(cause, "--input", self.folder / "bad.npy")
+        for cause, array in (
+            ("complex", values.astype(complex)),
+            ("objects", values.astype(object)),
+            ("records", np.zeros((4, 4), "f4,f4")),
+            ("1 dimension", values[0]),
+            ("3 dimensions", np.ones((3, 4, 5))),
+            ("empty", values[:0]),
+            ("3 columns", values[:, :2]),
+        ):
+            self.assert_refused(cause, "--input", self.save(array))
+        self.assert_refused("14x9", "--input", self.save(values), "--size", "9x14")
+        self.assert_refused("No such file", "--input", self.folder / "missing.npy")
+        os.mkfifo(self.folder / "pipe")
+        for path in (self.folder, self.folder / "pipe"):
+            self.assert_refused("not a regular file", "--input", path)
+
+    def test_an_unfit_output_is_refused_before_the_run(self):
+        endless = ("--size", 64, "--steps", "1e15", "--output")
+        self.assert_refused("No such file", *endless, self.folder / "missing" / "a.npy")
+        self.assert_refused("not a regular file", *endless, self.folder)
+        self.assert_refused("too long", *endless, self.folder / ("a" * 300))
+
+    def test_a_failed_write_leaves_the_old_file(self):
+        path = self.save(np.ones(3))
+        limited = ("sh", "-c", 'ulimit -f 65536; exec "$@"', "sh")  # 32 or 64 MiB
+        words = ("--size", 3000, "--steps", 0, "--output", path)
+        self.assert_refused("cannot write", *words, status=1, wrapper=limited)
+        self.assert_same_bits(np.load(path), np.ones(3))
+
+    def test_the_output_may_replace_the_input_through_a_link(self):
+        values = self.rng.random((30, 40))
+        path, link = self.save(values), self.folder / "link.npy"
+        path.chmod(0o640)
+        link.symlink_to(path.name)
+        self.report(3, "--input", path, "--output", link, "--steps", 4)
+        self.assert_same_bits(np.load(path), solve("laplace", (40, 30), "f64", 4, values)[0])
+        self.assertEqual((link.is_symlink(), path.stat().st_mode & 0o777), (True, 0o640))
+        self.assertEqual(set(self.folder.iterdir()), {path, link})
+
+
+class Cache(AppTest):
+    def setUp(self):
+        super().setUp()
+        self.cache, self.log = self.folder / "new" / "cache", self.folder / "log"
+        self.compiler = self.folder / "my cc"
+        self.compiler.write_text(f'#!/bin/sh\necho >>"{self.log}"\nexec cc "$@"\n')
+        self.compiler.chmod(0o755)
+        self.env = {"OVERLAP_CACHE_DIR": str(self.cache), "OVERLAP_CC": str(self.compiler)}
+
+    def compilations(self):
+        self.log.write_text("")
+        _, got = self.result(3, *SMALL, env=self.env)
+        self.assert_same_bits(got, solve("laplace", (40, 30), "f64", 9)[0])
+        return len(self.log.read_text())
+
+    def test_one_rank_compiles_and_a_full_cache_needs_no_compiler(self):
+        self.assertEqual(self.compilations(), 1)
+        self.compiler.unlink()
+        self.assertEqual(self.compilations(), 0)
+        self.assert_refused("OVERLAP_CC", *SMALL, "--type", "f32", status=1, env=self.env)
+
+    def test_a_damaged_entry_is_replaced(self):
+        self.compilations()
+        (entry,) = self.cache.iterdir()
+        entry.write_bytes(entry.read_bytes()[:-900])
+        self.assertEqual([self.compilations(), self.compilations()], [1, 0])
+
+    def test_a_cache_that_others_can_write_or_that_cannot_exist_is_not_used(self):
+        self.compilations()
+        self.cache.chmod(0o777)
+        self.assertEqual(self.compilations(), 1)
+        self.env["OVERLAP_CACHE_DIR"] = str(self.log / "under a file")
+        self.assertEqual([self.compilations(), self.compilations()], [1, 1])
+
+
+if __name__ == "__main__":
+    main()

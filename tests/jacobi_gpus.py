@@ -1,0 +1,60 @@
+"""What only a GPU shows: the choice of transport, and tiles that take many waves of blocks."""
+
+from app_support import AppTest, main
+
+AUTOMATIC = {"OVERLAP_DEVICE": "", "OVERLAP_TRANSPORT": ""}
+SMALL = ("--size", 200, "--random", 1, "--steps", 150)
+
+# NCCL accepts ranks that share a GPU if each claims to be a host of its own.
+OWN_HOSTS = ("sh", "-c", 'NCCL_HOSTID=rank$$ NCCL_SOCKET_IFNAME=lo exec "$@"', "sh")
+
+
+class Gpus(AppTest):
+    def test_a_gpu_of_its_own_means_nccl_and_a_shared_one_mpi(self):
+        one = self.report(1, *SMALL, env=AUTOMATIC)
+        self.assertEqual((one["device"], one["transport"], one["gpus"]), ("gpu", "nccl", 1))
+        shared = {**AUTOMATIC, "OVERLAP_GPU": "0"}
+        two = self.report(2, *SMALL, env=shared)
+        self.assertEqual((two["transport"], two["gpus"], two["graph"]), ("mpi", 1, False))
+        self.assertEqual(two["checksum"], one["checksum"])
+        self.assert_refused("share one", *SMALL, "--transport", "nccl", env=shared)
+        self.assert_refused("OVERLAP_GPU", *SMALL, env={"OVERLAP_GPU": "999"})
+
+    def test_no_visible_gpu_means_the_cpu_unless_only_some_ranks_lack_one(self):
+        hidden = {**AUTOMATIC, "CUDA_VISIBLE_DEVICES": ""}
+        self.assertEqual(self.report(2, *SMALL, env=hidden)["device"], "cpu")
+        script = '[ "${PMI_RANK:-$PMIX_RANK}" = 0 ] || export CUDA_VISIBLE_DEVICES=; exec "$@"'
+        wrapper = ("sh", "-c", script, "sh")
+        self.assert_refused("rank 1: no GPU", *SMALL, env=AUTOMATIC, wrapper=wrapper)
+
+    def test_nccl_with_and_without_graphs_gives_the_bits_of_the_cpu(self):
+        words = (*SMALL, "--tol", 1.0, "--problem", "laplace")
+        wanted = self.report(1, *words, "--device", "cpu", "--transport", "mpi")
+        for ranks, env in (
+            (4, {}),
+            (2, {"OVERLAP_GRAPH": "0"}),
+            (2, {"NCCL_COMM_BLOCKING": "0"}),
+        ):
+            got = self.report(ranks, *words, env=env, wrapper=OWN_HOSTS)
+            self.assertEqual((got["transport"], got["graph"]), ("nccl", "OVERLAP_GRAPH" not in env))
+            for key in ("steps", "residual", "checksum"):
+                self.assertEqual(got[key], wanted[key])
+
+    def test_large_tiles_give_the_bits_of_the_cpu(self):
+        for case in (
+            ("--problem", "polybench", "--type", "f64"),
+            ("--problem", "ring", "--type", "f32", "--tol", 1e-9),
+        ):
+            words = (*case, "--size", "12011x8209", "--random", 3, "--steps", 107)
+            wanted = self.report(1, *words, "--device", "cpu", "--transport", "mpi")
+            for more in (("--loopback",), ("--fuse", 1)):
+                got = self.report(1, *words, *more)
+                for key in ("residual", "checksum"):
+                    self.assertEqual(got[key], wanted[key])
+
+    def test_a_size_that_cannot_fit_names_its_bytes(self):
+        self.assert_refused("bytes of GPU memory", "--size", 2000000, ranks=1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,93 @@
+"""overlap-jacobi's values against NumPy's, bit for bit, on the back end under test."""
+
+import numpy as np
+from app_support import TYPES, AppTest, main, solve
+
+PROBLEMS = ("laplace", "ring", "polybench")
+
+
+def checksum(array):
+    """As docs/jacobi.md defines it."""
+    bits = array.ravel().view(f"u{array.itemsize}").astype(np.uint64)
+    z = bits + np.arange(1, bits.size + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    z = (z ^ z >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ z >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return f"{int((z ^ z >> np.uint64(31)).sum()):016x}"
+
+
+class Results(AppTest):
+    def check(self, ranks, problem, kind, size, steps, *words, given=None):
+        with self.subTest(ranks=ranks, problem=problem, kind=kind, size=size, words=words):
+            source = ["--size", f"{size[0]}x{size[1]}", "--type", kind]
+            if given is not None:
+                source = ["--input", self.save(given)]
+            report, got = self.result(
+                ranks, "--problem", problem, "--steps", steps, *source, *words
+            )
+            wanted, residuals = solve(problem, size, kind, steps, given)
+            self.assert_same_bits(got, wanted)
+            self.assertEqual(report["residual"], residuals[-1] if steps else None)
+            self.assertEqual(report["checksum"], checksum(wanted))
+            self.assertEqual(
+                [report[key] for key in ("problem", "type", "size", "steps", "ranks", "converged")],
+                [problem, kind, list(size), steps, ranks, False],
+            )
+
+    def test_each_problem_from_its_own_start(self):
+        for index, problem in enumerate(PROBLEMS):
+            self.check(1 + index, problem, "f64", (61, 47), 40 + index)
+            self.check(1, problem, "f32", (250, 131), 125 + index)
+
+    def test_each_problem_from_random_input_on_slabs_and_blocks(self):
+        layouts = ((1, 4), (2, 2), (5, 1), (3, 2), (1, 1), (2, 1))
+        schedules = ("edges-first", "exchange-first", "serial")
+        for index, (px, py) in enumerate(layouts):
+            kind = ("f32", "f64")[index % 2]
+            given = self.rng.random((67, 311)).astype(TYPES[kind])
+            words = ("--layout", f"{px}x{py}", "--schedule", schedules[index // 2])
+            self.check(
+                px * py, PROBLEMS[index % 3], kind, (311, 67), 37 + index, *words, given=given
+            )
+
+    def test_the_smallest_sizes_and_no_steps(self):
+        self.check(1, "laplace", "f64", (3, 1), 3)
+        self.check(1, "polybench", "f32", (3, 3), 5)
+        self.check(4, "polybench", "f32", (4, 4), 4)
+        self.check(2, "ring", "f64", (30, 26), 0)
+
+    def test_a_tolerance_is_exact_to_the_last_bit(self):
+        given = self.rng.random((53, 71), dtype=np.float32)
+        words = ("--input", self.save(given))
+        _, residuals = solve("laplace", (71, 53), "f32", 140, given)
+        for ranks, tolerance, every, steps in (
+            (1, residuals[129], 1, 130),
+            (3, np.nextafter(residuals[129], 0), 1, 131),
+            (2, residuals[129], 7, 133),
+        ):
+            report, got = self.result(
+                ranks, *words, "--tol", repr(float(tolerance)), "--check-every", every
+            )
+            self.assertEqual((report["steps"], report["converged"]), (steps, True))
+            self.assertEqual(report["residual"], residuals[steps - 1])
+            self.assert_same_bits(got, solve("laplace", (71, 53), "f32", steps, given)[0])
+
+    def test_random_values_depend_on_seed_and_position_alone(self):
+        words = ("--steps", 0, "--random")
+        _, wide = self.result(1, *words, 7, "--size", "90x70")
+        _, narrow = self.result(4, *words, 7, "--size", "50x60", "--type", "f32", "--layout", "2x2")
+        _, other = self.result(1, *words, 8, "--size", "90x70")
+        self.assert_same_bits(narrow, wide[:60, :50].astype(np.float32))
+        self.assertTrue(wide.min() >= 0 and wide.max() < 1 and abs(wide.mean() - 0.5) < 0.02)
+        self.assertEqual(np.unique([wide, other]).size, 2 * wide.size)
+
+    def test_infinity_and_nan_give_a_null_residual(self):
+        given = self.rng.random((40, 40))
+        given[5, 5], given[30, 30], given[30, 32] = np.nan, np.inf, -np.inf
+        report, got = self.result(2, "--input", self.save(given), "--steps", 5, "--tol", 1e300)
+        with np.errstate(invalid="ignore"):
+            np.testing.assert_array_equal(got, solve("laplace", (40, 40), "f64", 5, given)[0])
+        self.assertEqual((report["residual"], report["converged"]), (None, False))
+
+
+if __name__ == "__main__":
+    main()
