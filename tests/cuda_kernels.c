@@ -27,7 +27,7 @@ START_TEST(the_usual_depths_compile_without_spills) {
     const int archs[] = {75, 80, 90};
     for (int i = 0; i < 4 * COUNT(archs); i++) {
         ovl_sweep_spec spec = {.real = i % 2 ? OVL_F32 : OVL_F64, .tested = i / 2 % 2};
-        spec.depth = ovl_cuda_sweeps.usual_depth(spec.real, spec.tested);
+        spec.depth = ovl_cuda_sweeps.usual_depth(spec.real, spec.tested, INT64_MAX);
         ovl_blob code = {0}, log = {0};
         compile(archs[i / 4], FIVE_POINTS, spec, &code, &log);
         ck_assert_msg(occurrences(log.data, " 0 bytes spill stores") == (spec.tested ? 4 : 2),

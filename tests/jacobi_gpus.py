@@ -44,8 +44,9 @@ class Gpus(AppTest):
         for case in (
             ("--problem", "polybench", "--type", "f64"),
             ("--problem", "ring", "--type", "f32", "--tol", 1e-9),
+            ("--problem", "laplace", "--type", "f32"),
         ):
-            words = (*case, "--size", "12011x8209", "--random", 3, "--steps", 107)
+            words = (*case, "--size", "16411x8209", "--random", 3, "--steps", 107)
             wanted = self.report(1, *words, "--device", "cpu", "--transport", "mpi")
             for more in (("--loopback",), ("--fuse", 1)):
                 got = self.report(1, *words, *more)

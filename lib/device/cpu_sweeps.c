@@ -28,7 +28,7 @@ typedef struct {
     ovl_memory scratch;
 } cpu_program;
 
-static int usual_depth(ovl_type real, bool tested) {
+static int usual_depth(ovl_type real, bool tested, int64_t tile_cells) {
     return 8;
 }
 

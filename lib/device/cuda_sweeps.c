@@ -20,9 +20,11 @@ typedef struct {
     cuda_kernel kernels[2][2]; /* [fused][tested] */
 } cuda_program;
 
-/* The fastest on an H100, over tiles from 2048 to 16384 rows. */
-static int usual_depth(ovl_type real, bool tested) {
-    return real == OVL_F64 && tested ? 8 : 12;
+/* The fastest on an H100. Deeper passes repeat more rows, which only tall patches repay. */
+static int usual_depth(ovl_type real, bool tested, int64_t tile_cells) {
+    if (real == OVL_F64)
+        return tested ? 8 : 12;
+    return !tested && tile_cells > 1 << 27 ? 16 : 12;
 }
 
 static ovl_grain grain_at(ovl_type real, int depth) {

@@ -49,7 +49,7 @@ typedef struct {
 } ovl_sweep;
 
 typedef struct {
-    int (*usual_depth)(ovl_type real, bool tested);
+    int (*usual_depth)(ovl_type real, bool tested, int64_t tile_cells);
     int most_depth;
     ovl_grain (*grain)(const ovl_sweep_spec *spec);
     /* Appends the device's sweeps to a rule's source. */

@@ -7,15 +7,14 @@
 #define SPARE_BYTES 64e6
 
 /* Ghosts in both buffers, and as much again in messages. The same on all ranks. */
-static bool halo_is_modest(const ovl_stencil *stencil, int depth) {
+static bool halo_is_modest(const ovl_stencil *stencil, const ovl_box *largest, int depth) {
     const ovl_split *split = &stencil->grid->split;
-    ovl_box largest = ovl_split_tile(split, 0);
     double cell_bytes = ovl_type_bytes(stencil->spec.real), grown = cell_bytes;
     for (int a = 0; a < 2; a++) {
         bool seam = ovl_split_thinnest(split, a) != INT64_MAX;
-        grown *= (double)ovl_box_length(&largest, a) + (seam ? 2.0 * depth : 0);
+        grown *= (double)ovl_box_length(largest, a) + (seam ? 2.0 * depth : 0);
     }
-    double buffer = cell_bytes * (double)ovl_box_cells(&largest);
+    double buffer = cell_bytes * (double)ovl_box_cells(largest);
     return 4 * (grown - buffer) <= 2 * buffer * SPARE_SHARE + SPARE_BYTES;
 }
 
@@ -23,8 +22,10 @@ static int choose_depth(const ovl_stencil *stencil) {
     const ovl_sweep_ops *sweeps = stencil->grid->context->device.ops->sweeps;
     int64_t depth = stencil->spec.depth;
     if (!depth) {
-        depth = sweeps->usual_depth(stencil->spec.real, stencil->spec.tested);
-        while (depth > 1 && !halo_is_modest(stencil, (int)depth))
+        ovl_box largest = ovl_split_tile(&stencil->grid->split, 0);
+        depth =
+            sweeps->usual_depth(stencil->spec.real, stencil->spec.tested, ovl_box_cells(&largest));
+        while (depth > 1 && !halo_is_modest(stencil, &largest, (int)depth))
             depth--;
     }
     for (int a = 0; a < 2; a++)
