@@ -9,6 +9,7 @@ lib_libshared_la_SOURCES = \
 
 # All the rest of liboverlap. The tests of its inner parts link this.
 lib_libinternal_la_SOURCES = \
+	lib/core/arithmetic.h \
 	lib/core/binding.c lib/core/binding.h lib/core/blob.c lib/core/blob.h lib/core/hash.h \
 	lib/core/loader.c lib/core/loader.h lib/core/names.c lib/core/settings.c \
 	lib/core/settings.h lib/core/status.c lib/core/status.h lib/device/cpu.c \

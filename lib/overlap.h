@@ -8,11 +8,13 @@
  *
  * - Axis 0 is contiguous in memory. Cell (0, 0, 0) is the grid's first, so the frame starts at -1.
  * - Every rank makes a call marked "Collective", in the same order and with the same settings.
- *   Unless it says otherwise, it fails on all ranks or on none.
+ *   Unless it says otherwise, it fails on all ranks or on none, given a handle or a communicator
+ *   through which to reach them.
  * - Config and info structs start with their size, which the macros set. Zero is the default.
  * - A stream is a cudaStream_t or CUstream; null is the default stream. The CPU ignores it.
  * - Destroy accepts null. Objects may be destroyed in any order, before MPI_Finalize.
- * - One thread at a time may use a context and what was made from it.
+ * - One thread at a time may use a context and what was made from it. A callback may use none of
+ * it.
  */
 #ifndef OVERLAP_H
 #define OVERLAP_H
@@ -169,6 +171,7 @@ typedef struct {
     size_t size;
     ovl_type type;
     ovl_sides ghosts;
+    int reserved; /* 0 */
 } ovl_field_config;
 #define OVL_FIELD(...) OVL_CONFIG(ovl_field_config, __VA_ARGS__)
 
@@ -180,8 +183,8 @@ typedef struct {
     ovl_box framed;           /* the whole grid with its frame */
     ovl_box owned;            /* this rank's part of that: its tile with its wall ghosts */
     ovl_box stored;           /* its tile with all its ghosts */
-    void *data;               /* the tile's first cell; planning or running a stencil moves it */
-    int64_t stride[OVL_AXES]; /* bytes from a cell to the next along each axis */
+    void *data;               /* the tile's first cell; a stencil's plan and each run may move it */
+    int64_t stride[OVL_AXES]; /* bytes between cells along each axis; a plan may change them */
 } ovl_field_info;
 
 /* The value for a cell, which is then rounded to the field's type. */
@@ -217,8 +220,8 @@ typedef struct {
     size_t size;
     ovl_field *const *fields; /* of one grid; no ghost width may exceed the thinnest tile */
     int count;
-    /* Also fill the diagonal ghosts. Those behind a wall get the neighbour's wall ghosts. */
-    bool corners;
+    /* If true, also the diagonal ghosts. Those behind a wall get the neighbour's wall ghosts. */
+    int corners;
 } ovl_halo_config;
 #define OVL_HALO(...) OVL_CONFIG(ovl_halo_config, __VA_ARGS__)
 
@@ -242,7 +245,9 @@ typedef struct ovl_stencil ovl_stencil;
 
 /* A rule is C statements that set NAME_next from NAME(dx, dy), where NAME is the evolving field:
  *     OVL_RULE(u_next = 0.25 * (u(1, 0) + u(-1, 0) + u(0, 1) + u(0, -1));)
- * It is evaluated as written: nothing is contracted or re-associated. */
+ * It is evaluated as written: nothing is contracted or re-associated. It must end, and index no
+ * array out of bounds, for any values, NaN included: the GPU also applies it to garbage that it
+ * then discards. */
 #define OVL_RULE(...) #__VA_ARGS__
 
 typedef struct {
@@ -293,7 +298,9 @@ OVL_API ovl_status ovl_stencil_create(ovl_grid *grid, const ovl_stencil_config *
 OVL_API ovl_status ovl_stencil_evolve(ovl_stencil *stencil, const char *name, ovl_field *field);
 
 /* Collective. Compiles, allocates and connects, so that runs do none of these. The field keeps its
- * values, and gains a second buffer and room for a halo as deep as a pass. */
+ * values, and gains a second buffer and room for a halo as deep as a pass, so kernels of your own
+ * that use it must have finished. While a planned stencil exists, the field gets no more room: that
+ * caps the depth of later ones. */
 OVL_API ovl_status ovl_stencil_plan(ovl_stencil *stencil);
 
 /* After planning. */

@@ -141,6 +141,52 @@ START_TEST(ranks_that_disagree_all_fail_and_name_the_difference) {
 }
 END_TEST
 
+START_TEST(a_null_on_one_rank_is_an_error_on_all) {
+    bool first = world.rank == 0;
+    ovl_grid *grid = make_grid(), *other_grid;
+    ovl_field *field = make_field(grid, OVL_F64, 1), *other_field;
+    ovl_stencil *stencil;
+    ovl_halo *halo;
+    uint64_t sum;
+    BAD(ovl_grid_create(context, OVL_GRID(.cells = {8}), first ? NULL : &other_grid), "`grid`");
+    BAD(ovl_field_create(grid, OVL_FIELD(), first ? NULL : &other_field), "`field`");
+    BAD(ovl_stencil_create(grid, OVL_STENCIL(.rule = ""), first ? NULL : &stencil), "`stencil`");
+    BAD(ovl_halo_create(OVL_HALO(.fields = &field, .count = 1), first ? NULL : &halo), "`halo`");
+    BAD(ovl_halo_create(OVL_HALO(.fields = &field, .count = !first), &halo), "`count`");
+    BAD(ovl_field_checksum(field, first ? NULL : &sum), "`checksum`");
+    ovl_field_destroy(field);
+    ovl_grid_destroy(grid);
+}
+END_TEST
+
+static double read_while_filling(const int64_t cell[OVL_AXES], void *field) {
+    double value;
+    ovl_box box = {{cell[0], cell[1]}, {cell[0] + 1, cell[1] + 1, 1}};
+    BAD(ovl_field_read(field, &box, &value), "callback");
+    return 1;
+}
+
+static void sum_while_running(int64_t steps_taken, void *field) {
+    uint64_t sum;
+    BAD(ovl_field_checksum(field, &sum), "callback");
+}
+
+START_TEST(callbacks_cannot_use_fields) {
+    ovl_grid *grid = make_grid();
+    ovl_field *field = make_field(grid, OVL_F64, 1);
+    ovl_stencil *stencil;
+    OK(ovl_field_fill(field, read_while_filling, field));
+    OK(ovl_stencil_create(grid, OVL_STENCIL(.rule = "u_next = u(0, 0);", .fuse = 1), &stencil));
+    OK(ovl_stencil_evolve(stencil, "u", field));
+    OK(ovl_stencil_plan(stencil));
+    OK(ovl_stencil_run(stencil, OVL_RUN(.steps = 3, .progress = sum_while_running, .user = field),
+                       NULL));
+    ovl_stencil_destroy(stencil);
+    ovl_field_destroy(field);
+    ovl_grid_destroy(grid);
+}
+END_TEST
+
 /* As from programs built against an earlier and a later release. */
 START_TEST(structs_may_be_shorter_or_longer_than_ours) {
     struct {
@@ -165,6 +211,8 @@ START_TEST(a_context_keeps_to_its_communicator) {
     OK(ovl_context_create(OVL_CONTEXT(.comm = MPI_COMM_SELF), &alone));
     OK(ovl_context_describe(alone, &info));
     ck_assert_int_eq(info.ranks, 1);
+    if (getenv("MPI_LOCALNRANKS")) /* it still shares the cores with the ranks that it cannot see */
+        ck_assert_int_eq(info.threads, world.threads);
     ck_assert_int_eq(info.gpus, world.device == OVL_DEVICE_GPU);
     ovl_context_destroy(alone);
 }
@@ -178,6 +226,8 @@ int main(void) {
         bad_stencils_and_runs,
         bad_rules,
         ranks_that_disagree_all_fail_and_name_the_difference,
+        a_null_on_one_rank_is_an_error_on_all,
+        callbacks_cannot_use_fields,
         structs_may_be_shorter_or_longer_than_ours,
         a_context_keeps_to_its_communicator,
         NULL,

@@ -1,6 +1,7 @@
 /* Fused passes against the serial model, bit for bit. */
 #include "trial.h"
 
+#include <fenv.h>
 #include <math.h>
 
 enum { DEEPEST = 24, DEEPEST_AUTOMATIC = 12, LONG_RUN = 19 /* passes: two graphs and then some */ };
@@ -192,6 +193,26 @@ START_TEST(zero_is_a_tolerance_and_nan_never_converges) {
 }
 END_TEST
 
+static void set_rounding_on_all_threads(int mode) {
+#pragma omp parallel
+    fesetround(mode);
+}
+
+START_TEST(the_programs_rounding_mode_changes_no_bit) {
+    draw_seed(12);
+    trial t = draw_large(plain_kernels[4]);
+    trial_open(&t);
+    set_rounding_on_all_threads(FE_UPWARD);
+    OK(ovl_stencil_run(t.stencil, OVL_RUN(.steps = 10), NULL));
+    ck_assert_int_eq(fegetround(), FE_UPWARD);
+    set_rounding_on_all_threads(FE_TONEAREST);
+    for (int i = 0; i < 10; i++)
+        model_step(&t.model);
+    trial_compare(&t);
+    trial_close(&t);
+}
+END_TEST
+
 static void note_progress(int64_t steps_taken, void *user) {
     int64_t *last = user;
     ck_assert_int_gt(steps_taken, *last);
@@ -257,6 +278,7 @@ int main(void) {
         a_run_that_never_converges_takes_all_its_steps,
         extreme_values_do_not_fool_the_tolerance,
         zero_is_a_tolerance_and_nan_never_converges,
+        the_programs_rounding_mode_changes_no_bit,
         progress_rises_to_the_steps_taken,
         two_stencils_take_turns_on_one_field,
         graphs_replay_wherever_the_transport_allows,

@@ -1,9 +1,25 @@
 #include "core/binding.h"
 
+#include "core/settings.h"
+
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+ovl_seat ovl_binding_seat(const ovl_group *node) {
+    static const char *const launchers[][2] = {
+        {"MPI_LOCALRANKID", "MPI_LOCALNRANKS"},
+        {"OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE"},
+    };
+    for (int i = 0; i < OVL_COUNT(launchers); i++) {
+        int64_t rank = -1, ranks = 0;
+        if (!ovl_setting_number(launchers[i][0], 0, &rank) &&
+            !ovl_setting_number(launchers[i][1], 1, &ranks) && rank >= 0 && ranks > node->size)
+            return (ovl_seat){(int)rank, (int)ranks};
+    }
+    return (ovl_seat){node->rank, node->size};
+}
 
 int ovl_binding_gpu(int node_rank, int visible) {
     return node_rank % visible;
@@ -62,10 +78,11 @@ ovl_status ovl_binding_threads(const ovl_group *node, int *threads) {
     if (!status)
         status = ovl_group_gather(node, &mine, sizeof mine, masks);
     if (!status) {
-        long allowed = quota_in_cores() / node->size;
-        *threads = ovl_binding_cores(masks, node->size, node->rank);
-        if (*threads > allowed)
-            *threads = allowed ? (int)allowed : 1;
+        /* Ranks outside the communicator are taken to run on the same cores. */
+        long cores = (long)ovl_binding_cores(masks, node->size, node->rank) * node->size;
+        long quota = quota_in_cores();
+        long share = (cores < quota ? cores : quota) / ovl_binding_seat(node).ranks;
+        *threads = share ? (int)share : 1;
     }
     free(masks);
     return status;

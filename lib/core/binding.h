@@ -13,6 +13,14 @@ typedef struct {
     char bus[32];
 } ovl_gpu_identity;
 
+/* A rank's number among the job's ranks on its node. */
+typedef struct {
+    int rank, ranks;
+} ovl_seat;
+
+/* A communicator may hold only some of those ranks. The launcher then knows better, if it says. */
+ovl_seat ovl_binding_seat(const ovl_group *node);
+
 /* Which of the GPUs that it sees a rank takes. */
 int ovl_binding_gpu(int node_rank, int visible);
 

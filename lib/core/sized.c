@@ -4,6 +4,18 @@
 
 enum { LARGEST_STRUCT = 4096 };
 
+/* A member added in a config's trailing padding would not change its size, and older programs leave
+ * padding undefined. */
+#define ENDS_WITH(type, last)                                                                      \
+    _Static_assert(offsetof(type, last) + sizeof((type){0}.last) == sizeof(type),                  \
+                   #type " ends in padding")
+ENDS_WITH(ovl_context_config, threads);
+ENDS_WITH(ovl_grid_config, cells);
+ENDS_WITH(ovl_field_config, reserved);
+ENDS_WITH(ovl_halo_config, corners);
+ENDS_WITH(ovl_stencil_config, fuse);
+ENDS_WITH(ovl_run_config, user);
+
 static size_t size_of(const void *sized) {
     return *(const size_t *)sized;
 }

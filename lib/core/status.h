@@ -22,7 +22,10 @@ enum { OVL_MESSAGE_BYTES = 4096 };
             return OVL_FAIL(OVL_ERR_ARGUMENT, __VA_ARGS__);                                        \
     } while (0)
 
-#define OVL_NOT_NULL(argument) OVL_REQUIRE(argument, "the argument `%s` is null", #argument)
+/* The status of an argument that may not be null. */
+#define OVL_GIVEN(argument)                                                                        \
+    ((argument) ? OVL_OK : OVL_FAIL(OVL_ERR_ARGUMENT, "the argument `%s` is null", #argument))
+#define OVL_NOT_NULL(argument) OVL_TRY(OVL_GIVEN(argument))
 
 /* The status of an allocation on the host. */
 #define OVL_ALLOCATED(pointer) ((pointer) ? OVL_OK : OVL_FAIL(OVL_ERR_MEMORY, "out of host memory"))

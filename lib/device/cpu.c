@@ -1,3 +1,4 @@
+#include "core/arithmetic.h"
 #include "device/device.h"
 #include "exact_sum.h"
 
@@ -12,7 +13,7 @@ typedef struct {
     size_t held, most; /* bytes */
 } cpu_state;
 
-static ovl_status open_cpu(ovl_device *device, const ovl_group *node) {
+static ovl_status open_cpu(ovl_device *device, ovl_seat seat) {
     cpu_state *cpu = device->state = calloc(1, sizeof *cpu);
     OVL_TRY(OVL_ALLOCATED(cpu));
     snprintf(device->model, sizeof device->model, "CPU");
@@ -20,7 +21,7 @@ static ovl_status open_cpu(ovl_device *device, const ovl_group *node) {
     struct sysinfo host;
     cpu->most = SIZE_MAX;
     if (sysinfo(&host) == 0)
-        cpu->most = ((size_t)host.totalram + host.totalswap) * host.mem_unit / node->size;
+        cpu->most = ((size_t)host.totalram + host.totalswap) * host.mem_unit / seat.ranks;
     return OVL_OK;
 }
 
@@ -101,12 +102,17 @@ static void sum_row(const ovl_change *change, long long y, long long *bins) {
 static ovl_status sum_change(ovl_device *device, const ovl_change *change, void *stream) {
     long long *total = change->bins;
     bool large = change->size[0] * change->size[1] * change->cell_bytes >= WORTH_THREADS_BYTES;
-#pragma omp parallel for num_threads(device->threads) if (large) reduction(+ : total[:OVL_BINS])
-    for (long long y = 0; y < change->size[1]; y++) {
-        long long bins[OVL_BINS] = {0};
-        sum_row(change, y, bins);
-        for (int b = 0; b < OVL_BINS; b++)
-            ovl_bins_merge(total, b, bins[b]);
+#pragma omp parallel num_threads(device->threads) if (large) reduction(+ : total[:OVL_BINS])
+    {
+        fenv_t before = ovl_arithmetic_enter();
+#pragma omp for
+        for (long long y = 0; y < change->size[1]; y++) {
+            long long bins[OVL_BINS] = {0};
+            sum_row(change, y, bins);
+            for (int b = 0; b < OVL_BINS; b++)
+                ovl_bins_merge(total, b, bins[b]);
+        }
+        ovl_arithmetic_leave(&before);
     }
     return OVL_OK;
 }

@@ -1,4 +1,5 @@
 /* Loads a rule's shared object, and hands patches to the threads. */
+#include "core/arithmetic.h"
 #include "device/cpu_compiler.h"
 #include "device/embedded.h"
 
@@ -90,7 +91,9 @@ static void sweep_box(int threads, const cpu_program *program, const ovl_sweep *
         int hi[2] = {(int)ovl_min(x + PATCH_WIDTH, box->hi[0]),
                      (int)(box->lo[1] + height * (row + 1) / down)};
         char *scratch = (char *)program->scratch.data + omp_get_thread_num() * scratch_bytes;
+        fenv_t before = ovl_arithmetic_enter();
         program->sweep(pass, lo, hi, scratch, SCRATCH_PITCH, sweep->tested ? sums : NULL);
+        ovl_arithmetic_leave(&before);
     }
 }
 

@@ -44,11 +44,11 @@ static ovl_status inspect(ovl_device *device, ovl_cuda *cuda) {
                   CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu);
 }
 
-static ovl_status open_cuda(ovl_device *device, const ovl_group *node) {
+static ovl_status open_cuda(ovl_device *device, ovl_seat seat) {
     OVL_TRY(ovl_driver_open());
     ovl_cuda *cuda = device->state = calloc(1, sizeof *cuda);
     OVL_TRY(OVL_ALLOCATED(cuda));
-    OVL_TRY(find_context(cuda, node->rank));
+    OVL_TRY(find_context(cuda, seat.rank));
     OVL_TRY(inspect(device, cuda));
     if (OVL_CU(cuModuleLoadData, &cuda->builtin, ovl_embedded_builtin_fatbin))
         return OVL_FAIL(OVL_ERR_DEVICE,

@@ -1,7 +1,7 @@
 /* Stands in for the CUDA device in a build without it. */
 #include "device/device.h"
 
-static ovl_status refuse(ovl_device *device, const ovl_group *node) {
+static ovl_status refuse(ovl_device *device, ovl_seat seat) {
     return OVL_FAIL(OVL_ERR_UNAVAILABLE,
                     "no GPU can be used: this build has no CUDA; configure it --with-cuda");
 }

@@ -66,7 +66,7 @@ typedef struct {
 struct ovl_device_ops {
     ovl_device_kind kind;
     /* OVL_ERR_UNAVAILABLE means that there is no such device. Close follows a failed open too. */
-    ovl_status (*open)(ovl_device *device, const ovl_group *node);
+    ovl_status (*open)(ovl_device *device, ovl_seat seat);
     void (*close)(ovl_device *device);
 
     /* Sets memory->data to zeroed bytes, aligned for any access. */

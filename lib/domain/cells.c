@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-ovl_status ovl_field_visit(ovl_field *field, const ovl_box *box, bool writing, ovl_visit_fn visit,
-                           void *user) {
+static ovl_status visit_pieces(ovl_field *field, const ovl_box *box, bool writing,
+                               ovl_visit_fn visit, void *user) {
     ovl_context *context = field->grid->context;
     ovl_view stored = ovl_field_view(field, field->current);
     int cell_bytes = ovl_type_bytes(field->type);
@@ -22,6 +22,16 @@ ovl_status ovl_field_visit(ovl_field *field, const ovl_box *box, bool writing, o
             visit(field, &piece, values, user);
     }
     return OVL_OK;
+}
+
+ovl_status ovl_field_visit(ovl_field *field, const ovl_box *box, bool writing, ovl_visit_fn visit,
+                           void *user) {
+    ovl_context *context = field->grid->context;
+    OVL_TRY(ovl_context_idle(context));
+    context->busy = true;
+    ovl_status status = visit_pieces(field, box, writing, visit, user);
+    context->busy = false;
+    return status;
 }
 
 typedef struct {
@@ -82,6 +92,7 @@ ovl_status ovl_field_fill_box(ovl_field *field, const ovl_box *box, ovl_value_fn
 
 ovl_status ovl_field_fill(ovl_field *field, ovl_value_fn value, void *user) {
     OVL_NOT_NULL(field);
+    OVL_TRY(ovl_context_idle(field->grid->context));
     ovl_box owned = ovl_field_owned(field);
     return ovl_group_agree(&field->grid->context->world,
                            ovl_field_fill_box(field, &owned, value, user));

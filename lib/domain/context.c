@@ -31,7 +31,7 @@ static ovl_status read_settings(ovl_context_config *config) {
 static ovl_status try_gpu(ovl_context *context, const ovl_context_config *config) {
     ovl_device *device = &context->device;
     device->ops = &ovl_cuda_device;
-    ovl_status status = device->ops->open(device, &context->node);
+    ovl_status status = device->ops->open(device, ovl_binding_seat(&context->node));
     int any = status != OVL_ERR_UNAVAILABLE;
     OVL_TRY(ovl_group_reduce(&context->world, &any, 1, MPI_INT, MPI_MAX));
     if (any || config->device == OVL_DEVICE_GPU)
@@ -54,7 +54,7 @@ static ovl_status open_cpu(ovl_context *context, const ovl_context_config *confi
         device->threads = (int)config->threads;
     device->ops = &ovl_cpu_device;
     if (!status)
-        status = device->ops->open(device, &context->node);
+        status = device->ops->open(device, ovl_binding_seat(&context->node));
     return ovl_group_agree(&context->world, status);
 }
 
@@ -174,6 +174,11 @@ ovl_status ovl_context_describe(const ovl_context *context, ovl_context_info *in
         .model = context->device.model,
     };
     return ovl_sized_export(info, &ours, sizeof ours);
+}
+
+ovl_status ovl_context_idle(const ovl_context *context) {
+    OVL_REQUIRE(!context->busy, "a callback may not use the fields of the context that called it");
+    return OVL_OK;
 }
 
 ovl_status ovl_context_agree(ovl_context *context, ovl_status status) {

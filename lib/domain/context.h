@@ -16,7 +16,11 @@ struct ovl_context {
     void *edge;     /* the urgent stream, for edges, exchanges and copies to and from the host */
     void *event;
     ovl_memory staging; /* on the host */
+    bool busy;          /* inside a call that calls back, and holds the staging memory or a field */
 };
+
+/* Refuses a call that comes from such a callback. */
+ovl_status ovl_context_idle(const ovl_context *context);
 
 /* Work put in `then` from now on follows the work that is in `first`. */
 ovl_status ovl_context_order(ovl_context *context, void *first, void *then);

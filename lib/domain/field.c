@@ -16,6 +16,7 @@ static ovl_status configure(ovl_field *field, const ovl_field_config *given) {
     ovl_field_config config;
     OVL_TRY(ovl_sized_import(&config, sizeof config, given));
     OVL_REQUIRE(ovl_type_name(config.type), "`type` is %d, which is no ovl_type", config.type);
+    OVL_REQUIRE(!config.reserved, "`reserved` must be 0");
     field->type = config.type;
     double bytes = ovl_type_bytes(field->type);
     for (int a = 0; a < field->grid->split.axes; a++) {
@@ -41,7 +42,7 @@ static ovl_status set_up(ovl_field *field, const ovl_field_config *config) {
 
 ovl_status ovl_field_create(ovl_grid *grid, const ovl_field_config *config, ovl_field **field) {
     OVL_NOT_NULL(grid);
-    OVL_NOT_NULL(field);
+    OVL_TRY(ovl_group_agree(&grid->context->world, OVL_GIVEN(field)));
     *field = NULL;
     ovl_field *made = calloc(1, sizeof *made);
     if (made) {

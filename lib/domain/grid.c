@@ -28,7 +28,7 @@ static ovl_status match(const ovl_grid *grid) {
 
 ovl_status ovl_grid_create(ovl_context *context, const ovl_grid_config *config, ovl_grid **grid) {
     OVL_NOT_NULL(context);
-    OVL_NOT_NULL(grid);
+    OVL_TRY(ovl_group_agree(&context->world, OVL_GIVEN(grid)));
     *grid = NULL;
     ovl_grid planned = {.references = 1, .context = context};
     OVL_TRY(ovl_group_agree(&context->world, plan(&planned, config)));

@@ -55,6 +55,7 @@ ovl_status ovl_halo_begin(ovl_halo *halo, void *stream) {
     OVL_NOT_NULL(halo);
     OVL_REQUIRE(!halo->in_flight, "this halo's exchange has begun already; end it first");
     ovl_context *context = halo->context;
+    OVL_TRY(ovl_context_idle(context));
     OVL_TRY(ovl_context_order(context, stream, context->edge));
     OVL_TRY(ovl_halo_pack(halo, context->edge));
     OVL_TRY(ovl_halo_send(halo, context->edge));

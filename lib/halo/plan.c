@@ -6,6 +6,7 @@
 enum { PORTABLE_TAGS = 32768 };
 
 static ovl_status adopt_fields(ovl_halo *halo, const ovl_halo_config *config) {
+    OVL_REQUIRE(config->count > 0, "`count` must be positive");
     halo->fields = calloc(config->count, sizeof(ovl_field *));
     OVL_TRY(OVL_ALLOCATED(halo->fields));
     for (int f = 0; f < config->count; f++) {
@@ -66,12 +67,12 @@ ovl_status ovl_halo_plan(const ovl_halo_config *config, int depth, ovl_halo **ha
 }
 
 ovl_status ovl_halo_create(const ovl_halo_config *given, ovl_halo **halo) {
-    OVL_NOT_NULL(halo);
-    *halo = NULL;
+    if (halo)
+        *halo = NULL;
     ovl_halo_config config;
     OVL_TRY(ovl_sized_import(&config, sizeof config, given));
-    OVL_REQUIRE(config.count > 0 && config.fields && config.fields[0],
-                "`fields` and `count` must name at least one field");
+    OVL_REQUIRE(config.fields && config.fields[0], "`fields` must name at least one field");
+    OVL_TRY(ovl_group_agree(&config.fields[0]->grid->context->world, OVL_GIVEN(halo)));
     return ovl_halo_plan(&config, 0, halo);
 }
 

@@ -29,6 +29,15 @@ static void open_beside(ovl_draft *draft) {
     }
 }
 
+/* Fails early on a full disk, where the file system can tell. The file must have its length before
+ * other nodes open it: an NFS client that writes past the end pads the page with zeros, over what
+ * another has written. */
+static bool reserve(int fd, int64_t bytes) {
+    if (fallocate(fd, 0, 0, bytes) == 0)
+        return true;
+    return errno != ENOSPC && errno != EDQUOT && ftruncate(fd, bytes) == 0 && fsync(fd) == 0;
+}
+
 static ovl_status create(ovl_draft *draft, int64_t bytes) {
     const char *path = draft->name;
     OVL_REQUIRE(path && *path, "the output's path is empty");
@@ -44,11 +53,7 @@ static ovl_status create(ovl_draft *draft, int64_t bytes) {
     OVL_REQUIRE(draft->fd >= 0, "cannot write '%s': %s", path, strerror(errno));
     if (exists)
         fchmod(draft->fd, old.st_mode & 0777);
-    /* Fails early on a full disk. Where a file system cannot reserve, the writes tell. */
-    if (bytes && fallocate(draft->fd, 0, 0, bytes) != 0 &&
-        (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
-        return ovl_draft_failure(draft);
-    return OVL_OK;
+    return !bytes || reserve(draft->fd, bytes) ? OVL_OK : ovl_draft_failure(draft);
 }
 
 static ovl_status share(ovl_draft *draft, int64_t bytes) {

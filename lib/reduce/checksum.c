@@ -28,8 +28,9 @@ static void add_piece(const ovl_field *field, const ovl_box *piece, void *values
 
 ovl_status ovl_field_checksum(ovl_field *field, uint64_t *checksum) {
     OVL_NOT_NULL(field);
-    OVL_NOT_NULL(checksum);
+    OVL_TRY(ovl_context_idle(field->grid->context));
     const ovl_group *world = &field->grid->context->world;
+    OVL_TRY(ovl_group_agree(world, OVL_GIVEN(checksum)));
     ovl_box owned = ovl_field_owned(field);
     *checksum = 0;
     OVL_TRY(ovl_group_agree(world, ovl_field_visit(field, &owned, false, add_piece, checksum)));

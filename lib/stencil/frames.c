@@ -91,7 +91,7 @@ static ovl_status keep_next(ovl_stencil *stencil) {
 ovl_status ovl_stencil_alternate_frame(ovl_stencil *stencil, const char *name, ovl_value_fn value,
                                        void *user) {
     OVL_NOT_NULL(stencil);
-    OVL_REQUIRE(stencil->planned, "the stencil is not planned; call ovl_stencil_plan first");
+    OVL_TRY(ovl_stencil_expect(stencil, true));
     const ovl_group *world = &stencil->grid->context->world;
     stencil->field->current ^= 1; /* the frame passes through the spare buffer */
     ovl_status status = ovl_group_agree(world, fill_walls(stencil, name, value, user));

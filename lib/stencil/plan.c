@@ -114,9 +114,7 @@ static ovl_status plan(ovl_stencil *stencil) {
 
 ovl_status ovl_stencil_plan(ovl_stencil *stencil) {
     OVL_NOT_NULL(stencil);
-    OVL_REQUIRE(!stencil->planned, "the stencil is planned already");
-    OVL_REQUIRE(stencil->field, "the stencil has no field; call ovl_stencil_evolve first");
-    OVL_REQUIRE(!stencil->field->in_flight, "the field is in an exchange; end that first");
+    OVL_TRY(ovl_stencil_expect(stencil, false));
     ovl_status status = plan(stencil);
     if (status) {
         ovl_stencil_unplan(stencil);

@@ -1,3 +1,4 @@
+#include "core/arithmetic.h"
 #include "core/sized.h"
 #include "stencil/stencil.h"
 
@@ -8,8 +9,6 @@ static ovl_status configure(const ovl_stencil *stencil, const ovl_run_config *gi
     OVL_TRY(ovl_sized_import(run, sizeof *run, given));
     if (report)
         OVL_TRY(ovl_sized_check(report));
-    OVL_REQUIRE(stencil->planned, "the stencil is not planned; call ovl_stencil_plan first");
-    OVL_REQUIRE(!stencil->field->in_flight, "the field is in an exchange; end that first");
     OVL_REQUIRE(run->steps >= 0 && run->steps <= INT64_MAX - 1 - stencil->step,
                 "`steps` is negative or too large");
     OVL_REQUIRE(run->tolerance >= 0, "`tolerance` is negative or not a number");
@@ -70,12 +69,18 @@ static ovl_status timed_run(ovl_stencil *stencil, const ovl_run_config *run, boo
 ovl_status ovl_stencil_run(ovl_stencil *stencil, const ovl_run_config *config,
                            ovl_run_report *report) {
     OVL_NOT_NULL(stencil);
-    const ovl_group *world = &stencil->grid->context->world;
+    OVL_TRY(ovl_stencil_expect(stencil, true));
+    ovl_context *context = stencil->grid->context;
+    const ovl_group *world = &context->world;
     ovl_run_config run;
     OVL_TRY(ovl_group_agree(world, configure(stencil, config, report, &run)));
     OVL_TRY(match(world, &run, report));
     ovl_run_report result = {.residual = NAN};
-    if (run.steps)
-        OVL_TRY(timed_run(stencil, &run, report, &result));
+    fenv_t callers = ovl_arithmetic_enter();
+    context->busy = true;
+    ovl_status status = run.steps ? timed_run(stencil, &run, report, &result) : OVL_OK;
+    context->busy = false;
+    ovl_arithmetic_leave(&callers);
+    OVL_TRY(status);
     return report ? ovl_sized_export(report, &result, sizeof result) : OVL_OK;
 }

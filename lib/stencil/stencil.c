@@ -62,7 +62,7 @@ static ovl_status set_up(ovl_stencil *stencil, const ovl_stencil_config *config)
 ovl_status ovl_stencil_create(ovl_grid *grid, const ovl_stencil_config *config,
                               ovl_stencil **stencil) {
     OVL_NOT_NULL(grid);
-    OVL_NOT_NULL(stencil);
+    OVL_TRY(ovl_group_agree(&grid->context->world, OVL_GIVEN(stencil)));
     *stencil = NULL;
     ovl_stencil *made = calloc(1, sizeof *made);
     if (made) {
@@ -99,6 +99,14 @@ ovl_status ovl_stencil_evolve(ovl_stencil *stencil, const char *name, ovl_field 
     stencil->field = field;
     field->references++;
     return OVL_OK;
+}
+
+ovl_status ovl_stencil_expect(const ovl_stencil *stencil, bool planned) {
+    OVL_REQUIRE(stencil->field, "the stencil has no field; call ovl_stencil_evolve first");
+    OVL_REQUIRE(stencil->planned == planned, "the stencil is %s",
+                planned ? "not planned; call ovl_stencil_plan first" : "planned already");
+    OVL_REQUIRE(!stencil->field->in_flight, "the field is in an exchange; end that first");
+    return ovl_context_idle(stencil->grid->context);
 }
 
 ovl_status ovl_stencil_describe(const ovl_stencil *stencil, ovl_stencil_info *info) {

@@ -85,11 +85,9 @@ static ovl_status sum(ovl_transport *transport, double *values, int count, void 
     return device->ops->copy(device, &back, 1, stream);
 }
 
-/* MPI reports failures from its calls, but moves messages only while it is being called. */
+/* MPI reports failures from its calls. */
 static ovl_status check(ovl_transport *transport) {
-    int found;
-    return OVL_MPI(MPI_Iprobe, MPI_ANY_SOURCE, MPI_ANY_TAG, transport->group->comm, &found,
-                   MPI_STATUS_IGNORE);
+    return OVL_OK;
 }
 
 const ovl_transport_ops ovl_mpi_transport = {
