@@ -13,8 +13,7 @@
  * - Config and info structs start with their size, which the macros set. Zero is the default.
  * - A stream is a cudaStream_t or CUstream; null is the default stream. The CPU ignores it.
  * - Destroy accepts null. Objects may be destroyed in any order, before MPI_Finalize.
- * - One thread at a time may use a context and what was made from it. A callback may use none of
- * it.
+ * - One thread at a time may use a context and what was made from it, and not from a callback.
  */
 #ifndef OVERLAP_H
 #define OVERLAP_H
@@ -229,10 +228,10 @@ typedef struct {
 OVL_API ovl_status ovl_halo_create(const ovl_halo_config *config, ovl_halo **halo);
 
 /* Collective, but a failure may be this rank's alone. Several plans may be in flight if all ranks
- * begin and end them in one order. The exchange follows the work already in
- * begin's stream, and work put in end's stream afterwards sees the new ghosts. In between, leave
- * the seams' ghosts alone and write no cell that a neighbour receives. Over NCCL neither call waits
- * for the device; over MPI, end waits for the messages. */
+ * begin and end them in one order. The exchange follows the work already in begin's stream, and
+ * work put in end's stream afterwards sees the new ghosts. In between, leave the seams' ghosts
+ * alone and write no cell that a neighbour receives. Over NCCL neither call waits for the device;
+ * over MPI, end waits for the messages. */
 OVL_API ovl_status ovl_halo_begin(ovl_halo *halo, void *stream);
 OVL_API ovl_status ovl_halo_end(ovl_halo *halo, void *stream);
 

@@ -28,9 +28,8 @@ OVL_API ovl_status ovl_npy_load(ovl_field *field, const char *path);
 /* Writes beside path and then renames, so that path holds either its old content or all the new. */
 OVL_API ovl_status ovl_npy_save(ovl_field *field, const char *path);
 
-/* Checks that a file could be saved to path, and leaves nothing behind. Call it before a long run.
- */
-OVL_API ovl_status ovl_output_check(ovl_context *context, const char *path);
+/* Checks, before a long run, that the field could be saved now. Leaves nothing behind. */
+OVL_API ovl_status ovl_npy_check_save(ovl_field *field, const char *path);
 
 #ifdef __cplusplus
 }

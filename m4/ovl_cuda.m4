@@ -15,7 +15,8 @@ AS_CASE([$with_cuda],
     [no], [NVCC=],
     [yes|auto], [AC_PATH_PROG([NVCC], [nvcc], [],
         [$PATH:${CUDA_HOME:-/usr/local/cuda}/bin:${CUDA_PATH:-/opt/cuda}/bin])],
-    [AC_PATH_PROG([NVCC], [nvcc], [], [$with_cuda/bin])])
+    [NVCC=
+     AC_PATH_PROG([NVCC], [nvcc], [], [$with_cuda/bin])])
 
 AS_IF([test -n "$NVCC"], [
     ovl_cuda_root=`AS_DIRNAME(["$NVCC"])`

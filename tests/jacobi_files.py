@@ -2,9 +2,13 @@
 
 import io
 import os
+import shlex
+import signal
+import subprocess
+import time
 
 import numpy as np
-from app_support import AppTest, main, solve
+from app_support import APP, AppTest, main, solve
 
 SMALL = ("--size", "40x30", "--steps", 9)
 
@@ -73,11 +77,26 @@ class Arrays(AppTest):
         self.assert_refused("No such file", *endless, self.folder / "missing" / "a.npy")
         self.assert_refused("not a regular file", *endless, self.folder)
         self.assert_refused("too long", *endless, self.folder / ("a" * 300))
+        (self.folder / "link").symlink_to("nowhere")
+        self.assert_refused("broken link", *endless, self.folder / "link")
 
-    def test_a_failed_write_leaves_the_old_file(self):
+    def test_a_request_to_stop_leaves_no_draft(self):
+        path = self.folder / "out.npy"
+        words = ["--size", "18x400000", "--layout", "2x1", "--steps", "0", "--output", path]
+        command = [*shlex.split(os.environ["MPIEXEC"]), "-n", "2", APP, *words]
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as job:
+            while job.poll() is None and not (drafts := os.listdir(self.folder)):
+                time.sleep(0.001)
+            if drafts[0].startswith(".overlap-"):  # which goes on with rank 0's process number
+                os.kill(int(drafts[0].split("-")[1]), signal.SIGTERM)
+        self.assertLessEqual(set(self.folder.iterdir()), {path})
+        if path.exists():
+            self.assertEqual(np.load(path).shape, (400000, 18))
+
+    def test_an_output_with_no_room_fails_before_the_run_and_leaves_the_old_file(self):
         path = self.save(np.ones(3))
         limited = ("sh", "-c", 'ulimit -f 65536; exec "$@"', "sh")  # 32 or 64 MiB
-        words = ("--size", 3000, "--steps", 0, "--output", path)
+        words = ("--size", 3000, "--steps", "1e15", "--output", path)
         self.assert_refused("cannot write", *words, status=1, wrapper=limited)
         self.assert_same_bits(np.load(path), np.ones(3))
 

@@ -40,6 +40,26 @@ static void require(app *a, ovl_status status) {
     leave_on(a, status, request ? EXIT_USAGE : EXIT_FAILURE);
 }
 
+static volatile sig_atomic_t deferred;
+
+static void defer(int number) {
+    deferred = number;
+}
+
+/* A request to stop waits until the output is whole, so that no draft of it is left behind. */
+static ovl_status undisturbed(ovl_status (*save)(ovl_field *, const char *), const app *a) {
+    static const int requests[] = {SIGTERM, SIGINT};
+    struct sigaction deferring = {.sa_handler = defer, .sa_flags = SA_RESTART}, before[2];
+    for (int i = 0; i < 2; i++)
+        sigaction(requests[i], &deferring, &before[i]);
+    ovl_status status = ovl_context_agree(a->context, save(a->field, a->options.output));
+    for (int i = 0; i < 2; i++)
+        sigaction(requests[i], &before[i], NULL);
+    if (deferred)
+        raise(deferred);
+    return status;
+}
+
 static ovl_status adopt_input(app *a) {
     app_options *o = &a->options;
     ovl_npy_info file = OVL_INIT(ovl_npy_info);
@@ -51,7 +71,7 @@ static ovl_status adopt_input(app *a) {
         if (o->size[axis] && o->size[axis] != file.cells[axis])
             return ovl_error_set(OVL_ERR_ARGUMENT,
                                  "'%s' has the size %" PRId64 "x%" PRId64
-                                 " (NXxNY), which is not the one given; leave out --size",
+                                 " (NXxNY), but the options give another; leave theirs out",
                                  o->input, file.cells[0], file.cells[1]);
         o->size[axis] = file.cells[axis];
     }
@@ -81,8 +101,6 @@ app app_open(const app_spec *spec, int argc, char **argv) {
                                    &a.context));
     if (o->input)
         require(&a, ovl_context_agree(a.context, adopt_input(&a)));
-    if (o->output)
-        require(&a, ovl_output_check(a.context, o->output));
     for (int axis = 0; axis < 2; axis++)
         if (!o->size[axis])
             o->size[axis] = o->nvidia ? NVIDIA_SIZE - 2 * axis : DEFAULT_SIZE;
@@ -113,6 +131,8 @@ void app_plan(app *a, const char *rule, const bool periodic[2]) {
                                &a->stencil));
     require(a, ovl_field_create(a->grid, OVL_FIELD(.type = o->type, .ghosts = OVL_ALL_SIDES(1)),
                                 &a->field));
+    if (o->output)
+        require(a, undisturbed(ovl_npy_check_save, a));
     require(a, ovl_stencil_evolve(a->stencil, "u", a->field));
     require(a, ovl_stencil_plan(a->stencil));
 }
@@ -190,7 +210,7 @@ int app_run(app *a) {
     take_steps(a, &outcome.run);
     leave_on(a, ovl_field_checksum(a->field, &outcome.checksum), EXIT_FAILURE);
     if (a->options.output)
-        leave_on(a, ovl_npy_save(a->field, a->options.output), EXIT_FAILURE);
+        leave_on(a, undisturbed(ovl_npy_save, a), EXIT_FAILURE);
     if (a->rank == 0)
         report_print(a->spec, &a->options, &outcome);
     bool printed = fflush(stdout) == 0 && !ferror(stdout);

@@ -30,7 +30,7 @@ static void show(progress *p, int64_t taken, double share, double elapsed) {
              taken, p->steps, (int)(100 * share), p->may_stop_early ? "at most " : "",
              floor(left / 3600), fmod(floor(left / 60), 60), fmod(left, 60));
     if (p->bar)
-        fprintf(stderr, "\r[%s] %s  ", bar, text);
+        fprintf(stderr, "\r[%s] %-52s", bar, text);
     else
         fprintf(stderr, "%s\n", text);
     p->drawn = true;
@@ -48,6 +48,8 @@ void progress_update(int64_t steps_taken, void *user) {
 void progress_finish(progress *p, int64_t steps_taken) {
     if (!p->bar || !p->drawn)
         return;
+    p->steps = steps_taken;
+    p->may_stop_early = false;
     show(p, steps_taken, 1, 0);
     fputc('\n', stderr);
 }

@@ -1,7 +1,6 @@
 #include "io/draft.h"
 
 #include "io/array.h"
-#include "overlap_io.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -43,6 +42,9 @@ static ovl_status create(ovl_draft *draft, int64_t bytes) {
     OVL_REQUIRE(path && *path, "the output's path is empty");
     struct stat old;
     bool exists = stat(path, &old) == 0;
+    int cause = errno;
+    OVL_REQUIRE(exists || lstat(path, &old) != 0, "cannot write '%s': it is a broken link", path);
+    errno = cause;
     OVL_REQUIRE(!exists || S_ISREG(old.st_mode), "cannot write '%s': it is not a regular file",
                 path);
     OVL_REQUIRE(exists ? access(path, W_OK) == 0 && realpath(path, draft->target) : errno == ENOENT,
@@ -53,7 +55,7 @@ static ovl_status create(ovl_draft *draft, int64_t bytes) {
     OVL_REQUIRE(draft->fd >= 0, "cannot write '%s': %s", path, strerror(errno));
     if (exists)
         fchmod(draft->fd, old.st_mode & 0777);
-    return !bytes || reserve(draft->fd, bytes) ? OVL_OK : ovl_draft_failure(draft);
+    return reserve(draft->fd, bytes) ? OVL_OK : ovl_draft_failure(draft);
 }
 
 static ovl_status share(ovl_draft *draft, int64_t bytes) {
@@ -67,7 +69,7 @@ static ovl_status share(ovl_draft *draft, int64_t bytes) {
     return ovl_group_agree(group, status);
 }
 
-static void discard(ovl_draft *draft) {
+void ovl_draft_discard(ovl_draft *draft) {
     if (draft->fd < 0)
         return;
     close(draft->fd);
@@ -81,7 +83,7 @@ ovl_status ovl_draft_open(ovl_draft *draft, const ovl_context *context, const ch
     OVL_TRY(ovl_io_group(context, &draft->group));
     ovl_status status = share(draft, bytes);
     if (status)
-        discard(draft);
+        ovl_draft_discard(draft);
     return status;
 }
 
@@ -96,11 +98,4 @@ ovl_status ovl_draft_finish(ovl_draft *draft, ovl_status status) {
     if (draft->group.rank == 0 && status)
         unlink(draft->path);
     return ovl_group_agree(&draft->group, status);
-}
-
-ovl_status ovl_output_check(ovl_context *context, const char *path) {
-    ovl_draft draft;
-    OVL_TRY(ovl_draft_open(&draft, context, path, 0));
-    discard(&draft);
-    return OVL_OK;
 }

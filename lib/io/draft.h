@@ -21,6 +21,9 @@ ovl_status ovl_draft_open(ovl_draft *draft, const ovl_context *context, const ch
 /* Collective. Gives the draft its name if status is OVL_OK on all ranks, and else removes it. */
 ovl_status ovl_draft_finish(ovl_draft *draft, ovl_status status);
 
+/* Collective. Removes the draft instead. */
+void ovl_draft_discard(ovl_draft *draft);
+
 /* The failure to write that errno describes. */
 ovl_status ovl_draft_failure(const ovl_draft *draft);
 

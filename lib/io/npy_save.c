@@ -6,34 +6,53 @@
 
 #include <stdlib.h>
 
-static ovl_status write_pieces(const ovl_draft *draft, const ovl_array_file *file, ovl_field *field,
-                               const ovl_box *owned, char *values) {
+typedef struct {
+    ovl_field_info field;
+    ovl_npy_header header;
+    char text[OVL_NPY_HEADER_ROOM];
+    ovl_draft draft;
+} output;
+
+static ovl_status open_output(output *out, const ovl_field *field, const char *path) {
+    ovl_field_info *info = &out->field;
+    info->size = sizeof *info;
+    OVL_TRY(ovl_field_describe(field, info));
+    ovl_npy_header *header = &out->header;
+    *header =
+        (ovl_npy_header){.kind = 'f', .bytes = ovl_type_bytes(info->type), .axes = info->axes};
+    for (int a = 0; a < OVL_AXES; a++)
+        header->cells[a] = ovl_box_length(&info->framed, a);
+    ovl_npy_compose(header, out->text);
+    return ovl_draft_open(&out->draft, info->context, path,
+                          header->start + ovl_box_cells(&info->framed) * header->bytes);
+}
+
+static ovl_status write_output(const output *out, ovl_field *field, char *values) {
     OVL_TRY(OVL_ALLOCATED(values));
-    for (ovl_box piece = {0}; ovl_box_next_piece(owned, OVL_PIECE_CELLS, &piece);) {
+    const ovl_draft *draft = &out->draft;
+    ovl_array_file file = {draft->fd, out->header.start, out->header.bytes, out->field.framed};
+    for (ovl_box piece = {0}; ovl_box_next_piece(&out->field.owned, OVL_PIECE_CELLS, &piece);) {
         OVL_TRY(ovl_field_read(field, &piece, values));
-        if (!ovl_array_move(file, &piece, values, true))
+        if (!ovl_array_move(&file, &piece, values, true))
             return ovl_draft_failure(draft);
     }
+    if (draft->group.rank == 0 && !ovl_file_write(draft->fd, out->text, out->header.start, 0))
+        return ovl_draft_failure(draft);
     return OVL_OK;
 }
 
 ovl_status ovl_npy_save(ovl_field *field, const char *path) {
-    ovl_field_info info = OVL_INIT(ovl_field_info);
-    OVL_TRY(ovl_field_describe(field, &info));
-    ovl_npy_header header = {.kind = 'f', .bytes = ovl_type_bytes(info.type), .axes = info.axes};
-    for (int a = 0; a < OVL_AXES; a++)
-        header.cells[a] = ovl_box_length(&info.framed, a);
-    char text[OVL_NPY_HEADER_ROOM];
-    ovl_npy_compose(&header, text);
-
-    ovl_draft draft;
-    OVL_TRY(ovl_draft_open(&draft, info.context, path,
-                           header.start + ovl_box_cells(&info.framed) * header.bytes));
-    ovl_array_file file = {draft.fd, header.start, header.bytes, info.framed};
-    char *values = calloc(OVL_PIECE_CELLS, header.bytes);
-    ovl_status status = write_pieces(&draft, &file, field, &info.owned, values);
+    output out;
+    OVL_TRY(open_output(&out, field, path));
+    char *values = calloc(OVL_PIECE_CELLS, out.header.bytes);
+    ovl_status status = write_output(&out, field, values);
     free(values);
-    if (!status && draft.group.rank == 0 && !ovl_file_write(draft.fd, text, header.start, 0))
-        status = ovl_draft_failure(&draft);
-    return ovl_draft_finish(&draft, status);
+    return ovl_draft_finish(&out.draft, status);
+}
+
+ovl_status ovl_npy_check_save(ovl_field *field, const char *path) {
+    output out;
+    OVL_TRY(open_output(&out, field, path));
+    ovl_draft_discard(&out.draft);
+    return OVL_OK;
 }

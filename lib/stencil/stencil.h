@@ -53,8 +53,7 @@ struct ovl_stencil {
     void *graphs[2][2]; /* [first buffer][tested] */
 };
 
-/* stencil.c. Checks that the stencil is planned or is not, and that nothing else is using its
- * field. */
+/* stencil.c. Checks that the stencil is planned, or is not, and that its field is not in use. */
 ovl_status ovl_stencil_expect(const ovl_stencil *stencil, bool planned);
 
 /* plan.c. Frees what planning made. */
