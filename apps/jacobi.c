@@ -1,5 +1,4 @@
-/* overlap-jacobi: three classic Jacobi benchmarks. In the formulas i is the row and j the column.
- */
+/* overlap-jacobi: three classic Jacobi benchmarks. Below, i is the row and j the column. */
 #include "common/app.h"
 
 #include <math.h>

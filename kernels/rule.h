@@ -10,8 +10,7 @@
 /* Whether the rule reads the cell at this offset. */
 #define OVL_READS(dx, dy) ((OVL_TAPS >> (3 * ((dy) + 1) + (dx) + 1)) & 1)
 
-/* A cell and its neighbours, as at[dy + 1][dx + 1]. Those that the rule does not read cost nothing.
- */
+/* A cell and its neighbours, as at[dy + 1][dx + 1]. Those that are not read cost nothing. */
 typedef struct {
     real at[3][3];
 } ovl_near;

@@ -41,8 +41,7 @@ static ovl_status allocate(ovl_device *device, ovl_memory *memory) {
     bool large = memory->bytes >= WORTH_THREADS_BYTES;
     if (large)
         madvise(data, memory->bytes, MADV_HUGEPAGE);
-        /* Touching the pages now places them near the threads, and keeps faults out of the steps.
-         */
+        /* Touching the pages now puts them near the threads, and keeps faults out of runs. */
 #pragma omp parallel for num_threads(device->threads) if (large)
     for (size_t at = 0; at < memory->bytes; at += PAGE_BYTES)
         memset((char *)data + at, 0, ovl_min(PAGE_BYTES, (int64_t)(memory->bytes - at)));

@@ -55,8 +55,7 @@ static ovl_status open_cuda(ovl_device *device, ovl_seat seat) {
                         "%s. This build needs a driver for CUDA %d and sm_%d among its "
                         "--with-cuda-archs; OVERLAP_DEVICE=cpu runs without the GPU",
                         ovl_error_message(), CUDA_VERSION / 1000, cuda->arch);
-    /* Getting a kernel also loads it, which at its first launch could wait for a running exchange.
-     */
+    /* Getting a kernel loads it. Left to its first launch, that could wait for an exchange. */
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->copy, cuda->builtin, "ovl_copy_boxes"));
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->sum_change, cuda->builtin, "ovl_sum_change"));
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->judge, cuda->builtin, "ovl_judge"));

@@ -55,7 +55,7 @@ static int64_t least_rows(const ovl_patch_shape *shape) {
     return ovl_divide_up(shape->depth, 4);
 }
 
-/* Patches at a wall take about three times as long a row. They go first and are shorter, so that
+/* Patches at a wall take two to three times as long a row. They go first and are shorter, so that
  * they do not finish last. */
 static void cut_box(cutter *c, const ovl_pass *pass, ovl_box box, const march *m) {
     int64_t shorter = ovl_max(m->rows / (m->halvings ? 2 : 3), least_rows(c->shape));

@@ -43,8 +43,7 @@ static ovl_status open_nvrtc(compiler *c) {
                         "rules for the GPU need NVRTC (%s); add its folder to LD_LIBRARY_PATH",
                         ovl_error_message());
     OVL_TRY(NVRTC(nvrtcVersion, &c->major, &c->minor));
-    /* NVRTC opens this by name, and may not look in its own folder. If it is missing, it says so.
-     */
+    /* NVRTC opens this by name, maybe not in its own folder, and reports it if it is missing. */
     snprintf(name, sizeof name, "libnvrtc-builtins.so.%d.%d", c->major, c->minor);
     ovl_library_load(name, OVL_CUDA_LIBDIR, NULL, 0);
     return OVL_OK;

@@ -53,7 +53,7 @@ static ovl_status refuse(const ovl_split *split, const int wanted[OVL_AXES], int
         OVL_REQUIRE(wanted[a] <= split->cells[a],
                     "the layout puts %d ranks along axis %c, which has only %" PRId64
                     " updated cells",
-                    wanted[a], "xyz"[a], split -> cells[a]);
+                    wanted[a], 'x' + a, split->cells[a]);
         product *= wanted[a] ? wanted[a] : 1;
         complete &= wanted[a] || a >= split->axes;
     }

@@ -17,8 +17,7 @@ double ovl_bins_round(long long bins[OVL_BINS]) {
     if (bins[OVL_INFINITY_BIN])
         return INFINITY;
     carry(bins);
-    /* The leading 64 bits, with the last one set if any bit below them is, round as the whole does.
-     */
+    /* The leading 64 bits, with the last one set if any below them is, round like the whole. */
     uint64_t leading = 0;
     int unit = 0;
     for (int bit = 32 * OVL_DIGIT_BINS - 1; bit >= 0; bit--) {
