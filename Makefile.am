@@ -6,6 +6,14 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib -I$(srcdir)/kernels -I$(srcdir)/apps
 AM_CFLAGS = -std=c11 -ffp-contract=off -fvisibility=hidden $(OPENMP_CFLAGS) \
 	-Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers $(WARNINGS_FAIL)
 
+# Kernels of apps, tests and benchmarks. Their programs link $(CUDART_LIBS), and list the headers
+# that each object depends on.
+SUFFIXES = .cu
+.cu.o:
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC) $(NVCCFLAGS) $(CUDA_GENCODE) -std=c++20 --fmad=false \
+		-O2 -Xcompiler -ffp-contract=off -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX $(MPI_CPPFLAGS) \
+		$(NCCL_CPPFLAGS) -I. -I$(srcdir)/lib -I$(srcdir)/apps -c -o $@ $<
+
 CLEANFILES =
 EXTRA_DIST = LICENSE README.md quickstart docs
 

@@ -1,5 +1,5 @@
 # OVL_CUDA: nvcc for the built-in kernels, and the headers of the driver and of NVRTC.
-# Nothing is linked: those libraries are opened at run time.
+# liboverlap links none of them: it opens those libraries at run time.
 AC_DEFUN([OVL_CUDA], [
 AC_ARG_WITH([cuda],
     [AS_HELP_STRING([--with-cuda@<:@=DIR@:>@], [use the CUDA toolkit, 12.0 or later @<:@if found@:>@])],
@@ -60,6 +60,11 @@ AS_IF([test "$ovl_cuda" = yes], [ovl_cuda_summary="$NVCC, for sm:$with_cuda_arch
       [AC_MSG_ERROR([no working CUDA toolkit, 12.0 or later, was found; see config.log])],
       [CUDA_CPPFLAGS= ovl_cuda_summary="no${NVCC:+ ($NVCC is too old or fails)}: CPU only"])
 AC_DEFINE_UNQUOTED([OVL_CUDA_LIBDIR], ["$ovl_cuda_libdir"], [Where else to look for NVRTC.])
+dnl For programs with kernels of their own. The static run-time loads with no driver.
+AS_IF([test "$ovl_cuda" = yes], [
+    CUDART_LIBS="${ovl_cuda_libdir:+-L$ovl_cuda_libdir }-lcudart_static -lstdc++ -lrt"
+    AC_DEFINE([HAVE_CUDA], [1], [Define if .cu files are built.])])
+AC_SUBST([CUDART_LIBS])
 AC_SUBST([CUDA_CPPFLAGS])
 AC_SUBST([CUDA_GENCODE])
 AC_SUBST([CUDA_LIBDIR], [$ovl_cuda_libdir])

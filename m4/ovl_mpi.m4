@@ -22,4 +22,11 @@ done
 AC_MSG_RESULT([$ovl_mpi])
 AS_IF([test "$ovl_mpi" = no],
       [AC_MSG_ERROR([no MPI found; install MPICH (mpich, libmpich-dev) or set CC to its mpicc])])
+
+dnl nvcc is no MPI wrapper, so it must be told where mpi.h is.
+AS_ECHO(["#include <mpi.h>"]) >conftest.c
+ovl_mpi_include=`$CC $CPPFLAGS -E conftest.c | sed -n 's|^# [[0-9]]* "\(.*\)/mpi\.h".*|\1|p' | sed 1q`
+rm -f conftest.c
+AS_CASE([$ovl_mpi_include], [""|/usr/include], [], [MPI_CPPFLAGS="-isystem $ovl_mpi_include"])
+AC_SUBST([MPI_CPPFLAGS])
 ])
