@@ -2,14 +2,16 @@
 # binary of the kernels that need no rule.
 sweep_text = kernels/pass.h kernels/rule.h kernels/maths.h kernels/sweep_cpu.c \
 	kernels/patch.cuh kernels/sweep_single.cuh kernels/sweep_fused.cuh
-builtin_sources = kernels/builtin.cu kernels/builtin.h kernels/exact_sum.h kernels/pass.h
+builtin_sources = kernels/builtin.cu kernels/builtin.h kernels/exact_sum.h kernels/moves.cuh \
+	kernels/pass.h kernels/tally.cuh kernels/tally.h
 embedded = $(sweep_text)
 
 if HAVE_CUDA
 embedded += kernels/builtin.fatbin
 
-kernels/builtin.fatbin: $(builtin_sources) Makefile
+kernels/builtin.fatbin: $(builtin_sources) lib/overlap.h Makefile
 	$(AM_V_GEN)$(MKDIR_P) kernels && $(NVCC) $(NVCCFLAGS) $(CUDA_GENCODE) -std=c++17 --fmad=false \
+		-DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX $(MPI_CPPFLAGS) -I$(srcdir)/lib \
 		-fatbin -o $@ $(srcdir)/kernels/builtin.cu
 endif
 

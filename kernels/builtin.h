@@ -2,37 +2,66 @@
 #ifndef OVL_KERNELS_BUILTIN_H
 #define OVL_KERNELS_BUILTIN_H
 
+#include "overlap.h"
 #include "pass.h"
 
 #ifdef __CUDACC__
 #define OVL_SHARED static __host__ __device__ inline
+#define OVL_SHARED_RARE static __host__ __device__ __noinline__
 #else
 #define OVL_SHARED static inline
+#define OVL_SHARED_RARE static inline
 #endif
 
-enum { OVL_BUILTIN_THREADS = 256, OVL_COPIES_A_LAUNCH = 32 };
+enum {
+    OVL_BUILTIN_THREADS = 256,
+    OVL_COPIES_A_LAUNCH = 8,
+    OVL_MOST_FIELDS = 128,   /* in a halo: their addresses are a kernel's arguments */
+    OVL_MOST_QUANTITIES = 16 /* in a reduction, likewise */
+};
 
-/* A box of bytes: size[0] adjacent ones, in size[1] rows, in size[2] planes. Addresses, strides
- * and size[0] are multiples of 4. */
+/* A box of runs: size[0] adjacent bytes at each of size[1] x size[2] x size[3] places. */
+typedef struct {
+    long long size[4];
+    long long to_stride[3], from_stride[3];
+} ovl_shape;
+
 typedef struct {
     char *to;
     const char *from;
-    long long to_stride[2], from_stride[2];
-    long long size[3];
+    ovl_shape shape;
 } ovl_copy;
 
 typedef struct {
     ovl_copy copy[OVL_COPIES_A_LAUNCH];
 } ovl_copies;
 
-/* Adds the square of each cell's change to an exact sum. The change is taken in the cells' type and
- * squared as a double. Rows start on a 16-byte chunk, and their last chunk can be read whole. */
+typedef enum { OVL_MOVE_COPY, OVL_MOVE_FILL, OVL_MOVE_NEGATE, OVL_MOVE_ADD } ovl_action;
+
+/* An entry of a table that is planned once and lies in device memory. It holds no address, so
+ * binding another array changes only the bases that a launch is given. */
 typedef struct {
-    const void *before, *after;
-    long long pitch, size[2];
-    long long *bins; /* see exact_sum.h */
-    int cell_bytes;
-} ovl_change;
+    ovl_shape shape;
+    long long to, from; /* bytes from their bases */
+    int to_base, from_base;
+    ovl_action action;
+    ovl_type type;              /* to negate or add */
+    unsigned long long pattern; /* to fill with: the element, repeated */
+    int first_addend, addends;  /* entries behind the table's moves, whose sources are added */
+    int share, shares;          /* a large move is listed several times, to divide the work */
+} ovl_move;
+
+typedef struct {
+    char *at[OVL_MOST_FIELDS + 1];
+} ovl_bases;
+
+/* The widest word, of up to 16 bytes, that these two addresses and the shape allow. */
+OVL_SHARED int ovl_word_bytes(const ovl_shape *shape, long long to, long long from) {
+    long long bits = 16 | to | from | shape->size[0];
+    for (int a = 0; a < 3; a++)
+        bits |= shape->to_stride[a] | shape->from_stride[a];
+    return (int)(bits & -bits);
+}
 
 /* Looks for a tested step that may have converged in the pass just summed, and clears the sums. */
 OVL_SHARED void ovl_judge_pass(ovl_control *control, int offset, int steps) {

@@ -1,19 +1,21 @@
 /* liboverlap: split a grid across GPUs or CPUs, and hide the halo exchange behind the kernels.
  *
- * A grid is cut into one tile for each rank. A field holds a value for each cell of the tile and
- * for the ghost cells around it. Where a tile ends at a neighbour (a seam), a halo exchange fills
- * the ghosts. Where it ends at a fixed side of the grid (a wall), the ghosts are yours to set; all
- * wall ghosts together are the frame. A stencil applies a rule to a field step after step, and
- * fuses several steps into each pass over memory.
+ * A grid is cut into one tile for each rank. A field holds values for each cell of the tile and for
+ * the ghost cells around it, in your array or the library's. Where a tile ends at a neighbour (a
+ * seam), a halo exchange fills the ghosts. Where it ends at a fixed side of the grid (a wall), the
+ * ghosts are yours to set; all wall ghosts together are the frame. ovl_halo_overlap hides an
+ * exchange behind a kernel of yours. A stencil instead applies a rule to a field step after step,
+ * and fuses several steps into each pass over memory.
  *
- * - Axis 0 is contiguous in memory. Cell (0, 0, 0) is the grid's first, so the frame starts at -1.
+ * - Axis 0 is contiguous in memory. All cells and boxes have global indices: (0, 0, 0) is the
+ *   grid's first cell, so the frame starts at -1.
  * - Every rank makes a call marked "Collective", in the same order and with the same settings.
  *   Unless it says otherwise, it fails on all ranks or on none, given a handle or a communicator
  *   through which to reach them.
  * - Config and info structs start with their size, which the macros set. Zero is the default.
  * - A stream is a cudaStream_t or CUstream; null is the default stream. The CPU ignores it.
  * - Destroy accepts null. Objects may be destroyed in any order, before MPI_Finalize.
- * - One thread at a time may use a context and what was made from it, and not from a callback.
+ * - One thread at a time may use a context and what was made from it. A callback may only describe.
  */
 #ifndef OVERLAP_H
 #define OVERLAP_H
@@ -50,7 +52,8 @@ typedef enum {
     OVL_ERR_COMPILE, /* the rule is wrong, or there is no compiler */
     OVL_ERR_DEVICE,
     OVL_ERR_TRANSPORT,
-    OVL_ERR_IO
+    OVL_ERR_IO,
+    OVL_ERR_CALLBACK /* a function of yours reported a failure */
 } ovl_status;
 
 /* The cause of this thread's last failure. Valid until its next one. */
@@ -89,7 +92,15 @@ typedef enum {
     OVL_SCHEDULE_EXCHANGE_FIRST, /* exchange, then edges, beside the interior */
     OVL_SCHEDULE_SERIAL          /* exchange, then the whole tile */
 } ovl_schedule;
-typedef enum { OVL_F64, OVL_F32 } ovl_type;
+typedef enum { OVL_SWITCH_AUTO, OVL_SWITCH_ON, OVL_SWITCH_OFF } ovl_switch;
+
+/* OVL_BYTES is an element of any size, which the library only moves. */
+typedef enum { OVL_F64, OVL_F32, OVL_I32, OVL_U8, OVL_BYTES } ovl_type;
+
+/* Where values lie, as a set of axes. Along those, value i lies on the low face of cell i, so a
+ * tile has one more value than cells. The ranks on both sides of a seam hold and compute the values
+ * on it; the one above owns them. On a periodic axis of n cells, value n is value 0. */
+enum { OVL_CELL = 0, OVL_X_FACE = 1, OVL_Y_FACE = 2, OVL_Z_FACE = 4, OVL_NODE = 7 };
 
 /* Names as options and variables spell them ("gpu", "edges-first", "f32"); null past the last. */
 OVL_API const char *ovl_device_name(int device);
@@ -107,6 +118,8 @@ typedef struct {
     ovl_device_kind device;       /* automatic: the GPU, or the CPU if no rank has one */
     ovl_transport_kind transport; /* automatic: NCCL if each rank has its own GPU, else MPI */
     bool loopback;                /* a rank that is its own neighbour uses the transport */
+    bool check;                   /* the checking mode; see ovl_halo_begin */
+    ovl_switch gpu_aware;         /* MPI gets device memory; automatic: if it says that it can */
     int64_t threads;              /* on the CPU; default: this rank's share of its node's cores */
 } ovl_context_config;
 #define OVL_CONTEXT(...) OVL_CONFIG(ovl_context_config, __VA_ARGS__)
@@ -119,7 +132,7 @@ typedef struct {
     int threads; /* of this rank; 0 on the GPU */
     ovl_device_kind device;
     ovl_transport_kind transport;
-    bool loopback;
+    bool loopback, check, gpu_aware;
     const char *model; /* this rank's GPU, or "CPU"; lives as long as the context */
 } ovl_context_info;
 
@@ -131,7 +144,10 @@ OVL_API ovl_status ovl_context_describe(const ovl_context *context, ovl_context_
 /* Collective. If any rank's status is a failure, all get the status and message of the first. */
 OVL_API ovl_status ovl_context_agree(ovl_context *context, ovl_status status);
 
-/* Collective. */
+/* Waits for the work in a stream, and reports a failure of the device or the transport. */
+OVL_API ovl_status ovl_context_wait(ovl_context *context, void *stream);
+
+/* Collective. Destroy your CUDA graphs that hold an exchange or a reduction first. */
 OVL_API void ovl_context_destroy(ovl_context *context);
 
 /* ---- Grid: the cells, and which rank owns which ---- */
@@ -143,6 +159,8 @@ typedef struct {
     bool periodic[OVL_AXES]; /* otherwise the axis ends in two walls */
     int layout[OVL_AXES];    /* ranks along each axis; 0 lets the library choose for that axis */
     int64_t cells[OVL_AXES]; /* without the frame; trailing zeros make a grid of fewer axes */
+    /* Where tiles meet: layout[a] + 1 rising indices from 0 to cells[a]. Null cuts evenly. */
+    const int64_t *cuts[OVL_AXES];
 } ovl_grid_config;
 #define OVL_GRID(...) OVL_CONFIG(ovl_grid_config, __VA_ARGS__)
 
@@ -150,19 +168,23 @@ typedef struct {
     size_t size;
     int axes;
     int layout[OVL_AXES];
-    ovl_box cells; /* the whole grid */
-    ovl_box tile;  /* this rank's part */
+    ovl_box cells;   /* the whole grid */
+    ovl_box tile;    /* this rank's part; ranks count along axis 0 first */
+    ovl_sides walls; /* 1 where the tile ends at a wall, else 0 */
 } ovl_grid_info;
 
-/* Collective. */
+/* Collective. The automatic layout has the least halo for the busiest rank. */
 OVL_API ovl_status ovl_grid_create(ovl_context *context, const ovl_grid_config *config,
                                    ovl_grid **grid);
 OVL_API ovl_status ovl_grid_describe(const ovl_grid *grid, ovl_grid_info *info);
 
+/* The rank whose tile has the cell. Periodic axes wrap. */
+OVL_API ovl_status ovl_grid_owner(const ovl_grid *grid, const int64_t cell[OVL_AXES], int *rank);
+
 /* Collective. */
 OVL_API void ovl_grid_destroy(ovl_grid *grid);
 
-/* ---- Field: a value for each cell, in the device's memory ---- */
+/* ---- Field: values for each cell, in the device's memory ---- */
 
 typedef struct ovl_field ovl_field;
 
@@ -170,7 +192,13 @@ typedef struct {
     size_t size;
     ovl_type type;
     ovl_sides ghosts;
-    int reserved; /* 0 */
+    int centring;      /* OVL_CELL, OVL_X_FACE, ..., OVL_NODE */
+    int components;    /* elements in a cell; default 1 */
+    bool planar;       /* each component is an array of its own, rather than adjacent in the cell */
+    int element_bytes; /* needed for OVL_BYTES */
+    /* Of a wrapped array, in bytes; 0 leaves no gap. They may differ among ranks. */
+    int64_t stride[OVL_AXES]; /* stride[1] is the pitch */
+    int64_t component_stride; /* if planar */
 } ovl_field_config;
 #define OVL_FIELD(...) OVL_CONFIG(ovl_field_config, __VA_ARGS__)
 
@@ -179,64 +207,221 @@ typedef struct {
     ovl_context *context;
     int axes;
     ovl_type type;
-    ovl_box framed;           /* the whole grid with its frame */
-    ovl_box owned;            /* this rank's part of that: its tile with its wall ghosts */
-    ovl_box stored;           /* its tile with all its ghosts */
-    void *data;               /* the tile's first cell; a stencil's plan and each run may move it */
-    int64_t stride[OVL_AXES]; /* bytes between cells along each axis; a plan may change them */
+    int centring, components, element_bytes;
+    ovl_box cells;  /* all of the field, each value once */
+    ovl_box framed; /* that with its frame */
+    ovl_box owned;  /* this rank's part of `framed` */
+    ovl_box tile;   /* what this rank computes: its part of `cells`, and the values on its seams */
+    ovl_box stored; /* `tile` with all its ghosts */
+    /* Component c of a cell is at data + c * component_stride + the sum over the axes of
+     * (cell[a] - stored.lo[a]) * stride[a] bytes. A stencil's plan and runs may change these. */
+    void *data;
+    int64_t stride[OVL_AXES], component_stride;
 } ovl_field_info;
 
-/* The value for a cell, which is then rounded to the field's type. */
-typedef double (*ovl_value_fn)(const int64_t cell[OVL_AXES], void *user);
-
-/* Collective. The field starts as zeros. */
+/* Collective. The field starts as zeros. Its rows are padded for alignment. */
 OVL_API ovl_status ovl_field_create(ovl_grid *grid, const ovl_field_config *config,
                                     ovl_field **field);
+
+/* Collective. Makes a field of your array, whose first element is the first stored one: a ghost, if
+ * there are any. It must be device or managed memory on a GPU, and host memory on the CPU. */
+OVL_API ovl_status ovl_field_wrap(ovl_grid *grid, const ovl_field_config *config, void *data,
+                                  ovl_field **field);
+
+/* Points any field at another array with the same strides, such as that of a field created with the
+ * same config. Work that was begun, queued or captured keeps the old one. Nothing is sent. */
+OVL_API ovl_status ovl_field_rebind(ovl_field *field, void *data);
+
 OVL_API ovl_status ovl_field_describe(const ovl_field *field, ovl_field_info *info);
 
-/* The next four wait for the library's work on the field and return when they are done. Kernels of
- * your own that use the field must have finished. */
+typedef enum {
+    OVL_WALL_UNTOUCHED,
+    OVL_WALL_CONSTANT,
+    OVL_WALL_COPY,  /* each ghost gets the nearest value */
+    OVL_WALL_MIRROR /* ghost -k gets value k - 1; or value k, where value 0 lies on the wall */
+} ovl_wall;
 
-/* Copy a box within `stored` from or to a dense host array of the field's type. */
+/* Sets of sides. */
+enum { OVL_X_LO = 1, OVL_X_HI = 2, OVL_Y_LO = 4, OVL_Y_HI = 8, OVL_Z_LO = 16, OVL_Z_HI = 32 };
+enum { OVL_X_SIDES = 3, OVL_Y_SIDES = 12, OVL_Z_SIDES = 48, OVL_EVERY_SIDE = 63 };
+
+/* Collective, before the field is in a halo. Says how exchanges set the ghosts, to their plan's
+ * depth, behind those of the sides that are walls. `values` has, for each component, the constant
+ * or the mirror's sign (1 or -1); null means 0 or 1. With `corners`, a diagonal ghost gets what it
+ * would in one array of the whole grid, with periodic axes wrapped first, then the walls of axis 0
+ * applied, then those of 1 and of 2. */
+OVL_API ovl_status ovl_field_set_walls(ovl_field *field, int sides, ovl_wall wall,
+                                       const double *values);
+
+/* The next six are for set-up and output: they wait for all work on the device, yours too, and
+ * return when they are done. Their arrays are dense, on the host, with components adjacent. */
+
+/* Copy a box within `stored`. */
 OVL_API ovl_status ovl_field_write(ovl_field *field, const ovl_box *box, const void *values);
 OVL_API ovl_status ovl_field_read(ovl_field *field, const ovl_box *box, void *values);
 
-/* Collective. Sets every cell and the frame. Calls value on this thread, for the cells `owned`. */
+/* Collective. Copy a box within `framed`, or `cells` if it is null, to or from the root's array. */
+OVL_API ovl_status ovl_field_gather(ovl_field *field, const ovl_box *box, int root, void *values);
+OVL_API ovl_status ovl_field_scatter(ovl_field *field, const ovl_box *box, int root,
+                                     const void *values);
+
+/* The value of a component of a cell within `framed`. It is then converted to the field's type. */
+typedef double (*ovl_value_fn)(const int64_t cell[OVL_AXES], int component, void *user);
+
+/* Collective. Sets `framed`. Calls value on this thread, for this rank's cells. */
 OVL_API ovl_status ovl_field_fill(ovl_field *field, ovl_value_fn value, void *user);
 
-/* Collective. A hash of the values and positions of every cell and the frame. It does not depend
- * on the layout or the device, and all NaNs hash alike. */
-OVL_API ovl_status ovl_field_checksum(ovl_field *field, uint64_t *checksum);
+/* Collective. A hash of the values and positions in a box, given as to ovl_field_gather. It does
+ * not depend on the layout, the strides or the device, and all NaNs hash alike. */
+OVL_API ovl_status ovl_field_checksum(ovl_field *field, const ovl_box *box, uint64_t *checksum);
 
-/* Collective. */
+/* Collective. A wrapped array stays yours; keep it while a halo or reduction still uses it. */
 OVL_API void ovl_field_destroy(ovl_field *field);
 
-/* ---- Halo: a plan to fill ghosts from the neighbours, with one message for each ---- */
+/* ---- Halo: a plan to fill ghosts, with one pack, one message for each peer and one unpack ---- */
 
 typedef struct ovl_halo ovl_halo;
 
 typedef struct {
+    ovl_field *field;
+    ovl_sides depth; /* the ghosts to fill: at most the field's, and the thinnest tile's cells */
+    /* Also the diagonal ghosts: a box, not a star. Where an untouched wall meets a seam, they get
+     * the neighbour's wall ghosts. */
+    bool corners;
+} ovl_halo_entry;
+
+/* A plan has up to 128 fields of one grid. Give either `fields`, to fill all their ghosts, or
+ * `entries`. */
+typedef struct {
     size_t size;
-    ovl_field *const *fields; /* of one grid; no ghost width may exceed the thinnest tile */
+    ovl_field *const *fields;
+    const ovl_halo_entry *entries;
     int count;
-    /* If true, also the diagonal ghosts. Those behind a wall get the neighbour's wall ghosts. */
-    int corners;
+    bool corners; /* for all fields */
+    /* Add the ghosts at seams into the cells that they stand for, and leave them as they are. The
+     * terms of a cell are added in the order of their tiles, its own included, axis 0 first. Every
+     * holder of a value on a seam gets the sum of all holders' values. Walls play no part. */
+    bool reverse;
+    /* Called on every rank, once the ghosts are filled and the fields' walls applied, to set wall
+     * ghosts with work in the stream that it is given. `walls` is as in ovl_grid_info. Returns 0
+     * for success. */
+    int (*set_walls)(const ovl_sides *walls, void *stream, void *user);
+    void *user;
 } ovl_halo_config;
 #define OVL_HALO(...) OVL_CONFIG(ovl_halo_config, __VA_ARGS__)
 
-/* Collective. */
-OVL_API ovl_status ovl_halo_create(const ovl_halo_config *config, ovl_halo **halo);
+typedef struct {
+    size_t size;
+    int peers, messages;   /* that this rank sends to, and sends, in one exchange */
+    int64_t bytes;         /* in those messages */
+    int launches;          /* of the library's kernels: pack, unpack and walls */
+    bool direct;           /* each side of the one field is a message as it lies, unpacked */
+    ovl_schedule schedule; /* of the last ovl_halo_overlap on this rank; automatic before one */
+} ovl_halo_info;
 
-/* Collective, but a failure may be this rank's alone. Several plans may be in flight if all ranks
- * begin and end them in one order. The exchange follows the work already in begin's stream, and
- * work put in end's stream afterwards sees the new ghosts. In between, leave the seams' ghosts
- * alone and write no cell that a neighbour receives. Over NCCL neither call waits for the device;
- * over MPI, end waits for the messages. */
+/* Collective. Allocates and connects, so that exchanges do neither. No field is touched. */
+OVL_API ovl_status ovl_halo_create(const ovl_halo_config *config, ovl_halo **halo);
+OVL_API ovl_status ovl_halo_describe(const ovl_halo *halo, ovl_halo_info *info);
+
+/* The next four are collective, but a failure may be this rank's alone. All ranks must begin and
+ * end exchanges and run reductions in one order, across plans and contexts. Several plans may be
+ * in flight. Your streams must order one plan's exchanges among themselves.
+ *
+ * Over NCCL no call waits for the device, and your CUDA graph can capture them. Over MPI they wait
+ * for the messages (begin does not), and refuse a capture if there are any. */
+
+/* An exchange follows the work already in begin's stream, and runs beside later work. Work put in
+ * end's stream afterwards sees its result. In between, for the plan's fields:
+ * - do not read or write the ghosts that it fills;
+ * - do not write the cells that it sends: those within the depth of a seam, and with `corners` the
+ *   wall ghosts beside them;
+ * - in reverse, neither write those ghosts nor touch those cells, nor the values on seams.
+ * All else is free. Walls are applied by end, from the values that the cells have then.
+ *
+ * In the checking mode the ghosts in flight hold bytes of 0xff, which make a NaN, and ranks that
+ * begin in different orders get an error. */
 OVL_API ovl_status ovl_halo_begin(ovl_halo *halo, void *stream);
 OVL_API ovl_status ovl_halo_end(ovl_halo *halo, void *stream);
 
+/* A whole exchange in the stream itself. It is quicker where there is nothing to overlap. */
+OVL_API ovl_status ovl_halo_exchange(ovl_halo *halo, void *stream);
+
+typedef enum {
+    OVL_INPUTS, /* the kernel reads the plan's ghosts: exchange-first, or serial */
+    OVL_OUTPUTS /* it writes the plan's fields, whose ghosts are then filled: edges-first, serial */
+} ovl_role;
+
+typedef struct {
+    size_t size;
+    /* Computes the cells of a box, which is never empty, with work in that stream alone. Boxes may
+     * run at the same time, so none may read what another writes. Returns 0 for success. After a
+     * failure no more boxes are launched, but the exchange is completed. */
+    int (*launch)(const ovl_box *box, void *stream, void *user);
+    void *user;
+    /* The offsets from a box's indices at which it reads the plan's fields. All zero means that it
+     * may read any ghost that the plan fills. It writes them only at the box's own indices. */
+    ovl_sides reach;
+    ovl_role exchange;     /* what the plan's fields are to the kernel */
+    ovl_schedule schedule; /* automatic: serial if this rank sends nothing */
+    int centring;          /* of the values that it computes */
+    ovl_sides grow;        /* with OVL_INPUTS: also compute this many ghosts, at seams */
+    const ovl_box *clip;   /* if not null, compute only within this box */
+} ovl_kernel_config;
+#define OVL_KERNEL(...) OVL_CONFIG(ovl_kernel_config, __VA_ARGS__)
+
+/* One exchange and one application of your kernel, after the work in the stream and before later
+ * work. The boxes cover the tile, each cell once. The interior goes into your stream; the edges and
+ * the exchange go into an urgent one. The result is that of the serial schedule: the exchange and
+ * its walls come before the kernel for inputs, and after it for outputs. */
+OVL_API ovl_status ovl_halo_overlap(ovl_halo *halo, const ovl_kernel_config *kernel, void *stream);
+
 /* Collective. */
 OVL_API void ovl_halo_destroy(ovl_halo *halo);
+
+/* ---- Reduction: sums, extremes and norms, with the same bits on any layout and device ---- */
+
+typedef struct ovl_reduction ovl_reduction;
+
+/* Each term of a sum is computed in f64. The sum is exact, and rounded once. A NaN gives NaN, as do
+ * infinities of both signs in a sum. -0 is less than 0. */
+typedef enum {
+    OVL_SUM,
+    OVL_DOT, /* of two fields */
+    OVL_MIN,
+    OVL_MAX,
+    OVL_L2_NORM,
+    OVL_MAX_NORM,
+    OVL_ERROR_NORM /* of err, a and b: the root mean square of err / (atol + rtol max(|a|, |b|)) */
+} ovl_operation;
+
+/* One result. It takes in each value of `cells` once, and no ghost. */
+typedef struct {
+    ovl_operation operation;
+    ovl_field *fields[3]; /* alike in type, centring and components; not OVL_BYTES */
+    double atol, rtol;
+    int first_component, components; /* 0 components: all from the first on */
+    const ovl_box *clip;             /* if not null, only the values within this box */
+} ovl_quantity;
+
+typedef struct {
+    size_t size;
+    const ovl_quantity *quantities; /* over fields of one context; they are copied */
+    int64_t count;                  /* at most 16 */
+} ovl_reduction_config;
+#define OVL_REDUCTION(...) OVL_CONFIG(ovl_reduction_config, __VA_ARGS__)
+
+/* Collective. */
+OVL_API ovl_status ovl_reduction_create(const ovl_reduction_config *config,
+                                        ovl_reduction **reduction);
+
+/* Collective, as an exchange is. Both follow the work in the stream and give every rank one result
+ * for each quantity. Run waits, and writes them to host memory. Queue writes them to device memory
+ * for later work in the stream; over NCCL it does not wait, and a graph can capture it. */
+OVL_API ovl_status ovl_reduction_run(ovl_reduction *reduction, double *results, void *stream);
+OVL_API ovl_status ovl_reduction_queue(ovl_reduction *reduction, double *results, void *stream);
+
+/* Collective. */
+OVL_API void ovl_reduction_destroy(ovl_reduction *reduction);
 
 /* ---- Stencil: a rule, compiled for the device and applied in fused passes ---- */
 
@@ -293,7 +478,8 @@ typedef struct {
 OVL_API ovl_status ovl_stencil_create(ovl_grid *grid, const ovl_stencil_config *config,
                                       ovl_stencil **stencil);
 
-/* Collective. Names the field that the rule updates. Its frame must be one cell wide. */
+/* Collective. Names the field that the rule updates: one that the library allocated, with one
+ * component at cell centres, untouched walls and a frame one cell wide. */
 OVL_API ovl_status ovl_stencil_evolve(ovl_stencil *stencil, const char *name, ovl_field *field);
 
 /* Collective. Compiles, allocates and connects, so that runs do none of these. The field keeps its

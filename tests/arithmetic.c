@@ -1,9 +1,9 @@
 /* The parts that need neither MPI nor a device: boxes, layouts, binding and exact sums. */
 #include "core/binding.h"
+#include "exact_sum.h"
 #include "grid/split.h"
 #include "grid/storage.h"
 #include "harness.h"
-#include "reduce/residual.h"
 
 #include <float.h>
 #include <math.h>
@@ -108,10 +108,10 @@ END_TEST
 
 static double exact_sum(const double *values, int count) {
     long long bins[OVL_BINS] = {0};
-    double partials[OVL_PARTIALS] = {0};
+    ovl_partials partials = {0};
     for (int i = 0; i < count; i++)
-        ovl_exact_add(partials, bins, values[i]);
-    ovl_exact_flush(partials, bins);
+        ovl_exact_add(&partials, bins, values[i]);
+    ovl_exact_flush(&partials, bins);
     return ovl_bins_round(bins);
 }
 #define SUM(...) exact_sum((double[]){__VA_ARGS__}, COUNT(((double[]){__VA_ARGS__})))
@@ -126,6 +126,15 @@ START_TEST(exact_sums_round_once) {
     ck_assert(SUM(DBL_MAX, DBL_MAX) == INFINITY);
     ck_assert(SUM(1, INFINITY) == INFINITY);
     ck_assert(isnan(SUM(INFINITY, NAN)));
+    ck_assert(SUM(-1, -0x1p-53, -0x1p-1074) == -1 - 0x1p-52);
+    ck_assert(SUM(1, -0x1p-54) == 1);
+    ck_assert(SUM(1, -0x1p-54, -0x1p-1074) == 1 - 0x1p-53);
+    ck_assert(SUM(DBL_MAX, DBL_MAX, -0x1p-1074, -DBL_MAX, -DBL_MAX) == -0x1p-1074);
+    ck_assert(SUM(0x1p900, 0x1p600, 0x1p300, 1, 0x1p-300, -1, -0x1p300, -0x1p600, -0x1p900) ==
+              0x1p-300);
+    ck_assert(SUM(-DBL_MAX, -DBL_MAX) == -INFINITY);
+    ck_assert(SUM(1, -INFINITY) == -INFINITY);
+    ck_assert(isnan(SUM(INFINITY, -INFINITY)));
 }
 END_TEST
 

@@ -56,7 +56,7 @@ START_TEST(bad_grids_and_fields) {
         "needs 7 ranks");
     grid = make_grid();
     ovl_field *field;
-    BAD(ovl_field_create(grid, OVL_FIELD(.type = 5), &field), "`type`");
+    BAD(ovl_field_create(grid, OVL_FIELD(.type = 9), &field), "`type`");
     BAD(ovl_field_create(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(-1)), &field), "`ghosts`");
     field = make_field(grid, OVL_F64, 1);
     double value;
@@ -153,13 +153,13 @@ START_TEST(a_null_on_one_rank_is_an_error_on_all) {
     BAD(ovl_stencil_create(grid, OVL_STENCIL(.rule = ""), first ? NULL : &stencil), "`stencil`");
     BAD(ovl_halo_create(OVL_HALO(.fields = &field, .count = 1), first ? NULL : &halo), "`halo`");
     BAD(ovl_halo_create(OVL_HALO(.fields = &field, .count = !first), &halo), "`count`");
-    BAD(ovl_field_checksum(field, first ? NULL : &sum), "`checksum`");
+    BAD(ovl_field_checksum(field, NULL, first ? NULL : &sum), "`checksum`");
     ovl_field_destroy(field);
     ovl_grid_destroy(grid);
 }
 END_TEST
 
-static double read_while_filling(const int64_t cell[OVL_AXES], void *field) {
+static double read_while_filling(const int64_t cell[OVL_AXES], int component, void *field) {
     double value;
     ovl_box box = {{cell[0], cell[1]}, {cell[0] + 1, cell[1] + 1, 1}};
     BAD(ovl_field_read(field, &box, &value), "callback");
@@ -168,7 +168,7 @@ static double read_while_filling(const int64_t cell[OVL_AXES], void *field) {
 
 static void sum_while_running(int64_t steps_taken, void *field) {
     uint64_t sum;
-    BAD(ovl_field_checksum(field, &sum), "callback");
+    BAD(ovl_field_checksum(field, NULL, &sum), "callback");
 }
 
 START_TEST(callbacks_cannot_use_fields) {

@@ -27,12 +27,12 @@ static const char *describe(const trial *t) {
     return text;
 }
 
-static double present_value(const int64_t cell[OVL_AXES], void *user) {
+static double present_value(const int64_t cell[OVL_AXES], int component, void *user) {
     const model *m = user;
     return *model_at(m, m->step, cell[0], cell[1]);
 }
 
-static double next_value(const int64_t cell[OVL_AXES], void *user) {
+static double next_value(const int64_t cell[OVL_AXES], int component, void *user) {
     const model *m = user;
     return *model_at(m, m->step + 1, cell[0], cell[1]);
 }

@@ -150,7 +150,7 @@ static bound_formula bind_formula(app *a, app_formula formula) {
     return (bound_formula){formula, &a->options, field.framed};
 }
 
-static double evaluate(const int64_t cell[OVL_AXES], void *user) {
+static double evaluate(const int64_t cell[OVL_AXES], int component, void *user) {
     const bound_formula *f = user;
     return f->formula((double)(cell[1] - f->framed.lo[1]), (double)(cell[0] - f->framed.lo[0]),
                       f->options);
@@ -207,8 +207,10 @@ int app_run(app *a) {
     require(a, ovl_context_describe(a->context, &outcome.context));
     require(a, ovl_grid_describe(a->grid, &outcome.grid));
     require(a, ovl_stencil_describe(a->stencil, &outcome.stencil));
+    ovl_field_info field = OVL_INIT(ovl_field_info);
+    require(a, ovl_field_describe(a->field, &field));
     take_steps(a, &outcome.run);
-    leave_on(a, ovl_field_checksum(a->field, &outcome.checksum), EXIT_FAILURE);
+    leave_on(a, ovl_field_checksum(a->field, &field.framed, &outcome.checksum), EXIT_FAILURE);
     if (a->options.output)
         leave_on(a, undisturbed(ovl_npy_save, a), EXIT_FAILURE);
     if (a->rank == 0)

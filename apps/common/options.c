@@ -19,6 +19,10 @@ static const char *progress_name(int mode) {
     return mode <= PROGRESS_OFF ? names[mode] : NULL;
 }
 
+static const char *real_name(int type) {
+    return type <= OVL_F32 ? ovl_type_name(type) : NULL;
+}
+
 #define AT(member) offsetof(app_options, member)
 
 /* clang-format off */
@@ -26,7 +30,7 @@ static const option table[] = {
     {"--problem", NULL, "what to solve (the first)", AT(problem), CHOICE},
     {"--size", "NXxNY", "columns and rows, with the fixed frame (2048x2048)", AT(size), SIZE},
     {"--steps", "N", "the most steps to take (1000)", AT(steps), COUNT},
-    {"--type", NULL, "the cells' type (f64, or f32 for such an input)", AT(type), CHOICE, ovl_type_name},
+    {"--type", NULL, "the cells' type (f64, or f32 for such an input)", AT(type), CHOICE, real_name},
     {"--input", "A.npy", "start from this array, which sets the size", AT(input), PATH},
     {"--random", "SEED", "start from random values in [0,1)", AT(seed), SEED},
     {"--output", "A.npy", "write the last step, with its frame", AT(output), PATH},

@@ -67,6 +67,17 @@ ovl_status ovl_group_gather(const ovl_group *group, const void *mine, size_t byt
     return ovl_mpi_wait(&request, 1);
 }
 
+ovl_status ovl_group_pass(const ovl_group *group, void *data, size_t bytes, int peer,
+                          bool sending) {
+    MPI_Request request;
+    MPI_Comm comm = group->comm;
+    int count = (int)bytes;
+    OVL_TRY(sending
+                ? OVL_MPI(MPI_Isend, data, count, MPI_BYTE, peer, OVL_PLAIN_TAG, comm, &request)
+                : OVL_MPI(MPI_Irecv, data, count, MPI_BYTE, peer, OVL_PLAIN_TAG, comm, &request));
+    return ovl_mpi_wait(&request, 1);
+}
+
 ovl_status ovl_group_first_failure(const ovl_group *group, ovl_status status) {
     int first[2] = {status ? group->rank : group->size, status ? group->size : group->rank};
     OVL_TRY(ovl_group_reduce(group, first, 2, MPI_INT, MPI_MIN));

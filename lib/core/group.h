@@ -10,7 +10,7 @@ typedef struct {
     int rank, size; /* size is 0 until the group is open */
 } ovl_group;
 
-enum { OVL_MOST_FACTS = 8 }; /* in one match */
+enum { OVL_MOST_FACTS = 16 }; /* in one match */
 
 /* A setting that must be the same on all ranks. */
 typedef struct {
@@ -34,6 +34,10 @@ ovl_status ovl_group_reduce(const ovl_group *group, void *values, int count, MPI
                             MPI_Op op);
 ovl_status ovl_group_broadcast(const ovl_group *group, void *data, size_t bytes, int root);
 ovl_status ovl_group_gather(const ovl_group *group, const void *mine, size_t bytes, void *all);
+
+/* One message, on a tag that no halo has. */
+enum { OVL_PLAIN_TAG = 32767 };
+ovl_status ovl_group_pass(const ovl_group *group, void *data, size_t bytes, int peer, bool sending);
 
 /* The status and message of the first rank that failed. */
 ovl_status ovl_group_first_failure(const ovl_group *group, ovl_status status);

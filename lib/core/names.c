@@ -23,6 +23,6 @@ const char *ovl_schedule_name(int schedule) {
 }
 
 const char *ovl_type_name(int type) {
-    static const char *const names[] = {"f64", "f32"};
+    static const char *const names[] = {"f64", "f32", "i32", "u8", "bytes"};
     return NAME(names, type);
 }

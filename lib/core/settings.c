@@ -65,6 +65,17 @@ ovl_status ovl_setting_switch(const char *variable, bool *on) {
     return OVL_OK;
 }
 
+ovl_status ovl_setting_tristate(const char *variable, const char *member, ovl_switch *choice) {
+    OVL_REQUIRE((unsigned)*choice <= OVL_SWITCH_OFF, "`%s` is %d, which is no ovl_switch", member,
+                *choice);
+    if (*choice || !decided(variable))
+        return OVL_OK;
+    bool on = false;
+    OVL_TRY(ovl_setting_switch(variable, &on));
+    *choice = on ? OVL_SWITCH_ON : OVL_SWITCH_OFF;
+    return OVL_OK;
+}
+
 ovl_status ovl_setting_layout(const char *variable, int layout[OVL_AXES]) {
     const char *text = decided(variable), *rest = text;
     if (!text)

@@ -12,6 +12,9 @@ const char *ovl_setting_text(const char *variable);
 ovl_status ovl_setting_choice(const char *variable, const char *(*name_of)(int), const char *member,
                               int *choice);
 
+/* The same for a switch, whose variable is 0 or 1. */
+ovl_status ovl_setting_tristate(const char *variable, const char *member, ovl_switch *choice);
+
 ovl_status ovl_setting_number(const char *variable, int64_t least, int64_t *number);
 ovl_status ovl_setting_switch(const char *variable, bool *on);
 ovl_status ovl_setting_layout(const char *variable, int layout[OVL_AXES]);

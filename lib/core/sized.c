@@ -10,9 +10,11 @@ enum { LARGEST_STRUCT = 4096 };
     _Static_assert(offsetof(type, last) + sizeof((type){0}.last) == sizeof(type),                  \
                    #type " ends in padding")
 ENDS_WITH(ovl_context_config, threads);
-ENDS_WITH(ovl_grid_config, cells);
-ENDS_WITH(ovl_field_config, reserved);
-ENDS_WITH(ovl_halo_config, corners);
+ENDS_WITH(ovl_grid_config, cuts);
+ENDS_WITH(ovl_field_config, component_stride);
+ENDS_WITH(ovl_halo_config, user);
+ENDS_WITH(ovl_kernel_config, clip); /* NOLINT(bugprone-sizeof-expression): it is a pointer */
+ENDS_WITH(ovl_reduction_config, count);
 ENDS_WITH(ovl_stencil_config, fuse);
 ENDS_WITH(ovl_run_config, user);
 

@@ -1,13 +1,14 @@
-#include "core/arithmetic.h"
-#include "device/device.h"
-#include "exact_sum.h"
+#include "device/cpu.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
-enum { PAGE_BYTES = 4096, WORTH_THREADS_BYTES = 1 << 20 };
+enum { PAGE_BYTES = 4096, MOVE_WORDS = 8192 };
 
 typedef struct {
     size_t held, most; /* bytes */
@@ -29,6 +30,9 @@ static void close_cpu(ovl_device *device) {
     free(device->state);
 }
 
+static void enter(ovl_device *device) {
+}
+
 static ovl_status allocate(ovl_device *device, ovl_memory *memory) {
     cpu_state *cpu = device->state;
     void *data;
@@ -38,7 +42,7 @@ static ovl_status allocate(ovl_device *device, ovl_memory *memory) {
                         "cannot allocate %zu bytes on top of %zu; a rank's share of this node's "
                         "memory is %zu. Use a smaller size or more nodes",
                         memory->bytes, cpu->held, cpu->most);
-    bool large = memory->bytes >= WORTH_THREADS_BYTES;
+    bool large = memory->bytes >= OVL_WORTH_THREADS_BYTES;
     if (large)
         madvise(data, memory->bytes, MADV_HUGEPAGE);
         /* Touching the pages now puts them near the threads, and keeps faults out of runs. */
@@ -53,6 +57,26 @@ static ovl_status allocate(ovl_device *device, ovl_memory *memory) {
 static void release(ovl_device *device, ovl_memory *memory) {
     ((cpu_state *)device->state)->held -= memory->bytes;
     free(memory->data);
+}
+
+/* The kernel reads both ends for us, and reports where we would have crashed. */
+static ovl_status owns(ovl_device *device, const void *data, size_t bytes, const char *name) {
+    char ends[2];
+    struct iovec theirs[] = {{(char *)data, 1}, {(char *)data + bytes - 1, 1}};
+    ssize_t read = process_vm_readv(getpid(), &(struct iovec){ends, 2}, 1, theirs, 2, 0);
+    OVL_REQUIRE(read == 2 || (read < 0 && errno != EFAULT),
+                "`%s` is not %zu bytes of host memory, which a context on the CPU needs", name,
+                bytes);
+    return OVL_OK;
+}
+
+static ovl_status synchronise(ovl_device *device) {
+    return OVL_OK;
+}
+
+static ovl_status stream_captured(ovl_device *device, void *stream, bool *captured) {
+    *captured = false;
+    return OVL_OK;
 }
 
 static ovl_status stream_create(ovl_device *device, bool urgent, void **stream) {
@@ -77,45 +101,6 @@ static ovl_status event_query(ovl_device *device, void *event, bool *done) {
     return OVL_OK;
 }
 
-static ovl_status copy(ovl_device *device, const ovl_copy *copies, int count, void *stream) {
-    for (const ovl_copy *c = copies; c < copies + count; c++)
-        for (long long z = 0; z < c->size[2]; z++)
-            for (long long y = 0; y < c->size[1]; y++)
-                memcpy(c->to + y * c->to_stride[0] + z * c->to_stride[1],
-                       c->from + y * c->from_stride[0] + z * c->from_stride[1], c->size[0]);
-    return OVL_OK;
-}
-
-static void sum_row(const ovl_change *change, long long y, long long *bins) {
-    double partials[OVL_PARTIALS] = {0};
-    for (long long i = y * change->pitch; i < y * change->pitch + change->size[0]; i++) {
-        double moved =
-            change->cell_bytes == sizeof(float)
-                ? ((const float *)change->after)[i] - ((const float *)change->before)[i]
-                : ((const double *)change->after)[i] - ((const double *)change->before)[i];
-        ovl_exact_add(partials, bins, moved * moved);
-    }
-    ovl_exact_flush(partials, bins);
-}
-
-static ovl_status sum_change(ovl_device *device, const ovl_change *change, void *stream) {
-    long long *total = change->bins;
-    bool large = change->size[0] * change->size[1] * change->cell_bytes >= WORTH_THREADS_BYTES;
-#pragma omp parallel num_threads(device->threads) if (large) reduction(+ : total[:OVL_BINS])
-    {
-        fenv_t before = ovl_arithmetic_enter();
-#pragma omp for
-        for (long long y = 0; y < change->size[1]; y++) {
-            long long bins[OVL_BINS] = {0};
-            sum_row(change, y, bins);
-            for (int b = 0; b < OVL_BINS; b++)
-                ovl_bins_merge(total, b, bins[b]);
-        }
-        ovl_arithmetic_leave(&before);
-    }
-    return OVL_OK;
-}
-
 static ovl_status judge(ovl_device *device, ovl_control *control, int offset, int steps,
                         void *stream) {
     ovl_judge_pass(control, offset, steps);
@@ -126,17 +111,24 @@ const ovl_device_ops ovl_cpu_device = {
     .kind = OVL_DEVICE_CPU,
     .open = open_cpu,
     .close = close_cpu,
+    .enter = enter,
     .allocate = allocate,
     .release = release,
+    .owns = owns,
+    .synchronise = synchronise,
     .stream_create = stream_create,
     .stream_destroy = nothing_to_destroy,
     .stream_wait = already_ordered,
+    .stream_captured = stream_captured,
     .event_create = event_create,
     .event_destroy = nothing_to_destroy,
     .event_record = already_ordered,
     .event_query = event_query,
-    .copy = copy,
-    .sum_change = sum_change,
+    .copy = ovl_cpu_copy,
+    .move_words = MOVE_WORDS,
+    .move = ovl_cpu_move,
+    .tally_add = ovl_cpu_tally_add,
+    .tally_finish = ovl_cpu_tally_finish,
     .judge = judge,
     .sweeps = &ovl_cpu_sweeps,
 };

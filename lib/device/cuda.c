@@ -1,11 +1,8 @@
 #include "core/settings.h"
-#include "device/cuda_driver.h"
-#include "device/embedded.h"
+#include "device/cuda_builtin.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { BLOCKS_A_MULTIPROCESSOR = 8 };
 
 /* The primary context is never released: the CUDA run-time and NCCL share it with us. */
 static ovl_status find_context(ovl_cuda *cuda, int node_rank) {
@@ -39,6 +36,7 @@ static ovl_status inspect(ovl_device *device, ovl_cuda *cuda) {
         OVL_CU(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, gpu));
     OVL_TRY(
         OVL_CU(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu));
+    cuda->gpu = gpu;
     cuda->arch = 10 * major + minor;
     return OVL_CU(cuDeviceGetAttribute, &cuda->multiprocessors,
                   CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu);
@@ -50,15 +48,7 @@ static ovl_status open_cuda(ovl_device *device, ovl_seat seat) {
     OVL_TRY(OVL_ALLOCATED(cuda));
     OVL_TRY(find_context(cuda, seat.rank));
     OVL_TRY(inspect(device, cuda));
-    if (OVL_CU(cuModuleLoadData, &cuda->builtin, ovl_embedded_builtin_fatbin))
-        return OVL_FAIL(OVL_ERR_DEVICE,
-                        "%s. This build needs a driver for CUDA %d and sm_%d among its "
-                        "--with-cuda-archs; OVERLAP_DEVICE=cpu runs without the GPU",
-                        ovl_error_message(), CUDA_VERSION / 1000, cuda->arch);
-    /* Getting a kernel loads it. Left to its first launch, that could wait for an exchange. */
-    OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->copy, cuda->builtin, "ovl_copy_boxes"));
-    OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->sum_change, cuda->builtin, "ovl_sum_change"));
-    OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->judge, cuda->builtin, "ovl_judge"));
+    OVL_TRY(ovl_cuda_load_builtin(cuda));
     return OVL_CU(cuStreamCreateWithPriority, &cuda->setup, CU_STREAM_NON_BLOCKING, 0);
 }
 
@@ -71,6 +61,10 @@ static void close_cuda(ovl_device *device) {
     if (cuda->builtin)
         ovl_driver.cuModuleUnload(cuda->builtin);
     free(cuda);
+}
+
+static void enter(ovl_device *device) {
+    ovl_cuda_enter(device);
 }
 
 static ovl_status allocate(ovl_device *device, ovl_memory *memory) {
@@ -105,6 +99,35 @@ static void release(ovl_device *device, ovl_memory *memory) {
         ovl_driver.cuMemFree((CUdeviceptr)memory->data);
 }
 
+static ovl_status owns_byte(const ovl_cuda *cuda, const char *byte, size_t bytes,
+                            const char *name) {
+    unsigned type = 0, managed = 0;
+    int gpu = 0;
+    CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                                   CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                                   CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+    OVL_TRY(OVL_CU(cuPointerGetAttributes, OVL_COUNT(asked), asked,
+                   (void *[]){&type, &managed, &gpu}, (CUdeviceptr)byte));
+    OVL_REQUIRE(managed || type == CU_MEMORYTYPE_DEVICE,
+                "`%s` is host memory, or is shorter than %zu bytes; a context on the GPU needs "
+                "device or managed memory",
+                name, bytes);
+    OVL_REQUIRE(managed || gpu == cuda->gpu, "`%s` lies on GPU %d, but the context has GPU %d",
+                name, gpu, cuda->gpu);
+    return OVL_OK;
+}
+
+static ovl_status owns(ovl_device *device, const void *data, size_t bytes, const char *name) {
+    const ovl_cuda *cuda = ovl_cuda_enter(device);
+    OVL_TRY(owns_byte(cuda, data, bytes, name));
+    return owns_byte(cuda, (const char *)data + bytes - 1, bytes, name);
+}
+
+static ovl_status synchronise(ovl_device *device) {
+    ovl_cuda_enter(device);
+    return ovl_driver_status(ovl_driver.cuCtxSynchronize(), "a kernel");
+}
+
 static ovl_status stream_create(ovl_device *device, bool urgent, void **stream) {
     ovl_cuda_enter(device);
     int least, greatest;
@@ -124,6 +147,14 @@ static void stream_destroy(ovl_device *device, void *stream) {
 static ovl_status stream_wait(ovl_device *device, void *stream, void *event) {
     ovl_cuda_enter(device);
     return OVL_CU(cuStreamWaitEvent, stream, event, 0);
+}
+
+static ovl_status stream_captured(ovl_device *device, void *stream, bool *captured) {
+    ovl_cuda_enter(device);
+    CUstreamCaptureStatus status;
+    OVL_TRY(OVL_CU(cuStreamIsCapturing, stream, &status));
+    *captured = status != CU_STREAM_CAPTURE_STATUS_NONE;
+    return OVL_OK;
 }
 
 static ovl_status event_create(ovl_device *device, void **event) {
@@ -180,49 +211,19 @@ static void graph_destroy(ovl_device *device, void *graph) {
     ovl_driver.cuGraphExecDestroy(graph);
 }
 
-static int64_t blocks_for(const ovl_cuda *cuda, int64_t wanted) {
-    return ovl_min(wanted, (int64_t)cuda->multiprocessors * BLOCKS_A_MULTIPROCESSOR);
-}
-
-static ovl_status copy(ovl_device *device, const ovl_copy *copies, int count, void *stream) {
-    ovl_cuda *cuda = ovl_cuda_enter(device);
-    for (int first = 0; first < count; first += OVL_COPIES_A_LAUNCH) {
-        int taken = (int)ovl_min(count - first, OVL_COPIES_A_LAUNCH);
-        ovl_copies some = {0};
-        int64_t bytes = 1;
-        for (int i = 0; i < taken; i++) {
-            const ovl_copy *c = &copies[first + i];
-            some.copy[i] = *c;
-            bytes = ovl_max(bytes, c->size[0] * c->size[1] * c->size[2]);
-        }
-        int64_t blocks = ovl_divide_up(bytes, (int64_t)OVL_BUILTIN_THREADS * OVL_CHUNK_BYTES);
-        OVL_TRY(ovl_cuda_launch(cuda->copy, blocks_for(cuda, blocks), taken, OVL_BUILTIN_THREADS,
-                                (void *[]){&some}, stream));
-    }
-    return OVL_OK;
-}
-
-static ovl_status sum_change(ovl_device *device, const ovl_change *change, void *stream) {
-    ovl_cuda *cuda = ovl_cuda_enter(device);
-    return ovl_cuda_launch(cuda->sum_change, blocks_for(cuda, change->size[1]), 1,
-                           OVL_BUILTIN_THREADS, (void *[]){(void *)change}, stream);
-}
-
-static ovl_status judge(ovl_device *device, ovl_control *control, int offset, int steps,
-                        void *stream) {
-    ovl_cuda *cuda = ovl_cuda_enter(device);
-    return ovl_cuda_launch(cuda->judge, 1, 1, 1, (void *[]){&control, &offset, &steps}, stream);
-}
-
 const ovl_device_ops ovl_cuda_device = {
     .kind = OVL_DEVICE_GPU,
     .open = open_cuda,
     .close = close_cuda,
+    .enter = enter,
     .allocate = allocate,
     .release = release,
+    .owns = owns,
+    .synchronise = synchronise,
     .stream_create = stream_create,
     .stream_destroy = stream_destroy,
     .stream_wait = stream_wait,
+    .stream_captured = stream_captured,
     .event_create = event_create,
     .event_destroy = event_destroy,
     .event_record = event_record,
@@ -231,8 +232,11 @@ const ovl_device_ops ovl_cuda_device = {
     .capture_end = capture_end,
     .graph_launch = graph_launch,
     .graph_destroy = graph_destroy,
-    .copy = copy,
-    .sum_change = sum_change,
-    .judge = judge,
+    .copy = ovl_cuda_copy,
+    .move_words = OVL_BUILTIN_THREADS,
+    .move = ovl_cuda_move,
+    .tally_add = ovl_cuda_tally_add,
+    .tally_finish = ovl_cuda_tally_finish,
+    .judge = ovl_cuda_judge,
     .sweeps = &ovl_cuda_sweeps,
 };

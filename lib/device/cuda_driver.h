@@ -14,7 +14,7 @@
     X(cuDeviceGetUuid_v2) X(cuDeviceGetPCIBusId) X(cuDevicePrimaryCtxRetain)                       \
     X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuCtxGetDevice) X(cuCtxGetStreamPriorityRange)         \
     X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemGetInfo)                  \
-    X(cuMemsetD8Async)                                                                             \
+    X(cuMemsetD8Async) X(cuPointerGetAttributes) X(cuCtxSynchronize) X(cuStreamIsCapturing)        \
     X(cuStreamCreateWithPriority) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamWaitEvent)   \
     X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery)                            \
     X(cuStreamBeginCapture) X(cuStreamEndCapture) X(cuGraphInstantiateWithFlags) X(cuGraphUpload)  \
@@ -31,11 +31,13 @@ extern ovl_driver_api ovl_driver;
 
 typedef struct {
     CUcontext context;
+    CUdevice gpu;
     int arch; /* 90 for sm_90 */
     int multiprocessors;
     CUstream setup; /* clears new memory */
     CUmodule builtin;
-    CUfunction copy, sum_change, judge;
+    CUfunction copy, move, tally_add, tally_finish, judge;
+    int tally_blocks; /* that fit the GPU at once */
 } ovl_cuda;
 
 /* OVL_ERR_UNAVAILABLE if there is no driver or no GPU. */

@@ -3,10 +3,10 @@
 #ifndef OVL_DEVICE_DEVICE_H
 #define OVL_DEVICE_DEVICE_H
 
-#include "builtin.h"
 #include "core/binding.h"
 #include "core/blob.h"
 #include "grid/storage.h"
+#include "tally.h"
 
 typedef struct ovl_device_ops ovl_device_ops;
 
@@ -27,6 +27,13 @@ typedef struct {
     size_t bytes;
     ovl_place place;
 } ovl_memory;
+
+/* A table of moves, none of which writes what another reads or writes, and then their addends. */
+typedef struct {
+    ovl_memory memory;
+    int count;
+    int64_t bytes; /* that they write */
+} ovl_moves;
 
 /* Which sweeps to build for a rule. */
 typedef struct {
@@ -68,14 +75,21 @@ struct ovl_device_ops {
     /* OVL_ERR_UNAVAILABLE means that there is no such device. Close follows a failed open too. */
     ovl_status (*open)(ovl_device *device, ovl_seat seat);
     void (*close)(ovl_device *device);
+    /* Makes it the thread's current device, as every function below does. */
+    void (*enter)(ovl_device *device);
 
     /* Sets memory->data to zeroed bytes, aligned for any access. */
     ovl_status (*allocate)(ovl_device *device, ovl_memory *memory);
     void (*release)(ovl_device *device, ovl_memory *memory);
+    /* Refuses a user's array, by that name, if either of its ends is not this device's memory. */
+    ovl_status (*owns)(ovl_device *device, const void *data, size_t bytes, const char *name);
+    /* Waits for all work on the device, the user's too. */
+    ovl_status (*synchronise)(ovl_device *device);
 
     ovl_status (*stream_create)(ovl_device *device, bool urgent, void **stream);
     void (*stream_destroy)(ovl_device *device, void *stream);
     ovl_status (*stream_wait)(ovl_device *device, void *stream, void *event);
+    ovl_status (*stream_captured)(ovl_device *device, void *stream, bool *captured);
     ovl_status (*event_create)(ovl_device *device, void **event);
     void (*event_destroy)(ovl_device *device, void *event);
     ovl_status (*event_record)(ovl_device *device, void *event, void *stream);
@@ -88,7 +102,14 @@ struct ovl_device_ops {
     void (*graph_destroy)(ovl_device *device, void *graph);
 
     ovl_status (*copy)(ovl_device *device, const ovl_copy *copies, int count, void *stream);
-    ovl_status (*sum_change)(ovl_device *device, const ovl_change *change, void *stream);
+    int move_words; /* in a share of a move */
+    ovl_status (*move)(ovl_device *device, const ovl_moves *moves, const ovl_bases *bases,
+                       void *stream);
+    /* Adds `count` operands to a tally. Finishing turns it into results and empties it. */
+    ovl_status (*tally_add)(ovl_device *device, const ovl_operands *operands, int count,
+                            ovl_tally *tally, void *stream);
+    ovl_status (*tally_finish)(ovl_device *device, const ovl_operands *operands, int count,
+                               ovl_tally *tally, double *results, void *stream);
     ovl_status (*judge)(ovl_device *device, ovl_control *control, int offset, int steps,
                         void *stream);
 
@@ -103,6 +124,14 @@ ovl_status ovl_memory_allocate(ovl_device *device, ovl_place place, size_t bytes
 
 /* Accepts memory that was never allocated, if it is zeroed. */
 void ovl_memory_release(ovl_device *device, ovl_memory *memory);
+
+/* A run for each cell; and the same with adjacent cells joined into one run. */
+ovl_shape ovl_shape_of(const ovl_view *to, const ovl_view *from, const ovl_box *box);
+ovl_shape ovl_shape_join(ovl_shape shape);
+
+static inline int64_t ovl_shape_bytes(const ovl_shape *shape) {
+    return shape->size[0] * shape->size[1] * shape->size[2] * shape->size[3];
+}
 
 ovl_copy ovl_copy_box(const ovl_view *to, const ovl_view *from, const ovl_box *box);
 ovl_copy ovl_copy_bytes(void *to, const void *from, size_t bytes);

@@ -12,17 +12,35 @@ void ovl_memory_release(ovl_device *device, ovl_memory *memory) {
     *memory = (ovl_memory){0};
 }
 
+ovl_shape ovl_shape_of(const ovl_view *to, const ovl_view *from, const ovl_box *box) {
+    ovl_shape shape = {.size = {to->cell_bytes}};
+    for (int a = 0; a < OVL_AXES; a++) {
+        shape.size[a + 1] = ovl_box_length(box, a);
+        if (shape.size[a + 1] > 1) { /* a stride that is never taken must not narrow the words */
+            shape.to_stride[a] = to->stride[a];
+            shape.from_stride[a] = from->stride[a];
+        }
+    }
+    return shape;
+}
+
+ovl_shape ovl_shape_join(ovl_shape shape) {
+    for (int a = 0; a < OVL_AXES; a++) {
+        if (shape.to_stride[a] == shape.size[0] && shape.from_stride[a] == shape.size[0]) {
+            shape.size[0] *= shape.size[a + 1];
+            shape.size[a + 1] = 1;
+            shape.to_stride[a] = shape.from_stride[a] = 0;
+        }
+    }
+    return shape;
+}
+
 ovl_copy ovl_copy_box(const ovl_view *to, const ovl_view *from, const ovl_box *box) {
-    return (ovl_copy){
-        .to = ovl_view_at(to, box->lo),
-        .from = ovl_view_at(from, box->lo),
-        .to_stride = {to->stride[1], to->stride[2]},
-        .from_stride = {from->stride[1], from->stride[2]},
-        .size = {ovl_box_length(box, 0) * from->stride[0], ovl_box_length(box, 1),
-                 ovl_box_length(box, 2)},
-    };
+    return (ovl_copy){to->data + ovl_view_offset(to, box->lo),
+                      from->data + ovl_view_offset(from, box->lo),
+                      ovl_shape_join(ovl_shape_of(to, from, box))};
 }
 
 ovl_copy ovl_copy_bytes(void *to, const void *from, size_t bytes) {
-    return (ovl_copy){.to = to, .from = from, .size = {(long long)bytes, 1, 1}};
+    return (ovl_copy){to, from, {.size = {(long long)bytes, 1, 1, 1}}};
 }

@@ -1,23 +1,34 @@
 /* A field's cells on their way to and from the host, through the context's staging memory. */
 #include "domain/field.h"
 
-#include <string.h>
+#include <math.h>
+
+int64_t ovl_field_piece_cells(const ovl_field *field) {
+    return (int64_t)field->grid->context->staging.bytes / ovl_field_cell_bytes(field);
+}
+
+ovl_status ovl_field_stage(ovl_field *field, const ovl_box *piece, bool writing) {
+    ovl_context *context = field->grid->context;
+    ovl_view staged = ovl_view_dense(piece, ovl_field_cell_bytes(field), context->staging.data);
+    for (int p = 0; p < ovl_field_planes(field); p++) {
+        ovl_view plane = ovl_field_plane(field, p);
+        staged.cell_bytes = plane.cell_bytes;
+        staged.offset = p * plane.cell_bytes;
+        ovl_copy copy =
+            writing ? ovl_copy_box(&plane, &staged, piece) : ovl_copy_box(&staged, &plane, piece);
+        OVL_TRY(ovl_context_copy(context, &copy, 1, context->edge));
+    }
+    return ovl_context_wait(context, context->edge);
+}
 
 static ovl_status visit_pieces(ovl_field *field, const ovl_box *box, bool writing,
                                ovl_visit_fn visit, void *user) {
-    ovl_context *context = field->grid->context;
-    ovl_view stored = ovl_field_view(field, field->current);
-    int cell_bytes = ovl_type_bytes(field->type);
-    void *values = context->staging.data;
-    int64_t most = (int64_t)context->staging.bytes / cell_bytes;
-    for (ovl_box piece = {0}; ovl_box_next_piece(box, most, &piece);) {
-        ovl_view staged = ovl_view_dense(&piece, cell_bytes, values);
-        ovl_copy copy = writing ? ovl_copy_box(&stored, &staged, &piece)
-                                : ovl_copy_box(&staged, &stored, &piece);
+    void *values = field->grid->context->staging.data;
+    OVL_TRY(ovl_context_settle(field->grid->context));
+    for (ovl_box piece = {0}; ovl_box_next_piece(box, ovl_field_piece_cells(field), &piece);) {
         if (writing)
             visit(field, &piece, values, user);
-        OVL_TRY(ovl_context_copy(context, &copy, 1, context->edge));
-        OVL_TRY(ovl_context_drain(context, context->edge));
+        OVL_TRY(ovl_field_stage(field, &piece, writing));
         if (!writing)
             visit(field, &piece, values, user);
     }
@@ -41,7 +52,7 @@ typedef struct {
 
 static void transfer_piece(const ovl_field *field, const ovl_box *piece, void *values, void *user) {
     transfer *t = user;
-    size_t bytes = ovl_box_cells(piece) * ovl_type_bytes(field->type);
+    size_t bytes = ovl_box_cells(piece) * ovl_field_cell_bytes(field);
     memcpy(t->writing ? values : t->next, t->writing ? t->next : values, bytes);
     t->next += bytes;
 }
@@ -65,6 +76,17 @@ ovl_status ovl_field_read(ovl_field *field, const ovl_box *box, void *values) {
     return transfer_box(field, box, values, false);
 }
 
+void ovl_store_value(ovl_type type, double value, void *element) {
+    if (type == OVL_F64)
+        *(double *)element = value;
+    else if (type == OVL_F32)
+        *(float *)element = (float)value;
+    else if (type == OVL_I32)
+        *(int32_t *)element = isnan(value) ? 0 : (int32_t)fmin(fmax(value, INT32_MIN), INT32_MAX);
+    else
+        *(uint8_t *)element = (uint8_t)fmin(fmax(value, 0), UINT8_MAX);
+}
+
 typedef struct {
     ovl_value_fn value;
     void *user;
@@ -72,14 +94,16 @@ typedef struct {
 
 static void fill_piece(const ovl_field *field, const ovl_box *piece, void *values, void *user) {
     const source *from = user;
-    int64_t i = 0;
+    const ovl_split *split = &field->grid->split;
+    char *element = values;
     for (ovl_box row = {0}; ovl_box_next_row(piece, &row);) {
-        for (int64_t x = row.lo[0]; x < row.hi[0]; x++, i++) {
-            double value = from->value((int64_t[]){x, row.lo[1], row.lo[2]}, from->user);
-            if (field->type == OVL_F32)
-                ((float *)values)[i] = (float)value;
-            else
-                ((double *)values)[i] = value;
+        for (int64_t x = row.lo[0]; x < row.hi[0]; x++) {
+            int64_t cell[] = {x, row.lo[1], row.lo[2]};
+            for (int a = 0; field->centring && a < OVL_AXES; a++)
+                if (split->periodic[a] && cell[a] == split->cells[a])
+                    cell[a] = 0;
+            for (int c = 0; c < field->components; c++, element += field->element_bytes)
+                ovl_store_value(field->type, from->value(cell, c, from->user), element);
         }
     }
 }
@@ -87,13 +111,14 @@ static void fill_piece(const ovl_field *field, const ovl_box *piece, void *value
 ovl_status ovl_field_fill_box(ovl_field *field, const ovl_box *box, ovl_value_fn value,
                               void *user) {
     OVL_NOT_NULL(value);
+    OVL_REQUIRE(field->type != OVL_BYTES, "`field` holds no numbers; use ovl_field_write");
     return ovl_field_visit(field, box, true, fill_piece, &(source){value, user});
 }
 
 ovl_status ovl_field_fill(ovl_field *field, ovl_value_fn value, void *user) {
     OVL_NOT_NULL(field);
     OVL_TRY(ovl_context_idle(field->grid->context));
-    ovl_box owned = ovl_field_owned(field);
+    ovl_box held = ovl_field_held(field, field->grid->context->world.rank);
     return ovl_group_agree(&field->grid->context->world,
-                           ovl_field_fill_box(field, &owned, value, user));
+                           ovl_field_fill_box(field, &held, value, user));
 }

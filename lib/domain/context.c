@@ -15,6 +15,9 @@ static ovl_status read_settings(ovl_context_config *config) {
     config->transport = transport;
     if (!config->loopback)
         OVL_TRY(ovl_setting_switch("OVERLAP_LOOPBACK", &config->loopback));
+    if (!config->check)
+        OVL_TRY(ovl_setting_switch("OVERLAP_CHECK", &config->check));
+    OVL_TRY(ovl_setting_tristate("OVERLAP_GPU_AWARE_MPI", "gpu_aware", &config->gpu_aware));
     if (!config->threads)
         OVL_TRY(ovl_setting_number("OVERLAP_THREADS", 1, &config->threads));
     OVL_REQUIRE(config->threads >= 0 && config->threads <= MOST_THREADS,
@@ -79,7 +82,7 @@ static ovl_status count_gpus(ovl_context *context, bool *shared) {
 
 static ovl_status choose_transport(ovl_context *context, ovl_transport_kind wanted) {
     context->transport =
-        (ovl_transport){&ovl_mpi_transport, &context->world, &context->device, NULL};
+        (ovl_transport){&ovl_mpi_transport, &context->world, &context->device, OVL_ON_HOST};
     if (context->device.ops->kind == OVL_DEVICE_CPU)
         return OVL_OK;
     bool shared;
@@ -87,9 +90,28 @@ static ovl_status choose_transport(ovl_context *context, ovl_transport_kind want
     if (wanted == OVL_TRANSPORT_MPI || (wanted == OVL_TRANSPORT_AUTO && shared))
         return OVL_OK;
     ovl_status status = ovl_group_agree(&context->world, ovl_nccl_transport.probe(shared));
-    if (!status)
+    if (!status) {
         context->transport.ops = &ovl_nccl_transport;
+        context->transport.place = OVL_ON_DEVICE;
+    }
     return wanted == OVL_TRANSPORT_AUTO ? OVL_OK : status;
+}
+
+/* Asking for a GPU-aware MPI says nothing against a transport or device that needs none. */
+static ovl_status choose_mpi_memory(ovl_context *context, ovl_switch wanted) {
+    if (context->device.ops->kind == OVL_DEVICE_CPU || context->transport.place == OVL_ON_DEVICE ||
+        wanted == OVL_SWITCH_OFF)
+        return OVL_OK;
+    int aware = ovl_mpi_knows_gpus();
+    OVL_TRY(ovl_group_reduce(&context->world, &aware, 1, MPI_INT, MPI_MIN));
+    if (!aware && wanted == OVL_SWITCH_ON)
+        return OVL_FAIL(OVL_ERR_UNAVAILABLE,
+                        "`gpu_aware` or OVERLAP_GPU_AWARE_MPI asks for GPU-aware MPI, but this MPI "
+                        "says that it takes no device memory; switch that on in the MPI, or leave "
+                        "the setting out");
+    context->gpu_aware = aware;
+    context->transport.place = aware ? OVL_ON_DEVICE : OVL_ON_HOST;
+    return OVL_OK;
 }
 
 static ovl_status equip(ovl_context *context) {
@@ -105,15 +127,21 @@ static ovl_status set_up(ovl_context *context, ovl_context_config *config) {
     OVL_TRY(ovl_group_agree(world, read_settings(config)));
     ovl_fact facts[] = {{"the device", config->device},
                         {"the transport", config->transport},
-                        {"loop-back", config->loopback}};
+                        {"loop-back", config->loopback},
+                        {"the checking mode", config->check},
+                        {"GPU-aware MPI", config->gpu_aware}};
     OVL_TRY(ovl_group_match(world, facts, OVL_COUNT(facts)));
     context->loopback = config->loopback;
+    context->check = config->check;
+    if (context->check)
+        OVL_TRY(ovl_order_open(&context->order, world));
 
     if (config->device != OVL_DEVICE_CPU)
         OVL_TRY(try_gpu(context, config));
     if (!context->device.ops)
         OVL_TRY(open_cpu(context, config));
     OVL_TRY(choose_transport(context, config->transport));
+    OVL_TRY(choose_mpi_memory(context, config->gpu_aware));
     OVL_TRY(ovl_group_agree(world, equip(context)));
     context->connected = world->size > 1 || context->loopback;
     if (!context->connected)
@@ -171,14 +199,22 @@ ovl_status ovl_context_describe(const ovl_context *context, ovl_context_info *in
         .device = context->device.ops->kind,
         .transport = context->transport.ops->kind,
         .loopback = context->loopback,
+        .check = context->check,
+        .gpu_aware = context->gpu_aware,
         .model = context->device.model,
     };
     return ovl_sized_export(info, &ours, sizeof ours);
 }
 
 ovl_status ovl_context_idle(const ovl_context *context) {
-    OVL_REQUIRE(!context->busy, "a callback may not use the fields of the context that called it");
+    OVL_REQUIRE(!context->busy,
+                "a callback may only describe the objects of the context that called it");
     return OVL_OK;
+}
+
+void ovl_context_call_back(ovl_context *context) {
+    context->device.ops->enter(&context->device);
+    context->busy = true;
 }
 
 ovl_status ovl_context_agree(ovl_context *context, ovl_status status) {
@@ -201,6 +237,7 @@ void ovl_context_destroy(ovl_context *context) {
         device->ops->stream_destroy(device, context->bulk);
     if (device->ops)
         device->ops->close(device);
+    ovl_order_close(&context->order);
     ovl_group_close(&context->node);
     ovl_group_close(&context->world);
     free(context);

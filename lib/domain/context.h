@@ -1,19 +1,23 @@
 #ifndef OVL_DOMAIN_CONTEXT_H
 #define OVL_DOMAIN_CONTEXT_H
 
+#include "domain/order.h"
 #include "transport/transport.h"
 
 struct ovl_context {
     int references; /* the user's, and one for each grid */
     ovl_group world, node;
-    bool loopback;
+    bool loopback, check, gpu_aware;
     int gpus;
     ovl_device device;
     ovl_transport transport;
-    bool connected; /* the transport is open: there is another rank, or loop-back */
-    int plans;      /* halo plans made so far */
-    void *bulk;     /* the stream for interiors */
-    void *edge;     /* the urgent stream, for edges, exchanges and copies to and from the host */
+    bool connected;                /* the transport is open: there is another rank, or loop-back */
+    int64_t serials;               /* fields made so far */
+    int64_t plans[OVL_TURN_KINDS]; /* halos and reductions made so far */
+    ovl_halo *halos;               /* those that still exist */
+    ovl_order order;
+    void *bulk; /* the stream for interiors */
+    void *edge; /* the urgent stream, for edges, exchanges and copies to and from the host */
     void *event;
     ovl_memory staging; /* on the host */
     bool busy;          /* inside a call that calls back, and holds the staging memory or a field */
@@ -22,11 +26,17 @@ struct ovl_context {
 /* Refuses a call that comes from such a callback. */
 ovl_status ovl_context_idle(const ovl_context *context);
 
+/* Readies the thread for a callback that launches work. Clear `busy` after it. */
+void ovl_context_call_back(ovl_context *context);
+
 /* Work put in `then` from now on follows the work that is in `first`. */
 ovl_status ovl_context_order(ovl_context *context, void *first, void *then);
 
-/* Waits for the work in a stream. */
-ovl_status ovl_context_drain(ovl_context *context, void *stream);
+/* Waits for all work on the device, the user's too. */
+ovl_status ovl_context_settle(ovl_context *context);
+
+/* Copies any host memory to the device, and waits. */
+ovl_status ovl_context_upload(ovl_context *context, void *to, const void *from, size_t bytes);
 
 ovl_status ovl_context_copy(ovl_context *context, const ovl_copy *copies, int count, void *stream);
 

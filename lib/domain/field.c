@@ -4,46 +4,55 @@
 
 #include <stdlib.h>
 
-enum { WIDEST_GHOSTS = 1024 };
-#define MOST_BYTES 0x1p60
-
-static ovl_status allocate(ovl_field *field, const ovl_storage *storage, ovl_memory *buffer) {
-    return ovl_memory_allocate(&field->grid->context->device, OVL_ON_DEVICE, storage->bytes,
-                               buffer);
+/* Bytes from the first stored element to the tile's first cell. */
+static int64_t lead(const ovl_field *field) {
+    int64_t bytes = 0;
+    for (int a = 0; a < OVL_AXES; a++)
+        bytes += field->ghosts.lo[a] * field->storage.stride[a];
+    return bytes;
 }
 
-static ovl_status configure(ovl_field *field, const ovl_field_config *given) {
-    ovl_field_config config;
-    OVL_TRY(ovl_sized_import(&config, sizeof config, given));
-    OVL_REQUIRE(ovl_type_name(config.type), "`type` is %d, which is no ovl_type", config.type);
-    OVL_REQUIRE(!config.reserved, "`reserved` must be 0");
-    field->type = config.type;
-    double bytes = ovl_type_bytes(field->type);
-    for (int a = 0; a < field->grid->split.axes; a++) {
-        int lo = field->ghosts.lo[a] = config.ghosts.lo[a];
-        int hi = field->ghosts.hi[a] = config.ghosts.hi[a];
-        OVL_REQUIRE(ovl_min(lo, hi) >= 0 && ovl_max(lo, hi) <= WIDEST_GHOSTS,
-                    "`ghosts` on axis %d must be between 0 and %d", a, WIDEST_GHOSTS);
-        bytes *= (double)(ovl_box_length(&field->grid->tile, a) + lo + hi);
-    }
-    OVL_REQUIRE(bytes <= MOST_BYTES, "the field is too large: %.3g bytes on a rank", bytes);
-    field->storage =
-        ovl_storage_plan(&field->grid->tile, &field->ghosts, ovl_type_bytes(field->type));
+/* Bytes from the first stored element to the end of the last. */
+static int64_t span(const ovl_field *field) {
+    ovl_box stored = ovl_field_stored(field);
+    int64_t bytes =
+        (field->components - 1) * field->storage.component_stride + field->element_bytes;
+    for (int a = 0; a < OVL_AXES; a++)
+        bytes += (ovl_box_length(&stored, a) - 1) * field->storage.stride[a];
+    return bytes;
+}
+
+static ovl_status bind_array(ovl_field *field, char *data) {
+    OVL_NOT_NULL(data);
+    ovl_device *device = &field->grid->context->device;
+    int alignment = ovl_type_bytes(field->type);
+    OVL_REQUIRE(!alignment || (uintptr_t)data % alignment == 0, "`data` is not aligned for %s",
+                ovl_type_name(field->type));
+    OVL_TRY(device->ops->owns(device, data, span(field), "data"));
+    char *first = data + lead(field), *own = field->buffers[field->current].data;
+    field->bound = own && first == own + field->storage.origin ? NULL : first;
     return OVL_OK;
 }
 
-static ovl_status set_up(ovl_field *field, const ovl_field_config *config) {
-    const ovl_group *world = &field->grid->context->world;
-    OVL_TRY(ovl_group_agree(world, configure(field, config)));
-    OVL_TRY(ovl_group_match(world, &(ovl_fact){"the field's type", field->type}, 1));
-    OVL_TRY(ovl_grid_match_sides(field->grid, "the field's ghosts", &field->ghosts));
-    return ovl_group_agree(world, allocate(field, &field->storage, &field->buffers[0]));
+static ovl_status set_up(ovl_field *field, const ovl_field_config *config, bool wrapped,
+                         void *data) {
+    ovl_context *context = field->grid->context;
+    field->serial = ++context->serials;
+    OVL_TRY(ovl_group_agree(&context->world, ovl_field_configure(field, config, wrapped)));
+    OVL_TRY(ovl_field_match(field));
+    return ovl_group_agree(&context->world,
+                           wrapped ? bind_array(field, data)
+                                   : ovl_memory_allocate(&context->device, OVL_ON_DEVICE,
+                                                         field->storage.bytes, &field->buffers[0]));
 }
 
-ovl_status ovl_field_create(ovl_grid *grid, const ovl_field_config *config, ovl_field **field) {
+static ovl_status make(ovl_grid *grid, const ovl_field_config *config, bool wrapped, void *data,
+                       ovl_field **field) {
+    if (field)
+        *field = NULL;
     OVL_NOT_NULL(grid);
+    OVL_TRY(ovl_context_idle(grid->context));
     OVL_TRY(ovl_group_agree(&grid->context->world, OVL_GIVEN(field)));
-    *field = NULL;
     ovl_field *made = calloc(1, sizeof *made);
     if (made) {
         *made = (ovl_field){.references = 1, .grid = grid};
@@ -51,7 +60,7 @@ ovl_status ovl_field_create(ovl_grid *grid, const ovl_field_config *config, ovl_
     }
     ovl_status status = ovl_group_agree(&grid->context->world, OVL_ALLOCATED(made));
     if (!status)
-        status = set_up(made, config);
+        status = set_up(made, config, wrapped, data);
     if (status)
         ovl_field_destroy(made);
     else
@@ -59,18 +68,40 @@ ovl_status ovl_field_create(ovl_grid *grid, const ovl_field_config *config, ovl_
     return status;
 }
 
+ovl_status ovl_field_create(ovl_grid *grid, const ovl_field_config *config, ovl_field **field) {
+    return make(grid, config, false, NULL, field);
+}
+
+ovl_status ovl_field_wrap(ovl_grid *grid, const ovl_field_config *config, void *data,
+                          ovl_field **field) {
+    return make(grid, config, true, data, field);
+}
+
+ovl_status ovl_field_rebind(ovl_field *field, void *data) {
+    OVL_NOT_NULL(field);
+    OVL_TRY(ovl_context_idle(field->grid->context));
+    OVL_REQUIRE(!field->stencils, "`field` is held by a planned stencil, which needs its buffers");
+    return bind_array(field, data);
+}
+
 ovl_status ovl_field_describe(const ovl_field *field, ovl_field_info *info) {
     OVL_NOT_NULL(field);
-    ovl_view view = ovl_field_view(field, field->current);
+    ovl_view view = ovl_field_plane(field, 0);
     ovl_field_info ours = {
         .context = field->grid->context,
         .axes = field->grid->split.axes,
         .type = field->type,
+        .centring = field->centring,
+        .components = field->components,
+        .element_bytes = field->element_bytes,
+        .cells = ovl_field_cells(field),
         .framed = ovl_field_framed(field),
-        .owned = ovl_field_owned(field),
+        .owned = ovl_field_owned(field, field->grid->context->world.rank),
+        .tile = field->tile,
         .stored = ovl_field_stored(field),
-        .data = view.data,
+        .data = view.data - lead(field),
         .stride = {view.stride[0], view.stride[1], view.stride[2]},
+        .component_stride = field->storage.component_stride,
     };
     return ovl_sized_export(info, &ours, sizeof ours);
 }
@@ -81,70 +112,6 @@ void ovl_field_destroy(ovl_field *field) {
     for (int b = 0; b < 2; b++)
         ovl_memory_release(&field->grid->context->device, &field->buffers[b]);
     ovl_grid_destroy(field->grid);
+    free(field->wall_values);
     free(field);
-}
-
-ovl_view ovl_field_view(const ovl_field *field, int buffer) {
-    return ovl_storage_view(&field->storage, &field->grid->tile, field->buffers[buffer].data);
-}
-
-ovl_box ovl_field_framed(const ovl_field *field) {
-    const ovl_split *split = &field->grid->split;
-    ovl_sides frame = field->ghosts;
-    for (int a = 0; a < OVL_AXES; a++)
-        if (split->periodic[a])
-            frame.lo[a] = frame.hi[a] = 0;
-    return ovl_box_grow(ovl_split_whole(split), &frame);
-}
-
-ovl_box ovl_field_owned(const ovl_field *field) {
-    ovl_sides walls = ovl_grid_walls(field->grid, &field->ghosts);
-    return ovl_box_grow(field->grid->tile, &walls);
-}
-
-ovl_box ovl_field_stored(const ovl_field *field) {
-    return ovl_box_grow(field->grid->tile, &field->ghosts);
-}
-
-/* Moves the values into the other buffer, which gets the new storage. */
-static ovl_status move(ovl_field *field, const ovl_storage *storage) {
-    ovl_context *context = field->grid->context;
-    ovl_memory *target = &field->buffers[!field->current];
-    ovl_memory_release(&context->device, target);
-    OVL_TRY(allocate(field, storage, target));
-    ovl_view to = ovl_storage_view(storage, &field->grid->tile, target->data);
-    ovl_view from = ovl_field_view(field, field->current);
-    ovl_box stored = ovl_field_stored(field);
-    ovl_copy copy = ovl_copy_box(&to, &from, &stored);
-    OVL_TRY(ovl_context_copy(context, &copy, 1, context->edge));
-    OVL_TRY(ovl_context_drain(context, context->edge));
-    ovl_memory_release(&context->device, &field->buffers[field->current]);
-    field->storage = *storage;
-    field->current = !field->current;
-    return OVL_OK;
-}
-
-ovl_status ovl_field_deepen(ovl_field *field, int depth) {
-    ovl_sides needed = ovl_grid_seams(field->grid, &(ovl_sides)OVL_ALL_SIDES(depth));
-    ovl_sides margin = field->storage.margin;
-    bool fits = true;
-    for (int a = 0; a < OVL_AXES; a++) {
-        fits &= margin.lo[a] >= needed.lo[a] && margin.hi[a] >= needed.hi[a];
-        margin.lo[a] = (int)ovl_max(margin.lo[a], needed.lo[a]);
-        margin.hi[a] = (int)ovl_max(margin.hi[a], needed.hi[a]);
-    }
-    if (!fits) {
-        ovl_storage deeper =
-            ovl_storage_plan(&field->grid->tile, &margin, ovl_type_bytes(field->type));
-        OVL_TRY(move(field, &deeper));
-    }
-    /* Ranks count the buffers alike, whether or not they moved: their graphs must pair up. */
-    if (field->current && !field->stencils) {
-        ovl_memory values = field->buffers[1];
-        field->buffers[1] = field->buffers[0];
-        field->buffers[0] = values;
-        field->current = 0;
-    }
-    ovl_memory *spare = &field->buffers[!field->current];
-    return spare->data ? OVL_OK : allocate(field, &field->storage, spare);
 }

@@ -4,37 +4,85 @@
 #include "domain/grid.h"
 
 struct ovl_field {
-    int references; /* the user's, and one for each halo plan and stencil */
+    int references; /* the user's, and one for each plan and stencil */
     ovl_grid *grid;
+    int64_t serial;
     ovl_type type;
+    int element_bytes, components, centring;
+    bool planar;
     ovl_sides ghosts; /* as the user asked; the storage may have a wider margin */
+    ovl_box tile;     /* with the values on its seams */
     ovl_storage storage;
-    ovl_memory buffers[2]; /* the second exists once a stencil is planned */
+    char *bound;           /* the tile's first cell in an array of the user's, which then counts */
+    ovl_memory buffers[2]; /* none if wrapped; the second exists once a stencil is planned */
     int current;           /* the buffer that holds the values */
     int pinned_depth;      /* of the planned stencils, whose graphs hold the buffers' addresses */
     int stencils;          /* how many those are */
+    int halos;             /* plans that hold the field */
     int in_flight;         /* exchanges begun and not ended */
+    ovl_wall walls[OVL_SIDES]; /* low then high, for each axis */
+    double *wall_values;       /* for each side and component; null until a wall is set */
 };
 
-ovl_view ovl_field_view(const ovl_field *field, int buffer);
+static inline int64_t ovl_field_cell_bytes(const ovl_field *field) {
+    return (int64_t)field->element_bytes * field->components;
+}
 
-/* The whole grid with its frame; this rank's tile with its wall ghosts; and with all its ghosts. */
+/* A plane is an array that moves as a whole: a planar component, or else all of them. */
+static inline int ovl_field_planes(const ovl_field *field) {
+    return field->planar ? field->components : 1;
+}
+
+/* ---- field_config.c ---- */
+
+/* Checks the config, and fills in the field's shape and storage. */
+ovl_status ovl_field_configure(ovl_field *field, const ovl_field_config *given, bool wrapped);
+
+/* Collective. Fails if the fields' shapes differ among the ranks. */
+ovl_status ovl_field_match(const ovl_field *field);
+
+/* ---- field_shape.c ---- */
+
+/* The first plane of a buffer; and a plane or a component of the present values. Their data is the
+ * tile's first cell. */
+ovl_view ovl_field_view(const ovl_field *field, int buffer);
+ovl_view ovl_field_plane(const ovl_field *field, int plane);
+ovl_view ovl_field_component(const ovl_field *field, int component);
+
+/* As in ovl_field_info. */
+ovl_box ovl_field_cells(const ovl_field *field);
 ovl_box ovl_field_framed(const ovl_field *field);
-ovl_box ovl_field_owned(const ovl_field *field);
 ovl_box ovl_field_stored(const ovl_field *field);
+ovl_box ovl_field_owned(const ovl_field *field, int rank);
+
+/* A rank's tile with its wall ghosts: what it owns, and its copies of the values on its seams. */
+ovl_box ovl_field_held(const ovl_field *field, int rank);
+
+/* Collective. Checks a box as ovl_field_gather takes it. */
+ovl_status ovl_field_choose_box(const ovl_field *field, const ovl_box *given, ovl_box *box);
+
+/* ---- field_deepen.c ---- */
 
 /* Gives the field two buffers with room for a halo of this depth at seams. It keeps its values,
  * even if this fails, and never takes more memory than the two. */
 ovl_status ovl_field_deepen(ovl_field *field, int depth);
 
-/* Sets the cells of a box of the current buffer. */
-ovl_status ovl_field_fill_box(ovl_field *field, const ovl_box *box, ovl_value_fn value, void *user);
+/* ---- cells.c ---- */
 
-/* Hands a box of the current buffer to `visit`, piece by piece, as dense arrays on the host. When
- * writing, visit fills each array. */
+/* Integers are rounded toward zero, and kept within their range. */
+void ovl_store_value(ovl_type type, double value, void *element);
+
+/* Copies a piece from or to the context's staging memory, where it lies dense, and waits. */
+int64_t ovl_field_piece_cells(const ovl_field *field);
+ovl_status ovl_field_stage(ovl_field *field, const ovl_box *piece, bool writing);
+
+/* Hands a box to `visit` in such pieces, once the device is idle. When writing, visit fills them.
+ */
 typedef void (*ovl_visit_fn)(const ovl_field *field, const ovl_box *piece, void *values,
                              void *user);
 ovl_status ovl_field_visit(ovl_field *field, const ovl_box *box, bool writing, ovl_visit_fn visit,
                            void *user);
+
+ovl_status ovl_field_fill_box(ovl_field *field, const ovl_box *box, ovl_value_fn value, void *user);
 
 #endif

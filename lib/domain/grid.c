@@ -1,15 +1,18 @@
 #include "domain/grid.h"
 
+#include "core/hash.h"
 #include "core/settings.h"
 #include "core/sized.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 static ovl_status plan(ovl_grid *grid, const ovl_grid_config *given) {
     const ovl_group *world = &grid->context->world;
     ovl_grid_config config;
     OVL_TRY(ovl_sized_import(&config, sizeof config, given));
-    if (!config.layout[0] && !config.layout[1] && !config.layout[2])
+    if (!config.layout[0] && !config.layout[1] && !config.layout[2] && !config.cuts[0] &&
+        !config.cuts[1] && !config.cuts[2])
         OVL_TRY(ovl_setting_layout("OVERLAP_LAYOUT", config.layout));
     OVL_TRY(ovl_split_plan(&config, world->size, &grid->split));
     grid->tile = ovl_split_tile(&grid->split, world->rank);
@@ -18,12 +21,37 @@ static ovl_status plan(ovl_grid *grid, const ovl_grid_config *given) {
 
 static ovl_status match(const ovl_grid *grid) {
     for (int a = 0; a < OVL_AXES; a++) {
+        uint64_t cuts = 0;
+        for (int at = 0; at < grid->split.layout[a]; at++)
+            cuts = ovl_hash_mix(cuts + OVL_HASH_STEP + ovl_split_cut(&grid->split, a, at));
         ovl_fact facts[] = {{"the grid's cells", grid->split.cells[a]},
                             {"which axes are periodic", grid->split.periodic[a]},
-                            {"the layout", grid->split.layout[a]}};
+                            {"the layout", grid->split.layout[a]},
+                            {"the cuts", (int64_t)cuts}};
         OVL_TRY(ovl_group_match(&grid->context->world, facts, OVL_COUNT(facts)));
     }
     return OVL_OK;
+}
+
+static size_t cuts_bytes(const ovl_split *split, int axis) {
+    return split->cuts[axis] ? (split->layout[axis] + 1) * sizeof(int64_t) : 0;
+}
+
+static ovl_grid *keep(const ovl_grid *planned) {
+    const ovl_split *split = &planned->split;
+    ovl_grid *grid =
+        malloc(sizeof *grid + cuts_bytes(split, 0) + cuts_bytes(split, 1) + cuts_bytes(split, 2));
+    if (!grid)
+        return NULL;
+    *grid = *planned;
+    int64_t *next = grid->cuts;
+    for (int a = 0; a < OVL_AXES; a++) {
+        if (split->cuts[a]) {
+            grid->split.cuts[a] = memcpy(next, split->cuts[a], cuts_bytes(split, a));
+            next += split->layout[a] + 1;
+        }
+    }
+    return grid;
 }
 
 ovl_status ovl_grid_create(ovl_context *context, const ovl_grid_config *config, ovl_grid **grid) {
@@ -33,13 +61,12 @@ ovl_status ovl_grid_create(ovl_context *context, const ovl_grid_config *config, 
     ovl_grid planned = {.references = 1, .context = context};
     OVL_TRY(ovl_group_agree(&context->world, plan(&planned, config)));
     OVL_TRY(match(&planned));
-    ovl_grid *made = malloc(sizeof *made);
+    ovl_grid *made = keep(&planned);
     ovl_status status = ovl_group_agree(&context->world, OVL_ALLOCATED(made));
     if (status) {
         free(made);
         return status;
     }
-    *made = planned;
     context->references++;
     *grid = made;
     return OVL_OK;
@@ -53,8 +80,20 @@ ovl_status ovl_grid_describe(const ovl_grid *grid, ovl_grid_info *info) {
         .layout = {split->layout[0], split->layout[1], split->layout[2]},
         .cells = ovl_split_whole(split),
         .tile = grid->tile,
+        .walls = ovl_grid_walls(grid, &(ovl_sides)OVL_ALL_SIDES(1)),
     };
     return ovl_sized_export(info, &ours, sizeof ours);
+}
+
+ovl_status ovl_grid_owner(const ovl_grid *grid, const int64_t cell[OVL_AXES], int *rank) {
+    OVL_NOT_NULL(grid);
+    OVL_NOT_NULL(cell);
+    OVL_NOT_NULL(rank);
+    *rank = ovl_split_owner(&grid->split, cell);
+    OVL_REQUIRE(*rank != OVL_NO_RANK,
+                "`cell` (%" PRId64 ", %" PRId64 ", %" PRId64 ") lies behind a wall", cell[0],
+                cell[1], cell[2]);
+    return OVL_OK;
 }
 
 void ovl_grid_destroy(ovl_grid *grid) {
@@ -72,10 +111,39 @@ ovl_sides ovl_grid_seams(const ovl_grid *grid, const ovl_sides *widths) {
     return ovl_split_seams(&grid->split, grid->context->world.rank, widths);
 }
 
-ovl_status ovl_grid_match_sides(const ovl_grid *grid, const char *name, const ovl_sides *widths) {
-    for (int a = 0; a < grid->split.axes; a++) {
-        ovl_fact facts[] = {{name, widths->lo[a]}, {name, widths->hi[a]}};
-        OVL_TRY(ovl_group_match(&grid->context->world, facts, OVL_COUNT(facts)));
-    }
+ovl_status ovl_grid_read_centring(const ovl_grid *grid, int given, int *centring) {
+    *centring = given & ((1 << grid->split.axes) - 1);
+    OVL_REQUIRE(given == *centring || given == OVL_NODE,
+                "`centring` is %d, which is no centring on a grid of %d axes", given,
+                grid->split.axes);
     return OVL_OK;
+}
+
+ovl_status ovl_grid_check_clip(const ovl_grid *grid, const ovl_box *clip) {
+    for (int a = 0; clip && a < grid->split.axes; a++)
+        OVL_REQUIRE(clip->lo[a] <= clip->hi[a], "`clip` ends before it starts on axis %d", a);
+    return OVL_OK;
+}
+
+ovl_box ovl_grid_clip(const ovl_grid *grid, ovl_box box, const ovl_box *clip) {
+    ovl_box clipped = ovl_box_clip(box, clip);
+    for (int a = 0; a < grid->split.axes; a++) {
+        box.lo[a] = clipped.lo[a];
+        box.hi[a] = clipped.hi[a];
+    }
+    return box;
+}
+
+ovl_status ovl_grid_match_sides(const ovl_grid *grid, const char *name, const ovl_sides *widths) {
+    ovl_box box = ovl_box_grow((ovl_box){0}, widths);
+    return ovl_grid_match_box(grid, name, &box);
+}
+
+ovl_status ovl_grid_match_box(const ovl_grid *grid, const char *name, const ovl_box *box) {
+    ovl_fact facts[OVL_SIDES];
+    for (int a = 0; a < OVL_AXES; a++) {
+        facts[a] = (ovl_fact){name, box->lo[a]};
+        facts[OVL_AXES + a] = (ovl_fact){name, box->hi[a]};
+    }
+    return ovl_group_match(&grid->context->world, facts, OVL_SIDES);
 }

@@ -9,13 +9,22 @@ struct ovl_grid {
     ovl_context *context;
     ovl_split split;
     ovl_box tile;
+    int64_t cuts[]; /* the split's, if the user gave any */
 };
 
 /* The widths on the sides where this rank's tile meets a wall, or a seam. */
 ovl_sides ovl_grid_walls(const ovl_grid *grid, const ovl_sides *widths);
 ovl_sides ovl_grid_seams(const ovl_grid *grid, const ovl_sides *widths);
 
-/* Collective. Fails if the widths differ among the ranks. */
+/* Checks a centring, and drops the axes that the grid lacks from OVL_NODE. */
+ovl_status ovl_grid_read_centring(const ovl_grid *grid, int given, int *centring);
+
+/* A user's clip may be null, and its span on an axis that the grid lacks is ignored. */
+ovl_status ovl_grid_check_clip(const ovl_grid *grid, const ovl_box *clip);
+ovl_box ovl_grid_clip(const ovl_grid *grid, ovl_box box, const ovl_box *clip);
+
+/* Collective. Fail if the widths or the boxes differ among the ranks. */
 ovl_status ovl_grid_match_sides(const ovl_grid *grid, const char *name, const ovl_sides *widths);
+ovl_status ovl_grid_match_box(const ovl_grid *grid, const char *name, const ovl_box *box);
 
 #endif

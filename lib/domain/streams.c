@@ -7,9 +7,30 @@ ovl_status ovl_context_order(ovl_context *context, void *first, void *then) {
     return device->ops->stream_wait(device, then, context->event);
 }
 
-ovl_status ovl_context_drain(ovl_context *context, void *stream) {
+ovl_status ovl_context_wait(ovl_context *context, void *stream) {
+    OVL_NOT_NULL(context);
+    bool captured;
+    OVL_TRY(context->device.ops->stream_captured(&context->device, stream, &captured));
+    OVL_REQUIRE(!captured, "`stream` is being captured into a graph, so nothing can wait for it");
     OVL_TRY(context->device.ops->event_record(&context->device, context->event, stream));
     return ovl_transport_wait(&context->transport, context->event);
+}
+
+/* The library's stream is polled first, as only that would notice a failed exchange. */
+ovl_status ovl_context_settle(ovl_context *context) {
+    OVL_TRY(ovl_context_wait(context, context->edge));
+    return context->device.ops->synchronise(&context->device);
+}
+
+ovl_status ovl_context_upload(ovl_context *context, void *to, const void *from, size_t bytes) {
+    for (size_t at = 0; at < bytes; at += context->staging.bytes) {
+        size_t part = ovl_min((int64_t)(bytes - at), (int64_t)context->staging.bytes);
+        memcpy(context->staging.data, (const char *)from + at, part);
+        ovl_copy copy = ovl_copy_bytes((char *)to + at, context->staging.data, part);
+        OVL_TRY(ovl_context_copy(context, &copy, 1, context->edge));
+        OVL_TRY(ovl_context_wait(context, context->edge));
+    }
+    return OVL_OK;
 }
 
 ovl_status ovl_context_copy(ovl_context *context, const ovl_copy *copies, int count, void *stream) {

@@ -30,6 +30,20 @@ ovl_box ovl_box_grow(ovl_box box, const ovl_sides *widths) {
     return box;
 }
 
+ovl_box ovl_box_clip(ovl_box box, const ovl_box *other) {
+    for (int a = 0; other && a < OVL_AXES; a++) {
+        box.lo[a] = ovl_min(ovl_max(box.lo[a], other->lo[a]), box.hi[a]);
+        box.hi[a] = ovl_max(ovl_min(box.hi[a], other->hi[a]), box.lo[a]);
+    }
+    return box;
+}
+
+ovl_box ovl_box_centre(ovl_box cells, int centring) {
+    for (int a = 0; a < OVL_AXES; a++)
+        cells.hi[a] += ovl_on_faces(centring, a);
+    return cells;
+}
+
 int ovl_box_peel(ovl_box *box, const ovl_sides *widths, ovl_box layers[OVL_SIDES]) {
     int count = 0;
     for (int a = OVL_AXES - 1; a >= 0; a--) {

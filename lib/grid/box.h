@@ -35,6 +35,17 @@ int64_t ovl_box_index(const ovl_box *box, const int64_t cell[OVL_AXES]);
 bool ovl_box_contains(const ovl_box *outer, const ovl_box *inner);
 ovl_box ovl_box_grow(ovl_box box, const ovl_sides *widths);
 
+/* The cells in both; a null `other` clips nothing. No length of the result is negative. */
+ovl_box ovl_box_clip(ovl_box box, const ovl_box *other);
+
+/* 1 if values of this centring lie on the faces across the axis, else 0. */
+static inline int ovl_on_faces(int centring, int axis) {
+    return centring >> axis & 1;
+}
+
+/* The values of a centring that a box of cells has, on both of its ends. */
+ovl_box ovl_box_centre(ovl_box cells, int centring);
+
 /* Takes layers off the sides of *box, last axis first, and returns how many were not empty. The
  * layers and what is left of *box cover each cell once. */
 int ovl_box_peel(ovl_box *box, const ovl_sides *widths, ovl_box layers[OVL_SIDES]);

@@ -25,6 +25,23 @@ static ovl_status read_cells(const ovl_grid_config *config, ovl_split *split) {
     return OVL_OK;
 }
 
+static ovl_status read_cuts(const ovl_grid_config *config, ovl_split *split) {
+    for (int a = 0; a < OVL_AXES; a++) {
+        const int64_t *cuts = split->cuts[a] = config->cuts[a];
+        int tiles = config->layout[a];
+        if (!cuts)
+            continue;
+        OVL_REQUIRE(tiles, "`cuts[%d]` needs `layout[%d]`, the number of tiles that it makes", a,
+                    a);
+        OVL_REQUIRE(cuts[0] == 0 && cuts[tiles] == split->cells[a],
+                    "`cuts[%d]` must be %d indices from 0 to %" PRId64, a, tiles + 1,
+                    split->cells[a]);
+        for (int i = 0; i < tiles; i++)
+            OVL_REQUIRE(cuts[i] < cuts[i + 1], "`cuts[%d]` leaves tile %d without cells", a, i);
+    }
+    return OVL_OK;
+}
+
 /* The cells that the busiest rank receives. Columns are strided, so they count twice. */
 static double halo_cost(const ovl_split *split, const int layout[OVL_AXES]) {
     double cost = 0;
@@ -81,7 +98,7 @@ ovl_status ovl_split_plan(const ovl_grid_config *config, int ranks, ovl_split *s
                 split->layout[a] = layout[a];
         }
     }
-    return isfinite(best) ? OVL_OK : refuse(split, config->layout, ranks);
+    return isfinite(best) ? read_cuts(config, split) : refuse(split, config->layout, ranks);
 }
 
 ovl_box ovl_split_whole(const ovl_split *split) {
@@ -94,16 +111,49 @@ static int place(const ovl_split *split, int rank, int axis) {
     return rank % split->layout[axis];
 }
 
+int64_t ovl_split_cut(const ovl_split *split, int axis, int place) {
+    if (split->cuts[axis])
+        return split->cuts[axis][place];
+    int64_t cells = split->cells[axis], tiles = split->layout[axis];
+    return cells / tiles * place + ovl_min(place, cells % tiles);
+}
+
 ovl_box ovl_split_tile(const ovl_split *split, int rank) {
     ovl_box tile;
     for (int a = 0; a < OVL_AXES; a++) {
-        int64_t at = place(split, rank, a);
-        int64_t each = split->cells[a] / split->layout[a];
-        int64_t extra = split->cells[a] % split->layout[a];
-        tile.lo[a] = at * each + ovl_min(at, extra);
-        tile.hi[a] = tile.lo[a] + each + (at < extra);
+        tile.lo[a] = ovl_split_cut(split, a, place(split, rank, a));
+        tile.hi[a] = ovl_split_cut(split, a, place(split, rank, a) + 1);
     }
     return tile;
+}
+
+int ovl_split_owner(const ovl_split *split, const int64_t cell[OVL_AXES]) {
+    int owner = 0;
+    for (int a = split->axes - 1; a >= 0; a--) {
+        int64_t cells = split->cells[a];
+        int64_t at = split->periodic[a] ? (cell[a] % cells + cells) % cells : cell[a];
+        if (at < 0 || at >= cells)
+            return OVL_NO_RANK;
+        int first = 0;
+        for (int past = split->layout[a]; past - first > 1;) {
+            int middle = (first + past) / 2;
+            *(ovl_split_cut(split, a, middle) <= at ? &first : &past) = middle;
+        }
+        owner = owner * split->layout[a] + first;
+    }
+    return owner;
+}
+
+static int64_t thickness(const ovl_split *split, int axis, int place) {
+    return ovl_split_cut(split, axis, place + 1) - ovl_split_cut(split, axis, place);
+}
+
+ovl_box ovl_split_largest(const ovl_split *split) {
+    ovl_box largest = {0};
+    for (int a = 0; a < OVL_AXES; a++)
+        for (int at = 0; at < split->layout[a]; at++)
+            largest.hi[a] = ovl_max(largest.hi[a], thickness(split, a, at));
+    return largest;
 }
 
 int ovl_split_neighbour(const ovl_split *split, int rank, const int direction[OVL_AXES]) {
@@ -140,5 +190,8 @@ ovl_sides ovl_split_seams(const ovl_split *split, int rank, const ovl_sides *wid
 
 int64_t ovl_split_thinnest(const ovl_split *split, int axis) {
     bool seam = split->periodic[axis] || split->layout[axis] > 1;
-    return seam ? split->cells[axis] / split->layout[axis] : INT64_MAX;
+    int64_t thinnest = INT64_MAX;
+    for (int at = 0; seam && at < split->layout[axis]; at++)
+        thinnest = ovl_min(thinnest, thickness(split, axis, at));
+    return thinnest;
 }

@@ -12,13 +12,23 @@ typedef struct {
     int64_t cells[OVL_AXES]; /* 1 past the last axis */
     bool periodic[OVL_AXES];
     int layout[OVL_AXES];
+    const int64_t *cuts[OVL_AXES]; /* null where they are even */
 } ovl_split;
 
-/* Checks the config, and chooses the layout where it is open. */
+/* Checks the config, and chooses the layout where it is open. The cuts are still the config's. */
 ovl_status ovl_split_plan(const ovl_grid_config *config, int ranks, ovl_split *split);
 
 ovl_box ovl_split_whole(const ovl_split *split);
 ovl_box ovl_split_tile(const ovl_split *split, int rank);
+
+/* Where the tile at this place along an axis starts. */
+int64_t ovl_split_cut(const ovl_split *split, int axis, int place);
+
+/* OVL_NO_RANK behind a wall. */
+int ovl_split_owner(const ovl_split *split, const int64_t cell[OVL_AXES]);
+
+/* A box of the size of the largest tile. */
+ovl_box ovl_split_largest(const ovl_split *split);
 
 /* The rank that lies -1, 0 or 1 tiles away along each axis; OVL_NO_RANK behind a wall. */
 int ovl_split_neighbour(const ovl_split *split, int rank, const int direction[OVL_AXES]);

@@ -17,17 +17,8 @@ ovl_storage ovl_storage_plan(const ovl_box *tile, const ovl_sides *margin, int c
     return storage;
 }
 
-ovl_view ovl_storage_view(const ovl_storage *storage, const ovl_box *tile, void *memory) {
-    ovl_view view = {.data = (char *)memory + storage->origin};
-    for (int a = 0; a < OVL_AXES; a++) {
-        view.first[a] = tile->lo[a];
-        view.stride[a] = storage->stride[a];
-    }
-    return view;
-}
-
-ovl_view ovl_view_dense(const ovl_box *box, int cell_bytes, const void *data) {
-    ovl_view view = {.data = (char *)data};
+ovl_view ovl_view_dense(const ovl_box *box, int64_t cell_bytes, const void *data) {
+    ovl_view view = {.data = (char *)data, .cell_bytes = cell_bytes};
     for (int a = 0; a < OVL_AXES; a++) {
         view.first[a] = box->lo[a];
         view.stride[a] = a ? view.stride[a - 1] * ovl_box_length(box, a - 1) : cell_bytes;
@@ -35,9 +26,23 @@ ovl_view ovl_view_dense(const ovl_box *box, int cell_bytes, const void *data) {
     return view;
 }
 
-char *ovl_view_at(const ovl_view *view, const int64_t cell[OVL_AXES]) {
-    int64_t offset = 0;
+int64_t ovl_view_offset(const ovl_view *view, const int64_t cell[OVL_AXES]) {
+    int64_t offset = view->offset;
     for (int a = 0; a < OVL_AXES; a++)
         offset += (cell[a] - view->first[a]) * view->stride[a];
-    return view->data + offset;
+    return offset;
+}
+
+bool ovl_view_is_dense(const ovl_view *view, const ovl_box *box) {
+    ovl_view dense = ovl_view_dense(box, view->cell_bytes, NULL);
+    for (int a = 0; a < OVL_AXES; a++)
+        if (ovl_box_length(box, a) > 1 && view->stride[a] != dense.stride[a])
+            return false;
+    return true;
+}
+
+ovl_view ovl_view_shift(ovl_view view, const ovl_box *box, const ovl_box *alias) {
+    for (int a = 0; a < OVL_AXES; a++)
+        view.first[a] += alias->lo[a] - box->lo[a];
+    return view;
 }

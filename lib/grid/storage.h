@@ -10,28 +10,39 @@ enum { OVL_CHUNK_BYTES = 16 };
 
 typedef struct {
     ovl_sides margin; /* cells kept around the tile */
-    int64_t stride[OVL_AXES];
+    int64_t stride[OVL_AXES], component_stride;
     int64_t origin; /* bytes before the tile's first cell */
     int64_t bytes;
 } ovl_storage;
 
-/* An array, addressed by global cell. */
+/* An array, addressed by global cell. In a table of moves, `base` stands for `data`. */
 typedef struct {
     char *data;
-    int64_t first[OVL_AXES]; /* the cell at data */
+    int base;
+    int64_t offset;          /* bytes from there */
+    int64_t first[OVL_AXES]; /* to this cell */
     int64_t stride[OVL_AXES];
+    int64_t cell_bytes; /* that are adjacent, and move together */
 } ovl_view;
 
+/* 0 for OVL_BYTES. */
 static inline int ovl_type_bytes(ovl_type type) {
-    return type == OVL_F32 ? 4 : 8;
+    return type == OVL_F64 ? 8 : type == OVL_U8 ? 1 : type == OVL_BYTES ? 0 : 4;
 }
 
+/* Padded rows for one array of cells. */
 ovl_storage ovl_storage_plan(const ovl_box *tile, const ovl_sides *margin, int cell_bytes);
-ovl_view ovl_storage_view(const ovl_storage *storage, const ovl_box *tile, void *memory);
 
 /* A box with no gaps between its rows. */
-ovl_view ovl_view_dense(const ovl_box *box, int cell_bytes, const void *data);
+ovl_view ovl_view_dense(const ovl_box *box, int64_t cell_bytes, const void *data);
 
-char *ovl_view_at(const ovl_view *view, const int64_t cell[OVL_AXES]);
+/* Bytes from the view's data to a cell. */
+int64_t ovl_view_offset(const ovl_view *view, const int64_t cell[OVL_AXES]);
+
+/* Whether the box lies in the view as in a dense array of its own. */
+bool ovl_view_is_dense(const ovl_view *view, const ovl_box *box);
+
+/* The view in which the cells of `box` have the indices of `alias`. */
+ovl_view ovl_view_shift(ovl_view view, const ovl_box *box, const ovl_box *alias);
 
 #endif

@@ -1,29 +1,19 @@
 #include "halo/halo.h"
 
-/* The other end of a part's copy: its place in the buffer, or the ghosts that it fills. */
-static ovl_view far_end(const ovl_halo *halo, const ovl_part *part, ovl_view field) {
-    if (!part->local)
-        return ovl_view_dense(&part->box, ovl_type_bytes(part->field->type),
-                              (char *)halo->buffer.data + part->offset);
-    for (int a = 0; a < OVL_AXES; a++)
-        field.first[a] += part->box.lo[a] - part->ghosts.lo[a];
-    return field;
-}
-
-static ovl_status copy_parts(ovl_halo *halo, bool leaving, void *stream) {
-    const ovl_parts *list = leaving ? &halo->leaving : &halo->arriving;
-    for (int i = 0; i < list->count; i++) {
-        const ovl_part *part = &list->parts[i];
-        ovl_view field = ovl_field_view(part->field, part->field->current);
-        ovl_view far = far_end(halo, part, field);
-        halo->copies[i] = leaving ? ovl_copy_box(&far, &field, &part->box)
-                                  : ovl_copy_box(&field, &far, &part->box);
-    }
-    return ovl_context_copy(halo->context, halo->copies, list->count, stream);
+static ovl_status launch(ovl_halo *halo, int stage, void *stream) {
+    ovl_device *device = &halo->context->device;
+    const ovl_moves *moves = &halo->stages[stage];
+    return moves->count ? device->ops->move(device, moves, &halo->bases, stream) : OVL_OK;
 }
 
 ovl_status ovl_halo_pack(ovl_halo *halo, void *stream) {
-    return copy_parts(halo, true, stream);
+    halo->bases.at[0] = halo->buffer.data;
+    for (int e = 0; e < halo->count; e++)
+        halo->bases.at[1 + e] = ovl_field_plane(halo->entries[e].field, 0).data;
+    if (halo->direct)
+        ovl_halo_aim_messages(halo);
+    OVL_TRY(launch(halo, OVL_PACK, stream));
+    return launch(halo, OVL_POISON, stream);
 }
 
 ovl_status ovl_halo_send(ovl_halo *halo, void *stream) {
@@ -36,37 +26,83 @@ ovl_status ovl_halo_receive(ovl_halo *halo, void *stream) {
     ovl_transport *transport = &halo->context->transport;
     if (halo->exchange.count)
         OVL_TRY(transport->ops->finish(transport, &halo->exchange, stream));
-    return copy_parts(halo, false, stream);
+    return launch(halo, OVL_UNPACK, stream);
 }
 
-ovl_status ovl_halo_exchange(ovl_halo *halo, void *stream) {
+ovl_status ovl_halo_fill_seams(ovl_halo *halo, void *stream) {
     OVL_TRY(ovl_halo_pack(halo, stream));
     OVL_TRY(ovl_halo_send(halo, stream));
     return ovl_halo_receive(halo, stream);
 }
 
-static void set_in_flight(ovl_halo *halo, bool in_flight) {
-    halo->in_flight = in_flight;
-    for (int f = 0; f < halo->count; f++)
-        halo->fields[f]->in_flight += in_flight ? 1 : -1;
+ovl_status ovl_callback_status(const char *name, int result) {
+    return result ? OVL_FAIL(OVL_ERR_CALLBACK, "your `%s` function returned %d", name, result)
+                  : OVL_OK;
 }
 
-ovl_status ovl_halo_begin(ovl_halo *halo, void *stream) {
+ovl_status ovl_halo_apply_walls(ovl_halo *halo, void *stream) {
+    OVL_TRY(launch(halo, OVL_WALLS, stream));
+    if (!halo->set_walls)
+        return OVL_OK;
+    ovl_sides walls = ovl_grid_walls(halo->entries[0].field->grid, &(ovl_sides)OVL_ALL_SIDES(1));
+    ovl_context_call_back(halo->context);
+    int result = halo->set_walls(&walls, stream, halo->user);
+    halo->context->busy = false;
+    return ovl_callback_status("set_walls", result);
+}
+
+ovl_status ovl_halo_admit(ovl_halo *halo, void *stream) {
     OVL_NOT_NULL(halo);
-    OVL_REQUIRE(!halo->in_flight, "this halo's exchange has begun already; end it first");
     ovl_context *context = halo->context;
     OVL_TRY(ovl_context_idle(context));
-    OVL_TRY(ovl_context_order(context, stream, context->edge));
-    OVL_TRY(ovl_halo_pack(halo, context->edge));
-    OVL_TRY(ovl_halo_send(halo, context->edge));
+    OVL_REQUIRE(halo->prepared, "`halo` was lost when a stencil's plan failed; create it again");
+    OVL_REQUIRE(!halo->in_flight, "`halo` has begun an exchange already; end it first");
+    if (halo->exchange.count)
+        OVL_TRY(ovl_transport_admit(&context->transport, stream));
+    return ovl_order_check(&context->order, OVL_TURN_HALO, halo->number);
+}
+
+ovl_status ovl_halo_exchange(ovl_halo *halo, void *stream) {
+    OVL_TRY(ovl_halo_admit(halo, stream));
+    OVL_TRY(ovl_halo_fill_seams(halo, stream));
+    return ovl_halo_apply_walls(halo, stream);
+}
+
+static void set_in_flight(ovl_halo *halo, bool in_flight) {
+    halo->in_flight = in_flight;
+    for (int e = 0; e < halo->count; e++)
+        halo->entries[e].field->in_flight += in_flight ? 1 : -1;
+}
+
+/* Poison must be there for the stream's next work, and stay until the end. Otherwise all that can
+ * be queued is queued now, so that it does not wait behind a later plan's messages. */
+ovl_status ovl_halo_begin(ovl_halo *halo, void *stream) {
+    OVL_TRY(ovl_halo_admit(halo, stream));
+    ovl_context *context = halo->context;
+    bool aside = halo->exchange.count && !halo->poisons;
+    void *carrier = aside ? context->edge : stream;
+    if (aside)
+        OVL_TRY(ovl_context_order(context, stream, carrier));
+    OVL_TRY(ovl_halo_pack(halo, carrier));
+    OVL_TRY(ovl_halo_send(halo, carrier));
+    halo->unpacked = aside && context->transport.ops->on_stream;
+    if (halo->unpacked)
+        OVL_TRY(ovl_halo_receive(halo, carrier));
+    OVL_TRY(context->device.ops->event_record(&context->device, halo->event, carrier));
     set_in_flight(halo, true);
     return OVL_OK;
 }
 
 ovl_status ovl_halo_end(ovl_halo *halo, void *stream) {
     OVL_NOT_NULL(halo);
-    OVL_REQUIRE(halo->in_flight, "this halo has no exchange to end; begin one first");
+    ovl_context *context = halo->context;
+    OVL_TRY(ovl_context_idle(context));
+    OVL_REQUIRE(halo->in_flight, "`halo` has no exchange to end; begin one first");
+    if (halo->exchange.count)
+        OVL_TRY(ovl_transport_admit(&context->transport, stream));
     set_in_flight(halo, false);
-    OVL_TRY(ovl_halo_receive(halo, halo->context->edge));
-    return ovl_context_order(halo->context, halo->context->edge, stream);
+    OVL_TRY(context->device.ops->stream_wait(&context->device, stream, halo->event));
+    if (!halo->unpacked)
+        OVL_TRY(ovl_halo_receive(halo, stream));
+    return ovl_halo_apply_walls(halo, stream);
 }

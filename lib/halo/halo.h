@@ -1,16 +1,19 @@
 #ifndef OVL_HALO_HALO_H
 #define OVL_HALO_HALO_H
 
-#include "domain/field.h"
+#include "halo/table.h"
+
+enum { OVL_DIRECTIONS = 27, OVL_NO_DIRECTION = 13 }; /* -1, 0 or 1 along each axis */
 
 /* A box of one field that leaves or arrives in an exchange. */
 typedef struct {
-    const ovl_field *field;
+    int entry;
     ovl_box box;
     int peer;
-    bool local; /* copied within the rank, to `ghosts` */
+    int direction; /* of travel */
+    bool local;    /* copied within the field, to `ghosts` */
     ovl_box ghosts;
-    size_t offset; /* otherwise, its place in the halo's buffer */
+    int64_t offset; /* otherwise, its place in the halo's buffer */
 } ovl_part;
 
 typedef struct {
@@ -18,27 +21,100 @@ typedef struct {
     int count;
 } ovl_parts;
 
+/* The launches of an exchange, in their order. */
+enum { OVL_PACK, OVL_POISON, OVL_UNPACK, OVL_WALLS, OVL_STAGES };
+
 struct ovl_halo {
     ovl_context *context;
-    ovl_field **fields;
+    ovl_halo *next; /* of the context */
+    int64_t number;
+    ovl_halo_entry *entries;
     int count;
+    bool reverse;
+    bool poisons; /* the checking mode */
+    int (*set_walls)(const ovl_sides *walls, void *stream, void *user);
+    void *user;
+    ovl_schedule wanted, used; /* OVERLAP_SCHEDULE, and what the last overlap took */
+    void *event;               /* the end of what begin queued */
+
+    bool in_flight, unpacked;
+    ovl_bases bases; /* the buffer, then the fields as they were bound at the pack */
+
+    bool prepared; /* this and all below depend on the fields' strides */
     ovl_parts leaving, arriving;
-    ovl_copy *copies; /* room for either list */
+    bool direct;
     ovl_memory buffer;
     ovl_exchange exchange;
-    bool in_flight;
+    ovl_moves stages[OVL_STAGES];
 };
 
-/* Collective. As ovl_halo_create; a depth above 0 replaces the fields' ghost widths at seams. */
-ovl_status ovl_halo_plan(const ovl_halo_config *config, int depth, ovl_halo **halo);
+static inline int ovl_direction_along(int direction, int axis) {
+    return (axis == 0 ? direction : axis == 1 ? direction / 3 : direction / 9) % 3 - 1;
+}
 
-/* Fills in the lists of parts and messages, and allocates the buffer. */
-ovl_status ovl_halo_route(ovl_halo *halo, bool corners, int depth);
+/* ---- plan.c ---- */
 
-/* The three stages of an exchange of the fields' current buffers, and all three in a row. */
+/* Collective. A stencil's plan: with corners, and deeper than the field's ghosts at seams. */
+ovl_status ovl_halo_plan_deep(ovl_field *field, int depth, ovl_halo **halo);
+
+/* ---- prepare.c ---- */
+
+/* Collective. Unprepare follows a failure too. */
+ovl_status ovl_halo_prepare(ovl_halo *halo);
+void ovl_halo_unprepare(ovl_halo *halo);
+
+/* Collective. Prepares anew the halos that hold a field whose strides may have changed. */
+ovl_status ovl_halo_follow(const ovl_field *field);
+
+/* ---- route.c ---- */
+
+/* Lists the parts that leave and arrive. */
+ovl_status ovl_halo_list_parts(ovl_halo *halo);
+
+/* ---- messages.c ---- */
+
+/* Whether this rank could send and receive without packing. */
+bool ovl_halo_could_be_direct(const ovl_halo *halo);
+
+/* Places the parts in a new buffer, and lists the messages. */
+ovl_status ovl_halo_list_messages(ovl_halo *halo);
+
+/* Points the messages of a direct plan at its field. */
+void ovl_halo_aim_messages(ovl_halo *halo);
+
+/* ---- packing.c, adding.c and walls.c fill the stages' tables ---- */
+
+/* A plane of an entry's field, and of a part in the buffer, over their bases. */
+ovl_view ovl_halo_field_view(const ovl_halo *halo, int entry, int plane);
+ovl_view ovl_halo_part_view(const ovl_halo *halo, const ovl_part *part, int plane);
+
+void ovl_halo_list_packing(const ovl_halo *halo, ovl_table tables[OVL_STAGES]);
+void ovl_halo_list_adding(const ovl_halo *halo, ovl_table *table);
+ovl_status ovl_halo_list_walls(const ovl_halo *halo, ovl_table tables[OVL_STAGES]);
+
+/* ---- exchange.c ---- */
+
+/* Refuses an exchange that cannot begin now. Nothing has then been sent. */
+ovl_status ovl_halo_admit(ovl_halo *halo, void *stream);
+
+/* The steps of an exchange, and the first three in a row. */
 ovl_status ovl_halo_pack(ovl_halo *halo, void *stream);
 ovl_status ovl_halo_send(ovl_halo *halo, void *stream);
 ovl_status ovl_halo_receive(ovl_halo *halo, void *stream);
-ovl_status ovl_halo_exchange(ovl_halo *halo, void *stream);
+ovl_status ovl_halo_apply_walls(ovl_halo *halo, void *stream);
+ovl_status ovl_halo_fill_seams(ovl_halo *halo, void *stream);
+
+/* The status of a callback's result. */
+ovl_status ovl_callback_status(const char *name, int result);
+
+/* ---- edges.c ---- */
+
+/* A kernel's cells, cut into those that an exchange does not concern and the layers around them. */
+typedef struct {
+    ovl_box whole, interior, edges[OVL_SIDES];
+    int edge_count;
+} ovl_division;
+
+ovl_division ovl_halo_divide(const ovl_halo *halo, const ovl_kernel_config *kernel);
 
 #endif

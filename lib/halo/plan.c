@@ -1,64 +1,102 @@
+#include "core/settings.h"
 #include "core/sized.h"
 #include "halo/halo.h"
 
 #include <stdlib.h>
 
-enum { PORTABLE_TAGS = 32768 };
-
-static ovl_status adopt_fields(ovl_halo *halo, const ovl_halo_config *config) {
-    OVL_REQUIRE(config->count > 0, "`count` must be positive");
-    halo->fields = calloc(config->count, sizeof(ovl_field *));
-    OVL_TRY(OVL_ALLOCATED(halo->fields));
-    for (int f = 0; f < config->count; f++) {
-        ovl_field *field = config->fields[f];
-        OVL_REQUIRE(field && field->grid == config->fields[0]->grid,
-                    "`fields[%d]` is null or belongs to another grid", f);
-        field->references++;
-        halo->fields[halo->count++] = field;
-    }
+static ovl_status check_entry(const ovl_halo *halo, const ovl_halo_entry *entry, const char *list) {
+    const ovl_field *field = entry->field;
+    int e = halo->count;
+    OVL_REQUIRE(field, "`%s[%d]` has no field: it is null", list, e);
+    OVL_REQUIRE(!e || field->grid == halo->entries[0].field->grid,
+                "`%s[%d]` belongs to another grid", list, e);
+    for (int earlier = 0; earlier < e; earlier++)
+        OVL_REQUIRE(halo->entries[earlier].field != field, "`%s[%d]` is the same field as `%s[%d]`",
+                    list, e, list, earlier);
+    OVL_REQUIRE(!halo->reverse || field->type != OVL_BYTES,
+                "`%s[%d]` holds no numbers, so `reverse` cannot add them", list, e);
+    for (int a = 0; a < field->grid->split.axes; a++)
+        OVL_REQUIRE(entry->depth.lo[a] >= 0 && entry->depth.lo[a] <= field->ghosts.lo[a] &&
+                        entry->depth.hi[a] >= 0 && entry->depth.hi[a] <= field->ghosts.hi[a],
+                    "`%s[%d].depth` on axis %d is negative, or more than the field's ghosts", list,
+                    e, a);
     return OVL_OK;
 }
 
-static ovl_status match(const ovl_halo *halo, bool corners) {
+/* A stencil gives a depth of its own, which its field has room for. */
+static ovl_status adopt(ovl_halo *halo, const ovl_halo_config *config, int deep) {
+    OVL_REQUIRE(config->count > 0 && config->count <= OVL_MOST_FIELDS,
+                "`count` must be between 1 and %d", OVL_MOST_FIELDS);
+    OVL_REQUIRE(!config->fields || !config->entries, "give `fields` or `entries`, not both");
+    OVL_REQUIRE(!config->reverse || !config->set_walls, "`set_walls` does not go with `reverse`");
+    halo->entries = calloc(config->count, sizeof *halo->entries);
+    OVL_TRY(OVL_ALLOCATED(halo->entries));
+    for (int e = 0; e < config->count; e++) {
+        ovl_halo_entry entry =
+            config->entries ? config->entries[e] : (ovl_halo_entry){config->fields[e]};
+        OVL_TRY(check_entry(halo, &entry, config->entries ? "entries" : "fields"));
+        if (config->fields)
+            entry.depth = deep ? (ovl_sides)OVL_ALL_SIDES(deep) : entry.field->ghosts;
+        for (int a = entry.field->grid->split.axes; a < OVL_AXES; a++)
+            entry.depth.lo[a] = entry.depth.hi[a] = 0;
+        entry.corners |= config->corners;
+        entry.field->references++;
+        entry.field->halos++;
+        halo->entries[halo->count++] = entry;
+    }
+    int schedule = OVL_SCHEDULE_AUTO;
+    OVL_TRY(ovl_setting_choice("OVERLAP_SCHEDULE", ovl_schedule_name, "schedule", &schedule));
+    halo->wanted = schedule;
+    ovl_device *device = &halo->context->device;
+    return device->ops->event_create(device, &halo->event);
+}
+
+static ovl_status match(const ovl_halo *halo) {
     const ovl_group *world = &halo->context->world;
-    ovl_fact facts[] = {{"the number of fields", halo->count}, {"corners", corners}};
+    ovl_fact facts[] = {{"the number of fields", halo->count}, {"`reverse`", halo->reverse}};
     OVL_TRY(ovl_group_match(world, facts, OVL_COUNT(facts)));
-    for (int f = 0; f < halo->count; f++) {
-        const ovl_field *field = halo->fields[f];
-        OVL_TRY(ovl_group_match(world, &(ovl_fact){"the fields' types", field->type}, 1));
-        OVL_TRY(ovl_grid_match_sides(field->grid, "the fields' ghosts", &field->ghosts));
+    for (const ovl_halo_entry *entry = halo->entries; entry < halo->entries + halo->count;
+         entry++) {
+        const ovl_sides *depth = &entry->depth;
+        const char *width = "the depth of a field's ghosts";
+        ovl_fact of_entry[] = {{"the fields' types", entry->field->type},
+                               {"corners", entry->corners},
+                               {width, depth->lo[0]},
+                               {width, depth->lo[1]},
+                               {width, depth->lo[2]},
+                               {width, depth->hi[0]},
+                               {width, depth->hi[1]},
+                               {width, depth->hi[2]},
+                               {"the fields, or their order", entry->field->serial}};
+        OVL_TRY(ovl_group_match(world, of_entry, OVL_COUNT(of_entry)));
     }
     return OVL_OK;
 }
 
-/* Transports connect on first use, so the buffer makes one trip now. No field is touched. */
-static ovl_status connect_peers(ovl_halo *halo) {
+static ovl_status set_up(ovl_halo *halo, const ovl_halo_config *config, int deep) {
     ovl_context *context = halo->context;
-    if (!halo->exchange.count)
-        return OVL_OK;
-    OVL_TRY(ovl_halo_send(halo, context->edge));
-    OVL_TRY(context->transport.ops->finish(&context->transport, &halo->exchange, context->edge));
-    return ovl_context_drain(context, context->edge);
+    OVL_TRY(ovl_group_agree(&context->world, adopt(halo, config, deep)));
+    OVL_TRY(match(halo));
+    halo->number = ++context->plans[OVL_TURN_HALO];
+    return ovl_halo_prepare(halo);
 }
 
-static ovl_status set_up(ovl_halo *halo, const ovl_halo_config *config, int depth) {
-    const ovl_group *world = &halo->context->world;
-    halo->exchange.tag = halo->context->plans;
-    halo->context->plans = (halo->context->plans + 1) % PORTABLE_TAGS;
-    OVL_TRY(ovl_group_agree(world, adopt_fields(halo, config)));
-    OVL_TRY(match(halo, config->corners));
-    OVL_TRY(ovl_group_agree(world, ovl_halo_route(halo, config->corners, depth)));
-    return ovl_group_agree(world, connect_peers(halo));
-}
-
-ovl_status ovl_halo_plan(const ovl_halo_config *config, int depth, ovl_halo **halo) {
-    ovl_context *context = config->fields[0]->grid->context;
+static ovl_status make(ovl_context *context, const ovl_halo_config *config, int deep,
+                       ovl_halo **halo) {
     ovl_halo *made = calloc(1, sizeof *made);
     ovl_status status = ovl_group_agree(&context->world, OVL_ALLOCATED(made));
-    if (!status) {
-        made->context = context;
-        status = set_up(made, config, depth);
+    if (status) {
+        free(made);
+        return status;
     }
+    *made = (ovl_halo){.context = context,
+                       .next = context->halos,
+                       .reverse = config->reverse,
+                       .poisons = context->check && !config->reverse && !deep,
+                       .set_walls = config->set_walls,
+                       .user = config->user};
+    context->halos = made;
+    status = set_up(made, config, deep);
     if (status)
         ovl_halo_destroy(made);
     else
@@ -66,32 +104,61 @@ ovl_status ovl_halo_plan(const ovl_halo_config *config, int depth, ovl_halo **ha
     return status;
 }
 
+ovl_status ovl_halo_plan_deep(ovl_field *field, int depth, ovl_halo **halo) {
+    return make(field->grid->context, OVL_HALO(.fields = &field, .count = 1, .corners = true),
+                depth, halo);
+}
+
 ovl_status ovl_halo_create(const ovl_halo_config *given, ovl_halo **halo) {
     if (halo)
         *halo = NULL;
     ovl_halo_config config;
     OVL_TRY(ovl_sized_import(&config, sizeof config, given));
-    OVL_REQUIRE(config.fields && config.fields[0], "`fields` must name at least one field");
-    OVL_TRY(ovl_group_agree(&config.fields[0]->grid->context->world, OVL_GIVEN(halo)));
-    return ovl_halo_plan(&config, 0, halo);
+    ovl_field *first = config.fields    ? config.fields[0]
+                       : config.entries ? config.entries[0].field
+                                        : NULL;
+    OVL_REQUIRE(first, "`fields` or `entries` must start with a field");
+    ovl_context *context = first->grid->context;
+    OVL_TRY(ovl_context_idle(context));
+    OVL_TRY(ovl_group_agree(&context->world, OVL_GIVEN(halo)));
+    return make(context, &config, 0, halo);
+}
+
+ovl_status ovl_halo_describe(const ovl_halo *halo, ovl_halo_info *info) {
+    OVL_NOT_NULL(halo);
+    ovl_halo_info ours = {.direct = halo->direct && halo->exchange.count, .schedule = halo->used};
+    for (int i = 0, last = OVL_NO_RANK; i < halo->exchange.count; i++) {
+        const ovl_message *message = &halo->exchange.messages[i];
+        if (!message->outgoing)
+            continue;
+        ours.messages++;
+        ours.bytes += (int64_t)message->bytes;
+        ours.peers += message->peer != last;
+        last = message->peer;
+    }
+    for (int stage = 0; stage < OVL_STAGES; stage++)
+        ours.launches += halo->stages[stage].count > 0;
+    return ovl_sized_export(info, &ours, sizeof ours);
 }
 
 void ovl_halo_destroy(ovl_halo *halo) {
     if (!halo)
         return;
+    ovl_context *context = halo->context;
+    halo->set_walls = NULL;
     if (halo->in_flight)
-        ovl_halo_end(halo, halo->context->edge);
-    if (halo->buffer.data) {
-        ovl_context_drain(halo->context, halo->context->edge);
-        ovl_memory_release(&halo->context->device, &halo->buffer);
+        ovl_halo_end(halo, context->edge);
+    ovl_halo_unprepare(halo);
+    if (halo->event)
+        context->device.ops->event_destroy(&context->device, halo->event);
+    ovl_halo **link = &context->halos;
+    while (*link != halo)
+        link = &(*link)->next;
+    *link = halo->next;
+    for (int e = 0; e < halo->count; e++) {
+        halo->entries[e].field->halos--;
+        ovl_field_destroy(halo->entries[e].field);
     }
-    for (int f = 0; f < halo->count; f++)
-        ovl_field_destroy(halo->fields[f]);
-    free(halo->fields);
-    free(halo->leaving.parts);
-    free(halo->arriving.parts);
-    free(halo->copies);
-    free(halo->exchange.messages);
-    free(halo->exchange.requests);
+    free(halo->entries);
     free(halo);
 }

@@ -1,131 +1,102 @@
 /* Which boxes go to which rank. NCCL has no tags, so both ends list the boxes between them in one
- * order, by direction of travel and then by field, and join them into one message. */
+ * order: by direction of travel, and then by field. */
 #include "halo/halo.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { DIRECTIONS = 27, MESSAGE_ALIGNMENT = 256 };
+enum { MOST_PARTS_A_FIELD = 5 * 5 * 5 };
 
 typedef struct {
-    const ovl_field *field;
-    ovl_sides widths;
-    ovl_sides walls; /* the wall ghosts that travel with the cells beside them */
-    int travel[OVL_AXES];
+    int entry, direction;
+    int on_seam; /* the set of axes along which it carries the values on the seam, not ghosts */
 } journey;
 
-/* The cells that leave in the direction of travel, or the ghosts that such cells arrive in. */
-static ovl_box box_of(const journey *j, bool leaving) {
-    const ovl_box *tile = &j->field->grid->tile;
-    ovl_box box = ovl_box_grow(*tile, &j->walls);
+/* One end of a journey, which lies beside the tile's low or high side on each axis of travel. Going
+ * forward, ghosts arrive and cells leave; in reverse, ghosts leave and arrive in cells. */
+static ovl_box box_of(const ovl_halo *halo, const journey *j, bool leaving) {
+    const ovl_halo_entry *entry = &halo->entries[j->entry];
+    const ovl_field *field = entry->field;
+    const ovl_box *cells = &field->grid->tile;
+    ovl_sides walls = ovl_grid_walls(field->grid, &entry->depth);
+    ovl_box box = field->tile, stored = ovl_field_stored(field);
+    if (entry->corners && !halo->reverse) /* wall ghosts travel with the cells beside them */
+        box = ovl_box_clip(ovl_box_grow(box, &walls), &stored);
     for (int a = 0; a < OVL_AXES; a++) {
-        if (j->travel[a] > 0) {
-            box.hi[a] = leaving ? tile->hi[a] : tile->lo[a];
-            box.lo[a] = box.hi[a] - j->widths.lo[a];
-        } else if (j->travel[a] < 0) {
-            box.lo[a] = leaving ? tile->lo[a] : tile->hi[a];
-            box.hi[a] = box.lo[a] + j->widths.hi[a];
+        int travel = ovl_direction_along(j->direction, a), faces = ovl_on_faces(field->centring, a);
+        if (!travel)
+            continue;
+        int64_t seam = (travel > 0) == leaving ? cells->hi[a] : cells->lo[a];
+        if (j->on_seam >> a & 1) {
+            box.lo[a] = seam;
+            box.hi[a] = seam + faces;
+        } else if ((travel > 0) != halo->reverse) {
+            box.lo[a] = seam - entry->depth.lo[a];
+            box.hi[a] = seam;
+        } else {
+            box.lo[a] = seam + faces;
+            box.hi[a] = seam + faces + entry->depth.hi[a];
         }
     }
     return box;
 }
 
 static void add_parts(ovl_halo *halo, const journey *j) {
-    const ovl_split *split = &j->field->grid->split;
-    int rank = halo->context->world.rank;
-    int back[OVL_AXES] = {-j->travel[0], -j->travel[1], -j->travel[2]};
-    int to = ovl_split_neighbour(split, rank, j->travel),
-        from = ovl_split_neighbour(split, rank, back);
-    ovl_box cells = box_of(j, true), ghosts = box_of(j, false);
-    bool local = to == rank && !halo->context->loopback;
-    if (!ovl_box_cells(&cells))
+    const ovl_split *split = &halo->entries[0].field->grid->split;
+    int rank = halo->context->world.rank, forth[OVL_AXES], back[OVL_AXES];
+    for (int a = 0; a < OVL_AXES; a++) {
+        forth[a] = ovl_direction_along(j->direction, a);
+        back[a] = -forth[a];
+    }
+    int to = ovl_split_neighbour(split, rank, forth), from = ovl_split_neighbour(split, rank, back);
+    ovl_box leaves = box_of(halo, j, true), arrives = box_of(halo, j, false);
+    bool local = to == rank && !halo->context->loopback && !halo->reverse && !halo->poisons;
+    if (!ovl_box_cells(&leaves))
         return;
     if (to != OVL_NO_RANK)
-        halo->leaving.parts[halo->leaving.count++] = (ovl_part){
-            .field = j->field, .box = cells, .peer = to, .local = local, .ghosts = ghosts};
+        halo->leaving.parts[halo->leaving.count++] =
+            (ovl_part){j->entry, leaves, to, j->direction, local, arrives};
     if (from != OVL_NO_RANK && !local)
         halo->arriving.parts[halo->arriving.count++] =
-            (ovl_part){.field = j->field, .box = ghosts, .peer = from};
+            (ovl_part){j->entry, arrives, from, j->direction};
 }
 
-static ovl_status check_widths(const journey *j) {
+static void add_journeys(ovl_halo *halo, int entry, int direction) {
+    int travelled = 0;
+    for (int a = 0; a < OVL_AXES; a++)
+        travelled |= (ovl_direction_along(direction, a) != 0) << a;
+    for (int on_seam = 0; on_seam < (halo->reverse ? 1 << OVL_AXES : 1); on_seam++) {
+        int in_ghosts = travelled & ~on_seam;
+        bool diagonal = in_ghosts & (in_ghosts - 1);
+        if (!(on_seam & ~travelled) && (halo->entries[entry].corners || !diagonal))
+            add_parts(halo, &(journey){entry, direction, on_seam});
+    }
+}
+
+/* In reverse, ghosts must stop short of the neighbour's far seam, which a third tile holds too. */
+static ovl_status check_depth(const ovl_halo *halo, int e) {
+    const ovl_halo_entry *entry = &halo->entries[e];
     for (int a = 0; a < OVL_AXES; a++) {
-        int64_t widest = ovl_max(j->widths.lo[a], j->widths.hi[a]);
-        int64_t thinnest = ovl_split_thinnest(&j->field->grid->split, a);
-        OVL_REQUIRE(widest <= thinnest,
-                    "ghosts are %" PRId64 " wide on axis %d, but the thinnest tile has %" PRId64
-                    " cells there; use fewer ranks along it",
-                    widest, a, thinnest);
+        int64_t deepest = ovl_max(entry->depth.lo[a], entry->depth.hi[a]);
+        int64_t needed = deepest + (halo->reverse && ovl_on_faces(entry->field->centring, a));
+        int64_t thinnest = ovl_split_thinnest(&entry->field->grid->split, a);
+        OVL_REQUIRE(needed <= thinnest,
+                    "field %d's ghosts are %" PRId64 " deep on axis %d and need tiles of %" PRId64
+                    " cells, but the thinnest tile has %" PRId64 "; use fewer ranks along it",
+                    e, deepest, a, needed, thinnest);
     }
     return OVL_OK;
 }
 
-static ovl_status list_parts(ovl_halo *halo, bool corners, int depth) {
-    for (int d = 0; d < DIRECTIONS; d++) {
-        journey j = {.travel = {d % 3 - 1, d / 3 % 3 - 1, d / 9 - 1}};
-        int turns = abs(j.travel[0]) + abs(j.travel[1]) + abs(j.travel[2]);
-        for (int f = 0; f < halo->count && turns && (corners || turns == 1); f++) {
-            j.field = halo->fields[f];
-            j.widths = depth ? (ovl_sides)OVL_ALL_SIDES(depth) : j.field->ghosts;
-            if (corners)
-                j.walls = ovl_grid_walls(j.field->grid, &j.field->ghosts);
-            OVL_TRY(check_widths(&j));
-            add_parts(halo, &j);
-        }
-    }
-    return OVL_OK;
-}
-
-/* Places each peer's parts side by side from *bytes on. Counts their messages, and lists them too
- * once there is a buffer. */
-static void join_parts(ovl_halo *halo, ovl_parts *list, bool outgoing, size_t *bytes) {
-    for (ovl_part *first = list->parts, *end = first + list->count; first < end; first++) {
-        const ovl_part *earliest = list->parts;
-        while (earliest->peer != first->peer)
-            earliest++;
-        if (first->local || earliest != first)
-            continue;
-        size_t start = *bytes = ovl_round_up((int64_t)*bytes, MESSAGE_ALIGNMENT);
-        for (ovl_part *part = first; part < end; part++) {
-            if (part->peer != first->peer)
-                continue;
-            part->offset = *bytes;
-            *bytes += ovl_round_up(ovl_box_cells(&part->box) * ovl_type_bytes(part->field->type),
-                                   OVL_CHUNK_BYTES);
-        }
-        ovl_exchange *exchange = &halo->exchange;
-        for (size_t at = start; at < *bytes; at += OVL_LONGEST_MESSAGE, exchange->count++)
-            if (halo->buffer.data)
-                exchange->messages[exchange->count] =
-                    (ovl_message){first->peer, outgoing, (char *)halo->buffer.data + at,
-                                  ovl_min((int64_t)(*bytes - at), OVL_LONGEST_MESSAGE)};
-    }
-}
-
-static size_t list_messages(ovl_halo *halo) {
-    size_t bytes = 0;
-    halo->exchange.count = 0;
-    join_parts(halo, &halo->arriving, false, &bytes);
-    join_parts(halo, &halo->leaving, true, &bytes);
-    return bytes;
-}
-
-ovl_status ovl_halo_route(ovl_halo *halo, bool corners, int depth) {
-    size_t most = (size_t)DIRECTIONS * halo->count;
+ovl_status ovl_halo_list_parts(ovl_halo *halo) {
+    size_t most = (size_t)(halo->reverse ? MOST_PARTS_A_FIELD : OVL_DIRECTIONS) * halo->count;
     halo->leaving.parts = calloc(most, sizeof(ovl_part));
     halo->arriving.parts = calloc(most, sizeof(ovl_part));
-    halo->copies = calloc(most, sizeof *halo->copies);
-    OVL_TRY(OVL_ALLOCATED(halo->leaving.parts && halo->arriving.parts && halo->copies));
-    OVL_TRY(list_parts(halo, corners, depth));
-
-    ovl_context *context = halo->context;
-    ovl_exchange *exchange = &halo->exchange;
-    size_t bytes = list_messages(halo);
-    exchange->messages = calloc(exchange->count + 1, sizeof *exchange->messages);
-    exchange->requests = calloc(exchange->count + 1, sizeof(MPI_Request));
-    OVL_TRY(OVL_ALLOCATED(exchange->messages && exchange->requests));
-    OVL_TRY(
-        ovl_memory_allocate(&context->device, context->transport.ops->place, bytes, &halo->buffer));
-    list_messages(halo);
+    OVL_TRY(OVL_ALLOCATED(halo->leaving.parts && halo->arriving.parts));
+    for (int e = 0; e < halo->count; e++)
+        OVL_TRY(check_depth(halo, e));
+    for (int direction = 0; direction < OVL_DIRECTIONS; direction++)
+        for (int e = 0; e < halo->count && direction != OVL_NO_DIRECTION; e++)
+            add_journeys(halo, e, direction);
     return OVL_OK;
 }

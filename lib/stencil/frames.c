@@ -9,7 +9,8 @@ static void add_wall(ovl_stencil *stencil, int axis, int side, char *values) {
     const ovl_box *tile = &stencil->grid->tile;
     int cell_bytes = ovl_type_bytes(stencil->spec.real), along = !axis;
     ovl_sides seams = ovl_grid_seams(stencil->grid, &(ovl_sides)OVL_ALL_SIDES(stencil->spec.depth));
-    ovl_box box = ovl_box_grow(ovl_field_owned(stencil->field), &seams);
+    ovl_box box =
+        ovl_box_grow(ovl_field_owned(stencil->field, stencil->grid->context->world.rank), &seams);
     box.lo[axis] = side ? tile->hi[axis] : tile->lo[axis] - 1;
     box.hi[axis] = box.lo[axis] + 1;
     for (int parity = 0; parity < 2; parity++) {
@@ -57,7 +58,7 @@ static ovl_status copy_frame(ovl_stencil *stencil, int64_t step, bool keeping, v
 }
 
 ovl_status ovl_frames_keep(ovl_stencil *stencil, int64_t step, void *stream) {
-    OVL_TRY(ovl_halo_exchange(stencil->halo, stream));
+    OVL_TRY(ovl_halo_fill_seams(stencil->halo, stream));
     if (!stencil->frames.alternate)
         OVL_TRY(copy_frame(stencil, step + 1, true, stream));
     return copy_frame(stencil, step, true, stream);
@@ -73,7 +74,7 @@ static ovl_status fill_walls(ovl_stencil *stencil, const char *name, ovl_value_f
     OVL_REQUIRE(name && strcmp(name, stencil->rule.name) == 0,
                 "`name` is not the evolving field, which is %s", stencil->rule.name);
     ovl_field *field = stencil->field;
-    ovl_box owned = ovl_field_owned(field), layers[OVL_SIDES];
+    ovl_box owned = ovl_field_owned(field, stencil->grid->context->world.rank), layers[OVL_SIDES];
     ovl_sides walls = ovl_grid_walls(stencil->grid, &field->ghosts);
     int count = ovl_box_peel(&owned, &walls, layers);
     for (int i = 0; i < count; i++)
@@ -85,7 +86,7 @@ static ovl_status keep_next(ovl_stencil *stencil) {
     ovl_context *context = stencil->grid->context;
     stencil->frames.alternate = true;
     OVL_TRY(ovl_frames_keep(stencil, stencil->step + 1, context->edge));
-    return ovl_context_drain(context, context->edge);
+    return ovl_context_wait(context, context->edge);
 }
 
 ovl_status ovl_stencil_alternate_frame(ovl_stencil *stencil, const char *name, ovl_value_fn value,

@@ -25,7 +25,7 @@ static ovl_status sweep_interior(pass *p) {
 }
 
 static ovl_status serial(pass *p) {
-    OVL_TRY(ovl_halo_exchange(p->stencil->halo, p->context->bulk));
+    OVL_TRY(ovl_halo_fill_seams(p->stencil->halo, p->context->bulk));
     p->stencil->field->current ^= 1;
     return sweep_boxes(p, &p->stencil->whole, 1, p->context->bulk);
 }
@@ -62,8 +62,8 @@ ovl_status ovl_pass_sum(ovl_stencil *stencil, int steps) {
     ovl_context *context = stencil->grid->context;
     if (!context->connected)
         return OVL_OK;
-    return context->transport.ops->sum(&context->transport, stencil->pass.control->sums, steps,
-                                       context->bulk);
+    return context->transport.ops->combine(&context->transport, stencil->pass.control->sums, steps,
+                                           OVL_SUM_REALS, context->bulk);
 }
 
 ovl_status ovl_pass_queue(ovl_stencil *stencil, int offset, int steps, bool tested) {

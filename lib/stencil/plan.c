@@ -22,7 +22,7 @@ static int choose_depth(const ovl_stencil *stencil) {
     const ovl_sweep_ops *sweeps = stencil->grid->context->device.ops->sweeps;
     int64_t depth = stencil->spec.depth;
     if (!depth) {
-        ovl_box largest = ovl_split_tile(&stencil->grid->split, 0);
+        ovl_box largest = ovl_split_largest(&stencil->grid->split);
         depth =
             sweeps->usual_depth(stencil->spec.real, stencil->spec.tested, ovl_box_cells(&largest));
         while (depth > 1 && !halo_is_modest(stencil, &largest, (int)depth))
@@ -52,8 +52,7 @@ static void divide_tile(ovl_stencil *stencil) {
 static ovl_status allocate(ovl_stencil *stencil) {
     ovl_device *device = &stencil->grid->context->device;
     ovl_field *field = stencil->field;
-    OVL_TRY(ovl_field_deepen(field, stencil->spec.depth));
-    OVL_TRY(ovl_memory_allocate(device, OVL_ON_DEVICE, sizeof(ovl_ledger), &stencil->ledger));
+    OVL_TRY(ovl_memory_allocate(device, OVL_ON_DEVICE, sizeof(ovl_control), &stencil->control));
     OVL_TRY(ovl_memory_allocate(device, OVL_ON_HOST, sizeof(ovl_mailbox), &stencil->mailbox));
     for (int i = 0; i < OVL_BATCHES_AHEAD; i++)
         OVL_TRY(device->ops->event_create(device, &stencil->events[i]));
@@ -61,7 +60,7 @@ static ovl_status allocate(ovl_stencil *stencil) {
         .pitch = field->storage.stride[1] / field->storage.stride[0],
         .size = {(int)ovl_box_length(&stencil->grid->tile, 0),
                  (int)ovl_box_length(&stencil->grid->tile, 1)},
-        .control = &((ovl_ledger *)stencil->ledger.data)->control,
+        .control = stencil->control.data,
     };
     divide_tile(stencil);
     return ovl_frames_plan(stencil);
@@ -90,31 +89,44 @@ static ovl_status warm_up(ovl_stencil *stencil) {
     ovl_context *context = stencil->grid->context;
     if (stencil->spec.tested)
         OVL_TRY(ovl_pass_sum(stencil, stencil->spec.depth));
-    OVL_TRY(ovl_context_drain(context, context->bulk));
+    OVL_TRY(ovl_context_wait(context, context->bulk));
     for (int buffer = 0; buffer < 2 && stencil->graph; buffer++)
         for (int tested = 0; tested <= stencil->spec.tested; tested++)
             OVL_TRY(capture(stencil, buffer, tested));
-    return ovl_context_drain(context, context->bulk);
+    return ovl_context_wait(context, context->bulk);
+}
+
+/* A field that planned stencils hold stays where it is. */
+static ovl_status deepen(ovl_field *field, int depth) {
+    ovl_status status =
+        ovl_group_agree(&field->grid->context->world, ovl_field_deepen(field, depth));
+    ovl_status followed = field->stencils ? OVL_OK : ovl_halo_follow(field);
+    return followed ? followed : status;
 }
 
 static ovl_status plan(ovl_stencil *stencil) {
     ovl_context *context = stencil->grid->context;
     stencil->spec.depth = choose_depth(stencil);
     OVL_TRY(ovl_program_build(stencil));
+    OVL_TRY(deepen(stencil->field, stencil->spec.depth));
     OVL_TRY(ovl_group_agree(&context->world, allocate(stencil)));
-    OVL_TRY(ovl_halo_plan(OVL_HALO(.fields = &stencil->field, .count = 1, .corners = true),
-                          stencil->spec.depth, &stencil->halo));
+    OVL_TRY(ovl_halo_plan_deep(stencil->field, stencil->spec.depth, &stencil->halo));
+    stencil->residual = (ovl_reducer){
+        context, {{{.operation = OVL_CHANGE_NORM, .type = stencil->spec.real}}}, .count = 1};
+    OVL_TRY(ovl_reducer_open(&stencil->residual));
     if (stencil->schedule == OVL_SCHEDULE_AUTO) /* with no message there is nothing to hide */
         stencil->schedule =
             stencil->halo->exchange.count ? OVL_SCHEDULE_EDGES_FIRST : OVL_SCHEDULE_SERIAL;
     stencil->graph &= context->device.ops->capture_begin &&
-                      (!context->connected || context->transport.ops->place == OVL_ON_DEVICE);
+                      (!context->connected || context->transport.ops->on_stream);
     return ovl_group_agree(&context->world, warm_up(stencil));
 }
 
 ovl_status ovl_stencil_plan(ovl_stencil *stencil) {
     OVL_NOT_NULL(stencil);
     OVL_TRY(ovl_stencil_expect(stencil, false));
+    OVL_TRY(
+        ovl_group_agree(&stencil->grid->context->world, ovl_stencil_check_field(stencil->field)));
     ovl_status status = plan(stencil);
     if (status) {
         ovl_stencil_unplan(stencil);
@@ -140,7 +152,8 @@ void ovl_stencil_unplan(ovl_stencil *stencil) {
         device->ops->sweeps->unload(device, stencil->program);
     ovl_halo_destroy(stencil->halo);
     ovl_memory_release(device, &stencil->frames.memory);
-    ovl_memory_release(device, &stencil->ledger);
+    ovl_reducer_close(&stencil->residual);
+    ovl_memory_release(device, &stencil->control);
     ovl_memory_release(device, &stencil->mailbox);
     if (stencil->planned)
         stencil->field->stencils--;

@@ -30,12 +30,18 @@ static ovl_status match(const ovl_group *world, const ovl_run_config *run, bool 
     return ovl_group_match(world, facts, OVL_COUNT(facts));
 }
 
+static ovl_status measure_residual(ovl_stencil *stencil, double *residual) {
+    const ovl_field *field = stencil->field;
+    ovl_view buffers[] = {ovl_field_view(field, field->current),
+                          ovl_field_view(field, !field->current)};
+    ovl_operand_aim(stencil->residual.operands.of, buffers, (int64_t[]){0, 0}, 1, &field->tile);
+    return ovl_reducer_run(&stencil->residual, residual, stencil->grid->context->bulk);
+}
+
 /* The last step, and any that may have converged, is a pass of its own. Both buffers then hold
  * whole steps, and their exact residual decides. */
 static ovl_status take_steps(ovl_stencil *stencil, const ovl_run_config *run, bool reports,
                              ovl_run_report *result) {
-    void *stream = stencil->grid->context->bulk;
-    long long *bins = ((ovl_ledger *)stencil->ledger.data)->bins;
     int64_t first = stencil->step, end = first + run->steps;
     if (!reports && !run->check_every)
         return ovl_sprint(stencil, run, first, end);
@@ -43,7 +49,7 @@ static ovl_status take_steps(ovl_stencil *stencil, const ovl_run_config *run, bo
         OVL_TRY(ovl_sprint(stencil, run, first, end - 1));
         OVL_TRY(ovl_sprint(stencil, OVL_RUN(.progress = run->progress, .user = run->user), first,
                            stencil->step + 1));
-        OVL_TRY(ovl_residual_measure(stencil->field, bins, stream, &result->residual));
+        OVL_TRY(measure_residual(stencil, &result->residual));
         result->converged = run->check_every && stencil->step % run->check_every == 0 &&
                             result->residual <= run->tolerance;
     }
@@ -60,7 +66,7 @@ static ovl_status timed_run(ovl_stencil *stencil, const ovl_run_config *run, boo
     OVL_TRY(ovl_frames_keep(stencil, stencil->step, context->bulk));
     OVL_TRY(take_steps(stencil, run, reports, result));
     OVL_TRY(ovl_frames_restore(stencil, context->bulk));
-    OVL_TRY(ovl_context_drain(context, context->bulk));
+    OVL_TRY(ovl_context_wait(context, context->bulk));
     result->seconds = MPI_Wtime() - start;
     return reports ? ovl_group_reduce(&context->world, &result->seconds, 1, MPI_DOUBLE, MPI_MAX)
                    : OVL_OK;
@@ -73,6 +79,7 @@ ovl_status ovl_stencil_run(ovl_stencil *stencil, const ovl_run_config *config,
     ovl_context *context = stencil->grid->context;
     const ovl_group *world = &context->world;
     ovl_run_config run;
+    OVL_TRY(ovl_order_check(&context->order, OVL_TURN_HALO, stencil->halo->number));
     OVL_TRY(ovl_group_agree(world, configure(stencil, config, report, &run)));
     OVL_TRY(match(world, &run, report));
     ovl_run_report result = {.residual = NAN};

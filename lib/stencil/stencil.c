@@ -15,7 +15,8 @@ static ovl_status check(const ovl_grid *grid, const ovl_stencil_config *config) 
     OVL_REQUIRE(config->rule, "`rule` is null");
     OVL_REQUIRE(strnlen(config->rule, OVL_LONGEST_RULE + 1) <= OVL_LONGEST_RULE,
                 "`rule` is longer than %d bytes", OVL_LONGEST_RULE);
-    OVL_REQUIRE(ovl_type_name(config->real), "`real` is %d, which is no ovl_type", config->real);
+    OVL_REQUIRE(config->real == OVL_F64 || config->real == OVL_F32,
+                "`real` must be OVL_F64 or OVL_F32");
     OVL_REQUIRE(config->fuse >= 0, "`fuse` is negative");
     for (int a = 0; a < 2; a++) {
         int lo = config->reach.lo[a], hi = config->reach.hi[a];
@@ -79,6 +80,18 @@ ovl_status ovl_stencil_create(ovl_grid *grid, const ovl_stencil_config *config,
     return status;
 }
 
+ovl_status ovl_stencil_check_field(const ovl_field *field) {
+    OVL_REQUIRE(!field->bound,
+                "`field` is bound to an array of yours; a stencil needs the one that "
+                "ovl_field_create allocated");
+    OVL_REQUIRE(field->components == 1 && field->centring == OVL_CELL,
+                "`field` must have one component, at cell centres");
+    for (int side = 0; side < OVL_SIDES; side++)
+        OVL_REQUIRE(field->walls[side] == OVL_WALL_UNTOUCHED,
+                    "`field` has walls set, which a stencil does not apply");
+    return OVL_OK;
+}
+
 static ovl_status check_field(ovl_stencil *stencil, const char *name, const ovl_field *field) {
     OVL_NOT_NULL(name);
     OVL_NOT_NULL(field);
@@ -86,6 +99,7 @@ static ovl_status check_field(ovl_stencil *stencil, const char *name, const ovl_
     OVL_REQUIRE(field->grid == stencil->grid, "`field` belongs to another grid");
     OVL_REQUIRE(field->type == stencil->spec.real, "`field` is %s, but the rule's `real` is %s",
                 ovl_type_name(field->type), ovl_type_name(stencil->spec.real));
+    OVL_TRY(ovl_stencil_check_field(field));
     for (int a = 0; a < 2; a++)
         OVL_REQUIRE(stencil->grid->split.periodic[a] ||
                         (field->ghosts.lo[a] == 1 && field->ghosts.hi[a] == 1),

@@ -2,7 +2,7 @@
 #define OVL_STENCIL_STENCIL_H
 
 #include "halo/halo.h"
-#include "reduce/residual.h"
+#include "reduce/reducer.h"
 #include "stencil/rule.h"
 
 enum {
@@ -19,12 +19,7 @@ typedef struct {
     bool alternate; /* the two differ */
 } ovl_frames;
 
-/* A stencil's small state on the device, and the host's end of it. */
-typedef struct {
-    ovl_control control;
-    long long bins[OVL_BINS];
-} ovl_ledger;
-
+/* The host's end of a run's control. */
 typedef struct {
     ovl_control control;
     struct {
@@ -48,13 +43,17 @@ struct ovl_stencil {
     ovl_pass pass; /* the members that no pass changes */
     ovl_box whole, interior, edges[OVL_SIDES];
     int edge_count;
-    ovl_memory ledger, mailbox;
+    ovl_memory control, mailbox;
+    ovl_reducer residual;
     void *events[OVL_BATCHES_AHEAD];
     void *graphs[2][2]; /* [first buffer][tested] */
 };
 
 /* stencil.c. Checks that the stencil is planned, or is not, and that its field is not in use. */
 ovl_status ovl_stencil_expect(const ovl_stencil *stencil, bool planned);
+
+/* Refuses a kind of field that sweeps cannot update. */
+ovl_status ovl_stencil_check_field(const ovl_field *field);
 
 /* plan.c. Frees what planning made. */
 void ovl_stencil_unplan(ovl_stencil *stencil);

@@ -1,12 +1,22 @@
-/* Messages in host memory. On a GPU that memory is pinned, and kernels pack straight into it. */
+/* Messages in host memory, which on a GPU is pinned so that kernels pack straight into it; or in
+ * device memory, for an MPI that takes that. */
 #include "transport/transport.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 
 typedef struct {
-    void *event;
-    ovl_memory sums;
+    ovl_memory staged; /* values being combined */
+    void *event;       /* the last use of those */
 } mpi_state;
+
+/* MPICH 4 and Open MPI both have this function. Their macros tell only how they were built. */
+bool ovl_mpi_knows_gpus(void) {
+    int (*query)(void);
+    void *address = dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
+    memcpy(&query, &address, sizeof query);
+    return query && query() == 1;
+}
 
 static ovl_status probe(bool shared_gpu) {
     return OVL_OK;
@@ -17,7 +27,7 @@ static ovl_status open_mpi(ovl_transport *transport) {
     mpi_state *mpi = transport->state = calloc(1, sizeof *mpi);
     OVL_TRY(OVL_ALLOCATED(mpi));
     OVL_TRY(device->ops->event_create(device, &mpi->event));
-    return ovl_memory_allocate(device, OVL_ON_HOST, OVL_MOST_STEPS * sizeof(double), &mpi->sums);
+    return ovl_memory_allocate(device, OVL_ON_HOST, sizeof(ovl_tally), &mpi->staged);
 }
 
 static void close_mpi(ovl_transport *transport) {
@@ -26,19 +36,8 @@ static void close_mpi(ovl_transport *transport) {
         return;
     if (mpi->event)
         transport->device->ops->event_destroy(transport->device, mpi->event);
-    ovl_memory_release(transport->device, &mpi->sums);
+    ovl_memory_release(transport->device, &mpi->staged);
     free(mpi);
-}
-
-static ovl_status mark(ovl_transport *transport, void *stream, void **event) {
-    *event = ((mpi_state *)transport->state)->event;
-    return transport->device->ops->event_record(transport->device, *event, stream);
-}
-
-static ovl_status drain(ovl_transport *transport, void *stream) {
-    void *event;
-    OVL_TRY(mark(transport, stream, &event));
-    return ovl_transport_wait(transport, event);
 }
 
 static ovl_status post(ovl_transport *transport, ovl_exchange *exchange) {
@@ -58,31 +57,41 @@ static ovl_status post(ovl_transport *transport, ovl_exchange *exchange) {
 /* MPI knows nothing of streams. If the messages are not packed yet, posting is left to finish, so
  * that the caller can launch other work first. */
 static ovl_status start(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
-    void *event;
+    ovl_device *device = transport->device;
     bool packed;
     exchange->posted = false;
-    OVL_TRY(mark(transport, stream, &event));
-    OVL_TRY(transport->device->ops->event_query(transport->device, event, &packed));
+    OVL_TRY(device->ops->event_record(device, exchange->event, stream));
+    OVL_TRY(device->ops->event_query(device, exchange->event, &packed));
     return packed ? post(transport, exchange) : OVL_OK;
 }
 
 static ovl_status finish(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
     if (!exchange->posted) {
-        OVL_TRY(drain(transport, stream));
+        OVL_TRY(ovl_transport_wait(transport, exchange->event));
         OVL_TRY(post(transport, exchange));
     }
     return ovl_mpi_wait(exchange->requests, exchange->count);
 }
 
-static ovl_status sum(ovl_transport *transport, double *values, int count, void *stream) {
+static ovl_status copy_staged(ovl_transport *transport, void *to, const void *from, int count,
+                              void *stream) {
     ovl_device *device = transport->device;
-    void *staged = ((mpi_state *)transport->state)->sums.data;
-    ovl_copy out = ovl_copy_bytes(staged, values, count * sizeof *values);
-    ovl_copy back = ovl_copy_bytes(values, staged, count * sizeof *values);
-    OVL_TRY(device->ops->copy(device, &out, 1, stream));
-    OVL_TRY(drain(transport, stream));
-    OVL_TRY(ovl_group_reduce(transport->group, staged, count, MPI_DOUBLE, MPI_SUM));
-    return device->ops->copy(device, &back, 1, stream);
+    void *event = ((mpi_state *)transport->state)->event;
+    ovl_copy copy = ovl_copy_bytes(to, from, count * sizeof(int64_t));
+    OVL_TRY(device->ops->stream_wait(device, stream, event));
+    OVL_TRY(device->ops->copy(device, &copy, 1, stream));
+    return device->ops->event_record(device, event, stream);
+}
+
+static ovl_status combine(ovl_transport *transport, void *values, int count, ovl_combination how,
+                          void *stream) {
+    mpi_state *mpi = transport->state;
+    OVL_TRY(copy_staged(transport, mpi->staged.data, values, count, stream));
+    OVL_TRY(ovl_transport_wait(transport, mpi->event));
+    OVL_TRY(ovl_group_reduce(transport->group, mpi->staged.data, count,
+                             how == OVL_SUM_REALS ? MPI_DOUBLE : MPI_INT64_T,
+                             how == OVL_MAX_INTEGERS ? MPI_MAX : MPI_SUM));
+    return copy_staged(transport, values, mpi->staged.data, count, stream);
 }
 
 /* MPI reports failures from its calls. */
@@ -92,12 +101,11 @@ static ovl_status check(ovl_transport *transport) {
 
 const ovl_transport_ops ovl_mpi_transport = {
     .kind = OVL_TRANSPORT_MPI,
-    .place = OVL_ON_HOST,
     .probe = probe,
     .open = open_mpi,
     .close = close_mpi,
     .start = start,
     .finish = finish,
-    .sum = sum,
+    .combine = combine,
     .check = check,
 };

@@ -19,7 +19,8 @@ static struct { FUNCTIONS(OVL_POINTER_TO) } nccl;
 
 #define NCCL(transport, function, ...) settle(transport, nccl.function(__VA_ARGS__), #function)
 
-/* Under NCCL_COMM_BLOCKING=0 a call may return before it is done. */
+/* Under NCCL_COMM_BLOCKING=0 a call may return before it is done. Any call may switch to the GPU's
+ * primary context. */
 static ovl_status settle(const ovl_transport *transport, ncclResult_t result, const char *call) {
     while (result == ncclInProgress) {
         sched_yield();
@@ -27,6 +28,7 @@ static ovl_status settle(const ovl_transport *transport, ncclResult_t result, co
         if (asked != ncclSuccess)
             result = asked;
     }
+    transport->device->ops->enter(transport->device);
     if (result == ncclSuccess)
         return OVL_OK;
     return OVL_FAIL(OVL_ERR_TRANSPORT,
@@ -101,19 +103,21 @@ static ovl_status finish(ovl_transport *transport, ovl_exchange *exchange, void 
     return OVL_OK;
 }
 
-static ovl_status sum(ovl_transport *transport, double *values, int count, void *stream) {
-    return NCCL(transport, ncclAllReduce, values, values, count, ncclDouble, ncclSum,
-                transport->state, stream);
+static ovl_status combine(ovl_transport *transport, void *values, int count, ovl_combination how,
+                          void *stream) {
+    return NCCL(transport, ncclAllReduce, values, values, count,
+                how == OVL_SUM_REALS ? ncclDouble : ncclInt64,
+                how == OVL_MAX_INTEGERS ? ncclMax : ncclSum, transport->state, stream);
 }
 
 const ovl_transport_ops ovl_nccl_transport = {
     .kind = OVL_TRANSPORT_NCCL,
-    .place = OVL_ON_DEVICE,
+    .on_stream = true,
     .probe = probe,
     .open = open_nccl,
     .close = close_nccl,
     .start = start,
     .finish = finish,
-    .sum = sum,
+    .combine = combine,
     .check = check,
 };

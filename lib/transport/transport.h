@@ -19,6 +19,7 @@ typedef struct {
     MPI_Request *requests; /* one for each message */
     int count;
     int tag;
+    void *event; /* that start may record, and then waits for */
     bool posted;
 } ovl_exchange;
 
@@ -28,14 +29,16 @@ typedef struct {
     const ovl_transport_ops *ops;
     const ovl_group *group;
     ovl_device *device;
+    ovl_place place; /* where messages must lie */
     void *state;
 } ovl_transport;
 
+/* How ranks combine values of 8 bytes. */
+typedef enum { OVL_SUM_REALS, OVL_SUM_INTEGERS, OVL_MAX_INTEGERS } ovl_combination;
+
 struct ovl_transport_ops {
     ovl_transport_kind kind;
-    /* Where messages must lie. A transport of device memory works on the stream alone, so a graph
-     * can capture it. */
-    ovl_place place;
+    bool on_stream; /* it works on the stream alone: it never waits, and a graph can capture it */
     /* Whether this rank could use it; shared_gpu says that some ranks share a GPU. */
     ovl_status (*probe)(bool shared_gpu);
     /* Collective. Close follows a failed open too. */
@@ -44,13 +47,21 @@ struct ovl_transport_ops {
     /* Messages leave after the stream's work. Work put in it after finish sees those that came. */
     ovl_status (*start)(ovl_transport *transport, ovl_exchange *exchange, void *stream);
     ovl_status (*finish)(ovl_transport *transport, ovl_exchange *exchange, void *stream);
-    /* Sums up to OVL_MOST_STEPS doubles in device memory over all ranks, in the stream's order. */
-    ovl_status (*sum)(ovl_transport *transport, double *values, int count, void *stream);
+    /* Combines values in device memory, up to a tally's size, over all ranks in the stream's order.
+     */
+    ovl_status (*combine)(ovl_transport *transport, void *values, int count, ovl_combination how,
+                          void *stream);
     /* Reports a failure of work that is under way. */
     ovl_status (*check)(ovl_transport *transport);
 };
 
 extern const ovl_transport_ops ovl_mpi_transport, ovl_nccl_transport;
+
+/* Whether this rank's MPI says that it takes device memory. Trying it could crash. */
+bool ovl_mpi_knows_gpus(void);
+
+/* Refuses a stream that is being captured if the transport would wait for it. */
+ovl_status ovl_transport_admit(ovl_transport *transport, void *stream);
 
 /* Waits for an event. It polls, because a blocked thread would miss the transport's failure. */
 ovl_status ovl_transport_wait(ovl_transport *transport, void *event);

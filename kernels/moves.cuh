@@ -1,0 +1,110 @@
+// Copies, fills and sums of boxes on the GPU: packing, unpacking and walls.
+#include "builtin.h"
+
+// A word's place in a shape.
+struct Place {
+    long long byte, at[3];
+
+    __device__ long long in(const long long (&stride)[3]) const {
+        return byte + at[0] * stride[0] + at[1] * stride[1] + at[2] * stride[2];
+    }
+};
+
+template <class Word, class Index, class Value>
+static __device__ void store_words(char *to, const ovl_shape &shape, Index share, Index shares,
+                                   Value value) {
+    const Index words = shape.size[0] / sizeof(Word), nx = shape.size[1], ny = shape.size[2];
+    const Index total = words * nx * ny * (Index)shape.size[3];
+    for (Index i = share * blockDim.x + threadIdx.x; i < total; i += shares * blockDim.x) {
+        const Index run = i / words, row = run / nx;
+        const Place place = {(long long)(i % words * sizeof(Word)),
+                             {(long long)(run % nx), (long long)(row % ny), (long long)(row / ny)}};
+        *(Word *)(to + place.in(shape.to_stride)) = value(place);
+    }
+}
+
+// Sets this block's share of the words of a shape to value(place).
+template <class Word, class Value>
+static __device__ void store(char *to, const ovl_shape &shape, int share, int shares, Value value) {
+    if (shape.size[0] * shape.size[1] * shape.size[2] * shape.size[3] >> 31)
+        store_words<Word, unsigned long long>(to, shape, share, shares, value);
+    else // divides several times faster
+        store_words<Word, unsigned>(to, shape, share, shares, value);
+}
+
+template <class Use> static __device__ void with_word(int bytes, Use use) {
+    if (bytes == 16)
+        use(int4());
+    else if (bytes == 8)
+        use(0ULL);
+    else if (bytes == 4)
+        use(0U);
+    else
+        use((unsigned char)0);
+}
+
+// Integers are unsigned, so that they wrap.
+template <class Use> static __device__ void with_number(ovl_type type, Use use) {
+    if (type == OVL_F64)
+        use(0.0);
+    else if (type == OVL_F32)
+        use(0.0f);
+    else if (type == OVL_I32)
+        use(0U);
+    else
+        use((unsigned char)0);
+}
+
+static __device__ void copy_box(char *to, const char *from, const ovl_shape &shape, int share,
+                                int shares) {
+    with_word(ovl_word_bytes(&shape, (long long)to, (long long)from), [&](auto word) {
+        using Word = decltype(word);
+        store<Word>(to, shape, share, shares, [&](const Place &place) {
+            return *(const Word *)(from + place.in(shape.from_stride));
+        });
+    });
+}
+
+static __device__ void fill_box(char *to, const ovl_move &move) {
+    const unsigned long long pattern[2] = {move.pattern, move.pattern};
+    with_word(ovl_word_bytes(&move.shape, (long long)to, 0), [&](auto word) {
+        memcpy(&word, pattern, sizeof word);
+        store<decltype(word)>(to, move.shape, move.share, move.shares,
+                              [&](const Place &) { return word; });
+    });
+}
+
+static __device__ void compute_box(char *to, const ovl_move &move, const ovl_move *addends,
+                                   const ovl_bases &bases) {
+    with_number(move.type, [&](auto number) {
+        using Number = decltype(number);
+        store<Number>(to, move.shape, move.share, move.shares, [&](const Place &place) {
+            const auto source = [&](const ovl_move &m) {
+                return *(const Number *)(bases.at[m.from_base] + m.from +
+                                         place.in(m.shape.from_stride));
+            };
+            Number value = source(move);
+            for (int i = 0; i < move.addends; i++)
+                value += source(addends[move.first_addend + i]);
+            return move.action == OVL_MOVE_NEGATE ? (Number)-value : value;
+        });
+    });
+}
+
+extern "C" __global__ void ovl_copy_boxes(const __grid_constant__ ovl_copies copies) {
+    const ovl_copy &copy = copies.copy[blockIdx.y];
+    copy_box(copy.to, copy.from, copy.shape, blockIdx.x, gridDim.x);
+}
+
+// A block for each move.
+extern "C" __global__ void ovl_move_boxes(const ovl_move *__restrict__ table,
+                                          const __grid_constant__ ovl_bases bases) {
+    const ovl_move move = table[blockIdx.x];
+    char *to = bases.at[move.to_base] + move.to;
+    if (move.action == OVL_MOVE_COPY)
+        copy_box(to, bases.at[move.from_base] + move.from, move.shape, move.share, move.shares);
+    else if (move.action == OVL_MOVE_FILL)
+        fill_box(to, move);
+    else
+        compute_box(to, move, table + gridDim.x, bases);
+}

@@ -1,0 +1,74 @@
+#include "device/cuda_builtin.h"
+
+#include "device/embedded.h"
+
+enum { COPY_BLOCKS_A_MULTIPROCESSOR = 8, LEAST_STRETCH = 128, WARPS = OVL_BUILTIN_THREADS / 32 };
+
+ovl_status ovl_cuda_load_builtin(ovl_cuda *cuda) {
+    if (OVL_CU(cuModuleLoadData, &cuda->builtin, ovl_embedded_builtin_fatbin))
+        return OVL_FAIL(OVL_ERR_DEVICE,
+                        "%s. This build needs a driver for CUDA %d and sm_%d among its "
+                        "--with-cuda-archs; OVERLAP_DEVICE=cpu runs without the GPU",
+                        ovl_error_message(), CUDA_VERSION / 1000, cuda->arch);
+    /* Getting a kernel loads it. Left to its first launch, that could wait for an exchange. */
+    OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->copy, cuda->builtin, "ovl_copy_boxes"));
+    OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->move, cuda->builtin, "ovl_move_boxes"));
+    OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->tally_add, cuda->builtin, "ovl_tally_add"));
+    OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->tally_finish, cuda->builtin, "ovl_tally_finish"));
+    OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->judge, cuda->builtin, "ovl_judge"));
+    OVL_TRY(OVL_CU(cuOccupancyMaxActiveBlocksPerMultiprocessor, &cuda->tally_blocks,
+                   cuda->tally_add, OVL_BUILTIN_THREADS, 0));
+    cuda->tally_blocks *= cuda->multiprocessors;
+    return OVL_OK;
+}
+
+ovl_status ovl_cuda_copy(ovl_device *device, const ovl_copy *copies, int count, void *stream) {
+    ovl_cuda *cuda = ovl_cuda_enter(device);
+    for (int first = 0; first < count; first += OVL_COPIES_A_LAUNCH) {
+        int taken = (int)ovl_min(count - first, OVL_COPIES_A_LAUNCH);
+        ovl_copies some = {0};
+        int64_t bytes = 1;
+        for (int i = 0; i < taken; i++) {
+            some.copy[i] = copies[first + i];
+            bytes = ovl_max(bytes, ovl_shape_bytes(&some.copy[i].shape));
+        }
+        int64_t blocks =
+            ovl_min(ovl_divide_up(bytes, (int64_t)OVL_BUILTIN_THREADS * OVL_CHUNK_BYTES),
+                    (int64_t)cuda->multiprocessors * COPY_BLOCKS_A_MULTIPROCESSOR);
+        OVL_TRY(ovl_cuda_launch(cuda->copy, blocks, taken, OVL_BUILTIN_THREADS, (void *[]){&some},
+                                stream));
+    }
+    return OVL_OK;
+}
+
+ovl_status ovl_cuda_move(ovl_device *device, const ovl_moves *moves, const ovl_bases *bases,
+                         void *stream) {
+    return ovl_cuda_launch(ovl_cuda_enter(device)->move, moves->count, 1, OVL_BUILTIN_THREADS,
+                           (void *[]){(void *)&moves->memory.data, (void *)bases}, stream);
+}
+
+ovl_status ovl_cuda_tally_add(ovl_device *device, const ovl_operands *operands, int count,
+                              ovl_tally *tally, void *stream) {
+    ovl_cuda *cuda = ovl_cuda_enter(device);
+    int64_t stretches = 1;
+    for (int q = 0; q < count; q++) {
+        const long long *size = operands->of[q].size;
+        stretches =
+            ovl_max(stretches, ovl_divide_up(size[0], LEAST_STRETCH) * size[1] * size[2] * size[3]);
+    }
+    int64_t blocks = ovl_min(ovl_divide_up(stretches, WARPS), cuda->tally_blocks);
+    return ovl_cuda_launch(cuda->tally_add, blocks, count, OVL_BUILTIN_THREADS,
+                           (void *[]){(void *)operands, &tally}, stream);
+}
+
+ovl_status ovl_cuda_tally_finish(ovl_device *device, const ovl_operands *operands, int count,
+                                 ovl_tally *tally, double *results, void *stream) {
+    return ovl_cuda_launch(ovl_cuda_enter(device)->tally_finish, count, 1, OVL_BINS,
+                           (void *[]){(void *)operands, &tally, &results}, stream);
+}
+
+ovl_status ovl_cuda_judge(ovl_device *device, ovl_control *control, int offset, int steps,
+                          void *stream) {
+    return ovl_cuda_launch(ovl_cuda_enter(device)->judge, 1, 1, 1,
+                           (void *[]){&control, &offset, &steps}, stream);
+}

@@ -1,0 +1,19 @@
+/* Launches of the GPU's kernels that need no rule. device.h describes them. */
+#ifndef OVL_DEVICE_CUDA_BUILTIN_H
+#define OVL_DEVICE_CUDA_BUILTIN_H
+
+#include "device/cuda_driver.h"
+
+ovl_status ovl_cuda_load_builtin(ovl_cuda *cuda);
+
+ovl_status ovl_cuda_copy(ovl_device *device, const ovl_copy *copies, int count, void *stream);
+ovl_status ovl_cuda_move(ovl_device *device, const ovl_moves *moves, const ovl_bases *bases,
+                         void *stream);
+ovl_status ovl_cuda_tally_add(ovl_device *device, const ovl_operands *operands, int count,
+                              ovl_tally *tally, void *stream);
+ovl_status ovl_cuda_tally_finish(ovl_device *device, const ovl_operands *operands, int count,
+                                 ovl_tally *tally, double *results, void *stream);
+ovl_status ovl_cuda_judge(ovl_device *device, ovl_control *control, int offset, int steps,
+                          void *stream);
+
+#endif

@@ -1,0 +1,34 @@
+/* The checking mode's test that all ranks begin exchanges and reductions in one order. */
+#ifndef OVL_DOMAIN_ORDER_H
+#define OVL_DOMAIN_ORDER_H
+
+#include "core/group.h"
+
+typedef enum { OVL_TURN_HALO, OVL_TURN_REDUCTION, OVL_TURN_KINDS } ovl_turn_kind;
+
+/* What a rank begins. Contexts and plans count from 1, as they are created. */
+typedef struct {
+    int64_t context, kind, number;
+} ovl_turn;
+
+typedef struct {
+    MPI_Comm comm; /* a channel that has both ranks */
+    int rank;      /* the other one's, there */
+    ovl_turn turn;
+} ovl_order_peer;
+
+typedef struct {
+    int64_t context;
+    int count; /* 0 outside the checking mode */
+    ovl_order_peer *peers;
+    MPI_Request *requests;
+} ovl_order;
+
+/* Collective. Close follows a failed open too. */
+ovl_status ovl_order_open(ovl_order *order, const ovl_group *world);
+void ovl_order_close(ovl_order *order);
+
+/* Collective. Fails on each rank that has a peer which begins something else. */
+ovl_status ovl_order_check(ovl_order *order, ovl_turn_kind kind, int64_t number);
+
+#endif

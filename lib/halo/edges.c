@@ -1,0 +1,77 @@
+/* A kernel's interior is what neither reads a ghost that the exchange writes, nor has a cell that
+ * the exchange reads. */
+#include "halo/halo.h"
+
+/* On a GPU, a column is widened until a warp's reads are whole, and the interior's are aligned. */
+enum { WARP_CELLS = 32, WIDE_TILE = 1024 };
+
+static bool is_zero(const ovl_sides *widths, int axes) {
+    for (int a = 0; a < axes; a++)
+        if (widths->lo[a] || widths->hi[a])
+            return false;
+    return true;
+}
+
+static int on_side(const ovl_sides *widths, int side) {
+    return side % 2 ? widths->hi[side / 2] : widths->lo[side / 2];
+}
+
+/* How many of the tile's cells next to a side are edges for one field's sake; -1 if that side does
+ * not concern it, and 0 if only values on the side itself are. The checking mode trusts the reach
+ * alone where it can, so that a wrong one shows. */
+static int thickness(const ovl_halo *halo, const ovl_halo_entry *entry,
+                     const ovl_kernel_config *kernel, int side) {
+    const ovl_field *field = entry->field;
+    ovl_sides walls = ovl_grid_walls(field->grid, &(ovl_sides)OVL_ALL_SIDES(1));
+    bool high = side % 2, wall = on_side(&walls, side), inputs = kernel->exchange == OVL_INPUTS;
+    if (wall && (!inputs || (!halo->set_walls && field->walls[side] == OVL_WALL_UNTOUCHED)))
+        return -1;
+    int faces = ovl_on_faces(field->centring, side / 2);
+    int filled = on_side(&entry->depth, side), sent = on_side(&entry->depth, side ^ !wall);
+    int cells = -1;
+    if (filled || wall)
+        cells = is_zero(&kernel->reach, field->grid->split.axes)
+                    ? filled
+                    : on_side(&kernel->reach, side) - (high && faces);
+    if (sent && (wall || !inputs || !halo->poisons))
+        cells = (int)ovl_max(cells, sent + (!high && faces));
+    return cells;
+}
+
+static ovl_box find_interior(const ovl_halo *halo, const ovl_kernel_config *kernel) {
+    const ovl_grid *grid = halo->entries[0].field->grid;
+    ovl_box interior = ovl_box_centre(grid->tile, kernel->centring);
+    bool widen = halo->context->device.ops->kind == OVL_DEVICE_GPU && !halo->poisons &&
+                 ovl_box_length(&grid->tile, 0) >= WIDE_TILE;
+    for (int side = 0; side < 2 * grid->split.axes; side++) {
+        int64_t a = side / 2, cells = -1;
+        for (int e = 0; e < halo->count; e++)
+            cells = ovl_max(cells, thickness(halo, &halo->entries[e], kernel, side));
+        if (cells < 0)
+            continue;
+        if (a == 0 && widen)
+            cells = ovl_round_up(cells, WARP_CELLS);
+        if (side % 2)
+            interior.hi[a] = grid->tile.hi[a] - cells;
+        else
+            interior.lo[a] = grid->tile.lo[a] + cells;
+    }
+    return interior;
+}
+
+ovl_division ovl_halo_divide(const ovl_halo *halo, const ovl_kernel_config *kernel) {
+    const ovl_grid *grid = halo->entries[0].field->grid;
+    ovl_sides grown = ovl_grid_seams(grid, &kernel->grow), layers;
+    ovl_box tile = ovl_box_centre(grid->tile, kernel->centring);
+    ovl_box whole = ovl_grid_clip(grid, ovl_box_grow(tile, &grown), kernel->clip);
+    ovl_box interior = find_interior(halo, kernel);
+    ovl_division division = {whole, ovl_box_clip(whole, &interior), {whole}, 1};
+    if (!ovl_box_cells(&division.interior))
+        return division;
+    for (int a = 0; a < OVL_AXES; a++) {
+        layers.lo[a] = (int)(division.interior.lo[a] - whole.lo[a]);
+        layers.hi[a] = (int)(whole.hi[a] - division.interior.hi[a]);
+    }
+    division.edge_count = ovl_box_peel(&whole, &layers, division.edges);
+    return division;
+}

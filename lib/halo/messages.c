@@ -1,0 +1,117 @@
+/* Joins the parts for each peer into one message, or lets each go as it lies in its field. */
+#include "halo/halo.h"
+
+#include <stdlib.h>
+
+enum { MESSAGE_ALIGNMENT = 256 };
+
+static int64_t bytes_of(const ovl_halo *halo, const ovl_part *part) {
+    return ovl_box_cells(&part->box) * ovl_field_cell_bytes(halo->entries[part->entry].field);
+}
+
+/* Two messages for one peer are worth it only where a pack and an unpack would take as long as the
+ * transfer. They must be of one size: NCCL can hang on a small one followed by a large one. */
+static bool could_go_as_they_lie(const ovl_halo *halo, const ovl_parts *list) {
+    ovl_view view = ovl_field_plane(halo->entries[0].field, 0);
+    const ovl_part *first = NULL;
+    int count = 0;
+    for (const ovl_part *part = list->parts; part < list->parts + list->count; part++) {
+        if (part->local)
+            continue;
+        if (++count > 2 || !ovl_view_is_dense(&view, &part->box) ||
+            bytes_of(halo, part) > OVL_LONGEST_MESSAGE)
+            return false;
+        if (first && first->peer == part->peer &&
+            (!halo->context->transport.ops->on_stream ||
+             bytes_of(halo, first) != bytes_of(halo, part)))
+            return false;
+        first = part;
+    }
+    return true;
+}
+
+bool ovl_halo_could_be_direct(const ovl_halo *halo) {
+    const ovl_context *context = halo->context;
+    return halo->count == 1 && !halo->entries[0].field->planar && !halo->reverse &&
+           !halo->poisons &&
+           (context->transport.place == OVL_ON_DEVICE ||
+            context->device.ops->kind == OVL_DEVICE_CPU) &&
+           could_go_as_they_lie(halo, &halo->arriving) &&
+           could_go_as_they_lie(halo, &halo->leaving);
+}
+
+/* Counts messages, and lists them too once there is a buffer. */
+static void add_messages(ovl_halo *halo, int peer, bool outgoing, int64_t start, int64_t end) {
+    ovl_exchange *exchange = &halo->exchange;
+    for (int64_t at = start; at < end; at += OVL_LONGEST_MESSAGE, exchange->count++)
+        if (halo->buffer.data)
+            exchange->messages[exchange->count] =
+                (ovl_message){peer, outgoing, (char *)halo->buffer.data + at,
+                              ovl_min(end - at, OVL_LONGEST_MESSAGE)};
+}
+
+/* Places a peer's parts side by side, and returns their end. */
+static int64_t place_parts(ovl_halo *halo, ovl_parts *list, int peer, int64_t at) {
+    for (ovl_part *part = list->parts; part < list->parts + list->count; part++) {
+        if (part->peer != peer || part->local)
+            continue;
+        part->offset = at;
+        if (halo->direct)
+            add_messages(halo, peer, list == &halo->leaving, at, at + bytes_of(halo, part));
+        at += ovl_round_up(bytes_of(halo, part), OVL_CHUNK_BYTES);
+    }
+    return at;
+}
+
+static bool is_first_for_its_peer(const ovl_parts *list, const ovl_part *part) {
+    const ovl_part *first = list->parts;
+    while (first->peer != part->peer)
+        first++;
+    return first == part;
+}
+
+/* Without loop-back, what a rank packs for itself is unpacked from the same place. */
+static int64_t place_all(ovl_halo *halo) {
+    int self = halo->context->loopback ? OVL_NO_RANK : halo->context->world.rank;
+    halo->exchange.count = 0;
+    place_parts(halo, &halo->arriving, self, 0);
+    int64_t end = place_parts(halo, &halo->leaving, self, 0);
+    for (int outgoing = 0; outgoing < 2; outgoing++) {
+        ovl_parts *list = outgoing ? &halo->leaving : &halo->arriving;
+        for (const ovl_part *part = list->parts; part < list->parts + list->count; part++) {
+            if (part->peer == self || !is_first_for_its_peer(list, part))
+                continue;
+            int64_t start = ovl_round_up(end, MESSAGE_ALIGNMENT);
+            end = place_parts(halo, list, part->peer, start);
+            if (!halo->direct)
+                add_messages(halo, part->peer, outgoing, start, end);
+        }
+    }
+    return end;
+}
+
+ovl_status ovl_halo_list_messages(ovl_halo *halo) {
+    ovl_context *context = halo->context;
+    ovl_exchange *exchange = &halo->exchange;
+    int64_t bytes = place_all(halo);
+    exchange->messages = calloc(exchange->count + 1, sizeof *exchange->messages);
+    exchange->requests = calloc(exchange->count + 1, sizeof(MPI_Request));
+    OVL_TRY(OVL_ALLOCATED(exchange->messages && exchange->requests));
+    OVL_TRY(ovl_memory_allocate(&context->device,
+                                exchange->count ? context->transport.place : OVL_ON_DEVICE, bytes,
+                                &halo->buffer));
+    place_all(halo);
+    return OVL_OK;
+}
+
+/* With at most two parts each way, the messages are in the order of the parts. */
+void ovl_halo_aim_messages(ovl_halo *halo) {
+    ovl_view view = ovl_field_plane(halo->entries[0].field, 0);
+    ovl_message *message = halo->exchange.messages;
+    for (int outgoing = 0; outgoing < 2; outgoing++) {
+        const ovl_parts *list = outgoing ? &halo->leaving : &halo->arriving;
+        for (const ovl_part *part = list->parts; part < list->parts + list->count; part++)
+            if (!part->local)
+                message++->data = view.data + ovl_view_offset(&view, part->box.lo);
+    }
+}

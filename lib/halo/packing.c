@@ -1,0 +1,39 @@
+/* The moves that pack parts, poison the ghosts that wait for them, and unpack them. */
+#include "halo/halo.h"
+
+ovl_view ovl_halo_field_view(const ovl_halo *halo, int entry, int plane) {
+    ovl_view view = ovl_field_plane(halo->entries[entry].field, plane);
+    view.base = 1 + entry;
+    return view;
+}
+
+ovl_view ovl_halo_part_view(const ovl_halo *halo, const ovl_part *part, int plane) {
+    const ovl_field *field = halo->entries[part->entry].field;
+    ovl_view view =
+        ovl_view_dense(&part->box, ovl_field_cell_bytes(field) / ovl_field_planes(field), NULL);
+    view.offset = part->offset + plane * ovl_box_cells(&part->box) * view.cell_bytes;
+    return view;
+}
+
+static void list_part(const ovl_halo *halo, const ovl_part *part, bool leaving,
+                      ovl_table tables[OVL_STAGES]) {
+    for (int p = 0; p < ovl_field_planes(halo->entries[part->entry].field); p++) {
+        ovl_view field = ovl_halo_field_view(halo, part->entry, p);
+        ovl_view far = part->local ? ovl_view_shift(field, &part->ghosts, &part->box)
+                                   : ovl_halo_part_view(halo, part, p);
+        if (leaving)
+            ovl_table_copy(&tables[OVL_PACK], &far, &field, &part->box);
+        else
+            ovl_table_copy(&tables[OVL_UNPACK], &field, &far, &part->box);
+        if (!leaving && halo->poisons)
+            ovl_table_fill(&tables[OVL_POISON], &field, &part->box, UINT64_MAX);
+    }
+}
+
+void ovl_halo_list_packing(const ovl_halo *halo, ovl_table tables[OVL_STAGES]) {
+    for (int i = 0; i < halo->leaving.count; i++)
+        if (halo->leaving.parts[i].local || !halo->direct)
+            list_part(halo, &halo->leaving.parts[i], true, tables);
+    for (int i = 0; i < halo->arriving.count && !halo->direct && !halo->reverse; i++)
+        list_part(halo, &halo->arriving.parts[i], false, tables);
+}

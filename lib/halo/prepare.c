@@ -1,0 +1,79 @@
+/* All that an exchange needs beforehand: parts, messages, tables of moves and connections. */
+#include "halo/halo.h"
+
+#include <stdlib.h>
+
+static ovl_status build_stages(ovl_halo *halo) {
+    ovl_table tables[OVL_STAGES] = {0};
+    ovl_status status = OVL_OK;
+    ovl_halo_list_packing(halo, tables);
+    if (halo->reverse)
+        ovl_halo_list_adding(halo, &tables[OVL_UNPACK]);
+    else
+        status = ovl_halo_list_walls(halo, tables);
+    for (int stage = 0; stage < OVL_STAGES; stage++) {
+        if (!status)
+            status = ovl_table_upload(&tables[stage], halo->context, &halo->stages[stage]);
+        ovl_table_free(&tables[stage]);
+    }
+    return status;
+}
+
+/* Transports connect on first use, so the buffer makes one trip now. No field is touched. */
+static ovl_status connect_peers(ovl_halo *halo) {
+    ovl_context *context = halo->context;
+    if (!halo->exchange.count)
+        return OVL_OK;
+    OVL_TRY(ovl_halo_send(halo, context->edge));
+    OVL_TRY(context->transport.ops->finish(&context->transport, &halo->exchange, context->edge));
+    return ovl_context_wait(context, context->edge);
+}
+
+ovl_status ovl_halo_prepare(ovl_halo *halo) {
+    const ovl_group *world = &halo->context->world;
+    halo->exchange.tag = (int)(halo->number % OVL_PLAIN_TAG);
+    halo->exchange.event = halo->event;
+    OVL_TRY(ovl_group_agree(world, ovl_halo_list_parts(halo)));
+    int direct = ovl_halo_could_be_direct(halo);
+    OVL_TRY(ovl_group_reduce(world, &direct, 1, MPI_INT, MPI_MIN));
+    halo->direct = direct;
+    ovl_status status = ovl_halo_list_messages(halo);
+    OVL_TRY(ovl_group_agree(world, status ? status : build_stages(halo)));
+    OVL_TRY(ovl_group_agree(world, connect_peers(halo)));
+    halo->prepared = true;
+    return OVL_OK;
+}
+
+void ovl_halo_unprepare(ovl_halo *halo) {
+    ovl_device *device = &halo->context->device;
+    if (halo->prepared)
+        ovl_context_settle(halo->context);
+    ovl_memory_release(device, &halo->buffer);
+    for (int stage = 0; stage < OVL_STAGES; stage++)
+        ovl_memory_release(device, &halo->stages[stage].memory);
+    free(halo->leaving.parts);
+    free(halo->arriving.parts);
+    free(halo->exchange.messages);
+    free(halo->exchange.requests);
+    size_t kept = offsetof(ovl_halo, prepared);
+    memset((char *)halo + kept, 0, sizeof *halo - kept);
+}
+
+static bool holds(const ovl_halo *halo, const ovl_field *field) {
+    for (int e = 0; e < halo->count; e++)
+        if (halo->entries[e].field == field)
+            return true;
+    return false;
+}
+
+ovl_status ovl_halo_follow(const ovl_field *field) {
+    ovl_status status = OVL_OK;
+    for (ovl_halo *halo = field->grid->context->halos; halo; halo = halo->next) {
+        if (!holds(halo, field))
+            continue;
+        ovl_halo_unprepare(halo);
+        if (!status)
+            status = ovl_halo_prepare(halo);
+    }
+    return status;
+}

@@ -1,0 +1,118 @@
+#include "reduce/reducer.h"
+
+enum { DIMENSIONS = OVL_AXES + 1 };
+
+static void swap(long long *pair) {
+    long long first = pair[0];
+    pair[0] = pair[1];
+    pair[1] = first;
+}
+
+static void swap_dimensions(ovl_operand *operand, int d) {
+    swap(&operand->size[d]);
+    for (int a = 0; a < 3; a++)
+        swap(&operand->stride[a][d]);
+}
+
+/* By the first array's strides, with dimensions of one value last. */
+static void sort_dimensions(ovl_operand *operand) {
+    const long long *size = operand->size, *stride = operand->stride[0];
+    for (int round = 1; round < DIMENSIONS; round++)
+        for (int d = 0; d < DIMENSIONS - 1; d++)
+            if (size[d] == 1 || (size[d + 1] > 1 && stride[d + 1] < stride[d]))
+                swap_dimensions(operand, d);
+}
+
+/* Makes rows longer where the next one follows with no gap in all arrays, as cells of adjacent
+ * components do. Only short rows, since a thread is best off going down a column. */
+static bool join_rows(ovl_operand *operand) {
+    bool joins = operand->size[1] > 1 && operand->size[0] < 1024;
+    for (int a = 0; a < 3; a++)
+        joins &= operand->stride[a][1] == operand->stride[a][0] * operand->size[0];
+    if (joins) {
+        operand->size[0] *= operand->size[1];
+        operand->size[1] = 1;
+    }
+    return joins;
+}
+
+void ovl_operand_aim(ovl_operand *operand, const ovl_view *views, const int64_t *component_strides,
+                     int components, const ovl_box *box) {
+    memset(operand->size, 0, sizeof operand->size);
+    if (!ovl_box_cells(box))
+        return;
+    for (int a = 0; a < ovl_operation_arrays(operand->operation); a++) {
+        operand->data[a] = views[a].data + ovl_view_offset(&views[a], box->lo);
+        for (int d = 0; d < DIMENSIONS; d++) {
+            operand->size[d] = d < OVL_AXES ? ovl_box_length(box, d) : components;
+            operand->stride[a][d] = d < OVL_AXES ? views[a].stride[d] : component_strides[a];
+        }
+    }
+    do
+        sort_dimensions(operand);
+    while (join_rows(operand));
+}
+
+static ovl_status combine(ovl_reducer *reducer, void *stream) {
+    ovl_transport *transport = &reducer->context->transport;
+    ovl_tally *tally = reducer->tally.data;
+    int sums = 0, extremes = 0; /* up to the last of each kind */
+    for (int q = 0; q < reducer->count; q++)
+        *(ovl_operation_sums(reducer->operands.of[q].operation) ? &sums : &extremes) = q + 1;
+    if (sums)
+        OVL_TRY(transport->ops->combine(transport, tally->bins, sums * OVL_BINS, OVL_SUM_INTEGERS,
+                                        stream));
+    if (extremes)
+        OVL_TRY(
+            transport->ops->combine(transport, tally->keys, extremes, OVL_MAX_INTEGERS, stream));
+    return OVL_OK;
+}
+
+static ovl_status finish(ovl_reducer *reducer, double *results, void *stream) {
+    ovl_device *device = &reducer->context->device;
+    if (reducer->context->connected)
+        OVL_TRY(combine(reducer, stream));
+    return device->ops->tally_finish(device, &reducer->operands, reducer->count,
+                                     reducer->tally.data, results, stream);
+}
+
+ovl_status ovl_reducer_queue(ovl_reducer *reducer, double *results, void *stream) {
+    ovl_device *device = &reducer->context->device;
+    OVL_TRY(device->ops->tally_add(device, &reducer->operands, reducer->count, reducer->tally.data,
+                                   stream));
+    return finish(reducer, results, stream);
+}
+
+ovl_status ovl_reducer_run(ovl_reducer *reducer, double *results, void *stream) {
+    OVL_TRY(ovl_reducer_queue(reducer, reducer->results.data, stream));
+    OVL_TRY(ovl_context_wait(reducer->context, stream));
+    memcpy(results, reducer->results.data, reducer->count * sizeof *results);
+    return OVL_OK;
+}
+
+static ovl_status allocate(ovl_reducer *reducer) {
+    ovl_device *device = &reducer->context->device;
+    OVL_TRY(ovl_memory_allocate(device, OVL_ON_DEVICE, sizeof(ovl_tally), &reducer->tally));
+    return ovl_memory_allocate(device, OVL_ON_HOST, reducer->count * sizeof(double),
+                               &reducer->results);
+}
+
+/* Finishing once connects the transport, and leaves the tally empty. */
+static ovl_status warm_up(ovl_reducer *reducer) {
+    OVL_TRY(finish(reducer, reducer->results.data, reducer->context->edge));
+    return ovl_context_wait(reducer->context, reducer->context->edge);
+}
+
+ovl_status ovl_reducer_open(ovl_reducer *reducer) {
+    const ovl_group *world = &reducer->context->world;
+    OVL_TRY(ovl_group_agree(world, allocate(reducer)));
+    return ovl_group_agree(world, warm_up(reducer));
+}
+
+void ovl_reducer_close(ovl_reducer *reducer) {
+    if (!reducer->tally.data)
+        return;
+    ovl_context_settle(reducer->context);
+    ovl_memory_release(&reducer->context->device, &reducer->tally);
+    ovl_memory_release(&reducer->context->device, &reducer->results);
+}

@@ -1,0 +1,180 @@
+#include "core/hash.h"
+#include "core/sized.h"
+#include "reduce/reducer.h"
+
+#include <stdlib.h>
+
+struct ovl_reduction {
+    ovl_reducer reducer;
+    int64_t number;
+    ovl_quantity quantities[OVL_MOST_QUANTITIES];
+    ovl_box boxes[OVL_MOST_QUANTITIES]; /* over all ranks */
+};
+
+static ovl_status check_fields(const ovl_context *context, const ovl_quantity *quantity, int q) {
+    const ovl_field *first = quantity->fields[0];
+    int needed = ovl_operation_arrays(quantity->operation);
+    for (int f = 0; f < 3; f++) {
+        const ovl_field *field = quantity->fields[f];
+        OVL_REQUIRE(!field == (f >= needed),
+                    "`quantities[%d].fields[%d]` is %snull, but this operation takes %d field%s", q,
+                    f, field ? "not " : "", needed, needed > 1 ? "s" : "");
+        OVL_REQUIRE(!field || (field->grid == first->grid && field->type == first->type &&
+                               field->centring == first->centring &&
+                               field->components == first->components),
+                    "`quantities[%d].fields` differ in grid, type, centring or components", q);
+    }
+    OVL_REQUIRE(first->grid->context == context, "`quantities[%d]` belongs to another context", q);
+    OVL_REQUIRE(first->type != OVL_BYTES, "`quantities[%d].fields` hold no numbers", q);
+    return OVL_OK;
+}
+
+static ovl_status check(const ovl_context *context, const ovl_quantity *quantity, int q) {
+    OVL_REQUIRE((unsigned)quantity->operation <= OVL_ERROR_NORM,
+                "`quantities[%d].operation` is %d, which is no ovl_operation", q,
+                quantity->operation);
+    OVL_TRY(check_fields(context, quantity, q));
+    int first = quantity->first_component, all = quantity->fields[0]->components;
+    OVL_REQUIRE(first >= 0 && first < all && quantity->components >= 0 &&
+                    quantity->components <= all - first,
+                "`quantities[%d].first_component` and `components` must lie within the field's %d",
+                q, all);
+    double atol = quantity->atol, rtol = quantity->rtol;
+    OVL_REQUIRE(quantity->operation != OVL_ERROR_NORM ||
+                    (atol >= 0 && rtol >= 0 && atol + rtol > 0 && isfinite(atol + rtol)),
+                "`quantities[%d].atol` and `rtol` must be finite, not negative and not both 0", q);
+    return ovl_grid_check_clip(quantity->fields[0]->grid, quantity->clip);
+}
+
+static void adopt(ovl_reduction *reduction, ovl_quantity quantity) {
+    int q = reduction->reducer.count++;
+    const ovl_field *first = quantity.fields[0];
+    if (!quantity.components)
+        quantity.components = first->components - quantity.first_component;
+    reduction->boxes[q] = ovl_grid_clip(first->grid, ovl_field_cells(first), quantity.clip);
+    quantity.clip = NULL;
+    reduction->quantities[q] = quantity;
+    reduction->reducer.operands.of[q] = (ovl_operand){
+        .atol = quantity.atol,
+        .rtol = quantity.rtol,
+        .values = (double)ovl_box_cells(&reduction->boxes[q]) * quantity.components,
+        .operation = quantity.operation,
+        .type = first->type,
+    };
+    for (int f = 0; f < 3 && quantity.fields[f]; f++)
+        quantity.fields[f]->references++;
+}
+
+static ovl_status adopt_all(ovl_reduction *reduction, const ovl_reduction_config *config) {
+    OVL_REQUIRE(config->count > 0 && config->count <= OVL_MOST_QUANTITIES,
+                "`count` must be between 1 and %d", OVL_MOST_QUANTITIES);
+    for (int q = 0; q < config->count; q++) {
+        OVL_TRY(check(reduction->reducer.context, &config->quantities[q], q));
+        adopt(reduction, config->quantities[q]);
+    }
+    return OVL_OK;
+}
+
+static ovl_status match(const ovl_group *world, const ovl_quantity *quantity, const ovl_box *box) {
+    ovl_fact facts[] = {
+        {"a quantity's operation", quantity->operation},
+        {"a quantity's components", quantity->first_component},
+        {"a quantity's components", quantity->components},
+        {"a quantity's atol", (int64_t)ovl_hash_bytes(0, &quantity->atol, sizeof(double))},
+        {"a quantity's rtol", (int64_t)ovl_hash_bytes(0, &quantity->rtol, sizeof(double))},
+        {"a quantity's fields", quantity->fields[0]->serial},
+        {"a quantity's fields", quantity->fields[1] ? quantity->fields[1]->serial : 0},
+        {"a quantity's fields", quantity->fields[2] ? quantity->fields[2]->serial : 0},
+        {"a quantity's clip", (int64_t)ovl_hash_bytes(0, box, sizeof *box)},
+    };
+    return ovl_group_match(world, facts, OVL_COUNT(facts));
+}
+
+static ovl_status set_up(ovl_reduction *reduction, const ovl_reduction_config *config) {
+    ovl_context *context = reduction->reducer.context;
+    const ovl_group *world = &context->world;
+    OVL_TRY(ovl_group_agree(world, adopt_all(reduction, config)));
+    OVL_TRY(ovl_group_match(world, &(ovl_fact){"the number of quantities", config->count}, 1));
+    for (int q = 0; q < config->count; q++)
+        OVL_TRY(match(world, &reduction->quantities[q], &reduction->boxes[q]));
+    reduction->number = ++context->plans[OVL_TURN_REDUCTION];
+    return ovl_reducer_open(&reduction->reducer);
+}
+
+ovl_status ovl_reduction_create(const ovl_reduction_config *given, ovl_reduction **reduction) {
+    if (reduction)
+        *reduction = NULL;
+    ovl_reduction_config config;
+    OVL_TRY(ovl_sized_import(&config, sizeof config, given));
+    OVL_REQUIRE(config.quantities && config.quantities[0].fields[0],
+                "`quantities` must start with one that has a field");
+    ovl_context *context = config.quantities[0].fields[0]->grid->context;
+    OVL_TRY(ovl_context_idle(context));
+    OVL_TRY(ovl_group_agree(&context->world, OVL_GIVEN(reduction)));
+    ovl_reduction *made = calloc(1, sizeof *made);
+    ovl_status status = ovl_group_agree(&context->world, OVL_ALLOCATED(made));
+    if (!status) {
+        made->reducer.context = context;
+        status = set_up(made, &config);
+    }
+    if (status)
+        ovl_reduction_destroy(made);
+    else
+        *reduction = made;
+    return status;
+}
+
+/* Takes the fields' arrays as they are bound now. */
+static void aim(ovl_reduction *reduction, int q) {
+    const ovl_quantity *quantity = &reduction->quantities[q];
+    ovl_view views[3];
+    int64_t component_strides[3];
+    ovl_box mine =
+        ovl_box_clip(ovl_field_owned(quantity->fields[0], reduction->reducer.context->world.rank),
+                     &reduction->boxes[q]);
+    for (int f = 0; f < 3 && quantity->fields[f]; f++) {
+        views[f] = ovl_field_component(quantity->fields[f], quantity->first_component);
+        component_strides[f] = quantity->fields[f]->storage.component_stride;
+    }
+    ovl_operand_aim(&reduction->reducer.operands.of[q], views, component_strides,
+                    quantity->components, &mine);
+}
+
+static ovl_status admit(ovl_reduction *reduction, const double *results, bool waits, void *stream) {
+    OVL_NOT_NULL(reduction);
+    OVL_NOT_NULL(results);
+    ovl_context *context = reduction->reducer.context;
+    ovl_device *device = &context->device;
+    bool captured = false;
+    OVL_TRY(ovl_context_idle(context));
+    if (waits)
+        OVL_TRY(device->ops->stream_captured(device, stream, &captured));
+    else
+        OVL_TRY(device->ops->owns(device, results, reduction->reducer.results.bytes, "results"));
+    OVL_REQUIRE(!captured, "`stream` is being captured; ovl_reduction_queue suits a graph");
+    if (context->connected)
+        OVL_TRY(ovl_transport_admit(&context->transport, stream));
+    for (int q = 0; q < reduction->reducer.count; q++)
+        aim(reduction, q);
+    return ovl_order_check(&context->order, OVL_TURN_REDUCTION, reduction->number);
+}
+
+ovl_status ovl_reduction_run(ovl_reduction *reduction, double *results, void *stream) {
+    OVL_TRY(admit(reduction, results, true, stream));
+    return ovl_reducer_run(&reduction->reducer, results, stream);
+}
+
+ovl_status ovl_reduction_queue(ovl_reduction *reduction, double *results, void *stream) {
+    OVL_TRY(admit(reduction, results, false, stream));
+    return ovl_reducer_queue(&reduction->reducer, results, stream);
+}
+
+void ovl_reduction_destroy(ovl_reduction *reduction) {
+    if (!reduction)
+        return;
+    ovl_reducer_close(&reduction->reducer);
+    for (int q = 0; q < reduction->reducer.count; q++)
+        for (int f = 0; f < 3; f++)
+            ovl_field_destroy(reduction->quantities[q].fields[f]);
+    free(reduction);
+}
