@@ -14,6 +14,7 @@ SUFFIXES = .cu
 		-O2 -Xcompiler -ffp-contract=off -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX $(MPI_CPPFLAGS) \
 		$(NCCL_CPPFLAGS) -I. -I$(srcdir)/lib -I$(srcdir)/apps -c -o $@ $<
 
+check_PROGRAMS =
 CLEANFILES =
 EXTRA_DIST = LICENSE README.md quickstart docs
 

@@ -1,15 +1,28 @@
-if HAVE_CUDA
+if HAVE_NCCL
 noinst_SCRIPTS = bench/copy-rate
 
 bench/copy-rate: bench/copy_rate.cu Makefile
 	$(AM_V_GEN)$(MKDIR_P) bench && $(NVCC) $(NVCCFLAGS) $(CUDA_GENCODE) -o $@ \
 		`test -z '$(CUDA_LIBDIR)' || echo '-L$(CUDA_LIBDIR)'` $(srcdir)/bench/copy_rate.cu
 
-bench: all
+bench_support = bench/kernels.cu bench/kernels.h bench/support.c bench/support.h
+bench/kernels.o: bench/kernels.h lib/overlap.h
+
+bench_programs = bench/exchange bench/overlap bench/reduce
+check_PROGRAMS += $(bench_programs)
+bench_exchange_SOURCES = bench/exchange.c $(bench_support)
+bench_exchange_LDADD = lib/liboverlap.la $(NCCL_LIBS) $(CUDART_LIBS)
+bench_overlap_SOURCES = bench/overlap.c $(bench_support)
+bench_overlap_LDADD = lib/liboverlap.la $(CUDART_LIBS)
+bench_reduce_SOURCES = bench/reduce.c $(bench_support)
+bench_reduce_LDADD = lib/liboverlap.la $(CUDART_LIBS)
+
+bench: all $(bench_programs)
+	for program in $(bench_programs); do $(MPIEXEC) -n 1 $$program || exit; echo; done
 	$(PYTHON) $(srcdir)/bench/jacobi.py --launcher '$(MPIEXEC)'
 else
 bench:
-	@echo 'The benchmark measures a GPU, and this build has no CUDA.' >&2; exit 1
+	@echo 'The benchmarks measure a GPU and NCCL, and this build lacks one.' >&2; exit 1
 endif
 
 .PHONY: bench

@@ -24,7 +24,7 @@ AM_TESTS_ENVIRONMENT = export MPIEXEC='$(MPIEXEC)' PYTHON='$(PYTHON)' SOURCE='$(
 	OVERLAP_REQUIRE_GPU='$(OVERLAP_REQUIRE_GPU)';
 
 if HAVE_CHECK
-check_PROGRAMS = tests/arithmetic tests/halo tests/refusals tests/stencil
+check_PROGRAMS += tests/arithmetic tests/halo tests/refusals tests/stencil
 AM_CPPFLAGS += $(CHECK_CFLAGS)
 harness = tests/harness.c tests/harness.h
 

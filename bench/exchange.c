@@ -1,0 +1,146 @@
+/* The time of an exchange, beside a plain one that is written by hand. */
+#include "support.h"
+
+#include <nccl.h>
+#include <stdio.h>
+
+enum { CALLS = 200, MANY = 16 };
+
+typedef struct {
+    int nx, ny;
+    bool wrap_x;
+    float *data, *lines; /* two that leave, and two that arrive */
+    ncclComm_t comm;
+    cudaStream_t side;
+    cudaEvent_t event;
+} by_hand;
+
+static void swap_lines(const by_hand *h, const float *low, const float *high, float *low_ghosts,
+                       float *high_ghosts, int length, cudaStream_t on) {
+    MUST(ncclRecv(low_ghosts, length, ncclFloat, 0, h->comm, on));
+    MUST(ncclSend(high, length, ncclFloat, 0, h->comm, on));
+    MUST(ncclRecv(high_ghosts, length, ncclFloat, 0, h->comm, on));
+    MUST(ncclSend(low, length, ncclFloat, 0, h->comm, on));
+}
+
+static void exchange_by_hand(const by_hand *h, cudaStream_t on) {
+    size_t pitch = h->nx + 2, ny = h->ny;
+    float *row = h->data + 1, *lines = h->lines;
+    if (h->wrap_x)
+        MUST(launch_columns(h->data, h->nx, h->ny, lines, true, on));
+    MUST(ncclGroupStart());
+    swap_lines(h, row + pitch, row + ny * pitch, row, row + (ny + 1) * pitch, h->nx, on);
+    if (h->wrap_x)
+        swap_lines(h, lines, lines + ny, lines + 2 * ny, lines + 3 * ny, h->ny, on);
+    MUST(ncclGroupEnd());
+    if (h->wrap_x)
+        MUST(launch_columns(h->data, h->nx, h->ny, lines + 2 * ny, false, on));
+}
+
+static void by_hand_in_the_stream(void *user) {
+    exchange_by_hand(user, stream);
+}
+
+static void by_hand_aside(void *user) {
+    const by_hand *h = user;
+    MUST(cudaEventRecord(h->event, stream));
+    MUST(cudaStreamWaitEvent(h->side, h->event, 0));
+    exchange_by_hand(h, h->side);
+    MUST(cudaEventRecord(h->event, h->side));
+    MUST(cudaStreamWaitEvent(stream, h->event, 0));
+}
+
+static void exchange(void *halo) {
+    MUST(ovl_halo_exchange(halo, stream));
+}
+
+static void begin_and_end(void *halo) {
+    MUST(ovl_halo_begin(halo, stream));
+    MUST(ovl_halo_end(halo, stream));
+}
+
+static void one_field(int nx, int ny, bool wrap_x, const char *title) {
+    renew_context();
+    ovl_grid *grid = open_grid(nx, ny, wrap_x, true);
+    array u = open_array(grid, OVL_F32);
+    ovl_halo *halo;
+    MUST(ovl_halo_create(OVL_HALO(.fields = &u.field, .count = 1), &halo));
+    by_hand h = {nx, ny, wrap_x, u.data};
+    int least, greatest;
+    MUST(cudaMalloc((void **)&h.lines, 4 * sizeof(float) * ny));
+    MUST(ncclCommInitAll(&h.comm, 1, NULL));
+    MUST(cudaDeviceGetStreamPriorityRange(&least, &greatest));
+    MUST(cudaStreamCreateWithPriority(&h.side, cudaStreamNonBlocking, greatest));
+    MUST(cudaEventCreateWithFlags(&h.event, cudaEventDisableTiming));
+
+    contender all[] = {{"by hand", by_hand_in_the_stream, &h},
+                       {"`ovl_halo_exchange`", exchange, halo},
+                       {"by hand, in a second stream", by_hand_aside, &h},
+                       {"`ovl_halo_begin`, `ovl_halo_end`", begin_and_end, halo}};
+    race(all, COUNT(all), CALLS);
+    print_head(title);
+    print_rows(all, 2);
+    print_rows(all + 2, 2);
+
+    MUST(ncclCommDestroy(h.comm));
+    MUST(cudaEventDestroy(h.event));
+    MUST(cudaStreamDestroy(h.side));
+    MUST(cudaFree(h.lines));
+    ovl_halo_destroy(halo);
+    close_array(&u);
+    ovl_grid_destroy(grid);
+}
+
+static void many_fields(ovl_type type, const char *title) {
+    renew_context();
+    ovl_grid *grid = open_grid(1024, 1024, true, true);
+    array arrays[MANY];
+    ovl_field *fields[MANY];
+    for (int f = 0; f < MANY; f++) {
+        arrays[f] = open_array(grid, type);
+        fields[f] = arrays[f].field;
+    }
+    ovl_halo *one, *many;
+    MUST(ovl_halo_create(OVL_HALO(.fields = fields, .count = 1, .corners = true), &one));
+    MUST(ovl_halo_create(OVL_HALO(.fields = fields, .count = MANY, .corners = true), &many));
+    contender all[] = {{"one field", exchange, one}, {"sixteen fields", exchange, many}};
+    race(all, COUNT(all), CALLS);
+    print_head(title);
+    print_rows(all, COUNT(all));
+    ovl_halo_destroy(one);
+    ovl_halo_destroy(many);
+    for (int f = 0; f < MANY; f++)
+        close_array(&arrays[f]);
+    ovl_grid_destroy(grid);
+}
+
+static void rows_and_columns(void) {
+    renew_context();
+    array arrays[2];
+    contender all[] = {{"wrapped in y", exchange}, {"wrapped in x", exchange}};
+    for (int x = 0; x < 2; x++) {
+        ovl_grid *grid = open_grid(4096, 4096, x, !x);
+        ovl_halo *halo;
+        arrays[x] = open_array(grid, OVL_F64);
+        MUST(ovl_halo_create(OVL_HALO(.fields = &arrays[x].field, .count = 1), &halo));
+        all[x].user = halo;
+        ovl_grid_destroy(grid);
+    }
+    race(all, COUNT(all), CALLS);
+    print_head("4096x4096 f64");
+    print_rows(all, COUNT(all));
+    for (int x = 0; x < 2; x++) {
+        ovl_halo_destroy(all[x].user);
+        close_array(&arrays[x]);
+    }
+}
+
+int main(void) {
+    bench_open();
+    one_field(16384, 2048, false, "16384x2048 f32, wrapped in y");
+    one_field(1024, 1024, true, "1024x1024 f32, wrapped in x and y");
+    many_fields(OVL_F32, "1024x1024 f32, with corners");
+    many_fields(OVL_F64, "1024x1024 f64, with corners");
+    rows_and_columns();
+    bench_close();
+}
