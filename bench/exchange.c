@@ -7,7 +7,7 @@
 enum { CALLS = 200, MANY = 16 };
 
 typedef struct {
-    int nx, ny;
+    int nx, ny, x_ghosts;
     bool wrap_x;
     float *data, *lines; /* two that leave, and two that arrive */
     ncclComm_t comm;
@@ -24,8 +24,8 @@ static void swap_lines(const by_hand *h, const float *low, const float *high, fl
 }
 
 static void exchange_by_hand(const by_hand *h, cudaStream_t on) {
-    size_t pitch = h->nx + 2, ny = h->ny;
-    float *row = h->data + 1, *lines = h->lines;
+    size_t pitch = h->nx + 2 * h->x_ghosts, ny = h->ny;
+    float *row = h->data + h->x_ghosts, *lines = h->lines;
     if (h->wrap_x)
         MUST(launch_columns(h->data, h->nx, h->ny, lines, true, on));
     MUST(ncclGroupStart());
@@ -59,13 +59,13 @@ static void begin_and_end(void *halo) {
     MUST(ovl_halo_end(halo, stream));
 }
 
-static void one_field(int nx, int ny, bool wrap_x, const char *title) {
+static void one_field(int nx, int ny, int x_ghosts, bool wrap_x, const char *title) {
     renew_context();
     ovl_grid *grid = open_grid(nx, ny, wrap_x, true);
-    array u = open_array(grid, OVL_F32);
+    array u = open_array(grid, OVL_F32, x_ghosts);
     ovl_halo *halo;
     MUST(ovl_halo_create(OVL_HALO(.fields = &u.field, .count = 1), &halo));
-    by_hand h = {nx, ny, wrap_x, u.data};
+    by_hand h = {nx, ny, x_ghosts, wrap_x, u.data};
     int least, greatest;
     MUST(cudaMalloc((void **)&h.lines, 4 * sizeof(float) * ny));
     MUST(ncclCommInitAll(&h.comm, 1, NULL));
@@ -97,7 +97,7 @@ static void many_fields(ovl_type type, const char *title) {
     array arrays[MANY];
     ovl_field *fields[MANY];
     for (int f = 0; f < MANY; f++) {
-        arrays[f] = open_array(grid, type);
+        arrays[f] = open_array(grid, type, 1);
         fields[f] = arrays[f].field;
     }
     ovl_halo *one, *many;
@@ -121,7 +121,7 @@ static void rows_and_columns(void) {
     for (int x = 0; x < 2; x++) {
         ovl_grid *grid = open_grid(4096, 4096, x, !x);
         ovl_halo *halo;
-        arrays[x] = open_array(grid, OVL_F64);
+        arrays[x] = open_array(grid, OVL_F64, 1);
         MUST(ovl_halo_create(OVL_HALO(.fields = &arrays[x].field, .count = 1), &halo));
         all[x].user = halo;
         ovl_grid_destroy(grid);
@@ -137,8 +137,10 @@ static void rows_and_columns(void) {
 
 int main(void) {
     bench_open();
-    one_field(16384, 2048, false, "16384x2048 f32, wrapped in y");
-    one_field(1024, 1024, true, "1024x1024 f32, wrapped in x and y");
+    one_field(16384, 2048, 0, false, "16384x2048 f32, wrapped in y, rows aligned");
+    one_field(16384, 2048, 1, false, "16384x2048 f32, wrapped in y, rows after a ghost");
+    one_field(1024, 1024, 1, false, "1024x1024 f32, wrapped in y, rows after a ghost");
+    one_field(1024, 1024, 1, true, "1024x1024 f32, wrapped in x and y");
     many_fields(OVL_F32, "1024x1024 f32, with corners");
     many_fields(OVL_F64, "1024x1024 f64, with corners");
     rows_and_columns();

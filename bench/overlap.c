@@ -64,7 +64,7 @@ static uint64_t checksum_after_steps(variant *v) {
 static void measure(bool tall, bool wrap_x, const char *title) {
     renew_context();
     ovl_grid *grid = open_grid(NX, NY, wrap_x, true);
-    code c = {{open_array(grid, OVL_F32), open_array(grid, OVL_F32)}, .tall = tall};
+    code c = {{open_array(grid, OVL_F32, 1), open_array(grid, OVL_F32, 1)}, .tall = tall};
     MUST(ovl_halo_create(OVL_HALO(.fields = &c.buffers[0].field, .count = 1), &c.halo));
     variant serial = {&c, OVL_INPUTS, OVL_SCHEDULE_SERIAL}, inputs = {&c, OVL_INPUTS},
             outputs = {&c, OVL_OUTPUTS};

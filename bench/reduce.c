@@ -24,7 +24,7 @@ static void measure(ovl_grid *grid, ovl_type type, spread how) {
     static const char *const names[] = {"-1 to 1", "a bump", "1e-20 to 1e20", "1e-150 to 1e150"};
     array arrays[3];
     for (int a = 0; a < 3; a++) {
-        arrays[a] = open_array(grid, type);
+        arrays[a] = open_array(grid, type, 1);
         MUST(launch_fill(arrays[a].data, type, SIZE + 2, SIZE + 2, how, stream));
     }
     contender all[1 + OPERATIONS] = {{NULL, read_only, arrays}};

@@ -46,16 +46,16 @@ ovl_grid *open_grid(int64_t nx, int64_t ny, bool wrap_x, bool wrap_y) {
     return grid;
 }
 
-array open_array(ovl_grid *grid, ovl_type type) {
+array open_array(ovl_grid *grid, ovl_type type, int x_ghosts) {
     ovl_grid_info info = OVL_INIT(ovl_grid_info);
     MUST(ovl_grid_describe(grid, &info));
-    int64_t nx = info.tile.hi[0] + 2, ny = info.tile.hi[1] + 2;
+    int64_t nx = info.tile.hi[0] + 2L * x_ghosts, ny = info.tile.hi[1] + 2;
     array a = {.bytes = nx * ny * (type == OVL_F32 ? sizeof(float) : sizeof(double))};
     MUST(cudaMalloc(&a.data, a.bytes));
     MUST(launch_fill(a.data, type, nx, ny, UNIFORM, stream));
     MUST(cudaStreamSynchronize(stream));
-    MUST(ovl_field_wrap(grid, OVL_FIELD(.type = type, .ghosts = OVL_ALL_SIDES(1)), a.data,
-                        &a.field));
+    MUST(ovl_field_wrap(grid, OVL_FIELD(.type = type, .ghosts = {{x_ghosts, 1}, {x_ghosts, 1}}),
+                        a.data, &a.field));
     return a;
 }
 

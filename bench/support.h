@@ -20,7 +20,7 @@ void bench_close(void);
 /* A race wants a fresh one: once NCCL has seen a graph, it slows later plain calls with events. */
 void renew_context(void);
 
-/* A dense array with one ghost on each side, of random values. */
+/* A dense array of random values, with one ghost at both ends of y. */
 typedef struct {
     ovl_field *field;
     void *data;
@@ -28,7 +28,7 @@ typedef struct {
 } array;
 
 ovl_grid *open_grid(int64_t nx, int64_t ny, bool wrap_x, bool wrap_y);
-array open_array(ovl_grid *grid, ovl_type type);
+array open_array(ovl_grid *grid, ovl_type type, int x_ghosts);
 void close_array(array *a);
 
 /* Something to time: it queues its work in `stream`. */

@@ -7,14 +7,13 @@
 
 #ifdef __CUDACC__
 #define OVL_SHARED static __host__ __device__ inline
-#define OVL_SHARED_RARE static __host__ __device__ __noinline__
 #else
 #define OVL_SHARED static inline
-#define OVL_SHARED_RARE static inline
 #endif
 
 enum {
     OVL_BUILTIN_THREADS = 256,
+    OVL_TALLY_THREADS = 128,
     OVL_COPIES_A_LAUNCH = 8,
     OVL_MOST_FIELDS = 128,   /* in a halo: their addresses are a kernel's arguments */
     OVL_MOST_QUANTITIES = 16 /* in a reduction, likewise */

@@ -1,10 +1,7 @@
 /* A sum of doubles with no rounding, and so the same in any order.
  *
  * The sum is a fixed-point number that spans all doubles: bin b counts units of 2^(32b - 1074), and
- * has 31 spare bits for carries. Bins are slow, so each thread adds into a few doubles, each
- * holding the rounding error of the one before. When those cannot hold a term they go to the bins
- * and start afresh, which is rare if a thread's successive terms lie within about 2^150 of each
- * other.
+ * has 31 spare bits for carries. Threads keep quicker forms of it, and add those to the bins.
  */
 #ifndef OVL_KERNELS_EXACT_SUM_H
 #define OVL_KERNELS_EXACT_SUM_H
@@ -15,14 +12,6 @@
 #include <string.h>
 
 enum { OVL_DIGIT_BINS = 68, OVL_PLUS_BIN = OVL_DIGIT_BINS, OVL_MINUS_BIN, OVL_BINS };
-enum { OVL_PARTIALS = 4 };
-
-/* Partials cannot overflow from terms below this. */
-#define OVL_SAFE_TERM 1e280
-
-typedef struct {
-    double sum[OVL_PARTIALS];
-} ovl_partials;
 
 OVL_SHARED void ovl_bin_add(long long *bin, long long amount) {
 #ifdef __CUDA_ARCH__
@@ -34,7 +23,7 @@ OVL_SHARED void ovl_bin_add(long long *bin, long long amount) {
 }
 
 /* An infinity counts in the bin of its sign, and a NaN in both. */
-OVL_SHARED_RARE void ovl_bins_add(long long *bins, double value) {
+OVL_SHARED void ovl_bins_add(long long *bins, double value) {
     unsigned long long bits;
     memcpy(&bits, &value, sizeof bits);
     int exponent = (int)(bits >> 52 & 0x7ff);
@@ -53,42 +42,6 @@ OVL_SHARED_RARE void ovl_bins_add(long long *bins, double value) {
     ovl_bin_add(bin, sign * (long long)(digits << exponent % 32 & 0xffffffff));
     ovl_bin_add(bin + 1, sign * (long long)(upper & 0xffffffff));
     ovl_bin_add(bin + 2, sign * (long long)(upper >> 32));
-}
-
-/* Adds value to *sum, and returns what the rounding lost. */
-OVL_SHARED double ovl_two_sum(double *sum, double value) {
-    double before = *sum, after = before + value, taken = after - before;
-    *sum = after;
-    return (before - (after - taken)) + (value - taken);
-}
-
-OVL_SHARED void ovl_exact_flush(ovl_partials *partials, long long *bins) {
-    for (int i = 0; i < OVL_PARTIALS; i++) {
-        if (partials->sum[i] != 0)
-            ovl_bins_add(bins, partials->sum[i]);
-        partials->sum[i] = 0;
-    }
-}
-
-/* The partials go by value so that they can stay in a GPU's registers. */
-OVL_SHARED_RARE ovl_partials ovl_exact_spill(ovl_partials partials, long long *bins, double rest) {
-    if (!(fabs(rest) < OVL_SAFE_TERM)) {
-        ovl_bins_add(bins, rest);
-        return partials;
-    }
-    rest = ovl_two_sum(&partials.sum[3], ovl_two_sum(&partials.sum[2], rest));
-    if (rest != 0) {
-        ovl_exact_flush(&partials, bins);
-        partials.sum[0] = rest;
-    }
-    return partials;
-}
-
-OVL_SHARED void ovl_exact_add(ovl_partials *partials, long long *bins, double value) {
-    if (fabs(value) < OVL_SAFE_TERM)
-        value = ovl_two_sum(&partials->sum[1], ovl_two_sum(&partials->sum[0], value));
-    if (value != 0)
-        *partials = ovl_exact_spill(*partials, bins, value);
 }
 
 /* Adds bin b of another sum, whose content is `amount`, carrying its upper half into the next. */

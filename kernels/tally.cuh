@@ -1,102 +1,119 @@
-// Reductions on the GPU. A warp takes a stretch of a row at a time, and goes on to the row below:
-// a thread's terms are then neighbours, which keeps them within the range of its partials.
+// Reductions on the GPU. A warp takes a run of stretches of rows.
+#include "columns.cuh"
 #include "tally.h"
 
-constexpr int LANES = 32;
-constexpr unsigned ALL_LANES = ~0U;
-
-// This warp's run of stretches. Index 0 counts stretches along a row; it changes slowest.
+// Index 0 counts stretches along a row.
 struct Walk {
-    long long left, at[4];
+    long long left, at[4], across;
 
     __device__ Walk(const long long (&size)[4], int stretch) {
-        const long long all = (size[0] + stretch - 1) / stretch * size[1] * size[2] * size[3];
+        across = (size[0] + stretch - 1) / stretch;
+        const long long all = across * size[1] * size[2] * size[3];
         const long long warps = gridDim.x * blockDim.x / LANES, each = (all + warps - 1) / warps;
         long long first = (blockIdx.x * blockDim.x + threadIdx.x) / LANES * each;
         left = min(each, all - first);
-        for (int d = 1; d < 4 && left > 0; d++) {
-            at[d] = first % size[d];
-            first /= size[d];
+        for (int d = 0; d < 4 && left > 0; d++) {
+            at[d] = first % (d ? size[d] : across);
+            first /= d ? size[d] : across;
         }
-        at[0] = first;
     }
 
     __device__ void advance(const long long (&size)[4]) {
         left--;
-        for (int d = 1; d < 4; d++) {
-            if (++at[d] < size[d])
+        for (int d = 0; d < 4; d++) {
+            if (++at[d] < (d ? size[d] : across))
                 return;
             at[d] = 0;
         }
-        at[0]++;
     }
 };
 
-// Calls take with each of this thread's terms. All of a stretch's loads are issued before the
-// first is used.
-template <class Number, int OPERATION, int ARRAYS, class Take>
-static __device__ void each_term(const ovl_operand &operand, Take take) {
-    constexpr int LOADS = ARRAYS == 3 ? 4 : sizeof(Number) == 4 ? 16 / ARRAYS : 8 / ARRAYS;
-    for (Walk walk(operand.size, LOADS * LANES); walk.left > 0; walk.advance(operand.size)) {
-        const long long x = walk.at[0] * LOADS * LANES + threadIdx.x % LANES;
-        const int ahead = (int)min(operand.size[0] - x, (long long)LOADS * LANES);
-        Number loaded[3][LOADS] = {};
+// Adds a lane's values from number `from` on, of which `ahead` lie in the row. All the loads are
+// issued before the first is used. A plain stretch is whole and dense, so it needs neither tests
+// nor address arithmetic.
+template <class Number, int OPERATION, int ARRAYS, int LOADS, bool PLAIN, class Total>
+static __device__ void add_values(const ovl_operand &operand, const char *(&first)[ARRAYS],
+                                  int from, int ahead, Total &total) {
+    Number loaded[3][LOADS] = {};
 #pragma unroll
-        for (int a = 0; a < ARRAYS; a++) {
-            const long long *stride = operand.stride[a];
-            const char *first = operand.data[a] + x * stride[0] + walk.at[1] * stride[1] +
-                                walk.at[2] * stride[2] + walk.at[3] * stride[3];
-#pragma unroll
-            for (int i = 0; i < LOADS; i++)
-                if (i * LANES < ahead)
-                    loaded[a][i] = __ldg((const Number *)(first + i * LANES * stride[0]));
-        }
+    for (int a = 0; a < ARRAYS; a++) {
+        const long long step = LANES * (PLAIN ? sizeof(Number) : operand.stride[a][0]);
 #pragma unroll
         for (int i = 0; i < LOADS; i++)
-            if (i * LANES < ahead)
-                take(ovl_term(OPERATION, &operand, loaded[0][i], loaded[1][i], loaded[2][i]));
+            if (PLAIN || from + i < ahead)
+                loaded[a][i] = __ldg((const Number *)(first[a] + (from + i) * step));
     }
+#pragma unroll
+    for (int i = 0; i < LOADS; i++)
+        if (PLAIN || from + i < ahead)
+            total.add(ovl_term(OPERATION, &operand, loaded[0][i], loaded[1][i], loaded[2][i]));
 }
 
-// Lanes join their partials first, as bins take one addition at a time.
-static __device__ void flush_warp(ovl_partials partials, long long *bins) {
-#pragma unroll 1
-    for (int half = LANES / 2; half; half /= 2) {
-        const ovl_partials before = partials;
-        for (int i = 0; i < OVL_PARTIALS; i++) {
-            const double other = __shfl_down_sync(ALL_LANES, before.sum[i], half);
-            if (threadIdx.x % LANES < half && other != 0)
-                ovl_exact_add(&partials, bins, other);
+template <class Number, int OPERATION, int ARRAYS, class Total>
+static __device__ void add_terms(const ovl_operand &operand, Total &total) {
+    constexpr int LOADS = (sizeof(Number) == 4 ? 32 : 16) / (ARRAYS == 3 ? 4 : ARRAYS);
+    constexpr int FEWER = LOADS < 8 ? LOADS : 8;
+    for (Walk walk(operand.size, LOADS * LANES); walk.left > 0; walk.advance(operand.size)) {
+        const long long x = walk.at[0] * LOADS * LANES + threadIdx.x % LANES;
+        const int ahead = (int)min((operand.size[0] - x + LANES - 1) / LANES, (long long)LOADS);
+        const char *first[ARRAYS];
+        bool plain = ahead == LOADS;
+        for (int a = 0; a < ARRAYS; a++) {
+            const long long *stride = operand.stride[a];
+            first[a] = operand.data[a] + x * stride[0] + walk.at[1] * stride[1] +
+                       walk.at[2] * stride[2] + walk.at[3] * stride[3];
+            plain &= stride[0] == sizeof(Number);
         }
+        total.make_room(LOADS);
+        if (__all_sync(ALL_LANES, plain)) {
+            add_values<Number, OPERATION, ARRAYS, LOADS, true>(operand, first, 0, ahead, total);
+            continue;
+        }
+#pragma unroll 1
+        for (int from = 0; from < ahead; from += FEWER)
+            add_values<Number, OPERATION, ARRAYS, FEWER, false>(operand, first, from, ahead, total);
     }
-    if (threadIdx.x % LANES == 0)
-        ovl_exact_flush(&partials, bins);
 }
 
-template <class Number>
-static __device__ void sum(const ovl_operand &operand, ovl_partials &partials, long long *bins) {
-    const auto add = [&](double term) { ovl_exact_add(&partials, bins, term); };
+template <class Number> static __device__ void sum(const ovl_operand &operand, Column &total) {
     if (operand.operation == OVL_SUM)
-        each_term<Number, OVL_SUM, 1>(operand, add);
+        add_terms<Number, OVL_SUM, 1>(operand, total);
     else if (operand.operation == OVL_L2_NORM)
-        each_term<Number, OVL_L2_NORM, 1>(operand, add);
+        add_terms<Number, OVL_L2_NORM, 1>(operand, total);
     else if (operand.operation == OVL_DOT)
-        each_term<Number, OVL_DOT, 2>(operand, add);
+        add_terms<Number, OVL_DOT, 2>(operand, total);
     else if (operand.operation == OVL_CHANGE_NORM)
-        each_term<Number, OVL_CHANGE_NORM, 2>(operand, add);
+        add_terms<Number, OVL_CHANGE_NORM, 2>(operand, total);
     else
-        each_term<Number, OVL_ERROR_NORM, 3>(operand, add);
+        add_terms<Number, OVL_ERROR_NORM, 3>(operand, total);
 }
 
+struct Maximum {
+    long long key = OVL_NO_KEY;
+
+    __device__ void make_room(int) {
+    }
+
+    __device__ void add(double term) {
+        key = ovl_key_max(key, term);
+    }
+
+    __device__ void flush(long long *total) {
+        for (int half = LANES / 2; half; half /= 2)
+            key = max(key, __shfl_down_sync(ALL_LANES, key, half));
+        if (threadIdx.x % LANES == 0 && key != OVL_NO_KEY)
+            atomicMax(total, key);
+    }
+};
+
 template <class Number>
-static __device__ void maximise(const ovl_operand &operand, long long &key) {
-    const auto offer = [&](double term) { key = ovl_key_max(key, term); };
+static __device__ void maximise(const ovl_operand &operand, Maximum &total) {
     if (operand.operation == OVL_MIN)
-        each_term<Number, OVL_MIN, 1>(operand, offer);
+        add_terms<Number, OVL_MIN, 1>(operand, total);
     else if (operand.operation == OVL_MAX)
-        each_term<Number, OVL_MAX, 1>(operand, offer);
+        add_terms<Number, OVL_MAX, 1>(operand, total);
     else
-        each_term<Number, OVL_MAX_NORM, 1>(operand, offer);
+        add_terms<Number, OVL_MAX_NORM, 1>(operand, total);
 }
 
 template <class Use> static __device__ void with_type(ovl_type type, Use use) {
@@ -111,28 +128,19 @@ template <class Use> static __device__ void with_type(ovl_type type, Use use) {
 }
 
 // A row of blocks for each quantity.
-extern "C" __global__ void __launch_bounds__(OVL_BUILTIN_THREADS, 3)
+extern "C" __global__ void __launch_bounds__(OVL_TALLY_THREADS, 5)
     ovl_tally_add(const __grid_constant__ ovl_operands operands, ovl_tally *tally) {
+    __shared__ Columns columns;
     const ovl_operand &operand = operands.of[blockIdx.y];
-    if (!ovl_operation_sums(operand.operation)) {
-        long long key = OVL_NO_KEY;
-        with_type(operand.type, [&](auto number) { maximise<decltype(number)>(operand, key); });
-        for (int half = LANES / 2; half; half /= 2)
-            key = max(key, __shfl_down_sync(ALL_LANES, key, half));
-        if (threadIdx.x % LANES == 0 && key != OVL_NO_KEY)
-            atomicMax(&tally->keys[blockIdx.y], key);
-        return;
+    if (ovl_operation_sums(operand.operation)) {
+        Column total(columns);
+        with_type(operand.type, [&](auto number) { sum<decltype(number)>(operand, total); });
+        total.flush(tally->bins[blockIdx.y]);
+    } else {
+        Maximum total;
+        with_type(operand.type, [&](auto number) { maximise<decltype(number)>(operand, total); });
+        total.flush(&tally->keys[blockIdx.y]);
     }
-    __shared__ long long bins[OVL_BINS];
-    if (threadIdx.x < OVL_BINS)
-        bins[threadIdx.x] = 0;
-    __syncthreads();
-    ovl_partials partials = {};
-    with_type(operand.type, [&](auto number) { sum<decltype(number)>(operand, partials, bins); });
-    flush_warp(partials, bins);
-    __syncthreads();
-    if (threadIdx.x < OVL_BINS)
-        ovl_bins_merge(tally->bins[blockIdx.y], threadIdx.x, bins[threadIdx.x]);
 }
 
 // A block for each quantity.

@@ -6,6 +6,8 @@ cpu_tests = \
 	tests/stencil-cpuloop-1.mpi \
 	tests/halo-cpu-1.mpi tests/halo-cpu-2.mpi tests/halo-cpu-4.mpi tests/halo-cpu-6.mpi \
 	tests/halo-cpuloop-2.mpi tests/refusals-cpu-2.mpi \
+	tests/reduce-cpu-1.mpi tests/reduce-cpu-2.mpi tests/reduce-cpu-3.mpi \
+	tests/reduce-cpu-4.mpi tests/reduce-cpu-6.mpi \
 	tests/jacobi_results-cpu.app tests/jacobi_options-cpu.app tests/jacobi_files-cpu.app
 gpu_tests = \
 	tests/stencil-ncclloop-1.mpi \
@@ -15,6 +17,7 @@ gpu_tests = \
 	tests/stencil-gpu-6.mpi \
 	tests/halo-ncclloop-1.mpi tests/halo-nccl-2.mpi tests/halo-nccl-4.mpi \
 	tests/halo-gpu-1.mpi tests/halo-gpu-4.mpi tests/refusals-gpu-2.mpi \
+	tests/reduce-ncclloop-1.mpi tests/reduce-nccl-3.mpi tests/reduce-gpu-2.mpi \
 	tests/jacobi_results-gpu.app tests/jacobi_gpus-nccl.app
 $(unit_tests) $(cpu_tests) $(gpu_tests):
 
@@ -24,14 +27,17 @@ AM_TESTS_ENVIRONMENT = export MPIEXEC='$(MPIEXEC)' PYTHON='$(PYTHON)' SOURCE='$(
 	OVERLAP_REQUIRE_GPU='$(OVERLAP_REQUIRE_GPU)';
 
 if HAVE_CHECK
-check_PROGRAMS += tests/arithmetic tests/halo tests/refusals tests/stencil
+check_PROGRAMS += tests/arithmetic tests/halo tests/reduce tests/refusals tests/stencil
 AM_CPPFLAGS += $(CHECK_CFLAGS)
 harness = tests/harness.c tests/harness.h
+arrays = tests/arrays.c tests/arrays.h $(harness)
 
 tests_arithmetic_SOURCES = tests/arithmetic.c $(harness)
 tests_arithmetic_LDADD = lib/libinternal.la $(CHECK_LIBS)
 tests_halo_SOURCES = tests/halo.c $(harness)
 tests_halo_LDADD = lib/liboverlap.la $(CHECK_LIBS)
+tests_reduce_SOURCES = tests/reduce.c $(arrays)
+tests_reduce_LDADD = lib/liboverlap.la $(CHECK_LIBS)
 tests_refusals_SOURCES = tests/refusals.c $(harness)
 tests_refusals_LDADD = lib/liboverlap.la $(CHECK_LIBS)
 tests_stencil_SOURCES = tests/stencil.c tests/model.c tests/model.h tests/trial.c tests/trial.h \

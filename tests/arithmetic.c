@@ -1,9 +1,9 @@
 /* The parts that need neither MPI nor a device: boxes, layouts, binding and exact sums. */
 #include "core/binding.h"
-#include "exact_sum.h"
 #include "grid/split.h"
 #include "grid/storage.h"
 #include "harness.h"
+#include "partials.h"
 
 #include <float.h>
 #include <math.h>

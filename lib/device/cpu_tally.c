@@ -1,6 +1,7 @@
 /* Reductions on the CPU. Threads take stretches of rows. */
 #include "core/arithmetic.h"
 #include "device/cpu.h"
+#include "partials.h"
 
 enum { STRETCH = 512, STRETCHES_A_CARRY = 4096 };
 

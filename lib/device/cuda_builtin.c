@@ -2,7 +2,7 @@
 
 #include "device/embedded.h"
 
-enum { COPY_BLOCKS_A_MULTIPROCESSOR = 8, LEAST_STRETCH = 128, WARPS = OVL_BUILTIN_THREADS / 32 };
+enum { COPY_BLOCKS_A_MULTIPROCESSOR = 8, STRETCH = 512, WARPS = OVL_TALLY_THREADS / 32 };
 
 ovl_status ovl_cuda_load_builtin(ovl_cuda *cuda) {
     if (OVL_CU(cuModuleLoadData, &cuda->builtin, ovl_embedded_builtin_fatbin))
@@ -17,7 +17,7 @@ ovl_status ovl_cuda_load_builtin(ovl_cuda *cuda) {
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->tally_finish, cuda->builtin, "ovl_tally_finish"));
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->judge, cuda->builtin, "ovl_judge"));
     OVL_TRY(OVL_CU(cuOccupancyMaxActiveBlocksPerMultiprocessor, &cuda->tally_blocks,
-                   cuda->tally_add, OVL_BUILTIN_THREADS, 0));
+                   cuda->tally_add, OVL_TALLY_THREADS, 0));
     cuda->tally_blocks *= cuda->multiprocessors;
     return OVL_OK;
 }
@@ -54,10 +54,10 @@ ovl_status ovl_cuda_tally_add(ovl_device *device, const ovl_operands *operands, 
     for (int q = 0; q < count; q++) {
         const long long *size = operands->of[q].size;
         stretches =
-            ovl_max(stretches, ovl_divide_up(size[0], LEAST_STRETCH) * size[1] * size[2] * size[3]);
+            ovl_max(stretches, ovl_divide_up(size[0], STRETCH) * size[1] * size[2] * size[3]);
     }
     int64_t blocks = ovl_min(ovl_divide_up(stretches, WARPS), cuda->tally_blocks);
-    return ovl_cuda_launch(cuda->tally_add, blocks, count, OVL_BUILTIN_THREADS,
+    return ovl_cuda_launch(cuda->tally_add, blocks, count, OVL_TALLY_THREADS,
                            (void *[]){(void *)operands, &tally}, stream);
 }
 

@@ -3,10 +3,18 @@
 
 #include <stdlib.h>
 
-enum { MESSAGE_ALIGNMENT = 256 };
+enum { MESSAGE_ALIGNMENT = 256, LONGEST_UNALIGNED = 128 << 10 };
 
 static int64_t bytes_of(const ovl_halo *halo, const ovl_part *part) {
     return ovl_box_cells(&part->box) * ovl_field_cell_bytes(halo->entries[part->entry].field);
+}
+
+/* NCCL is slow on a message that does not start on 16 bytes, so a long one is better packed. A
+ * short one is not: overlap hides its time, but not that of two more launches. */
+static int64_t longest_direct(const ovl_halo *halo, const ovl_view *view, const ovl_part *part) {
+    bool aligned = (uintptr_t)(view->data + ovl_view_offset(view, part->box.lo)) % 16 == 0;
+    return aligned || !halo->context->transport.ops->on_stream ? OVL_LONGEST_MESSAGE
+                                                               : LONGEST_UNALIGNED;
 }
 
 /* Two messages for one peer are worth it only where a pack and an unpack would take as long as the
@@ -19,7 +27,7 @@ static bool could_go_as_they_lie(const ovl_halo *halo, const ovl_parts *list) {
         if (part->local)
             continue;
         if (++count > 2 || !ovl_view_is_dense(&view, &part->box) ||
-            bytes_of(halo, part) > OVL_LONGEST_MESSAGE)
+            bytes_of(halo, part) > longest_direct(halo, &view, part))
             return false;
         if (first && first->peer == part->peer &&
             (!halo->context->transport.ops->on_stream ||

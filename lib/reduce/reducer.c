@@ -23,10 +23,9 @@ static void sort_dimensions(ovl_operand *operand) {
                 swap_dimensions(operand, d);
 }
 
-/* Makes rows longer where the next one follows with no gap in all arrays, as cells of adjacent
- * components do. Only short rows, since a thread is best off going down a column. */
+/* Makes rows longer where the next one follows with no gap in all arrays. */
 static bool join_rows(ovl_operand *operand) {
-    bool joins = operand->size[1] > 1 && operand->size[0] < 1024;
+    bool joins = operand->size[1] > 1;
     for (int a = 0; a < 3; a++)
         joins &= operand->stride[a][1] == operand->stride[a][0] * operand->size[0];
     if (joins) {
