@@ -51,6 +51,8 @@ tests_cuda_kernels_LDADD = lib/libinternal.la $(CHECK_LIBS)
 endif
 endif
 
+include tests/patterns/Makefile.am
+
 EXTRA_DIST += tests/launch tests/exports.sh tests/app_support.py tests/jacobi_files.py \
 	tests/jacobi_gpus.py tests/jacobi_options.py tests/jacobi_results.py
 

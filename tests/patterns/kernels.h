@@ -1,0 +1,31 @@
+#ifndef PATTERNS_KERNELS_H
+#define PATTERNS_KERNELS_H
+
+#include "atmosphere_cells.h"
+#include "conjugate_gradients_cells.h"
+#include "diffusion_cells.h"
+#include "hydrodynamics_cells.h"
+#include "lattice_boltzmann_cells.h"
+#include "seismic_cells.h"
+#include "shallow_water_cells.h"
+
+#define ALL_KERNELS(X)                                                                             \
+    ATMOSPHERE_KERNELS(X)                                                                          \
+    CG_KERNELS(X)                                                                                  \
+    HYDRO_KERNELS(X) SEISMIC_KERNELS(X) WATER_KERNELS(X) X(diffuse) X(stream_and_collide)
+
+/* Kernels go by number, since a host function's address means nothing on the GPU. */
+#define KERNEL(update) KERNEL_##update
+#define ENUMERATOR(update) KERNEL(update),
+enum { NO_KERNEL, ALL_KERNELS(ENUMERATOR) };
+
+#define CASE(update)                                                                               \
+    case KERNEL(update):                                                                           \
+        update(j, cell);                                                                           \
+        break;
+
+ANYWHERE void update_cell(const job *j, point cell) {
+    switch (j->kernel) { ALL_KERNELS(CASE) }
+}
+
+#endif
