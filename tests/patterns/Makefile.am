@@ -3,7 +3,8 @@ pattern_cpu_tests = \
 	tests/exchange_patterns-cpu-6.mpi tests/exchange_patterns-cpuloop-1.mpi
 pattern_gpu_tests = \
 	tests/exchange_patterns-gpu-1.mpi tests/exchange_patterns-gpu-4.mpi \
-	tests/exchange_patterns-ncclloop-1.mpi tests/exchange_patterns-nccl-2.mpi
+	tests/exchange_patterns-ncclloop-1.mpi tests/exchange_patterns-nccl-2.mpi \
+	tests/cuda_usage-gpuloop-1.mpi tests/cuda_usage-ncclloop-1.mpi tests/cuda_usage-nccl-2.mpi
 $(pattern_cpu_tests) $(pattern_gpu_tests):
 TESTS += $(pattern_cpu_tests) $(pattern_gpu_tests)
 
@@ -27,5 +28,11 @@ tests_exchange_patterns_LDADD = lib/liboverlap.la $(CHECK_LIBS) $(CUDART_LIBS)
 if HAVE_CUDA
 tests/patterns/gpu.$(OBJEXT): $(pattern_kernels) lib/overlap.h
 tests_exchange_patterns_SOURCES += tests/patterns/gpu.cu
+
+check_PROGRAMS += tests/cuda_usage
+tests_cuda_usage_SOURCES = tests/patterns/cuda_usage.c tests/patterns/cuda_context.c \
+	tests/patterns/cuda_graphs.c tests/patterns/cuda_memory.c tests/patterns/cuda_streams.c \
+	tests/patterns/diffusion.c tests/patterns/diffusion.h tests/patterns/gpu.cu $(simulation)
+tests_cuda_usage_LDADD = lib/liboverlap.la $(CHECK_LIBS) $(CUDART_LIBS)
 endif
 endif

@@ -1,0 +1,135 @@
+#include "diffusion.h"
+
+enum { PLANS = 3, GATE_MICROSECONDS = 5000000 };
+
+/* Plan p has the arrays p and PLANS + p. It ends in another stream than it began in, and the
+ * streams take turns to be the slowest. */
+static void step_three_plans(simulation *sim, ovl_halo *const *halos, void *const *streams,
+                             int step) {
+    for (int p = 0; p < PLANS; p++)
+        OK(ovl_halo_begin(halos[p], streams[(p + step) % PLANS]));
+    for (int i = 0; i < PLANS; i++) {
+        int p = step % 2 ? i : PLANS - 1 - i;
+        void *stream = streams[(p + step + 1) % PLANS];
+        OK(ovl_halo_end(halos[p], stream));
+        CUDA(gpu_spin(300 * ((p + step / 2 + world.rank) % PLANS), NULL, stream));
+        sim->job.from = sim->serial.job.from = p;
+        sim->job.to = sim->serial.job.to = PLANS + p;
+        CUDA(gpu_update(&sim->job, &sim->info.tile, stream));
+        swap_arrays(&sim->job, p, PLANS + p);
+        rebind(sim, p, p);
+
+        serial_fill_frame(&sim->serial, p);
+        serial_run(&sim->serial, KERNEL(diffuse), serial_box(&sim->serial, OVL_CELL));
+        swap_arrays(&sim->serial.job, p, PLANS + p);
+    }
+}
+
+START_TEST(three_plans_in_flight_wait_for_their_own_delayed_streams) {
+    simulation sim;
+    ovl_halo *halos[PLANS];
+    void *streams[PLANS];
+    open_geometry(&sim, context, TORUS);
+    for (int array = 0; array < 2 * PLANS; array++)
+        add_array(&sim, array, OVL_FIELD(.ghosts = OVL_ALL_SIDES(1)), 1, 2);
+    for (int p = 0; p < PLANS; p++) {
+        ovl_field *field = wrap_array(&sim, p);
+        OK(ovl_halo_create(OVL_HALO(.fields = &field, .count = 1), &halos[p]));
+        streams[p] = sim.device.open_stream();
+    }
+    sim.job.kernel = KERNEL(diffuse);
+    for (int step = 0; step < 12; step++)
+        step_three_plans(&sim, halos, streams, step);
+    for (int p = 0; p < PLANS; p++)
+        OK(ovl_context_wait(context, streams[p]));
+    for (int p = 0; p < PLANS; p++) {
+        ovl_halo_destroy(halos[p]);
+        sim.device.close_stream(streams[p]);
+    }
+    simulation_check_and_close(&sim);
+}
+END_TEST
+
+static void keep_stream(void *stream) {
+}
+
+START_TEST(the_default_streams_order_exchanges) {
+    void *const streams[] = {NULL, cudaStreamLegacy, cudaStreamPerThread};
+    for (int i = 0; i < COUNT(streams); i++) {
+        diffusion d;
+        open_geometry(&d.sim, context, TORUS);
+        d.sim.device.close_stream(d.sim.stream);
+        d.sim.device.close_stream = keep_stream;
+        d.sim.stream = streams[i];
+        diffusion_plan(&d);
+        diffusion_queue(&d);
+        diffusion_queue(&d);
+        diffusion_check_and_close(&d, 2);
+    }
+}
+END_TEST
+
+typedef struct {
+    void *own, *other;
+    int64_t own_cells, other_cells;
+} census;
+
+static int count_cells(const ovl_box *box, void *stream, void *user) {
+    census *seen = user;
+    if (stream != seen->own && !seen->other_cells)
+        seen->other = stream;
+    *(stream == seen->own ? &seen->own_cells : &seen->other_cells) += volume(box);
+    return stream != seen->own && stream != seen->other;
+}
+
+START_TEST(edges_go_into_a_more_urgent_stream_than_the_interior) {
+    diffusion d;
+    open_geometry(&d.sim, context, TORUS);
+    diffusion_plan(&d);
+    for (ovl_role role = OVL_INPUTS; role <= OVL_OUTPUTS; role++) {
+        census seen = {.own = d.sim.stream};
+        OK(ovl_halo_overlap(
+            d.halo, OVL_KERNEL(.launch = count_cells, .user = &seen, .exchange = role), seen.own));
+        ck_assert_int_gt(seen.own_cells, 0);
+        ck_assert_int_gt(seen.other_cells, 0);
+        ck_assert_int_eq(seen.own_cells + seen.other_cells, volume(&d.sim.info.tile));
+        int own, other;
+        CUDA(cudaStreamGetPriority(seen.own, &own));
+        CUDA(cudaStreamGetPriority(seen.other, &other));
+        ck_assert_int_lt(other, own);
+    }
+    diffusion_queue(&d);
+    diffusion_check_and_close(&d, 1);
+}
+END_TEST
+
+/* A call that waits for the stream returns only when the gate has timed out. These are the plans'
+ * first exchanges, so that one which is left to connect or to load a kernel shows too. */
+START_TEST(over_nccl_no_call_waits_for_the_device) {
+    for (geometry shape = TORUS; shape <= SLABS; shape++) {
+        diffusion d;
+        open_geometry(&d.sim, context, shape);
+        diffusion_plan(&d);
+        void *on_host, *on_device;
+        CUDA(cudaHostAlloc(&on_host, sizeof(gate), cudaHostAllocMapped));
+        CUDA(cudaHostGetDevicePointer(&on_device, on_host, 0));
+        gate *held = on_host;
+        held->opened = held->timed_out = 0;
+        CUDA(gpu_spin(GATE_MICROSECONDS, on_device, d.sim.stream));
+        diffusion_queue(&d);
+        held->opened = 1;
+        diffusion_check_and_close(&d, 1);
+        ck_assert_msg(!held->timed_out, "%s: a call waited for the device", d.sim.name);
+        CUDA(cudaFreeHost(on_host));
+    }
+}
+END_TEST
+
+const TTest **add_stream_tests(const TTest **end, bool nccl) {
+    if (nccl) /* first, while nothing has been used */
+        *end++ = over_nccl_no_call_waits_for_the_device;
+    *end++ = three_plans_in_flight_wait_for_their_own_delayed_streams;
+    *end++ = the_default_streams_order_exchanges;
+    *end++ = edges_go_into_a_more_urgent_stream_than_the_interior;
+    return end;
+}
