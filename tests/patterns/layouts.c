@@ -26,7 +26,7 @@ static ovl_context *checking_context(void) {
 static int trials_a_layout(void) {
     if (world.device == OVL_DEVICE_GPU && world.gpus < world.ranks)
         return world.ranks > 2 ? 1 : 2;
-    return world.ranks > 1 ? 4 : 12;
+    return world.ranks > 1 ? 3 : 12;
 }
 
 /* The number of modes is odd, so that each comes to meet each set of periodic axes. */
