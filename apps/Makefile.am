@@ -1,9 +1,37 @@
-bin_PROGRAMS = apps/overlap-jacobi
+bin_PROGRAMS = apps/overlap-jacobi apps/overlap-conduction apps/overlap-lbm
 
 app_common = \
-	apps/common/app.c apps/common/app.h apps/common/options.c apps/common/options.h \
-	apps/common/progress.c apps/common/progress.h apps/common/report.c apps/common/report.h \
-	apps/common/values.c apps/common/values.h
+	apps/common/app.c apps/common/app.h apps/common/option_table.c apps/common/option_table.h \
+	apps/common/options.c apps/common/options.h apps/common/progress.c apps/common/progress.h \
+	apps/common/report.c apps/common/report.h apps/common/start.c apps/common/values.c \
+	apps/common/values.h
+app_libraries = lib/liboverlap-io.la lib/liboverlap.la
 
-apps_overlap_jacobi_SOURCES = apps/jacobi.c $(app_common)
-apps_overlap_jacobi_LDADD = lib/liboverlap-io.la lib/liboverlap.la
+# Apps whose physics is a rule.
+rule_app = $(app_common) apps/common/rule.c apps/common/rule.h
+
+apps_overlap_jacobi_SOURCES = apps/jacobi.c $(rule_app)
+apps_overlap_jacobi_LDADD = $(app_libraries)
+
+# Apps with kernels of their own.
+kernel_headers = apps/kernel/compile.h apps/kernel/kernel.h
+kernel_app = $(app_common) $(kernel_headers) \
+	apps/kernel/cpu.c apps/kernel/device.h apps/kernel/runner.c apps/kernel/runner.h
+
+conduction_headers = apps/conduction/cells.h apps/conduction/conduction.h
+apps_overlap_conduction_SOURCES = $(kernel_app) $(conduction_headers) \
+	apps/conduction/cpu.c apps/conduction/main.c apps/conduction/solver.c apps/conduction/solver.h
+apps_overlap_conduction_LDADD = $(app_libraries) $(CUDART_LIBS)
+
+lbm_headers = apps/lbm/cells.h apps/lbm/lbm.h
+apps_overlap_lbm_SOURCES = $(kernel_app) $(lbm_headers) apps/lbm/cpu.c apps/lbm/main.c
+apps_overlap_lbm_LDADD = $(app_libraries) $(CUDART_LIBS)
+
+if HAVE_CUDA
+kernel_app += apps/kernel/gpu.c
+apps_overlap_conduction_SOURCES += apps/conduction/gpu.cu
+apps_overlap_lbm_SOURCES += apps/lbm/gpu.cu
+endif
+
+apps/conduction/gpu.$(OBJEXT): $(conduction_headers) $(kernel_headers) lib/overlap.h
+apps/lbm/gpu.$(OBJEXT): $(lbm_headers) $(kernel_headers) lib/overlap.h

@@ -1,5 +1,5 @@
 /* overlap-jacobi: three classic Jacobi benchmarks. Below, i is the row and j the column. */
-#include "common/app.h"
+#include "common/rule.h"
 
 #include <math.h>
 
@@ -9,23 +9,24 @@
 #define NX ((double)options->size[0])
 #define NY ((double)options->size[1])
 
-static double laplace_start(double i, double j, const app_options *options) {
+static double laplace_start(double i, double j, int component, const app_options *options) {
     return j == 0 || j == NX - 1 ? sin(2 * M_PI * (i + 1) / (NY + 1)) : 0;
 }
 
-static double ring_start(double i, double j, const app_options *options) {
+static double ring_start(double i, double j, int component, const app_options *options) {
     return i * (j + 2) / NX;
 }
 
-static double ring_second_frame(double i, double j, const app_options *options) {
+static double ring_second_frame(double i, double j, int component, const app_options *options) {
     return 0;
 }
 
-static double polybench_start(double i, double j, const app_options *options) {
+static double polybench_start(double i, double j, int component, const app_options *options) {
     return (i * (j + 2) + 2) / NX;
 }
 
-static double polybench_second_frame(double i, double j, const app_options *options) {
+static double polybench_second_frame(double i, double j, int component,
+                                     const app_options *options) {
     return (i * (j + 3) + 3) / NX;
 }
 
@@ -47,12 +48,19 @@ static const char *problem_name(int index) {
 }
 
 int main(int argc, char **argv) {
-    static const app_spec spec = {"overlap-jacobi", "Jacobi steps on GPUs or CPUs.", problem_name};
+    static const app_spec spec = {
+        .name = "overlap-jacobi",
+        .summary = "Jacobi steps on GPUs or CPUs.",
+        .problem_name = problem_name,
+        .size = {2048, 2048},
+        .steps = 1000,
+        .nvidia = true,
+    };
     app a = app_open(&spec, argc, argv);
     const problem *p = &problems[a.options.problem];
-    app_plan(&a, p->rule, p->periodic);
-    app_start(&a, p->start);
+    ovl_stencil *stencil = app_plan_rule(&a, p->rule, p->periodic);
+    app_start(&a, p->start, app_random);
     if (p->second_frame)
-        app_alternate_frame(&a, p->second_frame);
-    return app_run(&a);
+        app_alternate_frame(&a, stencil, p->second_frame);
+    return app_run_rule(&a, stencil);
 }

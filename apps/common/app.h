@@ -1,8 +1,13 @@
-/* What the apps do alike: options, start, run, report and exit status. An app gives its physics. */
+/* What all apps do alike: options, start, report and exit status. An app gives its physics, as a
+ * rule (common/rule.h) or as kernels of its own (kernel/runner.h). On an error, the functions here
+ * and there end the program. */
 #ifndef APP_APP_H
 #define APP_APP_H
 
 #include "common/options.h"
+#include "common/report.h"
+
+enum { MOST_FIELDS = 8 };
 
 typedef struct {
     const app_spec *spec;
@@ -10,27 +15,59 @@ typedef struct {
     int rank;
     ovl_context *context;
     ovl_grid *grid;
-    ovl_field *field;
-    ovl_stencil *stencil;
+    ovl_field *state; /* what --input, --random, --output and the checksum mean */
+    ovl_field *fields[MOST_FIELDS];
+    int field_count;
+    void (*close)(void *closing); /* destroys whatever else was made from the context */
+    void *closing;
 } app;
 
-/* The value in row i and column j of the array, which includes the frame. */
-typedef double (*app_formula)(double i, double j, const app_options *options);
-
-/* Starts MPI and the context. Ends the program on --help, --version or an error, as all below do on
- * an error. */
+/* Starts MPI and the context. Ends the program on --help and --version. */
 app app_open(const app_spec *spec, int argc, char **argv);
 
-/* Plans a rule of reach 1 over the field "u". An axis that is not periodic has a fixed frame. */
-void app_plan(app *a, const char *rule, const bool periodic[2]);
+/* For a status of the set-up, which all ranks share. */
+void app_require(app *a, ovl_status status);
 
-/* Sets the field from --input, --random or else the formula. */
-void app_start(app *a, app_formula start);
+/* For a status that may be this rank's alone, while the others wait for it. */
+void app_check(app *a, ovl_status status);
 
-/* Gives odd steps a frame of their own. */
-void app_alternate_frame(app *a, app_formula frame);
+/* The size counts `frame` fixed cells at both ends of each axis that is not periodic. */
+void app_grid(app *a, const bool periodic[2], int frame);
 
-/* Takes the steps, writes the output, prints the report, closes all and returns the exit status. */
-int app_run(app *a);
+/* A field that lives until the app ends. */
+ovl_field *app_field(app *a, const ovl_field_config *config);
+
+/* The same for the state. It checks that the output can be written. */
+ovl_field *app_state(app *a, const ovl_field_config *config);
+
+ovl_field_info app_describe(app *a, const ovl_field *field);
+
+/* Writes the output, prints the report, closes all and returns the exit status. */
+int app_finish(app *a, app_outcome *outcome);
+
+/* ---- First values ---- */
+
+/* The value in row i and column j of a field's array, which includes its frame. */
+typedef double (*app_formula)(double i, double j, int component, const app_options *options);
+
+/* In [0,1), from the seed and the position alone. */
+double app_random(double i, double j, int component, const app_options *options);
+
+/* Sets the state from --input, else from `random` with --random, else from `start`. */
+void app_start(app *a, app_formula start, app_formula random);
+
+void app_fill(app *a, ovl_field *field, app_formula formula);
+
+/* A formula in the library's terms: app_evaluate is an ovl_value_fn that takes an app_source. */
+typedef struct {
+    app_formula formula;
+    const app_options *options;
+    ovl_box framed;
+} app_source;
+app_source app_bind(app *a, const ovl_field *field, app_formula formula);
+double app_evaluate(const int64_t cell[OVL_AXES], int component, void *source);
+
+/* Part of app_open: takes the size, and the type unless one was given, from --input. */
+void app_adopt_input(app *a);
 
 #endif

@@ -1,75 +1,10 @@
 #include "common/options.h"
 
+#include "common/option_table.h"
 #include "common/values.h"
 
 #include <limits.h>
 #include <string.h>
-
-typedef enum { FLAG, COUNT, POSITIVE, AMOUNT, SEED, PATH, SIZE, LAYOUT, DEPTH, ROWS, CHOICE } kind;
-
-typedef struct {
-    const char *name, *value, *help;
-    size_t member;
-    kind kind;
-    const char *(*choices)(int); /* null for the app's problems */
-} option;
-
-static const char *progress_name(int mode) {
-    static const char *const names[] = {"auto", "bar", "off"};
-    return mode <= PROGRESS_OFF ? names[mode] : NULL;
-}
-
-static const char *real_name(int type) {
-    return type <= OVL_F32 ? ovl_type_name(type) : NULL;
-}
-
-#define AT(member) offsetof(app_options, member)
-
-/* clang-format off */
-static const option table[] = {
-    {"--problem", NULL, "what to solve (the first)", AT(problem), CHOICE},
-    {"--size", "NXxNY", "columns and rows, with the fixed frame (2048x2048)", AT(size), SIZE},
-    {"--steps", "N", "the most steps to take (1000)", AT(steps), COUNT},
-    {"--type", NULL, "the cells' type (f64, or f32 for such an input)", AT(type), CHOICE, real_name},
-    {"--input", "A.npy", "start from this array, which sets the size", AT(input), PATH},
-    {"--random", "SEED", "start from random values in [0,1)", AT(seed), SEED},
-    {"--output", "A.npy", "write the last step, with its frame", AT(output), PATH},
-    {"--tol", "T", "stop when sqrt(sum((new-old)^2)) is at most T", AT(tolerance), AMOUNT},
-    {"--check-every", "K", "test steps K, 2K, ... against T (1)", AT(check_every), POSITIVE},
-    {"--device", NULL, "where to compute (auto)", AT(device), CHOICE, ovl_device_name},
-    {"--transport", NULL, "how halos travel (auto)", AT(transport), CHOICE, ovl_transport_name},
-    {"--layout", "auto|PXxPY", "ranks along x and y (auto)", AT(layout), LAYOUT},
-    {"--fuse", "auto|K", "the most steps in a pass over memory (auto)", AT(fuse), DEPTH},
-    {"--schedule", NULL, "how a pass overlaps its exchange (auto)", AT(schedule), CHOICE, ovl_schedule_name},
-    {"--loopback", NULL, "send to the rank itself through the transport", AT(loopback), FLAG},
-    {"--progress", NULL, "on stderr; auto writes lines that suit a log", AT(progress), CHOICE, progress_name},
-    {"--json", NULL, "print the report as one JSON object", AT(json), FLAG},
-    {"--help", NULL, "print this text", AT(help), FLAG},
-    {"--version", NULL, "print the version", AT(version), FLAG},
-    /* Those with one dash are the options of NVIDIA's multi-GPU Jacobi samples. */
-    {"-nx", "N", "columns (16384)", AT(size[0]), POSITIVE},
-    {"-ny", "N", "rows, counting two ghost rows (16384)", AT(size[1]), ROWS},
-    {"-niter", "N", "as --steps", AT(steps), COUNT},
-    {"-nccheck", "K", "as --check-every", AT(check_every), POSITIVE},
-    {"-csv", NULL, "print the report as their CSV line", AT(csv), FLAG},
-};
-/* clang-format on */
-
-enum { OPTIONS = sizeof table / sizeof *table, TEXT_BYTES = 128, HELP_COLUMN = 28 };
-
-static bool is_nvidias(const option *o) {
-    return o->name[1] != '-';
-}
-
-/* What the option takes, as the help shows it. */
-static const char *show_value(const app_spec *spec, const option *o, char text[TEXT_BYTES]) {
-    if (o->kind != CHOICE)
-        return o->value ? o->value : "";
-    const char *(*name_of)(int) = o->choices ? o->choices : spec->problem_name;
-    for (int i = 0, used = 0; name_of(i); i++)
-        used += snprintf(text + used, TEXT_BYTES - used, "%s%s", i ? "|" : "", name_of(i));
-    return text;
-}
 
 static bool parse_at_least(const char *text, int64_t least, int64_t *count) {
     return parse_count(text, count) && *count >= least;
@@ -112,42 +47,42 @@ static const char *take(const app_spec *spec, const option *o, const char *text,
     }
 }
 
-static const option *find(const char *word, size_t length) {
-    for (const option *o = table; o < table + OPTIONS; o++)
-        if (strlen(o->name) == length && strncmp(o->name, word, length) == 0)
-            return o;
-    return NULL;
-}
-
 /* Takes the option at **words, and moves on to its value if that is the next word. */
 static ovl_status parse_one(const app_spec *spec, char ***words, app_options *options) {
     const char *word = strcmp(**words, "-h") == 0 ? "--help" : **words;
     size_t length = strcspn(word, "=");
-    const option *o = find(word, length);
+    const option *o = option_find(spec, word, length);
     if (!o)
         return ovl_error_set(OVL_ERR_ARGUMENT, "unknown option '%s'; --help lists them", word);
     void *member = (char *)options + o->member;
-    options->nvidia |= is_nvidias(o);
+    options->nvidia |= option_is_nvidias(o);
     options->random |= o->kind == SEED;
     if (o->kind == FLAG) {
         *(bool *)member = true;
         return word[length] ? ovl_error_set(OVL_ERR_ARGUMENT, "%s takes no value", o->name)
                             : OVL_OK;
     }
-    char shown[TEXT_BYTES];
+    char shown[OPTION_TEXT_BYTES];
     const char *text = word[length] ? word + length + 1 : *++*words;
-    if (!text || (!word[length] && find(text, strlen(text))))
+    if (!text || (!word[length] && option_find(spec, text, strlen(text))))
         return ovl_error_set(OVL_ERR_ARGUMENT, "%s needs a value: %s", o->name,
-                             show_value(spec, o, shown));
+                             option_value(spec, o, shown));
     const char *expected = take(spec, o, text, member);
     if (expected)
         return ovl_error_set(OVL_ERR_ARGUMENT, "%s takes %s, not '%s'", o->name,
-                             *expected ? expected : show_value(spec, o, shown), text);
+                             *expected ? expected : option_value(spec, o, shown), text);
+    const app_note *note = option_note(spec, o);
+    if (note && note->only_one && *(int64_t *)member > 1)
+        return ovl_error_set(OVL_ERR_ARGUMENT, "%s cannot be above 1 here: %s", o->name,
+                             note->help);
     return OVL_OK;
 }
 
 ovl_status options_parse(const app_spec *spec, char **words, app_options *options) {
-    *options = (app_options){.steps = 1000, .type = UNSET, .tolerance = UNSET, .check_every = 1};
+    *options = (app_options){.steps = spec->steps,
+                             .type = UNSET,
+                             .tolerance = spec->tolerance > 0 ? spec->tolerance : UNSET,
+                             .check_every = 1};
     for (; *words; words++) {
         ovl_status status = parse_one(spec, &words, options);
         if (status)
@@ -162,23 +97,4 @@ ovl_status options_parse(const app_spec *spec, char **words, app_options *option
     if (options->nvidia && options->tolerance == UNSET)
         options->tolerance = 1e-8;
     return OVL_OK;
-}
-
-void options_help(const app_spec *spec, FILE *out) {
-    fprintf(out, "Usage: mpiexec -n RANKS %s [OPTION]...\n%s Defaults are in brackets.\n\n",
-            spec->name, spec->summary);
-    for (const option *o = table; o < table + OPTIONS; o++) {
-        if (is_nvidias(o) && !is_nvidias(o - 1))
-            fputs("\nAs in NVIDIA's multi-GPU Jacobi samples. Any of these brings their defaults,\n"
-                  "with --type f32 and --tol 1e-8:\n",
-                  out);
-        char shown[TEXT_BYTES];
-        int used = fprintf(out, "  %s %s", o->name, show_value(spec, o, shown));
-        if (used >= HELP_COLUMN)
-            used = fprintf(out, "\n") - 1;
-        fprintf(out, "%*s%s\n", HELP_COLUMN - used, "", o->help);
-    }
-    fputs("\nExit status: 0 when done, converged or not; 2 for a bad option, size, layout or\n"
-          "file; 1 for a failure while running.\n",
-          out);
 }

@@ -8,15 +8,26 @@
 enum { UNSET = -1 };
 typedef enum { PROGRESS_AUTO, PROGRESS_BAR, PROGRESS_OFF } progress_mode;
 
+/* What an option means to one app, where that is not what it means to most. */
+typedef struct {
+    const char *option, *help;
+    bool only_one; /* a count above 1 is refused, and the help says why */
+} app_note;
+
 typedef struct {
     const char *name;
     const char *summary;
     const char *(*problem_name)(int); /* the first is the default; null past the last */
+    int64_t size[2], steps;           /* the defaults */
+    double tolerance;                 /* the default; 0 for none */
+    int components;                   /* in a cell of its files; 0 if they have no such axis */
+    const app_note *notes;            /* ended by a zeroed one; may be null */
+    bool nvidia;                      /* it also takes the options of NVIDIA's Jacobi samples */
 } app_spec;
 
 typedef struct {
     int problem;
-    int64_t size[2]; /* with the frame; 0 where not given */
+    int64_t size[2]; /* with any frame; 0 where not given */
     int64_t steps;
     int type; /* an ovl_type, or UNSET */
     const char *input, *output;

@@ -11,10 +11,12 @@
 enum { BAR_WIDTH = 24 };
 
 /* Under mpiexec no rank sees a terminal, so the bar can also be asked for. */
-progress progress_start(const app_options *options) {
+progress progress_start(const app_options *options, int rank, bool may_stop_early) {
+    if (rank || options->progress == PROGRESS_OFF)
+        return (progress){.due = INFINITY};
     bool asked = options->progress == PROGRESS_BAR;
     return (progress){.bar = asked || isatty(STDERR_FILENO),
-                      .may_stop_early = options->tolerance != UNSET,
+                      .may_stop_early = may_stop_early,
                       .steps = options->steps,
                       .start = MPI_Wtime(),
                       .due = asked ? 0 : QUIET_SECONDS};

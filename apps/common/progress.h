@@ -12,7 +12,8 @@ typedef struct {
     bool drawn;
 } progress;
 
-progress progress_start(const app_options *options);
+/* Only rank 0 shows anything. */
+progress progress_start(const app_options *options, int rank, bool may_stop_early);
 
 /* Has the shape of ovl_run_config's `progress`; user is the progress. */
 void progress_update(int64_t steps_taken, void *user);

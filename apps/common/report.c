@@ -4,8 +4,7 @@
 #include <math.h>
 
 static double gcells_per_second(const app_outcome *o) {
-    double updates =
-        (double)o->grid.cells.hi[0] * (double)o->grid.cells.hi[1] * (double)o->run.steps;
+    double updates = (double)o->grid.cells.hi[0] * (double)o->grid.cells.hi[1] * (double)o->sweeps;
     return o->run.seconds > 0 ? updates / o->run.seconds / 1e9 : 0;
 }
 
@@ -13,15 +12,21 @@ static const char *truth(bool value) {
     return value ? "true" : "false";
 }
 
+static void print_number(const char *key, double value) {
+    if (isfinite(value))
+        printf("\"%s\": %.17g, ", key, value);
+    else
+        printf("\"%s\": null, ", key);
+}
+
 static void print_json(const char *problem, const app_options *options, const app_outcome *o) {
     printf("{\"problem\": \"%s\", \"type\": \"%s\", \"size\": [%" PRId64 ", %" PRId64 "], ",
            problem, ovl_type_name(options->type), options->size[0], options->size[1]);
-    printf("\"steps\": %" PRId64 ", \"residual\": ", o->run.steps);
-    if (isfinite(o->run.residual))
-        printf("%.17g", o->run.residual);
-    else
-        printf("null");
-    printf(", \"converged\": %s, \"seconds\": %.9g, \"gcells_per_s\": %.9g, ",
+    printf("\"steps\": %" PRId64 ", ", o->run.steps);
+    for (int i = 0; i < MOST_FIGURES && o->figures[i].key; i++)
+        print_number(o->figures[i].key, o->figures[i].value);
+    print_number("residual", o->run.residual);
+    printf("\"converged\": %s, \"seconds\": %.9g, \"gcells_per_s\": %.9g, ",
            truth(o->run.converged), o->run.seconds, gcells_per_second(o));
     printf("\"checksum\": \"%016" PRIx64 "\", \"ranks\": %d, \"layout\": [%d, %d], ", o->checksum,
            o->context.ranks, o->grid.layout[0], o->grid.layout[1]);
@@ -29,8 +34,7 @@ static void print_json(const char *problem, const app_options *options, const ap
            o->context.gpus, o->context.threads, ovl_device_name(o->context.device),
            ovl_transport_name(o->context.transport));
     printf("\"loopback\": %s, \"fuse\": %d, \"schedule\": \"%s\", \"graph\": %s, ",
-           truth(o->context.loopback), o->stencil.fuse, ovl_schedule_name(o->stencil.schedule),
-           truth(o->stencil.graph));
+           truth(o->context.loopback), o->fuse, ovl_schedule_name(o->schedule), truth(o->graph));
     printf("\"version\": \"%s\"}\n", ovl_version());
 }
 
@@ -56,14 +60,16 @@ static void print_text(const char *problem, const app_options *options, const ap
     else
         printf("device     cpu, %d thread%s a rank\n", c->threads, plural(c->threads));
     printf("transport  %s%s\n", ovl_transport_name(c->transport), c->loopback ? ", loop-back" : "");
-    printf("passes     fuse %d, %s%s\n", o->stencil.fuse, ovl_schedule_name(o->stencil.schedule),
-           o->stencil.graph ? ", CUDA graph" : "");
+    printf("passes     fuse %d, %s%s\n", o->fuse, ovl_schedule_name(o->schedule),
+           o->graph ? ", CUDA graph" : "");
     printf("steps      %" PRId64 "%s\n", o->run.steps,
            o->run.converged              ? ", converged"
            : options->tolerance != UNSET ? ", not converged"
                                          : "");
     if (o->run.steps)
         printf("residual   %.9g\n", o->run.residual);
+    for (int i = 0; i < MOST_FIGURES && o->figures[i].key; i++)
+        printf("%-10s %.17g\n", o->figures[i].key, o->figures[i].value);
     printf("time       %.4g s, %.4g Gcell/s\n", o->run.seconds, gcells_per_second(o));
     printf("checksum   %016" PRIx64 "\n", o->checksum);
 }

@@ -4,11 +4,24 @@
 
 #include "common/options.h"
 
+/* A result that only this app has. */
 typedef struct {
+    const char *key;
+    double value;
+} app_figure;
+
+enum { MOST_FIGURES = 2 };
+
+typedef struct {
+    ovl_run_report run;
+    int64_t sweeps; /* times that each cell was updated */
+    int fuse;
+    ovl_schedule schedule;
+    bool graph;
+    app_figure figures[MOST_FIGURES];
+    /* app_finish sets the rest. */
     ovl_context_info context;
     ovl_grid_info grid;
-    ovl_stencil_info stencil;
-    ovl_run_report run;
     uint64_t checksum;
 } app_outcome;
 

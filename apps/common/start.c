@@ -1,0 +1,73 @@
+/* The first values: from a file, a seed or a formula. */
+#include "common/app.h"
+
+#include <inttypes.h>
+#include <overlap_io.h>
+
+static ovl_status adopt(app *a, const ovl_npy_info *file) {
+    app_options *o = &a->options;
+    int components = a->spec->components, axes = components ? 3 : 2;
+    if (components && (file->axes != axes || file->cells[0] != components))
+        return ovl_error_set(OVL_ERR_ARGUMENT, "'%s' does not have the shape (NY, NX, %d)",
+                             o->input, components);
+    if (file->axes != axes)
+        return ovl_error_set(OVL_ERR_ARGUMENT, "'%s' has %d dimension%s; the input needs 2",
+                             o->input, file->axes, file->axes == 1 ? "" : "s");
+    const int64_t *size = file->cells + axes - 2;
+    for (int axis = 0; axis < 2; axis++) {
+        if (o->size[axis] && o->size[axis] != size[axis])
+            return ovl_error_set(OVL_ERR_ARGUMENT,
+                                 "'%s' has the size %" PRId64 "x%" PRId64
+                                 " (NXxNY), but the options give another; leave theirs out",
+                                 o->input, size[0], size[1]);
+        o->size[axis] = size[axis];
+    }
+    if (o->type == UNSET)
+        o->type = file->type == OVL_F32 ? OVL_F32 : OVL_F64;
+    return OVL_OK;
+}
+
+void app_adopt_input(app *a) {
+    ovl_npy_info file = OVL_INIT(ovl_npy_info);
+    app_require(a, ovl_npy_describe(a->context, a->options.input, &file));
+    app_require(a, ovl_context_agree(a->context, adopt(a, &file)));
+}
+
+app_source app_bind(app *a, const ovl_field *field, app_formula formula) {
+    return (app_source){formula, &a->options, app_describe(a, field).framed};
+}
+
+double app_evaluate(const int64_t cell[OVL_AXES], int component, void *source) {
+    const app_source *s = source;
+    return s->formula((double)(cell[1] - s->framed.lo[1]), (double)(cell[0] - s->framed.lo[0]),
+                      component, s->options);
+}
+
+void app_fill(app *a, ovl_field *field, app_formula formula) {
+    app_source source = app_bind(a, field, formula);
+    app_require(a, ovl_field_fill(field, app_evaluate, &source));
+}
+
+#define GOLDEN_STEP 0x9e3779b97f4a7c15
+
+/* The finaliser of SplitMix64, after one of its steps. */
+static uint64_t scramble(uint64_t z) {
+    z += GOLDEN_STEP;
+    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
+    z = (z ^ z >> 27) * 0x94d049bb133111eb;
+    return z ^ z >> 31;
+}
+
+double app_random(double i, double j, int component, const app_options *options) {
+    const double most = 1 - 0x1p-24; /* still below 1 as a float */
+    uint64_t place = ((uint64_t)i << 32) + (uint64_t)j + (uint64_t)component * GOLDEN_STEP;
+    double value = (double)(scramble(scramble(options->seed) + place) >> 11) * 0x1p-53;
+    return value < most ? value : most;
+}
+
+void app_start(app *a, app_formula start, app_formula random) {
+    if (a->options.input)
+        app_require(a, ovl_npy_load(a->state, a->options.input));
+    else
+        app_fill(a, a->state, a->options.random ? random : start);
+}

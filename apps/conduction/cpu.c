@@ -1,0 +1,2 @@
+#define APP_CELLS "conduction/cells.h"
+#include "kernel/compile.h"

@@ -1,0 +1,86 @@
+#include "conduction/solver.h"
+
+#include <math.h>
+
+/* The device's scalars: p.w, the first r.r, and a ring with that of each iteration in a batch. */
+enum { PW, FIRST, RING, BATCH = 8 };
+_Static_assert(RING + BATCH <= APP_SCALARS, "the sums must fit");
+
+/* Where r.r is after so many iterations. */
+static int slot(int64_t iterations) {
+    return iterations ? RING + (int)(iterations % BATCH) : FIRST;
+}
+
+static ovl_reduction *plan_dot(runner *r, ovl_field *first, ovl_field *second) {
+    return runner_reduction(r, &(ovl_quantity){OVL_DOT, {first, second}}, 1);
+}
+
+solver solver_plan(runner *r, const ovl_field *kx, const ovl_field *ky) {
+    app *a = r->app;
+    const app_options *o = &a->options;
+    ovl_field *residual = app_field(a, OVL_FIELD(.type = o->type));
+    ovl_field *p = app_field(a, OVL_FIELD(.type = o->type, .ghosts = OVL_ALL_SIDES(1)));
+    ovl_field *w = app_field(a, OVL_FIELD(.type = o->type));
+    solver s = {r};
+    s.halo = runner_halo(r, p, false);
+    s.rr = plan_dot(r, residual, residual);
+    s.pw = plan_dot(r, p, w);
+    /* A factor of 1e-15 takes about one iteration for each cell of the longer side. */
+    s.most_iterations = 1000 + 20 * (o->size[0] > o->size[1] ? o->size[0] : o->size[1]);
+    s.arguments = (cg_arguments){
+        .u = runner_array(r, a->state),
+        .r = runner_array(r, residual),
+        .p = runner_array(r, p),
+        .w = runner_array(r, w),
+        .kx = runner_array(r, kx),
+        .ky = runner_array(r, ky),
+        .goal = {o->tolerance * o->tolerance, o->type == OVL_F32 ? 1e-60 : 1e-290},
+        .first = r->device.scalars + FIRST,
+        .pw = r->device.scalars + PW,
+    };
+    return s;
+}
+
+/* One kernel writes p, and the next reads its ghosts. The exchange hides behind either. */
+static void relay(solver *s, cg_kernel writer, cg_kernel reader) {
+    if (s->runner->role == OVL_OUTPUTS) {
+        runner_overlap(s->runner, s->halo, writer, &s->arguments);
+        runner_launch(s->runner, reader, &s->arguments);
+    } else {
+        runner_launch(s->runner, writer, &s->arguments);
+        runner_overlap(s->runner, s->halo, reader, &s->arguments);
+    }
+}
+
+static void queue_sum(solver *s, ovl_reduction *sum, int scalar) {
+    const app_device *device = &s->runner->device;
+    app_check(s->runner->app, ovl_reduction_queue(sum, device->scalars + scalar, device->stream));
+}
+
+static void queue_iteration(solver *s, int64_t done) {
+    const double *scalars = s->runner->device.scalars;
+    s->arguments.before = done ? scalars + slot(done - 1) : NULL;
+    s->arguments.now = scalars + slot(done);
+    relay(s, CG_DIRECT, CG_MULTIPLY);
+    queue_sum(s, s->pw, PW);
+    runner_launch(s->runner, CG_ADVANCE, &s->arguments);
+    queue_sum(s, s->rr, slot(done + 1));
+}
+
+solution solver_step(solver *s) {
+    cg_goal goal = s->arguments.goal;
+    relay(s, CG_LOAD, CG_RESIDUAL);
+    queue_sum(s, s->rr, FIRST);
+    for (int64_t queued = 0, seen = 0;;) {
+        for (int i = 0; i < BATCH && queued < s->most_iterations; i++)
+            queue_iteration(s, queued++);
+        double sums[APP_SCALARS];
+        runner_read(s->runner, sums);
+        for (; seen <= queued; seen++) {
+            double first = sums[FIRST], now = sums[slot(seen)];
+            if (cg_finished(goal, first, now) || seen == s->most_iterations)
+                return (solution){seen, now == 0 ? 0 : sqrt(now / first),
+                                  isfinite(now) && !(now > goal.share * first)};
+        }
+    }
+}

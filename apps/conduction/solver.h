@@ -1,0 +1,28 @@
+/* Backward Euler steps by conjugate gradients. The sums stay on the device, and the host looks at
+ * them only after each batch of iterations. */
+#ifndef CONDUCTION_SOLVER_H
+#define CONDUCTION_SOLVER_H
+
+#include "conduction/conduction.h"
+#include "kernel/runner.h"
+
+typedef struct {
+    runner *runner;
+    cg_arguments arguments;
+    ovl_halo *halo;
+    ovl_reduction *rr, *pw;
+    int64_t most_iterations;
+} solver;
+
+typedef struct {
+    int64_t iterations;
+    double residual; /* relative to the first */
+    bool converged;
+} solution;
+
+/* For the app's state, with the coefficients of the x and y faces. */
+solver solver_plan(runner *r, const ovl_field *kx, const ovl_field *ky);
+
+solution solver_step(solver *s);
+
+#endif

@@ -1,0 +1,124 @@
+#include "kernel/runner.h"
+
+#include "common/values.h"
+#include "config.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+static void close_runner(void *closing) {
+    runner *r = closing;
+    for (int i = 0; i < MOST_PLANS; i++) {
+        ovl_halo_destroy(r->halos[i]);
+        ovl_reduction_destroy(r->reductions[i]);
+    }
+    r->ops->close(&r->device);
+}
+
+/* The schedule decides what is exchanged, so its variable cannot be left to the library. */
+static ovl_status choose_schedule(runner *r) {
+    int schedule = r->app->options.schedule;
+    const char *variable = getenv("OVERLAP_SCHEDULE");
+    if (!schedule && variable && *variable && !parse_choice(variable, ovl_schedule_name, &schedule))
+        return ovl_error_set(OVL_ERR_ARGUMENT,
+                             "OVERLAP_SCHEDULE is '%s'; use a value of --schedule", variable);
+    r->schedule = schedule;
+    r->role = schedule == OVL_SCHEDULE_EDGES_FIRST ? OVL_OUTPUTS : OVL_INPUTS;
+    return OVL_OK;
+}
+
+void runner_open(runner *r, app *a) {
+    ovl_context_info context = OVL_INIT(ovl_context_info);
+    ovl_grid_info grid = OVL_INIT(ovl_grid_info);
+    app_check(a, ovl_context_describe(a->context, &context));
+    app_check(a, ovl_grid_describe(a->grid, &grid));
+    *r = (runner){
+        .app = a, .ops = &app_cpu, .device = {a->options.type, context.threads}, .tile = grid.tile};
+#ifdef HAVE_CUDA
+    if (context.device == OVL_DEVICE_GPU)
+        r->ops = &app_gpu;
+#endif
+    a->close = close_runner;
+    a->closing = r;
+    app_require(a, ovl_context_agree(a->context, choose_schedule(r)));
+    app_require(a, ovl_context_agree(a->context, r->ops->open(&r->device)));
+}
+
+ovl_halo *runner_halo(runner *r, ovl_field *field, bool corners) {
+    assert(r->halo_count < MOST_PLANS);
+    ovl_halo **halo = &r->halos[r->halo_count++];
+    app_require(r->app,
+                ovl_halo_create(OVL_HALO(.fields = &field, .count = 1, .corners = corners), halo));
+    return *halo;
+}
+
+ovl_reduction *runner_reduction(runner *r, const ovl_quantity *quantities, int count) {
+    assert(r->reduction_count < MOST_PLANS);
+    ovl_reduction **reduction = &r->reductions[r->reduction_count++];
+    app_require(r->app, ovl_reduction_create(
+                            OVL_REDUCTION(.quantities = quantities, .count = count), reduction));
+    return *reduction;
+}
+
+app_array runner_array(runner *r, const ovl_field *field) {
+    ovl_field_info info = app_describe(r->app, field);
+    assert(info.stride[0] == info.element_bytes);
+    int64_t pitch = info.stride[1] / info.element_bytes;
+    return (app_array){info.data, -info.stored.lo[1] * pitch - info.stored.lo[0], pitch,
+                       info.component_stride / info.element_bytes};
+}
+
+void runner_launch(runner *r, int kernel, const void *arguments) {
+    app_check(r->app, r->ops->launch(&r->device, kernel, arguments, &r->tile, r->device.stream));
+}
+
+typedef struct {
+    runner *runner;
+    int kernel;
+    const void *arguments;
+} call;
+
+/* A failure ends the job here, while its message is still the last one. */
+static int launch_box(const ovl_box *box, void *stream, void *user) {
+    const call *c = user;
+    runner *r = c->runner;
+    app_check(r->app, r->ops->launch(&r->device, c->kernel, c->arguments, box, stream));
+    return 0;
+}
+
+void runner_overlap(runner *r, ovl_halo *halo, int kernel, const void *arguments) {
+    call c = {r, kernel, arguments};
+    app_check(r->app, ovl_halo_overlap(halo,
+                                       OVL_KERNEL(.launch = launch_box, .user = &c,
+                                                  .exchange = r->role, .schedule = r->schedule),
+                                       r->device.stream));
+    r->last_overlapped = halo;
+}
+
+static void await_stream(runner *r) {
+    app_check(r->app, ovl_context_wait(r->app->context, r->device.stream));
+}
+
+void runner_read(runner *r, double scalars[APP_SCALARS]) {
+    await_stream(r);
+    app_check(r->app, r->ops->read(&r->device, scalars));
+}
+
+void runner_start(runner *r, bool may_stop_early) {
+    await_stream(r);
+    app_require(r->app, ovl_context_agree(r->app->context, OVL_OK)); /* ranks start together */
+    r->progress = progress_start(&r->app->options, r->app->rank, may_stop_early);
+    r->start = MPI_Wtime();
+}
+
+void runner_stop(runner *r, app_outcome *outcome) {
+    await_stream(r);
+    outcome->run.seconds = MPI_Wtime() - r->start;
+    MPI_Allreduce(MPI_IN_PLACE, &outcome->run.seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    progress_finish(&r->progress, outcome->run.steps);
+    ovl_halo_info halo = {.size = sizeof halo, .schedule = r->schedule};
+    if (r->last_overlapped)
+        app_check(r->app, ovl_halo_describe(r->last_overlapped, &halo));
+    outcome->schedule = halo.schedule;
+    outcome->fuse = 1;
+}

@@ -1,0 +1,48 @@
+/* For apps with kernels of their own: runs them in one stream, with the exchanges hidden. */
+#ifndef APP_RUNNER_H
+#define APP_RUNNER_H
+
+#include "common/app.h"
+#include "common/progress.h"
+#include "kernel/device.h"
+
+enum { MOST_PLANS = 4 };
+
+typedef struct {
+    app *app;
+    const app_device_ops *ops;
+    app_device device;
+    ovl_box tile;
+    ovl_role role;         /* which of a kernel's fields the schedule exchanges */
+    ovl_schedule schedule; /* as asked for */
+    ovl_halo *halos[MOST_PLANS], *last_overlapped;
+    ovl_reduction *reductions[MOST_PLANS];
+    int halo_count, reduction_count;
+    progress progress;
+    double start;
+} runner;
+
+/* After app_grid. Loads the kernels. The runner must stay where it is until the app ends. */
+void runner_open(runner *r, app *a);
+
+/* Plans that live until the app ends. */
+ovl_halo *runner_halo(runner *r, ovl_field *field, bool corners);
+ovl_reduction *runner_reduction(runner *r, const ovl_quantity *quantities, int count);
+
+/* Of a field that is planar, or has one component. */
+app_array runner_array(runner *r, const ovl_field *field);
+
+/* Applies a kernel to the tile. The arguments are copied. */
+void runner_launch(runner *r, int kernel, const void *arguments);
+
+/* The same, with an exchange of the kernel's inputs or outputs, as r->role says. */
+void runner_overlap(runner *r, ovl_halo *halo, int kernel, const void *arguments);
+
+/* Waits for the stream, and copies the device's scalars. */
+void runner_read(runner *r, double scalars[APP_SCALARS]);
+
+/* Collective. They time the steps, and show the progress that progress_update is told of. */
+void runner_start(runner *r, bool may_stop_early);
+void runner_stop(runner *r, app_outcome *outcome);
+
+#endif

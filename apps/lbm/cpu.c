@@ -1,0 +1,2 @@
+#define APP_CELLS "lbm/cells.h"
+#include "kernel/compile.h"
