@@ -2,6 +2,9 @@
  *
  * A file holds the whole grid with its frame, in global order. Each rank reads and writes its own
  * part in pieces, so all ranks must see the same file system and none holds the whole array.
+ * NumPy's shape is that of `framed` with the axes reversed, and then the components if there are
+ * several. A field of OVL_BYTES has no NumPy type, and is refused.
+ *
  * Every call is collective. A file that is missing or unfit gives OVL_ERR_ARGUMENT.
  */
 #ifndef OVERLAP_IO_H
@@ -15,14 +18,16 @@ extern "C" {
 
 typedef struct {
     size_t size;
-    ovl_type type; /* OVL_F32 if the file holds that type, else OVL_F64 */
-    int axes;
-    int64_t cells[OVL_AXES]; /* axis 0 first, so NumPy's shape reversed; 1 past the last axis */
+    ovl_type type; /* the file's if that is f32, i32 or u8; else OVL_F64 */
+    int axes;      /* of the file, which cannot tell an axis of components from one of cells */
+    int64_t cells[OVL_AXES + 1]; /* NumPy's shape reversed; 1 past the last axis */
 } ovl_npy_info;
 
 OVL_API ovl_status ovl_npy_describe(ovl_context *context, const char *path, ovl_npy_info *info);
 
-/* Sets every cell and the frame from a .npy file of that shape, rounding to the field's type. */
+/* Sets `framed`, and every holder's copy of a value on a seam, from a .npy file of that shape.
+ * Values are rounded to f32 or f64. One that an i32 or u8 field cannot hold exactly is an error,
+ * which leaves the field partly loaded. */
 OVL_API ovl_status ovl_npy_load(ovl_field *field, const char *path);
 
 /* Writes beside path and then renames, so that path holds either its old content or all the new. */

@@ -4,14 +4,17 @@
 #define OVL_IO_ARRAY_H
 
 #include "core/group.h"
-#include "grid/storage.h"
+#include "grid/box.h"
 
-enum { OVL_PIECE_CELLS = 1 << 19 }; /* that a rank holds at once */
+/* The most cells that a rank holds at once. */
+static inline int64_t ovl_piece_cells(const ovl_field_info *field) {
+    return ovl_max((1 << 19) / field->components, 1);
+}
 
 typedef struct {
     int fd;
     int64_t start; /* of the values */
-    int cell_bytes;
+    int64_t cell_bytes;
     ovl_box whole;
 } ovl_array_file;
 

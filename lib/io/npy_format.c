@@ -2,13 +2,11 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define MAGIC "\x93NUMPY"
-#define NATIVE_ORDER (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>')
 #define DAMAGED "has a damaged header"
 
 enum { MAGIC_BYTES = 6, HEADER_ALIGNMENT = 64 };
@@ -37,7 +35,7 @@ static ovl_status parse_type(const char *value, ovl_npy_header *header) {
         if (strncmp(code, known[i], 2) == 0 && code[2] == *value) {
             header->kind = code[0];
             header->bytes = code[1] - '0';
-            header->swapped = strchr("<>", value[1]) && value[1] != NATIVE_ORDER;
+            header->swapped = strchr("<>", value[1]) && value[1] != OVL_NPY_NATIVE_ORDER;
             return OVL_OK;
         }
     }
@@ -51,16 +49,16 @@ static ovl_status parse_type(const char *value, ovl_npy_header *header) {
 }
 
 static ovl_status parse_shape(const char *value, ovl_npy_header *header) {
-    int64_t shape[OVL_AXES];
+    int64_t shape[OVL_NPY_AXES];
     OVL_REQUIRE(*value == '(', DAMAGED);
     for (value = skip(value + 1, " "); *value != ')';) {
         OVL_REQUIRE(isdigit((unsigned char)*value), DAMAGED);
-        OVL_REQUIRE(header->axes < OVL_AXES, "has more than %d dimensions", OVL_AXES);
+        OVL_REQUIRE(header->axes < OVL_NPY_AXES, "has more than %d dimensions", OVL_NPY_AXES);
         char *end;
         shape[header->axes++] = strtoll(value, &end, 10);
         value = skip(end, "L, ");
     }
-    for (int a = 0; a < OVL_AXES; a++)
+    for (int a = 0; a < OVL_NPY_AXES; a++)
         header->cells[a] = a < header->axes ? shape[header->axes - 1 - a] : 1;
     return OVL_OK;
 }
@@ -68,7 +66,7 @@ static ovl_status parse_shape(const char *value, ovl_npy_header *header) {
 static ovl_status check_length(const ovl_npy_header *header, int64_t file_bytes) {
     int64_t room = (file_bytes - header->start) / header->bytes;
     double needed = header->bytes;
-    for (int a = 0; a < OVL_AXES; a++) {
+    for (int a = 0; a < OVL_NPY_AXES; a++) {
         OVL_REQUIRE(header->cells[a], "holds an empty array");
         room /= header->cells[a];
         needed *= (double)header->cells[a];
@@ -108,17 +106,22 @@ ovl_status ovl_npy_parse(const char *head, int64_t file_bytes, ovl_npy_header *h
     return check_length(header, file_bytes);
 }
 
-void ovl_npy_compose(ovl_npy_header *header, char text[OVL_NPY_HEADER_ROOM]) {
-    const int prefix = MAGIC_BYTES + 4, room = OVL_NPY_HEADER_ROOM;
-    int used = prefix;
-    used +=
-        snprintf(text + used, room - used, "{'descr': '%c%c%d', 'fortran_order': False, 'shape': (",
-                 NATIVE_ORDER, header->kind, header->bytes);
+const char *ovl_npy_shape(const ovl_npy_header *header, char text[OVL_NPY_SHAPE_ROOM]) {
+    int used = snprintf(text, OVL_NPY_SHAPE_ROOM, "(");
     for (int a = header->axes - 1; a >= 0; a--)
-        used += snprintf(text + used, room - used, "%" PRId64 "%s", header->cells[a],
-                         a                   ? ", "
-                         : header->axes == 1 ? ",), }"
-                                             : "), }");
+        used += snprintf(text + used, OVL_NPY_SHAPE_ROOM - used, "%" PRId64 "%s", header->cells[a],
+                         a ? ", " : "");
+    snprintf(text + used, OVL_NPY_SHAPE_ROOM - used, "%s)", header->axes == 1 ? "," : "");
+    return text;
+}
+
+void ovl_npy_compose(ovl_npy_header *header, char text[OVL_NPY_HEADER_ROOM]) {
+    const int prefix = MAGIC_BYTES + 4;
+    char shape[OVL_NPY_SHAPE_ROOM];
+    int used = prefix + snprintf(text + prefix, OVL_NPY_HEADER_ROOM - prefix,
+                                 "{'descr': '%c%c%d', 'fortran_order': False, 'shape': %s, }",
+                                 header->bytes == 1 ? '|' : OVL_NPY_NATIVE_ORDER, header->kind,
+                                 header->bytes, ovl_npy_shape(header, shape));
     int length = (used / HEADER_ALIGNMENT + 1) * HEADER_ALIGNMENT;
     memset(text + used, ' ', length - used);
     text[length - 1] = '\n';
@@ -126,35 +129,4 @@ void ovl_npy_compose(ovl_npy_header *header, char text[OVL_NPY_HEADER_ROOM]) {
     text[prefix - 2] = (char)(length - prefix);
     text[prefix - 1] = 0;
     header->start = length;
-}
-
-static double half_value(uint16_t bits) {
-    int exponent = bits >> 10 & 31, digits = bits & 1023;
-    double size = exponent == 31 ? (digits ? NAN : INFINITY)
-                  : exponent     ? ldexp(1024 + digits, exponent - 25)
-                                 : ldexp(digits, -24);
-    return bits >> 15 ? -size : size;
-}
-
-double ovl_npy_value(const ovl_npy_header *header, const char *raw) {
-    bool little = (NATIVE_ORDER == '<') != header->swapped;
-    int unused = 64 - 8 * header->bytes;
-    uint64_t bits = 0;
-    for (int i = 0; i < header->bytes; i++)
-        bits = bits << 8 | (unsigned char)raw[little ? header->bytes - 1 - i : i];
-    if (header->kind == 'i')
-        return (double)((int64_t)(bits << unused) >> unused);
-    if (header->kind != 'f')
-        return header->kind == 'b' ? bits != 0 : (double)bits;
-    if (header->bytes == 2)
-        return half_value((uint16_t)bits);
-    union {
-        uint32_t bits;
-        float value;
-    } narrow = {(uint32_t)bits};
-    union {
-        uint64_t bits;
-        double value;
-    } wide = {bits};
-    return header->bytes == 4 ? narrow.value : wide.value;
 }

@@ -4,7 +4,9 @@
 
 #include "core/status.h"
 
-enum { OVL_NPY_LONGEST_HEADER = 1 << 16 };
+#define OVL_NPY_NATIVE_ORDER (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>')
+
+enum { OVL_NPY_LONGEST_HEADER = 1 << 16, OVL_NPY_AXES = OVL_AXES + 1 };
 
 typedef struct {
     char kind;    /* NumPy's: f, i, u or b */
@@ -12,8 +14,8 @@ typedef struct {
     bool swapped; /* the other byte order than this machine's */
     bool fortran; /* the last of our axes is the contiguous one */
     int axes;
-    int64_t cells[OVL_AXES]; /* in our order of axes; 1 past the last */
-    int64_t start;           /* of the values in the file */
+    int64_t cells[OVL_NPY_AXES]; /* NumPy's shape reversed; 1 past the last */
+    int64_t start;               /* of the values in the file */
 } ovl_npy_header;
 
 /* `head` is the start of a file of `file_bytes`: all of it, or OVL_NPY_LONGEST_HEADER bytes. A zero
@@ -24,6 +26,8 @@ ovl_status ovl_npy_parse(const char *head, int64_t file_bytes, ovl_npy_header *h
 enum { OVL_NPY_HEADER_ROOM = 256 };
 void ovl_npy_compose(ovl_npy_header *header, char text[OVL_NPY_HEADER_ROOM]);
 
-double ovl_npy_value(const ovl_npy_header *header, const char *raw);
+/* As a tuple of Python's. */
+enum { OVL_NPY_SHAPE_ROOM = 96 };
+const char *ovl_npy_shape(const ovl_npy_header *header, char text[OVL_NPY_SHAPE_ROOM]);
 
 #endif

@@ -1,12 +1,11 @@
 #include "core/file.h"
 #include "core/sized.h"
 #include "io/array.h"
-#include "io/npy_format.h"
+#include "io/npy_values.h"
 #include "overlap_io.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -15,7 +14,9 @@
 typedef struct {
     const char *path;
     int fd;
+    char *head; /* the start of the file */
     ovl_npy_header header;
+    ovl_field_info field;
     void *raw, *values; /* a piece as the file has it, and as the field wants it */
 } input;
 
@@ -27,12 +28,11 @@ static ovl_status open_input(input *in) {
     OVL_REQUIRE(in->fd >= 0 && fstat(in->fd, &file) == 0, "cannot open '%s': %s", path,
                 strerror(errno));
     OVL_REQUIRE(S_ISREG(file.st_mode), "'%s' is not a regular file", path);
-    in->raw = calloc(OVL_PIECE_CELLS, sizeof(double));
-    in->values = calloc(OVL_PIECE_CELLS, sizeof(double));
-    OVL_TRY(OVL_ALLOCATED(in->raw && in->values));
-    if (!ovl_file_read(in->fd, in->raw, ovl_min(file.st_size, OVL_NPY_LONGEST_HEADER), 0))
+    in->head = calloc(OVL_NPY_LONGEST_HEADER + 1, 1);
+    OVL_TRY(OVL_ALLOCATED(in->head));
+    if (!ovl_file_read(in->fd, in->head, ovl_min(file.st_size, OVL_NPY_LONGEST_HEADER), 0))
         return OVL_FAIL(OVL_ERR_IO, "cannot read '%s': %s", path, strerror(errno));
-    OVL_REQUIRE(ovl_npy_parse(in->raw, file.st_size, &in->header) == OVL_OK, "'%s' %s", path,
+    OVL_REQUIRE(ovl_npy_parse(in->head, file.st_size, &in->header) == OVL_OK, "'%s' %s", path,
                 ovl_error_message());
     return OVL_OK;
 }
@@ -40,6 +40,7 @@ static ovl_status open_input(input *in) {
 static void close_input(input *in) {
     if (in->fd >= 0)
         close(in->fd);
+    free(in->head);
     free(in->raw);
     free(in->values);
 }
@@ -51,79 +52,123 @@ ovl_status ovl_npy_describe(ovl_context *context, const char *path, ovl_npy_info
     close_input(&in);
     const ovl_npy_header *header = &in.header;
     ovl_npy_info ours = {
-        .type = header->kind == 'f' && header->bytes == 4 ? OVL_F32 : OVL_F64,
+        .type = ovl_npy_type(header),
         .axes = header->axes,
-        .cells = {header->cells[0], header->cells[1], header->cells[2]},
+        .cells = {header->cells[0], header->cells[1], header->cells[2], header->cells[3]},
     };
     return ovl_context_agree(context, status ? status : ovl_sized_export(info, &ours, sizeof ours));
 }
 
+static ovl_status check_shape(const input *in) {
+    ovl_npy_header wanted;
+    OVL_TRY(ovl_npy_header_of(&in->field, &wanted));
+    char has[OVL_NPY_SHAPE_ROOM], needs[OVL_NPY_SHAPE_ROOM];
+    OVL_REQUIRE(strcmp(ovl_npy_shape(&in->header, has), ovl_npy_shape(&wanted, needs)) == 0,
+                "'%s' has the shape %s, but the field needs %s with its frame", in->path, has,
+                needs);
+    return OVL_OK;
+}
+
 /* Between our order of axes and the file's. */
-static ovl_box reorder(const ovl_npy_header *header, const ovl_box *box) {
+static ovl_box reorder(const input *in, const ovl_box *box) {
     ovl_box turned = *box;
-    for (int a = 0; header->fortran && a < header->axes; a++) {
-        turned.lo[a] = box->lo[header->axes - 1 - a];
-        turned.hi[a] = box->hi[header->axes - 1 - a];
+    for (int a = 0, axes = in->field.axes; in->header.fortran && a < axes; a++) {
+        turned.lo[a] = box->lo[axes - 1 - a];
+        turned.hi[a] = box->hi[axes - 1 - a];
     }
     return turned;
 }
 
-static void convert(const input *in, const ovl_box *in_file, ovl_type type) {
-    const ovl_npy_header *header = &in->header;
-    ovl_box piece = reorder(header, in_file);
+/* From raw cells of `count` components, the first of which is the field's component `first`. */
+static ovl_status convert(const input *in, const ovl_box *in_file, int first, int count) {
+    const ovl_field_info *field = &in->field;
+    ovl_box piece = reorder(in, in_file);
     int64_t step =
-        header->fortran ? ovl_box_cells(&piece) / ovl_box_length(&piece, header->axes - 1) : 1;
+        in->header.fortran ? ovl_box_cells(&piece) / ovl_box_length(&piece, field->axes - 1) : 1;
     const char *raw = in->raw;
     for (ovl_box row = {0}; ovl_box_next_row(in_file, &row);) {
-        int64_t i = ovl_box_index(&piece, reorder(header, &row).lo);
-        for (int64_t x = row.lo[0]; x < row.hi[0]; x++, i += step, raw += header->bytes) {
-            double value = ovl_npy_value(header, raw);
-            if (type == OVL_F32)
-                ((float *)in->values)[i] = (float)value;
-            else
-                ((double *)in->values)[i] = value;
+        int64_t i = ovl_box_index(&piece, reorder(in, &row).lo);
+        for (int64_t x = row.lo[0]; x < row.hi[0]; x++, i += step) {
+            for (int c = first; c < first + count; c++, raw += in->header.bytes) {
+                double value = ovl_npy_value(&in->header, raw);
+                OVL_REQUIRE(
+                    ovl_npy_store(field->type, in->values, i * field->components + c, value),
+                    "'%s' has the value %.17g, which a field of %s cannot hold", in->path, value,
+                    ovl_type_name(field->type));
+            }
         }
     }
-}
-
-static ovl_status check_shape(const input *in, const ovl_field_info *field) {
-    OVL_REQUIRE(in->header.axes == field->axes, "'%s' has %d dimensions, but the field has %d",
-                in->path, in->header.axes, field->axes);
-    for (int a = 0; a < OVL_AXES; a++)
-        OVL_REQUIRE(in->header.cells[a] == ovl_box_length(&field->framed, a),
-                    "'%s' has %" PRId64 " cells along axis %d, but the field has %" PRId64
-                    " with its frame",
-                    in->path, in->header.cells[a], a, ovl_box_length(&field->framed, a));
     return OVL_OK;
 }
 
-static ovl_status read_pieces(const input *in, ovl_field *field, const ovl_field_info *info) {
+/* In Fortran's order each component is an array of its own. */
+static ovl_status read_piece(const input *in, const ovl_box *in_file) {
     const ovl_npy_header *header = &in->header;
-    ovl_array_file file = {in->fd, header->start, header->bytes, reorder(header, &info->framed)};
-    ovl_box mine = reorder(header, &info->owned);
-    bool verbatim = header->kind == 'f' && header->bytes == ovl_type_bytes(info->type) &&
-                    !header->swapped && !header->fortran;
-    for (ovl_box in_file = {0}; ovl_box_next_piece(&mine, OVL_PIECE_CELLS, &in_file);) {
-        if (!ovl_array_move(&file, &in_file, verbatim ? in->values : in->raw, false))
+    const ovl_field_info *field = &in->field;
+    int adjacent = header->fortran ? 1 : field->components;
+    ovl_array_file file = {in->fd, header->start, (int64_t)adjacent * header->bytes,
+                           reorder(in, &field->framed)};
+    ovl_npy_header ours;
+    OVL_TRY(ovl_npy_header_of(field, &ours));
+    bool verbatim = header->kind == ours.kind && header->bytes == ours.bytes && !header->swapped &&
+                    !header->fortran;
+    for (int c = 0; c < field->components; c += adjacent) {
+        if (!ovl_array_move(&file, in_file, verbatim ? in->values : in->raw, false))
             return OVL_FAIL(OVL_ERR_IO, "cannot read '%s': %s", in->path, strerror(errno));
         if (!verbatim)
-            convert(in, &in_file, info->type);
-        ovl_box piece = reorder(header, &in_file);
+            OVL_TRY(convert(in, in_file, c, adjacent));
+        file.start += ovl_box_cells(&file.whole) * file.cell_bytes;
+    }
+    return OVL_OK;
+}
+
+/* This rank also holds the values on its high seams. Where a periodic axis ends, those are the
+ * file's first. Loads the part that lies past the end on just the axes in the set `wrapped`. */
+static ovl_status load_part(const input *in, ovl_field *field, int wrapped) {
+    const ovl_field_info *info = &in->field;
+    ovl_box part = info->owned;
+    int64_t shift[OVL_AXES] = {0};
+    for (int a = 0; a < OVL_AXES; a++) {
+        int64_t held = ovl_max(part.hi[a], info->tile.hi[a]);
+        part.hi[a] = ovl_min(held, info->framed.hi[a]);
+        if (wrapped >> a & 1) {
+            shift[a] = info->framed.hi[a];
+            part.lo[a] = 0;
+            part.hi[a] = held - shift[a];
+        }
+    }
+    part = reorder(in, &part);
+    for (ovl_box in_file = {0}; ovl_box_next_piece(&part, ovl_piece_cells(info), &in_file);) {
+        OVL_TRY(read_piece(in, &in_file));
+        ovl_box piece = reorder(in, &in_file);
+        for (int a = 0; a < OVL_AXES; a++) {
+            piece.lo[a] += shift[a];
+            piece.hi[a] += shift[a];
+        }
         OVL_TRY(ovl_field_write(field, &piece, in->values));
     }
     return OVL_OK;
 }
 
+static ovl_status load_parts(input *in, ovl_field *field) {
+    size_t elements = ovl_piece_cells(&in->field) * in->field.components;
+    in->raw = calloc(elements, in->header.bytes);
+    in->values = calloc(elements, in->field.element_bytes);
+    OVL_TRY(OVL_ALLOCATED(in->raw && in->values));
+    for (int wrapped = 0; wrapped < 1 << OVL_AXES; wrapped++)
+        OVL_TRY(load_part(in, field, wrapped));
+    return OVL_OK;
+}
+
 ovl_status ovl_npy_load(ovl_field *field, const char *path) {
-    ovl_field_info info = OVL_INIT(ovl_field_info);
-    OVL_TRY(ovl_field_describe(field, &info));
+    input in = {.path = path, .fd = -1, .field = OVL_INIT(ovl_field_info)};
+    OVL_TRY(ovl_field_describe(field, &in.field));
     ovl_group group;
-    OVL_TRY(ovl_io_group(info.context, &group));
-    input in = {.path = path, .fd = -1};
+    OVL_TRY(ovl_io_group(in.field.context, &group));
     ovl_status status = open_input(&in);
-    status = ovl_group_agree(&group, status ? status : check_shape(&in, &info));
+    status = ovl_group_agree(&group, status ? status : check_shape(&in));
     if (!status)
-        status = ovl_group_agree(&group, read_pieces(&in, field, &info));
+        status = ovl_group_agree(&group, load_parts(&in, field));
     close_input(&in);
     return status;
 }

@@ -1,13 +1,14 @@
 #include "core/file.h"
 #include "io/array.h"
 #include "io/draft.h"
-#include "io/npy_format.h"
+#include "io/npy_values.h"
 #include "overlap_io.h"
 
 #include <stdlib.h>
 
 typedef struct {
     ovl_field_info field;
+    int64_t cell_bytes;
     ovl_npy_header header;
     char text[OVL_NPY_HEADER_ROOM];
     ovl_draft draft;
@@ -18,20 +19,19 @@ static ovl_status open_output(output *out, const ovl_field *field, const char *p
     info->size = sizeof *info;
     OVL_TRY(ovl_field_describe(field, info));
     ovl_npy_header *header = &out->header;
-    *header =
-        (ovl_npy_header){.kind = 'f', .bytes = ovl_type_bytes(info->type), .axes = info->axes};
-    for (int a = 0; a < OVL_AXES; a++)
-        header->cells[a] = ovl_box_length(&info->framed, a);
+    OVL_TRY(ovl_npy_header_of(info, header));
+    out->cell_bytes = (int64_t)info->components * header->bytes;
     ovl_npy_compose(header, out->text);
     return ovl_draft_open(&out->draft, info->context, path,
-                          header->start + ovl_box_cells(&info->framed) * header->bytes);
+                          header->start + ovl_box_cells(&info->framed) * out->cell_bytes);
 }
 
 static ovl_status write_output(const output *out, ovl_field *field, char *values) {
     OVL_TRY(OVL_ALLOCATED(values));
     const ovl_draft *draft = &out->draft;
-    ovl_array_file file = {draft->fd, out->header.start, out->header.bytes, out->field.framed};
-    for (ovl_box piece = {0}; ovl_box_next_piece(&out->field.owned, OVL_PIECE_CELLS, &piece);) {
+    ovl_array_file file = {draft->fd, out->header.start, out->cell_bytes, out->field.framed};
+    int64_t most = ovl_piece_cells(&out->field);
+    for (ovl_box piece = {0}; ovl_box_next_piece(&out->field.owned, most, &piece);) {
         OVL_TRY(ovl_field_read(field, &piece, values));
         if (!ovl_array_move(&file, &piece, values, true))
             return ovl_draft_failure(draft);
@@ -44,7 +44,7 @@ static ovl_status write_output(const output *out, ovl_field *field, char *values
 ovl_status ovl_npy_save(ovl_field *field, const char *path) {
     output out;
     OVL_TRY(open_output(&out, field, path));
-    char *values = calloc(OVL_PIECE_CELLS, out.header.bytes);
+    char *values = calloc(ovl_piece_cells(&out.field), out.cell_bytes);
     ovl_status status = write_output(&out, field, values);
     free(values);
     return ovl_draft_finish(&out.draft, status);
