@@ -1,4 +1,4 @@
-"""Runs overlap-jacobi, and solves its problems again with NumPy."""
+"""Runs the apps, and solves overlap-jacobi's problems again with NumPy."""
 
 import json
 import math
@@ -14,10 +14,15 @@ import numpy as np
 
 APP = str(Path("apps/overlap-jacobi").resolve())
 TYPES = {"f32": np.float32, "f64": np.float64}
+ON_GPU = os.environ["OVERLAP_DEVICE"] == "gpu"
+
+# NCCL accepts ranks that share a GPU if each claims to be a host of its own.
+OWN_HOSTS = ("sh", "-c", 'NCCL_HOSTID=rank$$ NCCL_SOCKET_IFNAME=lo exec "$@"', "sh")
 
 
-def launch(ranks, *words, env=None, wrapper=()):
-    command = [*shlex.split(os.environ["MPIEXEC"]), "-n", ranks, *wrapper, APP, *words]
+def launch(ranks, *words, env=None, wrapper=(), app="overlap-jacobi"):
+    program = Path(APP).with_name(app)
+    command = [*shlex.split(os.environ["MPIEXEC"]), "-n", ranks, *wrapper, program, *words]
     return subprocess.run(
         [str(word) for word in command],
         env={**os.environ, **(env or {})},
@@ -62,7 +67,18 @@ def solve(problem, size, kind, steps, given=None):
     return old, residuals
 
 
+def checksum(array):
+    """As docs/apps.md defines it."""
+    bits = array.ravel().view(f"u{array.itemsize}").astype(np.uint64)
+    z = bits + np.arange(1, bits.size + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    z = (z ^ z >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ z >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return f"{int((z ^ z >> np.uint64(31)).sum()):016x}"
+
+
 class AppTest(unittest.TestCase):
+    app = "overlap-jacobi"
+
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
@@ -74,7 +90,7 @@ class AppTest(unittest.TestCase):
         return self.folder / name
 
     def report(self, ranks, *words, **settings):
-        done = launch(ranks, "--json", *words, **settings)
+        done = launch(ranks, "--json", *words, app=self.app, **settings)
         self.assertEqual(done.returncode, 0, done.stderr)
         return json.loads(done.stdout)
 
@@ -93,16 +109,16 @@ class AppTest(unittest.TestCase):
         """One message names the cause, and no file comes or goes."""
         with self.subTest(words=words):
             before = set(self.folder.iterdir())
-            done = launch(ranks, *words, **settings)
+            done = launch(ranks, *words, app=self.app, **settings)
             self.assertEqual(done.returncode, status, done.stderr)
             self.assertEqual(done.stdout, "")
-            self.assertEqual(done.stderr.count("overlap-jacobi:"), 1, done.stderr)
+            self.assertEqual(done.stderr.count(f"{self.app}:"), 1, done.stderr)
             self.assertIn(cause, done.stderr)
             self.assertEqual(set(self.folder.iterdir()), before)
 
 
 def main():
-    if os.environ["OVERLAP_DEVICE"] == "gpu" and os.environ.get("OVERLAP_REQUIRE_GPU") != "1":
+    if ON_GPU and os.environ.get("OVERLAP_REQUIRE_GPU") != "1":
         probe = launch(1, "--size", 64, "--steps", 0)
         if probe.returncode == 2:
             print(probe.stderr)

@@ -1,12 +1,9 @@
 """What only a GPU shows: the choice of transport, and tiles that take many waves of blocks."""
 
-from app_support import AppTest, main
+from app_support import OWN_HOSTS, AppTest, main
 
 AUTOMATIC = {"OVERLAP_DEVICE": "", "OVERLAP_TRANSPORT": ""}
 SMALL = ("--size", 200, "--random", 1, "--steps", 150)
-
-# NCCL accepts ranks that share a GPU if each claims to be a host of its own.
-OWN_HOSTS = ("sh", "-c", 'NCCL_HOSTID=rank$$ NCCL_SOCKET_IFNAME=lo exec "$@"', "sh")
 
 
 class Gpus(AppTest):

@@ -1,18 +1,9 @@
 """overlap-jacobi's values against NumPy's, bit for bit, on the back end under test."""
 
 import numpy as np
-from app_support import TYPES, AppTest, main, solve
+from app_support import TYPES, AppTest, checksum, main, solve
 
 PROBLEMS = ("laplace", "ring", "polybench")
-
-
-def checksum(array):
-    """As docs/jacobi.md defines it."""
-    bits = array.ravel().view(f"u{array.itemsize}").astype(np.uint64)
-    z = bits + np.arange(1, bits.size + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    z = (z ^ z >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ z >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return f"{int((z ^ z >> np.uint64(31)).sum()):016x}"
 
 
 class Results(AppTest):

@@ -1,0 +1,89 @@
+"""The command lines and reports of the apps with kernels of their own."""
+
+import json
+
+import numpy as np
+from app_support import AppTest, launch, main
+from kernel_models import at_rest
+
+SMALL = ("--size", "14x12", "--steps", 3)
+
+
+class EitherApp:
+    def test_the_report_has_the_keys_of_overlap_jacobi_and_its_own(self):
+        report = self.report(2, *SMALL, "--fuse", 1, "--check-every", 1, "--layout", "1x2")
+        common = json.loads(launch(1, *SMALL, "--json").stdout)
+        self.assertEqual(set(report) - set(self.own_keys), set(common))
+        used = {"size": [14, 12], "layout": [1, 2], "fuse": 1, "schedule": "exchange-first"}
+        self.assertEqual({key: report[key] for key in used}, used)
+        rate = 14 * 12 * report.get("iterations", 3) / report["seconds"] / 1e9
+        self.assertAlmostEqual(report["gcells_per_s"] / rate, 1, places=6)
+        done = launch(3, *SMALL, "--fuse", "auto", "--progress", "bar", app=self.app)
+        lines = dict(line.split(maxsplit=1) for line in done.stdout.splitlines())
+        self.assertEqual(lines["checksum"], report["checksum"])
+        for key in self.own_keys:
+            self.assertEqual(float(lines[key]), report[key])
+        self.assertIn("step 3 of 3", done.stderr)
+
+    def test_defaults_are_those_in_the_help(self):
+        report, text = self.report(1, "--steps", 0), launch(2, "--help", app=self.app).stdout
+        self.assertEqual([report[key] for key in ("size", "type")], [[self.side] * 2, "f64"])
+        self.assertEqual((report["residual"], report["converged"]), (None, False))
+        self.assertEqual(text.count(f"Usage: mpiexec -n RANKS {self.app}"), 1)
+        self.assertIn(f"({self.side}x{self.side})", text)
+        self.assertNotIn("NVIDIA", text)
+
+    def test_the_variable_stands_in_for_an_automatic_schedule(self):
+        env = {"OVERLAP_SCHEDULE": "edges-first"}
+        for option, used in (("auto", "edges-first"), ("serial", "serial")):
+            report = self.report(2, *SMALL, "--schedule", option, env=env)
+            self.assertEqual(report["schedule"], used)
+        self.assert_refused("OVERLAP_SCHEDULE", *SMALL, env={"OVERLAP_SCHEDULE": "fast"})
+
+    def test_a_seed_gives_the_same_start_on_any_layout(self):
+        words = ("--size", "30x20", "--steps", 0, "--random")
+        _, one = self.result(1, *words, 7)
+        self.assert_same_bits(self.result(4, *words, 7, "--layout", "2x2")[1], one)
+        self.assertEqual(np.unique([one, self.result(1, *words, 8)[1]]).size, 2 * one.size)
+        self.assertTrue(self.is_a_random_start(one))
+
+    def test_what_cannot_apply_is_refused(self):
+        for cause, *words in (
+            ("--fuse cannot be above 1", "--fuse", 2),
+            ("f64|f32", "--type", "i32"),
+            ("--problem", "--problem", "laplace"),
+            ("unknown option", "-nx", 8),
+            ("needs 6 ranks", "--layout", "2x3"),
+            ("bytes", "--size", 10000000),
+            ("No such file", "--steps", "1e15", "--output", self.folder / "missing" / "a.npy"),
+        ):
+            self.assert_refused(cause, *words)
+
+
+class Conduction(EitherApp, AppTest):
+    app, side, own_keys = "overlap-conduction", 250, ("value", "iterations")
+
+    def is_a_random_start(self, u):
+        return u.min() >= 0 and u.max() < 1
+
+    def test_unfit_requests_are_explained(self):
+        self.assert_refused("every iteration is tested", "--check-every", 5)
+        self.assert_refused("3 dimensions", "--input", self.save(np.ones((4, 5, 9))))
+        self.assert_refused("5x4", "--input", self.save(np.ones((4, 5))), "--size", 7)
+
+
+class Lbm(EitherApp, AppTest):
+    app, side, own_keys = "overlap-lbm", 128, ("mean_speed",)
+
+    def is_a_random_start(self, f):
+        return np.abs(f / at_rest(30, 20) - 1).max() <= 0.05
+
+    def test_unfit_requests_are_explained(self):
+        self.assert_refused("at least 3x3", "--size", "2x9")
+        for shape in ((4, 9), (9, 4, 5), (2, 4, 5, 9)):
+            self.assert_refused("(NY, NX, 9)", "--input", self.save(np.ones(shape)))
+        self.assert_refused("5x4", "--input", self.save(at_rest(5, 4)), "--size", 7)
+
+
+if __name__ == "__main__":
+    main()

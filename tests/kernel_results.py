@@ -1,0 +1,161 @@
+"""The apps with kernels of their own against published values, and against NumPy bit for bit."""
+
+import os
+import unittest
+
+import numpy as np
+from app_support import ON_GPU, OWN_HOSTS, AppTest, checksum, main
+from kernel_models import at_rest, conduction, lbm, tealeaf
+
+OVER_NCCL = os.environ.get("OVERLAP_TRANSPORT") == "nccl"
+CHECKED = {"OVERLAP_CHECK": "1"}
+
+# Each run on a GPU takes a second or two to start, so it gets the few cases that differ most.
+cpu_only = unittest.skipIf(ON_GPU, "the device plays no part")
+
+
+class KernelTest(AppTest):
+    def check(self, layout, schedule, given, steps, wanted, *words, **settings):
+        with self.subTest(layout=layout, schedule=schedule, shape=given.shape, type=given.dtype):
+            (px, py), (array, figures) = layout, wanted
+            if OVER_NCCL and px * py > 1:
+                settings["wrapper"] = OWN_HOSTS
+            words += ("--input", self.save(given), "--steps", steps, "--schedule", schedule)
+            report, got = self.result(px * py, *words, "--layout", f"{px}x{py}", **settings)
+            self.assert_same_bits(got, np.ascontiguousarray(array))
+            figures = {**figures, "checksum": checksum(array), "schedule": schedule}
+            self.assertEqual({key: report[key] for key in figures}, figures)
+
+    def check_layouts(self, draw):
+        """`draw` gives the rest of a case, for a type."""
+        cases = [((2, 2), "exchange-first", np.float64), ((2, 1), "edges-first", np.float32)]
+        if not ON_GPU:
+            cases += [
+                ((1, 1), "edges-first", np.float64),
+                ((1, 3), "serial", np.float32),
+                ((3, 2), "edges-first", np.float64),
+                ((5, 1), "exchange-first", np.float32),
+            ]
+        for index, (layout, schedule, real) in enumerate(cases):
+            self.check(layout, schedule, *draw(real), env=CHECKED if index % 2 else None)
+
+
+class Conduction(KernelTest):
+    app = "overlap-conduction"
+
+    def test_the_published_values(self):
+        for ranks, words, value in (
+            (1, (), 106.27221178646569),
+            (4, ("--size", 10), 157.55084183279294),
+        )[: 1 if ON_GPU else 2]:
+            report = self.report(ranks, *words)
+            self.assertAlmostEqual(report["value"] / value, 1, delta=1e-12)
+            self.assertEqual((report["steps"], report["converged"]), (10, True))
+
+    def test_random_input_on_slabs_and_blocks(self):
+        steps, tolerance = (1, 1e-4) if ON_GPU else (3, 1e-15)
+
+        def draw(real):
+            given = self.rng.random((23, 37)).astype(real)
+            return given, steps, conduction(given, steps, tolerance), "--tol", tolerance
+
+        self.check_layouts(draw)
+
+    @unittest.skipIf(ON_GPU and not OVER_NCCL, "the transport plays no part")
+    def test_a_tile_of_many_blocks_or_threads(self):
+        given = self.rng.random((2051, 2100) if ON_GPU else (150, 301))
+        wanted, env = conduction(given, 1, 0.1), {"OVERLAP_THREADS": "3"}
+        self.check((1, 1), "serial", given, 1, wanted, "--tol", 0.1, env=env)
+
+    @cpu_only
+    def test_its_own_start_on_cells_that_straddle_the_rectangles(self):
+        for nx, ny, ranks in ((33, 47, 3), (1, 9, 2), (1, 1, 1)):
+            report, got = self.result(ranks, "--size", f"{nx}x{ny}", "--steps", 2)
+            wanted, figures = conduction(tealeaf(nx, ny)[1], 2)
+            self.assert_same_bits(got, wanted)
+            self.assertEqual({key: report[key] for key in figures}, figures)
+
+    @cpu_only
+    def test_a_solve_stops_at_the_exact_iteration_wherever_that_is_in_a_batch(self):
+        given, places = self.rng.random((40, 40)), {}
+        for tolerance in (1, *(0.6**n for n in range(1, 40))):
+            wanted = conduction(given, 1, tolerance)
+            places.setdefault(wanted[1]["iterations"], (wanted, "--tol", tolerance))
+        for iterations in (0, 1, 7, 8, 9, 16):
+            self.check((2, 1), "exchange-first", given, 1, *places[iterations])
+
+    @cpu_only
+    def test_a_tolerance_that_cannot_be_met_ends_with_the_right_value(self):
+        for kind, error in (("f64", 1e-12), ("f32", 1e-6)):
+            report = self.report(2, "--size", 10, "--tol", 0, "--type", kind)
+            self.assertFalse(report["converged"])
+            self.assertAlmostEqual(report["value"] / 157.55084183279294, 1, delta=error)
+        for spoiler in (np.nan, np.inf):
+            given = self.rng.random((9, 9))
+            given[3, 3] = spoiler
+            report = self.report(2, "--input", self.save(given))
+            figures = [report[key] for key in ("value", "residual", "converged", "iterations")]
+            self.assertEqual(figures, [None, None, False, 0])
+
+
+class Lbm(KernelTest):
+    app = "overlap-lbm"
+
+    def stirred(self, nx, ny, real=np.float64):
+        f = at_rest(nx, ny) * self.rng.uniform(0.9, 1.1, (ny, nx, 9))
+        f[-2, ::3, 3] = 5e-5  # too little to be pushed
+        return f.astype(real)
+
+    def test_the_published_values(self):
+        for ranks, words, speed in (
+            (1, ("--loopback", "--schedule", "exchange-first"), 2.914442536012e-03),
+            (4, ("--steps", 1), 1.094269153342e-05),
+        )[: 1 if ON_GPU else 2]:
+            report = self.report(ranks, *words)
+            self.assertAlmostEqual(report["mean_speed"] / speed, 1, delta=1e-10)
+
+    def test_random_input_on_slabs_and_blocks(self):
+        def draw(real):
+            given, steps = self.stirred(29, 17, real), 20 + (real == np.float32)
+            return given, steps, lbm(given, steps)
+
+        self.check_layouts(draw)
+
+    @unittest.skipIf(ON_GPU and not OVER_NCCL, "the transport plays no part")
+    def test_a_tile_of_many_blocks_or_threads(self):
+        given = self.stirred(*((1100, 703) if ON_GPU else (301, 150)), np.float32)
+        wanted, env = lbm(given, 3), {"OVERLAP_THREADS": "3"}
+        self.check((1, 1), "edges-first", given, 3, wanted, "--loopback", env=env)
+
+    @cpu_only
+    def test_the_driven_row_on_a_seam_and_tiles_of_one_cell(self):
+        for schedule in ("edges-first", "exchange-first"):
+            for size, layout in (((9, 5), (1, 5)), ((3, 3), (3, 2))):
+                given = self.stirred(*size)
+                self.check(layout, schedule, given, 6, lbm(given, 6), env=CHECKED)
+
+    @cpu_only
+    def test_its_own_start_and_a_restart_on_another_layout(self):
+        _, half = self.result(4, "--size", "21x16", "--steps", 15, "--layout", "2x2")
+        whole = lbm(at_rest(21, 16), 30)
+        self.check((3, 1), "serial", np.asfortranarray(half), 15, whole)
+        self.check((1, 2), "serial", half, 0, lbm(half, 0))
+
+    @cpu_only
+    def test_a_tolerance_is_exact_to_the_last_bit(self):
+        given = self.stirred(12, 10)
+        residuals = [lbm(given, steps)[1]["residual"] for steps in range(1, 41)]
+        for tolerance, every in (
+            (residuals[20], 1),
+            (float(np.nextafter(residuals[20], 0)), 1),
+            (residuals[20], 4),
+        ):
+            steps = next(n for n in range(every, 41, every) if residuals[n - 1] <= tolerance)
+            array, figures = lbm(given, steps)
+            wanted = array, {**figures, "steps": steps, "converged": True}
+            words = ("--tol", tolerance, "--check-every", every)
+            self.check((2, 1), "edges-first", given, 1000, wanted, *words)
+
+
+if __name__ == "__main__":
+    main()
