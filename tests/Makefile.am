@@ -8,6 +8,7 @@ cpu_tests = \
 	tests/halo-cpuloop-2.mpi tests/refusals-cpu-2.mpi \
 	tests/reduce-cpu-1.mpi tests/reduce-cpu-2.mpi tests/reduce-cpu-3.mpi \
 	tests/reduce-cpu-4.mpi tests/reduce-cpu-6.mpi \
+	tests/npy-cpu-1.mpi tests/npy-cpu-4.mpi tests/kernel_results-cpu.app tests/kernel_options-cpu.app \
 	tests/jacobi_results-cpu.app tests/jacobi_options-cpu.app tests/jacobi_files-cpu.app
 gpu_tests = \
 	tests/stencil-ncclloop-1.mpi \
@@ -18,6 +19,7 @@ gpu_tests = \
 	tests/halo-ncclloop-1.mpi tests/halo-nccl-2.mpi tests/halo-nccl-4.mpi \
 	tests/halo-gpu-1.mpi tests/halo-gpu-4.mpi tests/refusals-gpu-2.mpi \
 	tests/reduce-ncclloop-1.mpi tests/reduce-nccl-3.mpi tests/reduce-gpu-2.mpi \
+	tests/npy-gpu-1.mpi tests/kernel_results-gpu.app tests/kernel_results-nccl.app \
 	tests/jacobi_results-gpu.app tests/jacobi_gpus-nccl.app
 $(unit_tests) $(cpu_tests) $(gpu_tests):
 
@@ -44,6 +46,10 @@ tests_stencil_SOURCES = tests/stencil.c tests/model.c tests/model.h tests/trial.
 	$(harness)
 tests_stencil_LDADD = lib/liboverlap.la $(CHECK_LIBS)
 
+check_PROGRAMS += tests/npy
+tests_npy_SOURCES = tests/npy.c $(harness)
+tests_npy_LDADD = lib/liboverlap-io.la lib/liboverlap.la $(CHECK_LIBS)
+
 if HAVE_CUDA
 check_PROGRAMS += tests/cuda_kernels
 tests_cuda_kernels_SOURCES = tests/cuda_kernels.c tests/model.c tests/model.h $(harness)
@@ -55,6 +61,7 @@ include tests/patterns/Makefile.am
 
 EXTRA_DIST += tests/launch tests/exports.sh tests/app_support.py tests/jacobi_files.py \
 	tests/jacobi_gpus.py tests/jacobi_options.py tests/jacobi_results.py
+EXTRA_DIST += tests/kernel_models.py tests/kernel_options.py tests/kernel_results.py
 
 clean-local:
 	rm -rf tests/cache

@@ -12,6 +12,7 @@ CHECKED = {"OVERLAP_CHECK": "1"}
 
 # Each run on a GPU takes a second or two to start, so it gets the few cases that differ most.
 cpu_only = unittest.skipIf(ON_GPU, "the device plays no part")
+one_transport = unittest.skipIf(ON_GPU and not OVER_NCCL, "it runs over NCCL")
 
 
 class KernelTest(AppTest):
@@ -43,6 +44,7 @@ class KernelTest(AppTest):
 class Conduction(KernelTest):
     app = "overlap-conduction"
 
+    @one_transport
     def test_the_published_values(self):
         for ranks, words, value in (
             (1, (), 106.27221178646569),
@@ -61,9 +63,9 @@ class Conduction(KernelTest):
 
         self.check_layouts(draw)
 
-    @unittest.skipIf(ON_GPU and not OVER_NCCL, "the transport plays no part")
+    @one_transport
     def test_a_tile_of_many_blocks_or_threads(self):
-        given = self.rng.random((2051, 2100) if ON_GPU else (150, 301))
+        given = self.rng.random((8203, 257) if ON_GPU else (150, 301))
         wanted, env = conduction(given, 1, 0.1), {"OVERLAP_THREADS": "3"}
         self.check((1, 1), "serial", given, 1, wanted, "--tol", 0.1, env=env)
 
@@ -106,6 +108,7 @@ class Lbm(KernelTest):
         f[-2, ::3, 3] = 5e-5  # too little to be pushed
         return f.astype(real)
 
+    @one_transport
     def test_the_published_values(self):
         for ranks, words, speed in (
             (1, ("--loopback", "--schedule", "exchange-first"), 2.914442536012e-03),
@@ -121,7 +124,7 @@ class Lbm(KernelTest):
 
         self.check_layouts(draw)
 
-    @unittest.skipIf(ON_GPU and not OVER_NCCL, "the transport plays no part")
+    @one_transport
     def test_a_tile_of_many_blocks_or_threads(self):
         given = self.stirred(*((1100, 703) if ON_GPU else (301, 150)), np.float32)
         wanted, env = lbm(given, 3), {"OVERLAP_THREADS": "3"}
