@@ -2,8 +2,8 @@
 # binary of the kernels that need no rule.
 sweep_text = kernels/pass.h kernels/rule.h kernels/maths.h kernels/sweep_cpu.c \
 	kernels/patch.cuh kernels/sweep_single.cuh kernels/sweep_fused.cuh
-builtin_sources = kernels/builtin.cu kernels/builtin.h kernels/columns.cuh kernels/exact_sum.h \
-	kernels/moves.cuh kernels/pass.h kernels/tally.cuh kernels/tally.h
+builtin_sources = kernels/builtin.cu kernels/builtin.h kernels/digits.h kernels/exact_sum.h \
+	kernels/moves.cuh kernels/pass.h kernels/tally.cuh kernels/tally.h kernels/totals.cuh
 embedded = $(sweep_text)
 
 if HAVE_CUDA
@@ -21,5 +21,5 @@ kernels/embedded.c: kernels/embed.sh $(embedded) Makefile
 		`for f in $(embedded); do test -f $$f && echo $$f || echo $(srcdir)/$$f; done` >$@.tmp && \
 		mv $@.tmp $@
 
-EXTRA_DIST += kernels/embed.sh kernels/partials.h $(sweep_text) $(builtin_sources)
+EXTRA_DIST += kernels/embed.sh $(sweep_text) $(builtin_sources)
 CLEANFILES += kernels/embedded.c kernels/builtin.fatbin

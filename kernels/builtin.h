@@ -7,8 +7,10 @@
 
 #ifdef __CUDACC__
 #define OVL_SHARED static __host__ __device__ inline
+#define OVL_ROLLED _Pragma("unroll 1")
 #else
 #define OVL_SHARED static inline
+#define OVL_ROLLED
 #endif
 
 enum {

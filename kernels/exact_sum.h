@@ -1,7 +1,7 @@
 /* A sum of doubles with no rounding, and so the same in any order.
  *
  * The sum is a fixed-point number that spans all doubles: bin b counts units of 2^(32b - 1074), and
- * has 31 spare bits for carries. Threads keep quicker forms of it, and add those to the bins.
+ * has 31 spare bits for carries. digits.h has the form in which threads add their terms.
  */
 #ifndef OVL_KERNELS_EXACT_SUM_H
 #define OVL_KERNELS_EXACT_SUM_H
@@ -20,28 +20,6 @@ OVL_SHARED void ovl_bin_add(long long *bin, long long amount) {
 #else
     *bin += amount;
 #endif
-}
-
-/* An infinity counts in the bin of its sign, and a NaN in both. */
-OVL_SHARED void ovl_bins_add(long long *bins, double value) {
-    unsigned long long bits;
-    memcpy(&bits, &value, sizeof bits);
-    int exponent = (int)(bits >> 52 & 0x7ff);
-    unsigned long long digits = bits & ((1ULL << 52) - 1);
-    if (exponent == 0x7ff) {
-        ovl_bin_add(&bins[OVL_PLUS_BIN], !(value < 0));
-        ovl_bin_add(&bins[OVL_MINUS_BIN], !(value > 0));
-        return;
-    }
-    if (exponent) {
-        digits |= 1ULL << 52;
-        exponent--;
-    }
-    long long sign = bits >> 63 ? -1 : 1, *bin = &bins[exponent / 32];
-    unsigned long long upper = digits >> (32 - exponent % 32);
-    ovl_bin_add(bin, sign * (long long)(digits << exponent % 32 & 0xffffffff));
-    ovl_bin_add(bin + 1, sign * (long long)(upper & 0xffffffff));
-    ovl_bin_add(bin + 2, sign * (long long)(upper >> 32));
 }
 
 /* Adds bin b of another sum, whose content is `amount`, carrying its upper half into the next. */

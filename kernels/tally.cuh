@@ -1,6 +1,5 @@
 // Reductions on the GPU. A warp takes a run of stretches of rows.
-#include "columns.cuh"
-#include "tally.h"
+#include "totals.cuh"
 
 // Index 0 counts stretches along a row.
 struct Walk {
@@ -75,7 +74,7 @@ static __device__ void add_terms(const ovl_operand &operand, Total &total) {
     }
 }
 
-template <class Number> static __device__ void sum(const ovl_operand &operand, Column &total) {
+template <class Number> static __device__ void sum(const ovl_operand &operand, Sum &total) {
     if (operand.operation == OVL_SUM)
         add_terms<Number, OVL_SUM, 1>(operand, total);
     else if (operand.operation == OVL_L2_NORM)
@@ -87,24 +86,6 @@ template <class Number> static __device__ void sum(const ovl_operand &operand, C
     else
         add_terms<Number, OVL_ERROR_NORM, 3>(operand, total);
 }
-
-struct Maximum {
-    long long key = OVL_NO_KEY;
-
-    __device__ void make_room(int) {
-    }
-
-    __device__ void add(double term) {
-        key = ovl_key_max(key, term);
-    }
-
-    __device__ void flush(long long *total) {
-        for (int half = LANES / 2; half; half /= 2)
-            key = max(key, __shfl_down_sync(ALL_LANES, key, half));
-        if (threadIdx.x % LANES == 0 && key != OVL_NO_KEY)
-            atomicMax(total, key);
-    }
-};
 
 template <class Number>
 static __device__ void maximise(const ovl_operand &operand, Maximum &total) {
@@ -133,7 +114,7 @@ extern "C" __global__ void __launch_bounds__(OVL_TALLY_THREADS, 5)
     __shared__ Columns columns;
     const ovl_operand &operand = operands.of[blockIdx.y];
     if (ovl_operation_sums(operand.operation)) {
-        Column total(columns);
+        Sum total(columns);
         with_type(operand.type, [&](auto number) { sum<decltype(number)>(operand, total); });
         total.flush(tally->bins[blockIdx.y]);
     } else {

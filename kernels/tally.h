@@ -3,7 +3,7 @@
 #ifndef OVL_KERNELS_TALLY_H
 #define OVL_KERNELS_TALLY_H
 
-#include "exact_sum.h"
+#include "digits.h"
 
 #include <limits.h>
 

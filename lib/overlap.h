@@ -137,7 +137,8 @@ typedef struct {
 } ovl_context_info;
 
 /* Collective. Adopts the calling thread's current CUDA context. With none, it picks a GPU by the
- * rank's number on its node. Later calls leave that CUDA context current. */
+ * rank's number on its node. Later calls leave that CUDA context current. NCCL works only in a
+ * primary context, such as the CUDA run-time's; any other gets the MPI transport. */
 OVL_API ovl_status ovl_context_create(const ovl_context_config *config, ovl_context **context);
 OVL_API ovl_status ovl_context_describe(const ovl_context *context, ovl_context_info *info);
 
@@ -268,7 +269,8 @@ OVL_API ovl_status ovl_field_scatter(ovl_field *field, const ovl_box *box, int r
 /* The value of a component of a cell within `framed`. It is then converted to the field's type. */
 typedef double (*ovl_value_fn)(const int64_t cell[OVL_AXES], int component, void *user);
 
-/* Collective. Sets `framed`. Calls value on this thread, for this rank's cells. */
+/* Collective. Sets `framed`, and every holder's copy of the values on seams. Calls value on this
+ * thread, for this rank's cells. */
 OVL_API ovl_status ovl_field_fill(ovl_field *field, ovl_value_fn value, void *user);
 
 /* Collective. A hash of the values and positions in a box, given as to ovl_field_gather. It does

@@ -1,9 +1,9 @@
 /* The parts that need neither MPI nor a device: boxes, layouts, binding and exact sums. */
 #include "core/binding.h"
+#include "digits.h"
 #include "grid/split.h"
 #include "grid/storage.h"
 #include "harness.h"
-#include "partials.h"
 
 #include <float.h>
 #include <math.h>
@@ -108,10 +108,15 @@ END_TEST
 
 static double exact_sum(const double *values, int count) {
     long long bins[OVL_BINS] = {0};
-    ovl_partials partials = {0};
-    for (int i = 0; i < count; i++)
-        ovl_exact_add(&partials, bins, values[i]);
-    ovl_exact_flush(&partials, bins);
+    long long digits[OVL_DIGITS] = {0};
+    ovl_digits sum = {digits, 1};
+    for (int i = 0; i < count; i++) {
+        ovl_digits_make_room(&sum, 1);
+        ovl_digits_add(&sum, values[i]);
+    }
+    ovl_bins_add_special(bins, sum.special);
+    for (int d = 0; d < OVL_DIGITS; d++)
+        ovl_bins_add_digit(bins, d, digits[d], 0);
     return ovl_bins_round(bins);
 }
 #define SUM(...) exact_sum((double[]){__VA_ARGS__}, COUNT(((double[]){__VA_ARGS__})))
@@ -138,6 +143,19 @@ START_TEST(exact_sums_round_once) {
 }
 END_TEST
 
+START_TEST(full_digits_carry_at_every_exponent) {
+    enum { TERMS = 8192 };
+    static double values[TERMS];
+    for (int exponent = -1074; exponent < 950; exponent++) {
+        double value = ldexp(exponent % 2 ? 0x1p53 - 1 : 1 - 0x1p53, exponent);
+        for (int i = 0; i < TERMS; i++)
+            values[i] = value;
+        if (exact_sum(values, TERMS) != value * TERMS)
+            ck_abort_msg("wrong at 2^%d", exponent);
+    }
+}
+END_TEST
+
 START_TEST(exact_sums_ignore_order) {
     enum { TERMS = 5000 };
     static double values[TERMS], reversed[TERMS];
@@ -159,6 +177,7 @@ int main(void) {
         ranks_spread_over_the_gpus_they_see,
         ranks_share_the_cores_they_may_use,
         exact_sums_round_once,
+        full_digits_carry_at_every_exponent,
         exact_sums_ignore_order,
         NULL,
     };

@@ -1,5 +1,6 @@
 #include "arrays.h"
 
+#include <sched.h>
 #include <stdlib.h>
 
 enum { GAP = 0x5a };
@@ -149,6 +150,27 @@ char *read_array(const array *a) {
             ck_abort_msg("byte %d, in a gap of the array, was written", (int)i);
     free(bytes);
     return elements;
+}
+
+void expect_elements(const array *a, const char *wanted) {
+    char *got = read_array(a);
+    int size = a->info.element_bytes;
+    for (place p = first_place(&a->info.stored, a->info.components); !p.done; next_place(&p))
+        if (memcmp(got + p.index * size, wanted + p.index * size, size) != 0)
+            ck_abort_msg("rank %d: component %d of cell (%d, %d, %d) of a %s field of %dx%dx%d, "
+                         "centring %d, is wrong",
+                         world.rank, p.component, (int)p.cell[0], (int)p.cell[1], (int)p.cell[2],
+                         ovl_type_name(a->info.type), (int)a->info.cells.hi[0],
+                         (int)a->info.cells.hi[1], (int)a->info.cells.hi[2], a->info.centring);
+    free(got);
+}
+
+/* A blocking call would spin, and starve the ranks that share its core. */
+void gather_boxes(const ovl_box *mine, ovl_box all[MOST_RANKS]) {
+    MPI_Request request;
+    MPI_Iallgather(mine, sizeof *mine, MPI_BYTE, all, sizeof *mine, MPI_BYTE, world.comm, &request);
+    for (int done = 0; !done; sched_yield())
+        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
 }
 
 place first_place(const ovl_box *box, int components) {

@@ -7,7 +7,7 @@
 /* Fewer rounds where ranks take turns on a GPU. */
 int rounds(int on_the_cpu);
 
-enum { MOST_RANKS = 8 };
+enum { MOST_RANKS = 9 };
 
 typedef struct {
     ovl_grid_config config;
@@ -37,6 +37,10 @@ void close_array(array *a);
  * with the tests' own arithmetic, and reading it checks that its gaps are untouched. */
 void write_array(const array *a, const char *elements);
 char *read_array(const array *a);
+void expect_elements(const array *a, const char *wanted);
+
+/* Collective. */
+void gather_boxes(const ovl_box *mine, ovl_box all[MOST_RANKS]);
 
 typedef struct {
     ovl_box box;

@@ -1,10 +1,12 @@
-/* Every cell gets a code of its field and position, and every ghost at a seam is poisoned. After an
+/* The life of a plan: long messages, several in flight, and a field that moves.
+ *
+ * Every cell gets a code of its field and position, and every ghost at a seam is poisoned. After an
  * exchange, every stored cell is compared with what it should hold. */
 #include "harness.h"
 
 #include <stdlib.h>
 
-enum { POISON = -7, MOST_FIELDS = 5 };
+enum { POISON = -7, MOST_FIELDS = 3 };
 
 typedef struct {
     ovl_grid_config config;
@@ -87,43 +89,6 @@ static void exchange_and_check(setup *s, bool corners) {
     close_all(s);
 }
 
-/* With two ranks on a periodic axis both neighbours are one rank; with one, the rank itself. */
-START_TEST(a_torus_wraps_on_every_layout) {
-    for (int px = 1; px <= world.ranks; px++) {
-        for (int width = 1; width <= 2 && world.ranks % px == 0; width++) {
-            setup s =
-                open_grid(OVL_GRID(.periodic = {true, true}, .layout = {px}, .cells = {17, 13}));
-            add_field(&s, OVL_F64, (ovl_sides)OVL_ALL_SIDES(width));
-            exchange_and_check(&s, true);
-        }
-    }
-}
-END_TEST
-
-START_TEST(drawn_grids_fields_and_widths_match) {
-    draw_seed(1);
-    for (int round = 0; round < 30; round++) {
-        ovl_grid_config config = OVL_INIT(ovl_grid_config);
-        int axes = (int[]){2, 2, 1, 3}[round % 4], widest = draw(1, 4);
-        draw_layout(axes, config.layout);
-        for (int a = 0; a < axes; a++) {
-            config.periodic[a] = draw(0, 1);
-            config.cells[a] = draw(widest * config.layout[a], (widest + 4) * config.layout[a]);
-        }
-        setup s = open_grid(&config);
-        for (int f = draw(1, MOST_FIELDS); f; f--) {
-            ovl_sides ghosts;
-            for (int a = 0; a < OVL_AXES; a++) {
-                ghosts.lo[a] = draw(0, widest);
-                ghosts.hi[a] = draw(0, widest);
-            }
-            add_field(&s, draw(OVL_F64, OVL_F32), ghosts);
-        }
-        exchange_and_check(&s, draw(0, 1));
-    }
-}
-END_TEST
-
 /* Larger than the staging memory, and than MPI sends eagerly. */
 START_TEST(long_rows_travel_whole) {
     setup s = open_grid(
@@ -172,17 +137,6 @@ START_TEST(a_plan_follows_a_field_that_a_stencil_moves) {
 }
 END_TEST
 
-START_TEST(ghosts_wider_than_a_tile_are_refused_on_all_ranks) {
-    setup s = open_grid(OVL_GRID(.periodic = {true}, .cells = {4 * world.ranks - 1}));
-    OK(ovl_field_create(s.grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(4)), &s.fields[s.count++]));
-    ovl_halo *halo;
-    REFUSED(ovl_halo_create(OVL_HALO(.fields = s.fields, .count = 1), &halo), OVL_ERR_ARGUMENT,
-            "thinnest tile has 3");
-    ck_assert_ptr_null(halo);
-    close_all(&s);
-}
-END_TEST
-
 START_TEST(begin_and_end_must_alternate) {
     setup s = open_grid(OVL_GRID(.periodic = {true}, .cells = {12}));
     add_field(&s, OVL_F32, (ovl_sides)OVL_ALL_SIDES(1));
@@ -199,12 +153,9 @@ END_TEST
 
 int main(void) {
     const TTest *tests[] = {
-        a_torus_wraps_on_every_layout,
-        drawn_grids_fields_and_widths_match,
         long_rows_travel_whole,
         several_plans_can_be_in_flight,
         a_plan_follows_a_field_that_a_stencil_moves,
-        ghosts_wider_than_a_tile_are_refused_on_all_ranks,
         begin_and_end_must_alternate,
         NULL,
     };

@@ -42,12 +42,27 @@ static ovl_status inspect(ovl_device *device, ovl_cuda *cuda) {
                   CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu);
 }
 
+/* Retaining a primary context that is not active would create it. */
+static ovl_status find_if_secondary(ovl_device *device, const ovl_cuda *cuda) {
+    unsigned flags;
+    int active;
+    CUcontext primary;
+    device->secondary = true;
+    OVL_TRY(OVL_CU(cuDevicePrimaryCtxGetState, cuda->gpu, &flags, &active));
+    if (!active)
+        return OVL_OK;
+    OVL_TRY(OVL_CU(cuDevicePrimaryCtxRetain, &primary, cuda->gpu));
+    device->secondary = primary != cuda->context;
+    return OVL_CU(cuDevicePrimaryCtxRelease, cuda->gpu);
+}
+
 static ovl_status open_cuda(ovl_device *device, ovl_seat seat) {
     OVL_TRY(ovl_driver_open());
     ovl_cuda *cuda = device->state = calloc(1, sizeof *cuda);
     OVL_TRY(OVL_ALLOCATED(cuda));
     OVL_TRY(find_context(cuda, seat.rank));
     OVL_TRY(inspect(device, cuda));
+    OVL_TRY(find_if_secondary(device, cuda));
     OVL_TRY(ovl_cuda_load_builtin(cuda));
     return OVL_CU(cuStreamCreateWithPriority, &cuda->setup, CU_STREAM_NON_BLOCKING, 0);
 }

@@ -12,6 +12,7 @@
     X(cuInit) X(cuGetErrorString)                                                                  \
     X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute)                  \
     X(cuDeviceGetUuid_v2) X(cuDeviceGetPCIBusId) X(cuDevicePrimaryCtxRetain)                       \
+    X(cuDevicePrimaryCtxGetState) X(cuDevicePrimaryCtxRelease)                                     \
     X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuCtxGetDevice) X(cuCtxGetStreamPriorityRange)         \
     X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemGetInfo)                  \
     X(cuMemsetD8Async) X(cuPointerGetAttributes) X(cuCtxSynchronize) X(cuStreamIsCapturing)        \

@@ -16,6 +16,7 @@ typedef struct {
     char model[256];
     char target[128]; /* all that compiled code depends on, besides its source */
     ovl_gpu_identity identity;
+    bool secondary; /* the CUDA context is not its GPU's primary one */
     int threads;
 } ovl_device;
 

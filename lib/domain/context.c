@@ -89,7 +89,8 @@ static ovl_status choose_transport(ovl_context *context, ovl_transport_kind want
     OVL_TRY(count_gpus(context, &shared));
     if (wanted == OVL_TRANSPORT_MPI || (wanted == OVL_TRANSPORT_AUTO && shared))
         return OVL_OK;
-    ovl_status status = ovl_group_agree(&context->world, ovl_nccl_transport.probe(shared));
+    ovl_status status =
+        ovl_group_agree(&context->world, ovl_nccl_transport.probe(&context->device, shared));
     if (!status) {
         context->transport.ops = &ovl_nccl_transport;
         context->transport.place = OVL_ON_DEVICE;

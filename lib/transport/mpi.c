@@ -18,7 +18,7 @@ bool ovl_mpi_knows_gpus(void) {
     return query && query() == 1;
 }
 
-static ovl_status probe(bool shared_gpu) {
+static ovl_status probe(const ovl_device *device, bool shared_gpu) {
     return OVL_OK;
 }
 

@@ -19,8 +19,7 @@ static struct { FUNCTIONS(OVL_POINTER_TO) } nccl;
 
 #define NCCL(transport, function, ...) settle(transport, nccl.function(__VA_ARGS__), #function)
 
-/* Under NCCL_COMM_BLOCKING=0 a call may return before it is done. Any call may switch to the GPU's
- * primary context. */
+/* Under NCCL_COMM_BLOCKING=0 a call may return before it is done. */
 static ovl_status settle(const ovl_transport *transport, ncclResult_t result, const char *call) {
     while (result == ncclInProgress) {
         sched_yield();
@@ -28,7 +27,6 @@ static ovl_status settle(const ovl_transport *transport, ncclResult_t result, co
         if (asked != ncclSuccess)
             result = asked;
     }
-    transport->device->ops->enter(transport->device);
     if (result == ncclSuccess)
         return OVL_OK;
     return OVL_FAIL(OVL_ERR_TRANSPORT,
@@ -36,8 +34,12 @@ static ovl_status settle(const ovl_transport *transport, ncclResult_t result, co
                     call, nccl.ncclGetErrorString(result));
 }
 
-static ovl_status probe(bool shared_gpu) {
+static ovl_status probe(const ovl_device *device, bool shared_gpu) {
     static const ovl_symbol symbols[] = {FUNCTIONS(OVL_SYMBOL_OF)};
+    if (device->secondary)
+        return OVL_FAIL(OVL_ERR_UNAVAILABLE,
+                        "the nccl transport works only in a GPU's primary CUDA context, and the "
+                        "current one is another; use that one, or the mpi transport");
     /* NCCL accepts a shared GPU only if one of these tells it to. */
     if (shared_gpu && !ovl_setting_text("NCCL_HOSTID") &&
         !ovl_setting_text("NCCL_MULTI_RANK_GPU_ENABLE"))
@@ -85,6 +87,7 @@ static void close_nccl(ovl_transport *transport) {
 
 /* One group, or two ranks that both send first would wait for each other. */
 static ovl_status start(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
+    transport->device->ops->enter(transport->device);
     OVL_TRY(settle(transport, nccl.ncclGroupStart(), "ncclGroupStart"));
     ncclComm_t comm = transport->state;
     ncclResult_t result = ncclSuccess;

@@ -40,7 +40,7 @@ struct ovl_transport_ops {
     ovl_transport_kind kind;
     bool on_stream; /* it works on the stream alone: it never waits, and a graph can capture it */
     /* Whether this rank could use it; shared_gpu says that some ranks share a GPU. */
-    ovl_status (*probe)(bool shared_gpu);
+    ovl_status (*probe)(const ovl_device *device, bool shared_gpu);
     /* Collective. Close follows a failed open too. */
     ovl_status (*open)(ovl_transport *transport);
     void (*close)(ovl_transport *transport);

@@ -4,7 +4,8 @@ pattern_cpu_tests = \
 pattern_gpu_tests = \
 	tests/exchange_patterns-gpu-1.mpi tests/exchange_patterns-gpu-4.mpi \
 	tests/exchange_patterns-ncclloop-1.mpi tests/exchange_patterns-nccl-2.mpi \
-	tests/cuda_usage-gpuloop-1.mpi tests/cuda_usage-ncclloop-1.mpi tests/cuda_usage-nccl-2.mpi
+	tests/cuda_usage-gpuloop-1.mpi tests/cuda_usage-ncclloop-1.mpi tests/cuda_usage-nccl-2.mpi \
+	tests/cuda_usage-gpu-2.mpi
 $(pattern_cpu_tests) $(pattern_gpu_tests):
 TESTS += $(pattern_cpu_tests) $(pattern_gpu_tests)
 

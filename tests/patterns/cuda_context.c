@@ -57,7 +57,9 @@ START_TEST(a_context_that_is_not_the_primary_one_is_adopted_and_stays_current) {
     ck_assert_ptr_ne(mine, primary);
 
     ovl_context *adopting;
-    OK(ovl_context_create(OVL_CONTEXT(), &adopting));
+    if (world.transport == OVL_TRANSPORT_NCCL)
+        REFUSED(ovl_context_create(OVL_CONTEXT(), &adopting), OVL_ERR_UNAVAILABLE, "primary");
+    OK(ovl_context_create(OVL_CONTEXT(.transport = OVL_TRANSPORT_MPI), &adopting));
     ck_assert_ptr_eq(current(), mine);
     diffusion d;
     open_geometry(&d.sim, adopting, TORUS);

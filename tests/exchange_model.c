@@ -1,0 +1,189 @@
+#include "exchange_model.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static void put(ovl_type type, double value, char *element) {
+    if (type == OVL_F64)
+        memcpy(element, &value, sizeof value);
+    else if (type == OVL_F32)
+        memcpy(element, &(float){(float)value}, sizeof(float));
+    else if (type == OVL_I32)
+        memcpy(element, &(int32_t){(int32_t)value}, sizeof(int32_t));
+    else
+        *(uint8_t *)element = (uint8_t)value;
+}
+
+static void negate(ovl_type type, char *element) {
+    put(type,
+        type == OVL_F64   ? -*(double *)element
+        : type == OVL_F32 ? -(double)*(float *)element
+                          : -(double)*(int32_t *)element,
+        element);
+}
+
+void element_of(const ovl_field_info *info, uint64_t code, char *element) {
+    for (int i = 0; i < info->element_bytes; i++)
+        element[i] = (char)((code >> i % 7 * 8) + i);
+    if (info->type == OVL_F64 || info->type == OVL_F32)
+        put(info->type, ldexp((double)(int64_t)code, (int)(code % 16) - 63), element);
+}
+
+static int64_t index_in(const ovl_box *box, int components, const place *p) {
+    int64_t index = 0;
+    for (int a = OVL_AXES - 1; a >= 0; a--)
+        index = index * (box->hi[a] - box->lo[a]) + p->cell[a] - box->lo[a];
+    return index * components + p->component;
+}
+
+static void code_element(const trial *t, int f, place p, char *element) {
+    for (int a = 0; a < t->tile.axes; a++)
+        if (t->c->grid.periodic[a])
+            p.cell[a] = (p.cell[a] + 2 * t->c->grid.cells[a]) % t->c->grid.cells[a];
+    element_of(&t->arrays[f].info, code_of(t->seed + 1000L * f, p.cell, p.component), element);
+}
+
+static void apply_wall(const field_case *f, const ovl_field_info *info, int side,
+                       const ovl_box *whole, char *elements) {
+    int a = side / 2, size = info->element_bytes, on_wall = info->centring >> a & 1;
+    int64_t last = side % 2 ? info->cells.hi[a] - 1 : 0, inward = side % 2 ? -1 : 1;
+    for (place p = first_place(whole, info->components); !p.done; next_place(&p)) {
+        int64_t out = (last - p.cell[a]) * inward;
+        if (out <= 0)
+            continue;
+        place source = p;
+        source.cell[a] = last + (f->walls[side] == OVL_WALL_MIRROR) * inward * (out - !on_wall);
+        char *element = elements + p.index * size;
+        memcpy(element, elements + index_in(whole, info->components, &source) * size, size);
+        if (f->walls[side] == OVL_WALL_CONSTANT)
+            put(info->type, f->values[side][p.component], memset(element, 0, size));
+        if (f->walls[side] == OVL_WALL_MIRROR && f->values[side][p.component] < 0)
+            negate(info->type, element);
+    }
+}
+
+/* The field as one rank would hold it, with its ghosts wrapped and then its walls applied. */
+static char *serial_array(const trial *t, int f, ovl_box *whole) {
+    const ovl_field_info *info = &t->arrays[f].info;
+    const field_case *field = &t->c->fields[f];
+    *whole = t->tile.cells;
+    for (int a = 0; a < info->axes; a++) {
+        whole->lo[a] -= field->config.ghosts.lo[a];
+        whole->hi[a] += field->config.ghosts.hi[a] + (info->centring >> a & 1);
+    }
+    char *elements = calloc(elements_in(whole, info->components), info->element_bytes);
+    for (place p = first_place(whole, info->components); !p.done; next_place(&p))
+        code_element(t, f, p, elements + p.index * info->element_bytes);
+    for (int side = 0; side < 2 * info->axes; side++)
+        if (field->walls[side] && !t->c->grid.periodic[side / 2])
+            apply_wall(field, info, side, whole, elements);
+    return elements;
+}
+
+bool is_in_the_plan(const field_case *f, const ovl_box *tile, const int64_t cell[OVL_AXES]) {
+    int outside = 0;
+    for (int a = 0; a < OVL_AXES; a++) {
+        if (cell[a] < tile->lo[a] - f->depth.lo[a] || cell[a] >= tile->hi[a] + f->depth.hi[a])
+            return false;
+        outside += cell[a] < tile->lo[a] || cell[a] >= tile->hi[a];
+    }
+    return outside <= 1 || f->corners;
+}
+
+/* Whether a cell lies past a seam; or past that or a wall with a rule. */
+static bool lies_past(const trial *t, int f, const int64_t cell[OVL_AXES], bool or_a_rule) {
+    const ovl_box *tile = &t->arrays[f].info.tile;
+    for (int side = 0; side < SIDES; side++) {
+        int a = side / 2, wall = side % 2 ? t->tile.walls.hi[a] : t->tile.walls.lo[a];
+        if ((side % 2 ? cell[a] >= tile->hi[a] : cell[a] < tile->lo[a]) &&
+            (!wall || (or_a_rule && t->c->fields[f].walls[side])))
+            return true;
+    }
+    return false;
+}
+
+static char *state_of(const trial *t, int f, moment when) {
+    const ovl_field_info *info = &t->arrays[f].info;
+    int size = info->element_bytes;
+    ovl_box whole;
+    char *serial = serial_array(t, f, &whole);
+    char *elements = calloc(elements_in(&info->stored, info->components), size);
+    for (place p = first_place(&info->stored, info->components); !p.done; next_place(&p)) {
+        char *element = elements + p.index * size;
+        bool filled = when != BEFORE && lies_past(t, f, p.cell, true) &&
+                      is_in_the_plan(&t->c->fields[f], &info->tile, p.cell);
+        if (filled && when == AFTER)
+            memcpy(element, serial + index_in(&whole, info->components, &p) * size, size);
+        else if (filled || lies_past(t, f, p.cell, false))
+            memset(element, filled ? 0xff : 0x77, size);
+        else
+            code_element(t, f, p, element);
+    }
+    free(serial);
+    return elements;
+}
+
+void start_afresh(trial *t) {
+    t->seed++;
+    for (int f = 0; f < t->c->count; f++) {
+        char *elements = state_of(t, f, BEFORE);
+        write_array(&t->arrays[f], elements);
+        free(elements);
+    }
+}
+
+void expect_state(const trial *t, moment when) {
+    for (int f = 0; f < t->c->count; f++) {
+        char *wanted = state_of(t, f, when);
+        expect_elements(&t->arrays[f], wanted);
+        free(wanted);
+    }
+}
+
+exchange_case plain_case(const ovl_grid_config *grid, ovl_sides ghosts, bool corners) {
+    return (exchange_case){*grid, {{*OVL_FIELD(.ghosts = ghosts), PADDED, ghosts, corners}}, 1};
+}
+
+ovl_status open_trial(trial *t, ovl_context *in, const exchange_case *c, bool reverse) {
+    *t = (trial){c, .tile = OVL_INIT(ovl_grid_info)};
+    OK(ovl_grid_create(in, &c->grid, &t->grid));
+    OK(ovl_grid_describe(t->grid, &t->tile));
+    ovl_halo_entry entries[MOST_FIELDS];
+    for (int f = 0; f < c->count; f++) {
+        const field_case *field = &c->fields[f];
+        t->arrays[f] = open_array(t->grid, field->config, field->how);
+        entries[f] = (ovl_halo_entry){t->arrays[f].field, field->depth, field->corners};
+        for (int side = 0; side < SIDES; side++)
+            if (field->walls[side])
+                OK(ovl_field_set_walls(t->arrays[f].field, 1 << side, field->walls[side],
+                                       field->walls[side] == OVL_WALL_COPY ? NULL
+                                                                           : field->values[side]));
+    }
+    start_afresh(t);
+    return ovl_halo_create(OVL_HALO(.entries = entries, .count = c->count, .reverse = reverse),
+                           &t->halo);
+}
+
+void close_trial(trial *t) {
+    ovl_halo_destroy(t->halo);
+    for (int f = 0; f < t->c->count; f++)
+        close_array(&t->arrays[f]);
+    ovl_grid_destroy(t->grid);
+}
+
+void check_exchanges(ovl_context *in, const exchange_case *c) {
+    ovl_context_info info = OVL_INIT(ovl_context_info);
+    trial t;
+    OK(ovl_context_describe(in, &info));
+    OK(open_trial(&t, in, c, false));
+    expect_state(&t, BEFORE);
+    OK(ovl_halo_begin(t.halo, NULL));
+    if (info.check)
+        expect_state(&t, IN_FLIGHT_AND_CHECKED);
+    OK(ovl_halo_end(t.halo, NULL));
+    expect_state(&t, AFTER);
+    start_afresh(&t);
+    OK(ovl_halo_exchange(t.halo, NULL));
+    expect_state(&t, AFTER);
+    close_trial(&t);
+}
