@@ -27,19 +27,31 @@
 
 #define OVL_API __attribute__((visibility("default")))
 
-/* OVL_INIT(ovl_grid_info) initialises a struct that the library is to fill. */
-#define OVL_INIT(type)                                                                             \
-    { .size = sizeof(type) }
-
-/* The address of a config that lives until the end of the call that it is written in. */
+/* OVL_INIT(ovl_grid_info) initialises a struct that the library is to fill. OVL_CONFIG is the
+ * address of a config that lives until the end of the call that it is written in. */
 #ifdef __cplusplus
-template <class T> inline const T *ovl_address_of(const T &config) {
+template <class T> inline T ovl_sized_zeros() {
+    T zeros = {};
+    zeros.size = sizeof(T);
+    return zeros;
+}
+template <class T, class A, class B> inline const T *ovl_address_of(A, const T &config, B) {
     return &config;
 }
-#define OVL_CONFIG(type, ...) ovl_address_of(type{.size = sizeof(type), __VA_ARGS__})
+/* g++ warns of omitted members, and within an expression only a lambda can hold a pragma. */
+/* clang-format off */
+#define OVL_CONFIG(type, ...) ovl_address_of(                                                      \
+    [] { _Pragma("GCC diagnostic push")                                                            \
+         _Pragma("GCC diagnostic ignored \"-Wmissing-field-initializers\"") },                     \
+    type{.size = sizeof(type), __VA_ARGS__},                                                       \
+    [] { _Pragma("GCC diagnostic pop") })
+/* clang-format on */
+#define OVL_INIT(type) ovl_sized_zeros<type>()
 extern "C" {
 #else
 #define OVL_CONFIG(type, ...) (&(const type){.size = sizeof(type), __VA_ARGS__})
+#define OVL_INIT(type)                                                                             \
+    { .size = sizeof(type) }
 #endif
 
 /* ---- Errors ---- */
