@@ -21,6 +21,7 @@ EXTRA_DIST = LICENSE README.md quickstart docs
 include kernels/Makefile.am
 include lib/Makefile.am
 include apps/Makefile.am
+include package/Makefile.am
 include bench/Makefile.am
 include tests/Makefile.am
 

@@ -29,4 +29,19 @@ ovl_mpi_include=`$CC $CPPFLAGS -E conftest.c | sed -n 's|^# [[0-9]]* "\(.*\)/mpi
 rm -f conftest.c
 AS_CASE([$ovl_mpi_include], [""|/usr/include], [], [MPI_CPPFLAGS="-isystem $ovl_mpi_include"])
 AC_SUBST([MPI_CPPFLAGS])
+AC_SUBST([MPI_INCLUDEDIR], [$ovl_mpi_include])
+
+dnl The installed package files name this MPI. They take only its libraries and their folders from
+dnl the wrapper's command, since nvcc refuses such flags as -Wl and -pthread.
+MPI_LIBDIRS= MPI_LIBNAMES= MPI_RPATH=no
+for ovl_word in `$CC -show 2>/dev/null` $LDFLAGS $LIBS; do
+    case $ovl_word in
+    -L/*) MPI_LIBDIRS="${MPI_LIBDIRS:+$MPI_LIBDIRS }${ovl_word@%:@-L}" ;;
+    -l?*) MPI_LIBNAMES="${MPI_LIBNAMES:+$MPI_LIBNAMES }${ovl_word@%:@-l}" ;;
+    -rpath* | -Wl,-rpath*) MPI_RPATH=yes ;;
+    esac
+done
+AC_SUBST([MPI_LIBDIRS])
+AC_SUBST([MPI_LIBNAMES])
+AC_SUBST([MPI_RPATH])
 ])
