@@ -14,6 +14,7 @@ SUFFIXES = .cu
 		-O2 -Xcompiler -ffp-contract=off -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX $(MPI_CPPFLAGS) \
 		$(NCCL_CPPFLAGS) -I. -I$(srcdir)/lib -I$(srcdir)/apps -c -o $@ $<
 
+noinst_PROGRAMS =
 check_PROGRAMS =
 CLEANFILES =
 EXTRA_DIST = LICENSE README.md quickstart docs
@@ -21,6 +22,7 @@ EXTRA_DIST = LICENSE README.md quickstart docs
 include kernels/Makefile.am
 include lib/Makefile.am
 include apps/Makefile.am
+include apps/examples/Makefile.am
 include package/Makefile.am
 include bench/Makefile.am
 include tests/Makefile.am
