@@ -1,0 +1,110 @@
+#!/bin/sh
+# Installs into a temporary folder, and tests that copy. The argument is one of:
+#   files          what is installed, and that uninstall removes it
+#   TOOL_LANGUAGE  outside.c as c, cxx or cuda, built through pkgconfig or cmake, on two ranks
+# shellcheck disable=SC2046,SC2086 # commands and flags are lists of words
+set -eu
+tool=${1%_*} language=${1#*_}
+warnings='-Wall -Wextra -Werror'
+unset MAKEFLAGS MFLAGS MAKELEVEL
+
+skip() {
+    echo "$1"
+    exit 77
+}
+
+fail() {
+    echo "$1"
+    exit 1
+}
+
+need() {
+    command -v "$1" >/dev/null || skip "this test needs $1"
+}
+
+check_needs() {
+    $BUILD_CC -E "$SOURCE/lib/overlap.h" >/dev/null 2>&1 ||
+        skip "this test needs the compiler and the MPI headers that the library was built with"
+    [ -f lib/.libs/liboverlap.so ] || skip "this test needs shared libraries"
+    case $tool in
+    pkgconfig) need pkg-config ;;
+    cmake) need cmake ;;
+    esac
+    case $language in
+    c) need cc ;;
+    cxx) need c++ ;;
+    cuda) [ -x "$BUILD_NVCC" ] || skip "this test needs CUDA" ;;
+    esac
+    if [ "$OVERLAP_DEVICE" = gpu ]; then
+        [ "$OVERLAP_REQUIRE_GPU" = 1 ] || $MPIEXEC -n 1 apps/overlap-jacobi --size 64 --steps 0 ||
+            skip "this test needs a GPU"
+        NVCCFLAGS="$NVCCFLAGS -arch=native"
+    fi
+}
+
+staged() {
+    $BUILD_MAKE -s "$1" DESTDIR="$stage" libdir="$LIBDIR"
+}
+
+check_files() {
+    for file in "$INCLUDEDIR/overlap.h" "$INCLUDEDIR/overlap_io.h"; do
+        [ -f "$stage$file" ] || fail "$file is not installed"
+    done
+    for library in liboverlap liboverlap-io; do
+        soname=$(readelf -d "$libdir/$library.so" | sed -n 's/.*SONAME.*\[\(.*\)\]/\1/p')
+        case $soname in "$library".so.[0-9]*) ;; *) fail "$library has no version" ;; esac
+        [ -f "$libdir/$soname" ] || fail "$soname is not installed"
+        ! readelf -d "$libdir/$library.so" | grep -F "$PWD/lib" || fail "it needs the build folder"
+    done
+    ! grep -rF "$stage" "$libdir/pkgconfig" "$libdir/cmake" || fail "these lines name DESTDIR"
+    ! find "$stage" -name smallest -o -name prk-stencil | grep . || fail "examples are installed"
+    staged uninstall
+    ! find "$stage" ! -type d | grep . || fail "uninstall left these"
+}
+
+build_by_pkgconfig() {
+    export PKG_CONFIG_LIBDIR="$libdir/pkgconfig" PKG_CONFIG_PATH=
+    sed -i "s|^[a-z]*=/|&$stage/|" "$PKG_CONFIG_LIBDIR"/*.pc
+    pkg-config --exact-version="$VERSION" overlap
+    flags=$(pkg-config --cflags --libs overlap-io)
+    case $language in
+    c) cc -std=c11 -Wpedantic $warnings outside.c $flags -o outside ;;
+    cxx)
+        c++ -std=c++20 -Wpedantic $warnings -fsyntax-only outside.cxx $(pkg-config --cflags overlap)
+        c++ -std=c++17 $warnings outside.cxx $flags -o outside
+        ;;
+    cuda)
+        "$BUILD_NVCC" $NVCCFLAGS -Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror outside.cu \
+            $flags -o outside
+        ;;
+    esac
+}
+
+build_by_cmake() {
+    cp "$SOURCE/tests/usage/CMakeLists.txt" .
+    CC=cc CXX=c++ CUDACXX=$BUILD_NVCC CFLAGS=$warnings CXXFLAGS=$warnings CUDAFLAGS=$NVCCFLAGS \
+        cmake . --no-warn-unused-cli -DCMAKE_PREFIX_PATH="$libdir/cmake" -DVERSION="$VERSION" \
+        -DLANGUAGE="$(echo "$language" | tr '[:lower:]' '[:upper:]')" -DPROGRAM="$program" \
+        -DCMAKE_CUDA_ARCHITECTURES=OFF
+    cmake --build .
+}
+
+check_needs
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+# C++ gets a libdir outside the prefix. libtool wants it to end as the configured one does.
+[ "$language" != cxx ] || LIBDIR=/elsewhere$LIBDIR
+libdir=$stage$LIBDIR
+staged install
+if [ "$tool" = files ]; then
+    check_files
+    exit
+fi
+
+mkdir "$stage/project"
+cd "$stage/project"
+case $language in cuda) program=outside.cu ;; *) program=outside.$language ;; esac
+cp "$SOURCE/tests/usage/outside.c" "$program"
+"build_by_$tool"
+said=$(LD_LIBRARY_PATH=$libdir${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} $MPIEXEC -n 2 ./outside)
+[ "$said" = "$VERSION on 2 ranks, $OVERLAP_DEVICE" ] || fail "the program said: $said"
