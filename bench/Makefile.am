@@ -10,10 +10,10 @@ bench/kernels.o: bench/kernels.h lib/overlap.h
 
 bench_programs = bench/exchange bench/overlap bench/reduce
 check_PROGRAMS += $(bench_programs)
-bench_exchange_SOURCES = bench/exchange.c $(bench_support)
+bench_exchange_SOURCES = bench/exchange.c bench/by_hand.c bench/by_hand.h $(bench_support)
 bench_exchange_LDADD = lib/liboverlap.la $(NCCL_LIBS) $(CUDART_LIBS)
-bench_overlap_SOURCES = bench/overlap.c $(bench_support)
-bench_overlap_LDADD = lib/liboverlap.la $(CUDART_LIBS)
+bench_overlap_SOURCES = bench/overlap.c bench/by_hand.c bench/by_hand.h $(bench_support)
+bench_overlap_LDADD = lib/liboverlap.la $(NCCL_LIBS) $(CUDART_LIBS)
 bench_reduce_SOURCES = bench/reduce.c $(bench_support)
 bench_reduce_LDADD = lib/liboverlap.la $(CUDART_LIBS)
 

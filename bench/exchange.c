@@ -1,53 +1,23 @@
 /* The time of an exchange, beside a plain one that is written by hand. */
-#include "support.h"
-
-#include <nccl.h>
-#include <stdio.h>
+#include "by_hand.h"
 
 enum { CALLS = 200, MANY = 16 };
 
 typedef struct {
-    int nx, ny, x_ghosts;
-    bool wrap_x;
-    float *data, *lines; /* two that leave, and two that arrive */
-    ncclComm_t comm;
-    cudaStream_t side;
-    cudaEvent_t event;
-} by_hand;
-
-static void swap_lines(const by_hand *h, const float *low, const float *high, float *low_ghosts,
-                       float *high_ghosts, int length, cudaStream_t on) {
-    MUST(ncclRecv(low_ghosts, length, ncclFloat, 0, h->comm, on));
-    MUST(ncclSend(high, length, ncclFloat, 0, h->comm, on));
-    MUST(ncclRecv(high_ghosts, length, ncclFloat, 0, h->comm, on));
-    MUST(ncclSend(low, length, ncclFloat, 0, h->comm, on));
-}
-
-static void exchange_by_hand(const by_hand *h, cudaStream_t on) {
-    size_t pitch = h->nx + 2 * h->x_ghosts, ny = h->ny;
-    float *row = h->data + h->x_ghosts, *lines = h->lines;
-    if (h->wrap_x)
-        MUST(launch_columns(h->data, h->nx, h->ny, lines, true, on));
-    MUST(ncclGroupStart());
-    swap_lines(h, row + pitch, row + ny * pitch, row, row + (ny + 1) * pitch, h->nx, on);
-    if (h->wrap_x)
-        swap_lines(h, lines, lines + ny, lines + 2 * ny, lines + 3 * ny, h->ny, on);
-    MUST(ncclGroupEnd());
-    if (h->wrap_x)
-        MUST(launch_columns(h->data, h->nx, h->ny, lines + 2 * ny, false, on));
-}
+    by_hand hand;
+    float *data;
+} baseline;
 
 static void by_hand_in_the_stream(void *user) {
-    exchange_by_hand(user, stream);
+    const baseline *b = user;
+    exchange_by_hand(&b->hand, b->data, stream);
 }
 
 static void by_hand_aside(void *user) {
-    const by_hand *h = user;
-    MUST(cudaEventRecord(h->event, stream));
-    MUST(cudaStreamWaitEvent(h->side, h->event, 0));
-    exchange_by_hand(h, h->side);
-    MUST(cudaEventRecord(h->event, h->side));
-    MUST(cudaStreamWaitEvent(stream, h->event, 0));
+    const baseline *b = user;
+    order_by_hand(&b->hand, stream, b->hand.side);
+    exchange_by_hand(&b->hand, b->data, b->hand.side);
+    order_by_hand(&b->hand, b->hand.side, stream);
 }
 
 static void exchange(void *halo) {
@@ -65,14 +35,7 @@ static void one_field(int nx, int ny, int x_ghosts, bool wrap_x, const char *tit
     array u = open_array(grid, OVL_F32, x_ghosts);
     ovl_halo *halo;
     MUST(ovl_halo_create(OVL_HALO(.fields = &u.field, .count = 1), &halo));
-    by_hand h = {nx, ny, x_ghosts, wrap_x, u.data};
-    int least, greatest;
-    MUST(cudaMalloc((void **)&h.lines, 4 * sizeof(float) * ny));
-    MUST(ncclCommInitAll(&h.comm, 1, NULL));
-    MUST(cudaDeviceGetStreamPriorityRange(&least, &greatest));
-    MUST(cudaStreamCreateWithPriority(&h.side, cudaStreamNonBlocking, greatest));
-    MUST(cudaEventCreateWithFlags(&h.event, cudaEventDisableTiming));
-
+    baseline h = {open_by_hand(nx, ny, x_ghosts, wrap_x), u.data};
     contender all[] = {{"by hand", by_hand_in_the_stream, &h},
                        {"`ovl_halo_exchange`", exchange, halo},
                        {"by hand, in a second stream", by_hand_aside, &h},
@@ -81,11 +44,7 @@ static void one_field(int nx, int ny, int x_ghosts, bool wrap_x, const char *tit
     print_head(title);
     print_rows(all, 2);
     print_rows(all + 2, 2);
-
-    MUST(ncclCommDestroy(h.comm));
-    MUST(cudaEventDestroy(h.event));
-    MUST(cudaStreamDestroy(h.side));
-    MUST(cudaFree(h.lines));
+    close_by_hand(&h.hand);
     ovl_halo_destroy(halo);
     close_array(&u);
     ovl_grid_destroy(grid);

@@ -1,13 +1,12 @@
 /* How much of an exchange shows when it is overlapped with a user's kernel. */
-#include "support.h"
-
-#include <stdio.h>
+#include "by_hand.h"
 
 enum { NX = 16384, NY = 2048, CALLS = 100 };
 
 typedef struct {
     array buffers[2];
     ovl_halo *halo; /* of the first buffer's field, which is rebound */
+    by_hand hand;
     bool tall;
     int current;
 } code;
@@ -27,6 +26,23 @@ static int launch(const ovl_box *box, void *on, void *user) {
 static void alone(void *user) {
     code *c = user;
     MUST(launch(&(ovl_box){.hi = {NX, NY, 1}}, stream, c));
+    c->current ^= 1;
+}
+
+static void overlapped_by_hand(void *user) {
+    code *c = user;
+    cudaStream_t side = c->hand.side;
+    int64_t west = c->hand.wrap_x, east = NX - west;
+    order_by_hand(&c->hand, stream, side);
+    exchange_by_hand(&c->hand, c->buffers[c->current].data, side);
+    MUST(launch(&(ovl_box){{west, 1}, {east, NY - 1, 1}}, stream, c));
+    MUST(launch(&(ovl_box){{0, 0}, {NX, 1, 1}}, side, c));
+    MUST(launch(&(ovl_box){{0, NY - 1}, {NX, NY, 1}}, side, c));
+    if (c->hand.wrap_x) {
+        MUST(launch(&(ovl_box){{0, 1}, {west, NY - 1, 1}}, side, c));
+        MUST(launch(&(ovl_box){{east, 1}, {NX, NY - 1, 1}}, side, c));
+    }
+    order_by_hand(&c->hand, side, stream);
     c->current ^= 1;
 }
 
@@ -64,12 +80,15 @@ static uint64_t checksum_after_steps(variant *v) {
 static void measure(bool tall, bool wrap_x, const char *title) {
     renew_context();
     ovl_grid *grid = open_grid(NX, NY, wrap_x, true);
-    code c = {{open_array(grid, OVL_F32, 1), open_array(grid, OVL_F32, 1)}, .tall = tall};
+    code c = {{open_array(grid, OVL_F32, 1), open_array(grid, OVL_F32, 1)},
+              .hand = open_by_hand(NX, NY, 1, wrap_x),
+              .tall = tall};
     MUST(ovl_halo_create(OVL_HALO(.fields = &c.buffers[0].field, .count = 1), &c.halo));
     variant serial = {&c, OVL_INPUTS, OVL_SCHEDULE_SERIAL}, inputs = {&c, OVL_INPUTS},
             outputs = {&c, OVL_OUTPUTS};
     contender all[] = {{"the kernel alone", alone, &c},
                        {"serial", with_exchange, &serial},
+                       {"overlapped by hand", overlapped_by_hand, &c},
                        {"overlapped, inputs", with_exchange, &inputs},
                        {"overlapped, outputs", with_exchange, &outputs}};
     race(all, COUNT(all), CALLS);
@@ -77,6 +96,7 @@ static void measure(bool tall, bool wrap_x, const char *title) {
     MUST(checksum_after_steps(&inputs) != wanted || checksum_after_steps(&outputs) != wanted);
     print_head(title);
     print_rows(all, COUNT(all));
+    close_by_hand(&c.hand);
     ovl_halo_destroy(c.halo);
     close_array(&c.buffers[0]);
     close_array(&c.buffers[1]);
