@@ -90,6 +90,7 @@ START_TEST(tiles_with_no_interior_and_wide_ones_are_covered_once) {
             plain_case(OVL_GRID(.periodic = {true, true}, .layout = {world.ranks % 2 ? 0 : 2},
                                 .cells = {i / 2 ? 3301 : 3, 3}),
                        (ovl_sides)OVL_ALL_SIDES(1), true);
+        c.fields[0].how = LIBRARYS;
         check_cover(&c, *OVL_KERNEL(.reach = OVL_ALL_SIDES(1), .exchange = i % 2));
     }
 }

@@ -35,6 +35,8 @@ static void print_json(const char *problem, const app_options *options, const ap
            ovl_transport_name(o->context.transport));
     printf("\"loopback\": %s, \"fuse\": %d, \"schedule\": \"%s\", \"graph\": %s, ",
            truth(o->context.loopback), o->fuse, ovl_schedule_name(o->schedule), truth(o->graph));
+    printf("\"gpu_aware\": %s, \"check\": %s, ", truth(o->context.gpu_aware),
+           truth(o->context.check));
     printf("\"version\": \"%s\"}\n", ovl_version());
 }
 
@@ -59,7 +61,9 @@ static void print_text(const char *problem, const app_options *options, const ap
                c->gpus < c->ranks ? " (shared, so the time says little)" : "");
     else
         printf("device     cpu, %d thread%s a rank\n", c->threads, plural(c->threads));
-    printf("transport  %s%s\n", ovl_transport_name(c->transport), c->loopback ? ", loop-back" : "");
+    printf("transport  %s%s%s%s\n", ovl_transport_name(c->transport),
+           c->gpu_aware ? ", GPU-aware" : "", c->loopback ? ", loop-back" : "",
+           c->check ? ", checking mode" : "");
     printf("passes     fuse %d, %s%s\n", o->fuse, ovl_schedule_name(o->schedule),
            o->graph ? ", CUDA graph" : "");
     printf("steps      %" PRId64 "%s\n", o->run.steps,

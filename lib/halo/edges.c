@@ -2,8 +2,7 @@
  * the exchange reads. */
 #include "halo/halo.h"
 
-/* On a GPU, a column is widened until a warp's reads are whole, and the interior's are aligned. */
-enum { WARP_CELLS = 32, WIDE_TILE = 1024 };
+enum { WARP_CELLS = 32, WIDE_TILE = 1024, LINE_BYTES = 128 };
 
 static bool is_zero(const ovl_sides *widths, int axes) {
     for (int a = 0; a < axes; a++)
@@ -38,18 +37,24 @@ static int thickness(const ovl_halo *halo, const ovl_halo_entry *entry,
     return cells;
 }
 
+/* Where a GPU's rows are aligned, a column is widened so that the interior's stay so. */
+static bool keeps_alignment(const ovl_halo *halo) {
+    const ovl_field *field = halo->entries[0].field;
+    return halo->context->device.ops->kind == OVL_DEVICE_GPU && !halo->poisons &&
+           ovl_box_length(&field->tile, 0) >= WIDE_TILE &&
+           field->storage.stride[1] % LINE_BYTES == 0;
+}
+
 static ovl_box find_interior(const ovl_halo *halo, const ovl_kernel_config *kernel) {
     const ovl_grid *grid = halo->entries[0].field->grid;
     ovl_box interior = ovl_box_centre(grid->tile, kernel->centring);
-    bool widen = halo->context->device.ops->kind == OVL_DEVICE_GPU && !halo->poisons &&
-                 ovl_box_length(&grid->tile, 0) >= WIDE_TILE;
     for (int side = 0; side < 2 * grid->split.axes; side++) {
         int64_t a = side / 2, cells = -1;
         for (int e = 0; e < halo->count; e++)
             cells = ovl_max(cells, thickness(halo, &halo->entries[e], kernel, side));
         if (cells < 0)
             continue;
-        if (a == 0 && widen)
+        if (a == 0 && keeps_alignment(halo))
             cells = ovl_round_up(cells, WARP_CELLS);
         if (side % 2)
             interior.hi[a] = grid->tile.hi[a] - cells;
