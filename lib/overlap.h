@@ -242,7 +242,8 @@ OVL_API ovl_status ovl_field_wrap(ovl_grid *grid, const ovl_field_config *config
                                   ovl_field **field);
 
 /* Points any field at another array with the same strides, such as that of a field created with the
- * same config. Work that was begun, queued or captured keeps the old one. Nothing is sent. */
+ * same config. Work that was begun, queued or captured keeps the old one. Nothing is sent. An array
+ * that the library allocated lasts while any field of its context is bound to it. */
 OVL_API ovl_status ovl_field_rebind(ovl_field *field, void *data);
 
 OVL_API ovl_status ovl_field_describe(const ovl_field *field, ovl_field_info *info);
@@ -296,6 +297,7 @@ OVL_API void ovl_field_destroy(ovl_field *field);
 
 typedef struct ovl_halo ovl_halo;
 
+/* This and ovl_quantity are array elements, so they have no size and will never grow. */
 typedef struct {
     ovl_field *field;
     ovl_sides depth; /* the ghosts to fill: at most the field's, and the thinnest tile's cells */
@@ -314,11 +316,13 @@ typedef struct {
     bool corners; /* for all fields */
     /* Add the ghosts at seams into the cells that they stand for, and leave them as they are. The
      * terms of a cell are added in the order of their tiles, its own included, axis 0 first. Every
-     * holder of a value on a seam gets the sum of all holders' values. Walls play no part. */
+     * holder of a value on a seam gets the sum of all holders' values. Walls play no part. Along
+     * an axis with such values, tiles must be thicker than the depth. */
     bool reverse;
     /* Called on every rank, once the ghosts are filled and the fields' walls applied, to set wall
      * ghosts with work in the stream that it is given. `walls` is as in ovl_grid_info. Returns 0
-     * for success. */
+     * for success. It may run beside the interior of a kernel that takes OVL_INPUTS, so of what
+     * that writes it may read only as many values beside a wall as there are ghosts. */
     int (*set_walls)(const ovl_sides *walls, void *stream, void *user);
     void *user;
 } ovl_halo_config;
@@ -337,12 +341,14 @@ typedef struct {
 OVL_API ovl_status ovl_halo_create(const ovl_halo_config *config, ovl_halo **halo);
 OVL_API ovl_status ovl_halo_describe(const ovl_halo *halo, ovl_halo_info *info);
 
-/* The next four are collective, but a failure may be this rank's alone. All ranks must begin and
- * end exchanges and run reductions in one order, across plans and contexts. Several plans may be
- * in flight. Your streams must order one plan's exchanges among themselves.
+/* The next four are collective, but a failure may be this rank's alone. The others may then be
+ * waiting: correct the call and repeat it, or abort the job. All ranks must begin and end exchanges
+ * and run reductions in one order, across plans and contexts. Several plans may be in flight. Your
+ * streams must order one plan's exchanges among themselves.
  *
  * Over NCCL no call waits for the device, and your CUDA graph can capture them. Over MPI they wait
- * for the messages (begin does not), and refuse a capture if there are any. */
+ * for the messages (begin does not), and refuse a capture if there are any. Those may leave as late
+ * as the end, so on its way there a rank must not wait for what another does after its own end. */
 
 /* An exchange follows the work already in begin's stream, and runs beside later work. Work put in
  * end's stream afterwards sees its result. In between, for the plan's fields:
@@ -352,8 +358,8 @@ OVL_API ovl_status ovl_halo_describe(const ovl_halo *halo, ovl_halo_info *info);
  * - in reverse, neither write those ghosts nor touch those cells, nor the values on seams.
  * All else is free. Walls are applied by end, from the values that the cells have then.
  *
- * In the checking mode the ghosts in flight hold bytes of 0xff, which make a NaN, and ranks that
- * begin in different orders get an error. */
+ * In the checking mode the ghosts in flight hold bytes of 0xff, which make a NaN. Begin then waits
+ * for all ranks, and fails if they begin in different orders or one's call is refused. */
 OVL_API ovl_status ovl_halo_begin(ovl_halo *halo, void *stream);
 OVL_API ovl_status ovl_halo_end(ovl_halo *halo, void *stream);
 
@@ -373,7 +379,8 @@ typedef struct {
     int (*launch)(const ovl_box *box, void *stream, void *user);
     void *user;
     /* The offsets from a box's indices at which it reads the plan's fields. All zero means that it
-     * may read any ghost that the plan fills. It writes them only at the box's own indices. */
+     * may read any ghost that the plan fills or sets. It writes them only at the box's own indices.
+     */
     ovl_sides reach;
     ovl_role exchange;     /* what the plan's fields are to the kernel */
     ovl_schedule schedule; /* automatic: serial if this rank sends nothing */
@@ -397,7 +404,8 @@ OVL_API void ovl_halo_destroy(ovl_halo *halo);
 typedef struct ovl_reduction ovl_reduction;
 
 /* Each term of a sum is computed in f64. The sum is exact, and rounded once. A NaN gives NaN, as do
- * infinities of both signs in a sum. -0 is less than 0. */
+ * infinities of both signs in a sum. -0 is less than 0. Over no values the least is infinity, the
+ * greatest is -infinity, and the others are 0. */
 typedef enum {
     OVL_SUM,
     OVL_DOT, /* of two fields */
@@ -499,7 +507,7 @@ OVL_API ovl_status ovl_stencil_evolve(ovl_stencil *stencil, const char *name, ov
 /* Collective. Compiles, allocates and connects, so that runs do none of these. The field keeps its
  * values, and gains a second buffer and room for a halo as deep as a pass, so kernels of your own
  * that use it must have finished. While a planned stencil exists, the field gets no more room: that
- * caps the depth of later ones. */
+ * caps the depth of later ones. Graphs of yours that hold the field must be captured again. */
 OVL_API ovl_status ovl_stencil_plan(ovl_stencil *stencil);
 
 /* After planning. */

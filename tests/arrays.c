@@ -97,6 +97,7 @@ array open_array(ovl_grid *grid, ovl_field_config config, memory how) {
     array a = {.config = config};
     OK(ovl_field_create(grid, &config, &a.field));
     a.info = describe(a.field);
+    ck_assert_int_eq(a.info.centring, config.centring);
     if (how == LIBRARYS)
         return a;
     ovl_field_destroy(a.field);

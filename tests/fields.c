@@ -156,6 +156,49 @@ START_TEST(an_exchange_keeps_the_array_that_was_bound_when_it_began) {
 }
 END_TEST
 
+static double seven(const int64_t cell[OVL_AXES], int component, void *user) {
+    return 7;
+}
+
+static ovl_status plan_a_stencil(ovl_grid *grid, ovl_field *field) {
+    ovl_stencil *stencil;
+    OK(ovl_stencil_create(grid, OVL_STENCIL(.rule = "u_next = u(0, 0);", .fuse = 3), &stencil));
+    ovl_status status = ovl_stencil_evolve(stencil, "u", field);
+    if (!status)
+        status = ovl_stencil_plan(stencil);
+    ovl_stencil_destroy(stencil);
+    return status;
+}
+
+START_TEST(a_lent_array_outlives_its_field_and_is_not_moved) {
+    ovl_grid *grid;
+    OK(ovl_grid_create(context, OVL_GRID(.periodic = {true, true}, .cells = {400, 300}), &grid));
+    ovl_field_config config = *OVL_FIELD(.ghosts = OVL_ALL_SIDES(1));
+    array u = open_array(grid, config, LIBRARYS), v = open_array(grid, config, LIBRARYS);
+    array deepened = open_array(grid, config, LIBRARYS);
+    OK(plan_a_stencil(grid, deepened.field));
+    REFUSED(ovl_field_rebind(deepened.field, v.info.data), OVL_ERR_ARGUMENT, "`data`");
+    OK(ovl_field_fill(v.field, seven, NULL));
+    OK(ovl_field_rebind(u.field, v.info.data));
+    REFUSED(plan_a_stencil(grid, v.field), OVL_ERR_ARGUMENT, "another field is bound");
+    OK(ovl_field_rebind(v.field, u.info.data));
+    close_array(&v);
+    close_array(&deepened);
+    array zeros = open_array(grid, config, LIBRARYS); /* it would take the freed memory */
+
+    ovl_reduction *reduction;
+    double least;
+    OK(ovl_reduction_create(
+        OVL_REDUCTION(.quantities = &(ovl_quantity){OVL_MIN, {u.field}}, .count = 1), &reduction));
+    OK(ovl_reduction_run(reduction, &least, NULL));
+    ck_assert(least == 7);
+    ovl_reduction_destroy(reduction);
+    close_array(&zeros);
+    close_array(&u);
+    ovl_grid_destroy(grid);
+}
+END_TEST
+
 /* The halves count their ranks backwards, and have grids of different shapes. */
 START_TEST(contexts_on_sub_communicators_work_beside_the_whole) {
     MPI_Comm half;
@@ -188,6 +231,7 @@ int main(void) {
         drawn_fields_scatter_gather_and_hash_as_one_array,
         tiles_larger_than_the_staging_memory_pass_whole,
         an_exchange_keeps_the_array_that_was_bound_when_it_began,
+        a_lent_array_outlives_its_field_and_is_not_moved,
         contexts_on_sub_communicators_work_beside_the_whole,
         NULL,
     };

@@ -14,7 +14,10 @@ static int note(const ovl_box *box, void *stream, void *user) {
     ck_assert_int_gt(elements_in(box, 1), 0);
     ck_assert_int_lt(r->count, COUNT(r->boxes));
     r->boxes[r->count++] = *box;
-    return r->count == r->failing ? 42 : 0;
+    if (r->count != r->failing)
+        return 0;
+    ovl_error_set(OVL_ERR_DEVICE, "no luck");
+    return 42;
 }
 
 static void expect_cover(const trial *t, const ovl_kernel_config *kernel, const record *r) {
@@ -137,9 +140,57 @@ START_TEST(the_checking_mode_shows_a_kernel_that_reaches_too_far) {
 }
 END_TEST
 
+/* With outputs too, a kernel may read the wall ghosts that the last exchange left. */
+START_TEST(the_checking_mode_spares_a_kernel_that_reads_mirrored_outputs) {
+    ovl_context *checking;
+    OK(ovl_context_create(OVL_CONTEXT(.check = true), &checking));
+    exchange_case c = plain_case(OVL_GRID(.layout = {1}, .cells = {5, 8L * world.ranks}),
+                                 (ovl_sides)OVL_ALL_SIDES(1), false);
+    c.fields[0].walls[2] = c.fields[0].walls[3] = OVL_WALL_COPY;
+    trial t;
+    OK(open_trial(&t, checking, &c, false));
+    reader r = {t.arrays, 1};
+    OK(ovl_halo_overlap(
+        t.halo, OVL_KERNEL(.launch = read_around, .user = &r, .exchange = OVL_OUTPUTS), NULL));
+    ck_assert_int_eq(r.poisoned, 0);
+    expect_state(&t, AFTER);
+    close_trial(&t);
+    ovl_context_destroy(checking);
+}
+END_TEST
+
+static int note_walls(const ovl_sides *walls, void *stream, void *user) {
+    ck_assert(walls->lo[1] && walls->hi[1] && !walls->lo[0] && !walls->hi[0]);
+    return note(&(ovl_box){.hi = {1, 1, 1}}, stream, user);
+}
+
+START_TEST(cells_beside_a_wall_function_follow_it_though_the_plan_skips_that_axis) {
+    exchange_case c = plain_case(
+        OVL_GRID(.periodic = {true}, .layout = {world.ranks}, .cells = {8L * world.ranks, 9}),
+        (ovl_sides)OVL_ALL_SIDES(2), false);
+    trial t;
+    record r = {0};
+    ovl_halo *halo;
+    OK(open_trial(&t, context, &c, false));
+    OK(ovl_halo_create(OVL_HALO(.entries = &(ovl_halo_entry){t.arrays[0].field, {{1}, {1}}},
+                                .count = 1, .set_walls = note_walls, .user = &r),
+                       &halo));
+    OK(ovl_halo_overlap(
+        halo, OVL_KERNEL(.launch = note, .user = &r, .schedule = OVL_SCHEDULE_EXCHANGE_FIRST),
+        NULL));
+    ck_assert_int_eq(r.count, 6);
+    ck_assert(r.boxes[0].lo[1] == 2 && r.boxes[0].hi[1] == 7);
+    ck_assert_int_eq(elements_in(&r.boxes[1], 1), 1);
+    ovl_halo_destroy(halo);
+    close_trial(&t);
+}
+END_TEST
+
 START_TEST(a_kernel_that_fails_on_one_rank_leaves_nobody_waiting) {
-    exchange_case c = plain_case(OVL_GRID(.periodic = {true, true}, .cells = {30, 30}),
-                                 (ovl_sides)OVL_ALL_SIDES(1), true);
+    exchange_case c =
+        plain_case(OVL_GRID(.periodic = {true, true}, .layout = {0, 0, 1}, .cells = {30, 30, 3}),
+                   (ovl_sides)OVL_ALL_SIDES(1), true);
+    c.fields[0].walls[4] = OVL_WALL_COPY;
     trial t;
     OK(open_trial(&t, context, &c, false));
     for (int i = 0; i < 4; i++) {
@@ -149,10 +200,11 @@ START_TEST(a_kernel_that_fails_on_one_rank_leaves_nobody_waiting) {
                         .schedule = i % 2 ? OVL_SCHEDULE_EDGES_FIRST : OVL_SCHEDULE_EXCHANGE_FIRST);
         start_afresh(&t);
         if (r.failing)
-            REFUSED(ovl_halo_overlap(t.halo, &kernel, NULL), OVL_ERR_CALLBACK, "returned 42");
+            REFUSED(ovl_halo_overlap(t.halo, &kernel, NULL), OVL_ERR_CALLBACK,
+                    "returned 42: no luck");
         else
             OK(ovl_halo_overlap(t.halo, &kernel, NULL));
-        ck_assert_int_eq(r.count, r.failing ? r.failing : 5);
+        ck_assert_int_eq(r.count, r.failing ? r.failing : i % 2 ? 5 : 6);
         expect_state(&t, AFTER);
     }
     close_trial(&t);
@@ -164,6 +216,8 @@ int main(void) {
         drawn_boxes_cover_each_cell_once,
         tiles_with_no_interior_and_wide_ones_are_covered_once,
         the_checking_mode_shows_a_kernel_that_reaches_too_far,
+        the_checking_mode_spares_a_kernel_that_reads_mirrored_outputs,
+        cells_beside_a_wall_function_follow_it_though_the_plan_skips_that_axis,
         a_kernel_that_fails_on_one_rank_leaves_nobody_waiting,
         NULL,
     };

@@ -223,6 +223,9 @@ START_TEST(the_checking_mode_catches_different_orders_across_plans_and_contexts)
     OK(REDUCE(OVL_SUM, {u}));
     BAD(odd ? ovl_halo_exchange(t.halo, NULL) : ovl_reduction_run(reduction, &result, NULL),
         "reduction 1 of context");
+    BAD(ovl_reduction_run(reduction, odd ? NULL : &result, NULL), odd ? "`results`" : "refused");
+    BAD(ovl_halo_overlap(t.halo, OVL_KERNEL(.launch = odd ? NULL : exchange_within), NULL),
+        odd ? "`launch`" : "rank 1's call was refused");
     ovl_reduction_destroy(reduction);
     check_and_close();
     ovl_context_destroy(checking[0]);

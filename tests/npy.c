@@ -231,6 +231,10 @@ START_TEST(unfit_fields_shapes_and_values_are_refused) {
     }
     REFUSED(ovl_npy_load(opaque, path), OVL_ERR_ARGUMENT, "OVL_BYTES");
     REFUSED(ovl_npy_load(pair, path), OVL_ERR_ARGUMENT, "(6, 8), but the field needs (6, 8, 2)");
+    if (world.ranks > 1) {
+        REFUSED(ovl_npy_save(real, world.rank ? NULL : path), OVL_ERR_ARGUMENT, "on `path`");
+        REFUSED(ovl_npy_load(real, world.rank ? "other.npy" : path), OVL_ERR_ARGUMENT, "on `path`");
+    }
     ovl_field_destroy(opaque);
     ovl_field_destroy(real);
     ovl_field_destroy(pair);

@@ -4,7 +4,9 @@
  *
  * A plane hides some faults of an exchange, so NOISE adds up to that much to each starting cell. */
 #include "prk_stencil.h"
+#ifdef HAVE_CONFIG_H
 #include "config.h"
+#endif
 
 #include <inttypes.h>
 #include <math.h>

@@ -78,12 +78,10 @@ typedef struct {
     const void *arguments;
 } call;
 
-/* A failure ends the job here, while its message is still the last one. */
 static int launch_box(const ovl_box *box, void *stream, void *user) {
     const call *c = user;
     runner *r = c->runner;
-    app_check(r->app, r->ops->launch(&r->device, c->kernel, c->arguments, box, stream));
-    return 0;
+    return r->ops->launch(&r->device, c->kernel, c->arguments, box, stream);
 }
 
 void runner_overlap(runner *r, ovl_halo *halo, int kernel, const void *arguments) {

@@ -30,14 +30,25 @@ ovl_status ovl_group_borrow(MPI_Comm comm, ovl_group *group) {
     return OVL_MPI(MPI_Comm_size, comm, &group->size);
 }
 
-ovl_status ovl_group_open(MPI_Comm comm, ovl_group *world, ovl_group *node) {
-    MPI_Comm own, shared;
+ovl_status ovl_group_progress(const ovl_group *group) {
+    int found;
+    return OVL_MPI(MPI_Iprobe, MPI_ANY_SOURCE, MPI_ANY_TAG, group->comm, &found, MPI_STATUS_IGNORE);
+}
+
+ovl_status ovl_group_copy(MPI_Comm comm, ovl_group *group) {
+    MPI_Comm own;
     MPI_Request request;
     OVL_TRY(OVL_MPI(MPI_Comm_idup, comm, &own, &request));
     OVL_TRY(ovl_mpi_wait(&request, 1));
-    OVL_TRY(ovl_group_borrow(own, world));
-    OVL_TRY(OVL_MPI(MPI_Comm_set_errhandler, own, MPI_ERRORS_RETURN));
-    OVL_TRY(OVL_MPI(MPI_Comm_split_type, own, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &shared));
+    OVL_TRY(ovl_group_borrow(own, group));
+    return OVL_MPI(MPI_Comm_set_errhandler, own, MPI_ERRORS_RETURN);
+}
+
+ovl_status ovl_group_open(MPI_Comm comm, ovl_group *world, ovl_group *node) {
+    MPI_Comm shared;
+    OVL_TRY(ovl_group_copy(comm, world));
+    OVL_TRY(
+        OVL_MPI(MPI_Comm_split_type, world->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &shared));
     return ovl_group_borrow(shared, node);
 }
 

@@ -26,7 +26,13 @@ ovl_status ovl_mpi_wait(MPI_Request *requests, int count);
 /* Wraps a communicator without owning it. */
 ovl_status ovl_group_borrow(MPI_Comm comm, ovl_group *group);
 
-/* A private duplicate of comm, and those of its ranks that share this node. */
+/* MPI moves messages only while it is called, and a peer may be waiting for one. */
+ovl_status ovl_group_progress(const ovl_group *group);
+
+/* A private duplicate of comm. */
+ovl_status ovl_group_copy(MPI_Comm comm, ovl_group *group);
+
+/* That, and those of its ranks that share this node. */
 ovl_status ovl_group_open(MPI_Comm comm, ovl_group *world, ovl_group *node);
 void ovl_group_close(ovl_group *group);
 

@@ -5,6 +5,11 @@
 #include <string.h>
 
 static _Thread_local char message[OVL_MESSAGE_BYTES];
+static _Thread_local unsigned count;
+
+unsigned ovl_error_count(void) {
+    return count;
+}
 
 const char *ovl_error_message(void) {
     return message;
@@ -17,5 +22,6 @@ ovl_status ovl_error_set(ovl_status status, const char *format, ...) {
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     memcpy(message, text, sizeof message);
+    count++;
     return status;
 }

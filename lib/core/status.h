@@ -6,6 +6,9 @@
 
 enum { OVL_MESSAGE_BYTES = 4096 };
 
+/* How many failures this thread has had. */
+unsigned ovl_error_count(void);
+
 /* Repeats the status, so that static analysis can see that a failure is one. */
 #define OVL_FAIL(status, ...) (ovl_error_set(status, __VA_ARGS__), status)
 

@@ -28,7 +28,7 @@
 enum { SOURCE, OBJECT, LOG, FILES };
 
 typedef struct {
-    char folder[PATH_MAX - 16];
+    const char *folder;
     char path[FILES][PATH_MAX];
 } workplace;
 
@@ -119,13 +119,14 @@ static ovl_status compile_in(const workplace *place, const ovl_blob *source, ovl
 ovl_status ovl_cc_compile(const ovl_device *device, const ovl_blob *source, ovl_blob *code) {
     static const char *const names[FILES] = {"sweep.c", "sweep.so", "log"};
     const char *parent = ovl_setting_text("TMPDIR");
-    workplace place;
-    snprintf(place.folder, sizeof place.folder, "%s/overlap-XXXXXX", parent ? parent : "/tmp");
-    if (!mkdtemp(place.folder))
+    char folder[PATH_MAX - 16];
+    workplace place = {folder};
+    snprintf(folder, sizeof folder, "%s/overlap-XXXXXX", parent ? parent : "/tmp");
+    if (!mkdtemp(folder))
         return OVL_FAIL(OVL_ERR_IO, "cannot create %s (%s); set TMPDIR to a writable folder",
                         place.folder, strerror(errno));
     for (int f = 0; f < FILES; f++)
-        snprintf(place.path[f], sizeof place.path[f], "%s/%s", place.folder, names[f]);
+        snprintf(place.path[f], sizeof place.path[f], "%s/%s", folder, names[f]);
     ovl_status status = compile_in(&place, source, code);
     for (int f = 0; f < FILES; f++)
         unlink(place.path[f]);

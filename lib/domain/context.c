@@ -213,9 +213,19 @@ ovl_status ovl_context_idle(const ovl_context *context) {
     return OVL_OK;
 }
 
-void ovl_context_call_back(ovl_context *context) {
+void ovl_callback_begin(ovl_context *context) {
     context->device.ops->enter(&context->device);
     context->busy = true;
+    context->errors = ovl_error_count();
+}
+
+ovl_status ovl_callback_end(ovl_context *context, const char *name, int result) {
+    bool explained = ovl_error_count() != context->errors;
+    context->busy = false;
+    if (!result)
+        return OVL_OK;
+    return OVL_FAIL(OVL_ERR_CALLBACK, "your `%s` function returned %d%s%s", name, result,
+                    explained ? ": " : "", explained ? ovl_error_message() : "");
 }
 
 ovl_status ovl_context_agree(ovl_context *context, ovl_status status) {

@@ -15,19 +15,22 @@ struct ovl_context {
     int64_t serials;               /* fields made so far */
     int64_t plans[OVL_TURN_KINDS]; /* halos and reductions made so far */
     ovl_halo *halos;               /* those that still exist */
+    ovl_field *fields;
     ovl_order order;
     void *bulk; /* the stream for interiors */
     void *edge; /* the urgent stream, for edges, exchanges and copies to and from the host */
     void *event;
     ovl_memory staging; /* on the host */
+    unsigned errors;    /* of the thread, when a callback began */
     bool busy;          /* inside a call that calls back, and holds the staging memory or a field */
 };
 
 /* Refuses a call that comes from such a callback. */
 ovl_status ovl_context_idle(const ovl_context *context);
 
-/* Readies the thread for a callback that launches work. Clear `busy` after it. */
-void ovl_context_call_back(ovl_context *context);
+/* Around a callback that launches work. The second turns its result into a status. */
+void ovl_callback_begin(ovl_context *context);
+ovl_status ovl_callback_end(ovl_context *context, const char *name, int result);
 
 /* Work put in `then` from now on follows the work that is in `first`. */
 ovl_status ovl_context_order(ovl_context *context, void *first, void *then);

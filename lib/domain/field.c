@@ -29,6 +29,7 @@ static ovl_status bind_array(ovl_field *field, char *data) {
     OVL_REQUIRE(!alignment || (uintptr_t)data % alignment == 0, "`data` is not aligned for %s",
                 ovl_type_name(field->type));
     OVL_TRY(device->ops->owns(device, data, span(field), "data"));
+    OVL_TRY(ovl_field_check_loan(field, data, span(field)));
     char *first = data + lead(field), *own = field->buffers[field->current].data;
     field->bound = own && first == own + field->storage.origin ? NULL : first;
     return OVL_OK;
@@ -55,7 +56,8 @@ static ovl_status make(ovl_grid *grid, const ovl_field_config *config, bool wrap
     OVL_TRY(ovl_group_agree(&grid->context->world, OVL_GIVEN(field)));
     ovl_field *made = calloc(1, sizeof *made);
     if (made) {
-        *made = (ovl_field){.references = 1, .grid = grid};
+        *made = (ovl_field){.references = 1, .grid = grid, .next = grid->context->fields};
+        grid->context->fields = made;
         grid->references++;
     }
     ovl_status status = ovl_group_agree(&grid->context->world, OVL_ALLOCATED(made));
@@ -91,7 +93,7 @@ ovl_status ovl_field_describe(const ovl_field *field, ovl_field_info *info) {
         .context = field->grid->context,
         .axes = field->grid->split.axes,
         .type = field->type,
-        .centring = field->centring,
+        .centring = field->given_centring,
         .components = field->components,
         .element_bytes = field->element_bytes,
         .cells = ovl_field_cells(field),
@@ -107,11 +109,6 @@ ovl_status ovl_field_describe(const ovl_field *field, ovl_field_info *info) {
 }
 
 void ovl_field_destroy(ovl_field *field) {
-    if (!field || --field->references)
-        return;
-    for (int b = 0; b < 2; b++)
-        ovl_memory_release(&field->grid->context->device, &field->buffers[b]);
-    ovl_grid_destroy(field->grid);
-    free(field->wall_values);
-    free(field);
+    if (field && !--field->references)
+        ovl_context_collect(field->grid->context);
 }

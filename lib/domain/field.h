@@ -6,9 +6,11 @@
 struct ovl_field {
     int references; /* the user's, and one for each plan and stencil */
     ovl_grid *grid;
+    ovl_field *next; /* of the context */
     int64_t serial;
     ovl_type type;
-    int element_bytes, components, centring;
+    int element_bytes, components;
+    int centring, given_centring; /* without the axes that the grid lacks, and with them */
     bool planar;
     ovl_sides ghosts; /* as the user asked; the storage may have a wider margin */
     ovl_box tile;     /* with the values on its seams */
@@ -66,6 +68,17 @@ ovl_status ovl_field_choose_box(const ovl_field *field, const ovl_box *given, ov
 /* Gives the field two buffers with room for a halo of this depth at seams. It keeps its values,
  * even if this fails, and never takes more memory than the two. */
 ovl_status ovl_field_deepen(ovl_field *field, int depth);
+
+/* ---- loans.c ---- */
+
+/* Whether another field is bound to an array that this one allocated. */
+bool ovl_field_is_lent(const ovl_field *field);
+
+/* If these bytes are in another field's array, checks that this field can be bound to them. */
+ovl_status ovl_field_check_loan(const ovl_field *field, const char *data, int64_t bytes);
+
+/* Frees the fields that have no references and lend nothing. */
+void ovl_context_collect(ovl_context *context);
 
 /* ---- cells.c ---- */
 

@@ -32,6 +32,7 @@ static ovl_status read_elements(ovl_field *field, const ovl_field_config *config
 
 static ovl_status read_extent(ovl_field *field, const ovl_field_config *config) {
     OVL_TRY(ovl_grid_read_centring(field->grid, config->centring, &field->centring));
+    field->given_centring = config->centring;
     field->tile = ovl_box_centre(field->grid->tile, field->centring);
     double bytes = (double)ovl_field_cell_bytes(field);
     for (int a = 0; a < field->grid->split.axes; a++) {

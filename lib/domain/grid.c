@@ -11,10 +11,16 @@ static ovl_status plan(ovl_grid *grid, const ovl_grid_config *given) {
     const ovl_group *world = &grid->context->world;
     ovl_grid_config config;
     OVL_TRY(ovl_sized_import(&config, sizeof config, given));
-    if (!config.layout[0] && !config.layout[1] && !config.layout[2] && !config.cuts[0] &&
-        !config.cuts[1] && !config.cuts[2])
+    bool open = true;
+    for (int a = 0; a < OVL_AXES; a++)
+        open &= !config.layout[a] && !config.cuts[a];
+    if (open)
         OVL_TRY(ovl_setting_layout("OVERLAP_LAYOUT", config.layout));
-    OVL_TRY(ovl_split_plan(&config, world->size, &grid->split));
+    ovl_status status = ovl_split_plan(&config, world->size, &grid->split);
+    if (status && open && config.layout[0])
+        return OVL_FAIL(status, "%s (OVERLAP_LAYOUT is %s)", ovl_error_message(),
+                        ovl_setting_text("OVERLAP_LAYOUT"));
+    OVL_TRY(status);
     grid->tile = ovl_split_tile(&grid->split, world->rank);
     return OVL_OK;
 }

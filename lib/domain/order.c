@@ -6,6 +6,7 @@
 #include "domain/order.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 typedef struct channel {
@@ -13,8 +14,8 @@ typedef struct channel {
     struct channel *older;
 } channel;
 
-static _Thread_local channel *newest;
-static _Thread_local int64_t contexts;
+static channel *_Atomic newest;
+static _Atomic int64_t contexts;
 
 static int close_channel(MPI_Comm self, int key, void *value, void *extra) {
     int code = MPI_Comm_free(&((channel *)value)->comm);
@@ -30,8 +31,8 @@ static ovl_status add_channel(const ovl_group *world, channel *made) {
     OVL_TRY(ovl_mpi_wait(&request, 1));
     OVL_TRY(OVL_MPI(MPI_Comm_create_keyval, MPI_COMM_NULL_COPY_FN, close_channel, &key, NULL));
     OVL_TRY(OVL_MPI(MPI_Comm_set_attr, MPI_COMM_SELF, key, made));
-    made->older = newest;
-    newest = made;
+    while (!atomic_compare_exchange_weak(&newest, &made->older, made))
+        continue;
     MPI_Comm_free_keyval(&key);
     return OVL_OK;
 }
@@ -84,9 +85,10 @@ void ovl_order_close(ovl_order *order) {
     free(order->requests);
 }
 
-ovl_status ovl_order_check(ovl_order *order, ovl_turn_kind kind, int64_t number) {
+ovl_status ovl_order_compare(ovl_order *order, ovl_status status, ovl_turn_kind kind,
+                             int64_t number) {
     static const char *const names[OVL_TURN_KINDS] = {"halo", "reduction"};
-    ovl_turn ours = {order->context, kind, number};
+    ovl_turn ours = {order->context, kind, number, status};
     for (int r = 0; r < order->count; r++) {
         ovl_order_peer *peer = &order->peers[r];
         OVL_TRY(OVL_MPI(MPI_Irecv, &peer->turn, sizeof ours, MPI_BYTE, peer->rank, 0, peer->comm,
@@ -95,8 +97,10 @@ ovl_status ovl_order_check(ovl_order *order, ovl_turn_kind kind, int64_t number)
                         &order->requests[order->count + r]));
     }
     OVL_TRY(ovl_mpi_wait(order->requests, 2 * order->count));
+    OVL_TRY(status);
     for (int r = 0; r < order->count; r++) {
         const ovl_turn *theirs = &order->peers[r].turn;
+        OVL_REQUIRE(!theirs->refused, "rank %d's call was refused, and its message says why", r);
         OVL_REQUIRE(theirs->context == ours.context && theirs->kind == kind &&
                         theirs->number == number,
                     "the ranks begin in different orders: this one began %s %" PRId64

@@ -9,6 +9,7 @@ typedef enum { OVL_TURN_HALO, OVL_TURN_REDUCTION, OVL_TURN_KINDS } ovl_turn_kind
 /* What a rank begins. Contexts and plans count from 1, as they are created. */
 typedef struct {
     int64_t context, kind, number;
+    int64_t refused; /* it cannot begin */
 } ovl_turn;
 
 typedef struct {
@@ -28,7 +29,16 @@ typedef struct {
 ovl_status ovl_order_open(ovl_order *order, const ovl_group *world);
 void ovl_order_close(ovl_order *order);
 
-/* Collective. Fails on each rank that has a peer which begins something else. */
-ovl_status ovl_order_check(ovl_order *order, ovl_turn_kind kind, int64_t number);
+/* Collective. Returns `status` if that is a failure. Otherwise fails if a peer's is, or if a peer
+ * begins something else. */
+ovl_status ovl_order_compare(ovl_order *order, ovl_status status, ovl_turn_kind kind,
+                             int64_t number);
+
+/* The same, in a form that shows static analysis that a failure stays one. */
+static inline ovl_status ovl_order_check(ovl_order *order, ovl_status status, ovl_turn_kind kind,
+                                         int64_t number) {
+    ovl_status compared = ovl_order_compare(order, status, kind, number);
+    return compared == OVL_OK ? status : compared;
+}
 
 #endif

@@ -23,10 +23,13 @@ static int thickness(const ovl_halo *halo, const ovl_halo_entry *entry,
     const ovl_field *field = entry->field;
     ovl_sides walls = ovl_grid_walls(field->grid, &(ovl_sides)OVL_ALL_SIDES(1));
     bool high = side % 2, wall = on_side(&walls, side), inputs = kernel->exchange == OVL_INPUTS;
-    if (wall && (!inputs || (!halo->set_walls && field->walls[side] == OVL_WALL_UNTOUCHED)))
+    bool ruled = field->walls[side] != OVL_WALL_UNTOUCHED,
+         called = wall && inputs && halo->set_walls;
+    if (wall && !called && !(ruled && (inputs || halo->poisons)))
         return -1;
+    const ovl_sides *depth = called ? &field->ghosts : &entry->depth;
     int faces = ovl_on_faces(field->centring, side / 2);
-    int filled = on_side(&entry->depth, side), sent = on_side(&entry->depth, side ^ !wall);
+    int filled = on_side(depth, side), sent = on_side(depth, side ^ !wall);
     int cells = -1;
     if (filled || wall)
         cells = is_zero(&kernel->reach, field->grid->split.axes)

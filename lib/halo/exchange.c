@@ -35,35 +35,31 @@ ovl_status ovl_halo_fill_seams(ovl_halo *halo, void *stream) {
     return ovl_halo_receive(halo, stream);
 }
 
-ovl_status ovl_callback_status(const char *name, int result) {
-    return result ? OVL_FAIL(OVL_ERR_CALLBACK, "your `%s` function returned %d", name, result)
-                  : OVL_OK;
-}
-
 ovl_status ovl_halo_apply_walls(ovl_halo *halo, void *stream) {
     OVL_TRY(launch(halo, OVL_WALLS, stream));
     if (!halo->set_walls)
         return OVL_OK;
     ovl_sides walls = ovl_grid_walls(halo->entries[0].field->grid, &(ovl_sides)OVL_ALL_SIDES(1));
-    ovl_context_call_back(halo->context);
-    int result = halo->set_walls(&walls, stream, halo->user);
-    halo->context->busy = false;
-    return ovl_callback_status("set_walls", result);
+    ovl_callback_begin(halo->context);
+    return ovl_callback_end(halo->context, "set_walls",
+                            halo->set_walls(&walls, stream, halo->user));
 }
 
-ovl_status ovl_halo_admit(ovl_halo *halo, void *stream) {
-    OVL_NOT_NULL(halo);
-    ovl_context *context = halo->context;
-    OVL_TRY(ovl_context_idle(context));
+static ovl_status check_start(ovl_halo *halo, void *stream) {
     OVL_REQUIRE(halo->prepared, "`halo` was lost when a stencil's plan failed; create it again");
     OVL_REQUIRE(!halo->in_flight, "`halo` has begun an exchange already; end it first");
-    if (halo->exchange.count)
-        OVL_TRY(ovl_transport_admit(&context->transport, stream));
-    return ovl_order_check(&context->order, OVL_TURN_HALO, halo->number);
+    return halo->exchange.count ? ovl_transport_admit(&halo->context->transport, stream) : OVL_OK;
+}
+
+ovl_status ovl_halo_admit(ovl_halo *halo, ovl_status arguments, void *stream) {
+    OVL_NOT_NULL(halo);
+    OVL_TRY(ovl_context_idle(halo->context));
+    return ovl_order_check(&halo->context->order, arguments ? arguments : check_start(halo, stream),
+                           OVL_TURN_HALO, halo->number);
 }
 
 ovl_status ovl_halo_exchange(ovl_halo *halo, void *stream) {
-    OVL_TRY(ovl_halo_admit(halo, stream));
+    OVL_TRY(ovl_halo_admit(halo, OVL_OK, stream));
     OVL_TRY(ovl_halo_fill_seams(halo, stream));
     return ovl_halo_apply_walls(halo, stream);
 }
@@ -77,7 +73,7 @@ static void set_in_flight(ovl_halo *halo, bool in_flight) {
 /* Poison must be there for the stream's next work, and stay until the end. Otherwise all that can
  * be queued is queued now, so that it does not wait behind a later plan's messages. */
 ovl_status ovl_halo_begin(ovl_halo *halo, void *stream) {
-    OVL_TRY(ovl_halo_admit(halo, stream));
+    OVL_TRY(ovl_halo_admit(halo, OVL_OK, stream));
     ovl_context *context = halo->context;
     bool aside = halo->exchange.count && !halo->poisons;
     void *carrier = aside ? context->edge : stream;

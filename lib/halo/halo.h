@@ -94,8 +94,8 @@ ovl_status ovl_halo_list_walls(const ovl_halo *halo, ovl_table tables[OVL_STAGES
 
 /* ---- exchange.c ---- */
 
-/* Refuses an exchange that cannot begin now. Nothing has then been sent. */
-ovl_status ovl_halo_admit(ovl_halo *halo, void *stream);
+/* Refuses an exchange that cannot begin now, or whose arguments failed. Nothing has been sent. */
+ovl_status ovl_halo_admit(ovl_halo *halo, ovl_status arguments, void *stream);
 
 /* The steps of an exchange, and the first three in a row. */
 ovl_status ovl_halo_pack(ovl_halo *halo, void *stream);
@@ -103,9 +103,6 @@ ovl_status ovl_halo_send(ovl_halo *halo, void *stream);
 ovl_status ovl_halo_receive(ovl_halo *halo, void *stream);
 ovl_status ovl_halo_apply_walls(ovl_halo *halo, void *stream);
 ovl_status ovl_halo_fill_seams(ovl_halo *halo, void *stream);
-
-/* The status of a callback's result. */
-ovl_status ovl_callback_status(const char *name, int result);
 
 /* ---- edges.c ---- */
 

@@ -9,16 +9,15 @@ typedef struct {
     ovl_kernel_config kernel;
     ovl_division boxes;
     void *stream;
-    ovl_status callbacks; /* their first failure, which does not stop the exchange */
+    ovl_status callbacks; /* their failure, which does not stop the exchange */
 } overlap;
 
 static void launch(overlap *o, const ovl_box *box, void *stream) {
     if (o->callbacks || !ovl_box_cells(box))
         return;
-    ovl_context_call_back(o->context);
-    int result = o->kernel.launch(box, stream, o->kernel.user);
-    o->context->busy = false;
-    o->callbacks = ovl_callback_status("launch", result);
+    ovl_callback_begin(o->context);
+    o->callbacks =
+        ovl_callback_end(o->context, "launch", o->kernel.launch(box, stream, o->kernel.user));
 }
 
 static void launch_edges(overlap *o) {
@@ -27,7 +26,7 @@ static void launch_edges(overlap *o) {
 }
 
 static ovl_status apply_walls(overlap *o, void *stream) {
-    ovl_status status = o->callbacks ? OVL_OK : ovl_halo_apply_walls(o->halo, stream);
+    ovl_status status = ovl_halo_apply_walls(o->halo, stream);
     if (status != OVL_ERR_CALLBACK)
         return status;
     o->callbacks = status;
@@ -132,8 +131,7 @@ ovl_status ovl_halo_overlap(ovl_halo *halo, const ovl_kernel_config *kernel, voi
     };
     OVL_NOT_NULL(halo);
     overlap o = {halo, halo->context, .stream = stream};
-    OVL_TRY(configure(halo, kernel, &o.kernel));
-    OVL_TRY(ovl_halo_admit(halo, stream));
+    OVL_TRY(ovl_halo_admit(halo, configure(halo, kernel, &o.kernel), stream));
     o.boxes = ovl_halo_divide(halo, &o.kernel);
     halo->used = choose(halo, &o.kernel);
     OVL_TRY(schedules[halo->used](&o));

@@ -82,8 +82,9 @@ static ovl_status check_depth(const ovl_halo *halo, int e) {
         int64_t thinnest = ovl_split_thinnest(&entry->field->grid->split, a);
         OVL_REQUIRE(needed <= thinnest,
                     "field %d's ghosts are %" PRId64 " deep on axis %d and need tiles of %" PRId64
-                    " cells, but the thinnest tile has %" PRId64 "; use fewer ranks along it",
-                    e, deepest, a, needed, thinnest);
+                    " cells, but the thinnest tile has %" PRId64 "%s; use larger tiles",
+                    e, deepest, a, needed, thinnest,
+                    needed > deepest ? " (in reverse, values on faces need one more)" : "");
     }
     return OVL_OK;
 }

@@ -1,6 +1,9 @@
 #include "io/array.h"
 
 #include "core/file.h"
+#include "core/hash.h"
+
+#include <string.h>
 
 bool ovl_array_move(const ovl_array_file *file, const ovl_box *box, char *values, bool writing) {
     int64_t run = 1; /* cells that are adjacent in the file too */
@@ -23,4 +26,9 @@ ovl_status ovl_io_group(const ovl_context *context, ovl_group *group) {
     ovl_context_info info = OVL_INIT(ovl_context_info);
     OVL_TRY(ovl_context_describe(context, &info));
     return ovl_group_borrow(info.comm, group);
+}
+
+ovl_status ovl_io_match_path(const ovl_group *group, const char *path) {
+    uint64_t hash = path ? ovl_hash_bytes(0, path, strlen(path)) : 0;
+    return ovl_group_match(group, &(ovl_fact){"`path`", (int64_t)hash}, 1);
 }

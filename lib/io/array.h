@@ -24,4 +24,7 @@ bool ovl_array_move(const ovl_array_file *file, const ovl_box *box, char *values
 /* The ranks of a context. */
 ovl_status ovl_io_group(const ovl_context *context, ovl_group *group);
 
+/* Collective. Fails unless all ranks name one path. */
+ovl_status ovl_io_match_path(const ovl_group *group, const char *path);
+
 #endif

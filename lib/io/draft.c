@@ -60,6 +60,7 @@ static ovl_status create(ovl_draft *draft, int64_t bytes) {
 
 static ovl_status share(ovl_draft *draft, int64_t bytes) {
     const ovl_group *group = &draft->group;
+    OVL_TRY(ovl_io_match_path(group, draft->name));
     OVL_TRY(ovl_group_agree(group, group->rank == 0 ? create(draft, bytes) : OVL_OK));
     OVL_TRY(ovl_group_broadcast(group, draft->path, sizeof draft->path, 0));
     ovl_status status = OVL_OK;

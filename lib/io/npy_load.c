@@ -165,6 +165,7 @@ ovl_status ovl_npy_load(ovl_field *field, const char *path) {
     OVL_TRY(ovl_field_describe(field, &in.field));
     ovl_group group;
     OVL_TRY(ovl_io_group(in.field.context, &group));
+    OVL_TRY(ovl_io_match_path(&group, path));
     ovl_status status = open_input(&in);
     status = ovl_group_agree(&group, status ? status : check_shape(&in));
     if (!status)

@@ -1,6 +1,6 @@
 #include "reduce/reducer.h"
 
-enum { DIMENSIONS = OVL_AXES + 1 };
+enum { DIMENSIONS = OVL_AXES + 1, SHORT_ROW = 32 };
 
 static void swap(long long *pair) {
     long long first = pair[0];
@@ -50,6 +50,8 @@ void ovl_operand_aim(ovl_operand *operand, const ovl_view *views, const int64_t 
     do
         sort_dimensions(operand);
     while (join_rows(operand));
+    if (operand->size[0] < SHORT_ROW && operand->size[1] > operand->size[0])
+        swap_dimensions(operand, 0); /* a stride costs less than a row that cannot fill a warp */
 }
 
 static ovl_status combine(ovl_reducer *reducer, void *stream) {

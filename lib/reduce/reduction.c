@@ -140,23 +140,28 @@ static void aim(ovl_reduction *reduction, int q) {
                     quantity->components, &mine);
 }
 
-static ovl_status admit(ovl_reduction *reduction, const double *results, bool waits, void *stream) {
-    OVL_NOT_NULL(reduction);
+static ovl_status check_start(ovl_reduction *reduction, const double *results, bool waits,
+                              void *stream) {
     OVL_NOT_NULL(results);
     ovl_context *context = reduction->reducer.context;
     ovl_device *device = &context->device;
     bool captured = false;
-    OVL_TRY(ovl_context_idle(context));
     if (waits)
         OVL_TRY(device->ops->stream_captured(device, stream, &captured));
     else
         OVL_TRY(device->ops->owns(device, results, reduction->reducer.results.bytes, "results"));
     OVL_REQUIRE(!captured, "`stream` is being captured; ovl_reduction_queue suits a graph");
-    if (context->connected)
-        OVL_TRY(ovl_transport_admit(&context->transport, stream));
+    return context->connected ? ovl_transport_admit(&context->transport, stream) : OVL_OK;
+}
+
+static ovl_status admit(ovl_reduction *reduction, const double *results, bool waits, void *stream) {
+    OVL_NOT_NULL(reduction);
+    ovl_context *context = reduction->reducer.context;
+    OVL_TRY(ovl_context_idle(context));
     for (int q = 0; q < reduction->reducer.count; q++)
         aim(reduction, q);
-    return ovl_order_check(&context->order, OVL_TURN_REDUCTION, reduction->number);
+    return ovl_order_check(&context->order, check_start(reduction, results, waits, stream),
+                           OVL_TURN_REDUCTION, reduction->number);
 }
 
 ovl_status ovl_reduction_run(ovl_reduction *reduction, double *results, void *stream) {

@@ -96,11 +96,13 @@ static ovl_status warm_up(ovl_stencil *stencil) {
     return ovl_context_wait(context, context->bulk);
 }
 
-/* A field that planned stencils hold stays where it is. */
 static ovl_status deepen(ovl_field *field, int depth) {
-    ovl_status status =
-        ovl_group_agree(&field->grid->context->world, ovl_field_deepen(field, depth));
-    ovl_status followed = field->stencils ? OVL_OK : ovl_halo_follow(field);
+    const ovl_group *world = &field->grid->context->world;
+    ovl_sides before = field->storage.margin;
+    ovl_status status = ovl_group_agree(world, ovl_field_deepen(field, depth));
+    int moved = memcmp(&before, &field->storage.margin, sizeof before) != 0;
+    OVL_TRY(ovl_group_reduce(world, &moved, 1, MPI_INT, MPI_MAX));
+    ovl_status followed = moved ? ovl_halo_follow(field) : OVL_OK;
     return followed ? followed : status;
 }
 

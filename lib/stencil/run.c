@@ -79,7 +79,7 @@ ovl_status ovl_stencil_run(ovl_stencil *stencil, const ovl_run_config *config,
     ovl_context *context = stencil->grid->context;
     const ovl_group *world = &context->world;
     ovl_run_config run;
-    OVL_TRY(ovl_order_check(&context->order, OVL_TURN_HALO, stencil->halo->number));
+    OVL_TRY(ovl_order_check(&context->order, OVL_OK, OVL_TURN_HALO, stencil->halo->number));
     OVL_TRY(ovl_group_agree(world, configure(stencil, config, report, &run)));
     OVL_TRY(match(world, &run, report));
     ovl_run_report result = {.residual = NAN};

@@ -84,6 +84,8 @@ ovl_status ovl_stencil_check_field(const ovl_field *field) {
     OVL_REQUIRE(!field->bound,
                 "`field` is bound to an array of yours; a stencil needs the one that "
                 "ovl_field_create allocated");
+    OVL_REQUIRE(!ovl_field_is_lent(field),
+                "another field is bound to the array of `field`, which a stencil would move");
     OVL_REQUIRE(field->components == 1 && field->centring == OVL_CELL,
                 "`field` must have one component, at cell centres");
     for (int side = 0; side < OVL_SIDES; side++)

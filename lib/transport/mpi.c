@@ -3,11 +3,17 @@
 #include "transport/transport.h"
 
 #include <dlfcn.h>
+#include <sched.h>
 #include <stdlib.h>
 
 typedef struct {
     ovl_memory staged; /* values being combined */
     void *event;       /* the last use of those */
+    ovl_exchange *unposted;
+    ovl_status failure; /* after which that list is not followed: its plans may be gone */
+    /* If one rank's reduction is refused, its next collective call must not pair with the others'.
+     */
+    ovl_group sums;
 } mpi_state;
 
 /* MPICH 4 and Open MPI both have this function. Their macros tell only how they were built. */
@@ -25,7 +31,8 @@ static ovl_status probe(const ovl_device *device, bool shared_gpu) {
 static ovl_status open_mpi(ovl_transport *transport) {
     ovl_device *device = transport->device;
     mpi_state *mpi = transport->state = calloc(1, sizeof *mpi);
-    OVL_TRY(OVL_ALLOCATED(mpi));
+    OVL_TRY(ovl_group_agree(transport->group, OVL_ALLOCATED(mpi)));
+    OVL_TRY(ovl_group_copy(transport->group->comm, &mpi->sums));
     OVL_TRY(device->ops->event_create(device, &mpi->event));
     return ovl_memory_allocate(device, OVL_ON_HOST, sizeof(ovl_tally), &mpi->staged);
 }
@@ -37,6 +44,7 @@ static void close_mpi(ovl_transport *transport) {
     if (mpi->event)
         transport->device->ops->event_destroy(transport->device, mpi->event);
     ovl_memory_release(transport->device, &mpi->staged);
+    ovl_group_close(&mpi->sums);
     free(mpi);
 }
 
@@ -54,23 +62,49 @@ static ovl_status post(ovl_transport *transport, ovl_exchange *exchange) {
     return OVL_OK;
 }
 
-/* MPI knows nothing of streams. If the messages are not packed yet, posting is left to finish, so
- * that the caller can launch other work first. */
-static ovl_status start(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
+/* MPI knows nothing of streams, so messages are posted once they are seen to be packed: at their
+ * start, or in any later wait. */
+static ovl_status post_packed(ovl_transport *transport) {
+    mpi_state *mpi = transport->state;
     ovl_device *device = transport->device;
-    bool packed;
+    if (!mpi)
+        return OVL_OK;
+    for (ovl_exchange **link = &mpi->unposted; *link && !mpi->failure;) {
+        ovl_exchange *exchange = *link;
+        bool packed = false;
+        mpi->failure = device->ops->event_query(device, exchange->event, &packed);
+        if (!packed) {
+            link = &exchange->next;
+            continue;
+        }
+        *link = exchange->next;
+        mpi->failure = post(transport, exchange);
+    }
+    return mpi->failure;
+}
+
+static ovl_status start(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
+    mpi_state *mpi = transport->state;
+    OVL_TRY(transport->device->ops->event_record(transport->device, exchange->event, stream));
     exchange->posted = false;
-    OVL_TRY(device->ops->event_record(device, exchange->event, stream));
-    OVL_TRY(device->ops->event_query(device, exchange->event, &packed));
-    return packed ? post(transport, exchange) : OVL_OK;
+    exchange->next = mpi->unposted;
+    mpi->unposted = exchange;
+    return post_packed(transport);
 }
 
 static ovl_status finish(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
-    if (!exchange->posted) {
-        OVL_TRY(ovl_transport_wait(transport, exchange->event));
-        OVL_TRY(post(transport, exchange));
+    for (int waiting = 0; waiting < exchange->count;) {
+        int done = 0;
+        OVL_TRY(post_packed(transport));
+        OVL_TRY(exchange->posted
+                    ? OVL_MPI(MPI_Test, &exchange->requests[waiting], &done, MPI_STATUS_IGNORE)
+                    : ovl_group_progress(transport->group));
+        if (done)
+            waiting++;
+        else
+            sched_yield();
     }
-    return ovl_mpi_wait(exchange->requests, exchange->count);
+    return OVL_OK;
 }
 
 static ovl_status copy_staged(ovl_transport *transport, void *to, const void *from, int count,
@@ -88,15 +122,10 @@ static ovl_status combine(ovl_transport *transport, void *values, int count, ovl
     mpi_state *mpi = transport->state;
     OVL_TRY(copy_staged(transport, mpi->staged.data, values, count, stream));
     OVL_TRY(ovl_transport_wait(transport, mpi->event));
-    OVL_TRY(ovl_group_reduce(transport->group, mpi->staged.data, count,
+    OVL_TRY(ovl_group_reduce(&mpi->sums, mpi->staged.data, count,
                              how == OVL_SUM_REALS ? MPI_DOUBLE : MPI_INT64_T,
                              how == OVL_MAX_INTEGERS ? MPI_MAX : MPI_SUM));
     return copy_staged(transport, values, mpi->staged.data, count, stream);
-}
-
-/* MPI reports failures from its calls. */
-static ovl_status check(ovl_transport *transport) {
-    return OVL_OK;
 }
 
 const ovl_transport_ops ovl_mpi_transport = {
@@ -107,5 +136,5 @@ const ovl_transport_ops ovl_mpi_transport = {
     .start = start,
     .finish = finish,
     .combine = combine,
-    .check = check,
+    .check = post_packed,
 };

@@ -14,13 +14,14 @@ typedef struct {
 } ovl_message;
 
 /* Messages that move together. Both ends list those between them in the same order. */
-typedef struct {
+typedef struct ovl_exchange {
     ovl_message *messages;
     MPI_Request *requests; /* one for each message */
     int count;
     int tag;
     void *event; /* that start may record, and then waits for */
     bool posted;
+    struct ovl_exchange *next; /* of those that are started and not posted */
 } ovl_exchange;
 
 typedef struct ovl_transport_ops ovl_transport_ops;
@@ -51,7 +52,7 @@ struct ovl_transport_ops {
      */
     ovl_status (*combine)(ovl_transport *transport, void *values, int count, ovl_combination how,
                           void *stream);
-    /* Reports a failure of work that is under way. */
+    /* Helps work that is under way along, and reports its failure. */
     ovl_status (*check)(ovl_transport *transport);
 };
 

@@ -19,10 +19,7 @@ ovl_status ovl_transport_wait(ovl_transport *transport, void *event) {
         if (done)
             return OVL_OK;
         OVL_TRY(transport->ops->check(transport));
-        /* MPI moves messages only while it is called, and a peer may wait for one of the user's. */
-        int found;
-        OVL_TRY(OVL_MPI(MPI_Iprobe, MPI_ANY_SOURCE, MPI_ANY_TAG, transport->group->comm, &found,
-                        MPI_STATUS_IGNORE));
+        OVL_TRY(ovl_group_progress(transport->group));
         sched_yield();
     }
 }
