@@ -15,20 +15,19 @@ lib_libinternal_la_SOURCES = \
 	lib/device/cpu.c lib/device/cpu.h lib/device/cpu_compiler.c lib/device/cpu_compiler.h \
 	lib/device/cpu_moves.c lib/device/cpu_sweeps.c lib/device/cpu_tally.c \
 	lib/device/device.h lib/device/embedded.h lib/device/memory.c lib/domain/cells.c \
-	lib/domain/context.c lib/domain/context.h lib/domain/field.c lib/domain/field.h \
-	lib/domain/field_config.c lib/domain/field_deepen.c lib/domain/field_shape.c \
-	lib/domain/field_walls.c lib/domain/gather.c lib/domain/grid.c lib/domain/grid.h \
-	lib/domain/loans.c \
-	lib/domain/order.c lib/domain/order.h lib/domain/streams.c lib/grid/split.c \
-	lib/grid/split.h lib/grid/storage.c lib/grid/storage.h lib/halo/adding.c \
-	lib/halo/edges.c lib/halo/exchange.c lib/halo/halo.h lib/halo/messages.c \
-	lib/halo/overlap.c lib/halo/packing.c lib/halo/plan.c lib/halo/prepare.c \
-	lib/halo/route.c lib/halo/table.c lib/halo/table.h lib/halo/walls.c \
-	lib/reduce/checksum.c lib/reduce/reducer.c lib/reduce/reducer.h lib/reduce/reduction.c \
-	lib/stencil/cache.c lib/stencil/cache.h lib/stencil/frames.c lib/stencil/pass.c \
-	lib/stencil/plan.c lib/stencil/program.c lib/stencil/rule.c lib/stencil/rule.h \
-	lib/stencil/run.c lib/stencil/sprint.c lib/stencil/stencil.c lib/stencil/stencil.h \
-	lib/transport/mpi.c lib/transport/transport.h lib/transport/wait.c
+	lib/domain/choices.c lib/domain/context.c lib/domain/context.h lib/domain/field.c \
+	lib/domain/field.h lib/domain/field_config.c lib/domain/field_deepen.c \
+	lib/domain/field_shape.c lib/domain/field_walls.c lib/domain/gather.c lib/domain/grid.c \
+	lib/domain/grid.h lib/domain/loans.c lib/domain/order.c lib/domain/order.h \
+	lib/domain/streams.c lib/grid/split.c lib/grid/split.h lib/grid/storage.c \
+	lib/grid/storage.h lib/halo/adding.c lib/halo/edges.c lib/halo/exchange.c \
+	lib/halo/halo.h lib/halo/messages.c lib/halo/overlap.c lib/halo/packing.c \
+	lib/halo/plan.c lib/halo/prepare.c lib/halo/route.c lib/halo/table.c lib/halo/table.h \
+	lib/halo/walls.c lib/reduce/checksum.c lib/reduce/reducer.c lib/reduce/reducer.h \
+	lib/reduce/reduction.c lib/stencil/cache.c lib/stencil/cache.h lib/stencil/frames.c \
+	lib/stencil/pass.c lib/stencil/plan.c lib/stencil/program.c lib/stencil/rule.c \
+	lib/stencil/rule.h lib/stencil/run.c lib/stencil/sprint.c lib/stencil/stencil.c \
+	lib/stencil/stencil.h lib/transport/mpi.c lib/transport/transport.h lib/transport/wait.c
 nodist_lib_libinternal_la_SOURCES = kernels/embedded.c
 lib_libinternal_la_LIBADD = lib/libshared.la
 

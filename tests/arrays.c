@@ -135,7 +135,7 @@ void write_array(const array *a, const char *elements) {
 
 char *read_array(const array *a) {
     int size = a->info.element_bytes;
-    char *elements = calloc(elements_in(&a->info.stored, a->info.components), size);
+    char *elements = calloc(elements_in(&a->info.stored, a->info.components) + 1, size);
     if (!a->store) {
         OK(ovl_field_read(a->field, &a->info.stored, elements));
         return elements;

@@ -72,7 +72,8 @@ START_TEST(a_width_counts_cells_on_its_own_side) {
     OK(ovl_halo_create(OVL_HALO(.fields = &row, .count = 1), &halo));
     OK(ovl_halo_exchange(halo, NULL));
     OK(ovl_field_read(row, &(ovl_box){{-2}, {6, 1, 1}}, read));
-    ck_assert_mem_eq(read, ((double[]){5, 6, 3, 4, 5, 6, 3, 4}), sizeof read);
+    for (int i = 0; i < COUNT(read); i++)
+        ck_assert(read[i] == ((double[]){5, 6, 3, 4, 5, 6, 3, 4})[i]);
     ovl_halo_destroy(halo);
     ovl_field_destroy(row);
     ovl_grid_destroy(grid);

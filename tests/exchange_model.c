@@ -102,6 +102,11 @@ static bool lies_past(const trial *t, int f, const int64_t cell[OVL_AXES], bool 
     return false;
 }
 
+bool is_filled(const trial *t, int f, const int64_t cell[OVL_AXES]) {
+    return lies_past(t, f, cell, true) &&
+           is_in_the_plan(&t->c->fields[f], &t->arrays[f].info.tile, cell);
+}
+
 static char *state_of(const trial *t, int f, moment when) {
     const ovl_field_info *info = &t->arrays[f].info;
     int size = info->element_bytes;
@@ -110,8 +115,7 @@ static char *state_of(const trial *t, int f, moment when) {
     char *elements = calloc(elements_in(&info->stored, info->components), size);
     for (place p = first_place(&info->stored, info->components); !p.done; next_place(&p)) {
         char *element = elements + p.index * size;
-        bool filled = when != BEFORE && lies_past(t, f, p.cell, true) &&
-                      is_in_the_plan(&t->c->fields[f], &info->tile, p.cell);
+        bool filled = when != BEFORE && is_filled(t, f, p.cell);
         if (filled && when == AFTER)
             memcpy(element, serial + index_in(&whole, info->components, &p) * size, size);
         else if (filled || lies_past(t, f, p.cell, false))

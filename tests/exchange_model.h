@@ -44,6 +44,8 @@ void start_afresh(trial *t);
 typedef enum { BEFORE, IN_FLIGHT_AND_CHECKED, AFTER } moment;
 void expect_state(const trial *t, moment when);
 
+bool is_filled(const trial *t, int f, const int64_t cell[OVL_AXES]);
+
 /* Begin and end, and then one call on other values. */
 void check_exchanges(ovl_context *in, const exchange_case *c);
 

@@ -41,6 +41,18 @@ static void expect_cover(const trial *t, const ovl_kernel_config *kernel, const 
     ck_assert_int_eq(cells, 0);
 }
 
+/* With inputs, the first of several boxes is the interior. */
+static void expect_no_ghost_in_reach(const trial *t, const ovl_kernel_config *kernel,
+                                     ovl_box read) {
+    for (int a = 0; a < t->tile.axes; a++) {
+        read.lo[a] -= kernel->reach.lo[a];
+        read.hi[a] += kernel->reach.hi[a];
+    }
+    for (place p = first_place(&read, 1); !p.done; next_place(&p))
+        if (is_filled(t, 0, p.cell))
+            ck_abort_msg("the interior reaches the ghost (%d, %d)", (int)p.cell[0], (int)p.cell[1]);
+}
+
 static void check_cover(const exchange_case *c, ovl_kernel_config kernel) {
     trial t;
     OK(open_trial(&t, context, c, false));
@@ -57,6 +69,8 @@ static void check_cover(const exchange_case *c, ovl_kernel_config kernel) {
         start_afresh(&t);
         OK(ovl_halo_overlap(t.halo, &kernel, NULL));
         expect_cover(&t, &kernel, &r);
+        if (kernel.exchange == OVL_INPUTS && r.count > 1)
+            expect_no_ghost_in_reach(&t, &kernel, r.boxes[0]);
         expect_state(&t, AFTER);
         OK(ovl_halo_describe(t.halo, &info));
         ck_assert_int_eq(info.schedule, kernel.schedule);
@@ -66,7 +80,7 @@ static void check_cover(const exchange_case *c, ovl_kernel_config kernel) {
 
 START_TEST(drawn_boxes_cover_each_cell_once) {
     draw_seed(1);
-    for (int round = 0; round < rounds(60); round++) {
+    for (int round = 0; round < rounds(150); round++) {
         int axes = 1 + round % 3;
         drawn_grid grid;
         draw_grid(&grid, axes, 2);
@@ -77,8 +91,8 @@ START_TEST(drawn_boxes_cover_each_cell_once) {
         kernel.centring = draw(0, (1 << axes) - 1);
         kernel.clip = draw(0, 1) ? &(ovl_box){0} : NULL;
         for (int a = 0; a < axes; a++) {
-            kernel.reach.lo[a] = draw(0, 2);
-            kernel.reach.hi[a] = draw(0, 2);
+            kernel.reach.lo[a] = draw(0, 3);
+            kernel.reach.hi[a] = draw(0, 3);
             kernel.grow.lo[a] = draw(0, kernel.exchange == OVL_INPUTS ? field.ghosts.lo[a] : 0);
             kernel.grow.hi[a] = draw(0, kernel.exchange == OVL_INPUTS ? field.ghosts.hi[a] : 0);
         }

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 typedef struct {
-    double parts[64];
+    double parts[1024];
     int count;
 } expansion;
 

@@ -25,6 +25,9 @@ struct ovl_context {
     bool busy;          /* inside a call that calls back, and holds the staging memory or a field */
 };
 
+/* Collective. Opens the device, and picks the transport. */
+ovl_status ovl_context_choose(ovl_context *context, ovl_context_config *config);
+
 /* Refuses a call that comes from such a callback. */
 ovl_status ovl_context_idle(const ovl_context *context);
 

@@ -25,8 +25,7 @@ static int64_t span(const ovl_field *field) {
 static ovl_status bind_array(ovl_field *field, char *data) {
     OVL_NOT_NULL(data);
     ovl_device *device = &field->grid->context->device;
-    int alignment = ovl_type_bytes(field->type);
-    OVL_REQUIRE(!alignment || (uintptr_t)data % alignment == 0, "`data` is not aligned for %s",
+    OVL_REQUIRE((uintptr_t)data % ovl_type_bytes(field->type) == 0, "`data` is not aligned for %s",
                 ovl_type_name(field->type));
     OVL_TRY(device->ops->owns(device, data, span(field), "data"));
     OVL_TRY(ovl_field_check_loan(field, data, span(field)));

@@ -16,7 +16,7 @@ static ovl_status read_elements(ovl_field *field, const ovl_field_config *config
     OVL_REQUIRE(ovl_type_name(config->type), "`type` is %d, which is no ovl_type", config->type);
     OVL_REQUIRE(config->components >= 0 && config->components <= MOST_COMPONENTS,
                 "`components` must be between 1 and %d", MOST_COMPONENTS);
-    int bytes = ovl_type_bytes(config->type);
+    int bytes = config->type == OVL_BYTES ? 0 : ovl_type_bytes(config->type);
     OVL_REQUIRE(bytes || config->element_bytes > 0, "OVL_BYTES needs a positive `element_bytes`");
     OVL_REQUIRE(!bytes || !config->element_bytes || config->element_bytes == bytes,
                 "`element_bytes` is %d, but the type %s has %d; OVL_BYTES takes any size",
@@ -68,15 +68,18 @@ typedef struct {
 
 /* Takes the dimensions by rising stride, so that they may nest in any order. */
 static ovl_status check_nesting(dimension *dimensions, int count, int64_t *bytes) {
+    const char *inner = "a cell";
     for (; count; count--) {
         dimension *least = dimensions;
         for (dimension *d = dimensions; d < dimensions + count; d++)
             least = *d->stride < *least->stride ? d : least;
         OVL_REQUIRE(least->count == 1 || *least->stride >= *bytes,
-                    "%s is %" PRId64 " bytes, which is too small: what lies within one such step, "
-                    "ghosts included, takes %" PRId64,
-                    least->name, *least->stride, *bytes);
+                    "%s is %" PRId64
+                    " bytes, which is too small: it must step over all of %s, which takes %" PRId64
+                    " with any ghosts",
+                    least->name, *least->stride, inner, *bytes);
         *bytes += (least->count - 1) * *least->stride;
+        inner = least->count > 1 ? least->name : inner;
         *least = dimensions[count - 1];
     }
     return OVL_OK;
@@ -86,7 +89,7 @@ static ovl_status read_strides(ovl_field *field, const ovl_field_config *config)
     static const char *const names[] = {"`stride[0]`", "`stride[1]` (the pitch)", "`stride[2]`"};
     ovl_storage *storage = &field->storage;
     ovl_box stored = ovl_field_stored(field);
-    int planes = ovl_field_planes(field), alignment = (int)ovl_max(ovl_type_bytes(field->type), 1);
+    int planes = ovl_field_planes(field), alignment = ovl_type_bytes(field->type);
     OVL_REQUIRE(config->planar || !config->component_stride ||
                     config->component_stride == field->element_bytes,
                 "`component_stride` needs `planar`");

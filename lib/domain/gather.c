@@ -42,7 +42,7 @@ static ovl_status pass_piece(transfer *t, int rank, const ovl_box *piece, const 
     return OVL_OK;
 }
 
-static ovl_box moved(ovl_box box, const ovl_split *split, int axes, int sign) {
+static ovl_box moved(ovl_box box, const ovl_split *split, int axes, int64_t sign) {
     for (int a = 0; a < OVL_AXES; a++) {
         box.lo[a] += (axes >> a & 1) * sign * split->cells[a];
         box.hi[a] += (axes >> a & 1) * sign * split->cells[a];

@@ -66,7 +66,8 @@ ovl_status ovl_order_open(ovl_order *order, const ovl_group *world) {
     order->count = world->size;
     int64_t most[] = {contexts + 1, find_peers(order, world)};
     OVL_TRY(ovl_group_reduce(world, most, 2, MPI_INT64_T, MPI_MAX));
-    order->context = contexts = most[0];
+    order->context = most[0];
+    contexts = most[0];
     if (!most[1])
         return OVL_OK;
     channel *made = calloc(1, sizeof *made);

@@ -25,9 +25,9 @@ typedef struct {
     int64_t cell_bytes; /* that are adjacent, and move together */
 } ovl_view;
 
-/* 0 for OVL_BYTES. */
+/* For OVL_BYTES, 1: its alignment. */
 static inline int ovl_type_bytes(ovl_type type) {
-    return type == OVL_F64 ? 8 : type == OVL_U8 ? 1 : type == OVL_BYTES ? 0 : 4;
+    return type == OVL_F64 ? 8 : type == OVL_F32 || type == OVL_I32 ? 4 : 1;
 }
 
 /* Padded rows for one array of cells. */

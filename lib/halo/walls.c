@@ -18,7 +18,11 @@ static void apply(region *r, const ovl_field *field, int axis, bool high, int co
         return;
     double value = field->wall_values[side * field->components + component];
     int64_t last = high ? field->tile.hi[axis] - 1 : field->tile.lo[axis], ghost = r->box.lo[axis];
-    int64_t source = wall == OVL_WALL_MIRROR ? 2 * last - ghost + (high ? 1 : -1) * !faces : last;
+    int64_t source = wall == OVL_WALL_MIRROR ? 2 * last - ghost +
+                                                   (faces  ? 0
+                                                    : high ? 1
+                                                           : -1)
+                                             : last;
     r->ruled = true;
     r->constant |= wall == OVL_WALL_CONSTANT;
     r->value = wall == OVL_WALL_CONSTANT ? value : value < 0 ? -r->value : r->value;
@@ -38,9 +42,8 @@ static uint64_t pattern_of(ovl_type type, double value) {
     int bytes = ovl_type_bytes(type);
     if (type == OVL_I32 && value > INT32_MAX) /* the least one, negated: it wraps as cells do */
         value = INT32_MIN;
-    if (bytes)
-        ovl_store_value(type, value, &pattern);
-    for (int at = bytes; bytes && at < (int)sizeof pattern; at += bytes)
+    ovl_store_value(type, value, &pattern);
+    for (int at = bytes; at < (int)sizeof pattern; at += bytes)
         memcpy(pattern.bytes + at, pattern.bytes, bytes);
     return pattern.whole;
 }

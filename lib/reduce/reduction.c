@@ -13,6 +13,7 @@ struct ovl_reduction {
 
 static ovl_status check_fields(const ovl_context *context, const ovl_quantity *quantity, int q) {
     const ovl_field *first = quantity->fields[0];
+    OVL_REQUIRE(first, "`quantities[%d].fields[0]` is null", q);
     int needed = ovl_operation_arrays(quantity->operation);
     for (int f = 0; f < 3; f++) {
         const ovl_field *field = quantity->fields[f];

@@ -1,0 +1,135 @@
+/* Settles a context's device and transport, from its config, the variables and what is there. */
+#include "core/settings.h"
+#include "domain/context.h"
+
+#include <stdlib.h>
+
+enum { MOST_THREADS = 4096 };
+
+static ovl_status read_settings(ovl_context_config *config) {
+    int device = config->device, transport = config->transport;
+    OVL_TRY(ovl_setting_choice("OVERLAP_DEVICE", ovl_device_name, "device", &device));
+    OVL_TRY(ovl_setting_choice("OVERLAP_TRANSPORT", ovl_transport_name, "transport", &transport));
+    config->device = device;
+    config->transport = transport;
+    if (!config->loopback)
+        OVL_TRY(ovl_setting_switch("OVERLAP_LOOPBACK", &config->loopback));
+    if (!config->check)
+        OVL_TRY(ovl_setting_switch("OVERLAP_CHECK", &config->check));
+    OVL_TRY(ovl_setting_tristate("OVERLAP_GPU_AWARE_MPI", "gpu_aware", &config->gpu_aware));
+    if (!config->threads)
+        OVL_TRY(ovl_setting_number("OVERLAP_THREADS", 1, &config->threads));
+    OVL_REQUIRE(config->threads >= 0 && config->threads <= MOST_THREADS,
+                "`threads` or OVERLAP_THREADS must be between 1 and %d", MOST_THREADS);
+    if (transport == OVL_TRANSPORT_NCCL && device == OVL_DEVICE_CPU)
+        return OVL_FAIL(
+            OVL_ERR_UNAVAILABLE,
+            "the nccl transport needs the gpu device; use the mpi transport on the CPU");
+    return OVL_OK;
+}
+
+/* Leaves the context without a device if the choice is open and no rank has a GPU. Where only some
+ * have one, the job was placed wrongly, and running it on the CPU would waste the allocation. */
+static ovl_status try_gpu(ovl_context *context, const ovl_context_config *config) {
+    ovl_device *device = &context->device;
+    device->ops = &ovl_cuda_device;
+    ovl_status status = device->ops->open(device, ovl_binding_seat(&context->node));
+    int any = status != OVL_ERR_UNAVAILABLE;
+    OVL_TRY(ovl_group_reduce(&context->world, &any, 1, MPI_INT, MPI_MAX));
+    if (any || config->device == OVL_DEVICE_GPU)
+        return ovl_group_agree(&context->world, status);
+    if (config->transport == OVL_TRANSPORT_NCCL)
+        return OVL_FAIL(OVL_ERR_UNAVAILABLE, "the nccl transport needs GPUs, but %s",
+                        ovl_error_message());
+    device->ops->close(device);
+    *device = (ovl_device){0};
+    return OVL_OK;
+}
+
+static ovl_status open_cpu(ovl_context *context, const ovl_context_config *config) {
+    ovl_device *device = &context->device;
+    ovl_status status = ovl_binding_threads(&context->node, &device->threads);
+    const char *cap = ovl_setting_text("OMP_NUM_THREADS");
+    if (cap && strtol(cap, NULL, 10) > 0)
+        device->threads = (int)ovl_min(device->threads, strtol(cap, NULL, 10));
+    if (config->threads)
+        device->threads = (int)config->threads;
+    device->ops = &ovl_cpu_device;
+    if (!status)
+        status = device->ops->open(device, ovl_binding_seat(&context->node));
+    return ovl_group_agree(&context->world, status);
+}
+
+static ovl_status count_gpus(ovl_context *context, bool *shared) {
+    const ovl_group *node = &context->node;
+    ovl_gpu_identity *all = calloc(node->size, sizeof *all);
+    ovl_status status = ovl_group_agree(&context->world, OVL_ALLOCATED(all));
+    if (!status)
+        status = ovl_group_gather(node, &context->device.identity, sizeof *all, all);
+    int counts[2] = {0};
+    if (!status && node->rank == 0) {
+        counts[0] = ovl_binding_distinct(all, node->size);
+        counts[1] = ovl_binding_shared(all, node->size);
+    }
+    free(all);
+    OVL_TRY(status);
+    OVL_TRY(ovl_group_reduce(&context->world, counts, 2, MPI_INT, MPI_SUM));
+    context->gpus = counts[0];
+    *shared = counts[1];
+    return OVL_OK;
+}
+
+static ovl_status choose_transport(ovl_context *context, ovl_transport_kind wanted) {
+    context->transport =
+        (ovl_transport){&ovl_mpi_transport, &context->world, &context->device, OVL_ON_HOST};
+    if (context->device.ops->kind == OVL_DEVICE_CPU)
+        return OVL_OK;
+    bool shared;
+    OVL_TRY(count_gpus(context, &shared));
+    if (wanted == OVL_TRANSPORT_MPI || (wanted == OVL_TRANSPORT_AUTO && shared))
+        return OVL_OK;
+    ovl_status status =
+        ovl_group_agree(&context->world, ovl_nccl_transport.probe(&context->device, shared));
+    if (!status) {
+        context->transport.ops = &ovl_nccl_transport;
+        context->transport.place = OVL_ON_DEVICE;
+    }
+    return wanted == OVL_TRANSPORT_AUTO ? OVL_OK : status;
+}
+
+/* Asking for a GPU-aware MPI says nothing against a transport or device that needs none. */
+static ovl_status choose_mpi_memory(ovl_context *context, ovl_switch wanted) {
+    if (context->device.ops->kind == OVL_DEVICE_CPU || context->transport.place == OVL_ON_DEVICE ||
+        wanted == OVL_SWITCH_OFF)
+        return OVL_OK;
+    int aware = ovl_mpi_knows_gpus();
+    OVL_TRY(ovl_group_reduce(&context->world, &aware, 1, MPI_INT, MPI_MIN));
+    if (!aware && wanted == OVL_SWITCH_ON)
+        return OVL_FAIL(OVL_ERR_UNAVAILABLE,
+                        "`gpu_aware` or OVERLAP_GPU_AWARE_MPI asks for GPU-aware MPI, but this MPI "
+                        "says that it takes no device memory; switch that on in the MPI, or leave "
+                        "the setting out");
+    context->gpu_aware = aware;
+    context->transport.place = aware ? OVL_ON_DEVICE : OVL_ON_HOST;
+    return OVL_OK;
+}
+
+ovl_status ovl_context_choose(ovl_context *context, ovl_context_config *config) {
+    const ovl_group *world = &context->world;
+    OVL_TRY(ovl_group_agree(world, read_settings(config)));
+    ovl_fact facts[] = {{"the device", config->device},
+                        {"the transport", config->transport},
+                        {"loop-back", config->loopback},
+                        {"the checking mode", config->check},
+                        {"GPU-aware MPI", config->gpu_aware}};
+    OVL_TRY(ovl_group_match(world, facts, OVL_COUNT(facts)));
+    context->loopback = config->loopback;
+    context->check = config->check;
+
+    if (config->device != OVL_DEVICE_CPU)
+        OVL_TRY(try_gpu(context, config));
+    if (!context->device.ops)
+        OVL_TRY(open_cpu(context, config));
+    OVL_TRY(choose_transport(context, config->transport));
+    return choose_mpi_memory(context, config->gpu_aware);
+}
