@@ -93,5 +93,6 @@ int main(void) {
         patches_cover_each_cell_once,
         NULL,
     };
+    setenv("CUDA_CACHE_DISABLE", "1", 1); /* from the driver's cache, NVRTC returns no log */
     return run_alone(tests);
 }

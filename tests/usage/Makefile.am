@@ -10,7 +10,8 @@ usage_tests = \
 $(usage_tests):
 
 TESTS += $(usage_tests)
-AM_TESTS_ENVIRONMENT += export BUILD_CC='$(CC) $(CPPFLAGS)' BUILD_MAKE='$(MAKE)' \
+AM_TESTS_ENVIRONMENT += export MPI_INCLUDEDIR='$(MPI_INCLUDEDIR)' \
+	BUILD_CC='$(CC)' BUILD_MAKE='$(MAKE)' \
 	LIBDIR='$(libdir)' INCLUDEDIR='$(includedir)' VERSION='$(VERSION)' \
 	BUILD_NVCC='$(working_nvcc)' NVCCFLAGS='$(NVCCFLAGS)';
 

@@ -23,8 +23,9 @@ need() {
 }
 
 check_needs() {
-    $BUILD_CC -E "$SOURCE/lib/overlap.h" >/dev/null 2>&1 ||
-        skip "this test needs the compiler and the MPI headers that the library was built with"
+    need "${BUILD_CC%% *}"
+    [ -f "${MPI_INCLUDEDIR:-/usr/include}/mpi.h" ] ||
+        skip "this test needs the headers of the MPI that the library was built with"
     [ -f lib/.libs/liboverlap.so ] || skip "this test needs shared libraries"
     case $tool in
     pkgconfig) need pkg-config ;;
