@@ -56,6 +56,24 @@ typedef struct {
     char *at[OVL_MOST_FIELDS + 1];
 } ovl_bases;
 
+#ifdef __CUDACC__
+/* Calls `use` with a value of the type, in which I32 stands for OVL_I32. */
+template <class I32, class Use> static __device__ void ovl_with_type(ovl_type type, Use use) {
+    if (type == OVL_F64)
+        use(0.0);
+    else if (type == OVL_F32)
+        use(0.0f);
+    else if (type == OVL_I32)
+        use(I32());
+    else
+        use((unsigned char)0);
+}
+#endif
+
+OVL_SHARED long long ovl_shape_bytes(const ovl_shape *shape) {
+    return shape->size[0] * shape->size[1] * shape->size[2] * shape->size[3];
+}
+
 /* The widest word, of up to 16 bytes, that these two addresses and the shape allow. */
 OVL_SHARED int ovl_word_bytes(const ovl_shape *shape, long long to, long long from) {
     long long bits = 16 | to | from | shape->size[0];

@@ -26,7 +26,7 @@ static __device__ void store_words(char *to, const ovl_shape &shape, Index share
 // Sets this block's share of the words of a shape to value(place).
 template <class Word, class Value>
 static __device__ void store(char *to, const ovl_shape &shape, int share, int shares, Value value) {
-    if (shape.size[0] * shape.size[1] * shape.size[2] * shape.size[3] >> 31)
+    if (ovl_shape_bytes(&shape) >> 31)
         store_words<Word, unsigned long long>(to, shape, share, shares, value);
     else // divides several times faster
         store_words<Word, unsigned>(to, shape, share, shares, value);
@@ -38,18 +38,6 @@ template <class Use> static __device__ void with_word(int bytes, Use use) {
     else if (bytes == 8)
         use(0ULL);
     else if (bytes == 4)
-        use(0U);
-    else
-        use((unsigned char)0);
-}
-
-// Integers are unsigned, so that they wrap.
-template <class Use> static __device__ void with_number(ovl_type type, Use use) {
-    if (type == OVL_F64)
-        use(0.0);
-    else if (type == OVL_F32)
-        use(0.0f);
-    else if (type == OVL_I32)
         use(0U);
     else
         use((unsigned char)0);
@@ -74,9 +62,10 @@ static __device__ void fill_box(char *to, const ovl_move &move) {
     });
 }
 
+// Integers are unsigned, so that they wrap.
 static __device__ void compute_box(char *to, const ovl_move &move, const ovl_move *addends,
                                    const ovl_bases &bases) {
-    with_number(move.type, [&](auto number) {
+    ovl_with_type<unsigned>(move.type, [&](auto number) {
         using Number = decltype(number);
         store<Number>(to, move.shape, move.share, move.shares, [&](const Place &place) {
             const auto source = [&](const ovl_move &m) {

@@ -97,17 +97,6 @@ static __device__ void maximise(const ovl_operand &operand, Maximum &total) {
         add_terms<Number, OVL_MAX_NORM, 1>(operand, total);
 }
 
-template <class Use> static __device__ void with_type(ovl_type type, Use use) {
-    if (type == OVL_F64)
-        use(0.0);
-    else if (type == OVL_F32)
-        use(0.0f);
-    else if (type == OVL_I32)
-        use(0);
-    else
-        use((unsigned char)0);
-}
-
 // A row of blocks for each quantity.
 extern "C" __global__ void __launch_bounds__(OVL_TALLY_THREADS, 5)
     ovl_tally_add(const __grid_constant__ ovl_operands operands, ovl_tally *tally) {
@@ -115,11 +104,13 @@ extern "C" __global__ void __launch_bounds__(OVL_TALLY_THREADS, 5)
     const ovl_operand &operand = operands.of[blockIdx.y];
     if (ovl_operation_sums(operand.operation)) {
         Sum total(columns);
-        with_type(operand.type, [&](auto number) { sum<decltype(number)>(operand, total); });
+        ovl_with_type<int>(operand.type,
+                           [&](auto number) { sum<decltype(number)>(operand, total); });
         total.flush(tally->bins[blockIdx.y]);
     } else {
         Maximum total;
-        with_type(operand.type, [&](auto number) { maximise<decltype(number)>(operand, total); });
+        ovl_with_type<int>(operand.type,
+                           [&](auto number) { maximise<decltype(number)>(operand, total); });
         total.flush(&tally->keys[blockIdx.y]);
     }
 }

@@ -130,10 +130,6 @@ void ovl_memory_release(ovl_device *device, ovl_memory *memory);
 ovl_shape ovl_shape_of(const ovl_view *to, const ovl_view *from, const ovl_box *box);
 ovl_shape ovl_shape_join(ovl_shape shape);
 
-static inline int64_t ovl_shape_bytes(const ovl_shape *shape) {
-    return shape->size[0] * shape->size[1] * shape->size[2] * shape->size[3];
-}
-
 ovl_copy ovl_copy_box(const ovl_view *to, const ovl_view *from, const ovl_box *box);
 ovl_copy ovl_copy_bytes(void *to, const void *from, size_t bytes);
 

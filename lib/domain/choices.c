@@ -109,7 +109,6 @@ static ovl_status choose_mpi_memory(ovl_context *context, ovl_switch wanted) {
                         "`gpu_aware` or OVERLAP_GPU_AWARE_MPI asks for GPU-aware MPI, but this MPI "
                         "says that it takes no device memory; switch that on in the MPI, or leave "
                         "the setting out");
-    context->gpu_aware = aware;
     context->transport.place = aware ? OVL_ON_DEVICE : OVL_ON_HOST;
     return OVL_OK;
 }

@@ -77,7 +77,8 @@ ovl_status ovl_context_describe(const ovl_context *context, ovl_context_info *in
         .transport = context->transport.ops->kind,
         .loopback = context->loopback,
         .check = context->check,
-        .gpu_aware = context->gpu_aware,
+        .gpu_aware = context->transport.ops->kind == OVL_TRANSPORT_MPI &&
+                     context->transport.place == OVL_ON_DEVICE,
         .model = context->device.model,
     };
     return ovl_sized_export(info, &ours, sizeof ours);

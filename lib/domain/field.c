@@ -27,8 +27,9 @@ static ovl_status bind_array(ovl_field *field, char *data) {
     ovl_device *device = &field->grid->context->device;
     OVL_REQUIRE((uintptr_t)data % ovl_type_bytes(field->type) == 0, "`data` is not aligned for %s",
                 ovl_type_name(field->type));
-    OVL_TRY(device->ops->owns(device, data, span(field), "data"));
-    OVL_TRY(ovl_field_check_loan(field, data, span(field)));
+    int64_t bytes = span(field);
+    OVL_TRY(device->ops->owns(device, data, bytes, "data"));
+    OVL_TRY(ovl_field_check_loan(field, data, bytes));
     char *first = data + lead(field), *own = field->buffers[field->current].data;
     field->bound = own && first == own + field->storage.origin ? NULL : first;
     return OVL_OK;

@@ -35,6 +35,10 @@ static inline int ovl_field_planes(const ovl_field *field) {
     return field->planar ? field->components : 1;
 }
 
+static inline int ovl_field_plane_bytes(const ovl_field *field) { /* of a cell */
+    return field->element_bytes * (field->planar ? 1 : field->components);
+}
+
 /* ---- field_config.c ---- */
 
 /* Checks the config, and fills in the field's shape and storage. */

@@ -53,8 +53,7 @@ static ovl_status lay_out(ovl_field *field, const ovl_field_config *config) {
         "ovl_field_describe");
     int planes = ovl_field_planes(field);
     ovl_storage *storage = &field->storage;
-    *storage =
-        ovl_storage_plan(&field->tile, &field->ghosts, (int)ovl_field_cell_bytes(field) / planes);
+    *storage = ovl_storage_plan(&field->tile, &field->ghosts, ovl_field_plane_bytes(field));
     storage->component_stride =
         field->planar ? ovl_round_up(storage->bytes, PLANE_ALIGNMENT) : field->element_bytes;
     storage->bytes += (planes - 1) * storage->component_stride;
@@ -96,7 +95,7 @@ static ovl_status read_strides(ovl_field *field, const ovl_field_config *config)
     *storage = (ovl_storage){.margin = field->ghosts,
                              .component_stride =
                                  planes > 1 ? config->component_stride : field->element_bytes,
-                             .bytes = ovl_field_cell_bytes(field) / planes};
+                             .bytes = ovl_field_plane_bytes(field)};
     dimension dimensions[OVL_AXES + 1] = {
         [OVL_AXES] = {"`component_stride`", planes, &storage->component_stride}};
     for (int a = 0; a < OVL_AXES; a++) {
@@ -113,8 +112,6 @@ static ovl_status read_strides(ovl_field *field, const ovl_field_config *config)
                     stride, alignment);
         dense = stride * d->count;
     }
-    for (int a = 0; a < OVL_AXES; a++)
-        storage->origin += field->ghosts.lo[a] * storage->stride[a];
     return check_nesting(dimensions, OVL_COUNT(dimensions), &storage->bytes);
 }
 

@@ -5,7 +5,7 @@ ovl_view ovl_field_view(const ovl_field *field, int buffer) {
     ovl_view view = {
         .data = field->bound ? field->bound
                              : (char *)field->buffers[buffer].data + field->storage.origin,
-        .cell_bytes = ovl_field_cell_bytes(field) / ovl_field_planes(field),
+        .cell_bytes = ovl_field_plane_bytes(field),
     };
     for (int a = 0; a < OVL_AXES; a++) {
         view.first[a] = field->tile.lo[a];

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 typedef struct channel {
-    MPI_Comm comm;
+    ovl_group group;
     struct channel *older;
 } channel;
 
@@ -18,17 +18,15 @@ static channel *_Atomic newest;
 static _Atomic int64_t contexts;
 
 static int close_channel(MPI_Comm self, int key, void *value, void *extra) {
-    int code = MPI_Comm_free(&((channel *)value)->comm);
+    ovl_group_close(&((channel *)value)->group);
     free(value);
-    return code;
+    return MPI_SUCCESS;
 }
 
 /* MPI_Finalize deletes the attributes of MPI_COMM_SELF first. */
 static ovl_status add_channel(const ovl_group *world, channel *made) {
-    MPI_Request request;
     int key;
-    OVL_TRY(OVL_MPI(MPI_Comm_idup, world->comm, &made->comm, &request));
-    OVL_TRY(ovl_mpi_wait(&request, 1));
+    OVL_TRY(ovl_group_copy(world->comm, &made->group));
     OVL_TRY(OVL_MPI(MPI_Comm_create_keyval, MPI_COMM_NULL_COPY_FN, close_channel, &key, NULL));
     OVL_TRY(OVL_MPI(MPI_Comm_set_attr, MPI_COMM_SELF, key, made));
     while (!atomic_compare_exchange_weak(&newest, &made->older, made))
@@ -45,13 +43,13 @@ static int find_peers(ovl_order *order, const ovl_group *world) {
         order->peers[r].rank = MPI_UNDEFINED;
     MPI_Comm_group(world->comm, &ours);
     for (const channel *c = newest; c; c = c->older) {
-        MPI_Comm_group(c->comm, &theirs);
+        MPI_Comm_group(c->group.comm, &theirs);
         for (int r = 0, there; r < order->count; r++) {
             MPI_Group_translate_ranks(ours, 1, &r, theirs, &there);
             if (there == MPI_UNDEFINED)
                 continue;
             unreached -= order->peers[r].rank == MPI_UNDEFINED;
-            order->peers[r] = (ovl_order_peer){c->comm, there};
+            order->peers[r] = (ovl_order_peer){c->group.comm, there};
         }
         MPI_Group_free(&theirs);
     }

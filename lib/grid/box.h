@@ -26,6 +26,11 @@ static inline int64_t ovl_box_length(const ovl_box *box, int axis) {
     return box->hi[axis] - box->lo[axis];
 }
 
+/* Sides count low then high, for each axis. */
+static inline int ovl_on_side(const ovl_sides *widths, int side) {
+    return side % 2 ? widths->hi[side / 2] : widths->lo[side / 2];
+}
+
 /* 0 for an empty box. */
 int64_t ovl_box_cells(const ovl_box *box);
 

@@ -11,7 +11,7 @@ enum { OVL_CHUNK_BYTES = 16 };
 typedef struct {
     ovl_sides margin; /* cells kept around the tile */
     int64_t stride[OVL_AXES], component_stride;
-    int64_t origin; /* bytes before the tile's first cell */
+    int64_t origin; /* bytes before the tile's first cell, in storage that we allocate */
     int64_t bytes;
 } ovl_storage;
 

@@ -11,30 +11,25 @@ static bool is_zero(const ovl_sides *widths, int axes) {
     return true;
 }
 
-static int on_side(const ovl_sides *widths, int side) {
-    return side % 2 ? widths->hi[side / 2] : widths->lo[side / 2];
-}
-
 /* How many of the tile's cells next to a side are edges for one field's sake; -1 if that side does
  * not concern it, and 0 if only values on the side itself are. The checking mode trusts the reach
  * alone where it can, so that a wrong one shows. */
 static int thickness(const ovl_halo *halo, const ovl_halo_entry *entry,
-                     const ovl_kernel_config *kernel, int side) {
+                     const ovl_kernel_config *kernel, int side, bool wall) {
     const ovl_field *field = entry->field;
-    ovl_sides walls = ovl_grid_walls(field->grid, &(ovl_sides)OVL_ALL_SIDES(1));
-    bool high = side % 2, wall = on_side(&walls, side), inputs = kernel->exchange == OVL_INPUTS;
+    bool high = side % 2, inputs = kernel->exchange == OVL_INPUTS;
     bool ruled = field->walls[side] != OVL_WALL_UNTOUCHED,
          called = wall && inputs && halo->set_walls;
     if (wall && !called && !(ruled && (inputs || halo->poisons)))
         return -1;
     const ovl_sides *depth = called ? &field->ghosts : &entry->depth;
     int faces = ovl_on_faces(field->centring, side / 2);
-    int filled = on_side(depth, side), sent = on_side(depth, side ^ !wall);
+    int filled = ovl_on_side(depth, side), sent = ovl_on_side(depth, side ^ !wall);
     int cells = -1;
     if (filled || wall)
         cells = is_zero(&kernel->reach, field->grid->split.axes)
                     ? filled
-                    : on_side(&kernel->reach, side) - (high && faces);
+                    : ovl_on_side(&kernel->reach, side) - (high && faces);
     if (sent && (wall || !inputs || !halo->poisons))
         cells = (int)ovl_max(cells, sent + (!high && faces));
     return cells;
@@ -51,10 +46,12 @@ static bool keeps_alignment(const ovl_halo *halo) {
 static ovl_box find_interior(const ovl_halo *halo, const ovl_kernel_config *kernel) {
     const ovl_grid *grid = halo->entries[0].field->grid;
     ovl_box interior = ovl_box_centre(grid->tile, kernel->centring);
+    ovl_sides walls = ovl_grid_walls(grid, &(ovl_sides)OVL_ALL_SIDES(1));
     for (int side = 0; side < 2 * grid->split.axes; side++) {
         int64_t a = side / 2, cells = -1;
+        bool wall = ovl_on_side(&walls, side);
         for (int e = 0; e < halo->count; e++)
-            cells = ovl_max(cells, thickness(halo, &halo->entries[e], kernel, side));
+            cells = ovl_max(cells, thickness(halo, &halo->entries[e], kernel, side, wall));
         if (cells < 0)
             continue;
         if (a == 0 && keeps_alignment(halo))

@@ -9,8 +9,7 @@ ovl_view ovl_halo_field_view(const ovl_halo *halo, int entry, int plane) {
 
 ovl_view ovl_halo_part_view(const ovl_halo *halo, const ovl_part *part, int plane) {
     const ovl_field *field = halo->entries[part->entry].field;
-    ovl_view view =
-        ovl_view_dense(&part->box, ovl_field_cell_bytes(field) / ovl_field_planes(field), NULL);
+    ovl_view view = ovl_view_dense(&part->box, ovl_field_plane_bytes(field), NULL);
     view.offset = part->offset + plane * ovl_box_cells(&part->box) * view.cell_bytes;
     return view;
 }

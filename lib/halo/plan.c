@@ -57,18 +57,12 @@ static ovl_status match(const ovl_halo *halo) {
     OVL_TRY(ovl_group_match(world, facts, OVL_COUNT(facts)));
     for (const ovl_halo_entry *entry = halo->entries; entry < halo->entries + halo->count;
          entry++) {
-        const ovl_sides *depth = &entry->depth;
-        const char *width = "the depth of a field's ghosts";
-        ovl_fact of_entry[] = {{"the fields' types", entry->field->type},
-                               {"corners", entry->corners},
-                               {width, depth->lo[0]},
-                               {width, depth->lo[1]},
-                               {width, depth->lo[2]},
-                               {width, depth->hi[0]},
-                               {width, depth->hi[1]},
-                               {width, depth->hi[2]},
-                               {"the fields, or their order", entry->field->serial}};
-        OVL_TRY(ovl_group_match(world, of_entry, OVL_COUNT(of_entry)));
+        const ovl_field *field = entry->field;
+        ovl_fact kind[] = {{"the fields' types", field->type}, {"corners", entry->corners}};
+        OVL_TRY(ovl_group_match(world, kind, OVL_COUNT(kind)));
+        OVL_TRY(ovl_grid_match_sides(field->grid, "the depth of a field's ghosts", &entry->depth));
+        OVL_TRY(
+            ovl_group_match(world, &(ovl_fact){"the fields, or their order", field->serial}, 1));
     }
     return OVL_OK;
 }

@@ -18,11 +18,8 @@ static void apply(region *r, const ovl_field *field, int axis, bool high, int co
         return;
     double value = field->wall_values[side * field->components + component];
     int64_t last = high ? field->tile.hi[axis] - 1 : field->tile.lo[axis], ghost = r->box.lo[axis];
-    int64_t source = wall == OVL_WALL_MIRROR ? 2 * last - ghost +
-                                                   (faces  ? 0
-                                                    : high ? 1
-                                                           : -1)
-                                             : last;
+    int64_t outward = high ? 1 : -1, mirrored = 2 * last - ghost + (faces ? 0 : outward);
+    int64_t source = wall == OVL_WALL_MIRROR ? mirrored : last;
     r->ruled = true;
     r->constant |= wall == OVL_WALL_CONSTANT;
     r->value = wall == OVL_WALL_CONSTANT ? value : value < 0 ? -r->value : r->value;
@@ -86,7 +83,7 @@ static ovl_status check_mirrors(const ovl_halo_entry *entry, int e) {
     const ovl_grid *grid = entry->field->grid;
     ovl_sides walls = ovl_grid_walls(grid, &entry->depth);
     for (int side = 0; side < OVL_SIDES; side++) {
-        int a = side / 2, depth = side % 2 ? walls.hi[a] : walls.lo[a];
+        int a = side / 2, depth = ovl_on_side(&walls, side);
         OVL_REQUIRE(entry->field->walls[side] != OVL_WALL_MIRROR ||
                         depth <= ovl_box_length(&grid->tile, a),
                     "field %d mirrors %d ghosts on axis %d, but the tile at that wall has %" PRId64
