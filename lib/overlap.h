@@ -4,7 +4,7 @@
  * the ghost cells around it, in your array or the library's. Where a tile ends at a neighbour (a
  * seam), a halo exchange fills the ghosts. Where it ends at a fixed side of the grid (a wall), the
  * ghosts are yours to set; all wall ghosts together are the frame. ovl_halo_overlap hides an
- * exchange behind a kernel of yours. A stencil instead applies a rule to a field step after step,
+ * exchange behind a kernel of yours. A stencil instead applies a rule to fields step after step,
  * and fuses several steps into each pass over memory.
  *
  * - Axis 0 is contiguous in memory. All cells and boxes have global indices: (0, 0, 0) is the
@@ -449,21 +449,32 @@ OVL_API void ovl_reduction_destroy(ovl_reduction *reduction);
 
 typedef struct ovl_stencil ovl_stencil;
 
-/* A rule is C statements that set NAME_next from NAME(dx, dy), where NAME is the evolving field:
+/* A rule is C statements that give one cell's next values. It reads any field as NAME(dx, dy), and
+ * assigns NAME_next for each evolving one:
  *     OVL_RULE(u_next = 0.25 * (u(1, 0) + u(-1, 0) + u(0, 1) + u(0, -1));)
+ * It also sees its parameters and constants, the type `real`, the maths functions, and as int64_t
+ * the cell's global `x` and `y`, the grid's `nx` and `ny`, and `step`, which is 1 in the first.
+ *
  * It is evaluated as written: nothing is contracted or re-associated. It must end, and index no
- * array out of bounds, for any values, NaN included: the GPU also applies it to garbage that it
- * then discards. */
+ * array of its own out of bounds, for any values, NaN included: the GPU also applies it to garbage
+ * that it then discards. A read past the reach, or an output left unassigned, is OVL_ERR_COMPILE:
+ * from planning where the text shows it, and else from the run in which it happens. */
 #define OVL_RULE(...) #__VA_ARGS__
 
+/* Give either `rule` or `weights`. */
 typedef struct {
     size_t size;
     const char *rule;
-    ovl_type real;   /* the type of the field, and of the rule's literals and functions */
-    ovl_sides reach; /* how far the rule may read: 0 or 1 on each side */
+    ovl_type real;   /* f64 or f32: the type of floating literals without a suffix */
+    ovl_sides reach; /* how far the rule may read: 0 to 16 on each side; beyond 4 it is not fused */
     bool residual;   /* plan for runs that test a tolerance */
     ovl_schedule schedule;
-    int64_t fuse; /* the most steps in a pass; the thinnest tile and the device cap it */
+    int64_t fuse; /* the most steps in a pass; the rule, tiles, fields and device may allow fewer */
+    const char *prelude; /* C text before the rule: functions, constant tables and macros */
+    /* One for each offset within the reach, row by row from the least dx and dy. The one evolving
+     * field becomes the sum, in that order, of weight * value. Weights are rounded to `real`, and
+     * zeros are dropped. */
+    const double *weights;
 } ovl_stencil_config;
 #define OVL_STENCIL(...) OVL_CONFIG(ovl_stencil_config, __VA_ARGS__)
 
@@ -475,8 +486,9 @@ typedef struct {
     int64_t step; /* steps taken by all runs so far */
 } ovl_stencil_info;
 
-/* The residual of a step is sqrt(sum((new - old)^2)) over the grid. A run tests it if tolerance or
- * check_every is above zero, and stops at the first tested step where it is at most tolerance. */
+/* The residual of a step is sqrt(sum((new - old)^2)) over the grid and the evolving fields. A run
+ * tests it if tolerance or check_every is above zero, and stops at the first tested step where it
+ * is at most tolerance. */
 typedef struct {
     size_t size;
     int64_t steps; /* the most to take */
@@ -496,34 +508,81 @@ typedef struct {
     double seconds;  /* of the slowest rank */
 } ovl_run_report;
 
-/* Collective. The grid must have two axes. The rule is copied. */
+/* Collective. The grid must have two axes. Texts and weights are copied. */
 OVL_API ovl_status ovl_stencil_create(ovl_grid *grid, const ovl_stencil_config *config,
                                       ovl_stencil **stencil);
 
-/* Collective. Names the field that the rule updates: one that the library allocated, with one
- * component at cell centres, untouched walls and a frame one cell wide. */
+/* Collective, before planning. These three add up to 32 different fields, of any types but
+ * OVL_BYTES, each with one component at cell centres. Other stencils may hold them too.
+ *
+ * At every step, a read behind a wall gives what ovl_field_set_walls asked for that field, and
+ * needs no ghost. Behind an untouched wall it gives the frame, which must be as wide as the field
+ * is read. At seams the library makes room in its own arrays. A wrapped one needs ghosts there: as
+ * many as it is read, or `fuse` times the farthest read of any field to be fused that deep. */
+
+/* The rule reads NAME(dx, dy) and assigns NAME_next. */
 OVL_API ovl_status ovl_stencil_evolve(ovl_stencil *stencil, const char *name, ovl_field *field);
 
-/* Collective. Compiles, allocates and connects, so that runs do none of these. The field keeps its
- * values, and gains a second buffer and room for a halo as deep as a pass, so kernels of your own
- * that use it must have finished. While a planned stencil exists, the field gets no more room: that
- * caps the depth of later ones. Graphs of yours that hold the field must be captured again. */
+/* A second time level for the evolving field of this name, of the same type. The rule reads it as
+ * NAME_prev(dx, dy), and each step leaves in it the cells that the evolving field had before. */
+OVL_API ovl_status ovl_stencil_remember(ovl_stencil *stencil, const char *name, ovl_field *field);
+
+/* The rule only reads NAME(dx, dy). */
+OVL_API ovl_status ovl_stencil_input(ovl_stencil *stencil, const char *name, ovl_field *field);
+
+/* Collective, before planning. Up to 64 named numbers. A constant is compiled in, so the prelude
+ * sees it too, and an integer one can size an array. A parameter can be changed. */
+OVL_API ovl_status ovl_stencil_constant(ovl_stencil *stencil, const char *name, ovl_type type,
+                                        double value);
+OVL_API ovl_status ovl_stencil_parameter(ovl_stencil *stencil, const char *name, ovl_type type,
+                                         double value);
+
+/* Changes a parameter for later runs. Nothing is compiled or sent; a run checks that ranks agree.
+ */
+OVL_API ovl_status ovl_stencil_set(ovl_stencil *stencil, const char *name, double value);
+
+typedef struct {
+    size_t size;
+    const int64_t *cells; /* x and y of each probe, within the grid; they are copied */
+    int64_t count;
+    int64_t every;   /* a record follows each step whose number is a multiple of this; default 1 */
+    int64_t records; /* how many the device keeps; a run that could make more is refused */
+} ovl_probes_config;
+#define OVL_PROBES(...) OVL_CONFIG(ovl_probes_config, __VA_ARGS__)
+
+/* Collective, before planning, once for an evolving field. Its probes record inside fused passes.
+ */
+OVL_API ovl_status ovl_stencil_probe(ovl_stencil *stencil, const char *name,
+                                     const ovl_probes_config *config);
+
+/* Collective. Compiles, allocates and connects, so that runs do none of these. Fields keep their
+ * values. Those that change gain a second buffer, and the library's own arrays move to make room
+ * for a halo as deep as a pass. So kernels of your own that use them must have finished, and graphs
+ * of yours that hold them must be captured again. */
 OVL_API ovl_status ovl_stencil_plan(ovl_stencil *stencil);
 
 /* After planning. */
 OVL_API ovl_status ovl_stencil_describe(const ovl_stencil *stencil, ovl_stencil_info *info);
 
-/* Collective, after planning. Gives the field a second frame, as in a two-buffer loop whose buffers
- * have different frames: the next step's result has this frame, and from there the two alternate.
- * Without this call the field's frame holds at every step. */
+/* Collective, after planning. Gives an evolving field a second frame, as in a two-buffer loop whose
+ * buffers have different frames: the next step's result has this frame, and from there the two
+ * alternate. Without this call the field's frame holds at every step. */
 OVL_API ovl_status ovl_stencil_alternate_frame(ovl_stencil *stencil, const char *name,
                                                ovl_value_fn value, void *user);
 
-/* Collective, but a failure after the arguments were accepted may be this rank's alone, and leaves
- * the field undefined. Returns when the steps are done. The field then holds the last step and its
- * frame; its ghosts at seams are undefined. The report may be null, which saves the residual. */
+/* Collective, but a failure of the device or the transport may be this rank's alone. That, or a
+ * fault of the rule, leaves the fields that change undefined. Returns when the steps are done. The
+ * fields then hold the last step and its frame: a wrapped one in your array, any other where
+ * ovl_field_describe now says. Ghosts at seams are undefined, and those behind walls that were set
+ * are not brought up to date. The report may be null, which saves the residual. */
 OVL_API ovl_status ovl_stencil_run(ovl_stencil *stencil, const ovl_run_config *config,
                                    ovl_run_report *report);
+
+/* Collective. Hands over the records that a field's probes have made since the last such call, and
+ * frees their room. All ranks get their number. The root gets values[record * count + probe],
+ * oldest record first; room for the config's `records` always suffices. */
+OVL_API ovl_status ovl_stencil_gather(ovl_stencil *stencil, const char *name, int root,
+                                      double *values, int64_t *records);
 
 /* Collective. */
 OVL_API void ovl_stencil_destroy(ovl_stencil *stencil);
