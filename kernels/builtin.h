@@ -84,10 +84,10 @@ OVL_SHARED int ovl_word_bytes(const ovl_shape *shape, long long to, long long fr
 
 /* Looks for a tested step that may have converged in the pass just summed, and clears the sums. */
 OVL_SHARED void ovl_judge_pass(ovl_control *control, int offset, int steps) {
-    for (int t = 0; t < steps && !control->hit; t++) {
+    for (int t = 0; t < steps && !control->verdict.hit; t++) {
         long long step = control->step + offset + t + 1;
         if (control->sums[t] <= control->threshold && step % control->check_every == 0)
-            control->hit = step;
+            control->verdict.hit = step;
     }
     for (int t = 0; t < OVL_MOST_STEPS; t++)
         control->sums[t] = 0;

@@ -1,48 +1,105 @@
 /* What the host tells a sweep. Compiled into the library and, as text, into every rule's kernels,
- * so it includes nothing. Coordinates count from the tile's first cell. */
+ * so it includes nothing. Coordinates count from the tile's first cell; pairs of pairs are indexed
+ * [axis][side], low side first. */
 #ifndef OVL_KERNELS_PASS_H
 #define OVL_KERNELS_PASS_H
 
 enum {
     OVL_MOST_STEPS = 64, /* in a pass */
-    OVL_FRAME_PAD = 256, /* readable cells before and after a wall's values */
+    OVL_MOST_MEMBERS = 32,
+    OVL_MOST_NUMBERS = 64,
+    OVL_MOST_REACH = 16,
     OVL_MOST_BANDS = 32,
-    OVL_MOST_TERMS = 2048 /* squares that a sweep may add in the field's type before it widens */
+    OVL_MOST_TERMS = 2048 /* squares that a sweep may add in f32 before it widens */
 };
+
+/* A rule's fields are its members. Those that change come before the inputs. */
+enum { OVL_EVOLVES, OVL_REMEMBERS, OVL_IS_INPUT };
+
+typedef struct {
+    int duty, type, bytes;
+    int source;      /* the member that this one remembers */
+    int reads[2][2]; /* how far the rule reads it */
+    int needs[2][2]; /* the same, or more where a mirror turns a read round */
+    /* For each dy from the least possible: how far west and east, or -1 if not at all. */
+    signed char rows[2 * OVL_MOST_REACH + 1][2];
+} ovl_traits;
+
+/* A fault of the rule is one of these plus the member's index. */
+enum {
+    OVL_UNASSIGNED = OVL_MOST_MEMBERS,
+    OVL_USED_EARLY = 2 * OVL_MOST_MEMBERS,
+    OVL_PAST_REACH = 3 * OVL_MOST_MEMBERS
+};
+
+typedef struct {
+    long long hit; /* the first step that may have converged, or 0; once set, sweeps do nothing */
+    int fault;     /* the greatest so far, or 0 */
+} ovl_verdict;
 
 /* The state of a run, in device memory so that a replayed graph sees it change. */
 typedef struct {
     long long step; /* steps taken before this batch of passes */
-    long long hit;  /* the first step that may have converged, or 0; once set, sweeps do nothing */
+    ovl_verdict verdict;
     long long check_every;
     double threshold;            /* a step whose sum is above this has not converged */
     double sums[OVL_MOST_STEPS]; /* the squared change of each step of the pass, roughly */
+    double numbers[OVL_MOST_NUMBERS];
 } ovl_control;
 
 typedef struct {
-    const void *from;
-    void *to;
-    long long pitch; /* cells from a row to the next */
+    const char *from;
+    char *to; /* null if the pass need not store this member */
+    long long stride[2];
+} ovl_buffers;
+
+/* What lies behind one wall of one member. Sweeps never take wall ghosts from the buffers. */
+typedef struct {
+    int kind;     /* an ovl_wall */
+    double value; /* the constant, or the sign */
+    /* Bytes from the pass's `frames` to where cell (0, 0) would lie, to the next row, and to the
+     * values of odd steps. */
+    long long origin, pitch, odd;
+} ovl_behind;
+
+typedef struct {
+    int cell[2];
+    int member;
+    long long every;
+    double *records; /* a ring of `room` values, `stride` apart */
+    long long room, stride;
+} ovl_probe;
+
+typedef struct {
     int size[2];
-    /* A sweep takes wall ghosts from here, never from the buffers: frame[axis][side] runs along
-     * that wall, and is null at a seam. Odd steps' values lie frame_pitch[axis] cells further. */
-    const void *frame[2][2];
-    long long frame_pitch[2];
+    int wall[2][2];
+    long long first[2], cells[2]; /* the tile's place in the grid, and the grid's size */
+    const ovl_behind (*behind)[2][2];
+    const char *frames;
+    const ovl_probe *probes;
     ovl_control *control;
     int offset; /* steps of the batch before this pass */
     int steps;
+    int tested;
+    ovl_buffers member[OVL_MOST_MEMBERS];
 } ovl_pass;
 
-/* On the GPU a launch covers several bands, each cut into patches of one size: a patch a block. */
 typedef struct {
     int lo[2], hi[2];
-    int rows;   /* of a patch */
+} ovl_patch;
+
+/* On the GPU a launch has a block for each probe, and then covers several bands, each cut into
+ * patches of one size: a patch a block. */
+typedef struct {
+    ovl_patch area;
+    int patch[2];
     int across; /* patches side by side */
     int first;  /* block */
+    int staged;
 } ovl_band;
 
 typedef struct {
-    int count;
+    int probes, count;
     ovl_band band[OVL_MOST_BANDS];
 } ovl_bands;
 

@@ -1,86 +1,87 @@
-/* A pass over one patch on the CPU, compiled with each rule.
+/* The CPU's fast sweep, over a patch whose values depend on no wall.
  *
- * The sweep goes down the patch once. Each row that it reads lets step 1 make the row above, which
- * lets step 2 make the row above that, and so on. A step keeps only its last three rows, so all
- * but the first read and the last write stay in cache. Earlier steps cover a wider area, one cell
- * more on each side for each step still to come. */
+ * It goes down the patch once. Each row that it reads lets step 1 make a row further up, which lets
+ * step 2 make one above that, and so on. A step keeps only the rows that the next one still needs,
+ * so all but the first read and the last write stay in cache. Earlier steps cover a wider area: one
+ * reach more on each side for each step still to come. The library defines OVL_SCRATCH_PITCH, the
+ * cells of a kept row, and OVL_SCRATCH_LEAD, those before the patch's first column. */
 
 typedef struct {
     const ovl_pass *pass;
-    const int *lo, *hi;
-    long long step; /* taken before the pass */
-    real *scratch;
-    long long scratch_pitch;
-    const real *rows[OVL_MOST_STEPS][3]; /* each step's last rows, from the patch's first column */
-} sweep;
+    ovl_patch patch;
+    ovl_scene scene;
+    char *scratch;
+} ovl_march;
 
-static void update_row(const real *restrict north, const real *restrict middle,
-                       const real *restrict south, real *restrict out, long from, long to) {
-#pragma omp simd
-    for (long x = from; x < to; x++)
-        out[x] = ovl_rule((ovl_near){{{north[x - 1], north[x], north[x + 1]},
-                                      {middle[x - 1], middle[x], middle[x + 1]},
-                                      {south[x - 1], south[x], south[x + 1]}}});
+/* A member's row y after t steps, from the patch's first column. */
+OVL_INLINE char *ovl_row(const ovl_march *march, int m, int t, int y) {
+    const ovl_buffers *buffers = &march->pass->member[m];
+    const long long in_buffer = y * buffers->stride[1] + march->patch.lo[0] * buffers->stride[0];
+    if (t == 0 || ovl_members[m].duty == OVL_IS_INPUT)
+        return (char *)buffers->from + in_buffer;
+    if (t == march->pass->steps && buffers->to)
+        return buffers->to + in_buffer;
+    long before = 0;
+    OVL_UNROLLED
+    for (int other = 0; other < m; other++)
+        before += (long)ovl_members[other].bytes * OVL_DEPTH * OVL_ROWS * OVL_SCRATCH_PITCH;
+    const long kept = (t - 1) * OVL_ROWS + (unsigned)(y + OVL_DEPTH * OVL_ROWS) % OVL_ROWS;
+    return march->scratch + before +
+           (kept * OVL_SCRATCH_PITCH + OVL_SCRATCH_LEAD) * ovl_members[m].bytes;
 }
 
-static real squared_change(const real *before, const real *after, long count) {
-    real sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (long x = 0; x < count; x++)
-        sum += (after[x] - before[x]) * (after[x] - before[x]);
-    return sum;
-}
-
-static int slot(int y) {
-    return (y + 3 * OVL_MOST_STEPS) % 3;
-}
-
-/* Makes row y as it is after t steps of the pass. */
-static void make_row(sweep *s, int t, int y, double *sums) {
-    const ovl_pass *pass = s->pass;
-    const int x0 = s->lo[0], width = s->hi[0] - x0, spare = pass->steps - t;
-    const int last = t == pass->steps;
-
-    for (int side = 0; side < 2; side++) {
-        if (pass->frame[1][side] && (side ? y >= pass->size[1] : y < 0)) {
-            s->rows[t][slot(y)] = ovl_frame(pass, 1, side, s->step + t) + x0;
-            return;
-        }
+OVL_INLINE double ovl_row_change(const ovl_site *site, long width) {
+    double total = 0;
+#define OVL_ADD_ROW(m, T)                                                                          \
+    {                                                                                              \
+        const T *before = site->rows[m][OVL_NORTH], *after = site->next[m];                        \
+        ovl_sum sum = 0;                                                                           \
+        _Pragma("omp simd reduction(+ : sum)") for (long x = 0; x < width; x++) {                  \
+            const ovl_sum change = (ovl_sum)after[x] - (ovl_sum)before[x];                         \
+            sum += change * change;                                                                \
+        }                                                                                          \
+        total += sum;                                                                              \
     }
-
-    const int west = pass->frame[0][0] && x0 - spare < 0;
-    const int east = pass->frame[0][1] && s->hi[0] + spare > pass->size[0];
-    const int from = west ? -x0 : -spare, to = east ? pass->size[0] - x0 : width + spare;
-    real *out = last ? (real *)pass->to + y * pass->pitch + x0
-                     : s->scratch + (3 * t + slot(y)) * s->scratch_pitch + OVL_MOST_STEPS;
-    if (t > 0) {
-        const real *const *in = s->rows[t - 1];
-        update_row(in[slot(y - 1)], in[slot(y)], in[slot(y + 1)], out, from, to);
-        if (sums && y >= s->lo[1] && y < s->hi[1])
-            sums[t - 1] += squared_change(in[slot(y)], out, width);
-    } else {
-        const real *in = (const real *)pass->from + y * pass->pitch + x0;
-        if (!west && !east) {
-            s->rows[0][slot(y)] = in;
-            return;
-        }
-        __builtin_memcpy(out + from, in + from, (to - from) * sizeof *in);
-    }
-    if (west)
-        out[from - 1] = ovl_frame(pass, 0, 0, s->step + t)[y];
-    if (east)
-        out[to] = ovl_frame(pass, 0, 1, s->step + t)[y];
-    if (!last)
-        s->rows[t][slot(y)] = out;
+    OVL_EVOLVING(OVL_ADD_ROW)
+    return total;
 }
 
-/* Scratch has three rows a step, each the patch's width plus OVL_MOST_STEPS on both sides.
- * If sums is not null, each step's squared change is added to it. */
-void ovl_sweep(const ovl_pass *pass, const int lo[2], const int hi[2], void *scratch,
-               long long scratch_pitch, double *sums) {
-    sweep s = {pass, lo, hi, pass->control->step + pass->offset, scratch, scratch_pitch, {{0}}};
-    const int top = lo[1] - pass->steps;
-    for (int y = top; y < hi[1] + pass->steps; y++)
-        for (int t = 0; t <= pass->steps && y - t >= top + t; t++)
-            make_row(&s, t, y - t, sums);
+OVL_INLINE void ovl_make_row(const ovl_march *march, int t, int y, ovl_control *findings) {
+    const ovl_scene *scene = &march->scene;
+    const ovl_patch patch = march->patch, made = ovl_cone(patch, march->pass->steps - t);
+    if (y < made.lo[1])
+        return;
+    ovl_site site;
+    OVL_UNROLLED
+    for (int m = 0; m < OVL_MEMBER_COUNT; m++) {
+        OVL_UNROLLED
+        for (int row = 0; row < OVL_ROWS; row++)
+            site.rows[m][row] = ovl_row(march, m, t - 1, y + row - OVL_NORTH);
+        site.next[m] = ovl_row(march, m, t, y);
+    }
+    const long long x0 = scene->ovl_first[0] + patch.lo[0], y0 = scene->ovl_first[1] + y;
+    int fault = 0;
+#pragma GCC ivdep
+    for (long x = made.lo[0] - patch.lo[0]; x < made.hi[0] - patch.lo[0]; x++)
+        fault = ovl_most(fault, ovl_rule(scene, &site, x, x0 + x, y0, scene->ovl_step + t));
+    ovl_note_fault(findings, fault);
+    if (march->pass->tested && y >= patch.lo[1] && y < patch.hi[1])
+        ovl_note_change(findings, t, ovl_row_change(&site, patch.hi[0] - patch.lo[0]));
+}
+
+/* The loops are vectorised only if the user's helpers are inlined into them. */
+__attribute__((flatten)) void ovl_fast(const ovl_pass *pass, ovl_patch patch,
+                                       const ovl_probe *probe, char *scratch,
+                                       ovl_control *findings) {
+    const ovl_march march = {pass, patch, ovl_scene_of(pass), scratch};
+    const ovl_patch cone = ovl_cone(patch, pass->steps);
+    for (int y = cone.lo[1]; y < cone.hi[1]; y++)
+        for (int t = 1; t <= pass->steps; t++)
+            ovl_make_row(&march, t, y - t * OVL_SOUTH, findings);
+}
+
+__attribute__((flatten)) void ovl_general(const ovl_pass *pass, ovl_patch patch,
+                                          const ovl_probe *probe, char *scratch,
+                                          ovl_control *findings) {
+    ovl_sweep_staged(pass, patch, probe, scratch, findings);
 }

@@ -1,99 +1,67 @@
-// A pass of one step, which only memory limits. A thread loads a few rows of its chunk at once and
-// leaves the cells beside them to the cache. The library defines OVL_SINGLE_THREADS and
-// OVL_SINGLE_ROWS, the shape of a patch.
+// A pass of one step, which only memory limits. A thread loads all that a few rows of its chunk
+// need at once, and leaves what its neighbours load too to the cache. The library defines
+// OVL_SINGLE_ROWS, the rows of a thread, and OVL_SINGLE_ACROSS, the threads side by side.
 
-constexpr int SINGLE_BLOCKS = 6; // on a multiprocessor: enough loads in flight to fill the bus
+using SingleWindow = Window<OVL_ROWS - 1 + OVL_SINGLE_ROWS>;
 
-// Any cell that a step may read, wall ghosts included.
-OVL_INLINE real read_cell(const ovl_pass &pass, long long step, int x, int y) {
+template <class M>
+OVL_INLINE void load_window(const ovl_pass &pass, M m, int x, int y, SingleWindow &window) {
+    constexpr ovl_traits traits = ovl_members[M::index];
+    constexpr int west = traits.reads[0][0], east = traits.reads[0][1];
+    using Stored = Chunk<typename M::Type>;
 #pragma unroll
-    for (int side = 0; side < 2; side++) {
-        if (pass.frame[1][side] && y == (side ? pass.size[1] : -1))
-            return ovl_frame(&pass, 1, side, step)[x];
-        if (pass.frame[0][side] && x == (side ? pass.size[0] : -1))
-            return ovl_frame(&pass, 0, side, step)[y];
-    }
-    return ((const real *)pass.from)[y * pass.pitch + x];
-}
-
-// Cell by cell, for chunks at a wall or at the ragged end of a patch. Returns the squared change.
-OVL_INLINE real step_with_care(const ovl_pass &pass, const Patch &cells) {
-    const long long step = pass.control->step + pass.offset;
-    real sum = 0;
-#pragma unroll 1
-    for (int y = cells.y0; y < cells.y1; y++) {
-        Chunk rows[3];
+    for (int row = -traits.reads[1][0]; row < OVL_SINGLE_ROWS + traits.reads[1][1]; row++) {
+        const auto *own = (const Stored *)(pass.member[m.index].from + offset_of(pass, m, x, y) +
+                                           row * pass.member[m.index].stride[1]);
 #pragma unroll
-        for (int r = 0; r < 3; r++)
+        for (int c = -((west + CELLS - 1) / CELLS); c * CELLS < CELLS + east; c++) {
+            const Stored chunk = own[c];
 #pragma unroll
             for (int i = 0; i < CELLS; i++)
-                rows[r].v[i] = read_cell(pass, step, min(cells.x0 + i, cells.x1), y + r - 1);
-        const Chunk next = update(rows[0], rows[1], rows[2], [&](int dx, int dy) {
-            return read_cell(pass, step, dx < 0 ? cells.x0 - 1 : cells.x1, y + dy);
-        });
-        store((real *)pass.to + y * pass.pitch + cells.x0, next, cells.x1 - cells.x0);
-        add_change(sum, rows[1], next, cells.x1 - cells.x0);
+                if (c * CELLS + i >= -west && c * CELLS + i < CELLS + east)
+                    window.of[m](c * CELLS + i, row) = chunk.v[i];
+        }
     }
+}
+
+// Returns the squared change.
+OVL_INLINE ovl_sum step_rows(const ovl_pass &pass, int x, int y) {
+    const ovl_scene scene = ovl_scene_of(&pass);
+    SingleWindow window;
+    each_member([&](auto m) { load_window(pass, m, x, y, window); });
+    ovl_sum sum = 0;
+    int fault = 0;
+#pragma unroll
+    for (int row = 0; row < OVL_SINGLE_ROWS; row++) {
+        Row next;
+        fault = max(fault, window.update(scene, row, x, y + row, 1, next));
+        window.add_change(row, next, sum);
+        each_member([&](auto m) {
+            char *to = pass.member[m.index].to;
+            if (m.duty == OVL_EVOLVES || (m.duty == OVL_REMEMBERS && to))
+                store(to + offset_of(pass, m, x, y + row), next[m]);
+        });
+    }
+    ovl_note_fault(pass.control, fault);
     return sum;
 }
 
-OVL_INLINE real step_plainly(const ovl_pass &pass, const Patch &cells) {
-    const long long pitch = pass.pitch, first = cells.y0 * pitch + cells.x0;
-    const real *__restrict__ from = (const real *)pass.from + first;
-    real *__restrict__ to = (real *)pass.to + first;
-    Chunk rows[OVL_SINGLE_ROWS + 2], next[OVL_SINGLE_ROWS];
-#pragma unroll
-    for (int r = 0; r < OVL_SINGLE_ROWS + 2; r++)
-        rows[r] = *(const Chunk *)(from + (r - 1) * pitch);
-#pragma unroll
-    for (int r = 0; r < OVL_SINGLE_ROWS; r++)
-        next[r] = update(rows[r], rows[r + 1], rows[r + 2], [&](int dx, int dy) {
-            return from[(r + dy) * pitch + (dx < 0 ? -1 : CELLS)];
-        });
-    real sum = 0;
-#pragma unroll
-    for (int r = 0; r < OVL_SINGLE_ROWS; r++) {
-        store(to + r * pitch, next[r], CELLS);
-        add_change(sum, rows[r + 1], next[r], CELLS);
-    }
-    return sum;
-}
-
-template <bool TESTED> OVL_INLINE void single(const ovl_pass &pass, const ovl_bands &bands) {
-    if (pass.control->hit)
-        return;
-    Patch cells = find_patch(bands, OVL_SINGLE_THREADS * CELLS);
-    cells.x0 += threadIdx.x * CELLS;
-    cells.x1 = min(cells.x0 + CELLS, cells.x1);
-    real sum = 0;
-    if (cells.x0 < cells.x1) {
-        const bool care = cells.y1 - cells.y0 < OVL_SINGLE_ROWS || needs_care(pass, cells, 1);
-        sum = care ? step_with_care(pass, cells) : step_plainly(pass, cells);
-    }
+// The patch's height is a multiple of a thread's rows.
+template <bool TESTED>
+OVL_INLINE void single(const ovl_pass &pass, const ovl_patch &patch, char *memory) {
+    const int x = patch.lo[0] + threadIdx.x % OVL_SINGLE_ACROSS * CELLS;
+    const int y = patch.lo[1] + threadIdx.x / OVL_SINGLE_ACROSS * OVL_SINGLE_ROWS;
+    const ovl_sum sum = x < patch.hi[0] && y < patch.hi[1] ? step_rows(pass, x, y) : 0;
     if (!TESTED)
         return;
-
-    __shared__ double of_warp[OVL_SINGLE_THREADS / 32];
-    double total = warp_sum(sum);
+    double *of_warp = (double *)memory; // blocks are so many that each may add only once
+    double total = ovl_warp_sum(sum);
     if (threadIdx.x % 32 == 0)
         of_warp[threadIdx.x / 32] = total;
     __syncthreads();
     if (threadIdx.x == 0) {
-        for (int w = 1; w < OVL_SINGLE_THREADS / 32; w++)
+        for (int w = 1; w < OVL_THREADS / 32; w++)
             total += of_warp[w];
         atomicAdd(&pass.control->sums[0], total);
     }
 }
-
-extern "C" __global__ void __launch_bounds__(OVL_SINGLE_THREADS, SINGLE_BLOCKS)
-    ovl_single(const __grid_constant__ ovl_pass pass, const __grid_constant__ ovl_bands bands) {
-    single<false>(pass, bands);
-}
-
-#if OVL_TESTED
-extern "C" __global__ void __launch_bounds__(OVL_SINGLE_THREADS, SINGLE_BLOCKS)
-    ovl_single_tested(const __grid_constant__ ovl_pass pass,
-                      const __grid_constant__ ovl_bands bands) {
-    single<true>(pass, bands);
-}
-#endif

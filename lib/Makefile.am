@@ -14,6 +14,7 @@ lib_libinternal_la_SOURCES = \
 	lib/core/settings.c lib/core/settings.h lib/core/status.c lib/core/status.h \
 	lib/device/cpu.c lib/device/cpu.h lib/device/cpu_compiler.c lib/device/cpu_compiler.h \
 	lib/device/cpu_moves.c lib/device/cpu_sweeps.c lib/device/cpu_tally.c \
+	lib/device/sweep.c lib/device/sweep.h \
 	lib/device/device.h lib/device/embedded.h lib/device/memory.c lib/domain/cells.c \
 	lib/domain/choices.c lib/domain/context.c lib/domain/context.h lib/domain/field.c \
 	lib/domain/field.h lib/domain/field_config.c lib/domain/field_deepen.c \
@@ -25,9 +26,12 @@ lib_libinternal_la_SOURCES = \
 	lib/halo/plan.c lib/halo/prepare.c lib/halo/route.c lib/halo/table.c lib/halo/table.h \
 	lib/halo/walls.c lib/reduce/checksum.c lib/reduce/reducer.c lib/reduce/reducer.h \
 	lib/reduce/reduction.c lib/stencil/cache.c lib/stencil/cache.h lib/stencil/frames.c \
-	lib/stencil/pass.c lib/stencil/plan.c lib/stencil/program.c lib/stencil/rule.c \
-	lib/stencil/rule.h lib/stencil/run.c lib/stencil/sprint.c lib/stencil/stencil.c \
-	lib/stencil/stencil.h lib/transport/mpi.c lib/transport/transport.h lib/transport/wait.c
+	lib/stencil/arrays.c lib/stencil/depth.c lib/stencil/graphs.c lib/stencil/members.c \
+	lib/stencil/names.c lib/stencil/pass.c lib/stencil/plan.c lib/stencil/probes.c \
+	lib/stencil/program.c lib/stencil/room.c lib/stencil/rule.c lib/stencil/rule.h \
+	lib/stencil/run.c lib/stencil/scan.c lib/stencil/source.c lib/stencil/sprint.c \
+	lib/stencil/stencil.c lib/stencil/stencil.h lib/stencil/tokens.c lib/stencil/tokens.h \
+	lib/transport/mpi.c lib/transport/transport.h lib/transport/wait.c
 nodist_lib_libinternal_la_SOURCES = kernels/embedded.c
 lib_libinternal_la_LIBADD = lib/libshared.la
 
@@ -36,7 +40,7 @@ lib_libinternal_la_SOURCES += \
 	lib/device/cuda.c lib/device/cuda_bands.c lib/device/cuda_bands.h \
 	lib/device/cuda_builtin.c lib/device/cuda_builtin.h lib/device/cuda_compiler.c \
 	lib/device/cuda_compiler.h lib/device/cuda_driver.c lib/device/cuda_driver.h \
-	lib/device/cuda_sweeps.c
+	lib/device/cuda_shape.c lib/device/cuda_shape.h lib/device/cuda_sweeps.c
 else
 lib_libinternal_la_SOURCES += lib/device/cuda_absent.c
 endif

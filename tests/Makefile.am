@@ -83,7 +83,7 @@ tests_stencil_LDADD = lib/liboverlap.la $(CHECK_LIBS)
 
 if HAVE_CUDA
 check_PROGRAMS += tests/cuda_kernels
-tests_cuda_kernels_SOURCES = tests/cuda_kernels.c tests/model.c tests/model.h $(harness)
+tests_cuda_kernels_SOURCES = tests/cuda_kernels.c $(harness)
 tests_cuda_kernels_LDADD = lib/libinternal.la $(CHECK_LIBS)
 endif
 endif

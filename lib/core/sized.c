@@ -15,7 +15,8 @@ ENDS_WITH(ovl_field_config, component_stride);
 ENDS_WITH(ovl_halo_config, user);
 ENDS_WITH(ovl_kernel_config, clip); /* NOLINT(bugprone-sizeof-expression): it is a pointer */
 ENDS_WITH(ovl_reduction_config, count);
-ENDS_WITH(ovl_stencil_config, fuse);
+ENDS_WITH(ovl_stencil_config, weights);
+ENDS_WITH(ovl_probes_config, records);
 ENDS_WITH(ovl_run_config, user);
 
 static size_t size_of(const void *sized) {

@@ -20,10 +20,12 @@
 #define NATIVE "-mcpu=native"
 #endif
 
-/* Without -fno-math-errno, gcc does not vectorise sqrt. It changes no value. */
+/* Without -fno-math-errno gcc does not vectorise sqrt, nor branches without -fno-trapping-math.
+ * They change no value. Integers wrap, as on the GPU. */
 #define FLAGS                                                                                      \
-    "-std=c11", "-O3", NATIVE, "-ffp-contract=off", "-fno-math-errno", "-fopenmp-simd",            \
-        "-Werror=implicit-function-declaration", "-Werror=return-type", "-fPIC", "-shared"
+    "-std=c11", "-O3", NATIVE, "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math",       \
+        "-fwrapv", "-fopenmp-simd", "-Werror=implicit-function-declaration",                       \
+        "-Werror=return-type", "-fPIC", "-shared"
 
 enum { SOURCE, OBJECT, LOG, FILES };
 

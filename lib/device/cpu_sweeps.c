@@ -13,32 +13,77 @@
 #include <unistd.h>
 
 enum {
-    PATCH_WIDTH = 2048, /* three such rows for each step fit a core's second-level cache */
-    SCRATCH_PITCH = PATCH_WIDTH + 2 * OVL_MOST_STEPS,
+    LINE = 64,
+    KEPT_BYTES = 384 << 10, /* of a thread's rows, which are to stay in its second-level cache */
+    NARROWEST = 256,
+    WIDEST = OVL_MOST_TERMS, /* a row's squares may be added in f32 */
+    STAGED_BYTES = 128 << 10,
     PATCHES_A_THREAD = 4,
-    EDGE_WIDTH = 32,
     WORTH_THREADS_UPDATES = 1 << 16
 };
-_Static_assert((int)PATCH_WIDTH <= OVL_MOST_TERMS, "a row's squares are added in the field's type");
+
+typedef void (*sweep_fn)(const ovl_pass *pass, ovl_patch patch, const ovl_probe *probe,
+                         char *scratch, ovl_control *findings);
 
 typedef struct {
+    ovl_sweep_spec spec;
     int fd; /* stays open, as the loader knows the object by this number */
     void *library;
-    void (*sweep)(const ovl_pass *pass, const int lo[2], const int hi[2], void *scratch,
-                  long long scratch_pitch, double *sums);
+    sweep_fn fast, general;
+    int64_t staged_bytes;
     ovl_memory scratch;
 } cpu_program;
 
-static int usual_depth(ovl_type real, bool tested, int64_t tile_cells) {
-    return 8;
+/* A box in equal patches. */
+typedef struct {
+    ovl_box box;
+    sweep_fn sweep;
+    int size[2];
+} band;
+
+static bool is_fast_on(const ovl_view *array) {
+    return array->stride[0] == array->cell_bytes;
 }
 
-static ovl_grain grain(const ovl_sweep_spec *spec) {
-    return (ovl_grain){.align = 1, .width = EDGE_WIDTH};
+static int usual_depth(const ovl_sweep_spec *spec, int64_t tile_cells) {
+    int spread = (int)ovl_max(ovl_sweep_spread(spec, 0, 1), ovl_sweep_spread(spec, 1, 1));
+    return spread > 4 ? 4 : 8;
+}
+
+static int possible_depth(const ovl_device *device, const ovl_sweep_spec *spec) {
+    return spec->depth;
+}
+
+static ovl_grain grain(const ovl_sweep_spec *spec, int steps) {
+    return (ovl_grain){.chunk = 1, .rows = 1, .start = 1, .least = 1};
+}
+
+/* The rows that the fast sweep keeps, as the bytes of one column. */
+static int64_t kept_bytes(const ovl_sweep_spec *spec) {
+    int64_t bytes = 0;
+    for (int m = 0; m < spec->changing; m++)
+        bytes += spec->members[m].bytes;
+    return bytes * spec->depth * (ovl_sweep_spread(spec, 1, 1) + 1);
+}
+
+static int patch_width(const ovl_sweep_spec *spec) {
+    if (getenv("X_W"))
+        return atoi(getenv("X_W"));
+    return (int)ovl_min(ovl_max(KEPT_BYTES / kept_bytes(spec) / LINE * LINE, NARROWEST), WIDEST);
+}
+
+static int scratch_lead(const ovl_sweep_spec *spec) {
+    return (int)ovl_round_up((int64_t)spec->depth * spec->reach[0][0], LINE);
+}
+
+static int scratch_pitch(const ovl_sweep_spec *spec) {
+    return scratch_lead(spec) + patch_width(spec) +
+           (int)ovl_round_up((int64_t)spec->depth * spec->reach[0][1], LINE);
 }
 
 static ovl_status write_sweeps(const ovl_sweep_spec *spec, ovl_blob *source) {
-    return ovl_blob_append(source, "%s", ovl_embedded_sweep_cpu_c);
+    return ovl_blob_append(source, "#define OVL_SCRATCH_LEAD %d\n#define OVL_SCRATCH_PITCH %d\n%s",
+                           scratch_lead(spec), scratch_pitch(spec), ovl_embedded_sweep_cpu_c);
 }
 
 static void unload(ovl_device *device, void *handle) {
@@ -51,61 +96,125 @@ static void unload(ovl_device *device, void *handle) {
     free(program);
 }
 
+static ovl_status find_sweep(const cpu_program *program, const char *name, sweep_fn *sweep) {
+    void *entry = program->library ? dlsym(program->library, name) : NULL;
+    if (!entry)
+        return OVL_FAIL(OVL_ERR_COMPILE, "cannot load the compiled rule: %s", dlerror());
+    memcpy(sweep, &entry, sizeof entry);
+    return OVL_OK;
+}
+
 /* From a file in memory, which works with no cache and where folders are mounted noexec. */
 static ovl_status load(ovl_device *device, const ovl_sweep_spec *spec, const ovl_blob *code,
-                       void **handle) {
+                       void **handle, bool *spills) {
     cpu_program *program = *handle = calloc(1, sizeof *program);
     OVL_TRY(OVL_ALLOCATED(program));
+    program->spec = *spec;
     program->fd = memfd_create("overlap-rule", MFD_CLOEXEC);
     if (program->fd < 0 || !ovl_blob_write(code, program->fd))
         return OVL_FAIL(OVL_ERR_DEVICE, "cannot load the compiled rule: %s", strerror(errno));
     char path[64];
     snprintf(path, sizeof path, "/proc/self/fd/%d", program->fd);
     program->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    void *entry = program->library ? dlsym(program->library, "ovl_sweep") : NULL;
-    if (!entry)
-        return OVL_FAIL(OVL_ERR_DEVICE, "cannot load the compiled rule: %s", dlerror());
-    memcpy(&program->sweep, &entry, sizeof entry);
-    size_t rows = (size_t)3 * spec->depth * device->threads;
-    return ovl_memory_allocate(
-        device, OVL_ON_HOST, rows * SCRATCH_PITCH * ovl_type_bytes(spec->real), &program->scratch);
+    OVL_TRY(find_sweep(program, "ovl_fast", &program->fast));
+    OVL_TRY(find_sweep(program, "ovl_general", &program->general));
+    program->staged_bytes =
+        ovl_max(STAGED_BYTES, ovl_staged_bytes(spec, spec->depth, LINE, LINE / 2));
+    int64_t bytes = ovl_max(program->staged_bytes, kept_bytes(spec) * scratch_pitch(spec));
+    return ovl_memory_allocate(device, OVL_ON_HOST, ovl_round_up(bytes, LINE) * device->threads,
+                               &program->scratch);
 }
 
-static void sweep_box(int threads, const cpu_program *program, const ovl_sweep *sweep,
-                      const ovl_box *box) {
-    const ovl_pass *pass = &sweep->pass;
-    int64_t width = ovl_box_length(box, 0), height = ovl_box_length(box, 1);
-    size_t scratch_bytes = program->scratch.bytes / threads;
-    if (width * height * pass->steps < WORTH_THREADS_UPDATES)
-        threads = 1;
-    int64_t across = ovl_divide_up(width, PATCH_WIDTH), down = 1;
-    if (threads > 1) /* every patch repeats some rows of the one above, so none is made thin */
-        down = ovl_min(ovl_divide_up(PATCHES_A_THREAD, across) * threads,
-                       ovl_divide_up(height, 8 * (int64_t)pass->steps));
+/* Every patch repeats some rows of the one above, so none is made thin. */
+static band fast_band(const cpu_program *program, int steps, const ovl_box *box, int threads) {
+    int width = patch_width(&program->spec);
+    int64_t height = ovl_box_length(box, 1), across = ovl_divide_up(ovl_box_length(box, 0), width);
+    int64_t down =
+        ovl_min(ovl_divide_up(PATCHES_A_THREAD, across) * threads,
+                ovl_divide_up(height, 4 * ovl_sweep_spread(&program->spec, 1, steps) + 1));
+    return (band){*box, program->fast, {width, (int)ovl_divide_up(height, down)}};
+}
 
-    double *sums = pass->control->sums;
-#pragma omp parallel for num_threads(threads) schedule(static) reduction(+ : sums[:OVL_MOST_STEPS])
-    for (int64_t patch = 0; patch < across * down; patch++) {
-        int64_t x = box->lo[0] + patch % across * PATCH_WIDTH, row = patch / across;
-        int lo[2] = {(int)x, (int)(box->lo[1] + height * row / down)};
-        int hi[2] = {(int)ovl_min(x + PATCH_WIDTH, box->hi[0]),
-                     (int)(box->lo[1] + height * (row + 1) / down)};
-        char *scratch = (char *)program->scratch.data + omp_get_thread_num() * scratch_bytes;
-        fenv_t before = ovl_arithmetic_enter();
-        program->sweep(pass, lo, hi, scratch, SCRATCH_PITCH, sweep->tested ? sums : NULL);
-        ovl_arithmetic_leave(&before);
+static int list_bands(const cpu_program *program, const ovl_sweep *sweep, int threads,
+                      band *bands) {
+    const ovl_sweep_spec *spec = &program->spec;
+    int count = 0, steps = sweep->pass.steps;
+    for (int b = 0; b < sweep->count; b++) {
+        ovl_box fast = sweep->boxes[b], layers[OVL_SIDES];
+        int staged = ovl_sweep_divide(spec, sweep, grain(spec, steps), &fast, layers);
+        if (ovl_box_cells(&fast))
+            bands[count++] = fast_band(program, steps, &fast, threads);
+        for (int i = 0; i < staged; i++, count++) {
+            bands[count] = (band){layers[i], program->general};
+            ovl_staged_size(spec, steps, &layers[i], program->staged_bytes, bands[count].size);
+        }
+    }
+    return count;
+}
+
+/* Called by all threads. The caller's own one moves messages on between its patches; a failure of
+ * that shows when they are waited for. */
+static void sweep_band(const ovl_sweep *sweep, const band *b, char *scratch,
+                       ovl_control *findings) {
+    int64_t across = ovl_divide_up(ovl_box_length(&b->box, 0), b->size[0]);
+    int64_t down = ovl_divide_up(ovl_box_length(&b->box, 1), b->size[1]);
+#pragma omp for schedule(dynamic) nowait
+    for (int64_t index = 0; index < across * down; index++) {
+        if (sweep->in_flight && omp_get_thread_num() == 0)
+            ovl_group_progress(sweep->in_flight);
+        ovl_patch patch;
+        for (int a = 0; a < 2; a++) {
+            patch.lo[a] = (int)(b->box.lo[a] + (a ? index / across : index % across) * b->size[a]);
+            patch.hi[a] = (int)ovl_min((int64_t)patch.lo[a] + b->size[a], b->box.hi[a]);
+        }
+        b->sweep(&sweep->pass, patch, NULL, scratch, findings);
     }
 }
 
-static ovl_status launch(ovl_device *device, void *program, const ovl_sweep *sweep, void *stream) {
-    for (int b = 0; b < sweep->count && !sweep->pass.control->hit; b++)
-        sweep_box(device->threads, program, sweep, &sweep->boxes[b]);
+static void work(const cpu_program *program, const ovl_sweep *sweep, const band *bands, int count,
+                 char *scratch) {
+    const ovl_pass *pass = &sweep->pass;
+    ovl_control findings = {0};
+    fenv_t before = ovl_arithmetic_enter();
+    for (int b = 0; b < count; b++)
+        sweep_band(sweep, &bands[b], scratch, &findings);
+#pragma omp for nowait
+    for (int p = 0; p < sweep->probes; p++) {
+        const int *cell = pass->probes[p].cell;
+        program->general(pass, (ovl_patch){{cell[0], cell[1]}, {cell[0] + 1, cell[1] + 1}},
+                         &pass->probes[p], scratch, &findings);
+    }
+    ovl_arithmetic_leave(&before);
+#pragma omp critical(ovl_findings)
+    {
+        ovl_verdict *verdict = &pass->control->verdict;
+        verdict->fault = (int)ovl_max(verdict->fault, findings.verdict.fault);
+        for (int t = 0; t < pass->steps; t++)
+            pass->control->sums[t] += findings.sums[t];
+    }
+}
+
+static ovl_status launch(ovl_device *device, void *handle, const ovl_sweep *sweep, void *stream) {
+    const cpu_program *program = handle;
+    if (sweep->pass.control->verdict.hit)
+        return OVL_OK;
+    int64_t cells = (int64_t)sweep->probes * LINE;
+    for (int b = 0; b < sweep->count; b++)
+        cells += ovl_box_cells(&sweep->boxes[b]);
+    int threads = cells * sweep->pass.steps < WORTH_THREADS_UPDATES ? 1 : device->threads;
+    band bands[OVL_MOST_BANDS];
+    int count = list_bands(program, sweep, threads, bands);
+    size_t share = program->scratch.bytes / device->threads;
+#pragma omp parallel num_threads(threads)
+    work(program, sweep, bands, count,
+         (char *)program->scratch.data + omp_get_thread_num() * share);
     return OVL_OK;
 }
 
 const ovl_sweep_ops ovl_cpu_sweeps = {
+    .is_fast_on = is_fast_on,
     .usual_depth = usual_depth,
-    .most_depth = OVL_MOST_STEPS,
+    .possible_depth = possible_depth,
     .grain = grain,
     .write = write_sweeps,
     .prepare = ovl_cc_prepare,

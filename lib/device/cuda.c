@@ -38,6 +38,8 @@ static ovl_status inspect(ovl_device *device, ovl_cuda *cuda) {
         OVL_CU(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu));
     cuda->gpu = gpu;
     cuda->arch = 10 * major + minor;
+    OVL_TRY(OVL_CU(cuDeviceGetAttribute, &cuda->shared_bytes,
+                   CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, gpu));
     return OVL_CU(cuDeviceGetAttribute, &cuda->multiprocessors,
                   CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu);
 }

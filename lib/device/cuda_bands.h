@@ -3,16 +3,20 @@
 #ifndef OVL_DEVICE_CUDA_BANDS_H
 #define OVL_DEVICE_CUDA_BANDS_H
 
-#include "device/device.h"
+#include "device/cuda_shape.h"
 
+/* What a kernel has to work with. */
 typedef struct {
-    ovl_grain grain;
-    int depth;
-    int rows;  /* of every patch, or 0 if the kernel marches down any number */
-    int slots; /* blocks that the GPU runs at once */
-} ovl_patch_shape;
+    bool fast;        /* it has a fast sweep */
+    int shared_bytes; /* of a block */
+    int slots;        /* blocks that the GPU runs at once */
+} ovl_kernel_room;
+
+/* Whether the fast sweep would get any of the launch. */
+bool ovl_bands_can_be_fast(const ovl_sweep_spec *spec, const ovl_sweep *sweep);
 
 /* Returns the number of blocks. */
-int64_t ovl_bands_plan(const ovl_patch_shape *shape, const ovl_sweep *sweep, ovl_bands *bands);
+int64_t ovl_bands_plan(const ovl_sweep_spec *spec, const ovl_kernel_room *room,
+                       const ovl_sweep *sweep, ovl_bands *bands);
 
 #endif

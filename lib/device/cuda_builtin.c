@@ -35,15 +35,15 @@ ovl_status ovl_cuda_copy(ovl_device *device, const ovl_copy *copies, int count, 
         int64_t blocks =
             ovl_min(ovl_divide_up(bytes, (int64_t)OVL_BUILTIN_THREADS * OVL_CHUNK_BYTES),
                     (int64_t)cuda->multiprocessors * COPY_BLOCKS_A_MULTIPROCESSOR);
-        OVL_TRY(ovl_cuda_launch(cuda->copy, blocks, taken, OVL_BUILTIN_THREADS, (void *[]){&some},
-                                stream));
+        OVL_TRY(ovl_cuda_launch(cuda->copy, blocks, taken, OVL_BUILTIN_THREADS, 0,
+                                (void *[]){&some}, stream));
     }
     return OVL_OK;
 }
 
 ovl_status ovl_cuda_move(ovl_device *device, const ovl_moves *moves, const ovl_bases *bases,
                          void *stream) {
-    return ovl_cuda_launch(ovl_cuda_enter(device)->move, moves->count, 1, OVL_BUILTIN_THREADS,
+    return ovl_cuda_launch(ovl_cuda_enter(device)->move, moves->count, 1, OVL_BUILTIN_THREADS, 0,
                            (void *[]){(void *)&moves->memory.data, (void *)bases}, stream);
 }
 
@@ -57,18 +57,18 @@ ovl_status ovl_cuda_tally_add(ovl_device *device, const ovl_operands *operands, 
             ovl_max(stretches, ovl_divide_up(size[0], STRETCH) * size[1] * size[2] * size[3]);
     }
     int64_t blocks = ovl_min(ovl_divide_up(stretches, WARPS), cuda->tally_blocks);
-    return ovl_cuda_launch(cuda->tally_add, blocks, count, OVL_TALLY_THREADS,
+    return ovl_cuda_launch(cuda->tally_add, blocks, count, OVL_TALLY_THREADS, 0,
                            (void *[]){(void *)operands, &tally}, stream);
 }
 
 ovl_status ovl_cuda_tally_finish(ovl_device *device, const ovl_operands *operands, int count,
                                  ovl_tally *tally, double *results, void *stream) {
-    return ovl_cuda_launch(ovl_cuda_enter(device)->tally_finish, count, 1, OVL_BINS,
+    return ovl_cuda_launch(ovl_cuda_enter(device)->tally_finish, count, 1, OVL_BINS, 0,
                            (void *[]){(void *)operands, &tally, &results}, stream);
 }
 
 ovl_status ovl_cuda_judge(ovl_device *device, ovl_control *control, int offset, int steps,
                           void *stream) {
-    return ovl_cuda_launch(ovl_cuda_enter(device)->judge, 1, 1, 1,
+    return ovl_cuda_launch(ovl_cuda_enter(device)->judge, 1, 1, 1, 0,
                            (void *[]){&control, &offset, &steps}, stream);
 }

@@ -83,7 +83,11 @@ static ovl_status fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgr
 }
 
 static ovl_status build(const compiler *c, nvrtcProgram program, ovl_blob *code, ovl_blob *log) {
-    const char *options[] = {c->option, "--std=c++17", "--fmad=false", "--diag-suppress=177",
+    const char *options[] = {c->option,
+                             "--std=c++17",
+                             "--fmad=false",
+                             "--diag-suppress=177",
+                             "--device-as-default-execution-space",
                              "--ptxas-options=-v"};
     nvrtcResult result = nvrtc.nvrtcCompileProgram(program, OVL_COUNT(options), options);
     OVL_TRY(fetch(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog, log));

@@ -37,7 +37,7 @@ ovl_cuda *ovl_cuda_enter(const ovl_device *device) {
 }
 
 ovl_status ovl_cuda_launch(CUfunction kernel, int64_t blocks, int blocks_y, int threads,
-                           void **arguments, void *stream) {
-    return OVL_CU(cuLaunchKernel, kernel, (unsigned)blocks, blocks_y, 1, threads, 1, 1, 0, stream,
-                  arguments, NULL);
+                           int shared_bytes, void **arguments, void *stream) {
+    return OVL_CU(cuLaunchKernel, kernel, (unsigned)blocks, blocks_y, 1, threads, 1, 1,
+                  shared_bytes, stream, arguments, NULL);
 }

@@ -21,7 +21,7 @@
     X(cuStreamBeginCapture) X(cuStreamEndCapture) X(cuGraphInstantiateWithFlags) X(cuGraphUpload)  \
     X(cuGraphLaunch) X(cuGraphDestroy) X(cuGraphExecDestroy)                                       \
     X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuLaunchKernel)                 \
-    X(cuOccupancyMaxActiveBlocksPerMultiprocessor)
+    X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuFuncGetAttribute) X(cuFuncSetAttribute)
 /* clang-format on */
 
 typedef struct {
@@ -35,7 +35,8 @@ typedef struct {
     CUdevice gpu;
     int arch; /* 90 for sm_90 */
     int multiprocessors;
-    CUstream setup; /* clears new memory */
+    int shared_bytes; /* the most that a block can have */
+    CUstream setup;   /* clears new memory */
     CUmodule builtin;
     CUfunction copy, move, tally_add, tally_finish, judge;
     int tally_blocks; /* that fit the GPU at once */
@@ -51,6 +52,6 @@ ovl_status ovl_driver_status(CUresult result, const char *call);
 ovl_cuda *ovl_cuda_enter(const ovl_device *device);
 
 ovl_status ovl_cuda_launch(CUfunction kernel, int64_t blocks, int blocks_y, int threads,
-                           void **arguments, void *stream);
+                           int shared_bytes, void **arguments, void *stream);
 
 #endif

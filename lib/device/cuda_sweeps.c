@@ -1,50 +1,63 @@
-/* Shapes, loads and launches a rule's kernels. */
+/* Loads and launches a rule's kernels. */
 #include "device/cuda_bands.h"
 #include "device/cuda_compiler.h"
 #include "device/cuda_driver.h"
 #include "device/embedded.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-enum { WARP = 32, SINGLE_THREADS = 128, SINGLE_ROWS = 4 };
-enum { MOST_DEPTH = 24 }; /* in f64 the rim then takes three quarters of the warp */
+enum {
+    NEARLY_ALL_REGISTERS = 248,
+    RESERVED_BYTES = 1024, /* of shared memory, by the driver for each block */
+    LEAN_BYTES = 4 << 10,  /* single steps need the rest as a cache */
+    AMPLE_BYTES = 64 << 10,
+    USUAL_STAGED = 8 /* cells along each side of a patch that a block should have room for */
+};
 
 typedef struct {
     CUfunction function;
     int threads;
-    ovl_patch_shape shape;
+    ovl_kernel_room room;
 } cuda_kernel;
 
 typedef struct {
+    ovl_sweep_spec spec;
     CUmodule module;
-    cuda_kernel kernels[2][2]; /* [fused][tested] */
+    cuda_kernel general, fast[2][2]; /* [fused][tested] */
 } cuda_program;
 
-/* The fastest on an H100. Deeper passes repeat more rows, which only tall patches repay. */
-static int usual_depth(ovl_type real, bool tested, int64_t tile_cells) {
-    if (real == OVL_F64)
-        return tested ? 8 : 12;
-    return !tested && tile_cells > 1 << 27 ? 16 : 12;
+static bool is_fast_on(const ovl_view *array) {
+    return array->stride[0] == array->cell_bytes && array->stride[1] % OVL_CHUNK_BYTES == 0 &&
+           (uintptr_t)array->data % OVL_CHUNK_BYTES == 0;
 }
 
-static ovl_grain grain_at(ovl_type real, int depth) {
-    int cells = OVL_CHUNK_BYTES / ovl_type_bytes(real);
-    int rim = (int)ovl_round_up(depth, cells);
-    return (ovl_grain){cells, depth == 1 ? SINGLE_THREADS * cells : WARP * cells - 2 * rim};
+static int possible_depth(const ovl_device *device, const ovl_sweep_spec *spec) {
+    const ovl_cuda *cuda = device->state;
+    return ovl_cuda_possible_depth(spec, cuda->shared_bytes);
 }
 
-static ovl_grain grain(const ovl_sweep_spec *spec) {
-    return grain_at(spec->real, spec->depth);
+static bool has_fast_sweeps(const ovl_sweep_spec *spec) {
+    return !spec->staged && ovl_cuda_shape_of(spec).single_rows;
 }
 
 static ovl_status write_sweeps(const ovl_sweep_spec *spec, ovl_blob *source) {
-    return ovl_blob_append(source,
-                           "#define OVL_TESTED %d\n#define OVL_DEPTH %d\n"
-                           "#define OVL_FUSED_WIDTH %d\n"
-                           "#define OVL_SINGLE_THREADS %d\n#define OVL_SINGLE_ROWS %d\n%s%s%s",
-                           spec->tested, spec->depth, grain(spec).width, SINGLE_THREADS,
-                           SINGLE_ROWS, ovl_embedded_patch_cuh, ovl_embedded_sweep_single_cuh,
-                           spec->depth > 1 ? ovl_embedded_sweep_fused_cuh : "");
+    ovl_cuda_shape shape = ovl_cuda_shape_of(spec);
+    bool fast = has_fast_sweeps(spec);
+    OVL_TRY(ovl_blob_append(
+        source,
+        "#define OVL_FAST %d\n#define OVL_TESTED %d\n#define OVL_THREADS %d\n"
+        "#define OVL_STAGED_THREADS %d\n#define OVL_CELLS %d\n#define OVL_SINGLE_ROWS %d\n"
+        "#define OVL_SINGLE_ACROSS %d\n#define OVL_RIM %d\n#define OVL_STRIP %d\n"
+        "#define OVL_RING %d\n",
+        fast, spec->tested, OVL_SWEEP_THREADS, OVL_STAGED_THREADS, shape.cells, shape.single_rows,
+        shape.single_across, shape.rim, shape.strip, shape.ring));
+    if (fast)
+        OVL_TRY(ovl_blob_append(source, "%s%s%s", ovl_embedded_window_cuh,
+                                ovl_embedded_sweep_single_cuh,
+                                spec->depth > 1 ? ovl_embedded_sweep_fused_cuh : ""));
+    return ovl_blob_append(source, "%s", ovl_embedded_entries_cuh);
 }
 
 static ovl_status prepare(ovl_device *device) {
@@ -57,29 +70,69 @@ static ovl_status compile(const ovl_device *device, const ovl_blob *source, ovl_
     return ovl_nvrtc_compile(cuda->arch, source, code, NULL);
 }
 
-static ovl_status load(ovl_device *device, const ovl_sweep_spec *spec, const ovl_blob *code,
-                       void **handle) {
+/* A block gets at least `least` bytes, and up to `wanted` if that costs no resident block. */
+static ovl_status load_kernel(const ovl_cuda *cuda, const cuda_program *program, const char *name,
+                              int64_t least, int64_t wanted, cuda_kernel *kernel) {
+    int resident;
+    OVL_TRY(OVL_CU(cuModuleGetFunction, &kernel->function, program->module, name));
+    OVL_TRY(OVL_CU(cuFuncSetAttribute, kernel->function,
+                   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, cuda->shared_bytes));
+    least = ovl_min(least, cuda->shared_bytes);
+    OVL_TRY(OVL_CU(cuOccupancyMaxActiveBlocksPerMultiprocessor, &resident, kernel->function,
+                   kernel->threads, least));
+    int64_t free = (cuda->shared_bytes / ovl_max(resident, 1) - RESERVED_BYTES) & -RESERVED_BYTES;
+    kernel->room.shared_bytes = (int)ovl_max(least, ovl_min(wanted, free));
+    kernel->room.slots = resident * cuda->multiprocessors;
+    return OVL_OK;
+}
+
+/* Some maths functions and computed offsets need a stack too, at any depth. */
+static ovl_status find_spills(const cuda_kernel *kernel, bool *spills) {
+    int registers, stack;
+    OVL_TRY(OVL_CU(cuFuncGetAttribute, &registers, CU_FUNC_ATTRIBUTE_NUM_REGS, kernel->function));
+    OVL_TRY(
+        OVL_CU(cuFuncGetAttribute, &stack, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, kernel->function));
+    if (getenv("X_SHOW"))
+        fprintf(stderr, "[r%d s%d m%d n%d]", registers, stack, kernel->room.shared_bytes,
+                kernel->room.slots / 132);
+    *spills |= stack && registers >= NEARLY_ALL_REGISTERS;
+    return OVL_OK;
+}
+
+static ovl_status load_fast(const ovl_cuda *cuda, cuda_program *program, bool fused, bool tested,
+                            bool *spills) {
     static const char *const names[2][2] = {{"ovl_single", "ovl_single_tested"},
                                             {"ovl_fused", "ovl_fused_tested"}};
+    const ovl_sweep_spec *spec = &program->spec;
+    cuda_kernel *kernel = &program->fast[fused][tested];
+    *kernel = (cuda_kernel){.threads = OVL_SWEEP_THREADS, .room.fast = true};
+    int64_t least = ovl_staged_bytes(spec, fused ? spec->depth : 1, USUAL_STAGED, USUAL_STAGED);
+    least = ovl_max(least, fused ? ovl_cuda_shape_of(spec).ring_bytes : LEAN_BYTES);
+    OVL_TRY(
+        load_kernel(cuda, program, names[fused][tested], least, fused ? AMPLE_BYTES : 0, kernel));
+    return find_spills(kernel, spills);
+}
+
+static ovl_status load(ovl_device *device, const ovl_sweep_spec *spec, const ovl_blob *code,
+                       void **handle, bool *spills) {
     ovl_cuda *cuda = ovl_cuda_enter(device);
+    int64_t least = ovl_staged_bytes(spec, spec->depth, 1, 1);
+    if (least > cuda->shared_bytes)
+        return OVL_FAIL(OVL_ERR_UNAVAILABLE,
+                        "the rule has too many fields for its reach: one cell's neighbours take "
+                        "%" PRId64 " bytes of shared memory, and this GPU has %d",
+                        least, cuda->shared_bytes);
     cuda_program *program = *handle = calloc(1, sizeof *program);
     OVL_TRY(OVL_ALLOCATED(program));
+    program->spec = *spec;
     OVL_TRY(OVL_CU(cuModuleLoadData, &program->module, code->data));
-    for (int fused = 0; fused <= (spec->depth > 1); fused++) {
-        for (int tested = 0; tested <= spec->tested; tested++) {
-            cuda_kernel *kernel = &program->kernels[fused][tested];
-            int depth = fused ? spec->depth : 1, resident;
-            kernel->threads = fused ? WARP : SINGLE_THREADS;
-            OVL_TRY(OVL_CU(cuModuleGetFunction, &kernel->function, program->module,
-                           names[fused][tested]));
-            OVL_TRY(OVL_CU(cuOccupancyMaxActiveBlocksPerMultiprocessor, &resident, kernel->function,
-                           kernel->threads, 0));
-            kernel->shape = (ovl_patch_shape){.grain = grain_at(spec->real, depth),
-                                              .depth = depth,
-                                              .rows = fused ? 0 : SINGLE_ROWS,
-                                              .slots = resident * cuda->multiprocessors};
-        }
-    }
+    program->general.threads = OVL_STAGED_THREADS;
+    OVL_TRY(load_kernel(cuda, program, "ovl_general",
+                        ovl_staged_bytes(spec, spec->depth, OVL_WARP, 2 * USUAL_STAGED),
+                        AMPLE_BYTES, &program->general));
+    for (int fused = 0; has_fast_sweeps(spec) && fused <= (spec->depth > 1); fused++)
+        for (int tested = 0; tested <= spec->tested; tested++)
+            OVL_TRY(load_fast(cuda, program, fused, tested, spills));
     return OVL_OK;
 }
 
@@ -93,18 +146,21 @@ static void unload(ovl_device *device, void *handle) {
 
 static ovl_status launch(ovl_device *device, void *handle, const ovl_sweep *sweep, void *stream) {
     const cuda_program *program = handle;
-    const cuda_kernel *kernel = &program->kernels[sweep->pass.steps > 1][sweep->tested];
+    const cuda_kernel *kernel = &program->fast[sweep->pass.steps > 1][sweep->pass.tested];
+    if (!kernel->function || !ovl_bands_can_be_fast(&program->spec, sweep))
+        kernel = &program->general;
     ovl_bands bands = {0};
-    int64_t blocks = ovl_bands_plan(&kernel->shape, sweep, &bands);
+    int64_t blocks = ovl_bands_plan(&program->spec, &kernel->room, sweep, &bands);
     ovl_cuda_enter(device);
-    return ovl_cuda_launch(kernel->function, blocks, 1, kernel->threads,
+    return ovl_cuda_launch(kernel->function, blocks, 1, kernel->threads, kernel->room.shared_bytes,
                            (void *[]){(void *)&sweep->pass, &bands}, stream);
 }
 
 const ovl_sweep_ops ovl_cuda_sweeps = {
-    .usual_depth = usual_depth,
-    .most_depth = MOST_DEPTH,
-    .grain = grain,
+    .is_fast_on = is_fast_on,
+    .usual_depth = ovl_cuda_usual_depth,
+    .possible_depth = possible_depth,
+    .grain = ovl_cuda_grain,
     .write = write_sweeps,
     .prepare = prepare,
     .compile = compile,

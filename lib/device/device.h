@@ -5,6 +5,7 @@
 
 #include "core/binding.h"
 #include "core/blob.h"
+#include "device/sweep.h"
 #include "grid/storage.h"
 #include "tally.h"
 
@@ -36,37 +37,21 @@ typedef struct {
     int64_t bytes; /* that they write */
 } ovl_moves;
 
-/* Which sweeps to build for a rule. */
 typedef struct {
-    ovl_type real;
-    int depth;   /* the most steps in a pass */
-    bool tested; /* also those that sum each step's change */
-} ovl_sweep_spec;
-
-/* A box that starts on a multiple of `align` columns can be swept; `width` columns fill a patch. */
-typedef struct {
-    int align, width;
-} ovl_grain;
-
-/* One launch: a pass over some boxes, in the tile's coordinates. */
-typedef struct {
-    ovl_pass pass;
-    const ovl_box *boxes;
-    int count; /* at most 4 */
-    bool tested;
-} ovl_sweep;
-
-typedef struct {
-    int (*usual_depth)(ovl_type real, bool tested, int64_t tile_cells);
-    int most_depth;
-    ovl_grain (*grain)(const ovl_sweep_spec *spec);
+    /* Whether the fast sweeps can work on an array. */
+    bool (*is_fast_on)(const ovl_view *array);
+    int (*usual_depth)(const ovl_sweep_spec *spec, int64_t tile_cells);
+    /* The spec's depth, or less if the device has no room for that. */
+    int (*possible_depth)(const ovl_device *device, const ovl_sweep_spec *spec);
+    ovl_grain (*grain)(const ovl_sweep_spec *spec, int steps);
     /* Appends the device's sweeps to a rule's source. */
     ovl_status (*write)(const ovl_sweep_spec *spec, ovl_blob *source);
     /* Fills in the device's target, before the first compilation. */
     ovl_status (*prepare)(ovl_device *device);
     ovl_status (*compile)(const ovl_device *device, const ovl_blob *source, ovl_blob *code);
+    /* Sets *spills if a fast sweep is short of registers. Unload follows a failure too. */
     ovl_status (*load)(ovl_device *device, const ovl_sweep_spec *spec, const ovl_blob *code,
-                       void **program);
+                       void **program, bool *spills);
     void (*unload)(ovl_device *device, void *program);
     ovl_status (*launch)(ovl_device *device, void *program, const ovl_sweep *sweep, void *stream);
 } ovl_sweep_ops;
@@ -122,6 +107,10 @@ extern const ovl_sweep_ops ovl_cpu_sweeps, ovl_cuda_sweeps;
 
 ovl_status ovl_memory_allocate(ovl_device *device, ovl_place place, size_t bytes,
                                ovl_memory *memory);
+
+static inline bool ovl_memory_holds(const ovl_memory *memory, const void *address) {
+    return (uintptr_t)address - (uintptr_t)memory->data < memory->bytes;
+}
 
 /* Accepts memory that was never allocated, if it is zeroed. */
 void ovl_memory_release(ovl_device *device, ovl_memory *memory);

@@ -2,10 +2,11 @@
 #ifndef OVL_DEVICE_EMBEDDED_H
 #define OVL_DEVICE_EMBEDDED_H
 
-extern const char ovl_embedded_pass_h[], ovl_embedded_rule_h[], ovl_embedded_maths_h[];
+extern const char ovl_embedded_pass_h[], ovl_embedded_rule_h[], ovl_embedded_sweep_staged_h[],
+    ovl_embedded_cell_h[], ovl_embedded_maths_h[];
 extern const char ovl_embedded_sweep_cpu_c[];
-extern const char ovl_embedded_patch_cuh[], ovl_embedded_sweep_single_cuh[],
-    ovl_embedded_sweep_fused_cuh[];
+extern const char ovl_embedded_window_cuh[], ovl_embedded_sweep_single_cuh[],
+    ovl_embedded_sweep_fused_cuh[], ovl_embedded_entries_cuh[];
 extern const char ovl_embedded_builtin_fatbin[];
 
 #endif

@@ -16,6 +16,7 @@ struct ovl_context {
     int64_t plans[OVL_TURN_KINDS]; /* halos and reductions made so far */
     ovl_halo *halos;               /* those that still exist */
     ovl_field *fields;
+    ovl_stencil *stencils;
     ovl_order order;
     void *bulk; /* the stream for interiors */
     void *edge; /* the urgent stream, for edges, exchanges and copies to and from the host */

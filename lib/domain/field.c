@@ -4,14 +4,6 @@
 
 #include <stdlib.h>
 
-/* Bytes from the first stored element to the tile's first cell. */
-static int64_t lead(const ovl_field *field) {
-    int64_t bytes = 0;
-    for (int a = 0; a < OVL_AXES; a++)
-        bytes += field->ghosts.lo[a] * field->storage.stride[a];
-    return bytes;
-}
-
 /* Bytes from the first stored element to the end of the last. */
 static int64_t span(const ovl_field *field) {
     ovl_box stored = ovl_field_stored(field);
@@ -30,7 +22,7 @@ static ovl_status bind_array(ovl_field *field, char *data) {
     int64_t bytes = span(field);
     OVL_TRY(device->ops->owns(device, data, bytes, "data"));
     OVL_TRY(ovl_field_check_loan(field, data, bytes));
-    char *first = data + lead(field), *own = field->buffers[field->current].data;
+    char *first = data + ovl_field_lead(field), *own = field->buffers[0].data;
     field->bound = own && first == own + field->storage.origin ? NULL : first;
     return OVL_OK;
 }
@@ -101,7 +93,7 @@ ovl_status ovl_field_describe(const ovl_field *field, ovl_field_info *info) {
         .owned = ovl_field_owned(field, field->grid->context->world.rank),
         .tile = field->tile,
         .stored = ovl_field_stored(field),
-        .data = view.data - lead(field),
+        .data = view.data - ovl_field_lead(field),
         .stride = {view.stride[0], view.stride[1], view.stride[2]},
         .component_stride = field->storage.component_stride,
     };

@@ -15,19 +15,27 @@ struct ovl_field {
     ovl_sides ghosts; /* as the user asked; the storage may have a wider margin */
     ovl_box tile;     /* with the values on its seams */
     ovl_storage storage;
-    char *bound;           /* the tile's first cell in an array of the user's, which then counts */
-    ovl_memory buffers[2]; /* none if wrapped; the second exists once a stencil is planned */
-    int current;           /* the buffer that holds the values */
-    int pinned_depth;      /* of the planned stencils, whose graphs hold the buffers' addresses */
-    int stencils;          /* how many those are */
-    int halos;             /* plans that hold the field */
-    int in_flight;         /* exchanges begun and not ended */
+    char *bound; /* the tile's first cell in an array of the user's, which then counts */
+    ovl_memory
+        buffers[2]; /* the values, unless wrapped; and a spare, once a stencil changes them */
+    ovl_sides room; /* the margin that stencils have asked for at seams, on all ranks */
+    int stencils;   /* planned ones, whose graphs hold the buffers' addresses */
+    int halos;      /* plans that hold the field */
+    int in_flight;  /* exchanges begun and not ended */
     ovl_wall walls[OVL_SIDES]; /* low then high, for each axis */
     double *wall_values;       /* for each side and component; null until a wall is set */
 };
 
 static inline int64_t ovl_field_cell_bytes(const ovl_field *field) {
     return (int64_t)field->element_bytes * field->components;
+}
+
+/* Bytes from the first stored element to the tile's first cell. */
+static inline int64_t ovl_field_lead(const ovl_field *field) {
+    int64_t bytes = 0;
+    for (int a = 0; a < OVL_AXES; a++)
+        bytes += field->ghosts.lo[a] * field->storage.stride[a];
+    return bytes;
 }
 
 /* A plane is an array that moves as a whole: a planar component, or else all of them. */
@@ -49,9 +57,10 @@ ovl_status ovl_field_match(const ovl_field *field);
 
 /* ---- field_shape.c ---- */
 
-/* The first plane of a buffer; and a plane or a component of the present values. Their data is the
- * tile's first cell. */
-ovl_view ovl_field_view(const ovl_field *field, int buffer);
+/* The first plane of the values and of the spare buffer; and a plane or a component of the values.
+ * Their data is the tile's first cell. */
+ovl_view ovl_field_view(const ovl_field *field);
+ovl_view ovl_field_spare(const ovl_field *field);
 ovl_view ovl_field_plane(const ovl_field *field, int plane);
 ovl_view ovl_field_component(const ovl_field *field, int component);
 
@@ -69,14 +78,23 @@ ovl_status ovl_field_choose_box(const ovl_field *field, const ovl_box *given, ov
 
 /* ---- field_deepen.c ---- */
 
-/* Gives the field two buffers with room for a halo of this depth at seams. It keeps its values,
- * even if this fails, and never takes more memory than the two. */
-ovl_status ovl_field_deepen(ovl_field *field, int depth);
+/* Moves a field that is not pinned into an array with this margin at seams, if it has less. It
+ * keeps its values, even if this fails, but loses its spare: it never takes more than two buffers.
+ */
+ovl_status ovl_field_deepen(ovl_field *field, const ovl_sides *room);
+
+/* Allocates the spare buffer, with the values' strides, unless there is one. */
+ovl_status ovl_field_add_spare(ovl_field *field);
 
 /* ---- loans.c ---- */
 
 /* Whether another field is bound to an array that this one allocated. */
 bool ovl_field_is_lent(const ovl_field *field);
+
+/* Whether someone else holds the address of its values. */
+static inline bool ovl_field_is_pinned(const ovl_field *field) {
+    return field->bound || ovl_field_is_lent(field);
+}
 
 /* If these bytes are in another field's array, checks that this field can be bound to them. */
 ovl_status ovl_field_check_loan(const ovl_field *field, const char *data, int64_t bytes);

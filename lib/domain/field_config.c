@@ -42,6 +42,7 @@ static ovl_status read_extent(ovl_field *field, const ovl_field_config *config) 
                     "`ghosts` on axis %d must be between 0 and %d", a, WIDEST_GHOSTS);
         bytes *= (double)(ovl_box_length(&field->tile, a) + lo + hi);
     }
+    field->room = field->ghosts;
     OVL_REQUIRE(bytes <= MOST_BYTES, "the field is too large: %.3g bytes on a rank", bytes);
     return OVL_OK;
 }
@@ -112,7 +113,10 @@ static ovl_status read_strides(ovl_field *field, const ovl_field_config *config)
                     stride, alignment);
         dense = stride * d->count;
     }
-    return check_nesting(dimensions, OVL_COUNT(dimensions), &storage->bytes);
+    OVL_TRY(check_nesting(dimensions, OVL_COUNT(dimensions), &storage->bytes));
+    storage->origin = ovl_round_up(ovl_field_lead(field), OVL_CHUNK_BYTES); /* for a spare */
+    storage->bytes += storage->origin - ovl_field_lead(field);
+    return OVL_OK;
 }
 
 ovl_status ovl_field_configure(ovl_field *field, const ovl_field_config *given, bool wrapped) {

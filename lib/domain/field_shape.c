@@ -1,12 +1,8 @@
 /* A field's boxes, and views of its memory. */
 #include "domain/field.h"
 
-ovl_view ovl_field_view(const ovl_field *field, int buffer) {
-    ovl_view view = {
-        .data = field->bound ? field->bound
-                             : (char *)field->buffers[buffer].data + field->storage.origin,
-        .cell_bytes = ovl_field_plane_bytes(field),
-    };
+static ovl_view view_of(const ovl_field *field, char *first) {
+    ovl_view view = {.data = first, .cell_bytes = ovl_field_plane_bytes(field)};
     for (int a = 0; a < OVL_AXES; a++) {
         view.first[a] = field->tile.lo[a];
         view.stride[a] = field->storage.stride[a];
@@ -14,8 +10,17 @@ ovl_view ovl_field_view(const ovl_field *field, int buffer) {
     return view;
 }
 
+ovl_view ovl_field_view(const ovl_field *field) {
+    return view_of(field, field->bound ? field->bound
+                                       : (char *)field->buffers[0].data + field->storage.origin);
+}
+
+ovl_view ovl_field_spare(const ovl_field *field) {
+    return view_of(field, (char *)field->buffers[1].data + field->storage.origin);
+}
+
 ovl_view ovl_field_plane(const ovl_field *field, int plane) {
-    ovl_view view = ovl_field_view(field, field->current);
+    ovl_view view = ovl_field_view(field);
     view.offset = plane * field->storage.component_stride;
     return view;
 }

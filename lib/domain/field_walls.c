@@ -21,7 +21,8 @@ static ovl_status check_value(ovl_type type, ovl_wall wall, double value, int c)
 }
 
 static ovl_status check(ovl_field *field, int sides, ovl_wall wall, const double *values) {
-    OVL_REQUIRE(!field->halos, "`field` is in a halo or a stencil already; set its walls first");
+    OVL_REQUIRE(!field->halos,
+                "`field` is in a halo or a planned stencil already; set its walls first");
     OVL_REQUIRE(sides > 0 && sides <= OVL_EVERY_SIDE,
                 "`sides` is %d; combine OVL_X_LO, OVL_X_HI and the like", sides);
     OVL_REQUIRE((unsigned)wall <= OVL_WALL_MIRROR, "`wall` is %d, which is no ovl_wall", wall);

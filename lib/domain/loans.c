@@ -4,13 +4,9 @@
 
 #include <stdlib.h>
 
-static bool lies_in(const void *address, const ovl_memory *buffer) {
-    return (uintptr_t)address - (uintptr_t)buffer->data < buffer->bytes;
-}
-
 static const ovl_memory *buffer_at(const ovl_field *field, const void *address) {
     for (int b = 0; b < 2; b++)
-        if (lies_in(address, &field->buffers[b]))
+        if (ovl_memory_holds(&field->buffers[b], address))
             return &field->buffers[b];
     return NULL;
 }
@@ -30,7 +26,8 @@ ovl_status ovl_field_check_loan(const ovl_field *field, const char *data, int64_
         OVL_REQUIRE(!lender->stencils, "`data` is the array of a planned stencil, which moves it");
         bool alike = memcmp(lender->storage.stride, field->storage.stride,
                             sizeof field->storage.stride) == 0;
-        OVL_REQUIRE(lies_in(data + bytes - 1, buffer) && (alike || !field->buffers[0].data),
+        OVL_REQUIRE(ovl_memory_holds(buffer, data + bytes - 1) &&
+                        (alike || !field->buffers[0].data),
                     "`data` is the array of a field with other strides, or a smaller one; a "
                     "stencil's plan changes a field's strides for good");
     }

@@ -1,5 +1,13 @@
 #include "grid/box.h"
 
+ovl_sides ovl_sides_max(ovl_sides widths, const ovl_sides *others) {
+    for (int a = 0; a < OVL_AXES; a++) {
+        widths.lo[a] = (int)ovl_max(widths.lo[a], others->lo[a]);
+        widths.hi[a] = (int)ovl_max(widths.hi[a], others->hi[a]);
+    }
+    return widths;
+}
+
 int64_t ovl_box_cells(const ovl_box *box) {
     int64_t cells = 1;
     for (int a = 0; a < OVL_AXES; a++)

@@ -31,6 +31,8 @@ static inline int ovl_on_side(const ovl_sides *widths, int side) {
     return side % 2 ? widths->hi[side / 2] : widths->lo[side / 2];
 }
 
+ovl_sides ovl_sides_max(ovl_sides widths, const ovl_sides *others);
+
 /* 0 for an empty box. */
 int64_t ovl_box_cells(const ovl_box *box);
 

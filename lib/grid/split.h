@@ -40,4 +40,8 @@ ovl_sides ovl_split_seams(const ovl_split *split, int rank, const ovl_sides *wid
 /* The widest halo that adjacent tiles can fill along an axis; INT64_MAX if it has no seam. */
 int64_t ovl_split_thinnest(const ovl_split *split, int axis);
 
+static inline bool ovl_split_has_seams(const ovl_split *split, int axis) {
+    return ovl_split_thinnest(split, axis) != INT64_MAX;
+}
+
 #endif

@@ -9,7 +9,8 @@ static ovl_status launch(ovl_halo *halo, int stage, void *stream) {
 ovl_status ovl_halo_pack(ovl_halo *halo, void *stream) {
     halo->bases.at[0] = halo->buffer.data;
     for (int e = 0; e < halo->count; e++)
-        halo->bases.at[1 + e] = ovl_field_plane(halo->entries[e].field, 0).data;
+        halo->bases.at[1 + e] =
+            halo->arrays ? halo->arrays[e] : ovl_field_view(halo->entries[e].field).data;
     if (halo->direct)
         ovl_halo_aim_messages(halo);
     OVL_TRY(launch(halo, OVL_PACK, stream));

@@ -30,6 +30,7 @@ struct ovl_halo {
     int64_t number;
     ovl_halo_entry *entries;
     int count;
+    char *const *arrays; /* of a stencil's plan, or null */
     bool reverse;
     bool poisons; /* the checking mode */
     int (*set_walls)(const ovl_sides *walls, void *stream, void *user);
@@ -54,8 +55,10 @@ static inline int ovl_direction_along(int direction, int axis) {
 
 /* ---- plan.c ---- */
 
-/* Collective. A stencil's plan: with corners, and deeper than the field's ghosts at seams. */
-ovl_status ovl_halo_plan_deep(ovl_field *field, int depth, ovl_halo **halo);
+/* Collective. A stencil's plan, which may be deeper than the fields' ghosts at seams and applies no
+ * walls. It exchanges whichever arrays `arrays` holds at each pack, by their tiles' first cells. */
+ovl_status ovl_halo_plan_deep(const ovl_halo_entry *entries, int count, char *const *arrays,
+                              ovl_halo **halo);
 
 /* ---- prepare.c ---- */
 

@@ -120,6 +120,6 @@ void ovl_halo_aim_messages(ovl_halo *halo) {
         const ovl_parts *list = outgoing ? &halo->leaving : &halo->arriving;
         for (const ovl_part *part = list->parts; part < list->parts + list->count; part++)
             if (!part->local)
-                message++->data = view.data + ovl_view_offset(&view, part->box.lo);
+                message++->data = halo->bases.at[1] + ovl_view_offset(&view, part->box.lo);
     }
 }

@@ -15,7 +15,7 @@ static ovl_status check_entry(const ovl_halo *halo, const ovl_halo_entry *entry,
                     list, e, list, earlier);
     OVL_REQUIRE(!halo->reverse || field->type != OVL_BYTES,
                 "`%s[%d]` holds no numbers, so `reverse` cannot add them", list, e);
-    for (int a = 0; a < field->grid->split.axes; a++)
+    for (int a = 0; a < field->grid->split.axes && !halo->arrays; a++)
         OVL_REQUIRE(entry->depth.lo[a] >= 0 && entry->depth.lo[a] <= field->ghosts.lo[a] &&
                         entry->depth.hi[a] >= 0 && entry->depth.hi[a] <= field->ghosts.hi[a],
                     "`%s[%d].depth` on axis %d is negative, or more than the field's ghosts", list,
@@ -23,8 +23,7 @@ static ovl_status check_entry(const ovl_halo *halo, const ovl_halo_entry *entry,
     return OVL_OK;
 }
 
-/* A stencil gives a depth of its own, which its field has room for. */
-static ovl_status adopt(ovl_halo *halo, const ovl_halo_config *config, int deep) {
+static ovl_status adopt(ovl_halo *halo, const ovl_halo_config *config) {
     OVL_REQUIRE(config->count > 0 && config->count <= OVL_MOST_FIELDS,
                 "`count` must be between 1 and %d", OVL_MOST_FIELDS);
     OVL_REQUIRE(!config->fields || !config->entries, "give `fields` or `entries`, not both");
@@ -36,7 +35,7 @@ static ovl_status adopt(ovl_halo *halo, const ovl_halo_config *config, int deep)
             config->entries ? config->entries[e] : (ovl_halo_entry){config->fields[e]};
         OVL_TRY(check_entry(halo, &entry, config->entries ? "entries" : "fields"));
         if (config->fields)
-            entry.depth = deep ? (ovl_sides)OVL_ALL_SIDES(deep) : entry.field->ghosts;
+            entry.depth = entry.field->ghosts;
         for (int a = entry.field->grid->split.axes; a < OVL_AXES; a++)
             entry.depth.lo[a] = entry.depth.hi[a] = 0;
         entry.corners |= config->corners;
@@ -67,15 +66,15 @@ static ovl_status match(const ovl_halo *halo) {
     return OVL_OK;
 }
 
-static ovl_status set_up(ovl_halo *halo, const ovl_halo_config *config, int deep) {
+static ovl_status set_up(ovl_halo *halo, const ovl_halo_config *config) {
     ovl_context *context = halo->context;
-    OVL_TRY(ovl_group_agree(&context->world, adopt(halo, config, deep)));
+    OVL_TRY(ovl_group_agree(&context->world, adopt(halo, config)));
     OVL_TRY(match(halo));
     halo->number = ++context->plans[OVL_TURN_HALO];
     return ovl_halo_prepare(halo);
 }
 
-static ovl_status make(ovl_context *context, const ovl_halo_config *config, int deep,
+static ovl_status make(ovl_context *context, const ovl_halo_config *config, char *const *arrays,
                        ovl_halo **halo) {
     ovl_halo *made = calloc(1, sizeof *made);
     ovl_status status = ovl_group_agree(&context->world, OVL_ALLOCATED(made));
@@ -86,11 +85,12 @@ static ovl_status make(ovl_context *context, const ovl_halo_config *config, int 
     *made = (ovl_halo){.context = context,
                        .next = context->halos,
                        .reverse = config->reverse,
-                       .poisons = context->check && !config->reverse && !deep,
+                       .poisons = context->check && !config->reverse && !arrays,
+                       .arrays = arrays,
                        .set_walls = config->set_walls,
                        .user = config->user};
     context->halos = made;
-    status = set_up(made, config, deep);
+    status = set_up(made, config);
     if (status)
         ovl_halo_destroy(made);
     else
@@ -98,9 +98,10 @@ static ovl_status make(ovl_context *context, const ovl_halo_config *config, int 
     return status;
 }
 
-ovl_status ovl_halo_plan_deep(ovl_field *field, int depth, ovl_halo **halo) {
-    return make(field->grid->context, OVL_HALO(.fields = &field, .count = 1, .corners = true),
-                depth, halo);
+ovl_status ovl_halo_plan_deep(const ovl_halo_entry *entries, int count, char *const *arrays,
+                              ovl_halo **halo) {
+    return make(entries->field->grid->context, OVL_HALO(.entries = entries, .count = count), arrays,
+                halo);
 }
 
 ovl_status ovl_halo_create(const ovl_halo_config *given, ovl_halo **halo) {
@@ -115,7 +116,7 @@ ovl_status ovl_halo_create(const ovl_halo_config *given, ovl_halo **halo) {
     ovl_context *context = first->grid->context;
     OVL_TRY(ovl_context_idle(context));
     OVL_TRY(ovl_group_agree(&context->world, OVL_GIVEN(halo)));
-    return make(context, &config, 0, halo);
+    return make(context, &config, NULL, halo);
 }
 
 ovl_status ovl_halo_describe(const ovl_halo *halo, ovl_halo_info *info) {

@@ -9,7 +9,7 @@ static ovl_status build_stages(ovl_halo *halo) {
     ovl_halo_list_packing(halo, tables);
     if (halo->reverse)
         ovl_halo_list_adding(halo, &tables[OVL_UNPACK]);
-    else
+    else if (!halo->arrays)
         status = ovl_halo_list_walls(halo, tables);
     for (int stage = 0; stage < OVL_STAGES; stage++) {
         if (!status)

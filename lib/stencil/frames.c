@@ -2,90 +2,126 @@
  * buffers. They are kept apart, one for even steps and one for odd. */
 #include "stencil/stencil.h"
 
-#include <string.h>
+/* A wall's ghosts, with the corners, and on past the tile as far as the halo goes. */
+static ovl_box ghosts_behind(const ovl_stencil *stencil, const ovl_member *member, int side) {
+    const ovl_grid *grid = stencil->grid;
+    ovl_sides seams = ovl_grid_seams(grid, &member->halo);
+    ovl_box box = ovl_box_grow(ovl_field_owned(member->field, grid->context->world.rank), &seams);
+    int a = side / 2;
+    if (side % 2)
+        box.lo[a] = grid->tile.hi[a];
+    else
+        box.hi[a] = grid->tile.lo[a];
+    return box;
+}
 
-static void add_wall(ovl_stencil *stencil, int axis, int side, char *values) {
-    ovl_frames *frames = &stencil->frames;
-    const ovl_box *tile = &stencil->grid->tile;
-    int cell_bytes = ovl_type_bytes(stencil->spec.real), along = !axis;
-    ovl_sides seams = ovl_grid_seams(stencil->grid, &(ovl_sides)OVL_ALL_SIDES(stencil->spec.depth));
-    ovl_box box =
-        ovl_box_grow(ovl_field_owned(stencil->field, stencil->grid->context->world.rank), &seams);
-    box.lo[axis] = side ? tile->hi[axis] : tile->lo[axis] - 1;
-    box.hi[axis] = box.lo[axis] + 1;
-    for (int parity = 0; parity < 2; parity++) {
-        int64_t first = parity * stencil->pass.frame_pitch[axis] + box.lo[along] - tile->lo[along];
-        frames->views[frames->count][parity] =
-            ovl_view_dense(&box, cell_bytes, values + first * cell_bytes);
+/* Places a member's frames from `at` bytes into the memory, and returns their end. */
+static int64_t place_frames(ovl_stencil *stencil, int m, int64_t at, ovl_behind behind[2][2]) {
+    ovl_member *member = &stencil->members[m];
+    const ovl_field *field = member->field;
+    ovl_frame *frame = &member->frame;
+    *frame = (ovl_frame){0};
+    for (int side = 0; side < 4; side++) {
+        if (!stencil->pass.wall[side / 2][side % 2])
+            continue;
+        ovl_box box = ghosts_behind(stencil, member, side);
+        ovl_view view = ovl_view_dense(&box, field->element_bytes, stencil->frames.data);
+        int64_t bytes = ovl_round_up(ovl_box_cells(&box) * field->element_bytes, OVL_CHUNK_BYTES);
+        view.offset = at;
+        behind[side / 2][side % 2] =
+            (ovl_behind){field->walls[side], field->wall_values ? field->wall_values[side] : 0,
+                         ovl_view_offset(&view, stencil->grid->tile.lo), view.stride[1], bytes};
+        if (!bytes)
+            continue;
+        for (int parity = 0; parity < 2; parity++, at += bytes) {
+            view.offset = at;
+            frame->views[frame->count][parity] = view;
+        }
+        frame->boxes[frame->count++] = box;
     }
-    frames->boxes[frames->count++] = box;
-    stencil->pass.frame[axis][side] = values;
+    return at;
+}
+
+static int64_t place_all(ovl_stencil *stencil, ovl_behind behind[][2][2]) {
+    int64_t bytes = 0;
+    for (int m = 0; m < stencil->rule.spec.count; m++)
+        bytes = place_frames(stencil, m, bytes, behind[m]);
+    return bytes;
 }
 
 ovl_status ovl_frames_plan(ovl_stencil *stencil) {
-    ovl_sides walls = ovl_grid_walls(stencil->grid, &(ovl_sides)OVL_ALL_SIDES(1));
-    long long *pitch = stencil->pass.frame_pitch;
-    int64_t cell_bytes = ovl_type_bytes(stencil->spec.real), cells = 0;
-    for (int a = 0; a < 2; a++) {
-        int64_t length = ovl_box_length(&stencil->grid->tile, !a);
-        pitch[a] = ovl_round_up(length, OVL_FRAME_PAD) + (int64_t)2 * OVL_FRAME_PAD;
-        cells += 2 * pitch[a] * (walls.lo[a] + walls.hi[a]);
-    }
-    OVL_TRY(ovl_memory_allocate(&stencil->grid->context->device, OVL_ON_DEVICE, cells * cell_bytes,
-                                &stencil->frames.memory));
-    int64_t at = OVL_FRAME_PAD;
-    for (int a = 0; a < 2; a++) {
-        for (int side = 0; side < 2; side++) {
-            if (!(side ? walls.hi[a] : walls.lo[a]))
-                continue;
-            add_wall(stencil, a, side, (char *)stencil->frames.memory.data + at * cell_bytes);
-            at += 2 * pitch[a];
-        }
-    }
-    return OVL_OK;
+    ovl_context *context = stencil->grid->context;
+    ovl_behind behind[OVL_MOST_MEMBERS][2][2] = {0};
+    OVL_TRY(ovl_memory_allocate(&context->device, OVL_ON_DEVICE, place_all(stencil, behind),
+                                &stencil->frames));
+    place_all(stencil, behind);
+    OVL_TRY(ovl_memory_allocate(&context->device, OVL_ON_DEVICE, sizeof behind, &stencil->behind));
+    stencil->pass.frames = stencil->frames.data;
+    stencil->pass.behind = stencil->behind.data;
+    return ovl_context_upload(context, stencil->behind.data, behind, sizeof behind);
 }
 
-static ovl_status copy_frame(ovl_stencil *stencil, int64_t step, bool keeping, void *stream) {
-    const ovl_frames *frames = &stencil->frames;
-    ovl_view field = ovl_field_view(stencil->field, stencil->field->current);
-    ovl_copy copies[OVL_COUNT(frames->boxes)];
-    for (int i = 0; i < frames->count; i++) {
-        const ovl_view *kept = &frames->views[i][step % 2];
-        copies[i] = keeping ? ovl_copy_box(kept, &field, &frames->boxes[i])
-                            : ovl_copy_box(&field, kept, &frames->boxes[i]);
+/* Lists the copies between a member's present array and the frame of a step. */
+static int list_copies(const ovl_stencil *stencil, int m, int64_t step, bool keeping,
+                       ovl_copy *copies) {
+    const ovl_frame *frame = &stencil->members[m].frame;
+    ovl_view array = ovl_field_view(stencil->members[m].field);
+    if (keeping)
+        array.data = stencil->arrays.now[m];
+    for (int i = 0; i < frame->count; i++) {
+        const ovl_view *kept = &frame->views[i][step % 2];
+        copies[i] = keeping ? ovl_copy_box(kept, &array, &frame->boxes[i])
+                            : ovl_copy_box(&array, kept, &frame->boxes[i]);
     }
-    return ovl_context_copy(stencil->grid->context, copies, frames->count, stream);
+    return frame->count;
 }
 
-ovl_status ovl_frames_keep(ovl_stencil *stencil, int64_t step, void *stream) {
+ovl_status ovl_frames_keep(ovl_stencil *stencil, void *stream) {
     OVL_TRY(ovl_halo_fill_seams(stencil->halo, stream));
-    if (!stencil->frames.alternate)
-        OVL_TRY(copy_frame(stencil, step + 1, true, stream));
-    return copy_frame(stencil, step, true, stream);
+    if (stencil->input_halo)
+        OVL_TRY(ovl_halo_fill_seams(stencil->input_halo, stream));
+    ovl_copy copies[2 * 4 * OVL_MOST_MEMBERS];
+    int count = 0;
+    for (int m = 0; m < stencil->rule.spec.count; m++) {
+        count += list_copies(stencil, m, stencil->step, true, copies + count);
+        if (!stencil->members[m].frame.alternate)
+            count += list_copies(stencil, m, stencil->step + 1, true, copies + count);
+    }
+    return ovl_context_copy(stencil->grid->context, copies, count, stream);
 }
 
 ovl_status ovl_frames_restore(ovl_stencil *stencil, void *stream) {
-    return copy_frame(stencil, stencil->step, false, stream);
+    ovl_copy copies[4 * OVL_MOST_MEMBERS];
+    int count = 0;
+    for (int m = 0; m < stencil->rule.spec.changing; m++)
+        count += list_copies(stencil, m, stencil->step, false, copies + count);
+    return ovl_context_copy(stencil->grid->context, copies, count, stream);
 }
 
-static ovl_status fill_walls(ovl_stencil *stencil, const char *name, ovl_value_fn value,
-                             void *user) {
+/* The second frame passes through the spare buffer, to be exchanged like the first. */
+static ovl_status fill_spare(ovl_stencil *stencil, const char *name, ovl_value_fn value, void *user,
+                             int *m) {
     OVL_NOT_NULL(value);
-    OVL_REQUIRE(name && strcmp(name, stencil->rule.name) == 0,
-                "`name` is not the evolving field, which is %s", stencil->rule.name);
-    ovl_field *field = stencil->field;
-    ovl_box owned = ovl_field_owned(field, stencil->grid->context->world.rank), layers[OVL_SIDES];
-    ovl_sides walls = ovl_grid_walls(stencil->grid, &field->ghosts);
+    OVL_TRY(ovl_rule_find_evolving(&stencil->rule, name, m));
+    ovl_field spare = *stencil->members[*m].field;
+    spare.bound = ovl_field_spare(&spare).data;
+    ovl_box owned = ovl_field_owned(&spare, stencil->grid->context->world.rank), layers[OVL_SIDES];
+    ovl_sides walls = ovl_grid_walls(stencil->grid, &spare.ghosts);
     int count = ovl_box_peel(&owned, &walls, layers);
     for (int i = 0; i < count; i++)
-        OVL_TRY(ovl_field_fill_box(field, &layers[i], value, user));
-    return OVL_OK;
+        OVL_TRY(ovl_field_fill_box(&spare, &layers[i], value, user));
+    return ovl_context_settle(stencil->grid->context);
 }
 
-static ovl_status keep_next(ovl_stencil *stencil) {
+static ovl_status keep_next(ovl_stencil *stencil, int m) {
     ovl_context *context = stencil->grid->context;
-    stencil->frames.alternate = true;
-    OVL_TRY(ovl_frames_keep(stencil, stencil->step + 1, context->edge));
+    stencil->members[m].frame.alternate = true;
+    ovl_arrays_borrow(stencil);
+    stencil->arrays.now[m] = stencil->arrays.spare[m];
+    OVL_TRY(ovl_halo_fill_seams(stencil->halo, context->edge));
+    ovl_copy copies[4];
+    int count = list_copies(stencil, m, stencil->step + 1, true, copies);
+    OVL_TRY(ovl_context_copy(context, copies, count, context->edge));
     return ovl_context_wait(context, context->edge);
 }
 
@@ -94,10 +130,8 @@ ovl_status ovl_stencil_alternate_frame(ovl_stencil *stencil, const char *name, o
     OVL_NOT_NULL(stencil);
     OVL_TRY(ovl_stencil_expect(stencil, true));
     const ovl_group *world = &stencil->grid->context->world;
-    stencil->field->current ^= 1; /* the frame passes through the spare buffer */
-    ovl_status status = ovl_group_agree(world, fill_walls(stencil, name, value, user));
-    if (!status)
-        status = ovl_group_agree(world, keep_next(stencil));
-    stencil->field->current ^= 1;
-    return status;
+    int m = 0;
+    OVL_TRY(ovl_group_agree(world, fill_spare(stencil, name, value, user, &m)));
+    OVL_TRY(ovl_group_match(world, &(ovl_fact){"`name`", m}, 1));
+    return ovl_group_agree(world, keep_next(stencil, m));
 }

@@ -7,27 +7,32 @@ typedef struct {
     ovl_sweep sweep;
 } pass;
 
-static ovl_status sweep_boxes(pass *p, const ovl_box *boxes, int count, void *stream) {
-    if (!count || !ovl_box_cells(boxes))
-        return OVL_OK;
+/* Probes may read ghosts, so they go with the edges. */
+static ovl_status sweep_boxes(pass *p, const ovl_box *boxes, int count, bool probed, void *stream) {
     p->sweep.boxes = boxes;
-    p->sweep.count = count;
+    p->sweep.count = count && ovl_box_cells(boxes) ? count : 0;
+    p->sweep.probes = probed ? p->stencil->probe_count : 0;
+    if (!p->sweep.count && !p->sweep.probes)
+        return OVL_OK;
     ovl_device *device = &p->context->device;
     return device->ops->sweeps->launch(device, p->stencil->program, &p->sweep, stream);
 }
 
 static ovl_status sweep_edges(pass *p) {
-    return sweep_boxes(p, p->stencil->edges, p->stencil->edge_count, p->context->edge);
+    return sweep_boxes(p, p->stencil->edges, p->stencil->edge_count, true, p->context->edge);
 }
 
 static ovl_status sweep_interior(pass *p) {
-    return sweep_boxes(p, &p->stencil->interior, 1, p->context->bulk);
+    p->sweep.in_flight = p->stencil->halo->exchange.count ? &p->context->world : NULL;
+    OVL_TRY(sweep_boxes(p, &p->stencil->interior, 1, false, p->context->bulk));
+    p->sweep.in_flight = NULL;
+    return OVL_OK;
 }
 
 static ovl_status serial(pass *p) {
     OVL_TRY(ovl_halo_fill_seams(p->stencil->halo, p->context->bulk));
-    p->stencil->field->current ^= 1;
-    return sweep_boxes(p, &p->stencil->whole, 1, p->context->bulk);
+    ovl_arrays_turn(p->stencil);
+    return sweep_boxes(p, &p->stencil->whole, 1, true, p->context->bulk);
 }
 
 /* The interior waits for the pack: if it filled the GPU first, NCCL would wait for its blocks. */
@@ -39,7 +44,7 @@ static ovl_status exchange_first(pass *p) {
     OVL_TRY(ovl_halo_send(halo, context->edge));
     OVL_TRY(sweep_interior(p));
     OVL_TRY(ovl_halo_receive(halo, context->edge));
-    p->stencil->field->current ^= 1;
+    ovl_arrays_turn(p->stencil);
     OVL_TRY(sweep_edges(p));
     return ovl_context_order(context, context->edge, context->bulk);
 }
@@ -48,7 +53,7 @@ static ovl_status exchange_first(pass *p) {
 static ovl_status edges_first(pass *p) {
     ovl_context *context = p->context;
     ovl_halo *halo = p->stencil->halo;
-    p->stencil->field->current ^= 1;
+    ovl_arrays_turn(p->stencil);
     OVL_TRY(ovl_context_order(context, context->bulk, context->edge));
     OVL_TRY(sweep_edges(p));
     OVL_TRY(ovl_halo_pack(halo, context->edge));
@@ -73,10 +78,13 @@ ovl_status ovl_pass_queue(ovl_stencil *stencil, int offset, int steps, bool test
         [OVL_SCHEDULE_SERIAL] = serial,
     };
     ovl_context *context = stencil->grid->context;
-    const ovl_field *field = stencil->field;
-    pass p = {stencil, context, {.pass = stencil->pass, .tested = tested}};
-    p.sweep.pass.from = ovl_field_view(field, field->current).data;
-    p.sweep.pass.to = ovl_field_view(field, !field->current).data;
+    pass p = {stencil, context, {.pass = stencil->pass, .clear = stencil->clear[steps > 1]}};
+    for (int m = 0; m < stencil->rule.spec.count; m++) {
+        const int64_t *stride = stencil->members[m].field->storage.stride;
+        p.sweep.pass.member[m] =
+            (ovl_buffers){stencil->arrays.now[m], stencil->arrays.spare[m], {stride[0], stride[1]}};
+    }
+    p.sweep.pass.tested = tested;
     p.sweep.pass.offset = offset;
     p.sweep.pass.steps = steps;
     OVL_TRY(schedules[stencil->schedule](&p));

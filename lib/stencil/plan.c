@@ -2,119 +2,105 @@
 
 #include <string.h>
 
-/* What a deep halo may add to the two buffers when the depth is automatic. */
-#define SPARE_SHARE 0.08
-#define SPARE_BYTES 64e6
-
-/* Ghosts in both buffers, and as much again in messages. The same on all ranks. */
-static bool halo_is_modest(const ovl_stencil *stencil, const ovl_box *largest, int depth) {
-    const ovl_split *split = &stencil->grid->split;
-    double cell_bytes = ovl_type_bytes(stencil->spec.real), grown = cell_bytes;
-    for (int a = 0; a < 2; a++) {
-        bool seam = ovl_split_thinnest(split, a) != INT64_MAX;
-        grown *= (double)ovl_box_length(largest, a) + (seam ? 2.0 * depth : 0);
-    }
-    double buffer = cell_bytes * (double)ovl_box_cells(largest);
-    return 4 * (grown - buffer) <= 2 * buffer * SPARE_SHARE + SPARE_BYTES;
-}
-
-static int choose_depth(const ovl_stencil *stencil) {
-    const ovl_sweep_ops *sweeps = stencil->grid->context->device.ops->sweeps;
-    int64_t depth = stencil->spec.depth;
-    if (!depth) {
-        ovl_box largest = ovl_split_largest(&stencil->grid->split);
-        depth =
-            sweeps->usual_depth(stencil->spec.real, stencil->spec.tested, ovl_box_cells(&largest));
-        while (depth > 1 && !halo_is_modest(stencil, &largest, (int)depth))
-            depth--;
-    }
-    for (int a = 0; a < 2; a++)
-        depth = ovl_min(depth, ovl_split_thinnest(&stencil->grid->split, a));
-    if (stencil->field->stencils)
-        depth = ovl_min(depth, stencil->field->pinned_depth);
-    return (int)ovl_min(depth, sweeps->most_depth);
-}
-
 /* An edge is as thick as the halo, so that it holds all that is sent and all that reads a ghost.
- * Along x it is widened to a whole patch, which costs no more to sweep. */
-static void divide_tile(ovl_stencil *stencil) {
-    ovl_grain grain = stencil->grid->context->device.ops->sweeps->grain(&stencil->spec);
-    int depth = stencil->spec.depth, columns = stencil->pass.size[0];
-    int64_t least = ovl_max(depth, grain.width - grain.align + 1);
-    int64_t east = ovl_max(columns - least, 0) / grain.align * grain.align;
-    ovl_sides thickness = {{(int)ovl_round_up(least, grain.align), depth},
-                           {(int)(columns - east), depth}};
+ * Along x it is widened, so that the interior suits the fast sweeps. */
+static void divide_tile(ovl_stencil *stencil, ovl_grain grain) {
+    const ovl_sweep_spec *spec = &stencil->rule.spec;
+    int columns = stencil->pass.size[0], halo[2];
+    for (int a = 0; a < 2; a++)
+        halo[a] = spec->depth * (int)ovl_max(spec->reach[a][0], spec->reach[a][1]);
+    int64_t east = halo[0] ? ovl_max(columns - halo[0], 0) / grain.chunk * grain.chunk : columns;
+    ovl_sides thickness = {{(int)ovl_round_up(halo[0], grain.start), halo[1]},
+                           {(int)(columns - east), halo[1]}};
     thickness = ovl_grid_seams(stencil->grid, &thickness);
     stencil->whole = stencil->interior = (ovl_box){.hi = {columns, stencil->pass.size[1], 1}};
     stencil->edge_count = ovl_box_peel(&stencil->interior, &thickness, stencil->edges);
 }
 
+/* The fast sweeps know no walls, do not wrap positions round a periodic axis, and read whole
+ * chunks, which must lie within every array. */
+static ovl_box find_clear(const ovl_stencil *stencil, int steps, int chunk) {
+    const ovl_sweep_spec *spec = &stencil->rule.spec;
+    const ovl_pass *pass = &stencil->pass;
+    ovl_box clear = stencil->whole;
+    bool wraps = stencil->rule.uses_position && steps > 1;
+    for (int a = 0; a < 2; a++) {
+        if (pass->wall[a][0] || (wraps && pass->first[a] == 0))
+            clear.lo[a] += (int64_t)steps * spec->reach[a][0];
+        if (pass->wall[a][1] || (wraps && pass->first[a] + pass->size[a] == pass->cells[a]))
+            clear.hi[a] -= (int64_t)steps * spec->reach[a][1];
+    }
+    for (int m = 0; m < spec->count; m++) {
+        const ovl_member *member = &stencil->members[m];
+        const ovl_sides *room =
+            member->in_place ? &member->field->ghosts : &member->field->storage.margin;
+        const int *reach = steps > 1 ? spec->reach[0] : spec->members[m].reads[0];
+        int64_t west = -(int64_t)(room->lo[0] / chunk) * chunk;
+        int64_t east = ((int64_t)pass->size[0] + room->hi[0]) / chunk * chunk;
+        clear.lo[0] = ovl_max(clear.lo[0], west + (int64_t)steps * reach[0]);
+        clear.hi[0] = ovl_min(clear.hi[0], east - (int64_t)steps * reach[1]);
+    }
+    return clear;
+}
+
+static void lay_out(ovl_stencil *stencil) {
+    const ovl_grid *grid = stencil->grid;
+    const ovl_sweep_spec *spec = &stencil->rule.spec;
+    ovl_sides walls = ovl_grid_walls(grid, &(ovl_sides)OVL_ALL_SIDES(1));
+    ovl_pass *pass = &stencil->pass;
+    for (int a = 0; a < 2; a++) {
+        pass->size[a] = (int)ovl_box_length(&grid->tile, a);
+        pass->wall[a][0] = walls.lo[a];
+        pass->wall[a][1] = walls.hi[a];
+        pass->first[a] = grid->tile.lo[a];
+        pass->cells[a] = grid->split.cells[a];
+    }
+    ovl_grain grain = grid->context->device.ops->sweeps->grain(spec, spec->depth);
+    divide_tile(stencil, grain);
+    stencil->clear[0] = find_clear(stencil, 1, grain.chunk);
+    stencil->clear[1] = find_clear(stencil, spec->depth, grain.chunk);
+}
+
 static ovl_status allocate(ovl_stencil *stencil) {
     ovl_device *device = &stencil->grid->context->device;
-    ovl_field *field = stencil->field;
     OVL_TRY(ovl_memory_allocate(device, OVL_ON_DEVICE, sizeof(ovl_control), &stencil->control));
+    stencil->pass.control = stencil->control.data;
     OVL_TRY(ovl_memory_allocate(device, OVL_ON_HOST, sizeof(ovl_mailbox), &stencil->mailbox));
     for (int i = 0; i < OVL_BATCHES_AHEAD; i++)
         OVL_TRY(device->ops->event_create(device, &stencil->events[i]));
-    stencil->pass = (ovl_pass){
-        .pitch = field->storage.stride[1] / field->storage.stride[0],
-        .size = {(int)ovl_box_length(&stencil->grid->tile, 0),
-                 (int)ovl_box_length(&stencil->grid->tile, 1)},
-        .control = stencil->control.data,
-    };
-    divide_tile(stencil);
-    return ovl_frames_plan(stencil);
+    OVL_TRY(ovl_frames_plan(stencil));
+    return ovl_probes_plan(stencil);
 }
 
-static ovl_status capture(ovl_stencil *stencil, int buffer, bool tested) {
-    ovl_context *context = stencil->grid->context;
-    ovl_device *device = &context->device;
-    int current = stencil->field->current, depth = stencil->spec.depth;
-    OVL_TRY(device->ops->capture_begin(device, context->bulk));
-    stencil->field->current = buffer;
-    ovl_status status = OVL_OK;
-    for (int p = 0; p < OVL_GRAPH_PASSES && !status; p++)
-        status = ovl_pass_queue(stencil, p * depth, depth, tested);
-    stencil->field->current = current;
-    ovl_status ended =
-        device->ops->capture_end(device, context->bulk, &stencil->graphs[buffer][tested]);
-    if (status || ended)
-        return OVL_FAIL(OVL_ERR_DEVICE, "%s; OVERLAP_GRAPH=0 runs without graphs",
-                        ovl_error_message());
-    return OVL_OK;
+static ovl_status plan_halo(ovl_stencil *stencil, int first, int end, ovl_halo **halo) {
+    ovl_halo_entry entries[OVL_MOST_MEMBERS];
+    for (int m = first; m < end; m++)
+        entries[m] = (ovl_halo_entry){stencil->members[m].field, stencil->members[m].halo, true};
+    return first < end
+               ? ovl_halo_plan_deep(entries + first, end - first, stencil->arrays.now + first, halo)
+               : OVL_OK;
 }
 
 /* Connections are made outside any capture, where some network plug-ins fail to make them. */
 static ovl_status warm_up(ovl_stencil *stencil) {
     ovl_context *context = stencil->grid->context;
-    if (stencil->spec.tested)
-        OVL_TRY(ovl_pass_sum(stencil, stencil->spec.depth));
+    if (stencil->rule.spec.tested)
+        OVL_TRY(ovl_pass_sum(stencil, stencil->rule.spec.depth));
     OVL_TRY(ovl_context_wait(context, context->bulk));
-    for (int buffer = 0; buffer < 2 && stencil->graph; buffer++)
-        for (int tested = 0; tested <= stencil->spec.tested; tested++)
-            OVL_TRY(capture(stencil, buffer, tested));
-    return ovl_context_wait(context, context->bulk);
-}
-
-static ovl_status deepen(ovl_field *field, int depth) {
-    const ovl_group *world = &field->grid->context->world;
-    ovl_sides before = field->storage.margin;
-    ovl_status status = ovl_group_agree(world, ovl_field_deepen(field, depth));
-    int moved = memcmp(&before, &field->storage.margin, sizeof before) != 0;
-    OVL_TRY(ovl_group_reduce(world, &moved, 1, MPI_INT, MPI_MAX));
-    ovl_status followed = moved ? ovl_halo_follow(field) : OVL_OK;
-    return followed ? followed : status;
+    return ovl_graphs_capture(stencil);
 }
 
 static ovl_status plan(ovl_stencil *stencil) {
     ovl_context *context = stencil->grid->context;
-    stencil->spec.depth = choose_depth(stencil);
+    const ovl_sweep_spec *spec = &stencil->rule.spec;
+    OVL_TRY(ovl_depth_choose(stencil));
     OVL_TRY(ovl_program_build(stencil));
-    OVL_TRY(deepen(stencil->field, stencil->spec.depth));
+    OVL_TRY(ovl_room_make(stencil));
+    lay_out(stencil);
     OVL_TRY(ovl_group_agree(&context->world, allocate(stencil)));
-    OVL_TRY(ovl_halo_plan_deep(stencil->field, stencil->spec.depth, &stencil->halo));
-    stencil->residual = (ovl_reducer){
-        context, {{{.operation = OVL_CHANGE_NORM, .type = stencil->spec.real}}}, .count = 1};
+    OVL_TRY(plan_halo(stencil, 0, spec->changing, &stencil->halo));
+    OVL_TRY(plan_halo(stencil, spec->changing, spec->count, &stencil->input_halo));
+    stencil->residual = (ovl_reducer){context, {{{.operation = OVL_CHANGE_NORM}}}, .count = 1};
     OVL_TRY(ovl_reducer_open(&stencil->residual));
     if (stencil->schedule == OVL_SCHEDULE_AUTO) /* with no message there is nothing to hide */
         stencil->schedule =
@@ -127,38 +113,37 @@ static ovl_status plan(ovl_stencil *stencil) {
 ovl_status ovl_stencil_plan(ovl_stencil *stencil) {
     OVL_NOT_NULL(stencil);
     OVL_TRY(ovl_stencil_expect(stencil, false));
-    OVL_TRY(
-        ovl_group_agree(&stencil->grid->context->world, ovl_stencil_check_field(stencil->field)));
     ovl_status status = plan(stencil);
     if (status) {
         ovl_stencil_unplan(stencil);
         return status;
     }
     stencil->planned = true;
-    if (!stencil->field->stencils++)
-        stencil->field->pinned_depth = stencil->spec.depth;
+    for (int m = 0; m < stencil->rule.spec.count; m++)
+        stencil->members[m].field->stencils++;
     return OVL_OK;
 }
 
 /* NCCL's teardown waits without end for a graph that still exists, so graphs go first. */
 void ovl_stencil_unplan(ovl_stencil *stencil) {
     ovl_device *device = &stencil->grid->context->device;
-    for (int buffer = 0; buffer < 2; buffer++)
-        for (int tested = 0; tested < 2; tested++)
-            if (stencil->graphs[buffer][tested])
-                device->ops->graph_destroy(device, stencil->graphs[buffer][tested]);
+    ovl_graphs_drop(stencil);
     for (int i = 0; i < OVL_BATCHES_AHEAD; i++)
         if (stencil->events[i])
             device->ops->event_destroy(device, stencil->events[i]);
     if (stencil->program)
         device->ops->sweeps->unload(device, stencil->program);
     ovl_halo_destroy(stencil->halo);
-    ovl_memory_release(device, &stencil->frames.memory);
+    ovl_halo_destroy(stencil->input_halo);
     ovl_reducer_close(&stencil->residual);
-    ovl_memory_release(device, &stencil->control);
-    ovl_memory_release(device, &stencil->mailbox);
-    if (stencil->planned)
-        stencil->field->stencils--;
+    ovl_memory *memories[] = {&stencil->frames, &stencil->behind, &stencil->probes,
+                              &stencil->control, &stencil->mailbox};
+    for (int i = 0; i < OVL_COUNT(memories); i++)
+        ovl_memory_release(device, memories[i]);
+    for (int m = 0; m < stencil->rule.spec.count; m++) {
+        ovl_memory_release(device, &stencil->members[m].probes.records);
+        stencil->members[m].field->stencils -= stencil->planned;
+    }
     size_t kept = offsetof(ovl_stencil, planned);
     memset((char *)stencil + kept, 0, sizeof *stencil - kept);
 }

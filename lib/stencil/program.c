@@ -20,7 +20,7 @@ static ovl_status obtain(const ovl_device *device, build *b) {
 
 static ovl_status write_source(ovl_stencil *stencil, build *b) {
     ovl_device *device = &stencil->grid->context->device;
-    OVL_TRY(ovl_rule_source(&stencil->rule, device->ops->sweeps, &stencil->spec, &b->source));
+    OVL_TRY(ovl_rule_source(&stencil->rule, device->ops->sweeps, &b->source));
     OVL_TRY(device->ops->sweeps->prepare(device));
     b->key = ovl_cache_key(device->target, &b->source);
     return OVL_OK;
@@ -44,7 +44,7 @@ static ovl_status share(ovl_context *context, build *b) {
     return obtain(&context->device, b);
 }
 
-ovl_status ovl_program_build(ovl_stencil *stencil) {
+static ovl_status try_build(ovl_stencil *stencil, bool *spills) {
     ovl_context *context = stencil->grid->context;
     ovl_device *device = &context->device;
     build b = {0};
@@ -52,8 +52,26 @@ ovl_status ovl_program_build(ovl_stencil *stencil) {
     if (!status)
         status = share(context, &b);
     if (!status)
-        status = device->ops->sweeps->load(device, &stencil->spec, &b.code, &stencil->program);
+        status = device->ops->sweeps->load(device, &stencil->rule.spec, &b.code, &stencil->program,
+                                           spills);
     ovl_blob_free(&b.source);
     ovl_blob_free(&b.code);
     return ovl_group_agree(&context->world, status);
+}
+
+/* The device's estimate of what fits cannot see all of a rule. Every attempt is cached. */
+ovl_status ovl_program_build(ovl_stencil *stencil) {
+    ovl_context *context = stencil->grid->context;
+    ovl_sweep_spec *spec = &stencil->rule.spec;
+    for (;;) {
+        bool spills = false;
+        OVL_TRY(try_build(stencil, &spills));
+        OVL_TRY(ovl_group_reduce(&context->world, &spills, 1, MPI_C_BOOL, MPI_LOR));
+        if (!spills)
+            return OVL_OK;
+        context->device.ops->sweeps->unload(&context->device, stencil->program);
+        stencil->program = NULL;
+        spec->staged = spec->depth == 1;
+        spec->depth = (int)ovl_max(spec->depth * 2 / 3, 1);
+    }
 }

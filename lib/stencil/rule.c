@@ -1,155 +1,95 @@
-/* The compiler parses the rule. This only splits it into tokens, to learn which cells it reads and
- * to give its literals their type, which no compiler flag does portably. */
+/* What a rule is given: its texts, or a table of weights that stands for one. */
 #include "stencil/rule.h"
 
-#include "device/embedded.h"
+#include "core/hash.h"
+#include "stencil/tokens.h"
 
-#include <stdio.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
-#define WORD DIGITS "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-
-typedef struct {
-    const ovl_rule *rule;
-    int taps; /* bit 3 * (dy + 1) + dx + 1 */
-    bool assigns;
-} scan;
-
-static bool among(char c, const char *set) {
-    return c && strchr(set, c);
+static int span(const ovl_rule *rule, int axis) {
+    return rule->reach.lo[axis] + 1 + rule->reach.hi[axis];
 }
 
-ovl_status ovl_rule_name(ovl_rule *rule, const char *name) {
-    size_t length = strspn(name, WORD);
-    OVL_REQUIRE(length && length <= OVL_LONGEST_NAME && !name[length] && !among(*name, DIGITS) &&
-                    strncmp(name, "ovl_", 4) != 0,
-                "a field's `name` must be a C identifier of at most %d characters that does not "
-                "start with ovl_",
-                OVL_LONGEST_NAME);
-    memcpy(rule->name, name, length + 1);
-    return OVL_OK;
+static ovl_status copy_text(const char *given, const char *name, char **copy) {
+    OVL_REQUIRE(strnlen(given, OVL_LONGEST_RULE + 1) <= OVL_LONGEST_RULE,
+                "`%s` is longer than %d bytes", name, OVL_LONGEST_RULE);
+    *copy = strdup(given);
+    return OVL_ALLOCATED(*copy);
 }
 
-/* Past white space and comments. */
-static const char *skip_blanks(const char *at) {
-    for (;;) {
-        at += strspn(at, " \t\r\n\f\v");
-        if (strncmp(at, "//", 2) == 0)
-            at += strcspn(at, "\n");
-        else if (strncmp(at, "/*", 2) == 0 && strstr(at + 2, "*/"))
-            at = strstr(at + 2, "*/") + 2;
-        else
-            return at;
+static ovl_status copy_weights(ovl_rule *rule, const double *given) {
+    int count = span(rule, 0) * span(rule, 1);
+    rule->weights = calloc(count, sizeof *rule->weights);
+    OVL_TRY(OVL_ALLOCATED(rule->weights));
+    for (int i = 0; i < count; i++) {
+        rule->weights[i] = rule->real == OVL_F32 ? (float)given[i] : given[i];
+        OVL_REQUIRE(isfinite(rule->weights[i]), "`weights[%d]` is %g, which is not finite in %s", i,
+                    given[i], ovl_type_name(rule->real));
     }
-}
-
-static bool starts_number(const char *at) {
-    return among(at[*at == '.'], DIGITS);
-}
-
-/* Past the blanks, number, word or other character at `at`. */
-static const char *skip_token(const char *at) {
-    if (skip_blanks(at) != at)
-        return skip_blanks(at);
-    if (!starts_number(at))
-        return at + ovl_max((int64_t)strspn(at, WORD), 1);
-    for (at++; among(*at, WORD ".") || (among(*at, "+-") && among(at[-1], "eEpP"));)
-        at++;
-    return at;
-}
-
-static bool is_plain_floating(const char *start, const char *end) {
-    if (!starts_number(start) || !among(end[-1], DIGITS "."))
-        return false;
-    bool hex = *start == '0' && among(start[1], "xX");
-    for (const char *at = start; at < end; at++)
-        if (among(*at, hex ? "pP" : ".eE"))
-            return true;
-    return false;
-}
-
-/* Reads the punctuation `before`, then a whole number. Null if they are not there. */
-static const char *take_offset(const char *at, char before, long *offset) {
-    if (!at || *(at = skip_blanks(at)) != before)
-        return NULL;
-    at = skip_blanks(at + 1);
-    long sign = *at == '-' ? -1 : 1;
-    at = skip_blanks(at + among(*at, "+-"));
-    if (!among(*at, DIGITS))
-        return NULL;
-    char *end;
-    *offset = sign * strtol(at, &end, 10);
-    return end;
-}
-
-static ovl_status note_read(scan *s, const char *after_name) {
-    const ovl_rule *rule = s->rule;
-    long d[2];
-    const char *end = take_offset(take_offset(after_name, '(', &d[0]), ',', &d[1]);
-    if (!end || *skip_blanks(end) != ')')
-        return OVL_FAIL(OVL_ERR_COMPILE,
-                        "the rule must read its field as %s(dx, dy) with two whole numbers, not as "
-                        "'%s%.20s'",
-                        rule->name, rule->name, after_name);
-    for (int a = 0; a < 2; a++)
-        if (d[a] < -rule->reach.lo[a] || d[a] > rule->reach.hi[a])
-            return OVL_FAIL(OVL_ERR_COMPILE,
-                            "the rule reads %s(%ld, %ld), which is past its `reach`", rule->name,
-                            d[0], d[1]);
-    s->taps |= 1 << (3 * (d[1] + 1) + d[0] + 1);
     return OVL_OK;
 }
 
-static ovl_status note_word(scan *s, const char *start, const char *end) {
-    size_t length = strlen(s->rule->name);
-    if (strncmp(start, s->rule->name, length) != 0)
+ovl_status ovl_rule_configure(ovl_rule *rule, const ovl_stencil_config *config) {
+    OVL_REQUIRE(config->rule || config->weights, "`rule` is null, and so is `weights`");
+    OVL_REQUIRE(!config->rule || !config->weights, "give `rule` or `weights`, not both");
+    OVL_REQUIRE(config->real == OVL_F64 || config->real == OVL_F32,
+                "`real` must be OVL_F64 or OVL_F32");
+    rule->real = config->real;
+    for (int a = 0; a < 2; a++) {
+        int lo = rule->reach.lo[a] = config->reach.lo[a];
+        int hi = rule->reach.hi[a] = config->reach.hi[a];
+        OVL_REQUIRE(ovl_min(lo, hi) >= 0 && ovl_max(lo, hi) <= OVL_MOST_REACH,
+                    "`reach` must be between 0 and %d on each side", OVL_MOST_REACH);
+    }
+    OVL_TRY(copy_text(config->prelude ? config->prelude : "", "prelude", &rule->prelude));
+    return config->rule ? copy_text(config->rule, "rule", &rule->text)
+                        : copy_weights(rule, config->weights);
+}
+
+void ovl_rule_free(ovl_rule *rule) {
+    free(rule->text);
+    free(rule->prelude);
+    free(rule->weights);
+    ovl_blob_free(&rule->typed_text);
+    ovl_blob_free(&rule->typed_prelude);
+}
+
+static uint64_t hash_text(uint64_t hash, const char *text) {
+    return ovl_hash_bytes(hash, text, strlen(text));
+}
+
+uint64_t ovl_rule_hash(const ovl_rule *rule) {
+    uint64_t hash = ovl_hash_bytes(hash_text(0, rule->prelude), &rule->reach, sizeof rule->reach);
+    if (!rule->weights)
+        return hash_text(hash, rule->text);
+    return ovl_hash_bytes(hash, rule->weights, sizeof(double) * span(rule, 0) * span(rule, 1));
+}
+
+static ovl_status spell(const ovl_rule *rule, ovl_blob *text) {
+    const char *name = rule->names[0], *plus = "";
+    const double *weight = rule->weights;
+    OVL_TRY(ovl_blob_append(text, "%s_next =", name));
+    for (int dy = -rule->reach.lo[1]; dy <= rule->reach.hi[1]; dy++) {
+        for (int dx = -rule->reach.lo[0]; dx <= rule->reach.hi[0]; dx++, weight++) {
+            if (*weight == 0)
+                continue;
+            OVL_TRY(ovl_blob_append(text, "%s %s * %s(%d, %d)\n", plus,
+                                    ovl_literal_of(*weight).text, name, dx, dy));
+            plus = "+";
+        }
+    }
+    return ovl_blob_append(text, *plus ? ";" : " 0;");
+}
+
+ovl_status ovl_rule_spell_weights(ovl_rule *rule) {
+    if (!rule->weights)
         return OVL_OK;
-    s->assigns |= end == start + length + 5 && strncmp(start + length, "_next", 5) == 0;
-    return end == start + length ? note_read(s, end) : OVL_OK;
-}
-
-/* `typed` has room for twice the text. */
-static ovl_status translate(scan *s, ovl_type real, char *typed) {
-    for (const char *at = s->rule->text, *end; *at; at = end) {
-        end = skip_token(at);
-        OVL_TRY(note_word(s, at, end));
-        memcpy(typed, at, end - at);
-        typed += end - at;
-        if (real == OVL_F32 && is_plain_floating(at, end))
-            *typed++ = 'f';
-    }
-    if (!s->assigns)
-        return OVL_FAIL(OVL_ERR_COMPILE, "the rule never sets %s_next", s->rule->name);
-    return OVL_OK;
-}
-
-static ovl_status assemble(const scan *s, const char *typed, const ovl_sweep_ops *sweeps,
-                           const ovl_sweep_spec *spec, ovl_blob *source) {
-    const char *name = s->rule->name;
-    bool narrow = spec->real == OVL_F32;
-    OVL_TRY(ovl_blob_append(
-        source, "typedef %s real;\n#define OVL_TYPED(name) name%s\n#define OVL_TAPS %d\n%s%s",
-        narrow ? "float" : "double", narrow ? "##f" : "", s->taps, ovl_embedded_pass_h,
-        ovl_embedded_rule_h));
-    OVL_TRY(sweeps->write(spec, source));
-    return ovl_blob_append(source,
-                           "%s#define %s(dx, dy) (+ovl_cells.at[(dy) + 1][(dx) + 1])\n"
-                           "OVL_INLINE real ovl_rule(ovl_near ovl_cells) {\n"
-                           "real %s_next = OVL_NAN; {\n#line 1 \"rule\"\n%s\n"
-                           "} return %s_next; }\n",
-                           ovl_embedded_maths_h, name, name, typed, name);
-}
-
-ovl_status ovl_rule_source(const ovl_rule *rule, const ovl_sweep_ops *sweeps,
-                           const ovl_sweep_spec *spec, ovl_blob *source) {
-    scan s = {.rule = rule};
-    ovl_blob typed;
-    OVL_TRY(ovl_blob_allocate(&typed, 2 * strlen(rule->text)));
-    ovl_status status = translate(&s, spec->real, typed.data);
-    if (!status)
-        status = assemble(&s, typed.data, sweeps, spec, source);
-    ovl_blob_free(&typed);
+    OVL_REQUIRE(rule->spec.count == 1, "`weights` go with one evolving field and no other");
+    ovl_blob text = {0};
+    ovl_status status = spell(rule, &text);
+    free(rule->text);
+    rule->text = text.data;
     return status;
 }

@@ -1,4 +1,5 @@
 #include "core/arithmetic.h"
+#include "core/hash.h"
 #include "core/sized.h"
 #include "stencil/stencil.h"
 
@@ -15,27 +16,43 @@ static ovl_status configure(const ovl_stencil *stencil, const ovl_run_config *gi
     OVL_REQUIRE(run->check_every >= 0, "`check_every` is negative");
     if (run->tolerance > 0 && !run->check_every)
         run->check_every = 1;
-    OVL_REQUIRE(!run->check_every || stencil->spec.tested,
+    OVL_REQUIRE(!run->check_every || stencil->rule.spec.tested,
                 "to test a tolerance, create the stencil with `residual` set");
-    return OVL_OK;
+    return ovl_probes_admit(stencil, run->steps);
 }
 
-static ovl_status match(const ovl_group *world, const ovl_run_config *run, bool reports) {
+static ovl_status match(const ovl_stencil *stencil, const ovl_run_config *run, bool reports) {
+    uint64_t numbers = 0;
+    for (int n = 0; n < stencil->rule.number_count; n++)
+        numbers = ovl_hash_bytes(numbers, &stencil->rule.numbers[n].value, sizeof(double));
     int64_t tolerance;
     memcpy(&tolerance, &run->tolerance, sizeof tolerance);
     ovl_fact facts[] = {{"the number of steps", run->steps},
                         {"the tolerance", tolerance},
                         {"which steps to test", run->check_every},
-                        {"whether to report", reports}};
-    return ovl_group_match(world, facts, OVL_COUNT(facts));
+                        {"whether to report", reports},
+                        {"the values of the parameters", (int64_t)numbers}};
+    return ovl_group_match(&stencil->grid->context->world, facts, OVL_COUNT(facts));
 }
 
-static ovl_status measure_residual(ovl_stencil *stencil, double *residual) {
-    const ovl_field *field = stencil->field;
-    ovl_view buffers[] = {ovl_field_view(field, field->current),
-                          ovl_field_view(field, !field->current)};
-    ovl_operand_aim(stencil->residual.operands.of, buffers, (int64_t[]){0, 0}, 1, &field->tile);
-    return ovl_reducer_run(&stencil->residual, residual, stencil->grid->context->bulk);
+static ovl_status measure_residual(ovl_stencil *stencil, const ovl_arrays *before,
+                                   double *residual) {
+    const ovl_sweep_spec *spec = &stencil->rule.spec;
+    ovl_operand *operand = stencil->residual.operands.of;
+    for (int m = 0; m < spec->changing; m++) {
+        if (spec->members[m].duty != OVL_EVOLVES)
+            continue;
+        const ovl_field *field = stencil->members[m].field;
+        ovl_view steps[] = {ovl_field_view(field), ovl_field_view(field)};
+        steps[0].data = stencil->arrays.now[m];
+        steps[1].data = before->now[m];
+        operand->type = field->type;
+        ovl_operand_aim(operand, steps, (int64_t[]){0, 0}, 1, &field->tile);
+        double norm;
+        OVL_TRY(ovl_reducer_run(&stencil->residual, &norm, stencil->grid->context->bulk));
+        *residual = m ? sqrt(*residual * *residual + norm * norm) : norm;
+    }
+    return OVL_OK;
 }
 
 /* The last step, and any that may have converged, is a pass of its own. Both buffers then hold
@@ -47,9 +64,10 @@ static ovl_status take_steps(ovl_stencil *stencil, const ovl_run_config *run, bo
         return ovl_sprint(stencil, run, first, end);
     while (stencil->step < end && !result->converged) {
         OVL_TRY(ovl_sprint(stencil, run, first, end - 1));
+        ovl_arrays before = stencil->arrays;
         OVL_TRY(ovl_sprint(stencil, OVL_RUN(.progress = run->progress, .user = run->user), first,
                            stencil->step + 1));
-        OVL_TRY(measure_residual(stencil, &result->residual));
+        OVL_TRY(measure_residual(stencil, &before, &result->residual));
         result->converged = run->check_every && stencil->step % run->check_every == 0 &&
                             result->residual <= run->tolerance;
     }
@@ -63,11 +81,17 @@ static ovl_status timed_run(ovl_stencil *stencil, const ovl_run_config *run, boo
     double start = MPI_Wtime();
     OVL_TRY(ovl_context_order(context, run->stream, context->bulk));
     OVL_TRY(ovl_context_order(context, context->edge, context->bulk));
-    OVL_TRY(ovl_frames_keep(stencil, stencil->step, context->bulk));
+    ovl_arrays_borrow(stencil);
+    stencil->fault = 0;
+    OVL_TRY(ovl_frames_keep(stencil, context->bulk));
     OVL_TRY(take_steps(stencil, run, reports, result));
+    OVL_TRY(ovl_arrays_return(stencil, context->bulk));
     OVL_TRY(ovl_frames_restore(stencil, context->bulk));
     OVL_TRY(ovl_context_wait(context, context->bulk));
     result->seconds = MPI_Wtime() - start;
+    OVL_TRY(ovl_group_reduce(&context->world, &stencil->fault, 1, MPI_INT, MPI_MAX));
+    if (stencil->fault)
+        return ovl_rule_blame(&stencil->rule, stencil->fault);
     return reports ? ovl_group_reduce(&context->world, &result->seconds, 1, MPI_DOUBLE, MPI_MAX)
                    : OVL_OK;
 }
@@ -81,7 +105,7 @@ ovl_status ovl_stencil_run(ovl_stencil *stencil, const ovl_run_config *config,
     ovl_run_config run;
     OVL_TRY(ovl_order_check(&context->order, OVL_OK, OVL_TURN_HALO, stencil->halo->number));
     OVL_TRY(ovl_group_agree(world, configure(stencil, config, report, &run)));
-    OVL_TRY(match(world, &run, report));
+    OVL_TRY(match(stencil, &run, report));
     ovl_run_report result = {.residual = NAN};
     fenv_t callers = ovl_arithmetic_enter();
     context->busy = true;

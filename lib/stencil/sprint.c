@@ -18,10 +18,11 @@ typedef struct {
 
 /* No rough sum of a step that has converged lies above this. */
 static double threshold(const ovl_stencil *stencil, double tolerance) {
-    bool narrow = stencil->spec.real == OVL_F32;
-    double rounding = narrow ? OVL_MOST_TERMS * (double)FLT_EPSILON : 0x1p-20;
+    bool narrow = ovl_sweep_sum_type(&stencil->rule.spec) == OVL_F32;
+    double rounding = narrow ? OVL_MOST_TERMS * (double)FLT_EPSILON : 0x1p-19;
     ovl_box whole = ovl_split_whole(&stencil->grid->split);
-    double underflow = (double)ovl_box_cells(&whole) * (narrow ? FLT_TRUE_MIN : DBL_TRUE_MIN);
+    double underflow = (double)ovl_box_cells(&whole) * stencil->rule.spec.changing *
+                       (narrow ? FLT_TRUE_MIN : DBL_TRUE_MIN);
     double bound = tolerance * tolerance * (1 + rounding) + underflow;
     return bound < (narrow ? FLT_MAX : DBL_MAX) / 2 ? bound : INFINITY;
 }
@@ -33,6 +34,8 @@ static ovl_status reset_control(ovl_stencil *stencil, const ovl_run_config *run)
     mailbox->control = (ovl_control){.step = stencil->step,
                                      .check_every = run->check_every,
                                      .threshold = threshold(stencil, run->tolerance)};
+    for (int n = 0; n < stencil->rule.number_count; n++)
+        mailbox->control.numbers[n] = stencil->rule.numbers[n].value;
     ovl_copy copy = ovl_copy_bytes(stencil->pass.control, &mailbox->control, sizeof(ovl_control));
     return ovl_context_copy(context, &copy, 1, context->bulk);
 }
@@ -44,10 +47,10 @@ static bool is_tested(const sprint *s, int64_t after, int64_t steps) {
 
 /* A graph holds full passes that are all tested, or all not. */
 static bool graph_fits(const sprint *s, bool tested) {
-    int64_t depth = s->stencil->spec.depth;
-    if (!s->stencil->graph || s->end - s->next < OVL_GRAPH_PASSES * depth)
+    int64_t depth = s->stencil->rule.spec.depth, passes = ovl_graph_passes(s->stencil);
+    if (s->end - s->next < passes * depth)
         return false;
-    for (int p = 0; p < OVL_GRAPH_PASSES; p++)
+    for (int p = 0; p < passes; p++)
         if (is_tested(s, s->next + p * depth, depth) != tested)
             return false;
     return true;
@@ -58,12 +61,12 @@ static ovl_status queue_batch(sprint *s, int slot) {
     ovl_stencil *stencil = s->stencil;
     ovl_context *context = stencil->grid->context;
     ovl_device *device = &context->device;
-    int steps = (int)ovl_min(stencil->spec.depth, s->end - s->next);
+    int steps = (int)ovl_min(stencil->rule.spec.depth, s->end - s->next);
     bool tested = is_tested(s, s->next, steps);
-    if (graph_fits(s, tested)) {
-        void *graph = stencil->graphs[stencil->field->current][tested];
+    void *graph = ovl_graph_for(stencil, tested);
+    if (graph && graph_fits(s, tested)) {
         OVL_TRY(device->ops->graph_launch(device, graph, context->bulk));
-        steps *= OVL_GRAPH_PASSES;
+        steps *= ovl_graph_passes(stencil);
     } else {
         OVL_TRY(ovl_pass_queue(stencil, 0, steps, tested));
     }
@@ -72,7 +75,7 @@ static ovl_status queue_batch(sprint *s, int slot) {
     mailbox->after[slot].step = s->next += steps;
     ovl_copy copies[] = {
         ovl_copy_bytes(&control->step, &mailbox->after[slot].step, sizeof(long long)),
-        ovl_copy_bytes(&mailbox->after[slot].hit, &control->hit, sizeof(long long)),
+        ovl_copy_bytes(&mailbox->after[slot].verdict, &control->verdict, sizeof(ovl_verdict)),
     };
     OVL_TRY(ovl_context_copy(context, copies, OVL_COUNT(copies), context->bulk));
     return device->ops->event_record(device, stencil->events[slot], context->bulk);
@@ -89,7 +92,8 @@ static ovl_status race(sprint *s, int64_t first, int64_t *hit) {
             return OVL_OK;
         int slot = (int)(seen % OVL_BATCHES_AHEAD);
         OVL_TRY(ovl_transport_wait(&stencil->grid->context->transport, stencil->events[slot]));
-        *hit = mailbox->after[slot].hit;
+        *hit = mailbox->after[slot].verdict.hit;
+        stencil->fault = (int)ovl_max(stencil->fault, mailbox->after[slot].verdict.fault);
         if (s->run->progress && !*hit)
             s->run->progress(mailbox->after[slot].step - first, s->run->user);
     }
@@ -101,7 +105,8 @@ static ovl_status advance(ovl_stencil *stencil, const ovl_run_config *run, int64
     *hit = 0;
     if (stencil->step == end)
         return OVL_OK;
-    int buffer = stencil->field->current, depth = stencil->spec.depth;
+    ovl_arrays at_start = stencil->arrays;
+    int depth = stencil->rule.spec.depth;
     OVL_TRY(reset_control(stencil, run));
     OVL_TRY(race(&(sprint){stencil, run, stencil->step, end}, first, hit));
     if (!*hit) {
@@ -110,7 +115,9 @@ static ovl_status advance(ovl_stencil *stencil, const ovl_run_config *run, int64
     }
     int64_t passes = (*hit - 1 - stencil->step) / depth;
     stencil->step += passes * depth;
-    stencil->field->current = buffer ^ (int)(passes % 2);
+    stencil->arrays = at_start;
+    for (passes %= ovl_graph_passes(stencil); passes; passes--)
+        ovl_arrays_turn(stencil);
     return OVL_OK;
 }
 

@@ -5,80 +5,158 @@
 #include "reduce/reducer.h"
 #include "stencil/rule.h"
 
-enum {
-    OVL_GRAPH_PASSES = 8, /* even, so that a graph ends on the buffer it starts from */
-    OVL_BATCHES_AHEAD = 2 /* that the host queues before it looks at the first */
-};
+enum { OVL_BATCHES_AHEAD = 2 }; /* that the host queues before it looks at the first */
 
-/* The tile's walls, for even and for odd steps. */
+/* A field's probes. This rank's records lie in a ring, each with a value for each of its probes. */
 typedef struct {
-    ovl_memory memory;
+    ovl_probes_config config; /* with our copy of the cells; zeroed if there are none */
+    int64_t gathered;         /* records, since step 0 */
+    ovl_memory records;
+} ovl_probes;
+
+/* The tile's wall ghosts of one field, for even and for odd steps. */
+typedef struct {
     int count;
     ovl_box boxes[4];
     ovl_view views[4][2];
     bool alternate; /* the two differ */
-} ovl_frames;
+} ovl_frame;
+
+/* What a stencil holds for each of its rule's members. */
+typedef struct {
+    ovl_field *field;
+    ovl_probes probes;
+    bool in_place; /* on some rank its array is the user's, or is lent: it may not move */
+    ovl_sides halo;
+    ovl_frame frame;
+} ovl_member;
+
+/* During a run: where each member's values are, and where a pass writes the next. These are the
+ * addresses of the tile's first cell. */
+typedef struct {
+    char *now[OVL_MOST_MEMBERS], *spare[OVL_MOST_MEMBERS];
+    uint32_t rotating; /* remembering members that just take over their source's array */
+} ovl_arrays;
 
 /* The host's end of a run's control. */
 typedef struct {
     ovl_control control;
     struct {
-        long long step, hit;
+        long long step;
+        ovl_verdict verdict;
     } after[OVL_BATCHES_AHEAD]; /* a batch */
 } ovl_mailbox;
 
 struct ovl_stencil {
     ovl_grid *grid;
+    ovl_stencil *next; /* of the context */
     ovl_rule rule;
-    ovl_sweep_spec spec; /* until planned, a depth of 0 is automatic */
+    ovl_member members[OVL_MOST_MEMBERS];
+    int fuse; /* as asked for; 0 is automatic */
     ovl_schedule schedule;
     bool graph;
-    ovl_field *field;
     int64_t step;
 
     bool planned; /* this and all below are made by planning */
+    bool lost;    /* the move of a field failed, and left it without a halo or a buffer */
     void *program;
-    ovl_halo *halo;
-    ovl_frames frames;
+    ovl_halo *halo, *input_halo; /* for each pass; and once a run, if there are inputs */
+    ovl_memory frames, behind, probes;
+    int probe_count;
     ovl_pass pass; /* the members that no pass changes */
     ovl_box whole, interior, edges[OVL_SIDES];
     int edge_count;
+    ovl_box clear[2]; /* for the fast sweeps: of a single step, and of several */
     ovl_memory control, mailbox;
     ovl_reducer residual;
     void *events[OVL_BATCHES_AHEAD];
-    void *graphs[2][2]; /* [first buffer][tested] */
+    void *graphs[2];     /* by whether they are tested */
+    ovl_arrays captured; /* with which they start and end */
+
+    ovl_arrays arrays;
+    int fault; /* of this run */
 };
 
-/* stencil.c. Checks that the stencil is planned, or is not, and that its field is not in use. */
+/* ---- stencil.c ---- */
+
+/* Checks that the stencil is planned, or is not, and that its fields are not in use. */
 ovl_status ovl_stencil_expect(const ovl_stencil *stencil, bool planned);
 
-/* Refuses a kind of field that sweeps cannot update. */
-ovl_status ovl_stencil_check_field(const ovl_field *field);
+/* Refuses to add anything to a stencil that is null or planned. */
+ovl_status ovl_stencil_admit(const ovl_stencil *stencil);
 
-/* plan.c. Frees what planning made. */
+/* ---- depth.c ---- */
+
+/* Collective. Scans the rule, refuses fields that cannot serve it, and picks a depth. */
+ovl_status ovl_depth_choose(ovl_stencil *stencil);
+
+/* ---- room.c ---- */
+
+/* Collective. Sets the members' halos for the depth, and makes room for them. */
+ovl_status ovl_room_make(ovl_stencil *stencil);
+
+/* ---- plan.c ---- */
+
+/* Frees what planning made. */
 void ovl_stencil_unplan(ovl_stencil *stencil);
 
-/* program.c. Collective. Compiles and loads the rule. */
+/* ---- program.c ---- */
+
+/* Collective. Compiles and loads the rule, less deeply if it would spill registers. */
 ovl_status ovl_program_build(ovl_stencil *stencil);
 
-/* frames.c. Allocates the frames and points the pass at them. */
+/* ---- graphs.c ---- */
+
+/* The passes in a graph, after which every array is back in its part. */
+int ovl_graph_passes(const ovl_stencil *stencil);
+
+/* Collective. Does nothing for a stencil without graphs. */
+ovl_status ovl_graphs_capture(ovl_stencil *stencil);
+void ovl_graphs_drop(ovl_stencil *stencil);
+
+/* Null unless there is a graph that starts from the present arrays. */
+void *ovl_graph_for(const ovl_stencil *stencil, bool tested);
+
+/* ---- arrays.c ---- */
+
+/* Takes the fields' arrays at the start of a run, and leaves the values in them at its end. */
+void ovl_arrays_borrow(ovl_stencil *stencil);
+ovl_status ovl_arrays_return(ovl_stencil *stencil, void *stream);
+
+/* Makes a pass's outputs the present values. */
+void ovl_arrays_turn(ovl_stencil *stencil);
+
+/* ---- frames.c ---- */
+
+/* Allocates the frames, and tells the pass what lies behind each wall. */
 ovl_status ovl_frames_plan(ovl_stencil *stencil);
 
-/* Exchanges the field's halo, which carries the walls on past the tile, and keeps its wall ghosts
- * as the frame of this step. */
-ovl_status ovl_frames_keep(ovl_stencil *stencil, int64_t step, void *stream);
+/* Exchanges all halos, which carry the walls on past the tile, and keeps the members' wall ghosts
+ * as the frames of this step. */
+ovl_status ovl_frames_keep(ovl_stencil *stencil, void *stream);
 
-/* Puts the present step's frame into the field's wall ghosts. */
+/* Puts the present step's frames into the wall ghosts of the fields that change. */
 ovl_status ovl_frames_restore(ovl_stencil *stencil, void *stream);
 
-/* pass.c. Queues one pass, `offset` steps into a batch, and makes its output the current buffer. */
+/* ---- probes.c ---- */
+
+ovl_status ovl_probes_plan(ovl_stencil *stencil);
+
+/* Refuses a run whose records might not fit. */
+ovl_status ovl_probes_admit(const ovl_stencil *stencil, int64_t steps);
+
+/* ---- pass.c ---- */
+
+/* Queues one pass, `offset` steps into a batch, and turns the arrays. */
 ovl_status ovl_pass_queue(ovl_stencil *stencil, int offset, int steps, bool tested);
 
 /* Sums the pass's changes over the ranks. */
 ovl_status ovl_pass_sum(ovl_stencil *stencil, int steps);
 
-/* sprint.c. Takes steps up to number `end`, but stops just before the first tested step that may
- * have converged. A run with a `check_every` of 0 tests none. Progress counts from step `first`. */
+/* ---- sprint.c ---- */
+
+/* Takes steps up to number `end`, but stops just before the first tested step that may have
+ * converged. A run with a `check_every` of 0 tests none. Progress counts from step `first`. */
 ovl_status ovl_sprint(ovl_stencil *stencil, const ovl_run_config *run, int64_t first, int64_t end);
 
 #endif

@@ -1,0 +1,73 @@
+/* Between the sweeps and the user's text: checked reads and checked outputs. Where the offsets are
+ * known and every path assigns, the compiler drops the checks. */
+
+typedef struct {
+    const ovl_scene *ovl_pass;
+    const ovl_site *site;
+    ovl_index column;
+    long long ovl_x, ovl_y, ovl_step;
+    int fault;
+#define OVL_OUTPUT(m, T)                                                                           \
+    T next_##m;                                                                                    \
+    int assigned_##m;
+    OVL_EVOLVING(OVL_OUTPUT)
+} ovl_cell;
+
+OVL_INLINE int ovl_is_within(const int reads[2][2], long long dx, long long dy) {
+    return dx >= -reads[0][0] && dx <= reads[0][1] && dy >= -reads[1][0] && dy <= reads[1][1];
+}
+
+#define OVL_READER(m, T)                                                                           \
+    OVL_INLINE T ovl_read_##m(ovl_cell *cell, long long dx, long long dy) {                        \
+        if (ovl_is_within(ovl_members[m].reads, dx, dy))                                           \
+            return OVL_AT(T, cell->site, m, cell->column + (ovl_index)dx, (ovl_index)dy);          \
+        cell->fault = ovl_most(cell->fault, OVL_PAST_REACH + (m));                                 \
+        return 0;                                                                                  \
+    }
+OVL_MEMBERS(OVL_READER)
+
+/* NAME_next is the first of these before a plain `=`, and the second anywhere else. */
+#define OVL_ACCESSORS(m, T)                                                                        \
+    OVL_INLINE T *ovl_assign_##m(ovl_cell *cell) {                                                 \
+        cell->assigned_##m = 1;                                                                    \
+        return &cell->next_##m;                                                                    \
+    }                                                                                              \
+    OVL_INLINE T *ovl_use_##m(ovl_cell *cell) {                                                    \
+        if (!cell->assigned_##m)                                                                   \
+            cell->fault = ovl_most(cell->fault, OVL_USED_EARLY + (m));                             \
+        return &cell->next_##m;                                                                    \
+    }
+OVL_EVOLVING(OVL_ACCESSORS)
+
+#define OVL_PLACE(cell)                                                                            \
+    const long long x = (cell)->ovl_x, y = (cell)->ovl_y, step = (cell)->ovl_step,                 \
+                    nx = (cell)->ovl_pass->ovl_cells[0], ny = (cell)->ovl_pass->ovl_cells[1];
+
+/* On the GPU the user's names must not meet those of CUDA or of the sweeps. */
+#ifdef __CUDACC__
+namespace ovl_user {
+OVL_INLINE void ovl_text(ovl_cell *ovl_here);
+}
+using ovl_user::ovl_text;
+#define OVL_USER_BEGIN namespace ovl_user {
+#define OVL_USER_END }
+#else
+OVL_INLINE void ovl_text(ovl_cell *ovl_here);
+#define OVL_USER_BEGIN
+#define OVL_USER_END
+#endif
+
+OVL_INLINE int ovl_rule(const ovl_scene *scene, const ovl_site *site, ovl_index column, long long x,
+                        long long y, long long step) {
+    ovl_cell cell = {scene, site, column, x, y, step};
+    ovl_text(&cell);
+#define OVL_REMEMBER(m, T)                                                                         \
+    if (ovl_members[m].duty == OVL_REMEMBERS)                                                      \
+        ((T *)site->next[m])[column] = OVL_AT(T, site, ovl_members[m].source, column, 0);
+    OVL_CHANGING(OVL_REMEMBER)
+#define OVL_DELIVER(m, T)                                                                          \
+    ((T *)site->next[m])[column] = cell.next_##m;                                                  \
+    cell.fault = ovl_most(cell.fault, cell.assigned_##m ? 0 : OVL_UNASSIGNED + (m));
+    OVL_EVOLVING(OVL_DELIVER)
+    return cell.fault;
+}

@@ -1,0 +1,66 @@
+#include "device/sweep.h"
+
+#include <math.h>
+
+enum {
+    STAGE_ROUNDING = 8,   /* of the cells in a copy */
+    WIDEST_STAGED = 1024, /* the GPU's division by a patch's width is exact well past this */
+    ROW_COST = 16         /* in cells: long rows load and vectorise better */
+};
+
+int ovl_sweep_cell_bytes(const ovl_sweep_spec *spec) {
+    int bytes = 0;
+    for (int m = 0; m < spec->count; m++)
+        bytes += spec->members[m].bytes * (m < spec->changing ? 2 : 1);
+    return bytes;
+}
+
+ovl_type ovl_sweep_sum_type(const ovl_sweep_spec *spec) {
+    for (const ovl_traits *m = spec->members; m < spec->members + spec->changing; m++)
+        if (m->type == OVL_F64 || m->type == OVL_I32)
+            return OVL_F64;
+    return OVL_F32;
+}
+
+int ovl_sweep_divide(const ovl_sweep_spec *spec, const ovl_sweep *sweep, ovl_grain grain,
+                     ovl_box *box, ovl_box layers[OVL_SIDES]) {
+    ovl_box fast = ovl_box_clip(*box, &sweep->clear);
+    fast.lo[0] = ovl_round_up(fast.lo[0], grain.start);
+    fast.hi[0] -= fast.hi[0] % grain.chunk;
+    fast.hi[1] -= ovl_box_length(&fast, 1) % grain.rows;
+    if (spec->staged || ovl_box_length(&fast, 0) < grain.least || !ovl_box_cells(&fast)) {
+        layers[0] = *box;
+        box->hi[0] = box->lo[0];
+        return 1;
+    }
+    ovl_sides widths = {0};
+    for (int a = 0; a < 2; a++) {
+        widths.lo[a] = (int)(fast.lo[a] - box->lo[a]);
+        widths.hi[a] = (int)(box->hi[a] - fast.hi[a]);
+    }
+    return ovl_box_peel(box, &widths, layers);
+}
+
+int64_t ovl_staged_bytes(const ovl_sweep_spec *spec, int steps, int64_t columns, int64_t rows) {
+    int64_t cells =
+        (columns + ovl_sweep_spread(spec, 0, steps)) * (rows + ovl_sweep_spread(spec, 1, steps));
+    return ovl_round_up(cells, STAGE_ROUNDING) * ovl_sweep_cell_bytes(spec);
+}
+
+/* The length of equal pieces, none longer than `most`. */
+static int piece_of(int64_t length, int64_t most) {
+    return (int)ovl_divide_up(length, ovl_divide_up(length, ovl_max(most, 1)));
+}
+
+/* Least is repeated where the sides are in the ratio of the spreads. A thin box leaves more room
+ * for the other side. */
+void ovl_staged_size(const ovl_sweep_spec *spec, int steps, const ovl_box *box, int64_t bytes,
+                     int size[2]) {
+    int64_t cells = bytes / ovl_sweep_cell_bytes(spec) / STAGE_ROUNDING * STAGE_ROUNDING;
+    int64_t wider = ovl_sweep_spread(spec, 0, steps), taller = ovl_sweep_spread(spec, 1, steps);
+    int64_t width = ovl_min(ovl_box_length(box, 0), WIDEST_STAGED), height = ovl_box_length(box, 1);
+    int64_t span = (int64_t)sqrt((double)(cells * (wider + ROW_COST)) / (double)(taller + 1));
+    span = ovl_min(ovl_max(span, cells / (height + taller)), cells / (1 + taller));
+    size[0] = piece_of(ovl_box_length(box, 0), ovl_min(span - wider, width));
+    size[1] = piece_of(height, cells / (size[0] + wider) - taller);
+}

@@ -1,0 +1,57 @@
+/* Which sweeps a rule gets, and how a launch is shared between the fast one and the staged one. */
+#ifndef OVL_DEVICE_SWEEP_H
+#define OVL_DEVICE_SWEEP_H
+
+#include "core/group.h"
+#include "grid/box.h"
+#include "pass.h"
+
+typedef struct {
+    int count, changing; /* members: all, and those that are not inputs */
+    ovl_traits members[OVL_MOST_MEMBERS];
+    int reach[2][2]; /* the most that any member needs */
+    int operations;  /* in the rule's text, roughly */
+    int depth;       /* the most steps in a pass */
+    bool tested;     /* also build the sweeps that sum each step's change */
+    bool staged;     /* build no fast sweep */
+} ovl_sweep_spec;
+
+/* A fast sweep takes columns in chunks and rows in groups, and is best on boxes that start at a
+ * multiple of `start` columns. It is not worth its while on fewer than `least` of them. */
+typedef struct {
+    int chunk, rows, start, least;
+} ovl_grain;
+
+/* One launch: a pass over some boxes, in the tile's coordinates. */
+typedef struct {
+    ovl_pass pass;
+    const ovl_box *boxes;
+    int count; /* at most 4 */
+    int probes;
+    ovl_box clear;              /* where the fast sweep may go */
+    const ovl_group *in_flight; /* if not null, its messages need calls to move on */
+} ovl_sweep;
+
+/* Of a cell in all buffers: one for an input, and two for any other member. */
+int ovl_sweep_cell_bytes(const ovl_sweep_spec *spec);
+
+/* How many more cells along an axis some steps read than they make. */
+static inline int ovl_sweep_spread(const ovl_sweep_spec *spec, int axis, int steps) {
+    return steps * (spec->reach[axis][0] + spec->reach[axis][1]);
+}
+
+/* f32 where that holds the difference of any two evolving values to its own precision. */
+ovl_type ovl_sweep_sum_type(const ovl_sweep_spec *spec);
+
+/* Leaves in *box what the fast sweep takes, and returns the layers that are to be staged. */
+int ovl_sweep_divide(const ovl_sweep_spec *spec, const ovl_sweep *sweep, ovl_grain grain,
+                     ovl_box *box, ovl_box layers[OVL_SIDES]);
+
+/* The scratch memory that it takes to stage a patch. */
+int64_t ovl_staged_bytes(const ovl_sweep_spec *spec, int steps, int64_t columns, int64_t rows);
+
+/* A good size for the patches of a box, given scratch memory that fits at least one cell. */
+void ovl_staged_size(const ovl_sweep_spec *spec, int steps, const ovl_box *box, int64_t bytes,
+                     int size[2]);
+
+#endif

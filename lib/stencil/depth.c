@@ -1,0 +1,132 @@
+/* Whether the fields can serve the rule, and for how many steps in a pass. */
+#include "stencil/stencil.h"
+
+#include <inttypes.h>
+
+enum { MOST_FUSED_REACH = 4 };
+
+/* What deep halos may add to the buffers when the depth is automatic. */
+#define SPARE_SHARE 0.08
+#define SPARE_BYTES 64e6
+
+static const char *const side_names[2][2] = {{"low x", "high x"}, {"low y", "high y"}};
+
+static ovl_status check_side(const ovl_stencil *stencil, int m, int a, int side) {
+    const ovl_split *split = &stencil->grid->split;
+    const ovl_field *field = stencil->members[m].field;
+    const ovl_traits *traits = &stencil->rule.spec.members[m];
+    const char *name = stencil->rule.names[m], *where = side_names[a][side];
+    int reads = traits->reads[a][side], needs = traits->needs[a][side];
+    int ghosts = ovl_on_side(&field->ghosts, 2 * a + side);
+    ovl_wall wall = field->walls[2 * a + side];
+    OVL_REQUIRE(split->periodic[a] || wall != OVL_WALL_UNTOUCHED || ghosts >= reads,
+                "the rule reads %s up to %d behind the %s wall, but the field has %d ghosts there; "
+                "give it a wider frame, or call ovl_field_set_walls",
+                name, reads, where, ghosts);
+    OVL_REQUIRE(wall != OVL_WALL_MIRROR || split->cells[a] >= reads,
+                "%s mirrors %d cells at the %s wall, but the grid has %" PRId64, name, reads, where,
+                split->cells[a]);
+    OVL_REQUIRE(
+        !stencil->members[m].in_place || !ovl_split_has_seams(&stencil->grid->split, a) ||
+            ghosts >= needs,
+        "%s needs %d ghosts at seams on the %s side and has %d; the library cannot add any, "
+        "as the array is wrapped or shared",
+        name, needs, where, ghosts);
+    OVL_REQUIRE(ovl_split_thinnest(split, a) >= needs,
+                "the rule reads %s %d cells away on axis %d, but the thinnest tile has %" PRId64
+                "; use larger tiles",
+                name, needs, a, ovl_split_thinnest(split, a));
+    return OVL_OK;
+}
+
+static ovl_status check_member(const ovl_stencil *stencil, int m) {
+    const ovl_rule *rule = &stencil->rule;
+    for (int side = 0; side < 4; side++)
+        OVL_TRY(check_side(stencil, m, side / 2, side % 2));
+    for (int other = 0; other < m && other < rule->spec.changing; other++)
+        OVL_REQUIRE(ovl_field_view(stencil->members[m].field).data !=
+                        ovl_field_view(stencil->members[other].field).data,
+                    "the fields %s and %s are bound to the same array", rule->names[other],
+                    rule->names[m]);
+    return OVL_OK;
+}
+
+static ovl_status scan(ovl_stencil *stencil) {
+    ovl_rule *rule = &stencil->rule;
+    bool mirrored[OVL_MOST_MEMBERS][2] = {0};
+    for (int m = 0; m < rule->spec.count; m++)
+        for (int side = 0; side < 4; side++)
+            mirrored[m][side / 2] |= stencil->members[m].field->walls[side] == OVL_WALL_MIRROR;
+    OVL_TRY(ovl_rule_spell_weights(rule));
+    OVL_TRY(ovl_rule_scan(rule, mirrored));
+    for (int m = 0; m < rule->spec.count; m++)
+        OVL_TRY(check_member(stencil, m));
+    return OVL_OK;
+}
+
+/* Ghosts in all buffers, and as much again in messages. The same on all ranks. */
+static bool halo_is_modest(const ovl_stencil *stencil, const ovl_box *largest, int depth) {
+    const ovl_sweep_spec *spec = &stencil->rule.spec;
+    double cell_bytes = ovl_sweep_cell_bytes(spec), grown = cell_bytes;
+    for (int a = 0; a < 2; a++)
+        grown *=
+            (double)(ovl_box_length(largest, a) + (ovl_split_has_seams(&stencil->grid->split, a)
+                                                       ? ovl_sweep_spread(spec, a, depth)
+                                                       : 0));
+    double buffers = cell_bytes * (double)ovl_box_cells(largest);
+    return 2 * (grown - buffers) <= buffers * SPARE_SHARE + SPARE_BYTES;
+}
+
+/* What the rule's reach, the tiles and the arrays that may not move allow. */
+static int deepest(const ovl_stencil *stencil) {
+    const ovl_sweep_spec *spec = &stencil->rule.spec;
+    int64_t depth = OVL_MOST_STEPS;
+    for (int side = 0; side < 4; side++) {
+        int a = side / 2, reach = spec->reach[a][side % 2];
+        if (reach > MOST_FUSED_REACH)
+            return 1;
+        if (!reach || !ovl_split_has_seams(&stencil->grid->split, a))
+            continue;
+        depth = ovl_min(depth, ovl_split_thinnest(&stencil->grid->split, a) / reach);
+        for (const ovl_member *m = stencil->members; m < stencil->members + spec->count; m++)
+            if (m->in_place)
+                depth = ovl_min(depth, ovl_on_side(&m->field->ghosts, side) / reach);
+    }
+    return (int)ovl_max(depth, 1);
+}
+
+/* Binding an array is each rank's own affair, but all must treat a member alike. */
+static ovl_status survey_arrays(ovl_stencil *stencil) {
+    ovl_context *context = stencil->grid->context;
+    ovl_sweep_spec *spec = &stencil->rule.spec;
+    int found[OVL_MOST_MEMBERS + 1] = {0}, *awkward = &found[spec->count];
+    for (int m = 0; m < spec->count; m++) {
+        const ovl_field *field = stencil->members[m].field;
+        ovl_view view = ovl_field_view(field);
+        found[m] = ovl_field_is_pinned(field);
+        *awkward |= !context->device.ops->sweeps->is_fast_on(&view);
+    }
+    OVL_TRY(ovl_group_reduce(&context->world, found, spec->count + 1, MPI_INT, MPI_MAX));
+    for (int m = 0; m < spec->count; m++)
+        stencil->members[m].in_place = found[m];
+    spec->staged = *awkward;
+    return OVL_OK;
+}
+
+ovl_status ovl_depth_choose(ovl_stencil *stencil) {
+    ovl_context *context = stencil->grid->context;
+    const ovl_sweep_ops *sweeps = context->device.ops->sweeps;
+    ovl_sweep_spec *spec = &stencil->rule.spec;
+    OVL_TRY(survey_arrays(stencil));
+    OVL_TRY(ovl_group_agree(&context->world, scan(stencil)));
+    int depth = stencil->fuse;
+    if (!depth) {
+        ovl_box largest = ovl_split_largest(&stencil->grid->split);
+        depth = sweeps->usual_depth(spec, ovl_box_cells(&largest));
+        while (depth > 1 && !halo_is_modest(stencil, &largest, depth))
+            depth--;
+    }
+    spec->depth = (int)ovl_min(depth, deepest(stencil));
+    spec->depth = sweeps->possible_depth(&context->device, spec);
+    return ovl_group_reduce(&context->world, &spec->depth, 1, MPI_INT, MPI_MIN);
+}

@@ -1,0 +1,50 @@
+/* Steady passes replay from a CUDA graph, which holds the addresses of one turn of the arrays. From
+ * any other turn, passes are launched one by one until that one comes round. All ranks turn their
+ * arrays alike, so all launch a graph or none does. */
+#include "stencil/stencil.h"
+
+#include <string.h>
+
+int ovl_graph_passes(const ovl_stencil *stencil) {
+    return stencil->arrays.rotating ? 12 : 8;
+}
+
+static ovl_status capture(ovl_stencil *stencil, bool tested) {
+    ovl_context *context = stencil->grid->context;
+    ovl_device *device = &context->device;
+    int depth = stencil->rule.spec.depth;
+    OVL_TRY(device->ops->capture_begin(device, context->bulk));
+    ovl_status status = OVL_OK;
+    for (int p = 0; p < ovl_graph_passes(stencil) && !status; p++)
+        status = ovl_pass_queue(stencil, p * depth, depth, tested);
+    ovl_status ended = device->ops->capture_end(device, context->bulk, &stencil->graphs[tested]);
+    if (status || ended)
+        return OVL_FAIL(OVL_ERR_DEVICE, "%s; OVERLAP_GRAPH=0 runs without graphs",
+                        ovl_error_message());
+    return OVL_OK;
+}
+
+ovl_status ovl_graphs_capture(ovl_stencil *stencil) {
+    ovl_context *context = stencil->grid->context;
+    ovl_arrays_borrow(stencil);
+    stencil->captured = stencil->arrays;
+    for (int tested = 0; stencil->graph && tested <= stencil->rule.spec.tested; tested++)
+        OVL_TRY(capture(stencil, tested));
+    return ovl_context_wait(context, context->bulk);
+}
+
+void ovl_graphs_drop(ovl_stencil *stencil) {
+    ovl_device *device = &stencil->grid->context->device;
+    for (int tested = 0; tested < 2; tested++) {
+        if (stencil->graphs[tested])
+            device->ops->graph_destroy(device, stencil->graphs[tested]);
+        stencil->graphs[tested] = NULL;
+    }
+}
+
+void *ovl_graph_for(const ovl_stencil *stencil, bool tested) {
+    const ovl_arrays *present = &stencil->arrays, *captured = &stencil->captured;
+    bool same = memcmp(present->now, captured->now, sizeof present->now) == 0 &&
+                memcmp(present->spare, captured->spare, sizeof present->spare) == 0;
+    return same ? stencil->graphs[tested] : NULL;
+}

@@ -1,0 +1,202 @@
+/* Probes. Each gets a staged sweep of its own cell in every pass, so the fast sweeps know nothing
+ * of them. Record r, counted from 1, follows step r * every and lies in place r % records. */
+#include "core/hash.h"
+#include "core/sized.h"
+#include "stencil/stencil.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_PROBES = 1 << 20 };
+#define MOST_VALUES 0x1p40
+
+static ovl_status configure(const ovl_stencil *stencil, const char *name,
+                            const ovl_probes_config *given, int *m, ovl_probes_config *config) {
+    OVL_TRY(ovl_rule_find_evolving(&stencil->rule, name, m));
+    OVL_REQUIRE(!stencil->members[*m].probes.config.count, "%s has its probes already", name);
+    OVL_TRY(ovl_sized_import(config, sizeof *config, given));
+    OVL_REQUIRE(config->cells, "`cells` is null");
+    OVL_REQUIRE(config->count > 0 && config->count <= MOST_PROBES,
+                "`count` must be between 1 and %d", MOST_PROBES);
+    OVL_REQUIRE(config->every >= 0, "`every` is negative");
+    OVL_REQUIRE(config->records > 0 &&
+                    (double)config->records * (double)config->count <= MOST_VALUES,
+                "`records` must be at least 1, and times `count` at most 2^40");
+    config->every = ovl_max(config->every, 1);
+    const int64_t *grid = stencil->grid->split.cells, *cell = config->cells;
+    for (int64_t p = 0; p < config->count; p++, cell += 2)
+        OVL_REQUIRE(cell[0] >= 0 && cell[0] < grid[0] && cell[1] >= 0 && cell[1] < grid[1],
+                    "probe %" PRId64 " of `cells` is at (%" PRId64 ", %" PRId64
+                    "), outside the grid",
+                    p, cell[0], cell[1]);
+    return OVL_OK;
+}
+
+ovl_status ovl_stencil_probe(ovl_stencil *stencil, const char *name,
+                             const ovl_probes_config *given) {
+    OVL_TRY(ovl_stencil_admit(stencil));
+    const ovl_group *world = &stencil->grid->context->world;
+    int m = 0;
+    ovl_probes_config config;
+    OVL_TRY(ovl_group_agree(world, configure(stencil, name, given, &m, &config)));
+    size_t bytes = 2 * config.count * sizeof *config.cells;
+    ovl_fact facts[] = {{"`name`", m},
+                        {"`count`", config.count},
+                        {"`every`", config.every},
+                        {"`records`", config.records},
+                        {"`cells`", (int64_t)ovl_hash_bytes(0, config.cells, bytes)}};
+    OVL_TRY(ovl_group_match(world, facts, OVL_COUNT(facts)));
+    int64_t *cells = malloc(bytes);
+    ovl_status status = ovl_group_agree(world, OVL_ALLOCATED(cells));
+    if (status) {
+        free(cells);
+        return status;
+    }
+    config.cells = memcpy(cells, config.cells, bytes);
+    stencil->members[m].probes.config = config;
+    return OVL_OK;
+}
+
+/* Lists a rank's probes by their numbers, and returns how many there are. */
+static int64_t list_probes(const ovl_stencil *stencil, const ovl_probes *probes, int rank,
+                           int64_t *numbers) {
+    ovl_box tile = ovl_split_tile(&stencil->grid->split, rank);
+    int64_t count = 0;
+    for (int64_t p = 0; p < probes->config.count; p++) {
+        const int64_t *cell = probes->config.cells + 2 * p;
+        if (ovl_box_contains(&tile, &(ovl_box){{cell[0], cell[1]}, {cell[0] + 1, cell[1] + 1, 1}}))
+            numbers[count++] = p;
+    }
+    return count;
+}
+
+static ovl_status fill_table(ovl_stencil *stencil, int64_t *numbers, ovl_probe *table) {
+    ovl_context *context = stencil->grid->context;
+    const int64_t *first = stencil->grid->tile.lo;
+    for (int m = 0; m < stencil->rule.spec.changing; m++) {
+        ovl_probes *probes = &stencil->members[m].probes;
+        const ovl_probes_config *config = &probes->config;
+        int64_t own = list_probes(stencil, probes, context->world.rank, numbers);
+        OVL_TRY(ovl_memory_allocate(&context->device, OVL_ON_DEVICE,
+                                    own * config->records * sizeof(double), &probes->records));
+        for (int64_t p = 0; p < own; p++) {
+            const int64_t *cell = config->cells + 2 * numbers[p];
+            table[stencil->probe_count++] =
+                (ovl_probe){{(int)(cell[0] - first[0]), (int)(cell[1] - first[1])},
+                            m,
+                            config->every,
+                            (double *)probes->records.data + p,
+                            config->records,
+                            own};
+        }
+    }
+    size_t bytes = stencil->probe_count * sizeof *table;
+    OVL_TRY(ovl_memory_allocate(&context->device, OVL_ON_DEVICE, bytes, &stencil->probes));
+    stencil->pass.probes = stencil->probes.data;
+    return ovl_context_upload(context, stencil->probes.data, table, bytes);
+}
+
+ovl_status ovl_probes_plan(ovl_stencil *stencil) {
+    size_t count = 1;
+    for (int m = 0; m < stencil->rule.spec.changing; m++)
+        count += stencil->members[m].probes.config.count;
+    int64_t *numbers = calloc(count, sizeof *numbers);
+    ovl_probe *table = calloc(count, sizeof *table);
+    ovl_status status = OVL_ALLOCATED(numbers && table);
+    if (!status)
+        status = fill_table(stencil, numbers, table);
+    free(numbers);
+    free(table);
+    return status;
+}
+
+ovl_status ovl_probes_admit(const ovl_stencil *stencil, int64_t steps) {
+    for (int m = 0; m < stencil->rule.spec.changing; m++) {
+        const ovl_probes *probes = &stencil->members[m].probes;
+        if (!probes->config.count)
+            continue;
+        int64_t needed = (stencil->step + steps) / probes->config.every - probes->gathered;
+        OVL_REQUIRE(needed <= probes->config.records,
+                    "the probes of %s would hold %" PRId64 " records, but `records` is %" PRId64
+                    "; call ovl_stencil_gather between shorter runs",
+                    stencil->rule.names[m], needed, probes->config.records);
+    }
+    return OVL_OK;
+}
+
+typedef struct {
+    ovl_context *context;
+    const ovl_probes *probes;
+    int root;
+    double *values;
+    int64_t records, *numbers;
+    ovl_status device; /* its first failure, after which a rank still passes all its pieces */
+} gathering;
+
+/* Values `at` and on of a rank's new records, which pass through both ranks' staging memory. */
+static ovl_status pass_piece(gathering *g, int rank, int64_t own, int64_t at, int64_t *count) {
+    ovl_context *context = g->context;
+    const ovl_probes_config *config = &g->probes->config;
+    double *staged = context->staging.data;
+    int64_t ring = config->records * own;
+    int64_t place = ((g->probes->gathered + 1) % config->records * own + at) % ring;
+    *count = ovl_min(ovl_min(g->records * own - at, ring - place),
+                     (int64_t)(context->staging.bytes / sizeof *staged));
+    size_t bytes = *count * sizeof *staged;
+    bool root = context->world.rank == g->root, holder = context->world.rank == rank;
+    if (holder && !g->device) {
+        ovl_copy copy = ovl_copy_bytes(staged, (double *)g->probes->records.data + place, bytes);
+        g->device = ovl_context_copy(context, &copy, 1, context->edge);
+        g->device = g->device ? g->device : ovl_context_wait(context, context->edge);
+    }
+    if (root != holder)
+        OVL_TRY(ovl_group_pass(&context->world, staged, bytes, root ? rank : g->root, holder));
+    for (int64_t i = 0; root && i < *count; i++)
+        g->values[(at + i) / own * config->count + g->numbers[(at + i) % own]] = staged[i];
+    return OVL_OK;
+}
+
+static ovl_status gather(const ovl_stencil *stencil, gathering *g) {
+    const ovl_group *world = &g->context->world;
+    for (int rank = 0; rank < world->size; rank++) {
+        if (world->rank != rank && world->rank != g->root)
+            continue;
+        int64_t own = list_probes(stencil, g->probes, rank, g->numbers);
+        for (int64_t at = 0, count; at < g->records * own; at += count)
+            OVL_TRY(pass_piece(g, rank, own, at, &count));
+    }
+    return ovl_group_agree(world, g->device);
+}
+
+static ovl_status prepare(const ovl_stencil *stencil, const char *name, const int64_t *records,
+                          int *m, gathering *g) {
+    const ovl_group *world = &g->context->world;
+    OVL_TRY(ovl_rule_find_evolving(&stencil->rule, name, m));
+    g->probes = &stencil->members[*m].probes;
+    OVL_REQUIRE(g->probes->config.count, "%s has no probes; see ovl_stencil_probe", name);
+    OVL_REQUIRE(g->root >= 0 && g->root < world->size, "`root` is %d, which is no rank", g->root);
+    OVL_REQUIRE(g->values || world->rank != g->root, "`values` is null on the root");
+    OVL_NOT_NULL(records);
+    g->records = stencil->step / g->probes->config.every - g->probes->gathered;
+    g->numbers = calloc(g->probes->config.count, sizeof *g->numbers);
+    return OVL_ALLOCATED(g->numbers);
+}
+
+ovl_status ovl_stencil_gather(ovl_stencil *stencil, const char *name, int root, double *values,
+                              int64_t *records) {
+    OVL_NOT_NULL(stencil);
+    OVL_TRY(ovl_stencil_expect(stencil, true));
+    gathering g = {stencil->grid->context, .root = root, .values = values};
+    const ovl_group *world = &g.context->world;
+    int m = 0;
+    ovl_status status = ovl_group_agree(world, prepare(stencil, name, records, &m, &g));
+    if (!status)
+        status = ovl_group_match(world, (ovl_fact[]){{"`name`", m}, {"`root`", root}}, 2);
+    if (!status)
+        status = gather(stencil, &g);
+    free(g.numbers);
+    OVL_TRY(status);
+    stencil->members[m].probes.gathered += *records = g.records;
+    return OVL_OK;
+}

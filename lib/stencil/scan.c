@@ -1,0 +1,196 @@
+/* The compiler parses the rule. This only goes through its tokens, to learn which cells it reads,
+ * to tell assignments to an output from other uses, and to give literals their type, which no
+ * compiler flag does portably. Where it cannot tell an offset, it assumes any within the reach. */
+#include "stencil/rule.h"
+#include "stencil/tokens.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEAR = 8 }; /* a division or a call, in additions */
+
+typedef struct {
+    ovl_rule *rule;
+    bool macros; /* there are some, so a field's bare name may become a read */
+    bool pastes, in_directive;
+    int brackets, assigning_at;   /* that are open: here, and at the last assignment */
+    uint32_t assigning, assigned; /* outputs whose first assignment has begun, and has ended */
+} scan;
+
+typedef struct {
+    long least, most;
+} range;
+
+static void mark(ovl_traits *member, const range offsets[2]) {
+    for (long dy = offsets[1].least; dy <= offsets[1].most; dy++) {
+        signed char *row = member->rows[OVL_MOST_REACH + dy];
+        row[0] = (signed char)ovl_max(ovl_max(row[0], -offsets[0].least), 0);
+        row[1] = (signed char)ovl_max(ovl_max(row[1], offsets[0].most), 0);
+    }
+    for (int a = 0; a < 2; a++) {
+        member->reads[a][0] = (int)ovl_max(member->reads[a][0], -offsets[a].least);
+        member->reads[a][1] = (int)ovl_max(member->reads[a][1], offsets[a].most);
+    }
+}
+
+static range whole_reach(const ovl_rule *rule, int axis) {
+    return (range){-rule->reach.lo[axis], rule->reach.hi[axis]};
+}
+
+static void mark_all(ovl_rule *rule, int m) {
+    mark(&rule->spec.members[m], (range[]){whole_reach(rule, 0), whole_reach(rule, 1)});
+}
+
+/* Reads an argument, and returns the comma or bracket after it. */
+static ovl_token take_offset(ovl_token before, bool *literal, long *offset) {
+    ovl_token token = ovl_token_at(before.end), digits = token;
+    if (*token.start == '-' || *token.start == '+')
+        digits = ovl_token_at(token.end);
+    char *end;
+    *offset = strtol(digits.start, &end, 0) * (*token.start == '-' ? -1 : 1);
+    for (int depth = 0; *token.start && (depth || !strchr(",)", *token.start));) {
+        depth += (*token.start == '(') - (*token.start == ')');
+        token = ovl_token_at(token.end);
+    }
+    *literal = end == digits.end && ovl_token_at(end).start == token.start;
+    return token;
+}
+
+static ovl_status note_read(scan *s, int m, ovl_token name) {
+    ovl_rule *rule = s->rule;
+    ovl_token token = ovl_token_at(name.end);
+    if (*token.start != '(') {
+        if (s->macros)
+            mark_all(rule, m);
+        return OVL_OK;
+    }
+    range offsets[] = {whole_reach(rule, 0), whole_reach(rule, 1)};
+    bool past = false;
+    for (int a = 0; a < 2 && *token.start == "(,"[a]; a++) {
+        bool literal;
+        long offset;
+        token = take_offset(token, &literal, &offset);
+        if (!literal)
+            continue;
+        past |= offset < offsets[a].least || offset > offsets[a].most;
+        offsets[a] = (range){offset, offset};
+        rule->spec.operations -= offset < 0;
+    }
+    if (past)
+        return OVL_FAIL(OVL_ERR_COMPILE, "the rule reads %.*s, which is past its `reach`",
+                        (int)ovl_min(token.end - name.start, 100), name.start);
+    mark(&rule->spec.members[m], offsets);
+    return OVL_OK;
+}
+
+static ovl_status note_output(scan *s, int m, ovl_token name, int *used) {
+    const char *after = ovl_token_at(name.end).start;
+    if (after[0] == '=' && after[1] != '=') {
+        s->assigning |= 1U << m;
+        s->assigned |= (uint32_t)s->in_directive << m;
+        s->assigning_at = s->brackets;
+        return OVL_OK;
+    }
+    *used = m;
+    bool early = !s->in_directive && !(s->assigned >> m & 1);
+    return early ? ovl_rule_blame(s->rule, OVL_USED_EARLY + m) : OVL_OK;
+}
+
+/* Sets *used if the word is a member's output, other than before an assignment. */
+static ovl_status note_word(scan *s, ovl_token word, int *used) {
+    ovl_rule *rule = s->rule;
+    rule->uses_position |= ovl_token_is(word, "x", "") || ovl_token_is(word, "y", "");
+    for (int m = 0; m < rule->spec.count; m++) {
+        if (ovl_token_is(word, rule->names[m], ""))
+            return note_read(s, m, word);
+        if (rule->spec.members[m].duty == OVL_EVOLVES &&
+            ovl_token_is(word, rule->names[m], "_next"))
+            return note_output(s, m, word, used);
+    }
+    if (*ovl_token_at(word.end).start == '(')
+        rule->spec.operations += ovl_token_is(word, "fma", "") ? 1 : DEAR;
+    return OVL_OK;
+}
+
+static void note_sign(scan *s, ovl_token sign) {
+    ovl_rule *rule = s->rule;
+    rule->spec.operations += *sign.start == '/' ? DEAR : strchr("+-*?<>&|^%", *sign.start) != NULL;
+    s->in_directive |= *sign.start == '#';
+    s->brackets += (*sign.start == '(') - (*sign.start == ')');
+    if (*sign.start == ';' || (*sign.start == ',' && s->brackets <= s->assigning_at))
+        s->assigned |= s->assigning;
+    if (strncmp(sign.start, "##", 2) == 0) { /* pasting can make any name */
+        s->pastes = rule->uses_position = true;
+        s->assigned = UINT32_MAX;
+        for (int m = 0; m < rule->spec.count; m++)
+            mark_all(rule, m);
+    }
+}
+
+/* Of the prelude, only macros can name what the rule sees. */
+static ovl_status translate(scan *s, const char *text, bool prelude, ovl_blob *typed) {
+    ovl_blob_free(typed);
+    ovl_token last = {text, text};
+    const char *copied = text;
+    s->in_directive = false;
+    for (ovl_token token; *(token = ovl_token_at(last.end)).start; last = token) {
+        s->in_directive &= !ovl_tokens_span_lines(last, token);
+        int used = -1;
+        if (!ovl_token_is_word(token))
+            note_sign(s, token);
+        else if (!prelude || s->in_directive)
+            OVL_TRY(note_word(s, token, &used));
+        if (used >= 0) {
+            OVL_TRY(ovl_blob_append(typed, "%.*s(*ovl_use_%d(ovl_here))",
+                                    (int)(token.start - copied), copied, used));
+            copied = token.end;
+        } else if (s->rule->real == OVL_F32 && ovl_token_is_plain_floating(token)) {
+            OVL_TRY(ovl_blob_append(typed, "%.*sf", (int)(token.end - copied), copied));
+            copied = token.end;
+        }
+    }
+    return ovl_blob_append(typed, "%s", copied);
+}
+
+/* A mirror shows a cell on one side of the wall as a ghost on the other. */
+static void find_reach(ovl_sweep_spec *spec, bool mirrored[][2]) {
+    memset(spec->reach, 0, sizeof spec->reach);
+    for (int m = 0; m < spec->count; m++) {
+        ovl_traits *member = &spec->members[m];
+        for (int i = 0; i < 4; i++) {
+            int a = i / 2, side = i % 2, opposite = mirrored[m][a] ? member->reads[a][!side] : 0;
+            member->needs[a][side] = (int)ovl_max(member->reads[a][side], opposite);
+            spec->reach[a][side] = (int)ovl_max(spec->reach[a][side], member->needs[a][side]);
+        }
+    }
+}
+
+ovl_status ovl_rule_scan(ovl_rule *rule, bool mirrored[][2]) {
+    ovl_sweep_spec *spec = &rule->spec;
+    spec->operations = 0;
+    for (ovl_traits *member = spec->members; member < spec->members + spec->count; member++) {
+        memset(member->reads, 0, sizeof member->reads);
+        memset(member->rows, -1, sizeof member->rows);
+    }
+    scan s = {rule, .macros = strchr(rule->text, '#') || strchr(rule->prelude, '#')};
+    OVL_TRY(translate(&s, rule->prelude, true, &rule->typed_prelude));
+    OVL_TRY(translate(&s, rule->text, false, &rule->typed_text));
+    for (int m = 0; m < spec->count; m++)
+        if (spec->members[m].duty == OVL_EVOLVES && !s.pastes && !(s.assigning >> m & 1))
+            return OVL_FAIL(OVL_ERR_COMPILE, "the rule never sets %s_next", rule->names[m]);
+    find_reach(spec, mirrored);
+    return OVL_OK;
+}
+
+ovl_status ovl_rule_blame(const ovl_rule *rule, int fault) {
+    int m = fault % OVL_MOST_MEMBERS;
+    const char *name = rule->names[m];
+    if (fault - m == OVL_PAST_REACH)
+        return OVL_FAIL(OVL_ERR_COMPILE, "the rule read %s at an offset past its `reach`", name);
+    if (fault - m == OVL_USED_EARLY)
+        return OVL_FAIL(OVL_ERR_COMPILE,
+                        "the rule uses %s_next before it sets it; start with `%s_next = ...;`",
+                        name, name);
+    return OVL_FAIL(OVL_ERR_COMPILE, "the rule left %s_next unset in a cell; set it on every path",
+                    name);
+}
