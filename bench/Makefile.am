@@ -1,3 +1,7 @@
+bench_basics = bench/basics.c bench/basics.h
+bench_problems = bench/problems.c bench/problems.h bench/arguments.c bench/arguments.h \
+	apps/common/values.c apps/common/values.h
+
 if HAVE_NCCL
 noinst_SCRIPTS = bench/copy-rate
 
@@ -5,10 +9,10 @@ bench/copy-rate: bench/copy_rate.cu Makefile
 	$(AM_V_GEN)$(MKDIR_P) bench && $(NVCC) $(NVCCFLAGS) $(CUDA_GENCODE) -o $@ \
 		`test -z '$(CUDA_LIBDIR)' || echo '-L$(CUDA_LIBDIR)'` $(srcdir)/bench/copy_rate.cu
 
-bench_support = bench/kernels.cu bench/kernels.h bench/support.c bench/support.h
+bench_support = $(bench_basics) bench/kernels.cu bench/kernels.h bench/support.c bench/support.h
 bench/kernels.o: bench/kernels.h lib/overlap.h
 
-bench_programs = bench/exchange bench/overlap bench/reduce
+bench_programs = bench/exchange bench/overlap bench/reduce bench/rules
 check_PROGRAMS += $(bench_programs)
 bench_exchange_SOURCES = bench/exchange.c bench/by_hand.c bench/by_hand.h $(bench_support)
 bench_exchange_LDADD = lib/liboverlap.la $(NCCL_LIBS) $(CUDART_LIBS)
@@ -16,6 +20,8 @@ bench_overlap_SOURCES = bench/overlap.c bench/by_hand.c bench/by_hand.h $(bench_
 bench_overlap_LDADD = lib/liboverlap.la $(NCCL_LIBS) $(CUDART_LIBS)
 bench_reduce_SOURCES = bench/reduce.c $(bench_support)
 bench_reduce_LDADD = lib/liboverlap.la $(CUDART_LIBS)
+bench_rules_SOURCES = bench/rules.c $(bench_problems) $(bench_support)
+bench_rules_LDADD = lib/liboverlap.la $(CUDART_LIBS)
 
 bench: all $(bench_programs)
 	for program in $(bench_programs); do $(MPIEXEC) -n 1 $$program || exit; echo; done

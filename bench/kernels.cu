@@ -39,6 +39,34 @@ cudaError_t launch_fill(void *data, ovl_type type, int64_t nx, int64_t ny, sprea
     return cudaGetLastError();
 }
 
+static __global__ void fill_field(ovl_field_info field, double low, double high,
+                                  unsigned long long seed) {
+    const ovl_box &box = field.framed;
+    const int64_t x = box.lo[0] + (int64_t)blockIdx.x * THREADS + threadIdx.x;
+    if (x >= box.hi[0])
+        return;
+    for (int64_t y = box.lo[1] + blockIdx.y; y < box.hi[1]; y += gridDim.y) {
+        const double share = (draw(seed + y * (box.hi[0] - box.lo[0]) + x) + 1) / 2;
+        const double value = low + (high - low) * share;
+        void *cell = (char *)field.data + (x - field.stored.lo[0]) * field.stride[0] +
+                     (y - field.stored.lo[1]) * field.stride[1];
+        if (field.type == OVL_U8)
+            *(uint8_t *)cell = (uint8_t)value;
+        else if (field.type == OVL_F32)
+            *(float *)cell = (float)value;
+        else
+            *(double *)cell = value;
+    }
+}
+
+cudaError_t launch_fill_field(const ovl_field_info *field, double low, double high, int seed,
+                              cudaStream_t stream) {
+    constexpr int ROWS_AT_ONCE = 1024;
+    const dim3 blocks(blocks_for(field->framed.hi[0] - field->framed.lo[0], THREADS), ROWS_AT_ONCE);
+    fill_field<<<blocks, THREADS, 0, stream>>>(*field, low, high, (seed + 1ULL) << 40);
+    return cudaGetLastError();
+}
+
 constexpr int READS = 8;
 __device__ int sink; // keeps the loads from being dropped
 

@@ -1,7 +1,6 @@
 #include "support.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { ROUNDS = 15, MOST_CONTENDERS = 8 };
 
@@ -9,29 +8,28 @@ ovl_context *context;
 cudaStream_t stream;
 static cudaEvent_t start, stop;
 
-void must(int result, const char *call) {
-    if (!result)
-        return;
-    fprintf(stderr, "%s gave %d. %s\n", call, result, ovl_error_message());
-    exit(EXIT_FAILURE);
-}
+static const ovl_context_config loopback = {sizeof loopback, .comm = MPI_COMM_SELF,
+                                            .device = OVL_DEVICE_GPU,
+                                            .transport = OVL_TRANSPORT_NCCL, .loopback = true};
 
 void renew_context(void) {
     ovl_context_destroy(context);
-    MUST(ovl_context_create(OVL_CONTEXT(.comm = MPI_COMM_SELF, .device = OVL_DEVICE_GPU,
-                                        .transport = OVL_TRANSPORT_NCCL, .loopback = true),
-                            &context));
+    MUST(ovl_context_create(&loopback, &context));
 }
 
-void bench_open(void) {
+const char *bench_open_with(const ovl_context_config *config) {
     MPI_Init(NULL, NULL);
-    renew_context();
+    MUST(ovl_context_create(config, &context));
     MUST(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
     MUST(cudaEventCreate(&start));
     MUST(cudaEventCreate(&stop));
     ovl_context_info info = OVL_INIT(ovl_context_info);
     MUST(ovl_context_describe(context, &info));
-    printf("%s; medians of %d batches.\n", info.model, ROUNDS);
+    return info.model;
+}
+
+void bench_open(void) {
+    printf("%s; medians of %d batches.\n", bench_open_with(&loopback), ROUNDS);
 }
 
 void bench_close(void) {
@@ -89,10 +87,6 @@ static double time_batch(const contender *c, cudaGraphExec_t graph, int calls) {
     return 1e3 * milliseconds / calls;
 }
 
-static int by_size(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static void race_once(contender *contenders, int count, int calls, bool replayed) {
     cudaGraphExec_t graphs[MOST_CONTENDERS] = {0};
     double times[MOST_CONTENDERS][ROUNDS];
@@ -104,8 +98,7 @@ static void race_once(contender *contenders, int count, int calls, bool replayed
         for (int c = 0; c < count; c++)
             times[c][round] = time_batch(&contenders[c], graphs[c], calls);
     for (int c = 0; c < count; c++) {
-        qsort(times[c], ROUNDS, sizeof(double), by_size);
-        contenders[c].microseconds[replayed] = times[c][ROUNDS / 2];
+        contenders[c].microseconds[replayed] = median(times[c], ROUNDS);
         contenders[c].spread[replayed] = times[c][3 * ROUNDS / 4] - times[c][ROUNDS / 4];
         if (graphs[c])
             MUST(cudaGraphExecDestroy(graphs[c]));

@@ -1,20 +1,16 @@
-/* What the benchmarks of exchanges and reductions share. They run on one rank, through NCCL in
- * loop-back, and print Markdown tables. */
+/* What the benchmarks on a GPU share. They run on one rank, and print Markdown tables. */
 #ifndef BENCH_SUPPORT_H
 #define BENCH_SUPPORT_H
 
+#include "basics.h"
 #include "kernels.h"
-
-#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
-
-/* Ends the program unless the library's, CUDA's or NCCL's result is 0. */
-#define MUST(call) must(call, #call)
-void must(int result, const char *call);
 
 extern ovl_context *context;
 extern cudaStream_t stream;
 
+/* The first sends halos through NCCL in loop-back. The second returns the GPU's name. */
 void bench_open(void);
+const char *bench_open_with(const ovl_context_config *config);
 void bench_close(void);
 
 /* A race wants a fresh one: once NCCL has seen a graph, it slows later plain calls with events. */
