@@ -2,6 +2,18 @@ bench_basics = bench/basics.c bench/basics.h
 bench_problems = bench/problems.c bench/problems.h bench/arguments.c bench/arguments.h \
 	apps/common/values.c apps/common/values.h
 
+check_PROGRAMS += bench/cpu
+bench_cpu_SOURCES = bench/cpu.c bench/plain_loop.c bench/plain_loop.h $(bench_problems) \
+	$(bench_basics)
+bench_cpu_LDADD = lib/liboverlap.la
+
+# A rule of its own, because a program's flags come before CFLAGS, whose -O2 would win.
+bench/plain_loop.$(OBJEXT): bench/plain_loop.c bench/plain_loop.h bench/basics.h
+	$(AM_V_CC)$(MKDIR_P) bench && $(COMPILE) -O3 -march=native -c -o $@ $(srcdir)/bench/plain_loop.c
+
+bench-cpu: bench/cpu$(EXEEXT)
+	$(MPIEXEC) -n 1 bench/cpu
+
 if HAVE_NCCL
 noinst_SCRIPTS = bench/copy-rate
 
@@ -31,6 +43,6 @@ bench:
 	@echo 'The benchmarks measure a GPU and NCCL, and this build lacks one.' >&2; exit 1
 endif
 
-.PHONY: bench
+.PHONY: bench bench-cpu
 EXTRA_DIST += bench/copy_rate.cu bench/jacobi.py
 CLEANFILES += bench/copy-rate

@@ -1,8 +1,9 @@
 #include "problems.h"
 
+#include "arguments.h"
 #include "basics.h"
 
-#include <stddef.h>
+#include <stdio.h>
 
 /* Each table sums to 1, so values neither vanish nor overflow. No weight is a power of two, whose
  * product would be exact and so could be merged into an addition. */
@@ -80,7 +81,7 @@ int operands_of(const problem *p) {
 
 instance open_instance(ovl_context *on, const problem *p, ovl_type type, const int64_t size[2],
                        int depth) {
-    instance it = {p};
+    instance it = {p, .asked_depth = depth};
     MUST(ovl_grid_create(
         on, OVL_GRID(.periodic = {p->periodic, p->periodic}, .cells = {size[0], size[1]}),
         &it.grid));
@@ -104,6 +105,15 @@ void close_instance(instance *it) {
     for (int f = 0; f < MOST_OPERANDS; f++)
         ovl_field_destroy(it->fields[f]);
     ovl_grid_destroy(it->grid);
+}
+
+void print_depth(const instance *it) {
+    printf(" %d", it->depth);
+    if (it->asked_depth == AUTOMATIC_DEPTH)
+        printf(" (auto)");
+    else if (it->asked_depth != it->depth)
+        printf(" (of %d)", it->asked_depth);
+    printf(" |");
 }
 
 double time_steps(const instance *it, int64_t steps) {

@@ -35,12 +35,15 @@ typedef struct {
     ovl_grid *grid;
     ovl_field *fields[MOST_OPERANDS];
     ovl_stencil *stencil;
-    int depth; /* as planned, which may be less than was asked */
+    int asked_depth, depth; /* the plan may allow less than was asked */
 } instance;
 
 instance open_instance(ovl_context *on, const problem *p, ovl_type type, const int64_t size[2],
                        int depth);
 void close_instance(instance *it);
+
+/* As a cell of a table. */
+void print_depth(const instance *it);
 
 /* The seconds that a run takes. It asks for no report, and so for no residual. */
 double time_steps(const instance *it, int64_t steps);

@@ -160,12 +160,8 @@ static void print_speed(const instance *it, double copy_rate) {
 /* A wrong row does not end the program, so that the others are still measured. */
 static bool print_row(const problem *p, ovl_type type, int depth, double copy_rate) {
     instance it = open_instance(context, p, type, size, depth);
-    printf("| %s | %s | %d", p->name, ovl_type_name(type), it.depth);
-    if (depth == AUTOMATIC_DEPTH)
-        printf(" (auto)");
-    else if (depth != it.depth)
-        printf(" (of %d)", depth);
-    printf(" |");
+    printf("| %s | %s |", p->name, ovl_type_name(type));
+    print_depth(&it);
     const char *fault = equals_single_steps(p, type, it.depth) ? NULL : "differs from single steps";
     if (!fault && !only_plan) {
         print_speed(&it, copy_rate);
