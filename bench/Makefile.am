@@ -44,5 +44,5 @@ bench:
 endif
 
 .PHONY: bench bench-cpu
-EXTRA_DIST += bench/copy_rate.cu bench/jacobi.py
+EXTRA_DIST += bench/copy_rate.cu bench/jacobi.py bench/peer_devito.py
 CLEANFILES += bench/copy-rate
