@@ -90,39 +90,40 @@ struct Feed {
     }
 };
 
-// Whether the rule reads a column beside the chunk in any row from dy southward.
-OVL_INLINE bool is_read_from(int m, int column, int dy) {
-    bool read = false;
-#pragma unroll
-    for (int row = -OVL_NORTH; row <= OVL_SOUTH; row++) {
-        const signed char *farthest = ovl_members[m].rows[OVL_MOST_REACH + row];
-        read |= row >= dy && (column < 0 ? -column <= farthest[0] : column - CELLS < farthest[1]);
-    }
-    return read;
+// How many cells beside the chunk the rule reads, on one side, in any row from dy southward.
+constexpr int read_beside(int m, int side, int dy) {
+    int most = 0;
+    for (; dy <= OVL_SOUTH; dy++)
+        if (ovl_members[m].rows[OVL_MOST_REACH + dy][side] > most)
+            most = ovl_members[m].rows[OVL_MOST_REACH + dy][side];
+    return most;
 }
 
-// Moves a member's window one row south. A cell beside the chunk is fetched as late as possible,
-// and then stays. With the march unrolled by the window's height, no register moves.
-template <class M, class Values, class C>
-OVL_INLINE void advance(M m, Values &at, int south, const C &arriving) {
+// Moves a member's window one row south, from ROW down to SOUTH, where the new row enters. A cell
+// beside the chunk is fetched as late as possible, and then stays. With the march unrolled by the
+// window's height, no register moves.
+template <int M, int SOUTH, int ROW = -ovl_members[M].reads[1][0], class Values, class C>
+OVL_INLINE void advance(Values &at, const C &arriving) {
+    constexpr int west = read_beside(M, 0, ROW), kept_west = read_beside(M, 0, ROW + 1);
+    constexpr int east = read_beside(M, 1, ROW), kept_east = read_beside(M, 1, ROW + 1);
 #pragma unroll
-    for (int row = -OVL_NORTH; row <= south; row++) {
+    for (int i = -kept_west; i < CELLS + kept_east; i++)
+        at(i, ROW) = ROW < SOUTH ? at(i, ROW + 1) : arriving.v[i];
 #pragma unroll
-        for (int i = 0; i < CELLS; i++)
-            at(i, row) = row < south ? at(i, row + 1) : arriving.v[i];
+    for (int i = kept_west; i < west; i++)
+        at(-1 - i, ROW) = __shfl_up_sync(~0u, +at(CELLS - 1 - i % CELLS, ROW), 1 + i / CELLS);
 #pragma unroll
-        for (int column = -OVL_WEST; column < CELLS + OVL_EAST; column++) {
-            if (column >= 0 && column < CELLS)
-                continue;
-            const int lanes = (column + WIDE * CELLS) / CELLS - WIDE;
-            const auto value = +at(column - lanes * CELLS, row);
-            if (row < south && is_read_from(m.index, column, row + 1))
-                at(column, row) = at(column, row + 1);
-            else if (is_read_from(m.index, column, row))
-                at(column, row) = lanes < 0 ? __shfl_up_sync(~0u, value, -lanes)
-                                            : __shfl_down_sync(~0u, value, lanes);
-        }
-    }
+    for (int i = kept_east; i < east; i++)
+        at(CELLS + i, ROW) = __shfl_down_sync(~0u, +at(i % CELLS, ROW), 1 + i / CELLS);
+    if constexpr (ROW < SOUTH)
+        advance<M, SOUTH, ROW + 1>(at, arriving);
+}
+
+// The compiler ignores a request to unroll a loop as large as the march.
+template <int TIMES, class Act> OVL_INLINE void repeat(const Act &act) {
+    act();
+    if constexpr (TIMES > 1)
+        repeat<TIMES - 1>(act);
 }
 
 // Unless it is WHOLE, a pass takes fewer steps than DEPTH, and what later ones make is discarded.
@@ -143,32 +144,35 @@ OVL_INLINE void march(const ovl_pass &pass, const ovl_patch &strip, char *memory
     ovl_sum sums[DEPTH] = {};
     int fault = 0;
     unsigned owned = 0; // bit n: the row n above the arriving one belongs to the strip
-    for (int top = cone.lo[1]; top < cone.hi[1]; top += OVL_ROWS) {
+    int y = cone.lo[1];
+    const auto take_row = [&]() __attribute__((always_inline)) {
+        owned = owned << 1 | (inside && y >= strip.lo[1] && y < strip.hi[1]);
+        Row row = feed.take();
 #pragma unroll
-        for (int turn = 0; turn < OVL_ROWS; turn++) {
-            const int y = top + turn;
-            owned = owned << 1 | (inside && y >= strip.lo[1] && y < strip.hi[1]);
-            Row row = feed.take();
-#pragma unroll
-            for (int t = 1; t <= DEPTH; t++) {
-                Level &level = levels[t - 1];
-                each_member([&](auto m) {
-                    advance(m, level.of[m], t == 1 ? Feed::SOUTH<decltype(m)> : OVL_SOUTH, row[m]);
-                });
-                const int made = level.update(scene, 0, x, y - t * OVL_SOUTH, t, row);
-                if (!(owned >> t * OVL_SOUTH & 1))
-                    continue;
-                if (TESTED)
-                    level.add_change(0, row, sums[t - 1]);
-                fault = max(fault, t <= steps ? made : 0);
-                each_member([&](auto m) {
-                    if (t == steps && m.duty != OVL_IS_INPUT)
-                        store(to[m], row[m]);
-                });
-            }
-            each_member([&](auto m) { to[m] += pass.member[m.index].stride[1]; });
+        for (int t = 1; t <= DEPTH; t++) {
+            Level &level = levels[t - 1];
+            each_member([&](auto m) {
+                using M = decltype(m);
+                if (t == 1)
+                    advance<M::index, Feed::SOUTH<M>>(level.of[m], row[m]);
+                else
+                    advance<M::index, OVL_SOUTH>(level.of[m], row[m]);
+            });
+            const int made = level.update(scene, 0, x, y - t * OVL_SOUTH, t, row);
+            const bool counts = owned >> t * OVL_SOUTH & 1;
+            if (TESTED)
+                level.add_change(0, row, counts, sums[t - 1]);
+            fault = max(fault, counts && t <= steps ? made : 0);
+            each_member([&](auto m) {
+                if (counts && t == steps && m.duty != OVL_IS_INPUT)
+                    store(to[m], row[m]);
+            });
         }
-    }
+        each_member([&](auto m) { to[m] += pass.member[m.index].stride[1]; });
+        y++;
+    };
+    while (y < cone.hi[1])
+        repeat<OVL_ROWS>(take_row);
     ovl_note_fault(pass.control, fault);
 #pragma unroll
     for (int t = 1; TESTED && t <= DEPTH; t++)

@@ -35,7 +35,7 @@ OVL_INLINE ovl_sum step_rows(const ovl_pass &pass, int x, int y) {
     for (int row = 0; row < OVL_SINGLE_ROWS; row++) {
         Row next;
         fault = max(fault, window.update(scene, row, x, y + row, 1, next));
-        window.add_change(row, next, sum);
+        window.add_change(row, next, true, sum);
         each_member([&](auto m) {
             char *to = pass.member[m.index].to;
             if (m.duty == OVL_EVOLVES || (m.duty == OVL_REMEMBERS && to))

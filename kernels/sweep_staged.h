@@ -14,7 +14,6 @@
          y = __umulhi(4 * i, inverse), x = (area).lo[0] + i - y * width, y += (area).lo[1],        \
              i < count;                                                                            \
          i += blockDim.x)
-#define OVL_MANY_LOADS _Pragma("unroll 4")
 #define OVL_ROLLED _Pragma("unroll 1")
 #else
 #define OVL_LEADER 1
@@ -22,7 +21,6 @@
 #define OVL_EACH_CELL(x, y, area)                                                                  \
     for (long y = (area).lo[1]; (y) < (area).hi[1]; (y)++)                                         \
     _Pragma("GCC ivdep") for (long x = (area).lo[0]; (x) < (area).hi[0]; (x)++)
-#define OVL_MANY_LOADS
 #define OVL_ROLLED
 #endif
 
@@ -53,6 +51,26 @@ OVL_INLINE void ovl_copy_cell(int type, void *to, const void *from) {
         *(int *)to = *(const int *)from;
     else
         *(unsigned char *)to = *(const unsigned char *)from;
+}
+
+/* Where the GPU can, a thread asks for all its cells before it waits for one. */
+OVL_INLINE void ovl_fetch_cell(int type, void *to, const void *from) {
+#if __CUDA_ARCH__ >= 800
+    const unsigned shared = (unsigned)__cvta_generic_to_shared(to);
+    if (type == OVL_F64)
+        asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(shared), "l"(from) : "memory");
+    else if (type == OVL_F32 || type == OVL_I32)
+        asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(shared), "l"(from) : "memory");
+    else
+#endif
+        ovl_copy_cell(type, to, from);
+}
+
+OVL_INLINE void ovl_await_cells(void) {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+    OVL_MEET();
 }
 
 OVL_INLINE double ovl_get(int type, const void *cell) {
@@ -202,9 +220,8 @@ OVL_INLINE void ovl_record(const ovl_stage *stage, const ovl_probe *probe, int t
 OVL_INLINE void ovl_stage_in(const ovl_stage *stage, int m) {
     const ovl_buffers buffers = stage->pass->member[m];
     const ovl_patch cells = ovl_within_walls(stage->pass, ovl_needed(stage, m, 1), 0);
-    OVL_MANY_LOADS
     OVL_EACH_CELL (x, y, cells)
-        ovl_copy_cell(ovl_members[m].type, ovl_staged(stage, m, 0, x, y),
+        ovl_fetch_cell(ovl_members[m].type, ovl_staged(stage, m, 0, x, y),
                       buffers.from + y * buffers.stride[1] + x * buffers.stride[0]);
 }
 
@@ -229,7 +246,7 @@ OVL_INLINE void ovl_sweep_staged(const ovl_pass *pass, ovl_patch patch, const ov
     OVL_UNROLLED
     for (int m = 0; m < OVL_MEMBER_COUNT; m++)
         ovl_stage_in(&stage, m);
-    OVL_MEET();
+    ovl_await_cells();
 
     int fault = 0;
     OVL_ROLLED

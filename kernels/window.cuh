@@ -62,12 +62,13 @@ template <int HEIGHT> struct Window {
         return fault;
     }
 
-    __device__ __forceinline__ void add_change(int row, Row &next, ovl_sum &sum) {
+    __device__ __forceinline__ void add_change(int row, Row &next, bool counts, ovl_sum &sum) {
         each_member([&](auto m) {
 #pragma unroll
             for (int i = 0; i < CELLS && m.duty == OVL_EVOLVES; i++) {
                 const ovl_sum change = (ovl_sum)next[m].v[i] - (ovl_sum)of[m](i, row);
-                sum = fma(change, change, sum);
+                if (counts)
+                    sum = fma(change, change, sum);
             }
         });
     }
