@@ -9,7 +9,8 @@ bench_cpu_LDADD = lib/liboverlap.la
 
 # A rule of its own, because a program's flags come before CFLAGS, whose -O2 would win.
 bench/plain_loop.$(OBJEXT): bench/plain_loop.c bench/plain_loop.h bench/basics.h
-	$(AM_V_CC)$(MKDIR_P) bench && $(COMPILE) -O3 -march=native -c -o $@ $(srcdir)/bench/plain_loop.c
+	$(AM_V_CC)$(MKDIR_P) bench && $(COMPILE) -O3 -c -o $@ $(srcdir)/bench/plain_loop.c \
+		`test $(host_cpu) = x86_64 && echo -march=native || echo -mcpu=native`
 
 bench-cpu: bench/cpu$(EXEEXT)
 	$(MPIEXEC) -n 1 bench/cpu
