@@ -44,7 +44,7 @@ static const double fir[] = {FOUR_TAPS(1),  FOUR_TAPS(5),  FOUR_TAPS(9),  FOUR_T
 #define LIFE OVL_RULE(                                                                             \
     int around = u(-1, -1) + u(0, -1) + u(1, -1) + u(-1, 0) + u(1, 0) + u(-1, 1) + u(0, 1) +       \
                  u(1, 1);                                                                          \
-    u_next = around == 3 || (around == 2 && u(0, 0));)
+    u_next = (around | u(0, 0)) == 3;)
 
 #define NOW {ovl_stencil_evolve, "u", -1, 1}
 #define BEFORE {ovl_stencil_remember, "u", -1, 1}
@@ -56,6 +56,12 @@ const problem problems[] = {
      .reach = OVL_ALL_SIDES(1), {NOW}},
     {"box", .weights = box, OVL_ALL_SIDES(1), {NOW}},
     {"star", .weights = star, OVL_ALL_SIDES(2), {NOW}},
+    {"box-text", OVL_RULE(u_next = 0.2 * u(0, 0) + 0.15 * (u(-1, 0) + u(1, 0) + u(0, -1) + u(0, 1)) +
+                                   0.05 * (u(-1, -1) + u(1, -1) + u(-1, 1) + u(1, 1));),
+     .reach = OVL_ALL_SIDES(1), {NOW}},
+    {"star-text", OVL_RULE(u_next = 0.28 * u(0, 0) + 0.12 * (u(-1, 0) + u(1, 0) + u(0, -1) + u(0, 1)) +
+                                    0.06 * (u(-2, 0) + u(2, 0) + u(0, -2) + u(0, 2));),
+     .reach = OVL_ALL_SIDES(2), {NOW}},
     {"poisson", OVL_RULE(u_next = 0.25 * (u(1, 0) + u(-1, 0) + u(0, 1) + u(0, -1) + f(0, 0));),
      .reach = OVL_ALL_SIDES(1), {NOW, SOURCE}},
     {"wave2", SECOND_ORDER LEAPFROG(0.2), .reach = OVL_ALL_SIDES(1), {NOW, BEFORE}},

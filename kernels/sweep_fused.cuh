@@ -46,7 +46,7 @@ struct Feed {
 #pragma unroll
         for (int other = 0; other < M::index; other++)
             before += ovl_members[other].bytes * CELLS * OVL_THREADS * OVL_RING;
-        return (Chunk<typename M::Type> *)(memory + before) +
+        return (Stored<typename M::Type> *)(memory + before) +
                ((row & (OVL_RING - 1)) * OVL_THREADS + threadIdx.x);
     }
 
@@ -85,7 +85,7 @@ struct Feed {
         asm volatile("cp.async.wait_group %0;" ::"n"(OVL_RING - 1) : "memory");
 #endif
         Row row;
-        each_member([&](auto m) { row[m] = *slot(m, next); });
+        each_member([&](auto m) { row[m] = load(slot(m, next)); });
         return row;
     }
 };

@@ -8,14 +8,14 @@ template <class M>
 OVL_INLINE void load_window(const ovl_pass &pass, M m, int x, int y, SingleWindow &window) {
     constexpr ovl_traits traits = ovl_members[M::index];
     constexpr int west = traits.reads[0][0], east = traits.reads[0][1];
-    using Stored = Chunk<typename M::Type>;
 #pragma unroll
     for (int row = -traits.reads[1][0]; row < OVL_SINGLE_ROWS + traits.reads[1][1]; row++) {
-        const auto *own = (const Stored *)(pass.member[m.index].from + offset_of(pass, m, x, y) +
-                                           row * pass.member[m.index].stride[1]);
+        const auto *own = (const Stored<typename M::Type> *)(pass.member[m.index].from +
+                                                             offset_of(pass, m, x, y) +
+                                                             row * pass.member[m.index].stride[1]);
 #pragma unroll
         for (int c = -((west + CELLS - 1) / CELLS); c * CELLS < CELLS + east; c++) {
-            const Stored chunk = own[c];
+            const auto chunk = load(own + c);
 #pragma unroll
             for (int i = 0; i < CELLS; i++)
                 if (c * CELLS + i >= -west && c * CELLS + i < CELLS + east)

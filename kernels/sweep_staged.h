@@ -58,9 +58,11 @@ OVL_INLINE void ovl_fetch_cell(int type, void *to, const void *from) {
 #if __CUDA_ARCH__ >= 800
     const unsigned shared = (unsigned)__cvta_generic_to_shared(to);
     if (type == OVL_F64)
-        asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(shared), "l"(from) : "memory");
+        asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(shared), "l"(from)
+                     : "memory");
     else if (type == OVL_F32 || type == OVL_I32)
-        asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(shared), "l"(from) : "memory");
+        asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(shared), "l"(from)
+                     : "memory");
     else
 #endif
         ovl_copy_cell(type, to, from);
@@ -222,7 +224,7 @@ OVL_INLINE void ovl_stage_in(const ovl_stage *stage, int m) {
     const ovl_patch cells = ovl_within_walls(stage->pass, ovl_needed(stage, m, 1), 0);
     OVL_EACH_CELL (x, y, cells)
         ovl_fetch_cell(ovl_members[m].type, ovl_staged(stage, m, 0, x, y),
-                      buffers.from + y * buffers.stride[1] + x * buffers.stride[0]);
+                       buffers.from + y * buffers.stride[1] + x * buffers.stride[0]);
 }
 
 OVL_INLINE void ovl_stage_out(const ovl_stage *stage, int m) {

@@ -26,10 +26,29 @@ template <template <class> class Part> struct PerMember {
     OVL_MEMBERS(HOLD)
 };
 
-template <class T> struct alignas(CELLS * sizeof(T) < 16 ? CELLS * sizeof(T) : 16) Chunk {
+// A chunk in registers; and in memory, where it moves in as few accesses as possible.
+template <class T> struct Chunk { T v[CELLS]; };
+template <class T> struct alignas(CELLS * sizeof(T) < 16 ? CELLS * sizeof(T) : 16) Stored {
     T v[CELLS];
 };
 using Row = PerMember<Chunk>;
+
+template <class T> OVL_INLINE Chunk<T> load(const Stored<T> *from) {
+    const Stored<T> stored = *from;
+    Chunk<T> chunk;
+#pragma unroll
+    for (int i = 0; i < CELLS; i++)
+        chunk.v[i] = stored.v[i];
+    return chunk;
+}
+
+template <class T> OVL_INLINE void store(char *to, const Chunk<T> &chunk) {
+    Stored<T> stored;
+#pragma unroll
+    for (int i = 0; i < CELLS; i++)
+        stored.v[i] = chunk.v[i];
+    *(Stored<T> *)to = stored;
+}
 
 // The rows of a chunk, with the cells beside it. Values that the rule never reads cost nothing.
 template <int HEIGHT> struct Window {
@@ -76,8 +95,4 @@ template <int HEIGHT> struct Window {
 
 template <class M> OVL_INLINE long long offset_of(const ovl_pass &pass, M, int x, int y) {
     return y * pass.member[M::index].stride[1] + x * (long long)sizeof(typename M::Type);
-}
-
-template <class T> OVL_INLINE void store(char *to, const Chunk<T> &chunk) {
-    *(Chunk<T> *)to = chunk;
 }

@@ -241,9 +241,10 @@ OVL_API ovl_status ovl_field_create(ovl_grid *grid, const ovl_field_config *conf
 OVL_API ovl_status ovl_field_wrap(ovl_grid *grid, const ovl_field_config *config, void *data,
                                   ovl_field **field);
 
-/* Points any field at another array with the same strides, such as that of a field created with the
- * same config. Work that was begun, queued or captured keeps the old one. Nothing is sent. An array
- * that the library allocated lasts while any field of its context is bound to it. */
+/* Points a field that no planned stencil holds at another array with the same strides, such as that
+ * of a field created with the same config. Work that was begun, queued or captured keeps the old
+ * one. Nothing is sent. An array that the library allocated lasts while any field of its context is
+ * bound to it. */
 OVL_API ovl_status ovl_field_rebind(ovl_field *field, void *data);
 
 OVL_API ovl_status ovl_field_describe(const ovl_field *field, ovl_field_info *info);
@@ -471,9 +472,9 @@ typedef struct {
     ovl_schedule schedule;
     int64_t fuse; /* the most steps in a pass; the rule, tiles, fields and device may allow fewer */
     const char *prelude; /* C text before the rule: functions, constant tables and macros */
-    /* One for each offset within the reach, row by row from the least dx and dy. The one evolving
-     * field becomes the sum, in that order, of weight * value. Weights are rounded to `real`, and
-     * zeros are dropped. */
+    /* One for each offset within the reach, row by row from the least dx and dy. They are rounded
+     * to `real`, and zeros are dropped. The one evolving field becomes the first weight * value, to
+     * which each later one is added in that order, as by fma(weight, value, sum). */
     const double *weights;
 } ovl_stencil_config;
 #define OVL_STENCIL(...) OVL_CONFIG(ovl_stencil_config, __VA_ARGS__)
@@ -518,7 +519,8 @@ OVL_API ovl_status ovl_stencil_create(ovl_grid *grid, const ovl_stencil_config *
  * At every step, a read behind a wall gives what ovl_field_set_walls asked for that field, and
  * needs no ghost. Behind an untouched wall it gives the frame, which must be as wide as the field
  * is read. At seams the library makes room in its own arrays. A wrapped one needs ghosts there: as
- * many as it is read, or `fuse` times the farthest read of any field to be fused that deep. */
+ * many as it is read (to either side, along an axis with a mirror), or `fuse` times the farthest
+ * read of any field to be fused that deep. */
 
 /* The rule reads NAME(dx, dy) and assigns NAME_next. */
 OVL_API ovl_status ovl_stencil_evolve(ovl_stencil *stencil, const char *name, ovl_field *field);

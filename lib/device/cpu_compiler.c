@@ -20,17 +20,24 @@
 #define NATIVE "-mcpu=native"
 #endif
 
-/* Without -fno-math-errno gcc does not vectorise sqrt, nor branches without -fno-trapping-math.
- * They change no value. Integers wrap, as on the GPU. */
+/* No flag changes a value. Without -fno-math-errno gcc does not vectorise sqrt, and without the
+ * parameter not a long rule with a branch that is the same for a whole row. Integers wrap, as on
+ * the GPU. */
 #define FLAGS                                                                                      \
-    "-std=c11", "-O3", NATIVE, "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math",       \
-        "-fwrapv", "-fopenmp-simd", "-Werror=implicit-function-declaration",                       \
-        "-Werror=return-type", "-fPIC", "-shared"
+    "-std=c11", "-O3", NATIVE, "-ffp-contract=off", "-fno-math-errno", "-fwrapv",                  \
+        "--param=max-unswitch-insns=500", "-fopenmp-simd",                                         \
+        "-Werror=implicit-function-declaration", "-Werror=return-type", "-fPIC", "-shared"
+
+/* Other branches are vectorised only if nothing can trap. But gcc 12 then takes (double)(int)x for
+ * trunc(x), which keeps the sign of a zero. */
+static const char *trapping(const ovl_sweep_spec *spec) {
+    return spec->truncates ? "-ftrapping-math" : "-fno-trapping-math";
+}
 
 enum { SOURCE, OBJECT, LOG, FILES };
 
 typedef struct {
-    const char *folder;
+    const char *folder, *flag;
     char path[FILES][PATH_MAX];
 } workplace;
 
@@ -77,7 +84,7 @@ static bool slurp(const char *path, ovl_blob *content) {
 }
 
 static ovl_status run_compiler(const workplace *place, bool *succeeded) {
-    const char *words[] = {compiler(),          FLAGS, "-o", place->path[OBJECT],
+    const char *words[] = {compiler(),          FLAGS, place->flag, "-o", place->path[OBJECT],
                            place->path[SOURCE], "-lm", NULL};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -118,11 +125,12 @@ static ovl_status compile_in(const workplace *place, const ovl_blob *source, ovl
     return OVL_ERR_COMPILE;
 }
 
-ovl_status ovl_cc_compile(const ovl_device *device, const ovl_blob *source, ovl_blob *code) {
+ovl_status ovl_cc_compile(const ovl_device *device, const ovl_sweep_spec *spec,
+                          const ovl_blob *source, ovl_blob *code) {
     static const char *const names[FILES] = {"sweep.c", "sweep.so", "log"};
     const char *parent = ovl_setting_text("TMPDIR");
     char folder[PATH_MAX - 16];
-    workplace place = {folder};
+    workplace place = {folder, trapping(spec)};
     snprintf(folder, sizeof folder, "%s/overlap-XXXXXX", parent ? parent : "/tmp");
     if (!mkdtemp(folder))
         return OVL_FAIL(OVL_ERR_IO, "cannot create %s (%s); set TMPDIR to a writable folder",

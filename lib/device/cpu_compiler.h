@@ -5,6 +5,7 @@
 #include "device/device.h"
 
 ovl_status ovl_cc_prepare(ovl_device *device);
-ovl_status ovl_cc_compile(const ovl_device *device, const ovl_blob *source, ovl_blob *code);
+ovl_status ovl_cc_compile(const ovl_device *device, const ovl_sweep_spec *spec,
+                          const ovl_blob *source, ovl_blob *code);
 
 #endif

@@ -65,7 +65,8 @@ static ovl_status prepare(ovl_device *device) {
     return ovl_nvrtc_target(cuda->arch, device->target, sizeof device->target);
 }
 
-static ovl_status compile(const ovl_device *device, const ovl_blob *source, ovl_blob *code) {
+static ovl_status compile(const ovl_device *device, const ovl_sweep_spec *spec,
+                          const ovl_blob *source, ovl_blob *code) {
     const ovl_cuda *cuda = device->state;
     return ovl_nvrtc_compile(cuda->arch, source, code, NULL);
 }

@@ -48,7 +48,8 @@ typedef struct {
     ovl_status (*write)(const ovl_sweep_spec *spec, ovl_blob *source);
     /* Fills in the device's target, before the first compilation. */
     ovl_status (*prepare)(ovl_device *device);
-    ovl_status (*compile)(const ovl_device *device, const ovl_blob *source, ovl_blob *code);
+    ovl_status (*compile)(const ovl_device *device, const ovl_sweep_spec *spec,
+                          const ovl_blob *source, ovl_blob *code);
     /* Sets *spills if a fast sweep is short of registers. Unload follows a failure too. */
     ovl_status (*load)(ovl_device *device, const ovl_sweep_spec *spec, const ovl_blob *code,
                        void **program, bool *spills);

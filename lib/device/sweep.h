@@ -11,6 +11,7 @@ typedef struct {
     ovl_traits members[OVL_MOST_MEMBERS];
     int reach[2][2]; /* the most that any member needs */
     int operations;  /* in the rule's text, roughly */
+    bool truncates;  /* it may convert a floating value to an integer */
     int depth;       /* the most steps in a pass */
     bool tested;     /* also build the sweeps that sum each step's change */
     bool staged;     /* build no fast sweep */

@@ -6,6 +6,7 @@
 #include <string.h>
 
 typedef struct {
+    const ovl_sweep_spec *spec;
     ovl_blob source, code;
     ovl_key key;
 } build;
@@ -13,7 +14,7 @@ typedef struct {
 static ovl_status obtain(const ovl_device *device, build *b) {
     if (ovl_cache_load(b->key, &b->code))
         return OVL_OK;
-    OVL_TRY(device->ops->sweeps->compile(device, &b->source, &b->code));
+    OVL_TRY(device->ops->sweeps->compile(device, b->spec, &b->source, &b->code));
     ovl_cache_store(b->key, &b->code);
     return OVL_OK;
 }
@@ -47,13 +48,12 @@ static ovl_status share(ovl_context *context, build *b) {
 static ovl_status try_build(ovl_stencil *stencil, bool *spills) {
     ovl_context *context = stencil->grid->context;
     ovl_device *device = &context->device;
-    build b = {0};
+    build b = {&stencil->rule.spec};
     ovl_status status = ovl_group_agree(&context->world, write_source(stencil, &b));
     if (!status)
         status = share(context, &b);
     if (!status)
-        status = device->ops->sweeps->load(device, &stencil->rule.spec, &b.code, &stencil->program,
-                                           spills);
+        status = device->ops->sweeps->load(device, b.spec, &b.code, &stencil->program, spills);
     ovl_blob_free(&b.source);
     ovl_blob_free(&b.code);
     return ovl_group_agree(&context->world, status);

@@ -67,20 +67,25 @@ uint64_t ovl_rule_hash(const ovl_rule *rule) {
     return ovl_hash_bytes(hash, rule->weights, sizeof(double) * span(rule, 0) * span(rule, 1));
 }
 
+/* A fused multiply-add halves the arithmetic, and rounds less. */
+static ovl_status spell_term(const ovl_rule *rule, double weight, int dx, int dy, ovl_blob *text) {
+    ovl_literal w = ovl_literal_of(weight);
+    const char *name = rule->names[0];
+    if (text->bytes)
+        return ovl_blob_append(text, "ovl_total = fma(%s, %s(%d, %d), ovl_total);\n", w.text, name,
+                               dx, dy);
+    bool wide = rule->real == OVL_F64 || rule->spec.members[0].type == OVL_F64;
+    return ovl_blob_append(text, "%s ovl_total = %s * %s(%d, %d);\n", wide ? "double" : "float",
+                           w.text, name, dx, dy);
+}
+
 static ovl_status spell(const ovl_rule *rule, ovl_blob *text) {
-    const char *name = rule->names[0], *plus = "";
     const double *weight = rule->weights;
-    OVL_TRY(ovl_blob_append(text, "%s_next =", name));
-    for (int dy = -rule->reach.lo[1]; dy <= rule->reach.hi[1]; dy++) {
-        for (int dx = -rule->reach.lo[0]; dx <= rule->reach.hi[0]; dx++, weight++) {
-            if (*weight == 0)
-                continue;
-            OVL_TRY(ovl_blob_append(text, "%s %s * %s(%d, %d)\n", plus,
-                                    ovl_literal_of(*weight).text, name, dx, dy));
-            plus = "+";
-        }
-    }
-    return ovl_blob_append(text, *plus ? ";" : " 0;");
+    for (int dy = -rule->reach.lo[1]; dy <= rule->reach.hi[1]; dy++)
+        for (int dx = -rule->reach.lo[0]; dx <= rule->reach.hi[0]; dx++, weight++)
+            if (*weight != 0)
+                OVL_TRY(spell_term(rule, *weight, dx, dy, text));
+    return ovl_blob_append(text, "%s_next = %s;", rule->names[0], text->bytes ? "ovl_total" : "0");
 }
 
 ovl_status ovl_rule_spell_weights(ovl_rule *rule) {

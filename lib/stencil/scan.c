@@ -12,9 +12,8 @@ enum { DEAR = 8 }; /* a division or a call, in additions */
 typedef struct {
     ovl_rule *rule;
     bool macros; /* there are some, so a field's bare name may become a read */
-    bool pastes, in_directive;
-    int brackets, assigning_at;   /* that are open: here, and at the last assignment */
-    uint32_t assigning, assigned; /* outputs whose first assignment has begun, and has ended */
+    bool in_directive;
+    uint32_t assigned; /* outputs */
 } scan;
 
 typedef struct {
@@ -83,17 +82,20 @@ static ovl_status note_read(scan *s, int m, ovl_token name) {
     return OVL_OK;
 }
 
-static ovl_status note_output(scan *s, int m, ovl_token name, int *used) {
-    const char *after = ovl_token_at(name.end).start;
-    if (after[0] == '=' && after[1] != '=') {
-        s->assigning |= 1U << m;
-        s->assigned |= (uint32_t)s->in_directive << m;
-        s->assigning_at = s->brackets;
-        return OVL_OK;
+/* `u_next = u_next + 1` is a use, as `u_next += 1` is: C may evaluate its left side first. */
+static bool is_assigned(ovl_token output, const char *name) {
+    ovl_token token = ovl_token_at(output.end);
+    if (token.start[0] != '=' || token.start[1] == '=')
+        return false;
+    for (int depth = 0, choices = 0; *token.start; token = ovl_token_at(token.end)) {
+        depth += (*token.start == '(') - (*token.start == ')');
+        choices += (*token.start == '?') - (*token.start == ':');
+        if (depth < 0 || choices < 0 || (!depth && strchr(";,#", *token.start)))
+            break;
+        if (ovl_token_is(token, name, "_next"))
+            return false;
     }
-    *used = m;
-    bool early = !s->in_directive && !(s->assigned >> m & 1);
-    return early ? ovl_rule_blame(s->rule, OVL_USED_EARLY + m) : OVL_OK;
+    return true;
 }
 
 /* Sets *used if the word is a member's output, other than before an assignment. */
@@ -103,9 +105,13 @@ static ovl_status note_word(scan *s, ovl_token word, int *used) {
     for (int m = 0; m < rule->spec.count; m++) {
         if (ovl_token_is(word, rule->names[m], ""))
             return note_read(s, m, word);
-        if (rule->spec.members[m].duty == OVL_EVOLVES &&
-            ovl_token_is(word, rule->names[m], "_next"))
-            return note_output(s, m, word, used);
+        if (rule->spec.members[m].duty != OVL_EVOLVES ||
+            !ovl_token_is(word, rule->names[m], "_next"))
+            continue;
+        if (is_assigned(word, rule->names[m]))
+            s->assigned |= 1U << m;
+        else
+            *used = m;
     }
     if (*ovl_token_at(word.end).start == '(')
         rule->spec.operations += ovl_token_is(word, "fma", "") ? 1 : DEAR;
@@ -116,15 +122,21 @@ static void note_sign(scan *s, ovl_token sign) {
     ovl_rule *rule = s->rule;
     rule->spec.operations += *sign.start == '/' ? DEAR : strchr("+-*?<>&|^%", *sign.start) != NULL;
     s->in_directive |= *sign.start == '#';
-    s->brackets += (*sign.start == '(') - (*sign.start == ')');
-    if (*sign.start == ';' || (*sign.start == ',' && s->brackets <= s->assigning_at))
-        s->assigned |= s->assigning;
     if (strncmp(sign.start, "##", 2) == 0) { /* pasting can make any name */
-        s->pastes = rule->uses_position = true;
+        rule->uses_position = rule->spec.truncates = true;
         s->assigned = UINT32_MAX;
         for (int m = 0; m < rule->spec.count; m++)
             mark_all(rule, m);
     }
+}
+
+static bool names_an_integer_type(ovl_token word) {
+    static const char *const types[] = {"int",      "long", "short", "char",  "signed",
+                                        "unsigned", "enum", "auto",  "typeof"};
+    for (int i = 0; i < OVL_COUNT(types); i++)
+        if (ovl_token_is(word, types[i], ""))
+            return true;
+    return *word.start == '_' || (word.end - word.start > 2 && strncmp(word.end - 2, "_t", 2) == 0);
 }
 
 /* Of the prelude, only macros can name what the rule sees. */
@@ -135,6 +147,7 @@ static ovl_status translate(scan *s, const char *text, bool prelude, ovl_blob *t
     s->in_directive = false;
     for (ovl_token token; *(token = ovl_token_at(last.end)).start; last = token) {
         s->in_directive &= !ovl_tokens_span_lines(last, token);
+        s->rule->spec.truncates |= names_an_integer_type(token);
         int used = -1;
         if (!ovl_token_is_word(token))
             note_sign(s, token);
@@ -169,6 +182,7 @@ ovl_status ovl_rule_scan(ovl_rule *rule, bool mirrored[][2]) {
     ovl_sweep_spec *spec = &rule->spec;
     spec->operations = 0;
     for (ovl_traits *member = spec->members; member < spec->members + spec->count; member++) {
+        spec->truncates |= member->duty == OVL_EVOLVES && member->type >= OVL_I32;
         memset(member->reads, 0, sizeof member->reads);
         memset(member->rows, -1, sizeof member->rows);
     }
@@ -176,7 +190,7 @@ ovl_status ovl_rule_scan(ovl_rule *rule, bool mirrored[][2]) {
     OVL_TRY(translate(&s, rule->prelude, true, &rule->typed_prelude));
     OVL_TRY(translate(&s, rule->text, false, &rule->typed_text));
     for (int m = 0; m < spec->count; m++)
-        if (spec->members[m].duty == OVL_EVOLVES && !s.pastes && !(s.assigning >> m & 1))
+        if (spec->members[m].duty == OVL_EVOLVES && !(s.assigned >> m & 1))
             return OVL_FAIL(OVL_ERR_COMPILE, "the rule never sets %s_next", rule->names[m]);
     find_reach(spec, mirrored);
     return OVL_OK;
