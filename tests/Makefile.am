@@ -89,6 +89,7 @@ endif
 endif
 
 include tests/patterns/Makefile.am
+include tests/rules/Makefile.am
 
 EXTRA_DIST += tests/launch tests/exports.sh tests/app_support.py tests/jacobi_files.py \
 	tests/jacobi_gpus.py tests/jacobi_options.py tests/jacobi_results.py \

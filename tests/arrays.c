@@ -3,7 +3,7 @@
 #include <sched.h>
 #include <stdlib.h>
 
-enum { GAP = 0x5a };
+enum { GAP = 0x5a, ALIGNMENT = 256 };
 
 int rounds(int on_the_cpu) {
     return world.gpus && world.gpus < world.ranks ? on_the_cpu / 6 : on_the_cpu;
@@ -82,10 +82,14 @@ static void lay_out(array *a, memory how) {
         int d = (first + i) % dimensions;
         if (how == SHUFFLED || (how == PADDED && d))
             step += (int64_t)unit * ((draw(0, 3) + world.rank) % 4);
+        if (how == ALIGNED && d)
+            step += -step & (ALIGNMENT - 1);
         *strides[d] = step;
         step *= d < OVL_AXES ? info->stored.hi[d] - info->stored.lo[d] : info->components;
     }
     a->start = (int64_t)unit * draw(0, 4);
+    if (how == ALIGNED)
+        a->start = (info->stored.lo[0] - info->tile.lo[0]) * info->stride[0] & (ALIGNMENT - 1);
     a->bytes = a->start + step + 16;
     if (how == DENSE)
         return;

@@ -19,8 +19,9 @@ void draw_grid(drawn_grid *grid, int axes, int thinnest);
 ovl_field_config draw_field(int axes, int widest, bool numbers);
 ovl_box draw_box(const ovl_box *within);
 
-/* Who allocates, and for a wrapped array how it lies. Gaps differ among the ranks. */
-typedef enum { LIBRARYS, DENSE, PADDED, SHUFFLED } memory;
+/* Who allocates, and for a wrapped array how it lies. Gaps differ among the ranks. An aligned
+ * array has the tile's first cell of each row at a multiple of 256 bytes. */
+typedef enum { LIBRARYS, DENSE, PADDED, SHUFFLED, ALIGNED } memory;
 
 typedef struct {
     ovl_field *field;

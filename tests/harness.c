@@ -1,5 +1,6 @@
 #include "harness.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -8,6 +9,27 @@ enum { SKIP = 77 };
 ovl_context *context;
 ovl_context_info world = OVL_INIT(ovl_context_info);
 static uint64_t state;
+static char notes[1 << 16];
+
+void note(const char *format, ...) {
+    size_t used = strlen(notes);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(notes + used, sizeof notes - used, format, arguments);
+    va_end(arguments);
+    if (world.rank == 0 && getenv("TEST_VERBOSE"))
+        fputs(notes + used, stderr);
+}
+
+void forget_notes(void) {
+    notes[0] = 0;
+}
+
+void draw_seed_for_any_ranks(uint64_t seed) {
+    state = seed * 0x9e3779b97f4a7c15U;
+    state ^= state >> 31;
+    draw_real();
+}
 
 void draw_seed(uint64_t seed) {
     state = seed * 1000003 + world.ranks;
@@ -40,12 +62,15 @@ static bool passes(const TTest *test, bool speak) {
     suite_add_tcase(suite, one);
     SRunner *runner = srunner_create(suite);
     srunner_set_fork_status(runner, CK_NOFORK);
+    forget_notes();
     srunner_run_all(runner, CK_SILENT);
     bool passed = srunner_ntests_run(runner) == 1 && srunner_ntests_failed(runner) == 0;
-    if (!passed)
+    if (!passed) {
+        fputs(notes, stdout);
         srunner_print(runner, CK_NORMAL);
-    else if (speak)
+    } else if (speak) {
         printf("ok %s\n", test->name);
+    }
     fflush(stdout);
     srunner_free(runner);
     return passed;

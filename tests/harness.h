@@ -32,8 +32,13 @@ int run_under_mpi(const TTest *const *tests);
 /* The same for tests that need no MPI. */
 int run_alone(const TTest *const *tests);
 
-/* A seeded sequence, the same on all ranks. */
+/* Notes are printed if the test fails, and at once if TEST_VERBOSE is set. */
+void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void forget_notes(void);
+
+/* A seeded sequence, the same on all ranks. The first differs with their number. */
 void draw_seed(uint64_t seed);
+void draw_seed_for_any_ranks(uint64_t seed);
 int draw(int least, int most);
 double draw_real(void);
 

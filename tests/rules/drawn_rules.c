@@ -1,0 +1,38 @@
+/* Drawn rules in drawn surroundings against the oracle, bit for bit.
+ * TEST_SEEDS=7 repeats one seed, and TEST_SEEDS=100-999 is a soak. */
+#include "invention.h"
+#include "scene.h"
+
+#include <stdlib.h>
+
+/* Each rule costs a compilation, and each rank an oracle of its own. */
+static long default_seeds(void) {
+    if (world.gpus)
+        return world.gpus < world.ranks ? 6 : 10;
+    return world.ranks == 1 && !world.loopback ? 32 : 32 / (world.ranks + 1);
+}
+
+START_TEST(every_drawn_rule_equals_the_serial_loop) {
+    char *seeds = getenv("TEST_SEEDS");
+    long first = 1, last = default_seeds(), fused = 0;
+    if (seeds) {
+        first = last = strtol(seeds, &seeds, 10);
+        if (*seeds == '-')
+            last = strtol(seeds + 1, NULL, 10);
+    }
+    for (long seed = first; seed <= last; seed++) {
+        const recipe *r = invent(seed);
+        draw_seed(2 * seed + world.loopback);
+        for (extent size = seed % 3 ? SMALL : TINY; size <= LARGE; size++) {
+            forget_notes();
+            note("\nTEST_SEEDS=%ld on %d ranks, scene %d\n", seed, world.ranks, size);
+            fused += play(r, size) > 1;
+        }
+    }
+    ck_assert_msg(seeds || fused > last / 2, "only %ld scenes were fused", fused);
+}
+END_TEST
+
+int main(void) {
+    return run_under_mpi((const TTest *[]){every_drawn_rule_equals_the_serial_loop, NULL});
+}

@@ -1,0 +1,192 @@
+/* Most rules keep only the fraction of a sum, so values stay bounded and one wrong bit grows. */
+#include "invention.h"
+
+#include "terms.h"
+
+enum { MOST_DRAWN = 4, MOST_TERMS = 200 };
+
+typedef enum { STAR, BOX, SPARSE } shape;
+
+static recipe made;
+static formula body;
+static ovl_sides reads[MOST_DRAWN];
+static int field_count;
+
+static void draw_reach(void) {
+    int farthest = (int[]){0, 1, 1, 1, 1, 2, 2, 2, 3, 4, 4, draw(5, FARTHEST)}[draw(0, 11)];
+    bool even = draw(0, 1);
+    int *sides[] = {&made.config.reach.lo[0], &made.config.reach.hi[0], &made.config.reach.lo[1],
+                    &made.config.reach.hi[1]};
+    for (int i = 0; i < 4; i++)
+        *sides[i] = even ? farthest : draw(0, farthest);
+    *sides[draw(0, 3)] = farthest;
+    if (draw(0, 4))
+        made.config.fuse = draw(0, 5) ? draw(2, farthest > 2 ? 4 : 8) : 1;
+}
+
+static void draw_members(bool floats) {
+    static const char *const names[][2] = {
+        {"u", "u_prev"}, {"v", "v_prev"}, {"rho", "rho_prev"}, {"m2", "m2_prev"}};
+    bool mixed = draw(0, 2);
+    field_count = draw(1, MOST_DRAWN);
+    for (int f = 0; f < field_count; f++) {
+        member *m = &made.members[f];
+        reads[f] = (ovl_sides){0};
+        *m = (member){names[f][0], f ? draw(EVOLVING, INPUT) : EVOLVING, .reads = &reads[f]};
+        m->type = mixed ? (ovl_type)draw(OVL_F64, floats ? OVL_F32 : OVL_U8) : body.real;
+        if (m->role == REMEMBERED && m[-1].role != EVOLVING)
+            m->role = INPUT;
+        if (m->role == REMEMBERED) {
+            m->name = names[f - 1][1];
+            m->type = m[-1].type;
+        }
+        m->probed = m->role == EVOLVING && !draw(0, 2);
+    }
+}
+
+static double bound_of(ovl_type type) {
+    return type == OVL_I32 ? 2.0 * LARGEST_I32 : type == OVL_U8 ? 255 : 1;
+}
+
+static term read_cell(int f, int dx, int dy) {
+    const int d[] = {dx, dy};
+    for (int a = 0; a < 2; a++) {
+        reads[f].lo[a] = -d[a] > reads[f].lo[a] ? -d[a] : reads[f].lo[a];
+        reads[f].hi[a] = d[a] > reads[f].hi[a] ? d[a] : reads[f].hi[a];
+    }
+    const member *m = &made.members[f];
+    node n = {READ, m->type, .bound = bound_of(m->type), .index = f, .dx = dx, .dy = dy};
+    return named(n, "%s(%d, %d)", m->name, dx, dy);
+}
+
+/* Appends reads of a field in a shape, and returns the new count. */
+static int read_shape(int f, shape form, term terms[], int count) {
+    const ovl_sides *reach = &made.config.reach;
+    for (int left = draw(1, 4); form == SPARSE && left; left--) {
+        int dx = draw(-reach->lo[0], reach->hi[0]);
+        terms[count++] = read_cell(f, dx, draw(-reach->lo[1], reach->hi[1]));
+    }
+    for (int dy = -reach->lo[1]; form != SPARSE && dy <= reach->hi[1]; dy++)
+        for (int dx = -reach->lo[0]; dx <= reach->hi[0]; dx++)
+            if (form == BOX || !dx || !dy)
+                terms[count++] = read_cell(f, dx, dy);
+    return count;
+}
+
+/* Only the first output reads a large shape, which keeps compilation short. */
+static int draw_reads(int output, term terms[]) {
+    int farthest = farthest_of(&made.config.reach), count = 0;
+    for (int f = 0; f < field_count; f++) {
+        shape form = draw(STAR, SPARSE);
+        if (form == BOX && farthest > 4)
+            form = STAR;
+        if (output && f != output && draw(0, 1))
+            continue;
+        if (f != output && draw(0, 1))
+            terms[count++] = read_cell(f, 0, 0);
+        else
+            count = read_shape(f, (f || output) && farthest > 1 ? SPARSE : form, terms, count);
+    }
+    return count;
+}
+
+static term draw_number(void) {
+    static const char *const names[] = {"alpha", "dt", "K", "omega"};
+    int i = draw(0, COUNT(names) - 1);
+    while (i && !made.numbers[i - 1].name)
+        i--;
+    number *n = &made.numbers[i];
+    if (!n->name) {
+        *n = (number){names[i], draw(OVL_F64, OVL_U8)};
+        n->value = draw_value(n->type == OVL_F32 ? OVL_F64 : n->type);
+        n->constant = draw(0, 1);
+    }
+    return named((node){NUMBER, n->type, .bound = bound_of(n->type), .index = i}, "%s", n->name);
+}
+
+static term draw_position(void) {
+    static const char *const names[] = {"x", "y", "step", "nx", "ny"};
+    int i = draw(0, 7) % COUNT(names), modulus = 2 * draw(2, 6) + 1;
+    return named((node){POSITION, OVL_I32, .bound = modulus, .index = i, .value = modulus},
+                 "(int)(%s %% %d)", names[i], modulus);
+}
+
+static term perhaps_local(term t) {
+    return draw(0, 1) ? t : named((node){LOCAL, t->type, {t}, t->bound}, "t%d", body.count);
+}
+
+/* Weights that add up to 1. */
+static term average(const term terms[], int count) {
+    term sum = NULL;
+    double tilt = 0.8 * draw_real();
+    for (int i = 0; i < count; i++) {
+        double share = count > 1 ? 1 + tilt * (2.0 * i / (count - 1) - 1) : 1;
+        term product = apply(MULTIPLY, decimal(share / count), terms[i], NULL);
+        sum = sum ? apply(ADD, sum, product, NULL) : product;
+    }
+    return sum;
+}
+
+static term draw_sum(term terms[], int count) {
+    for (int left = draw(0, 3); left; left--)
+        terms[count++] = draw(0, 1) ? draw_number() : draw_position();
+    for (int left = draw(0, 4); left; left--) {
+        int i = draw(0, count - 1), j = draw(0, count - 1);
+        terms[i] = perhaps_local(i == j ? draw_unary(terms[i]) : draw_binary(terms[i], terms[j]));
+    }
+    term sum = decimal(draw_real());
+    for (int i = 0; i < count; i++) {
+        term value = tamed(terms[i]), weight = decimal(1 + draw_real());
+        term product = apply(MULTIPLY, weight, value, NULL);
+        sum = apply(draw(ADD, SUBTRACT), sum, product, NULL);
+    }
+    return named((node){LOCAL, sum->type, {sum}, sum->bound}, "sum%d", body.count);
+}
+
+static term fitted(term sum, ovl_type type) {
+    term share = draw(0, 1) ? apply(FOLD, sum, NULL, NULL)
+                            : apply(SUBTRACT, sum, apply(FLOOR, sum, NULL, NULL), NULL);
+    if (type == OVL_F64 || type == OVL_F32)
+        return share;
+    term scaled = apply(MULTIPLY, share, whole(type == OVL_I32 ? LARGEST_I32 : 1000), NULL);
+    term integer = cast(scaled, OVL_I32);
+    return apply(SUBTRACT, integer, whole(type == OVL_I32 ? LARGEST_I32 / 3 : 77), NULL);
+}
+
+/* `earlier` is the output before this one, if any. */
+static term draw_output(int f, bool linear, term earlier) {
+    const member *m = &made.members[f];
+    term terms[MOST_TERMS], value;
+    int count = draw_reads(f, terms);
+    if (earlier && draw(0, 1))
+        terms[count++] = earlier;
+    if (linear) {
+        value = average(terms, count);
+    } else {
+        term sum = draw_sum(terms, count);
+        value = fitted(sum, m->type);
+        if (!draw(0, 2)) {
+            term condition = apply(LESS, terms[0], terms[count - 1], NULL);
+            value = apply(CHOOSE, condition, fitted(draw_unary(sum), m->type), value);
+        }
+    }
+    return named((node){OUTPUT, m->type, {value}, bound_of(m->type), f}, "%s_next", m->name);
+}
+
+const recipe *invent(uint64_t seed) {
+    draw_seed_for_any_ranks(seed);
+    body.real = draw(OVL_F64, OVL_F32);
+    made = (recipe){{.rule = body.text, .real = body.real}, formula_update, &body};
+    made.config.residual = !draw(0, 2);
+    bool linear = !draw(0, 4);
+    made.config.prelude = linear ? NULL : formula_prelude;
+    draw_reach();
+    draw_members(linear);
+    terms_start(&body);
+    term output = NULL;
+    for (int f = 0; f < field_count; f++)
+        if (made.members[f].role == EVOLVING)
+            output = draw_output(f, linear, output);
+    formula_print(&body);
+    return &made;
+}

@@ -1,0 +1,10 @@
+/* Draws a rule with its fields and numbers. */
+#ifndef TESTS_RULES_INVENTION_H
+#define TESTS_RULES_INVENTION_H
+
+#include "twin.h"
+
+/* The same seed gives the same rule on any number of ranks. It lasts until the next call. */
+const recipe *invent(uint64_t seed);
+
+#endif

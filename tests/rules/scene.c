@@ -1,0 +1,138 @@
+#include "scene.h"
+
+enum { DEEPEST_AUTOMATIC = 16, MOST_PASSES = 20, MOST_PROBES = 12 };
+enum { CELL_STEPS = 1000000 }; /* what the oracle may spend on one run */
+
+static int larger(int a, int b) {
+    return a > b ? a : b;
+}
+
+static int depth_wanted(const recipe *r) {
+    if (farthest_of(&r->config.reach) > 4)
+        return 1;
+    return r->config.fuse ? (int)r->config.fuse : DEEPEST_AUTOMATIC;
+}
+
+static domain draw_domain(const recipe *r, extent size) {
+    int reach = larger(farthest_of(&r->config.reach), 1), halo = reach * depth_wanted(r);
+    const bool periodic[] = {!draw(0, 2), !draw(0, 2)};
+    if (size == TINY)
+        return open_domain(periodic, (int[]){reach, reach}, (int[]){2 * reach + 3, 2 * reach + 3});
+    if (size == SMALL)
+        return open_domain(periodic, (int[]){halo, halo}, (int[]){2 * halo + 40, halo + 20});
+    int width = larger(draw(0, 1) ? 100 : 450, 2 * halo + 8), height = larger(50, 2 * halo + 8);
+    bool many = world.ranks > 2;
+    return open_domain(periodic, (int[]){width, height},
+                       (int[]){width + (many ? 150 : 550), height + (many ? 20 : 150)});
+}
+
+static field_design draw_design(const scene *s, const member *m, bool wrapped, int depth) {
+    const ovl_sides *reach = &s->recipe.config.reach, *reads = m->reads ? m->reads : reach;
+    field_design design = {m->type, wrapped ? draw(DENSE, ALIGNED) : LIBRARYS};
+    bool framed = !draw(0, 3);
+    for (int a = 0; a < 2; a++) {
+        for (int side = 0; side < 2; side++) {
+            wall w = design.walls[a][side] = framed ? (wall){0} : draw_wall(m->type);
+            int read = side ? reads->hi[a] : reads->lo[a];
+            int ghosts = s->domain.periodic[a] || w.kind ? 0 : read;
+            if (wrapped && s->domain.seams[a])
+                ghosts = depth > 1 ? depth * farthest_of(reach) : read;
+            *(side ? &design.ghosts.hi[a] : &design.ghosts.lo[a]) =
+                ghosts + (draw(0, 2) ? 0 : draw(1, 3));
+        }
+    }
+    return design;
+}
+
+void scene_open(scene *s, const recipe *r, extent size) {
+    *s = (scene){*r, draw_domain(r, size)};
+    s->recipe.config.schedule = draw(OVL_SCHEDULE_AUTO, OVL_SCHEDULE_SERIAL);
+    int depth = size == TINY ? draw(1, 2) : depth_wanted(r);
+    bool wraps = draw(0, 1);
+    twin_field *fields[MOST_FIELDS];
+    for (int f = 0; r->members[f].name; f++) {
+        field_design design = draw_design(s, &r->members[f], wraps && draw(0, 2), depth);
+        s->fields[f] = open_field(&s->domain, r->members[f].name, design);
+        fields[f] = &s->fields[f];
+    }
+    s->twin = twin_open(&s->domain, &s->recipe, fields);
+}
+
+void scene_close(scene *s) {
+    twin_close(&s->twin);
+    for (int f = 0; f < s->twin.oracle.count; f++)
+        close_field(&s->fields[f]);
+    ovl_grid_destroy(s->domain.grid);
+}
+
+static void draw_probes(scene *s, int field) {
+    int64_t cells[MOST_PROBES][2];
+    int count = draw(1, MOST_PROBES), every = draw(0, 1) ? draw(0, 1) : draw(2, 7);
+    for (int i = 0; i < count; i++) {
+        for (int a = 0; a < 2; a++) {
+            int last = s->domain.cells[a] - 1;
+            cells[i][a] = draw(0, 3) ? draw(0, last) : last * draw(0, 1);
+        }
+    }
+    int records = (MOST_PASSES + 1) * 2 * larger(depth_wanted(&s->recipe), 2) / larger(every, 1);
+    twin_probe(&s->twin, field,
+               OVL_PROBES(.cells = cells[0], .count = count, .every = every, .records = records));
+}
+
+static int draw_steps(const scene *s, int run) {
+    int depth = s->depth, affordable = CELL_STEPS / (s->domain.cells[0] * s->domain.cells[1]);
+    int steps = run == 0   ? draw(depth, 3 * depth)
+                : run == 1 ? draw(9 * depth, MOST_PASSES * depth)
+                           : draw(1, draw(0, 1) ? depth : 1);
+    return steps <= larger(affordable, depth + 1) ? steps : depth + draw(0, 2);
+}
+
+static void gather_before(scene *s, int steps) {
+    for (int f = 0; f < s->twin.oracle.count; f++) {
+        const probes *p = &s->twin.probes[f];
+        if (p->cells && (p->records + steps / p->config.every >= p->config.records || !draw(0, 2)))
+            twin_gather(&s->twin, f, draw(0, world.ranks - 1));
+    }
+}
+
+static void meddle(scene *s) {
+    for (int f = 0; f < s->twin.oracle.count; f++) {
+        if (!draw(0, 5)) {
+            note("%s is written\n", s->fields[f].name);
+            scramble_field(&s->fields[f]);
+        }
+        if (s->recipe.members[f].role == EVOLVING && !draw(0, 5))
+            alternate_frame(&s->fields[f], s->twin.stencil);
+    }
+    for (int i = 0; s->recipe.numbers[i].name; i++)
+        if (!s->recipe.numbers[i].constant && draw(0, 1))
+            twin_set(&s->twin, i, draw_value(s->recipe.numbers[i].type));
+}
+
+int play(const recipe *r, extent size) {
+    scene s;
+    scene_open(&s, r, size);
+    for (int f = 0; r->members[f].name; f++)
+        if (r->members[f].probed)
+            draw_probes(&s, f);
+    s.depth = twin_plan(&s.twin);
+    for (int run = 0, first = draw(0, 2); run < 3; run++) {
+        int steps = draw_steps(&s, (first + run) % 3);
+        meddle(&s);
+        gather_before(&s, steps);
+        if (r->config.residual && draw(0, 2)) {
+            int least = draw(1, steps);
+            twin_converge(&s.twin, least, steps, draw(0, 1) ? 1 : draw(2, s.depth + 2));
+        } else {
+            twin_run(&s.twin, steps, draw(0, 1));
+        }
+    }
+    gather_before(&s, INT32_MAX);
+    scene_close(&s);
+    return s.depth;
+}
+
+int play_both(const recipe *r) {
+    int small = play(r, SMALL), large = play(r, LARGE);
+    return small < large ? small : large;
+}

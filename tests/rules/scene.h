@@ -1,0 +1,29 @@
+/* A recipe in drawn surroundings: grid, walls, arrays, schedule, probes and runs. */
+#ifndef TESTS_RULES_SCENE_H
+#define TESTS_RULES_SCENE_H
+
+#include "twin.h"
+
+/* Tiny tiles cap the depth. Small ones are mostly edges. Large ones have cells far from any wall or
+ * seam, and often several of a GPU's patches side by side. */
+typedef enum { TINY, SMALL, LARGE } extent;
+
+typedef struct {
+    recipe recipe;
+    domain domain;
+    twin_field fields[MOST_FIELDS];
+    twin twin;
+    int depth;
+} scene;
+
+/* A wrapped field has the ghosts for the full depth, except at times among tiny tiles. */
+void scene_open(scene *s, const recipe *r, extent size);
+void scene_close(scene *s);
+
+/* Plans, and takes runs of drawn lengths with drawn changes in between. Returns the depth. */
+int play(const recipe *r, extent size);
+
+/* Plays once on small tiles and once on large ones. Returns the lesser depth. */
+int play_both(const recipe *r);
+
+#endif

@@ -1,0 +1,87 @@
+/* A stencil that is run twice: by the library, and by the oracle. */
+#ifndef TESTS_RULES_TWIN_H
+#define TESTS_RULES_TWIN_H
+
+#include "twin_field.h"
+
+typedef struct {
+    const char *name; /* as the rule reads it */
+    role role;
+    ovl_type type;
+    const ovl_sides *reads; /* null: as far as the reach */
+    bool probed;
+} member;
+
+typedef struct {
+    const char *name;
+    ovl_type type;
+    double value;
+    bool constant;
+} number;
+
+/* All that decides the compiled code. The lists end at a null name. */
+typedef struct {
+    ovl_stencil_config config; /* its size is set for you */
+    update_fn *update;
+    const void *user;
+    member members[MOST_FIELDS + 1];
+    number numbers[MOST_NUMBERS + 1];
+} recipe;
+
+typedef struct {
+    ovl_probes_config config;
+    int64_t *cells;
+    double *values; /* the oracle's records since the last gather */
+    int64_t records;
+} probes;
+
+typedef struct {
+    const recipe *recipe;
+    ovl_stencil *stencil;
+    twin_field *fields[MOST_FIELDS];
+    probes probes[MOST_FIELDS];
+    oracle oracle;
+} twin;
+
+int farthest_of(const ovl_sides *sides);
+
+/* There is a field for each member. Probes may be added before planning, which gives the depth. */
+twin twin_open(const domain *d, const recipe *r, twin_field *const fields[]);
+void twin_probe(twin *t, int field, const ovl_probes_config *config);
+int twin_plan(twin *t);
+void twin_close(twin *t);
+
+void twin_set(twin *t, int parameter, double value);
+
+/* One step of the oracle alone. Returns its residual. */
+double twin_step(twin *t);
+
+/* Runs the library to where the oracle is. The report, if any, and all fields must agree. */
+void twin_catch_up(twin *t, const ovl_run_config *run, const ovl_run_report *wanted);
+
+/* Both take the steps, with a report or without. */
+void twin_run(twin *t, int64_t steps, bool reports);
+
+/* Both run with a tolerance that is first met after at least `least` steps, or else just missed.
+ * Returns whether it was met. */
+bool twin_converge(twin *t, int64_t least, int64_t steps, int64_t every);
+
+/* The records must be the oracle's. Returns their number. */
+int64_t twin_gather(twin *t, int field, int root);
+
+/* Defines NAME_text for the library and NAME for the oracle from the same statements, with `real`
+ * as double. For the oracle, define u(dx, dy) as CELL(0, dx, dy), u_next as NEXT(0), and so on. */
+#define TWIN_RULE(name, ...)                                                                       \
+    static const char name##_text[] = #__VA_ARGS__;                                                \
+    static void name##_cell(const oracle *o, int64_t x, int64_t y, int64_t step,                   \
+                            double *const next[]) {                                                \
+        __VA_ARGS__                                                                                \
+    }                                                                                              \
+    static void name(const oracle *o, int64_t y, double *const next[]) {                           \
+        for (int x = 0; x < o->sheets[0]->cells[0]; x++)                                           \
+            name##_cell(o, x, y, o->step, next);                                                   \
+    }
+#define CELL(field, dx, dy) (+*sheet_at(o->sheets[field], x + (dx), y + (dy)))
+#define NEXT(field) next[field][x]
+
+#endif
