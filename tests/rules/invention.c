@@ -34,7 +34,7 @@ static void draw_members(bool floats) {
         reads[f] = (ovl_sides){0};
         *m = (member){names[f][0], f ? draw(EVOLVING, INPUT) : EVOLVING, .reads = &reads[f]};
         m->type = mixed ? (ovl_type)draw(OVL_F64, floats ? OVL_F32 : OVL_U8) : body.real;
-        if (m->role == REMEMBERED && m[-1].role != EVOLVING)
+        if (m->role == REMEMBERED && (!f || m[-1].role != EVOLVING))
             m->role = INPUT;
         if (m->role == REMEMBERED) {
             m->name = names[f - 1][1];
@@ -156,7 +156,7 @@ static term fitted(term sum, ovl_type type) {
 /* `earlier` is the output before this one, if any. */
 static term draw_output(int f, bool linear, term earlier) {
     const member *m = &made.members[f];
-    term terms[MOST_TERMS], value;
+    term terms[MOST_TERMS] = {0}, value;
     int count = draw_reads(f, terms);
     if (earlier && draw(0, 1))
         terms[count++] = earlier;

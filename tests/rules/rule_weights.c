@@ -1,0 +1,145 @@
+/* Rules that the library writes from a table of weights. */
+#include "scene.h"
+
+#include <math.h>
+
+enum { TAPS = 32, DELAY = 15 };
+
+static double response[TAPS];
+
+/* A windowed sinc, off centre so that a reversed table would differ. */
+static void design_filter(double weights[TAPS]) {
+    for (int k = 0; k < TAPS; k++) {
+        double t = 0.7 * (k - 13.3);
+        response[k] = 0.22 * sin(t) / t * (0.54 - 0.46 * cos(2 * M_PI * k / (TAPS - 1)));
+        weights[TAPS - 1 - k] = response[k];
+    }
+}
+
+/* out[n] is the sum of response[k] * in[n + DELAY - k], from the oldest sample. */
+static void convolve(const oracle *o, int64_t y, double *const next[]) {
+    const sheet *in = o->sheets[0];
+    int axis = *(const int *)o->user;
+    for (int64_t x = 0; x < in->cells[0]; x++) {
+        double sum = 0;
+        for (int k = TAPS - 1; k >= 0; k--) {
+            double sample =
+                axis ? *sheet_at(in, x, y + DELAY - k) : *sheet_at(in, x + DELAY - k, y);
+            double product = converted(converted(response[k], in->type) * sample, in->type);
+            sum = converted(sum + product, in->type);
+        }
+        next[0][x] = sum;
+    }
+}
+
+static void filter_along(int axis, ovl_type type) {
+    double weights[TAPS];
+    design_filter(weights);
+    recipe r = {{.real = type, .weights = weights}, convolve, &axis, {{"signal", EVOLVING, type}}};
+    r.config.reach.lo[axis] = TAPS - 1 - DELAY;
+    r.config.reach.hi[axis] = DELAY;
+    draw_seed(axis);
+    play(&r, TINY);
+    ck_assert_int_eq(play_both(&r), 1);
+}
+
+START_TEST(a_fir_filter_along_x_is_a_direct_convolution) {
+    filter_along(0, OVL_F32);
+}
+END_TEST
+
+START_TEST(a_fir_filter_along_y_is_a_direct_convolution) {
+    filter_along(1, OVL_F64);
+}
+END_TEST
+
+/* dx runs from -1 to 2, and dy from -2 to 1. The last weight is zero as a float. */
+static const double table[4][4] = {
+    {0, 0.1, 0, 0}, {1.0 / 3, 0, -0.0, -0.125}, {0, 0.3, 2e-3, 0}, {0.39, 0, 0, 1e-60}};
+
+static void weigh(const oracle *o, int64_t y, double *const next[]) {
+    ovl_type real = *(const ovl_type *)o->user;
+    for (int64_t x = 0; x < o->sheets[0]->cells[0]; x++) {
+        double sum = -0.0;
+        for (int dy = -2; dy <= 1; dy++) {
+            for (int dx = -1; dx <= 2; dx++) {
+                double weight = converted(table[dy + 2][dx + 1], real);
+                if (weight != 0)
+                    sum = converted(sum + converted(weight * CELL(0, dx, dy), real), real);
+            }
+        }
+        NEXT(0) = sum;
+    }
+}
+
+static recipe weighing(const ovl_type *real) {
+    return (recipe){{.real = *real, .reach = {{1, 2}, {2, 1}}, .fuse = 3, .weights = table[0]},
+                    weigh,
+                    real,
+                    {{"u", EVOLVING, OVL_F32}}};
+}
+
+START_TEST(weights_are_rounded_to_real_and_summed_row_by_row) {
+    draw_seed(2);
+    for (ovl_type real = OVL_F64; real <= OVL_F32; real++) {
+        recipe r = weighing(&real);
+        ck_assert_int_gt(play_both(&r), 1);
+    }
+}
+END_TEST
+
+START_TEST(a_nan_does_not_spread_through_a_weight_of_zero) {
+    draw_seed(3);
+    recipe r = weighing(&(ovl_type){OVL_F32});
+    scene s;
+    scene_open(&s, &r, LARGE);
+    *sheet_at(&s.fields[0].sheet, 40, 20) = NAN;
+    write_field(&s.fields[0]);
+    twin_plan(&s.twin);
+    twin_run(&s.twin, 1, true);
+    ck_assert(isnan(*sheet_at(&s.fields[0].sheet, 39, 20)));
+    ck_assert(!isnan(*sheet_at(&s.fields[0].sheet, 41, 20)));
+    twin_run(&s.twin, 3, false);
+    scene_close(&s);
+}
+END_TEST
+
+static void clear(const oracle *o, int64_t y, double *const next[]) {
+    memset(next[0], 0, o->sheets[0]->cells[0] * sizeof(double));
+}
+
+START_TEST(weights_that_are_all_zero_clear_the_field) {
+    draw_seed(4);
+    recipe r = {{.reach = OVL_ALL_SIDES(1), .fuse = 1, .weights = (double[9]){0}},
+                clear,
+                .members = {{"u"}}};
+    play(&r, SMALL);
+}
+END_TEST
+
+START_TEST(the_weights_are_copied) {
+    draw_seed(5);
+    double weights[4][4];
+    recipe r = weighing(&(ovl_type){OVL_F32});
+    r.config.weights = memcpy(weights, table, sizeof table);
+    scene s;
+    scene_open(&s, &r, SMALL);
+    memset(weights, 0, sizeof weights);
+    twin_plan(&s.twin);
+    twin_run(&s.twin, 4, true);
+    scene_close(&s);
+}
+END_TEST
+
+int main(void) {
+    const TTest *tests[] = {
+        a_fir_filter_along_x_is_a_direct_convolution,
+        a_fir_filter_along_y_is_a_direct_convolution,
+        weights_are_rounded_to_real_and_summed_row_by_row,
+        a_nan_does_not_spread_through_a_weight_of_zero,
+        weights_that_are_all_zero_clear_the_field,
+        the_weights_are_copied,
+        NULL,
+    };
+    return run_under_mpi(tests);
+}
