@@ -160,14 +160,18 @@ static double seven(const int64_t cell[OVL_AXES], int component, void *user) {
     return 7;
 }
 
-static ovl_status plan_a_stencil(ovl_grid *grid, ovl_field *field) {
+/* Returns where the field's array then is. */
+static void *plan_a_stencil(ovl_grid *grid, ovl_field *field) {
     ovl_stencil *stencil;
-    OK(ovl_stencil_create(grid, OVL_STENCIL(.rule = "u_next = u(0, 0);", .fuse = 3), &stencil));
-    ovl_status status = ovl_stencil_evolve(stencil, "u", field);
-    if (!status)
-        status = ovl_stencil_plan(stencil);
+    ovl_field_info info = OVL_INIT(ovl_field_info);
+    OK(ovl_stencil_create(
+        grid, OVL_STENCIL(.rule = "u_next = u(-1, -1);", .reach = OVL_ALL_SIDES(1), .fuse = 3),
+        &stencil));
+    OK(ovl_stencil_evolve(stencil, "u", field));
+    OK(ovl_stencil_plan(stencil));
     ovl_stencil_destroy(stencil);
-    return status;
+    OK(ovl_field_describe(field, &info));
+    return info.data;
 }
 
 START_TEST(a_lent_array_outlives_its_field_and_is_not_moved) {
@@ -176,11 +180,11 @@ START_TEST(a_lent_array_outlives_its_field_and_is_not_moved) {
     ovl_field_config config = *OVL_FIELD(.ghosts = OVL_ALL_SIDES(1));
     array u = open_array(grid, config, LIBRARYS), v = open_array(grid, config, LIBRARYS);
     array deepened = open_array(grid, config, LIBRARYS);
-    OK(plan_a_stencil(grid, deepened.field));
+    ck_assert_ptr_ne(plan_a_stencil(grid, deepened.field), deepened.info.data);
     REFUSED(ovl_field_rebind(deepened.field, v.info.data), OVL_ERR_ARGUMENT, "`data`");
     OK(ovl_field_fill(v.field, seven, NULL));
     OK(ovl_field_rebind(u.field, v.info.data));
-    REFUSED(plan_a_stencil(grid, v.field), OVL_ERR_ARGUMENT, "another field is bound");
+    ck_assert_ptr_eq(plan_a_stencil(grid, v.field), v.info.data);
     OK(ovl_field_rebind(v.field, u.info.data));
     close_array(&v);
     close_array(&deepened);

@@ -123,12 +123,6 @@ START_TEST(bad_walls_and_plans) {
     BAD(PLAN(.fields = odd ? &u : &twin, .count = 1), "the fields, or their order");
     BAD(ovl_halo_end(t.halo, NULL), "`halo` has no exchange to end");
     BAD(ovl_halo_exchange(NULL, NULL), "`halo`");
-
-    ovl_stencil *stencil;
-    OK(ovl_stencil_create(t.grid, OVL_STENCIL(.rule = "u_next = 1;"), &stencil));
-    BAD(ovl_stencil_evolve(stencil, "u", u), "an array of yours");
-    BAD(ovl_stencil_evolve(stencil, "u", deep), "walls set");
-    ovl_stencil_destroy(stencil);
     ovl_field_destroy(bytes);
     ovl_field_destroy(deep);
     ovl_field_destroy(twin);

@@ -80,17 +80,14 @@ END_TEST
 START_TEST(bad_stencils_and_runs) {
     const char *rule = "u_next = u(0, 0);";
     ovl_grid *grid = make_grid();
-    ovl_field *field = make_field(grid, OVL_F64, 1), *narrow = make_field(grid, OVL_F32, 1);
-    ovl_field *bare = make_field(grid, OVL_F64, 0);
+    ovl_field *field = make_field(grid, OVL_F64, 1);
     ovl_stencil *stencil;
     BAD(ovl_stencil_create(grid, OVL_STENCIL(), &stencil), "`rule`");
     BAD(ovl_stencil_create(grid, OVL_STENCIL(.rule = rule, .fuse = -1), &stencil), "`fuse`");
-    BAD(ovl_stencil_create(grid, OVL_STENCIL(.rule = rule, .reach = OVL_ALL_SIDES(2)), &stencil),
+    BAD(ovl_stencil_create(grid, OVL_STENCIL(.rule = rule, .reach = OVL_ALL_SIDES(17)), &stencil),
         "`reach`");
     OK(ovl_stencil_create(grid, OVL_STENCIL(.rule = rule, .fuse = 1), &stencil));
     BAD(ovl_stencil_plan(stencil), "no field");
-    BAD(ovl_stencil_evolve(stencil, "u", narrow), "is f32");
-    BAD(ovl_stencil_evolve(stencil, "u", bare), "one ghost");
     BAD(ovl_stencil_evolve(stencil, "u;", field), "identifier");
     OK(ovl_stencil_evolve(stencil, "u", field));
     BAD(ovl_stencil_run(stencil, OVL_RUN(.steps = 1), NULL), "not planned");
@@ -104,8 +101,6 @@ START_TEST(bad_stencils_and_runs) {
     OK(ovl_stencil_run(stencil, OVL_RUN(.steps = 1), NULL));
     ovl_stencil_destroy(stencil);
     ovl_field_destroy(field);
-    ovl_field_destroy(narrow);
-    ovl_field_destroy(bare);
     ovl_grid_destroy(grid);
 }
 END_TEST
@@ -114,7 +109,6 @@ START_TEST(bad_rules) {
     const ovl_sides all = OVL_ALL_SIDES(1), west = {.lo = {1}};
     REFUSED(plan_rule("u_next = u(2, 0);", all), OVL_ERR_COMPILE, "u(2, 0), which is past");
     REFUSED(plan_rule("u_next = u(1, 0);", west), OVL_ERR_COMPILE, "u(1, 0), which is past");
-    REFUSED(plan_rule("int i = 1; u_next = u(i, 0);", all), OVL_ERR_COMPILE, "two whole numbers");
     REFUSED(plan_rule("real a = u(0, 0);", all), OVL_ERR_COMPILE, "never sets u_next");
     REFUSED(plan_rule("u_next = u(0, 0) + missing;", all), OVL_ERR_COMPILE, "missing");
     REFUSED(plan_rule("u(0, 0) = 1; u_next = 2;", all), OVL_ERR_COMPILE, "lvalue");

@@ -57,8 +57,8 @@ START_TEST(a_literal_read_past_the_reach_fails_at_planning) {
     draw_seed(3);
     WRONG("heat_next = flow_next = heat(-2, 0);", "heat(-2, 0)");
     WRONG("heat_next = flow_next = flow(3, 0);", "flow(3, 0)");
-    WRONG("heat_next = flow_next = mask( 0 , -1 );", "mask(0, -1)");
-    WRONG("heat_next = flow_next = heat_prev(2, +2);", "heat_prev(2, 2)");
+    WRONG("heat_next = flow_next = mask( 0 , -1 );", "mask( 0 , -1 )");
+    WRONG("heat_next = flow_next = heat_prev(2, +2);", "heat_prev(2, +2)");
     WRONG("heat_next = flow_next = heat(4294967296, 0);", "heat");
     OK(plan_text(NULL, "heat_next = flow_next = heat_prev(2, +1) + mask(-1, 0) * rate * SIZE;"));
 }
@@ -76,13 +76,12 @@ enum { DEPTH = 3, STEPS = 10 * DEPTH + 1 };
 typedef enum { NONE, FAR_READ, FAR_INPUT, VERY_FAR_READ, UNASSIGNED, EARLY_READ, FAULTS } fault;
 
 /* The parameters say which fault happens in which one cell and step. */
-static const char faulty[] = OVL_RULE(
-    int fault = x == at_x && y == at_y && step == at_step ? which : 0;
-    real sum = heat(fault == 1 ? 2 : 1, 0) + heat(0, fault == 3 ? -1000000 : -1);
-    sum += mask(-1, fault == 2) * 1e-9;
-    if (fault == 5) sum += heat_next;
-    heat_next = 0.3 * sum;
-    if (fault != 4) flow_next = 0.5 * flow(-1, 0););
+static const char faulty[] =
+    "int fault = x == at_x && y == at_y && step == at_step ? which : 0;\n"
+    "real sum = heat(fault == 1 ? 2 : 1, 0) + heat(0, fault == 3 ? -1000000 : -1);\n"
+    "if (fault != 5) heat_next = mask(-1, fault == 2) * 1e-9;\n"
+    "heat_next = heat_next + 0.3 * sum;\n"
+    "if (fault != 4) flow_next = 0.5 * flow(-1, 0);";
 
 static void open_faulty(scene *s, int depth, extent size) {
     recipe r = {{.rule = faulty, .reach = {{1, 1}, {1, 0}}, .residual = true, .fuse = depth},
@@ -182,6 +181,24 @@ START_TEST(a_fault_for_values_that_never_occur_is_none) {
 }
 END_TEST
 
+/* clang-format off */
+TWIN_RULE(accumulating,
+    for (int k = -1; k <= 1; k++)
+        if (k > -1)
+            u_next += 0.3 * u(k, 0);
+        else
+            u_next = 0.4 * u(0, k);)
+/* clang-format on */
+
+START_TEST(a_loop_may_read_an_output_above_its_assignment) {
+    draw_seed(9);
+    recipe r = {{.rule = accumulating_text, .reach = OVL_ALL_SIDES(1), .fuse = 2},
+                accumulating,
+                .members = {{"u"}}};
+    ck_assert_int_eq(play(&r, SMALL), 2);
+}
+END_TEST
+
 int main(void) {
     const TTest *tests[] = {
         the_compilers_message_names_the_line_of_the_rule_or_the_prelude,
@@ -192,6 +209,7 @@ int main(void) {
         a_fault_in_a_cell_outside_the_grid_never_happens,
         a_fault_after_the_step_that_converges_never_happens,
         a_fault_for_values_that_never_occur_is_none,
+        a_loop_may_read_an_output_above_its_assignment,
         NULL,
     };
     return run_under_mpi(tests);

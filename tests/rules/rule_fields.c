@@ -198,31 +198,25 @@ START_TEST(the_depth_follows_the_ghosts_of_a_wrapped_array) {
 }
 END_TEST
 
-START_TEST(a_run_uses_the_arrays_that_its_fields_are_bound_to_now) {
+START_TEST(a_plan_takes_the_array_that_a_field_is_bound_to_and_keeps_it) {
     draw_seed(5);
     torus t;
     open_torus(&t, ALIGNED, DEPTH * REACH, DEPTH * REACH);
-    array others[2];
-    for (int f = 0; f < 2; f++)
-        others[f] = open_array(t.domain.grid, t.fields[f].array.config, ALIGNED);
-    twin_plan(&t.twin);
-    for (int run = 0; run < 4; run++) {
-        twin_run(&t.twin, 17 * DEPTH + run, false);
-        array *now = &t.fields[run % 2].array, *other = &others[run % 2], left = *now;
-        OK(ovl_field_rebind(now->field, other->info.data));
-        *now = *other;
-        *other = left;
-        other->field = now->field;
-        now->field = left.field;
-        scramble_field(&t.fields[run % 2]);
-        char *before = read_array(other);
-        twin_run(&t.twin, 17 * DEPTH + run, false);
-        expect_elements(other, before);
-        free(before);
-    }
+    array *bound = &t.fields[0].array, first = *bound;
+    *bound = open_array(t.domain.grid, *OVL_FIELD(.ghosts = first.config.ghosts), ALIGNED);
+    ovl_field *field = first.field;
+    first.field = bound->field;
+    bound->field = field;
+    OK(ovl_field_rebind(field, bound->info.data));
+    scramble_field(&t.fields[0]);
+    char *untouched = read_array(&first);
+    ck_assert_int_eq(twin_plan(&t.twin), DEPTH);
+    REFUSED(ovl_field_rebind(field, first.info.data), OVL_ERR_ARGUMENT, "planned stencil");
+    twin_run(&t.twin, 9L * DEPTH, false);
+    expect_elements(&first, untouched);
+    free(untouched);
     close_torus(&t);
-    close_array(&others[0]);
-    close_array(&others[1]);
+    close_array(&first);
 }
 END_TEST
 
@@ -232,7 +226,7 @@ int main(void) {
         halos_and_reductions_made_before_planning_follow_the_fields,
         a_wrapped_array_has_the_result_after_any_number_of_passes,
         the_depth_follows_the_ghosts_of_a_wrapped_array,
-        a_run_uses_the_arrays_that_its_fields_are_bound_to_now,
+        a_plan_takes_the_array_that_a_field_is_bound_to_and_keeps_it,
         NULL,
     };
     return run_under_mpi(tests);

@@ -103,7 +103,7 @@ START_TEST(bad_fields) {
         "centres");
     BAD(ovl_stencil_input(stencil, "b",
                           make(OVL_FIELD(.type = OVL_BYTES, .element_bytes = 8), LIBRARYS)),
-        "bytes");
+        "no numbers");
     BAD(ovl_stencil_remember(stencil, "u", plain()), "evolving");
     BAD(ovl_stencil_remember(stencil, "k", plain()), "evolving");
     OK(ovl_stencil_evolve(stencil, "u", u));
@@ -129,7 +129,7 @@ START_TEST(bad_numbers) {
     OK(ovl_stencil_parameter(stencil, "n", OVL_U8, 255));
     OK(ovl_stencil_constant(stencil, "c", OVL_F64, 1));
     BAD(ovl_stencil_set(stencil, "n", -1), "`value`");
-    BAD(ovl_stencil_set(stencil, "c", 2), "parameter");
+    BAD(ovl_stencil_set(stencil, "c", 2), "constant");
     BAD(ovl_stencil_set(stencil, "u", 2), "parameter");
     BAD(ovl_stencil_set(stencil, NULL, 2), "`name`");
     run_and_end();
@@ -174,7 +174,7 @@ START_TEST(bad_probes) {
     BAD(ovl_stencil_gather(stencil, "u", 0, values, &records), "not planned");
     OK(ovl_stencil_plan(stencil));
     OK(ovl_stencil_run(stencil, OVL_RUN(.steps = 3), NULL));
-    BAD(ovl_stencil_gather(stencil, "k", 0, values, &records), "`name`");
+    BAD(ovl_stencil_gather(stencil, "k", 0, values, &records), "evolving");
     BAD(ovl_stencil_gather(stencil, "u", world.ranks, values, &records), "`root`");
     BAD(ovl_stencil_gather(stencil, "u", world.rank, values, &records), "root");
     BAD(ovl_stencil_gather(stencil, "u", 0, NULL, &records), "`values`");
@@ -261,8 +261,8 @@ START_TEST(ranks_that_disagree_all_fail) {
         end();
     }
     begin(12);
-    BAD(CREATE(.rule = copying, .prelude = odd ? "#define A" : NULL), "prelude");
-    BAD(CREATE(.rule = copying, .reach = OVL_ALL_SIDES(odd)), "reach");
+    BAD(CREATE(.rule = copying, .prelude = odd ? "#define A" : NULL), "disagree");
+    BAD(CREATE(.rule = copying, .reach = OVL_ALL_SIDES(odd)), "disagree");
     BAD(CREATE(.weights = (double[]){1 + odd}), "disagree");
     OK(CREATE(.rule = copying, .fuse = 1));
     OK(ovl_stencil_evolve(stencil, "u", plain()));
