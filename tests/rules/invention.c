@@ -27,7 +27,7 @@ static void draw_reach(void) {
 static void draw_members(bool floats) {
     static const char *const names[][2] = {
         {"u", "u_prev"}, {"v", "v_prev"}, {"rho", "rho_prev"}, {"m2", "m2_prev"}};
-    bool mixed = draw(0, 2);
+    bool mixed = draw(0, 2), mirrors[] = {draw(0, 4) < 2, draw(0, 4) < 2};
     field_count = draw(1, MOST_DRAWN);
     for (int f = 0; f < field_count; f++) {
         member *m = &made.members[f];
@@ -40,6 +40,8 @@ static void draw_members(bool floats) {
             m->name = names[f - 1][1];
             m->type = m[-1].type;
         }
+        for (int a = 0; a < 2; a++)
+            m->mirrors[a] = mirrors[a] && draw(0, 2) ? MIRRORED : NEVER_MIRRORED;
         m->probed = m->role == EVOLVING && !draw(0, 2);
     }
 }

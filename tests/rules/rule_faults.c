@@ -81,11 +81,13 @@ static const char faulty[] =
     "real sum = heat(fault == 1 ? 2 : 1, 0) + heat(0, fault == 3 ? -1000000 : -1);\n"
     "if (fault != 5) heat_next = mask(-1, fault == 2) * 1e-9;\n"
     "heat_next = heat_next + 0.3 * sum;\n"
-    "if (fault != 4) flow_next = 0.5 * flow(-1, 0);";
+    "if (fault != 4) flow_next = 0.4 * (flow(-1, 0) + flow(1, 0));";
 
 static void open_faulty(scene *s, int depth, extent size) {
     recipe r = {{.rule = faulty, .reach = {{1, 1}, {1, 0}}, .residual = true, .fuse = depth},
-                .members = {{"heat"}, {"flow"}, {"mask", INPUT, OVL_U8}},
+                .members = {{"heat", .mirrors = {MAYBE_MIRRORED, NEVER_MIRRORED}},
+                            {"flow"},
+                            {"mask", INPUT, OVL_U8, .mirrors = {NEVER_MIRRORED, NEVER_MIRRORED}}},
                 {{"at_x", OVL_I32}, {"at_y", OVL_I32}, {"at_step", OVL_I32}, {"which", OVL_I32}}};
     forget_notes();
     scene_open(s, &r, size);

@@ -157,7 +157,8 @@ START_TEST(a_rule_with_the_most_fields_and_numbers_is_right_at_a_lesser_depth) {
     recipe r = {{.rule = text, .reach = OVL_ALL_SIDES(2), .fuse = 6}, couple};
     for (int f = 0; f < MOST_FIELDS; f++) {
         snprintf(fields[f], sizeof fields[f], "f%d", f);
-        r.members[f] = (member){fields[f], f < HALF ? EVOLVING : INPUT};
+        r.members[f] = (member){fields[f], f < HALF ? EVOLVING : INPUT,
+                                .mirrors = {NEVER_MIRRORED, NEVER_MIRRORED}};
     }
     for (int i = 0; i < MOST_NUMBERS; i++) {
         snprintf(numbers[i], sizeof numbers[i], "p%d", i);

@@ -15,7 +15,10 @@ static int depth_wanted(const recipe *r) {
 
 static domain draw_domain(const recipe *r, extent size) {
     int reach = larger(farthest_of(&r->config.reach), 1), halo = reach * depth_wanted(r);
-    const bool periodic[] = {!draw(0, 2), !draw(0, 2)};
+    bool periodic[] = {draw(0, 1), draw(0, 1)};
+    for (const member *m = r->members; m->name; m++)
+        for (int a = 0; a < 2; a++)
+            periodic[a] &= m->mirrors[a] != MIRRORED;
     if (size == TINY)
         return open_domain(periodic, (int[]){reach, reach}, (int[]){2 * reach + 3, 2 * reach + 3});
     if (size == SMALL)
@@ -26,15 +29,28 @@ static domain draw_domain(const recipe *r, extent size) {
                        (int[]){width + (many ? 150 : 550), height + (many ? 20 : 150)});
 }
 
+/* Returns whether either wall is a mirror. */
+static bool draw_walls(const member *m, int axis, bool framed, wall walls[2]) {
+    bool mirrored;
+    do {
+        for (int side = 0; side < 2; side++)
+            walls[side] = framed && m->mirrors[axis] != MIRRORED ? (wall){0} : draw_wall(m->type);
+        mirrored = walls[0].kind == OVL_WALL_MIRROR || walls[1].kind == OVL_WALL_MIRROR;
+    } while (m->mirrors[axis] == (mirrored ? NEVER_MIRRORED : MIRRORED));
+    return mirrored;
+}
+
 static field_design draw_design(const scene *s, const member *m, bool wrapped, int depth) {
     const ovl_sides *reach = &s->recipe.config.reach, *reads = m->reads ? m->reads : reach;
     field_design design = {m->type, wrapped ? draw(DENSE, ALIGNED) : LIBRARYS};
     bool framed = !draw(0, 3);
     for (int a = 0; a < 2; a++) {
+        bool mirrored = draw_walls(m, a, framed, design.walls[a]) && !s->domain.periodic[a];
         for (int side = 0; side < 2; side++) {
-            wall w = design.walls[a][side] = framed ? (wall){0} : draw_wall(m->type);
             int read = side ? reads->hi[a] : reads->lo[a];
-            int ghosts = s->domain.periodic[a] || w.kind ? 0 : read;
+            int ghosts = s->domain.periodic[a] || design.walls[a][side].kind ? 0 : read;
+            if (mirrored)
+                read = larger(reads->lo[a], reads->hi[a]);
             if (wrapped && s->domain.seams[a])
                 ghosts = depth > 1 ? depth * farthest_of(reach) : read;
             *(side ? &design.ghosts.hi[a] : &design.ghosts.lo[a]) =

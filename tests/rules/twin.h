@@ -4,12 +4,16 @@
 
 #include "twin_field.h"
 
+/* Whether a field has a mirror along an axis. That is compiled in, where it is read unevenly. */
+typedef enum { MAYBE_MIRRORED, NEVER_MIRRORED, MIRRORED } mirroring;
+
 typedef struct {
     const char *name; /* as the rule reads it */
     role role;
     ovl_type type;
     const ovl_sides *reads; /* null: as far as the reach */
     bool probed;
+    mirroring mirrors[2];
 } member;
 
 typedef struct {
