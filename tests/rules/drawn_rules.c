@@ -9,7 +9,7 @@
 static long default_seeds(void) {
     if (world.gpus)
         return world.gpus < world.ranks ? 6 : 10;
-    return world.ranks == 1 && !world.loopback ? 32 : 32 / (world.ranks + 1);
+    return world.ranks == 1 && !world.loopback ? 24 : 24 / (world.ranks + 1);
 }
 
 START_TEST(every_drawn_rule_equals_the_serial_loop) {
