@@ -36,6 +36,13 @@ OVL_API ovl_status ovl_npy_save(ovl_field *field, const char *path);
 /* Checks, before a long run, that the field could be saved now. Leaves nothing behind. */
 OVL_API ovl_status ovl_npy_check_save(ovl_field *field, const char *path);
 
+/* The same two for a table of f64 on rank 0's host, such as the records of a stencil's probes. The
+ * shape is (rows, columns), and either may be 0. The other ranks' sizes and values are ignored. */
+OVL_API ovl_status ovl_npy_save_table(ovl_context *context, const double *values, int64_t rows,
+                                      int64_t columns, const char *path);
+OVL_API ovl_status ovl_npy_check_save_table(ovl_context *context, int64_t rows, int64_t columns,
+                                            const char *path);
+
 #ifdef __cplusplus
 }
 #endif

@@ -4,6 +4,7 @@
 #include "io/npy_values.h"
 #include "overlap_io.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -54,5 +55,52 @@ ovl_status ovl_npy_check_save(ovl_field *field, const char *path) {
     output out;
     OVL_TRY(open_output(&out, field, path));
     ovl_draft_discard(&out.draft);
+    return OVL_OK;
+}
+
+typedef struct {
+    int64_t rows, columns, bytes;
+    ovl_npy_header header;
+    char text[OVL_NPY_HEADER_ROOM];
+    ovl_draft draft;
+} table;
+
+static ovl_status measure_table(table *t) {
+    const int64_t most = (INT64_MAX - OVL_NPY_HEADER_ROOM) / sizeof(double);
+    OVL_REQUIRE(t->rows >= 0 && t->columns >= 0 && t->rows <= most / ovl_max(t->columns, 1),
+                "a file cannot hold %" PRId64 " rows of %" PRId64 " values", t->rows, t->columns);
+    t->header = (ovl_npy_header){'f', sizeof(double), .axes = 2, .cells = {t->columns, t->rows}};
+    ovl_npy_compose(&t->header, t->text);
+    t->bytes = t->rows * t->columns * t->header.bytes;
+    return OVL_OK;
+}
+
+static ovl_status open_table(table *t, const ovl_context *context, const char *path) {
+    ovl_group group;
+    OVL_TRY(ovl_io_group(context, &group));
+    OVL_TRY(ovl_group_agree(&group, group.rank == 0 ? measure_table(t) : OVL_OK));
+    return ovl_draft_open(&t->draft, context, path, t->header.start + t->bytes);
+}
+
+static ovl_status write_table(const table *t, const double *values) {
+    if (t->bytes)
+        OVL_NOT_NULL(values);
+    bool written = ovl_file_write(t->draft.fd, t->text, t->header.start, 0) &&
+                   ovl_file_write(t->draft.fd, values, t->bytes, t->header.start);
+    return written ? OVL_OK : ovl_draft_failure(&t->draft);
+}
+
+ovl_status ovl_npy_save_table(ovl_context *context, const double *values, int64_t rows,
+                              int64_t columns, const char *path) {
+    table t = {rows, columns};
+    OVL_TRY(open_table(&t, context, path));
+    return ovl_draft_finish(&t.draft, t.draft.group.rank == 0 ? write_table(&t, values) : OVL_OK);
+}
+
+ovl_status ovl_npy_check_save_table(ovl_context *context, int64_t rows, int64_t columns,
+                                    const char *path) {
+    table t = {rows, columns};
+    OVL_TRY(open_table(&t, context, path));
+    ovl_draft_discard(&t.draft);
     return OVL_OK;
 }
