@@ -1,13 +1,18 @@
-/* overlap-jacobi: three classic Jacobi benchmarks. Below, i is the row and j the column. */
+/* overlap-jacobi: four classic Jacobi benchmarks. Below, i is the row and j the column. */
 #include "common/rule.h"
 
 #include <math.h>
 
 #define FOUR_POINTS OVL_RULE(u_next = 0.25 * (u(1, 0) + u(-1, 0) + u(0, 1) + u(0, -1));)
 #define FIVE_POINTS OVL_RULE(u_next = 0.2 * (u(0, 0) + u(-1, 0) + u(1, 0) + u(0, 1) + u(0, -1));)
+#define POISSON OVL_RULE(u_next = 0.25 * (u(1, 0) + u(-1, 0) + u(0, 1) + u(0, -1) + f(0, 0));)
 
 #define NX ((double)options->size[0])
 #define NY ((double)options->size[1])
+
+static double zero(double i, double j, int component, const app_options *options) {
+    return 0;
+}
 
 static double laplace_start(double i, double j, int component, const app_options *options) {
     return j == 0 || j == NX - 1 ? sin(2 * M_PI * (i + 1) / (NY + 1)) : 0;
@@ -15,10 +20,6 @@ static double laplace_start(double i, double j, int component, const app_options
 
 static double ring_start(double i, double j, int component, const app_options *options) {
     return i * (j + 2) / NX;
-}
-
-static double ring_second_frame(double i, double j, int component, const app_options *options) {
-    return 0;
 }
 
 static double polybench_start(double i, double j, int component, const app_options *options) {
@@ -32,14 +33,15 @@ static double polybench_second_frame(double i, double j, int component,
 
 typedef struct {
     const char *name, *rule;
-    bool periodic[2];
     app_formula start, second_frame;
+    bool periodic[2], has_rhs;
 } problem;
 
 static const problem problems[] = {
-    {"laplace", FOUR_POINTS, {false, true}, laplace_start, NULL},
-    {"ring", FIVE_POINTS, {false, true}, ring_start, ring_second_frame},
-    {"polybench", FIVE_POINTS, {false, false}, polybench_start, polybench_second_frame},
+    {"laplace", FOUR_POINTS, laplace_start, NULL, {false, true}},
+    {"ring", FIVE_POINTS, ring_start, zero, {false, true}},
+    {"polybench", FIVE_POINTS, polybench_start, polybench_second_frame, {false, false}},
+    {"poisson", POISSON, zero, NULL, {false, false}, .has_rhs = true},
     {NULL},
 };
 
@@ -47,20 +49,39 @@ static const char *problem_name(int index) {
     return problems[index].name;
 }
 
+static const char *rhs;
+
+static const app_option own[] = {
+    {"--rhs", "F.npy", "the f of --problem poisson, which sets the size", ARRAY, &rhs},
+    {NULL},
+};
+
+static const app_spec spec = {
+    .name = "overlap-jacobi",
+    .summary = "Jacobi steps on GPUs or CPUs.",
+    .problem_name = problem_name,
+    .size = {2048, 2048},
+    .steps = 1000,
+    .own = own,
+    .nvidia = true,
+};
+
 int main(int argc, char **argv) {
-    static const app_spec spec = {
-        .name = "overlap-jacobi",
-        .summary = "Jacobi steps on GPUs or CPUs.",
-        .problem_name = problem_name,
-        .size = {2048, 2048},
-        .steps = 1000,
-        .nvidia = true,
-    };
     app a = app_open(&spec, argc, argv);
     const problem *p = &problems[a.options.problem];
-    ovl_stencil *stencil = app_plan_rule(&a, p->rule, p->periodic);
+    if (p->has_rhs && !rhs)
+        APP_REFUSE(&a, "--problem %s needs its right-hand side: --rhs F.npy", p->name);
+    if (rhs && !p->has_rhs)
+        APP_REFUSE(&a, "--rhs is for --problem poisson; %s has no right-hand side", p->name);
+    app_grid(&a, p->periodic, 1);
+    const ovl_field_config *framed = OVL_FIELD(.type = a.options.type, .ghosts = OVL_ALL_SIDES(1));
+    ovl_stencil *stencil = app_rule(&a, framed, p->rule, NULL, 1);
+    if (rhs)
+        app_require(&a, ovl_stencil_input(stencil, "f", app_load(&a, framed, rhs)));
+    app_require(&a, ovl_stencil_plan(stencil));
     app_start(&a, p->start, app_random);
     if (p->second_frame)
         app_alternate_frame(&a, stencil, p->second_frame);
-    return app_run_rule(&a, stencil);
+    app_outcome outcome = app_run_rule(&a, stencil, NULL);
+    return app_finish(&a, &outcome);
 }

@@ -64,7 +64,7 @@ class Options(AppTest):
     def test_help_and_version_come_from_one_rank(self):
         done = launch(2, "--help")
         self.assertEqual((done.returncode, done.stdout.count("Usage:")), (0, 1))
-        self.assertIn("laplace|ring|polybench", done.stdout)
+        self.assertIn("laplace|ring|polybench|poisson", done.stdout)
         self.assertRegex(launch(2, "--version").stdout, r"\Aoverlap-jacobi .* \d+\.\d+\.\d+\n\Z")
 
     def test_progress_goes_to_stderr(self):

@@ -2,7 +2,6 @@
 
 #include <assert.h>
 #include <inttypes.h>
-#include <overlap_io.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <time.h>
@@ -23,14 +22,21 @@ static void complain(const app *a) {
     fprintf(stderr, "%s: %s\n", a->spec->name, ovl_error_message());
 }
 
-/* For a status that all ranks share. They all leave with one code, as mpiexec ORs the codes. */
-static void leave_on(app *a, ovl_status status, int code) {
-    if (!status)
-        return;
+/* For a failure that all ranks share. They all leave with one code, as mpiexec ORs the codes. */
+static _Noreturn void leave(app *a, int code) {
     if (a->rank == 0)
         complain(a);
     close_all(a);
     exit(code);
+}
+
+static void leave_on(app *a, ovl_status status, int code) {
+    if (status)
+        leave(a, code);
+}
+
+void app_refuse(app *a) {
+    leave(a, EXIT_USAGE);
 }
 
 /* Before the first step, what cannot be had or does not fit is a fault of the request. */
@@ -46,26 +52,6 @@ void app_check(app *a, ovl_status status) {
     complain(a);
     nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL); /* for mpiexec to pass it on */
     MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
-}
-
-static volatile sig_atomic_t deferred;
-
-static void defer(int number) {
-    deferred = number;
-}
-
-/* A request to stop waits until the output is whole, so that no draft of it is left behind. */
-static ovl_status undisturbed(ovl_status (*save)(ovl_field *, const char *), const app *a) {
-    static const int requests[] = {SIGTERM, SIGINT};
-    struct sigaction deferring = {.sa_handler = defer, .sa_flags = SA_RESTART}, before[2];
-    for (int i = 0; i < 2; i++)
-        sigaction(requests[i], &deferring, &before[i]);
-    ovl_status status = ovl_context_agree(a->context, save(a->state, a->options.output));
-    for (int i = 0; i < 2; i++)
-        sigaction(requests[i], &before[i], NULL);
-    if (deferred)
-        raise(deferred);
-    return status;
 }
 
 app app_open(const app_spec *spec, int argc, char **argv) {
@@ -87,8 +73,8 @@ app app_open(const app_spec *spec, int argc, char **argv) {
     app_require(&a, ovl_context_create(OVL_CONTEXT(.device = o->device, .transport = o->transport,
                                                    .loopback = o->loopback),
                                        &a.context));
-    if (o->input)
-        app_adopt_input(&a);
+    app_compare_outputs(&a);
+    app_adopt_arrays(&a);
     for (int axis = 0; axis < 2; axis++)
         if (!o->size[axis])
             o->size[axis] = o->nvidia ? NVIDIA_SIZE - 2 * axis : spec->size[axis];
@@ -105,11 +91,10 @@ void app_grid(app *a, const bool periodic[2], int frame) {
         grid.layout[axis] = (int)o->layout[axis];
         grid.cells[axis] = o->size[axis] - (periodic[axis] ? 0 : 2 * frame);
         if (grid.cells[axis] < 1)
-            app_require(
-                a, ovl_error_set(OVL_ERR_ARGUMENT,
-                                 "the size %" PRId64 "x%" PRId64 " leaves no cell inside the "
-                                 "frame; this problem needs at least %d %s",
-                                 o->size[0], o->size[1], 2 * frame + 1, axis ? "rows" : "columns"));
+            APP_REFUSE(a,
+                       "the size %" PRId64 "x%" PRId64 " leaves no cell inside the "
+                       "frame; this problem needs at least %d %s",
+                       o->size[0], o->size[1], 2 * frame + 1, axis ? "rows" : "columns");
     }
     app_require(a, ovl_grid_create(a->context, &grid, &a->grid));
 }
@@ -129,9 +114,19 @@ ovl_field_info app_describe(app *a, const ovl_field *field) {
 
 ovl_field *app_state(app *a, const ovl_field_config *config) {
     a->state = app_field(a, config);
-    if (a->options.output)
-        app_require(a, undisturbed(ovl_npy_check_save, a));
+    app_add_output(a, (app_output){a->options.output, a->state});
     return a->state;
+}
+
+double app_reduce(app *a, ovl_operation operation, ovl_field *field) {
+    ovl_quantity quantity = {operation, {field}};
+    ovl_reduction *reduction;
+    app_require(
+        a, ovl_reduction_create(OVL_REDUCTION(.quantities = &quantity, .count = 1), &reduction));
+    double result;
+    app_check(a, ovl_reduction_run(reduction, &result, NULL));
+    ovl_reduction_destroy(reduction);
+    return result;
 }
 
 int app_finish(app *a, app_outcome *outcome) {
@@ -141,8 +136,8 @@ int app_finish(app *a, app_outcome *outcome) {
     app_check(a, ovl_grid_describe(a->grid, &outcome->grid));
     ovl_box framed = app_describe(a, a->state).framed;
     leave_on(a, ovl_field_checksum(a->state, &framed, &outcome->checksum), EXIT_FAILURE);
-    if (a->options.output)
-        leave_on(a, undisturbed(ovl_npy_save, a), EXIT_FAILURE);
+    a->outputs[0].field = a->state;
+    leave_on(a, app_write_outputs(a), EXIT_FAILURE);
     if (a->rank == 0)
         report_print(a->spec, &a->options, outcome);
     bool printed = fflush(stdout) == 0 && !ferror(stdout);

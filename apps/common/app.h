@@ -7,7 +7,15 @@
 #include "common/options.h"
 #include "common/report.h"
 
-enum { MOST_FIELDS = 8 };
+enum { MOST_FIELDS = 8, MOST_OUTPUTS = 3 };
+
+/* A file to write when the app ends: a field, or else a table on rank 0. */
+typedef struct {
+    const char *path; /* null if none is wanted */
+    ovl_field *field;
+    const double *table;
+    int64_t rows, columns;
+} app_output;
 
 typedef struct {
     const app_spec *spec;
@@ -17,7 +25,8 @@ typedef struct {
     ovl_grid *grid;
     ovl_field *state; /* what --input, --random, --output and the checksum mean */
     ovl_field *fields[MOST_FIELDS];
-    int field_count;
+    app_output outputs[MOST_OUTPUTS]; /* the state's is the first */
+    int field_count, output_count;
     void (*close)(void *closing); /* destroys whatever else was made from the context */
     void *closing;
 } app;
@@ -27,6 +36,10 @@ app app_open(const app_spec *spec, int argc, char **argv);
 
 /* For a status of the set-up, which all ranks share. */
 void app_require(app *a, ovl_status status);
+
+/* Refuses a request that all ranks find unfit, with a printf-style message. */
+#define APP_REFUSE(a, ...) (ovl_error_set(OVL_ERR_ARGUMENT, __VA_ARGS__), app_refuse(a))
+_Noreturn void app_refuse(app *a);
 
 /* For a status that may be this rank's alone, while the others wait for it. */
 void app_check(app *a, ovl_status status);
@@ -42,8 +55,22 @@ ovl_field *app_state(app *a, const ovl_field_config *config);
 
 ovl_field_info app_describe(app *a, const ovl_field *field);
 
-/* Writes the output, prints the report, closes all and returns the exit status. */
+/* Collective. One result over the cells inside the frame. */
+double app_reduce(app *a, ovl_operation operation, ovl_field *field);
+
+/* Writes the outputs, prints the report, closes all and returns the exit status. */
 int app_finish(app *a, app_outcome *outcome);
+
+/* ---- Outputs ---- */
+
+/* After app_state. It checks that the file can be written. */
+void app_add_output(app *a, app_output output);
+
+/* Part of app_open: refuses two options that write one file. */
+void app_compare_outputs(app *a);
+
+/* Part of app_finish. */
+ovl_status app_write_outputs(app *a);
 
 /* ---- First values ---- */
 
@@ -58,6 +85,9 @@ void app_start(app *a, app_formula start, app_formula random);
 
 void app_fill(app *a, ovl_field *field, app_formula formula);
 
+/* A field that lives until the app ends, with the values of a file. */
+ovl_field *app_load(app *a, const ovl_field_config *config, const char *path);
+
 /* A formula in the library's terms: app_evaluate is an ovl_value_fn that takes an app_source. */
 typedef struct {
     app_formula formula;
@@ -67,7 +97,7 @@ typedef struct {
 app_source app_bind(app *a, const ovl_field *field, app_formula formula);
 double app_evaluate(const int64_t cell[OVL_AXES], int component, void *source);
 
-/* Part of app_open: takes the size, and the type unless one was given, from --input. */
-void app_adopt_input(app *a);
+/* Part of app_open: takes the size from the arrays given, and the default type from --input. */
+void app_adopt_arrays(app *a);
 
 #endif

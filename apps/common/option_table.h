@@ -4,24 +4,24 @@
 
 #include "common/options.h"
 
-typedef enum { FLAG, COUNT, POSITIVE, AMOUNT, SEED, PATH, SIZE, LAYOUT, DEPTH, ROWS, CHOICE } kind;
-
-typedef struct {
-    const char *name, *value, *help;
-    size_t member; /* its offset in app_options */
-    kind kind;
-    const char *(*choices)(int); /* null for the app's problems */
-} option;
-
 enum { OPTION_TEXT_BYTES = 128 };
 
-/* Both return null if the app has none. */
-const option *option_find(const app_spec *spec, const char *word, size_t length);
-const app_note *option_note(const app_spec *spec, const option *o);
+/* Walks the app's options in the order of the help, from null to null. */
+const app_option *option_next(const app_spec *spec, const app_option *o);
 
-bool option_is_nvidias(const option *o);
+/* Both return null if the app has none. */
+const app_option *option_find(const app_spec *spec, const char *word, size_t length);
+const app_note *option_note(const app_spec *spec, const app_option *o);
+
+bool option_is_nvidias(const app_option *o);
+
+/* Where its value is kept. */
+void *option_variable(const app_option *o, app_options *options);
+
+typedef const char *(*option_namer)(int choice);
+option_namer option_choices(const app_spec *spec, const app_option *o);
 
 /* What the option takes, as the help shows it. */
-const char *option_value(const app_spec *spec, const option *o, char text[OPTION_TEXT_BYTES]);
+const char *option_value(const app_spec *spec, const app_option *o, char text[OPTION_TEXT_BYTES]);
 
 #endif

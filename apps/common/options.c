@@ -10,8 +10,16 @@ static bool parse_at_least(const char *text, int64_t least, int64_t *count) {
     return parse_count(text, count) && *count >= least;
 }
 
-/* Returns null, or what the value should have been. */
-static const char *take(const app_spec *spec, const option *o, const char *text, void *member) {
+/* Both return null, or what the value should have been. */
+static const char *take_point(const app_option *o, const char *text, void *member) {
+    app_point point;
+    if (!point_parse(text, o->kind == POINT ? member : &point))
+        return "two numbers, 0 or more, as in 1500,22.5";
+    return o->kind == POINT || points_add(member, point) ? NULL
+                                                         : "no more points than fit in memory";
+}
+
+static const char *take(const app_spec *spec, const app_option *o, const char *text, void *member) {
     int64_t *counts = member;
     if ((o->kind == LAYOUT || o->kind == DEPTH) && strcmp(text, "auto") == 0) {
         counts[0] = counts[o->kind == LAYOUT] = 0;
@@ -31,9 +39,17 @@ static const char *take(const app_spec *spec, const option *o, const char *text,
         return NULL;
     case AMOUNT:
         return parse_amount(text, member) ? NULL : "a finite number, 0 or more";
+    case MAGNITUDE:
+        return parse_amount(text, member) && *(double *)member > 0 ? NULL
+                                                                   : "a finite number above 0";
+    case POINT:
+    case POINTS:
+        return take_point(o, text, member);
     case SEED:
         return parse_seed(text, member) ? NULL : "a whole number from 0 to 2^64 - 1";
     case PATH:
+    case ARRAY:
+    case OUTPUT:
         *(const char **)member = text;
         return *text ? NULL : "a file name";
     case SIZE:
@@ -43,7 +59,7 @@ static const char *take(const app_spec *spec, const option *o, const char *text,
                    ? NULL
                    : "auto or ranks along x and y, as in 2x4";
     default:
-        return parse_choice(text, o->choices ? o->choices : spec->problem_name, member) ? NULL : "";
+        return parse_choice(text, option_choices(spec, o), member) ? NULL : "";
     }
 }
 
@@ -51,10 +67,13 @@ static const char *take(const app_spec *spec, const option *o, const char *text,
 static ovl_status parse_one(const app_spec *spec, char ***words, app_options *options) {
     const char *word = strcmp(**words, "-h") == 0 ? "--help" : **words;
     size_t length = strcspn(word, "=");
-    const option *o = option_find(spec, word, length);
+    const app_option *o = option_find(spec, word, length);
     if (!o)
         return ovl_error_set(OVL_ERR_ARGUMENT, "unknown option '%s'; --help lists them", word);
-    void *member = (char *)options + o->member;
+    const app_note *note = option_note(spec, o);
+    if (note && note->refused)
+        return ovl_error_set(OVL_ERR_ARGUMENT, "%s does not apply here: %s", o->name, note->help);
+    void *member = option_variable(o, options);
     options->nvidia |= option_is_nvidias(o);
     options->random |= o->kind == SEED;
     if (o->kind == FLAG) {
@@ -71,7 +90,6 @@ static ovl_status parse_one(const app_spec *spec, char ***words, app_options *op
     if (expected)
         return ovl_error_set(OVL_ERR_ARGUMENT, "%s takes %s, not '%s'", o->name,
                              *expected ? expected : option_value(spec, o, shown), text);
-    const app_note *note = option_note(spec, o);
     if (note && note->only_one && *(int64_t *)member > 1)
         return ovl_error_set(OVL_ERR_ARGUMENT, "%s cannot be above 1 here: %s", o->name,
                              note->help);
@@ -92,6 +110,8 @@ ovl_status options_parse(const app_spec *spec, char **words, app_options *option
         return ovl_error_set(OVL_ERR_ARGUMENT, "--input and --random both set the start; give one");
     if (options->json && options->csv)
         return ovl_error_set(OVL_ERR_ARGUMENT, "--json and -csv both set the report; give one");
+    if (spec->bytes)
+        options->type = OVL_U8;
     if (options->nvidia && options->type == UNSET)
         options->type = OVL_F32;
     if (options->nvidia && options->tolerance == UNSET)

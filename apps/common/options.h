@@ -2,6 +2,8 @@
 #ifndef APP_OPTIONS_H
 #define APP_OPTIONS_H
 
+#include "common/points.h"
+
 #include <overlap.h>
 #include <stdio.h>
 
@@ -12,7 +14,36 @@ typedef enum { PROGRESS_AUTO, PROGRESS_BAR, PROGRESS_OFF } progress_mode;
 typedef struct {
     const char *option, *help;
     bool only_one; /* a count above 1 is refused, and the help says why */
+    bool refused;  /* the option is left out of --help and refused, and the help says why */
 } app_note;
+
+/* What an option takes, and the type that it is kept in. */
+typedef enum {
+    FLAG,      /* bool */
+    COUNT,     /* int64_t, 0 or more */
+    POSITIVE,  /* int64_t, 1 or more */
+    AMOUNT,    /* double, 0 or more */
+    MAGNITUDE, /* double, above 0 */
+    SEED,      /* uint64_t */
+    CHOICE,    /* int */
+    POINT,     /* app_point */
+    POINTS,    /* app_points; each use of the option adds one */
+    PATH,      /* const char *, as are the next two */
+    ARRAY,     /* a .npy file of the state's shape, which sets the size */
+    OUTPUT,    /* a file to write, which no other such option may name */
+    SIZE,
+    LAYOUT,
+    DEPTH,
+    ROWS
+} app_kind;
+
+typedef struct {
+    const char *name, *value, *help;
+    app_kind kind;
+    void *own;                   /* for an app's own option: the variable, with its default */
+    const char *(*choices)(int); /* null past the last */
+    size_t member;               /* for a common one: its offset in app_options */
+} app_option;
 
 typedef struct {
     const char *name;
@@ -22,6 +53,8 @@ typedef struct {
     double tolerance;                 /* the default; 0 for none */
     int components;                   /* in a cell of its files; 0 if they have no such axis */
     const app_note *notes;            /* ended by a zeroed one; may be null */
+    const app_option *own;            /* its own options, likewise */
+    bool bytes;                       /* its cells are u8, rather than f64 or f32 */
     bool nvidia;                      /* it also takes the options of NVIDIA's Jacobi samples */
 } app_spec;
 

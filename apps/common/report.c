@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 static double gcells_per_second(const app_outcome *o) {
     double updates = (double)o->grid.cells.hi[0] * (double)o->grid.cells.hi[1] * (double)o->sweeps;
@@ -51,6 +52,14 @@ static const char *plural(int count) {
     return count == 1 ? "" : "s";
 }
 
+/* With 15 digits if they lose nothing, so that 0.00052 looks as it was typed. */
+static void print_figure(const app_figure *figure) {
+    char brief[32];
+    snprintf(brief, sizeof brief, "%.15g", figure->value);
+    printf("%-10s %.*g\n", figure->key, strtod(brief, NULL) == figure->value ? 15 : 17,
+           figure->value);
+}
+
 static void print_text(const char *problem, const app_options *options, const app_outcome *o) {
     const ovl_context_info *c = &o->context;
     printf("problem    %s, %" PRId64 "x%" PRId64 ", %s\n", problem, options->size[0],
@@ -73,7 +82,7 @@ static void print_text(const char *problem, const app_options *options, const ap
     if (o->run.steps)
         printf("residual   %.9g\n", o->run.residual);
     for (int i = 0; i < MOST_FIGURES && o->figures[i].key; i++)
-        printf("%-10s %.17g\n", o->figures[i].key, o->figures[i].value);
+        print_figure(&o->figures[i]);
     printf("time       %.4g s, %.4g Gcell/s\n", o->run.seconds, gcells_per_second(o));
     printf("checksum   %016" PRIx64 "\n", o->checksum);
 }

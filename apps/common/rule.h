@@ -3,14 +3,20 @@
 #define APP_RULE_H
 
 #include "common/app.h"
+#include "common/traces.h"
 
-/* Plans a rule of reach 1 over the state, "u". An axis that is not periodic has a fixed frame. */
-ovl_stencil *app_plan_rule(app *a, const char *rule, const bool periodic[2]);
+/* After app_grid. Makes the state, and a stencil that evolves it as "u" and lives until the app
+ * ends. Add any other fields and numbers, and then plan it. The prelude may be null. */
+ovl_stencil *app_rule(app *a, const ovl_field_config *state, const char *rule, const char *prelude,
+                      int reach);
+
+/* Refuses a value that overflows or underflows the type. */
+void app_parameter(app *a, ovl_stencil *stencil, const char *name, ovl_type type, double value);
 
 /* Gives odd steps a frame of their own. */
 void app_alternate_frame(app *a, ovl_stencil *stencil, app_formula frame);
 
-/* Takes the steps, and ends as app_finish does. */
-int app_run_rule(app *a, ovl_stencil *stencil);
+/* Takes the steps. The traces may be null. */
+app_outcome app_run_rule(app *a, ovl_stencil *stencil, app_traces *traces);
 
 #endif

@@ -1,36 +1,56 @@
 /* The first values: from a file, a seed or a formula. */
 #include "common/app.h"
+#include "common/option_table.h"
 
 #include <inttypes.h>
 #include <overlap_io.h>
 
-static ovl_status adopt(app *a, const ovl_npy_info *file) {
+/* `sized_by` is the file that has set the size, if one has. */
+static ovl_status adopt(app *a, const char *path, const ovl_npy_info *file, const char *sized_by) {
     app_options *o = &a->options;
     int components = a->spec->components, axes = components ? 3 : 2;
     if (components && (file->axes != axes || file->cells[0] != components))
-        return ovl_error_set(OVL_ERR_ARGUMENT, "'%s' does not have the shape (NY, NX, %d)",
-                             o->input, components);
+        return ovl_error_set(OVL_ERR_ARGUMENT, "'%s' does not have the shape (NY, NX, %d)", path,
+                             components);
     if (file->axes != axes)
-        return ovl_error_set(OVL_ERR_ARGUMENT, "'%s' has %d dimension%s; the input needs 2",
-                             o->input, file->axes, file->axes == 1 ? "" : "s");
+        return ovl_error_set(OVL_ERR_ARGUMENT, "'%s' has %d dimension%s, but needs 2", path,
+                             file->axes, file->axes == 1 ? "" : "s");
     const int64_t *size = file->cells + axes - 2;
     for (int axis = 0; axis < 2; axis++) {
+        if (sized_by && o->size[axis] != size[axis])
+            return ovl_error_set(OVL_ERR_ARGUMENT,
+                                 "'%s' has the size %" PRId64 "x%" PRId64
+                                 " (NXxNY), but '%s' has %" PRId64 "x%" PRId64,
+                                 path, size[0], size[1], sized_by, o->size[0], o->size[1]);
         if (o->size[axis] && o->size[axis] != size[axis])
             return ovl_error_set(OVL_ERR_ARGUMENT,
                                  "'%s' has the size %" PRId64 "x%" PRId64
                                  " (NXxNY), but the options give another; leave theirs out",
-                                 o->input, size[0], size[1]);
+                                 path, size[0], size[1]);
         o->size[axis] = size[axis];
     }
-    if (o->type == UNSET)
+    if (path == o->input && o->type == UNSET)
         o->type = file->type == OVL_F32 ? OVL_F32 : OVL_F64;
     return OVL_OK;
 }
 
-void app_adopt_input(app *a) {
-    ovl_npy_info file = OVL_INIT(ovl_npy_info);
-    app_require(a, ovl_npy_describe(a->context, a->options.input, &file));
-    app_require(a, ovl_context_agree(a->context, adopt(a, &file)));
+void app_adopt_arrays(app *a) {
+    const char *sized_by = NULL;
+    for (const app_option *o = option_next(a->spec, NULL); o; o = option_next(a->spec, o)) {
+        const char **path = option_variable(o, &a->options);
+        if (o->kind != ARRAY || !*path)
+            continue;
+        ovl_npy_info file = OVL_INIT(ovl_npy_info);
+        app_require(a, ovl_npy_describe(a->context, *path, &file));
+        app_require(a, ovl_context_agree(a->context, adopt(a, *path, &file, sized_by)));
+        sized_by = *path;
+    }
+}
+
+ovl_field *app_load(app *a, const ovl_field_config *config, const char *path) {
+    ovl_field *field = app_field(a, config);
+    app_require(a, ovl_npy_load(field, path));
+    return field;
 }
 
 app_source app_bind(app *a, const ovl_field *field, app_formula formula) {

@@ -24,11 +24,8 @@ static double stirred(double i, double j, int link, const app_options *options) 
 static void plan(flow *f, app *a) {
     const app_options *o = &a->options;
     if (o->size[0] < 3 || o->size[1] < 3)
-        app_require(
-            a,
-            ovl_error_set(
-                OVL_ERR_ARGUMENT,
-                "the size leaves no fluid inside the solid ring; this problem needs at least 3x3"));
+        APP_REFUSE(
+            a, "the size leaves no fluid inside the solid ring; this problem needs at least 3x3");
     app_grid(a, (bool[]){true, true}, 0);
     runner *r = &f->runner;
     runner_open(r, a);
