@@ -1,4 +1,4 @@
-bin_PROGRAMS = apps/overlap-jacobi \
+bin_PROGRAMS = apps/overlap-jacobi apps/overlap-heat apps/overlap-life \
 	apps/overlap-conduction apps/overlap-lbm
 
 app_common = \
@@ -14,6 +14,10 @@ rule_app = $(app_common) apps/common/rule.c apps/common/rule.h apps/common/trace
 
 apps_overlap_jacobi_SOURCES = apps/jacobi.c $(rule_app)
 apps_overlap_jacobi_LDADD = $(app_libraries)
+apps_overlap_heat_SOURCES = apps/heat.c $(rule_app)
+apps_overlap_heat_LDADD = $(app_libraries)
+apps_overlap_life_SOURCES = apps/life.c $(rule_app)
+apps_overlap_life_LDADD = $(app_libraries)
 
 # Apps with kernels of their own.
 kernel_headers = apps/kernel/compile.h apps/kernel/kernel.h
