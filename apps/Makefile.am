@@ -1,4 +1,4 @@
-bin_PROGRAMS = apps/overlap-jacobi apps/overlap-heat apps/overlap-life \
+bin_PROGRAMS = apps/overlap-jacobi apps/overlap-heat apps/overlap-wave apps/overlap-life \
 	apps/overlap-conduction apps/overlap-lbm
 
 app_common = \
@@ -16,6 +16,8 @@ apps_overlap_jacobi_SOURCES = apps/jacobi.c $(rule_app)
 apps_overlap_jacobi_LDADD = $(app_libraries)
 apps_overlap_heat_SOURCES = apps/heat.c $(rule_app)
 apps_overlap_heat_LDADD = $(app_libraries)
+apps_overlap_wave_SOURCES = apps/wave.c $(rule_app)
+apps_overlap_wave_LDADD = $(app_libraries)
 apps_overlap_life_SOURCES = apps/life.c $(rule_app)
 apps_overlap_life_LDADD = $(app_libraries)
 

@@ -1,0 +1,193 @@
+/* overlap-wave: acoustic waves from a Ricker source, with differences of order 2, 4 or 8. */
+#include "common/rule.h"
+
+#include <math.h>
+#include <overlap_io.h>
+
+/* (1 - 2a) exp(-a), with a = phase^2. Plain arithmetic has the same bits on every device, and
+ * without a branch it is hoisted out of the loops over cells. From a = 40 it is exactly 0. */
+/* clang-format off */
+#define PRELUDE OVL_RULE(                                                                          \
+    static real ricker(real phase) {                                                               \
+        real a = fmin(phase * phase, 40.0), r = a * (-1.0 / 64);                                   \
+        real e = 1.0 / 120 + r * (1.0 / 720 + r * (1.0 / 5040 + r * (1.0 / 40320)));               \
+        e = 1.0 + r * (1.0 + r * (1.0 / 2 + r * (1.0 / 6 + r * (1.0 / 24 + r * e))));              \
+        e *= e; e *= e; e *= e; e *= e; e *= e; e *= e;                                            \
+        return (1.0 - 2.0 * a) * e * fmin(40.0 - a, 1.0);                                          \
+    })
+
+/* The weights and the source's strength include dt^2, so only c^2 is left to apply. */
+#define CENTRE OVL_RULE(                                                                           \
+    real s = strength * ricker((real)(step - 1 + elapsed) * rate - delay);                         \
+    real sum = fma(w0, u(0, 0), x == sx && y == sy ? s : 0.0);)
+#define RING(k) OVL_RULE(sum = fma(w##k, (u(k, 0) + u(-(k), 0)) + (u(0, k) + u(0, -(k))), sum);)
+#define LEAP(c) OVL_RULE(u_next = fma((c) * (c), sum, fma(2.0, u(0, 0), -u_prev(0, 0)));)
+#define RULES(rings) {CENTRE rings LEAP(c), CENTRE rings LEAP(c(0, 0))}
+/* clang-format on */
+
+typedef struct {
+    const char *order;
+    int reach;
+    double weights[5];    /* of a second derivative, from the centre out */
+    const char *rules[2]; /* for one speed, and for a velocity model */
+} scheme;
+
+/* clang-format off */
+static const scheme schemes[] = {
+    {"2", 1, {-2, 1}, RULES(RING(1))},
+    {"4", 2, {-5.0 / 2, 4.0 / 3, -1.0 / 12}, RULES(RING(1) RING(2))},
+    {"8", 4, {-205.0 / 72, 8.0 / 5, -1.0 / 5, 8.0 / 315, -1.0 / 560},
+     RULES(RING(1) RING(2) RING(3) RING(4))},
+    {NULL},
+};
+/* clang-format on */
+
+static struct {
+    int scheme;
+    double spacing, dt, speed, frequency, amplitude;
+    app_point source;
+    const char *velocity, *input_previous, *output_previous;
+    int64_t elapsed;
+    app_traces traces;
+} wave = {.spacing = 1.5, .frequency = 35, .amplitude = 1, .source = {{UNSET, UNSET}}};
+
+/* Returns the greatest speed. */
+static double add_medium(app *a, ovl_stencil *stencil) {
+    if (!wave.velocity) {
+        double speed = wave.speed ? wave.speed : 2000;
+        app_parameter(a, stencil, "c", a->options.type, speed);
+        return speed;
+    }
+    ovl_field *c = app_load(a, OVL_FIELD(.type = a->options.type), wave.velocity);
+    double least = app_reduce(a, OVL_MIN, c), greatest = app_reduce(a, OVL_MAX, c);
+    if (!(least >= 0 && greatest > 0 && isfinite(greatest)))
+        APP_REFUSE(
+            a, "the speeds in '%s' go from %g to %g; they must be finite, 0 or more, and not all 0",
+            wave.velocity, least, greatest);
+    app_require(a, ovl_stencil_input(stencil, "c", c));
+    return greatest;
+}
+
+/* The checkerboard is the first mode to grow. */
+static void settle_dt(app *a, const scheme *s, double speed) {
+    double gain = -s->weights[0];
+    for (int k = 1; k <= s->reach; k++)
+        gain += 2 * fabs(s->weights[k]);
+    double limit = wave.spacing / speed * sqrt(2 / gain);
+    double scale = pow(10, 1 - floor(log10(0.99 * limit)));
+    double safe = floor(0.99 * limit * scale) / scale;
+    wave.dt = wave.dt ? wave.dt : safe;
+    if (!(wave.dt <= limit))
+        APP_REFUSE(a,
+                   "--dt %g is unstable: at order %s, spacing %g and speeds up to %g, the limit is "
+                   "%g; the default is %g",
+                   wave.dt, s->order, wave.spacing, speed, limit, safe);
+}
+
+static void add_weights(app *a, ovl_stencil *stencil, const scheme *s) {
+    double ratio = wave.dt / wave.spacing;
+    for (int k = 0; k <= s->reach; k++)
+        app_parameter(a, stencil, (char[]){'w', (char)('0' + k), 0}, a->options.type,
+                      (k ? 1 : 2) * s->weights[k] * (ratio * ratio));
+}
+
+static void add_source(app *a, ovl_stencil *stencil) {
+    const app_options *o = &a->options;
+    int64_t cell[2] = {o->size[0] / 2, o->size[1] / 2};
+    if (wave.source.at[0] != UNSET)
+        app_locate(a, "the source", wave.source, wave.spacing, cell);
+    app_parameter(a, stencil, "sx", OVL_I32, (double)cell[0]);
+    app_parameter(a, stencil, "sy", OVL_I32, (double)cell[1]);
+    app_parameter(a, stencil, "elapsed", OVL_I32, (double)wave.elapsed);
+    app_parameter(a, stencil, "strength", o->type, wave.amplitude * 4 * M_PI * wave.dt * wave.dt);
+    app_parameter(a, stencil, "rate", o->type, M_PI * wave.frequency * wave.dt);
+    app_parameter(a, stencil, "delay", o->type, M_PI * 1.2);
+}
+
+static double silence(double i, double j, int component, const app_options *options) {
+    return 0;
+}
+
+static const char *order_name(int index) {
+    return schemes[index].order;
+}
+
+static const char *problem_name(int index) {
+    return index ? NULL : "acoustic";
+}
+
+/* clang-format off */
+static const app_option own[] = {
+    {"--order", NULL, "of the differences in space (2)", CHOICE, &wave.scheme, order_name},
+    {"--spacing", "H", "between cells, in metres (1.5)", MAGNITUDE, &wave.spacing},
+    {"--dt", "T", "a step, in seconds (just below the stable limit)", MAGNITUDE, &wave.dt},
+    {"--speed", "C", "of sound, in m/s (2000)", MAGNITUDE, &wave.speed},
+    {"--velocity", "C.npy", "a speed for each cell instead, which sets the size", ARRAY, &wave.velocity},
+    {"--source", "X,Y", "in metres from the first cell (the centre)", POINT, &wave.source},
+    {"--frequency", "F", "the wavelet's peak, in Hz (35)", MAGNITUDE, &wave.frequency},
+    {"--amplitude", "A", "scales the source; 0 turns it off (1)", AMOUNT, &wave.amplitude},
+    {"--receiver", "X,Y", "record the pressure here; may be repeated", POINTS, &wave.traces.receivers},
+    {"--receivers", "FILE", "more of them, as text with one X,Y on each line", PATH, &wave.traces.list},
+    {"--record-every", "K", "record steps K, 2K, ... (1)", POSITIVE, &wave.traces.every},
+    {"--traces", "T.npy", "write the records, a column for each receiver", OUTPUT, &wave.traces.path},
+    {"--input-previous", "P.npy", "the pressure a step before --input (the same)", ARRAY, &wave.input_previous},
+    {"--output-previous", "P.npy", "write the pressure a step before the last", OUTPUT, &wave.output_previous},
+    {"--elapsed", "N", "steps of the source that earlier runs took (0)", COUNT, &wave.elapsed},
+    {NULL},
+};
+/* clang-format on */
+
+static const app_note notes[] = {
+    {"--size", "columns and rows; beyond them the pressure is 0"},
+    {"--steps", "time steps to take"},
+    {"--input", "start from this pressure, which sets the size"},
+    {"--output", "write the last step's pressure"},
+    {"--tol", "a wave does not converge", .refused = true},
+    {"--check-every", "a wave does not converge", .refused = true},
+    {NULL},
+};
+
+static const app_spec spec = {
+    .name = "overlap-wave",
+    .summary = "Acoustic waves on GPUs or CPUs.",
+    .problem_name = problem_name,
+    .size = {2001, 2001},
+    .steps = 1500,
+    .notes = notes,
+    .own = own,
+};
+
+int main(int argc, char **argv) {
+    app a = app_open(&spec, argc, argv);
+    if (wave.speed && wave.velocity)
+        APP_REFUSE(&a, "--speed and --velocity both set the medium; give one");
+    if (wave.input_previous && !a.options.input)
+        APP_REFUSE(&a, "--input-previous needs --input, the pressure a step later");
+    if (wave.elapsed > INT32_MAX)
+        APP_REFUSE(&a, "--elapsed can be at most %d", INT32_MAX);
+    const scheme *s = &schemes[wave.scheme];
+    const ovl_field_config *pressure = OVL_FIELD(.type = a.options.type);
+    app_grid(&a, (bool[]){false, false}, 0);
+    ovl_stencil *stencil =
+        app_rule(&a, pressure, s->rules[wave.velocity != NULL], PRELUDE, s->reach);
+    app_require(&a, ovl_field_set_walls(a.state, OVL_EVERY_SIDE, OVL_WALL_CONSTANT, NULL));
+    ovl_field *previous = app_field(&a, pressure);
+    app_require(&a, ovl_stencil_remember(stencil, "u", previous));
+    app_add_output(&a, (app_output){wave.output_previous, previous});
+    settle_dt(&a, s, add_medium(&a, stencil));
+    add_weights(&a, stencil, s);
+    add_source(&a, stencil);
+    app_traces *traces = traces_open(&a, stencil, &wave.traces, wave.spacing);
+    app_require(&a, ovl_stencil_plan(stencil));
+
+    app_start(&a, silence, app_random);
+    if (a.options.input)
+        app_require(&a, ovl_npy_load(previous,
+                                     wave.input_previous ? wave.input_previous : a.options.input));
+    else if (a.options.random)
+        app_fill(&a, previous, app_random);
+    app_outcome outcome = app_run_rule(&a, stencil, traces);
+    outcome.figures[0] = (app_figure){"order", 2 * s->reach};
+    outcome.figures[1] = (app_figure){"dt", wave.dt};
+    return app_finish(&a, &outcome);
+}
