@@ -26,6 +26,7 @@ include apps/examples/Makefile.am
 include package/Makefile.am
 include bench/Makefile.am
 include tests/Makefile.am
+include tests/apps.am
 include tests/usage/Makefile.am
 
 lint-flags:

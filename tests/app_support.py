@@ -19,6 +19,16 @@ ON_GPU = os.environ["OVERLAP_DEVICE"] == "gpu"
 # NCCL accepts ranks that share a GPU if each claims to be a host of its own.
 OWN_HOSTS = ("sh", "-c", 'NCCL_HOSTID=rank$$ NCCL_SOCKET_IFNAME=lo exec "$@"', "sh")
 
+# Ranks, and options that must change no bit.
+SPLITS = (
+    (1,),
+    (1, "--fuse", 3, "--loopback"),
+    (4, "--layout", "2x2", "--schedule", "exchange-first"),
+    (3, "--layout", "3x1", "--fuse", 2, "--schedule", "edges-first"),
+    (2, "--layout", "1x2", "--fuse", 1),
+    (6, "--layout", "2x3", "--fuse", 5, "--schedule", "serial"),
+)
+
 
 def launch(ranks, *words, env=None, wrapper=(), app="overlap-jacobi"):
     program = Path(APP).with_name(app)
