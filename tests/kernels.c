@@ -9,7 +9,7 @@ typedef struct {
     int count, failing; /* the call that fails, from 1 */
 } record;
 
-static int note(const ovl_box *box, void *stream, void *user) {
+static int note_box(const ovl_box *box, void *stream, void *user) {
     record *r = user;
     ck_assert_int_gt(elements_in(box, 1), 0);
     ck_assert_int_lt(r->count, COUNT(r->boxes));
@@ -60,7 +60,7 @@ static void check_cover(const exchange_case *c, ovl_kernel_config kernel) {
     for (int serial = 0; serial < 2; serial++) {
         record r = {0};
         ovl_halo_info info = OVL_INIT(ovl_halo_info);
-        kernel.launch = note;
+        kernel.launch = note_box;
         kernel.user = &r;
         kernel.clip = kernel.clip ? &clip : NULL;
         kernel.schedule = serial                          ? OVL_SCHEDULE_SERIAL
@@ -175,7 +175,7 @@ END_TEST
 
 static int note_walls(const ovl_sides *walls, void *stream, void *user) {
     ck_assert(walls->lo[1] && walls->hi[1] && !walls->lo[0] && !walls->hi[0]);
-    return note(&(ovl_box){.hi = {1, 1, 1}}, stream, user);
+    return note_box(&(ovl_box){.hi = {1, 1, 1}}, stream, user);
 }
 
 START_TEST(cells_beside_a_wall_function_follow_it_though_the_plan_skips_that_axis) {
@@ -190,7 +190,7 @@ START_TEST(cells_beside_a_wall_function_follow_it_though_the_plan_skips_that_axi
                                 .count = 1, .set_walls = note_walls, .user = &r),
                        &halo));
     OK(ovl_halo_overlap(
-        halo, OVL_KERNEL(.launch = note, .user = &r, .schedule = OVL_SCHEDULE_EXCHANGE_FIRST),
+        halo, OVL_KERNEL(.launch = note_box, .user = &r, .schedule = OVL_SCHEDULE_EXCHANGE_FIRST),
         NULL));
     ck_assert_int_eq(r.count, 6);
     ck_assert(r.boxes[0].lo[1] == 2 && r.boxes[0].hi[1] == 7);
@@ -210,7 +210,7 @@ START_TEST(a_kernel_that_fails_on_one_rank_leaves_nobody_waiting) {
     for (int i = 0; i < 4; i++) {
         record r = {.failing = world.rank == 0 ? 1 + i / 2 : 0};
         ovl_kernel_config kernel =
-            *OVL_KERNEL(.launch = note, .user = &r, .exchange = i % 2,
+            *OVL_KERNEL(.launch = note_box, .user = &r, .exchange = i % 2,
                         .schedule = i % 2 ? OVL_SCHEDULE_EDGES_FIRST : OVL_SCHEDULE_EXCHANGE_FIRST);
         start_afresh(&t);
         if (r.failing)

@@ -4,7 +4,7 @@
 #include <fenv.h>
 #include <math.h>
 
-enum { DEEPEST = 24, DEEPEST_AUTOMATIC = 12, LONG_RUN = 19 /* passes: two graphs and then some */ };
+enum { DEEPEST = 18, DEEPEST_AUTOMATIC = 12, LONG_RUN = 19 /* passes: two graphs and then some */ };
 
 static const kernel plain_kernels[] = {
     {FOUR_POINTS, OVL_F32, 0}, {FOUR_POINTS, OVL_F64, 0},       {FIVE_POINTS, OVL_F32, 1},

@@ -16,17 +16,21 @@ static void design_filter(double weights[TAPS]) {
     }
 }
 
+static double add_product(double sum, double weight, double value, ovl_type type) {
+    return type == OVL_F32 ? fmaf((float)weight, (float)value, (float)sum)
+                           : fma(weight, value, sum);
+}
+
 /* out[n] is the sum of response[k] * in[n + DELAY - k], from the oldest sample. */
 static void convolve(const oracle *o, int64_t y, double *const next[]) {
     const sheet *in = o->sheets[0];
     int axis = *(const int *)o->user;
     for (int64_t x = 0; x < in->cells[0]; x++) {
-        double sum = 0;
+        double sum = -0.0;
         for (int k = TAPS - 1; k >= 0; k--) {
             double sample =
                 axis ? *sheet_at(in, x, y + DELAY - k) : *sheet_at(in, x + DELAY - k, y);
-            double product = converted(converted(response[k], in->type) * sample, in->type);
-            sum = converted(sum + product, in->type);
+            sum = add_product(sum, response[k], sample, in->type);
         }
         next[0][x] = sum;
     }
@@ -65,7 +69,7 @@ static void weigh(const oracle *o, int64_t y, double *const next[]) {
             for (int dx = -1; dx <= 2; dx++) {
                 double weight = converted(table[dy + 2][dx + 1], real);
                 if (weight != 0)
-                    sum = converted(sum + converted(weight * CELL(0, dx, dy), real), real);
+                    sum = add_product(sum, weight, CELL(0, dx, dy), real);
             }
         }
         NEXT(0) = sum;
