@@ -11,45 +11,6 @@ typedef unsigned uint32_t;
 typedef long long int64_t;
 typedef unsigned long long uint64_t;
 
-/* clang-format off */
-#ifdef __CUDACC__
-#define restrict __restrict__
-template <class T> constexpr int ovl_floating_bytes = 0;
-template <> constexpr int ovl_floating_bytes<float> = 4;
-template <> constexpr int ovl_floating_bytes<double> = 8;
-#define OVL_FLOATING_BYTES(value) ovl_floating_bytes<decltype(value)>
-#define OVL_CHOOSE(condition, a, b) [&] { if constexpr (condition) return a; else return b; }()
-#define OVL_WITH(x, y, z, result)                                                                  \
-    [](auto ovl_a, auto ovl_b, auto ovl_c) { return result; }(x, y, z)
-#else
-#define bool _Bool
-#define true 1
-#define false 0
-#define OVL_FLOATING_BYTES(value) _Generic((value), float: 4, double: 8, default: 0)
-#define OVL_CHOOSE(condition, a, b) __builtin_choose_expr(condition, a, b)
-#define OVL_WITH(x, y, z, result)                                                                  \
-    ({ __auto_type ovl_a = (x); __auto_type ovl_b = (y); __auto_type ovl_c = (z); result; })
-#define OVL_ONE(name) double name(double); float name##f(float);
-#define OVL_TWO(name) double name(double, double); float name##f(float, float);
-OVL_ONE(sqrt) OVL_ONE(fabs) OVL_ONE(floor) OVL_ONE(ceil) OVL_ONE(trunc) OVL_ONE(round)
-OVL_ONE(rint) OVL_ONE(exp) OVL_ONE(exp2) OVL_ONE(expm1) OVL_ONE(log) OVL_ONE(log2)
-OVL_ONE(log10) OVL_ONE(log1p) OVL_ONE(cbrt) OVL_ONE(sin) OVL_ONE(cos) OVL_ONE(tan)
-OVL_ONE(asin) OVL_ONE(acos) OVL_ONE(atan) OVL_ONE(sinh) OVL_ONE(cosh) OVL_ONE(tanh)
-OVL_ONE(erf) OVL_ONE(erfc)
-OVL_TWO(fmod) OVL_TWO(copysign) OVL_TWO(pow) OVL_TWO(hypot) OVL_TWO(atan2)
-double fma(double, double, double);
-float fmaf(float, float, float);
-#endif
-/* clang-format on */
-
-#define OVL_IS_NARROW(value)                                                                       \
-    ((OVL_FLOATING_BYTES(value) ? OVL_FLOATING_BYTES(value) : sizeof(real)) == 4)
-#define OVL_CALL(name, x, y, z, narrow, wide)                                                      \
-    OVL_WITH(x, y, z, OVL_CHOOSE(OVL_IS_NARROW(ovl_a + ovl_b + ovl_c), name##f narrow, name wide))
-#define OVL_UNARY(name, x) OVL_CALL(name, x, 0, 0, ((float)ovl_a), ((double)ovl_a))
-#define OVL_BINARY(name, x, y)                                                                     \
-    OVL_CALL(name, x, y, 0, ((float)ovl_a, (float)ovl_b), ((double)ovl_a, (double)ovl_b))
-
 /* The libraries' fmin and fmax differ on zeros of opposite sign; these return x then. */
 #define OVL_EXTREME(name, T, beats)                                                                \
     OVL_INLINE T name(T x, T y) {                                                                  \
@@ -59,64 +20,115 @@ OVL_EXTREME(ovl_fmin, double, <)
 OVL_EXTREME(ovl_fminf, float, <)
 OVL_EXTREME(ovl_fmax, double, >)
 OVL_EXTREME(ovl_fmaxf, float, >)
-OVL_INLINE double ovl_fabs(double x) {
-    return fabs(x);
-}
-#define fminf(x, y) ovl_fminf(x, y)
-#define fmaxf(x, y) ovl_fmaxf(x, y)
+
+/* clang-format off */
+#define OVL_ARGUMENTS_1(T) ((T)ovl_a)
+#define OVL_ARGUMENTS_2(T) ((T)ovl_a, (T)ovl_b)
+#define OVL_ARGUMENTS_3(T) ((T)ovl_a, (T)ovl_b, (T)ovl_c)
 
 #ifdef __CUDACC__
-#define INFINITY ((real)__int_as_float(0x7f800000))
-#define NAN ((real)__int_as_float(0x7fc00000))
+#define restrict __restrict__
+#define INFINITY ((real)__builtin_huge_valf())
+#define NAN ((real)__builtin_nanf(""))
+template <class T> constexpr int ovl_floating_bytes = 0;
+template <> constexpr int ovl_floating_bytes<float> = 4;
+template <> constexpr int ovl_floating_bytes<double> = 8;
+template <class T>
+constexpr bool ovl_is_narrow = (ovl_floating_bytes<T> ? ovl_floating_bytes<T> : sizeof(real)) == 4;
+#define OVL_OFFER(name, count)                                                                     \
+    template <class A, class B, class C> OVL_INLINE auto ovl_of_##name(A ovl_a, B ovl_b, C ovl_c) {\
+        if constexpr (ovl_is_narrow<decltype(ovl_a + ovl_b + ovl_c)>)                              \
+            return name##f OVL_ARGUMENTS_##count(float);                                           \
+        else                                                                                       \
+            return name OVL_ARGUMENTS_##count(double);                                             \
+    }
+#define OVL_CALL(name, count, x, y, z) ovl_of_##name(x, y, z)
+template <class T> OVL_INLINE auto ovl_abs(T x) {
+    if constexpr (ovl_floating_bytes<T> != 0)
+        return fabs(x);
+    else
+        return x < 0 ? -x : +x;
+}
+template <class T> OVL_INLINE bool ovl_isnan(T x) {
+    return x != x;
+}
+#define abs(x) ovl_abs(x)
+#define isnan(x) ovl_isnan(x)
 #else
+#define bool _Bool
+#define true 1
+#define false 0
 #define INFINITY ((real)__builtin_inff())
 #define NAN ((real)__builtin_nanf(""))
+#define OVL_PARAMETERS_1(T) (T)
+#define OVL_PARAMETERS_2(T) (T, T)
+#define OVL_PARAMETERS_3(T) (T, T, T)
+#define OVL_OFFER(name, count)                                                                     \
+    double name OVL_PARAMETERS_##count(double);                                                    \
+    float name##f OVL_PARAMETERS_##count(float);
+#define OVL_CALL(name, count, x, y, z) ({                                                          \
+    __auto_type ovl_a = (x); __auto_type ovl_b = (y); __auto_type ovl_c = (z);                     \
+    __builtin_choose_expr(                                                                         \
+        _Generic(ovl_a + ovl_b + ovl_c, float: 1, double: 0, default: sizeof(real) == 4),          \
+        name##f OVL_ARGUMENTS_##count(float), name OVL_ARGUMENTS_##count(double)); })
+#define abs(x) ({                                                                                  \
+    __auto_type ovl_a = (x);                                                                       \
+    _Generic(ovl_a, float: __builtin_fabsf(ovl_a), double: __builtin_fabs(ovl_a),                  \
+             default: ovl_a < 0 ? -ovl_a : +ovl_a); })
+#define isnan(x) ({ __auto_type ovl_a = (x); ovl_a != ovl_a; })
 #endif
+
+OVL_OFFER(sqrt, 1) OVL_OFFER(fabs, 1) OVL_OFFER(floor, 1) OVL_OFFER(ceil, 1)
+OVL_OFFER(trunc, 1) OVL_OFFER(round, 1) OVL_OFFER(rint, 1) OVL_OFFER(exp, 1)
+OVL_OFFER(exp2, 1) OVL_OFFER(expm1, 1) OVL_OFFER(log, 1) OVL_OFFER(log2, 1)
+OVL_OFFER(log10, 1) OVL_OFFER(log1p, 1) OVL_OFFER(cbrt, 1) OVL_OFFER(sin, 1)
+OVL_OFFER(cos, 1) OVL_OFFER(tan, 1) OVL_OFFER(asin, 1) OVL_OFFER(acos, 1)
+OVL_OFFER(atan, 1) OVL_OFFER(sinh, 1) OVL_OFFER(cosh, 1) OVL_OFFER(tanh, 1)
+OVL_OFFER(erf, 1) OVL_OFFER(erfc, 1) OVL_OFFER(fmod, 2) OVL_OFFER(copysign, 2)
+OVL_OFFER(pow, 2) OVL_OFFER(hypot, 2) OVL_OFFER(atan2, 2) OVL_OFFER(fma, 3)
+OVL_OFFER(ovl_fmin, 2) OVL_OFFER(ovl_fmax, 2)
+/* clang-format on */
+
 #define M_PI ((real)3.14159265358979323846)
 
 /* Exact or correctly rounded, so the same on both devices. */
-#define sqrt(x) OVL_UNARY(sqrt, x)
-#define fabs(x) OVL_UNARY(fabs, x)
-#define floor(x) OVL_UNARY(floor, x)
-#define ceil(x) OVL_UNARY(ceil, x)
-#define trunc(x) OVL_UNARY(trunc, x)
-#define round(x) OVL_UNARY(round, x)
-#define rint(x) OVL_UNARY(rint, x)
-#define fmod(x, y) OVL_BINARY(fmod, x, y)
-#define copysign(x, y) OVL_BINARY(copysign, x, y)
-#define fmin(x, y) OVL_BINARY(ovl_fmin, x, y)
-#define fmax(x, y) OVL_BINARY(ovl_fmax, x, y)
-#define fma(x, y, z)                                                                               \
-    OVL_CALL(fma, x, y, z, ((float)ovl_a, (float)ovl_b, (float)ovl_c),                             \
-             ((double)ovl_a, (double)ovl_b, (double)ovl_c))
-#define OVL_SIZE_OF(a)                                                                             \
-    OVL_CHOOSE(OVL_FLOATING_BYTES(+(a)) == 4, fabsf((float)(a)),                                   \
-               OVL_CHOOSE(OVL_FLOATING_BYTES(+(a)) == 8, ovl_fabs(a), ((a) < 0 ? -(a) : +(a))))
-#define abs(x) OVL_WITH(x, 0, 0, OVL_SIZE_OF(ovl_a))
-#define isnan(x) OVL_WITH(x, 0, 0, ovl_a != ovl_a)
+#define sqrt(x) OVL_CALL(sqrt, 1, x, 0, 0)
+#define fabs(x) OVL_CALL(fabs, 1, x, 0, 0)
+#define floor(x) OVL_CALL(floor, 1, x, 0, 0)
+#define ceil(x) OVL_CALL(ceil, 1, x, 0, 0)
+#define trunc(x) OVL_CALL(trunc, 1, x, 0, 0)
+#define round(x) OVL_CALL(round, 1, x, 0, 0)
+#define rint(x) OVL_CALL(rint, 1, x, 0, 0)
+#define fmod(x, y) OVL_CALL(fmod, 2, x, y, 0)
+#define copysign(x, y) OVL_CALL(copysign, 2, x, y, 0)
+#define fma(x, y, z) OVL_CALL(fma, 3, x, y, z)
+#define fmin(x, y) OVL_CALL(ovl_fmin, 2, x, y, 0)
+#define fmax(x, y) OVL_CALL(ovl_fmax, 2, x, y, 0)
+#define fminf(x, y) ovl_fminf(x, y)
+#define fmaxf(x, y) ovl_fmaxf(x, y)
 #define isinf(x) (fabs(x) == INFINITY)
 #define isfinite(x) (fabs(x) < INFINITY)
 
 /* The last bits of these may differ between the devices. */
-#define exp(x) OVL_UNARY(exp, x)
-#define exp2(x) OVL_UNARY(exp2, x)
-#define expm1(x) OVL_UNARY(expm1, x)
-#define log(x) OVL_UNARY(log, x)
-#define log2(x) OVL_UNARY(log2, x)
-#define log10(x) OVL_UNARY(log10, x)
-#define log1p(x) OVL_UNARY(log1p, x)
-#define cbrt(x) OVL_UNARY(cbrt, x)
-#define sin(x) OVL_UNARY(sin, x)
-#define cos(x) OVL_UNARY(cos, x)
-#define tan(x) OVL_UNARY(tan, x)
-#define asin(x) OVL_UNARY(asin, x)
-#define acos(x) OVL_UNARY(acos, x)
-#define atan(x) OVL_UNARY(atan, x)
-#define sinh(x) OVL_UNARY(sinh, x)
-#define cosh(x) OVL_UNARY(cosh, x)
-#define tanh(x) OVL_UNARY(tanh, x)
-#define erf(x) OVL_UNARY(erf, x)
-#define erfc(x) OVL_UNARY(erfc, x)
-#define pow(x, y) OVL_BINARY(pow, x, y)
-#define hypot(x, y) OVL_BINARY(hypot, x, y)
-#define atan2(x, y) OVL_BINARY(atan2, x, y)
+#define exp(x) OVL_CALL(exp, 1, x, 0, 0)
+#define exp2(x) OVL_CALL(exp2, 1, x, 0, 0)
+#define expm1(x) OVL_CALL(expm1, 1, x, 0, 0)
+#define log(x) OVL_CALL(log, 1, x, 0, 0)
+#define log2(x) OVL_CALL(log2, 1, x, 0, 0)
+#define log10(x) OVL_CALL(log10, 1, x, 0, 0)
+#define log1p(x) OVL_CALL(log1p, 1, x, 0, 0)
+#define cbrt(x) OVL_CALL(cbrt, 1, x, 0, 0)
+#define sin(x) OVL_CALL(sin, 1, x, 0, 0)
+#define cos(x) OVL_CALL(cos, 1, x, 0, 0)
+#define tan(x) OVL_CALL(tan, 1, x, 0, 0)
+#define asin(x) OVL_CALL(asin, 1, x, 0, 0)
+#define acos(x) OVL_CALL(acos, 1, x, 0, 0)
+#define atan(x) OVL_CALL(atan, 1, x, 0, 0)
+#define sinh(x) OVL_CALL(sinh, 1, x, 0, 0)
+#define cosh(x) OVL_CALL(cosh, 1, x, 0, 0)
+#define tanh(x) OVL_CALL(tanh, 1, x, 0, 0)
+#define erf(x) OVL_CALL(erf, 1, x, 0, 0)
+#define erfc(x) OVL_CALL(erfc, 1, x, 0, 0)
+#define pow(x, y) OVL_CALL(pow, 2, x, y, 0)
+#define hypot(x, y) OVL_CALL(hypot, 2, x, y, 0)
+#define atan2(x, y) OVL_CALL(atan2, 2, x, y, 0)

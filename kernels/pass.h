@@ -29,12 +29,16 @@ typedef struct {
 enum {
     OVL_UNASSIGNED = OVL_MOST_MEMBERS,
     OVL_USED_EARLY = 2 * OVL_MOST_MEMBERS,
-    OVL_PAST_REACH = 3 * OVL_MOST_MEMBERS
+    OVL_PAST_REACH = 3 * OVL_MOST_MEMBERS,
+    OVL_FAULTS = 4 * OVL_MOST_MEMBERS
 };
 
+/* A fault in the pass that follows a step, as a number that is the greater the earlier that is. */
+#define OVL_DATED(fault, step) (((1LL << 55) - (step)) * OVL_FAULTS + (fault))
+
 typedef struct {
-    long long hit; /* the first step that may have converged, or 0; once set, sweeps do nothing */
-    int fault;     /* the greatest so far, or 0 */
+    long long hit;   /* the first step that may have converged, or 0; once set, sweeps do nothing */
+    long long fault; /* the earliest, dated; or 0 */
 } ovl_verdict;
 
 /* The state of a run, in device memory so that a replayed graph sees it change. */

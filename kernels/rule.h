@@ -85,15 +85,16 @@ OVL_INLINE void ovl_note_change(ovl_control *control, int t, double sum) {
     if (threadIdx.x % 32 == 0)
         atomicAdd(&control->sums[t - 1], sum);
 }
-OVL_INLINE void ovl_note_fault(ovl_control *control, int fault) {
+OVL_INLINE void ovl_note_fault(ovl_control *control, const ovl_scene *scene, int fault) {
     if (fault)
-        atomicMax(&control->verdict.fault, fault);
+        atomicMax(&control->verdict.fault, OVL_DATED(fault, scene->ovl_step));
 }
 #else
 OVL_INLINE void ovl_note_change(ovl_control *control, int t, double sum) {
     control->sums[t - 1] += sum;
 }
-OVL_INLINE void ovl_note_fault(ovl_control *control, int fault) {
-    control->verdict.fault = ovl_most(control->verdict.fault, fault);
+OVL_INLINE void ovl_note_fault(ovl_control *control, const ovl_scene *scene, int fault) {
+    if (fault && OVL_DATED(fault, scene->ovl_step) > control->verdict.fault)
+        control->verdict.fault = OVL_DATED(fault, scene->ovl_step);
 }
 #endif

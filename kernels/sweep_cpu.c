@@ -64,7 +64,7 @@ OVL_INLINE void ovl_make_row(const ovl_march *march, int t, int y, ovl_control *
 #pragma GCC ivdep
     for (long x = made.lo[0] - patch.lo[0]; x < made.hi[0] - patch.lo[0]; x++)
         fault = ovl_most(fault, ovl_rule(scene, &site, x, x0 + x, y0, scene->ovl_step + t));
-    ovl_note_fault(findings, fault);
+    ovl_note_fault(findings, scene, fault);
     if (march->pass->tested && y >= patch.lo[1] && y < patch.hi[1])
         ovl_note_change(findings, t, ovl_row_change(&site, patch.hi[0] - patch.lo[0]));
 }

@@ -42,7 +42,7 @@ OVL_INLINE ovl_sum step_rows(const ovl_pass &pass, int x, int y) {
                 store(to + offset_of(pass, m, x, y + row), next[m]);
         });
     }
-    ovl_note_fault(pass.control, fault);
+    ovl_note_fault(pass.control, &scene, fault);
     return sum;
 }
 

@@ -267,7 +267,7 @@ OVL_INLINE void ovl_sweep_staged(const ovl_pass *pass, ovl_patch patch, const ov
         else if (pass->tested)
             ovl_note_change(findings, t, ovl_staged_change(&stage, t));
     }
-    ovl_note_fault(findings, fault);
+    ovl_note_fault(findings, &scene, fault);
     OVL_UNROLLED
     for (int m = 0; m < OVL_MEMBER_COUNT; m++)
         if (!probe && ovl_members[m].duty != OVL_IS_INPUT && pass->member[m].to)

@@ -188,7 +188,7 @@ static void work(const cpu_program *program, const ovl_sweep *sweep, const band 
 #pragma omp critical(ovl_findings)
     {
         ovl_verdict *verdict = &pass->control->verdict;
-        verdict->fault = (int)ovl_max(verdict->fault, findings.verdict.fault);
+        verdict->fault = ovl_max(verdict->fault, findings.verdict.fault);
         for (int t = 0; t < pass->steps; t++)
             pass->control->sums[t] += findings.sums[t];
     }

@@ -9,10 +9,11 @@ static int X(const char *n, int d) {
 enum {
     MOST_DEPTH = 24,
     MOST_RIM = 24,         /* on a side; two cells a lane then leave a quarter of the warp */
-    MARCH_REGISTERS = 208, /* for the windows of all steps; the rest go to addresses and the rule */
+    MARCH_REGISTERS = 168, /* for the windows of all steps; the rest go to addresses and the rule */
     SINGLE_REGISTERS = 128, /* likewise, for a thread's one row */
     USUAL_SINGLE_REGISTERS = 72,
     MOST_UNROLLED = 12000, /* operations in a march, beyond which it is slow to compile and fetch */
+    LIGHT_OPERATIONS = 7,
     MOST_RING_BYTES = 48 << 10,
     LINE_BYTES = 128,
     SECTOR_BYTES = 32,
@@ -35,7 +36,7 @@ static int cells_of(const ovl_sweep_spec *spec) {
     int64_t cells = ovl_min(OVL_CHUNK_BYTES / widest_bytes(spec), 8);
     for (int m = 0; m < spec->count; m++)
         cells = ovl_max(cells, 4 / spec->members[m].bytes);
-    return X("X_CELLS", (int)cells);
+    return (int)cells;
 }
 
 /* How many cells beside a chunk the rule reads in any of the rows from `first` to `last`. */
@@ -71,8 +72,23 @@ static int step_registers(const ovl_sweep_spec *spec, int cells, int t) {
     return total + (spec->tested ? ovl_type_bytes(ovl_sweep_sum_type(spec)) / 4 : 0);
 }
 
+static bool fits_registers(const ovl_sweep_spec *spec, int cells, int depth) {
+    int registers = 0;
+    for (int t = 1; t <= depth; t++)
+        registers += step_registers(spec, cells, t);
+    return registers <= MARCH_REGISTERS;
+}
+
+/* Twice the chunk halves the shuffles and the rim, which limit a march of f64 cells. But it halves
+ * the depth that fits, and several members need that more. */
+static int wide_cells_of(const ovl_sweep_spec *spec) {
+    return X("X_CELLS", spec->count == 1 && widest_bytes(spec) == 8 ? 4 : cells_of(spec));
+}
+
 static ovl_cuda_shape shape_at(const ovl_sweep_spec *spec, int depth) {
-    ovl_cuda_shape shape = {.cells = cells_of(spec), .single_rows = 4, .ring = X("X_RING", 8)};
+    bool wide = depth > 1 && fits_registers(spec, wide_cells_of(spec), depth);
+    ovl_cuda_shape shape = {wide ? wide_cells_of(spec) : cells_of(spec), .single_rows = 4,
+                            .ring = X("X_RING", 8)};
     while (shape.single_rows > 1 &&
            single_registers(spec, shape.cells, shape.single_rows) > USUAL_SINGLE_REGISTERS)
         shape.single_rows--;
@@ -106,13 +122,10 @@ static int farthest(const ovl_sweep_spec *spec) {
 
 static bool can_march(const ovl_sweep_spec *spec, int depth) {
     ovl_cuda_shape shape = shape_at(spec, depth);
-    int registers = 0;
-    for (int t = 1; t <= depth; t++)
-        registers += step_registers(spec, shape.cells, t);
     int64_t unrolled =
         (int64_t)spec->operations * shape.cells * depth * (ovl_sweep_spread(spec, 1, 1) + 1);
     return shape.single_rows && depth * farthest(spec) <= MOST_RIM &&
-           registers <= MARCH_REGISTERS && unrolled <= MOST_UNROLLED &&
+           fits_registers(spec, shape.cells, depth) && unrolled <= MOST_UNROLLED &&
            shape.ring_bytes <= MOST_RING_BYTES;
 }
 
@@ -124,16 +137,25 @@ int ovl_cuda_possible_depth(const ovl_sweep_spec *spec, int shared_bytes) {
     return depth;
 }
 
-/* The fastest on an H100. Deeper passes repeat more rows, which only tall patches repay. */
-int ovl_cuda_usual_depth(const ovl_sweep_spec *spec, int64_t tile_cells) {
-    int rim = 12;
+/* The fastest on an H100, as the cells on each side that a pass repeats. Deeper passes repeat more
+ * rows, which only tall patches repay; and one field with much arithmetic needs less depth to get
+ * clear of the memory's limit. */
+static int usual_rim(const ovl_sweep_spec *spec, int64_t tile_cells) {
     if (spec->staged)
-        rim = 4;
-    else if (widest_bytes(spec) == 8)
-        rim = spec->tested ? 8 : 12;
-    else if (!spec->tested && tile_cells > 1 << 27)
-        rim = 16;
-    return (int)ovl_max(rim / ovl_max(farthest(spec), 1), 1);
+        return 4;
+    if (spec->count == 1 && spec->operations > LIGHT_OPERATIONS && farthest(spec) == 1)
+        return 8;
+    if (widest_bytes(spec) == 8)
+        return spec->tested ? 8 : 12;
+    bool hungry = spec->changing > 1 || spec->operations < 5;
+    return hungry && !spec->tested && tile_cells > 1 << 27 ? 16 : 12;
+}
+
+int ovl_cuda_usual_depth(const ovl_sweep_spec *spec, int64_t tile_cells) {
+    int depth = (int)ovl_max(usual_rim(spec, tile_cells) / ovl_max(farthest(spec), 1), 1);
+    while (depth > 1 && !spec->staged && !fits_registers(spec, wide_cells_of(spec), depth))
+        depth--;
+    return depth;
 }
 
 ovl_grain ovl_cuda_grain(const ovl_sweep_spec *spec, int steps) {

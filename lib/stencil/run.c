@@ -89,9 +89,9 @@ static ovl_status timed_run(ovl_stencil *stencil, const ovl_run_config *run, boo
     OVL_TRY(ovl_frames_restore(stencil, context->bulk));
     OVL_TRY(ovl_context_wait(context, context->bulk));
     result->seconds = MPI_Wtime() - start;
-    OVL_TRY(ovl_group_reduce(&context->world, &stencil->fault, 1, MPI_INT, MPI_MAX));
+    OVL_TRY(ovl_group_reduce(&context->world, &stencil->fault, 1, MPI_INT64_T, MPI_MAX));
     if (stencil->fault)
-        return ovl_rule_blame(&stencil->rule, stencil->fault);
+        return ovl_rule_blame(&stencil->rule, (int)(stencil->fault % OVL_FAULTS));
     return reports ? ovl_group_reduce(&context->world, &result->seconds, 1, MPI_DOUBLE, MPI_MAX)
                    : OVL_OK;
 }

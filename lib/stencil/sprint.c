@@ -14,6 +14,7 @@ typedef struct {
     const ovl_run_config *run;
     int64_t next; /* steps queued so far */
     int64_t end;
+    ovl_verdict verdict; /* after the last batch seen */
 } sprint;
 
 /* No rough sum of a step that has converged lies above this. */
@@ -82,19 +83,18 @@ static ovl_status queue_batch(sprint *s, int slot) {
 }
 
 /* Returns with the device idle. */
-static ovl_status race(sprint *s, int64_t first, int64_t *hit) {
+static ovl_status race(sprint *s, int64_t first) {
     ovl_stencil *stencil = s->stencil;
     const ovl_mailbox *mailbox = stencil->mailbox.data;
     for (int64_t queued = 0, seen = 0;; seen++) {
-        for (; queued < seen + OVL_BATCHES_AHEAD && s->next < s->end && !*hit; queued++)
+        for (; queued < seen + OVL_BATCHES_AHEAD && s->next < s->end && !s->verdict.hit; queued++)
             OVL_TRY(queue_batch(s, (int)(queued % OVL_BATCHES_AHEAD)));
         if (seen == queued)
             return OVL_OK;
         int slot = (int)(seen % OVL_BATCHES_AHEAD);
         OVL_TRY(ovl_transport_wait(&stencil->grid->context->transport, stencil->events[slot]));
-        *hit = mailbox->after[slot].verdict.hit;
-        stencil->fault = (int)ovl_max(stencil->fault, mailbox->after[slot].verdict.fault);
-        if (s->run->progress && !*hit)
+        s->verdict = mailbox->after[slot].verdict;
+        if (s->run->progress && !s->verdict.hit)
             s->run->progress(mailbox->after[slot].step - first, s->run->user);
     }
 }
@@ -108,13 +108,16 @@ static ovl_status advance(ovl_stencil *stencil, const ovl_run_config *run, int64
     ovl_arrays at_start = stencil->arrays;
     int depth = stencil->rule.spec.depth;
     OVL_TRY(reset_control(stencil, run));
-    OVL_TRY(race(&(sprint){stencil, run, stencil->step, end}, first, hit));
-    if (!*hit) {
-        stencil->step = end;
+    sprint s = {stencil, run, stencil->step, end};
+    OVL_TRY(race(&s, first));
+    *hit = s.verdict.hit;
+    int64_t passes = *hit ? (*hit - 1 - stencil->step) / depth : 0;
+    stencil->step = *hit ? stencil->step + passes * depth : end;
+    /* A fault in the pass with the hit may lie past the last step. If not, it happens again. */
+    if (s.verdict.fault >= OVL_DATED(0, stencil->step - 1))
+        stencil->fault = ovl_max(stencil->fault, s.verdict.fault);
+    if (!*hit)
         return OVL_OK;
-    }
-    int64_t passes = (*hit - 1 - stencil->step) / depth;
-    stencil->step += passes * depth;
     stencil->arrays = at_start;
     for (passes %= ovl_graph_passes(stencil); passes; passes--)
         ovl_arrays_turn(stencil);

@@ -74,7 +74,7 @@ struct ovl_stencil {
     ovl_arrays captured; /* with which they start and end */
 
     ovl_arrays arrays;
-    int fault; /* of this run */
+    int64_t fault; /* of this run, dated */
 };
 
 /* ---- stencil.c ---- */
