@@ -137,6 +137,25 @@ START_TEST(position_size_and_step_are_global_and_of_64_bits) {
 }
 END_TEST
 
+#define u_prev(dx, dy) CELL(1, dx, dy)
+#define c(dx, dy) CELL(2, dx, dy)
+TWIN_RULE(wave, u_next = 2 * u(0, 0) - u_prev(0, 0) + 0.1 * u_prev(1, 1) - 0.1 * u_prev(-1, -1) +
+                         0.3 * c(0, 0) * c(0, 0) *
+                             (u(1, 0) + u(-1, 0) + u(0, 1) + u(0, -1) - 4 * u(0, 0));)
+
+START_TEST(two_time_levels_keep_their_own_walls_in_single_and_fused_steps) {
+    draw_seed(7);
+    recipe r = {{.rule = wave_text, .reach = OVL_ALL_SIDES(1), .residual = true},
+                wave,
+                .members = {{"u", .probed = true}, {"u_prev", REMEMBERED}, {"c", INPUT}}};
+    for (int round = 0; round < 12; round++) {
+        forget_notes();
+        r.config.fuse = 1 + round % 2;
+        ck_assert_int_eq(play(&r, round < 10 ? SMALL : LARGE), r.config.fuse);
+    }
+}
+END_TEST
+
 enum { HALF = MOST_FIELDS / 2 };
 
 static void couple(const oracle *o, int64_t y, double *const next[]) {
@@ -183,6 +202,7 @@ int main(void) {
         a_rule_may_return_early_and_read_what_it_assigned,
         a_prelude_has_tables_macros_and_functions_that_see_constants,
         position_size_and_step_are_global_and_of_64_bits,
+        two_time_levels_keep_their_own_walls_in_single_and_fused_steps,
         a_rule_with_the_most_fields_and_numbers_is_right_at_a_lesser_depth,
         NULL,
     };

@@ -1,5 +1,5 @@
 /* The maths functions and the types of a rule. Row y of the grid tries one function or fact. */
-#include "twin.h"
+#include "scene.h"
 
 #include <float.h>
 #include <math.h>
@@ -161,12 +161,50 @@ START_TEST(types_literals_and_special_values_behave_as_in_c) {
 }
 END_TEST
 
+static void pick_numbers(const oracle *o, int64_t y, double *const next[]) {
+    for (int64_t x = 0; x < o->sheets[0]->cells[0]; x++) {
+        NEXT(0) = o->numbers[(x + y) % 10];
+        NEXT(1) = fmax(CELL(2, 0, 0), CELL(1, 0, 0));
+    }
+}
+
+/* CUDA, the C library and the sweeps have uses of their own for these names. */
+START_TEST(extreme_numbers_keep_their_bits_and_common_words_are_free_as_names) {
+    recipe r = {
+        {.rule =
+             "const double i[] = {pass, column, fault, -(-gamma), site, j0, time, index, min, y1};"
+             "T_next = i[(x + y) % 10]; cell_next = max(m(0, 0), cell(0, 0));",
+         .real = OVL_F32,
+         .fuse = 2,
+         .prelude = "static double max(double a, double b) { return a > b ? a : b; }"},
+        pick_numbers,
+        .members = {{"T"}, {"cell"}, {"m", INPUT}},
+        {{"pass", OVL_I32, INT32_MIN, true},
+         {"column", OVL_F64, -0.0, true},
+         {"fault", OVL_F64, 0.1, true},
+         {"gamma", OVL_F64, -DBL_TRUE_MIN, true},
+         {"site", OVL_F32, -INFINITY, true},
+         {"j0", OVL_F32, 0.1, true},
+         {"time", OVL_F64, DBL_MAX},
+         {"index", OVL_I32, INT32_MAX},
+         {"min", OVL_F32, NAN},
+         {"y1", OVL_U8, 255}}};
+    draw_seed(1);
+    scene s;
+    scene_open(&s, &r, SMALL);
+    twin_plan(&s.twin);
+    twin_run(&s.twin, 3, false);
+    scene_close(&s);
+}
+END_TEST
+
 int main(void) {
     const TTest *tests[] = {
         functions_of_doubles_give_doubles,
         functions_of_floats_give_floats,
         functions_of_integers_give_real,
         types_literals_and_special_values_behave_as_in_c,
+        extreme_numbers_keep_their_bits_and_common_words_are_free_as_names,
         NULL,
     };
     return run_under_mpi(tests);

@@ -60,15 +60,30 @@ static field_design draw_design(const scene *s, const member *m, bool wrapped, i
     return design;
 }
 
+/* Two time levels that lie alike may trade arrays. */
+static void make_alike(field_design *now, field_design *before) {
+    for (int a = 0; a < 2; a++) {
+        now->ghosts.lo[a] = larger(now->ghosts.lo[a], before->ghosts.lo[a]);
+        now->ghosts.hi[a] = larger(now->ghosts.hi[a], before->ghosts.hi[a]);
+    }
+    before->ghosts = now->ghosts;
+}
+
 void scene_open(scene *s, const recipe *r, extent size) {
     *s = (scene){*r, draw_domain(r, size)};
     s->recipe.config.schedule = draw(OVL_SCHEDULE_AUTO, OVL_SCHEDULE_SERIAL);
     int depth = size == TINY ? draw(1, 2) : depth_wanted(r);
     bool wraps = draw(0, 1);
+    field_design designs[MOST_FIELDS];
+    int count = 0;
+    for (const member *m = r->members; m->name; m++, count++) {
+        designs[count] = draw_design(s, m, wraps && draw(0, 2), depth);
+        if (count && m->role == REMEMBERED && draw(0, 2))
+            make_alike(&designs[count - 1], &designs[count]);
+    }
     twin_field *fields[MOST_FIELDS];
-    for (int f = 0; r->members[f].name; f++) {
-        field_design design = draw_design(s, &r->members[f], wraps && draw(0, 2), depth);
-        s->fields[f] = open_field(&s->domain, r->members[f].name, design);
+    for (int f = 0; f < count; f++) {
+        s->fields[f] = open_field(&s->domain, r->members[f].name, designs[f]);
         fields[f] = &s->fields[f];
     }
     s->twin = twin_open(&s->domain, &s->recipe, fields);
