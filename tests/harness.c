@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { SKIP = 77 };
 
@@ -116,9 +117,12 @@ static int run_all(const TTest *const *tests) {
         printf("the launcher started %d ranks, not %s\n", world.ranks, ranks);
         return EXIT_FAILURE;
     }
-    for (int t = 0; tests[t]; t++)
-        if (!passes(tests[t], world.rank == 0)) /* the other ranks may be waiting for this one */
-            MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    for (int t = 0; tests[t]; t++) {
+        if (passes(tests[t], world.rank == 0))
+            continue;
+        sleep(1); /* an abort drops the output that the launcher has not yet passed on */
+        MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE); /* the other ranks may be waiting for this one */
+    }
     return EXIT_SUCCESS;
 }
 

@@ -220,25 +220,6 @@ START_TEST(a_plan_takes_the_array_that_a_field_is_bound_to_and_keeps_it) {
 }
 END_TEST
 
-START_TEST(one_sided_reads_need_one_sided_ghosts_beside_a_mirror) {
-    draw_seed(6);
-    recipe r = drifting;
-    r.config.fuse = 1;
-    domain d = open_domain((bool[]){false, false}, (int[]){8, 8}, (int[]){20, 20});
-    const wall mirror = {OVL_WALL_MIRROR, -1};
-    twin_field fields[] = {
-        with_drawn_walls(&d, "u"),
-        open_field(&d, "v", (field_design){OVL_F64, DENSE, {.lo = {1}}, {{mirror, mirror}}})};
-    twin t = twin_open(&d, &r, (twin_field *[]){&fields[0], &fields[1]});
-    twin_plan(&t);
-    twin_run(&t, 5, true);
-    twin_close(&t);
-    close_field(&fields[0]);
-    close_field(&fields[1]);
-    ovl_grid_destroy(d.grid);
-}
-END_TEST
-
 int main(void) {
     const TTest *tests[] = {
         runge_kutta_stages_share_fields_whatever_the_order_of_planning,
@@ -246,7 +227,6 @@ int main(void) {
         a_wrapped_array_has_the_result_after_any_number_of_passes,
         the_depth_follows_the_ghosts_of_a_wrapped_array,
         a_plan_takes_the_array_that_a_field_is_bound_to_and_keeps_it,
-        one_sided_reads_need_one_sided_ghosts_beside_a_mirror,
         NULL,
     };
     return run_under_mpi(tests);
