@@ -231,7 +231,7 @@ START_TEST(progress_rises_to_the_steps_taken) {
 }
 END_TEST
 
-/* The second asks for a deeper halo, but the first one's graphs hold the buffers where they are. */
+/* The second asks for a deeper halo, so its plan moves a field that the first one holds. */
 START_TEST(two_stencils_take_turns_on_one_field) {
     draw_seed(10);
     trial t = draw_small((kernel){FIVE_POINTS, OVL_F64, 2});
