@@ -28,8 +28,8 @@ OVL_EXTREME(ovl_fmaxf, float, >)
 
 #ifdef __CUDACC__
 #define restrict __restrict__
-#define INFINITY ((real)__builtin_huge_valf())
-#define NAN ((real)__builtin_nanf(""))
+#define INFINITY ((real)__int_as_float(0x7f800000))
+#define NAN ((real)__int_as_float(0x7fc00000))
 template <class T> constexpr int ovl_floating_bytes = 0;
 template <> constexpr int ovl_floating_bytes<float> = 4;
 template <> constexpr int ovl_floating_bytes<double> = 8;
