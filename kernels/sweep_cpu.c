@@ -3,8 +3,11 @@
  * It goes down the patch once. Each row that it reads lets step 1 make a row further up, which lets
  * step 2 make one above that, and so on. A step keeps only the rows that the next one still needs,
  * so all but the first read and the last write stay in cache. Earlier steps cover a wider area: one
- * reach more on each side for each step still to come. The library defines OVL_SCRATCH_PITCH, the
- * cells of a kept row, and OVL_SCRATCH_LEAD, those before the patch's first column. */
+ * reach more on each side for each step still to come.
+ *
+ * The library defines OVL_SCRATCH_PITCH, the cells of a kept row; OVL_SCRATCH_LEAD, those before
+ * the patch's first column; OVL_BLOCK, the least width of a patch; and a cache line's size in bytes
+ * and in cells, OVL_LINE and OVL_LINE_CELLS. */
 
 typedef struct {
     const ovl_pass *pass;
@@ -46,8 +49,33 @@ OVL_INLINE double ovl_row_change(const ovl_site *site, long width) {
     return total;
 }
 
-OVL_INLINE void ovl_make_row(const ovl_march *march, int t, int y, ovl_control *findings) {
+OVL_INLINE int ovl_update_block(const ovl_march *march, const ovl_site *site, int t, int y,
+                                long from) {
     const ovl_scene *scene = &march->scene;
+    const long long x0 = scene->ovl_first[0] + march->patch.lo[0], y0 = scene->ovl_first[1] + y;
+    int fault = 0;
+#pragma GCC ivdep
+    for (long i = 0; i < OVL_BLOCK; i++)
+        fault = ovl_most(fault,
+                         ovl_rule(scene, site, from + i, x0 + from + i, y0, scene->ovl_step + t));
+    return fault;
+}
+
+/* Blocks of a fixed length need no loop for a remainder. The first and the last overlap their
+ * neighbours, so that the others store whole cache lines. */
+OVL_INLINE int ovl_update_row(const ovl_march *march, const ovl_site *site, int t, int y, long from,
+                              long to) {
+    int fault = 0;
+    for (long x = from;;) {
+        fault = ovl_most(fault, ovl_update_block(march, site, t, y, x));
+        if (x + OVL_BLOCK == to)
+            return fault;
+        x = (x + OVL_BLOCK) & -OVL_LINE_CELLS;
+        x = x < to - OVL_BLOCK ? x : to - OVL_BLOCK;
+    }
+}
+
+OVL_INLINE void ovl_make_row(const ovl_march *march, int t, int y, ovl_control *findings) {
     const ovl_patch patch = march->patch, made = ovl_cone(patch, march->pass->steps - t);
     if (y < made.lo[1])
         return;
@@ -59,14 +87,32 @@ OVL_INLINE void ovl_make_row(const ovl_march *march, int t, int y, ovl_control *
             site.rows[m][row] = ovl_row(march, m, t - 1, y + row - OVL_NORTH);
         site.next[m] = ovl_row(march, m, t, y);
     }
-    const long long x0 = scene->ovl_first[0] + patch.lo[0], y0 = scene->ovl_first[1] + y;
-    int fault = 0;
-#pragma GCC ivdep
-    for (long x = made.lo[0] - patch.lo[0]; x < made.hi[0] - patch.lo[0]; x++)
-        fault = ovl_most(fault, ovl_rule(scene, &site, x, x0 + x, y0, scene->ovl_step + t));
-    ovl_note_fault(findings, scene, fault);
+    const int fault =
+        ovl_update_row(march, &site, t, y, made.lo[0] - patch.lo[0], made.hi[0] - patch.lo[0]);
+    ovl_note_fault(findings, &march->scene, fault);
     if (march->pass->tested && y >= patch.lo[1] && y < patch.hi[1])
         ovl_note_change(findings, t, ovl_row_change(&site, patch.hi[0] - patch.lo[0]));
+}
+
+/* The rows that the patch reads and writes next come from memory while the steps compute: each step
+ * asks for its share. */
+OVL_INLINE void ovl_prefetch(const ovl_march *march, int t, int y) {
+    const int steps = march->pass->steps;
+    const ovl_patch cone = ovl_cone(march->patch, steps);
+    OVL_UNROLLED
+    for (int m = 0; m < OVL_MEMBER_COUNT; m++) {
+        const long bytes = ovl_members[m].bytes,
+                   lines = (cone.hi[0] - cone.lo[0]) * bytes / OVL_LINE + 2;
+        const long share = (lines + steps - 1) / steps, first = (t - 1) * share * OVL_LINE;
+        const char *in =
+            ovl_row(march, m, 0, y + 1) + (cone.lo[0] - march->patch.lo[0]) * bytes + first;
+        const char *out = ovl_row(march, m, steps, y + 1 - steps * OVL_SOUTH) + first;
+        for (long line = 0; line < share; line++) {
+            __builtin_prefetch(in + line * OVL_LINE, 0, 2);
+            if (ovl_members[m].duty != OVL_IS_INPUT)
+                __builtin_prefetch(out + line * OVL_LINE, 1, 2);
+        }
+    }
 }
 
 /* The loops are vectorised only if the user's helpers are inlined into them. */
@@ -76,8 +122,10 @@ __attribute__((flatten)) void ovl_fast(const ovl_pass *pass, ovl_patch patch,
     const ovl_march march = {pass, patch, ovl_scene_of(pass), scratch};
     const ovl_patch cone = ovl_cone(patch, pass->steps);
     for (int y = cone.lo[1]; y < cone.hi[1]; y++)
-        for (int t = 1; t <= pass->steps; t++)
+        for (int t = 1; t <= pass->steps; t++) {
+            ovl_prefetch(&march, t, y);
             ovl_make_row(&march, t, y - t * OVL_SOUTH, findings);
+        }
 }
 
 __attribute__((flatten)) void ovl_general(const ovl_pass *pass, ovl_patch patch,

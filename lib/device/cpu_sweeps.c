@@ -16,7 +16,9 @@ enum {
     LINE = 64,
     KEPT_BYTES = 384 << 10, /* of a thread's rows, which are to stay in its second-level cache */
     NARROWEST = 256,
-    WIDEST = OVL_MOST_TERMS, /* a row's squares may be added in f32 */
+    LONGEST_BLOCK = 128,
+    WIDEST = OVL_MOST_TERMS - LONGEST_BLOCK, /* a row's squares may be added in f32 */
+    LARGE_TILE = 1 << 21,
     STAGED_BYTES = 128 << 10,
     PATCHES_A_THREAD = 4,
     WORTH_THREADS_UPDATES = 1 << 16
@@ -34,20 +36,22 @@ typedef struct {
     ovl_memory scratch;
 } cpu_program;
 
-/* A box in equal patches. */
+/* A box in equal patches. Columns that are too few for another one join the last. */
 typedef struct {
     ovl_box box;
     sweep_fn sweep;
     int size[2];
+    int least;
 } band;
 
 static bool is_fast_on(const ovl_view *array) {
     return array->stride[0] == array->cell_bytes;
 }
 
+/* On a small tile, a deep pass would stage too many cells. */
 static int usual_depth(const ovl_sweep_spec *spec, int64_t tile_cells) {
-    int spread = (int)ovl_max(ovl_sweep_spread(spec, 0, 1), ovl_sweep_spread(spec, 1, 1));
-    return spread > 4 ? 4 : 8;
+    return (int)ovl_max((tile_cells < LARGE_TILE ? 8 : 16) / ovl_max(ovl_sweep_farthest(spec), 1),
+                        1);
 }
 
 static int possible_depth(const ovl_device *device, const ovl_sweep_spec *spec) {
@@ -55,7 +59,9 @@ static int possible_depth(const ovl_device *device, const ovl_sweep_spec *spec) 
 }
 
 static ovl_grain grain(const ovl_sweep_spec *spec, int steps) {
-    return (ovl_grain){.chunk = 1, .rows = 1, .start = 1, .least = 1};
+    int line = LINE / ovl_sweep_widest_bytes(spec);
+    return (ovl_grain){
+        .chunk = 1, .rows = 1, .start = line, .least = (int)ovl_min(4L * line, LONGEST_BLOCK)};
 }
 
 /* The rows that the fast sweep keeps, as the bytes of one column. */
@@ -67,8 +73,6 @@ static int64_t kept_bytes(const ovl_sweep_spec *spec) {
 }
 
 static int patch_width(const ovl_sweep_spec *spec) {
-    if (getenv("X_W"))
-        return atoi(getenv("X_W"));
     return (int)ovl_min(ovl_max(KEPT_BYTES / kept_bytes(spec) / LINE * LINE, NARROWEST), WIDEST);
 }
 
@@ -77,13 +81,17 @@ static int scratch_lead(const ovl_sweep_spec *spec) {
 }
 
 static int scratch_pitch(const ovl_sweep_spec *spec) {
-    return scratch_lead(spec) + patch_width(spec) +
+    return scratch_lead(spec) + patch_width(spec) + LONGEST_BLOCK +
            (int)ovl_round_up((int64_t)spec->depth * spec->reach[0][1], LINE);
 }
 
 static ovl_status write_sweeps(const ovl_sweep_spec *spec, ovl_blob *source) {
-    return ovl_blob_append(source, "#define OVL_SCRATCH_LEAD %d\n#define OVL_SCRATCH_PITCH %d\n%s",
-                           scratch_lead(spec), scratch_pitch(spec), ovl_embedded_sweep_cpu_c);
+    ovl_grain g = grain(spec, spec->depth);
+    return ovl_blob_append(
+        source,
+        "#define OVL_SCRATCH_LEAD %d\n#define OVL_SCRATCH_PITCH %d\n#define OVL_BLOCK %d\n"
+        "#define OVL_LINE %d\n#define OVL_LINE_CELLS %d\n%s",
+        scratch_lead(spec), scratch_pitch(spec), g.least, LINE, g.start, ovl_embedded_sweep_cpu_c);
 }
 
 static void unload(ovl_device *device, void *handle) {
@@ -132,7 +140,10 @@ static band fast_band(const cpu_program *program, int steps, const ovl_box *box,
     int64_t down =
         ovl_min(ovl_divide_up(PATCHES_A_THREAD, across) * threads,
                 ovl_divide_up(height, 4 * ovl_sweep_spread(&program->spec, 1, steps) + 1));
-    return (band){*box, program->fast, {width, (int)ovl_divide_up(height, down)}};
+    return (band){*box,
+                  program->fast,
+                  {width, (int)ovl_divide_up(height, down)},
+                  grain(&program->spec, steps).least};
 }
 
 static int list_bands(const cpu_program *program, const ovl_sweep *sweep, int threads,
@@ -145,7 +156,7 @@ static int list_bands(const cpu_program *program, const ovl_sweep *sweep, int th
         if (ovl_box_cells(&fast))
             bands[count++] = fast_band(program, steps, &fast, threads);
         for (int i = 0; i < staged; i++, count++) {
-            bands[count] = (band){layers[i], program->general};
+            bands[count] = (band){layers[i], program->general, .least = 1};
             ovl_staged_size(spec, steps, &layers[i], program->staged_bytes, bands[count].size);
         }
     }
@@ -156,7 +167,7 @@ static int list_bands(const cpu_program *program, const ovl_sweep *sweep, int th
  * that shows when they are waited for. */
 static void sweep_band(const ovl_sweep *sweep, const band *b, char *scratch,
                        ovl_control *findings) {
-    int64_t across = ovl_divide_up(ovl_box_length(&b->box, 0), b->size[0]);
+    int64_t across = (ovl_box_length(&b->box, 0) - b->least) / b->size[0] + 1;
     int64_t down = ovl_divide_up(ovl_box_length(&b->box, 1), b->size[1]);
 #pragma omp for schedule(dynamic) nowait
     for (int64_t index = 0; index < across * down; index++) {
@@ -167,6 +178,8 @@ static void sweep_band(const ovl_sweep *sweep, const band *b, char *scratch,
             patch.lo[a] = (int)(b->box.lo[a] + (a ? index / across : index % across) * b->size[a]);
             patch.hi[a] = (int)ovl_min((int64_t)patch.lo[a] + b->size[a], b->box.hi[a]);
         }
+        if (index % across == across - 1)
+            patch.hi[0] = (int)b->box.hi[0];
         b->sweep(&sweep->pass, patch, NULL, scratch, findings);
     }
 }

@@ -24,16 +24,9 @@ static int words_of(const ovl_traits *member) {
     return member->bytes > 4 ? 2 : 1;
 }
 
-static int widest_bytes(const ovl_sweep_spec *spec) {
-    int64_t bytes = 0;
-    for (int m = 0; m < spec->count; m++)
-        bytes = ovl_max(bytes, spec->members[m].bytes);
-    return (int)bytes;
-}
-
 /* A lane moves 16 bytes of the widest member at once, and at least 4 of any. */
 static int cells_of(const ovl_sweep_spec *spec) {
-    int64_t cells = ovl_min(OVL_CHUNK_BYTES / widest_bytes(spec), 8);
+    int64_t cells = ovl_min(OVL_CHUNK_BYTES / ovl_sweep_widest_bytes(spec), 8);
     for (int m = 0; m < spec->count; m++)
         cells = ovl_max(cells, 4 / spec->members[m].bytes);
     return (int)cells;
@@ -82,7 +75,7 @@ static bool fits_registers(const ovl_sweep_spec *spec, int cells, int depth) {
 /* Twice the chunk halves the shuffles and the rim, which limit a march of f64 cells. But it halves
  * the depth that fits, and several members need that more. */
 static int wide_cells_of(const ovl_sweep_spec *spec) {
-    return X("X_CELLS", spec->count == 1 && widest_bytes(spec) == 8 ? 4 : cells_of(spec));
+    return X("X_CELLS", spec->count == 1 && ovl_sweep_widest_bytes(spec) == 8 ? 4 : cells_of(spec));
 }
 
 static ovl_cuda_shape shape_at(const ovl_sweep_spec *spec, int depth) {
@@ -115,16 +108,11 @@ ovl_cuda_shape ovl_cuda_shape_of(const ovl_sweep_spec *spec) {
     return shape_at(spec, spec->depth);
 }
 
-static int farthest(const ovl_sweep_spec *spec) {
-    return (int)ovl_max(ovl_max(spec->reach[0][0], spec->reach[0][1]),
-                        ovl_max(spec->reach[1][0], spec->reach[1][1]));
-}
-
 static bool can_march(const ovl_sweep_spec *spec, int depth) {
     ovl_cuda_shape shape = shape_at(spec, depth);
     int64_t unrolled =
         (int64_t)spec->operations * shape.cells * depth * (ovl_sweep_spread(spec, 1, 1) + 1);
-    return shape.single_rows && depth * farthest(spec) <= MOST_RIM &&
+    return shape.single_rows && depth * ovl_sweep_farthest(spec) <= MOST_RIM &&
            fits_registers(spec, shape.cells, depth) && unrolled <= MOST_UNROLLED &&
            shape.ring_bytes <= MOST_RING_BYTES;
 }
@@ -143,16 +131,16 @@ int ovl_cuda_possible_depth(const ovl_sweep_spec *spec, int shared_bytes) {
 static int usual_rim(const ovl_sweep_spec *spec, int64_t tile_cells) {
     if (spec->staged)
         return 4;
-    if (spec->count == 1 && spec->operations > LIGHT_OPERATIONS && farthest(spec) == 1)
+    if (spec->count == 1 && spec->operations > LIGHT_OPERATIONS && ovl_sweep_farthest(spec) == 1)
         return 8;
-    if (widest_bytes(spec) == 8)
+    if (ovl_sweep_widest_bytes(spec) == 8)
         return spec->tested ? 8 : 12;
     bool hungry = spec->changing > 1 || spec->operations < 5;
     return hungry && !spec->tested && tile_cells > 1 << 27 ? 16 : 12;
 }
 
 int ovl_cuda_usual_depth(const ovl_sweep_spec *spec, int64_t tile_cells) {
-    int depth = (int)ovl_max(usual_rim(spec, tile_cells) / ovl_max(farthest(spec), 1), 1);
+    int depth = (int)ovl_max(usual_rim(spec, tile_cells) / ovl_max(ovl_sweep_farthest(spec), 1), 1);
     while (depth > 1 && !spec->staged && !fits_registers(spec, wide_cells_of(spec), depth))
         depth--;
     return depth;
@@ -160,7 +148,7 @@ int ovl_cuda_usual_depth(const ovl_sweep_spec *spec, int64_t tile_cells) {
 
 ovl_grain ovl_cuda_grain(const ovl_sweep_spec *spec, int steps) {
     ovl_cuda_shape shape = ovl_cuda_shape_of(spec);
-    int64_t start = (steps > 1 ? SECTOR_BYTES : LINE_BYTES) / widest_bytes(spec);
+    int64_t start = (steps > 1 ? SECTOR_BYTES : LINE_BYTES) / ovl_sweep_widest_bytes(spec);
     return (ovl_grain){.chunk = shape.cells,
                        .rows = steps > 1 ? 1 : (int)ovl_max(shape.single_rows, 1),
                        .start = (int)ovl_min(ovl_max(start, shape.cells), OVL_WARP),

@@ -15,6 +15,18 @@ int ovl_sweep_cell_bytes(const ovl_sweep_spec *spec) {
     return bytes;
 }
 
+int ovl_sweep_widest_bytes(const ovl_sweep_spec *spec) {
+    int64_t bytes = 0;
+    for (int m = 0; m < spec->count; m++)
+        bytes = ovl_max(bytes, spec->members[m].bytes);
+    return (int)bytes;
+}
+
+int ovl_sweep_farthest(const ovl_sweep_spec *spec) {
+    return (int)ovl_max(ovl_max(spec->reach[0][0], spec->reach[0][1]),
+                        ovl_max(spec->reach[1][0], spec->reach[1][1]));
+}
+
 ovl_type ovl_sweep_sum_type(const ovl_sweep_spec *spec) {
     for (const ovl_traits *m = spec->members; m < spec->members + spec->changing; m++)
         if (m->type == OVL_F64 || m->type == OVL_I32)

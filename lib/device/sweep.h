@@ -36,6 +36,10 @@ typedef struct {
 /* Of a cell in all buffers: one for an input, and two for any other member. */
 int ovl_sweep_cell_bytes(const ovl_sweep_spec *spec);
 
+/* Of any member's element; and the reach on any side. */
+int ovl_sweep_widest_bytes(const ovl_sweep_spec *spec);
+int ovl_sweep_farthest(const ovl_sweep_spec *spec);
+
 /* How many more cells along an axis some steps read than they make. */
 static inline int ovl_sweep_spread(const ovl_sweep_spec *spec, int axis, int steps) {
     return steps * (spec->reach[axis][0] + spec->reach[axis][1]);

@@ -80,11 +80,9 @@ static bool halo_is_modest(const ovl_stencil *stencil, const ovl_box *largest, i
 /* What the rule's reach, the tiles and the arrays that may not move allow. */
 static int deepest(const ovl_stencil *stencil) {
     const ovl_sweep_spec *spec = &stencil->rule.spec;
-    int64_t depth = OVL_MOST_STEPS;
+    int64_t depth = ovl_sweep_farthest(spec) > MOST_FUSED_REACH ? 1 : OVL_MOST_STEPS;
     for (int side = 0; side < 4; side++) {
         int a = side / 2, reach = spec->reach[a][side % 2];
-        if (reach > MOST_FUSED_REACH)
-            return 1;
         if (!reach || !ovl_split_has_seams(&stencil->grid->split, a))
             continue;
         depth = ovl_min(depth, ovl_split_thinnest(&stencil->grid->split, a) / reach);
