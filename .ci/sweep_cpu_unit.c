@@ -1,14 +1,30 @@
-/* The CPU's sweep is compiled only at run time. This stands in for a rule, for the linter. */
+/* The CPU's sweeps are compiled only at run time. This stands in for a rule, for the linter. */
 typedef double real;
-#define OVL_TYPED(name) name
+typedef double ovl_sum;
+enum { OVL_WEST = 1, OVL_EAST = 1, OVL_NORTH = 1, OVL_SOUTH = 1 };
+enum { OVL_F64, OVL_F32, OVL_I32 };
+enum { OVL_WALL_UNTOUCHED, OVL_WALL_CONSTANT, OVL_WALL_COPY };
+enum { OVL_DEPTH = 8, OVL_SCRATCH_LEAD = 64, OVL_SCRATCH_PITCH = 1280, OVL_BLOCK = 32 };
+enum { OVL_LINE = 64, OVL_LINE_CELLS = 8 };
+#define OVL_MEMBER_COUNT 1
+#define OVL_MEMBERS(X) X(0, double)
+#define OVL_CHANGING(X) X(0, double)
+#define OVL_EVOLVING(X) X(0, double)
+#define OVL_PARAMETERS(X) X(0, double)
+/* clang-format off */
+#define OVL_TRAITS {{OVL_EVOLVES, OVL_F64, 8, 0, 0, {{1, 1}, {1, 1}}, {{1, 1}, {1, 1}}}}
+/* clang-format on */
 
 #include "pass.h"
 #include "rule.h"
 
+#include "sweep_staged.h"
+
 #include "sweep_cpu.c" // NOLINT(bugprone-suspicious-include)
 
+#include "cell.h"
 #include "maths.h"
 
-OVL_INLINE real ovl_rule(ovl_near ovl_cells) {
-    return fmin(ovl_cells.at[1][0], fmax(ovl_cells.at[1][2], 0));
+OVL_INLINE void ovl_text(ovl_cell *ovl_here) {
+    *ovl_assign_0(ovl_here) = fmin(ovl_read_0(ovl_here, -1, 0), sqrt(ovl_read_0(ovl_here, 1, 0)));
 }

@@ -19,6 +19,7 @@ enum { OVL_EVOLVES, OVL_REMEMBERS, OVL_IS_INPUT };
 typedef struct {
     int duty, type, bytes;
     int source;      /* the member that this one remembers */
+    int before;      /* bytes of a cell in the buffers of the members before it */
     int reads[2][2]; /* how far the rule reads it */
     int needs[2][2]; /* the same, or more where a mirror turns a read round */
     /* For each dy from the least possible: how far west and east, or -1 if not at all. */

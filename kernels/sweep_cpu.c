@@ -24,10 +24,7 @@ OVL_INLINE char *ovl_row(const ovl_march *march, int m, int t, int y) {
         return (char *)buffers->from + in_buffer;
     if (t == march->pass->steps && buffers->to)
         return buffers->to + in_buffer;
-    long before = 0;
-    OVL_UNROLLED
-    for (int other = 0; other < m; other++)
-        before += (long)ovl_members[other].bytes * OVL_DEPTH * OVL_ROWS * OVL_SCRATCH_PITCH;
+    const long before = (long)ovl_members[m].before / 2 * OVL_DEPTH * OVL_ROWS * OVL_SCRATCH_PITCH;
     const long kept = (t - 1) * OVL_ROWS + (unsigned)(y + OVL_DEPTH * OVL_ROWS) % OVL_ROWS;
     return march->scratch + before +
            (kept * OVL_SCRATCH_PITCH + OVL_SCRATCH_LEAD) * ovl_members[m].bytes;

@@ -21,7 +21,18 @@
 #define OVL_EACH_CELL(x, y, area)                                                                  \
     for (long y = (area).lo[1]; (y) < (area).hi[1]; (y)++)                                         \
     _Pragma("GCC ivdep") for (long x = (area).lo[0]; (x) < (area).hi[0]; (x)++)
-#define OVL_ROLLED
+#define OVL_ROLLED _Pragma("GCC unroll 1")
+#endif
+
+/* A copy of the code for each member is faster, but with many of them slow to compile. */
+#if OVL_MEMBER_COUNT > 4
+#define OVL_EACH_MEMBER(m)                                                                         \
+    OVL_ROLLED                                                                                     \
+    for (int m = 0; (m) < OVL_MEMBER_COUNT; (m)++)
+#else
+#define OVL_EACH_MEMBER(m)                                                                         \
+    OVL_UNROLLED                                                                                   \
+    for (int m = 0; (m) < OVL_MEMBER_COUNT; (m)++)
 #endif
 
 typedef struct {
@@ -33,11 +44,8 @@ typedef struct {
 
 /* A member's cell after t steps. An input has one copy there, and any other member two. */
 OVL_INLINE char *ovl_staged(const ovl_stage *stage, int m, int t, ovl_index x, ovl_index y) {
-    int before = ovl_members[m].duty == OVL_IS_INPUT ? 0 : t % 2 * ovl_members[m].bytes;
-    OVL_UNROLLED
-    for (int other = 0; other < OVL_MEMBER_COUNT; other++)
-        if (other < m)
-            before += ovl_members[other].bytes * (ovl_members[other].duty == OVL_IS_INPUT ? 1 : 2);
+    const int before = ovl_members[m].before +
+                       (ovl_members[m].duty == OVL_IS_INPUT ? 0 : t % 2 * ovl_members[m].bytes);
     const ovl_index cell = (y - stage->lo[1]) * stage->pitch + x - stage->lo[0];
     return stage->memory + ((ovl_index)stage->cells * before + cell * ovl_members[m].bytes);
 }
@@ -165,7 +173,6 @@ OVL_INLINE void ovl_set_ghosts(const ovl_stage *stage, int m, int t, long long s
              side == 3 ? needed.hi[1] : (side == 2 ? cells.lo[1] : cells.hi[1])}};
         if (strip.lo[0] == strip.hi[0] || strip.lo[1] == strip.hi[1])
             continue;
-        OVL_ROLLED
         OVL_EACH_CELL (x, y, strip)
             ovl_put(ovl_members[m].type, ovl_staged(stage, m, t, x, y),
                     ovl_ghost(stage, m, t, step, (int)x, (int)y));
@@ -245,16 +252,14 @@ OVL_INLINE void ovl_sweep_staged(const ovl_pass *pass, ovl_patch patch, const ov
     const int pitch = cone.hi[0] - cone.lo[0], cells = pitch * (cone.hi[1] - cone.lo[1]);
     const ovl_stage stage = {pass,  patch,           memory, {cone.lo[0], cone.lo[1]},
                              pitch, (cells + 7) & ~7};
-    OVL_UNROLLED
-    for (int m = 0; m < OVL_MEMBER_COUNT; m++)
+    OVL_EACH_MEMBER (m)
         ovl_stage_in(&stage, m);
     ovl_await_cells();
 
     int fault = 0;
     OVL_ROLLED
     for (int t = 1; t <= pass->steps; t++) {
-        OVL_UNROLLED
-        for (int m = 0; m < OVL_MEMBER_COUNT; m++)
+        OVL_EACH_MEMBER (m)
             if (t == 1 || ovl_members[m].duty != OVL_IS_INPUT)
                 ovl_set_ghosts(&stage, m, t - 1, scene.ovl_step + t - 1);
         OVL_MEET();
@@ -268,8 +273,7 @@ OVL_INLINE void ovl_sweep_staged(const ovl_pass *pass, ovl_patch patch, const ov
             ovl_note_change(findings, t, ovl_staged_change(&stage, t));
     }
     ovl_note_fault(findings, &scene, fault);
-    OVL_UNROLLED
-    for (int m = 0; m < OVL_MEMBER_COUNT; m++)
+    OVL_EACH_MEMBER (m)
         if (!probe && ovl_members[m].duty != OVL_IS_INPUT && pass->member[m].to)
             ovl_stage_out(&stage, m);
 }

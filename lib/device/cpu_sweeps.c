@@ -66,9 +66,7 @@ static ovl_grain grain(const ovl_sweep_spec *spec, int steps) {
 
 /* The rows that the fast sweep keeps, as the bytes of one column. */
 static int64_t kept_bytes(const ovl_sweep_spec *spec) {
-    int64_t bytes = 0;
-    for (int m = 0; m < spec->changing; m++)
-        bytes += spec->members[m].bytes;
+    int64_t bytes = ovl_sweep_cell_bytes(spec, spec->changing) / 2;
     return bytes * spec->depth * (ovl_sweep_spread(spec, 1, 1) + 1);
 }
 
@@ -114,7 +112,7 @@ static ovl_status find_sweep(const cpu_program *program, const char *name, sweep
 
 /* From a file in memory, which works with no cache and where folders are mounted noexec. */
 static ovl_status load(ovl_device *device, const ovl_sweep_spec *spec, const ovl_blob *code,
-                       void **handle, bool *spills) {
+                       void **handle, int *fitting) {
     cpu_program *program = *handle = calloc(1, sizeof *program);
     OVL_TRY(OVL_ALLOCATED(program));
     program->spec = *spec;

@@ -88,13 +88,9 @@ static void add_staged(cutter *c, const ovl_sweep_spec *spec, const ovl_kernel_r
 }
 
 bool ovl_bands_can_be_fast(const ovl_sweep_spec *spec, const ovl_sweep *sweep) {
-    for (int b = 0; b < sweep->count; b++) {
-        ovl_box fast = sweep->boxes[b], layers[OVL_SIDES];
-        ovl_sweep_divide(spec, sweep, ovl_cuda_grain(spec, sweep->pass.steps), &fast, layers);
-        if (ovl_box_cells(&fast))
-            return true;
-    }
-    return false;
+    ovl_box fast = sweep->clear, layers[OVL_SIDES];
+    ovl_sweep_divide(spec, sweep, ovl_cuda_grain(spec, sweep->pass.steps), &fast, layers);
+    return ovl_box_cells(&fast) > 0;
 }
 
 /* Staged patches are slow for their size, so they go first. */

@@ -12,7 +12,8 @@ typedef struct {
     int slots;        /* blocks that the GPU runs at once */
 } ovl_kernel_room;
 
-/* Whether the fast sweep would get any of the launch. */
+/* Whether the fast sweep can get any of the tile. If so, all launches of a pass use its kernel: one
+ * that divides shared memory and cache otherwise could not run beside it. */
 bool ovl_bands_can_be_fast(const ovl_sweep_spec *spec, const ovl_sweep *sweep);
 
 /* Returns the number of blocks. */

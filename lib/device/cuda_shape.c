@@ -1,10 +1,6 @@
 #include "device/cuda_shape.h"
 
 #include "grid/storage.h"
-#include <stdlib.h>
-static int X(const char *n, int d) {
-    return getenv(n) ? atoi(getenv(n)) : d;
-}
 
 enum {
     MOST_DEPTH = 24,
@@ -75,22 +71,20 @@ static bool fits_registers(const ovl_sweep_spec *spec, int cells, int depth) {
 /* Twice the chunk halves the shuffles and the rim, which limit a march of f64 cells. But it halves
  * the depth that fits, and several members need that more. */
 static int wide_cells_of(const ovl_sweep_spec *spec) {
-    return X("X_CELLS", spec->count == 1 && ovl_sweep_widest_bytes(spec) == 8 ? 4 : cells_of(spec));
+    return spec->count == 1 && ovl_sweep_widest_bytes(spec) == 8 ? 4 : cells_of(spec);
 }
 
 static ovl_cuda_shape shape_at(const ovl_sweep_spec *spec, int depth) {
     bool wide = depth > 1 && fits_registers(spec, wide_cells_of(spec), depth);
     ovl_cuda_shape shape = {wide ? wide_cells_of(spec) : cells_of(spec), .single_rows = 4,
-                            .ring = X("X_RING", 8)};
+                            .ring = 8};
     while (shape.single_rows > 1 &&
            single_registers(spec, shape.cells, shape.single_rows) > USUAL_SINGLE_REGISTERS)
         shape.single_rows--;
-    shape.single_rows = X("X_ROWS", shape.single_rows);
     if (single_registers(spec, shape.cells, 1) > SINGLE_REGISTERS)
         shape.single_rows = 0;
     /* Warps that lie one above the other share rows in the cache. */
-    shape.single_across =
-        X("X_ACROSS", ovl_sweep_spread(spec, 1, 1) > 2 ? OVL_WARP : OVL_SWEEP_THREADS);
+    shape.single_across = ovl_sweep_spread(spec, 1, 1) > 2 ? OVL_WARP : OVL_SWEEP_THREADS;
 
     shape.rim = (int)ovl_round_up((int64_t)depth * spec->reach[0][0], shape.cells);
     shape.strip = OVL_WARP * shape.cells - shape.rim -
@@ -134,7 +128,7 @@ static int usual_rim(const ovl_sweep_spec *spec, int64_t tile_cells) {
     if (spec->count == 1 && spec->operations > LIGHT_OPERATIONS && ovl_sweep_farthest(spec) == 1)
         return 8;
     if (ovl_sweep_widest_bytes(spec) == 8)
-        return spec->tested ? 8 : 12;
+        return spec->tested ? 9 : 12;
     bool hungry = spec->changing > 1 || spec->operations < 5;
     return hungry && !spec->tested && tile_cells > 1 << 27 ? 16 : 12;
 }

@@ -5,11 +5,11 @@
 #include "device/embedded.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum {
     NEARLY_ALL_REGISTERS = 248,
+    DEPTH_BYTES = 512,     /* a spill of this size calls for half the depth */
     RESERVED_BYTES = 1024, /* of shared memory, by the driver for each block */
     LEAN_BYTES = 4 << 10,  /* single steps need the rest as a cache */
     AMPLE_BYTES = 64 << 10,
@@ -88,20 +88,18 @@ static ovl_status load_kernel(const ovl_cuda *cuda, const cuda_program *program,
 }
 
 /* Some maths functions and computed offsets need a stack too, at any depth. */
-static ovl_status find_spills(const cuda_kernel *kernel, bool *spills) {
+static ovl_status find_spills(const cuda_kernel *kernel, int depth, int *fitting) {
     int registers, stack;
     OVL_TRY(OVL_CU(cuFuncGetAttribute, &registers, CU_FUNC_ATTRIBUTE_NUM_REGS, kernel->function));
     OVL_TRY(
         OVL_CU(cuFuncGetAttribute, &stack, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, kernel->function));
-    if (getenv("X_SHOW"))
-        fprintf(stderr, "[r%d s%d m%d n%d]", registers, stack, kernel->room.shared_bytes,
-                kernel->room.slots / 132);
-    *spills |= stack && registers >= NEARLY_ALL_REGISTERS;
+    if (stack && registers >= NEARLY_ALL_REGISTERS)
+        *fitting = (int)ovl_min(*fitting, (int64_t)depth * DEPTH_BYTES / (DEPTH_BYTES + stack));
     return OVL_OK;
 }
 
 static ovl_status load_fast(const ovl_cuda *cuda, cuda_program *program, bool fused, bool tested,
-                            bool *spills) {
+                            int *fitting) {
     static const char *const names[2][2] = {{"ovl_single", "ovl_single_tested"},
                                             {"ovl_fused", "ovl_fused_tested"}};
     const ovl_sweep_spec *spec = &program->spec;
@@ -111,11 +109,11 @@ static ovl_status load_fast(const ovl_cuda *cuda, cuda_program *program, bool fu
     least = ovl_max(least, fused ? ovl_cuda_shape_of(spec).ring_bytes : LEAN_BYTES);
     OVL_TRY(
         load_kernel(cuda, program, names[fused][tested], least, fused ? AMPLE_BYTES : 0, kernel));
-    return find_spills(kernel, spills);
+    return find_spills(kernel, fused ? spec->depth : 1, fitting);
 }
 
 static ovl_status load(ovl_device *device, const ovl_sweep_spec *spec, const ovl_blob *code,
-                       void **handle, bool *spills) {
+                       void **handle, int *fitting) {
     ovl_cuda *cuda = ovl_cuda_enter(device);
     int64_t least = ovl_staged_bytes(spec, spec->depth, 1, 1);
     if (least > cuda->shared_bytes)
@@ -133,7 +131,7 @@ static ovl_status load(ovl_device *device, const ovl_sweep_spec *spec, const ovl
                         AMPLE_BYTES, &program->general));
     for (int fused = 0; has_fast_sweeps(spec) && fused <= (spec->depth > 1); fused++)
         for (int tested = 0; tested <= spec->tested; tested++)
-            OVL_TRY(load_fast(cuda, program, fused, tested, spills));
+            OVL_TRY(load_fast(cuda, program, fused, tested, fitting));
     return OVL_OK;
 }
 

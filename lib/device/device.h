@@ -50,9 +50,10 @@ typedef struct {
     ovl_status (*prepare)(ovl_device *device);
     ovl_status (*compile)(const ovl_device *device, const ovl_sweep_spec *spec,
                           const ovl_blob *source, ovl_blob *code);
-    /* Sets *spills if a fast sweep is short of registers. Unload follows a failure too. */
+    /* If a fast sweep spills registers, lowers *fitting to the depth to try next, or to 0 for no
+     * fast sweep. Unload follows a failure too. */
     ovl_status (*load)(ovl_device *device, const ovl_sweep_spec *spec, const ovl_blob *code,
-                       void **program, bool *spills);
+                       void **program, int *fitting);
     void (*unload)(ovl_device *device, void *program);
     ovl_status (*launch)(ovl_device *device, void *program, const ovl_sweep *sweep, void *stream);
 } ovl_sweep_ops;

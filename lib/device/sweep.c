@@ -8,9 +8,9 @@ enum {
     ROW_COST = 16         /* in cells: long rows load and vectorise better */
 };
 
-int ovl_sweep_cell_bytes(const ovl_sweep_spec *spec) {
+int ovl_sweep_cell_bytes(const ovl_sweep_spec *spec, int members) {
     int bytes = 0;
-    for (int m = 0; m < spec->count; m++)
+    for (int m = 0; m < members; m++)
         bytes += spec->members[m].bytes * (m < spec->changing ? 2 : 1);
     return bytes;
 }
@@ -56,7 +56,7 @@ int ovl_sweep_divide(const ovl_sweep_spec *spec, const ovl_sweep *sweep, ovl_gra
 int64_t ovl_staged_bytes(const ovl_sweep_spec *spec, int steps, int64_t columns, int64_t rows) {
     int64_t cells =
         (columns + ovl_sweep_spread(spec, 0, steps)) * (rows + ovl_sweep_spread(spec, 1, steps));
-    return ovl_round_up(cells, STAGE_ROUNDING) * ovl_sweep_cell_bytes(spec);
+    return ovl_round_up(cells, STAGE_ROUNDING) * ovl_sweep_cell_bytes(spec, spec->count);
 }
 
 /* The length of equal pieces, none longer than `most`. */
@@ -68,7 +68,8 @@ static int piece_of(int64_t length, int64_t most) {
  * for the other side. */
 void ovl_staged_size(const ovl_sweep_spec *spec, int steps, const ovl_box *box, int64_t bytes,
                      int size[2]) {
-    int64_t cells = bytes / ovl_sweep_cell_bytes(spec) / STAGE_ROUNDING * STAGE_ROUNDING;
+    int64_t cells =
+        bytes / ovl_sweep_cell_bytes(spec, spec->count) / STAGE_ROUNDING * STAGE_ROUNDING;
     int64_t wider = ovl_sweep_spread(spec, 0, steps), taller = ovl_sweep_spread(spec, 1, steps);
     int64_t width = ovl_min(ovl_box_length(box, 0), WIDEST_STAGED), height = ovl_box_length(box, 1);
     int64_t span = (int64_t)sqrt((double)(cells * (wider + ROW_COST)) / (double)(taller + 1));

@@ -33,8 +33,8 @@ typedef struct {
     const ovl_group *in_flight; /* if not null, its messages need calls to move on */
 } ovl_sweep;
 
-/* Of a cell in all buffers: one for an input, and two for any other member. */
-int ovl_sweep_cell_bytes(const ovl_sweep_spec *spec);
+/* Of a cell in the buffers of the first members: one for an input, and two for any other. */
+int ovl_sweep_cell_bytes(const ovl_sweep_spec *spec, int members);
 
 /* Of any member's element; and the reach on any side. */
 int ovl_sweep_widest_bytes(const ovl_sweep_spec *spec);

@@ -67,7 +67,7 @@ static ovl_status scan(ovl_stencil *stencil) {
 /* Ghosts in all buffers, and as much again in messages. The same on all ranks. */
 static bool halo_is_modest(const ovl_stencil *stencil, const ovl_box *largest, int depth) {
     const ovl_sweep_spec *spec = &stencil->rule.spec;
-    double cell_bytes = ovl_sweep_cell_bytes(spec), grown = cell_bytes;
+    double cell_bytes = ovl_sweep_cell_bytes(spec, spec->count), grown = cell_bytes;
     for (int a = 0; a < 2; a++)
         grown *=
             (double)(ovl_box_length(largest, a) + (ovl_split_has_seams(&stencil->grid->split, a)

@@ -96,6 +96,8 @@ int ovl_rule_add_member(ovl_rule *rule, const char *name, int duty, ovl_type typ
     snprintf(rule->names[m], sizeof(ovl_name), "%s%s", name, remembers ? "_prev" : "");
     spec->members[m] = (ovl_traits){duty, type, ovl_type_bytes(type),
                                     .source = remembers ? find_evolving(rule, name) : 0};
+    for (int other = 0; other < spec->count; other++)
+        spec->members[other].before = ovl_sweep_cell_bytes(spec, other);
     return m;
 }
 

@@ -45,7 +45,7 @@ static ovl_status share(ovl_context *context, build *b) {
     return obtain(&context->device, b);
 }
 
-static ovl_status try_build(ovl_stencil *stencil, bool *spills) {
+static ovl_status try_build(ovl_stencil *stencil, int *fitting) {
     ovl_context *context = stencil->grid->context;
     ovl_device *device = &context->device;
     build b = {&stencil->rule.spec};
@@ -53,7 +53,7 @@ static ovl_status try_build(ovl_stencil *stencil, bool *spills) {
     if (!status)
         status = share(context, &b);
     if (!status)
-        status = device->ops->sweeps->load(device, b.spec, &b.code, &stencil->program, spills);
+        status = device->ops->sweeps->load(device, b.spec, &b.code, &stencil->program, fitting);
     ovl_blob_free(&b.source);
     ovl_blob_free(&b.code);
     return ovl_group_agree(&context->world, status);
@@ -64,14 +64,14 @@ ovl_status ovl_program_build(ovl_stencil *stencil) {
     ovl_context *context = stencil->grid->context;
     ovl_sweep_spec *spec = &stencil->rule.spec;
     for (;;) {
-        bool spills = false;
-        OVL_TRY(try_build(stencil, &spills));
-        OVL_TRY(ovl_group_reduce(&context->world, &spills, 1, MPI_C_BOOL, MPI_LOR));
-        if (!spills)
+        int fitting = spec->depth;
+        OVL_TRY(try_build(stencil, &fitting));
+        OVL_TRY(ovl_group_reduce(&context->world, &fitting, 1, MPI_INT, MPI_MIN));
+        if (fitting == spec->depth)
             return OVL_OK;
         context->device.ops->sweeps->unload(&context->device, stencil->program);
         stencil->program = NULL;
         spec->staged = spec->depth == 1;
-        spec->depth = (int)ovl_max(spec->depth * 2 / 3, 1);
+        spec->depth = (int)ovl_max(fitting, 1);
     }
 }

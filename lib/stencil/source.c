@@ -24,8 +24,8 @@ static ovl_status write_sides(const int sides[2][2], ovl_blob *source) {
 }
 
 static ovl_status write_traits(const ovl_traits *member, ovl_blob *source) {
-    OVL_TRY(ovl_blob_append(source, "{%d, %d, %d, %d, ", member->duty, member->type, member->bytes,
-                            member->source));
+    OVL_TRY(ovl_blob_append(source, "{%d, %d, %d, %d, %d, ", member->duty, member->type,
+                            member->bytes, member->source, member->before));
     OVL_TRY(write_sides(member->reads, source));
     OVL_TRY(write_sides(member->needs, source));
     for (int row = 0; row < OVL_COUNT(member->rows); row++)
@@ -54,7 +54,7 @@ static ovl_status write_head(const ovl_rule *rule, ovl_blob *source) {
     OVL_TRY(ovl_blob_append(
         source,
         "typedef %s real;\ntypedef %s ovl_sum;\n#define OVL_DEPTH %d\n"
-        "enum { OVL_MEMBER_COUNT = %d };\n"
+        "#define OVL_MEMBER_COUNT %d\n"
         "enum { OVL_WEST = %d, OVL_EAST = %d, OVL_NORTH = %d, OVL_SOUTH = %d };\n"
         "enum { OVL_F64 = %d, OVL_F32 = %d, OVL_I32 = %d };\n"
         "enum { OVL_WALL_UNTOUCHED = %d, OVL_WALL_CONSTANT = %d, OVL_WALL_COPY = %d };",
