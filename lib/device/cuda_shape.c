@@ -4,11 +4,11 @@
 
 enum {
     MOST_DEPTH = 24,
-    MOST_RIM = 24,         /* on a side; two cells a lane then leave a quarter of the warp */
-    MARCH_REGISTERS = 168, /* for the windows of all steps; the rest go to addresses and the rule */
-    SINGLE_REGISTERS = 128, /* likewise, for a thread's one row */
+    MOST_RIM = 24,          /* on a side; two cells a lane then leave a quarter of the warp */
+    MARCH_REGISTERS = 176,  /* for the windows of all steps, and the rule's own values */
+    SINGLE_REGISTERS = 128, /* for the window of a thread's one row */
     USUAL_SINGLE_REGISTERS = 72,
-    MOST_UNROLLED = 12000, /* operations in a march, beyond which it is slow to compile and fetch */
+    MOST_UNROLLED = 8000, /* operations in a march; more are slow to compile and to fetch */
     LIGHT_OPERATIONS = 7,
     MOST_RING_BYTES = 48 << 10,
     LINE_BYTES = 128,
@@ -62,7 +62,7 @@ static int step_registers(const ovl_sweep_spec *spec, int cells, int t) {
 }
 
 static bool fits_registers(const ovl_sweep_spec *spec, int cells, int depth) {
-    int registers = 0;
+    int registers = spec->operations / 2;
     for (int t = 1; t <= depth; t++)
         registers += step_registers(spec, cells, t);
     return registers <= MARCH_REGISTERS;

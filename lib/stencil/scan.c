@@ -118,9 +118,11 @@ static ovl_status note_word(scan *s, ovl_token word, int *used) {
     return OVL_OK;
 }
 
-static void note_sign(scan *s, ovl_token sign) {
+static void note_sign(scan *s, ovl_token before, ovl_token sign) {
     ovl_rule *rule = s->rule;
-    rule->spec.operations += *sign.start == '/' ? DEAR : strchr("+-*?<>&|^%", *sign.start) != NULL;
+    if (!ovl_token_is_number(before) || !ovl_token_is_number(ovl_token_at(sign.end)))
+        rule->spec.operations +=
+            *sign.start == '/' ? DEAR : strchr("+-*?<>&|^%", *sign.start) != NULL;
     s->in_directive |= *sign.start == '#';
     if (strncmp(sign.start, "##", 2) == 0) { /* pasting can make any name */
         rule->uses_position = rule->spec.truncates = true;
@@ -150,7 +152,7 @@ static ovl_status translate(scan *s, const char *text, bool prelude, ovl_blob *t
         s->rule->spec.truncates |= names_an_integer_type(token);
         int used = -1;
         if (!ovl_token_is_word(token))
-            note_sign(s, token);
+            note_sign(s, last, token);
         else if (!prelude || s->in_directive)
             OVL_TRY(note_word(s, token, &used));
         if (used >= 0) {
@@ -188,6 +190,7 @@ ovl_status ovl_rule_scan(ovl_rule *rule, bool mirrored[][2]) {
     }
     scan s = {rule, .macros = strchr(rule->text, '#') || strchr(rule->prelude, '#')};
     OVL_TRY(translate(&s, rule->prelude, true, &rule->typed_prelude));
+    spec->operations /= 4; /* much of a prelude is tables, or the same for all cells */
     OVL_TRY(translate(&s, rule->text, false, &rule->typed_text));
     for (int m = 0; m < spec->count; m++)
         if (spec->members[m].duty == OVL_EVOLVES && !(s.assigned >> m & 1))

@@ -42,6 +42,10 @@ bool ovl_token_is_word(ovl_token token) {
     return among(*token.start, WORD) && !starts_number(token.start);
 }
 
+bool ovl_token_is_number(ovl_token token) {
+    return starts_number(token.start);
+}
+
 bool ovl_token_is(ovl_token token, const char *word, const char *suffix) {
     size_t length = strlen(word);
     return (size_t)(token.end - token.start) == length + strlen(suffix) &&

@@ -13,6 +13,7 @@ typedef struct {
 ovl_token ovl_token_at(const char *text);
 
 bool ovl_token_is_word(ovl_token token);
+bool ovl_token_is_number(ovl_token token);
 bool ovl_token_is(ovl_token token, const char *word, const char *suffix);
 
 /* A floating literal with no suffix. */

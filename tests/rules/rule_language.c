@@ -156,6 +156,29 @@ START_TEST(two_time_levels_keep_their_own_walls_in_single_and_fused_steps) {
 }
 END_TEST
 
+/* All its terms are made before the first is used, which no count of operations in the text shows.
+ */
+/* clang-format off */
+TWIN_RULE(hoarding,
+    real terms[128], sum = 0;
+    terms[0] = u(-1, 0) - u(0, 1);
+    for (int k = 1; k < 128; k++)
+        terms[k] = 0.9 * terms[k - 1] + u(1, 0);
+    for (int k = 127; k >= 0; k--)
+        sum = 0.7 * sum + terms[k] * u(0, -1);
+    u_next = sum - floor(sum);)
+/* clang-format on */
+
+START_TEST(a_rule_that_would_spill_is_right_at_a_lesser_depth) {
+    draw_seed(8);
+    recipe r = {{.rule = hoarding_text, .reach = OVL_ALL_SIDES(1), .fuse = 2},
+                hoarding,
+                .members = {{"u"}}};
+    int depth = play(&r, LARGE);
+    ck_assert(world.device == OVL_DEVICE_CPU ? depth == r.config.fuse : depth < r.config.fuse);
+}
+END_TEST
+
 enum { HALF = MOST_FIELDS / 2 };
 
 static void couple(const oracle *o, int64_t y, double *const next[]) {
@@ -203,6 +226,7 @@ int main(void) {
         a_prelude_has_tables_macros_and_functions_that_see_constants,
         position_size_and_step_are_global_and_of_64_bits,
         two_time_levels_keep_their_own_walls_in_single_and_fused_steps,
+        a_rule_that_would_spill_is_right_at_a_lesser_depth,
         a_rule_with_the_most_fields_and_numbers_is_right_at_a_lesser_depth,
         NULL,
     };
