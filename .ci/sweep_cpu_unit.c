@@ -26,5 +26,5 @@ enum { OVL_LINE = 64, OVL_LINE_CELLS = 8 };
 #include "maths.h"
 
 OVL_INLINE void ovl_text(ovl_cell *ovl_here) {
-    *ovl_assign_0(ovl_here) = fmin(ovl_read_0(ovl_here, -1, 0), sqrt(ovl_read_0(ovl_here, 1, 0)));
+    *ovl_assign_0(ovl_here) = fmin(ovl_read_0(ovl_here, -1, 0), ovl_read_0(ovl_here, 1, 0));
 }

@@ -13,18 +13,25 @@ typedef struct {
     OVL_EVOLVING(OVL_OUTPUT)
 } ovl_cell;
 
-OVL_INLINE int ovl_is_within(const int reads[2][2], long long dx, long long dy) {
-    return dx >= -reads[0][0] && dx <= reads[0][1] && dy >= -reads[1][0] && dy <= reads[1][1];
+OVL_INLINE int ovl_is_within(int m, long long dx, long long dy) {
+    const ovl_traits *member = &ovl_members[m];
+    if (dy < -member->reads[1][0] || dy > member->reads[1][1])
+        return 0;
+    const signed char *farthest = member->rows[OVL_MOST_REACH + dy];
+    return dx >= -farthest[0] && dx <= farthest[1];
 }
 
 #define OVL_READER(m, T)                                                                           \
     OVL_INLINE T ovl_read_##m(ovl_cell *cell, long long dx, long long dy) {                        \
-        if (ovl_is_within(ovl_members[m].reads, dx, dy))                                           \
+        if (ovl_is_within(m, dx, dy))                                                              \
             return OVL_AT(T, cell->site, m, cell->column + (ovl_index)dx, (ovl_index)dy);          \
         cell->fault = ovl_most(cell->fault, OVL_PAST_REACH + (m));                                 \
         return 0;                                                                                  \
     }
 OVL_MEMBERS(OVL_READER)
+
+/* The `|` refuses an offset that is no integer. */
+#define OVL_READ(m, dx, dy) ovl_read_##m(ovl_here, (dx) | 0, (dy) | 0)
 
 /* NAME_next is the first of these before a plain `=`, and the second anywhere else. */
 #define OVL_ACCESSORS(m, T)                                                                        \
@@ -51,10 +58,13 @@ OVL_INLINE void ovl_text(ovl_cell *ovl_here);
 using ovl_user::ovl_text;
 #define OVL_USER_BEGIN namespace ovl_user {
 #define OVL_USER_END }
+#define const_ovl_value                                                                            \
+    constexpr /* or one constant of the prelude could not be made from another */
 #else
 OVL_INLINE void ovl_text(ovl_cell *ovl_here);
 #define OVL_USER_BEGIN
 #define OVL_USER_END
+#define const_ovl_value const
 #endif
 
 OVL_INLINE int ovl_rule(const ovl_scene *scene, const ovl_site *site, ovl_index column, long long x,

@@ -28,8 +28,13 @@ OVL_EXTREME(ovl_fmaxf, float, >)
 
 #ifdef __CUDACC__
 #define restrict __restrict__
-#define INFINITY ((real)__int_as_float(0x7f800000))
-#define NAN ((real)__int_as_float(0x7fc00000))
+#if __CUDACC_VER_MAJOR__ >= 13 /* this form can initialise a constant */
+#define OVL_FLOAT_OF(bits) __builtin_bit_cast(float, bits)
+#else
+#define OVL_FLOAT_OF(bits) __int_as_float(bits)
+#endif
+#define INFINITY ((real)OVL_FLOAT_OF(0x7f800000))
+#define NAN ((real)OVL_FLOAT_OF(0x7fc00000))
 template <class T> constexpr int ovl_floating_bytes = 0;
 template <> constexpr int ovl_floating_bytes<float> = 4;
 template <> constexpr int ovl_floating_bytes<double> = 8;
@@ -64,8 +69,8 @@ template <class T> OVL_INLINE bool ovl_isnan(T x) {
 #define OVL_PARAMETERS_2(T) (T, T)
 #define OVL_PARAMETERS_3(T) (T, T, T)
 #define OVL_OFFER(name, count)                                                                     \
-    double name OVL_PARAMETERS_##count(double);                                                    \
-    float name##f OVL_PARAMETERS_##count(float);
+    __attribute__((const)) double name OVL_PARAMETERS_##count(double);                             \
+    __attribute__((const)) float name##f OVL_PARAMETERS_##count(float);
 #define OVL_CALL(name, count, x, y, z) ({                                                          \
     __auto_type ovl_a = (x); __auto_type ovl_b = (y); __auto_type ovl_c = (z);                     \
     __builtin_choose_expr(                                                                         \

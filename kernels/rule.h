@@ -12,6 +12,11 @@ static constexpr ovl_traits ovl_members[] = OVL_TRAITS;
 #else
 #define OVL_INLINE static inline __attribute__((always_inline))
 #define OVL_UNROLLED _Pragma("GCC unroll 64")
+#ifdef __clang__
+#define OVL_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define OVL_INDEPENDENT _Pragma("GCC ivdep")
+#endif
 static const ovl_traits ovl_members[] = OVL_TRAITS;
 #endif
 

@@ -51,7 +51,7 @@ OVL_INLINE int ovl_update_block(const ovl_march *march, const ovl_site *site, in
     const ovl_scene *scene = &march->scene;
     const long long x0 = scene->ovl_first[0] + march->patch.lo[0], y0 = scene->ovl_first[1] + y;
     int fault = 0;
-#pragma GCC ivdep
+    OVL_INDEPENDENT
     for (long i = 0; i < OVL_BLOCK; i++)
         fault = ovl_most(fault,
                          ovl_rule(scene, site, from + i, x0 + from + i, y0, scene->ovl_step + t));
@@ -113,9 +113,10 @@ OVL_INLINE void ovl_prefetch(const ovl_march *march, int t, int y) {
 }
 
 /* The loops are vectorised only if the user's helpers are inlined into them. */
-__attribute__((flatten)) void ovl_fast(const ovl_pass *pass, ovl_patch patch,
-                                       const ovl_probe *probe, char *scratch,
-                                       ovl_control *findings) {
+#define OVL_ENTRY __attribute__((flatten, visibility("default")))
+
+OVL_ENTRY void ovl_fast(const ovl_pass *pass, ovl_patch patch, const ovl_probe *probe,
+                        char *scratch, ovl_control *findings) {
     const ovl_march march = {pass, patch, ovl_scene_of(pass), scratch};
     const ovl_patch cone = ovl_cone(patch, pass->steps);
     for (int y = cone.lo[1]; y < cone.hi[1]; y++)
@@ -125,8 +126,7 @@ __attribute__((flatten)) void ovl_fast(const ovl_pass *pass, ovl_patch patch,
         }
 }
 
-__attribute__((flatten)) void ovl_general(const ovl_pass *pass, ovl_patch patch,
-                                          const ovl_probe *probe, char *scratch,
-                                          ovl_control *findings) {
+OVL_ENTRY void ovl_general(const ovl_pass *pass, ovl_patch patch, const ovl_probe *probe,
+                           char *scratch, ovl_control *findings) {
     ovl_sweep_staged(pass, patch, probe, scratch, findings);
 }

@@ -158,7 +158,7 @@ OVL_INLINE void march(const ovl_pass &pass, const ovl_patch &strip, char *memory
                 else
                     advance<M::index, OVL_SOUTH>(level.of[m], row[m]);
             });
-            const int made = level.update(scene, 0, x, y - t * OVL_SOUTH, t, row);
+            const int made = level.update(scene, 0, x, y - t * OVL_SOUTH, min(t, steps), cone, row);
             const bool counts = owned >> t * OVL_SOUTH & 1;
             if (TESTED)
                 level.add_change(0, row, counts, sums[t - 1]);
@@ -173,6 +173,7 @@ OVL_INLINE void march(const ovl_pass &pass, const ovl_patch &strip, char *memory
     };
     while (y < cone.hi[1])
         repeat<OVL_ROWS>(take_row);
+    ovl_await_own_cells();
     ovl_note_fault(pass.control, &scene, fault);
 #pragma unroll
     for (int t = 1; TESTED && t <= DEPTH; t++)

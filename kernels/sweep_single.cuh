@@ -25,7 +25,7 @@ OVL_INLINE void load_window(const ovl_pass &pass, M m, int x, int y, SingleWindo
 }
 
 // Returns the squared change.
-OVL_INLINE ovl_sum step_rows(const ovl_pass &pass, int x, int y) {
+OVL_INLINE ovl_sum step_rows(const ovl_pass &pass, const ovl_patch &patch, int x, int y) {
     const ovl_scene scene = ovl_scene_of(&pass);
     SingleWindow window;
     each_member([&](auto m) { load_window(pass, m, x, y, window); });
@@ -34,7 +34,7 @@ OVL_INLINE ovl_sum step_rows(const ovl_pass &pass, int x, int y) {
 #pragma unroll
     for (int row = 0; row < OVL_SINGLE_ROWS; row++) {
         Row next;
-        fault = max(fault, window.update(scene, row, x, y + row, 1, next));
+        fault = max(fault, window.update(scene, row, x, y + row, 1, patch, next));
         window.add_change(row, next, true, sum);
         each_member([&](auto m) {
             char *to = pass.member[m.index].to;
@@ -51,7 +51,7 @@ template <bool TESTED>
 OVL_INLINE void single(const ovl_pass &pass, const ovl_patch &patch, char *memory) {
     const int x = patch.lo[0] + threadIdx.x % OVL_SINGLE_ACROSS * CELLS;
     const int y = patch.lo[1] + threadIdx.x / OVL_SINGLE_ACROSS * OVL_SINGLE_ROWS;
-    const ovl_sum sum = x < patch.hi[0] && y < patch.hi[1] ? step_rows(pass, x, y) : 0;
+    const ovl_sum sum = x < patch.hi[0] && y < patch.hi[1] ? step_rows(pass, patch, x, y) : 0;
     if (!TESTED)
         return;
     double *of_warp = (double *)memory; // blocks are so many that each may add only once

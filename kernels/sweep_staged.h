@@ -3,6 +3,7 @@
  * each over a smaller area. On the GPU a block does this together, in shared memory. The fast
  * sweeps are left with the cells whose values depend on no wall. */
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declared */
 #ifdef __CUDACC__
 #define OVL_LEADER (threadIdx.x == 0)
 #define OVL_MEET() __syncthreads()
@@ -20,7 +21,8 @@
 #define OVL_MEET()
 #define OVL_EACH_CELL(x, y, area)                                                                  \
     for (long y = (area).lo[1]; (y) < (area).hi[1]; (y)++)                                         \
-    _Pragma("GCC ivdep") for (long x = (area).lo[0]; (x) < (area).hi[0]; (x)++)
+        OVL_INDEPENDENT                                                                            \
+    for (long x = (area).lo[0]; (x) < (area).hi[0]; (x)++)
 #define OVL_ROLLED _Pragma("GCC unroll 1")
 #endif
 
@@ -34,6 +36,7 @@
     OVL_UNROLLED                                                                                   \
     for (int m = 0; (m) < OVL_MEMBER_COUNT; (m)++)
 #endif
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct {
     const ovl_pass *pass;
@@ -46,7 +49,7 @@ typedef struct {
 OVL_INLINE char *ovl_staged(const ovl_stage *stage, int m, int t, ovl_index x, ovl_index y) {
     const int before = ovl_members[m].before +
                        (ovl_members[m].duty == OVL_IS_INPUT ? 0 : t % 2 * ovl_members[m].bytes);
-    const ovl_index cell = (y - stage->lo[1]) * stage->pitch + x - stage->lo[0];
+    const ovl_index cell = (y - stage->lo[1]) * stage->pitch + (x - stage->lo[0]);
     return stage->memory + ((ovl_index)stage->cells * before + cell * ovl_members[m].bytes);
 }
 
@@ -76,11 +79,10 @@ OVL_INLINE void ovl_fetch_cell(int type, void *to, const void *from) {
         ovl_copy_cell(type, to, from);
 }
 
-OVL_INLINE void ovl_await_cells(void) {
+OVL_INLINE void ovl_await_own_cells(void) {
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
-    OVL_MEET();
 }
 
 OVL_INLINE double ovl_get(int type, const void *cell) {
@@ -191,16 +193,16 @@ OVL_INLINE int ovl_step_cell(const ovl_stage *stage, const ovl_scene *scene, int
     OVL_UNROLLED
     for (int m = 0; m < OVL_MEMBER_COUNT; m++) {
 #ifdef __CUDACC__
-        site.row[m] = ovl_staged(stage, m, t - 1, 0, y);
+        site.row[m] = ovl_staged(stage, m, t - 1, x, y);
         site.pitch = stage->pitch;
 #else
         OVL_UNROLLED
         for (int row = 0; row < OVL_ROWS; row++)
-            site.rows[m][row] = ovl_staged(stage, m, t - 1, 0, y + row - OVL_NORTH);
+            site.rows[m][row] = ovl_staged(stage, m, t - 1, x, y + row - OVL_NORTH);
 #endif
-        site.next[m] = ovl_staged(stage, m, t, 0, y);
+        site.next[m] = ovl_staged(stage, m, t, x, y);
     }
-    return ovl_rule(scene, &site, x, ovl_global(scene, 0, x), ovl_global(scene, 1, y),
+    return ovl_rule(scene, &site, 0, ovl_global(scene, 0, x), ovl_global(scene, 1, y),
                     scene->ovl_step + t);
 }
 
@@ -254,7 +256,8 @@ OVL_INLINE void ovl_sweep_staged(const ovl_pass *pass, ovl_patch patch, const ov
                              pitch, (cells + 7) & ~7};
     OVL_EACH_MEMBER (m)
         ovl_stage_in(&stage, m);
-    ovl_await_cells();
+    ovl_await_own_cells();
+    OVL_MEET();
 
     int fault = 0;
     OVL_ROLLED

@@ -62,8 +62,9 @@ template <int HEIGHT> struct Window {
     PerMember<Values> of;
 
     // Applies the rule to a row, which is at (x, y) in the tile. Inputs are passed on as they are.
+    // Cells outside `valid` are told a position inside, as the rule may index a table with it.
     __device__ __forceinline__ int update(const ovl_scene &scene, int row, int x, int y, int t,
-                                          Row &next) {
+                                          const ovl_patch &valid, Row &next) {
         ovl_site site;
         site.pitch = WIDE;
         each_member([&](auto m) {
@@ -74,10 +75,13 @@ template <int HEIGHT> struct Window {
                 next[m].v[i] = of[m](i, row);
         });
         int fault = 0;
+        const auto global = [&](int axis, int index) {
+            return scene.ovl_first[axis] + min(max(index, valid.lo[axis]), valid.hi[axis] - 1);
+        };
 #pragma unroll
         for (int i = 0; i < CELLS; i++)
-            fault = max(fault, ovl_rule(&scene, &site, i, scene.ovl_first[0] + x + i,
-                                        scene.ovl_first[1] + y, scene.ovl_step + t));
+            fault = max(fault, ovl_rule(&scene, &site, i, global(0, x + i), global(1, y),
+                                        scene.ovl_step + t));
         return fault;
     }
 

@@ -20,13 +20,24 @@
 #define NATIVE "-mcpu=native"
 #endif
 
-/* No flag changes a value. Without -fno-math-errno gcc does not vectorise sqrt, and without the
- * parameter not a long rule with a branch that is the same for a whole row. Integers wrap, as on
- * the GPU. */
+/* The compiler would work these out itself wherever it knows the argument, and round otherwise than
+ * the C library. It may know that in one sweep and not in another. */
+#define CALLED(name) "-fno-builtin-" #name, "-fno-builtin-" #name "f"
+#define INEXACT                                                                                    \
+    CALLED(exp), CALLED(exp2), CALLED(expm1), CALLED(log), CALLED(log2), CALLED(log10),            \
+        CALLED(log1p), CALLED(cbrt), CALLED(sin), CALLED(cos), CALLED(tan), CALLED(asin),          \
+        CALLED(acos), CALLED(atan), CALLED(sinh), CALLED(cosh), CALLED(tanh), CALLED(erf),         \
+        CALLED(erfc), CALLED(pow), CALLED(hypot), CALLED(atan2)
+
+/* No other flag changes a value. Without -fno-math-errno gcc does not vectorise sqrt, and without
+ * the parameter not a long rule with a branch that is the same for a whole row. The prelude's names
+ * are hidden, or the C library's would take their place. Integers wrap, as on the GPU. */
 #define FLAGS                                                                                      \
     "-std=c11", "-O3", NATIVE, "-ffp-contract=off", "-fno-math-errno", "-fwrapv",                  \
         "--param=max-unswitch-insns=500", "-fopenmp-simd",                                         \
-        "-Werror=implicit-function-declaration", "-Werror=return-type", "-fPIC", "-shared"
+        "-Werror=implicit-function-declaration", "-Werror=return-type", "-Werror=implicit-int",    \
+        "-Werror=int-conversion", "-Werror=incompatible-pointer-types", "-fvisibility=hidden",     \
+        INEXACT, "-fPIC", "-shared"
 
 /* Other branches are vectorised only if nothing can trap. But gcc 12 then takes (double)(int)x for
  * trunc(x), which keeps the sign of a zero. */

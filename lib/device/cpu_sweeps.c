@@ -112,7 +112,7 @@ static ovl_status find_sweep(const cpu_program *program, const char *name, sweep
 
 /* From a file in memory, which works with no cache and where folders are mounted noexec. */
 static ovl_status load(ovl_device *device, const ovl_sweep_spec *spec, const ovl_blob *code,
-                       void **handle, int *fitting) {
+                       void **handle, ovl_fit *fit) {
     cpu_program *program = *handle = calloc(1, sizeof *program);
     OVL_TRY(OVL_ALLOCATED(program));
     program->spec = *spec;

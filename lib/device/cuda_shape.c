@@ -128,7 +128,7 @@ static int usual_rim(const ovl_sweep_spec *spec, int64_t tile_cells) {
     if (spec->count == 1 && spec->operations > LIGHT_OPERATIONS && ovl_sweep_farthest(spec) == 1)
         return 8;
     if (ovl_sweep_widest_bytes(spec) == 8)
-        return spec->tested ? 9 : 12;
+        return spec->tested ? 8 : 12;
     bool hungry = spec->changing > 1 || spec->operations < 5;
     return hungry && !spec->tested && tile_cells > 1 << 27 ? 16 : 12;
 }

@@ -9,6 +9,7 @@
 
 enum {
     NEARLY_ALL_REGISTERS = 248,
+    SPARE_STACK_BYTES = 64,
     DEPTH_BYTES = 512,     /* a spill of this size calls for half the depth */
     RESERVED_BYTES = 1024, /* of shared memory, by the driver for each block */
     LEAN_BYTES = 4 << 10,  /* single steps need the rest as a cache */
@@ -87,19 +88,29 @@ static ovl_status load_kernel(const ovl_cuda *cuda, const cuda_program *program,
     return OVL_OK;
 }
 
-/* Some maths functions and computed offsets need a stack too, at any depth. */
-static ovl_status find_spills(const cuda_kernel *kernel, int depth, int *fitting) {
-    int registers, stack;
+static ovl_status stack_of(const cuda_kernel *kernel, int *bytes) {
+    return OVL_CU(cuFuncGetAttribute, bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, kernel->function);
+}
+
+/* Some maths functions and a rule's own arrays need a stack in any sweep. Much more than that, with
+ * registers to spare, is a window that an offset from the data indexes: no depth cures that. */
+static ovl_status find_spills(const cuda_program *program, const cuda_kernel *kernel, int depth,
+                              ovl_fit *fit) {
+    int registers, stack, anyhow;
     OVL_TRY(OVL_CU(cuFuncGetAttribute, &registers, CU_FUNC_ATTRIBUTE_NUM_REGS, kernel->function));
-    OVL_TRY(
-        OVL_CU(cuFuncGetAttribute, &stack, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, kernel->function));
-    if (stack && registers >= NEARLY_ALL_REGISTERS)
-        *fitting = (int)ovl_min(*fitting, (int64_t)depth * DEPTH_BYTES / (DEPTH_BYTES + stack));
+    OVL_TRY(stack_of(kernel, &stack));
+    OVL_TRY(stack_of(&program->general, &anyhow));
+    bool crowded = stack && registers >= NEARLY_ALL_REGISTERS;
+    if (crowded && depth > 1)
+        fit->depth = (int)ovl_min(fit->depth,
+                                  ovl_max((int64_t)depth * DEPTH_BYTES / (DEPTH_BYTES + stack), 1));
+    else if (crowded || stack > anyhow + SPARE_STACK_BYTES)
+        fit->fast = false;
     return OVL_OK;
 }
 
 static ovl_status load_fast(const ovl_cuda *cuda, cuda_program *program, bool fused, bool tested,
-                            int *fitting) {
+                            ovl_fit *fit) {
     static const char *const names[2][2] = {{"ovl_single", "ovl_single_tested"},
                                             {"ovl_fused", "ovl_fused_tested"}};
     const ovl_sweep_spec *spec = &program->spec;
@@ -109,11 +120,11 @@ static ovl_status load_fast(const ovl_cuda *cuda, cuda_program *program, bool fu
     least = ovl_max(least, fused ? ovl_cuda_shape_of(spec).ring_bytes : LEAN_BYTES);
     OVL_TRY(
         load_kernel(cuda, program, names[fused][tested], least, fused ? AMPLE_BYTES : 0, kernel));
-    return find_spills(kernel, fused ? spec->depth : 1, fitting);
+    return find_spills(program, kernel, fused ? spec->depth : 1, fit);
 }
 
 static ovl_status load(ovl_device *device, const ovl_sweep_spec *spec, const ovl_blob *code,
-                       void **handle, int *fitting) {
+                       void **handle, ovl_fit *fit) {
     ovl_cuda *cuda = ovl_cuda_enter(device);
     int64_t least = ovl_staged_bytes(spec, spec->depth, 1, 1);
     if (least > cuda->shared_bytes)
@@ -127,11 +138,11 @@ static ovl_status load(ovl_device *device, const ovl_sweep_spec *spec, const ovl
     OVL_TRY(OVL_CU(cuModuleLoadData, &program->module, code->data));
     program->general.threads = OVL_STAGED_THREADS;
     OVL_TRY(load_kernel(cuda, program, "ovl_general",
-                        ovl_staged_bytes(spec, spec->depth, OVL_WARP, 2 * USUAL_STAGED),
-                        AMPLE_BYTES, &program->general));
+                        ovl_staged_bytes(spec, spec->depth, OVL_WARP, OVL_WARP / 2), AMPLE_BYTES,
+                        &program->general));
     for (int fused = 0; has_fast_sweeps(spec) && fused <= (spec->depth > 1); fused++)
         for (int tested = 0; tested <= spec->tested; tested++)
-            OVL_TRY(load_fast(cuda, program, fused, tested, fitting));
+            OVL_TRY(load_fast(cuda, program, fused, tested, fit));
     return OVL_OK;
 }
 

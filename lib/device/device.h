@@ -50,10 +50,9 @@ typedef struct {
     ovl_status (*prepare)(ovl_device *device);
     ovl_status (*compile)(const ovl_device *device, const ovl_sweep_spec *spec,
                           const ovl_blob *source, ovl_blob *code);
-    /* If a fast sweep spills registers, lowers *fitting to the depth to try next, or to 0 for no
-     * fast sweep. Unload follows a failure too. */
+    /* Lowers *fit if a fast sweep spills registers. Unload follows a failure too. */
     ovl_status (*load)(ovl_device *device, const ovl_sweep_spec *spec, const ovl_blob *code,
-                       void **program, int *fitting);
+                       void **program, ovl_fit *fit);
     void (*unload)(ovl_device *device, void *program);
     ovl_status (*launch)(ovl_device *device, void *program, const ovl_sweep *sweep, void *stream);
 } ovl_sweep_ops;

@@ -61,15 +61,16 @@ int64_t ovl_staged_bytes(const ovl_sweep_spec *spec, int steps, int64_t columns,
 
 /* The length of equal pieces, none longer than `most`. */
 static int piece_of(int64_t length, int64_t most) {
-    return (int)ovl_divide_up(length, ovl_divide_up(length, ovl_max(most, 1)));
+    int64_t pieces = ovl_divide_up(length, ovl_max(most, 1));
+    return (int)ovl_divide_up(length, ovl_max(pieces, 1));
 }
 
 /* Least is repeated where the sides are in the ratio of the spreads. A thin box leaves more room
  * for the other side. */
 void ovl_staged_size(const ovl_sweep_spec *spec, int steps, const ovl_box *box, int64_t bytes,
                      int size[2]) {
-    int64_t cells =
-        bytes / ovl_sweep_cell_bytes(spec, spec->count) / STAGE_ROUNDING * STAGE_ROUNDING;
+    int64_t cells = bytes / ovl_max(ovl_sweep_cell_bytes(spec, spec->count), 1) / STAGE_ROUNDING *
+                    STAGE_ROUNDING;
     int64_t wider = ovl_sweep_spread(spec, 0, steps), taller = ovl_sweep_spread(spec, 1, steps);
     int64_t width = ovl_min(ovl_box_length(box, 0), WIDEST_STAGED), height = ovl_box_length(box, 1);
     int64_t span = (int64_t)sqrt((double)(cells * (wider + ROW_COST)) / (double)(taller + 1));

@@ -17,6 +17,11 @@ typedef struct {
     bool staged;     /* build no fast sweep */
 } ovl_sweep_spec;
 
+/* What to build next, if a program does not fit the device's registers. Both can only fall. */
+typedef struct {
+    int depth, fast;
+} ovl_fit;
+
 /* A fast sweep takes columns in chunks and rows in groups, and is best on boxes that start at a
  * multiple of `start` columns. It is not worth its while on fewer than `least` of them. */
 typedef struct {

@@ -19,6 +19,7 @@ struct ovl_field {
     ovl_memory
         buffers[2]; /* the values, unless wrapped; and a spare, once a stencil changes them */
     ovl_sides room; /* the margin that stencils have asked for at seams, on all ranks */
+    bool uneven;    /* a move failed, so some ranks may have more room than that */
     int stencils;   /* planned ones, whose graphs hold the buffers' addresses */
     int halos;      /* plans that hold the field */
     int in_flight;  /* exchanges begun and not ended */

@@ -5,7 +5,7 @@
 
 static bool can_trade(const ovl_member *a, const ovl_member *b) {
     const ovl_field *first = a->field, *second = b->field;
-    return !a->in_place && !b->in_place &&
+    return !a->in_place && !b->in_place && !first->uneven && !second->uneven &&
            memcmp(&first->ghosts, &second->ghosts, sizeof(ovl_sides)) == 0 &&
            memcmp(&first->room, &second->room, sizeof(ovl_sides)) == 0;
 }

@@ -19,10 +19,11 @@ static ovl_status check_side(const ovl_stencil *stencil, int m, int a, int side)
     int reads = traits->reads[a][side], needs = traits->needs[a][side];
     int ghosts = ovl_on_side(&field->ghosts, 2 * a + side);
     ovl_wall wall = field->walls[2 * a + side];
-    OVL_REQUIRE(split->periodic[a] || wall != OVL_WALL_UNTOUCHED || ghosts >= reads,
-                "the rule reads %s up to %d behind the %s wall, but the field has %d ghosts there; "
-                "give it a wider frame, or call ovl_field_set_walls",
-                name, reads, where, ghosts);
+    OVL_REQUIRE(
+        split->periodic[a] || wall != OVL_WALL_UNTOUCHED || ghosts >= reads,
+        "the rule may read %s up to %d behind the %s wall, but the field has %d ghosts there; "
+        "give it a wider frame, or call ovl_field_set_walls",
+        name, reads, where, ghosts);
     OVL_REQUIRE(wall != OVL_WALL_MIRROR || split->cells[a] >= reads,
                 "%s mirrors %d cells at the %s wall, but the grid has %" PRId64, name, reads, where,
                 split->cells[a]);
@@ -34,7 +35,7 @@ static ovl_status check_side(const ovl_stencil *stencil, int m, int a, int side)
         name, needs, where, ghosts);
     OVL_REQUIRE(ovl_split_thinnest(split, a) >= needs,
                 "the rule reads %s %d cells away on axis %d, but the thinnest tile has %" PRId64
-                "; use larger tiles",
+                "; use fewer ranks along that axis, or a larger grid",
                 name, needs, a, ovl_split_thinnest(split, a));
     return OVL_OK;
 }

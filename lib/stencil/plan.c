@@ -136,10 +136,11 @@ void ovl_stencil_unplan(ovl_stencil *stencil) {
     ovl_halo_destroy(stencil->halo);
     ovl_halo_destroy(stencil->input_halo);
     ovl_reducer_close(&stencil->residual);
-    ovl_memory *memories[] = {&stencil->frames, &stencil->behind, &stencil->probes,
-                              &stencil->control, &stencil->mailbox};
-    for (int i = 0; i < OVL_COUNT(memories); i++)
-        ovl_memory_release(device, memories[i]);
+    ovl_memory_release(device, &stencil->frames);
+    ovl_memory_release(device, &stencil->behind);
+    ovl_memory_release(device, &stencil->probes);
+    ovl_memory_release(device, &stencil->control);
+    ovl_memory_release(device, &stencil->mailbox);
     for (int m = 0; m < stencil->rule.spec.count; m++) {
         ovl_memory_release(device, &stencil->members[m].probes.records);
         stencil->members[m].field->stencils -= stencil->planned;

@@ -45,7 +45,7 @@ static ovl_status share(ovl_context *context, build *b) {
     return obtain(&context->device, b);
 }
 
-static ovl_status try_build(ovl_stencil *stencil, int *fitting) {
+static ovl_status try_build(ovl_stencil *stencil, ovl_fit *fit) {
     ovl_context *context = stencil->grid->context;
     ovl_device *device = &context->device;
     build b = {&stencil->rule.spec};
@@ -53,7 +53,7 @@ static ovl_status try_build(ovl_stencil *stencil, int *fitting) {
     if (!status)
         status = share(context, &b);
     if (!status)
-        status = device->ops->sweeps->load(device, b.spec, &b.code, &stencil->program, fitting);
+        status = device->ops->sweeps->load(device, b.spec, &b.code, &stencil->program, fit);
     ovl_blob_free(&b.source);
     ovl_blob_free(&b.code);
     return ovl_group_agree(&context->world, status);
@@ -64,14 +64,14 @@ ovl_status ovl_program_build(ovl_stencil *stencil) {
     ovl_context *context = stencil->grid->context;
     ovl_sweep_spec *spec = &stencil->rule.spec;
     for (;;) {
-        int fitting = spec->depth;
-        OVL_TRY(try_build(stencil, &fitting));
-        OVL_TRY(ovl_group_reduce(&context->world, &fitting, 1, MPI_INT, MPI_MIN));
-        if (fitting == spec->depth)
+        ovl_fit fit = {spec->depth, !spec->staged};
+        OVL_TRY(try_build(stencil, &fit));
+        OVL_TRY(ovl_group_reduce(&context->world, &fit, 2, MPI_INT, MPI_MIN));
+        if (fit.depth == spec->depth && fit.fast == !spec->staged)
             return OVL_OK;
         context->device.ops->sweeps->unload(&context->device, stencil->program);
         stencil->program = NULL;
-        spec->staged = spec->depth == 1;
-        spec->depth = (int)ovl_max(fitting, 1);
+        spec->depth = fit.depth;
+        spec->staged = !fit.fast;
     }
 }

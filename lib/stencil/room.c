@@ -47,6 +47,8 @@ static ovl_status move(ovl_field *field, const ovl_sides *room) {
     ovl_status status = ovl_group_agree(&context->world, ovl_field_deepen(field, room));
     if (!status)
         field->room = *room;
+    else
+        field->uneven = true;
     ovl_status followed = ovl_halo_follow(field);
     for (ovl_stencil *other = context->stencils; other; other = other->next) {
         if (!other->planned || other->lost || !holds(other, field))

@@ -2,7 +2,7 @@
  * to tell assignments to an output from other uses, and to give literals their type, which no
  * compiler flag does portably. Where it cannot tell an offset, it assumes any within the reach. */
 #include "stencil/rule.h"
-#include "stencil/tokens.h"
+#include "stencil/walk.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,8 +11,7 @@ enum { DEAR = 8 }; /* a division or a call, in additions */
 
 typedef struct {
     ovl_rule *rule;
-    bool macros; /* there are some, so a field's bare name may become a read */
-    bool in_directive;
+    ovl_walk walk;
     uint32_t assigned; /* outputs */
 } scan;
 
@@ -55,19 +54,27 @@ static ovl_token take_offset(ovl_token before, bool *literal, long *offset) {
     return token;
 }
 
+static bool is_fraction(ovl_token token) {
+    if (*token.start == '-' || *token.start == '+')
+        token = ovl_token_at(token.end);
+    return ovl_token_is_plain_floating(token) && strchr(",)", *ovl_token_at(token.end).start);
+}
+
 static ovl_status note_read(scan *s, int m, ovl_token name) {
     ovl_rule *rule = s->rule;
     ovl_token token = ovl_token_at(name.end);
     if (*token.start != '(') {
-        if (s->macros)
+        if (ovl_walk_in_macro(&s->walk))
             mark_all(rule, m);
         return OVL_OK;
     }
     range offsets[] = {whole_reach(rule, 0), whole_reach(rule, 1)};
-    bool past = false;
-    for (int a = 0; a < 2 && *token.start == "(,"[a]; a++) {
+    bool past = false, fraction = false;
+    int a = 0;
+    for (; a < 2 && *token.start == "(,"[a]; a++) {
         bool literal;
         long offset;
+        fraction |= is_fraction(ovl_token_at(token.end));
         token = take_offset(token, &literal, &offset);
         if (!literal)
             continue;
@@ -75,10 +82,16 @@ static ovl_status note_read(scan *s, int m, ovl_token name) {
         offsets[a] = (range){offset, offset};
         rule->spec.operations -= offset < 0;
     }
-    if (past)
-        return OVL_FAIL(OVL_ERR_COMPILE, "the rule reads %.*s, which is past its `reach`",
-                        (int)ovl_min(token.end - name.start, 100), name.start);
-    mark(&rule->spec.members[m], offsets);
+    int shown = (int)ovl_min(token.end - name.start, 100);
+    if (fraction || (!s->walk.macro_count && (a < 2 || *token.start != ')')))
+        return OVL_FAIL(OVL_ERR_COMPILE,
+                        "the rule must read %s(dx, dy) with two integers, not %.*s", rule->names[m],
+                        shown, name.start);
+    if (past && !s->walk.conditional)
+        return OVL_FAIL(OVL_ERR_COMPILE, "the rule reads %.*s, which is past its `reach`", shown,
+                        name.start);
+    if (!past) /* else the run finds it, if the compiler keeps it */
+        mark(&rule->spec.members[m], offsets);
     return OVL_OK;
 }
 
@@ -98,38 +111,39 @@ static bool is_assigned(ovl_token output, const char *name) {
     return true;
 }
 
-/* Sets *used if the word is a member's output, other than before an assignment. */
-static ovl_status note_word(scan *s, ovl_token word, int *used) {
+/* Sets *used if the word is an output, or the end of a pasted one, and is not being assigned. */
+static ovl_status note_word(scan *s, bool *used) {
     ovl_rule *rule = s->rule;
+    ovl_token word = s->walk.token, last = s->walk.last;
+    if (*last.start == '.' || ovl_walk_at_parameter(&s->walk))
+        return OVL_OK;
     rule->uses_position |= ovl_token_is(word, "x", "") || ovl_token_is(word, "y", "");
     for (int m = 0; m < rule->spec.count; m++) {
         if (ovl_token_is(word, rule->names[m], ""))
             return note_read(s, m, word);
-        if (rule->spec.members[m].duty != OVL_EVOLVES ||
-            !ovl_token_is(word, rule->names[m], "_next"))
+        const char *stem = *last.start == '#' ? "" : rule->names[m];
+        if (rule->spec.members[m].duty != OVL_EVOLVES || !ovl_token_is(word, stem, "_next"))
             continue;
-        if (is_assigned(word, rule->names[m]))
-            s->assigned |= 1U << m;
-        else
-            *used = m;
+        *used = !is_assigned(word, stem);
+        s->assigned |= (uint32_t) !*used << m;
     }
     if (*ovl_token_at(word.end).start == '(')
         rule->spec.operations += ovl_token_is(word, "fma", "") ? 1 : DEAR;
     return OVL_OK;
 }
 
-static void note_sign(scan *s, ovl_token before, ovl_token sign) {
+static void note_sign(scan *s) {
     ovl_rule *rule = s->rule;
-    if (!ovl_token_is_number(before) || !ovl_token_is_number(ovl_token_at(sign.end)))
+    ovl_token sign = s->walk.token;
+    if (!ovl_token_is_number(s->walk.last) || !ovl_token_is_number(ovl_token_at(sign.end)))
         rule->spec.operations +=
             *sign.start == '/' ? DEAR : strchr("+-*?<>&|^%", *sign.start) != NULL;
-    s->in_directive |= *sign.start == '#';
-    if (strncmp(sign.start, "##", 2) == 0) { /* pasting can make any name */
-        rule->uses_position = rule->spec.truncates = true;
-        s->assigned = UINT32_MAX;
-        for (int m = 0; m < rule->spec.count; m++)
-            mark_all(rule, m);
-    }
+    if (strncmp(sign.start, "##", 2) != 0 || ovl_token_is(ovl_token_at(sign.end + 1), "_next", ""))
+        return;
+    rule->uses_position = rule->spec.truncates = true; /* other pasting can make any name */
+    s->assigned = UINT32_MAX;
+    for (int m = 0; m < rule->spec.count; m++)
+        mark_all(rule, m);
 }
 
 static bool names_an_integer_type(ovl_token word) {
@@ -138,29 +152,40 @@ static bool names_an_integer_type(ovl_token word) {
     for (int i = 0; i < OVL_COUNT(types); i++)
         if (ovl_token_is(word, types[i], ""))
             return true;
-    return *word.start == '_' || (word.end - word.start > 2 && strncmp(word.end - 2, "_t", 2) == 0);
+    return strncmp(word.start, "__", 2) == 0 ||
+           (word.end - word.start > 2 && strncmp(word.end - 2, "_t", 2) == 0);
+}
+
+/* Whether this is the `const` of a value or a table with an initialiser, outside any function. */
+static bool starts_constant(const ovl_walk *walk) {
+    ovl_token token = walk->token;
+    if (walk->depth || walk->in_directive || !ovl_token_is(token, "const", ""))
+        return false;
+    for (int squares = 0; *token.start && (squares || !strchr("=(){;*", *token.start));
+         token = ovl_token_at(token.end))
+        squares += (*token.start == '[') - (*token.start == ']');
+    return *token.start == '=';
 }
 
 /* Of the prelude, only macros can name what the rule sees. */
 static ovl_status translate(scan *s, const char *text, bool prelude, ovl_blob *typed) {
     ovl_blob_free(typed);
-    ovl_token last = {text, text};
     const char *copied = text;
-    s->in_directive = false;
-    for (ovl_token token; *(token = ovl_token_at(last.end)).start; last = token) {
-        s->in_directive &= !ovl_tokens_span_lines(last, token);
+    for (ovl_walk_start(&s->walk, text); ovl_walk_next(&s->walk);) {
+        ovl_token token = s->walk.token;
         s->rule->spec.truncates |= names_an_integer_type(token);
-        int used = -1;
+        bool used = false;
         if (!ovl_token_is_word(token))
-            note_sign(s, last, token);
-        else if (!prelude || s->in_directive)
-            OVL_TRY(note_word(s, token, &used));
-        if (used >= 0) {
-            OVL_TRY(ovl_blob_append(typed, "%.*s(*ovl_use_%d(ovl_here))",
-                                    (int)(token.start - copied), copied, used));
-            copied = token.end;
-        } else if (s->rule->real == OVL_F32 && ovl_token_is_plain_floating(token)) {
-            OVL_TRY(ovl_blob_append(typed, "%.*sf", (int)(token.end - copied), copied));
+            note_sign(s);
+        else if (!prelude || s->walk.in_directive)
+            OVL_TRY(note_word(s, &used));
+        const char *suffix = used                                   ? "_ovl_use"
+                             : prelude && starts_constant(&s->walk) ? "_ovl_value"
+                             : s->rule->real == OVL_F32 && ovl_token_is_plain_floating(token)
+                                 ? "f"
+                                 : NULL;
+        if (suffix) {
+            OVL_TRY(ovl_blob_append(typed, "%.*s%s", (int)(token.end - copied), copied, suffix));
             copied = token.end;
         }
     }
@@ -188,13 +213,15 @@ ovl_status ovl_rule_scan(ovl_rule *rule, bool mirrored[][2]) {
         memset(member->reads, 0, sizeof member->reads);
         memset(member->rows, -1, sizeof member->rows);
     }
-    scan s = {rule, .macros = strchr(rule->text, '#') || strchr(rule->prelude, '#')};
+    scan s = {rule};
     OVL_TRY(translate(&s, rule->prelude, true, &rule->typed_prelude));
     spec->operations /= 4; /* much of a prelude is tables, or the same for all cells */
     OVL_TRY(translate(&s, rule->text, false, &rule->typed_text));
     for (int m = 0; m < spec->count; m++)
         if (spec->members[m].duty == OVL_EVOLVES && !(s.assigned >> m & 1))
-            return OVL_FAIL(OVL_ERR_COMPILE, "the rule never sets %s_next", rule->names[m]);
+            return OVL_FAIL(OVL_ERR_COMPILE,
+                            "the rule never sets %s_next; write out `%s_next = ...;`",
+                            rule->names[m], rule->names[m]);
     find_reach(spec, mirrored);
     return OVL_OK;
 }

@@ -88,11 +88,12 @@ static ovl_status write_names(const ovl_rule *rule, ovl_blob *source) {
     }
     for (int m = 0; m < rule->spec.count; m++) {
         const char *name = rule->names[m];
-        OVL_TRY(ovl_blob_append(source, "#define %s(...) ovl_read_%d(ovl_here, __VA_ARGS__)\n",
-                                name, m));
+        OVL_TRY(ovl_blob_append(source, "#define %s(...) OVL_READ(%d, __VA_ARGS__)\n", name, m));
         if (rule->spec.members[m].duty == OVL_EVOLVES)
-            OVL_TRY(
-                ovl_blob_append(source, "#define %s_next (*ovl_assign_%d(ovl_here))\n", name, m));
+            OVL_TRY(ovl_blob_append(source,
+                                    "#define %s_next (*ovl_assign_%d(ovl_here))\n"
+                                    "#define %s_next_ovl_use (*ovl_use_%d(ovl_here))\n",
+                                    name, m, name, m));
     }
     return OVL_OK;
 }

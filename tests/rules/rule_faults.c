@@ -64,6 +64,22 @@ START_TEST(a_literal_read_past_the_reach_fails_at_planning) {
 }
 END_TEST
 
+START_TEST(text_that_c_would_bend_into_other_numbers_is_refused) {
+    draw_seed(9);
+    WRONG("heat_next = flow_next = heat(0.5, 0);", "heat(0.5, 0)");
+    WRONG("heat_next = flow_next = heat(0);", "heat(dx, dy)");
+    WRONG("heat_next = flow_next = heat(rate, 0);", "rule");
+    const char *first = "static real first(const real *a) { return a[0]; }";
+    REFUSED(plan_text(first, "heat_next = flow_next = first(x);"), OVL_ERR_COMPILE, "rule");
+    REFUSED(plan_text(first, "float a[] = {1, 2}; heat_next = flow_next = first(a);"),
+            OVL_ERR_COMPILE, "rule");
+    REFUSED(plan_text("static half(real a) { return a / 2; }", "heat_next = flow_next = half(1);"),
+            OVL_ERR_COMPILE, "prelude");
+    REFUSED(plan_text("#define ADD(f, a) f##_next += a", "ADD(heat, 1); flow_next = 1;"),
+            OVL_ERR_COMPILE, "heat_next");
+}
+END_TEST
+
 START_TEST(an_output_that_is_never_assigned_fails_at_planning) {
     draw_seed(4);
     WRONG("heat_next = 1;", "flow_next");
@@ -206,6 +222,7 @@ int main(void) {
         the_compilers_message_names_the_line_of_the_rule_or_the_prelude,
         only_outputs_can_be_assigned,
         a_literal_read_past_the_reach_fails_at_planning,
+        text_that_c_would_bend_into_other_numbers_is_refused,
         an_output_that_is_never_assigned_fails_at_planning,
         a_fault_in_one_cell_and_step_fails_the_run_and_names_the_field,
         a_fault_in_a_cell_outside_the_grid_never_happens,

@@ -116,6 +116,33 @@ START_TEST(a_prelude_has_tables_macros_and_functions_that_see_constants) {
 }
 END_TEST
 
+static void named_like_libc(const oracle *o, int64_t y, double *const next[]) {
+    for (int64_t x = 0; x < o->sheets[0]->cells[0]; x++) {
+        double k = 0.25 * u(1, 0) + 0.5 * u(0, -1) + (x % 3 == 0 ? 5 : 6) + v(0, 0) * v(0, 0);
+        u_next = k - floor(k);
+    }
+}
+
+START_TEST(a_preludes_names_are_its_own_and_its_constants_build_on_one_another) {
+    const char *prelude = "const real y1 = 0.5, j1 = y1 * y1, lowest[] = {-INFINITY, j1};\n"
+                          "const int index[] = {5, 6, 6};\n"
+                          "real select(real a, real b) { return lowest[1] * a + y1 * b; }\n"
+                          "typedef struct { real v; } holder; // see #4\n"
+                          "#define SQUARE(v) ((v) * (v))\n"
+                          "#define SET(f, a) f##_next = a; f##_next -= floor(a)\n";
+    const char *rule = "holder h = {v(0, 0)};\n"
+                       "real k = select(u(1, 0), u(0, -1)) + index[x % 3] + SQUARE(h.v);\n"
+                       "#if ORDER == 4\n k += u(2, 0);\n#endif\n"
+                       "SET(u, k);";
+    draw_seed(9);
+    recipe r = {{.rule = rule, .reach = OVL_ALL_SIDES(1), .fuse = 2, .prelude = prelude},
+                named_like_libc,
+                .members = {{"u"}, {"v", INPUT}},
+                {{"ORDER", OVL_I32, 2, true}}};
+    ck_assert_int_gt(play_both(&r), 1);
+}
+END_TEST
+
 static void locate(const oracle *o, int64_t y, double *const next[]) {
     const int *cells = o->sheets[0]->cells;
     for (int64_t x = 0; x < cells[0]; x++)
@@ -224,6 +251,7 @@ int main(void) {
         offsets_may_depend_on_the_values,
         a_rule_may_return_early_and_read_what_it_assigned,
         a_prelude_has_tables_macros_and_functions_that_see_constants,
+        a_preludes_names_are_its_own_and_its_constants_build_on_one_another,
         position_size_and_step_are_global_and_of_64_bits,
         two_time_levels_keep_their_own_walls_in_single_and_fused_steps,
         a_rule_that_would_spill_is_right_at_a_lesser_depth,
