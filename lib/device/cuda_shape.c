@@ -6,6 +6,7 @@ enum {
     MOST_DEPTH = 24,
     MOST_RIM = 24,          /* on a side; two cells a lane then leave a quarter of the warp */
     MARCH_REGISTERS = 176,  /* for the windows of all steps, and the rule's own values */
+    MEMBER_REGISTERS = 8,   /* for the addresses and the arriving row of each further member */
     SINGLE_REGISTERS = 128, /* for the window of a thread's one row */
     USUAL_SINGLE_REGISTERS = 72,
     MOST_UNROLLED = 8000, /* operations in a march; more are slow to compile and to fetch */
@@ -62,7 +63,7 @@ static int step_registers(const ovl_sweep_spec *spec, int cells, int t) {
 }
 
 static bool fits_registers(const ovl_sweep_spec *spec, int cells, int depth) {
-    int registers = spec->operations / 2;
+    int registers = spec->operations / 2 + MEMBER_REGISTERS * (spec->count - 1);
     for (int t = 1; t <= depth; t++)
         registers += step_registers(spec, cells, t);
     return registers <= MARCH_REGISTERS;
@@ -125,7 +126,7 @@ int ovl_cuda_possible_depth(const ovl_sweep_spec *spec, int shared_bytes) {
 static int usual_rim(const ovl_sweep_spec *spec, int64_t tile_cells) {
     if (spec->staged)
         return 4;
-    if (spec->count == 1 && spec->operations > LIGHT_OPERATIONS && ovl_sweep_farthest(spec) == 1)
+    if (spec->changing == 1 && spec->operations > LIGHT_OPERATIONS && ovl_sweep_farthest(spec) == 1)
         return 8;
     if (ovl_sweep_widest_bytes(spec) == 8)
         return spec->tested ? 8 : 12;

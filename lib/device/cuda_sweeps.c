@@ -100,12 +100,13 @@ static ovl_status find_spills(const cuda_program *program, const cuda_kernel *ke
     OVL_TRY(OVL_CU(cuFuncGetAttribute, &registers, CU_FUNC_ATTRIBUTE_NUM_REGS, kernel->function));
     OVL_TRY(stack_of(kernel, &stack));
     OVL_TRY(stack_of(&program->general, &anyhow));
-    bool crowded = stack && registers >= NEARLY_ALL_REGISTERS;
-    if (crowded && depth > 1)
-        fit->depth = (int)ovl_min(fit->depth,
-                                  ovl_max((int64_t)depth * DEPTH_BYTES / (DEPTH_BYTES + stack), 1));
-    else if (crowded || stack > anyhow + SPARE_STACK_BYTES)
+    if (stack && registers >= NEARLY_ALL_REGISTERS) {
+        int64_t lower = (int64_t)depth * DEPTH_BYTES / (DEPTH_BYTES + stack);
+        fit->depth = (int)ovl_min(fit->depth, ovl_max(lower, 1));
+        fit->fast = depth > 1;
+    } else if (stack > anyhow + SPARE_STACK_BYTES) {
         fit->fast = false;
+    }
     return OVL_OK;
 }
 
@@ -141,7 +142,7 @@ static ovl_status load(ovl_device *device, const ovl_sweep_spec *spec, const ovl
                         ovl_staged_bytes(spec, spec->depth, OVL_WARP, OVL_WARP / 2), AMPLE_BYTES,
                         &program->general));
     for (int fused = 0; has_fast_sweeps(spec) && fused <= (spec->depth > 1); fused++)
-        for (int tested = 0; tested <= spec->tested; tested++)
+        for (int tested = 0; tested <= spec->tested && fit->fast; tested++)
             OVL_TRY(load_fast(cuda, program, fused, tested, fit));
     return OVL_OK;
 }
