@@ -47,6 +47,7 @@ constexpr bool ovl_is_narrow = (ovl_floating_bytes<T> ? ovl_floating_bytes<T> : 
         else                                                                                       \
             return name OVL_ARGUMENTS_##count(double);                                             \
     }
+OVL_OFFER(ovl_fmin, 2) OVL_OFFER(ovl_fmax, 2)
 #define OVL_CALL(name, count, x, y, z) ovl_of_##name(x, y, z)
 template <class T> OVL_INLINE auto ovl_abs(T x) {
     if constexpr (ovl_floating_bytes<T> != 0)
@@ -91,7 +92,6 @@ OVL_OFFER(cos, 1) OVL_OFFER(tan, 1) OVL_OFFER(asin, 1) OVL_OFFER(acos, 1)
 OVL_OFFER(atan, 1) OVL_OFFER(sinh, 1) OVL_OFFER(cosh, 1) OVL_OFFER(tanh, 1)
 OVL_OFFER(erf, 1) OVL_OFFER(erfc, 1) OVL_OFFER(fmod, 2) OVL_OFFER(copysign, 2)
 OVL_OFFER(pow, 2) OVL_OFFER(hypot, 2) OVL_OFFER(atan2, 2) OVL_OFFER(fma, 3)
-OVL_OFFER(ovl_fmin, 2) OVL_OFFER(ovl_fmax, 2)
 /* clang-format on */
 
 #define M_PI ((real)3.14159265358979323846)

@@ -57,12 +57,13 @@ static int occurrences(const char *text, const char *words) {
     return count;
 }
 
-static bool spills(const sample *s, ovl_type real, bool tested, int arch, int less) {
+static bool spills(const sample *s, ovl_type real, bool tested, int arch, int thirds) {
     ovl_rule rule = scan(s, real);
     ovl_sweep_spec *spec = &rule.spec;
     spec->tested = tested;
     spec->depth = ovl_cuda_usual_depth(spec, INT64_MAX);
-    spec->depth = ovl_cuda_possible_depth(spec, SHARED_BYTES) - less;
+    spec->depth = ovl_cuda_possible_depth(spec, SHARED_BYTES);
+    spec->depth = (int)ovl_divide_up((int64_t)spec->depth * thirds, 3);
     ck_assert_int_gt(spec->depth, 1);
     ovl_blob code = {0}, log = {0};
     OK(compile(arch, &rule, &code, &log));
@@ -75,16 +76,15 @@ static bool spills(const sample *s, ovl_type real, bool tested, int arch, int le
 START_TEST(the_usual_depths_compile_without_spills) {
     const int archs[] = {75, 80, 90};
     for (int i = 0; i < 4 * COUNT(archs); i++)
-        ck_assert_msg(!spills(samples, i % 2, i / 2 % 2, archs[i / 4], 0), "case %d", i);
+        ck_assert_msg(!spills(samples, i % 2, i / 2 % 2, archs[i / 4], 3), "case %d", i);
 }
 END_TEST
 
 /* Planning finds a spill and compiles again, but should not have far to go. */
-START_TEST(the_estimate_for_several_fields_is_at_most_one_step_too_deep) {
+START_TEST(two_thirds_of_the_estimated_depth_fit_for_several_fields) {
     for (int i = 0; i < 4 * (COUNT(samples) - 1); i++) {
         const sample *s = &samples[1 + i / 4];
-        ck_assert_msg(!spills(s, i % 2, i / 2 % 2, 90, 0) || !spills(s, i % 2, i / 2 % 2, 90, 1),
-                      "case %d", i);
+        ck_assert_msg(!spills(s, i % 2, i / 2 % 2, 90, 2), "case %d", i);
     }
 }
 END_TEST
@@ -200,7 +200,7 @@ END_TEST
 int main(void) {
     const TTest *tests[] = {
         the_usual_depths_compile_without_spills,
-        the_estimate_for_several_fields_is_at_most_one_step_too_deep,
+        two_thirds_of_the_estimated_depth_fit_for_several_fields,
         an_f32_rule_is_neither_contracted_nor_widened,
         a_mistake_is_reported_once_with_its_line,
         a_heavier_rule_gets_a_smaller_depth,

@@ -5,7 +5,7 @@
 enum {
     MOST_DEPTH = 24,
     MOST_RIM = 24,          /* on a side; two cells a lane then leave a quarter of the warp */
-    MARCH_REGISTERS = 176,  /* for the windows of all steps, and the rule's own values */
+    MARCH_REGISTERS = 230,  /* for the windows of all steps, and the rule's own values */
     MEMBER_REGISTERS = 8,   /* for the addresses and the arriving row of each further member */
     SINGLE_REGISTERS = 128, /* for the window of a thread's one row */
     USUAL_SINGLE_REGISTERS = 72,
@@ -46,11 +46,13 @@ static int single_registers(const ovl_sweep_spec *spec, int cells, int rows) {
     return total;
 }
 
-/* What step t keeps from one row to the next. A remembered row is its source's, a step later. */
+/* What step t holds. A row that a step makes has registers of its own from the start, or it would
+ * have to be moved. A remembered row is its source's, a step later. */
 static int step_registers(const ovl_sweep_spec *spec, int cells, int t) {
     int total = 0;
     for (const ovl_traits *m = spec->members; m < spec->members + spec->count; m++) {
         int rows = m->reads[1][0] + (t == 1 ? m->reads[1][1] : spec->reach[1][1]), values = 0;
+        rows += m->duty == OVL_EVOLVES;
         if (m->duty == OVL_REMEMBERS && t > 1)
             rows = (int)ovl_max(rows - spec->members[m->source].reads[1][0], 0);
         for (int dy = 1 - m->reads[1][0]; dy <= m->reads[1][1]; dy++)
@@ -64,6 +66,7 @@ static int step_registers(const ovl_sweep_spec *spec, int cells, int t) {
 
 static bool fits_registers(const ovl_sweep_spec *spec, int cells, int depth) {
     int registers = spec->operations / 2 + MEMBER_REGISTERS * (spec->count - 1);
+    registers += cells * (int)ovl_max(ovl_sweep_spread(spec, 0, 1) - 2, 0); /* beside one row */
     for (int t = 1; t <= depth; t++)
         registers += step_registers(spec, cells, t);
     return registers <= MARCH_REGISTERS;

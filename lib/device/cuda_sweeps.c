@@ -102,7 +102,7 @@ static ovl_status find_spills(const cuda_program *program, const cuda_kernel *ke
     OVL_TRY(stack_of(&program->general, &anyhow));
     if (stack && registers >= NEARLY_ALL_REGISTERS) {
         int64_t lower = (int64_t)depth * DEPTH_BYTES / (DEPTH_BYTES + stack);
-        fit->depth = (int)ovl_min(fit->depth, ovl_max(lower, 1));
+        fit->depth = (int)ovl_min(fit->depth, ovl_max(lower, (depth + 1) / 2));
         fit->fast = depth > 1;
     } else if (stack > anyhow + SPARE_STACK_BYTES) {
         fit->fast = false;
