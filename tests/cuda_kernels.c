@@ -63,8 +63,8 @@ static bool spills(const sample *s, ovl_type real, bool tested, int arch, int th
     spec->tested = tested;
     spec->depth = ovl_cuda_usual_depth(spec, INT64_MAX);
     spec->depth = ovl_cuda_possible_depth(spec, SHARED_BYTES);
-    spec->depth = (int)ovl_divide_up((int64_t)spec->depth * thirds, 3);
     ck_assert_int_gt(spec->depth, 1);
+    spec->depth = (int)ovl_max(spec->depth * thirds / 3, 2);
     ovl_blob code = {0}, log = {0};
     OK(compile(arch, &rule, &code, &log));
     int clean = occurrences(log.data, " 0 bytes stack frame, 0 bytes spill");
