@@ -58,8 +58,8 @@ OVL_INLINE void ovl_text(ovl_cell *ovl_here);
 using ovl_user::ovl_text;
 #define OVL_USER_BEGIN namespace ovl_user {
 #define OVL_USER_END }
-#define const_ovl_value                                                                            \
-    constexpr /* or one constant of the prelude could not be made from another */
+/* Without this, one constant of the prelude could not be made from another. */
+#define const_ovl_value constexpr
 #else
 OVL_INLINE void ovl_text(ovl_cell *ovl_here);
 #define OVL_USER_BEGIN

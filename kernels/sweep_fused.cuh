@@ -173,7 +173,7 @@ OVL_INLINE void march(const ovl_pass &pass, const ovl_patch &strip, char *memory
     };
     while (y < cone.hi[1])
         repeat<OVL_ROWS>(take_row);
-    ovl_await_own_cells();
+    ovl_await_own_cells(); // rows that were asked for and never taken
     ovl_note_fault(pass.control, &scene, fault);
 #pragma unroll
     for (int t = 1; TESTED && t <= DEPTH; t++)

@@ -539,8 +539,7 @@ OVL_API ovl_status ovl_stencil_constant(ovl_stencil *stencil, const char *name, 
 OVL_API ovl_status ovl_stencil_parameter(ovl_stencil *stencil, const char *name, ovl_type type,
                                          double value);
 
-/* Changes a parameter for later runs. Nothing is compiled or sent; a run checks that ranks agree.
- */
+/* Changes a parameter for later runs. Nothing is compiled or sent; runs check that ranks agree. */
 OVL_API ovl_status ovl_stencil_set(ovl_stencil *stencil, const char *name, double value);
 
 typedef struct {
@@ -552,8 +551,7 @@ typedef struct {
 } ovl_probes_config;
 #define OVL_PROBES(...) OVL_CONFIG(ovl_probes_config, __VA_ARGS__)
 
-/* Collective, before planning, once for an evolving field. Its probes record inside fused passes.
- */
+/* Collective, before planning, once for an evolving field. Probes record inside fused passes. */
 OVL_API ovl_status ovl_stencil_probe(ovl_stencil *stencil, const char *name,
                                      const ovl_probes_config *config);
 

@@ -12,8 +12,7 @@ static ovl_sides halo_of(const ovl_sweep_spec *spec, int m) {
     return halo;
 }
 
-/* Two time levels get the same room, so that they can trade arrays. Fast sweeps read whole chunks.
- */
+/* Two time levels get the same room, so that they can trade arrays. Sweeps read whole chunks. */
 static ovl_sides room_for(const ovl_stencil *stencil, int m) {
     const ovl_sweep_spec *spec = &stencil->rule.spec;
     ovl_sides room =
