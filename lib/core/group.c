@@ -2,6 +2,7 @@
 
 #include <sched.h>
 #include <stdio.h>
+#include <time.h>
 
 ovl_status ovl_mpi_status(int code, const char *call) {
     if (code == MPI_SUCCESS)
@@ -56,6 +57,21 @@ void ovl_group_close(ovl_group *group) {
     if (group->size)
         MPI_Comm_free(&group->comm);
     group->size = 0;
+}
+
+/* The naps grow, so that a short wait stays short. */
+ovl_status ovl_group_rest(const ovl_group *group) {
+    enum { GROWTH_NS = 10000, LONGEST_NS = 2000000 };
+    MPI_Request request;
+    OVL_TRY(OVL_MPI(MPI_Ibarrier, group->comm, &request));
+    for (struct timespec nap = {0};; nanosleep(&nap, NULL)) {
+        int done;
+        OVL_TRY(OVL_MPI(MPI_Test, &request, &done, MPI_STATUS_IGNORE));
+        if (done)
+            return OVL_OK;
+        if (nap.tv_nsec < LONGEST_NS)
+            nap.tv_nsec += GROWTH_NS;
+    }
 }
 
 ovl_status ovl_group_reduce(const ovl_group *group, void *values, int count, MPI_Datatype type,

@@ -36,6 +36,9 @@ ovl_status ovl_group_copy(MPI_Comm comm, ovl_group *group);
 ovl_status ovl_group_open(MPI_Comm comm, ovl_group *world, ovl_group *node);
 void ovl_group_close(ovl_group *group);
 
+/* A barrier that sleeps, which leaves the cores to a rank with seconds of work. */
+ovl_status ovl_group_rest(const ovl_group *group);
+
 ovl_status ovl_group_reduce(const ovl_group *group, void *values, int count, MPI_Datatype type,
                             MPI_Op op);
 ovl_status ovl_group_broadcast(const ovl_group *group, void *data, size_t bytes, int root);

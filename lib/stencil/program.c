@@ -30,6 +30,7 @@ static ovl_status write_source(ovl_stencil *stencil, build *b) {
 static ovl_status share(ovl_context *context, build *b) {
     const ovl_group *node = &context->node;
     ovl_status status = node->rank == 0 ? obtain(&context->device, b) : OVL_OK;
+    OVL_TRY(ovl_group_rest(node));
     struct {
         ovl_key key;
         size_t bytes;
