@@ -1,7 +1,13 @@
 # tests/launch explains these names. They are no files.
 unit_tests = tests/arithmetic.unit tests/cuda_kernels.unit
+# These spend their time in a compiler. They go first, beside each other, as a busy core makes a
+# test with more ranks than cores ten times slower.
+compiling_tests = \
+	tests/drawn_rules-cpu-1.mpi tests/rule_maths-cpu-1.mpi tests/rule_faults-cpu-1.mpi \
+	tests/rule_language-cpu-1.mpi tests/rule_fields-cpu-1.mpi tests/rule_weights-cpu-1.mpi \
+	tests/stencil-cpu-1.mpi
 cpu_tests = \
-	tests/stencil-cpu-1.mpi tests/stencil-cpu-2.mpi tests/stencil-cpu-3.mpi \
+	tests/stencil-cpu-2.mpi tests/stencil-cpu-3.mpi \
 	tests/stencil-cpu-4.mpi tests/stencil-cpu-5.mpi tests/stencil-cpu-6.mpi \
 	tests/stencil-cpuloop-1.mpi \
 	tests/halo-cpu-1.mpi tests/halo-cpu-2.mpi tests/halo-cpu-4.mpi tests/halo-cpuloop-2.mpi \
@@ -38,9 +44,9 @@ gpu_tests = \
 	tests/npy-gpu-1.mpi \
 	tests/kernel_results-gpu.app tests/kernel_results-nccl.app tests/jacobi_results-gpu.app \
 	tests/jacobi_gpus-nccl.app
-$(unit_tests) $(cpu_tests) $(gpu_tests):
+$(unit_tests) $(compiling_tests) $(cpu_tests) $(gpu_tests):
 
-TESTS = tests/exports.sh $(unit_tests) $(cpu_tests) $(gpu_tests)
+TESTS = tests/exports.sh $(unit_tests) $(compiling_tests) $(cpu_tests) $(gpu_tests)
 LOG_COMPILER = $(SHELL) $(srcdir)/tests/launch
 AM_TESTS_ENVIRONMENT = export MPIEXEC='$(MPIEXEC)' PYTHON='$(PYTHON)' SOURCE='$(abs_srcdir)' \
 	OVERLAP_REQUIRE_GPU='$(OVERLAP_REQUIRE_GPU)';

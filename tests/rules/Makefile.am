@@ -1,11 +1,9 @@
+# Those of one rank that mostly compile are in ../Makefile.am.
 rule_cpu_tests = \
-	tests/drawn_rules-cpu-1.mpi tests/drawn_rules-cpu-2.mpi tests/drawn_rules-cpu-3.mpi \
-	tests/drawn_rules-cpu-4.mpi tests/drawn_rules-cpuloop-1.mpi \
-	tests/rule_faults-cpu-1.mpi tests/rule_faults-cpu-3.mpi \
-	tests/rule_fields-cpu-1.mpi tests/rule_fields-cpu-4.mpi \
-	tests/rule_language-cpu-1.mpi tests/rule_language-cpu-2.mpi tests/rule_maths-cpu-1.mpi \
-	tests/rule_probes-cpu-1.mpi tests/rule_probes-cpu-4.mpi tests/rule_refusals-cpu-2.mpi \
-	tests/rule_plans-cpu-2.mpi tests/rule_weights-cpu-1.mpi tests/rule_weights-cpu-2.mpi
+	tests/drawn_rules-cpu-2.mpi tests/drawn_rules-cpu-3.mpi tests/drawn_rules-cpu-4.mpi \
+	tests/drawn_rules-cpuloop-1.mpi tests/rule_faults-cpu-3.mpi tests/rule_fields-cpu-4.mpi \
+	tests/rule_language-cpu-2.mpi tests/rule_probes-cpu-1.mpi tests/rule_probes-cpu-4.mpi \
+	tests/rule_refusals-cpu-2.mpi tests/rule_plans-cpu-2.mpi tests/rule_weights-cpu-2.mpi
 rule_gpu_tests = \
 	tests/drawn_rules-gpu-1.mpi tests/drawn_rules-gpu-4.mpi tests/drawn_rules-gpuloop-1.mpi \
 	tests/drawn_rules-ncclloop-1.mpi tests/drawn_rules-nccl-2.mpi \
