@@ -10,10 +10,6 @@
 #define NX ((double)options->size[0])
 #define NY ((double)options->size[1])
 
-static double zero(double i, double j, int component, const app_options *options) {
-    return 0;
-}
-
 static double laplace_start(double i, double j, int component, const app_options *options) {
     return j == 0 || j == NX - 1 ? sin(2 * M_PI * (i + 1) / (NY + 1)) : 0;
 }
@@ -39,9 +35,9 @@ typedef struct {
 
 static const problem problems[] = {
     {"laplace", FOUR_POINTS, laplace_start, NULL, {false, true}},
-    {"ring", FIVE_POINTS, ring_start, zero, {false, true}},
+    {"ring", FIVE_POINTS, ring_start, app_zero, {false, true}},
     {"polybench", FIVE_POINTS, polybench_start, polybench_second_frame, {false, false}},
-    {"poisson", POISSON, zero, NULL, {false, false}, .has_rhs = true},
+    {"poisson", POISSON, app_zero, NULL, {false, false}, .has_rhs = true},
     {NULL},
 };
 

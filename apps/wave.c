@@ -104,10 +104,6 @@ static void add_source(app *a, ovl_stencil *stencil) {
     app_parameter(a, stencil, "delay", o->type, M_PI * 1.2);
 }
 
-static double silence(double i, double j, int component, const app_options *options) {
-    return 0;
-}
-
 static const char *order_name(int index) {
     return schemes[index].order;
 }
@@ -180,7 +176,7 @@ int main(int argc, char **argv) {
     app_traces *traces = traces_open(&a, stencil, &wave.traces, wave.spacing);
     app_require(&a, ovl_stencil_plan(stencil));
 
-    app_start(&a, silence, app_random);
+    app_start(&a, app_zero, app_random);
     if (a.options.input)
         app_require(&a, ovl_npy_load(previous,
                                      wave.input_previous ? wave.input_previous : a.options.input));

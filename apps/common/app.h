@@ -77,6 +77,8 @@ ovl_status app_write_outputs(app *a);
 /* The value in row i and column j of a field's array, which includes its frame. */
 typedef double (*app_formula)(double i, double j, int component, const app_options *options);
 
+double app_zero(double i, double j, int component, const app_options *options);
+
 /* In [0,1), from the seed and the position alone. */
 double app_random(double i, double j, int component, const app_options *options);
 

@@ -85,6 +85,10 @@ double app_random(double i, double j, int component, const app_options *options)
     return value < most ? value : most;
 }
 
+double app_zero(double i, double j, int component, const app_options *options) {
+    return 0;
+}
+
 void app_start(app *a, app_formula start, app_formula random) {
     if (a->options.input)
         app_require(a, ovl_npy_load(a->state, a->options.input));
