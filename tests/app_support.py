@@ -115,6 +115,13 @@ class AppTest(unittest.TestCase):
         np.testing.assert_array_equal(got, wanted)
         self.assertEqual(got.tobytes(), wanted.tobytes())
 
+    def assert_text_agrees(self, text, report, keys):
+        """The text report has the JSON one's checksum, and its figures under these keys."""
+        lines = dict(line.split(maxsplit=1) for line in text.splitlines())
+        self.assertEqual(lines["checksum"], report["checksum"])
+        for key in keys:
+            self.assertEqual(float(lines[key]), report[key])
+
     def assert_refused(self, cause, *words, ranks=2, status=2, **settings):
         """One message names the cause, and no file comes or goes."""
         with self.subTest(words=words):

@@ -3,30 +3,15 @@
 #include <math.h>
 #include <stdlib.h>
 
-static void put(ovl_type type, double value, char *element) {
-    if (type == OVL_F64)
-        memcpy(element, &value, sizeof value);
-    else if (type == OVL_F32)
-        memcpy(element, &(float){(float)value}, sizeof(float));
-    else if (type == OVL_I32)
-        memcpy(element, &(int32_t){(int32_t)value}, sizeof(int32_t));
-    else
-        *(uint8_t *)element = (uint8_t)value;
-}
-
 static void negate(ovl_type type, char *element) {
-    put(type,
-        type == OVL_F64   ? -*(double *)element
-        : type == OVL_F32 ? -(double)*(float *)element
-                          : -(double)*(int32_t *)element,
-        element);
+    put_element(element, 0, type, -get_element(element, 0, type));
 }
 
 void element_of(const ovl_field_info *info, uint64_t code, char *element) {
     for (int i = 0; i < info->element_bytes; i++)
         element[i] = (char)((code >> i % 7 * 8) + i);
     if (info->type == OVL_F64 || info->type == OVL_F32)
-        put(info->type, ldexp((double)(int64_t)code, (int)(code % 16) - 63), element);
+        put_element(element, 0, info->type, ldexp((double)(int64_t)code, (int)(code % 16) - 63));
 }
 
 static int64_t index_in(const ovl_box *box, int components, const place *p) {
@@ -56,7 +41,7 @@ static void apply_wall(const field_case *f, const ovl_field_info *info, int side
         char *element = elements + p.index * size;
         memcpy(element, elements + index_in(whole, info->components, &source) * size, size);
         if (f->walls[side] == OVL_WALL_CONSTANT)
-            put(info->type, f->values[side][p.component], memset(element, 0, size));
+            put_element(memset(element, 0, size), 0, info->type, f->values[side][p.component]);
         if (f->walls[side] == OVL_WALL_MIRROR && f->values[side][p.component] < 0)
             negate(info->type, element);
     }

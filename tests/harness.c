@@ -56,6 +56,25 @@ void draw_layout(int axes, int layout[OVL_AXES]) {
     }
 }
 
+void put_element(void *elements, int64_t i, ovl_type type, double value) {
+    if (type == OVL_F64)
+        ((double *)elements)[i] = value;
+    else if (type == OVL_F32)
+        ((float *)elements)[i] = (float)value;
+    else if (type == OVL_I32)
+        ((int32_t *)elements)[i] = (int32_t)value;
+    else
+        ((uint8_t *)elements)[i] = (uint8_t)value;
+}
+
+double get_element(const void *elements, int64_t i, ovl_type type) {
+    if (type == OVL_F64)
+        return ((const double *)elements)[i];
+    if (type == OVL_F32)
+        return ((const float *)elements)[i];
+    return type == OVL_I32 ? ((const int32_t *)elements)[i] : ((const uint8_t *)elements)[i];
+}
+
 static bool passes(const TTest *test, bool speak) {
     Suite *suite = suite_create(test->name);
     TCase *one = tcase_create(test->name);

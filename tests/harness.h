@@ -45,4 +45,8 @@ double draw_real(void);
 /* One of the layouts that use all ranks. */
 void draw_layout(int axes, int layout[OVL_AXES]);
 
+/* Element i of an array of numbers. */
+void put_element(void *elements, int64_t i, ovl_type type, double value);
+double get_element(const void *elements, int64_t i, ovl_type type);
+
 #endif

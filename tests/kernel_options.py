@@ -19,10 +19,7 @@ class EitherApp:
         rate = 14 * 12 * report.get("iterations", 3) / report["seconds"] / 1e9
         self.assertAlmostEqual(report["gcells_per_s"] / rate, 1, places=6)
         done = launch(3, *SMALL, "--fuse", "auto", "--progress", "bar", app=self.app)
-        lines = dict(line.split(maxsplit=1) for line in done.stdout.splitlines())
-        self.assertEqual(lines["checksum"], report["checksum"])
-        for key in self.own_keys:
-            self.assertEqual(float(lines[key]), report[key])
+        self.assert_text_agrees(done.stdout, report, self.own_keys)
         self.assertIn("step 3 of 3", done.stderr)
 
     def test_defaults_are_those_in_the_help(self):

@@ -34,17 +34,6 @@ static double code(const int64_t cell[OVL_AXES], int component) {
                     223);
 }
 
-static void put(ovl_type type, void *array, int64_t i, double value) {
-    if (type == OVL_F64)
-        ((double *)array)[i] = value;
-    else if (type == OVL_F32)
-        ((float *)array)[i] = (float)value;
-    else if (type == OVL_I32)
-        ((int32_t *)array)[i] = (int32_t)value;
-    else
-        ((uint8_t *)array)[i] = (uint8_t)value;
-}
-
 /* The file that NumPy would write for the codes. Returns its length. */
 static size_t model_file(const ovl_field_info *f, ovl_type type, bool fortran, char **bytes) {
     static const size_t element_bytes[] = {8, 4, 4, 1};
@@ -64,8 +53,8 @@ static size_t model_file(const ovl_field_info *f, ovl_type type, bool fortran, c
     for (int64_t i = 0; i < cells; i++) {
         locate(&f->framed, i, fortran, cell);
         for (int c = 0; c < f->components; c++)
-            put(type, *bytes + HEADER_BYTES, fortran ? c * cells + i : i * f->components + c,
-                code(cell, c));
+            put_element(*bytes + HEADER_BYTES, fortran ? c * cells + i : i * f->components + c,
+                        type, code(cell, c));
     }
     return total;
 }
@@ -122,7 +111,7 @@ static void check_load(ovl_field *field, const ovl_field_info *f, const bool per
         locate(&f->stored, i, false, cell);
         if (is_loaded(f, periodic, cell))
             for (int c = 0; c < f->components; c++)
-                put(f->type, wanted, i * f->components + c, code(cell, c));
+                put_element(wanted, i * f->components + c, f->type, code(cell, c));
     }
     OK(ovl_field_write(field, &f->stored, loaded));
     OK(ovl_npy_load(field, path));

@@ -18,10 +18,7 @@ class EachApp:
         used = {"size": [14, 12], "steps": 3, "layout": [1, 2], "fuse": 2, "schedule": "serial"}
         self.assertEqual({key: report[key] for key in used}, used)
         done = launch(1, *SMALL, "--progress", "bar", app=self.app)
-        lines = dict(line.split(maxsplit=1) for line in done.stdout.splitlines())
-        self.assertEqual(lines["checksum"], report["checksum"])
-        for key in self.own_keys:
-            self.assertEqual(float(lines[key]), report[key])
+        self.assert_text_agrees(done.stdout, report, self.own_keys)
         self.assertIn("step 3 of 3", done.stderr)
 
     def test_defaults_are_those_in_the_help(self):

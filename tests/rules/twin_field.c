@@ -82,25 +82,6 @@ void close_field(twin_field *f) {
     sheet_free(&f->sheet);
 }
 
-static void put(char *elements, int64_t i, ovl_type type, double value) {
-    if (type == OVL_F64)
-        ((double *)elements)[i] = value;
-    else if (type == OVL_F32)
-        ((float *)elements)[i] = (float)value;
-    else if (type == OVL_I32)
-        ((int32_t *)elements)[i] = (int32_t)value;
-    else
-        ((uint8_t *)elements)[i] = (uint8_t)value;
-}
-
-static double get(const char *elements, int64_t i, ovl_type type) {
-    if (type == OVL_F64)
-        return ((const double *)elements)[i];
-    if (type == OVL_F32)
-        return ((const float *)elements)[i];
-    return type == OVL_I32 ? ((const int32_t *)elements)[i] : ((const uint8_t *)elements)[i];
-}
-
 /* Plans and runs move the library's arrays, but never a wrapped one. */
 static const ovl_field_info *locate(twin_field *f) {
     ovl_field_info now = OVL_INIT(ovl_field_info);
@@ -125,7 +106,7 @@ void write_field(twin_field *f) {
     char *elements = memset(malloc(bytes), 0xff, bytes);
     for (place p = first_place(&info->stored, 1); !p.done; next_place(&p))
         if (holds(f, p.cell))
-            put(elements, p.index, info->type, *sheet_at(&f->sheet, p.cell[0], p.cell[1]));
+            put_element(elements, p.index, info->type, *sheet_at(&f->sheet, p.cell[0], p.cell[1]));
     write_array(&f->array, elements);
     free(elements);
 }
@@ -165,7 +146,7 @@ void compare_field(twin_field *f) {
     for (place p = first_place(&info->stored, 1); !p.done; next_place(&p)) {
         if (!holds(f, p.cell))
             continue;
-        double got = get(elements, p.index, info->type);
+        double got = get_element(elements, p.index, info->type);
         double wanted = *sheet_at(&f->sheet, p.cell[0], p.cell[1]);
         if (same_bits(got, wanted))
             continue;
