@@ -133,6 +133,7 @@ typedef struct {
     bool check;                   /* the checking mode; see ovl_halo_begin */
     ovl_switch gpu_aware;         /* MPI gets device memory; automatic: if it says that it can */
     int64_t threads;              /* on the CPU; default: this rank's share of its node's cores */
+    double delay;                 /* seconds added to each exchange, to simulate a slower link */
 } ovl_context_config;
 #define OVL_CONTEXT(...) OVL_CONFIG(ovl_context_config, __VA_ARGS__)
 
@@ -146,6 +147,7 @@ typedef struct {
     ovl_transport_kind transport;
     bool loopback, check, gpu_aware;
     const char *model; /* this rank's GPU, or "CPU"; lives as long as the context */
+    double delay;
 } ovl_context_info;
 
 /* Collective. Adopts the calling thread's current CUDA context. With none, it picks a GPU by the
@@ -462,6 +464,9 @@ typedef struct ovl_stencil ovl_stencil;
  * from planning where the text shows it, and else from the run in which it happens. */
 #define OVL_RULE(...) #__VA_ARGS__
 
+/* A part of each pass to leave out, so as to time the rest. The values are then meaningless. */
+typedef enum { OVL_OMIT_NOTHING, OVL_OMIT_EXCHANGES, OVL_OMIT_SWEEPS } ovl_omission;
+
 /* Give either `rule` or `weights`. */
 typedef struct {
     size_t size;
@@ -476,8 +481,19 @@ typedef struct {
      * to `real`, and zeros are dropped. The one evolving field becomes the first weight * value, to
      * which each later one is added in that order, as by fma(weight, value, sum). */
     const double *weights;
+    int64_t interval; /* the most passes for each exchange; the halo is that many passes deep */
+    /* The GPU's tile shape: the cells of a row that a lane holds, and the steps that a warp takes.
+     * Like `fuse`, they are upper limits. The CPU ignores them. */
+    int lane_cells, warp_steps;
+    ovl_switch graph; /* passes replay from a CUDA graph, where the transport allows it */
+    ovl_omission omit;
+    /* If above 0, planning spends about this many seconds on timing what was left automatic. */
+    double tune;
 } ovl_stencil_config;
 #define OVL_STENCIL(...) OVL_CONFIG(ovl_stencil_config, __VA_ARGS__)
+
+/* Where a plan's automatic settings come from: the model, this plan's trials, or earlier ones. */
+typedef enum { OVL_MODELLED, OVL_TUNED, OVL_REMEMBERED } ovl_origin;
 
 typedef struct {
     size_t size;
@@ -485,6 +501,12 @@ typedef struct {
     ovl_schedule schedule;
     bool graph;   /* passes replay from a CUDA graph */
     int64_t step; /* steps taken by all runs so far */
+    int interval;
+    int lane_cells, warp_steps; /* 0 where there is no such kernel */
+    ovl_origin origin;
+    int trials; /* settings that this plan timed */
+    /* Seconds a step in those trials, or 0: of the model's settings, and of those chosen. */
+    double modelled_seconds, chosen_seconds;
 } ovl_stencil_info;
 
 /* The residual of a step is sqrt(sum((new - old)^2)) over the grid and the evolving fields. A run

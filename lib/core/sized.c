@@ -9,13 +9,13 @@ enum { LARGEST_STRUCT = 4096 };
 #define ENDS_WITH(type, last)                                                                      \
     _Static_assert(offsetof(type, last) + sizeof((type){0}.last) == sizeof(type),                  \
                    #type " ends in padding")
-ENDS_WITH(ovl_context_config, threads);
+ENDS_WITH(ovl_context_config, delay);
 ENDS_WITH(ovl_grid_config, cuts);
 ENDS_WITH(ovl_field_config, component_stride);
 ENDS_WITH(ovl_halo_config, user);
 ENDS_WITH(ovl_kernel_config, clip); /* NOLINT(bugprone-sizeof-expression): it is a pointer */
 ENDS_WITH(ovl_reduction_config, count);
-ENDS_WITH(ovl_stencil_config, weights);
+ENDS_WITH(ovl_stencil_config, tune);
 ENDS_WITH(ovl_probes_config, records);
 ENDS_WITH(ovl_run_config, user);
 

@@ -49,13 +49,13 @@ static bool is_fast_on(const ovl_view *array) {
 }
 
 /* On a small tile, a deep pass would stage too many cells. */
-static int usual_depth(const ovl_sweep_spec *spec, int64_t tile_cells) {
-    return (int)ovl_max((tile_cells < LARGE_TILE ? 8 : 16) / ovl_max(ovl_sweep_farthest(spec), 1),
-                        1);
-}
-
-static int possible_depth(const ovl_device *device, const ovl_sweep_spec *spec) {
-    return spec->depth;
+static int list_forms(const ovl_device *device, const ovl_sweep_spec *spec, const ovl_box *tile,
+                      bool insist, ovl_form forms[OVL_MOST_FORMS]) {
+    int64_t cells = ovl_box_cells(tile);
+    int64_t usual = (cells < LARGE_TILE ? 8 : 16) / ovl_max(ovl_sweep_farthest(spec), 1);
+    int depth = (int)(insist ? spec->depth : ovl_min(ovl_max(usual, 1), spec->depth));
+    forms[0] = (ovl_form){depth, .seconds = 1e-9 * (double)cells * depth / device->threads};
+    return 1;
 }
 
 static ovl_grain grain(const ovl_sweep_spec *spec, int steps) {
@@ -224,8 +224,7 @@ static ovl_status launch(ovl_device *device, void *handle, const ovl_sweep *swee
 
 const ovl_sweep_ops ovl_cpu_sweeps = {
     .is_fast_on = is_fast_on,
-    .usual_depth = usual_depth,
-    .possible_depth = possible_depth,
+    .forms = list_forms,
     .grain = grain,
     .write = write_sweeps,
     .prepare = ovl_cc_prepare,

@@ -34,9 +34,15 @@ static bool is_fast_on(const ovl_view *array) {
            (uintptr_t)array->data % OVL_CHUNK_BYTES == 0;
 }
 
-static int possible_depth(const ovl_device *device, const ovl_sweep_spec *spec) {
+static int list_forms(const ovl_device *device, const ovl_sweep_spec *spec, const ovl_box *tile,
+                      bool insist, ovl_form forms[OVL_MOST_FORMS]) {
     const ovl_cuda *cuda = device->state;
-    return ovl_cuda_possible_depth(spec, cuda->shared_bytes);
+    ovl_sweep_spec limit = *spec;
+    if (!insist)
+        limit.depth = (int)ovl_min(spec->depth, ovl_cuda_usual_depth(spec, ovl_box_cells(tile)));
+    int depth = ovl_cuda_possible_depth(&limit, cuda->shared_bytes);
+    forms[0] = (ovl_form){depth, .seconds = 4e-6 + 4e-13 * (double)ovl_box_cells(tile) * depth};
+    return 1;
 }
 
 static bool has_fast_sweeps(const ovl_sweep_spec *spec) {
@@ -169,8 +175,7 @@ static ovl_status launch(ovl_device *device, void *handle, const ovl_sweep *swee
 
 const ovl_sweep_ops ovl_cuda_sweeps = {
     .is_fast_on = is_fast_on,
-    .usual_depth = ovl_cuda_usual_depth,
-    .possible_depth = possible_depth,
+    .forms = list_forms,
     .grain = ovl_cuda_grain,
     .write = write_sweeps,
     .prepare = prepare,

@@ -40,9 +40,10 @@ typedef struct {
 typedef struct {
     /* Whether the fast sweeps can work on an array. */
     bool (*is_fast_on)(const ovl_view *array);
-    int (*usual_depth)(const ovl_sweep_spec *spec, int64_t tile_cells);
-    /* The spec's depth, or less if the device has no room for that. */
-    int (*possible_depth)(const ovl_device *device, const ovl_sweep_spec *spec);
+    /* Lists at least one form for a tile, the fastest first. The spec's depth is their limit, as
+     * are its cells and levels unless 0. With `insist`, all are as deep as the device allows. */
+    int (*forms)(const ovl_device *device, const ovl_sweep_spec *spec, const ovl_box *tile,
+                 bool insist, ovl_form forms[OVL_MOST_FORMS]);
     ovl_grain (*grain)(const ovl_sweep_spec *spec, int steps);
     /* Appends the device's sweeps to a rule's source. */
     ovl_status (*write)(const ovl_sweep_spec *spec, ovl_blob *source);

@@ -13,13 +13,24 @@ typedef struct {
     int operations;  /* in the rule's text, roughly */
     bool truncates;  /* it may convert a floating value to an integer */
     int depth;       /* the most steps in a pass */
+    int cells;       /* of a lane of the GPU's fused sweep, or 0 if there is none */
+    int levels;      /* steps of one of its warps, likewise */
     bool tested;     /* also build the sweeps that sum each step's change */
     bool staged;     /* build no fast sweep */
 } ovl_sweep_spec;
 
-/* What to build next, if a program does not fit the device's registers. Both can only fall. */
+/* One way to build a rule's sweeps, as in the spec, and the time of a pass by the device's model.
+ */
 typedef struct {
-    int depth, fast;
+    int depth, cells, levels;
+    double seconds;
+} ovl_form;
+
+enum { OVL_MOST_FORMS = 16 };
+
+/* What to build next, if a program does not fit the device's registers. All can only fall. */
+typedef struct {
+    int depth, cells, levels, fast;
 } ovl_fit;
 
 /* A fast sweep takes columns in chunks and rows in groups, and is best on boxes that start at a

@@ -118,14 +118,16 @@ ovl_status ovl_depth_choose(ovl_stencil *stencil) {
     ovl_sweep_spec *spec = &stencil->rule.spec;
     OVL_TRY(survey_arrays(stencil));
     OVL_TRY(ovl_group_agree(&context->world, scan(stencil)));
-    int depth = stencil->fuse;
-    if (!depth) {
-        ovl_box largest = ovl_split_largest(&stencil->grid->split);
-        depth = sweeps->usual_depth(spec, ovl_box_cells(&largest));
-        while (depth > 1 && !halo_is_modest(stencil, &largest, depth))
-            depth--;
-    }
-    spec->depth = (int)ovl_min(depth, deepest(stencil));
-    spec->depth = sweeps->possible_depth(&context->device, spec);
-    return ovl_group_reduce(&context->world, &spec->depth, 1, MPI_INT, MPI_MIN);
+    ovl_box largest = ovl_split_largest(&stencil->grid->split);
+    spec->depth = (int)ovl_min(stencil->fuse ? stencil->fuse : OVL_MOST_STEPS, deepest(stencil));
+    while (!stencil->fuse && spec->depth > 1 && !halo_is_modest(stencil, &largest, spec->depth))
+        spec->depth--;
+    ovl_form forms[OVL_MOST_FORMS];
+    sweeps->forms(&context->device, spec, &largest, stencil->fuse, forms);
+    int least[] = {forms->depth, forms->cells, forms->levels};
+    OVL_TRY(ovl_group_reduce(&context->world, least, OVL_COUNT(least), MPI_INT, MPI_MIN));
+    spec->depth = least[0];
+    spec->cells = least[1];
+    spec->levels = least[2];
+    return OVL_OK;
 }

@@ -65,14 +65,17 @@ ovl_status ovl_program_build(ovl_stencil *stencil) {
     ovl_context *context = stencil->grid->context;
     ovl_sweep_spec *spec = &stencil->rule.spec;
     for (;;) {
-        ovl_fit fit = {spec->depth, !spec->staged};
+        const ovl_fit built = {spec->depth, spec->cells, spec->levels, !spec->staged};
+        ovl_fit fit = built;
         OVL_TRY(try_build(stencil, &fit));
-        OVL_TRY(ovl_group_reduce(&context->world, &fit, 2, MPI_INT, MPI_MIN));
-        if (fit.depth == spec->depth && fit.fast == !spec->staged)
+        OVL_TRY(ovl_group_reduce(&context->world, &fit, 4, MPI_INT, MPI_MIN));
+        if (memcmp(&fit, &built, sizeof fit) == 0)
             return OVL_OK;
         context->device.ops->sweeps->unload(&context->device, stencil->program);
         stencil->program = NULL;
         spec->depth = fit.depth;
+        spec->cells = fit.cells;
+        spec->levels = fit.levels;
         spec->staged = !fit.fast;
     }
 }
