@@ -133,7 +133,7 @@ typedef struct {
     bool check;                   /* the checking mode; see ovl_halo_begin */
     ovl_switch gpu_aware;         /* MPI gets device memory; automatic: if it says that it can */
     int64_t threads;              /* on the CPU; default: this rank's share of its node's cores */
-    double delay;                 /* seconds added to each exchange, to simulate a slower link */
+    double delay; /* seconds, 0 to 1, added to each exchange with a message: a simulated link */
 } ovl_context_config;
 #define OVL_CONTEXT(...) OVL_CONFIG(ovl_context_config, __VA_ARGS__)
 

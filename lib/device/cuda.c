@@ -245,6 +245,7 @@ const ovl_device_ops ovl_cuda_device = {
     .event_destroy = event_destroy,
     .event_record = event_record,
     .event_query = event_query,
+    .pause = ovl_cuda_pause,
     .capture_begin = capture_begin,
     .capture_end = capture_end,
     .graph_launch = graph_launch,

@@ -15,5 +15,6 @@ ovl_status ovl_cuda_tally_finish(ovl_device *device, const ovl_operands *operand
                                  ovl_tally *tally, double *results, void *stream);
 ovl_status ovl_cuda_judge(ovl_device *device, ovl_control *control, int offset, int steps,
                           void *stream);
+ovl_status ovl_cuda_pause(ovl_device *device, int64_t nanoseconds, void *stream);
 
 #endif

@@ -38,7 +38,7 @@ typedef struct {
     int shared_bytes; /* the most that a block can have */
     CUstream setup;   /* clears new memory */
     CUmodule builtin;
-    CUfunction copy, move, tally_add, tally_finish, judge;
+    CUfunction copy, move, tally_add, tally_finish, judge, pause;
     int tally_blocks; /* that fit the GPU at once */
 } ovl_cuda;
 

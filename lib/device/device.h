@@ -83,6 +83,9 @@ struct ovl_device_ops {
     ovl_status (*event_record)(ovl_device *device, void *event, void *stream);
     ovl_status (*event_query)(ovl_device *device, void *event, bool *done);
 
+    /* Holds the stream's later work back for at least that long. Null on the CPU. */
+    ovl_status (*pause)(ovl_device *device, int64_t nanoseconds, void *stream);
+
     /* Null on a device without graphs. */
     ovl_status (*capture_begin)(ovl_device *device, void *stream);
     ovl_status (*capture_end)(ovl_device *device, void *stream, void **graph);

@@ -21,6 +21,8 @@ static ovl_status read_settings(ovl_context_config *config) {
         OVL_TRY(ovl_setting_number("OVERLAP_THREADS", 1, &config->threads));
     OVL_REQUIRE(config->threads >= 0 && config->threads <= MOST_THREADS,
                 "`threads` or OVERLAP_THREADS must be between 1 and %d", MOST_THREADS);
+    OVL_REQUIRE(config->delay >= 0 && config->delay <= 1,
+                "`delay` is %g, but must be between 0 and 1 second", config->delay);
     if (transport == OVL_TRANSPORT_NCCL && device == OVL_DEVICE_CPU)
         return OVL_FAIL(
             OVL_ERR_UNAVAILABLE,
@@ -116,14 +118,14 @@ static ovl_status choose_mpi_memory(ovl_context *context, ovl_switch wanted) {
 ovl_status ovl_context_choose(ovl_context *context, ovl_context_config *config) {
     const ovl_group *world = &context->world;
     OVL_TRY(ovl_group_agree(world, read_settings(config)));
-    ovl_fact facts[] = {{"the device", config->device},
-                        {"the transport", config->transport},
-                        {"loop-back", config->loopback},
-                        {"the checking mode", config->check},
-                        {"GPU-aware MPI", config->gpu_aware}};
+    ovl_fact facts[] = {
+        {"the device", config->device},       {"the transport", config->transport},
+        {"loop-back", config->loopback},      {"the checking mode", config->check},
+        {"GPU-aware MPI", config->gpu_aware}, {"the delay", ovl_nanoseconds(config->delay)}};
     OVL_TRY(ovl_group_match(world, facts, OVL_COUNT(facts)));
     context->loopback = config->loopback;
     context->check = config->check;
+    context->delay = config->delay;
 
     if (config->device != OVL_DEVICE_CPU)
         OVL_TRY(try_gpu(context, config));

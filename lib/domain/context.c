@@ -80,6 +80,7 @@ ovl_status ovl_context_describe(const ovl_context *context, ovl_context_info *in
         .gpu_aware = context->transport.ops->kind == OVL_TRANSPORT_MPI &&
                      context->transport.place == OVL_ON_DEVICE,
         .model = context->device.model,
+        .delay = context->delay,
     };
     return ovl_sized_export(info, &ours, sizeof ours);
 }

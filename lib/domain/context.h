@@ -8,6 +8,7 @@ struct ovl_context {
     int references; /* the user's, and one for each grid */
     ovl_group world, node;
     bool loopback, check;
+    double delay;
     int gpus;
     ovl_device device;
     ovl_transport transport;

@@ -40,6 +40,7 @@ ovl_status ovl_halo_prepare(ovl_halo *halo) {
     ovl_status status = ovl_halo_list_messages(halo);
     OVL_TRY(ovl_group_agree(world, status ? status : build_stages(halo)));
     OVL_TRY(ovl_group_agree(world, connect_peers(halo)));
+    halo->exchange.delay = halo->context->delay; /* not for that first trip */
     halo->prepared = true;
     return OVL_OK;
 }

@@ -59,6 +59,7 @@ static ovl_status post(ovl_transport *transport, ovl_exchange *exchange) {
                     : OVL_MPI(MPI_Irecv, m->data, bytes, MPI_BYTE, m->peer, tag, comm, request));
     }
     exchange->posted = true;
+    exchange->due = MPI_Wtime() + exchange->delay;
     return OVL_OK;
 }
 
@@ -92,6 +93,16 @@ static ovl_status start(ovl_transport *transport, ovl_exchange *exchange, void *
     return post_packed(transport);
 }
 
+/* Other exchanges go on meanwhile, so that their delays pass together. */
+static ovl_status await_due(ovl_transport *transport, const ovl_exchange *exchange) {
+    while (exchange->delay > 0 && MPI_Wtime() < exchange->due) {
+        OVL_TRY(post_packed(transport));
+        OVL_TRY(ovl_group_progress(transport->group));
+        sched_yield();
+    }
+    return OVL_OK;
+}
+
 static ovl_status finish(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
     for (int waiting = 0; waiting < exchange->count;) {
         int done = 0;
@@ -104,7 +115,7 @@ static ovl_status finish(ovl_transport *transport, ovl_exchange *exchange, void 
         else
             sched_yield();
     }
-    return OVL_OK;
+    return await_due(transport, exchange);
 }
 
 static ovl_status copy_staged(ovl_transport *transport, void *to, const void *from, int count,

@@ -87,7 +87,10 @@ static void close_nccl(ovl_transport *transport) {
 
 /* One group, or two ranks that both send first would wait for each other. */
 static ovl_status start(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
-    transport->device->ops->enter(transport->device);
+    ovl_device *device = transport->device;
+    device->ops->enter(device);
+    if (exchange->delay > 0)
+        OVL_TRY(device->ops->pause(device, ovl_nanoseconds(exchange->delay), stream));
     OVL_TRY(settle(transport, nccl.ncclGroupStart(), "ncclGroupStart"));
     ncclComm_t comm = transport->state;
     ncclResult_t result = ncclSuccess;

@@ -4,6 +4,8 @@
 
 #include "device/device.h"
 
+#include <math.h>
+
 enum { OVL_LONGEST_MESSAGE = 1 << 30 }; /* bytes; MPI counts in int */
 
 typedef struct {
@@ -19,8 +21,10 @@ typedef struct ovl_exchange {
     MPI_Request *requests; /* one for each message */
     int count;
     int tag;
-    void *event; /* that start may record, and then waits for */
+    void *event;  /* that start may record, and then waits for */
+    double delay; /* seconds of simulated latency */
     bool posted;
+    double due;                /* once posted: the end of the delay, on MPI's clock */
     struct ovl_exchange *next; /* of those that are started and not posted */
 } ovl_exchange;
 
@@ -57,6 +61,10 @@ struct ovl_transport_ops {
 };
 
 extern const ovl_transport_ops ovl_mpi_transport, ovl_nccl_transport;
+
+static inline int64_t ovl_nanoseconds(double seconds) {
+    return (int64_t)ceil(seconds * 1e9);
+}
 
 /* Whether this rank's MPI says that it takes device memory. Trying it could crash. */
 bool ovl_mpi_knows_gpus(void);
