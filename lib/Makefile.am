@@ -19,7 +19,7 @@ lib_libinternal_la_SOURCES = \
 	lib/domain/choices.c lib/domain/context.c lib/domain/context.h lib/domain/field.c \
 	lib/domain/field.h lib/domain/field_config.c lib/domain/field_deepen.c \
 	lib/domain/field_shape.c lib/domain/field_walls.c lib/domain/gather.c lib/domain/grid.c \
-	lib/domain/grid.h lib/domain/loans.c lib/domain/order.c lib/domain/order.h \
+	lib/domain/fill_rows.c lib/domain/grid.h lib/domain/loans.c lib/domain/order.c lib/domain/order.h \
 	lib/domain/streams.c lib/grid/split.c lib/grid/split.h lib/grid/storage.c \
 	lib/grid/storage.h lib/halo/adding.c lib/halo/edges.c lib/halo/exchange.c \
 	lib/halo/halo.h lib/halo/messages.c lib/halo/overlap.c lib/halo/packing.c \

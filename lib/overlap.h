@@ -132,7 +132,7 @@ typedef struct {
     bool loopback;                /* a rank that is its own neighbour uses the transport */
     bool check;                   /* the checking mode; see ovl_halo_begin */
     ovl_switch gpu_aware;         /* MPI gets device memory; automatic: if it says that it can */
-    int64_t threads;              /* on the CPU; default: this rank's share of its node's cores */
+    int64_t threads;              /* of the host; default: this rank's share of its node's cores */
     double delay; /* seconds, 0 to 1, added to each exchange with a message: a simulated link */
 } ovl_context_config;
 #define OVL_CONTEXT(...) OVL_CONFIG(ovl_context_config, __VA_ARGS__)
@@ -142,7 +142,7 @@ typedef struct {
     MPI_Comm comm; /* the duplicate: fit for collective calls only, and not yours to free */
     int rank, ranks;
     int gpus;    /* distinct ones over all ranks; 0 on the CPU */
-    int threads; /* of this rank; 0 on the GPU */
+    int threads; /* of this rank; with a GPU, only ovl_field_fill_rows uses them */
     ovl_device_kind device;
     ovl_transport_kind transport;
     bool loopback, check, gpu_aware;
@@ -270,7 +270,7 @@ enum { OVL_X_SIDES = 3, OVL_Y_SIDES = 12, OVL_Z_SIDES = 48, OVL_EVERY_SIDE = 63 
 OVL_API ovl_status ovl_field_set_walls(ovl_field *field, int sides, ovl_wall wall,
                                        const double *values);
 
-/* The next six are for set-up and output: they wait for all work on the device, yours too, and
+/* The next seven are for set-up and output: they wait for all work on the device, yours too, and
  * return when they are done. Their arrays are dense, on the host, with components adjacent. */
 
 /* Copy a box within `stored`. */
@@ -288,6 +288,14 @@ typedef double (*ovl_value_fn)(const int64_t cell[OVL_AXES], int component, void
 /* Collective. Sets `framed`, and every holder's copy of the values on seams. Calls value on this
  * thread, for this rank's cells. */
 OVL_API ovl_status ovl_field_fill(ovl_field *field, ovl_value_fn value, void *user);
+
+/* Sets values[i * components + c] for each of `count` cells along axis 0, from `first` on. */
+typedef void (*ovl_row_fn)(const int64_t first[OVL_AXES], int64_t count, double *values,
+                           void *user);
+
+/* Collective. The same fill, for large fields. Calls row for parts of rows, in any order and on
+ * several of the context's threads at once, each with this thread's floating-point environment. */
+OVL_API ovl_status ovl_field_fill_rows(ovl_field *field, ovl_row_fn row, void *user);
 
 /* Collective. A hash of the values and positions in a box, given as to ovl_field_gather. It does
  * not depend on the layout, the strides or the device, and all NaNs hash alike. */

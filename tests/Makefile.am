@@ -20,7 +20,7 @@ cpu_tests = \
 	tests/fields-cpu-1.mpi tests/fields-cpu-3.mpi tests/fields-cpu-4.mpi \
 	tests/reduce-cpu-1.mpi tests/reduce-cpu-2.mpi tests/reduce-cpu-3.mpi \
 	tests/reduce-cpu-4.mpi tests/reduce-cpu-6.mpi \
-	tests/delay-cpu-2.mpi tests/delay-cpuloop-1.mpi \
+	tests/delay-cpu-2.mpi tests/delay-cpuloop-1.mpi tests/fill-cpu-1.mpi tests/fill-cpu-4.mpi \
 	tests/large-cpu-1.mpi tests/large-cpu-4.mpi \
 	tests/refusals-cpu-2.mpi tests/misuse-cpu-2.mpi tests/misuse-cpu-3.mpi \
 	tests/npy-cpu-1.mpi tests/npy-cpu-4.mpi \
@@ -41,6 +41,7 @@ gpu_tests = \
 	tests/fields-ncclloop-1.mpi tests/fields-nccl-3.mpi tests/fields-gpu-2.mpi \
 	tests/reduce-ncclloop-1.mpi tests/reduce-nccl-3.mpi tests/reduce-gpu-2.mpi \
 	tests/delay-ncclloop-1.mpi tests/delay-nccl-2.mpi tests/delay-gpuloop-1.mpi \
+	tests/fill-gpu-1.mpi tests/fill-gpu-2.mpi \
 	tests/large-ncclloop-1.mpi \
 	tests/refusals-gpu-2.mpi tests/misuse-nccl-2.mpi tests/misuse-gpu-2.mpi \
 	tests/npy-gpu-1.mpi \
@@ -56,7 +57,7 @@ AM_TESTS_ENVIRONMENT = export MPIEXEC='$(MPIEXEC)' PYTHON='$(PYTHON)' SOURCE='$(
 if HAVE_CHECK
 check_PROGRAMS += tests/arithmetic tests/cases tests/fields tests/halo tests/kernels tests/large \
 	tests/misuse tests/npy tests/property tests/reduce tests/refusals tests/stencil
-check_PROGRAMS += tests/delay
+check_PROGRAMS += tests/delay tests/fill
 AM_CPPFLAGS += $(CHECK_CFLAGS)
 harness = tests/harness.c tests/harness.h
 arrays = tests/arrays.c tests/arrays.h $(harness)
@@ -72,6 +73,8 @@ tests_delay_SOURCES = tests/delay.c $(exchange_model)
 tests_delay_LDADD = lib/liboverlap.la $(CHECK_LIBS)
 tests_fields_SOURCES = tests/fields.c $(exchange_model)
 tests_fields_LDADD = lib/liboverlap.la $(CHECK_LIBS)
+tests_fill_SOURCES = tests/fill.c $(arrays)
+tests_fill_LDADD = lib/liboverlap.la $(CHECK_LIBS)
 tests_halo_SOURCES = tests/halo.c $(harness)
 tests_halo_LDADD = lib/liboverlap.la $(CHECK_LIBS)
 tests_kernels_SOURCES = tests/kernels.c $(exchange_model)

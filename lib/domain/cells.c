@@ -1,15 +1,14 @@
 /* A field's cells on their way to and from the host, through the context's staging memory. */
 #include "domain/field.h"
 
-#include <math.h>
-
 int64_t ovl_field_piece_cells(const ovl_field *field) {
     return (int64_t)field->grid->context->staging.bytes / ovl_field_cell_bytes(field);
 }
 
-ovl_status ovl_field_stage(ovl_field *field, const ovl_box *piece, bool writing) {
+ovl_status ovl_field_queue_piece(ovl_field *field, const ovl_box *piece, void *values,
+                                 bool writing) {
     ovl_context *context = field->grid->context;
-    ovl_view staged = ovl_view_dense(piece, ovl_field_cell_bytes(field), context->staging.data);
+    ovl_view staged = ovl_view_dense(piece, ovl_field_cell_bytes(field), values);
     for (int p = 0; p < ovl_field_planes(field); p++) {
         ovl_view plane = ovl_field_plane(field, p);
         staged.cell_bytes = plane.cell_bytes;
@@ -18,6 +17,12 @@ ovl_status ovl_field_stage(ovl_field *field, const ovl_box *piece, bool writing)
             writing ? ovl_copy_box(&plane, &staged, piece) : ovl_copy_box(&staged, &plane, piece);
         OVL_TRY(ovl_context_copy(context, &copy, 1, context->edge));
     }
+    return OVL_OK;
+}
+
+ovl_status ovl_field_stage(ovl_field *field, const ovl_box *piece, bool writing) {
+    ovl_context *context = field->grid->context;
+    OVL_TRY(ovl_field_queue_piece(field, piece, context->staging.data, writing));
     return ovl_context_wait(context, context->edge);
 }
 
@@ -76,17 +81,6 @@ ovl_status ovl_field_read(ovl_field *field, const ovl_box *box, void *values) {
     return transfer_box(field, box, values, false);
 }
 
-void ovl_store_value(ovl_type type, double value, void *element) {
-    if (type == OVL_F64)
-        *(double *)element = value;
-    else if (type == OVL_F32)
-        *(float *)element = (float)value;
-    else if (type == OVL_I32)
-        *(int32_t *)element = isnan(value) ? 0 : (int32_t)fmin(fmax(value, INT32_MIN), INT32_MAX);
-    else
-        *(uint8_t *)element = (uint8_t)fmin(fmax(value, 0), UINT8_MAX);
-}
-
 typedef struct {
     ovl_value_fn value;
     void *user;
@@ -94,14 +88,11 @@ typedef struct {
 
 static void fill_piece(const ovl_field *field, const ovl_box *piece, void *values, void *user) {
     const source *from = user;
-    const ovl_split *split = &field->grid->split;
     char *element = values;
     for (ovl_box row = {0}; ovl_box_next_row(piece, &row);) {
         for (int64_t x = row.lo[0]; x < row.hi[0]; x++) {
             int64_t cell[] = {x, row.lo[1], row.lo[2]};
-            for (int a = 0; field->centring && a < OVL_AXES; a++)
-                if (split->periodic[a] && cell[a] == split->cells[a])
-                    cell[a] = 0;
+            ovl_field_wrap_index(field, cell);
             for (int c = 0; c < field->components; c++, element += field->element_bytes)
                 ovl_store_value(field->type, from->value(cell, c, from->user), element);
         }

@@ -48,7 +48,14 @@ static ovl_status try_gpu(ovl_context *context, const ovl_context_config *config
     return OVL_OK;
 }
 
-static ovl_status open_cpu(ovl_context *context, const ovl_context_config *config) {
+static ovl_status open_cpu(ovl_context *context) {
+    ovl_device *device = &context->device;
+    device->ops = &ovl_cpu_device;
+    return ovl_group_agree(&context->world,
+                           device->ops->open(device, ovl_binding_seat(&context->node)));
+}
+
+static ovl_status count_threads(ovl_context *context, const ovl_context_config *config) {
     ovl_device *device = &context->device;
     ovl_status status = ovl_binding_threads(&context->node, &device->threads);
     const char *cap = ovl_setting_text("OMP_NUM_THREADS");
@@ -56,9 +63,6 @@ static ovl_status open_cpu(ovl_context *context, const ovl_context_config *confi
         device->threads = (int)ovl_min(device->threads, strtol(cap, NULL, 10));
     if (config->threads)
         device->threads = (int)config->threads;
-    device->ops = &ovl_cpu_device;
-    if (!status)
-        status = device->ops->open(device, ovl_binding_seat(&context->node));
     return ovl_group_agree(&context->world, status);
 }
 
@@ -130,7 +134,8 @@ ovl_status ovl_context_choose(ovl_context *context, ovl_context_config *config) 
     if (config->device != OVL_DEVICE_CPU)
         OVL_TRY(try_gpu(context, config));
     if (!context->device.ops)
-        OVL_TRY(open_cpu(context, config));
+        OVL_TRY(open_cpu(context));
+    OVL_TRY(count_threads(context, config));
     OVL_TRY(choose_transport(context, config->transport));
     return choose_mpi_memory(context, config->gpu_aware);
 }

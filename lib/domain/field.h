@@ -3,6 +3,8 @@
 
 #include "domain/grid.h"
 
+enum { OVL_MOST_COMPONENTS = 4096 };
+
 struct ovl_field {
     int references; /* the user's, and one for each plan and stencil */
     ovl_grid *grid;
@@ -46,6 +48,31 @@ static inline int ovl_field_planes(const ovl_field *field) {
 
 static inline int ovl_field_plane_bytes(const ovl_field *field) { /* of a cell */
     return field->element_bytes * (field->planar ? 1 : field->components);
+}
+
+/* On a periodic axis of n cells, the value on face n is that on face 0. */
+static inline void ovl_field_wrap_index(const ovl_field *field, int64_t cell[OVL_AXES]) {
+    const ovl_split *split = &field->grid->split;
+    for (int a = 0; field->centring && a < OVL_AXES; a++)
+        if (split->periodic[a] && cell[a] == split->cells[a])
+            cell[a] = 0;
+}
+
+/* A NaN gives 0. */
+static inline double ovl_clamp(double value, double least, double most) {
+    return value > most ? most : value >= least ? value : value < least ? least : 0;
+}
+
+/* Integers are rounded toward zero, and kept within their range. */
+static inline void ovl_store_value(ovl_type type, double value, void *element) {
+    if (type == OVL_F64)
+        *(double *)element = value;
+    else if (type == OVL_F32)
+        *(float *)element = (float)value;
+    else if (type == OVL_I32)
+        *(int32_t *)element = (int32_t)ovl_clamp(value, INT32_MIN, INT32_MAX);
+    else
+        *(uint8_t *)element = (uint8_t)ovl_clamp(value, 0, UINT8_MAX);
 }
 
 /* ---- field_config.c ---- */
@@ -105,10 +132,11 @@ void ovl_context_collect(ovl_context *context);
 
 /* ---- cells.c ---- */
 
-/* Integers are rounded toward zero, and kept within their range. */
-void ovl_store_value(ovl_type type, double value, void *element);
+/* Copies a piece from or to the device's host memory, where it lies dense, in the urgent stream. */
+ovl_status ovl_field_queue_piece(ovl_field *field, const ovl_box *piece, void *values,
+                                 bool writing);
 
-/* Copies a piece from or to the context's staging memory, where it lies dense, and waits. */
+/* The same with the context's staging memory. It waits. */
 int64_t ovl_field_piece_cells(const ovl_field *field);
 ovl_status ovl_field_stage(ovl_field *field, const ovl_box *piece, bool writing);
 

@@ -4,18 +4,13 @@
 
 #include <inttypes.h>
 
-enum {
-    WIDEST_GHOSTS = 1024,
-    MOST_COMPONENTS = 4096,
-    MOST_CELL_BYTES = 1 << 20,
-    PLANE_ALIGNMENT = 256
-};
+enum { WIDEST_GHOSTS = 1024, MOST_CELL_BYTES = 1 << 20, PLANE_ALIGNMENT = 256 };
 #define MOST_BYTES 0x1p60
 
 static ovl_status read_elements(ovl_field *field, const ovl_field_config *config) {
     OVL_REQUIRE(ovl_type_name(config->type), "`type` is %d, which is no ovl_type", config->type);
-    OVL_REQUIRE(config->components >= 0 && config->components <= MOST_COMPONENTS,
-                "`components` must be between 1 and %d", MOST_COMPONENTS);
+    OVL_REQUIRE(config->components >= 0 && config->components <= OVL_MOST_COMPONENTS,
+                "`components` must be between 1 and %d", OVL_MOST_COMPONENTS);
     int bytes = config->type == OVL_BYTES ? 0 : ovl_type_bytes(config->type);
     OVL_REQUIRE(bytes || config->element_bytes > 0, "OVL_BYTES needs a positive `element_bytes`");
     OVL_REQUIRE(!bytes || !config->element_bytes || config->element_bytes == bytes,
