@@ -74,7 +74,8 @@ ovl_status app_write_outputs(app *a);
 
 /* ---- First values ---- */
 
-/* The value in row i and column j of a field's array, which includes its frame. */
+/* The value in row i and column j of a field's array, which includes its frame. Several threads
+ * call it at once. */
 typedef double (*app_formula)(double i, double j, int component, const app_options *options);
 
 double app_zero(double i, double j, int component, const app_options *options);
@@ -95,6 +96,7 @@ typedef struct {
     app_formula formula;
     const app_options *options;
     ovl_box framed;
+    int components;
 } app_source;
 app_source app_bind(app *a, const ovl_field *field, app_formula formula);
 double app_evaluate(const int64_t cell[OVL_AXES], int component, void *source);

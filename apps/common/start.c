@@ -54,7 +54,8 @@ ovl_field *app_load(app *a, const ovl_field_config *config, const char *path) {
 }
 
 app_source app_bind(app *a, const ovl_field *field, app_formula formula) {
-    return (app_source){formula, &a->options, app_describe(a, field).framed};
+    ovl_field_info info = app_describe(a, field);
+    return (app_source){formula, &a->options, info.framed, info.components};
 }
 
 double app_evaluate(const int64_t cell[OVL_AXES], int component, void *source) {
@@ -63,9 +64,19 @@ double app_evaluate(const int64_t cell[OVL_AXES], int component, void *source) {
                       component, s->options);
 }
 
+static void evaluate_row(const int64_t first[OVL_AXES], int64_t count, double *values,
+                         void *source) {
+    const app_source s = *(const app_source *)source;
+    const double i = (double)(first[1] - s.framed.lo[1]);
+    const int64_t start = first[0] - s.framed.lo[0];
+    for (int c = 0; c < s.components; c++)
+        for (int64_t n = 0; n < count; n++)
+            values[n * s.components + c] = s.formula(i, (double)(start + n), c, s.options);
+}
+
 void app_fill(app *a, ovl_field *field, app_formula formula) {
     app_source source = app_bind(a, field, formula);
-    app_require(a, ovl_field_fill(field, app_evaluate, &source));
+    app_require(a, ovl_field_fill_rows(field, evaluate_row, &source));
 }
 
 #define GOLDEN_STEP 0x9e3779b97f4a7c15
