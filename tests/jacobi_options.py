@@ -1,7 +1,9 @@
 """overlap-jacobi's command line, reports and environment."""
 
+import json
 import os
 import re
+import time
 
 from app_support import AppTest, launch, main, solve
 
@@ -16,6 +18,15 @@ class Options(AppTest):
         rate = 38 * 30 * 9 / report["seconds"] / 1e9
         self.assertAlmostEqual(report["gcells_per_s"] / rate, 1, places=6)
         self.assertIn(report["checksum"], launch(3, *SMALL).stdout)
+
+    def test_the_start_up_and_the_steps_fit_within_the_launch(self):
+        for app in ("overlap-jacobi", "overlap-lbm"):
+            before = time.monotonic()
+            done = launch(2, "--json", "--size", 32, "--steps", 3, app=app)
+            whole, report = time.monotonic() - before, json.loads(done.stdout)
+            self.assertGreater(report["startup_seconds"], 0)
+            self.assertLess(report["startup_seconds"] + report["seconds"], whole)
+        self.assertRegex(launch(1, *SMALL).stdout, r"\nstart-up +[0-9.]+ s\n")
 
     def test_defaults(self):
         report = self.report(1, "--steps", 0)

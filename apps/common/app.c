@@ -54,8 +54,19 @@ void app_check(app *a, ovl_status status) {
     MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
 }
 
+/* MPI's clock cannot be read before MPI has started. */
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+void app_ready(app *a) {
+    a->ready = now();
+}
+
 app app_open(const app_spec *spec, int argc, char **argv) {
-    app a = {.spec = spec};
+    app a = {.spec = spec, .opened = now()};
     app_options *o = &a.options;
     int provided;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
@@ -134,6 +145,8 @@ int app_finish(app *a, app_outcome *outcome) {
     outcome->grid = (ovl_grid_info)OVL_INIT(ovl_grid_info);
     app_check(a, ovl_context_describe(a->context, &outcome->context));
     app_check(a, ovl_grid_describe(a->grid, &outcome->grid));
+    double startup = a->ready - a->opened;
+    MPI_Allreduce(&startup, &outcome->startup_seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     ovl_box framed = app_describe(a, a->state).framed;
     leave_on(a, ovl_field_checksum(a->state, &framed, &outcome->checksum), EXIT_FAILURE);
     a->outputs[0].field = a->state;

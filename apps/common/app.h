@@ -29,10 +29,14 @@ typedef struct {
     int field_count, output_count;
     void (*close)(void *closing); /* destroys whatever else was made from the context */
     void *closing;
+    double opened, ready; /* the times of app_open and app_ready */
 } app;
 
 /* Starts MPI and the context. Ends the program on --help and --version. */
 app app_open(const app_spec *spec, int argc, char **argv);
+
+/* Ends the start-up, just before the first step. */
+void app_ready(app *a);
 
 /* For a status of the set-up, which all ranks share. */
 void app_require(app *a, ovl_status status);

@@ -29,6 +29,7 @@ static void print_json(const char *problem, const app_options *options, const ap
     print_number("residual", o->run.residual);
     printf("\"converged\": %s, \"seconds\": %.9g, \"gcells_per_s\": %.9g, ",
            truth(o->run.converged), o->run.seconds, gcells_per_second(o));
+    printf("\"startup_seconds\": %.9g, ", o->startup_seconds);
     printf("\"checksum\": \"%016" PRIx64 "\", \"ranks\": %d, \"layout\": [%d, %d], ", o->checksum,
            o->context.ranks, o->grid.layout[0], o->grid.layout[1]);
     printf("\"gpus\": %d, \"threads\": %d, \"device\": \"%s\", \"transport\": \"%s\", ",
@@ -83,6 +84,7 @@ static void print_text(const char *problem, const app_options *options, const ap
         printf("residual   %.9g\n", o->run.residual);
     for (int i = 0; i < MOST_FIGURES && o->figures[i].key; i++)
         print_figure(&o->figures[i]);
+    printf("start-up   %.4g s\n", o->startup_seconds);
     printf("time       %.4g s, %.4g Gcell/s\n", o->run.seconds, gcells_per_second(o));
     printf("checksum   %016" PRIx64 "\n", o->checksum);
 }

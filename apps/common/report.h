@@ -23,6 +23,7 @@ typedef struct {
     ovl_context_info context;
     ovl_grid_info grid;
     uint64_t checksum;
+    double startup_seconds;
 } app_outcome;
 
 void report_print(const app_spec *spec, const app_options *options, const app_outcome *outcome);

@@ -69,6 +69,7 @@ app_outcome app_run_rule(app *a, ovl_stencil *stencil, app_traces *traces) {
     ovl_stencil_info plan = OVL_INIT(ovl_stencil_info);
     app_require(a, ovl_stencil_describe(stencil, &plan));
     journey j = {progress_start(o, a->rank, o->tolerance != UNSET)};
+    app_ready(a);
     do {
         int64_t left = o->steps - j.report.steps;
         take_portion(a, stencil, traces && traces->portion < left ? traces->portion : left, &j);

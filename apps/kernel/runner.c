@@ -106,6 +106,7 @@ void runner_start(runner *r, bool may_stop_early) {
     await_stream(r);
     app_require(r->app, ovl_context_agree(r->app->context, OVL_OK)); /* ranks start together */
     r->progress = progress_start(&r->app->options, r->app->rank, may_stop_early);
+    app_ready(r->app);
     r->start = MPI_Wtime();
 }
 
