@@ -48,7 +48,7 @@ class Options(AppTest):
         self.assertEqual([report[key] for key in keys], [[2, 1], 3, "exchange-first", True])
         report = self.report(2, *SMALL, "--layout", "1x2", "--fuse", 2, env=env)
         self.assertEqual([report[key] for key in keys], [[1, 2], 2, "exchange-first", True])
-        for name in (*env, "OVERLAP_DEVICE", "OVERLAP_TRANSPORT", "OVERLAP_THREADS"):
+        for name in (*env, "OVERLAP_DEVICE", "OVERLAP_TRANSPORT", "OVERLAP_THREADS", "OVERLAP_SHAPE"):
             self.assert_refused(name, *SMALL, env={name: "2x"})
 
     def test_ranks_share_the_cores_and_threads_change_no_bit(self):
@@ -106,6 +106,7 @@ class Options(AppTest):
             ("--check-every", 0),
             ("--random", -1),
             ("--fuse", 0),
+            ("--shape", 4),
             ("--layout", 2),
             ("--schedule", "fast"),
             ("-ny", 2),

@@ -47,6 +47,7 @@ class EitherApp:
     def test_what_cannot_apply_is_refused(self):
         for cause, *words in (
             ("--fuse cannot be above 1", "--fuse", 2),
+            ("kernels of its own", "--shape", "4x4"),
             ("f64|f32", "--type", "i32"),
             ("--problem", "--problem", "laplace"),
             ("unknown option", "-nx", 8),

@@ -84,6 +84,14 @@ START_TEST(bad_stencils_and_runs) {
     ovl_stencil *stencil;
     BAD(ovl_stencil_create(grid, OVL_STENCIL(), &stencil), "`rule`");
     BAD(ovl_stencil_create(grid, OVL_STENCIL(.rule = rule, .fuse = -1), &stencil), "`fuse`");
+    BAD(ovl_stencil_create(grid, OVL_STENCIL(.rule = rule, .lane_cells = -1), &stencil),
+        "`lane_cells`");
+    BAD(ovl_stencil_create(grid, OVL_STENCIL(.rule = rule, .warp_steps = -1), &stencil),
+        "`warp_steps`");
+    BAD(ovl_stencil_create(grid, OVL_STENCIL(.rule = rule, .graph = 3), &stencil), "`graph`");
+    BAD(ovl_stencil_create(grid, OVL_STENCIL(.rule = rule, .omit = 3), &stencil), "`omit`");
+    BAD(ovl_stencil_create(grid, OVL_STENCIL(.rule = rule, .omit = world.rank), &stencil),
+        "`omit`");
     BAD(ovl_stencil_create(grid, OVL_STENCIL(.rule = rule, .reach = OVL_ALL_SIDES(17)), &stencil),
         "`reach`");
     OK(ovl_stencil_create(grid, OVL_STENCIL(.rule = rule, .fuse = 1), &stencil));

@@ -10,6 +10,10 @@ static bool parse_at_least(const char *text, int64_t least, int64_t *count) {
     return parse_count(text, count) && *count >= least;
 }
 
+static bool parse_ints(const char *text, int64_t pair[2]) {
+    return parse_pair(text, false, pair) && pair[0] <= INT_MAX && pair[1] <= INT_MAX;
+}
+
 /* Both return null, or what the value should have been. */
 static const char *take_point(const app_option *o, const char *text, void *member) {
     app_point point;
@@ -21,8 +25,9 @@ static const char *take_point(const app_option *o, const char *text, void *membe
 
 static const char *take(const app_spec *spec, const app_option *o, const char *text, void *member) {
     int64_t *counts = member;
-    if ((o->kind == LAYOUT || o->kind == DEPTH) && strcmp(text, "auto") == 0) {
-        counts[0] = counts[o->kind == LAYOUT] = 0;
+    bool pair = o->kind == LAYOUT || o->kind == SHAPE;
+    if ((pair || o->kind == DEPTH) && strcmp(text, "auto") == 0) {
+        counts[0] = counts[pair] = 0;
         return NULL;
     }
     switch (o->kind) {
@@ -55,9 +60,10 @@ static const char *take(const app_spec *spec, const app_option *o, const char *t
     case SIZE:
         return parse_pair(text, true, counts) ? NULL : "columns and rows, as in 512x256";
     case LAYOUT:
-        return parse_pair(text, false, counts) && counts[0] <= INT_MAX && counts[1] <= INT_MAX
-                   ? NULL
-                   : "auto or ranks along x and y, as in 2x4";
+        return parse_ints(text, counts) ? NULL : "auto or ranks along x and y, as in 2x4";
+    case SHAPE:
+        return parse_ints(text, counts) ? NULL
+                                        : "auto or a lane's cells and a warp's steps, as in 8x4";
     default:
         return parse_choice(text, option_choices(spec, o), member) ? NULL : "";
     }

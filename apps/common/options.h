@@ -33,6 +33,7 @@ typedef enum {
     OUTPUT,    /* a file to write, which no other such option may name */
     SIZE,
     LAYOUT,
+    SHAPE,
     DEPTH,
     ROWS
 } app_kind;
@@ -43,6 +44,7 @@ typedef struct {
     void *own;                   /* for an app's own option: the variable, with its default */
     const char *(*choices)(int); /* null past the last */
     size_t member;               /* for a common one: its offset in app_options */
+    bool for_rules;
 } app_option;
 
 typedef struct {
@@ -55,6 +57,7 @@ typedef struct {
     const app_note *notes;            /* ended by a zeroed one; may be null */
     const app_option *own;            /* its own options, likewise */
     bool bytes;                       /* its cells are u8, rather than f64 or f32 */
+    bool own_kernels;                 /* it has no rule, and so none of the options of one */
     bool nvidia;                      /* it also takes the options of NVIDIA's Jacobi samples */
 } app_spec;
 
@@ -69,7 +72,7 @@ typedef struct {
     double tolerance; /* or UNSET */
     int64_t check_every;
     int device, transport, schedule, progress;
-    int64_t layout[2], fuse;
+    int64_t layout[2], fuse, shape[2];
     bool loopback;
     bool json, csv, help, version;
     bool nvidia; /* an option of NVIDIA's samples was given, which brings their defaults */

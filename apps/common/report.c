@@ -36,7 +36,9 @@ static void print_json(const char *problem, const app_options *options, const ap
            o->context.gpus, o->context.threads, ovl_device_name(o->context.device),
            ovl_transport_name(o->context.transport));
     printf("\"loopback\": %s, \"fuse\": %d, \"schedule\": \"%s\", \"graph\": %s, ",
-           truth(o->context.loopback), o->fuse, ovl_schedule_name(o->schedule), truth(o->graph));
+           truth(o->context.loopback), o->plan.fuse, ovl_schedule_name(o->plan.schedule),
+           truth(o->plan.graph));
+    printf("\"shape\": [%d, %d], ", o->plan.lane_cells, o->plan.warp_steps);
     printf("\"gpu_aware\": %s, \"check\": %s, ", truth(o->context.gpu_aware),
            truth(o->context.check));
     printf("\"version\": \"%s\"}\n", ovl_version());
@@ -61,6 +63,13 @@ static void print_figure(const app_figure *figure) {
            figure->value);
 }
 
+static void print_plan(const ovl_stencil_info *plan) {
+    printf("passes     fuse %d, ", plan->fuse);
+    if (plan->lane_cells)
+        printf("shape %dx%d, ", plan->lane_cells, plan->warp_steps);
+    printf("%s%s\n", ovl_schedule_name(plan->schedule), plan->graph ? ", CUDA graph" : "");
+}
+
 static void print_text(const char *problem, const app_options *options, const app_outcome *o) {
     const ovl_context_info *c = &o->context;
     printf("problem    %s, %" PRId64 "x%" PRId64 ", %s\n", problem, options->size[0],
@@ -74,8 +83,7 @@ static void print_text(const char *problem, const app_options *options, const ap
     printf("transport  %s%s%s%s\n", ovl_transport_name(c->transport),
            c->gpu_aware ? ", GPU-aware" : "", c->loopback ? ", loop-back" : "",
            c->check ? ", checking mode" : "");
-    printf("passes     fuse %d, %s%s\n", o->fuse, ovl_schedule_name(o->schedule),
-           o->graph ? ", CUDA graph" : "");
+    print_plan(&o->plan);
     printf("steps      %" PRId64 "%s\n", o->run.steps,
            o->run.converged              ? ", converged"
            : options->tolerance != UNSET ? ", not converged"

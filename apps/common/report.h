@@ -15,9 +15,7 @@ enum { MOST_FIGURES = 2 };
 typedef struct {
     ovl_run_report run;
     int64_t sweeps; /* times that each cell was updated */
-    int fuse;
-    ovl_schedule schedule;
-    bool graph;
+    ovl_stencil_info plan;
     app_figure figures[MOST_FIGURES];
     /* app_finish sets the rest. */
     ovl_context_info context;

@@ -12,13 +12,14 @@ ovl_stencil *app_rule(app *a, const ovl_field_config *state, const char *rule, c
                       int reach) {
     const app_options *o = &a->options;
     ovl_stencil *stencil = NULL;
-    app_require(a, ovl_stencil_create(a->grid,
-                                      OVL_STENCIL(.rule = rule, .prelude = prelude,
-                                                  .real = o->type == OVL_F64 ? OVL_F64 : OVL_F32,
-                                                  .reach = OVL_ALL_SIDES(reach),
-                                                  .residual = o->tolerance != UNSET,
-                                                  .schedule = o->schedule, .fuse = o->fuse),
-                                      &stencil));
+    app_require(a, ovl_stencil_create(
+                       a->grid,
+                       OVL_STENCIL(.rule = rule, .prelude = prelude,
+                                   .real = o->type == OVL_F64 ? OVL_F64 : OVL_F32,
+                                   .reach = OVL_ALL_SIDES(reach), .residual = o->tolerance != UNSET,
+                                   .schedule = o->schedule, .fuse = o->fuse,
+                                   .lane_cells = (int)o->shape[0], .warp_steps = (int)o->shape[1]),
+                       &stencil));
     a->close = destroy;
     a->closing = stencil;
     app_require(a, ovl_stencil_evolve(stencil, "u", app_state(a, state)));
@@ -77,5 +78,5 @@ app_outcome app_run_rule(app *a, ovl_stencil *stencil, app_traces *traces) {
             traces_gather(a, stencil, traces);
     } while (j.report.steps < o->steps && !j.report.converged);
     progress_finish(&j.progress, j.report.steps);
-    return (app_outcome){j.report, j.report.steps, plan.fuse, plan.schedule, plan.graph};
+    return (app_outcome){j.report, j.report.steps, plan};
 }

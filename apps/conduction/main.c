@@ -107,6 +107,7 @@ static const app_spec spec = {
     .steps = 10,
     .tolerance = 1e-15,
     .notes = notes,
+    .own_kernels = true,
 };
 
 int main(int argc, char **argv) {

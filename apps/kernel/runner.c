@@ -118,6 +118,6 @@ void runner_stop(runner *r, app_outcome *outcome) {
     ovl_halo_info halo = {.size = sizeof halo, .schedule = r->schedule};
     if (r->last_overlapped)
         app_check(r->app, ovl_halo_describe(r->last_overlapped, &halo));
-    outcome->schedule = halo.schedule;
-    outcome->fuse = 1;
+    outcome->plan.schedule = halo.schedule;
+    outcome->plan.fuse = 1;
 }

@@ -102,6 +102,7 @@ static const app_spec spec = {
     .steps = 1000,
     .components = LINKS,
     .notes = notes,
+    .own_kernels = true,
 };
 
 int main(int argc, char **argv) {

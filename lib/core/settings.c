@@ -76,19 +76,31 @@ ovl_status ovl_setting_tristate(const char *variable, const char *member, ovl_sw
     return OVL_OK;
 }
 
-ovl_status ovl_setting_layout(const char *variable, int layout[OVL_AXES]) {
-    const char *text = decided(variable), *rest = text;
-    if (!text)
-        return OVL_OK;
-    for (int a = 0; a < OVL_AXES; a++) {
-        layout[a] = take_number(&rest);
-        if (layout[a] < 1)
+/* Reads up to `most` numbers from 1, with an x between them. Returns how many; 0 for a bad text. */
+static int take_product(const char *text, int most, int *factors) {
+    for (int i = 0; i < most; i++) {
+        factors[i] = take_number(&text);
+        if (factors[i] < 1)
             break;
-        if (!*rest)
-            return OVL_OK;
-        if (tolower((unsigned char)*rest++) != 'x')
+        if (!*text)
+            return i + 1;
+        if (tolower((unsigned char)*text++) != 'x')
             break;
     }
-    return OVL_FAIL(OVL_ERR_ARGUMENT, "%s is '%s'; use auto or ranks along each axis, as in 2x4",
-                    variable, text);
+    return 0;
+}
+
+ovl_status ovl_setting_layout(const char *variable, int layout[OVL_AXES]) {
+    const char *text = decided(variable);
+    OVL_REQUIRE(!text || take_product(text, OVL_AXES, layout),
+                "%s is '%s'; use auto or ranks along each axis, as in 2x4", variable, text);
+    return OVL_OK;
+}
+
+ovl_status ovl_setting_shape(const char *variable, int shape[2]) {
+    const char *text = decided(variable);
+    OVL_REQUIRE(!text || take_product(text, 2, shape) == 2,
+                "%s is '%s'; use auto or a lane's cells and a warp's steps, as in 8x4", variable,
+                text);
+    return OVL_OK;
 }

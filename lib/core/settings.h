@@ -18,5 +18,6 @@ ovl_status ovl_setting_tristate(const char *variable, const char *member, ovl_sw
 ovl_status ovl_setting_number(const char *variable, int64_t least, int64_t *number);
 ovl_status ovl_setting_switch(const char *variable, bool *on);
 ovl_status ovl_setting_layout(const char *variable, int layout[OVL_AXES]);
+ovl_status ovl_setting_shape(const char *variable, int shape[2]);
 
 #endif

@@ -112,22 +112,35 @@ static ovl_status survey_arrays(ovl_stencil *stencil) {
     return OVL_OK;
 }
 
-ovl_status ovl_depth_choose(ovl_stencil *stencil) {
-    ovl_context *context = stencil->grid->context;
+/* Ranks may have different GPUs. All take the first one's forms, as deep as all can go. */
+static ovl_status list_forms(ovl_stencil *stencil, ovl_sweep_spec limit, const ovl_box *tile,
+                             ovl_forms *forms) {
+    const ovl_context *context = stencil->grid->context;
     const ovl_sweep_ops *sweeps = context->device.ops->sweeps;
+    sweeps->forms(&context->device, &limit, tile, true, forms->of);
+    int possible[] = {forms->of->depth, -forms->of->depth};
+    OVL_TRY(ovl_group_reduce(&context->world, possible, 2, MPI_INT, MPI_MIN));
+    if (possible[0] != -possible[1])
+        limit.depth = possible[0];
+    forms->count = sweeps->forms(&context->device, &limit, tile, stencil->asked.depth, forms->of);
+    return ovl_group_broadcast(&context->world, forms, sizeof *forms, 0);
+}
+
+ovl_status ovl_depth_choose(ovl_stencil *stencil) {
+    const ovl_settings *asked = &stencil->asked;
     ovl_sweep_spec *spec = &stencil->rule.spec;
     OVL_TRY(survey_arrays(stencil));
-    OVL_TRY(ovl_group_agree(&context->world, scan(stencil)));
+    OVL_TRY(ovl_group_agree(&stencil->grid->context->world, scan(stencil)));
     ovl_box largest = ovl_split_largest(&stencil->grid->split);
-    spec->depth = (int)ovl_min(stencil->fuse ? stencil->fuse : OVL_MOST_STEPS, deepest(stencil));
-    while (!stencil->fuse && spec->depth > 1 && !halo_is_modest(stencil, &largest, spec->depth))
+    spec->depth = (int)ovl_min(asked->depth ? asked->depth : OVL_MOST_STEPS, deepest(stencil));
+    while (!asked->depth && spec->depth > 1 && !halo_is_modest(stencil, &largest, spec->depth))
         spec->depth--;
-    ovl_form forms[OVL_MOST_FORMS];
-    sweeps->forms(&context->device, spec, &largest, stencil->fuse, forms);
-    int least[] = {forms->depth, forms->cells, forms->levels};
-    OVL_TRY(ovl_group_reduce(&context->world, least, OVL_COUNT(least), MPI_INT, MPI_MIN));
-    spec->depth = least[0];
-    spec->cells = least[1];
-    spec->levels = least[2];
+    spec->cells = asked->cells;
+    spec->levels = asked->levels;
+    ovl_forms forms = {0};
+    OVL_TRY(list_forms(stencil, *spec, &largest, &forms));
+    spec->depth = forms.of->depth;
+    spec->cells = forms.of->cells;
+    spec->levels = forms.of->levels;
     return OVL_OK;
 }

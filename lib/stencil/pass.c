@@ -12,7 +12,7 @@ static ovl_status sweep_boxes(pass *p, const ovl_box *boxes, int count, bool pro
     p->sweep.boxes = boxes;
     p->sweep.count = count && ovl_box_cells(boxes) ? count : 0;
     p->sweep.probes = probed ? p->stencil->probe_count : 0;
-    if (!p->sweep.count && !p->sweep.probes)
+    if ((!p->sweep.count && !p->sweep.probes) || p->stencil->omit == OVL_OMIT_SWEEPS)
         return OVL_OK;
     ovl_device *device = &p->context->device;
     return device->ops->sweeps->launch(device, p->stencil->program, &p->sweep, stream);
@@ -29,8 +29,13 @@ static ovl_status sweep_interior(pass *p) {
     return OVL_OK;
 }
 
+/* Takes a step of the exchange. */
+static ovl_status halo(const pass *p, ovl_status (*step)(ovl_halo *, void *), void *stream) {
+    return p->stencil->omit == OVL_OMIT_EXCHANGES ? OVL_OK : step(p->stencil->halo, stream);
+}
+
 static ovl_status serial(pass *p) {
-    OVL_TRY(ovl_halo_fill_seams(p->stencil->halo, p->context->bulk));
+    OVL_TRY(halo(p, ovl_halo_fill_seams, p->context->bulk));
     ovl_arrays_turn(p->stencil);
     return sweep_boxes(p, &p->stencil->whole, 1, true, p->context->bulk);
 }
@@ -38,12 +43,11 @@ static ovl_status serial(pass *p) {
 /* The interior waits for the pack: if it filled the GPU first, NCCL would wait for its blocks. */
 static ovl_status exchange_first(pass *p) {
     ovl_context *context = p->context;
-    ovl_halo *halo = p->stencil->halo;
-    OVL_TRY(ovl_halo_pack(halo, context->bulk));
+    OVL_TRY(halo(p, ovl_halo_pack, context->bulk));
     OVL_TRY(ovl_context_order(context, context->bulk, context->edge));
-    OVL_TRY(ovl_halo_send(halo, context->edge));
+    OVL_TRY(halo(p, ovl_halo_send, context->edge));
     OVL_TRY(sweep_interior(p));
-    OVL_TRY(ovl_halo_receive(halo, context->edge));
+    OVL_TRY(halo(p, ovl_halo_receive, context->edge));
     ovl_arrays_turn(p->stencil);
     OVL_TRY(sweep_edges(p));
     return ovl_context_order(context, context->edge, context->bulk);
@@ -52,14 +56,13 @@ static ovl_status exchange_first(pass *p) {
 /* Exchanges the output, so the input's ghosts must be filled: a run starts with an exchange. */
 static ovl_status edges_first(pass *p) {
     ovl_context *context = p->context;
-    ovl_halo *halo = p->stencil->halo;
     ovl_arrays_turn(p->stencil);
     OVL_TRY(ovl_context_order(context, context->bulk, context->edge));
     OVL_TRY(sweep_edges(p));
-    OVL_TRY(ovl_halo_pack(halo, context->edge));
-    OVL_TRY(ovl_halo_send(halo, context->edge));
+    OVL_TRY(halo(p, ovl_halo_pack, context->edge));
+    OVL_TRY(halo(p, ovl_halo_send, context->edge));
     OVL_TRY(sweep_interior(p));
-    OVL_TRY(ovl_halo_receive(halo, context->edge));
+    OVL_TRY(halo(p, ovl_halo_receive, context->edge));
     return ovl_context_order(context, context->edge, context->bulk);
 }
 

@@ -17,32 +17,6 @@ static void divide_tile(ovl_stencil *stencil, ovl_grain grain) {
     stencil->edge_count = ovl_box_peel(&stencil->interior, &thickness, stencil->edges);
 }
 
-/* The fast sweeps know no walls, do not wrap positions round a periodic axis, and read whole
- * chunks, which must lie within every array. */
-static ovl_box find_clear(const ovl_stencil *stencil, int steps, int chunk) {
-    const ovl_sweep_spec *spec = &stencil->rule.spec;
-    const ovl_pass *pass = &stencil->pass;
-    ovl_box clear = stencil->whole;
-    bool wraps = stencil->rule.uses_position && steps > 1;
-    for (int a = 0; a < 2; a++) {
-        if (pass->wall[a][0] || (wraps && pass->first[a] == 0))
-            clear.lo[a] += (int64_t)steps * spec->reach[a][0];
-        if (pass->wall[a][1] || (wraps && pass->first[a] + pass->size[a] == pass->cells[a]))
-            clear.hi[a] -= (int64_t)steps * spec->reach[a][1];
-    }
-    for (int m = 0; m < spec->count; m++) {
-        const ovl_member *member = &stencil->members[m];
-        const ovl_sides *room =
-            member->in_place ? &member->field->ghosts : &member->field->storage.margin;
-        const int *reach = steps > 1 ? spec->reach[0] : spec->members[m].reads[0];
-        int64_t west = -(int64_t)(room->lo[0] / chunk) * chunk;
-        int64_t east = ((int64_t)pass->size[0] + room->hi[0]) / chunk * chunk;
-        clear.lo[0] = ovl_max(clear.lo[0], west + (int64_t)steps * reach[0]);
-        clear.hi[0] = ovl_min(clear.hi[0], east - (int64_t)steps * reach[1]);
-    }
-    return clear;
-}
-
 static void lay_out(ovl_stencil *stencil) {
     const ovl_grid *grid = stencil->grid;
     const ovl_sweep_spec *spec = &stencil->rule.spec;
@@ -57,8 +31,8 @@ static void lay_out(ovl_stencil *stencil) {
     }
     ovl_grain grain = grid->context->device.ops->sweeps->grain(spec, spec->depth);
     divide_tile(stencil, grain);
-    stencil->clear[0] = find_clear(stencil, 1, grain.chunk);
-    stencil->clear[1] = find_clear(stencil, spec->depth, grain.chunk);
+    stencil->clear[0] = ovl_clear_find(stencil, 1, grain.chunk);
+    stencil->clear[1] = ovl_clear_find(stencil, spec->depth, grain.chunk);
 }
 
 static ovl_status allocate(ovl_stencil *stencil) {
@@ -102,11 +76,12 @@ static ovl_status plan(ovl_stencil *stencil) {
     OVL_TRY(plan_halo(stencil, spec->changing, spec->count, &stencil->input_halo));
     stencil->residual = (ovl_reducer){context, {{{.operation = OVL_CHANGE_NORM}}}, .count = 1};
     OVL_TRY(ovl_reducer_open(&stencil->residual));
+    stencil->schedule = stencil->asked.schedule;
     if (stencil->schedule == OVL_SCHEDULE_AUTO) /* with no message there is nothing to hide */
         stencil->schedule =
             stencil->halo->exchange.count ? OVL_SCHEDULE_EDGES_FIRST : OVL_SCHEDULE_SERIAL;
-    stencil->graph &= context->device.ops->capture_begin &&
-                      (!context->connected || context->transport.ops->on_stream);
+    stencil->graph = stencil->asked.graph != OVL_SWITCH_OFF && context->device.ops->capture_begin &&
+                     (!context->connected || context->transport.ops->on_stream);
     return ovl_group_agree(&context->world, warm_up(stencil));
 }
 

@@ -11,9 +11,30 @@ static ovl_status check(const ovl_grid *grid, const ovl_stencil_config *config) 
     OVL_REQUIRE(grid->split.axes == 2, "a stencil needs a grid of two axes, not %d",
                 grid->split.axes);
     OVL_REQUIRE(config->fuse >= 0, "`fuse` is negative");
+    OVL_REQUIRE(config->lane_cells >= 0, "`lane_cells` is negative");
+    OVL_REQUIRE(config->warp_steps >= 0, "`warp_steps` is negative");
+    OVL_REQUIRE((unsigned)config->omit <= OVL_OMIT_SWEEPS, "`omit` is %d, which is no ovl_omission",
+                config->omit);
     for (int a = 0; a < 2; a++)
         OVL_REQUIRE(ovl_box_length(&grid->tile, a) <= LONGEST_TILE,
                     "the size is too large: a tile may have at most 2^30 cells along an axis");
+    return OVL_OK;
+}
+
+static ovl_status read_settings(ovl_stencil_config config, ovl_settings *asked) {
+    int schedule = config.schedule;
+    OVL_TRY(ovl_setting_choice("OVERLAP_SCHEDULE", ovl_schedule_name, "schedule", &schedule));
+    OVL_TRY(ovl_setting_tristate("OVERLAP_GRAPH", "graph", &config.graph));
+    if (!config.fuse)
+        OVL_TRY(ovl_setting_number("OVERLAP_FUSE", 1, &config.fuse));
+    int shape[2] = {0};
+    if (!config.lane_cells || !config.warp_steps)
+        OVL_TRY(ovl_setting_shape("OVERLAP_SHAPE", shape));
+    *asked = (ovl_settings){.depth = (int)ovl_min(config.fuse, OVL_MOST_STEPS),
+                            .cells = config.lane_cells ? config.lane_cells : shape[0],
+                            .levels = config.warp_steps ? config.warp_steps : shape[1],
+                            .schedule = schedule,
+                            .graph = config.graph};
     return OVL_OK;
 }
 
@@ -21,14 +42,8 @@ static ovl_status configure(ovl_stencil *stencil, const ovl_stencil_config *give
     ovl_stencil_config config;
     OVL_TRY(ovl_sized_import(&config, sizeof config, given));
     OVL_TRY(check(stencil->grid, &config));
-    int schedule = config.schedule;
-    OVL_TRY(ovl_setting_choice("OVERLAP_SCHEDULE", ovl_schedule_name, "schedule", &schedule));
-    if (!config.fuse)
-        OVL_TRY(ovl_setting_number("OVERLAP_FUSE", 1, &config.fuse));
-    stencil->graph = true;
-    OVL_TRY(ovl_setting_switch("OVERLAP_GRAPH", &stencil->graph));
-    stencil->schedule = schedule;
-    stencil->fuse = (int)ovl_min(config.fuse, OVL_MOST_STEPS);
+    OVL_TRY(read_settings(config, &stencil->asked));
+    stencil->omit = config.omit;
     stencil->rule.spec.tested = config.residual;
     return ovl_rule_configure(&stencil->rule, &config);
 }
@@ -39,10 +54,13 @@ static ovl_status set_up(ovl_stencil *stencil, const ovl_stencil_config *config)
     ovl_fact facts[] = {
         {"the rule's type", stencil->rule.real},
         {"the rule", (int64_t)ovl_rule_hash(&stencil->rule)},
-        {"the fuse depth", stencil->fuse},
+        {"the fuse depth", stencil->asked.depth},
+        {"the cells of a lane", stencil->asked.cells},
+        {"the steps of a warp", stencil->asked.levels},
         {"whether the residual is tested", stencil->rule.spec.tested},
-        {"the schedule", stencil->schedule},
-        {"OVERLAP_GRAPH", stencil->graph},
+        {"the schedule", stencil->asked.schedule},
+        {"`graph` or OVERLAP_GRAPH", stencil->asked.graph},
+        {"`omit`", stencil->omit},
     };
     return ovl_group_match(world, facts, OVL_COUNT(facts));
 }
@@ -94,7 +112,9 @@ ovl_status ovl_stencil_describe(const ovl_stencil *stencil, ovl_stencil_info *in
     ovl_stencil_info ours = {.fuse = stencil->rule.spec.depth,
                              .schedule = stencil->schedule,
                              .graph = stencil->graph,
-                             .step = stencil->step};
+                             .step = stencil->step,
+                             .lane_cells = stencil->rule.spec.cells,
+                             .warp_steps = stencil->rule.spec.levels};
     return ovl_sized_export(info, &ours, sizeof ours);
 }
 

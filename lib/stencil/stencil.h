@@ -47,19 +47,32 @@ typedef struct {
     } after[OVL_BATCHES_AHEAD]; /* a batch */
 } ovl_mailbox;
 
+/* What decides a plan's speed, and none of its values. Zero is automatic. */
+typedef struct {
+    int depth, cells, levels; /* as in a form */
+    ovl_schedule schedule;
+    ovl_switch graph;
+} ovl_settings;
+
+typedef struct {
+    int count;
+    ovl_form of[OVL_MOST_FORMS]; /* the model's best first */
+} ovl_forms;
+
 struct ovl_stencil {
     ovl_grid *grid;
     ovl_stencil *next; /* of the context */
     ovl_rule rule;
     ovl_member members[OVL_MOST_MEMBERS];
-    int fuse; /* as asked for; 0 is automatic */
-    ovl_schedule schedule;
-    bool graph;
+    ovl_settings asked;
+    ovl_omission omit;
     int64_t step;
 
     bool planned; /* this and all below are made by planning */
     bool lost;    /* the move of a field failed, and left it without a halo or a buffer */
     void *program;
+    ovl_schedule schedule;
+    bool graph;
     ovl_halo *halo, *input_halo; /* for each pass; and once a run, if there are inputs */
     ovl_memory frames, behind, probes;
     int probe_count;
@@ -94,6 +107,11 @@ ovl_status ovl_depth_choose(ovl_stencil *stencil);
 
 /* Collective. Sets the members' halos for the depth, and makes room for them. */
 ovl_status ovl_room_make(ovl_stencil *stencil);
+
+/* ---- clear.c ---- */
+
+/* The box within which the fast sweep may take passes of up to so many steps. */
+ovl_box ovl_clear_find(const ovl_stencil *stencil, int steps, int chunk);
 
 /* ---- plan.c ---- */
 
