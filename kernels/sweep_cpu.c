@@ -25,18 +25,19 @@ OVL_INLINE char *ovl_row(const ovl_march *march, int m, int t, int y) {
     if (t == march->pass->steps && buffers->to)
         return buffers->to + in_buffer;
     const long before = (long)ovl_members[m].before / 2 * OVL_DEPTH * OVL_ROWS * OVL_SCRATCH_PITCH;
-    const long kept = (t - 1) * OVL_ROWS + (unsigned)(y + OVL_DEPTH * OVL_ROWS) % OVL_ROWS;
+    const long kept =
+        (t - 1) * OVL_ROWS + (unsigned)(y - march->patch.lo[1] + OVL_DEPTH * OVL_ROWS) % OVL_ROWS;
     return march->scratch + before +
            (kept * OVL_SCRATCH_PITCH + OVL_SCRATCH_LEAD) * ovl_members[m].bytes;
 }
 
-OVL_INLINE double ovl_row_change(const ovl_site *site, long width) {
+OVL_INLINE double ovl_row_change(const ovl_site *site, long from, long to) {
     double total = 0;
 #define OVL_ADD_ROW(m, T)                                                                          \
     {                                                                                              \
         const T *before = site->rows[m][OVL_NORTH], *after = site->next[m];                        \
         ovl_sum sum = 0;                                                                           \
-        _Pragma("omp simd reduction(+ : sum)") for (long x = 0; x < width; x++) {                  \
+        _Pragma("omp simd reduction(+ : sum)") for (long x = from; x < to; x++) {                  \
             const ovl_sum change = (ovl_sum)after[x] - (ovl_sum)before[x];                         \
             sum += change * change;                                                                \
         }                                                                                          \
@@ -87,8 +88,10 @@ OVL_INLINE void ovl_make_row(const ovl_march *march, int t, int y, ovl_control *
     const int fault =
         ovl_update_row(march, &site, t, y, made.lo[0] - patch.lo[0], made.hi[0] - patch.lo[0]);
     ovl_note_fault(findings, &march->scene, fault);
-    if (march->pass->tested && y >= patch.lo[1] && y < patch.hi[1])
-        ovl_note_change(findings, t, ovl_row_change(&site, patch.hi[0] - patch.lo[0]));
+    const ovl_patch own = ovl_within_tile(march->pass, patch);
+    if (march->pass->tested && y >= own.lo[1] && y < own.hi[1])
+        ovl_note_change(findings, t,
+                        ovl_row_change(&site, own.lo[0] - patch.lo[0], own.hi[0] - patch.lo[0]));
 }
 
 /* The rows that the patch reads and writes next come from memory while the steps compute: each step

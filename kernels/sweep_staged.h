@@ -206,9 +206,20 @@ OVL_INLINE int ovl_step_cell(const ovl_stage *stage, const ovl_scene *scene, int
                     scene->ovl_step + t);
 }
 
+/* The part of a patch whose change counts: a neighbour counts that of the ghosts. */
+OVL_INLINE ovl_patch ovl_within_tile(const ovl_pass *pass, ovl_patch area) {
+    OVL_UNROLLED
+    for (int a = 0; a < 2; a++) {
+        area.lo[a] = ovl_most(area.lo[a], 0);
+        area.hi[a] = ovl_least(area.hi[a], pass->size[a]);
+    }
+    return area;
+}
+
 OVL_INLINE double ovl_staged_change(const ovl_stage *stage, int t) {
+    const ovl_patch own = ovl_within_tile(stage->pass, stage->patch);
     double sum = 0;
-    OVL_EACH_CELL (x, y, stage->patch) {
+    OVL_EACH_CELL (x, y, own) {
 #define OVL_ADD_CHANGE(m, T)                                                                       \
     const ovl_sum change_##m = (ovl_sum) * (const T *)ovl_staged(stage, m, t, x, y) -              \
                                (ovl_sum) * (const T *)ovl_staged(stage, m, t - 1, x, y);           \

@@ -472,7 +472,8 @@ typedef struct ovl_stencil ovl_stencil;
  * from planning where the text shows it, and else from the run in which it happens. */
 #define OVL_RULE(...) #__VA_ARGS__
 
-/* A part of each pass to leave out, so as to time the rest. The values are then meaningless. */
+/* A part of each pass to leave out, so as to time the rest. The values are then meaningless.
+ * Without exchanges, the automatic choice is an interval of 1 and the serial schedule. */
 typedef enum { OVL_OMIT_NOTHING, OVL_OMIT_EXCHANGES, OVL_OMIT_SWEEPS } ovl_omission;
 
 /* Give either `rule` or `weights`. */
@@ -549,8 +550,8 @@ OVL_API ovl_status ovl_stencil_create(ovl_grid *grid, const ovl_stencil_config *
  * At every step, a read behind a wall gives what ovl_field_set_walls asked for that field, and
  * needs no ghost. Behind an untouched wall it gives the frame, which must be as wide as the field
  * is read. At seams the library makes room in its own arrays. A wrapped one needs ghosts there: as
- * many as it is read (to either side, along an axis with a mirror), or `fuse` times the farthest
- * read of any field to be fused that deep. */
+ * many as it is read (to either side, along an axis with a mirror), or `fuse` times `interval`
+ * times the farthest read of any field to go that many steps between exchanges. */
 
 /* The rule reads NAME(dx, dy) and assigns NAME_next. */
 OVL_API ovl_status ovl_stencil_evolve(ovl_stencil *stencil, const char *name, ovl_field *field);
@@ -587,7 +588,7 @@ OVL_API ovl_status ovl_stencil_probe(ovl_stencil *stencil, const char *name,
 
 /* Collective. Compiles, allocates and connects, so that runs do none of these. Fields keep their
  * values. Those that change gain a second buffer, and the library's own arrays move to make room
- * for a halo as deep as a pass. So kernels of your own that use them must have finished, and graphs
+ * for the halo. So kernels of your own that use them must have finished, and graphs
  * of yours that hold them must be captured again. */
 OVL_API ovl_status ovl_stencil_plan(ovl_stencil *stencil);
 

@@ -10,6 +10,7 @@ cpu_tests = \
 	tests/stencil-cpu-2.mpi tests/stencil-cpu-3.mpi \
 	tests/stencil-cpu-4.mpi tests/stencil-cpu-5.mpi tests/stencil-cpu-6.mpi \
 	tests/stencil-cpuloop-1.mpi \
+	tests/rounds-cpu-1.mpi tests/rounds-cpu-2.mpi tests/rounds-cpu-4.mpi \
 	tests/halo-cpu-1.mpi tests/halo-cpu-2.mpi tests/halo-cpu-4.mpi tests/halo-cpuloop-2.mpi \
 	tests/cases-cpu-1.mpi tests/cases-cpu-2.mpi tests/cases-cpu-3.mpi tests/cases-cpu-4.mpi \
 	tests/cases-cpu-5.mpi tests/cases-cpu-6.mpi tests/cases-cpu-7.mpi tests/cases-cpu-8.mpi \
@@ -31,6 +32,8 @@ gpu_tests = \
 	tests/stencil-nccl-4.mpi tests/stencil-gpuloop-1.mpi tests/stencil-gpu-1.mpi \
 	tests/stencil-gpu-2.mpi tests/stencil-gpu-3.mpi tests/stencil-gpu-4.mpi \
 	tests/stencil-gpu-5.mpi tests/stencil-gpu-6.mpi \
+	tests/rounds-ncclloop-1.mpi tests/rounds-nccl-2.mpi tests/rounds-gpu-1.mpi \
+	tests/rounds-gpu-4.mpi \
 	tests/halo-ncclloop-1.mpi tests/halo-nccl-2.mpi tests/halo-nccl-4.mpi \
 	tests/halo-gpu-1.mpi tests/halo-gpu-4.mpi \
 	tests/cases-ncclloop-1.mpi tests/cases-nccl-2.mpi tests/cases-nccl-4.mpi \
@@ -55,12 +58,13 @@ AM_TESTS_ENVIRONMENT = export MPIEXEC='$(MPIEXEC)' PYTHON='$(PYTHON)' SOURCE='$(
 	OVERLAP_REQUIRE_GPU='$(OVERLAP_REQUIRE_GPU)';
 
 if HAVE_CHECK
-check_PROGRAMS += tests/arithmetic tests/cases tests/fields tests/halo tests/kernels tests/large \
-	tests/misuse tests/npy tests/property tests/reduce tests/refusals tests/stencil
-check_PROGRAMS += tests/delay tests/fill
+check_PROGRAMS += tests/arithmetic tests/cases tests/delay tests/fields tests/fill tests/halo \
+	tests/kernels tests/large tests/misuse tests/npy tests/property tests/reduce tests/refusals \
+	tests/rounds tests/stencil
 AM_CPPFLAGS += $(CHECK_CFLAGS)
 harness = tests/harness.c tests/harness.h
 arrays = tests/arrays.c tests/arrays.h $(harness)
+trial = tests/model.c tests/model.h tests/trial.c tests/trial.h $(harness)
 exchange_model = tests/exchange_model.c tests/exchange_model.h $(arrays)
 
 tests_arithmetic_SOURCES = tests/arithmetic.c $(harness)
@@ -91,8 +95,10 @@ tests_reduce_SOURCES = tests/reduce.c $(arrays)
 tests_reduce_LDADD = lib/liboverlap.la $(CHECK_LIBS)
 tests_refusals_SOURCES = tests/refusals.c $(harness)
 tests_refusals_LDADD = lib/liboverlap.la $(CHECK_LIBS)
-tests_stencil_SOURCES = tests/stencil.c tests/model.c tests/model.h tests/trial.c tests/trial.h \
-	$(harness)
+tests_rounds_SOURCES = tests/rounds.c $(trial)
+tests_rounds_LDADD = lib/libinternal.la $(CHECK_LIBS)
+tests_rounds_LDFLAGS = -Wl,--wrap=ovl_halo_pack,--wrap=ovl_halo_fill_seams
+tests_stencil_SOURCES = tests/stencil.c $(trial)
 tests_stencil_LDADD = lib/liboverlap.la $(CHECK_LIBS)
 
 if HAVE_CUDA

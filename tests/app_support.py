@@ -22,9 +22,9 @@ OWN_HOSTS = ("sh", "-c", 'NCCL_HOSTID=rank$$ NCCL_SOCKET_IFNAME=lo exec "$@"', "
 # Ranks, and options that must change no bit.
 SPLITS = (
     (1,),
-    (1, "--fuse", 3, "--loopback"),
+    (1, "--fuse", 3, "--interval", 3, "--loopback"),
     (4, "--layout", "2x2", "--schedule", "exchange-first"),
-    (3, "--layout", "3x1", "--fuse", 2, "--schedule", "edges-first"),
+    (3, "--layout", "3x1", "--fuse", 2, "--interval", 2, "--schedule", "edges-first"),
     (2, "--layout", "1x2", "--fuse", 1),
     (6, "--layout", "2x3", "--fuse", 5, "--schedule", "serial"),
 )

@@ -40,14 +40,15 @@ class Options(AppTest):
         env = {
             "OVERLAP_LAYOUT": "2x1",
             "OVERLAP_FUSE": "3",
+            "OVERLAP_INTERVAL": "4",
             "OVERLAP_SCHEDULE": "exchange-first",
             "OVERLAP_LOOPBACK": "1",
         }
-        keys = ("layout", "fuse", "schedule", "loopback")
+        keys = ("layout", "fuse", "interval", "schedule", "loopback")
         report = self.report(2, *SMALL, env=env)
-        self.assertEqual([report[key] for key in keys], [[2, 1], 3, "exchange-first", True])
-        report = self.report(2, *SMALL, "--layout", "1x2", "--fuse", 2, env=env)
-        self.assertEqual([report[key] for key in keys], [[1, 2], 2, "exchange-first", True])
+        self.assertEqual([report[key] for key in keys], [[2, 1], 3, 4, "exchange-first", True])
+        report = self.report(2, *SMALL, "--layout", "1x2", "--fuse", 2, "--interval", 5, env=env)
+        self.assertEqual([report[key] for key in keys], [[1, 2], 2, 5, "exchange-first", True])
         for name in (*env, "OVERLAP_DEVICE", "OVERLAP_TRANSPORT", "OVERLAP_THREADS", "OVERLAP_SHAPE"):
             self.assert_refused(name, *SMALL, env={name: "2x"})
 
@@ -106,6 +107,7 @@ class Options(AppTest):
             ("--check-every", 0),
             ("--random", -1),
             ("--fuse", 0),
+            ("--interval", 0),
             ("--shape", 4),
             ("--layout", 2),
             ("--schedule", "fast"),

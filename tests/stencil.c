@@ -24,12 +24,6 @@ static int depth_of(kernel k) {
     return k.fuse ? k.fuse : DEEPEST_AUTOMATIC;
 }
 
-static ovl_stencil_info describe(const trial *t) {
-    ovl_stencil_info info = OVL_INIT(ovl_stencil_info);
-    OK(ovl_stencil_describe(t->stencil, &info));
-    return info;
-}
-
 /* Tiles barely thicker than a pass is deep. */
 static trial draw_small(kernel k) {
     int depth = depth_of(k);
@@ -49,7 +43,7 @@ START_TEST(long_runs_match_in_every_schedule) {
             trial t = draw_small(plain_kernels[k]);
             t.schedule = s;
             trial_open(&t);
-            ovl_stencil_info info = describe(&t);
+            ovl_stencil_info info = trial_describe(&t);
             ck_assert_int_eq(info.schedule, s);
             ck_assert(t.kernel.fuse ? info.fuse == t.kernel.fuse : info.fuse > 1);
             trial_run(&t, OVL_RUN(.steps = LONG_RUN * info.fuse - draw(0, info.fuse)));
@@ -66,7 +60,7 @@ START_TEST(tiles_with_an_interior_match_in_every_schedule) {
             trial t = draw_large(plain_kernels[k]);
             t.schedule = s;
             trial_open(&t);
-            int depth = describe(&t).fuse;
+            int depth = trial_describe(&t).fuse;
             trial_run(&t, OVL_RUN(.steps = 2 * depth + draw(1, depth)));
             trial_close(&t);
         }
@@ -84,7 +78,7 @@ START_TEST(tiny_tiles_cap_the_depth_and_match) {
         for (int a = 0; a < 2; a++)
             if ((t.layout[a] > 1 || t.model.periodic[a]) && t.model.cells[a] / t.layout[a] < depth)
                 depth = t.model.cells[a] / t.layout[a];
-        ck_assert_int_eq(describe(&t).fuse, depth);
+        ck_assert_int_eq(trial_describe(&t).fuse, depth);
         trial_run(&t, OVL_RUN(.steps = draw(1, 12)));
         trial_close(&t);
     }
@@ -107,26 +101,12 @@ START_TEST(runs_continue_one_another) {
             for (int i = 0; i < 33 + steps; i++)
                 model_step(&t.model);
             trial_compare(&t);
-            ck_assert_int_eq(describe(&t).step, t.model.step);
+            ck_assert_int_eq(trial_describe(&t).step, t.model.step);
         }
         trial_close(&t);
     }
 }
 END_TEST
-
-/* The residual `ahead` steps from now, from a copy of the model. */
-static double foresee(const trial *t, int ahead) {
-    model copy = t->model;
-    model_allocate(&copy);
-    for (int b = 0; b < 2; b++)
-        memcpy(copy.buffers[b], t->model.buffers[b],
-               sizeof(double) * (copy.cells[0] + 2) * (copy.cells[1] + 2));
-    double residual = NAN;
-    while (ahead--)
-        residual = model_step(&copy);
-    model_free(&copy);
-    return residual;
-}
 
 /* A tolerance just under a step's residual looks like a hit to the rough sums, but is none. */
 START_TEST(a_run_stops_at_the_first_tested_step_within_the_tolerance) {
@@ -137,8 +117,8 @@ START_TEST(a_run_stops_at_the_first_tested_step_within_the_tolerance) {
             t.schedule = OVL_SCHEDULE_EDGES_FIRST + round % 3;
             t.alternate = false;
             trial_open(&t);
-            int depth = describe(&t).fuse, target = draw(1, (round < 3 ? 12 : 2) * depth);
-            double tolerance = foresee(&t, target) * (round % 2 ? 1 - 1e-10 : 1 + 1e-10);
+            int depth = trial_describe(&t).fuse, target = draw(1, (round < 3 ? 12 : 2) * depth);
+            double tolerance = trial_foresee(&t, target) * (round % 2 ? 1 - 1e-10 : 1 + 1e-10);
             int64_t every = (int[]){0, 1, 5, 2 * depth + 1}[(round + k) % 4];
             ovl_run_report report =
                 trial_run(&t, OVL_RUN(.steps = 1000, .tolerance = tolerance, .check_every = every));
@@ -156,7 +136,7 @@ START_TEST(a_run_that_never_converges_takes_all_its_steps) {
         trial t = draw_small(tested_kernels[k]);
         t.alternate = true;
         trial_open(&t);
-        int steps = LONG_RUN * describe(&t).fuse;
+        int steps = LONG_RUN * trial_describe(&t).fuse;
         ck_assert(!trial_run(&t, OVL_RUN(.steps = steps, .tolerance = 1e-20)).converged);
         trial_close(&t);
     }
@@ -172,7 +152,7 @@ START_TEST(extreme_values_do_not_fool_the_tolerance) {
         t.scale = scales[i];
         t.alternate = false;
         trial_open(&t);
-        double tolerance = foresee(&t, 7) * (1 + 1e-10);
+        double tolerance = trial_foresee(&t, 7) * (1 + 1e-10);
         ck_assert_int_eq(trial_run(&t, OVL_RUN(.steps = 50, .tolerance = tolerance)).steps, 7);
         trial_close(&t);
     }
@@ -262,8 +242,9 @@ START_TEST(graphs_replay_wherever_the_transport_allows) {
     trial t = draw_small(plain_kernels[3]);
     trial_open(&t);
     bool silent = world.ranks == 1 && !world.loopback;
-    ck_assert_int_eq(describe(&t).graph, world.device == OVL_DEVICE_GPU &&
-                                             (world.transport == OVL_TRANSPORT_NCCL || silent));
+    ck_assert_int_eq(trial_describe(&t).graph,
+                     world.device == OVL_DEVICE_GPU &&
+                         (world.transport == OVL_TRANSPORT_NCCL || silent));
     trial_close(&t);
 }
 END_TEST

@@ -7,6 +7,7 @@
 trial trial_draw(kernel k, const int least[2], const int most[2]) {
     trial t = {.kernel = k, .scale = 1, .model = {k.rule, k.type == OVL_F32}};
     t.schedule = draw(OVL_SCHEDULE_AUTO, OVL_SCHEDULE_SERIAL);
+    t.interval = draw(0, 4);
     t.alternate = draw(0, 2);
     draw_layout(2, t.layout);
     for (int a = 0; a < 2; a++) {
@@ -20,10 +21,11 @@ static const char *describe(const trial *t) {
     static char text[256];
     const model *m = &t->model;
     snprintf(text, sizeof text,
-             "rule %d, %s, %dx%d on %dx%d, periodic %d %d, alternate %d, fuse %d, %s, step %ld",
+             "rule %d, %s, %dx%d on %dx%d, periodic %d %d, alternate %d, fuse %d, interval %d, %s, "
+             "step %ld",
              m->rule, ovl_type_name(t->kernel.type), m->cells[0], m->cells[1], t->layout[0],
              t->layout[1], m->periodic[0], m->periodic[1], t->alternate, t->kernel.fuse,
-             ovl_schedule_name(t->schedule), m->step);
+             t->interval, ovl_schedule_name(t->schedule), m->step);
     return text;
 }
 
@@ -68,7 +70,8 @@ void trial_open(trial *t) {
     OK(ovl_stencil_create(t->grid,
                           OVL_STENCIL(.rule = model_rule_text[m->rule], .real = t->kernel.type,
                                       .reach = OVL_ALL_SIDES(1), .residual = t->kernel.residual,
-                                      .schedule = t->schedule, .fuse = t->kernel.fuse),
+                                      .schedule = t->schedule, .fuse = t->kernel.fuse,
+                                      .interval = t->interval, .graph = t->graph, .omit = t->omit),
                           &t->stencil));
     OK(ovl_stencil_evolve(t->stencil, "u", t->field));
     OK(ovl_stencil_plan(t->stencil));
@@ -123,4 +126,23 @@ ovl_run_report trial_run(trial *t, const ovl_run_config *run) {
                                         fabs(report.residual - residual) <= 1e-13 * residual,
                   "%s: the residual is %a, not %a", describe(t), report.residual, residual);
     return report;
+}
+
+ovl_stencil_info trial_describe(const trial *t) {
+    ovl_stencil_info info = OVL_INIT(ovl_stencil_info);
+    OK(ovl_stencil_describe(t->stencil, &info));
+    return info;
+}
+
+double trial_foresee(const trial *t, int ahead) {
+    model copy = t->model;
+    model_allocate(&copy);
+    for (int b = 0; b < 2; b++)
+        memcpy(copy.buffers[b], t->model.buffers[b],
+               sizeof(double) * (copy.cells[0] + 2) * (copy.cells[1] + 2));
+    double residual = NAN;
+    while (ahead--)
+        residual = model_step(&copy);
+    model_free(&copy);
+    return residual;
 }

@@ -16,6 +16,9 @@ typedef struct {
 typedef struct {
     kernel kernel;
     ovl_schedule schedule;
+    int interval;
+    ovl_switch graph;
+    ovl_omission omit;
     int layout[OVL_AXES];
     bool alternate; /* the two buffers' frames differ */
     double scale;   /* of the random start */
@@ -25,7 +28,8 @@ typedef struct {
     ovl_stencil *stencil;
 } trial;
 
-/* Draws the layout, the walls and a size whose tiles lie between `least` and `most`. */
+/* Draws the layout, the walls, an interval, and a size whose tiles lie between `least` and `most`.
+ */
 trial trial_draw(kernel k, const int least[2], const int most[2]);
 
 /* Creates and plans everything, and starts both from the same random values. */
@@ -38,5 +42,10 @@ void trial_scramble(trial *t);
 /* Runs both. Steps, residual and every cell of this rank, frame included, must agree. */
 ovl_run_report trial_run(trial *t, const ovl_run_config *run);
 void trial_compare(const trial *t);
+
+ovl_stencil_info trial_describe(const trial *t);
+
+/* The residual `ahead` steps from now, from a copy of the model. */
+double trial_foresee(const trial *t, int ahead);
 
 #endif

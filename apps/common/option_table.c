@@ -34,6 +34,7 @@ static const app_option table[] = {
     {"--transport", NULL, "how halos travel (auto)", CHOICE, AT(transport), .choices = ovl_transport_name},
     {"--layout", "auto|PXxPY", "ranks along x and y (auto)", LAYOUT, AT(layout)},
     {"--fuse", "auto|K", "the most steps in a pass over memory (auto)", DEPTH, AT(fuse)},
+    {"--interval", "auto|N", "the most passes for each halo exchange (auto)", DEPTH, AT(interval), .for_rules = true},
     {"--shape", "auto|CxS", "GPU: the most cells for a lane, steps for a warp (auto)", SHAPE, AT(shape), .for_rules = true},
     {"--schedule", NULL, "how a pass overlaps its exchange (auto)", CHOICE, AT(schedule), .choices = ovl_schedule_name},
     {"--loopback", NULL, "send to the rank itself through the transport", FLAG, AT(loopback)},

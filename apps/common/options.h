@@ -72,7 +72,7 @@ typedef struct {
     double tolerance; /* or UNSET */
     int64_t check_every;
     int device, transport, schedule, progress;
-    int64_t layout[2], fuse, shape[2];
+    int64_t layout[2], fuse, interval, shape[2];
     bool loopback;
     bool json, csv, help, version;
     bool nvidia; /* an option of NVIDIA's samples was given, which brings their defaults */

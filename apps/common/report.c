@@ -38,7 +38,8 @@ static void print_json(const char *problem, const app_options *options, const ap
     printf("\"loopback\": %s, \"fuse\": %d, \"schedule\": \"%s\", \"graph\": %s, ",
            truth(o->context.loopback), o->plan.fuse, ovl_schedule_name(o->plan.schedule),
            truth(o->plan.graph));
-    printf("\"shape\": [%d, %d], ", o->plan.lane_cells, o->plan.warp_steps);
+    printf("\"interval\": %d, \"shape\": [%d, %d], ", o->plan.interval, o->plan.lane_cells,
+           o->plan.warp_steps);
     printf("\"gpu_aware\": %s, \"check\": %s, ", truth(o->context.gpu_aware),
            truth(o->context.check));
     printf("\"version\": \"%s\"}\n", ovl_version());
@@ -64,7 +65,7 @@ static void print_figure(const app_figure *figure) {
 }
 
 static void print_plan(const ovl_stencil_info *plan) {
-    printf("passes     fuse %d, ", plan->fuse);
+    printf("passes     fuse %d, interval %d, ", plan->fuse, plan->interval);
     if (plan->lane_cells)
         printf("shape %dx%d, ", plan->lane_cells, plan->warp_steps);
     printf("%s%s\n", ovl_schedule_name(plan->schedule), plan->graph ? ", CUDA graph" : "");

@@ -119,5 +119,5 @@ void runner_stop(runner *r, app_outcome *outcome) {
     if (r->last_overlapped)
         app_check(r->app, ovl_halo_describe(r->last_overlapped, &halo));
     outcome->plan.schedule = halo.schedule;
-    outcome->plan.fuse = 1;
+    outcome->plan.fuse = outcome->plan.interval = 1;
 }

@@ -1,4 +1,4 @@
-/* Room for a stencil: a second buffer, and a margin as deep as a pass. */
+/* Room for a stencil: a second buffer, and a margin as deep as its halo. */
 #include "domain/field.h"
 
 #include <string.h>

@@ -6,13 +6,18 @@
 ovl_box ovl_clear_find(const ovl_stencil *stencil, int steps, int chunk) {
     const ovl_sweep_spec *spec = &stencil->rule.spec;
     const ovl_pass *pass = &stencil->pass;
-    ovl_box clear = stencil->whole;
-    bool wraps = stencil->rule.uses_position && steps > 1;
+    ovl_box clear = ovl_boxes_grown(stencil, stencil->pace.interval - 1);
+    bool wraps = stencil->rule.uses_position;
     for (int a = 0; a < 2; a++) {
-        if (pass->wall[a][0] || (wraps && pass->first[a] == 0))
-            clear.lo[a] += (int64_t)steps * spec->reach[a][0];
-        if (pass->wall[a][1] || (wraps && pass->first[a] + pass->size[a] == pass->cells[a]))
-            clear.hi[a] -= (int64_t)steps * spec->reach[a][1];
+        int64_t cone[] = {(int64_t)steps * spec->reach[a][0], (int64_t)steps * spec->reach[a][1]};
+        if (pass->wall[a][0])
+            clear.lo[a] = cone[0];
+        else if (wraps && pass->first[a] == 0)
+            clear.lo[a] = steps > 1 ? cone[0] : 0;
+        if (pass->wall[a][1])
+            clear.hi[a] = pass->size[a] - cone[1];
+        else if (wraps && pass->first[a] + pass->size[a] == pass->cells[a])
+            clear.hi[a] = pass->size[a] - (steps > 1 ? cone[1] : 0);
     }
     for (int m = 0; m < spec->count; m++) {
         const ovl_member *member = &stencil->members[m];

@@ -1,11 +1,11 @@
-/* Whether the fields can serve the rule, and for how many steps in a pass. */
+/* Whether the fields can serve the rule, and for how many steps in a pass and in a round. */
 #include "stencil/stencil.h"
 
 #include <inttypes.h>
 
 enum { MOST_FUSED_REACH = 4 };
 
-/* What deep halos may add to the buffers when the depth is automatic. */
+/* What deep halos may add to the buffers when the depth or the interval is automatic. */
 #define SPARE_SHARE 0.08
 #define SPARE_BYTES 64e6
 
@@ -65,33 +65,50 @@ static ovl_status scan(ovl_stencil *stencil) {
     return OVL_OK;
 }
 
-/* Ghosts in all buffers, and as much again in messages. The same on all ranks. */
-static bool halo_is_modest(const ovl_stencil *stencil, const ovl_box *largest, int depth) {
-    const ovl_sweep_spec *spec = &stencil->rule.spec;
-    double cell_bytes = ovl_sweep_cell_bytes(spec, spec->count), grown = cell_bytes;
-    for (int a = 0; a < 2; a++)
+double ovl_depth_ghosts(const ovl_stencil *stencil, int steps) {
+    const ovl_split *split = &stencil->grid->split;
+    ovl_box largest = ovl_split_largest(split);
+    double grown = 1;
+    for (int a = 0; a < 2; a++) {
+        int spread = ovl_sweep_spread(&stencil->rule.spec, a, steps);
         grown *=
-            (double)(ovl_box_length(largest, a) + (ovl_split_has_seams(&stencil->grid->split, a)
-                                                       ? ovl_sweep_spread(spec, a, depth)
-                                                       : 0));
-    double buffers = cell_bytes * (double)ovl_box_cells(largest);
-    return 2 * (grown - buffers) <= buffers * SPARE_SHARE + SPARE_BYTES;
+            (double)(ovl_box_length(&largest, a) + (ovl_split_has_seams(split, a) ? spread : 0));
+    }
+    return grown - (double)ovl_box_cells(&largest);
 }
 
-/* What the rule's reach, the tiles and the arrays that may not move allow. */
-static int deepest(const ovl_stencil *stencil) {
+/* Ghosts in all buffers, and as much again in messages. The same on all ranks. */
+static bool halo_is_modest(const ovl_stencil *stencil, int steps) {
     const ovl_sweep_spec *spec = &stencil->rule.spec;
-    int64_t depth = ovl_sweep_farthest(spec) > MOST_FUSED_REACH ? 1 : OVL_MOST_STEPS;
+    ovl_box largest = ovl_split_largest(&stencil->grid->split);
+    double cell_bytes = ovl_sweep_cell_bytes(spec, spec->count);
+    return 2 * cell_bytes * ovl_depth_ghosts(stencil, steps) <=
+           cell_bytes * (double)ovl_box_cells(&largest) * SPARE_SHARE + SPARE_BYTES;
+}
+
+/* The steps, up to `steps`, whose halo fits the tiles and the arrays that may not move. */
+static int deepest(const ovl_stencil *stencil, int64_t steps) {
+    const ovl_sweep_spec *spec = &stencil->rule.spec;
     for (int side = 0; side < 4; side++) {
         int a = side / 2, reach = spec->reach[a][side % 2];
         if (!reach || !ovl_split_has_seams(&stencil->grid->split, a))
             continue;
-        depth = ovl_min(depth, ovl_split_thinnest(&stencil->grid->split, a) / reach);
+        steps = ovl_min(steps, ovl_split_thinnest(&stencil->grid->split, a) / reach);
         for (const ovl_member *m = stencil->members; m < stencil->members + spec->count; m++)
             if (m->in_place)
-                depth = ovl_min(depth, ovl_on_side(&m->field->ghosts, side) / reach);
+                steps = ovl_min(steps, ovl_on_side(&m->field->ghosts, side) / reach);
     }
-    return (int)ovl_max(depth, 1);
+    return (int)ovl_max(steps, 1);
+}
+
+int ovl_depth_most_interval(const ovl_stencil *stencil) {
+    int depth = stencil->rule.spec.depth;
+    if (ovl_depth_ghosts(stencil, 1) == 0)
+        return 1;
+    int most = deepest(stencil, (int64_t)OVL_MOST_INTERVAL * depth) / depth;
+    while (!stencil->asked.pace.interval && most > 1 && !halo_is_modest(stencil, most * depth))
+        most--;
+    return most;
 }
 
 /* Binding an array is each rank's own affair, but all must treat a member alike. */
@@ -122,25 +139,22 @@ static ovl_status list_forms(ovl_stencil *stencil, ovl_sweep_spec limit, const o
     OVL_TRY(ovl_group_reduce(&context->world, possible, 2, MPI_INT, MPI_MIN));
     if (possible[0] != -possible[1])
         limit.depth = possible[0];
-    forms->count = sweeps->forms(&context->device, &limit, tile, stencil->asked.depth, forms->of);
+    forms->count =
+        sweeps->forms(&context->device, &limit, tile, stencil->asked.form.depth, forms->of);
     return ovl_group_broadcast(&context->world, forms, sizeof *forms, 0);
 }
 
-ovl_status ovl_depth_choose(ovl_stencil *stencil) {
-    const ovl_settings *asked = &stencil->asked;
-    ovl_sweep_spec *spec = &stencil->rule.spec;
+ovl_status ovl_depth_survey(ovl_stencil *stencil, ovl_forms *forms) {
+    const ovl_form *asked = &stencil->asked.form;
     OVL_TRY(survey_arrays(stencil));
     OVL_TRY(ovl_group_agree(&stencil->grid->context->world, scan(stencil)));
+    ovl_sweep_spec limit = stencil->rule.spec;
+    bool fuses = ovl_sweep_farthest(&limit) <= MOST_FUSED_REACH;
+    limit.depth = fuses ? deepest(stencil, asked->depth ? asked->depth : OVL_MOST_STEPS) : 1;
+    while (!asked->depth && limit.depth > 1 && !halo_is_modest(stencil, limit.depth))
+        limit.depth--;
+    limit.cells = asked->cells;
+    limit.levels = asked->levels;
     ovl_box largest = ovl_split_largest(&stencil->grid->split);
-    spec->depth = (int)ovl_min(asked->depth ? asked->depth : OVL_MOST_STEPS, deepest(stencil));
-    while (!asked->depth && spec->depth > 1 && !halo_is_modest(stencil, &largest, spec->depth))
-        spec->depth--;
-    spec->cells = asked->cells;
-    spec->levels = asked->levels;
-    ovl_forms forms = {0};
-    OVL_TRY(list_forms(stencil, *spec, &largest, &forms));
-    spec->depth = forms.of->depth;
-    spec->cells = forms.of->cells;
-    spec->levels = forms.of->levels;
-    return OVL_OK;
+    return list_forms(stencil, limit, &largest, forms);
 }

@@ -78,6 +78,7 @@ static int list_copies(const ovl_stencil *stencil, int m, int64_t step, bool kee
 
 ovl_status ovl_frames_keep(ovl_stencil *stencil, void *stream) {
     OVL_TRY(ovl_halo_fill_seams(stencil->halo, stream));
+    stencil->fresh = stencil->pace.interval;
     if (stencil->input_halo)
         OVL_TRY(ovl_halo_fill_seams(stencil->input_halo, stream));
     ovl_copy copies[2 * 4 * OVL_MOST_MEMBERS];

@@ -5,14 +5,25 @@
 
 #include <string.h>
 
+enum { LEAST_PASSES = 8 };
+
 int ovl_graph_passes(const ovl_stencil *stencil) {
-    return stencil->arrays.rotating ? 12 : 8;
+    int interval = stencil->pace.interval, passes = (int)ovl_round_up(LEAST_PASSES, interval);
+    while (passes % (stencil->arrays.rotating ? 6 : 2))
+        passes += interval;
+    return passes;
+}
+
+/* At both ends of a graph. A round of edges-first ends with its exchange; any other starts so. */
+static int fresh_passes(const ovl_stencil *stencil) {
+    return stencil->pace.schedule == OVL_SCHEDULE_EDGES_FIRST ? stencil->pace.interval : 0;
 }
 
 static ovl_status capture(ovl_stencil *stencil, bool tested) {
     ovl_context *context = stencil->grid->context;
     ovl_device *device = &context->device;
     int depth = stencil->rule.spec.depth;
+    stencil->fresh = fresh_passes(stencil);
     OVL_TRY(device->ops->capture_begin(device, context->bulk));
     ovl_status status = OVL_OK;
     for (int p = 0; p < ovl_graph_passes(stencil) && !status; p++)
@@ -28,7 +39,8 @@ ovl_status ovl_graphs_capture(ovl_stencil *stencil) {
     ovl_context *context = stencil->grid->context;
     ovl_arrays_borrow(stencil);
     stencil->captured = stencil->arrays;
-    for (int tested = 0; stencil->graph && tested <= stencil->rule.spec.tested; tested++)
+    for (int tested = 0;
+         stencil->pace.graph == OVL_SWITCH_ON && tested <= stencil->rule.spec.tested; tested++)
         OVL_TRY(capture(stencil, tested));
     return ovl_context_wait(context, context->bulk);
 }
@@ -47,4 +59,13 @@ void *ovl_graph_for(const ovl_stencil *stencil, bool tested) {
     bool same = memcmp(present->now, captured->now, sizeof present->now) == 0 &&
                 memcmp(present->spare, captured->spare, sizeof present->spare) == 0;
     return same ? stencil->graphs[tested] : NULL;
+}
+
+/* A round that is under way is cut short: its end might never meet the graph's turn. */
+ovl_status ovl_graph_launch(ovl_stencil *stencil, void *graph) {
+    ovl_context *context = stencil->grid->context;
+    if (stencil->fresh < fresh_passes(stencil))
+        OVL_TRY(ovl_pass_refresh(stencil));
+    stencil->fresh = fresh_passes(stencil);
+    return context->device.ops->graph_launch(&context->device, graph, context->bulk);
 }

@@ -1,4 +1,5 @@
-/* One pass in each of the three schedules. All start and end on the bulk stream. */
+/* One pass. In each round one overlaps the exchange, as the schedule says, and the others are a
+ * single launch. All start and end on the bulk stream. */
 #include "stencil/stencil.h"
 
 typedef struct {
@@ -30,40 +31,61 @@ static ovl_status sweep_interior(pass *p) {
 }
 
 /* Takes a step of the exchange. */
-static ovl_status halo(const pass *p, ovl_status (*step)(ovl_halo *, void *), void *stream) {
-    return p->stencil->omit == OVL_OMIT_EXCHANGES ? OVL_OK : step(p->stencil->halo, stream);
+static ovl_status halo(ovl_stencil *stencil, ovl_status (*step)(ovl_halo *, void *), void *stream) {
+    return stencil->omit == OVL_OMIT_EXCHANGES ? OVL_OK : step(stencil->halo, stream);
 }
 
-static ovl_status serial(pass *p) {
-    OVL_TRY(halo(p, ovl_halo_fill_seams, p->context->bulk));
+ovl_status ovl_pass_refresh(ovl_stencil *stencil) {
+    stencil->fresh = stencil->pace.interval;
+    return halo(stencil, ovl_halo_fill_seams, stencil->grid->context->bulk);
+}
+
+static ovl_status plain(pass *p) {
+    ovl_box grown = ovl_boxes_grown(p->stencil, --p->stencil->fresh);
     ovl_arrays_turn(p->stencil);
-    return sweep_boxes(p, &p->stencil->whole, 1, true, p->context->bulk);
+    return sweep_boxes(p, &grown, 1, true, p->context->bulk);
 }
 
 /* The interior waits for the pack: if it filled the GPU first, NCCL would wait for its blocks. */
 static ovl_status exchange_first(pass *p) {
     ovl_context *context = p->context;
-    OVL_TRY(halo(p, ovl_halo_pack, context->bulk));
+    OVL_TRY(halo(p->stencil, ovl_halo_pack, context->bulk));
     OVL_TRY(ovl_context_order(context, context->bulk, context->edge));
-    OVL_TRY(halo(p, ovl_halo_send, context->edge));
+    OVL_TRY(halo(p->stencil, ovl_halo_send, context->edge));
     OVL_TRY(sweep_interior(p));
-    OVL_TRY(halo(p, ovl_halo_receive, context->edge));
+    OVL_TRY(halo(p->stencil, ovl_halo_receive, context->edge));
     ovl_arrays_turn(p->stencil);
     OVL_TRY(sweep_edges(p));
     return ovl_context_order(context, context->edge, context->bulk);
 }
 
-/* Exchanges the output, so the input's ghosts must be filled: a run starts with an exchange. */
+/* Exchanges the output, so it is the last pass of its round. */
 static ovl_status edges_first(pass *p) {
     ovl_context *context = p->context;
     ovl_arrays_turn(p->stencil);
     OVL_TRY(ovl_context_order(context, context->bulk, context->edge));
     OVL_TRY(sweep_edges(p));
-    OVL_TRY(halo(p, ovl_halo_pack, context->edge));
-    OVL_TRY(halo(p, ovl_halo_send, context->edge));
+    OVL_TRY(halo(p->stencil, ovl_halo_pack, context->edge));
+    OVL_TRY(halo(p->stencil, ovl_halo_send, context->edge));
     OVL_TRY(sweep_interior(p));
-    OVL_TRY(halo(p, ovl_halo_receive, context->edge));
+    OVL_TRY(halo(p->stencil, ovl_halo_receive, context->edge));
     return ovl_context_order(context, context->edge, context->bulk);
+}
+
+/* A short pass uses up as much of the ghosts as a full one. */
+static ovl_status take(pass *p) {
+    ovl_stencil *stencil = p->stencil;
+    const ovl_pace *pace = &stencil->pace;
+    if (!stencil->fresh && pace->schedule == OVL_SCHEDULE_EXCHANGE_FIRST) {
+        stencil->fresh = pace->interval - 1;
+        return exchange_first(p);
+    }
+    if (!stencil->fresh)
+        OVL_TRY(ovl_pass_refresh(stencil));
+    if (stencil->fresh > 1 || pace->schedule != OVL_SCHEDULE_EDGES_FIRST)
+        return plain(p);
+    stencil->fresh = pace->interval;
+    return edges_first(p);
 }
 
 ovl_status ovl_pass_sum(ovl_stencil *stencil, int steps) {
@@ -75,11 +97,6 @@ ovl_status ovl_pass_sum(ovl_stencil *stencil, int steps) {
 }
 
 ovl_status ovl_pass_queue(ovl_stencil *stencil, int offset, int steps, bool tested) {
-    static ovl_status (*const schedules[])(pass *) = {
-        [OVL_SCHEDULE_EDGES_FIRST] = edges_first,
-        [OVL_SCHEDULE_EXCHANGE_FIRST] = exchange_first,
-        [OVL_SCHEDULE_SERIAL] = serial,
-    };
     ovl_context *context = stencil->grid->context;
     pass p = {stencil, context, {.pass = stencil->pass, .clear = stencil->clear[steps > 1]}};
     for (int m = 0; m < stencil->rule.spec.count; m++) {
@@ -90,7 +107,7 @@ ovl_status ovl_pass_queue(ovl_stencil *stencil, int offset, int steps, bool test
     p.sweep.pass.tested = tested;
     p.sweep.pass.offset = offset;
     p.sweep.pass.steps = steps;
-    OVL_TRY(schedules[stencil->schedule](&p));
+    OVL_TRY(take(&p));
     if (!tested)
         return OVL_OK;
     OVL_TRY(ovl_pass_sum(stencil, steps));

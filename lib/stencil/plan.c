@@ -2,21 +2,6 @@
 
 #include <string.h>
 
-/* An edge is as thick as the halo, so that it holds all that is sent and all that reads a ghost.
- * Along x it is widened, so that the interior suits the fast sweeps. */
-static void divide_tile(ovl_stencil *stencil, ovl_grain grain) {
-    const ovl_sweep_spec *spec = &stencil->rule.spec;
-    int columns = stencil->pass.size[0], halo[2];
-    for (int a = 0; a < 2; a++)
-        halo[a] = spec->depth * (int)ovl_max(spec->reach[a][0], spec->reach[a][1]);
-    int64_t east = halo[0] ? ovl_max(columns - halo[0], 0) / grain.chunk * grain.chunk : columns;
-    ovl_sides thickness = {{(int)ovl_round_up(halo[0], grain.start), halo[1]},
-                           {(int)(columns - east), halo[1]}};
-    thickness = ovl_grid_seams(stencil->grid, &thickness);
-    stencil->whole = stencil->interior = (ovl_box){.hi = {columns, stencil->pass.size[1], 1}};
-    stencil->edge_count = ovl_box_peel(&stencil->interior, &thickness, stencil->edges);
-}
-
 static void lay_out(ovl_stencil *stencil) {
     const ovl_grid *grid = stencil->grid;
     const ovl_sweep_spec *spec = &stencil->rule.spec;
@@ -30,7 +15,7 @@ static void lay_out(ovl_stencil *stencil) {
         pass->cells[a] = grid->split.cells[a];
     }
     ovl_grain grain = grid->context->device.ops->sweeps->grain(spec, spec->depth);
-    divide_tile(stencil, grain);
+    ovl_boxes_divide(stencil, grain);
     stencil->clear[0] = ovl_clear_find(stencil, 1, grain.chunk);
     stencil->clear[1] = ovl_clear_find(stencil, spec->depth, grain.chunk);
 }
@@ -66,9 +51,16 @@ static ovl_status warm_up(ovl_stencil *stencil) {
 
 static ovl_status plan(ovl_stencil *stencil) {
     ovl_context *context = stencil->grid->context;
-    const ovl_sweep_spec *spec = &stencil->rule.spec;
-    OVL_TRY(ovl_depth_choose(stencil));
+    ovl_sweep_spec *spec = &stencil->rule.spec;
+    ovl_forms forms = {0};
+    OVL_TRY(ovl_depth_survey(stencil, &forms));
+    spec->depth = forms.of->depth;
+    spec->cells = forms.of->cells;
+    spec->levels = forms.of->levels;
     OVL_TRY(ovl_program_build(stencil));
+    stencil->pace = ovl_model_complete(stencil, forms.of->seconds * spec->depth / forms.of->depth,
+                                       stencil->asked.pace);
+    OVL_TRY(ovl_group_broadcast(&context->world, &stencil->pace, sizeof stencil->pace, 0));
     OVL_TRY(ovl_room_make(stencil));
     lay_out(stencil);
     OVL_TRY(ovl_group_agree(&context->world, allocate(stencil)));
@@ -76,12 +68,6 @@ static ovl_status plan(ovl_stencil *stencil) {
     OVL_TRY(plan_halo(stencil, spec->changing, spec->count, &stencil->input_halo));
     stencil->residual = (ovl_reducer){context, {{{.operation = OVL_CHANGE_NORM}}}, .count = 1};
     OVL_TRY(ovl_reducer_open(&stencil->residual));
-    stencil->schedule = stencil->asked.schedule;
-    if (stencil->schedule == OVL_SCHEDULE_AUTO) /* with no message there is nothing to hide */
-        stencil->schedule =
-            stencil->halo->exchange.count ? OVL_SCHEDULE_EDGES_FIRST : OVL_SCHEDULE_SERIAL;
-    stencil->graph = stencil->asked.graph != OVL_SWITCH_OFF && context->device.ops->capture_begin &&
-                     (!context->connected || context->transport.ops->on_stream);
     return ovl_group_agree(&context->world, warm_up(stencil));
 }
 

@@ -1,13 +1,15 @@
-/* The halos that a depth needs, and room for them in the fields. */
+/* The halos that a round needs, and room for them in the fields. */
 #include "stencil/stencil.h"
 
-/* A fused pass takes all members over the same cone. */
-static ovl_sides halo_of(const ovl_sweep_spec *spec, int m) {
+/* A round of several steps takes all members over the same cone. */
+static ovl_sides halo_of(const ovl_stencil *stencil, int m) {
+    const ovl_sweep_spec *spec = &stencil->rule.spec;
+    int steps = stencil->pace.interval * spec->depth;
     ovl_sides halo = {0};
     for (int a = 0; a < 2; a++) {
-        const int *reach = spec->depth > 1 ? spec->reach[a] : spec->members[m].needs[a];
-        halo.lo[a] = spec->depth * reach[0];
-        halo.hi[a] = spec->depth * reach[1];
+        const int *reach = steps > 1 ? spec->reach[a] : spec->members[m].needs[a];
+        halo.lo[a] = steps * reach[0];
+        halo.hi[a] = steps * reach[1];
     }
     return halo;
 }
@@ -16,7 +18,7 @@ static ovl_sides halo_of(const ovl_sweep_spec *spec, int m) {
 static ovl_sides room_for(const ovl_stencil *stencil, int m) {
     const ovl_sweep_spec *spec = &stencil->rule.spec;
     ovl_sides room =
-        halo_of(spec, spec->members[m].duty == OVL_REMEMBERS ? spec->members[m].source : m);
+        halo_of(stencil, spec->members[m].duty == OVL_REMEMBERS ? spec->members[m].source : m);
     room = ovl_sides_max(room, &stencil->members[m].halo);
     int chunk = stencil->grid->context->device.ops->sweeps->grain(spec, 1).chunk;
     room.lo[0] = (int)ovl_round_up(room.lo[0], chunk);
@@ -67,7 +69,7 @@ ovl_status ovl_room_make(ovl_stencil *stencil) {
     for (int m = 0; m < spec->count; m++) {
         ovl_member *member = &stencil->members[m];
         ovl_field *field = member->field;
-        member->halo = halo_of(spec, m);
+        member->halo = halo_of(stencil, m);
         ovl_sides room = ovl_sides_max(room_for(stencil, m), &field->room);
         bool grows = false;
         for (int side = 0; side < 4; side++)

@@ -48,31 +48,42 @@ static bool is_tested(const sprint *s, int64_t after, int64_t steps) {
     return every && (after + steps) / every != after / every;
 }
 
-/* A graph holds full passes that are all tested, or all not. */
-static bool graph_fits(const sprint *s, bool tested) {
+/* The graph for the passes from a step on, or null. It holds full ones, all tested or all not. */
+static void *graph_from(const sprint *s, int64_t step) {
     int64_t depth = s->stencil->rule.spec.depth, passes = ovl_graph_passes(s->stencil);
-    if (s->end - s->next < passes * depth)
-        return false;
-    for (int p = 0; p < passes; p++)
-        if (is_tested(s, s->next + p * depth, depth) != tested)
-            return false;
-    return true;
+    if (s->end - step < passes * depth)
+        return NULL;
+    bool tested = is_tested(s, step, depth);
+    for (int p = 1; p < passes; p++)
+        if (is_tested(s, step + p * depth, depth) != tested)
+            return NULL;
+    return ovl_graph_for(s->stencil, tested);
 }
 
-/* A batch is a graph or one pass. It ends by advancing the step and reporting any hit. */
+/* A batch is a graph, or else up to an interval of passes. */
+static ovl_status queue_passes(const sprint *s, int *steps) {
+    ovl_stencil *stencil = s->stencil;
+    int depth = stencil->rule.spec.depth;
+    void *graph = graph_from(s, s->next);
+    *steps = graph ? ovl_graph_passes(stencil) * depth : 0;
+    if (graph)
+        return ovl_graph_launch(stencil, graph);
+    int64_t most = ovl_min((int64_t)stencil->pace.interval * depth, s->end - s->next);
+    do {
+        int length = (int)ovl_min(depth, most - *steps);
+        OVL_TRY(ovl_pass_queue(stencil, *steps, length, is_tested(s, s->next + *steps, length)));
+        *steps += length;
+    } while (*steps < most && !graph_from(s, s->next + *steps));
+    return OVL_OK;
+}
+
+/* It ends by advancing the step and reporting any hit. */
 static ovl_status queue_batch(sprint *s, int slot) {
     ovl_stencil *stencil = s->stencil;
     ovl_context *context = stencil->grid->context;
     ovl_device *device = &context->device;
-    int steps = (int)ovl_min(stencil->rule.spec.depth, s->end - s->next);
-    bool tested = is_tested(s, s->next, steps);
-    void *graph = ovl_graph_for(stencil, tested);
-    if (graph && graph_fits(s, tested)) {
-        OVL_TRY(device->ops->graph_launch(device, graph, context->bulk));
-        steps *= ovl_graph_passes(stencil);
-    } else {
-        OVL_TRY(ovl_pass_queue(stencil, 0, steps, tested));
-    }
+    int steps;
+    OVL_TRY(queue_passes(s, &steps));
     ovl_mailbox *mailbox = stencil->mailbox.data;
     ovl_control *control = stencil->pass.control;
     mailbox->after[slot].step = s->next += steps;
@@ -121,6 +132,7 @@ static ovl_status advance(ovl_stencil *stencil, const ovl_run_config *run, int64
     if (!*hit)
         return OVL_OK;
     stencil->arrays = at_start;
+    stencil->fresh = 0;
     for (passes %= ovl_graph_passes(stencil); passes; passes--)
         ovl_arrays_turn(stencil);
     return OVL_OK;

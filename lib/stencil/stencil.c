@@ -11,6 +11,7 @@ static ovl_status check(const ovl_grid *grid, const ovl_stencil_config *config) 
     OVL_REQUIRE(grid->split.axes == 2, "a stencil needs a grid of two axes, not %d",
                 grid->split.axes);
     OVL_REQUIRE(config->fuse >= 0, "`fuse` is negative");
+    OVL_REQUIRE(config->interval >= 0, "`interval` is negative");
     OVL_REQUIRE(config->lane_cells >= 0, "`lane_cells` is negative");
     OVL_REQUIRE(config->warp_steps >= 0, "`warp_steps` is negative");
     OVL_REQUIRE((unsigned)config->omit <= OVL_OMIT_SWEEPS, "`omit` is %d, which is no ovl_omission",
@@ -27,14 +28,16 @@ static ovl_status read_settings(ovl_stencil_config config, ovl_settings *asked) 
     OVL_TRY(ovl_setting_tristate("OVERLAP_GRAPH", "graph", &config.graph));
     if (!config.fuse)
         OVL_TRY(ovl_setting_number("OVERLAP_FUSE", 1, &config.fuse));
+    if (!config.interval)
+        OVL_TRY(ovl_setting_number("OVERLAP_INTERVAL", 1, &config.interval));
     int shape[2] = {0};
     if (!config.lane_cells || !config.warp_steps)
         OVL_TRY(ovl_setting_shape("OVERLAP_SHAPE", shape));
-    *asked = (ovl_settings){.depth = (int)ovl_min(config.fuse, OVL_MOST_STEPS),
-                            .cells = config.lane_cells ? config.lane_cells : shape[0],
-                            .levels = config.warp_steps ? config.warp_steps : shape[1],
-                            .schedule = schedule,
-                            .graph = config.graph};
+    asked->form = (ovl_form){.depth = (int)ovl_min(config.fuse, OVL_MOST_STEPS),
+                             .cells = config.lane_cells ? config.lane_cells : shape[0],
+                             .levels = config.warp_steps ? config.warp_steps : shape[1]};
+    asked->pace =
+        (ovl_pace){(int)ovl_min(config.interval, OVL_MOST_INTERVAL), schedule, config.graph};
     return OVL_OK;
 }
 
@@ -54,12 +57,13 @@ static ovl_status set_up(ovl_stencil *stencil, const ovl_stencil_config *config)
     ovl_fact facts[] = {
         {"the rule's type", stencil->rule.real},
         {"the rule", (int64_t)ovl_rule_hash(&stencil->rule)},
-        {"the fuse depth", stencil->asked.depth},
-        {"the cells of a lane", stencil->asked.cells},
-        {"the steps of a warp", stencil->asked.levels},
+        {"the fuse depth", stencil->asked.form.depth},
+        {"the cells of a lane", stencil->asked.form.cells},
+        {"the steps of a warp", stencil->asked.form.levels},
         {"whether the residual is tested", stencil->rule.spec.tested},
-        {"the schedule", stencil->asked.schedule},
-        {"`graph` or OVERLAP_GRAPH", stencil->asked.graph},
+        {"the exchange interval", stencil->asked.pace.interval},
+        {"the schedule", stencil->asked.pace.schedule},
+        {"`graph` or OVERLAP_GRAPH", stencil->asked.pace.graph},
         {"`omit`", stencil->omit},
     };
     return ovl_group_match(world, facts, OVL_COUNT(facts));
@@ -110,9 +114,10 @@ ovl_status ovl_stencil_describe(const ovl_stencil *stencil, ovl_stencil_info *in
     OVL_NOT_NULL(stencil);
     OVL_REQUIRE(stencil->planned, "the stencil is not planned; call ovl_stencil_plan first");
     ovl_stencil_info ours = {.fuse = stencil->rule.spec.depth,
-                             .schedule = stencil->schedule,
-                             .graph = stencil->graph,
+                             .schedule = stencil->pace.schedule,
+                             .graph = stencil->pace.graph == OVL_SWITCH_ON,
                              .step = stencil->step,
+                             .interval = stencil->pace.interval,
                              .lane_cells = stencil->rule.spec.cells,
                              .warp_steps = stencil->rule.spec.levels};
     return ovl_sized_export(info, &ours, sizeof ours);

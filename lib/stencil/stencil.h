@@ -5,7 +5,11 @@
 #include "reduce/reducer.h"
 #include "stencil/rule.h"
 
-enum { OVL_BATCHES_AHEAD = 2 }; /* that the host queues before it looks at the first */
+enum {
+    OVL_BATCHES_AHEAD = 2, /* that the host queues before it looks at the first */
+    OVL_MOST_INTERVAL = 64,
+    OVL_USUAL_INTERVALS = 10
+};
 
 /* A field's probes. This rank's records lie in a ring, each with a value for each of its probes. */
 typedef struct {
@@ -47,11 +51,17 @@ typedef struct {
     } after[OVL_BATCHES_AHEAD]; /* a batch */
 } ovl_mailbox;
 
-/* What decides a plan's speed, and none of its values. Zero is automatic. */
+/* How passes follow one another. Those between two exchanges are a round. */
 typedef struct {
-    int depth, cells, levels; /* as in a form */
+    int interval; /* passes in a round */
     ovl_schedule schedule;
     ovl_switch graph;
+} ovl_pace;
+
+/* What decides a plan's speed, and none of its values. Zero is automatic. */
+typedef struct {
+    ovl_form form;
+    ovl_pace pace;
 } ovl_settings;
 
 typedef struct {
@@ -71,13 +81,12 @@ struct ovl_stencil {
     bool planned; /* this and all below are made by planning */
     bool lost;    /* the move of a field failed, and left it without a halo or a buffer */
     void *program;
-    ovl_schedule schedule;
-    bool graph;
+    ovl_pace pace;
     ovl_halo *halo, *input_halo; /* for each pass; and once a run, if there are inputs */
     ovl_memory frames, behind, probes;
     int probe_count;
-    ovl_pass pass; /* the members that no pass changes */
-    ovl_box whole, interior, edges[OVL_SIDES];
+    ovl_pass pass;                      /* the members that no pass changes */
+    ovl_box interior, edges[OVL_SIDES]; /* of the pass that overlaps an exchange */
     int edge_count;
     ovl_box clear[2]; /* for the fast sweeps: of a single step, and of several */
     ovl_memory control, mailbox;
@@ -87,6 +96,7 @@ struct ovl_stencil {
     ovl_arrays captured; /* with which they start and end */
 
     ovl_arrays arrays;
+    int fresh;     /* passes that the ghosts of the present arrays can still serve */
     int64_t fault; /* of this run, dated */
 };
 
@@ -100,12 +110,37 @@ ovl_status ovl_stencil_admit(const ovl_stencil *stencil);
 
 /* ---- depth.c ---- */
 
-/* Collective. Scans the rule, refuses fields that cannot serve it, and picks a depth. */
-ovl_status ovl_depth_choose(ovl_stencil *stencil);
+/* Collective. Scans the rule, refuses fields that cannot serve it, and lists its forms. */
+ovl_status ovl_depth_survey(ovl_stencil *stencil, ovl_forms *forms);
+
+/* The ghosts at the largest tile's seams that so many steps read. */
+double ovl_depth_ghosts(const ovl_stencil *stencil, int steps);
+
+/* The longest interval that the spec's depth leaves room for. */
+int ovl_depth_most_interval(const ovl_stencil *stencil);
+
+/* ---- model.c ---- */
+
+/* Those from which an automatic interval is chosen, rising. */
+extern const int ovl_usual_intervals[OVL_USUAL_INTERVALS];
+
+/* Whether any rank's passes send messages. */
+bool ovl_model_sends(const ovl_stencil *stencil);
+
+/* Chooses what is automatic in a pace, and limits the rest to what the spec and context allow. */
+ovl_pace ovl_model_complete(const ovl_stencil *stencil, double pass_seconds, ovl_pace given);
+
+/* ---- boxes.c ---- */
+
+/* The tile, with the ghosts at its seams that the later passes of a round need. */
+ovl_box ovl_boxes_grown(const ovl_stencil *stencil, int later_passes);
+
+/* Sets the interior and the edges. */
+void ovl_boxes_divide(ovl_stencil *stencil, ovl_grain grain);
 
 /* ---- room.c ---- */
 
-/* Collective. Sets the members' halos for the depth, and makes room for them. */
+/* Collective. Sets the members' halos for a round, and makes room for them. */
 ovl_status ovl_room_make(ovl_stencil *stencil);
 
 /* ---- clear.c ---- */
@@ -125,7 +160,7 @@ ovl_status ovl_program_build(ovl_stencil *stencil);
 
 /* ---- graphs.c ---- */
 
-/* The passes in a graph, after which every array is back in its part. */
+/* The passes in a graph: whole rounds, after which every array is back in its part. */
 int ovl_graph_passes(const ovl_stencil *stencil);
 
 /* Collective. Does nothing for a stencil without graphs. */
@@ -134,6 +169,7 @@ void ovl_graphs_drop(ovl_stencil *stencil);
 
 /* Null unless there is a graph that starts from the present arrays. */
 void *ovl_graph_for(const ovl_stencil *stencil, bool tested);
+ovl_status ovl_graph_launch(ovl_stencil *stencil, void *graph);
 
 /* ---- arrays.c ---- */
 
@@ -167,6 +203,9 @@ ovl_status ovl_probes_admit(const ovl_stencil *stencil, int64_t steps);
 
 /* Queues one pass, `offset` steps into a batch, and turns the arrays. */
 ovl_status ovl_pass_queue(ovl_stencil *stencil, int offset, int steps, bool tested);
+
+/* Queues an exchange that overlaps nothing, and so starts a round. */
+ovl_status ovl_pass_refresh(ovl_stencil *stencil);
 
 /* Sums the pass's changes over the ranks. */
 ovl_status ovl_pass_sum(ovl_stencil *stencil, int steps);

@@ -13,7 +13,7 @@ static int depth_wanted(const recipe *r) {
     return r->config.fuse ? (int)r->config.fuse : DEEPEST_AUTOMATIC;
 }
 
-static domain draw_domain(const recipe *r, extent size) {
+static domain draw_domain(const recipe *r, extent size, int interval) {
     int reach = larger(farthest_of(&r->config.reach), 1), halo = reach * depth_wanted(r);
     bool periodic[] = {draw(0, 1), draw(0, 1)};
     for (const member *m = r->members; m->name; m++)
@@ -22,7 +22,8 @@ static domain draw_domain(const recipe *r, extent size) {
     if (size == TINY)
         return open_domain(periodic, (int[]){reach, reach}, (int[]){2 * reach + 3, 2 * reach + 3});
     if (size == SMALL)
-        return open_domain(periodic, (int[]){halo, halo}, (int[]){2 * halo + 40, halo + 20});
+        return open_domain(periodic, (int[]){halo, halo},
+                           (int[]){(interval + 1) * halo + 40, interval * halo + 20});
     int width = larger(draw(0, 1) ? 100 : 450, 2 * halo + 8), height = larger(50, 2 * halo + 8);
     bool many = world.ranks > 2;
     return open_domain(periodic, (int[]){width, height},
@@ -40,7 +41,7 @@ static bool draw_walls(const member *m, int axis, bool framed, wall walls[2]) {
     return mirrored;
 }
 
-static field_design draw_design(const scene *s, const member *m, bool wrapped, int depth) {
+static field_design draw_design(const scene *s, const member *m, bool wrapped, int steps) {
     const ovl_sides *reach = &s->recipe.config.reach, *reads = m->reads ? m->reads : reach;
     field_design design = {m->type, wrapped ? draw(DENSE, ALIGNED) : LIBRARYS};
     bool framed = !draw(0, 3);
@@ -52,7 +53,7 @@ static field_design draw_design(const scene *s, const member *m, bool wrapped, i
             if (mirrored)
                 read = larger(reads->lo[a], reads->hi[a]);
             if (wrapped && s->domain.seams[a])
-                ghosts = depth > 1 ? depth * farthest_of(reach) : read;
+                ghosts = steps > 1 ? steps * farthest_of(reach) : read;
             *(side ? &design.ghosts.hi[a] : &design.ghosts.lo[a]) =
                 ghosts + (draw(0, 2) ? 0 : draw(1, 3));
         }
@@ -70,14 +71,16 @@ static void make_alike(field_design *now, field_design *before) {
 }
 
 void scene_open(scene *s, const recipe *r, extent size) {
-    *s = (scene){*r, draw_domain(r, size)};
+    int interval = draw(0, 4);
+    *s = (scene){*r, draw_domain(r, size, larger(interval, 1))};
+    s->recipe.config.interval = interval;
     s->recipe.config.schedule = draw(OVL_SCHEDULE_AUTO, OVL_SCHEDULE_SERIAL);
-    int depth = size == TINY ? draw(1, 2) : depth_wanted(r);
+    int steps = (size == TINY ? draw(1, 2) : depth_wanted(r)) * draw(1, larger(interval, 1));
     bool wraps = draw(0, 1);
     field_design designs[MOST_FIELDS];
     int count = 0;
     for (const member *m = r->members; m->name; m++, count++) {
-        designs[count] = draw_design(s, m, wraps && draw(0, 2), depth);
+        designs[count] = draw_design(s, m, wraps && draw(0, 2), steps);
         if (count && m->role == REMEMBERED && draw(0, 2))
             make_alike(&designs[count - 1], &designs[count]);
     }

@@ -1,0 +1,121 @@
+/* The automatic interval and schedule: those for which a pass takes least, by a model. A longer
+ * interval shares the cost of an exchange among more passes, but they compute more ghosts. */
+#include "stencil/stencil.h"
+
+#include <math.h>
+
+typedef struct {
+    double seconds, bytes_a_second;
+} link_costs;
+
+typedef struct {
+    double launch;      /* the seconds of a pass that do not grow with its cells */
+    double ghost;       /* the cost of a cell that is computed twice, in cells of the tile */
+    double split;       /* what overlap adds: seconds, for the second stream and launch */
+    double split_share; /* and this share of a pass */
+    link_costs local, nccl, mpi;
+    ovl_schedule overlapped;
+} device_costs;
+
+/* The GPU's are those of an H100. */
+static const device_costs costs_of[] = {
+    [OVL_DEVICE_GPU] = {.launch = 6e-6,
+                        .ghost = 1.5,
+                        .split = 6e-6,
+                        .split_share = 0.08,
+                        .local = {3e-6, 1e12},
+                        .nccl = {10e-6, 4e11},
+                        .mpi = {40e-6, 1e10},
+                        .overlapped = OVL_SCHEDULE_EXCHANGE_FIRST},
+    [OVL_DEVICE_CPU] = {.ghost = 1.5,
+                        .local = {1e-6, 1e10},
+                        .mpi = {5e-6, 5e9},
+                        .overlapped = OVL_SCHEDULE_EDGES_FIRST},
+};
+
+#define LEAST_CELL_SHARE 0.1 /* of a pass, that is put down to its cells */
+
+/* Past 4 they are even, or a graph would need two rounds to put the arrays back. */
+const int ovl_usual_intervals[OVL_USUAL_INTERVALS] = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32};
+
+typedef struct {
+    const ovl_stencil *stencil;
+    const device_costs *costs;
+    double pass, cell; /* seconds */
+    link_costs link;
+} model;
+
+bool ovl_model_sends(const ovl_stencil *stencil) {
+    const ovl_split *split = &stencil->grid->split;
+    bool sends = false;
+    for (int a = 0; a < 2; a++)
+        sends |= ovl_split_has_seams(split, a) && ovl_sweep_spread(&stencil->rule.spec, a, 1) &&
+                 (split->layout[a] > 1 || stencil->grid->context->loopback);
+    return sends && stencil->omit != OVL_OMIT_EXCHANGES;
+}
+
+static link_costs link_of(const ovl_stencil *stencil, const device_costs *costs) {
+    const ovl_context *context = stencil->grid->context;
+    if (stencil->omit == OVL_OMIT_EXCHANGES)
+        return (link_costs){0, INFINITY};
+    if (!ovl_model_sends(stencil))
+        return costs->local;
+    link_costs link = context->transport.ops->kind == OVL_TRANSPORT_NCCL ? costs->nccl : costs->mpi;
+    link.seconds += context->delay;
+    return link;
+}
+
+static double ghosts_for(const model *m, int passes) {
+    return ovl_depth_ghosts(m->stencil, passes * m->stencil->rule.spec.depth);
+}
+
+/* What exchanges add to the average pass. */
+static double overhead(const model *m, int interval, ovl_schedule schedule) {
+    const ovl_sweep_spec *spec = &m->stencil->rule.spec;
+    double halo = ghosts_for(m, interval), twice = 0;
+    double bytes = halo * ovl_sweep_cell_bytes(spec, spec->changing) / 2;
+    double exchange = m->link.seconds + bytes / m->link.bytes_a_second;
+    if (schedule != OVL_SCHEDULE_SERIAL) {
+        double edges = fmin(m->costs->launch + halo * m->cell, m->pass);
+        exchange = fmax(exchange - (m->pass - edges), 0) + m->costs->split +
+                   m->costs->split_share * m->pass;
+    }
+    for (int later = 1; later < interval; later++)
+        twice += ghosts_for(m, later) * m->costs->ghost * m->cell;
+    return (exchange + twice) / interval;
+}
+
+static ovl_schedule schedule_for(const model *m, int interval) {
+    ovl_schedule overlapped = m->costs->overlapped;
+    bool overlaps = ovl_model_sends(m->stencil) &&
+                    overhead(m, interval, overlapped) <= overhead(m, interval, OVL_SCHEDULE_SERIAL);
+    return overlaps ? overlapped : OVL_SCHEDULE_SERIAL;
+}
+
+static bool can_capture(const ovl_context *context) {
+    return context->device.ops->capture_begin &&
+           (!context->connected || context->transport.ops->on_stream);
+}
+
+ovl_pace ovl_model_complete(const ovl_stencil *stencil, double pass_seconds, ovl_pace given) {
+    const ovl_context *context = stencil->grid->context;
+    const device_costs *costs = &costs_of[context->device.ops->kind];
+    ovl_box tile = ovl_split_largest(&stencil->grid->split);
+    double cells = fmax(pass_seconds - costs->launch, LEAST_CELL_SHARE * pass_seconds);
+    model m = {stencil, costs, pass_seconds, cells / (double)ovl_box_cells(&tile),
+               link_of(stencil, costs)};
+    bool graph = given.graph != OVL_SWITCH_OFF && can_capture(context);
+    ovl_pace best = {.graph = graph ? OVL_SWITCH_ON : OVL_SWITCH_OFF};
+    int most = ovl_depth_most_interval(stencil);
+    double least = INFINITY;
+    for (int i = 0; i < OVL_USUAL_INTERVALS && ovl_usual_intervals[i] <= most; i++) {
+        int interval = given.interval ? (int)ovl_min(given.interval, most) : ovl_usual_intervals[i];
+        ovl_schedule schedule = given.schedule ? given.schedule : schedule_for(&m, interval);
+        double seconds = overhead(&m, interval, schedule);
+        if (i == 0 || seconds < least) {
+            least = seconds;
+            best = (ovl_pace){interval, schedule, best.graph};
+        }
+    }
+    return best;
+}
