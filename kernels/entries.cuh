@@ -1,9 +1,9 @@
-// A rule's kernels. Each block takes a probe, a patch to stage, or a patch of the fast sweep, so
-// that one launch does all of a pass. The library defines OVL_THREADS and OVL_STAGED_THREADS, and
-// which kernels to make: OVL_FAST, OVL_DEPTH and OVL_TESTED.
+// A rule's kernels. Each block takes a probe, a patch to stage, or its share of the fast sweep, so
+// that one launch does all of a pass. The library defines OVL_STAGED_THREADS, and which kernels to
+// make: OVL_FAST, OVL_DEPTH and OVL_TESTED.
 
 OVL_INLINE const ovl_band &find_band(const ovl_bands &bands) {
-    int b = bands.count - 1;
+    int b = bands.band_count - 1;
     while ((int)blockIdx.x < bands.band[b].first)
         b--;
     return bands.band[b];
@@ -17,11 +17,13 @@ OVL_INLINE ovl_patch find_patch(const ovl_band &band) {
             {min(x + band.patch[0], band.area.hi[0]), min(y + band.patch[1], band.area.hi[1])}};
 }
 
-template <class Fast>
-OVL_INLINE void sweep(const ovl_pass &pass, const ovl_bands &bands, Fast fast) {
+template <class Single, class Fused>
+OVL_INLINE void sweep(const ovl_pass &pass, const ovl_bands &bands, Single single, Fused fused) {
     extern __shared__ __align__(16) char memory[];
     if (pass.control->verdict.hit)
         return;
+    if (bands.course_count && (int)blockIdx.x >= bands.course[0].first)
+        return fused(memory);
     const ovl_probe *probe = (int)blockIdx.x < bands.probes ? pass.probes + blockIdx.x : nullptr;
     ovl_patch patch;
     if (probe) {
@@ -30,28 +32,30 @@ OVL_INLINE void sweep(const ovl_pass &pass, const ovl_bands &bands, Fast fast) {
         const ovl_band &band = find_band(bands);
         patch = find_patch(band);
         if (!band.staged)
-            return fast(patch, memory);
+            return single(patch, memory);
     }
     ovl_sweep_staged(&pass, patch, probe, memory, pass.control);
 }
 
 // Without the second bound the compiler caps the registers and spills.
-#define KERNEL(name, threads, call)                                                                \
-    extern "C" __global__ void __launch_bounds__(threads, 1)                                       \
+#define KERNEL(name, threads, blocks, single, fused)                                               \
+    extern "C" __global__ void __launch_bounds__(threads, blocks)                                  \
         name(const __grid_constant__ ovl_pass pass, const __grid_constant__ ovl_bands bands) {     \
-        sweep(pass, bands, [&](const ovl_patch &patch, char *memory) { call; });                   \
+        sweep(                                                                                     \
+            pass, bands, [&](const ovl_patch &patch, char *memory) { single; },                    \
+            [&](char *memory) { fused; });                                                         \
     }
 
-KERNEL(ovl_general, OVL_STAGED_THREADS, )
+KERNEL(ovl_general, OVL_STAGED_THREADS, 1, , )
 #if OVL_FAST
-KERNEL(ovl_single, OVL_THREADS, single<false>(pass, patch, memory))
+KERNEL(ovl_single, OVL_SINGLE_THREADS, 1, single<false>(pass, patch, memory), )
 #if OVL_TESTED
-KERNEL(ovl_single_tested, OVL_THREADS, single<true>(pass, patch, memory))
+KERNEL(ovl_single_tested, OVL_SINGLE_THREADS, 1, single<true>(pass, patch, memory), )
 #endif
 #if OVL_DEPTH > 1
-KERNEL(ovl_fused, OVL_THREADS, fused<false>(pass, patch, memory))
+KERNEL(ovl_fused, THREADS, OVL_BLOCKS, , fused<false>(pass, bands, memory))
 #if OVL_TESTED
-KERNEL(ovl_fused_tested, OVL_THREADS, fused<true>(pass, patch, memory))
+KERNEL(ovl_fused_tested, THREADS, OVL_BLOCKS, , fused<true>(pass, bands, memory))
 #endif
 #endif
 #endif

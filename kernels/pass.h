@@ -9,7 +9,9 @@ enum {
     OVL_MOST_MEMBERS = 32,
     OVL_MOST_NUMBERS = 64,
     OVL_MOST_REACH = 16,
-    OVL_MOST_BANDS = 32,
+    OVL_MOST_BANDS = 20,
+    OVL_MOST_COURSES = 12,
+    OVL_MOST_CELLS = 24,  /* of a lane on the GPU */
     OVL_MOST_TERMS = 2048 /* squares that a sweep may add in f32 before it widens */
 };
 
@@ -65,6 +67,7 @@ typedef struct {
     /* Bytes from the pass's `frames` to where cell (0, 0) would lie, to the next row, and to the
      * values of odd steps. */
     long long origin, pitch, odd;
+    char constants[OVL_MOST_CELLS * 8]; /* a row of the constant, in the member's type */
 } ovl_behind;
 
 typedef struct {
@@ -93,8 +96,8 @@ typedef struct {
     int lo[2], hi[2];
 } ovl_patch;
 
-/* On the GPU a launch has a block for each probe, and then covers several bands, each cut into
- * patches of one size: a patch a block. */
+/* On the GPU a launch has a block for each probe, and then covers several bands. One kind is cut
+ * into patches of one size: a patch a block. */
 typedef struct {
     ovl_patch area;
     int patch[2];
@@ -103,9 +106,21 @@ typedef struct {
     int staged;
 } ovl_band;
 
+/* The other kind is cut into strips for the fused sweep. Laid end to end, each after a gap for the
+ * rows that starting it costs, they are dealt to blocks in equal stretches. */
 typedef struct {
-    int probes, count;
+    ovl_patch area;
+    int strips;
+    int first;      /* block */
+    int careful;    /* it meets a wall along x, has a ragged side, or has columns of ghosts */
+    long long rows; /* of a stretch */
+    long long used; /* of those, by the first block in earlier courses */
+} ovl_course;
+
+typedef struct {
+    int probes, band_count, course_count;
     ovl_band band[OVL_MOST_BANDS];
+    ovl_course course[OVL_MOST_COURSES];
 } ovl_bands;
 
 #endif

@@ -1,8 +1,9 @@
 // A pass of one step, which only memory limits. A thread loads all that a few rows of its chunk
 // need at once, and leaves what its neighbours load too to the cache. The library defines
-// OVL_SINGLE_ROWS, the rows of a thread, and OVL_SINGLE_ACROSS, the threads side by side.
+// OVL_SINGLE_ROWS, the rows of a thread, and OVL_SINGLE_ACROSS of its OVL_SINGLE_THREADS, which lie
+// side by side.
 
-using SingleWindow = Window<OVL_ROWS - 1 + OVL_SINGLE_ROWS>;
+using SingleWindow = Window<CHUNK, OVL_ROWS - 1 + OVL_SINGLE_ROWS>;
 
 template <class M>
 OVL_INLINE void load_window(const ovl_pass &pass, M m, int x, int y, SingleWindow &window) {
@@ -10,16 +11,17 @@ OVL_INLINE void load_window(const ovl_pass &pass, M m, int x, int y, SingleWindo
     constexpr int west = traits.reads[0][0], east = traits.reads[0][1];
 #pragma unroll
     for (int row = -traits.reads[1][0]; row < OVL_SINGLE_ROWS + traits.reads[1][1]; row++) {
-        const auto *own = (const Stored<typename M::Type> *)(pass.member[m.index].from +
-                                                             offset_of(pass, m, x, y) +
-                                                             row * pass.member[m.index].stride[1]);
+        const auto *own =
+            (const Chunk<typename M::Type> *)(pass.member[m.index].from + offset_of(pass, m, x, y) +
+                                              row * pass.member[m.index].stride[1]);
 #pragma unroll
-        for (int c = -((west + CELLS - 1) / CELLS); c * CELLS < CELLS + east; c++) {
-            const auto chunk = load(own + c);
+        for (int c = -((west + CHUNK - 1) / CHUNK); c * CHUNK < CHUNK + east; c++) {
+            typename M::Type chunk[CHUNK];
+            load(chunk, own + c);
 #pragma unroll
-            for (int i = 0; i < CELLS; i++)
-                if (c * CELLS + i >= -west && c * CELLS + i < CELLS + east)
-                    window.of[m](c * CELLS + i, row) = chunk.v[i];
+            for (int i = 0; i < CHUNK; i++)
+                if (c * CHUNK + i >= -west && c * CHUNK + i < CHUNK + east)
+                    window(m, c * CHUNK + i, row) = chunk[i];
         }
     }
 }
@@ -27,15 +29,19 @@ OVL_INLINE void load_window(const ovl_pass &pass, M m, int x, int y, SingleWindo
 // Returns the squared change.
 OVL_INLINE ovl_sum step_rows(const ovl_pass &pass, const ovl_patch &patch, int x, int y) {
     const ovl_scene scene = ovl_scene_of(&pass);
+    const ovl_patch own = ovl_within_tile(&pass, patch);
     SingleWindow window;
     each_member([&](auto m) { load_window(pass, m, x, y, window); });
     ovl_sum sum = 0;
     int fault = 0;
 #pragma unroll
     for (int row = 0; row < OVL_SINGLE_ROWS; row++) {
-        Row next;
-        fault = max(fault, window.update(scene, row, x, y + row, 1, patch, next));
-        window.add_change(row, next, true, sum);
+        const auto counts = [&](int i) {
+            return is_within(x + i, own, 0) && is_within(y + row, own, 1);
+        };
+        Values<CHUNK> next;
+        fault = max(fault, window.update(scene, row, x, y + row, 1, patch, counts, next));
+        window.add_change(row, next, counts, sum);
         each_member([&](auto m) {
             char *to = pass.member[m.index].to;
             if (m.duty == OVL_EVOLVES || (m.duty == OVL_REMEMBERS && to))
@@ -49,7 +55,7 @@ OVL_INLINE ovl_sum step_rows(const ovl_pass &pass, const ovl_patch &patch, int x
 // The patch's height is a multiple of a thread's rows.
 template <bool TESTED>
 OVL_INLINE void single(const ovl_pass &pass, const ovl_patch &patch, char *memory) {
-    const int x = patch.lo[0] + threadIdx.x % OVL_SINGLE_ACROSS * CELLS;
+    const int x = patch.lo[0] + threadIdx.x % OVL_SINGLE_ACROSS * CHUNK;
     const int y = patch.lo[1] + threadIdx.x / OVL_SINGLE_ACROSS * OVL_SINGLE_ROWS;
     const ovl_sum sum = x < patch.hi[0] && y < patch.hi[1] ? step_rows(pass, patch, x, y) : 0;
     if (!TESTED)
@@ -60,7 +66,7 @@ OVL_INLINE void single(const ovl_pass &pass, const ovl_patch &patch, char *memor
         of_warp[threadIdx.x / 32] = total;
     __syncthreads();
     if (threadIdx.x == 0) {
-        for (int w = 1; w < OVL_THREADS / 32; w++)
+        for (int w = 1; w < OVL_SINGLE_THREADS / 32; w++)
             total += of_warp[w];
         atomicAdd(&pass.control->sums[0], total);
     }

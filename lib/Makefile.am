@@ -42,6 +42,7 @@ lib_libinternal_la_SOURCES += \
 	lib/device/cuda.c lib/device/cuda_bands.c lib/device/cuda_bands.h \
 	lib/device/cuda_builtin.c lib/device/cuda_builtin.h lib/device/cuda_compiler.c \
 	lib/device/cuda_compiler.h lib/device/cuda_driver.c lib/device/cuda_driver.h \
+	lib/device/cuda_model.c lib/device/cuda_model.h \
 	lib/device/cuda_shape.c lib/device/cuda_shape.h lib/device/cuda_sweeps.c
 else
 lib_libinternal_la_SOURCES += lib/device/cuda_absent.c

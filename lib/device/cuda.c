@@ -23,6 +23,24 @@ static ovl_status find_context(ovl_cuda *cuda, int node_rank) {
     return OVL_CU(cuCtxSetCurrent, cuda->context);
 }
 
+static ovl_status measure(CUdevice gpu, ovl_gpu_model *model) {
+    const struct {
+        int *value;
+        CUdevice_attribute name;
+    } attributes[] = {
+        {&model->multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT},
+        {&model->shared_bytes, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN},
+        {&model->kilohertz, CU_DEVICE_ATTRIBUTE_CLOCK_RATE},
+        {&model->memory_kilohertz, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE},
+        {&model->bus_bits, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH},
+        {&model->cache_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE},
+        {&model->f64_cost, CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO},
+    };
+    for (int i = 0; i < OVL_COUNT(attributes); i++)
+        OVL_TRY(OVL_CU(cuDeviceGetAttribute, attributes[i].value, attributes[i].name, gpu));
+    return OVL_OK;
+}
+
 static ovl_status inspect(ovl_device *device, ovl_cuda *cuda) {
     CUdevice gpu;
     CUuuid uuid;
@@ -38,10 +56,7 @@ static ovl_status inspect(ovl_device *device, ovl_cuda *cuda) {
         OVL_CU(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu));
     cuda->gpu = gpu;
     cuda->arch = 10 * major + minor;
-    OVL_TRY(OVL_CU(cuDeviceGetAttribute, &cuda->shared_bytes,
-                   CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, gpu));
-    return OVL_CU(cuDeviceGetAttribute, &cuda->multiprocessors,
-                  CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu);
+    return measure(gpu, &cuda->gpu_model);
 }
 
 /* Retaining a primary context that is not active would create it. */

@@ -1,78 +1,87 @@
 #include "device/cuda_bands.h"
 
+#include "device/cuda_model.h"
+
+#include <math.h>
+
 enum {
     MOST_BOXES = 4,
-    MOST_HALVINGS = 2,
-    LEAST_SPREADS = 2, /* the last wave's patches are at least this many spreads tall */
-    LEAST_STAGED = 16  /* cells along each side, to which patches shrink to fill the GPU */
+    BISECTIONS = 30,
+    FEW_BLOCKS = 8, /* staged blocks get slots of their own while they need at most one in these */
+    LEAST_STAGED = 16 /* cells along each side, to which patches shrink to fill the GPU */
 };
-_Static_assert((4 + MOST_HALVINGS + 1) * MOST_BOXES <= OVL_MOST_BANDS, "each box has four layers");
+_Static_assert(5 * MOST_BOXES <= OVL_MOST_BANDS, "each box has four layers");
+_Static_assert(3 * MOST_BOXES <= OVL_MOST_COURSES, "each box has two careful sides");
 
 typedef struct {
     ovl_bands *bands;
     int64_t blocks;
 } cutter;
 
-typedef struct {
-    int width;     /* of a patch */
-    int64_t share; /* rows of work for each block that the GPU runs at once */
-    int64_t rows;  /* of the first patches */
-    int halvings;  /* last waves, each half as tall as the one before */
-} march;
+static ovl_patch patch_of(const ovl_box *box) {
+    return (ovl_patch){{(int)box->lo[0], (int)box->lo[1]}, {(int)box->hi[0], (int)box->hi[1]}};
+}
 
 static void add_band(cutter *c, const ovl_box *box, int columns, int rows, bool staged) {
     int64_t across = ovl_divide_up(ovl_box_length(box, 0), columns);
-    c->bands->band[c->bands->count++] = (ovl_band){
-        .area = {{(int)box->lo[0], (int)box->lo[1]}, {(int)box->hi[0], (int)box->hi[1]}},
-        .patch = {columns, rows},
-        .across = (int)across,
-        .first = (int)c->blocks,
-        .staged = staged,
-    };
+    c->bands->band[c->bands->band_count++] =
+        (ovl_band){patch_of(box), {columns, rows}, (int)across, (int)c->blocks, staged};
     c->blocks += across * ovl_divide_up(ovl_box_length(box, 1), rows);
 }
 
-static void cut_march(cutter *c, ovl_box box, const march *m) {
-    int64_t end = box.hi[1];
-    int64_t wave = (ovl_box_length(&box, 1) + m->share / 2) / m->share; /* rows of patches */
-    for (int halved = 0; halved <= m->halvings; halved++) {
-        box.hi[1] = end;
-        for (int later = halved + 1; later <= m->halvings; later++)
-            box.hi[1] = ovl_max(box.hi[1] - wave * (m->rows >> later), box.lo[1]);
-        int64_t height = ovl_box_length(&box, 1);
-        if (height)
-            add_band(c, &box, m->width,
-                     (int)ovl_divide_up(height, ovl_divide_up(height, m->rows >> halved)), false);
-        box.lo[1] = box.hi[1];
+/* Strips start on a chunk. The plain loop takes those that lie wholly within the box and the tile,
+ * and whose cones meet no wall along x. */
+static void add_courses(ovl_bands *bands, const ovl_sweep_spec *spec, const ovl_pass *pass,
+                        const ovl_box *box) {
+    int strip = ovl_march_shape_of(spec).strip;
+    int64_t origin = ovl_round_down(box->lo[0], ovl_cuda_chunk(spec));
+    int64_t lo = ovl_max(box->lo[0], pass->wall[0][0] ? spec->depth * spec->reach[0][0] : 0);
+    int64_t hi = ovl_min(box->hi[0],
+                         pass->size[0] - (pass->wall[0][1] ? spec->depth * spec->reach[0][1] : 0));
+    int64_t all = ovl_divide_up(box->hi[0] - origin, strip);
+    int64_t first_plain = ovl_min(ovl_divide_up(lo - origin, strip), all);
+    int64_t cuts[] = {0, first_plain, ovl_max((hi - origin) / strip, first_plain), all};
+    for (int i = 0; i < 3; i++) {
+        ovl_box part = *box;
+        part.lo[0] = ovl_max(origin + cuts[i] * strip, box->lo[0]);
+        part.hi[0] = ovl_min(origin + cuts[i + 1] * strip, box->hi[0]);
+        if (cuts[i] < cuts[i + 1])
+            bands->course[bands->course_count++] =
+                (ovl_course){patch_of(&part), (int)(cuts[i + 1] - cuts[i]), .careful = i != 1};
     }
 }
 
-/* A march starts a spread of rows early, so tall patches waste least. But a launch ends with its
- * last block. So the last waves of blocks get shorter and shorter; and where there is too little
- * work for that, the patches are made just tall enough to run in one wave. */
-static void add_marches(cutter *c, const ovl_sweep_spec *spec, int slots, const ovl_box *boxes,
-                        int count) {
-    ovl_cuda_shape shape = ovl_cuda_shape_of(spec);
-    march m = {.width = shape.strip * (OVL_SWEEP_THREADS / OVL_WARP)};
-    int64_t work = 0, spread = ovl_sweep_spread(spec, 1, spec->depth) + 1;
-    int64_t tallest = OVL_MOST_TERMS / (shape.cells * spec->changing);
-    for (const ovl_box *box = boxes; box < boxes + count; box++)
-        work += ovl_divide_up(ovl_box_length(box, 0), m.width) * ovl_box_length(box, 1);
-    m.share = ovl_divide_up(work, slots);
-    while (m.halvings < MOST_HALVINGS &&
-           m.share / ((4 << m.halvings) - 1) >= LEAST_SPREADS * spread)
-        m.halvings++;
-    m.rows = ovl_divide_up(m.share << m.halvings, (2 << m.halvings) - 1);
-    m.rows = ovl_min(ovl_max(m.rows, ovl_divide_up(spread, 8)), tallest);
-    const int64_t first_block = c->blocks;
-    for (const int first_band = c->bands->count;; c->bands->count = first_band) {
-        c->blocks = first_block;
-        for (int b = 0; b < count; b++)
-            cut_march(c, boxes[b], &m);
-        if (c->blocks - first_block <= slots || m.halvings || m.rows == tallest)
-            return;
-        m.rows = ovl_min(m.rows + m.rows / 16 + 1, tallest);
+/* Gives each block as much as it can do in the time of `rows` plain ones. Returns their number. */
+static int64_t deal(ovl_bands *bands, int gap, double care, double rows, int64_t first_block) {
+    double dealt = 0; /* blocks */
+    for (ovl_course *c = bands->course; c < bands->course + bands->course_count; c++) {
+        c->rows = ovl_max((int64_t)(rows / (c->careful ? care : 1)) - gap, gap / 8 + 1);
+        c->first = (int)(first_block + (int64_t)dealt);
+        c->used = (long long)((dealt - floor(dealt)) * (double)c->rows);
+        int64_t end = c->used + (int64_t)c->strips * (gap + c->area.hi[1] - c->area.lo[1]);
+        dealt = floor(dealt) + (double)end / (double)c->rows;
     }
+    return (int64_t)ceil(dealt);
+}
+
+/* Starting a march is dear, so all run in one wave of blocks that end together. */
+static void add_marches(cutter *c, const ovl_sweep_spec *spec, const ovl_kernel_room *room,
+                        const ovl_sweep *sweep, const ovl_box *boxes, int count) {
+    for (int b = 0; b < count; b++)
+        add_courses(c->bands, spec, &sweep->pass, &boxes[b]);
+    int64_t slots = ovl_max((int64_t)((sweep->share ? sweep->share : 1) * room->slots), 1);
+    if (c->blocks * FEW_BLOCKS <= slots)
+        slots -= c->blocks;
+    int gap = ovl_march_shape_of(spec).gap;
+    double care = ovl_cuda_cost_of_care(spec), enough = 1;
+    for (const ovl_course *o = c->bands->course; o < c->bands->course + c->bands->course_count; o++)
+        enough += care * (o->strips + 1.0) * (gap + 1.0 + o->area.hi[1] - o->area.lo[1]);
+    double too_few = enough / (double)slots / care / 4;
+    for (int i = 0; i < BISECTIONS && enough - too_few > 0.5; i++) {
+        double rows = sqrt(too_few * enough);
+        *(deal(c->bands, gap, care, rows, 0) <= slots ? &enough : &too_few) = rows;
+    }
+    c->blocks += deal(c->bands, gap, care, enough, c->blocks);
 }
 
 /* Where few cells are staged, smaller patches finish sooner. */
@@ -96,7 +105,7 @@ bool ovl_bands_can_be_fast(const ovl_sweep_spec *spec, const ovl_sweep *sweep) {
 /* Staged patches are slow for their size, so they go first. */
 int64_t ovl_bands_plan(const ovl_sweep_spec *spec, const ovl_kernel_room *room,
                        const ovl_sweep *sweep, ovl_bands *bands) {
-    bands->count = 0;
+    bands->band_count = bands->course_count = 0;
     bands->probes = sweep->probes;
     cutter c = {bands, sweep->probes};
     int steps = sweep->pass.steps, count = 0;
@@ -113,10 +122,10 @@ int64_t ovl_bands_plan(const ovl_sweep_spec *spec, const ovl_kernel_room *room,
             add_staged(&c, spec, room, steps, &layers[i]);
     }
     if (steps > 1 && count)
-        add_marches(&c, spec, room->slots, fast, count);
-    ovl_cuda_shape shape = ovl_cuda_shape_of(spec);
+        add_marches(&c, spec, room, sweep, fast, count);
+    ovl_single_shape shape = ovl_single_shape_of(spec);
     for (int b = 0; steps == 1 && b < count; b++)
-        add_band(&c, &fast[b], shape.single_across * shape.cells,
-                 OVL_SWEEP_THREADS / shape.single_across * shape.single_rows, false);
+        add_band(&c, &fast[b], shape.across * ovl_cuda_chunk(spec),
+                 OVL_SINGLE_THREADS / shape.across * shape.rows, false);
     return c.blocks;
 }

@@ -19,7 +19,7 @@ ovl_status ovl_cuda_load_builtin(ovl_cuda *cuda) {
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->pause, cuda->builtin, "ovl_pause"));
     OVL_TRY(OVL_CU(cuOccupancyMaxActiveBlocksPerMultiprocessor, &cuda->tally_blocks,
                    cuda->tally_add, OVL_TALLY_THREADS, 0));
-    cuda->tally_blocks *= cuda->multiprocessors;
+    cuda->tally_blocks *= cuda->gpu_model.multiprocessors;
     return OVL_OK;
 }
 
@@ -35,7 +35,7 @@ ovl_status ovl_cuda_copy(ovl_device *device, const ovl_copy *copies, int count, 
         }
         int64_t blocks =
             ovl_min(ovl_divide_up(bytes, (int64_t)OVL_BUILTIN_THREADS * OVL_CHUNK_BYTES),
-                    (int64_t)cuda->multiprocessors * COPY_BLOCKS_A_MULTIPROCESSOR);
+                    (int64_t)cuda->gpu_model.multiprocessors * COPY_BLOCKS_A_MULTIPROCESSOR);
         OVL_TRY(ovl_cuda_launch(cuda->copy, blocks, taken, OVL_BUILTIN_THREADS, 0,
                                 (void *[]){&some}, stream));
     }

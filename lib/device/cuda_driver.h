@@ -3,6 +3,7 @@
 #define OVL_DEVICE_CUDA_DRIVER_H
 
 #include "core/loader.h"
+#include "device/cuda_model.h"
 #include "device/device.h"
 
 #include <cuda.h>
@@ -34,9 +35,8 @@ typedef struct {
     CUcontext context;
     CUdevice gpu;
     int arch; /* 90 for sm_90 */
-    int multiprocessors;
-    int shared_bytes; /* the most that a block can have */
-    CUstream setup;   /* clears new memory */
+    ovl_gpu_model gpu_model;
+    CUstream setup; /* clears new memory */
     CUmodule builtin;
     CUfunction copy, move, tally_add, tally_finish, judge, pause;
     int tally_blocks; /* that fit the GPU at once */

@@ -3,15 +3,15 @@
 #include "grid/storage.h"
 
 enum {
-    MOST_DEPTH = 24,
-    MOST_RIM = 24,          /* on a side; two cells a lane then leave a quarter of the warp */
-    MARCH_REGISTERS = 230,  /* for the windows of all steps, and the rule's own values */
-    MEMBER_REGISTERS = 8,   /* for the addresses and the arriving row of each further member */
+    MOST_WARPS = 8, /* that have all the registers they can address */
+    MARCH_REGISTERS = 250,
+    BASE_REGISTERS = 40,    /* for places and counts */
+    MEMBER_REGISTERS = 12,  /* for those of each further member */
     SINGLE_REGISTERS = 128, /* for the window of a thread's one row */
     USUAL_SINGLE_REGISTERS = 72,
-    MOST_UNROLLED = 8000, /* operations in a march; more are slow to compile and to fetch */
-    LIGHT_OPERATIONS = 7,
-    MOST_RING_BYTES = 48 << 10,
+    MOST_UNROLLED = 4000,  /* operations in a march; more are slow to compile and to fetch */
+    WARP_BYTES = 26 << 10, /* of shared memory, at which eight warps fit an H100's multiprocessor */
+    GHOST_BYTES = 3 << 10, /* of kernels/ghosts.cuh, for a member */
     LINE_BYTES = 128,
     SECTOR_BYTES = 32,
     LEAST_STAGED = 4 /* cells along each side of a staged patch */
@@ -22,7 +22,7 @@ static int words_of(const ovl_traits *member) {
 }
 
 /* A lane moves 16 bytes of the widest member at once, and at least 4 of any. */
-static int cells_of(const ovl_sweep_spec *spec) {
+int ovl_cuda_chunk(const ovl_sweep_spec *spec) {
     int64_t cells = ovl_min(OVL_CHUNK_BYTES / ovl_sweep_widest_bytes(spec), 8);
     for (int m = 0; m < spec->count; m++)
         cells = ovl_max(cells, 4 / spec->members[m].bytes);
@@ -46,109 +46,129 @@ static int single_registers(const ovl_sweep_spec *spec, int cells, int rows) {
     return total;
 }
 
-/* What step t holds. A row that a step makes has registers of its own from the start, or it would
- * have to be moved. A remembered row is its source's, a step later. */
-static int step_registers(const ovl_sweep_spec *spec, int cells, int t) {
+ovl_single_shape ovl_single_shape_of(const ovl_sweep_spec *spec) {
+    int chunk = ovl_cuda_chunk(spec);
+    /* Warps that lie one above the other share rows in the cache. */
+    ovl_single_shape shape = {4, ovl_sweep_spread(spec, 1, 1) > 2 ? OVL_WARP : OVL_SINGLE_THREADS};
+    while (shape.rows > 1 && single_registers(spec, chunk, shape.rows) > USUAL_SINGLE_REGISTERS)
+        shape.rows--;
+    if (single_registers(spec, chunk, 1) > SINGLE_REGISTERS)
+        shape.rows = 0;
+    return shape;
+}
+
+/* The words beside a lane's cells that a step keeps from one row to the next. */
+static int kept_beside(const ovl_sweep_spec *spec) {
     int total = 0;
-    for (const ovl_traits *m = spec->members; m < spec->members + spec->count; m++) {
-        int rows = m->reads[1][0] + (t == 1 ? m->reads[1][1] : spec->reach[1][1]), values = 0;
-        rows += m->duty == OVL_EVOLVES;
-        if (m->duty == OVL_REMEMBERS && t > 1)
-            rows = (int)ovl_max(rows - spec->members[m->source].reads[1][0], 0);
+    for (const ovl_traits *m = spec->members; m < spec->members + spec->count; m++)
         for (int dy = 1 - m->reads[1][0]; dy <= m->reads[1][1]; dy++)
             for (int side = 0; side < 2; side++)
-                values += (int)ovl_min(beside(m, dy, OVL_MOST_REACH, side),
-                                       beside(m, -OVL_MOST_REACH, dy - 1, side));
-        total += words_of(m) * (rows * cells + values);
+                total += words_of(m) * (int)ovl_min(beside(m, dy, OVL_MOST_REACH, side),
+                                                    beside(m, -OVL_MOST_REACH, dy - 1, side));
+    return total;
+}
+
+/* What a warp's step t holds. A row that arrives has registers of its own from the start, or it
+ * would have to be moved. A remembered row is its source's, a step later. */
+static int step_registers(const ovl_sweep_spec *spec, int t) {
+    int total = kept_beside(spec);
+    for (const ovl_traits *m = spec->members; m < spec->members + spec->count; m++) {
+        int rows = m->reads[1][0] + spec->reach[1][1] + (m->duty == OVL_EVOLVES || t == 0);
+        if (m->duty == OVL_REMEMBERS && t)
+            rows = (int)ovl_max(rows - spec->members[m->source].reads[1][0], 0);
+        total += words_of(m) * rows * spec->cells;
     }
     return total + (spec->tested ? ovl_type_bytes(ovl_sweep_sum_type(spec)) / 4 : 0);
 }
 
-static bool fits_registers(const ovl_sweep_spec *spec, int cells, int depth) {
-    int registers = spec->operations / 2 + MEMBER_REGISTERS * (spec->count - 1);
-    registers += cells * (int)ovl_max(ovl_sweep_spread(spec, 0, 1) - 2, 0); /* beside one row */
-    for (int t = 1; t <= depth; t++)
-        registers += step_registers(spec, cells, t);
-    return registers <= MARCH_REGISTERS;
+int ovl_march_shuffles(const ovl_sweep_spec *spec) {
+    int total = 0;
+    for (const ovl_traits *m = spec->members; m < spec->members + spec->count; m++)
+        total += words_of(m) * (m->reads[0][0] + m->reads[0][1]);
+    return total;
 }
 
-/* Twice the chunk halves the shuffles and the rim, which limit a march of f64 cells. But it halves
- * the depth that fits, and several members need that more. */
-static int wide_cells_of(const ovl_sweep_spec *spec) {
-    return spec->count == 1 && ovl_sweep_widest_bytes(spec) == 8 ? 4 : cells_of(spec);
+static int march_registers(const ovl_sweep_spec *spec) {
+    int registers = BASE_REGISTERS + MEMBER_REGISTERS * (spec->count - 1) + spec->operations / 2 +
+                    ovl_march_shuffles(spec);
+    for (int t = 0; t < spec->levels; t++)
+        registers += step_registers(spec, t);
+    return registers;
 }
 
-static ovl_cuda_shape shape_at(const ovl_sweep_spec *spec, int depth) {
-    bool wide = depth > 1 && fits_registers(spec, wide_cells_of(spec), depth);
-    ovl_cuda_shape shape = {wide ? wide_cells_of(spec) : cells_of(spec), .single_rows = 4,
-                            .ring = 8};
-    while (shape.single_rows > 1 &&
-           single_registers(spec, shape.cells, shape.single_rows) > USUAL_SINGLE_REGISTERS)
-        shape.single_rows--;
-    if (single_registers(spec, shape.cells, 1) > SINGLE_REGISTERS)
-        shape.single_rows = 0;
-    /* Warps that lie one above the other share rows in the cache. */
-    shape.single_across = ovl_sweep_spread(spec, 1, 1) > 2 ? OVL_WARP : OVL_SWEEP_THREADS;
+static int march_bytes(const ovl_sweep_spec *spec, const ovl_march_shape *shape) {
+    int chunk = ovl_cuda_chunk(spec), bytes = 0;
+    int places = OVL_WARP * spec->cells + (spec->cells / chunk % 2 ? 0 : 8 * chunk);
+    for (const ovl_traits *m = spec->members; m < spec->members + spec->count; m++)
+        bytes += m->bytes * places * shape->group * (shape->ring + 2 * shape->warps) + GHOST_BYTES;
+    return bytes;
+}
 
-    shape.rim = (int)ovl_round_up((int64_t)depth * spec->reach[0][0], shape.cells);
-    shape.strip = OVL_WARP * shape.cells - shape.rim -
-                  (int)ovl_round_up((int64_t)depth * spec->reach[0][1], shape.cells);
-    int row_bytes = 0;
-    for (int m = 0; m < spec->count; m++)
-        row_bytes += spec->members[m].bytes * shape.cells * OVL_SWEEP_THREADS;
-    while (shape.ring > 2 && shape.ring * row_bytes > MOST_RING_BYTES)
+ovl_march_shape ovl_march_shape_of(const ovl_sweep_spec *spec) {
+    int chunk = ovl_cuda_chunk(spec), rows = ovl_sweep_spread(spec, 1, 1) + 1;
+    ovl_march_shape shape = {(int)ovl_divide_up(spec->depth, spec->levels),
+                             (int)ovl_round_up((int64_t)spec->depth * spec->reach[0][0], chunk)};
+    shape.strip = OVL_WARP * spec->cells - shape.rim -
+                  (int)ovl_round_up((int64_t)spec->depth * spec->reach[0][1], chunk);
+    shape.skew = ovl_x("S", spec->count == 1 && !kept_beside(spec));
+    shape.unroll = rows * ovl_x("U", 1);
+    for (shape.group = ovl_x("G", shape.unroll);; shape.group--) {
+        shape.ring = ovl_x("R", shape.group > 1 ? 4 : 8);
+        if (shape.group == 1 ||
+            (shape.unroll % shape.group == 0 &&
+             (ovl_x("G", 0) || march_bytes(spec, &shape) <= shape.warps * WARP_BYTES)))
+            break;
+    }
+    while (shape.group == 1 && shape.ring > 2 &&
+           march_bytes(spec, &shape) > shape.warps * WARP_BYTES)
         shape.ring /= 2;
-    shape.ring_bytes = shape.ring * row_bytes;
+    shape.gap = ovl_sweep_spread(spec, 1, spec->depth) + shape.warps * shape.group +
+                shape.skew * (spec->depth - shape.warps);
+    shape.shared_bytes = (int)ovl_max(
+        march_bytes(spec, &shape), ovl_staged_bytes(spec, spec->depth, LEAST_STAGED, LEAST_STAGED));
+    shape.registers = march_registers(spec);
     return shape;
 }
 
-ovl_cuda_shape ovl_cuda_shape_of(const ovl_sweep_spec *spec) {
-    return shape_at(spec, spec->depth);
+/* Even numbers of chunks but these would conflict in the banks of shared memory. */
+static bool suits_trays(const ovl_sweep_spec *spec) {
+    int chunks = spec->cells / ovl_cuda_chunk(spec);
+    return spec->cells % ovl_cuda_chunk(spec) == 0 && (chunks % 2 || 8 % chunks == 0);
 }
 
-static bool can_march(const ovl_sweep_spec *spec, int depth) {
-    ovl_cuda_shape shape = shape_at(spec, depth);
-    int64_t unrolled =
-        (int64_t)spec->operations * shape.cells * depth * (ovl_sweep_spread(spec, 1, 1) + 1);
-    return shape.single_rows && depth * ovl_sweep_farthest(spec) <= MOST_RIM &&
-           fits_registers(spec, shape.cells, depth) && unrolled <= MOST_UNROLLED &&
-           shape.ring_bytes <= MOST_RING_BYTES;
+bool ovl_march_fits(const ovl_sweep_spec *spec, int shared_bytes) {
+    if (!suits_trays(spec) || !ovl_single_shape_of(spec).rows)
+        return false;
+    ovl_march_shape shape = ovl_march_shape_of(spec);
+    int64_t unrolled = (int64_t)spec->operations * spec->cells * spec->levels * shape.unroll;
+    return shape.warps <= ovl_x("W", MOST_WARPS) && 4 * shape.strip >= OVL_WARP * spec->cells &&
+           shape.registers <= ovl_x("M", MARCH_REGISTERS) && unrolled <= MOST_UNROLLED &&
+           shape.shared_bytes <= shared_bytes;
 }
 
-int ovl_cuda_possible_depth(const ovl_sweep_spec *spec, int shared_bytes) {
-    int depth = (int)ovl_min(spec->depth, MOST_DEPTH);
-    while (depth > 1 && ((!spec->staged && !can_march(spec, depth)) ||
-                         ovl_staged_bytes(spec, depth, LEAST_STAGED, LEAST_STAGED) > shared_bytes))
-        depth--;
-    return depth;
-}
-
-/* The fastest on an H100, as the cells on each side that a pass repeats. Deeper passes repeat more
- * rows, which only tall patches repay; and one field with much arithmetic needs less depth to get
- * clear of the memory's limit. */
-static int usual_rim(const ovl_sweep_spec *spec, int64_t tile_cells) {
-    if (spec->staged)
-        return 4;
-    if (spec->changing == 1 && spec->operations > LIGHT_OPERATIONS && ovl_sweep_farthest(spec) == 1)
-        return 8;
-    if (ovl_sweep_widest_bytes(spec) == 8)
-        return spec->tested ? 8 : 12;
-    bool hungry = spec->changing > 1 || spec->operations < 5;
-    return hungry && !spec->tested && tile_cells > 1 << 27 ? 16 : 12;
-}
-
-int ovl_cuda_usual_depth(const ovl_sweep_spec *spec, int64_t tile_cells) {
-    int depth = (int)ovl_max(usual_rim(spec, tile_cells) / ovl_max(ovl_sweep_farthest(spec), 1), 1);
-    while (depth > 1 && !spec->staged && !fits_registers(spec, wide_cells_of(spec), depth))
-        depth--;
-    return depth;
+void ovl_march_lighten(const ovl_sweep_spec *spec, ovl_fit *fit) {
+    ovl_march_shape shape = ovl_march_shape_of(spec);
+    ovl_sweep_spec lighter = *spec;
+    if (spec->levels > 1)
+        lighter.levels -= (int)ovl_max(spec->levels / 4, 1);
+    else
+        lighter.cells = ovl_cuda_chunk(spec);
+    lighter.depth = (int)ovl_min(spec->depth, (int64_t)shape.warps * lighter.levels);
+    if (lighter.levels == spec->levels && lighter.cells == spec->cells)
+        lighter.depth = 1;
+    while (lighter.depth > 1 && !ovl_march_fits(&lighter, shape.shared_bytes))
+        lighter.depth--;
+    fit->depth = (int)ovl_min(fit->depth, lighter.depth);
+    fit->cells = fit->depth > 1 ? (int)ovl_min(fit->cells, lighter.cells) : 0;
+    fit->levels = fit->depth > 1 ? (int)ovl_min(fit->levels, lighter.levels) : 0;
 }
 
 ovl_grain ovl_cuda_grain(const ovl_sweep_spec *spec, int steps) {
-    ovl_cuda_shape shape = ovl_cuda_shape_of(spec);
+    int chunk = ovl_cuda_chunk(spec);
     int64_t start = (steps > 1 ? SECTOR_BYTES : LINE_BYTES) / ovl_sweep_widest_bytes(spec);
-    return (ovl_grain){.chunk = shape.cells,
-                       .rows = steps > 1 ? 1 : (int)ovl_max(shape.single_rows, 1),
-                       .start = (int)ovl_min(ovl_max(start, shape.cells), OVL_WARP),
-                       .least = OVL_WARP};
+    return (ovl_grain){.chunk = chunk,
+                       .rows = steps > 1 ? 1 : (int)ovl_max(ovl_single_shape_of(spec).rows, 1),
+                       .start = (int)ovl_min(ovl_max(start, chunk), OVL_WARP),
+                       .least = OVL_WARP,
+                       .careful = steps > 1};
 }

@@ -1,24 +1,49 @@
-/* How the GPU's fast sweeps are shaped for a rule, and how deep they can go. Arithmetic only. */
+/* How the GPU's fast sweeps are shaped for a rule, and what they need. Arithmetic only. */
 #ifndef OVL_DEVICE_CUDA_SHAPE_H
 #define OVL_DEVICE_CUDA_SHAPE_H
 
 #include "device/sweep.h"
 
-enum { OVL_WARP = 32, OVL_SWEEP_THREADS = 128, OVL_STAGED_THREADS = 256 };
+enum { OVL_WARP = 32, OVL_SINGLE_THREADS = 128, OVL_STAGED_THREADS = 256 };
 
+#include <stdlib.h>
+static inline int ovl_x(const char *name, int usual) {
+    char full[] = {'X', name[0], 0};
+    return getenv(full) ? atoi(getenv(full)) : usual;
+}
+
+/* The cells that a thread moves at once. */
+int ovl_cuda_chunk(const ovl_sweep_spec *spec);
+
+/* The sweep of one step. */
 typedef struct {
-    int cells;                      /* of a chunk */
-    int single_rows, single_across; /* no rows if even one would not fit the registers */
-    int rim, strip;                 /* columns of a warp: west of those that it stores, and those */
-    int ring, ring_bytes;           /* rows on their way from memory, and a block's room for them */
-} ovl_cuda_shape;
+    int rows;   /* of a thread; none if even one would not fit the registers */
+    int across; /* threads side by side */
+} ovl_single_shape;
 
-ovl_cuda_shape ovl_cuda_shape_of(const ovl_sweep_spec *spec);
+ovl_single_shape ovl_single_shape_of(const ovl_sweep_spec *spec);
 
-int ovl_cuda_usual_depth(const ovl_sweep_spec *spec, int64_t tile_cells);
+/* The fused sweep, for the spec's depth, cells and levels. kernels/relay.cuh has the terms. */
+typedef struct {
+    int warps;
+    int rim, strip; /* columns of a block: west of those that it stores, and those */
+    int skew;
+    int unroll, group, ring;
+    int gap;          /* rows that a block takes beyond those that it stores */
+    int shared_bytes; /* of a block */
+    int registers;    /* of a thread, roughly */
+} ovl_march_shape;
 
-/* The spec's depth or the next that fits, given a block's shared memory. */
-int ovl_cuda_possible_depth(const ovl_sweep_spec *spec, int shared_bytes);
+ovl_march_shape ovl_march_shape_of(const ovl_sweep_spec *spec);
+
+/* Whether it can be built, given a block's shared memory. */
+bool ovl_march_fits(const ovl_sweep_spec *spec, int shared_bytes);
+
+/* Lowers *fit to a form that takes fewer registers than the spec's, and no more shared memory. */
+void ovl_march_lighten(const ovl_sweep_spec *spec, ovl_fit *fit);
+
+/* The words that a lane fetches from others for one step of a row. */
+int ovl_march_shuffles(const ovl_sweep_spec *spec);
 
 ovl_grain ovl_cuda_grain(const ovl_sweep_spec *spec, int steps);
 

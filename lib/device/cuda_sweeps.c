@@ -2,15 +2,16 @@
 #include "device/cuda_bands.h"
 #include "device/cuda_compiler.h"
 #include "device/cuda_driver.h"
+#include "device/cuda_model.h"
 #include "device/embedded.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
     NEARLY_ALL_REGISTERS = 248,
     SPARE_STACK_BYTES = 64,
-    DEPTH_BYTES = 512,     /* a spill of this size calls for half the depth */
     RESERVED_BYTES = 1024, /* of shared memory, by the driver for each block */
     LEAN_BYTES = 4 << 10,  /* single steps need the rest as a cache */
     AMPLE_BYTES = 64 << 10,
@@ -37,33 +38,48 @@ static bool is_fast_on(const ovl_view *array) {
 static int list_forms(const ovl_device *device, const ovl_sweep_spec *spec, const ovl_box *tile,
                       bool insist, ovl_form forms[OVL_MOST_FORMS]) {
     const ovl_cuda *cuda = device->state;
-    ovl_sweep_spec limit = *spec;
-    if (!insist)
-        limit.depth = (int)ovl_min(spec->depth, ovl_cuda_usual_depth(spec, ovl_box_cells(tile)));
-    int depth = ovl_cuda_possible_depth(&limit, cuda->shared_bytes);
-    forms[0] = (ovl_form){depth, .seconds = 4e-6 + 4e-13 * (double)ovl_box_cells(tile) * depth};
-    return 1;
+    return ovl_cuda_forms(&cuda->gpu_model, spec, tile, insist, forms);
 }
 
 static bool has_fast_sweeps(const ovl_sweep_spec *spec) {
-    return !spec->staged && ovl_cuda_shape_of(spec).single_rows;
+    return !spec->staged && ovl_single_shape_of(spec).rows;
+}
+
+static bool has_march(const ovl_sweep_spec *spec) {
+    return has_fast_sweeps(spec) && spec->depth > 1;
+}
+
+static ovl_status write_single(const ovl_sweep_spec *spec, ovl_blob *source) {
+    ovl_single_shape shape = ovl_single_shape_of(spec);
+    return ovl_blob_append(source,
+                           "#define OVL_CHUNK %d\n#define OVL_SINGLE_THREADS %d\n"
+                           "#define OVL_SINGLE_ROWS %d\n#define OVL_SINGLE_ACROSS %d\n%s%s",
+                           ovl_cuda_chunk(spec), OVL_SINGLE_THREADS, shape.rows, shape.across,
+                           ovl_embedded_window_cuh, ovl_embedded_sweep_single_cuh);
+}
+
+static ovl_status write_march(const ovl_sweep_spec *spec, ovl_blob *source) {
+    ovl_march_shape shape = ovl_march_shape_of(spec);
+    OVL_TRY(ovl_blob_append(source, "#define X_FENCE %d\n#define X_IO %d\n#define X_TMA %d\n",
+                            ovl_x("F", shape.skew), ovl_x("I", 1), ovl_x("T", 0)));
+    return ovl_blob_append(
+        source,
+        "#define OVL_CELLS %d\n#define OVL_LEVELS %d\n#define OVL_RIM %d\n#define OVL_STRIP %d\n"
+        "#define OVL_SKEW %d\n#define OVL_GROUP %d\n#define OVL_RING %d\n#define OVL_GAP %d\n"
+        "#define OVL_BLOCKS %d\n#define OVL_UNROLL %d\n%s%s%s",
+        spec->cells, spec->levels, shape.rim, shape.strip, shape.skew, shape.group, shape.ring,
+        shape.gap, ovl_x("B", 1), shape.unroll, ovl_embedded_relay_cuh, ovl_embedded_ghosts_cuh,
+        ovl_embedded_sweep_fused_cuh);
 }
 
 static ovl_status write_sweeps(const ovl_sweep_spec *spec, ovl_blob *source) {
-    ovl_cuda_shape shape = ovl_cuda_shape_of(spec);
-    bool fast = has_fast_sweeps(spec);
     OVL_TRY(ovl_blob_append(
-        source,
-        "#define OVL_FAST %d\n#define OVL_TESTED %d\n#define OVL_THREADS %d\n"
-        "#define OVL_STAGED_THREADS %d\n#define OVL_CELLS %d\n#define OVL_SINGLE_ROWS %d\n"
-        "#define OVL_SINGLE_ACROSS %d\n#define OVL_RIM %d\n#define OVL_STRIP %d\n"
-        "#define OVL_RING %d\n",
-        fast, spec->tested, OVL_SWEEP_THREADS, OVL_STAGED_THREADS, shape.cells, shape.single_rows,
-        shape.single_across, shape.rim, shape.strip, shape.ring));
-    if (fast)
-        OVL_TRY(ovl_blob_append(source, "%s%s%s", ovl_embedded_window_cuh,
-                                ovl_embedded_sweep_single_cuh,
-                                spec->depth > 1 ? ovl_embedded_sweep_fused_cuh : ""));
+        source, "#define OVL_FAST %d\n#define OVL_TESTED %d\n#define OVL_STAGED_THREADS %d\n",
+        has_fast_sweeps(spec), spec->tested, OVL_STAGED_THREADS));
+    if (has_fast_sweeps(spec))
+        OVL_TRY(write_single(spec, source));
+    if (has_march(spec))
+        OVL_TRY(write_march(spec, source));
     return ovl_blob_append(source, "%s", ovl_embedded_entries_cuh);
 }
 
@@ -84,13 +100,14 @@ static ovl_status load_kernel(const ovl_cuda *cuda, const cuda_program *program,
     int resident;
     OVL_TRY(OVL_CU(cuModuleGetFunction, &kernel->function, program->module, name));
     OVL_TRY(OVL_CU(cuFuncSetAttribute, kernel->function,
-                   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, cuda->shared_bytes));
-    least = ovl_min(least, cuda->shared_bytes);
+                   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, cuda->gpu_model.shared_bytes));
+    least = ovl_min(least, cuda->gpu_model.shared_bytes);
     OVL_TRY(OVL_CU(cuOccupancyMaxActiveBlocksPerMultiprocessor, &resident, kernel->function,
                    kernel->threads, least));
-    int64_t free = (cuda->shared_bytes / ovl_max(resident, 1) - RESERVED_BYTES) & -RESERVED_BYTES;
+    int64_t free =
+        (cuda->gpu_model.shared_bytes / ovl_max(resident, 1) - RESERVED_BYTES) & -RESERVED_BYTES;
     kernel->room.shared_bytes = (int)ovl_max(least, ovl_min(wanted, free));
-    kernel->room.slots = resident * cuda->multiprocessors;
+    kernel->room.slots = resident * cuda->gpu_model.multiprocessors;
     return OVL_OK;
 }
 
@@ -100,19 +117,20 @@ static ovl_status stack_of(const cuda_kernel *kernel, int *bytes) {
 
 /* Some maths functions and a rule's own arrays need a stack in any sweep. Much more than that, with
  * registers to spare, is a window that an offset from the data indexes: no depth cures that. */
-static ovl_status find_spills(const cuda_program *program, const cuda_kernel *kernel, int depth,
+static ovl_status find_spills(const cuda_program *program, const cuda_kernel *kernel, bool fused,
                               ovl_fit *fit) {
     int registers, stack, anyhow;
     OVL_TRY(OVL_CU(cuFuncGetAttribute, &registers, CU_FUNC_ATTRIBUTE_NUM_REGS, kernel->function));
     OVL_TRY(stack_of(kernel, &stack));
     OVL_TRY(stack_of(&program->general, &anyhow));
-    if (stack && registers >= NEARLY_ALL_REGISTERS) {
-        int64_t lower = (int64_t)depth * DEPTH_BYTES / (DEPTH_BYTES + stack);
-        fit->depth = (int)ovl_min(fit->depth, ovl_max(lower, (depth + 1) / 2));
-        fit->fast = depth > 1;
-    } else if (stack > anyhow + SPARE_STACK_BYTES) {
+    if (ovl_x("V", 0))
+        fprintf(stderr, fused ? "[r%d s%d o%d]" : "", registers, stack, kernel->room.slots / 132);
+    if (ovl_x("V", 0))
+        return OVL_OK;
+    if (stack && registers >= NEARLY_ALL_REGISTERS && fused)
+        ovl_march_lighten(&program->spec, fit);
+    else if (stack && (registers >= NEARLY_ALL_REGISTERS || stack > anyhow + SPARE_STACK_BYTES))
         fit->fast = false;
-    }
     return OVL_OK;
 }
 
@@ -122,23 +140,27 @@ static ovl_status load_fast(const ovl_cuda *cuda, cuda_program *program, bool fu
                                             {"ovl_fused", "ovl_fused_tested"}};
     const ovl_sweep_spec *spec = &program->spec;
     cuda_kernel *kernel = &program->fast[fused][tested];
-    *kernel = (cuda_kernel){.threads = OVL_SWEEP_THREADS, .room.fast = true};
-    int64_t least = ovl_staged_bytes(spec, fused ? spec->depth : 1, USUAL_STAGED, USUAL_STAGED);
-    least = ovl_max(least, fused ? ovl_cuda_shape_of(spec).ring_bytes : LEAN_BYTES);
+    *kernel = (cuda_kernel){.threads = OVL_SINGLE_THREADS, .room.fast = true};
+    int64_t least = ovl_max(ovl_staged_bytes(spec, 1, USUAL_STAGED, USUAL_STAGED), LEAN_BYTES);
+    if (fused) {
+        ovl_march_shape shape = ovl_march_shape_of(spec);
+        kernel->threads = shape.warps * OVL_WARP;
+        least = shape.shared_bytes;
+    }
     OVL_TRY(
         load_kernel(cuda, program, names[fused][tested], least, fused ? AMPLE_BYTES : 0, kernel));
-    return find_spills(program, kernel, fused ? spec->depth : 1, fit);
+    return find_spills(program, kernel, fused, fit);
 }
 
 static ovl_status load(ovl_device *device, const ovl_sweep_spec *spec, const ovl_blob *code,
                        void **handle, ovl_fit *fit) {
     ovl_cuda *cuda = ovl_cuda_enter(device);
     int64_t least = ovl_staged_bytes(spec, spec->depth, 1, 1);
-    if (least > cuda->shared_bytes)
+    if (least > cuda->gpu_model.shared_bytes)
         return OVL_FAIL(OVL_ERR_UNAVAILABLE,
                         "the rule has too many fields for its reach: one cell's neighbours take "
                         "%" PRId64 " bytes of shared memory, and this GPU has %d",
-                        least, cuda->shared_bytes);
+                        least, cuda->gpu_model.shared_bytes);
     cuda_program *program = *handle = calloc(1, sizeof *program);
     OVL_TRY(OVL_ALLOCATED(program));
     program->spec = *spec;

@@ -34,16 +34,13 @@ ovl_type ovl_sweep_sum_type(const ovl_sweep_spec *spec) {
     return OVL_F32;
 }
 
-/* Boxes reach into the ghosts, where columns are negative. */
-static int64_t round_down(int64_t column, int unit) {
-    return column - (column % unit + unit) % unit;
-}
-
 int ovl_sweep_divide(const ovl_sweep_spec *spec, const ovl_sweep *sweep, ovl_grain grain,
                      ovl_box *box, ovl_box layers[OVL_SIDES]) {
     ovl_box fast = ovl_box_clip(*box, &sweep->clear);
-    fast.lo[0] = -round_down(-fast.lo[0], grain.start);
-    fast.hi[0] = round_down(fast.hi[0], grain.chunk);
+    if (!grain.careful) {
+        fast.lo[0] = -ovl_round_down(-fast.lo[0], grain.start);
+        fast.hi[0] = ovl_round_down(fast.hi[0], grain.chunk);
+    }
     fast.hi[1] -= ovl_box_length(&fast, 1) % grain.rows;
     if (spec->staged || ovl_box_length(&fast, 0) < grain.least || !ovl_box_cells(&fast)) {
         layers[0] = *box;

@@ -12,6 +12,7 @@ typedef struct {
     int reach[2][2]; /* the most that any member needs */
     int operations;  /* in the rule's text, roughly */
     bool truncates;  /* it may convert a floating value to an integer */
+    bool reflects;   /* a wall copies or mirrors */
     int depth;       /* the most steps in a pass */
     int cells;       /* of a lane of the GPU's fused sweep, or 0 if there is none */
     int levels;      /* steps of one of its warps, likewise */
@@ -37,6 +38,7 @@ typedef struct {
  * multiple of `start` columns. It is not worth its while on fewer than `least` of them. */
 typedef struct {
     int chunk, rows, start, least;
+    bool careful; /* it takes ragged boxes too, and walls with a frame or a constant */
 } ovl_grain;
 
 /* One launch: a pass over some boxes, in the tile's coordinates. */
@@ -46,6 +48,7 @@ typedef struct {
     int count; /* at most 4 */
     int probes;
     ovl_box clear;              /* where the fast sweep may go */
+    double share;               /* of the device to fill; a launch beside this one has the rest */
     const ovl_group *in_flight; /* if not null, its messages need calls to move on */
 } ovl_sweep;
 
@@ -59,6 +62,11 @@ int ovl_sweep_farthest(const ovl_sweep_spec *spec);
 /* How many more cells along an axis some steps read than they make. */
 static inline int ovl_sweep_spread(const ovl_sweep_spec *spec, int axis, int steps) {
     return steps * (spec->reach[axis][0] + spec->reach[axis][1]);
+}
+
+/* Boxes reach into the ghosts, where columns are negative. */
+static inline int64_t ovl_round_down(int64_t column, int unit) {
+    return column - (column % unit + unit) % unit;
 }
 
 /* f32 where that holds the difference of any two evolving values to its own precision. */

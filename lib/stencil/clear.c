@@ -1,33 +1,53 @@
 /* Where the fast sweeps may go. */
 #include "stencil/stencil.h"
 
-/* The fast sweeps know no walls, do not wrap positions round a periodic axis, and read whole
+enum { WIDEST_FRAME = 1 << 26 }; /* the fused sweep keeps a frame's pitch in an int */
+
+/* Whether all ghosts behind a wall are a frame's or a constant. A constant along x would override
+ * the corners of a frame along y. */
+static bool is_fixed(const ovl_stencil *stencil, int a, int side) {
+    for (int m = 0; m < stencil->rule.spec.count; m++) {
+        const ovl_wall *walls = stencil->members[m].field->walls, wall = walls[2 * a + side];
+        bool mixed = a == 1 && (walls[0] == OVL_WALL_CONSTANT || walls[1] == OVL_WALL_CONSTANT);
+        if (wall != OVL_WALL_CONSTANT && (wall != OVL_WALL_UNTOUCHED || mixed))
+            return false;
+    }
+    return stencil->pass.size[0] <= WIDEST_FRAME;
+}
+
+/* The fast sweeps know only some walls, do not wrap positions round a periodic axis, and read whole
  * chunks, which must lie within every array. */
-ovl_box ovl_clear_find(const ovl_stencil *stencil, int steps, int chunk) {
+ovl_box ovl_clear_find(const ovl_stencil *stencil, int steps, int ignored) {
     const ovl_sweep_spec *spec = &stencil->rule.spec;
     const ovl_pass *pass = &stencil->pass;
+    ovl_grain grain = stencil->grid->context->device.ops->sweeps->grain(spec, steps);
     ovl_box clear = ovl_boxes_grown(stencil, stencil->pace.interval - 1);
     bool wraps = stencil->rule.uses_position;
     for (int a = 0; a < 2; a++) {
         int64_t cone[] = {(int64_t)steps * spec->reach[a][0], (int64_t)steps * spec->reach[a][1]};
         if (pass->wall[a][0])
-            clear.lo[a] = cone[0];
+            clear.lo[a] = grain.careful && is_fixed(stencil, a, 0) ? 0 : cone[0];
         else if (wraps && pass->first[a] == 0)
             clear.lo[a] = steps > 1 ? cone[0] : 0;
         if (pass->wall[a][1])
-            clear.hi[a] = pass->size[a] - cone[1];
+            clear.hi[a] = pass->size[a] - (grain.careful && is_fixed(stencil, a, 1) ? 0 : cone[1]);
         else if (wraps && pass->first[a] + pass->size[a] == pass->cells[a])
             clear.hi[a] = pass->size[a] - (steps > 1 ? cone[1] : 0);
     }
     for (int m = 0; m < spec->count; m++) {
         const ovl_member *member = &stencil->members[m];
-        const ovl_sides *room =
-            member->in_place ? &member->field->ghosts : &member->field->storage.margin;
+        const ovl_field *field = member->field;
+        const ovl_sides *room = member->in_place ? &field->ghosts : &field->storage.margin;
         const int *reach = steps > 1 ? spec->reach[0] : spec->members[m].reads[0];
-        int64_t west = -(int64_t)(room->lo[0] / chunk) * chunk;
-        int64_t east = ((int64_t)pass->size[0] + room->hi[0]) / chunk * chunk;
-        clear.lo[0] = ovl_max(clear.lo[0], west + (int64_t)steps * reach[0]);
-        clear.hi[0] = ovl_min(clear.hi[0], east - (int64_t)steps * reach[1]);
+        int64_t west = -(int64_t)(room->lo[0] / grain.chunk) * grain.chunk;
+        int64_t east = (int64_t)pass->size[0] + room->hi[0];
+        if (!member->in_place) /* its rows are padded */
+            east = ovl_round_up(east, OVL_CHUNK_BYTES / field->element_bytes);
+        east = ovl_round_down(east, grain.chunk);
+        if (!grain.careful || !pass->wall[0][0])
+            clear.lo[0] = ovl_max(clear.lo[0], west + (int64_t)steps * reach[0]);
+        if (!grain.careful || !pass->wall[0][1] || east < pass->size[0])
+            clear.hi[0] = ovl_min(clear.hi[0], east - (int64_t)steps * reach[1]);
     }
     return clear;
 }

@@ -1,0 +1,178 @@
+/* A pass takes as long as its instructions or its bytes, and a little longer where the two are
+ * close. The constants were fitted on an H100. */
+#include "device/cuda_model.h"
+
+#include <math.h>
+
+enum {
+    MOST_DEPTH = 32,
+    MOST_LEVELS = 16,
+    SCHEDULERS = 4,               /* of a multiprocessor */
+    SCHEDULER_REGISTERS = 1 << 9, /* for a lane of each of its warps */
+    RESERVED_BYTES = 1024,        /* of shared memory, by the driver for each block */
+    LEAST_STAGED = 4,             /* cells along each side of a staged patch */
+    STAGED_RIM = 4,               /* the fastest, where all cells are staged */
+    FAST_F64_COST = 2
+};
+
+/* Cycles of a scheduler. */
+#define HAND_OVER 8.0 /* for 16 bytes of each lane, from one warp to the next */
+#define ERRAND 8.0    /* for a chunk of each thread, from memory and back */
+#define SHUFFLE 1.5
+#define BARRIER 50.0
+#define CARE 14.0        /* to find a row's ghosts */
+#define STAGED_CELL 60.0 /* beside the rule's own */
+#define STALL 0.3        /* the share of its time that a warp alone on a scheduler adds */
+
+#define MEMORY_SHARE 0.85 /* of the bus's rate that a pass gets */
+#define CACHE_GAIN 1.7    /* where the buffers fit the cache */
+#define LAUNCH_SECONDS 3e-6
+
+static double rule_cycles(const ovl_sweep_spec *spec, int f64_cost) {
+    int operations = spec->operations + 2 * spec->tested;
+    return (double)ovl_max(operations, 1) * (ovl_sweep_widest_bytes(spec) == 8 ? f64_cost : 1);
+}
+
+static int cell_bytes(const ovl_sweep_spec *spec, int members) {
+    int bytes = 0;
+    for (int m = 0; m < members; m++)
+        bytes += spec->members[m].bytes;
+    return bytes;
+}
+
+static double row_cycles(const ovl_sweep_spec *spec, int f64_cost) {
+    ovl_march_shape shape = ovl_march_shape_of(spec);
+    int chunks = spec->cells / ovl_cuda_chunk(spec);
+    return spec->levels *
+               (spec->cells * rule_cycles(spec, f64_cost) + SHUFFLE * ovl_march_shuffles(spec)) +
+           HAND_OVER * spec->cells * cell_bytes(spec, spec->count) / 16 +
+           ERRAND * spec->count * (double)ovl_divide_up(chunks, shape.warps) +
+           BARRIER / shape.group;
+}
+
+double ovl_cuda_cost_of_care(const ovl_sweep_spec *spec) {
+    return 1 + 0.01 * ovl_x("C", 100) * spec->levels * (CARE + 2 * spec->cells) /
+                   row_cycles(spec, FAST_F64_COST);
+}
+
+static double memory_seconds(const ovl_gpu_model *gpu, const ovl_sweep_spec *spec, double read,
+                             double written) {
+    double rate = MEMORY_SHARE * 250.0 * gpu->memory_kilohertz * gpu->bus_bits;
+    if (written * ovl_sweep_cell_bytes(spec, spec->count) < gpu->cache_bytes * 0.75)
+        rate *= CACHE_GAIN;
+    return (read * cell_bytes(spec, spec->count) + written * cell_bytes(spec, spec->changing)) /
+           fmax(rate, 1e10);
+}
+
+static double seconds_of(const ovl_gpu_model *gpu, double cycles) {
+    return cycles / (1e3 * fmax(gpu->kilohertz, 1e5));
+}
+
+/* Of cells whose every step is staged, each as often as the rim makes it. */
+static double staged_seconds(const ovl_gpu_model *gpu, const ovl_sweep_spec *spec, double cells) {
+    double cycles = STAGED_CELL + rule_cycles(spec, gpu->f64_cost);
+    return seconds_of(gpu, cells * spec->depth * cycles /
+                               (OVL_WARP * SCHEDULERS * gpu->multiprocessors));
+}
+
+static double either(double instructions, double bytes) {
+    return pow(pow(instructions, 6) + pow(bytes, 6), 1.0 / 6);
+}
+
+static double march_seconds(const ovl_gpu_model *gpu, const ovl_sweep_spec *spec,
+                            const ovl_box *tile) {
+    ovl_march_shape shape = ovl_march_shape_of(spec);
+    int64_t warps = SCHEDULER_REGISTERS / ovl_round_up(shape.registers, 8) * SCHEDULERS;
+    int64_t blocks = ovl_min(warps / shape.warps, (gpu->shared_bytes + RESERVED_BYTES) /
+                                                      (shape.shared_bytes + RESERVED_BYTES));
+    blocks = ovl_max(blocks, 1);
+    double strips = (double)ovl_divide_up(ovl_box_length(tile, 0), shape.strip);
+    double height = (double)ovl_box_length(tile, 1), care = ovl_cuda_cost_of_care(spec);
+    double careful = spec->depth % spec->levels ? strips : fmin(strips, 2);
+    double weight = 1 + (care - 1) * careful / strips;
+    double rows = strips * (height + shape.gap) / (double)(blocks * gpu->multiprocessors);
+    double busiest = (double)ovl_divide_up(blocks * shape.warps, SCHEDULERS);
+    double cycles =
+        (rows + shape.gap) * weight * row_cycles(spec, gpu->f64_cost) * (busiest + STALL);
+    double cells = (double)ovl_box_cells(tile);
+    double read = strips * OVL_WARP * spec->cells * height *
+                  (1 + ovl_sweep_spread(spec, 1, spec->depth) / rows);
+    double rim = (double)(ovl_box_length(tile, 0) * ovl_sweep_spread(spec, 1, spec->depth) +
+                          ovl_box_length(tile, 1) * ovl_sweep_spread(spec, 0, spec->depth));
+    return either(seconds_of(gpu, cycles), memory_seconds(gpu, spec, read, cells)) +
+           (spec->reflects ? staged_seconds(gpu, spec, 2 * fmin(rim, cells)) : 0);
+}
+
+static double pass_seconds(const ovl_gpu_model *gpu, const ovl_sweep_spec *spec,
+                           const ovl_box *tile) {
+    double cells = (double)ovl_box_cells(tile);
+    if (spec->cells)
+        return LAUNCH_SECONDS + march_seconds(gpu, spec, tile);
+    double cycles =
+        cells * rule_cycles(spec, gpu->f64_cost) / (OVL_WARP * SCHEDULERS * gpu->multiprocessors);
+    return LAUNCH_SECONDS +
+           either(spec->staged ? staged_seconds(gpu, spec, cells) : seconds_of(gpu, cycles),
+                  memory_seconds(gpu, spec, cells, cells));
+}
+
+typedef struct {
+    const ovl_gpu_model *gpu;
+    const ovl_box *tile;
+    ovl_form *forms;
+    int count;
+} ranking;
+
+static void rank(ranking *r, const ovl_sweep_spec *spec) {
+    ovl_form form = {spec->depth, spec->cells, spec->levels, pass_seconds(r->gpu, spec, r->tile)};
+    int place = r->count;
+    r->count += r->count < OVL_MOST_FORMS;
+    for (; place &&
+           form.seconds / form.depth < r->forms[place - 1].seconds / r->forms[place - 1].depth;
+         place--)
+        if (place < OVL_MOST_FORMS)
+            r->forms[place] = r->forms[place - 1];
+    if (place < OVL_MOST_FORMS)
+        r->forms[place] = form;
+}
+
+/* Where cells or levels are given, the first that fit at or below them are taken. */
+static void rank_marches(ranking *r, const ovl_sweep_spec *given, int depth) {
+    ovl_sweep_spec spec = *given;
+    spec.depth = depth;
+    int chunk = ovl_cuda_chunk(given);
+    int most_cells =
+        (int)ovl_max(ovl_min(given->cells ? given->cells : OVL_MOST_CELLS, OVL_MOST_CELLS), chunk);
+    int most_levels = (int)ovl_min(given->levels ? given->levels : MOST_LEVELS, depth);
+    bool found = false;
+    for (spec.cells = most_cells; spec.cells >= chunk && !(found && given->cells); spec.cells--)
+        for (spec.levels = most_levels; spec.levels; spec.levels--)
+            if (ovl_march_fits(&spec, r->gpu->shared_bytes)) {
+                rank(r, &spec);
+                found = true;
+                if (given->levels)
+                    break;
+            }
+}
+
+static int staged_depth(const ovl_gpu_model *gpu, const ovl_sweep_spec *spec, bool insist) {
+    int64_t usual = ovl_max(STAGED_RIM / ovl_max(ovl_sweep_farthest(spec), 1), 1);
+    int depth = (int)ovl_min(spec->depth, insist ? MOST_DEPTH : usual);
+    while (depth > 1 &&
+           ovl_staged_bytes(spec, depth, LEAST_STAGED, LEAST_STAGED) > gpu->shared_bytes)
+        depth--;
+    return depth;
+}
+
+int ovl_cuda_forms(const ovl_gpu_model *gpu, const ovl_sweep_spec *spec, const ovl_box *tile,
+                   bool insist, ovl_form forms[OVL_MOST_FORMS]) {
+    ranking r = {gpu, tile, forms};
+    for (int depth = (int)ovl_min(spec->depth, MOST_DEPTH);
+         depth > 1 && !spec->staged && !(insist && r.count); depth--)
+        rank_marches(&r, spec, depth);
+    ovl_sweep_spec other = *spec;
+    other.depth = spec->staged ? staged_depth(gpu, spec, insist) : 1;
+    other.cells = other.levels = 0;
+    if (!r.count || !insist)
+        rank(&r, &other);
+    return r.count;
+}
