@@ -1,49 +1,56 @@
-bench_basics = bench/basics.c bench/basics.h
-bench_problems = bench/problems.c bench/problems.h bench/arguments.c bench/arguments.h \
-	apps/common/values.c apps/common/values.h
+bench_basics = bench/basics.c bench/basics.h bench/draw.h
+bench_cells = bench/suite/cells.h bench/suite/kernels.h
 
-check_PROGRAMS += bench/cpu
-bench_cpu_SOURCES = bench/cpu.c bench/plain_loop.c bench/plain_loop.h $(bench_problems) \
-	$(bench_basics)
-bench_cpu_LDADD = lib/liboverlap.la
+bin_PROGRAMS += apps/overlap-bench
+apps_overlap_bench_SOURCES = $(bench_basics) $(bench_cells) $(kernel_headers) bench/swap.h \
+	apps/common/values.c apps/common/values.h apps/kernel/cpu.c apps/kernel/device.h \
+	bench/suite/baseline.c bench/suite/baseline.h bench/suite/bench.c bench/suite/bench.h \
+	bench/suite/copy_rate.c bench/suite/cpu.c bench/suite/cpu_kernels.c bench/suite/device.h \
+	bench/suite/exchange.c bench/suite/instance.c bench/suite/instance.h bench/suite/main.c \
+	bench/suite/option_table.c bench/suite/option_table.h bench/suite/options.c \
+	bench/suite/options.h bench/suite/pass.c bench/suite/problems.c bench/suite/problems.h \
+	bench/suite/report.c bench/suite/report.h bench/suite/rules.c bench/suite/sections.h \
+	bench/suite/slabs.c bench/suite/slabs.h bench/suite/targets.c bench/suite/timer.c \
+	bench/suite/timer.h bench/suite/trial.c bench/suite/trial.h bench/suite/trial_report.c
+apps_overlap_bench_LDADD = lib/liboverlap.la $(CUDART_LIBS)
 
-# A rule of its own, because a program's flags come before CFLAGS, whose -O2 would win.
-bench/plain_loop.$(OBJEXT): bench/plain_loop.c bench/plain_loop.h bench/basics.h
-	$(AM_V_CC)$(MKDIR_P) bench && $(COMPILE) -O3 -c -o $@ $(srcdir)/bench/plain_loop.c \
-		`test $(host_cpu) = x86_64 && echo -march=native || echo -mcpu=native`
+if HAVE_CUDA
+apps_overlap_bench_SOURCES += apps/kernel/gpu.c bench/suite/gpu.c bench/suite/gpu_kernels.cu
+endif
+bench/suite/gpu_kernels.$(OBJEXT): $(bench_cells) bench/draw.h $(kernel_headers) lib/overlap.h
 
-bench-cpu: bench/cpu$(EXEEXT)
-	$(MPIEXEC) -n 1 bench/cpu
+overlap_bench = $(MPIEXEC) -n 1 apps/overlap-bench
+
+bench-cpu: apps/overlap-bench$(EXEEXT)
+	$(overlap_bench) rules --device cpu --rule polybench --type f64 --fuse auto,1 --runs 5
 
 if HAVE_NCCL
-noinst_SCRIPTS = bench/copy-rate
+apps_overlap_bench_SOURCES += bench/swap.c
 
-bench/copy-rate: bench/copy_rate.cu Makefile
-	$(AM_V_GEN)$(MKDIR_P) bench && $(NVCC) $(NVCCFLAGS) $(CUDA_GENCODE) -o $@ \
-		`test -z '$(CUDA_LIBDIR)' || echo '-L$(CUDA_LIBDIR)'` $(srcdir)/bench/copy_rate.cu
-
+# These measure halos and reductions for kernels of the user's own.
 bench_support = $(bench_basics) bench/kernels.cu bench/kernels.h bench/support.c bench/support.h
-bench/kernels.o: bench/kernels.h lib/overlap.h
+bench_by_hand = bench/by_hand.c bench/by_hand.h bench/swap.c bench/swap.h
+bench/kernels.o: bench/kernels.h bench/draw.h apps/kernel/kernel.h lib/overlap.h
 
-bench_programs = bench/exchange bench/overlap bench/reduce bench/rules
+bench_programs = bench/exchange bench/overlap bench/reduce
 check_PROGRAMS += $(bench_programs)
-bench_exchange_SOURCES = bench/exchange.c bench/by_hand.c bench/by_hand.h $(bench_support)
-bench_exchange_LDADD = lib/liboverlap.la $(NCCL_LIBS) $(CUDART_LIBS)
-bench_overlap_SOURCES = bench/overlap.c bench/by_hand.c bench/by_hand.h $(bench_support)
-bench_overlap_LDADD = lib/liboverlap.la $(NCCL_LIBS) $(CUDART_LIBS)
+bench_exchange_SOURCES = bench/exchange.c $(bench_by_hand) $(bench_support)
+bench_exchange_LDADD = lib/liboverlap.la $(CUDART_LIBS)
+bench_overlap_SOURCES = bench/overlap.c $(bench_by_hand) $(bench_support)
+bench_overlap_LDADD = lib/liboverlap.la $(CUDART_LIBS)
 bench_reduce_SOURCES = bench/reduce.c $(bench_support)
 bench_reduce_LDADD = lib/liboverlap.la $(CUDART_LIBS)
-bench_rules_SOURCES = bench/rules.c $(bench_problems) $(bench_support)
-bench_rules_LDADD = lib/liboverlap.la $(CUDART_LIBS)
 
 bench: all $(bench_programs)
+	for section in targets rules exchange; do \
+		$(overlap_bench) $$section --device gpu || exit; echo; done
 	for program in $(bench_programs); do $(MPIEXEC) -n 1 $$program || exit; echo; done
-	$(PYTHON) $(srcdir)/bench/jacobi.py --launcher '$(MPIEXEC)'
 else
+apps_overlap_bench_SOURCES += bench/swap_absent.c
+
 bench:
 	@echo 'The benchmarks measure a GPU and NCCL, and this build lacks one.' >&2; exit 1
 endif
 
 .PHONY: bench bench-cpu
-EXTRA_DIST += bench/copy_rate.cu bench/jacobi.py bench/peer_devito.py
-CLEANFILES += bench/copy-rate
+EXTRA_DIST += bench/peer_devito.py

@@ -17,5 +17,5 @@ static int by_size(const void *a, const void *b) {
 
 double median(double *values, int count) {
     qsort(values, count, sizeof *values, by_size);
-    return values[count / 2];
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }

@@ -4,11 +4,19 @@
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
-/* Ends the program unless the library's, CUDA's or NCCL's result is 0. */
+/* Returns the status of a call that fails. */
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        ovl_status tried = (call);                                                                 \
+        if (tried)                                                                                 \
+            return tried;                                                                          \
+    } while (0)
+
+/* Ends the program unless the library's or CUDA's result is 0. */
 #define MUST(call) must(call, #call)
 void must(int result, const char *call);
 
-/* Leaves the values sorted. Their count is odd. */
+/* Leaves the values sorted. */
 double median(double *values, int count);
 
 #endif

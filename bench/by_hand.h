@@ -4,13 +4,11 @@
 
 #include "support.h"
 
-#include <nccl.h>
-
 typedef struct {
     int nx, ny, x_ghosts;
     bool wrap_x;
-    float *lines; /* columns: two that leave, and two that arrive */
-    ncclComm_t comm;
+    float *lines;      /* columns: two that leave, and two that arrive */
+    void *comm;        /* NCCL's */
     cudaStream_t side; /* of the highest priority */
     cudaEvent_t event;
 } by_hand;

@@ -1,17 +1,11 @@
 #include "kernels.h"
 
+#include "draw.h"
+
 constexpr int THREADS = 256;
 
 static unsigned blocks_for(int64_t items, int each) {
     return (unsigned)((items + each - 1) / each);
-}
-
-// From -1 to 1.
-static __device__ double draw(unsigned long long z) {
-    z *= 0x9e3779b97f4a7c15;
-    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
-    z = (z ^ z >> 27) * 0x94d049bb133111eb;
-    return (long long)(z ^ z >> 31) * 0x1p-63;
 }
 
 static __global__ void fill(void *data, ovl_type type, int64_t nx, int64_t ny, spread how,
@@ -36,34 +30,6 @@ cudaError_t launch_fill(void *data, ovl_type type, int64_t nx, int64_t ny, sprea
     static unsigned long long fills;
     fill<<<blocks_for(nx * ny, THREADS), THREADS, 0, stream>>>(data, type, nx, ny, how,
                                                                ++fills << 40);
-    return cudaGetLastError();
-}
-
-static __global__ void fill_field(ovl_field_info field, double low, double high,
-                                  unsigned long long seed) {
-    const ovl_box &box = field.framed;
-    const int64_t x = box.lo[0] + (int64_t)blockIdx.x * THREADS + threadIdx.x;
-    if (x >= box.hi[0])
-        return;
-    for (int64_t y = box.lo[1] + blockIdx.y; y < box.hi[1]; y += gridDim.y) {
-        const double share = (draw(seed + y * (box.hi[0] - box.lo[0]) + x) + 1) / 2;
-        const double value = low + (high - low) * share;
-        void *cell = (char *)field.data + (x - field.stored.lo[0]) * field.stride[0] +
-                     (y - field.stored.lo[1]) * field.stride[1];
-        if (field.type == OVL_U8)
-            *(uint8_t *)cell = (uint8_t)value;
-        else if (field.type == OVL_F32)
-            *(float *)cell = (float)value;
-        else
-            *(double *)cell = value;
-    }
-}
-
-cudaError_t launch_fill_field(const ovl_field_info *field, double low, double high, int seed,
-                              cudaStream_t stream) {
-    constexpr int ROWS_AT_ONCE = 1024;
-    const dim3 blocks(blocks_for(field->framed.hi[0] - field->framed.lo[0], THREADS), ROWS_AT_ONCE);
-    fill_field<<<blocks, THREADS, 0, stream>>>(*field, low, high, (seed + 1ULL) << 40);
     return cudaGetLastError();
 }
 

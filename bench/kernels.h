@@ -16,11 +16,6 @@ typedef enum { UNIFORM, BUMP, WIDE, EXTREME } spread;
 cudaError_t launch_fill(void *data, ovl_type type, int64_t nx, int64_t ny, spread how,
                         cudaStream_t stream);
 
-/* Sets a field of any layout, frame included, to random values from low up to high. They depend
- * only on the seed and the cell. Its type is f32, f64 or u8. */
-cudaError_t launch_fill_field(const ovl_field_info *field, double low, double high, int seed,
-                              cudaStream_t stream);
-
 /* Reads every byte once, with 16-byte loads. */
 cudaError_t launch_read(const void *data, size_t bytes, cudaStream_t stream);
 

@@ -1,4 +1,4 @@
-"""Measures Devito on the problem of bench/cpu: the 5-point rule in f64 within a fixed frame.
+"""Measures Devito on the 5-point rule in f64 within a fixed frame, as in overlap-bench on a CPU.
 
 It needs `pip install devito`. It tunes each of several sets of options, checks each against NumPy,
 and prints a Markdown table. Rates come from Devito's own timer around its loops, which leaves out

@@ -17,19 +17,15 @@ void renew_context(void) {
     MUST(ovl_context_create(&loopback, &context));
 }
 
-const char *bench_open_with(const ovl_context_config *config) {
+void bench_open(void) {
     MPI_Init(NULL, NULL);
-    MUST(ovl_context_create(config, &context));
+    renew_context();
     MUST(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
     MUST(cudaEventCreate(&start));
     MUST(cudaEventCreate(&stop));
     ovl_context_info info = OVL_INIT(ovl_context_info);
     MUST(ovl_context_describe(context, &info));
-    return info.model;
-}
-
-void bench_open(void) {
-    printf("%s; medians of %d batches.\n", bench_open_with(&loopback), ROUNDS);
+    printf("%s; medians of %d batches.\n", info.model, ROUNDS);
 }
 
 void bench_close(void) {

@@ -1,4 +1,4 @@
-/* What the benchmarks on a GPU share. They run on one rank, and print Markdown tables. */
+/* What the benchmarks of halos and reductions share. They run on one GPU, and print tables. */
 #ifndef BENCH_SUPPORT_H
 #define BENCH_SUPPORT_H
 
@@ -8,9 +8,8 @@
 extern ovl_context *context;
 extern cudaStream_t stream;
 
-/* The first sends halos through NCCL in loop-back. The second returns the GPU's name. */
+/* Halos go through NCCL in loop-back. */
 void bench_open(void);
-const char *bench_open_with(const ovl_context_config *config);
 void bench_close(void);
 
 /* A race wants a fresh one: once NCCL has seen a graph, it slows later plain calls with events. */

@@ -28,7 +28,5 @@ AS_IF([test "$ovl_nccl" = yes], [ovl_nccl_summary=yes],
       [NCCL_CPPFLAGS= ovl_nccl_summary="no: halos travel by MPI"])
 AC_DEFINE_UNQUOTED([OVL_NCCL_LIBDIR], ["$ovl_nccl_libdir"], [Where else to look for NCCL.])
 AC_SUBST([NCCL_CPPFLAGS])
-dnl For the benchmark's hand-written exchange. Some packages have no unversioned name.
-AC_SUBST([NCCL_LIBS], ["${ovl_nccl_libdir:+-L$ovl_nccl_libdir -R$ovl_nccl_libdir }-l:libnccl.so.2"])
 AM_CONDITIONAL([HAVE_NCCL], [test "$ovl_nccl" = yes])
 ])

@@ -1,17 +1,14 @@
 #include "problems.h"
 
-#include "arguments.h"
-#include "basics.h"
-
-#include <stdio.h>
+#include "../basics.h"
 
 /* Each table sums to 1, so values neither vanish nor overflow. No weight is a power of two, whose
  * product would be exact and so could be merged into an addition. */
 /* clang-format off */
 static const double box[] = {
-    0.05, 0.15, 0.05,
-    0.15, 0.20, 0.15,
-    0.05, 0.15, 0.05,
+    BOX_CORNER, BOX_SIDE,   BOX_CORNER,
+    BOX_SIDE,   BOX_CENTRE, BOX_SIDE,
+    BOX_CORNER, BOX_SIDE,   BOX_CORNER,
 };
 static const double star[] = {
     0,    0,    0.06, 0,    0,
@@ -47,14 +44,17 @@ static const double fir[] = {FOUR_TAPS(1),  FOUR_TAPS(5),  FOUR_TAPS(9),  FOUR_T
     u_next = (around | u(0, 0)) == 3;)
 
 #define NOW {ovl_stencil_evolve, "u", -1, 1}
+#define POSITIVE {ovl_stencil_evolve, "u", 0, 1}
 #define BEFORE {ovl_stencil_remember, "u", -1, 1}
 #define SOURCE {ovl_stencil_input, "f", -1, 1}
 #define SPEED {ovl_stencil_input, "c", 0.05, 0.25}
 
 const problem problems[] = {
-    {"five", OVL_RULE(u_next = 0.2 * (u(0, 0) + u(-1, 0) + u(1, 0) + u(0, -1) + u(0, 1));),
-     .reach = OVL_ALL_SIDES(1), {NOW}},
-    {"box", .weights = box, OVL_ALL_SIDES(1), {NOW}},
+    {"laplace", OVL_RULE(u_next = 0.25 * (u(1, 0) + u(-1, 0) + u(0, 1) + u(0, -1));),
+     .reach = OVL_ALL_SIDES(1), {POSITIVE}, .periodic = {false, true}, .baseline = STEP_LAPLACE},
+    {"polybench", OVL_RULE(u_next = 0.2 * (u(0, 0) + u(-1, 0) + u(1, 0) + u(0, 1) + u(0, -1));),
+     .reach = OVL_ALL_SIDES(1), {POSITIVE}, .alternates = true, .baseline = STEP_POLYBENCH},
+    {"box", .weights = box, OVL_ALL_SIDES(1), {NOW}, .baseline = STEP_BOX},
     {"star", .weights = star, OVL_ALL_SIDES(2), {NOW}},
     {"box-text", OVL_RULE(u_next = 0.2 * u(0, 0) + 0.15 * (u(-1, 0) + u(1, 0) + u(0, -1) + u(0, 1)) +
                                    0.05 * (u(-1, -1) + u(1, -1) + u(-1, 1) + u(1, 1));),
@@ -69,8 +69,8 @@ const problem problems[] = {
     {"wave8", EIGHTH_ORDER LEAPFROG(0.2), .reach = OVL_ALL_SIDES(4), {NOW, BEFORE}},
     {"wave8v", EIGHTH_ORDER LEAPFROG(c(0, 0)), .reach = OVL_ALL_SIDES(4), {NOW, BEFORE, SPEED}},
     {"life", LIFE, .reach = OVL_ALL_SIDES(1), {{ovl_stencil_evolve, "u", 0, 2}}, .bytes = true,
-     .periodic = true},
-    {"fir", .weights = fir, {{16}, {15}}, {NOW}, .unfused = true},
+     .periodic = {true, true}},
+    {"fir", .weights = fir, {{16}, {15}}, {NOW}},
 };
 /* clang-format on */
 
@@ -85,45 +85,34 @@ int operands_of(const problem *p) {
     return count;
 }
 
-instance open_instance(ovl_context *on, const problem *p, ovl_type type, const int64_t size[2],
-                       int depth) {
-    instance it = {p, .asked_depth = depth};
-    MUST(ovl_grid_create(
-        on, OVL_GRID(.periodic = {p->periodic, p->periodic}, .cells = {size[0], size[1]}),
-        &it.grid));
-    MUST(ovl_stencil_create(it.grid,
-                            OVL_STENCIL(.rule = p->rule, .weights = p->weights, .reach = p->reach,
-                                        .real = p->bytes ? OVL_F32 : type, .fuse = depth),
-                            &it.stencil));
-    for (int f = 0; f < operands_of(p); f++) {
-        MUST(ovl_field_create(it.grid, OVL_FIELD(.type = type, .ghosts = p->reach), &it.fields[f]));
-        MUST(p->operands[f].add(it.stencil, p->operands[f].name, it.fields[f]));
+noise noise_of(const problem *p, int field, uint64_t seed) {
+    return (noise){seed * MOST_OPERANDS + field, p->operands[field].low, p->operands[field].high};
+}
+
+bool has_type(const problem *p, ovl_type type) {
+    return p->bytes == (type == OVL_U8);
+}
+
+ovl_status count_cells(const workload *w, int64_t cells[2]) {
+    const problem *p = w->problem;
+    for (int a = 0; a < 2; a++) {
+        int frame = p->periodic[a] ? 0 : p->reach.lo[a] + p->reach.hi[a];
+        cells[a] = w->size[a] - frame;
+        if (cells[a] < 1)
+            return ovl_error_set(
+                OVL_ERR_ARGUMENT,
+                "the size leaves no cell inside the frame; %s needs at least %d %s", p->name,
+                frame + 1, a ? "rows" : "columns");
     }
-    ovl_stencil_info info = OVL_INIT(ovl_stencil_info);
-    MUST(ovl_stencil_plan(it.stencil));
-    MUST(ovl_stencil_describe(it.stencil, &info));
-    it.depth = info.fuse;
-    return it;
+    return OVL_OK;
 }
 
-void close_instance(instance *it) {
-    ovl_stencil_destroy(it->stencil);
-    for (int f = 0; f < MOST_OPERANDS; f++)
-        ovl_field_destroy(it->fields[f]);
-    ovl_grid_destroy(it->grid);
-}
-
-void print_depth(const instance *it) {
-    printf(" %d", it->depth);
-    if (it->asked_depth == AUTOMATIC_DEPTH)
-        printf(" (auto)");
-    else if (it->asked_depth != it->depth)
-        printf(" (of %d)", it->asked_depth);
-    printf(" |");
-}
-
-double time_steps(const instance *it, int64_t steps) {
-    double start = MPI_Wtime();
-    MUST(ovl_stencil_run(it->stencil, OVL_RUN(.steps = steps), NULL));
-    return MPI_Wtime() - start;
+ovl_status create_grid(ovl_context *context, const workload *w, bool slabs, ovl_grid **grid) {
+    const bool *periodic = w->problem->periodic;
+    int64_t cells[2];
+    TRY(count_cells(w, cells));
+    return ovl_grid_create(context,
+                           OVL_GRID(.periodic = {periodic[0], periodic[1]}, .layout = {slabs},
+                                    .cells = {cells[0], cells[1]}),
+                           grid);
 }

@@ -1,0 +1,88 @@
+#include "bench.h"
+
+#include "../swap.h"
+#include "config.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+static ovl_status open_device(bench *b) {
+    b->ops = &bench_cpu;
+#ifdef HAVE_CUDA
+    if (b->info.device == OVL_DEVICE_GPU)
+        b->ops = &bench_gpu;
+#endif
+    b->device.app.threads = b->info.threads;
+    return ovl_context_agree(b->context, b->ops->open(&b->device));
+}
+
+ovl_status bench_connect(bench *b, connection wanted) {
+    const connection *now = &b->connection;
+    if (b->context && wanted.transport == now->transport && wanted.loopback == now->loopback &&
+        wanted.delay_us == now->delay_us)
+        return OVL_OK;
+    ovl_context *context;
+    TRY(ovl_context_create(OVL_CONTEXT(.device = b->ops ? (int)b->info.device : b->options.device,
+                                       .transport = wanted.transport, .loopback = wanted.loopback,
+                                       .delay = wanted.delay_us / 1e6),
+                           &context));
+    ovl_context_destroy(b->context);
+    b->context = context;
+    b->connection = wanted;
+    b->info = (ovl_context_info)OVL_INIT(ovl_context_info);
+    TRY(ovl_context_describe(context, &b->info));
+    return b->ops ? OVL_OK : open_device(b);
+}
+
+void bench_close(bench *b) {
+    nccl_close(b->nccl);
+    if (b->ops)
+        b->ops->close(&b->device);
+    ovl_context_destroy(b->context);
+}
+
+ovl_status bench_check(const bench *b, ovl_status status) {
+    if (b->info.ranks == 1 || (status != OVL_ERR_DEVICE && status != OVL_ERR_TRANSPORT))
+        return status;
+    fprintf(stderr, "overlap-bench: %s\n", ovl_error_message());
+    nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL); /* for mpiexec to pass it on */
+    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    return status;
+}
+
+ovl_status bench_wait(const bench *b) {
+    return ovl_context_wait(b->context, b->device.app.stream);
+}
+
+ovl_status bench_launch(const bench *b, bench_kernel kernel, ovl_type type, const void *arguments,
+                        ovl_box box, void *stream) {
+    if (box.hi[1] <= box.lo[1])
+        return OVL_OK;
+    app_device typed = b->device.app;
+    typed.type = type;
+    return b->ops->app->launch(&typed, (int)kernel - FILL_REALS, arguments, &box, stream);
+}
+
+ovl_status bench_fill(const bench *b, const ovl_field *field, noise values) {
+    ovl_field_info info = describe(field);
+    return bench_launch(b, info.type == OVL_U8 ? FILL_BYTES : FILL_REALS, info.type,
+                        &(fill_arguments){array_of(&info), values}, info.stored,
+                        b->device.app.stream);
+}
+
+ovl_status framed_checksum(ovl_field *field, uint64_t *checksum) {
+    ovl_box framed = describe(field).framed;
+    return ovl_field_checksum(field, &framed, checksum);
+}
+
+ovl_field_info describe(const ovl_field *field) {
+    ovl_field_info info = OVL_INIT(ovl_field_info);
+    MUST(ovl_field_describe(field, &info));
+    return info;
+}
+
+app_array array_of(const ovl_field_info *field) {
+    int64_t pitch = field->stride[1] / field->element_bytes;
+    return (app_array){field->data, -field->stored.lo[1] * pitch - field->stored.lo[0], pitch};
+}

@@ -1,0 +1,57 @@
+/* What all sections work with: the options, a context and the device. */
+#ifndef BENCH_BENCH_H
+#define BENCH_BENCH_H
+
+#include "../basics.h"
+#include "device.h"
+#include "kernels.h"
+#include "options.h"
+
+/* The status of a result that fails its verification. */
+#define WRONG_RESULT OVL_ERR_CALLBACK
+
+/* How halos travel. */
+typedef struct {
+    ovl_transport_kind transport;
+    bool loopback;
+    double delay_us;
+} connection;
+
+typedef struct {
+    options options;
+    ovl_context *context;
+    ovl_context_info info;
+    connection connection; /* as asked for */
+    const bench_device_ops *ops;
+    bench_device device;
+    void *nccl;       /* the baseline's communicator, once it has needed one */
+    double copy_rate; /* bytes read plus written a second, by all ranks together */
+    uint64_t seed;    /* the last that a timed run has used */
+} bench;
+
+/* Collective. Gives the benchmark a context with this connection, unless it has one. The first call
+ * opens the device. After a failure the old context remains. */
+ovl_status bench_connect(bench *b, connection wanted);
+void bench_close(bench *b);
+
+/* For a status that may be this rank's alone while others wait for it: a failure of the device or
+ * the transport then ends the job. Otherwise it returns the status. */
+ovl_status bench_check(const bench *b, ovl_status status);
+
+/* For the main stream. */
+ovl_status bench_wait(const bench *b);
+
+/* An empty box is skipped. */
+ovl_status bench_launch(const bench *b, bench_kernel kernel, ovl_type type, const void *arguments,
+                        ovl_box box, void *stream);
+
+/* Queues random values for a field and its ghosts in the main stream. */
+ovl_status bench_fill(const bench *b, const ovl_field *field, noise values);
+
+/* Collective. Of a field with its frame. */
+ovl_status framed_checksum(ovl_field *field, uint64_t *checksum);
+
+ovl_field_info describe(const ovl_field *field);
+app_array array_of(const ovl_field_info *field);
+
+#endif

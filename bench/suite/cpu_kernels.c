@@ -1,0 +1,2 @@
+#define APP_CELLS "../bench/suite/cells.h"
+#include "kernel/compile.h"

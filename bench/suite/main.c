@@ -1,0 +1,65 @@
+/* overlap-bench: verifies and then times the library, beside the copy bound and a plain baseline.
+ */
+#include "report.h"
+#include "sections.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static void (*const sections[SECTIONS])(bench *) = {[RULES] = section_rules,
+                                                    [PASS] = section_pass,
+                                                    [EXCHANGE] = section_exchange,
+                                                    [TARGETS] = section_targets};
+
+static ovl_status connect_by(bench *b, int64_t transport) {
+    return bench_connect(b, (connection){transport, b->options.loopback, b->options.delay_us});
+}
+
+static ovl_status run_sections(bench *b) {
+    list transports = b->options.transports;
+    TRY(connect_by(b, transports.items[0][0]));
+    if (!transports.count) {
+        bool both = b->options.section == EXCHANGE && b->info.transport != OVL_TRANSPORT_MPI;
+        transports = (list){1 + both, {{OVL_TRANSPORT_AUTO}, {OVL_TRANSPORT_MPI}}};
+    }
+    if (!b->options.plan)
+        TRY(measure_copy_rate(b));
+    for (int t = 0; t < transports.count; t++) {
+        TRY(connect_by(b, transports.items[t][0]));
+        sections[b->options.section](b);
+    }
+    return report_rows() ? OVL_OK
+                         : ovl_error_set(OVL_ERR_ARGUMENT,
+                                         "no row has such a --rule, --type and --size together");
+}
+
+static ovl_status run(bench *b, char **words, int rank) {
+    TRY(options_parse(words, &b->options));
+    if (!b->options.help && !b->options.version)
+        return run_sections(b);
+    if (rank == 0 && b->options.help)
+        options_help();
+    else if (rank == 0)
+        printf("overlap-bench (liboverlap) %s\n", ovl_version());
+    return OVL_OK;
+}
+
+int main(int argc, char **argv) {
+    static bench b;
+    int provided, rank;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    report_open(&b);
+    ovl_status status = run(&b, argv + 1, rank);
+    int code = report_close();
+    if (!status && (fflush(stdout) != 0 || ferror(stdout)))
+        status = ovl_error_set(OVL_ERR_IO, "cannot write the report");
+    if (status && rank == 0)
+        fprintf(stderr, "overlap-bench: %s\n", ovl_error_message());
+    if (status && code != EXIT_FAILURE)
+        code = exit_status_of(status);
+    MPI_Bcast(&code, 1, MPI_INT, 0, MPI_COMM_WORLD); /* mpiexec ORs the ranks' codes */
+    bench_close(&b);
+    MPI_Finalize();
+    return code;
+}

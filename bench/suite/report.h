@@ -1,0 +1,37 @@
+/* The output: rows of Markdown tables, or of one JSON object. Rank 0 prints each as it ends.
+ *
+ * A column has a key for JSON, and a heading unless tables leave it out. A null text, a number that
+ * is not above 0 or not finite, and a timing that is 0, are unknown: a blank, or null. */
+#ifndef BENCH_REPORT_H
+#define BENCH_REPORT_H
+
+#include "timer.h"
+
+/* The head is printed with the first row. The benchmark must stay where it is. */
+void report_open(const bench *b);
+
+void report_text(const char *key, const char *heading, const char *text);
+void report_flag(const char *key, const char *heading, bool flag);
+void report_count(const char *key, const char *heading, int64_t count);
+void report_pair(const char *key, const char *heading, int64_t first, int64_t second);
+void report_figure(const char *key, const char *heading, double figure);
+
+/* In microseconds: the median, and the range under KEY_range. */
+void report_timing(const char *key, const char *heading, const timing *t);
+
+/* For the tables' last column. */
+void report_note(const char *note);
+
+/* Ends a row, with the connection and the message of a failure. If the row is optional, it is no
+ * failure that memory is short. */
+void report_row(ovl_status status, bool optional);
+
+int report_rows(void);
+
+/* Returns the program's exit status. */
+int report_close(void);
+
+/* For a failure: 2 if it is the fault of the request, and else 1. */
+int exit_status_of(ovl_status status);
+
+#endif

@@ -1,0 +1,113 @@
+#include "slabs.h"
+
+#include <sched.h>
+
+enum { UPWARD, DOWNWARD, LINES = 4 };
+
+bool slabs_have_seams(const slabs *s) {
+    return s->peers.below != MPI_PROC_NULL || s->peers.above != MPI_PROC_NULL;
+}
+
+static bool uses_transport(const slabs *s) {
+    return slabs_have_seams(s) && (s->bench->info.ranks > 1 || s->bench->info.loopback);
+}
+
+ovl_status slabs_open(slabs *s, bench *b, const ovl_grid *grid, const ovl_field *field, int count) {
+    ovl_grid_info info = OVL_INIT(ovl_grid_info);
+    TRY(ovl_grid_describe(grid, &info));
+    int rank = b->info.rank, ranks = b->info.ranks;
+    *s = (slabs){b,
+                 {info.walls.lo[1] ? MPI_PROC_NULL : (rank + ranks - 1) % ranks,
+                  info.walls.hi[1] ? MPI_PROC_NULL : (rank + 1) % ranks}};
+    if (!uses_transport(s))
+        return OVL_OK;
+    if (b->info.transport == OVL_TRANSPORT_NCCL)
+        return b->nccl ? OVL_OK : nccl_open(b->context, &b->nccl);
+    if (!b->ops->pin || b->info.gpu_aware)
+        return OVL_OK;
+    return ovl_context_agree(b->context,
+                             b->ops->pin(rows_of(field).bytes * LINES * count, &s->staging));
+}
+
+void slabs_close(slabs *s) {
+    if (s->staging)
+        s->bench->ops->unpin(s->staging);
+}
+
+line_swap rows_of(const ovl_field *field) {
+    ovl_field_info f = describe(field);
+    int64_t pitch = f.stride[1];
+    char *low = (char *)f.data + (f.tile.lo[0] - f.stored.lo[0]) * f.stride[0] +
+                (f.tile.lo[1] - f.stored.lo[1]) * pitch;
+    char *high = low + (f.tile.hi[1] - 1 - f.tile.lo[1]) * pitch;
+    return (line_swap){low, high, low - pitch, high + pitch,
+                       (f.tile.hi[0] - f.tile.lo[0]) * f.stride[0]};
+}
+
+static ovl_status copy(const slabs *s, void *to, const void *from, size_t bytes, void *stream) {
+    return s->bench->ops->copy(&s->bench->device, to, from, bytes, stream);
+}
+
+static ovl_status swap_locally(const slabs *s, const line_swap *rows, int count, void *stream) {
+    for (const line_swap *r = rows; r < rows + count; r++) {
+        TRY(copy(s, r->low_ghosts, r->high, r->bytes, stream));
+        TRY(copy(s, r->high_ghosts, r->low, r->bytes, stream));
+    }
+    return OVL_OK;
+}
+
+/* It polls, because a rank that blocks in MPI starves others on its core. */
+static void swap_by_mpi(const slabs *s, const line_swap *rows, int count) {
+    MPI_Request requests[LINES * MOST_FIELDS], *next = requests;
+    MPI_Status statuses[LINES * MOST_FIELDS];
+    int below = s->peers.below, above = s->peers.above, done;
+    for (const line_swap *r = rows; r < rows + count; r++) {
+        int bytes = (int)r->bytes;
+        MPI_Irecv(r->low_ghosts, bytes, MPI_BYTE, below, UPWARD, MPI_COMM_WORLD, next++);
+        MPI_Irecv(r->high_ghosts, bytes, MPI_BYTE, above, DOWNWARD, MPI_COMM_WORLD, next++);
+        MPI_Isend(r->high, bytes, MPI_BYTE, above, UPWARD, MPI_COMM_WORLD, next++);
+        MPI_Isend(r->low, bytes, MPI_BYTE, below, DOWNWARD, MPI_COMM_WORLD, next++);
+    }
+    while (MPI_Testall(LINES * count, requests, &done, statuses) == MPI_SUCCESS && !done)
+        sched_yield();
+}
+
+/* The wait also covers the last exchange's copies out of the staging memory. */
+static ovl_status swap_staged(const slabs *s, const line_swap *rows, int count, void *stream) {
+    line_swap staged[MOST_FIELDS] = {0};
+    size_t bytes = rows->bytes;
+    for (int f = 0; f < count; f++) {
+        char *at = (char *)s->staging + bytes * LINES * f;
+        staged[f] = (line_swap){at, at + bytes, at + 2 * bytes, at + 3 * bytes, bytes};
+        TRY(copy(s, staged[f].low, rows[f].low, bytes, stream));
+        TRY(copy(s, staged[f].high, rows[f].high, bytes, stream));
+    }
+    TRY(ovl_context_wait(s->bench->context, stream));
+    swap_by_mpi(s, staged, count);
+    for (int f = 0; f < count; f++) {
+        if (s->peers.below != MPI_PROC_NULL)
+            TRY(copy(s, rows[f].low_ghosts, staged[f].low_ghosts, bytes, stream));
+        if (s->peers.above != MPI_PROC_NULL)
+            TRY(copy(s, rows[f].high_ghosts, staged[f].high_ghosts, bytes, stream));
+    }
+    return OVL_OK;
+}
+
+static ovl_status swap(const slabs *s, const line_swap *rows, int count, void *stream) {
+    const bench *b = s->bench;
+    if (b->info.transport == OVL_TRANSPORT_NCCL)
+        return nccl_swap(b->nccl, s->peers, rows, count, stream);
+    if (s->staging)
+        return swap_staged(s, rows, count, stream);
+    TRY(ovl_context_wait(b->context, stream));
+    swap_by_mpi(s, rows, count);
+    return OVL_OK;
+}
+
+ovl_status slabs_exchange(const slabs *s, const line_swap *rows, int count, void *stream) {
+    if (!uses_transport(s))
+        return slabs_have_seams(s) ? swap_locally(s, rows, count, stream) : OVL_OK;
+    double delay = s->bench->connection.delay_us / 1e6;
+    TRY(swap(s, rows, count, stream));
+    return delay > 0 ? s->bench->ops->pause(delay, stream) : OVL_OK;
+}
