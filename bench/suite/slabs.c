@@ -108,6 +108,7 @@ ovl_status slabs_exchange(const slabs *s, const line_swap *rows, int count, void
     if (!uses_transport(s))
         return slabs_have_seams(s) ? swap_locally(s, rows, count, stream) : OVL_OK;
     double delay = s->bench->connection.delay_us / 1e6;
-    TRY(swap(s, rows, count, stream));
-    return delay > 0 ? s->bench->ops->pause(delay, stream) : OVL_OK;
+    if (delay > 0)
+        TRY(s->bench->ops->pause(delay, stream));
+    return swap(s, rows, count, stream);
 }
