@@ -27,6 +27,7 @@ include package/Makefile.am
 include bench/Makefile.am
 include tests/Makefile.am
 include tests/apps.am
+include tests/bench.am
 include tests/usage/Makefile.am
 
 lint-flags:

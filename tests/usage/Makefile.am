@@ -12,7 +12,7 @@ $(usage_tests):
 TESTS += $(usage_tests)
 AM_TESTS_ENVIRONMENT += export MPI_INCLUDEDIR='$(MPI_INCLUDEDIR)' \
 	BUILD_CC='$(CC)' BUILD_MAKE='$(MAKE)' \
-	LIBDIR='$(libdir)' INCLUDEDIR='$(includedir)' VERSION='$(VERSION)' \
+	BINDIR='$(bindir)' LIBDIR='$(libdir)' INCLUDEDIR='$(includedir)' VERSION='$(VERSION)' \
 	BUILD_NVCC='$(working_nvcc)' NVCCFLAGS='$(NVCCFLAGS)';
 
 extract = $(MKDIR_P) tests/usage && $(AWK) -f $(srcdir)/tests/usage/extract.awk

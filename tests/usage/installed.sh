@@ -51,6 +51,9 @@ check_files() {
     for file in "$INCLUDEDIR/overlap.h" "$INCLUDEDIR/overlap_io.h"; do
         [ -f "$stage$file" ] || fail "$file is not installed"
     done
+    for program in jacobi heat wave life conduction lbm bench; do
+        [ -x "$stage$BINDIR/overlap-$program" ] || fail "overlap-$program is not installed"
+    done
     for library in liboverlap liboverlap-io; do
         soname=$(readelf -d "$libdir/$library.so" | sed -n 's/.*SONAME.*\[\(.*\)\]/\1/p')
         case $soname in "$library".so.[0-9]*) ;; *) fail "$library has no version" ;; esac

@@ -1,0 +1,157 @@
+"""overlap-bench: its reports, and that its verification notices a wrong result."""
+
+import json
+import os
+import unittest
+
+from app_support import ON_GPU, OWN_HOSTS, AppTest, launch, main
+
+BRIEF = ("--steps", 19, "--runs", 1)
+SMALL = ("--size", "131x67", *BRIEF)
+NCCL = os.environ.get("OVERLAP_TRANSPORT") == "nccl"
+
+
+class Bench(AppTest):
+    app = "overlap-bench"
+
+    def run_bench(self, ranks, *words, status=0, env=None):
+        wrapper = OWN_HOSTS if NCCL and ranks > 1 else ()
+        done = launch(ranks, *words, app=self.app, env=env, wrapper=wrapper)
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        return done.stdout
+
+    def rows(self, ranks, *words, **settings):
+        self.head = json.loads(self.run_bench(ranks, *words, "--json", **settings))
+        return self.head["rows"]
+
+    def assert_column(self, rows, key, values):
+        self.assertEqual([row[key] for row in rows], values)
+
+    def assert_close(self, got, wanted):
+        self.assertAlmostEqual(got / wanted, 1, places=4)
+
+    def test_rules_on_three_ranks_equal_the_baseline_and_their_figures_agree(self):
+        words = ("--rule", "laplace,polybench,box", "--type", "f64", "--runs", 2)
+        rows = self.rows(3, "rules", *SMALL, *words)
+        self.assertEqual((self.head["ranks"], self.head["runs"]), (3, 2))
+        self.assertEqual(self.head["shared_gpu"], ON_GPU and self.head["gpus"] < 3)
+        self.assert_column(rows, "rule", ["laplace", "polybench", "box"])
+        for row, cells in zip(rows, (129 * 67, 129 * 65, 129 * 65), strict=True):
+            wanted = {"size": [131, 67], "steps": 19, "verified": True, "simulated": False}
+            self.assertEqual({key: row[key] for key in wanted}, wanted)
+            rate = row["gcells_per_s"]
+            self.assert_close(rate, cells / row["us_per_step"] / 1e3)
+            self.assert_close(row["us_per_step"], sum(row["us_per_step_range"]) / 2)
+            self.assert_close(row["x_copy_bound"], 16e9 * rate / self.head["copy_bytes_per_s"])
+            self.assert_close(row["x_baseline"], row["baseline_us_per_step"] / row["us_per_step"])
+
+    def test_each_combination_of_settings_is_a_row_of_whole_passes(self):
+        words = ("--rule", "life", "--size", "131x67", "--runs", 1)
+        rows = self.rows(1, "rules", *words, "--fuse", "1,5", "--graph", "on,off")
+        self.assert_column(rows, "fuse", [1, 1, 5, 5])
+        self.assert_column(rows, "graph", [ON_GPU, False] * 2)
+        self.assert_column(rows, "type", ["u8"] * 4)
+        self.assert_column(rows, "x_baseline", [None] * 4)
+        for row in rows:
+            self.assertGreaterEqual(row["steps"], 960 if ON_GPU else 96)
+            self.assertEqual(row["steps"] % row["fuse"], 0)
+
+    def test_a_pass_has_its_modes_and_a_delay_is_labelled(self):
+        rows = self.rows(1, "pass", *SMALL, "--delay", 5)
+        modes = ["compute only", "exchange only", "serial", "overlapped", "overlapped", "auto"]
+        self.assert_column(rows, "mode", modes)
+        self.assert_column(rows[2:5], "schedule", ["serial", "edges-first", "exchange-first"])
+        self.assert_column(rows[:5], "fuse", [rows[0]["fuse"]] * 5)
+        self.assert_column(rows, "verified", [False] * 2 + [True] * 4)
+        self.assertIsNone(rows[1]["gcells_per_s"])
+        for row in rows:
+            self.assertEqual((row["loopback"], row["simulated"], row["delay_us"]), (True, True, 5))
+            self.assert_close(row["x_compute_only"], row["us_per_step"] / rows[0]["us_per_step"])
+
+    def test_exchanges_by_size_and_field_count(self):
+        rows = self.rows(3, "exchange", "--bytes", "4,4100", "--fields", "1,3", "--runs", 1)
+        transports = ["nccl", "mpi"] if NCCL else ["mpi"]
+        self.assert_column(rows, "transport", [name for name in transports for _ in range(4)])
+        self.assert_column(rows, "bytes", [4, 4100] * 2 * len(transports))
+        self.assert_column(rows, "fields", [1, 1, 3, 3] * len(transports))
+        for row in rows:
+            self.assertTrue(row["verified"])
+            for who in ("", "baseline_"):
+                rate = 2 * row["bytes"] * row["fields"] / row[f"{who}us_per_exchange"] / 1e3
+                self.assert_close(row[f"{who}gbytes_per_s"], rate)
+
+    def test_a_table_labels_each_row_with_a_delay(self):
+        text = self.run_bench(1, "exchange", "--bytes", "8,64", "--fields", 2, "--delay", 2.5)
+        headings, _, *rows = [line for line in text.splitlines() if line.startswith("|")]
+        self.assertEqual(len(rows), 4 if NCCL else 2)
+        for row in rows:
+            self.assertEqual(row.count("|"), headings.count("|"))
+            self.assertIn("loop-back; simulated, with a delay of 2.5 us", row)
+
+    def test_targets_can_be_picked_and_planned(self):
+        rows = self.rows(1, "targets", "--size", 256, *BRIEF)
+        self.assert_column(rows, "residual", [False, True])
+        for key in ("loopback", "verified"):
+            self.assert_column(rows, key, [True, True])
+        planned = self.rows(1, "targets", "--size", 256, "--plan")
+        self.assert_column(planned, "fuse", [row["fuse"] for row in rows])
+        self.assertNotIn("us_per_step", planned[0])
+
+    def test_a_row_that_does_not_fit_stops_no_other(self):
+        words = ("--rule", "laplace", "--type", "f32", "--size", "2,10000000,131x67")
+        thin, huge, fit = self.rows(1, "rules", *words, *BRIEF, status=2)
+        self.assertIn("at least 3 columns", thin["error"])
+        self.assertIn("bytes", huge["error"])
+        self.assertEqual((huge["gcells_per_s"], huge["verified"]), (None, False))
+        self.assertEqual((fit["error"], fit["verified"]), (None, True))
+
+    @unittest.skipIf(ON_GPU, "only the CPU's compiler can be replaced")
+    def test_a_miscompiled_rule_gets_no_figure(self):
+        compiler = self.folder / "cc"
+        compiler.write_text(MISCOMPILER)
+        compiler.chmod(0o755)
+        env = {"OVERLAP_CC": str(compiler), "OVERLAP_CACHE_DIR": str(self.folder)}
+        words = ("--rule", "laplace,star-text", "--type", "f32", "--fuse", 2)
+        rows = self.rows(1, "rules", *words, *SMALL, status=1, env=env)
+        self.assertIn("differs from the baseline", rows[0]["error"])
+        self.assertIn("differs from single steps", rows[1]["error"])
+        self.assert_column(rows, "verified", [False, False])
+        self.assert_column(rows, "gcells_per_s", [None, None])
+
+    def test_bad_options_are_refused(self):
+        for cause, *words in (
+            ("must be a section",),
+            ("must be a section", "rule"),
+            ("unknown option '--only'", "rules", "--only", "box"),
+            ("laplace|polybench", "rules", "--rule", "box,"),
+            ("--fuse takes auto|K from 1", "rules", "--fuse", "4,0"),
+            ("--shape takes auto|CxS", "pass", "--shape", 4),
+            ("--delay takes", "pass", "--delay", -1),
+            ("--runs needs a value", "rules", "--runs", "--json"),
+            ("--json takes no value", "rules", "--json=1"),
+            ("at most 32 values", "rules", "--size", ",".join(["64"] * 33)),
+            ("multiples of 4", "exchange", "--bytes", 6),
+            ("from 1 to 128", "exchange", "--fields", 129),
+            ("does not apply to the section targets", "targets", "--delay", 1),
+            ("no row has", "rules", "--rule", "life", "--type", "f32", "--plan"),
+        ):
+            self.assert_refused(cause, *words)
+
+    def test_help_is_printed_once(self):
+        self.assertEqual(self.run_bench(2, "--help").count("Usage: "), 1)
+
+
+# It always changes a weight of laplace, and one of star-text from the second time on.
+MISCOMPILER = r"""#!/bin/sh
+for word; do
+    case $word in *.c)
+        sed -i 's/0\.25\(f* \*\)/0.24\1/' "$word"
+        [ -e "$0.seen" ] && sed -i 's/0\.28/0.27/' "$word"
+        grep -q '0\.28' "$word" && touch "$0.seen"
+    esac
+done
+exec cc "$@"
+"""
+
+if __name__ == "__main__":
+    main()
