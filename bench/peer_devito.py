@@ -51,7 +51,7 @@ class Problem:
     def __init__(self, size: int, threads: int) -> None:
         self.size, self.threads = size, threads
         grid = devito.Grid(shape=(size, size), dtype=np.float64)
-        # Its own allocator asks for no huge pages, which both contenders of bench/cpu have.
+        # Its own allocator asks for no huge pages, which both of overlap-bench's contenders have.
         shape = (2, size + 2, size + 2)
         memory = mmap.mmap(-1, 8 * 2 * (size + 2) ** 2, flags=mmap.MAP_PRIVATE)
         memory.madvise(mmap.MADV_HUGEPAGE)
