@@ -25,17 +25,14 @@ constexpr int tray_bytes(int members) {
 constexpr int TRAY_BYTES = tray_bytes(OVL_MEMBER_COUNT);
 constexpr int RELAY_BYTES = (RING + 2 * WARPS) * TRAY_BYTES;
 
-template <class M> OVL_INLINE auto *on_tray(char *tray, M, int row, int place) {
-    constexpr int before = tray_bytes(M::index);
-    return (Chunk<typename M::Type> *)(tray + before) + row * PLACES + place;
-}
-
 // Warps may get here from different places in the code.
 OVL_INLINE void meet() {
     asm volatile("bar.sync 0;" ::: "memory");
 }
 
-template <class C> OVL_INLINE void start_copy(C *to, const char *from) {
+template <class C> OVL_INLINE void start_copy(C *to, const char *from, bool wanted) {
+    if (!wanted)
+        return;
 #if __CUDA_ARCH__ >= 800
     const unsigned shared = (unsigned)__cvta_generic_to_shared(to);
     if constexpr (sizeof(C) < 16)
@@ -51,29 +48,37 @@ template <class C> OVL_INLINE void start_copy(C *to, const char *from) {
 #endif
 }
 
+// Keeps the compiler from computing a value again and again.
+OVL_INLINE int held(int value) {
+    asm("mov.b32 %0, %0;" : "+r"(value));
+    return value;
+}
+
 struct Relay {
     // Each thread moves this many chunks of each row between memory and a tray.
     static constexpr int ERRANDS = (32 * CHUNKS + THREADS - 1) / THREADS;
 
     const ovl_pass &pass;
     char *memory;
-    int warp, last_warp;
-    int turn = 0;
-    int x;                // of the thread's first errand
-    int asking, storing;  // the next rows, from the first to be read and the first to be written
-    ovl_patch read, made; // the cells that memory gives, and those that it gets
+    int taken, given, finished; // this turn's trays: the warp's two, and the one that goes to memory
+    int first_taken, turn_mask, turn = 0;
+    int x;               // of the thread's first errand
+    int asking, storing; // the next rows, counted from the first to be read, and to be written
+    ovl_patch made;      // the cells that go to memory
     int place[ERRANDS];
     unsigned rows_read[ERRANDS], rows_made[ERRANDS]; // none, for a chunk outside
     const char *from[OVL_MEMBER_COUNT];
     char *to[OVL_MEMBER_COUNT];
+    Values<ERRANDS * CHUNK> leaving;
 
     // The warps span the columns from `west`. The first one gets row `top` first, and in the same
     // turn row `top - lag` goes to memory.
     __device__ __forceinline__ Relay(const ovl_pass &pass, char *memory, int warp, int last_warp,
                                      int west, int top, int lag, ovl_patch read, ovl_patch made)
-        : pass(pass), memory(memory), warp(warp), last_warp(last_warp),
+        : pass(pass), memory(memory), given(RING + 2 * warp), finished(RING + 2 * last_warp + 1),
+          first_taken(warp ? given - 2 : 0), turn_mask(warp ? 1 : RING - 1),
           x(west + threadIdx.x * CHUNK), asking(top - read.lo[1]), storing(top - lag - made.lo[1]),
-          read(read), made(made) {
+          made(made) {
 #pragma unroll
         for (int e = 0; e < ERRANDS; e++) {
             const int chunk = threadIdx.x + e * THREADS, column = x + e * THREADS * CHUNK;
@@ -81,7 +86,7 @@ struct Relay {
                 const bool meets = column + CHUNK > area.lo[0] && column < area.hi[0];
                 return meets && chunk < 32 * CHUNKS ? area.hi[1] - area.lo[1] : 0;
             };
-            place[e] = place_of(chunk / CHUNKS, chunk % CHUNKS);
+            place[e] = chunk < 32 * CHUNKS ? place_of(chunk / CHUNKS, chunk % CHUNKS) : 0;
             rows_read[e] = rows_of(read);
             rows_made[e] = rows_of(made);
         }
@@ -90,56 +95,35 @@ struct Relay {
             to[m.index] = pass.member[m.index].to + offset_of(pass, m, x, top - lag);
         });
 #pragma unroll 1
-        for (int ahead = 0; ahead < RING - 1; ahead++)
-#pragma unroll
-            for (int row = 0; row < GROUP; row++)
-                ask(ahead, row);
+        for (int tray = 0; tray < RING - 1; tray++)
+            ask(tray);
     }
 
-    __device__ __forceinline__ char *tray_from(int giver, int in_turn) const {
-        return memory + (RING + 2 * giver + (in_turn & 1)) * TRAY_BYTES;
+    // Where a thread finds its chunks of a member, in the first row of a tray.
+    template <class M> __device__ __forceinline__ auto *on_tray(M, int tray, int place) const {
+        using C = Chunk<typename M::Type>;
+        constexpr int before = tray_bytes(M::index);
+        const unsigned first = (unsigned)__cvta_generic_to_shared(memory) + place * sizeof(C);
+        return (C *)((char *)__cvta_shared_to_generic(held(first) + tray * TRAY_BYTES) + before);
     }
 
-    __device__ __forceinline__ void ask(int for_turn, int row) {
-        char *tray = memory + (for_turn & (RING - 1)) * TRAY_BYTES;
+    __device__ __forceinline__ void ask(int tray) {
         each_member([&](auto m) {
 #pragma unroll
-            for (int e = 0; e < ERRANDS; e++) {
-                auto *chunk = on_tray(tray, m, row, place[e]);
-                if ((unsigned)asking < rows_read[e])
-                    start_copy(chunk, from[m.index] + e * THREADS * sizeof *chunk);
+            for (int row = 0; row < GROUP; row++) {
+#pragma unroll
+                for (int e = 0; e < ERRANDS; e++) {
+                    auto *chunk = on_tray(m, tray, place[e]) + row * PLACES;
+                    start_copy(chunk, from[m.index] + e * THREADS * sizeof *chunk,
+                               (unsigned)(asking + row) < rows_read[e]);
+                }
+                from[m.index] += pass.member[m.index].stride[1];
             }
-            from[m.index] += pass.member[m.index].stride[1];
         });
-        asking++;
+        asking += GROUP;
 #if __CUDA_ARCH__ >= 800
-        if (row == GROUP - 1)
-            asm volatile("cp.async.commit_group;" ::: "memory");
+        asm volatile("cp.async.commit_group;" ::: "memory");
 #endif
-    }
-
-    // Only a RAGGED patch may end within a chunk.
-    template <bool RAGGED> __device__ __forceinline__ void store_finished(int row) {
-        each_member([&](auto m) {
-            using T = typename decltype(m)::Type;
-#pragma unroll
-            for (int e = 0; e < ERRANDS && m.duty != OVL_IS_INPUT; e++) {
-                const auto *chunk = on_tray(tray_from(last_warp, turn), m, row, place[e]);
-                auto *target = (Chunk<T> *)to[m.index] + e * THREADS;
-                const int column = x + e * THREADS * CHUNK;
-                const bool due = (unsigned)storing < rows_made[e];
-                const bool whole =
-                    !RAGGED || (column >= made.lo[0] && column + CHUNK <= made.hi[0]);
-                if (due && whole)
-                    *target = *chunk;
-#pragma unroll
-                for (int i = 0; i < CHUNK; i++)
-                    if (due && !whole && is_within(column + i, made, 0))
-                        target->v[i] = chunk->v[i];
-            }
-            to[m.index] += pass.member[m.index].stride[1];
-        });
-        storing++;
     }
 
     __device__ __forceinline__ void begin_turn() {
@@ -147,30 +131,59 @@ struct Relay {
         asm volatile("cp.async.wait_group %0;" ::"n"(RING - 2) : "memory");
 #endif
         meet();
+        if (!X_TMA)
+            ask((turn - 1) & (RING - 1));
+        taken = first_taken + (turn++ & turn_mask);
+        given ^= 1;
+        finished ^= 1;
     }
 
     __device__ __forceinline__ void take(int row, Row &cells) {
-        const int tray = (warp ? RING + 2 * (warp - 1) : 0) + (turn & (warp ? 1 : RING - 1));
         each_member([&](auto m) {
+            auto *own = on_tray(m, taken, place_of(threadIdx.x % 32, 0)) + row * PLACES;
 #pragma unroll
             for (int c = 0; c < CHUNKS; c++)
-                load(cells[m] + c * CHUNK,
-                     on_tray(memory + tray * TRAY_BYTES, m, row, place_of(threadIdx.x % 32, c)));
+                load(cells[m] + c * CHUNK, own + place_of(0, c));
         });
     }
 
     __device__ __forceinline__ void give(int row, Row &cells) {
         each_member([&](auto m) {
+            auto *own = on_tray(m, given, place_of(threadIdx.x % 32, 0)) + row * PLACES;
 #pragma unroll
             for (int c = 0; c < CHUNKS; c++)
-                store(on_tray(tray_from(warp, turn + 1), m, row, place_of(threadIdx.x % 32, c)),
-                      cells[m] + c * CHUNK);
+                store(own + place_of(0, c), cells[m] + c * CHUNK);
         });
     }
 
-    // Every thread's share of the traffic with memory, for one row of the turn.
-    template <bool RAGGED> __device__ __forceinline__ void run_errands(int row) {
-        ask(turn + RING - 1, row);
-        store_finished<RAGGED>(row);
+    // A finished row goes to memory in two moves, so that work can hide the wait between them.
+    __device__ __forceinline__ void pick_up(int row) {
+        each_member([&](auto m) {
+#pragma unroll
+            for (int e = 0; e < ERRANDS && m.duty != OVL_IS_INPUT; e++)
+                load(leaving[m] + e * CHUNK, on_tray(m, finished, place[e]) + row * PLACES);
+        });
+    }
+
+    // Only a RAGGED patch may end within a chunk.
+    template <bool RAGGED> __device__ __forceinline__ void deliver() {
+        each_member([&](auto m) {
+#pragma unroll
+            for (int e = 0; e < ERRANDS && m.duty != OVL_IS_INPUT; e++) {
+                auto *target = (typename decltype(m)::Type *)to[m.index] + e * THREADS * CHUNK;
+                const int column = x + e * THREADS * CHUNK;
+                const bool due = (unsigned)storing < rows_made[e];
+                const bool whole =
+                    !RAGGED || (column >= made.lo[0] && column + CHUNK <= made.hi[0]);
+                if (due && whole)
+                    store(target, leaving[m] + e * CHUNK);
+#pragma unroll
+                for (int i = 0; i < CHUNK; i++)
+                    if (due && !whole && is_within(column + i, made, 0))
+                        target[i] = leaving[m][e * CHUNK + i];
+            }
+            to[m.index] += pass.member[m.index].stride[1];
+        });
+        storing++;
     }
 };

@@ -99,13 +99,12 @@ OVL_INLINE void march(const ovl_pass &pass, const ovl_patch &patch, bool careful
         constexpr bool CAREFUL = decltype(care)::value;
         if (row == 0)
             relay.begin_turn();
-#if X_FENCE
-        if (!CAREFUL)
+        if (X_IO == 1 ? row == 0 : X_IO == 0)
+            relay.pick_up(row);
+        if (X_FENCE && !CAREFUL && (X_FENCE == 1 || row))
             asm volatile("pmevent 0;" ::: "memory");
-#endif
-#if X_IO == 0
-        relay.run_errands<CAREFUL>(row);
-#endif
+        if (X_IO == 2)
+            relay.pick_up(row);
 #pragma unroll
         for (int i = 0; i < LEVELS; i++) {
             const int t = SKEW ? LEVELS - 1 - i : i, arriving = y - t * (OVL_SOUTH + SKEW);
@@ -126,10 +125,11 @@ OVL_INLINE void march(const ovl_pass &pass, const ovl_patch &patch, bool careful
             if (t + 1 == (CAREFUL ? steps : LEVELS))
                 relay.give(row, rows[t + 1]);
         }
-#if X_IO == 1
-        relay.run_errands<CAREFUL>(row);
-#endif
-        relay.turn += row == GROUP - 1;
+        if (X_TMA && row == 0)
+            relay.ask((relay.turn - 2) & (RING - 1));
+        relay.deliver<CAREFUL>();
+        if (X_IO == 1 && row + 1 < GROUP)
+            relay.pick_up(row + 1);
         y++;
     };
 
