@@ -37,8 +37,8 @@ int main(int argc, char **argv) {
     app_grid(&a, (bool[]){false, false}, 1);
     ovl_stencil *stencil =
         app_rule(&a, OVL_FIELD(.type = options->type, .ghosts = OVL_ALL_SIDES(1)), RULE, NULL, 1);
-    app_require(&a, ovl_stencil_plan(stencil));
     app_start(&a, plate, app_random);
+    app_require(&a, ovl_stencil_plan(stencil));
     app_outcome outcome = app_run_rule(&a, stencil, NULL);
     outcome.figures[0] =
         (app_figure){"mean", app_reduce(&a, OVL_SUM, a.state) / (INNER_Y * INNER_X)};

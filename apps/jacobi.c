@@ -74,8 +74,8 @@ int main(int argc, char **argv) {
     ovl_stencil *stencil = app_rule(&a, framed, p->rule, NULL, 1);
     if (rhs)
         app_require(&a, ovl_stencil_input(stencil, "f", app_load(&a, framed, rhs)));
-    app_require(&a, ovl_stencil_plan(stencil));
     app_start(&a, p->start, app_random);
+    app_require(&a, ovl_stencil_plan(stencil));
     if (p->second_frame)
         app_alternate_frame(&a, stencil, p->second_frame);
     app_outcome outcome = app_run_rule(&a, stencil, NULL);

@@ -174,7 +174,6 @@ int main(int argc, char **argv) {
     add_weights(&a, stencil, s);
     add_source(&a, stencil);
     app_traces *traces = traces_open(&a, stencil, &wave.traces, wave.spacing);
-    app_require(&a, ovl_stencil_plan(stencil));
 
     app_start(&a, app_zero, app_random);
     if (a.options.input)
@@ -182,6 +181,7 @@ int main(int argc, char **argv) {
                                      wave.input_previous ? wave.input_previous : a.options.input));
     else if (a.options.random)
         app_fill(&a, previous, app_random);
+    app_require(&a, ovl_stencil_plan(stencil));
     app_outcome outcome = app_run_rule(&a, stencil, traces);
     outcome.figures[0] = (app_figure){"order", 2 * s->reach};
     outcome.figures[1] = (app_figure){"dt", wave.dt};

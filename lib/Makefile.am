@@ -32,7 +32,8 @@ lib_libinternal_la_SOURCES = \
 	lib/stencil/run.c lib/stencil/scan.c lib/stencil/source.c lib/stencil/sprint.c \
 	lib/stencil/stencil.c lib/stencil/stencil.h lib/stencil/tokens.c lib/stencil/tokens.h \
 	lib/stencil/walk.c lib/stencil/walk.h lib/stencil/clear.c lib/stencil/boxes.c \
-	lib/stencil/model.c \
+	lib/stencil/model.c lib/stencil/record.c lib/stencil/trial.c lib/stencil/tuner.c \
+	lib/stencil/tuner.h lib/stencil/contest.c \
 	lib/transport/mpi.c lib/transport/transport.h lib/transport/wait.c
 nodist_lib_libinternal_la_SOURCES = kernels/embedded.c
 lib_libinternal_la_LIBADD = lib/libshared.la

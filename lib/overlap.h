@@ -496,7 +496,8 @@ typedef struct {
     int lane_cells, warp_steps;
     ovl_switch graph; /* passes replay from a CUDA graph, where the transport allows it */
     ovl_omission omit;
-    /* If above 0, planning spends about this many seconds on timing what was left automatic. */
+    /* If above 0, planning takes up to about this many seconds to time what was left automatic on
+     * the fields' present values, or uses what an earlier such plan found. */
     double tune;
 } ovl_stencil_config;
 #define OVL_STENCIL(...) OVL_CONFIG(ovl_stencil_config, __VA_ARGS__)
@@ -514,7 +515,7 @@ typedef struct {
     int lane_cells, warp_steps; /* 0 where there is no such kernel */
     ovl_origin origin;
     int trials; /* settings that this plan timed */
-    /* Seconds a step in those trials, or 0: of the model's settings, and of those chosen. */
+    /* Seconds a step when they were tuned, or 0: of the model's settings, and of those chosen. */
     double modelled_seconds, chosen_seconds;
 } ovl_stencil_info;
 
@@ -589,7 +590,7 @@ OVL_API ovl_status ovl_stencil_probe(ovl_stencil *stencil, const char *name,
 /* Collective. Compiles, allocates and connects, so that runs do none of these. Fields keep their
  * values. Those that change gain a second buffer, and the library's own arrays move to make room
  * for the halo. So kernels of your own that use them must have finished, and graphs
- * of yours that hold them must be captured again. */
+ * of yours that hold them must be captured again. Tuning may fill the ghosts at seams. */
 OVL_API ovl_status ovl_stencil_plan(ovl_stencil *stencil);
 
 /* After planning. */

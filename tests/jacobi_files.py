@@ -8,7 +8,7 @@ import subprocess
 import time
 
 import numpy as np
-from app_support import APP, AppTest, main, solve
+from app_support import APP, AppTest, launch, main, solve
 
 SMALL = ("--size", "40x30", "--steps", 9)
 
@@ -137,6 +137,25 @@ class Cache(AppTest):
         (entry,) = self.cache.iterdir()
         entry.write_bytes(entry.read_bytes()[:-900])
         self.assertEqual([self.compilations(), self.compilations()], [1, 0])
+
+    def test_what_tuning_finds_is_remembered_unless_the_record_is_damaged(self):
+        words = (*SMALL, "--fuse", 2, "--interval", 2, "--problem", "polybench")
+
+        def origin(*more, **env):
+            report, got = self.result(4, *words, *more, env={**self.env, **env})
+            self.assert_same_bits(got, solve("polybench", (40, 30), "f64", 9)[0])
+            self.assertEqual(report["trials"] > 0, report["origin"] == "tuned")
+            self.assertEqual(report["chosen_seconds"] is None, report["origin"] == "modelled")
+            return report["origin"]
+
+        self.assertEqual(origin(), "modelled")
+        code = set(self.cache.iterdir())
+        self.assertEqual(origin("--tune", 100), "tuned")
+        self.assertEqual([origin(OVERLAP_TUNE="0.5"), origin()], ["remembered", "modelled"])
+        self.assertIn("remembered", launch(4, *words, "--tune", 1, env=self.env).stdout)
+        (record,) = set(self.cache.iterdir()) - code
+        record.write_bytes(b"\xff" + record.read_bytes()[1:])
+        self.assertEqual(origin("--tune", 100), "tuned")
 
     def test_a_cache_that_others_can_write_or_that_cannot_exist_is_not_used(self):
         self.compilations()

@@ -49,7 +49,8 @@ class Options(AppTest):
         self.assertEqual([report[key] for key in keys], [[2, 1], 3, 4, "exchange-first", True])
         report = self.report(2, *SMALL, "--layout", "1x2", "--fuse", 2, "--interval", 5, env=env)
         self.assertEqual([report[key] for key in keys], [[1, 2], 2, 5, "exchange-first", True])
-        for name in (*env, "OVERLAP_DEVICE", "OVERLAP_TRANSPORT", "OVERLAP_THREADS", "OVERLAP_SHAPE"):
+        others = ("DEVICE", "TRANSPORT", "THREADS", "SHAPE", "TUNE")
+        for name in (*env, *(f"OVERLAP_{other}" for other in others)):
             self.assert_refused(name, *SMALL, env={name: "2x"})
 
     def test_ranks_share_the_cores_and_threads_change_no_bit(self):
@@ -109,6 +110,7 @@ class Options(AppTest):
             ("--fuse", 0),
             ("--interval", 0),
             ("--shape", 4),
+            ("--tune", -1),
             ("--layout", 2),
             ("--schedule", "fast"),
             ("-ny", 2),

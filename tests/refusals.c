@@ -84,6 +84,9 @@ START_TEST(bad_stencils_and_runs) {
     ovl_stencil *stencil;
     BAD(ovl_stencil_create(grid, OVL_STENCIL(), &stencil), "`rule`");
     BAD(ovl_stencil_create(grid, OVL_STENCIL(.rule = rule, .fuse = -1), &stencil), "`fuse`");
+    BAD(ovl_stencil_create(grid, OVL_STENCIL(.rule = rule, .tune = -1), &stencil), "`tune`");
+    BAD(ovl_stencil_create(grid, OVL_STENCIL(.rule = rule, .tune = world.rank), &stencil),
+        "tuning");
     BAD(ovl_stencil_create(grid, OVL_STENCIL(.rule = rule, .interval = -1), &stencil),
         "`interval`");
     BAD(ovl_stencil_create(grid, OVL_STENCIL(.rule = rule, .lane_cells = -1), &stencil),

@@ -37,6 +37,7 @@ static const app_option table[] = {
     {"--interval", "auto|N", "the most passes for each halo exchange (auto)", DEPTH, AT(interval), .for_rules = true},
     {"--shape", "auto|CxS", "GPU: the most cells for a lane, steps for a warp (auto)", SHAPE, AT(shape), .for_rules = true},
     {"--schedule", NULL, "how a pass overlaps its exchange (auto)", CHOICE, AT(schedule), .choices = ovl_schedule_name},
+    {"--tune", "SECONDS", "time the auto choices first, and remember the best", AMOUNT, AT(tune), .for_rules = true},
     {"--loopback", NULL, "send to the rank itself through the transport", FLAG, AT(loopback)},
     {"--progress", NULL, "on stderr; auto writes lines that suit a log", CHOICE, AT(progress), .choices = progress_name},
     {"--json", NULL, "print the report as one JSON object", FLAG, AT(json)},

@@ -73,6 +73,7 @@ typedef struct {
     int64_t check_every;
     int device, transport, schedule, progress;
     int64_t layout[2], fuse, interval, shape[2];
+    double tune;
     bool loopback;
     bool json, csv, help, version;
     bool nvidia; /* an option of NVIDIA's samples was given, which brings their defaults */

@@ -20,6 +20,10 @@ static void print_number(const char *key, double value) {
         printf("\"%s\": null, ", key);
 }
 
+static const char *origin_name(ovl_origin origin) {
+    return (const char *[]){"modelled", "tuned", "remembered"}[origin];
+}
+
 static void print_json(const char *problem, const app_options *options, const app_outcome *o) {
     printf("{\"problem\": \"%s\", \"type\": \"%s\", \"size\": [%" PRId64 ", %" PRId64 "], ",
            problem, ovl_type_name(options->type), options->size[0], options->size[1]);
@@ -40,6 +44,9 @@ static void print_json(const char *problem, const app_options *options, const ap
            truth(o->plan.graph));
     printf("\"interval\": %d, \"shape\": [%d, %d], ", o->plan.interval, o->plan.lane_cells,
            o->plan.warp_steps);
+    printf("\"origin\": \"%s\", \"trials\": %d, ", origin_name(o->plan.origin), o->plan.trials);
+    print_number("modelled_seconds", o->plan.origin ? o->plan.modelled_seconds : NAN);
+    print_number("chosen_seconds", o->plan.origin ? o->plan.chosen_seconds : NAN);
     printf("\"gpu_aware\": %s, \"check\": %s, ", truth(o->context.gpu_aware),
            truth(o->context.check));
     printf("\"version\": \"%s\"}\n", ovl_version());
@@ -64,11 +71,20 @@ static void print_figure(const app_figure *figure) {
            figure->value);
 }
 
-static void print_plan(const ovl_stencil_info *plan) {
+static void print_plan(const ovl_stencil_info *plan, double tune) {
     printf("passes     fuse %d, interval %d, ", plan->fuse, plan->interval);
     if (plan->lane_cells)
         printf("shape %dx%d, ", plan->lane_cells, plan->warp_steps);
     printf("%s%s\n", ovl_schedule_name(plan->schedule), plan->graph ? ", CUDA graph" : "");
+    if (plan->origin == OVL_TUNED)
+        printf("tuning     %d trial%s", plan->trials, plural(plan->trials));
+    else if (plan->origin == OVL_REMEMBERED)
+        printf("tuning     remembered");
+    else if (tune > 0)
+        printf("tuning     no time for a trial\n");
+    if (plan->origin)
+        printf(": %.4g us a step, against the model's %.4g\n", 1e6 * plan->chosen_seconds,
+               1e6 * plan->modelled_seconds);
 }
 
 static void print_text(const char *problem, const app_options *options, const app_outcome *o) {
@@ -84,7 +100,7 @@ static void print_text(const char *problem, const app_options *options, const ap
     printf("transport  %s%s%s%s\n", ovl_transport_name(c->transport),
            c->gpu_aware ? ", GPU-aware" : "", c->loopback ? ", loop-back" : "",
            c->check ? ", checking mode" : "");
-    print_plan(&o->plan);
+    print_plan(&o->plan, options->tune);
     printf("steps      %" PRId64 "%s\n", o->run.steps,
            o->run.converged              ? ", converged"
            : options->tolerance != UNSET ? ", not converged"

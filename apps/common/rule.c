@@ -12,15 +12,15 @@ ovl_stencil *app_rule(app *a, const ovl_field_config *state, const char *rule, c
                       int reach) {
     const app_options *o = &a->options;
     ovl_stencil *stencil = NULL;
-    app_require(a,
-                ovl_stencil_create(
-                    a->grid,
-                    OVL_STENCIL(.rule = rule, .prelude = prelude,
-                                .real = o->type == OVL_F64 ? OVL_F64 : OVL_F32,
-                                .reach = OVL_ALL_SIDES(reach), .residual = o->tolerance != UNSET,
-                                .schedule = o->schedule, .fuse = o->fuse, .interval = o->interval,
-                                .lane_cells = (int)o->shape[0], .warp_steps = (int)o->shape[1]),
-                    &stencil));
+    app_require(a, ovl_stencil_create(
+                       a->grid,
+                       OVL_STENCIL(.rule = rule, .prelude = prelude,
+                                   .real = o->type == OVL_F64 ? OVL_F64 : OVL_F32,
+                                   .reach = OVL_ALL_SIDES(reach), .residual = o->tolerance != UNSET,
+                                   .schedule = o->schedule, .fuse = o->fuse,
+                                   .interval = o->interval, .tune = o->tune,
+                                   .lane_cells = (int)o->shape[0], .warp_steps = (int)o->shape[1]),
+                       &stencil));
     a->close = destroy;
     a->closing = stencil;
     app_require(a, ovl_stencil_evolve(stencil, "u", app_state(a, state)));

@@ -55,6 +55,20 @@ ovl_status ovl_setting_number(const char *variable, int64_t least, int64_t *numb
     return OVL_OK;
 }
 
+/* Not by strtod, whose decimal point is that of the program's locale. */
+ovl_status ovl_setting_seconds(const char *variable, double *seconds) {
+    const char *text = decided(variable), *rest = text;
+    if (!text)
+        return OVL_OK;
+    double read = take_number(&rest), unit = 1;
+    if (read >= 0 && *rest == '.')
+        while (isdigit((unsigned char)*++rest))
+            read += (*rest - '0') * (unit /= 10);
+    OVL_REQUIRE(read >= 0 && !*rest, "%s is '%s'; use seconds, as in 10 or 0.5", variable, text);
+    *seconds = read;
+    return OVL_OK;
+}
+
 ovl_status ovl_setting_switch(const char *variable, bool *on) {
     const char *text = decided(variable);
     if (!text)

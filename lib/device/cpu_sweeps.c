@@ -48,14 +48,24 @@ static bool is_fast_on(const ovl_view *array) {
     return array->stride[0] == array->cell_bytes;
 }
 
-/* On a small tile, a deep pass would stage too many cells. */
+/* On a small tile, a deep pass would stage too many cells. The other depths are for tuning. */
 static int list_forms(const ovl_device *device, const ovl_sweep_spec *spec, const ovl_box *tile,
                       bool insist, ovl_form forms[OVL_MOST_FORMS]) {
+    static const int quarters[] = {4, 2, 8, 3, 6, 1}; /* of the usual depth */
     int64_t cells = ovl_box_cells(tile);
     int64_t usual = (cells < LARGE_TILE ? 8 : 16) / ovl_max(ovl_sweep_farthest(spec), 1);
-    int depth = (int)(insist ? spec->depth : ovl_min(ovl_max(usual, 1), spec->depth));
-    forms[0] = (ovl_form){depth, .seconds = 1e-9 * (double)cells * depth / device->threads};
-    return 1;
+    int count = 0;
+    for (int i = 0; i < OVL_COUNT(quarters); i++) {
+        int depth =
+            insist ? spec->depth : (int)ovl_min(ovl_max(usual * quarters[i] / 4, 1), spec->depth);
+        bool listed = false;
+        for (int f = 0; f < count; f++)
+            listed |= forms[f].depth == depth;
+        if (!listed)
+            forms[count++] =
+                (ovl_form){depth, .seconds = 1e-9 * (double)cells * depth / device->threads};
+    }
+    return count;
 }
 
 static ovl_grain grain(const ovl_sweep_spec *spec, int steps) {

@@ -107,7 +107,10 @@ ovl_status ovl_pass_queue(ovl_stencil *stencil, int offset, int steps, bool test
     p.sweep.pass.tested = tested;
     p.sweep.pass.offset = offset;
     p.sweep.pass.steps = steps;
+    ovl_arrays before = stencil->arrays;
     OVL_TRY(take(&p));
+    if (stencil->on_trial)
+        stencil->arrays = before;
     if (!tested)
         return OVL_OK;
     OVL_TRY(ovl_pass_sum(stencil, steps));

@@ -1,4 +1,4 @@
-#include "stencil/stencil.h"
+#include "stencil/tuner.h"
 
 #include <string.h>
 
@@ -49,18 +49,25 @@ static ovl_status warm_up(ovl_stencil *stencil) {
     return ovl_graphs_capture(stencil);
 }
 
-static ovl_status plan(ovl_stencil *stencil) {
-    ovl_context *context = stencil->grid->context;
-    ovl_sweep_spec *spec = &stencil->rule.spec;
-    ovl_forms forms = {0};
-    OVL_TRY(ovl_depth_survey(stencil, &forms));
-    spec->depth = forms.of->depth;
-    spec->cells = forms.of->cells;
-    spec->levels = forms.of->levels;
+void ovl_plan_shape(ovl_sweep_spec *spec, const ovl_form *form) {
+    spec->depth = form->depth;
+    spec->cells = form->cells;
+    spec->levels = form->levels;
+}
+
+ovl_status ovl_plan_build(ovl_stencil *stencil, const ovl_settings *settings) {
+    const ovl_form *form = &settings->form;
+    ovl_plan_shape(&stencil->rule.spec, form);
     OVL_TRY(ovl_program_build(stencil));
-    stencil->pace = ovl_model_complete(stencil, forms.of->seconds * spec->depth / forms.of->depth,
-                                       stencil->asked.pace);
-    OVL_TRY(ovl_group_broadcast(&context->world, &stencil->pace, sizeof stencil->pace, 0));
+    double seconds = form->seconds * stencil->rule.spec.depth / form->depth;
+    stencil->pace = ovl_model_complete(stencil, seconds, settings->pace);
+    return ovl_group_broadcast(&stencil->grid->context->world, &stencil->pace, sizeof stencil->pace,
+                               0);
+}
+
+ovl_status ovl_plan_assemble(ovl_stencil *stencil) {
+    ovl_context *context = stencil->grid->context;
+    const ovl_sweep_spec *spec = &stencil->rule.spec;
     OVL_TRY(ovl_room_make(stencil));
     lay_out(stencil);
     OVL_TRY(ovl_group_agree(&context->world, allocate(stencil)));
@@ -69,6 +76,17 @@ static ovl_status plan(ovl_stencil *stencil) {
     stencil->residual = (ovl_reducer){context, {{{.operation = OVL_CHANGE_NORM}}}, .count = 1};
     OVL_TRY(ovl_reducer_open(&stencil->residual));
     return ovl_group_agree(&context->world, warm_up(stencil));
+}
+
+static ovl_status plan(ovl_stencil *stencil) {
+    double start = MPI_Wtime();
+    ovl_forms forms = {0};
+    OVL_TRY(ovl_depth_survey(stencil, &forms));
+    if (stencil->tune > 0)
+        OVL_TRY(ovl_tuner_choose(stencil, &forms, start));
+    else
+        OVL_TRY(ovl_plan_build(stencil, &(ovl_settings){*forms.of, stencil->asked.pace}));
+    return ovl_plan_assemble(stencil);
 }
 
 ovl_status ovl_stencil_plan(ovl_stencil *stencil) {
@@ -86,14 +104,12 @@ ovl_status ovl_stencil_plan(ovl_stencil *stencil) {
 }
 
 /* NCCL's teardown waits without end for a graph that still exists, so graphs go first. */
-void ovl_stencil_unplan(ovl_stencil *stencil) {
+void ovl_plan_dismantle(ovl_stencil *stencil) {
     ovl_device *device = &stencil->grid->context->device;
     ovl_graphs_drop(stencil);
     for (int i = 0; i < OVL_BATCHES_AHEAD; i++)
         if (stencil->events[i])
             device->ops->event_destroy(device, stencil->events[i]);
-    if (stencil->program)
-        device->ops->sweeps->unload(device, stencil->program);
     ovl_halo_destroy(stencil->halo);
     ovl_halo_destroy(stencil->input_halo);
     ovl_reducer_close(&stencil->residual);
@@ -102,10 +118,19 @@ void ovl_stencil_unplan(ovl_stencil *stencil) {
     ovl_memory_release(device, &stencil->probes);
     ovl_memory_release(device, &stencil->control);
     ovl_memory_release(device, &stencil->mailbox);
-    for (int m = 0; m < stencil->rule.spec.count; m++) {
+    for (int m = 0; m < stencil->rule.spec.count; m++)
         ovl_memory_release(device, &stencil->members[m].probes.records);
+    size_t kept = offsetof(ovl_stencil, halo);
+    memset((char *)stencil + kept, 0, sizeof *stencil - kept);
+}
+
+void ovl_stencil_unplan(ovl_stencil *stencil) {
+    ovl_device *device = &stencil->grid->context->device;
+    ovl_plan_dismantle(stencil);
+    if (stencil->program)
+        device->ops->sweeps->unload(device, stencil->program);
+    for (int m = 0; m < stencil->rule.spec.count; m++)
         stencil->members[m].field->stencils -= stencil->planned;
-    }
     size_t kept = offsetof(ovl_stencil, planned);
     memset((char *)stencil + kept, 0, sizeof *stencil - kept);
 }

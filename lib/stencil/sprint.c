@@ -19,7 +19,7 @@ typedef struct {
 
 /* No rough sum of a step that has converged lies above this. */
 static double threshold(const ovl_stencil *stencil, double tolerance) {
-    if (stencil->omit == OVL_OMIT_SWEEPS) /* or every step would seem to converge */
+    if (stencil->on_trial || stencil->omit == OVL_OMIT_SWEEPS) /* these never converge */
         return -1;
     bool narrow = ovl_sweep_sum_type(&stencil->rule.spec) == OVL_F32;
     double rounding = narrow ? OVL_MOST_TERMS * (double)FLT_EPSILON : 0x1p-19;

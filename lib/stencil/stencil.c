@@ -4,6 +4,7 @@
 #include "core/sized.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { LONGEST_TILE = 1 << 30 }; /* kernels count rows and columns in int */
 
@@ -12,6 +13,7 @@ static ovl_status check(const ovl_grid *grid, const ovl_stencil_config *config) 
                 grid->split.axes);
     OVL_REQUIRE(config->fuse >= 0, "`fuse` is negative");
     OVL_REQUIRE(config->interval >= 0, "`interval` is negative");
+    OVL_REQUIRE(config->tune >= 0, "`tune` is negative or not a number");
     OVL_REQUIRE(config->lane_cells >= 0, "`lane_cells` is negative");
     OVL_REQUIRE(config->warp_steps >= 0, "`warp_steps` is negative");
     OVL_REQUIRE((unsigned)config->omit <= OVL_OMIT_SWEEPS, "`omit` is %d, which is no ovl_omission",
@@ -47,6 +49,10 @@ static ovl_status configure(ovl_stencil *stencil, const ovl_stencil_config *give
     OVL_TRY(check(stencil->grid, &config));
     OVL_TRY(read_settings(config, &stencil->asked));
     stencil->omit = config.omit;
+    if (config.tune > 0)
+        stencil->tune = config.tune;
+    else
+        OVL_TRY(ovl_setting_seconds("OVERLAP_TUNE", &stencil->tune));
     stencil->rule.spec.tested = config.residual;
     return ovl_rule_configure(&stencil->rule, &config);
 }
@@ -54,6 +60,8 @@ static ovl_status configure(ovl_stencil *stencil, const ovl_stencil_config *give
 static ovl_status set_up(ovl_stencil *stencil, const ovl_stencil_config *config) {
     const ovl_group *world = &stencil->grid->context->world;
     OVL_TRY(ovl_group_agree(world, configure(stencil, config)));
+    int64_t tune;
+    memcpy(&tune, &stencil->tune, sizeof tune);
     ovl_fact facts[] = {
         {"the rule's type", stencil->rule.real},
         {"the rule", (int64_t)ovl_rule_hash(&stencil->rule)},
@@ -65,6 +73,7 @@ static ovl_status set_up(ovl_stencil *stencil, const ovl_stencil_config *config)
         {"the schedule", stencil->asked.pace.schedule},
         {"`graph` or OVERLAP_GRAPH", stencil->asked.pace.graph},
         {"`omit`", stencil->omit},
+        {"the time for tuning", tune},
     };
     return ovl_group_match(world, facts, OVL_COUNT(facts));
 }
@@ -119,7 +128,11 @@ ovl_status ovl_stencil_describe(const ovl_stencil *stencil, ovl_stencil_info *in
                              .step = stencil->step,
                              .interval = stencil->pace.interval,
                              .lane_cells = stencil->rule.spec.cells,
-                             .warp_steps = stencil->rule.spec.levels};
+                             .warp_steps = stencil->rule.spec.levels,
+                             .origin = stencil->tuning.origin,
+                             .trials = stencil->tuning.trials,
+                             .modelled_seconds = stencil->tuning.modelled_seconds,
+                             .chosen_seconds = stencil->tuning.chosen_seconds};
     return ovl_sized_export(info, &ours, sizeof ours);
 }
 

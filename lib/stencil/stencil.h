@@ -69,6 +69,17 @@ typedef struct {
     ovl_form of[OVL_MOST_FORMS]; /* the model's best first */
 } ovl_forms;
 
+static inline bool ovl_same_form(const ovl_form *a, const ovl_form *b) {
+    return a->depth == b->depth && a->cells == b->cells && a->levels == b->levels;
+}
+
+/* As in ovl_stencil_info. */
+typedef struct {
+    ovl_origin origin;
+    int trials;
+    double modelled_seconds, chosen_seconds;
+} ovl_tuning;
+
 struct ovl_stencil {
     ovl_grid *grid;
     ovl_stencil *next; /* of the context */
@@ -76,13 +87,18 @@ struct ovl_stencil {
     ovl_member members[OVL_MOST_MEMBERS];
     ovl_settings asked;
     ovl_omission omit;
+    double tune;
     int64_t step;
 
     bool planned; /* this and all below are made by planning */
     bool lost;    /* the move of a field failed, and left it without a halo or a buffer */
     void *program;
     ovl_pace pace;
-    ovl_halo *halo, *input_halo; /* for each pass; and once a run, if there are inputs */
+    ovl_tuning tuning;
+    bool on_trial; /* see trial.c */
+
+    ovl_halo *halo;       /* this and all below are made by assembly */
+    ovl_halo *input_halo; /* for one exchange a run, if there are inputs */
     ovl_memory frames, behind, probes;
     int probe_count;
     ovl_pass pass;                      /* the members that no pass changes */
@@ -149,6 +165,15 @@ ovl_status ovl_room_make(ovl_stencil *stencil);
 ovl_box ovl_clear_find(const ovl_stencil *stencil, int steps, int chunk);
 
 /* ---- plan.c ---- */
+
+void ovl_plan_shape(ovl_sweep_spec *spec, const ovl_form *form);
+
+/* Collective. Makes the program, and completes the pace for it. */
+ovl_status ovl_plan_build(ovl_stencil *stencil, const ovl_settings *settings);
+
+/* Collective. Makes all else that passes need. Dismantle frees that, and follows a failure too. */
+ovl_status ovl_plan_assemble(ovl_stencil *stencil);
+void ovl_plan_dismantle(ovl_stencil *stencil);
 
 /* Frees what planning made. */
 void ovl_stencil_unplan(ovl_stencil *stencil);

@@ -3,7 +3,8 @@ rule_cpu_tests = \
 	tests/drawn_rules-cpu-2.mpi tests/drawn_rules-cpu-3.mpi tests/drawn_rules-cpu-4.mpi \
 	tests/drawn_rules-cpuloop-1.mpi tests/rule_faults-cpu-3.mpi tests/rule_fields-cpu-4.mpi \
 	tests/rule_language-cpu-2.mpi tests/rule_probes-cpu-1.mpi tests/rule_probes-cpu-4.mpi \
-	tests/rule_refusals-cpu-2.mpi tests/rule_plans-cpu-2.mpi tests/rule_weights-cpu-2.mpi
+	tests/rule_refusals-cpu-2.mpi tests/rule_plans-cpu-2.mpi tests/rule_weights-cpu-2.mpi \
+	tests/rule_tuning-cpuloop-1.mpi tests/rule_tuning-cpu-3.mpi
 rule_gpu_tests = \
 	tests/drawn_rules-gpu-1.mpi tests/drawn_rules-gpu-4.mpi tests/drawn_rules-gpuloop-1.mpi \
 	tests/drawn_rules-ncclloop-1.mpi tests/drawn_rules-nccl-2.mpi \
@@ -11,7 +12,7 @@ rule_gpu_tests = \
 	tests/rule_fields-ncclloop-1.mpi tests/rule_fields-nccl-2.mpi tests/rule_fields-gpu-4.mpi \
 	tests/rule_language-gpu-1.mpi tests/rule_language-nccl-2.mpi tests/rule_maths-gpu-1.mpi \
 	tests/rule_probes-ncclloop-1.mpi tests/rule_probes-nccl-2.mpi tests/rule_probes-gpu-4.mpi \
-	tests/rule_plans-nccl-2.mpi \
+	tests/rule_plans-nccl-2.mpi tests/rule_tuning-ncclloop-1.mpi tests/rule_tuning-gpu-2.mpi \
 	tests/rule_refusals-gpu-2.mpi tests/rule_weights-ncclloop-1.mpi tests/rule_weights-gpu-2.mpi
 $(rule_cpu_tests) $(rule_gpu_tests):
 TESTS += $(rule_cpu_tests) $(rule_gpu_tests)
@@ -22,7 +23,8 @@ scene = tests/rules/oracle.c tests/rules/oracle.h tests/rules/scene.c tests/rule
 	$(arrays)
 
 check_PROGRAMS += tests/drawn_rules tests/rule_faults tests/rule_fields tests/rule_language \
-	tests/rule_maths tests/rule_plans tests/rule_probes tests/rule_refusals tests/rule_weights
+	tests/rule_maths tests/rule_plans tests/rule_probes tests/rule_refusals tests/rule_tuning \
+	tests/rule_weights
 tests_drawn_rules_SOURCES = tests/rules/drawn_rules.c tests/rules/formula.c tests/rules/formula.h \
 	tests/rules/invention.c tests/rules/invention.h tests/rules/terms.c tests/rules/terms.h $(scene)
 tests_drawn_rules_LDADD = lib/liboverlap.la $(CHECK_LIBS)
@@ -41,6 +43,10 @@ tests_rule_probes_SOURCES = tests/rules/rule_probes.c $(scene)
 tests_rule_probes_LDADD = lib/liboverlap.la $(CHECK_LIBS)
 tests_rule_refusals_SOURCES = tests/rules/rule_refusals.c $(arrays)
 tests_rule_refusals_LDADD = lib/liboverlap.la $(CHECK_LIBS)
+tests_rule_tuning_SOURCES = tests/rules/rule_tuning.c $(scene)
+tests_rule_tuning_LDADD = lib/libinternal.la $(CHECK_LIBS)
+tests_rule_tuning_LDFLAGS = \
+	-Wl,--wrap=ovl_trial_time,--wrap=ovl_cache_load,--wrap=ovl_cache_store,--wrap=MPI_Wtime
 tests_rule_weights_SOURCES = tests/rules/rule_weights.c $(scene)
 tests_rule_weights_LDADD = lib/liboverlap.la $(CHECK_LIBS)
 endif
