@@ -60,7 +60,7 @@ START_TEST(a_run_converges_in_any_pass_of_a_round) {
         double tolerance = trial_foresee(&t, target) * (missed ? 1 - 1e-10 : 1 + 1e-10);
         ck_assert_int_eq(trial_run(&t, OVL_RUN(.steps = 200, .tolerance = tolerance)).steps,
                          target + missed);
-        trial_run(&t, OVL_RUN(.steps = 4 * k.fuse));
+        trial_run(&t, OVL_RUN(.steps = 4L * k.fuse));
         trial_close(&t);
     }
 }
@@ -95,7 +95,7 @@ START_TEST(a_round_has_one_exchange_unless_that_is_omitted) {
         trial_open(&t);
         ck_assert(!trial_describe(&t).graph);
         exchanges = 0;
-        OK(ovl_stencil_run(t.stencil, OVL_RUN(.steps = (5 * 4 + 2) * fused.fuse), NULL));
+        OK(ovl_stencil_run(t.stencil, OVL_RUN(.steps = (5L * 4 + 2) * fused.fuse), NULL));
         ck_assert_int_eq(exchanges, t.omit == OVL_OMIT_EXCHANGES ? 1 : 6);
         if (t.omit == OVL_OMIT_SWEEPS) /* an even number of passes, so back in the first array */
             trial_compare(&t);

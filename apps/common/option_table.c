@@ -34,10 +34,10 @@ static const app_option table[] = {
     {"--transport", NULL, "how halos travel (auto)", CHOICE, AT(transport), .choices = ovl_transport_name},
     {"--layout", "auto|PXxPY", "ranks along x and y (auto)", LAYOUT, AT(layout)},
     {"--fuse", "auto|K", "the most steps in a pass over memory (auto)", DEPTH, AT(fuse)},
-    {"--interval", "auto|N", "the most passes for each halo exchange (auto)", DEPTH, AT(interval), .for_rules = true},
-    {"--shape", "auto|CxS", "GPU: the most cells for a lane, steps for a warp (auto)", SHAPE, AT(shape), .for_rules = true},
+    {"--interval", "auto|N", "the most passes for each halo exchange (auto)", DEPTH, AT(interval)},
+    {"--shape", "auto|CxS", "GPU: the most cells for a lane, steps for a warp (auto)", SHAPE, AT(shape)},
     {"--schedule", NULL, "how a pass overlaps its exchange (auto)", CHOICE, AT(schedule), .choices = ovl_schedule_name},
-    {"--tune", "SECONDS", "time the auto choices first, and remember the best", AMOUNT, AT(tune), .for_rules = true},
+    {"--tune", "SECONDS", "time the auto choices first, and remember the best", AMOUNT, AT(tune)},
     {"--loopback", NULL, "send to the rank itself through the transport", FLAG, AT(loopback)},
     {"--progress", NULL, "on stderr; auto writes lines that suit a log", CHOICE, AT(progress), .choices = progress_name},
     {"--json", NULL, "print the report as one JSON object", FLAG, AT(json)},
@@ -76,7 +76,7 @@ const app_option *option_find(const app_spec *spec, const char *word, size_t len
 const app_note *option_note(const app_spec *spec, const app_option *o) {
     static const app_note no_rule = {NULL, "this app has kernels of its own, not a rule",
                                      .refused = true};
-    if (o->for_rules && spec->own_kernels)
+    if (spec->own_kernels && (IS(o, interval) || IS(o, shape) || IS(o, tune)))
         return &no_rule;
     for (const app_note *note = spec->notes; note && note->option; note++)
         if (strcmp(note->option, o->name) == 0)

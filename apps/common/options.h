@@ -44,7 +44,6 @@ typedef struct {
     void *own;                   /* for an app's own option: the variable, with its default */
     const char *(*choices)(int); /* null past the last */
     size_t member;               /* for a common one: its offset in app_options */
-    bool for_rules;
 } app_option;
 
 typedef struct {

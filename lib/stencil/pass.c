@@ -6,6 +6,7 @@ typedef struct {
     ovl_stencil *stencil;
     ovl_context *context;
     ovl_sweep sweep;
+    ovl_box grown;
 } pass;
 
 /* Probes may read ghosts, so they go with the edges. */
@@ -41,9 +42,9 @@ ovl_status ovl_pass_refresh(ovl_stencil *stencil) {
 }
 
 static ovl_status plain(pass *p) {
-    ovl_box grown = ovl_boxes_grown(p->stencil, --p->stencil->fresh);
+    p->grown = ovl_boxes_grown(p->stencil, --p->stencil->fresh);
     ovl_arrays_turn(p->stencil);
-    return sweep_boxes(p, &grown, 1, true, p->context->bulk);
+    return sweep_boxes(p, &p->grown, 1, true, p->context->bulk);
 }
 
 /* The interior waits for the pack: if it filled the GPU first, NCCL would wait for its blocks. */

@@ -90,12 +90,12 @@ struct ovl_stencil {
     double tune;
     int64_t step;
 
-    bool planned; /* this and all below are made by planning */
-    bool lost;    /* the move of a field failed, and left it without a halo or a buffer */
-    void *program;
-    ovl_pace pace;
-    ovl_tuning tuning;
+    bool planned;  /* this and all below are made by planning */
+    bool lost;     /* the move of a field failed, and left it without a halo or a buffer */
     bool on_trial; /* see trial.c */
+    ovl_pace pace;
+    void *program;
+    ovl_tuning tuning;
 
     ovl_halo *halo;       /* this and all below are made by assembly */
     ovl_halo *input_halo; /* for one exchange a run, if there are inputs */
