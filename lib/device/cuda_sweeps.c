@@ -123,8 +123,8 @@ static ovl_status find_spills(const cuda_program *program, const cuda_kernel *ke
     OVL_TRY(OVL_CU(cuFuncGetAttribute, &registers, CU_FUNC_ATTRIBUTE_NUM_REGS, kernel->function));
     OVL_TRY(stack_of(kernel, &stack));
     OVL_TRY(stack_of(&program->general, &anyhow));
-    if (ovl_x("V", 0))
-        fprintf(stderr, fused ? "[r%d s%d o%d]" : "", registers, stack, kernel->room.slots / 132);
+    if (ovl_x("V", 0) == 1)
+        fprintf(stdout, fused ? "[r%d s%d o%d]" : "", registers, stack, kernel->room.slots / 132);
     if (ovl_x("V", 0))
         return OVL_OK;
     if (stack && registers >= NEARLY_ALL_REGISTERS && fused)

@@ -89,8 +89,6 @@ static void close_nccl(ovl_transport *transport) {
 static ovl_status start(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
     ovl_device *device = transport->device;
     device->ops->enter(device);
-    if (exchange->delay > 0)
-        OVL_TRY(device->ops->pause(device, ovl_nanoseconds(exchange->delay), stream));
     OVL_TRY(settle(transport, nccl.ncclGroupStart(), "ncclGroupStart"));
     ncclComm_t comm = transport->state;
     ncclResult_t result = ncclSuccess;
@@ -105,8 +103,11 @@ static ovl_status start(ovl_transport *transport, ovl_exchange *exchange, void *
     return ended;
 }
 
+/* The delay follows NCCL's kernel, which thus gets its place on the GPU when a slow link's would. */
 static ovl_status finish(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
-    return OVL_OK;
+    ovl_device *device = transport->device;
+    return exchange->delay > 0 ? device->ops->pause(device, ovl_nanoseconds(exchange->delay), stream)
+                               : OVL_OK;
 }
 
 static ovl_status combine(ovl_transport *transport, void *values, int count, ovl_combination how,
