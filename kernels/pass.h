@@ -11,7 +11,6 @@ enum {
     OVL_MOST_REACH = 16,
     OVL_MOST_BANDS = 20,
     OVL_MOST_COURSES = 12,
-    OVL_MOST_CELLS = 24,  /* of a lane on the GPU */
     OVL_MOST_TERMS = 2048 /* squares that a sweep may add in f32 before it widens */
 };
 
@@ -67,7 +66,6 @@ typedef struct {
     /* Bytes from the pass's `frames` to where cell (0, 0) would lie, to the next row, and to the
      * values of odd steps. */
     long long origin, pitch, odd;
-    char constants[OVL_MOST_CELLS * 8]; /* a row of the constant, in the member's type */
 } ovl_behind;
 
 typedef struct {

@@ -10,6 +10,18 @@ constexpr int CHUNKS = CELLS / CHUNK; // of a lane
 
 using Row = Values<CELLS>;
 
+// What a block is marching down. It lies in shared memory, as the march needs all the registers.
+struct alignas(16) Strip {
+    ovl_patch patch;
+    ovl_patch cone, valid; // the cells on which it depends, and those of them within the walls
+    int top, bottom;       // of the rows that matter: those, and the ghosts behind them
+    int west, lag;
+    bool careful;
+    struct Warp { int steps, parity, end, pause, behind; } warps[WARPS];
+    int course;
+    long long index; // in the course
+};
+
 // A row on a tray. Lanes take their own chunks, while memory wants adjacent chunks from adjacent
 // threads. These places spare both a conflict of banks.
 constexpr int PLACES = 32 * CHUNKS + (CHUNKS % 2 ? 0 : 8);
@@ -24,6 +36,11 @@ constexpr int tray_bytes(int members) {
 }
 constexpr int TRAY_BYTES = tray_bytes(OVL_MEMBER_COUNT);
 constexpr int RELAY_BYTES = (RING + 2 * WARPS) * TRAY_BYTES;
+
+// A bit for each of `count` cells that lies from lo up to hi.
+OVL_INLINE unsigned cells_between(int lo, int hi, int count) {
+    return ((1u << min(max(hi, 0), count)) - 1) & (~0u << min(max(lo, 0), count));
+}
 
 // Warps may get here from different places in the code.
 OVL_INLINE void meet() {
@@ -60,13 +77,13 @@ struct Relay {
 
     const ovl_pass &pass;
     char *memory;
-    int taken, given, finished; // this turn's trays: the warp's two, and the one that goes to memory
+    int taken, given,
+        finished; // this turn's trays: the warp's two, and the one that goes to memory
     int first_taken, turn_mask, turn = 0;
-    int x;               // of the thread's first errand
     int asking, storing; // the next rows, counted from the first to be read, and to be written
-    ovl_patch made;      // the cells that go to memory
     int place[ERRANDS];
     unsigned rows_read[ERRANDS], rows_made[ERRANDS]; // none, for a chunk outside
+    unsigned cells_made[ERRANDS];                    // a bit for each
     const char *from[OVL_MEMBER_COUNT];
     char *to[OVL_MEMBER_COUNT];
     Values<ERRANDS * CHUNK> leaving;
@@ -74,11 +91,12 @@ struct Relay {
     // The warps span the columns from `west`. The first one gets row `top` first, and in the same
     // turn row `top - lag` goes to memory.
     __device__ __forceinline__ Relay(const ovl_pass &pass, char *memory, int warp, int last_warp,
-                                     int west, int top, int lag, ovl_patch read, ovl_patch made)
+                                     int west, int top, int lag, const ovl_patch &read,
+                                     const ovl_patch &made)
         : pass(pass), memory(memory), given(RING + 2 * warp), finished(RING + 2 * last_warp + 1),
           first_taken(warp ? given - 2 : 0), turn_mask(warp ? 1 : RING - 1),
-          x(west + threadIdx.x * CHUNK), asking(top - read.lo[1]), storing(top - lag - made.lo[1]),
-          made(made) {
+          asking(top - read.lo[1]), storing(top - lag - made.lo[1]) {
+        const int x = west + threadIdx.x * CHUNK;
 #pragma unroll
         for (int e = 0; e < ERRANDS; e++) {
             const int chunk = threadIdx.x + e * THREADS, column = x + e * THREADS * CHUNK;
@@ -89,6 +107,7 @@ struct Relay {
             place[e] = chunk < 32 * CHUNKS ? place_of(chunk / CHUNKS, chunk % CHUNKS) : 0;
             rows_read[e] = rows_of(read);
             rows_made[e] = rows_of(made);
+            cells_made[e] = cells_between(made.lo[0] - column, made.hi[0] - column, CHUNK);
         }
         each_member([&](auto m) {
             from[m.index] = pass.member[m.index].from + offset_of(pass, m, x, top);
@@ -171,15 +190,13 @@ struct Relay {
 #pragma unroll
             for (int e = 0; e < ERRANDS && m.duty != OVL_IS_INPUT; e++) {
                 auto *target = (typename decltype(m)::Type *)to[m.index] + e * THREADS * CHUNK;
-                const int column = x + e * THREADS * CHUNK;
                 const bool due = (unsigned)storing < rows_made[e];
-                const bool whole =
-                    !RAGGED || (column >= made.lo[0] && column + CHUNK <= made.hi[0]);
+                const bool whole = !RAGGED || cells_made[e] == (1u << CHUNK) - 1;
                 if (due && whole)
                     store(target, leaving[m] + e * CHUNK);
 #pragma unroll
                 for (int i = 0; i < CHUNK; i++)
-                    if (due && !whole && is_within(column + i, made, 0))
+                    if (due & !whole & cells_made[e] >> i & 1)
                         target[i] = leaving[m][e * CHUNK + i];
             }
             to[m.index] += pass.member[m.index].stride[1];

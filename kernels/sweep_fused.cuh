@@ -15,13 +15,13 @@ static_assert(OVL_RIM >= OVL_DEPTH * OVL_WEST &&
 
 // With a skew, a row waits for the next one to arrive before its next step takes it. That costs
 // registers, but a warp's steps then do not wait for each other.
-constexpr int SKEW = OVL_SKEW;
+constexpr int SKEW = OVL_SKEW, STEP_LAG = OVL_SOUTH + SKEW;
 
 // How many rows after its arrival in a warp, and in the block, a row has been through some steps.
-OVL_INLINE int warp_lag(int steps) {
-    return steps * (OVL_SOUTH + SKEW) - SKEW;
+constexpr int warp_lag(int steps) {
+    return steps * STEP_LAG - SKEW;
 }
-OVL_INLINE int block_lag(int warp) {
+constexpr int block_lag(int warp) {
     return warp * (warp_lag(LEVELS) + GROUP);
 }
 
@@ -71,110 +71,170 @@ constexpr int first_alike(int i) {
     return (west <= i ? west : 0) > (east <= i ? east : 0) ? west : east <= i ? east : 0;
 }
 
-// The march has two versions of its loop. The careful one sets ghosts, takes ragged patches, and
-// can stop short of the warp's last step. The plain one is faster.
-template <bool TAKEN> struct Care { static constexpr bool value = TAKEN; };
+// The march has three versions of its loop, each slower than the one before. A careful strip sets
+// the ghosts beside its rows, and may be ragged. The rare rows are those in which one of a warp's
+// steps gets a row of ghosts, or in which the pass ends before the warp's last step.
+enum { PLAIN, CAREFUL, RARE };
+template <int VERSION> struct Version { static constexpr int value = VERSION; };
 
-template <bool TESTED>
-OVL_INLINE void march(const ovl_pass &pass, const ovl_patch &patch, bool careful, char *memory) {
+template <bool TESTED> OVL_INLINE void march(const ovl_pass &pass, Strip &strip, char *memory) {
     const int warp = __shfl_sync(~0u, threadIdx.x / 32, 0); // shows that the lanes agree
-    const int before = warp * LEVELS, steps = min(pass.steps - before, LEVELS);
-    const int last_warp = (pass.steps - 1) / LEVELS;
-    const int lag = block_lag(last_warp) + warp_lag(pass.steps - last_warp * LEVELS) + GROUP;
-    const int west = (patch.lo[0] & -CHUNK) - OVL_RIM, x = west + threadIdx.x % 32 * CELLS;
     const ovl_scene scene = ovl_scene_of(&pass);
-    const ovl_patch cone = ovl_cone(patch, pass.steps), valid = ovl_within_walls(&pass, cone, 0);
-    const ovl_patch own = ovl_within_tile(&pass, patch);
-    const int top = max(cone.lo[1], valid.lo[1] - OVL_NORTH);
-    Relay relay(pass, memory, warp, last_warp, west, top, lag, valid, patch);
-    Ghosts ghosts = {pass, (decltype(Ghosts::sources))(memory + RELAY_BYTES), cone};
-    ghosts.survey(x);
+    const ovl_patch &valid = strip.valid;
+    const int &top = strip.top, &bottom = strip.bottom;
+    const ovl_patch own = ovl_within_tile(&pass, strip.patch), positions = valid;
+    const int x = strip.west + threadIdx.x % 32 * CELLS;
+    Strip::Warp &mine = strip.warps[warp];
+    if (threadIdx.x % 32 == 0)
+        mine = {min(pass.steps - warp * LEVELS, LEVELS), ((int)scene.ovl_step + warp * LEVELS) & 1,
+                strip.patch.hi[1] + strip.lag - block_lag(warp), 0, block_lag(WARPS - warp)};
+    __syncwarp();
+    const int &steps = mine.steps, &parity = mine.parity, &end = mine.end;
+    Relay relay(pass, memory, warp, (pass.steps - 1) / LEVELS, strip.west, top, strip.lag, valid, strip.patch);
+    Ghosts ghosts(pass, memory + RELAY_BYTES, strip);
 
     Level levels[LEVELS] = {};
     Row rows[LEVELS + 1] = {}; // the latest after each number of steps
     ovl_sum sums[LEVELS] = {};
     int fault = 0;
     int y = top - block_lag(warp); // of the row that arrives
-    const auto take_row = [&](int row, auto care) __attribute__((always_inline)) {
-        constexpr bool CAREFUL = decltype(care)::value;
+    const auto take_row = [&](int row, auto version) __attribute__((always_inline)) {
+        constexpr int CARE = decltype(version)::value;
         if (row == 0)
             relay.begin_turn();
         if (X_IO == 1 ? row == 0 : X_IO == 0)
             relay.pick_up(row);
-        if (X_FENCE && !CAREFUL && (X_FENCE == 1 || row))
+        if (X_FENCE && CARE != RARE && (X_FENCE == 1 || row))
             asm volatile("pmevent 0;" ::: "memory");
         if (X_IO == 2)
             relay.pick_up(row);
 #pragma unroll
         for (int i = 0; i < LEVELS; i++) {
-            const int t = SKEW ? LEVELS - 1 - i : i, arriving = y - t * (OVL_SOUTH + SKEW);
+            const int t = SKEW ? LEVELS - 1 - i : i, arriving = y - t * STEP_LAG;
             if (i == (SKEW && LEVELS > 2))
                 relay.take(row, rows[0]);
-            if (CAREFUL)
-                ghosts.set(rows[t], arriving, ((int)scene.ovl_step + before + t) & 1);
+            if (CARE == RARE)
+                asm volatile("pmevent 0;" ::: "memory");
+            if (CARE != PLAIN)
+                ghosts.set_beside(rows[t], arriving, parity ^ t % 2);
+            if (CARE == RARE)
+                ghosts.set_row(rows[t], arriving, parity ^ t % 2);
             each_member([&](auto m) { advance(levels[t], m, rows[t]); });
             const auto counts = [&](int cell) {
-                return is_within(x + (CAREFUL ? cell : first_alike(cell)), own, 0) &
-                       is_within(arriving - OVL_SOUTH, own, 1) & (!CAREFUL || t < steps);
+                return is_within(x + (CARE ? cell : first_alike(cell)), own, 0) &
+                       is_within(arriving - OVL_SOUTH, own, 1) & (CARE != RARE || t < steps);
             };
-            const int step = CAREFUL ? min(before + t + 1, pass.steps) : before + t + 1;
-            fault = max(fault, levels[t].update(scene, 0, x, arriving - OVL_SOUTH, step, valid,
+            const int step = min(warp * LEVELS + t + 1, pass.steps);
+            fault = max(fault, levels[t].update(scene, 0, x, arriving - OVL_SOUTH, step, positions,
                                                 counts, rows[t + 1]));
             if (TESTED)
                 levels[t].add_change(0, rows[t + 1], counts, sums[t]);
-            if (t + 1 == (CAREFUL ? steps : LEVELS))
+            if (t + 1 == (CARE == RARE ? steps : LEVELS))
                 relay.give(row, rows[t + 1]);
         }
         if (X_TMA && row == 0)
             relay.ask((relay.turn - 2) & (RING - 1));
-        relay.deliver<CAREFUL>();
+        relay.deliver<CARE != PLAIN>();
         if (X_IO == 1 && row + 1 < GROUP)
             relay.pick_up(row + 1);
         y++;
     };
+    const auto take_rows = [&](int until, auto version) __attribute__((always_inline)) {
+        do
+            repeat<OVL_UNROLL>([&](int n) { take_row(n % GROUP, version); });
+        while (y < until);
+    };
+    const auto meets = [&](int lo, int hi) {
+        return lo < hi && y + OVL_UNROLL > lo && y - (LEVELS - 1) * STEP_LAG < hi;
+    };
 
-    // While y lies between these, none of the warp's steps gets a row of ghosts.
-    const int end = y + (patch.hi[1] + lag - top);
-    const int calm_from = careful || steps < LEVELS ? end
-                          : pass.wall[1][0]         ? (LEVELS - 1) * (OVL_SOUTH + SKEW)
-                                                    : y;
-    const int calm_to = pass.wall[1][1] ? pass.size[1] - OVL_UNROLL + 1 : end;
-    constexpr int SUMMED_ROWS = OVL_MOST_TERMS / (CELLS * OVL_MEMBER_COUNT) - OVL_UNROLL + 1;
+    // A leg ends before the table of ghosts does, and before sums in f32 have too many terms.
+    constexpr int TABLED = OVL_GHOST_ROWS - block_lag(WARPS) - OVL_UNROLL;
+    constexpr int SUMMED = OVL_MOST_TERMS / (CELLS * OVL_MEMBER_COUNT) - OVL_UNROLL;
+    const bool &careful = strip.careful;
     while (y < end) {
-        const int pause = TESTED && sizeof(ovl_sum) == 4 ? min(end, y + max(SUMMED_ROWS, 1)) : end;
-        while (y < pause && (y < calm_from || y >= calm_to))
-            repeat<OVL_UNROLL>([&](int n) { take_row(n % GROUP, Care<true>{}); });
-        while (y < min(pause, calm_to))
-            repeat<OVL_UNROLL>([&](int n) { take_row(n % GROUP, Care<false>{}); });
+        const int pause = y + min(careful ? min(TABLED, end - y) : end - y,
+                                  TESTED && sizeof(ovl_sum) == 4 ? max(SUMMED, 1) : end - y);
+        if (careful) {
+            meet();
+            ghosts.fill_table(y - mine.behind);
+        }
+        while (y < pause) {
+            const int wall = y < top && top < valid.lo[1]              ? top
+                             : y < valid.hi[1] && valid.hi[1] < bottom ? valid.hi[1]
+                                                                       : end + OVL_UNROLL;
+            const int until = min(pause, wall - OVL_UNROLL + 1);
+            if (!careful) // it has no ghosts beside it, and may look any up
+                ghosts.top = y - block_lag(1);
+            if ((steps > 0 && steps < LEVELS) || meets(top, valid.lo[1]) ||
+                meets(valid.hi[1], bottom))
+#pragma unroll 1
+                for (int n = 0; n < OVL_UNROLL; n++)
+                    take_row(n % GROUP, Version<RARE>{});
+            else if (careful)
+                take_rows(until, Version<CAREFUL>{});
+            else
+                take_rows(until, Version<PLAIN>{});
+        }
 #pragma unroll
         for (int t = 0; TESTED && t < LEVELS; t++) {
             if (t < steps)
-                ovl_note_change(pass.control, before + t + 1, sums[t]);
+                ovl_note_change(pass.control, warp * LEVELS + t + 1, sums[t]);
             sums[t] = 0;
         }
     }
-    ovl_note_fault(pass.control, &scene, fault);
+    ovl_note_fault(pass.control, &scene, steps > 0 ? fault : 0);
     ovl_await_own_cells(); // rows that were asked for and never taken
     meet();
 }
 
-// Marches down the block's stretch, which may run on from one strip or course into the next.
-template <bool TESTED>
-OVL_INLINE void fused(const ovl_pass &pass, const ovl_bands &bands, char *memory) {
-    for (int c = 0; c < bands.course_count && (int)blockIdx.x >= bands.course[c].first; c++) {
-        const ovl_course &course = bands.course[c];
+// Moves on to the block's next patch, if it has one. Its stretch may run from one strip or course
+// into the next.
+OVL_INLINE bool find_next(const ovl_bands &bands, Strip &strip) {
+    for (; strip.course < bands.course_count; strip.course++, strip.index = -1) {
+        const ovl_course &course = bands.course[strip.course];
         const ovl_patch &area = course.area;
         const int length = OVL_GAP + area.hi[1] - area.lo[1];
         const long long start = ((int)blockIdx.x - course.first) * course.rows - course.used;
-        for (long long strip = max(start, 0LL) / length;
-             strip < course.strips && strip * length < start + course.rows; strip++) {
-            const long long from = start - strip * length - OVL_GAP + area.lo[1];
-            const int x = (area.lo[0] & -CHUNK) + (int)strip * OVL_STRIP;
-            const ovl_patch patch = {{max(x, area.lo[0]), (int)max(from, (long long)area.lo[1])},
-                                     {min(x + OVL_STRIP, area.hi[0]),
-                                      (int)min(from + course.rows, (long long)area.hi[1])}};
-            if (patch.lo[1] < patch.hi[1])
-                march<TESTED>(pass, patch, course.careful, memory);
+        if (start >= (long long)course.strips * length)
+            continue;
+        strip.index = max(strip.index + 1, max(start, 0LL) / length);
+        for (; strip.index < course.strips && strip.index * length < start + course.rows;
+             strip.index++) {
+            const long long from = start - strip.index * length - OVL_GAP + area.lo[1];
+            const int x = (area.lo[0] & -CHUNK) + (int)strip.index * OVL_STRIP;
+            strip.patch = {{max(x, area.lo[0]), (int)max(from, (long long)area.lo[1])},
+                           {min(x + OVL_STRIP, area.hi[0]),
+                            (int)min(from + course.rows, (long long)area.hi[1])}};
+            if (strip.patch.lo[1] < strip.patch.hi[1])
+                return true;
         }
+    }
+    return false;
+}
+
+template <bool TESTED>
+OVL_INLINE void fused(const ovl_pass &pass, const ovl_bands &bands, char *memory) {
+    Strip &strip = *(Strip *)memory;
+    if (threadIdx.x == 0)
+        strip.course = 0, strip.index = -1;
+    for (;;) {
+        if (threadIdx.x == 0) {
+            Strip &next = strip;
+            find_next(bands, next);
+            next.cone = ovl_cone(next.patch, pass.steps);
+            next.valid = ovl_within_walls(&pass, next.cone, 0);
+            next.top = max(next.cone.lo[1], next.valid.lo[1] - OVL_NORTH);
+            next.bottom = min(next.cone.hi[1], next.valid.hi[1] + OVL_SOUTH);
+            next.west = (next.patch.lo[0] & -CHUNK) - OVL_RIM;
+            const int last_warp = (pass.steps - 1) / LEVELS;
+            next.lag = block_lag(last_warp) + warp_lag(pass.steps - last_warp * LEVELS) + GROUP;
+            next.careful = next.course < bands.course_count && bands.course[next.course].careful;
+
+        }
+        meet();
+        if (strip.course == bands.course_count)
+            return;
+        march<TESTED>(pass, strip, memory + 512);
     }
 }

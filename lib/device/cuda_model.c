@@ -6,6 +6,7 @@
 
 enum {
     MOST_DEPTH = 32,
+    MOST_CELLS = 24,
     MOST_LEVELS = 16,
     SCHEDULERS = 4,               /* of a multiprocessor */
     SCHEDULER_REGISTERS = 1 << 9, /* for a lane of each of its warps */
@@ -141,7 +142,7 @@ static void rank_marches(ranking *r, const ovl_sweep_spec *given, int depth) {
     spec.depth = depth;
     int chunk = ovl_cuda_chunk(given);
     int most_cells =
-        (int)ovl_max(ovl_min(given->cells ? given->cells : OVL_MOST_CELLS, OVL_MOST_CELLS), chunk);
+        (int)ovl_max(ovl_min(given->cells ? given->cells : MOST_CELLS, MOST_CELLS), chunk);
     int most_levels = (int)ovl_min(given->levels ? given->levels : MOST_LEVELS, depth);
     bool found = false;
     for (spec.cells = most_cells; spec.cells >= chunk && !(found && given->cells); spec.cells--)

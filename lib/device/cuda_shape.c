@@ -11,7 +11,7 @@ enum {
     USUAL_SINGLE_REGISTERS = 72,
     MOST_UNROLLED = 4000,  /* operations in a march; more are slow to compile and to fetch */
     WARP_BYTES = 26 << 10, /* of shared memory, at which eight warps fit an H100's multiprocessor */
-    GHOST_BYTES = 3 << 10, /* of kernels/ghosts.cuh, for a member */
+    LEG_ROWS = 128,        /* between two fillings of the table of ghosts */
     LINE_BYTES = 128,
     SECTOR_BYTES = 32,
     LEAST_STAGED = 4 /* cells along each side of a staged patch */
@@ -97,10 +97,12 @@ static int march_registers(const ovl_sweep_spec *spec) {
 }
 
 static int march_bytes(const ovl_sweep_spec *spec, const ovl_march_shape *shape) {
-    int chunk = ovl_cuda_chunk(spec), bytes = 0;
+    int chunk = ovl_cuda_chunk(spec), bytes = 128 * (4 + spec->count);
     int places = OVL_WARP * spec->cells + (spec->cells / chunk % 2 ? 0 : 8 * chunk);
+    int rows = places * shape->group * (shape->ring + 2 * shape->warps);
     for (const ovl_traits *m = spec->members; m < spec->members + spec->count; m++)
-        bytes += m->bytes * places * shape->group * (shape->ring + 2 * shape->warps) + GHOST_BYTES;
+        bytes += m->bytes *
+                 (rows + 4 * shape->ghost_rows * (int)ovl_max(m->reads[0][0], m->reads[0][1]));
     return bytes;
 }
 
@@ -112,6 +114,9 @@ ovl_march_shape ovl_march_shape_of(const ovl_sweep_spec *spec) {
                   (int)ovl_round_up((int64_t)spec->depth * spec->reach[0][1], chunk);
     shape.skew = ovl_x("S", spec->count == 1 && !kept_beside(spec));
     shape.unroll = rows * ovl_x("U", 1);
+    shape.ghost_rows = (int)ovl_round_up(
+        LEG_ROWS + shape.warps * (spec->levels * (spec->reach[1][1] + shape.skew) + shape.unroll),
+        4);
     for (shape.group = ovl_x("G", shape.unroll);; shape.group--) {
         shape.ring = ovl_x("R", shape.group > 1 ? 4 : 8);
         if (shape.group == 1 ||

@@ -29,6 +29,7 @@ typedef struct {
     int rim, strip; /* columns of a block: west of those that it stores, and those */
     int skew;
     int unroll, group, ring;
+    int ghost_rows;
     int gap;          /* rows that a block takes beyond those that it stores */
     int shared_bytes; /* of a block */
     int registers;    /* of a thread, roughly */

@@ -1,18 +1,14 @@
 /* Where the fast sweeps may go. */
 #include "stencil/stencil.h"
 
-enum { WIDEST_FRAME = 1 << 26 }; /* the fused sweep keeps a frame's pitch in an int */
-
-/* Whether all ghosts behind a wall are a frame's or a constant. A constant along x would override
- * the corners of a frame along y. */
+/* Whether all ghosts behind a wall are a frame's or a constant. */
 static bool is_fixed(const ovl_stencil *stencil, int a, int side) {
     for (int m = 0; m < stencil->rule.spec.count; m++) {
-        const ovl_wall *walls = stencil->members[m].field->walls, wall = walls[2 * a + side];
-        bool mixed = a == 1 && (walls[0] == OVL_WALL_CONSTANT || walls[1] == OVL_WALL_CONSTANT);
-        if (wall != OVL_WALL_CONSTANT && (wall != OVL_WALL_UNTOUCHED || mixed))
+        ovl_wall wall = stencil->members[m].field->walls[2 * a + side];
+        if (wall != OVL_WALL_CONSTANT && wall != OVL_WALL_UNTOUCHED)
             return false;
     }
-    return stencil->pass.size[0] <= WIDEST_FRAME;
+    return true;
 }
 
 /* The fast sweeps know only some walls, do not wrap positions round a periodic axis, and read whole

@@ -15,11 +15,6 @@ static ovl_box ghosts_behind(const ovl_stencil *stencil, const ovl_member *membe
     return box;
 }
 
-static void spell_constant(const ovl_field *field, ovl_behind *wall) {
-    for (int64_t i = 0; i < OVL_MOST_CELLS; i++)
-        ovl_store_value(field->type, wall->value, wall->constants + i * field->element_bytes);
-}
-
 /* Places a member's frames from `at` bytes into the memory, and returns their end. */
 static int64_t place_frames(ovl_stencil *stencil, int m, int64_t at, ovl_behind behind[2][2]) {
     ovl_member *member = &stencil->members[m];
@@ -36,7 +31,6 @@ static int64_t place_frames(ovl_stencil *stencil, int m, int64_t at, ovl_behind 
         behind[side / 2][side % 2] =
             (ovl_behind){field->walls[side], field->wall_values ? field->wall_values[side] : 0,
                          ovl_view_offset(&view, stencil->grid->tile.lo), view.stride[1], bytes};
-        spell_constant(field, &behind[side / 2][side % 2]);
         if (!bytes)
             continue;
         for (int parity = 0; parity < 2; parity++, at += bytes) {

@@ -103,11 +103,13 @@ static ovl_status start(ovl_transport *transport, ovl_exchange *exchange, void *
     return ended;
 }
 
-/* The delay follows NCCL's kernel, which thus gets its place on the GPU when a slow link's would. */
+/* The delay follows NCCL's kernel, which thus gets its place on the GPU when a slow link's would.
+ */
 static ovl_status finish(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
     ovl_device *device = transport->device;
-    return exchange->delay > 0 ? device->ops->pause(device, ovl_nanoseconds(exchange->delay), stream)
-                               : OVL_OK;
+    return exchange->delay > 0
+               ? device->ops->pause(device, ovl_nanoseconds(exchange->delay), stream)
+               : OVL_OK;
 }
 
 static ovl_status combine(ovl_transport *transport, void *values, int count, ovl_combination how,
