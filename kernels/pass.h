@@ -11,6 +11,7 @@ enum {
     OVL_MOST_REACH = 16,
     OVL_MOST_BANDS = 20,
     OVL_MOST_COURSES = 12,
+    OVL_STRIP_BYTES = 256, /* of shared memory, for kernels/strips.cuh */
     OVL_MOST_TERMS = 2048 /* squares that a sweep may add in f32 before it widens */
 };
 
@@ -108,7 +109,7 @@ typedef struct {
  * rows that starting it costs, they are dealt to blocks in equal stretches. */
 typedef struct {
     ovl_patch area;
-    int strips;
+    int strips, width, gap;
     int first;      /* block */
     int careful;    /* it meets a wall along x, has a ragged side, or has columns of ghosts */
     long long rows; /* of a stretch */

@@ -4,23 +4,10 @@
 // that was filled for it in the turn before, and fills another. The first warp's trays form a ring
 // of OVL_RING, so that memory has several turns to answer.
 
-constexpr int CELLS = OVL_CELLS, GROUP = OVL_GROUP, RING = OVL_RING;
-constexpr int WARPS = (OVL_DEPTH + OVL_LEVELS - 1) / OVL_LEVELS, THREADS = 32 * WARPS;
+constexpr int RING = OVL_RING;
 constexpr int CHUNKS = CELLS / CHUNK; // of a lane
 
 using Row = Values<CELLS>;
-
-// What a block is marching down. It lies in shared memory, as the march needs all the registers.
-struct alignas(16) Strip {
-    ovl_patch patch;
-    ovl_patch cone, valid; // the cells on which it depends, and those of them within the walls
-    int top, bottom;       // of the rows that matter: those, and the ghosts behind them
-    int west, lag;
-    bool careful;
-    struct Warp { int steps, parity, end, pause, behind; } warps[WARPS];
-    int course;
-    long long index; // in the course
-};
 
 // A row on a tray. Lanes take their own chunks, while memory wants adjacent chunks from adjacent
 // threads. These places spare both a conflict of banks.
@@ -83,7 +70,6 @@ struct Relay {
     int asking, storing; // the next rows, counted from the first to be read, and to be written
     int place[ERRANDS];
     unsigned rows_read[ERRANDS], rows_made[ERRANDS]; // none, for a chunk outside
-    unsigned cells_made[ERRANDS];                    // a bit for each
     const char *from[OVL_MEMBER_COUNT];
     char *to[OVL_MEMBER_COUNT];
     Values<ERRANDS * CHUNK> leaving;
@@ -107,7 +93,6 @@ struct Relay {
             place[e] = chunk < 32 * CHUNKS ? place_of(chunk / CHUNKS, chunk % CHUNKS) : 0;
             rows_read[e] = rows_of(read);
             rows_made[e] = rows_of(made);
-            cells_made[e] = cells_between(made.lo[0] - column, made.hi[0] - column, CHUNK);
         }
         each_member([&](auto m) {
             from[m.index] = pass.member[m.index].from + offset_of(pass, m, x, top);
@@ -184,21 +169,13 @@ struct Relay {
         });
     }
 
-    // Only a RAGGED patch may end within a chunk.
-    template <bool RAGGED> __device__ __forceinline__ void deliver() {
+    __device__ __forceinline__ void deliver() {
         each_member([&](auto m) {
 #pragma unroll
-            for (int e = 0; e < ERRANDS && m.duty != OVL_IS_INPUT; e++) {
-                auto *target = (typename decltype(m)::Type *)to[m.index] + e * THREADS * CHUNK;
-                const bool due = (unsigned)storing < rows_made[e];
-                const bool whole = !RAGGED || cells_made[e] == (1u << CHUNK) - 1;
-                if (due && whole)
-                    store(target, leaving[m] + e * CHUNK);
-#pragma unroll
-                for (int i = 0; i < CHUNK; i++)
-                    if (due & !whole & cells_made[e] >> i & 1)
-                        target[i] = leaving[m][e * CHUNK + i];
-            }
+            for (int e = 0; e < ERRANDS && m.duty != OVL_IS_INPUT; e++)
+                if ((unsigned)storing < rows_made[e])
+                    store((typename decltype(m)::Type *)to[m.index] + e * THREADS * CHUNK,
+                          leaving[m] + e * CHUNK);
             to[m.index] += pass.member[m.index].stride[1];
         });
         storing++;

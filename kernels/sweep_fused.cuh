@@ -8,23 +8,6 @@
 // gets to the strip. The library defines OVL_STRIP, the columns of a strip, and OVL_RIM, those to
 // its west.
 
-constexpr int LEVELS = OVL_LEVELS;
-static_assert(OVL_RIM >= OVL_DEPTH * OVL_WEST &&
-                  OVL_RIM + OVL_STRIP + OVL_DEPTH * OVL_EAST <= 32 * CELLS,
-              "the strip does not fit the warp");
-
-// With a skew, a row waits for the next one to arrive before its next step takes it. That costs
-// registers, but a warp's steps then do not wait for each other.
-constexpr int SKEW = OVL_SKEW, STEP_LAG = OVL_SOUTH + SKEW;
-
-// How many rows after its arrival in a warp, and in the block, a row has been through some steps.
-constexpr int warp_lag(int steps) {
-    return steps * STEP_LAG - SKEW;
-}
-constexpr int block_lag(int warp) {
-    return warp * (warp_lag(LEVELS) + GROUP);
-}
-
 using Level = Window<CELLS, OVL_ROWS>;
 
 // How many cells beside a lane's own the rule reads, on one side, in any row from dy southward.
@@ -80,25 +63,25 @@ template <int VERSION> struct Version { static constexpr int value = VERSION; };
 template <bool TESTED> OVL_INLINE void march(const ovl_pass &pass, Strip &strip, char *memory) {
     const int warp = __shfl_sync(~0u, threadIdx.x / 32, 0); // shows that the lanes agree
     const ovl_scene scene = ovl_scene_of(&pass);
-    const ovl_patch &valid = strip.valid;
-    const int &top = strip.top, &bottom = strip.bottom;
-    const ovl_patch own = ovl_within_tile(&pass, strip.patch), positions = valid;
+    const ovl_patch own = ovl_within_tile(&pass, strip.patch), valid = strip.valid;
     const int x = strip.west + threadIdx.x % 32 * CELLS;
-    Strip::Warp &mine = strip.warps[warp];
+    const unsigned own_cells = cells_between(own.lo[0] - x, own.hi[0] - x, CELLS);
+    auto &mine = strip.of_warp[warp];
     if (threadIdx.x % 32 == 0)
         mine = {min(pass.steps - warp * LEVELS, LEVELS), ((int)scene.ovl_step + warp * LEVELS) & 1,
-                strip.patch.hi[1] + strip.lag - block_lag(warp), 0, block_lag(WARPS - warp)};
+                strip.patch.hi[1] + strip.lag - block_lag(warp), block_lag(WARPS - warp)};
     __syncwarp();
-    const int &steps = mine.steps, &parity = mine.parity, &end = mine.end;
-    Relay relay(pass, memory, warp, (pass.steps - 1) / LEVELS, strip.west, top, strip.lag, valid, strip.patch);
-    Ghosts ghosts(pass, memory + RELAY_BYTES, strip);
+    Relay relay(pass, memory, warp, (pass.steps - 1) / LEVELS, strip.west, strip.top, strip.lag,
+                strip.valid, strip.patch);
+    const Ghosts ghosts = {pass, memory + RELAY_BYTES, strip};
 
     Level levels[LEVELS] = {};
     Row rows[LEVELS + 1] = {}; // the latest after each number of steps
     ovl_sum sums[LEVELS] = {};
     int fault = 0;
-    int y = top - block_lag(warp); // of the row that arrives
-    const auto take_row = [&](int row, auto version) __attribute__((always_inline)) {
+    int y = strip.top - block_lag(warp); // of the row that arrives
+    int table_top = 0;
+    const auto take_row = [&](int row, auto version, int first_ghost, int parity) __attribute__((always_inline)) {
         constexpr int CARE = decltype(version)::value;
         if (row == 0)
             relay.begin_turn();
@@ -113,128 +96,102 @@ template <bool TESTED> OVL_INLINE void march(const ovl_pass &pass, Strip &strip,
             const int t = SKEW ? LEVELS - 1 - i : i, arriving = y - t * STEP_LAG;
             if (i == (SKEW && LEVELS > 2))
                 relay.take(row, rows[0]);
-            if (CARE == RARE)
-                asm volatile("pmevent 0;" ::: "memory");
             if (CARE != PLAIN)
-                ghosts.set_beside(rows[t], arriving, parity ^ t % 2);
-            if (CARE == RARE)
+                ghosts.set_beside(rows[t], first_ghost, arriving - table_top, parity ^ t % 2);
+            if (CARE == RARE && !is_within(arriving, strip.valid, 1))
                 ghosts.set_row(rows[t], arriving, parity ^ t % 2);
             each_member([&](auto m) { advance(levels[t], m, rows[t]); });
-            const auto counts = [&](int cell) {
-                return is_within(x + (CARE ? cell : first_alike(cell)), own, 0) &
-                       is_within(arriving - OVL_SOUTH, own, 1) & (CARE != RARE || t < steps);
+            const bool row_counts =
+                is_within(arriving - OVL_SOUTH, own, 1) & (CARE != RARE || t < mine.steps);
+            const auto counts = [&](int cell) -> bool {
+                return CARE == PLAIN ? row_counts & (own_cells >> first_alike(cell) & 1)
+                                     : (row_counts ? own_cells : 0) >> cell & 1;
             };
             const int step = min(warp * LEVELS + t + 1, pass.steps);
-            fault = max(fault, levels[t].update(scene, 0, x, arriving - OVL_SOUTH, step, positions,
+            fault = max(fault, levels[t].update(scene, 0, x, arriving - OVL_SOUTH, step, valid,
                                                 counts, rows[t + 1]));
             if (TESTED)
                 levels[t].add_change(0, rows[t + 1], counts, sums[t]);
-            if (t + 1 == (CARE == RARE ? steps : LEVELS))
+            if (t + 1 == (CARE == RARE ? mine.steps : LEVELS))
                 relay.give(row, rows[t + 1]);
         }
         if (X_TMA && row == 0)
             relay.ask((relay.turn - 2) & (RING - 1));
-        relay.deliver<CARE != PLAIN>();
+        relay.deliver();
         if (X_IO == 1 && row + 1 < GROUP)
             relay.pick_up(row + 1);
         y++;
     };
     const auto take_rows = [&](int until, auto version) __attribute__((always_inline)) {
-        do
-            repeat<OVL_UNROLL>([&](int n) { take_row(n % GROUP, version); });
-        while (y < until);
+        const int first_ghost =
+            strip.walled ? strip.first_ghost - strip.west - threadIdx.x % 32 * CELLS : CELLS;
+        const int parity = mine.parity;
+        if constexpr (decltype(version)::value == RARE) {
+#pragma unroll 1
+            for (int n = 0; n < OVL_UNROLL; n++)
+                take_row(n % GROUP, version, first_ghost, parity);
+        } else {
+            do
+                repeat<OVL_UNROLL>([&](int n) { take_row(n % GROUP, version, first_ghost, parity); });
+            while (y < until);
+        }
     };
-    const auto meets = [&](int lo, int hi) {
-        return lo < hi && y + OVL_UNROLL > lo && y - (LEVELS - 1) * STEP_LAG < hi;
+    // The row at whose arrival the warp's steps next meet some rows, if there are any.
+    const auto meeting = [&](int lo, int hi) {
+        return lo < hi && y - (LEVELS - 1) * STEP_LAG < hi ? lo : mine.end + OVL_UNROLL;
     };
 
     // A leg ends before the table of ghosts does, and before sums in f32 have too many terms.
     constexpr int TABLED = OVL_GHOST_ROWS - block_lag(WARPS) - OVL_UNROLL;
     constexpr int SUMMED = OVL_MOST_TERMS / (CELLS * OVL_MEMBER_COUNT) - OVL_UNROLL;
-    const bool &careful = strip.careful;
-    while (y < end) {
-        const int pause = y + min(careful ? min(TABLED, end - y) : end - y,
-                                  TESTED && sizeof(ovl_sum) == 4 ? max(SUMMED, 1) : end - y);
-        if (careful) {
+    while (y < mine.end) {
+        int pause = mine.end;
+        if (TESTED && sizeof(ovl_sum) == 4)
+            pause = min(pause, y + max(SUMMED, 1));
+        if (strip.careful)
+            pause = min(pause, y + TABLED);
+        table_top = y - mine.behind;
+        if (strip.walled) {
             meet();
-            ghosts.fill_table(y - mine.behind);
+            ghosts.fill_table(table_top);
         }
         while (y < pause) {
-            const int wall = y < top && top < valid.lo[1]              ? top
-                             : y < valid.hi[1] && valid.hi[1] < bottom ? valid.hi[1]
-                                                                       : end + OVL_UNROLL;
-            const int until = min(pause, wall - OVL_UNROLL + 1);
-            if (!careful) // it has no ghosts beside it, and may look any up
-                ghosts.top = y - block_lag(1);
-            if ((steps > 0 && steps < LEVELS) || meets(top, valid.lo[1]) ||
-                meets(valid.hi[1], bottom))
-#pragma unroll 1
-                for (int n = 0; n < OVL_UNROLL; n++)
-                    take_row(n % GROUP, Version<RARE>{});
-            else if (careful)
-                take_rows(until, Version<CAREFUL>{});
+            const int calm = min(meeting(strip.top, strip.valid.lo[1]),
+                                 meeting(strip.valid.hi[1], strip.bottom)) -
+                             (OVL_UNROLL - 1);
+            if (!strip.careful) // any row of the table will do
+                table_top = y - mine.behind;
+            if (y >= calm || (mine.steps > 0 && mine.steps < LEVELS))
+                take_rows(y, Version<RARE>{});
+            else if (strip.careful)
+                take_rows(min(pause, calm), Version<CAREFUL>{});
             else
-                take_rows(until, Version<PLAIN>{});
+                take_rows(min(pause, calm), Version<PLAIN>{});
         }
 #pragma unroll
         for (int t = 0; TESTED && t < LEVELS; t++) {
-            if (t < steps)
+            if (t < mine.steps)
                 ovl_note_change(pass.control, warp * LEVELS + t + 1, sums[t]);
             sums[t] = 0;
         }
     }
-    ovl_note_fault(pass.control, &scene, steps > 0 ? fault : 0);
+    ovl_note_fault(pass.control, &scene, mine.steps > 0 ? fault : 0);
     ovl_await_own_cells(); // rows that were asked for and never taken
     meet();
 }
 
-// Moves on to the block's next patch, if it has one. Its stretch may run from one strip or course
-// into the next.
-OVL_INLINE bool find_next(const ovl_bands &bands, Strip &strip) {
-    for (; strip.course < bands.course_count; strip.course++, strip.index = -1) {
-        const ovl_course &course = bands.course[strip.course];
-        const ovl_patch &area = course.area;
-        const int length = OVL_GAP + area.hi[1] - area.lo[1];
-        const long long start = ((int)blockIdx.x - course.first) * course.rows - course.used;
-        if (start >= (long long)course.strips * length)
-            continue;
-        strip.index = max(strip.index + 1, max(start, 0LL) / length);
-        for (; strip.index < course.strips && strip.index * length < start + course.rows;
-             strip.index++) {
-            const long long from = start - strip.index * length - OVL_GAP + area.lo[1];
-            const int x = (area.lo[0] & -CHUNK) + (int)strip.index * OVL_STRIP;
-            strip.patch = {{max(x, area.lo[0]), (int)max(from, (long long)area.lo[1])},
-                           {min(x + OVL_STRIP, area.hi[0]),
-                            (int)min(from + course.rows, (long long)area.hi[1])}};
-            if (strip.patch.lo[1] < strip.patch.hi[1])
-                return true;
-        }
-    }
-    return false;
-}
-
 template <bool TESTED>
 OVL_INLINE void fused(const ovl_pass &pass, const ovl_bands &bands, char *memory) {
+    static_assert(sizeof(Strip) <= OVL_STRIP_BYTES, "the strip has too little room");
     Strip &strip = *(Strip *)memory;
     if (threadIdx.x == 0)
         strip.course = 0, strip.index = -1;
     for (;;) {
-        if (threadIdx.x == 0) {
-            Strip &next = strip;
-            find_next(bands, next);
-            next.cone = ovl_cone(next.patch, pass.steps);
-            next.valid = ovl_within_walls(&pass, next.cone, 0);
-            next.top = max(next.cone.lo[1], next.valid.lo[1] - OVL_NORTH);
-            next.bottom = min(next.cone.hi[1], next.valid.hi[1] + OVL_SOUTH);
-            next.west = (next.patch.lo[0] & -CHUNK) - OVL_RIM;
-            const int last_warp = (pass.steps - 1) / LEVELS;
-            next.lag = block_lag(last_warp) + warp_lag(pass.steps - last_warp * LEVELS) + GROUP;
-            next.careful = next.course < bands.course_count && bands.course[next.course].careful;
-
-        }
+        if (threadIdx.x == 0 && strip.find_patch(bands))
+            strip.survey(pass);
         meet();
         if (strip.course == bands.course_count)
             return;
-        march<TESTED>(pass, strip, memory + 512);
+        march<TESTED>(pass, strip, memory + OVL_STRIP_BYTES);
     }
 }

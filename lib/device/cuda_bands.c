@@ -29,26 +29,35 @@ static void add_band(cutter *c, const ovl_box *box, int columns, int rows, bool 
     c->blocks += across * ovl_divide_up(ovl_box_length(box, 1), rows);
 }
 
-/* Strips start on a chunk. The plain loop takes those that lie wholly within the box and the tile,
- * and whose cones meet no wall along x. */
+/* A careful strip is narrower, as its lanes may have to move. Rows of ghosts are slow. */
+static void add_course(ovl_bands *bands, const ovl_sweep_spec *spec, const ovl_pass *pass,
+                       ovl_box box, int64_t west, int64_t east, int width) {
+    ovl_march_shape shape = ovl_march_shape_of(spec);
+    int walls = (pass->wall[1][0] && box.lo[1] == 0) + (pass->wall[1][1] && box.hi[1] == pass->size[1]);
+    box.lo[0] = ovl_max(box.lo[0], west);
+    box.hi[0] = ovl_min(box.hi[0], east);
+    if (box.lo[0] < box.hi[0])
+        bands->course[bands->course_count++] =
+            (ovl_course){patch_of(&box), (int)ovl_divide_up(box.hi[0] - west, width), width,
+                         shape.gap + walls * shape.gap * ovl_x("Y", 100) / 100, .careful = width < shape.strip};
+}
+
+/* Strips start on a chunk. The plain ones lie wholly within the box and the tile, and their cones
+ * meet no wall along x. Careful ones take the rest on either side. */
 static void add_courses(ovl_bands *bands, const ovl_sweep_spec *spec, const ovl_pass *pass,
                         const ovl_box *box) {
-    int strip = ovl_march_shape_of(spec).strip;
-    int64_t origin = ovl_round_down(box->lo[0], ovl_cuda_chunk(spec));
+    int chunk = ovl_cuda_chunk(spec), plain = ovl_march_shape_of(spec).strip;
+    int careful = plain - spec->cells;
     int64_t lo = ovl_max(box->lo[0], pass->wall[0][0] ? spec->depth * spec->reach[0][0] : 0);
-    int64_t hi = ovl_min(box->hi[0],
-                         pass->size[0] - (pass->wall[0][1] ? spec->depth * spec->reach[0][1] : 0));
-    int64_t all = ovl_divide_up(box->hi[0] - origin, strip);
-    int64_t first_plain = ovl_min(ovl_divide_up(lo - origin, strip), all);
-    int64_t cuts[] = {0, first_plain, ovl_max((hi - origin) / strip, first_plain), all};
-    for (int i = 0; i < 3; i++) {
-        ovl_box part = *box;
-        part.lo[0] = ovl_max(origin + cuts[i] * strip, box->lo[0]);
-        part.hi[0] = ovl_min(origin + cuts[i + 1] * strip, box->hi[0]);
-        if (cuts[i] < cuts[i + 1])
-            bands->course[bands->course_count++] =
-                (ovl_course){patch_of(&part), (int)(cuts[i + 1] - cuts[i]), .careful = i != 1};
-    }
+    int64_t hi = pass->size[0] - (pass->wall[0][1] ? spec->depth * spec->reach[0][1] : 0);
+    int64_t origin = ovl_round_down(box->lo[0], chunk);
+    int64_t west = origin + ovl_round_up(lo - origin, careful);
+    if (pass->wall[0][0] && pass->wall[0][1])
+        west = ovl_max(ovl_min(west, ovl_round_down(hi, chunk)), origin);
+    int64_t east = west + ovl_max(ovl_min(hi, box->hi[0]) - west, 0) / plain * plain;
+    add_course(bands, spec, pass, *box, origin, west, careful);
+    add_course(bands, spec, pass, *box, west, east, plain);
+    add_course(bands, spec, pass, *box, east, box->hi[0], careful);
 }
 
 /* Gives each block as much as it can do in the time of `rows` plain ones. Returns their number. */
@@ -58,7 +67,7 @@ static int64_t deal(ovl_bands *bands, int gap, double care, double rows, int64_t
         c->rows = ovl_max((int64_t)(rows / (c->careful ? care : 1)) - gap, gap / 8 + 1);
         c->first = (int)(first_block + (int64_t)dealt);
         c->used = (long long)((dealt - floor(dealt)) * (double)c->rows);
-        int64_t end = c->used + (int64_t)c->strips * (gap + c->area.hi[1] - c->area.lo[1]);
+        int64_t end = c->used + (int64_t)c->strips * (c->gap + c->area.hi[1] - c->area.lo[1]);
         dealt = floor(dealt) + (double)end / (double)c->rows;
     }
     return (int64_t)ceil(dealt);
@@ -69,13 +78,13 @@ static void add_marches(cutter *c, const ovl_sweep_spec *spec, const ovl_kernel_
                         const ovl_sweep *sweep, const ovl_box *boxes, int count) {
     for (int b = 0; b < count; b++)
         add_courses(c->bands, spec, &sweep->pass, &boxes[b]);
-    int64_t slots = ovl_max((int64_t)((sweep->share ? sweep->share : 1) * room->slots), 1);
+    int64_t slots = ovl_max((int64_t)((sweep->share ? sweep->share : 1) * ovl_min(room->slots, 132 * ovl_x("O", 32))), 1);
     if (c->blocks * FEW_BLOCKS <= slots)
         slots -= c->blocks;
     int gap = ovl_march_shape_of(spec).gap;
     double care = ovl_cuda_cost_of_care(spec), enough = 1;
     for (const ovl_course *o = c->bands->course; o < c->bands->course + c->bands->course_count; o++)
-        enough += care * (o->strips + 1.0) * (gap + 1.0 + o->area.hi[1] - o->area.lo[1]);
+        enough += care * (o->strips + 1.0) * (o->gap + 1.0 + o->area.hi[1] - o->area.lo[1]);
     double too_few = enough / (double)slots / care / 4;
     for (int i = 0; i < BISECTIONS && enough - too_few > 0.5; i++) {
         double rows = sqrt(too_few * enough);

@@ -52,7 +52,7 @@ static double row_cycles(const ovl_sweep_spec *spec, int f64_cost) {
 }
 
 double ovl_cuda_cost_of_care(const ovl_sweep_spec *spec) {
-    return 1 + 0.01 * ovl_x("C", 100) * spec->levels * (CARE + 2 * spec->cells) /
+    return 1 + 0.01 * ovl_x("C", 100) * spec->levels * (CARE + 12 + 3 * spec->cells * spec->tested) /
                    row_cycles(spec, FAST_F64_COST);
 }
 

@@ -11,7 +11,7 @@ enum {
     USUAL_SINGLE_REGISTERS = 72,
     MOST_UNROLLED = 4000,  /* operations in a march; more are slow to compile and to fetch */
     WARP_BYTES = 26 << 10, /* of shared memory, at which eight warps fit an H100's multiprocessor */
-    LEG_ROWS = 128,        /* between two fillings of the table of ghosts */
+    LEG_ROWS = 256,        /* between two fillings of the table of ghosts */
     LINE_BYTES = 128,
     SECTOR_BYTES = 32,
     LEAST_STAGED = 4 /* cells along each side of a staged patch */
@@ -97,12 +97,12 @@ static int march_registers(const ovl_sweep_spec *spec) {
 }
 
 static int march_bytes(const ovl_sweep_spec *spec, const ovl_march_shape *shape) {
-    int chunk = ovl_cuda_chunk(spec), bytes = 128 * (4 + spec->count);
+    int chunk = ovl_cuda_chunk(spec), bytes = OVL_STRIP_BYTES;
     int places = OVL_WARP * spec->cells + (spec->cells / chunk % 2 ? 0 : 8 * chunk);
     int rows = places * shape->group * (shape->ring + 2 * shape->warps);
+    int table = 2 * shape->ghost_rows * (int)ovl_max(spec->reach[0][0], spec->reach[0][1]);
     for (const ovl_traits *m = spec->members; m < spec->members + spec->count; m++)
-        bytes += m->bytes *
-                 (rows + 4 * shape->ghost_rows * (int)ovl_max(m->reads[0][0], m->reads[0][1]));
+        bytes += m->bytes * (rows + (m->reads[0][0] || m->reads[0][1] ? table : 0));
     return bytes;
 }
 

@@ -38,7 +38,9 @@ typedef struct {
  * multiple of `start` columns. It is not worth its while on fewer than `least` of them. */
 typedef struct {
     int chunk, rows, start, least;
-    bool careful; /* it takes ragged boxes too, and walls with a frame or a constant */
+    /* It takes walls with a frame or a constant. And a box may end within a chunk that lies across
+     * or past an end of the tile; the rest of that chunk gets garbage. */
+    bool careful;
 } ovl_grain;
 
 /* One launch: a pass over some boxes, in the tile's coordinates. */

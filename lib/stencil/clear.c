@@ -11,12 +11,20 @@ static bool is_fixed(const ovl_stencil *stencil, int a, int side) {
     return true;
 }
 
+/* No strip may depend on both walls along x. */
+static bool are_apart(const ovl_stencil *stencil, int steps, int chunk) {
+    const ovl_pass *pass = &stencil->pass;
+    return !pass->wall[0][0] || !pass->wall[0][1] ||
+           pass->size[0] >= ovl_sweep_spread(&stencil->rule.spec, 0, steps) + chunk;
+}
+
 /* The fast sweeps know only some walls, do not wrap positions round a periodic axis, and read whole
  * chunks, which must lie within every array. */
-ovl_box ovl_clear_find(const ovl_stencil *stencil, int steps, int ignored) {
+ovl_box ovl_clear_find(const ovl_stencil *stencil, int steps) {
     const ovl_sweep_spec *spec = &stencil->rule.spec;
     const ovl_pass *pass = &stencil->pass;
     ovl_grain grain = stencil->grid->context->device.ops->sweeps->grain(spec, steps);
+    grain.careful &= are_apart(stencil, steps, grain.chunk);
     ovl_box clear = ovl_boxes_grown(stencil, stencil->pace.interval - 1);
     bool wraps = stencil->rule.uses_position;
     for (int a = 0; a < 2; a++) {

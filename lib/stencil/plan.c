@@ -16,8 +16,8 @@ static void lay_out(ovl_stencil *stencil) {
     }
     ovl_grain grain = grid->context->device.ops->sweeps->grain(spec, spec->depth);
     ovl_boxes_divide(stencil, grain);
-    stencil->clear[0] = ovl_clear_find(stencil, 1, grain.chunk);
-    stencil->clear[1] = ovl_clear_find(stencil, spec->depth, grain.chunk);
+    stencil->clear[0] = ovl_clear_find(stencil, 1);
+    stencil->clear[1] = ovl_clear_find(stencil, spec->depth);
 }
 
 static ovl_status allocate(ovl_stencil *stencil) {

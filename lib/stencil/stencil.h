@@ -162,7 +162,7 @@ ovl_status ovl_room_make(ovl_stencil *stencil);
 /* ---- clear.c ---- */
 
 /* The box within which the fast sweep may take passes of up to so many steps. */
-ovl_box ovl_clear_find(const ovl_stencil *stencil, int steps, int chunk);
+ovl_box ovl_clear_find(const ovl_stencil *stencil, int steps);
 
 /* ---- plan.c ---- */
 
