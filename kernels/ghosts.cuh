@@ -1,9 +1,9 @@
 // Walls in the fused sweep. It computes ghosts like any other cells, and then overwrites them with
 // their frame or their constant. Walls that copy or mirror are left to the staged sweep.
 //
-// Beside a wall along x every row has ghosts. A strip meets at most one such wall, and its lanes are
-// placed so that the first ghost falls into a lane's first chunk: only those cells need a test. The
-// block keeps a table of the values in shared memory, for the next OVL_GHOST_ROWS rows to pass
+// Beside a wall along x every row has ghosts. A strip meets at most one such wall, and its lanes
+// are placed so that the first ghost falls into a lane's first chunk: only those cells need a test.
+// The block keeps a table of the values in shared memory, for the next OVL_GHOST_ROWS rows to pass
 // through it. Rows of ghosts are few, and come straight from memory.
 
 constexpr bool is_read_along(int m, int axis) {

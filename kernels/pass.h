@@ -12,7 +12,7 @@ enum {
     OVL_MOST_BANDS = 20,
     OVL_MOST_COURSES = 12,
     OVL_STRIP_BYTES = 256, /* of shared memory, for kernels/strips.cuh */
-    OVL_MOST_TERMS = 2048 /* squares that a sweep may add in f32 before it widens */
+    OVL_MOST_TERMS = 2048  /* squares that a sweep may add in f32 before it widens */
 };
 
 /* A rule's fields are its members. Those that change come before the inputs. */

@@ -40,8 +40,8 @@ struct alignas(16) Strip {
         int behind; // the most rows by which any step lags behind the one that arrives
     } of_warp[WARPS];
 
-    // Moves on to the block's next patch, if it has one. Its stretch may run from one strip or course
-    // into the next.
+    // Moves on to the block's next patch, if it has one. Its stretch may run from one strip or
+    // course into the next.
     __device__ __forceinline__ bool find_patch(const ovl_bands &bands) {
         long long next = index + 1;
         for (int c = course; c < bands.course_count; c++, next = 0) {

@@ -81,7 +81,8 @@ template <bool TESTED> OVL_INLINE void march(const ovl_pass &pass, Strip &strip,
     int fault = 0;
     int y = strip.top - block_lag(warp); // of the row that arrives
     int table_top = 0;
-    const auto take_row = [&](int row, auto version, int first_ghost, int parity) __attribute__((always_inline)) {
+    const auto take_row = [&](int row, auto version, int first_ghost, int parity)
+        __attribute__((always_inline)) {
         constexpr int CARE = decltype(version)::value;
         if (row == 0)
             relay.begin_turn();
@@ -132,7 +133,8 @@ template <bool TESTED> OVL_INLINE void march(const ovl_pass &pass, Strip &strip,
                 take_row(n % GROUP, version, first_ghost, parity);
         } else {
             do
-                repeat<OVL_UNROLL>([&](int n) { take_row(n % GROUP, version, first_ghost, parity); });
+                repeat<OVL_UNROLL>(
+                    [&](int n) { take_row(n % GROUP, version, first_ghost, parity); });
             while (y < until);
         }
     };

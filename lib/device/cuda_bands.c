@@ -33,13 +33,14 @@ static void add_band(cutter *c, const ovl_box *box, int columns, int rows, bool 
 static void add_course(ovl_bands *bands, const ovl_sweep_spec *spec, const ovl_pass *pass,
                        ovl_box box, int64_t west, int64_t east, int width) {
     ovl_march_shape shape = ovl_march_shape_of(spec);
-    int walls = (pass->wall[1][0] && box.lo[1] == 0) + (pass->wall[1][1] && box.hi[1] == pass->size[1]);
+    int walls =
+        (pass->wall[1][0] && box.lo[1] == 0) + (pass->wall[1][1] && box.hi[1] == pass->size[1]);
     box.lo[0] = ovl_max(box.lo[0], west);
     box.hi[0] = ovl_min(box.hi[0], east);
     if (box.lo[0] < box.hi[0])
-        bands->course[bands->course_count++] =
-            (ovl_course){patch_of(&box), (int)ovl_divide_up(box.hi[0] - west, width), width,
-                         shape.gap + walls * shape.gap * ovl_x("Y", 100) / 100, .careful = width < shape.strip};
+        bands->course[bands->course_count++] = (ovl_course){
+            patch_of(&box), (int)ovl_divide_up(box.hi[0] - west, width), width,
+            shape.gap + walls * shape.gap * ovl_x("Y", 100) / 100, .careful = width < shape.strip};
 }
 
 /* Strips start on a chunk. The plain ones lie wholly within the box and the tile, and their cones
@@ -78,7 +79,9 @@ static void add_marches(cutter *c, const ovl_sweep_spec *spec, const ovl_kernel_
                         const ovl_sweep *sweep, const ovl_box *boxes, int count) {
     for (int b = 0; b < count; b++)
         add_courses(c->bands, spec, &sweep->pass, &boxes[b]);
-    int64_t slots = ovl_max((int64_t)((sweep->share ? sweep->share : 1) * ovl_min(room->slots, 132 * ovl_x("O", 32))), 1);
+    int64_t slots = ovl_max(
+        (int64_t)((sweep->share ? sweep->share : 1) * ovl_min(room->slots, 132 * ovl_x("O", 32))),
+        1);
     if (c->blocks * FEW_BLOCKS <= slots)
         slots -= c->blocks;
     int gap = ovl_march_shape_of(spec).gap;

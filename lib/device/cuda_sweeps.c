@@ -70,8 +70,8 @@ static ovl_status write_march(const ovl_sweep_spec *spec, ovl_blob *source) {
         "#define OVL_SKEW %d\n#define OVL_GROUP %d\n#define OVL_RING %d\n"
         "#define OVL_BLOCKS %d\n#define OVL_UNROLL %d\n%s%s%s%s",
         spec->cells, spec->levels, shape.rim, shape.strip, shape.skew, shape.group, shape.ring,
-         ovl_x("B", 1), shape.unroll, ovl_embedded_strips_cuh, ovl_embedded_relay_cuh, ovl_embedded_ghosts_cuh,
-        ovl_embedded_sweep_fused_cuh);
+        ovl_x("B", 1), shape.unroll, ovl_embedded_strips_cuh, ovl_embedded_relay_cuh,
+        ovl_embedded_ghosts_cuh, ovl_embedded_sweep_fused_cuh);
 }
 
 static ovl_status write_sweeps(const ovl_sweep_spec *spec, ovl_blob *source) {
