@@ -10,8 +10,8 @@ enum {
     OVL_MOST_NUMBERS = 64,
     OVL_MOST_REACH = 16,
     OVL_MOST_BANDS = 20,
-    OVL_MOST_COURSES = 12,
-    OVL_STRIP_BYTES = 256, /* of shared memory, for kernels/strips.cuh */
+    OVL_MOST_COURSES = 13,
+    OVL_STRIP_BYTES = 384, /* of shared memory, for kernels/strips.cuh */
     OVL_MOST_TERMS = 2048  /* squares that a sweep may add in f32 before it widens */
 };
 

@@ -64,9 +64,8 @@ struct Relay {
 
     const ovl_pass &pass;
     char *memory;
-    int taken, given,
-        finished; // this turn's trays: the warp's two, and the one that goes to memory
-    int first_taken, turn_mask, turn = 0;
+    int first_taken, first_given, first_finished; // of the trays that alternate, or form the ring
+    int turn_mask, turn = -1;
     int asking, storing; // the next rows, counted from the first to be read, and to be written
     int place[ERRANDS];
     unsigned rows_read[ERRANDS], rows_made[ERRANDS]; // none, for a chunk outside
@@ -79,8 +78,7 @@ struct Relay {
     __device__ __forceinline__ Relay(const ovl_pass &pass, char *memory, int warp, int last_warp,
                                      int west, int top, int lag, const ovl_patch &read,
                                      const ovl_patch &made)
-        : pass(pass), memory(memory), given(RING + 2 * warp), finished(RING + 2 * last_warp + 1),
-          first_taken(warp ? given - 2 : 0), turn_mask(warp ? 1 : RING - 1),
+        : pass(pass), memory(memory), first_taken(warp ? RING + 2 * warp - 2 : 0), first_given(RING + 2 * warp), first_finished(RING + 2 * last_warp), turn_mask(warp ? 1 : RING - 1),
           asking(top - read.lo[1]), storing(top - lag - made.lo[1]) {
         const int x = west + threadIdx.x * CHUNK;
 #pragma unroll
@@ -135,16 +133,12 @@ struct Relay {
         asm volatile("cp.async.wait_group %0;" ::"n"(RING - 2) : "memory");
 #endif
         meet();
-        if (!X_TMA)
-            ask((turn - 1) & (RING - 1));
-        taken = first_taken + (turn++ & turn_mask);
-        given ^= 1;
-        finished ^= 1;
+        turn++;
     }
 
     __device__ __forceinline__ void take(int row, Row &cells) {
         each_member([&](auto m) {
-            auto *own = on_tray(m, taken, place_of(threadIdx.x % 32, 0)) + row * PLACES;
+            auto *own = on_tray(m, first_taken + (turn & turn_mask), place_of(threadIdx.x % 32, 0)) + row * PLACES;
 #pragma unroll
             for (int c = 0; c < CHUNKS; c++)
                 load(cells[m] + c * CHUNK, own + place_of(0, c));
@@ -153,7 +147,7 @@ struct Relay {
 
     __device__ __forceinline__ void give(int row, Row &cells) {
         each_member([&](auto m) {
-            auto *own = on_tray(m, given, place_of(threadIdx.x % 32, 0)) + row * PLACES;
+            auto *own = on_tray(m, first_given + (~turn & 1), place_of(threadIdx.x % 32, 0)) + row * PLACES;
 #pragma unroll
             for (int c = 0; c < CHUNKS; c++)
                 store(own + place_of(0, c), cells[m] + c * CHUNK);
@@ -165,7 +159,7 @@ struct Relay {
         each_member([&](auto m) {
 #pragma unroll
             for (int e = 0; e < ERRANDS && m.duty != OVL_IS_INPUT; e++)
-                load(leaving[m] + e * CHUNK, on_tray(m, finished, place[e]) + row * PLACES);
+                load(leaving[m] + e * CHUNK, on_tray(m, first_finished + (turn & 1), place[e]) + row * PLACES);
         });
     }
 

@@ -38,6 +38,7 @@ struct alignas(16) Strip {
         int parity; // of the step that arrives
         int end;    // the row whose arrival ends the march
         int behind; // the most rows by which any step lags behind the one that arrives
+        int first, last; // the rows that it needs, and those that drive them through its steps
     } of_warp[WARPS];
 
     // Moves on to the block's next patch, if it has one. Its stretch may run from one strip or

@@ -57,7 +57,7 @@ constexpr int first_alike(int i) {
 // The march has three versions of its loop, each slower than the one before. A careful strip sets
 // the ghosts beside its rows, and may be ragged. The rare rows are those in which one of a warp's
 // steps gets a row of ghosts, or in which the pass ends before the warp's last step.
-enum { PLAIN, CAREFUL, RARE };
+enum { PLAIN, CAREFUL, RARE, IDLE };
 template <int VERSION> struct Version { static constexpr int value = VERSION; };
 
 template <bool TESTED> OVL_INLINE void march(const ovl_pass &pass, Strip &strip, char *memory) {
@@ -69,7 +69,9 @@ template <bool TESTED> OVL_INLINE void march(const ovl_pass &pass, Strip &strip,
     auto &mine = strip.of_warp[warp];
     if (threadIdx.x % 32 == 0)
         mine = {min(pass.steps - warp * LEVELS, LEVELS), ((int)scene.ovl_step + warp * LEVELS) & 1,
-                strip.patch.hi[1] + strip.lag - block_lag(warp), block_lag(WARPS - warp)};
+                strip.patch.hi[1] + strip.lag - block_lag(warp), block_lag(WARPS - warp),
+                max(strip.cone.lo[1] + warp * LEVELS * OVL_NORTH, strip.top),
+                strip.patch.hi[1] + (pass.steps - warp * LEVELS) * OVL_SOUTH + (LEVELS - 1) * SKEW};
     __syncwarp();
     Relay relay(pass, memory, warp, (pass.steps - 1) / LEVELS, strip.west, strip.top, strip.lag,
                 strip.valid, strip.patch);
@@ -86,16 +88,13 @@ template <bool TESTED> OVL_INLINE void march(const ovl_pass &pass, Strip &strip,
         constexpr int CARE = decltype(version)::value;
         if (row == 0)
             relay.begin_turn();
-        if (X_IO == 1 ? row == 0 : X_IO == 0)
-            relay.pick_up(row);
-        if (X_FENCE && CARE != RARE && (X_FENCE == 1 || row))
+        if (X_FENCE && CARE < RARE && (X_FENCE == 1 || row))
             asm volatile("pmevent 0;" ::: "memory");
-        if (X_IO == 2)
-            relay.pick_up(row);
+        relay.pick_up(row);
 #pragma unroll
-        for (int i = 0; i < LEVELS; i++) {
+        for (int i = 0; i < LEVELS && CARE != IDLE; i++) {
             const int t = SKEW ? LEVELS - 1 - i : i, arriving = y - t * STEP_LAG;
-            if (i == (SKEW && LEVELS > 2))
+            if (i == (SKEW && LEVELS > 2) * X_IO)
                 relay.take(row, rows[0]);
             if (CARE != PLAIN)
                 ghosts.set_beside(rows[t], first_ghost, arriving - table_top, parity ^ t % 2);
@@ -116,11 +115,9 @@ template <bool TESTED> OVL_INLINE void march(const ovl_pass &pass, Strip &strip,
             if (t + 1 == (CARE == RARE ? mine.steps : LEVELS))
                 relay.give(row, rows[t + 1]);
         }
-        if (X_TMA && row == 0)
-            relay.ask((relay.turn - 2) & (RING - 1));
+        if (row == (X_TMA ? 0 : GROUP - 1))
+            relay.ask((relay.turn - 1) & (RING - 1));
         relay.deliver();
-        if (X_IO == 1 && row + 1 < GROUP)
-            relay.pick_up(row + 1);
         y++;
     };
     const auto take_rows = [&](int until, auto version) __attribute__((always_inline)) {
@@ -163,12 +160,15 @@ template <bool TESTED> OVL_INLINE void march(const ovl_pass &pass, Strip &strip,
                              (OVL_UNROLL - 1);
             if (!strip.careful) // any row of the table will do
                 table_top = y - mine.behind;
-            if (y >= calm || (mine.steps > 0 && mine.steps < LEVELS))
+            const int until = min(min(pause, calm), mine.last);
+            if (y + OVL_UNROLL <= mine.first || y >= mine.last || mine.steps <= 0)
+                take_rows(y < mine.first ? min(pause, mine.first - OVL_UNROLL + 1) : pause, Version<IDLE>{});
+            else if (y >= calm || mine.steps < LEVELS)
                 take_rows(y, Version<RARE>{});
             else if (strip.careful)
-                take_rows(min(pause, calm), Version<CAREFUL>{});
+                take_rows(until, Version<CAREFUL>{});
             else
-                take_rows(min(pause, calm), Version<PLAIN>{});
+                take_rows(until, Version<PLAIN>{});
         }
 #pragma unroll
         for (int t = 0; TESTED && t < LEVELS; t++) {
@@ -177,7 +177,7 @@ template <bool TESTED> OVL_INLINE void march(const ovl_pass &pass, Strip &strip,
             sums[t] = 0;
         }
     }
-    ovl_note_fault(pass.control, &scene, mine.steps > 0 ? fault : 0);
+    ovl_note_fault(pass.control, &scene, fault);
     ovl_await_own_cells(); // rows that were asked for and never taken
     meet();
 }

@@ -3,6 +3,7 @@
 #include "device/cuda_model.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     MOST_BOXES = 4,
@@ -11,7 +12,7 @@ enum {
     LEAST_STAGED = 16 /* cells along each side, to which patches shrink to fill the GPU */
 };
 _Static_assert(5 * MOST_BOXES <= OVL_MOST_BANDS, "each box has four layers");
-_Static_assert(3 * MOST_BOXES <= OVL_MOST_COURSES, "each box has two careful sides");
+_Static_assert(3 * MOST_BOXES < OVL_MOST_COURSES, "each box has two careful sides");
 
 typedef struct {
     ovl_bands *bands;
@@ -74,6 +75,23 @@ static int64_t deal(ovl_bands *bands, int gap, double care, double rows, int64_t
     return (int64_t)ceil(dealt);
 }
 
+/* Blocks that march side by side find each other's rims in the cache. So the widest course gives
+ * its first rows to a new one, in which each strip is a whole number of stretches. */
+static void line_up(ovl_bands *bands, int gap) {
+    ovl_course *rest = bands->course;
+    for (ovl_course *c = bands->course; c < bands->course + bands->course_count; c++)
+        rest = c->strips > rest->strips ? c : rest;
+    ovl_course even = *rest;
+    even.gap = (rest->gap - gap) / 2;
+    int64_t rows = (even.gap + even.area.hi[1] - even.area.lo[1] - 1) / even.rows * even.rows - even.gap;
+    if (rows <= 0 || even.strips < 2)
+        return;
+    even.area.hi[1] = rest->area.lo[1] += (int)rows;
+    rest->gap -= even.gap;
+    memmove(bands->course + 1, bands->course, bands->course_count++ * sizeof even);
+    bands->course[0] = even;
+}
+
 /* Starting a march is dear, so all run in one wave of blocks that end together. */
 static void add_marches(cutter *c, const ovl_sweep_spec *spec, const ovl_kernel_room *room,
                         const ovl_sweep *sweep, const ovl_box *boxes, int count) {
@@ -93,6 +111,9 @@ static void add_marches(cutter *c, const ovl_sweep_spec *spec, const ovl_kernel_
         double rows = sqrt(too_few * enough);
         *(deal(c->bands, gap, care, rows, 0) <= slots ? &enough : &too_few) = rows;
     }
+    deal(c->bands, gap, care, enough, 0);
+    if (ovl_x("L", 1))
+        line_up(c->bands, gap);
     c->blocks += deal(c->bands, gap, care, enough, c->blocks);
 }
 

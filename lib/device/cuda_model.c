@@ -53,7 +53,7 @@ static double row_cycles(const ovl_sweep_spec *spec, int f64_cost) {
 
 double ovl_cuda_cost_of_care(const ovl_sweep_spec *spec) {
     return 1 + 0.01 * ovl_x("C", 100) * spec->levels *
-                   (CARE + 12 + 3 * spec->cells * spec->tested) / row_cycles(spec, FAST_F64_COST);
+                   (CARE + 2 + 2 * spec->cells * spec->tested) / row_cycles(spec, FAST_F64_COST);
 }
 
 static double memory_seconds(const ovl_gpu_model *gpu, const ovl_sweep_spec *spec, double read,

@@ -10,7 +10,7 @@ enum {
     SINGLE_REGISTERS = 128, /* for the window of a thread's one row */
     USUAL_SINGLE_REGISTERS = 72,
     MOST_UNROLLED = 4000,  /* operations in a march; more are slow to compile and to fetch */
-    WARP_BYTES = 26 << 10, /* of shared memory, at which eight warps fit an H100's multiprocessor */
+    WARP_BYTES = 28 << 10, /* of shared memory, at which eight warps fit an H100's multiprocessor */
     LEG_ROWS = 256,        /* between two fillings of the table of ghosts */
     LINE_BYTES = 128,
     SECTOR_BYTES = 32,
@@ -112,7 +112,7 @@ ovl_march_shape ovl_march_shape_of(const ovl_sweep_spec *spec) {
                              (int)ovl_round_up((int64_t)spec->depth * spec->reach[0][0], chunk)};
     shape.strip = OVL_WARP * spec->cells - shape.rim -
                   (int)ovl_round_up((int64_t)spec->depth * spec->reach[0][1], chunk);
-    shape.skew = ovl_x("S", spec->count == 1 && !kept_beside(spec));
+    shape.skew = ovl_x("S", spec->count == 1);
     shape.unroll = rows * ovl_x("U", 1);
     shape.ghost_rows = (int)ovl_round_up(
         LEG_ROWS + shape.warps * (spec->levels * (spec->reach[1][1] + shape.skew) + shape.unroll),
