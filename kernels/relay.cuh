@@ -78,8 +78,10 @@ struct Relay {
     __device__ __forceinline__ Relay(const ovl_pass &pass, char *memory, int warp, int last_warp,
                                      int west, int top, int lag, const ovl_patch &read,
                                      const ovl_patch &made)
-        : pass(pass), memory(memory), first_taken(warp ? RING + 2 * warp - 2 : 0), first_given(RING + 2 * warp), first_finished(RING + 2 * last_warp), turn_mask(warp ? 1 : RING - 1),
-          asking(top - read.lo[1]), storing(top - lag - made.lo[1]) {
+        : pass(pass), memory(memory), first_taken(warp ? RING + 2 * warp - 2 : 0),
+          first_given(RING + 2 * warp), first_finished(RING + 2 * last_warp),
+          turn_mask(warp ? 1 : RING - 1), asking(top - read.lo[1]),
+          storing(top - lag - made.lo[1]) {
         const int x = west + threadIdx.x * CHUNK;
 #pragma unroll
         for (int e = 0; e < ERRANDS; e++) {
@@ -99,6 +101,7 @@ struct Relay {
 #pragma unroll 1
         for (int tray = 0; tray < RING - 1; tray++)
             ask(tray);
+        end_turn();
     }
 
     // Where a thread finds its chunks of a member, in the first row of a tray.
@@ -128,17 +131,38 @@ struct Relay {
 #endif
     }
 
-    __device__ __forceinline__ void begin_turn() {
+    // The warp is done with this turn's trays, and the rows that it has asked for the next are there.
+    __device__ __forceinline__ void end_turn() {
 #if __CUDA_ARCH__ >= 800
         asm volatile("cp.async.wait_group %0;" ::"n"(RING - 2) : "memory");
 #endif
-        meet();
+#if __CUDA_ARCH__ >= 900 && X_ASYNC
+        __syncwarp();
+        if (X_ASYNC == 2 || threadIdx.x % 32 == 0)
+            asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(gate()) : "memory");
+#endif
+    }
+
+    __device__ __forceinline__ unsigned gate() const {
+        return (unsigned)__cvta_generic_to_shared(memory) - 16;
+    }
+
+    __device__ __forceinline__ void begin_turn() {
         turn++;
+#if __CUDA_ARCH__ >= 900 && X_ASYNC
+        asm volatile("{ .reg .pred open; AGAIN: mbarrier.try_wait.parity.shared.b64 open, [%0], %1;"
+                     "@!open bra.uni AGAIN; }" ::"r"(gate()), "r"(turn & 1)
+                     : "memory");
+#else
+        meet();
+#endif
     }
 
     __device__ __forceinline__ void take(int row, Row &cells) {
         each_member([&](auto m) {
-            auto *own = on_tray(m, first_taken + (turn & turn_mask), place_of(threadIdx.x % 32, 0)) + row * PLACES;
+            auto *own =
+                on_tray(m, first_taken + (turn & turn_mask), place_of(threadIdx.x % 32, 0)) +
+                row * PLACES;
 #pragma unroll
             for (int c = 0; c < CHUNKS; c++)
                 load(cells[m] + c * CHUNK, own + place_of(0, c));
@@ -147,7 +171,8 @@ struct Relay {
 
     __device__ __forceinline__ void give(int row, Row &cells) {
         each_member([&](auto m) {
-            auto *own = on_tray(m, first_given + (~turn & 1), place_of(threadIdx.x % 32, 0)) + row * PLACES;
+            auto *own =
+                on_tray(m, first_given + (~turn & 1), place_of(threadIdx.x % 32, 0)) + row * PLACES;
 #pragma unroll
             for (int c = 0; c < CHUNKS; c++)
                 store(own + place_of(0, c), cells[m] + c * CHUNK);
@@ -159,7 +184,8 @@ struct Relay {
         each_member([&](auto m) {
 #pragma unroll
             for (int e = 0; e < ERRANDS && m.duty != OVL_IS_INPUT; e++)
-                load(leaving[m] + e * CHUNK, on_tray(m, first_finished + (turn & 1), place[e]) + row * PLACES);
+                load(leaving[m] + e * CHUNK,
+                     on_tray(m, first_finished + (turn & 1), place[e]) + row * PLACES);
         });
     }
 

@@ -34,10 +34,10 @@ struct alignas(16) Strip {
     int course;
     long long index; // in the course
     struct {
-        int steps;  // that it takes; none or fewer if the pass has ended before it
-        int parity; // of the step that arrives
-        int end;    // the row whose arrival ends the march
-        int behind; // the most rows by which any step lags behind the one that arrives
+        int steps;       // that it takes; none or fewer if the pass has ended before it
+        int parity;      // of the step that arrives
+        int end;         // the row whose arrival ends the march
+        int behind;      // the most rows by which any step lags behind the one that arrives
         int first, last; // the rows that it needs, and those that drive them through its steps
     } of_warp[WARPS];
 

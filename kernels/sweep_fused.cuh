@@ -68,8 +68,10 @@ template <bool TESTED> OVL_INLINE void march(const ovl_pass &pass, Strip &strip,
     const unsigned own_cells = cells_between(own.lo[0] - x, own.hi[0] - x, CELLS);
     auto &mine = strip.of_warp[warp];
     if (threadIdx.x % 32 == 0)
-        mine = {min(pass.steps - warp * LEVELS, LEVELS), ((int)scene.ovl_step + warp * LEVELS) & 1,
-                strip.patch.hi[1] + strip.lag - block_lag(warp), block_lag(WARPS - warp),
+        mine = {min(pass.steps - warp * LEVELS, LEVELS),
+                ((int)scene.ovl_step + warp * LEVELS) & 1,
+                strip.patch.hi[1] + strip.lag - block_lag(warp),
+                block_lag(WARPS - warp),
                 max(strip.cone.lo[1] + warp * LEVELS * OVL_NORTH, strip.top),
                 strip.patch.hi[1] + (pass.steps - warp * LEVELS) * OVL_SOUTH + (LEVELS - 1) * SKEW};
     __syncwarp();
@@ -86,16 +88,24 @@ template <bool TESTED> OVL_INLINE void march(const ovl_pass &pass, Strip &strip,
     const auto take_row = [&](int row, auto version, int first_ghost, int parity)
         __attribute__((always_inline)) {
         constexpr int CARE = decltype(version)::value;
-        if (row == 0)
+        constexpr bool EARLY = X_ASYNC && SKEW && LEVELS > 1 && GROUP > 1 && CARE < RARE;
+        constexpr bool LATE = EARLY && X_ASYNC >= 4;
+        if (row == 0 && !LATE)
             relay.begin_turn();
         if (X_FENCE && CARE < RARE && (X_FENCE == 1 || row))
             asm volatile("pmevent 0;" ::: "memory");
-        relay.pick_up(row);
+        if (row || !LATE)
+            relay.pick_up(row);
 #pragma unroll
         for (int i = 0; i < LEVELS && CARE != IDLE; i++) {
             const int t = SKEW ? LEVELS - 1 - i : i, arriving = y - t * STEP_LAG;
-            if (i == (SKEW && LEVELS > 2) * X_IO)
+            if (i == (LATE && row == 0 ? 1 : (SKEW && LEVELS > 2) * X_IO))
                 relay.take(row, rows[0]);
+            if (EARLY && row == GROUP - 1 && i == 1) {
+                relay.end_turn();
+                if (X_ASYNC == 3 || X_ASYNC == 5)
+                    asm volatile("pmevent 0;" ::: "memory");
+            }
             if (CARE != PLAIN)
                 ghosts.set_beside(rows[t], first_ghost, arriving - table_top, parity ^ t % 2);
             if (CARE == RARE && !is_within(arriving, strip.valid, 1))
@@ -112,12 +122,18 @@ template <bool TESTED> OVL_INLINE void march(const ovl_pass &pass, Strip &strip,
                                                 counts, rows[t + 1]));
             if (TESTED)
                 levels[t].add_change(0, rows[t + 1], counts, sums[t]);
+            if (LATE && row == 0 && i == 0) {
+                relay.begin_turn();
+                relay.pick_up(row);
+            }
             if (t + 1 == (CARE == RARE ? mine.steps : LEVELS))
                 relay.give(row, rows[t + 1]);
         }
-        if (row == (X_TMA ? 0 : GROUP - 1))
+        if (row == (X_TMA || GROUP == 1 ? 0 : 1))
             relay.ask((relay.turn - 1) & (RING - 1));
         relay.deliver();
+        if (!EARLY && row == GROUP - 1)
+            relay.end_turn();
         y++;
     };
     const auto take_rows = [&](int until, auto version) __attribute__((always_inline)) {
@@ -153,6 +169,7 @@ template <bool TESTED> OVL_INLINE void march(const ovl_pass &pass, Strip &strip,
         if (strip.walled) {
             meet();
             ghosts.fill_table(table_top);
+            meet();
         }
         while (y < pause) {
             const int calm = min(meeting(strip.top, strip.valid.lo[1]),
@@ -162,7 +179,8 @@ template <bool TESTED> OVL_INLINE void march(const ovl_pass &pass, Strip &strip,
                 table_top = y - mine.behind;
             const int until = min(min(pause, calm), mine.last);
             if (y + OVL_UNROLL <= mine.first || y >= mine.last || mine.steps <= 0)
-                take_rows(y < mine.first ? min(pause, mine.first - OVL_UNROLL + 1) : pause, Version<IDLE>{});
+                take_rows(y < mine.first ? min(pause, mine.first - OVL_UNROLL + 1) : pause,
+                          Version<IDLE>{});
             else if (y >= calm || mine.steps < LEVELS)
                 take_rows(y, Version<RARE>{});
             else if (strip.careful)
@@ -191,6 +209,10 @@ OVL_INLINE void fused(const ovl_pass &pass, const ovl_bands &bands, char *memory
     for (;;) {
         if (threadIdx.x == 0 && strip.find_patch(bands))
             strip.survey(pass);
+#if X_ASYNC
+        if (threadIdx.x == 0)
+            asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"((unsigned)__cvta_generic_to_shared(memory) + OVL_STRIP_BYTES - 16), "n"(X_ASYNC == 2 ? THREADS : WARPS) : "memory");
+#endif
         meet();
         if (strip.course == bands.course_count)
             return;

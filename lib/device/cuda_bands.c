@@ -83,7 +83,8 @@ static void line_up(ovl_bands *bands, int gap) {
         rest = c->strips > rest->strips ? c : rest;
     ovl_course even = *rest;
     even.gap = (rest->gap - gap) / 2;
-    int64_t rows = (even.gap + even.area.hi[1] - even.area.lo[1] - 1) / even.rows * even.rows - even.gap;
+    int64_t rows =
+        (even.gap + even.area.hi[1] - even.area.lo[1] - 1) / even.rows * even.rows - even.gap;
     if (rows <= 0 || even.strips < 2)
         return;
     even.area.hi[1] = rest->area.lo[1] += (int)rows;

@@ -21,7 +21,7 @@ enum {
 #define ERRAND 8.0    /* for a chunk of each thread, from memory and back */
 #define SHUFFLE 1.5
 #define BARRIER 50.0
-#define CARE 14.0        /* to find a row's ghosts */
+#define CARE 12.0        /* to find a row's ghosts */
 #define STAGED_CELL 60.0 /* beside the rule's own */
 #define STALL 0.3        /* the share of its time that a warp alone on a scheduler adds */
 
@@ -52,8 +52,8 @@ static double row_cycles(const ovl_sweep_spec *spec, int f64_cost) {
 }
 
 double ovl_cuda_cost_of_care(const ovl_sweep_spec *spec) {
-    return 1 + 0.01 * ovl_x("C", 100) * spec->levels *
-                   (CARE + 2 + 2 * spec->cells * spec->tested) / row_cycles(spec, FAST_F64_COST);
+    return 1 + 0.01 * ovl_x("C", 100) * spec->levels * (CARE + 1.5 * spec->cells * spec->tested) /
+                   row_cycles(spec, FAST_F64_COST);
 }
 
 static double memory_seconds(const ovl_gpu_model *gpu, const ovl_sweep_spec *spec, double read,

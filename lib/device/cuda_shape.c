@@ -112,7 +112,7 @@ ovl_march_shape ovl_march_shape_of(const ovl_sweep_spec *spec) {
                              (int)ovl_round_up((int64_t)spec->depth * spec->reach[0][0], chunk)};
     shape.strip = OVL_WARP * spec->cells - shape.rim -
                   (int)ovl_round_up((int64_t)spec->depth * spec->reach[0][1], chunk);
-    shape.skew = ovl_x("S", spec->count == 1);
+    shape.skew = ovl_x("S", spec->count == 1 && (spec->members->type == OVL_F64 || (spec->members->type == OVL_F32 && !kept_beside(spec))));
     shape.unroll = rows * ovl_x("U", 1);
     shape.ghost_rows = (int)ovl_round_up(
         LEG_ROWS + shape.warps * (spec->levels * (spec->reach[1][1] + shape.skew) + shape.unroll),
@@ -129,6 +129,7 @@ ovl_march_shape ovl_march_shape_of(const ovl_sweep_spec *spec) {
         shape.ring /= 2;
     shape.gap = ovl_sweep_spread(spec, 1, spec->depth) + shape.warps * shape.group +
                 shape.skew * (spec->depth - shape.warps);
+    shape.gap = shape.gap * ovl_x("P", 70) / 100;
     shape.shared_bytes = (int)ovl_max(
         march_bytes(spec, &shape), ovl_staged_bytes(spec, spec->depth, LEAST_STAGED, LEAST_STAGED));
     shape.registers = march_registers(spec);

@@ -62,8 +62,8 @@ static ovl_status write_march(const ovl_sweep_spec *spec, ovl_blob *source) {
     ovl_march_shape shape = ovl_march_shape_of(spec);
     OVL_TRY(ovl_blob_append(
         source,
-        "#define OVL_GHOST_ROWS %d\n#define X_FENCE %d\n#define X_IO %d\n#define X_TMA %d\n",
-        shape.ghost_rows, ovl_x("F", 2), ovl_x("I", 1), ovl_x("T", 1)));
+        "#define OVL_GHOST_ROWS %d\n#define X_ASYNC %d\n#define X_FENCE %d\n#define X_IO %d\n#define X_TMA %d\n",
+        shape.ghost_rows, ovl_x("A", 0), ovl_x("F", 2 * shape.skew), ovl_x("I", 1), ovl_x("T", 1)));
     return ovl_blob_append(
         source,
         "#define OVL_CELLS %d\n#define OVL_LEVELS %d\n#define OVL_RIM %d\n#define OVL_STRIP %d\n"
