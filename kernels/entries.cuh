@@ -53,9 +53,9 @@ KERNEL(ovl_single, OVL_SINGLE_THREADS, 1, single<false>(pass, patch, memory), )
 KERNEL(ovl_single_tested, OVL_SINGLE_THREADS, 1, single<true>(pass, patch, memory), )
 #endif
 #if OVL_DEPTH > 1
-KERNEL(ovl_fused, THREADS, OVL_BLOCKS, , fused<false>(pass, bands, memory))
+KERNEL(ovl_fused, THREADS, 1, , fused<false>(pass, bands, memory))
 #if OVL_TESTED
-KERNEL(ovl_fused_tested, THREADS, OVL_BLOCKS, , fused<true>(pass, bands, memory))
+KERNEL(ovl_fused_tested, THREADS, 1, , fused<true>(pass, bands, memory))
 #endif
 #endif
 #endif

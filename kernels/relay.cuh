@@ -131,7 +131,8 @@ struct Relay {
 #endif
     }
 
-    // The warp is done with this turn's trays, and the rows that it has asked for the next are there.
+    // The warp is done with this turn's trays, and the rows that it has asked for the next are
+    // there.
     __device__ __forceinline__ void end_turn() {
 #if __CUDA_ARCH__ >= 800
         asm volatile("cp.async.wait_group %0;" ::"n"(RING - 2) : "memory");
@@ -151,7 +152,8 @@ struct Relay {
         turn++;
 #if __CUDA_ARCH__ >= 900 && X_ASYNC
         asm volatile("{ .reg .pred open; AGAIN: mbarrier.try_wait.parity.shared.b64 open, [%0], %1;"
-                     "@!open bra.uni AGAIN; }" ::"r"(gate()), "r"(turn & 1)
+                     "@!open bra.uni AGAIN; }" ::"r"(gate()),
+                     "r"(turn & 1)
                      : "memory");
 #else
         meet();

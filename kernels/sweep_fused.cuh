@@ -88,18 +88,18 @@ template <bool TESTED> OVL_INLINE void march(const ovl_pass &pass, Strip &strip,
     const auto take_row = [&](int row, auto version, int first_ghost, int parity)
         __attribute__((always_inline)) {
         constexpr int CARE = decltype(version)::value;
-        constexpr bool EARLY = X_ASYNC && SKEW && LEVELS > 1 && GROUP > 1 && CARE < RARE;
+        constexpr bool EARLY = X_ASYNC != 6 && SKEW && LEVELS > 1 && GROUP > 1 && CARE < RARE;
         constexpr bool LATE = EARLY && X_ASYNC >= 4;
         if (row == 0 && !LATE)
             relay.begin_turn();
-        if (X_FENCE && CARE < RARE && (X_FENCE == 1 || row))
+        if (SKEW && CARE < RARE && row)
             asm volatile("pmevent 0;" ::: "memory");
         if (row || !LATE)
             relay.pick_up(row);
 #pragma unroll
         for (int i = 0; i < LEVELS && CARE != IDLE; i++) {
             const int t = SKEW ? LEVELS - 1 - i : i, arriving = y - t * STEP_LAG;
-            if (i == (LATE && row == 0 ? 1 : (SKEW && LEVELS > 2) * X_IO))
+            if (i == (LATE && row == 0 ? 1 : (SKEW && LEVELS > 2)))
                 relay.take(row, rows[0]);
             if (EARLY && row == GROUP - 1 && i == 1) {
                 relay.end_turn();
@@ -129,7 +129,7 @@ template <bool TESTED> OVL_INLINE void march(const ovl_pass &pass, Strip &strip,
             if (t + 1 == (CARE == RARE ? mine.steps : LEVELS))
                 relay.give(row, rows[t + 1]);
         }
-        if (row == (X_TMA || GROUP == 1 ? 0 : 1))
+        if (row == 0)
             relay.ask((relay.turn - 1) & (RING - 1));
         relay.deliver();
         if (!EARLY && row == GROUP - 1)
@@ -142,23 +142,22 @@ template <bool TESTED> OVL_INLINE void march(const ovl_pass &pass, Strip &strip,
         const int parity = mine.parity;
         if constexpr (decltype(version)::value == RARE) {
 #pragma unroll 1
-            for (int n = 0; n < OVL_UNROLL; n++)
+            for (int n = 0; n < OVL_ROWS; n++)
                 take_row(n % GROUP, version, first_ghost, parity);
         } else {
             do
-                repeat<OVL_UNROLL>(
-                    [&](int n) { take_row(n % GROUP, version, first_ghost, parity); });
+                repeat<OVL_ROWS>([&](int n) { take_row(n % GROUP, version, first_ghost, parity); });
             while (y < until);
         }
     };
     // The row at whose arrival the warp's steps next meet some rows, if there are any.
     const auto meeting = [&](int lo, int hi) {
-        return lo < hi && y - (LEVELS - 1) * STEP_LAG < hi ? lo : mine.end + OVL_UNROLL;
+        return lo < hi && y - (LEVELS - 1) * STEP_LAG < hi ? lo : mine.end + OVL_ROWS;
     };
 
     // A leg ends before the table of ghosts does, and before sums in f32 have too many terms.
-    constexpr int TABLED = OVL_GHOST_ROWS - block_lag(WARPS) - OVL_UNROLL;
-    constexpr int SUMMED = OVL_MOST_TERMS / (CELLS * OVL_MEMBER_COUNT) - OVL_UNROLL;
+    constexpr int TABLED = OVL_GHOST_ROWS - block_lag(WARPS) - OVL_ROWS;
+    constexpr int SUMMED = OVL_MOST_TERMS / (CELLS * OVL_MEMBER_COUNT) - OVL_ROWS;
     while (y < mine.end) {
         int pause = mine.end;
         if (TESTED && sizeof(ovl_sum) == 4)
@@ -174,12 +173,12 @@ template <bool TESTED> OVL_INLINE void march(const ovl_pass &pass, Strip &strip,
         while (y < pause) {
             const int calm = min(meeting(strip.top, strip.valid.lo[1]),
                                  meeting(strip.valid.hi[1], strip.bottom)) -
-                             (OVL_UNROLL - 1);
+                             (OVL_ROWS - 1);
             if (!strip.careful) // any row of the table will do
                 table_top = y - mine.behind;
             const int until = min(min(pause, calm), mine.last);
-            if (y + OVL_UNROLL <= mine.first || y >= mine.last || mine.steps <= 0)
-                take_rows(y < mine.first ? min(pause, mine.first - OVL_UNROLL + 1) : pause,
+            if (y + OVL_ROWS <= mine.first || y >= mine.last || mine.steps <= 0)
+                take_rows(y < mine.first ? min(pause, mine.first - OVL_ROWS + 1) : pause,
                           Version<IDLE>{});
             else if (y >= calm || mine.steps < LEVELS)
                 take_rows(y, Version<RARE>{});
@@ -211,7 +210,10 @@ OVL_INLINE void fused(const ovl_pass &pass, const ovl_bands &bands, char *memory
             strip.survey(pass);
 #if X_ASYNC
         if (threadIdx.x == 0)
-            asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"((unsigned)__cvta_generic_to_shared(memory) + OVL_STRIP_BYTES - 16), "n"(X_ASYNC == 2 ? THREADS : WARPS) : "memory");
+            asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(
+                             (unsigned)__cvta_generic_to_shared(memory) + OVL_STRIP_BYTES - 16),
+                         "n"(X_ASYNC == 2 ? THREADS : WARPS)
+                         : "memory");
 #endif
         meet();
         if (strip.course == bands.course_count)

@@ -39,9 +39,9 @@ static void add_course(ovl_bands *bands, const ovl_sweep_spec *spec, const ovl_p
     box.lo[0] = ovl_max(box.lo[0], west);
     box.hi[0] = ovl_min(box.hi[0], east);
     if (box.lo[0] < box.hi[0])
-        bands->course[bands->course_count++] = (ovl_course){
-            patch_of(&box), (int)ovl_divide_up(box.hi[0] - west, width), width,
-            shape.gap + walls * shape.gap * ovl_x("Y", 100) / 100, .careful = width < shape.strip};
+        bands->course[bands->course_count++] =
+            (ovl_course){patch_of(&box), (int)ovl_divide_up(box.hi[0] - west, width), width,
+                         shape.gap * (1 + walls), .careful = width < shape.strip};
 }
 
 /* Strips start on a chunk. The plain ones lie wholly within the box and the tile, and their cones
@@ -93,29 +93,63 @@ static void line_up(ovl_bands *bands, int gap) {
     bands->course[0] = even;
 }
 
+/* The rows of all strips of some boxes, roughly. */
+static double rows_in(const ovl_march_shape *shape, const ovl_box *boxes, int count) {
+    double rows = 0;
+    for (const ovl_box *box = boxes; box < boxes + count; box++)
+        rows += (double)ovl_divide_up(ovl_box_length(box, 0), shape->strip) *
+                (double)(ovl_box_length(box, 1) + shape->gap);
+    return rows;
+}
+
+/* No block makes way for another launch, or for NCCL. So the edges and their exchange get just
+ * enough slots to end with the interior, which gets the others. */
+static int slots_for(const ovl_sweep_spec *spec, const ovl_kernel_room *room,
+                     const ovl_sweep *sweep) {
+    ovl_march_shape shape = ovl_march_shape_of(spec);
+    const ovl_halves *halves = sweep->halves;
+    if (!halves || !halves->edge_count || !ovl_box_cells(&halves->interior)) {
+        double rows = rows_in(&shape, sweep->boxes, sweep->count);
+        return ovl_cuda_slots(&shape, rows, room->slots, room->multiprocessors);
+    }
+    double edges = rows_in(&shape, halves->edges, halves->edge_count);
+    double interior = rows_in(&shape, &halves->interior, 1);
+    double exchange = (halves->exchange_seconds + 1e-6 * ovl_x("E", 0)) / room->row_seconds;
+    int slots = 1;
+    while (2 * slots < room->slots && edges / slots + exchange > interior / (room->slots - slots))
+        slots++;
+    return sweep->boxes == halves->edges ? slots : (int)ovl_max(room->slots - slots, 1);
+}
+
+/* The least time, in plain rows, in which that many blocks can do the courses. */
+static double shortest(ovl_bands *bands, int gap, double care, int64_t slots) {
+    double enough = 1;
+    for (const ovl_course *c = bands->course; c < bands->course + bands->course_count; c++)
+        enough += care * (c->strips + 1.0) * (c->gap + 1.0 + c->area.hi[1] - c->area.lo[1]);
+    double too_few = enough / (double)slots / care / 4;
+    for (int i = 0; i < BISECTIONS && enough - too_few > 0.5; i++) {
+        double rows = sqrt(too_few * enough);
+        *(deal(bands, gap, care, rows, 0) <= slots ? &enough : &too_few) = rows;
+    }
+    return enough;
+}
+
 /* Starting a march is dear, so all run in one wave of blocks that end together. */
 static void add_marches(cutter *c, const ovl_sweep_spec *spec, const ovl_kernel_room *room,
                         const ovl_sweep *sweep, const ovl_box *boxes, int count) {
     for (int b = 0; b < count; b++)
         add_courses(c->bands, spec, &sweep->pass, &boxes[b]);
-    int64_t slots = ovl_max(
-        (int64_t)((sweep->share ? sweep->share : 1) * ovl_min(room->slots, 132 * ovl_x("O", 32))),
-        1);
+    int64_t slots = slots_for(spec, room, sweep);
     if (c->blocks * FEW_BLOCKS <= slots)
         slots -= c->blocks;
     int gap = ovl_march_shape_of(spec).gap;
-    double care = ovl_cuda_cost_of_care(spec), enough = 1;
-    for (const ovl_course *o = c->bands->course; o < c->bands->course + c->bands->course_count; o++)
-        enough += care * (o->strips + 1.0) * (o->gap + 1.0 + o->area.hi[1] - o->area.lo[1]);
-    double too_few = enough / (double)slots / care / 4;
-    for (int i = 0; i < BISECTIONS && enough - too_few > 0.5; i++) {
-        double rows = sqrt(too_few * enough);
-        *(deal(c->bands, gap, care, rows, 0) <= slots ? &enough : &too_few) = rows;
-    }
-    deal(c->bands, gap, care, enough, 0);
-    if (ovl_x("L", 1))
-        line_up(c->bands, gap);
-    c->blocks += deal(c->bands, gap, care, enough, c->blocks);
+    double care = ovl_cuda_cost_of_care(spec), rows = shortest(c->bands, gap, care, slots);
+    int64_t blocks = deal(c->bands, gap, care, rows, c->blocks);
+    ovl_bands lined_up = *c->bands;
+    line_up(&lined_up, gap);
+    if (deal(&lined_up, gap, care, rows, c->blocks) == blocks)
+        *c->bands = lined_up;
+    c->blocks += blocks;
 }
 
 /* Where few cells are staged, smaller patches finish sooner. */

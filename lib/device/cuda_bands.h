@@ -10,6 +10,8 @@ typedef struct {
     bool fast;        /* it has a fast sweep */
     int shared_bytes; /* of a block */
     int slots;        /* blocks that the GPU runs at once */
+    int multiprocessors;
+    double row_seconds; /* in the fused sweep */
 } ovl_kernel_room;
 
 /* Whether the fast sweep can get any of the tile. If so, all launches of a pass use its kernel: one

@@ -16,22 +16,30 @@ enum {
     FAST_F64_COST = 2
 };
 
-/* Cycles of a scheduler. */
-#define HAND_OVER 8.0 /* for 16 bytes of each lane, from one warp to the next */
+/* Cycles of a scheduler, for a row of a warp. */
+#define HAND_OVER 5.0 /* for 16 bytes of each lane, from one warp to the next */
 #define ERRAND 8.0    /* for a chunk of each thread, from memory and back */
+#define MEMBER 45.0   /* for each beyond the first */
 #define SHUFFLE 1.5
-#define BARRIER 50.0
-#define CARE 12.0        /* to find a row's ghosts */
+#define TURN 110.0
+#define CARE 12.0        /* to set a step's ghosts */
+#define LATENCY 80.0     /* that other warps hide */
 #define STAGED_CELL 60.0 /* beside the rule's own */
-#define STALL 0.3        /* the share of its time that a warp alone on a scheduler adds */
 
-#define MEMORY_SHARE 0.85 /* of the bus's rate that a pass gets */
-#define CACHE_GAIN 1.7    /* where the buffers fit the cache */
-#define LAUNCH_SECONDS 3e-6
+#define LONE_WARP 1.5  /* what a warp that has a scheduler to itself takes, in its own cycles */
+#define SHARING 1.05   /* blocks on one multiprocessor evict each other's code */
+#define PADDED 2.5     /* hand-over takes this much longer where the rows on a tray are padded */
+#define INTEGER_COST 2 /* of an operation, in those of f32 */
+#define RARE_ROWS 2.0  /* a warp that takes fewer steps than it could is this much slower */
+#define RIM_MISSES 0.3 /* the share of the rims that is not in the cache */
+#define BUS_SHARE 0.72 /* of the bus's rate, that a fused pass gets */
+#define CACHE_GAIN 1.7 /* where the buffers fit the cache */
+#define LAUNCH_SECONDS 4e-6
 
 static double rule_cycles(const ovl_sweep_spec *spec, int f64_cost) {
     int operations = spec->operations + 2 * spec->tested;
-    return (double)ovl_max(operations, 1) * (ovl_sweep_widest_bytes(spec) == 8 ? f64_cost : 1);
+    int cost = spec->members->type == OVL_F32 ? 1 : INTEGER_COST;
+    return (double)ovl_max(operations, 1) * (ovl_sweep_widest_bytes(spec) == 8 ? f64_cost : cost);
 }
 
 static int cell_bytes(const ovl_sweep_spec *spec, int members) {
@@ -46,19 +54,26 @@ static double row_cycles(const ovl_sweep_spec *spec, int f64_cost) {
     int chunks = spec->cells / ovl_cuda_chunk(spec);
     return spec->levels *
                (spec->cells * rule_cycles(spec, f64_cost) + SHUFFLE * ovl_march_shuffles(spec)) +
-           HAND_OVER * spec->cells * cell_bytes(spec, spec->count) / 16 +
+           (chunks % 2 ? 1 : PADDED) * HAND_OVER * spec->cells * cell_bytes(spec, spec->count) /
+               16 +
            ERRAND * spec->count * (double)ovl_divide_up(chunks, shape.warps) +
-           BARRIER / shape.group;
+           MEMBER * (spec->count - 1) + TURN / shape.group;
 }
 
 double ovl_cuda_cost_of_care(const ovl_sweep_spec *spec) {
-    return 1 + 0.01 * ovl_x("C", 100) * spec->levels * (CARE + 1.5 * spec->cells * spec->tested) /
-                   row_cycles(spec, FAST_F64_COST);
+    double cycles =
+        CARE * (double)ovl_max(ovl_sweep_farthest(spec), 1) + 1.5 * spec->cells * spec->tested;
+    return 1 + spec->levels * cycles / row_cycles(spec, FAST_F64_COST);
+}
+
+/* With few rows for each, more blocks would only start more marches. */
+int ovl_cuda_slots(const ovl_march_shape *shape, double rows, int slots, int multiprocessors) {
+    return 2 * rows < (double)slots * shape->gap ? multiprocessors : slots;
 }
 
 static double memory_seconds(const ovl_gpu_model *gpu, const ovl_sweep_spec *spec, double read,
                              double written) {
-    double rate = MEMORY_SHARE * 250.0 * gpu->memory_kilohertz * gpu->bus_bits;
+    double rate = BUS_SHARE * 250.0 * gpu->memory_kilohertz * gpu->bus_bits;
     if (written * ovl_sweep_cell_bytes(spec, spec->count) < gpu->cache_bytes * 0.75)
         rate *= CACHE_GAIN;
     return (read * cell_bytes(spec, spec->count) + written * cell_bytes(spec, spec->changing)) /
@@ -80,27 +95,42 @@ static double either(double instructions, double bytes) {
     return pow(pow(instructions, 6) + pow(bytes, 6), 1.0 / 6);
 }
 
+static int resident_blocks(const ovl_gpu_model *gpu, const ovl_march_shape *shape) {
+    int64_t warps = SCHEDULER_REGISTERS / ovl_round_up(shape->registers, 8) * SCHEDULERS;
+    int shared = (gpu->shared_bytes + RESERVED_BYTES) / (shape->shared_bytes + RESERVED_BYTES);
+    return (int)ovl_max(ovl_min(warps / shape->warps, shared), 1);
+}
+
+static double row_seconds(const ovl_gpu_model *gpu, const ovl_sweep_spec *spec, int blocks) {
+    int64_t warps = ovl_divide_up((int64_t)blocks * ovl_march_shape_of(spec).warps, SCHEDULERS);
+    double cycles = row_cycles(spec, gpu->f64_cost) * fmax((double)warps, LONE_WARP);
+    return seconds_of(gpu, cycles * (blocks > 1 ? SHARING : 1) + LATENCY / (double)warps) *
+           (spec->depth % spec->levels ? RARE_ROWS : 1);
+}
+
+double ovl_cuda_row_seconds(const ovl_gpu_model *gpu, const ovl_sweep_spec *spec) {
+    ovl_march_shape shape = ovl_march_shape_of(spec);
+    return row_seconds(gpu, spec, resident_blocks(gpu, &shape));
+}
+
 static double march_seconds(const ovl_gpu_model *gpu, const ovl_sweep_spec *spec,
                             const ovl_box *tile) {
     ovl_march_shape shape = ovl_march_shape_of(spec);
-    int64_t warps = SCHEDULER_REGISTERS / ovl_round_up(shape.registers, 8) * SCHEDULERS;
-    int64_t blocks = ovl_min(warps / shape.warps, (gpu->shared_bytes + RESERVED_BYTES) /
-                                                      (shape.shared_bytes + RESERVED_BYTES));
-    blocks = ovl_max(blocks, 1);
-    double strips = (double)ovl_divide_up(ovl_box_length(tile, 0), shape.strip);
-    double height = (double)ovl_box_length(tile, 1), care = ovl_cuda_cost_of_care(spec);
-    double careful = spec->depth % spec->levels ? strips : fmin(strips, 2);
-    double weight = 1 + (care - 1) * careful / strips;
-    double rows = strips * (height + shape.gap) / (double)(blocks * gpu->multiprocessors);
-    double busiest = (double)ovl_divide_up(blocks * shape.warps, SCHEDULERS);
-    double cycles =
-        (rows + shape.gap) * weight * row_cycles(spec, gpu->f64_cost) * (busiest + STALL);
-    double cells = (double)ovl_box_cells(tile);
-    double read = strips * OVL_WARP * spec->cells * height *
+    double strips = (double)ovl_divide_up(ovl_box_length(tile, 0) + 2L * spec->cells, shape.strip);
+    double height = (double)ovl_box_length(tile, 1), cells = (double)ovl_box_cells(tile);
+    double all_rows = strips * (height + shape.gap);
+    int slots =
+        ovl_cuda_slots(&shape, all_rows, resident_blocks(gpu, &shape) * gpu->multiprocessors,
+                       gpu->multiprocessors);
+    double rows = all_rows / slots;
+    double care = 1 + (ovl_cuda_cost_of_care(spec) - 1) * fmin(2 / strips, 1);
+    double instructions =
+        (rows + shape.gap) * care * row_seconds(gpu, spec, slots / gpu->multiprocessors);
+    double read = cells * (1 + RIM_MISSES * (OVL_WARP * spec->cells - shape.strip) / shape.strip) *
                   (1 + ovl_sweep_spread(spec, 1, spec->depth) / rows);
     double rim = (double)(ovl_box_length(tile, 0) * ovl_sweep_spread(spec, 1, spec->depth) +
                           ovl_box_length(tile, 1) * ovl_sweep_spread(spec, 0, spec->depth));
-    return either(seconds_of(gpu, cycles), memory_seconds(gpu, spec, read, cells)) +
+    return either(instructions, memory_seconds(gpu, spec, read, cells)) +
            (spec->reflects ? staged_seconds(gpu, spec, 2 * fmin(rim, cells)) : 0);
 }
 
@@ -124,7 +154,8 @@ typedef struct {
 } ranking;
 
 static void rank(ranking *r, const ovl_sweep_spec *spec) {
-    ovl_form form = {spec->depth, spec->cells, spec->levels, pass_seconds(r->gpu, spec, r->tile)};
+    ovl_form form = {spec->depth, spec->cells, spec->levels, spec->room,
+                     pass_seconds(r->gpu, spec, r->tile)};
     int place = r->count;
     r->count += r->count < OVL_MOST_FORMS;
     for (; place &&
@@ -140,6 +171,7 @@ static void rank(ranking *r, const ovl_sweep_spec *spec) {
 static void rank_marches(ranking *r, const ovl_sweep_spec *given, int depth) {
     ovl_sweep_spec spec = *given;
     spec.depth = depth;
+    spec.room = r->gpu->shared_bytes;
     int chunk = ovl_cuda_chunk(given);
     int most_cells =
         (int)ovl_max(ovl_min(given->cells ? given->cells : MOST_CELLS, MOST_CELLS), chunk);
@@ -147,7 +179,7 @@ static void rank_marches(ranking *r, const ovl_sweep_spec *given, int depth) {
     bool found = false;
     for (spec.cells = most_cells; spec.cells >= chunk && !(found && given->cells); spec.cells--)
         for (spec.levels = most_levels; spec.levels; spec.levels--)
-            if (ovl_march_fits(&spec, r->gpu->shared_bytes)) {
+            if (ovl_march_fits(&spec)) {
                 rank(r, &spec);
                 found = true;
                 if (given->levels)

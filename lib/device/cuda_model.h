@@ -20,4 +20,10 @@ int ovl_cuda_forms(const ovl_gpu_model *gpu, const ovl_sweep_spec *spec, const o
 /* The time of a row in the fused sweep's careful loop, in those of the plain one. */
 double ovl_cuda_cost_of_care(const ovl_sweep_spec *spec);
 
+/* Of a row of a block in the fused sweep, on a full GPU. */
+double ovl_cuda_row_seconds(const ovl_gpu_model *gpu, const ovl_sweep_spec *spec);
+
+/* How many of the slots to fill with blocks, for this many rows of strips. */
+int ovl_cuda_slots(const ovl_march_shape *shape, double rows, int slots, int multiprocessors);
+
 #endif

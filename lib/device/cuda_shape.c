@@ -3,19 +3,21 @@
 #include "grid/storage.h"
 
 enum {
-    MOST_WARPS = 8, /* that have all the registers they can address */
+    MOST_WARPS = 8, /* of a block, that can have all the registers that they can address */
     MARCH_REGISTERS = 250,
-    BASE_REGISTERS = 40,    /* for places and counts */
-    MEMBER_REGISTERS = 12,  /* for those of each further member */
+    BASE_REGISTERS = 44,    /* for places and counts */
+    MEMBER_REGISTERS = 10,  /* for those of each further member */
+    SKEW_REGISTERS = 12,    /* and 3 for each step */
     SINGLE_REGISTERS = 128, /* for the window of a thread's one row */
     USUAL_SINGLE_REGISTERS = 72,
-    MOST_UNROLLED = 4000,  /* operations in a march; more are slow to compile and to fetch */
-    WARP_BYTES = 28 << 10, /* of shared memory, at which eight warps fit an H100's multiprocessor */
-    LEG_ROWS = 256,        /* between two fillings of the table of ghosts */
+    MOST_UNROLLED = 3000, /* operations in a march; more are slow to compile and to fetch */
+    LEG_ROWS = 256,       /* between two fillings of the table of ghosts */
     LINE_BYTES = 128,
     SECTOR_BYTES = 32,
     LEAST_STAGED = 4 /* cells along each side of a staged patch */
 };
+
+#define BUSY_SHARE 0.7 /* of the rows that start and end a march, in which some warps idle */
 
 static int words_of(const ovl_traits *member) {
     return member->bytes > 4 ? 2 : 1;
@@ -88,9 +90,9 @@ int ovl_march_shuffles(const ovl_sweep_spec *spec) {
     return total;
 }
 
-static int march_registers(const ovl_sweep_spec *spec) {
-    int registers = BASE_REGISTERS + MEMBER_REGISTERS * (spec->count - 1) + spec->operations / 2 +
-                    ovl_march_shuffles(spec);
+static int march_registers(const ovl_sweep_spec *spec, bool skew) {
+    int registers = BASE_REGISTERS + MEMBER_REGISTERS * (spec->count - 1) + spec->operations / 4 +
+                    (skew ? SKEW_REGISTERS + 3 * spec->levels : 0);
     for (int t = 0; t < spec->levels; t++)
         registers += step_registers(spec, t);
     return registers;
@@ -106,33 +108,40 @@ static int march_bytes(const ovl_sweep_spec *spec, const ovl_march_shape *shape)
     return bytes;
 }
 
+/* It pays where a rule's cells make few and long chains of operations. */
+static bool skews(const ovl_sweep_spec *spec) {
+    int type = spec->members->type;
+    return spec->count == 1 && (type == OVL_F64 || (type == OVL_F32 && !kept_beside(spec)));
+}
+
+/* Barriers are rarer with more rows on a tray, as long as a multiprocessor has room for all the
+ * warps that its registers allow. */
+static void size_trays(const ovl_sweep_spec *spec, ovl_march_shape *shape) {
+    int rows = ovl_sweep_spread(spec, 1, 1) + 1, room = spec->room / MOST_WARPS * shape->warps;
+    shape->ring = 4;
+    for (shape->group = rows; shape->group > 1; shape->group--)
+        if (rows % shape->group == 0 && march_bytes(spec, shape) <= room)
+            return;
+    for (shape->ring = 8; shape->ring > 2 && march_bytes(spec, shape) > room;)
+        shape->ring /= 2;
+}
+
 ovl_march_shape ovl_march_shape_of(const ovl_sweep_spec *spec) {
-    int chunk = ovl_cuda_chunk(spec), rows = ovl_sweep_spread(spec, 1, 1) + 1;
+    int chunk = ovl_cuda_chunk(spec), spread = ovl_sweep_spread(spec, 1, 1);
     ovl_march_shape shape = {(int)ovl_divide_up(spec->depth, spec->levels),
-                             (int)ovl_round_up((int64_t)spec->depth * spec->reach[0][0], chunk)};
+                             (int)ovl_round_up((int64_t)spec->depth * spec->reach[0][0], chunk),
+                             .skew = skews(spec)};
     shape.strip = OVL_WARP * spec->cells - shape.rim -
                   (int)ovl_round_up((int64_t)spec->depth * spec->reach[0][1], chunk);
-    shape.skew = ovl_x("S", spec->count == 1 && (spec->members->type == OVL_F64 || (spec->members->type == OVL_F32 && !kept_beside(spec))));
-    shape.unroll = rows * ovl_x("U", 1);
-    shape.ghost_rows = (int)ovl_round_up(
-        LEG_ROWS + shape.warps * (spec->levels * (spec->reach[1][1] + shape.skew) + shape.unroll),
-        4);
-    for (shape.group = ovl_x("G", shape.unroll);; shape.group--) {
-        shape.ring = ovl_x("R", shape.group > 1 ? 4 : 8);
-        if (shape.group == 1 ||
-            (shape.unroll % shape.group == 0 &&
-             (ovl_x("G", 0) || march_bytes(spec, &shape) <= shape.warps * WARP_BYTES)))
-            break;
-    }
-    while (shape.group == 1 && shape.ring > 2 &&
-           march_bytes(spec, &shape) > shape.warps * WARP_BYTES)
-        shape.ring /= 2;
-    shape.gap = ovl_sweep_spread(spec, 1, spec->depth) + shape.warps * shape.group +
-                shape.skew * (spec->depth - shape.warps);
-    shape.gap = shape.gap * ovl_x("P", 70) / 100;
+    int warp_lag = spec->levels * (spec->reach[1][1] + shape.skew) + spread + 1;
+    shape.ghost_rows = (int)ovl_round_up(LEG_ROWS + shape.warps * warp_lag, 8);
+    size_trays(spec, &shape);
+    shape.gap = (int)(BUSY_SHARE * (spec->depth * spread + shape.warps * shape.group +
+                                    shape.skew * (spec->depth - shape.warps)));
     shape.shared_bytes = (int)ovl_max(
         march_bytes(spec, &shape), ovl_staged_bytes(spec, spec->depth, LEAST_STAGED, LEAST_STAGED));
-    shape.registers = march_registers(spec);
+    shape.registers = march_registers(spec, shape.skew);
+    shape.unrolled = (int64_t)spec->operations * spec->cells * spec->levels * (spread + 1);
     return shape;
 }
 
@@ -142,14 +151,13 @@ static bool suits_trays(const ovl_sweep_spec *spec) {
     return spec->cells % ovl_cuda_chunk(spec) == 0 && (chunks % 2 || 8 % chunks == 0);
 }
 
-bool ovl_march_fits(const ovl_sweep_spec *spec, int shared_bytes) {
+bool ovl_march_fits(const ovl_sweep_spec *spec) {
     if (!suits_trays(spec) || !ovl_single_shape_of(spec).rows)
         return false;
     ovl_march_shape shape = ovl_march_shape_of(spec);
-    int64_t unrolled = (int64_t)spec->operations * spec->cells * spec->levels * shape.unroll;
-    return shape.warps <= ovl_x("W", MOST_WARPS) && 4 * shape.strip >= OVL_WARP * spec->cells &&
-           shape.registers <= ovl_x("M", MARCH_REGISTERS) && unrolled <= MOST_UNROLLED &&
-           shape.shared_bytes <= shared_bytes;
+    return shape.warps <= MOST_WARPS && 4 * shape.strip >= OVL_WARP * spec->cells &&
+           shape.registers <= ovl_x("M", MARCH_REGISTERS) && shape.unrolled <= MOST_UNROLLED &&
+           shape.shared_bytes <= spec->room;
 }
 
 void ovl_march_lighten(const ovl_sweep_spec *spec, ovl_fit *fit) {
@@ -162,7 +170,7 @@ void ovl_march_lighten(const ovl_sweep_spec *spec, ovl_fit *fit) {
     lighter.depth = (int)ovl_min(spec->depth, (int64_t)shape.warps * lighter.levels);
     if (lighter.levels == spec->levels && lighter.cells == spec->cells)
         lighter.depth = 1;
-    while (lighter.depth > 1 && !ovl_march_fits(&lighter, shape.shared_bytes))
+    while (lighter.depth > 1 && !ovl_march_fits(&lighter))
         lighter.depth--;
     fit->depth = (int)ovl_min(fit->depth, lighter.depth);
     fit->cells = fit->depth > 1 ? (int)ovl_min(fit->cells, lighter.cells) : 0;

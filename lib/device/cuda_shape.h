@@ -28,19 +28,20 @@ typedef struct {
     int warps;
     int rim, strip; /* columns of a block: west of those that it stores, and those */
     int skew;
-    int unroll, group, ring;
+    int group, ring;
     int ghost_rows;
-    int gap;          /* rows that a block takes beyond those that it stores */
+    int gap;          /* the time that it takes to start and end a march, in rows */
     int shared_bytes; /* of a block */
+    int64_t unrolled; /* operations in its loop */
     int registers;    /* of a thread, roughly */
 } ovl_march_shape;
 
 ovl_march_shape ovl_march_shape_of(const ovl_sweep_spec *spec);
 
-/* Whether it can be built, given a block's shared memory. */
-bool ovl_march_fits(const ovl_sweep_spec *spec, int shared_bytes);
+/* Whether it can be built. */
+bool ovl_march_fits(const ovl_sweep_spec *spec);
 
-/* Lowers *fit to a form that takes fewer registers than the spec's, and no more shared memory. */
+/* Lowers *fit to a form that takes fewer registers than the spec's. */
 void ovl_march_lighten(const ovl_sweep_spec *spec, ovl_fit *fit);
 
 /* The words that a lane fetches from others for one step of a row. */

@@ -60,18 +60,15 @@ static ovl_status write_single(const ovl_sweep_spec *spec, ovl_blob *source) {
 
 static ovl_status write_march(const ovl_sweep_spec *spec, ovl_blob *source) {
     ovl_march_shape shape = ovl_march_shape_of(spec);
-    OVL_TRY(ovl_blob_append(
-        source,
-        "#define OVL_GHOST_ROWS %d\n#define X_ASYNC %d\n#define X_FENCE %d\n#define X_IO %d\n#define X_TMA %d\n",
-        shape.ghost_rows, ovl_x("A", 0), ovl_x("F", 2 * shape.skew), ovl_x("I", 1), ovl_x("T", 1)));
-    return ovl_blob_append(
-        source,
-        "#define OVL_CELLS %d\n#define OVL_LEVELS %d\n#define OVL_RIM %d\n#define OVL_STRIP %d\n"
-        "#define OVL_SKEW %d\n#define OVL_GROUP %d\n#define OVL_RING %d\n"
-        "#define OVL_BLOCKS %d\n#define OVL_UNROLL %d\n%s%s%s%s",
-        spec->cells, spec->levels, shape.rim, shape.strip, shape.skew, shape.group, shape.ring,
-        ovl_x("B", 1), shape.unroll, ovl_embedded_strips_cuh, ovl_embedded_relay_cuh,
-        ovl_embedded_ghosts_cuh, ovl_embedded_sweep_fused_cuh);
+    return ovl_blob_append(source,
+                           "#define X_ASYNC %d\n#define OVL_CELLS %d\n#define OVL_LEVELS "
+                           "%d\n#define OVL_RIM %d\n#define OVL_STRIP %d\n"
+                           "#define OVL_SKEW %d\n#define OVL_GROUP %d\n#define OVL_RING %d\n"
+                           "#define OVL_GHOST_ROWS %d\n%s%s%s%s",
+                           ovl_x("A", 1), spec->cells, spec->levels, shape.rim, shape.strip,
+                           shape.skew, shape.group, shape.ring, shape.ghost_rows,
+                           ovl_embedded_strips_cuh, ovl_embedded_relay_cuh, ovl_embedded_ghosts_cuh,
+                           ovl_embedded_sweep_fused_cuh);
 }
 
 static ovl_status write_sweeps(const ovl_sweep_spec *spec, ovl_blob *source) {
@@ -109,6 +106,7 @@ static ovl_status load_kernel(const ovl_cuda *cuda, const cuda_program *program,
     int64_t free =
         (cuda->gpu_model.shared_bytes / ovl_max(resident, 1) - RESERVED_BYTES) & -RESERVED_BYTES;
     kernel->room.shared_bytes = (int)ovl_max(least, ovl_min(wanted, free));
+    kernel->room.multiprocessors = cuda->gpu_model.multiprocessors;
     kernel->room.slots = resident * cuda->gpu_model.multiprocessors;
     return OVL_OK;
 }
@@ -147,7 +145,12 @@ static ovl_status load_fast(const ovl_cuda *cuda, cuda_program *program, bool fu
     if (fused) {
         ovl_march_shape shape = ovl_march_shape_of(spec);
         kernel->threads = shape.warps * OVL_WARP;
+        kernel->room.row_seconds = ovl_cuda_row_seconds(&cuda->gpu_model, spec);
         least = shape.shared_bytes;
+        if (least > cuda->gpu_model.shared_bytes) { /* the form is another rank's */
+            ovl_march_lighten(spec, fit);
+            return OVL_OK;
+        }
     }
     OVL_TRY(
         load_kernel(cuda, program, names[fused][tested], least, fused ? AMPLE_BYTES : 0, kernel));

@@ -16,6 +16,7 @@ typedef struct {
     int depth;       /* the most steps in a pass */
     int cells;       /* of a lane of the GPU's fused sweep, or 0 if there is none */
     int levels;      /* steps of one of its warps, likewise */
+    int room;        /* the shared memory that one of its blocks could have */
     bool tested;     /* also build the sweeps that sum each step's change */
     bool staged;     /* build no fast sweep */
 } ovl_sweep_spec;
@@ -23,7 +24,7 @@ typedef struct {
 /* One way to build a rule's sweeps, as in the spec, and the time of a pass by the device's model.
  */
 typedef struct {
-    int depth, cells, levels;
+    int depth, cells, levels, room;
     double seconds;
 } ovl_form;
 
@@ -43,6 +44,13 @@ typedef struct {
     bool careful;
 } ovl_grain;
 
+/* A pass in two launches that run side by side. An exchange comes before the edges, or after. */
+typedef struct {
+    ovl_box interior, edges[OVL_SIDES];
+    int edge_count;
+    double exchange_seconds;
+} ovl_halves;
+
 /* One launch: a pass over some boxes, in the tile's coordinates. */
 typedef struct {
     ovl_pass pass;
@@ -50,7 +58,7 @@ typedef struct {
     int count; /* at most 4 */
     int probes;
     ovl_box clear;              /* where the fast sweep may go */
-    double share;               /* of the device to fill; a launch beside this one has the rest */
+    const ovl_halves *halves;   /* if the boxes are its interior or its edges */
     const ovl_group *in_flight; /* if not null, its messages need calls to move on */
 } ovl_sweep;
 

@@ -76,6 +76,11 @@ ovl_status ovl_halo_list_parts(ovl_halo *halo);
 
 /* ---- messages.c ---- */
 
+/* Whether this rank could send a stencil's rows whole, padding and all, so that they need no
+ * packing. If all can, they widen their parts. */
+bool ovl_halo_could_widen(const ovl_halo *halo);
+void ovl_halo_widen(ovl_halo *halo);
+
 /* Whether this rank could send and receive without packing. */
 bool ovl_halo_could_be_direct(const ovl_halo *halo);
 

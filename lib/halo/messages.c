@@ -9,6 +9,27 @@ static int64_t bytes_of(const ovl_halo *halo, const ovl_part *part) {
     return ovl_box_cells(&part->box) * ovl_field_cell_bytes(halo->entries[part->entry].field);
 }
 
+/* Row slabs of one of the library's own arrays have the same rows on all ranks. */
+bool ovl_halo_could_widen(const ovl_halo *halo) {
+    const ovl_field *field = halo->entries[0].field;
+    return halo->arrays && halo->count == 1 && !ovl_field_is_pinned(field) && !field->uneven &&
+           !ovl_split_has_seams(&field->grid->split, 0);
+}
+
+void ovl_halo_widen(ovl_halo *halo) {
+    const ovl_field *field = halo->entries[0].field;
+    const ovl_storage *storage = &field->storage;
+    for (int outgoing = 0; outgoing < 2; outgoing++) {
+        ovl_parts *list = outgoing ? &halo->leaving : &halo->arriving;
+        for (ovl_part *part = list->parts; part < list->parts + list->count; part++) {
+            if (part->local)
+                continue;
+            part->box.lo[0] = -(storage->origin % storage->stride[1]) / storage->stride[0];
+            part->box.hi[0] = part->box.lo[0] + storage->stride[1] / storage->stride[0];
+        }
+    }
+}
+
 /* NCCL is slow on a message that does not start on 16 bytes, so a long one is better packed. A
  * short one is not: overlap hides its time, but not that of two more launches. */
 static int64_t longest_direct(const ovl_halo *halo, const ovl_view *view, const ovl_part *part) {

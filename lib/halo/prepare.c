@@ -34,6 +34,10 @@ ovl_status ovl_halo_prepare(ovl_halo *halo) {
     halo->exchange.tag = (int)(halo->number % OVL_PLAIN_TAG);
     halo->exchange.event = halo->event;
     OVL_TRY(ovl_group_agree(world, ovl_halo_list_parts(halo)));
+    int widens = ovl_halo_could_widen(halo);
+    OVL_TRY(ovl_group_reduce(world, &widens, 1, MPI_INT, MPI_MIN));
+    if (widens)
+        ovl_halo_widen(halo);
     int direct = ovl_halo_could_be_direct(halo);
     OVL_TRY(ovl_group_reduce(world, &direct, 1, MPI_INT, MPI_MIN));
     halo->direct = direct;

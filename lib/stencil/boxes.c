@@ -31,6 +31,8 @@ void ovl_boxes_divide(ovl_stencil *stencil, ovl_grain grain) {
         thickness.hi[a] += (int)box.hi[a] - stencil->pass.size[a];
     }
     thickness = ovl_grid_seams(stencil->grid, &thickness);
-    stencil->edge_count = ovl_box_peel(&box, &thickness, stencil->edges);
-    stencil->interior = box;
+    ovl_halves *halves = &stencil->halves;
+    halves->edge_count = ovl_box_peel(&box, &thickness, halves->edges);
+    halves->interior = box;
+    halves->exchange_seconds = ovl_model_exchange_seconds(stencil);
 }

@@ -1,10 +1,9 @@
 /* Where the fast sweeps may go. */
 #include "stencil/stencil.h"
 
-/* Whether all ghosts behind a wall are a frame's or a constant. */
-static bool is_fixed(const ovl_stencil *stencil, int a, int side) {
+bool ovl_clear_is_fixed(const ovl_stencil *stencil, int side) {
     for (int m = 0; m < stencil->rule.spec.count; m++) {
-        ovl_wall wall = stencil->members[m].field->walls[2 * a + side];
+        ovl_wall wall = stencil->members[m].field->walls[side];
         if (wall != OVL_WALL_CONSTANT && wall != OVL_WALL_UNTOUCHED)
             return false;
     }
@@ -30,11 +29,12 @@ ovl_box ovl_clear_find(const ovl_stencil *stencil, int steps) {
     for (int a = 0; a < 2; a++) {
         int64_t cone[] = {(int64_t)steps * spec->reach[a][0], (int64_t)steps * spec->reach[a][1]};
         if (pass->wall[a][0])
-            clear.lo[a] = grain.careful && is_fixed(stencil, a, 0) ? 0 : cone[0];
+            clear.lo[a] = grain.careful && ovl_clear_is_fixed(stencil, 2 * a) ? 0 : cone[0];
         else if (wraps && pass->first[a] == 0)
             clear.lo[a] = steps > 1 ? cone[0] : 0;
         if (pass->wall[a][1])
-            clear.hi[a] = pass->size[a] - (grain.careful && is_fixed(stencil, a, 1) ? 0 : cone[1]);
+            clear.hi[a] = pass->size[a] -
+                          (grain.careful && ovl_clear_is_fixed(stencil, 2 * a + 1) ? 0 : cone[1]);
         else if (wraps && pass->first[a] + pass->size[a] == pass->cells[a])
             clear.hi[a] = pass->size[a] - (steps > 1 ? cone[1] : 0);
     }

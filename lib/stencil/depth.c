@@ -59,6 +59,10 @@ static ovl_status scan(ovl_stencil *stencil) {
         for (int side = 0; side < 4; side++)
             mirrored[m][side / 2] |= stencil->members[m].field->walls[side] == OVL_WALL_MIRROR;
     OVL_TRY(ovl_rule_spell_weights(rule));
+    rule->spec.reflects = false;
+    for (int side = 0; side < 4; side++)
+        rule->spec.reflects |=
+            !stencil->grid->split.periodic[side / 2] && !ovl_clear_is_fixed(stencil, side);
     OVL_TRY(ovl_rule_scan(rule, mirrored));
     for (int m = 0; m < rule->spec.count; m++)
         OVL_TRY(check_member(stencil, m));

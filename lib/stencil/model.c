@@ -20,11 +20,11 @@ typedef struct {
 /* The GPU's are those of an H100. */
 static const device_costs costs_of[] = {
     [OVL_DEVICE_GPU] = {.launch = 6e-6,
-                        .ghost = 1.5,
-                        .split = 6e-6,
+                        .ghost = 1,
+                        .split = 16e-6,
                         .split_share = 0.08,
                         .local = {3e-6, 1e12},
-                        .nccl = {10e-6, 4e11},
+                        .nccl = {8e-6, 6e11},
                         .mpi = {40e-6, 1e10},
                         .overlapped = OVL_SCHEDULE_EXCHANGE_FIRST},
     [OVL_DEVICE_CPU] = {.ghost = 1.5,
@@ -69,12 +69,22 @@ static double ghosts_for(const model *m, int passes) {
     return ovl_depth_ghosts(m->stencil, passes * m->stencil->rule.spec.depth);
 }
 
+static double exchange_seconds(const ovl_stencil *stencil, link_costs link, int interval) {
+    const ovl_sweep_spec *spec = &stencil->rule.spec;
+    double cells = ovl_depth_ghosts(stencil, interval * spec->depth);
+    return link.seconds +
+           cells * ovl_sweep_cell_bytes(spec, spec->changing) / 2 / link.bytes_a_second;
+}
+
+double ovl_model_exchange_seconds(const ovl_stencil *stencil) {
+    const device_costs *costs = &costs_of[stencil->grid->context->device.ops->kind];
+    return exchange_seconds(stencil, link_of(stencil, costs), stencil->pace.interval);
+}
+
 /* What exchanges add to the average pass. */
 static double overhead(const model *m, int interval, ovl_schedule schedule) {
-    const ovl_sweep_spec *spec = &m->stencil->rule.spec;
     double halo = ghosts_for(m, interval), twice = 0;
-    double bytes = halo * ovl_sweep_cell_bytes(spec, spec->changing) / 2;
-    double exchange = m->link.seconds + bytes / m->link.bytes_a_second;
+    double exchange = exchange_seconds(m->stencil, m->link, interval);
     if (schedule != OVL_SCHEDULE_SERIAL) {
         double edges = fmin(m->costs->launch + halo * m->cell, m->pass);
         exchange = fmax(exchange - (m->pass - edges), 0) + m->costs->split +

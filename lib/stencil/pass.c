@@ -20,16 +20,15 @@ static ovl_status sweep_boxes(pass *p, const ovl_box *boxes, int count, bool pro
     return device->ops->sweeps->launch(device, p->stencil->program, &p->sweep, stream);
 }
 
-#include "device/cuda_shape.h"
 static ovl_status sweep_edges(pass *p) {
-    p->sweep.share = ovl_x("D", ovl_x("E", 15)) * 0.01;
-    return sweep_boxes(p, p->stencil->edges, p->stencil->edge_count, true, p->context->edge);
+    const ovl_halves *halves = p->sweep.halves = &p->stencil->halves;
+    return sweep_boxes(p, halves->edges, halves->edge_count, true, p->context->edge);
 }
 
 static ovl_status sweep_interior(pass *p) {
-    p->sweep.share = 1 - ovl_x("E", 15) * 0.01;
+    const ovl_halves *halves = p->sweep.halves = &p->stencil->halves;
     p->sweep.in_flight = p->stencil->halo->exchange.count ? &p->context->world : NULL;
-    OVL_TRY(sweep_boxes(p, &p->stencil->interior, 1, false, p->context->bulk));
+    OVL_TRY(sweep_boxes(p, &halves->interior, 1, false, p->context->bulk));
     p->sweep.in_flight = NULL;
     return OVL_OK;
 }

@@ -53,6 +53,7 @@ void ovl_plan_shape(ovl_sweep_spec *spec, const ovl_form *form) {
     spec->depth = form->depth;
     spec->cells = form->cells;
     spec->levels = form->levels;
+    spec->room = form->room;
 }
 
 ovl_status ovl_plan_build(ovl_stencil *stencil, const ovl_settings *settings) {

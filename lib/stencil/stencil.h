@@ -101,10 +101,9 @@ struct ovl_stencil {
     ovl_halo *input_halo; /* for one exchange a run, if there are inputs */
     ovl_memory frames, behind, probes;
     int probe_count;
-    ovl_pass pass;                      /* the members that no pass changes */
-    ovl_box interior, edges[OVL_SIDES]; /* of the pass that overlaps an exchange */
-    int edge_count;
-    ovl_box clear[2]; /* for the fast sweeps: of a single step, and of several */
+    ovl_pass pass;     /* the members that no pass changes */
+    ovl_halves halves; /* of the pass that overlaps an exchange */
+    ovl_box clear[2];  /* for the fast sweeps: of a single step, and of several */
     ovl_memory control, mailbox;
     ovl_reducer residual;
     void *events[OVL_BATCHES_AHEAD];
@@ -143,6 +142,9 @@ extern const int ovl_usual_intervals[OVL_USUAL_INTERVALS];
 /* Whether any rank's passes send messages. */
 bool ovl_model_sends(const ovl_stencil *stencil);
 
+/* For the stencil's pace. */
+double ovl_model_exchange_seconds(const ovl_stencil *stencil);
+
 /* Chooses what is automatic in a pace, and limits the rest to what the spec and context allow. */
 ovl_pace ovl_model_complete(const ovl_stencil *stencil, double pass_seconds, ovl_pace given);
 
@@ -160,6 +162,9 @@ void ovl_boxes_divide(ovl_stencil *stencil, ovl_grain grain);
 ovl_status ovl_room_make(ovl_stencil *stencil);
 
 /* ---- clear.c ---- */
+
+/* Whether all ghosts behind a wall on that side would be a frame's or a constant. */
+bool ovl_clear_is_fixed(const ovl_stencil *stencil, int side);
 
 /* The box within which the fast sweep may take passes of up to so many steps. */
 ovl_box ovl_clear_find(const ovl_stencil *stencil, int steps);
