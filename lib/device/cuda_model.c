@@ -26,8 +26,11 @@ enum {
 #define LATENCY 80.0     /* that other warps hide */
 #define STAGED_CELL 60.0 /* beside the rule's own */
 
-#define LONE_WARP 1.5  /* what a warp that has a scheduler to itself takes, in its own cycles */
-#define SHARING 1.05   /* blocks on one multiprocessor evict each other's code */
+#define LONE_WARP 1.5 /* what a warp that has a scheduler to itself takes, in its own cycles */
+#define EVICTING                                                                                   \
+    9000.0 /* operations in a loop at which blocks that share a multiprocessor would take twice as \
+              long, for evicting each other's code */
+#define BESIDE_F64 0.6 /* the share of the cycles above that f64 arithmetic does not hide */
 #define PADDED 2.5     /* hand-over takes this much longer where the rows on a tray are padded */
 #define INTEGER_COST 2 /* of an operation, in those of f32 */
 #define RARE_ROWS 2.0  /* a warp that takes fewer steps than it could is this much slower */
@@ -52,12 +55,13 @@ static int cell_bytes(const ovl_sweep_spec *spec, int members) {
 static double row_cycles(const ovl_sweep_spec *spec, int f64_cost) {
     ovl_march_shape shape = ovl_march_shape_of(spec);
     int chunks = spec->cells / ovl_cuda_chunk(spec);
-    return spec->levels *
-               (spec->cells * rule_cycles(spec, f64_cost) + SHUFFLE * ovl_march_shuffles(spec)) +
-           (chunks % 2 ? 1 : PADDED) * HAND_OVER * spec->cells * cell_bytes(spec, spec->count) /
-               16 +
-           ERRAND * spec->count * (double)ovl_divide_up(chunks, shape.warps) +
-           MEMBER * (spec->count - 1) + TURN / shape.group;
+    double hand_over = HAND_OVER * spec->cells * cell_bytes(spec, spec->count) / 16;
+    double others = SHUFFLE * spec->levels * ovl_march_shuffles(spec) +
+                    hand_over * (chunks % 2 ? 1 : PADDED) +
+                    ERRAND * spec->count * (double)ovl_divide_up(chunks, shape.warps) +
+                    MEMBER * (spec->count - 1) + TURN / shape.group;
+    return spec->levels * spec->cells * rule_cycles(spec, f64_cost) +
+           others * (ovl_sweep_widest_bytes(spec) == 8 ? BESIDE_F64 : 1);
 }
 
 double ovl_cuda_cost_of_care(const ovl_sweep_spec *spec) {
@@ -102,10 +106,11 @@ static int resident_blocks(const ovl_gpu_model *gpu, const ovl_march_shape *shap
 }
 
 static double row_seconds(const ovl_gpu_model *gpu, const ovl_sweep_spec *spec, int blocks) {
-    int64_t warps = ovl_divide_up((int64_t)blocks * ovl_march_shape_of(spec).warps, SCHEDULERS);
-    double cycles = row_cycles(spec, gpu->f64_cost) * fmax((double)warps, LONE_WARP);
-    return seconds_of(gpu, cycles * (blocks > 1 ? SHARING : 1) + LATENCY / (double)warps) *
-           (spec->depth % spec->levels ? RARE_ROWS : 1);
+    ovl_march_shape shape = ovl_march_shape_of(spec);
+    double warps = (double)ovl_divide_up((int64_t)blocks * shape.warps, SCHEDULERS);
+    double cycles = row_cycles(spec, gpu->f64_cost) * fmax(warps, LONE_WARP) *
+                    (blocks > 1 ? 1 + (double)shape.unrolled / EVICTING : 1);
+    return seconds_of(gpu, cycles + LATENCY / warps) * (spec->depth % spec->levels ? RARE_ROWS : 1);
 }
 
 double ovl_cuda_row_seconds(const ovl_gpu_model *gpu, const ovl_sweep_spec *spec) {
