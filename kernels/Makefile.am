@@ -1,8 +1,9 @@
 # A rule's sweeps are compiled at run time, so their text is embedded in the library, as is the fat
 # binary of the kernels that need no rule.
 sweep_text = kernels/pass.h kernels/rule.h kernels/sweep_staged.h kernels/cell.h kernels/maths.h \
-	kernels/sweep_cpu.c kernels/window.cuh kernels/sweep_single.cuh kernels/strips.cuh kernels/relay.cuh \
-	kernels/ghosts.cuh kernels/sweep_fused.cuh kernels/entries.cuh
+	kernels/sweep_cpu.c kernels/window.cuh kernels/sweep_single.cuh kernels/gate.cuh \
+	kernels/strips.cuh kernels/relay.cuh \
+	kernels/ghosts.cuh kernels/level.cuh kernels/sweep_fused.cuh kernels/entries.cuh
 builtin_sources = kernels/builtin.cu kernels/builtin.h kernels/digits.h kernels/exact_sum.h \
 	kernels/moves.cuh kernels/pass.h kernels/tally.cuh kernels/tally.h kernels/totals.cuh
 embedded = $(sweep_text)

@@ -40,8 +40,9 @@ struct Ghosts {
         return (const typename M::Type *)row + x;
     }
 
-    // The block does this together, between two barriers.
+    // The block does this together.
     __device__ __forceinline__ void fill_table(int top) const {
+        meet();
         each_member([&](auto m) {
             if constexpr (is_read_along(m.index, 0)) {
                 constexpr int type = ovl_members[m.index].type;
@@ -61,6 +62,7 @@ struct Ghosts {
             }
         });
         ovl_await_own_cells();
+        meet();
     }
 
     // The first ghost is the lane's cell `first`, which may lie outside the lane.
@@ -88,7 +90,7 @@ struct Ghosts {
             const auto &walls = pass.behind[m.index];
             const ovl_behind wall = walls[1][y >= 0];
             const bool constant = wall.kind == OVL_WALL_CONSTANT;
-            const int x = strip.west + threadIdx.x % 32 * CELLS;
+            const int x = strip.lane_x();
             const int lo = walls[0][0].kind == OVL_WALL_CONSTANT ? valid.lo[0] : area.lo[0];
             const int hi = walls[0][1].kind == OVL_WALL_CONSTANT ? valid.hi[0] : area.hi[0];
             const unsigned framed = constant ? 0 : cells_between(lo - x, hi - x, CELLS);

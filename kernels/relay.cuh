@@ -1,8 +1,8 @@
 // How rows travel through a block of the fused sweep: from memory to its first warp, from each warp
 // to the next, and from the last one back to memory. They travel on trays in shared memory,
-// OVL_GROUP rows at a time. Between two barriers lies a turn, in which each warp reads the tray
-// that was filled for it in the turn before, and fills another. The first warp's trays form a ring
-// of OVL_RING, so that memory has several turns to answer.
+// OVL_GROUP rows at a time. In each turn every warp reads the tray that was filled for it in the
+// turn before, and fills another. The first warp's trays form a ring of OVL_RING, so that memory
+// has several turns to answer. All threads share the errands between the trays and memory.
 
 constexpr int RING = OVL_RING;
 constexpr int CHUNKS = CELLS / CHUNK; // of a lane
@@ -29,15 +29,10 @@ OVL_INLINE unsigned cells_between(int lo, int hi, int count) {
     return ((1u << min(max(hi, 0), count)) - 1) & (~0u << min(max(lo, 0), count));
 }
 
-// Warps may get here from different places in the code.
-OVL_INLINE void meet() {
-    asm volatile("bar.sync 0;" ::: "memory");
-}
-
 template <class C> OVL_INLINE void start_copy(C *to, const char *from, bool wanted) {
     if (!wanted)
         return;
-#if __CUDA_ARCH__ >= 800
+#if X_ARCH >= 800
     const unsigned shared = (unsigned)__cvta_generic_to_shared(to);
     if constexpr (sizeof(C) < 16)
         asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(shared), "l"(from),
@@ -63,6 +58,7 @@ struct Relay {
     static constexpr int ERRANDS = (32 * CHUNKS + THREADS - 1) / THREADS;
 
     const ovl_pass &pass;
+    Gate &gate;
     char *memory;
     int first_taken, first_given, first_finished; // of the trays that alternate, or form the ring
     int turn_mask, turn = -1;
@@ -73,16 +69,12 @@ struct Relay {
     char *to[OVL_MEMBER_COUNT];
     Values<ERRANDS * CHUNK> leaving;
 
-    // The warps span the columns from `west`. The first one gets row `top` first, and in the same
-    // turn row `top - lag` goes to memory.
-    __device__ __forceinline__ Relay(const ovl_pass &pass, char *memory, int warp, int last_warp,
-                                     int west, int top, int lag, const ovl_patch &read,
-                                     const ovl_patch &made)
-        : pass(pass), memory(memory), first_taken(warp ? RING + 2 * warp - 2 : 0),
-          first_given(RING + 2 * warp), first_finished(RING + 2 * last_warp),
-          turn_mask(warp ? 1 : RING - 1), asking(top - read.lo[1]),
-          storing(top - lag - made.lo[1]) {
-        const int x = west + threadIdx.x * CHUNK;
+    __device__ __forceinline__ Relay(const ovl_pass &pass, Strip &strip, int warp, char *memory)
+        : pass(pass), gate(strip.gate), memory(memory), first_taken(warp ? RING + 2 * warp - 2 : 0),
+          first_given(RING + 2 * warp), first_finished(RING + 2 * ((pass.steps - 1) / LEVELS)),
+          turn_mask(warp ? 1 : RING - 1), asking(strip.top - strip.valid.lo[1]),
+          storing(strip.top - strip.lag - strip.patch.lo[1]) {
+        const int x = strip.west + threadIdx.x * CHUNK;
 #pragma unroll
         for (int e = 0; e < ERRANDS; e++) {
             const int chunk = threadIdx.x + e * THREADS, column = x + e * THREADS * CHUNK;
@@ -91,12 +83,12 @@ struct Relay {
                 return meets && chunk < 32 * CHUNKS ? area.hi[1] - area.lo[1] : 0;
             };
             place[e] = chunk < 32 * CHUNKS ? place_of(chunk / CHUNKS, chunk % CHUNKS) : 0;
-            rows_read[e] = rows_of(read);
-            rows_made[e] = rows_of(made);
+            rows_read[e] = rows_of(strip.valid);
+            rows_made[e] = rows_of(strip.patch);
         }
         each_member([&](auto m) {
-            from[m.index] = pass.member[m.index].from + offset_of(pass, m, x, top);
-            to[m.index] = pass.member[m.index].to + offset_of(pass, m, x, top - lag);
+            from[m.index] = pass.member[m.index].from + offset_of(pass, m, x, strip.top);
+            to[m.index] = pass.member[m.index].to + offset_of(pass, m, x, strip.top - strip.lag);
         });
 #pragma unroll 1
         for (int tray = 0; tray < RING - 1; tray++)
@@ -126,38 +118,33 @@ struct Relay {
             }
         });
         asking += GROUP;
-#if __CUDA_ARCH__ >= 800
+#if X_ARCH >= 800
         asm volatile("cp.async.commit_group;" ::: "memory");
 #endif
     }
 
-    // The warp is done with this turn's trays, and the rows that it has asked for the next are
-    // there.
-    __device__ __forceinline__ void end_turn() {
-#if __CUDA_ARCH__ >= 800
-        asm volatile("cp.async.wait_group %0;" ::"n"(RING - 2) : "memory");
-#endif
-#if __CUDA_ARCH__ >= 900 && X_ASYNC
-        __syncwarp();
-        if (X_ASYNC == 2 || threadIdx.x % 32 == 0)
-            asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(gate()) : "memory");
-#endif
-    }
-
-    __device__ __forceinline__ unsigned gate() const {
-        return (unsigned)__cvta_generic_to_shared(memory) - 16;
+    // For the tray that the first warp emptied in the last turn.
+    __device__ __forceinline__ void ask_ahead() {
+        ask((turn - 1) & (RING - 1));
     }
 
     __device__ __forceinline__ void begin_turn() {
-        turn++;
-#if __CUDA_ARCH__ >= 900 && X_ASYNC
-        asm volatile("{ .reg .pred open; AGAIN: mbarrier.try_wait.parity.shared.b64 open, [%0], %1;"
-                     "@!open bra.uni AGAIN; }" ::"r"(gate()),
-                     "r"(turn & 1)
-                     : "memory");
-#else
-        meet();
+        gate.wait(++turn);
+    }
+
+    // The warp is done with this turn's trays, and what it has asked for the next is there.
+    __device__ __forceinline__ void end_turn() {
+#if X_ARCH >= 800
+        asm volatile("cp.async.wait_group %0;" ::"n"(RING - 2) : "memory");
 #endif
+        gate.arrive();
+    }
+
+    __device__ __forceinline__ void finish() {
+        ovl_await_own_cells(); // rows that were asked for and never taken
+        meet();
+        if (threadIdx.x == 0)
+            gate.close();
     }
 
     __device__ __forceinline__ void take(int row, Row &cells) {

@@ -2,7 +2,6 @@
 // that a block stores, and OVL_RIM, those that it spans to their west.
 
 constexpr int CELLS = OVL_CELLS, LEVELS = OVL_LEVELS, GROUP = OVL_GROUP;
-constexpr int WARPS = (OVL_DEPTH + LEVELS - 1) / LEVELS, THREADS = 32 * WARPS;
 static_assert(OVL_RIM >= OVL_DEPTH * OVL_WEST &&
                   OVL_RIM + OVL_STRIP + OVL_DEPTH * OVL_EAST <= 32 * CELLS,
               "the strip does not fit the warp");
@@ -21,6 +20,15 @@ constexpr int block_lag(int warps) {
     return warps * (warp_lag(LEVELS) + GROUP);
 }
 
+// A warp's part in a strip. Rows count by their arrival in that warp.
+struct Stint {
+    int steps;       // none or fewer, if the pass ends before the warp
+    int parity;      // of the step that arrives
+    int first, last; // the rows that it needs, and those that drive them through its steps
+    int end;         // when the block has stored its last row
+    int behind;      // no step of the block lags by more rows
+};
+
 // This lies in shared memory, as the march needs all the registers.
 struct alignas(16) Strip {
     ovl_patch patch;
@@ -33,13 +41,12 @@ struct alignas(16) Strip {
     int first_ghost;       // the column, if so
     int course;
     long long index; // in the course
-    struct {
-        int steps;       // that it takes; none or fewer if the pass has ended before it
-        int parity;      // of the step that arrives
-        int end;         // the row whose arrival ends the march
-        int behind;      // the most rows by which any step lags behind the one that arrives
-        int first, last; // the rows that it needs, and those that drive them through its steps
-    } of_warp[WARPS];
+    Gate gate;
+    Stint stints[WARPS];
+
+    __device__ __forceinline__ int lane_x() const {
+        return west + threadIdx.x % 32 * CELLS;
+    }
 
     // Moves on to the block's next patch, if it has one. Its stretch may run from one strip or
     // course into the next.
@@ -81,5 +88,19 @@ struct alignas(16) Strip {
         west = usual - (beside ? ((usual - (ghost & -CHUNK)) % CELLS + CELLS) % CELLS : 0);
         lag = block_lag(last_warp) + warp_lag(pass.steps - last_warp * LEVELS) + GROUP;
         walled = beside, first_ghost = ghost;
+    }
+
+    // The lanes of that warp call this together.
+    __device__ __forceinline__ const Stint &plan_stint(const ovl_pass &pass, int warp) {
+        const int before = warp * LEVELS, left = pass.steps - before;
+        if (threadIdx.x % 32 == 0)
+            stints[warp] = {min(left, LEVELS),
+                            ((int)pass.control->step + pass.offset + before) & 1,
+                            max(cone.lo[1] + before * OVL_NORTH, top),
+                            patch.hi[1] + left * OVL_SOUTH + (LEVELS - 1) * SKEW,
+                            patch.hi[1] + lag - block_lag(warp),
+                            block_lag(WARPS - warp)};
+        __syncwarp();
+        return stints[warp];
     }
 };

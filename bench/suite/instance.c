@@ -60,7 +60,7 @@ static ovl_status run(void *user, int64_t *steps) {
 }
 
 task instance_task(instance *it) {
-    return (task){fill, run, it};
+    return (task){fill, run, it, .rests = true};
 }
 
 ovl_status instance_checksum(instance *it, int64_t steps, uint64_t *checksum) {

@@ -1,8 +1,17 @@
 #include "timer.h"
 
 #include <math.h>
+#include <time.h>
 
 static const double LEAST_SECONDS = 0.03, AIMED_SECONDS = 0.04, MOST_GROWTH = 1000;
+
+static const double FIRST_REST = 0.2, MOST_REST = 0.5, REST_FACTOR = 1.5;
+
+/* A GPU at its power limit lowers its clock, and what came before a run would count against it. */
+static void rest(const bench *b, double seconds) {
+    if (b->info.device == OVL_DEVICE_GPU)
+        nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * fmin(seconds, MOST_REST))}, NULL);
+}
 
 static ovl_status run_here(const bench *b, task t, uint64_t seed, int64_t *count, double *seconds) {
     if (t.fill)
@@ -31,8 +40,9 @@ ovl_status time_task(bench *b, task t, int64_t count, bool exact, timing *result
     double each[MOST_RUNS];
     int runs = 0;
     int64_t done = 0;
+    double seconds = FIRST_REST / REST_FACTOR;
     while (runs < b->options.runs) {
-        double seconds = 0;
+        rest(b, t.rests ? REST_FACTOR * seconds : 0);
         done = count;
         TRY(run_once(b, t, ++b->seed, &done, &seconds));
         if (!runs && !exact && done >= count && seconds < LEAST_SECONDS)

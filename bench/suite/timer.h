@@ -10,6 +10,7 @@ typedef struct {
     /* Does its work *count times, and corrects that number if it has done otherwise. */
     ovl_status (*run)(void *user, int64_t *count);
     void *user;
+    bool rests; /* it can reach a GPU's power limit, so each run follows a pause */
 } task;
 
 /* Seconds for each time that the work is done. All is 0 if it has not been timed. */

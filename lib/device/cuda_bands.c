@@ -11,6 +11,8 @@ enum {
     FEW_BLOCKS = 8, /* staged blocks get slots of their own while they need at most one in these */
     LEAST_STAGED = 16 /* cells along each side, to which patches shrink to fill the GPU */
 };
+#define MARGIN 1.5 /* on an exchange's time: beside the interior it is slower */
+
 _Static_assert(5 * MOST_BOXES <= OVL_MOST_BANDS, "each box has four layers");
 _Static_assert(3 * MOST_BOXES < OVL_MOST_COURSES, "each box has two careful sides");
 
@@ -114,7 +116,7 @@ static int slots_for(const ovl_sweep_spec *spec, const ovl_kernel_room *room,
     }
     double edges = rows_in(&shape, halves->edges, halves->edge_count);
     double interior = rows_in(&shape, &halves->interior, 1);
-    double exchange = (halves->exchange_seconds + 1e-6 * ovl_x("E", 0)) / room->row_seconds;
+    double exchange = MARGIN * halves->exchange_seconds / room->row_seconds;
     int slots = 1;
     while (2 * slots < room->slots && edges / slots + exchange > interior / (room->slots - slots))
         slots++;

@@ -33,6 +33,7 @@ enum {
 #define BESIDE_F64 0.6 /* the share of the cycles above that f64 arithmetic does not hide */
 #define PADDED 2.5     /* hand-over takes this much longer where the rows on a tray are padded */
 #define INTEGER_COST 2 /* of an operation, in those of f32 */
+#define LONE_STEP 1.08 /* a warp of one step gains nothing from a skew */
 #define RARE_ROWS 2.0  /* a warp that takes fewer steps than it could is this much slower */
 #define RIM_MISSES 0.3 /* the share of the rims that is not in the cache */
 #define BUS_SHARE 0.72 /* of the bus's rate, that a fused pass gets */
@@ -109,6 +110,7 @@ static double row_seconds(const ovl_gpu_model *gpu, const ovl_sweep_spec *spec, 
     ovl_march_shape shape = ovl_march_shape_of(spec);
     double warps = (double)ovl_divide_up((int64_t)blocks * shape.warps, SCHEDULERS);
     double cycles = row_cycles(spec, gpu->f64_cost) * fmax(warps, LONE_WARP) *
+                    (shape.skew && spec->levels == 1 ? LONE_STEP : 1) *
                     (blocks > 1 ? 1 + (double)shape.unrolled / EVICTING : 1);
     return seconds_of(gpu, cycles + LATENCY / warps) * (spec->depth % spec->levels ? RARE_ROWS : 1);
 }

@@ -94,7 +94,7 @@ static int march_registers(const ovl_sweep_spec *spec, bool skew) {
     int registers = BASE_REGISTERS + MEMBER_REGISTERS * (spec->count - 1) + spec->operations / 4 +
                     (skew ? SKEW_REGISTERS + 3 * spec->levels : 0);
     if (ovl_sweep_widest_bytes(spec) == 1) /* bytes are packed and unpacked in further registers */
-        registers += 3 * spec->cells;
+        registers += 5 * spec->cells;
     for (int t = 0; t < spec->levels; t++)
         registers += step_registers(spec, t);
     return registers;

@@ -61,14 +61,15 @@ static ovl_status write_single(const ovl_sweep_spec *spec, ovl_blob *source) {
 static ovl_status write_march(const ovl_sweep_spec *spec, ovl_blob *source) {
     ovl_march_shape shape = ovl_march_shape_of(spec);
     return ovl_blob_append(source,
-                           "#define X_ASYNC %d\n#define OVL_CELLS %d\n#define OVL_LEVELS "
+                           "#define X_ARCH %s\n#define OVL_CELLS %d\n#define OVL_LEVELS "
                            "%d\n#define OVL_RIM %d\n#define OVL_STRIP %d\n"
                            "#define OVL_SKEW %d\n#define OVL_GROUP %d\n#define OVL_RING %d\n"
-                           "#define OVL_GHOST_ROWS %d\n%s%s%s%s",
-                           ovl_x("A", 1), spec->cells, spec->levels, shape.rim, shape.strip,
-                           shape.skew, shape.group, shape.ring, shape.ghost_rows,
+                           "#define OVL_GHOST_ROWS %d\n%s%s%s%s%s%s",
+                           getenv("XARCH") ? getenv("XARCH") : "__CUDA_ARCH__", spec->cells,
+                           spec->levels, shape.rim, shape.strip, shape.skew, shape.group,
+                           shape.ring, shape.ghost_rows, ovl_embedded_gate_cuh,
                            ovl_embedded_strips_cuh, ovl_embedded_relay_cuh, ovl_embedded_ghosts_cuh,
-                           ovl_embedded_sweep_fused_cuh);
+                           ovl_embedded_level_cuh, ovl_embedded_sweep_fused_cuh);
 }
 
 static ovl_status write_sweeps(const ovl_sweep_spec *spec, ovl_blob *source) {

@@ -21,7 +21,7 @@ typedef struct {
 static const device_costs costs_of[] = {
     [OVL_DEVICE_GPU] = {.launch = 6e-6,
                         .ghost = 1,
-                        .split = 16e-6,
+                        .split = 12e-6,
                         .split_share = 0.08,
                         .local = {3e-6, 1e12},
                         .nccl = {8e-6, 6e11},
