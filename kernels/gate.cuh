@@ -8,25 +8,24 @@ OVL_INLINE void meet() {
 }
 
 // A barrier in shared memory that comes in two halves, so that a warp can work in between. The n-th
-// wait ends when all warps have arrived n times. One thread opens and closes it. On older GPUs the
-// wait is a plain barrier.
+// wait ends when all threads have arrived n times. One thread opens and closes it. On older GPUs
+// the wait is a plain barrier.
 struct Gate {
     unsigned long long state;
 
-#if X_ARCH >= 900
+#if __CUDA_ARCH__ >= 900
     __device__ __forceinline__ unsigned address() const {
         return (unsigned)__cvta_generic_to_shared(&state);
     }
     __device__ __forceinline__ void open() {
-        asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(address()), "n"(WARPS) : "memory");
+        asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(address()), "n"(THREADS)
+                     : "memory");
     }
     __device__ __forceinline__ void close() {
         asm volatile("mbarrier.inval.shared.b64 [%0];" ::"r"(address()) : "memory");
     }
     __device__ __forceinline__ void arrive() {
-        __syncwarp();
-        if (threadIdx.x % 32 == 0)
-            asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(address()) : "memory");
+        asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(address()) : "memory");
     }
     __device__ __forceinline__ void wait(int earlier_waits) {
         asm volatile("{ .reg .pred ended;"

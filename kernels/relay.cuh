@@ -32,7 +32,7 @@ OVL_INLINE unsigned cells_between(int lo, int hi, int count) {
 template <class C> OVL_INLINE void start_copy(C *to, const char *from, bool wanted) {
     if (!wanted)
         return;
-#if X_ARCH >= 800
+#if __CUDA_ARCH__ >= 800
     const unsigned shared = (unsigned)__cvta_generic_to_shared(to);
     if constexpr (sizeof(C) < 16)
         asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(shared), "l"(from),
@@ -118,7 +118,7 @@ struct Relay {
             }
         });
         asking += GROUP;
-#if X_ARCH >= 800
+#if __CUDA_ARCH__ >= 800
         asm volatile("cp.async.commit_group;" ::: "memory");
 #endif
     }
@@ -134,7 +134,7 @@ struct Relay {
 
     // The warp is done with this turn's trays, and what it has asked for the next is there.
     __device__ __forceinline__ void end_turn() {
-#if X_ARCH >= 800
+#if __CUDA_ARCH__ >= 800
         asm volatile("cp.async.wait_group %0;" ::"n"(RING - 2) : "memory");
 #endif
         gate.arrive();

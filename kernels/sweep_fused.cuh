@@ -90,11 +90,12 @@ template <bool TESTED> struct March {
     template <Version V> __device__ __forceinline__ void take_row(int row) {
         constexpr bool UNROLLED = V == PLAIN || V == CAREFUL;
         constexpr bool LOOSE = UNROLLED && SKEW && LEVELS > 1 && GROUP > 1;
-        constexpr int TAKE_AFTER = SKEW && LEVELS > 2 && CHUNK == 2; // steps; as measured
+        constexpr int TAKE_AFTER = SKEW && LEVELS > 2; // steps, which free the row's registers
         const bool begins = row == 0, ends = row == GROUP - 1, begins_late = begins && LOOSE;
-        if (begins && !LOOSE)
+        if (begins && !begins_late)
             relay.begin_turn();
-        if (!begins && UNROLLED && SKEW) // or the rows' accesses to the trays would bunch up
+        if (!begins && UNROLLED && SKEW &&
+            X_F != 1) // or the rows' accesses to the trays would bunch up
             keep_apart();
         if (!begins_late && V != RARE)
             relay.pick_up(row);

@@ -55,7 +55,7 @@ static ovl_status inspect(ovl_device *device, ovl_cuda *cuda) {
     OVL_TRY(
         OVL_CU(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu));
     cuda->gpu = gpu;
-    cuda->arch = 10 * major + minor;
+    cuda->gpu_model.arch = 10 * major + minor;
     return measure(gpu, &cuda->gpu_model);
 }
 

@@ -78,15 +78,17 @@ static int64_t deal(ovl_bands *bands, int gap, double care, double rows, int64_t
 }
 
 /* Blocks that march side by side find each other's rims in the cache. So the widest course gives
- * its first rows to a new one, in which each strip is a whole number of stretches. */
+ * its first rows to a new one, in which each strip is a whole number of stretches. It keeps
+ * half a stretch or more, or one block would start many marches. */
 static void line_up(ovl_bands *bands, int gap) {
     ovl_course *rest = bands->course;
     for (ovl_course *c = bands->course; c < bands->course + bands->course_count; c++)
         rest = c->strips > rest->strips ? c : rest;
     ovl_course even = *rest;
     even.gap = (rest->gap - gap) / 2;
+    int64_t spare = even.rows / 2 + 1;
     int64_t rows =
-        (even.gap + even.area.hi[1] - even.area.lo[1] - 1) / even.rows * even.rows - even.gap;
+        (even.gap + even.area.hi[1] - even.area.lo[1] - spare) / even.rows * even.rows - even.gap;
     if (rows <= 0 || even.strips < 2)
         return;
     even.area.hi[1] = rest->area.lo[1] += (int)rows;

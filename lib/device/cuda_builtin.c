@@ -9,7 +9,7 @@ ovl_status ovl_cuda_load_builtin(ovl_cuda *cuda) {
         return OVL_FAIL(OVL_ERR_DEVICE,
                         "%s. This build needs a driver for CUDA %d and sm_%d among its "
                         "--with-cuda-archs; OVERLAP_DEVICE=cpu runs without the GPU",
-                        ovl_error_message(), CUDA_VERSION / 1000, cuda->arch);
+                        ovl_error_message(), CUDA_VERSION / 1000, cuda->gpu_model.arch);
     /* Getting a kernel loads it. Left to its first launch, that could wait for an exchange. */
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->copy, cuda->builtin, "ovl_copy_boxes"));
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->move, cuda->builtin, "ovl_move_boxes"));

@@ -34,7 +34,6 @@ extern ovl_driver_api ovl_driver;
 typedef struct {
     CUcontext context;
     CUdevice gpu;
-    int arch; /* 90 for sm_90 */
     ovl_gpu_model gpu_model;
     CUstream setup; /* clears new memory */
     CUmodule builtin;

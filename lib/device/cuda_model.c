@@ -6,6 +6,7 @@
 
 enum {
     MOST_DEPTH = 32,
+    LATER_REGISTERS = 240,
     MOST_CELLS = 24,
     MOST_LEVELS = 16,
     SCHEDULERS = 4,               /* of a multiprocessor */
@@ -22,7 +23,7 @@ enum {
 #define MEMBER 45.0   /* for each beyond the first */
 #define SHUFFLE 1.5
 #define TURN 110.0
-#define CARE 12.0        /* to set a step's ghosts */
+#define CARE 26.0        /* to set a step's ghosts */
 #define LATENCY 80.0     /* that other warps hide */
 #define STAGED_CELL 60.0 /* beside the rule's own */
 
@@ -174,6 +175,12 @@ static void rank(ranking *r, const ovl_sweep_spec *spec) {
         r->forms[place] = form;
 }
 
+/* The compiler needs a few more registers for sm_100 and later. */
+static bool can_build(const ovl_gpu_model *gpu, const ovl_sweep_spec *spec) {
+    return ovl_march_fits(spec) &&
+           (gpu->arch < 100 || ovl_march_shape_of(spec).registers <= LATER_REGISTERS);
+}
+
 /* Where cells or levels are given, the first that fit at or below them are taken. */
 static void rank_marches(ranking *r, const ovl_sweep_spec *given, int depth) {
     ovl_sweep_spec spec = *given;
@@ -186,7 +193,7 @@ static void rank_marches(ranking *r, const ovl_sweep_spec *given, int depth) {
     bool found = false;
     for (spec.cells = most_cells; spec.cells >= chunk && !(found && given->cells); spec.cells--)
         for (spec.levels = most_levels; spec.levels; spec.levels--)
-            if (ovl_march_fits(&spec)) {
+            if (can_build(r->gpu, &spec)) {
                 rank(r, &spec);
                 found = true;
                 if (given->levels)

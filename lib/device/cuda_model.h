@@ -11,6 +11,7 @@ typedef struct {
     int kilohertz, memory_kilohertz, bus_bits;
     int cache_bytes;
     int f64_cost; /* the time of an operation, in those of f32 */
+    int arch;     /* 90 for sm_90 */
 } ovl_gpu_model;
 
 /* As the `forms` of ovl_sweep_ops. */

@@ -6,12 +6,6 @@
 
 enum { OVL_WARP = 32, OVL_SINGLE_THREADS = 128, OVL_STAGED_THREADS = 256 };
 
-#include <stdlib.h>
-static inline int ovl_x(const char *name, int usual) {
-    char full[] = {'X', name[0], 0};
-    return getenv(full) ? atoi(getenv(full)) : usual;
-}
-
 /* The cells that a thread moves at once. */
 int ovl_cuda_chunk(const ovl_sweep_spec *spec);
 

@@ -6,7 +6,6 @@
 #include "device/embedded.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -60,16 +59,15 @@ static ovl_status write_single(const ovl_sweep_spec *spec, ovl_blob *source) {
 
 static ovl_status write_march(const ovl_sweep_spec *spec, ovl_blob *source) {
     ovl_march_shape shape = ovl_march_shape_of(spec);
-    return ovl_blob_append(source,
-                           "#define X_ARCH %s\n#define OVL_CELLS %d\n#define OVL_LEVELS "
-                           "%d\n#define OVL_RIM %d\n#define OVL_STRIP %d\n"
-                           "#define OVL_SKEW %d\n#define OVL_GROUP %d\n#define OVL_RING %d\n"
-                           "#define OVL_GHOST_ROWS %d\n%s%s%s%s%s%s",
-                           getenv("XARCH") ? getenv("XARCH") : "__CUDA_ARCH__", spec->cells,
-                           spec->levels, shape.rim, shape.strip, shape.skew, shape.group,
-                           shape.ring, shape.ghost_rows, ovl_embedded_gate_cuh,
-                           ovl_embedded_strips_cuh, ovl_embedded_relay_cuh, ovl_embedded_ghosts_cuh,
-                           ovl_embedded_level_cuh, ovl_embedded_sweep_fused_cuh);
+    OVL_TRY(ovl_blob_append(source,
+                            "#define OVL_CELLS %d\n#define OVL_LEVELS %d\n#define OVL_RIM %d\n"
+                            "#define OVL_STRIP %d\n#define OVL_SKEW %d\n#define OVL_GROUP %d\n"
+                            "#define OVL_RING %d\n#define OVL_GHOST_ROWS %d\n",
+                            spec->cells, spec->levels, shape.rim, shape.strip, shape.skew,
+                            shape.group, shape.ring, shape.ghost_rows));
+    return ovl_blob_append(source, "%s%s%s%s%s%s", ovl_embedded_gate_cuh, ovl_embedded_strips_cuh,
+                           ovl_embedded_relay_cuh, ovl_embedded_ghosts_cuh, ovl_embedded_level_cuh,
+                           ovl_embedded_sweep_fused_cuh);
 }
 
 static ovl_status write_sweeps(const ovl_sweep_spec *spec, ovl_blob *source) {
@@ -85,13 +83,13 @@ static ovl_status write_sweeps(const ovl_sweep_spec *spec, ovl_blob *source) {
 
 static ovl_status prepare(ovl_device *device) {
     const ovl_cuda *cuda = device->state;
-    return ovl_nvrtc_target(cuda->arch, device->target, sizeof device->target);
+    return ovl_nvrtc_target(cuda->gpu_model.arch, device->target, sizeof device->target);
 }
 
 static ovl_status compile(const ovl_device *device, const ovl_sweep_spec *spec,
                           const ovl_blob *source, ovl_blob *code) {
     const ovl_cuda *cuda = device->state;
-    return ovl_nvrtc_compile(cuda->arch, source, code, NULL);
+    return ovl_nvrtc_compile(cuda->gpu_model.arch, source, code, NULL);
 }
 
 /* A block gets at least `least` bytes, and up to `wanted` if that costs no resident block. */
@@ -124,10 +122,6 @@ static ovl_status find_spills(const cuda_program *program, const cuda_kernel *ke
     OVL_TRY(OVL_CU(cuFuncGetAttribute, &registers, CU_FUNC_ATTRIBUTE_NUM_REGS, kernel->function));
     OVL_TRY(stack_of(kernel, &stack));
     OVL_TRY(stack_of(&program->general, &anyhow));
-    if (ovl_x("V", 0) == 1)
-        fprintf(stdout, fused ? "[r%d s%d o%d]" : "", registers, stack, kernel->room.slots / 132);
-    if (ovl_x("V", 0))
-        return OVL_OK;
     if (stack && registers >= NEARLY_ALL_REGISTERS && fused)
         ovl_march_lighten(&program->spec, fit);
     else if (stack && (registers >= NEARLY_ALL_REGISTERS || stack > anyhow + SPARE_STACK_BYTES))
