@@ -94,8 +94,7 @@ template <bool TESTED> struct March {
         const bool begins = row == 0, ends = row == GROUP - 1, begins_late = begins && LOOSE;
         if (begins && !begins_late)
             relay.begin_turn();
-        if (!begins && UNROLLED && SKEW &&
-            X_F != 1) // or the rows' accesses to the trays would bunch up
+        if (!begins && UNROLLED && SKEW) // or the rows' accesses to the trays would bunch up
             keep_apart();
         if (!begins_late && V != RARE)
             relay.pick_up(row);

@@ -39,7 +39,7 @@ enum {
 #define RIM_MISSES 0.3 /* the share of the rims that is not in the cache */
 #define BUS_SHARE 0.72 /* of the bus's rate, that a fused pass gets */
 #define CACHE_GAIN 1.7 /* where the buffers fit the cache */
-#define LAUNCH_SECONDS 4e-6
+#define LAUNCH_SECONDS 6e-6
 
 static double rule_cycles(const ovl_sweep_spec *spec, int f64_cost) {
     int operations = spec->operations + 2 * spec->tested;

@@ -6,7 +6,7 @@ enum {
     MOST_WARPS = 8, /* of a block, that can have all the registers that they can address */
     MARCH_REGISTERS = 250,
     BASE_REGISTERS = 44,    /* for places and counts */
-    MEMBER_REGISTERS = 9,   /* for those of each further member */
+    MEMBER_REGISTERS = 10,  /* for those of each further member */
     SKEW_REGISTERS = 12,    /* and 3 for each step */
     SINGLE_REGISTERS = 128, /* for the window of a thread's one row */
     USUAL_SINGLE_REGISTERS = 72,
@@ -91,7 +91,8 @@ int ovl_march_shuffles(const ovl_sweep_spec *spec) {
 }
 
 static int march_registers(const ovl_sweep_spec *spec, bool skew) {
-    int registers = BASE_REGISTERS + (MEMBER_REGISTERS + spec->cells / 3) * (spec->count - 1) +
+    int registers = BASE_REGISTERS +
+                    (int)ovl_max(MEMBER_REGISTERS, spec->cells * 5 / 6) * (spec->count - 1) +
                     spec->operations / 4 + (skew ? SKEW_REGISTERS + 3 * spec->levels : 0);
     if (ovl_sweep_widest_bytes(spec) == 1) /* bytes are packed and unpacked in further registers */
         registers += 5 * spec->cells;

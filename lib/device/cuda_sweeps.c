@@ -124,8 +124,10 @@ static ovl_status find_spills(const cuda_program *program, const cuda_kernel *ke
     OVL_TRY(stack_of(&program->general, &anyhow));
     if (stack && registers >= NEARLY_ALL_REGISTERS && fused)
         ovl_march_lighten(&program->spec, fit);
-    else if (stack && (registers >= NEARLY_ALL_REGISTERS || stack > anyhow + SPARE_STACK_BYTES))
-        fit->fast = false;
+    else if (stack && registers >= NEARLY_ALL_REGISTERS)
+        *fit = (ovl_fit){.depth = 1};
+    else if (stack > anyhow + SPARE_STACK_BYTES)
+        *fit = (ovl_fit){.depth = fit->depth};
     return OVL_OK;
 }
 

@@ -60,6 +60,18 @@ static ovl_status try_build(ovl_stencil *stencil, ovl_fit *fit) {
     return ovl_group_agree(&context->world, status);
 }
 
+/* An automatic depth was chosen for the fast sweeps, and is too great for the staged one. */
+static int staged_depth(const ovl_stencil *stencil, int depth) {
+    const ovl_device *device = &stencil->grid->context->device;
+    ovl_sweep_spec spec = stencil->rule.spec;
+    spec.depth = depth;
+    spec.staged = true;
+    ovl_box tile = ovl_split_largest(&stencil->grid->split);
+    ovl_form forms[OVL_MOST_FORMS];
+    device->ops->sweeps->forms(device, &spec, &tile, stencil->asked.form.depth, forms);
+    return forms->depth;
+}
+
 /* The device's estimate of what fits cannot see all of a rule. Every attempt is cached. */
 ovl_status ovl_program_build(ovl_stencil *stencil) {
     ovl_context *context = stencil->grid->context;
@@ -68,6 +80,8 @@ ovl_status ovl_program_build(ovl_stencil *stencil) {
         const ovl_fit built = {spec->depth, spec->cells, spec->levels, !spec->staged};
         ovl_fit fit = built;
         OVL_TRY(try_build(stencil, &fit));
+        if (built.fast && !fit.fast)
+            fit.depth = staged_depth(stencil, fit.depth);
         OVL_TRY(ovl_group_reduce(&context->world, &fit, 4, MPI_INT, MPI_MIN));
         if (memcmp(&fit, &built, sizeof fit) == 0)
             return OVL_OK;
