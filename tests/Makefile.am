@@ -1,5 +1,5 @@
 # tests/launch explains these names. They are no files.
-unit_tests = tests/arithmetic.unit tests/cuda_kernels.unit
+unit_tests = tests/arithmetic.unit tests/cuda_kernels.unit tests/cuda_plans.unit
 # These spend their time in a compiler. They go first, beside each other, as a busy core makes a
 # test with more ranks than cores ten times slower.
 compiling_tests = \
@@ -102,9 +102,11 @@ tests_stencil_SOURCES = tests/stencil.c $(trial)
 tests_stencil_LDADD = lib/liboverlap.la $(CHECK_LIBS)
 
 if HAVE_CUDA
-check_PROGRAMS += tests/cuda_kernels
-tests_cuda_kernels_SOURCES = tests/cuda_kernels.c $(harness)
+check_PROGRAMS += tests/cuda_kernels tests/cuda_plans
+tests_cuda_kernels_SOURCES = tests/cuda_kernels.c tests/gpus.h $(harness)
 tests_cuda_kernels_LDADD = lib/libinternal.la $(CHECK_LIBS)
+tests_cuda_plans_SOURCES = tests/cuda_plans.c tests/gpus.h $(harness)
+tests_cuda_plans_LDADD = lib/libinternal.la $(CHECK_LIBS)
 endif
 endif
 
