@@ -20,6 +20,12 @@ static const kernel tested_kernels[] = {
     {FIVE_POINTS, OVL_F64, 3, true},
 };
 
+/* The forms of large grids on an H100. The model gives narrower ones to tiles of a test's size. */
+static const kernel wide_kernels[] = {
+    {FIVE_POINTS, OVL_F64, 24, false, 10, 3},
+    {FOUR_POINTS, OVL_F32, 24, true, 20, 3},
+};
+
 static int depth_of(kernel k) {
     return k.fuse ? k.fuse : DEEPEST_AUTOMATIC;
 }
@@ -64,6 +70,47 @@ START_TEST(tiles_with_an_interior_match_in_every_schedule) {
             trial_run(&t, OVL_RUN(.steps = 2 * depth + draw(1, depth)));
             trial_close(&t);
         }
+    }
+}
+END_TEST
+
+/* Takes a full pass and a short one. With the residual, the run has to stop just there. */
+static void run_wide(trial *t) {
+    kernel k = t->kernel;
+    t->alternate &= !k.residual;
+    trial_open(t);
+    ovl_stencil_info info = trial_describe(t);
+    ck_assert_int_eq(info.fuse, k.fuse);
+    ck_assert(!world.gpus || (info.lane_cells == k.lane_cells && info.warp_steps == k.warp_steps));
+    int steps = k.fuse + draw(2, k.fuse - 1);
+    double tolerance = k.residual ? trial_foresee(t, steps) * (1 + 1e-10) : 0;
+    int64_t most = k.residual ? 3L * k.fuse : steps;
+    ck_assert_int_eq(trial_run(t, OVL_RUN(.steps = most, .tolerance = tolerance)).steps, steps);
+    trial_close(t);
+}
+
+START_TEST(the_widest_shapes_match_at_widths_of_every_residue) {
+    draw_seed(13);
+    for (int round = 0; round < (world.gpus && world.ranks <= 2 ? 8 : 1); round++) {
+        kernel k = wide_kernels[round % 2];
+        int width = 4 * (draw(24, 32) * k.lane_cells) + round / 2;
+        trial t =
+            trial_draw(k, (int[]){width, k.fuse}, (int[]){width, (world.gpus ? 5 : 1) * k.fuse});
+        run_wide(&t);
+    }
+}
+END_TEST
+
+/* Each block of a GPU then fills its table of ghosts, and widens its sums, several times. */
+START_TEST(the_widest_shapes_match_on_tall_tiles) {
+    draw_seed(14);
+    bool alone = world.gpus && world.ranks == 1 && !world.loopback;
+    for (int k = 0; k < (alone ? COUNT(wide_kernels) : 1); k++) {
+        int rows = alone ? 40000 : 100;
+        trial t = trial_draw(wide_kernels[k], (int[]){57, rows}, (int[]){63, rows + 99});
+        t.model.periodic[0] = false;
+        t.alternate = true;
+        run_wide(&t);
     }
 }
 END_TEST
@@ -253,6 +300,8 @@ int main(void) {
     const TTest *tests[] = {
         long_runs_match_in_every_schedule,
         tiles_with_an_interior_match_in_every_schedule,
+        the_widest_shapes_match_at_widths_of_every_residue,
+        the_widest_shapes_match_on_tall_tiles,
         tiny_tiles_cap_the_depth_and_match,
         runs_continue_one_another,
         a_run_stops_at_the_first_tested_step_within_the_tolerance,

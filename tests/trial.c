@@ -71,7 +71,9 @@ void trial_open(trial *t) {
                           OVL_STENCIL(.rule = model_rule_text[m->rule], .real = t->kernel.type,
                                       .reach = OVL_ALL_SIDES(1), .residual = t->kernel.residual,
                                       .schedule = t->schedule, .fuse = t->kernel.fuse,
-                                      .interval = t->interval, .graph = t->graph, .omit = t->omit),
+                                      .interval = t->interval, .graph = t->graph, .omit = t->omit,
+                                      .lane_cells = t->kernel.lane_cells,
+                                      .warp_steps = t->kernel.warp_steps),
                           &t->stencil));
     OK(ovl_stencil_evolve(t->stencil, "u", t->field));
     OK(ovl_stencil_plan(t->stencil));

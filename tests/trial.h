@@ -11,6 +11,7 @@ typedef struct {
     ovl_type type;
     int fuse;
     bool residual;
+    int lane_cells, warp_steps;
 } kernel;
 
 typedef struct {

@@ -23,7 +23,8 @@ START_TEST(every_drawn_rule_equals_the_serial_loop) {
     for (long seed = first; seed <= last; seed++) {
         const recipe *r = invent(seed);
         draw_seed(2 * seed + world.loopback);
-        for (extent size = seed % 3 ? SMALL : TINY; size <= LARGE; size++) {
+        extent end = world.gpus ? WALLED : LARGE;
+        for (extent size = seed % 3 ? SMALL : TINY; size <= end; size++) {
             forget_notes();
             note("\nTEST_SEEDS=%ld on %d ranks, scene %d\n", seed, world.ranks, size);
             fused += play(r, size) > 1;

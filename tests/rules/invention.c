@@ -190,5 +190,9 @@ const recipe *invent(uint64_t seed) {
         if (made.members[f].role == EVOLVING)
             output = draw_output(f, linear, output);
     formula_print(&body);
+    if (draw(0, 4)) {
+        made.config.lane_cells = draw(2, 12);
+        made.config.warp_steps = draw(1, 3);
+    }
     return &made;
 }

@@ -207,10 +207,10 @@ START_TEST(a_record_of_another_grid_or_of_an_unlisted_form_is_ignored) {
 }
 END_TEST
 
-/* Tiles of four rows leave few forms. */
+/* Tiles of four rows, and lanes of two cells, leave few forms. */
 START_TEST(another_form_is_taken_if_it_is_faster) {
     ovl_stencil_config config = {
-        .schedule = OVL_SCHEDULE_SERIAL, .interval = 1, .graph = OVL_SWITCH_OFF};
+        .schedule = OVL_SCHEDULE_SERIAL, .interval = 1, .lane_cells = 2, .graph = OVL_SWITCH_OFF};
     pretend(best_in_another_form);
     ovl_stencil_info modelled = plan_for(4, config, OVL_OK);
     uint64_t wanted = checksum;

@@ -1,6 +1,7 @@
 #include "scene.h"
 
 enum { DEEPEST_AUTOMATIC = 16, MOST_PASSES = 20, MOST_PROBES = 12 };
+enum { TALL_ROWS = 40000 };
 enum { CELL_STEPS = 1000000 }; /* what the oracle may spend on one run */
 
 static int larger(int a, int b) {
@@ -16,6 +17,8 @@ static int depth_wanted(const recipe *r) {
 static domain draw_domain(const recipe *r, extent size, int interval) {
     int reach = larger(farthest_of(&r->config.reach), 1), halo = reach * depth_wanted(r);
     bool periodic[] = {draw(0, 1), draw(0, 1)};
+    for (int a = 0; size >= WALLED && a < 2; a++)
+        periodic[a] &= size == WALLED && draw(0, 2);
     for (const member *m = r->members; m->name; m++)
         for (int a = 0; a < 2; a++)
             periodic[a] &= m->mirrors[a] != MIRRORED;
@@ -24,29 +27,48 @@ static domain draw_domain(const recipe *r, extent size, int interval) {
     if (size == SMALL)
         return open_domain(periodic, (int[]){halo, halo},
                            (int[]){(interval + 1) * halo + 40, interval * halo + 20});
+    if (size == TALL) {
+        int rows = world.gpus ? TALL_ROWS : TALL_ROWS / 100;
+        return open_domain(periodic, (int[]){2 * halo + 32, rows},
+                           (int[]){2 * halo + 40, rows + 99});
+    }
+    if (size == WALLED) {
+        int columns = draw(0, 2) ? 700 : halo;
+        return open_domain(periodic, (int[]){columns, halo},
+                           (int[]){columns + halo + 150, interval * halo + 30});
+    }
     int width = larger(draw(0, 1) ? 100 : 450, 2 * halo + 8), height = larger(50, 2 * halo + 8);
     bool many = world.ranks > 2;
     return open_domain(periodic, (int[]){width, height},
                        (int[]){width + (many ? 150 : 550), height + (many ? 20 : 150)});
 }
 
+static wall draw_fixed_wall(ovl_type type) {
+    return draw(0, 2) ? (wall){OVL_WALL_UNTOUCHED} : (wall){OVL_WALL_CONSTANT, draw_value(type)};
+}
+
 /* Returns whether either wall is a mirror. */
-static bool draw_walls(const member *m, int axis, bool framed, wall walls[2]) {
+static bool draw_walls(const member *m, int axis, bool framed, bool fixed, wall walls[2]) {
     bool mirrored;
     do {
         for (int side = 0; side < 2; side++)
-            walls[side] = framed && m->mirrors[axis] != MIRRORED ? (wall){0} : draw_wall(m->type);
+            walls[side] = m->mirrors[axis] == MIRRORED ? draw_wall(m->type)
+                          : framed                     ? (wall){0}
+                          : fixed                      ? draw_fixed_wall(m->type)
+                                                       : draw_wall(m->type);
         mirrored = walls[0].kind == OVL_WALL_MIRROR || walls[1].kind == OVL_WALL_MIRROR;
     } while (m->mirrors[axis] == (mirrored ? NEVER_MIRRORED : MIRRORED));
     return mirrored;
 }
 
-static field_design draw_design(const scene *s, const member *m, bool wrapped, int steps) {
+static field_design draw_design(const scene *s, const member *m, extent size, bool wrapped,
+                                int steps) {
     const ovl_sides *reach = &s->recipe.config.reach, *reads = m->reads ? m->reads : reach;
-    field_design design = {m->type, wrapped ? draw(DENSE, ALIGNED) : LIBRARYS};
+    bool fixed = size >= WALLED;
+    field_design design = {m->type, wrapped ? draw(fixed ? ALIGNED : DENSE, ALIGNED) : LIBRARYS};
     bool framed = !draw(0, 3);
     for (int a = 0; a < 2; a++) {
-        bool mirrored = draw_walls(m, a, framed, design.walls[a]) && !s->domain.periodic[a];
+        bool mirrored = draw_walls(m, a, framed, fixed, design.walls[a]) && !s->domain.periodic[a];
         for (int side = 0; side < 2; side++) {
             int read = side ? reads->hi[a] : reads->lo[a];
             int ghosts = s->domain.periodic[a] || design.walls[a][side].kind ? 0 : read;
@@ -80,7 +102,7 @@ void scene_open(scene *s, const recipe *r, extent size) {
     field_design designs[MOST_FIELDS];
     int count = 0;
     for (const member *m = r->members; m->name; m++, count++) {
-        designs[count] = draw_design(s, m, wraps && draw(0, 2), steps);
+        designs[count] = draw_design(s, m, size, wraps && draw(0, 2), steps);
         if (count && m->role == REMEMBERED && draw(0, 2))
             make_alike(&designs[count - 1], &designs[count]);
     }
@@ -150,6 +172,8 @@ int play(const recipe *r, extent size) {
         if (r->members[f].probed)
             draw_probes(&s, f);
     s.depth = twin_plan(&s.twin);
+    if (size >= WALLED && draw(0, 1))
+        alternate_frame(&s.fields[0], s.twin.stencil);
     for (int run = 0, first = draw(0, 2); run < 3; run++) {
         int steps = draw_steps(&s, (first + run) % 3);
         meddle(&s);

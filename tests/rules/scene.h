@@ -5,8 +5,10 @@
 #include "twin.h"
 
 /* Tiny tiles cap the depth. Small ones are mostly edges. Large ones have cells far from any wall or
- * seam, and often several of a GPU's patches side by side. */
-typedef enum { TINY, SMALL, LARGE } extent;
+ * seam, and often several of a GPU's patches side by side. The last two have only walls and
+ * arrays that the GPU's fused sweep takes itself. Walled tiles are narrower than a strip, or have
+ * plain strips between careful ones. Tall ones give each block several tables of ghosts. */
+typedef enum { TINY, SMALL, LARGE, WALLED, TALL } extent;
 
 typedef struct {
     recipe recipe;

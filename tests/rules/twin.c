@@ -68,10 +68,11 @@ static ovl_stencil_info describe(const twin *t) {
 int twin_plan(twin *t) {
     OK(ovl_stencil_plan(t->stencil));
     ovl_stencil_info info = describe(t);
-    note("planned: depth %d, interval %d, %s, graph %d\n", info.fuse, info.interval,
-         ovl_schedule_name(info.schedule), info.graph);
+    note("planned: depth %d, shape %dx%d, interval %d, %s, graph %d\n", info.fuse, info.lane_cells,
+         info.warp_steps, info.interval, ovl_schedule_name(info.schedule), info.graph);
     ck_assert_int_ge(info.fuse, 1);
     ck_assert(!t->recipe->config.fuse || info.fuse <= t->recipe->config.fuse);
+    ck_assert(!t->recipe->config.warp_steps || info.warp_steps <= t->recipe->config.warp_steps);
     ck_assert_int_ge(info.interval, 1);
     ck_assert(!t->recipe->config.interval || info.interval <= t->recipe->config.interval);
     ck_assert(!t->recipe->config.schedule || info.schedule == t->recipe->config.schedule);
