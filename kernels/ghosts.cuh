@@ -17,6 +17,11 @@ constexpr int table_bytes(int members) {
                    : 0;
 }
 
+// Counted from a lane's first cell, in this lane or one to its west. See Strip::survey.
+constexpr bool is_in_a_first_chunk(int cell) {
+    return (cell + GHOST_COLUMNS * CELLS) % CELLS < CHUNK;
+}
+
 struct Ghosts {
     const ovl_pass &pass;
     char *memory;
@@ -48,11 +53,13 @@ struct Ghosts {
                 constexpr int type = ovl_members[m.index].type;
                 const ovl_behind wall = pass.behind[m.index][0][strip.first_ghost > 0];
                 const ovl_patch area = area_of(m);
+                constexpr int COLUMNS =
+                    GHOST_COLUMNS + !GHOST_COLUMNS; // no warning for dividing by 0
                 const int rows = min(area.hi[1] - top, OVL_GHOST_ROWS);
 #pragma unroll 1
-                for (int i = threadIdx.x; i < rows * 2 * GHOST_COLUMNS; i += THREADS) {
-                    const int x = strip.first_ghost + i % GHOST_COLUMNS;
-                    const int parity = i / GHOST_COLUMNS % 2, y = top + i / GHOST_COLUMNS / 2;
+                for (int i = threadIdx.x; i < rows * 2 * COLUMNS; i += THREADS) {
+                    const int x = strip.first_ghost + i % COLUMNS;
+                    const int parity = i / COLUMNS % 2, y = top + i / COLUMNS / 2;
                     auto *entry = in_table(m, 0, 0) + i;
                     if (wall.kind == OVL_WALL_CONSTANT)
                         ovl_put(type, entry, wall.value);
@@ -74,7 +81,7 @@ struct Ghosts {
                 const auto ghost = in_table(m, table_row, parity)[k];
 #pragma unroll
                 for (int i = 0; i < CELLS; i++)
-                    if ((i - k + GHOST_COLUMNS * CELLS) % CELLS < CHUNK)
+                    if (is_in_a_first_chunk(i - k))
                         row[m][i] = first == i - k ? ghost : row[m][i];
             }
         });

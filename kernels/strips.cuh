@@ -93,13 +93,15 @@ struct alignas(16) Strip {
     // The lanes of that warp call this together.
     __device__ __forceinline__ const Stint &plan_stint(const ovl_pass &pass, int warp) {
         const int before = warp * LEVELS, left = pass.steps - before;
+        Stint stint;
+        stint.steps = min(left, LEVELS);
+        stint.parity = ((int)pass.control->step + pass.offset + before) & 1;
+        stint.first = max(cone.lo[1] + before * OVL_NORTH, top);
+        stint.last = patch.hi[1] + left * OVL_SOUTH + (LEVELS - 1) * SKEW;
+        stint.end = patch.hi[1] + lag - block_lag(warp);
+        stint.behind = block_lag(WARPS - warp);
         if (threadIdx.x % 32 == 0)
-            stints[warp] = {min(left, LEVELS),
-                            ((int)pass.control->step + pass.offset + before) & 1,
-                            max(cone.lo[1] + before * OVL_NORTH, top),
-                            patch.hi[1] + left * OVL_SOUTH + (LEVELS - 1) * SKEW,
-                            patch.hi[1] + lag - block_lag(warp),
-                            block_lag(WARPS - warp)};
+            stints[warp] = stint;
         __syncwarp();
         return stints[warp];
     }

@@ -160,8 +160,8 @@ template <bool TESTED> struct March {
             take_rounds<PLAIN>(until);
     }
 
-    // A leg ends before the table of ghosts does, and before sums in f32 have too many terms. It
-    // has as many rounds in every warp.
+    // A leg ends before the table of ghosts does, and before sums in f32 have too many terms. Every
+    // warp must take as many rounds in it, whatever its versions, or the block would hang.
     __device__ __forceinline__ void go_leg() {
         constexpr int TABLED = OVL_GHOST_ROWS - block_lag(WARPS) - OVL_ROWS;
         constexpr int SUMMED = OVL_MOST_TERMS / (CELLS * OVL_MEMBER_COUNT) - OVL_ROWS;

@@ -64,10 +64,10 @@ static int occurrences(const char *text, const char *words) {
     return count;
 }
 
-static ovl_form pick_form(const gpu *g, ovl_sweep_spec *spec, int depth, bool insist) {
+static ovl_form pick_form(const ovl_gpu_model *g, ovl_sweep_spec *spec, int depth, bool insist) {
     ovl_form forms[OVL_MOST_FORMS];
     spec->depth = depth;
-    ovl_cuda_forms(&g->model, spec, &(ovl_box){.hi = {16384, 16384, 1}}, insist, forms);
+    ovl_cuda_forms(g, spec, &(ovl_box){.hi = {16384, 16384, 1}}, insist, forms);
     spec->depth = forms->depth;
     spec->cells = forms->cells;
     spec->levels = forms->levels;
@@ -83,7 +83,7 @@ static int known_arch(int arch) {
 }
 
 /* Whether any kernel of the model's form has a stack. */
-static bool spills(const gpu *g, int which, ovl_type real, bool tested) {
+static bool spills(const ovl_gpu_model *g, int which, ovl_type real, bool tested) {
     ovl_rule rule = scan(&samples[which], real);
     rule.spec.tested = tested;
     ovl_form form = pick_form(g, &rule.spec, OVL_MOST_STEPS, false);
@@ -106,7 +106,8 @@ START_TEST(five_points_do_not_spill_on_any_family) {
         spilled += spills(&gpus[i], FIVE_POINTS, OVL_F64, i == T4);
         spilled += spills(&gpus[i], FIVE_POINTS, OVL_F32, i == H100);
     }
-    gpu newest = {known_arch(FUTURE_ARCH), gpus[GPUS - 1].model};
+    ovl_gpu_model newest = gpus[GPUS - 1];
+    newest.arch = known_arch(FUTURE_ARCH);
     if (newest.arch > gpus[GPUS - 1].arch)
         spilled += spills(&newest, FIVE_POINTS, OVL_F64, false);
     ck_assert_int_eq(spilled, 0);

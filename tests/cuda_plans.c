@@ -73,7 +73,7 @@ START_TEST(listed_forms_fit_keep_their_limits_and_come_best_first) {
     for (int round = 0; round < 400; round++) {
         ovl_rule rule = draw_rule();
         rule.spec.staged = !draw(0, 7);
-        const ovl_gpu_model *model = &gpus[round % GPUS].model;
+        const ovl_gpu_model *model = &gpus[round % GPUS];
         ovl_box tile = draw_tile(round % 5 ? 20000 : 50, round % 7 ? 20000 : 50);
         ovl_form forms[2][OVL_MOST_FORMS];
         for (int insist = 0; insist < 2; insist++) {
@@ -103,14 +103,14 @@ START_TEST(a_form_that_spills_is_lightened_to_one_that_fits_or_to_single_steps) 
     for (int round = 0; round < 1000; round++) {
         ovl_rule rule = draw_rule();
         ovl_sweep_spec *spec = &rule.spec;
-        draw_form(&gpus[round % GPUS].model, spec, &(ovl_box){.hi = {9000, 9000, 1}});
+        draw_form(&gpus[round % GPUS], spec, &(ovl_box){.hi = {9000, 9000, 1}});
         while (spec->depth > 1) {
             ovl_fit fit = {spec->depth, spec->cells, spec->levels, true};
             ovl_march_lighten(spec, &fit);
             EXPECT(fit.fast && fit.cells * fit.levels < spec->cells * spec->levels);
             ovl_form form = {fit.depth, fit.cells, fit.levels, spec->room, 1};
             note("then %d steps in %dx%d\n", form.depth, form.cells, form.levels);
-            check_form(spec, &form, gpus[round % GPUS].model.shared_bytes);
+            check_form(spec, &form, gpus[round % GPUS].shared_bytes);
             ovl_plan_shape(spec, &form);
         }
         ovl_rule_free(&rule);
@@ -357,7 +357,7 @@ static void check_pass(ovl_kernel_room room, bool halved) {
 START_TEST(launches_make_each_cell_once_in_patches_that_suit_their_sweep) {
     draw_seed(3);
     for (int round = 0; round < 3000; round++) {
-        const ovl_gpu_model *model = &gpus[round % GPUS].model;
+        const ovl_gpu_model *model = &gpus[round % GPUS];
         stencil = (ovl_stencil){.rule = draw_rule()};
         ovl_box tile = draw_tile(draw(0, 1) ? 2500 : 150, draw(0, 2) ? 700 : 30);
         draw_form(model, spec, &tile);
@@ -377,7 +377,7 @@ END_TEST
 START_TEST(large_tiles_load_any_number_of_multiprocessors_evenly) {
     draw_seed(4);
     for (int round = 0; round < 300; round++) {
-        const ovl_gpu_model *model = &gpus[round % GPUS].model;
+        const ovl_gpu_model *model = &gpus[round % GPUS];
         stencil = (ovl_stencil){.rule = draw_rule()};
         ovl_box tile = draw_tile(20000, 20000);
         tile.hi[0] += 8191;

@@ -56,7 +56,7 @@ static void add_courses(ovl_bands *bands, const ovl_sweep_spec *spec, const ovl_
     int64_t hi = pass->size[0] - (pass->wall[0][1] ? spec->depth * spec->reach[0][1] : 0);
     int64_t origin = ovl_round_down(box->lo[0], chunk);
     int64_t west = origin + ovl_round_up(lo - origin, careful);
-    if (pass->wall[0][0] && pass->wall[0][1])
+    if (pass->wall[0][0] && pass->wall[0][1]) /* `clear` has left a cut that meets neither */
         west = ovl_max(ovl_min(west, ovl_round_down(hi, chunk)), origin);
     int64_t east = west + ovl_max(ovl_min(hi, box->hi[0]) - west, 0) / plain * plain;
     add_course(bands, spec, pass, *box, origin, west, careful);

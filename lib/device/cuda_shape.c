@@ -95,7 +95,7 @@ static int march_registers(const ovl_sweep_spec *spec, bool skew) {
                     (int)ovl_max(MEMBER_REGISTERS, spec->cells * 5 / 6) * (spec->count - 1) +
                     spec->operations / 4 + (skew ? SKEW_REGISTERS + 3 * spec->levels : 0);
     if (ovl_sweep_widest_bytes(spec) == 1) /* bytes are packed and unpacked in further registers */
-        registers += 5 * spec->cells;
+        registers += spec->cells * spec->cells / 3;
     for (int t = 0; t < spec->levels; t++)
         registers += step_registers(spec, t);
     return registers;
@@ -187,5 +187,5 @@ ovl_grain ovl_cuda_grain(const ovl_sweep_spec *spec, int steps) {
                        .rows = steps > 1 ? 1 : (int)ovl_max(ovl_single_shape_of(spec).rows, 1),
                        .start = (int)ovl_min(ovl_max(start, chunk), OVL_WARP),
                        .least = OVL_WARP,
-                       .careful = steps > 1};
+                       .to_the_walls = steps > 1};
 }

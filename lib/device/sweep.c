@@ -37,9 +37,11 @@ ovl_type ovl_sweep_sum_type(const ovl_sweep_spec *spec) {
 int ovl_sweep_divide(const ovl_sweep_spec *spec, const ovl_sweep *sweep, ovl_grain grain,
                      ovl_box *box, ovl_box layers[OVL_SIDES]) {
     ovl_box fast = ovl_box_clip(*box, &sweep->clear);
-    if (!grain.careful || fast.lo[0] > ovl_min(box->lo[0], 0))
-        fast.lo[0] = -ovl_round_down(-fast.lo[0], grain.start);
-    if (!grain.careful || fast.hi[0] < ovl_max(box->hi[0], sweep->pass.size[0]))
+    bool open_west = fast.lo[0] == box->lo[0] && fast.lo[0] <= 0; /* no cell is made beyond it */
+    bool open_east = fast.hi[0] == box->hi[0] && fast.hi[0] >= sweep->pass.size[0];
+    if (!(grain.to_the_walls && open_west))
+        fast.lo[0] = ovl_round_down(fast.lo[0] + grain.start - 1, grain.start);
+    if (!(grain.to_the_walls && open_east))
         fast.hi[0] = ovl_round_down(fast.hi[0], grain.chunk);
     fast.hi[1] -= ovl_box_length(&fast, 1) % grain.rows;
     if (spec->staged || ovl_box_length(&fast, 0) < grain.least || !ovl_box_cells(&fast)) {

@@ -41,7 +41,7 @@ typedef struct {
     int chunk, rows, start, least;
     /* It takes walls with a frame or a constant. And a box may end within a chunk that lies across
      * or past an end of the tile; the rest of that chunk gets garbage. */
-    bool careful;
+    bool to_the_walls;
 } ovl_grain;
 
 /* A pass in two launches that run side by side. An exchange comes before the edges, or after. */

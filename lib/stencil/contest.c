@@ -5,6 +5,7 @@
 #include <math.h>
 
 #define LEAST_GAIN 0.02   /* by which a candidate must win, beyond the samples' spread */
+#define ROW_PADDING 256   /* bytes, at most */
 #define USUAL_COMPILING 2 /* seconds: a form that came from the cache says nothing of the next */
 
 static ovl_status seconds_since(const ovl_contest *contest, double start, double *seconds) {
@@ -101,6 +102,24 @@ static bool is_same(const ovl_settings *a, const ovl_settings *b) {
            a->pace.schedule == b->pace.schedule && a->pace.graph == b->pace.graph;
 }
 
+/* Fields that have grown for a trial never shrink, and the winner must still fit afterwards. So a
+ * candidate first shows that there is room for its ghosts, their messages and wider rows. */
+static ovl_status try_memory(ovl_contest *contest, const ovl_candidate *c) {
+    ovl_stencil *stencil = contest->stencil;
+    ovl_context *context = stencil->grid->context;
+    install(contest, c);
+    double ghosts = ovl_depth_ghosts(stencil, c->settings.pace.interval * c->spec.depth);
+    ovl_box tile = ovl_split_largest(&stencil->grid->split);
+    double padding = ghosts > 0 ? ROW_PADDING * (double)ovl_box_length(&tile, 1) : 0;
+    double bytes =
+        3 * ghosts * ovl_sweep_cell_bytes(&c->spec, c->spec.count) + 2 * padding * c->spec.count;
+    ovl_memory memory = {0};
+    ovl_status status =
+        ovl_memory_allocate(&context->device, OVL_ON_DEVICE, (size_t)bytes, &memory);
+    ovl_memory_release(&context->device, &memory);
+    return ovl_group_agree(&context->world, status);
+}
+
 static ovl_status measure_once(ovl_contest *contest, ovl_candidate *c) {
     for (int i = 0; i < contest->count; i++)
         if (is_same(&contest->tried[i], &c->settings))
@@ -108,6 +127,8 @@ static ovl_status measure_once(ovl_contest *contest, ovl_candidate *c) {
     if (contest->count == OVL_MOST_TRIALS)
         return OVL_OK;
     contest->tried[contest->count++] = c->settings;
+    if (contest->count > 1)
+        OVL_TRY(try_memory(contest, c));
     OVL_TRY(measure(contest, c));
     contest->stencil->tuning.trials += c->timing.median > 0;
     return OVL_OK;

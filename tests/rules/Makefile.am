@@ -49,7 +49,8 @@ tests_rule_refusals_LDADD = lib/liboverlap.la $(CHECK_LIBS)
 tests_rule_tuning_SOURCES = tests/rules/rule_tuning.c $(scene)
 tests_rule_tuning_LDADD = lib/libinternal.la $(CHECK_LIBS)
 tests_rule_tuning_LDFLAGS = \
-	-Wl,--wrap=ovl_trial_time,--wrap=ovl_cache_load,--wrap=ovl_cache_store,--wrap=MPI_Wtime
+	-Wl,--wrap=ovl_trial_time,--wrap=ovl_cache_load,--wrap=ovl_cache_store,--wrap=MPI_Wtime \
+	-Wl,--wrap=ovl_memory_allocate,--wrap=ovl_memory_release
 tests_rule_weights_SOURCES = tests/rules/rule_weights.c $(scene)
 tests_rule_weights_LDADD = lib/liboverlap.la $(CHECK_LIBS)
 endif

@@ -12,6 +12,7 @@ static double (*step_seconds)(const ovl_stencil *stencil);
 static double spread, clock_offset;
 static int timed;
 static ovl_status third_trial;
+static int64_t used_bytes, peak_bytes, most_bytes = INT64_MAX;
 
 /* The last record is kept here, so that no run of the tests finds that of another. */
 static struct {
@@ -23,10 +24,27 @@ static struct {
 __typeof__(ovl_trial_time) __real_ovl_trial_time, __wrap_ovl_trial_time;
 __typeof__(ovl_cache_load) __real_ovl_cache_load, __wrap_ovl_cache_load;
 __typeof__(ovl_cache_store) __real_ovl_cache_store, __wrap_ovl_cache_store;
+__typeof__(ovl_memory_allocate) __real_ovl_memory_allocate, __wrap_ovl_memory_allocate;
+__typeof__(ovl_memory_release) __real_ovl_memory_release, __wrap_ovl_memory_release;
 double __real_MPI_Wtime(void), __wrap_MPI_Wtime(void);
 
 double __wrap_MPI_Wtime(void) {
     return __real_MPI_Wtime() + clock_offset;
+}
+
+ovl_status __wrap_ovl_memory_allocate(ovl_device *device, ovl_place where, size_t bytes,
+                                      ovl_memory *block) {
+    *block = (ovl_memory){0};
+    if (used_bytes + (int64_t)bytes > most_bytes)
+        return ovl_error_set(OVL_ERR_MEMORY, "no room for %zu bytes", bytes);
+    used_bytes += (int64_t)bytes;
+    peak_bytes = ovl_max(peak_bytes, used_bytes);
+    return __real_ovl_memory_allocate(device, where, bytes, block);
+}
+
+void __wrap_ovl_memory_release(ovl_device *device, ovl_memory *block) {
+    used_bytes -= (int64_t)block->bytes;
+    __real_ovl_memory_release(device, block);
 }
 
 /* Only the last rank's clock goes on, so the others must learn of it. */
@@ -260,6 +278,21 @@ START_TEST(a_candidate_without_memory_loses_and_any_other_failure_is_reported) {
 }
 END_TEST
 
+START_TEST(what_fits_in_memory_untuned_also_fits_after_trials_of_deeper_halos) {
+    peak_bytes = 0;
+    plan_for(240, SHALLOW(.schedule = OVL_SCHEDULE_SERIAL), OVL_OK);
+    int64_t needed = peak_bytes;
+    uint64_t wanted = checksum;
+    for (int spare = 0; spare < 8; spare++) {
+        most_bytes = needed + 3000L * spare;
+        pretend(best_at_six_exchange_first);
+        plan_for(240, SHALLOW(.tune = AMPLE, .schedule = OVL_SCHEDULE_SERIAL), OVL_OK);
+        ck_assert_uint_eq(checksum, wanted);
+    }
+    most_bytes = INT64_MAX;
+}
+END_TEST
+
 int main(void) {
     const TTest *tests[] = {
         tuning_leaves_values_frames_steps_and_probes_as_they_were,
@@ -270,6 +303,7 @@ int main(void) {
         a_gain_within_the_noise_or_one_that_does_not_repeat_is_none,
         the_search_keeps_to_its_time_and_is_repeated_if_there_is_more,
         a_candidate_without_memory_loses_and_any_other_failure_is_reported,
+        what_fits_in_memory_untuned_also_fits_after_trials_of_deeper_halos,
         NULL,
     };
     return run_under_mpi(tests);
