@@ -133,9 +133,10 @@ class Bench(AppTest):
             ("multiples of 4", "exchange", "--bytes", 6),
             ("from 1 to 128", "exchange", "--fields", 129),
             ("does not apply to the section targets", "targets", "--delay", 1),
-            ("no row has", "rules", "--rule", "life", "--type", "f32", "--plan"),
         ):
             self.assert_refused(cause, *words)
+        words = ("rules", "--rule", "life", "--type", "f32", "--plan")
+        self.assert_refused("no row has", *words, ranks=1)
 
     def test_help_is_printed_once(self):
         self.assertEqual(self.run_bench(2, "--help").count("Usage: "), 1)
