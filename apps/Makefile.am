@@ -36,7 +36,7 @@ apps_overlap_lbm_SOURCES = $(kernel_app) $(lbm_headers) apps/lbm/cpu.c apps/lbm/
 apps_overlap_lbm_LDADD = $(app_libraries) $(CUDART_LIBS)
 
 if HAVE_CUDA
-kernel_app += apps/kernel/gpu.c
+kernel_app += apps/kernel/gpu.c apps/common/cuda_calls.h
 apps_overlap_conduction_SOURCES += apps/conduction/gpu.cu
 apps_overlap_lbm_SOURCES += apps/lbm/gpu.cu
 endif

@@ -1,17 +1,9 @@
 /* The CUDA run-time works in the context that the library left current. */
 #include "kernel/device.h"
 
-#include <cuda_runtime_api.h>
+#include "common/cuda_calls.h"
 
 enum { BLOCK_THREADS = 256, MOST_GRID_ROWS = 65535, LARGE_BLOCKS = 1 << 14, LARGE_ROWS = 4 };
-
-static ovl_status status_of(cudaError_t error, const char *call) {
-    if (error == cudaSuccess)
-        return OVL_OK;
-    return ovl_error_set(error == cudaErrorMemoryAllocation ? OVL_ERR_MEMORY : OVL_ERR_DEVICE,
-                         "%s failed: %s", call, cudaGetErrorString(error));
-}
-#define CUDA(function, ...) status_of(function(__VA_ARGS__), #function)
 
 static const app_gpu_kernel *kernels_of(const app_device *device) {
     return device->type == OVL_F32 ? app_gpu_kernels_f32 : app_gpu_kernels_f64;

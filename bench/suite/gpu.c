@@ -3,15 +3,7 @@
 #include "device.h"
 #include "kernels.h"
 
-#include <cuda_runtime_api.h>
-
-static ovl_status status_of(cudaError_t error, const char *call) {
-    if (error == cudaSuccess)
-        return OVL_OK;
-    return ovl_error_set(error == cudaErrorMemoryAllocation ? OVL_ERR_MEMORY : OVL_ERR_DEVICE,
-                         "%s failed: %s", call, cudaGetErrorString(error));
-}
-#define CUDA(function, ...) status_of(function(__VA_ARGS__), #function)
+#include "common/cuda_calls.h"
 
 static ovl_status open_gpu(bench_device *device) {
     int least, greatest;

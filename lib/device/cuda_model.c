@@ -27,15 +27,16 @@ enum {
 #define LATENCY 80.0     /* that other warps hide */
 #define STAGED_CELL 60.0 /* beside the rule's own */
 
-#define LONE_WARP 1.5 /* what a warp that has a scheduler to itself takes, in its own cycles */
-#define EVICTING                                                                                   \
-    9000.0 /* operations in a loop at which blocks that share a multiprocessor would take twice as \
-              long, for evicting each other's code */
-#define BESIDE_F64 0.6 /* the share of the cycles above that f64 arithmetic does not hide */
-#define PADDED 2.5     /* hand-over takes this much longer where the rows on a tray are padded */
+/* Factors on those. */
+#define BESIDE_F64 0.6 /* the share that f64 arithmetic does not hide */
+#define PADDED 2.5     /* on handing over, where the rows on a tray are padded */
 #define INTEGER_COST 2 /* of an operation, in those of f32 */
-#define LONE_STEP 1.08 /* a warp of one step gains nothing from a skew */
-#define RARE_ROWS 2.0  /* a warp that takes fewer steps than it could is this much slower */
+#define LONE_WARP 1.5  /* for a warp that has a scheduler to itself */
+#define LONE_STEP 1.08 /* for a warp of one step, which gains nothing from a skew */
+#define RARE_ROWS 2.0  /* for a warp that takes fewer steps than it could */
+#define EVICTING                                                                                   \
+    9000.0 /* operations in a loop that double the time of blocks with one code cache */
+
 #define RIM_MISSES 0.3 /* the share of the rims that is not in the cache */
 #define BUS_SHARE 0.72 /* of the bus's rate, that a fused pass gets */
 #define CACHE_GAIN 1.7 /* where the buffers fit the cache */
@@ -79,6 +80,7 @@ int ovl_cuda_slots(const ovl_march_shape *shape, double rows, int slots, int mul
 
 static double memory_seconds(const ovl_gpu_model *gpu, const ovl_sweep_spec *spec, double read,
                              double written) {
+    /* 250: two transfers a cycle, a thousand cycles and eight bits. */
     double rate = BUS_SHARE * 250.0 * gpu->memory_kilohertz * gpu->bus_bits;
     if (written * ovl_sweep_cell_bytes(spec, spec->count) < gpu->cache_bytes * 0.75)
         rate *= CACHE_GAIN;
