@@ -106,7 +106,7 @@ START_TEST(a_form_that_spills_is_lightened_to_one_that_fits_or_to_single_steps) 
         draw_form(&gpus[round % GPUS], spec, &(ovl_box){.hi = {9000, 9000, 1}});
         while (spec->depth > 1) {
             ovl_fit fit = {spec->depth, spec->cells, spec->levels, true};
-            ovl_march_lighten(spec, &fit);
+            ovl_march_lighten(spec, draw(0, 1) * draw(0, 900), &fit);
             EXPECT(fit.fast && fit.cells * fit.levels < spec->cells * spec->levels);
             ovl_form form = {fit.depth, fit.cells, fit.levels, spec->room, 1};
             note("then %d steps in %dx%d\n", form.depth, form.cells, form.levels);
@@ -115,6 +115,21 @@ START_TEST(a_form_that_spills_is_lightened_to_one_that_fits_or_to_single_steps) 
         }
         ovl_rule_free(&rule);
     }
+}
+END_TEST
+
+START_TEST(a_slight_spill_costs_a_few_cells_and_no_depth) {
+    ovl_rule rule = {0};
+    OK(ovl_rule_configure(&rule,
+                          OVL_STENCIL(.rule = "u_next = u(-2, 0) + u(2, 0) + u(0, -2) + u(0, 2);",
+                                      .reach = OVL_ALL_SIDES(2))));
+    ovl_rule_add_member(&rule, "u", OVL_EVOLVES, OVL_F64);
+    OK(ovl_rule_scan(&rule, (bool[OVL_MOST_MEMBERS][2]){0}));
+    ovl_plan_shape(&rule.spec, &(ovl_form){8, 18, 1, gpus[H100].shared_bytes});
+    ovl_fit fit = {8, 18, 1, true};
+    ovl_march_lighten(&rule.spec, 24, &fit);
+    ck_assert(fit.depth == 8 && fit.cells == 14 && fit.levels == 1 && fit.fast);
+    ovl_rule_free(&rule);
 }
 END_TEST
 
@@ -402,6 +417,7 @@ int main(void) {
     const TTest *tests[] = {
         listed_forms_fit_keep_their_limits_and_come_best_first,
         a_form_that_spills_is_lightened_to_one_that_fits_or_to_single_steps,
+        a_slight_spill_costs_a_few_cells_and_no_depth,
         launches_make_each_cell_once_in_patches_that_suit_their_sweep,
         large_tiles_load_any_number_of_multiprocessors_evenly,
         NULL,

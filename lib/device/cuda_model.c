@@ -14,6 +14,7 @@ enum {
     RESERVED_BYTES = 1024,        /* of shared memory, by the driver for each block */
     LEAST_STAGED = 4,             /* cells along each side of a staged patch */
     STAGED_RIM = 4,               /* the fastest, where all cells are staged */
+    SURE_OPERATIONS = 16,
     FAST_F64_COST = 2
 };
 
@@ -42,8 +43,11 @@ enum {
 #define CACHE_GAIN 1.7 /* where the buffers fit the cache */
 #define LAUNCH_SECONDS 6e-6
 
+/* A long text often has work that is the same for all cells. To overrate it would make passes too
+ * shallow, which costs more than too wide a rim. */
 static double rule_cycles(const ovl_sweep_spec *spec, int f64_cost) {
-    int operations = spec->operations + 2 * spec->tested;
+    int doubtful = (int)ovl_max(spec->operations - SURE_OPERATIONS, 0);
+    int operations = spec->operations - doubtful * 2 / 3 + 2 * spec->tested;
     int cost = spec->members->type == OVL_F32 ? 1 : INTEGER_COST;
     return (double)ovl_max(operations, 1) * (ovl_sweep_widest_bytes(spec) == 8 ? f64_cost : cost);
 }

@@ -10,6 +10,7 @@ enum {
     SKEW_REGISTERS = 12,    /* and 3 for each step */
     SINGLE_REGISTERS = 128, /* for the window of a thread's one row */
     USUAL_SINGLE_REGISTERS = 72,
+    LEAST_RELIEF = 16,    /* registers to give up after a spill */
     MOST_UNROLLED = 3000, /* operations in a march; more are slow to compile and to fetch */
     LEG_ROWS = 256,       /* between two fillings of the table of ghosts */
     LINE_BYTES = 128,
@@ -163,16 +164,28 @@ bool ovl_march_fits(const ovl_sweep_spec *spec) {
            shape.shared_bytes <= spec->room;
 }
 
-void ovl_march_lighten(const ovl_sweep_spec *spec, ovl_fit *fit) {
+/* Fewer cells cost least, as long as three chunks are left. */
+static void step_down(ovl_sweep_spec *spec, int warps) {
+    int chunk = ovl_cuda_chunk(spec), chunks = spec->cells / chunk;
+    if (chunks > 3) {
+        spec->cells = ((chunks - 2) | 1) * chunk;
+    } else if (spec->levels > 1) {
+        spec->levels--;
+        spec->depth = (int)ovl_min(spec->depth, (int64_t)warps * spec->levels);
+    } else if (chunks > 1) {
+        spec->cells -= chunk;
+    } else {
+        spec->depth = 1;
+    }
+}
+
+void ovl_march_lighten(const ovl_sweep_spec *spec, int spilled_bytes, ovl_fit *fit) {
     ovl_march_shape shape = ovl_march_shape_of(spec);
+    int64_t registers = shape.registers - ovl_max(spilled_bytes / 4, LEAST_RELIEF);
     ovl_sweep_spec lighter = *spec;
-    if (spec->levels > 1)
-        lighter.levels -= (int)ovl_max(spec->levels / 4, 1);
-    else
-        lighter.cells = ovl_cuda_chunk(spec);
-    lighter.depth = (int)ovl_min(spec->depth, (int64_t)shape.warps * lighter.levels);
-    if (lighter.levels == spec->levels && lighter.cells == spec->cells)
-        lighter.depth = 1;
+    do
+        step_down(&lighter, shape.warps);
+    while (lighter.depth > 1 && march_registers(&lighter, shape.skew) > registers);
     while (lighter.depth > 1 && !ovl_march_fits(&lighter))
         lighter.depth--;
     fit->depth = (int)ovl_min(fit->depth, lighter.depth);

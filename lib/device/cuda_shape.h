@@ -36,7 +36,7 @@ ovl_march_shape ovl_march_shape_of(const ovl_sweep_spec *spec);
 bool ovl_march_fits(const ovl_sweep_spec *spec);
 
 /* Lowers *fit to a form that takes fewer registers than the spec's. */
-void ovl_march_lighten(const ovl_sweep_spec *spec, ovl_fit *fit);
+void ovl_march_lighten(const ovl_sweep_spec *spec, int spilled_bytes, ovl_fit *fit);
 
 /* The words that a lane fetches from others for one step of a row. */
 int ovl_march_shuffles(const ovl_sweep_spec *spec);

@@ -123,7 +123,7 @@ static ovl_status find_spills(const cuda_program *program, const cuda_kernel *ke
     OVL_TRY(stack_of(kernel, &stack));
     OVL_TRY(stack_of(&program->general, &anyhow));
     if (stack && registers >= NEARLY_ALL_REGISTERS && fused)
-        ovl_march_lighten(&program->spec, fit);
+        ovl_march_lighten(&program->spec, stack, fit);
     else if (stack && registers >= NEARLY_ALL_REGISTERS)
         *fit = (ovl_fit){.depth = 1};
     else if (stack > anyhow + SPARE_STACK_BYTES)
@@ -145,7 +145,7 @@ static ovl_status load_fast(const ovl_cuda *cuda, cuda_program *program, bool fu
         kernel->room.row_seconds = ovl_cuda_row_seconds(&cuda->gpu_model, spec);
         least = shape.shared_bytes;
         if (least > cuda->gpu_model.shared_bytes) { /* the form is another rank's */
-            ovl_march_lighten(spec, fit);
+            ovl_march_lighten(spec, 0, fit);
             return OVL_OK;
         }
     }
