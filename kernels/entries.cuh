@@ -38,24 +38,24 @@ OVL_INLINE void sweep(const ovl_pass &pass, const ovl_bands &bands, Single singl
 }
 
 // Without the second bound the compiler caps the registers and spills.
-#define KERNEL(name, threads, blocks, single, fused)                                               \
-    extern "C" __global__ void __launch_bounds__(threads, blocks)                                  \
+#define KERNEL(name, threads, single, fused)                                                       \
+    extern "C" __global__ void __launch_bounds__(threads, 1)                                       \
         name(const __grid_constant__ ovl_pass pass, const __grid_constant__ ovl_bands bands) {     \
         sweep(                                                                                     \
             pass, bands, [&](const ovl_patch &patch, char *memory) { single; },                    \
             [&](char *memory) { fused; });                                                         \
     }
 
-KERNEL(ovl_general, OVL_STAGED_THREADS, 1, , )
+KERNEL(ovl_general, OVL_STAGED_THREADS, , )
 #if OVL_FAST
-KERNEL(ovl_single, OVL_SINGLE_THREADS, 1, single<false>(pass, patch, memory), )
+KERNEL(ovl_single, OVL_SINGLE_THREADS, single<false>(pass, patch, memory), )
 #if OVL_TESTED
-KERNEL(ovl_single_tested, OVL_SINGLE_THREADS, 1, single<true>(pass, patch, memory), )
+KERNEL(ovl_single_tested, OVL_SINGLE_THREADS, single<true>(pass, patch, memory), )
 #endif
 #if OVL_DEPTH > 1
-KERNEL(ovl_fused, THREADS, 1, , fused<false>(pass, bands, memory))
+KERNEL(ovl_fused, THREADS, , fused<false>(pass, bands, memory))
 #if OVL_TESTED
-KERNEL(ovl_fused_tested, THREADS, 1, , fused<true>(pass, bands, memory))
+KERNEL(ovl_fused_tested, THREADS, , fused<true>(pass, bands, memory))
 #endif
 #endif
 #endif
