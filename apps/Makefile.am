@@ -2,10 +2,11 @@ bin_PROGRAMS = apps/overlap-jacobi apps/overlap-heat apps/overlap-wave apps/over
 	apps/overlap-conduction apps/overlap-lbm
 
 app_common = \
-	apps/common/app.c apps/common/app.h apps/common/option_table.c apps/common/option_table.h \
-	apps/common/options.c apps/common/options.h apps/common/outputs.c apps/common/points.c \
-	apps/common/points.h apps/common/progress.c apps/common/progress.h apps/common/report.c \
-	apps/common/report.h apps/common/start.c apps/common/values.c apps/common/values.h
+	apps/common/app.c apps/common/app.h apps/common/exits.h apps/common/option_table.c \
+	apps/common/option_table.h apps/common/options.c apps/common/options.h apps/common/outputs.c \
+	apps/common/points.c apps/common/points.h apps/common/progress.c apps/common/progress.h \
+	apps/common/report.c apps/common/report.h apps/common/start.c apps/common/values.c \
+	apps/common/values.h
 app_libraries = lib/liboverlap-io.la lib/liboverlap.la
 
 # Apps whose physics is a rule.

@@ -1,12 +1,14 @@
 #include "common/app.h"
 
+#include "common/exits.h"
+
 #include <assert.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <time.h>
 
-enum { EXIT_USAGE = 2, NVIDIA_SIZE = 16384 };
+enum { NVIDIA_SIZE = 16384 };
 
 static void close_all(app *a) {
     if (a->close)
@@ -39,19 +41,15 @@ void app_refuse(app *a) {
     leave(a, EXIT_USAGE);
 }
 
-/* Before the first step, what cannot be had or does not fit is a fault of the request. */
 void app_require(app *a, ovl_status status) {
-    bool request =
-        status == OVL_ERR_ARGUMENT || status == OVL_ERR_UNAVAILABLE || status == OVL_ERR_MEMORY;
-    leave_on(a, status, request ? EXIT_USAGE : EXIT_FAILURE);
+    leave_on(a, status, exit_status_of(status));
 }
 
 void app_check(app *a, ovl_status status) {
     if (!status)
         return;
     complain(a);
-    nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL); /* for mpiexec to pass it on */
-    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    abort_job();
 }
 
 /* MPI's clock cannot be read before MPI has started. */

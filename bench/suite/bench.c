@@ -1,11 +1,10 @@
 #include "bench.h"
 
 #include "../swap.h"
+#include "common/exits.h"
 #include "config.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
 
 static ovl_status open_device(bench *b) {
     b->ops = &bench_cpu;
@@ -46,8 +45,7 @@ ovl_status bench_check(const bench *b, ovl_status status) {
     if (b->info.ranks == 1 || (status != OVL_ERR_DEVICE && status != OVL_ERR_TRANSPORT))
         return status;
     fprintf(stderr, "overlap-bench: %s\n", ovl_error_message());
-    nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL); /* for mpiexec to pass it on */
-    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    abort_job();
     return status;
 }
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { EXIT_USAGE = 2, LINE_BYTES = 4096, VALUE_BYTES = 1024 };
+enum { LINE_BYTES = 4096, VALUE_BYTES = 1024 };
 
 typedef struct {
     char text[LINE_BYTES];
@@ -179,10 +179,4 @@ int report_close(void) {
     if (rows && reported->info.rank == 0 && reported->options.json)
         printf("\n]}\n");
     return exit_status;
-}
-
-int exit_status_of(ovl_status status) {
-    bool request =
-        status == OVL_ERR_ARGUMENT || status == OVL_ERR_UNAVAILABLE || status == OVL_ERR_MEMORY;
-    return request ? EXIT_USAGE : EXIT_FAILURE;
 }

@@ -5,6 +5,7 @@
 #ifndef BENCH_REPORT_H
 #define BENCH_REPORT_H
 
+#include "common/exits.h"
 #include "timer.h"
 
 /* The head is printed with the first row. The benchmark must stay where it is. */
@@ -30,8 +31,5 @@ int report_rows(void);
 
 /* Returns the program's exit status. */
 int report_close(void);
-
-/* For a failure: 2 if it is the fault of the request, and else 1. */
-int exit_status_of(ovl_status status);
 
 #endif

@@ -11,8 +11,6 @@ enum {
     MOST_LEVELS = 16,
     SCHEDULERS = 4,               /* of a multiprocessor */
     SCHEDULER_REGISTERS = 1 << 9, /* for a lane of each of its warps */
-    RESERVED_BYTES = 1024,        /* of shared memory, by the driver for each block */
-    LEAST_STAGED = 4,             /* cells along each side of a staged patch */
     STAGED_RIM = 4,               /* the fastest, where all cells are staged */
     SURE_OPERATIONS = 16,
     FAST_F64_COST = 2
@@ -109,7 +107,8 @@ static double either(double instructions, double bytes) {
 
 static int resident_blocks(const ovl_gpu_model *gpu, const ovl_march_shape *shape) {
     int64_t warps = SCHEDULER_REGISTERS / ovl_round_up(shape->registers, 8) * SCHEDULERS;
-    int shared = (gpu->shared_bytes + RESERVED_BYTES) / (shape->shared_bytes + RESERVED_BYTES);
+    int shared =
+        (gpu->shared_bytes + OVL_RESERVED_BYTES) / (shape->shared_bytes + OVL_RESERVED_BYTES);
     return (int)ovl_max(ovl_min(warps / shape->warps, shared), 1);
 }
 
@@ -211,7 +210,7 @@ static int staged_depth(const ovl_gpu_model *gpu, const ovl_sweep_spec *spec, bo
     int64_t usual = ovl_max(STAGED_RIM / ovl_max(ovl_sweep_farthest(spec), 1), 1);
     int depth = (int)ovl_min(spec->depth, insist ? MOST_DEPTH : usual);
     while (depth > 1 &&
-           ovl_staged_bytes(spec, depth, LEAST_STAGED, LEAST_STAGED) > gpu->shared_bytes)
+           ovl_staged_bytes(spec, depth, OVL_LEAST_STAGED, OVL_LEAST_STAGED) > gpu->shared_bytes)
         depth--;
     return depth;
 }

@@ -14,8 +14,7 @@ enum {
     MOST_UNROLLED = 3000, /* operations in a march; more are slow to compile and to fetch */
     LEG_ROWS = 256,       /* between two fillings of the table of ghosts */
     LINE_BYTES = 128,
-    SECTOR_BYTES = 32,
-    LEAST_STAGED = 4 /* cells along each side of a staged patch */
+    SECTOR_BYTES = 32
 };
 
 #define BUSY_SHARE 0.7 /* of the rows that start and end a march, in which some warps idle */
@@ -142,8 +141,9 @@ ovl_march_shape ovl_march_shape_of(const ovl_sweep_spec *spec) {
     size_trays(spec, &shape);
     shape.gap = (int)(BUSY_SHARE * (spec->depth * spread + shape.warps * shape.group +
                                     shape.skew * (spec->depth - shape.warps)));
-    shape.shared_bytes = (int)ovl_max(
-        march_bytes(spec, &shape), ovl_staged_bytes(spec, spec->depth, LEAST_STAGED, LEAST_STAGED));
+    shape.shared_bytes =
+        (int)ovl_max(march_bytes(spec, &shape),
+                     ovl_staged_bytes(spec, spec->depth, OVL_LEAST_STAGED, OVL_LEAST_STAGED));
     shape.registers = march_registers(spec, shape.skew);
     shape.unrolled = (int64_t)spec->operations * spec->cells * spec->levels * (spread + 1);
     return shape;

@@ -4,7 +4,13 @@
 
 #include "device/sweep.h"
 
-enum { OVL_WARP = 32, OVL_SINGLE_THREADS = 128, OVL_STAGED_THREADS = 256 };
+enum {
+    OVL_WARP = 32,
+    OVL_SINGLE_THREADS = 128,
+    OVL_STAGED_THREADS = 256,
+    OVL_RESERVED_BYTES = 1024, /* of shared memory, by the driver for each block */
+    OVL_LEAST_STAGED = 4 /* cells along each side of a patch that a block must have room to stage */
+};
 
 /* The cells that a thread moves at once. */
 int ovl_cuda_chunk(const ovl_sweep_spec *spec);

@@ -11,8 +11,7 @@
 enum {
     NEARLY_ALL_REGISTERS = 248,
     SPARE_STACK_BYTES = 64,
-    RESERVED_BYTES = 1024, /* of shared memory, by the driver for each block */
-    LEAN_BYTES = 4 << 10,  /* single steps need the rest as a cache */
+    LEAN_BYTES = 4 << 10, /* single steps need the rest as a cache */
     AMPLE_BYTES = 64 << 10,
     USUAL_STAGED = 8 /* cells along each side of a patch that a block should have room for */
 };
@@ -102,8 +101,8 @@ static ovl_status load_kernel(const ovl_cuda *cuda, const cuda_program *program,
     least = ovl_min(least, cuda->gpu_model.shared_bytes);
     OVL_TRY(OVL_CU(cuOccupancyMaxActiveBlocksPerMultiprocessor, &resident, kernel->function,
                    kernel->threads, least));
-    int64_t free =
-        (cuda->gpu_model.shared_bytes / ovl_max(resident, 1) - RESERVED_BYTES) & -RESERVED_BYTES;
+    int64_t free = (cuda->gpu_model.shared_bytes / ovl_max(resident, 1) - OVL_RESERVED_BYTES) &
+                   -OVL_RESERVED_BYTES;
     kernel->room.shared_bytes = (int)ovl_max(least, ovl_min(wanted, free));
     kernel->room.multiprocessors = cuda->gpu_model.multiprocessors;
     kernel->room.slots = resident * cuda->gpu_model.multiprocessors;
