@@ -14,25 +14,22 @@ const char *const model_rule_text[] = {
                  "else u_next = fmax(u(-1, 0), 0.1) / (1 + fabs(c - u(0, 1)));",
 };
 
-#define AT(dx, dy) near[(dy) + 1][(dx) + 1]
+#define AT(dx, dy) rows[(dy) + 1][columns[(dx) + 1]]
 
 /* K(literal) and F(function) give those the type T. */
 #define DEFINE_UPDATE(name, T, K, F)                                                               \
-    static T name(model_rule rule, const double wide[3][3]) {                                      \
-        T near[3][3];                                                                              \
-        for (int i = 0; i < 9; i++)                                                                \
-            near[i / 3][i % 3] = (T)wide[i / 3][i % 3];                                            \
-        T c = AT(0, 0), w = AT(-1, 0), e = AT(1, 0), n = AT(0, -1), s = AT(0, 1);                  \
+    static T name(model_rule rule, const double *rows[3], const long columns[3]) {                 \
+        T c = (T)AT(0, 0), w = (T)AT(-1, 0), e = (T)AT(1, 0), n = (T)AT(0, -1), s = (T)AT(0, 1);   \
         if (rule == FOUR_POINTS)                                                                   \
             return K(0.25) * (e + w + s + n);                                                      \
         if (rule == FIVE_POINTS)                                                                   \
             return K(0.2) * (c + w + e + s + n);                                                   \
         if (rule == SKEWED_BOX)                                                                    \
-            return K(0.07) * AT(-1, -1) + K(0.09) * n + K(0.11) * AT(1, -1) + K(0.13) * w +        \
-                   K(0.17) * c + K(0.19) * e + K(0.05) * AT(-1, 1) + K(0.03) * s +                 \
-                   K(0.15) * AT(1, 1);                                                             \
+            return K(0.07) * (T)AT(-1, -1) + K(0.09) * n + K(0.11) * (T)AT(1, -1) + K(0.13) * w +  \
+                   K(0.17) * c + K(0.19) * e + K(0.05) * (T)AT(-1, 1) + K(0.03) * s +              \
+                   K(0.15) * (T)AT(1, 1);                                                          \
         if (c > n)                                                                                 \
-            return F(sqrt)(F(fma)(K(0.3), AT(1, 1), c * c / 3));                                   \
+            return F(sqrt)(F(fma)(K(0.3), (T)AT(1, 1), c * c / 3));                                \
         return F(fmax)(w, K(0.1)) / (1 + F(fabs)(c - s));                                          \
     }
 
@@ -51,25 +48,28 @@ void model_free(model *m) {
     free(m->buffers[1]);
 }
 
+static long wrap(const model *m, int axis, long at) {
+    if (!m->periodic[axis])
+        return at;
+    return at < 0 ? m->cells[axis] - 1 : at == m->cells[axis] ? 0 : at;
+}
+
 double *model_at(const model *m, long step, long x, long y) {
-    if (m->periodic[0])
-        x = x < 0 ? m->cells[0] - 1 : x == m->cells[0] ? 0 : x;
-    if (m->periodic[1])
-        y = y < 0 ? m->cells[1] - 1 : y == m->cells[1] ? 0 : y;
-    return &m->buffers[step % 2][(y + 1) * (m->cells[0] + 2) + x + 1];
+    return &m->buffers[step % 2][(wrap(m, 1, y) + 1) * (m->cells[0] + 2) + wrap(m, 0, x) + 1];
 }
 
 double model_step(model *m) {
     long double sum = 0;
     for (int y = 0; y < m->cells[1]; y++) {
+        const double *rows[3];
+        for (int dy = -1; dy <= 1; dy++)
+            rows[dy + 1] = model_at(m, m->step, 0, y + dy);
+        double *next = model_at(m, m->step + 1, 0, y);
         for (int x = 0; x < m->cells[0]; x++) {
-            double near[3][3];
-            for (int dy = -1; dy <= 1; dy++)
-                for (int dx = -1; dx <= 1; dx++)
-                    AT(dx, dy) = *model_at(m, m->step, x + dx, y + dy);
-            double next = m->narrow ? update_narrow(m->rule, near) : update_wide(m->rule, near);
-            double change = m->narrow ? (float)next - (float)AT(0, 0) : next - AT(0, 0);
-            *model_at(m, m->step + 1, x, y) = next;
+            const long columns[3] = {wrap(m, 0, x - 1), x, wrap(m, 0, x + 1)};
+            next[x] = m->narrow ? update_narrow(m->rule, rows, columns)
+                                : update_wide(m->rule, rows, columns);
+            double change = m->narrow ? (float)next[x] - (float)AT(0, 0) : next[x] - AT(0, 0);
             sum += change * change;
         }
     }
