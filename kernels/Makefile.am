@@ -14,7 +14,7 @@ embedded += kernels/builtin.fatbin
 kernels/builtin.fatbin: $(builtin_sources) lib/overlap.h Makefile
 	$(AM_V_GEN)$(MKDIR_P) kernels && $(NVCC) $(NVCCFLAGS) $(CUDA_GENCODE) -std=c++17 --fmad=false \
 		-DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX $(MPI_CPPFLAGS) -I$(srcdir)/lib \
-		-fatbin -o $@ $(srcdir)/kernels/builtin.cu
+		--threads 0 -fatbin -o $@ $(srcdir)/kernels/builtin.cu
 endif
 
 kernels/embedded.c: kernels/embed.sh $(embedded) Makefile
