@@ -177,8 +177,8 @@ int main(int argc, char **argv) {
 
     app_start(&a, app_zero, app_random);
     if (a.options.input)
-        app_require(&a, ovl_npy_load(previous,
-                                     wave.input_previous ? wave.input_previous : a.options.input));
+        app_require(&a, ovl_file_load(previous,
+                                      wave.input_previous ? wave.input_previous : a.options.input));
     else if (a.options.random)
         app_fill(&a, previous, app_random);
     app_require(&a, ovl_stencil_plan(stencil));

@@ -5,7 +5,7 @@ noinst_LTLIBRARIES = lib/libshared.la lib/libinternal.la
 # Each library has its own hidden copy of these.
 lib_libshared_la_SOURCES = \
 	lib/core/file.c lib/core/file.h lib/core/group.c lib/core/group.h lib/core/sized.c \
-	lib/core/sized.h lib/grid/box.c lib/grid/box.h
+	lib/core/sized.h lib/core/match.c lib/core/match.h lib/grid/box.c lib/grid/box.h
 
 # All the rest of liboverlap. The tests of its inner parts link this.
 lib_libinternal_la_SOURCES = \
@@ -33,7 +33,7 @@ lib_libinternal_la_SOURCES = \
 	lib/stencil/stencil.c lib/stencil/stencil.h lib/stencil/tokens.c lib/stencil/tokens.h \
 	lib/stencil/walk.c lib/stencil/walk.h lib/stencil/clear.c lib/stencil/boxes.c \
 	lib/stencil/model.c lib/stencil/record.c lib/stencil/trial.c lib/stencil/tuner.c \
-	lib/stencil/tuner.h lib/stencil/contest.c \
+	lib/stencil/tuner.h lib/stencil/contest.c lib/stencil/state.c \
 	lib/transport/mpi.c lib/transport/transport.h lib/transport/wait.c
 nodist_lib_libinternal_la_SOURCES = kernels/embedded.c
 lib_libinternal_la_LIBADD = lib/libshared.la
@@ -59,9 +59,5 @@ lib_liboverlap_la_SOURCES =
 lib_liboverlap_la_LIBADD = lib/libinternal.la
 lib_liboverlap_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 
-lib_liboverlap_io_la_SOURCES = \
-	lib/io/array.c lib/io/array.h lib/io/draft.c lib/io/draft.h lib/io/npy_format.c \
-	lib/io/npy_format.h lib/io/npy_load.c lib/io/npy_save.c lib/io/npy_values.c \
-	lib/io/npy_values.h
-lib_liboverlap_io_la_LIBADD = lib/libshared.la lib/liboverlap.la
-lib_liboverlap_io_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+include lib/io/Makefile.am
+include lib/watch/Makefile.am

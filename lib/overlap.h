@@ -65,7 +65,9 @@ typedef enum {
     OVL_ERR_DEVICE,
     OVL_ERR_TRANSPORT,
     OVL_ERR_IO,
-    OVL_ERR_CALLBACK /* a function of yours reported a failure */
+    OVL_ERR_CALLBACK, /* a function of yours reported a failure */
+    OVL_ERR_TIMEOUT,  /* a wait outlasted the context's timeout */
+    OVL_ERR_DIVERGED  /* a run's residual is NaN or infinite */
 } ovl_status;
 
 /* The cause of this thread's last failure. Valid until its next one. */
@@ -133,7 +135,12 @@ typedef struct {
     bool check;                   /* the checking mode; see ovl_halo_begin */
     ovl_switch gpu_aware;         /* MPI gets device memory; automatic: if it says that it can */
     int64_t threads;              /* of the host; default: this rank's share of its node's cores */
-    double delay; /* seconds, 0 to 1, added to each exchange with a message: a simulated link */
+    double delay;   /* seconds, 0 to 1, added to each exchange with a message: a simulated link */
+    double timeout; /* seconds that any wait may last; default 600; INFINITY for no limit */
+    /* Called once, when the first wait outlasts that, on whichever thread notices: it may be the
+     * library's watchdog. It may not call the library. It need not return. */
+    void (*on_timeout)(const char *message, void *user);
+    void *user;
 } ovl_context_config;
 #define OVL_CONTEXT(...) OVL_CONFIG(ovl_context_config, __VA_ARGS__)
 
@@ -147,7 +154,7 @@ typedef struct {
     ovl_transport_kind transport;
     bool loopback, check, gpu_aware;
     const char *model; /* this rank's GPU, or "CPU"; lives as long as the context */
-    double delay;
+    double delay, timeout;
 } ovl_context_info;
 
 /* Collective. Adopts the calling thread's current CUDA context. With none, it picks a GPU by the
@@ -161,6 +168,15 @@ OVL_API ovl_status ovl_context_agree(ovl_context *context, ovl_status status);
 
 /* Waits for the work in a stream, and reports a failure of the device or the transport. */
 OVL_API ovl_status ovl_context_wait(ovl_context *context, void *stream);
+
+/* Waits for MPI requests of yours. `what` names them in a message, as in "the sum of the loads". */
+OVL_API ovl_status ovl_context_wait_mpi(ovl_context *context, MPI_Request *requests, int count,
+                                        const char *what);
+
+/* Puts the timeout on calls of yours that block, such as HDF5's: from now until the next call of
+ * this, which starts anew or, with a null `what`, ends the watch. Such a wait cannot be broken off,
+ * so only `on_timeout` can end it. Fails if the context has timed out. */
+OVL_API ovl_status ovl_context_watch(ovl_context *context, const char *what);
 
 /* Collective. Destroy your CUDA graphs that hold an exchange or a reduction first. */
 OVL_API void ovl_context_destroy(ovl_context *context);
@@ -517,11 +533,22 @@ typedef struct {
     int trials; /* settings that this plan timed */
     /* Seconds a step when they were tuned, or 0: of the model's settings, and of those chosen. */
     double modelled_seconds, chosen_seconds;
+    int fields;
 } ovl_stencil_info;
+
+typedef struct {
+    size_t size;
+    const char *name; /* as the rule spells it, such as "u_prev"; lives as long as the stencil */
+    ovl_field *field;
+    bool changes;    /* it evolves, or is an earlier time level */
+    bool alternates; /* it has a second frame */
+} ovl_stencil_field_info;
 
 /* The residual of a step is sqrt(sum((new - old)^2)) over the grid and the evolving fields. A run
  * tests it if tolerance or check_every is above zero, and stops at the first tested step where it
- * is at most tolerance. */
+ * is at most tolerance. A tested step or a reported one whose residual is NaN or infinite ends the
+ * run too: with OVL_ERR_DIVERGED on all ranks, the report filled in, and the fields at that step.
+ */
 typedef struct {
     size_t size;
     int64_t steps; /* the most to take */
@@ -596,11 +623,24 @@ OVL_API ovl_status ovl_stencil_plan(ovl_stencil *stencil);
 /* After planning. */
 OVL_API ovl_status ovl_stencil_describe(const ovl_stencil *stencil, ovl_stencil_info *info);
 
+/* After planning. The fields count from 0, in an order of the library's. */
+OVL_API ovl_status ovl_stencil_describe_field(const ovl_stencil *stencil, int index,
+                                              ovl_stencil_field_info *info);
+
+/* Collective, after planning. Declares that the fields hold that step, as on a restart. Frames
+ * alternate on as they would have. The probes' records that were not gathered are dropped. */
+OVL_API ovl_status ovl_stencil_set_step(ovl_stencil *stencil, int64_t step);
+
 /* Collective, after planning. Gives an evolving field a second frame, as in a two-buffer loop whose
  * buffers have different frames: the next step's result has this frame, and from there the two
  * alternate. Without this call the field's frame holds at every step. */
 OVL_API ovl_status ovl_stencil_alternate_frame(ovl_stencil *stencil, const char *name,
                                                ovl_value_fn value, void *user);
+
+/* Collective, after planning. Swaps an evolving field's frame with the one that the next step's
+ * result will have, so that the second frame can be read and written. A field with one frame keeps
+ * it, and gains a copy of it as its second. */
+OVL_API ovl_status ovl_stencil_swap_frames(ovl_stencil *stencil, const char *name);
 
 /* Collective, but a failure of the device or the transport may be this rank's alone. That, or a
  * fault of the rule, leaves the fields that change undefined. Returns when the steps are done. The

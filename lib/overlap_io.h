@@ -1,11 +1,13 @@
-/* liboverlap-io: fields to and from files. overlap.h states the conventions.
+/* liboverlap-io: fields to and from files, and checkpoints. overlap.h states the conventions.
  *
  * A file holds the whole grid with its frame, in global order. Each rank reads and writes its own
  * part in pieces, so all ranks must see the same file system and none holds the whole array.
- * NumPy's shape is that of `framed` with the axes reversed, and then the components if there are
- * several. A field of OVL_BYTES has no NumPy type, and is refused.
+ * The shape is that of `framed` with the axes reversed, and then the components if there are
+ * several. A file is written beside its path and then renamed, so that the path holds either its
+ * old content or all the new.
  *
- * Every call is collective. A file that is missing or unfit gives OVL_ERR_ARGUMENT.
+ * Every call is collective, unless it says otherwise. A file that is missing or unfit gives
+ * OVL_ERR_ARGUMENT, and a format that this build lacks OVL_ERR_UNAVAILABLE.
  */
 #ifndef OVERLAP_IO_H
 #define OVERLAP_IO_H
@@ -16,32 +18,109 @@
 extern "C" {
 #endif
 
+/* ---- Arrays ----
+ *
+ * An input is a .npy, HDF5 or netCDF-4 file, known by its content. "FILE:dataset" picks a dataset;
+ * without one, the file must have just one of two axes. A field of OVL_BYTES is refused. */
+
 typedef struct {
     size_t size;
     ovl_type type; /* the file's if that is f32, i32 or u8; else OVL_F64 */
     int axes;      /* of the file, which cannot tell an axis of components from one of cells */
-    int64_t cells[OVL_AXES + 1]; /* NumPy's shape reversed; 1 past the last axis */
-} ovl_npy_info;
+    int64_t cells[OVL_AXES + 1]; /* the shape reversed; 1 past the last axis */
+} ovl_file_info;
 
-OVL_API ovl_status ovl_npy_describe(ovl_context *context, const char *path, ovl_npy_info *info);
+OVL_API ovl_status ovl_file_describe(ovl_context *context, const char *path, ovl_file_info *info);
 
-/* Sets `framed`, and every holder's copy of a value on a seam, from a .npy file of that shape.
- * Values are rounded to f32 or f64. One that an i32 or u8 field cannot hold exactly is an error,
- * which leaves the field partly loaded. */
-OVL_API ovl_status ovl_npy_load(ovl_field *field, const char *path);
+/* Sets `framed`, and every holder's copy of a value on a seam, from an array of that shape, give or
+ * take axes of length 1. Values are rounded to f32 or f64. One that an i32 or u8 field cannot hold
+ * exactly is an error, which leaves the field partly loaded. */
+OVL_API ovl_status ovl_file_load(ovl_field *field, const char *path);
 
-/* Writes beside path and then renames, so that path holds either its old content or all the new. */
-OVL_API ovl_status ovl_npy_save(ovl_field *field, const char *path);
+typedef struct {
+    size_t size;
+    const char *name; /* .h5: of the dataset; default "u" */
+    double time;      /* .h5: the time of this file in a series */
+    double range[2];  /* .png: the values at the ends of the colour map; default: the field's own */
+    int64_t pixels;   /* .png: the most along a side; default 4096 */
+} ovl_save_config;
+#define OVL_SAVE(...) OVL_CONFIG(ovl_save_config, __VA_ARGS__)
+
+/* The extension gives the format: .npy; .h5, with a .xdmf file beside it; or .png. The config may
+ * be null. */
+OVL_API ovl_status ovl_file_save(ovl_field *field, const char *path, const ovl_save_config *config);
 
 /* Checks, before a long run, that the field could be saved now. Leaves nothing behind. */
-OVL_API ovl_status ovl_npy_check_save(ovl_field *field, const char *path);
+OVL_API ovl_status ovl_file_check_save(ovl_field *field, const char *path,
+                                       const ovl_save_config *config);
 
-/* The same two for a table of f64 on rank 0's host, such as the records of a stencil's probes. The
- * shape is (rows, columns), and either may be 0. The other ranks' sizes and values are ignored. */
-OVL_API ovl_status ovl_npy_save_table(ovl_context *context, const double *values, int64_t rows,
-                                      int64_t columns, const char *path);
-OVL_API ovl_status ovl_npy_check_save_table(ovl_context *context, int64_t rows, int64_t columns,
-                                            const char *path);
+/* The same two for a table of f64 on rank 0's host, such as the records of a stencil's probes, as
+ * .npy. The shape is (rows, columns), and either may be 0. The other ranks' sizes and values are
+ * ignored. */
+OVL_API ovl_status ovl_file_save_table(ovl_context *context, const double *values, int64_t rows,
+                                       int64_t columns, const char *path);
+OVL_API ovl_status ovl_file_check_save_table(ovl_context *context, int64_t rows, int64_t columns,
+                                             const char *path);
+
+/* ---- Checkpoints: all that a run needs to go on, on any ranks and device ---- */
+
+typedef struct ovl_checkpoint ovl_checkpoint;
+
+typedef struct {
+    const char *name;
+    ovl_field *field;
+} ovl_named_field;
+
+/* A text, or else `count` numbers. */
+typedef struct {
+    const char *name, *text;
+    const double *values;
+    int64_t count;
+} ovl_attribute;
+
+typedef struct {
+    size_t size;
+    ovl_stencil *stencil;          /* planned, or null: all its fields and frames, and its step */
+    const ovl_named_field *fields; /* any others */
+    int64_t field_count;
+    int64_t step;                    /* saved if there is no stencil */
+    const ovl_attribute *attributes; /* rank 0's are saved */
+    int64_t attribute_count;
+} ovl_checkpoint_config;
+#define OVL_CHECKPOINT(...) OVL_CONFIG(ovl_checkpoint_config, __VA_ARGS__)
+
+typedef struct {
+    size_t size;
+    int version; /* of the format */
+    int64_t step;
+    const ovl_attribute *attributes; /* on every rank, until the checkpoint is closed */
+    int64_t attribute_count;
+} ovl_checkpoint_info;
+
+/* As ovl_file_save and ovl_file_check_save. */
+OVL_API ovl_status ovl_checkpoint_save(ovl_context *context, const char *path,
+                                       const ovl_checkpoint_config *config);
+OVL_API ovl_status ovl_checkpoint_check_save(ovl_context *context, const char *path,
+                                             const ovl_checkpoint_config *config);
+
+/* Refuses a file that is no checkpoint, or is truncated, altered or of a newer format. */
+OVL_API ovl_status ovl_checkpoint_open(ovl_context *context, const char *path,
+                                       ovl_checkpoint **checkpoint);
+
+/* These two are not collective. The second gives null if there is no such attribute. */
+OVL_API ovl_status ovl_checkpoint_describe(const ovl_checkpoint *checkpoint,
+                                           ovl_checkpoint_info *info);
+OVL_API const ovl_attribute *ovl_checkpoint_attribute(const ovl_checkpoint *checkpoint,
+                                                      const char *name);
+
+/* Sets the config's fields, and its stencil's fields, frames and step. A field that the file lacks,
+ * or has in another type or shape, is refused before any is changed. One whose values fail their
+ * checksum leaves the fields undefined. */
+OVL_API ovl_status ovl_checkpoint_load(ovl_checkpoint *checkpoint,
+                                       const ovl_checkpoint_config *config);
+
+/* Before its context is destroyed. */
+OVL_API void ovl_checkpoint_close(ovl_checkpoint *checkpoint);
 
 #ifdef __cplusplus
 }

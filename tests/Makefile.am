@@ -24,7 +24,6 @@ cpu_tests = \
 	tests/delay-cpu-2.mpi tests/delay-cpuloop-1.mpi tests/fill-cpu-1.mpi tests/fill-cpu-4.mpi \
 	tests/large-cpu-1.mpi tests/large-cpu-4.mpi \
 	tests/refusals-cpu-2.mpi tests/misuse-cpu-2.mpi tests/misuse-cpu-3.mpi \
-	tests/npy-cpu-1.mpi tests/npy-cpu-4.mpi \
 	tests/kernel_results-cpu.app tests/kernel_options-cpu.app tests/jacobi_results-cpu.app \
 	tests/jacobi_options-cpu.app tests/jacobi_files-cpu.app
 gpu_tests = \
@@ -47,7 +46,6 @@ gpu_tests = \
 	tests/fill-gpu-1.mpi tests/fill-gpu-2.mpi \
 	tests/large-ncclloop-1.mpi \
 	tests/refusals-gpu-2.mpi tests/misuse-nccl-2.mpi tests/misuse-gpu-2.mpi \
-	tests/npy-gpu-1.mpi \
 	tests/kernel_results-gpu.app tests/kernel_results-nccl.app tests/jacobi_results-gpu.app \
 	tests/jacobi_gpus-nccl.app
 $(unit_tests) $(compiling_tests) $(cpu_tests) $(gpu_tests):
@@ -59,7 +57,7 @@ AM_TESTS_ENVIRONMENT = export MPIEXEC='$(MPIEXEC)' PYTHON='$(PYTHON)' SOURCE='$(
 
 if HAVE_CHECK
 check_PROGRAMS += tests/arithmetic tests/cases tests/delay tests/fields tests/fill tests/halo \
-	tests/kernels tests/large tests/misuse tests/npy tests/property tests/reduce tests/refusals \
+	tests/kernels tests/large tests/misuse tests/property tests/reduce tests/refusals \
 	tests/rounds tests/stencil
 AM_CPPFLAGS += $(CHECK_CFLAGS)
 harness = tests/harness.c tests/harness.h
@@ -87,8 +85,6 @@ tests_large_SOURCES = tests/large.c $(harness)
 tests_large_LDADD = lib/liboverlap.la $(CHECK_LIBS)
 tests_misuse_SOURCES = tests/misuse.c $(exchange_model)
 tests_misuse_LDADD = lib/liboverlap.la $(CHECK_LIBS)
-tests_npy_SOURCES = tests/npy.c $(harness)
-tests_npy_LDADD = lib/liboverlap-io.la lib/liboverlap.la $(CHECK_LIBS)
 tests_property_SOURCES = tests/property.c $(exchange_model)
 tests_property_LDADD = lib/liboverlap.la $(CHECK_LIBS)
 tests_reduce_SOURCES = tests/reduce.c $(arrays)
@@ -110,6 +106,10 @@ tests_cuda_plans_LDADD = lib/libinternal.la $(CHECK_LIBS)
 endif
 endif
 
+include tests/checkpoints/Makefile.am
+include tests/deadlines/Makefile.am
+include tests/faults/Makefile.am
+include tests/files/Makefile.am
 include tests/patterns/Makefile.am
 include tests/rules/Makefile.am
 

@@ -32,8 +32,8 @@ static ovl_status undisturbed(ovl_status (*task)(const app *), const app *a) {
 
 static ovl_status check_latest(const app *a) {
     const app_output *o = &a->outputs[a->output_count - 1];
-    return o->field ? ovl_npy_check_save(o->field, o->path)
-                    : ovl_npy_check_save_table(a->context, o->rows, o->columns, o->path);
+    return o->field ? ovl_file_check_save(o->field, o->path, NULL)
+                    : ovl_file_check_save_table(a->context, o->rows, o->columns, o->path);
 }
 
 void app_add_output(app *a, app_output output) {
@@ -44,8 +44,8 @@ void app_add_output(app *a, app_output output) {
 }
 
 static ovl_status write_one(const app *a, const app_output *o) {
-    return o->field ? ovl_npy_save(o->field, o->path)
-                    : ovl_npy_save_table(a->context, o->table, o->rows, o->columns, o->path);
+    return o->field ? ovl_file_save(o->field, o->path, NULL)
+                    : ovl_file_save_table(a->context, o->table, o->rows, o->columns, o->path);
 }
 
 /* One that fails does not cost the others, and the message names each. */

@@ -6,7 +6,7 @@
 #include <overlap_io.h>
 
 /* `sized_by` is the file that has set the size, if one has. */
-static ovl_status adopt(app *a, const char *path, const ovl_npy_info *file, const char *sized_by) {
+static ovl_status adopt(app *a, const char *path, const ovl_file_info *file, const char *sized_by) {
     app_options *o = &a->options;
     int components = a->spec->components, axes = components ? 3 : 2;
     if (components && (file->axes != axes || file->cells[0] != components))
@@ -40,8 +40,8 @@ void app_adopt_arrays(app *a) {
         const char **path = option_variable(o, &a->options);
         if (o->kind != ARRAY || !*path)
             continue;
-        ovl_npy_info file = OVL_INIT(ovl_npy_info);
-        app_require(a, ovl_npy_describe(a->context, *path, &file));
+        ovl_file_info file = OVL_INIT(ovl_file_info);
+        app_require(a, ovl_file_describe(a->context, *path, &file));
         app_require(a, ovl_context_agree(a->context, adopt(a, *path, &file, sized_by)));
         sized_by = *path;
     }
@@ -49,7 +49,7 @@ void app_adopt_arrays(app *a) {
 
 ovl_field *app_load(app *a, const ovl_field_config *config, const char *path) {
     ovl_field *field = app_field(a, config);
-    app_require(a, ovl_npy_load(field, path));
+    app_require(a, ovl_file_load(field, path));
     return field;
 }
 
@@ -102,7 +102,7 @@ double app_zero(double i, double j, int component, const app_options *options) {
 
 void app_start(app *a, app_formula start, app_formula random) {
     if (a->options.input)
-        app_require(a, ovl_npy_load(a->state, a->options.input));
+        app_require(a, ovl_file_load(a->state, a->options.input));
     else
         app_fill(a, a->state, a->options.random ? random : start);
 }

@@ -3,20 +3,12 @@
 #ifndef OVL_CORE_GROUP_H
 #define OVL_CORE_GROUP_H
 
-#include "core/status.h"
+#include "core/match.h"
 
-typedef struct {
+typedef struct ovl_group {
     MPI_Comm comm;
     int rank, size; /* size is 0 until the group is open */
 } ovl_group;
-
-enum { OVL_MOST_FACTS = 16 }; /* in one match */
-
-/* A setting that must be the same on all ranks. */
-typedef struct {
-    const char *name;
-    int64_t value;
-} ovl_fact;
 
 ovl_status ovl_mpi_status(int code, const char *call);
 #define OVL_MPI(function, ...) ovl_mpi_status(function(__VA_ARGS__), #function)
@@ -56,8 +48,5 @@ static inline ovl_status ovl_group_agree(const ovl_group *group, ovl_status stat
     ovl_status first = ovl_group_first_failure(group, status);
     return first == OVL_OK ? status : first;
 }
-
-/* Fails on all ranks, naming the first fact that differs among them. */
-ovl_status ovl_group_match(const ovl_group *group, const ovl_fact *facts, int count);
 
 #endif

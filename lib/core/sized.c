@@ -9,7 +9,7 @@ enum { LARGEST_STRUCT = 4096 };
 #define ENDS_WITH(type, last)                                                                      \
     _Static_assert(offsetof(type, last) + sizeof((type){0}.last) == sizeof(type),                  \
                    #type " ends in padding")
-ENDS_WITH(ovl_context_config, delay);
+ENDS_WITH(ovl_context_config, user);
 ENDS_WITH(ovl_grid_config, cuts);
 ENDS_WITH(ovl_field_config, component_stride);
 ENDS_WITH(ovl_halo_config, user);

@@ -36,3 +36,13 @@ ovl_status ovl_context_upload(ovl_context *context, void *to, const void *from, 
 ovl_status ovl_context_copy(ovl_context *context, const ovl_copy *copies, int count, void *stream) {
     return context->device.ops->copy(&context->device, copies, count, stream);
 }
+
+ovl_status ovl_context_wait_mpi(ovl_context *context, MPI_Request *requests, int count,
+                                const char *what) {
+    OVL_NOT_NULL(context);
+    return ovl_mpi_wait(requests, count);
+}
+
+ovl_status ovl_context_watch(ovl_context *context, const char *what) {
+    return OVL_GIVEN(context);
+}

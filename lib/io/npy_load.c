@@ -45,13 +45,13 @@ static void close_input(input *in) {
     free(in->values);
 }
 
-ovl_status ovl_npy_describe(ovl_context *context, const char *path, ovl_npy_info *info) {
+ovl_status ovl_file_describe(ovl_context *context, const char *path, ovl_file_info *info) {
     OVL_NOT_NULL(context);
     input in = {.path = path, .fd = -1};
     ovl_status status = open_input(&in);
     close_input(&in);
     const ovl_npy_header *header = &in.header;
-    ovl_npy_info ours = {
+    ovl_file_info ours = {
         .type = ovl_npy_type(header),
         .axes = header->axes,
         .cells = {header->cells[0], header->cells[1], header->cells[2], header->cells[3]},
@@ -160,7 +160,7 @@ static ovl_status load_parts(input *in, ovl_field *field) {
     return OVL_OK;
 }
 
-ovl_status ovl_npy_load(ovl_field *field, const char *path) {
+ovl_status ovl_file_load(ovl_field *field, const char *path) {
     input in = {.path = path, .fd = -1, .field = OVL_INIT(ovl_field_info)};
     OVL_TRY(ovl_field_describe(field, &in.field));
     ovl_group group;

@@ -42,7 +42,7 @@ static ovl_status write_output(const output *out, ovl_field *field, char *values
     return OVL_OK;
 }
 
-ovl_status ovl_npy_save(ovl_field *field, const char *path) {
+ovl_status ovl_file_save(ovl_field *field, const char *path, const ovl_save_config *config) {
     output out;
     OVL_TRY(open_output(&out, field, path));
     char *values = calloc(ovl_piece_cells(&out.field), out.cell_bytes);
@@ -51,7 +51,7 @@ ovl_status ovl_npy_save(ovl_field *field, const char *path) {
     return ovl_draft_finish(&out.draft, status);
 }
 
-ovl_status ovl_npy_check_save(ovl_field *field, const char *path) {
+ovl_status ovl_file_check_save(ovl_field *field, const char *path, const ovl_save_config *config) {
     output out;
     OVL_TRY(open_output(&out, field, path));
     ovl_draft_discard(&out.draft);
@@ -90,15 +90,15 @@ static ovl_status write_table(const table *t, const double *values) {
     return written ? OVL_OK : ovl_draft_failure(&t->draft);
 }
 
-ovl_status ovl_npy_save_table(ovl_context *context, const double *values, int64_t rows,
-                              int64_t columns, const char *path) {
+ovl_status ovl_file_save_table(ovl_context *context, const double *values, int64_t rows,
+                               int64_t columns, const char *path) {
     table t = {rows, columns};
     OVL_TRY(open_table(&t, context, path));
     return ovl_draft_finish(&t.draft, t.draft.group.rank == 0 ? write_table(&t, values) : OVL_OK);
 }
 
-ovl_status ovl_npy_check_save_table(ovl_context *context, int64_t rows, int64_t columns,
-                                    const char *path) {
+ovl_status ovl_file_check_save_table(ovl_context *context, int64_t rows, int64_t columns,
+                                     const char *path) {
     table t = {rows, columns};
     OVL_TRY(open_table(&t, context, path));
     ovl_draft_discard(&t.draft);

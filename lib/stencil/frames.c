@@ -114,11 +114,13 @@ static ovl_status fill_spare(ovl_stencil *stencil, const char *name, ovl_value_f
     return ovl_context_settle(stencil->grid->context);
 }
 
-static ovl_status keep_next(ovl_stencil *stencil, int m) {
+/* Keeps the wall ghosts of one of the member's buffers as the next step's frame. */
+static ovl_status keep_next(ovl_stencil *stencil, int m, bool spare) {
     ovl_context *context = stencil->grid->context;
     stencil->members[m].frame.alternate = true;
     ovl_arrays_borrow(stencil);
-    stencil->arrays.now[m] = stencil->arrays.spare[m];
+    if (spare)
+        stencil->arrays.now[m] = stencil->arrays.spare[m];
     OVL_TRY(ovl_halo_fill_seams(stencil->halo, context->edge));
     ovl_copy copies[4];
     int count = list_copies(stencil, m, stencil->step + 1, true, copies);
@@ -134,5 +136,48 @@ ovl_status ovl_stencil_alternate_frame(ovl_stencil *stencil, const char *name, o
     int m = 0;
     OVL_TRY(ovl_group_agree(world, fill_spare(stencil, name, value, user, &m)));
     OVL_TRY(ovl_group_match(world, &(ovl_fact){"`name`", m}, 1));
-    return ovl_group_agree(world, keep_next(stencil, m));
+    return ovl_group_agree(world, keep_next(stencil, m, true));
+}
+
+/* Between runs the present step's frame is in the field, so its place here is free. */
+static ovl_status copy_next_to_present(ovl_stencil *stencil, int m) {
+    ovl_context *context = stencil->grid->context;
+    const ovl_frame *frame = &stencil->members[m].frame;
+    ovl_copy copies[4];
+    for (int i = 0; i < frame->count; i++)
+        copies[i] = ovl_copy_box(&frame->views[i][stencil->step % 2],
+                                 &frame->views[i][(stencil->step + 1) % 2], &frame->boxes[i]);
+    return ovl_context_copy(context, copies, frame->count, context->edge);
+}
+
+ovl_status ovl_frames_flip(ovl_stencil *stencil) {
+    ovl_context *context = stencil->grid->context;
+    for (int m = 0; m < stencil->rule.spec.changing; m++)
+        if (stencil->members[m].frame.alternate)
+            OVL_TRY(copy_next_to_present(stencil, m));
+    return ovl_context_wait(context, context->edge);
+}
+
+static ovl_status swap(ovl_stencil *stencil, int m) {
+    ovl_context *context = stencil->grid->context;
+    if (!stencil->members[m].frame.alternate)
+        return keep_next(stencil, m, false);
+    OVL_TRY(copy_next_to_present(stencil, m));
+    OVL_TRY(keep_next(stencil, m, false));
+    ovl_copy copies[4];
+    int count = list_copies(stencil, m, stencil->step, false, copies);
+    OVL_TRY(ovl_context_copy(context, copies, count, context->edge));
+    return ovl_context_wait(context, context->edge);
+}
+
+ovl_status ovl_stencil_swap_frames(ovl_stencil *stencil, const char *name) {
+    OVL_NOT_NULL(stencil);
+    OVL_TRY(ovl_stencil_expect(stencil, true));
+    ovl_context *context = stencil->grid->context;
+    const ovl_group *world = &context->world;
+    int m = 0;
+    OVL_TRY(ovl_group_agree(world, ovl_rule_find_evolving(&stencil->rule, name, &m)));
+    OVL_TRY(ovl_group_match(world, &(ovl_fact){"`name`", m}, 1));
+    OVL_TRY(ovl_group_agree(world, ovl_context_settle(context)));
+    return ovl_group_agree(world, swap(stencil, m));
 }

@@ -10,7 +10,7 @@ static ovl_status configure(const ovl_stencil *stencil, const ovl_run_config *gi
     OVL_TRY(ovl_sized_import(run, sizeof *run, given));
     if (report)
         OVL_TRY(ovl_sized_check(report));
-    OVL_REQUIRE(run->steps >= 0 && run->steps <= INT64_MAX - 1 - stencil->step,
+    OVL_REQUIRE(run->steps >= 0 && run->steps <= OVL_LAST_STEP - stencil->step,
                 "`steps` is negative or too large");
     OVL_REQUIRE(run->tolerance >= 0, "`tolerance` is negative or not a number");
     OVL_REQUIRE(run->check_every >= 0, "`check_every` is negative");

@@ -132,7 +132,8 @@ ovl_status ovl_stencil_describe(const ovl_stencil *stencil, ovl_stencil_info *in
                              .origin = stencil->tuning.origin,
                              .trials = stencil->tuning.trials,
                              .modelled_seconds = stencil->tuning.modelled_seconds,
-                             .chosen_seconds = stencil->tuning.chosen_seconds};
+                             .chosen_seconds = stencil->tuning.chosen_seconds,
+                             .fields = stencil->rule.spec.count};
     return ovl_sized_export(info, &ours, sizeof ours);
 }
 

@@ -11,6 +11,8 @@ enum {
     OVL_USUAL_INTERVALS = 10
 };
 
+#define OVL_LAST_STEP (INT64_C(1) << 53) /* a fault's date must fit beside its number */
+
 /* A field's probes. This rank's records lie in a ring, each with a value for each of its probes. */
 typedef struct {
     ovl_probes_config config; /* with our copy of the cells; zeroed if there are none */
@@ -221,6 +223,9 @@ ovl_status ovl_frames_keep(ovl_stencil *stencil, void *stream);
 
 /* Puts the present step's frames into the wall ghosts of the fields that change. */
 ovl_status ovl_frames_restore(ovl_stencil *stencil, void *stream);
+
+/* For a change in the step's parity: the next step keeps the frames that it was to have. */
+ovl_status ovl_frames_flip(ovl_stencil *stencil);
 
 /* ---- probes.c ---- */
 

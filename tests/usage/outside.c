@@ -103,8 +103,8 @@ int main(int argc, char **argv) {
 
     move_by_kernel(u, v, job.device == OVL_DEVICE_GPU);
     move_by_rule(grid, v);
-    must(ovl_npy_save(v, "moved.npy"));
-    must(ovl_npy_load(u, "moved.npy"));
+    must(ovl_file_save(v, "moved.npy", NULL));
+    must(ovl_file_load(u, "moved.npy"));
 
     double all[NY][NX], sum = 0;
     must(ovl_field_gather(u, NULL, 0, all));

@@ -1,5 +1,5 @@
 /* .npy files of every kind of field, byte by byte against the format. */
-#include "harness.h"
+#include "../harness.h"
 
 #include <math.h>
 #include <overlap_io.h>
@@ -72,8 +72,8 @@ static void write_model(const ovl_field_info *f, ovl_type type, bool fortran) {
 }
 
 static void check_save(ovl_field *field, const ovl_field_info *f) {
-    OK(ovl_npy_check_save(field, path));
-    OK(ovl_npy_save(field, path));
+    OK(ovl_file_check_save(field, path, NULL));
+    OK(ovl_file_save(field, path, NULL));
     char *wanted;
     size_t total = model_file(f, f->type, false, &wanted);
     char *saved = malloc(total + 1);
@@ -83,8 +83,8 @@ static void check_save(ovl_field *field, const ovl_field_info *f) {
     free(saved);
     free(wanted);
 
-    ovl_npy_info info = OVL_INIT(ovl_npy_info);
-    OK(ovl_npy_describe(context, path, &info));
+    ovl_file_info info = OVL_INIT(ovl_file_info);
+    OK(ovl_file_describe(context, path, &info));
     int extra = f->components > 1;
     ck_assert(info.type == f->type && info.axes == f->axes + extra);
     for (int a = 0; a < OVL_AXES; a++)
@@ -114,7 +114,7 @@ static void check_load(ovl_field *field, const ovl_field_info *f, const bool per
                 put_element(wanted, i * f->components + c, f->type, code(cell, c));
     }
     OK(ovl_field_write(field, &f->stored, loaded));
-    OK(ovl_npy_load(field, path));
+    OK(ovl_file_load(field, path));
     OK(ovl_field_read(field, &f->stored, loaded));
     ck_assert(memcmp(loaded, wanted, total) == 0);
     free(loaded);
@@ -209,20 +209,21 @@ START_TEST(unfit_fields_shapes_and_values_are_refused) {
     OK(ovl_field_create(grid, OVL_FIELD(.type = OVL_F64), &real));
     OK(ovl_field_create(grid, OVL_FIELD(.components = 2), &pair));
     OK(ovl_field_create(grid, OVL_FIELD(.type = OVL_U8), &small));
-    REFUSED(ovl_npy_check_save(opaque, path), OVL_ERR_ARGUMENT, "OVL_BYTES");
-    REFUSED(ovl_npy_save(opaque, path), OVL_ERR_ARGUMENT, "OVL_BYTES");
+    REFUSED(ovl_file_check_save(opaque, path, NULL), OVL_ERR_ARGUMENT, "OVL_BYTES");
+    REFUSED(ovl_file_save(opaque, path, NULL), OVL_ERR_ARGUMENT, "OVL_BYTES");
     const double unfit[] = {-1, 256, 0.5, NAN};
     for (int i = 0; i < COUNT(unfit); i++) {
         double values[6][8] = {[5][7] = unfit[i]};
         OK(ovl_field_scatter(real, NULL, 0, values));
-        OK(ovl_npy_save(real, path));
-        REFUSED(ovl_npy_load(small, path), OVL_ERR_ARGUMENT, "a field of u8 cannot hold");
+        OK(ovl_file_save(real, path, NULL));
+        REFUSED(ovl_file_load(small, path), OVL_ERR_ARGUMENT, "a field of u8 cannot hold");
     }
-    REFUSED(ovl_npy_load(opaque, path), OVL_ERR_ARGUMENT, "OVL_BYTES");
-    REFUSED(ovl_npy_load(pair, path), OVL_ERR_ARGUMENT, "(6, 8), but the field needs (6, 8, 2)");
+    REFUSED(ovl_file_load(opaque, path), OVL_ERR_ARGUMENT, "OVL_BYTES");
+    REFUSED(ovl_file_load(pair, path), OVL_ERR_ARGUMENT, "(6, 8), but the field needs (6, 8, 2)");
     if (world.ranks > 1) {
-        REFUSED(ovl_npy_save(real, world.rank ? NULL : path), OVL_ERR_ARGUMENT, "on `path`");
-        REFUSED(ovl_npy_load(real, world.rank ? "other.npy" : path), OVL_ERR_ARGUMENT, "on `path`");
+        REFUSED(ovl_file_save(real, world.rank ? NULL : path, NULL), OVL_ERR_ARGUMENT, "on `path`");
+        REFUSED(ovl_file_load(real, world.rank ? "other.npy" : path), OVL_ERR_ARGUMENT,
+                "on `path`");
     }
     ovl_field_destroy(opaque);
     ovl_field_destroy(real);

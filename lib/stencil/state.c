@@ -1,0 +1,42 @@
+/* What a checkpoint needs of a stencil: its fields by name, and a way to set its step. */
+#include "core/sized.h"
+#include "stencil/stencil.h"
+
+#include <inttypes.h>
+
+ovl_status ovl_stencil_describe_field(const ovl_stencil *stencil, int index,
+                                      ovl_stencil_field_info *info) {
+    OVL_NOT_NULL(stencil);
+    OVL_REQUIRE(stencil->planned, "the stencil is not planned; call ovl_stencil_plan first");
+    const ovl_sweep_spec *spec = &stencil->rule.spec;
+    OVL_REQUIRE(index >= 0 && index < spec->count, "`index` is %d, but the stencil has %d fields",
+                index, spec->count);
+    ovl_stencil_field_info ours = {.name = stencil->rule.names[index],
+                                   .field = stencil->members[index].field,
+                                   .changes = index < spec->changing,
+                                   .alternates = stencil->members[index].frame.alternate};
+    return ovl_sized_export(info, &ours, sizeof ours);
+}
+
+static ovl_status check_step(int64_t step) {
+    OVL_REQUIRE(step >= 0 && step <= OVL_LAST_STEP,
+                "`step` is %" PRId64 ", but must be between 0 and 2^53", step);
+    return OVL_OK;
+}
+
+ovl_status ovl_stencil_set_step(ovl_stencil *stencil, int64_t step) {
+    OVL_NOT_NULL(stencil);
+    OVL_TRY(ovl_stencil_expect(stencil, true));
+    const ovl_group *world = &stencil->grid->context->world;
+    OVL_TRY(ovl_group_agree(world, check_step(step)));
+    OVL_TRY(ovl_group_match(world, &(ovl_fact){"`step`", step}, 1));
+    if (step % 2 != stencil->step % 2)
+        OVL_TRY(ovl_group_agree(world, ovl_frames_flip(stencil)));
+    stencil->step = step;
+    for (int m = 0; m < stencil->rule.spec.changing; m++) {
+        ovl_probes *probes = &stencil->members[m].probes;
+        if (probes->config.count)
+            probes->gathered = step / probes->config.every;
+    }
+    return OVL_OK;
+}
