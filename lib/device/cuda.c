@@ -99,6 +99,12 @@ static void enter(ovl_device *device) {
     ovl_cuda_enter(device);
 }
 
+static ovl_status room(ovl_device *device, size_t *bytes) {
+    ovl_cuda_enter(device);
+    size_t total;
+    return OVL_CU(cuMemGetInfo, bytes, &total);
+}
+
 static ovl_status allocate(ovl_device *device, ovl_memory *memory) {
     ovl_cuda *cuda = ovl_cuda_enter(device);
     if (memory->place == OVL_ON_HOST) {
@@ -248,6 +254,7 @@ const ovl_device_ops ovl_cuda_device = {
     .open = open_cuda,
     .close = close_cuda,
     .enter = enter,
+    .room = room,
     .allocate = allocate,
     .release = release,
     .owns = owns,

@@ -66,6 +66,8 @@ struct ovl_device_ops {
     /* Makes it the thread's current device, as every function below does. */
     void (*enter)(ovl_device *device);
 
+    /* The bytes of its memory that are free now, for all processes that share it. */
+    ovl_status (*room)(ovl_device *device, size_t *bytes);
     /* Sets memory->data to zeroed bytes, aligned for any access. */
     ovl_status (*allocate)(ovl_device *device, ovl_memory *memory);
     void (*release)(ovl_device *device, ovl_memory *memory);
