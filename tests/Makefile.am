@@ -55,6 +55,13 @@ LOG_COMPILER = $(SHELL) $(srcdir)/tests/launch
 AM_TESTS_ENVIRONMENT = export MPIEXEC='$(MPIEXEC)' PYTHON='$(PYTHON)' SOURCE='$(abs_srcdir)' \
 	OVERLAP_REQUIRE_GPU='$(OVERLAP_REQUIRE_GPU)';
 
+# Without CFLAGS: every process of a test loads it, and must not get a sanitizer with it.
+check_DATA = tests/yield.so
+tests/yield.so: tests/yield.c
+	$(AM_V_CC)$(MKDIR_P) tests && $(CC) -std=c11 -O -fPIC -shared -Wl,--as-needed -o $@ \
+		$(srcdir)/tests/yield.c -ldl
+CLEANFILES += tests/yield.so
+
 if HAVE_CHECK
 check_PROGRAMS += tests/arithmetic tests/cases tests/delay tests/fields tests/fill tests/halo \
 	tests/kernels tests/large tests/misuse tests/property tests/reduce tests/refusals \
@@ -113,7 +120,7 @@ include tests/files/Makefile.am
 include tests/patterns/Makefile.am
 include tests/rules/Makefile.am
 
-EXTRA_DIST += tests/launch tests/exports.sh tests/app_support.py tests/jacobi_files.py \
+EXTRA_DIST += tests/yield.c tests/launch tests/exports.sh tests/app_support.py tests/jacobi_files.py \
 	tests/jacobi_gpus.py tests/jacobi_options.py tests/jacobi_results.py \
 	tests/kernel_models.py tests/kernel_options.py tests/kernel_results.py
 
