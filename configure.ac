@@ -18,6 +18,8 @@ AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_mutex_lock], [pthread])
 OVL_CUDA
 OVL_NCCL
+OVL_HDF5
+OVL_PNG
 OVL_TEST_TOOLS
 
 AC_CONFIG_FILES([Makefile])
@@ -30,5 +32,7 @@ liboverlap $PACKAGE_VERSION
   launcher   $MPIEXEC
   CUDA       $ovl_cuda_summary
   NCCL       $ovl_nccl_summary
+  HDF5       $ovl_hdf5_summary
+  libpng     $ovl_png_summary
   tests      $ovl_tests_summary
 "])
