@@ -26,15 +26,17 @@ extern "C" {
 typedef struct {
     size_t size;
     ovl_type type; /* the file's if that is f32, i32 or u8; else OVL_F64 */
-    int axes;      /* of the file, which cannot tell an axis of components from one of cells */
+    /* A file cannot tell an axis of components from one of cells. While there are more than two,
+     * those of length 1 are left out. */
+    int axes;
     int64_t cells[OVL_AXES + 1]; /* the shape reversed; 1 past the last axis */
 } ovl_file_info;
 
 OVL_API ovl_status ovl_file_describe(ovl_context *context, const char *path, ovl_file_info *info);
 
 /* Sets `framed`, and every holder's copy of a value on a seam, from an array of that shape, give or
- * take axes of length 1. Values are rounded to f32 or f64. One that an i32 or u8 field cannot hold
- * exactly is an error, which leaves the field partly loaded. */
+ * take axes of length 1. Values are rounded to f32 or f64. One that is too large for f32, or that an
+ * i32 or u8 field cannot hold exactly, is an error, which leaves the field partly loaded. */
 OVL_API ovl_status ovl_file_load(ovl_field *field, const char *path);
 
 typedef struct {

@@ -1,34 +1,81 @@
 #include "io/array.h"
 
-#include "core/file.h"
-#include "core/hash.h"
+#include <inttypes.h>
+#include <stdio.h>
 
-#include <string.h>
+ovl_status ovl_array_of(const ovl_field_info *field, ovl_array *array) {
+    OVL_REQUIRE(field->type != OVL_BYTES,
+                "a field of OVL_BYTES has no type in a file; describe its cells as components of "
+                "f64, f32, i32 or u8");
+    *array = (ovl_array){ovl_element_of(field->type)};
+    for (int a = field->axes - 1; a >= 0; a--)
+        array->shape[array->axes++] = ovl_box_length(&field->framed, a);
+    if (field->components > 1)
+        array->shape[array->axes++] = field->components;
+    return OVL_OK;
+}
 
-bool ovl_array_move(const ovl_array_file *file, const ovl_box *box, char *values, bool writing) {
-    int64_t run = 1; /* cells that are adjacent in the file too */
-    for (int a = 0; a < OVL_AXES; a++) {
-        run *= ovl_box_length(box, a);
-        if (ovl_box_length(box, a) != ovl_box_length(&file->whole, a))
-            break;
+int64_t ovl_array_bytes(const ovl_array *array) {
+    int64_t bytes = array->element.bytes;
+    for (int a = 0; a < array->axes; a++)
+        if (__builtin_mul_overflow(bytes, array->shape[a], &bytes) || bytes > INT64_MAX / 2)
+            return -1;
+    return bytes;
+}
+
+void ovl_array_strides(const ovl_array *array, const int64_t *lengths,
+                       int64_t strides[OVL_ARRAY_AXES]) {
+    int64_t stride = array->element.bytes;
+    for (int i = 0; i < array->axes; i++) {
+        int a = array->fortran ? i : array->axes - 1 - i;
+        strides[a] = stride;
+        stride *= lengths[a];
     }
-    size_t bytes = run * file->cell_bytes;
-    for (ovl_box part = {0}; ovl_box_next_piece(box, run, &part); values += bytes) {
-        int64_t offset = file->start + ovl_box_index(&file->whole, part.lo) * file->cell_bytes;
-        if (!(writing ? ovl_file_write(file->fd, values, bytes, offset)
-                      : ovl_file_read(file->fd, values, bytes, offset)))
+}
+
+const char *ovl_array_shape(const ovl_array *array, char text[OVL_SHAPE_ROOM]) {
+    enum { LONGEST_LENGTH_AND_END = 32 };
+    int used = snprintf(text, OVL_SHAPE_ROOM, "("), a = 0;
+    for (; a < array->axes && used < OVL_SHAPE_ROOM - LONGEST_LENGTH_AND_END; a++)
+        used += snprintf(text + used, OVL_SHAPE_ROOM - used, "%s%" PRId64, a ? ", " : "",
+                         array->shape[a]);
+    const char *end = a < array->axes ? ", ...)" : array->axes == 1 ? ",)" : ")";
+    snprintf(text + used, OVL_SHAPE_ROOM - used, "%s", end);
+    return text;
+}
+
+static int skip_ones(const ovl_array *array, int axis) {
+    while (axis >= 0 && array->shape[axis] == 1)
+        axis--;
+    return axis;
+}
+
+bool ovl_array_match(const ovl_array *array, const ovl_field_info *field, ovl_axis_map *map) {
+    int next = skip_ones(array, array->axes - 1);
+    for (int i = 0; i <= OVL_AXES; i++) {
+        int a = i ? i - 1 : OVL_COMPONENT_AXIS;
+        int64_t length = i ? ovl_box_length(&field->framed, a) : field->components;
+        map->of[a] = length == 1 ? -1 : next;
+        if (length == 1)
+            continue;
+        if (next < 0 || array->shape[next] != length)
             return false;
+        next = skip_ones(array, next - 1);
     }
-    return true;
+    return next < 0;
 }
 
-ovl_status ovl_io_group(const ovl_context *context, ovl_group *group) {
-    ovl_context_info info = OVL_INIT(ovl_context_info);
-    OVL_TRY(ovl_context_describe(context, &info));
-    return ovl_group_borrow(info.comm, group);
-}
-
-ovl_status ovl_io_match_path(const ovl_group *group, const char *path) {
-    uint64_t hash = path ? ovl_hash_bytes(0, path, strlen(path)) : 0;
-    return ovl_group_match(group, &(ovl_fact){"`path`", (int64_t)hash}, 1);
+ovl_slab ovl_array_slab(const ovl_axis_map *map, const ovl_field_info *field, const ovl_box *box) {
+    ovl_slab slab = {0};
+    for (int a = 0; a < OVL_ARRAY_AXES; a++)
+        slab.count[a] = 1;
+    for (int a = 0; a < OVL_AXES; a++) {
+        if (map->of[a] >= 0) {
+            slab.start[map->of[a]] = box->lo[a] - field->framed.lo[a];
+            slab.count[map->of[a]] = ovl_box_length(box, a);
+        }
+    }
+    if (map->of[OVL_COMPONENT_AXIS] >= 0)
+        slab.count[map->of[OVL_COMPONENT_AXIS]] = field->components;
+    return slab;
 }

@@ -1,30 +1,53 @@
-/* Moves a box of an array between a file that holds the whole array and dense memory. Plain POSIX
- * calls do it: MPI-IO can hang on a full disk, and reads a colon in a path as a prefix. */
+/* An array as a file has it, and where a field's boxes lie in it. No I/O here. */
 #ifndef OVL_IO_ARRAY_H
 #define OVL_IO_ARRAY_H
 
-#include "core/group.h"
 #include "grid/box.h"
+#include "io/element.h"
+
+enum { OVL_ARRAY_AXES = 64 }; /* NumPy's own limit */
+
+typedef struct {
+    ovl_element element;
+    bool fortran; /* the first axis is the contiguous one, rather than the last */
+    int axes;
+    int64_t shape[OVL_ARRAY_AXES]; /* in the order in which NumPy and HDF5 list it */
+} ovl_array;
+
+/* A part of an array. Its values in memory are dense, in the array's order. */
+typedef struct {
+    int64_t start[OVL_ARRAY_AXES], count[OVL_ARRAY_AXES];
+} ovl_slab;
+
+/* Which of an array's axes each axis of a field is, and then its components; or -1 for none. */
+enum { OVL_COMPONENT_AXIS = OVL_AXES };
+typedef struct {
+    int of[OVL_AXES + 1];
+} ovl_axis_map;
 
 /* The most cells that a rank holds at once. */
 static inline int64_t ovl_piece_cells(const ovl_field_info *field) {
     return ovl_max((1 << 19) / field->components, 1);
 }
 
-typedef struct {
-    int fd;
-    int64_t start; /* of the values */
-    int64_t cell_bytes;
-    ovl_box whole;
-} ovl_array_file;
+/* The array that a field is saved as. */
+ovl_status ovl_array_of(const ovl_field_info *field, ovl_array *array);
 
-/* On failure errno has the cause. */
-bool ovl_array_move(const ovl_array_file *file, const ovl_box *box, char *values, bool writing);
+/* Of all its values, or -1 if that is too many for a file. */
+int64_t ovl_array_bytes(const ovl_array *array);
 
-/* The ranks of a context. */
-ovl_status ovl_io_group(const ovl_context *context, ovl_group *group);
+/* Bytes from a value to the next along each axis, in a dense block of these lengths. */
+void ovl_array_strides(const ovl_array *array, const int64_t *lengths,
+                       int64_t strides[OVL_ARRAY_AXES]);
 
-/* Collective. Fails unless all ranks name one path. */
-ovl_status ovl_io_match_path(const ovl_group *group, const char *path);
+/* The shape, as a tuple of Python's. A very long one is cut short. */
+enum { OVL_SHAPE_ROOM = 128 };
+const char *ovl_array_shape(const ovl_array *array, char text[OVL_SHAPE_ROOM]);
+
+/* False unless the array has the field's shape, give or take axes of length 1. */
+bool ovl_array_match(const ovl_array *array, const ovl_field_info *field, ovl_axis_map *map);
+
+/* Where a box within `framed` lies, with all its components, in an array that matches. */
+ovl_slab ovl_array_slab(const ovl_axis_map *map, const ovl_field_info *field, const ovl_box *box);
 
 #endif

@@ -1,6 +1,6 @@
 #include "io/draft.h"
 
-#include "io/array.h"
+#include "io/ranks.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,132 +1,193 @@
 #include "io/npy_format.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#define MAGIC "\x93NUMPY"
-#define DAMAGED "has a damaged header"
+#define AGAIN "write or copy it again"
+#define DAMAGED "has a damaged header; " AGAIN
 
-enum { MAGIC_BYTES = 6, HEADER_ALIGNMENT = 64 };
+enum { MAGIC_BYTES = sizeof OVL_NPY_MAGIC - 1, HEADER_ALIGNMENT = 64 };
 
-static const char *skip(const char *at, const char *set) {
-    return at + strspn(at, set);
+/* What is left of the header's text. */
+typedef struct {
+    const char *at, *end;
+} span;
+
+static bool is_in(const span *text, const char *set) {
+    return text->at < text->end && *text->at && strchr(set, *text->at);
 }
 
-/* Where the key's value starts, or null. */
-static const char *find_value(const char *text, const char *end, const char *key) {
-    for (const char *at = text; (at = strstr(at + 1, key)) && at < end;) {
-        const char *after = at + strlen(key);
-        if (strchr("'\"", at[-1]) && *after == at[-1] && *skip(after + 1, " ") == ':')
-            return skip(skip(after + 1, " ") + 1, " ");
-    }
-    return NULL;
+static bool take(span *text, const char *token) {
+    while (is_in(text, " \t\r\n"))
+        text->at++;
+    size_t length = strlen(token);
+    if ((size_t)(text->end - text->at) < length || memcmp(text->at, token, length) != 0)
+        return false;
+    text->at += length;
+    return true;
 }
 
-static ovl_status parse_type(const char *value, ovl_npy_header *header) {
+static bool equals(span text, const char *word) {
+    return take(&text, word) && text.at == text.end;
+}
+
+/* Python 2 may put a u in front. */
+static bool take_string(span *text, span *content) {
+    take(text, "u");
+    if (!take(text, "'") && !take(text, "\""))
+        return false;
+    *content = (span){text->at, memchr(text->at, text->at[-1], text->end - text->at)};
+    if (content->end)
+        text->at = content->end + 1;
+    return content->end;
+}
+
+/* Python 2 may put an L behind. */
+static bool take_length(span *text, int64_t *length) {
+    take(text, "");
+    const char *first = text->at;
+    for (*length = 0; is_in(text, "0123456789"); text->at++)
+        if (__builtin_mul_overflow(*length, 10, length) ||
+            __builtin_add_overflow(*length, *text->at - '0', length))
+            return false;
+    bool found = text->at > first;
+    take(text, "L");
+    return found;
+}
+
+static ovl_status refuse_type(span code) {
+    static const struct {
+        const char *kinds, *remark;
+    } remarks[] = {
+        {"c", "complex numbers; save a.real, or abs(a)"},
+        {"O", "Python objects; save plain numbers, as with numpy.array(a.tolist(), 'float64')"},
+        {"SUa", "strings; save numbers, as with a.astype('float64')"},
+        {"Mm", "dates or times; save numbers, as with a.astype('float64')"},
+        {"f", "extended floats, which differ among machines; save a.astype('float64')"},
+    };
+    for (int i = 0; i < OVL_COUNT(remarks); i++)
+        OVL_REQUIRE(!is_in(&code, remarks[i].kinds), "holds %s", remarks[i].remark);
+    return OVL_FAIL(OVL_ERR_ARGUMENT, "holds values of an unknown type; save real numbers, as with "
+                                      "a.astype('float64')");
+}
+
+static ovl_status parse_type(span *text, ovl_array *array) {
     static const char known[][3] = {"f2", "f4", "f8", "i1", "i2", "i4",
                                     "i8", "u1", "u2", "u4", "u8", "b1"};
-    OVL_REQUIRE(*value != '[', "holds records; save one plain array of real numbers");
-    OVL_REQUIRE(*value == '\'' || *value == '"', DAMAGED);
-    const char *code = skip(value + 1, "<>|=");
+    OVL_REQUIRE(!take(text, "["),
+                "holds the records of a structured array; save one member, as with a['NAME']");
+    span code;
+    OVL_REQUIRE(take_string(text, &code), DAMAGED);
+    bool swapped = is_in(&code, OVL_LITTLE_ENDIAN ? ">" : "<");
+    code.at += is_in(&code, "<>|=");
     for (int i = 0; i < OVL_COUNT(known); i++) {
-        if (strncmp(code, known[i], 2) == 0 && code[2] == *value) {
-            header->kind = code[0];
-            header->bytes = code[1] - '0';
-            header->swapped = strchr("<>", value[1]) && value[1] != OVL_NPY_NATIVE_ORDER;
+        if (equals(code, known[i])) {
+            array->element = (ovl_element){known[i][0], known[i][1] - '0', swapped};
             return OVL_OK;
         }
     }
-    int length = 0;
-    while (length < 12 && isalnum((unsigned char)code[length]))
-        length++;
-    const char *gloss = *code == 'c' ? " (complex)" : *code == 'O' ? " (objects)" : "";
-    return OVL_FAIL(OVL_ERR_ARGUMENT,
-                    "holds values of type '%.*s'%s; save real numbers, as with a.astype('float64')",
-                    length, code, gloss);
+    return refuse_type(code);
 }
 
-static ovl_status parse_shape(const char *value, ovl_npy_header *header) {
-    int64_t shape[OVL_NPY_AXES];
-    OVL_REQUIRE(*value == '(', DAMAGED);
-    for (value = skip(value + 1, " "); *value != ')';) {
-        OVL_REQUIRE(isdigit((unsigned char)*value), DAMAGED);
-        OVL_REQUIRE(header->axes < OVL_NPY_AXES, "has more than %d dimensions", OVL_NPY_AXES);
-        char *end;
-        shape[header->axes++] = strtoll(value, &end, 10);
-        value = skip(end, "L, ");
-    }
-    for (int a = 0; a < OVL_NPY_AXES; a++)
-        header->cells[a] = a < header->axes ? shape[header->axes - 1 - a] : 1;
+static ovl_status parse_order(span *text, ovl_array *array) {
+    array->fortran = take(text, "True");
+    OVL_REQUIRE(array->fortran || take(text, "False"), DAMAGED);
     return OVL_OK;
 }
 
-static ovl_status check_length(const ovl_npy_header *header, int64_t file_bytes) {
-    int64_t room = (file_bytes - header->start) / header->bytes;
-    double needed = header->bytes;
-    for (int a = 0; a < OVL_NPY_AXES; a++) {
-        OVL_REQUIRE(header->cells[a], "holds an empty array");
-        room /= header->cells[a];
-        needed *= (double)header->cells[a];
+static ovl_status parse_shape(span *text, ovl_array *array) {
+    OVL_REQUIRE(take(text, "("), DAMAGED);
+    for (bool more = true; !take(text, ")"); more = take(text, ",")) {
+        OVL_REQUIRE(array->axes < OVL_ARRAY_AXES, "has more than %d axes; save a.squeeze()",
+                    OVL_ARRAY_AXES);
+        OVL_REQUIRE(more && take_length(text, &array->shape[array->axes++]), DAMAGED);
     }
-    OVL_REQUIRE(room, "is truncated: its shape needs %.0f bytes of values, but it has %" PRId64,
-                needed, file_bytes - header->start);
     return OVL_OK;
 }
 
-ovl_status ovl_npy_parse(const char *head, int64_t file_bytes, ovl_npy_header *header) {
-    *header = (ovl_npy_header){0};
-    OVL_REQUIRE(strncmp(head, "PK", 2) != 0,
-                "is a zip or .npz archive; save one array with numpy.save");
-    OVL_REQUIRE(strncmp(head, MAGIC, MAGIC_BYTES) == 0,
-                "is not a .npy file; save the array with numpy.save");
-    OVL_REQUIRE(file_bytes >= MAGIC_BYTES + 6, "is truncated inside its header");
-    int version = (unsigned char)head[MAGIC_BYTES], length_bytes = version == 1 ? 2 : 4;
-    OVL_REQUIRE(version >= 1 && version <= 3, "has .npy format version %d; 1 to 3 are known",
+static const struct {
+    const char *key;
+    ovl_status (*parse)(span *text, ovl_array *array);
+} entries[] = {{"descr", parse_type}, {"fortran_order", parse_order}, {"shape", parse_shape}};
+
+static ovl_status parse_entry(span *text, ovl_array *array, unsigned *missing) {
+    span key;
+    OVL_REQUIRE(take_string(text, &key) && take(text, ":"), DAMAGED);
+    for (int i = 0; i < OVL_COUNT(entries); i++) {
+        if (*missing >> i & 1 && equals(key, entries[i].key)) {
+            *missing ^= 1U << i;
+            return entries[i].parse(text, array);
+        }
+    }
+    return OVL_FAIL(OVL_ERR_ARGUMENT, DAMAGED);
+}
+
+static ovl_status parse_dictionary(span *text, ovl_array *array) {
+    unsigned missing = (1U << OVL_COUNT(entries)) - 1;
+    OVL_REQUIRE(take(text, "{"), DAMAGED);
+    for (bool more = true; !take(text, "}"); more = take(text, ",")) {
+        OVL_REQUIRE(more, DAMAGED);
+        OVL_TRY(parse_entry(text, array, &missing));
+    }
+    OVL_REQUIRE(!missing && equals(*text, ""), DAMAGED);
+    return OVL_OK;
+}
+
+static int text_start(const char *prefix) {
+    return MAGIC_BYTES + 2 + (prefix[MAGIC_BYTES] == 1 ? 2 : 4);
+}
+
+ovl_status ovl_npy_measure(const char *prefix, int64_t file_bytes, int64_t *header_bytes) {
+    OVL_REQUIRE(file_bytes >= OVL_NPY_PREFIX_BYTES, "is truncated inside its header; " AGAIN);
+    int version = (unsigned char)prefix[MAGIC_BYTES];
+    OVL_REQUIRE(version >= 1 && version <= 3,
+                "has .npy format version %d, and 1 to 3 are known; save it with "
+                "numpy.lib.format.write_array(file, a, (1, 0))",
                 version);
-    const char *text = head + MAGIC_BYTES + 2 + length_bytes;
-    for (int i = 1; i <= length_bytes; i++)
-        header->start = header->start << 8 | (unsigned char)text[-i];
-    header->start += text - head;
-    OVL_REQUIRE(header->start <= file_bytes, "is truncated inside its header");
-    OVL_REQUIRE(header->start <= OVL_NPY_LONGEST_HEADER, "has a header longer than %d bytes",
-                OVL_NPY_LONGEST_HEADER);
-    OVL_REQUIRE(*text == '{', DAMAGED);
-
-    const char *end = head + header->start;
-    const char *type = find_value(text, end, "descr"), *shape = find_value(text, end, "shape");
-    const char *order = find_value(text, end, "fortran_order");
-    OVL_REQUIRE(type && shape && order, DAMAGED);
-    header->fortran = strncmp(order, "True", 4) == 0;
-    OVL_REQUIRE(header->fortran || strncmp(order, "False", 5) == 0, DAMAGED);
-    OVL_TRY(parse_type(type, header));
-    OVL_TRY(parse_shape(shape, header));
-    return check_length(header, file_bytes);
+    int64_t bytes = 0;
+    for (int i = text_start(prefix) - 1; i >= MAGIC_BYTES + 2; i--)
+        bytes = bytes << 8 | (unsigned char)prefix[i];
+    bytes += text_start(prefix);
+    OVL_REQUIRE(bytes >= OVL_NPY_PREFIX_BYTES, DAMAGED);
+    OVL_REQUIRE(bytes <= OVL_NPY_LONGEST_HEADER,
+                "has a header of %" PRId64 " bytes, past the limit of %d; save one plain array "
+                "with numpy.save",
+                bytes, OVL_NPY_LONGEST_HEADER);
+    OVL_REQUIRE(bytes <= file_bytes, "is truncated inside its header; " AGAIN);
+    *header_bytes = bytes;
+    return OVL_OK;
 }
 
-const char *ovl_npy_shape(const ovl_npy_header *header, char text[OVL_NPY_SHAPE_ROOM]) {
-    int used = snprintf(text, OVL_NPY_SHAPE_ROOM, "(");
-    for (int a = header->axes - 1; a >= 0; a--)
-        used += snprintf(text + used, OVL_NPY_SHAPE_ROOM - used, "%" PRId64 "%s", header->cells[a],
-                         a ? ", " : "");
-    snprintf(text + used, OVL_NPY_SHAPE_ROOM - used, "%s)", header->axes == 1 ? "," : "");
-    return text;
+ovl_status ovl_npy_parse(const char *header, int64_t header_bytes, int64_t file_bytes,
+                         ovl_array *array) {
+    *array = (ovl_array){0};
+    OVL_TRY(parse_dictionary(&(span){header + text_start(header), header + header_bytes}, array));
+    int64_t needed = ovl_array_bytes(array), held = file_bytes - header_bytes;
+    char shape[OVL_SHAPE_ROOM];
+    OVL_REQUIRE(needed >= 0, "has the shape %s, which no file can hold; " AGAIN,
+                ovl_array_shape(array, shape));
+    OVL_REQUIRE(needed <= held,
+                "is truncated: its shape needs %" PRId64 " bytes of values, but it has %" PRId64
+                "; " AGAIN,
+                needed, held);
+    return OVL_OK;
 }
 
-void ovl_npy_compose(ovl_npy_header *header, char text[OVL_NPY_HEADER_ROOM]) {
+int ovl_npy_compose(const ovl_array *array, char text[OVL_NPY_HEADER_ROOM]) {
     const int prefix = MAGIC_BYTES + 4;
-    char shape[OVL_NPY_SHAPE_ROOM];
-    int used = prefix + snprintf(text + prefix, OVL_NPY_HEADER_ROOM - prefix,
-                                 "{'descr': '%c%c%d', 'fortran_order': False, 'shape': %s, }",
-                                 header->bytes == 1 ? '|' : OVL_NPY_NATIVE_ORDER, header->kind,
-                                 header->bytes, ovl_npy_shape(header, shape));
+    const ovl_element *element = &array->element;
+    const char *order = element->bytes == 1 ? "|" : OVL_LITTLE_ENDIAN ? "<" : ">";
+    char shape[OVL_SHAPE_ROOM];
+    int used =
+        prefix + snprintf(text + prefix, OVL_NPY_HEADER_ROOM - prefix,
+                          "{'descr': '%s%c%d', 'fortran_order': False, 'shape': %s, }", order,
+                          element->kind, element->bytes, ovl_array_shape(array, shape));
     int length = (used / HEADER_ALIGNMENT + 1) * HEADER_ALIGNMENT;
     memset(text + used, ' ', length - used);
     text[length - 1] = '\n';
-    memcpy(text, MAGIC "\x01\x00", prefix - 1); /* version 1.0 */
+    memcpy(text, OVL_NPY_MAGIC "\x01\x00", prefix - 1); /* version 1.0 */
     text[prefix - 2] = (char)(length - prefix);
     text[prefix - 1] = 0;
-    header->start = length;
+    return length;
 }

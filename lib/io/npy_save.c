@@ -1,106 +1,87 @@
 #include "core/file.h"
-#include "io/array.h"
+#include "io/dense.h"
 #include "io/draft.h"
-#include "io/npy_values.h"
-#include "overlap_io.h"
+#include "io/npy_format.h"
+#include "io/output.h"
+#include "io/ranks.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 typedef struct {
-    ovl_field_info field;
-    int64_t cell_bytes;
-    ovl_npy_header header;
-    char text[OVL_NPY_HEADER_ROOM];
+    ovl_array array;
+    char header[OVL_NPY_HEADER_ROOM];
+    int header_bytes;
     ovl_draft draft;
-} output;
+} npy_file;
 
-static ovl_status open_output(output *out, const ovl_field *field, const char *path) {
-    ovl_field_info *info = &out->field;
-    info->size = sizeof *info;
-    OVL_TRY(ovl_field_describe(field, info));
-    ovl_npy_header *header = &out->header;
-    OVL_TRY(ovl_npy_header_of(info, header));
-    out->cell_bytes = (int64_t)info->components * header->bytes;
-    ovl_npy_compose(header, out->text);
-    return ovl_draft_open(&out->draft, info->context, path,
-                          header->start + ovl_box_cells(&info->framed) * out->cell_bytes);
+static ovl_status open_file(npy_file *file, const ovl_context *context, const char *path) {
+    file->header_bytes = ovl_npy_compose(&file->array, file->header);
+    return ovl_draft_open(&file->draft, context, path,
+                          file->header_bytes + ovl_array_bytes(&file->array));
 }
 
-static ovl_status write_output(const output *out, ovl_field *field, char *values) {
-    OVL_TRY(OVL_ALLOCATED(values));
-    const ovl_draft *draft = &out->draft;
-    ovl_array_file file = {draft->fd, out->header.start, out->cell_bytes, out->field.framed};
-    int64_t most = ovl_piece_cells(&out->field);
-    for (ovl_box piece = {0}; ovl_box_next_piece(&out->field.owned, most, &piece);) {
-        OVL_TRY(ovl_field_read(field, &piece, values));
-        if (!ovl_array_move(&file, &piece, values, true))
-            return ovl_draft_failure(draft);
-    }
-    if (draft->group.rank == 0 && !ovl_file_write(draft->fd, out->text, out->header.start, 0))
-        return ovl_draft_failure(draft);
+static ovl_status finish_file(npy_file *file, ovl_status status) {
+    ovl_draft *draft = &file->draft;
+    if (!status && draft->group.rank == 0 &&
+        !ovl_file_write(draft->fd, file->header, file->header_bytes, 0))
+        status = ovl_draft_failure(draft);
+    return ovl_draft_finish(draft, status);
+}
+
+static ovl_status write_slab(const ovl_slab *slab, const void *values, void *user) {
+    const npy_file *file = user;
+    ovl_dense_file dense = {file->draft.fd, file->header_bytes, &file->array};
+    return ovl_dense_write(&dense, slab, values) ? OVL_OK : ovl_draft_failure(&file->draft);
+}
+
+ovl_status ovl_npy_save(const ovl_output *out) {
+    npy_file file = {out->array};
+    OVL_TRY(open_file(&file, out->info.context, out->path));
+    if (!out->trial)
+        return finish_file(&file, ovl_output_slabs(out->field, write_slab, &file));
+    ovl_draft_discard(&file.draft);
     return OVL_OK;
 }
 
-ovl_status ovl_file_save(ovl_field *field, const char *path, const ovl_save_config *config) {
-    output out;
-    OVL_TRY(open_output(&out, field, path));
-    char *values = calloc(ovl_piece_cells(&out.field), out.cell_bytes);
-    ovl_status status = write_output(&out, field, values);
-    free(values);
-    return ovl_draft_finish(&out.draft, status);
-}
-
-ovl_status ovl_file_check_save(ovl_field *field, const char *path, const ovl_save_config *config) {
-    output out;
-    OVL_TRY(open_output(&out, field, path));
-    ovl_draft_discard(&out.draft);
+static ovl_status measure_table(ovl_array *table, int64_t rows, int64_t columns, const char *path) {
+    table->shape[0] = rows;
+    table->shape[1] = columns;
+    OVL_REQUIRE(rows >= 0 && columns >= 0 && ovl_array_bytes(table) >= 0,
+                "a file cannot hold %" PRId64 " rows of %" PRId64 " values", rows, columns);
+    OVL_REQUIRE(!path || !*path || ovl_has_extension(path, ".npy"),
+                "cannot write '%s': a table is saved only as .npy; end the name in that", path);
     return OVL_OK;
 }
 
-typedef struct {
-    int64_t rows, columns, bytes;
-    ovl_npy_header header;
-    char text[OVL_NPY_HEADER_ROOM];
-    ovl_draft draft;
-} table;
-
-static ovl_status measure_table(table *t) {
-    const int64_t most = (INT64_MAX - OVL_NPY_HEADER_ROOM) / sizeof(double);
-    OVL_REQUIRE(t->rows >= 0 && t->columns >= 0 && t->rows <= most / ovl_max(t->columns, 1),
-                "a file cannot hold %" PRId64 " rows of %" PRId64 " values", t->rows, t->columns);
-    t->header = (ovl_npy_header){'f', sizeof(double), .axes = 2, .cells = {t->columns, t->rows}};
-    ovl_npy_compose(&t->header, t->text);
-    t->bytes = t->rows * t->columns * t->header.bytes;
-    return OVL_OK;
-}
-
-static ovl_status open_table(table *t, const ovl_context *context, const char *path) {
+static ovl_status open_table(npy_file *file, const ovl_context *context, int64_t rows,
+                             int64_t columns, const char *path) {
     ovl_group group;
     OVL_TRY(ovl_io_group(context, &group));
-    OVL_TRY(ovl_group_agree(&group, group.rank == 0 ? measure_table(t) : OVL_OK));
-    return ovl_draft_open(&t->draft, context, path, t->header.start + t->bytes);
+    file->array = (ovl_array){ovl_element_of(OVL_F64), .axes = 2};
+    OVL_TRY(ovl_group_agree(&group, group.rank ? OVL_OK
+                                               : measure_table(&file->array, rows, columns, path)));
+    return open_file(file, context, path);
 }
 
-static ovl_status write_table(const table *t, const double *values) {
-    if (t->bytes)
+static ovl_status write_table(const npy_file *file, const double *values) {
+    int64_t bytes = ovl_array_bytes(&file->array);
+    if (bytes)
         OVL_NOT_NULL(values);
-    bool written = ovl_file_write(t->draft.fd, t->text, t->header.start, 0) &&
-                   ovl_file_write(t->draft.fd, values, t->bytes, t->header.start);
-    return written ? OVL_OK : ovl_draft_failure(&t->draft);
+    bool written = ovl_file_write(file->draft.fd, values, bytes, file->header_bytes);
+    return written ? OVL_OK : ovl_draft_failure(&file->draft);
 }
 
 ovl_status ovl_file_save_table(ovl_context *context, const double *values, int64_t rows,
                                int64_t columns, const char *path) {
-    table t = {rows, columns};
-    OVL_TRY(open_table(&t, context, path));
-    return ovl_draft_finish(&t.draft, t.draft.group.rank == 0 ? write_table(&t, values) : OVL_OK);
+    npy_file file;
+    OVL_TRY(open_table(&file, context, rows, columns, path));
+    return finish_file(&file, write_table(&file, values));
 }
 
 ovl_status ovl_file_check_save_table(ovl_context *context, int64_t rows, int64_t columns,
                                      const char *path) {
-    table t = {rows, columns};
-    OVL_TRY(open_table(&t, context, path));
-    ovl_draft_discard(&t.draft);
+    npy_file file;
+    OVL_TRY(open_table(&file, context, rows, columns, path));
+    ovl_draft_discard(&file.draft);
     return OVL_OK;
 }

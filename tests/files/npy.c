@@ -85,10 +85,19 @@ static void check_save(ovl_field *field, const ovl_field_info *f) {
 
     ovl_file_info info = OVL_INIT(ovl_file_info);
     OK(ovl_file_describe(context, path, &info));
-    int extra = f->components > 1;
-    ck_assert(info.type == f->type && info.axes == f->axes + extra);
-    for (int a = 0; a < OVL_AXES; a++)
-        ck_assert_int_eq(info.cells[a + extra], length(&f->framed, a));
+    int extra = f->components > 1, axes = f->axes + extra;
+    int64_t cells[OVL_AXES + 1] = {f->components, 1, 1, 1};
+    for (int a = 0; a < f->axes; a++)
+        cells[a + extra] = length(&f->framed, a);
+    for (int a = axes - 1; a >= 0 && axes > 2; a--) {
+        if (cells[a] == 1) {
+            memmove(cells + a, cells + a + 1, (OVL_AXES - a) * sizeof *cells);
+            cells[OVL_AXES] = 1;
+            axes--;
+        }
+    }
+    ck_assert(info.type == f->type && info.axes == axes);
+    ck_assert_mem_eq(info.cells, cells, sizeof cells);
 }
 
 /* Whether a load sets a stored cell, which then becomes the cell that it stands for. */

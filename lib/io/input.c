@@ -1,0 +1,117 @@
+#include "io/input.h"
+
+#include "core/sized.h"
+#include "io/ranks.h"
+#include "overlap_io.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+ovl_status ovl_input_failure(const ovl_input *in) {
+    return OVL_FAIL(OVL_ERR_IO, "cannot read '%s': %s", in->name, strerror(errno));
+}
+
+/* Paths and datasets may both hold colons, so the longest start that names a file is the path. */
+static void split_name(ovl_input *in) {
+    const char *name = in->name;
+    struct stat file;
+    for (const char *end = name + strlen(name); end; end = memrchr(name, ':', end - name)) {
+        snprintf(in->path, sizeof in->path, "%.*s", (int)(end - name), name);
+        if (stat(in->path, &file) == 0 && !(*end && S_ISDIR(file.st_mode))) {
+            in->dataset = *end && end[1] ? end + 1 : NULL;
+            return;
+        }
+    }
+    snprintf(in->path, sizeof in->path, "%s", name);
+}
+
+static ovl_status open_file(ovl_input *in) {
+    const char *path = in->name;
+    OVL_NOT_NULL(path);
+    OVL_REQUIRE(*path, "the input's path is empty");
+    OVL_REQUIRE(strnlen(path, PATH_MAX) < PATH_MAX,
+                "the input's path '%.40s...' is longer than %d bytes", path, PATH_MAX - 1);
+    split_name(in);
+    struct stat file;
+    in->fd = open(in->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    OVL_REQUIRE(in->fd >= 0 && fstat(in->fd, &file) == 0, "cannot open '%s': %s", in->path,
+                strerror(errno));
+    OVL_REQUIRE(!S_ISDIR(file.st_mode), "'%s' is a folder; name a .npy, HDF5 or netCDF-4 file",
+                in->path);
+    OVL_REQUIRE(S_ISREG(file.st_mode),
+                "'%s' is a pipe or a device, in which ranks cannot seek their parts; copy its "
+                "content to a regular file",
+                in->path);
+    in->bytes = file.st_size;
+    return ovl_input_recognise(in);
+}
+
+static ovl_status open_array(ovl_input *in) {
+    OVL_TRY(in->reader->open(in));
+    char shape[OVL_SHAPE_ROOM];
+    OVL_REQUIRE(ovl_array_bytes(&in->array) > 0,
+                "'%s' holds an empty or impossible array, of shape %s; save the grid's values",
+                in->name, ovl_array_shape(&in->array, shape));
+    return OVL_OK;
+}
+
+ovl_status ovl_input_open(ovl_input *in, ovl_context *context, const char *name) {
+    *in = (ovl_input){.context = context, .name = name, .fd = -1};
+    ovl_group group;
+    OVL_TRY(ovl_io_group(context, &group));
+    OVL_TRY(ovl_io_match_path(&group, name));
+    ovl_status status = ovl_group_agree(&group, open_file(in));
+    if (status) {
+        in->reader = NULL;
+        return status;
+    }
+    return ovl_group_agree(&group, open_array(in));
+}
+
+void ovl_input_close(ovl_input *in) {
+    if (in->reader && in->reader->close)
+        in->reader->close(in);
+    if (in->fd >= 0)
+        close(in->fd);
+}
+
+static ovl_status describe(const ovl_input *in, ovl_file_info *info) {
+    const ovl_array *array = &in->array;
+    ovl_file_info ours = {.type = ovl_element_type(array->element), .cells = {1, 1, 1, 1}};
+    int64_t kept[OVL_ARRAY_AXES];
+    for (int a = 0, spare = array->axes - 2; a < array->axes; a++)
+        if (array->shape[a] != 1 || spare-- <= 0)
+            kept[ours.axes++] = array->shape[a];
+    char shape[OVL_SHAPE_ROOM];
+    OVL_REQUIRE(ours.axes <= OVL_COUNT(ours.cells),
+                "'%s' has the shape %s, with more axes than any field; save one slice of it",
+                in->name, ovl_array_shape(array, shape));
+    for (int a = 0; a < ours.axes; a++)
+        ours.cells[a] = kept[ours.axes - 1 - a];
+    return ovl_sized_export(info, &ours, sizeof ours);
+}
+
+ovl_status ovl_file_describe(ovl_context *context, const char *path, ovl_file_info *info) {
+    OVL_NOT_NULL(context);
+    ovl_input in;
+    ovl_status status = ovl_input_open(&in, context, path);
+    if (!status)
+        status = ovl_context_agree(context, describe(&in, info));
+    ovl_input_close(&in);
+    return status;
+}
+
+ovl_status ovl_file_load(ovl_field *field, const char *path) {
+    ovl_field_info info = OVL_INIT(ovl_field_info);
+    OVL_TRY(ovl_field_describe(field, &info));
+    ovl_input in;
+    ovl_status status = ovl_input_open(&in, info.context, path);
+    if (!status)
+        status = ovl_context_agree(info.context, ovl_input_load(&in, field));
+    ovl_input_close(&in);
+    return status;
+}

@@ -1,0 +1,143 @@
+/* Sets a field from an array of any format, type and order. */
+#include "core/arithmetic.h"
+#include "io/input.h"
+#include "io/number.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const ovl_input *in;
+    ovl_field *field;
+    ovl_field_info info;
+    ovl_axis_map map;
+    char *raw, *values; /* a piece as the file has it, and as the field wants it */
+} load;
+
+static ovl_array transposed(const ovl_array *array) {
+    ovl_array turned = *array;
+    for (int a = 0; a < array->axes; a++)
+        turned.shape[a] = array->shape[array->axes - 1 - a];
+    return turned;
+}
+
+static const char *shape_remedy(const ovl_array *array, ovl_field_info field) {
+    ovl_axis_map map;
+    ovl_array turned = transposed(array);
+    if (ovl_array_match(&turned, &field, &map))
+        return "x is the last axis, so save its transpose";
+    field.framed = field.cells;
+    if (ovl_array_match(array, &field, &map))
+        return "the frame is missing, so add it, as with numpy.pad";
+    return "save an array of that shape, or make the grid fit this one";
+}
+
+static ovl_status match_shape(load *l) {
+    ovl_array wanted;
+    OVL_TRY(ovl_array_of(&l->info, &wanted));
+    const ovl_array *array = &l->in->array;
+    char has[OVL_SHAPE_ROOM], needs[OVL_SHAPE_ROOM];
+    OVL_REQUIRE(ovl_array_match(array, &l->info, &l->map),
+                "'%s' has the shape %s, but the field needs %s with its frame; %s", l->in->name,
+                ovl_array_shape(array, has), ovl_array_shape(&wanted, needs),
+                shape_remedy(array, l->info));
+    return OVL_OK;
+}
+
+static ovl_status convert_row(const load *l, const char *raw, const int64_t *stride, int64_t cells,
+                              int64_t index) {
+    ovl_type type = l->info.type;
+    char text[OVL_NUMBER_ROOM];
+    for (int64_t x = 0; x < cells; x++) {
+        for (int c = 0; c < l->info.components; c++) {
+            double value = ovl_element_value(l->in->array.element,
+                                             raw + x * stride[0] + c * stride[OVL_COMPONENT_AXIS]);
+            OVL_REQUIRE(ovl_element_store(type, l->values, index++, value),
+                        "'%s' has the value %s, which a field of %s cannot hold; %s", l->in->name,
+                        ovl_number_text(value, text), ovl_type_name(type),
+                        type == OVL_F32 ? "scale the values, or use f64"
+                                        : "round the values and clip them to that type's range");
+        }
+    }
+    return OVL_OK;
+}
+
+static ovl_status convert(const load *l, const ovl_box *piece, const ovl_slab *slab) {
+    int64_t in_slab[OVL_ARRAY_AXES], stride[OVL_AXES + 1];
+    ovl_array_strides(&l->in->array, slab->count, in_slab);
+    for (int a = 0; a <= OVL_AXES; a++)
+        stride[a] = l->map.of[a] < 0 ? 0 : in_slab[l->map.of[a]];
+    for (ovl_box row = {0}; ovl_box_next_row(piece, &row);) {
+        const char *raw = l->raw;
+        for (int a = 1; a < OVL_AXES; a++)
+            raw += (row.lo[a] - piece->lo[a]) * stride[a];
+        OVL_TRY(convert_row(l, raw, stride, ovl_box_length(piece, 0),
+                            ovl_box_index(piece, row.lo) * l->info.components));
+    }
+    return OVL_OK;
+}
+
+static ovl_status read_piece(const load *l, const ovl_box *piece) {
+    const ovl_input *in = l->in;
+    ovl_slab slab = ovl_array_slab(&l->map, &l->info, piece);
+    if (ovl_element_is(in->array.element, l->info.type) && !in->array.fortran)
+        return in->reader->read(in, &slab, l->values);
+    OVL_TRY(in->reader->read(in, &slab, l->raw));
+    fenv_t before = ovl_arithmetic_enter();
+    ovl_status status = convert(l, piece, &slab);
+    ovl_arithmetic_leave(&before);
+    return status;
+}
+
+/* Between our order of axes and the file's, so that pieces are long where the file is contiguous.
+ */
+static ovl_box reorder(const load *l, const ovl_box *box) {
+    ovl_box turned = *box;
+    for (int a = 0, axes = l->info.axes; l->in->array.fortran && a < axes; a++) {
+        turned.lo[a] = box->lo[axes - 1 - a];
+        turned.hi[a] = box->hi[axes - 1 - a];
+    }
+    return turned;
+}
+
+/* This rank also holds the values on its high seams. Where a periodic axis ends, those are the
+ * file's first. Loads the part that lies past the end on just the axes in the set `wrapped`. */
+static ovl_status load_part(const load *l, int wrapped) {
+    const ovl_field_info *info = &l->info;
+    ovl_box part = info->owned;
+    int64_t shift[OVL_AXES] = {0};
+    for (int a = 0; a < OVL_AXES; a++) {
+        int64_t held = ovl_max(part.hi[a], info->tile.hi[a]);
+        part.hi[a] = ovl_min(held, info->framed.hi[a]);
+        if (wrapped >> a & 1) {
+            shift[a] = info->framed.hi[a];
+            part.lo[a] = 0;
+            part.hi[a] = held - shift[a];
+        }
+    }
+    part = reorder(l, &part);
+    for (ovl_box in_file = {0}; ovl_box_next_piece(&part, ovl_piece_cells(info), &in_file);) {
+        ovl_box piece = reorder(l, &in_file);
+        OVL_TRY(read_piece(l, &piece));
+        for (int a = 0; a < OVL_AXES; a++) {
+            piece.lo[a] += shift[a];
+            piece.hi[a] += shift[a];
+        }
+        OVL_TRY(ovl_field_write(l->field, &piece, l->values));
+    }
+    return OVL_OK;
+}
+
+ovl_status ovl_input_load(const ovl_input *in, ovl_field *field) {
+    load l = {in, field, OVL_INIT(ovl_field_info)};
+    OVL_TRY(ovl_field_describe(field, &l.info));
+    OVL_TRY(match_shape(&l));
+    size_t elements = ovl_piece_cells(&l.info) * l.info.components;
+    l.raw = calloc(elements, in->array.element.bytes);
+    l.values = calloc(elements, l.info.element_bytes);
+    ovl_status status = OVL_ALLOCATED(l.raw && l.values);
+    for (int wrapped = 0; !status && wrapped < 1 << OVL_AXES; wrapped++)
+        status = load_part(&l, wrapped);
+    free(l.raw);
+    free(l.values);
+    return status;
+}

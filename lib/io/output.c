@@ -1,0 +1,87 @@
+#include "io/output.h"
+
+#include "core/hash.h"
+#include "core/sized.h"
+#include "io/ranks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+_Static_assert(offsetof(ovl_save_config, pixels) + sizeof(int64_t) == sizeof(ovl_save_config),
+               "ovl_save_config ends in padding");
+
+static const struct {
+    const char *extension;
+    ovl_status (*save)(const ovl_output *out);
+} formats[] = {{".npy", ovl_npy_save}, {".h5", ovl_hdf5_save}, {".hdf5", ovl_hdf5_save}};
+
+/* Not strcasecmp, which follows the locale. */
+bool ovl_has_extension(const char *path, const char *extension) {
+    const char *at = strrchr(path, '.');
+    for (; at && *at && *extension; at++, extension++)
+        if ((*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at) != *extension)
+            return false;
+    return at && !*at && !*extension;
+}
+
+ovl_status ovl_output_slabs(ovl_field *field, ovl_slab_fn write, void *user) {
+    ovl_field_info info = OVL_INIT(ovl_field_info);
+    OVL_TRY(ovl_field_describe(field, &info));
+    ovl_array array;
+    OVL_TRY(ovl_array_of(&info, &array));
+    ovl_axis_map map;
+    ovl_array_match(&array, &info, &map);
+    int64_t most = ovl_piece_cells(&info);
+    void *values = calloc(most * info.components, info.element_bytes);
+    ovl_status status = OVL_ALLOCATED(values);
+    for (ovl_box piece = {0}; !status && ovl_box_next_piece(&info.owned, most, &piece);) {
+        ovl_slab slab = ovl_array_slab(&map, &info, &piece);
+        status = ovl_field_read(field, &piece, values);
+        status = status ? status : write(&slab, values, user);
+    }
+    free(values);
+    return status;
+}
+
+static ovl_status import(ovl_output *out, const ovl_save_config *config) {
+    OVL_REQUIRE(out->path && *out->path, "the output's path is empty");
+    if (config)
+        OVL_TRY(ovl_sized_import(&out->config, sizeof out->config, config));
+    return ovl_array_of(&out->info, &out->array);
+}
+
+static ovl_status match_config(const ovl_output *out) {
+    const ovl_save_config *config = &out->config;
+    const char *name = config->name ? config->name : "";
+    const ovl_fact facts[] = {
+        {"`name`", (int64_t)ovl_hash_bytes(0, name, strlen(name))},
+        {"`time`", (int64_t)ovl_hash_bytes(0, &config->time, sizeof config->time)},
+        {"`range`", (int64_t)ovl_hash_bytes(0, config->range, sizeof config->range)},
+        {"`pixels`", config->pixels},
+    };
+    return ovl_group_match(&out->group, facts, OVL_COUNT(facts));
+}
+
+static ovl_status save(ovl_field *field, const char *path, const ovl_save_config *config,
+                       bool trial) {
+    ovl_output out = {field, OVL_INIT(ovl_field_info), .path = path, .trial = trial};
+    OVL_TRY(ovl_field_describe(field, &out.info));
+    OVL_TRY(ovl_io_group(out.info.context, &out.group));
+    OVL_TRY(ovl_io_match_path(&out.group, path));
+    OVL_TRY(ovl_group_agree(&out.group, import(&out, config)));
+    OVL_TRY(match_config(&out));
+    for (int i = 0; i < OVL_COUNT(formats); i++)
+        if (ovl_has_extension(path, formats[i].extension))
+            return formats[i].save(&out);
+    return OVL_FAIL(
+        OVL_ERR_ARGUMENT,
+        "cannot write '%s': the extension gives the format; end it in .npy, .h5 or .png", path);
+}
+
+ovl_status ovl_file_save(ovl_field *field, const char *path, const ovl_save_config *config) {
+    return save(field, path, config, false);
+}
+
+ovl_status ovl_file_check_save(ovl_field *field, const char *path, const ovl_save_config *config) {
+    return save(field, path, config, true);
+}

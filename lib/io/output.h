@@ -1,0 +1,31 @@
+/* A field that is being saved, and what a format must do to save it. */
+#ifndef OVL_IO_OUTPUT_H
+#define OVL_IO_OUTPUT_H
+
+#include "core/group.h"
+#include "io/array.h"
+#include "overlap_io.h"
+
+typedef struct {
+    ovl_field *field;
+    ovl_field_info info;
+    ovl_array array; /* that the field makes */
+    ovl_group group;
+    const char *path;
+    ovl_save_config config; /* as given: zeros stand for the defaults */
+    bool trial;             /* only check that it could be saved, and leave nothing behind */
+} ovl_output;
+
+/* Collective. The ranks have agreed on the path and on the config. */
+ovl_status ovl_npy_save(const ovl_output *out);
+ovl_status ovl_hdf5_save(const ovl_output *out);
+
+/* Not collective. Hands `write` this rank's part of a field, piece by piece, as slabs of the array
+ * that ovl_array_of gives. */
+typedef ovl_status (*ovl_slab_fn)(const ovl_slab *slab, const void *values, void *user);
+ovl_status ovl_output_slabs(ovl_field *field, ovl_slab_fn write, void *user);
+
+/* In any letter case. `extension` has its dot. */
+bool ovl_has_extension(const char *path, const char *extension);
+
+#endif
