@@ -44,11 +44,15 @@ typedef struct {
     const char *name; /* .h5: of the dataset; default "u" */
     double time;      /* .h5: the time of this file in a series */
     double range[2];  /* .png: the values at the ends of the colour map; default: the field's own */
-    int64_t pixels;   /* .png: the most along a side; default 4096 */
+    int64_t pixels;   /* .png: the most along a side; default 4096, at most 65536 */
+    /* .png: one component is shown by its value, several by their vector's length. 0 components:
+     * all from the first on. */
+    int first_component, components;
 } ovl_save_config;
 #define OVL_SAVE(...) OVL_CONFIG(ovl_save_config, __VA_ARGS__)
 
-/* The extension gives the format: .npy; .h5, with a .xdmf file beside it; or .png. The config may
+/* The extension, in any letter case, gives the format: .npy; .h5, with a .xdmf file beside it; or
+ * .png, which has the first row at the top and shows the middle layer of three axes. The config may
  * be null. */
 OVL_API ovl_status ovl_file_save(ovl_field *field, const char *path, const ovl_save_config *config);
 

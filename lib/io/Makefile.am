@@ -9,3 +9,4 @@ lib_liboverlap_io_la_LIBADD = lib/libshared.la lib/liboverlap.la
 lib_liboverlap_io_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 
 include lib/io/hdf5/Makefile.am
+include lib/io/png/Makefile.am

@@ -7,13 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert(offsetof(ovl_save_config, pixels) + sizeof(int64_t) == sizeof(ovl_save_config),
+_Static_assert(offsetof(ovl_save_config, components) + sizeof(int) == sizeof(ovl_save_config),
                "ovl_save_config ends in padding");
 
 static const struct {
     const char *extension;
     ovl_status (*save)(const ovl_output *out);
-} formats[] = {{".npy", ovl_npy_save}, {".h5", ovl_hdf5_save}, {".hdf5", ovl_hdf5_save}};
+} formats[] = {
+    {".npy", ovl_npy_save},
+    {".h5", ovl_hdf5_save},
+    {".hdf5", ovl_hdf5_save},
+    {".png", ovl_png_save},
+};
 
 /* Not strcasecmp, which follows the locale. */
 bool ovl_has_extension(const char *path, const char *extension) {
@@ -58,6 +63,8 @@ static ovl_status match_config(const ovl_output *out) {
         {"`time`", (int64_t)ovl_hash_bytes(0, &config->time, sizeof config->time)},
         {"`range`", (int64_t)ovl_hash_bytes(0, config->range, sizeof config->range)},
         {"`pixels`", config->pixels},
+        {"`first_component`", config->first_component},
+        {"`components`", config->components},
     };
     return ovl_group_match(&out->group, facts, OVL_COUNT(facts));
 }

@@ -19,6 +19,7 @@ typedef struct {
 /* Collective. The ranks have agreed on the path and on the config. */
 ovl_status ovl_npy_save(const ovl_output *out);
 ovl_status ovl_hdf5_save(const ovl_output *out);
+ovl_status ovl_png_save(const ovl_output *out);
 
 /* Not collective. Hands `write` this rank's part of a field, piece by piece, as slabs of the array
  * that ovl_array_of gives. */
