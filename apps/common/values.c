@@ -1,56 +1,131 @@
 #include "common/values.h"
 
-#include <ctype.h>
-#include <errno.h>
+#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Reads the digits at *text and moves past them. */
-static bool take_digits(const char **text, uint64_t most, uint64_t *number) {
-    if (!isdigit((unsigned char)**text))
+#define DIGITS "0123456789"
+
+/* The parts of a number's text. */
+typedef struct {
+    bool negative, zero;
+    const char *digits, *point, *end; /* `point` is where it is, or would be */
+    int64_t exponent;
+} decimal;
+
+static bool take(const char **text, const char *token) {
+    bool found = strncmp(*text, token, strlen(token)) == 0;
+    *text += found ? strlen(token) : 0;
+    return found;
+}
+
+static bool take_minus(const char **text) {
+    return !take(text, "+") && take(text, "-");
+}
+
+/* One that is longer than any text is as good as infinite. */
+static bool take_exponent(const char **text, int64_t *exponent) {
+    int sign = take_minus(text) ? -1 : 1;
+    const char *first = *text;
+    for (; **text >= '0' && **text <= '9'; ++*text)
+        if (llabs(*exponent) < INT64_MAX / 100)
+            *exponent = 10 * *exponent + (int64_t)sign * (**text - '0');
+    return *text > first;
+}
+
+static bool take_decimal(const char **text, decimal *number) {
+    *number = (decimal){.negative = take_minus(text)};
+    number->digits = *text;
+    number->point = *text += strspn(*text, DIGITS);
+    bool has_point = take(text, ".");
+    number->end = *text += strspn(*text, DIGITS);
+    number->zero = number->digits + strspn(number->digits, "0.") >= number->end;
+    if (number->end - number->digits == has_point)
         return false;
-    char *end;
-    errno = 0;
-    *number = strtoull(*text, &end, 10);
-    *text = end;
-    return !errno && *number <= most;
+    return !(take(text, "e") || take(text, "E")) || take_exponent(text, &number->exponent);
 }
 
-bool parse_seed(const char *text, uint64_t *seed) {
-    return take_digits(&text, UINT64_MAX, seed) && !*text;
+static bool append_digit(uint64_t *whole, int digit) {
+    return !__builtin_mul_overflow(*whole, 10, whole) &&
+           !__builtin_add_overflow(*whole, digit, whole);
 }
 
-bool parse_amount(const char *text, double *amount) {
-    char *end;
-    *amount = strtod(text, &end);
-    return text[strspn(text, "0123456789.eE+-")] == 0 && end != text && !*end &&
-           isfinite(*amount) && *amount >= 0;
-}
-
-bool parse_count(const char *text, int64_t *count) {
-    uint64_t whole;
-    double amount;
-    if (parse_seed(text, &whole) && whole < INT64_MAX)
-        *count = (int64_t)whole;
-    else if (parse_amount(text, &amount) && amount == floor(amount) && amount < 0x1p63)
-        *count = (int64_t)amount;
-    else
+/* Not through a double, which has only 53 bits. */
+static bool take_whole(const char **text, uint64_t *whole) {
+    decimal number;
+    if (!take_decimal(text, &number) || number.negative)
         return false;
+    *whole = 0;
+    int64_t places = number.point - number.digits + number.exponent; /* before the point */
+    for (const char *at = number.digits; at < number.end; at++)
+        if (*at != '.' && !(places-- > 0 ? append_digit(whole, *at - '0') : *at == '0'))
+            return false;
+    for (; places > 0 && *whole; places--)
+        if (!append_digit(whole, 0))
+            return false;
     return true;
 }
 
+/* INT64_MAX is left to mean "no limit". */
+static bool take_count(const char **text, int64_t *count) {
+    uint64_t whole;
+    if (!take_whole(text, &whole) || whole >= INT64_MAX)
+        return false;
+    *count = (int64_t)whole;
+    return true;
+}
+
+bool parse_count(const char *text, int64_t *count) {
+    return take_count(&text, count) && !*text;
+}
+
+bool parse_seed(const char *text, uint64_t *seed) {
+    return take_whole(&text, seed) && !*text;
+}
+
+bool take_real(const char **text, double *real) {
+    const char *start = *text;
+    decimal number;
+    if (!take_decimal(text, &number))
+        return false;
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL); /* built in, so nothing is allocated */
+    *real = number.zero ? 0 : strtod_l(start, NULL, plain);
+    freelocale(plain);
+    return isfinite(*real) && (number.zero || *real != 0);
+}
+
+bool parse_real(const char *text, double *real) {
+    return take_real(&text, real) && !*text;
+}
+
+bool parse_amount(const char *text, double *amount) {
+    return parse_real(text, amount) && *amount >= 0;
+}
+
+static bool take_between_spaces(const char **text, const char *const *tokens) {
+    *text += strspn(*text, " ");
+    while (*tokens && !take(text, *tokens))
+        tokens++;
+    *text += strspn(*text, " ");
+    return *tokens;
+}
+
+bool parse_range(const char *text, double range[2]) {
+    static const char *const to[] = {",", ":", NULL};
+    return take_real(&text, &range[0]) && take_between_spaces(&text, to) &&
+           parse_real(text, &range[1]) && range[0] < range[1];
+}
+
 bool parse_pair(const char *text, bool square, int64_t pair[2]) {
-    uint64_t first, second;
-    if (!take_digits(&text, INT64_MAX, &first))
+    static const char *const by[] = {"x", "X", "\u00d7", NULL};
+    if (!take_count(&text, &pair[0]))
         return false;
     if (square && !*text)
-        second = first;
-    else if (tolower((unsigned char)*text++) != 'x' || !take_digits(&text, INT64_MAX, &second))
+        pair[1] = pair[0];
+    else if (!take_between_spaces(&text, by) || !parse_count(text, &pair[1]))
         return false;
-    pair[0] = (int64_t)first;
-    pair[1] = (int64_t)second;
-    return !*text && first && second;
+    return pair[0] && pair[1];
 }
 
 bool parse_choice(const char *text, const char *(*name_of)(int), int *choice) {

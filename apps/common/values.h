@@ -1,19 +1,30 @@
-/* The values that options take. Each parser returns false if the text is not such a value. */
+/* The values that options take. Each parser returns false if the text is not such a value. Numbers
+ * are decimal, with a point in any locale. */
 #ifndef APP_VALUES_H
 #define APP_VALUES_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A whole number that is not negative: 1000 or 1e3. */
+/* A whole number that is not negative, exactly: 1000, 1e3 or 2.5e6. */
 bool parse_count(const char *text, int64_t *count);
 
+/* The same, up to 2^64 - 1. */
 bool parse_seed(const char *text, uint64_t *seed);
 
-/* A finite number that is not negative. */
+/* A number that neither overflows nor underflows to 0. */
+bool parse_real(const char *text, double *real);
+
+/* Reads such a number at *text, and moves past it. */
+bool take_real(const char **text, double *real);
+
+/* One that is not negative. */
 bool parse_amount(const char *text, double *amount);
 
-/* Two positive whole numbers, as in 512x256. If `square` is set, 512 means 512x512. */
+/* Two numbers, the lesser first, as in -1,1 or -1:1. */
+bool parse_range(const char *text, double range[2]);
+
+/* Two positive counts, as in 512x256 or 512X256. If `square` is set, 512 means 512x512. */
 bool parse_pair(const char *text, bool square, int64_t pair[2]);
 
 /* One of name_of(0), name_of(1), and so on up to the first null. */
