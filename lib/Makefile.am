@@ -5,7 +5,8 @@ noinst_LTLIBRARIES = lib/libshared.la lib/libinternal.la
 # Each library has its own hidden copy of these.
 lib_libshared_la_SOURCES = \
 	lib/core/file.c lib/core/file.h lib/core/group.c lib/core/group.h lib/core/sized.c \
-	lib/core/sized.h lib/core/match.c lib/core/match.h lib/grid/box.c lib/grid/box.h
+	lib/core/sized.h lib/core/match.c lib/core/match.h lib/core/text.c lib/core/text.h \
+	lib/grid/box.c lib/grid/box.h
 
 # All the rest of liboverlap. The tests of its inner parts link this.
 lib_libinternal_la_SOURCES = \
@@ -14,7 +15,8 @@ lib_libinternal_la_SOURCES = \
 	lib/core/settings.c lib/core/settings.h lib/core/status.c lib/core/status.h \
 	lib/device/cpu.c lib/device/cpu.h lib/device/cpu_compiler.c lib/device/cpu_compiler.h \
 	lib/device/cpu_moves.c lib/device/cpu_sweeps.c lib/device/cpu_tally.c \
-	lib/device/sweep.c lib/device/sweep.h \
+	lib/device/sweep.c lib/device/sweep.h lib/device/host.c lib/device/host.h \
+	lib/domain/budget.c lib/domain/budget.h \
 	lib/device/device.h lib/device/embedded.h lib/device/memory.c lib/domain/cells.c \
 	lib/domain/choices.c lib/domain/context.c lib/domain/context.h lib/domain/field.c \
 	lib/domain/field.h lib/domain/field_config.c lib/domain/field_deepen.c \

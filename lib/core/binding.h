@@ -7,7 +7,8 @@
 #include <sched.h>
 
 /* Ordinals differ with what a rank is shown, so GPUs are told apart by these. The slices of a
- * partitioned GPU have a UUID each and share a bus address. */
+ * partitioned GPU have a UUID each and share a bus address. On the CPU, the UUID tells apart
+ * the memory limits under which a node's ranks run, and is zero without one. */
 typedef struct {
     char uuid[16];
     char bus[32];

@@ -1,9 +1,8 @@
 #include "core/blob.h"
 
 #include "core/file.h"
+#include "core/text.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -17,12 +16,12 @@ ovl_status ovl_blob_allocate(ovl_blob *blob, size_t bytes) {
 ovl_status ovl_blob_append(ovl_blob *blob, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    size_t added = vsnprintf(NULL, 0, format, arguments);
+    size_t added = ovl_vformat(NULL, 0, format, arguments);
     va_end(arguments);
     char *grown = realloc(blob->data, blob->bytes + added + 1);
     OVL_TRY(OVL_ALLOCATED(grown));
     va_start(arguments, format);
-    vsnprintf(grown + blob->bytes, added + 1, format, arguments);
+    ovl_vformat(grown + blob->bytes, added + 1, format, arguments);
     va_end(arguments);
     *blob = (ovl_blob){grown, blob->bytes + added};
     return OVL_OK;

@@ -2,12 +2,10 @@
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <pthread.h>
 #include <stdio.h>
-#include <string.h>
 
-static ovl_status load(const char *soname, const char *folder, const ovl_symbol *symbols,
-                       int count) {
+ovl_status ovl_library_load(const char *soname, const char *folder, const ovl_symbol *symbols,
+                            int count) {
     void *library = dlopen(soname, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
         ovl_error_set(OVL_ERR_UNAVAILABLE, "%s", dlerror());
@@ -22,17 +20,8 @@ static ovl_status load(const char *soname, const char *folder, const ovl_symbol 
             return OVL_FAIL(OVL_ERR_UNAVAILABLE, "%s is too old: it lacks %s", soname,
                             symbols[i].name);
         /* Another thread may be calling through a slot that is already filled. */
-        if (memcmp(symbols[i].slot, &address, sizeof address) != 0)
-            memcpy(symbols[i].slot, &address, sizeof address);
+        __atomic_compare_exchange_n((void **)symbols[i].slot, &(void *){NULL}, address, false,
+                                    __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
     }
     return OVL_OK;
-}
-
-ovl_status ovl_library_load(const char *soname, const char *folder, const ovl_symbol *symbols,
-                            int count) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    ovl_status status = load(soname, folder, symbols, count);
-    pthread_mutex_unlock(&lock);
-    return status;
 }

@@ -1,47 +1,44 @@
 #include "device/cpu.h"
 
+#include "device/host.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/sysinfo.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { PAGE_BYTES = 4096, MOVE_WORDS = 8192 };
-
-typedef struct {
-    size_t held, most; /* bytes */
-} cpu_state;
+enum { PAGE_BYTES = 4096, MOVE_WORDS = 8192, WORTH_MEASURING_BYTES = 16 << 20 };
 
 static ovl_status open_cpu(ovl_device *device, ovl_seat seat) {
-    cpu_state *cpu = device->state = calloc(1, sizeof *cpu);
-    OVL_TRY(OVL_ALLOCATED(cpu));
     snprintf(device->model, sizeof device->model, "CPU");
-    /* Linux grants more memory than it has and then kills the process, so keep count. */
-    struct sysinfo host;
-    cpu->most = SIZE_MAX;
-    if (sysinfo(&host) == 0)
-        cpu->most = ((size_t)host.totalram + host.totalswap) * host.mem_unit / seat.ranks;
+    uint64_t pool = ovl_host_measure("").pool;
+    memcpy(device->identity.uuid, &pool, sizeof pool);
     return OVL_OK;
 }
 
-static void close_cpu(ovl_device *device) {
-    free(device->state);
+static void nothing_to_do(ovl_device *device) {
 }
 
-static void enter(ovl_device *device) {
+static ovl_status room(ovl_device *device, size_t *bytes) {
+    *bytes = ovl_host_measure("").bytes;
+    return OVL_OK;
 }
 
 static ovl_status allocate(ovl_device *device, ovl_memory *memory) {
-    cpu_state *cpu = device->state;
-    void *data;
-    if (memory->bytes > cpu->most - cpu->held ||
-        posix_memalign(&data, PAGE_BYTES, memory->bytes) != 0)
+    size_t most = memory->bytes < WORTH_MEASURING_BYTES ? SIZE_MAX : ovl_host_measure("").bytes;
+    if (memory->bytes > most)
         return OVL_FAIL(OVL_ERR_MEMORY,
-                        "cannot allocate %zu bytes on top of %zu; a rank's share of this node's "
-                        "memory is %zu. Use a smaller size or more nodes",
-                        memory->bytes, cpu->held, cpu->most);
+                        "cannot allocate %zu bytes of host memory, where %zu are free. Use a "
+                        "smaller size or more nodes",
+                        memory->bytes, most);
+    void *data;
+    if (posix_memalign(&data, PAGE_BYTES, memory->bytes) != 0)
+        return OVL_FAIL(OVL_ERR_MEMORY,
+                        "cannot allocate %zu bytes of host memory. Raise the process's limits "
+                        "(ulimit -v and -d), or use a smaller size or more ranks",
+                        memory->bytes);
     bool large = memory->bytes >= OVL_WORTH_THREADS_BYTES;
     if (large)
         madvise(data, memory->bytes, MADV_HUGEPAGE);
@@ -50,12 +47,10 @@ static ovl_status allocate(ovl_device *device, ovl_memory *memory) {
     for (size_t at = 0; at < memory->bytes; at += PAGE_BYTES)
         memset((char *)data + at, 0, ovl_min(PAGE_BYTES, (int64_t)(memory->bytes - at)));
     memory->data = data;
-    cpu->held += memory->bytes;
     return OVL_OK;
 }
 
 static void release(ovl_device *device, ovl_memory *memory) {
-    ((cpu_state *)device->state)->held -= memory->bytes;
     free(memory->data);
 }
 
@@ -110,8 +105,9 @@ static ovl_status judge(ovl_device *device, ovl_control *control, int offset, in
 const ovl_device_ops ovl_cpu_device = {
     .kind = OVL_DEVICE_CPU,
     .open = open_cpu,
-    .close = close_cpu,
-    .enter = enter,
+    .close = nothing_to_do,
+    .enter = nothing_to_do,
+    .room = room,
     .allocate = allocate,
     .release = release,
     .owns = owns,

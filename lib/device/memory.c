@@ -3,7 +3,10 @@
 ovl_status ovl_memory_allocate(ovl_device *device, ovl_place place, size_t bytes,
                                ovl_memory *memory) {
     *memory = (ovl_memory){.bytes = bytes, .place = place};
-    return bytes ? device->ops->allocate(device, memory) : OVL_OK;
+    ovl_status status = bytes ? device->ops->allocate(device, memory) : OVL_OK;
+    if (status)
+        ovl_memory_release(device, memory);
+    return status;
 }
 
 void ovl_memory_release(ovl_device *device, ovl_memory *memory) {

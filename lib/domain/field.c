@@ -1,6 +1,7 @@
 #include "domain/field.h"
 
 #include "core/sized.h"
+#include "domain/budget.h"
 
 #include <stdlib.h>
 
@@ -33,10 +34,12 @@ static ovl_status set_up(ovl_field *field, const ovl_field_config *config, bool 
     field->serial = ++context->serials;
     OVL_TRY(ovl_group_agree(&context->world, ovl_field_configure(field, config, wrapped)));
     OVL_TRY(ovl_field_match(field));
-    return ovl_group_agree(&context->world,
-                           wrapped ? bind_array(field, data)
-                                   : ovl_memory_allocate(&context->device, OVL_ON_DEVICE,
-                                                         field->storage.bytes, &field->buffers[0]));
+    int64_t bytes = wrapped ? 0 : field->storage.bytes;
+    OVL_TRY(ovl_budget_check(context, "the field", (double)bytes));
+    return ovl_group_agree(
+        &context->world,
+        wrapped ? bind_array(field, data)
+                : ovl_memory_allocate(&context->device, OVL_ON_DEVICE, bytes, &field->buffers[0]));
 }
 
 static ovl_status make(ovl_grid *grid, const ovl_field_config *config, bool wrapped, void *data,

@@ -111,6 +111,9 @@ ovl_status ovl_field_choose_box(const ovl_field *field, const ovl_box *given, ov
  */
 ovl_status ovl_field_deepen(ovl_field *field, const ovl_sides *room);
 
+/* Whether that would move it, and into what storage. */
+bool ovl_field_would_move(const ovl_field *field, const ovl_sides *room, ovl_storage *deeper);
+
 /* Allocates the spare buffer, with the values' strides, unless there is one. */
 ovl_status ovl_field_add_spare(ovl_field *field);
 

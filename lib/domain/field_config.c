@@ -36,9 +36,12 @@ static ovl_status read_extent(ovl_field *field, const ovl_field_config *config) 
         OVL_REQUIRE(ovl_min(lo, hi) >= 0 && ovl_max(lo, hi) <= WIDEST_GHOSTS,
                     "`ghosts` on axis %d must be between 0 and %d", a, WIDEST_GHOSTS);
         bytes *= (double)(ovl_box_length(&field->tile, a) + lo + hi);
+        if (a == 0) /* at most this pads a row, or a plane */
+            bytes += (double)ovl_field_planes(field) * PLANE_ALIGNMENT;
     }
     field->room = field->ghosts;
-    OVL_REQUIRE(bytes <= MOST_BYTES, "the field is too large: %.3g bytes on a rank", bytes);
+    OVL_REQUIRE(bytes <= MOST_BYTES,
+                "the field is too large: %.3g bytes on a rank, where the limit is 2^60", bytes);
     return OVL_OK;
 }
 
@@ -123,11 +126,16 @@ ovl_status ovl_field_configure(ovl_field *field, const ovl_field_config *given, 
 }
 
 ovl_status ovl_field_match(const ovl_field *field) {
-    ovl_fact facts[] = {{"the field's type", field->type},
-                        {"the field's element size", field->element_bytes},
-                        {"the field's number of components", field->components},
-                        {"whether the field is planar", field->planar},
-                        {"the field's centring", field->centring}};
+    static const char *const centrings[] = {"cells",         "x faces", "y faces",
+                                            "x and y faces", "z faces", "x and z faces",
+                                            "y and z faces", "nodes"};
+    ovl_fact facts[] = {
+        ovl_fact_word("the field's type", field->type, ovl_type_name(field->type)),
+        {"the field's element size", field->element_bytes},
+        {"the field's number of components", field->components},
+        {"whether the field is planar", field->planar, OVL_AS_TRUTH},
+        ovl_fact_word("the field's centring", field->centring, centrings[field->given_centring])};
+    OVL_TRY(ovl_grid_match(field->grid));
     OVL_TRY(ovl_group_match(&field->grid->context->world, facts, OVL_COUNT(facts)));
     return ovl_grid_match_sides(field->grid, "the width of the field's ghosts", &field->ghosts);
 }

@@ -24,13 +24,18 @@ static ovl_status copy_into(ovl_field *field, const ovl_storage *storage) {
     return ovl_context_wait(context, context->edge);
 }
 
+bool ovl_field_would_move(const ovl_field *field, const ovl_sides *room, ovl_storage *deeper) {
+    ovl_sides margin = ovl_sides_max(ovl_grid_seams(field->grid, room), &field->storage.margin);
+    *deeper = ovl_storage_plan(&field->grid->tile, &margin, field->element_bytes);
+    deeper->component_stride = field->element_bytes;
+    return memcmp(&margin, &field->storage.margin, sizeof margin) != 0;
+}
+
 ovl_status ovl_field_deepen(ovl_field *field, const ovl_sides *room) {
     ovl_context *context = field->grid->context;
-    ovl_sides margin = ovl_sides_max(ovl_grid_seams(field->grid, room), &field->storage.margin);
-    if (memcmp(&margin, &field->storage.margin, sizeof margin) == 0)
+    ovl_storage deeper;
+    if (!ovl_field_would_move(field, room, &deeper))
         return OVL_OK;
-    ovl_storage deeper = ovl_storage_plan(&field->grid->tile, &margin, field->element_bytes);
-    deeper.component_stride = field->element_bytes;
     OVL_TRY(ovl_context_settle(context));
     ovl_memory_release(&context->device, &field->buffers[1]);
     ovl_status status = copy_into(field, &deeper);

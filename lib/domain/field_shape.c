@@ -78,6 +78,6 @@ ovl_status ovl_field_choose_box(const ovl_field *field, const ovl_box *given, ov
     const ovl_group *world = &field->grid->context->world;
     *box = given ? *given : ovl_field_cells(field);
     OVL_TRY(ovl_group_agree(world, check_box(field, box)));
-    OVL_TRY(ovl_group_match(world, &(ovl_fact){"`field`", field->serial}, 1));
+    OVL_TRY(ovl_group_match(world, &(ovl_fact){"`field`", field->serial, OVL_AS_FIELD}, 1));
     return ovl_grid_match_box(field->grid, "`box`", box);
 }

@@ -1,5 +1,4 @@
 /* What a field wants behind its walls. Halo plans carry it out. */
-#include "core/hash.h"
 #include "domain/field.h"
 
 #include <math.h>
@@ -39,20 +38,26 @@ static double value_of(ovl_wall wall, const double *values, int c) {
     return values ? values[c] : wall != OVL_WALL_CONSTANT;
 }
 
+static ovl_status match(const ovl_field *field, int sides, ovl_wall wall, const double *values) {
+    static const char *const walls[] = {"OVL_WALL_UNTOUCHED", "OVL_WALL_CONSTANT", "OVL_WALL_COPY",
+                                        "OVL_WALL_MIRROR"};
+    double meant[OVL_MOST_COMPONENTS];
+    for (int c = 0; c < field->components; c++)
+        meant[c] = value_of(wall, values, c);
+    ovl_fact facts[] = {{"`field`", field->serial, OVL_AS_FIELD},
+                        {"`sides`", sides},
+                        ovl_fact_word("`wall`", wall, walls[wall]),
+                        ovl_fact_reals("`values`", meant, field->components)};
+    return ovl_group_match(&field->grid->context->world, facts, OVL_COUNT(facts));
+}
+
 ovl_status ovl_field_set_walls(ovl_field *field, int sides, ovl_wall wall, const double *values) {
     OVL_NOT_NULL(field);
     OVL_TRY(ovl_context_idle(field->grid->context));
     const ovl_group *world = &field->grid->context->world;
     const ovl_split *split = &field->grid->split;
     OVL_TRY(ovl_group_agree(world, check(field, sides, wall, values)));
-    uint64_t hash = 0;
-    for (int c = 0; c < field->components; c++)
-        hash = ovl_hash_bytes(hash, &(double){value_of(wall, values, c)}, sizeof(double));
-    ovl_fact facts[] = {{"`field`", field->serial},
-                        {"`sides`", sides},
-                        {"`wall`", wall},
-                        {"`values`", (int64_t)hash}};
-    OVL_TRY(ovl_group_match(world, facts, OVL_COUNT(facts)));
+    OVL_TRY(match(field, sides, wall, values));
     for (int side = 0; side < 2 * split->axes; side++) {
         if (!(sides >> side & 1) || split->periodic[side / 2])
             continue;

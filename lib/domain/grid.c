@@ -3,8 +3,10 @@
 #include "core/hash.h"
 #include "core/settings.h"
 #include "core/sized.h"
+#include "domain/budget.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static ovl_status plan(ovl_grid *grid, const ovl_grid_config *given) {
@@ -25,18 +27,39 @@ static ovl_status plan(ovl_grid *grid, const ovl_grid_config *given) {
     return OVL_OK;
 }
 
-static ovl_status match(const ovl_grid *grid) {
+/* One at a time only where they are known to differ, as there may be as many as ranks. */
+static ovl_status match_cuts(const ovl_grid *grid) {
+    const ovl_split *split = &grid->split;
     for (int a = 0; a < OVL_AXES; a++) {
-        uint64_t cuts = 0;
-        for (int at = 0; at < grid->split.layout[a]; at++)
-            cuts = ovl_hash_mix(cuts + OVL_HASH_STEP + ovl_split_cut(&grid->split, a, at));
-        ovl_fact facts[] = {{"the grid's cells", grid->split.cells[a]},
-                            {"which axes are periodic", grid->split.periodic[a]},
-                            {"the layout", grid->split.layout[a]},
-                            {"the cuts", (int64_t)cuts}};
-        OVL_TRY(ovl_group_match(&grid->context->world, facts, OVL_COUNT(facts)));
+        char name[64];
+        for (int at = 1; at < split->layout[a]; at++) {
+            snprintf(name, sizeof name, "the cuts on axis %d, at index %d", a, at);
+            OVL_TRY(ovl_group_match(&grid->context->world,
+                                    &(ovl_fact){name, ovl_split_cut(split, a, at)}, 1));
+        }
     }
     return OVL_OK;
+}
+
+ovl_status ovl_grid_match(const ovl_grid *grid) {
+    const ovl_split *split = &grid->split;
+    ovl_fact facts[] = {{"the grid's number of axes", split->axes},
+                        {"the grid's cells on axis 0", split->cells[0]},
+                        {"the grid's cells on axis 1", split->cells[1]},
+                        {"the grid's cells on axis 2", split->cells[2]},
+                        {"whether axis 0 is periodic", split->periodic[0], OVL_AS_TRUTH},
+                        {"whether axis 1 is periodic", split->periodic[1], OVL_AS_TRUTH},
+                        {"whether axis 2 is periodic", split->periodic[2], OVL_AS_TRUTH},
+                        {"the layout's ranks along axis 0", split->layout[0]},
+                        {"the layout's ranks along axis 1", split->layout[1]}};
+    OVL_TRY(ovl_group_match(&grid->context->world, facts, OVL_COUNT(facts)));
+    uint64_t cuts = 0;
+    for (int a = 0; a < OVL_AXES; a++)
+        for (int at = 1; at < split->layout[a]; at++)
+            cuts = ovl_hash_mix(cuts + OVL_HASH_STEP + ovl_split_cut(split, a, at));
+    uint64_t common[] = {cuts, ~cuts}; /* each bit is in one of the two, if it is the same on all */
+    OVL_TRY(ovl_group_reduce(&grid->context->world, common, 2, MPI_UINT64_T, MPI_BAND));
+    return common[0] == ~common[1] ? OVL_OK : match_cuts(grid);
 }
 
 static size_t cuts_bytes(const ovl_split *split, int axis) {
@@ -66,7 +89,7 @@ ovl_status ovl_grid_create(ovl_context *context, const ovl_grid_config *config, 
     *grid = NULL;
     ovl_grid planned = {.references = 1, .context = context};
     OVL_TRY(ovl_group_agree(&context->world, plan(&planned, config)));
-    OVL_TRY(match(&planned));
+    OVL_TRY(ovl_grid_match(&planned));
     ovl_grid *made = keep(&planned);
     ovl_status status = ovl_group_agree(&context->world, OVL_ALLOCATED(made));
     if (status) {
@@ -100,6 +123,19 @@ ovl_status ovl_grid_owner(const ovl_grid *grid, const int64_t cell[OVL_AXES], in
                 "`cell` (%" PRId64 ", %" PRId64 ", %" PRId64 ") lies behind a wall", cell[0],
                 cell[1], cell[2]);
     return OVL_OK;
+}
+
+static ovl_status check_cell_bytes(int64_t cell_bytes) {
+    OVL_REQUIRE(cell_bytes >= 0, "`cell_bytes` is negative");
+    return OVL_OK;
+}
+
+ovl_status ovl_grid_check_room(ovl_grid *grid, int64_t cell_bytes) {
+    OVL_NOT_NULL(grid);
+    OVL_TRY(ovl_context_idle(grid->context));
+    OVL_TRY(ovl_group_agree(&grid->context->world, check_cell_bytes(cell_bytes)));
+    return ovl_budget_check(grid->context, "the job",
+                            (double)ovl_box_cells(&grid->tile) * (double)cell_bytes);
 }
 
 void ovl_grid_destroy(ovl_grid *grid) {
@@ -140,16 +176,24 @@ ovl_box ovl_grid_clip(const ovl_grid *grid, ovl_box box, const ovl_box *clip) {
     return box;
 }
 
+static ovl_status match_ends(const ovl_grid *grid, const char *name, const char *part,
+                             const ovl_box *ends) {
+    char names[OVL_SIDES][128];
+    ovl_fact facts[OVL_SIDES];
+    for (int side = 0; side < OVL_SIDES; side++) {
+        int a = side / 2, high = side % 2;
+        snprintf(names[side], sizeof *names, "%s, at the %s %s of axis %d", name,
+                 high ? "high" : "low", part, a);
+        facts[side] = (ovl_fact){names[side], high ? ends->hi[a] : ends->lo[a]};
+    }
+    return ovl_group_match(&grid->context->world, facts, OVL_SIDES);
+}
+
 ovl_status ovl_grid_match_sides(const ovl_grid *grid, const char *name, const ovl_sides *widths) {
-    ovl_box box = ovl_box_grow((ovl_box){0}, widths);
-    return ovl_grid_match_box(grid, name, &box);
+    const int *lo = widths->lo, *hi = widths->hi;
+    return match_ends(grid, name, "side", &(ovl_box){{lo[0], lo[1], lo[2]}, {hi[0], hi[1], hi[2]}});
 }
 
 ovl_status ovl_grid_match_box(const ovl_grid *grid, const char *name, const ovl_box *box) {
-    ovl_fact facts[OVL_SIDES];
-    for (int a = 0; a < OVL_AXES; a++) {
-        facts[a] = (ovl_fact){name, box->lo[a]};
-        facts[OVL_AXES + a] = (ovl_fact){name, box->hi[a]};
-    }
-    return ovl_group_match(&grid->context->world, facts, OVL_SIDES);
+    return match_ends(grid, name, "end", box);
 }

@@ -23,7 +23,8 @@ ovl_status ovl_grid_read_centring(const ovl_grid *grid, int given, int *centring
 ovl_status ovl_grid_check_clip(const ovl_grid *grid, const ovl_box *clip);
 ovl_box ovl_grid_clip(const ovl_grid *grid, ovl_box box, const ovl_box *clip);
 
-/* Collective. Fail if the widths or the boxes differ among the ranks. */
+/* Collective. Fail if the grids, the widths or the boxes differ among the ranks. */
+ovl_status ovl_grid_match(const ovl_grid *grid);
 ovl_status ovl_grid_match_sides(const ovl_grid *grid, const char *name, const ovl_sides *widths);
 ovl_status ovl_grid_match_box(const ovl_grid *grid, const char *name, const ovl_box *box);
 

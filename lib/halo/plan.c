@@ -2,6 +2,7 @@
 #include "core/sized.h"
 #include "halo/halo.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static ovl_status check_entry(const ovl_halo *halo, const ovl_halo_entry *entry, const char *list) {
@@ -50,19 +51,26 @@ static ovl_status adopt(ovl_halo *halo, const ovl_halo_config *config) {
     return device->ops->event_create(device, &halo->event);
 }
 
+static ovl_status match_entry(const ovl_halo_entry *entry, int e) {
+    const ovl_field *field = entry->field;
+    char types[64], corners[64], depth[64], order[64];
+    snprintf(types, sizeof types, "the fields' types, at index %d", e);
+    snprintf(order, sizeof order, "the fields, or their order, at index %d", e);
+    snprintf(corners, sizeof corners, "`corners` for the field at index %d", e);
+    snprintf(depth, sizeof depth, "the depth for the field at index %d", e);
+    ovl_fact facts[] = {ovl_fact_word(types, field->type, ovl_type_name(field->type)),
+                        {order, field->serial, OVL_AS_FIELD},
+                        {corners, entry->corners, OVL_AS_TRUTH}};
+    OVL_TRY(ovl_group_match(&field->grid->context->world, facts, OVL_COUNT(facts)));
+    return ovl_grid_match_sides(field->grid, depth, &entry->depth);
+}
+
 static ovl_status match(const ovl_halo *halo) {
-    const ovl_group *world = &halo->context->world;
-    ovl_fact facts[] = {{"the number of fields", halo->count}, {"`reverse`", halo->reverse}};
-    OVL_TRY(ovl_group_match(world, facts, OVL_COUNT(facts)));
-    for (const ovl_halo_entry *entry = halo->entries; entry < halo->entries + halo->count;
-         entry++) {
-        const ovl_field *field = entry->field;
-        ovl_fact kind[] = {{"the fields' types", field->type}, {"corners", entry->corners}};
-        OVL_TRY(ovl_group_match(world, kind, OVL_COUNT(kind)));
-        OVL_TRY(ovl_grid_match_sides(field->grid, "the depth of a field's ghosts", &entry->depth));
-        OVL_TRY(
-            ovl_group_match(world, &(ovl_fact){"the fields, or their order", field->serial}, 1));
-    }
+    ovl_fact facts[] = {{"the number of fields", halo->count},
+                        {"`reverse`", halo->reverse, OVL_AS_TRUTH}};
+    OVL_TRY(ovl_group_match(&halo->context->world, facts, OVL_COUNT(facts)));
+    for (int e = 0; e < halo->count; e++)
+        OVL_TRY(match_entry(&halo->entries[e], e));
     return OVL_OK;
 }
 

@@ -1,4 +1,3 @@
-#include "core/hash.h"
 #include "core/sized.h"
 #include "reduce/reducer.h"
 
@@ -76,19 +75,24 @@ static ovl_status adopt_all(ovl_reduction *reduction, const ovl_reduction_config
     return OVL_OK;
 }
 
-static ovl_status match(const ovl_group *world, const ovl_quantity *quantity, const ovl_box *box) {
+static ovl_status match(const ovl_quantity *quantity, const ovl_box *box) {
+    static const char *const operations[] = {"OVL_SUM",       "OVL_DOT",     "OVL_MIN",
+                                             "OVL_MAX",       "OVL_L2_NORM", "OVL_MAX_NORM",
+                                             "OVL_ERROR_NORM"};
+    ovl_field *const *fields = quantity->fields;
     ovl_fact facts[] = {
-        {"a quantity's operation", quantity->operation},
-        {"a quantity's components", quantity->first_component},
+        ovl_fact_word("a quantity's operation", quantity->operation,
+                      operations[quantity->operation]),
+        {"a quantity's first field", fields[0]->serial, OVL_AS_FIELD},
+        {"a quantity's second field", fields[1] ? fields[1]->serial : 0, OVL_AS_FIELD},
+        {"a quantity's third field", fields[2] ? fields[2]->serial : 0, OVL_AS_FIELD},
+        {"a quantity's first component", quantity->first_component},
         {"a quantity's components", quantity->components},
-        {"a quantity's atol", (int64_t)ovl_hash_bytes(0, &quantity->atol, sizeof(double))},
-        {"a quantity's rtol", (int64_t)ovl_hash_bytes(0, &quantity->rtol, sizeof(double))},
-        {"a quantity's fields", quantity->fields[0]->serial},
-        {"a quantity's fields", quantity->fields[1] ? quantity->fields[1]->serial : 0},
-        {"a quantity's fields", quantity->fields[2] ? quantity->fields[2]->serial : 0},
-        {"a quantity's clip", (int64_t)ovl_hash_bytes(0, box, sizeof *box)},
+        ovl_fact_real("a quantity's atol", quantity->atol),
+        ovl_fact_real("a quantity's rtol", quantity->rtol),
     };
-    return ovl_group_match(world, facts, OVL_COUNT(facts));
+    OVL_TRY(ovl_group_match(&fields[0]->grid->context->world, facts, OVL_COUNT(facts)));
+    return ovl_grid_match_box(fields[0]->grid, "a quantity's clip", box);
 }
 
 static ovl_status set_up(ovl_reduction *reduction, const ovl_reduction_config *config) {
@@ -96,8 +100,11 @@ static ovl_status set_up(ovl_reduction *reduction, const ovl_reduction_config *c
     const ovl_group *world = &context->world;
     OVL_TRY(ovl_group_agree(world, adopt_all(reduction, config)));
     OVL_TRY(ovl_group_match(world, &(ovl_fact){"the number of quantities", config->count}, 1));
-    for (int q = 0; q < config->count; q++)
-        OVL_TRY(match(world, &reduction->quantities[q], &reduction->boxes[q]));
+    for (int q = 0; q < config->count; q++) {
+        ovl_status status = match(&reduction->quantities[q], &reduction->boxes[q]);
+        if (status)
+            return OVL_FAIL(status, "`quantities[%d]`: %s", q, ovl_error_message());
+    }
     reduction->number = ++context->plans[OVL_TURN_REDUCTION];
     return ovl_reducer_open(&reduction->reducer);
 }

@@ -1,8 +1,9 @@
 /* The calls that give a stencil its fields and numbers. */
-#include "core/hash.h"
 #include "stencil/stencil.h"
 
-#include <string.h>
+static const char *const duties[] = {[OVL_EVOLVES] = "ovl_stencil_evolve",
+                                     [OVL_REMEMBERS] = "ovl_stencil_remember",
+                                     [OVL_IS_INPUT] = "ovl_stencil_input"};
 
 static ovl_status check_field(const ovl_stencil *stencil, const char *name, int duty,
                               const ovl_field *field) {
@@ -20,9 +21,9 @@ static ovl_status add_field(ovl_stencil *stencil, const char *name, int duty, ov
     OVL_TRY(ovl_stencil_admit(stencil));
     const ovl_group *world = &stencil->grid->context->world;
     OVL_TRY(ovl_group_agree(world, check_field(stencil, name, duty, field)));
-    ovl_fact facts[] = {{"what the rule does with a field", duty},
-                        {"`name`", (int64_t)ovl_hash_bytes(0, name, strlen(name))},
-                        {"`field`", field->serial}};
+    ovl_fact facts[] = {ovl_fact_word("what the rule does with a field", duty, duties[duty]),
+                        ovl_fact_text("`name`", name),
+                        {"`field`", field->serial, OVL_AS_FIELD}};
     OVL_TRY(ovl_group_match(world, facts, OVL_COUNT(facts)));
     int added = ovl_rule_add_member(&stencil->rule, name, duty, field->type);
     for (int m = stencil->rule.spec.count - 1; m > added; m--)
@@ -52,10 +53,10 @@ static ovl_status add_number(ovl_stencil *stencil, const char *name, ovl_type ty
     ovl_number number;
     OVL_TRY(ovl_group_agree(world, ovl_rule_make_number(rule, name, type, value, &number)));
     number.constant = constant;
-    ovl_fact facts[] = {{"whether a number is constant", constant},
-                        {"`name`", (int64_t)ovl_hash_bytes(0, name, strlen(name))},
-                        {"`type`", type},
-                        {"`value`", (int64_t)ovl_hash_bytes(0, &number.value, sizeof value)}};
+    ovl_fact facts[] = {{"whether a number is constant", constant, OVL_AS_TRUTH},
+                        ovl_fact_text("`name`", name),
+                        ovl_fact_word("`type`", type, ovl_type_name(type)),
+                        ovl_fact_real("`value`", number.value)};
     OVL_TRY(ovl_group_match(world, facts, OVL_COUNT(facts)));
     rule->numbers[rule->number_count++] = number;
     return OVL_OK;

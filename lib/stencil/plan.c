@@ -82,6 +82,7 @@ ovl_status ovl_plan_assemble(ovl_stencil *stencil) {
 static ovl_status plan(ovl_stencil *stencil) {
     double start = MPI_Wtime();
     ovl_forms forms = {0};
+    OVL_TRY(ovl_stencil_match(stencil)); /* the ranks may have picked different ones to plan */
     OVL_TRY(ovl_depth_survey(stencil, &forms));
     if (stencil->tune > 0)
         OVL_TRY(ovl_tuner_choose(stencil, &forms, start));

@@ -1,6 +1,5 @@
 /* Probes. Each gets a staged sweep of its own cell in every pass, so the fast sweeps know nothing
  * of them. Record r, counted from 1, follows step r * every and lies in place r % records. */
-#include "core/hash.h"
 #include "core/sized.h"
 #include "stencil/stencil.h"
 
@@ -41,11 +40,11 @@ ovl_status ovl_stencil_probe(ovl_stencil *stencil, const char *name,
     ovl_probes_config config;
     OVL_TRY(ovl_group_agree(world, configure(stencil, name, given, &m, &config)));
     size_t bytes = 2 * config.count * sizeof *config.cells;
-    ovl_fact facts[] = {{"`name`", m},
+    ovl_fact facts[] = {ovl_fact_word("`name`", m, name),
                         {"`count`", config.count},
                         {"`every`", config.every},
                         {"`records`", config.records},
-                        {"`cells`", (int64_t)ovl_hash_bytes(0, config.cells, bytes)}};
+                        ovl_fact_numbers("`cells`", config.cells, 2 * config.count)};
     OVL_TRY(ovl_group_match(world, facts, OVL_COUNT(facts)));
     int64_t *cells = malloc(bytes);
     ovl_status status = ovl_group_agree(world, OVL_ALLOCATED(cells));
@@ -58,17 +57,26 @@ ovl_status ovl_stencil_probe(ovl_stencil *stencil, const char *name,
     return OVL_OK;
 }
 
-/* Lists a rank's probes by their numbers, and returns how many there are. */
+/* Counts a rank's probes, and lists them by their numbers unless that is null. */
 static int64_t list_probes(const ovl_stencil *stencil, const ovl_probes *probes, int rank,
                            int64_t *numbers) {
     ovl_box tile = ovl_split_tile(&stencil->grid->split, rank);
     int64_t count = 0;
     for (int64_t p = 0; p < probes->config.count; p++) {
         const int64_t *cell = probes->config.cells + 2 * p;
-        if (ovl_box_contains(&tile, &(ovl_box){{cell[0], cell[1]}, {cell[0] + 1, cell[1] + 1, 1}}))
-            numbers[count++] = p;
+        if (!ovl_box_contains(&tile, &(ovl_box){{cell[0], cell[1]}, {cell[0] + 1, cell[1] + 1, 1}}))
+            continue;
+        if (numbers)
+            numbers[count] = p;
+        count++;
     }
     return count;
+}
+
+int64_t ovl_probes_bytes(const ovl_stencil *stencil, int member) {
+    const ovl_probes *probes = &stencil->members[member].probes;
+    return list_probes(stencil, probes, stencil->grid->context->world.rank, NULL) *
+           probes->config.records * (int64_t)sizeof(double);
 }
 
 static ovl_status fill_table(ovl_stencil *stencil, int64_t *numbers, ovl_probe *table) {
@@ -78,8 +86,8 @@ static ovl_status fill_table(ovl_stencil *stencil, int64_t *numbers, ovl_probe *
         ovl_probes *probes = &stencil->members[m].probes;
         const ovl_probes_config *config = &probes->config;
         int64_t own = list_probes(stencil, probes, context->world.rank, numbers);
-        OVL_TRY(ovl_memory_allocate(&context->device, OVL_ON_DEVICE,
-                                    own * config->records * sizeof(double), &probes->records));
+        OVL_TRY(ovl_memory_allocate(&context->device, OVL_ON_DEVICE, ovl_probes_bytes(stencil, m),
+                                    &probes->records));
         for (int64_t p = 0; p < own; p++) {
             const int64_t *cell = config->cells + 2 * numbers[p];
             table[stencil->probe_count++] =
@@ -192,7 +200,8 @@ ovl_status ovl_stencil_gather(ovl_stencil *stencil, const char *name, int root, 
     int m = 0;
     ovl_status status = ovl_group_agree(world, prepare(stencil, name, records, &m, &g));
     if (!status)
-        status = ovl_group_match(world, (ovl_fact[]){{"`name`", m}, {"`root`", root}}, 2);
+        status = ovl_group_match(
+            world, (ovl_fact[]){ovl_fact_word("`name`", m, name), {"`root`", root}}, 2);
     if (!status)
         status = gather(stencil, &g);
     free(g.numbers);

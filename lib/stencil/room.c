@@ -1,4 +1,5 @@
 /* The halos that a round needs, and room for them in the fields. */
+#include "domain/budget.h"
 #include "stencil/stencil.h"
 
 /* A round of several steps takes all members over the same cone. */
@@ -63,20 +64,65 @@ static ovl_status move(ovl_field *field, const ovl_sides *room) {
     return status ? status : followed;
 }
 
-ovl_status ovl_room_make(ovl_stencil *stencil) {
+/* Whether a member's field must move on any rank, and with what room. */
+static bool must_move(const ovl_stencil *stencil, int m, ovl_sides *room) {
+    const ovl_field *field = stencil->members[m].field;
+    *room = ovl_sides_max(room_for(stencil, m), &field->room);
+    bool grows = false;
+    for (int side = 0; side < 4; side++)
+        grows |= ovl_split_has_seams(&stencil->grid->split, side / 2) &&
+                 ovl_on_side(room, side) > ovl_on_side(&field->room, side);
+    return grows && !stencil->members[m].in_place;
+}
+
+/* A member's two frames, its messages both ways, and its probes' records. */
+static double trimming_bytes(const ovl_stencil *stencil, int m) {
+    const ovl_grid *grid = stencil->grid;
+    const ovl_context *context = grid->context;
+    const ovl_member *member = &stencil->members[m];
+    bool on_device =
+        context->transport.place == OVL_ON_DEVICE || context->device.ops->kind == OVL_DEVICE_CPU;
+    ovl_sides sent = ovl_grid_seams(grid, &member->halo);
+    for (int a = 0; a < 2; a++)
+        if (!on_device || (grid->split.layout[a] == 1 && !context->loopback))
+            sent.lo[a] = sent.hi[a] = 0;
+    ovl_box all = ovl_box_grow(ovl_field_owned(member->field, context->world.rank), &sent);
+    int64_t around = ovl_box_cells(&all) - ovl_box_cells(&grid->tile);
+    return 2 * (double)around * member->field->element_bytes + (double)ovl_probes_bytes(stencil, m);
+}
+
+/* The most that the plan adds at any time. A field that moves holds both arrays for a moment. */
+static double plan_bytes(const ovl_stencil *stencil) {
     const ovl_sweep_spec *spec = &stencil->rule.spec;
-    const ovl_group *world = &stencil->grid->context->world;
+    double moved = 0, peak = 0, later = 0;
     for (int m = 0; m < spec->count; m++) {
-        ovl_member *member = &stencil->members[m];
-        ovl_field *field = member->field;
-        member->halo = halo_of(stencil, m);
-        ovl_sides room = ovl_sides_max(room_for(stencil, m), &field->room);
-        bool grows = false;
-        for (int side = 0; side < 4; side++)
-            grows |= ovl_split_has_seams(&stencil->grid->split, side / 2) &&
-                     ovl_on_side(&room, side) > ovl_on_side(&field->room, side);
-        if (grows && !member->in_place)
-            OVL_TRY(move(field, &room));
+        const ovl_field *field = stencil->members[m].field;
+        double array = (double)field->storage.bytes, spare = (double)field->buffers[1].bytes;
+        ovl_sides room;
+        ovl_storage deeper;
+        if (must_move(stencil, m, &room) && ovl_field_would_move(field, &room, &deeper)) {
+            moved += (double)deeper.bytes - spare;
+            peak = fmax(peak, moved);
+            moved -= array;
+            array = (double)deeper.bytes;
+            spare = 0;
+        }
+        later += (m < spec->changing ? array - spare : 0) + trimming_bytes(stencil, m);
     }
-    return ovl_group_agree(world, add_spares(stencil));
+    return fmax(peak, moved + later);
+}
+
+ovl_status ovl_room_make(ovl_stencil *stencil) {
+    ovl_context *context = stencil->grid->context;
+    const ovl_sweep_spec *spec = &stencil->rule.spec;
+    for (int m = 0; m < spec->count; m++)
+        stencil->members[m].halo = halo_of(stencil, m);
+    OVL_TRY(ovl_budget_check(context, "the stencil's plan, for second buffers, halos and probes,",
+                             plan_bytes(stencil)));
+    for (int m = 0; m < spec->count; m++) {
+        ovl_sides room;
+        if (must_move(stencil, m, &room))
+            OVL_TRY(move(stencil->members[m].field, &room));
+    }
+    return ovl_group_agree(&context->world, add_spares(stencil));
 }

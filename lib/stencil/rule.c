@@ -1,26 +1,38 @@
 /* What a rule is given: its texts, or a table of weights that stands for one. */
 #include "stencil/rule.h"
 
-#include "core/hash.h"
 #include "stencil/tokens.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static int span(const ovl_rule *rule, int axis) {
-    return rule->reach.lo[axis] + 1 + rule->reach.hi[axis];
+int ovl_rule_offsets(const ovl_rule *rule) {
+    const ovl_sides *reach = &rule->reach;
+    return (reach->lo[0] + 1 + reach->hi[0]) * (reach->lo[1] + 1 + reach->hi[1]);
+}
+
+/* Scanning looks ahead to the end of each bracket, so its time grows with their depth. */
+static ovl_status check_brackets(const char *text, const char *name) {
+    int depth = 0;
+    for (ovl_token token = ovl_token_at(text); *token.start; token = ovl_token_at(token.end)) {
+        depth += (*token.start == '(') - (*token.start == ')' && depth);
+        OVL_REQUIRE(depth <= OVL_DEEPEST_BRACKETS, "`%s` nests brackets more than %d deep", name,
+                    OVL_DEEPEST_BRACKETS);
+    }
+    return OVL_OK;
 }
 
 static ovl_status copy_text(const char *given, const char *name, char **copy) {
     OVL_REQUIRE(strnlen(given, OVL_LONGEST_RULE + 1) <= OVL_LONGEST_RULE,
                 "`%s` is longer than %d bytes", name, OVL_LONGEST_RULE);
+    OVL_TRY(check_brackets(given, name));
     *copy = strdup(given);
     return OVL_ALLOCATED(*copy);
 }
 
 static ovl_status copy_weights(ovl_rule *rule, const double *given) {
-    int count = span(rule, 0) * span(rule, 1);
+    int count = ovl_rule_offsets(rule);
     rule->weights = calloc(count, sizeof *rule->weights);
     OVL_TRY(OVL_ALLOCATED(rule->weights));
     for (int i = 0; i < count; i++) {
@@ -54,17 +66,6 @@ void ovl_rule_free(ovl_rule *rule) {
     free(rule->weights);
     ovl_blob_free(&rule->typed_text);
     ovl_blob_free(&rule->typed_prelude);
-}
-
-static uint64_t hash_text(uint64_t hash, const char *text) {
-    return ovl_hash_bytes(hash, text, strlen(text));
-}
-
-uint64_t ovl_rule_hash(const ovl_rule *rule) {
-    uint64_t hash = ovl_hash_bytes(hash_text(0, rule->prelude), &rule->reach, sizeof rule->reach);
-    if (!rule->weights)
-        return hash_text(hash, rule->text);
-    return ovl_hash_bytes(hash, rule->weights, sizeof(double) * span(rule, 0) * span(rule, 1));
 }
 
 /* A fused multiply-add halves the arithmetic, and rounds less. */

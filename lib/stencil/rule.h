@@ -4,7 +4,7 @@
 
 #include "device/device.h"
 
-enum { OVL_LONGEST_RULE = 1 << 20, OVL_LONGEST_NAME = 63 };
+enum { OVL_LONGEST_RULE = 1 << 20, OVL_DEEPEST_BRACKETS = 1024, OVL_LONGEST_NAME = 63 };
 
 typedef char ovl_name[OVL_LONGEST_NAME + sizeof "_prev"];
 
@@ -36,8 +36,8 @@ typedef struct {
 ovl_status ovl_rule_configure(ovl_rule *rule, const ovl_stencil_config *config);
 void ovl_rule_free(ovl_rule *rule);
 
-/* Of the texts or weights, and the reach. */
-uint64_t ovl_rule_hash(const ovl_rule *rule);
+/* How many there are within the reach, and so how many weights. */
+int ovl_rule_offsets(const ovl_rule *rule);
 
 /* Writes the text for a table of weights, if that is what the rule has. */
 ovl_status ovl_rule_spell_weights(ovl_rule *rule);

@@ -57,25 +57,38 @@ static ovl_status configure(ovl_stencil *stencil, const ovl_stencil_config *give
     return ovl_rule_configure(&stencil->rule, &config);
 }
 
-static ovl_status set_up(ovl_stencil *stencil, const ovl_stencil_config *config) {
-    const ovl_group *world = &stencil->grid->context->world;
-    OVL_TRY(ovl_group_agree(world, configure(stencil, config)));
-    int64_t tune;
-    memcpy(&tune, &stencil->tune, sizeof tune);
+ovl_status ovl_stencil_match(const ovl_stencil *stencil) {
+    static const char *const omissions[] = {"OVL_OMIT_NOTHING", "OVL_OMIT_EXCHANGES",
+                                            "OVL_OMIT_SWEEPS"};
+    const ovl_rule *rule = &stencil->rule;
+    const ovl_settings *asked = &stencil->asked;
+    OVL_TRY(ovl_grid_match(stencil->grid));
+    OVL_TRY(ovl_grid_match_sides(stencil->grid, "the rule's reach", &rule->reach));
     ovl_fact facts[] = {
-        {"the rule's type", stencil->rule.real},
-        {"the rule", (int64_t)ovl_rule_hash(&stencil->rule)},
-        {"the fuse depth", stencil->asked.form.depth},
-        {"the cells of a lane", stencil->asked.form.cells},
-        {"the steps of a warp", stencil->asked.form.levels},
-        {"whether the residual is tested", stencil->rule.spec.tested},
-        {"the exchange interval", stencil->asked.pace.interval},
-        {"the schedule", stencil->asked.pace.schedule},
-        {"`graph` or OVERLAP_GRAPH", stencil->asked.pace.graph},
-        {"`omit`", stencil->omit},
-        {"the time for tuning", tune},
+        ovl_fact_word("the rule's type", rule->real, ovl_type_name(rule->real)),
+        {"whether the rule is given as `weights`", rule->weights != NULL, OVL_AS_TRUTH},
+        rule->weights ? ovl_fact_reals("`weights`", rule->weights, ovl_rule_offsets(rule))
+                      : ovl_fact_text("the rule", rule->text),
+        ovl_fact_text("the rule's prelude", rule->prelude),
+        {"the rule's number of fields", rule->spec.count},
+        {"the rule's number of constants and parameters", rule->number_count},
+        {"the fuse depth", asked->form.depth},
+        {"the cells of a lane", asked->form.cells},
+        {"the steps of a warp", asked->form.levels},
+        {"whether the residual is tested", rule->spec.tested, OVL_AS_TRUTH},
+        {"the exchange interval", asked->pace.interval},
+        ovl_fact_word("the schedule", asked->pace.schedule,
+                      ovl_schedule_name(asked->pace.schedule)),
+        ovl_fact_switch("`graph` or OVERLAP_GRAPH", asked->pace.graph),
+        ovl_fact_word("`omit`", stencil->omit, omissions[stencil->omit]),
+        ovl_fact_real("the time for tuning", stencil->tune),
     };
-    return ovl_group_match(world, facts, OVL_COUNT(facts));
+    return ovl_group_match(&stencil->grid->context->world, facts, OVL_COUNT(facts));
+}
+
+static ovl_status set_up(ovl_stencil *stencil, const ovl_stencil_config *config) {
+    OVL_TRY(ovl_group_agree(&stencil->grid->context->world, configure(stencil, config)));
+    return ovl_stencil_match(stencil);
 }
 
 ovl_status ovl_stencil_create(ovl_grid *grid, const ovl_stencil_config *config,

@@ -122,6 +122,9 @@ struct ovl_stencil {
 /* Checks that the stencil is planned, or is not, and that its fields are not in use. */
 ovl_status ovl_stencil_expect(const ovl_stencil *stencil, bool planned);
 
+/* Collective. Fails if the rules or their settings differ among the ranks. */
+ovl_status ovl_stencil_match(const ovl_stencil *stencil);
+
 /* Refuses to add anything to a stencil that is null or planned. */
 ovl_status ovl_stencil_admit(const ovl_stencil *stencil);
 
@@ -160,7 +163,8 @@ void ovl_boxes_divide(ovl_stencil *stencil, ovl_grain grain);
 
 /* ---- room.c ---- */
 
-/* Collective. Sets the members' halos for a round, and makes room for them. */
+/* Collective. Sets the members' halos for a round, and makes room for them. First it checks that
+ * the whole plan will fit in memory. */
 ovl_status ovl_room_make(ovl_stencil *stencil);
 
 /* ---- clear.c ---- */
@@ -230,6 +234,9 @@ ovl_status ovl_frames_flip(ovl_stencil *stencil);
 /* ---- probes.c ---- */
 
 ovl_status ovl_probes_plan(ovl_stencil *stencil);
+
+/* The bytes of a member's records on this rank. */
+int64_t ovl_probes_bytes(const ovl_stencil *stencil, int member);
 
 /* Refuses a run whose records might not fit. */
 ovl_status ovl_probes_admit(const ovl_stencil *stencil, int64_t steps);

@@ -16,8 +16,10 @@ static bool among(char c, const char *set) {
 static const char *skip_blank(const char *at) {
     if (strncmp(at, "//", 2) == 0)
         return at + strcspn(at, "\n");
-    if (strncmp(at, "/*", 2) == 0 && strstr(at + 2, "*/"))
-        return strstr(at + 2, "*/") + 2;
+    if (strncmp(at, "/*", 2) == 0) {
+        const char *end = strstr(at + 2, "*/");
+        return end ? end + 2 : at + strlen(at);
+    }
     if (*at == '\\' && at[1 + (at[1] == '\r')] == '\n')
         return at + 2 + (at[1] == '\r');
     return at + among(*at, " \t\r\n\f\v");
