@@ -1,11 +1,16 @@
-lib_liboverlap_io_la_SOURCES = \
+# All of liboverlap-io. The tests of its inner parts link this.
+noinst_LTLIBRARIES += lib/libio.la
+lib_libio_la_SOURCES = \
 	lib/io/array.c lib/io/array.h lib/io/dense.c lib/io/dense.h lib/io/draft.c lib/io/draft.h \
 	lib/io/element.c lib/io/element.h lib/io/input.c lib/io/input.h lib/io/load.c \
 	lib/io/npy_format.c lib/io/npy_format.h lib/io/npy_load.c lib/io/npy_save.c \
 	lib/io/number.c lib/io/number.h lib/io/output.c lib/io/output.h lib/io/ranks.c \
 	lib/io/ranks.h lib/io/recognise.c
-lib_liboverlap_io_la_SOURCES += lib/io/hdf5_absent.c
-lib_liboverlap_io_la_LIBADD = lib/libshared.la lib/liboverlap.la
+lib_libio_la_SOURCES += lib/io/hdf5_absent.c
+lib_libio_la_LIBADD =
+
+lib_liboverlap_io_la_SOURCES =
+lib_liboverlap_io_la_LIBADD = lib/libio.la lib/libshared.la lib/liboverlap.la
 lib_liboverlap_io_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 
 include lib/io/hdf5/Makefile.am
