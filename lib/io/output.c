@@ -1,6 +1,5 @@
 #include "io/output.h"
 
-#include "core/hash.h"
 #include "core/sized.h"
 #include "io/ranks.h"
 
@@ -57,11 +56,10 @@ static ovl_status import(ovl_output *out, const ovl_save_config *config) {
 
 static ovl_status match_config(const ovl_output *out) {
     const ovl_save_config *config = &out->config;
-    const char *name = config->name ? config->name : "";
     const ovl_fact facts[] = {
-        {"`name`", (int64_t)ovl_hash_bytes(0, name, strlen(name))},
-        {"`time`", (int64_t)ovl_hash_bytes(0, &config->time, sizeof config->time)},
-        {"`range`", (int64_t)ovl_hash_bytes(0, config->range, sizeof config->range)},
+        ovl_fact_text("`name`", config->name),
+        ovl_fact_real("`time`", config->time),
+        ovl_fact_reals("`range`", config->range, OVL_COUNT(config->range)),
         {"`pixels`", config->pixels},
         {"`first_component`", config->first_component},
         {"`components`", config->components},

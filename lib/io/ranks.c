@@ -1,9 +1,5 @@
 #include "io/ranks.h"
 
-#include "core/hash.h"
-
-#include <string.h>
-
 ovl_status ovl_io_group(const ovl_context *context, ovl_group *group) {
     ovl_context_info info = OVL_INIT(ovl_context_info);
     OVL_TRY(ovl_context_describe(context, &info));
@@ -11,6 +7,6 @@ ovl_status ovl_io_group(const ovl_context *context, ovl_group *group) {
 }
 
 ovl_status ovl_io_match_path(const ovl_group *group, const char *path) {
-    uint64_t hash = path ? ovl_hash_bytes(0, path, strlen(path)) : 0;
-    return ovl_group_match(group, &(ovl_fact){"`path`", (int64_t)hash}, 1);
+    ovl_fact fact = ovl_fact_text("`path`", path);
+    return ovl_group_match(group, &fact, 1);
 }

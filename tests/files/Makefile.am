@@ -45,7 +45,7 @@ FUZZ_CC = clang
 FUZZ_SECONDS = 180
 fuzz: fuzz-npy fuzz-values
 fuzz-npy: tests/files/fuzz_npy.c lib/io/npy_format.c lib/io/array.c lib/io/element.c \
-	lib/core/status.c
+	lib/core/status.c lib/core/text.c
 fuzz-values: tests/files/fuzz_values.c apps/common/values.c
 fuzz-npy fuzz-values:
 	$(MKDIR_P) tests/fuzz/$@.inputs
