@@ -57,7 +57,7 @@ static ovl_status import(ovl_output *out, const ovl_save_config *config) {
 static ovl_status match_config(const ovl_output *out) {
     const ovl_save_config *config = &out->config;
     const ovl_fact facts[] = {
-        ovl_fact_text("`name`", config->name),
+        ovl_fact_text("`name`", config->name ? config->name : ""),
         ovl_fact_real("`time`", config->time),
         ovl_fact_reals("`range`", config->range, OVL_COUNT(config->range)),
         {"`pixels`", config->pixels},

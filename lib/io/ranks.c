@@ -7,6 +7,6 @@ ovl_status ovl_io_group(const ovl_context *context, ovl_group *group) {
 }
 
 ovl_status ovl_io_match_path(const ovl_group *group, const char *path) {
-    ovl_fact fact = ovl_fact_text("`path`", path);
+    ovl_fact fact = ovl_fact_text("`path`", path ? path : "");
     return ovl_group_match(group, &fact, 1);
 }
