@@ -1,45 +1,69 @@
 #include "io/draft.h"
 
+#include "io/draft_name.h"
 #include "io/ranks.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
-
-enum { NAME_TRIES = 1000 };
 
 ovl_status ovl_draft_failure(const ovl_draft *draft) {
     return OVL_FAIL(OVL_ERR_IO, "cannot write '%s': %s", draft->name, strerror(errno));
 }
 
-/* The draft's name is short, so that it fits wherever the target's does. */
-static void open_beside(ovl_draft *draft) {
-    const char *slash = strrchr(draft->target, '/');
-    int folder = slash ? (int)(slash + 1 - draft->target) : 0;
-    errno = EEXIST;
-    for (int i = 0; i < NAME_TRIES && draft->fd < 0 && errno == EEXIST; i++) {
-        snprintf(draft->path, sizeof draft->path, "%.*s.overlap-%d-%d", folder, draft->target,
-                 (int)getpid(), i);
-        draft->fd = open(draft->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    }
+static ovl_status watch(const ovl_draft *draft) {
+    return ovl_context_watch(draft->context, "the file system, to write a file");
+}
+
+static ovl_status end_watch(const ovl_draft *draft, ovl_status status) {
+    ovl_status ended = ovl_context_watch(draft->context, NULL);
+    return ended ? ended : status;
+}
+
+/* A write past the limit would raise SIGXFSZ, which kills. */
+static ovl_status check_limit(const ovl_draft *draft, int64_t bytes) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || (rlim_t)bytes <= limit.rlim_cur)
+        return OVL_OK;
+    return OVL_FAIL(OVL_ERR_IO,
+                    "cannot write '%s': %s: it needs %" PRId64 " bytes, and the limit is %" PRId64
+                    "; raise that with ulimit -f",
+                    draft->name, strerror(EFBIG), bytes, (int64_t)limit.rlim_cur);
+}
+
+static bool seems_to_fit(int fd, int64_t bytes) {
+    struct statvfs disk;
+    if (fstatvfs(fd, &disk) != 0 || !disk.f_blocks || !disk.f_frsize ||
+        (uint64_t)bytes / disk.f_frsize <= disk.f_bavail)
+        return true;
+    errno = ENOSPC;
+    return false;
 }
 
 /* Fails early on a full disk, where the file system can tell. The file must have its length before
  * other nodes open it: an NFS client that writes past the end pads the page with zeros, over what
  * another has written. */
-static bool reserve(int fd, int64_t bytes) {
-    if (fallocate(fd, 0, 0, bytes) == 0)
-        return true;
-    return errno != ENOSPC && errno != EDQUOT && ftruncate(fd, bytes) == 0 && fsync(fd) == 0;
+static ovl_status reserve(const ovl_draft *draft, int64_t bytes) {
+    int fd = draft->fd;
+    if (fallocate(fd, 0, 0, bytes) == 0 ||
+        (errno != ENOSPC && errno != EDQUOT && seems_to_fit(fd, bytes) &&
+         ftruncate(fd, bytes) == 0 && fsync(fd) == 0))
+        return OVL_OK;
+    return OVL_FAIL(OVL_ERR_IO,
+                    "cannot write '%s': %s; it needs %" PRId64
+                    " bytes beside any older file of that name, so make room or write elsewhere",
+                    draft->name, strerror(errno), bytes);
 }
 
 static ovl_status create(ovl_draft *draft, int64_t bytes) {
     const char *path = draft->name;
-    OVL_REQUIRE(path && *path, "the output's path is empty");
     struct stat old;
     bool exists = stat(path, &old) == 0;
     int cause = errno;
@@ -51,17 +75,29 @@ static ovl_status create(ovl_draft *draft, int64_t bytes) {
                 "cannot write '%s': %s", path, strerror(errno));
     if (!exists)
         snprintf(draft->target, sizeof draft->target, "%s", path);
-    open_beside(draft);
+    ovl_draft_sweep(draft->target);
+    ovl_draft_name(draft->target, draft->path, sizeof draft->path);
+    draft->fd = open(draft->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     OVL_REQUIRE(draft->fd >= 0, "cannot write '%s': %s", path, strerror(errno));
     if (exists)
         fchmod(draft->fd, old.st_mode & 0777);
-    return reserve(draft->fd, bytes) ? OVL_OK : ovl_draft_failure(draft);
+    return reserve(draft, bytes);
+}
+
+static ovl_status prepare(ovl_draft *draft, int64_t bytes) {
+    OVL_REQUIRE(draft->name && *draft->name, "the output's path is empty");
+    OVL_TRY(check_limit(draft, bytes));
+    if (draft->group.rank)
+        return OVL_OK;
+    OVL_TRY(watch(draft));
+    return end_watch(draft, create(draft, bytes));
 }
 
 static ovl_status share(ovl_draft *draft, int64_t bytes) {
     const ovl_group *group = &draft->group;
     OVL_TRY(ovl_io_match_path(group, draft->name));
-    OVL_TRY(ovl_group_agree(group, group->rank == 0 ? create(draft, bytes) : OVL_OK));
+    OVL_TRY(ovl_group_broadcast(group, &bytes, sizeof bytes, 0));
+    OVL_TRY(ovl_group_agree(group, prepare(draft, bytes)));
     OVL_TRY(ovl_group_broadcast(group, draft->path, sizeof draft->path, 0));
     ovl_status status = OVL_OK;
     if (group->rank && (draft->fd = open(draft->path, O_WRONLY | O_CLOEXEC)) < 0)
@@ -74,13 +110,13 @@ void ovl_draft_discard(ovl_draft *draft) {
     if (draft->fd < 0)
         return;
     close(draft->fd);
+    draft->fd = -1;
     if (draft->group.rank == 0)
         unlink(draft->path);
 }
 
-ovl_status ovl_draft_open(ovl_draft *draft, const ovl_context *context, const char *name,
-                          int64_t bytes) {
-    *draft = (ovl_draft){.name = name, .fd = -1};
+ovl_status ovl_draft_open(ovl_draft *draft, ovl_context *context, const char *name, int64_t bytes) {
+    *draft = (ovl_draft){.context = context, .name = name, .fd = -1};
     OVL_TRY(ovl_io_group(context, &draft->group));
     ovl_status status = share(draft, bytes);
     if (status)
@@ -88,14 +124,41 @@ ovl_status ovl_draft_open(ovl_draft *draft, const ovl_context *context, const ch
     return status;
 }
 
+ovl_status ovl_draft_flush(const ovl_draft *draft) {
+    OVL_TRY(watch(draft));
+    return end_watch(draft, fsync(draft->fd) == 0 ? OVL_OK : ovl_draft_failure(draft));
+}
+
+/* The folder is flushed, so that the new name outlasts a power cut. Not all folders allow that. */
+static ovl_status take_name(const ovl_draft *draft) {
+    if (rename(draft->path, draft->target) != 0)
+        return errno != ENOENT ? ovl_draft_failure(draft)
+                               : OVL_FAIL(OVL_ERR_IO,
+                                          "cannot write '%s': its draft has been removed; give "
+                                          "each job a file of its own",
+                                          draft->name);
+    int folder = ovl_draft_folder(draft->target);
+    if (folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
+    return OVL_OK;
+}
+
+static ovl_status publish(const ovl_draft *draft) {
+    OVL_TRY(watch(draft));
+    return end_watch(draft, take_name(draft));
+}
+
 ovl_status ovl_draft_finish(ovl_draft *draft, ovl_status status) {
-    if (!status && fsync(draft->fd) != 0)
-        status = ovl_draft_failure(draft);
+    if (!status)
+        status = ovl_draft_flush(draft);
     if (close(draft->fd) != 0 && !status)
         status = ovl_draft_failure(draft);
+    draft->fd = -1;
     status = ovl_group_agree(&draft->group, status);
-    if (draft->group.rank == 0 && !status && rename(draft->path, draft->target) != 0)
-        status = ovl_draft_failure(draft);
+    if (draft->group.rank == 0 && !status)
+        status = publish(draft);
     if (draft->group.rank == 0 && status)
         unlink(draft->path);
     return ovl_group_agree(&draft->group, status);

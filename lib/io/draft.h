@@ -7,16 +7,20 @@
 #include <limits.h>
 
 typedef struct {
+    ovl_context *context;
     ovl_group group;
     const char *name;      /* as the user gave it */
     char target[PATH_MAX]; /* on rank 0: the name with its links followed */
-    char path[PATH_MAX + 32];
+    char path[PATH_MAX + 64];
     int fd;
 } ovl_draft;
 
-/* Collective. Creates the draft, reserves its space and opens it on every rank. */
-ovl_status ovl_draft_open(ovl_draft *draft, const ovl_context *context, const char *name,
-                          int64_t bytes);
+/* Collective. Creates the draft, reserves rank 0's `bytes` and opens it on every rank. Removes the
+ * drafts of this name that killed jobs have left. */
+ovl_status ovl_draft_open(ovl_draft *draft, ovl_context *context, const char *name, int64_t bytes);
+
+/* Not collective. Waits until what this rank wrote is on the disk. */
+ovl_status ovl_draft_flush(const ovl_draft *draft);
 
 /* Collective. Gives the draft its name if status is OVL_OK on all ranks, and else removes it. */
 ovl_status ovl_draft_finish(ovl_draft *draft, ovl_status status);

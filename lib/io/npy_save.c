@@ -14,7 +14,7 @@ typedef struct {
     ovl_draft draft;
 } npy_file;
 
-static ovl_status open_file(npy_file *file, const ovl_context *context, const char *path) {
+static ovl_status open_file(npy_file *file, ovl_context *context, const char *path) {
     file->header_bytes = ovl_npy_compose(&file->array, file->header);
     return ovl_draft_open(&file->draft, context, path,
                           file->header_bytes + ovl_array_bytes(&file->array));
@@ -53,8 +53,8 @@ static ovl_status measure_table(ovl_array *table, int64_t rows, int64_t columns,
     return OVL_OK;
 }
 
-static ovl_status open_table(npy_file *file, const ovl_context *context, int64_t rows,
-                             int64_t columns, const char *path) {
+static ovl_status open_table(npy_file *file, ovl_context *context, int64_t rows, int64_t columns,
+                             const char *path) {
     ovl_group group;
     OVL_TRY(ovl_io_group(context, &group));
     file->array = (ovl_array){ovl_element_of(OVL_F64), .axes = 2};

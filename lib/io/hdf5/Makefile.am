@@ -1,4 +1,15 @@
+if HAVE_HDF5
 AM_CPPFLAGS += $(HDF5_CFLAGS)
-lib_liboverlap_io_la_LIBADD += $(HDF5_LIBS)
-
-lib_liboverlap_io_la_SOURCES += lib/io/hdf5/absent.c
+lib_libio_la_LIBADD += $(HDF5_LIBS)
+lib_libio_la_SOURCES += \
+	lib/io/hdf5/attributes.c lib/io/hdf5/attributes.h lib/io/hdf5/calls.c lib/io/hdf5/calls.h \
+	lib/io/hdf5/checkpoint.h lib/io/hdf5/checkpoint_load.c lib/io/hdf5/checkpoint_open.c \
+	lib/io/hdf5/checkpoint_save.c lib/io/hdf5/checksums.c lib/io/hdf5/checksums.h \
+	lib/io/hdf5/contents.c lib/io/hdf5/contents.h lib/io/hdf5/dataset.c lib/io/hdf5/dataset.h \
+	lib/io/hdf5/form.c lib/io/hdf5/form.h lib/io/hdf5/parts.c lib/io/hdf5/parts.h \
+	lib/io/hdf5/seal.c lib/io/hdf5/seal.h lib/io/hdf5/sum.h lib/io/hdf5/writer.c \
+	lib/io/hdf5/writer.h
+else
+lib_libio_la_SOURCES += lib/io/hdf5/absent.c
+endif
+lib_libio_la_SOURCES += lib/io/draft_name.c lib/io/draft_name.h lib/io/held.h

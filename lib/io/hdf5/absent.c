@@ -37,4 +37,5 @@ ovl_status ovl_checkpoint_load(ovl_checkpoint *checkpoint, const ovl_checkpoint_
     return refuse();
 }
 
-void ovl_checkpoint_close(ovl_checkpoint *checkpoint) {}
+void ovl_checkpoint_close(ovl_checkpoint *checkpoint) {
+}

@@ -1,0 +1,80 @@
+#include "io/draft_name.h"
+
+#include "core/hash.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+/* A name is .overlap-PROCESS-TARGET-HOST-TIME. The middle two are hashes, and make its tag. */
+#define START ".overlap-"
+enum { TARGET_END = sizeof "-12345678-" - 1, HOST_END = sizeof "-12345678-12345678-" - 1 };
+
+static int folder_length(const char *target) {
+    const char *slash = strrchr(target, '/');
+    return slash ? (int)(slash + 1 - target) : 0;
+}
+
+static unsigned short_hash(const char *text) {
+    return (uint32_t)ovl_hash_bytes(0, text, strlen(text));
+}
+
+static void compose_tag(const char *target, char tag[HOST_END + 1]) {
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    snprintf(tag, HOST_END + 1, "-%08x-%08x-", short_hash(target + folder_length(target)),
+             short_hash(host));
+}
+
+void ovl_draft_name(const char *target, char *path, size_t room) {
+    char tag[HOST_END + 1];
+    compose_tag(target, tag);
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    snprintf(path, room, "%.*s" START "%d%s%lx", folder_length(target), target, (int)getpid(), tag,
+             now.tv_nsec);
+}
+
+int ovl_draft_folder(const char *target) {
+    char folder[PATH_MAX + 1];
+    snprintf(folder, sizeof folder, "%.*s.", folder_length(target), target);
+    return open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+/* If a job on another host is writing the same file after all, its save fails and harms nothing. */
+static bool is_abandoned(const char *name, const char *our_tag) {
+    if (strncmp(name, START, strlen(START)) != 0)
+        return false;
+    char *tag;
+    pid_t writer = (pid_t)strtol(name + strlen(START), &tag, 10);
+    if (strncmp(tag, our_tag, TARGET_END) != 0)
+        return false;
+    if (strncmp(tag, our_tag, HOST_END) != 0)
+        return true;
+    return writer <= 0 || writer == getpid() || (kill(writer, 0) != 0 && errno == ESRCH);
+}
+
+void ovl_draft_sweep(const char *target) {
+    int fd = ovl_draft_folder(target);
+    if (fd < 0)
+        return;
+    DIR *folder = fdopendir(fd);
+    if (!folder) {
+        close(fd);
+        return;
+    }
+    char tag[HOST_END + 1];
+    compose_tag(target, tag);
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (is_abandoned(entry->d_name, tag))
+            unlinkat(fd, entry->d_name, 0);
+    closedir(folder);
+}

@@ -1,0 +1,17 @@
+/* A checkpoint that is open for reading. */
+#ifndef OVL_IO_HDF5_CHECKPOINT_H
+#define OVL_IO_HDF5_CHECKPOINT_H
+
+#include "io/hdf5/attributes.h"
+#include "io/hdf5/seal.h"
+
+struct ovl_checkpoint {
+    ovl_h5 h;
+    char path[PATH_MAX];
+    hid_t file;
+    ovl_seal seal;
+    int64_t step;
+    ovl_attributes attributes;
+};
+
+#endif

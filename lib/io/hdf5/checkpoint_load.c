@@ -1,0 +1,70 @@
+#include "io/hdf5/checkpoint.h"
+#include "io/hdf5/form.h"
+#include "io/hdf5/parts.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static ovl_status look_for(const ovl_checkpoint *checkpoint, const char *group, const char *name,
+                           char path[OVL_H5_PATH_ROOM], htri_t *found) {
+    snprintf(path, OVL_H5_PATH_ROOM, "%s/%s", group, name);
+    OVL_H5_TRY(&checkpoint->h, *found = H5Lexists(checkpoint->file, group, H5P_DEFAULT));
+    if (*found)
+        OVL_H5_TRY(&checkpoint->h, *found = H5Lexists(checkpoint->file, path, H5P_DEFAULT));
+    return OVL_OK;
+}
+
+static ovl_status check_entry(const ovl_checkpoint *checkpoint, const ovl_entry *entry) {
+    const ovl_h5 *h = &checkpoint->h;
+    char path[OVL_H5_PATH_ROOM];
+    htri_t found;
+    OVL_TRY(look_for(checkpoint, OVL_FIELDS_GROUP, entry->name, path, &found));
+    OVL_REQUIRE(found,
+                "the checkpoint '%s' does not match: it has no field '%s'; restart with the "
+                "program and the settings that it was saved with",
+                h->name, entry->name);
+    OVL_HID dataset = H5I_INVALID_HID;
+    OVL_H5_TRY(h, dataset = H5Dopen2(checkpoint->file, path, H5P_DEFAULT));
+    return ovl_form_check(h, dataset, entry->name, &entry->info);
+}
+
+static ovl_status check_entries(const ovl_checkpoint *checkpoint, const ovl_contents *contents) {
+    for (int i = 0; i < contents->count; i++)
+        OVL_TRY(check_entry(checkpoint, &contents->entries[i]));
+    return OVL_OK;
+}
+
+/* A field that was saved with one frame has that at every step, whatever the stencil had. */
+static ovl_status load_entry(const ovl_checkpoint *checkpoint, const ovl_contents *contents,
+                             const ovl_entry *entry) {
+    const ovl_h5 *h = &checkpoint->h;
+    char path[OVL_H5_PATH_ROOM];
+    htri_t has_second = false;
+    if (entry->changes)
+        OVL_TRY(ovl_group_agree(&contents->group, look_for(checkpoint, OVL_FRAMES_GROUP,
+                                                           entry->name, path, &has_second)));
+    if (has_second || entry->alternates)
+        OVL_TRY(ovl_parts_move_swapped(h, checkpoint->file, contents, entry,
+                                       has_second ? OVL_SECOND_FRAME : OVL_WHOLE_FIELD));
+    return ovl_parts_move(h, checkpoint->file, contents, entry, OVL_WHOLE_FIELD);
+}
+
+static ovl_status load(const ovl_checkpoint *checkpoint, const ovl_contents *contents) {
+    OVL_H5_QUIET;
+    OVL_TRY(ovl_group_agree(&contents->group, check_entries(checkpoint, contents)));
+    if (contents->config.stencil)
+        OVL_TRY(ovl_stencil_set_step(contents->config.stencil, checkpoint->step));
+    for (int i = 0; i < contents->count; i++)
+        OVL_TRY(load_entry(checkpoint, contents, &contents->entries[i]));
+    return OVL_OK;
+}
+
+ovl_status ovl_checkpoint_load(ovl_checkpoint *checkpoint, const ovl_checkpoint_config *config) {
+    OVL_NOT_NULL(checkpoint);
+    ovl_contents contents;
+    ovl_status status = ovl_contents_list(&contents, checkpoint->h.context, config);
+    if (!status)
+        status = load(checkpoint, &contents);
+    free(contents.entries);
+    return status;
+}

@@ -1,0 +1,21 @@
+/* The lines of text that start a checkpoint. They vouch for its length and for all of HDF5's
+ * structure, so that HDF5, which can crash on a damaged file, is never shown one. */
+#ifndef OVL_IO_HDF5_SEAL_H
+#define OVL_IO_HDF5_SEAL_H
+
+#include "io/draft.h"
+
+#define OVL_DAMAGE_REMEDY "copy it again, or restart from an older checkpoint"
+
+enum { OVL_SEAL_BYTES = 512, OVL_CHECKPOINT_VERSION = 1 };
+
+typedef struct {
+    int64_t version, bytes, head_bytes;
+    uint64_t checksum; /* of the head after the seal */
+} ovl_seal;
+
+/* Neither is collective. */
+ovl_status ovl_seal_write(const ovl_draft *draft, int64_t head_bytes, int64_t bytes);
+ovl_status ovl_seal_check(const char *path, int fd, ovl_seal *seal);
+
+#endif
