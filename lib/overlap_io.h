@@ -35,8 +35,8 @@ typedef struct {
 OVL_API ovl_status ovl_file_describe(ovl_context *context, const char *path, ovl_file_info *info);
 
 /* Sets `framed`, and every holder's copy of a value on a seam, from an array of that shape, give or
- * take axes of length 1. Values are rounded to f32 or f64. One that is too large for f32, or that an
- * i32 or u8 field cannot hold exactly, is an error, which leaves the field partly loaded. */
+ * take axes of length 1. Values are rounded to f32 or f64. One that is too large for f32, or that
+ * an i32 or u8 field cannot hold exactly, is an error, which leaves the field partly loaded. */
 OVL_API ovl_status ovl_file_load(ovl_field *field, const char *path);
 
 typedef struct {

@@ -27,7 +27,7 @@ typedef struct {
 
 /* The most cells that a rank holds at once. */
 static inline int64_t ovl_piece_cells(const ovl_field_info *field) {
-    return ovl_max((1 << 19) / field->components, 1);
+    return ovl_max(ovl_min((1 << 19) / field->components, ovl_box_cells(&field->framed)), 1);
 }
 
 /* The array that a field is saved as. */

@@ -63,6 +63,7 @@ int main(void) {
         puts("this test needs localedef and the package locales");
         return 77;
     }
+    unsetenv("LOCPATH"); /* with which glibc's newlocale leaks */
     return run_under_mpi((const TTest *[]){
         options_keep_their_point,
         files_and_messages_keep_their_point,

@@ -97,7 +97,7 @@ static void check_save(ovl_field *field, const ovl_field_info *f) {
         }
     }
     ck_assert(info.type == f->type && info.axes == axes);
-    ck_assert_mem_eq(info.cells, cells, sizeof cells);
+    ck_assert(memcmp(info.cells, cells, sizeof cells) == 0);
 }
 
 /* Whether a load sets a stored cell, which then becomes the cell that it stands for. */

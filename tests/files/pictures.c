@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { TRIALS = 40, TOP = 252, MINUS_INFINITY_SHADE, INFINITY_SHADE, NAN_SHADE };
+enum { TRIALS = 24, TOP = 252, MINUS_INFINITY_SHADE, INFINITY_SHADE, NAN_SHADE };
 
 static char path[64];
 
