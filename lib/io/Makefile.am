@@ -6,7 +6,6 @@ lib_libio_la_SOURCES = \
 	lib/io/npy_format.c lib/io/npy_format.h lib/io/npy_load.c lib/io/npy_save.c \
 	lib/io/number.c lib/io/number.h lib/io/output.c lib/io/output.h lib/io/ranks.c \
 	lib/io/ranks.h lib/io/recognise.c
-lib_libio_la_SOURCES += lib/io/hdf5_absent.c
 lib_libio_la_LIBADD =
 
 lib_liboverlap_io_la_SOURCES =

@@ -9,6 +9,9 @@ lib_libio_la_SOURCES += \
 	lib/io/hdf5/form.c lib/io/hdf5/form.h lib/io/hdf5/parts.c lib/io/hdf5/parts.h \
 	lib/io/hdf5/seal.c lib/io/hdf5/seal.h lib/io/hdf5/sum.h lib/io/hdf5/writer.c \
 	lib/io/hdf5/writer.h
+lib_libio_la_SOURCES += \
+	lib/io/hdf5/field_save.c lib/io/hdf5/find.c lib/io/hdf5/find.h lib/io/hdf5/packing.c \
+	lib/io/hdf5/packing.h lib/io/hdf5/reader.c lib/io/hdf5/xdmf.c lib/io/hdf5/xdmf.h
 else
 lib_libio_la_SOURCES += lib/io/hdf5/absent.c
 endif

@@ -1,11 +1,26 @@
 /* What a build without HDF5 has in place of this folder. */
-#include "core/status.h"
-#include "overlap_io.h"
+#include "io/input.h"
+#include "io/output.h"
+
+#define REMEDY "install parallel HDF5 (libhdf5-mpich-dev) and configure again"
+
+static ovl_status refuse_file(const char *path) {
+    return OVL_FAIL(OVL_ERR_UNAVAILABLE,
+                    "'%s' needs HDF5, which this build lacks; use .npy, or " REMEDY, path);
+}
 
 static ovl_status refuse(void) {
-    return OVL_FAIL(OVL_ERR_UNAVAILABLE,
-                    "checkpoints need HDF5, and this liboverlap was built without it; install "
-                    "parallel HDF5 (libhdf5-mpich-dev) and configure again with --with-hdf5");
+    return OVL_FAIL(OVL_ERR_UNAVAILABLE, "checkpoints need HDF5, which this build lacks; " REMEDY);
+}
+
+static ovl_status open_input(ovl_input *in) {
+    return refuse_file(in->path);
+}
+
+const ovl_reader ovl_hdf5_reader = {open_input};
+
+ovl_status ovl_hdf5_save(const ovl_output *out) {
+    return refuse_file(out->path);
 }
 
 ovl_status ovl_checkpoint_save(ovl_context *context, const char *path,

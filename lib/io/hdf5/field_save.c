@@ -1,0 +1,75 @@
+/* A field as an HDF5 file, with an XDMF file beside it. */
+#include "core/file.h"
+#include "io/hdf5/contents.h"
+#include "io/hdf5/form.h"
+#include "io/hdf5/writer.h"
+#include "io/hdf5/xdmf.h"
+
+#include <stdlib.h>
+
+static const char *name_of(const ovl_output *out) {
+    return out->config.name && *out->config.name ? out->config.name : "u";
+}
+
+static ovl_status describe(const ovl_h5 *h, hid_t file, const void *user) {
+    const ovl_output *out = user;
+    OVL_HID dataset = H5I_INVALID_HID;
+    OVL_TRY(ovl_h5_create(h, file, name_of(out), &out->array, &dataset));
+    OVL_TRY(ovl_h5_put(h, dataset, "time", H5T_NATIVE_DOUBLE, 0, &out->config.time));
+    return ovl_form_write(h, dataset, &out->info);
+}
+
+typedef struct {
+    const ovl_h5 *h;
+    hid_t dataset;
+    const ovl_array *array;
+} target;
+
+static ovl_status write_slab(const ovl_slab *slab, const void *values, void *user) {
+    const target *to = user;
+    return ovl_h5_move(to->h, to->dataset, ovl_h5_type(to->array->element), to->array->axes, slab,
+                       (void *)values);
+}
+
+static ovl_status fill(const ovl_h5 *h, hid_t file, const ovl_output *out) {
+    OVL_HID dataset = H5I_INVALID_HID;
+    OVL_H5_TRY(h, dataset = H5Dopen2(file, name_of(out), H5P_DEFAULT));
+    return ovl_output_slabs(out->field, write_slab, &(target){h, dataset, &out->array});
+}
+
+static ovl_status save_values(const ovl_output *out) {
+    OVL_H5_QUIET;
+    ovl_h5_writer writer = {{out->info.context, out->path, true}, out->trial, 0, describe, out};
+    OVL_TRY(ovl_h5_writer_open(&writer));
+    if (out->trial) {
+        ovl_draft_discard(&writer.draft);
+        return OVL_OK;
+    }
+    return ovl_draft_finish(&writer.draft,
+                            ovl_h5_writer_close(&writer, fill(&writer.h, writer.file, out)));
+}
+
+/* The XDMF file is written first and named last, so that it never refers to a missing file. */
+static ovl_status save_both(const ovl_output *out, const ovl_xdmf *xdmf) {
+    ovl_draft draft;
+    OVL_TRY(ovl_draft_open(&draft, out->info.context, xdmf->path, (int64_t)xdmf->bytes));
+    bool written = out->group.rank || ovl_file_write(draft.fd, xdmf->text, xdmf->bytes, 0);
+    ovl_status status = ovl_group_agree(&out->group, written ? OVL_OK : ovl_draft_failure(&draft));
+    if (!status)
+        status = save_values(out);
+    if (!status && !out->trial)
+        return ovl_draft_finish(&draft, status);
+    ovl_draft_discard(&draft);
+    return status;
+}
+
+ovl_status ovl_hdf5_save(const ovl_output *out) {
+    ovl_xdmf xdmf = {0};
+    ovl_status status = ovl_h5_check_name("a dataset", name_of(out));
+    status =
+        ovl_group_agree(&out->group, status ? status : ovl_xdmf_compose(&xdmf, out, name_of(out)));
+    if (!status)
+        status = save_both(out, &xdmf);
+    free(xdmf.text);
+    return status;
+}

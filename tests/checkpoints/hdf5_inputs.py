@@ -1,0 +1,164 @@
+"""Arrays as h5py and netCDF4 save them, and files that hold something else."""
+
+import itertools
+import tempfile
+import unittest
+from pathlib import Path
+
+import numpy as np
+from hdf5_support import need, run
+
+h5py = need("h5py")
+netcdf = need("netCDF4")
+
+OK, ARGUMENT = 0, 1
+VALUES = np.random.default_rng(1).random((5, 7)) * 100
+
+
+def loaded(array):
+    """In the type that ovl_file_describe gives it."""
+    kind = array.dtype.str[1:]
+    return np.asarray(array).astype(kind if kind in ("f4", "i4", "u1") else "f8")
+
+
+class Inputs(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory(suffix=" 12:30 é")
+        self.addCleanup(folder.cleanup)
+        self.paths = (Path(folder.name, f"{n}.dat") for n in itertools.count())
+
+    def hdf5(self, contents, attributes=(), file_options=(), **options):
+        path = next(self.paths)
+        with h5py.File(path, "w", **dict(file_options)) as file:
+            for name, what in (contents if isinstance(contents, dict) else {"u": contents}).items():
+                if isinstance(what, (h5py.SoftLink, h5py.ExternalLink)):
+                    file[name] = what
+                else:
+                    file.create_dataset(name, data=what, **options).attrs.update(attributes)
+        return path
+
+    def nc(self, values, kind, attributes=(), form="NETCDF4", rows=5, **options):
+        """A variable of (time, y, x) with its coordinates. It stores the values as they are."""
+        path = next(self.paths)
+        with netcdf.Dataset(path, "w", format=form) as file:
+            for name, length in ("time", None), ("y", 5), ("x", 7):
+                file.createDimension(name, length)
+                file.createVariable(name, "f4", name)[:] = np.arange(length or 1)
+            variable = file.createVariable("u", kind, ("time", "y", "x"), **options)
+            variable.setncatts(dict(attributes))
+            variable.set_auto_maskandscale(False)
+            variable[0, :rows] = values[:rows]
+        return path
+
+    def copy(self, names):
+        for name in names:  # the copy of FILE:group/dataset goes into a folder
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+        lines = [line.split(" ", 1) for line in run(2, "copy_arrays", "own", *names)]
+        return [(int(status), message) for status, message in lines]
+
+    def assert_loaded(self, cases):
+        for (name, array), result in zip(cases.items(), self.copy(cases), strict=True):
+            with self.subTest(name=name, type=array.dtype):
+                self.assertEqual(result, (OK, ""))
+                got, expected = np.load(f"{name}.copy.npy"), loaded(array)
+                self.assertEqual((got.dtype, got.shape), (expected.dtype, expected.shape))
+                self.assertEqual(got.tobytes(), expected.tobytes())
+
+    def assert_refused(self, cases):
+        for pattern, (status, message) in zip(cases.values(), self.copy(cases), strict=True):
+            with self.subTest(pattern):
+                self.assertEqual(status, ARGUMENT, message)
+                self.assertRegex(message, r"\d\.dat.*" + pattern)
+
+    def test_any_type_layout_and_place_in_hdf5(self):
+        kinds = [order + kind for order in "<>" for kind in "?bBhHiIqQefd"]
+        cases = {self.hdf5(VALUES.astype(kind)): VALUES.astype(kind) for kind in kinds}
+        halves = np.arange(1 << 16, dtype="u2").view("f2").reshape(256, 256)
+        halves = np.where(np.isnan(halves), np.float16(0), halves)
+        large = np.tile(VALUES, (300, 110))  # more than a piece on each rank
+        signs = np.sign(VALUES - 50).astype("i2")
+        decoys = {"x": np.arange(7), "one": [[1]], "names": np.full((2, 3), b"a")}
+        several = self.hdf5({"a/u": VALUES, "b:c": -VALUES, "link": h5py.SoftLink("/a/u")})
+        cases |= {
+            self.hdf5(halves): halves,
+            self.hdf5(signs, dtype=h5py.enum_dtype({"down": -1, "up": 1}, ">i2")): signs,
+            self.hdf5(large, chunks=(700, 300), compression="gzip", compression_opts=1): large,
+            self.hdf5(VALUES, chunks=(2, 3), shuffle=True, fletcher32=True): VALUES,
+            self.hdf5(VALUES.reshape(1, 5, 1, 7, 1)): VALUES,
+            self.hdf5(VALUES, file_options={"userblock_size": 1024}): VALUES,
+            self.hdf5(VALUES, fillvalue=VALUES[0, 0]): VALUES,
+            self.hdf5({"deep/down/é": VALUES, **decoys}): VALUES,
+            f"{several}:/a/u": VALUES,
+            f"{several}:a": VALUES,
+            f"{several}:b:c": -VALUES,
+            f"{several}:link": VALUES,
+        }
+        self.assert_loaded(cases)
+
+    def test_netcdf_gives_what_its_own_library_reads(self):
+        whole = (VALUES * 2 - 100).astype("i1")
+        paths = [
+            self.nc(VALUES, "f8", zlib=True),
+            self.nc(VALUES, ">f4", form="NETCDF4_CLASSIC", endian="big", fill_value=np.nan),
+            self.nc(whole, "i4", {"missing_value": [-999, -998]}, fill_value=-997),
+            self.nc(whole, "i2", {"scale_factor": 0.1, "add_offset": 273.15}),
+            self.nc(whole, "i2", {"scale_factor": np.float32(0.1), "add_offset": np.float32(3.3)}),
+            self.nc(whole, "i4", {"scale_factor": np.float32(0.1)}),
+            self.nc(whole, "i1", {"_Unsigned": "true"}),
+            self.nc(whole, "i2", {"_Unsigned": "true", "add_offset": 0.5}),
+            self.nc(np.full((5, 7), 255), "u1", fill_value=False),
+        ]
+        cases = {}
+        for path in paths:
+            with netcdf.Dataset(path) as file:
+                cases[path] = cases[f"{path}:u"] = np.asarray(file["u"][0])
+        self.assert_loaded(cases)
+
+    def test_anything_else_gets_its_cause_and_the_way_out(self):
+        plain, short, damaged = (
+            self.hdf5(VALUES),
+            self.hdf5(VALUES),
+            self.hdf5(VALUES, fletcher32=True),
+        )
+        short.write_bytes(short.read_bytes()[:-8])
+        damaged.write_bytes(damaged.read_bytes().replace(VALUES[2, 2].tobytes(), bytes(8)))
+        link = self.hdf5({"u": h5py.ExternalLink(plain, "/u"), "v": h5py.SoftLink("/u")})
+        virtual, layout = next(self.paths), h5py.VirtualLayout(VALUES.shape, "f8")
+        layout[:] = h5py.VirtualSource(plain, "u", VALUES.shape)
+        with h5py.File(virtual, "w") as file:
+            file.create_virtual_dataset("u", layout)
+        holed = np.where(VALUES > 90, 1e20, VALUES)
+        self.assert_refused(
+            {
+                self.hdf5({"a": VALUES, "g/b": VALUES}): r"several .* \(a, g/b\); pick one.*dat:a",
+                self.hdf5({f"u{n}": VALUES for n in range(99)}): r"several .*, \.\.\.\); pick",
+                self.hdf5({"a": [1, 2], "b": [3, 4]}): "none of two axes",
+                self.hdf5({}): "no dataset",
+                f"{plain}:v": "no dataset 'v'; pick one of u",
+                f"{self.hdf5({'u': h5py.SoftLink('/u')})}:u": "no dataset 'u'",
+                self.hdf5(VALUES + 1j): "complex.*real part",
+                self.hdf5(np.zeros((5, 7), "i4,f4,f4")): "records; save one member",
+                self.hdf5(np.full((5, 7), b"a")): "strings",
+                self.hdf5(VALUES.astype(np.longdouble)): "more than 64 bits",
+                self.hdf5(np.zeros((0, 7))): "empty",
+                self.hdf5(h5py.Empty("f8")): "empty",
+                self.hdf5(VALUES, compression="lzf"): r"filter 32000 \(lzf\).*gzip",
+                short: "truncated",
+                damaged: "damaged",
+                link: "links to other files",
+                f"{link}:u": "link to another file.*0.dat:/u",
+                f"{link}:v": "link to another file",
+                virtual: "values in other files",
+                self.hdf5(VALUES, external=next(self.paths)): "values in other files",
+                self.hdf5(VALUES, {"scale_factor": "0.1"}): "scale_factor that is not a number",
+                self.hdf5(holed.astype("f4"), {"missing_value": 1e20}): "missing values",
+                self.nc(holed, "f8", fill_value=1e20): r"missing values.*1e\+20",
+                self.nc(VALUES, "f4", rows=4): "missing values",
+                self.nc(VALUES, "i2", {"scale_factor": 2.0}, rows=4): "missing values.*-32767",
+                self.nc(VALUES, "f8", form="NETCDF3_CLASSIC"): "classic netCDF.*nccopy",
+            }
+        )
+
+
+if __name__ == "__main__":
+    unittest.main()
