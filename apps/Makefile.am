@@ -1,12 +1,17 @@
 bin_PROGRAMS = apps/overlap-jacobi apps/overlap-heat apps/overlap-wave apps/overlap-life \
 	apps/overlap-conduction apps/overlap-lbm
 
-app_common = \
-	apps/common/app.c apps/common/app.h apps/common/exits.h apps/common/option_table.c \
-	apps/common/option_table.h apps/common/options.c apps/common/options.h apps/common/outputs.c \
-	apps/common/points.c apps/common/points.h apps/common/progress.c apps/common/progress.h \
-	apps/common/report.c apps/common/report.h apps/common/start.c apps/common/values.c \
+# overlap-bench has these too.
+app_job = apps/common/job.c apps/common/job.h apps/common/launcher.c apps/common/values.c \
 	apps/common/values.h
+app_common = $(app_job) \
+	apps/common/app.c apps/common/app.h apps/common/checkpoint.c apps/common/json.c \
+	apps/common/json.h apps/common/option_table.c apps/common/option_table.h \
+	apps/common/options.c apps/common/options.h apps/common/outputs.c apps/common/pace.c \
+	apps/common/pace.h apps/common/points.c apps/common/points.h apps/common/progress.c \
+	apps/common/progress.h apps/common/report.c apps/common/report.h apps/common/run.c \
+	apps/common/run.h apps/common/settings.c apps/common/settings.h apps/common/start.c \
+	apps/common/stop.c apps/common/stop.h
 app_libraries = lib/liboverlap-io.la lib/liboverlap.la
 
 # Apps whose physics is a rule.

@@ -6,6 +6,8 @@
 /* The explicit step at its stability limit, where a cell's own value drops out. */
 #define RULE OVL_RULE(u_next = 0.25 * (u(1, 0) + u(-1, 0) + u(0, 1) + u(0, -1));)
 
+#define DT 5e-5
+
 #define INNER_X ((double)options->size[0] - 2)
 #define INNER_Y ((double)options->size[1] - 2)
 
@@ -34,13 +36,13 @@ static const app_spec spec = {
 int main(int argc, char **argv) {
     app a = app_open(&spec, argc, argv);
     const app_options *options = &a.options;
+    a.dt = DT;
     app_grid(&a, (bool[]){false, false}, 1);
-    ovl_stencil *stencil =
-        app_rule(&a, OVL_FIELD(.type = options->type, .ghosts = OVL_ALL_SIDES(1)), RULE, NULL, 1);
+    app_rule(&a, OVL_FIELD(.type = options->type, .ghosts = OVL_ALL_SIDES(1)), RULE, NULL, 1);
     app_start(&a, plate, app_random);
-    app_require(&a, ovl_stencil_plan(stencil));
-    app_outcome outcome = app_run_rule(&a, stencil, NULL);
-    outcome.figures[0] =
+    app_plan(&a);
+    app_run_rule(&a, NULL);
+    a.outcome.figures[0] =
         (app_figure){"mean", app_reduce(&a, OVL_SUM, a.state) / (INNER_Y * INNER_X)};
-    return app_finish(&a, &outcome);
+    return app_finish(&a);
 }

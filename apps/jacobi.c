@@ -48,7 +48,7 @@ static const char *problem_name(int index) {
 static const char *rhs;
 
 static const app_option own[] = {
-    {"--rhs", "F.npy", "the f of --problem poisson, which sets the size", ARRAY, &rhs},
+    {"--rhs", "FILE", "the f of --problem poisson, which sets the size", ARRAY, &rhs, "rhs"},
     {NULL},
 };
 
@@ -66,18 +66,18 @@ int main(int argc, char **argv) {
     app a = app_open(&spec, argc, argv);
     const problem *p = &problems[a.options.problem];
     if (p->has_rhs && !rhs)
-        APP_REFUSE(&a, "--problem %s needs its right-hand side: --rhs F.npy", p->name);
+        APP_REFUSE(&a, "--problem %s needs its right-hand side: --rhs FILE", p->name);
     if (rhs && !p->has_rhs)
         APP_REFUSE(&a, "--rhs is for --problem poisson; %s has no right-hand side", p->name);
     app_grid(&a, p->periodic, 1);
     const ovl_field_config *framed = OVL_FIELD(.type = a.options.type, .ghosts = OVL_ALL_SIDES(1));
-    ovl_stencil *stencil = app_rule(&a, framed, p->rule, NULL, 1);
+    app_rule(&a, framed, p->rule, NULL, 1);
     if (rhs)
-        app_require(&a, ovl_stencil_input(stencil, "f", app_load(&a, framed, rhs)));
+        app_require(&a, ovl_stencil_input(a.stencil, "f", app_load(&a, framed, "f", rhs)));
     app_start(&a, p->start, app_random);
-    app_require(&a, ovl_stencil_plan(stencil));
+    app_plan(&a);
     if (p->second_frame)
-        app_alternate_frame(&a, stencil, p->second_frame);
-    app_outcome outcome = app_run_rule(&a, stencil, NULL);
-    return app_finish(&a, &outcome);
+        app_alternate_frame(&a, p->second_frame);
+    app_run_rule(&a, NULL);
+    return app_finish(&a);
 }

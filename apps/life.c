@@ -50,14 +50,14 @@ int main(int argc, char **argv) {
     if (!o->input && !o->random && (o->size[0] < 3 || o->size[1] < 3))
         APP_REFUSE(&a, "the R-pentomino needs a size of at least 3x3");
     app_grid(&a, (bool[]){true, true}, 0);
-    ovl_stencil *stencil = app_rule(&a, OVL_FIELD(.type = OVL_U8), RULE, NULL, 1);
+    app_rule(&a, OVL_FIELD(.type = OVL_U8), RULE, NULL, 1);
     app_start(&a, r_pentomino, soup);
     double greatest = o->input ? app_reduce(&a, OVL_MAX, a.state) : 1;
     if (greatest > 1)
         APP_REFUSE(&a, "'%s' has the value %g; a cell is 0 (dead) or 1 (alive)", o->input,
                    greatest);
-    app_require(&a, ovl_stencil_plan(stencil));
-    app_outcome outcome = app_run_rule(&a, stencil, NULL);
-    outcome.figures[0] = (app_figure){"population", app_reduce(&a, OVL_SUM, a.state)};
-    return app_finish(&a, &outcome);
+    app_plan(&a);
+    app_run_rule(&a, NULL);
+    a.outcome.figures[0] = (app_figure){"population", app_reduce(&a, OVL_SUM, a.state)};
+    return app_finish(&a);
 }

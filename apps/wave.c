@@ -2,7 +2,6 @@
 #include "common/rule.h"
 
 #include <math.h>
-#include <overlap_io.h>
 
 /* (1 - 2a) exp(-a), with a = phase^2. Plain arithmetic has the same bits on every device, and
  * without a branch it is hoisted out of the loops over cells. From a = 40 it is exactly 0. */
@@ -18,7 +17,7 @@
 
 /* The weights and the source's strength include dt^2, so only c^2 is left to apply. */
 #define CENTRE OVL_RULE(                                                                           \
-    real s = strength * ricker((real)(step - 1 + elapsed) * rate - delay);                         \
+    real s = strength * ricker((real)(step - 1) * rate - delay);                                   \
     real sum = fma(w0, u(0, 0), x == sx && y == sy ? s : 0.0);)
 #define RING(k) OVL_RULE(sum = fma(w##k, (u(k, 0) + u(-(k), 0)) + (u(0, k) + u(0, -(k))), sum);)
 #define LEAP(c) OVL_RULE(u_next = fma((c) * (c), sum, fma(2.0, u(0, 0), -u_prev(0, 0)));)
@@ -46,25 +45,24 @@ static struct {
     int scheme;
     double spacing, dt, speed, frequency, amplitude;
     app_point source;
-    const char *velocity, *input_previous, *output_previous;
-    int64_t elapsed;
+    const char *velocity, *input_previous;
     app_traces traces;
 } wave = {.spacing = 1.5, .frequency = 35, .amplitude = 1, .source = {{UNSET, UNSET}}};
 
 /* Returns the greatest speed. */
-static double add_medium(app *a, ovl_stencil *stencil) {
+static double add_medium(app *a) {
     if (!wave.velocity) {
-        double speed = wave.speed ? wave.speed : 2000;
-        app_parameter(a, stencil, "c", a->options.type, speed);
-        return speed;
+        wave.speed = wave.speed ? wave.speed : 2000;
+        app_parameter(a, "c", a->options.type, wave.speed);
+        return wave.speed;
     }
-    ovl_field *c = app_load(a, OVL_FIELD(.type = a->options.type), wave.velocity);
+    ovl_field *c = app_load(a, OVL_FIELD(.type = a->options.type), "c", wave.velocity);
     double least = app_reduce(a, OVL_MIN, c), greatest = app_reduce(a, OVL_MAX, c);
     if (!(least >= 0 && greatest > 0 && isfinite(greatest)))
         APP_REFUSE(
             a, "the speeds in '%s' go from %g to %g; they must be finite, 0 or more, and not all 0",
             wave.velocity, least, greatest);
-    app_require(a, ovl_stencil_input(stencil, "c", c));
+    app_require(a, ovl_stencil_input(a->stencil, "c", c));
     return greatest;
 }
 
@@ -76,7 +74,7 @@ static void settle_dt(app *a, const scheme *s, double speed) {
     double limit = wave.spacing / speed * sqrt(2 / gain);
     double scale = pow(10, 1 - floor(log10(0.99 * limit)));
     double safe = floor(0.99 * limit * scale) / scale;
-    wave.dt = wave.dt ? wave.dt : safe;
+    a->dt = wave.dt = wave.dt ? wave.dt : safe;
     if (!(wave.dt <= limit))
         APP_REFUSE(a,
                    "--dt %g is unstable: at order %s, spacing %g and speeds up to %g, the limit is "
@@ -84,24 +82,25 @@ static void settle_dt(app *a, const scheme *s, double speed) {
                    wave.dt, s->order, wave.spacing, speed, limit, safe);
 }
 
-static void add_weights(app *a, ovl_stencil *stencil, const scheme *s) {
+static void add_weights(app *a, const scheme *s) {
     double ratio = wave.dt / wave.spacing;
     for (int k = 0; k <= s->reach; k++)
-        app_parameter(a, stencil, (char[]){'w', (char)('0' + k), 0}, a->options.type,
+        app_parameter(a, (char[]){'w', (char)('0' + k), 0}, a->options.type,
                       (k ? 1 : 2) * s->weights[k] * (ratio * ratio));
 }
 
-static void add_source(app *a, ovl_stencil *stencil) {
+static void add_source(app *a) {
     const app_options *o = &a->options;
     int64_t cell[2] = {o->size[0] / 2, o->size[1] / 2};
-    if (wave.source.at[0] != UNSET)
+    if (wave.source.at[0] == UNSET)
+        wave.source = (app_point){{(double)cell[0] * wave.spacing, (double)cell[1] * wave.spacing}};
+    else
         app_locate(a, "the source", wave.source, wave.spacing, cell);
-    app_parameter(a, stencil, "sx", OVL_I32, (double)cell[0]);
-    app_parameter(a, stencil, "sy", OVL_I32, (double)cell[1]);
-    app_parameter(a, stencil, "elapsed", OVL_I32, (double)wave.elapsed);
-    app_parameter(a, stencil, "strength", o->type, wave.amplitude * 4 * M_PI * wave.dt * wave.dt);
-    app_parameter(a, stencil, "rate", o->type, M_PI * wave.frequency * wave.dt);
-    app_parameter(a, stencil, "delay", o->type, M_PI * 1.2);
+    app_parameter(a, "sx", OVL_I32, (double)cell[0]);
+    app_parameter(a, "sy", OVL_I32, (double)cell[1]);
+    app_parameter(a, "strength", o->type, wave.amplitude * 4 * M_PI * wave.dt * wave.dt);
+    app_parameter(a, "rate", o->type, M_PI * wave.frequency * wave.dt);
+    app_parameter(a, "delay", o->type, M_PI * 1.2);
 }
 
 static const char *order_name(int index) {
@@ -114,21 +113,19 @@ static const char *problem_name(int index) {
 
 /* clang-format off */
 static const app_option own[] = {
-    {"--order", NULL, "of the differences in space (2)", CHOICE, &wave.scheme, order_name},
-    {"--spacing", "H", "between cells, in metres (1.5)", MAGNITUDE, &wave.spacing},
-    {"--dt", "T", "a step, in seconds (just below the stable limit)", MAGNITUDE, &wave.dt},
-    {"--speed", "C", "of sound, in m/s (2000)", MAGNITUDE, &wave.speed},
-    {"--velocity", "C.npy", "a speed for each cell instead, which sets the size", ARRAY, &wave.velocity},
-    {"--source", "X,Y", "in metres from the first cell (the centre)", POINT, &wave.source},
-    {"--frequency", "F", "the wavelet's peak, in Hz (35)", MAGNITUDE, &wave.frequency},
-    {"--amplitude", "A", "scales the source; 0 turns it off (1)", AMOUNT, &wave.amplitude},
+    {"--order", NULL, "of the differences in space (2)", CHOICE, &wave.scheme, "order", order_name},
+    {"--spacing", "H", "between cells, in metres (1.5)", MAGNITUDE, &wave.spacing, "spacing"},
+    {"--dt", "T", "a step, in seconds (just below the stable limit)", MAGNITUDE, &wave.dt, "dt"},
+    {"--speed", "C", "of sound, in m/s (2000)", MAGNITUDE, &wave.speed, "speed"},
+    {"--velocity", "FILE", "a speed for each cell instead, which sets the size", ARRAY, &wave.velocity, "velocity"},
+    {"--source", "X,Y", "in metres from the first cell (the centre)", POINT, &wave.source, "source"},
+    {"--frequency", "F", "the wavelet's peak, in Hz (35)", MAGNITUDE, &wave.frequency, "frequency"},
+    {"--amplitude", "A", "scales the source; 0 turns it off (1)", AMOUNT, &wave.amplitude, "amplitude"},
     {"--receiver", "X,Y", "record the pressure here; may be repeated", POINTS, &wave.traces.receivers},
     {"--receivers", "FILE", "more of them, as text with one X,Y on each line", PATH, &wave.traces.list},
-    {"--record-every", "K", "record steps K, 2K, ... (1)", POSITIVE, &wave.traces.every},
+    {"--record-every", "K", "record steps K, 2K, ... (1)", POSITIVE, &wave.traces.every, "record_every"},
     {"--traces", "T.npy", "write the records, a column for each receiver", OUTPUT, &wave.traces.path},
-    {"--input-previous", "P.npy", "the pressure a step before --input (the same)", ARRAY, &wave.input_previous},
-    {"--output-previous", "P.npy", "write the pressure a step before the last", OUTPUT, &wave.output_previous},
-    {"--elapsed", "N", "steps of the source that earlier runs took (0)", COUNT, &wave.elapsed},
+    {"--input-previous", "FILE", "the pressure a step before --input (the same)", ARRAY, &wave.input_previous, "input_previous"},
     {NULL},
 };
 /* clang-format on */
@@ -159,31 +156,24 @@ int main(int argc, char **argv) {
         APP_REFUSE(&a, "--speed and --velocity both set the medium; give one");
     if (wave.input_previous && !a.options.input)
         APP_REFUSE(&a, "--input-previous needs --input, the pressure a step later");
-    if (wave.elapsed > INT32_MAX)
-        APP_REFUSE(&a, "--elapsed can be at most %d", INT32_MAX);
     const scheme *s = &schemes[wave.scheme];
     const ovl_field_config *pressure = OVL_FIELD(.type = a.options.type);
     app_grid(&a, (bool[]){false, false}, 0);
-    ovl_stencil *stencil =
-        app_rule(&a, pressure, s->rules[wave.velocity != NULL], PRELUDE, s->reach);
+    app_rule(&a, pressure, s->rules[wave.velocity != NULL], PRELUDE, s->reach);
     app_require(&a, ovl_field_set_walls(a.state, OVL_EVERY_SIDE, OVL_WALL_CONSTANT, NULL));
     ovl_field *previous = app_field(&a, pressure);
-    app_require(&a, ovl_stencil_remember(stencil, "u", previous));
-    app_add_output(&a, (app_output){wave.output_previous, previous});
-    settle_dt(&a, s, add_medium(&a, stencil));
-    add_weights(&a, stencil, s);
-    add_source(&a, stencil);
-    app_traces *traces = traces_open(&a, stencil, &wave.traces, wave.spacing);
+    app_require(&a, ovl_stencil_remember(a.stencil, "u", previous));
+    settle_dt(&a, s, add_medium(&a));
+    add_weights(&a, s);
+    add_source(&a);
+    app_traces *traces = traces_open(&a, &wave.traces, wave.spacing);
 
     app_start(&a, app_zero, app_random);
-    if (a.options.input)
-        app_require(&a, ovl_file_load(previous,
-                                      wave.input_previous ? wave.input_previous : a.options.input));
-    else if (a.options.random)
-        app_fill(&a, previous, app_random);
-    app_require(&a, ovl_stencil_plan(stencil));
-    app_outcome outcome = app_run_rule(&a, stencil, traces);
-    outcome.figures[0] = (app_figure){"order", 2 * s->reach};
-    outcome.figures[1] = (app_figure){"dt", wave.dt};
-    return app_finish(&a, &outcome);
+    app_start_field(&a, previous, wave.input_previous ? wave.input_previous : a.options.input,
+                    app_zero, app_random);
+    app_plan(&a);
+    app_run_rule(&a, traces);
+    a.outcome.figures[0] = (app_figure){"order", 2 * s->reach};
+    a.outcome.figures[1] = (app_figure){"dt", wave.dt};
+    return app_finish(&a);
 }

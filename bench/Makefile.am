@@ -3,7 +3,7 @@ bench_cells = bench/suite/cells.h bench/suite/kernels.h
 
 bin_PROGRAMS += apps/overlap-bench
 apps_overlap_bench_SOURCES = $(bench_basics) $(bench_cells) $(kernel_headers) bench/swap.h \
-	apps/common/values.c apps/common/values.h apps/kernel/cpu.c apps/kernel/device.h \
+	$(app_job) apps/kernel/cpu.c apps/kernel/device.h \
 	bench/suite/baseline.c bench/suite/baseline.h bench/suite/bench.c bench/suite/bench.h \
 	bench/suite/copy_rate.c bench/suite/cpu.c bench/suite/cpu_kernels.c bench/suite/device.h \
 	bench/suite/exchange.c bench/suite/instance.c bench/suite/instance.h bench/suite/main.c \

@@ -42,8 +42,13 @@ ovl_status nccl_open(ovl_context *context, void **comm) {
     ncclComm_t opened = NULL;
     TRY(ovl_context_describe(context, &info));
     TRY(ovl_context_agree(context, load(info.rank, &id)));
-    MPI_Bcast(&id, sizeof id, MPI_BYTE, 0, info.comm);
-    TRY(ovl_context_agree(context, NCCL(ncclCommInitRank, &opened, info.ranks, id, info.rank)));
+    MPI_Request request;
+    MPI_Ibcast(&id, sizeof id, MPI_BYTE, 0, info.comm, &request);
+    TRY(ovl_context_wait_mpi(context, &request, 1, "the baseline's NCCL id"));
+    TRY(ovl_context_watch(context, "the baseline's ncclCommInitRank"));
+    ovl_status status = NCCL(ncclCommInitRank, &opened, info.ranks, id, info.rank);
+    TRY(ovl_context_watch(context, NULL));
+    TRY(ovl_context_agree(context, status));
     *comm = opened;
     return OVL_OK;
 }

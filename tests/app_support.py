@@ -1,12 +1,16 @@
 """Runs the apps, and solves overlap-jacobi's problems again with NumPy."""
 
+import contextlib
+import functools
 import json
 import math
 import os
 import shlex
+import signal
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -30,11 +34,15 @@ SPLITS = (
 )
 
 
+def command(ranks, words, wrapper, app):
+    """With no ranks, there is no launcher."""
+    launcher = [*shlex.split(os.environ["MPIEXEC"]), "-n", ranks] if ranks else []
+    return [str(word) for word in (*launcher, *wrapper, Path(APP).with_name(app), *words)]
+
+
 def launch(ranks, *words, env=None, wrapper=(), app="overlap-jacobi"):
-    program = Path(APP).with_name(app)
-    command = [*shlex.split(os.environ["MPIEXEC"]), "-n", ranks, *wrapper, program, *words]
     return subprocess.run(
-        [str(word) for word in command],
+        command(ranks, words, wrapper, app),
         env={**os.environ, **(env or {})},
         stdin=subprocess.DEVNULL,
         capture_output=True,
@@ -42,6 +50,82 @@ def launch(ranks, *words, env=None, wrapper=(), app="overlap-jacobi"):
         timeout=200,
         check=False,
     )
+
+
+def await_that(condition):
+    deadline = time.monotonic() + 100
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        time.sleep(0.002)
+
+
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] not in "ZX"
+    except OSError:
+        return False
+
+
+class Job:
+    """A run in the background, whose ranks can be signalled one by one."""
+
+    def __init__(self, test, ranks, *words, env=None, app=None):
+        self.folder, self.ranks = Path(tempfile.mkdtemp(dir=test.folder)), ranks
+        enrol = 'echo $$ >"$0/rank${PMI_RANK:-$OMPI_COMM_WORLD_RANK}"; exec "$@"'
+        with (self.folder / "out").open("w") as out, (self.folder / "err").open("w") as err:
+            self.process = subprocess.Popen(
+                command(ranks, words, ("sh", "-c", enrol, self.folder), app or test.app),
+                env={**os.environ, **(env or {})},
+                stdin=subprocess.DEVNULL,
+                stdout=out,
+                stderr=err,
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            )
+        test.addCleanup(self.kill)
+
+    def text(self, name):
+        return (self.folder / name).read_text()
+
+    def pids(self):
+        return [
+            int(pid)
+            for path in sorted(self.folder.glob("rank*"))
+            for pid in self.text(path).split()
+        ]
+
+    def await_(self, condition):
+        await_that(lambda: condition() or self.process.poll() is not None)
+        if not condition():
+            raise ChildProcessError(self.text("err"))
+        return self
+
+    def await_steps(self):
+        """It needs --progress bar."""
+        return self.await_(lambda: "step" in self.text("err"))
+
+    def signal(self, number, rank):
+        os.kill(self.pids()[rank], number)
+
+    def finish(self):
+        """Returns the exit status, once no rank is left."""
+        status = self.process.wait(100)
+        await_that(lambda: not any(is_alive(pid) for pid in self.pids()))
+        return status
+
+    def kill(self):
+        for pid in self.pids() if self.process.poll() is None else ():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        self.finish()
+
+
+@functools.cache
+def can_write(option, name):
+    """Whether this build has the format."""
+    with tempfile.TemporaryDirectory() as folder:
+        words = ("--size", 4, "--steps", 0, option, Path(folder) / name)
+        return "built without" not in launch(1, *words, app="overlap-conduction").stderr
 
 
 def start(problem, nx, ny):
@@ -114,6 +198,16 @@ class AppTest(unittest.TestCase):
         self.assertEqual((got.dtype, got.shape), (wanted.dtype, wanted.shape))
         np.testing.assert_array_equal(got, wanted)
         self.assertEqual(got.tobytes(), wanted.tobytes())
+
+    def assert_same_run(self, got, wanted):
+        """Two reports agree on all but how, and how fast, they were run."""
+        keys = ("problem", "type", "size", "steps", "finished", "converged", "residual", "checksum")
+        keys += ("mean", "population", "order", "dt", "value", "iterations", "mean_speed")
+        self.assertEqual(*({key: run.get(key) for key in keys} for run in (got, wanted)))
+
+    def need_checkpoints(self):
+        if not can_write("--checkpoint", "c.h5"):
+            self.skipTest("this build has no HDF5")
 
     def assert_text_agrees(self, text, report, keys):
         """The text report has the JSON one's checksum, and its figures under these keys."""

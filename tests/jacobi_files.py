@@ -1,6 +1,5 @@
 """The files that overlap-jacobi reads and writes: arrays, and its cache of compiled rules."""
 
-import io
 import os
 import shlex
 import signal
@@ -14,22 +13,12 @@ SMALL = ("--size", "40x30", "--steps", 9)
 
 
 class Arrays(AppTest):
-    def test_any_real_array_loads(self):
+    def test_an_input_of_f32_sets_the_type_and_any_other_gives_f64(self):
         values = self.rng.random((9, 14)) * 100
-        arrays = [values.astype(kind) for kind in (">f8", ">f4", "f2", "u1", ">u2", "i8")]
-        arrays += [(-values).astype("i2"), values > 50, np.asfortranarray(values)]
-        for array in arrays:
-            with self.subTest(dtype=array.dtype):
-                words = ("--input", self.save(array), "--steps", 0, "--layout", "2x2")
-                real = np.float32 if array.dtype.str[1:] == "f4" else np.float64
-                self.assert_same_bits(self.result(4, *words)[1], array.astype(real, order="C"))
-
-    def test_every_format_version_loads(self):
-        values, path = self.rng.random((5, 6)), self.folder / "a: ü.NPY"
-        for version in (1, 2, 3):
-            with path.open("wb") as file:
-                np.lib.format.write_array(file, values, (version, 0))
-            self.assert_same_bits(self.result(2, "--input", path, "--steps", 0)[1], values)
+        for kind, real in ((">f4", "f4"), ("f2", "f8"), ("u1", "f8"), ("i4", "f8")):
+            array = values.astype(kind)
+            words = ("--input", self.save(array, "a: ü.npy"), "--steps", 0, "--layout", "2x1")
+            self.assert_same_bits(self.result(2, *words)[1], array.astype(real))
 
     def test_arrays_of_many_pieces_keep_their_order(self):
         for shape, order in (((3, 1100003), "C"), ((1201, 1103), "C"), ((1201, 1103), "F")):
@@ -39,27 +28,8 @@ class Arrays(AppTest):
 
     def test_unfit_inputs_are_explained(self):
         values = self.rng.random((9, 14))
-        whole = self.save(values).read_bytes()
-        archive = io.BytesIO()
-        np.savez(archive, values)
-        for cause, content in (
-            ("not a .npy", b""),
-            ("not a .npy", b"1,2,3\n4,5,6\n"),
-            (".npz", archive.getvalue()),
-            ("truncated", whole[:7]),
-            ("truncated", whole[:40]),
-            ("truncated", whole[:-1]),
-            ("truncated", whole.replace(b"(9, 14), }" + b" " * 30, b"(9, %d), }" % 10**31)),
-            ("version 9", whole[:6] + b"\x09" + whole[7:]),
-            ("damaged", whole.replace(b"shape", b"shope")),
-            ("damaged", whole.replace(b"(9,", b"(-9")),
-        ):
-            (self.folder / "bad.npy").write_bytes(content)
-            self.assert_refused(cause, "--input", self.folder / "bad.npy")
         for cause, array in (
             ("complex", values.astype(complex)),
-            ("objects", values.astype(object)),
-            ("records", np.zeros((4, 4), "f4,f4")),
             ("1 dimension", values[0]),
             ("3 dimensions", np.ones((3, 4, 5))),
             ("empty", values[:0]),
@@ -69,16 +39,18 @@ class Arrays(AppTest):
         self.assert_refused("14x9", "--input", self.save(values), "--size", "9x14")
         self.assert_refused("No such file", "--input", self.folder / "missing.npy")
         os.mkfifo(self.folder / "pipe")
-        for path in (self.folder, self.folder / "pipe"):
-            self.assert_refused("not a regular file", "--input", path)
+        self.assert_refused("is a folder", "--input", self.folder)
+        self.assert_refused("is a pipe", "--input", self.folder / "pipe")
 
     def test_an_unfit_output_is_refused_before_the_run(self):
         endless = ("--size", 64, "--steps", "1e15", "--output")
         self.assert_refused("No such file", *endless, self.folder / "missing" / "a.npy")
-        self.assert_refused("not a regular file", *endless, self.folder)
-        self.assert_refused("too long", *endless, self.folder / ("a" * 300))
-        (self.folder / "link").symlink_to("nowhere")
-        self.assert_refused("broken link", *endless, self.folder / "link")
+        (self.folder / "folder.npy").mkdir()
+        self.assert_refused("not a regular file", *endless, self.folder / "folder.npy")
+        self.assert_refused(".png", *endless, self.folder / "a.txt")
+        self.assert_refused("too long", *endless, self.folder / ("a" * 300 + ".npy"))
+        (self.folder / "link.npy").symlink_to("nowhere")
+        self.assert_refused("broken link", *endless, self.folder / "link.npy")
 
     def test_a_request_to_stop_leaves_no_draft(self):
         path = self.folder / "out.npy"

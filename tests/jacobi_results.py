@@ -71,13 +71,11 @@ class Results(AppTest):
         self.assertTrue(wide.min() >= 0 and wide.max() < 1 and abs(wide.mean() - 0.5) < 0.02)
         self.assertEqual(np.unique([wide, other]).size, 2 * wide.size)
 
-    def test_infinity_and_nan_give_a_null_residual(self):
+    def test_infinity_and_nan_stop_the_run_at_the_first_tested_step(self):
         given = self.rng.random((40, 40))
         given[5, 5], given[30, 30], given[30, 32] = np.nan, np.inf, -np.inf
-        report, got = self.result(2, "--input", self.save(given), "--steps", 5, "--tol", 1e300)
-        with np.errstate(invalid="ignore"):
-            np.testing.assert_array_equal(got, solve("laplace", (40, 40), "f64", 5, given)[0])
-        self.assertEqual((report["residual"], report["converged"]), (None, False))
+        words = ("--input", self.save(given), "--steps", 50, "--tol", 1e300, "--check-every", 7)
+        self.assert_refused("the residual of step 7 is NaN", *words, status=1)
 
 
 if __name__ == "__main__":

@@ -95,9 +95,7 @@ class Conduction(KernelTest):
         for spoiler in (np.nan, np.inf):
             given = self.rng.random((9, 9))
             given[3, 3] = spoiler
-            report = self.report(2, "--input", self.save(given))
-            figures = [report[key] for key in ("value", "residual", "converged", "iterations")]
-            self.assertEqual(figures, [None, None, False, 0])
+            self.assert_refused("step 1 is NaN", "--input", self.save(given), status=1)
 
 
 class Lbm(KernelTest):

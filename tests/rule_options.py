@@ -35,7 +35,7 @@ class EachApp:
 
 class Poisson(AppTest):
     def test_the_right_hand_side_must_be_there_and_fit(self):
-        self.assertIn("--rhs F.npy", launch(1, "--help").stdout)
+        self.assertIn("--rhs FILE", launch(1, "--help").stdout)
         f, poisson = self.save(np.ones((4, 5)), "f.npy"), ("--problem", "poisson")
         for cause, *words in (
             ("needs its right-hand side", *poisson),
@@ -84,7 +84,6 @@ class Wave(EachApp, AppTest):
             ("--speed", "inf"),
             ("--frequency", "high"),
             ("--record-every", 0),
-            ("--elapsed", "1e10"),
             ("--traces", "--order"),
             *(("--source", text) for text in ("1", "1,", "1,2,3", "1,-2", "1x2", "0x1,2", "nan,1")),
             ("--speed", 1, "--velocity", self.save(np.ones((4, 4)))),
@@ -139,15 +138,16 @@ class Wave(EachApp, AppTest):
 
     def test_unfit_outputs_are_refused_before_the_run(self):
         words = (*ENDLESS, "--receiver", "0,0", "--record-every", "1e14")
-        fit, old, link = self.folder / "new.npy", self.save(np.ones(3)), self.folder / "link"
+        fit, old, link = self.folder / "new.npy", self.save(np.ones(3)), self.folder / "link.npy"
         link.symlink_to(old)
+        (folder := self.folder / "folder.npy").mkdir()
         missing, same = self.folder / "missing" / "a.npy", f"{self.folder}/./new.npy"
         for cause, *outputs in (
             ("No such file", "--traces", missing),
-            ("not a regular file", "--traces", self.folder),
-            ("No such file", "--traces", fit, "--output-previous", missing),
+            ("not a regular file", "--traces", folder),
+            ("No such file", "--traces", fit, "--output", missing),
             ("would both write", "--traces", fit, "--output", same),
-            ("would both write", "--traces", fit, "--output", old, "--output-previous", link),
+            ("would both write", "--traces", link, "--output", old),
         ):
             self.assert_refused(cause, *words, *outputs)
         limited = ("sh", "-c", 'ulimit -f 65536; exec "$@"', "sh")  # 32 or 64 MiB

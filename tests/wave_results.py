@@ -14,10 +14,9 @@ class WaveTest(AppTest):
     app = "overlap-wave"
 
     def everything(self, ranks, *words):
-        """The last pressure, the one before it, and the traces."""
-        previous, traces = self.folder / "previous.npy", self.folder / "traces.npy"
-        _, last = self.result(ranks, "--output-previous", previous, "--traces", traces, *words)
-        return last, np.load(previous), np.load(traces)
+        """The last pressure, and the traces."""
+        traces = self.folder / "traces.npy"
+        return self.result(ranks, "--traces", traces, *words)[1], np.load(traces)
 
     def receivers(self, cells, h):
         np.savetxt(self.folder / "receivers.txt", np.asarray(cells) * h)
@@ -48,7 +47,7 @@ class Results(WaveTest):
                 for got, plain, wanted in zip(
                     self.everything(ranks, *words, *split),
                     self.everything(1, *words, *PLAIN),
-                    (history[-1], history[-2], history[:, y, x]),
+                    (history[-1], history[:, y, x]),
                     strict=True,
                 ):
                     self.assert_close(got, wanted, kind)
@@ -59,44 +58,32 @@ class Results(WaveTest):
         physics = {"order": 2, "c": 2000, "h": 1.5, "dt": 5.2e-4, "source": (4, 3)}
         history = propagate(np.zeros((6, 9)), 0, 250, **physics)
         for kind in TYPES:
-            last, _, traces = self.everything(1, *words, "--type", kind)
+            last, traces = self.everything(1, *words, "--type", kind)
             self.assert_close(traces, history[:, 3, 4:5], kind)
             self.assertEqual(traces[-1, 0], last[3, 4])
-        self.assertFalse(self.everything(1, *words, "--elapsed", 250)[2].any())
-        self.assertFalse(self.everything(1, *words, "--amplitude", 0)[2].any())
+        self.assertFalse(self.everything(1, *words, "--amplitude", 0)[1].any())
 
     def test_one_level_stands_for_both(self):
         u = self.rng.normal(size=(20, 30))
-        start = ("--steps", 0, "--receiver", "0,0")
-        last, previous, traces = self.everything(2, *start, "--input", self.save(u))
-        self.assert_same_bits(last, u)
-        self.assert_same_bits(previous, u)
-        self.assertEqual(traces.shape, (0, 1))
-        last, previous, _ = self.everything(2, *start, "--size", "30x20", "--random", 1)
-        self.assert_same_bits(previous, last)
-        self.assertEqual(np.unique(last).size, 600)
-
-    def test_a_run_continues_on_another_layout_with_the_same_bits(self):
-        words = ("--order", 4, "--type", "f32", "--size", "60x50", "--receiver", "30,30")
-        straight = self.everything(1, *words, "--steps", 140)
-        *_, early = self.everything(4, *words, "--steps", 67, "--layout", "2x2")
-        levels = (
-            "--input",
-            self.folder / "out.npy",
-            "--input-previous",
-            self.folder / "previous.npy",
+        last, traces = self.everything(
+            2, "--steps", 0, "--receiver", "0,0", "--input", self.save(u)
         )
-        last, previous, late = self.everything(3, *words, *levels, "--elapsed", 67, "--steps", 73)
-        for got, wanted in zip((last, previous, np.vstack([early, late])), straight, strict=True):
-            self.assert_same_bits(got, wanted)
+        self.assert_same_bits(last, u)
+        self.assertEqual(traces.shape, (0, 1))
+        seeded = ("--size", "30x20", "--random", 1)
+        path = self.save(self.result(2, *seeded, "--steps", 0)[1])
+        self.assertEqual(np.unique(np.load(path)).size, 600)
+        both = self.result(1, "--input", path, "--input-previous", path, "--steps", 2)[1]
+        for start in (seeded, ("--input", path)):
+            self.assert_same_bits(self.result(2, *start, "--steps", 2)[1], both)
 
     def test_more_records_than_the_device_keeps_come_in_portions(self):
         cells = self.rng.integers(0, 24, (9000, 2))
         words = ("--size", 24, "--random", 5, "--steps", 1501, "--receiver", "3,6")
         few = self.everything(1, *words, *self.receivers(cells[-3:], 1.5))
         many = self.everything(2, *words, *self.receivers(cells, 1.5), "--record-every", 3)
-        self.assertEqual(many[2].shape, (500, 9001))
-        self.assert_same_bits(many[2][:, [0, -3, -2, -1]].copy(), few[2][2::3].copy())
+        self.assertEqual(many[1].shape, (500, 9001))
+        self.assert_same_bits(many[1][:, [0, -3, -2, -1]].copy(), few[1][2::3].copy())
         self.assert_same_bits(many[0], few[0])
 
     def test_steps_up_to_the_limit_are_stable_and_longer_ones_refused(self):

@@ -1,55 +1,59 @@
 #include "common/app.h"
 
-#include "common/exits.h"
+#include "common/job.h"
+#include "common/settings.h"
+#include "common/stop.h"
 
 #include <assert.h>
 #include <inttypes.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <time.h>
 
-enum { NVIDIA_SIZE = 16384 };
-
-static void close_all(app *a) {
+/* Returns the exit status. */
+static int close_all(app *a, int code) {
+    ovl_checkpoint_close(a->restart);
     if (a->close)
         a->close(a->closing);
+    ovl_stencil_destroy(a->stencil);
     for (int i = 0; i < a->field_count; i++)
         ovl_field_destroy(a->fields[i]);
     ovl_grid_destroy(a->grid);
     ovl_context_destroy(a->context);
-    MPI_Finalize();
+    for (int i = 0; i < MOST_OPTIONS; i++)
+        free(a->texts[i]);
+    return job_end(code);
 }
 
-static void complain(const app *a) {
-    fprintf(stderr, "%s: %s\n", a->spec->name, ovl_error_message());
-}
-
-/* For a failure that all ranks share. They all leave with one code, as mpiexec ORs the codes. */
+/* For a failure that all ranks share. */
 static _Noreturn void leave(app *a, int code) {
+    progress_break(&a->progress);
     if (a->rank == 0)
-        complain(a);
-    close_all(a);
-    exit(code);
-}
-
-static void leave_on(app *a, ovl_status status, int code) {
-    if (status)
-        leave(a, code);
+        fprintf(stderr, "%s: %s\n", a->spec->name, ovl_error_message());
+    exit(close_all(a, code));
 }
 
 void app_refuse(app *a) {
     leave(a, EXIT_USAGE);
 }
 
+void app_fail(app *a) {
+    leave(a, EXIT_FAILURE);
+}
+
 void app_require(app *a, ovl_status status) {
-    leave_on(a, status, exit_status_of(status));
+    if (status == OVL_ERR_TIMEOUT)
+        app_check(a, status);
+    if (status)
+        leave(a, exit_status_of(status));
 }
 
 void app_check(app *a, ovl_status status) {
     if (!status)
         return;
-    complain(a);
-    abort_job();
+    progress_break(&a->progress);
+    job_abort(ovl_error_message(), NULL);
 }
 
 /* MPI's clock cannot be read before MPI has started. */
@@ -63,32 +67,74 @@ void app_ready(app *a) {
     a->ready = now();
 }
 
-app app_open(const app_spec *spec, int argc, char **argv) {
-    app a = {.spec = spec, .opened = now()};
-    app_options *o = &a.options;
-    int provided;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
-    MPI_Comm_rank(MPI_COMM_WORLD, &a.rank);
-    signal(SIGXFSZ, SIG_IGN); /* a file-size limit is then an error like a full disk */
-    app_require(&a, options_parse(spec, argv + 1, o));
-    if (o->help || o->version) {
-        if (a.rank == 0 && o->help)
-            options_help(spec, stdout);
-        else if (a.rank == 0)
-            printf("%s (liboverlap) %s\n", spec->name, ovl_version());
-        close_all(&a);
-        exit(EXIT_SUCCESS);
+static _Noreturn void introduce(app *a) {
+    if (a->rank == 0 && a->options.help)
+        options_help(a->spec, stdout);
+    else if (a->rank == 0)
+        printf("%s (liboverlap) %s\n", a->spec->name, ovl_version());
+    exit(close_all(a, EXIT_SUCCESS));
+}
+
+/* FNV-1a, cut so that it can be negated. */
+static int64_t hash(const char *text) {
+    uint64_t sum = 0xcbf29ce484222325;
+    for (; text && *text; text++)
+        sum = (sum ^ (unsigned char)*text) * 0x100000001b3;
+    return (int64_t)(sum >> 1);
+}
+
+/* Ranks that differ on the problem or its files would make different collective calls. */
+static void match_options(app *a) {
+    int64_t extremes[MOST_OPTIONS][2] = {0};
+    const app_option *compared[MOST_OPTIONS];
+    int count = 0;
+    for (const app_option *o = option_next(a->spec, NULL); o; o = option_next(a->spec, o)) {
+        if (o->kind == CHOICE && !o->kept)
+            continue;
+        char room[OPTION_TEXT_BYTES];
+        extremes[count][0] = hash(setting_text(a->spec, o, &a->options, room));
+        extremes[count][1] = -extremes[count][0];
+        compared[count++] = o;
     }
-    app_require(&a, ovl_context_create(OVL_CONTEXT(.device = o->device, .transport = o->transport,
-                                                   .loopback = o->loopback),
-                                       &a.context));
+    app_check(a, job_reduce(a->context, extremes, 2 * MOST_OPTIONS, MPI_INT64_T, MPI_MAX,
+                            "the comparison of the options"));
+    for (int i = 0; i < count; i++)
+        if (extremes[i][0] != -extremes[i][1])
+            APP_REFUSE(a, "the ranks disagree on %s; give them all the same", compared[i]->name);
+}
+
+static void open_context(app *a) {
+    const app_options *o = &a->options;
+    app_require(a, job_check_launcher());
+    app_require(a, ovl_context_create(OVL_CONTEXT(.device = o->device, .transport = o->transport,
+                                                  .loopback = o->loopback, .on_timeout = job_abort),
+                                      &a->context));
+    app_check(a, ovl_context_describe(a->context, &a->outcome.context));
+    match_options(a);
+}
+
+app app_open(const app_spec *spec, int argc, char **argv) {
+    app a = {.spec = spec,
+             .dt = 1,
+             .outcome = {.residual = NAN,
+                         .checkpoint_step = UNSET,
+                         .context = OVL_INIT(ovl_context_info),
+                         .grid = OVL_INIT(ovl_grid_info)},
+             .opened = now()};
+    stop_listen();
+    a.rank = job_start(spec->name, &argc, &argv);
+    stop_listen();            /* again, as some MPIs take SIGUSR1 */
+    signal(SIGXFSZ, SIG_IGN); /* a file-size limit is then an error like a full disk */
+    app_require(&a, options_parse(spec, argv + 1, &a.options));
+    if (a.options.help || a.options.version)
+        introduce(&a);
+    open_context(&a);
     app_compare_outputs(&a);
-    app_adopt_arrays(&a);
-    for (int axis = 0; axis < 2; axis++)
-        if (!o->size[axis])
-            o->size[axis] = o->nvidia ? NVIDIA_SIZE - 2 * axis : spec->size[axis];
-    if (o->type == UNSET)
-        o->type = OVL_F64;
+    if (a.options.restart)
+        app_open_restart(&a);
+    else
+        app_adopt_arrays(&a);
+    options_settle(spec, &a.options);
     return a;
 }
 
@@ -106,6 +152,7 @@ void app_grid(app *a, const bool periodic[2], int frame) {
                        o->size[0], o->size[1], 2 * frame + 1, axis ? "rows" : "columns");
     }
     app_require(a, ovl_grid_create(a->context, &grid, &a->grid));
+    app_check(a, ovl_grid_describe(a->grid, &a->outcome.grid));
 }
 
 ovl_field *app_field(app *a, const ovl_field_config *config) {
@@ -123,8 +170,12 @@ ovl_field_info app_describe(app *a, const ovl_field *field) {
 
 ovl_field *app_state(app *a, const ovl_field_config *config) {
     a->state = app_field(a, config);
-    app_add_output(a, (app_output){a->options.output, a->state});
+    app_check_output(a);
     return a->state;
+}
+
+const char *app_state_name(const app *a) {
+    return a->spec->state_name ? a->spec->state_name : "u";
 }
 
 double app_reduce(app *a, ovl_operation operation, ovl_field *field) {
@@ -138,22 +189,28 @@ double app_reduce(app *a, ovl_operation operation, ovl_field *field) {
     return result;
 }
 
-int app_finish(app *a, app_outcome *outcome) {
-    outcome->context = (ovl_context_info)OVL_INIT(ovl_context_info);
-    outcome->grid = (ovl_grid_info)OVL_INIT(ovl_grid_info);
-    app_check(a, ovl_context_describe(a->context, &outcome->context));
-    app_check(a, ovl_grid_describe(a->grid, &outcome->grid));
-    double startup = a->ready - a->opened;
-    MPI_Allreduce(&startup, &outcome->startup_seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+static void explain_stop(const app *a) {
+    const char *checkpoint = a->options.checkpoint;
+    fprintf(stderr, "%s: stopped by %s at step %" PRId64 " of %" PRId64 "; %s%s\n", a->spec->name,
+            stop_name(a->outcome.stop), a->outcome.step, a->options.steps,
+            checkpoint ? "continue with --restart " : "only --checkpoint keeps an unfinished run",
+            checkpoint ? checkpoint : "");
+}
+
+int app_finish(app *a) {
+    app_outcome *outcome = &a->outcome;
+    app_write_files(a);
+    outcome->startup_seconds = a->ready - a->opened;
+    app_check(a, job_reduce(a->context, &outcome->startup_seconds, 1, MPI_DOUBLE, MPI_MAX,
+                            "the longest start-up"));
     ovl_box framed = app_describe(a, a->state).framed;
-    leave_on(a, ovl_field_checksum(a->state, &framed, &outcome->checksum), EXIT_FAILURE);
-    a->outputs[0].field = a->state;
-    leave_on(a, app_write_outputs(a), EXIT_FAILURE);
+    app_check(a, ovl_field_checksum(a->state, &framed, &outcome->checksum));
     if (a->rank == 0)
         report_print(a->spec, &a->options, outcome);
     bool printed = fflush(stdout) == 0 && !ferror(stdout);
+    if (a->rank == 0 && !outcome->finished)
+        explain_stop(a);
     ovl_status status = printed ? OVL_OK : ovl_error_set(OVL_ERR_IO, "cannot write the report");
-    leave_on(a, ovl_context_agree(a->context, status), EXIT_FAILURE);
-    close_all(a);
-    return EXIT_SUCCESS;
+    app_require(a, ovl_context_agree(a->context, status));
+    return close_all(a, outcome->finished ? EXIT_SUCCESS : EXIT_UNFINISHED);
 }

@@ -1,21 +1,31 @@
-/* What all apps do alike: options, start, report and exit status. An app gives its physics, as a
- * rule (common/rule.h) or as kernels of its own (kernel/runner.h). On an error, the functions here
- * and there end the program. */
+/* What all apps do alike: options, start, files, report and exit status. An app gives its physics,
+ * as a rule (common/rule.h) or as kernels of its own (kernel/runner.h). On an error, the functions
+ * here and there end the program. */
 #ifndef APP_APP_H
 #define APP_APP_H
 
 #include "common/options.h"
+#include "common/progress.h"
 #include "common/report.h"
 
-enum { MOST_FIELDS = 8, MOST_OUTPUTS = 3 };
+#include <overlap_io.h>
 
-/* A file to write when the app ends: a field, or else a table on rank 0. */
+enum { MOST_FIELDS = 12, MOST_KEPT = 4 };
+
+/* A file to write from rank 0's host when the run has finished. */
 typedef struct {
     const char *path; /* null if none is wanted */
-    ovl_field *field;
-    const double *table;
+    const double *values;
     int64_t rows, columns;
-} app_output;
+} app_table;
+
+/* Numbers that a checkpoint keeps, beside the fields and the options. */
+typedef struct {
+    const char *name;
+    double *values; /* may be null but on rank 0 */
+    int64_t count;
+    const int64_t *filled; /* if they grow as the run goes: how many there are so far */
+} app_numbers;
 
 typedef struct {
     const app_spec *spec;
@@ -23,10 +33,18 @@ typedef struct {
     int rank;
     ovl_context *context;
     ovl_grid *grid;
-    ovl_field *state; /* what --input, --random, --output and the checksum mean */
+    ovl_field *state;     /* what --input, --random, --output and the checksum mean */
+    ovl_field *picture;   /* what a .png shows, if not the state */
+    ovl_stencil *stencil; /* if the physics is a rule */
+    double dt;            /* a step's share of the `time` in output files; default 1 */
+    app_outcome outcome;  /* so far */
+    progress progress;
     ovl_field *fields[MOST_FIELDS];
-    app_output outputs[MOST_OUTPUTS]; /* the state's is the first */
-    int field_count, output_count;
+    app_table table;
+    app_numbers kept[MOST_KEPT];
+    int field_count, kept_count;
+    ovl_checkpoint *restart;      /* open until app_resume */
+    char *texts[MOST_OPTIONS];    /* of the options that come from it */
     void (*close)(void *closing); /* destroys whatever else was made from the context */
     void *closing;
     double opened, ready; /* the times of app_open and app_ready */
@@ -45,6 +63,9 @@ void app_require(app *a, ovl_status status);
 #define APP_REFUSE(a, ...) (ovl_error_set(OVL_ERR_ARGUMENT, __VA_ARGS__), app_refuse(a))
 _Noreturn void app_refuse(app *a);
 
+/* For a failure while running, which all ranks share. */
+_Noreturn void app_fail(app *a);
+
 /* For a status that may be this rank's alone, while the others wait for it. */
 void app_check(app *a, ovl_status status);
 
@@ -57,24 +78,48 @@ ovl_field *app_field(app *a, const ovl_field_config *config);
 /* The same for the state. It checks that the output can be written. */
 ovl_field *app_state(app *a, const ovl_field_config *config);
 
+/* In files. */
+const char *app_state_name(const app *a);
+
 ovl_field_info app_describe(app *a, const ovl_field *field);
 
 /* Collective. One result over the cells inside the frame. */
 double app_reduce(app *a, ovl_operation operation, ovl_field *field);
 
-/* Writes the outputs, prints the report, closes all and returns the exit status. */
-int app_finish(app *a, app_outcome *outcome);
+/* Writes the files, prints the report, closes all and returns the exit status. */
+int app_finish(app *a);
 
 /* ---- Outputs ---- */
 
-/* After app_state. It checks that the file can be written. */
-void app_add_output(app *a, app_output output);
+/* It checks that the file can be written. */
+void app_add_table(app *a, app_table table);
 
 /* Part of app_open: refuses two options that write one file. */
 void app_compare_outputs(app *a);
 
-/* Part of app_finish. */
-ovl_status app_write_outputs(app *a);
+/* Part of app_state. */
+void app_check_output(app *a);
+
+/* Part of app_run: writes this step's file of the series. */
+void app_write_series(app *a);
+
+/* Part of app_finish: writes the checkpoint, and the outputs if the run has finished. */
+void app_write_files(app *a);
+
+/* ---- Checkpoints ---- */
+
+/* Before app_resume. On a restart, the numbers get their saved values at once. */
+void app_keep(app *a, app_numbers numbers);
+
+/* Once all fields and plans are made: checks that the checkpoint can be written, and on a restart
+ * loads the state, or all the stencil's fields. */
+void app_resume(app *a);
+
+/* Part of app_open: takes the options and the step from the file of --restart. */
+void app_open_restart(app *a);
+
+/* Unless none is wanted, or it has this step already. */
+ovl_status app_write_checkpoint(app *a);
 
 /* ---- First values ---- */
 
@@ -87,13 +132,19 @@ double app_zero(double i, double j, int component, const app_options *options);
 /* In [0,1), from the seed and the position alone. */
 double app_random(double i, double j, int component, const app_options *options);
 
-/* Sets the state from --input, else from `random` with --random, else from `start`. */
+/* Sets the state from --input, else from `random` with --random, else from `start`. A restart
+ * leaves it to app_resume. */
 void app_start(app *a, app_formula start, app_formula random);
+
+/* The same for another field, whose file may be null. */
+void app_start_field(app *a, ovl_field *field, const char *path, app_formula start,
+                     app_formula random);
 
 void app_fill(app *a, ovl_field *field, app_formula formula);
 
-/* A field that lives until the app ends, with the values of a file. */
-ovl_field *app_load(app *a, const ovl_field_config *config, const char *path);
+/* A field that lives until the app ends, with the values of a file; on a restart, with those that
+ * the checkpoint has under that name. */
+ovl_field *app_load(app *a, const ovl_field_config *config, const char *name, const char *path);
 
 /* A formula in the library's terms: app_evaluate is an ovl_value_fn that takes an app_source. */
 typedef struct {

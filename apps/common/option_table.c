@@ -1,5 +1,6 @@
 #include "common/option_table.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -21,15 +22,20 @@ static const char *byte_name(int index) {
 
 /* clang-format off */
 static const app_option table[] = {
-    {"--problem", NULL, "what to solve (the first)", CHOICE, AT(problem)},
-    {"--size", "NXxNY", "columns and rows, with the fixed frame", SIZE, AT(size)},
-    {"--steps", "N", "the most steps to take", COUNT, AT(steps)},
-    {"--type", NULL, "the cells' type (f64, or f32 for such an input)", CHOICE, AT(type), .choices = real_name},
-    {"--input", "A.npy", "start from this array, which sets the size", ARRAY, AT(input)},
-    {"--random", "SEED", "start from random values in [0,1)", SEED, AT(seed)},
-    {"--output", "A.npy", "write the last step, with its frame", OUTPUT, AT(output)},
-    {"--tol", "T", "stop when sqrt(sum((new-old)^2)) is at most T", AMOUNT, AT(tolerance)},
-    {"--check-every", "K", "test steps K, 2K, ... against T (1)", POSITIVE, AT(check_every)},
+    {"--problem", NULL, "what to solve (the first)", CHOICE, AT(problem), .kept = "problem"},
+    {"--size", "NXxNY", "columns and rows, with the fixed frame", SIZE, AT(size), .kept = "size"},
+    {"--steps", "N", "the most steps to take", COUNT, AT(steps), .kept = "steps"},
+    {"--type", NULL, "the cells' type (f64, or f32 for such an input)", CHOICE, AT(type), .kept = "type", .choices = real_name},
+    {"--input", "FILE", "start from this array, which sets the size", ARRAY, AT(input), .kept = "input"},
+    {"--random", "SEED", "start from random values in [0,1)", SEED, AT(seed), .kept = "random"},
+    {"--output", "FILE", "write the last step, with its frame", OUTPUT, AT(output)},
+    {"--output-every", "K", "also write steps 0, K, 2K, ... as NAME_STEP.EXT", POSITIVE, AT(output_every)},
+    {"--range", "LO,HI", "the ends of a .png's colour map (each picture's own)", RANGE, AT(range)},
+    {"--checkpoint", "FILE.h5", "save the run when it ends or is asked to stop", OUTPUT, AT(checkpoint)},
+    {"--checkpoint-every", "K", "also save it at steps K, 2K, ...", POSITIVE, AT(checkpoint_every)},
+    {"--restart", "FILE.h5", "continue a saved run; --steps is then the total", PATH, AT(restart)},
+    {"--tol", "T", "stop when sqrt(sum((new-old)^2)) is at most T", AMOUNT, AT(tolerance), .kept = "tol"},
+    {"--check-every", "K", "test steps K, 2K, ... against T (1)", POSITIVE, AT(check_every), .kept = "check_every"},
     {"--device", NULL, "where to compute (auto)", CHOICE, AT(device), .choices = ovl_device_name},
     {"--transport", NULL, "how halos travel (auto)", CHOICE, AT(transport), .choices = ovl_transport_name},
     {"--layout", "auto|PXxPY", "ranks along x and y (auto)", LAYOUT, AT(layout)},
@@ -88,6 +94,26 @@ void *option_variable(const app_option *o, app_options *options) {
     return o->own ? o->own : (char *)options + o->member;
 }
 
+uint64_t option_bit(const app_spec *spec, const app_option *o) {
+    int index = 0;
+    for (const app_option *p = option_next(spec, NULL); p != o; p = option_next(spec, p))
+        index++;
+    assert(index < MOST_OPTIONS);
+    return (uint64_t)1 << index;
+}
+
+bool option_given(const app_spec *spec, const app_option *o, app_options *options) {
+    for (const app_option *p = option_next(spec, NULL); p; p = option_next(spec, p))
+        if (p->kind == o->kind && option_variable(p, options) == option_variable(o, options) &&
+            options->given & option_bit(spec, p))
+            return true;
+    return false;
+}
+
+bool option_only_ends_run(const app_spec *spec, const app_option *o) {
+    return IS(o, steps) || IS(o, check_every) || (IS(o, tolerance) && !spec->implicit);
+}
+
 option_namer option_choices(const app_spec *spec, const app_option *o) {
     if (IS(o, type) && spec->bytes)
         return byte_name;
@@ -136,7 +162,9 @@ void options_help(const app_spec *spec, FILE *out) {
                   out);
         describe(spec, o, out);
     }
-    fputs("\nExit status: 0 when done, converged or not; 2 for a bad option, size, layout or\n"
-          "file; 1 for a failure while running.\n",
+    fputs("\nInputs are .npy, HDF5 or netCDF-4 (FILE or FILE:dataset); --output is .npy, .h5 or\n"
+          ".png. SIGTERM, SIGUSR1 or SIGINT stops a run, and writes its --checkpoint.\n"
+          "\nExit status: 0 when done, converged or not; 2 for a bad option, size, layout or\n"
+          "file; 1 for a failure while running; 3 when stopped by a signal.\n",
           out);
 }

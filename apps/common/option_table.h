@@ -15,6 +15,15 @@ const app_note *option_note(const app_spec *spec, const app_option *o);
 
 bool option_is_nvidias(const app_option *o);
 
+/* Its bit in `given`. */
+uint64_t option_bit(const app_spec *spec, const app_option *o);
+
+/* Whether the command line has it, under any of its names. */
+bool option_given(const app_spec *spec, const app_option *o, app_options *options);
+
+/* Whether it says when to stop, and changes no step. */
+bool option_only_ends_run(const app_spec *spec, const app_option *o);
+
 /* Where its value is kept. */
 void *option_variable(const app_option *o, app_options *options);
 

@@ -5,6 +5,9 @@
 
 #include <limits.h>
 #include <string.h>
+#include <strings.h>
+
+enum { NVIDIA_SIZE = 16384 };
 
 static bool parse_at_least(const char *text, int64_t least, int64_t *count) {
     return parse_count(text, count) && *count >= least;
@@ -23,7 +26,9 @@ static const char *take_point(const app_option *o, const char *text, void *membe
                                                          : "no more points than fit in memory";
 }
 
-static const char *take(const app_spec *spec, const app_option *o, const char *text, void *member) {
+const char *option_take(const app_spec *spec, const app_option *o, app_options *options,
+                        const char *text) {
+    void *member = option_variable(o, options);
     int64_t *counts = member;
     bool pair = o->kind == LAYOUT || o->kind == SHAPE;
     if ((pair || o->kind == DEPTH) && strcmp(text, "auto") == 0) {
@@ -50,7 +55,10 @@ static const char *take(const app_spec *spec, const app_option *o, const char *t
     case POINT:
     case POINTS:
         return take_point(o, text, member);
+    case RANGE:
+        return parse_range(text, member) ? NULL : "a number and a greater one, as in -1,1";
     case SEED:
+        options->random = true;
         return parse_seed(text, member) ? NULL : "a whole number from 0 to 2^64 - 1";
     case PATH:
     case ARRAY:
@@ -81,7 +89,7 @@ static ovl_status parse_one(const app_spec *spec, char ***words, app_options *op
         return ovl_error_set(OVL_ERR_ARGUMENT, "%s does not apply here: %s", o->name, note->help);
     void *member = option_variable(o, options);
     options->nvidia |= option_is_nvidias(o);
-    options->random |= o->kind == SEED;
+    options->given |= option_bit(spec, o);
     if (o->kind == FLAG) {
         *(bool *)member = true;
         return word[length] ? ovl_error_set(OVL_ERR_ARGUMENT, "%s takes no value", o->name)
@@ -92,7 +100,7 @@ static ovl_status parse_one(const app_spec *spec, char ***words, app_options *op
     if (!text || (!word[length] && option_find(spec, text, strlen(text))))
         return ovl_error_set(OVL_ERR_ARGUMENT, "%s needs a value: %s", o->name,
                              option_value(spec, o, shown));
-    const char *expected = take(spec, o, text, member);
+    const char *expected = option_take(spec, o, options, text);
     if (expected)
         return ovl_error_set(OVL_ERR_ARGUMENT, "%s takes %s, not '%s'", o->name,
                              *expected ? expected : option_value(spec, o, shown), text);
@@ -100,6 +108,26 @@ static ovl_status parse_one(const app_spec *spec, char ***words, app_options *op
         return ovl_error_set(OVL_ERR_ARGUMENT, "%s cannot be above 1 here: %s", o->name,
                              note->help);
     return OVL_OK;
+}
+
+bool output_is_picture(const app_options *options) {
+    const char *extension = options->output ? strrchr(options->output, '.') : NULL;
+    return extension && strcasecmp(extension, ".png") == 0;
+}
+
+/* Null if the options go together. */
+static const char *clash(const app_options *o) {
+    if (o->input && o->random)
+        return "--input and --random both set the start; give one";
+    if (o->json && o->csv)
+        return "--json and -csv both set the report; give one";
+    if (o->output_every && !o->output)
+        return "--output-every needs --output, whose name the series takes";
+    if (o->checkpoint_every && !o->checkpoint)
+        return "--checkpoint-every needs a file: --checkpoint FILE.h5";
+    if (o->range[0] < o->range[1] && !output_is_picture(o))
+        return "--range is for a picture: --output FILE.png";
+    return NULL;
 }
 
 ovl_status options_parse(const app_spec *spec, char **words, app_options *options) {
@@ -112,15 +140,21 @@ ovl_status options_parse(const app_spec *spec, char **words, app_options *option
         if (status)
             return status;
     }
-    if (options->input && options->random)
-        return ovl_error_set(OVL_ERR_ARGUMENT, "--input and --random both set the start; give one");
-    if (options->json && options->csv)
-        return ovl_error_set(OVL_ERR_ARGUMENT, "--json and -csv both set the report; give one");
-    if (spec->bytes)
-        options->type = OVL_U8;
     if (options->nvidia && options->type == UNSET)
         options->type = OVL_F32;
-    if (options->nvidia && options->tolerance == UNSET)
+    const char *cause = clash(options);
+    return cause ? ovl_error_set(OVL_ERR_ARGUMENT, "%s", cause) : OVL_OK;
+}
+
+/* A restart has its own defaults, and so not those of NVIDIA's samples. */
+void options_settle(const app_spec *spec, app_options *options) {
+    for (int axis = 0; axis < 2; axis++)
+        if (!options->size[axis])
+            options->size[axis] = options->nvidia ? NVIDIA_SIZE - 2 * axis : spec->size[axis];
+    if (spec->bytes)
+        options->type = OVL_U8;
+    if (options->type == UNSET)
+        options->type = OVL_F64;
+    if (options->nvidia && !options->restart && options->tolerance == UNSET)
         options->tolerance = 1e-8;
-    return OVL_OK;
 }

@@ -7,7 +7,7 @@
 #include <overlap.h>
 #include <stdio.h>
 
-enum { UNSET = -1 };
+enum { UNSET = -1, MOST_OPTIONS = 64 };
 typedef enum { PROGRESS_AUTO, PROGRESS_BAR, PROGRESS_OFF } progress_mode;
 
 /* What an option means to one app, where that is not what it means to most. */
@@ -29,8 +29,9 @@ typedef enum {
     POINT,     /* app_point */
     POINTS,    /* app_points; each use of the option adds one */
     PATH,      /* const char *, as are the next two */
-    ARRAY,     /* a .npy file of the state's shape, which sets the size */
+    ARRAY,     /* a file of the state's shape, which sets the size */
     OUTPUT,    /* a file to write, which no other such option may name */
+    RANGE,     /* double[2] */
     SIZE,
     LAYOUT,
     SHAPE,
@@ -41,7 +42,10 @@ typedef enum {
 typedef struct {
     const char *name, *value, *help;
     app_kind kind;
-    void *own;                   /* for an app's own option: the variable, with its default */
+    void *own; /* for an app's own option: the variable, with its default */
+    /* The attribute that keeps it in a checkpoint, if it is part of the problem. That name and the
+     * spelling of the values can never change. */
+    const char *kept;
     const char *(*choices)(int); /* null past the last */
     size_t member;               /* for a common one: its offset in app_options */
 } app_option;
@@ -53,11 +57,13 @@ typedef struct {
     int64_t size[2], steps;           /* the defaults */
     double tolerance;                 /* the default; 0 for none */
     int components;                   /* in a cell of its files; 0 if they have no such axis */
+    const char *state_name;           /* in files; default "u" */
     const app_note *notes;            /* ended by a zeroed one; may be null */
     const app_option *own;            /* its own options, likewise */
     bool bytes;                       /* its cells are u8, rather than f64 or f32 */
     bool own_kernels;                 /* it has no rule, and so none of the options of one */
-    bool nvidia;                      /* it also takes the options of NVIDIA's Jacobi samples */
+    bool implicit; /* each step is a solve, which the tolerance ends instead of the run */
+    bool nvidia;   /* it also takes the options of NVIDIA's Jacobi samples */
 } app_spec;
 
 typedef struct {
@@ -65,7 +71,9 @@ typedef struct {
     int64_t size[2]; /* with any frame; 0 where not given */
     int64_t steps;
     int type; /* an ovl_type, or UNSET */
-    const char *input, *output;
+    const char *input, *output, *checkpoint, *restart;
+    int64_t output_every, checkpoint_every; /* 0 where not given */
+    double range[2];                        /* zeros where not given */
     bool random;
     uint64_t seed;
     double tolerance; /* or UNSET */
@@ -75,11 +83,22 @@ typedef struct {
     double tune;
     bool loopback;
     bool json, csv, help, version;
-    bool nvidia; /* an option of NVIDIA's samples was given, which brings their defaults */
+    bool nvidia;    /* an option of NVIDIA's samples was given, which brings their defaults */
+    uint64_t given; /* a bit for each option, in the order of the help */
 } app_options;
 
 /* `words` are the arguments after the name of the program, ended by null. */
 ovl_status options_parse(const app_spec *spec, char **words, app_options *options);
+
+/* Gives the defaults to what neither the command line nor a file has set. */
+void options_settle(const app_spec *spec, app_options *options);
+
+/* Sets an option. Returns null, or what the text should have been: "" for one of its choices. */
+const char *option_take(const app_spec *spec, const app_option *o, app_options *options,
+                        const char *text);
+
+bool output_is_picture(const app_options *options);
+
 void options_help(const app_spec *spec, FILE *out);
 
 #endif

@@ -1,67 +1,88 @@
-/* The files that an app writes when it ends. */
+/* The files that an app writes. */
 #include "common/app.h"
 #include "common/option_table.h"
 
-#include <assert.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
-#include <overlap_io.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
-static volatile sig_atomic_t deferred;
+/* The same whatever --steps is, so that a restart with more of them goes on with the series. */
+enum { STEP_DIGITS = 9 };
 
-static void defer(int number) {
-    deferred = number;
+typedef ovl_status saver(ovl_field *field, const char *path, const ovl_save_config *config);
+
+static ovl_status apply(app *a, saver *save, const char *path) {
+    const app_options *o = &a->options;
+    return save(a->picture && output_is_picture(o) ? a->picture : a->state, path,
+                OVL_SAVE(.name = app_state_name(a), .time = (double)a->outcome.step * a->dt,
+                         .range = {o->range[0], o->range[1]}));
 }
 
-/* A request to stop waits until the outputs are whole, so that no draft is left behind. */
-static ovl_status undisturbed(ovl_status (*task)(const app *), const app *a) {
-    static const int requests[] = {SIGTERM, SIGINT};
-    struct sigaction deferring = {.sa_handler = defer, .sa_flags = SA_RESTART}, before[2];
-    for (int i = 0; i < 2; i++)
-        sigaction(requests[i], &deferring, &before[i]);
-    ovl_status status = ovl_context_agree(a->context, task(a));
-    for (int i = 0; i < 2; i++)
-        sigaction(requests[i], &before[i], NULL);
-    if (deferred)
-        raise(deferred);
-    return status;
+/* The step goes before the extension, which --output has once it has been checked. */
+static ovl_status apply_to_series(app *a, saver *save, int64_t step) {
+    const char *output = a->options.output, *extension = strrchr(output, '.');
+    char path[PATH_MAX + 32];
+    snprintf(path, sizeof path, "%.*s_%0*" PRId64 "%s", (int)(extension - output), output,
+             STEP_DIGITS, step, extension);
+    return apply(a, save, path);
 }
 
-static ovl_status check_latest(const app *a) {
-    const app_output *o = &a->outputs[a->output_count - 1];
-    return o->field ? ovl_file_check_save(o->field, o->path, NULL)
-                    : ovl_file_check_save_table(a->context, o->rows, o->columns, o->path);
+void app_check_output(app *a) {
+    const app_options *o = &a->options;
+    if (o->output)
+        app_require(a, apply(a, ovl_file_check_save, o->output));
+    if (o->output_every)
+        app_require(a, apply_to_series(a, ovl_file_check_save, o->steps));
 }
 
-void app_add_output(app *a, app_output output) {
-    assert(a->output_count < MOST_OUTPUTS);
-    a->outputs[a->output_count++] = output;
-    if (output.path)
-        app_require(a, undisturbed(check_latest, a));
+void app_add_table(app *a, app_table table) {
+    a->table = table;
+    if (table.path)
+        app_require(a,
+                    ovl_file_check_save_table(a->context, table.rows, table.columns, table.path));
 }
 
-static ovl_status write_one(const app *a, const app_output *o) {
-    return o->field ? ovl_file_save(o->field, o->path, NULL)
-                    : ovl_file_save_table(a->context, o->table, o->rows, o->columns, o->path);
+/* One file that fails does not cost the others, and the message names each. */
+typedef struct {
+    char text[3 * PATH_MAX];
+} causes;
+
+static void note(app *a, causes *c, ovl_status status) {
+    if (status == OVL_ERR_TIMEOUT)
+        app_check(a, status);
+    size_t used = strlen(c->text);
+    if (status)
+        snprintf(c->text + used, sizeof c->text - used, "%s%s", used ? "; " : "",
+                 ovl_error_message());
 }
 
-/* One that fails does not cost the others, and the message names each. */
-static ovl_status write_all(const app *a) {
-    char causes[MOST_OUTPUTS * PATH_MAX] = "";
-    for (const app_output *o = a->outputs; o < a->outputs + a->output_count; o++) {
-        size_t used = strlen(causes);
-        if (o->path && write_one(a, o))
-            snprintf(causes + used, sizeof causes - used, "%s%s", used ? "; " : "",
-                     ovl_error_message());
-    }
-    return *causes ? ovl_error_set(OVL_ERR_IO, "%s", causes) : OVL_OK;
+static void fail_on(app *a, const causes *c) {
+    if (!*c->text)
+        return;
+    ovl_error_set(OVL_ERR_IO, "%s", c->text);
+    app_fail(a);
 }
 
-ovl_status app_write_outputs(app *a) {
-    return undisturbed(write_all, a);
+void app_write_series(app *a) {
+    causes c = {""};
+    note(a, &c, apply_to_series(a, ovl_file_save, a->outcome.step));
+    if (*c.text)
+        note(a, &c, app_write_checkpoint(a));
+    fail_on(a, &c);
+}
+
+/* An unfinished run leaves no output that could pass for its result. */
+void app_write_files(app *a) {
+    const app_table *t = &a->table;
+    causes c = {""};
+    note(a, &c, app_write_checkpoint(a));
+    if (a->outcome.finished && a->options.output)
+        note(a, &c, apply(a, ovl_file_save, a->options.output));
+    if (a->outcome.finished && t->path)
+        note(a, &c, ovl_file_save_table(a->context, t->values, t->rows, t->columns, t->path));
+    fail_on(a, &c);
 }
 
 /* One spelling for a file that need not exist yet. */
@@ -77,21 +98,25 @@ static const char *resolve(const char *path, char resolved[2 * PATH_MAX]) {
     return resolved;
 }
 
+static bool are_one_file(const char *first, const char *second) {
+    char room[2][2 * PATH_MAX];
+    return first && second && strcmp(resolve(first, room[0]), resolve(second, room[1])) == 0;
+}
+
 static const char *written_by(app *a, const app_option *o) {
     return o->kind == OUTPUT ? *(const char **)option_variable(o, &a->options) : NULL;
 }
 
 static ovl_status compare(app *a) {
-    char room[2][2 * PATH_MAX];
-    for (const app_option *o = option_next(a->spec, NULL); o; o = option_next(a->spec, o)) {
-        const char *path = written_by(a, o);
-        for (const app_option *p = o; path && (p = option_next(a->spec, p));) {
-            const char *other = written_by(a, p);
-            if (other && strcmp(resolve(path, room[0]), resolve(other, room[1])) == 0)
+    if (are_one_file(a->options.output, a->options.restart))
+        return ovl_error_set(OVL_ERR_ARGUMENT,
+                             "--output would replace the checkpoint '%s'; --checkpoint renews it",
+                             a->options.restart);
+    for (const app_option *o = option_next(a->spec, NULL); o; o = option_next(a->spec, o))
+        for (const app_option *p = o; (p = option_next(a->spec, p));)
+            if (are_one_file(written_by(a, o), written_by(a, p)))
                 return ovl_error_set(OVL_ERR_ARGUMENT, "%s and %s would both write '%s'", o->name,
-                                     p->name, path);
-        }
-    }
+                                     p->name, written_by(a, o));
     return OVL_OK;
 }
 

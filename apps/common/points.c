@@ -1,8 +1,9 @@
 #include "common/points.h"
 
+#include "common/values.h"
+
 #include <errno.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,12 +13,11 @@
 
 bool point_parse(const char *text, app_point *point) {
     for (int axis = 0; axis < 2; axis++) {
-        char *end;
-        double at = point->at[axis] = strtod(text, &end);
-        if (end == text || !isfinite(at) || at < 0 || !strchr(BLANKS ",", *end) ||
-            strspn(text, BLANKS "0123456789.eE+-") < (size_t)(end - text))
+        text += strspn(text, BLANKS);
+        if (!take_real(&text, &point->at[axis]) || point->at[axis] < 0 ||
+            !strchr(BLANKS ",", *text))
             return false;
-        text = end + strspn(end, BLANKS);
+        text += strspn(text, BLANKS);
         text += axis == 0 && *text == ',';
     }
     return !*text;

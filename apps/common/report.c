@@ -1,12 +1,15 @@
 #include "common/report.h"
 
+#include "common/json.h"
+#include "common/stop.h"
+#include "common/values.h"
+
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 static double gcells_per_second(const app_outcome *o) {
     double updates = (double)o->grid.cells.hi[0] * (double)o->grid.cells.hi[1] * (double)o->sweeps;
-    return o->run.seconds > 0 ? updates / o->run.seconds / 1e9 : 0;
+    return o->seconds > 0 ? updates / o->seconds / 1e9 : 0;
 }
 
 static const char *truth(bool value) {
@@ -20,6 +23,12 @@ static void print_number(const char *key, double value) {
         printf("\"%s\": null, ", key);
 }
 
+static void print_path(const char *key, const char *path) {
+    printf("\"%s\": ", key);
+    json_print_text(path);
+    printf(", ");
+}
+
 static const char *origin_name(ovl_origin origin) {
     return (const char *[]){"modelled", "tuned", "remembered"}[origin];
 }
@@ -27,12 +36,15 @@ static const char *origin_name(ovl_origin origin) {
 static void print_json(const char *problem, const app_options *options, const app_outcome *o) {
     printf("{\"problem\": \"%s\", \"type\": \"%s\", \"size\": [%" PRId64 ", %" PRId64 "], ",
            problem, ovl_type_name(options->type), options->size[0], options->size[1]);
-    printf("\"steps\": %" PRId64 ", ", o->run.steps);
+    printf("\"steps\": %" PRId64 ", \"first_step\": %" PRId64 ", \"finished\": %s, ", o->step,
+           o->first_step, truth(o->finished));
+    print_path("restart", options->restart);
+    print_path("checkpoint", options->checkpoint);
     for (int i = 0; i < MOST_FIGURES && o->figures[i].key; i++)
         print_number(o->figures[i].key, o->figures[i].value);
-    print_number("residual", o->run.residual);
-    printf("\"converged\": %s, \"seconds\": %.9g, \"gcells_per_s\": %.9g, ",
-           truth(o->run.converged), o->run.seconds, gcells_per_second(o));
+    print_number("residual", o->residual);
+    printf("\"converged\": %s, \"seconds\": %.9g, \"gcells_per_s\": %.9g, ", truth(o->converged),
+           o->seconds, gcells_per_second(o));
     printf("\"startup_seconds\": %.9g, ", o->startup_seconds);
     printf("\"checksum\": \"%016" PRIx64 "\", \"ranks\": %d, \"layout\": [%d, %d], ", o->checksum,
            o->context.ranks, o->grid.layout[0], o->grid.layout[1]);
@@ -52,23 +64,42 @@ static void print_json(const char *problem, const app_options *options, const ap
     printf("\"version\": \"%s\"}\n", ovl_version());
 }
 
-/* The samples time a second run on one GPU. We make none, so that column is not measured. */
+/* The samples time a second run on one GPU. We make none, so that column is not measured.
+ * The line cannot say that a run is unfinished, so such a run has none. */
 static void print_csv(const char *name, const app_options *options, const app_outcome *o) {
+    if (!o->finished)
+        return;
     printf("%s, %" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 ", %d, 1, %f, nan\n", name,
-           options->size[0], options->size[1] + 2, options->steps, options->check_every,
-           o->context.ranks, o->run.seconds);
+           options->size[0], options->size[1] + 2, options->steps - o->first_step,
+           options->check_every, o->context.ranks, o->seconds);
 }
 
 static const char *plural(int count) {
     return count == 1 ? "" : "s";
 }
 
-/* With 15 digits if they lose nothing, so that 0.00052 looks as it was typed. */
-static void print_figure(const app_figure *figure) {
+int exact_digits(double value) {
     char brief[32];
-    snprintf(brief, sizeof brief, "%.15g", figure->value);
-    printf("%-10s %.*g\n", figure->key, strtod(brief, NULL) == figure->value ? 15 : 17,
-           figure->value);
+    double read;
+    snprintf(brief, sizeof brief, "%.15g", value);
+    return parse_real(brief, &read) && read == value ? 15 : 17;
+}
+
+static void print_figure(const app_figure *figure) {
+    printf("%-10s %.*g\n", figure->key, exact_digits(figure->value), figure->value);
+}
+
+static void print_steps(const app_options *options, const app_outcome *o) {
+    if (options->restart)
+        printf("restart    from step %" PRId64 " of %s\n", o->first_step, options->restart);
+    printf("steps      %" PRId64, o->step);
+    if (!o->finished)
+        printf(" of %" PRId64 ", unfinished: stopped by %s", options->steps, stop_name(o->stop));
+    else if (options->tolerance != UNSET)
+        printf(", %sconverged", o->converged ? "" : "not ");
+    printf("\n");
+    if (options->checkpoint)
+        printf("checkpoint %s\n", options->checkpoint);
 }
 
 static void print_plan(const ovl_stencil_info *plan, double tune) {
@@ -101,16 +132,13 @@ static void print_text(const char *problem, const app_options *options, const ap
            c->gpu_aware ? ", GPU-aware" : "", c->loopback ? ", loop-back" : "",
            c->check ? ", checking mode" : "");
     print_plan(&o->plan, options->tune);
-    printf("steps      %" PRId64 "%s\n", o->run.steps,
-           o->run.converged              ? ", converged"
-           : options->tolerance != UNSET ? ", not converged"
-                                         : "");
-    if (o->run.steps)
-        printf("residual   %.9g\n", o->run.residual);
+    print_steps(options, o);
+    if (o->step)
+        printf("residual   %.9g\n", o->residual);
     for (int i = 0; i < MOST_FIGURES && o->figures[i].key; i++)
         print_figure(&o->figures[i]);
     printf("start-up   %.4g s\n", o->startup_seconds);
-    printf("time       %.4g s, %.4g Gcell/s\n", o->run.seconds, gcells_per_second(o));
+    printf("time       %.4g s, %.4g Gcell/s\n", o->seconds, gcells_per_second(o));
     printf("checksum   %016" PRIx64 "\n", o->checksum);
 }
 

@@ -13,16 +13,23 @@ typedef struct {
 enum { MOST_FIGURES = 2 };
 
 typedef struct {
-    ovl_run_report run;
-    int64_t sweeps; /* times that each cell was updated */
+    int64_t step, first_step; /* where the run is, and where a restart took it up */
+    int64_t sweeps;           /* times that each cell was updated since then */
+    double seconds;           /* that those took */
+    double residual;
+    bool converged, finished;
+    int stop;                /* the signal that the ranks have agreed to stop for, or 0 */
+    int64_t checkpoint_step; /* of the last one written, or UNSET */
     ovl_stencil_info plan;
     app_figure figures[MOST_FIGURES];
-    /* app_finish sets the rest. */
     ovl_context_info context;
     ovl_grid_info grid;
     uint64_t checksum;
     double startup_seconds;
 } app_outcome;
+
+/* For %.*g: 15 if they lose nothing, so that 0.00052 looks as it was typed; else 17. */
+int exact_digits(double value);
 
 void report_print(const app_spec *spec, const app_options *options, const app_outcome *outcome);
 

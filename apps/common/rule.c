@@ -1,17 +1,13 @@
 #include "common/rule.h"
 
-#include "common/progress.h"
+#include "common/run.h"
+#include "common/stop.h"
 
 #include <math.h>
 
-static void destroy(void *stencil) {
-    ovl_stencil_destroy(stencil);
-}
-
-ovl_stencil *app_rule(app *a, const ovl_field_config *state, const char *rule, const char *prelude,
-                      int reach) {
+void app_rule(app *a, const ovl_field_config *state, const char *rule, const char *prelude,
+              int reach) {
     const app_options *o = &a->options;
-    ovl_stencil *stencil = NULL;
     app_require(a, ovl_stencil_create(
                        a->grid,
                        OVL_STENCIL(.rule = rule, .prelude = prelude,
@@ -20,64 +16,64 @@ ovl_stencil *app_rule(app *a, const ovl_field_config *state, const char *rule, c
                                    .schedule = o->schedule, .fuse = o->fuse,
                                    .interval = o->interval, .tune = o->tune,
                                    .lane_cells = (int)o->shape[0], .warp_steps = (int)o->shape[1]),
-                       &stencil));
-    a->close = destroy;
-    a->closing = stencil;
-    app_require(a, ovl_stencil_evolve(stencil, "u", app_state(a, state)));
-    return stencil;
+                       &a->stencil));
+    app_require(a, ovl_stencil_evolve(a->stencil, "u", app_state(a, state)));
 }
 
-void app_parameter(app *a, ovl_stencil *stencil, const char *name, ovl_type type, double value) {
+void app_parameter(app *a, const char *name, ovl_type type, double value) {
     if (value != 0 && !(type == OVL_F32 ? isnormal((float)value) : isnormal(value)))
         APP_REFUSE(a, "the rule's `%s` is %g, beyond the range of %s; choose other units", name,
                    value, ovl_type_name(type));
-    app_require(a, ovl_stencil_parameter(stencil, name, type, value));
+    app_require(a, ovl_stencil_parameter(a->stencil, name, type, value));
 }
 
-void app_alternate_frame(app *a, ovl_stencil *stencil, app_formula frame) {
+void app_plan(app *a) {
+    stop_hold(true);
+    ovl_status status = ovl_stencil_plan(a->stencil);
+    stop_hold(false);
+    app_require(a, status);
+    a->outcome.plan = (ovl_stencil_info)OVL_INIT(ovl_stencil_info);
+    app_check(a, ovl_stencil_describe(a->stencil, &a->outcome.plan));
+}
+
+void app_alternate_frame(app *a, app_formula frame) {
     app_source source = app_bind(a, a->state, frame);
-    app_require(a, ovl_stencil_alternate_frame(stencil, "u", app_evaluate, &source));
+    app_require(a, ovl_stencil_alternate_frame(a->stencil, "u", app_evaluate, &source));
 }
-
-typedef struct {
-    progress progress;
-    ovl_run_report report; /* of the portions that have ended */
-} journey;
 
 static void show_progress(int64_t steps_taken, void *user) {
-    journey *j = user;
-    progress_update(j->report.steps + steps_taken, &j->progress);
+    app *a = user;
+    progress_update(&a->progress, a->outcome.step + steps_taken);
 }
 
-static void take_portion(app *a, ovl_stencil *stencil, int64_t steps, journey *j) {
+/* Only a report says where a tested run has stopped. */
+static bool advance(app *a, int64_t steps, bool measure, void *traces) {
     const app_options *o = &a->options;
-    bool tested = o->tolerance != UNSET;
-    ovl_run_report report = OVL_INIT(ovl_run_report);
+    bool tested = o->tolerance != UNSET, reports = measure || tested;
+    ovl_run_report report = {sizeof report, .steps = steps, .residual = NAN};
     ovl_status status = ovl_stencil_run(
-        stencil,
+        a->stencil,
         OVL_RUN(.steps = steps, .tolerance = tested ? o->tolerance : 0,
-                .check_every = tested ? o->check_every : 0, .progress = show_progress, .user = j),
-        &report);
+                .check_every = tested ? o->check_every : 0, .progress = show_progress, .user = a),
+        reports ? &report : NULL);
     if (status == OVL_ERR_ARGUMENT)
         app_require(a, status);
-    app_check(a, status);
-    report.steps += j->report.steps;
-    report.seconds += j->report.seconds;
-    j->report = report;
+    if (status != OVL_ERR_DIVERGED) /* app_run sees that in the residual */
+        app_check(a, status);
+    a->outcome.step += report.steps;
+    a->outcome.sweeps += report.steps;
+    a->outcome.residual = report.residual;
+    a->outcome.converged = report.converged;
+    return reports;
 }
 
-app_outcome app_run_rule(app *a, ovl_stencil *stencil, app_traces *traces) {
-    const app_options *o = &a->options;
-    ovl_stencil_info plan = OVL_INIT(ovl_stencil_info);
-    app_require(a, ovl_stencil_describe(stencil, &plan));
-    journey j = {progress_start(o, a->rank, o->tolerance != UNSET)};
-    app_ready(a);
-    do {
-        int64_t left = o->steps - j.report.steps;
-        take_portion(a, stencil, traces && traces->portion < left ? traces->portion : left, &j);
-        if (traces)
-            traces_gather(a, stencil, traces);
-    } while (j.report.steps < o->steps && !j.report.converged);
-    progress_finish(&j.progress, j.report.steps);
-    return (app_outcome){j.report, j.report.steps, plan};
+void app_run_rule(app *a, app_traces *traces) {
+    const ovl_stencil_info *plan = &a->outcome.plan;
+    app_resume(a);
+    app_run(a, &(app_stepper){.advance = advance,
+                              .collect = traces ? traces_gather : NULL,
+                              .user = traces,
+                              .round = (int64_t)plan->fuse * plan->interval,
+                              .most = traces ? traces->portion : 0,
+                              .cost = 1});
 }

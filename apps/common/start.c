@@ -3,7 +3,6 @@
 #include "common/option_table.h"
 
 #include <inttypes.h>
-#include <overlap_io.h>
 
 /* `sized_by` is the file that has set the size, if one has. */
 static ovl_status adopt(app *a, const char *path, const ovl_file_info *file, const char *sized_by) {
@@ -47,9 +46,14 @@ void app_adopt_arrays(app *a) {
     }
 }
 
-ovl_field *app_load(app *a, const ovl_field_config *config, const char *path) {
+ovl_field *app_load(app *a, const ovl_field_config *config, const char *name, const char *path) {
     ovl_field *field = app_field(a, config);
-    app_require(a, ovl_file_load(field, path));
+    const ovl_named_field saved = {name, field};
+    if (a->restart)
+        app_require(
+            a, ovl_checkpoint_load(a->restart, OVL_CHECKPOINT(.fields = &saved, .field_count = 1)));
+    else
+        app_require(a, ovl_file_load(field, path));
     return field;
 }
 
@@ -100,9 +104,16 @@ double app_zero(double i, double j, int component, const app_options *options) {
     return 0;
 }
 
-void app_start(app *a, app_formula start, app_formula random) {
-    if (a->options.input)
-        app_require(a, ovl_file_load(a->state, a->options.input));
+void app_start_field(app *a, ovl_field *field, const char *path, app_formula start,
+                     app_formula random) {
+    if (a->restart)
+        return;
+    if (path)
+        app_require(a, ovl_file_load(field, path));
     else
-        app_fill(a, a->state, a->options.random ? random : start);
+        app_fill(a, field, a->options.random ? random : start);
+}
+
+void app_start(app *a, app_formula start, app_formula random) {
+    app_start_field(a, a->state, a->options.input, start, random);
 }

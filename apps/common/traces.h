@@ -13,7 +13,7 @@ typedef struct {
     /* traces_open sets the rest. */
     int64_t portion; /* the steps whose records the device keeps */
     double *table;   /* on rank 0; it lives until the app ends */
-    int64_t rows;    /* gathered so far */
+    int64_t filled;  /* its values so far */
 } app_traces;
 
 /* The cell nearest to a point, where cell (j, i) lies at (j, i) times the spacing. A point off the
@@ -21,10 +21,10 @@ typedef struct {
 void app_locate(app *a, const char *what, app_point point, double spacing, int64_t cell[2]);
 
 /* Before planning. Sets probes on "u", and adds the file to the outputs. Returns the traces, or
- * null if none were asked for. */
-app_traces *traces_open(app *a, ovl_stencil *stencil, app_traces *traces, double spacing);
+ * null if there are none. A restart goes on with the saved ones, whether or not a file is named. */
+app_traces *traces_open(app *a, app_traces *traces, double spacing);
 
-/* After each portion of steps. */
-void traces_gather(app *a, ovl_stencil *stencil, app_traces *traces);
+/* An app_stepper's `collect`. */
+void traces_gather(app *a, void *traces);
 
 #endif

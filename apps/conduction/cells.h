@@ -16,7 +16,7 @@ CELL_FUNCTION real TYPED(product)(const cg_arguments *a, int64_t x, int64_t y) {
 /* The first guess is the last step, which is also the right-hand side. Only p has ghosts. */
 KERNEL(load, cg_arguments) {
     EACH_CELL(x, y) {
-        AT(a.p, x, y) = AT(a.u, x, y);
+        AT(a.p, x, y) = AT(a.last, x, y) = AT(a.u, x, y);
     }
 }
 
@@ -55,5 +55,11 @@ KERNEL(advance, cg_arguments) {
     }
 }
 
+KERNEL(undo, cg_arguments) {
+    EACH_CELL(x, y) {
+        AT(a.u, x, y) = AT(a.last, x, y);
+    }
+}
+
 /* In the order of cg_kernel. */
-KERNELS(ENTRY(load), ENTRY(residual), ENTRY(direct), ENTRY(multiply), ENTRY(advance));
+KERNELS(ENTRY(load), ENTRY(residual), ENTRY(direct), ENTRY(multiply), ENTRY(advance), ENTRY(undo));

@@ -4,7 +4,7 @@
 
 #include "kernel/kernel.h"
 
-typedef enum { CG_LOAD, CG_RESIDUAL, CG_DIRECT, CG_MULTIPLY, CG_ADVANCE } cg_kernel;
+typedef enum { CG_LOAD, CG_RESIDUAL, CG_DIRECT, CG_MULTIPLY, CG_ADVANCE, CG_UNDO } cg_kernel;
 
 /* When a solve stops, in terms of r.r. */
 typedef struct {
@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     app_array u, r, p, w; /* solution, residual, direction, and the matrix times that */
+    app_array last;       /* u before this solve */
     app_array kx, ky;     /* the coefficients of the faces */
     cg_goal goal;
     /* In the device's memory: r.r at the start, an iteration ago (null in the first) and now. */

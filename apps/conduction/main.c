@@ -67,19 +67,24 @@ static ovl_field *filled(app *a, int centring, app_formula formula) {
     return field;
 }
 
-static app_outcome take_steps(runner *r, solver *s) {
-    int64_t steps = r->app->options.steps;
-    app_outcome outcome = {.run = {.steps = steps, .converged = steps > 0, .residual = NAN}};
-    runner_start(r, false);
-    for (int64_t step = 1; step <= steps; step++) {
-        solution found = solver_step(s);
-        outcome.sweeps += found.iterations;
-        outcome.run.converged &= found.converged;
-        outcome.run.residual = found.residual;
-        progress_update(step, &r->progress);
+/* Of all solves, those before a restart included. */
+static double iterations, unconverged;
+
+static bool advance(app *a, int64_t steps, bool measure, void *solving) {
+    app_outcome *outcome = &a->outcome;
+    while (steps--) {
+        solution found = solver_step(solving);
+        outcome->sweeps += found.iterations;
+        if (found.stopped)
+            break;
+        iterations += (double)found.iterations;
+        unconverged += !found.converged;
+        outcome->residual = found.residual;
+        progress_update(&a->progress, ++outcome->step);
+        if (!isfinite(found.residual))
+            break;
     }
-    runner_stop(r, &outcome);
-    return outcome;
+    return true;
 }
 
 static const char *problem_name(int index) {
@@ -108,10 +113,12 @@ static const app_spec spec = {
     .tolerance = 1e-15,
     .notes = notes,
     .own_kernels = true,
+    .implicit = true,
 };
 
 int main(int argc, char **argv) {
     app a = app_open(&spec, argc, argv);
+    a.dt = DT;
     app_grid(&a, (bool[]){false, false}, 0);
     runner r;
     runner_open(&r, &a);
@@ -122,11 +129,15 @@ int main(int argc, char **argv) {
     solver s = solver_plan(&r, kx, ky);
     ovl_reduction *total = runner_reduction(&r, &(ovl_quantity){OVL_DOT, {rho, u}}, 1);
     app_start(&a, start, app_random);
+    app_keep(&a, (app_numbers){"iterations", &iterations, 1});
+    app_keep(&a, (app_numbers){"unconverged_solves", &unconverged, 1});
+    app_resume(&a);
 
-    app_outcome outcome = take_steps(&r, &s);
+    runner_run(&r, &(app_stepper){.advance = advance, .user = &s, .round = 1, .cost = 1e4});
+    a.outcome.converged = a.outcome.step > 0 && unconverged == 0;
     double sum, area = spacing(&a.options, 0) * spacing(&a.options, 1);
     app_check(&a, ovl_reduction_run(total, &sum, r.device.stream));
-    outcome.figures[0] = (app_figure){"value", area * sum};
-    outcome.figures[1] = (app_figure){"iterations", (double)outcome.sweeps};
-    return app_finish(&a, &outcome);
+    a.outcome.figures[0] = (app_figure){"value", area * sum};
+    a.outcome.figures[1] = (app_figure){"iterations", iterations};
+    return app_finish(&a);
 }

@@ -6,6 +6,8 @@
 enum { PW, FIRST, RING, BATCH = 8 };
 _Static_assert(RING + BATCH <= APP_SCALARS, "the sums must fit");
 
+enum { ITERATION_COST = 50 }; /* as in pace_guess */
+
 /* Where r.r is after so many iterations. */
 static int slot(int64_t iterations) {
     return iterations ? RING + (int)(iterations % BATCH) : FIRST;
@@ -21,7 +23,8 @@ solver solver_plan(runner *r, const ovl_field *kx, const ovl_field *ky) {
     ovl_field *residual = app_field(a, OVL_FIELD(.type = o->type));
     ovl_field *p = app_field(a, OVL_FIELD(.type = o->type, .ghosts = OVL_ALL_SIDES(1)));
     ovl_field *w = app_field(a, OVL_FIELD(.type = o->type));
-    solver s = {r};
+    ovl_field *last = app_field(a, OVL_FIELD(.type = o->type));
+    solver s = {r, .pace = pace_guess(a, 1, BATCH * ITERATION_COST)};
     s.halo = runner_halo(r, p, false);
     s.rr = plan_dot(r, residual, residual);
     s.pw = plan_dot(r, p, w);
@@ -32,6 +35,7 @@ solver solver_plan(runner *r, const ovl_field *kx, const ovl_field *ky) {
         .r = runner_array(r, residual),
         .p = runner_array(r, p),
         .w = runner_array(r, w),
+        .last = runner_array(r, last),
         .kx = runner_array(r, kx),
         .ky = runner_array(r, ky),
         .goal = {o->tolerance * o->tolerance, o->type == OVL_F32 ? 1e-60 : 1e-290},
@@ -67,11 +71,30 @@ static void queue_iteration(solver *s, int64_t done) {
     queue_sum(s, s->rr, slot(done + 1));
 }
 
+static bool is_stopped(solver *s) {
+    app *a = s->runner->app;
+    if (s->batches >= pace_portion(&s->pace, INT64_MAX)) {
+        pace_agree(&s->pace, a, s->batches, MPI_Wtime() - s->since);
+        s->batches = 0;
+    }
+    if (!s->batches++)
+        s->since = MPI_Wtime();
+    return a->outcome.stop;
+}
+
+static solution abandon(solver *s, int64_t iterations) {
+    runner_launch(s->runner, CG_UNDO, &s->arguments);
+    runner_wait(s->runner);
+    return (solution){iterations, .stopped = true};
+}
+
 solution solver_step(solver *s) {
     cg_goal goal = s->arguments.goal;
     relay(s, CG_LOAD, CG_RESIDUAL);
     queue_sum(s, s->rr, FIRST);
     for (int64_t queued = 0, seen = 0;;) {
+        if (is_stopped(s))
+            return abandon(s, queued);
         for (int i = 0; i < BATCH && queued < s->most_iterations; i++)
             queue_iteration(s, queued++);
         double sums[APP_SCALARS];

@@ -3,6 +3,7 @@
 #ifndef CONDUCTION_SOLVER_H
 #define CONDUCTION_SOLVER_H
 
+#include "common/pace.h"
 #include "conduction/conduction.h"
 #include "kernel/runner.h"
 
@@ -12,12 +13,17 @@ typedef struct {
     ovl_halo *halo;
     ovl_reduction *rr, *pw;
     int64_t most_iterations;
+    /* A solve can take minutes, so the ranks also agree on stopping between its batches. */
+    pace pace;
+    int64_t batches; /* since they last did */
+    double since;
 } solver;
 
 typedef struct {
     int64_t iterations;
     double residual; /* relative to the first */
     bool converged;
+    bool stopped; /* on request; u is then as it was before */
 } solution;
 
 /* For the app's state, with the coefficients of the x and y faces. */

@@ -28,14 +28,13 @@ static ovl_status choose_schedule(runner *r) {
 }
 
 void runner_open(runner *r, app *a) {
-    ovl_context_info context = OVL_INIT(ovl_context_info);
-    ovl_grid_info grid = OVL_INIT(ovl_grid_info);
-    app_check(a, ovl_context_describe(a->context, &context));
-    app_check(a, ovl_grid_describe(a->grid, &grid));
-    *r = (runner){
-        .app = a, .ops = &app_cpu, .device = {a->options.type, context.threads}, .tile = grid.tile};
+    const ovl_context_info *context = &a->outcome.context;
+    *r = (runner){.app = a,
+                  .ops = &app_cpu,
+                  .device = {a->options.type, context->threads},
+                  .tile = a->outcome.grid.tile};
 #ifdef HAVE_CUDA
-    if (context.device == OVL_DEVICE_GPU)
+    if (context->device == OVL_DEVICE_GPU)
         r->ops = &app_gpu;
 #endif
     a->close = close_runner;
@@ -93,28 +92,19 @@ void runner_overlap(runner *r, ovl_halo *halo, int kernel, const void *arguments
     r->last_overlapped = halo;
 }
 
-static void await_stream(runner *r) {
+void runner_wait(runner *r) {
     app_check(r->app, ovl_context_wait(r->app->context, r->device.stream));
 }
 
 void runner_read(runner *r, double scalars[APP_SCALARS]) {
-    await_stream(r);
+    runner_wait(r);
     app_check(r->app, r->ops->read(&r->device, scalars));
 }
 
-void runner_start(runner *r, bool may_stop_early) {
-    await_stream(r);
-    app_require(r->app, ovl_context_agree(r->app->context, OVL_OK)); /* ranks start together */
-    r->progress = progress_start(&r->app->options, r->app->rank, may_stop_early);
-    app_ready(r->app);
-    r->start = MPI_Wtime();
-}
-
-void runner_stop(runner *r, app_outcome *outcome) {
-    await_stream(r);
-    outcome->run.seconds = MPI_Wtime() - r->start;
-    MPI_Allreduce(MPI_IN_PLACE, &outcome->run.seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-    progress_finish(&r->progress, outcome->run.steps);
+void runner_run(runner *r, const app_stepper *stepper) {
+    app_outcome *outcome = &r->app->outcome;
+    runner_wait(r);
+    app_run(r->app, stepper);
     ovl_halo_info halo = {.size = sizeof halo, .schedule = r->schedule};
     if (r->last_overlapped)
         app_check(r->app, ovl_halo_describe(r->last_overlapped, &halo));

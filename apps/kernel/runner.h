@@ -2,8 +2,7 @@
 #ifndef APP_RUNNER_H
 #define APP_RUNNER_H
 
-#include "common/app.h"
-#include "common/progress.h"
+#include "common/run.h"
 #include "kernel/device.h"
 
 enum { MOST_PLANS = 4 };
@@ -18,8 +17,6 @@ typedef struct {
     ovl_halo *halos[MOST_PLANS], *last_overlapped;
     ovl_reduction *reductions[MOST_PLANS];
     int halo_count, reduction_count;
-    progress progress;
-    double start;
 } runner;
 
 /* After app_grid. Loads the kernels. The runner must stay where it is until the app ends. */
@@ -38,11 +35,12 @@ void runner_launch(runner *r, int kernel, const void *arguments);
 /* The same, with an exchange of the kernel's inputs or outputs, as r->role says. */
 void runner_overlap(runner *r, ovl_halo *halo, int kernel, const void *arguments);
 
+void runner_wait(runner *r);
+
 /* Waits for the stream, and copies the device's scalars. */
 void runner_read(runner *r, double scalars[APP_SCALARS]);
 
-/* Collective. They time the steps, and show the progress that progress_update is told of. */
-void runner_start(runner *r, bool may_stop_early);
-void runner_stop(runner *r, app_outcome *outcome);
+/* After app_resume. Takes the steps, as app_run does. */
+void runner_run(runner *r, const app_stepper *stepper);
 
 #endif

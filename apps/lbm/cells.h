@@ -59,7 +59,7 @@ CELL_FUNCTION void TYPED(step_cell)(const lbm_arguments *a, int64_t x, int64_t y
 
 CELL_FUNCTION void TYPED(measure_cell)(const lbm_arguments *a, int64_t x, int64_t y) {
     real f[LINKS], ux, uy;
-    double change = 0, *measures = (double *)a->measures.data;
+    double change = 0;
     EACH_LINK(k) {
         f[k] = PLANE(a->to, k, x, y);
         double moved = f[k] - PLANE(a->from, k, x, y);
@@ -67,8 +67,8 @@ CELL_FUNCTION void TYPED(measure_cell)(const lbm_arguments *a, int64_t x, int64_
     }
     TYPED(moments)(f, &ux, &uy);
     double speed = sqrt((double)ux * ux + (double)uy * uy);
-    measures[ELEMENT(a->measures, SPEED, x, y)] = is_fluid(a, x, y) ? speed : 0;
-    measures[ELEMENT(a->measures, CHANGE, x, y)] = change;
+    ((double *)a->speed.data)[ELEMENT(a->speed, 0, x, y)] = is_fluid(a, x, y) ? speed : 0;
+    ((double *)a->change.data)[ELEMENT(a->change, 0, x, y)] = change;
 }
 
 KERNEL(step, lbm_arguments) {

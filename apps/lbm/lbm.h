@@ -13,8 +13,8 @@ enum { SPEED, CHANGE, MEASURES };
 typedef enum { LBM_STEP, LBM_MEASURE } lbm_kernel;
 
 typedef struct {
-    app_array from, to; /* the populations before and after a step */
-    app_array measures; /* in f64 */
+    app_array from, to;      /* the populations before and after a step */
+    app_array speed, change; /* in f64 */
     int64_t nx, ny;
 } lbm_arguments;
 

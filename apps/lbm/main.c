@@ -6,7 +6,8 @@
 
 typedef struct {
     runner runner;
-    ovl_field *populations[2]; /* step n is in n % 2 */
+    ovl_field *populations[2];
+    int now; /* which of them has the last step */
     ovl_halo *halos[2];
     lbm_arguments arguments[2]; /* of the step that writes each */
     ovl_reduction *sums;
@@ -31,54 +32,55 @@ static void plan(flow *f, app *a) {
     runner_open(r, a);
     const ovl_field_config *lattice =
         OVL_FIELD(.type = o->type, .ghosts = OVL_ALL_SIDES(1), .components = LINKS, .planar = true);
+    ovl_field *speed = a->picture = app_field(a, OVL_FIELD(.type = OVL_F64));
+    ovl_field *change = app_field(a, OVL_FIELD(.type = OVL_F64));
     f->populations[0] = app_state(a, lattice);
     f->populations[1] = app_field(a, lattice);
-    ovl_field *measures = app_field(a, OVL_FIELD(.components = MEASURES, .planar = true));
     for (int i = 0; i < 2; i++) {
         f->halos[i] = runner_halo(r, f->populations[i], true);
-        f->arguments[i] =
-            (lbm_arguments){runner_array(r, f->populations[!i]), runner_array(r, f->populations[i]),
-                            runner_array(r, measures), o->size[0], o->size[1]};
+        f->arguments[i] = (lbm_arguments){runner_array(r, f->populations[!i]),
+                                          runner_array(r, f->populations[i]),
+                                          runner_array(r, speed),
+                                          runner_array(r, change),
+                                          o->size[0],
+                                          o->size[1]};
     }
     const ovl_quantity sums[MEASURES] = {
-        {OVL_SUM, {measures}, .first_component = SPEED, .components = 1},
-        {OVL_SUM, {measures}, .first_component = CHANGE, .components = 1},
-    };
+        [SPEED] = {OVL_SUM, {speed}}, [CHANGE] = {OVL_SUM, {change}}};
     f->sums = runner_reduction(r, sums, MEASURES);
 }
 
-static void measure(flow *f, app_outcome *outcome) {
+/* Sets the speeds and their mean, and returns the residual if a step has been taken. */
+static double measure(flow *f) {
     runner *r = &f->runner;
-    const lbm_arguments *last = &f->arguments[outcome->run.steps % 2];
+    const lbm_arguments *last = &f->arguments[f->now];
     double sums[MEASURES], fluid = (double)(last->nx - 2) * (double)(last->ny - 2);
     runner_launch(r, LBM_MEASURE, last);
     app_check(r->app, ovl_reduction_run(f->sums, sums, r->device.stream));
-    outcome->figures[0] = (app_figure){"mean_speed", sums[SPEED] / fluid};
-    outcome->run.residual = outcome->run.steps ? sqrt(sums[CHANGE]) : NAN;
+    r->app->outcome.figures[0] = (app_figure){"mean_speed", sums[SPEED] / fluid};
+    return sqrt(sums[CHANGE]);
 }
 
-static app_outcome take_steps(flow *f) {
+static bool advance(app *a, int64_t steps, bool measure_last, void *user) {
+    flow *f = user;
     runner *r = &f->runner;
-    const app_options *o = &r->app->options;
-    bool tested = o->tolerance != UNSET, measured = false;
-    app_outcome outcome = {0};
-    runner_start(r, tested);
-    if (r->role == OVL_OUTPUTS)
-        app_check(r->app, ovl_halo_exchange(f->halos[0], r->device.stream));
-    while (outcome.run.steps < o->steps && !outcome.run.converged) {
-        int to = (int)(++outcome.run.steps % 2);
+    app_outcome *outcome = &a->outcome;
+    bool tested = a->options.tolerance != UNSET, measured = false, ended = false;
+    while (steps-- && !ended) {
+        int to = f->now = !f->now;
         runner_overlap(r, f->halos[r->role == OVL_OUTPUTS ? to : !to], LBM_STEP, &f->arguments[to]);
-        measured = tested && outcome.run.steps % o->check_every == 0;
+        outcome->sweeps++;
+        progress_update(&a->progress, ++outcome->step);
+        measured =
+            (tested && outcome->step % a->options.check_every == 0) || (measure_last && !steps);
         if (measured)
-            measure(f, &outcome);
-        outcome.run.converged = measured && outcome.run.residual <= o->tolerance;
-        progress_update(outcome.run.steps, &r->progress);
+            outcome->residual = measure(f);
+        outcome->converged = measured && app_converged(a);
+        ended = outcome->converged || (measured && !isfinite(outcome->residual));
     }
-    if (!measured)
-        measure(f, &outcome);
-    runner_stop(r, &outcome);
-    outcome.sweeps = outcome.run.steps;
-    return outcome;
+    runner_wait(r);
+    a->state = f->populations[f->now];
+    return measured;
 }
 
 static const char *problem_name(int index) {
@@ -89,7 +91,7 @@ static const app_note notes[] = {
     {"--size", "columns and rows, with the solid ring"},
     {"--input", "start from these (NY, NX, 9) populations"},
     {"--random", "start within 5% of the populations at rest"},
-    {"--output", "write the last step's populations"},
+    {"--output", "write the last step's populations; in a .png, its speed"},
     {"--fuse", "the kernel takes one step in a pass", .only_one = true},
     {NULL},
 };
@@ -101,16 +103,20 @@ static const app_spec spec = {
     .size = {128, 128},
     .steps = 1000,
     .components = LINKS,
+    .state_name = "f",
     .notes = notes,
     .own_kernels = true,
 };
 
 int main(int argc, char **argv) {
     app a = app_open(&spec, argc, argv);
-    flow f;
+    flow f = {0};
     plan(&f, &a);
     app_start(&a, at_rest, stirred);
-    app_outcome outcome = take_steps(&f);
-    a.state = f.populations[outcome.run.steps % 2];
-    return app_finish(&a, &outcome);
+    app_resume(&a);
+    measure(&f);
+    if (f.runner.role == OVL_OUTPUTS)
+        app_check(&a, ovl_halo_exchange(f.halos[0], f.runner.device.stream));
+    runner_run(&f.runner, &(app_stepper){.advance = advance, .user = &f, .round = 1, .cost = 30});
+    return app_finish(&a);
 }

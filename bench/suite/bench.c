@@ -1,10 +1,8 @@
 #include "bench.h"
 
 #include "../swap.h"
-#include "common/exits.h"
+#include "common/job.h"
 #include "config.h"
-
-#include <stdio.h>
 
 static ovl_status open_device(bench *b) {
     b->ops = &bench_cpu;
@@ -24,7 +22,7 @@ ovl_status bench_connect(bench *b, connection wanted) {
     ovl_context *context;
     TRY(ovl_context_create(OVL_CONTEXT(.device = b->ops ? (int)b->info.device : b->options.device,
                                        .transport = wanted.transport, .loopback = wanted.loopback,
-                                       .delay = wanted.delay_us / 1e6),
+                                       .delay = wanted.delay_us / 1e6, .on_timeout = job_abort),
                            &context));
     ovl_context_destroy(b->context);
     b->context = context;
@@ -35,18 +33,26 @@ ovl_status bench_connect(bench *b, connection wanted) {
 }
 
 void bench_close(bench *b) {
+    if (!b->context)
+        return;
+    bench_check(b, ovl_context_watch(b->context, "the end of the baseline's NCCL and streams"));
     nccl_close(b->nccl);
     if (b->ops)
         b->ops->close(&b->device);
+    ovl_context_watch(b->context, NULL);
     ovl_context_destroy(b->context);
 }
 
 ovl_status bench_check(const bench *b, ovl_status status) {
-    if (b->info.ranks == 1 || (status != OVL_ERR_DEVICE && status != OVL_ERR_TRANSPORT))
-        return status;
-    fprintf(stderr, "overlap-bench: %s\n", ovl_error_message());
-    abort_job();
+    bool lone = b->info.ranks > 1 && (status == OVL_ERR_DEVICE || status == OVL_ERR_TRANSPORT);
+    if (lone || status == OVL_ERR_TIMEOUT)
+        job_abort(ovl_error_message(), NULL);
     return status;
+}
+
+ovl_status bench_reduce(const bench *b, void *value, MPI_Datatype type, MPI_Op op,
+                        const char *what) {
+    return bench_check(b, job_reduce(b->context, value, 1, type, op, what));
 }
 
 ovl_status bench_wait(const bench *b) {

@@ -35,8 +35,12 @@ ovl_status bench_connect(bench *b, connection wanted);
 void bench_close(bench *b);
 
 /* For a status that may be this rank's alone while others wait for it: a failure of the device or
- * the transport then ends the job. Otherwise it returns the status. */
+ * the transport then ends the job, as does a timeout. Otherwise it returns the status. */
 ovl_status bench_check(const bench *b, ovl_status status);
+
+/* Collective. An allreduce of one value, in place. */
+ovl_status bench_reduce(const bench *b, void *value, MPI_Datatype type, MPI_Op op,
+                        const char *what);
 
 /* For the main stream. */
 ovl_status bench_wait(const bench *b);

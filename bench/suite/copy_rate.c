@@ -20,7 +20,7 @@ static ovl_status copy(void *user, int64_t *count) {
 static ovl_status measure(bench *b, ovl_grid **grid, ovl_field *fields[2]) {
     int64_t rows =
         b->info.device == OVL_DEVICE_GPU ? GPU_ROWS : (int64_t)THREAD_ROWS * b->info.threads;
-    MPI_Allreduce(MPI_IN_PLACE, &rows, 1, MPI_INT64_T, MPI_MIN, b->info.comm);
+    TRY(bench_reduce(b, &rows, MPI_INT64_T, MPI_MIN, "the size of the copy"));
     TRY(ovl_grid_create(b->context,
                         OVL_GRID(.layout = {1}, .cells = {COLUMNS, rows * b->info.ranks}), grid));
     for (int f = 0; f < 2; f++) {

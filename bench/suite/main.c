@@ -17,6 +17,7 @@ static ovl_status connect_by(bench *b, int64_t transport) {
 
 static ovl_status run_sections(bench *b) {
     list transports = b->options.transports;
+    TRY(job_check_launcher());
     TRY(connect_by(b, transports.items[0][0]));
     if (!transports.count) {
         bool both = b->options.section == EXCHANGE && b->info.transport != OVL_TRANSPORT_MPI;
@@ -46,11 +47,11 @@ static ovl_status run(bench *b, char **words, int rank) {
 
 int main(int argc, char **argv) {
     static bench b;
-    int provided, rank;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    int rank = job_start("overlap-bench", &argc, &argv);
     report_open(&b);
     ovl_status status = run(&b, argv + 1, rank);
+    if (status == OVL_ERR_TIMEOUT)
+        bench_check(&b, status);
     int code = report_close();
     if (!status && (fflush(stdout) != 0 || ferror(stdout)))
         status = ovl_error_set(OVL_ERR_IO, "cannot write the report");
@@ -58,8 +59,6 @@ int main(int argc, char **argv) {
         fprintf(stderr, "overlap-bench: %s\n", ovl_error_message());
     if (status && code != EXIT_FAILURE)
         code = exit_status_of(status);
-    MPI_Bcast(&code, 1, MPI_INT, 0, MPI_COMM_WORLD); /* mpiexec ORs the ranks' codes */
     bench_close(&b);
-    MPI_Finalize();
-    return code;
+    return job_end(code);
 }

@@ -5,7 +5,7 @@
 #ifndef BENCH_REPORT_H
 #define BENCH_REPORT_H
 
-#include "common/exits.h"
+#include "common/job.h"
 #include "timer.h"
 
 /* The head is printed with the first row. The benchmark must stay where it is. */

@@ -1,7 +1,5 @@
 #include "slabs.h"
 
-#include <sched.h>
-
 enum { UPWARD, DOWNWARD, LINES = 4 };
 
 bool slabs_have_seams(const slabs *s) {
@@ -56,11 +54,9 @@ static ovl_status swap_locally(const slabs *s, const line_swap *rows, int count,
     return OVL_OK;
 }
 
-/* It polls, because a rank that blocks in MPI starves others on its core. */
-static void swap_by_mpi(const slabs *s, const line_swap *rows, int count) {
+static ovl_status swap_by_mpi(const slabs *s, const line_swap *rows, int count) {
     MPI_Request requests[LINES * MOST_FIELDS], *next = requests;
-    MPI_Status statuses[LINES * MOST_FIELDS];
-    int below = s->peers.below, above = s->peers.above, done;
+    int below = s->peers.below, above = s->peers.above;
     for (const line_swap *r = rows; r < rows + count; r++) {
         int bytes = (int)r->bytes;
         MPI_Irecv(r->low_ghosts, bytes, MPI_BYTE, below, UPWARD, MPI_COMM_WORLD, next++);
@@ -68,8 +64,8 @@ static void swap_by_mpi(const slabs *s, const line_swap *rows, int count) {
         MPI_Isend(r->high, bytes, MPI_BYTE, above, UPWARD, MPI_COMM_WORLD, next++);
         MPI_Isend(r->low, bytes, MPI_BYTE, below, DOWNWARD, MPI_COMM_WORLD, next++);
     }
-    while (MPI_Testall(LINES * count, requests, &done, statuses) == MPI_SUCCESS && !done)
-        sched_yield();
+    return ovl_context_wait_mpi(s->bench->context, requests, LINES * count,
+                                "the baseline's exchange");
 }
 
 /* The wait also covers the last exchange's copies out of the staging memory. */
@@ -83,7 +79,7 @@ static ovl_status swap_staged(const slabs *s, const line_swap *rows, int count, 
         TRY(copy(s, staged[f].high, rows[f].high, bytes, stream));
     }
     TRY(ovl_context_wait(s->bench->context, stream));
-    swap_by_mpi(s, staged, count);
+    TRY(swap_by_mpi(s, staged, count));
     for (int f = 0; f < count; f++) {
         if (s->peers.below != MPI_PROC_NULL)
             TRY(copy(s, rows[f].low_ghosts, staged[f].low_ghosts, bytes, stream));
@@ -93,15 +89,23 @@ static ovl_status swap_staged(const slabs *s, const line_swap *rows, int count, 
     return OVL_OK;
 }
 
+/* NCCL waits on the host for a peer to connect, or for room in the stream. */
+static ovl_status swap_by_nccl(const slabs *s, const line_swap *rows, int count, void *stream) {
+    const bench *b = s->bench;
+    TRY(ovl_context_watch(b->context, "the baseline's exchange"));
+    ovl_status status = nccl_swap(b->nccl, s->peers, rows, count, stream);
+    ovl_status watched = ovl_context_watch(b->context, NULL);
+    return status ? status : watched;
+}
+
 static ovl_status swap(const slabs *s, const line_swap *rows, int count, void *stream) {
     const bench *b = s->bench;
     if (b->info.transport == OVL_TRANSPORT_NCCL)
-        return nccl_swap(b->nccl, s->peers, rows, count, stream);
+        return swap_by_nccl(s, rows, count, stream);
     if (s->staging)
         return swap_staged(s, rows, count, stream);
     TRY(ovl_context_wait(b->context, stream));
-    swap_by_mpi(s, rows, count);
-    return OVL_OK;
+    return swap_by_mpi(s, rows, count);
 }
 
 ovl_status slabs_exchange(const slabs *s, const line_swap *rows, int count, void *stream) {

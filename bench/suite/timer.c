@@ -27,8 +27,7 @@ static ovl_status run_here(const bench *b, task t, uint64_t seed, int64_t *count
 
 static ovl_status run_once(const bench *b, task t, uint64_t seed, int64_t *count, double *seconds) {
     TRY(ovl_context_agree(b->context, bench_check(b, run_here(b, t, seed, count, seconds))));
-    MPI_Allreduce(MPI_IN_PLACE, seconds, 1, MPI_DOUBLE, MPI_MAX, b->info.comm);
-    return OVL_OK;
+    return bench_reduce(b, seconds, MPI_DOUBLE, MPI_MAX, "the slowest rank's time");
 }
 
 ovl_status run_to_verify(const bench *b, task t, int64_t count) {

@@ -1,0 +1,141 @@
+/* What an app's checkpoint holds beside its fields. This is a stored format, which docs/restart.md
+ * lists: a change that an older release would misread needs a new FORMAT. */
+#include "common/app.h"
+#include "common/settings.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <string.h>
+
+static const double FORMAT = 1;
+
+typedef struct {
+    ovl_checkpoint_config config;
+    ovl_named_field state;
+    ovl_attribute attributes[2 + MOST_OPTIONS + MOST_KEPT];
+    char texts[MOST_OPTIONS][OPTION_TEXT_BYTES];
+} contents;
+
+static void list_fields(const app *a, contents *c) {
+    c->state = (ovl_named_field){app_state_name(a), a->state};
+    c->config = *OVL_CHECKPOINT(.stencil = a->stencil, .attributes = c->attributes);
+    if (a->stencil)
+        return;
+    c->config.fields = &c->state;
+    c->config.field_count = 1;
+    c->config.step = a->outcome.step;
+}
+
+/* `grown` counts the numbers as they will be at the end of the run. */
+static void list_contents(app *a, bool grown, contents *c) {
+    list_fields(a, c);
+    ovl_attribute *next = c->attributes;
+    *next++ = (ovl_attribute){"app", a->spec->name};
+    *next++ = (ovl_attribute){"app_format", .values = &FORMAT, .count = 1};
+    int index = 0;
+    for (const app_option *o = option_next(a->spec, NULL); o; o = option_next(a->spec, o)) {
+        const char *text = setting_text(a->spec, o, &a->options, c->texts[index++]);
+        if (o->kept && text)
+            *next++ = (ovl_attribute){o->kept, text};
+    }
+    for (const app_numbers *n = a->kept; n < a->kept + a->kept_count; n++)
+        *next++ = (ovl_attribute){n->name, .values = n->values,
+                                  .count = n->filled && !grown ? *n->filled : n->count};
+    c->config.attribute_count = next - c->attributes;
+}
+
+ovl_status app_write_checkpoint(app *a) {
+    if (!a->options.checkpoint || a->outcome.checkpoint_step == a->outcome.step)
+        return OVL_OK;
+    contents c;
+    list_contents(a, false, &c);
+    ovl_status status = ovl_checkpoint_save(a->context, a->options.checkpoint, &c.config);
+    if (!status)
+        a->outcome.checkpoint_step = a->outcome.step;
+    return status;
+}
+
+static const char *saved_text(const app *a, const char *name) {
+    const ovl_attribute *attribute = ovl_checkpoint_attribute(a->restart, name);
+    return attribute ? attribute->text : NULL;
+}
+
+static _Noreturn void refuse_without(app *a, const char *name) {
+    APP_REFUSE(a, "'%s' lacks the `%s` of a checkpoint of %s", a->options.restart, name,
+               a->spec->name);
+}
+
+void app_keep(app *a, app_numbers numbers) {
+    assert(a->kept_count < MOST_KEPT);
+    a->kept[a->kept_count++] = numbers;
+    if (!a->restart)
+        return;
+    int64_t count = numbers.filled ? *numbers.filled : numbers.count;
+    const ovl_attribute *saved = ovl_checkpoint_attribute(a->restart, numbers.name);
+    if (!saved || saved->text || saved->count != count)
+        refuse_without(a, numbers.name);
+    if (numbers.values && count)
+        memcpy(numbers.values, saved->values, count * sizeof *numbers.values);
+}
+
+static void check_origin(app *a) {
+    const char *path = a->options.restart, *name = saved_text(a, "app");
+    const ovl_attribute *format = ovl_checkpoint_attribute(a->restart, "app_format");
+    if (!name || !format || format->text || format->count != 1)
+        APP_REFUSE(a, "'%s' is a checkpoint of another program, not of %s", path, a->spec->name);
+    if (strcmp(name, a->spec->name) != 0)
+        APP_REFUSE(a, "'%s' is a checkpoint of %s, not of %s", path, name, a->spec->name);
+    if (*format->values != FORMAT)
+        APP_REFUSE(a, "'%s' has the app_format %g, but this %s reads %g; use a newer release", path,
+                   *format->values, name, FORMAT);
+}
+
+/* The options outlive the open checkpoint, so they get copies of its texts. */
+static ovl_status adopt_options(app *a) {
+    ovl_status status = OVL_OK;
+    char **copy = a->texts;
+    for (const app_option *o = option_next(a->spec, NULL); o && !status;
+         o = option_next(a->spec, o), copy++) {
+        if (!o->kept)
+            continue;
+        const char *saved = saved_text(a, o->kept);
+        if (saved && !(*copy = strdup(saved)))
+            return ovl_error_set(OVL_ERR_MEMORY, "out of host memory");
+        status = setting_adopt(a->spec, o, &a->options, *copy);
+    }
+    return status;
+}
+
+void app_open_restart(app *a) {
+    const app_options *o = &a->options;
+    app_require(a, ovl_checkpoint_open(a->context, o->restart, &a->restart));
+    check_origin(a);
+    for (const char *const *name = (const char *[]){"problem", "size", "type", "steps", NULL};
+         *name; name++)
+        if (!saved_text(a, *name))
+            refuse_without(a, *name);
+    app_require(a, ovl_context_agree(a->context, adopt_options(a)));
+    ovl_checkpoint_info info = OVL_INIT(ovl_checkpoint_info);
+    app_check(a, ovl_checkpoint_describe(a->restart, &info));
+    if (o->steps < info.step)
+        APP_REFUSE(a,
+                   "--steps is %" PRId64 ", but '%s' is already at step %" PRId64
+                   "; with --restart it is the total",
+                   o->steps, o->restart, info.step);
+    a->outcome.step = a->outcome.first_step = info.step;
+}
+
+void app_resume(app *a) {
+    contents c;
+    app_keep(a, (app_numbers){"residual", &a->outcome.residual, 1});
+    if (a->options.checkpoint) {
+        list_contents(a, true, &c);
+        app_require(a, ovl_checkpoint_check_save(a->context, a->options.checkpoint, &c.config));
+    }
+    if (!a->restart)
+        return;
+    list_fields(a, &c);
+    app_require(a, ovl_checkpoint_load(a->restart, &c.config));
+    ovl_checkpoint_close(a->restart);
+    a->restart = NULL;
+}
