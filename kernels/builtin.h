@@ -82,11 +82,14 @@ OVL_SHARED int ovl_word_bytes(const ovl_shape *shape, long long to, long long fr
     return (int)(bits & -bits);
 }
 
-/* Looks for a tested step that may have converged in the pass just summed, and clears the sums. */
+/* Looks for a tested step that may have converged or diverged in the pass just summed, and clears
+ * the sums. A negative threshold lets all pass. */
 OVL_SHARED void ovl_judge_pass(ovl_control *control, int offset, int steps) {
     for (int t = 0; t < steps && !control->verdict.hit; t++) {
         long long step = control->step + offset + t + 1;
-        if (control->sums[t] <= control->threshold && step % control->check_every == 0)
+        double sum = control->sums[t];
+        int wild = !(sum < 0x1p1023) && control->threshold >= 0;
+        if ((sum <= control->threshold || wild) && step % control->check_every == 0)
             control->verdict.hit = step;
     }
     for (int t = 0; t < OVL_MOST_STEPS; t++)

@@ -40,7 +40,7 @@ enum {
 #define OVL_DATED(fault, step) (((1LL << 55) - (step)) * OVL_FAULTS + (fault))
 
 typedef struct {
-    long long hit;   /* the first step that may have converged, or 0; once set, sweeps do nothing */
+    long long hit;   /* the first step that may end the run, or 0; once set, sweeps do nothing */
     long long fault; /* the earliest, dated; or 0 */
 } ovl_verdict;
 

@@ -212,6 +212,11 @@ OVL_API ovl_status ovl_grid_describe(const ovl_grid *grid, ovl_grid_info *info);
 /* The rank whose tile has the cell. Periodic axes wrap. */
 OVL_API ovl_status ovl_grid_owner(const ovl_grid *grid, const int64_t cell[OVL_AXES], int *rank);
 
+/* Collective. Fails with OVL_ERR_MEMORY, and says how many bytes are needed and free, unless there
+ * is room for so many bytes for each cell of the grid. A field that a stencil changes counts twice.
+ * Creating a field and planning a stencil make this check for themselves alone. */
+OVL_API ovl_status ovl_grid_check_room(ovl_grid *grid, int64_t cell_bytes);
+
 /* Collective. */
 OVL_API void ovl_grid_destroy(ovl_grid *grid);
 

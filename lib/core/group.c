@@ -1,34 +1,72 @@
 #include "core/group.h"
 
-#include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
-#include <time.h>
+#include <stdlib.h>
+#include <string.h>
 
-ovl_status ovl_mpi_status(int code, const char *call) {
+#define THE_OTHERS "the other ranks to make the same collective call"
+
+/* A collective request cannot be cancelled, and after a timeout it may still use its buffer. So MPI
+ * gets a copy of the caller's, which is then never taken back. */
+typedef struct {
+    const ovl_group *group;
+    void *callers, *copy;
+    size_t bytes;
+    MPI_Request request;
+} call;
+
+static _Alignas(max_align_t) char scratch[1 << 14];
+static atomic_flag scratch_taken = ATOMIC_FLAG_INIT;
+
+/* With no memory for a copy it takes the risk, as a failure here would leave the others waiting. */
+static ovl_status begin(call *c, const ovl_group *group, void *data, size_t bytes) {
+    if (group->context)
+        OVL_TRY(ovl_context_wait_mpi(group->context, NULL, 0, THE_OTHERS));
+    bool small = bytes <= sizeof scratch && !atomic_flag_test_and_set(&scratch_taken);
+    void *copy = small ? scratch : malloc(bytes);
+    if (copy && bytes)
+        memcpy(copy, data, bytes);
+    *c = (call){group, data, copy ? copy : data, bytes, MPI_REQUEST_NULL};
+    return OVL_OK;
+}
+
+static ovl_status end(call *c, ovl_status posted, const char *what, bool receives) {
+    ovl_status status = posted ? posted
+                        : !c->group->context
+                            ? OVL_MPI(MPI_Wait, &c->request, MPI_STATUS_IGNORE)
+                            : ovl_context_wait_mpi(c->group->context, &c->request, 1, what);
+    if (c->copy == c->callers || status == OVL_ERR_TIMEOUT)
+        return status;
+    if (!status && receives && c->bytes)
+        memcpy(c->callers, c->copy, c->bytes);
+    if (c->copy == scratch)
+        atomic_flag_clear(&scratch_taken);
+    else
+        free(c->copy);
+    return status;
+}
+
+ovl_status ovl_mpi_status(int code, const char *function) {
     if (code == MPI_SUCCESS)
         return OVL_OK;
     char text[MPI_MAX_ERROR_STRING] = "";
     int length;
     MPI_Error_string(code, text, &length);
-    return OVL_FAIL(OVL_ERR_TRANSPORT, "%s failed: %s", call, text);
-}
-
-ovl_status ovl_mpi_wait(MPI_Request *requests, int count) {
-    for (int i = 0; i < count;) {
-        int done;
-        OVL_TRY(OVL_MPI(MPI_Test, &requests[i], &done, MPI_STATUS_IGNORE));
-        if (done)
-            i++;
-        else
-            sched_yield();
-    }
-    return OVL_OK;
+    return OVL_FAIL(OVL_ERR_TRANSPORT, "%s failed: %s", function, text);
 }
 
 ovl_status ovl_group_borrow(MPI_Comm comm, ovl_group *group) {
+    group->context = NULL;
     group->comm = comm;
     OVL_TRY(OVL_MPI(MPI_Comm_rank, comm, &group->rank));
     return OVL_MPI(MPI_Comm_size, comm, &group->size);
+}
+
+ovl_status ovl_group_adopt(ovl_context *context, MPI_Comm comm, ovl_group *group) {
+    OVL_TRY(ovl_group_borrow(comm, group));
+    group->context = context;
+    return OVL_OK;
 }
 
 ovl_status ovl_group_progress(const ovl_group *group) {
@@ -36,21 +74,25 @@ ovl_status ovl_group_progress(const ovl_group *group) {
     return OVL_MPI(MPI_Iprobe, MPI_ANY_SOURCE, MPI_ANY_TAG, group->comm, &found, MPI_STATUS_IGNORE);
 }
 
-ovl_status ovl_group_copy(MPI_Comm comm, ovl_group *group) {
-    MPI_Comm own;
-    MPI_Request request;
-    OVL_TRY(OVL_MPI(MPI_Comm_idup, comm, &own, &request));
-    OVL_TRY(ovl_mpi_wait(&request, 1));
-    OVL_TRY(ovl_group_borrow(own, group));
+ovl_status ovl_group_copy(ovl_context *context, MPI_Comm comm, ovl_group *group) {
+    MPI_Comm own = MPI_COMM_NULL;
+    ovl_group theirs = {comm, .context = context};
+    call c;
+    OVL_TRY(begin(&c, &theirs, &own, sizeof(MPI_Comm)));
+    OVL_TRY(end(&c, OVL_MPI(MPI_Comm_idup, comm, c.copy, &c.request),
+                "the other ranks to create the context", true));
+    OVL_TRY(ovl_group_adopt(context, own, group));
     return OVL_MPI(MPI_Comm_set_errhandler, own, MPI_ERRORS_RETURN);
 }
 
-ovl_status ovl_group_open(MPI_Comm comm, ovl_group *world, ovl_group *node) {
+/* MPI has no such call that does not block. */
+ovl_status ovl_group_node(const ovl_group *world, ovl_group *node) {
     MPI_Comm shared;
-    OVL_TRY(ovl_group_copy(comm, world));
-    OVL_TRY(
-        OVL_MPI(MPI_Comm_split_type, world->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &shared));
-    return ovl_group_borrow(shared, node);
+    OVL_TRY(ovl_context_watch(world->context, "the other ranks in MPI_Comm_split_type"));
+    ovl_status status =
+        OVL_MPI(MPI_Comm_split_type, world->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &shared);
+    ovl_context_watch(world->context, NULL);
+    return status ? status : ovl_group_adopt(world->context, shared, node);
 }
 
 void ovl_group_close(ovl_group *group) {
@@ -59,50 +101,46 @@ void ovl_group_close(ovl_group *group) {
     group->size = 0;
 }
 
-/* The naps grow, so that a short wait stays short. */
-ovl_status ovl_group_rest(const ovl_group *group) {
-    enum { GROWTH_NS = 10000, LONGEST_NS = 2000000 };
-    MPI_Request request;
-    OVL_TRY(OVL_MPI(MPI_Ibarrier, group->comm, &request));
-    for (struct timespec nap = {0};; nanosleep(&nap, NULL)) {
-        int done;
-        OVL_TRY(OVL_MPI(MPI_Test, &request, &done, MPI_STATUS_IGNORE));
-        if (done)
-            return OVL_OK;
-        if (nap.tv_nsec < LONGEST_NS)
-            nap.tv_nsec += GROWTH_NS;
-    }
-}
-
 ovl_status ovl_group_reduce(const ovl_group *group, void *values, int count, MPI_Datatype type,
                             MPI_Op op) {
-    MPI_Request request;
-    OVL_TRY(OVL_MPI(MPI_Iallreduce, MPI_IN_PLACE, values, count, type, op, group->comm, &request));
-    return ovl_mpi_wait(&request, 1);
+    int bytes;
+    call c;
+    OVL_TRY(OVL_MPI(MPI_Type_size, type, &bytes));
+    OVL_TRY(begin(&c, group, values, (size_t)count * bytes));
+    return end(
+        &c, OVL_MPI(MPI_Iallreduce, MPI_IN_PLACE, c.copy, count, type, op, group->comm, &c.request),
+        THE_OTHERS, true);
 }
 
 ovl_status ovl_group_broadcast(const ovl_group *group, void *data, size_t bytes, int root) {
-    MPI_Request request;
-    OVL_TRY(OVL_MPI(MPI_Ibcast, data, (int)bytes, MPI_BYTE, root, group->comm, &request));
-    return ovl_mpi_wait(&request, 1);
+    call c;
+    OVL_TRY(begin(&c, group, data, bytes));
+    return end(&c, OVL_MPI(MPI_Ibcast, c.copy, (int)bytes, MPI_BYTE, root, group->comm, &c.request),
+               THE_OTHERS, group->rank != root);
 }
 
 ovl_status ovl_group_gather(const ovl_group *group, const void *mine, size_t bytes, void *all) {
-    MPI_Request request;
-    OVL_TRY(OVL_MPI(MPI_Iallgather, mine, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE,
-                    group->comm, &request));
-    return ovl_mpi_wait(&request, 1);
+    call c;
+    memmove((char *)all + group->rank * bytes, mine, bytes);
+    OVL_TRY(begin(&c, group, all, group->size * bytes));
+    return end(&c,
+               OVL_MPI(MPI_Iallgather, MPI_IN_PLACE, 0, MPI_BYTE, c.copy, (int)bytes, MPI_BYTE,
+                       group->comm, &c.request),
+               THE_OTHERS, true);
 }
 
 ovl_status ovl_group_pass(const ovl_group *group, void *data, size_t bytes, int peer,
                           bool sending) {
-    MPI_Request request;
+    char what[64];
+    snprintf(what, sizeof what, "rank %d to %s its values", peer, sending ? "take" : "send");
     MPI_Comm comm = group->comm;
-    int count = (int)bytes;
-    OVL_TRY(sending
-                ? OVL_MPI(MPI_Isend, data, count, MPI_BYTE, peer, OVL_PLAIN_TAG, comm, &request)
-                : OVL_MPI(MPI_Irecv, data, count, MPI_BYTE, peer, OVL_PLAIN_TAG, comm, &request));
-    return ovl_mpi_wait(&request, 1);
+    int count = (int)bytes, tag = OVL_PLAIN_TAG;
+    call c;
+    OVL_TRY(begin(&c, group, data, bytes));
+    return end(&c,
+               sending ? OVL_MPI(MPI_Isend, c.copy, count, MPI_BYTE, peer, tag, comm, &c.request)
+                       : OVL_MPI(MPI_Irecv, c.copy, count, MPI_BYTE, peer, tag, comm, &c.request),
+               what, !sending);
 }
 
 ovl_status ovl_group_first_failure(const ovl_group *group, ovl_status status) {

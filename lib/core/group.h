@@ -1,5 +1,4 @@
-/* Collective calls over a communicator. MPI's blocking calls spin, which starves the other ranks
- * when they share cores, so these poll and yield. */
+/* Collective calls over a communicator, with a context's timeout. */
 #ifndef OVL_CORE_GROUP_H
 #define OVL_CORE_GROUP_H
 
@@ -8,27 +7,27 @@
 typedef struct ovl_group {
     MPI_Comm comm;
     int rank, size; /* size is 0 until the group is open */
+    ovl_context *context;
 } ovl_group;
 
-ovl_status ovl_mpi_status(int code, const char *call);
+ovl_status ovl_mpi_status(int code, const char *function);
 #define OVL_MPI(function, ...) ovl_mpi_status(function(__VA_ARGS__), #function)
-
-ovl_status ovl_mpi_wait(MPI_Request *requests, int count);
 
 /* Wraps a communicator without owning it. */
 ovl_status ovl_group_borrow(MPI_Comm comm, ovl_group *group);
+ovl_status ovl_group_adopt(ovl_context *context, MPI_Comm comm, ovl_group *group);
 
 /* MPI moves messages only while it is called, and a peer may be waiting for one. */
 ovl_status ovl_group_progress(const ovl_group *group);
 
 /* A private duplicate of comm. */
-ovl_status ovl_group_copy(MPI_Comm comm, ovl_group *group);
+ovl_status ovl_group_copy(ovl_context *context, MPI_Comm comm, ovl_group *group);
 
-/* That, and those of its ranks that share this node. */
-ovl_status ovl_group_open(MPI_Comm comm, ovl_group *world, ovl_group *node);
+/* The ranks of a group that share this node. */
+ovl_status ovl_group_node(const ovl_group *world, ovl_group *node);
 void ovl_group_close(ovl_group *group);
 
-/* A barrier that sleeps, which leaves the cores to a rank with seconds of work. */
+/* A barrier that sleeps, while the node's first rank compiles. Only liboverlap has it. */
 ovl_status ovl_group_rest(const ovl_group *group);
 
 ovl_status ovl_group_reduce(const ovl_group *group, void *values, int count, MPI_Datatype type,

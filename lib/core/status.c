@@ -1,7 +1,8 @@
 #include "core/status.h"
 
+#include "core/text.h"
+
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 static _Thread_local char message[OVL_MESSAGE_BYTES];
@@ -19,7 +20,7 @@ ovl_status ovl_error_set(ovl_status status, const char *format, ...) {
     char text[sizeof message] = ""; /* an argument may be the old message */
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    ovl_vformat(text, sizeof text, format, arguments);
     va_end(arguments);
     memcpy(message, text, sizeof message);
     count++;

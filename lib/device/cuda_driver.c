@@ -10,7 +10,10 @@ static const char *describe(CUresult result) {
 }
 
 ovl_status ovl_driver_open(void) {
-    static const ovl_symbol symbols[] = {OVL_DRIVER_FUNCTIONS(OVL_SYMBOL_OF)};
+    static const ovl_symbol symbols[] = {
+        {"cuStreamGetCaptureInfo_v2", &ovl_driver.stream_capture_info},
+        {"cuGraphAddDependencies", &ovl_driver.graph_add_dependencies},
+        OVL_DRIVER_FUNCTIONS(OVL_SYMBOL_OF)};
     if (ovl_library_load("libcuda.so.1", "", symbols, OVL_COUNT(symbols)))
         return OVL_FAIL(OVL_ERR_UNAVAILABLE, "no GPU can be used: no NVIDIA driver (%s)",
                         ovl_error_message());

@@ -21,12 +21,17 @@
     X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery)                            \
     X(cuStreamBeginCapture) X(cuStreamEndCapture) X(cuGraphInstantiateWithFlags) X(cuGraphUpload)  \
     X(cuGraphLaunch) X(cuGraphDestroy) X(cuGraphExecDestroy)                                       \
+    X(cuGraphAddMemsetNode) X(cuGraphAddEventRecordNode) X(cuThreadExchangeStreamCaptureMode)      \
     X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuLaunchKernel)                 \
     X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuFuncGetAttribute) X(cuFuncSetAttribute)
 /* clang-format on */
 
 typedef struct {
     OVL_DRIVER_FUNCTIONS(OVL_POINTER_TO)
+    /* The headers of CUDA 12 and 13 differ on these two. All drivers have these forms. */
+    CUresult (*stream_capture_info)(CUstream, CUstreamCaptureStatus *, cuuint64_t *, CUgraph *,
+                                    const CUgraphNode **, size_t *);
+    CUresult (*graph_add_dependencies)(CUgraph, const CUgraphNode *, const CUgraphNode *, size_t);
 } ovl_driver_api;
 
 extern ovl_driver_api ovl_driver;
@@ -52,5 +57,10 @@ ovl_cuda *ovl_cuda_enter(const ovl_device *device);
 
 ovl_status ovl_cuda_launch(CUfunction kernel, int64_t blocks, int blocks_y, int threads,
                            int shared_bytes, void **arguments, void *stream);
+
+/* ---- cuda_trail.c ---- */
+
+ovl_status ovl_cuda_trail(ovl_device *device, ovl_trail *trail, void *stream, bool *captured);
+void ovl_cuda_observe(ovl_device *device);
 
 #endif

@@ -19,7 +19,18 @@ typedef struct {
     ovl_gpu_identity identity;
     bool secondary; /* the CUDA context is not its GPU's primary one */
     int threads;
+    double timeout; /* seconds that compiling may take; 0 or INFINITY for no limit */
+    bool abandoned; /* work that never ended may still use it, so nothing of it is freed */
 } ovl_device;
+
+/* What a graph's launches leave for another thread to see. The event is pending while a launch is
+ * unfinished, and each sets the pulse, in host memory, to 1 as it ends. */
+typedef struct {
+    void *event;
+    int *pulse;
+    uint64_t capture; /* the last one met, and its node that sets the pulse */
+    void *node;
+} ovl_trail;
 
 /* Kernels reach both kinds of memory; the host reaches only its own. */
 typedef enum { OVL_ON_DEVICE, OVL_ON_HOST } ovl_place;
@@ -93,6 +104,10 @@ struct ovl_device_ops {
     ovl_status (*capture_end)(ovl_device *device, void *stream, void **graph);
     ovl_status (*graph_launch)(ovl_device *device, void *graph, void *stream);
     void (*graph_destroy)(ovl_device *device, void *graph);
+    /* If the stream is being captured, extends the graph's trail to the stream's work so far. */
+    ovl_status (*trail)(ovl_device *device, ovl_trail *trail, void *stream, bool *captured);
+    /* Enters on a thread of the library's, whose calls must not spoil a capture on another. */
+    void (*observe)(ovl_device *device);
 
     ovl_status (*copy)(ovl_device *device, const ovl_copy *copies, int count, void *stream);
     int move_words; /* in a share of a move */

@@ -4,7 +4,18 @@
 
 #include <stdlib.h>
 
-enum { MOST_THREADS = 4096 };
+enum { MOST_THREADS = 4096, USUAL_TIMEOUT = 600 };
+
+ovl_status ovl_context_choose_timeout(ovl_context_config *config) {
+    double given = config->timeout;
+    config->timeout = given > 0 ? given : USUAL_TIMEOUT;
+    OVL_REQUIRE(given >= 0, "`timeout` is negative or not a number; INFINITY means no limit");
+    if (given == 0)
+        OVL_TRY(ovl_setting_seconds("OVERLAP_TIMEOUT", &config->timeout));
+    if (config->timeout == 0)
+        config->timeout = INFINITY;
+    return OVL_OK;
+}
 
 static ovl_status read_settings(ovl_context_config *config) {
     int device = config->device, transport = config->transport;
@@ -86,8 +97,8 @@ static ovl_status count_gpus(ovl_context *context, bool *shared) {
 }
 
 static ovl_status choose_transport(ovl_context *context, ovl_transport_kind wanted) {
-    context->transport =
-        (ovl_transport){&ovl_mpi_transport, &context->world, &context->device, OVL_ON_HOST};
+    context->transport = (ovl_transport){&ovl_mpi_transport, &context->world, &context->device,
+                                         OVL_ON_HOST, &context->watch};
     if (context->device.ops->kind == OVL_DEVICE_CPU)
         return OVL_OK;
     bool shared;
@@ -123,9 +134,13 @@ ovl_status ovl_context_choose(ovl_context *context, ovl_context_config *config) 
     const ovl_group *world = &context->world;
     OVL_TRY(ovl_group_agree(world, read_settings(config)));
     ovl_fact facts[] = {
-        {"the device", config->device},       {"the transport", config->transport},
-        {"loop-back", config->loopback},      {"the checking mode", config->check},
-        {"GPU-aware MPI", config->gpu_aware}, {"the delay", ovl_nanoseconds(config->delay)}};
+        ovl_fact_word("the device", config->device, ovl_device_name(config->device)),
+        ovl_fact_word("the transport", config->transport, ovl_transport_name(config->transport)),
+        {"loop-back", config->loopback, OVL_AS_TRUTH},
+        {"the checking mode", config->check, OVL_AS_TRUTH},
+        ovl_fact_switch("GPU-aware MPI", config->gpu_aware),
+        ovl_fact_real("the delay", config->delay),
+    };
     OVL_TRY(ovl_group_match(world, facts, OVL_COUNT(facts)));
     context->loopback = config->loopback;
     context->check = config->check;
@@ -135,6 +150,7 @@ ovl_status ovl_context_choose(ovl_context *context, ovl_context_config *config) 
         OVL_TRY(try_gpu(context, config));
     if (!context->device.ops)
         OVL_TRY(open_cpu(context));
+    context->device.timeout = config->timeout;
     OVL_TRY(count_threads(context, config));
     OVL_TRY(choose_transport(context, config->transport));
     return choose_mpi_memory(context, config->gpu_aware);

@@ -26,6 +26,47 @@ static ovl_status set_up(ovl_context *context, ovl_context_config *config) {
     return ovl_group_agree(world, context->transport.ops->open(&context->transport));
 }
 
+/* The watch comes first, as even the first collective call may wait in vain. */
+static ovl_status meet(ovl_context *context, MPI_Comm comm, ovl_context_config *config,
+                       bool allocated) {
+    int rank = 0;
+    MPI_Comm_rank(comm, &rank);
+    ovl_status chosen = ovl_context_choose_timeout(config);
+    ovl_status opened = ovl_watch_open(&context->watch, config, rank);
+    OVL_TRY(ovl_group_copy(context, comm, &context->world));
+    ovl_status status = opened ? opened : chosen;
+    OVL_TRY(ovl_group_agree(&context->world, status ? status : OVL_ALLOCATED(allocated)));
+    return ovl_group_node(&context->world, &context->node);
+}
+
+static void close_device(ovl_context *context) {
+    ovl_device *device = &context->device;
+    ovl_memory_release(device, &context->staging);
+    if (context->event)
+        device->ops->event_destroy(device, context->event);
+    if (context->edge)
+        device->ops->stream_destroy(device, context->edge);
+    if (context->bulk)
+        device->ops->stream_destroy(device, context->bulk);
+    if (device->ops)
+        device->ops->close(device);
+}
+
+/* False if a thread or a request that was given up may still use the context. */
+static bool close_all(ovl_context *context) {
+    if (context->connected)
+        context->transport.ops->close(&context->transport);
+    if (!context->device.abandoned)
+        close_device(context);
+    ovl_watch_close(&context->watch);
+    if (context->device.abandoned || context->order.unfinished)
+        return false;
+    ovl_order_close(&context->order);
+    ovl_group_close(&context->node);
+    ovl_group_close(&context->world);
+    return true;
+}
+
 static ovl_status check_mpi(MPI_Comm comm) {
     int started, ended, between_groups;
     MPI_Initialized(&started);
@@ -45,19 +86,16 @@ ovl_status ovl_context_create(const ovl_context_config *given, ovl_context **con
     MPI_Comm comm = config.comm ? config.comm : MPI_COMM_WORLD;
     OVL_TRY(check_mpi(comm));
 
-    ovl_group world = {0}, node = {0};
-    ovl_status status = ovl_group_open(comm, &world, &node);
+    ovl_context stand_in = {0}; /* to tell the other ranks that there is no memory */
     ovl_context *made = calloc(1, sizeof *made);
-    if (!status)
-        status = ovl_group_agree(&world, OVL_ALLOCATED(made));
-    if (status) {
-        free(made);
-        ovl_group_close(&node);
-        ovl_group_close(&world);
+    ovl_status status = meet(made ? made : &stand_in, comm, &config, made);
+    if (!made) {
+        close_all(&stand_in);
         return status;
     }
-    *made = (ovl_context){.references = 1, .world = world, .node = node};
-    status = set_up(made, &config);
+    made->references = 1;
+    if (!status)
+        status = set_up(made, &config);
     if (status)
         ovl_context_destroy(made);
     else
@@ -81,6 +119,7 @@ ovl_status ovl_context_describe(const ovl_context *context, ovl_context_info *in
                      context->transport.place == OVL_ON_DEVICE,
         .model = context->device.model,
         .delay = context->delay,
+        .timeout = context->watch.timeout,
     };
     return ovl_sized_export(info, &ours, sizeof ours);
 }
@@ -88,7 +127,7 @@ ovl_status ovl_context_describe(const ovl_context *context, ovl_context_info *in
 ovl_status ovl_context_idle(const ovl_context *context) {
     OVL_REQUIRE(!context->busy,
                 "a callback may only describe the objects of the context that called it");
-    return OVL_OK;
+    return ovl_watch_status(&context->watch);
 }
 
 void ovl_callback_begin(ovl_context *context) {
@@ -112,22 +151,6 @@ ovl_status ovl_context_agree(ovl_context *context, ovl_status status) {
 }
 
 void ovl_context_destroy(ovl_context *context) {
-    if (!context || --context->references)
-        return;
-    ovl_device *device = &context->device;
-    if (context->connected)
-        context->transport.ops->close(&context->transport);
-    ovl_memory_release(device, &context->staging);
-    if (context->event)
-        device->ops->event_destroy(device, context->event);
-    if (context->edge)
-        device->ops->stream_destroy(device, context->edge);
-    if (context->bulk)
-        device->ops->stream_destroy(device, context->bulk);
-    if (device->ops)
-        device->ops->close(device);
-    ovl_order_close(&context->order);
-    ovl_group_close(&context->node);
-    ovl_group_close(&context->world);
-    free(context);
+    if (context && !--context->references && close_all(context))
+        free(context);
 }

@@ -6,6 +6,7 @@
 
 struct ovl_context {
     int references; /* the user's, and one for each grid */
+    ovl_watch watch;
     ovl_group world, node;
     bool loopback, check;
     double delay;
@@ -27,10 +28,13 @@ struct ovl_context {
     bool busy;          /* inside a call that calls back, and holds the staging memory or a field */
 };
 
+/* Settles the timeout, to the default if the one given is bad. */
+ovl_status ovl_context_choose_timeout(ovl_context_config *config);
+
 /* Collective. Opens the device, and picks the transport. */
 ovl_status ovl_context_choose(ovl_context *context, ovl_context_config *config);
 
-/* Refuses a call that comes from such a callback. */
+/* Refuses a call that comes from such a callback, or after a timeout. */
 ovl_status ovl_context_idle(const ovl_context *context);
 
 /* Around a callback that launches work. The second turns its result into a status. */

@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct channel {
@@ -26,7 +27,8 @@ static int close_channel(MPI_Comm self, int key, void *value, void *extra) {
 /* MPI_Finalize deletes the attributes of MPI_COMM_SELF first. */
 static ovl_status add_channel(const ovl_group *world, channel *made) {
     int key;
-    OVL_TRY(ovl_group_copy(world->comm, &made->group));
+    OVL_TRY(ovl_group_copy(world->context, world->comm, &made->group));
+    made->group.context = NULL; /* the channel outlives it */
     OVL_TRY(OVL_MPI(MPI_Comm_create_keyval, MPI_COMM_NULL_COPY_FN, close_channel, &key, NULL));
     OVL_TRY(OVL_MPI(MPI_Comm_set_attr, MPI_COMM_SELF, key, made));
     while (!atomic_compare_exchange_weak(&newest, &made->older, made))
@@ -62,6 +64,7 @@ ovl_status ovl_order_open(ovl_order *order, const ovl_group *world) {
     order->requests = calloc(2 * (size_t)world->size, sizeof(MPI_Request));
     OVL_TRY(ovl_group_agree(world, OVL_ALLOCATED(order->peers && order->requests)));
     order->count = world->size;
+    order->owner = world->context;
     int64_t most[] = {contexts + 1, find_peers(order, world)};
     OVL_TRY(ovl_group_reduce(world, most, 2, MPI_INT64_T, MPI_MAX));
     order->context = most[0];
@@ -84,18 +87,30 @@ void ovl_order_close(ovl_order *order) {
     free(order->requests);
 }
 
+static ovl_status hear_all(ovl_order *order) {
+    for (int i = 0; i < 2 * order->count; i++) {
+        char what[64];
+        snprintf(what, sizeof what, "rank %d to begin an exchange or a reduction",
+                 i % order->count);
+        OVL_TRY(ovl_context_wait_mpi(order->owner, &order->requests[i], 1, what));
+    }
+    order->unfinished = false;
+    return OVL_OK;
+}
+
 ovl_status ovl_order_compare(ovl_order *order, ovl_status status, ovl_turn_kind kind,
                              int64_t number) {
     static const char *const names[OVL_TURN_KINDS] = {"halo", "reduction"};
-    ovl_turn ours = {order->context, kind, number, status};
+    const ovl_turn ours = order->ours = (ovl_turn){order->context, kind, number, status};
+    order->unfinished = order->count > 0;
     for (int r = 0; r < order->count; r++) {
         ovl_order_peer *peer = &order->peers[r];
         OVL_TRY(OVL_MPI(MPI_Irecv, &peer->turn, sizeof ours, MPI_BYTE, peer->rank, 0, peer->comm,
                         &order->requests[r]));
-        OVL_TRY(OVL_MPI(MPI_Isend, &ours, sizeof ours, MPI_BYTE, peer->rank, 0, peer->comm,
+        OVL_TRY(OVL_MPI(MPI_Isend, &order->ours, sizeof ours, MPI_BYTE, peer->rank, 0, peer->comm,
                         &order->requests[order->count + r]));
     }
-    OVL_TRY(ovl_mpi_wait(order->requests, 2 * order->count));
+    OVL_TRY(hear_all(order));
     OVL_TRY(status);
     for (int r = 0; r < order->count; r++) {
         const ovl_turn *theirs = &order->peers[r].turn;

@@ -23,6 +23,9 @@ typedef struct {
     int count; /* 0 outside the checking mode */
     ovl_order_peer *peers;
     MPI_Request *requests;
+    ovl_context *owner;
+    ovl_turn ours;
+    bool unfinished; /* MPI may still use this struct and its arrays */
 } ovl_order;
 
 /* Collective. Close follows a failed open too. */

@@ -16,12 +16,6 @@ ovl_status ovl_context_wait(ovl_context *context, void *stream) {
     return ovl_transport_wait(&context->transport, context->event);
 }
 
-/* The library's stream is polled first, as only that would notice a failed exchange. */
-ovl_status ovl_context_settle(ovl_context *context) {
-    OVL_TRY(ovl_context_wait(context, context->edge));
-    return context->device.ops->synchronise(&context->device);
-}
-
 ovl_status ovl_context_upload(ovl_context *context, void *to, const void *from, size_t bytes) {
     for (size_t at = 0; at < bytes; at += context->staging.bytes) {
         size_t part = ovl_min((int64_t)(bytes - at), (int64_t)context->staging.bytes);
@@ -35,14 +29,4 @@ ovl_status ovl_context_upload(ovl_context *context, void *to, const void *from, 
 
 ovl_status ovl_context_copy(ovl_context *context, const ovl_copy *copies, int count, void *stream) {
     return context->device.ops->copy(&context->device, copies, count, stream);
-}
-
-ovl_status ovl_context_wait_mpi(ovl_context *context, MPI_Request *requests, int count,
-                                const char *what) {
-    OVL_NOT_NULL(context);
-    return ovl_mpi_wait(requests, count);
-}
-
-ovl_status ovl_context_watch(ovl_context *context, const char *what) {
-    return OVL_GIVEN(context);
 }

@@ -19,6 +19,10 @@ ovl_status ovl_halo_pack(ovl_halo *halo, void *stream) {
 
 ovl_status ovl_halo_send(ovl_halo *halo, void *stream) {
     ovl_transport *transport = &halo->context->transport;
+    ovl_exchange_name *name = &halo->exchange.name;
+    name->halo = halo->number;
+    name->of_stencil = halo->arrays;
+    name->turn += halo->prepared;
     return halo->exchange.count ? transport->ops->start(transport, &halo->exchange, stream)
                                 : OVL_OK;
 }

@@ -135,7 +135,7 @@ ovl_status ovl_stencil_alternate_frame(ovl_stencil *stencil, const char *name, o
     const ovl_group *world = &stencil->grid->context->world;
     int m = 0;
     OVL_TRY(ovl_group_agree(world, fill_spare(stencil, name, value, user, &m)));
-    OVL_TRY(ovl_group_match(world, &(ovl_fact){"`name`", m}, 1));
+    OVL_TRY(ovl_group_match(world, &(ovl_fact){"`name`", m, OVL_AS_WORD, name}, 1));
     return ovl_group_agree(world, keep_next(stencil, m, true));
 }
 
@@ -177,7 +177,7 @@ ovl_status ovl_stencil_swap_frames(ovl_stencil *stencil, const char *name) {
     const ovl_group *world = &context->world;
     int m = 0;
     OVL_TRY(ovl_group_agree(world, ovl_rule_find_evolving(&stencil->rule, name, &m)));
-    OVL_TRY(ovl_group_match(world, &(ovl_fact){"`name`", m}, 1));
+    OVL_TRY(ovl_group_match(world, &(ovl_fact){"`name`", m, OVL_AS_WORD, name}, 1));
     OVL_TRY(ovl_group_agree(world, ovl_context_settle(context)));
     return ovl_group_agree(world, swap(stencil, m));
 }

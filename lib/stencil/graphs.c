@@ -26,9 +26,12 @@ static ovl_status capture(ovl_stencil *stencil, bool tested) {
     stencil->fresh = fresh_passes(stencil);
     OVL_TRY(device->ops->capture_begin(device, context->bulk));
     ovl_status status = OVL_OK;
+    context->transport.attended = &stencil->halo->exchange;
     for (int p = 0; p < ovl_graph_passes(stencil) && !status; p++)
         status = ovl_pass_queue(stencil, p * depth, depth, tested);
+    context->transport.attended = NULL;
     ovl_status ended = device->ops->capture_end(device, context->bulk, &stencil->graphs[tested]);
+    OVL_TRY(ovl_watch_status(&context->watch));
     if (status || ended)
         return OVL_FAIL(OVL_ERR_DEVICE, "%s; OVERLAP_GRAPH=0 runs without graphs",
                         ovl_error_message());

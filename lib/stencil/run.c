@@ -1,8 +1,8 @@
 #include "core/arithmetic.h"
-#include "core/hash.h"
 #include "core/sized.h"
 #include "stencil/stencil.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 static ovl_status configure(const ovl_stencil *stencil, const ovl_run_config *given,
@@ -22,16 +22,18 @@ static ovl_status configure(const ovl_stencil *stencil, const ovl_run_config *gi
 }
 
 static ovl_status match(const ovl_stencil *stencil, const ovl_run_config *run, bool reports) {
-    uint64_t numbers = 0;
-    for (int n = 0; n < stencil->rule.number_count; n++)
-        numbers = ovl_hash_bytes(numbers, &stencil->rule.numbers[n].value, sizeof(double));
-    int64_t tolerance;
-    memcpy(&tolerance, &run->tolerance, sizeof tolerance);
-    ovl_fact facts[] = {{"the number of steps", run->steps},
-                        {"the tolerance", tolerance},
-                        {"which steps to test", run->check_every},
-                        {"whether to report", reports},
-                        {"the values of the parameters", (int64_t)numbers}};
+    const ovl_rule *rule = &stencil->rule;
+    double numbers[OVL_MOST_NUMBERS];
+    for (int n = 0; n < rule->number_count; n++)
+        numbers[n] = rule->numbers[n].value;
+    ovl_fact facts[] = {
+        {"the number of steps", run->steps},
+        ovl_fact_real("the tolerance", run->tolerance),
+        {"which steps to test", run->check_every},
+        {"whether to report", reports, OVL_AS_TRUTH},
+        {"the rule's number of constants and parameters", rule->number_count},
+        ovl_fact_reals("the values of the constants and parameters", numbers, rule->number_count),
+    };
     return ovl_group_match(&stencil->grid->context->world, facts, OVL_COUNT(facts));
 }
 
@@ -55,20 +57,21 @@ static ovl_status measure_residual(ovl_stencil *stencil, const ovl_arrays *befor
     return OVL_OK;
 }
 
-/* The last step, and any that may have converged, is a pass of its own. Both buffers then hold
- * whole steps, and their exact residual decides. */
+/* The last step, and any that may have converged or diverged, is a pass of its own. Both buffers
+ * then hold whole steps, and their exact residual decides. */
 static ovl_status take_steps(ovl_stencil *stencil, const ovl_run_config *run, bool reports,
                              ovl_run_report *result) {
     int64_t first = stencil->step, end = first + run->steps;
     if (!reports && !run->check_every)
         return ovl_sprint(stencil, run, first, end);
-    while (stencil->step < end && !result->converged) {
+    for (bool finite = true; stencil->step < end && finite && !result->converged;) {
         OVL_TRY(ovl_sprint(stencil, run, first, end - 1));
         ovl_arrays before = stencil->arrays;
         OVL_TRY(ovl_sprint(stencil, OVL_RUN(.progress = run->progress, .user = run->user), first,
                            stencil->step + 1));
         OVL_TRY(measure_residual(stencil, &before, &result->residual));
-        result->converged = run->check_every && stencil->step % run->check_every == 0 &&
+        finite = isfinite(result->residual);
+        result->converged = finite && run->check_every && stencil->step % run->check_every == 0 &&
                             result->residual <= run->tolerance;
     }
     result->steps = stencil->step - first;
@@ -83,6 +86,9 @@ static ovl_status timed_run(ovl_stencil *stencil, const ovl_run_config *run, boo
     OVL_TRY(ovl_context_order(context, context->edge, context->bulk));
     ovl_arrays_borrow(stencil);
     stencil->fault = 0;
+    stencil->halo->exchange.name.step = stencil->step;
+    if (stencil->input_halo)
+        stencil->input_halo->exchange.name.step = stencil->step;
     OVL_TRY(ovl_frames_keep(stencil, context->bulk));
     OVL_TRY(take_steps(stencil, run, reports, result));
     OVL_TRY(ovl_arrays_return(stencil, context->bulk));
@@ -113,5 +119,12 @@ ovl_status ovl_stencil_run(ovl_stencil *stencil, const ovl_run_config *config,
     context->busy = false;
     ovl_arithmetic_leave(&callers);
     OVL_TRY(status);
-    return report ? ovl_sized_export(report, &result, sizeof result) : OVL_OK;
+    if (report)
+        OVL_TRY(ovl_sized_export(report, &result, sizeof result));
+    if (!result.steps || isfinite(result.residual))
+        return OVL_OK;
+    return OVL_FAIL(OVL_ERR_DIVERGED,
+                    "the residual of step %" PRId64 " is %s: the run is unstable, or its input has "
+                    "such values. Check the input, and try a smaller time step",
+                    stencil->step, isnan(result.residual) ? "NaN" : "infinite");
 }

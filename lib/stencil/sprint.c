@@ -1,9 +1,10 @@
 /* Many passes, queued ahead of the device so that it never waits for the host.
  *
  * The sweeps sum each step's change roughly, and the device judges those sums itself. When a step
- * may have converged, the sweeps queued behind its pass do nothing, while their exchanges still
- * pair up. That pass's input is then intact, and the steps before the hit are taken again from it.
- * All ranks see the same sums after the same batch, so all queue the same batches. */
+ * may have converged or diverged, the sweeps queued behind its pass do nothing, while their
+ * exchanges still pair up. That pass's input is then intact, and the steps before the hit are taken
+ * again from it. All ranks see the same sums after the same batch, so all queue the same batches.
+ */
 #include "stencil/stencil.h"
 
 #include <float.h>
@@ -95,21 +96,40 @@ static ovl_status queue_batch(sprint *s, int slot) {
     return device->ops->event_record(device, stencil->events[slot], context->bulk);
 }
 
+/* A launch can block behind an exchange that has stalled on the GPU. */
+static void post(ovl_stencil *stencil, const char *what) {
+    ovl_context *context = stencil->grid->context;
+    if (context->transport.ops->on_stream)
+        ovl_watch_post(&context->watch, OVL_POST_LIBRARY, what);
+}
+
 /* Returns with the device idle. */
 static ovl_status race(sprint *s, int64_t first) {
     ovl_stencil *stencil = s->stencil;
     const ovl_mailbox *mailbox = stencil->mailbox.data;
     for (int64_t queued = 0, seen = 0;; seen++) {
+        post(stencil, "its GPU to accept more passes of a stencil");
         for (; queued < seen + OVL_BATCHES_AHEAD && s->next < s->end && !s->verdict.hit; queued++)
             OVL_TRY(queue_batch(s, (int)(queued % OVL_BATCHES_AHEAD)));
+        post(stencil, NULL);
         if (seen == queued)
             return OVL_OK;
         int slot = (int)(seen % OVL_BATCHES_AHEAD);
         OVL_TRY(ovl_transport_wait(&stencil->grid->context->transport, stencil->events[slot]));
         s->verdict = mailbox->after[slot].verdict;
+        stencil->halo->exchange.name.step = mailbox->after[slot].step;
         if (s->run->progress && !s->verdict.hit)
             s->run->progress(mailbox->after[slot].step - first, s->run->user);
     }
+}
+
+static ovl_status attend(sprint *s, int64_t first) {
+    ovl_transport *transport = &s->stencil->grid->context->transport;
+    transport->attended = &s->stencil->halo->exchange;
+    ovl_status status = race(s, first);
+    transport->attended = NULL;
+    post(s->stencil, NULL);
+    return status;
 }
 
 /* Goes up to step `end`, or on a hit to the start of the pass that has it. */
@@ -122,7 +142,7 @@ static ovl_status advance(ovl_stencil *stencil, const ovl_run_config *run, int64
     int depth = stencil->rule.spec.depth;
     OVL_TRY(reset_control(stencil, run));
     sprint s = {stencil, run, stencil->step, end};
-    OVL_TRY(race(&s, first));
+    OVL_TRY(attend(&s, first));
     *hit = s.verdict.hit;
     int64_t passes = *hit ? (*hit - 1 - stencil->step) / depth : 0;
     stencil->step = *hit ? stencil->step + passes * depth : end;

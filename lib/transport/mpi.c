@@ -10,7 +10,6 @@ typedef struct {
     ovl_memory staged; /* values being combined */
     void *event;       /* the last use of those */
     ovl_exchange *unposted;
-    ovl_status failure; /* after which that list is not followed: its plans may be gone */
     /* If one rank's reduction is refused, its next collective call must not pair with the others'.
      */
     ovl_group sums;
@@ -32,7 +31,7 @@ static ovl_status open_mpi(ovl_transport *transport) {
     ovl_device *device = transport->device;
     mpi_state *mpi = transport->state = calloc(1, sizeof *mpi);
     OVL_TRY(ovl_group_agree(transport->group, OVL_ALLOCATED(mpi)));
-    OVL_TRY(ovl_group_copy(transport->group->comm, &mpi->sums));
+    OVL_TRY(ovl_group_copy(transport->group->context, transport->group->comm, &mpi->sums));
     OVL_TRY(device->ops->event_create(device, &mpi->event));
     return ovl_memory_allocate(device, OVL_ON_HOST, sizeof(ovl_tally), &mpi->staged);
 }
@@ -64,29 +63,56 @@ static ovl_status post(ovl_transport *transport, ovl_exchange *exchange) {
 }
 
 /* MPI knows nothing of streams, so messages are posted once they are seen to be packed: at their
- * start, or in any later wait. */
+ * start, or in any later wait. After a failure the list is not followed: its plans may be gone. */
 static ovl_status post_packed(ovl_transport *transport) {
     mpi_state *mpi = transport->state;
     ovl_device *device = transport->device;
+    OVL_TRY(ovl_transport_status(transport));
     if (!mpi)
         return OVL_OK;
-    for (ovl_exchange **link = &mpi->unposted; *link && !mpi->failure;) {
+    for (ovl_exchange **link = &mpi->unposted; *link;) {
         ovl_exchange *exchange = *link;
         bool packed = false;
-        mpi->failure = device->ops->event_query(device, exchange->event, &packed);
+        OVL_TRY(ovl_transport_keep(transport,
+                                   device->ops->event_query(device, exchange->event, &packed)));
         if (!packed) {
             link = &exchange->next;
             continue;
         }
         *link = exchange->next;
-        mpi->failure = post(transport, exchange);
+        OVL_TRY(ovl_transport_keep(transport, post(transport, exchange)));
     }
-    return mpi->failure;
+    return OVL_OK;
+}
+
+/* A message that cannot be called back may still be read or written, so its memory must stay. */
+static void withdraw(ovl_transport *transport, ovl_exchange *exchange) {
+    if (!exchange->under_way)
+        return;
+    exchange->under_way = false;
+    if (!transport->failure) {
+        transport->failure = OVL_ERR_TRANSPORT;
+        strcpy(transport->message, "an earlier failure broke an exchange off; end the job");
+    }
+    for (int i = 0; i < exchange->count; i++) {
+        MPI_Request *request = &exchange->requests[i];
+        int done = *request == MPI_REQUEST_NULL;
+        if (!done && !exchange->messages[i].outgoing)
+            MPI_Cancel(request);
+        if (!done)
+            MPI_Test(request, &done, MPI_STATUS_IGNORE);
+        transport->device->abandoned |= !done;
+    }
 }
 
 static ovl_status start(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
     mpi_state *mpi = transport->state;
+    withdraw(transport, exchange);
+    OVL_TRY(ovl_transport_status(transport));
     OVL_TRY(transport->device->ops->event_record(transport->device, exchange->event, stream));
+    for (int i = 0; i < exchange->count; i++)
+        exchange->requests[i] = MPI_REQUEST_NULL;
+    exchange->under_way = true;
     exchange->posted = false;
     exchange->next = mpi->unposted;
     mpi->unposted = exchange;
@@ -103,7 +129,22 @@ static ovl_status await_due(ovl_transport *transport, const ovl_exchange *exchan
     return OVL_OK;
 }
 
-static ovl_status finish(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
+/* Names only the peers that are late. */
+static ovl_status expire(ovl_transport *transport, ovl_exchange *exchange) {
+    ovl_label label = {exchange->name};
+    for (int i = 0; i < exchange->count; i++) {
+        int done = 0;
+        MPI_Test(&exchange->requests[i], &done, MPI_STATUS_IGNORE);
+        if (!done)
+            ovl_label_add_peer(&label, exchange->messages[i].peer);
+    }
+    char what[OVL_WHAT_BYTES];
+    ovl_label_spell(&label, what);
+    return ovl_watch_expire(transport->watch, what);
+}
+
+static ovl_status await_messages(ovl_transport *transport, ovl_exchange *exchange) {
+    ovl_timer timer = {0};
     for (int waiting = 0; waiting < exchange->count;) {
         int done = 0;
         OVL_TRY(post_packed(transport));
@@ -112,9 +153,17 @@ static ovl_status finish(ovl_transport *transport, ovl_exchange *exchange, void 
                     : ovl_group_progress(transport->group));
         if (done)
             waiting++;
+        else if (ovl_watch_is_due(transport->watch, &timer))
+            return expire(transport, exchange);
         else
             sched_yield();
     }
+    exchange->under_way = false;
+    return OVL_OK;
+}
+
+static ovl_status finish(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
+    OVL_TRY(ovl_transport_keep(transport, await_messages(transport, exchange)));
     return await_due(transport, exchange);
 }
 
@@ -146,6 +195,7 @@ const ovl_transport_ops ovl_mpi_transport = {
     .close = close_mpi,
     .start = start,
     .finish = finish,
+    .withdraw = withdraw,
     .combine = combine,
     .check = post_packed,
 };

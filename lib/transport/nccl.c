@@ -1,11 +1,17 @@
-/* Messages in device memory. The state of the transport is its communicator. */
+/* Messages in device memory.
+ *
+ * NCCL has no timeout, and a non-blocking communicator starts a thread for every exchange. So the
+ * communicator blocks, and the calls that wait for a peer (creation, first use and teardown) run as
+ * errands, on a thread that can be given up. */
 #include "config.h"
 #include "core/loader.h"
 #include "core/settings.h"
-#include "transport/transport.h"
+#include "transport/marks.h"
+#include "watch/thread.h"
 
 #include <nccl.h>
 #include <sched.h>
+#include <stdlib.h>
 
 /* clang-format off */
 #define FUNCTIONS(X)                                                                               \
@@ -14,25 +20,163 @@
     X(ncclRecv) X(ncclAllReduce)
 /* clang-format on */
 
-static struct { FUNCTIONS(OVL_POINTER_TO) } nccl;
+static struct {
+    FUNCTIONS(OVL_POINTER_TO)
+    ncclResult_t (*revoke)(ncclComm_t, int); /* null before NCCL 2.28.7 */
+} nccl;
 #define OVL_API_TABLE nccl
 
-#define NCCL(transport, function, ...) settle(transport, nccl.function(__VA_ARGS__), #function)
+typedef struct nccl_state nccl_state;
 
-/* Under NCCL_COMM_BLOCKING=0 a call may return before it is done. */
-static ovl_status settle(const ovl_transport *transport, ncclResult_t result, const char *call) {
-    while (result == ncclInProgress) {
-        sched_yield();
-        ncclResult_t asked = nccl.ncclCommGetAsyncError(transport->state, &result);
-        if (asked != ncclSuccess)
-            result = asked;
-    }
+/* A call to NCCL, with its arguments. */
+typedef struct {
+    ncclResult_t (*function)(nccl_state *);
+    const char *name;
+    const ovl_exchange *exchange;
+    void *stream, *values;
+    int count;
+    ovl_combination how;
+} call;
+
+struct nccl_state {
+    ovl_transport *transport;
+    ncclUniqueId id;
+    ovl_marks *marks;
+    bool has_combined;
+    call call;
+    ncclResult_t result;
+    pthread_mutex_t gate; /* held around each use of the communicator */
+    ncclComm_t comm;
+    atomic_bool released;
+    bool releasing; /* that thread has started */
+    pthread_t releaser;
+};
+
+static ovl_status status_of(ncclResult_t result, const char *name) {
     if (result == ncclSuccess)
         return OVL_OK;
     return OVL_FAIL(OVL_ERR_TRANSPORT,
                     "%s failed: %s. NCCL_DEBUG=WARN shows why; the mpi transport needs no NCCL",
-                    call, nccl.ncclGetErrorString(result));
+                    name, nccl.ncclGetErrorString(result));
 }
+
+/* ---- Calls, each made within the gate ---- */
+
+static ncclResult_t ask(nccl_state *n) {
+    ncclResult_t result, asked = nccl.ncclCommGetAsyncError(n->comm, &result);
+    return asked == ncclSuccess ? result : asked;
+}
+
+static ncclResult_t create(nccl_state *n) {
+    const ovl_group *group = n->transport->group;
+    return nccl.ncclCommInitRank(&n->comm, group->size, n->id, group->rank);
+}
+
+static ncclResult_t destroy(nccl_state *n) {
+    ncclComm_t comm = n->comm;
+    n->comm = NULL;
+    nccl.ncclCommDestroy(comm);
+    return ncclSuccess;
+}
+
+/* One group, or two ranks that both send first would wait for each other. */
+static ncclResult_t send_and_receive(nccl_state *n) {
+    const call *c = &n->call;
+    ncclResult_t result = nccl.ncclGroupStart();
+    if (result != ncclSuccess)
+        return result;
+    for (int i = 0; i < c->exchange->count && result == ncclSuccess; i++) {
+        const ovl_message *m = &c->exchange->messages[i];
+        result = m->outgoing
+                     ? nccl.ncclSend(m->data, m->bytes, ncclChar, m->peer, n->comm, c->stream)
+                     : nccl.ncclRecv(m->data, m->bytes, ncclChar, m->peer, n->comm, c->stream);
+        result = result == ncclInProgress ? ncclSuccess : result;
+    }
+    ncclResult_t ended = nccl.ncclGroupEnd();
+    return result == ncclSuccess ? ended : result;
+}
+
+static ncclResult_t reduce(nccl_state *n) {
+    const call *c = &n->call;
+    return nccl.ncclAllReduce(c->values, c->values, c->count,
+                              c->how == OVL_SUM_REALS ? ncclDouble : ncclInt64,
+                              c->how == OVL_MAX_INTEGERS ? ncclMax : ncclSum, n->comm, c->stream);
+}
+
+/* Under NCCL_COMM_BLOCKING=0 a call may return before it is done. */
+static void *make_call(void *state) {
+    nccl_state *n = state;
+    ovl_device *device = n->transport->device;
+    device->ops->enter(device);
+    pthread_mutex_lock(&n->gate);
+    n->result = n->released ? ncclInternalError : n->call.function(n);
+    for (; n->result == ncclInProgress && !n->released; n->result = ask(n))
+        sched_yield();
+    pthread_mutex_unlock(&n->gate);
+    return NULL;
+}
+
+/* ---- Failure ---- */
+
+/* Aborting ends NCCL's kernels at once, but then waits until the graphs that hold any are gone. It
+ * frees the communicator, so a thread that is blocked inside NCCL must come out first. */
+static void *abort_communicator(void *state) {
+    nccl_state *n = state;
+    n->transport->device->ops->observe(n->transport->device);
+    struct timespec soon = ovl_time_after(CLOCK_REALTIME, 0.2);
+    if (pthread_mutex_timedlock(&n->gate, &soon)) {
+        if (nccl.revoke && n->call.function != create && n->call.function != destroy)
+            nccl.revoke(n->comm, 0);
+        pthread_mutex_lock(&n->gate);
+    }
+    ncclComm_t comm = n->comm;
+    n->comm = NULL;
+    pthread_mutex_unlock(&n->gate);
+    if (comm)
+        nccl.ncclCommAbort(comm);
+    return NULL;
+}
+
+static void release(void *state) {
+    nccl_state *n = state;
+    if (!atomic_exchange(&n->released, true))
+        n->releasing = !ovl_thread_start(&n->releaser, abort_communicator, n);
+}
+
+/* A failure that the release caused is the timeout's. */
+static ovl_status conclude(nccl_state *n) {
+    if (n->result == ncclSuccess)
+        return OVL_OK;
+    release(n);
+    OVL_TRY(ovl_watch_status(n->transport->watch));
+    return ovl_transport_keep(n->transport, status_of(n->result, n->call.name));
+}
+
+static ovl_status call_here(nccl_state *n, call c) {
+    OVL_TRY(ovl_transport_status(n->transport));
+    n->call = c;
+    make_call(n);
+    return conclude(n);
+}
+
+static ovl_status send_errand(nccl_state *n, call c, const char *what) {
+    ovl_transport *transport = n->transport;
+    OVL_TRY(ovl_transport_status(transport));
+    n->call = c;
+    pthread_t errand;
+    OVL_TRY(ovl_thread_start(&errand, make_call, n));
+    for (ovl_timer timer = {0}; !ovl_thread_join(errand, 0.001);) {
+        ovl_group_progress(transport->group);
+        if (transport->watch->expired || ovl_watch_is_due(transport->watch, &timer)) {
+            ovl_watch_expire(transport->watch, what);
+            transport->device->abandoned |= !ovl_thread_finish(errand);
+            return ovl_watch_status(transport->watch);
+        }
+    }
+    return conclude(n);
+}
+
+/* ---- The transport ---- */
 
 static ovl_status probe(const ovl_device *device, bool shared_gpu) {
     static const ovl_symbol symbols[] = {FUNCTIONS(OVL_SYMBOL_OF)};
@@ -51,56 +195,65 @@ static ovl_status probe(const ovl_device *device, bool shared_gpu) {
                         "cannot open NCCL (%s); add its folder to LD_LIBRARY_PATH, or use the mpi "
                         "transport",
                         ovl_error_message());
+    ovl_library_load("libnccl.so.2", OVL_NCCL_LIBDIR, &(ovl_symbol){"ncclCommRevoke", &nccl.revoke},
+                     1);
     return OVL_OK;
 }
 
+static ovl_status prepare(ovl_transport *transport) {
+    nccl_state *n = transport->state = calloc(1, sizeof *n);
+    OVL_TRY(OVL_ALLOCATED(n));
+    n->transport = transport;
+    pthread_mutex_init(&n->gate, NULL);
+    ovl_watch_set_release(transport->watch, release, n);
+    OVL_TRY(ovl_marks_open(transport, &n->marks));
+    return transport->group->rank ? OVL_OK
+                                  : status_of(nccl.ncclGetUniqueId(&n->id), "ncclGetUniqueId");
+}
+
 static ovl_status open_nccl(ovl_transport *transport) {
-    const ovl_group *group = transport->group;
-    ncclUniqueId id = {0};
-    ovl_status status = group->rank == 0 ? NCCL(transport, ncclGetUniqueId, &id) : OVL_OK;
-    OVL_TRY(ovl_group_agree(group, status));
-    OVL_TRY(ovl_group_broadcast(group, &id, sizeof id, 0));
-    ncclComm_t comm = NULL;
-    ncclResult_t result = nccl.ncclCommInitRank(&comm, group->size, id, group->rank);
-    transport->state = comm;
-    return settle(transport, result, "ncclCommInitRank");
+    OVL_TRY(ovl_group_agree(transport->group, prepare(transport)));
+    nccl_state *n = transport->state;
+    OVL_TRY(ovl_group_broadcast(transport->group, &n->id, sizeof n->id, 0));
+    return send_errand(n, (call){create, "ncclCommInitRank"}, "the other ranks to start NCCL");
 }
 
 static ovl_status check(ovl_transport *transport) {
-    if (!transport->state)
-        return OVL_OK;
-    ncclResult_t result;
-    OVL_TRY(NCCL(transport, ncclCommGetAsyncError, transport->state, &result));
-    return settle(transport, result, "an exchange");
+    return transport->state ? call_here(transport->state, (call){ask, "an exchange"}) : OVL_OK;
 }
 
 static void close_nccl(ovl_transport *transport) {
-    if (!transport->state)
+    nccl_state *n = transport->state;
+    if (!n)
         return;
-    ncclResult_t result = ncclInternalError;
-    nccl.ncclCommGetAsyncError(transport->state, &result);
-    if (result == ncclSuccess)
-        nccl.ncclCommDestroy(transport->state);
-    else
-        nccl.ncclCommAbort(transport->state);
+    ovl_marks_close(n->marks);
+    if (!n->released && n->comm &&
+        (check(transport) ||
+         send_errand(n, (call){destroy, "ncclCommDestroy"},
+                     "NCCL to end, which waits for the node's other ranks and for your graphs")))
+        release(n);
+    ovl_watch_set_release(transport->watch, NULL, NULL);
+    if (n->released && !(n->releasing && ovl_thread_finish(n->releaser)))
+        transport->device->abandoned = true;
+    if (!transport->device->abandoned)
+        free(n);
 }
 
-/* One group, or two ranks that both send first would wait for each other. */
+static ovl_status mark(const nccl_state *n, const ovl_exchange *exchange, void *stream) {
+    return n->marks && !n->transport->attended ? ovl_marks_add(n->marks, exchange, stream) : OVL_OK;
+}
+
 static ovl_status start(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
-    ovl_device *device = transport->device;
-    device->ops->enter(device);
-    OVL_TRY(settle(transport, nccl.ncclGroupStart(), "ncclGroupStart"));
-    ncclComm_t comm = transport->state;
-    ncclResult_t result = ncclSuccess;
-    for (int i = 0; i < exchange->count && (result == ncclSuccess || result == ncclInProgress);
-         i++) {
-        const ovl_message *m = &exchange->messages[i];
-        result = m->outgoing ? nccl.ncclSend(m->data, m->bytes, ncclChar, m->peer, comm, stream)
-                             : nccl.ncclRecv(m->data, m->bytes, ncclChar, m->peer, comm, stream);
+    nccl_state *n = transport->state;
+    call c = {send_and_receive, "an exchange", exchange, stream};
+    if (exchange->name.turn) {
+        OVL_TRY(call_here(n, c));
+    } else {
+        char what[OVL_WHAT_BYTES];
+        ovl_exchange_spell(exchange, what);
+        OVL_TRY(send_errand(n, c, what));
     }
-    ovl_status ended = settle(transport, nccl.ncclGroupEnd(), "ncclGroupEnd");
-    OVL_TRY(settle(transport, result, "ncclSend or ncclRecv"));
-    return ended;
+    return mark(n, exchange, stream);
 }
 
 /* The delay follows NCCL's kernel, which thus gets its place on the GPU when a slow link's would.
@@ -112,11 +265,17 @@ static ovl_status finish(ovl_transport *transport, ovl_exchange *exchange, void 
                : OVL_OK;
 }
 
+/* The first is a plan's warm-up. A later one of another size may still have to connect. */
 static ovl_status combine(ovl_transport *transport, void *values, int count, ovl_combination how,
                           void *stream) {
-    return NCCL(transport, ncclAllReduce, values, values, count,
-                how == OVL_SUM_REALS ? ncclDouble : ncclInt64,
-                how == OVL_MAX_INTEGERS ? ncclMax : ncclSum, transport->state, stream);
+    const char *what = "the other ranks to connect for a reduction";
+    nccl_state *n = transport->state;
+    call c = {reduce, "ncclAllReduce", NULL, stream, values, count, how};
+    ovl_watch_post(transport->watch, OVL_POST_CALL, what);
+    ovl_status status = n->has_combined ? call_here(n, c) : send_errand(n, c, what);
+    ovl_watch_post(transport->watch, OVL_POST_CALL, NULL);
+    n->has_combined = true;
+    return status ? status : mark(n, NULL, stream);
 }
 
 const ovl_transport_ops ovl_nccl_transport = {

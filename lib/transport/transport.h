@@ -3,6 +3,7 @@
 #define OVL_TRANSPORT_TRANSPORT_H
 
 #include "device/device.h"
+#include "watch/watch.h"
 
 #include <math.h>
 
@@ -15,18 +16,33 @@ typedef struct {
     size_t bytes;
 } ovl_message;
 
+typedef struct {
+    int64_t halo; /* counts from 1, as they are created */
+    int64_t turn; /* 0 for the trip that connects it */
+    bool of_stencil;
+    int64_t step; /* of that stencil: the last that is known to be done */
+} ovl_exchange_name;
+
 /* Messages that move together. Both ends list those between them in the same order. */
 typedef struct ovl_exchange {
+    ovl_exchange_name name;
     ovl_message *messages;
     MPI_Request *requests; /* one for each message */
     int count;
     int tag;
     void *event;  /* that start may record, and then waits for */
     double delay; /* seconds of simulated latency */
-    bool posted;
+    bool under_way, posted;
     double due;                /* once posted: the end of the delay, on MPI's clock */
     struct ovl_exchange *next; /* of those that are started and not posted */
 } ovl_exchange;
+
+/* What a message says of an exchange, which it may outlive. Zeroed, it is a reduction. */
+typedef struct {
+    ovl_exchange_name name;
+    bool replayed;
+    int peer_count, peers[9]; /* the last one stands for all the rest */
+} ovl_label;
 
 typedef struct ovl_transport_ops ovl_transport_ops;
 
@@ -35,7 +51,12 @@ typedef struct {
     const ovl_group *group;
     ovl_device *device;
     ovl_place place; /* where messages must lie */
+    ovl_watch *watch;
     void *state;
+    /* The exchange of a stencil whose passes are being queued or awaited. It times those itself. */
+    const ovl_exchange *attended;
+    ovl_status failure; /* the first; it leaves messages unpaired, so no more are sent */
+    char message[OVL_MESSAGE_BYTES];
 } ovl_transport;
 
 /* How ranks combine values of 8 bytes. */
@@ -52,6 +73,8 @@ struct ovl_transport_ops {
     /* Messages leave after the stream's work. Work put in it after finish sees those that came. */
     ovl_status (*start)(ovl_transport *transport, ovl_exchange *exchange, void *stream);
     ovl_status (*finish)(ovl_transport *transport, ovl_exchange *exchange, void *stream);
+    /* Gives up an exchange that a failure left between those two. May be null. */
+    void (*withdraw)(ovl_transport *transport, ovl_exchange *exchange);
     /* Combines values in device memory, up to a tally's size, over all ranks in the stream's order.
      */
     ovl_status (*combine)(ovl_transport *transport, void *values, int count, ovl_combination how,
@@ -72,7 +95,18 @@ bool ovl_mpi_knows_gpus(void);
 /* Refuses a stream that is being captured if the transport would wait for it. */
 ovl_status ovl_transport_admit(ovl_transport *transport, void *stream);
 
+/* Its failure, or the watch's. Keep makes a status that failure, and returns it. */
+ovl_status ovl_transport_status(const ovl_transport *transport);
+ovl_status ovl_transport_keep(ovl_transport *transport, ovl_status status);
+
 /* Waits for an event. It polls, because a blocked thread would miss the transport's failure. */
 ovl_status ovl_transport_wait(ovl_transport *transport, void *event);
+
+/* ---- label.c: the words for ovl_watch_expire. A null exchange is a reduction. ---- */
+
+void ovl_label_of(const ovl_exchange *exchange, ovl_label *label);
+void ovl_label_add_peer(ovl_label *label, int peer);
+void ovl_label_spell(const ovl_label *label, char what[OVL_WHAT_BYTES]);
+void ovl_exchange_spell(const ovl_exchange *exchange, char what[OVL_WHAT_BYTES]);
 
 #endif

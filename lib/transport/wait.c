@@ -1,6 +1,7 @@
 #include "transport/transport.h"
 
 #include <sched.h>
+#include <stdio.h>
 
 ovl_status ovl_transport_admit(ovl_transport *transport, void *stream) {
     bool captured = false;
@@ -12,14 +13,40 @@ ovl_status ovl_transport_admit(ovl_transport *transport, void *stream) {
     return OVL_OK;
 }
 
+ovl_status ovl_transport_status(const ovl_transport *transport) {
+    OVL_TRY(ovl_watch_status(transport->watch));
+    return transport->failure ? OVL_FAIL(transport->failure, "%s", transport->message) : OVL_OK;
+}
+
+ovl_status ovl_transport_keep(ovl_transport *transport, ovl_status status) {
+    if (status && !transport->failure) {
+        transport->failure = status;
+        snprintf(transport->message, sizeof transport->message, "%s", ovl_error_message());
+    }
+    return status;
+}
+
+static ovl_status expire(ovl_transport *transport) {
+    char what[OVL_WHAT_BYTES] = "its GPU to finish the work in a stream";
+    const ovl_exchange *exchange = transport->attended;
+    if (transport->ops->on_stream && exchange && exchange->count)
+        ovl_exchange_spell(exchange, what);
+    else
+        ovl_watch_blame_queue(transport->watch, what);
+    return ovl_watch_expire(transport->watch, what);
+}
+
+/* A released exchange ends too, so the event alone does not show success. */
 ovl_status ovl_transport_wait(ovl_transport *transport, void *event) {
-    for (;;) {
+    for (ovl_timer timer = {0};; sched_yield()) {
         bool done;
         OVL_TRY(transport->device->ops->event_query(transport->device, event, &done));
+        OVL_TRY(ovl_transport_status(transport));
         if (done)
             return OVL_OK;
+        if (ovl_watch_is_due(transport->watch, &timer))
+            return expire(transport);
         OVL_TRY(transport->ops->check(transport));
         OVL_TRY(ovl_group_progress(transport->group));
-        sched_yield();
     }
 }

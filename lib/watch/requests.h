@@ -1,0 +1,15 @@
+/* Waits for MPI, with the timeout. MPI's own spin, which starves the other ranks when they share
+ * cores, so these poll and yield. */
+#ifndef OVL_WATCH_REQUESTS_H
+#define OVL_WATCH_REQUESTS_H
+
+#include "core/group.h"
+#include "watch/watch.h"
+
+/* A request that is unfinished after a failure stays so, and MPI may still use its buffer. */
+ovl_status ovl_requests_wait(ovl_watch *watch, MPI_Request *requests, int count, const char *what);
+
+/* A barrier that sleeps, which leaves the cores to a rank with seconds of work. */
+ovl_status ovl_requests_rest(ovl_watch *watch, const ovl_group *group, const char *what);
+
+#endif

@@ -1,0 +1,24 @@
+/* Threads for calls that may never return. One that is given up is left to itself. */
+#ifndef OVL_WATCH_THREAD_H
+#define OVL_WATCH_THREAD_H
+
+#include "core/status.h"
+
+#include <pthread.h>
+#include <time.h>
+
+/* The seconds that a context which has failed waits for each part of its teardown. */
+#define OVL_GRACE 3.0
+
+struct timespec ovl_time_after(clockid_t clock, double seconds);
+
+/* The thread takes none of the program's signals. */
+ovl_status ovl_thread_start(pthread_t *thread, void *(*body)(void *), void *argument);
+
+/* Whether it ended within that time. If not, it can be joined again. */
+bool ovl_thread_join(pthread_t thread, double seconds);
+
+/* The same within the grace. If not, it is given up. */
+bool ovl_thread_finish(pthread_t thread);
+
+#endif
