@@ -52,7 +52,8 @@ static void close_device(ovl_context *context) {
         device->ops->close(device);
 }
 
-/* False if a thread or a request that was given up may still use the context. */
+/* False if a thread or a request that was given up may still use the context. After a failure
+ * the communicators stay, or MPI would give their unpaired messages to a later one. */
 static bool close_all(ovl_context *context) {
     if (context->connected)
         context->transport.ops->close(&context->transport);
@@ -62,8 +63,10 @@ static bool close_all(ovl_context *context) {
     if (context->device.abandoned || context->order.unfinished)
         return false;
     ovl_order_close(&context->order);
-    ovl_group_close(&context->node);
-    ovl_group_close(&context->world);
+    if (!context->watch.expired)
+        ovl_group_close(&context->node);
+    if (!context->watch.expired && !context->transport.failure)
+        ovl_group_close(&context->world);
     return true;
 }
 

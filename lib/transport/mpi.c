@@ -43,7 +43,8 @@ static void close_mpi(ovl_transport *transport) {
     if (mpi->event)
         transport->device->ops->event_destroy(transport->device, mpi->event);
     ovl_memory_release(transport->device, &mpi->staged);
-    ovl_group_close(&mpi->sums);
+    if (!transport->watch->expired)
+        ovl_group_close(&mpi->sums);
     free(mpi);
 }
 
