@@ -64,7 +64,8 @@ ovl_status ovl_input_open(ovl_input *in, ovl_context *context, const char *name)
     ovl_group group;
     OVL_TRY(ovl_io_group(context, &group));
     OVL_TRY(ovl_io_match_path(&group, name));
-    ovl_status status = ovl_group_agree(&group, open_file(in));
+    OVL_TRY(ovl_io_watch(context, false));
+    ovl_status status = ovl_group_agree(&group, ovl_io_end_watch(context, open_file(in)));
     if (status) {
         in->reader = NULL;
         return status;

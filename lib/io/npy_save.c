@@ -1,4 +1,3 @@
-#include "core/file.h"
 #include "io/dense.h"
 #include "io/draft.h"
 #include "io/npy_format.h"
@@ -22,16 +21,17 @@ static ovl_status open_file(npy_file *file, ovl_context *context, const char *pa
 
 static ovl_status finish_file(npy_file *file, ovl_status status) {
     ovl_draft *draft = &file->draft;
-    if (!status && draft->group.rank == 0 &&
-        !ovl_file_write(draft->fd, file->header, file->header_bytes, 0))
-        status = ovl_draft_failure(draft);
+    if (!status && draft->group.rank == 0)
+        status = ovl_output_write(draft, file->header, file->header_bytes, 0);
     return ovl_draft_finish(draft, status);
 }
 
 static ovl_status write_slab(const ovl_slab *slab, const void *values, void *user) {
     const npy_file *file = user;
     ovl_dense_file dense = {file->draft.fd, file->header_bytes, &file->array};
-    return ovl_dense_write(&dense, slab, values) ? OVL_OK : ovl_draft_failure(&file->draft);
+    OVL_TRY(ovl_io_watch(file->draft.context, true));
+    bool done = ovl_dense_write(&dense, slab, values);
+    return ovl_io_end_watch(file->draft.context, done ? OVL_OK : ovl_draft_failure(&file->draft));
 }
 
 ovl_status ovl_npy_save(const ovl_output *out) {
@@ -67,8 +67,7 @@ static ovl_status write_table(const npy_file *file, const double *values) {
     int64_t bytes = ovl_array_bytes(&file->array);
     if (bytes)
         OVL_NOT_NULL(values);
-    bool written = ovl_file_write(file->draft.fd, values, bytes, file->header_bytes);
-    return written ? OVL_OK : ovl_draft_failure(&file->draft);
+    return ovl_output_write(&file->draft, values, bytes, file->header_bytes);
 }
 
 ovl_status ovl_file_save_table(ovl_context *context, const double *values, int64_t rows,

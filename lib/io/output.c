@@ -1,5 +1,6 @@
 #include "io/output.h"
 
+#include "core/file.h"
 #include "core/sized.h"
 #include "io/ranks.h"
 
@@ -26,6 +27,13 @@ bool ovl_has_extension(const char *path, const char *extension) {
         if ((*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at) != *extension)
             return false;
     return at && !*at && !*extension;
+}
+
+ovl_status ovl_output_write(const ovl_draft *draft, const void *data, size_t bytes,
+                            int64_t offset) {
+    OVL_TRY(ovl_io_watch(draft->context, true));
+    bool done = ovl_file_write(draft->fd, data, bytes, offset);
+    return ovl_io_end_watch(draft->context, done ? OVL_OK : ovl_draft_failure(draft));
 }
 
 ovl_status ovl_output_slabs(ovl_field *field, ovl_slab_fn write, void *user) {

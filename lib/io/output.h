@@ -2,8 +2,8 @@
 #ifndef OVL_IO_OUTPUT_H
 #define OVL_IO_OUTPUT_H
 
-#include "core/group.h"
 #include "io/array.h"
+#include "io/draft.h"
 #include "overlap_io.h"
 
 typedef struct {
@@ -25,6 +25,9 @@ ovl_status ovl_png_save(const ovl_output *out);
  * that ovl_array_of gives. */
 typedef ovl_status (*ovl_slab_fn)(const ovl_slab *slab, const void *values, void *user);
 ovl_status ovl_output_slabs(ovl_field *field, ovl_slab_fn write, void *user);
+
+/* Not collective. Writes into a draft, within the timeout. */
+ovl_status ovl_output_write(const ovl_draft *draft, const void *data, size_t bytes, int64_t offset);
 
 /* In any letter case. `extension` has its dot. */
 bool ovl_has_extension(const char *path, const char *extension);

@@ -3,7 +3,17 @@
 ovl_status ovl_io_group(const ovl_context *context, ovl_group *group) {
     ovl_context_info info = OVL_INIT(ovl_context_info);
     OVL_TRY(ovl_context_describe(context, &info));
-    return ovl_group_borrow(info.comm, group);
+    return ovl_group_adopt((ovl_context *)context, info.comm, group);
+}
+
+ovl_status ovl_io_watch(ovl_context *context, bool writing) {
+    return ovl_context_watch(context, writing ? "the file system, to write a file"
+                                              : "the file system, to read a file");
+}
+
+ovl_status ovl_io_end_watch(ovl_context *context, ovl_status status) {
+    ovl_status ended = ovl_context_watch(context, NULL);
+    return ended ? ended : status;
 }
 
 ovl_status ovl_io_match_path(const ovl_group *group, const char *path) {

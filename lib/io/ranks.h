@@ -1,4 +1,4 @@
-/* The ranks that share a file. */
+/* The ranks that share a file, and their deadline. */
 #ifndef OVL_IO_RANKS_H
 #define OVL_IO_RANKS_H
 
@@ -6,6 +6,11 @@
 
 /* The ranks of a context. */
 ovl_status ovl_io_group(const ovl_context *context, ovl_group *group);
+
+/* These put the context's timeout on the calls to the file system between them. The second passes
+ * on `status`, unless that time has run out. */
+ovl_status ovl_io_watch(ovl_context *context, bool writing);
+ovl_status ovl_io_end_watch(ovl_context *context, ovl_status status);
 
 /* Collective. Fails unless all ranks name one path. */
 ovl_status ovl_io_match_path(const ovl_group *group, const char *path);

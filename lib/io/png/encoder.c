@@ -1,6 +1,5 @@
 #include "io/png/encoder.h"
 
-#include "core/file.h"
 #include "io/number.h"
 #include "io/png/palette.h"
 
@@ -42,8 +41,8 @@ static void release(png_structp png, void *memory) {
 
 static void append(png_structp png, png_bytep data, size_t bytes) {
     ovl_encoder *encoder = png_get_io_ptr(png);
-    if (!encoder->status && !ovl_file_write(encoder->draft->fd, data, bytes, encoder->bytes))
-        encoder->status = ovl_draft_failure(encoder->draft);
+    if (!encoder->status)
+        encoder->status = ovl_output_write(encoder->draft, data, bytes, encoder->bytes);
     encoder->bytes += (int64_t)bytes;
 }
 
