@@ -56,13 +56,8 @@ static ovl_field_info describe(const ovl_field *field) {
 
 /* Device memory with no call to CUDA. */
 static char *open_store(array *a) {
-    static ovl_context *alone;
     ovl_grid *row;
-    if (!alone) /* it lives until the program ends */
-        OK(ovl_context_create(
-            OVL_CONTEXT(.comm = MPI_COMM_SELF, .transport = OVL_TRANSPORT_MPI, .threads = 1),
-            &alone));
-    OK(ovl_grid_create(alone, OVL_GRID(.cells = {a->bytes}), &row));
+    OK(ovl_grid_create(context_alone(), OVL_GRID(.cells = {a->bytes}), &row));
     OK(ovl_field_create(row, OVL_FIELD(.type = OVL_U8), &a->store));
     ovl_grid_destroy(row);
     return describe(a->store).data;

@@ -9,6 +9,7 @@ enum { SKIP = 77 };
 
 ovl_context *context;
 ovl_context_info world = OVL_INIT(ovl_context_info);
+static ovl_context *alone;
 static uint64_t state;
 static char notes[1 << 16];
 
@@ -124,6 +125,14 @@ static ovl_status open_context(void) {
     return status ? status : ovl_context_describe(context, &world);
 }
 
+ovl_context *context_alone(void) {
+    if (!alone)
+        OK(ovl_context_create(
+            OVL_CONTEXT(.comm = MPI_COMM_SELF, .transport = OVL_TRANSPORT_MPI, .threads = 1),
+            &alone));
+    return alone;
+}
+
 static int run_all(const TTest *const *tests) {
     const char *ranks = getenv("TEST_RANKS"), *required = getenv("OVERLAP_REQUIRE_GPU");
     ovl_status status = open_context();
@@ -149,6 +158,7 @@ int run_under_mpi(const TTest *const *tests) {
     int provided;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     int status = run_all(tests);
+    ovl_context_destroy(alone);
     ovl_context_destroy(context);
     MPI_Finalize();
     return status;

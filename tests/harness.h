@@ -23,8 +23,13 @@
                       "%s gave status %d and '%.500s'", #call, got, ovl_error_message());          \
     } while (0)
 
+#define GIVES(call, status) REFUSED(call, status, "")
+
 extern ovl_context *context;
 extern ovl_context_info world;
+
+/* A context of this rank only, which lasts as long as `context`. */
+ovl_context *context_alone(void);
 
 /* Runs the tests up to a null, and returns the exit status: 77 if the back end cannot be had. */
 int run_under_mpi(const TTest *const *tests);

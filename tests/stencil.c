@@ -214,7 +214,8 @@ START_TEST(zero_is_a_tolerance_and_nan_never_converges) {
         trial_open(&t);
         ovl_run_report report = trial_run(
             &t, OVL_RUN(.steps = 30, .tolerance = poisoned ? INFINITY : 0, .check_every = 3));
-        ck_assert_int_eq(report.steps, poisoned ? 30 : 3);
+        ck_assert_int_eq(report.steps, 3);
+        ck_assert_int_eq(report.converged, !poisoned);
         trial_close(&t);
     }
 }

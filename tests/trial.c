@@ -110,15 +110,18 @@ void trial_compare(const trial *t) {
 
 ovl_run_report trial_run(trial *t, const ovl_run_config *run) {
     ovl_run_report report = OVL_INIT(ovl_run_report);
-    OK(ovl_stencil_run(t->stencil, run, &report));
+    ovl_status status = ovl_stencil_run(t->stencil, run, &report);
 
     long every = run->check_every ? run->check_every : run->tolerance > 0, steps = 0;
-    bool converged = false;
+    bool converged = false, diverged = false;
     double residual = NAN;
-    for (; steps < run->steps && !converged; steps++) {
+    for (; steps < run->steps && !converged && !diverged; steps++) {
         residual = model_step(&t->model);
-        converged = every && t->model.step % every == 0 && residual <= run->tolerance;
+        bool tested = every && t->model.step % every == 0;
+        diverged = (tested || steps + 1 == run->steps) && !isfinite(residual);
+        converged = tested && !diverged && residual <= run->tolerance;
     }
+    GIVES(status, diverged ? OVL_ERR_DIVERGED : OVL_OK);
     ck_assert_msg(report.steps == steps && report.converged == converged,
                   "%s: %ld steps, not %ld; converged %d", describe(t), (long)report.steps, steps,
                   report.converged);

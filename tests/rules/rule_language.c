@@ -146,8 +146,9 @@ END_TEST
 static void locate(const oracle *o, int64_t y, double *const next[]) {
     const int *cells = o->sheets[0]->cells;
     for (int64_t x = 0; x < cells[0]; x++)
-        u_next = 0.5 * (u(-1, 1) + u(1, -1)) +
-                 (double)(((x - cells[0]) << 32) + (y - cells[1]) * 4099 + o->step * 3000000000);
+        u_next =
+            0.5 * (u(-1, 1) + u(1, -1)) +
+            (double)((x - cells[0]) * 0x100000000 + (y - cells[1]) * 4099 + o->step * 3000000000);
 }
 
 /* Ghost cells that a pass computes across a periodic side must see their own position. */

@@ -121,7 +121,9 @@ void twin_catch_up(twin *t, const ovl_run_config *run, const ovl_run_report *wan
     note("a run of %ld steps to step %ld: tolerance %.17g, every %ld, report %d\n",
          (long)run->steps, (long)t->oracle.step, run->tolerance, (long)run->check_every, !!wanted);
     ovl_run_report report = OVL_INIT(ovl_run_report);
-    OK(ovl_stencil_run(t->stencil, run, wanted ? &report : NULL));
+    bool diverges = wanted && wanted->steps && !isfinite(wanted->residual);
+    GIVES(ovl_stencil_run(t->stencil, run, wanted ? &report : NULL),
+          diverges ? OVL_ERR_DIVERGED : OVL_OK);
     ck_assert_int_eq(describe(t).step, t->oracle.step);
     for (int f = 0; f < t->oracle.count; f++)
         compare_field(t->fields[f]);
