@@ -1,7 +1,6 @@
 # tests/launch explains these names. They are no files.
-unit_tests = tests/arithmetic.unit tests/cuda_kernels.unit tests/cuda_plans.unit
-# These spend their time in a compiler. They go first, beside each other, as a busy core makes a
-# test with more ranks than cores ten times slower.
+unit_tests = tests/cuda_kernels.unit tests/cuda_plans.unit tests/arithmetic.unit
+# These spend their time in a compiler. They go first, and fill the cache for the others.
 compiling_tests = \
 	tests/drawn_rules-cpu-1.mpi tests/rule_maths-cpu-1.mpi tests/rule_faults-cpu-1.mpi \
 	tests/rule_language-cpu-1.mpi tests/rule_fields-cpu-1.mpi tests/rule_weights-cpu-1.mpi \
@@ -53,7 +52,7 @@ $(unit_tests) $(compiling_tests) $(cpu_tests) $(gpu_tests):
 TESTS = tests/exports.sh $(unit_tests) $(compiling_tests) $(cpu_tests) $(gpu_tests)
 LOG_COMPILER = $(SHELL) $(srcdir)/tests/launch
 AM_TESTS_ENVIRONMENT = export MPIEXEC='$(MPIEXEC)' PYTHON='$(PYTHON)' SOURCE='$(abs_srcdir)' \
-	OVERLAP_REQUIRE_GPU='$(OVERLAP_REQUIRE_GPU)';
+	OVERLAP_REQUIRE_GPU='$(OVERLAP_REQUIRE_GPU)' BUILD_CFLAGS='$(CFLAGS)';
 
 # Without CFLAGS: every process of a test loads it, and must not get a sanitizer with it.
 check_DATA = tests/yield.so
@@ -61,6 +60,10 @@ tests/yield.so: tests/yield.c
 	$(AM_V_CC)$(MKDIR_P) tests && $(CC) -std=c11 -O -fPIC -shared -Wl,--as-needed -o $@ \
 		$(srcdir)/tests/yield.c -ldl
 CLEANFILES += tests/yield.so
+
+# The serial loops touch none of the library's memory, and every rank repeats them.
+oracles = tests/model.o tests/patterns/serial.o tests/rules/formula.o tests/rules/oracle.o
+$(oracles): CFLAGS += -fno-sanitize=all
 
 if HAVE_CHECK
 check_PROGRAMS += tests/arithmetic tests/cases tests/delay tests/fields tests/fill tests/halo \
@@ -120,7 +123,8 @@ include tests/files/Makefile.am
 include tests/patterns/Makefile.am
 include tests/rules/Makefile.am
 
-EXTRA_DIST += tests/yield.c tests/launch tests/exports.sh tests/app_support.py tests/jacobi_files.py \
+EXTRA_DIST += tests/launch tests/quick_cc.sh tests/sanitized_cc.sh tests/yield.c \
+	tests/exports.sh tests/app_support.py tests/jacobi_files.py \
 	tests/jacobi_gpus.py tests/jacobi_options.py tests/jacobi_results.py \
 	tests/kernel_models.py tests/kernel_options.py tests/kernel_results.py
 
