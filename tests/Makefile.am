@@ -49,7 +49,9 @@ gpu_tests = \
 	tests/jacobi_gpus-nccl.app
 $(unit_tests) $(compiling_tests) $(cpu_tests) $(gpu_tests):
 
-TESTS = tests/exports.sh $(unit_tests) $(compiling_tests) $(cpu_tests) $(gpu_tests)
+# The tests that must run alone go first, while they have no long one to wait for.
+TESTS = $(install_tests) tests/exports.sh \
+	$(unit_tests) $(compiling_tests) $(cpu_tests) $(gpu_tests)
 LOG_COMPILER = $(SHELL) $(srcdir)/tests/launch
 AM_TESTS_ENVIRONMENT = export MPIEXEC='$(MPIEXEC)' PYTHON='$(PYTHON)' SOURCE='$(abs_srcdir)' \
 	OVERLAP_REQUIRE_GPU='$(OVERLAP_REQUIRE_GPU)' BUILD_CFLAGS='$(CFLAGS)';
