@@ -37,7 +37,7 @@ int main(int argc, char **argv) {
     app a = app_open(&spec, argc, argv);
     const app_options *options = &a.options;
     a.dt = DT;
-    app_grid(&a, (bool[]){false, false}, 1);
+    app_grid(&a, (bool[]){false, false}, 1, 2);
     app_rule(&a, OVL_FIELD(.type = options->type, .ghosts = OVL_ALL_SIDES(1)), RULE, NULL, 1);
     app_start(&a, plate, app_random);
     app_plan(&a);

@@ -69,7 +69,7 @@ int main(int argc, char **argv) {
         APP_REFUSE(&a, "--problem %s needs its right-hand side: --rhs FILE", p->name);
     if (rhs && !p->has_rhs)
         APP_REFUSE(&a, "--rhs is for --problem poisson; %s has no right-hand side", p->name);
-    app_grid(&a, p->periodic, 1);
+    app_grid(&a, p->periodic, 1, 2 + p->has_rhs);
     const ovl_field_config *framed = OVL_FIELD(.type = a.options.type, .ghosts = OVL_ALL_SIDES(1));
     app_rule(&a, framed, p->rule, NULL, 1);
     if (rhs)

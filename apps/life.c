@@ -49,7 +49,7 @@ int main(int argc, char **argv) {
     const app_options *o = &a.options;
     if (!o->input && !o->random && (o->size[0] < 3 || o->size[1] < 3))
         APP_REFUSE(&a, "the R-pentomino needs a size of at least 3x3");
-    app_grid(&a, (bool[]){true, true}, 0);
+    app_grid(&a, (bool[]){true, true}, 0, 2);
     app_rule(&a, OVL_FIELD(.type = OVL_U8), RULE, NULL, 1);
     app_start(&a, r_pentomino, soup);
     double greatest = o->input ? app_reduce(&a, OVL_MAX, a.state) : 1;

@@ -158,7 +158,7 @@ int main(int argc, char **argv) {
         APP_REFUSE(&a, "--input-previous needs --input, the pressure a step later");
     const scheme *s = &schemes[wave.scheme];
     const ovl_field_config *pressure = OVL_FIELD(.type = a.options.type);
-    app_grid(&a, (bool[]){false, false}, 0);
+    app_grid(&a, (bool[]){false, false}, 0, wave.velocity ? 5 : 4);
     app_rule(&a, pressure, s->rules[wave.velocity != NULL], PRELUDE, s->reach);
     app_require(&a, ovl_field_set_walls(a.state, OVL_EVERY_SIDE, OVL_WALL_CONSTANT, NULL));
     ovl_field *previous = app_field(&a, pressure);

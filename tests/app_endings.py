@@ -43,6 +43,7 @@ class Launchers(AppTest):
     def test_ranks_that_were_given_different_options_say_which(self):
         other = (":", "-n", 1, APP.replace("jacobi", "conduction"), "--size", 8, "--steps", 2)
         self.assert_refused("disagree on --steps", *TINY, *other, ranks=1)
+        self.assert_refused("--colour", *TINY, *other, "--colour", ranks=1)
 
 
 class Divergence(AppTest):
@@ -133,6 +134,13 @@ class Signals(AppTest):
 
 
 class LostRanks(AppTest):
+    app = "overlap-life"
+
+    def setUp(self):
+        """Fills the cache, as a compiler could outlast the timeout."""
+        super().setUp()
+        self.report(2, *ENDLESS, "--steps", 0)
+
     def lose(self, job, number, rank):
         job.signal(number, rank)
         before = time.monotonic()
@@ -156,11 +164,11 @@ class LostRanks(AppTest):
         self.assertRegex(job.text("err"), "overlap-bench: .*OVERLAP_TIMEOUT")
 
     def test_a_killed_rank_ends_the_job(self):
-        job = Job(self, 2, *ENDLESS, env={"OVERLAP_TIMEOUT": "2"}, app="overlap-life")
+        job = Job(self, 2, *ENDLESS, env={"OVERLAP_TIMEOUT": "2"})
         self.lose(job.await_steps(), signal.SIGKILL, 1)
 
     def test_a_rank_that_never_starts_ends_the_job(self):
-        job = Job(self, 1, *TINY, ":", "-n", 1, "sleep", 100, env={"OVERLAP_TIMEOUT": "0.1"})
+        job = Job(self, 1, *TINY, ":", "-n", 1, "sleep", 100, env={"OVERLAP_TIMEOUT": "1"})
         self.assertNotEqual(job.finish(), 0)
         self.assertIn("MPI_Init timed out", job.text("err"))
 

@@ -125,7 +125,7 @@ app app_open(const app_spec *spec, int argc, char **argv) {
     a.rank = job_start(spec->name, &argc, &argv);
     stop_listen();            /* again, as some MPIs take SIGUSR1 */
     signal(SIGXFSZ, SIG_IGN); /* a file-size limit is then an error like a full disk */
-    app_require(&a, options_parse(spec, argv + 1, &a.options));
+    app_require(&a, job_agree(options_parse(spec, argv + 1, &a.options)));
     if (a.options.help || a.options.version)
         introduce(&a);
     open_context(&a);
@@ -138,7 +138,7 @@ app app_open(const app_spec *spec, int argc, char **argv) {
     return a;
 }
 
-void app_grid(app *a, const bool periodic[2], int frame) {
+void app_grid(app *a, const bool periodic[2], int frame, int values) {
     const app_options *o = &a->options;
     ovl_grid_config grid = OVL_INIT(ovl_grid_config);
     for (int axis = 0; axis < 2; axis++) {
@@ -153,6 +153,8 @@ void app_grid(app *a, const bool periodic[2], int frame) {
     }
     app_require(a, ovl_grid_create(a->context, &grid, &a->grid));
     app_check(a, ovl_grid_describe(a->grid, &a->outcome.grid));
+    int64_t bytes = o->type == OVL_F64 ? 8 : o->type == OVL_F32 ? 4 : 1;
+    app_require(a, ovl_grid_check_room(a->grid, values * bytes));
 }
 
 ovl_field *app_field(app *a, const ovl_field_config *config) {

@@ -69,8 +69,10 @@ _Noreturn void app_fail(app *a);
 /* For a status that may be this rank's alone, while the others wait for it. */
 void app_check(app *a, ovl_status status);
 
-/* The size counts `frame` fixed cells at both ends of each axis that is not periodic. */
-void app_grid(app *a, const bool periodic[2], int frame);
+/* The size counts `frame` fixed cells at both ends of each axis that is not periodic. Refuses a
+ * job that has no room for so many values of the cells' type in each cell; a field that a rule
+ * changes counts twice. */
+void app_grid(app *a, const bool periodic[2], int frame, int values);
 
 /* A field that lives until the app ends. */
 ovl_field *app_field(app *a, const ovl_field_config *config);

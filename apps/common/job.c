@@ -57,6 +57,37 @@ int job_start(const char *name, int *argc, char ***argv) {
     return rank;
 }
 
+/* It polls, because a rank that blocks in MPI starves others on its core. */
+static void await(MPI_Request *request) {
+    for (int done; MPI_Test(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;)
+        sched_yield();
+}
+
+static void share(void *data, int bytes, int root) {
+    MPI_Request request;
+    MPI_Ibcast(data, bytes, MPI_BYTE, root, MPI_COMM_WORLD, &request);
+    await(&request);
+}
+
+ovl_status job_agree(ovl_status status) {
+    struct {
+        ovl_status status;
+        char message[MESSAGE_BYTES];
+    } failure = {status};
+    snprintf(failure.message, sizeof failure.message, "%s", ovl_error_message());
+    int first = INT_MAX;
+    if (status)
+        MPI_Comm_rank(MPI_COMM_WORLD, &first);
+    set_deadline("the first collective call", "another rank has died or stalled");
+    MPI_Request request;
+    MPI_Iallreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD, &request);
+    await(&request);
+    if (first != INT_MAX)
+        share(&failure, sizeof failure, first);
+    alarm(0);
+    return failure.status ? ovl_error_set(failure.status, "%s", failure.message) : OVL_OK;
+}
+
 static _Noreturn void await_the_end(void) {
     for (;;)
         pause();
@@ -87,20 +118,11 @@ ovl_status job_reduce(ovl_context *context, void *values, int count, MPI_Datatyp
     return ovl_context_wait_mpi(context, &request, 1, what);
 }
 
-/* It polls, because a rank that blocks in MPI starves others on its core. */
-static int share(int code) {
-    MPI_Request request;
-    MPI_Ibcast(&code, 1, MPI_INT, 0, MPI_COMM_WORLD, &request);
-    for (int done; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;)
-        sched_yield();
-    return code;
-}
-
 int job_end(int code) {
     if (aborting)
         await_the_end();
     set_deadline("MPI_Finalize", "another rank has died or stalled");
-    code = share(code);
+    share(&code, sizeof code, 0);
     MPI_Finalize();
     alarm(0);
     return code;

@@ -17,6 +17,9 @@ static inline int exit_status_of(ovl_status status) {
 /* Starts MPI, and returns the rank. The name heads all messages. */
 int job_start(const char *name, int *argc, char ***argv);
 
+/* As ovl_context_agree, before there is a context. */
+ovl_status job_agree(ovl_status status);
+
 /* Fails if a launcher has started several ranks, but MPI sees only this one. */
 ovl_status job_check_launcher(void);
 

@@ -31,8 +31,9 @@ static ovl_status apply_to_series(app *a, saver *save, int64_t step) {
 
 void app_check_output(app *a) {
     const app_options *o = &a->options;
-    if (o->output)
-        app_require(a, apply(a, ovl_file_check_save, o->output));
+    if (!o->output)
+        return;
+    app_require(a, apply(a, ovl_file_check_save, o->output));
     if (o->output_every)
         app_require(a, apply_to_series(a, ovl_file_check_save, o->steps));
 }

@@ -13,16 +13,18 @@
 #define CPU_RATE 1e8
 #define ROUND_SECONDS 2e-3
 
-pace pace_guess(app *a, int64_t round, double cost) {
+pace pace_guess(app *a, int pass, int interval, double cost) {
+    int64_t round = (int64_t)pass * interval;
     const ovl_context_info *context = &a->outcome.context;
     double cells = (double)a->options.size[0] * (double)a->options.size[1] / context->ranks;
     double rate = context->device == OVL_DEVICE_GPU ? GPU_RATE : CPU_RATE;
-    return (pace){round, cost * cells / rate + ROUND_SECONDS / (double)round};
+    return (pace){pass, round, cost * cells / rate + ROUND_SECONDS / (double)round};
 }
 
 int64_t pace_portion(const pace *p, int64_t left) {
-    double rounds = fmax(floor(AIMED_SECONDS / p->seconds / (double)p->round), 1);
-    double steps = rounds * (double)p->round;
+    double affordable = AIMED_SECONDS / p->seconds;
+    double unit = (double)((double)p->round <= affordable ? p->round : p->pass);
+    double steps = unit * fmax(floor(affordable / unit), 1);
     return STRETCH * steps >= (double)left ? left : (int64_t)steps;
 }
 

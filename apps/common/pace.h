@@ -6,12 +6,12 @@
 #include "common/app.h"
 
 typedef struct {
-    int64_t round;  /* portions are multiples of this many steps */
-    double seconds; /* a step's: first a guess, and then as in the last portion */
+    int64_t pass, round; /* portions are whole rounds of steps; or passes, if a round is too long */
+    double seconds;      /* a step's: first a guess, and then as in the last portion */
 } pace;
 
 /* `cost` is the work of a step on a cell, in steps of a simple rule. */
-pace pace_guess(app *a, int64_t round, double cost);
+pace pace_guess(app *a, int pass, int interval, double cost);
 
 /* How many to take of the steps that are left. */
 int64_t pace_portion(const pace *p, int64_t left);

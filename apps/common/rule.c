@@ -68,12 +68,11 @@ static bool advance(app *a, int64_t steps, bool measure, void *traces) {
 }
 
 void app_run_rule(app *a, app_traces *traces) {
-    const ovl_stencil_info *plan = &a->outcome.plan;
     app_resume(a);
     app_run(a, &(app_stepper){.advance = advance,
                               .collect = traces ? traces_gather : NULL,
                               .user = traces,
-                              .round = (int64_t)plan->fuse * plan->interval,
+
                               .most = traces ? traces->portion : 0,
                               .cost = 1});
 }

@@ -84,7 +84,8 @@ static void take_portion(journey *j) {
 
 void app_run(app *a, const app_stepper *stepper) {
     const app_options *o = &a->options;
-    journey j = {a, stepper, pace_guess(a, stepper->round, stepper->cost)};
+    const ovl_stencil_info *plan = &a->outcome.plan;
+    journey j = {a, stepper, pace_guess(a, plan->fuse, plan->interval, stepper->cost)};
     if (!a->spec->implicit)
         a->outcome.converged = app_converged(a);
     app_ready(a);

@@ -12,12 +12,12 @@ typedef struct {
     bool (*advance)(app *a, int64_t steps, bool measure, void *user);
     void (*collect)(app *a, void *user); /* after each portion, and not timed; may be null */
     void *user;
-    int64_t round; /* the steps that go best together */
-    int64_t most;  /* in a portion; 0 for no limit */
-    double cost;   /* as in pace_guess */
+    int64_t most; /* in a portion; 0 for no limit */
+    double cost;  /* as in pace_guess */
 } app_stepper;
 
-/* After app_resume. A residual that is not finite ends the program. */
+/* After app_resume, and once the outcome has its plan. A residual that is not finite ends the
+ * program. */
 void app_run(app *a, const app_stepper *stepper);
 
 /* Whether the step that the run is at was tested, and met the tolerance. */

@@ -119,7 +119,7 @@ static const app_spec spec = {
 int main(int argc, char **argv) {
     app a = app_open(&spec, argc, argv);
     a.dt = DT;
-    app_grid(&a, (bool[]){false, false}, 0);
+    app_grid(&a, (bool[]){false, false}, 0, 4 + SOLVER_FIELDS);
     runner r;
     runner_open(&r, &a);
     ovl_field *u = app_state(&a, OVL_FIELD(.type = a.options.type));
@@ -133,7 +133,7 @@ int main(int argc, char **argv) {
     app_keep(&a, (app_numbers){"unconverged_solves", &unconverged, 1});
     app_resume(&a);
 
-    runner_run(&r, &(app_stepper){.advance = advance, .user = &s, .round = 1, .cost = 1e4});
+    runner_run(&r, &(app_stepper){.advance = advance, .user = &s, .cost = 1e4});
     a.outcome.converged = a.outcome.step > 0 && unconverged == 0;
     double sum, area = spacing(&a.options, 0) * spacing(&a.options, 1);
     app_check(&a, ovl_reduction_run(total, &sum, r.device.stream));

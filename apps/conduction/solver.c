@@ -24,7 +24,7 @@ solver solver_plan(runner *r, const ovl_field *kx, const ovl_field *ky) {
     ovl_field *p = app_field(a, OVL_FIELD(.type = o->type, .ghosts = OVL_ALL_SIDES(1)));
     ovl_field *w = app_field(a, OVL_FIELD(.type = o->type));
     ovl_field *last = app_field(a, OVL_FIELD(.type = o->type));
-    solver s = {r, .pace = pace_guess(a, 1, BATCH * ITERATION_COST)};
+    solver s = {r, .pace = pace_guess(a, 1, 1, BATCH * ITERATION_COST)};
     s.halo = runner_halo(r, p, false);
     s.rr = plan_dot(r, residual, residual);
     s.pw = plan_dot(r, p, w);

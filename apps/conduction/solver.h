@@ -7,6 +7,8 @@
 #include "conduction/conduction.h"
 #include "kernel/runner.h"
 
+enum { SOLVER_FIELDS = 4 }; /* that it makes for itself */
+
 typedef struct {
     runner *runner;
     cg_arguments arguments;

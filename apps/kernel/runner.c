@@ -103,11 +103,11 @@ void runner_read(runner *r, double scalars[APP_SCALARS]) {
 
 void runner_run(runner *r, const app_stepper *stepper) {
     app_outcome *outcome = &r->app->outcome;
+    outcome->plan.fuse = outcome->plan.interval = 1;
     runner_wait(r);
     app_run(r->app, stepper);
     ovl_halo_info halo = {.size = sizeof halo, .schedule = r->schedule};
     if (r->last_overlapped)
         app_check(r->app, ovl_halo_describe(r->last_overlapped, &halo));
     outcome->plan.schedule = halo.schedule;
-    outcome->plan.fuse = outcome->plan.interval = 1;
 }

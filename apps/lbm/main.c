@@ -27,7 +27,7 @@ static void plan(flow *f, app *a) {
     if (o->size[0] < 3 || o->size[1] < 3)
         APP_REFUSE(
             a, "the size leaves no fluid inside the solid ring; this problem needs at least 3x3");
-    app_grid(a, (bool[]){true, true}, 0);
+    app_grid(a, (bool[]){true, true}, 0, 2 * LINKS + MEASURES * (o->type == OVL_F32 ? 2 : 1));
     runner *r = &f->runner;
     runner_open(r, a);
     const ovl_field_config *lattice =
@@ -117,6 +117,6 @@ int main(int argc, char **argv) {
     measure(&f);
     if (f.runner.role == OVL_OUTPUTS)
         app_check(&a, ovl_halo_exchange(f.halos[0], f.runner.device.stream));
-    runner_run(&f.runner, &(app_stepper){.advance = advance, .user = &f, .round = 1, .cost = 30});
+    runner_run(&f.runner, &(app_stepper){.advance = advance, .user = &f, .cost = 30});
     return app_finish(&a);
 }

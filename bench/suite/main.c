@@ -35,7 +35,7 @@ static ovl_status run_sections(bench *b) {
 }
 
 static ovl_status run(bench *b, char **words, int rank) {
-    TRY(options_parse(words, &b->options));
+    TRY(job_agree(options_parse(words, &b->options)));
     if (!b->options.help && !b->options.version)
         return run_sections(b);
     if (rank == 0 && b->options.help)
