@@ -18,15 +18,6 @@ ovl_status ovl_draft_failure(const ovl_draft *draft) {
     return OVL_FAIL(OVL_ERR_IO, "cannot write '%s': %s", draft->name, strerror(errno));
 }
 
-static ovl_status watch(const ovl_draft *draft) {
-    return ovl_context_watch(draft->context, "the file system, to write a file");
-}
-
-static ovl_status end_watch(const ovl_draft *draft, ovl_status status) {
-    ovl_status ended = ovl_context_watch(draft->context, NULL);
-    return ended ? ended : status;
-}
-
 /* A write past the limit would raise SIGXFSZ, which kills. */
 static ovl_status check_limit(const ovl_draft *draft, int64_t bytes) {
     struct rlimit limit;
@@ -89,8 +80,8 @@ static ovl_status prepare(ovl_draft *draft, int64_t bytes) {
     OVL_TRY(check_limit(draft, bytes));
     if (draft->group.rank)
         return OVL_OK;
-    OVL_TRY(watch(draft));
-    return end_watch(draft, create(draft, bytes));
+    OVL_TRY(ovl_io_watch(draft->context, true));
+    return ovl_io_end_watch(draft->context, create(draft, bytes));
 }
 
 static ovl_status share(ovl_draft *draft, int64_t bytes) {
@@ -125,8 +116,9 @@ ovl_status ovl_draft_open(ovl_draft *draft, ovl_context *context, const char *na
 }
 
 ovl_status ovl_draft_flush(const ovl_draft *draft) {
-    OVL_TRY(watch(draft));
-    return end_watch(draft, fsync(draft->fd) == 0 ? OVL_OK : ovl_draft_failure(draft));
+    OVL_TRY(ovl_io_watch(draft->context, true));
+    return ovl_io_end_watch(draft->context,
+                            fsync(draft->fd) == 0 ? OVL_OK : ovl_draft_failure(draft));
 }
 
 /* The folder is flushed, so that the new name outlasts a power cut. Not all folders allow that. */
@@ -146,8 +138,8 @@ static ovl_status take_name(const ovl_draft *draft) {
 }
 
 static ovl_status publish(const ovl_draft *draft) {
-    OVL_TRY(watch(draft));
-    return end_watch(draft, take_name(draft));
+    OVL_TRY(ovl_io_watch(draft->context, true));
+    return ovl_io_end_watch(draft->context, take_name(draft));
 }
 
 ovl_status ovl_draft_finish(ovl_draft *draft, ovl_status status) {

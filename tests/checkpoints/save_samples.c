@@ -38,7 +38,8 @@ int main(int argc, char **argv) {
     save("u_1.h5", plane, OVL_FIELD(.ghosts = OVL_ALL_SIDES(1)), OVL_SAVE(.time = 0.1));
     save("u_2.H5", plane, OVL_FIELD(.ghosts = OVL_ALL_SIDES(1)), OVL_SAVE(.time = 1e15));
     save("line.hdf5", OVL_GRID(.cells = {9}), OVL_FIELD(.type = OVL_U8), NULL);
-    save("\u00e9dges.h5", plane, OVL_FIELD(.type = OVL_I32, .centring = OVL_X_FACE), NULL);
+    save("\u00e9dges.h5", plane, OVL_FIELD(.type = OVL_I32, .centring = OVL_X_FACE),
+         OVL_SAVE(.name = "\u03c9"));
     save("box.h5", OVL_GRID(.cells = {5, 4, 3}), OVL_FIELD(.type = OVL_F32), NULL);
     save("vectors.h5", plane, OVL_FIELD(.type = OVL_F32, .components = 5, .planar = true), NULL);
     save(" <\u6ce2> & \"12:30\".h5", plane, OVL_FIELD(), OVL_SAVE(.name = "]]>\"<a&b> \u00e9"));

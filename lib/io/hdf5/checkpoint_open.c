@@ -22,10 +22,8 @@ static ovl_status check_seal(ovl_checkpoint *checkpoint, const char *path, int *
     OVL_REQUIRE(strnlen(path, PATH_MAX) < PATH_MAX,
                 "the checkpoint's path '%.40s...' is longer than %d bytes", path, PATH_MAX - 1);
     snprintf(checkpoint->path, sizeof checkpoint->path, "%s", path);
-    OVL_TRY(ovl_context_watch(checkpoint->h.context, "the file system, to read a checkpoint"));
-    ovl_status status = open_and_check(checkpoint, fd);
-    OVL_TRY(ovl_context_watch(checkpoint->h.context, NULL));
-    return status;
+    OVL_TRY(ovl_io_watch(checkpoint->h.context, false));
+    return ovl_io_end_watch(checkpoint->h.context, open_and_check(checkpoint, fd));
 }
 
 static ovl_status read_facts(ovl_checkpoint *checkpoint) {

@@ -1,5 +1,4 @@
 /* A field as an HDF5 file, with an XDMF file beside it. */
-#include "core/file.h"
 #include "io/hdf5/contents.h"
 #include "io/hdf5/form.h"
 #include "io/hdf5/writer.h"
@@ -53,8 +52,9 @@ static ovl_status save_values(const ovl_output *out) {
 static ovl_status save_both(const ovl_output *out, const ovl_xdmf *xdmf) {
     ovl_draft draft;
     OVL_TRY(ovl_draft_open(&draft, out->info.context, xdmf->path, (int64_t)xdmf->bytes));
-    bool written = out->group.rank || ovl_file_write(draft.fd, xdmf->text, xdmf->bytes, 0);
-    ovl_status status = ovl_group_agree(&out->group, written ? OVL_OK : ovl_draft_failure(&draft));
+    ovl_status status = ovl_group_agree(
+        &out->group,
+        out->group.rank ? OVL_OK : ovl_output_write(&draft, xdmf->text, xdmf->bytes, 0));
     if (!status)
         status = save_values(out);
     if (!status && !out->trial)

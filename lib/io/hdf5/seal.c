@@ -3,6 +3,7 @@
 #include "core/file.h"
 #include "grid/box.h"
 #include "io/hdf5/sum.h"
+#include "io/ranks.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,7 +35,8 @@ static bool sum_head(int fd, ovl_seal *seal) {
     return true;
 }
 
-ovl_status ovl_seal_write(const ovl_draft *draft, int64_t head_bytes, int64_t bytes) {
+/* It opens the draft anew, as NFS shows only then what other nodes wrote. */
+static ovl_status write_seal(const ovl_draft *draft, int64_t head_bytes, int64_t bytes) {
     ovl_seal seal = {OVL_CHECKPOINT_VERSION, bytes, head_bytes};
     int fd = open(draft->path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
@@ -45,6 +47,11 @@ ovl_status ovl_seal_write(const ovl_draft *draft, int64_t head_bytes, int64_t by
     char text[OVL_SEAL_BYTES];
     compose(&seal, text);
     return ovl_file_write(draft->fd, text, sizeof text, 0) ? OVL_OK : ovl_draft_failure(draft);
+}
+
+ovl_status ovl_seal_write(const ovl_draft *draft, int64_t head_bytes, int64_t bytes) {
+    OVL_TRY(ovl_io_watch(draft->context, true));
+    return ovl_io_end_watch(draft->context, write_seal(draft, head_bytes, bytes));
 }
 
 /* 0 if there is no such line. The whole text is compared later. */

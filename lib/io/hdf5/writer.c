@@ -1,6 +1,6 @@
 #include "io/hdf5/writer.h"
 
-#include "core/file.h"
+#include "io/output.h"
 #include "io/ranks.h"
 
 #include <stdlib.h>
@@ -66,8 +66,7 @@ static ovl_status place_datasets(const ovl_h5_writer *w) {
 }
 
 static ovl_status lay_out(const ovl_h5_writer *w, const void *head) {
-    if (!ovl_file_write(w->draft.fd, head, w->head_bytes - w->lead, w->lead))
-        return ovl_draft_failure(&w->draft);
+    OVL_TRY(ovl_output_write(&w->draft, head, w->head_bytes - w->lead, w->lead));
     OVL_TRY(ovl_draft_flush(&w->draft));
     return place_datasets(w);
 }
@@ -94,10 +93,12 @@ ovl_status ovl_h5_writer_open(ovl_h5_writer *w) {
     return status;
 }
 
-/* The ranks meet first, where the one that is missing can be named and the wait broken off. */
+/* NFS reports a full disk late, and must do so before HDF5 closes the file. Then the ranks meet,
+ * where one that is missing can be named and the wait broken off. */
 ovl_status ovl_h5_writer_close(ovl_h5_writer *w, ovl_status status) {
     const ovl_group *group = &w->draft.group;
-    status = ovl_group_agree(group, status);
+    ovl_status flushed = ovl_draft_flush(&w->draft);
+    status = ovl_group_agree(group, flushed ? flushed : status);
     ovl_status closed = ovl_h5_close(&w->h, &w->file);
     return status ? status : ovl_group_agree(group, closed);
 }

@@ -12,7 +12,6 @@ typedef struct {
     FILE *xml;
     const ovl_output *out;
     const char *file, *dataset;
-    int64_t points[OVL_AXES]; /* z first */
 } page;
 
 /* The bytes of the first character, or 0 unless it is UTF-8 that XML keeps as it is. */
@@ -50,9 +49,9 @@ static void put_text(FILE *xml, const char *text) {
     }
 }
 
-static void put_numbers(FILE *xml, const int64_t *numbers, int count) {
-    for (int i = 0; i < count; i++)
-        fprintf(xml, "%s%" PRId64, i ? " " : "", numbers[i]);
+static void put_points(const page *p) {
+    for (int a = OVL_AXES - 1; a >= 0; a--)
+        fprintf(p->xml, "%" PRId64 "%s", ovl_box_length(&p->out->info.framed, a), a ? " " : "");
 }
 
 /* Values lie at their indices, and those on faces half a cell lower. */
@@ -61,7 +60,7 @@ static void put_mesh(const page *p) {
     char number[OVL_NUMBER_ROOM];
     fprintf(p->xml, "   <Time Value=\"%s\"/>\n", ovl_number_text(p->out->config.time, number));
     fputs("   <Topology TopologyType=\"3DCoRectMesh\" Dimensions=\"", p->xml);
-    put_numbers(p->xml, p->points, OVL_AXES);
+    put_points(p);
     fputs("\"/>\n   <Geometry GeometryType=\"ORIGIN_DXDYDZ\">\n"
           "    <DataItem Format=\"XML\" NumberType=\"Float\" Precision=\"8\" Dimensions=\"3\">",
           p->xml);
@@ -76,66 +75,40 @@ static void put_mesh(const page *p) {
           p->xml);
 }
 
-static void put_type(const page *p) {
-    ovl_element element = p->out->array.element;
-    fprintf(p->xml, " NumberType=\"%s\" Precision=\"%d\"",
-            element.kind == 'f'   ? "Float"
-            : element.kind == 'i' ? "Int"
-                                  : "UChar",
-            element.bytes);
-}
-
 /* At either end of a reference, VTK drops these. */
 static bool is_trimmed(char byte) {
     return (signed char)byte <= ' ';
 }
 
 /* VTK takes what precedes the first colon of two as a kind of storage. */
-static void put_dataset(const page *p, const int64_t *shape, int axes) {
-    fputs("    <DataItem Format=\"HDF\"", p->xml);
-    put_type(p);
-    fputs(" Dimensions=\"", p->xml);
-    put_numbers(p->xml, shape, axes);
-    fprintf(p->xml, "\">%s%s", strchr(p->file, ':') ? "FILE:" : "",
-            is_trimmed(*p->file) ? "./" : "");
+static void put_reference(const page *p) {
+    fprintf(p->xml, "%s%s", strchr(p->file, ':') ? "FILE:" : "", is_trimmed(*p->file) ? "./" : "");
     put_text(p->xml, p->file);
     fputs(":/", p->xml);
     put_text(p->xml, p->dataset);
-    fprintf(p->xml, "%s</DataItem>\n", is_trimmed(p->dataset[strlen(p->dataset) - 1]) ? "/" : "");
+    fputs(is_trimmed(p->dataset[strlen(p->dataset) - 1]) ? "/" : "", p->xml);
 }
 
-static void put_selection(const page *p, int component) {
-    const ovl_array *array = &p->out->array;
-    int64_t start[OVL_AXES + 1] = {0}, stride[] = {1, 1, 1, 1}, count[] = {1, 1, 1, 1};
-    memcpy(count, array->shape, p->out->info.axes * sizeof *count);
-    start[p->out->info.axes] = component;
-    fputs("    <DataItem ItemType=\"HyperSlab\"", p->xml);
-    put_type(p);
-    fputs(" Dimensions=\"", p->xml);
-    put_numbers(p->xml, p->points, OVL_AXES);
-    fprintf(
-        p->xml,
-        "\">\n    <DataItem Format=\"XML\" NumberType=\"Int\" Precision=\"8\" Dimensions=\"3 %d\">",
-        array->axes);
-    const int64_t *rows[] = {start, stride, count};
-    for (int r = 0; r < OVL_COUNT(rows); r++) {
-        fputs(r ? "  " : "", p->xml);
-        put_numbers(p->xml, rows[r], array->axes);
-    }
-    fputs("</DataItem>\n", p->xml);
-    put_dataset(p, array->shape, array->axes);
-    fputs("    </DataItem>\n", p->xml);
-}
-
-/* XDMF has no array of any number of components, so each is an array of its own. */
-static void put_component(const page *p, int component) {
+/* VTK's two readers agree on a Vector of any length, but not on a Matrix or a HyperSlab. */
+static void put_values(const page *p) {
+    ovl_element element = p->out->array.element;
+    int components = p->out->info.components;
     fputs("   <Attribute Name=\"", p->xml);
     put_text(p->xml, p->dataset);
-    if (p->out->info.components > 1)
-        fprintf(p->xml, "_%d", component);
-    fputs("\" AttributeType=\"Scalar\" Center=\"Node\">\n", p->xml);
-    put_selection(p, component);
-    fputs("   </Attribute>\n", p->xml);
+    fprintf(p->xml,
+            "\" AttributeType=\"%s\" Center=\"Node\">\n"
+            "    <DataItem Format=\"HDF\" NumberType=\"%s\" Precision=\"%d\" Dimensions=\"",
+            components > 1 ? "Vector" : "Scalar",
+            element.kind == 'f'   ? "Float"
+            : element.kind == 'i' ? "Int"
+                                  : "UChar",
+            element.bytes);
+    put_points(p);
+    if (components > 1)
+        fprintf(p->xml, " %d", components);
+    fputs("\">", p->xml);
+    put_reference(p);
+    fputs("</DataItem>\n   </Attribute>\n", p->xml);
 }
 
 static void put_page(const page *p) {
@@ -143,8 +116,7 @@ static void put_page(const page *p) {
           "  <Grid Name=\"grid\" GridType=\"Uniform\">\n",
           p->xml);
     put_mesh(p);
-    for (int c = 0; c < p->out->info.components; c++)
-        put_component(p, c);
+    put_values(p);
     fputs("  </Grid>\n </Domain>\n</Xdmf>\n", p->xml);
 }
 
@@ -170,8 +142,6 @@ ovl_status ovl_xdmf_compose(ovl_xdmf *xdmf, const ovl_output *out, const char *d
     OVL_TRY(check(&p));
     snprintf(xdmf->path, sizeof xdmf->path, "%.*s.xdmf", (int)(strrchr(out->path, '.') - out->path),
              out->path);
-    for (int a = 0; a < OVL_AXES; a++)
-        p.points[OVL_AXES - 1 - a] = ovl_box_length(&out->info.framed, a);
     OVL_TRY(OVL_ALLOCATED(p.xml = open_memstream(&xdmf->text, &xdmf->bytes)));
     put_page(&p);
     bool whole = !ferror(p.xml);

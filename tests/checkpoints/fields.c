@@ -1,0 +1,240 @@
+/* Fields of every kind and attributes of every size come back as they were saved. */
+#include "scratch.h"
+
+#include <hdf5.h>
+#include <math.h>
+#include <stdlib.h>
+
+static ovl_field_info describe(const ovl_field *field) {
+    ovl_field_info info = OVL_INIT(ovl_field_info);
+    OK(ovl_field_describe(field, &info));
+    return info;
+}
+
+/* `owned`, and the values on the high seams. */
+static ovl_box held(const ovl_field_info *info) {
+    ovl_box box = info->owned;
+    for (int a = 0; a < OVL_AXES; a++)
+        box.hi[a] = box.hi[a] > info->tile.hi[a] ? box.hi[a] : info->tile.hi[a];
+    return box;
+}
+
+/* Bytes that depend on the place alone. As floats, some are NaNs with a payload. */
+static unsigned char *noise(const ovl_field_info *info, size_t *bytes) {
+    ovl_box box = held(info);
+    const ovl_box *all = &info->framed;
+    size_t in_cell = (size_t)info->components * info->element_bytes;
+    *bytes = in_cell;
+    for (int a = 0; a < OVL_AXES; a++)
+        *bytes *= box.hi[a] - box.lo[a];
+    unsigned char *values = malloc(*bytes), *next = values;
+    for (int64_t z = box.lo[2]; z < box.hi[2]; z++)
+        for (int64_t y = box.lo[1]; y < box.hi[1]; y++)
+            for (int64_t x = box.lo[0]; x < box.hi[0]; x++) {
+                uint64_t place = x % all->hi[0] + y % all->hi[1] * 5003 + z % all->hi[2] * 70001;
+                for (size_t i = 0; i < in_cell; i++)
+                    *next++ = place % 5 == 0 && i % 4 >= 2
+                                  ? 0xff
+                                  : (place * 977 + i) * 0x9e3779b97f4a7c15U >> 56;
+            }
+    return values;
+}
+
+static void save_or_check(ovl_context *within, ovl_grid_config shape, const ovl_field_config *kind,
+                          bool saving) {
+    ovl_grid *grid;
+    ovl_named_field named = {"\u03c1 & <1>"};
+    OK(ovl_grid_create(within, &shape, &grid));
+    OK(ovl_field_create(grid, kind, &named.field));
+    ovl_field_info info = describe(named.field);
+    ovl_box box = held(&info);
+    size_t bytes;
+    unsigned char *values = noise(&info, &bytes), *loaded = malloc(bytes);
+    const ovl_checkpoint_config *config = OVL_CHECKPOINT(.fields = &named, .field_count = 1);
+    if (saving)
+        OK(ovl_field_write(named.field, &box, values));
+    OK(saving ? ovl_checkpoint_save(within, path, config) : restore(within, path, config));
+    OK(ovl_field_read(named.field, &box, loaded));
+    ck_assert_int_eq(memcmp(loaded, values, bytes), 0);
+    free(values);
+    free(loaded);
+    ovl_field_destroy(named.field);
+    ovl_grid_destroy(grid);
+}
+
+START_TEST(any_field_comes_back_on_another_layout) {
+    make_folder();
+    for (int seed = 0; seed < 15; seed++) {
+        note("seed %d\n", seed);
+        draw_seed(seed);
+        int axes = 1 + seed % 3;
+        ovl_grid_config shape = OVL_INIT(ovl_grid_config);
+        ovl_field_config kind = {sizeof kind, seed % 5, .centring = draw(0, (1 << axes) - 1),
+                                 .components = draw(1, 3), .planar = draw(0, 1)};
+        kind.element_bytes = kind.type == OVL_BYTES ? draw(1, 12) : 0;
+        for (int a = 0; a < axes; a++) {
+            shape.cells[a] = draw(8, 12);
+            shape.periodic[a] = draw(0, 1);
+            kind.ghosts.lo[a] = draw(0, 2);
+            kind.ghosts.hi[a] = draw(0, 2);
+        }
+        for (int saving = 1; saving >= 0; saving--, kind.planar ^= 1) {
+            draw_layout(axes, shape.layout);
+            save_or_check(context, shape, &kind, saving);
+        }
+    }
+    remove_folder(1);
+}
+END_TEST
+
+START_TEST(a_field_of_several_pieces_comes_back_on_more_ranks) {
+    ovl_grid_config shape = *OVL_GRID(.periodic = {true}, .cells = {300, 301});
+    const ovl_field_config *kind = OVL_FIELD(.centring = OVL_X_FACE, .components = 7);
+    make_folder();
+    ovl_context *one = first_ranks(1);
+    for (int saving = 1; one && saving >= 0; saving--)
+        save_or_check(one, shape, kind, saving);
+    leave_ranks(one);
+    save_or_check(context, shape, kind, false);
+    remove_folder(1);
+}
+END_TEST
+
+static void expect_attribute(const ovl_attribute *got, const ovl_attribute *saved) {
+    ck_assert_str_eq(got->name, saved->name);
+    ck_assert_pstr_eq(got->text, saved->text);
+    ck_assert_int_eq(got->count, saved->count);
+    ck_assert(!got->count || memcmp(got->values, saved->values, got->count * sizeof(double)) == 0);
+}
+
+START_TEST(every_rank_gets_the_attributes_of_rank_0_in_their_order) {
+    enum { LONG = 600000 };
+    static double table[LONG] = {NAN, -0.0, INFINITY};
+    static char essay[100000];
+    memset(essay, 'a', sizeof essay - 1);
+    for (int i = 3; i < LONG; i++)
+        table[i] = 1.0 / i;
+    const ovl_attribute saved[] = {{"step", "not the file's own"},
+                                   {"traces", .values = table, LONG},
+                                   {"no numbers"},
+                                   {"..", ""},
+                                   {"\u00e9", "any \xff\n bytes"},
+                                   {"essay", essay},
+                                   {"c", .values = table + 5, 1},
+                                   {"b", "and more than"},
+                                   {"a", "eight, which HDF5 stores in another way"}};
+    make_folder();
+    OK(ovl_checkpoint_save(context, path,
+                           OVL_CHECKPOINT(.step = INT64_MAX,
+                                          .attributes = world.rank ? NULL : saved,
+                                          .attribute_count = world.rank ? -1 : COUNT(saved))));
+    ovl_checkpoint *checkpoint;
+    ovl_checkpoint_info info = OVL_INIT(ovl_checkpoint_info);
+    OK(ovl_checkpoint_open(context, path, &checkpoint));
+    OK(ovl_checkpoint_describe(checkpoint, &info));
+    ck_assert(info.version == 1 && info.step == INT64_MAX && info.attribute_count == COUNT(saved));
+    for (int i = 0; i < COUNT(saved); i++) {
+        expect_attribute(&info.attributes[i], &saved[i]);
+        ck_assert_ptr_eq(ovl_checkpoint_attribute(checkpoint, saved[i].name), &info.attributes[i]);
+    }
+    ck_assert_ptr_null(ovl_checkpoint_attribute(checkpoint, "absent"));
+    ovl_checkpoint_close(checkpoint);
+    remove_folder(1);
+}
+END_TEST
+
+static ovl_status save_attribute(ovl_attribute first) {
+    return ovl_checkpoint_save(
+        context, path,
+        OVL_CHECKPOINT(.attributes = (ovl_attribute[]){first, {"a", "b"}}, .attribute_count = 2));
+}
+
+static ovl_status save_fields(ovl_named_field first, ovl_named_field second) {
+    return ovl_checkpoint_save(
+        context, path,
+        OVL_CHECKPOINT(.fields = (ovl_named_field[]){first, second}, .field_count = 2));
+}
+
+START_TEST(an_unfit_config_is_refused_on_all_ranks) {
+    const ovl_status unfit = OVL_ERR_ARGUMENT;
+    char long_name[257] = "";
+    memset(long_name, 'n', 256);
+    ovl_grid *grid;
+    ovl_named_field u = {"u"};
+    OK(ovl_grid_create(context, OVL_GRID(.cells = {8, 8}), &grid));
+    OK(ovl_field_create(grid, OVL_FIELD(), &u.field));
+    make_folder();
+    REFUSED(save_attribute((ovl_attribute){"a"}), unfit, "two attributes are named 'a'");
+    REFUSED(save_attribute((ovl_attribute){NULL}), unfit, "has no name");
+    REFUSED(save_attribute((ovl_attribute){long_name}), unfit, "longer than 255");
+    REFUSED(save_attribute((ovl_attribute){"t", .count = 1}), unfit, "null `values`");
+    REFUSED(save_attribute((ovl_attribute){"t", .count = INT64_MAX}), unfit, "2^40");
+    REFUSED(save_fields(u, u), unfit, "two fields are named 'u'");
+    REFUSED(save_fields(u, (ovl_named_field){"a/b", u.field}), unfit, "as a path");
+    REFUSED(save_fields(u, (ovl_named_field){"v", world.rank ? u.field : NULL}), unfit, "is null");
+    REFUSED(ovl_checkpoint_save(context, path, NULL), unfit, "null");
+    REFUSED(ovl_checkpoint_save(context, NULL, OVL_CHECKPOINT()), unfit, "path is empty");
+    REFUSED(ovl_checkpoint_save(NULL, path, OVL_CHECKPOINT()), unfit, "null");
+    REFUSED(ovl_checkpoint_check_save(context, "absent/a.h5", OVL_CHECKPOINT()), unfit, "No such");
+    REFUSED(ovl_file_save(u.field, path, OVL_SAVE(.name = "a:b")), unfit, "colon");
+    REFUSED(ovl_file_save(u.field, path, OVL_SAVE(.name = "\xe9")), unfit, "not UTF-8");
+    REFUSED(ovl_file_save(u.field, path, OVL_SAVE(.time = NAN)), unfit, "`time`");
+    if (world.ranks > 1) {
+        REFUSED(save_fields(u, (ovl_named_field){world.rank ? "v" : "w", u.field}), unfit,
+                "the name of a field");
+        REFUSED(ovl_checkpoint_save(context, path, OVL_CHECKPOINT(.step = world.rank)), unfit,
+                "`step`");
+    }
+    OK(ovl_file_check_save(u.field, path, NULL));
+    OK(ovl_checkpoint_check_save(
+        context, path,
+        OVL_CHECKPOINT(.attributes = &(ovl_attribute){"t", .count = 9}, .attribute_count = 1)));
+    ovl_field_destroy(u.field);
+    ovl_grid_destroy(grid);
+    remove_folder(0);
+}
+END_TEST
+
+static herr_t count_errors(hid_t stack, void *count) {
+    ++*(int *)count;
+    return 0;
+}
+
+START_TEST(the_programs_own_use_of_hdf5_is_undisturbed) {
+    int errors = 0;
+    ovl_grid *grid;
+    ovl_named_field u = {"u"};
+    const ovl_checkpoint_config *config = OVL_CHECKPOINT(.fields = &u, .field_count = 1);
+    OK(ovl_grid_create(context, OVL_GRID(.cells = {8, 8}), &grid));
+    OK(ovl_field_create(grid, OVL_FIELD(), &u.field));
+    make_folder();
+    H5Eset_auto2(H5E_DEFAULT, count_errors, &errors);
+    OK(ovl_file_save(u.field, path, NULL));
+    hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    hid_t dataset = H5Dopen2(file, "u", H5P_DEFAULT);
+    OK(ovl_file_load(u.field, path));
+    REFUSED(ovl_file_load(u.field, strcat(path, ":v")), OVL_ERR_ARGUMENT, "no dataset 'v'");
+    OK(ovl_checkpoint_save(context, path, config));
+    OK(restore(context, path, config));
+    ck_assert_int_eq(errors, 0);
+    ck_assert_int_eq(H5Fget_obj_count(H5F_OBJ_ALL, H5F_OBJ_ALL), 2);
+    ck_assert(H5Dclose(dataset) >= 0 && H5Dopen2(file, "v", H5P_DEFAULT) < 0 &&
+              H5Fclose(file) >= 0);
+    ck_assert_int_eq(errors, 1);
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    ovl_field_destroy(u.field);
+    ovl_grid_destroy(grid);
+    remove_folder(3);
+}
+END_TEST
+
+int main(void) {
+    return run_under_mpi((const TTest *[]){
+        any_field_comes_back_on_another_layout,
+        a_field_of_several_pieces_comes_back_on_more_ranks,
+        every_rank_gets_the_attributes_of_rank_0_in_their_order,
+        an_unfit_config_is_refused_on_all_ranks,
+        the_programs_own_use_of_hdf5_is_undisturbed,
+        NULL,
+    });
+}
