@@ -15,6 +15,8 @@
  * - Config and info structs start with their size, which the macros set. Zero is the default.
  * - A stream is a cudaStream_t or CUstream; null is the default stream. The CPU ignores it.
  * - Destroy accepts null. Objects may be destroyed in any order, before MPI_Finalize.
+ * - No wait outlasts the context's timeout. After OVL_ERR_TIMEOUT the fields are undefined, and the
+ *   context is only fit to be destroyed. End the job with MPI_Abort: MPI_Finalize may hang.
  * - One thread at a time may use a context and what was made from it. A callback may only describe.
  */
 #ifndef OVERLAP_H
@@ -178,7 +180,8 @@ OVL_API ovl_status ovl_context_wait_mpi(ovl_context *context, MPI_Request *reque
  * so only `on_timeout` can end it. Fails if the context has timed out. */
 OVL_API ovl_status ovl_context_watch(ovl_context *context, const char *what);
 
-/* Collective. Destroy your CUDA graphs that hold an exchange or a reduction first. */
+/* Collective. Destroy your CUDA graphs that hold an exchange or a reduction first, or it times out.
+ */
 OVL_API void ovl_context_destroy(ovl_context *context);
 
 /* ---- Grid: the cells, and which rank owns which ---- */

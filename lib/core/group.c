@@ -21,8 +21,7 @@ static atomic_flag scratch_taken = ATOMIC_FLAG_INIT;
 
 /* With no memory for a copy it takes the risk, as a failure here would leave the others waiting. */
 static ovl_status begin(call *c, const ovl_group *group, void *data, size_t bytes) {
-    if (group->context)
-        OVL_TRY(ovl_context_wait_mpi(group->context, NULL, 0, THE_OTHERS));
+    OVL_TRY(ovl_context_wait_mpi(group->context, NULL, 0, THE_OTHERS));
     bool small = bytes <= sizeof scratch && !atomic_flag_test_and_set(&scratch_taken);
     void *copy = small ? scratch : malloc(bytes);
     if (copy && bytes)
@@ -32,10 +31,8 @@ static ovl_status begin(call *c, const ovl_group *group, void *data, size_t byte
 }
 
 static ovl_status end(call *c, ovl_status posted, const char *what, bool receives) {
-    ovl_status status = posted ? posted
-                        : !c->group->context
-                            ? OVL_MPI(MPI_Wait, &c->request, MPI_STATUS_IGNORE)
-                            : ovl_context_wait_mpi(c->group->context, &c->request, 1, what);
+    ovl_status status =
+        posted ? posted : ovl_context_wait_mpi(c->group->context, &c->request, 1, what);
     if (c->copy == c->callers || status == OVL_ERR_TIMEOUT)
         return status;
     if (!status && receives && c->bytes)
@@ -56,17 +53,11 @@ ovl_status ovl_mpi_status(int code, const char *function) {
     return OVL_FAIL(OVL_ERR_TRANSPORT, "%s failed: %s", function, text);
 }
 
-ovl_status ovl_group_borrow(MPI_Comm comm, ovl_group *group) {
-    group->context = NULL;
+ovl_status ovl_group_adopt(ovl_context *context, MPI_Comm comm, ovl_group *group) {
+    group->context = context;
     group->comm = comm;
     OVL_TRY(OVL_MPI(MPI_Comm_rank, comm, &group->rank));
     return OVL_MPI(MPI_Comm_size, comm, &group->size);
-}
-
-ovl_status ovl_group_adopt(ovl_context *context, MPI_Comm comm, ovl_group *group) {
-    OVL_TRY(ovl_group_borrow(comm, group));
-    group->context = context;
-    return OVL_OK;
 }
 
 ovl_status ovl_group_progress(const ovl_group *group) {

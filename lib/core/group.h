@@ -14,7 +14,6 @@ ovl_status ovl_mpi_status(int code, const char *function);
 #define OVL_MPI(function, ...) ovl_mpi_status(function(__VA_ARGS__), #function)
 
 /* Wraps a communicator without owning it. */
-ovl_status ovl_group_borrow(MPI_Comm comm, ovl_group *group);
 ovl_status ovl_group_adopt(ovl_context *context, MPI_Comm comm, ovl_group *group);
 
 /* MPI moves messages only while it is called, and a peer may be waiting for one. */

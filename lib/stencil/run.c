@@ -57,6 +57,11 @@ static ovl_status measure_residual(ovl_stencil *stencil, const ovl_arrays *befor
     return OVL_OK;
 }
 
+/* With a part of each pass left out, the values mean nothing. */
+static bool is_finite(const ovl_stencil *stencil, double residual) {
+    return stencil->omit || isfinite(residual);
+}
+
 /* The last step, and any that may have converged or diverged, is a pass of its own. Both buffers
  * then hold whole steps, and their exact residual decides. */
 static ovl_status take_steps(ovl_stencil *stencil, const ovl_run_config *run, bool reports,
@@ -70,7 +75,7 @@ static ovl_status take_steps(ovl_stencil *stencil, const ovl_run_config *run, bo
         OVL_TRY(ovl_sprint(stencil, OVL_RUN(.progress = run->progress, .user = run->user), first,
                            stencil->step + 1));
         OVL_TRY(measure_residual(stencil, &before, &result->residual));
-        finite = isfinite(result->residual);
+        finite = is_finite(stencil, result->residual);
         result->converged = finite && run->check_every && stencil->step % run->check_every == 0 &&
                             result->residual <= run->tolerance;
     }
@@ -121,7 +126,7 @@ ovl_status ovl_stencil_run(ovl_stencil *stencil, const ovl_run_config *config,
     OVL_TRY(status);
     if (report)
         OVL_TRY(ovl_sized_export(report, &result, sizeof result));
-    if (!result.steps || isfinite(result.residual))
+    if (!result.steps || is_finite(stencil, result.residual))
         return OVL_OK;
     return OVL_FAIL(OVL_ERR_DIVERGED,
                     "the residual of step %" PRId64 " is %s: the run is unstable, or its input has "

@@ -17,13 +17,10 @@
 #define FUNCTIONS(X)                                                                               \
     X(ncclGetErrorString) X(ncclGetUniqueId) X(ncclCommInitRank) X(ncclCommDestroy)                \
     X(ncclCommAbort) X(ncclCommGetAsyncError) X(ncclGroupStart) X(ncclGroupEnd) X(ncclSend)        \
-    X(ncclRecv) X(ncclAllReduce)
+    X(ncclRecv) X(ncclAllReduce) X(ncclGetVersion)
 /* clang-format on */
 
-static struct {
-    FUNCTIONS(OVL_POINTER_TO)
-    ncclResult_t (*revoke)(ncclComm_t, int); /* null before NCCL 2.28.7 */
-} nccl;
+static struct { FUNCTIONS(OVL_POINTER_TO) } nccl;
 #define OVL_API_TABLE nccl
 
 typedef struct nccl_state nccl_state;
@@ -47,7 +44,7 @@ struct nccl_state {
     ncclResult_t result;
     pthread_mutex_t gate; /* held around each use of the communicator */
     ncclComm_t comm;
-    atomic_bool released;
+    atomic_bool alive, released;
     bool releasing; /* that thread has started */
     pthread_t releaser;
 };
@@ -69,13 +66,14 @@ static ncclResult_t ask(nccl_state *n) {
 
 static ncclResult_t create(nccl_state *n) {
     const ovl_group *group = n->transport->group;
-    return nccl.ncclCommInitRank(&n->comm, group->size, n->id, group->rank);
+    ncclResult_t result = nccl.ncclCommInitRank(&n->comm, group->size, n->id, group->rank);
+    n->alive = n->comm != NULL;
+    return result;
 }
 
 static ncclResult_t destroy(nccl_state *n) {
-    ncclComm_t comm = n->comm;
-    n->comm = NULL;
-    nccl.ncclCommDestroy(comm);
+    if (atomic_exchange(&n->alive, false))
+        nccl.ncclCommDestroy(n->comm);
     return ncclSuccess;
 }
 
@@ -118,22 +116,34 @@ static void *make_call(void *state) {
 
 /* ---- Failure ---- */
 
-/* Aborting ends NCCL's kernels at once, but then waits until the graphs that hold any are gone. It
- * frees the communicator, so a thread that is blocked inside NCCL must come out first. */
+static bool defers_an_abort_in_a_group(void) {
+    int version = 0;
+    nccl.ncclGetVersion(&version);
+    return version >= NCCL_VERSION(2, 22, 0);
+}
+
+static void abort_if_alive(nccl_state *n) {
+    if (atomic_exchange(&n->alive, false))
+        nccl.ncclCommAbort(n->comm);
+}
+
+/* Aborting ends NCCL's kernels and waits at once. It then waits until the graphs that hold any are
+ * gone, and frees the communicator. A group puts that part off, so that a thread which is blocked
+ * inside NCCL can come out first. */
 static void *abort_communicator(void *state) {
     nccl_state *n = state;
     n->transport->device->ops->observe(n->transport->device);
     struct timespec soon = ovl_time_after(CLOCK_REALTIME, 0.2);
-    if (pthread_mutex_timedlock(&n->gate, &soon)) {
-        if (nccl.revoke && n->call.function != create && n->call.function != destroy)
-            nccl.revoke(n->comm, 0);
+    bool blocked = pthread_mutex_timedlock(&n->gate, &soon);
+    bool grouped = blocked && defers_an_abort_in_a_group() && nccl.ncclGroupStart() == ncclSuccess;
+    if (grouped)
+        abort_if_alive(n);
+    if (blocked)
         pthread_mutex_lock(&n->gate);
-    }
-    ncclComm_t comm = n->comm;
-    n->comm = NULL;
     pthread_mutex_unlock(&n->gate);
-    if (comm)
-        nccl.ncclCommAbort(comm);
+    if (grouped)
+        nccl.ncclGroupEnd();
+    abort_if_alive(n);
     return NULL;
 }
 
@@ -195,8 +205,6 @@ static ovl_status probe(const ovl_device *device, bool shared_gpu) {
                         "cannot open NCCL (%s); add its folder to LD_LIBRARY_PATH, or use the mpi "
                         "transport",
                         ovl_error_message());
-    ovl_library_load("libnccl.so.2", OVL_NCCL_LIBDIR, &(ovl_symbol){"ncclCommRevoke", &nccl.revoke},
-                     1);
     return OVL_OK;
 }
 
@@ -227,7 +235,7 @@ static void close_nccl(ovl_transport *transport) {
     if (!n)
         return;
     ovl_marks_close(n->marks);
-    if (!n->released && n->comm &&
+    if (!n->released && n->alive &&
         (check(transport) ||
          send_errand(n, (call){destroy, "ncclCommDestroy"},
                      "NCCL to end, which waits for the node's other ranks and for your graphs")))

@@ -1,7 +1,17 @@
 #include "watch/thread.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+
+static const double grace_seconds = 3;
+
+/* Threads that were given up. */
+static struct {
+    pthread_mutex_t lock;
+    pthread_t threads[16];
+    int count;
+} strays = {PTHREAD_MUTEX_INITIALIZER};
 
 struct timespec ovl_time_after(clockid_t clock, double seconds) {
     const int64_t second = 1000000000;
@@ -28,9 +38,23 @@ bool ovl_thread_join(pthread_t thread, double seconds) {
     return pthread_timedjoin_np(thread, NULL, &end) == 0;
 }
 
+/* One that comes free while the program exits would use libraries that are being torn down. */
+static void await_strays(void) {
+    pthread_mutex_lock(&strays.lock);
+    struct timespec end = ovl_time_after(CLOCK_REALTIME, grace_seconds);
+    while (strays.count)
+        pthread_timedjoin_np(strays.threads[--strays.count], NULL, &end);
+    pthread_mutex_unlock(&strays.lock);
+}
+
 bool ovl_thread_finish(pthread_t thread) {
-    if (ovl_thread_join(thread, OVL_GRACE))
+    if (ovl_thread_join(thread, grace_seconds))
         return true;
-    pthread_detach(thread);
+    pthread_mutex_lock(&strays.lock);
+    if (strays.count < OVL_COUNT(strays.threads) && (strays.count || !atexit(await_strays)))
+        strays.threads[strays.count++] = thread;
+    else
+        pthread_detach(thread);
+    pthread_mutex_unlock(&strays.lock);
     return false;
 }

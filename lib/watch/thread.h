@@ -7,9 +7,6 @@
 #include <pthread.h>
 #include <time.h>
 
-/* The seconds that a context which has failed waits for each part of its teardown. */
-#define OVL_GRACE 3.0
-
 struct timespec ovl_time_after(clockid_t clock, double seconds);
 
 /* The thread takes none of the program's signals. */
@@ -18,7 +15,7 @@ ovl_status ovl_thread_start(pthread_t *thread, void *(*body)(void *), void *argu
 /* Whether it ended within that time. If not, it can be joined again. */
 bool ovl_thread_join(pthread_t thread, double seconds);
 
-/* The same within the grace. If not, it is given up. */
+/* The same within three seconds, for a part of a teardown. If not, it is given up. */
 bool ovl_thread_finish(pthread_t thread);
 
 #endif
