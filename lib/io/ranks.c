@@ -11,11 +11,6 @@ ovl_status ovl_io_watch(ovl_context *context, bool writing) {
                                               : "the file system, to read a file");
 }
 
-ovl_status ovl_io_end_watch(ovl_context *context, ovl_status status) {
-    ovl_status ended = ovl_context_watch(context, NULL);
-    return ended ? ended : status;
-}
-
 ovl_status ovl_io_match_path(const ovl_group *group, const char *path) {
     ovl_fact fact = ovl_fact_text("`path`", path ? path : "");
     return ovl_group_match(group, &fact, 1);

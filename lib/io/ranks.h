@@ -10,7 +10,10 @@ ovl_status ovl_io_group(const ovl_context *context, ovl_group *group);
 /* These put the context's timeout on the calls to the file system between them. The second passes
  * on `status`, unless that time has run out. */
 ovl_status ovl_io_watch(ovl_context *context, bool writing);
-ovl_status ovl_io_end_watch(ovl_context *context, ovl_status status);
+static inline ovl_status ovl_io_end_watch(ovl_context *context, ovl_status status) {
+    ovl_status ended = ovl_context_watch(context, NULL);
+    return ended ? ended : status;
+}
 
 /* Collective. Fails unless all ranks name one path. */
 ovl_status ovl_io_match_path(const ovl_group *group, const char *path);
