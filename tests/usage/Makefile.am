@@ -1,14 +1,16 @@
 # The library as a user meets it: installed, in the examples and in the manual.
-usage_tests = \
+install_tests = \
 	tests/files-cpu.install \
 	tests/pkgconfig_c-cpu.install tests/pkgconfig_cxx-cpu.install \
 	tests/pkgconfig_cuda-cpu.install tests/pkgconfig_cuda-gpu.install \
 	tests/cmake_c-cpu.install tests/cmake_cxx-cpu.install \
-	tests/cmake_cuda-cpu.install tests/cmake_cuda-gpu.install \
+	tests/cmake_cuda-cpu.install tests/cmake_cuda-gpu.install
+usage_tests = \
 	tests/examples-cpu.app tests/examples-gpu.app tests/examples-nccl.app \
 	tests/porting-gpu.app tests/porting-nccl.app tests/porting-ncclloop.app
-$(usage_tests):
+$(install_tests) $(usage_tests):
 
+# tests/Makefile.am puts the installations first.
 TESTS += $(usage_tests)
 AM_TESTS_ENVIRONMENT += export MPI_INCLUDEDIR='$(MPI_INCLUDEDIR)' \
 	BUILD_CC='$(CC)' BUILD_MAKE='$(MAKE)' \

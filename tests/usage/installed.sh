@@ -100,6 +100,7 @@ trap 'rm -rf "$stage"' EXIT
 [ "$language" != cxx ] || LIBDIR=/elsewhere$LIBDIR
 libdir=$stage$LIBDIR
 staged install
+flock --unlock 9 || : # only the installation needs tests/launch's lock
 if [ "$tool" = files ]; then
     check_files
     exit
