@@ -16,7 +16,7 @@ lib_libinternal_la_SOURCES = \
 	lib/device/cpu.c lib/device/cpu.h lib/device/cpu_compiler.c lib/device/cpu_compiler.h \
 	lib/device/cpu_moves.c lib/device/cpu_sweeps.c lib/device/cpu_tally.c \
 	lib/device/sweep.c lib/device/sweep.h lib/device/host.c lib/device/host.h \
-	lib/domain/budget.c lib/domain/budget.h \
+	lib/core/child.c lib/core/child.h lib/domain/budget.c lib/domain/budget.h \
 	lib/device/device.h lib/device/embedded.h lib/device/memory.c lib/domain/cells.c \
 	lib/domain/choices.c lib/domain/context.c lib/domain/context.h lib/domain/field.c \
 	lib/domain/field.h lib/domain/field_config.c lib/domain/field_deepen.c \

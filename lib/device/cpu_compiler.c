@@ -1,17 +1,18 @@
 #include "device/cpu_compiler.h"
 
+#include "core/child.h"
 #include "core/hash.h"
 #include "core/settings.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <spawn.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #if defined(__x86_64__)
@@ -47,9 +48,13 @@ static const char *trapping(const ovl_sweep_spec *spec) {
 
 enum { SOURCE, OBJECT, LOG, FILES };
 
+/* The other ranks wait meanwhile, and are to hear of the cause before their own deadline. */
+#define SHARE_OF_TIMEOUT 0.9
+
 typedef struct {
-    const char *folder, *flag;
-    char path[FILES][PATH_MAX];
+    const char *flag;
+    double seconds;
+    char folder[PATH_MAX - 16], path[FILES][PATH_MAX];
 } workplace;
 
 static const char *compiler(void) {
@@ -94,28 +99,34 @@ static bool slurp(const char *path, ovl_blob *content) {
     return done;
 }
 
+/* What goes before a path, or a program could take it for an option or a file of options. */
+static const char *guard(const char *path) {
+    return *path == '/' ? "" : "./";
+}
+
+/* The compiler's own temporary files go into the workplace too, and so go away with it. */
 static ovl_status run_compiler(const workplace *place, bool *succeeded) {
-    const char *words[] = {compiler(),          FLAGS, place->flag, "-o", place->path[OBJECT],
-                           place->path[SOURCE], "-lm", NULL};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, place->path[LOG], O_WRONLY | O_CREAT,
-                                     0600);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    pid_t child;
-    int error = posix_spawnp(&child, words[0], &actions, NULL, (char *const *)words, environ);
-    posix_spawn_file_actions_destroy(&actions);
+    char program[PATH_MAX + 8], variable[PATH_MAX];
+    snprintf(program, sizeof program, "%s%s", strchr(compiler(), '/') ? guard(compiler()) : "",
+             compiler());
+    snprintf(variable, sizeof variable, "TMPDIR=%s", place->folder);
+    const char *words[] = {
+        program, FLAGS, place->flag, "-o", place->path[OBJECT], place->path[SOURCE], "-lm", NULL};
+    ovl_child_end end;
+    int error =
+        ovl_child_run(&(ovl_child){words, variable, place->path[LOG], place->seconds}, &end);
     if (error)
         return OVL_FAIL(OVL_ERR_COMPILE,
                         "cannot run the C compiler '%s' (%s). Rules are compiled at run time: name "
                         "a compiler in OVERLAP_CC, or run once on a node with the same CPU that "
                         "has one, to fill the cache (OVERLAP_CACHE_DIR)",
-                        words[0], strerror(error));
-    int status = 0; /* stays so if the program ignores SIGCHLD; the missing object then tells */
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
-    *succeeded = status == 0;
+                        compiler(), strerror(error));
+    if (end == OVL_CHILD_KILLED)
+        return OVL_FAIL(OVL_ERR_COMPILE,
+                        "the C compiler '%s' timed out after %.3g s, and was stopped; check "
+                        "OVERLAP_CC and TMPDIR, or raise OVERLAP_TIMEOUT for a very long rule",
+                        compiler(), place->seconds);
+    *succeeded = end == OVL_CHILD_SUCCEEDED;
     return OVL_OK;
 }
 
@@ -136,21 +147,29 @@ static ovl_status compile_in(const workplace *place, const ovl_blob *source, ovl
     return OVL_ERR_COMPILE;
 }
 
+static void remove_folder(const char *path) {
+    DIR *folder = opendir(path);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        unlinkat(dirfd(folder), entry->d_name, 0);
+    if (folder)
+        closedir(folder);
+    rmdir(path);
+}
+
 ovl_status ovl_cc_compile(const ovl_device *device, const ovl_sweep_spec *spec,
                           const ovl_blob *source, ovl_blob *code) {
     static const char *const names[FILES] = {"sweep.c", "sweep.so", "log"};
-    const char *parent = ovl_setting_text("TMPDIR");
-    char folder[PATH_MAX - 16];
-    workplace place = {folder, trapping(spec)};
-    snprintf(folder, sizeof folder, "%s/overlap-XXXXXX", parent ? parent : "/tmp");
-    if (!mkdtemp(folder))
-        return OVL_FAIL(OVL_ERR_IO, "cannot create %s (%s); set TMPDIR to a writable folder",
-                        place.folder, strerror(errno));
+    const char *chosen = ovl_setting_text("TMPDIR"), *parent = chosen ? chosen : "/tmp";
+    workplace place = {trapping(spec),
+                       device->timeout > 0 ? SHARE_OF_TIMEOUT * device->timeout : INFINITY};
+    snprintf(place.folder, sizeof place.folder, "%s%s/overlap-XXXXXX", guard(parent), parent);
+    if (!mkdtemp(place.folder))
+        return OVL_FAIL(OVL_ERR_IO,
+                        "cannot create a folder in %s (%s); set TMPDIR to a writable one", parent,
+                        strerror(errno));
     for (int f = 0; f < FILES; f++)
-        snprintf(place.path[f], sizeof place.path[f], "%s/%s", folder, names[f]);
+        snprintf(place.path[f], sizeof place.path[f], "%s/%s", place.folder, names[f]);
     ovl_status status = compile_in(&place, source, code);
-    for (int f = 0; f < FILES; f++)
-        unlink(place.path[f]);
-    rmdir(place.folder);
+    remove_folder(place.folder);
     return status;
 }

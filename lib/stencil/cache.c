@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 ovl_key ovl_cache_key(const char *target, const ovl_blob *source) {
@@ -50,16 +51,38 @@ static bool is_private(const struct stat *file) {
     return file->st_uid == geteuid() && !(file->st_mode & (S_IWGRP | S_IWOTH));
 }
 
-static bool find_entry(ovl_key key, bool create, char path[PATH_MAX]) {
-    char folder[PATH_MAX];
+/* Another user's link could be turned to any folder of ours. Slashes at the end would hide it. */
+static bool is_foreign_link(char *path) {
     struct stat file;
-    if (!find_folder(folder))
-        return false;
+    for (size_t end = strlen(path); end > 1 && path[end - 1] == '/';)
+        path[--end] = 0;
+    return lstat(path, &file) == 0 && S_ISLNK(file.st_mode) && file.st_uid != geteuid() &&
+           file.st_uid != 0;
+}
+
+/* Entries are reached through the descriptor, so the folder that was checked is the one in use. */
+static int open_folder(bool create) {
+    char path[PATH_MAX];
+    if (!find_folder(path) || is_foreign_link(path))
+        return -1;
     if (create)
-        make_folders(folder);
-    return stat(folder, &file) == 0 && is_private(&file) &&
-           snprintf(path, PATH_MAX, "%s/%016" PRIx64 "%016" PRIx64, folder, key.half[0],
-                    key.half[1]) < PATH_MAX;
+        make_folders(path);
+    int folder = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    struct stat file;
+    if (folder < 0 || (fstat(folder, &file) == 0 && is_private(&file)))
+        return folder;
+    close(folder);
+    return -1;
+}
+
+typedef struct {
+    char text[64];
+} name;
+
+static name name_of(ovl_key key) {
+    name n;
+    snprintf(n.text, sizeof n.text, "%016" PRIx64 "%016" PRIx64, key.half[0], key.half[1]);
+    return n;
 }
 
 static uint64_t seal_of(ovl_key key, const ovl_blob *code) {
@@ -77,8 +100,11 @@ static bool unseal(ovl_key key, ovl_blob *entry) {
 }
 
 bool ovl_cache_load(ovl_key key, ovl_blob *code) {
-    char path[PATH_MAX];
-    int fd = find_entry(key, false, path) ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    int folder = open_folder(false);
+    if (folder < 0)
+        return false;
+    int fd = openat(folder, name_of(key).text, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+    close(folder);
     if (fd < 0)
         return false;
     struct stat file;
@@ -90,17 +116,27 @@ bool ovl_cache_load(ovl_key key, ovl_blob *code) {
     return found;
 }
 
-void ovl_cache_store(ovl_key key, const ovl_blob *code) {
-    char path[PATH_MAX], draft[PATH_MAX + 8];
-    if (!find_entry(key, true, path))
-        return;
-    snprintf(draft, sizeof draft, "%s.XXXXXX", path);
-    int fd = mkostemp(draft, O_CLOEXEC);
+/* Jobs that store one entry at once each rename a whole draft, so none needs a lock. */
+static void store_in(int folder, ovl_key key, const ovl_blob *code) {
+    struct timespec time;
+    clock_gettime(CLOCK_REALTIME, &time);
+    name draft;
+    snprintf(draft.text, sizeof draft.text, "draft-%016" PRIx64,
+             ovl_hash_bytes(key.half[0] + getpid(), &time, sizeof time));
+    int fd = openat(folder, draft.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)
         return;
     uint64_t seal = seal_of(key, code);
     bool written =
         ovl_blob_write(code, fd) && ovl_file_write(fd, &seal, sizeof seal, (int64_t)code->bytes);
-    if (close(fd) != 0 || !written || rename(draft, path) != 0)
-        unlink(draft);
+    if (close(fd) != 0 || !written || renameat(folder, draft.text, folder, name_of(key).text) != 0)
+        unlinkat(folder, draft.text, 0);
+}
+
+void ovl_cache_store(ovl_key key, const ovl_blob *code) {
+    int folder = open_folder(true);
+    if (folder < 0)
+        return;
+    store_in(folder, key, code);
+    close(folder);
 }
