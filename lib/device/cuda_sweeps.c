@@ -179,7 +179,7 @@ static ovl_status load(ovl_device *device, const ovl_sweep_spec *spec, const ovl
 static void unload(ovl_device *device, void *handle) {
     cuda_program *program = handle;
     ovl_cuda_enter(device);
-    if (program->module)
+    if (program->module && !device->abandoned)
         ovl_driver.cuModuleUnload(program->module);
     free(program);
 }

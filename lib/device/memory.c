@@ -10,7 +10,7 @@ ovl_status ovl_memory_allocate(ovl_device *device, ovl_place place, size_t bytes
 }
 
 void ovl_memory_release(ovl_device *device, ovl_memory *memory) {
-    if (memory->data)
+    if (memory->data && !device->abandoned)
         device->ops->release(device, memory);
     *memory = (ovl_memory){0};
 }

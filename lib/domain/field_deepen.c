@@ -1,5 +1,6 @@
 /* Room for a stencil: a second buffer, and a margin as deep as its halo. */
 #include "domain/field.h"
+#include "domain/teardown.h"
 
 #include <string.h>
 
@@ -45,6 +46,7 @@ ovl_status ovl_field_deepen(ovl_field *field, const ovl_sides *room) {
         field->buffers[1] = old;
         field->storage = deeper;
     }
+    ovl_teardown_guard(context);
     ovl_memory_release(&context->device, &field->buffers[1]);
     return status;
 }

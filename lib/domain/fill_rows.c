@@ -1,6 +1,7 @@
 /* Fills a field on the rank's threads: in place on the CPU, and on a GPU through two buffers, of
  * which one is copied while the other is filled. */
 #include "domain/field.h"
+#include "domain/teardown.h"
 
 #include <fenv.h>
 
@@ -96,6 +97,7 @@ static ovl_status fill_staged(filling *f, const ovl_box *box) {
     OVL_TRY(ovl_memory_allocate(device, OVL_ON_HOST, 2 * bytes, &memory));
     ovl_status status =
         fill_pieces(f, box, most, (char *[]){memory.data, (char *)memory.data + bytes});
+    ovl_teardown_guard(f->field->grid->context);
     ovl_memory_release(device, &memory);
     return status;
 }

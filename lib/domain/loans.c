@@ -1,6 +1,7 @@
 /* A field may be bound to an array that another field allocated. That array then outlives its
  * field, which stays in the context's list with no references. */
 #include "domain/field.h"
+#include "domain/teardown.h"
 
 #include <stdlib.h>
 
@@ -43,6 +44,7 @@ void ovl_context_collect(ovl_context *context) {
             continue;
         }
         *link = field->next;
+        ovl_teardown_guard(context);
         for (int b = 0; b < 2; b++)
             ovl_memory_release(&context->device, &field->buffers[b]);
         ovl_grid_destroy(field->grid);

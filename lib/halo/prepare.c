@@ -1,4 +1,5 @@
 /* All that an exchange needs beforehand: parts, messages, tables of moves and connections. */
+#include "domain/teardown.h"
 #include "halo/halo.h"
 
 #include <stdlib.h>
@@ -51,8 +52,11 @@ ovl_status ovl_halo_prepare(ovl_halo *halo) {
 
 void ovl_halo_unprepare(ovl_halo *halo) {
     ovl_device *device = &halo->context->device;
-    if (halo->prepared)
-        ovl_context_settle(halo->context);
+    ovl_transport *transport = &halo->context->transport;
+    if (halo->prepared || halo->buffer.data) /* a first trip that failed may still use it */
+        ovl_teardown_settle(halo->context);
+    if (transport->ops->withdraw)
+        transport->ops->withdraw(transport, &halo->exchange);
     ovl_memory_release(device, &halo->buffer);
     for (int stage = 0; stage < OVL_STAGES; stage++)
         ovl_memory_release(device, &halo->stages[stage].memory);

@@ -1,5 +1,7 @@
 #include "reduce/reducer.h"
 
+#include "domain/teardown.h"
+
 enum { DIMENSIONS = OVL_AXES + 1, SHORT_ROW = 32 };
 
 static void swap(long long *pair) {
@@ -79,9 +81,15 @@ static ovl_status finish(ovl_reducer *reducer, double *results, void *stream) {
 
 ovl_status ovl_reducer_queue(ovl_reducer *reducer, double *results, void *stream) {
     ovl_device *device = &reducer->context->device;
+    if (reducer->unfinished)
+        OVL_TRY(device->ops->tally_finish(device, &reducer->operands, reducer->count,
+                                          reducer->tally.data, reducer->results.data, stream));
+    reducer->unfinished = true;
     OVL_TRY(device->ops->tally_add(device, &reducer->operands, reducer->count, reducer->tally.data,
                                    stream));
-    return finish(reducer, results, stream);
+    OVL_TRY(finish(reducer, results, stream));
+    reducer->unfinished = false;
+    return OVL_OK;
 }
 
 ovl_status ovl_reducer_run(ovl_reducer *reducer, double *results, void *stream) {
@@ -113,7 +121,7 @@ ovl_status ovl_reducer_open(ovl_reducer *reducer) {
 void ovl_reducer_close(ovl_reducer *reducer) {
     if (!reducer->tally.data)
         return;
-    ovl_context_settle(reducer->context);
+    ovl_teardown_settle(reducer->context);
     ovl_memory_release(&reducer->context->device, &reducer->tally);
     ovl_memory_release(&reducer->context->device, &reducer->results);
 }

@@ -9,6 +9,7 @@ typedef struct {
     ovl_operands operands;
     int count;
     ovl_memory tally, results; /* on the device, and on the host */
+    bool unfinished;           /* a failure has left terms in the tally */
 } ovl_reducer;
 
 /* Collective. Allocates and connects for the operands' operations. Close follows a failure too. */

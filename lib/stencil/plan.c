@@ -1,3 +1,4 @@
+#include "domain/teardown.h"
 #include "stencil/tuner.h"
 
 #include <string.h>
@@ -109,6 +110,7 @@ ovl_status ovl_stencil_plan(ovl_stencil *stencil) {
 void ovl_plan_dismantle(ovl_stencil *stencil) {
     ovl_device *device = &stencil->grid->context->device;
     ovl_graphs_drop(stencil);
+    ovl_teardown_guard(stencil->grid->context);
     for (int i = 0; i < OVL_BATCHES_AHEAD; i++)
         if (stencil->events[i])
             device->ops->event_destroy(device, stencil->events[i]);

@@ -9,14 +9,13 @@ typedef struct {
     const ovl_sweep_spec *spec;
     ovl_blob source, code;
     ovl_key key;
+    bool compiled; /* by this rank, and not yet in the cache */
 } build;
 
 static ovl_status obtain(const ovl_device *device, build *b) {
-    if (ovl_cache_load(b->key, &b->code))
-        return OVL_OK;
-    OVL_TRY(device->ops->sweeps->compile(device, b->spec, &b->source, &b->code));
-    ovl_cache_store(b->key, &b->code);
-    return OVL_OK;
+    b->compiled = !ovl_cache_load(b->key, &b->code);
+    return b->compiled ? device->ops->sweeps->compile(device, b->spec, &b->source, &b->code)
+                       : OVL_OK;
 }
 
 static ovl_status write_source(ovl_stencil *stencil, build *b) {
@@ -55,6 +54,8 @@ static ovl_status try_build(ovl_stencil *stencil, ovl_fit *fit) {
         status = share(context, &b);
     if (!status)
         status = device->ops->sweeps->load(device, b.spec, &b.code, &stencil->program, fit);
+    if (!status && b.compiled) /* code that cannot be loaded would spoil every later run */
+        ovl_cache_store(b.key, &b.code);
     ovl_blob_free(&b.source);
     ovl_blob_free(&b.code);
     return ovl_group_agree(&context->world, status);

@@ -1,0 +1,14 @@
+/* What comes before memory is freed. That often follows a failure, whose message these keep. */
+#ifndef OVL_DOMAIN_TEARDOWN_H
+#define OVL_DOMAIN_TEARDOWN_H
+
+#include "domain/context.h"
+
+/* Waits for the device's work. After a failure of the context that may never end, and the device is
+ * then given up. */
+void ovl_teardown_settle(ovl_context *context);
+
+/* The same, but only after such a failure: freeing would wait for that work without a deadline. */
+void ovl_teardown_guard(ovl_context *context);
+
+#endif
