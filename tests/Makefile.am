@@ -59,7 +59,7 @@ AM_TESTS_ENVIRONMENT = export MPIEXEC='$(MPIEXEC)' PYTHON='$(PYTHON)' SOURCE='$(
 # Without CFLAGS: every process of a test loads it, and must not get a sanitizer with it.
 check_DATA = tests/yield.so
 tests/yield.so: tests/yield.c
-	$(AM_V_CC)$(MKDIR_P) tests && $(CC) -std=c11 -O -fPIC -shared -Wl,--as-needed -o $@ \
+	$(AM_V_CC)$(MKDIR_P) tests && $(CC) -std=gnu11 -O -fPIC -shared -Wl,--as-needed -o $@ \
 		$(srcdir)/tests/yield.c -ldl
 CLEANFILES += tests/yield.so
 
