@@ -2,6 +2,7 @@
 
 #include "core/sized.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { STAGING_BYTES = 4 << 20 };
@@ -99,11 +100,14 @@ ovl_status ovl_context_create(const ovl_context_config *given, ovl_context **con
     made->references = 1;
     if (!status)
         status = set_up(made, &config);
-    if (status)
-        ovl_context_destroy(made);
-    else
+    if (!status) {
         *context = made;
-    return status;
+        return OVL_OK;
+    }
+    char cause[OVL_MESSAGE_BYTES]; /* closing a transport that has failed may fail too */
+    snprintf(cause, sizeof cause, "%s", ovl_error_message());
+    ovl_context_destroy(made);
+    return OVL_FAIL(status, "%s", cause);
 }
 
 ovl_status ovl_context_describe(const ovl_context *context, ovl_context_info *info) {

@@ -3,6 +3,7 @@
  * arrays alike, so all launch a graph or none does. */
 #include "stencil/stencil.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { LEAST_PASSES = 8 };
@@ -30,11 +31,13 @@ static ovl_status capture(ovl_stencil *stencil, bool tested) {
     for (int p = 0; p < ovl_graph_passes(stencil) && !status; p++)
         status = ovl_pass_queue(stencil, p * depth, depth, tested);
     context->transport.attended = NULL;
+    char cause[OVL_MESSAGE_BYTES]; /* a capture that was broken off fails to end too */
+    snprintf(cause, sizeof cause, "%s", ovl_error_message());
     ovl_status ended = device->ops->capture_end(device, context->bulk, &stencil->graphs[tested]);
     OVL_TRY(ovl_watch_status(&context->watch));
     if (status || ended)
         return OVL_FAIL(OVL_ERR_DEVICE, "%s; OVERLAP_GRAPH=0 runs without graphs",
-                        ovl_error_message());
+                        status ? cause : ovl_error_message());
     return OVL_OK;
 }
 
