@@ -57,10 +57,10 @@ class Divergence(AppTest):
             words = ("--input", self.save(start), "--output", self.folder / "out.npy")
             self.assert_refused("diverged", *words, "--steps", 9, status=1)
 
-    def test_an_infinite_residual_meets_no_tolerance(self):
+    def test_an_infinite_residual_is_one_too(self):
         self.app, start = "overlap-heat", np.zeros((6, 6))
         start[3, 3] = 1e200
-        words = ("--input", self.save(start), "--tol", 1.7e308)
+        words = ("--input", self.save(start), "--steps", 1)
         self.assert_refused("step 1 is infinite", *words, status=1)
         self.app, start = "overlap-lbm", at_rest(6, 6)
         start[3, 3] = np.inf
@@ -174,4 +174,4 @@ class LostRanks(AppTest):
 
 
 if __name__ == "__main__":
-    main()
+    main(fuse=2)

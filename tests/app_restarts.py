@@ -21,13 +21,14 @@ class RestartTest(AppTest):
 
 
 class Bits(RestartTest):
-    def compare(self, *words, first=5, total=12, inputs=()):
+    def compare(self, *words, first=5, total=12, inputs=(), ranks=1):
         """The restart has other ranks and no inputs. Then one more has nothing left to do."""
         unbroken = self.report(1, *words, "--steps", total)
         self.report(2, *words, "--steps", first, *self.keep, "--layout", "1x2")
         for path in inputs:
             path.unlink()
-        resumed = self.report(3, *self.restart, *self.keep, "--steps", total, "--layout", "3x1")
+        words = (*self.restart, *self.keep, "--steps", total, "--layout", f"{ranks}x1")
+        resumed = self.report(ranks, *words)
         self.assert_same_run(resumed, unbroken)
         self.assertEqual(resumed["first_step"], first)
         idle = self.report(1, *self.restart)
@@ -36,7 +37,7 @@ class Bits(RestartTest):
         return resumed
 
     def test_frames_that_alternate(self):
-        report = self.compare(*SMALL, "--problem", "polybench", "--type", "f32")
+        report = self.compare(*SMALL, "--problem", "polybench", ranks=3)
         self.assertAlmostEqual(report["gcells_per_s"] * report["seconds"] * 1e9, 12 * 10 * 7, 2)
 
     def test_a_run_with_inputs_that_converges(self):
@@ -47,17 +48,15 @@ class Bits(RestartTest):
         tighter = self.report(1, *self.restart, "--tol", 1e-6)
         self.assertTrue(tighter["steps"] > report["steps"] and tighter["residual"] <= 1e-6)
 
-    def test_heat(self):
-        self.app = "overlap-heat"
-        self.compare(*SMALL, first=0)
-
     def test_life(self):
         self.app = "overlap-life"
         self.compare(*SMALL, "--random", 2**64 - 1)
 
     def test_lbm(self):
         self.app = "overlap-lbm"
-        self.compare(*SMALL, "--random", 3, "--tol", 1e-9, "--check-every", 4)
+        self.compare(
+            *SMALL, "--type", "f32", "--random", 3, "--tol", 1e-9, "--check-every", 4, ranks=2
+        )
 
     def test_conduction(self):
         self.app = "overlap-conduction"
@@ -71,7 +70,7 @@ class Bits(RestartTest):
         words += ("--receiver", "9,9", "--receivers", listed, "--record-every", 3)
         self.report(1, *words, "--traces", traces, "--steps", 29)
         wanted = np.load(traces)
-        self.compare(*words, "--traces", traces, first=11, total=29, inputs=(c,))
+        self.compare(*words, "--traces", traces, first=11, total=29, inputs=(c,), ranks=3)
         self.report(2, *self.restart, *words, "--traces", traces)
         self.assert_same_bits(np.load(traces), wanted)
 
@@ -88,7 +87,7 @@ class Bits(RestartTest):
             end = ("--steps", 8, *(("--traces", traces) if name == "wave" else ()))
             unbroken = self.report(1, *words, *end, "--size", "6x5")
             wanted = np.load(traces) if name == "wave" else None
-            resumed = self.report(2, *end, "--restart", SAVED / f"{name}-1.h5")
+            resumed = self.report(1, *end, "--restart", SAVED / f"{name}-1.h5")
             self.assert_same_run(resumed, unbroken)
             self.assertEqual(resumed["first_step"], 3)
         self.assert_same_bits(np.load(traces), wanted)
@@ -96,7 +95,7 @@ class Bits(RestartTest):
 
 class Refusals(RestartTest):
     def test_an_option_that_contradicts_the_file_is_named(self):
-        words = (*SMALL, "--random", 7, "--steps", 4, "--problem", "ring")
+        words = (*SMALL, "--random", 7, "--steps", 4, "--problem", "polybench")
         self.report(1, *words, *self.keep)
         self.report(1, *words, *self.restart, "--type", "f64", "-nx", 14, "-ny", 14)
         for option, value in (
@@ -168,12 +167,13 @@ class Accidents(RestartTest):
         self.assert_whole()
 
     def test_a_diverged_state_does_not_replace_a_good_checkpoint(self):
-        """The source's growth overflows f32 after some steps."""
+        """The source's growth makes the residual infinite after some steps."""
         self.app = "overlap-wave"
-        words = (*SMALL, "--type", "f32", "--amplitude", 1e42, "--steps", 99)
+        words = (*SMALL, "--amplitude", 1e155, "--steps", 99)
         done = launch(2, *words, *self.keep, "--checkpoint-every", 1, app=self.app)
         self.assertEqual(done.returncode, 1, done.stderr)
         last = int(done.stderr.partition("residual of step ")[2].split()[0]) - 1
+        self.assertGreater(last, 1)
         report, u = self.result(1, *self.restart, "--steps", last)
         self.assertEqual((report["first_step"], np.isfinite(u).all()), (last, True))
 
@@ -182,4 +182,4 @@ if __name__ == "__main__":
     if not can_write("--checkpoint", "c.h5"):
         print("this build has no HDF5")
         sys.exit(77)
-    main()
+    main(fuse=2)

@@ -82,4 +82,4 @@ class Series(AppTest):
 
 
 if __name__ == "__main__":
-    main()
+    main(fuse=2)

@@ -228,7 +228,10 @@ class AppTest(unittest.TestCase):
             self.assertEqual(set(self.folder.iterdir()), before)
 
 
-def main():
+def main(fuse=None):
+    """One depth for all runs, whatever their tiles, saves compiling."""
+    if fuse:
+        os.environ["OVERLAP_FUSE"] = str(fuse)
     if ON_GPU and os.environ.get("OVERLAP_REQUIRE_GPU") != "1":
         probe = launch(1, "--size", 64, "--steps", 0)
         if probe.returncode == 2:
