@@ -68,7 +68,11 @@ OVL_API ovl_status ovl_file_save_table(ovl_context *context, const double *value
 OVL_API ovl_status ovl_file_check_save_table(ovl_context *context, int64_t rows, int64_t columns,
                                              const char *path);
 
-/* ---- Checkpoints: all that a run needs to go on, on any ranks and device ---- */
+/* ---- Checkpoints: all that a run needs to go on, on any ranks and device ----
+ *
+ * One HDF5 file has up to 1024 fields, of any kind, besides a stencil's, and as many attributes.
+ * Names have up to 255 bytes, and no slash. Ghosts at seams, and a stencil's rule, parameters and
+ * probes' records, are not saved. */
 
 typedef struct ovl_checkpoint ovl_checkpoint;
 
@@ -103,7 +107,7 @@ typedef struct {
     int64_t attribute_count;
 } ovl_checkpoint_info;
 
-/* As ovl_file_save and ovl_file_check_save. */
+/* As ovl_file_save and ovl_file_check_save. The check does not read the attributes' `values`. */
 OVL_API ovl_status ovl_checkpoint_save(ovl_context *context, const char *path,
                                        const ovl_checkpoint_config *config);
 OVL_API ovl_status ovl_checkpoint_check_save(ovl_context *context, const char *path,

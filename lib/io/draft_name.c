@@ -49,6 +49,22 @@ int ovl_draft_folder(const char *target) {
     return open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
 
+/* A killed rank stays a zombie while nothing reaps it, as in many containers. */
+static bool is_running(pid_t process) {
+    if (kill(process, 0) != 0 && errno == ESRCH)
+        return false;
+    char text[128];
+    snprintf(text, sizeof text, "/proc/%d/stat", (int)process);
+    int fd = open(text, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return true;
+    ssize_t bytes = read(fd, text, sizeof text - 1);
+    close(fd);
+    text[bytes > 0 ? bytes : 0] = 0;
+    const char *after_name = strrchr(text, ')');
+    return !after_name || strncmp(after_name, ") Z", 3) != 0;
+}
+
 /* If a job on another host is writing the same file after all, its save fails and harms nothing. */
 static bool is_abandoned(const char *name, const char *our_tag) {
     if (strncmp(name, START, strlen(START)) != 0)
@@ -59,7 +75,7 @@ static bool is_abandoned(const char *name, const char *our_tag) {
         return false;
     if (strncmp(tag, our_tag, HOST_END) != 0)
         return true;
-    return writer <= 0 || writer == getpid() || (kill(writer, 0) != 0 && errno == ESRCH);
+    return writer <= 0 || writer == getpid() || !is_running(writer);
 }
 
 void ovl_draft_sweep(const char *target) {

@@ -5,10 +5,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <spawn.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define REPLACES __attribute__((visibility("default")))
@@ -133,6 +136,14 @@ static void plant_draft(pid_t writer, int changed, char planted[256]) {
     write_file(planted, good, 100);
 }
 
+static pid_t make_zombie(void) {
+    pid_t child;
+    ck_assert_int_eq(posix_spawnp(&child, "true", NULL, NULL, (char *[]){"true", NULL}, environ),
+                     0);
+    ck_assert_int_eq(waitid(P_PID, child, &(siginfo_t){0}, WEXITED | WNOWAIT), 0);
+    return child;
+}
+
 START_TEST(a_kill_leaves_the_old_file_and_a_draft_that_the_next_save_removes) {
     enum { TARGET = 1, HOST = 10, TIME = 19, NO_PROCESS = INT32_MAX };
     begin();
@@ -140,19 +151,56 @@ START_TEST(a_kill_leaves_the_old_file_and_a_draft_that_the_next_save_removes) {
     on_write = look_as_after_a_kill;
     OK(wave_save(&run, path));
     on_write = NULL;
-    char dead[256], remote[256], living[256], other[256];
+    pid_t child = world.rank ? 0 : make_zombie();
+    char dead[256], zombie[256], remote[256], living[256], other[256];
     if (world.rank == 0) {
         plant_draft(NO_PROCESS, TIME, dead);
+        plant_draft(child, TIME, zombie);
         plant_draft(getppid(), HOST, remote);
         plant_draft(getppid(), TIME, living);
         plant_draft(NO_PROCESS, TARGET, other);
     }
     OK(wave_save(&run, path));
     if (world.rank == 0) {
-        ck_assert(access(dead, F_OK) != 0 && access(remote, F_OK) != 0);
+        ck_assert(access(dead, F_OK) != 0 && access(zombie, F_OK) != 0 &&
+                  access(remote, F_OK) != 0);
         ck_assert(access(living, F_OK) == 0 && access(other, F_OK) == 0);
+        waitpid(child, NULL, 0);
     }
     end(3);
+}
+END_TEST
+
+static atomic_bool timed_out;
+
+static void notice_timeout(const char *message, void *user) {
+    timed_out = true;
+}
+
+/* Only the watchdog can end this. Of the writes, the first is the head and the next is HDF5's. */
+static void hang(void) {
+    static int writes;
+    for (writes++; writes > 1 && !timed_out;)
+        usleep(10000);
+}
+
+START_TEST(a_write_that_hangs_in_hdf5_meets_the_deadline) {
+    begin();
+    if (world.rank == 0) {
+        ovl_context *alone;
+        OK(ovl_context_create(
+            OVL_CONTEXT(.comm = MPI_COMM_SELF, .timeout = 3, .on_timeout = notice_timeout),
+            &alone));
+        on_write = hang;
+        REFUSED(ovl_checkpoint_save(alone, path,
+                                    OVL_CHECKPOINT(.attributes = &(ovl_attribute){"a", "b"}, 1)),
+                OVL_ERR_TIMEOUT, "to write a file");
+        on_write = NULL;
+        ovl_context_destroy(alone);
+        expect_old_file();
+    }
+    leave_ranks(context);
+    end(1);
 }
 END_TEST
 
@@ -162,6 +210,7 @@ int main(void) {
         a_limit_on_one_rank_is_an_error_on_all,
         a_disk_that_reserves_nothing_may_fill_at_any_stage,
         a_kill_leaves_the_old_file_and_a_draft_that_the_next_save_removes,
+        a_write_that_hangs_in_hdf5_meets_the_deadline,
         NULL,
     });
 }
