@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <hdf5.h>
 #include <spawn.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -196,6 +197,9 @@ START_TEST(a_write_that_hangs_in_hdf5_meets_the_deadline) {
                                     OVL_CHECKPOINT(.attributes = &(ovl_attribute){"a", "b"}, 1)),
                 OVL_ERR_TIMEOUT, "to write a file");
         on_write = NULL;
+        hid_t left_open; /* closing might wait for ever, so the library does not try */
+        if (H5Fget_obj_ids(H5F_OBJ_ALL, H5F_OBJ_FILE, 1, &left_open) == 1)
+            H5Fclose(left_open);
         ovl_context_destroy(alone);
         expect_old_file();
     }

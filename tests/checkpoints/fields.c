@@ -3,6 +3,7 @@
 
 #include <hdf5.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static ovl_field_info describe(const ovl_field *field) {
@@ -213,7 +214,8 @@ START_TEST(the_programs_own_use_of_hdf5_is_undisturbed) {
     hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
     hid_t dataset = H5Dopen2(file, "u", H5P_DEFAULT);
     OK(ovl_file_load(u.field, path));
-    REFUSED(ovl_file_load(u.field, strcat(path, ":v")), OVL_ERR_ARGUMENT, "no dataset 'v'");
+    snprintf(path + strlen(path), sizeof ":v", ":v");
+    REFUSED(ovl_file_load(u.field, path), OVL_ERR_ARGUMENT, "no dataset 'v'");
     OK(ovl_checkpoint_save(context, path, config));
     OK(restore(context, path, config));
     ck_assert_int_eq(errors, 0);

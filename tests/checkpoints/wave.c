@@ -12,7 +12,7 @@ void wave_create(wave *w, ovl_context *within, wave_options options) {
         within, OVL_GRID(.layout = {options.layout[0], options.layout[1]}, .cells = {13, 10}),
         &w->grid));
     int shift = options.blank ? 100 : 0;
-    for (int f = 0; f < COUNT(w->fields); f++, shift += 17) {
+    for (int f = 0; f < WAVE_FIELDS; f++, shift += 17) {
         OK(ovl_field_create(
             w->grid, OVL_FIELD(.type = f == 2 ? OVL_U8 : OVL_F64, .ghosts = OVL_ALL_SIDES(1)),
             &w->fields[f]));
@@ -64,7 +64,7 @@ void wave_load(wave *w, const char *file) {
 
 void wave_destroy(wave *w) {
     ovl_stencil_destroy(w->stencil);
-    for (int f = 0; f < COUNT(w->fields); f++)
+    for (int f = 0; f < WAVE_FIELDS; f++)
         ovl_field_destroy(w->fields[f]);
     ovl_grid_destroy(w->grid);
 }
@@ -72,7 +72,7 @@ void wave_destroy(wave *w) {
 wave_result wave_finish(wave *w) {
     wave_result result;
     wave_run_to(w, WAVE_STEPS);
-    for (int f = 0; f < COUNT(w->fields); f++)
+    for (int f = 0; f < WAVE_FIELDS; f++)
         result.checksums[f] = checksum_with_frame(w->fields[f]);
     memcpy(result.traces, w->traces, sizeof result.traces);
     wave_destroy(w);
@@ -80,7 +80,7 @@ wave_result wave_finish(wave *w) {
 }
 
 void wave_compare(const wave_result *got, const wave_result *expected) {
-    for (int f = 0; f < COUNT(got->checksums); f++)
+    for (int f = 0; f < WAVE_FIELDS; f++)
         ck_assert_uint_eq(got->checksums[f], expected->checksums[f]);
     if (world.rank == 0)
         ck_assert_mem_eq(got->traces, expected->traces, sizeof got->traces);

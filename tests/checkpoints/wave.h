@@ -6,7 +6,7 @@
 
 #include "scratch.h"
 
-enum { WAVE_STEPS = 12, WAVE_PROBES = 2 };
+enum { WAVE_STEPS = 12, WAVE_PROBES = 2, WAVE_FIELDS = 3 };
 
 typedef struct {
     int layout[2], fuse;
@@ -17,14 +17,14 @@ typedef struct {
 typedef struct {
     ovl_context *context;
     ovl_grid *grid;
-    ovl_field *fields[3];
+    ovl_field *fields[WAVE_FIELDS];
     ovl_stencil *stencil;
     double traces[WAVE_STEPS * WAVE_PROBES]; /* on rank 0 */
     int64_t step;
 } wave;
 
 typedef struct {
-    uint64_t checksums[3];
+    uint64_t checksums[WAVE_FIELDS];
     double traces[WAVE_STEPS * WAVE_PROBES];
 } wave_result;
 

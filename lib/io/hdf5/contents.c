@@ -50,6 +50,7 @@ static ovl_status list(ovl_contents *contents, const ovl_context *context,
         config->step = stencil.step;
     }
     contents->entries = calloc(stencil.fields + config->field_count + 1, sizeof(ovl_entry));
+    contents->count = 0;
     OVL_TRY(OVL_ALLOCATED(contents->entries));
     for (int i = 0; i < stencil.fields; i++) {
         ovl_stencil_field_info its = OVL_INIT(ovl_stencil_field_info);

@@ -90,7 +90,8 @@ static void add_mark(ovl_packing *packing, hid_t type, double mark) {
         packing->marks[packing->mark_count++] = single ? (float)mark : mark;
 }
 
-/* netCDF gives HDF5 the value that cells have until they are written. For bytes it is no mark. */
+/* netCDF gives HDF5 the value that cells have until they are written. Its own choice is never 0,
+ * and for bytes is no mark. */
 static ovl_status read_default_mark(const ovl_h5 *h, hid_t dataset, hid_t type,
                                     ovl_packing *packing) {
     OVL_HID creation = H5Dget_create_plist(dataset);
