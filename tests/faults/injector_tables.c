@@ -91,10 +91,10 @@ static ovl_status stream_create(ovl_device *d, bool urgent, void **stream) {
 }
 
 static ovl_status event_create(ovl_device *d, void **event) {
-    static void **next;
+    static uintptr_t last;
     static int alike;
-    alike = event == next ? alike + 1 : 0;
-    next = event + 1;
+    alike = (uintptr_t)event - last == sizeof *event ? alike + 1 : 0;
+    last = (uintptr_t)event;
     return alike < LIKE_EVENTS && fails(RESOURCE, __func__)
                ? injected(OVL_ERR_DEVICE)
                : made(real(d)->event_create(d, event), EVENTS, event);
