@@ -37,7 +37,7 @@ AC_ARG_WITH([hdf5],
 AC_ARG_VAR([HDF5_CFLAGS], [compiler flags for parallel HDF5, instead of a search])
 AC_ARG_VAR([HDF5_LIBS], [linker flags for parallel HDF5, instead of a search])
 
-ovl_hdf5=no ovl_hdf5_lack="no parallel HDF5, 1.10.2 or later, was found"
+ovl_hdf5=no ovl_hdf5_lack="no parallel HDF5, 1.10.2 or later, was found for this MPI"
 AS_IF([test "$with_hdf5" != no], [
     AC_MSG_CHECKING([for parallel HDF5])
     AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <mpi.h>]], [[return MPI_Init(0, 0);]])],

@@ -1,5 +1,6 @@
 /* Sets a field from an array of any format, type and order. */
 #include "core/arithmetic.h"
+#include "io/held.h"
 #include "io/input.h"
 #include "io/number.h"
 
@@ -99,29 +100,13 @@ static ovl_box reorder(const load *l, const ovl_box *box) {
     return turned;
 }
 
-/* This rank also holds the values on its high seams. Where a periodic axis ends, those are the
- * file's first. Loads the part that lies past the end on just the axes in the set `wrapped`. */
 static ovl_status load_part(const load *l, int wrapped) {
     const ovl_field_info *info = &l->info;
-    ovl_box part = info->owned;
-    int64_t shift[OVL_AXES] = {0};
-    for (int a = 0; a < OVL_AXES; a++) {
-        int64_t held = ovl_max(part.hi[a], info->tile.hi[a]);
-        part.hi[a] = ovl_min(held, info->framed.hi[a]);
-        if (wrapped >> a & 1) {
-            shift[a] = info->framed.hi[a];
-            part.lo[a] = 0;
-            part.hi[a] = held - shift[a];
-        }
-    }
-    part = reorder(l, &part);
+    ovl_box held = ovl_held_part(info, wrapped), part = reorder(l, &held);
     for (ovl_box in_file = {0}; ovl_box_next_piece(&part, ovl_piece_cells(info), &in_file);) {
         ovl_box piece = reorder(l, &in_file);
         OVL_TRY(read_piece(l, &piece));
-        for (int a = 0; a < OVL_AXES; a++) {
-            piece.lo[a] += shift[a];
-            piece.hi[a] += shift[a];
-        }
+        piece = ovl_held_place(info, wrapped, piece);
         OVL_TRY(ovl_field_write(l->field, &piece, l->values));
     }
     return OVL_OK;
@@ -135,7 +120,7 @@ ovl_status ovl_input_load(const ovl_input *in, ovl_field *field) {
     l.raw = calloc(elements, in->array.element.bytes);
     l.values = calloc(elements, l.info.element_bytes);
     ovl_status status = OVL_ALLOCATED(l.raw && l.values);
-    for (int wrapped = 0; !status && wrapped < 1 << OVL_AXES; wrapped++)
+    for (int wrapped = 0; !status && wrapped < OVL_HELD_PARTS; wrapped++)
         status = load_part(&l, wrapped);
     free(l.raw);
     free(l.values);

@@ -15,6 +15,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 #define REPLACES __attribute__((visibility("default")))
 
 static int reserve_error;    /* what fallocate gives, or 0 */
@@ -178,6 +182,20 @@ static void notice_timeout(const char *message, void *user) {
     timed_out = true;
 }
 
+/* A context that has timed out never frees its communicators. */
+static ovl_context *create_impatient(void) {
+    ovl_context *alone;
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_disable();
+#endif
+    OK(ovl_context_create(
+        OVL_CONTEXT(.comm = MPI_COMM_SELF, .timeout = 3, .on_timeout = notice_timeout), &alone));
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_enable();
+#endif
+    return alone;
+}
+
 /* Only the watchdog can end this. Of the writes, the first is the head and the next is HDF5's. */
 static void hang(void) {
     static int writes;
@@ -188,10 +206,7 @@ static void hang(void) {
 START_TEST(a_write_that_hangs_in_hdf5_meets_the_deadline) {
     begin();
     if (world.rank == 0) {
-        ovl_context *alone;
-        OK(ovl_context_create(
-            OVL_CONTEXT(.comm = MPI_COMM_SELF, .timeout = 3, .on_timeout = notice_timeout),
-            &alone));
+        ovl_context *alone = create_impatient();
         on_write = hang;
         REFUSED(ovl_checkpoint_save(alone, path,
                                     OVL_CHECKPOINT(.attributes = &(ovl_attribute){"a", "b"}, 1)),

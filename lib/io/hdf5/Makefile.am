@@ -15,4 +15,3 @@ lib_libio_la_SOURCES += \
 else
 lib_libio_la_SOURCES += lib/io/hdf5/absent.c
 endif
-lib_libio_la_SOURCES += lib/io/draft_name.c lib/io/draft_name.h lib/io/held.h
