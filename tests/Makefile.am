@@ -65,7 +65,7 @@ CLEANFILES += tests/yield.so
 
 # The serial loops touch none of the library's memory, and every rank repeats them.
 oracles = tests/model.o tests/patterns/serial.o tests/rules/formula.o tests/rules/oracle.o
-$(oracles): CFLAGS += -fno-sanitize=all
+$(oracles): CFLAGS += -O3 -fno-sanitize=all
 
 if HAVE_CHECK
 check_PROGRAMS += tests/arithmetic tests/cases tests/delay tests/fields tests/fill tests/halo \

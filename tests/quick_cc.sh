@@ -1,3 +1,3 @@
 #!/bin/sh
-# An OVERLAP_CC that takes a sixth of the time. tests/launch says who gets it.
-exec cc "$@" -O1
+# An OVERLAP_CC that takes a tenth of the time. tests/launch says who gets it.
+exec cc "$@" -Og
