@@ -111,5 +111,8 @@ cd "$stage/project"
 case $language in cuda) program=outside.cu ;; *) program=outside.$language ;; esac
 cp "$SOURCE/tests/usage/outside.c" "$program"
 "build_by_$tool"
-said=$(LD_LIBRARY_PATH=$libdir${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} $MPIEXEC -n 2 ./outside)
+# A library that was built with ASan needs it loaded before the C library.
+asan=$(ldd "$libdir/liboverlap.so" | awk '$1 ~ /^libasan/ { print $3 }')
+said=$(LD_LIBRARY_PATH=$libdir${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} $MPIEXEC -n 2 \
+    env LD_PRELOAD="$asan ${LD_PRELOAD:-}" ./outside)
 [ "$said" = "$VERSION on 2 ranks, $OVERLAP_DEVICE" ] || fail "the program said: $said"
