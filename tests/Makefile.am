@@ -2,9 +2,9 @@
 unit_tests = tests/cuda_kernels.unit tests/cuda_plans.unit tests/arithmetic.unit
 # These spend their time in a compiler. They go first, and fill the cache for the others.
 compiling_tests = \
-	tests/drawn_rules-cpu-1.mpi tests/rule_maths-cpu-1.mpi tests/rule_faults-cpu-1.mpi \
-	tests/rule_language-cpu-1.mpi tests/rule_fields-cpu-1.mpi tests/rule_weights-cpu-1.mpi \
-	tests/stencil-cpu-1.mpi
+	tests/drawn_rules-cpu-1.mpi tests/stencil-cpu-1.mpi tests/rule_faults-cpu-1.mpi \
+	tests/rule_language-cpu-1.mpi tests/rule_maths-cpu-1.mpi tests/rule_fields-cpu-1.mpi \
+	tests/rule_weights-cpu-1.mpi
 cpu_tests = \
 	tests/stencil-cpu-2.mpi tests/stencil-cpu-3.mpi \
 	tests/stencil-cpu-4.mpi tests/stencil-cpu-5.mpi tests/stencil-cpu-6.mpi \

@@ -4,7 +4,7 @@
 
 #include "harness.h"
 
-/* Fewer rounds where ranks take turns on a GPU. */
+/* Fewer rounds where ranks take turns on a GPU; and with TEST_QUICK, on many ranks. */
 int rounds(int on_the_cpu);
 
 enum { MOST_RANKS = 9 };
