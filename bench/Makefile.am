@@ -32,7 +32,7 @@ bench_support = $(bench_basics) bench/kernels.cu bench/kernels.h bench/support.c
 bench_by_hand = bench/by_hand.c bench/by_hand.h bench/swap.c bench/swap.h
 bench/kernels.o: bench/kernels.h bench/draw.h apps/kernel/kernel.h lib/overlap.h
 
-bench_programs = bench/exchange bench/overlap bench/reduce
+bench_programs = bench/exchange bench/overlap bench/reduce bench/timeout
 check_PROGRAMS += $(bench_programs)
 bench_exchange_SOURCES = bench/exchange.c $(bench_by_hand) $(bench_support)
 bench_exchange_LDADD = lib/liboverlap.la $(CUDART_LIBS)
@@ -40,6 +40,8 @@ bench_overlap_SOURCES = bench/overlap.c $(bench_by_hand) $(bench_support)
 bench_overlap_LDADD = lib/liboverlap.la $(CUDART_LIBS)
 bench_reduce_SOURCES = bench/reduce.c $(bench_support)
 bench_reduce_LDADD = lib/liboverlap.la $(CUDART_LIBS)
+bench_timeout_SOURCES = bench/timeout.c $(bench_support)
+bench_timeout_LDADD = lib/liboverlap.la $(CUDART_LIBS)
 
 bench: all $(bench_programs)
 	for section in targets rules exchange; do \

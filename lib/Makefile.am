@@ -13,7 +13,7 @@ lib_libinternal_la_SOURCES = \
 	lib/core/arithmetic.h lib/core/binding.c lib/core/binding.h lib/core/blob.c \
 	lib/core/blob.h lib/core/child.c lib/core/child.h lib/core/hash.h lib/core/loader.c \
 	lib/core/loader.h lib/core/names.c lib/core/settings.c lib/core/settings.h \
-	lib/core/status.c lib/core/status.h lib/device/cpu.c lib/device/cpu.h \
+	lib/core/status.c lib/core/status.h lib/core/timer.h lib/device/cpu.c lib/device/cpu.h \
 	lib/device/cpu_compiler.c lib/device/cpu_compiler.h lib/device/cpu_moves.c \
 	lib/device/cpu_sweeps.c lib/device/cpu_tally.c lib/device/device.h lib/device/embedded.h \
 	lib/device/host.c lib/device/host.h lib/device/memory.c lib/device/sweep.c \
@@ -34,7 +34,7 @@ lib_libinternal_la_SOURCES = \
 	lib/stencil/model.c lib/stencil/names.c lib/stencil/pass.c lib/stencil/plan.c \
 	lib/stencil/probes.c lib/stencil/program.c lib/stencil/record.c lib/stencil/room.c \
 	lib/stencil/rule.c lib/stencil/rule.h lib/stencil/run.c lib/stencil/scan.c \
-	lib/stencil/source.c lib/stencil/sprint.c lib/stencil/state.c lib/stencil/stencil.c \
+	lib/stencil/shelf.h lib/stencil/source.c lib/stencil/sprint.c lib/stencil/state.c lib/stencil/stencil.c \
 	lib/stencil/stencil.h lib/stencil/tokens.c lib/stencil/tokens.h lib/stencil/trial.c \
 	lib/stencil/tuner.c lib/stencil/tuner.h lib/stencil/walk.c lib/stencil/walk.h \
 	lib/transport/label.c lib/transport/mpi.c lib/transport/transport.h lib/transport/wait.c

@@ -175,9 +175,9 @@ OVL_API ovl_status ovl_context_wait(ovl_context *context, void *stream);
 OVL_API ovl_status ovl_context_wait_mpi(ovl_context *context, MPI_Request *requests, int count,
                                         const char *what);
 
-/* Puts the timeout on calls of yours that block, such as HDF5's: from now until the next call of
- * this, which starts anew or, with a null `what`, ends the watch. Such a wait cannot be broken off,
- * so only `on_timeout` can end it. Fails if the context has timed out. */
+/* Puts the timeout on calls of yours that block, such as HDF5's: from now until you call this
+ * with a null `what`. Watches nest; the innermost is timed, and the one around it then starts anew.
+ * Such a wait cannot be broken off, so only `on_timeout` can end it. */
 OVL_API ovl_status ovl_context_watch(ovl_context *context, const char *what);
 
 /* Collective. Destroy your CUDA graphs that hold an exchange or a reduction first, or it times out.

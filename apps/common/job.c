@@ -18,6 +18,7 @@ enum { DEFAULT_TIMEOUT = 600, GRACE_SECONDS = 4, ABORT_SECONDS = 4, MESSAGE_BYTE
 static const char *program;
 static char last_words[MESSAGE_BYTES];
 static atomic_bool aborting;
+static atomic_uint seconds_left;
 
 /* Not through stdio, whose lock another thread may hold. */
 static void say(const char *line) {
@@ -25,15 +26,24 @@ static void say(const char *line) {
     (void)written;
 }
 
-static void give_up(int number) {
+/* Second by second, so that the time for which the job is suspended does not count. */
+static void count_down(int number) {
+    if (!seconds_left)
+        return;
+    if (--seconds_left) {
+        alarm(1);
+        return;
+    }
     if (!aborting)
         say(last_words);
     _exit(EXIT_FAILURE);
 }
 
+/* 0 for never. */
 static void exit_after(unsigned seconds) {
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = give_up}, NULL);
-    alarm(seconds);
+    seconds_left = seconds;
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = count_down, .sa_flags = SA_RESTART}, NULL);
+    alarm(seconds ? 1 : 0);
 }
 
 /* For MPI's calls while there is no context. The library refuses a malformed variable. */
@@ -52,7 +62,7 @@ int job_start(const char *name, int *argc, char ***argv) {
     int provided, rank;
     set_deadline("MPI_Init", "a rank has not started, or the ranks cannot reach each other");
     MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
-    alarm(0);
+    exit_after(0);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     return rank;
 }
@@ -84,7 +94,7 @@ ovl_status job_agree(ovl_status status) {
     await(&request);
     if (first != INT_MAX)
         share(&failure, sizeof failure, first);
-    alarm(0);
+    exit_after(0);
     return failure.status ? ovl_error_set(failure.status, "%s", failure.message) : OVL_OK;
 }
 
@@ -124,6 +134,6 @@ int job_end(int code) {
     set_deadline("MPI_Finalize", "another rank has died or stalled");
     share(&code, sizeof code, 0);
     MPI_Finalize();
-    alarm(0);
+    exit_after(0);
     return code;
 }

@@ -1,5 +1,7 @@
 #include "core/child.h"
 
+#include "core/timer.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -54,17 +56,11 @@ static int start(const ovl_child *child, pid_t *pid) {
     return error;
 }
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 /* If the program ignores SIGCHLD there is no status, and the child counts as a success. */
 static bool ends_within(pid_t pid, double seconds, int *status) {
-    double begun = now();
+    ovl_timer timer = {0};
     while (waitpid(pid, status, WNOHANG) == 0) {
-        if (now() - begun > seconds)
+        if (ovl_timer_read(&timer) > seconds)
             return false;
         nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
     }

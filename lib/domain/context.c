@@ -1,6 +1,7 @@
 #include "domain/context.h"
 
 #include "core/sized.h"
+#include "domain/teardown.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -56,6 +57,8 @@ static void close_device(ovl_context *context) {
 /* False if a thread or a request that was given up may still use the context. After a failure
  * the communicators stay, or MPI would give their unpaired messages to a later one. */
 static bool close_all(ovl_context *context) {
+    if (context->staging.data)
+        ovl_teardown_settle(context);
     if (context->connected)
         context->transport.ops->close(&context->transport);
     if (!context->device.abandoned)

@@ -23,6 +23,10 @@ struct ovl_context {
     void *bulk; /* the stream for interiors */
     void *edge; /* the urgent stream, for edges, exchanges and copies to and from the host */
     void *event;
+    struct {
+        ovl_status status;
+        char message[OVL_WHAT_BYTES];
+    } settled;          /* from the thread that waits for the device */
     ovl_memory staging; /* on the host */
     unsigned errors;    /* of the thread, when a callback began */
     bool busy;          /* inside a call that calls back, and holds the staging memory or a field */

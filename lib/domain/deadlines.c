@@ -3,6 +3,8 @@
 #include "watch/requests.h"
 #include "watch/thread.h"
 
+#include <stdio.h>
+
 ovl_status ovl_context_wait_mpi(ovl_context *context, MPI_Request *requests, int count,
                                 const char *what) {
     OVL_NOT_NULL(context);
@@ -13,9 +15,17 @@ ovl_status ovl_context_wait_mpi(ovl_context *context, MPI_Request *requests, int
 
 ovl_status ovl_context_watch(ovl_context *context, const char *what) {
     OVL_NOT_NULL(context);
+    ovl_watch *watch = &context->watch;
+    OVL_TRY(ovl_watch_status(watch));
     OVL_REQUIRE(!what || *what, "`what` is empty");
-    ovl_watch_post(&context->watch, OVL_POST_USER, what);
-    return ovl_watch_status(&context->watch);
+    OVL_REQUIRE(what || watch->depth, "there is no watch to end");
+    OVL_REQUIRE(!what || watch->depth < OVL_MOST_NESTED,
+                "%d watches are open; end each with a null `what`", OVL_MOST_NESTED);
+    if (what)
+        snprintf(watch->nested[watch->depth], OVL_WHAT_BYTES, "%s", what);
+    watch->depth += what ? 1 : -1;
+    ovl_watch_post(watch, OVL_POST_USER, watch->depth ? watch->nested[watch->depth - 1] : NULL);
+    return OVL_OK;
 }
 
 ovl_status ovl_group_rest(const ovl_group *group) {
@@ -24,27 +34,42 @@ ovl_status ovl_group_rest(const ovl_group *group) {
 }
 
 static void *synchronise(void *subject) {
-    ovl_device *device = subject;
-    device->ops->synchronise(device);
+    ovl_context *context = subject;
+    context->settled.status = context->device.ops->synchronise(&context->device);
+    snprintf(context->settled.message, sizeof context->settled.message, "%s", ovl_error_message());
     return NULL;
 }
 
-/* Freeing memory waits for the device's work, which after a failure may never end. */
-static void drain(ovl_device *device) {
+/* The device may have work of the user's that never ends, so another thread waits for it. After a
+ * failure that one gets a few seconds, and the device is then given up: freeing would wait too. */
+static ovl_status await_device(ovl_context *context, bool failed) {
     pthread_t thread;
-    if (device->ops->kind == OVL_DEVICE_GPU && !device->abandoned)
-        device->abandoned =
-            ovl_thread_start(&thread, synchronise, device) || !ovl_thread_finish(thread);
+    ovl_status started = ovl_thread_start(&thread, synchronise, context);
+    context->device.abandoned |= started && failed;
+    OVL_TRY(started);
+    for (ovl_timer timer = {0}; !ovl_thread_join(thread, 0.001);) {
+        char what[OVL_WHAT_BYTES] = "its GPU to finish all its work";
+        ovl_group_progress(&context->world);
+        if (!failed && ovl_watch_is_due(&context->watch, &timer)) {
+            ovl_watch_blame_queue(&context->watch, what);
+            ovl_watch_expire(&context->watch, what);
+        }
+        if (failed || context->watch.expired) {
+            context->device.abandoned |= !ovl_thread_finish(thread);
+            break;
+        }
+    }
+    OVL_TRY(ovl_transport_status(&context->transport));
+    ovl_status status = context->settled.status;
+    return status ? OVL_FAIL(status, "%s", context->settled.message) : OVL_OK;
 }
 
 /* The library's stream is polled first, as only that would notice a failed exchange. */
 ovl_status ovl_context_settle(ovl_context *context) {
+    ovl_device *device = &context->device;
     ovl_status status = ovl_context_wait(context, context->edge);
-    if (status && (context->watch.expired || context->transport.failure))
-        drain(&context->device);
-    OVL_TRY(status);
-    ovl_watch_post(&context->watch, OVL_POST_LIBRARY, "its GPU to finish all its work");
-    status = context->device.ops->synchronise(&context->device);
-    ovl_watch_post(&context->watch, OVL_POST_LIBRARY, NULL);
-    return status ? status : ovl_watch_status(&context->watch);
+    bool failed = context->watch.expired || context->transport.failure;
+    if (device->ops->kind == OVL_DEVICE_GPU && !device->abandoned && (failed || !status))
+        return await_device(context, failed);
+    return status ? status : device->abandoned ? OVL_OK : device->ops->synchronise(device);
 }

@@ -44,7 +44,8 @@ void ovl_context_collect(ovl_context *context) {
             continue;
         }
         *link = field->next;
-        ovl_teardown_guard(context);
+        if (field->buffers[0].data || field->buffers[1].data)
+            ovl_teardown_settle(context);
         for (int b = 0; b < 2; b++)
             ovl_memory_release(&context->device, &field->buffers[b]);
         ovl_grid_destroy(field->grid);

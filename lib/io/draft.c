@@ -91,19 +91,33 @@ static ovl_status share(ovl_draft *draft, int64_t bytes) {
     OVL_TRY(ovl_group_agree(group, prepare(draft, bytes)));
     OVL_TRY(ovl_group_broadcast(group, draft->path, sizeof draft->path, 0));
     ovl_status status = OVL_OK;
+    OVL_TRY(ovl_io_watch(draft->context, true));
     if (group->rank && (draft->fd = open(draft->path, O_WRONLY | O_CLOEXEC)) < 0)
         status = OVL_FAIL(OVL_ERR_ARGUMENT, "cannot write '%s': %s; all ranks must see its folder",
                           draft->name, strerror(errno));
-    return ovl_group_agree(group, status);
+    return ovl_group_agree(group, ovl_io_end_watch(draft->context, status));
+}
+
+static ovl_status close_file(ovl_draft *draft, ovl_status status) {
+    ovl_io_watch(draft->context, true);
+    if (close(draft->fd) != 0 && !status)
+        status = ovl_draft_failure(draft);
+    draft->fd = -1;
+    return ovl_io_end_watch(draft->context, status);
+}
+
+static void remove_file(const ovl_draft *draft) {
+    ovl_io_watch(draft->context, true);
+    if (draft->group.rank == 0)
+        unlink(draft->path);
+    ovl_io_end_watch(draft->context, OVL_OK);
 }
 
 void ovl_draft_discard(ovl_draft *draft) {
     if (draft->fd < 0)
         return;
-    close(draft->fd);
-    draft->fd = -1;
-    if (draft->group.rank == 0)
-        unlink(draft->path);
+    close_file(draft, OVL_ERR_IO); /* as after a failure, which keeps the last message */
+    remove_file(draft);
 }
 
 ovl_status ovl_draft_open(ovl_draft *draft, ovl_context *context, const char *name, int64_t bytes) {
@@ -145,13 +159,10 @@ static ovl_status publish(const ovl_draft *draft) {
 ovl_status ovl_draft_finish(ovl_draft *draft, ovl_status status) {
     if (!status)
         status = ovl_draft_flush(draft);
-    if (close(draft->fd) != 0 && !status)
-        status = ovl_draft_failure(draft);
-    draft->fd = -1;
-    status = ovl_group_agree(&draft->group, status);
+    status = ovl_group_agree(&draft->group, close_file(draft, status));
     if (draft->group.rank == 0 && !status)
         status = publish(draft);
-    if (draft->group.rank == 0 && status)
-        unlink(draft->path);
+    if (status)
+        remove_file(draft);
     return ovl_group_agree(&draft->group, status);
 }

@@ -74,10 +74,13 @@ ovl_status ovl_input_open(ovl_input *in, ovl_context *context, const char *name)
 }
 
 void ovl_input_close(ovl_input *in) {
+    bool watched = in->fd >= 0 && !ovl_io_watch(in->context, false);
     if (in->reader && in->reader->close)
         in->reader->close(in);
     if (in->fd >= 0)
         close(in->fd);
+    if (watched)
+        ovl_io_end_watch(in->context, OVL_OK);
 }
 
 static ovl_status describe(const ovl_input *in, ovl_file_info *info) {

@@ -1,6 +1,6 @@
 /* The first rank of each node gets the rule's code, from the cache or the compiler, and shares it.
  * A rank with another kind of device gets its own. */
-#include "stencil/cache.h"
+#include "stencil/shelf.h"
 #include "stencil/stencil.h"
 
 #include <string.h>
@@ -12,8 +12,9 @@ typedef struct {
     bool compiled; /* by this rank, and not yet in the cache */
 } build;
 
-static ovl_status obtain(const ovl_device *device, build *b) {
-    b->compiled = !ovl_cache_load(b->key, &b->code);
+static ovl_status obtain(ovl_context *context, build *b) {
+    const ovl_device *device = &context->device;
+    b->compiled = !ovl_shelf_load(context, b->key, &b->code);
     return b->compiled ? device->ops->sweeps->compile(device, b->spec, &b->source, &b->code)
                        : OVL_OK;
 }
@@ -28,7 +29,7 @@ static ovl_status write_source(ovl_stencil *stencil, build *b) {
 
 static ovl_status share(ovl_context *context, build *b) {
     const ovl_group *node = &context->node;
-    ovl_status status = node->rank == 0 ? obtain(&context->device, b) : OVL_OK;
+    ovl_status status = node->rank == 0 ? obtain(context, b) : OVL_OK;
     OVL_TRY(ovl_group_rest(node));
     struct {
         ovl_key key;
@@ -42,7 +43,7 @@ static ovl_status share(ovl_context *context, build *b) {
     if (memcmp(&offer.key, &b->key, sizeof b->key) == 0)
         return OVL_OK;
     ovl_blob_free(&b->code);
-    return obtain(&context->device, b);
+    return obtain(context, b);
 }
 
 static ovl_status try_build(ovl_stencil *stencil, ovl_fit *fit) {
@@ -55,7 +56,7 @@ static ovl_status try_build(ovl_stencil *stencil, ovl_fit *fit) {
     if (!status)
         status = device->ops->sweeps->load(device, b.spec, &b.code, &stencil->program, fit);
     if (!status && b.compiled) /* code that cannot be loaded would spoil every later run */
-        ovl_cache_store(b.key, &b.code);
+        ovl_shelf_store(context, b.key, &b.code);
     ovl_blob_free(&b.source);
     ovl_blob_free(&b.code);
     return ovl_group_agree(&context->world, status);

@@ -1,5 +1,6 @@
 /* What tuning found, as an entry of the first rank's cache. Its key is the source of the model's
  * form, followed by all else that the best settings depend on. */
+#include "stencil/shelf.h"
 #include "stencil/tuner.h"
 
 #include <inttypes.h>
@@ -58,9 +59,9 @@ static ovl_status make_key(const ovl_stencil *stencil, const ovl_form *form, ovl
     return status;
 }
 
-static bool load(ovl_key key, ovl_record *record) {
+static bool load(ovl_context *context, ovl_key key, ovl_record *record) {
     ovl_blob entry = {0};
-    bool found = ovl_cache_load(key, &entry) && entry.bytes == sizeof *record;
+    bool found = ovl_shelf_load(context, key, &entry) && entry.bytes == sizeof *record;
     if (found)
         memcpy(record, entry.data, sizeof *record);
     ovl_blob_free(&entry);
@@ -81,12 +82,13 @@ ovl_status ovl_record_find(const ovl_stencil *stencil, const ovl_forms *forms, o
                            ovl_record *record, bool *found) {
     const ovl_group *world = &stencil->grid->context->world;
     OVL_TRY(ovl_group_agree(world, world->rank ? OVL_OK : make_key(stencil, forms->of, key)));
-    *found = world->rank == 0 && load(*key, record) && is_fit(stencil, forms, record);
+    *found =
+        world->rank == 0 && load(world->context, *key, record) && is_fit(stencil, forms, record);
     OVL_TRY(ovl_group_broadcast(world, found, sizeof *found, 0));
     return *found ? ovl_group_broadcast(world, record, sizeof *record, 0) : OVL_OK;
 }
 
 void ovl_record_keep(const ovl_stencil *stencil, ovl_key key, const ovl_record *record) {
     if (stencil->grid->context->world.rank == 0)
-        ovl_cache_store(key, &(ovl_blob){(char *)record, sizeof *record});
+        ovl_shelf_store(stencil->grid->context, key, &(ovl_blob){(char *)record, sizeof *record});
 }

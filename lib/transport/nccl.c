@@ -11,6 +11,7 @@
 
 #include <nccl.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* clang-format off */
@@ -22,6 +23,8 @@
 
 static struct { FUNCTIONS(OVL_POINTER_TO) } nccl;
 #define OVL_API_TABLE nccl
+
+enum { ALARM_TAG = 0 }; /* beside NCCL, no halo has a tag */
 
 typedef struct nccl_state nccl_state;
 
@@ -169,21 +172,70 @@ static ovl_status call_here(nccl_state *n, call c) {
     return conclude(n);
 }
 
-static ovl_status send_errand(nccl_state *n, call c, const char *what) {
+/* A rank whose errand fails tells the others, whose own would wait for it. The text must outlast
+ * the sends, which nobody waits for. */
+static void raise_alarm(const ovl_group *group) {
+    static char text[OVL_WHAT_BYTES];
+    snprintf(text, sizeof text, "%s", ovl_error_message());
+    for (int rank = 0; rank < group->size; rank++) {
+        MPI_Request request;
+        if (rank != group->rank && MPI_Isend(text, sizeof text, MPI_CHAR, rank, ALARM_TAG,
+                                             group->comm, &request) == MPI_SUCCESS)
+            MPI_Request_free(&request);
+    }
+}
+
+/* Asking also lets MPI move its messages. */
+static ovl_status listen_for_alarm(ovl_transport *transport) {
+    const ovl_group *group = transport->group;
+    int found = 0;
+    MPI_Status sender;
+    MPI_Iprobe(MPI_ANY_SOURCE, ALARM_TAG, group->comm, &found, &sender);
+    if (!found)
+        return OVL_OK;
+    char text[OVL_WHAT_BYTES] = "";
+    MPI_Recv(text, sizeof text, MPI_CHAR, sender.MPI_SOURCE, ALARM_TAG, group->comm,
+             MPI_STATUS_IGNORE);
+    return ovl_transport_keep(
+        transport, OVL_FAIL(OVL_ERR_TRANSPORT, "on rank %d, %s", sender.MPI_SOURCE, text));
+}
+
+static ovl_status await_errand(nccl_state *n, pthread_t errand, const char *what) {
     ovl_transport *transport = n->transport;
-    OVL_TRY(ovl_transport_status(transport));
-    n->call = c;
-    pthread_t errand;
-    OVL_TRY(ovl_thread_start(&errand, make_call, n));
     for (ovl_timer timer = {0}; !ovl_thread_join(errand, 0.001);) {
-        ovl_group_progress(transport->group);
-        if (transport->watch->expired || ovl_watch_is_due(transport->watch, &timer)) {
+        if (ovl_watch_is_due(transport->watch, &timer))
             ovl_watch_expire(transport->watch, what);
+        if (transport->watch->expired || listen_for_alarm(transport)) {
+            release(n);
             transport->device->abandoned |= !ovl_thread_finish(errand);
-            return ovl_watch_status(transport->watch);
+            return ovl_transport_status(transport);
         }
     }
-    return conclude(n);
+    ovl_status status = conclude(n);
+    if (status == OVL_ERR_TRANSPORT)
+        raise_alarm(transport->group);
+    return status;
+}
+
+static ovl_status send_errand(nccl_state *n, call c, const char *what) {
+    OVL_TRY(ovl_transport_status(n->transport));
+    n->call = c;
+    pthread_t errand;
+    if (!ovl_thread_start(&errand, make_call, n))
+        return await_errand(n, errand, what);
+    raise_alarm(n->transport->group);
+    return ovl_transport_keep(n->transport, OVL_ERR_MEMORY);
+}
+
+/* Even a later call may wait for a peer: to connect for another size, or under a capture to
+ * register its buffers. */
+static ovl_status call_watched(nccl_state *n, call c) {
+    ovl_watch *watch = n->transport->watch;
+    ovl_watch_post(watch, OVL_POST_CALL,
+                   c.exchange ? "NCCL to take an exchange" : "NCCL to take a reduction");
+    ovl_status status = call_here(n, c);
+    ovl_watch_post(watch, OVL_POST_CALL, NULL);
+    return status;
 }
 
 /* ---- The transport ---- */
@@ -255,7 +307,7 @@ static ovl_status start(ovl_transport *transport, ovl_exchange *exchange, void *
     nccl_state *n = transport->state;
     call c = {send_and_receive, "an exchange", exchange, stream};
     if (exchange->name.turn) {
-        OVL_TRY(call_here(n, c));
+        OVL_TRY(call_watched(n, c));
     } else {
         char what[OVL_WHAT_BYTES];
         ovl_exchange_spell(exchange, what);
@@ -273,15 +325,13 @@ static ovl_status finish(ovl_transport *transport, ovl_exchange *exchange, void 
                : OVL_OK;
 }
 
-/* The first is a plan's warm-up. A later one of another size may still have to connect. */
+/* The first is a plan's warm-up. */
 static ovl_status combine(ovl_transport *transport, void *values, int count, ovl_combination how,
                           void *stream) {
-    const char *what = "the other ranks to connect for a reduction";
     nccl_state *n = transport->state;
     call c = {reduce, "ncclAllReduce", NULL, stream, values, count, how};
-    ovl_watch_post(transport->watch, OVL_POST_CALL, what);
-    ovl_status status = n->has_combined ? call_here(n, c) : send_errand(n, c, what);
-    ovl_watch_post(transport->watch, OVL_POST_CALL, NULL);
+    ovl_status status = n->has_combined ? call_watched(n, c)
+                                        : send_errand(n, c, "the first connection for a reduction");
     n->has_combined = true;
     return status ? status : mark(n, NULL, stream);
 }

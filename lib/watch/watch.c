@@ -6,19 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-/* A batch system may suspend a job for hours. Every timer is read far more often than this. */
-static const double longest_gap = 1;
-
-double ovl_timer_read(ovl_timer *timer) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    double now = (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-    if (timer->last > 0)
-        timer->seconds += fmin(now - timer->last, longest_gap);
-    timer->last = now;
-    return timer->seconds;
-}
-
 ovl_status ovl_watch_status(const ovl_watch *watch) {
     return watch->expired ? OVL_FAIL(OVL_ERR_TIMEOUT, "%s", watch->message) : OVL_OK;
 }

@@ -5,30 +5,29 @@
 #define OVL_WATCH_WATCH_H
 
 #include "core/status.h"
+#include "core/timer.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { OVL_WHAT_BYTES = 256 };
+enum { OVL_WHAT_BYTES = 256, OVL_MOST_NESTED = 16 };
 
 typedef enum {
     OVL_POST_QUEUE, /* the oldest exchange that the GPU has not finished */
     OVL_POST_CALL,  /* into NCCL */
     OVL_POST_LIBRARY,
-    OVL_POST_USER,
+    OVL_POST_USER, /* the innermost of those that nest */
     OVL_POSTS
 } ovl_post;
-
-/* Starts, zeroed, at its first reading. */
-typedef struct {
-    double last, seconds;
-} ovl_timer;
 
 typedef struct {
     double timeout;
     int rank;
     void (*on_timeout)(const char *message, void *user);
     void *user;
+
+    char nested[OVL_MOST_NESTED][OVL_WHAT_BYTES]; /* see ovl_context_watch */
+    int depth;
 
     pthread_mutex_t expiry; /* guards the next four */
     atomic_bool expired;
@@ -45,9 +44,6 @@ typedef struct {
     bool closing, running;
     pthread_t watchdog;
 } ovl_watch;
-
-/* The seconds so far, less those for which the whole process was stopped. */
-double ovl_timer_read(ovl_timer *timer);
 
 /* Close follows a failed open too. The watch then still serves threads that poll. */
 ovl_status ovl_watch_open(ovl_watch *watch, const ovl_context_config *config, int rank);

@@ -117,7 +117,31 @@ START_TEST(teardown_gives_up_on_a_graph_that_still_exists) {
 }
 END_TEST
 
+static void CUDART_CB hold(void *open) {
+    while (!*(atomic_bool *)open)
+        nap(0.01);
+}
+
+START_TEST(reading_and_destroying_give_up_on_work_of_the_users_that_never_ends) {
+    static atomic_bool open;
+    stage s;
+    stage_open(&s, OVL_CONTEXT(.transport = OVL_TRANSPORT_MPI));
+    ovl_field_info info = OVL_INIT(ovl_field_info);
+    OK(ovl_field_describe(s.field, &info));
+    double values[16 * 8];
+    cudaStream_t stream = new_stream();
+    CUDA(cudaLaunchHostFunc(stream, hold, &open));
+    stage_tighten(&s);
+    REFUSED(ovl_field_read(s.field, &info.tile, values), OVL_ERR_TIMEOUT, "all its work");
+    stage_close(&s);
+    open = true;
+    CUDA(cudaStreamSynchronize(stream));
+    stage_meet();
+}
+END_TEST
+
 static stage *starting;
+static bool spoiling;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 ovl_status __real_ovl_group_broadcast(const ovl_group *group, void *data, size_t bytes, int root);
@@ -125,6 +149,8 @@ ovl_status __real_ovl_group_broadcast(const ovl_group *group, void *data, size_t
 /* NCCL's identifier is the last thing that the ranks share before they start it. */
 ovl_status __wrap_ovl_group_broadcast(const ovl_group *group, void *data, size_t bytes, int root) {
     OVL_TRY(__real_ovl_group_broadcast(group, data, bytes, root));
+    if (spoiling && bytes == sizeof(ncclUniqueId) && group->rank == 1)
+        memset(data, 0, bytes);
     if (!starting || bytes != sizeof(ncclUniqueId))
         return OVL_OK;
     starting->context = group->context;
@@ -135,6 +161,15 @@ ovl_status __wrap_ovl_group_broadcast(const ovl_group *group, void *data, size_t
     return OVL_ERR_TRANSPORT;
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
+
+START_TEST(a_failure_to_start_nccl_on_one_rank_is_named_on_all) {
+    ovl_context *made;
+    spoiling = true;
+    REFUSED(ovl_context_create(OVL_CONTEXT(), &made), OVL_ERR_TRANSPORT,
+            "on rank 1, ncclCommInitRank failed");
+    spoiling = false;
+}
+END_TEST
 
 START_TEST(starting_nccl_gives_up) {
     static stage s;
@@ -153,5 +188,7 @@ int main(void) {
         a_long_queue_that_moves_is_no_stall, the_watchdog_releases_a_stream_that_the_user_waits_for,
         it_releases_a_graph_of_the_users_and_its_later_replays,
         it_releases_a_launch_that_blocks_behind_a_full_queue,
-        teardown_gives_up_on_a_graph_that_still_exists, starting_nccl_gives_up, NULL});
+        teardown_gives_up_on_a_graph_that_still_exists,
+        reading_and_destroying_give_up_on_work_of_the_users_that_never_ends,
+        a_failure_to_start_nccl_on_one_rank_is_named_on_all, starting_nccl_gives_up, NULL});
 }

@@ -193,7 +193,10 @@ START_TEST(the_watchdog_calls_the_handler_during_a_call_of_the_users) {
     OK(ovl_context_watch(s.context, NULL));
     nap(3 * timeout);
     ck_assert_int_eq(s.alarms, 0);
+    REFUSED(ovl_context_watch(s.context, NULL), OVL_ERR_ARGUMENT, "no watch to end");
     OK(ovl_context_watch(s.context, "the disk"));
+    OK(ovl_context_watch(s.context, "a call within that one"));
+    OK(ovl_context_watch(s.context, NULL));
     while (!s.context->watch.expired)
         nap(0.01);
     REFUSED(ovl_context_watch(s.context, NULL), OVL_ERR_TIMEOUT, "for the disk.");
