@@ -53,7 +53,8 @@ lib_libinternal_la_SOURCES += lib/device/cuda_absent.c
 endif
 
 if HAVE_NCCL
-lib_libinternal_la_SOURCES += lib/transport/marks.c lib/transport/marks.h lib/transport/nccl.c
+lib_libinternal_la_SOURCES += lib/transport/marks.c lib/transport/marks.h lib/transport/nccl.c \
+	lib/transport/nccl_calls.c lib/transport/nccl_calls.h
 else
 lib_libinternal_la_SOURCES += lib/transport/nccl_absent.c
 endif
