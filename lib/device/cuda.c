@@ -205,7 +205,8 @@ static ovl_status event_create(ovl_device *device, void **event) {
 
 static void event_destroy(ovl_device *device, void *event) {
     ovl_cuda_enter(device);
-    ovl_driver.cuEventDestroy(event);
+    if (!device->abandoned) /* a thread that was given up may hold the driver's lock */
+        ovl_driver.cuEventDestroy(event);
 }
 
 static ovl_status event_record(ovl_device *device, void *event, void *stream) {
@@ -246,7 +247,8 @@ static ovl_status graph_launch(ovl_device *device, void *graph, void *stream) {
 
 static void graph_destroy(ovl_device *device, void *graph) {
     ovl_cuda_enter(device);
-    ovl_driver.cuGraphExecDestroy(graph);
+    if (!device->abandoned)
+        ovl_driver.cuGraphExecDestroy(graph);
 }
 
 const ovl_device_ops ovl_cuda_device = {

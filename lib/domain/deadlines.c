@@ -67,7 +67,9 @@ static ovl_status await_device(ovl_context *context, bool failed) {
 /* The library's stream is polled first, as only that would notice a failed exchange. */
 ovl_status ovl_context_settle(ovl_context *context) {
     ovl_device *device = &context->device;
-    ovl_status status = ovl_context_wait(context, context->edge);
+    ovl_status status = ovl_transport_status(&context->transport);
+    if (!status)
+        status = ovl_context_wait(context, context->edge);
     bool failed = context->watch.expired || context->transport.failure;
     if (device->ops->kind == OVL_DEVICE_GPU && !device->abandoned && (failed || !status))
         return await_device(context, failed);

@@ -152,6 +152,8 @@ ovl_status ovl_nccl_send_errand(ovl_nccl_state *n, ovl_nccl_call c, const char *
     pthread_t errand;
     if (!ovl_thread_start(&errand, make_call, n))
         return await_errand(n, errand, what);
+    if (n->transport->group->size == 1)
+        return OVL_ERR_MEMORY;
     raise_alarm(n->transport->group);
     return ovl_transport_keep(n->transport, OVL_ERR_MEMORY);
 }

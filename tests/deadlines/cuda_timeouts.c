@@ -183,12 +183,18 @@ START_TEST(starting_nccl_gives_up) {
 }
 END_TEST
 
+/* The last ones leave threads behind, which would wait for the first one's work inside CUDA. */
 int main(void) {
-    return run_under_mpi((const TTest *[]){
-        a_long_queue_that_moves_is_no_stall, the_watchdog_releases_a_stream_that_the_user_waits_for,
+    const TTest *tests[] = {
+        reading_and_destroying_give_up_on_work_of_the_users_that_never_ends,
+        a_long_queue_that_moves_is_no_stall,
+        the_watchdog_releases_a_stream_that_the_user_waits_for,
         it_releases_a_graph_of_the_users_and_its_later_replays,
         it_releases_a_launch_that_blocks_behind_a_full_queue,
         teardown_gives_up_on_a_graph_that_still_exists,
-        reading_and_destroying_give_up_on_work_of_the_users_that_never_ends,
-        a_failure_to_start_nccl_on_one_rank_is_named_on_all, starting_nccl_gives_up, NULL});
+        a_failure_to_start_nccl_on_one_rank_is_named_on_all,
+        starting_nccl_gives_up,
+        NULL,
+    };
+    return run_under_mpi(tests);
 }
