@@ -106,13 +106,16 @@ if [ "$tool" = files ]; then
     exit
 fi
 
+# A library that was built with ASan needs a program that is.
+if readelf -d "$libdir/liboverlap.so" | grep -q 'NEEDED.*libasan'; then
+    warnings="$warnings -fsanitize=address" NVCCFLAGS="$NVCCFLAGS -Xcompiler=-fsanitize=address"
+    [ "$language" != cuda ] || export LDFLAGS=-fsanitize=address
+fi
+
 mkdir "$stage/project"
 cd "$stage/project"
 case $language in cuda) program=outside.cu ;; *) program=outside.$language ;; esac
 cp "$SOURCE/tests/usage/outside.c" "$program"
 "build_by_$tool"
-# A library that was built with ASan needs it loaded before the C library.
-asan=$(ldd "$libdir/liboverlap.so" | awk '$1 ~ /^libasan/ { print $3 }')
-said=$(LD_LIBRARY_PATH=$libdir${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} $MPIEXEC -n 2 \
-    env LD_PRELOAD="$asan ${LD_PRELOAD:-}" ./outside)
+said=$(LD_LIBRARY_PATH=$libdir${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} $MPIEXEC -n 2 ./outside)
 [ "$said" = "$VERSION on 2 ranks, $OVERLAP_DEVICE" ] || fail "the program said: $said"
