@@ -82,16 +82,15 @@ static ovl_status fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgr
     return nvrtc_status(get(program, blob->data), "reading NVRTC's result");
 }
 
+/* Not --split-compile: it saves a quarter of the time at most, and NVRTC 13.0 has crashed in it. */
 static ovl_status build(const compiler *c, nvrtcProgram program, ovl_blob *code, ovl_blob *log) {
     const char *options[] = {c->option,
                              "--std=c++17",
                              "--fmad=false",
                              "--diag-suppress=177",
                              "--device-as-default-execution-space",
-                             "--ptxas-options=-v",
-                             "--split-compile=5"}; /* a thread for each kernel */
-    bool splits = c->major * 100 + c->minor >= 1204;
-    nvrtcResult result = nvrtc.nvrtcCompileProgram(program, OVL_COUNT(options) - !splits, options);
+                             "--ptxas-options=-v"};
+    nvrtcResult result = nvrtc.nvrtcCompileProgram(program, OVL_COUNT(options), options);
     OVL_TRY(fetch(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog, log));
     if (result != NVRTC_SUCCESS)
         return OVL_FAIL(OVL_ERR_COMPILE, "NVRTC could not compile the rule:\n%s", log->data);
