@@ -51,7 +51,7 @@ class Gpus(AppTest):
                     self.assertEqual(got[key], wanted[key])
 
     def test_a_size_that_cannot_fit_names_its_bytes(self):
-        self.assert_refused("bytes of GPU memory", "--size", 2000000, ranks=1)
+        self.assert_refused("but the GPU has", "--size", 2000000, ranks=1)
 
 
 if __name__ == "__main__":

@@ -126,10 +126,12 @@ static ovl_status finish(ovl_transport *transport, ovl_exchange *exchange, void 
                : OVL_OK;
 }
 
-/* The first is a plan's warm-up. */
+/* The first is a plan's warm-up. For one rank NCCL does nothing, and 2.28 leaks at each call. */
 static ovl_status combine(ovl_transport *transport, void *values, int count, ovl_combination how,
                           void *stream) {
     ovl_nccl_state *n = transport->state;
+    if (transport->group->size == 1)
+        return ovl_transport_status(transport);
     ovl_nccl_call c = {reduce, "ncclAllReduce", NULL, stream, values, count, how};
     ovl_status status = n->has_combined
                             ? ovl_nccl_call_watched(n, c)
