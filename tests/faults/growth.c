@@ -135,6 +135,7 @@ START_TEST(rounds_of_creating_and_destroying_do_not_grow) {
 END_TEST
 
 int main(void) {
+    mallopt(M_ARENA_MAX, 1); /* malloc_trim leaves the free top of any other resident */
     const TTest *tests[] = {
         long_runs_do_not_grow,
         rounds_of_creating_and_destroying_do_not_grow,
