@@ -18,6 +18,7 @@ typedef struct {
 
 static _Alignas(max_align_t) char scratch[1 << 14];
 static atomic_flag scratch_taken = ATOMIC_FLAG_INIT;
+static void *volatile left_to_mpi; /* shows checkers that this is no leak */
 
 /* With no memory for a copy it takes the risk, as a failure here would leave the others waiting. */
 static ovl_status begin(call *c, const ovl_group *group, void *data, size_t bytes) {
@@ -33,8 +34,12 @@ static ovl_status begin(call *c, const ovl_group *group, void *data, size_t byte
 static ovl_status end(call *c, ovl_status posted, const char *what, bool receives) {
     ovl_status status =
         posted ? posted : ovl_context_wait_mpi(c->group->context, &c->request, 1, what);
-    if (c->copy == c->callers || status == OVL_ERR_TIMEOUT)
+    if (c->copy == c->callers)
         return status;
+    if (status == OVL_ERR_TIMEOUT) {
+        left_to_mpi = c->copy;
+        return status;
+    }
     if (!status && receives && c->bytes)
         memcpy(c->callers, c->copy, c->bytes);
     if (c->copy == scratch)
