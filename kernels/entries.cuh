@@ -1,6 +1,6 @@
 // A rule's kernels. Each block takes a probe, a patch to stage, or its share of the fast sweep, so
 // that one launch does all of a pass. The library defines OVL_STAGED_THREADS, and which kernels to
-// make: OVL_FAST, OVL_DEPTH and OVL_TESTED.
+// make: OVL_FAST, OVL_FUSED and OVL_TESTED.
 
 OVL_INLINE const ovl_band &find_band(const ovl_bands &bands) {
     int b = bands.band_count - 1;
@@ -52,7 +52,7 @@ KERNEL(ovl_single, OVL_SINGLE_THREADS, single<false>(pass, patch, memory), )
 #if OVL_TESTED
 KERNEL(ovl_single_tested, OVL_SINGLE_THREADS, single<true>(pass, patch, memory), )
 #endif
-#if OVL_DEPTH > 1
+#if OVL_FUSED
 KERNEL(ovl_fused, THREADS, , fused<false>(pass, bands, memory))
 #if OVL_TESTED
 KERNEL(ovl_fused_tested, THREADS, , fused<true>(pass, bands, memory))

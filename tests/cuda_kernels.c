@@ -138,6 +138,26 @@ START_TEST(an_f32_rule_is_neither_contracted_nor_widened) {
 }
 END_TEST
 
+/* Planning relies on this to keep such a rule's fused sweep from the compiler. */
+START_TEST(the_single_sweep_alone_shows_an_offset_that_depends_on_the_data) {
+    ovl_rule rule = scan(&(sample){"u_next = u(0, u(1, 0) > 0 ? -1 : 1) + u(-1, 0);"}, OVL_F64);
+    ck_assert(rule.computes_offsets);
+    ck_assert_int_gt(pick_form(&gpus[H100], &rule.spec, 3, true).cells, 0);
+    rule.spec.scouting = true;
+    ovl_blob code = {0}, log = {0};
+    OK(compile(90, &rule, &code, &log));
+    ck_assert_int_eq(occurrences(log.data, "ovl_fused"), 0);
+    ck_assert_int_eq(occurrences(log.data, "bytes stack frame"), 2);
+    ck_assert_int_eq(occurrences(log.data, " 0 bytes stack frame"), 1);
+    ovl_blob_free(&code);
+    ovl_blob_free(&log);
+
+    rule = scan(&samples[FIVE_POINTS], OVL_F64);
+    ck_assert(!rule.computes_offsets);
+    ovl_rule_free(&rule);
+}
+END_TEST
+
 START_TEST(a_mistake_is_reported_once_with_its_line) {
     ovl_rule rule = scan(&(sample){"real a = u(1, 0);\nu_next = a + mistake;"}, OVL_F64);
     ck_assert_int_eq(pick_form(&gpus[H100], &rule.spec, 4, true).depth, 4);
@@ -154,6 +174,7 @@ int main(void) {
         five_points_do_not_spill_on_any_family,
         boxes_and_several_fields_do_not_spill,
         an_f32_rule_is_neither_contracted_nor_widened,
+        the_single_sweep_alone_shows_an_offset_that_depends_on_the_data,
         a_mistake_is_reported_once_with_its_line,
         NULL,
     };

@@ -82,7 +82,6 @@ static ovl_status fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgr
     return nvrtc_status(get(program, blob->data), "reading NVRTC's result");
 }
 
-/* Not --split-compile: it saves a quarter of the time at most, and NVRTC 13.0 has crashed in it. */
 static ovl_status build(const compiler *c, nvrtcProgram program, ovl_blob *code, ovl_blob *log) {
     const char *options[] = {c->option,
                              "--std=c++17",

@@ -44,7 +44,7 @@ static bool has_fast_sweeps(const ovl_sweep_spec *spec) {
 }
 
 static bool has_march(const ovl_sweep_spec *spec) {
-    return has_fast_sweeps(spec) && spec->depth > 1;
+    return has_fast_sweeps(spec) && spec->depth > 1 && !spec->scouting;
 }
 
 static ovl_status write_single(const ovl_sweep_spec *spec, ovl_blob *source) {
@@ -70,9 +70,11 @@ static ovl_status write_march(const ovl_sweep_spec *spec, ovl_blob *source) {
 }
 
 static ovl_status write_sweeps(const ovl_sweep_spec *spec, ovl_blob *source) {
-    OVL_TRY(ovl_blob_append(
-        source, "#define OVL_FAST %d\n#define OVL_TESTED %d\n#define OVL_STAGED_THREADS %d\n",
-        has_fast_sweeps(spec), spec->tested, OVL_STAGED_THREADS));
+    OVL_TRY(ovl_blob_append(source,
+                            "#define OVL_FAST %d\n#define OVL_FUSED %d\n#define OVL_TESTED %d\n"
+                            "#define OVL_STAGED_THREADS %d\n",
+                            has_fast_sweeps(spec), has_march(spec), spec->tested,
+                            OVL_STAGED_THREADS));
     if (has_fast_sweeps(spec))
         OVL_TRY(write_single(spec, source));
     if (has_march(spec))
@@ -170,7 +172,7 @@ static ovl_status load(ovl_device *device, const ovl_sweep_spec *spec, const ovl
     OVL_TRY(load_kernel(cuda, program, "ovl_general",
                         ovl_staged_bytes(spec, spec->depth, OVL_WARP, OVL_WARP / 2), AMPLE_BYTES,
                         &program->general));
-    for (int fused = 0; has_fast_sweeps(spec) && fused <= (spec->depth > 1); fused++)
+    for (int fused = 0; has_fast_sweeps(spec) && fused <= has_march(spec); fused++)
         for (int tested = 0; tested <= spec->tested && fit->fast; tested++)
             OVL_TRY(load_fast(cuda, program, fused, tested, fit));
     return OVL_OK;

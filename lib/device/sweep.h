@@ -19,6 +19,7 @@ typedef struct {
     int room;        /* the shared memory that one of its blocks could have */
     bool tested;     /* also build the sweeps that sum each step's change */
     bool staged;     /* build no fast sweep */
+    bool scouting;   /* leave out the GPU's fused sweep, to learn whether the single one fits */
 } ovl_sweep_spec;
 
 /* One way to build a rule's sweeps, as in the spec, and the time of a pass by the device's model.

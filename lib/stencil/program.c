@@ -74,18 +74,22 @@ static int staged_depth(const ovl_stencil *stencil, int depth) {
     return forms->depth;
 }
 
-/* The device's estimate of what fits cannot see all of a rule. Every attempt is cached. */
+/* The device's estimate of what fits cannot see all of a rule. Every attempt is cached.
+ *
+ * An offset that depends on the data puts a sweep's window in memory, and NVRTC 13.0 can crash on
+ * such a fused sweep. The single one shows the same without harm, so it is tried first. */
 ovl_status ovl_program_build(ovl_stencil *stencil) {
     ovl_context *context = stencil->grid->context;
     ovl_sweep_spec *spec = &stencil->rule.spec;
-    for (;;) {
+    spec->scouting = stencil->rule.computes_offsets && spec->cells && !spec->staged;
+    for (;; spec->scouting = false) {
         const ovl_fit built = {spec->depth, spec->cells, spec->levels, !spec->staged};
         ovl_fit fit = built;
         OVL_TRY(try_build(stencil, &fit));
         if (built.fast && !fit.fast)
             fit.depth = staged_depth(stencil, fit.depth);
         OVL_TRY(ovl_group_reduce(&context->world, &fit, 4, MPI_INT, MPI_MIN));
-        if (memcmp(&fit, &built, sizeof fit) == 0)
+        if (!spec->scouting && memcmp(&fit, &built, sizeof fit) == 0)
             return OVL_OK;
         context->device.ops->sweeps->unload(&context->device, stencil->program);
         stencil->program = NULL;

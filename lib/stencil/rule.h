@@ -27,7 +27,7 @@ typedef struct {
 
     /* Made by scanning: the two texts as the compiler gets them. */
     ovl_blob typed_text, typed_prelude;
-    bool uses_position;
+    bool uses_position, computes_offsets;
 } ovl_rule;
 
 /* ---- rule.c ---- */

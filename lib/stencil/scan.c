@@ -36,6 +36,7 @@ static range whole_reach(const ovl_rule *rule, int axis) {
 }
 
 static void mark_all(ovl_rule *rule, int m) {
+    rule->computes_offsets = true;
     mark(&rule->spec.members[m], (range[]){whole_reach(rule, 0), whole_reach(rule, 1)});
 }
 
@@ -76,6 +77,7 @@ static ovl_status note_read(scan *s, int m, ovl_token name) {
         long offset;
         fraction |= is_fraction(ovl_token_at(token.end));
         token = take_offset(token, &literal, &offset);
+        rule->computes_offsets |= !literal;
         if (!literal)
             continue;
         past |= offset < offsets[a].least || offset > offsets[a].most;
