@@ -18,7 +18,6 @@ typedef struct {
 
 static _Alignas(max_align_t) char scratch[1 << 14];
 static atomic_flag scratch_taken = ATOMIC_FLAG_INIT;
-static void *volatile left_to_mpi; /* shows checkers that this is no leak */
 
 /* With no memory for a copy it takes the risk, as a failure here would leave the others waiting. */
 static ovl_status begin(call *c, const ovl_group *group, void *data, size_t bytes) {
@@ -34,12 +33,8 @@ static ovl_status begin(call *c, const ovl_group *group, void *data, size_t byte
 static ovl_status end(call *c, ovl_status posted, const char *what, bool receives) {
     ovl_status status =
         posted ? posted : ovl_context_wait_mpi(c->group->context, &c->request, 1, what);
-    if (c->copy == c->callers)
+    if (c->copy == c->callers || status == OVL_ERR_TIMEOUT)
         return status;
-    if (status == OVL_ERR_TIMEOUT) {
-        left_to_mpi = c->copy;
-        return status;
-    }
     if (!status && receives && c->bytes)
         memcpy(c->callers, c->copy, c->bytes);
     if (c->copy == scratch)
@@ -70,6 +65,7 @@ ovl_status ovl_group_progress(const ovl_group *group) {
     return OVL_MPI(MPI_Iprobe, MPI_ANY_SOURCE, MPI_ANY_TAG, group->comm, &found, MPI_STATUS_IGNORE);
 }
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): a timeout leaves the copy to MPI */
 ovl_status ovl_group_copy(ovl_context *context, MPI_Comm comm, ovl_group *group) {
     MPI_Comm own = MPI_COMM_NULL;
     ovl_group theirs = {comm, .context = context};
@@ -138,6 +134,7 @@ ovl_status ovl_group_pass(const ovl_group *group, void *data, size_t bytes, int 
                        : OVL_MPI(MPI_Irecv, c.copy, count, MPI_BYTE, peer, tag, comm, &c.request),
                what, !sending);
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 ovl_status ovl_group_first_failure(const ovl_group *group, ovl_status status) {
     int first[2] = {status ? group->rank : group->size, status ? group->size : group->rank};
