@@ -12,6 +12,11 @@
 #include <unistd.h>
 
 enum { ROUNDS = 200, WARM_ROUNDS = 10, NCCL_ROUNDS_A_CONTEXT = 10, PARTS = 10 };
+#ifdef OPEN_MPI /* it keeps about a kilobyte for a context's communicators */
+enum { CPU_HEAP_BYTES = 256 << 10 };
+#else
+enum { CPU_HEAP_BYTES = 16 << 10 };
+#endif
 enum { HEAP, RESIDENT, DEVICE, FILES, THREADS, GAUGES };
 
 typedef struct {
@@ -52,7 +57,7 @@ static usage measure(void) {
 static void expect_no_growth(const char *what, const usage *before) {
     static const char *const names[GAUGES] = {"bytes of heap", "resident bytes",
                                               "bytes of GPU memory", "open files", "threads"};
-    const int64_t allowed[GAUGES] = {world.gpus ? 256 << 10 : 16 << 10, 8 << 20, 0, 0, 1};
+    const int64_t allowed[GAUGES] = {world.gpus ? 256 << 10 : CPU_HEAP_BYTES, 8 << 20, 0, 0, 1};
     usage after = measure();
     printf("%s:", what);
     for (int g = 0; g < GAUGES; g++)
