@@ -69,7 +69,7 @@ static bool close_all(ovl_context *context) {
     ovl_order_close(&context->order);
     if (!context->watch.expired)
         ovl_group_close(&context->node);
-    if (!context->watch.expired && !context->transport.failure)
+    if (!ovl_context_has_failed(context))
         ovl_group_close(&context->world);
     return true;
 }
@@ -132,6 +132,10 @@ ovl_status ovl_context_describe(const ovl_context *context, ovl_context_info *in
         .timeout = context->watch.timeout,
     };
     return ovl_sized_export(info, &ours, sizeof ours);
+}
+
+bool ovl_context_has_failed(const ovl_context *context) {
+    return context->watch.expired || context->transport.failure;
 }
 
 ovl_status ovl_context_idle(const ovl_context *context) {

@@ -32,6 +32,9 @@ struct ovl_context {
     bool busy;          /* inside a call that calls back, and holds the staging memory or a field */
 };
 
+/* By a timeout or in its transport, either of which may leave work that never ends. */
+bool ovl_context_has_failed(const ovl_context *context);
+
 /* Settles the timeout, to the default if the one given is bad. */
 ovl_status ovl_context_choose_timeout(ovl_context_config *config);
 

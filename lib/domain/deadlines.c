@@ -70,8 +70,9 @@ ovl_status ovl_context_settle(ovl_context *context) {
     ovl_status status = ovl_transport_status(&context->transport);
     if (!status)
         status = ovl_context_wait(context, context->edge);
-    bool failed = context->watch.expired || context->transport.failure;
+    bool failed = ovl_context_has_failed(context);
     if (device->ops->kind == OVL_DEVICE_GPU && !device->abandoned && (failed || !status))
         return await_device(context, failed);
-    return status ? status : device->abandoned ? OVL_OK : device->ops->synchronise(device);
+    OVL_TRY(status);
+    return device->abandoned ? OVL_OK : device->ops->synchronise(device);
 }

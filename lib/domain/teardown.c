@@ -10,6 +10,6 @@ void ovl_teardown_settle(ovl_context *context) {
 }
 
 void ovl_teardown_guard(ovl_context *context) {
-    if (context->watch.expired || context->transport.failure)
+    if (ovl_context_has_failed(context))
         ovl_teardown_settle(context);
 }

@@ -114,6 +114,14 @@ static ovl_status fill_spare(ovl_stencil *stencil, const char *name, ovl_value_f
     return ovl_context_settle(stencil->grid->context);
 }
 
+static ovl_status copy_and_wait(ovl_stencil *stencil, int m, int64_t step, bool keeping) {
+    ovl_context *context = stencil->grid->context;
+    ovl_copy copies[4];
+    int count = list_copies(stencil, m, step, keeping, copies);
+    OVL_TRY(ovl_context_copy(context, copies, count, context->edge));
+    return ovl_context_wait(context, context->edge);
+}
+
 /* Keeps the wall ghosts of one of the member's buffers as the next step's frame. */
 static ovl_status keep_next(ovl_stencil *stencil, int m, bool spare) {
     ovl_context *context = stencil->grid->context;
@@ -122,10 +130,7 @@ static ovl_status keep_next(ovl_stencil *stencil, int m, bool spare) {
     if (spare)
         stencil->arrays.now[m] = stencil->arrays.spare[m];
     OVL_TRY(ovl_halo_fill_seams(stencil->halo, context->edge));
-    ovl_copy copies[4];
-    int count = list_copies(stencil, m, stencil->step + 1, true, copies);
-    OVL_TRY(ovl_context_copy(context, copies, count, context->edge));
-    return ovl_context_wait(context, context->edge);
+    return copy_and_wait(stencil, m, stencil->step + 1, true);
 }
 
 ovl_status ovl_stencil_alternate_frame(ovl_stencil *stencil, const char *name, ovl_value_fn value,
@@ -159,15 +164,11 @@ ovl_status ovl_frames_flip(ovl_stencil *stencil) {
 }
 
 static ovl_status swap(ovl_stencil *stencil, int m) {
-    ovl_context *context = stencil->grid->context;
     if (!stencil->members[m].frame.alternate)
         return keep_next(stencil, m, false);
     OVL_TRY(copy_next_to_present(stencil, m));
     OVL_TRY(keep_next(stencil, m, false));
-    ovl_copy copies[4];
-    int count = list_copies(stencil, m, stencil->step, false, copies);
-    OVL_TRY(ovl_context_copy(context, copies, count, context->edge));
-    return ovl_context_wait(context, context->edge);
+    return copy_and_wait(stencil, m, stencil->step, false);
 }
 
 ovl_status ovl_stencil_swap_frames(ovl_stencil *stencil, const char *name) {
