@@ -79,7 +79,22 @@ OVL_API const char *ovl_error_message(void);
 OVL_API ovl_status ovl_error_set(ovl_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* ---- Versions ---- */
+
 OVL_API const char *ovl_version(void);
+
+/* Texts such as "13.0", which live as long as the process. */
+typedef struct {
+    size_t size;
+    const char *compiler;                /* that built the library */
+    const char *built_cuda, *built_nccl; /* of the build's headers; null if it left them out */
+    const char *mpi;                     /* its name and version */
+    /* What can be opened now, or null. `cuda` is the latest version that the driver runs. */
+    const char *driver, *cuda, *nvrtc, *nccl;
+} ovl_software_info;
+
+/* Needs neither MPI_Init nor a GPU. */
+OVL_API ovl_status ovl_software_describe(ovl_software_info *info);
 
 /* ---- Plain values ---- */
 
@@ -137,7 +152,13 @@ typedef struct {
     bool check;                   /* the checking mode; see ovl_halo_begin */
     ovl_switch gpu_aware;         /* MPI gets device memory; automatic: if it says that it can */
     int64_t threads;              /* of the host; default: this rank's share of its node's cores */
-    double delay;   /* seconds, 0 to 1, added to each exchange with a message: a simulated link */
+    ovl_switch timers; /* see ovl_timers_read; automatic: off, unless there is a report */
+    /* A simulated link. Each exchange with a message takes `delay` seconds more, 0 to 1, and the
+     * time of this rank's bytes at `bandwidth` a second; 0 adds none. */
+    double delay, bandwidth;
+    /* On one rank, to time a job of this many. Each grid becomes that job's largest tile, whose
+     * seams wrap in loop-back. The values are then meaningless, and liboverlap-io saves none. */
+    int64_t simulate;
     double timeout; /* seconds that any wait may last; default 600; INFINITY for no limit */
     /* Called once, when the first wait outlasts that, on whichever thread notices: it may be the
      * library's watchdog. It may not call the library. It need not return. */
@@ -155,8 +176,16 @@ typedef struct {
     ovl_device_kind device;
     ovl_transport_kind transport;
     bool loopback, check, gpu_aware;
-    const char *model; /* this rank's GPU, or "CPU"; lives as long as the context */
-    double delay, timeout;
+    bool timers;
+    double delay, bandwidth, timeout;
+    int64_t simulate;
+    int nodes;
+    bool shared_gpus, shared_cores; /* somewhere, ranks or their threads must take turns on one */
+    /* This rank's place. The texts live as long as the context. */
+    const char *host;
+    const char *cores;            /* that it may run on, as in "0-3,8" */
+    const char *model;            /* its GPU, or "CPU" */
+    const char *gpu_id, *gpu_bus; /* the UUID and the PCI address; null on the CPU */
 } ovl_context_info;
 
 /* Collective. Adopts the calling thread's current CUDA context. With none, it picks a GPU by the
@@ -183,6 +212,31 @@ OVL_API ovl_status ovl_context_watch(ovl_context *context, const char *what);
 /* Collective. Destroy your CUDA graphs that hold an exchange or a reduction first, or it times out.
  */
 OVL_API void ovl_context_destroy(ovl_context *context);
+
+/* ---- Timers: where a context's exchanges, kernels, passes and reductions spend their time ---- */
+
+/* Over the ranks. It will never grow. */
+typedef struct {
+    double min, mean, max;
+} ovl_spread;
+
+typedef struct {
+    size_t size;
+    ovl_spread span; /* seconds from the start of the first phase to the end of the last */
+    /* Seconds in each phase, on the device's clock. Phases run beside each other. */
+    ovl_spread pack, transfer, unpack;
+    ovl_spread edges;    /* and walls */
+    ovl_spread interior; /* or the whole tile, or all between ovl_halo_begin and ovl_halo_end */
+    ovl_spread wait;     /* exposed: in one of the first three, and in neither of those two */
+    ovl_spread reduce;
+    ovl_spread exchanges, messages, bytes; /* that a rank sent */
+    double hidden; /* 1 - wait / (pack + transfer + unpack), of the means; NaN with no message */
+} ovl_timers_report;
+
+/* Collective, with the context's timers on. Both wait for all work on the device. Read gives every
+ * rank the sums since the context's creation or the last reset. Planning does not count. */
+OVL_API ovl_status ovl_timers_read(ovl_context *context, ovl_timers_report *report);
+OVL_API ovl_status ovl_timers_reset(ovl_context *context);
 
 /* ---- Grid: the cells, and which rank owns which ---- */
 
