@@ -23,6 +23,7 @@ include kernels/Makefile.am
 include lib/Makefile.am
 include apps/Makefile.am
 include apps/examples/Makefile.am
+include apps/scale/Makefile.am
 include package/Makefile.am
 include bench/Makefile.am
 include tests/Makefile.am

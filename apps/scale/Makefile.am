@@ -1,0 +1,28 @@
+scaledir = $(pkgdatadir)/overlap_scale
+dist_scale_DATA = apps/scale/overlap_scale/__init__.py apps/scale/overlap_scale/cli.py \
+	apps/scale/overlap_scale/results.py
+include apps/scale/overlap_scale/report/Makefile.am
+
+# Writes $$script, with the way from its folder to $$packages, so that both may be moved together.
+write_scale_script = folder=$$(dirname "$$script") && $(MKDIR_P) "$$folder" && \
+	way=$$(realpath -m --relative-to="$$folder" "$$packages" | sed 's/[\\"]/\\&/g; s/[\\&|]/\\&/g') && \
+	rm -f "$$script" && \
+	sed "s|@packages[@]|$$way|; s|@version[@]|$(PACKAGE_VERSION)|" \
+		$(srcdir)/apps/scale/overlap-scale.in >"$$script" && chmod 755 "$$script"
+
+all-local: apps/overlap-scale
+apps/overlap-scale: apps/scale/overlap-scale.in Makefile
+	$(AM_V_GEN)script=$@ packages=$(srcdir)/apps/scale && $(write_scale_script)
+
+install-exec-local: install-scale
+install-scale:
+	script="$(DESTDIR)$(bindir)/overlap-scale" packages="$(DESTDIR)$(pkgdatadir)" && \
+		$(write_scale_script)
+
+uninstall-local: uninstall-scale
+uninstall-scale:
+	rm -f "$(DESTDIR)$(bindir)/overlap-scale"
+.PHONY: install-scale uninstall-scale
+
+EXTRA_DIST += apps/scale/overlap-scale.in
+CLEANFILES += apps/overlap-scale

@@ -1,0 +1,162 @@
+"""results.csv, which has a row for each run. An empty cell is unknown or does not apply."""
+
+from __future__ import annotations
+
+import csv
+import dataclasses
+import io
+import math
+from collections.abc import Iterable
+from pathlib import Path
+
+from overlap_scale import ScaleError
+
+FORMAT = 1
+FILE_NAME = "results.csv"
+PHASES = ("pack", "transfer", "unpack", "edges", "interior", "wait", "reduce")
+
+# A spreadsheet takes text that starts with one of the others for a formula.
+GUARD = "'"
+GUARDED = (GUARD, "=", "+", "-", "@", " ", "\t", "\r", "\n")
+
+
+@dataclasses.dataclass(frozen=True)
+class Row:
+    """The members are the columns, in order."""
+
+    format: int = FORMAT
+    study: str = ""
+    series: str = ""
+    simulated: bool = False
+    latency_us: float | None = None
+    bandwidth_gb_s: float | None = None
+    repeat: int = 0
+    timers: bool = False
+    status: str = ""
+    error: str = ""
+    ranks: int = 0
+    nodes: int | None = None
+    gpus: int | None = None
+    threads: int | None = None
+    shared_gpus: bool | None = None
+    shared_cores: bool | None = None
+    nx: int | None = None
+    ny: int | None = None
+    px: int | None = None
+    py: int | None = None
+    tile_nx: int | None = None
+    tile_ny: int | None = None
+    type: str = ""
+    device: str = ""
+    transport: str = ""
+    schedule: str = ""
+    fuse: int | None = None
+    interval: int | None = None
+    graph: bool | None = None
+    steps: int | None = None
+    seconds: float | None = None
+    gcells_per_s: float | None = None
+    checksum: str = ""
+    pack_s: float | None = None
+    transfer_s: float | None = None
+    unpack_s: float | None = None
+    edges_s: float | None = None
+    interior_s: float | None = None
+    wait_s: float | None = None
+    reduce_s: float | None = None
+    hidden: float | None = None
+    messages: float | None = None
+    bytes: float | None = None
+    model: str = ""
+    driver: str = ""
+    cuda: str = ""
+    nccl: str = ""
+    mpi: str = ""
+    version: str = ""
+    started: str = ""
+    program: str = ""
+    command: str = ""
+
+
+KINDS = {field.name: str(field.type).split()[0] for field in dataclasses.fields(Row)}
+CHOICES = {"study": ("strong", "weak"), "status": ("ok", "failed")}
+REQUIRED = ("format", "study", "status", "ranks")
+TRUTHS = {"false": "0", "true": "1"}
+EXPECTED = {"int": "a count", "float": "a finite number of 0 or more", "bool": "0 or 1"}
+
+
+def parse_cell(column: str, cell: str) -> str | bool | int | float:
+    """Raises ValueError, which says what the column holds."""
+    kind = KINDS[column]
+    if column in CHOICES and cell not in CHOICES[column]:
+        raise ValueError(f"{column} is {cell!r}, not {' or '.join(CHOICES[column])}")
+    if kind == "str":
+        return cell[1:] if cell.startswith(GUARD) and cell[1:].startswith(GUARDED) else cell
+    try:
+        number = float(TRUTHS.get(cell.lower(), cell).replace(",", "."))
+    except ValueError:
+        number = math.nan
+    if 0 <= number < math.inf:
+        if kind == "float":
+            return number
+        if kind == "bool" and number in (0, 1):
+            return bool(number)
+        if kind == "int" and number.is_integer():
+            return int(number)
+    raise ValueError(f"{column} is {cell!r}, not {EXPECTED[kind]}")
+
+
+def format_cell(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return GUARD + value if value.startswith(GUARDED) else value
+    if isinstance(value, bool) or (isinstance(value, float) and value.is_integer()):
+        return str(int(value))
+    return str(value)
+
+
+def parse_row(cells: dict[str, str]) -> Row:
+    """Columns that a later release adds are ignored."""
+    if cells.get("format") and cells["format"] != str(FORMAT):
+        raise ValueError(f"its format is {cells['format']!r}, and this release reads {FORMAT}")
+    for column in REQUIRED:
+        if not cells.get(column):
+            raise ValueError(f"it has no {column}")
+    values = {name: parse_cell(name, cells[name]) for name in KINDS if cells.get(name)}
+    if values["ranks"] == 0:
+        raise ValueError("ranks is 0")
+    return Row(**values)  # type: ignore[arg-type]
+
+
+def read_results(directory: Path) -> list[Row]:
+    """The rows of a study's folder, failed ones included. A spreadsheet may have saved it."""
+    path = directory / FILE_NAME
+    try:
+        text = path.read_bytes().decode("utf-8-sig", "replace")
+    except OSError as error:
+        raise ScaleError(
+            f"cannot read {path}: {error.strerror}; name the folder that --out was given"
+        ) from None
+    csv.field_size_limit(max(len(text), csv.field_size_limit()))
+    delimiter = max(",;", key=text.partition("\n")[0].count)
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
+    rows = []
+    try:
+        header = next(reader, [])
+        for cells in filter(any, reader):
+            if len(cells) != len(header):
+                raise ValueError(f"it has {len(cells)} cells for {len(header)} columns")
+            rows.append(parse_row(dict(zip(header, cells))))
+    except (ValueError, csv.Error) as error:
+        raise ScaleError(f"{path}, line {reader.line_num}: {error}") from None
+    return rows
+
+
+def format_results(rows: Iterable[Row]) -> str:
+    """The text of results.csv."""
+    text = io.StringIO(newline="")
+    writer = csv.writer(text)
+    writer.writerow(KINDS)
+    writer.writerows([format_cell(getattr(row, name)) for name in KINDS] for row in rows)
+    return text.getvalue()
