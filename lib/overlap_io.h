@@ -7,7 +7,8 @@
  * old content or all the new.
  *
  * Every call is collective, unless it says otherwise. A file that is missing or unfit gives
- * OVL_ERR_ARGUMENT, and a format that this build lacks OVL_ERR_UNAVAILABLE.
+ * OVL_ERR_ARGUMENT, and a format that this build lacks OVL_ERR_UNAVAILABLE. In a context that
+ * simulates a larger job, every save and its check gives OVL_ERR_ARGUMENT.
  */
 #ifndef OVERLAP_IO_H
 #define OVERLAP_IO_H
@@ -17,6 +18,17 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* ---- Versions ---- */
+
+/* Texts such as "1.14.6", which live as long as the process; null if the build left it out. */
+typedef struct {
+    size_t size;
+    const char *hdf5, *png;
+} ovl_formats_info;
+
+/* Not collective, and needs no MPI_Init. */
+OVL_API ovl_status ovl_formats_describe(ovl_formats_info *info);
 
 /* ---- Arrays ----
  *

@@ -120,9 +120,21 @@ void ovl_draft_discard(ovl_draft *draft) {
     remove_file(draft);
 }
 
+/* Every file that is saved starts as a draft. */
+static ovl_status refuse_simulation(const ovl_draft *draft) {
+    ovl_context_info info = OVL_INIT(ovl_context_info);
+    OVL_TRY(ovl_context_describe(draft->context, &info));
+    OVL_REQUIRE(!info.simulate,
+                "cannot write '%s': this run only simulates a larger job, so its values are "
+                "meaningless; save nothing, or unset OVERLAP_SIMULATE (the context's `simulate`)",
+                draft->name ? draft->name : "");
+    return OVL_OK;
+}
+
 ovl_status ovl_draft_open(ovl_draft *draft, ovl_context *context, const char *name, int64_t bytes) {
     *draft = (ovl_draft){.context = context, .name = name, .fd = -1};
     OVL_TRY(ovl_io_group(context, &draft->group));
+    OVL_TRY(refuse_simulation(draft));
     ovl_status status = share(draft, bytes);
     if (status)
         ovl_draft_discard(draft);

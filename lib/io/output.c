@@ -20,6 +20,11 @@ static const struct {
     {".png", ovl_png_save},
 };
 
+ovl_status ovl_formats_describe(ovl_formats_info *info) {
+    ovl_formats_info ours = {.hdf5 = ovl_hdf5_version(), .png = ovl_png_version()};
+    return ovl_sized_export(info, &ours, sizeof ours);
+}
+
 /* Not strcasecmp, which follows the locale. */
 bool ovl_has_extension(const char *path, const char *extension) {
     const char *at = strrchr(path, '.');

@@ -21,6 +21,10 @@ ovl_status ovl_npy_save(const ovl_output *out);
 ovl_status ovl_hdf5_save(const ovl_output *out);
 ovl_status ovl_png_save(const ovl_output *out);
 
+/* Null if the build lacks the library. */
+const char *ovl_hdf5_version(void);
+const char *ovl_png_version(void);
+
 /* Not collective. Hands `write` this rank's part of a field, piece by piece, as slabs of the array
  * that ovl_array_of gives. */
 typedef ovl_status (*ovl_slab_fn)(const ovl_slab *slab, const void *values, void *user);

@@ -19,6 +19,10 @@ static ovl_status open_input(ovl_input *in) {
 
 const ovl_reader ovl_hdf5_reader = {open_input};
 
+const char *ovl_hdf5_version(void) {
+    return NULL;
+}
+
 ovl_status ovl_hdf5_save(const ovl_output *out) {
     return refuse_file(out->path);
 }

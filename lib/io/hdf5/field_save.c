@@ -6,6 +6,10 @@
 
 #include <stdlib.h>
 
+const char *ovl_hdf5_version(void) {
+    return H5_VERSION;
+}
+
 static const char *name_of(const ovl_output *out) {
     return out->config.name && *out->config.name ? out->config.name : "u";
 }

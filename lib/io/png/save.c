@@ -106,6 +106,10 @@ static ovl_status draw(job *j, const ovl_draft *draft) {
     return root ? ovl_encoder_end(&j->encoder, status) : status;
 }
 
+const char *ovl_png_version(void) {
+    return png_get_libpng_ver(NULL);
+}
+
 ovl_status ovl_png_save(const ovl_output *out) {
     job j = {.group = &out->group};
     OVL_TRY(ovl_picture_plan(&j.picture, out));
