@@ -1,13 +1,21 @@
 scaledir = $(pkgdatadir)/overlap_scale
-dist_scale_DATA = apps/scale/overlap_scale/__init__.py apps/scale/overlap_scale/cli.py \
-	apps/scale/overlap_scale/results.py
+dist_scale_DATA = \
+	apps/scale/overlap_scale/__init__.py apps/scale/overlap_scale/cli.py \
+	apps/scale/overlap_scale/jobs.py apps/scale/overlap_scale/launcher.py \
+	apps/scale/overlap_scale/layouts.py apps/scale/overlap_scale/outcome.py \
+	apps/scale/overlap_scale/process.py apps/scale/overlap_scale/program.py \
+	apps/scale/overlap_scale/results.py apps/scale/overlap_scale/runner.py \
+	apps/scale/overlap_scale/site.py apps/scale/overlap_scale/store.py \
+	apps/scale/overlap_scale/study.py apps/scale/overlap_scale/text.py \
+	apps/scale/overlap_scale/values.py
 include apps/scale/overlap_scale/report/Makefile.am
 
 # Writes $$script, with the way from its folder to $$packages, so that both may be moved together.
 write_scale_script = folder=$$(dirname "$$script") && $(MKDIR_P) "$$folder" && \
-	way=$$(realpath -m --relative-to="$$folder" "$$packages" | sed 's/[\\"]/\\&/g; s/[\\&|]/\\&/g') && \
-	rm -f "$$script" && \
-	sed "s|@packages[@]|$$way|; s|@version[@]|$(PACKAGE_VERSION)|" \
+	literal() { sed 's/[\\"]/\\&/g; s/[\\&|]/\\&/g'; } && \
+	way=$$(realpath -m --relative-to="$$folder" "$$packages" | literal) && \
+	mpiexec=$$(printf '%s\n' '$(MPIEXEC)' | literal) && rm -f "$$script" && \
+	sed "s|@packages[@]|$$way|; s|@version[@]|$(PACKAGE_VERSION)|; s|@mpiexec[@]|$$mpiexec|" \
 		$(srcdir)/apps/scale/overlap-scale.in >"$$script" && chmod 755 "$$script"
 
 all-local: apps/overlap-scale

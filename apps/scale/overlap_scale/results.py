@@ -42,10 +42,13 @@ class Row:
     shared_cores: bool | None = None
     nx: int | None = None
     ny: int | None = None
+    nz: int | None = None
     px: int | None = None
     py: int | None = None
+    pz: int | None = None
     tile_nx: int | None = None
     tile_ny: int | None = None
+    tile_nz: int | None = None
     type: str = ""
     device: str = ""
     transport: str = ""
@@ -74,6 +77,7 @@ class Row:
     mpi: str = ""
     version: str = ""
     started: str = ""
+    log: str = ""
     program: str = ""
     command: str = ""
 
@@ -114,6 +118,10 @@ def format_cell(value: object) -> str:
     if isinstance(value, bool) or (isinstance(value, float) and value.is_integer()):
         return str(int(value))
     return str(value)
+
+
+def format_row(row: Row) -> dict[str, str]:
+    return {name: format_cell(getattr(row, name)) for name in KINDS}
 
 
 def parse_row(cells: dict[str, str]) -> Row:
@@ -158,5 +166,5 @@ def format_results(rows: Iterable[Row]) -> str:
     text = io.StringIO(newline="")
     writer = csv.writer(text)
     writer.writerow(KINDS)
-    writer.writerows([format_cell(getattr(row, name)) for name in KINDS] for row in rows)
+    writer.writerows(format_row(row).values() for row in rows)
     return text.getvalue()
