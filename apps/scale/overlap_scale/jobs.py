@@ -14,7 +14,7 @@ from overlap_scale.program import own_path
 from overlap_scale.site import Site, check_site, format_site, place, read_site, with_defaults
 from overlap_scale.store import Store, write_whole
 from overlap_scale.study import Study
-from overlap_scale.text import by_axes, counted, join, quote, say
+from overlap_scale.text import by_axes, counted, join, note, quote, say
 
 EXECUTABLE = 0o777
 
@@ -132,7 +132,7 @@ def write_jobs(
     try:
         study.program.find()
     except ScaleError as error:
-        say(f"note: {error}; the site's setup must provide it")
+        note(f"{error}; the site's setup must provide it")
     folder.mkdir(parents=True, exist_ok=True)
     if kept is None or site != with_defaults(kept):
         write_whole(site_file, format_site(site))

@@ -30,9 +30,10 @@ class Launcher:
         for name in ("simulate", "delay", "bandwidth") if study.link else ("simulate",):
             if os.environ.get(variable(name)):
                 raise ScaleError(f"unset {variable(name)}; predict sets it for each run")
-        self.path = study.program.find()
+        self.path = study.program.words[0]
 
-    def check(self) -> None:
+    def find(self) -> None:
+        self.path = self.study.program.find()
         if self.words and not shutil.which(self.words[0]):
             raise ScaleError(
                 f"cannot find the launcher {quote(self.words[0])}; name yours with --launcher"

@@ -99,7 +99,7 @@ class Program:
     def grow(self, size: tuple[int, ...], layout: tuple[int, ...]) -> tuple[int, ...]:
         """Each rank updates as many cells as one does in `size`."""
         axes = zip(size, (*layout, 1), self.frame)
-        return tuple((cells - frame) * ranks + frame for cells, ranks, frame in axes)
+        return tuple(max(cells - frame, 0) * ranks + frame for cells, ranks, frame in axes)
 
     def arguments(self, ranks: int, size: tuple[int, ...] | None) -> list[str]:
         words = list(self.words[1:])

@@ -7,13 +7,14 @@ import time
 from collections import defaultdict
 from datetime import datetime, timedelta, timezone
 
+from overlap_scale import ScaleError
 from overlap_scale.launcher import Launcher
 from overlap_scale.outcome import UNFINISHED, read_outcome
 from overlap_scale.process import Interrupted, Supervisor
 from overlap_scale.results import Row
 from overlap_scale.store import Record, Store
 from overlap_scale.study import Run, Study, tuning_variables, variable
-from overlap_scale.text import by_axes, counted, join, quote, say
+from overlap_scale.text import by_axes, counted, join, note, quote, say
 
 EXIT_FAILED, EXIT_CHECKSUMS = 1, 3
 
@@ -32,14 +33,14 @@ def summary(row: Row) -> str:
 
 
 def overrides(run: Run, row: Row) -> list[str]:
-    layout = by_axes(ranks for ranks in (row.px, row.py, row.pz) if ranks)
+    sides = [row.px, row.py or 1, row.pz or 1][: len(run.layout or ())]
     used = {"transport": row.transport, "schedule": row.schedule, "fuse": str(row.fuse or "")}
-    used["layout"] = layout
+    used["layout"] = by_axes(filter(None, sides)) if row.px else ""
     return [
         f"{name} {value} was asked for, but {used[name]} was used: the program's own choice or "
         f"limits override {variable(name)}"
         for name, value in run.asked.items()
-        if value != "auto" and used[name] and (used[name] + "x1x1")[: len(value)] != value
+        if value != "auto" and used[name] not in ("", value)
     ]
 
 
@@ -56,7 +57,7 @@ def check_checksums(rows: list[Row]) -> bool:
     elif checked > 1:
         say(f"the checksums of {checked} runs agree")
     if checked < len(rows):
-        say(f"note: {counted(len(rows) - checked, 'run')} gave no checksum, and went unchecked")
+        note(f"{counted(len(rows) - checked, 'run')} gave no checksum, and went unchecked")
     return len(groups) <= 1
 
 
@@ -64,12 +65,6 @@ class Runner:
     def __init__(self, study: Study, store: Store, launcher: Launcher, retry: bool) -> None:
         self.study, self.store, self.launcher, self.retry = study, store, launcher, retry
         self.identity = {**study.identity(), "environment": tuning_variables()}
-        self.noted: set[str] = set()
-
-    def note(self, text: str) -> None:
-        if text not in self.noted:
-            self.noted.add(text)
-            say(f"note: {text}")
 
     def is_due(self, record: Record | None) -> bool:
         if not record or record.row.error == UNFINISHED:
@@ -85,7 +80,7 @@ class Runner:
         done = f", of which {len(runs) - len(due)} done before" if len(due) < len(runs) else ""
         say(f"{title}: {counted(len(runs), 'run')}{done}")
         for text in self.study.left_out():
-            self.note(text)
+            note(text)
         return due
 
     def has_timers(self, run: Run) -> bool:
@@ -93,6 +88,10 @@ class Runner:
 
     def rehearse(self) -> int:
         self.store.check(self.identity)
+        try:
+            self.launcher.find()
+        except ScaleError as error:
+            note(str(error))
         for run in self.due():
             print(join(self.launcher.command(run, self.has_timers(run))))
         return 0
@@ -127,9 +126,9 @@ class Runner:
             finally:
                 say(outcome)
         for text in overrides(run, record.row):
-            self.note(text)
+            note(text)
         if record.needs_timers:
-            self.note("the program gives no time without timers, so every run has them")
+            note("the program gives no time without timers, so every run has them")
         return True
 
     def make_all(self, supervisor: Supervisor) -> None:
@@ -139,7 +138,7 @@ class Runner:
             estimate = f", {timedelta(seconds=left)} left" if left else ""
             made += self.make(run, f"[{index + 1}/{len(due)}{estimate}]", supervisor)
         if made < len(due):
-            self.note(f"another job took {counted(len(due) - made, 'run')}")
+            note(f"another job took {counted(len(due) - made, 'run')}")
 
     def conclude(self) -> int:
         """Failures count if they are among the runs asked for; checksums, in the whole folder."""
@@ -157,7 +156,7 @@ class Runner:
         return EXIT_FAILED if failed else 0
 
     def run(self, timeout: float | None) -> int:
-        self.launcher.check()
+        self.launcher.find()
         supervisor = Supervisor(timeout)
         self.store.open(self.identity)
         self.store.write_table()

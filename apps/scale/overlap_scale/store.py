@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from overlap_scale import ScaleError, results
-from overlap_scale.text import quote, say
+from overlap_scale.text import note, quote
 
 FORMAT = 1
 
@@ -52,13 +52,11 @@ def write_whole(path: Path, text: str, replace: bool = True, mode: int = 0o666) 
 
 
 def read_record(path: Path) -> Record | None:
+    """None if it is damaged, or just gone."""
     try:
         stored = json.loads(path.read_bytes())
         return Record(results.parse_row(stored["row"]), bool(stored["needs_timers"]))
-    except FileNotFoundError:
-        return None
-    except (ValueError, KeyError, TypeError, AttributeError):
-        say(f"note: {quote(path)} is damaged, so its run counts as not done")
+    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
         return None
 
 
@@ -66,7 +64,7 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder, self.runs = folder, folder / "runs"
         self.description, self.table = folder / "study.json", folder / results.FILE_NAME
-        self.known: dict[tuple[str, int], Record | None] = {}
+        self.settled: dict[str, Record] = {}  # good runs are never replaced, so read once
 
     def check(self, identity: dict[str, object]) -> None:
         """Refuses a folder that holds another study, or results that would be lost."""
@@ -98,14 +96,12 @@ class Store:
 
     def records(self) -> dict[str, Record]:
         found = {}
-        for entry in list(os.scandir(self.runs)) if self.runs.is_dir() else ():
-            if entry.name.endswith(".json") and not entry.name.startswith("."):
-                key = entry.name, entry.inode()
-                record = self.known.get(key)
-                if key not in self.known or (record and record.row.status != "ok"):
-                    record = self.known[key] = read_record(Path(entry.path))
-                if record:
-                    found[entry.name.removesuffix(".json")] = record
+        for path in self.runs.glob("ranks-*.json"):
+            if record := self.settled.get(path.stem) or read_record(path):
+                found[path.stem] = record
+            else:
+                note(f"{quote(path)} is damaged, so its run counts as not done")
+        self.settled = {name: r for name, r in found.items() if r.row.status == "ok"}
         return found
 
     @contextlib.contextmanager
@@ -119,8 +115,9 @@ class Store:
                 free = not isinstance(error, BlockingIOError)
             yield free
 
-    def new_logs(self, name: str, attempt: int = 1) -> Logs:
+    def new_logs(self, name: str) -> Logs:
         """Each attempt has its own, so that none reads another's report."""
+        attempt = 1
         while True:
             stem = f"logs/{name}.{attempt}"
             logs = Logs(stem, *(self.folder / f"{stem}.{end}" for end in ("out", "err", "json")))
@@ -135,7 +132,6 @@ class Store:
         if not earlier or earlier.row.status != "ok":
             stored = {"needs_timers": record.needs_timers, "row": results.format_row(record.row)}
             write_whole(self.runs / f"{name}.json", json.dumps(stored, indent=1) + "\n")
-            self.known = {key: known for key, known in self.known.items() if known}
         self.write_table()
 
     def rows(self) -> list[results.Row]:

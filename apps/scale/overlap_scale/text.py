@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import shlex
 import sys
@@ -42,3 +43,9 @@ def say(text: str, end: str = "\n") -> None:
     """A study outlives a closed terminal or pipe."""
     with contextlib.suppress(OSError):
         os.write(sys.stderr.fileno(), (printable(text) + end).encode())
+
+
+@functools.cache
+def note(text: str) -> None:
+    """Once for each text."""
+    say(f"note: {text}")
