@@ -20,9 +20,6 @@ APP = str(Path("apps/overlap-jacobi").resolve())
 TYPES = {"f32": np.float32, "f64": np.float64}
 ON_GPU = os.environ["OVERLAP_DEVICE"] == "gpu"
 
-# NCCL accepts ranks that share a GPU if each claims to be a host of its own.
-OWN_HOSTS = ("sh", "-c", 'NCCL_HOSTID=rank$$ NCCL_SOCKET_IFNAME=lo exec "$@"', "sh")
-
 # Ranks, and options that must change no bit.
 SPLITS = (
     (1,),
@@ -50,6 +47,19 @@ def launch(ranks, *words, env=None, wrapper=(), app="overlap-jacobi"):
         timeout=200,
         check=False,
     )
+
+
+@functools.cache
+def for_nccl(ranks):
+    """A wrapper. NCCL accepts ranks that share a GPU if each claims to be a host of its own, but
+    then sends through sockets. So ranks that have a GPU each get none, and test its real paths."""
+    if ranks == 1:
+        return ()
+    words = ("--transport", "mpi", "--size", 64, "--steps", 0, "--json")
+    probe = launch(ranks, *words, app="overlap-conduction")
+    if probe.returncode or json.loads(probe.stdout)["gpus"] == ranks:
+        return ()
+    return ("sh", "-c", 'NCCL_HOSTID=rank$$ NCCL_SOCKET_IFNAME=lo exec "$@"', "sh")
 
 
 def await_that(condition):

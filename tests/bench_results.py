@@ -4,7 +4,7 @@ import json
 import os
 import unittest
 
-from app_support import ON_GPU, OWN_HOSTS, AppTest, launch, main
+from app_support import ON_GPU, AppTest, for_nccl, launch, main
 
 BRIEF = ("--steps", 19, "--runs", 1)
 SMALL = ("--size", "131x67", *BRIEF)
@@ -15,7 +15,7 @@ class Bench(AppTest):
     app = "overlap-bench"
 
     def run_bench(self, ranks, *words, status=0, env=None):
-        wrapper = OWN_HOSTS if NCCL and ranks > 1 else ()
+        wrapper = for_nccl(ranks) if NCCL else ()
         done = launch(ranks, *words, app=self.app, env=env, wrapper=wrapper)
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         return done.stdout

@@ -1,6 +1,6 @@
 """What only a GPU shows: the choice of transport, and tiles that take many waves of blocks."""
 
-from app_support import OWN_HOSTS, AppTest, main
+from app_support import AppTest, for_nccl, main
 
 AUTOMATIC = {"OVERLAP_DEVICE": "", "OVERLAP_TRANSPORT": ""}
 SMALL = ("--size", 200, "--random", 1, "--steps", 150)
@@ -32,7 +32,7 @@ class Gpus(AppTest):
             (2, {"OVERLAP_GRAPH": "0"}),
             (2, {"NCCL_COMM_BLOCKING": "0"}),
         ):
-            got = self.report(ranks, *words, env=env, wrapper=OWN_HOSTS)
+            got = self.report(ranks, *words, env=env, wrapper=for_nccl(ranks))
             self.assertEqual((got["transport"], got["graph"]), ("nccl", "OVERLAP_GRAPH" not in env))
             for key in ("steps", "residual", "checksum"):
                 self.assertEqual(got[key], wanted[key])

@@ -4,7 +4,7 @@ import os
 import unittest
 
 import numpy as np
-from app_support import ON_GPU, OWN_HOSTS, AppTest, checksum, main
+from app_support import ON_GPU, AppTest, checksum, for_nccl, main
 from kernel_models import at_rest, conduction, lbm, tealeaf
 
 OVER_NCCL = os.environ.get("OVERLAP_TRANSPORT") == "nccl"
@@ -19,8 +19,8 @@ class KernelTest(AppTest):
     def check(self, layout, schedule, given, steps, wanted, *words, **settings):
         with self.subTest(layout=layout, schedule=schedule, shape=given.shape, type=given.dtype):
             (px, py), (array, figures) = layout, wanted
-            if OVER_NCCL and px * py > 1:
-                settings["wrapper"] = OWN_HOSTS
+            if OVER_NCCL:
+                settings["wrapper"] = for_nccl(px * py)
             words += ("--input", self.save(given), "--steps", steps, "--schedule", schedule)
             report, got = self.result(px * py, *words, "--layout", f"{px}x{py}", **settings)
             self.assert_same_bits(got, np.ascontiguousarray(array))

@@ -4,13 +4,12 @@ import os
 import shlex
 import subprocess
 
-# NCCL accepts ranks that share a GPU if each claims to be a host of its own.
-OWN_HOSTS = ("sh", "-c", 'NCCL_HOSTID=rank$$ NCCL_SOCKET_IFNAME=lo exec "$@"', "sh")
+from app_support import for_nccl
 
 
 def run(ranks, program, *words, **variables):
     env = {**os.environ, "NCCL_DEBUG": "WARN", "NCCL_DEBUG_FILE": "/dev/stderr", **variables}
-    wrapper = OWN_HOSTS if env.get("OVERLAP_TRANSPORT") == "nccl" and ranks > 1 else ()
+    wrapper = for_nccl(ranks) if env.get("OVERLAP_TRANSPORT") == "nccl" else ()
     command = [*shlex.split(env["MPIEXEC"]), "-n", ranks, *wrapper, program, *words]
     return subprocess.run(
         [str(word) for word in command],
