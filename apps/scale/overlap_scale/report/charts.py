@@ -139,7 +139,7 @@ def phase_chart(study: Study, series: Series) -> Chart | None:
     note = (
         "Means over ranks, with timers on. Phases overlap, and do not add up. Zeros are left out."
     )
-    return replace(chart, subtitle=", ".join(apart + traits), notes=[note, *chart.notes])
+    return replace(chart, subtitle="; ".join(distinct([*apart, ", ".join(traits)])), notes=[note, *chart.notes])
 
 
 def plan_charts(study: Study) -> list[Chart]:

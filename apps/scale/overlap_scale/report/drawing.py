@@ -19,7 +19,7 @@ from overlap_scale.report.scales import rank_scale, value_scale
 
 # In points, from the lower left corner of the axes' row. Text extends the figure up and down.
 WIDTH, MARGIN = 240, 3
-LEFT, RIGHT, HEIGHT = 42, 234, 140
+LEFT, RIGHT, HEIGHT = 45, 234, 140
 TEXT, SMALL = 8, 7
 DPI = 300
 
@@ -51,8 +51,7 @@ def room(indent: float = 0) -> float:
 
 def draw_line(axes: Axes, line: Line) -> Key:
     simulated = line.series.first.simulated
-    look: dict[str, Any] = {"color": "#bbbbbb", "linewidth": 3.5, "marker": "_", "markersize": 9}
-    look["markeredgewidth"] = 3.5
+    look: dict[str, Any] = {"color": "#bbbbbb", "linewidth": 3.5, "marker": "o", "markersize": 5}
     if line.style is not None:
         look = {"color": COLOURS[line.style], "linewidth": 1.1, "marker": MARKERS[line.style]}
         look |= {"markersize": 4, "markeredgewidth": 0.8}
@@ -73,6 +72,8 @@ def draw_halos(axes: Axes, chart: Chart) -> list[Key]:
     keys: list[Key] = []
     for thing, (marker, size) in HALOS.items():
         marks = [mark for line in chart.lines for mark in line.marks if thing in mark.shared]
+        if len({line.series for line in chart.lines}) == 1:  # its phases would be a thicket
+            marks = list({mark.ranks: mark for mark in reversed(marks)}.values())
         if marks:
             (handle,) = axes.plot(
                 [mark.ranks for mark in marks],
@@ -89,7 +90,7 @@ def draw_halos(axes: Axes, chart: Chart) -> list[Key]:
     return keys
 
 
-def draw_axes(figure: Figure, chart: Chart) -> tuple[Axes, list[Key]]:
+def draw_axes(figure: Figure, chart: Chart) -> list[Key]:
     axes = figure.add_axes((LEFT / WIDTH, 0, (RIGHT - LEFT) / WIDTH, 1))
     x, y = rank_scale(chart), value_scale(chart)
     axes.set_xscale("log")
@@ -106,7 +107,7 @@ def draw_axes(figure: Figure, chart: Chart) -> tuple[Axes, list[Key]]:
         ends = (x.low, x.high) if chart.y.ideal == "ranks" else (100, 100)
         ideal = Line2D((x.low, x.high), ends, color="black", linewidth=0.8, linestyle=":")
         keys.append((axes.add_line(ideal), "ideal"))
-    return axes, keys + draw_halos(axes, chart)
+    return keys + draw_halos(axes, chart)
 
 
 def add_legend(figure: Figure, keys: list[Key], top: float) -> Artist:
@@ -144,7 +145,7 @@ def compose(chart: Chart) -> tuple[Figure, Bbox]:
     """The figure, and the part of its plane that has ink, in inches."""
     figure = Figure(figsize=(WIDTH / 72, HEIGHT / 72), dpi=DPI)
     FigureCanvasAgg(figure)
-    _, keys = draw_axes(figure, chart)
+    keys = draw_axes(figure, chart)
 
     def write(text: str, y: float, side: str, **look: Any) -> Bbox:
         return extent(figure, figure.text(MARGIN / WIDTH, y / HEIGHT, text, va=side, **look))

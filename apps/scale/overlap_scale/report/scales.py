@@ -33,8 +33,8 @@ def powers(base: int, low: float, high: float) -> list[float]:
 
 
 def labelled(ticks: list[float]) -> dict[float, str]:
-    if all(1e-3 <= tick < 1e5 for tick in ticks):
-        return {tick: f"{tick:.5g}" if tick >= 1 else f"{tick:.3g}" for tick in ticks}
+    if all(1e-3 <= tick < 1e6 for tick in ticks):
+        return {tick: f"{tick:.6g}" if tick >= 1 else f"{tick:.3g}" for tick in ticks}
     labels = {}
     for tick in ticks:
         digits, power = f"{tick:.0e}".split("e")
@@ -58,7 +58,7 @@ def rank_scale(chart: Chart) -> Scale:
 def decimal_ticks(low: float, high: float) -> list[float]:
     if high / low > 200:
         return powers(10, low, high)
-    factors = (1, 2, 5) if high / low > 6 else (1, 2, 3, 4, 6, 8)
+    factors = (1, 2, 5) if high / low > 8 else (1, 2, 3, 4, 6, 8)
     ticks = [factor * decade for decade in powers(10, low / 10, high) for factor in factors]
     return [tick for tick in ticks if low <= tick <= high]
 
@@ -73,6 +73,8 @@ def value_scale(chart: Chart) -> Scale:
         return Scale(0, top * 1.06, ticks)
     if chart.y.ideal:
         low, high = around(values + [mark.ranks for mark in chart.extent], 0.06)
+        if high / low < 8:
+            return Scale(low, high, labelled(decimal_ticks(low, high)))
         doubling = low > 1e-3 and high < 1e5
         return Scale(low, high, labelled(powers(2 if doubling else 10, low, high)))
     low, high = around(values, 0.07)

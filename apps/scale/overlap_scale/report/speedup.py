@@ -56,21 +56,24 @@ def problem(series: Series) -> Hashable:
     return (command, words.traits(series))
 
 
+def may_rest_on(series: Series, peer: Series) -> bool:
+    """A measurement never rests on a simulation, nor a measured curve on other settings."""
+    if not peer.timed or problem(peer) != problem(series):
+        return False
+    if series.first.simulated:
+        return True
+    same_settings = peer.first.series == series.first.series
+    return not peer.first.simulated and (same_settings or len(series.timed) == 1)
+
+
 def choose_baseline(series: Series, everyone: list[Series]) -> Baseline | None:
-    """A series' own first point, unless it starts later than its peers or has no other point.
-    A measurement never rests on a simulation."""
+    """A series' own first point, unless a peer starts sooner or the series has no other point."""
     if not series.timed:
         return None
     own = Baseline(series, series.timed[0])
     if own.point.ranks == 1:
         return own
-    peers = [
-        Baseline(peer, peer.timed[0])
-        for peer in everyone
-        if peer.timed
-        and problem(peer) == problem(series)
-        and (series.first.simulated or not peer.first.simulated)
-    ]
+    peers = [Baseline(peer, peer.timed[0]) for peer in everyone if may_rest_on(series, peer)]
 
     def merit(peer: Baseline) -> tuple[int, bool, float]:
         speedup = own.speedup(peer.point)
