@@ -5,5 +5,5 @@ dist_scale_report_DATA = \
 	apps/scale/overlap_scale/report/notices.py apps/scale/overlap_scale/report/page.css \
 	apps/scale/overlap_scale/report/page.py apps/scale/overlap_scale/report/scales.py \
 	apps/scale/overlap_scale/report/series.py apps/scale/overlap_scale/report/speedup.py \
-	apps/scale/overlap_scale/report/study.py apps/scale/overlap_scale/report/tables.py \
+	apps/scale/overlap_scale/report/scaling.py apps/scale/overlap_scale/report/tables.py \
 	apps/scale/overlap_scale/report/words.py

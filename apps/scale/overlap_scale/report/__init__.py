@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import sys
 from pathlib import Path
 
 from overlap_scale import ScaleError
 from overlap_scale.report.charts import plan_charts
 from overlap_scale.report.notices import find_notices
 from overlap_scale.report.page import FIGURE, Figure, make_page
-from overlap_scale.report.study import sort_studies
+from overlap_scale.report.scaling import sort_by_kind
 from overlap_scale.results import FILE_NAME, Row, read_results
+from overlap_scale.text import quote, say
 
 PAGE = "report.html"
 
@@ -25,7 +25,7 @@ def read_folders(directories: list[Path]) -> dict[str, list[Row]]:
     for path, directory in given.items():
         rows = folders[str(Path(*path.parts[-depth:]))] = read_results(directory)
         if not rows:
-            raise ScaleError(f"{directory / FILE_NAME} has no runs yet; run the study first")
+            raise ScaleError(f"{quote(directory / FILE_NAME)} has no runs yet; run the study first")
     return folders
 
 
@@ -52,9 +52,9 @@ def write_report(directories: list[Path], out: Path | None) -> Path:
     folders = read_folders(directories)
     from overlap_scale.report.drawing import render  # only this needs matplotlib
 
-    studies = sort_studies(folders)
-    notices = find_notices(studies)
-    figures = {s: [Figure(chart, render(chart)) for chart in plan_charts(s)] for s in studies}
+    scalings = sort_by_kind(folders)
+    notices = find_notices(scalings)
+    figures = {s: [Figure(chart, render(chart)) for chart in plan_charts(s)] for s in scalings}
     files = {
         f"{figure.chart.name}.{suffix}": content
         for own in figures.values()
@@ -67,9 +67,9 @@ def write_report(directories: list[Path], out: Path | None) -> Path:
         save(out, files)
     except OSError as error:
         raise ScaleError(
-            f"cannot write the report in {out}: {error.strerror}; name another folder with --out"
+            f"cannot write the report in {quote(out)}: {error.strerror}; give another --out"
         ) from None
     for notice in notices:
         if notice.level == "alarm":
-            print(f"overlap-scale: warning: {notice.headline} See the page.", file=sys.stderr)
+            say(f"WARNING: {notice.headline} The page names the runs.")
     return out / PAGE

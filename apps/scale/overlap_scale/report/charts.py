@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from overlap_scale.report import words
+from overlap_scale.report.scaling import Quantity, Scaling
 from overlap_scale.report.series import Point, Series, Spread, distinct, grouped
-from overlap_scale.report.study import Quantity, Study
 from overlap_scale.results import PHASES
 
 MOST_LINES = 8
@@ -57,8 +57,8 @@ def marks(series: Series, quantity: Quantity, axis: Axis) -> list[Mark]:
     ]
 
 
-def baseline_note(study: Study, shown: list[Series]) -> str:
-    users = grouped(shown, study.describe_baseline)
+def baseline_note(scaling: Scaling, shown: list[Series]) -> str:
+    users = grouped(shown, scaling.describe_baseline)
     usual = max(users, key=lambda text: len(users[text]))
     others = [
         f"for series {', '.join(str(series.number) for series in alike)}, {text}"
@@ -69,7 +69,7 @@ def baseline_note(study: Study, shown: list[Series]) -> str:
     return f"Baseline: {'; '.join([*others, subject + usual])}."
 
 
-def make_chart(study: Study, name: str, part: int, axis: Axis, lines: list[Line]) -> Chart:
+def make_chart(scaling: Scaling, name: str, part: int, axis: Axis, lines: list[Line]) -> Chart:
     shown = distinct(line.series for line in lines)
     origins = sorted({"simulated" if series.first.simulated else "measured" for series in shown})
     rows = [row for series in shown for row in series.done]
@@ -79,10 +79,10 @@ def make_chart(study: Study, name: str, part: int, axis: Axis, lines: list[Line]
         notes.append("Medians; bars span the repeats.")
     if lost := [point.ranks for series in shown for point in series.points if not point.done]:
         notes.append(f"Points that failed are left out, on {words.on_ranks(lost)}.")
-    wrong = set(shown) & set(study.disagreeing())
+    wrong = set(shown) & set(scaling.disagreeing())
     return Chart(
-        name=f"{study.kind}-{name}" + f"-{part}" * (part > 1),
-        title=study.title + f", {' and '.join(origins)}" * ("simulated" in origins),
+        name=f"{scaling.kind}-{name}" + f"-{part}" * (part > 1),
+        title=scaling.title + f", {' and '.join(origins)}" * ("simulated" in origins),
         subtitle=", ".join(words.common_traits(shown)),
         x_label="GPUs" if all(row.gpus == row.ranks for row in rows) else "Ranks",
         y=axis,
@@ -100,17 +100,17 @@ def sheets(everyone: list[Series]) -> list[list[Series]]:
     return [everyone[start:end] for start, end in zip(cuts, cuts[1:])]
 
 
-def comparisons(study: Study, name: str, axis: Axis, quantity: Quantity) -> Iterator[Chart]:
+def comparisons(scaling: Scaling, name: str, axis: Axis, quantity: Quantity) -> Iterator[Chart]:
     """A line for each series, which has the same style in all such figures."""
-    found = {series: marks(series, quantity, axis) for series in study.series}
+    found = {series: marks(series, quantity, axis) for series in scaling.series}
     extent = [mark for own in found.values() for mark in own]
-    for part, sheet in enumerate(sheets(study.series), 1):
+    for part, sheet in enumerate(sheets(scaling.series), 1):
         lines = [Line(s, s.label, style, found[s]) for style, s in enumerate(sheet) if found[s]]
         if not lines:
             continue
-        chart = replace(make_chart(study, name, part, axis, lines), extent=extent)
+        chart = replace(make_chart(scaling, name, part, axis, lines), extent=extent)
         if axis.ideal:
-            note = baseline_note(study, [line.series for line in lines])
+            note = baseline_note(scaling, [line.series for line in lines])
             chart = replace(chart, notes=[note, *chart.notes])
             if re.search(r"series \d", note):
                 numbered = [x._replace(label=f"{x.series.number}: {x.label}") for x in lines]
@@ -118,7 +118,7 @@ def comparisons(study: Study, name: str, axis: Axis, quantity: Quantity) -> Iter
         yield chart
 
 
-def phase_chart(study: Study, series: Series) -> Chart | None:
+def phase_chart(scaling: Scaling, series: Series) -> Chart | None:
     """Lines rather than a stack: phases run beside each other, so their sum means nothing."""
     axis = Axis("Seconds for a step" if series.has_steps else "Seconds")
 
@@ -133,24 +133,26 @@ def phase_chart(study: Study, series: Series) -> Chart | None:
         return None
     whole = line("seconds", "whole step" if series.has_steps else "whole run", None)
     lines = [one for one in (whole, *phases) if one.marks]
-    chart = make_chart(study, "phases", series.number, axis, lines)
-    apart = [series.label] if series.first.simulated or len(study.series) > 1 else []
+    chart = make_chart(scaling, "phases", series.number, axis, lines)
+    apart = [series.label] if series.first.simulated or len(scaling.series) > 1 else []
     traits = [trait for trait in words.common_traits([series]) if trait not in series.label]
     note = (
         "Means over ranks, with timers on. Phases overlap, and do not add up. Zeros are left out."
     )
-    return replace(chart, subtitle="; ".join(distinct([*apart, ", ".join(traits)])), notes=[note, *chart.notes])
+    return replace(
+        chart, subtitle="; ".join(distinct([*apart, ", ".join(traits)])), notes=[note, *chart.notes]
+    )
 
 
-def plan_charts(study: Study) -> list[Chart]:
-    speedup = Axis("Speed-up" if study.kind == "strong" else "Scaled speed-up", ideal="ranks")
+def plan_charts(scaling: Scaling) -> list[Chart]:
+    speedup = Axis("Speed-up" if scaling.kind == "strong" else "Scaled speed-up", ideal="ranks")
     efficiency = Axis("Efficiency (%)", logarithmic=False, ideal="100")
     rate = Axis("10⁹ cell updates a second")
     hidden = Axis("Exchange hidden (%)", logarithmic=False)
     return [
-        *comparisons(study, "speedup", speedup, study.speedup),
-        *comparisons(study, "efficiency", efficiency, study.efficiency),
-        *comparisons(study, "rate", rate, lambda _, point: point.rate),
-        *comparisons(study, "hidden", hidden, lambda _, point: point.hidden),
-        *(chart for series in study.series if (chart := phase_chart(study, series))),
+        *comparisons(scaling, "speedup", speedup, scaling.speedup),
+        *comparisons(scaling, "efficiency", efficiency, scaling.efficiency),
+        *comparisons(scaling, "rate", rate, lambda _, point: point.rate),
+        *comparisons(scaling, "hidden", hidden, lambda _, point: point.hidden),
+        *(chart for series in scaling.series if (chart := phase_chart(scaling, series))),
     ]

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from overlap_scale.report import words
+from overlap_scale.report.scaling import Scaling, checksums
 from overlap_scale.report.series import Series, distinct, grouped
-from overlap_scale.report.study import Study, checksums
 from overlap_scale.results import Row
+from overlap_scale.text import counted
 
 
 class Notice(NamedTuple):
@@ -17,6 +18,13 @@ class Notice(NamedTuple):
     text: str
     items: tuple[str, ...] = ()
 
+
+PREDICTION = (
+    "In a prediction, one rank ran each point's tile and exchanged with itself, delayed as by a "
+    "link of the stated latency and bandwidth. That leaves out contention in the network, and "
+    "ranks that run at different speeds."
+)
+LINK = "Where the tables give nodes, the ranks were real, and only their link was simulated."
 
 # What a speed-up takes to be the same at every point.
 CONSTANTS: dict[str, Callable[[Row], object]] = {
@@ -27,8 +35,8 @@ CONSTANTS: dict[str, Callable[[Row], object]] = {
 }
 
 
-def name(study: Study, series: Series) -> str:
-    return f"{study.title}, {series.label}"
+def name(scaling: Scaling, series: Series) -> str:
+    return f"{scaling.title}, {series.label}"
 
 
 def where(runs: list[tuple[Series, Row]]) -> str:
@@ -56,53 +64,49 @@ def checksum_notices(alike: list[Series]) -> Iterator[Notice]:
     if unchecked:
         yield Notice(
             "warning",
-            f"The answer of {words.counted(unchecked, 'run')} in {folder} is unchecked.",
+            f"The answer of {counted(unchecked, 'run')} in {folder} is unchecked.",
             "The program gave no checksum, or a spreadsheet has rounded it.",
         )
 
 
-def flaws(studies: list[Study]) -> Iterator[Notice]:
-    everyone = [(study, series) for study in studies for series in study.series]
+def flaws(scalings: list[Scaling]) -> Iterator[Notice]:
+    everyone = [(scaling, series) for scaling in scalings for series in scaling.series]
     points = [point for _, series in everyone for point in series.points]
     if failed := sum(len(point.failed) for point in points):
-        headline = f"{failed} of {words.counted(sum(len(p.rows) for p in points), 'run')} failed."
+        headline = f"{failed} of {counted(sum(len(p.rows) for p in points), 'run')} failed."
         yield Notice("warning", headline, "They are listed under Failed runs, and are not drawn.")
     if shared := [point for point in points if point.shared]:
         what = " or a ".join(distinct(thing for point in shared for thing in point.shared))
         yield Notice(
             "warning",
-            f"Ranks shared a {what} at {words.counted(len(shared), 'point')}.",
+            f"Ranks shared a {what} at {counted(len(shared), 'point')}.",
             "Such ranks take turns, so their times do not show how the machine scales. "
             "The figures and the tables mark those points.",
         )
     if changes := tuple(
-        f"{name(study, series)}: {what} {', '.join(map(str, values))}"
-        for study, series in everyone
+        f"{name(scaling, series)}: {what} {', '.join(map(str, values))}"
+        for scaling, series in everyone
         for what, read in CONSTANTS.items()
         if len(values := distinct(map(read, series.done))) > 1
     ):
         text = "Their speed-up mixes that change with the change in ranks."
         yield Notice("warning", "More than the ranks changed along some series.", text, changes)
     if untimed := sum(bool(point.done) and not point.timed for point in points):
-        headline = f"No time is known for {words.counted(untimed, 'point')}."
+        headline = f"No time is known for {counted(untimed, 'point')}."
         yield Notice("warning", headline, "The program reported no seconds, or took no step.")
     if slowed := sum(any(row.timers for row in point.timed) for point in points):
-        headline = f"The times of {words.counted(slowed, 'point')} include the cost of timers."
+        headline = f"The times of {counted(slowed, 'point')} include the cost of timers."
         yield Notice("warning", headline, "No run without timers gave a time there.")
 
 
-def find_notices(studies: list[Study]) -> list[Notice]:
+def find_notices(scalings: list[Scaling]) -> list[Notice]:
     """The gravest first."""
-    notices = list(flaws(studies))
-    for study in studies:
-        for alike in study.repetitions():
+    notices = list(flaws(scalings))
+    for scaling in scalings:
+        for alike in scaling.repetitions():
             notices += checksum_notices(alike)
-    if any(series.first.simulated for study in studies for series in study.series):
-        text = (
-            "One rank ran each point's tile, and exchanged with itself, delayed as by a link of "
-            "the stated latency and bandwidth. That leaves out contention in the network, and "
-            "ranks that run at different speeds."
-        )
-        notices.append(Notice("simulated", "Simulated series are estimates.", text))
+    simulated = [s for scaling in scalings for s in scaling.series if s.first.simulated]
+    if texts := distinct(PREDICTION if s.is_prediction else LINK for s in simulated):
+        notices.append(Notice("simulated", "Simulated series are estimates.", " ".join(texts)))
     order = ("alarm", "simulated", "warning", "good")
     return sorted(notices, key=lambda notice: order.index(notice.level))

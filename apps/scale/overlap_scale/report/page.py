@@ -12,8 +12,9 @@ from typing import NamedTuple
 from overlap_scale.report import tables
 from overlap_scale.report.charts import Chart
 from overlap_scale.report.notices import Notice
-from overlap_scale.report.study import Study
+from overlap_scale.report.scaling import Scaling
 from overlap_scale.results import Row
+from overlap_scale.text import printable
 
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 FIGURE = re.compile(r'<figure id="((?:strong|weak)-[a-z]+(?:-\d+)?)">')
@@ -38,8 +39,7 @@ class Markup(str):
 def escaped(text: str) -> str:
     if isinstance(text, Markup):
         return text
-    shown = (c if c.isprintable() or c.isspace() else f"[U+{ord(c):04X}]" for c in text)
-    return html.escape("".join(shown))
+    return html.escape("\n".join(map(printable, text.splitlines())))
 
 
 def tag(name: str, *children: str, **attributes: str) -> Markup:
@@ -90,9 +90,9 @@ def table_html(table: tables.Table, level: str = "h3") -> list[Markup]:
     return [tag(level, table.title), *explanation, tag("div", whole, class_="scroll", tabindex="0")]
 
 
-def absences(study: Study, figures: list[Figure]) -> Iterable[str]:
+def absences(scaling: Scaling, figures: list[Figure]) -> Iterable[str]:
     drawn = {figure.chart.name.split("-")[1] for figure in figures}
-    if not any(series.done for series in study.series):
+    if not any(series.done for series in scaling.series):
         yield "There is nothing to draw, since every run failed."
     elif "phases" not in drawn:
         yield "No run had timers, so there is no figure of the phases or of the exchange hidden."
@@ -100,15 +100,15 @@ def absences(study: Study, figures: list[Figure]) -> Iterable[str]:
         yield "No run with timers sent a message, so there is no figure of the exchange hidden."
 
 
-def study_html(study: Study, figures: list[Figure]) -> Markup:
+def scaling_html(scaling: Scaling, figures: list[Figure]) -> Markup:
     def shown(*makers: tables.Maker) -> list[Markup]:
-        return [part for make in makers for part in table_html(make(study))]
+        return [part for make in makers for part in table_html(make(scaling))]
 
     commands = shown(tables.commands_table)[1:]
     return tag(
         "section",
-        tag("h2", study.title),
-        *(tag("p", text) for text in absences(study, figures)),
+        tag("h2", scaling.title),
+        *(tag("p", text) for text in absences(scaling, figures)),
         tag("div", *map(figure_html, figures), class_="figures"),
         *shown(tables.series_table, tables.points_table, tables.failures_table),
         *shown(tables.phases_table, tables.settings_table),
@@ -117,7 +117,7 @@ def study_html(study: Study, figures: list[Figure]) -> Markup:
 
 
 def make_page(
-    folders: dict[str, list[Row]], figures: dict[Study, list[Figure]], notices: list[Notice]
+    folders: dict[str, list[Row]], figures: dict[Scaling, list[Figure]], notices: list[Notice]
 ) -> str:
     simulated = {row.simulated for rows in folders.values() for row in rows}
     origin = "" if not any(simulated) else " (simulated)" if all(simulated) else " (part simulated)"
@@ -134,7 +134,7 @@ def make_page(
         "body",
         tag("h1", title),
         *map(notice_html, notices),
-        *(study_html(study, own) for study, own in figures.items()),
+        *(scaling_html(scaling, own) for scaling, own in figures.items()),
         *table_html(tables.machines_table(folders), "h2"),
     )
     return "<!DOCTYPE html>\n" + tag("html", head, body, lang="en")

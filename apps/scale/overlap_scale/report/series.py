@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import statistics
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
@@ -106,6 +107,11 @@ class Series:
         return [point for point in self.points if point.timed]
 
     @property
+    def is_prediction(self) -> bool:
+        """Else its ranks were real, even if their link was simulated."""
+        return self.first.simulated and not any(row.nodes for row in self.done)
+
+    @property
     def has_steps(self) -> bool:
         return all(row.steps for row in self.done)
 
@@ -124,11 +130,17 @@ def identity(row: Row) -> Hashable:
     return (row.series, row.program, link)
 
 
+def natural_order(row: Row) -> str:
+    """So that fuse=2 comes before fuse=16."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), row.series)
+
+
 def gather(folders: dict[str, list[Row]], study: str) -> list[Series]:
     """The series of one kind of study, `strong` or `weak`."""
     found: list[Series] = []
     for folder, rows in folders.items():
-        for alike in grouped((row for row in rows if row.study == study), identity).values():
+        own = sorted((row for row in rows if row.study == study), key=natural_order)
+        for alike in grouped(own, identity).values():
             by_ranks = grouped(alike, lambda row: row.ranks)
             points = [Point(ranks, by_ranks[ranks]) for ranks in sorted(by_ranks)]
             found.append(Series(folder, points, len(found) + 1))

@@ -14,8 +14,8 @@ from overlap_scale.results import Row
 def cost(point: Point, beside: Point) -> Spread | None:
     """Seconds for a unit of work, in the best unit that the runs of both points know."""
     both = point.timed + beside.timed
-    by_rate = all(row.study == "weak" and row.gcells_per_s for row in both)
     by_step = all(row.steps for row in both)
+    by_rate = all(row.gcells_per_s and (row.study == "weak" or not by_step) for row in both)
 
     def of(row: Row) -> float:
         if by_rate and row.gcells_per_s:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from overlap_scale.report import words
 from overlap_scale.report.charts import PHASE_NAMES
+from overlap_scale.report.scaling import Scaling
 from overlap_scale.report.series import Point, Series, Spread, distinct, grouped, spread
-from overlap_scale.report.study import Study
 from overlap_scale.results import Row
+from overlap_scale.text import counted
 
 
 class Column(NamedTuple):
@@ -25,7 +26,7 @@ class Table(NamedTuple):
     parts: list[tuple[str, list[list[str]]]]  # rows under a heading, which may be empty
 
 
-Maker = Callable[[Study], Table]
+Maker = Callable[[Scaling], Table]
 
 
 def median(value: Spread | None, scale: float = 1) -> str:
@@ -58,7 +59,7 @@ def seconds(which: str) -> Callable[[Series, Point], str]:
 def remarks(series: Series, point: Point) -> str:
     found = ["simulated"] * series.first.simulated + [f"shared {x}" for x in point.shared]
     found += ["with timers"] * any(row.timers for row in point.timed)
-    found += [f"{words.counted(len(point.failed), 'run')} failed"] * bool(point.failed)
+    found += [f"{counted(len(point.failed), 'run')} failed"] * bool(point.failed)
     return ", ".join(found)
 
 
@@ -66,11 +67,11 @@ def heading(series: Series) -> str:
     return f"Series {series.number}: {series.label}"
 
 
-def by_point(study: Study, title: str, explanation: str, columns: list[Column]) -> Table:
+def by_point(scaling: Scaling, title: str, explanation: str, columns: list[Column]) -> Table:
     """Without the points and the columns of which nothing is known."""
     cells = {
         series: [[str(p.ranks), *(c.cell(series, p) for c in columns)] for p in series.points]
-        for series in study.series
+        for series in scaling.series
     }
     rows = {series: [row for row in own if any(row[1:])] for series, own in cells.items()}
     headings = [("Ranks", "number"), *((column.heading, column.kind) for column in columns)]
@@ -85,22 +86,22 @@ def pruned(table: Table) -> Table:
     return table._replace(headings=[table.headings[i] for i in keep], parts=parts)
 
 
-def points_table(study: Study) -> Table:
+def points_table(scaling: Scaling) -> Table:
     columns = [
         Column("Runs", "number", lambda _, point: str(len(point.timed))),
         Column("Median (s)", "number", seconds("median")),
         Column("Least (s)", "number", seconds("low")),
         Column("Most (s)", "number", seconds("high")),
         Column("10⁹ cells/s", "number", lambda _, point: median(point.rate)),
-        Column("Speed-up", "number", lambda s, point: median(study.speedup(s, point))),
-        Column("Efficiency", "number", lambda s, point: percent(study.efficiency(s, point))),
+        Column("Speed-up", "number", lambda s, point: median(scaling.speedup(s, point))),
+        Column("Efficiency", "number", lambda s, point: percent(scaling.efficiency(s, point))),
         Column("Hidden", "number", lambda _, point: percent(point.hidden)),
         Column("Remarks", "word", remarks),
     ]
-    return by_point(study, "Points", "", columns)
+    return by_point(scaling, "Points", "", columns)
 
 
-def phases_table(study: Study) -> Table:
+def phases_table(scaling: Scaling) -> Table:
     def phase(column: str, name: str) -> Column:
         return Column(name, "number", lambda s, point: median(s.phase(point, column), 1e6))
 
@@ -118,17 +119,17 @@ def phases_table(study: Study) -> Table:
         "Microseconds, and what a rank sent, as means over the ranks, from the runs with timers. "
         "Phases run beside each other, so they do not add up to the whole."
     )
-    return by_point(study, "Time by phase", explanation, columns)
+    return by_point(scaling, "Time by phase", explanation, columns)
 
 
-def settings_table(study: Study) -> Table:
+def settings_table(scaling: Scaling) -> Table:
     columns = [
         used("Nodes", lambda row: row.nodes, "number"),
         used("GPUs", lambda row: row.gpus, "number"),
         used("Threads", lambda row: row.threads, "number"),
-        used("Grid", lambda row: words.pair(row.nx, row.ny)),
-        used("Layout", lambda row: words.pair(row.px, row.py)),
-        used("Largest tile", lambda row: words.pair(row.tile_nx, row.tile_ny)),
+        used("Grid", lambda row: words.sides(row.nx, row.ny, row.nz)),
+        used("Layout", lambda row: words.sides(row.px, row.py, row.pz)),
+        used("Largest tile", lambda row: words.sides(row.tile_nx, row.tile_ny, row.tile_nz)),
         used("Steps", lambda row: row.steps, "number"),
         used("Type", lambda row: row.type),
         used("Transport", lambda row: row.transport),
@@ -137,39 +138,45 @@ def settings_table(study: Study) -> Table:
         used("Interval", lambda row: row.interval, "number"),
         used("Graph", lambda row: row.graph),
     ]
-    return by_point(study, "What was really used", "", columns)
+    return by_point(scaling, "What was really used", "", columns)
 
 
-def series_table(study: Study) -> Table:
+def series_table(scaling: Scaling) -> Table:
     headings = [("Series", "number"), ("Label", "prose"), ("Folder", "prose")]
     headings += [("Baseline of the speed-up", "prose"), ("Program", "code")]
     rows = [
-        [str(s.number), s.label, s.folder, study.describe_baseline(s), s.first.program]
-        for s in study.series
+        [str(s.number), s.label, s.folder, scaling.describe_baseline(s), s.first.program]
+        for s in scaling.series
     ]
     return pruned(Table("Series", "", headings, [("", rows)]))
 
 
-def commands_table(study: Study) -> Table:
+def commands_table(scaling: Scaling) -> Table:
     def command(_: Series, point: Point) -> str:
         return (point.timed or point.rows)[0].command
 
     return by_point(
-        study, "Commands", "One run of each point.", [Column("Command", "code", command)]
+        scaling, "Commands", "One run of each point.", [Column("Command", "code", command)]
     )
 
 
-def failures_table(study: Study) -> Table:
+def failures_table(scaling: Scaling) -> Table:
     headings = [("Ranks", "number"), ("Runs", "number"), ("Error", "code"), ("Command", "code")]
+    headings.append(("Log", "prose"))
+
+    def log(row: Row) -> str:
+        return row.log and f"{row.log}.err"
 
     def rows(series: Series) -> list[list[str]]:
         return [
-            [str(point.ranks), str(len(alike)), error or "not recorded", alike[0].command]
+            [str(point.ranks), str(len(alike)), error or "unknown", alike[0].command, log(alike[0])]
             for point in series.points
             for error, alike in grouped(point.failed, lambda row: row.error).items()
         ]
 
-    return pruned(Table("Failed runs", "", headings, [(heading(s), rows(s)) for s in study.series]))
+    return pruned(
+        Table("Failed runs", "", headings, [(heading(s), rows(s)) for s in scaling.series])
+    )
 
 
 def machines_table(folders: dict[str, list[Row]]) -> Table:

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from overlap_scale.report.series import Series, distinct, grouped
 from overlap_scale.results import Row
+from overlap_scale.text import counted
 
 BY = "\N{MULTIPLICATION SIGN}"
 
@@ -17,17 +18,13 @@ def number(value: float, digits: int = 3) -> str:
     return f"{value:.0f}" if 10 ** (digits - 1) - 0.05 <= value < 1e15 else f"{value:#.{digits}g}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" + "s" * (count != 1)
-
-
 def on_ranks(counts: Iterable[int]) -> str:
     *others, last = sorted(set(counts))
     return ", ".join(map(str, others)) + " and " * bool(others) + counted(last, "rank")
 
 
-def pair(x: int | None, y: int | None) -> str:
-    return BY.join(str(value) for value in (x, y) if value is not None)
+def sides(*counts: int | None) -> str:
+    return BY.join(str(count) for count in counts if count is not None)
 
 
 def hardware(row: Row) -> str:
@@ -35,12 +32,14 @@ def hardware(row: Row) -> str:
 
 
 def size(row: Row) -> str:
-    """What a study holds constant."""
+    """What a study holds constant. A rank's share counts the frame, as the user's size did."""
     if row.study == "strong":
-        return pair(row.nx, row.ny)
-    if not (row.nx and row.px):
-        return ""
-    return pair(row.nx // row.px, row.ny // row.py if row.ny and row.py else None) + " a rank"
+        return sides(row.nx, row.ny, row.nz)
+    axes = zip(
+        (row.nx, row.ny, row.nz), (row.px, row.py, row.pz), (row.tile_nx, row.tile_ny, row.tile_nz)
+    )
+    share = [n - (p - 1) * (tile or n // p) for n, p, tile in axes if n and p]
+    return f"{sides(*share)} a rank" if share else ""
 
 
 def program_words(series: Series) -> list[str]:

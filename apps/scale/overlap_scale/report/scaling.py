@@ -16,7 +16,7 @@ Quantity = Callable[[Series, Point], "Spread | None"]
 ROUNDED = re.compile(r"\d+([.,]\d+)?E[+-]\d+|\d{1,15}|\d{17,}")
 
 
-class Study:
+class Scaling:
     def __init__(self, folders: dict[str, list[Row]], kind: str) -> None:
         self.kind = kind
         self.title = f"{kind.capitalize()} scaling"
@@ -38,7 +38,7 @@ class Study:
 
     def repetitions(self) -> list[list[Series]]:
         """The sets of series whose runs must all give one answer."""
-        real = [s for s in self.series if self.kind == "strong" and not s.first.simulated]
+        real = [s for s in self.series if self.kind == "strong" and not s.is_prediction]
         return list(grouped(real, lambda s: (s.folder, s.first.program)).values())
 
     def disagreeing(self) -> list[Series]:
@@ -52,5 +52,5 @@ def checksums(alike: list[Series]) -> dict[str, list[tuple[Series, Row]]]:
     return grouped(usable, lambda run: run[1].checksum.lower())
 
 
-def sort_studies(folders: dict[str, list[Row]]) -> list[Study]:
-    return [study for kind in ("strong", "weak") if (study := Study(folders, kind)).series]
+def sort_by_kind(folders: dict[str, list[Row]]) -> list[Scaling]:
+    return [scaling for kind in ("strong", "weak") if (scaling := Scaling(folders, kind)).series]
