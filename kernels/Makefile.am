@@ -4,8 +4,8 @@ sweep_text = kernels/pass.h kernels/rule.h kernels/sweep_staged.h kernels/cell.h
 	kernels/sweep_cpu.c kernels/window.cuh kernels/sweep_single.cuh kernels/gate.cuh \
 	kernels/strips.cuh kernels/relay.cuh \
 	kernels/ghosts.cuh kernels/level.cuh kernels/sweep_fused.cuh kernels/entries.cuh
-builtin_sources = kernels/builtin.cu kernels/builtin.h kernels/digits.h kernels/exact_sum.h \
-	kernels/moves.cuh kernels/pass.h kernels/tally.cuh kernels/tally.h kernels/totals.cuh
+builtin_sources = kernels/builtin.cu kernels/builtin.h kernels/clock.h kernels/digits.h \
+	kernels/exact_sum.h kernels/moves.cuh kernels/pass.h kernels/tally.cuh kernels/tally.h kernels/totals.cuh
 embedded = $(sweep_text)
 
 if HAVE_CUDA

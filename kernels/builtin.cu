@@ -1,4 +1,5 @@
 // The GPU's kernels that need no rule. The build embeds them in the library as a fat binary.
+#include "clock.h"
 #include "moves.cuh"
 #include "tally.cuh"
 
@@ -20,4 +21,17 @@ extern "C" __global__ void ovl_pause(int64_t nanoseconds) {
         start = clock_nanoseconds();
     while (clock_nanoseconds() - start < (uint64_t)nanoseconds)
         continue;
+}
+
+// Two streams may stamp at once. The clock is copied in and out, so that its loads go together.
+extern "C" __global__ void ovl_take_stamp(ovl_clock *clock, ovl_stamp stamp) {
+    while (atomicCAS(&clock->lock, 0, 1))
+        continue;
+    __threadfence();
+    ovl_clock copy = *clock;
+    ovl_clock_stamp(&copy, &stamp, clock_nanoseconds());
+    clock->sums = copy.sums;
+    clock->active[stamp.phase] += stamp.change;
+    __threadfence();
+    atomicExch(&clock->lock, 0);
 }

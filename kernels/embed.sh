@@ -5,7 +5,7 @@ echo '#include "device/embedded.h"'
 for file in "$@"; do
     name=$(basename "$file" | tr . _)
     bytes=$(od -An -v -tx1 "$file")
-    echo "_Alignas(16) const char ovl_embedded_${name}[] = {"
-    echo "$bytes" | sed "s/ \(..\)/'\\\\x\1',/g"
-    echo '0};'
+    echo "_Alignas(16) const char ovl_embedded_${name}[] ="
+    echo "$bytes" | sed 's/ /\\x/g; s/.*/"&"/'
+    echo ';'
 done

@@ -37,7 +37,11 @@ lib_libinternal_la_SOURCES = \
 	lib/stencil/shelf.h lib/stencil/source.c lib/stencil/sprint.c lib/stencil/state.c lib/stencil/stencil.c \
 	lib/stencil/stencil.h lib/stencil/tokens.c lib/stencil/tokens.h lib/stencil/trial.c \
 	lib/stencil/tuner.c lib/stencil/tuner.h lib/stencil/walk.c lib/stencil/walk.h \
-	lib/transport/label.c lib/transport/mpi.c lib/transport/transport.h lib/transport/wait.c
+	lib/transport/label.c lib/transport/mpi.c lib/transport/transport.h lib/transport/wait.c \
+	lib/core/json.c lib/core/json.h lib/core/ranges.c lib/core/ranges.h lib/domain/place.c \
+	lib/domain/place.h lib/domain/report.c lib/domain/report.h lib/domain/report_file.c \
+	lib/domain/simulation.c lib/domain/simulation.h lib/domain/software.c lib/domain/timers.c \
+	lib/domain/timers.h
 nodist_lib_libinternal_la_SOURCES = kernels/embedded.c
 lib_libinternal_la_LIBADD = lib/libshared.la
 
@@ -47,14 +51,15 @@ lib_libinternal_la_SOURCES += \
 	lib/device/cuda_builtin.c lib/device/cuda_builtin.h lib/device/cuda_compiler.c \
 	lib/device/cuda_compiler.h lib/device/cuda_driver.c lib/device/cuda_driver.h \
 	lib/device/cuda_model.c lib/device/cuda_model.h lib/device/cuda_shape.c \
-	lib/device/cuda_shape.h lib/device/cuda_sweeps.c lib/device/cuda_trail.c
+	lib/device/cuda_shape.h lib/device/cuda_sweeps.c lib/device/cuda_trail.c \
+	lib/device/cuda_versions.c
 else
 lib_libinternal_la_SOURCES += lib/device/cuda_absent.c
 endif
 
 if HAVE_NCCL
 lib_libinternal_la_SOURCES += lib/transport/marks.c lib/transport/marks.h lib/transport/nccl.c \
-	lib/transport/nccl_calls.c lib/transport/nccl_calls.h
+	lib/transport/nccl_calls.c lib/transport/nccl_calls.h lib/transport/nccl_version.c
 else
 lib_libinternal_la_SOURCES += lib/transport/nccl_absent.c
 endif

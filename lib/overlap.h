@@ -91,9 +91,10 @@ typedef struct {
     const char *mpi;                     /* its name and version */
     /* What can be opened now, or null. `cuda` is the latest version that the driver runs. */
     const char *driver, *cuda, *nvrtc, *nccl;
+    int64_t gpus; /* that this process sees */
 } ovl_software_info;
 
-/* Needs neither MPI_Init nor a GPU. */
+/* Needs neither MPI_Init nor a GPU. Starts the driver if there is one, but no CUDA context. */
 OVL_API ovl_status ovl_software_describe(ovl_software_info *info);
 
 /* ---- Plain values ---- */
@@ -230,7 +231,7 @@ typedef struct {
     ovl_spread wait;     /* exposed: in one of the first three, and in neither of those two */
     ovl_spread reduce;
     ovl_spread exchanges, messages, bytes; /* that a rank sent */
-    double hidden; /* 1 - wait / (pack + transfer + unpack), of the means; NaN with no message */
+    double hidden; /* 1 - wait / (pack + transfer + unpack), of the means; NaN where unknown */
 } ovl_timers_report;
 
 /* Collective, with the context's timers on. Both wait for all work on the device. Read gives every

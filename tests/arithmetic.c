@@ -89,20 +89,20 @@ START_TEST(ranks_spread_over_the_gpus_they_see) {
 }
 END_TEST
 
-static int cores_of_first(const unsigned bits[3]) {
+static int sixths_of_first(const unsigned bits[3]) {
     cpu_set_t masks[3];
     memset(masks, 0, sizeof masks);
     for (int i = 0; i < 3 * 32; i++)
         if (bits[i / 32] >> i % 32 & 1)
             CPU_SET(i % 32, &masks[i / 32]);
-    return ovl_binding_cores(masks, 3, 0);
+    return (int)(6 * ovl_binding_cores(masks, 3, 0));
 }
 
 START_TEST(ranks_share_the_cores_they_may_use) {
-    ck_assert_int_eq(cores_of_first((unsigned[]){0xfff, 0xfff, 0xfff}), 4);
-    ck_assert_int_eq(cores_of_first((unsigned[]){0x00f, 0x0f0, 0xf00}), 4);
-    ck_assert_int_eq(cores_of_first((unsigned[]){0x03f, 0x03f, 0xfc0}), 3);
-    ck_assert_int_eq(cores_of_first((unsigned[]){0x3, 0x3, 0x3}), 1);
+    ck_assert_int_eq(sixths_of_first((unsigned[]){0xfff, 0xfff, 0xfff}), 24);
+    ck_assert_int_eq(sixths_of_first((unsigned[]){0x00f, 0x0f0, 0xf00}), 24);
+    ck_assert_int_eq(sixths_of_first((unsigned[]){0x03f, 0x03f, 0xfc0}), 18);
+    ck_assert_int_eq(sixths_of_first((unsigned[]){0x3, 0x3, 0x3}), 4);
 }
 END_TEST
 

@@ -2,7 +2,7 @@
 
 #include "core/settings.h"
 
-#include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,7 +44,7 @@ bool ovl_binding_shared(const ovl_gpu_identity *gpus, int ranks) {
     return false;
 }
 
-int ovl_binding_cores(const cpu_set_t *masks, int ranks, int rank) {
+double ovl_binding_cores(const cpu_set_t *masks, int ranks, int rank) {
     double share = 1e-6; /* so that thirds add up to a whole core */
     for (int core = 0; core < CPU_SETSIZE; core++) {
         if (!CPU_ISSET(core, &masks[rank]))
@@ -54,11 +54,11 @@ int ovl_binding_cores(const cpu_set_t *masks, int ranks, int rank) {
             users += CPU_ISSET(core, &masks[r]) != 0;
         share += 1.0 / users;
     }
-    return share < 1 ? 1 : (int)share;
+    return share;
 }
 
 /* A container may see every core of its host and be allowed the time of a few. */
-static long quota_in_cores(void) {
+static double quota_in_cores(void) {
     char line[64] = "", *rest;
     FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
     if (file) {
@@ -67,22 +67,36 @@ static long quota_in_cores(void) {
         fclose(file);
     }
     long quota = strtol(line, &rest, 10), period = strtol(rest, NULL, 10);
-    return quota > 0 && period > 0 ? quota / period : LONG_MAX;
+    return quota > 0 && period > 0 ? (double)quota / (double)period : INFINITY;
 }
 
-ovl_status ovl_binding_threads(const ovl_group *node, int *threads) {
-    cpu_set_t mine, *masks = calloc(node->size, sizeof *masks);
-    if (sched_getaffinity(0, sizeof mine, &mine) != 0)
-        CPU_ZERO(&mine);
+cpu_set_t ovl_binding_mask(void) {
+    cpu_set_t mask;
+    if (sched_getaffinity(0, sizeof mask, &mask) != 0)
+        CPU_ZERO(&mask);
+    return mask;
+}
+
+void ovl_binding_spell(const cpu_set_t *mask, char *text, size_t room) {
+    *text = 0;
+    for (int core = 0; core < CPU_SETSIZE; core++) {
+        bool follows = core > 0 && CPU_ISSET(core - 1, mask);
+        bool leads = core + 1 < CPU_SETSIZE && CPU_ISSET(core + 1, mask);
+        size_t used = strlen(text);
+        if (CPU_ISSET(core, mask) && !(follows && leads))
+            snprintf(text + used, room - used, "%s%d", follows ? "-" : used ? "," : "", core);
+    }
+}
+
+ovl_status ovl_binding_share(const ovl_group *node, double *cores) {
+    cpu_set_t mine = ovl_binding_mask(), *masks = calloc(node->size, sizeof *masks);
     ovl_status status = ovl_group_agree(node, OVL_ALLOCATED(masks));
     if (!status)
         status = ovl_group_gather(node, &mine, sizeof mine, masks);
     if (!status) {
         /* Ranks outside the communicator are taken to run on the same cores. */
-        long cores = (long)ovl_binding_cores(masks, node->size, node->rank) * node->size;
-        long quota = quota_in_cores();
-        long share = (cores < quota ? cores : quota) / ovl_binding_seat(node).ranks;
-        *threads = share ? (int)share : 1;
+        double all = ovl_binding_cores(masks, node->size, node->rank) * node->size;
+        *cores = fmin(all, quota_in_cores()) / ovl_binding_seat(node).ranks;
     }
     free(masks);
     return status;

@@ -31,9 +31,13 @@ int ovl_binding_distinct(const ovl_gpu_identity *gpus, int ranks);
 bool ovl_binding_shared(const ovl_gpu_identity *gpus, int ranks);
 
 /* A rank's share of the cores that it may run on, each split among the ranks that may use it. */
-int ovl_binding_cores(const cpu_set_t *masks, int ranks, int rank);
+double ovl_binding_cores(const cpu_set_t *masks, int ranks, int rank);
 
 /* Collective. That share for this rank, within the CPU quota of its container. */
-ovl_status ovl_binding_threads(const ovl_group *node, int *threads);
+ovl_status ovl_binding_share(const ovl_group *node, double *cores);
+
+/* The cores that this thread may run on; and a set of them as in "0-3,8". */
+cpu_set_t ovl_binding_mask(void);
+void ovl_binding_spell(const cpu_set_t *mask, char *text, size_t room);
 
 #endif

@@ -1,7 +1,10 @@
 #include "core/settings.h"
 
+#include "core/text.h"
+
 #include <ctype.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,18 +58,20 @@ ovl_status ovl_setting_number(const char *variable, int64_t least, int64_t *numb
     return OVL_OK;
 }
 
-/* Not by strtod, whose decimal point is that of the program's locale. */
-ovl_status ovl_setting_seconds(const char *variable, double *seconds) {
-    const char *text = decided(variable), *rest = text;
+ovl_status ovl_setting_amount(const char *variable, const char *hint, double *amount) {
+    const char *text = decided(variable);
     if (!text)
         return OVL_OK;
-    double read = take_number(&rest), unit = 1;
-    if (read >= 0 && *rest == '.')
-        while (isdigit((unsigned char)*++rest))
-            read += (*rest - '0') * (unit /= 10);
-    OVL_REQUIRE(read >= 0 && !*rest, "%s is '%s'; use seconds, as in 10 or 0.5", variable, text);
-    *seconds = read;
+    char *rest;
+    double read = ovl_scan_real(text, &rest);
+    OVL_REQUIRE(isdigit((unsigned char)*text) && !strpbrk(text, "xX") && !*rest && isfinite(read),
+                "%s is '%s'; use %s", variable, text, hint);
+    *amount = read;
     return OVL_OK;
+}
+
+ovl_status ovl_setting_seconds(const char *variable, double *seconds) {
+    return ovl_setting_amount(variable, "seconds, as in 10 or 0.5", seconds);
 }
 
 ovl_status ovl_setting_switch(const char *variable, bool *on) {

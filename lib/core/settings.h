@@ -16,6 +16,7 @@ ovl_status ovl_setting_choice(const char *variable, const char *(*name_of)(int),
 ovl_status ovl_setting_tristate(const char *variable, const char *member, ovl_switch *choice);
 
 ovl_status ovl_setting_number(const char *variable, int64_t least, int64_t *number);
+ovl_status ovl_setting_amount(const char *variable, const char *hint, double *amount);
 ovl_status ovl_setting_seconds(const char *variable, double *seconds);
 ovl_status ovl_setting_switch(const char *variable, bool *on);
 ovl_status ovl_setting_layout(const char *variable, int layout[OVL_AXES]);

@@ -2,13 +2,34 @@
 
 #include <locale.h>
 #include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+    locale_t plain, before;
+} locales;
+
+static locales enter(void) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    return (locales){plain, uselocale(plain)};
+}
+
+static void leave(locales entered) {
+    uselocale(entered.before);
+    if (entered.plain)
+        freelocale(entered.plain);
+}
+
+double ovl_scan_real(const char *text, char **end) {
+    locales entered = enter();
+    double real = strtod(text, end);
+    leave(entered);
+    return real;
+}
 
 int ovl_vformat(char *text, size_t room, const char *format, va_list arguments) {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), before = uselocale(plain);
+    locales entered = enter();
     int length = vsnprintf(text, room, format, arguments);
-    uselocale(before);
-    if (plain)
-        freelocale(plain);
+    leave(entered);
     return length;
 }
 

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { PAGE_BYTES = 4096, MOVE_WORDS = 8192, WORTH_MEASURING_BYTES = 16 << 20 };
@@ -96,6 +97,25 @@ static ovl_status event_query(ovl_device *device, void *event, bool *done) {
     return OVL_OK;
 }
 
+static unsigned long long now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return 1000000000ULL * time.tv_sec + time.tv_nsec;
+}
+
+/* A sleep could not keep to microseconds. */
+static ovl_status hold(ovl_device *device, int64_t nanoseconds, void *stream) {
+    for (unsigned long long end = now() + nanoseconds; now() < end;)
+        sched_yield();
+    return OVL_OK;
+}
+
+static ovl_status take_stamp(ovl_device *device, ovl_clock *clock, const ovl_stamp *stamp,
+                             void *stream) {
+    ovl_clock_stamp(clock, stamp, now());
+    return OVL_OK;
+}
+
 static ovl_status judge(ovl_device *device, ovl_control *control, int offset, int steps,
                         void *stream) {
     ovl_judge_pass(control, offset, steps);
@@ -120,6 +140,8 @@ const ovl_device_ops ovl_cpu_device = {
     .event_destroy = nothing_to_destroy,
     .event_record = already_ordered,
     .event_query = event_query,
+    .pause = hold,
+    .stamp = take_stamp,
     .copy = ovl_cpu_copy,
     .move_words = MOVE_WORDS,
     .move = ovl_cpu_move,

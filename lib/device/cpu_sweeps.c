@@ -179,8 +179,8 @@ static void sweep_band(const ovl_sweep *sweep, const band *b, char *scratch,
     int64_t down = ovl_divide_up(ovl_box_length(&b->box, 1), b->size[1]);
 #pragma omp for schedule(dynamic) nowait
     for (int64_t index = 0; index < across * down; index++) {
-        if (sweep->in_flight && omp_get_thread_num() == 0)
-            ovl_group_progress(sweep->in_flight);
+        if (sweep->attend && omp_get_thread_num() == 0)
+            sweep->attend(sweep->halo);
         ovl_patch patch;
         for (int a = 0; a < 2; a++) {
             patch.lo[a] = (int)(b->box.lo[a] + (a ? index / across : index % across) * b->size[a]);

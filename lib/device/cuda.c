@@ -270,6 +270,7 @@ const ovl_device_ops ovl_cuda_device = {
     .event_record = event_record,
     .event_query = event_query,
     .pause = ovl_cuda_pause,
+    .stamp = ovl_cuda_stamp,
     .capture_begin = capture_begin,
     .capture_end = capture_end,
     .graph_launch = graph_launch,

@@ -14,3 +14,11 @@ const ovl_device_ops ovl_cuda_device = {
     .open = refuse,
     .close = nothing_to_close,
 };
+
+const char *ovl_cuda_version(ovl_cuda_part part) {
+    return NULL;
+}
+
+int ovl_cuda_visible_gpus(void) {
+    return 0;
+}

@@ -17,6 +17,7 @@ ovl_status ovl_cuda_load_builtin(ovl_cuda *cuda) {
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->tally_finish, cuda->builtin, "ovl_tally_finish"));
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->judge, cuda->builtin, "ovl_judge"));
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->pause, cuda->builtin, "ovl_pause"));
+    OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->stamp, cuda->builtin, "ovl_take_stamp"));
     OVL_TRY(OVL_CU(cuOccupancyMaxActiveBlocksPerMultiprocessor, &cuda->tally_blocks,
                    cuda->tally_add, OVL_TALLY_THREADS, 0));
     cuda->tally_blocks *= cuda->gpu_model.multiprocessors;
@@ -77,4 +78,10 @@ ovl_status ovl_cuda_judge(ovl_device *device, ovl_control *control, int offset, 
 ovl_status ovl_cuda_pause(ovl_device *device, int64_t nanoseconds, void *stream) {
     return ovl_cuda_launch(ovl_cuda_enter(device)->pause, 1, 1, 1, 0, (void *[]){&nanoseconds},
                            stream);
+}
+
+ovl_status ovl_cuda_stamp(ovl_device *device, ovl_clock *clock, const ovl_stamp *stamp,
+                          void *stream) {
+    return ovl_cuda_launch(ovl_cuda_enter(device)->stamp, 1, 1, 1, 0,
+                           (void *[]){&clock, (void *)stamp}, stream);
 }

@@ -16,5 +16,7 @@ ovl_status ovl_cuda_tally_finish(ovl_device *device, const ovl_operands *operand
 ovl_status ovl_cuda_judge(ovl_device *device, ovl_control *control, int offset, int steps,
                           void *stream);
 ovl_status ovl_cuda_pause(ovl_device *device, int64_t nanoseconds, void *stream);
+ovl_status ovl_cuda_stamp(ovl_device *device, ovl_clock *clock, const ovl_stamp *stamp,
+                          void *stream);
 
 #endif

@@ -67,6 +67,13 @@ static ovl_status find_compiler(int arch, compiler *c) {
     return OVL_OK;
 }
 
+ovl_status ovl_nvrtc_version(int *version) {
+    compiler c;
+    OVL_TRY(open_nvrtc(&c));
+    *version = 1000 * c.major + 10 * c.minor;
+    return OVL_OK;
+}
+
 ovl_status ovl_nvrtc_target(int arch, char *target, size_t room) {
     compiler c;
     OVL_TRY(find_compiler(arch, &c));

@@ -4,6 +4,9 @@
 
 #include "core/blob.h"
 
+/* As CUDA_VERSION counts. */
+ovl_status ovl_nvrtc_version(int *version);
+
 /* Opens NVRTC, and describes what it would make for a GPU (90 for sm_90). */
 ovl_status ovl_nvrtc_target(int arch, char *target, size_t room);
 

@@ -42,7 +42,7 @@ typedef struct {
     ovl_gpu_model gpu_model;
     CUstream setup; /* clears new memory */
     CUmodule builtin;
-    CUfunction copy, move, tally_add, tally_finish, judge, pause;
+    CUfunction copy, move, tally_add, tally_finish, judge, pause, stamp;
     int tally_blocks; /* that fit the GPU at once */
 } ovl_cuda;
 

@@ -3,6 +3,7 @@
 #ifndef OVL_DEVICE_DEVICE_H
 #define OVL_DEVICE_DEVICE_H
 
+#include "clock.h"
 #include "core/binding.h"
 #include "core/blob.h"
 #include "device/sweep.h"
@@ -96,8 +97,9 @@ struct ovl_device_ops {
     ovl_status (*event_record)(ovl_device *device, void *event, void *stream);
     ovl_status (*event_query)(ovl_device *device, void *event, bool *done);
 
-    /* Holds the stream's later work back for at least that long. Null on the CPU. */
+    /* Holds the stream's later work back for at least that long. */
     ovl_status (*pause)(ovl_device *device, int64_t nanoseconds, void *stream);
+    ovl_status (*stamp)(ovl_device *device, ovl_clock *clock, const ovl_stamp *stamp, void *stream);
 
     /* Null on a device without graphs. */
     ovl_status (*capture_begin)(ovl_device *device, void *stream);
@@ -126,6 +128,18 @@ struct ovl_device_ops {
 
 extern const ovl_device_ops ovl_cpu_device, ovl_cuda_device;
 extern const ovl_sweep_ops ovl_cpu_sweeps, ovl_cuda_sweeps;
+
+typedef enum {
+    OVL_CUDA_HEADERS,
+    OVL_CUDA_DRIVER,
+    OVL_CUDA_SUPPORTED, /* by that driver */
+    OVL_CUDA_NVRTC,
+    OVL_CUDA_PARTS
+} ovl_cuda_part;
+
+/* Null if that part is missing. */
+const char *ovl_cuda_version(ovl_cuda_part part);
+int ovl_cuda_visible_gpus(void);
 
 ovl_status ovl_memory_allocate(ovl_device *device, ovl_place place, size_t bytes,
                                ovl_memory *memory);

@@ -60,7 +60,8 @@ typedef struct {
     int probes;
     ovl_box clear;              /* where the fast sweep may go */
     const ovl_halves *halves;   /* if the boxes are its interior or its edges */
-    const ovl_group *in_flight; /* if not null, its messages need calls to move on */
+    void (*attend)(void *halo); /* if not null, the host must call it to move messages on */
+    void *halo;
 } ovl_sweep;
 
 /* Of a cell in the buffers of the first members: one for an input, and two for any other. */

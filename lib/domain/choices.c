@@ -2,8 +2,6 @@
 #include "core/settings.h"
 #include "domain/context.h"
 
-#include <stdlib.h>
-
 enum { MOST_THREADS = 4096, USUAL_TIMEOUT = 600 };
 
 ovl_status ovl_context_choose_timeout(ovl_context_config *config) {
@@ -17,7 +15,7 @@ ovl_status ovl_context_choose_timeout(ovl_context_config *config) {
     return OVL_OK;
 }
 
-static ovl_status read_settings(ovl_context_config *config) {
+static ovl_status read_settings(ovl_context *context, ovl_context_config *config) {
     int device = config->device, transport = config->transport;
     OVL_TRY(ovl_setting_choice("OVERLAP_DEVICE", ovl_device_name, "device", &device));
     OVL_TRY(ovl_setting_choice("OVERLAP_TRANSPORT", ovl_transport_name, "transport", &transport));
@@ -32,8 +30,8 @@ static ovl_status read_settings(ovl_context_config *config) {
         OVL_TRY(ovl_setting_number("OVERLAP_THREADS", 1, &config->threads));
     OVL_REQUIRE(config->threads >= 0 && config->threads <= MOST_THREADS,
                 "`threads` or OVERLAP_THREADS must be between 1 and %d", MOST_THREADS);
-    OVL_REQUIRE(config->delay >= 0 && config->delay <= 1,
-                "`delay` is %g, but must be between 0 and 1 second", config->delay);
+    OVL_TRY(ovl_setting_tristate("OVERLAP_TIMERS", "timers", &config->timers));
+    OVL_TRY(ovl_simulation_choose(config, context->world.size, &context->simulation));
     if (transport == OVL_TRANSPORT_NCCL && device == OVL_DEVICE_CPU)
         return OVL_FAIL(
             OVL_ERR_UNAVAILABLE,
@@ -66,43 +64,12 @@ static ovl_status open_cpu(ovl_context *context) {
                            device->ops->open(device, ovl_binding_seat(&context->node)));
 }
 
-static ovl_status count_threads(ovl_context *context, const ovl_context_config *config) {
-    ovl_device *device = &context->device;
-    ovl_status status = ovl_binding_threads(&context->node, &device->threads);
-    const char *cap = ovl_setting_text("OMP_NUM_THREADS");
-    if (cap && strtol(cap, NULL, 10) > 0)
-        device->threads = (int)ovl_min(device->threads, strtol(cap, NULL, 10));
-    if (config->threads)
-        device->threads = (int)config->threads;
-    return ovl_group_agree(&context->world, status);
-}
-
-static ovl_status count_gpus(ovl_context *context, bool *shared) {
-    const ovl_group *node = &context->node;
-    ovl_gpu_identity *all = calloc(node->size, sizeof *all);
-    ovl_status status = ovl_group_agree(&context->world, OVL_ALLOCATED(all));
-    if (!status)
-        status = ovl_group_gather(node, &context->device.identity, sizeof *all, all);
-    int counts[2] = {0};
-    if (!status && node->rank == 0) {
-        counts[0] = ovl_binding_distinct(all, node->size);
-        counts[1] = ovl_binding_shared(all, node->size);
-    }
-    free(all);
-    OVL_TRY(status);
-    OVL_TRY(ovl_group_reduce(&context->world, counts, 2, MPI_INT, MPI_SUM));
-    context->gpus = counts[0];
-    *shared = counts[1];
-    return OVL_OK;
-}
-
 static ovl_status choose_transport(ovl_context *context, ovl_transport_kind wanted) {
     context->transport = (ovl_transport){&ovl_mpi_transport, &context->world, &context->device,
                                          OVL_ON_HOST, &context->watch};
     if (context->device.ops->kind == OVL_DEVICE_CPU)
         return OVL_OK;
-    bool shared;
-    OVL_TRY(count_gpus(context, &shared));
+    bool shared = context->place.shared_gpus;
     if (wanted == OVL_TRANSPORT_MPI || (wanted == OVL_TRANSPORT_AUTO && shared))
         return OVL_OK;
     ovl_status status =
@@ -132,26 +99,27 @@ static ovl_status choose_mpi_memory(ovl_context *context, ovl_switch wanted) {
 
 ovl_status ovl_context_choose(ovl_context *context, ovl_context_config *config) {
     const ovl_group *world = &context->world;
-    OVL_TRY(ovl_group_agree(world, read_settings(config)));
+    OVL_TRY(ovl_group_agree(world, read_settings(context, config)));
     ovl_fact facts[] = {
         ovl_fact_word("the device", config->device, ovl_device_name(config->device)),
         ovl_fact_word("the transport", config->transport, ovl_transport_name(config->transport)),
         {"loop-back", config->loopback, OVL_AS_TRUTH},
         {"the checking mode", config->check, OVL_AS_TRUTH},
         ovl_fact_switch("GPU-aware MPI", config->gpu_aware),
-        ovl_fact_real("the delay", config->delay),
+        ovl_fact_switch("the timers", config->timers),
+        ovl_fact_real("the delay", context->simulation.delay),
+        ovl_fact_real("the bandwidth", context->simulation.bandwidth),
     };
     OVL_TRY(ovl_group_match(world, facts, OVL_COUNT(facts)));
     context->loopback = config->loopback;
     context->check = config->check;
-    context->delay = config->delay;
 
     if (config->device != OVL_DEVICE_CPU)
         OVL_TRY(try_gpu(context, config));
     if (!context->device.ops)
         OVL_TRY(open_cpu(context));
     context->device.timeout = config->timeout;
-    OVL_TRY(count_threads(context, config));
+    OVL_TRY(ovl_placement_survey(context, (int)config->threads));
     OVL_TRY(choose_transport(context, config->transport));
     return choose_mpi_memory(context, config->gpu_aware);
 }

@@ -8,11 +8,13 @@
 
 enum { STAGING_BYTES = 4 << 20 };
 
-static ovl_status equip(ovl_context *context) {
+static ovl_status equip(ovl_context *context, bool timed) {
     ovl_device *device = &context->device;
     OVL_TRY(device->ops->stream_create(device, false, &context->bulk));
     OVL_TRY(device->ops->stream_create(device, true, &context->edge));
     OVL_TRY(device->ops->event_create(device, &context->event));
+    if (timed)
+        OVL_TRY(ovl_timers_open(context));
     return ovl_memory_allocate(device, OVL_ON_HOST, STAGING_BYTES, &context->staging);
 }
 
@@ -21,11 +23,14 @@ static ovl_status set_up(ovl_context *context, ovl_context_config *config) {
     OVL_TRY(ovl_context_choose(context, config));
     if (context->check)
         OVL_TRY(ovl_order_open(&context->order, world));
-    OVL_TRY(ovl_group_agree(world, equip(context)));
-    context->connected = world->size > 1 || context->loopback;
-    if (!context->connected)
-        return OVL_OK;
-    return ovl_group_agree(world, context->transport.ops->open(&context->transport));
+    bool reports;
+    OVL_TRY(ovl_report_is_asked(context, &reports));
+    bool timed = config->timers ? config->timers == OVL_SWITCH_ON : reports;
+    OVL_TRY(ovl_group_agree(world, equip(context, timed)));
+    context->connected = world->size > 1 || context->loopback || context->simulation.ranks > 1;
+    if (context->connected)
+        OVL_TRY(ovl_group_agree(world, context->transport.ops->open(&context->transport)));
+    return reports ? ovl_report_open(context) : OVL_OK;
 }
 
 /* The watch comes first, as even the first collective call may wait in vain. */
@@ -44,6 +49,7 @@ static ovl_status meet(ovl_context *context, MPI_Comm comm, ovl_context_config *
 static void close_device(ovl_context *context) {
     ovl_device *device = &context->device;
     ovl_memory_release(device, &context->staging);
+    ovl_memory_release(device, &context->timers.clock);
     if (context->event)
         device->ops->event_destroy(device, context->event);
     if (context->edge)
@@ -57,6 +63,7 @@ static void close_device(ovl_context *context) {
 /* False if a thread or a request that was given up may still use the context. After a failure
  * the communicators stay, or MPI would give their unpaired messages to a later one. */
 static bool close_all(ovl_context *context) {
+    ovl_report_close(context);
     if (context->staging.data)
         ovl_teardown_settle(context);
     if (context->connected)
@@ -115,11 +122,13 @@ ovl_status ovl_context_create(const ovl_context_config *given, ovl_context **con
 
 ovl_status ovl_context_describe(const ovl_context *context, ovl_context_info *info) {
     OVL_NOT_NULL(context);
+    const ovl_placement *place = &context->place;
+    bool gpu = context->device.ops->kind == OVL_DEVICE_GPU;
     ovl_context_info ours = {
         .comm = context->world.comm,
         .rank = context->world.rank,
         .ranks = context->world.size,
-        .gpus = context->gpus,
+        .gpus = place->gpus,
         .threads = context->device.threads,
         .device = context->device.ops->kind,
         .transport = context->transport.ops->kind,
@@ -127,9 +136,19 @@ ovl_status ovl_context_describe(const ovl_context *context, ovl_context_info *in
         .check = context->check,
         .gpu_aware = context->transport.ops->kind == OVL_TRANSPORT_MPI &&
                      context->transport.place == OVL_ON_DEVICE,
-        .model = context->device.model,
-        .delay = context->delay,
+        .timers = context->timers.clock.data,
+        .delay = context->simulation.delay,
+        .bandwidth = context->simulation.bandwidth,
         .timeout = context->watch.timeout,
+        .simulate = context->simulation.ranks,
+        .nodes = place->nodes,
+        .shared_gpus = place->shared_gpus,
+        .shared_cores = place->shared_cores,
+        .host = place->host,
+        .cores = place->cores,
+        .model = context->device.model,
+        .gpu_id = gpu ? place->gpu_id : NULL,
+        .gpu_bus = gpu ? context->device.identity.bus : NULL,
     };
     return ovl_sized_export(info, &ours, sizeof ours);
 }

@@ -2,6 +2,10 @@
 #define OVL_DOMAIN_CONTEXT_H
 
 #include "domain/order.h"
+#include "domain/place.h"
+#include "domain/report.h"
+#include "domain/simulation.h"
+#include "domain/timers.h"
 #include "transport/transport.h"
 
 struct ovl_context {
@@ -9,11 +13,13 @@ struct ovl_context {
     ovl_watch watch;
     ovl_group world, node;
     bool loopback, check;
-    double delay;
-    int gpus;
+    ovl_simulation simulation;
+    ovl_placement place;
+    ovl_timers timers;
+    ovl_report report;
     ovl_device device;
     ovl_transport transport;
-    bool connected;                /* the transport is open: there is another rank, or loop-back */
+    bool connected;                /* the transport is open: a rank may have a message to send */
     int64_t serials;               /* fields made so far */
     int64_t plans[OVL_TURN_KINDS]; /* halos and reductions made so far */
     ovl_halo *halos;               /* those that still exist */
@@ -58,5 +64,12 @@ ovl_status ovl_context_settle(ovl_context *context);
 ovl_status ovl_context_upload(ovl_context *context, void *to, const void *from, size_t bytes);
 
 ovl_status ovl_context_copy(ovl_context *context, const ovl_copy *copies, int count, void *stream);
+
+/* The transport's combine, if it is open, and the time that a simulation adds. */
+ovl_status ovl_context_combine(ovl_context *context, void *values, int count, ovl_combination how,
+                               void *stream);
+
+/* Its name and version. */
+const char *ovl_mpi_version(void);
 
 #endif

@@ -9,8 +9,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static ovl_status plan(ovl_grid *grid, const ovl_grid_config *given) {
+/* The job's split differs from the grid's in a simulation. */
+static ovl_status plan(ovl_grid *grid, const ovl_grid_config *given, ovl_split *job) {
     const ovl_group *world = &grid->context->world;
+    int simulated = grid->context->simulation.ranks;
     ovl_grid_config config;
     OVL_TRY(ovl_sized_import(&config, sizeof config, given));
     bool open = true;
@@ -18,11 +20,14 @@ static ovl_status plan(ovl_grid *grid, const ovl_grid_config *given) {
         open &= !config.layout[a] && !config.cuts[a];
     if (open)
         OVL_TRY(ovl_setting_layout("OVERLAP_LAYOUT", config.layout));
-    ovl_status status = ovl_split_plan(&config, world->size, &grid->split);
+    ovl_status status = ovl_split_plan(&config, simulated ? simulated : world->size, job);
     if (status && open && config.layout[0])
         return OVL_FAIL(status, "%s (OVERLAP_LAYOUT is %s)", ovl_error_message(),
                         ovl_setting_text("OVERLAP_LAYOUT"));
     OVL_TRY(status);
+    grid->split = simulated ? ovl_simulation_tile(job) : *job;
+    for (int a = 0; a < OVL_AXES; a++)
+        grid->remote |= (grid->context->loopback || (simulated && job->layout[a] > 1)) << a;
     grid->tile = ovl_split_tile(&grid->split, world->rank);
     return OVL_OK;
 }
@@ -88,7 +93,8 @@ ovl_status ovl_grid_create(ovl_context *context, const ovl_grid_config *config, 
     OVL_TRY(ovl_group_agree(&context->world, OVL_GIVEN(grid)));
     *grid = NULL;
     ovl_grid planned = {.references = 1, .context = context};
-    OVL_TRY(ovl_group_agree(&context->world, plan(&planned, config)));
+    ovl_split job = {0};
+    OVL_TRY(ovl_group_agree(&context->world, plan(&planned, config, &job)));
     OVL_TRY(ovl_grid_match(&planned));
     ovl_grid *made = keep(&planned);
     ovl_status status = ovl_group_agree(&context->world, OVL_ALLOCATED(made));
@@ -97,6 +103,7 @@ ovl_status ovl_grid_create(ovl_context *context, const ovl_grid_config *config, 
         return status;
     }
     context->references++;
+    ovl_report_note_grid(&context->report, &made->split, &job);
     *grid = made;
     return OVL_OK;
 }
@@ -151,6 +158,10 @@ ovl_sides ovl_grid_walls(const ovl_grid *grid, const ovl_sides *widths) {
 
 ovl_sides ovl_grid_seams(const ovl_grid *grid, const ovl_sides *widths) {
     return ovl_split_seams(&grid->split, grid->context->world.rank, widths);
+}
+
+bool ovl_grid_sends_along(const ovl_grid *grid, int axis) {
+    return grid->split.layout[axis] > 1 || grid->remote >> axis & 1;
 }
 
 ovl_status ovl_grid_read_centring(const ovl_grid *grid, int given, int *centring) {

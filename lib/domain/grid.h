@@ -9,12 +9,16 @@ struct ovl_grid {
     ovl_context *context;
     ovl_split split;
     ovl_box tile;
+    int remote; /* the set of axes along which a rank that is its own neighbour sends messages */
     int64_t cuts[]; /* the split's, if the user gave any */
 };
 
 /* The widths on the sides where this rank's tile meets a wall, or a seam. */
 ovl_sides ovl_grid_walls(const ovl_grid *grid, const ovl_sides *widths);
 ovl_sides ovl_grid_seams(const ovl_grid *grid, const ovl_sides *widths);
+
+/* Whether seams across that axis, if there are any, take messages rather than copies. */
+bool ovl_grid_sends_along(const ovl_grid *grid, int axis);
 
 /* Checks a centring, and drops the axes that the grid lacks from OVL_NODE. */
 ovl_status ovl_grid_read_centring(const ovl_grid *grid, int given, int *centring);

@@ -30,3 +30,13 @@ ovl_status ovl_context_upload(ovl_context *context, void *to, const void *from, 
 ovl_status ovl_context_copy(ovl_context *context, const ovl_copy *copies, int count, void *stream) {
     return context->device.ops->copy(&context->device, copies, count, stream);
 }
+
+ovl_status ovl_context_combine(ovl_context *context, void *values, int count, ovl_combination how,
+                               void *stream) {
+    if (!context->connected)
+        return OVL_OK;
+    OVL_TRY(context->transport.ops->combine(&context->transport, values, count, how, stream));
+    double delay = ovl_simulation_reduction(&context->simulation);
+    return delay > 0 ? context->device.ops->pause(&context->device, ovl_nanoseconds(delay), stream)
+                     : OVL_OK;
+}

@@ -1,9 +1,18 @@
+#include "core/ranges.h"
 #include "halo/halo.h"
 
 static ovl_status launch(ovl_halo *halo, int stage, void *stream) {
+    static const ovl_phase phases[OVL_STAGES] = {[OVL_PACK] = OVL_PHASE_PACK,
+                                                 [OVL_POISON] = OVL_PHASE_PACK,
+                                                 [OVL_UNPACK] = OVL_PHASE_UNPACK,
+                                                 [OVL_WALLS] = OVL_PHASE_EDGES};
     ovl_device *device = &halo->context->device;
     const ovl_moves *moves = &halo->stages[stage];
-    return moves->count ? device->ops->move(device, moves, &halo->bases, stream) : OVL_OK;
+    if (!moves->count)
+        return OVL_OK;
+    ovl_phase_begin(halo->context, phases[stage], stream);
+    return ovl_phase_end(halo->context, phases[stage], stream,
+                         device->ops->move(device, moves, &halo->bases, stream));
 }
 
 ovl_status ovl_halo_pack(ovl_halo *halo, void *stream) {
@@ -23,14 +32,49 @@ ovl_status ovl_halo_send(ovl_halo *halo, void *stream) {
     name->halo = halo->number;
     name->of_stencil = halo->arrays;
     name->turn += halo->prepared;
-    return halo->exchange.count ? transport->ops->start(transport, &halo->exchange, stream)
-                                : OVL_OK;
+    if (!halo->exchange.count)
+        return OVL_OK;
+    halo->timed = halo->prepared && ovl_timers_run(halo->context);
+    ovl_range_push(ovl_phase_name(OVL_PHASE_TRANSFER));
+    if (halo->timed)
+        ovl_timers_stamp(halo->context,
+                         (ovl_stamp){OVL_PHASE_TRANSFER, 1, halo->messages, halo->bytes}, stream);
+    ovl_status status = transport->ops->start(transport, &halo->exchange, stream);
+    ovl_range_pop();
+    return status;
+}
+
+static void note_arrival(ovl_halo *halo, void *stream) {
+    if (halo->timed)
+        ovl_timers_stamp(halo->context, (ovl_stamp){OVL_PHASE_TRANSFER, -1}, stream);
+    halo->timed = false;
+}
+
+void ovl_halo_attend(void *subject) {
+    ovl_halo *halo = subject;
+    ovl_group_progress(&halo->context->world);
+    if (halo->timed && halo->context->transport.ops->has_arrived(&halo->exchange))
+        note_arrival(halo, NULL);
+}
+
+void ovl_halo_leave_alone(ovl_halo *halo) {
+    ovl_context *context = halo->context;
+    context->timers.unseen |= halo->timed && context->device.ops->kind == OVL_DEVICE_CPU;
+}
+
+static ovl_status finish(ovl_halo *halo, void *stream) {
+    ovl_transport *transport = &halo->context->transport;
+    ovl_range_push(ovl_phase_name(transport->ops->on_stream ? OVL_PHASE_TRANSFER : OVL_PHASE_WAIT));
+    ovl_status status = transport->ops->finish(transport, &halo->exchange, stream);
+    if (!status)
+        note_arrival(halo, stream);
+    ovl_range_pop();
+    return status;
 }
 
 ovl_status ovl_halo_receive(ovl_halo *halo, void *stream) {
-    ovl_transport *transport = &halo->context->transport;
     if (halo->exchange.count)
-        OVL_TRY(transport->ops->finish(transport, &halo->exchange, stream));
+        OVL_TRY(finish(halo, stream));
     return launch(halo, OVL_UNPACK, stream);
 }
 
@@ -45,9 +89,11 @@ ovl_status ovl_halo_apply_walls(ovl_halo *halo, void *stream) {
     if (!halo->set_walls)
         return OVL_OK;
     ovl_sides walls = ovl_grid_walls(halo->entries[0].field->grid, &(ovl_sides)OVL_ALL_SIDES(1));
+    ovl_phase_begin(halo->context, OVL_PHASE_EDGES, stream);
     ovl_callback_begin(halo->context);
-    return ovl_callback_end(halo->context, "set_walls",
-                            halo->set_walls(&walls, stream, halo->user));
+    ovl_status status =
+        ovl_callback_end(halo->context, "set_walls", halo->set_walls(&walls, stream, halo->user));
+    return ovl_phase_end(halo->context, OVL_PHASE_EDGES, stream, status);
 }
 
 static ovl_status check_start(ovl_halo *halo, void *stream) {
@@ -59,6 +105,7 @@ static ovl_status check_start(ovl_halo *halo, void *stream) {
 ovl_status ovl_halo_admit(ovl_halo *halo, ovl_status arguments, void *stream) {
     OVL_NOT_NULL(halo);
     OVL_TRY(ovl_context_idle(halo->context));
+    halo->context->report.work.own_exchanges = true;
     return ovl_order_check(&halo->context->order, arguments ? arguments : check_start(halo, stream),
                            OVL_TURN_HALO, halo->number);
 }
@@ -91,6 +138,8 @@ ovl_status ovl_halo_begin(ovl_halo *halo, void *stream) {
         OVL_TRY(ovl_halo_receive(halo, carrier));
     OVL_TRY(context->device.ops->event_record(&context->device, halo->event, carrier));
     set_in_flight(halo, true);
+    ovl_halo_leave_alone(halo);
+    ovl_timers_stamp(context, (ovl_stamp){OVL_PHASE_INTERIOR, 1}, stream);
     return OVL_OK;
 }
 
@@ -102,6 +151,7 @@ ovl_status ovl_halo_end(ovl_halo *halo, void *stream) {
     if (halo->exchange.count)
         OVL_TRY(ovl_transport_admit(&context->transport, stream));
     set_in_flight(halo, false);
+    ovl_timers_stamp(context, (ovl_stamp){OVL_PHASE_INTERIOR, -1}, stream);
     OVL_TRY(context->device.ops->stream_wait(&context->device, stream, halo->event));
     if (!halo->unpacked)
         OVL_TRY(ovl_halo_receive(halo, stream));

@@ -39,6 +39,7 @@ struct ovl_halo {
     void *event;               /* the end of what begin queued */
 
     bool in_flight, unpacked;
+    bool timed;      /* the timers count its messages as under way */
     ovl_bases bases; /* the buffer, then the fields as they were bound at the pack */
 
     bool prepared; /* this and all below depend on the fields' strides */
@@ -46,6 +47,8 @@ struct ovl_halo {
     bool direct;
     ovl_memory buffer;
     ovl_exchange exchange;
+    int messages; /* that leave */
+    int64_t bytes;
     ovl_moves stages[OVL_STAGES];
 };
 
@@ -111,6 +114,12 @@ ovl_status ovl_halo_send(ovl_halo *halo, void *stream);
 ovl_status ovl_halo_receive(ovl_halo *halo, void *stream);
 ovl_status ovl_halo_apply_walls(ovl_halo *halo, void *stream);
 ovl_status ovl_halo_fill_seams(ovl_halo *halo, void *stream);
+
+/* On the CPU, between send and receive: moves the messages on, and notes their arrival. */
+void ovl_halo_attend(void *halo);
+
+/* Before work of the user's that runs between those two. On the CPU it cannot be attended. */
+void ovl_halo_leave_alone(ovl_halo *halo);
 
 /* ---- edges.c ---- */
 

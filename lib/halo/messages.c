@@ -101,7 +101,7 @@ static bool is_first_for_its_peer(const ovl_parts *list, const ovl_part *part) {
 
 /* Without loop-back, what a rank packs for itself is unpacked from the same place. */
 static int64_t place_all(ovl_halo *halo) {
-    int self = halo->context->loopback ? OVL_NO_RANK : halo->context->world.rank;
+    int self = halo->entries[0].field->grid->remote ? OVL_NO_RANK : halo->context->world.rank;
     halo->exchange.count = 0;
     place_parts(halo, &halo->arriving, self, 0);
     int64_t end = place_parts(halo, &halo->leaving, self, 0);

@@ -20,9 +20,19 @@ static void launch(overlap *o, const ovl_box *box, void *stream) {
         ovl_callback_end(o->context, "launch", o->kernel.launch(box, stream, o->kernel.user));
 }
 
+static void launch_interior(overlap *o, const ovl_box *box) {
+    ovl_halo_leave_alone(o->halo);
+    ovl_phase_begin(o->context, OVL_PHASE_INTERIOR, o->stream);
+    launch(o, box, o->stream);
+    ovl_phase_end(o->context, OVL_PHASE_INTERIOR, o->stream, OVL_OK);
+}
+
 static void launch_edges(overlap *o) {
+    void *edge = o->context->edge;
+    ovl_phase_begin(o->context, OVL_PHASE_EDGES, edge);
     for (int i = 0; i < o->boxes.edge_count; i++)
-        launch(o, &o->boxes.edges[i], o->context->edge);
+        launch(o, &o->boxes.edges[i], edge);
+    ovl_phase_end(o->context, OVL_PHASE_EDGES, edge, OVL_OK);
 }
 
 static ovl_status apply_walls(overlap *o, void *stream) {
@@ -40,7 +50,7 @@ static ovl_status exchange_beside_interior(overlap *o) {
     if (o->halo->poisons)
         OVL_TRY(ovl_context_order(o->context, edge, o->stream));
     OVL_TRY(ovl_halo_send(o->halo, edge));
-    launch(o, &o->boxes.interior, o->stream);
+    launch_interior(o, &o->boxes.interior);
     if (o->halo->poisons)
         OVL_TRY(ovl_context_order(o->context, o->stream, edge));
     return ovl_halo_receive(o->halo, edge);
@@ -65,11 +75,11 @@ static ovl_status edges_first(overlap *o) {
 
 static ovl_status serial(overlap *o) {
     if (o->kernel.exchange == OVL_OUTPUTS)
-        launch(o, &o->boxes.whole, o->stream);
+        launch_interior(o, &o->boxes.whole);
     OVL_TRY(ovl_halo_fill_seams(o->halo, o->stream));
     OVL_TRY(apply_walls(o, o->stream));
     if (o->kernel.exchange == OVL_INPUTS)
-        launch(o, &o->boxes.whole, o->stream);
+        launch_interior(o, &o->boxes.whole);
     return OVL_OK;
 }
 
@@ -133,7 +143,7 @@ ovl_status ovl_halo_overlap(ovl_halo *halo, const ovl_kernel_config *kernel, voi
     overlap o = {halo, halo->context, .stream = stream};
     OVL_TRY(ovl_halo_admit(halo, configure(halo, kernel, &o.kernel), stream));
     o.boxes = ovl_halo_divide(halo, &o.kernel);
-    halo->used = choose(halo, &o.kernel);
+    halo->context->report.schedule = halo->used = choose(halo, &o.kernel);
     OVL_TRY(schedules[halo->used](&o));
     return o.callbacks;
 }

@@ -129,13 +129,14 @@ ovl_status ovl_halo_create(const ovl_halo_config *given, ovl_halo **halo) {
 
 ovl_status ovl_halo_describe(const ovl_halo *halo, ovl_halo_info *info) {
     OVL_NOT_NULL(halo);
-    ovl_halo_info ours = {.direct = halo->direct && halo->exchange.count, .schedule = halo->used};
+    ovl_halo_info ours = {.messages = halo->messages,
+                          .bytes = halo->bytes,
+                          .direct = halo->direct && halo->exchange.count,
+                          .schedule = halo->used};
     for (int i = 0, last = OVL_NO_RANK; i < halo->exchange.count; i++) {
         const ovl_message *message = &halo->exchange.messages[i];
         if (!message->outgoing)
             continue;
-        ours.messages++;
-        ours.bytes += (int64_t)message->bytes;
         ours.peers += message->peer != last;
         last = message->peer;
     }

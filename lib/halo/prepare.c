@@ -30,6 +30,15 @@ static ovl_status connect_peers(ovl_halo *halo) {
     return ovl_context_wait(context, context->edge);
 }
 
+static void count_messages(ovl_halo *halo) {
+    ovl_exchange *exchange = &halo->exchange;
+    for (int i = 0; i < exchange->count; i++) {
+        halo->messages += exchange->messages[i].outgoing;
+        halo->bytes += exchange->messages[i].outgoing ? (int64_t)exchange->messages[i].bytes : 0;
+    }
+    exchange->delay = ovl_simulation_exchange(&halo->context->simulation, (double)halo->bytes);
+}
+
 ovl_status ovl_halo_prepare(ovl_halo *halo) {
     const ovl_group *world = &halo->context->world;
     halo->exchange.tag = (int)(halo->number % OVL_PLAIN_TAG);
@@ -45,7 +54,7 @@ ovl_status ovl_halo_prepare(ovl_halo *halo) {
     ovl_status status = ovl_halo_list_messages(halo);
     OVL_TRY(ovl_group_agree(world, status ? status : build_stages(halo)));
     OVL_TRY(ovl_group_agree(world, connect_peers(halo)));
-    halo->exchange.delay = halo->context->delay; /* not for that first trip */
+    count_messages(halo); /* that first trip is neither delayed nor timed */
     halo->prepared = true;
     return OVL_OK;
 }

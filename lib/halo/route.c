@@ -42,15 +42,18 @@ static ovl_box box_of(const ovl_halo *halo, const journey *j, bool leaving) {
 }
 
 static void add_parts(ovl_halo *halo, const journey *j) {
-    const ovl_split *split = &halo->entries[0].field->grid->split;
+    const ovl_grid *grid = halo->entries[0].field->grid;
+    const ovl_split *split = &grid->split;
     int rank = halo->context->world.rank, forth[OVL_AXES], back[OVL_AXES];
+    bool local = !halo->reverse && !halo->poisons;
     for (int a = 0; a < OVL_AXES; a++) {
         forth[a] = ovl_direction_along(j->direction, a);
         back[a] = -forth[a];
+        local &= !forth[a] || !ovl_grid_sends_along(grid, a);
     }
     int to = ovl_split_neighbour(split, rank, forth), from = ovl_split_neighbour(split, rank, back);
     ovl_box leaves = box_of(halo, j, true), arrives = box_of(halo, j, false);
-    bool local = to == rank && !halo->context->loopback && !halo->reverse && !halo->poisons;
+    local &= to == rank;
     if (!ovl_box_cells(&leaves))
         return;
     if (to != OVL_NO_RANK)

@@ -45,5 +45,9 @@ ovl_status ovl_field_checksum(ovl_field *field, const ovl_box *box, uint64_t *ch
     ovl_box mine = ovl_box_clip(ovl_field_owned(field, world->rank), &total.box);
     OVL_TRY(ovl_group_agree(world, ovl_field_visit(field, &mine, false, add_piece, &total)));
     *checksum = total.sum;
-    return ovl_group_reduce(world, checksum, 1, MPI_UINT64_T, MPI_SUM);
+    OVL_TRY(ovl_group_reduce(world, checksum, 1, MPI_UINT64_T, MPI_SUM));
+    ovl_report *report = &field->grid->context->report;
+    report->checked = true;
+    report->checksum = *checksum;
+    return OVL_OK;
 }

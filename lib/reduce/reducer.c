@@ -57,29 +57,27 @@ void ovl_operand_aim(ovl_operand *operand, const ovl_view *views, const int64_t 
 }
 
 static ovl_status combine(ovl_reducer *reducer, void *stream) {
-    ovl_transport *transport = &reducer->context->transport;
+    ovl_context *context = reducer->context;
     ovl_tally *tally = reducer->tally.data;
     int sums = 0, extremes = 0; /* up to the last of each kind */
     for (int q = 0; q < reducer->count; q++)
         *(ovl_operation_sums(reducer->operands.of[q].operation) ? &sums : &extremes) = q + 1;
     if (sums)
-        OVL_TRY(transport->ops->combine(transport, tally->bins, sums * OVL_BINS, OVL_SUM_INTEGERS,
-                                        stream));
-    if (extremes)
         OVL_TRY(
-            transport->ops->combine(transport, tally->keys, extremes, OVL_MAX_INTEGERS, stream));
+            ovl_context_combine(context, tally->bins, sums * OVL_BINS, OVL_SUM_INTEGERS, stream));
+    if (extremes)
+        OVL_TRY(ovl_context_combine(context, tally->keys, extremes, OVL_MAX_INTEGERS, stream));
     return OVL_OK;
 }
 
 static ovl_status finish(ovl_reducer *reducer, double *results, void *stream) {
     ovl_device *device = &reducer->context->device;
-    if (reducer->context->connected)
-        OVL_TRY(combine(reducer, stream));
+    OVL_TRY(combine(reducer, stream));
     return device->ops->tally_finish(device, &reducer->operands, reducer->count,
                                      reducer->tally.data, results, stream);
 }
 
-ovl_status ovl_reducer_queue(ovl_reducer *reducer, double *results, void *stream) {
+static ovl_status queue(ovl_reducer *reducer, double *results, void *stream) {
     ovl_device *device = &reducer->context->device;
     if (reducer->unfinished)
         OVL_TRY(device->ops->tally_finish(device, &reducer->operands, reducer->count,
@@ -90,6 +88,12 @@ ovl_status ovl_reducer_queue(ovl_reducer *reducer, double *results, void *stream
     OVL_TRY(finish(reducer, results, stream));
     reducer->unfinished = false;
     return OVL_OK;
+}
+
+ovl_status ovl_reducer_queue(ovl_reducer *reducer, double *results, void *stream) {
+    ovl_phase_begin(reducer->context, OVL_PHASE_REDUCE, stream);
+    return ovl_phase_end(reducer->context, OVL_PHASE_REDUCE, stream,
+                         queue(reducer, results, stream));
 }
 
 ovl_status ovl_reducer_run(ovl_reducer *reducer, double *results, void *stream) {

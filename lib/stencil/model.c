@@ -50,7 +50,7 @@ bool ovl_model_sends(const ovl_stencil *stencil) {
     bool sends = false;
     for (int a = 0; a < 2; a++)
         sends |= ovl_split_has_seams(split, a) && ovl_sweep_spread(&stencil->rule.spec, a, 1) &&
-                 (split->layout[a] > 1 || stencil->grid->context->loopback);
+                 ovl_grid_sends_along(stencil->grid, a);
     return sends && stencil->omit != OVL_OMIT_EXCHANGES;
 }
 
@@ -61,7 +61,10 @@ static link_costs link_of(const ovl_stencil *stencil, const device_costs *costs)
     if (!ovl_model_sends(stencil))
         return costs->local;
     link_costs link = context->transport.ops->kind == OVL_TRANSPORT_NCCL ? costs->nccl : costs->mpi;
-    link.seconds += context->delay;
+    const ovl_simulation *simulation = &context->simulation;
+    link.seconds += simulation->delay;
+    if (simulation->bandwidth > 0)
+        link.bytes_a_second = 1 / (1 / link.bytes_a_second + 1 / simulation->bandwidth);
     return link;
 }
 

@@ -10,26 +10,32 @@ typedef struct {
 } pass;
 
 /* Probes may read ghosts, so they go with the edges. */
-static ovl_status sweep_boxes(pass *p, const ovl_box *boxes, int count, bool probed, void *stream) {
+static ovl_status sweep_boxes(pass *p, const ovl_box *boxes, int count, bool probed,
+                              ovl_phase phase) {
     p->sweep.boxes = boxes;
     p->sweep.count = count && ovl_box_cells(boxes) ? count : 0;
     p->sweep.probes = probed ? p->stencil->probe_count : 0;
     if ((!p->sweep.count && !p->sweep.probes) || p->stencil->omit == OVL_OMIT_SWEEPS)
         return OVL_OK;
     ovl_device *device = &p->context->device;
-    return device->ops->sweeps->launch(device, p->stencil->program, &p->sweep, stream);
+    void *stream = phase == OVL_PHASE_EDGES ? p->context->edge : p->context->bulk;
+    ovl_phase_begin(p->context, phase, stream);
+    return ovl_phase_end(
+        p->context, phase, stream,
+        device->ops->sweeps->launch(device, p->stencil->program, &p->sweep, stream));
 }
 
 static ovl_status sweep_edges(pass *p) {
     const ovl_halves *halves = p->sweep.halves = &p->stencil->halves;
-    return sweep_boxes(p, halves->edges, halves->edge_count, true, p->context->edge);
+    return sweep_boxes(p, halves->edges, halves->edge_count, true, OVL_PHASE_EDGES);
 }
 
 static ovl_status sweep_interior(pass *p) {
     const ovl_halves *halves = p->sweep.halves = &p->stencil->halves;
-    p->sweep.in_flight = p->stencil->halo->exchange.count ? &p->context->world : NULL;
-    OVL_TRY(sweep_boxes(p, &halves->interior, 1, false, p->context->bulk));
-    p->sweep.in_flight = NULL;
+    p->sweep.attend = p->stencil->halo->exchange.count ? ovl_halo_attend : NULL;
+    p->sweep.halo = p->stencil->halo;
+    OVL_TRY(sweep_boxes(p, &halves->interior, 1, false, OVL_PHASE_INTERIOR));
+    p->sweep.attend = NULL;
     return OVL_OK;
 }
 
@@ -46,7 +52,7 @@ ovl_status ovl_pass_refresh(ovl_stencil *stencil) {
 static ovl_status plain(pass *p) {
     p->grown = ovl_boxes_grown(p->stencil, --p->stencil->fresh);
     ovl_arrays_turn(p->stencil);
-    return sweep_boxes(p, &p->grown, 1, true, p->context->bulk);
+    return sweep_boxes(p, &p->grown, 1, true, OVL_PHASE_INTERIOR);
 }
 
 /* The interior waits for the pack: if it filled the GPU first, NCCL would wait for its blocks. */
@@ -93,10 +99,15 @@ static ovl_status take(pass *p) {
 
 ovl_status ovl_pass_sum(ovl_stencil *stencil, int steps) {
     ovl_context *context = stencil->grid->context;
-    if (!context->connected)
-        return OVL_OK;
-    return context->transport.ops->combine(&context->transport, stencil->pass.control->sums, steps,
-                                           OVL_SUM_REALS, context->bulk);
+    return ovl_context_combine(context, stencil->pass.control->sums, steps, OVL_SUM_REALS,
+                               context->bulk);
+}
+
+static ovl_status judge(ovl_stencil *stencil, int offset, int steps) {
+    ovl_context *context = stencil->grid->context;
+    OVL_TRY(ovl_pass_sum(stencil, steps));
+    return context->device.ops->judge(&context->device, stencil->pass.control, offset, steps,
+                                      context->bulk);
 }
 
 ovl_status ovl_pass_queue(ovl_stencil *stencil, int offset, int steps, bool tested) {
@@ -116,7 +127,6 @@ ovl_status ovl_pass_queue(ovl_stencil *stencil, int offset, int steps, bool test
         stencil->arrays = before;
     if (!tested)
         return OVL_OK;
-    OVL_TRY(ovl_pass_sum(stencil, steps));
-    return context->device.ops->judge(&context->device, stencil->pass.control, offset, steps,
-                                      context->bulk);
+    ovl_phase_begin(context, OVL_PHASE_REDUCE, context->bulk);
+    return ovl_phase_end(context, OVL_PHASE_REDUCE, context->bulk, judge(stencil, offset, steps));
 }

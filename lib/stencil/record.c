@@ -9,10 +9,11 @@
 enum { VERSION = 1 }; /* of ovl_record */
 
 static ovl_status write_machine(const ovl_context *context, ovl_blob *text) {
-    return ovl_blob_append(text, "%s, %d threads, %d GPUs, %d ranks a node\nlink %d %d %d %a\n",
-                           context->device.model, context->device.threads, context->gpus,
-                           context->node.size, context->transport.ops->kind,
-                           context->transport.place, context->loopback, context->delay);
+    return ovl_blob_append(
+        text, "%s, %d threads, %d GPUs, %d ranks a node\nlink %d %d %d %a %a %d\n",
+        context->device.model, context->device.threads, context->place.gpus, context->node.size,
+        context->transport.ops->kind, context->transport.place, context->loopback,
+        context->simulation.delay, context->simulation.bandwidth, context->simulation.ranks);
 }
 
 static ovl_status write_grid(const ovl_split *split, ovl_blob *text) {

@@ -84,7 +84,7 @@ static double trimming_bytes(const ovl_stencil *stencil, int m) {
         context->transport.place == OVL_ON_DEVICE || context->device.ops->kind == OVL_DEVICE_CPU;
     ovl_sides sent = ovl_grid_seams(grid, &member->halo);
     for (int a = 0; a < 2; a++)
-        if (!on_device || (grid->split.layout[a] == 1 && !context->loopback))
+        if (!on_device || !ovl_grid_sends_along(grid, a))
             sent.lo[a] = sent.hi[a] = 0;
     ovl_box all = ovl_box_grow(ovl_field_owned(member->field, context->world.rank), &sent);
     int64_t around = ovl_box_cells(&all) - ovl_box_cells(&grid->tile);

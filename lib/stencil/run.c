@@ -83,10 +83,23 @@ static ovl_status take_steps(ovl_stencil *stencil, const ovl_run_config *run, bo
     return OVL_OK;
 }
 
+static void note_run(const ovl_stencil *stencil, int64_t steps, double seconds) {
+    ovl_report *report = &stencil->grid->context->report;
+    ovl_box whole = ovl_split_whole(&stencil->grid->split);
+    report->work.steps += (double)steps;
+    report->work.updates += (double)steps * (double)ovl_box_cells(&whole);
+    report->work.seconds += seconds;
+    report->schedule = stencil->pace.schedule;
+    report->fuse = stencil->rule.spec.depth;
+    report->interval = stencil->pace.interval;
+    report->graph = stencil->pace.graph == OVL_SWITCH_ON;
+}
+
 static ovl_status timed_run(ovl_stencil *stencil, const ovl_run_config *run, bool reports,
                             ovl_run_report *result) {
     ovl_context *context = stencil->grid->context;
     double start = MPI_Wtime();
+    int64_t first = stencil->step;
     OVL_TRY(ovl_context_order(context, run->stream, context->bulk));
     OVL_TRY(ovl_context_order(context, context->edge, context->bulk));
     ovl_arrays_borrow(stencil);
@@ -100,6 +113,7 @@ static ovl_status timed_run(ovl_stencil *stencil, const ovl_run_config *run, boo
     OVL_TRY(ovl_frames_restore(stencil, context->bulk));
     OVL_TRY(ovl_context_wait(context, context->bulk));
     result->seconds = MPI_Wtime() - start;
+    note_run(stencil, stencil->step - first, result->seconds);
     OVL_TRY(ovl_group_reduce(&context->world, &stencil->fault, 1, MPI_INT64_T, MPI_MAX));
     if (stencil->fault)
         return ovl_rule_blame(&stencil->rule, (int)(stencil->fault % OVL_FAULTS));

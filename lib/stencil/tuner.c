@@ -65,10 +65,13 @@ static ovl_status search(ovl_contest *contest, const ovl_forms *forms) {
 static ovl_status tune(ovl_stencil *stencil, const ovl_forms *forms, double start,
                        ovl_record *record) {
     ovl_contest contest;
+    ovl_timers *timers = &stencil->grid->context->timers;
+    timers->muted = true;
     ovl_status status = ovl_contest_open(&contest, stencil, forms->of, start);
     if (!status && stencil->tuning.trials)
         status = search(&contest, forms);
     ovl_contest_close(&contest);
+    timers->muted = false;
     *record = (ovl_record){contest.best.settings, contest.modelled.timing.median,
                            contest.best.timing.median, contest.hurried ? stencil->tune : INFINITY};
     return status;

@@ -163,6 +163,13 @@ static ovl_status await_messages(ovl_transport *transport, ovl_exchange *exchang
     return OVL_OK;
 }
 
+static bool has_arrived(const ovl_exchange *exchange) {
+    int done = exchange->posted && MPI_Wtime() >= exchange->due;
+    for (int i = 0; i < exchange->count && done; i++)
+        MPI_Request_get_status(exchange->requests[i], &done, MPI_STATUS_IGNORE);
+    return done;
+}
+
 static ovl_status finish(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
     OVL_TRY(ovl_transport_keep(transport, await_messages(transport, exchange)));
     return await_due(transport, exchange);
@@ -196,6 +203,7 @@ const ovl_transport_ops ovl_mpi_transport = {
     .close = close_mpi,
     .start = start,
     .finish = finish,
+    .has_arrived = has_arrived,
     .withdraw = withdraw,
     .combine = combine,
     .check = post_packed,

@@ -7,3 +7,7 @@ static ovl_status refuse(const ovl_device *device, bool shared_gpu) {
 }
 
 const ovl_transport_ops ovl_nccl_transport = {.kind = OVL_TRANSPORT_NCCL, .probe = refuse};
+
+const char *ovl_nccl_version(bool of_headers) {
+    return NULL;
+}

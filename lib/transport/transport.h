@@ -73,6 +73,8 @@ struct ovl_transport_ops {
     /* Messages leave after the stream's work. Work put in it after finish sees those that came. */
     ovl_status (*start)(ovl_transport *transport, ovl_exchange *exchange, void *stream);
     ovl_status (*finish)(ovl_transport *transport, ovl_exchange *exchange, void *stream);
+    /* Whether finish would not have to wait. Null if the transport works on the stream. */
+    bool (*has_arrived)(const ovl_exchange *exchange);
     /* Gives up an exchange that a failure left between those two. May be null. */
     void (*withdraw)(ovl_transport *transport, ovl_exchange *exchange);
     /* Combines values in device memory, up to a tally's size, over all ranks in the stream's order.
@@ -88,6 +90,9 @@ extern const ovl_transport_ops ovl_mpi_transport, ovl_nccl_transport;
 static inline int64_t ovl_nanoseconds(double seconds) {
     return (int64_t)ceil(seconds * 1e9);
 }
+
+/* Of the build's headers, or of the library that can be opened; null if there is none. */
+const char *ovl_nccl_version(bool of_headers);
 
 /* Whether this rank's MPI says that it takes device memory. Trying it could crash. */
 bool ovl_mpi_knows_gpus(void);
