@@ -97,6 +97,10 @@ typedef struct {
 /* Needs neither MPI_Init nor a GPU. Starts the driver if there is one, but no CUDA context. */
 OVL_API ovl_status ovl_software_describe(ovl_software_info *info);
 
+/* Not collective. Fails with OVL_ERR_IO, and names the cause, unless compiled rules can be kept in
+ * the cache. Creates its folder if need be. */
+OVL_API ovl_status ovl_cache_check(void);
+
 /* ---- Plain values ---- */
 
 enum { OVL_AXES = 3 };

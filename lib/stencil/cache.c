@@ -5,6 +5,7 @@
 #include "core/hash.h"
 #include "core/settings.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -73,6 +74,25 @@ static int open_folder(bool create) {
         return folder;
     close(folder);
     return -1;
+}
+
+ovl_status ovl_cache_check(void) {
+    char path[PATH_MAX];
+    if (!find_folder(path))
+        return OVL_FAIL(OVL_ERR_IO, "the cache has no folder; name one in OVERLAP_CACHE_DIR");
+    int folder = open_folder(true);
+    if (folder >= 0)
+        close(folder);
+    struct stat file;
+    if (stat(path, &file) != 0 || !S_ISDIR(file.st_mode))
+        return OVL_FAIL(OVL_ERR_IO, "the cache '%s' is no folder, and none can be made there",
+                        path);
+    if (folder < 0)
+        return OVL_FAIL(OVL_ERR_IO, "the cache '%s' is not private: another user could change it",
+                        path);
+    if (eaccess(path, W_OK | X_OK) != 0)
+        return OVL_FAIL(OVL_ERR_IO, "cannot write to the cache '%s': %s", path, strerror(errno));
+    return OVL_OK;
 }
 
 typedef struct {
