@@ -64,6 +64,8 @@ static double now(void) {
 }
 
 void app_ready(app *a) {
+    if (a->outcome.context.timers)
+        app_check(a, ovl_timers_reset(a->context));
     a->ready = now();
 }
 
@@ -106,9 +108,12 @@ static void match_options(app *a) {
 static void open_context(app *a) {
     const app_options *o = &a->options;
     app_require(a, job_check_launcher());
-    app_require(a, ovl_context_create(OVL_CONTEXT(.device = o->device, .transport = o->transport,
-                                                  .loopback = o->loopback, .on_timeout = job_abort),
-                                      &a->context));
+    app_require(
+        a, ovl_context_create(OVL_CONTEXT(.device = o->device, .transport = o->transport,
+                                          .loopback = o->loopback,
+                                          .timers = o->timers ? OVL_SWITCH_ON : OVL_SWITCH_AUTO,
+                                          .on_timeout = job_abort),
+                              &a->context));
     app_check(a, ovl_context_describe(a->context, &a->outcome.context));
     match_options(a);
 }
@@ -119,7 +124,8 @@ app app_open(const app_spec *spec, int argc, char **argv) {
              .outcome = {.residual = NAN,
                          .checkpoint_step = UNSET,
                          .context = OVL_INIT(ovl_context_info),
-                         .grid = OVL_INIT(ovl_grid_info)},
+                         .grid = OVL_INIT(ovl_grid_info),
+                         .timers = OVL_INIT(ovl_timers_report)},
              .opened = now()};
     stop_listen();
     a.rank = job_start(spec->name, &argc, &argv);

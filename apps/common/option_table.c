@@ -45,6 +45,7 @@ static const app_option table[] = {
     {"--schedule", NULL, "how a pass overlaps its exchange (auto)", CHOICE, AT(schedule), .choices = ovl_schedule_name},
     {"--tune", "SECONDS", "time the auto choices first, and remember the best", AMOUNT, AT(tune)},
     {"--loopback", NULL, "send to the rank itself through the transport", FLAG, AT(loopback)},
+    {"--timers", NULL, "time each phase of the run, which slows it", FLAG, AT(timers)},
     {"--progress", NULL, "on stderr; auto writes lines that suit a log", CHOICE, AT(progress), .choices = progress_name},
     {"--json", NULL, "print the report as one JSON object", FLAG, AT(json)},
     {"--help", NULL, "print this text", FLAG, AT(help)},

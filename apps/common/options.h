@@ -81,7 +81,7 @@ typedef struct {
     int device, transport, schedule, progress;
     int64_t layout[2], fuse, interval, shape[2];
     double tune;
-    bool loopback;
+    bool loopback, timers;
     bool json, csv, help, version;
     bool nvidia;    /* an option of NVIDIA's samples was given, which brings their defaults */
     uint64_t given; /* a bit for each option, in the order of the help */

@@ -16,7 +16,8 @@
 pace pace_guess(app *a, int pass, int interval, double cost) {
     int64_t round = (int64_t)pass * interval;
     const ovl_context_info *context = &a->outcome.context;
-    double cells = (double)a->options.size[0] * (double)a->options.size[1] / context->ranks;
+    const int64_t *size = a->outcome.grid.cells.hi;
+    double cells = (double)size[0] * (double)size[1] / context->ranks;
     double rate = context->device == OVL_DEVICE_GPU ? GPU_RATE : CPU_RATE;
     return (pace){pass, round, cost * cells / rate + ROUND_SECONDS / (double)round};
 }

@@ -1,6 +1,7 @@
 #include "common/report.h"
 
 #include "common/json.h"
+#include "common/phases.h"
 #include "common/stop.h"
 #include "common/values.h"
 
@@ -46,8 +47,12 @@ static void print_json(const char *problem, const app_options *options, const ap
     printf("\"converged\": %s, \"seconds\": %.9g, \"gcells_per_s\": %.9g, ", truth(o->converged),
            o->seconds, gcells_per_second(o));
     printf("\"startup_seconds\": %.9g, ", o->startup_seconds);
-    printf("\"checksum\": \"%016" PRIx64 "\", \"ranks\": %d, \"layout\": [%d, %d], ", o->checksum,
-           o->context.ranks, o->grid.layout[0], o->grid.layout[1]);
+    if (o->context.simulate)
+        printf("\"checksum\": null, ");
+    else
+        printf("\"checksum\": \"%016" PRIx64 "\", ", o->checksum);
+    printf("\"ranks\": %d, \"layout\": [%d, %d], ", o->context.ranks, o->grid.layout[0],
+           o->grid.layout[1]);
     printf("\"gpus\": %d, \"threads\": %d, \"device\": \"%s\", \"transport\": \"%s\", ",
            o->context.gpus, o->context.threads, ovl_device_name(o->context.device),
            ovl_transport_name(o->context.transport));
@@ -61,13 +66,21 @@ static void print_json(const char *problem, const app_options *options, const ap
     print_number("chosen_seconds", o->plan.origin ? o->plan.chosen_seconds : NAN);
     printf("\"gpu_aware\": %s, \"check\": %s, ", truth(o->context.gpu_aware),
            truth(o->context.check));
-    printf("\"version\": \"%s\"}\n", ovl_version());
+    print_number("simulate", (double)o->context.simulate);
+    print_number("delay", o->context.delay);
+    print_number("bandwidth", o->context.bandwidth);
+    printf("\"timers\": ");
+    if (o->context.timers)
+        phases_print_json(&o->timers);
+    else
+        printf("null");
+    printf(", \"version\": \"%s\"}\n", ovl_version());
 }
 
 /* The samples time a second run on one GPU. We make none, so that column is not measured.
- * The line cannot say that a run is unfinished, so such a run has none. */
+ * The line cannot say that a run is unfinished or simulated, so such a run has none. */
 static void print_csv(const char *name, const app_options *options, const app_outcome *o) {
-    if (!o->finished)
+    if (!o->finished || o->context.simulate)
         return;
     printf("%s, %" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 ", %d, 1, %f, nan\n", name,
            options->size[0], options->size[1] + 2, options->steps - o->first_step,
@@ -118,6 +131,20 @@ static void print_plan(const ovl_stencil_info *plan, double tune) {
                1e6 * plan->modelled_seconds);
 }
 
+static void print_simulation(const app_outcome *o) {
+    const ovl_context_info *c = &o->context;
+    if (c->simulate)
+        printf("simulated  the %" PRId64 "x%" PRId64 " tile of a job of %" PRId64
+               " rank%s, whose values mean nothing\n",
+               o->grid.cells.hi[0], o->grid.cells.hi[1], c->simulate, plural((int)c->simulate));
+    if (c->delay == 0 && c->bandwidth == 0)
+        return;
+    printf("link       simulated: %g us", 1e6 * c->delay);
+    if (c->bandwidth > 0)
+        printf(", %g GB/s", c->bandwidth / 1e9);
+    printf("\n");
+}
+
 static void print_text(const char *problem, const app_options *options, const app_outcome *o) {
     const ovl_context_info *c = &o->context;
     printf("problem    %s, %" PRId64 "x%" PRId64 ", %s\n", problem, options->size[0],
@@ -131,6 +158,7 @@ static void print_text(const char *problem, const app_options *options, const ap
     printf("transport  %s%s%s%s\n", ovl_transport_name(c->transport),
            c->gpu_aware ? ", GPU-aware" : "", c->loopback ? ", loop-back" : "",
            c->check ? ", checking mode" : "");
+    print_simulation(o);
     print_plan(&o->plan, options->tune);
     print_steps(options, o);
     if (o->step)
@@ -139,7 +167,10 @@ static void print_text(const char *problem, const app_options *options, const ap
         print_figure(&o->figures[i]);
     printf("start-up   %.4g s\n", o->startup_seconds);
     printf("time       %.4g s, %.4g Gcell/s\n", o->seconds, gcells_per_second(o));
-    printf("checksum   %016" PRIx64 "\n", o->checksum);
+    if (!c->simulate)
+        printf("checksum   %016" PRIx64 "\n", o->checksum);
+    if (c->timers)
+        phases_print_text(&o->timers);
 }
 
 void report_print(const app_spec *spec, const app_options *options, const app_outcome *outcome) {

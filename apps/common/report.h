@@ -24,6 +24,7 @@ typedef struct {
     app_figure figures[MOST_FIGURES];
     ovl_context_info context;
     ovl_grid_info grid;
+    ovl_timers_report timers; /* if the context has them on */
     uint64_t checksum;
     double startup_seconds;
 } app_outcome;

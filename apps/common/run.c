@@ -96,6 +96,8 @@ void app_run(app *a, const app_stepper *stepper) {
         progress_start(o, a->rank, a->outcome.step, o->tolerance != UNSET && !a->spec->implicit);
     while (!is_finished(a) && (!a->outcome.stop || j.unmeasured))
         take_portion(&j);
+    if (a->outcome.context.timers)
+        app_check(a, ovl_timers_read(a->context, &a->outcome.timers));
     a->outcome.finished = is_finished(a);
     if (a->outcome.finished)
         progress_finish(&a->progress, a->outcome.step);
