@@ -29,6 +29,7 @@ include bench/Makefile.am
 include tests/Makefile.am
 include tests/apps.am
 include tests/bench.am
+include tests/scale/report.am
 include tests/usage/Makefile.am
 
 lint-flags:
