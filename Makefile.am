@@ -21,6 +21,7 @@ EXTRA_DIST = LICENSE README.md quickstart docs
 
 include kernels/Makefile.am
 include lib/Makefile.am
+include lib/fortran/Makefile.am
 include apps/Makefile.am
 include apps/examples/Makefile.am
 include apps/scale/Makefile.am
@@ -31,6 +32,7 @@ include tests/apps.am
 include tests/bench.am
 include tests/scale/report.am
 include tests/usage/Makefile.am
+include tests/fortran/Makefile.am
 
 lint-flags:
 	@echo $(DEFS) -I. $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS)

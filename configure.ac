@@ -20,6 +20,7 @@ OVL_CUDA
 OVL_NCCL
 OVL_HDF5
 OVL_PNG
+OVL_FORTRAN
 OVL_TEST_TOOLS
 
 AC_CONFIG_FILES([Makefile])
@@ -34,5 +35,6 @@ liboverlap $PACKAGE_VERSION
   NCCL       $ovl_nccl_summary
   HDF5       $ovl_hdf5_summary
   libpng     $ovl_png_summary
+  Fortran    $ovl_fortran_summary
   tests      $ovl_tests_summary
 "])

@@ -6,20 +6,28 @@ cmakedir = $(libdir)/cmake/overlap
 fill_package = VERSION='$(VERSION)' PREFIX='$(prefix)' LIBDIR='$(libdir)' \
 	INCLUDEDIR='$(includedir)' CMAKEDIR='$(cmakedir)' PRIVATE_LIBS='$(OPENMP_CFLAGS) $(LIBS)' \
 	MPI_INCLUDEDIR='$(MPI_INCLUDEDIR)' MPI_LIBDIRS='$(MPI_LIBDIRS)' \
-	MPI_LIBNAMES='$(MPI_LIBNAMES)' MPI_RPATH='$(MPI_RPATH)' $(SHELL) $(srcdir)/package/fill.sh
+	MPI_LIBNAMES='$(MPI_LIBNAMES)' MPI_RPATH='$(MPI_RPATH)' FMODDIR='$(fmoddir)' \
+	MPI_FORTRAN_INCLUDEDIRS='$(MPI_FORTRAN_INCLUDEDIRS)' MPI_FORTRAN_LIBS='$(MPI_FORTRAN_LIBS)' \
+	$(SHELL) $(srcdir)/package/fill.sh
+
+pkgconfig_files = overlap.pc overlap-io.pc
+if HAVE_FORTRAN
+pkgconfig_files += overlap-fortran.pc overlap-fortran-io.pc
+endif
 
 install-data-local: install-package
 install-package:
-	$(fill_package) '$(DESTDIR)$(pkgconfigdir)' overlap.pc overlap-io.pc
+	$(fill_package) '$(DESTDIR)$(pkgconfigdir)' $(pkgconfig_files)
 	$(fill_package) '$(DESTDIR)$(cmakedir)' overlap-config.cmake overlap-config-version.cmake
 
 uninstall-local: uninstall-package
 uninstall-package:
-	rm -f '$(DESTDIR)$(pkgconfigdir)/overlap.pc' '$(DESTDIR)$(pkgconfigdir)/overlap-io.pc' \
-		'$(DESTDIR)$(cmakedir)/overlap-config.cmake' \
+	for name in $(pkgconfig_files); do rm -f '$(DESTDIR)$(pkgconfigdir)'/$$name; done
+	rm -f '$(DESTDIR)$(cmakedir)/overlap-config.cmake' \
 		'$(DESTDIR)$(cmakedir)/overlap-config-version.cmake'
 	rmdir '$(DESTDIR)$(cmakedir)' 2>/dev/null || :
 
 .PHONY: install-package uninstall-package
 EXTRA_DIST += package/fill.sh package/overlap.pc.in package/overlap-io.pc.in \
+	package/overlap-fortran.pc.in package/overlap-fortran-io.pc.in \
 	package/overlap-config.cmake.in package/overlap-config-version.cmake.in

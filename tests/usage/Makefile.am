@@ -1,6 +1,6 @@
 # The library as a user meets it: installed, in the examples and in the manual.
 install_tests = \
-	tests/files-cpu.install \
+	tests/files-cpu.install tests/fortran-cpu.install \
 	tests/pkgconfig_c-cpu.install tests/pkgconfig_cxx-cpu.install \
 	tests/pkgconfig_cuda-cpu.install tests/pkgconfig_cuda-gpu.install \
 	tests/cmake_c-cpu.install tests/cmake_cxx-cpu.install \
@@ -45,5 +45,6 @@ tests_usage_porting_graph_LDADD = lib/liboverlap.la $(CUDART_LIBS)
 endif
 
 EXTRA_DIST += tests/usage/CMakeLists.txt tests/usage/extract.awk tests/usage/installed.sh \
-	tests/usage/outside.c tests/examples.py tests/porting.py tests/usage_support.py
+	tests/usage/fortran.cmake tests/usage/outside.c tests/examples.py tests/porting.py \
+	tests/usage_support.py
 CLEANFILES += tests/usage/library.c $(porting_sources)

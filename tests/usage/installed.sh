@@ -2,7 +2,9 @@
 # Installs into a temporary folder, and tests that copy. The argument is one of:
 #   files          what is installed, and that uninstall removes it
 #   TOOL_LANGUAGE  outside.c as c, cxx or cuda, built through pkgconfig or cmake, on two ranks
+#   fortran        the programs of docs/fortran.md, through both
 # shellcheck disable=SC2046,SC2086 # commands and flags are lists of words
+# shellcheck disable=SC2153 # the Makefile sets BUILD_CC and its like
 set -eu
 tool=${1%_*} language=${1#*_}
 warnings='-Wall -Wextra -Werror'
@@ -30,6 +32,10 @@ check_needs() {
     case $tool in
     pkgconfig) need pkg-config ;;
     cmake) need cmake ;;
+    fortran)
+        [ -n "${BUILD_FC:-}" ] || skip "this test needs the Fortran module"
+        need "${BUILD_FC%% *}" && need pkg-config && need cmake
+        ;;
     esac
     case $language in
     c) need cc ;;
@@ -60,15 +66,25 @@ check_files() {
         [ -f "$libdir/$soname" ] || fail "$soname is not installed"
         ! readelf -d "$libdir/$library.so" | grep -F "$PWD/lib" || fail "it needs the build folder"
     done
+    ! readelf -d "$libdir"/*.so | grep 'NEEDED.*fort' || fail "a C library needs Fortran's"
     ! grep -rF "$stage" "$libdir/pkgconfig" "$libdir/cmake" || fail "these lines name DESTDIR"
-    ! find "$stage" -name smallest -o -name prk-stencil | grep . || fail "examples are installed"
+    ! find "$stage" -name smallest -o -name prk-stencil -o -name heat-fortran |
+        grep . || fail "examples are installed"
     staged uninstall
     ! find "$stage" ! -type d | grep . || fail "uninstall left these"
 }
 
-build_by_pkgconfig() {
+use_staged_pkgconfig() {
     export PKG_CONFIG_LIBDIR="$libdir/pkgconfig" PKG_CONFIG_PATH=
     sed -i "s|^[a-z]*=/|&$stage/|" "$PKG_CONFIG_LIBDIR"/*.pc
+}
+
+on_two_ranks() {
+    LD_LIBRARY_PATH=$libdir${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} $MPIEXEC -n 2 "$1"
+}
+
+build_by_pkgconfig() {
+    use_staged_pkgconfig
     pkg-config --exact-version="$VERSION" overlap
     flags=$(pkg-config --cflags --libs overlap-io)
     case $language in
@@ -93,6 +109,32 @@ build_by_cmake() {
     cmake --build .
 }
 
+# With the compiler behind MPI's wrapper, as the packages must bring MPI's flags. Each program is
+# linked both ways, and run from one.
+check_fortran() {
+    manual=$SOURCE/docs/fortran.md
+    compiler=$($BUILD_FC -show 2>/dev/null) || compiler=$BUILD_FC
+    compiler=${compiler%% *}
+    for program in smooth relax; do
+        awk -v program=$program -f "$SOURCE/tests/usage/extract.awk" "$manual" |
+            sed '/^#line/d' >$program.f90
+    done
+    cp "$SOURCE/tests/usage/fortran.cmake" CMakeLists.txt
+    FC=$compiler FFLAGS=$FORTRAN_SANITIZERS cmake -B cmake . -DCMAKE_PREFIX_PATH="$libdir/cmake"
+    cmake --build cmake
+    use_staged_pkgconfig
+    $compiler $FORTRAN_SANITIZERS -Wl,--no-as-needed smooth.f90 -o smooth \
+        $(pkg-config --cflags --libs overlap-fortran)
+    $compiler $FORTRAN_SANITIZERS relax.f90 -o relax \
+        $(pkg-config --cflags --libs overlap-fortran-io)
+    ! readelf -d smooth cmake/smooth | grep -E 'overlap-io|hdf5' || fail "smooth uses no files"
+    for program in ./smooth cmake/relax; do
+        said=$(on_two_ranks $program)
+        grep -qF "It prints \`$said\`" "$manual" || fail "$program said: $said"
+    done
+    [ -s u.npy ] || fail "relax saved nothing"
+}
+
 check_needs
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
@@ -114,8 +156,12 @@ fi
 
 mkdir "$stage/project"
 cd "$stage/project"
+if [ "$tool" = fortran ]; then
+    check_fortran
+    exit
+fi
 case $language in cuda) program=outside.cu ;; *) program=outside.$language ;; esac
 cp "$SOURCE/tests/usage/outside.c" "$program"
 "build_by_$tool"
-said=$(LD_LIBRARY_PATH=$libdir${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} $MPIEXEC -n 2 ./outside)
+said=$(on_two_ranks ./outside)
 [ "$said" = "$VERSION on 2 ranks, $OVERLAP_DEVICE" ] || fail "the program said: $said"

@@ -1,0 +1,198 @@
+! Fields, over memory that is known by its address. views.f90 has those over Fortran arrays.
+module overlap_fields
+    use overlap_grids
+    implicit none
+
+    type :: ovl_field
+        type(c_ptr) :: handle = c_null_ptr, context = c_null_ptr
+        integer :: offset(OVL_AXES) = 0 ! from a cell's index to its subscript in the user's array
+    end type
+
+    type :: ovl_field_info
+        type(ovl_context) :: context
+        integer :: axes, type, centring, components, element_bytes
+        type(ovl_box) :: cells, framed, owned, tile, stored
+        type(c_ptr) :: data
+        integer(c_int64_t) :: stride(OVL_AXES), component_stride
+        integer :: offset(OVL_AXES)
+    end type
+
+contains
+
+    type(c_field_config) function field_config(type, ghosts, centring, components, planar, &
+                                               element_bytes) result(config)
+        integer, intent(in), optional :: type, centring, components, element_bytes
+        type(ovl_sides), intent(in), optional :: ghosts
+        logical, intent(in), optional :: planar
+        config%size = c_sizeof(config)
+        config%type = given(type, OVL_F64)
+        if (present(ghosts)) config%ghosts = ghosts
+        config%centring = given(centring, OVL_CELL)
+        config%components = given(components, 0)
+        config%planar = asked(planar)
+        config%element_bytes = given(element_bytes, 0)
+    end function
+
+    ! Wraps `data`, or else allocates. `status` brings the result of the caller's checks.
+    subroutine make_field(grid, config, field, status, lower, data)
+        type(ovl_grid), intent(in) :: grid
+        type(c_field_config), intent(in) :: config
+        type(ovl_field), intent(out) :: field
+        integer, intent(inout) :: status
+        integer, intent(in), optional :: lower(:)
+        type(c_ptr), intent(in), optional :: data
+        type(ovl_grid_info) :: mine
+        integer :: axes
+        if (status == OVL_OK) status = describe_grid(grid, mine)
+        if (present(lower)) call check_count('lower', size(lower), mine%axes, 'axis', status)
+        call agree(grid%context, status)
+        if (status /= OVL_OK) return
+        if (present(data)) then
+            status = c_field_wrap(grid%handle, config, data, field%handle)
+        else
+            status = c_field_create(grid%handle, config, field%handle)
+        end if
+        if (status /= OVL_OK) return
+        field%context = grid%context
+        axes = mine%axes
+        if (present(lower)) field%offset(:axes) = &
+            lower - (mine%tile%lo(:axes) - config%ghosts%lo(:axes))
+    end subroutine
+
+    subroutine ovl_field_create(grid, field, type, ghosts, centring, components, planar, &
+                                element_bytes, lower, stat, errmsg)
+        type(ovl_grid), intent(in) :: grid
+        type(ovl_field), intent(out) :: field
+        integer, intent(in), optional :: type, centring, components, element_bytes, lower(:)
+        type(ovl_sides), intent(in), optional :: ghosts
+        logical, intent(in), optional :: planar
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        integer :: status
+        status = OVL_OK
+        call make_field(grid, field_config(type, ghosts, centring, components, planar, &
+                                           element_bytes), field, status, lower)
+        call finish('ovl_field_create', status, stat, errmsg)
+    end subroutine
+
+    subroutine wrap_address(grid, data, field, type, ghosts, centring, components, planar, &
+                            element_bytes, stride, component_stride, lower, stat, errmsg)
+        type(ovl_grid), intent(in) :: grid
+        type(c_ptr), value :: data
+        type(ovl_field), intent(out) :: field
+        integer, intent(in), optional :: type, centring, components, element_bytes, lower(:)
+        type(ovl_sides), intent(in), optional :: ghosts
+        logical, intent(in), optional :: planar
+        integer(c_int64_t), intent(in), optional :: stride(:), component_stride
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        type(c_field_config) :: config
+        integer :: status
+        status = OVL_OK
+        config = field_config(type, ghosts, centring, components, planar, element_bytes)
+        if (present(component_stride)) config%component_stride = component_stride
+        if (present(stride)) then
+            if (size(stride) > OVL_AXES) status = refusal('`stride` has more than 3 entries')
+            if (status == OVL_OK) config%stride(:size(stride)) = stride
+        end if
+        call make_field(grid, config, field, status, lower, data)
+        call finish('ovl_field_wrap', status, stat, errmsg)
+    end subroutine
+
+    subroutine rebind_address(field, data, stat, errmsg)
+        type(ovl_field), intent(in) :: field
+        type(c_ptr), value :: data
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        call finish('ovl_field_rebind', c_field_rebind(field%handle, data), stat, errmsg)
+    end subroutine
+
+    integer function describe_field(field, info) result(status)
+        type(ovl_field), intent(in) :: field
+        type(ovl_field_info), intent(out) :: info
+        type(c_field_info) :: c
+        c%size = c_sizeof(c)
+        status = c_field_describe(field%handle, c)
+        info = ovl_field_info(ovl_context(c%context), c%axes, c%type, c%centring, c%components, &
+                              c%element_bytes, box_from_c(c%cells), box_from_c(c%framed), &
+                              box_from_c(c%owned), box_from_c(c%tile), box_from_c(c%stored), &
+                              c%data, c%stride, c%component_stride, field%offset)
+    end function
+
+    subroutine ovl_field_describe(field, info, stat, errmsg)
+        type(ovl_field), intent(in) :: field
+        type(ovl_field_info), intent(out) :: info
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        call finish('ovl_field_describe', describe_field(field, info), stat, errmsg)
+    end subroutine
+
+    subroutine ovl_field_set_walls(field, sides, wall, values, stat, errmsg)
+        type(ovl_field), intent(in) :: field
+        integer, intent(in) :: sides, wall
+        real(c_double), intent(in), optional :: values(:)
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        real(c_double), allocatable, target :: room(:)
+        type(ovl_field_info) :: info
+        type(c_ptr) :: address
+        integer :: status
+        address = c_null_ptr
+        status = describe_field(field, info)
+        if (present(values)) then
+            call check_count('values', size(values), info%components, 'component', status)
+            allocate (room(size(values)), source=values)
+            if (status == OVL_OK) address = c_loc(room)
+        end if
+        call agree(field%context, status)
+        if (status == OVL_OK) status = c_field_set_walls(field%handle, sides, wall, address)
+        call finish('ovl_field_set_walls', status, stat, errmsg)
+    end subroutine
+
+    subroutine ovl_field_fill(field, value, user, stat, errmsg)
+        type(ovl_field), intent(in) :: field
+        procedure(ovl_value_fn) :: value
+        class(*), target, optional :: user
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        type(closure), target :: callback
+        integer :: status
+        callback%value => value
+        status = c_field_fill(field%handle, c_funloc(call_value), enclose(callback, user))
+        call finish('ovl_field_fill', status, stat, errmsg)
+    end subroutine
+
+    subroutine ovl_field_fill_rows(field, row, user, stat, errmsg)
+        type(ovl_field), intent(in) :: field
+        procedure(ovl_row_fn) :: row
+        class(*), target, optional :: user
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        type(closure), target :: callback
+        type(ovl_field_info) :: info
+        integer :: status
+        status = describe_field(field, info)
+        callback%row => row
+        callback%components = info%components
+        if (status == OVL_OK) &
+            status = c_field_fill_rows(field%handle, c_funloc(call_row), enclose(callback, user))
+        call finish('ovl_field_fill_rows', status, stat, errmsg)
+    end subroutine
+
+    subroutine ovl_field_checksum(field, checksum, box, stat, errmsg)
+        type(ovl_field), intent(in) :: field
+        integer(c_int64_t), intent(out) :: checksum
+        type(ovl_box), intent(in), optional :: box
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        type(c_box), target :: room
+        call finish('ovl_field_checksum', &
+                    c_field_checksum(field%handle, box_address(box, room), checksum), stat, errmsg)
+    end subroutine
+
+    subroutine ovl_field_destroy(field)
+        type(ovl_field), intent(inout) :: field
+        call c_field_destroy(field%handle)
+        field = ovl_field()
+    end subroutine
+end module

@@ -1,0 +1,156 @@
+! A planned stencil: its runs, frames and records.
+module overlap_runs
+    use overlap_stencils
+    implicit none
+
+    type :: ovl_stencil_field_info
+        character(:), allocatable :: name
+        type(ovl_field) :: field
+        logical :: changes, alternates
+    end type
+
+contains
+
+    subroutine ovl_stencil_describe(stencil, info, stat, errmsg)
+        type(ovl_stencil), intent(in) :: stencil
+        type(ovl_stencil_info), intent(out) :: info
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        info%size = c_sizeof(info)
+        call finish('ovl_stencil_describe', c_stencil_describe(stencil%handle, info), stat, errmsg)
+    end subroutine
+
+    subroutine ovl_stencil_describe_field(stencil, index, info, stat, errmsg)
+        type(ovl_stencil), intent(in) :: stencil
+        integer, intent(in) :: index
+        type(ovl_stencil_field_info), intent(out) :: info
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        type(c_stencil_field_info) :: c
+        c%size = c_sizeof(c)
+        call finish('ovl_stencil_describe_field', &
+                    c_stencil_describe_field(stencil%handle, index - 1, c), stat, errmsg)
+        info%name = text_at(c%name)
+        info%field = ovl_field(c%field, stencil%context)
+        info%changes = c%changes
+        info%alternates = c%alternates
+    end subroutine
+
+    subroutine ovl_stencil_set(stencil, name, value, stat, errmsg)
+        type(ovl_stencil), intent(in) :: stencil
+        character(*), intent(in) :: name
+        class(*), intent(in) :: value
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        real(c_double) :: number
+        integer :: type, status
+        status = read_number(value, type, number)
+        if (status == OVL_OK) status = c_stencil_set(stencil%handle, c_text(name), number)
+        call finish('ovl_stencil_set', status, stat, errmsg)
+    end subroutine
+
+    subroutine ovl_stencil_set_step(stencil, step, stat, errmsg)
+        type(ovl_stencil), intent(in) :: stencil
+        integer(c_int64_t), intent(in) :: step
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        call finish('ovl_stencil_set_step', c_stencil_set_step(stencil%handle, step), stat, errmsg)
+    end subroutine
+
+    subroutine ovl_stencil_alternate_frame(stencil, name, value, user, stat, errmsg)
+        type(ovl_stencil), intent(in) :: stencil
+        character(*), intent(in) :: name
+        procedure(ovl_value_fn) :: value
+        class(*), target, optional :: user
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        type(closure), target :: callback
+        integer :: status
+        callback%value => value
+        status = c_stencil_alternate_frame(stencil%handle, c_text(name), c_funloc(call_value), &
+                                           enclose(callback, user))
+        call finish('ovl_stencil_alternate_frame', status, stat, errmsg)
+    end subroutine
+
+    subroutine ovl_stencil_swap_frames(stencil, name, stat, errmsg)
+        type(ovl_stencil), intent(in) :: stencil
+        character(*), intent(in) :: name
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        call finish('ovl_stencil_swap_frames', &
+                    c_stencil_swap_frames(stencil%handle, c_text(name)), stat, errmsg)
+    end subroutine
+
+    subroutine ovl_stencil_run(stencil, steps, tolerance, check_every, report, progress, user, &
+                               stream, stat, errmsg)
+        type(ovl_stencil), intent(in) :: stencil
+        integer, intent(in) :: steps
+        real(c_double), intent(in), optional :: tolerance
+        integer, intent(in), optional :: check_every
+        type(ovl_run_report), intent(out), target, optional :: report
+        procedure(ovl_progress_fn), optional :: progress
+        class(*), target, optional :: user
+        type(c_ptr), intent(in), optional :: stream
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        type(c_run_config) :: config
+        type(closure), target :: callback
+        type(c_ptr) :: address
+        config%size = c_sizeof(config)
+        config%steps = steps
+        if (present(tolerance)) config%tolerance = tolerance
+        config%check_every = given(check_every, 0)
+        config%stream = or_null(stream)
+        if (present(progress)) then
+            callback%progress => progress
+            config%progress = c_funloc(call_progress)
+            config%user = enclose(callback, user)
+        end if
+        address = c_null_ptr
+        if (present(report)) then
+            report%size = c_sizeof(report)
+            address = c_loc(report)
+        end if
+        call finish('ovl_stencil_run', c_stencil_run(stencil%handle, config, address), stat, errmsg)
+    end subroutine
+
+    ! The probes and records that a field can hold; none if it has no probes, which C then refuses.
+    function capacity(stencil, name)
+        type(ovl_stencil), intent(in) :: stencil
+        character(*), intent(in) :: name
+        integer :: capacity(2)
+        type(probe_set), pointer :: set
+        capacity = 0
+        if (.not. associated(stencil%probes)) return
+        set => stencil%probes%next
+        do while (associated(set))
+            if (set%name == name) capacity = [set%count, set%records]
+            set => set%next
+        end do
+    end function
+
+    subroutine ovl_stencil_gather(stencil, name, values, root, records, stat, errmsg)
+        type(ovl_stencil), intent(in) :: stencil
+        character(*), intent(in) :: name
+        real(c_double), allocatable, intent(out) :: values(:, :)
+        integer, intent(in), optional :: root
+        integer, intent(out), optional :: records
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        real(c_double), allocatable :: room(:, :)
+        integer(c_int64_t) :: made
+        integer :: most(2), status
+        made = 0
+        most = capacity(stencil, name)
+        if (.not. is_root(stencil%context, given(root, 0))) most(2) = 0
+        allocate (room(most(1), most(2)), stat=status)
+        if (status /= 0) status = c_fortran_error_set(OVL_ERR_MEMORY, c_text( &
+            'the root has no memory for '//listed(most)//' probes and records; ask for fewer'))
+        call agree(stencil%context, status)
+        if (status == OVL_OK) &
+            status = c_stencil_gather(stencil%handle, c_text(name), given(root, 0), room, made)
+        if (status == OVL_OK) values = room(:, :min(int(made), most(2)))
+        if (present(records)) records = int(made)
+        call finish('ovl_stencil_gather', status, stat, errmsg)
+    end subroutine
+end module
