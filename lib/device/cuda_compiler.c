@@ -95,8 +95,10 @@ static ovl_status build(const compiler *c, nvrtcProgram program, ovl_blob *code,
                              "--fmad=false",
                              "--diag-suppress=177",
                              "--device-as-default-execution-space",
-                             "--ptxas-options=-v"};
-    nvrtcResult result = nvrtc.nvrtcCompileProgram(program, OVL_COUNT(options), options);
+                             "--ptxas-options=-v",
+                             "--split-compile=5"}; /* a thread for each kernel */
+    bool splits = c->major * 100 + c->minor >= 1204;
+    nvrtcResult result = nvrtc.nvrtcCompileProgram(program, OVL_COUNT(options) - !splits, options);
     OVL_TRY(fetch(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog, log));
     if (result != NVRTC_SUCCESS)
         return OVL_FAIL(OVL_ERR_COMPILE, "NVRTC could not compile the rule:\n%s", log->data);
