@@ -29,6 +29,10 @@ ovl_status bench_connect(bench *b, connection wanted) {
     b->connection = wanted;
     b->info = (ovl_context_info)OVL_INIT(ovl_context_info);
     TRY(ovl_context_describe(context, &b->info));
+    if (b->info.simulate)
+        return ovl_error_set(OVL_ERR_ARGUMENT,
+                             "OVERLAP_SIMULATE is set, but a simulated job's values cannot be "
+                             "verified; unset it, and use --delay or overlap-scale predict");
     return b->ops ? OVL_OK : open_device(b);
 }
 

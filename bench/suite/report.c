@@ -133,18 +133,24 @@ static void print_row(const bench *b) {
 }
 
 static void report_connection(const bench *b) {
-    double delay = b->connection.delay_us;
+    double delay = b->info.delay * 1e6, bandwidth = b->info.bandwidth / 1e9;
+    bool simulated = delay > 0 || bandwidth > 0;
     const char *transport = ovl_transport_name(b->info.transport);
     line link = {0}, label = {0};
     report_text("transport", NULL, transport);
     report_flag("loopback", NULL, b->info.loopback);
-    report_flag("simulated", NULL, delay > 0);
+    report_flag("simulated", NULL, simulated);
     report_figure("delay_us", NULL, delay);
+    report_figure("link_gbytes_per_s", NULL, bandwidth);
     append(&link, "%s%s", transport, b->info.ranks == 1 ? " loop-back" : "");
-    append(&label, "simulated, with a delay of %g us", delay);
+    append(&label, "simulated, with ");
+    if (delay > 0)
+        append(&label, "a delay of %g us%s", delay, bandwidth > 0 ? " and " : "");
+    if (bandwidth > 0)
+        append(&label, "a link of %g GB/s", bandwidth);
     if (b->info.ranks > 1 || b->info.loopback)
         report_note(link.text);
-    if (delay > 0)
+    if (simulated)
         report_note(label.text);
 }
 

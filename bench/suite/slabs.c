@@ -108,10 +108,17 @@ static ovl_status swap(const slabs *s, const line_swap *rows, int count, void *s
     return swap_by_mpi(s, rows, count);
 }
 
+static double link_seconds(const slabs *s, const line_swap *rows, int count) {
+    const ovl_context_info *link = &s->bench->info;
+    int seams = (s->peers.below != MPI_PROC_NULL) + (s->peers.above != MPI_PROC_NULL);
+    double bytes = (double)rows->bytes * count * seams;
+    return link->delay + (link->bandwidth > 0 ? bytes / link->bandwidth : 0);
+}
+
 ovl_status slabs_exchange(const slabs *s, const line_swap *rows, int count, void *stream) {
     if (!uses_transport(s))
         return slabs_have_seams(s) ? swap_locally(s, rows, count, stream) : OVL_OK;
-    double delay = s->bench->connection.delay_us / 1e6;
+    double delay = link_seconds(s, rows, count);
     if (delay > 0)
         TRY(s->bench->ops->pause(delay, stream));
     return swap(s, rows, count, stream);

@@ -21,7 +21,7 @@ bool slabs_have_seams(const slabs *s);
 /* A field's rows, without the ghosts at their ends. */
 line_swap rows_of(const ovl_field *field);
 
-/* It has the connection's delay. */
+/* It is as slow as the context's simulated link makes the library's. */
 ovl_status slabs_exchange(const slabs *s, const line_swap *rows, int count, void *stream);
 
 #endif
