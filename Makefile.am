@@ -24,6 +24,7 @@ include lib/Makefile.am
 include lib/fortran/Makefile.am
 include apps/Makefile.am
 include apps/examples/Makefile.am
+include apps/info/Makefile.am
 include apps/scale/Makefile.am
 include package/Makefile.am
 include bench/Makefile.am
@@ -31,6 +32,7 @@ include tests/Makefile.am
 include tests/apps.am
 include tests/bench.am
 include tests/scale/report.am
+include tests/info/Makefile.am
 include tests/usage/Makefile.am
 include tests/fortran/Makefile.am
 

@@ -1,0 +1,155 @@
+#include "findings.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+/* In a full list an error takes the last place, so that the verdict is never lost. */
+void findings_add(findings *list, severity level, const char *code, const char *remedy,
+                  const char *format, ...) {
+    finding made = {level == ERROR, code, remedy};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(made.message, sizeof made.message, format, arguments);
+    va_end(arguments);
+    for (int i = 0; i < list->count; i++)
+        if (strcmp(list->items[i].message, made.message) == 0)
+            return;
+    if (list->count < MOST_FINDINGS)
+        list->items[list->count++] = made;
+    else if (made.error)
+        list->items[MOST_FINDINGS - 1] = made;
+}
+
+int findings_errors(const findings *list) {
+    int errors = 0;
+    for (int i = 0; i < list->count; i++)
+        errors += list->items[i].error;
+    return errors;
+}
+
+/* The ranks of which something is true. */
+typedef struct {
+    int count, rank;
+    const place *first;
+} party;
+
+static party ranks_where(const facts *f, bool (*holds)(const place *p, const place *first)) {
+    const place *places = f->census.places;
+    party found = {0};
+    for (int r = 0; places && r < f->ranks; r++)
+        if (holds(&places[r], places) && !found.count++)
+            found = (party){1, r, &places[r]};
+    return found;
+}
+
+static bool lacks_gpu(const place *p, const place *first) {
+    return *p->gpu_fault;
+}
+
+static bool lacks_cache(const place *p, const place *first) {
+    return *p->cache_fault;
+}
+
+static bool has_other_versions(const place *p, const place *first) {
+    const versions *a = &p->versions, *b = &first->versions;
+    return strcmp(a->driver, b->driver) != 0 || strcmp(a->cuda, b->cuda) != 0 ||
+           strcmp(a->nvrtc, b->nvrtc) != 0 || strcmp(a->nccl, b->nccl) != 0;
+}
+
+static void judge_lack_of_gpus(const facts *f, findings *all) {
+    party without = ranks_where(f, lacks_gpu);
+    if (without.count && without.count < f->ranks)
+        findings_add(all, ERROR, "missing-gpus",
+                     "ask the scheduler for GPUs on every node, and check nvidia-smi and "
+                     "CUDA_VISIBLE_DEVICES there; or set OVERLAP_DEVICE=cpu",
+                     "%d of %d ranks have no GPU, first rank %d on %s: %s", without.count, f->ranks,
+                     without.rank, without.first->host, without.first->gpu_fault);
+    else if (without.count)
+        findings_add(all, WARNING, "no-gpu",
+                     "run on a node with a GPU and its driver, with a build that has CUDA; "
+                     "OVERLAP_DEVICE=cpu says that the CPU is meant",
+                     "no rank has a GPU (%s)", without.first->gpu_fault);
+}
+
+/* Returns whether any ranks share one. */
+static bool judge_use_of_gpus(const facts *f, findings *all) {
+    const host *crowded = NULL, *isolated = NULL;
+    for (int i = f->census.host_count - 1; i >= 0; i--) {
+        const host *h = &f->census.hosts[i];
+        crowded = h->gpus && h->gpus < h->ranks ? h : crowded;
+        isolated = h->gpus > 1 && h->first->visible_gpus == 1 ? h : isolated;
+    }
+    if (crowded)
+        findings_add(all, WARNING, "shared-gpus",
+                     "start one rank for each GPU, let it see all of its node's, and unset "
+                     "OVERLAP_GPU",
+                     "ranks share GPUs, as the %d on %s share %d; they take turns, and cannot use "
+                     "NCCL",
+                     crowded->ranks, crowded->first->host, crowded->gpus);
+    if (isolated)
+        findings_add(all, WARNING, "isolated-gpus",
+                     "under Slurm, ask for --gpus-per-node and --gpu-bind=none, not "
+                     "--gpus-per-task; CUDA_VISIBLE_DEVICES alone does no harm",
+                     "ranks on %s see only their own GPU, which can break NCCL's peer access",
+                     isolated->first->host);
+    return crowded;
+}
+
+static void judge_ranks(const facts *f, findings *all) {
+    if (f->shared_cores)
+        findings_add(all, WARNING, "shared-cores",
+                     "start fewer ranks on a node, give each more cores (srun --cpus-per-task, "
+                     "mpiexec --bind-to), or lower OVERLAP_THREADS",
+                     "cores are oversubscribed: ranks or their threads take turns on one");
+    party others = ranks_where(f, has_other_versions), uncached = ranks_where(f, lacks_cache);
+    if (others.count)
+        findings_add(all, WARNING, "mixed-versions",
+                     "load the same modules on every node; NCCL needs one version on all ranks",
+                     "%d of %d ranks have another driver, NVRTC or NCCL than rank 0, first rank %d "
+                     "on %s",
+                     others.count, f->ranks, others.rank, others.first->host);
+    if (uncached.count)
+        findings_add(all, WARNING, "no-cache",
+                     "set OVERLAP_CACHE_DIR to a folder of your own that only you can write to",
+                     "every run compiles its rules again, as %d of %d ranks have no cache, first "
+                     "rank %d on %s: %s",
+                     uncached.count, f->ranks, uncached.rank, uncached.first->host,
+                     uncached.first->cache_fault);
+}
+
+static void judge_route(const facts *f, int index, findings *all) {
+    const trial *t = &f->trials[index];
+    const route *r = &routes[index];
+    bool needed = f->automatic.outcome == PASSED && routes[f->chosen].device == r->device;
+    if (t->outcome == FAILED)
+        findings_add(all, ERROR, "failed-check",
+                     index == GPU_NCCL ? "NCCL_DEBUG=INFO says more; OVERLAP_TRANSPORT=mpi does "
+                                         "without NCCL"
+                     : r->gpu_aware    ? "OVERLAP_GPU_AWARE_MPI=0 does without it"
+                                       : "try MPI's own tests on these nodes; if they pass, send "
+                                         "this output with a bug report",
+                     "%s: %s", r->name, t->reason);
+    else if (t->rule == UNAVAILABLE)
+        findings_add(all, needed ? ERROR : WARNING, "no-compiler",
+                     r->device == OVL_DEVICE_GPU
+                         ? "put the NVRTC of the build's CUDA in LD_LIBRARY_PATH"
+                         : "name a C compiler in OVERLAP_CC, and a folder with room in TMPDIR",
+                     "rules cannot run on the %s: %s", ovl_device_name(r->device), t->reason);
+}
+
+void findings_draw(const facts *f, findings *all) {
+    *all = f->met;
+    judge_lack_of_gpus(f, all);
+    bool all_have_gpus = !ranks_where(f, lacks_gpu).count;
+    if (all_have_gpus && !judge_use_of_gpus(f, all) && f->trials[GPU_NCCL].outcome == UNAVAILABLE)
+        findings_add(all, WARNING, "no-nccl",
+                     "install NCCL and build with it; OVERLAP_TRANSPORT=mpi says that MPI is meant",
+                     "halos cannot travel by NCCL: %s", f->trials[GPU_NCCL].reason);
+    judge_ranks(f, all);
+    for (int r = 0; r < ROUTES; r++)
+        judge_route(f, r, all);
+    if (f->automatic.outcome == FAILED)
+        findings_add(all, ERROR, "cannot-start",
+                     "mend the other findings, or choose a device and a transport that work",
+                     "a program started like this would fail: %s", f->automatic.reason);
+}

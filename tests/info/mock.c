@@ -1,0 +1,136 @@
+/* Linked into overlap-info, to give it a machine that this one is not. CPUs stand in for GPUs.
+ *
+ *   MOCK_GPUS     for each rank a digit, its GPU; or '-' for none
+ *   MOCK_VISIBLE  how many GPUs each sees; default 4
+ *   MOCK_NCCL     "absent", "mixed", "fails", "hangs" or "signal"; else it works
+ *   MOCK_SPOIL    "BYTES,SKIP": past the first SKIP, rank 1's messages of that size get a wrong bit
+ *   MOCK_MUTE     "init": all ranks hang in MPI_Init
+ */
+#include <dlfcn.h>
+#include <overlap.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
+
+static const ovl_context *on_gpu;
+static ovl_transport_kind transport;
+static bool muted;
+
+static bool is(const char *variable, const char *value) {
+    const char *text = getenv(variable);
+    return text && strcmp(text, value) == 0;
+}
+
+static int rank_in(MPI_Comm comm) {
+    int rank;
+    MPI_Comm_rank(comm, &rank);
+    return rank;
+}
+
+static const char *gpus(void) {
+    const char *text = getenv("MOCK_GPUS");
+    return text ? text : "";
+}
+
+static bool are_shared(void) {
+    for (const char *gpu = gpus(); *gpu; gpu++)
+        if (strchr(gpu + 1, *gpu))
+            return true;
+    return false;
+}
+
+static void hang(void) {
+    for (;;)
+        pause();
+}
+
+OVL_API int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
+    if (is("MOCK_MUTE", "init"))
+        hang();
+    return PMPI_Init_thread(argc, argv, required, provided);
+}
+
+OVL_API int MPI_Isend(const void *data, int count, MPI_Datatype type, int to, int tag,
+                      MPI_Comm comm, MPI_Request *request) {
+    static long seen;
+    static char spoilt[8 << 20];
+    char *rest = getenv("MOCK_SPOIL");
+    if (rest && rank_in(MPI_COMM_WORLD) == 1 && count == strtol(rest, &rest, 10) &&
+        ++seen > strtol(rest + 1, NULL, 10) && count <= (int)sizeof spoilt) {
+        data = memcpy(spoilt, data, count);
+        spoilt[count - 8] ^= 1;
+    }
+    return PMPI_Isend(data, count, type, muted ? MPI_PROC_NULL : to, tag, comm, request);
+}
+
+ovl_status ovl_software_describe(ovl_software_info *info) {
+    int rank = rank_in(MPI_COMM_WORLD);
+    ovl_status status = REAL(ovl_software_describe)(info);
+    if (!*gpus())
+        return status;
+    const char *visible = getenv("MOCK_VISIBLE");
+    info->gpus = gpus()[rank] == '-' ? 0 : visible ? strtol(visible, NULL, 10) : 4;
+    info->driver = "580.1";
+    info->nccl = is("MOCK_NCCL", "absent")          ? NULL
+                 : is("MOCK_NCCL", "mixed") && rank ? "2.1"
+                                                    : "2.2";
+    return status;
+}
+
+static ovl_status choose(const ovl_context_config *config) {
+    const char *lacking = strchr(gpus(), '-');
+    if (config->comm == MPI_COMM_SELF ? gpus()[rank_in(MPI_COMM_WORLD)] == '-' : lacking != NULL)
+        return ovl_error_set(OVL_ERR_UNAVAILABLE, "no GPU can be used: the mock has none");
+    if (config->gpu_aware == OVL_SWITCH_ON)
+        return ovl_error_set(OVL_ERR_UNAVAILABLE, "the mock takes no device memory");
+    bool has_nccl = !are_shared() && !is("MOCK_NCCL", "absent");
+    transport = config->transport;
+    if (!transport)
+        transport =
+            has_nccl && !is("OVERLAP_TRANSPORT", "mpi") ? OVL_TRANSPORT_NCCL : OVL_TRANSPORT_MPI;
+    if (transport == OVL_TRANSPORT_MPI)
+        return OVL_OK;
+    if (!has_nccl)
+        return ovl_error_set(OVL_ERR_UNAVAILABLE, "the mock has no NCCL");
+    if (is("MOCK_NCCL", "signal") && raise(SIGTERM) == 0)
+        hang();
+    muted = is("MOCK_NCCL", "hangs");
+    return is("MOCK_NCCL", "fails") ? ovl_error_set(OVL_ERR_TRANSPORT, "the mock's NCCL failed")
+                                    : OVL_OK;
+}
+
+ovl_status ovl_context_create(const ovl_context_config *given, ovl_context **context) {
+    on_gpu = NULL;
+    if (!*gpus() || given->device == OVL_DEVICE_CPU)
+        return REAL(ovl_context_create)(given, context);
+    *context = NULL;
+    ovl_status status = choose(given);
+    if (status)
+        return status;
+    ovl_context_config config = *given;
+    config.device = OVL_DEVICE_CPU;
+    config.transport = OVL_TRANSPORT_MPI;
+    config.timeout = muted ? 0.5 : config.timeout;
+    status = REAL(ovl_context_create)(&config, context);
+    on_gpu = *context;
+    return status;
+}
+
+ovl_status ovl_context_describe(const ovl_context *context, ovl_context_info *info) {
+    static char bus[16];
+    ovl_status status = REAL(ovl_context_describe)(context, info);
+    if (status || context != on_gpu)
+        return status;
+    snprintf(bus, sizeof bus, "0000:0%c:00.0", gpus()[rank_in(MPI_COMM_WORLD)]);
+    info->device = OVL_DEVICE_GPU;
+    info->transport = transport;
+    info->model = "Mock GPU";
+    info->gpu_id = info->gpu_bus = bus;
+    info->shared_gpus = are_shared();
+    info->shared_cores = false;
+    return status;
+}

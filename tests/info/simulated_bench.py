@@ -1,0 +1,31 @@
+"""overlap-bench under the variables that simulate another machine."""
+
+import json
+
+from app_support import AppTest, launch, main
+
+WORDS = ("exchange", "--bytes", 4000, "--fields", 2, "--runs", 1)
+
+
+class Simulated(AppTest):
+    app = "overlap-bench"
+
+    def test_a_simulated_link_labels_the_rows_and_slows_the_baseline_too(self):
+        link = {"OVERLAP_DELAY": "0.002", "OVERLAP_BANDWIDTH": "2000000"}
+        (row,) = json.loads(launch(None, *WORDS, "--json", app=self.app, env=link).stdout)["rows"]
+        labels = [row[key] for key in ("simulated", "delay_us", "link_gbytes_per_s")]
+        self.assertEqual(labels, [True, 2000, 0.002])
+        for key in ("us_per_exchange", "baseline_us_per_exchange"):
+            self.assertGreater(row[key], 0.99 * (2000 + 8000))
+
+    def test_a_bandwidth_alone_is_labelled(self):
+        words = ("rules", "--rule", "life", "--size", "131x67", "--fuse", 1, "--plan")
+        done = launch(None, *words, "--loopback", app=self.app, env={"OVERLAP_BANDWIDTH": "2e6"})
+        self.assertIn("; simulated, with a link of 0.002 GB/s |", done.stdout)
+
+    def test_a_simulated_job_is_refused(self):
+        self.assert_refused("OVERLAP_SIMULATE", *WORDS, ranks=None, env={"OVERLAP_SIMULATE": "8"})
+
+
+if __name__ == "__main__":
+    main()
