@@ -154,6 +154,7 @@ contains
         call ovl_grid_describe(grid, mine)
         call ovl_field_create(grid, field)
         wide = 0
+        whole = 0
         wide(::2, :) = labels(mine%tile)
         call ovl_field_write(field, mine%tile, wide(::2, :))
         call ovl_field_read(field, mine%tile, wide(2::2, :))

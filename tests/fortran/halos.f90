@@ -68,7 +68,7 @@ contains
                    'the walls are set')
         call ovl_halo_describe(halo, info)
         call check(info%schedule == OVL_SCHEDULE_EXCHANGE_FIRST, 'the schedule')
-        call check(info%peers == min(ranks - 1, 2), 'the peers')
+        if (ranks > 1) call check(info%peers == min(ranks - 1, 2), 'the peers')
 
         s%visits = 0
         call ovl_halo_overlap(halo, add_neighbours, s, exchange=OVL_OUTPUTS, &

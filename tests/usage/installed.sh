@@ -129,7 +129,7 @@ check_fortran() {
         $(pkg-config --cflags --libs overlap-fortran-io)
     ! readelf -d smooth cmake/smooth | grep -E 'overlap-io|hdf5' || fail "smooth uses no files"
     for program in ./smooth cmake/relax; do
-        said=$(on_two_ranks $program)
+        said=$(on_two_ranks $program | paste -s -)
         grep -qF "It prints \`$said\`" "$manual" || fail "$program said: $said"
     done
     [ -s u.npy ] || fail "relax saved nothing"
