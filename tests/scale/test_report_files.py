@@ -31,10 +31,10 @@ from PIL import Image
 
 class Drawing(unittest.TestCase):
     @contextlib.contextmanager
-    def composed(self, rows):
+    def composed(self, rows, index=0):
         with matplotlib.style.context(["default", drawing.STYLE]), warnings.catch_warnings():
             warnings.filterwarnings("error", message=".*Glyph")
-            yield drawing.compose(plan_charts(sort_by_kind({"a": rows})[0])[0])
+            yield drawing.compose(plan_charts(sort_by_kind({"a": rows})[0])[index])
 
     def test_points_bars_sharing_simulation_and_the_ideal_are_on_the_plot(self):
         rows = [run(1, 8), run(2, 4, shared_cores=True), run(2, 12), run(4, 4, shared_gpus=True)]
@@ -49,6 +49,11 @@ class Drawing(unittest.TestCase):
         self.assertIn(tuple((round(x, 3),) * 2 for x in axes.get_xlim()), drawn)
         labels = [text.get_text() for text in legend.get_texts()]
         self.assertEqual(labels[2:], ["ideal", "ranks shared a GPU", "ranks shared a core"])
+
+    def test_no_line_passes_over_a_phase_that_took_no_time(self):
+        rows = [run(n, 1, timers=True, pack_s=time) for n, time in ((1, 1), (2, 0), (3, 1))]
+        with self.composed(rows, -1) as (figure, _):
+            self.assertEqual(str(figure.axes[0].lines[1].get_xydata()[:, 1]), "[0.01  nan 0.01]")
 
     def test_any_label_is_shown_as_text_within_the_figure(self):
         names = ["_a $x^$ \\$", "日本\x01é", *("W" * 900 + odd + "W" * 900 for odd in "ab")]
@@ -127,6 +132,7 @@ class Files(unittest.TestCase):
             (self.study("empty", []), "no runs"),
             (self.study("newer", [run(1, 1, format=2)]), "format"),
             (cut, "line 3"),
+            (self.study("absurd", [run(1, 1), run(2, 1e-300)]), "seconds is 1e-300 in run 2"),
         ):
             self.assertRaisesRegex(ScaleError, words, self.undrawn, good, folder)
         self.assertRaisesRegex(ScaleError, "another --out", self.undrawn, good, out=page / "x")

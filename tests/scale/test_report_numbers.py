@@ -185,6 +185,11 @@ class Notices(unittest.TestCase):
             self.assertEqual(notices("good", a=rows) + notices("alarm", a=rows), "")
             self.assertIn("2 runs in a is unchecked", notices("warning", a=rows))
 
+    def test_a_prediction_is_explained_and_has_no_answer_to_check(self):
+        rows = [run(1, 8, **{**PREDICTED, "nodes": 1, "checksum": SUM}), run(2, 4, **PREDICTED)]
+        self.assertIn("one rank ran each point's tile", notices("simulated", a=rows))
+        self.assertEqual(notices("warning", a=rows), "")
+
     def test_real_ranks_with_a_simulated_link_are_checked(self):
         rows = [run(1, 8, simulated=True), run(2, 4, simulated=True, checksum="f" * 16)]
         self.assertIn("differ", notices("alarm", a=rows))
@@ -193,6 +198,7 @@ class Notices(unittest.TestCase):
     def test_a_change_along_a_series_is_pointed_out(self):
         rows = [run(1, 8, device="cpu", threads=2), run(2, 8, device="cpu", threads=1)]
         self.assertIn("threads a rank 2, 1", notices("warning", a=rows))
+        self.assertIn("threads a rank", charts(a=rows)["strong-speedup"].notes[-1])
         self.assertEqual(notices("warning", a=runs({1: 8, 2: 4})), "")
 
 

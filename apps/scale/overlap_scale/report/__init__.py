@@ -15,18 +15,25 @@ from overlap_scale.text import quote, say
 PAGE = "report.html"
 
 
+def read_folder(directory: Path) -> list[Row]:
+    rows, table = read_results(directory), quote(directory / FILE_NAME)
+    if not rows:
+        raise ScaleError(f"{table} has no runs yet; run the study first")
+    for index, row in enumerate(rows, 1):
+        for column, value in vars(row).items():
+            # No run gives such a number, and it would overflow on its way to an axis.
+            if isinstance(value, (int, float)) and value and not 1e-40 < value < 1e18:
+                raise ScaleError(f"{table} is damaged: {column} is {value:g} in run {index}")
+    return rows
+
+
 def read_folders(directories: list[Path]) -> dict[str, list[Row]]:
     """By the shortest ends of their paths that tell them apart."""
     given = {directory.resolve(): directory for directory in directories}
     depth = 1
     while len({path.parts[-depth:] for path in given}) < len(given):
         depth += 1
-    folders = {}
-    for path, directory in given.items():
-        rows = folders[str(Path(*path.parts[-depth:]))] = read_results(directory)
-        if not rows:
-            raise ScaleError(f"{quote(directory / FILE_NAME)} has no runs yet; run the study first")
-    return folders
+    return {str(Path(*path.parts[-depth:])): read_folder(given[path]) for path in given}
 
 
 def save(out: Path, files: dict[str, bytes]) -> None:

@@ -79,6 +79,8 @@ def make_chart(scaling: Scaling, name: str, part: int, axis: Axis, lines: list[L
         notes.append("Medians; bars span the repeats.")
     if lost := [point.ranks for series in shown for point in series.points if not point.done]:
         notes.append(f"Points that failed are left out, on {words.on_ranks(lost)}.")
+    if changed := distinct(what for series in shown for what in words.changes(series)):
+        notes.append(f"Not the same at all points: {', '.join(changed)}.")
     wrong = set(shown) & set(scaling.disagreeing())
     return Chart(
         name=f"{scaling.kind}-{name}" + f"-{part}" * (part > 1),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import math
 from typing import Any
 
 import matplotlib.style
@@ -25,13 +26,14 @@ DPI = 300
 
 # Okabe and Ito's colours but for yellow. Each has its own marker, which tells it apart in grey.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#000000", "#56b4e9", "#707070")
-MARKERS = ("o", "s", "^", "v", "D", "X", "<", "P")
+MARKERS = ("o", "^", "D", "v", "s", "x", "<", ">")
 HALOS = {"GPU": ("o", 11.5), "core": ("s", 9.0)}
 STYLE = {
     "font.family": FONT,
     "font.size": TEXT,
     "xtick.labelsize": SMALL,
     "ytick.labelsize": SMALL,
+    "axes.labelpad": 2.5,
     "axes.linewidth": 0.6,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -54,13 +56,17 @@ def draw_line(axes: Axes, line: Line) -> Key:
     look: dict[str, Any] = {"color": "#bbbbbb", "linewidth": 3.5, "marker": "o", "markersize": 5}
     if line.style is not None:
         look = {"color": COLOURS[line.style], "linewidth": 1.1, "marker": MARKERS[line.style]}
-        look |= {"markersize": 4, "markeredgewidth": 0.8}
+        look |= {"markersize": 4.2, "markeredgewidth": 0.8}
+        if look["marker"] == "x":  # exposed wait, which often lies on top of the transfer
+            look["linewidth"] = 0.6
         if simulated:
             look |= {"linestyle": (0, (3.5, 1.8)), "markerfacecolor": "white"}
     # A measurement is drawn over a prediction, and a marker at 0% over the axis.
     look["zorder"] = 1.6 if line.style is None else 3 if simulated else 4
-    ranks = [mark.ranks for mark in line.marks]
-    (handle,) = axes.plot(ranks, [mark.value.median for mark in line.marks], clip_on=False, **look)
+    medians = {mark.ranks: mark.value.median for mark in line.marks}
+    ranks = [point.ranks for point in line.series.points if point.done]
+    broken = [medians.get(count, math.nan) for count in ranks]  # no line passes over a zero
+    (handle,) = axes.plot(ranks, broken, clip_on=False, **look)
     for mark in line.marks:
         if mark.value.low < mark.value.high:
             ends = [mark.value.low, mark.value.high]
@@ -101,7 +107,6 @@ def draw_axes(figure: Figure, chart: Chart) -> list[Key]:
         axis.set_ticklabels(list(scale.ticks.values()))
     axes.set(xlim=(x.low, x.high), ylim=(y.low, y.high), xlabel=chart.x_label, ylabel=chart.y.label)
     axes.tick_params(length=2.5, width=0.6, pad=2)
-    axes.yaxis.set_label_coords((MARGIN + TEXT + 1 - LEFT) / (RIGHT - LEFT), 0.5)
     keys = [draw_line(axes, line) for line in chart.lines]
     if chart.y.ideal:
         ends = (x.low, x.high) if chart.y.ideal == "ranks" else (100, 100)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from overlap_scale.report import words
@@ -24,15 +24,7 @@ PREDICTION = (
     "link of the stated latency and bandwidth. That leaves out contention in the network, and "
     "ranks that run at different speeds."
 )
-LINK = "Where the tables give nodes, the ranks were real, and only their link was simulated."
-
-# What a speed-up takes to be the same at every point.
-CONSTANTS: dict[str, Callable[[Row], object]] = {
-    "hardware": words.hardware,
-    "type": lambda row: row.type,
-    "grid": lambda row: words.size(row) if row.study == "strong" else None,
-    "threads a rank": lambda row: row.threads if row.device == "cpu" else None,
-}
+LINK = "In a measured study with OVERLAP_DELAY or OVERLAP_BANDWIDTH, only the link was simulated."
 
 
 def name(scaling: Scaling, series: Series) -> str:
@@ -84,10 +76,9 @@ def flaws(scalings: list[Scaling]) -> Iterator[Notice]:
             "The figures and the tables mark those points.",
         )
     if changes := tuple(
-        f"{name(scaling, series)}: {what} {', '.join(map(str, values))}"
+        f"{name(scaling, series)}: {what} {', '.join(values)}"
         for scaling, series in everyone
-        for what, read in CONSTANTS.items()
-        if len(values := distinct(map(read, series.done))) > 1
+        for what, values in words.changes(series).items()
     ):
         text = "Their speed-up mixes that change with the change in ranks."
         yield Notice("warning", "More than the ranks changed along some series.", text, changes)

@@ -97,7 +97,7 @@ def absences(scaling: Scaling, figures: list[Figure]) -> Iterable[str]:
     elif "phases" not in drawn:
         yield "No run had timers, so there is no figure of the phases or of the exchange hidden."
     elif "hidden" not in drawn:
-        yield "No run with timers sent a message, so there is no figure of the exchange hidden."
+        yield "No run could tell how much of the exchange was hidden, so that has no figure."
 
 
 def scaling_html(scaling: Scaling, figures: list[Figure]) -> Markup:

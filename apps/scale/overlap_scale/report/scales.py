@@ -68,7 +68,7 @@ def value_scale(chart: Chart) -> Scale:
     values = [value for mark in chart.extent for value in mark.value]
     if not chart.y.logarithmic:
         top = max(100, *values)
-        step = 20 * math.ceil(top / 160)
+        step = 20 if top < 160 else 50 * math.ceil(top / 400)
         ticks = {float(tick): f"{tick:g}" for tick in range(0, int(top * 1.06) + 1, step)}
         return Scale(0, top * 1.06, ticks)
     if chart.y.ideal:

@@ -109,7 +109,7 @@ class Series:
     @property
     def is_prediction(self) -> bool:
         """Else its ranks were real, even if their link was simulated."""
-        return self.first.simulated and not any(row.nodes for row in self.done)
+        return self.first.simulated and not any(row.nodes and row.ranks > 1 for row in self.done)
 
     @property
     def has_steps(self) -> bool:

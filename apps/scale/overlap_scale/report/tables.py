@@ -109,8 +109,8 @@ def phases_table(scaling: Scaling) -> Table:
         return Column(column.capitalize(), "number", lambda s, p: median(s.phase(p, column)))
 
     columns = [
-        Column("For a", "word", lambda s, p: ("run", "step")[s.has_steps] * bool(p.profiled)),
-        phase("seconds", "Whole"),
+        Column("Per", "word", lambda s, p: ("run", "step")[s.has_steps] * bool(p.profiled)),
+        phase("seconds", "Whole (\N{MICRO SIGN}s)"),
         *(phase(column, name.capitalize()) for column, name in PHASE_NAMES.items()),
         sent("messages"),
         sent("bytes"),

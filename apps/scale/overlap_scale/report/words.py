@@ -42,6 +42,17 @@ def size(row: Row) -> str:
     return f"{sides(*share)} a rank" if share else ""
 
 
+def changes(series: Series) -> dict[str, list[str]]:
+    """The values of what differs among its points, though a speed-up takes it to be constant."""
+    found = {
+        "device": [hardware(row) for row in series.done],
+        "type": [row.type for row in series.done],
+        "grid": [size(row) for row in series.done if row.study == "strong"],
+        "threads a rank": [str(row.threads or "") for row in series.done if row.device == "cpu"],
+    }
+    return {what: distinct(values) for what, values in found.items() if len(distinct(values)) > 1}
+
+
 def program_words(series: Series) -> list[str]:
     """The command, without the program's folder."""
     try:
