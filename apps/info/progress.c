@@ -5,6 +5,7 @@
 #include "common/job.h"
 #include "print.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -13,7 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { TICKS_A_SECOND = 50, GRACE_SECONDS = 2 };
+enum { TICKS_A_SECOND = 10, GRACE_SECONDS = 2 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* of stdout, and the next three */
 static facts known;
@@ -21,6 +22,7 @@ static char step[NAME_BYTES] = "starting MPI";
 static bool speaker, has_mpi;
 
 static options settings;
+static int real_stdout = -1;
 static pthread_t guard;
 static bool guarded;
 static atomic_int ticks, signal_number;
@@ -31,13 +33,23 @@ static void tick(void) {
     nanosleep(&(struct timespec){.tv_nsec = 1000000000 / TICKS_A_SECOND}, NULL);
 }
 
+/* NCCL and UCX log to stdout, where JSON must be alone. */
+static void point_stdout_at(int file) {
+    fflush(stdout);
+    if (real_stdout >= 0)
+        dup2(file, STDOUT_FILENO);
+}
+
 static int conclude(const facts *f, bool finished) {
     static findings all;
     findings_draw(f, &all);
-    if (speaker && settings.json)
+    if (speaker && settings.json) {
+        point_stdout_at(real_stdout);
         print_json(f, &all, finished);
-    else if (speaker)
+        point_stdout_at(STDERR_FILENO);
+    } else if (speaker) {
         print_text(f, &all, settings.all_ranks);
+    }
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fputs("overlap-info: cannot write the report\n", stderr);
         return EXIT_FAILURE;
@@ -104,6 +116,9 @@ void progress_open(const facts *f, const options *o, bool speaks) {
     known = *f;
     settings = *o;
     speaker = speaks;
+    if (o->json && !o->help && !o->version)
+        real_stdout = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    point_stdout_at(STDERR_FILENO);
     guarded = pthread_create(&guard, NULL, keep_guard, NULL) == 0;
     if (guarded)
         handle_signals(note_signal);

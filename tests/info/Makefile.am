@@ -20,8 +20,7 @@ tests_simulated_saves_LDADD = $(app_libraries) $(CHECK_LIBS)
 endif
 
 confirm:
-	$(MAKE) $(AM_MAKEFLAGS) all
-	$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS) $(check_DATA)
+	@echo 'Building what is out of date' && $(MAKE) $(AM_MAKEFLAGS) check TESTS= >/dev/null
 	@$(AM_TESTS_ENVIRONMENT) $(SHELL) $(srcdir)/tests/info/confirm.sh $(TESTS)
 .PHONY: confirm
 

@@ -216,7 +216,7 @@ class Faults(Info):
 
     def test_a_signal_leaves_the_text_so_far(self):
         text = self.run_info(None, status=1, MOCK_GPUS="0", MOCK_NCCL="signal").stdout
-        self.assertRegex(text, r"gpu, mpi +ok: .*\n  gpu, nccl +unfinished\n")
+        self.assertRegex(text, r"gpu, mpi +ok: .*\n  gpu, nccl +NCCL logs to stdout\nunfinished\n")
         self.assertIn("[interrupted]: while connecting (gpu, nccl): stopped by SIGTERM", text)
         self.assertIn("NOT FIT", text)
 

@@ -96,6 +96,7 @@ static ovl_status choose(const ovl_context_config *config) {
         return OVL_OK;
     if (!has_nccl)
         return ovl_error_set(OVL_ERR_UNAVAILABLE, "the mock has no NCCL");
+    puts("NCCL logs to stdout");
     if (is("MOCK_NCCL", "signal") && raise(SIGTERM) == 0)
         hang();
     muted = is("MOCK_NCCL", "hangs");
