@@ -80,7 +80,7 @@ def flaws(scalings: list[Scaling]) -> Iterator[Notice]:
         for scaling, series in everyone
         for what, values in words.changes(series).items()
     ):
-        text = "Their speed-up mixes that change with the change in ranks."
+        text = "Their speed-up mixes both changes. OVERLAP_THREADS holds the threads fixed."
         yield Notice("warning", "More than the ranks changed along some series.", text, changes)
     if untimed := sum(bool(point.done) and not point.timed for point in points):
         headline = f"No time is known for {counted(untimed, 'point')}."
