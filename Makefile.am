@@ -21,6 +21,7 @@ EXTRA_DIST = LICENSE README.md quickstart docs
 
 include kernels/Makefile.am
 include lib/Makefile.am
+include lib/python/Makefile.am
 include lib/fortran/Makefile.am
 include apps/Makefile.am
 include apps/examples/Makefile.am
@@ -33,6 +34,7 @@ include tests/apps.am
 include tests/bench.am
 include tests/scale/report.am
 include tests/info/Makefile.am
+include tests/python/Makefile.am
 include tests/usage/Makefile.am
 include tests/fortran/Makefile.am
 

@@ -22,6 +22,7 @@ OVL_HDF5
 OVL_PNG
 OVL_FORTRAN
 OVL_TEST_TOOLS
+OVL_PYTHON
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
@@ -36,5 +37,6 @@ liboverlap $PACKAGE_VERSION
   HDF5       $ovl_hdf5_summary
   libpng     $ovl_png_summary
   Fortran    $ovl_fortran_summary
+  Python     $ovl_python_summary
   tests      $ovl_tests_summary
 "])

@@ -1,0 +1,80 @@
+"""Stencils and halo exchange on many GPUs or CPUs, through liboverlap.
+
+`apply` runs a rule on an array. For more, make a Context, a Grid and Fields, and then a Stencil for
+a rule or a Halo for your own kernels. All ranks make a call marked "Collective", in the same order.
+Shapes and all else that goes by axis are in NumPy's order.
+"""
+
+from ._apply import apply
+from ._arrays import DeviceView
+from ._axes import Box
+from ._context import Context, ContextInfo, Software, Spread, Timers, abort, check_cache, software
+from ._errors import (
+    ArgumentError,
+    CallbackError,
+    CompileError,
+    DeviceError,
+    DivergedError,
+    Error,
+    FileError,
+    OutOfMemoryError,
+    TimedOutError,
+    TransportError,
+    UnavailableError,
+)
+from ._field import Field
+from ._files import Checkpoint, FileInfo, describe_file, save_checkpoint, save_table
+from ._grid import Grid
+from ._halo import Halo, HaloEntry, HaloInfo
+from ._reduction import Quantity, Reduction, reduce
+from ._run import Report
+from ._stencil import Probes, Stencil, StencilInfo
+from ._streams import Stream
+from ._version import __version__
+
+__all__ = [
+    "ArgumentError",
+    "Box",
+    "CallbackError",
+    "Checkpoint",
+    "CompileError",
+    "Context",
+    "ContextInfo",
+    "DeviceError",
+    "DeviceView",
+    "DivergedError",
+    "Error",
+    "Field",
+    "FileError",
+    "FileInfo",
+    "Grid",
+    "Halo",
+    "HaloEntry",
+    "HaloInfo",
+    "OutOfMemoryError",
+    "Probes",
+    "Quantity",
+    "Reduction",
+    "Report",
+    "Software",
+    "Spread",
+    "Stencil",
+    "StencilInfo",
+    "Stream",
+    "TimedOutError",
+    "Timers",
+    "TransportError",
+    "UnavailableError",
+    "__version__",
+    "abort",
+    "apply",
+    "check_cache",
+    "describe_file",
+    "reduce",
+    "save_checkpoint",
+    "save_table",
+    "software",
+]
+
+for _name in set(__all__) - {"__version__"}:
+    globals()[_name].__module__ = __name__  # as tracebacks name it

@@ -1,0 +1,106 @@
+"""Keeps fields under their views. A plan would move their arrays, and a run swap two."""
+
+from __future__ import annotations
+
+import gc
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from . import _abi
+from ._abi import lib
+from ._errors import ArgumentError, DivergedError, check
+from ._field import Field
+from ._storage import describe, set_strides
+from ._team import Resource, Team
+
+REMEDY = (
+    "delete the views, or take them before the first stencil is made (an array made straight "
+    "from a Field on the GPU counts for good; make it from field.view())"
+)
+
+
+def _viewed(team: Team, fields: Mapping[str, Field]) -> list[str]:
+    """Collective. Those in movable arrays, of which any rank has a view."""
+    votes = team.maximum(*(field._is_viewed_and_movable() for field in fields.values()))
+    return [name for name, vote in zip(fields, votes) if vote]
+
+
+def _really_viewed(team: Team, fields: Mapping[str, Field]) -> list[str]:
+    if not _viewed(team, fields):
+        return []
+    gc.collect()
+    return _viewed(team, fields)
+
+
+def pin_viewed(team: Team, fields: Mapping[str, Field]) -> None:
+    """Collective, before planning. The library moves no array that a second field is bound to."""
+    for field in fields.values():
+        field._unpin()
+    for name in _really_viewed(team, fields):
+        field, grid = fields[name], fields[name].grid
+        has_seams = max(grid.layout) > 1 or any(grid.periodic)
+        if field._is_planned():
+            if has_seams:
+                raise ArgumentError(f"this plan may move {name}, which has views; {REMEDY}")
+            continue
+        config, layout = _abi.field_config.from_buffer_copy(field._config), field._layout()
+        set_strides(config, layout, field._components)
+        field._pin = team.create(
+            field, lib.ovl_field_wrap, lib.ovl_field_destroy, grid._pointer, config, layout.address
+        )
+        if has_seams:
+            warnings.warn(
+                f"{name} has a view, so it stays in place and fuses only as many steps as its "
+                "ghosts allow; for full speed, delete the view before making the stencil (an "
+                "array made straight from a Field on the GPU counts for good; use field.view())",
+                RuntimeWarning,
+                stacklevel=3,
+            )
+
+
+class Anchor:
+    """Brings the values back to the viewed buffer, by one step of a rule that copies."""
+
+    def __init__(self, team: Team, changing: Mapping[str, Field], trades: bool) -> None:
+        self._team, self._changing, self._trades = team, changing, trades
+        # The stencil holds the fields and their grid, even if they are closed.
+        self._pointers = {name: field._pointer for name, field in changing.items()}
+        self._grid = next(iter(changing.values())).grid._pointer
+        self.copiers: dict[str, Resource] = {}
+
+    def _plan_copier(self, field: int) -> Resource:
+        """The least time for tuning overrides OVERLAP_TUNE."""
+        config = _abi.stencil_config(rule=b"u_next = u(0, 0);", fuse=1, interval=1, tune=1e-300)
+        copier = self._team.create(
+            self, lib.ovl_stencil_create, lib.ovl_stencil_destroy, self._grid, config
+        )
+        check(lib.ovl_stencil_evolve(copier.pointer, b"u", field))
+        check(lib.ovl_stencil_plan(copier.pointer))
+        return copier
+
+    @contextmanager
+    def holding(self) -> Iterator[None]:
+        """Collective, around a run."""
+        names = _viewed(self._team, self._changing)
+        if names and self._trades and (names := _really_viewed(self._team, self._changing)):
+            raise ArgumentError(
+                f"this stencil trades arrays between its time levels, and {names[0]} has views; "
+                + REMEDY
+            )
+        for name in names:
+            if name not in self.copiers:
+                self.copiers[name] = self._plan_copier(self._pointers[name])
+        homes = {name: describe(self._pointers[name]).data for name in names}
+        try:
+            yield
+        except DivergedError:
+            self._bring_home(homes)
+            raise
+        self._bring_home(homes)
+
+    def _bring_home(self, homes: Mapping[str, int]) -> None:
+        for name, home in homes.items():
+            if describe(self._pointers[name]).data != home:
+                step = _abi.run_config(steps=1)
+                check(lib.ovl_stencil_run(self.copiers[name].pointer, step, None))

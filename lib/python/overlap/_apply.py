@@ -1,0 +1,162 @@
+"""The one call: an array and a rule in, an array out."""
+
+from __future__ import annotations
+
+import functools
+import sys
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+
+from . import _mpi
+from ._arrays import is_on_gpu, is_tensor
+from ._axes import per_axis
+from ._context import Context
+from ._errors import ArgumentError
+from ._field import Field
+from ._grid import Grid
+from ._rule import Rule
+from ._stencil import Stencil
+from ._streams import stream_with
+from ._values import DTYPES, choice, instance
+
+Array = TypeVar("Array")
+Mode = Literal["reflect", "constant", "nearest", "wrap"]
+WALLS: dict[str, Any] = {
+    "reflect": "mirror",
+    "constant": "constant",
+    "nearest": "copy",
+    "wrap": None,
+}
+
+_one_at_a_time = threading.RLock()  # may use a context
+
+
+@functools.cache
+def _own_context(gpu: int | None) -> Context:
+    """For the arrays on that GPU, which is current, or for those on the host."""
+    return Context(_mpi.SELF, device="auto" if gpu is None else "gpu")
+
+
+def _enter_gpu(stack: ExitStack, array: Any) -> int | None:
+    if not is_on_gpu(array):
+        return None
+    if is_tensor(array):
+        stack.enter_context(sys.modules["torch"].cuda.device(array.device))
+        return int(array.device.index)
+    return int(stack.enter_context(array.device).id)
+
+
+def _take(given: Any, name: str) -> tuple[Any, np.dtype[Any]]:
+    """It is only copied, so it may lie in any way."""
+    if getattr(given, "requires_grad", False):
+        raise ArgumentError(f"`{name}` requires gradients, which would be lost; detach() it")
+    if not is_on_gpu(given):
+        array = np.asarray(given)
+        dtype = array.dtype.newbyteorder("=")
+    elif is_tensor(given) or isinstance(given, getattr(sys.modules.get("cupy"), "ndarray", ())):
+        array, dtype = given, np.dtype(given.__cuda_array_interface__["typestr"])
+    else:
+        raise TypeError(f"on the GPU, `{name}` must be a CuPy or PyTorch array; try cupy.asarray")
+    if array.ndim != 2:
+        raise ArgumentError(f"`{name}` must have two axes, not {array.ndim}")
+    if dtype not in DTYPES.values():
+        raise ArgumentError(
+            f"`{name}` is of {dtype}; convert it to float64, float32, int32 or uint8"
+        )
+    return array, dtype
+
+
+def _as_kind_of(model: Any, array: Any) -> Any:
+    if is_tensor(model):
+        return sys.modules["torch"].as_tensor(array, device=model.device)
+    return sys.modules["cupy"].asarray(array) if is_on_gpu(model) else array
+
+
+def _finish(field: Field, array: Any) -> None:
+    """Waits for a copy between the two."""
+    for stream in stream_with(array):
+        field.grid.context.wait(stream)
+
+
+def _load(field: Field, array: Any) -> None:
+    if is_on_gpu(array):
+        _as_kind_of(array, field.view(field.tile))[...] = array[tuple(field.tile)]
+        _finish(field, array)
+    else:
+        field.write(array[field.tile])
+
+
+def _unload(field: Field, model: Any) -> Any:
+    team = field._team
+    if is_on_gpu(model) and team.ranks == 1:
+        view = _as_kind_of(model, field.view(field.tile))
+        copy = view.clone() if is_tensor(model) else view.copy()
+        _finish(field, copy)
+        return copy
+    whole = field.gather()
+    with team.together():
+        whole = np.empty(field.cells.shape, field.dtype) if whole is None else whole
+    team.broadcast(whole)
+    return _as_kind_of(model, whole)
+
+
+def apply(
+    array: Array,
+    rule: Rule,
+    steps: int = 1,
+    *,
+    mode: Mode | Sequence[Mode] = "reflect",
+    cval: float = 0,
+    inputs: Mapping[str, Any] | None = None,
+    tolerance: float = 0,
+    context: Context | None = None,
+    **options: Any,
+) -> Array:
+    """Applies a rule or weights to a 2D array so many times, and returns a new array of its kind.
+
+    With weights, a step is scipy.ndimage.correlate, whose `mode` and `cval` these are; `mode` may
+    differ by axis. The rule may also read the arrays of `inputs`. With a tolerance it stops at the
+    first step whose residual is within that. Other options are those of Stencil.
+
+    It runs on this rank alone. With a context it is collective: all ranks give the same array,
+    share the work, and get the whole result.
+    """
+    with _one_at_a_time, ExitStack() as stack:
+        if context is None:
+            context = _own_context(_enter_gpu(stack, _take(array, "array")[0]))
+        with instance(context, Context, "context").together():
+            given = [("array", array), *(inputs or {}).items()]
+            arrays = [_take(one, name) for name, one in given]
+            shape, modes = tuple(arrays[0][0].shape), per_axis(mode, 2, "mode")
+            for name in modes:
+                choice(name, tuple(WALLS), "mode")
+            for (name, _), (one, _) in zip(given, arrays):
+                _check_fit(name, one, shape, context)
+        periodic = [name == "wrap" for name in modes]
+        layout = (1, 1) if context.ranks == 1 else None
+        grid = stack.enter_context(Grid(context, shape, periodic=periodic, layout=layout))
+        fields = [stack.enter_context(Field(grid, dtype)) for _, dtype in arrays]
+        for field in fields:
+            for axis, name in enumerate(modes):
+                if WALLS[name]:
+                    field.set_walls(WALLS[name], cval if name == "constant" else None, axis=axis)
+        named = dict(zip(inputs or {}, fields[1:]))
+        options["residual"] = bool(tolerance)
+        stencil = stack.enter_context(Stencil(rule, fields[0], inputs=named, **options))
+        with context.together():
+            for field, (one, _) in zip(fields, arrays):
+                _load(field, one)
+        stencil.run(steps, tolerance=tolerance, measure=False)
+        result: Array = _unload(fields[0], array)
+        return result
+
+
+def _check_fit(name: str, array: Any, shape: tuple[int, ...], context: Context) -> None:
+    if tuple(array.shape) != shape:
+        raise ArgumentError(f"`{name}` has the shape {tuple(array.shape)}, not {shape}")
+    if is_on_gpu(array) and context.device != "gpu":
+        raise ArgumentError(f"`{name}` is on the GPU, but the context is on the CPU")

@@ -1,0 +1,81 @@
+"""An exception for each of the library's statuses."""
+
+from __future__ import annotations
+
+from ._abi import STATUS, lib
+
+
+class Error(Exception):
+    """The base of the library's exceptions."""
+
+
+class ArgumentError(Error, ValueError):
+    """A bad argument, setting or input file, or ranks that disagree."""
+
+
+class UnavailableError(Error):
+    """The device, transport, format or MPI that was asked for cannot be had here."""
+
+
+class OutOfMemoryError(Error, MemoryError):
+    """The device or the host has no room."""
+
+
+class CompileError(Error):
+    """The rule is wrong, or there is no compiler."""
+
+
+class DeviceError(Error):
+    """The GPU has failed."""
+
+
+class TransportError(Error):
+    """MPI or NCCL has failed."""
+
+
+class FileError(Error, OSError):
+    """A file could not be read or written."""
+
+
+class CallbackError(Error):
+    """A function of yours has raised an exception on another rank."""
+
+
+class TimedOutError(Error, TimeoutError):
+    """A wait outlasted the context's timeout. The context is only fit to be closed."""
+
+
+class DivergedError(Error, ArithmeticError):
+    """A run's residual is NaN or infinite. The fields hold that step."""
+
+
+ERRORS: dict[str, type[Error]] = {
+    "argument": ArgumentError,
+    "unavailable": UnavailableError,
+    "memory": OutOfMemoryError,
+    "compile": CompileError,
+    "device": DeviceError,
+    "transport": TransportError,
+    "io": FileError,
+    "callback": CallbackError,
+    "timeout": TimedOutError,
+    "diverged": DivergedError,
+}
+statuses_seen: set[str] = set()
+
+
+def check(status: int) -> None:
+    if status:
+        name = STATUS[status] if status < len(STATUS) else "of a newer library"
+        statuses_seen.add(name)
+        raise ERRORS.get(name, Error)(lib.ovl_error_message().decode(errors="replace"))
+
+
+def to_status(error: BaseException, prefix: str) -> int:
+    """Keeps it as this thread's last failure."""
+    name = next((name for name, kind in ERRORS.items() if isinstance(error, kind)), None)
+    if not name:
+        name = "argument" if isinstance(error, (TypeError, ValueError)) else "callback"
+        prefix += f"{type(error).__name__}: "
+    text = f"{prefix}{error}".replace("%", "%%").encode(errors="replace")
+    return int(lib.ovl_error_set(STATUS.index(name), text))

@@ -1,0 +1,262 @@
+"""Values for each cell, in the device's memory."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from ctypes import c_uint64
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _abi
+from ._abi import io, lib
+from ._arrays import is_on_gpu, layout_of
+from ._axes import Axes, Box, Slices, Widths, c_axes, c_box, c_centring, c_sides, on_faces, pairs
+from ._errors import ArgumentError, check
+from ._grid import Grid
+from ._storage import Components, Storage, set_strides, unwrap
+from ._values import Path, choice, doubles, dtype_of, instance, integer, path_of, text, type_of
+
+FILL_CELLS = 1 << 20  # at a time, so that a function's temporaries stay small
+
+
+class Field(Storage):
+    """Collective. A field in the library's own memory, which starts as zeros.
+
+    Types other than float64, float32, int32 and uint8 can be exchanged, but not computed with.
+    `faces` lists the axes along which values lie on the cells' faces. With `components`, arrays
+    have one more axis: the last, or the first if `planar`.
+    """
+
+    def __init__(
+        self,
+        grid: Grid,
+        dtype: DTypeLike = np.float64,
+        *,
+        ghosts: Widths = 0,
+        faces: Axes = (),
+        components: int | None = None,
+        planar: bool = False,
+    ) -> None:
+        with instance(grid, Grid, "grid")._team.together():
+            self._configure(grid, dtype_of(dtype), ghosts, faces, components, planar)
+        self._create(lib.ovl_field_create)
+
+    @classmethod
+    def wrap(
+        cls,
+        grid: Grid,
+        array: Any,
+        *,
+        ghosts: Widths = 0,
+        faces: Axes = (),
+        planar: bool = False,
+        strided: bool = False,
+    ) -> Field:
+        """Collective. A field in your array, which holds this rank's tile with its ghosts.
+
+        Nothing is copied. One more axis than the grid has is that of the components. The array
+        must be C-contiguous unless `strided`.
+        """
+        self = cls.__new__(cls)
+        with instance(grid, Grid, "grid")._team.together():
+            array = unwrap(array)
+            layout = layout_of(array, grid._team.on_gpu)
+            count = layout.shape[0 if planar else -1] if len(layout.shape) > grid.ndim else None
+            self._configure(grid, layout.dtype, ghosts, faces, count, planar)
+            shape = self._shape_of(on_faces(grid.tile, faces).grow(ghosts))
+            if layout.shape != shape:
+                raise ArgumentError(
+                    f"the array's shape is {layout.shape}, but this rank's tile with its ghosts "
+                    f"needs {shape}"
+                )
+            if not strided and not layout.is_dense():
+                raise ArgumentError(
+                    "the array is not C-contiguous; wrap a contiguous copy, or give strided=True "
+                    "to use it as it lies, which can be slower"
+                )
+            set_strides(self._config, layout, self._components)
+        self._create(lib.ovl_field_wrap, layout.address)
+        self._binding.array = array
+        return self
+
+    def _configure(
+        self,
+        grid: Grid,
+        dtype: np.dtype[Any],
+        ghosts: Widths,
+        faces: Axes,
+        count: int | None,
+        planar: bool,
+    ) -> None:
+        self.grid, self._team, self.dtype = grid, grid._team, dtype
+        self.components = 1 if count is None else integer(count, "components")
+        if self.components < 1:
+            raise ArgumentError(f"`components` is {count}, but must be positive")
+        place: Literal["first", "last"] = "first" if planar else "last"
+        self._components = Components(self.components, None if count is None else place)
+        self.ghosts = pairs(ghosts, grid.ndim, "ghosts")
+        self.faces = tuple(sorted(grid.ndim - 1 - a for a in c_axes(faces, grid.ndim, "faces")))
+        self._config = _abi.field_config(
+            type=type_of(dtype),
+            ghosts=c_sides(ghosts, grid.ndim, "ghosts"),
+            centring=c_centring(faces, grid.ndim),
+            components=self.components,
+            planar=planar,
+            element_bytes=dtype.itemsize,
+        )
+
+    def set_walls(
+        self,
+        wall: Literal["untouched", "constant", "copy", "mirror"],
+        value: ArrayLike | None = None,
+        *,
+        axis: Axes | None = None,
+        side: Literal["both", "low", "high"] = "both",
+    ) -> None:
+        """Collective, before the field is in a plan. Says what lies behind walls; by default all.
+
+        `value` is the constant or the mirror's sign, for all components or for each.
+        """
+        with self._team.together():
+            kind, ndim = choice(wall, _abi.WALL, "wall"), self.grid.ndim
+            ends = ((0, 1), (0,), (1,))[choice(side, ("both", "low", "high"), "side")]
+            axes = c_axes(range(ndim) if axis is None else axis, ndim, "axis")
+            sides = sum(_abi.side_bit(a, bool(end)) for a in axes for end in ends)
+            values = None if value is None else doubles(np.broadcast_to(value, self.components))
+        check(lib.ovl_field_set_walls(self._pointer, sides, kind, values))
+
+    def _empty(self, box: Box) -> tuple[NDArray[Any], int]:
+        """The library's arrays on the host have the components last."""
+        if self._components.place != "first":
+            array = np.empty(self._shape_of(box), self.dtype)
+            return array, array.ctypes.data
+        array = np.empty((*box.shape, self.components), self.dtype)
+        return np.moveaxis(array, -1, 0), array.ctypes.data
+
+    def _dense(self, values: ArrayLike, box: Box) -> NDArray[Any]:
+        if is_on_gpu(values):
+            raise TypeError("the values must be on the host; on the GPU, assign them to a view")
+        given, shape = np.asarray(values), self._shape_of(box)
+        try:
+            array = np.broadcast_to(given, shape)
+        except ValueError:
+            raise ArgumentError(f"values of shape {given.shape} do not fit {shape}") from None
+        array = np.moveaxis(array, 0, -1) if self._components.place == "first" else array
+        with np.errstate(invalid="ignore"):
+            dense = np.ascontiguousarray(array, self.dtype)
+        if self.dtype.kind in "iu" and given.dtype != self.dtype and (dense != array).any():
+            raise ArgumentError(f"the values are not all whole numbers that {self.dtype} can hold")
+        return dense
+
+    def read(self, box: Slices | None = None) -> NDArray[Any]:
+        """A copy of a box within `stored`; by default, of the tile."""
+        box = self._box(box, self.tile)
+        box.within(self.stored)
+        array, address = self._empty(box)
+        check(lib.ovl_field_read(self._pointer, c_box(box), address))
+        return array
+
+    def write(self, values: ArrayLike, box: Slices | None = None) -> None:
+        """Sets a box within `stored`; by default, the tile."""
+        box = self._box(box, self.tile)
+        box.within(self.stored)
+        dense = self._dense(values, box)
+        check(lib.ovl_field_write(self._pointer, c_box(box), dense.ctypes.data))
+
+    def _common_box(self, given: Slices | None) -> Box:
+        box = self._box(given, self.cells)
+        box.within(self.framed)
+        return box
+
+    def gather(self, box: Slices | None = None, root: int = 0) -> NDArray[Any] | None:
+        """Collective. The root gets a box within `framed`, or `cells`; the others get None."""
+        with self._team.together():
+            box, root = self._common_box(box), integer(root, "root")
+            array, address = self._empty(box) if root == self._team.rank else (None, None)
+        check(lib.ovl_field_gather(self._pointer, c_box(box), root, address))
+        return array
+
+    def scatter(self, values: ArrayLike | None, box: Slices | None = None, root: int = 0) -> None:
+        """Collective. Sets a box within `framed`, or `cells`, from the root's values."""
+        with self._team.together():
+            box, root, dense = self._common_box(box), integer(root, "root"), None
+            if root == self._team.rank and values is not None:
+                dense = self._dense(values, box)
+        address = None if dense is None else dense.ctypes.data
+        check(lib.ovl_field_scatter(self._pointer, c_box(box), root, address))
+
+    def fill(self, value: ArrayLike | Callable[..., ArrayLike]) -> None:
+        """Collective. Sets `framed` to a value, or to a function of the global indices.
+
+        That gets an array for each axis, which broadcast as those of np.ogrid do, for a part of
+        the tile at a time.
+        """
+        with self._team.together():
+            for piece in self._held_pieces():
+                self.write(value(*self._indices(piece)) if callable(value) else value, piece)
+
+    def _held_pieces(self) -> Iterator[Box]:
+        sides = zip(self.ghosts, self.grid.walls)
+        first, *rest = held = self.tile.grow([(lo * a, hi * b) for (lo, hi), (a, b) in sides])
+        rows = max(FILL_CELLS // math.prod(held.shape[1:]), 1)
+        for row in range(first.start, first.stop, rows):
+            yield Box((slice(row, min(row + rows, first.stop)), *rest))
+
+    def _indices(self, box: Box) -> tuple[NDArray[Any], ...]:
+        axes = zip(map(np.arange, box.start, box.stop), self.grid.shape, self.grid.periodic)
+        return np.ix_(*(index % length if wraps else index for index, length, wraps in axes))
+
+    def checksum(self, box: Slices | None = None) -> int:
+        """Collective. A hash of a box, or of `cells`, that depends on no layout or device."""
+        with self._team.together():
+            box, result = self._common_box(box), c_uint64()
+        check(lib.ovl_field_checksum(self._pointer, c_box(box), result))
+        return result.value
+
+    def load(self, path: Path) -> None:
+        """Collective. Sets `framed` from a .npy, HDF5 or netCDF-4 file."""
+        with self._team.together():
+            function, name = io().ovl_file_load, path_of(path)
+        check(function(self._pointer, name))
+
+    def save(
+        self,
+        path: Path,
+        *,
+        name: str | None = None,
+        time: float = 0,
+        range: tuple[float, float] = (0, 0),
+        pixels: int = 0,
+        components: int | slice | None = None,
+        dry_run: bool = False,
+    ) -> None:
+        """Collective. Writes `framed` as .npy, .h5 or .png, with ovl_save_config's settings.
+
+        A dry run only checks that it could.
+        """
+        with self._team.together():
+            function = io().ovl_file_check_save if dry_run else io().ovl_file_save
+            config = _abi.save_config(
+                name=None if name is None else text(name, "name"),
+                time=time,
+                range=tuple(range),
+                pixels=integer(pixels, "pixels", 64),
+                **self._pick(components),
+            )
+            file = path_of(path)
+        check(function(self._pointer, file, config))
+
+    def _pick(self, components: int | slice | None) -> dict[str, int]:
+        if components is None:
+            return {}
+        try:
+            picked = range(self.components)[components]
+        except IndexError:
+            picked = range(0)
+        picked = range(picked, picked + 1) if isinstance(picked, int) else picked
+        if not picked or picked.step != 1:
+            raise ArgumentError(f"`components` must pick adjacent ones among {self.components}")
+        return {"first_component": picked.start, "components": len(picked)}

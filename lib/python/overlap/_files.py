@@ -1,0 +1,129 @@
+"""Files that belong to no one field: their shapes, tables, and checkpoints."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _abi
+from ._abi import io
+from ._axes import from_c
+from ._context import Context
+from ._errors import ArgumentError, check
+from ._field import Field
+from ._object import Object
+from ._stencil import Stencil
+from ._values import DTYPES, Path, array_of, doubles, instance, integer, path_of, string, text
+
+
+class FileInfo(NamedTuple):
+    """The array's shape, and the type of a field that suits it."""
+
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+
+
+def describe_file(context: Context, path: Path) -> FileInfo:
+    """Collective. Of a .npy, HDF5 or netCDF-4 file, or of "FILE:dataset"."""
+    with instance(context, Context, "context").together():
+        function, file, info = io().ovl_file_describe, path_of(path), _abi.file_info()
+    check(function(context._team.pointer, file, info))
+    return FileInfo(from_c(info.cells, info.axes), DTYPES[_abi.TYPE[info.type]])
+
+
+def save_table(
+    context: Context, path: Path, values: ArrayLike | None, *, dry_run: bool = False
+) -> None:
+    """Collective. Writes rank 0's 2D array as .npy. A dry run only checks that it could."""
+    with instance(context, Context, "context").together():
+        library, file = io(), path_of(path)
+        table = np.zeros((0, 0)) if context.rank else np.ascontiguousarray(values, float)
+        if table.ndim != 2:
+            raise ArgumentError(f"a table has two axes, not {table.ndim}")
+    pointer = context._team.pointer
+    if dry_run:
+        check(library.ovl_file_check_save_table(pointer, *table.shape, file))
+    else:
+        check(library.ovl_file_save_table(pointer, table.ctypes.data, *table.shape, file))
+
+
+def _contents(stencil: Stencil | None, fields: Mapping[str, Field] | None) -> Any:
+    named = [
+        _abi.named_field(text(name, "name"), instance(field, Field, name)._pointer)
+        for name, field in (fields or {}).items()
+    ]
+    return _abi.checkpoint_config(
+        stencil=None if stencil is None else instance(stencil, Stencil, "stencil")._pointer,
+        fields=array_of(_abi.named_field, named),
+        field_count=len(named),
+    )
+
+
+def _c_attribute(name: str, value: str | ArrayLike) -> Any:
+    if isinstance(value, str):
+        return _abi.attribute(text(name, "name"), text(value, name))
+    if value is None or np.ndim(value) > 1:
+        raise ArgumentError(f"the attribute {name} must be a string, a number or a row of numbers")
+    values = doubles(value)
+    return _abi.attribute(text(name, "name"), None, values, len(values))
+
+
+def _value(attribute: Any) -> str | float | NDArray[np.float64]:
+    if attribute.text is not None:
+        return string(attribute.text)
+    values = attribute.values[: attribute.count] if attribute.count else []
+    return float(values[0]) if len(values) == 1 else np.array(values, float)
+
+
+def save_checkpoint(
+    context: Context,
+    path: Path,
+    stencil: Stencil | None = None,
+    *,
+    fields: Mapping[str, Field] | None = None,
+    step: int = 0,
+    attributes: Mapping[str, str | ArrayLike] | None = None,
+    dry_run: bool = False,
+) -> None:
+    """Collective. Saves a stencil's fields, frames and step, other fields, and rank 0's attributes.
+
+    `step` is saved if there is no stencil. A dry run only checks that it could.
+    """
+    with instance(context, Context, "context").together():
+        function = io().ovl_checkpoint_check_save if dry_run else io().ovl_checkpoint_save
+        config, file = _contents(stencil, fields), path_of(path)
+        made = [_c_attribute(*item) for item in (attributes or {}).items()]
+        config.attributes, config.attribute_count = array_of(_abi.attribute, made), len(made)
+        config.step = integer(step, "step", 64)
+    check(function(context._team.pointer, file, config))
+
+
+class Checkpoint(Object):
+    """Collective. An open checkpoint. An attribute of one number comes back as a float."""
+
+    def __init__(self, context: Context, path: Path) -> None:
+        self.context = instance(context, Context, "context")
+        self._team = team = context._team
+        with team.together():
+            library, file, info = io(), path_of(path), _abi.checkpoint_info()
+        self._resource = team.create(
+            self, library.ovl_checkpoint_open, library.ovl_checkpoint_close, team.pointer, file
+        )
+        check(library.ovl_checkpoint_describe(self._pointer, info))
+        self.version: int = info.version
+        self.step: int = info.step
+        saved = (info.attributes[index] for index in range(info.attribute_count))
+        self.attributes = {string(attribute.name): _value(attribute) for attribute in saved}
+
+    def load(
+        self, stencil: Stencil | None = None, *, fields: Mapping[str, Field] | None = None
+    ) -> None:
+        """Collective. Sets the stencil's fields, frames and step, and the other fields."""
+        with self._team.together():
+            config = _contents(stencil, fields)
+        check(io().ovl_checkpoint_load(self._pointer, config))
+        if stencil:
+            stencil._forget_records()

@@ -1,0 +1,135 @@
+"""Finds and loads liboverlap, and the MPI that comes with it."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ._version import __version__
+
+CORE, IO = "liboverlap.so.0", "liboverlap-io.so.0"
+REMEDY = (
+    "Build and install liboverlap from its source (./configure && make install), or set "
+    "OVERLAP_LIBRARY to the folder that holds " + CORE
+)
+_process = ctypes.CDLL(None)
+
+
+class _SymbolInfo(ctypes.Structure):
+    _fields_ = (("file", ctypes.c_char_p), ("rest", ctypes.c_void_p * 3))
+
+
+def address_in(library: ctypes.CDLL, symbol: str) -> int | None:
+    """Looks in the library and in those that it needs."""
+    found = getattr(library, symbol, None)
+    return None if found is None else ctypes.cast(found, ctypes.c_void_p).value
+
+
+def file_of(library: ctypes.CDLL, symbol: str) -> str:
+    info = _SymbolInfo()
+    _process.dladdr(ctypes.c_void_p(address_in(library, symbol)), ctypes.byref(info))
+    return os.path.abspath(os.fsdecode(info.file))
+
+
+def _ask_pkg_config() -> str:
+    command = [os.environ.get("PKG_CONFIG", "pkg-config"), "--variable=libdir", "overlap"]
+    try:
+        return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
+    except OSError:
+        return ""
+
+
+def _candidates() -> Iterator[str]:
+    package = Path(__file__).parent
+    record = package / "libdir.txt"  # from `make install`
+    if record.exists():
+        yield from (str(package / folder / CORE) for folder in record.read_text().splitlines())
+    yield os.path.join(sys.prefix, "lib", CORE)
+    yield CORE
+    if folder := _ask_pkg_config():
+        yield os.path.join(folder, CORE)
+    for prefix in (os.path.expanduser("~/.local"), "/usr/local"):
+        yield from (os.path.join(prefix, folder, CORE) for folder in ("lib", "lib64"))
+
+
+def _open(path: str) -> ctypes.CDLL:
+    try:
+        return ctypes.CDLL(path)
+    except OSError as error:
+        raise ImportError(
+            f"cannot load {path}: {error}. If a library that it needs is missing, such as its "
+            "MPI, add that library's folder to LD_LIBRARY_PATH"
+        ) from None
+
+
+def _find() -> ctypes.CDLL:
+    if named := os.environ.get("OVERLAP_LIBRARY"):
+        path = os.path.abspath(os.path.join(named, CORE) if os.path.isdir(named) else named)
+        if not os.path.exists(path):
+            raise ImportError(f"OVERLAP_LIBRARY is {named}, but there is no {path}. {REMEDY}")
+        return _open(path)
+    for path in _candidates():
+        if path == CORE:
+            try:
+                return ctypes.CDLL(CORE)
+            except OSError as error:
+                if not str(error).startswith(CORE):  # it was found, and needs something else
+                    return _open(CORE)
+        elif os.path.exists(path):
+            return _open(path)
+    raise ImportError(f"the package overlap needs the C library {CORE}, and finds none. {REMEDY}")
+
+
+def _release(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)[:2]]
+
+
+def _load() -> ctypes.CDLL:
+    library = _find()
+    if not address_in(library, "ovl_version"):
+        raise ImportError(f"{library._name} is not liboverlap. {REMEDY}")
+    library.ovl_version.restype = ctypes.c_char_p
+    version = library.ovl_version().decode()
+    if _release(version) < _release(__version__):
+        raise _too_old(library, f"it is version {version}")
+    return library
+
+
+def _too_old(library: ctypes.CDLL, sign: str) -> ImportError:
+    return ImportError(
+        f"{library._name} is too old for the package overlap {__version__}: {sign}. {REMEDY}"
+    )
+
+
+def declare(library: ctypes.CDLL, prototypes: dict[str, tuple[Any, ...]]) -> ctypes.CDLL:
+    """A prototype is the result's type and then those of the arguments."""
+    for name, (result, *arguments) in prototypes.items():
+        if not address_in(library, name):
+            raise _too_old(library, f"it lacks {name}")
+        function = getattr(library, name)
+        function.restype, function.argtypes = result, arguments
+    return library
+
+
+@functools.cache
+def load_io() -> ctypes.CDLL:
+    """It comes on first need, as it brings HDF5 along."""
+    return _open(os.path.join(os.path.dirname(file_of(core, "ovl_version")), IO))
+
+
+def is_open_mpi(library: ctypes.CDLL) -> bool:
+    return address_in(library, "ompi_mpi_comm_world") is not None
+
+
+core = _load()
+# An MPI that the process has made global takes the place of the one that the library names.
+mpi = _process if address_in(_process, "PMPI_Initialized") else core
+# MPICH and its descendants have ints for handles.
+MPI_Handle: Any = ctypes.c_void_p if is_open_mpi(core) else ctypes.c_int

@@ -1,0 +1,123 @@
+"""The library's MPI: starting and ending it, and sharing it with mpi4py."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import sys
+import time
+from contextlib import suppress
+from ctypes import byref, c_int
+from typing import Any, NoReturn
+
+from ._errors import TransportError, UnavailableError
+from ._library import MPI_Handle, address_in, core, file_of, is_open_mpi, mpi
+
+THREAD_MULTIPLE, CONGRUENT = 3, 1
+# Launchers' counts of ranks, from the innermost.
+COUNTS = ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS")
+started_here = False
+
+
+def _constant(in_open_mpi: str, in_mpich: int) -> Any:
+    return MPI_Handle(address_in(mpi, in_open_mpi) if is_open_mpi(core) else in_mpich)
+
+
+WORLD = _constant("ompi_mpi_comm_world", 0x44000000)
+SELF = _constant("ompi_mpi_comm_self", 0x44000001)
+BYTE = _constant("ompi_mpi_byte", 0x4C00010D)
+DOUBLE = _constant("ompi_mpi_double", 0x4C00080B)
+MAX = _constant("ompi_mpi_op_max", 0x58000001)
+
+
+def call(function: str, *arguments: Any) -> None:
+    if code := getattr(mpi, function)(*arguments):
+        raise TransportError(f"{function} failed with error {code}")
+
+
+def ask(function: str, *arguments: Any) -> int:
+    answer = c_int()
+    call(function, *arguments, byref(answer))
+    return answer.value
+
+
+def has_ended() -> bool:
+    return bool(ask("MPI_Finalized"))
+
+
+def is_running() -> bool:
+    return not _mismatch() and bool(ask("MPI_Initialized")) and not has_ended()
+
+
+def world_size() -> int:
+    return ask("MPI_Comm_size", WORLD)
+
+
+def _file(library: ctypes.CDLL) -> str:
+    return os.path.realpath(file_of(library, "PMPI_Initialized"))
+
+
+def _mismatch() -> ctypes.CDLL | None:
+    return mpi if is_open_mpi(mpi) != is_open_mpi(core) else None
+
+
+def check_match() -> None:
+    """It compares files, as any call with the other MPI's handles would crash."""
+    other, user = _mismatch(), "this process"
+    if extension := getattr(sys.modules.get("mpi4py.MPI"), "__file__", None):
+        theirs = ctypes.CDLL(extension)
+        if address_in(theirs, "PMPI_Initialized") and _file(theirs) not in map(_file, (core, mpi)):
+            other, user = theirs, "mpi4py"
+    if other:
+        raise UnavailableError(
+            f"{user} and liboverlap use different MPIs: {_file(other)} and {_file(core)}. Build "
+            "liboverlap with the first (./configure CC=its mpicc), or mpi4py with the second "
+            "(MPICC=its mpicc pip install --force-reinstall --no-binary mpi4py mpi4py), or "
+            "import no mpi4py"
+        )
+
+
+def _check_launcher() -> None:
+    name = next((name for name in COUNTS if name in os.environ), None)
+    if not name or os.environ[name] == "1" or world_size() > 1 or "SLURM_PTY_PORT" in os.environ:
+        return
+    if os.environ.get("OVERLAP_ALLOW_COPIES") != "1":
+        raise UnavailableError(
+            f"a launcher started several ranks ({name} is {os.environ[name]}), but liboverlap's "
+            f"MPI ({_file(core)}) sees only one, so each would run as rank 0; use that MPI's own "
+            "launcher or srun's --mpi option, or set OVERLAP_ALLOW_COPIES=1 for independent runs"
+        )
+
+
+def start() -> None:
+    global started_here
+    check_match()
+    if has_ended():
+        raise UnavailableError("MPI has been finalised, and cannot start again")
+    if not ask("MPI_Initialized"):
+        ask("MPI_Init_thread", None, None, THREAD_MULTIPLE)
+        started_here = True
+
+
+def handle_of(given: Any, kind: str) -> Any:
+    module = sys.modules.get("mpi4py.MPI")
+    if not module or not isinstance(given, getattr(module, kind)):
+        raise TypeError(f"expected an mpi4py.MPI.{kind}, not {type(given).__name__}")
+    return MPI_Handle.from_address(module._addressof(given))
+
+
+def communicator(comm: Any) -> Any:
+    if comm is None:
+        _check_launcher()
+        return WORLD
+    return SELF if comm is SELF else handle_of(comm, "Comm")
+
+
+def abort(code: int) -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(Exception):
+            stream.flush()
+    time.sleep(0.5)  # for the launcher to pass the messages on
+    if is_running():
+        mpi.MPI_Abort(WORLD, code)
+    os._exit(code)

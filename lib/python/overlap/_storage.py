@@ -1,0 +1,208 @@
+"""A field's memory: whose it is, who has views of it, and in which streams it is used."""
+
+from __future__ import annotations
+
+import dataclasses
+import weakref
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+
+from . import _abi
+from ._abi import lib
+from ._arrays import Binding, DeviceView, HostView, Layout, Pending, layout_of
+from ._axes import Box, Slices, box_from_c, from_c, resolve
+from ._errors import ArgumentError, check
+from ._grid import Grid
+from ._object import Object
+from ._streams import Stream, current_streams, ordered, stream_with
+from ._team import Resource, Team
+
+T = TypeVar("T")
+
+
+@dataclasses.dataclass(frozen=True)
+class Components:
+    """Whether a field's arrays have an axis of components, and where."""
+
+    count: int
+    place: Literal["first", "last", None]
+
+    def join(self, per_axis: tuple[T, ...], own: T) -> tuple[T, ...]:
+        return {"first": (own, *per_axis), "last": (*per_axis, own), None: per_axis}[self.place]
+
+    def split(self, joined: tuple[int, ...]) -> tuple[tuple[int, ...], int]:
+        if self.place == "first":
+            return joined[1:], joined[0]
+        return (joined[:-1], joined[-1]) if self.place else (joined, 0)
+
+
+def set_strides(config: Any, layout: Layout, components: Components) -> None:
+    steps = (stride if length > 1 else 0 for length, stride in zip(layout.shape, layout.strides))
+    strides, config.component_stride = components.split(tuple(steps))
+    config.stride = strides[::-1]
+    config.planar |= config.component_stride not in (0, layout.dtype.itemsize)
+
+
+def describe(pointer: int) -> Any:
+    info = _abi.field_info()
+    check(lib.ovl_field_describe(pointer, info))
+    return info
+
+
+class Storage(Object):
+    grid: Grid
+    dtype: np.dtype[Any]
+    _components: Components
+    _config: Any
+
+    def _create(self, function: Any, *data: int) -> None:
+        self._resource = self._team.create(
+            self, function, lib.ovl_field_destroy, self.grid._pointer, self._config, *data
+        )
+        binding = Binding(self._resource.views)
+        self._resource.needs.append(binding)
+        self._kept = weakref.ref(binding)  # once it is closed, by the plans that hold it
+        self._own_address: int | None = None
+        self._pending = Pending()
+        self._exported: dict[Layout, DeviceView] = {}
+        self._pin: Resource | None = None
+        self._stencils: list[Resource] = []
+        info, axes = self._describe(), self.grid.ndim
+        self.cells = box_from_c(info.cells, axes)
+        """All of the field, each value once."""
+        self.framed = box_from_c(info.framed, axes)
+        """That with its frame."""
+        self.owned = box_from_c(info.owned, axes)
+        """This rank's part of `framed`."""
+        self.tile = box_from_c(info.tile, axes)
+        """What this rank computes."""
+        self.stored = box_from_c(info.stored, axes)
+        """`tile` with all its ghosts: what this rank's array holds."""
+        self.shape = self._shape_of(self.stored)
+        """Of this rank's array."""
+
+    @property
+    def _binding(self) -> Binding:
+        binding: Binding = self._live.needs[0]
+        return binding
+
+    def _describe(self) -> Any:
+        return describe(self._pointer)
+
+    def _shape_of(self, box: Box) -> tuple[int, ...]:
+        return self._components.join(box.shape, self._components.count)
+
+    def _layout(self) -> Layout:
+        info = self._describe()
+        strides = self._components.join(from_c(info.stride, info.axes), info.component_stride)
+        return Layout(info.data, self.shape, strides, self.dtype)
+
+    def _box(self, given: Slices | None, default: Box) -> Box:
+        return default if given is None else resolve(given, self.cells)
+
+    @property
+    def wrapped(self) -> Any:
+        """The array that it wraps or was rebound to, or None."""
+        return self._binding.array
+
+    def local(self, box: Slices) -> tuple[slice, ...]:
+        """The slices that pick a box from this rank's array."""
+        index = resolve(box, self.cells).within(self.stored)
+        return self._components.join(index, slice(0, self._components.count))
+
+    def view(self, box: Slices | None = None) -> Any:
+        """A box within `stored`, or all that, without a copy: a NumPy array, or a DeviceView.
+
+        It stays valid, and goes on showing the field through a stencil's plan and runs.
+        """
+        layout = self._layout().part(self.local(self._box(box, self.stored)))
+        if self._team.on_gpu:
+            return DeviceView(layout, self._binding, self._pending)
+        plain = dataclasses.replace(layout, dtype=np.dtype(f"V{self.dtype.itemsize}"))
+        return np.asarray(HostView(plain, self._binding)).view(self.dtype)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        if self._team.on_gpu:
+            raise TypeError("the Field is on the GPU; its read and gather give NumPy arrays")
+        return np.array(self.view(), dtype) if copy else np.asarray(self.view(), dtype)
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        if not self._team.on_gpu:
+            raise AttributeError("a Field on the CPU has no __cuda_array_interface__")
+        # A consumer holds only the field, so there is no telling when its array goes.
+        return self._exported.setdefault(self._layout(), self.view()).__cuda_array_interface__
+
+    def rebind(self, array: Any) -> None:
+        """Points the field at another array of the same shape and strides. Nothing is sent.
+
+        Given a field, it takes the array that that one has now. Views keep the old array.
+        """
+        array = unwrap(array)
+        theirs, ours = layout_of(array, self._team.on_gpu), self._layout()
+        if not theirs.is_like(ours):
+            raise ArgumentError(
+                f"the field needs {ours.dtype} of shape {ours.shape} and strides {ours.strides}, "
+                f"but the array is {theirs.dtype} of {theirs.shape} and {theirs.strides}"
+            )
+        check(lib.ovl_field_rebind(self._pointer, theirs.address))
+        if self.wrapped is None:
+            self._own_address = ours.address
+        self._binding.array = None if theirs.address == self._own_address else array
+
+    def _is_viewed_and_movable(self) -> bool:
+        binding = self._kept()
+        return bool(binding and binding.views and binding.array is None and not self._pin)
+
+    def _is_planned(self) -> bool:
+        self._stencils = [stencil for stencil in self._stencils if stencil.open]
+        return bool(self._stencils)
+
+    def _unpin(self) -> None:
+        if self._pin and not self._is_planned():
+            self._team.release([self._pin])
+            self._pin = None
+
+    def _producers(self) -> list[Stream]:
+        if not self._team.on_gpu or not (binding := self._kept()):
+            return []
+        array = binding.array
+        if array is not None and not isinstance(array, DeviceView):
+            return stream_with(array)
+        return current_streams() if binding.views or array else []
+
+    def close(self) -> None:
+        """Collective. Its memory lasts while a view, or a plan that holds the field, does."""
+        self._unpin()
+        super().close()
+
+
+def unwrap(array: Any) -> Any:
+    if isinstance(array, Storage):
+        return array.view() if array.wrapped is None else array.wrapped
+    return array
+
+
+@contextmanager
+def using(
+    team: Team,
+    fields: Sequence[Storage],
+    given: Any,
+    others: Iterable[Stream] = (),
+    waits: bool = False,
+) -> Iterator[Stream]:
+    """The stream for work on these fields, by the rule of the CUDA array interface."""
+    producers = [*(stream for field in fields for stream in field._producers()), *others]
+    if given is None:
+        producers += [s for field in fields if (s := field._pending.stream) is not None]
+    with ordered(team, given, producers) as stream:
+        for field in fields:
+            field._pending.stream = None  # what a callback takes is in order already
+        try:
+            yield stream
+        finally:
+            for field in fields:
+                field._pending.stream = None if waits else stream

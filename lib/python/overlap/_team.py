@@ -1,0 +1,221 @@
+"""A context's ranks: how they agree, and how they free the same C objects at the same point."""
+
+from __future__ import annotations
+
+import atexit
+import ctypes
+import os
+import sys
+import time
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from ctypes import byref, c_double, c_void_p
+from typing import Any, TypeVar
+
+from . import _abi, _mpi
+from ._abi import lib
+from ._errors import ArgumentError, check, statuses_seen, to_status
+from ._library import MPI_Handle
+from ._values import array_of
+
+E = TypeVar("E", bound=BaseException)
+PATIENCE_SECONDS = 2  # for the other ranks, when an exception leaves a context's block
+MPI_STATUS_BYTES = 64
+
+teams: list[Team] = []  # whose C context exists
+
+
+class Resource:
+    """A C object. It is its team's, so the garbage collector never frees it."""
+
+    def __init__(self, pointer: int, destroy: Callable[[int], None], owner: object) -> None:
+        self.pointer, self.destroy = pointer, destroy
+        self.owner = weakref.ref(owner)
+        self.open = True
+        self.needs: list[Any] = []  # all that C may use, while it is open
+        self.views: weakref.WeakSet[Any] = weakref.WeakSet()  # of memory that it holds
+
+
+def is_shared(error: object) -> bool:
+    return bool(getattr(error, "_on_all_ranks", False))
+
+
+class Team:
+    def __init__(self, pointer: int, needs: object) -> None:
+        info = _abi.context_info()
+        check(lib.ovl_context_describe(pointer, info))
+        self._pointer, self._needs = pointer, needs
+        self.comm = MPI_Handle(info.comm)
+        self.rank: int = info.rank
+        self.ranks: int = info.ranks
+        self.on_gpu = _abi.DEVICE_KIND[info.device] == "gpu"
+        self.open = True
+        self._calling = False
+        self._resources: list[Resource] = []  # the same on all ranks
+        self._viewed: list[Resource] = []  # closed, but this rank has views of them
+        self._buffers: list[Any] = []  # that MPI may use still, after a timeout
+        # Ranks may reach the end while others are elsewhere, so that has its own communicator.
+        self._parting_comm = MPI_Handle()
+        self._parting: Any = None
+        if self.ranks > 1:
+            self._complete("MPI_Comm_idup", self.comm, byref(self._parting_comm))
+        teams.append(self)
+
+    @property
+    def pointer(self) -> int:
+        if not self.open:
+            raise ArgumentError("the Context is closed")
+        if _mpi.has_ended():
+            raise ArgumentError("MPI has been finalised, so the Context cannot be used")
+        return self._pointer
+
+    def _complete(self, function: str, *arguments: Any) -> None:
+        request = MPI_Handle()
+        self._buffers.append(arguments)
+        _mpi.call(function, *arguments, byref(request))
+        what = b"the other ranks to make the same collective call"
+        check(lib.ovl_context_wait_mpi(self._pointer, request, 1, what))
+        self._buffers.pop()
+
+    def maximum(self, *values: float) -> list[float]:
+        if self.ranks == 1 or not values:
+            return list(values)
+        mine, most = array_of(c_double, values), array_of(c_double, values)
+        self._complete("MPI_Iallreduce", mine, most, len(values), _mpi.DOUBLE, _mpi.MAX, self.comm)
+        return list(most)
+
+    def match(self, **numbers: float) -> None:
+        most = self.maximum(*numbers.values(), *(-number for number in numbers.values()))
+        for name, high, low in zip(numbers, most, most[len(numbers) :]):
+            if high != -low and self.ranks > 1:
+                raise ArgumentError(
+                    f"the ranks disagree on {name.replace('_', ' ')}, from {-low:.17g} to "
+                    f"{high:.17g}; all must make the same collective calls"
+                )
+
+    def broadcast(self, array: Any) -> None:
+        """From rank 0."""
+        flat = array.reshape(-1).view("u1")
+        for at in range(0, flat.size if self.ranks > 1 else 0, 1 << 30):
+            piece = flat[at : at + (1 << 30)]
+            self._complete("MPI_Ibcast", piece.ctypes, piece.size, _mpi.BYTE, 0, self.comm)
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """If the block fails on any rank, it fails on all."""
+        pointer = self.pointer
+        self.expect_idle()
+        try:
+            yield
+        except Exception as error:
+            lib.ovl_context_agree(pointer, to_status(error, f"on rank {self.rank}: "))
+            raise
+        check(lib.ovl_context_agree(pointer, 0))
+
+    def shared(self, error: E) -> E:
+        """Notes that all ranks raise it. If they are the whole job, that can end in good order."""
+        error.__dict__["_on_all_ranks"] = self.ranks == _mpi.world_size()
+        return error
+
+    def create(self, owner: object, function: Any, destroy: Any, *arguments: Any) -> Resource:
+        self.collect()
+        made = c_void_p()
+        check(function(*arguments, made))
+        self._resources.append(Resource(made.value or 0, destroy, owner))
+        return self._resources[-1]
+
+    def expect_idle(self) -> None:
+        if self._calling:
+            raise ArgumentError("a callback may only describe and view the objects of its context")
+
+    @contextmanager
+    def calling(self) -> Iterator[None]:
+        """Around a call that may call back."""
+        self.expect_idle()
+        self._calling = True
+        try:
+            yield
+        finally:
+            self._calling = False
+
+    def release(self, resources: Sequence[Resource]) -> None:
+        self.expect_idle()
+        for resource in reversed(resources):
+            if resource.open:
+                resource.open = False
+                self._resources.remove(resource)
+                self._viewed.append(resource)
+        if _mpi.has_ended():
+            return
+        for _ in range(2):  # what one object needs may be a view of another
+            for resource in list(self._viewed):
+                if not resource.views:
+                    self._viewed.remove(resource)
+                    resource.destroy(resource.pointer)
+                resource.needs = []
+
+    def collect(self) -> None:
+        """Collective. Frees the objects that all ranks have dropped."""
+        self.expect_idle()
+        self.match(the_number_of_open_objects=len(self._resources))
+        resources = list(self._resources)
+        held = self.maximum(*(resource.owner() is not None for resource in resources))
+        self.release([resource for resource, kept in zip(resources, held) if not kept])
+
+    def _all_part(self, patience: float | None) -> bool:
+        """With no patience given, the context's timeout holds."""
+        if self.ranks == 1 or "timeout" in statuses_seen:
+            return True
+        if self._parting is None:
+            self._parting = MPI_Handle()
+            _mpi.call("MPI_Ibarrier", self._parting_comm, byref(self._parting))
+        if patience is None:
+            what = b"the other ranks to close the context"
+            check(lib.ovl_context_wait_mpi(self._pointer, self._parting, 1, what))
+            return True
+        end, done = time.monotonic() + patience, ctypes.c_int()
+        status = ctypes.create_string_buffer(MPI_STATUS_BYTES)
+        while not done and time.monotonic() < end:
+            _mpi.call("MPI_Test", byref(self._parting), byref(done), status)
+            time.sleep(0 if done else 0.001)
+        return bool(done)
+
+    def close(self, patience: float | None = None) -> None:
+        """What views or absent ranks keep it from freeing, a later call can."""
+        self.expect_idle()
+        self.open = False
+        if self not in teams or _mpi.has_ended() or not self._all_part(patience):
+            return
+        self.release(list(self._resources))
+        healthy = self.ranks > 1 and "timeout" not in statuses_seen
+        # A field holds its context, whose end is collective.
+        if self.maximum(len(self._viewed))[0] if healthy else self._viewed:
+            return
+        if healthy:
+            _mpi.call("MPI_Comm_free", byref(self._parting_comm))
+        teams.remove(self)
+        lib.ovl_context_destroy(self._pointer)
+
+    def close_remnants(self) -> None:
+        """Collective. Tries again to free the closed contexts of the same ranks."""
+        for team in [team for team in teams if not team.open]:
+            if _mpi.ask("MPI_Comm_compare", team.comm, self.comm) <= _mpi.CONGRUENT:
+                team.close()
+
+
+def _end(process: int) -> None:
+    if os.getpid() != process or not _mpi.is_running():
+        return
+    error = getattr(sys, "last_value", None)  # what ended the program
+    failed = error is not None and not is_shared(error)
+    if (failed or "timeout" in statuses_seen) and _mpi.world_size() > 1:
+        print("overlap: this rank has failed, so the job is aborted", file=sys.stderr)
+        _mpi.abort(130 if isinstance(error, KeyboardInterrupt) else 1)
+    for team in teams[::-1]:
+        team.close(float("inf"))
+    if _mpi.started_here:
+        _mpi.call("MPI_Finalize")
+
+
+atexit.register(_end, os.getpid())

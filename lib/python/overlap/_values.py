@@ -1,0 +1,97 @@
+"""Plain values, on their way to C and back. ctypes would cut numbers and texts short."""
+
+from __future__ import annotations
+
+import ctypes
+import dataclasses
+import operator
+import os
+from collections.abc import Sequence
+from typing import Any, TypeVar, Union
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ._abi import SWITCH, TYPE, Enum
+from ._errors import ArgumentError
+
+T = TypeVar("T")
+Path = Union[str, "os.PathLike[str]"]
+DTYPES: dict[str, np.dtype[Any]] = dict(zip(TYPE, map(np.dtype, ("f8", "f4", "i4", "u1"))))
+
+
+def integer(value: Any, name: str, bits: int = 32) -> int:
+    """It takes 1e6 too."""
+    try:
+        whole = isinstance(value, float) and value.is_integer()
+        number = int(value) if whole else operator.index(value)
+    except TypeError:
+        raise TypeError(f"`{name}` must be an integer, not {value!r}") from None
+    if abs(number) >> bits - 1:
+        raise ArgumentError(f"`{name}` is {number}, which is too large")
+    return number
+
+
+def text(value: str, name: str) -> bytes:
+    if not isinstance(value, str):
+        raise TypeError(f"`{name}` must be a string, not {type(value).__name__}")
+    if "\0" in value:
+        raise ArgumentError(f"`{name}` has a null character")
+    return value.encode(errors="surrogateescape")
+
+
+def path_of(path: Path) -> bytes:
+    return text(os.fsdecode(path), "path")
+
+
+def string(value: bytes) -> str:
+    return value.decode(errors="surrogateescape")
+
+
+def choice(value: str, names: Enum, name: str) -> int:
+    if value not in names:
+        raise ArgumentError(f"`{name}` is {value!r}; choose among {', '.join(map(repr, names))}")
+    return names.index(value)
+
+
+def switch(value: bool | None) -> int:
+    return SWITCH.index("auto" if value is None else "on" if value else "off")
+
+
+def instance(value: object, kind: type[T], name: str) -> T:
+    if not isinstance(value, kind):
+        raise TypeError(f"`{name}` must be an overlap.{kind.__name__}, not {type(value).__name__}")
+    return value
+
+
+def array_of(kind: Any, items: Sequence[Any]) -> Any:
+    return (kind * len(items))(*items)
+
+
+def doubles(values: Any) -> Any:
+    return array_of(ctypes.c_double, np.asarray(values, float).ravel().tolist())
+
+
+def dtype_of(given: DTypeLike) -> np.dtype[Any]:
+    dtype = np.dtype(DTYPES.get(given, given) if isinstance(given, str) else given)
+    if dtype.hasobject or dtype.shape or not dtype.itemsize:
+        raise ArgumentError(f"a field cannot hold {dtype}; its elements are plain values")
+    if not dtype.isnative:
+        raise ArgumentError(
+            f"{dtype.str} is not in this machine's byte order; convert the array with "
+            'astype(array.dtype.newbyteorder("="))'
+        )
+    return dtype
+
+
+def type_of(dtype: np.dtype[Any]) -> int:
+    return TYPE.index(next((name for name in DTYPES if DTYPES[name] == dtype), "bytes"))
+
+
+def unpack(kind: type[T], struct: Any, **converted: Any) -> T:
+    """Makes a dataclass of the struct's members that have the same names."""
+    for field in dataclasses.fields(kind):  # type: ignore[arg-type]
+        if field.name not in converted:
+            value = getattr(struct, field.name)
+            converted[field.name] = string(value) if isinstance(value, bytes) else value
+    return kind(**converted)

@@ -1,0 +1,83 @@
+import numpy as np
+import overlap
+import pytest
+
+JACOBI = "u_next = 0.25 * (u(1, 0) + u(-1, 0) + u(0, 1) + u(0, -1));"
+LOPSIDED = np.array([[1, 0, 2, 0.5], [-1, 3, 0, 1], [0.25, 0, 1, 2]]) / 10
+
+
+def jacobi(u):
+    return 0.25 * (np.roll(u, -1, 1) + np.roll(u, 1, 1) + np.roll(u, -1, 0) + np.roll(u, 1, 0))
+
+
+@pytest.mark.parametrize("mode", ["wrap", "constant", "reflect", "nearest"])
+def test_weights_are_scipys_correlation(context, random, correlate, mode):
+    start = random((23, 31))
+    got = overlap.apply(start, LOPSIDED, 5, mode=mode, cval=1.5, context=context, fuse=2)
+    np.testing.assert_allclose(got, correlate(start, LOPSIDED, 5, mode=mode, cval=1.5), 1e-12)
+
+
+def test_a_rule_has_numpys_bits_and_leaves_its_input(context, random):
+    start = random((20, 27)).astype("f4")
+    before = start.copy()
+    got = overlap.apply(start, JACOBI, 3, mode="wrap", context=context, fuse=2)
+    assert type(got) is np.ndarray
+    np.testing.assert_array_equal(got, jacobi(jacobi(jacobi(start))), strict=True)
+    np.testing.assert_array_equal(start, before)
+
+
+def test_modes_go_by_axis_and_inputs_and_numbers_by_name(context, random):
+    start, source = random((12, 17)), random((12, 17))
+    rule = "/* u_next = 0; */ heat_next = heat(1, -1) + k * f(0, 0) + N"
+    numbers = {"parameters": {"k": 0.5}, "constants": {"N": 2}}
+    got = overlap.apply(
+        start,
+        rule,
+        mode=("wrap", "constant"),
+        cval=7,
+        inputs={"f": source},
+        context=context,
+        fuse=1,
+        **numbers,
+    )
+    padded = np.pad(np.roll(start, 1, 0), ((0, 0), (0, 1)), constant_values=7)
+    np.testing.assert_array_equal(got, padded[:, 1:] + 0.5 * source + 2)
+
+
+def test_without_a_context_a_rank_works_alone_on_any_array(context, random):
+    start = random((20, 27)).astype(">f4")[::-1].T
+    start[3, 3] = np.nan
+    start.flags.writeable = False
+    if context.rank == context.ranks - 1:
+        got = overlap.apply(start, JACOBI, mode="wrap", fuse=2)
+        np.testing.assert_array_equal(got, jacobi(start))
+
+
+def test_a_tolerance_stops_it(context, random):
+    old = start = random((9, 11))
+    while np.linalg.norm((new := jacobi(old)) - old) > 0.1:
+        old = new
+    got = overlap.apply(start, JACOBI, 1e6, mode="wrap", tolerance=0.1, context=context, fuse=2)
+    np.testing.assert_array_equal(got, new)
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"array": np.zeros(9)}, "two axes"),
+        ({"array": np.zeros((9, 9), int)}, "convert it to float64"),
+        ({"array": np.zeros((0, 9))}, "positive lengths"),
+        ({"rule": [1, 2, 1]}, "2D array"),
+        ({"rule": "u(0, 0)"}, "assigns none"),
+        ({"rule": JACOBI + "\0"}, "null character"),
+        ({"mode": "mirror"}, "choose among 'reflect'"),
+        ({"inputs": {"f": np.zeros((9, 8))}}, r"`f` has the shape \(9, 8\)"),
+        ({"fuse": 2**64}, "too large"),
+    ],
+)
+def test_refusals_name_the_cause_and_leave_nothing(context, changes, words):
+    context._team.collect()
+    before = len(context._team._resources)
+    with pytest.raises(overlap.ArgumentError, match=words):
+        overlap.apply(**{"array": np.zeros((9, 9)), "rule": JACOBI, **changes}, context=context)
+    assert len(context._team._resources) == before
