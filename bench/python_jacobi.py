@@ -10,6 +10,7 @@ from __future__ import annotations
 import argparse
 import importlib
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -43,9 +44,9 @@ def parse() -> argparse.Namespace:
 
 def run_app(options: argparse.Namespace, *words: object) -> Result:
     command = [options.app, "--json", "--random", 1, "--size", options.size, "--type", options.type]
-    try:
+    try:  # os.environ lacks the variables that MPI has since set for this process
         done = subprocess.run(
-            list(map(str, (*command, *words))), stdout=subprocess.PIPE, check=True
+            list(map(str, (*command, *words))), env=os.environ, stdout=subprocess.PIPE, check=True
         )
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"cannot run the app, which --app names: {error}")
@@ -68,7 +69,6 @@ class Contest:
         return overlap.Field(self.grid, self.options.type, ghosts=1)
 
     def app(self) -> Result:
-        time.sleep(self.options.rest)
         return run_app(self.options, "--steps", self.options.steps)
 
     def python(self) -> Result:
@@ -76,7 +76,6 @@ class Contest:
         with self.fresh_field() as u:
             u.write(self.start, u.framed)
             with overlap.Stencil(RULE, u) as stencil:
-                time.sleep(self.options.rest)
                 begin = time.perf_counter()
                 stencil.run(self.options.steps)
                 return time.perf_counter() - begin, checksum(u)
@@ -98,7 +97,6 @@ class Contest:
 
         def run() -> Result:
             self.context.wait()
-            time.sleep(self.options.rest)
             begin, u = time.perf_counter(), start
             for _ in range(self.options.steps):
                 u = step(u)
@@ -140,6 +138,7 @@ def main() -> None:
         results: dict[str, list[Result]] = {name: [] for name in contenders}
         for _ in range(options.rounds):
             for name, contender in contenders.items():
+                time.sleep(options.rest)
                 results[name].append(contender())
     show(options, contest.context.info.model, results)
     if len({digest for name in ("overlap-jacobi", "Python") for _, digest in results[name]}) > 1:
