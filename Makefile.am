@@ -32,6 +32,7 @@ include bench/Makefile.am
 include tests/Makefile.am
 include tests/apps.am
 include tests/bench.am
+include tests/scale/Makefile.am
 include tests/scale/report.am
 include tests/info/Makefile.am
 include tests/python/Makefile.am

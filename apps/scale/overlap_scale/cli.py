@@ -12,6 +12,7 @@ from overlap_scale import ScaleError, jobs, values
 from overlap_scale.launcher import Launcher
 from overlap_scale.program import Program
 from overlap_scale.runner import Runner
+from overlap_scale.schedulers import PBS, SLURM
 from overlap_scale.site import SETTINGS
 from overlap_scale.store import Store
 from overlap_scale.study import SWEEPS, Link, Study
@@ -66,7 +67,9 @@ def write_jobs(options: argparse.Namespace) -> int:
     more = [f"--timeout={options.timeout}"] if options.timeout else []
     more += ["--retry"] if options.retry else []
     study, store = read_study(options), Store(options.out)
-    return jobs.write_jobs(study, store, options.scheduler, options.site, changes, more)
+    return jobs.write_jobs(
+        study, store, options.scheduler, options.site, changes, options.mpiexec, more
+    )
 
 
 def report(options: argparse.Namespace) -> int:
@@ -116,7 +119,7 @@ def add_launch(parser: argparse.ArgumentParser, mpiexec: str) -> None:
     parser.add_argument(
         "--launcher",
         type=values.words,
-        default=os.environ.get("MPIEXEC") or mpiexec,
+        default=mpiexec,
         metavar="COMMAND",
         help="gets -n RANKS, unless it has {ranks} (%(default)s)",
     )
@@ -131,7 +134,7 @@ def add_link(parser: argparse.ArgumentParser) -> None:
 
 def add_site(parser: argparse.ArgumentParser) -> None:
     kind = parser.add_mutually_exclusive_group(required=True).add_argument
-    for s in (jobs.SLURM, jobs.PBS):
+    for s in (SLURM, PBS):
         kind(f"--{s.name}", dest="scheduler", action="store_const", const=s, help=f"for {s.submit}")
     add = parser.add_argument_group("the site's settings, kept in DIR/jobs/site.ini").add_argument
     add("--site", type=Path, metavar="FILE", help="start from these")
@@ -165,6 +168,7 @@ def make_parser(version: str, mpiexec: str) -> argparse.ArgumentParser:
     added = command("jobs", write_jobs, "write a study's batch scripts", f"--slurm|--pbs {usage}")
     add_study(added)
     add_site(added)
+    added.set_defaults(mpiexec=mpiexec)
 
     usage = STUDY_USAGE.format("--latency TIME --bandwidth RATE")
     added = command("predict", predict, "simulate a study on one rank", usage)
@@ -181,7 +185,7 @@ def make_parser(version: str, mpiexec: str) -> argparse.ArgumentParser:
 def main(version: str, mpiexec: str) -> int:
     words = sys.argv[1:]
     split = words.index("--") if "--" in words else len(words)
-    parser = make_parser(version, mpiexec)
+    parser = make_parser(version, os.environ.get("MPIEXEC") or mpiexec)
     options, unknown = parser.parse_known_args(words[:split])
     if unknown:
         parser.error(f"unknown {quote(unknown[0])}; the program and its arguments come after --")

@@ -100,8 +100,6 @@ def stand_for(found: dict[str, Any], job: dict[str, Any], printed: Report) -> No
         found.update({name: own[name] for name in ("nx", "ny", "nz") if name in own})
     if found.get("gpus"):
         found["gpus"] = job["ranks"]
-    found.pop("nodes", None)
-    found.pop("checksum", None)
 
 
 def cause(logs: Logs) -> str:
@@ -146,6 +144,8 @@ def read_outcome(row: Row, logs: Logs, status: int | None) -> Record:
         if not row.simulated:
             found.update(simulated=True, latency_us=delay and round(delay * 1e6, 6))
             found.update(bandwidth_gb_s=rate / 1e9 if rate else None)
+    if row.simulated:
+        found.update(nodes=None, checksum="")
     if status is None:
         error = "the run outlasted --timeout"
     elif printed.get("finished") is False:

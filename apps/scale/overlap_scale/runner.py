@@ -81,6 +81,9 @@ class Runner:
         say(f"{title}: {counted(len(runs), 'run')}{done}")
         for text in self.study.left_out():
             note(text)
+        program = self.study.program
+        if self.study.link and program.app and program.option("--random") is None:
+            note("a simulated tile may start as all zeros, which is too easy; add --random 1")
         return due
 
     def has_timers(self, run: Run) -> bool:

@@ -36,9 +36,9 @@ SETTINGS = {
     "ranks-per-node": Setting("by default one for each GPU, or else 1", read=values.positive),
     "cpus-per-rank": Setting("by default the scheduler's choice", read=values.positive),
     "exclusive": Setting("whole nodes: yes or no", "yes", values.matching("yes|no", "yes or no")),
-    "launcher": Setting("by default srun, or mpiexec under PBS", read=values.words),
-    "directive": Setting("more for the scheduler, a line each, as --qos=debug", lines=True),
-    "setup": Setting("shell commands to run first, as module load cuda", lines=True),
+    "launcher": Setting("by default srun, or the MPI's mpiexec under PBS", read=values.words),
+    "directive": Setting("more for the scheduler, a line each, such as --qos=debug", lines=True),
+    "setup": Setting("shell commands to run first, such as module load cuda", lines=True),
 }
 
 

@@ -75,8 +75,8 @@ def latency(text: str) -> float:
 
 def bandwidth(text: str) -> float:
     value = with_unit(text, GIGABYTES_A_SECOND)
-    if not 0 < value < math.inf:
-        raise ArgumentTypeError(f"{text!r} is not a rate with its unit, such as 25GB/s or 200Gb/s")
+    if not 1e-3 <= value <= 1e6:
+        raise ArgumentTypeError(f"{text!r} is not a link's rate with its unit, such as 25GB/s")
     return value
 
 

@@ -1,0 +1,123 @@
+"""A study's folder through interruptions, other jobs and other studies, on mocks."""
+
+import os
+import signal
+import sys
+import unittest
+
+from app_support import is_alive
+from scale_support import MOCK, ScaleTest, await_that, setting
+
+sys.path.insert(0, f"{os.environ['SOURCE']}/apps/scale")
+from overlap_scale import ScaleError, results
+
+STUDY = "run --strong --repeats 1 --no-timers --ranks"
+
+
+class Folders(ScaleTest):
+    def hold_at_two_ranks(self, ranks):
+        """Returns the program, and the study once it waits there for the file `go`."""
+        program = (*MOCK, *setting(on=2, **{"await": str(self.out / "go")}))
+        before = len(self.calls())
+        study = self.start(f"{STUDY} {ranks}", *program)
+        await_that(lambda: any(call["ranks"] == 2 for call in self.calls()[before:]))
+        return program, study
+
+    def await_no_ranks(self):
+        await_that(lambda: not any(is_alive(pid) for call in self.calls() for pid in call["pids"]))
+
+    def test_a_study_resumes_after_any_signal(self):
+        for number, status in ((signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)):
+            self.out = self.folder / number.name
+            program, study = self.hold_at_two_ranks("1,2,4")
+            study.send_signal(number)
+            self.finish(study, status)
+            self.await_no_ranks()
+            self.assertEqual(self.cells("ranks status"), ["1 ok"])
+            (self.out / "go").touch()
+            self.assertIn("1 done before", self.scale(f"{STUDY} 1,2,4", *program))
+            self.assertEqual(self.cells("ranks status"), ["1 ok", "2 ok", "4 ok"])
+        self.assertEqual([call["ranks"] for call in self.calls()], [1, 2, 2, 4] * 3)
+
+    def test_a_run_that_a_signal_stopped_is_made_again(self):
+        for _ in range(2):
+            self.mock(f"{STUDY} 1", print={"finished": False}, status=1)
+        self.assertEqual((len(self.calls()), len(self.rows())), (2, 1))
+
+    def test_torn_files_cost_only_their_own_runs(self):
+        self.mock(f"{STUDY} 1,2")
+        record = self.out / "runs/ranks-2_repeat-1.json"
+        (self.out / "runs/.ranks-4_repeat-1.json.draft").write_text(record.read_text())
+        for path in (record, self.out / "results.csv"):
+            path.write_bytes(path.read_bytes()[:100])
+        self.assertIn("is damaged", self.mock(f"{STUDY} 1,2"))
+        self.assertEqual([call["ranks"] for call in self.calls()], [1, 2, 2])
+        self.assertEqual(self.cells("ranks seconds"), ["1 8", "2 4"])
+
+    def test_a_timeout_ends_the_whole_tree_and_the_study_goes_on(self):
+        program = (*MOCK, *setting(on=2, hang=True))
+        while not self.calls():  # a busy machine may take longer than that to start it
+            self.scale(f"{STUDY} 2 --timeout 1 --retry", *program, status=1)
+        self.assertEqual([is_alive(pid) for pid in self.calls()[0]["pids"]], [False, False])
+        self.scale(f"{STUDY} 2,4", *program, status=1)
+        self.assertEqual(self.cells("error"), ["the run outlasted --timeout", "-"])
+
+    def test_jobs_share_a_folder(self):
+        program, held = self.hold_at_two_ranks("2,3")
+        others = [self.start(f"{STUDY} {ranks}", *program) for ranks in ("1,2,3", "4,5", "5,6")]
+        for other in others:
+            self.finish(other)
+        (self.out / "go").touch()
+        self.assertIn("another job took 1 run", self.finish(held))
+        self.assertEqual(self.cells("ranks"), list("123456"))
+        self.assertEqual(len(self.calls()), 6)
+
+    def test_another_study_is_refused(self):
+        self.mock(f"{STUDY} 1", "--size=8")
+        table = (self.out / "results.csv").read_bytes()
+        for cause, options, word, env in (
+            ("its program", f"{STUDY} 2", "--size=9", {}),
+            ("its study is strong, not weak", "run --weak --ranks 2", "--size=8", {}),
+            ("its study", "jobs --pbs --weak --ranks 2", "--size=8", {}),
+            ("its link", "predict --strong --latency 1us --bandwidth 1GB/s", "--size=8", {}),
+            ("its environment", f"{STUDY} 2 --dry-run", "--size=8", {"OVERLAP_GRAPH": "0"}),
+        ):
+            self.assertIn(cause, self.mock(options, word, env=env, status=2))
+        (self.out / "runs").rename(self.out / "moved")
+        self.assertIn("would be replaced", self.mock(f"{STUDY} 2", "--size=8", status=2))
+        self.assertEqual((self.out / "results.csv").read_bytes(), table)
+
+    def read(self, text):
+        (self.folder / "results.csv").write_bytes(text.encode())
+        return results.read_results(self.folder)
+
+    def test_the_reader_gets_back_what_was_written(self):
+        texts = ("=1", "'=1", "'a", "-", " @a", '"a",\r\n\tb;', "é" * 200000)
+        rows = [
+            results.Row(study="weak", status="ok", ranks=2, graph=False, seconds=0.1, error=text)
+            for text in texts
+        ]
+        self.assertEqual(self.read(results.format_results(rows)), rows)
+
+    def test_the_reader_takes_a_spreadsheets_copy(self):
+        text = "\ufeffformat;study;status;ranks;graph;seconds;new\r\n"
+        text += "1;weak;ok;4,0;TRUE;1,5;a\r\n;;\r\n"
+        row = results.Row(study="weak", status="ok", ranks=4, graph=True, seconds=1.5)
+        self.assertEqual(self.read(text), [row])
+
+    def test_the_reader_names_the_damage(self):
+        for line, cause in (
+            ("2,weak,ok,1,1", "its format is '2'"),
+            ("1,weak,ok,1", "4 cells for 5"),
+            ("1,weak,ok,1,inf", "seconds is 'inf'"),
+            ("1,weak,ok,0,1", "ranks is 0"),
+            ("1,wide,ok,1,1", "not strong or weak"),
+            ('1,weak,ok,1,"1', "unexpected end"),
+        ):
+            with self.assertRaisesRegex(ScaleError, f"line 2: .*{cause}"):
+                self.read(f"format,study,status,ranks,seconds\n{line}")
+        with self.assertRaisesRegex(ScaleError, "cannot read"):
+            results.read_results(self.out)
+
+
+unittest.main(verbosity=2)
