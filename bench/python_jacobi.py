@@ -66,7 +66,7 @@ class Contest:
         self.grid = overlap.Grid(self.context, shape, periodic=(True, False))
 
     def fresh_field(self) -> overlap.Field:
-        return overlap.Field(self.grid, self.options.type, ghosts=1)
+        return overlap.Field(self.grid, self.start.dtype, ghosts=1)
 
     def app(self) -> Result:
         return run_app(self.options, "--steps", self.options.steps)

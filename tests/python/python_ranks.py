@@ -22,8 +22,12 @@ def on_gpu():
 
 def on_cpu():
     prepare("pytest", "scipy")
-    more = {1: ("files", "mirror", "streams"), 2: ("files",), 3: (), 4: ()}
-    return any([pytest(ranks, *ON_ANY_RANKS, *names) for ranks, names in more.items()])
+    plans = {ranks: [*ON_ANY_RANKS] for ranks in (1, 2, 3, 4)}
+    if os.environ.get("TEST_QUICK"):
+        plans.update({2: ["apply"], 4: ["apply", "halos"]})
+    plans[1] += ["files", "mirror", "streams"]
+    plans[2] += ["files"]
+    return any([pytest(ranks, *names) for ranks, names in plans.items()])
 
 
 sys.exit(on_gpu() if app_support.ON_GPU else on_cpu())

@@ -83,21 +83,26 @@ def test_another_mpis_launcher_is_a_message():
     assert "sees only one" in done.stderr
 
 
-def test_an_exception_on_one_rank_ends_the_job():
-    done = job(
-        2,
-        """
-import overlap
-overlap._context.PATIENCE_SECONDS = 0.1
+@pytest.mark.parametrize(
+    ("early", "late"),
+    [
+        ("raise KeyError('mine')", "pass"),
+        ("pass", "raise KeyError('mine')"),
+        ("pass", "exit('mine')"),
+    ],
+)
+def test_a_failure_on_one_rank_ends_the_job(early, late):
+    text = f"""
+import os, overlap
+overlap._team.PATIENCE_SECONDS = 0.1
+if "1" in (os.environ.get("PMI_RANK"), os.environ.get("OMPI_COMM_WORLD_RANK")): {early}
 with overlap.Context() as context:
-    if context.rank == 1:
-        raise KeyError("mine")
+    if context.rank == 1: {late}
     total(context)
-""",
-        OVERLAP_TIMEOUT="0",
-    )
+"""
+    done = job(2, text, OVERLAP_TIMEOUT="0")
     assert done.returncode != 0
-    assert "KeyError: 'mine'" in done.stderr
+    assert "mine" in done.stderr
 
 
 def test_a_real_ctrl_c_stops_all_and_lets_each_finish_without_mpi4py():

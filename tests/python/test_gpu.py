@@ -63,7 +63,7 @@ def grid(context, start):
 def test_apply_returns_the_kind_that_it_was_given(context, kind, start, correlate):
     for mode in ("wrap", "constant", "reflect"):
         given = kind.to(start.T.copy()).T
-        got = overlap.apply(given, LOPSIDED, 5, mode=mode, cval=2, context=context, fuse=2)
+        got = overlap.apply(given, kind.to(LOPSIDED), 5, mode=mode, cval=2, context=context, fuse=2)
         assert isinstance(got, kind.array)
         assert got.device == given.device
         np.testing.assert_allclose(

@@ -58,7 +58,7 @@ def test_a_divergence_is_found_at_a_tested_step(u, portions):
     assert stencil.step == 9
 
 
-def test_the_reach_and_the_type_are_inferred(u):
+def test_a_rule_with_no_reach_is_fused(u):
     narrow = Field(u.grid, "f4")
     assert Stencil(JACOBI, narrow, fuse=2).info.fuse == 2
 

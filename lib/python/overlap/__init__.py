@@ -76,5 +76,5 @@ __all__ = [
     "software",
 ]
 
-for _name in set(__all__) - {"__version__"}:
-    globals()[_name].__module__ = __name__  # as tracebacks name it
+for _kind in (Error, *Error.__subclasses__()):
+    _kind.__module__ = __name__  # as tracebacks name it

@@ -39,7 +39,7 @@ def pin_viewed(team: Team, fields: Mapping[str, Field]) -> None:
         field._unpin()
     for name in _really_viewed(team, fields):
         field, grid = fields[name], fields[name].grid
-        has_seams = max(grid.layout) > 1 or any(grid.periodic)
+        has_seams = team.ranks > 1 or not all(map(all, grid.walls))
         if field._is_planned():
             if has_seams:
                 raise ArgumentError(f"this plan may move {name}, which has views; {REMEDY}")

@@ -16,7 +16,7 @@ from ._errors import check
 from ._library import MPI_Handle, core, file_of
 from ._object import Closable
 from ._streams import stream_of
-from ._team import PATIENCE_SECONDS, Team, is_shared
+from ._team import Team
 from ._values import array_of, choice, integer, string, switch, text, unpack
 
 Device = Literal["auto", "gpu", "cpu"]
@@ -229,9 +229,8 @@ class Context(Closable):
             self._team.close()
 
     def __exit__(self, kind: object, error: object, trace: object) -> None:
-        # An exception may be this rank's alone, and must get out to end the job.
         if not self.closed:
-            self._team.close(None if error is None or is_shared(error) else PATIENCE_SECONDS)
+            self._team.close_after(error)
 
 
 def _form_team(config: Any, comm: Any) -> Team:

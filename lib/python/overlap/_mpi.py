@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+import signal
 import sys
 import time
 from contextlib import suppress
@@ -16,6 +17,7 @@ from ._library import MPI_Handle, address_in, core, file_of, is_open_mpi, mpi
 THREAD_MULTIPLE, CONGRUENT = 3, 1
 # Launchers' counts of ranks, from the innermost.
 COUNTS = ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS")
+JOINING_SECONDS = 5
 started_here = False
 
 
@@ -113,11 +115,23 @@ def communicator(comm: Any) -> Any:
     return SELF if comm is SELF else handle_of(comm, "Comm")
 
 
+def others_wait() -> bool:
+    """For this rank. MPICH's launcher lets them wait in MPI_Init even for one that has exited."""
+    if is_running():
+        return world_size() > 1
+    alone = os.environ.get("PMI_SIZE", "1") == "1" or os.environ.get("OVERLAP_ALLOW_COPIES") == "1"
+    return not (alone or _mismatch() or has_ended())
+
+
 def abort(code: int) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         with suppress(Exception):
             stream.flush()
     time.sleep(0.5)  # for the launcher to pass the messages on
+    if others_wait() and not is_running():
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.alarm(JOINING_SECONDS)  # from then on, the launcher minds this rank's death
+        mpi.MPI_Init(None, None)
     if is_running():
         mpi.MPI_Abort(WORLD, code)
     os._exit(code)

@@ -33,7 +33,7 @@ def evolving_name(rule: Rule) -> str:
 
 
 def _weights(given: ArrayLike, reach: Widths | None) -> dict[str, Any]:
-    weights = np.asarray(given)
+    weights = np.asarray(given.tolist() if hasattr(given, "tolist") else given)  # from any device
     if weights.ndim != 2 or not weights.size or weights.dtype.kind not in "biuf":
         raise ArgumentError("a rule is a string, or a 2D array of real weights")
     centred = [(length // 2, (length - 1) // 2) for length in weights.shape]

@@ -37,7 +37,7 @@ class Resource:
         self.views: weakref.WeakSet[Any] = weakref.WeakSet()  # of memory that it holds
 
 
-def is_shared(error: object) -> bool:
+def _is_shared(error: object) -> bool:
     return bool(getattr(error, "_on_all_ranks", False))
 
 
@@ -51,6 +51,7 @@ class Team:
         self.ranks: int = info.ranks
         self.on_gpu = _abi.DEVICE_KIND[info.device] == "gpu"
         self.open = True
+        self.exits_alone = False
         self._calling = False
         self._resources: list[Resource] = []  # the same on all ranks
         self._viewed: list[Resource] = []  # closed, but this rank has views of them
@@ -176,10 +177,11 @@ class Team:
             return True
         end, done = time.monotonic() + patience, ctypes.c_int()
         status = ctypes.create_string_buffer(MPI_STATUS_BYTES)
-        while not done and time.monotonic() < end:
+        while True:
             _mpi.call("MPI_Test", byref(self._parting), byref(done), status)
-            time.sleep(0 if done else 0.001)
-        return bool(done)
+            if done or time.monotonic() >= end:
+                return bool(done)
+            time.sleep(0.001)
 
     def close(self, patience: float | None = None) -> None:
         """What views or absent ranks keep it from freeing, a later call can."""
@@ -197,6 +199,14 @@ class Team:
         teams.remove(self)
         lib.ovl_context_destroy(self._pointer)
 
+    def close_after(self, error: object) -> None:
+        """An exception may be this rank's alone, and must then get out to end the job."""
+        if error is None or _is_shared(error):
+            return self.close()
+        self.close(PATIENCE_SECONDS)
+        if isinstance(error, SystemExit) and error.code and not _mpi.has_ended():
+            self.exits_alone = not self._all_part(0)
+
     def close_remnants(self) -> None:
         """Collective. Tries again to free the closed contexts of the same ranks."""
         for team in [team for team in teams if not team.open]:
@@ -205,13 +215,16 @@ class Team:
 
 
 def _end(process: int) -> None:
-    if os.getpid() != process or not _mpi.is_running():
+    if os.getpid() != process:
         return
     error = getattr(sys, "last_value", None)  # what ended the program
-    failed = error is not None and not is_shared(error)
-    if (failed or "timeout" in statuses_seen) and _mpi.world_size() > 1:
+    failed = error is not None and not _is_shared(error)
+    failed |= "timeout" in statuses_seen or any(team.exits_alone for team in teams)
+    if failed and _mpi.others_wait():
         print("overlap: this rank has failed, so the job is aborted", file=sys.stderr)
         _mpi.abort(130 if isinstance(error, KeyboardInterrupt) else 1)
+    if not _mpi.is_running():
+        return
     for team in teams[::-1]:
         team.close(float("inf"))
     if _mpi.started_here:

@@ -73,7 +73,7 @@ def doubles(values: Any) -> Any:
 
 
 def dtype_of(given: DTypeLike) -> np.dtype[Any]:
-    dtype = np.dtype(DTYPES.get(given, given) if isinstance(given, str) else given)
+    dtype = np.dtype(given)
     if dtype.hasobject or dtype.shape or not dtype.itemsize:
         raise ArgumentError(f"a field cannot hold {dtype}; its elements are plain values")
     if not dtype.isnative:
