@@ -69,6 +69,14 @@ study() {
         --type f32 --size "$2" --steps 1920
 }
 
+# That a build lacks HDF5 or Fortran is no fault of the GPUs.
+run_test() {
+    case $1 in
+    *.mpi) [ -x "${1%%-*}" ] || { echo "${1%%-*} is not part of this build" && return 77; } ;;
+    esac
+    sh "$SOURCE/tests/launch" "$1"
+}
+
 report() {
     "$PYTHON" -c 'import matplotlib' || return 77
     scale report "$results/strong" "$results/weak" --out "$results/report"
@@ -96,11 +104,11 @@ say "NCCL's paths between ranks: ${paths:-none}"
 for test; do
     case ${test##*/} in
     *-gpu* | *-nccl*)
-        step "$test" "tests/${test##*/}.log" sh "$SOURCE/tests/launch" "$test" &&
-            tests_passed=$((tests_passed + 1))
+        step "$test" "tests/${test##*/}.log" run_test "$test" && tests_passed=$((tests_passed + 1))
         ;;
     esac
 done
+tests_skipped=$skipped
 
 step "the strong study" strong.log study strong "${STUDY_SIZE:-16384}"
 step "the weak study" weak.log study weak "${STUDY_SIZE:-16384}"
@@ -109,5 +117,6 @@ step "the studies' report" report.log report
 tally="tests passed: $tests_passed; skipped: $skipped; failed: $failed"
 [ "$failed" -eq 0 ] || finish 1 "NOT CONFIRMED: something failed ($tally)."
 [ "$gpus" -gt 1 ] || finish 0 "NOT CONFIRMED: nothing failed, but there is only one GPU ($tally)."
-[ "$tests_passed" -gt 0 ] || finish 0 "NOT CONFIRMED: nothing failed, but no test ran ($tally)."
+[ "$tests_passed" -gt "$tests_skipped" ] ||
+    finish 0 "NOT CONFIRMED: nothing failed, but too few tests ran ($tally)."
 finish 0 "CONFIRMED on $gpus GPUs ($tally)."

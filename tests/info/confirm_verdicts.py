@@ -15,6 +15,7 @@ STAND_INS = {
         [ -z "$NCCL_DEBUG_FILE" ] || echo '0[0] -> 1[1] via P2P/CUMEM' >"$NCCL_DEBUG_FILE" """,
     "python": """case $* in *json*) exec "$REAL_PYTHON" -S "$@" ;; esac
         echo "$*" >>calls; case $* in *"${FAILING:-nothing}"*) exit 1 ;; esac""",
+    "tests/a": "",
     "tests/launch": """echo "$1 $OVERLAP_REQUIRE_GPU" | tee -a calls
         case $1 in *"${FAILING:-nothing}"*) exit 1 ;; esac""",
 }
@@ -60,8 +61,10 @@ class Confirm(AppTest):
     def test_no_gpu_runs_nothing(self):
         self.assertNotIn("tests/", self.confirm(0, 1, "NOT CONFIRMED: no GPU"))
 
-    def test_no_test_confirms_nothing(self):
-        self.confirm(2, 0, "NOT CONFIRMED: nothing failed, but no test ran", tests=TESTS[:1])
+    def test_tests_that_are_not_built_are_skipped_and_confirm_nothing(self):
+        tests = (*TESTS[:2], "tests/unbuilt-gpu-2.mpi")
+        self.confirm(2, 0, "NOT CONFIRMED: nothing failed, but too few tests ran", tests=tests)
+        self.assertIn("SKIP tests/unbuilt-gpu-2.mpi", self.summary)
 
     def test_a_failed_test_stops_nothing_else(self):
         self.assertIn("--weak", self.confirm(2, 1, "NOT CONFIRMED: something", failing="a-nccl"))
