@@ -107,7 +107,7 @@ END_TEST
 /* Laplace's rule in f32, 16 steps deep, on a GPU that is its own neighbour through NCCL. */
 static ovl_pace modelled(int64_t columns, int64_t rows, double pass_seconds, double delay) {
     ovl_context gpu = {.loopback = true,
-                       .delay = delay,
+                       .simulation.delay = delay,
                        .device.ops = &(ovl_device_ops){.kind = OVL_DEVICE_GPU},
                        .transport.ops = &(ovl_transport_ops){.kind = OVL_TRANSPORT_NCCL}};
     ovl_grid grid = {.context = &gpu, .split = {2, {columns, rows, 1}, {false, true}, {1, 1, 1}}};
