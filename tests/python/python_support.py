@@ -81,3 +81,8 @@ def run(ranks, *words, cwd=None, **variables):
         timeout=80,
         check=False,
     )
+
+
+def assert_clean(done):
+    """An exception at exit leaves the status 0. MPI may chatter."""
+    assert done.returncode == 0 and not re.search("Traceback|Warning:", done.stderr), done.stderr

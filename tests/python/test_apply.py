@@ -21,8 +21,8 @@ def test_a_rule_has_numpys_bits_and_leaves_its_input(context, random):
     start = random((20, 27)).astype("f4")
     before = start.copy()
     got = overlap.apply(start, JACOBI, 3, mode="wrap", context=context, fuse=2)
-    assert type(got) is np.ndarray
-    np.testing.assert_array_equal(got, jacobi(jacobi(jacobi(start))), strict=True)
+    assert (type(got), got.dtype) == (np.ndarray, np.float32)
+    np.testing.assert_array_equal(got, jacobi(jacobi(jacobi(start))))
     np.testing.assert_array_equal(start, before)
 
 

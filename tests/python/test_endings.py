@@ -6,7 +6,7 @@ import shlex
 import subprocess
 
 import pytest
-from python_support import needed, run
+from python_support import assert_clean, needed, run
 
 needs_mpi4py = pytest.mark.skipif(not importlib.util.find_spec("mpi4py"), reason="needs mpi4py")
 
@@ -40,7 +40,8 @@ for comm, kind in ((MPI.COMM_NULL, overlap.ArgumentError), (0, TypeError)):
     except kind: print("refused")
 """,
     )
-    assert (done.returncode, done.stdout.count("refused"), done.stderr) == (0, 4, "")
+    assert_clean(done)
+    assert done.stdout.count("refused") == 4
 
 
 @needs_mpi4py
@@ -58,7 +59,7 @@ except overlap.ArgumentError as error: print(error)
 context.close()
 """,
     )
-    assert (done.returncode, done.stderr) == (0, "")
+    assert_clean(done)
     assert "finalised" in done.stdout
 
 

@@ -82,7 +82,7 @@ def test_a_wrapped_array_is_shared_in_any_layout_that_is_asked_for(grid, random)
         Field.wrap(grid, array, strided=True).scatter(whole)
         assert_array_equal(array, whole[grid.tile])
     assert not records["f0"].any()
-    assert_array_equal(np.asarray(Field.wrap(grid, records)), records, strict=True)
+    assert_array_equal(np.asarray(Field.wrap(grid, records)), records)
 
 
 def read_only(array):

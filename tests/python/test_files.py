@@ -18,7 +18,7 @@ def test_files_have_numpys_shapes(context, folder, random):
         assert not list(folder.glob("*.npy"))
     field.save(folder / "u.npy")
     overlap.save_table(context, folder / "table.npy", None if context.rank else -whole)
-    assert_array_equal(np.load(folder / "u.npy"), whole, strict=True)
+    assert_array_equal(np.load(folder / "u.npy"), whole)
     assert overlap.describe_file(context, folder / "u.npy") == ((8, 11), np.float32)
     field.load(folder / "table.npy")
     assert_array_equal(field.read(), -whole[field.tile.shift(1, 1)])

@@ -4,7 +4,7 @@ import importlib.util
 import re
 
 import pytest
-from python_support import BUILD, SOURCE, run
+from python_support import BUILD, SOURCE, assert_clean, run
 
 EXAMPLE = (SOURCE / "apps/examples/jacobi.py").read_text()
 
@@ -30,7 +30,7 @@ for snippet in {snippets(on_gpu=False)!r}:
         exec(snippet, {{}})
 """
     done = run(2, "-c", program, cwd=tmp_path)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert_clean(done)
     assert re.search(r"\d+ steps on 2 ranks", done.stdout)
 
 

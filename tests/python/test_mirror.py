@@ -83,16 +83,17 @@ def claims():
     yield f"sizeof(MPI_Request) == {ctypes.sizeof(_library.MPI_Handle)}"
 
 
-def test_structs_have_the_same_layout():
+def test_structs_have_the_same_layout(tmp_path):
     compiler = shlex.split(os.environ.get("BUILD_CC", "mpicc"))
     if not shutil.which(compiler[0]):
         pytest.skip("this needs the build's compiler")
     assert len(STRUCTS) == HEADERS.count("typedef struct {")
     lines = [f'_Static_assert({claim}, "{claim}");\n' for claim in claims()]
+    source = tmp_path / "claims.c"
+    source.write_text('#include "overlap_io.h"\n' + "".join(lines))
     include = os.environ.get("MPI_INCLUDEDIR") or "."
-    command = [*compiler, f"-I{SOURCE}/lib", f"-I{include}", "-fsyntax-only", "-xc", "-"]
-    text = '#include "overlap_io.h"\n' + "".join(lines)
-    done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
+    command = [*compiler, f"-I{SOURCE}/lib", f"-I{include}", "-fsyntax-only", source]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
 
 

@@ -63,10 +63,10 @@ def _open(path: str) -> ctypes.CDLL:
     try:
         return ctypes.CDLL(path)
     except OSError as error:
-        raise ImportError(
-            f"cannot load {path}: {error}. If a library that it needs is missing, such as its "
-            "MPI, add that library's folder to LD_LIBRARY_PATH"
-        ) from None
+        advice = "If it needs a library that is missing, add that one's folder to LD_LIBRARY_PATH"
+        if "mpi4py.MPI" in sys.modules:
+            advice += ". If mpi4py has loaded another MPI than liboverlap's, build both with one"
+        raise ImportError(f"cannot load {path}: {error}. {advice}") from None
 
 
 def _find() -> ctypes.CDLL:
