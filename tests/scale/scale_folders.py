@@ -62,6 +62,10 @@ class Folders(ScaleTest):
         self.scale(f"{STUDY} 2,4", *program, status=1)
         self.assertEqual(self.cells("error"), ["the run outlasted --timeout", "-"])
 
+    def test_a_failed_launcher_leaves_no_rank_behind(self):
+        self.mock(f"{STUDY} 1", hang=True, exit=1, status=1)
+        self.assertEqual([is_alive(pid) for pid in self.calls()[0]["pids"]], [False, False])
+
     def test_jobs_share_a_folder(self):
         program, held = self.hold_at_two_ranks("2,3")
         others = [self.start(f"{STUDY} {ranks}", *program) for ranks in ("1,2,3", "4,5", "5,6")]

@@ -3,7 +3,7 @@
 print    an object to print; `text` goes before it
 report   changes to the library's report, or null for none
 exit     the status, after an error message
-hang     true: it leaves a child in another session, and both ignore SIGTERM
+hang     true: it leaves a child in another session, and both ignore SIGTERM; `exit` ends only it
 await    a file to wait for, unless a signal comes
 on       the only number of ranks at which all that applies
 """
@@ -34,7 +34,7 @@ with open(os.environ["MOCK_CALLS"], "a") as calls:
     calls.write(
         json.dumps({**variables, "ranks": ranks, "words": sys.argv[1:], "pids": pids}) + "\n"
     )
-if plan.get("hang"):
+if plan.get("hang") and "exit" not in plan:
     time.sleep(100)
 while "await" in plan and not os.path.exists(plan["await"]):
     time.sleep(0.01)

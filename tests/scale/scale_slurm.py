@@ -38,8 +38,8 @@ PartitionName=main Nodes=node Default=YES
 """
 # Each rank notes the GPUs that it sees (all, with no variable) and five words, and runs the rest.
 WITNESS = """#!/bin/sh
-printf '%s|' "${CUDA_VISIBLE_DEVICES-0,1}" "$1" "$2" "$3" "$4" "$5" >"seen-$SLURM_NTASKS-$$"
-shift 5
+printf '%s|' "${CUDA_VISIBLE_DEVICES-0,1}" "$1" "$2" "$3" "$4" "$5" >"seen-$6-$$"
+shift 6
 exec "$@"
 """
 
@@ -112,7 +112,7 @@ class Slurm(ScaleTest):
         words = [*study.split(), *site.split()]
         if "Open" in self.call(MPIEXEC.split()[0], "--version"):  # its srun needs a matching PMIx
             words += ["--launcher", MPIEXEC]
-        self.scale(words, "./witness", *AWKWARD, *app, env={"MPIEXEC": MPIEXEC})
+        self.scale(words, "./witness", *AWKWARD, "{ranks}", *app, env={"MPIEXEC": MPIEXEC})
         self.call(self.out / "jobs/submit.sh")
         self.await_no_jobs()
         self.assertTrue((self.out / "results.csv").exists(), self.logs())

@@ -62,6 +62,7 @@ class Studies(ScaleTest):
             ("--layout Nx1", "overlap-jacobi --size=12x8 --json", "--size=122x8 --json"),
             ("", "overlap-jacobi --problem polybench --size 12", "--size 32x42 --json"),
             ("--size 12", "nice overlap-heat", "overlap-heat --size 32x42 --json"),
+            ("--size 12", "overlap-jacobi -csv", "-csv --size 32x48"),
             ("", "./mine --size 1e1 -v", "./mine --size 30x40 -v"),
             ("--size 2x3x4", "./mine {size} {nz}", "./mine 4x6x12 12"),
         ):
@@ -77,9 +78,9 @@ class Studies(ScaleTest):
         self.assertEqual(self.cells("seconds steps nx gpus model"), ["1.5 77 100 1 '=A1\\x0a?"])
 
     def test_a_program_may_only_print(self):
-        printed = {"seconds": 2, "steps": 30, "first_step": 10}
+        printed = {"seconds": 2, "steps": 30, "first_step": 10, "timers": {"wait": {"mean": 1}}}
         said = self.mock(f"run --strong --ranks 2 {ONCE}", print=printed, report=None)
-        self.assertEqual(self.cells("status ranks seconds steps"), ["ok 2 2 20"])
+        self.assertEqual(self.cells("status ranks seconds steps timers"), ["ok 2 2 20 1"])
         self.assertIn("1 run gave no checksum", said)
 
     def test_timers_stay_on_for_a_program_that_has_no_time_without(self):

@@ -16,7 +16,7 @@ from overlap_scale.schedulers import PBS, SLURM
 from overlap_scale.site import SETTINGS
 from overlap_scale.store import Store
 from overlap_scale.study import SWEEPS, Link, Study
-from overlap_scale.text import printable, quote, say
+from overlap_scale.text import printable, quote, say, show
 
 EXIT_USAGE = 2
 MOST_SIMULATED = 4096
@@ -82,7 +82,7 @@ def report(options: argparse.Namespace) -> int:
             f"report needs matplotlib, which {sys.executable} cannot load ({error}); "
             "install it, or copy the study's folder to a machine that has it"
         ) from None
-    print(printable(str(page)))
+    show(printable(str(page)))
     return 0
 
 
@@ -192,7 +192,6 @@ def main(version: str, mpiexec: str) -> int:
     options.program = tuple(words[split + 1 :])
     try:
         status: int = options.act(options)
-        sys.stdout.flush()
         return status
     except KeyboardInterrupt:
         return 128 + signal.SIGINT

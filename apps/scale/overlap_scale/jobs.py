@@ -14,7 +14,7 @@ from overlap_scale.schedulers import SLURM, Scheduler
 from overlap_scale.site import Site, check_site, format_site, place, read_site, with_defaults
 from overlap_scale.store import Store, write_whole
 from overlap_scale.study import Study
-from overlap_scale.text import by_axes, counted, join, note, quote, say
+from overlap_scale.text import by_axes, counted, join, note, quote, say, show
 
 EXECUTABLE = 0o777
 
@@ -99,5 +99,5 @@ def write_jobs(
     submit = folder / "submit.sh"
     write_whole(submit, submit_script(names, scheduler, site_file), mode=EXECUTABLE)
     say(f"ranks start with {launcher}; check {quote(site_file)}, then submit with")
-    print(quote(submit))
+    show(quote(submit))
     return 0

@@ -144,6 +144,8 @@ def read_outcome(row: Row, logs: Logs, status: int | None) -> Record:
         if not row.simulated:
             found.update(simulated=True, latency_us=delay and round(delay * 1e6, 6))
             found.update(bandwidth_gb_s=rate / 1e9 if rate else None)
+    if "wait_s" in found:  # the program may turn them on itself
+        found["timers"] = True
     if row.simulated:
         found.update(nodes=None, checksum="")
     if status is None:

@@ -47,7 +47,8 @@ def descendants(spared: list[int]) -> list[int]:
 
 def end(launcher: subprocess.Popen[bytes], spared: list[int]) -> None:
     """SIGTERM comes first, as only the launcher can reach its remote ranks."""
-    os.killpg(launcher.pid, signal.SIGTERM)
+    if launcher.returncode is None:
+        os.killpg(launcher.pid, signal.SIGTERM)
     with contextlib.suppress(subprocess.TimeoutExpired):
         launcher.wait(GRACE_SECONDS)
     deadline = time.monotonic() + GRACE_SECONDS
@@ -92,7 +93,7 @@ class Supervisor:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 launcher.wait(POLL_SECONDS)
         status: int | None = launcher.returncode
-        if status is None:
+        if status != 0:  # ranks that outlive a failed launcher would slow the next run
             end(launcher, spared)
         self.check()
         return status

@@ -108,7 +108,7 @@ class Program:
             fields.update(zip(SIZE_FIELDS, (by_axes(size), *map(str, size))))
         if size and not self.size_placeholders:
             words = with_option(words, "--size", "{size}")
-        if self.app and "--json" not in words:
+        if self.app and not {"--json", "-csv"} & set(words):  # an app refuses both together
             words.append("--json")
         return [PLACEHOLDER.sub(lambda found: fields[found[1]], word) for word in words]
 

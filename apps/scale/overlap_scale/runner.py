@@ -14,7 +14,7 @@ from overlap_scale.process import Interrupted, Supervisor
 from overlap_scale.results import Row
 from overlap_scale.store import Record, Store
 from overlap_scale.study import Run, Study, tuning_variables, variable
-from overlap_scale.text import by_axes, counted, join, note, quote, say
+from overlap_scale.text import by_axes, counted, join, note, quote, say, show
 
 EXIT_FAILED, EXIT_CHECKSUMS = 1, 3
 
@@ -96,7 +96,7 @@ class Runner:
         except ScaleError as error:
             note(str(error))
         for run in self.due():
-            print(join(self.launcher.command(run, self.has_timers(run))))
+            show(join(self.launcher.command(run, self.has_timers(run))))
         return 0
 
     def attempt(self, run: Run, timers: bool, supervisor: Supervisor) -> Record:

@@ -83,7 +83,8 @@ class Store:
             if stored.get(key) != value:
                 raise ScaleError(
                     f"{quote(self.folder)} holds another study: its {key} is "
-                    f"{stored.get(key) or 'none'}, not {value or 'none'}; give another --out"
+                    f"{stored.get(key) or 'none'}, not {value or 'none'}; "
+                    "give another --out, or remove that folder"
                 )
 
     def open(self, identity: dict[str, object]) -> None:

@@ -21,7 +21,7 @@ def printable(text: str) -> str:
 
 def quote(word: str | os.PathLike[str]) -> str:
     """For bash. The result is printable, and gives the word's own bytes."""
-    word = os.fspath(word)
+    word = os.fsencode(word).decode("utf-8", "surrogateescape")  # whatever the locale
     if word.isprintable():
         return shlex.quote(word)
     return "$'" + printable(word.replace("\\", "\\\\").replace("'", "\\'")) + "'"
@@ -37,6 +37,12 @@ def by_axes(counts: Iterable[int]) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def show(line: str) -> None:
+    """On stdout, in UTF-8 like the files."""
+    sys.stdout.buffer.write(f"{line}\n".encode())
+    sys.stdout.buffer.flush()
 
 
 def say(text: str, end: str = "\n") -> None:
