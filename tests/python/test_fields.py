@@ -44,10 +44,10 @@ def test_plain_slices_read_as_in_numpy_and_boxes_literally(context, grid, random
     cells, last = whole[1:-1, 1:-1], context.ranks - 1
     assert_array_equal(field.read(), cells[grid.tile])
     assert_array_equal(field.view(field.owned), whole[field.owned.within(field.framed)])
-    for box in (np.s_[-3:, :-2], np.s_[2:99], np.s_[5:2, :]):
+    for box in (np.s_[-3:, :-2], np.s_[2:99], np.s_[..., 3:], np.s_[5:2, :]):
         got = field.gather(box, root=last)
         assert_array_equal(got, cells[box] if context.rank == last else None)
-    top = field.gather(Box.between((-1, 0), (0, 13)))
+    top = field.gather(Box(np.s_[-1:0, :]))
     assert_array_equal(top, None if context.rank else whole[:1, 1:-1])
 
 

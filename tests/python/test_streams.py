@@ -1,13 +1,14 @@
 """The CUDA array interface, with a context on the CPU that is taken for one on a GPU."""
 
 import sys
+from contextlib import contextmanager
 from types import SimpleNamespace
 
 import numpy as np
 import overlap
 import pytest
 from overlap import Field, Grid, Halo, Stencil, _abi
-from test_apply import JACOBI
+from test_apply import JACOBI, jacobi
 
 
 class Array:
@@ -106,3 +107,52 @@ def test_unfit_arrays_are_refused(grid):
             Field.wrap(grid, array, ghosts=1)
     with pytest.raises(TypeError, match="on the GPU"):
         np.asarray(Field(grid))
+
+
+@pytest.fixture
+def cupy(monkeypatch):
+    """As much of CuPy as the package uses, on the host."""
+    current = [SimpleNamespace(ptr=64)]
+
+    class ndarray(np.ndarray):
+        @property
+        def __cuda_array_interface__(self):
+            return {**self.__array_interface__, "stream": current[-1].ptr or 1}
+
+    def asarray(source):
+        held = SimpleNamespace(__array_interface__=source.__cuda_array_interface__, source=source)
+        return np.asarray(held).view(ndarray)
+
+    @contextmanager
+    def from_external(stream):
+        current.append(SimpleNamespace(ptr=stream.__cuda_stream__()[1]))
+        yield
+        current.pop()
+
+    stream = SimpleNamespace(from_external=from_external)
+    cuda = SimpleNamespace(get_current_stream=lambda: current[-1], Stream=stream)
+    module = SimpleNamespace(ndarray=ndarray, asarray=asarray, cuda=cuda)
+    monkeypatch.setitem(sys.modules, "cupy", module)
+    return module
+
+
+def test_a_callbacks_stream_is_cupys_current_one(grid, cupy):
+    seen = []
+
+    def launch(box, stream):
+        seen.append((stream, cupy.cuda.get_current_stream().ptr))
+
+    Halo(Field(grid, ghosts=1)).overlap(launch, stream=96)
+    assert seen == [(96, 96)]
+    assert cupy.cuda.get_current_stream().ptr == 64
+
+
+def test_apply_copies_on_the_device_and_waits_for_the_copies(
+    grid, cupy, calls, random, monkeypatch
+):
+    monkeypatch.setattr(grid.context, "device", "gpu")
+    start = random((8, 8))
+    got = overlap.apply(start.view(cupy.ndarray), JACOBI, mode="wrap", context=grid.context, fuse=2)
+    assert type(got) is cupy.ndarray
+    np.testing.assert_array_equal(got, jacobi(start))
+    assert calls[-3:] == [("wait", 64), ("run", None), ("wait", 64)]

@@ -12,7 +12,7 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 
 from . import _mpi
-from ._arrays import is_on_gpu, is_tensor
+from ._arrays import expect_plain, is_on_gpu, is_tensor
 from ._axes import per_axis
 from ._context import Context
 from ._errors import ArgumentError
@@ -52,8 +52,7 @@ def _enter_gpu(stack: ExitStack, array: Any) -> int | None:
 
 def _take(given: Any, name: str) -> tuple[Any, np.dtype[Any]]:
     """It is only copied, so it may lie in any way."""
-    if getattr(given, "requires_grad", False):
-        raise ArgumentError(f"`{name}` requires gradients, which would be lost; detach() it")
+    expect_plain(given, name)
     if not is_on_gpu(given):
         array = np.asarray(given)
         dtype = array.dtype.newbyteorder("=")

@@ -70,13 +70,21 @@ def _gpu_interface(array: Any) -> tuple[dict[str, Any], np.dtype[Any]]:
     interface = array.__cuda_array_interface__
     if interface.get("stream") == 0:
         raise ArgumentError("the array's interface gives stream 0, which its version 3 forbids")
+    if interface.get("mask") is not None:
+        raise ArgumentError("the array has a mask, which would be ignored")
     return interface, np.dtype(interface["typestr"])
+
+
+def expect_plain(array: object, name: str) -> None:
+    if getattr(array, "requires_grad", False):
+        raise ArgumentError(f"`{name}` requires gradients, which would be lost; detach() it")
+    if isinstance(array, np.ndarray) and hasattr(array, "mask"):
+        raise ArgumentError(f"`{name}` has a mask, which would be ignored; use its filled()")
 
 
 def layout_of(array: Any, on_gpu: bool) -> Layout:
     """Of an array that the library is to use as it lies."""
-    if getattr(array, "requires_grad", False):
-        raise ArgumentError("the tensor requires gradients, which would be lost; detach() it")
+    expect_plain(array, "array")
     interface, dtype = (_gpu_interface if is_on_gpu(array) else _host_interface)(array)
     if is_on_gpu(array) != on_gpu:
         here, there = ("gpu", "cpu") if on_gpu else ("cpu", "gpu")
@@ -87,8 +95,6 @@ def layout_of(array: Any, on_gpu: bool) -> Layout:
     address, read_only = interface["data"]
     if read_only:
         raise ArgumentError("the array is read-only; use a copy of it")
-    if interface.get("mask") is not None or hasattr(array, "mask"):
-        raise ArgumentError("the array has a mask, which the library would ignore")
     shape = tuple(interface["shape"])
     strides = tuple(interface.get("strides") or _dense(shape, dtype))
     if any(stride <= 0 for length, stride in zip(shape, strides) if length > 1):

@@ -12,7 +12,7 @@ from ._values import integer
 # One width for all sides, or for each axis one width or a pair (low, high).
 Widths = Union[int, Sequence[Union[int, Sequence[int]]]]
 Pairs = tuple[tuple[int, int], ...]
-Slices = Union[slice, tuple[slice, ...]]
+Slices = Union[slice, tuple[Any, ...]]  # with at most one Ellipsis
 Axes = Union[int, Iterable[int]]
 
 
@@ -128,11 +128,17 @@ def walls_from_c(walls: Any, axes: int) -> tuple[tuple[bool, bool], ...]:
 
 def resolve(given: Slices, cells: Box, name: str = "box") -> Box:
     """Plain slices mean what they would in an array of all the cells."""
-    if isinstance(given, Box):
-        return Box(per_axis(given, len(cells), name))
-    parts = given if isinstance(given, tuple) else (given,)
-    if not all(isinstance(part, slice) and part.step in (None, 1) for part in parts):
+    parts: list[Any] = list(given) if isinstance(given, tuple) else [given]
+    at = next((at for at, part in enumerate(parts) if part is ...), len(parts))
+    del parts[at : at + 1]
+    parts[at:at] = [slice(None)] * (len(cells) - len(parts))
+    slices = per_axis(parts, len(cells), name)
+    if not all(isinstance(part, slice) and part.step in (None, 1) for part in slices):
         raise TypeError(f"`{name}` must be a Box or slices without steps, such as np.s_[2:5, :]")
-    parts = per_axis(parts + (slice(None),) * (len(cells) - len(parts)), len(cells), name)
-    ends = [part.indices(length)[:2] for part, length in zip(parts, cells.shape)]
+    if isinstance(given, Box):
+        return Box(
+            slice(part.start or 0, length if part.stop is None else part.stop)
+            for part, length in zip(slices, cells.shape)
+        )
+    ends = [part.indices(length)[:2] for part, length in zip(slices, cells.shape)]
     return Box(slice(start, max(start, stop)) for start, stop in ends)

@@ -36,6 +36,8 @@ def _weights(given: ArrayLike, reach: Widths | None) -> dict[str, Any]:
     weights = np.asarray(given.tolist() if hasattr(given, "tolist") else given)  # from any device
     if weights.ndim != 2 or not weights.size or weights.dtype.kind not in "biuf":
         raise ArgumentError("a rule is a string, or a 2D array of real weights")
+    if max(weights.shape) > (most := 2 * MOST_REACH + 1):
+        raise ArgumentError(f"the weights are {weights.shape}, but may be at most {most} by {most}")
     centred = [(length // 2, (length - 1) // 2) for length in weights.shape]
     sides = pairs(centred if reach is None else reach, 2, "reach")
     if tuple(lo + 1 + hi for lo, hi in sides) != weights.shape:
@@ -50,6 +52,12 @@ def rule_members(rule: Rule, reach: Widths | None) -> dict[str, Any]:
     ending = "" if rule.rstrip().endswith((";", "}")) else "\n;"
     sides = c_sides(MOST_REACH if reach is None else reach, 2, "reach")
     return {"rule": text(rule + ending, "rule"), "reach": sides}
+
+
+def advise_on_reach(error: Exception) -> None:
+    """For a plan that was given no reach, and so may have failed for the widest."""
+    if isinstance(error, ArgumentError) and f" {MOST_REACH} " in str(error):
+        error.args = (f"{error}. If the rule computes its offsets, give its `reach`",)
 
 
 def real_for(dtypes: Iterable[np.dtype[Any]]) -> np.dtype[Any]:
