@@ -359,8 +359,9 @@ static void check_pass(ovl_kernel_room room, bool halved) {
         const ovl_halves *halves = sweep.halves = &stencil.halves;
         int blocks = launch(room, sweep, halves->edges, halves->edge_count).blocks;
         sweep.probes = 0;
-        blocks += launch(room, sweep, &halves->interior, 1).blocks;
-        EXPECT(blocks <= ovl_max(room.slots, 2));
+        int inner = launch(room, sweep, &halves->interior, 1).blocks;
+        bool in_turn = blocks <= room.slots && inner < room.slots && room.slots > 10;
+        EXPECT(blocks + inner <= ovl_max(room.slots, 2) || in_turn);
     } else {
         launch(room, sweep, &target, 1);
     }

@@ -105,15 +105,21 @@ START_TEST(a_round_has_one_exchange_unless_that_is_omitted) {
 END_TEST
 
 /* Laplace's rule in f32, 16 steps deep, on a GPU that is its own neighbour through NCCL. */
-static ovl_pace modelled(int64_t columns, int64_t rows, double pass_seconds, double delay) {
-    ovl_context gpu = {.loopback = true,
-                       .simulation.delay = delay,
+static ovl_pace modelled_on(int nodes, bool cut_x, int64_t columns, int64_t rows,
+                            double pass_seconds, double delay) {
+    ovl_context gpu = {.simulation.delay = delay,
+                       .place.nodes = nodes,
                        .device.ops = &(ovl_device_ops){.kind = OVL_DEVICE_GPU},
                        .transport.ops = &(ovl_transport_ops){.kind = OVL_TRANSPORT_NCCL}};
-    ovl_grid grid = {.context = &gpu, .split = {2, {columns, rows, 1}, {false, true}, {1, 1, 1}}};
-    ovl_stencil stencil = {&grid,
-                           .rule.spec = {1, 1, {{.bytes = 4}}, {{1, 1}, {1, 1}}, .depth = 16}};
+    ovl_grid grid = {
+        .context = &gpu, .split = {2, {columns, rows, 1}, {cut_x, true}, {1, 1, 1}}, .remote = 3};
+    ovl_stencil stencil = {
+        &grid, .rule.spec = {1, 1, {{.bytes = 4}}, {{1, 1}, {1, 1}}, .depth = 16, .cells = 20}};
     return ovl_model_complete(&stencil, pass_seconds, (ovl_pace){0});
+}
+
+static ovl_pace modelled(int64_t columns, int64_t rows, double pass_seconds, double delay) {
+    return modelled_on(1, false, columns, rows, pass_seconds, delay);
 }
 
 START_TEST(the_model_exchanges_small_tiles_seldom_and_overlaps_where_that_pays) {
@@ -125,6 +131,10 @@ START_TEST(the_model_exchanges_small_tiles_seldom_and_overlaps_where_that_pays) 
     ck_assert(far.interval <= small.interval && far.interval >= 2);
     ck_assert_int_eq(far.schedule, OVL_SCHEDULE_EXCHANGE_FIRST);
     ck_assert_int_eq(huge.schedule, OVL_SCHEDULE_SERIAL);
+    /* A network is worth hiding, but not where the edges along x are much of a tile's strips. */
+    ck_assert_int_eq(modelled_on(1, false, 16384, 4096, 220e-6, 0).schedule, OVL_SCHEDULE_SERIAL);
+    ck_assert_int_ne(modelled_on(2, false, 16384, 4096, 220e-6, 0).schedule, OVL_SCHEDULE_SERIAL);
+    ck_assert_int_eq(modelled_on(2, true, 4096, 2048, 50e-6, 0).schedule, OVL_SCHEDULE_SERIAL);
     /* However slow the link, ghosts and messages take at most 64 MB and 8% of the buffers. */
     ck_assert_int_eq(modelled(16384, 2048, 120e-6, 1).interval, 8);
 }

@@ -9,7 +9,8 @@ enum {
     MOST_BOXES = 4,
     BISECTIONS = 30,
     FEW_BLOCKS = 8, /* staged blocks get slots of their own while they need at most one in these */
-    LEAST_STAGED = 16 /* cells along each side, to which patches shrink to fill the GPU */
+    EXCHANGE_SHARE = 11, /* NCCL is slow on less than one multiprocessor in these */
+    LEAST_STAGED = 16    /* cells along each side, to which patches shrink to fill the GPU */
 };
 #define MARGIN 1.5 /* on an exchange's time: beside the interior it is slower */
 
@@ -97,31 +98,43 @@ static void line_up(ovl_bands *bands, int gap) {
     bands->course[0] = even;
 }
 
-/* The rows of all strips of some boxes, roughly. */
-static double rows_in(const ovl_march_shape *shape, const ovl_box *boxes, int count) {
+/* The rows of all strips of some boxes, roughly. The last strip of each costs `care` times a row.
+ */
+static double rows_in(const ovl_march_shape *shape, const ovl_box *boxes, int count, double care) {
     double rows = 0;
     for (const ovl_box *box = boxes; box < boxes + count; box++)
-        rows += (double)ovl_divide_up(ovl_box_length(box, 0), shape->strip) *
+        rows += ((double)ovl_divide_up(ovl_box_length(box, 0), shape->strip) - 1 + care) *
                 (double)(ovl_box_length(box, 1) + shape->gap);
     return rows;
 }
 
 /* No block makes way for another launch, or for NCCL. So the edges and their exchange get just
- * enough slots to end with the interior, which gets the others. */
+ * enough slots to end with the interior, which gets the others. Those idle during the exchange, so
+ * beside a long one the interior leaves only room for NCCL, and the edges take all slots in turn.
+ */
 static int slots_for(const ovl_sweep_spec *spec, const ovl_kernel_room *room,
                      const ovl_sweep *sweep) {
     ovl_march_shape shape = ovl_march_shape_of(spec);
     const ovl_halves *halves = sweep->halves;
     if (!halves || !halves->edge_count || !ovl_box_cells(&halves->interior)) {
-        double rows = rows_in(&shape, sweep->boxes, sweep->count);
+        double rows = rows_in(&shape, sweep->boxes, sweep->count, 1);
         return ovl_cuda_slots(&shape, rows, room->slots, room->multiprocessors);
     }
-    double edges = rows_in(&shape, halves->edges, halves->edge_count);
-    double interior = rows_in(&shape, &halves->interior, 1);
+    double care = ovl_cuda_cost_of_care(spec);
+    double edges = rows_in(&shape, halves->edges, halves->edge_count, care);
+    double interior = rows_in(&shape, &halves->interior, 1, care);
     double exchange = MARGIN * halves->exchange_seconds / room->row_seconds;
     int slots = 1;
     while (2 * slots < room->slots && edges / slots + exchange > interior / (room->slots - slots))
         slots++;
+    int most = room->slots - room->slots / EXCHANGE_SHARE;
+    double beside =
+        fmax(edges / slots + exchange, interior / (double)ovl_max(room->slots - slots, 1));
+    double in_turn = fmax(interior / most + shape.gap, exchange) + edges / room->slots;
+    if (in_turn < beside && most < room->slots)
+        return sweep->boxes == halves->edges
+                   ? ovl_cuda_slots(&shape, edges, room->slots, room->multiprocessors)
+                   : most;
     return sweep->boxes == halves->edges ? slots : (int)ovl_max(room->slots - slots, 1);
 }
 

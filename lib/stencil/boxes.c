@@ -14,7 +14,8 @@ ovl_box ovl_boxes_grown(const ovl_stencil *stencil, int later_passes) {
 }
 
 /* Before an exchange the edges hold all that is sent, and after one all that reads a ghost. Along x
- * they are widened, so that the interior suits the fast sweeps. */
+ * they are widened, so that the interior suits the fast sweeps, and they too if little is missing.
+ */
 void ovl_boxes_divide(ovl_stencil *stencil, ovl_grain grain) {
     const ovl_sweep_spec *spec = &stencil->rule.spec;
     bool before = stencil->pace.schedule == OVL_SCHEDULE_EDGES_FIRST;
@@ -22,7 +23,9 @@ void ovl_boxes_divide(ovl_stencil *stencil, ovl_grain grain) {
     int columns = stencil->pass.size[0], rim[2];
     for (int a = 0; a < 2; a++)
         rim[a] = steps * (int)ovl_max(spec->reach[a][0], spec->reach[a][1]);
-    int64_t east = rim[0] ? ovl_max(columns - rim[0], 0) / grain.chunk * grain.chunk : columns;
+    if (2 * rim[0] >= grain.least)
+        rim[0] = (int)ovl_max(rim[0], grain.least);
+    int64_t east = rim[0] ? ovl_max(columns - rim[0], 0) / grain.start * grain.start : columns;
     ovl_sides thickness = {{(int)ovl_round_up(rim[0], grain.start), rim[1]},
                            {(int)(columns - east), rim[1]}};
     ovl_box box = ovl_boxes_grown(stencil, before ? 0 : stencil->pace.interval - 1);

@@ -13,26 +13,32 @@ typedef struct {
     double ghost;       /* the cost of a cell that is computed twice, in cells of the tile */
     double split;       /* what overlap adds: seconds, for the second stream and launch */
     double split_share; /* and this share of a pass */
+    int lanes;          /* an edge along x takes as long as a strip of this many lanes' cells */
     link_costs local, nccl, mpi;
+    link_costs network; /* what other nodes add */
     ovl_schedule overlapped;
 } device_costs;
 
-/* The GPU's are those of an H100. */
+/* The GPU's are those of an H100. The network's are a guess: 200 Gb/s for each GPU. */
 static const device_costs costs_of[] = {
     [OVL_DEVICE_GPU] = {.launch = 6e-6,
                         .ghost = 1,
-                        .split = 12e-6,
+                        .split = 20e-6,
                         .split_share = 0.08,
+                        .lanes = 32,
                         .local = {3e-6, 1e12},
                         .nccl = {8e-6, 6e11},
                         .mpi = {40e-6, 1e10},
+                        .network = {5e-6, 25e9},
                         .overlapped = OVL_SCHEDULE_EXCHANGE_FIRST},
     [OVL_DEVICE_CPU] = {.ghost = 1.5,
                         .local = {1e-6, 1e10},
                         .mpi = {5e-6, 5e9},
+                        .network = {2e-6, 1e10},
                         .overlapped = OVL_SCHEDULE_EDGES_FIRST},
 };
 
+#define HIDING 0.58          /* of the interior's time: beside it an exchange is slower */
 #define LEAST_CELL_SHARE 0.1 /* of a pass, that is put down to its cells */
 
 /* Past 4 they are even, or a graph would need two rounds to put the arrays back. */
@@ -42,6 +48,7 @@ typedef struct {
     const ovl_stencil *stencil;
     const device_costs *costs;
     double pass, cell; /* seconds */
+    double strips;     /* the seconds that cutting off the edges along x wastes */
     link_costs link;
 } model;
 
@@ -54,6 +61,13 @@ bool ovl_model_sends(const ovl_stencil *stencil) {
     return sends && stencil->omit != OVL_OMIT_EXCHANGES;
 }
 
+/* The second's rate may be 0, for no limit. */
+static link_costs in_series(link_costs first, link_costs second) {
+    double byte =
+        1 / first.bytes_a_second + (second.bytes_a_second > 0 ? 1 / second.bytes_a_second : 0);
+    return (link_costs){first.seconds + second.seconds, 1 / byte};
+}
+
 static link_costs link_of(const ovl_stencil *stencil, const device_costs *costs) {
     const ovl_context *context = stencil->grid->context;
     if (stencil->omit == OVL_OMIT_EXCHANGES)
@@ -61,11 +75,9 @@ static link_costs link_of(const ovl_stencil *stencil, const device_costs *costs)
     if (!ovl_model_sends(stencil))
         return costs->local;
     link_costs link = context->transport.ops->kind == OVL_TRANSPORT_NCCL ? costs->nccl : costs->mpi;
-    const ovl_simulation *simulation = &context->simulation;
-    link.seconds += simulation->delay;
-    if (simulation->bandwidth > 0)
-        link.bytes_a_second = 1 / (1 / link.bytes_a_second + 1 / simulation->bandwidth);
-    return link;
+    if (context->place.nodes > 1)
+        link = in_series(link, costs->network);
+    return in_series(link, (link_costs){context->simulation.delay, context->simulation.bandwidth});
 }
 
 static double ghosts_for(const model *m, int passes) {
@@ -90,8 +102,8 @@ static double overhead(const model *m, int interval, ovl_schedule schedule) {
     double exchange = exchange_seconds(m->stencil, m->link, interval);
     if (schedule != OVL_SCHEDULE_SERIAL) {
         double edges = fmin(m->costs->launch + halo * m->cell, m->pass);
-        exchange = fmax(exchange - (m->pass - edges), 0) + m->costs->split +
-                   m->costs->split_share * m->pass;
+        exchange = fmax(exchange - HIDING * (m->pass - edges), 0) + m->costs->split +
+                   m->costs->split_share * m->pass + m->strips;
     }
     for (int later = 1; later < interval; later++)
         twice += ghosts_for(m, later) * m->costs->ghost * m->cell;
@@ -115,7 +127,14 @@ ovl_pace ovl_model_complete(const ovl_stencil *stencil, double pass_seconds, ovl
     const device_costs *costs = &costs_of[context->device.ops->kind];
     ovl_box tile = ovl_split_largest(&stencil->grid->split);
     double cells = fmax(pass_seconds - costs->launch, LEAST_CELL_SHARE * pass_seconds);
-    model m = {stencil, costs, pass_seconds, cells / (double)ovl_box_cells(&tile),
+    const ovl_sweep_spec *spec = &stencil->rule.spec;
+    bool cut = ovl_split_has_seams(&stencil->grid->split, 0) && ovl_sweep_spread(spec, 0, 1);
+    double wasted = cut ? 2.0 * costs->lanes * spec->cells / (double)ovl_box_length(&tile, 0) : 0;
+    model m = {stencil,
+               costs,
+               pass_seconds,
+               cells / (double)ovl_box_cells(&tile),
+               fmin(wasted, 1) * cells,
                link_of(stencil, costs)};
     bool graph = given.graph != OVL_SWITCH_OFF && can_capture(context);
     ovl_pace best = {.graph = graph ? OVL_SWITCH_ON : OVL_SWITCH_OFF};
