@@ -49,7 +49,10 @@ void stage_plan_stencil(stage *s) {
     OK(ovl_stencil_plan(s->stencil));
 }
 
+/* Between the GPUs of one node, NCCL's end may wait for a peer that has aborted it. */
 void stage_close(stage *s) {
+    if (s->context && world.gpus > 1)
+        s->context->watch.timeout = fmin(s->context->watch.timeout, 5);
     ovl_stencil_destroy(s->stencil);
     ovl_reduction_destroy(s->sum);
     ovl_halo_destroy(s->halo);
