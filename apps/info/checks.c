@@ -4,6 +4,8 @@
 #include "progress.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define WRONG_VALUE OVL_ERR_CALLBACK
 
@@ -203,12 +205,30 @@ static ovl_status run_rule(torus *t, ovl_stencil **stencil) {
     return ovl_context_agree(t->context, status ? status : expect_shift(t));
 }
 
+/* A rule has two axes, so a layout of three is only tried on a grid, and the rule gets slabs. */
+static ovl_status find_layout(ovl_context *context, ovl_grid_config *config) {
+    const char *text = getenv("OVERLAP_LAYOUT");
+    bool has_three = text && strchr(text, 'x') != strrchr(text, 'x');
+    TRY(job_reduce(context, &has_three, 1, MPI_C_BOOL, MPI_LOR, "the ranks' layouts"));
+    if (!has_three)
+        return OVL_OK;
+    int ranks = ranks_of(context);
+    ovl_grid *grid;
+    TRY(ovl_grid_create(context, OVL_GRID(.cells = {ranks, ranks, ranks}), &grid));
+    ovl_grid_destroy(grid);
+    config->layout[0] = 1;
+    config->layout[1] = ranks;
+    return OVL_OK;
+}
+
 /* Any layout fits the grid. */
 ovl_status check_rule(ovl_context *context, trial *result) {
     torus t;
     ovl_stencil *stencil = NULL;
     int64_t side = 128 + 2 * (int64_t)ranks_of(context);
-    ovl_status status = open_torus(&t, context, *OVL_GRID(.cells = {side, side}), (ovl_sides){0});
+    ovl_grid_config grid = *OVL_GRID(.cells = {side, side});
+    TRY(find_layout(context, &grid));
+    ovl_status status = open_torus(&t, context, grid, (ovl_sides){0});
     status = status ? status : run_rule(&t, &stencil);
     ovl_stencil_destroy(stencil);
     return close_torus(&t, status);

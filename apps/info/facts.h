@@ -27,6 +27,7 @@ typedef struct {
     char visible_devices[NAME_BYTES]; /* its CUDA_VISIBLE_DEVICES */
     versions versions;
     char gpu_fault[MESSAGE_BYTES], cache_fault[MESSAGE_BYTES];
+    char lacking_variable[WORD_BYTES]; /* the first that rank 0 has, and this one has not */
 } place;
 
 typedef struct {

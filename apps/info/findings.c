@@ -50,6 +50,10 @@ static bool lacks_cache(const place *p, const place *first) {
     return *p->cache_fault;
 }
 
+static bool lacks_variable(const place *p, const place *first) {
+    return *p->lacking_variable;
+}
+
 static bool has_other_versions(const place *p, const place *first) {
     const versions *a = &p->versions, *b = &first->versions;
     return strcmp(a->driver, b->driver) != 0 || strcmp(a->cuda, b->cuda) != 0 ||
@@ -117,6 +121,15 @@ static void judge_ranks(const facts *f, findings *all) {
                      uncached.first->cache_fault);
 }
 
+static void judge_variables(const facts *f, findings *all) {
+    party without = ranks_where(f, lacks_variable);
+    if (without.count)
+        findings_add(all, WARNING, "missing-variable", SAME_VARIABLES,
+                     "%d of %d ranks lack a variable of rank 0's, first rank %d on %s: %s",
+                     without.count, f->ranks, without.rank, without.first->host,
+                     without.first->lacking_variable);
+}
+
 static void judge_route(const facts *f, int index, findings *all) {
     const trial *t = &f->trials[index];
     const route *r = &routes[index];
@@ -146,6 +159,7 @@ void findings_draw(const facts *f, findings *all) {
                      "install NCCL and build with it; OVERLAP_TRANSPORT=mpi says that MPI is meant",
                      "halos cannot travel by NCCL: %s", f->trials[GPU_NCCL].reason);
     judge_ranks(f, all);
+    judge_variables(f, all);
     for (int r = 0; r < ROUTES; r++)
         judge_route(f, r, all);
     if (f->automatic.outcome == FAILED)

@@ -15,4 +15,8 @@ void findings_draw(const facts *f, findings *all);
 
 int findings_errors(const findings *list);
 
+#define SAME_VARIABLES                                                                             \
+    "have the launcher pass the same variables to all ranks (Open MPI: mpiexec -x NAME; Slurm: "   \
+    "srun --export=ALL)"
+
 #endif

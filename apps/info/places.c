@@ -1,5 +1,7 @@
+#include "common/job.h"
 #include "progress.h"
 #include "survey.h"
+#include "variables.h"
 
 #include <stdlib.h>
 
@@ -45,6 +47,18 @@ static ovl_status find_cores(survey *s) {
     return OVL_OK;
 }
 
+/* Some launchers pass the environment only to the ranks on their own host. */
+static ovl_status find_lacking_variable(survey *s) {
+    ovl_context_info job = OVL_INIT(ovl_context_info);
+    char names[4096] = "";
+    TRY(ovl_context_describe(s->base, &job));
+    if (job.rank == 0)
+        variables_name(s->facts, names, sizeof names);
+    TRY(job_reduce(s->base, names, sizeof names, MPI_BYTE, MPI_BOR, "rank 0's variables"));
+    KEEP(s->own.lacking_variable, variables_first_lacking(s->facts, names));
+    return OVL_OK;
+}
+
 static ovl_status find_software(survey *s) {
     ovl_software_info *software = &s->facts->software;
     versions *v = &s->own.versions;
@@ -81,6 +95,7 @@ static void find_gpu(survey *s) {
 
 ovl_status survey_places(survey *s) {
     TRY(find_cores(s));
+    TRY(find_lacking_variable(s));
     TRY(share(s, "opening the driver, NVRTC and NCCL"));
     TRY(find_software(s));
     progress_step(s->facts, "looking at the cache");

@@ -2,7 +2,6 @@
 
 #include "checks.h"
 #include "common/job.h"
-#include "findings.h"
 #include "progress.h"
 #include "variables.h"
 
@@ -33,9 +32,7 @@ static void vet_variables(survey *s) {
         setenv("OVERLAP_TIMEOUT", timeout, 1);
     ovl_context *context;
     if (survey_connect(&given, &routes[CPU_MPI], &context))
-        findings_add(&s->facts->met, ERROR, "bad-variable",
-                     "have the launcher pass the same variables to all ranks", "%s",
-                     ovl_error_message());
+        variables_blame_launcher(s->facts);
     ovl_context_destroy(context);
     variables_set_aside();
 }
@@ -73,7 +70,8 @@ static void run_checks(survey *s, ovl_context *context, const route *r, trial *t
         ovl_status status;
         do
             status = checks[c].run(context, t);
-        while (variables_discard_refused(s->facts, status));
+        while (variables_discard_refused(s->facts, status) ||
+               variables_discard_disputed(s->facts, status));
         bool no_compiler = status == OVL_ERR_COMPILE || status == OVL_ERR_IO;
         *checks[c].outcome = !status ? PASSED : no_compiler ? UNAVAILABLE : FAILED;
         if (status)
@@ -142,6 +140,7 @@ static ovl_status take_steps(survey *s) {
     TRY(survey_connect(s, &routes[CPU_MPI], &s->base));
     TRY(find_skipped(s));
     TRY(survey_places(s));
+    variables_shun_cache();
     try_routes(s);
     try_automatic(s);
     return OVL_OK;

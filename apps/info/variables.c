@@ -1,5 +1,6 @@
 #include "variables.h"
 
+#include "common/values.h"
 #include "findings.h"
 
 #include <stdlib.h>
@@ -10,22 +11,22 @@
 
 static struct variable {
     const char *name;
-    enum { PLAIN, SLOWS, SIMULATES } effect;
+    enum { PLAIN, PLANS, SLOWS, SIMULATES } effect;
     bool discarded;
 } known[] = {
     {PREFIX "ALLOW_COPIES"},  {PREFIX "BANDWIDTH", SIMULATES},
     {PREFIX "CACHE_DIR"},     {PREFIX "CC"},
     {PREFIX "CHECK", SLOWS},  {PREFIX "DELAY", SIMULATES},
-    {PREFIX "DEVICE"},        {PREFIX "FUSE"},
+    {PREFIX "DEVICE"},        {PREFIX "FUSE", PLANS},
     {PREFIX "GPU"},           {PREFIX "GPU_AWARE_MPI"},
-    {PREFIX "GRAPH"},         {PREFIX "INTERVAL"},
-    {PREFIX "LAYOUT"},        {PREFIX "LIBRARY"},
+    {PREFIX "GRAPH", PLANS},  {PREFIX "INTERVAL", PLANS},
+    {PREFIX "LAYOUT", PLANS}, {PREFIX "LIBRARY"},
     {PREFIX "LOOPBACK"},      {PREFIX "REPORT"},
-    {PREFIX "REQUIRE_GPU"},   {PREFIX "SCHEDULE"},
-    {PREFIX "SHAPE"},         {PREFIX "SIMULATE", SIMULATES},
+    {PREFIX "REQUIRE_GPU"},   {PREFIX "SCHEDULE", PLANS},
+    {PREFIX "SHAPE", PLANS},  {PREFIX "SIMULATE", SIMULATES},
     {PREFIX "THREADS"},       {PREFIX "TIMEOUT"},
     {PREFIX "TIMERS", SLOWS}, {PREFIX "TRANSPORT"},
-    {PREFIX "TUNE"},
+    {PREFIX "TUNE", PLANS},
 };
 
 static bool starts_with(const char *text, const char *start) {
@@ -91,10 +92,58 @@ const char *variables_original(const facts *f, const char *name) {
     return NULL;
 }
 
+/* Of the variables that rank 0 has, those that every rank should have. */
+static bool is_for_all(const char *entry) {
+    return (starts_with(entry, PREFIX) || starts_with(entry, "NCCL_")) &&
+           !starts_with(entry, PREFIX "REPORT=") && strchr(entry, '=')[1];
+}
+
+void variables_name(const facts *f, char *names, size_t bytes) {
+    size_t used = 0;
+    for (char **entry = f->variables; entry && *entry; entry++) {
+        size_t length = strcspn(*entry, "=");
+        if (is_for_all(*entry) && used + length + 1 < bytes) {
+            memcpy(names + used, *entry, length);
+            used += length + 1;
+        }
+    }
+}
+
+const char *variables_first_lacking(const facts *f, const char *names) {
+    while (*names && variables_original(f, names))
+        names += strlen(names) + 1;
+    return names;
+}
+
+/* Tuning could outlast the timeout. A bad value of it stays, for a plan to refuse. */
 void variables_set_aside(void) {
     for (const struct variable *v = known; v < known + COUNT(known); v++)
-        if (v->effect != PLAIN)
+        if (v->effect == SLOWS || v->effect == SIMULATES)
             unsetenv(v->name);
+    const char *tune = getenv(PREFIX "TUNE");
+    if (tune && parse_amount(tune, &(double){0}))
+        unsetenv(PREFIX "TUNE");
+}
+
+void variables_shun_cache(void) {
+    setenv(PREFIX "CACHE_DIR", "/dev/null", 1);
+}
+
+void variables_blame_launcher(facts *f) {
+    findings_add(&f->met, ERROR, "bad-variable", SAME_VARIABLES, "%s", ovl_error_message());
+}
+
+/* The checks give all ranks the same settings, so only variables can make them disagree. */
+bool variables_discard_disputed(facts *f, ovl_status status) {
+    static bool discarded;
+    if (discarded || status != OVL_ERR_ARGUMENT || !strstr(ovl_error_message(), "ranks disagree"))
+        return false;
+    variables_blame_launcher(f);
+    for (const struct variable *v = known; v < known + COUNT(known); v++)
+        if (v->effect == PLANS)
+            unsetenv(v->name);
+    discarded = true;
+    return true;
 }
 
 bool variables_discard_refused(facts *f, ovl_status status) {

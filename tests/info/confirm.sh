@@ -10,6 +10,7 @@ if [ -n "$(ls -A "$results" 2>/dev/null)" ]; then
 fi
 mkdir -p "$results/tests" && results=$(CDPATH='' cd "$results" && pwd) || exit 2
 export OVERLAP_REQUIRE_GPU=1 PYTHONDONTWRITEBYTECODE=1
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 # as for the tests
 failed=0 skipped=0 tests_passed=0
 
 say() {
@@ -48,8 +49,9 @@ info_over_nccl() (
     info "$gpus" --device gpu --transport nccl --json >"$results/info.json"
 )
 
+# It tries no GPU, since a transport that crashes would leave no count.
 count_gpus() {
-    info 1 --transport mpi --json </dev/null >"$results/probe.json"
+    info 1 --device cpu --transport mpi --json </dev/null >"$results/probe.json"
     "$PYTHON" -c 'import json, sys
 print(json.load(sys.stdin)["places"][0]["visible_gpus"] or 0)' <"$results/probe.json" 2>/dev/null
 }
@@ -88,6 +90,7 @@ cp config.log "$results/" 2>/dev/null
 gpus=$(count_gpus)
 if [ "${gpus:-0}" -eq 0 ]; then
     info 1 --device gpu </dev/null 2>&1 | tee "$results/info.txt"
+    [ -n "$gpus" ] || finish 1 "NOT CONFIRMED: '$MPIEXEC' cannot run overlap-info. info.txt says why."
     finish 1 "NOT CONFIRMED: no GPU was found, so nothing was run. info.txt says why."
 elif [ "$gpus" -eq 1 ]; then
     say "Found only ONE GPU. Ranks will share it, which confirms nothing about several."

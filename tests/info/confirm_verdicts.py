@@ -10,8 +10,11 @@ SCRIPT = Path(os.environ["SOURCE"]) / "tests/info/confirm.sh"
 TESTS = ("tests/a-cpu-2.mpi", "tests/a-nccl-2.mpi", "tests/cuda.unit", "tests/b-gpuloop.app")
 
 STAND_INS = {
-    "mpiexec": 'echo "$*" >>calls; shift 2; exec "$@"',
-    "apps/overlap-info": """echo '{"places": [{"visible_gpus": '$GPUS'}]}'
+    "mpiexec": """echo "$*" >>calls; [ "$FAILING" != mpiexec ] || exit 1
+        [ "$OMPI_ALLOW_RUN_AS_ROOT$OMPI_ALLOW_RUN_AS_ROOT_CONFIRM" = 11 ] || exit 1
+        shift 2; exec "$@" """,
+    "apps/overlap-info": """case $FAILING:$* in *"--device cpu"*) ;; gpu-crash:*) exit 139 ;; esac
+        echo '{"places": [{"visible_gpus": '$GPUS'}]}'
         [ -z "$NCCL_DEBUG_FILE" ] || echo '0[0] -> 1[1] via P2P/CUMEM' >"$NCCL_DEBUG_FILE" """,
     "python": """case $* in *json*) exec "$REAL_PYTHON" -S "$@" ;; esac
         echo "$*" >>calls; case $* in *"${FAILING:-nothing}"*) exit 1 ;; esac""",
@@ -60,6 +63,12 @@ class Confirm(AppTest):
 
     def test_no_gpu_runs_nothing(self):
         self.assertNotIn("tests/", self.confirm(0, 1, "NOT CONFIRMED: no GPU"))
+
+    def test_a_broken_launcher_is_not_taken_for_a_lack_of_gpus(self):
+        self.confirm(2, 1, "NOT CONFIRMED: './mpiexec' cannot run", failing="mpiexec")
+
+    def test_a_transport_that_crashes_stops_nothing_else(self):
+        self.assertIn("--weak", self.confirm(2, 1, "NOT CONFIRMED: something", failing="gpu-crash"))
 
     def test_tests_that_are_not_built_are_skipped_and_confirm_nothing(self):
         tests = (*TESTS[:2], "tests/unbuilt-gpu-2.mpi")

@@ -11,6 +11,7 @@ from app_support import AppTest, launch, main
 
 MOCKED = ("sh", "-c", 'shift; exec tests/mocked_info "$@"', "sh")
 AUTOMATIC = {"OVERLAP_DEVICE": ""}
+QUICK_CC = {"OVERLAP_CC": os.environ["SOURCE"] + "/tests/quick_cc.sh"}
 LONG_MESSAGE = 8 << 20  # both rows, as two ranks have one peer
 
 
@@ -35,6 +36,7 @@ class Info(AppTest):
         mocked = any(name.startswith("MOCK_") for name in env)
         if "MOCK_GPUS" in env:
             env = {**AUTOMATIC, **env}
+        env = {**QUICK_CC, **env}
         done = launch(ranks, *words, app=self.app, env=env, wrapper=MOCKED if mocked else wrapper)
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         return done
@@ -54,7 +56,7 @@ class Reports(Info):
     def test_three_ranks_on_one_core_are_listed_checked_and_warned_of(self):
         core = str(min(os.sched_getaffinity(0)))
         kept = self.folder / "report.json"
-        odd = {"NCCL_ODD": 'a"\\\n\udcff', "OVERLAP_REPORT": str(kept), "OVERLAP_LAYOUT": "3x1"}
+        odd = {"NCCL_ODD": 'a"\\\n\udcff', "OVERLAP_REPORT": str(kept), "OVERLAP_LAYOUT": "1x1x3"}
         report = self.expect(3, wrapper=("taskset", "-c", core), **odd)
         self.assertEqual([one["code"] for one in report["warnings"]], ["shared-cores"])
         self.assertEqual([report[key] for key in ("ranks", "nodes", "gpus")], [3, 1, 0])
@@ -167,12 +169,33 @@ class Findings(Info):
         self.assertIn("/no/cc", messages(report))
         self.assertIn(str(self.folder), messages(report))
 
+    def test_a_cached_rule_does_not_hide_a_node_without_a_compiler(self):
+        compiler = self.folder / "cc"
+        compiler.symlink_to(QUICK_CC["OVERLAP_CC"])
+        env = {"OVERLAP_CC": str(compiler), "OVERLAP_CACHE_DIR": str(self.folder / "cache")}
+        self.expect(None, MOCK_NOTHING="", **env)  # the mock does fill the cache
+        self.assertTrue(list((self.folder / "cache").iterdir()))
+        compiler.unlink()
+        self.expect(None, errors=("no-compiler",), **env)
+
+    def test_variables_that_reach_only_the_first_rank(self):
+        script = '[ "${PMI_RANK:-$PMIX_RANK}" != 0 ] || export NCCL_ODD=1 OVERLAP_FUSE=1; exec "$@"'
+        found = {"errors": ("bad-variable",), "warnings": ("missing-variable",)}
+        report = self.expect(2, wrapper=("sh", "-c", script, "sh"), **found)
+        self.assertRegex(messages(report), "disagree on the fuse depth(?s:.*)rank 1 .*: NCCL_ODD")
+        self.assertEqual(column(report, "rule")[0], "ok")
+
+    def test_tuning_is_left_out(self):
+        self.expect(None, OVERLAP_TUNE="600", OVERLAP_CACHE_DIR=str(self.folder), MOCK_NOTHING="")
+        self.assertEqual(len(list(self.folder.iterdir())), 1, "one rule, and no trials")
+
     def test_every_bad_variable_is_named_and_the_checks_go_on(self):
         bad = dict.fromkeys(("OVERLAP_THREADS", "OVERLAP_TIMEOUT", "OVERLAP_TIMERS"), "x")
         bad |= {"OVERLAP_FUSE": "0", "OVERLAP_LAYOUT": "2x2", "OVERLAP_TRANSPORT": "ib"}
+        bad |= {"OVERLAP_TUNE": "-1"}
         suspect = {"OVERLAP_DEVISE": "gpu", "OVERLAP_DELAY": "1", "OVERLAP_SIMULATE": "8"}
         warnings = ("simulation", "simulation", "unknown-variable")
-        report = self.expect(None, errors=["bad-variable"] * 6, warnings=warnings, **bad, **suspect)
+        report = self.expect(None, errors=["bad-variable"] * 7, warnings=warnings, **bad, **suspect)
         for name, value in (bad | suspect).items():
             self.assertIn(name, messages(report))
             self.assertEqual(report["variables"][name], value)

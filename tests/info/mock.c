@@ -19,6 +19,7 @@
 static const ovl_context *on_gpu;
 static ovl_transport_kind transport;
 static bool muted;
+static const char *cache;
 
 static bool is(const char *variable, const char *value) {
     const char *text = getenv(variable);
@@ -51,6 +52,7 @@ static void hang(void) {
 OVL_API int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
     if (is("MOCK_MUTE", "init"))
         hang();
+    cache = getenv("OVERLAP_CACHE_DIR");
     return PMPI_Init_thread(argc, argv, required, provided);
 }
 
@@ -65,6 +67,13 @@ OVL_API int MPI_Isend(const void *data, int count, MPI_Datatype type, int to, in
         spoilt[count - 8] ^= 1;
     }
     return PMPI_Isend(data, count, type, muted ? MPI_PROC_NULL : to, tag, comm, request);
+}
+
+/* overlap-info shuns the cache, but these runs need not test the compiler again and again. */
+ovl_status ovl_stencil_plan(ovl_stencil *stencil) {
+    if (cache)
+        setenv("OVERLAP_CACHE_DIR", cache, 1);
+    return REAL(ovl_stencil_plan)(stencil);
 }
 
 ovl_status ovl_software_describe(ovl_software_info *info) {
