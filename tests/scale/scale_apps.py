@@ -52,6 +52,7 @@ class Apps(ScaleTest):
             self.cells("simulated ranks nx ny px py tile_nx tile_ny checksum"),
             ["1 1 66 48 1 1 64 48 -", "1 4096 4098 3072 64 64 64 48 -"],
         )
+        self.assertEqual(self.cells("messages"), ["0", "-"])
         for row in self.rows():
             updates = float(row["gcells_per_s"]) * 1e9 * float(row["seconds"])
             self.assertAlmostEqual(updates / int(row["ranks"]), 64 * 48 * 8, delta=0.1)

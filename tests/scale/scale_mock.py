@@ -2,6 +2,7 @@
 
 print    an object to print; `text` goes before it
 report   changes to the library's report, or null for none
+contexts changes for the reports of further contexts
 exit     the status, after an error message
 hang     true: it leaves a child in another session, and both ignore SIGTERM; `exit` ends only it
 await    a file to wait for, unless a signal comes
@@ -17,7 +18,7 @@ import time
 ranks = int(os.environ["MOCK_RANKS"])
 variables = {name[8:].lower(): v for name, v in os.environ.items() if name.startswith("OVERLAP_")}
 pairs = (word.partition("=") for word in sys.argv[1:])
-keys = ("print", "text", "report", "exit", "hang", "await", "on")
+keys = ("print", "text", "report", "contexts", "exit", "hang", "await", "on")
 plan = {key: json.loads(value) for key, _, value in pairs if key in keys}
 if plan.get("on", ranks) != ranks:
     plan = {}
@@ -46,6 +47,8 @@ report = {
     "nodes": 1,
     "gpus": 1,
     "shared_gpus": ranks > 1,
+    "device": "cpu",
+    "threads": 8,
     "model": "Mock GPU",
     "transport": variables.get("transport", "mpi"),
     "software": {"driver": "580.1", "cuda": "13.0", "nccl": None, "mpi": "Mock 4"},
@@ -72,8 +75,13 @@ if report["steps"] is None and not report["timers"]:
 if plan.get("report", {}) is not None:
     with open(variables["report"], "w") as file:
         json.dump(report, file)
+for number, changes in enumerate(plan.get("contexts", ()), 1):
+    with open(f"{variables['report']}.0.{number}", "w") as file:
+        json.dump({**report, **changes}, file)
 if "print" in plan:
-    print(plan.get("text", "") + json.dumps(plan["print"], indent=1), "\nall done {")
+    print(
+        plan.get("text", "") + json.dumps(plan["print"], indent=1), '\n{"type": "info"}\nall done {'
+    )
 if "exit" in plan:
     sys.stderr.buffer.write(b'=====\nstarting\n=error: "no", \xff\x00 room\n')
     sys.exit(plan["exit"])

@@ -26,6 +26,7 @@ class Studies(ScaleTest):
             "strong default 0 100 200 1 2 100 Mock GPU 580.1 - 00000000000000ab",
         )
         self.assertIn("[6/6", said)
+        self.assertNotIn("note:", said)
         self.assertIn("the checksums of 6 runs agree", said)
         for row in self.rows():
             report = json.loads((self.out / f"{row['log']}.json").read_text())
@@ -73,9 +74,22 @@ class Studies(ScaleTest):
         self.assertFalse(self.out.exists())
 
     def test_printed_keys_take_precedence_if_they_fit(self):
-        printed = {"seconds": 1.5, "iterations": 77, "size": 3, "gpus": -1, "model": "=A1\n\ud800"}
+        printed = {"seconds": 2, "iterations": 75, "size": 3, "fuse": -1, "type": "=A1\n\ud800"}
+        printed.update(model="ocean", checksum=255)
         self.mock(f"run --strong --ranks 1 {ONCE}", print=printed, text='{"seconds": 9}\n0: ')
-        self.assertEqual(self.cells("seconds steps nx gpus model"), ["1.5 77 100 1 '=A1\\x0a?"])
+        self.assertEqual(
+            self.cells("seconds steps gcells_per_s nx fuse type model checksum"),
+            ["2 75 30 100 1 '=A1\\x0a? Mock GPU 00000000000000ff"],
+        )
+
+    def test_the_context_with_most_ranks_and_time_counts(self):
+        contexts = [{"ranks": 1, "seconds": 9}, {"seconds": 7}, {"seconds": None}]
+        self.mock(f"run --strong --ranks 2 {ONCE}", contexts=contexts)
+        self.assertEqual(self.cells("status seconds"), ["ok 7"])
+
+    def test_threads_that_change_with_the_ranks_are_noted(self):
+        said = self.mock(f"run --strong --ranks 1,2 {ONCE}", on=2, report={"threads": 4})
+        self.assertIn("OVERLAP_THREADS=1", said)
 
     def test_a_program_may_only_print(self):
         printed = {"seconds": 2, "steps": 30, "first_step": 10, "timers": {"wait": {"mean": 1}}}
@@ -92,8 +106,10 @@ class Studies(ScaleTest):
     def test_a_failed_point_is_recorded_and_repeated_only_on_request(self):
         options = f"run --strong --ranks 1,2,4 {ONCE}"
         for more, made in (("", [1, 2, 4]), ("", [1, 2, 4]), ("--retry", [1, 2, 4, 2])):
-            self.assertIn("1 run FAILED", self.mock(f"{options} {more}", on=2, exit=7, status=1))
+            said = self.mock(f"{options} {more}", on=2, exit=7, status=1)
+            self.assertIn("1 run FAILED", said)
             self.assertEqual([call["ranks"] for call in self.calls()], made)
+        self.assertIn(f"(see {self.out}/logs/ranks-2_repeat-1.2.err)", said)
         self.assertEqual(self.cells("status seconds"), ["ok 8", "failed -", "ok 2"])
         self.assertEqual(self.rows()[1]["error"], 'exit status 7: =error: "no", \\xff\\x00 room')
 
@@ -132,6 +148,7 @@ class Studies(ScaleTest):
 
     def test_a_prediction_runs_one_rank_and_describes_the_job(self):
         printed = {"ranks": 1, "layout": [1, 1], "size": [102, 200], "checksum": "1" * 16}
+        printed.update(steps=10, gcells_per_s=99)
         said = self.mock(f"predict --strong --ranks 4 {LINK} {ONCE}", print=printed)
         first, second = self.calls()
         self.assertFalse({"simulate", "delay", "bandwidth"} & set(first))
@@ -141,7 +158,7 @@ class Studies(ScaleTest):
         self.assertEqual(
             self.cells(columns), ["1 5 25 1 1 102 200 1 200 8", "1 5 25 4 4 102 200 4 50 2"]
         )
-        self.assertEqual(self.cells("gcells_per_s checksum nodes")[1], "0.0001 - -")
+        self.assertEqual(self.cells("gcells_per_s checksum nodes"), ["1 - -", "4 - -"])
         self.assertTrue(all("simulated" in line for line in said.splitlines()), said)
 
     def test_a_program_that_does_not_simulate_predicts_nothing(self):

@@ -23,9 +23,12 @@ MOST_BYTES = 1 << 20
 MOST_CHARACTERS = 400
 UNFINISHED = "a signal stopped the run"
 
-PLAIN = ["ranks", "nodes", "gpus", "threads", "shared_gpus", "shared_cores", "type", "device"]
-PLAIN += ["transport", "schedule", "fuse", "interval", "graph", "steps", "seconds"]
-PLAIN += ["gcells_per_s", "checksum", "model", "version"]
+# An object without any of these keys is some other output.
+TELLING = {"report_format", "seconds", "steps", "checksum", "finished"}
+# The library knows these best, and a program's `model` or `version` may well be its own.
+MACHINE = ["nodes", "gpus", "threads", "shared_gpus", "shared_cores", "device", "model", "version"]
+PLAIN = [*MACHINE, "ranks", "type", "transport", "schedule", "fuse", "interval", "graph"]
+PLAIN += ["steps", "seconds", "gcells_per_s", "checksum"]
 AXES = {"size": "n", "layout": "p", "tile": "tile_n"}
 # Where each column is in a report.
 PLACES: dict[str, tuple[str | int, ...]] = {
@@ -52,7 +55,7 @@ def last_report(text: str) -> Report:
         if start.end() >= end:
             with contextlib.suppress(ValueError, RecursionError):
                 found, end = json.JSONDecoder().raw_decode(text, start.end())
-                if "finished" in found or columns(found):
+                if TELLING & found.keys():
                     report = found
     return report
 
@@ -82,24 +85,61 @@ def columns(report: Report) -> dict[str, Any]:
     return {name: value for name, value in found.items() if value is not None}
 
 
-def cells(found: dict[str, Any]) -> int | None:
-    return math.prod(found.get(name, 1) for name in ("nx", "ny", "nz")) if "nx" in found else None
+def cells(found: dict[str, Any], stem: str = "n") -> int:
+    """0 if they are unknown."""
+    return math.prod(found.get(stem + axis, int(axis != "x")) for axis in "xyz")
 
 
-def stand_for(found: dict[str, Any], job: dict[str, Any], printed: Report) -> None:
+def main_report(logs: Logs) -> Report:
+    """Each context writes one. The study is of the one with the most ranks, then time."""
+
+    def weight(report: Report) -> list[float]:
+        found = columns(report)
+        return [found.get("ranks", 0), found.get("seconds", 0), cells(found)]
+
+    return max((last_report(read_end(path)) for path in logs.reports()), key=weight, default={})
+
+
+def rate(found: dict[str, Any], library: dict[str, Any]) -> float:
+    """For the steps and seconds that count, or 0. The library's runs may be on several grids."""
+    step = cells(library) / 1e9
+    if all(library.get(name) for name in ("gcells_per_s", "seconds", "steps")):
+        step = library["gcells_per_s"] * library["seconds"] / library["steps"]
+    return float(step * found.get("steps", 0) / (found.get("seconds") or math.inf))
+
+
+def stand_for(found: dict[str, Any], job: dict[str, Any], own: dict[str, Any]) -> None:
     """Turns the columns of a tile's run into those of the simulated job."""
-    tile_cells = math.prod(found.get(f"tile_n{axis}", 1) for axis in "xyz")
-    rate = found.pop("gcells_per_s", None)
-    if (job_cells := cells(job)) and found.get("steps") and found.get("seconds"):
-        found["gcells_per_s"] = job_cells * found["steps"] / found["seconds"] / 1e9
-    elif job_cells and rate and "tile_nx" in found:
-        found["gcells_per_s"] = rate * job_cells / tile_cells
-    found.update(job)
-    own = columns(printed)
-    if (cells(own) or 0) >= (job_cells or 0):  # with its frame, as in a measured row
+    tile, tile_rate = cells(found, "tile_n"), found.get("gcells_per_s")
+    found["gcells_per_s"] = tile_rate * cells(job) / tile if tile_rate and tile else None
+    found.update(job, messages=None)  # in loop-back, all of an exchange's messages are one
+    if cells(own) >= cells(job):  # with its frame, as in a measured row
         found.update({name: own[name] for name in ("nx", "ny", "nz") if name in own})
     if found.get("gpus"):
         found["gpus"] = job["ranks"]
+
+
+def merge(row: Row, written: Report, printed: Report) -> dict[str, Any]:
+    """The columns that the library's report and the program's own give together."""
+    library, own = columns(written), columns(printed)
+    found = {**library, **own, **{name: library[name] for name in MACHINE if name in library}}
+    if own and (row.simulated or "gcells_per_s" not in own):  # its rate may be the tile's or not
+        found["gcells_per_s"] = rate(found, library) or found.get("gcells_per_s")
+    if re.fullmatch(r"\d{1,15}|\d{17,}", found.get("checksum", "")):  # would pass for rounded
+        found["checksum"] = f"{int(found['checksum']):016x}"
+    simulated = written.get("simulated") or printed.get("simulated")
+    if isinstance(simulated, dict):
+        if "ranks" in (job := columns(simulated)):
+            stand_for(found, job, own)
+        delay, speed = (look_up(simulated, (key,), "seconds") for key in ("delay", "bandwidth"))
+        if not row.simulated:
+            found.update(simulated=True, latency_us=delay and round(delay * 1e6, 6))
+            found.update(bandwidth_gb_s=speed / 1e9 if speed else None)
+    if "wait_s" in found:  # the program may turn them on itself
+        found["timers"] = True
+    if row.simulated:
+        found.update(nodes=None, checksum="")
+    return found
 
 
 def cause(logs: Logs) -> str:
@@ -134,20 +174,8 @@ def fault(found: dict[str, Any], row: Row, written: Report, printed: Report) -> 
 
 def read_outcome(row: Row, logs: Logs, status: int | None) -> Record:
     """`row` has what was known before the run; `status` is None after a timeout."""
-    written, printed = last_report(read_end(logs.report)), last_report(read_end(logs.out))
-    found = {**columns(written), **columns(printed)}
-    simulated = written.get("simulated") or printed.get("simulated")
-    if isinstance(simulated, dict):
-        if "ranks" in (job := columns(simulated)):
-            stand_for(found, job, printed)
-        delay, rate = (look_up(simulated, (key,), "seconds") for key in ("delay", "bandwidth"))
-        if not row.simulated:
-            found.update(simulated=True, latency_us=delay and round(delay * 1e6, 6))
-            found.update(bandwidth_gb_s=rate / 1e9 if rate else None)
-    if "wait_s" in found:  # the program may turn them on itself
-        found["timers"] = True
-    if row.simulated:
-        found.update(nodes=None, checksum="")
+    written, printed = main_report(logs), last_report(read_end(logs.out))
+    found = merge(row, written, printed)
     if status is None:
         error = "the run outlasted --timeout"
     elif printed.get("finished") is False:

@@ -6,6 +6,7 @@ import dataclasses
 import time
 from collections import defaultdict
 from datetime import datetime, timedelta, timezone
+from pathlib import Path
 
 from overlap_scale import ScaleError
 from overlap_scale.launcher import Launcher
@@ -17,11 +18,15 @@ from overlap_scale.study import Run, Study, tuning_variables, variable
 from overlap_scale.text import by_axes, counted, join, note, quote, say, show
 
 EXIT_FAILED, EXIT_CHECKSUMS = 1, 3
+UNEVEN_THREADS = (
+    "a rank's threads differ between points, as the ranks divide a node's cores; to give each "
+    "rank one core, set OVERLAP_THREADS=1 and give another --out"
+)
 
 
-def summary(row: Row) -> str:
+def summary(row: Row, folder: Path) -> str:
     if row.status != "ok":
-        return f"FAILED, {row.error} (see {row.log}.err)"
+        return f"FAILED, {row.error} (see {quote(folder / f'{row.log}.err')})"
     parts = (
         f"{row.seconds:.4g} s",
         row.gcells_per_s and f"{row.gcells_per_s:.4g} Gcell/s",
@@ -125,13 +130,15 @@ class Runner:
             try:
                 record = self.attempt(run, self.has_timers(run), supervisor)
                 self.store.add(run.name, record)
-                outcome = summary(record.row)
+                outcome = summary(record.row, self.store.folder)
             finally:
                 say(outcome)
         for text in overrides(run, record.row):
             note(text)
         if record.needs_timers:
             note("the program gives no time without timers, so every run has them")
+        if len({row.threads for row in self.store.rows() if row.device == "cpu"}) > 1:
+            note(UNEVEN_THREADS)
         return True
 
     def make_all(self, supervisor: Supervisor) -> None:

@@ -31,6 +31,10 @@ class Logs:
     err: Path
     report: Path
 
+    def reports(self) -> list[Path]:
+        """The library adds an ending for each context but the first."""
+        return sorted(self.report.parent.glob(f"{self.report.name}*"))
+
 
 def write_whole(path: Path, text: str, replace: bool = True, mode: int = 0o666) -> None:
     """No reader, and no kill, ever meets a part of the file."""
@@ -124,7 +128,8 @@ class Store:
             logs = Logs(stem, *(self.folder / f"{stem}.{end}" for end in ("out", "err", "json")))
             with contextlib.suppress(FileExistsError):
                 logs.out.touch(exist_ok=False)
-                logs.report.unlink(missing_ok=True)
+                for stale in logs.reports():
+                    stale.unlink()
                 return logs
             attempt += 1
 
