@@ -169,12 +169,12 @@ class Findings(Info):
         self.assertIn("/no/cc", messages(report))
         self.assertIn(str(self.folder), messages(report))
 
-    def test_a_cached_rule_does_not_hide_a_node_without_a_compiler(self):
+    def test_nothing_is_tuned_and_a_cached_rule_does_not_hide_a_lost_compiler(self):
         compiler = self.folder / "cc"
         compiler.symlink_to(QUICK_CC["OVERLAP_CC"])
         env = {"OVERLAP_CC": str(compiler), "OVERLAP_CACHE_DIR": str(self.folder / "cache")}
-        self.expect(None, MOCK_NOTHING="", **env)  # the mock does fill the cache
-        self.assertTrue(list((self.folder / "cache").iterdir()))
+        self.expect(None, MOCK_NOTHING="", OVERLAP_TUNE="600", **env)  # the mock fills the cache
+        self.assertEqual(len(list((self.folder / "cache").iterdir())), 1, "a rule, and no trials")
         compiler.unlink()
         self.expect(None, errors=("no-compiler",), **env)
 
@@ -184,10 +184,6 @@ class Findings(Info):
         report = self.expect(2, wrapper=("sh", "-c", script, "sh"), **found)
         self.assertRegex(messages(report), "disagree on the fuse depth(?s:.*)rank 1 .*: NCCL_ODD")
         self.assertEqual(column(report, "rule")[0], "ok")
-
-    def test_tuning_is_left_out(self):
-        self.expect(None, OVERLAP_TUNE="600", OVERLAP_CACHE_DIR=str(self.folder), MOCK_NOTHING="")
-        self.assertEqual(len(list(self.folder.iterdir())), 1, "one rule, and no trials")
 
     def test_every_bad_variable_is_named_and_the_checks_go_on(self):
         bad = dict.fromkeys(("OVERLAP_THREADS", "OVERLAP_TIMEOUT", "OVERLAP_TIMERS"), "x")
