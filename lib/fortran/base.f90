@@ -14,7 +14,7 @@ module overlap_base
     end interface
 
     interface ovl_sides
-        module procedure all_sides, sides_by_axis
+        module procedure all_sides, sides_by_axis, sides_apart
     end interface
 
 contains
@@ -39,12 +39,15 @@ contains
         sides%hi = width
     end function
 
-    pure type(ovl_sides) function sides_by_axis(lo, hi) result(sides)
-        integer, intent(in) :: lo(:)
-        integer, intent(in), optional :: hi(:)
+    pure type(ovl_sides) function sides_by_axis(widths) result(sides)
+        integer, intent(in) :: widths(:)
+        sides = sides_apart(widths, widths)
+    end function
+
+    pure type(ovl_sides) function sides_apart(lo, hi) result(sides)
+        integer, intent(in) :: lo(:), hi(:)
         sides%lo = padded(lo, 0)
-        sides%hi = sides%lo
-        if (present(hi)) sides%hi = padded(hi, 0)
+        sides%hi = padded(hi, 0)
     end function
 
     pure type(ovl_box) function box_from_c(box) result(bounds)

@@ -91,6 +91,8 @@ contains
         type(ovl_field) :: field
         type(ovl_field_info) :: info
 
+        one = ovl_sides(lo=[1, 1, 0])
+        call check(all(one%hi == 0), '`lo` alone sets the low sides alone')
         one = ovl_sides(1)
         call ovl_grid_create(host, [4, 2*ranks], grid, layout=[1, ranks])
         call ovl_field_wrap(grid, u(:, :merge(2, 3, rank == 0)), field, one, stat=stat, &
