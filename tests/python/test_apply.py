@@ -17,6 +17,24 @@ def test_weights_are_scipys_correlation(context, random, correlate, mode):
     np.testing.assert_allclose(got, correlate(start, LOPSIDED, 5, mode=mode, cval=1.5), 1e-12)
 
 
+@pytest.mark.parametrize(
+    ("shape", "mode", "origin"),
+    [((1, 2), "wrap", 0), ((1, 2), "reflect", 0), ((3, 12), "nearest", (-1, 1))],
+)
+def test_tiny_and_thin_arrays_are_scipys_too(context, random, correlate, shape, mode, origin):
+    start, weights, options = random(shape), random((4, 7)), {"mode": mode, "origin": origin}
+    got = overlap.apply(start.tolist(), weights, 2, context=context, fuse=1, **options)
+    np.testing.assert_allclose(got, correlate(start, weights, 2, **options), 1e-12)
+
+
+def test_ranks_that_give_other_inputs_are_refused(context):
+    if context.ranks == 1:
+        pytest.skip("this needs several ranks")
+    start = np.zeros((9, 9))
+    with pytest.raises(overlap.ArgumentError, match="disagree on the inputs"):
+        overlap.apply(start, JACOBI, inputs={"f": start} if context.rank else {}, context=context)
+
+
 def test_a_rule_has_numpys_bits_and_leaves_its_input(context, random):
     start = random((20, 27)).astype("f4")
     before = start.copy()
@@ -66,13 +84,16 @@ def test_a_tolerance_stops_it(context, random):
     [
         ({"array": np.zeros(9)}, "two axes"),
         ({"array": np.zeros((9, 9), int)}, "convert it to float64"),
-        ({"array": np.zeros((0, 9))}, "positive lengths"),
+        ({"array": np.zeros((0, 9))}, "is empty"),
         ({"array": np.ma.zeros((9, 9))}, "has a mask"),
         ({"rule": [1, 2, 1]}, "2D array"),
         ({"rule": np.ones((3, 35))}, "at most 33 by 33"),
         ({"rule": "int k = 1; u_next = u(k, 0);"}, "give its `reach`"),
         ({"rule": "u(0, 0)"}, "assigns none"),
         ({"rule": JACOBI + "\0"}, "null character"),
+        ({"rule": LOPSIDED, "origin": 2}, "outside the weights"),
+        ({"origin": 1}, "goes with weights"),
+        ({"array": np.zeros((9, 9), "u1"), "mode": "constant", "cval": 0.5}, "`cval` is 0.5"),
         ({"mode": "mirror"}, "choose among 'reflect'"),
         ({"inputs": {"f": np.zeros((9, 8))}}, r"`f` has the shape \(9, 8\)"),
         ({"fuse": 2**64}, "too large"),

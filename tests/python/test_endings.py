@@ -134,6 +134,31 @@ finally:
     assert "aborted" not in done.stderr
 
 
+def test_a_forked_child_is_told_so_and_a_daemon_thread_may_be_left_running():
+    done = job(
+        0,
+        """
+import os, threading, warnings, overlap
+warnings.simplefilter("ignore", DeprecationWarning)  # of forking with threads
+with overlap.Context() as context:
+    if not os.fork():
+        for call in (overlap.Context, lambda: total(context)):
+            try: call()
+            except overlap.Error as error: print(error, flush=True)
+        context.close()
+        os._exit(0)
+    assert os.wait()[1] == 0
+u = overlap.Field(overlap.Grid(overlap.Context(), (15, 17), periodic=True))
+stencil, under_way = overlap.Stencil("u_next = u(1, 0) + 1;", u, fuse=1), threading.Event()
+run = lambda: stencil.run(10**12, progress=lambda _: under_way.set())
+threading.Thread(target=run, daemon=True).start()
+under_way.wait()
+""",
+    )
+    assert_clean(done)
+    assert done.stdout.count('get_context("spawn")') == 2
+
+
 def test_a_timeout_is_an_exception_and_ends_the_job_even_if_caught():
     done = job(
         2,

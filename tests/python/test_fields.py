@@ -72,6 +72,9 @@ def test_fill_covers_the_frame_and_wraps_periodic_faces(context, monkeypatch):
     assert_array_equal(field.read(), 100 * y + x % 9)
     y, x = np.ogrid[field.owned]
     assert_array_equal(field.read(field.owned), 100 * y + x)
+    for value in (None, 1j):
+        with pytest.raises(TypeError, match="cannot hold"):
+            field.fill(lambda y, x, value=value: value)
 
 
 def test_a_wrapped_array_is_shared_in_any_layout_that_is_asked_for(grid, random):

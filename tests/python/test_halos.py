@@ -80,7 +80,12 @@ def test_boxes_cover_the_grown_and_clipped_tile_once(ring):
     def count(box, stream):
         u.view(box)[...] += 1
 
-    halo.overlap(count, faces=0, grow=(0, 1), clip=overlap.Box.between((0, -9), (41, 30)))
+    halo.overlap(
+        count,
+        faces=np.array([0]),
+        grow=np.array([0, 1]),
+        clip=overlap.Box.between((0, -9), (41, 30)),
+    )
     y, x = np.ogrid[u.stored]
     (top, left), (bottom, right) = u.tile.start, u.tile.stop
     inside = (top <= y) & (y < bottom) & (left - 1 <= x) & (x < min(right + 1, 30))

@@ -1,5 +1,6 @@
 import math
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import overlap
@@ -81,6 +82,46 @@ def test_one_rank_stops_all_at_one_step(context, u, start, monkeypatch, by_signa
     assert_array_equal(u.read(), after(start, 6)[u.tile])
     stencil.run(3)
     assert_array_equal(u.read(), after(start, 9)[u.tile])
+
+
+@pytest.fixture
+def ctrl_c(context):
+    """On the last rank."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield lambda *_: context.rank == context.ranks - 1 and signal.raise_signal(signal.SIGINT)
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.parametrize("call", ["ovl_stencil_create", "ovl_stencil_plan"])
+def test_ctrl_c_in_planning_stops_all_and_leaves_no_plan(context, u, ctrl_c, monkeypatch, call):
+    context._team.collect()
+    function, before = getattr(overlap._abi.lib, call), len(context._team._resources)
+    monkeypatch.setattr(overlap._abi.lib, call, lambda *given: (function(*given), ctrl_c())[0])
+    with pytest.raises(KeyboardInterrupt):
+        Stencil(JACOBI, u, fuse=2, residual=True)
+    assert len(context._team._resources) == before
+    u.rebind(u)  # which a planned stencil would forbid
+
+
+def test_ctrl_c_or_an_exit_in_a_block_reaches_all_ranks(context, u, ctrl_c):
+    with pytest.raises(KeyboardInterrupt):
+        u.fill(lambda y, x: ctrl_c() or 0)
+    with pytest.raises(overlap.CallbackError if context.rank else SystemExit), context.together():
+        if context.rank == 0:
+            raise SystemExit
+    u.fill(1)
+    assert overlap.reduce("sum", u) == 15 * 17
+
+
+def test_a_run_admits_no_view_and_no_other_thread(context, u):
+    stencil = Stencil(JACOBI, u, fuse=2, residual=True)
+    with pytest.raises(ArgumentError, match="during a run"):
+        stencil.run(1, progress=lambda _: u.view())
+    with ThreadPoolExecutor(1) as pool:
+        for call in (u.read, context.close):
+            with pytest.raises(ArgumentError, match="another thread"):
+                stencil.run(1, progress=lambda _, call=call: pool.submit(call).result())
+        assert pool.submit(u.view).result().shape == u.shape
 
 
 def test_ranks_that_disagree_take_no_step(context, u):

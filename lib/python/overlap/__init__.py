@@ -5,10 +5,22 @@ a rule or a Halo for your own kernels. All ranks make a call marked "Collective"
 Shapes and all else that goes by axis are in NumPy's order.
 """
 
-from ._apply import apply
+from ._apply import Mode, apply
 from ._arrays import DeviceView
 from ._axes import Box
-from ._context import Context, ContextInfo, Software, Spread, Timers, abort, check_cache, software
+from ._context import (
+    Context,
+    ContextInfo,
+    Device,
+    Schedule,
+    Software,
+    Spread,
+    Timers,
+    Transport,
+    abort,
+    check_cache,
+    software,
+)
 from ._errors import (
     ArgumentError,
     CallbackError,
@@ -26,7 +38,8 @@ from ._field import Field
 from ._files import Checkpoint, FileInfo, describe_file, save_checkpoint, save_table
 from ._grid import Grid
 from ._halo import Halo, HaloEntry, HaloInfo
-from ._reduction import Quantity, Reduction, reduce
+from ._reduction import Operation, Quantity, Reduction, reduce
+from ._rule import Rule
 from ._run import Report
 from ._stencil import Probes, Stencil, StencilInfo
 from ._streams import Stream
@@ -40,6 +53,7 @@ __all__ = [
     "CompileError",
     "Context",
     "ContextInfo",
+    "Device",
     "DeviceError",
     "DeviceView",
     "DivergedError",
@@ -51,11 +65,15 @@ __all__ = [
     "Halo",
     "HaloEntry",
     "HaloInfo",
+    "Mode",
+    "Operation",
     "OutOfMemoryError",
     "Probes",
     "Quantity",
     "Reduction",
     "Report",
+    "Rule",
+    "Schedule",
     "Software",
     "Spread",
     "Stencil",
@@ -63,6 +81,7 @@ __all__ = [
     "Stream",
     "TimedOutError",
     "Timers",
+    "Transport",
     "TransportError",
     "UnavailableError",
     "__version__",

@@ -7,21 +7,23 @@ import sys
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _mpi
 from ._arrays import expect_plain, is_on_gpu, is_tensor
 from ._axes import per_axis
-from ._context import Context
+from ._context import Context, Device
 from ._errors import ArgumentError
 from ._field import Field
+from ._fit import fit_layout, fit_rule
 from ._grid import Grid
 from ._rule import Rule
 from ._stencil import Stencil
 from ._streams import stream_with
-from ._values import DTYPES, choice, instance
+from ._values import DTYPES, Count, choice, instance
 
 Array = TypeVar("Array")
 Mode = Literal["reflect", "constant", "nearest", "wrap"]
@@ -36,9 +38,9 @@ _one_at_a_time = threading.RLock()  # may use a context
 
 
 @functools.cache
-def _own_context(gpu: int | None) -> Context:
+def _own_context(gpu: int | None, device: Device) -> Context:
     """For the arrays on that GPU, which is current, or for those on the host."""
-    return Context(_mpi.SELF, device="auto" if gpu is None else "gpu")
+    return Context(_mpi.SELF, device=device if gpu is None else "gpu")
 
 
 def _enter_gpu(stack: ExitStack, array: Any) -> int | None:
@@ -61,10 +63,11 @@ def _take(given: Any, name: str) -> tuple[Any, np.dtype[Any]]:
     else:
         raise TypeError(f"on the GPU, `{name}` must be a CuPy or PyTorch array; try cupy.asarray")
     if array.ndim != 2:
-        raise ArgumentError(f"`{name}` must have two axes, not {array.ndim}")
+        raise ArgumentError(f"`{name}` must have two axes, as stencils do, not {array.ndim}")
     if dtype not in DTYPES.values():
         raise ArgumentError(
-            f"`{name}` is of {dtype}; convert it to float64, float32, int32 or uint8"
+            f"`{name}` is of {dtype}, in which the library cannot compute; convert it to float64, "
+            "float32, int32 or uint8"
         )
     return array, dtype
 
@@ -103,30 +106,59 @@ def _unload(field: Field, model: Any) -> Any:
     return _as_kind_of(model, whole)
 
 
+@overload
 def apply(
-    array: Array,
+    array: Sequence[Any],
     rule: Rule,
-    steps: int = 1,
+    steps: Count = 1,
     *,
     mode: Mode | Sequence[Mode] = "reflect",
     cval: float = 0,
+    origin: int | Sequence[int] = 0,
     inputs: Mapping[str, Any] | None = None,
     tolerance: float = 0,
     context: Context | None = None,
     **options: Any,
-) -> Array:
+) -> NDArray[Any]: ...
+@overload
+def apply(
+    array: Array,
+    rule: Rule,
+    steps: Count = 1,
+    *,
+    mode: Mode | Sequence[Mode] = "reflect",
+    cval: float = 0,
+    origin: int | Sequence[int] = 0,
+    inputs: Mapping[str, Any] | None = None,
+    tolerance: float = 0,
+    context: Context | None = None,
+    **options: Any,
+) -> Array: ...
+def apply(
+    array: Any,
+    rule: Rule,
+    steps: Count = 1,
+    *,
+    mode: Mode | Sequence[Mode] = "reflect",
+    cval: float = 0,
+    origin: int | Sequence[int] = 0,
+    inputs: Mapping[str, Any] | None = None,
+    tolerance: float = 0,
+    context: Context | None = None,
+    **options: Any,
+) -> Any:
     """Applies a rule or weights to a 2D array so many times, and returns a new array of its kind.
 
-    With weights, a step is scipy.ndimage.correlate, whose `mode` and `cval` these are; `mode` may
-    differ by axis. The rule may also read the arrays of `inputs`. With a tolerance it stops at the
-    first step whose residual is within that. Other options are those of Stencil.
+    With weights, a step is scipy.ndimage.correlate, whose `mode`, `cval` and `origin` these are;
+    `mode` may differ by axis. The rule may also read the arrays of `inputs`. With a tolerance it
+    stops at the first step whose residual is within that. Other options are those of Stencil.
 
     It runs on this rank alone. With a context it is collective: all ranks give the same array,
-    share the work, and get the whole result.
+    share the work unless it is too small to cut, and get the whole result.
     """
     with _one_at_a_time, ExitStack() as stack:
         if context is None:
-            context = _own_context(_enter_gpu(stack, _take(array, "array")[0]))
+            context = _own_context(_enter_gpu(stack, _take(array, "array")[0]), "auto")
         with instance(context, Context, "context").together():
             given = [("array", array), *(inputs or {}).items()]
             arrays = [_take(one, name) for name, one in given]
@@ -135,14 +167,17 @@ def apply(
                 choice(name, tuple(WALLS), "mode")
             for (name, _), (one, _) in zip(given, arrays):
                 _check_fit(name, one, shape, context)
+            rule, options["reach"] = fit_rule(rule, options.get("reach"), origin, shape, modes)
+            layout = fit_layout(shape, options["reach"], context.ranks)
+        counts = {"the_rows": shape[0], "the_columns": shape[1], "the_inputs": len(given) - 1}
+        context._team.match(**counts, whether_the_reach_allows_tiles=bool(layout))
+        if not layout:
+            context, layout = _own_context(_enter_gpu(stack, array), context.device), (1, 1)
         periodic = [name == "wrap" for name in modes]
-        layout = (1, 1) if context.ranks == 1 else None
         grid = stack.enter_context(Grid(context, shape, periodic=periodic, layout=layout))
         fields = [stack.enter_context(Field(grid, dtype)) for _, dtype in arrays]
         for field in fields:
-            for axis, name in enumerate(modes):
-                if WALLS[name]:
-                    field.set_walls(WALLS[name], cval if name == "constant" else None, axis=axis)
+            _set_walls(field, modes, cval)
         named = dict(zip(inputs or {}, fields[1:]))
         options["residual"] = bool(tolerance)
         stencil = stack.enter_context(Stencil(rule, fields[0], inputs=named, **options))
@@ -150,11 +185,21 @@ def apply(
             for field, (one, _) in zip(fields, arrays):
                 _load(field, one)
         stencil.run(steps, tolerance=tolerance, measure=False)
-        result: Array = _unload(fields[0], array)
-        return result
+        return _unload(fields[0], array)
+
+
+def _set_walls(field: Field, modes: Sequence[str], cval: float) -> None:
+    try:
+        for axis, name in enumerate(modes):
+            if WALLS[name]:
+                field.set_walls(WALLS[name], cval if name == "constant" else None, axis=axis)
+    except ArgumentError as error:
+        raise ArgumentError(str(error).replace("`values[0]`", "`cval`")) from None
 
 
 def _check_fit(name: str, array: Any, shape: tuple[int, ...], context: Context) -> None:
+    if 0 in shape:
+        raise ArgumentError(f"`{name}` is empty: its shape is {shape}")
     if tuple(array.shape) != shape:
         raise ArgumentError(f"`{name}` has the shape {tuple(array.shape)}, not {shape}")
     if is_on_gpu(array) and context.device != "gpu":

@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple, NoReturn
 from . import _abi, _mpi
 from ._abi import lib
 from ._errors import check
+from ._guard import Guard
 from ._library import MPI_Handle, core, file_of
 from ._object import Closable
 from ._streams import stream_of
@@ -234,11 +235,12 @@ class Context(Closable):
 
 
 def _form_team(config: Any, comm: Any) -> Team:
-    _mpi.start()
-    config.comm = _mpi.communicator(comm)
-    made = c_void_p()
-    check(lib.ovl_context_create(config, made))
-    team = Team(made.value or 0, config)
+    with Guard():  # or Ctrl-C would keep the program's end from undoing these
+        _mpi.start()
+        config.comm = _mpi.communicator(comm)
+        made = c_void_p()
+        check(lib.ovl_context_create(config, made))
+        team = Team(made.value or 0, config)
     team.close_remnants()
     return team
 

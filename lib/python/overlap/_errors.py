@@ -71,11 +71,10 @@ def check(status: int) -> None:
         raise ERRORS.get(name, Error)(lib.ovl_error_message().decode(errors="replace"))
 
 
-def to_status(error: BaseException, prefix: str) -> int:
+def to_status(error: BaseException) -> int:
     """Keeps it as this thread's last failure."""
     name = next((name for name, kind in ERRORS.items() if isinstance(error, kind)), None)
-    if not name:
-        name = "argument" if isinstance(error, (TypeError, ValueError)) else "callback"
-        prefix += f"{type(error).__name__}: "
+    prefix = "" if name else f"{type(error).__name__}: "
+    name = name or ("argument" if isinstance(error, (TypeError, ValueError)) else "callback")
     text = f"{prefix}{error}".replace("%", "%%").encode(errors="replace")
     return int(lib.ovl_error_set(STATUS.index(name), text))

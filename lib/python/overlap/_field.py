@@ -140,6 +140,9 @@ class Field(Storage):
         if is_on_gpu(values):
             raise TypeError("the values must be on the host; on the GPU, assign them to a view")
         given, shape = np.asarray(values), self._shape_of(box)
+        if values is None or (given.dtype.kind == "c" and self.dtype.kind != "c"):
+            kind = "None" if values is None else given.dtype
+            raise TypeError(f"a field of {self.dtype} cannot hold {kind}")
         try:
             array = np.broadcast_to(given, shape)
         except ValueError:

@@ -159,11 +159,11 @@ class Halo(Object):
             exchange=choice(exchange, _abi.ROLE, "exchange"),
             schedule=choice(schedule, _abi.SCHEDULE, "schedule"),
         )
-        if reach != 0:
+        if not isinstance(reach, int) or reach:
             kernel.reach = c_sides(reach, axes, "reach")
-        if grow != 0:
+        if not isinstance(grow, int) or grow:
             kernel.grow = c_sides(grow, axes, "grow")
-        if faces != ():
+        if listed(faces):
             kernel.centring = c_centring(faces, axes)
         if clip is not None:
             cells = on_faces(self.grid.cells, faces)

@@ -19,6 +19,7 @@ THREAD_MULTIPLE, CONGRUENT = 3, 1
 COUNTS = ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS")
 JOINING_SECONDS = 5
 started_here = False
+_process: int | None = None  # that has used it
 
 
 def _constant(in_open_mpi: str, in_mpich: int) -> Any:
@@ -43,8 +44,14 @@ def ask(function: str, *arguments: Any) -> int:
     return answer.value
 
 
-def has_ended() -> bool:
-    return bool(ask("MPI_Finalized"))
+def has_ended() -> str | None:
+    """Why, if so. A forked child lacks the threads of MPI, of CUDA and of the library."""
+    if _process not in (None, os.getpid()):
+        return (
+            "this process was forked from one that had a Context, and MPI and CUDA do not survive "
+            'that; start workers with multiprocessing.get_context("spawn")'
+        )
+    return "MPI has been finalised, and cannot start again" if ask("MPI_Finalized") else None
 
 
 def is_running() -> bool:
@@ -92,10 +99,11 @@ def _check_launcher() -> None:
 
 
 def start() -> None:
-    global started_here
+    global started_here, _process
     check_match()
-    if has_ended():
-        raise UnavailableError("MPI has been finalised, and cannot start again")
+    if reason := has_ended():
+        raise UnavailableError(reason)
+    _process = os.getpid()
     if not ask("MPI_Initialized"):
         ask("MPI_Init_thread", None, None, THREAD_MULTIPLE)
         started_here = True

@@ -7,15 +7,15 @@ from collections.abc import Iterable
 from typing import Any, Union
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _abi
-from ._axes import Widths, c_sides, pairs
+from ._axes import Pairs, Widths, c_sides, pairs
 from ._errors import ArgumentError
-from ._values import DTYPES, doubles, dtype_of, text, type_of
+from ._values import DTYPES, Scalar, doubles, dtype_of, text, type_of
 
 Rule = Union[str, ArrayLike]
-Number = Union[float, tuple[float, DTypeLike]]
+Number = Union[Scalar, tuple[Scalar, DTypeLike]]
 MOST_REACH = 16
 
 
@@ -32,7 +32,7 @@ def evolving_name(rule: Rule) -> str:
     return str(names[0])
 
 
-def _weights(given: ArrayLike, reach: Widths | None) -> dict[str, Any]:
+def weights_of(given: ArrayLike, reach: Widths | None) -> tuple[NDArray[Any], Pairs]:
     weights = np.asarray(given.tolist() if hasattr(given, "tolist") else given)  # from any device
     if weights.ndim != 2 or not weights.size or weights.dtype.kind not in "biuf":
         raise ArgumentError("a rule is a string, or a 2D array of real weights")
@@ -42,19 +42,20 @@ def _weights(given: ArrayLike, reach: Widths | None) -> dict[str, Any]:
     sides = pairs(centred if reach is None else reach, 2, "reach")
     if tuple(lo + 1 + hi for lo, hi in sides) != weights.shape:
         raise ArgumentError(f"weights of shape {weights.shape} do not fit a `reach` of {sides}")
-    return {"weights": doubles(weights), "reach": c_sides(sides, 2, "reach")}
+    return weights, sides
 
 
 def rule_members(rule: Rule, reach: Widths | None) -> dict[str, Any]:
     """Of ovl_stencil_config. The library plans for what a text reads, not for what it may."""
     if not isinstance(rule, str):
-        return _weights(rule, reach)
+        weights, reach = weights_of(rule, reach)
+        return {"weights": doubles(weights), "reach": c_sides(reach, 2, "reach")}
     ending = "" if rule.rstrip().endswith((";", "}")) else "\n;"
     sides = c_sides(MOST_REACH if reach is None else reach, 2, "reach")
     return {"rule": text(rule + ending, "rule"), "reach": sides}
 
 
-def advise_on_reach(error: Exception) -> None:
+def advise_on_reach(error: BaseException) -> None:
     """For a plan that was given no reach, and so may have failed for the widest."""
     if isinstance(error, ArgumentError) and f" {MOST_REACH} " in str(error):
         error.args = (f"{error}. If the rule computes its offsets, give its `reach`",)

@@ -23,6 +23,8 @@ from ._rule import Number, Rule, advise_on_reach, evolving_name, number, real_fo
 from ._run import Pace, Report, Run
 from ._storage import using
 from ._values import (
+    Count,
+    Scalar,
     array_of,
     choice,
     dtype_of,
@@ -40,7 +42,7 @@ from ._values import (
 class Probes:
     """Cells (y, x) to record after every so many steps, and how many records the device keeps."""
 
-    cells: Sequence[Sequence[int]]
+    cells: Sequence[Sequence[int]] | NDArray[np.integer[Any]]
     records: int
     every: int = 1
 
@@ -145,15 +147,15 @@ class Stencil(Object):
             self._probes = {n: instance(p, Probes, n)._in_c() for n, p in (probes or {}).items()}
             calls += [(lib.ovl_stencil_probe, text(n, "name"), p) for n, p in self._probes.items()]
         team.match(the_number_of_fields_numbers_and_probes=len(calls))
-        self._resource = team.create(
-            self, lib.ovl_stencil_create, lib.ovl_stencil_destroy, self.grid._pointer, config
-        )
         try:
-            for function, *arguments in calls:
-                check(function(self._pointer, *arguments))
-            pin_viewed(team, self.fields)
-            self._plan(changing, bool(remember))
-        except Exception as error:
+            with team.together(), Guard():  # planning is long enough for Ctrl-C
+                create, destroy = lib.ovl_stencil_create, lib.ovl_stencil_destroy
+                self._resource = team.create(self, create, destroy, self.grid._pointer, config)
+                for function, *arguments in calls:
+                    check(function(self._pointer, *arguments))
+                pin_viewed(team, self.fields)
+                self._plan(changing, bool(remember))
+        except BaseException as error:
             super().close()
             if reach is None:
                 advise_on_reach(error)
@@ -204,7 +206,7 @@ class Stencil(Object):
         check(lib.ovl_stencil_set_step(self._pointer, step))
         self._forget_records()
 
-    def set(self, /, **parameters: float) -> None:
+    def set(self, /, **parameters: Scalar) -> None:
         """Changes parameters for later runs. Nothing is compiled or sent."""
         for name, value in parameters.items():
             check(lib.ovl_stencil_set(self._pointer, text(name, "name"), float(value)))
@@ -233,7 +235,7 @@ class Stencil(Object):
 
     def run(
         self,
-        steps: int,
+        steps: Count,
         *,
         tolerance: float = 0,
         check_every: int = 0,
@@ -245,10 +247,10 @@ class Stencil(Object):
 
         Without `measure` it saves the last step's residual, and so lets NaNs pass. Ctrl-C, or an
         exception in `progress(steps_taken)`, on any rank stops all at one step, which `step` then
-        gives, with the fields valid.
+        gives, with the fields valid. While `progress` runs they are between steps, and not for use.
         """
         team, fields = self._team, list(self.fields.values())
-        with Guard() as guard:
+        with Guard() as guard, team.running():
             with team.together():
                 steps, every = integer(steps, "steps", 64), integer(check_every, "check_every", 64)
                 settings = (steps, float(tolerance), every, measure, progress)

@@ -118,6 +118,10 @@ class Storage(Object):
 
         It stays valid, and goes on showing the field through a stencil's plan and runs.
         """
+        if self._team.runner:
+            raise ArgumentError(
+                "during a run a field has no one array to view; look at it between shorter runs"
+            )
         layout = self._layout().part(self.local(self._box(box, self.stored)))
         if self._team.on_gpu:
             return DeviceView(layout, self._binding, self._pending)

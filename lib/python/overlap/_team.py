@@ -6,6 +6,7 @@ import atexit
 import ctypes
 import os
 import sys
+import threading
 import time
 import weakref
 from collections.abc import Callable, Iterator, Sequence
@@ -16,6 +17,7 @@ from typing import Any, TypeVar
 from . import _abi, _mpi
 from ._abi import lib
 from ._errors import ArgumentError, check, statuses_seen, to_status
+from ._guard import Guard
 from ._library import MPI_Handle
 from ._values import array_of
 
@@ -53,6 +55,7 @@ class Team:
         self.open = True
         self.exits_alone = False
         self._calling = False
+        self.runner: int | None = None  # the thread that is in a stencil's run
         self._resources: list[Resource] = []  # the same on all ranks
         self._viewed: list[Resource] = []  # closed, but this rank has views of them
         self._buffers: list[Any] = []  # that MPI may use still, after a timeout
@@ -67,9 +70,14 @@ class Team:
     def pointer(self) -> int:
         if not self.open:
             raise ArgumentError("the Context is closed")
-        if _mpi.has_ended():
-            raise ArgumentError("MPI has been finalised, so the Context cannot be used")
+        if reason := _mpi.has_ended():
+            raise ArgumentError(f"the Context cannot be used: {reason}")
+        self._expect_no_other_thread()
         return self._pointer
+
+    def _expect_no_other_thread(self) -> None:
+        if self.runner not in (None, threading.get_ident()):
+            raise ArgumentError("another thread is running a stencil of this Context; wait for it")
 
     def _complete(self, function: str, *arguments: Any) -> None:
         request = MPI_Handle()
@@ -91,7 +99,7 @@ class Team:
         for name, high, low in zip(numbers, most, most[len(numbers) :]):
             if high != -low and self.ranks > 1:
                 raise ArgumentError(
-                    f"the ranks disagree on {name.replace('_', ' ')}, from {-low:.17g} to "
+                    f"the ranks disagree on {name.replace('_', ' ')}, from {0 - low:.17g} to "
                     f"{high:.17g}; all must make the same collective calls"
                 )
 
@@ -109,10 +117,17 @@ class Team:
         self.expect_idle()
         try:
             yield
-        except Exception as error:
-            lib.ovl_context_agree(pointer, to_status(error, f"on rank {self.rank}: "))
+        except (Exception, KeyboardInterrupt, SystemExit) as error:
+            if self._is_interrupted(lib.ovl_context_agree(pointer, to_status(error)), error):
+                self.shared(error)
             raise
-        check(lib.ovl_context_agree(pointer, 0))
+        if self._is_interrupted(status := lib.ovl_context_agree(pointer, 0), None):
+            raise self.shared(KeyboardInterrupt())
+        check(status)
+
+    def _is_interrupted(self, agreed: int, error: object) -> bool:
+        foreign = agreed == _abi.STATUS.index("callback")
+        return foreign and bool(self.maximum(isinstance(error, KeyboardInterrupt))[0])
 
     def shared(self, error: E) -> E:
         """Notes that all ranks raise it. If they are the whole job, that can end in good order."""
@@ -122,13 +137,15 @@ class Team:
     def create(self, owner: object, function: Any, destroy: Any, *arguments: Any) -> Resource:
         self.collect()
         made = c_void_p()
-        check(function(*arguments, made))
-        self._resources.append(Resource(made.value or 0, destroy, owner))
+        with Guard():  # or Ctrl-C would lose it
+            check(function(*arguments, made))
+            self._resources.append(Resource(made.value or 0, destroy, owner))
         return self._resources[-1]
 
     def expect_idle(self) -> None:
+        self._expect_no_other_thread()
         if self._calling:
-            raise ArgumentError("a callback may only describe and view the objects of its context")
+            raise ArgumentError("a callback may only describe the objects of its context")
 
     @contextmanager
     def calling(self) -> Iterator[None]:
@@ -139,6 +156,15 @@ class Team:
             yield
         finally:
             self._calling = False
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        self.expect_idle()
+        self.runner = threading.get_ident()
+        try:
+            yield
+        finally:
+            self.runner = None
 
     def release(self, resources: Sequence[Resource]) -> None:
         self.expect_idle()
@@ -220,10 +246,11 @@ def _end(process: int) -> None:
     error = getattr(sys, "last_value", None)  # what ended the program
     failed = error is not None and not _is_shared(error)
     failed |= "timeout" in statuses_seen or any(team.exits_alone for team in teams)
-    if failed and _mpi.others_wait():
+    busy = any(team.runner for team in teams)  # with a daemon thread's run
+    if (failed or busy) and _mpi.others_wait():
         print("overlap: this rank has failed, so the job is aborted", file=sys.stderr)
         _mpi.abort(130 if isinstance(error, KeyboardInterrupt) else 1)
-    if not _mpi.is_running():
+    if busy or not _mpi.is_running():
         return
     for team in teams[::-1]:
         team.close(float("inf"))

@@ -17,6 +17,8 @@ from ._errors import ArgumentError
 
 T = TypeVar("T")
 Path = Union[str, "os.PathLike[str]"]
+Count = Union[float, "np.integer[Any]"]  # a whole number, even if it is written 1e6
+Scalar = Union[Count, "np.floating[Any]"]
 DTYPES: dict[str, np.dtype[Any]] = dict(zip(TYPE, map(np.dtype, ("f8", "f4", "i4", "u1"))))
 
 
