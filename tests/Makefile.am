@@ -65,7 +65,7 @@ CLEANFILES += tests/yield.so
 
 # The serial loops touch none of the library's memory, and every rank repeats them.
 oracles = tests/model.o tests/patterns/serial.o tests/rules/formula.o tests/rules/oracle.o
-$(oracles): CFLAGS += -O3 -fno-sanitize=all
+$(oracles): CFLAGS += -O3 -fno-sanitize=all -fno-math-errno
 
 if HAVE_CHECK
 check_PROGRAMS += tests/arithmetic tests/cases tests/delay tests/fields tests/fill tests/halo \
@@ -126,7 +126,7 @@ include tests/patterns/Makefile.am
 include tests/rules/Makefile.am
 include tests/timers/Makefile.am
 
-EXTRA_DIST += tests/launch tests/quick_cc.sh tests/sanitized_cc.sh tests/yield.c \
+EXTRA_DIST += tests/launch tests/lean_cc.sh tests/quick_cc.sh tests/sanitized_cc.sh tests/yield.c \
 	tests/exports.sh tests/app_support.py tests/jacobi_files.py \
 	tests/jacobi_gpus.py tests/jacobi_options.py tests/jacobi_results.py \
 	tests/kernel_models.py tests/kernel_options.py tests/kernel_results.py

@@ -31,10 +31,22 @@ SPLITS = (
 )
 
 
+@functools.cache
+def unwrapped(app):
+    """What sets the libraries' path, and the program. Each rank would run libtool's script for
+    that, which takes a fifth of a short run."""
+    script = Path(APP).with_name(app)
+    if not script.is_file() or b'\nrelink_command=""\n' not in script.read_bytes():
+        return (), script
+    line = 'LD_LIBRARY_PATH=$0${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} exec "$@"'
+    return ("/bin/sh", "-c", line, script.parents[1] / "lib/.libs"), script.parent / ".libs" / app
+
+
 def command(ranks, words, wrapper, app):
     """With no ranks, there is no launcher."""
     launcher = [*shlex.split(os.environ["MPIEXEC"]), "-n", ranks] if ranks else []
-    return [str(word) for word in (*launcher, *wrapper, Path(APP).with_name(app), *words)]
+    with_libraries, program = unwrapped(app)
+    return [str(word) for word in (*with_libraries, *launcher, *wrapper, program, *words)]
 
 
 def launch(ranks, *words, env=None, wrapper=(), app="overlap-jacobi"):

@@ -6,10 +6,9 @@
 enum { GAP = 0x5a, ALIGNMENT = 256 };
 
 int rounds(int on_the_cpu) {
-    const char *quick = getenv("TEST_QUICK");
     if (world.gpus)
         return world.gpus < world.ranks ? on_the_cpu / 6 : on_the_cpu;
-    return quick && strcmp(quick, "1") == 0 && world.ranks > 4 ? on_the_cpu / 2 : on_the_cpu;
+    return is_quick() && world.ranks > 4 ? on_the_cpu / 2 : on_the_cpu;
 }
 
 void draw_grid(drawn_grid *grid, int axes, int thinnest) {

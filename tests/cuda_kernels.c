@@ -103,12 +103,16 @@ static bool spills(const ovl_gpu_model *g, int which, ovl_type real, bool tested
 START_TEST(five_points_do_not_spill_on_any_family) {
     int spilled = 0;
     for (int i = 0; i < GPUS && known_arch(gpus[i].arch) == gpus[i].arch; i++) {
-        spilled += spills(&gpus[i], FIVE_POINTS, OVL_F64, i == T4);
-        spilled += spills(&gpus[i], FIVE_POINTS, OVL_F32, i == H100);
+        bool both = !is_quick() || i == H100;
+        if (both || i % 2 == 0)
+            spilled += spills(&gpus[i], FIVE_POINTS, OVL_F64, both && i == T4);
+        if (both || i % 2 == 1)
+            spilled += spills(&gpus[i], FIVE_POINTS, OVL_F32, i == H100);
     }
     ovl_gpu_model newest = gpus[GPUS - 1];
     newest.arch = known_arch(FUTURE_ARCH);
-    if (newest.arch > gpus[GPUS - 1].arch)
+    if (newest.arch / 10 > gpus[GPUS - 1].arch / 10 ||
+        (newest.arch > gpus[GPUS - 1].arch && !is_quick()))
         spilled += spills(&newest, FIVE_POINTS, OVL_F64, false);
     ck_assert_int_eq(spilled, 0);
 }

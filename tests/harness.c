@@ -13,6 +13,11 @@ static ovl_context *alone;
 static uint64_t state;
 static char notes[1 << 16];
 
+bool is_quick(void) {
+    const char *quick = getenv("TEST_QUICK");
+    return quick && strcmp(quick, "1") == 0;
+}
+
 void note(const char *format, ...) {
     size_t used = strlen(notes);
     va_list arguments;

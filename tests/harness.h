@@ -37,6 +37,9 @@ int run_under_mpi(const TTest *const *tests);
 /* The same for tests that need no MPI. */
 int run_alone(const TTest *const *tests);
 
+/* Whether TEST_QUICK is 1. docs/building.md lists what that leaves out. */
+bool is_quick(void);
+
 /* Notes are printed if the test fails, and at once if TEST_VERBOSE is set. */
 void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void forget_notes(void);

@@ -88,7 +88,7 @@ class Cache(AppTest):
         super().setUp()
         self.cache, self.log = self.folder / "new" / "cache", self.folder / "log"
         self.compiler = self.folder / "my cc"
-        self.compiler.write_text(f'#!/bin/sh\necho >>"{self.log}"\nexec cc "$@"\n')
+        self.compiler.write_text(f'#!/bin/sh\necho >>"{self.log}"\nexec cc "$@" -Og\n')
         self.compiler.chmod(0o755)
         self.env = {"OVERLAP_CACHE_DIR": str(self.cache), "OVERLAP_CC": str(self.compiler)}
 

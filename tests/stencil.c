@@ -30,6 +30,12 @@ static int depth_of(kernel k) {
     return k.fuse ? k.fuse : DEEPEST_AUTOMATIC;
 }
 
+/* Each rank repeats the serial model. So with TEST_QUICK, 5 and 6 ranks take turns at the kernels.
+ */
+static bool is_left_to_others(int k) {
+    return is_quick() && world.ranks > 4 && (k + world.ranks) % 2;
+}
+
 /* Tiles barely thicker than a pass is deep. */
 static trial draw_small(kernel k) {
     int depth = depth_of(k);
@@ -45,6 +51,8 @@ static trial draw_large(kernel k) {
 START_TEST(long_runs_match_in_every_schedule) {
     draw_seed(1);
     for (int k = 0; k < COUNT(plain_kernels); k++) {
+        if (is_left_to_others(k))
+            continue;
         for (int s = OVL_SCHEDULE_EDGES_FIRST; s <= OVL_SCHEDULE_SERIAL; s++) {
             trial t = draw_small(plain_kernels[k]);
             t.schedule = s;
@@ -62,6 +70,8 @@ END_TEST
 START_TEST(tiles_with_an_interior_match_in_every_schedule) {
     draw_seed(2);
     for (int k = 0; k < COUNT(plain_kernels); k++) {
+        if (is_left_to_others(k))
+            continue;
         for (int s = OVL_SCHEDULE_EDGES_FIRST; s <= OVL_SCHEDULE_SERIAL; s++) {
             trial t = draw_large(plain_kernels[k]);
             t.schedule = s;
@@ -159,6 +169,8 @@ END_TEST
 START_TEST(a_run_stops_at_the_first_tested_step_within_the_tolerance) {
     draw_seed(5);
     for (int k = 0; k < COUNT(tested_kernels); k++) {
+        if (is_left_to_others(k))
+            continue;
         for (int round = 0; round < 6; round++) {
             trial t = round < 3 ? draw_small(tested_kernels[k]) : draw_large(tested_kernels[k]);
             t.schedule = OVL_SCHEDULE_EDGES_FIRST + round % 3;

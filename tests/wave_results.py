@@ -1,22 +1,24 @@
 """overlap-wave's values against NumPy's and the analytic trace, on the back end under test."""
 
 import math
+import os
 
 import numpy as np
 from app_support import SPLITS, TYPES, AppTest, main
 from rule_models import analytic_trace, propagate
 
 PLAIN = ("--device", "cpu", "--transport", "mpi", "--fuse", 1)
+UNOPTIMISED = {"OVERLAP_CC": f"{os.environ['SOURCE']}/tests/quick_cc.sh"}
 ROUNDING = {"f32": 1e-4, "f64": 1e-12}
 
 
 class WaveTest(AppTest):
     app = "overlap-wave"
 
-    def everything(self, ranks, *words):
+    def everything(self, ranks, *words, env=None):
         """The last pressure, and the traces."""
         traces = self.folder / "traces.npy"
-        return self.result(ranks, "--traces", traces, *words)[1], np.load(traces)
+        return self.result(ranks, "--traces", traces, *words, env=env)[1], np.load(traces)
 
     def receivers(self, cells, h):
         np.savetxt(self.folder / "receivers.txt", np.asarray(cells) * h)
@@ -46,7 +48,7 @@ class Results(WaveTest):
             with self.subTest(order=order, kind=kind, split=split):
                 for got, plain, wanted in zip(
                     self.everything(ranks, *words, *split),
-                    self.everything(1, *words, *PLAIN),
+                    self.everything(1, *words, *PLAIN, env=UNOPTIMISED),
                     (history[-1], history[:, y, x]),
                     strict=True,
                 ):

@@ -89,6 +89,11 @@ static double position(const oracle *o, const node *n, int64_t x, int64_t y) {
         to[i] = (value);                                                                           \
     break
 
+/* A loop would become memmove, which ASan does a byte at a time. */
+#define COPY(from)                                                                                 \
+    memcpy(to, from, count * sizeof *to);                                                          \
+    break
+
 /* Rounding a double's sum, product, quotient or root to float gives what floats would have. */
 static void operate(const oracle *o, const node *n, int64_t x, int64_t y, int count,
                     const double *const of[3], double *restrict to) {
@@ -97,7 +102,7 @@ static void operate(const oracle *o, const node *n, int64_t x, int64_t y, int co
     bool narrow = n->type == OVL_F32;
     /* clang-format off */
     switch (n->operation) {
-    case READ: EACH(*sheet_at(o->sheets[n->index], x + i + n->dx, y + n->dy));
+    case READ: COPY(sheet_at(o->sheets[n->index], x + n->dx, y + n->dy));
     case LITERAL: EACH(n->value);
     case NUMBER: EACH(o->numbers[n->index]);
     case POSITION: EACH(position(o, n, x + i, y));
@@ -118,7 +123,7 @@ static void operate(const oracle *o, const node *n, int64_t x, int64_t y, int co
     case FOLD: EACH(a[i] - floor(a[i]));
     case BLEND: EACH(blend(a[i], b[i], narrow));
     case LOOK_UP: EACH(table[(int)a[i] & 3]);
-    default: EACH(a[i]);
+    default: COPY(a);
     }
     /* clang-format on */
     ovl_type type = n->operation == OUTPUT ? o->sheets[n->index]->type : n->type;
@@ -128,6 +133,10 @@ static void operate(const oracle *o, const node *n, int64_t x, int64_t y, int co
         to[i] = (int)to[i] & (type == OVL_U8 ? 255 : -1);
 }
 
+/* Plain x86-64 has no instruction for fma or floor. */
+#if defined(__x86_64__) && !defined(__clang__)
+__attribute__((flatten, target_clones("fma", "default")))
+#endif
 void formula_update(const oracle *o, int64_t y, double *const next[]) {
     static double spans[MOST_NODES][SPAN];
     const formula *f = o->user;
