@@ -238,8 +238,9 @@ typedef struct {
     double hidden; /* 1 - wait / (pack + transfer + unpack), of the means; NaN where unknown */
 } ovl_timers_report;
 
-/* Collective, with the context's timers on. Both wait for all work on the device. Read gives every
- * rank the sums since the context's creation or the last reset. Planning does not count. */
+/* Collective. Both wait for all work on the device. Read gives every rank the sums since the
+ * context's creation or the last reset. Planning does not count. With the timers off, read fails,
+ * and reset only restarts the steps and seconds of OVERLAP_REPORT. */
 OVL_API ovl_status ovl_timers_read(ovl_context *context, ovl_timers_report *report);
 OVL_API ovl_status ovl_timers_reset(ovl_context *context);
 

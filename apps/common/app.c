@@ -64,8 +64,7 @@ static double now(void) {
 }
 
 void app_ready(app *a) {
-    if (a->outcome.context.timers)
-        app_check(a, ovl_timers_reset(a->context));
+    app_check(a, ovl_timers_reset(a->context));
     a->ready = now();
 }
 

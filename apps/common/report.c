@@ -80,7 +80,8 @@ static void print_json(const char *problem, const app_options *options, const ap
 /* The samples time a second run on one GPU. We make none, so that column is not measured.
  * The line cannot say that a run is unfinished or simulated, so such a run has none. */
 static void print_csv(const char *name, const app_options *options, const app_outcome *o) {
-    if (!o->finished || o->context.simulate)
+    const ovl_context_info *c = &o->context;
+    if (!o->finished || c->simulate || c->delay > 0 || c->bandwidth > 0)
         return;
     printf("%s, %" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 ", %d, 1, %f, nan\n", name,
            options->size[0], options->size[1] + 2, options->steps - o->first_step,

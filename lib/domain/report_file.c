@@ -54,12 +54,14 @@ static ovl_status open_file(int *fd) {
     return OVL_OK;
 }
 
-static ovl_status write_file(int fd, const ovl_blob *text) {
+/* No status can come back from here, and the report was asked for, so it goes somewhere. */
+static void write_file(int fd, const ovl_blob *text) {
     fflush(stdout);
     bool emptied = !is_replaceable(NULL, fd) || ftruncate(fd, 0) == 0;
-    if (emptied && dprintf(fd, "%s", text->data) >= 0)
-        return OVL_OK;
-    return OVL_FAIL(OVL_ERR_IO, "cannot write " VARIABLE "'s file: %s", strerror(errno));
+    if (!emptied || dprintf(fd, "%s", text->data) < 0)
+        fprintf(stderr,
+                "liboverlap: cannot write " VARIABLE "'s file (%s), so here is the report:\n%s",
+                strerror(errno), text->data);
 }
 
 /* After a failure the other ranks may never come. */

@@ -119,7 +119,8 @@ static ovl_status clear(ovl_context *context) {
 ovl_status ovl_timers_reset(ovl_context *context) {
     OVL_NOT_NULL(context);
     OVL_TRY(ovl_context_idle(context));
-    OVL_TRY(ovl_group_agree(&context->world, clear(context)));
+    if (context->timers.clock.data)
+        OVL_TRY(ovl_group_agree(&context->world, clear(context)));
     context->report.work = (ovl_work){0};
     return OVL_OK;
 }

@@ -29,8 +29,8 @@ struct ovl_halo {
     ovl_halo *next; /* of the context */
     int64_t number;
     ovl_halo_entry *entries;
-    int count;
     char *const *arrays; /* of a stencil's plan, or null */
+    int count;           /* of entries */
     bool reverse;
     bool poisons; /* the checking mode */
     int (*set_walls)(const ovl_sides *walls, void *stream, void *user);

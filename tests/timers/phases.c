@@ -39,7 +39,7 @@ START_TEST(timers_are_off_unless_asked_for) {
     ovl_context *made;
     ck_assert(!world.timers);
     REFUSED(ovl_timers_read(context, &report), OVL_ERR_ARGUMENT, "OVERLAP_TIMERS=1");
-    REFUSED(ovl_timers_reset(context), OVL_ERR_ARGUMENT, "are off");
+    OK(ovl_timers_reset(context));
     setenv("OVERLAP_TIMERS", world.rank ? "1" : "yes", 1);
     REFUSED(ovl_context_create(OVL_CONTEXT(), &made), OVL_ERR_ARGUMENT, "OVERLAP_TIMERS is 'yes'");
     setenv("OVERLAP_TIMERS", world.rank ? "0" : "1", 1);

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import subprocess
 import unittest
 from pathlib import Path
@@ -59,10 +60,14 @@ class Report(AppTest):
             text, r"(?s)simulated .* 6 ranks.*simulated: 5 us, 25 GB/s.*\nwait .*hidden"
         )
         self.assertNotIn("checksum", text)
+        line = launch(1, *RUN, "-csv", env={"OVERLAP_DELAY": "5e-6"})  # it could not say so
+        self.assertEqual((line.returncode, line.stdout), (0, ""))
         self.assert_refused("needs one rank", *RUN, env=env)
 
     def test_each_context_gets_a_file_even_if_it_is_never_destroyed(self):
-        done = run_reporter(2, "forget", "destroy", "forget", OVERLAP_REPORT=str(self.path))
+        leaky = {"ASAN_OPTIONS": os.environ["ASAN_OPTIONS"] + ":detect_leaks=0"}  # as is the point
+        endings = ("forget", "destroy", "forget")
+        done = run_reporter(2, *endings, OVERLAP_REPORT=str(self.path), **leaky)
         self.assertEqual(done.returncode, 0, done.stderr)
         for number, suffix in enumerate(("", ".0.1", ".0.2"), 1):
             report = json.loads(Path(f"{self.path}{suffix}").read_text())
@@ -81,6 +86,11 @@ class Report(AppTest):
 
     def test_a_bad_path_is_an_error_before_the_run(self):
         self.assert_refused("OVERLAP_REPORT", *RUN, env={"OVERLAP_REPORT": f"{self.folder}/no/r"})
+
+    def test_a_report_that_finds_no_room_goes_to_stderr(self):
+        said = run_reporter(1, "destroy", OVERLAP_REPORT="/dev/full").stderr
+        self.assertIn("No space left", said)
+        self.assertEqual(json.loads(said.partition("report:\n")[2].splitlines()[0])["ranks"], 1)
 
     @unittest.skipUnless(ON_GPU, "it needs a GPU")
     def test_a_gpu_that_was_reset_costs_only_the_timers(self):
