@@ -31,7 +31,8 @@ class Report(AppTest):
 
     def test_it_agrees_with_the_app_and_replaces_a_longer_file(self):
         self.path.write_text("x" * 9999)
-        app, library = self.both(2, *RUN, "--layout", "2x1", "--schedule", "exchange-first")
+        overlapped = ("--schedule", "exchange-first", "--interval", 1)
+        app, library = self.both(2, *RUN, "--layout", "2x1", *overlapped)
         for key in app.keys() & library.keys() - {"size", "seconds", "gcells_per_s", "timers"}:
             self.assertEqual(library[key], app[key], key)
         self.assertEqual((library["size"], library["tile"]), ([128, 96], [64, 96]))
