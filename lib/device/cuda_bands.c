@@ -98,8 +98,7 @@ static void line_up(ovl_bands *bands, int gap) {
     bands->course[0] = even;
 }
 
-/* The rows of all strips of some boxes, roughly. The last strip of each costs `care` times a row.
- */
+/* The rows of all strips of some boxes, roughly. Those of each one's last count `care` times. */
 static double rows_in(const ovl_march_shape *shape, const ovl_box *boxes, int count, double care) {
     double rows = 0;
     for (const ovl_box *box = boxes; box < boxes + count; box++)

@@ -5,9 +5,16 @@
 
 #include <stdlib.h>
 
+/* A cluster of blocks needs free multiprocessors side by side. An interior leaves scattered ones,
+ * so a large exchange in clusters would wait for its end. */
 static ncclResult_t create(ovl_nccl_state *n) {
     const ovl_group *group = n->transport->group;
-    ncclResult_t result = ovl_nccl.ncclCommInitRank(&n->comm, group->size, n->id, group->rank);
+    ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
+#if NCCL_VERSION_CODE >= NCCL_VERSION(2, 17, 0)
+    config.cgaClusterSize = 0;
+#endif
+    ncclResult_t result =
+        ovl_nccl.ncclCommInitRankConfig(&n->comm, group->size, n->id, group->rank, &config);
     n->alive = n->comm != NULL;
     return result;
 }

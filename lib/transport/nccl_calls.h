@@ -11,7 +11,7 @@
 
 /* clang-format off */
 #define OVL_NCCL_FUNCTIONS(X)                                                                      \
-    X(ncclGetErrorString) X(ncclGetUniqueId) X(ncclCommInitRank) X(ncclCommDestroy)                \
+    X(ncclGetErrorString) X(ncclGetUniqueId) X(ncclCommInitRankConfig) X(ncclCommDestroy)          \
     X(ncclCommAbort) X(ncclCommGetAsyncError) X(ncclGroupStart) X(ncclGroupEnd) X(ncclSend)        \
     X(ncclRecv) X(ncclAllReduce) X(ncclGetVersion)
 /* clang-format on */
