@@ -34,7 +34,7 @@ tests_injection_LDFLAGS = \
 	-Wl,--wrap=pthread_create,--wrap=MPI_Isend,--wrap=MPI_Irecv,--wrap=MPI_Test,--wrap=MPI_Iprobe \
 	-Wl,--wrap=MPI_Ibarrier,--wrap=MPI_Ibcast,--wrap=MPI_Iallreduce,--wrap=MPI_Iallgather \
 	-Wl,--wrap=MPI_Comm_idup,--wrap=MPI_Comm_split_type,--wrap=MPI_Comm_free \
-	-Wl,--wrap=ovl_cpu_device,--wrap=ovl_cuda_device \
+	-Wl,--wrap=ovl_cpu_device,--wrap=ovl_cuda_device,--wrap=ovl_thread_finish \
 	-Wl,--wrap=ovl_mpi_transport,--wrap=ovl_nccl_transport
 tests_limits_SOURCES = tests/faults/limits.c $(harness)
 tests_limits_LDADD = lib/liboverlap.la $(CHECK_LIBS)

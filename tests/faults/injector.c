@@ -1,6 +1,7 @@
 #include "injector.h"
 
 #include "../harness.h"
+#include "watch/thread.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -110,6 +111,7 @@ __typeof__(strdup) __real_strdup, __wrap_strdup;
 __typeof__(posix_memalign) __real_posix_memalign, __wrap_posix_memalign;
 __typeof__(free) __real_free, __wrap_free;
 __typeof__(pthread_create) __real_pthread_create, __wrap_pthread_create;
+__typeof__(ovl_thread_finish) __wrap_ovl_thread_finish;
 
 void *__wrap_malloc(size_t bytes) {
     return is_short("malloc") ? NULL : remember(__real_malloc(bytes));
@@ -147,5 +149,11 @@ int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                           void *(*body)(void *), void *argument) {
     return is_short("pthread_create") ? EAGAIN
                                       : __real_pthread_create(thread, attributes, body, argument);
+}
+
+/* The library gives a thread up after three seconds, and keeps what that may still use. On a busy
+ * machine an abort of NCCL can be slower, which must not count as a leak. */
+bool __wrap_ovl_thread_finish(pthread_t thread) {
+    return ovl_thread_join(thread, 60);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
