@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     code *code;
-    ovl_role exchange;
+    ovl_role role;
     ovl_schedule schedule;
 } variant;
 
@@ -50,10 +50,10 @@ static void with_exchange(void *user) {
     const variant *v = user;
     code *c = v->code;
     MUST(ovl_field_rebind(c->buffers[0].field,
-                          c->buffers[c->current ^ (v->exchange == OVL_OUTPUTS)].data));
+                          c->buffers[c->current ^ (v->role == OVL_OUTPUTS)].data));
     MUST(ovl_halo_overlap(c->halo,
                           OVL_KERNEL(.launch = launch, .user = c, .reach = OVL_ALL_SIDES(1),
-                                     .exchange = v->exchange, .schedule = v->schedule),
+                                     .role = v->role, .schedule = v->schedule),
                           stream));
     c->current ^= 1;
 }

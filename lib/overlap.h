@@ -477,7 +477,7 @@ typedef struct {
      * may read any ghost that the plan fills or sets. It writes them only at the box's own indices.
      */
     ovl_sides reach;
-    ovl_role exchange;     /* what the plan's fields are to the kernel */
+    ovl_role role;         /* what the plan's fields are to the kernel */
     ovl_schedule schedule; /* automatic: serial if this rank sends nothing */
     int centring;          /* of the values that it computes */
     ovl_sides grow;        /* with OVL_INPUTS: also compute this many ghosts, at seams */
@@ -575,8 +575,8 @@ typedef struct {
      * which each later one is added in that order, as by fma(weight, value, sum). */
     const double *weights;
     int64_t interval; /* the most passes for each exchange; the halo is that many passes deep */
-    /* The GPU's tile shape: the cells of a row that a lane holds, and the steps that a warp takes.
-     * Like `fuse`, they are upper limits. The CPU ignores them. */
+    /* The shape of the GPU's sweep: the cells of a row that a lane holds, and the steps that a warp
+     * takes. Like `fuse`, they are upper limits. The CPU ignores them. */
     int lane_cells, warp_steps;
     ovl_switch graph; /* passes replay from a CUDA graph, where the transport allows it */
     ovl_omission omit;
@@ -587,7 +587,7 @@ typedef struct {
 #define OVL_STENCIL(...) OVL_CONFIG(ovl_stencil_config, __VA_ARGS__)
 
 /* Where a plan's automatic settings come from: the model, this plan's trials, or earlier ones. */
-typedef enum { OVL_MODELLED, OVL_TUNED, OVL_REMEMBERED } ovl_origin;
+typedef enum { OVL_MODELLED, OVL_TUNED, OVL_CACHED } ovl_origin;
 
 typedef struct {
     size_t size;
@@ -667,7 +667,7 @@ OVL_API ovl_status ovl_stencil_parameter(ovl_stencil *stencil, const char *name,
                                          double value);
 
 /* Changes a parameter for later runs. Nothing is compiled or sent; runs check that ranks agree. */
-OVL_API ovl_status ovl_stencil_set(ovl_stencil *stencil, const char *name, double value);
+OVL_API ovl_status ovl_stencil_set_parameter(ovl_stencil *stencil, const char *name, double value);
 
 typedef struct {
     size_t size;
@@ -721,8 +721,8 @@ OVL_API ovl_status ovl_stencil_run(ovl_stencil *stencil, const ovl_run_config *c
 /* Collective. Hands over the records that a field's probes have made since the last such call, and
  * frees their room. All ranks get their number. The root gets values[record * count + probe],
  * oldest record first; room for the config's `records` always suffices. */
-OVL_API ovl_status ovl_stencil_gather(ovl_stencil *stencil, const char *name, int root,
-                                      double *values, int64_t *records);
+OVL_API ovl_status ovl_stencil_gather_probes(ovl_stencil *stencil, const char *name, int root,
+                                             double *values, int64_t *records);
 
 /* Collective. */
 OVL_API void ovl_stencil_destroy(ovl_stencil *stencil);

@@ -110,7 +110,7 @@ class Cache(AppTest):
         entry.write_bytes(entry.read_bytes()[:-900])
         self.assertEqual([self.compilations(), self.compilations()], [1, 0])
 
-    def test_what_tuning_finds_is_remembered_unless_the_record_is_damaged(self):
+    def test_what_tuning_finds_is_cached_unless_the_record_is_damaged(self):
         words = (*SMALL, "--fuse", 2, "--interval", 2, "--problem", "polybench")
 
         def origin(*more, **env):
@@ -123,8 +123,8 @@ class Cache(AppTest):
         self.assertEqual(origin(), "modelled")
         code = set(self.cache.iterdir())
         self.assertEqual(origin("--tune", 100), "tuned")
-        self.assertEqual([origin(OVERLAP_TUNE="0.5"), origin()], ["remembered", "modelled"])
-        self.assertIn("remembered", launch(4, *words, "--tune", 1, env=self.env).stdout)
+        self.assertEqual([origin(OVERLAP_TUNE="0.5"), origin()], ["cached", "modelled"])
+        self.assertIn("cached", launch(4, *words, "--tune", 1, env=self.env).stdout)
         (record,) = set(self.cache.iterdir()) - code
         record.write_bytes(b"\xff" + record.read_bytes()[1:])
         self.assertEqual(origin("--tune", 100), "tuned")

@@ -63,13 +63,13 @@ static void check_cover(const exchange_case *c, ovl_kernel_config kernel) {
         kernel.launch = note_box;
         kernel.user = &r;
         kernel.clip = kernel.clip ? &clip : NULL;
-        kernel.schedule = serial                          ? OVL_SCHEDULE_SERIAL
-                          : kernel.exchange == OVL_INPUTS ? OVL_SCHEDULE_EXCHANGE_FIRST
-                                                          : OVL_SCHEDULE_EDGES_FIRST;
+        kernel.schedule = serial                      ? OVL_SCHEDULE_SERIAL
+                          : kernel.role == OVL_INPUTS ? OVL_SCHEDULE_EXCHANGE_FIRST
+                                                      : OVL_SCHEDULE_EDGES_FIRST;
         start_afresh(&t);
         OK(ovl_halo_overlap(t.halo, &kernel, NULL));
         expect_cover(&t, &kernel, &r);
-        if (kernel.exchange == OVL_INPUTS && r.count > 1)
+        if (kernel.role == OVL_INPUTS && r.count > 1)
             expect_no_ghost_in_reach(&t, &kernel, r.boxes[0]);
         expect_state(&t, AFTER);
         OK(ovl_halo_describe(t.halo, &info));
@@ -87,14 +87,14 @@ START_TEST(drawn_boxes_cover_each_cell_once) {
         ovl_field_config field = draw_field(axes, 2, false);
         exchange_case c = {grid.config, {{field, PADDED, field.ghosts, draw(0, 1)}}, 1};
         c.fields[0].walls[draw(0, SIDES - 1)] = OVL_WALL_COPY;
-        ovl_kernel_config kernel = *OVL_KERNEL(.exchange = draw(OVL_INPUTS, OVL_OUTPUTS));
+        ovl_kernel_config kernel = *OVL_KERNEL(.role = draw(OVL_INPUTS, OVL_OUTPUTS));
         kernel.centring = draw(0, (1 << axes) - 1);
         kernel.clip = draw(0, 1) ? &(ovl_box){0} : NULL;
         for (int a = 0; a < axes; a++) {
             kernel.reach.lo[a] = draw(0, 3);
             kernel.reach.hi[a] = draw(0, 3);
-            kernel.grow.lo[a] = draw(0, kernel.exchange == OVL_INPUTS ? field.ghosts.lo[a] : 0);
-            kernel.grow.hi[a] = draw(0, kernel.exchange == OVL_INPUTS ? field.ghosts.hi[a] : 0);
+            kernel.grow.lo[a] = draw(0, kernel.role == OVL_INPUTS ? field.ghosts.lo[a] : 0);
+            kernel.grow.hi[a] = draw(0, kernel.role == OVL_INPUTS ? field.ghosts.hi[a] : 0);
         }
         check_cover(&c, kernel);
     }
@@ -108,7 +108,7 @@ START_TEST(tiles_with_no_interior_and_wide_ones_are_covered_once) {
                                 .cells = {i / 2 ? 3301 : 3, 3}),
                        (ovl_sides)OVL_ALL_SIDES(1), true);
         c.fields[0].how = LIBRARYS;
-        check_cover(&c, *OVL_KERNEL(.reach = OVL_ALL_SIDES(1), .exchange = i % 2));
+        check_cover(&c, *OVL_KERNEL(.reach = OVL_ALL_SIDES(1), .role = i % 2));
     }
 }
 END_TEST
@@ -164,8 +164,8 @@ START_TEST(the_checking_mode_spares_a_kernel_that_reads_mirrored_outputs) {
     trial t;
     OK(open_trial(&t, checking, &c, false));
     reader r = {t.arrays, 1};
-    OK(ovl_halo_overlap(
-        t.halo, OVL_KERNEL(.launch = read_around, .user = &r, .exchange = OVL_OUTPUTS), NULL));
+    OK(ovl_halo_overlap(t.halo, OVL_KERNEL(.launch = read_around, .user = &r, .role = OVL_OUTPUTS),
+                        NULL));
     ck_assert_int_eq(r.poisoned, 0);
     expect_state(&t, AFTER);
     close_trial(&t);
@@ -210,7 +210,7 @@ START_TEST(a_kernel_that_fails_on_one_rank_leaves_nobody_waiting) {
     for (int i = 0; i < 4; i++) {
         record r = {.failing = world.rank == 0 ? 1 + i / 2 : 0};
         ovl_kernel_config kernel =
-            *OVL_KERNEL(.launch = note_box, .user = &r, .exchange = i % 2,
+            *OVL_KERNEL(.launch = note_box, .user = &r, .role = i % 2,
                         .schedule = i % 2 ? OVL_SCHEDULE_EDGES_FIRST : OVL_SCHEDULE_EXCHANGE_FIRST);
         start_afresh(&t);
         if (r.failing)

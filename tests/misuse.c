@@ -146,11 +146,11 @@ START_TEST(bad_kernels) {
     BAD(ovl_halo_overlap(t.halo, NULL, NULL), "`kernel`");
     BAD(ovl_halo_overlap(t.halo, OVL_KERNEL(), NULL), "`launch`");
     BAD(RUN(.reach = OVL_ALL_SIDES(-1)), "`reach`");
-    BAD(RUN(.exchange = 2), "`exchange`");
+    BAD(RUN(.role = 2), "`role`");
     BAD(RUN(.schedule = OVL_SCHEDULE_EDGES_FIRST), "`schedule` does not fit");
-    BAD(RUN(.exchange = OVL_OUTPUTS, .schedule = OVL_SCHEDULE_EXCHANGE_FIRST), "does not fit");
+    BAD(RUN(.role = OVL_OUTPUTS, .schedule = OVL_SCHEDULE_EXCHANGE_FIRST), "does not fit");
     BAD(RUN(.grow = OVL_ALL_SIDES(3)), "`grow`");
-    BAD(RUN(.exchange = OVL_OUTPUTS, .grow = OVL_ALL_SIDES(1)), "`grow`");
+    BAD(RUN(.role = OVL_OUTPUTS, .grow = OVL_ALL_SIDES(1)), "`grow`");
     BAD(RUN(.clip = &(ovl_box){{1}}), "`clip`");
     OK(RUN());
     OK(ovl_halo_begin(t.halo, NULL));

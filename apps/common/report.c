@@ -31,7 +31,7 @@ static void print_path(const char *key, const char *path) {
 }
 
 static const char *origin_name(ovl_origin origin) {
-    return (const char *[]){"modelled", "tuned", "remembered"}[origin];
+    return (const char *[]){"modelled", "tuned", "cached"}[origin];
 }
 
 static void print_json(const char *problem, const app_options *options, const app_outcome *o) {
@@ -123,8 +123,8 @@ static void print_plan(const ovl_stencil_info *plan, double tune) {
     printf("%s%s\n", ovl_schedule_name(plan->schedule), plan->graph ? ", CUDA graph" : "");
     if (plan->origin == OVL_TUNED)
         printf("tuning     %d trial%s", plan->trials, plural(plan->trials));
-    else if (plan->origin == OVL_REMEMBERED)
-        printf("tuning     remembered");
+    else if (plan->origin == OVL_CACHED)
+        printf("tuning     cached");
     else if (tune > 0)
         printf("tuning     no time for a trial\n");
     if (plan->origin)

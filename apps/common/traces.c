@@ -103,7 +103,7 @@ app_traces *traces_open(app *a, app_traces *t, double spacing) {
 void traces_gather(app *a, void *traces) {
     app_traces *t = traces;
     int64_t records;
-    app_check(
-        a, ovl_stencil_gather(a->stencil, "u", 0, a->rank ? NULL : t->table + t->filled, &records));
+    app_check(a, ovl_stencil_gather_probes(a->stencil, "u", 0,
+                                           a->rank ? NULL : t->table + t->filled, &records));
     t->filled += records * t->receivers.count;
 }

@@ -86,8 +86,8 @@ static int launch_box(const ovl_box *box, void *stream, void *user) {
 void runner_overlap(runner *r, ovl_halo *halo, int kernel, const void *arguments) {
     call c = {r, kernel, arguments};
     app_check(r->app, ovl_halo_overlap(halo,
-                                       OVL_KERNEL(.launch = launch_box, .user = &c,
-                                                  .exchange = r->role, .schedule = r->schedule),
+                                       OVL_KERNEL(.launch = launch_box, .user = &c, .role = r->role,
+                                                  .schedule = r->schedule),
                                        r->device.stream));
     r->last_overlapped = halo;
 }

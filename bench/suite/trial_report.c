@@ -13,7 +13,7 @@ void report_workload(const workload *w) {
 }
 
 static void report_tuning(const bench *b, const ovl_stencil_info *plan) {
-    static const char *const origins[] = {"modelled", "tuned", "remembered"};
+    static const char *const origins[] = {"modelled", "tuned", "cached"};
     bool shown = b->options.tune > 0;
     report_text("origin", shown ? "origin" : NULL, plan->fuse ? origins[plan->origin] : NULL);
     report_count("trials", shown ? "trials" : NULL, plan->trials);

@@ -1,4 +1,4 @@
-/* Predicts the time of a pass on a GPU, and so chooses a rule's depth and tile shape. */
+/* Predicts the time of a pass on a GPU, and so chooses a rule's depth and shape. */
 #ifndef OVL_DEVICE_CUDA_MODEL_H
 #define OVL_DEVICE_CUDA_MODEL_H
 

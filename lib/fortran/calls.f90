@@ -265,8 +265,8 @@ module overlap_calls
             integer(c_int), value :: type
             real(c_double), value :: value
         end function
-        integer(c_int) function c_stencil_set(stencil, name, value) &
-            bind(c, name='ovl_stencil_set')
+        integer(c_int) function c_stencil_set_parameter(stencil, name, value) &
+            bind(c, name='ovl_stencil_set_parameter')
             import
             type(c_ptr), value :: stencil
             character(kind=c_char), intent(in) :: name(*)
@@ -321,8 +321,8 @@ module overlap_calls
             type(c_ptr), value :: stencil, report
             type(c_run_config), intent(in) :: config
         end function
-        integer(c_int) function c_stencil_gather(stencil, name, root, values, records) &
-            bind(c, name='ovl_stencil_gather')
+        integer(c_int) function c_stencil_gather_probes(stencil, name, root, values, records) &
+            bind(c, name='ovl_stencil_gather_probes')
             import
             type(c_ptr), value :: stencil
             character(kind=c_char), intent(in) :: name(*)

@@ -22,6 +22,6 @@ module overlap_constants
         enumerator :: OVL_SUM = 0, OVL_DOT, OVL_MIN, OVL_MAX, OVL_L2_NORM, OVL_MAX_NORM, &
             OVL_ERROR_NORM
         enumerator :: OVL_OMIT_NOTHING = 0, OVL_OMIT_EXCHANGES, OVL_OMIT_SWEEPS
-        enumerator :: OVL_MODELLED = 0, OVL_TUNED, OVL_REMEMBERED
+        enumerator :: OVL_MODELLED = 0, OVL_TUNED, OVL_CACHED
     end enum
 end module

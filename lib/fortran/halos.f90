@@ -127,13 +127,13 @@ contains
                     errmsg)
     end subroutine
 
-    subroutine ovl_halo_overlap(halo, launch, user, reach, exchange, schedule, centring, grow, &
+    subroutine ovl_halo_overlap(halo, launch, user, reach, role, schedule, centring, grow, &
                                 clip, stream, stat, errmsg)
         type(ovl_halo), intent(in) :: halo
         procedure(ovl_launch_fn) :: launch
         class(*), target, optional :: user
         type(ovl_sides), intent(in), optional :: reach, grow
-        integer, intent(in), optional :: exchange, schedule, centring
+        integer, intent(in), optional :: role, schedule, centring
         type(ovl_box), intent(in), optional :: clip
         type(c_ptr), intent(in), optional :: stream
         integer, intent(out), optional :: stat
@@ -147,7 +147,7 @@ contains
         config%launch = c_funloc(call_launch)
         config%user = enclose(callback, user)
         if (present(reach)) config%reach = reach
-        config%exchange = given(exchange, OVL_INPUTS)
+        config%role = given(role, OVL_INPUTS)
         config%schedule = given(schedule, OVL_SCHEDULE_AUTO)
         config%centring = given(centring, OVL_CELL)
         if (present(grow)) config%grow = grow

@@ -26,8 +26,9 @@ module overlap
         ovl_stencil_remember, ovl_stencil_input, ovl_stencil_constant, ovl_stencil_parameter, &
         ovl_stencil_probe, ovl_stencil_plan, ovl_stencil_destroy
     use overlap_runs, only: ovl_stencil_field_info, ovl_stencil_describe, &
-        ovl_stencil_describe_field, ovl_stencil_set, ovl_stencil_set_step, &
-        ovl_stencil_alternate_frame, ovl_stencil_swap_frames, ovl_stencil_run, ovl_stencil_gather
+        ovl_stencil_describe_field, ovl_stencil_set_parameter, ovl_stencil_set_step, &
+        ovl_stencil_alternate_frame, ovl_stencil_swap_frames, ovl_stencil_run, &
+        ovl_stencil_gather_probes
     use overlap_files, only: ovl_formats_info, ovl_formats_describe, ovl_file_describe, &
         ovl_file_load, ovl_file_save, ovl_file_check_save, ovl_file_save_table, &
         ovl_file_check_save_table

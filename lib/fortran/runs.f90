@@ -36,7 +36,7 @@ contains
         info%alternates = c%alternates
     end subroutine
 
-    subroutine ovl_stencil_set(stencil, name, value, stat, errmsg)
+    subroutine ovl_stencil_set_parameter(stencil, name, value, stat, errmsg)
         type(ovl_stencil), intent(in) :: stencil
         character(*), intent(in) :: name
         class(*), intent(in) :: value
@@ -45,8 +45,8 @@ contains
         real(c_double) :: number
         integer :: type, status
         status = read_number(value, type, number)
-        if (status == OVL_OK) status = c_stencil_set(stencil%handle, c_text(name), number)
-        call finish('ovl_stencil_set', status, stat, errmsg)
+        if (status == OVL_OK) status = c_stencil_set_parameter(stencil%handle, c_text(name), number)
+        call finish('ovl_stencil_set_parameter', status, stat, errmsg)
     end subroutine
 
     subroutine ovl_stencil_set_step(stencil, step, stat, errmsg)
@@ -129,7 +129,7 @@ contains
         end do
     end function
 
-    subroutine ovl_stencil_gather(stencil, name, values, root, records, stat, errmsg)
+    subroutine ovl_stencil_gather_probes(stencil, name, values, root, records, stat, errmsg)
         type(ovl_stencil), intent(in) :: stencil
         character(*), intent(in) :: name
         real(c_double), allocatable, intent(out) :: values(:, :)
@@ -148,9 +148,9 @@ contains
             'the root has no memory for '//listed(most)//' probes and records; ask for fewer'))
         call agree(stencil%context, status)
         if (status == OVL_OK) &
-            status = c_stencil_gather(stencil%handle, c_text(name), given(root, 0), room, made)
+            status = c_stencil_gather_probes(stencil%handle, c_text(name), given(root, 0), room, made)
         if (status == OVL_OK) values = room(:, :min(int(made), most(2)))
         if (present(records)) records = int(made)
-        call finish('ovl_stencil_gather', status, stat, errmsg)
+        call finish('ovl_stencil_gather_probes', status, stat, errmsg)
     end subroutine
 end module

@@ -127,7 +127,7 @@ module overlap_structs
         type(c_funptr) :: launch = c_null_funptr
         type(c_ptr) :: user = c_null_ptr
         type(ovl_sides) :: reach
-        integer(c_int) :: exchange = 0, schedule = 0, centring = 0
+        integer(c_int) :: role = 0, schedule = 0, centring = 0
         type(ovl_sides) :: grow
         type(c_ptr) :: clip = c_null_ptr
     end type

@@ -17,7 +17,7 @@ static bool is_zero(const ovl_sides *widths, int axes) {
 static int thickness(const ovl_halo *halo, const ovl_halo_entry *entry,
                      const ovl_kernel_config *kernel, int side, bool wall) {
     const ovl_field *field = entry->field;
-    bool high = side % 2, inputs = kernel->exchange == OVL_INPUTS;
+    bool high = side % 2, inputs = kernel->role == OVL_INPUTS;
     bool ruled = field->walls[side] != OVL_WALL_UNTOUCHED,
          called = wall && inputs && halo->set_walls;
     if (wall && !called && !(ruled && (inputs || halo->poisons)))

@@ -74,17 +74,17 @@ static ovl_status edges_first(overlap *o) {
 }
 
 static ovl_status serial(overlap *o) {
-    if (o->kernel.exchange == OVL_OUTPUTS)
+    if (o->kernel.role == OVL_OUTPUTS)
         launch_interior(o, &o->boxes.whole);
     OVL_TRY(ovl_halo_fill_seams(o->halo, o->stream));
     OVL_TRY(apply_walls(o, o->stream));
-    if (o->kernel.exchange == OVL_INPUTS)
+    if (o->kernel.role == OVL_INPUTS)
         launch_interior(o, &o->boxes.whole);
     return OVL_OK;
 }
 
-static ovl_schedule overlapped(ovl_role exchange) {
-    return exchange == OVL_INPUTS ? OVL_SCHEDULE_EXCHANGE_FIRST : OVL_SCHEDULE_EDGES_FIRST;
+static ovl_schedule overlapped(ovl_role role) {
+    return role == OVL_INPUTS ? OVL_SCHEDULE_EXCHANGE_FIRST : OVL_SCHEDULE_EDGES_FIRST;
 }
 
 static ovl_status check_widths(const ovl_halo *halo, const ovl_kernel_config *kernel) {
@@ -99,7 +99,7 @@ static ovl_status check_widths(const ovl_halo *halo, const ovl_kernel_config *ke
                     "`reach` is negative on axis %d", a);
         OVL_REQUIRE(grow_lo >= 0 && grow_hi >= 0 && grow_lo <= lo && grow_hi <= hi,
                     "`grow` on axis %d is negative, or more than the fields' ghosts", a);
-        OVL_REQUIRE(kernel->exchange == OVL_INPUTS || !(grow_lo || grow_hi),
+        OVL_REQUIRE(kernel->role == OVL_INPUTS || !(grow_lo || grow_hi),
                     "`grow` needs OVL_INPUTS: an exchange of outputs overwrites the ghosts");
     }
     return OVL_OK;
@@ -112,13 +112,13 @@ static ovl_status configure(const ovl_halo *halo, const ovl_kernel_config *given
     OVL_TRY(ovl_sized_import(kernel, sizeof *kernel, given));
     OVL_REQUIRE(!halo->reverse, "`halo` is a reverse plan; overlap it with begin and end");
     OVL_REQUIRE(kernel->launch, "`launch` is null");
-    OVL_REQUIRE((unsigned)kernel->exchange <= OVL_OUTPUTS, "`exchange` is %d, which is no ovl_role",
-                kernel->exchange);
-    ovl_schedule fitting = overlapped(kernel->exchange);
+    OVL_REQUIRE((unsigned)kernel->role <= OVL_OUTPUTS, "`role` is %d, which is no ovl_role",
+                kernel->role);
+    ovl_schedule fitting = overlapped(kernel->role);
     OVL_REQUIRE(!kernel->schedule || kernel->schedule == OVL_SCHEDULE_SERIAL ||
                     kernel->schedule == fitting,
                 "`schedule` does not fit an exchange of %s, which takes %s or serial",
-                kernel->exchange == OVL_INPUTS ? "inputs" : "outputs", ovl_schedule_name(fitting));
+                kernel->role == OVL_INPUTS ? "inputs" : "outputs", ovl_schedule_name(fitting));
     OVL_TRY(ovl_grid_read_centring(grid, kernel->centring, &kernel->centring));
     OVL_TRY(ovl_grid_check_clip(grid, kernel->clip));
     return check_widths(halo, kernel);
@@ -130,7 +130,7 @@ static ovl_schedule choose(const ovl_halo *halo, const ovl_kernel_config *kernel
         return kernel->schedule;
     bool overlaps =
         halo->wanted ? halo->wanted != OVL_SCHEDULE_SERIAL : halo->exchange.count || halo->poisons;
-    return overlaps ? overlapped(kernel->exchange) : OVL_SCHEDULE_SERIAL;
+    return overlaps ? overlapped(kernel->role) : OVL_SCHEDULE_SERIAL;
 }
 
 ovl_status ovl_halo_overlap(ovl_halo *halo, const ovl_kernel_config *kernel, void *stream) {

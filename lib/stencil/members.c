@@ -72,7 +72,7 @@ ovl_status ovl_stencil_parameter(ovl_stencil *stencil, const char *name, ovl_typ
     return add_number(stencil, name, type, value, false);
 }
 
-ovl_status ovl_stencil_set(ovl_stencil *stencil, const char *name, double value) {
+ovl_status ovl_stencil_set_parameter(ovl_stencil *stencil, const char *name, double value) {
     OVL_NOT_NULL(stencil);
     OVL_TRY(ovl_context_idle(stencil->grid->context));
     return ovl_rule_set_parameter(&stencil->rule, name, value);

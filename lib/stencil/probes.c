@@ -127,7 +127,7 @@ ovl_status ovl_probes_admit(const ovl_stencil *stencil, int64_t steps) {
         int64_t needed = (stencil->step + steps) / probes->config.every - probes->gathered;
         OVL_REQUIRE(needed <= probes->config.records,
                     "the probes of %s would hold %" PRId64 " records, but `records` is %" PRId64
-                    "; call ovl_stencil_gather between shorter runs",
+                    "; call ovl_stencil_gather_probes between shorter runs",
                     stencil->rule.names[m], needed, probes->config.records);
     }
     return OVL_OK;
@@ -191,8 +191,8 @@ static ovl_status prepare(const ovl_stencil *stencil, const char *name, const in
     return OVL_ALLOCATED(g->numbers);
 }
 
-ovl_status ovl_stencil_gather(ovl_stencil *stencil, const char *name, int root, double *values,
-                              int64_t *records) {
+ovl_status ovl_stencil_gather_probes(ovl_stencil *stencil, const char *name, int root,
+                                     double *values, int64_t *records) {
     OVL_NOT_NULL(stencil);
     OVL_TRY(ovl_stencil_expect(stencil, true));
     gathering g = {stencil->grid->context, .root = root, .values = values};

@@ -87,7 +87,7 @@ ovl_status ovl_tuner_choose(ovl_stencil *stencil, const ovl_forms *forms, double
                   : tune(stencil, forms, start, &record));
     if (tuning->trials)
         ovl_record_keep(stencil, key, &record);
-    tuning->origin = found ? OVL_REMEMBERED : tuning->trials ? OVL_TUNED : OVL_MODELLED;
+    tuning->origin = found ? OVL_CACHED : tuning->trials ? OVL_TUNED : OVL_MODELLED;
     tuning->modelled_seconds = record.modelled_seconds;
     tuning->chosen_seconds = record.chosen_seconds;
     return OVL_OK;

@@ -35,7 +35,7 @@ void wave_create(wave *w, ovl_context *within, wave_options options) {
 void wave_run_to(wave *w, int64_t step) {
     int64_t records;
     OK(ovl_stencil_run(w->stencil, OVL_RUN(.steps = step - w->step), NULL));
-    OK(ovl_stencil_gather(w->stencil, "u", 0, w->traces + w->step * WAVE_PROBES, &records));
+    OK(ovl_stencil_gather_probes(w->stencil, "u", 0, w->traces + w->step * WAVE_PROBES, &records));
     ck_assert_int_eq(records, step - w->step);
     w->step = step;
 }

@@ -35,8 +35,8 @@ static problem open_problem(ovl_type type) {
 static ovl_stencil *restart(const problem *p, double a, double b) {
     OK(ovl_field_fill(p->field, zero, NULL));
     OK(ovl_stencil_set_step(p->stencil, 0));
-    OK(ovl_stencil_set(p->stencil, "a", a));
-    OK(ovl_stencil_set(p->stencil, "b", b));
+    OK(ovl_stencil_set_parameter(p->stencil, "a", a));
+    OK(ovl_stencil_set_parameter(p->stencil, "b", b));
     return p->stencil;
 }
 

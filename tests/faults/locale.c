@@ -74,7 +74,7 @@ START_TEST(rules_and_what_tuning_finds_are_the_same) {
     setenv("OVERLAP_CACHE_DIR", "cache", 1);
     ck_assert_int_eq(tune_and_check(), OVL_TUNED);
     setlocale(LC_NUMERIC, "C");
-    ck_assert_int_eq(tune_and_check(), OVL_REMEMBERED);
+    ck_assert_int_eq(tune_and_check(), OVL_CACHED);
     ck_assert_int_eq(count_files("cache"), 2);
     leave_scratch();
 }

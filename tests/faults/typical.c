@@ -51,7 +51,7 @@ static int launch(const ovl_box *box, void *stream, void *user) {
 
 static ovl_status overlap(job *j) {
     OVL_TRY(ovl_halo_overlap(j->halo, OVL_KERNEL(.launch = launch), NULL));
-    OVL_TRY(ovl_halo_overlap(j->halo, OVL_KERNEL(.launch = launch, .exchange = OVL_OUTPUTS), NULL));
+    OVL_TRY(ovl_halo_overlap(j->halo, OVL_KERNEL(.launch = launch, .role = OVL_OUTPUTS), NULL));
     return ovl_context_wait(j->context, NULL);
 }
 
@@ -115,7 +115,7 @@ static ovl_status run(job *j) {
 static ovl_status take_records(job *j) {
     double values[JOB_RECORDS * JOB_PROBES] = {0};
     int64_t records;
-    OVL_TRY(ovl_stencil_gather(j->stencil, "u", 0, values, &records));
+    OVL_TRY(ovl_stencil_gather_probes(j->stencil, "u", 0, values, &records));
     j->figure = values[records * JOB_PROBES - 1];
     return OVL_OK;
 }

@@ -71,7 +71,7 @@ contains
         if (ranks > 1) call check(info%peers == min(ranks - 1, 2), 'the peers')
 
         s%visits = 0
-        call ovl_halo_overlap(halo, add_neighbours, s, exchange=OVL_OUTPUTS, &
+        call ovl_halo_overlap(halo, add_neighbours, s, role=OVL_OUTPUTS, &
                               schedule=OVL_SCHEDULE_EDGES_FIRST, clip=ovl_box([2, 3], [2, 3]))
         call check(sum(s%visits) == s%visits(-1, 13) .and. &
                    sum(s%visits) == merge(1, 0, rank == 0), &

@@ -66,7 +66,7 @@ contains
         call check_refused('`cells(:, 1)`')
         call ovl_stencil_probe(stencil, 'u', probes, records=9, every=2)
         call ovl_stencil_plan(stencil)
-        call ovl_stencil_set(stencil, 'gain', 2d0)
+        call ovl_stencil_set_parameter(stencil, 'gain', 2d0)
         call ovl_stencil_alternate_frame(stencil, 'u', labelled, user=3)
         seen = -1
         call ovl_stencil_run(stencil, 5, report=report, progress=keep_steps, user=seen)
@@ -76,11 +76,11 @@ contains
         call check(report%steps == 5 .and. seen >= 0 .and. seen <= 5, 'the steps')
         call check(abs(report%residual/norm2(u(1:nx, 1:ny) - old(1:nx, 1:ny)) - 1) < 1d-14, &
                    'the residual')
-        call ovl_stencil_gather(stencil, 'u', records, root=ranks - 1, records=made)
+        call ovl_stencil_gather_probes(stencil, 'u', records, root=ranks - 1, records=made)
         call check(made == 2 .and. all(shape(records) == [2, merge(2, 0, rank == ranks - 1)]), &
                    'the number of records')
         if (rank == ranks - 1) call check(all(records == traces(:, 2::2)), 'the records')
-        call ovl_stencil_gather(stencil, 'f', records, stat=stat, errmsg=errmsg)
+        call ovl_stencil_gather_probes(stencil, 'f', records, stat=stat, errmsg=errmsg)
         call check_refused('f')
         call ovl_stencil_swap_frames(stencil, 'u')
         call ovl_field_gather(fields(1), got, framed)

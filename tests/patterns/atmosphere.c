@@ -62,8 +62,7 @@ static void atmosphere(simulation *sim) {
     for (int count = 0; count < STEPS * STAGES_A_STEP; count++) {
         choose_stage(&sim->job, count);
         rebind(sim, AIR, sim->job.from);
-        overlap(sim, along[sim->job.axis], KERNEL(air_tendency),
-                OVL_KERNEL(.exchange = OVL_INPUTS));
+        overlap(sim, along[sim->job.axis], KERNEL(air_tendency), OVL_KERNEL(.role = OVL_INPUTS));
         run(sim, KERNEL(air_advance), sim->info.tile);
 
         choose_stage(&sim->serial.job, count);

@@ -40,7 +40,7 @@ static void iterate(simulation *sim, const solver *cg, double *sums, const doubl
     OK(ovl_reduction_queue(cg->alignment, &sums[0], sim->stream));
     choose_ratio(&sim->job, &sums[0], &before[0]);
     run(sim, KERNEL(cg_turn), sim->info.tile);
-    overlap(sim, cg->shallow, KERNEL(cg_multiply), OVL_KERNEL(.exchange = OVL_INPUTS));
+    overlap(sim, cg->shallow, KERNEL(cg_multiply), OVL_KERNEL(.role = OVL_INPUTS));
     OK(ovl_reduction_queue(cg->curvature, &sums[1], sim->stream));
     choose_ratio(&sim->job, &sums[0], &sums[1]);
     run(sim, KERNEL(cg_descend), sim->info.tile);

@@ -57,7 +57,7 @@ START_TEST(over_mpi_a_capture_is_refused_and_all_stays_usable) {
     CAPTURE_REFUSED(ovl_halo_exchange(d.halo, stream));
     for (ovl_role role = OVL_INPUTS; role <= OVL_OUTPUTS; role++)
         CAPTURE_REFUSED(ovl_halo_overlap(
-            d.halo, OVL_KERNEL(.launch = d.sim.device.launch, .user = &d.sim.job, .exchange = role),
+            d.halo, OVL_KERNEL(.launch = d.sim.device.launch, .user = &d.sim.job, .role = role),
             stream));
     if (world.ranks > 1)
         CAPTURE_REFUSED(ovl_reduction_queue(d.total, d.sum, stream));

@@ -88,8 +88,8 @@ START_TEST(edges_go_into_a_more_urgent_stream_than_the_interior) {
     diffusion_plan(&d);
     for (ovl_role role = OVL_INPUTS; role <= OVL_OUTPUTS; role++) {
         census seen = {.own = d.sim.stream};
-        OK(ovl_halo_overlap(
-            d.halo, OVL_KERNEL(.launch = count_cells, .user = &seen, .exchange = role), seen.own));
+        OK(ovl_halo_overlap(d.halo, OVL_KERNEL(.launch = count_cells, .user = &seen, .role = role),
+                            seen.own));
         ck_assert_int_gt(seen.own_cells, 0);
         ck_assert_int_gt(seen.other_cells, 0);
         ck_assert_int_eq(seen.own_cells + seen.other_cells, volume(&d.sim.info.tile));

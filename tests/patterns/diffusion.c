@@ -50,7 +50,7 @@ static void step_between_begin_and_end(simulation *sim, ovl_halo *halo) {
 
 void diffusion_queue(diffusion *d) {
     simulation *sim = &d->sim;
-    overlap(sim, d->halo, KERNEL(diffuse), OVL_KERNEL(.exchange = OVL_INPUTS));
+    overlap(sim, d->halo, KERNEL(diffuse), OVL_KERNEL(.role = OVL_INPUTS));
     swap(sim);
 
     step_between_begin_and_end(sim, d->halo);
@@ -58,7 +58,7 @@ void diffusion_queue(diffusion *d) {
 
     OK(ovl_halo_exchange(d->halo, sim->stream));
     rebind(sim, HEAT, NEW_HEAT);
-    overlap(sim, d->halo, KERNEL(diffuse), OVL_KERNEL(.exchange = OVL_OUTPUTS));
+    overlap(sim, d->halo, KERNEL(diffuse), OVL_KERNEL(.role = OVL_OUTPUTS));
     swap(sim);
 
     run(sim, KERNEL(diffuse), sim->info.tile);

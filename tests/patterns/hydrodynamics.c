@@ -82,7 +82,7 @@ static void run_stage(simulation *sim, const stage *s, ovl_halo *const *halos) {
         OK(ovl_halo_exchange(halos[s->plan], sim->stream));
     else
         overlap(sim, halos[s->plan], s->kernel,
-                OVL_KERNEL(.reach = s->reach, .exchange = s->role, .centring = s->centring));
+                OVL_KERNEL(.reach = s->reach, .role = s->role, .centring = s->centring));
 }
 
 /* It fills every frame before every stage, and so owes nothing to the plans. */

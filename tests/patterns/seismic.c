@@ -44,9 +44,8 @@ static void step_on_inputs(simulation *sim, ovl_halo *stress, ovl_halo *velocity
 static void step_on_outputs(simulation *sim, ovl_halo *stress, ovl_halo *velocity) {
     run(sim, KERNEL(wave_damp), sim->info.tile);
     overlap(sim, stress, KERNEL(wave_stress),
-            OVL_KERNEL(.launch = launch_stress_and_source, .user = sim, .exchange = OVL_OUTPUTS));
-    overlap(sim, velocity, KERNEL(wave_velocity),
-            OVL_KERNEL(.exchange = OVL_OUTPUTS, .clip = &soft));
+            OVL_KERNEL(.launch = launch_stress_and_source, .user = sim, .role = OVL_OUTPUTS));
+    overlap(sim, velocity, KERNEL(wave_velocity), OVL_KERNEL(.role = OVL_OUTPUTS, .clip = &soft));
 }
 
 static void serial_step(serial_grid *s) {

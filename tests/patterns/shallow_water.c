@@ -47,10 +47,10 @@ static void shallow_water(simulation *sim) {
     ovl_halo *level = plan(sim, U, HEIGHT), *fluxes = plan(sim, U_FLUX, VORTICITY);
     OK(ovl_halo_exchange(level, sim->stream));
     for (int step = 0; step < STEPS; step++) {
-        overlap(sim, fluxes, KERNEL(water_fluxes), OVL_KERNEL(.exchange = OVL_OUTPUTS));
+        overlap(sim, fluxes, KERNEL(water_fluxes), OVL_KERNEL(.role = OVL_OUTPUTS));
         for (int i = 0; i < A_LEVEL; i++)
             rebind(sim, U + i, NEW_U + i);
-        overlap(sim, level, KERNEL(water_leap), OVL_KERNEL(.exchange = OVL_OUTPUTS));
+        overlap(sim, level, KERNEL(water_leap), OVL_KERNEL(.role = OVL_OUTPUTS));
         rotate_levels(&sim->job);
         serial_step(&sim->serial);
     }

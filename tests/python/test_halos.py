@@ -65,7 +65,7 @@ def test_numpy_slices_overlap_with_the_exchange(ring, random, correlate, role):
         v.view(box)[...] = u.view(box.shift(0, 1)) + 2 * u.view(box.shift(-1, 0))
 
     for _ in range(5):
-        halo.overlap(launch, exchange=role, reach=1)
+        halo.overlap(launch, role=role, reach=1)
         old = u.view()
         u.rebind(v)
         v.rebind(old)

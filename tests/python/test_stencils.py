@@ -145,7 +145,7 @@ def test_time_levels_parameters_and_probes(context, u, start, portions):
         fuse=1,
     )
     assert stencil.info.changes == ("u", "u_prev")
-    stencil.set(k=0.5)
+    stencil.set_parameters(k=0.5)
     with pytest.raises(ArgumentError, match="would hold 5 records"):
         stencil.run(10)
     levels = [np.zeros_like(start), start]
@@ -154,7 +154,7 @@ def test_time_levels_parameters_and_probes(context, u, start, portions):
         for _ in range(8):
             levels.append(0.5 * np.roll(levels[-1], -1, 0) - levels[-2])
         traces = [[level[14, 2], level[0, 16]] for level in levels[first + 3 :: 2]]
-        assert_array_equal(stencil.gather("u"), None if context.rank else traces)
+        assert_array_equal(stencil.gather_probes("u"), None if context.rank else traces)
     assert_array_equal(previous.read(), levels[-2][u.tile])
     view = u.view()
     with pytest.raises(ArgumentError, match="u has views"):

@@ -128,10 +128,10 @@ START_TEST(bad_numbers) {
     BAD(ovl_stencil_constant(stencil, "n", OVL_U8, NAN), "`value`");
     OK(ovl_stencil_parameter(stencil, "n", OVL_U8, 255));
     OK(ovl_stencil_constant(stencil, "c", OVL_F64, 1));
-    BAD(ovl_stencil_set(stencil, "n", -1), "`value`");
-    BAD(ovl_stencil_set(stencil, "c", 2), "constant");
-    BAD(ovl_stencil_set(stencil, "u", 2), "parameter");
-    BAD(ovl_stencil_set(stencil, NULL, 2), "`name`");
+    BAD(ovl_stencil_set_parameter(stencil, "n", -1), "`value`");
+    BAD(ovl_stencil_set_parameter(stencil, "c", 2), "constant");
+    BAD(ovl_stencil_set_parameter(stencil, "u", 2), "parameter");
+    BAD(ovl_stencil_set_parameter(stencil, NULL, 2), "`name`");
     run_and_end();
 }
 END_TEST
@@ -171,15 +171,16 @@ START_TEST(bad_probes) {
     BAD(PROBE("u", cell, 1, 1, INT64_MAX), "`records`");
     OK(PROBE("u", cell, 1, 1, 4));
     BAD(PROBE("u", cell, 1, 1, 4), "already");
-    BAD(ovl_stencil_gather(stencil, "u", 0, values, &records), "not planned");
+    BAD(ovl_stencil_gather_probes(stencil, "u", 0, values, &records), "not planned");
     OK(ovl_stencil_plan(stencil));
     OK(ovl_stencil_run(stencil, OVL_RUN(.steps = 3), NULL));
-    BAD(ovl_stencil_gather(stencil, "k", 0, values, &records), "evolving");
-    BAD(ovl_stencil_gather(stencil, "u", world.ranks, values, &records), "`root`");
-    BAD(ovl_stencil_gather(stencil, "u", world.rank, values, &records), "root");
-    BAD(ovl_stencil_gather(stencil, "u", 0, NULL, &records), "`values`");
-    BAD(ovl_stencil_gather(stencil, "u", 0, values, world.rank ? NULL : &records), "`records`");
-    OK(ovl_stencil_gather(stencil, "u", 0, values, &records));
+    BAD(ovl_stencil_gather_probes(stencil, "k", 0, values, &records), "evolving");
+    BAD(ovl_stencil_gather_probes(stencil, "u", world.ranks, values, &records), "`root`");
+    BAD(ovl_stencil_gather_probes(stencil, "u", world.rank, values, &records), "root");
+    BAD(ovl_stencil_gather_probes(stencil, "u", 0, NULL, &records), "`values`");
+    BAD(ovl_stencil_gather_probes(stencil, "u", 0, values, world.rank ? NULL : &records),
+        "`records`");
+    OK(ovl_stencil_gather_probes(stencil, "u", 0, values, &records));
     ck_assert_int_eq(records, 3);
     end();
 }
@@ -268,9 +269,9 @@ START_TEST(ranks_that_disagree_all_fail) {
     OK(ovl_stencil_evolve(stencil, "u", plain()));
     OK(ovl_stencil_parameter(stencil, "rate", OVL_F64, 1));
     OK(ovl_stencil_plan(stencil));
-    OK(ovl_stencil_set(stencil, "rate", odd));
+    OK(ovl_stencil_set_parameter(stencil, "rate", odd));
     BAD(ovl_stencil_run(stencil, OVL_RUN(.steps = 1), NULL), "parameter");
-    OK(ovl_stencil_set(stencil, "rate", 2));
+    OK(ovl_stencil_set_parameter(stencil, "rate", 2));
     OK(ovl_stencil_run(stencil, OVL_RUN(.steps = 1), NULL));
     end();
 }

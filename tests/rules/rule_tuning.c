@@ -183,7 +183,7 @@ static bool same_settings(ovl_stencil_info a, ovl_stencil_info b) {
            a.graph == b.graph && a.lane_cells == b.lane_cells && a.warp_steps == b.warp_steps;
 }
 
-START_TEST(the_best_pace_is_found_and_remembered_for_plans_that_tune) {
+START_TEST(the_best_pace_is_found_and_cached_for_plans_that_tune) {
     pretend(best_at_six_exchange_first);
     ovl_stencil_info modelled = PLAN();
     uint64_t wanted = checksum;
@@ -196,7 +196,7 @@ START_TEST(the_best_pace_is_found_and_remembered_for_plans_that_tune) {
 
     timed = 0;
     ovl_stencil_info again = PLAN(.tune = 2 * AMPLE);
-    ck_assert(again.origin == OVL_REMEMBERED && !again.trials && !timed && checksum == wanted);
+    ck_assert(again.origin == OVL_CACHED && !again.trials && !timed && checksum == wanted);
     ck_assert(same_settings(again, tuned) && again.chosen_seconds == 1);
     ck_assert(same_settings(PLAN(), modelled));
 }
@@ -219,7 +219,7 @@ START_TEST(a_record_of_another_grid_or_of_an_unlisted_form_is_ignored) {
     pretend(constant);
     ck_assert_int_eq(plan_for(24, fixed, OVL_OK).origin, OVL_TUNED);
     ck_assert_int_eq(plan_for(25, fixed, OVL_OK).origin, OVL_TUNED);
-    ck_assert_int_eq(plan_for(25, fixed, OVL_OK).origin, OVL_REMEMBERED);
+    ck_assert_int_eq(plan_for(25, fixed, OVL_OK).origin, OVL_CACHED);
     kept.record.settings.form.depth = 99;
     ck_assert_int_eq(plan_for(25, fixed, OVL_OK).origin, OVL_TUNED);
 }
@@ -259,7 +259,7 @@ START_TEST(the_search_keeps_to_its_time_and_is_repeated_if_there_is_more) {
     const double trial = 6 * 12 * 2; /* with its warm-up; two are kept back to confirm a winner */
     config.tune = 4.9 * trial;
     ck_assert_int_eq(plan_for(24, config, OVL_OK).trials, 2);
-    ck_assert_int_eq(plan_for(24, config, OVL_OK).origin, OVL_REMEMBERED);
+    ck_assert_int_eq(plan_for(24, config, OVL_OK).origin, OVL_CACHED);
     config.tune = 5.9 * trial;
     ck_assert_int_eq(plan_for(24, config, OVL_OK).trials, 3);
 }
@@ -296,7 +296,7 @@ END_TEST
 int main(void) {
     const TTest *tests[] = {
         tuning_leaves_values_frames_steps_and_probes_as_they_were,
-        the_best_pace_is_found_and_remembered_for_plans_that_tune,
+        the_best_pace_is_found_and_cached_for_plans_that_tune,
         what_was_asked_for_stays,
         a_record_of_another_grid_or_of_an_unlisted_form_is_ignored,
         another_form_is_taken_if_it_is_faster,

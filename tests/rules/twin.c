@@ -90,7 +90,7 @@ void twin_close(twin *t) {
 void twin_set(twin *t, int parameter, double value) {
     const number *n = &t->recipe->numbers[parameter];
     note("%s becomes %.17g\n", n->name, value);
-    OK(ovl_stencil_set(t->stencil, n->name, value));
+    OK(ovl_stencil_set_parameter(t->stencil, n->name, value));
     t->oracle.numbers[parameter] = converted(value, n->type);
 }
 
@@ -166,7 +166,7 @@ int64_t twin_gather(twin *t, int field, int root) {
     probes *p = &t->probes[field];
     int64_t records = -1, count = p->config.count;
     double *values = world.rank == root ? calloc(p->config.records * count, sizeof(double)) : NULL;
-    OK(ovl_stencil_gather(t->stencil, name, root, values, &records));
+    OK(ovl_stencil_gather_probes(t->stencil, name, root, values, &records));
     ck_assert_int_eq(records, p->records);
     for (int64_t i = 0; values && i < records * count; i++) {
         const int64_t *cell = &p->cells[2 * (i % count)];

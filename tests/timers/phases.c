@@ -101,10 +101,10 @@ START_TEST(a_kernel_of_the_users_is_timed_in_each_schedule) {
     for (ovl_schedule way = OVL_SCHEDULE_EDGES_FIRST; way <= OVL_SCHEDULE_SERIAL; way++) {
         OK(ovl_timers_reset(w.context));
         ovl_role role = way == OVL_SCHEDULE_EDGES_FIRST ? OVL_OUTPUTS : OVL_INPUTS;
-        OK(ovl_halo_overlap(w.halo,
-                            OVL_KERNEL(.launch = launch_slowly, .user = w.context, .exchange = role,
-                                       .schedule = way),
-                            NULL));
+        OK(ovl_halo_overlap(
+            w.halo,
+            OVL_KERNEL(.launch = launch_slowly, .user = w.context, .role = role, .schedule = way),
+            NULL));
         ovl_timers_report t = read_timers(&w);
         expect_counts(&w, &t, 1);
         AT_LEAST(t.interior.min, 3 * DELAY);
@@ -180,7 +180,7 @@ START_TEST(passes_are_timed_but_not_their_trials_and_no_bit_changes) {
     uint64_t untimed = run_passes(OVL_SWITCH_OFF, OVL_SCHEDULE_AUTO, 0);
     for (ovl_schedule way = OVL_SCHEDULE_EDGES_FIRST; way <= OVL_SCHEDULE_SERIAL; way++)
         ck_assert_uint_eq(run_passes(OVL_SWITCH_ON, way, 0), untimed);
-    setenv("OVERLAP_CACHE_DIR", "/dev/null/none", 1); /* or the trials would be remembered */
+    setenv("OVERLAP_CACHE_DIR", "/dev/null/none", 1); /* or the trials would be cached */
     ck_assert_uint_eq(run_passes(OVL_SWITCH_ON, OVL_SCHEDULE_AUTO, 5), untimed);
 }
 END_TEST

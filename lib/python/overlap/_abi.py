@@ -39,7 +39,7 @@ WALL: Enum = ("untouched", "constant", "copy", "mirror")
 ROLE: Enum = ("inputs", "outputs")
 OPERATION: Enum = ("sum", "dot", "min", "max", "l2-norm", "max-norm", "error-norm")
 OMISSION: Enum = ("nothing", "exchanges", "sweeps")
-ORIGIN: Enum = ("modelled", "tuned", "remembered")
+ORIGIN: Enum = ("modelled", "tuned", "cached")
 
 
 def face_bit(axis: int) -> int:
@@ -110,7 +110,7 @@ halo_config = _sized(
 halo_info = _sized(
     peers=c_int, messages=c_int, bytes=c_int64, launches=c_int, direct=c_bool, schedule=c_int)
 kernel_config = _sized(
-    launch=launch_fn, user=_pointer, reach=sides, exchange=c_int, schedule=c_int, centring=c_int,
+    launch=launch_fn, user=_pointer, reach=sides, role=c_int, schedule=c_int, centring=c_int,
     grow=sides, clip=POINTER(box))
 quantity = _plain(
     operation=c_int, fields=_pointer * 3, atol=c_double, rtol=c_double, first_component=c_int,
@@ -202,7 +202,7 @@ CORE_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "ovl_stencil_input": _method(_text, _pointer),
     "ovl_stencil_constant": _method(_text, c_int, c_double),
     "ovl_stencil_parameter": _method(_text, c_int, c_double),
-    "ovl_stencil_set": _method(_text, c_double),
+    "ovl_stencil_set_parameter": _method(_text, c_double),
     "ovl_stencil_probe": _method(_text, POINTER(probes_config)),
     "ovl_stencil_plan": _method(),
     "ovl_stencil_describe": _method(POINTER(stencil_info)),
@@ -211,7 +211,7 @@ CORE_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "ovl_stencil_alternate_frame": _method(_text, value_fn, _pointer),
     "ovl_stencil_swap_frames": _method(_text),
     "ovl_stencil_run": _method(POINTER(run_config), POINTER(run_report)),
-    "ovl_stencil_gather": _method(_text, c_int, _pointer, POINTER(c_int64)),
+    "ovl_stencil_gather_probes": _method(_text, c_int, _pointer, POINTER(c_int64)),
     "ovl_stencil_destroy": _destroy,
 }
 

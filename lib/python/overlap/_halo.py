@@ -138,7 +138,7 @@ class Halo(Object):
         self,
         launch: Callable[[Box, Stream], object],
         *,
-        exchange: Literal["inputs", "outputs"] = "inputs",
+        role: Literal["inputs", "outputs"] = "inputs",
         reach: Widths = 0,
         schedule: Schedule = "auto",
         faces: Axes = (),
@@ -156,7 +156,7 @@ class Halo(Object):
             launch=_abi.launch_fn(
                 lambda box, handle, _: self._call_back(launch, box_from_c(box[0], axes), handle)
             ),
-            exchange=choice(exchange, _abi.ROLE, "exchange"),
+            role=choice(role, _abi.ROLE, "role"),
             schedule=choice(schedule, _abi.SCHEDULE, "schedule"),
         )
         if not isinstance(reach, int) or reach:

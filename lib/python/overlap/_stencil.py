@@ -67,7 +67,7 @@ class StencilInfo:
     interval: int
     lane_cells: int
     warp_steps: int
-    origin: Literal["modelled", "tuned", "remembered"]
+    origin: Literal["modelled", "tuned", "cached"]
     trials: int
     modelled_seconds: float
     chosen_seconds: float
@@ -206,10 +206,10 @@ class Stencil(Object):
         check(lib.ovl_stencil_set_step(self._pointer, step))
         self._forget_records()
 
-    def set(self, /, **parameters: Scalar) -> None:
+    def set_parameters(self, /, **parameters: Scalar) -> None:
         """Changes parameters for later runs. Nothing is compiled or sent."""
         for name, value in parameters.items():
-            check(lib.ovl_stencil_set(self._pointer, text(name, "name"), float(value)))
+            check(lib.ovl_stencil_set_parameter(self._pointer, text(name, "name"), float(value)))
 
     def alternate_frame(self, name: str, value: float | Callable[[int, int], float]) -> None:
         """Collective. Gives an evolving field a second frame: a value, or value(y, x) of a cell."""
@@ -275,7 +275,7 @@ class Stencil(Object):
                     f"{probes.records}; gather them between shorter runs"
                 )
 
-    def gather(self, name: str, root: int = 0) -> NDArray[np.float64] | None:
+    def gather_probes(self, name: str, root: int = 0) -> NDArray[np.float64] | None:
         """Collective. The root gets a field's new records, a row for each; the others get None."""
         with self._team.together():
             if name not in self._probes:
@@ -283,7 +283,7 @@ class Stencil(Object):
             root, probes, count = integer(root, "root"), self._probes[name], c_int64()
             values = np.empty((probes.records if root == self._team.rank else 0, probes.count))
         spelt = text(name, "name")
-        check(lib.ovl_stencil_gather(self._pointer, spelt, root, values.ctypes.data, count))
+        check(lib.ovl_stencil_gather_probes(self._pointer, spelt, root, values.ctypes.data, count))
         self._gathered[name] = self.step
         return values[: count.value].copy() if root == self._team.rank else None
 
