@@ -72,7 +72,7 @@ void overlap(simulation *sim, ovl_halo *halo, int kernel, const ovl_kernel_confi
         whole.schedule = OVL_SCHEDULE_SERIAL;
     if (sim->scheduling == OVERLAPPED)
         whole.schedule =
-            whole.exchange == OVL_INPUTS ? OVL_SCHEDULE_EXCHANGE_FIRST : OVL_SCHEDULE_EDGES_FIRST;
+            whole.role == OVL_INPUTS ? OVL_SCHEDULE_EXCHANGE_FIRST : OVL_SCHEDULE_EDGES_FIRST;
     sim->job.kernel = kernel;
     OK(ovl_halo_overlap(halo, &whole, sim->stream));
 }
