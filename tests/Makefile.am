@@ -124,6 +124,7 @@ include tests/faults/Makefile.am
 include tests/files/Makefile.am
 include tests/patterns/Makefile.am
 include tests/rules/Makefile.am
+include tests/streams/Makefile.am
 include tests/timers/Makefile.am
 
 EXTRA_DIST += tests/launch tests/lean_cc.sh tests/quick_cc.sh tests/sanitized_cc.sh tests/yield.c \
