@@ -1,17 +1,19 @@
 bin_PROGRAMS = apps/overlap-jacobi apps/overlap-heat apps/overlap-wave apps/overlap-life \
 	apps/overlap-conduction apps/overlap-lbm
 
-# overlap-bench has these too.
+# overlap-info and overlap-bench have these too.
+app_basics = apps/common/basics.c apps/common/basics.h
+app_reporting = apps/common/json.c apps/common/json.h apps/common/terms.c apps/common/terms.h
 app_job = apps/common/job.c apps/common/job.h apps/common/launcher.c apps/common/values.c \
-	apps/common/values.h
-app_common = $(app_job) \
-	apps/common/app.c apps/common/app.h apps/common/checkpoint.c apps/common/json.c \
-	apps/common/json.h apps/common/option_table.c apps/common/option_table.h \
-	apps/common/options.c apps/common/options.h apps/common/outputs.c apps/common/pace.c \
-	apps/common/pace.h apps/common/points.c apps/common/points.h apps/common/progress.c \
-	apps/common/progress.h apps/common/report.c apps/common/report.h apps/common/run.c \
-	apps/common/run.h apps/common/settings.c apps/common/settings.h apps/common/start.c \
-	apps/common/stop.c apps/common/stop.h apps/common/phases.c apps/common/phases.h
+	apps/common/values.h apps/common/words.c apps/common/words.h
+app_common = $(app_job) $(app_reporting) \
+	apps/common/app.c apps/common/app.h apps/common/checkpoint.c apps/common/option_table.c \
+	apps/common/option_table.h apps/common/options.c apps/common/options.h \
+	apps/common/outputs.c apps/common/pace.c apps/common/pace.h apps/common/phases.c \
+	apps/common/phases.h apps/common/points.c apps/common/points.h apps/common/progress.c \
+	apps/common/progress.h apps/common/report.c apps/common/report.h apps/common/report_json.c \
+	apps/common/run.c apps/common/run.h apps/common/settings.c apps/common/settings.h \
+	apps/common/start.c apps/common/stop.c apps/common/stop.h
 app_libraries = lib/liboverlap-io.la lib/liboverlap.la
 
 # Apps whose physics is a rule.
@@ -45,6 +47,8 @@ if HAVE_CUDA
 kernel_app += apps/kernel/gpu.c apps/common/cuda_calls.h
 apps_overlap_conduction_SOURCES += apps/conduction/gpu.cu
 apps_overlap_lbm_SOURCES += apps/lbm/gpu.cu
+else
+kernel_app += apps/kernel/gpu_absent.c
 endif
 
 apps/conduction/gpu.$(OBJEXT): $(conduction_headers) $(kernel_headers) lib/overlap.h

@@ -1,9 +1,8 @@
-bench_basics = bench/basics.c bench/basics.h bench/draw.h
-bench_cells = bench/suite/cells.h bench/suite/kernels.h
+bench_cells = bench/draw.h bench/suite/cells.h bench/suite/kernels.h
 
 bin_PROGRAMS += apps/overlap-bench
-apps_overlap_bench_SOURCES = $(bench_basics) $(bench_cells) $(kernel_headers) bench/swap.h \
-	$(app_job) apps/kernel/cpu.c apps/kernel/device.h \
+apps_overlap_bench_SOURCES = $(app_basics) $(bench_cells) $(kernel_headers) bench/swap.h \
+	$(app_job) $(app_reporting) apps/kernel/cpu.c apps/kernel/device.h \
 	bench/suite/baseline.c bench/suite/baseline.h bench/suite/bench.c bench/suite/bench.h \
 	bench/suite/copy_rate.c bench/suite/cpu.c bench/suite/cpu_kernels.c bench/suite/device.h \
 	bench/suite/exchange.c bench/suite/instance.c bench/suite/instance.h bench/suite/main.c \
@@ -16,19 +15,22 @@ apps_overlap_bench_LDADD = lib/liboverlap.la $(CUDART_LIBS)
 
 if HAVE_CUDA
 apps_overlap_bench_SOURCES += apps/kernel/gpu.c bench/suite/gpu.c bench/suite/gpu_kernels.cu
+else
+apps_overlap_bench_SOURCES += bench/suite/gpu_absent.c
 endif
-bench/suite/gpu_kernels.$(OBJEXT): $(bench_cells) bench/draw.h $(kernel_headers) lib/overlap.h
+bench/suite/gpu_kernels.$(OBJEXT): $(bench_cells) $(kernel_headers) lib/overlap.h
 
 overlap_bench = $(MPIEXEC) -n 1 apps/overlap-bench
 
 bench-cpu: apps/overlap-bench$(EXEEXT)
-	$(overlap_bench) rules --device cpu --rule polybench --type f64 --fuse auto,1 --runs 5
+	$(overlap_bench) rules --device cpu --rule polybench --type f64 --fuse auto,1 --repeats 5
 
 if HAVE_NCCL
 apps_overlap_bench_SOURCES += bench/swap.c
 
 # These measure halos and reductions for kernels of the user's own.
-bench_support = $(bench_basics) bench/kernels.cu bench/kernels.h bench/support.c bench/support.h
+bench_support = $(app_basics) bench/draw.h bench/kernels.cu bench/kernels.h \
+	bench/support.c bench/support.h
 bench_by_hand = bench/by_hand.c bench/by_hand.h bench/swap.c bench/swap.h
 bench/kernels.o: bench/kernels.h bench/draw.h apps/kernel/kernel.h lib/overlap.h
 

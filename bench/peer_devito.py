@@ -120,7 +120,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=positive, default=8192, help="cells along each axis")
     parser.add_argument("--steps", type=positive, default=96)
-    parser.add_argument("--runs", type=positive, default=5)
+    parser.add_argument("--repeats", type=positive, default=5)
     parser.add_argument("--threads", type=positive, default=len(os.sched_getaffinity(0)))
     args = parser.parse_args()
     devito.configuration["log-level"] = "WARNING"
@@ -131,13 +131,13 @@ def main() -> None:
     print(f"Devito {devito.__version__}, advanced mode, {compiler.cc} {' '.join(compiler.cflags)}")
     print(
         f"5-point f64, {args.size}x{args.size}, {args.threads} threads; "
-        f"medians of {args.runs} runs of {args.steps} steps.\n",
+        f"medians of {args.repeats} runs of {args.steps} steps.\n",
         flush=True,
     )
     for contender in contenders:
         tune(problem, contender)
         problem.check(contender)
-    for _, contender in itertools.product(range(args.runs), contenders):
+    for _, contender in itertools.product(range(args.repeats), contenders):
         contender.rates.append(problem.rate(contender.operator, contender.blocks, args.steps))
 
     print("| settings | Gcell/s | range |\n|---|---|---|")

@@ -2,7 +2,7 @@
 #ifndef BENCH_SUPPORT_H
 #define BENCH_SUPPORT_H
 
-#include "basics.h"
+#include "common/basics.h"
 #include "kernels.h"
 
 extern ovl_context *context;

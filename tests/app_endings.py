@@ -157,7 +157,7 @@ class LostRanks(AppTest):
             self.assertRegex(job.text("err"), f"{app}: .*OVERLAP_TIMEOUT")
 
     def test_a_stopped_rank_ends_the_benchmark(self):
-        words, env = ("exchange", "--runs", 1), {"OVERLAP_TIMEOUT": "2"}
+        words, env = ("exchange", "--repeats", 1), {"OVERLAP_TIMEOUT": "2"}
         job = Job(self, 2, *words, env=env, app="overlap-bench")
         job.await_(lambda: job.text("out"))
         self.assertEqual(self.lose(job, signal.SIGSTOP, 1), 1)

@@ -6,7 +6,7 @@ import unittest
 
 from app_support import ON_GPU, AppTest, for_nccl, launch, main
 
-BRIEF = ("--steps", 19, "--runs", 1)
+BRIEF = ("--steps", 19, "--repeats", 1)
 SMALL = ("--size", "131x67", *BRIEF)
 NCCL = os.environ.get("OVERLAP_TRANSPORT") == "nccl"
 
@@ -31,13 +31,13 @@ class Bench(AppTest):
         self.assertAlmostEqual(got / wanted, 1, places=4)
 
     def test_rules_on_three_ranks_equal_the_baseline_and_their_figures_agree(self):
-        words = ("--rule", "laplace,polybench,box", "--type", "f64", "--runs", 2)
+        words = ("--rule", "laplace,polybench,box", "--type", "f64", "--repeats", 2)
         rows = self.rows(3, "rules", *SMALL, *words)
-        self.assertEqual((self.head["ranks"], self.head["runs"]), (3, 2))
-        self.assertEqual(self.head["shared_gpu"], ON_GPU and self.head["gpus"] < 3)
+        self.assertEqual((self.head["ranks"], self.head["repeats"]), (3, 2))
+        self.assertEqual(self.head["shared_gpus"], ON_GPU and self.head["gpus"] < 3)
         self.assert_column(rows, "rule", ["laplace", "polybench", "box"])
         for row, cells in zip(rows, (129 * 67, 129 * 65, 129 * 65), strict=True):
-            wanted = {"size": [131, 67], "steps": 19, "verified": True, "simulated": False}
+            wanted = {"size": [131, 67], "steps": 19, "verified": True, "simulated": None}
             self.assertEqual({key: row[key] for key in wanted}, wanted)
             rate = row["gcells_per_s"]
             self.assert_close(rate, cells / row["us_per_step"] / 1e3)
@@ -46,7 +46,7 @@ class Bench(AppTest):
             self.assert_close(row["x_baseline"], row["baseline_us_per_step"] / row["us_per_step"])
 
     def test_each_combination_of_settings_is_a_row_of_whole_passes(self):
-        words = ("--rule", "life", "--size", "131x67", "--runs", 1)
+        words = ("--rule", "life", "--size", "131x67", "--repeats", 1)
         rows = self.rows(1, "rules", *words, "--fuse", "1,5", "--graph", "on,off")
         self.assert_column(rows, "fuse", [1, 1, 5, 5])
         self.assert_column(rows, "graph", [ON_GPU, False] * 2)
@@ -57,19 +57,20 @@ class Bench(AppTest):
             self.assertEqual(row["steps"] % row["fuse"], 0)
 
     def test_a_pass_has_its_modes_and_a_delay_is_labelled(self):
-        rows = self.rows(1, "pass", *SMALL, "--delay", 5)
+        rows = self.rows(1, "pass", *SMALL, "--delay", "5us")
         modes = ["compute only", "exchange only", "serial", "overlapped", "overlapped", "auto"]
         self.assert_column(rows, "mode", modes)
         self.assert_column(rows[2:5], "schedule", ["serial", "edges-first", "exchange-first"])
         self.assert_column(rows[:5], "fuse", [rows[0]["fuse"]] * 5)
         self.assert_column(rows, "verified", [False] * 2 + [True] * 4)
         self.assertIsNone(rows[1]["gcells_per_s"])
+        link = {"ranks": None, "delay": 5e-6, "bandwidth": None}
         for row in rows:
-            self.assertEqual((row["loopback"], row["simulated"], row["delay_us"]), (True, True, 5))
+            self.assertEqual((row["loopback"], row["simulated"]), (True, link))
             self.assert_close(row["x_compute_only"], row["us_per_step"] / rows[0]["us_per_step"])
 
     def test_exchanges_by_size_and_field_count(self):
-        rows = self.rows(3, "exchange", "--bytes", "4,4100", "--fields", "1,3", "--runs", 1)
+        rows = self.rows(3, "exchange", "--bytes", "4,4100", "--fields", "1,3", "--repeats", 1)
         transports = ["nccl", "mpi"] if NCCL else ["mpi"]
         self.assert_column(rows, "transport", [name for name in transports for _ in range(4)])
         self.assert_column(rows, "bytes", [4, 4100] * 2 * len(transports))
@@ -81,7 +82,7 @@ class Bench(AppTest):
                 self.assert_close(row[f"{who}gbytes_per_s"], rate)
 
     def test_a_table_labels_each_row_with_a_delay(self):
-        text = self.run_bench(1, "exchange", "--bytes", "8,64", "--fields", 2, "--delay", 2.5)
+        text = self.run_bench(1, "exchange", "--bytes", "8,64", "--fields", 2, "--delay", "2500ns")
         headings, _, *rows = [line for line in text.splitlines() if line.startswith("|")]
         self.assertEqual(len(rows), 4 if NCCL else 2)
         for row in rows:
@@ -90,7 +91,7 @@ class Bench(AppTest):
 
     def test_targets_can_be_picked_and_planned(self):
         rows = self.rows(1, "targets", "--size", 256, *BRIEF)
-        self.assert_column(rows, "residual", [False, True])
+        self.assert_column(rows, "residual_tested", [False, True])
         for key in ("loopback", "verified"):
             self.assert_column(rows, key, [True, True])
         planned = self.rows(1, "targets", "--size", 256, "--plan")
@@ -126,13 +127,14 @@ class Bench(AppTest):
             ("laplace|polybench", "rules", "--rule", "box,"),
             ("--fuse takes auto|K from 1", "rules", "--fuse", "4,0"),
             ("--shape takes auto|CxS", "pass", "--shape", 4),
-            ("--delay takes", "pass", "--delay", -1),
-            ("--runs needs a value", "rules", "--runs", "--json"),
+            ("--delay takes", "pass", "--delay", "-1us"),
+            ("with its unit", "pass", "--delay", 5),
+            ("--repeats needs a value", "rules", "--repeats", "--json"),
             ("--json takes no value", "rules", "--json=1"),
             ("at most 32 values", "rules", "--size", ",".join(["64"] * 33)),
             ("multiples of 4", "exchange", "--bytes", 6),
             ("from 1 to 128", "exchange", "--fields", 129),
-            ("does not apply to the section targets", "targets", "--delay", 1),
+            ("does not apply to the section targets", "targets", "--delay", "1us"),
         ):
             self.assert_refused(cause, *words)
         words = ("rules", "--rule", "life", "--type", "f32", "--plan")

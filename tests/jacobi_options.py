@@ -94,6 +94,7 @@ class Options(AppTest):
             ("stray",),
             ("--steps",),
             ("--output", "--json"),
+            ("--output", "--steps=5"),
             ("--json=yes",),
             ("--steps", -1),
             ("--steps", 1.5),

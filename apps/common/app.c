@@ -1,5 +1,6 @@
 #include "common/app.h"
 
+#include "common/basics.h"
 #include "common/job.h"
 #include "common/settings.h"
 #include "common/stop.h"
@@ -70,9 +71,9 @@ void app_ready(app *a) {
 
 static _Noreturn void introduce(app *a) {
     if (a->rank == 0 && a->options.help)
-        options_help(a->spec, stdout);
+        options_help(a->spec);
     else if (a->rank == 0)
-        printf("%s (liboverlap) %s\n", a->spec->name, ovl_version());
+        word_print_version(a->spec->name);
     exit(close_all(a, EXIT_SUCCESS));
 }
 
@@ -158,8 +159,7 @@ void app_grid(app *a, const bool periodic[2], int frame, int values) {
     }
     app_require(a, ovl_grid_create(a->context, &grid, &a->grid));
     app_check(a, ovl_grid_describe(a->grid, &a->outcome.grid));
-    int64_t bytes = o->type == OVL_F64 ? 8 : o->type == OVL_F32 ? 4 : 1;
-    app_require(a, ovl_grid_check_room(a->grid, values * bytes));
+    app_require(a, ovl_grid_check_room(a->grid, (int64_t)values * type_bytes(o->type)));
 }
 
 ovl_field *app_field(app *a, const ovl_field_config *config) {

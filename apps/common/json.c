@@ -1,9 +1,13 @@
 #include "common/json.h"
 
-#include <stdbool.h>
+#include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 enum { REPLACEMENT = 0xfffd, SURROGATES = 0xd800, PLANE = 0x10000, LAST_POINT = 0x10ffff };
+
+static int depth;
+static bool follows; /* the next value needs a comma */
 
 /* Reads a code point, and moves past it. */
 static unsigned take_point(const unsigned char **text) {
@@ -34,13 +38,69 @@ static void print_point(unsigned point) {
         printf(point == '"' || point == '\\' ? "\\%c" : "%c", point);
 }
 
-void json_print_text(const char *text) {
-    if (!text) {
-        printf("null");
-        return;
-    }
+static void print_quoted(const char *text) {
     putchar('"');
     for (const unsigned char *next = (const unsigned char *)text; *next;)
         print_point(take_point(&next));
     putchar('"');
+}
+
+static void begin(const char *key) {
+    if (follows)
+        printf(", ");
+    follows = true;
+    if (!key)
+        return;
+    print_quoted(key);
+    printf(": ");
+}
+
+void json_open(const char *key, char bracket) {
+    if (!key && depth)
+        printf("%s\n", follows ? "," : "");
+    else
+        begin(key);
+    putchar(bracket);
+    follows = false;
+    depth++;
+}
+
+void json_close(char bracket) {
+    follows = --depth > 0;
+    printf("%c%s", bracket, depth ? "" : "\n");
+}
+
+void json_null(const char *key) {
+    json_text(key, NULL);
+}
+
+void json_text(const char *key, const char *text) {
+    begin(key);
+    if (text)
+        print_quoted(text);
+    else
+        printf("null");
+}
+
+void json_truth(const char *key, bool truth) {
+    begin(key);
+    printf("%s", truth ? "true" : "false");
+}
+
+void json_count(const char *key, int64_t count) {
+    begin(key);
+    printf("%" PRId64, count);
+}
+
+void json_pair(const char *key, int64_t first, int64_t second) {
+    begin(key);
+    printf("[%" PRId64 ", %" PRId64 "]", first, second);
+}
+
+void json_number(const char *key, double number, int digits) {
+    begin(key);
+    if (isfinite(number))
+        printf("%.*g", digits, number);
+    else
+        printf("null");
 }

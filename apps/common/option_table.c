@@ -59,7 +59,7 @@ static const app_option table[] = {
 };
 /* clang-format on */
 
-enum { OPTIONS = sizeof table / sizeof *table, HELP_COLUMN = 28 };
+enum { OPTIONS = sizeof table / sizeof *table };
 
 bool option_is_nvidias(const app_option *o) {
     return o->name[1] != '-';
@@ -73,9 +73,9 @@ const app_option *option_next(const app_spec *spec, const app_option *o) {
     return ++o < table + OPTIONS && (spec->nvidia || !option_is_nvidias(o)) ? o : NULL;
 }
 
-const app_option *option_find(const app_spec *spec, const char *word, size_t length) {
+const app_option *option_find(const app_spec *spec, const char *word) {
     for (const app_option *o = option_next(spec, NULL); o; o = option_next(spec, o))
-        if (strlen(o->name) == length && strncmp(o->name, word, length) == 0)
+        if (word_is_option(word, o->name))
             return o;
     return NULL;
 }
@@ -127,45 +127,37 @@ const char *option_value(const app_spec *spec, const app_option *o, char text[OP
         return o->kind == DEPTH ? "auto|1" : "1";
     if (o->kind != CHOICE)
         return o->value ? o->value : "";
-    option_namer name_of = option_choices(spec, o);
-    for (int i = 0, used = 0; name_of(i); i++)
-        used += snprintf(text + used, OPTION_TEXT_BYTES - used, "%s%s", i ? "|" : "", name_of(i));
-    return text;
+    return word_list_choices(option_choices(spec, o), text);
 }
 
-static void describe(const app_spec *spec, const app_option *o, FILE *out) {
+static void describe(const app_spec *spec, const app_option *o) {
     const app_note *note = option_note(spec, o);
     if (note && note->refused)
         return;
     char shown[OPTION_TEXT_BYTES];
-    int used = fprintf(out, "  %s %s", o->name, option_value(spec, o, shown));
-    if (used >= HELP_COLUMN)
-        used = fprintf(out, "\n") - 1;
-    fprintf(out, "%*s%s", HELP_COLUMN - used, "", note ? note->help : o->help);
+    word_print_help(o->name, option_value(spec, o, shown), note ? note->help : o->help);
     if (o->kind == SIZE)
-        fprintf(out, " (%" PRId64 "x%" PRId64 ")", spec->size[0], spec->size[1]);
+        printf(" (%" PRId64 "x%" PRId64 ")", spec->size[0], spec->size[1]);
     if (IS(o, steps) && !option_is_nvidias(o))
-        fprintf(out, " (%" PRId64 ")", spec->steps);
+        printf(" (%" PRId64 ")", spec->steps);
     if (IS(o, tolerance) && spec->tolerance > 0)
-        fprintf(out, " (%g)", spec->tolerance);
-    fputc('\n', out);
+        printf(" (%g)", spec->tolerance);
+    putchar('\n');
 }
 
-void options_help(const app_spec *spec, FILE *out) {
-    fprintf(out, "Usage: mpiexec -n RANKS %s [OPTION]...\n%s Defaults are in brackets.\n\n",
-            spec->name, spec->summary);
+void options_help(const app_spec *spec) {
+    printf("Usage: mpiexec -n RANKS %s [OPTION]...\n%s Defaults are in brackets.\n\n", spec->name,
+           spec->summary);
     for (const app_option *o = option_next(spec, NULL); o; o = option_next(spec, o)) {
         if (o == table && spec->own)
-            fputc('\n', out);
+            putchar('\n');
         if (option_is_nvidias(o) && !option_is_nvidias(o - 1))
-            fputs("\nAs in NVIDIA's multi-GPU Jacobi samples. Any of these brings their defaults,\n"
-                  "with --type f32 and --tol 1e-8:\n",
-                  out);
-        describe(spec, o, out);
+            puts("\nAs in NVIDIA's multi-GPU Jacobi samples. Any of these brings their defaults,\n"
+                 "with --type f32 and --tol 1e-8:");
+        describe(spec, o);
     }
-    fputs("\nInputs are .npy, HDF5 or netCDF-4 (FILE or FILE:dataset); --output is .npy, .h5 or\n"
-          ".png. SIGTERM, SIGUSR1 or SIGINT stops a run, and writes its --checkpoint.\n"
-          "\nExit status: 0 when done, converged or not; 2 for a bad option, size, layout or\n"
-          "file; 1 for a failure while running; 3 when stopped by a signal.\n",
-          out);
+    puts("\nInputs are .npy, HDF5 or netCDF-4 (FILE or FILE:dataset); --output is .npy, .h5 or\n"
+         ".png. SIGTERM, SIGUSR1 or SIGINT stops a run, and writes its --checkpoint.\n"
+         "\nExit status: 0 when done, converged or not; 2 for a bad option, size, layout or\n"
+         "file; 1 for a failure while running; 3 when stopped by a signal.");
 }

@@ -3,14 +3,13 @@
 #define APP_OPTION_TABLE_H
 
 #include "common/options.h"
-
-enum { OPTION_TEXT_BYTES = 128 };
+#include "common/words.h"
 
 /* Walks the app's options in the order of the help, from null to null. */
 const app_option *option_next(const app_spec *spec, const app_option *o);
 
 /* Both return null if the app has none. */
-const app_option *option_find(const app_spec *spec, const char *word, size_t length);
+const app_option *option_find(const app_spec *spec, const char *word);
 const app_note *option_note(const app_spec *spec, const app_option *o);
 
 bool option_is_nvidias(const app_option *o);

@@ -79,31 +79,28 @@ const char *option_take(const app_spec *spec, const app_option *o, app_options *
 
 /* Takes the option at **words, and moves on to its value if that is the next word. */
 static ovl_status parse_one(const app_spec *spec, char ***words, app_options *options) {
-    const char *word = strcmp(**words, "-h") == 0 ? "--help" : **words;
-    size_t length = strcspn(word, "=");
-    const app_option *o = option_find(spec, word, length);
+    const app_option *o = option_find(spec, **words);
     if (!o)
-        return ovl_error_set(OVL_ERR_ARGUMENT, "unknown option '%s'; --help lists them", word);
+        return word_refuse_unknown(**words);
     const app_note *note = option_note(spec, o);
     if (note && note->refused)
         return ovl_error_set(OVL_ERR_ARGUMENT, "%s does not apply here: %s", o->name, note->help);
     void *member = option_variable(o, options);
     options->nvidia |= option_is_nvidias(o);
     options->given |= option_bit(spec, o);
-    if (o->kind == FLAG) {
-        *(bool *)member = true;
-        return word[length] ? ovl_error_set(OVL_ERR_ARGUMENT, "%s takes no value", o->name)
-                            : OVL_OK;
-    }
-    char shown[OPTION_TEXT_BYTES];
-    const char *text = word[length] ? word + length + 1 : *++*words;
-    if (!text || (!word[length] && option_find(spec, text, strlen(text))))
-        return ovl_error_set(OVL_ERR_ARGUMENT, "%s needs a value: %s", o->name,
-                             option_value(spec, o, shown));
+    if (o->kind == FLAG)
+        return word_take_flag(**words, o->name, member);
+
+    char room[OPTION_TEXT_BYTES], *text;
+    const char *shown = option_value(spec, o, room);
+    ovl_status status =
+        word_take_value(words, o->name, shown, option_find(spec, (*words)[1]), &text);
+    if (status)
+        return status;
     const char *expected = option_take(spec, o, options, text);
     if (expected)
         return ovl_error_set(OVL_ERR_ARGUMENT, "%s takes %s, not '%s'", o->name,
-                             *expected ? expected : option_value(spec, o, shown), text);
+                             *expected ? expected : shown, text);
     if (note && note->only_one && *(int64_t *)member > 1)
         return ovl_error_set(OVL_ERR_ARGUMENT, "%s cannot be above 1 here: %s", o->name,
                              note->help);

@@ -99,6 +99,6 @@ const char *option_take(const app_spec *spec, const app_option *o, app_options *
 
 bool output_is_picture(const app_options *options);
 
-void options_help(const app_spec *spec, FILE *out);
+void options_help(const app_spec *spec);
 
 #endif

@@ -1,4 +1,5 @@
 #include "common/phases.h"
+#include "common/json.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -31,14 +32,15 @@ void phases_print_text(const ovl_timers_report *timers) {
 }
 
 void phases_print_json(const ovl_timers_report *timers) {
-    printf("{");
+    json_open("timers", '{');
     for (int i = 0; i < ROWS; i++) {
         ovl_spread s = spread_of(timers, i);
-        printf("\"%s\": {\"min\": %.15g, \"mean\": %.15g, \"max\": %.15g}, ", rows[i].name, s.min,
-               s.mean, s.max);
+        json_open(rows[i].name, '{');
+        json_number("min", s.min, 15);
+        json_number("mean", s.mean, 15);
+        json_number("max", s.max, 15);
+        json_close('}');
     }
-    if (isnan(timers->hidden))
-        printf("\"hidden\": null}");
-    else
-        printf("\"hidden\": %.9g}", timers->hidden);
+    json_number("hidden", timers->hidden, 9);
+    json_close('}');
 }

@@ -6,7 +6,7 @@
 
 void phases_print_text(const ovl_timers_report *timers);
 
-/* An object, as in the library's report. */
+/* The key `timers`, as in the library's report. */
 void phases_print_json(const ovl_timers_report *timers);
 
 #endif

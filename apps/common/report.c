@@ -1,102 +1,25 @@
 #include "common/report.h"
 
-#include "common/json.h"
 #include "common/phases.h"
 #include "common/stop.h"
+#include "common/terms.h"
 #include "common/values.h"
 
 #include <inttypes.h>
-#include <math.h>
 
-static double gcells_per_second(const app_outcome *o) {
+double report_gcells_per_second(const app_outcome *o) {
     double updates = (double)o->grid.cells.hi[0] * (double)o->grid.cells.hi[1] * (double)o->sweeps;
     return o->seconds > 0 ? updates / o->seconds / 1e9 : 0;
-}
-
-static const char *truth(bool value) {
-    return value ? "true" : "false";
-}
-
-static void print_number(const char *key, double value) {
-    if (isfinite(value))
-        printf("\"%s\": %.17g, ", key, value);
-    else
-        printf("\"%s\": null, ", key);
-}
-
-static void print_path(const char *key, const char *path) {
-    printf("\"%s\": ", key);
-    json_print_text(path);
-    printf(", ");
-}
-
-static const char *origin_name(ovl_origin origin) {
-    return (const char *[]){"modelled", "tuned", "cached"}[origin];
-}
-
-static void print_json(const char *problem, const app_options *options, const app_outcome *o) {
-    printf("{\"problem\": \"%s\", \"type\": \"%s\", \"size\": [%" PRId64 ", %" PRId64 "], ",
-           problem, ovl_type_name(options->type), options->size[0], options->size[1]);
-    printf("\"steps\": %" PRId64 ", \"first_step\": %" PRId64 ", \"finished\": %s, ", o->step,
-           o->first_step, truth(o->finished));
-    print_path("restart", options->restart);
-    print_path("checkpoint", options->checkpoint);
-    for (int i = 0; i < MOST_FIGURES && o->figures[i].key; i++)
-        print_number(o->figures[i].key, o->figures[i].value);
-    print_number("residual", o->residual);
-    printf("\"converged\": %s, \"seconds\": %.9g, \"gcells_per_s\": %.9g, ", truth(o->converged),
-           o->seconds, gcells_per_second(o));
-    printf("\"startup_seconds\": %.9g, ", o->startup_seconds);
-    if (o->context.simulate)
-        printf("\"checksum\": null, ");
-    else
-        printf("\"checksum\": \"%016" PRIx64 "\", ", o->checksum);
-    printf("\"ranks\": %d, \"layout\": [%d, %d], ", o->context.ranks, o->grid.layout[0],
-           o->grid.layout[1]);
-    printf("\"gpus\": %d, \"threads\": %d, \"device\": \"%s\", \"transport\": \"%s\", ",
-           o->context.gpus, o->context.threads, ovl_device_name(o->context.device),
-           ovl_transport_name(o->context.transport));
-    printf("\"loopback\": %s, \"fuse\": %d, \"schedule\": \"%s\", \"graph\": %s, ",
-           truth(o->context.loopback), o->plan.fuse, ovl_schedule_name(o->plan.schedule),
-           truth(o->plan.graph));
-    printf("\"interval\": %d, \"shape\": [%d, %d], ", o->plan.interval, o->plan.lane_cells,
-           o->plan.warp_steps);
-    printf("\"origin\": \"%s\", \"trials\": %d, ", origin_name(o->plan.origin), o->plan.trials);
-    print_number("modelled_seconds", o->plan.origin ? o->plan.modelled_seconds : NAN);
-    print_number("chosen_seconds", o->plan.origin ? o->plan.chosen_seconds : NAN);
-    printf("\"gpu_aware\": %s, \"check\": %s, ", truth(o->context.gpu_aware),
-           truth(o->context.check));
-    print_number("simulate", (double)o->context.simulate);
-    print_number("delay", o->context.delay);
-    print_number("bandwidth", o->context.bandwidth);
-    printf("\"timers\": ");
-    if (o->context.timers)
-        phases_print_json(&o->timers);
-    else
-        printf("null");
-    printf(", \"version\": \"%s\"}\n", ovl_version());
 }
 
 /* The samples time a second run on one GPU. We make none, so that column is not measured.
  * The line cannot say that a run is unfinished or simulated, so such a run has none. */
 static void print_csv(const char *name, const app_options *options, const app_outcome *o) {
-    const ovl_context_info *c = &o->context;
-    if (!o->finished || c->simulate || c->delay > 0 || c->bandwidth > 0)
+    if (!o->finished || is_simulated(&o->context))
         return;
     printf("%s, %" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 ", %d, 1, %f, nan\n", name,
            options->size[0], options->size[1] + 2, options->steps - o->first_step,
            options->check_every, o->context.ranks, o->seconds);
-}
-
-static const char *plural(int count) {
-    return count == 1 ? "" : "s";
-}
-
-int exact_digits(double value) {
-    char brief[32];
-    double read;
-    snprintf(brief, sizeof brief, "%.15g", value);
-    return parse_real(brief, &read) && read == value ? 15 : 17;
 }
 
 static void print_figure(const app_figure *figure) {
@@ -137,7 +60,7 @@ static void print_simulation(const app_outcome *o) {
     if (c->simulate)
         printf("simulated  the %" PRId64 "x%" PRId64 " tile of a job of %" PRId64
                " rank%s, whose values mean nothing\n",
-               o->grid.cells.hi[0], o->grid.cells.hi[1], c->simulate, plural((int)c->simulate));
+               o->grid.cells.hi[0], o->grid.cells.hi[1], c->simulate, plural(c->simulate));
     if (c->delay == 0 && c->bandwidth == 0)
         return;
     printf("link       simulated: %g us", 1e6 * c->delay);
@@ -167,7 +90,7 @@ static void print_text(const char *problem, const app_options *options, const ap
     for (int i = 0; i < MOST_FIGURES && o->figures[i].key; i++)
         print_figure(&o->figures[i]);
     printf("start-up   %.4g s\n", o->startup_seconds);
-    printf("time       %.4g s, %.4g Gcell/s\n", o->seconds, gcells_per_second(o));
+    printf("time       %.4g s, %.4g Gcell/s\n", o->seconds, report_gcells_per_second(o));
     if (!c->simulate)
         printf("checksum   %016" PRIx64 "\n", o->checksum);
     if (c->timers)
@@ -177,7 +100,7 @@ static void print_text(const char *problem, const app_options *options, const ap
 void report_print(const app_spec *spec, const app_options *options, const app_outcome *outcome) {
     const char *problem = spec->problem_name(options->problem);
     if (options->json)
-        print_json(problem, options, outcome);
+        report_print_json(problem, options, outcome);
     else if (options->csv)
         print_csv(spec->name, options, outcome);
     else

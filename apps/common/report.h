@@ -29,9 +29,11 @@ typedef struct {
     double startup_seconds;
 } app_outcome;
 
-/* For %.*g: 15 if they lose nothing, so that 0.00052 looks as it was typed; else 17. */
-int exact_digits(double value);
+double report_gcells_per_second(const app_outcome *outcome);
 
 void report_print(const app_spec *spec, const app_options *options, const app_outcome *outcome);
+
+/* Part of that. docs/apps.md describes the keys. */
+void report_print_json(const char *problem, const app_options *options, const app_outcome *outcome);
 
 #endif

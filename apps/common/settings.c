@@ -1,6 +1,6 @@
 #include "common/settings.h"
 
-#include "common/report.h"
+#include "common/values.h"
 
 #include <inttypes.h>
 #include <string.h>

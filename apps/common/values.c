@@ -2,6 +2,7 @@
 
 #include <locale.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -97,6 +98,13 @@ bool take_real(const char **text, double *real) {
 
 bool parse_real(const char *text, double *real) {
     return take_real(&text, real) && !*text;
+}
+
+int exact_digits(double value) {
+    char brief[32];
+    double read;
+    snprintf(brief, sizeof brief, "%.15g", value);
+    return parse_real(brief, &read) && read == value ? 15 : 17;
 }
 
 bool parse_amount(const char *text, double *amount) {

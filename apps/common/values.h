@@ -18,7 +18,10 @@ bool parse_real(const char *text, double *real);
 /* Reads such a number at *text, and moves past it. */
 bool take_real(const char **text, double *real);
 
-/* One that is not negative. */
+/* For %.*g: 15 if they lose nothing, so that 0.00052 looks as it was typed; else 17. */
+int exact_digits(double value);
+
+/* A number that is not negative. */
 bool parse_amount(const char *text, double *amount);
 
 /* Two numbers, the lesser first, as in -1,1 or -1:1. */

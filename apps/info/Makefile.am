@@ -1,5 +1,5 @@
 # What follows from the facts, which the tests also give made-up ones.
-info_verdict = $(bench_basics) apps/common/json.c apps/common/json.h \
+info_verdict = $(app_basics) $(app_reporting) \
 	apps/info/facts.c apps/info/facts.h apps/info/findings.c apps/info/findings.h \
 	apps/info/print.h apps/info/print_json.c apps/info/print_ranks.c apps/info/print_text.c
 

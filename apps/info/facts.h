@@ -2,7 +2,7 @@
 #ifndef INFO_FACTS_H
 #define INFO_FACTS_H
 
-#include "../../bench/basics.h"
+#include "common/basics.h"
 
 #include <overlap_io.h>
 #include <stdio.h>

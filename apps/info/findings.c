@@ -138,7 +138,7 @@ static void judge_route(const facts *f, int index, findings *all) {
         findings_add(all, ERROR, "failed-check",
                      index == GPU_NCCL ? "NCCL_DEBUG=INFO says more; OVERLAP_TRANSPORT=mpi does "
                                          "without NCCL"
-                     : r->gpu_aware    ? "OVERLAP_GPU_AWARE_MPI=0 does without it"
+                     : r->gpu_aware    ? "OVERLAP_GPU_AWARE=0 does without it"
                                        : "try MPI's own tests on these nodes; if they pass, send "
                                          "this output with a bug report",
                      "%s: %s", r->name, t->reason);

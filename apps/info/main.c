@@ -1,6 +1,7 @@
 /* overlap-info: describes the build and the machine, tries each transport, and gives a verdict. */
 #include "common/job.h"
 #include "common/values.h"
+#include "common/words.h"
 #include "findings.h"
 #include "progress.h"
 #include "survey.h"
@@ -70,7 +71,7 @@ static int run(facts *f, const options *o, const char *refusal, int rank) {
     if (speaks && o->help)
         options_help();
     else if (speaks && o->version)
-        printf("overlap-info (liboverlap) %s\n", ovl_version());
+        word_print_version("overlap-info");
     if (o->help || o->version)
         return progress_close(NULL);
     MPI_Comm_size(MPI_COMM_WORLD, &f->ranks);

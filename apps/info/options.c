@@ -1,13 +1,12 @@
 #include "options.h"
 
+#include "common/basics.h"
 #include "common/values.h"
-#include "facts.h"
+#include "common/words.h"
 
-#include <string.h>
+#include <stdio.h>
 
-#define REFUSE(...) ovl_error_set(OVL_ERR_ARGUMENT, __VA_ARGS__)
-
-enum { USUAL_TIMEOUT = 60, MOST_TIMEOUT = 86400, HELP_COLUMN = 28 };
+enum { USUAL_TIMEOUT = 60, MOST_TIMEOUT = 86400 };
 
 static bool take_device(const char *text, options *o) {
     return parse_choice(text, ovl_device_name, &o->device);
@@ -40,27 +39,22 @@ static const option table[] = {
 };
 /* clang-format on */
 
-static const option *find(const char *word, size_t length) {
+static const option *find(const char *word) {
     for (const option *o = table; o < table + COUNT(table); o++)
-        if (strlen(o->name) == length && strncmp(o->name, word, length) == 0)
+        if (word_is_option(word, o->name))
             return o;
     return NULL;
 }
 
 /* Takes the option at **words, and moves on to its value if that is the next word. */
 static ovl_status parse_one(char ***words, options *all) {
-    const char *word = strcmp(**words, "-h") == 0 ? "--help" : **words;
-    size_t length = strcspn(word, "=");
-    const option *o = find(word, length);
+    const option *o = find(**words);
     if (!o)
-        return REFUSE("unknown option '%s'; --help lists them", word);
-    if (!o->value) {
-        *(bool *)((char *)all + o->flag) = true;
-        return word[length] ? REFUSE("%s takes no value", o->name) : OVL_OK;
-    }
-    const char *text = word[length] ? word + length + 1 : *++*words;
-    if (!text)
-        return REFUSE("%s needs a value: %s", o->name, o->value);
+        return word_refuse_unknown(**words);
+    if (!o->value)
+        return word_take_flag(**words, o->name, (bool *)((char *)all + o->flag));
+    char *text;
+    TRY(word_take_value(words, o->name, o->value, find((*words)[1]), &text));
     return o->take(text, all)
                ? OVL_OK
                : REFUSE("%s takes %s, not '%s': %s", o->name, o->value, text, o->help);
@@ -78,8 +72,8 @@ void options_help(void) {
          "Describes the build and the machine, tries each transport, and says what is wrong.\n"
          "Start it as you start your own program. Defaults are in brackets.\n");
     for (const option *o = table; o < table + COUNT(table); o++) {
-        int used = printf("  %s %s", o->name, o->value ? o->value : "");
-        printf("%*s%s\n", HELP_COLUMN - used, "", o->help);
+        word_print_help(o->name, o->value ? o->value : "", o->help);
+        putchar('\n');
     }
     puts("\nExit status: 0 if the machine is fit, which warnings do not change; 1 if it is not;\n"
          "2 for a bad option.");

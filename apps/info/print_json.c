@@ -2,94 +2,58 @@
 #include "common/json.h"
 #include "print.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { FORMAT = 1 };
 
-static bool first_member = true;
-
-/* A null key starts an element of a list, on a line of its own. */
-static void begin(const char *key) {
-    printf("%s%s", first_member ? "" : ",", !key ? "\n" : first_member ? "" : " ");
-    first_member = false;
-    if (key) {
-        json_print_text(key);
-        printf(": ");
-    }
-}
-
-static void nest(const char *key, char bracket) {
-    begin(key);
-    putchar(bracket);
-    first_member = true;
-}
-
-static void end(char bracket) {
-    putchar(bracket);
-    first_member = false;
-}
-
+/* These three give null for what is unknown. */
 static void text(const char *key, const char *value) {
-    begin(key);
-    json_print_text(value && *value ? value : NULL);
-}
-
-static void flag(const char *key, bool value) {
-    begin(key);
-    printf("%s", value ? "true" : "false");
+    json_text(key, value && *value ? value : NULL);
 }
 
 static void count(const char *key, int value, bool is_known) {
-    begin(key);
-    if (is_known)
-        printf("%d", value);
-    else
-        printf("null");
+    json_number(key, is_known ? (double)value : NAN, 15);
 }
 
 static void figure(const char *key, double value) {
-    begin(key);
-    if (value > 0)
-        printf("%.4g", value);
-    else
-        printf("null");
+    json_number(key, value > 0 ? value : NAN, 4);
 }
 
 static void print_software(const facts *f) {
-    nest("build", '{');
+    json_open("build", '{');
     text("compiler", f->software.compiler);
     text("cuda", f->software.built_cuda);
     text("nccl", f->software.built_nccl);
     text("hdf5", f->formats.hdf5);
     text("png", f->formats.png);
-    end('}');
-    nest("software", '{');
+    json_close('}');
+    json_open("software", '{');
     text("mpi", f->software.mpi);
     text("driver", f->software.driver);
     text("cuda", f->software.cuda);
     text("nvrtc", f->software.nvrtc);
     text("nccl", f->software.nccl);
-    end('}');
+    json_close('}');
 }
 
 static void print_variables(const facts *f) {
-    nest("variables", '{');
+    json_open("variables", '{');
     for (char **entry = f->variables; entry && *entry; entry++) {
         char name[NAME_BYTES];
         int length = (int)strcspn(*entry, "=");
         snprintf(name, sizeof name, "%.*s", length, *entry);
-        begin(name);
-        json_print_text(*entry + length + 1);
+        json_text(name, *entry + length + 1);
     }
-    end('}');
+    json_close('}');
 }
 
 static void print_place(const place *p, int rank) {
-    nest(NULL, '{');
-    count("rank", rank, true);
+    json_open(NULL, '{');
+    json_count("rank", rank);
     text("host", p->host);
     text("cores", p->cores);
-    count("threads", p->threads, true);
+    json_count("threads", p->threads);
     text("model", p->model);
     text("gpu_id", p->gpu_id);
     text("gpu_bus", p->gpu_bus);
@@ -101,17 +65,17 @@ static void print_place(const place *p, int rank) {
     text("nccl", p->versions.nccl);
     text("gpu_error", p->gpu_fault);
     text("cache_error", p->cache_fault);
-    end('}');
+    json_close('}');
 }
 
 static void print_route(const route *r) {
     text("device", ovl_device_name(r->device));
     text("transport", ovl_transport_name(r->transport));
-    flag("gpu_aware", r->gpu_aware);
+    json_truth("gpu_aware", r->gpu_aware);
 }
 
 static void print_trial(const route *r, const trial *t) {
-    nest(NULL, '{');
+    json_open(NULL, '{');
     print_route(r);
     text("status", outcome_name(t->outcome));
     text("ring", outcome_name(t->ring));
@@ -120,52 +84,52 @@ static void print_trial(const route *r, const trial *t) {
     text("reason", t->reason);
     figure("latency_us", t->latency * 1e6);
     figure("bandwidth_gb_s", t->bandwidth / 1e9);
-    flag("shared", t->shared);
-    end('}');
+    json_truth("shared", t->shared);
+    json_close('}');
 }
 
 static void print_findings(const char *key, const findings *all, bool errors) {
-    nest(key, '[');
+    json_open(key, '[');
     for (const finding *one = all->items; one < all->items + all->count; one++) {
         if (one->error != errors)
             continue;
-        nest(NULL, '{');
+        json_open(NULL, '{');
         text("code", one->code);
         text("message", one->message);
         text("remedy", one->remedy);
-        end('}');
+        json_close('}');
     }
-    end(']');
+    json_close(']');
 }
 
 void print_json(const facts *f, const findings *all, bool finished) {
     const census *c = &f->census;
-    putchar('{');
-    count("info_format", FORMAT, true);
+    json_open(NULL, '{');
+    json_count("info_format", FORMAT);
     text("version", ovl_version());
-    flag("fit", !findings_errors(all));
-    flag("finished", finished);
+    json_truth("fit", !findings_errors(all));
+    json_truth("finished", finished);
     count("ranks", f->ranks, f->ranks);
     count("nodes", c->host_count, c->places);
     count("gpus", census_gpus(c), f->placed);
     print_software(f);
     print_variables(f);
-    nest("places", '[');
+    json_open("places", '[');
     for (int r = 0; c->places && r < f->ranks; r++)
         print_place(&c->places[r], r);
-    end(']');
-    nest("transports", '[');
+    json_close(']');
+    json_open("transports", '[');
     for (int r = 0; r < ROUTES; r++)
         print_trial(&routes[r], &f->trials[r]);
-    end(']');
+    json_close(']');
     if (f->automatic.outcome == PASSED) {
-        nest("chosen", '{');
+        json_open("chosen", '{');
         print_route(&routes[f->chosen]);
-        end('}');
+        json_close('}');
     } else {
-        text("chosen", NULL);
+        json_null("chosen");
     }
     print_findings("errors", all, true);
     print_findings("warnings", all, false);
-    puts("}");
+    json_close('}');
 }

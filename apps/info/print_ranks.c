@@ -1,13 +1,10 @@
+#include "common/terms.h"
 #include "print.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { MOST_ROWS = 16, MOST_KINDS = 8 };
-
-static const char *plural(int count) {
-    return count == 1 ? "" : "s";
-}
 
 static void print_gpu(const place *p) {
     if (*p->model)

@@ -1,3 +1,4 @@
+#include "common/terms.h"
 #include "print.h"
 
 static struct {
@@ -70,8 +71,8 @@ static void print_verdict(const facts *f, const findings *all) {
                 printf("\n%s [%s]: %s\n  Remedy: %s.\n", errors ? "ERROR" : "Warning", one->code,
                        one->message, one->remedy);
     int errors = findings_errors(all), warnings = all->count - errors;
-    printf("\n%s: %d error%s, %d warning%s.\n", errors ? "NOT FIT" : "Fit", errors,
-           errors == 1 ? "" : "s", warnings, warnings == 1 ? "" : "s");
+    printf("\n%s: %d error%s, %d warning%s.\n", errors ? "NOT FIT" : "Fit", errors, plural(errors),
+           warnings, plural(warnings));
 }
 
 /* True only once. */

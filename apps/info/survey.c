@@ -47,7 +47,7 @@ static ovl_status find_skipped(survey *s) {
     bool cpu = variable_is("OVERLAP_DEVICE", "cpu");
     s->skipped[GPU_MPI] = cpu;
     s->skipped[GPU_NCCL] = cpu || variable_is("OVERLAP_TRANSPORT", "mpi");
-    s->skipped[GPU_AWARE_MPI] = cpu || variable_is("OVERLAP_GPU_AWARE_MPI", "0");
+    s->skipped[GPU_AWARE_MPI] = cpu || variable_is("OVERLAP_GPU_AWARE", "0");
     return job_reduce(s->base, s->skipped, ROUTES, MPI_C_BOOL, MPI_LAND, "the ranks' settings");
 }
 

@@ -18,7 +18,7 @@ static struct variable {
     {PREFIX "CACHE_DIR"},     {PREFIX "CC"},
     {PREFIX "CHECK", SLOWS},  {PREFIX "DELAY", SIMULATES},
     {PREFIX "DEVICE"},        {PREFIX "FUSE", PLANS},
-    {PREFIX "GPU"},           {PREFIX "GPU_AWARE_MPI"},
+    {PREFIX "GPU"},           {PREFIX "GPU_AWARE"},
     {PREFIX "GRAPH", PLANS},  {PREFIX "INTERVAL", PLANS},
     {PREFIX "LAYOUT", PLANS}, {PREFIX "LIBRARY"},
     {PREFIX "LOOPBACK"},      {PREFIX "REPORT"},

@@ -23,4 +23,11 @@ typedef struct {
 
 extern const app_device_ops app_cpu, app_gpu;
 
+/* Of a field that is planar, or has one component. */
+static inline app_array app_array_of(const ovl_field_info *field) {
+    int64_t pitch = field->stride[1] / field->element_bytes;
+    return (app_array){field->data, -field->stored.lo[1] * pitch - field->stored.lo[0], pitch,
+                       field->component_stride / field->element_bytes};
+}
+
 #endif

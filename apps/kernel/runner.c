@@ -1,7 +1,6 @@
 #include "kernel/runner.h"
 
 #include "common/values.h"
-#include "config.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -30,13 +29,9 @@ static ovl_status choose_schedule(runner *r) {
 void runner_open(runner *r, app *a) {
     const ovl_context_info *context = &a->outcome.context;
     *r = (runner){.app = a,
-                  .ops = &app_cpu,
+                  .ops = context->device == OVL_DEVICE_GPU ? &app_gpu : &app_cpu,
                   .device = {a->options.type, context->threads},
                   .tile = a->outcome.grid.tile};
-#ifdef HAVE_CUDA
-    if (context->device == OVL_DEVICE_GPU)
-        r->ops = &app_gpu;
-#endif
     a->close = close_runner;
     a->closing = r;
     app_require(a, ovl_context_agree(a->context, choose_schedule(r)));
@@ -62,9 +57,7 @@ ovl_reduction *runner_reduction(runner *r, const ovl_quantity *quantities, int c
 app_array runner_array(runner *r, const ovl_field *field) {
     ovl_field_info info = app_describe(r->app, field);
     assert(info.stride[0] == info.element_bytes);
-    int64_t pitch = info.stride[1] / info.element_bytes;
-    return (app_array){info.data, -info.stored.lo[1] * pitch - info.stored.lo[0], pitch,
-                       info.component_stride / info.element_bytes};
+    return app_array_of(&info);
 }
 
 void runner_launch(runner *r, int kernel, const void *arguments) {

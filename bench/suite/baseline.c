@@ -23,7 +23,7 @@ static ovl_status open_baseline(baseline *it, bench *b) {
                              OVL_FIELD(.type = it->work->type, .ghosts = OVL_ALL_SIDES(1)),
                              &it->buffers[i]));
         ovl_field_info info = describe(it->buffers[i]);
-        it->arrays[i] = array_of(&info);
+        it->arrays[i] = app_array_of(&info);
         it->rows[i] = rows_of(it->buffers[i]);
         it->tile = info.tile;
     }

@@ -2,14 +2,9 @@
 
 #include "../swap.h"
 #include "common/job.h"
-#include "config.h"
 
 static ovl_status open_device(bench *b) {
-    b->ops = &bench_cpu;
-#ifdef HAVE_CUDA
-    if (b->info.device == OVL_DEVICE_GPU)
-        b->ops = &bench_gpu;
-#endif
+    b->ops = b->info.device == OVL_DEVICE_GPU ? &bench_gpu : &bench_cpu;
     b->device.app.threads = b->info.threads;
     return ovl_context_agree(b->context, b->ops->open(&b->device));
 }
@@ -75,7 +70,7 @@ ovl_status bench_launch(const bench *b, bench_kernel kernel, ovl_type type, cons
 ovl_status bench_fill(const bench *b, const ovl_field *field, noise values) {
     ovl_field_info info = describe(field);
     return bench_launch(b, info.type == OVL_U8 ? FILL_BYTES : FILL_REALS, info.type,
-                        &(fill_arguments){array_of(&info), values}, info.stored,
+                        &(fill_arguments){app_array_of(&info), values}, info.stored,
                         b->device.app.stream);
 }
 
@@ -88,9 +83,4 @@ ovl_field_info describe(const ovl_field *field) {
     ovl_field_info info = OVL_INIT(ovl_field_info);
     MUST(ovl_field_describe(field, &info));
     return info;
-}
-
-app_array array_of(const ovl_field_info *field) {
-    int64_t pitch = field->stride[1] / field->element_bytes;
-    return (app_array){field->data, -field->stored.lo[1] * pitch - field->stored.lo[0], pitch};
 }

@@ -2,7 +2,7 @@
 #ifndef BENCH_BENCH_H
 #define BENCH_BENCH_H
 
-#include "../basics.h"
+#include "common/basics.h"
 #include "device.h"
 #include "kernels.h"
 #include "options.h"
@@ -56,6 +56,5 @@ ovl_status bench_fill(const bench *b, const ovl_field *field, noise values);
 ovl_status framed_checksum(ovl_field *field, uint64_t *checksum);
 
 ovl_field_info describe(const ovl_field *field);
-app_array array_of(const ovl_field_info *field);
 
 #endif

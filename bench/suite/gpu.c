@@ -1,5 +1,5 @@
 /* The CUDA run-time works in the context that the library left current. */
-#include "../basics.h"
+#include "common/basics.h"
 #include "device.h"
 #include "kernels.h"
 

@@ -1,5 +1,6 @@
 /* overlap-bench: verifies and then times the library, beside the copy bound and a plain baseline.
  */
+#include "common/words.h"
 #include "report.h"
 #include "sections.h"
 
@@ -41,7 +42,7 @@ static ovl_status run(bench *b, char **words, int rank) {
     if (rank == 0 && b->options.help)
         options_help();
     else if (rank == 0)
-        printf("overlap-bench (liboverlap) %s\n", ovl_version());
+        word_print_version("overlap-bench");
     return OVL_OK;
 }
 

@@ -1,10 +1,9 @@
 #include "option_table.h"
 
-#include "../basics.h"
+#include "common/basics.h"
 #include "problems.h"
 
 #include <stdio.h>
-#include <string.h>
 
 const char *section_name(int index) {
     static const char *const names[] = {"rules", "pass", "exchange", "targets"};
@@ -30,8 +29,7 @@ enum {
     FREE = 1 << RULES | 1 << PASS, /* sections whose workloads are for the user to choose */
     STENCILS = FREE | 1 << TARGETS,
     ALL = STENCILS | 1 << EXCHANGE,
-    MOST_SETTING = 1 << 20,
-    HELP_COLUMN = 26
+    MOST_SETTING = 1 << 20
 };
 
 #define AT(name) offsetof(options, name)
@@ -44,7 +42,7 @@ static const option table[] = {
     {"--residual", NULL, "test the residual at every step", FREE, FLAG, AT(residual)},
     {"--fuse", "auto|K", "the most steps in a pass (auto)", STENCILS, SETTINGS, AT(depths), MOST_SETTING},
     {"--shape", "auto|CxS", "the most cells a lane and steps a warp (auto)", STENCILS, SHAPES, AT(shapes), MOST_SETTING},
-    {"--interval", "auto|K", "the most passes for each exchange (auto)", STENCILS, SETTINGS, AT(intervals), MOST_SETTING},
+    {"--interval", "auto|N", "the most passes for each exchange (auto)", STENCILS, SETTINGS, AT(intervals), MOST_SETTING},
     {"--schedule", NULL, "how a pass overlaps its exchange (auto)", STENCILS, CHOICES, AT(schedules), .choices = ovl_schedule_name},
     {"--graph", NULL, "replay passes from a CUDA graph (auto)", STENCILS, CHOICES, AT(graphs), .choices = switch_name},
     {"--tune", "SECONDS", "let each plan time its automatic settings (0)", STENCILS, AMOUNT, AT(tune), 3600},
@@ -55,8 +53,8 @@ static const option table[] = {
     {"--device", NULL, "where to compute (auto)", ALL, CHOICE, AT(device), .choices = ovl_device_name},
     {"--transport", NULL, "how halos travel (auto; for an exchange also mpi)", ALL, CHOICES, AT(transports), .choices = ovl_transport_name},
     {"--loopback", NULL, "send to the rank itself through the transport", ALL & ~(1 << TARGETS), FLAG, AT(loopback)},
-    {"--delay", "MICROSECONDS", "add to each exchange, to simulate a link; sets --loopback (0)", ALL & ~(1 << TARGETS), AMOUNT, AT(delay_us), 1000000},
-    {"--runs", "N", "timed runs for each figure (3)", ALL, NUMBER, AT(runs), MOST_RUNS},
+    {"--delay", "TIME", "add to each exchange, as 5us, to simulate a link; sets --loopback", ALL & ~(1 << TARGETS), TIME, AT(delay_us)},
+    {"--repeats", "N", "timed runs for each figure (3)", ALL, NUMBER, AT(repeats), MOST_REPEATS},
     {"--no-baseline", NULL, "leave the baseline out", ALL, FLAG, AT(no_baseline)},
     {"--json", NULL, "print one JSON object", ALL, FLAG, AT(json)},
     {"--help", NULL, "print this text", ALL, FLAG, AT(help)},
@@ -64,37 +62,34 @@ static const option table[] = {
 };
 /* clang-format on */
 
-const option *option_find(const char *word, size_t length) {
+const option *option_find(const char *word) {
     for (const option *o = table; o < table + COUNT(table); o++)
-        if (strlen(o->name) == length && strncmp(o->name, word, length) == 0)
+        if (word_is_option(word, o->name))
             return o;
     return NULL;
 }
 
-const char *option_value(const option *o, char text[VALUE_BYTES]) {
-    if (!o->choices)
-        return o->value ? o->value : "";
-    for (int i = 0, used = 0; o->choices(i) && used < VALUE_BYTES; i++)
-        used += snprintf(text + used, VALUE_BYTES - used, "%s%s", i ? "|" : "", o->choices(i));
-    return text;
+const char *option_value(const option *o, char text[OPTION_TEXT_BYTES]) {
+    if (o->choices)
+        return word_list_choices(o->choices, text);
+    return o->value ? o->value : "";
 }
 
 void options_help(void) {
-    puts(
-        "Usage: mpiexec -n RANKS overlap-bench SECTION [OPTION]...\n"
-        "Verifies and then times liboverlap, beside the copy bound and a plain baseline.\n\n"
-        "  rules                   rules by type, size and setting\n"
-        "  pass                    compute only, exchange only, serial and overlapped\n"
-        "  exchange                latency and bandwidth by size, field count and transport\n"
-        "  targets                 the headline rows; --rule, --type and --size pick among them\n\n"
-        "Defaults are in brackets. Values shown with ,... may be lists.\n");
+    puts("Usage: mpiexec -n RANKS overlap-bench SECTION [OPTION]...\n"
+         "Verifies and then times liboverlap, beside the copy bound and a plain baseline.\n\n"
+         "  rules                     rules by type, size and setting\n"
+         "  pass                      compute only, exchange only, serial and overlapped\n"
+         "  exchange                  latency and bandwidth by size, field count and transport\n"
+         "  targets                   the headline rows; --rule, --type and --size pick among "
+         "them\n\n"
+         "Defaults are in brackets. Values shown with ,... may be lists.\n");
     for (const option *o = table; o < table + COUNT(table); o++) {
-        char shown[VALUE_BYTES];
-        int used =
-            printf("  %s %s%s", o->name, option_value(o, shown), o->kind >= CHOICES ? ",..." : "");
-        if (used >= HELP_COLUMN)
-            used = printf("\n") - 1;
-        printf("%*s%s\n", HELP_COLUMN - used, "", o->help);
+        char room[OPTION_TEXT_BYTES], shown[OPTION_TEXT_BYTES + sizeof ",..."];
+        snprintf(shown, sizeof shown, "%s%s", option_value(o, room),
+                 o->kind >= CHOICES ? ",..." : "");
+        word_print_help(o->name, shown, o->help);
+        putchar('\n');
     }
     puts("\nExit status: 0 if all rows were verified and timed; 2 for a bad option, or a row that\n"
          "does not fit; 1 for a wrong result or a failure while running.");

@@ -2,6 +2,7 @@
 #ifndef BENCH_OPTION_TABLE_H
 #define BENCH_OPTION_TABLE_H
 
+#include "common/words.h"
 #include "options.h"
 
 /* What an option takes, and the type that it is kept in. */
@@ -9,6 +10,7 @@ typedef enum {
     FLAG,    /* bool */
     NUMBER,  /* int64_t, 1 or more */
     AMOUNT,  /* double, 0 or more */
+    TIME,    /* double: microseconds, up to a second, from a number with its unit */
     CHOICE,  /* int */
     CHOICES, /* list, as are the rest */
     NUMBERS,
@@ -27,14 +29,12 @@ typedef struct {
 } option;
 
 /* Null if there is none. */
-const option *option_find(const char *word, size_t length);
+const option *option_find(const char *word);
 
 /* The types that rules come in, as choices. */
 ovl_type chosen_type(int64_t choice);
 
-enum { VALUE_BYTES = 160 };
-
 /* What the option takes, or one item of that, as the help shows it. */
-const char *option_value(const option *o, char text[VALUE_BYTES]);
+const char *option_value(const option *o, char text[OPTION_TEXT_BYTES]);
 
 #endif

@@ -1,14 +1,12 @@
 #include "options.h"
 
-#include "../basics.h"
+#include "common/basics.h"
 #include "common/values.h"
 #include "option_table.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-
-#define REFUSE(...) ovl_error_set(OVL_ERR_ARGUMENT, __VA_ARGS__)
 
 bool list_allows(const list *l, int64_t first, int64_t second) {
     for (int i = 0; i < l->count; i++)
@@ -44,12 +42,30 @@ static bool parse_item(const option *o, const char *text, int64_t item[2]) {
     }
 }
 
+static bool parse_time(const char *text, double *microseconds) {
+    static const struct {
+        const char *name;
+        double microseconds;
+    } units[] = {{"ns", 1e-3}, {"us", 1}, {"ms", 1e3}, {"s", 1e6}};
+    if (!take_real(&text, microseconds))
+        return false;
+    for (int i = 0; i < COUNT(units); i++) {
+        if (strcmp(text, units[i].name) == 0) {
+            *microseconds *= units[i].microseconds;
+            return *microseconds >= 0 && *microseconds <= 1e6;
+        }
+    }
+    return false;
+}
+
 static bool parse_value(const option *o, const char *text, void *member) {
     switch (o->kind) {
     case NUMBER:
         return parse_number(o, text, member);
     case AMOUNT:
         return parse_amount(text, member) && *(double *)member <= (double)o->most;
+    case TIME:
+        return parse_time(text, member);
     case CHOICE:
         return parse_choice(text, o->choices, member);
     default:
@@ -60,7 +76,10 @@ static bool parse_value(const option *o, const char *text, void *member) {
 static ovl_status take(const option *o, const char *text, void *member) {
     if (parse_value(o, text, member))
         return OVL_OK;
-    char shown[VALUE_BYTES], range[VALUE_BYTES] = "";
+    if (o->kind == TIME)
+        return REFUSE("%s takes a time up to 1 s with its unit, such as 5us, not '%s'", o->name,
+                      text);
+    char shown[OPTION_TEXT_BYTES], range[OPTION_TEXT_BYTES] = "";
     if (o->most)
         snprintf(range, sizeof range, " from %d to %" PRId64, o->kind != AMOUNT, o->most);
     return REFUSE("%s takes %s%s, not '%s'", o->name, option_value(o, shown), range, text);
@@ -78,22 +97,16 @@ static ovl_status take_list(const option *o, char *text, list *l) {
 
 /* Takes the option at **words, and moves on to its value if that is the next word. */
 static ovl_status parse_one(char ***words, options *all) {
-    char *word = **words, shown[VALUE_BYTES];
-    size_t length = strcspn(word, "=");
-    const option *o =
-        strcmp(word, "-h") == 0 ? option_find("--help", 6) : option_find(word, length);
+    const option *o = option_find(**words);
     if (!o)
-        return REFUSE("unknown option '%s'; --help lists them", word);
+        return word_refuse_unknown(**words);
     if (all->section < SECTIONS && !(o->sections >> all->section & 1))
         return REFUSE("%s does not apply to the section %s", o->name, section_name(all->section));
     void *member = (char *)all + o->member;
-    if (o->kind == FLAG) {
-        *(bool *)member = true;
-        return word[length] ? REFUSE("%s takes no value", o->name) : OVL_OK;
-    }
-    char *text = word[length] ? word + length + 1 : *++*words;
-    if (!text || (!word[length] && option_find(text, strlen(text))))
-        return REFUSE("%s needs a value: %s", o->name, option_value(o, shown));
+    if (o->kind == FLAG)
+        return word_take_flag(**words, o->name, member);
+    char shown[OPTION_TEXT_BYTES], *text;
+    TRY(word_take_value(words, o->name, option_value(o, shown), option_find((*words)[1]), &text));
     return o->kind >= CHOICES ? take_list(o, text, member) : take(o, text, member);
 }
 
@@ -107,7 +120,7 @@ static ovl_status check(const options *o) {
 }
 
 ovl_status options_parse(char **words, options *o) {
-    *o = (options){.section = SECTIONS, .runs = 3};
+    *o = (options){.section = SECTIONS, .repeats = 3};
     if (*words && **words != '-' && !parse_choice(*words++, section_name, &o->section))
         return check(o);
     for (; *words; words++)

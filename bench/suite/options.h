@@ -6,7 +6,7 @@
 
 typedef enum { RULES, PASS, EXCHANGE, TARGETS, SECTIONS } section;
 
-enum { MOST_ITEMS = 32, MOST_RUNS = 1000, MOST_FIELDS = 128 };
+enum { MOST_ITEMS = 32, MOST_REPEATS = 1000, MOST_FIELDS = 128 };
 
 /* An item is a pair, or a number or choice followed by 0. `auto` is 0, and so are the items past
  * the count. */
@@ -21,7 +21,7 @@ typedef struct {
     list depths, shapes, intervals, schedules, graphs;
     list transports, bytes, fields;
     int device;
-    int64_t steps, runs; /* 0 steps: as many as a fair timing needs */
+    int64_t steps, repeats; /* 0 steps: as many as a fair timing needs */
     double tune, delay_us;
     bool residual, loopback, no_baseline, plan, json, help, version;
 } options;

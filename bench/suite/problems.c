@@ -1,6 +1,6 @@
 #include "problems.h"
 
-#include "../basics.h"
+#include "common/basics.h"
 
 /* Each table sums to 1, so values neither vanish nor overflow. No weight is a power of two, whose
  * product would be exact and so could be merged into an addition. */

@@ -1,4 +1,6 @@
 #include "report.h"
+#include "common/json.h"
+#include "common/terms.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -7,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINE_BYTES = 4096, VALUE_BYTES = 1024 };
+enum { LINE_BYTES = 4096, DIGITS = 6 };
 
 typedef struct {
     char text[LINE_BYTES];
@@ -16,7 +18,10 @@ typedef struct {
 static const bench *reported;
 static int rows, exit_status;
 static line last_headings;
-static struct row { line json, headings, rule, cells, notes; } row;
+static struct row {
+    bool begun; /* its JSON object */
+    line headings, rule, cells, notes;
+} row;
 
 __attribute__((format(printf, 2, 3))) static void append(line *l, const char *format, ...) {
     size_t used = strlen(l->text);
@@ -26,44 +31,72 @@ __attribute__((format(printf, 2, 3))) static void append(line *l, const char *fo
     va_end(arguments);
 }
 
-/* Null values are unknown. */
-static void add(const char *key, const char *heading, const char *json, const char *cell) {
-    append(&row.json, "%s\"%s\": %s", *row.json.text ? ", " : "", key, json ? json : "null");
-    if (!heading)
-        return;
-    append(&row.headings, "| %s ", heading);
-    append(&row.rule, "|---");
-    append(&row.cells, "| %s ", cell ? cell : "");
+static void begin_json(const bench *b) {
+    const ovl_context_info *c = &b->info;
+    json_open(NULL, '{');
+    json_text("section", section_name(b->options.section));
+    json_text("version", ovl_version());
+    json_text("device", ovl_device_name(c->device));
+    json_text("model", c->model);
+    json_count("ranks", c->ranks);
+    json_count("gpus", c->gpus);
+    json_count("threads", c->threads);
+    json_truth("shared_gpus", c->shared_gpus);
+    if (!b->options.plan) {
+        json_count("repeats", b->options.repeats);
+        json_number("copy_bytes_per_s", b->copy_rate, DIGITS);
+    }
+    json_open("rows", '[');
 }
 
-static line quoted(const char *text) {
-    line l = {"\""};
-    for (const char *c = text; *c && c < text + VALUE_BYTES; c++)
-        append(&l, *c == '"' || *c == '\\' ? "\\%c" : "%c", *c < ' ' || *c > '~' ? ' ' : *c);
-    append(&l, "\"");
-    return l;
+/* Whether this rank prints JSON. If so, the row's object is then open. */
+static bool in_json(void) {
+    if (!reported->options.json || reported->info.rank)
+        return false;
+    if (!rows && !row.begun)
+        begin_json(reported);
+    if (!row.begun)
+        json_open(NULL, '{');
+    row.begun = true;
+    return true;
+}
+
+/* Returns whether the value is left to print in JSON. A null cell is unknown. */
+static bool add(const char *key, const char *heading, const char *cell) {
+    if (heading) {
+        append(&row.headings, "| %s ", heading);
+        append(&row.rule, "|---");
+        append(&row.cells, "| %s ", cell ? cell : "");
+    }
+    if (!key || !in_json())
+        return false;
+    if (!cell)
+        json_null(key);
+    return cell;
 }
 
 void report_text(const char *key, const char *heading, const char *text) {
-    line json = quoted(text ? text : "");
-    add(key, heading, text ? json.text : NULL, text);
+    if (add(key, heading, text))
+        json_text(key, text);
 }
 
 void report_flag(const char *key, const char *heading, bool flag) {
-    add(key, heading, flag ? "true" : "false", flag ? "yes" : "no");
+    if (add(key, heading, flag ? "yes" : "no"))
+        json_truth(key, flag);
 }
 
 void report_count(const char *key, const char *heading, int64_t count) {
-    line l = {0};
-    append(&l, "%" PRId64, count);
-    add(key, heading, count > 0 ? l.text : NULL, count > 0 ? l.text : NULL);
+    line cell = {0};
+    append(&cell, "%" PRId64, count);
+    if (add(key, heading, count > 0 ? cell.text : NULL))
+        json_count(key, count);
 }
 
 void report_pair(const char *key, const char *heading, int64_t first, int64_t second) {
-    line json = {0}, cell = {0};
-    append(&json, "[%" PRId64 ", %" PRId64 "]", first, second);
+    line cell = {0};
     append(&cell, "%" PRId64 "x%" PRId64, first, second);
-    add(key, heading, first > 0 ? json.text : NULL, first > 0 ? cell.text : NULL);
+    if (add(key, heading, first > 0 ? cell.text : NULL))
+        json_pair(key, first, second);
 }
 
 /* For four digits in all, with no exponent. */
@@ -72,22 +105,24 @@ static int decimals(double figure) {
 }
 
 void report_figure(const char *key, const char *heading, double figure) {
-    line json = {0}, cell = {0};
-    bool known = isfinite(figure) && figure > 0;
-    append(&json, "%.6g", figure);
+    line cell = {0};
     append(&cell, "%.*f", decimals(figure), figure);
-    add(key, heading, known ? json.text : NULL, known ? cell.text : NULL);
+    if (add(key, heading, isfinite(figure) && figure > 0 ? cell.text : NULL))
+        json_number(key, figure, DIGITS);
 }
 
 void report_timing(const char *key, const char *heading, const timing *t) {
-    line name = {0}, json = {0}, cell = {0};
+    line name = {0}, cell = {0};
     double least = 1e6 * t->least, most = 1e6 * t->most;
     report_figure(key, heading, 1e6 * t->median);
     append(&name, "%s_range", key);
-    append(&json, "[%.6g, %.6g]", least, most);
     append(&cell, "%.*f-%.*f", decimals(least), least, decimals(most), most);
-    add(name.text, heading ? "range" : NULL, t->count ? json.text : NULL,
-        t->count ? cell.text : NULL);
+    if (!add(name.text, heading ? "range" : NULL, t->count ? cell.text : NULL))
+        return;
+    json_open(name.text, '[');
+    json_number(NULL, least, DIGITS);
+    json_number(NULL, most, DIGITS);
+    json_close(']');
 }
 
 void report_note(const char *note) {
@@ -96,52 +131,36 @@ void report_note(const char *note) {
 
 static void print_head(const bench *b) {
     const ovl_context_info *c = &b->info;
-    bool shared = c->device == OVL_DEVICE_GPU && c->gpus < c->ranks;
-    if (b->options.json) {
-        line model = quoted(c->model);
-        printf("{\"section\": \"%s\", \"version\": \"%s\", \"device\": \"%s\", \"model\": %s, "
-               "\"ranks\": %d, \"gpus\": %d, \"threads\": %d, \"shared_gpu\": %s, ",
-               section_name(b->options.section), ovl_version(), ovl_device_name(c->device),
-               model.text, c->ranks, c->gpus, c->threads, shared ? "true" : "false");
-        if (!b->options.plan)
-            printf("\"runs\": %d, \"copy_bytes_per_s\": %.6g, ", (int)b->options.runs,
-                   b->copy_rate);
-        printf("\"rows\": [");
-        return;
-    }
     printf("%s; ranks: %d; %s: %d.\n", c->model, c->ranks, c->gpus ? "GPUs" : "threads a rank",
            c->gpus ? c->gpus : c->threads);
     if (!b->options.plan)
         printf("Copies %.1f GB/s, read plus written. Runs for each median: %d.\n",
-               b->copy_rate / 1e9, (int)b->options.runs);
-    if (shared)
+               b->copy_rate / 1e9, (int)b->options.repeats);
+    if (c->shared_gpus)
         printf("The ranks share a GPU, so the timings mean nothing.\n");
 }
 
 static void print_row(const bench *b) {
+    if (in_json()) {
+        json_close('}');
+        return;
+    }
     if (!rows)
         print_head(b);
-    if (b->options.json) {
-        printf("%s\n{%s}", rows ? "," : "", row.json.text);
-    } else {
-        if (strcmp(row.headings.text, last_headings.text) != 0)
-            printf("\n%s| notes |\n%s|---|\n", row.headings.text, row.rule.text);
-        printf("%s| %s |\n", row.cells.text, row.notes.text);
-        last_headings = row.headings;
-    }
-    fflush(stdout);
+    if (strcmp(row.headings.text, last_headings.text) != 0)
+        printf("\n%s| notes |\n%s|---|\n", row.headings.text, row.rule.text);
+    printf("%s| %s |\n", row.cells.text, row.notes.text);
+    last_headings = row.headings;
 }
 
 static void report_connection(const bench *b) {
     double delay = b->info.delay * 1e6, bandwidth = b->info.bandwidth / 1e9;
-    bool simulated = delay > 0 || bandwidth > 0;
     const char *transport = ovl_transport_name(b->info.transport);
     line link = {0}, label = {0};
     report_text("transport", NULL, transport);
     report_flag("loopback", NULL, b->info.loopback);
-    report_flag("simulated", NULL, simulated);
-    report_figure("delay_us", NULL, delay);
-    report_figure("link_gbytes_per_s", NULL, bandwidth);
+    if (in_json())
+        json_simulated(&b->info);
     append(&link, "%s%s", transport, b->info.ranks == 1 ? " loop-back" : "");
     append(&label, "simulated, with ");
     if (delay > 0)
@@ -150,7 +169,7 @@ static void report_connection(const bench *b) {
         append(&label, "a link of %g GB/s", bandwidth);
     if (b->info.ranks > 1 || b->info.loopback)
         report_note(link.text);
-    if (simulated)
+    if (is_simulated(&b->info))
         report_note(label.text);
 }
 
@@ -167,6 +186,7 @@ void report_row(ovl_status status, bool optional) {
         exit_status = exit_status_of(status);
     if (reported->info.rank == 0)
         print_row(reported);
+    fflush(stdout);
     if (reported->info.rank == 0 && failed)
         fprintf(stderr, "overlap-bench: row %d: %s\n", rows + 1, ovl_error_message());
     rows++;
@@ -182,7 +202,9 @@ int report_rows(void) {
 }
 
 int report_close(void) {
-    if (rows && reported->info.rank == 0 && reported->options.json)
-        printf("\n]}\n");
+    if (rows && reported->info.rank == 0 && reported->options.json) {
+        json_close(']');
+        json_close('}');
+    }
     return exit_status;
 }

@@ -1,7 +1,8 @@
 /* The output: rows of Markdown tables, or of one JSON object. Rank 0 prints each as it ends.
  *
- * A column has a key for JSON, and a heading unless tables leave it out. A null text, a number that
- * is not above 0 or not finite, and a timing that is 0, are unknown: a blank, or null. */
+ * A column has a key unless JSON leaves it out, and a heading unless tables do. A null text, a
+ * number that is not above 0 or not finite, and a timing that is 0, are unknown: a blank, or null.
+ */
 #ifndef BENCH_REPORT_H
 #define BENCH_REPORT_H
 

@@ -36,11 +36,11 @@ ovl_status run_to_verify(const bench *b, task t, int64_t count) {
 }
 
 ovl_status time_task(bench *b, task t, int64_t count, bool exact, timing *result) {
-    double each[MOST_RUNS];
+    double each[MOST_REPEATS];
     int runs = 0;
     int64_t done = 0;
     double seconds = FIRST_REST / REST_FACTOR;
-    while (runs < b->options.runs) {
+    while (runs < b->options.repeats) {
         rest(b, t.rests ? REST_FACTOR * seconds : 0);
         done = count;
         TRY(run_once(b, t, ++b->seed, &done, &seconds));

@@ -1,3 +1,4 @@
+#include "common/terms.h"
 #include "report.h"
 #include "trial.h"
 
@@ -7,18 +8,19 @@ void report_workload(const workload *w) {
     report_text("rule", "rule", w->problem->name);
     report_text("type", "type", ovl_type_name(w->type));
     report_pair("size", "size", w->size[0], w->size[1]);
-    report_flag("residual", NULL, w->residual);
+    report_flag("residual_tested", NULL, w->residual);
     if (w->residual)
         report_note("residual");
 }
 
 static void report_tuning(const bench *b, const ovl_stencil_info *plan) {
-    static const char *const origins[] = {"modelled", "tuned", "cached"};
     bool shown = b->options.tune > 0;
-    report_text("origin", shown ? "origin" : NULL, plan->fuse ? origins[plan->origin] : NULL);
+    report_text("origin", shown ? "origin" : NULL, plan->fuse ? origin_name(plan->origin) : NULL);
     report_count("trials", shown ? "trials" : NULL, plan->trials);
-    report_figure("modelled_us", shown ? "modelled, us" : NULL, 1e6 * plan->modelled_seconds);
-    report_figure("chosen_us", shown ? "chosen, us" : NULL, 1e6 * plan->chosen_seconds);
+    report_figure("modelled_seconds", NULL, plan->modelled_seconds);
+    report_figure("chosen_seconds", NULL, plan->chosen_seconds);
+    report_figure(NULL, shown ? "modelled, us" : NULL, 1e6 * plan->modelled_seconds);
+    report_figure(NULL, shown ? "chosen, us" : NULL, 1e6 * plan->chosen_seconds);
 }
 
 static void report_plan(const bench *b, const trial *t) {
@@ -38,8 +40,7 @@ void report_trial(const bench *b, const workload *w, const reference *r, const t
     if (t->time.count)
         count_cells(w, cells);
     double gcells = computes ? (double)cells[0] * (double)cells[1] / 1e9 : NAN;
-    int value_bytes = w->type == OVL_F64 ? 8 : w->type == OVL_F32 ? 4 : 1;
-    double bound = b->copy_rate / 1e9 / ((operands_of(w->problem) + 1) * value_bytes);
+    double bound = b->copy_rate / 1e9 / ((operands_of(w->problem) + 1) * type_bytes(w->type));
     double rate = gcells / t->time.median, baseline = gcells / r->baseline.median;
     if (!b->options.plan) {
         report_count("steps", "steps", t->time.count);

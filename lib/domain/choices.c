@@ -25,7 +25,7 @@ static ovl_status read_settings(ovl_context *context, ovl_context_config *config
         OVL_TRY(ovl_setting_switch("OVERLAP_LOOPBACK", &config->loopback));
     if (!config->check)
         OVL_TRY(ovl_setting_switch("OVERLAP_CHECK", &config->check));
-    OVL_TRY(ovl_setting_tristate("OVERLAP_GPU_AWARE_MPI", "gpu_aware", &config->gpu_aware));
+    OVL_TRY(ovl_setting_tristate("OVERLAP_GPU_AWARE", "gpu_aware", &config->gpu_aware));
     if (!config->threads)
         OVL_TRY(ovl_setting_number("OVERLAP_THREADS", 1, &config->threads));
     OVL_REQUIRE(config->threads >= 0 && config->threads <= MOST_THREADS,
@@ -90,7 +90,7 @@ static ovl_status choose_mpi_memory(ovl_context *context, ovl_switch wanted) {
     OVL_TRY(ovl_group_reduce(&context->world, &aware, 1, MPI_INT, MPI_MIN));
     if (!aware && wanted == OVL_SWITCH_ON)
         return OVL_FAIL(OVL_ERR_UNAVAILABLE,
-                        "`gpu_aware` or OVERLAP_GPU_AWARE_MPI asks for GPU-aware MPI, but this MPI "
+                        "`gpu_aware` or OVERLAP_GPU_AWARE asks for GPU-aware MPI, but this MPI "
                         "says that it takes no device memory; switch that on in the MPI, or leave "
                         "the setting out");
     context->transport.place = aware ? OVL_ON_DEVICE : OVL_ON_HOST;

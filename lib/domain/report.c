@@ -56,7 +56,7 @@ static void put_machine(ovl_json *json, const ovl_context_info *c) {
     ovl_json_truth(json, "check", c->check);
     ovl_json_open(json, "software", '{');
     ovl_json_text(json, "driver", gpu ? ovl_cuda_version(OVL_CUDA_DRIVER) : NULL);
-    ovl_json_text(json, "cuda", gpu ? ovl_cuda_version(OVL_CUDA_HEADERS) : NULL);
+    ovl_json_text(json, "built_cuda", gpu ? ovl_cuda_version(OVL_CUDA_HEADERS) : NULL);
     ovl_json_text(json, "nccl", nccl ? ovl_nccl_version(false) : NULL);
     ovl_json_text(json, "mpi", ovl_mpi_version());
     ovl_json_close(json, '}');

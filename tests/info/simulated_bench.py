@@ -4,7 +4,7 @@ import json
 
 from app_support import AppTest, launch, main
 
-WORDS = ("exchange", "--bytes", 4000, "--fields", 2, "--runs", 1)
+WORDS = ("exchange", "--bytes", 4000, "--fields", 2, "--repeats", 1)
 
 
 class Simulated(AppTest):
@@ -13,8 +13,7 @@ class Simulated(AppTest):
     def test_a_simulated_link_labels_the_rows_and_slows_the_baseline_too(self):
         link = {"OVERLAP_DELAY": "0.002", "OVERLAP_BANDWIDTH": "2000000"}
         (row,) = json.loads(launch(None, *WORDS, "--json", app=self.app, env=link).stdout)["rows"]
-        labels = [row[key] for key in ("simulated", "delay_us", "link_gbytes_per_s")]
-        self.assertEqual(labels, [True, 2000, 0.002])
+        self.assertEqual(row["simulated"], {"ranks": None, "delay": 0.002, "bandwidth": 2e6})
         for key in ("us_per_exchange", "baseline_us_per_exchange"):
             self.assertGreater(row[key], 0.99 * (2000 + 8000))
 

@@ -13,7 +13,7 @@ SUM = "00ab34cd00ab34cd"
 USUAL = {"study": "strong", "series": "default", "status": "ok", "nodes": 1, "steps": 100}
 USUAL |= {"nx": 64, "ny": 32, "type": "f64", "device": "gpu", "model": "H100", "checksum": SUM}
 USUAL |= {"program": "apps/overlap-jacobi --size 64x32 --steps 100"}
-PREDICTED = {"simulated": True, "latency_us": 5.0, "bandwidth_gb_s": 25.0}
+PREDICTED = {"simulated": True, "delay_us": 5.0, "bandwidth_gb_s": 25.0}
 PREDICTED |= {"nodes": None, "checksum": ""}
 
 

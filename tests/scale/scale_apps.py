@@ -35,18 +35,18 @@ class Apps(ScaleTest):
         )
         timed, plain = self.rows()[2:]
         self.assertEqual(int(plain["tile_nx"]) * int(plain["tile_ny"]), 64 * 48 // 2)
-        self.assertGreater(float(timed["transfer_s"]) * float(timed["bytes"]), 0)
-        self.assertEqual(plain["transfer_s"], "")
+        self.assertGreater(float(timed["transfer_seconds"]) * float(timed["bytes"]), 0)
+        self.assertEqual(plain["transfer_seconds"], "")
         self.assertEqual(plain["transport"], "nccl" if NCCL else "mpi")
         last, _ = app_support.solve("laplace", (66, 48), "f64", 8)
         self.assertEqual(plain["checksum"], app_support.checksum(last))
-        for name in ("nodes", "mpi", "model", *(("driver", "cuda", "nccl") if NCCL else ())):
+        for name in ("nodes", "mpi", "model", *(("driver", "built_cuda", "nccl") if NCCL else ())):
             self.assertTrue(plain[name], name)
         if NCCL:
             self.assertEqual(plain["shared_gpus"], str(int(plain["gpus"] == "1")))
 
     def test_a_prediction_has_the_jobs_size_and_rate(self):
-        options = "--ranks 4096 --latency 5us --bandwidth 25GB/s --repeats 0"
+        options = "--ranks 4096 --delay 5us --bandwidth 25GB/s --repeats 0"
         self.scale(f"predict --weak {options}", APP.name, *PROBLEM)
         self.assertEqual(
             self.cells("simulated ranks nx ny px py tile_nx tile_ny checksum"),

@@ -83,7 +83,7 @@ class Folders(ScaleTest):
             ("its program", f"{STUDY} 2", "--size=9", {}),
             ("its study is strong, not weak", "run --weak --ranks 2", "--size=8", {}),
             ("its study", "jobs --pbs --weak --ranks 2", "--size=8", {}),
-            ("its link", "predict --strong --latency 1us --bandwidth 1GB/s", "--size=8", {}),
+            ("its link", "predict --strong --delay 1us --bandwidth 1GB/s", "--size=8", {}),
             ("its environment", f"{STUDY} 2 --dry-run", "--size=8", {"OVERLAP_GRAPH": "0"}),
         ):
             self.assertIn(cause, self.mock(options, word, env=env, status=2))

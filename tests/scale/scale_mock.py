@@ -51,7 +51,7 @@ report = {
     "threads": 8,
     "model": "Mock GPU",
     "transport": variables.get("transport", "mpi"),
-    "software": {"driver": "580.1", "cuda": "13.0", "nccl": None, "mpi": "Mock 4"},
+    "software": {"driver": "580.1", "built_cuda": "13.0", "nccl": None, "mpi": "Mock 4"},
     "size": [100, 200],
     "layout": [int(side) for side in layout.split("x")],
     "tile": [100, 200 // ranks],

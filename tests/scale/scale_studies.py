@@ -8,14 +8,14 @@ import unittest
 from scale_support import AWKWARD, MOCK, ScaleTest
 
 ONCE = "--repeats 1 --no-timers"
-LINK = "--latency 5us --bandwidth 200Gb/s"
+LINK = "--delay 5us --bandwidth 200Gb/s"
 
 
 class Studies(ScaleTest):
     def test_a_point_has_a_run_with_timers_and_repeats_without(self):
         said = self.mock("run --strong --ranks 2,1 --repeats 2")
         self.assertEqual(
-            self.cells("ranks repeat timers seconds wait_s hidden shared_gpus"),
+            self.cells("ranks repeat timers seconds wait_seconds hidden shared_gpus"),
             [
                 *("1 0 1 8 2 0.75 0", "1 1 0 8 - - 0", "1 2 0 8 - - 0"),
                 *("2 0 1 4 2 0.75 1", "2 1 0 4 - - 1", "2 2 0 4 - - 1"),
@@ -154,7 +154,7 @@ class Studies(ScaleTest):
         self.assertFalse({"simulate", "delay", "bandwidth"} & set(first))
         self.assertEqual((second["ranks"], second["simulate"]), (1, "4"))
         self.assertEqual((float(second["delay"]), float(second["bandwidth"])), (5e-6, 25e9))
-        columns = "simulated latency_us bandwidth_gb_s ranks gpus nx ny py tile_ny seconds"
+        columns = "simulated delay_us bandwidth_gb_s ranks gpus nx ny py tile_ny seconds"
         self.assertEqual(
             self.cells(columns), ["1 5 25 1 1 102 200 1 200 8", "1 5 25 4 4 102 200 4 50 2"]
         )
@@ -168,7 +168,7 @@ class Studies(ScaleTest):
     def test_a_simulated_link_is_labelled_in_a_measured_study(self):
         link = {"ranks": None, "delay": 2e-5, "bandwidth": 0}
         self.mock(f"run --strong --ranks 2 {ONCE}", report={"simulated": link})
-        self.assertEqual(self.cells("simulated latency_us bandwidth_gb_s ranks"), ["1 20 - 2"])
+        self.assertEqual(self.cells("simulated delay_us bandwidth_gb_s ranks"), ["1 20 - 2"])
 
     def test_bad_input_is_refused_before_anything_is_written(self):
         run = "run --strong --ranks 2"
@@ -191,7 +191,7 @@ class Studies(ScaleTest):
             ("both sides", f"{run} --size 8", "overlap-life --size 9"),
             ("no place for the size", "run --weak --ranks 2", "true"),
             ("--input fixes the size", "run --weak --ranks 2", "overlap-life --input a.npy"),
-            ("with its unit", "predict --weak --latency 5 --bandwidth 1GB/s", "true"),
+            ("with its unit", "predict --weak --delay 5 --bandwidth 1GB/s", "true"),
             ("up to 4096", f"predict --strong --ranks 4097 {LINK}", "true"),
         ):
             with self.subTest(cause):

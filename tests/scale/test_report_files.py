@@ -51,7 +51,7 @@ class Drawing(unittest.TestCase):
         self.assertEqual(labels[2:], ["ideal", "ranks shared a GPU", "ranks shared a core"])
 
     def test_no_line_passes_over_a_phase_that_took_no_time(self):
-        rows = [run(n, 1, timers=True, pack_s=time) for n, time in ((1, 1), (2, 0), (3, 1))]
+        rows = [run(n, 1, timers=True, pack_seconds=time) for n, time in ((1, 1), (2, 0), (3, 1))]
         with self.composed(rows, -1) as (figure, _):
             self.assertEqual(str(figure.axes[0].lines[1].get_xydata()[:, 1]), "[0.01  nan 0.01]")
 

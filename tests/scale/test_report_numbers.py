@@ -14,7 +14,13 @@ from overlap_scale.report.scales import rank_scale, value_scale
 from overlap_scale.report.scaling import sort_by_kind
 from overlap_scale.results import KINDS, REQUIRED, Row
 
-PHASES = {"timers": True, "pack_s": 0.5, "interior_s": 3.0, "wait_s": 0.0, "hidden": 0.75}
+PHASES = {
+    "timers": True,
+    "pack_seconds": 0.5,
+    "interior_seconds": 3.0,
+    "wait_seconds": 0.0,
+    "hidden": 0.75,
+}
 
 
 def charts(**folders):

@@ -45,7 +45,7 @@ class Report(AppTest):
             spread = library["timers"][phase]
             self.assertTrue(0 < spread["min"] <= spread["mean"] <= spread["max"], phase)
         self.assertRegex(library["software"]["mpi"], r"\d\.\d")
-        for part in ("driver", "cuda") if ON_GPU else ():
+        for part in ("driver", "built_cuda") if ON_GPU else ():
             self.assertRegex(library["software"][part], r"^\d+\.\d")
 
     def test_a_simulation_says_so_and_has_no_checksum(self):
@@ -53,7 +53,7 @@ class Report(AppTest):
         app, library = self.both(1, *RUN, "--layout", "2x3", OVERLAP_TIMERS="0", **env)
         job = {"ranks": 6, "size": [128, 96], "layout": [2, 3], "delay": 5e-6, "bandwidth": 25e9}
         self.assertEqual((library["simulated"], library["size"]), (job, [64, 32]))
-        self.assertEqual([app[key] for key in ("simulate", "delay", "bandwidth")], [6, 5e-6, 25e9])
+        self.assertEqual(app["simulated"], {"ranks": 6, "delay": 5e-6, "bandwidth": 25e9})
         for report, key in itertools.product((app, library), ("checksum", "timers")):
             self.assertIsNone(report[key])
         text = launch(1, *RUN, "--timers", env=env).stdout

@@ -54,7 +54,7 @@ def run(options: argparse.Namespace, link: Link | None = None) -> int:
 def predict(options: argparse.Namespace) -> int:
     if max(options.ranks) > MOST_SIMULATED:
         raise ScaleError(f"predict simulates up to {MOST_SIMULATED} ranks")
-    return run(options, Link(options.latency, options.bandwidth))
+    return run(options, Link(options.delay, options.bandwidth))
 
 
 def write_jobs(options: argparse.Namespace) -> int:
@@ -128,7 +128,7 @@ def add_launch(parser: argparse.ArgumentParser, mpiexec: str) -> None:
 
 def add_link(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--latency", type=values.latency, required=True, metavar="TIME", help="as 5us")
+    add("--delay", type=values.delay, required=True, metavar="TIME", help="as 5us")
     add("--bandwidth", type=values.bandwidth, required=True, metavar="RATE", help="as 25GB/s")
 
 
@@ -170,7 +170,7 @@ def make_parser(version: str, mpiexec: str) -> argparse.ArgumentParser:
     add_site(added)
     added.set_defaults(mpiexec=mpiexec)
 
-    usage = STUDY_USAGE.format("--latency TIME --bandwidth RATE")
+    usage = STUDY_USAGE.format("--delay TIME --bandwidth RATE")
     added = command("predict", predict, "simulate a study on one rank", usage)
     add_study(added, [1 << power for power in range(MOST_SIMULATED.bit_length())])
     add_link(added)

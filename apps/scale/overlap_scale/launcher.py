@@ -48,7 +48,7 @@ class Launcher:
         settings = {**run.asked, "timers": str(int(timers))}
         if (link := self.study.link) and run.ranks > 1:
             settings["simulate"] = str(run.ranks)
-            settings["delay"] = f"{link.latency_us / 1e6:.12g}"
+            settings["delay"] = f"{link.delay_us / 1e6:.12g}"
             settings["bandwidth"] = f"{link.bandwidth_gb_s * 1e9:.12g}"
         return settings
 

@@ -34,8 +34,8 @@ AXES = {"size": "n", "layout": "p", "tile": "tile_n"}
 PLACES: dict[str, tuple[str | int, ...]] = {
     **{name: (name,) for name in PLAIN},
     **{stem + axis: (key, i) for key, stem in AXES.items() for i, axis in enumerate("xyz")},
-    **{name: ("software", name) for name in ("driver", "cuda", "nccl", "mpi")},
-    **{f"{phase}_s": ("timers", phase, "mean") for phase in results.PHASES},
+    **{name: ("software", name) for name in ("driver", "built_cuda", "nccl", "mpi")},
+    **{f"{phase}_seconds": ("timers", phase, "mean") for phase in results.PHASES},
     **{name: ("timers", name, "mean") for name in ("messages", "bytes")},
     "hidden": ("timers", "hidden"),
 }
@@ -133,9 +133,9 @@ def merge(row: Row, written: Report, printed: Report) -> dict[str, Any]:
             stand_for(found, job, own)
         delay, speed = (look_up(simulated, (key,), "seconds") for key in ("delay", "bandwidth"))
         if not row.simulated:
-            found.update(simulated=True, latency_us=delay and round(delay * 1e6, 6))
+            found.update(simulated=True, delay_us=delay and round(delay * 1e6, 6))
             found.update(bandwidth_gb_s=speed / 1e9 if speed else None)
-    if "wait_s" in found:  # the program may turn them on itself
+    if "wait_seconds" in found:  # the program may turn them on itself
         found["timers"] = True
     if row.simulated:
         found.update(nodes=None, checksum="")

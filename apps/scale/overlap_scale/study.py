@@ -21,7 +21,7 @@ SWEEPS = {
     "fuse": values.matching(f"auto|{values.POSITIVE}", "auto or a count of 1 or more"),
 }
 # The library's other variables that change a run's time.
-TUNING = ["device", "interval", "shape", "tune", "loopback", "graph", "check", "gpu_aware_mpi"]
+TUNING = ["device", "interval", "shape", "tune", "loopback", "graph", "check", "gpu_aware"]
 TUNING += ["threads", "delay", "bandwidth"]
 
 
@@ -36,11 +36,11 @@ def tuning_variables() -> dict[str, str]:
 
 @dataclasses.dataclass(frozen=True)
 class Link:
-    latency_us: float
+    delay_us: float
     bandwidth_gb_s: float
 
     def __str__(self) -> str:
-        return f"{self.latency_us:g} us and {self.bandwidth_gb_s:g} GB/s"
+        return f"{self.delay_us:g} us and {self.bandwidth_gb_s:g} GB/s"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -145,7 +145,7 @@ class Study:
             study=self.kind,
             series=run.series,
             simulated=bool(self.link),
-            latency_us=self.link.latency_us if self.link else None,
+            delay_us=self.link.delay_us if self.link else None,
             bandwidth_gb_s=self.link.bandwidth_gb_s if self.link else None,
             repeat=run.repeat,
             ranks=run.ranks,

@@ -66,7 +66,7 @@ def with_unit(text: str, units: dict[str, float]) -> float:
     return math.nan
 
 
-def latency(text: str) -> float:
+def delay(text: str) -> float:
     value = with_unit(text, MICROSECONDS)
     if not 0 <= value <= 1e6:
         raise ArgumentTypeError(f"{text!r} is not a time up to 1 s with its unit, such as 5us")

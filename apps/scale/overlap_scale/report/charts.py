@@ -13,7 +13,7 @@ from overlap_scale.report.series import Point, Series, Spread, distinct, grouped
 from overlap_scale.results import PHASES
 
 MOST_LINES = 8
-PHASE_NAMES = {f"{phase}_s": phase for phase in PHASES} | {"wait_s": "exposed wait"}
+PHASE_NAMES = {f"{phase}_seconds": phase for phase in PHASES} | {"wait_seconds": "exposed wait"}
 
 
 class Mark(NamedTuple):

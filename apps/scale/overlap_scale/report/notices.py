@@ -21,7 +21,7 @@ class Notice(NamedTuple):
 
 PREDICTION = (
     "In a prediction, one rank ran each point's tile and exchanged with itself, delayed as by a "
-    "link of the stated latency and bandwidth. That leaves out contention in the network, and "
+    "link of the stated delay and bandwidth. That leaves out contention in the network, and "
     "ranks that run at different speeds."
 )
 LINK = "In a measured study with OVERLAP_DELAY or OVERLAP_BANDWIDTH, only the link was simulated."

@@ -126,7 +126,7 @@ class Series:
 
 
 def identity(row: Row) -> Hashable:
-    link = (row.latency_us, row.bandwidth_gb_s) if row.simulated else None
+    link = (row.delay_us, row.bandwidth_gb_s) if row.simulated else None
     return (row.series, row.program, link)
 
 

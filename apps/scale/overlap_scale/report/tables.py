@@ -181,7 +181,7 @@ def failures_table(scaling: Scaling) -> Table:
 
 def machines_table(folders: dict[str, list[Row]]) -> Table:
     def machine(row: Row) -> tuple[str, ...]:
-        return (words.hardware(row), row.driver, row.cuda, row.nccl, row.mpi, row.version)
+        return (words.hardware(row), row.driver, row.built_cuda, row.nccl, row.mpi, row.version)
 
     def dates(rows: Iterable[Row]) -> str:
         days = sorted(distinct(row.started.partition("T")[0] for row in rows))

@@ -75,7 +75,7 @@ def common_traits(everyone: list[Series]) -> list[str]:
 def origin(row: Row) -> str:
     if not row.simulated:
         return "measured"
-    link = {"\N{MICRO SIGN}s": row.latency_us, "GB/s": row.bandwidth_gb_s}
+    link = {"\N{MICRO SIGN}s": row.delay_us, "GB/s": row.bandwidth_gb_s}
     known = [f"{value:g} {unit}" for unit, value in link.items() if value is not None]
     return f"simulated ({', '.join(known)})" if known else "simulated"
 

@@ -1,6 +1,5 @@
-#include "basics.h"
+#include "common/basics.h"
 
-#include <overlap.h>
 #include <stdio.h>
 #include <stdlib.h>
 
