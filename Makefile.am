@@ -31,6 +31,7 @@ include package/Makefile.am
 include bench/Makefile.am
 include tests/Makefile.am
 include tests/apps.am
+include tests/shortcuts/Makefile.am
 include tests/bench.am
 include tests/scale/Makefile.am
 include tests/scale/report.am

@@ -12,7 +12,7 @@ lib_libshared_la_SOURCES = \
 lib_libinternal_la_SOURCES = \
 	lib/core/arithmetic.h lib/core/binding.c lib/core/binding.h lib/core/blob.c \
 	lib/core/blob.h lib/core/child.c lib/core/child.h lib/core/hash.h lib/core/loader.c \
-	lib/core/loader.h lib/core/names.c lib/core/settings.c lib/core/settings.h \
+	lib/core/loader.h lib/core/must.c lib/core/names.c lib/core/settings.c lib/core/settings.h \
 	lib/core/status.c lib/core/status.h lib/core/timer.h lib/device/cpu.c lib/device/cpu.h \
 	lib/device/cpu_compiler.c lib/device/cpu_compiler.h lib/device/cpu_moves.c \
 	lib/device/cpu_sweeps.c lib/device/cpu_tally.c lib/device/device.h lib/device/embedded.h \

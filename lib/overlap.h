@@ -11,13 +11,22 @@
  *   grid's first cell, so the frame starts at -1.
  * - Every rank makes a call marked "Collective", in the same order and with the same settings.
  *   Unless it says otherwise, it fails on all ranks or on none, given a handle or a communicator
- *   through which to reach them.
- * - Config and info structs start with their size, which the macros set. Zero is the default.
- * - A stream is a cudaStream_t or CUstream; null is the default stream. The CPU ignores it.
- * - Destroy accepts null. Objects may be destroyed in any order, before MPI_Finalize.
+ *   through which to reach them. Any other call is this rank's alone.
+ * - A stream is a cudaStream_t or CUstream; null is the default stream. The CPU ignores it. A call
+ *   that takes no stream works in the library's own, and is done when it returns. Unless it says
+ *   otherwise, it waits for all work on the device, yours too, before it touches a field's values.
+ * - A call copies what it needs of its arguments, and of all that a config points to. Only wrapped
+ *   arrays and a callback's `user` must stay alive, for as long as the object that has them.
+ * - An object keeps alive those that it was made from, so they may be destroyed in any order,
+ *   before MPI_Finalize. Destroy accepts null, and waits for work that may still use the object.
+ * - Config, info and report structs start with their size, which the macros set, and later releases
+ *   add members at the end. Zero is the default; an older library refuses a config that sets a
+ *   member that it lacks. Structs with no size never change. Enums may gain values.
  * - No wait outlasts the context's timeout. After OVL_ERR_TIMEOUT the fields are undefined, and the
- *   context is only fit to be destroyed. End the job with MPI_Abort: MPI_Finalize may hang.
- * - One thread at a time may use a context and what was made from it. A callback may only describe.
+ *   context is only fit to be destroyed. End the job as ovl_must does: MPI_Finalize may hang.
+ * - One thread at a time may use a context and what was made from it. Unless it says otherwise, a
+ *   callback runs on the thread and within the call that needs it. Of the calls on its context's
+ *   objects, it may make only those named `describe`.
  */
 #ifndef OVERLAP_H
 #define OVERLAP_H
@@ -26,6 +35,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+/* Of this header. ovl_version gives the library's. */
+#define OVL_VERSION_MAJOR 1
+#define OVL_VERSION_MINOR 0
 
 #define OVL_API __attribute__((visibility("default")))
 
@@ -79,6 +92,11 @@ OVL_API const char *ovl_error_message(void);
 OVL_API ovl_status ovl_error_set(ovl_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* Returns if the status is OVL_OK. Otherwise it prints this thread's last failure on stderr, and
+ * ends the job with MPI_Abort. Ranks other than 0 first wait a second, so that a failure of all
+ * ranks is printed once. No other call prints or exits. */
+OVL_API void ovl_must(ovl_status status);
+
 /* ---- Versions ---- */
 
 OVL_API const char *ovl_version(void);
@@ -96,10 +114,6 @@ typedef struct {
 
 /* Needs neither MPI_Init nor a GPU. Starts the driver if there is one, but no CUDA context. */
 OVL_API ovl_status ovl_software_describe(ovl_software_info *info);
-
-/* Not collective. Fails with OVL_ERR_IO, and names the cause, unless compiled rules can be kept in
- * the cache. Creates its folder if need be. */
-OVL_API ovl_status ovl_cache_check(void);
 
 /* ---- Plain values ---- */
 
@@ -195,7 +209,8 @@ typedef struct {
 
 /* Collective. Adopts the calling thread's current CUDA context. With none, it picks a GPU by the
  * rank's number on its node. Later calls leave that CUDA context current. NCCL works only in a
- * primary context, such as the CUDA run-time's; any other gets the MPI transport. */
+ * primary context, such as the CUDA run-time's; any other gets the MPI transport. A null config
+ * leaves all automatic. */
 OVL_API ovl_status ovl_context_create(const ovl_context_config *config, ovl_context **context);
 OVL_API ovl_status ovl_context_describe(const ovl_context *context, ovl_context_info *info);
 
@@ -205,22 +220,13 @@ OVL_API ovl_status ovl_context_agree(ovl_context *context, ovl_status status);
 /* Waits for the work in a stream, and reports a failure of the device or the transport. */
 OVL_API ovl_status ovl_context_wait(ovl_context *context, void *stream);
 
-/* Waits for MPI requests of yours. `what` names them in a message, as in "the sum of the loads". */
-OVL_API ovl_status ovl_context_wait_mpi(ovl_context *context, MPI_Request *requests, int count,
-                                        const char *what);
-
-/* Puts the timeout on calls of yours that block, such as HDF5's: from now until you call this
- * with a null `what`. Watches nest; the innermost is timed, and the one around it then starts anew.
- * Such a wait cannot be broken off, so only `on_timeout` can end it. */
-OVL_API ovl_status ovl_context_watch(ovl_context *context, const char *what);
-
 /* Collective. Destroy your CUDA graphs that hold an exchange or a reduction first, or it times out.
  */
 OVL_API void ovl_context_destroy(ovl_context *context);
 
 /* ---- Timers: where a context's exchanges, kernels, passes and reductions spend their time ---- */
 
-/* Over the ranks. It will never grow. */
+/* Over the ranks. */
 typedef struct {
     double min, mean, max;
 } ovl_spread;
@@ -318,6 +324,13 @@ typedef struct {
     int64_t stride[OVL_AXES], component_stride;
 } ovl_field_info;
 
+/* The first component of a stored cell, as an lvalue of this type, in host or device code. `info`
+ * is an ovl_field_info, and is evaluated several times. Give 0 for an axis that the grid lacks. */
+#define OVL_AT(type, info, x, y, z)                                                                \
+    (*(type *)((char *)(info).data + ((x) - (info).stored.lo[0]) * (info).stride[0] +              \
+               ((y) - (info).stored.lo[1]) * (info).stride[1] +                                    \
+               ((z) - (info).stored.lo[2]) * (info).stride[2]))
+
 /* Collective. The field starts as zeros. Its rows are padded for alignment. */
 OVL_API ovl_status ovl_field_create(ovl_grid *grid, const ovl_field_config *config,
                                     ovl_field **field);
@@ -328,10 +341,14 @@ OVL_API ovl_status ovl_field_wrap(ovl_grid *grid, const ovl_field_config *config
                                   ovl_field **field);
 
 /* Points a field that no planned stencil holds at another array with the same strides, such as that
- * of a field created with the same config. Work that was begun, queued or captured keeps the old
- * one. Nothing is sent. An array that the library allocated lasts while any field of its context is
- * bound to it. */
+ * of a field created with the same config. Its halos and reductions follow it, but work that was
+ * begun, queued or captured keeps the old array. Nothing is sent, and nothing waits. An array that
+ * the library allocated lasts while any field of its context is bound to it. */
 OVL_API ovl_status ovl_field_rebind(ovl_field *field, void *data);
+
+/* Rebinds each to the other's array, as after a time step. They must be of one grid, and alike in
+ * type, components, centring, ghosts and strides. Each keeps its walls. */
+OVL_API ovl_status ovl_field_swap(ovl_field *a, ovl_field *b);
 
 OVL_API ovl_status ovl_field_describe(const ovl_field *field, ovl_field_info *info);
 
@@ -350,12 +367,12 @@ enum { OVL_X_SIDES = 3, OVL_Y_SIDES = 12, OVL_Z_SIDES = 48, OVL_EVERY_SIDE = 63 
  * depth, behind those of the sides that are walls. `values` has, for each component, the constant
  * or the mirror's sign (1 or -1); null means 0 or 1. With `corners`, a diagonal ghost gets what it
  * would in one array of the whole grid, with periodic axes wrapped first, then the walls of axis 0
- * applied, then those of 1 and of 2. */
+ * applied, then those of 1 and of 2. A value that lies on the wall is no ghost, and stays yours. */
 OVL_API ovl_status ovl_field_set_walls(ovl_field *field, int sides, ovl_wall wall,
                                        const double *values);
 
-/* The next seven are for set-up and output: they wait for all work on the device, yours too, and
- * return when they are done. Their arrays are dense, on the host, with components adjacent. */
+/* The next seven are for set-up and output, as they wait for the device. Their arrays are dense, on
+ * the host, with components adjacent. */
 
 /* Copy a box within `stored`. */
 OVL_API ovl_status ovl_field_write(ovl_field *field, const ovl_box *box, const void *values);
@@ -381,8 +398,9 @@ typedef void (*ovl_row_fn)(const int64_t first[OVL_AXES], int64_t count, double 
  * several of the context's threads at once, each with this thread's floating-point environment. */
 OVL_API ovl_status ovl_field_fill_rows(ovl_field *field, ovl_row_fn row, void *user);
 
-/* Collective. A hash of the values and positions in a box, given as to ovl_field_gather. It does
- * not depend on the layout, the strides or the device, and all NaNs hash alike. */
+/* Collective. Gives every rank a hash of the values and positions in a box, given as to
+ * ovl_field_gather. It does not depend on the layout, the strides or the device, and all NaNs hash
+ * alike. */
 OVL_API ovl_status ovl_field_checksum(ovl_field *field, const ovl_box *box, uint64_t *checksum);
 
 /* Collective. A wrapped array stays yours; keep it while a halo or reduction still uses it. */
@@ -392,7 +410,6 @@ OVL_API void ovl_field_destroy(ovl_field *field);
 
 typedef struct ovl_halo ovl_halo;
 
-/* This and ovl_quantity are array elements, so they have no size and will never grow. */
 typedef struct {
     ovl_field *field;
     ovl_sides depth; /* the ghosts to fill: at most the field's, and the thinnest tile's cells */
@@ -418,7 +435,7 @@ typedef struct {
      * ghosts with work in the stream that it is given. `walls` is as in ovl_grid_info. Returns 0
      * for success. It may run beside the interior of a kernel that takes OVL_INPUTS, so of what
      * that writes it may read only as many values beside a wall as there are ghosts. */
-    int (*set_walls)(const ovl_sides *walls, void *stream, void *user);
+    int (*fill_walls)(const ovl_sides *walls, void *stream, void *user);
     void *user;
 } ovl_halo_config;
 #define OVL_HALO(...) OVL_CONFIG(ovl_halo_config, __VA_ARGS__)
@@ -445,8 +462,8 @@ OVL_API ovl_status ovl_halo_describe(const ovl_halo *halo, ovl_halo_info *info);
  * for the messages (begin does not), and refuse a capture if there are any. Those may leave as late
  * as the end, so on its way there a rank must not wait for what another does after its own end. */
 
-/* An exchange follows the work already in begin's stream, and runs beside later work. Work put in
- * end's stream afterwards sees its result. In between, for the plan's fields:
+/* Collective. An exchange follows the work already in begin's stream, and runs beside later work.
+ * Work put in end's stream afterwards sees its result. In between, for the plan's fields:
  * - do not read or write the ghosts that it fills;
  * - do not write the cells that it sends: those within the depth of a seam, and with `corners` the
  *   wall ghosts beside them;
@@ -458,7 +475,7 @@ OVL_API ovl_status ovl_halo_describe(const ovl_halo *halo, ovl_halo_info *info);
 OVL_API ovl_status ovl_halo_begin(ovl_halo *halo, void *stream);
 OVL_API ovl_status ovl_halo_end(ovl_halo *halo, void *stream);
 
-/* A whole exchange in the stream itself. It is quicker where there is nothing to overlap. */
+/* Collective. A whole exchange in the stream itself: quicker where there is nothing to overlap. */
 OVL_API ovl_status ovl_halo_exchange(ovl_halo *halo, void *stream);
 
 typedef enum {
@@ -479,16 +496,18 @@ typedef struct {
     ovl_sides reach;
     ovl_role role;         /* what the plan's fields are to the kernel */
     ovl_schedule schedule; /* automatic: serial if this rank sends nothing */
-    int centring;          /* of the values that it computes */
-    ovl_sides grow;        /* with OVL_INPUTS: also compute this many ghosts, at seams */
-    const ovl_box *clip;   /* if not null, compute only within this box */
+    /* Of the values that it computes. For several kinds of face, give their union, and clip the
+     * boxes to each field's `tile`. */
+    int centring;
+    ovl_sides grow;      /* with OVL_INPUTS: also compute this many ghosts, at seams */
+    const ovl_box *clip; /* if not null, compute only within this box */
 } ovl_kernel_config;
 #define OVL_KERNEL(...) OVL_CONFIG(ovl_kernel_config, __VA_ARGS__)
 
-/* One exchange and one application of your kernel, after the work in the stream and before later
- * work. The boxes cover the tile, each cell once. The interior goes into your stream; the edges and
- * the exchange go into an urgent one. The result is that of the serial schedule: the exchange and
- * its walls come before the kernel for inputs, and after it for outputs. */
+/* Collective. One exchange and one application of your kernel, after the work in the stream and
+ * before later work. The boxes cover the tile, each cell once. The interior goes into your stream;
+ * the edges and the exchange go into an urgent one. The result is that of the serial schedule: the
+ * exchange and its walls come before the kernel for inputs, and after it for outputs. */
 OVL_API ovl_status ovl_halo_overlap(ovl_halo *halo, const ovl_kernel_config *kernel, void *stream);
 
 /* Collective. */
@@ -540,6 +559,9 @@ OVL_API ovl_status ovl_reduction_queue(ovl_reduction *reduction, double *results
 /* Collective. */
 OVL_API void ovl_reduction_destroy(ovl_reduction *reduction);
 
+/* Collective. One quantity of one whole field, once. In a time loop, a reduction is quicker. */
+OVL_API ovl_status ovl_field_reduce(ovl_field *field, ovl_operation operation, double *result);
+
 /* ---- Stencil: a rule, compiled for the device and applied in fused passes ---- */
 
 typedef struct ovl_stencil ovl_stencil;
@@ -576,7 +598,8 @@ typedef struct {
     const double *weights;
     int64_t interval; /* the most passes for each exchange; the halo is that many passes deep */
     /* The shape of the GPU's sweep: the cells of a row that a lane holds, and the steps that a warp
-     * takes. Like `fuse`, they are upper limits. The CPU ignores them. */
+     * takes. Like `fuse`, they are upper limits. A sweep of another kind, as on the CPU, ignores
+     * them. */
     int lane_cells, warp_steps;
     ovl_switch graph; /* passes replay from a CUDA graph, where the transport allows it */
     ovl_omission omit;
@@ -603,14 +626,6 @@ typedef struct {
     double modelled_seconds, chosen_seconds;
     int fields;
 } ovl_stencil_info;
-
-typedef struct {
-    size_t size;
-    const char *name; /* as the rule spells it, such as "u_prev"; lives as long as the stencil */
-    ovl_field *field;
-    bool changes;    /* it evolves, or is an earlier time level */
-    bool alternates; /* it has a second frame */
-} ovl_stencil_field_info;
 
 /* The residual of a step is sqrt(sum((new - old)^2)) over the grid and the evolving fields. A run
  * tests it if tolerance or check_every is above zero, and stops at the first tested step where it
@@ -684,16 +699,12 @@ OVL_API ovl_status ovl_stencil_probe(ovl_stencil *stencil, const char *name,
 
 /* Collective. Compiles, allocates and connects, so that runs do none of these. Fields keep their
  * values. Those that change gain a second buffer, and the library's own arrays move to make room
- * for the halo. So kernels of your own that use them must have finished, and graphs
- * of yours that hold them must be captured again. Tuning may fill the ghosts at seams. */
+ * for deep ghosts. So kernels of your own that use them must have finished, and graphs of yours
+ * that hold them must be captured again. Tuning may fill the ghosts at seams. */
 OVL_API ovl_status ovl_stencil_plan(ovl_stencil *stencil);
 
 /* After planning. */
 OVL_API ovl_status ovl_stencil_describe(const ovl_stencil *stencil, ovl_stencil_info *info);
-
-/* After planning. The fields count from 0, in an order of the library's. */
-OVL_API ovl_status ovl_stencil_describe_field(const ovl_stencil *stencil, int index,
-                                              ovl_stencil_field_info *info);
 
 /* Collective, after planning. Declares that the fields hold that step, as on a restart. Frames
  * alternate on as they would have. The probes' records that were not gathered are dropped. */
@@ -704,11 +715,6 @@ OVL_API ovl_status ovl_stencil_set_step(ovl_stencil *stencil, int64_t step);
  * alternate. Without this call the field's frame holds at every step. */
 OVL_API ovl_status ovl_stencil_alternate_frame(ovl_stencil *stencil, const char *name,
                                                ovl_value_fn value, void *user);
-
-/* Collective, after planning. Swaps an evolving field's frame with the one that the next step's
- * result will have, so that the second frame can be read and written. A field with one frame keeps
- * it, and gains a copy of it as its second. */
-OVL_API ovl_status ovl_stencil_swap_frames(ovl_stencil *stencil, const char *name);
 
 /* Collective, but a failure of the device or the transport may be this rank's alone. That, or a
  * fault of the rule, leaves the fields that change undefined. Returns when the steps are done. The
@@ -726,6 +732,38 @@ OVL_API ovl_status ovl_stencil_gather_probes(ovl_stencil *stencil, const char *n
 
 /* Collective. */
 OVL_API void ovl_stencil_destroy(ovl_stencil *stencil);
+
+/* ---- For layers on top, such as liboverlap-io, and files and checks of your own ---- */
+
+/* Waits for MPI requests of yours. `what` names them in a message, as in "the sum of the loads". */
+OVL_API ovl_status ovl_context_wait_mpi(ovl_context *context, MPI_Request *requests, int count,
+                                        const char *what);
+
+/* Puts the timeout on calls of yours that block, such as HDF5's: from now until you call this
+ * with a null `what`. Watches nest; the innermost is timed, and the one around it then starts anew.
+ * Such a wait cannot be broken off, so only `on_timeout` can end it. */
+OVL_API ovl_status ovl_context_watch(ovl_context *context, const char *what);
+
+/* Fails with OVL_ERR_IO, and names the cause, unless compiled rules can be kept in
+ * the cache. Creates its folder if need be. */
+OVL_API ovl_status ovl_cache_check(void);
+
+typedef struct {
+    size_t size;
+    const char *name; /* as the rule spells it, such as "u_prev"; lives as long as the stencil */
+    ovl_field *field;
+    bool changes;    /* it evolves, or is an earlier time level */
+    bool alternates; /* it has a second frame */
+} ovl_stencil_field_info;
+
+/* After planning. The fields count from 0, in an order of the library's. */
+OVL_API ovl_status ovl_stencil_describe_field(const ovl_stencil *stencil, int index,
+                                              ovl_stencil_field_info *info);
+
+/* Collective, after planning. Swaps an evolving field's frame with the one that the next step's
+ * result will have, so that the second frame can be read and written. A field with one frame keeps
+ * it, and gains a copy of it as its second. */
+OVL_API ovl_status ovl_stencil_swap_frames(ovl_stencil *stencil, const char *name);
 
 #ifdef __cplusplus
 }

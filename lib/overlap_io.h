@@ -6,7 +6,8 @@
  * several. A file is written beside its path and then renamed, so that the path holds either its
  * old content or all the new.
  *
- * Every call is collective, unless it says otherwise. A file that is missing or unfit gives
+ * Unlike there, every call is collective unless it says otherwise. One that saves or loads a field
+ * first waits for all work on the device. A file that is missing or unfit gives
  * OVL_ERR_ARGUMENT, and a format that this build lacks OVL_ERR_UNAVAILABLE. In a context that
  * simulates a larger job, every save and its check gives OVL_ERR_ARGUMENT.
  */
@@ -141,7 +142,7 @@ OVL_API const ovl_attribute *ovl_checkpoint_attribute(const ovl_checkpoint *chec
 OVL_API ovl_status ovl_checkpoint_load(ovl_checkpoint *checkpoint,
                                        const ovl_checkpoint_config *config);
 
-/* Before its context is destroyed. */
+/* Accepts null. A checkpoint does not keep its context alive, so close it first. */
 OVL_API void ovl_checkpoint_close(ovl_checkpoint *checkpoint);
 
 #ifdef __cplusplus

@@ -187,7 +187,7 @@ START_TEST(cells_beside_a_wall_function_follow_it_though_the_plan_skips_that_axi
     ovl_halo *halo;
     OK(open_trial(&t, context, &c, false));
     OK(ovl_halo_create(OVL_HALO(.entries = &(ovl_halo_entry){t.arrays[0].field, {{1}, {1}}},
-                                .count = 1, .set_walls = note_walls, .user = &r),
+                                .count = 1, .fill_walls = note_walls, .user = &r),
                        &halo));
     OK(ovl_halo_overlap(
         halo, OVL_KERNEL(.launch = note_box, .user = &r, .schedule = OVL_SCHEDULE_EXCHANGE_FIRST),

@@ -158,10 +158,10 @@ START_TEST(bad_kernels) {
     OK(ovl_halo_end(t.halo, NULL));
 
     ovl_halo *halo;
-    OK(PLAN(.fields = &u, .count = 1, .set_walls = fail_at_walls));
+    OK(PLAN(.fields = &u, .count = 1, .fill_walls = fail_at_walls));
     for (int twice = 0; twice < 2; twice++)
         REFUSED(ovl_halo_exchange(halo, NULL), OVL_ERR_CALLBACK,
-                "`set_walls` function returned -3");
+                "`fill_walls` function returned -3");
     ovl_halo_destroy(halo);
     check_and_close();
 }

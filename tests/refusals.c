@@ -34,7 +34,6 @@ static ovl_status plan_rule(const char *rule, ovl_sides reach) {
 
 START_TEST(bad_contexts) {
     ovl_context *made;
-    BAD(ovl_context_create(NULL, &made), "null");
     BAD(ovl_context_create(OVL_CONTEXT(), NULL), "`context`");
     BAD(ovl_context_create(&(ovl_context_config){0}, &made), "`size`");
     BAD(ovl_context_create(OVL_CONTEXT(.comm = MPI_COMM_NULL), &made), "`comm`");

@@ -96,7 +96,7 @@ ovl_status ovl_context_create(const ovl_context_config *given, ovl_context **con
     OVL_NOT_NULL(context);
     *context = NULL;
     ovl_context_config config;
-    OVL_TRY(ovl_sized_import(&config, sizeof config, given));
+    OVL_TRY(ovl_sized_import(&config, sizeof config, given ? given : OVL_CONTEXT()));
     MPI_Comm comm = config.comm ? config.comm : MPI_COMM_WORLD;
     OVL_TRY(check_mpi(comm));
 

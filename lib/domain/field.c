@@ -77,8 +77,34 @@ ovl_status ovl_field_wrap(ovl_grid *grid, const ovl_field_config *config, void *
 ovl_status ovl_field_rebind(ovl_field *field, void *data) {
     OVL_NOT_NULL(field);
     OVL_TRY(ovl_context_idle(field->grid->context));
-    OVL_REQUIRE(!field->stencils, "`field` is held by a planned stencil, which needs its buffers");
+    OVL_REQUIRE(!field->stencils,
+                "the field is held by a planned stencil, which needs its buffers");
     return bind_array(field, data);
+}
+
+static bool are_alike(const ovl_field *a, const ovl_field *b) {
+    return a->grid == b->grid && a->type == b->type && a->element_bytes == b->element_bytes &&
+           a->components == b->components && a->centring == b->centring &&
+           memcmp(&a->ghosts, &b->ghosts, sizeof a->ghosts) == 0 &&
+           memcmp(a->storage.stride, b->storage.stride, sizeof a->storage.stride) == 0 &&
+           a->storage.component_stride == b->storage.component_stride;
+}
+
+static char *array_of(const ovl_field *field) {
+    return ovl_field_plane(field, 0).data - ovl_field_lead(field);
+}
+
+ovl_status ovl_field_swap(ovl_field *a, ovl_field *b) {
+    OVL_NOT_NULL(a);
+    OVL_NOT_NULL(b);
+    OVL_REQUIRE(are_alike(a, b),
+                "the fields differ in grid, type, components, centring, ghosts or strides");
+    char *array = array_of(a), *bound = a->bound;
+    OVL_TRY(ovl_field_rebind(a, array_of(b)));
+    ovl_status status = ovl_field_rebind(b, array);
+    if (status)
+        a->bound = bound;
+    return status;
 }
 
 ovl_status ovl_field_describe(const ovl_field *field, ovl_field_info *info) {
@@ -96,7 +122,7 @@ ovl_status ovl_field_describe(const ovl_field *field, ovl_field_info *info) {
         .owned = ovl_field_owned(field, field->grid->context->world.rank),
         .tile = field->tile,
         .stored = ovl_field_stored(field),
-        .data = view.data - ovl_field_lead(field),
+        .data = array_of(field),
         .stride = {view.stride[0], view.stride[1], view.stride[2]},
         .component_stride = field->storage.component_stride,
     };

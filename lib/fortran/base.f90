@@ -176,13 +176,19 @@ contains
         integer, intent(in) :: status
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        integer :: ignored
         if (present(stat)) stat = status
         if (status == OVL_OK) return
         if (present(errmsg)) errmsg = ovl_error_message()
-        if (present(stat)) return
+        if (.not. present(stat)) call ovl_must(refusal(name//': '//ovl_error_message()))
+    end subroutine
+
+    ! ERROR STOP would end this rank alone, under some launchers.
+    subroutine ovl_must(stat)
+        integer, intent(in) :: stat
+        integer :: ignored
+        if (stat == OVL_OK) return
         flush (output_unit, iostat=ignored)
-        call c_fortran_abort(c_text(name))
+        call c_must(stat)
     end subroutine
 
     function ovl_error_message() result(message)

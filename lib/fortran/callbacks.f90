@@ -43,7 +43,7 @@ module overlap_callbacks
     type :: closure
         class(*), pointer :: user => null()
         procedure(ovl_launch_fn), pointer, nopass :: launch => null()
-        procedure(ovl_walls_fn), pointer, nopass :: set_walls => null()
+        procedure(ovl_walls_fn), pointer, nopass :: fill_walls => null()
         procedure(ovl_value_fn), pointer, nopass :: value => null()
         procedure(ovl_row_fn), pointer, nopass :: row => null()
         procedure(ovl_progress_fn), pointer, nopass :: progress => null()
@@ -84,14 +84,14 @@ contains
         call callback%launch(bounds, stream, callback%user, stat)
     end function
 
-    recursive integer(c_int) function call_set_walls(walls, stream, address) result(stat) &
+    recursive integer(c_int) function call_fill_walls(walls, stream, address) result(stat) &
         bind(c, name='')
         type(ovl_sides), intent(in) :: walls
         type(c_ptr), value :: stream, address
         type(closure), pointer :: callback
         call c_f_pointer(address, callback)
         stat = 0
-        call callback%set_walls(walls, stream, callback%user, stat)
+        call callback%fill_walls(walls, stream, callback%user, stat)
     end function
 
     recursive real(c_double) function call_value(cell, component, address) bind(c, name='')

@@ -7,6 +7,10 @@ module overlap_calls
         type(c_ptr) function c_error_message() bind(c, name='ovl_error_message')
             import
         end function
+        subroutine c_must(status) bind(c, name='ovl_must')
+            import
+            integer(c_int), value :: status
+        end subroutine
         type(c_ptr) function c_version() bind(c, name='ovl_version')
             import
         end function
@@ -117,6 +121,10 @@ module overlap_calls
             import
             type(c_ptr), value :: field, data
         end function
+        integer(c_int) function c_field_swap(a, b) bind(c, name='ovl_field_swap')
+            import
+            type(c_ptr), value :: a, b
+        end function
         integer(c_int) function c_field_describe(field, info) bind(c, name='ovl_field_describe')
             import
             type(c_ptr), value :: field
@@ -214,6 +222,13 @@ module overlap_calls
             import
             type(c_ptr), value :: reduction, stream
             real(c_double), intent(out) :: results(*)
+        end function
+        integer(c_int) function c_field_reduce(field, operation, result) &
+            bind(c, name='ovl_field_reduce')
+            import
+            type(c_ptr), value :: field
+            integer(c_int), value :: operation
+            real(c_double), intent(out) :: result
         end function
         integer(c_int) function c_reduction_queue(reduction, results, stream) &
             bind(c, name='ovl_reduction_queue')
@@ -445,10 +460,6 @@ module overlap_calls
             integer(c_int), value :: status
             character(kind=c_char), intent(in) :: message(*)
         end function
-        subroutine c_fortran_abort(procedure) bind(c, name='ovl_fortran_abort')
-            import
-            character(kind=c_char), intent(in) :: procedure(*)
-        end subroutine
         integer(c_size_t) function c_strlen(text) bind(c, name='strlen')
             import
             type(c_ptr), value :: text

@@ -107,6 +107,13 @@ contains
         call finish('ovl_field_rebind', c_field_rebind(field%handle, data), stat, errmsg)
     end subroutine
 
+    subroutine ovl_field_swap(a, b, stat, errmsg)
+        type(ovl_field), intent(in) :: a, b
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        call finish('ovl_field_swap', c_field_swap(a%handle, b%handle), stat, errmsg)
+    end subroutine
+
     integer function describe_field(field, info) result(status)
         type(ovl_field), intent(in) :: field
         type(ovl_field_info), intent(out) :: info

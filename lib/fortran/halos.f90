@@ -21,22 +21,22 @@ module overlap_halos
 contains
 
     ! Completes a config that has either `fields` or `entries`.
-    integer function make_halo(config, fields, halo, corners, reverse, set_walls, user) &
+    integer function make_halo(config, fields, halo, corners, reverse, fill_walls, user) &
         result(status)
         type(c_halo_config), intent(inout) :: config
         type(ovl_field), intent(in) :: fields(:)
         type(ovl_halo), intent(out) :: halo
         logical, intent(in), optional :: corners, reverse
-        procedure(ovl_walls_fn), optional :: set_walls
+        procedure(ovl_walls_fn), optional :: fill_walls
         class(*), target, optional :: user
         config%size = c_sizeof(config)
         config%count = size(fields)
         config%corners = asked(corners)
         config%reverse = asked(reverse)
-        if (present(set_walls)) then
+        if (present(fill_walls)) then
             allocate (halo%walls)
-            halo%walls%set_walls => set_walls
-            config%set_walls = c_funloc(call_set_walls)
+            halo%walls%fill_walls => fill_walls
+            config%fill_walls = c_funloc(call_fill_walls)
             config%user = enclose(halo%walls, user)
         end if
         status = c_halo_create(config, halo%handle)
@@ -44,11 +44,11 @@ contains
         if (status /= OVL_OK) call ovl_halo_destroy(halo)
     end function
 
-    subroutine halo_of_fields(fields, halo, corners, reverse, set_walls, user, stat, errmsg)
+    subroutine halo_of_fields(fields, halo, corners, reverse, fill_walls, user, stat, errmsg)
         type(ovl_field), intent(in) :: fields(:)
         type(ovl_halo), intent(out) :: halo
         logical, intent(in), optional :: corners, reverse
-        procedure(ovl_walls_fn), optional :: set_walls
+        procedure(ovl_walls_fn), optional :: fill_walls
         class(*), target, optional :: user
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
@@ -57,26 +57,26 @@ contains
         handles = fields%handle
         if (size(fields) > 0) config%fields = c_loc(handles)
         call finish('ovl_halo_create', &
-                    make_halo(config, fields, halo, corners, reverse, set_walls, user), stat, &
+                    make_halo(config, fields, halo, corners, reverse, fill_walls, user), stat, &
                     errmsg)
     end subroutine
 
-    subroutine halo_of_field(field, halo, corners, reverse, set_walls, user, stat, errmsg)
+    subroutine halo_of_field(field, halo, corners, reverse, fill_walls, user, stat, errmsg)
         type(ovl_field), intent(in) :: field
         type(ovl_halo), intent(out) :: halo
         logical, intent(in), optional :: corners, reverse
-        procedure(ovl_walls_fn), optional :: set_walls
+        procedure(ovl_walls_fn), optional :: fill_walls
         class(*), target, optional :: user
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        call halo_of_fields([field], halo, corners, reverse, set_walls, user, stat, errmsg)
+        call halo_of_fields([field], halo, corners, reverse, fill_walls, user, stat, errmsg)
     end subroutine
 
-    subroutine halo_of_entries(entries, halo, corners, reverse, set_walls, user, stat, errmsg)
+    subroutine halo_of_entries(entries, halo, corners, reverse, fill_walls, user, stat, errmsg)
         type(ovl_halo_entry), intent(in) :: entries(:)
         type(ovl_halo), intent(out) :: halo
         logical, intent(in), optional :: corners, reverse
-        procedure(ovl_walls_fn), optional :: set_walls
+        procedure(ovl_walls_fn), optional :: fill_walls
         class(*), target, optional :: user
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
@@ -89,7 +89,7 @@ contains
         converted%corners = entries%corners
         if (size(entries) > 0) config%entries = c_loc(converted)
         call finish('ovl_halo_create', &
-                    make_halo(config, fields, halo, corners, reverse, set_walls, user), stat, &
+                    make_halo(config, fields, halo, corners, reverse, fill_walls, user), stat, &
                     errmsg)
     end subroutine
 

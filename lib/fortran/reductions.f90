@@ -112,6 +112,16 @@ contains
                     c_reduction_queue(reduction%handle, results, or_null(stream)), stat, errmsg)
     end subroutine
 
+    subroutine ovl_field_reduce(field, operation, result, stat, errmsg)
+        type(ovl_field), intent(in) :: field
+        integer, intent(in) :: operation
+        real(c_double), intent(out) :: result
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        call finish('ovl_field_reduce', c_field_reduce(field%handle, operation, result), stat, &
+                    errmsg)
+    end subroutine
+
     subroutine ovl_reduction_destroy(reduction)
         type(ovl_reduction), intent(inout) :: reduction
         call c_reduction_destroy(reduction%handle)

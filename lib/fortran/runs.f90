@@ -148,7 +148,8 @@ contains
             'the root has no memory for '//listed(most)//' probes and records; ask for fewer'))
         call agree(stencil%context, status)
         if (status == OVL_OK) &
-            status = c_stencil_gather_probes(stencil%handle, c_text(name), given(root, 0), room, made)
+            status = c_stencil_gather_probes(stencil%handle, c_text(name), given(root, 0), room, &
+                                             made)
         if (status == OVL_OK) values = room(:, :min(int(made), most(2)))
         if (present(records)) records = int(made)
         call finish('ovl_stencil_gather_probes', status, stat, errmsg)

@@ -1,9 +1,7 @@
 /* What Fortran cannot do itself: convert MPI's handles, and call a variadic function. */
 #include "overlap.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 _Static_assert(sizeof(MPI_Fint) == sizeof(int), "the module takes MPI's handles as C ints");
 
@@ -39,14 +37,4 @@ ovl_status ovl_fortran_wait_mpi(ovl_context *context, MPI_Fint *requests, int co
 
 ovl_status ovl_fortran_error_set(ovl_status status, const char *message) {
     return ovl_error_set(status, "%s", message);
-}
-
-/* ERROR STOP would end this rank alone, under some launchers. */
-void ovl_fortran_abort(const char *procedure) {
-    fprintf(stderr, "%s: %s\n", procedure, ovl_error_message());
-    if (mpi_is_running()) {
-        nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL); /* for mpiexec to pass it on */
-        MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
-    }
-    exit(EXIT_FAILURE);
 }

@@ -109,7 +109,7 @@ module overlap_structs
         type(c_ptr) :: fields = c_null_ptr, entries = c_null_ptr
         integer(c_int) :: count = 0
         logical(c_bool) :: corners = .false., reverse = .false.
-        type(c_funptr) :: set_walls = c_null_funptr
+        type(c_funptr) :: fill_walls = c_null_funptr
         type(c_ptr) :: user = c_null_ptr
     end type
 

@@ -19,7 +19,7 @@ static int thickness(const ovl_halo *halo, const ovl_halo_entry *entry,
     const ovl_field *field = entry->field;
     bool high = side % 2, inputs = kernel->role == OVL_INPUTS;
     bool ruled = field->walls[side] != OVL_WALL_UNTOUCHED,
-         called = wall && inputs && halo->set_walls;
+         called = wall && inputs && halo->fill_walls;
     if (wall && !called && !(ruled && (inputs || halo->poisons)))
         return -1;
     const ovl_sides *depth = called ? &field->ghosts : &entry->depth;

@@ -86,13 +86,13 @@ ovl_status ovl_halo_fill_seams(ovl_halo *halo, void *stream) {
 
 ovl_status ovl_halo_apply_walls(ovl_halo *halo, void *stream) {
     OVL_TRY(launch(halo, OVL_WALLS, stream));
-    if (!halo->set_walls)
+    if (!halo->fill_walls)
         return OVL_OK;
     ovl_sides walls = ovl_grid_walls(halo->entries[0].field->grid, &(ovl_sides)OVL_ALL_SIDES(1));
     ovl_phase_begin(halo->context, OVL_PHASE_EDGES, stream);
     ovl_callback_begin(halo->context);
     ovl_status status =
-        ovl_callback_end(halo->context, "set_walls", halo->set_walls(&walls, stream, halo->user));
+        ovl_callback_end(halo->context, "fill_walls", halo->fill_walls(&walls, stream, halo->user));
     return ovl_phase_end(halo->context, OVL_PHASE_EDGES, stream, status);
 }
 

@@ -33,7 +33,7 @@ struct ovl_halo {
     int count;           /* of entries */
     bool reverse;
     bool poisons; /* the checking mode */
-    int (*set_walls)(const ovl_sides *walls, void *stream, void *user);
+    int (*fill_walls)(const ovl_sides *walls, void *stream, void *user);
     void *user;
     ovl_schedule wanted, used; /* OVERLAP_SCHEDULE, and what the last overlap took */
     void *event;               /* the end of what begin queued */

@@ -28,7 +28,7 @@ static ovl_status adopt(ovl_halo *halo, const ovl_halo_config *config) {
     OVL_REQUIRE(config->count > 0 && config->count <= OVL_MOST_FIELDS,
                 "`count` must be between 1 and %d", OVL_MOST_FIELDS);
     OVL_REQUIRE(!config->fields || !config->entries, "give `fields` or `entries`, not both");
-    OVL_REQUIRE(!config->reverse || !config->set_walls, "`set_walls` does not go with `reverse`");
+    OVL_REQUIRE(!config->reverse || !config->fill_walls, "`fill_walls` does not go with `reverse`");
     halo->entries = calloc(config->count, sizeof *halo->entries);
     OVL_TRY(OVL_ALLOCATED(halo->entries));
     for (int e = 0; e < config->count; e++) {
@@ -95,7 +95,7 @@ static ovl_status make(ovl_context *context, const ovl_halo_config *config, char
                        .reverse = config->reverse,
                        .poisons = context->check && !config->reverse && !arrays,
                        .arrays = arrays,
-                       .set_walls = config->set_walls,
+                       .fill_walls = config->fill_walls,
                        .user = config->user};
     context->halos = made;
     status = set_up(made, config);
@@ -149,7 +149,7 @@ void ovl_halo_destroy(ovl_halo *halo) {
     if (!halo)
         return;
     ovl_context *context = halo->context;
-    halo->set_walls = NULL;
+    halo->fill_walls = NULL;
     if (halo->in_flight)
         ovl_halo_end(halo, context->edge);
     ovl_halo_unprepare(halo);

@@ -191,3 +191,26 @@ void ovl_reduction_destroy(ovl_reduction *reduction) {
             ovl_field_destroy(reduction->quantities[q].fields[f]);
     free(reduction);
 }
+
+static ovl_status check_alone(const ovl_field *field, ovl_operation operation,
+                              const double *result) {
+    OVL_NOT_NULL(result);
+    OVL_REQUIRE((unsigned)operation <= OVL_ERROR_NORM && ovl_operation_arrays(operation) == 1,
+                "`operation` is %d, which is no ovl_operation of one field", operation);
+    OVL_REQUIRE(field->type != OVL_BYTES, "`field` holds no numbers");
+    return OVL_OK;
+}
+
+ovl_status ovl_field_reduce(ovl_field *field, ovl_operation operation, double *result) {
+    OVL_NOT_NULL(field);
+    ovl_context *context = field->grid->context;
+    OVL_TRY(ovl_context_idle(context));
+    OVL_TRY(ovl_group_agree(&context->world, check_alone(field, operation, result)));
+    OVL_TRY(ovl_group_agree(&context->world, ovl_context_settle(context)));
+    ovl_quantity quantity = {.operation = operation, .fields = {field}};
+    ovl_reduction *reduction;
+    OVL_TRY(ovl_reduction_create(OVL_REDUCTION(.quantities = &quantity, .count = 1), &reduction));
+    ovl_status status = ovl_reduction_run(reduction, result, context->bulk);
+    ovl_reduction_destroy(reduction);
+    return status;
+}

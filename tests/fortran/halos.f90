@@ -58,7 +58,7 @@ contains
         call ovl_field_wrap(grid, s%u, field, ghosts=ovl_sides(1))
         call ovl_field_fill(field, labelled)
         call ovl_field_set_walls(field, OVL_X_HI, OVL_WALL_CONSTANT, [9d0])
-        call ovl_halo_create(field, halo, set_walls=set_west, user=s)
+        call ovl_halo_create(field, halo, fill_walls=set_west, user=s)
         call ovl_halo_overlap(halo, add_neighbours, s, reach=ovl_sides([0, 1]), &
                               schedule=OVL_SCHEDULE_EXCHANGE_FIRST)
         call check(all(s%visits(-2:1, 11:14) == 1) .and. sum(s%visits) == 16, 'each cell once')
@@ -84,11 +84,11 @@ contains
         call check_refused('returned 5: no sweep', OVL_ERR_CALLBACK)
         call ovl_halo_destroy(halo)
 
-        call ovl_halo_create([field], halo, set_walls=set_west)
+        call ovl_halo_create([field], halo, fill_walls=set_west)
         call ovl_halo_exchange(halo, stat=stat, errmsg=errmsg)
         call check_refused('returned 6', OVL_ERR_CALLBACK)
         call ovl_halo_destroy(halo)
-        call ovl_halo_create([ovl_field ::], halo, set_walls=set_west, stat=stat, errmsg=errmsg)
+        call ovl_halo_create([ovl_field ::], halo, fill_walls=set_west, stat=stat, errmsg=errmsg)
         call check_refused('`')
         call ovl_field_set_walls(field, OVL_X_HI, OVL_WALL_MIRROR, [1d0, 1d0], stat, errmsg)
         call check_refused('one entry for each component')
@@ -160,6 +160,7 @@ contains
         type(ovl_field_info) :: info
         type(ovl_reduction) :: reduction
         real(real64) :: u(3, 2*ranks), results(5), queued(1)
+        integer :: i
 
         call ovl_grid_create(context, shape(u), grid, layout=[1, ranks])
         call ovl_grid_describe(grid, mine)
@@ -183,6 +184,13 @@ contains
         call ovl_reduction_run(reduction, results(1), stat=stat, errmsg=errmsg)
         call check_refused('one entry for each quantity')
         call ovl_reduction_destroy(reduction)
+
+        do i = 1, 2
+            call ovl_field_swap(a, b)
+            call ovl_field_reduce(a, OVL_MAX, results(i), stat)
+            call ovl_must(stat)
+        end do
+        call check(all(results(:2) == maxval(u) + [1, 0]), 'a swap, and a reduction in one call')
 
         call ovl_reduction_create(ovl_quantity(OVL_SUM, a), reduction)
         call ovl_field_describe(b, info)

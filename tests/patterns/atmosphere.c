@@ -56,7 +56,7 @@ static void atmosphere(simulation *sim) {
         ovl_halo_entry entry = {air};
         entry.depth.lo[a] = entry.depth.hi[a] = GHOSTS;
         OK(ovl_halo_create(
-            OVL_HALO(.entries = &entry, .count = 1, .set_walls = launch_walls, .user = sim),
+            OVL_HALO(.entries = &entry, .count = 1, .fill_walls = launch_walls, .user = sim),
             &along[a]));
     }
     for (int count = 0; count < STEPS * STAGES_A_STEP; count++) {

@@ -33,7 +33,7 @@ def test_walls_and_depths_go_by_numpys_axes(context, random):
         field.set_walls("mirror", axis=-1, side="low")
     told = []
     entries = [HaloEntry(u, corners=True), HaloEntry(v, (0, (2, 0)))]
-    halo = Halo(entries, set_walls=lambda walls, stream: told.append(walls))
+    halo = Halo(entries, fill_walls=lambda walls, stream: told.append(walls))
     halo.begin()
     halo.end()
     padded = np.pad(np.pad(whole, ((0, 0), (2, 0)), "symmetric"), (2, 2), constant_values=5)[:, 2:]
@@ -66,9 +66,7 @@ def test_numpy_slices_overlap_with_the_exchange(ring, random, correlate, role):
 
     for _ in range(5):
         halo.overlap(launch, role=role, reach=1)
-        old = u.view()
-        u.rebind(v)
-        v.rebind(old)
+        u.swap(v)
     weights = [[0, 2, 0], [0, 0, 1], [0, 0, 0]]
     assert_array_equal(u.read(), correlate(start, weights, 5, mode="wrap")[ring.tile])
 
@@ -101,7 +99,7 @@ def test_exceptions_in_callbacks_come_back_as_themselves(ring):
         raise mine
 
     mine, field = Mine(), Field(ring, ghosts=1)
-    for call in (lambda: Halo(field).overlap(fail), Halo(field, set_walls=fail).exchange):
+    for call in (lambda: Halo(field).overlap(fail), Halo(field, fill_walls=fail).exchange):
         with pytest.raises(Mine) as caught:
             call()
         assert caught.value is mine

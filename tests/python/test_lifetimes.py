@@ -87,12 +87,19 @@ def test_fields_that_have_swapped_arrays_go(destroyed):
         grid = Grid(other, 64)
         a, b = Field(grid), Field(grid)
         for _ in range(99):
-            old = a.view()
-            a.rebind(b)
-            b.rebind(old)
-        del old
+            a.swap(b)
     assert len(destroyed) == 2
     assert other._team not in _team.teams
+
+
+def test_a_refused_swap_changes_neither_field(context):
+    grid = Grid(context, (16, 16), periodic=True)
+    a, b = (Field.wrap(grid, np.full(Field(grid).shape, value)) for value in (1.0, 2.0))
+    with Stencil("u_next = u(0, 0);", b, reach=0, fuse=1):
+        for other, words in ((b, "planned stencil"), (np.zeros(a.shape), "Field")):
+            with pytest.raises(overlap.ArgumentError, match=words):
+                a.swap(other)
+        assert (a.read().max(), b.read().min()) == (1, 2)
 
 
 def test_a_view_from_before_the_plan_shows_every_run(context, u, start):

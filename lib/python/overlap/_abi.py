@@ -106,7 +106,7 @@ field_info = _sized(
 halo_entry = _plain(field=_pointer, depth=sides, corners=c_bool)
 halo_config = _sized(
     fields=POINTER(_pointer), entries=POINTER(halo_entry), count=c_int, corners=c_bool,
-    reverse=c_bool, set_walls=walls_fn, user=_pointer)
+    reverse=c_bool, fill_walls=walls_fn, user=_pointer)
 halo_info = _sized(
     peers=c_int, messages=c_int, bytes=c_int64, launches=c_int, direct=c_bool, schedule=c_int)
 kernel_config = _sized(

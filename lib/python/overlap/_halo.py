@@ -67,7 +67,7 @@ def _c_entry(entry: HaloEntry, corners: bool) -> Any:
 class Halo(Object):
     """Collective. A plan to fill the ghosts of fields of one grid, as in ovl_halo_config.
 
-    Every exchange calls `set_walls(walls, stream)`, where `walls` is as in Grid.
+    Every exchange calls `fill_walls(walls, stream)`, where `walls` is as in Grid.
     """
 
     def __init__(
@@ -76,7 +76,7 @@ class Halo(Object):
         *,
         corners: bool = False,
         reverse: bool = False,
-        set_walls: Callable[[Walls, Stream], object] | None = None,
+        fill_walls: Callable[[Walls, Stream], object] | None = None,
     ) -> None:
         given = listed(fields)
         entries = [one if isinstance(one, HaloEntry) else HaloEntry(one) for one in given]
@@ -84,13 +84,13 @@ class Halo(Object):
             raise ArgumentError("a halo needs at least one field")
         self.fields = tuple(entry.field for entry in entries)
         self.grid = instance(self.fields[0], Field, "fields").grid
-        self._team, self._set_walls = self.grid._team, set_walls
+        self._team, self._fill_walls = self.grid._team, fill_walls
         self._guard = Guard()
         with self._team.together():
             listing = array_of(_abi.halo_entry, [_c_entry(entry, corners) for entry in entries])
             config = _abi.halo_config(entries=listing, count=len(listing), reverse=reverse)
-        if set_walls:
-            config.set_walls = _abi.walls_fn(_relay_walls(weakref.proxy(self)))
+        if fill_walls:
+            config.fill_walls = _abi.walls_fn(_relay_walls(weakref.proxy(self)))
         self._resource = self._team.create(self, lib.ovl_halo_create, lib.ovl_halo_destroy, config)
         self._in_flight: list[Any] = []
         self._resource.needs += [config, self._in_flight, *(f._binding for f in self.fields)]
@@ -113,7 +113,7 @@ class Halo(Object):
         handle = self._pointer
         self._team.expect_idle()
         with using(self._team, self.fields, given) as stream:
-            if not kernel and not self._set_walls:
+            if not kernel and not self._fill_walls:
                 check(function(handle, stream))
                 return
             with self._guard, self._team.calling():
@@ -174,5 +174,5 @@ class Halo(Object):
 def _relay_walls(halo: Halo) -> Callable[..., bool]:
     """C keeps it, so it must not keep the halo."""
     return lambda walls, handle, _: halo._call_back(
-        halo._set_walls, walls_from_c(walls[0], halo.grid.ndim), handle
+        halo._fill_walls, walls_from_c(walls[0], halo.grid.ndim), handle
     )

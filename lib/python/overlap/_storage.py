@@ -157,6 +157,18 @@ class Storage(Object):
             self._own_address = ours.address
         self._binding.array = None if theirs.address == self._own_address else array
 
+    def swap(self, other: Storage) -> None:
+        """Rebinds each field to the other's array, as after a time step."""
+        if not isinstance(other, Storage):
+            raise ArgumentError(f"`other` must be a Field, not {type(other).__name__}")
+        ours = unwrap(self)
+        self.rebind(other)
+        try:
+            other.rebind(ours)
+        except BaseException:
+            self.rebind(ours)
+            raise
+
     def _is_viewed_and_movable(self) -> bool:
         binding = self._kept()
         return bool(binding and binding.views and binding.array is None and not self._pin)
