@@ -3,7 +3,8 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib -I$(srcdir)/kernels -I$(srcdir)/apps \
 	$(NCCL_CPPFLAGS) $(CUDA_CPPFLAGS)
 # Without contraction, so that starting values, exact sums and the tests' oracle round as written.
-AM_CFLAGS = -std=c11 -ffp-contract=off -fvisibility=hidden $(OPENMP_CFLAGS) \
+# Without errno, so that a loop with sqrt can be vectorised.
+AM_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno -fvisibility=hidden $(OPENMP_CFLAGS) \
 	-Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers $(WARNINGS_FAIL)
 
 # Kernels of apps, tests and benchmarks. Their programs link $(CUDART_LIBS), and list the headers
