@@ -40,6 +40,7 @@ include tests/info/Makefile.am
 include tests/python/Makefile.am
 include tests/usage/Makefile.am
 include tests/fortran/Makefile.am
+include package/abi/Makefile.am
 
 lint-flags:
 	@echo $(DEFS) -I. $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS)

@@ -1,15 +1,20 @@
 #!/bin/sh
-# The libraries export what the headers declare and nothing else, and need no vendor's library.
+# The libraries keep their names, export what the headers declare and nothing else, and need no
+# vendor's library.
 set -eu
 status=0
 for pair in liboverlap:overlap.h liboverlap-io:overlap_io.h; do
     library=lib/.libs/${pair%:*}.so
     [ -f "$library" ] || exit 77
-    declared=$(sed -n 's/^OVL_API.*[ *]\(ovl_[a-z_]*\)(.*/\1/p' "$SOURCE/lib/${pair#*:}" | sort)
+    declared=$(sed -n 's/^OVL_API.*[ *]\(ovl_[a-z0-9_]*\)(.*/\1/p' "$SOURCE/lib/${pair#*:}" | sort)
     exported=$(nm -D --defined-only "$library" | awk '$3 !~ /^[_.]/ { print $3 }' | sort)
     if [ -z "$declared" ] || [ "$declared" != "$exported" ]; then
         echo "$library and its header differ in:"
         printf '%s\n%s\n' "$declared" "$exported" | sort | uniq -u
+        status=1
+    fi
+    if ! readelf -d "$library" | grep -q "SONAME.*\[${pair%:*}\.so\.0\]"; then
+        echo "$library has a new soname, which programs that were linked before will not find"
         status=1
     fi
     if readelf -d "$library" | grep -E 'NEEDED.*lib(cuda|nvrtc|nccl)'; then

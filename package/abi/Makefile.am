@@ -1,0 +1,16 @@
+abi = $(PYTHON) $(srcdir)/package/abi/abi.py
+abi_folders = $(srcdir)/lib $(srcdir)/package/abi
+
+abi-record:
+	$(abi) record $(abi_folders)
+
+# 77 is a skip, and the script says why.
+abi-check:
+	$(abi) check $(abi_folders) || test $$? -eq 77
+
+.PHONY: abi-record abi-check
+
+tests/abi_changes-cpu.app:
+TESTS += tests/abi.sh tests/abi_changes-cpu.app
+EXTRA_DIST += package/abi/abi.py package/abi/liboverlap.abi package/abi/liboverlap-io.abi \
+	tests/abi.sh tests/abi_changes.py
