@@ -29,6 +29,7 @@ include apps/examples/Makefile.am
 include apps/info/Makefile.am
 include apps/scale/Makefile.am
 include package/Makefile.am
+include man/Makefile.am
 include bench/Makefile.am
 include tests/Makefile.am
 include tests/apps.am
@@ -41,6 +42,7 @@ include tests/python/Makefile.am
 include tests/usage/Makefile.am
 include tests/fortran/Makefile.am
 include package/abi/Makefile.am
+include tests/manual/Makefile.am
 
 lint-flags:
 	@echo $(DEFS) -I. $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS)

@@ -1,0 +1,157 @@
+/* Runs the manual's fragments of C, each among the names that it takes for granted. They leave out
+ * the checks of their statuses, so a failure shows as a message. */
+#include "../faults/scratch.h"
+#include "../harness.h"
+
+#include <math.h>
+#include <overlap_io.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "tests/manual/address.inc"
+#include "tests/manual/handler.inc"
+
+static ovl_grid *grid;
+static ovl_field *u, *next;
+static ovl_stencil *stencil;
+
+static double parabola(const int64_t cell[OVL_AXES], int component, void *user) {
+    return (double)(cell[0] * cell[0] + cell[1]);
+}
+
+static void open_fields(void) {
+    OK(ovl_grid_create(context, OVL_GRID(.cells = {320, 24}), &grid));
+    OK(ovl_field_create(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(2)), &u));
+    OK(ovl_field_create(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(2)), &next));
+    OK(ovl_field_fill(u, parabola, NULL));
+    stencil = NULL;
+    ovl_error_set(OVL_OK, "none");
+}
+
+static void close_fields(void) {
+    ck_assert_str_eq(ovl_error_message(), "none");
+    ovl_stencil_destroy(stencil);
+    ovl_field_destroy(u);
+    ovl_field_destroy(next);
+    ovl_grid_destroy(grid);
+}
+
+static double value_at(ovl_field *field, int64_t x, int64_t y) {
+    double value;
+    OK(ovl_field_read(field, &(ovl_box){{x, y, 0}, {x + 1, y + 1, 1}}, &value));
+    return value;
+}
+
+static void create_counter(void) {
+    OK(ovl_stencil_create(grid, OVL_STENCIL(.rule = "u_next = u(0, 0) + 1;", .fuse = 1), &stencil));
+    OK(ovl_stencil_evolve(stencil, "u", u));
+}
+
+START_TEST(the_address_is_the_cells) {
+    open_fields();
+    ovl_field_info info = OVL_INIT(ovl_field_info);
+    OK(ovl_field_describe(u, &info));
+    ck_assert_double_eq(*at(&info, 5, 3), 28);
+    ck_assert_double_eq(*at(&info, -2, -1), 3);
+    close_fields();
+}
+END_TEST
+
+START_TEST(the_fields_swap) {
+    open_fields();
+#include "tests/manual/swap.inc"
+    ck_assert_double_eq(value_at(u, 5, 3), 0);
+    ck_assert_double_eq(value_at(next, 5, 3), 28);
+    close_fields();
+}
+END_TEST
+
+START_TEST(the_weights_are_a_laplacian) {
+    open_fields();
+#include "tests/manual/weights.inc"
+    OK(ovl_stencil_evolve(stencil, "u", u));
+    OK(ovl_stencil_plan(stencil));
+    OK(ovl_stencil_run(stencil, OVL_RUN(.steps = 1), NULL));
+    ck_assert_double_eq(value_at(u, 5, 3), 2);
+    close_fields();
+}
+END_TEST
+
+START_TEST(the_probes_record_every_fifth_step) {
+    open_fields();
+    create_counter();
+#include "tests/manual/probes.inc"
+    ck_assert_int_eq(records, 200);
+    ck_assert_double_eq(traces[0][0], 10 * 10 + 20 + 5);
+    ck_assert_double_eq(traces[199][1], 300 * 300 + 7 + 1000);
+    close_fields();
+}
+END_TEST
+
+START_TEST(the_rule_masks_limits_and_has_a_source) {
+    open_fields();
+    ovl_field *solid = next;
+    OK(ovl_field_write(solid, &(ovl_box){{7, 7, 0}, {8, 8, 1}}, &(double){1}));
+#include "tests/manual/rule.inc"
+    OK(ovl_stencil_run(stencil, OVL_RUN(.steps = 1), NULL));
+    ck_assert_double_eq(value_at(u, 7, 7), 0);
+    ck_assert_double_eq(value_at(u, 5, 3), 1);
+    ck_assert_double_eq_tol(value_at(u, 0, 0), 0.2, 1e-14);
+    ck_assert_double_eq_tol(value_at(u, 160, 0), 1 + sin(0.1), 1e-14);
+    close_fields();
+}
+END_TEST
+
+START_TEST(the_files_are_written_and_read) {
+    open_fields();
+    enter_scratch();
+#include "tests/manual/files.inc"
+    ck_assert_double_eq(value_at(next, 5, 3), 28);
+    ck_assert_int_eq(access("u.png", R_OK), 0);
+    leave_scratch();
+    close_fields();
+}
+END_TEST
+
+START_TEST(the_checkpoint_restores_the_field_and_dt) {
+    open_fields();
+    create_counter();
+    OK(ovl_stencil_plan(stencil));
+    enter_scratch();
+    double dt = 0.25;
+#include "tests/manual/save.inc"
+    OK(ovl_stencil_run(stencil, OVL_RUN(.steps = 3), NULL));
+    dt = -dt;
+#include "tests/manual/load.inc"
+    ck_assert_double_eq(dt, 0.25);
+    ck_assert_double_eq(value_at(u, 5, 3), 28);
+    leave_scratch();
+    close_fields();
+}
+END_TEST
+
+START_TEST(the_context_gets_its_timeout) {
+    ovl_context *usual = context;
+#include "tests/manual/watched.inc"
+    ovl_context_info info = OVL_INIT(ovl_context_info);
+    OK(ovl_context_describe(context, &info));
+    ovl_context_destroy(context);
+    context = usual;
+    ck_assert_double_eq(info.timeout, 120);
+}
+END_TEST
+
+int main(void) {
+    const TTest *tests[] = {
+        the_address_is_the_cells,
+        the_fields_swap,
+        the_weights_are_a_laplacian,
+        the_probes_record_every_fifth_step,
+        the_rule_masks_limits_and_has_a_source,
+        the_files_are_written_and_read,
+        the_checkpoint_restores_the_field_and_dt,
+        the_context_gets_its_timeout,
+        NULL,
+    };
+    return run_under_mpi(tests);
+}
