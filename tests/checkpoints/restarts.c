@@ -28,6 +28,12 @@ static ovl_context *create_split(wave *w, int split, bool blank) {
     return some;
 }
 
+/* Or no test here could see a frame that was lost. */
+START_TEST(the_result_depends_on_the_second_frame) {
+    ck_assert_uint_ne(unbroken(false).checksums[0], unbroken(true).checksums[0]);
+}
+END_TEST
+
 START_TEST(a_run_goes_on_from_one_split_to_the_next) {
     static const int64_t stops[] = {0, 3, 5, 6, 10, 11};
     wave_result expected = unbroken(false);
@@ -98,8 +104,12 @@ END_TEST
 START_TEST(a_file_of_version_1_restarts) {
     char old[4096];
     snprintf(old, sizeof old, "%s/tests/checkpoints/version1.h5", getenv("SOURCE"));
-    wave_result expected = unbroken(false);
     wave w;
+    wave_create(&w, context, (wave_options){.fuse = 1});
+    OK(ovl_stencil_set_parameter(w.stencil, "gain", 0));
+    wave_run_to(&w, 5);
+    OK(ovl_stencil_set_parameter(w.stencil, "gain", WAVE_GAIN));
+    wave_result expected = wave_finish(&w);
     wave_create(&w, context, (wave_options){.fuse = 3, .blank = true, .one_frame = true});
     wave_load(&w, old);
     ck_assert_int_eq(w.step, 5);
@@ -153,6 +163,7 @@ END_TEST
 
 int main(void) {
     return run_under_mpi((const TTest *[]){
+        the_result_depends_on_the_second_frame,
         a_run_goes_on_from_one_split_to_the_next,
         a_stencil_that_has_run_goes_back_to_the_files_step_and_frames,
         the_file_does_not_depend_on_the_split,

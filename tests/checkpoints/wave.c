@@ -2,7 +2,7 @@
 
 /* clang-format off */
 static const char rule[] = OVL_RULE(
-    u_next = c(0, 0) / 1024 * (u(1, 1) + u(-1, 0) + u(1, -1) + u(-1, -1) + u(-1, 1)) -
+    u_next = gain * c(0, 0) * (u(1, 1) + u(-1, 0) + u(1, -1) + u(-1, -1) + u(-1, 1)) -
              0.5 * u_prev(0, 1) + 1.0 / step;);
 /* clang-format on */
 
@@ -24,6 +24,7 @@ void wave_create(wave *w, ovl_context *within, wave_options options) {
     OK(ovl_stencil_evolve(w->stencil, "u", w->fields[0]));
     OK(ovl_stencil_remember(w->stencil, "u", w->fields[1]));
     OK(ovl_stencil_input(w->stencil, "c", w->fields[2]));
+    OK(ovl_stencil_parameter(w->stencil, "gain", OVL_F64, WAVE_GAIN));
     OK(ovl_stencil_probe(w->stencil, "u",
                          OVL_PROBES(.cells = (int64_t[]){0, 0, 12, 6}, .count = WAVE_PROBES,
                                     .records = WAVE_STEPS)));

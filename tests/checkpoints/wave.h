@@ -1,12 +1,13 @@
 /* A run with all that a stencil can have: two time levels, two frames that are read at their
- * corners too, an input, a dependence on the step, and probes. version1.h5 holds its step 5, so the
- * rule and the starting values must stay as they are. */
+ * corners too, an input, a dependence on the step, and probes. version1.h5 holds its step 5 with a
+ * `gain` of 0, so the rule and the starting values must stay as they are. */
 #ifndef TESTS_CHECKPOINTS_WAVE_H
 #define TESTS_CHECKPOINTS_WAVE_H
 
 #include "scratch.h"
 
 enum { WAVE_STEPS = 12, WAVE_PROBES = 2, WAVE_FIELDS = 3 };
+#define WAVE_GAIN 0x1p-10
 
 typedef struct {
     int layout[2], fuse;
