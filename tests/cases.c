@@ -113,6 +113,18 @@ START_TEST(corners_where_a_mirror_meets_a_seam_are_defined) {
 }
 END_TEST
 
+START_TEST(the_least_integer_wraps_where_its_wall_meets_a_negating_mirror) {
+    exchange_case c = plain_case(OVL_GRID(.layout = {1}, .cells = {5, 3L * world.ranks}),
+                                 (ovl_sides)OVL_ALL_SIDES(1), true);
+    c.fields[0].config.type = OVL_I32;
+    for (int side = 0; side < 4; side++) {
+        c.fields[0].walls[side] = side < 2 ? OVL_WALL_CONSTANT : OVL_WALL_MIRROR;
+        c.fields[0].values[side][0] = side < 2 ? INT32_MIN : -1;
+    }
+    check_exchanges(context, &c);
+}
+END_TEST
+
 START_TEST(the_extra_line_of_face_and_node_fields_has_ghosts) {
     for (int periodic = 0; periodic < 2; periodic++) {
         exchange_case c = plain_case(OVL_GRID(.periodic = {periodic, periodic},
@@ -175,6 +187,7 @@ int main(void) {
         a_width_counts_cells_on_its_own_side,
         a_halo_wider_than_a_tile_is_refused_on_all_ranks,
         corners_where_a_mirror_meets_a_seam_are_defined,
+        the_least_integer_wraps_where_its_wall_meets_a_negating_mirror,
         the_extra_line_of_face_and_node_fields_has_ghosts,
         flat_grids_find_a_layout,
         sixteen_mixed_fields_are_one_message_a_peer_with_no_allocation,

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 
 static void negate(ovl_type type, char *element) {
-    put_element(element, 0, type, -get_element(element, 0, type));
+    double value = get_element(element, 0, type);
+    put_element(element, 0, type, type == OVL_I32 && value == INT32_MIN ? value : -value);
 }
 
 void element_of(const ovl_field_info *info, uint64_t code, char *element) {

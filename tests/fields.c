@@ -1,6 +1,7 @@
 /* Grids and fields by themselves: owners, gather, scatter, checksums and rebinding. */
 #include "exchange_model.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 START_TEST(each_cell_has_the_owner_whose_tile_holds_it) {
@@ -126,11 +127,40 @@ START_TEST(tiles_larger_than_the_staging_memory_pass_whole) {
 }
 END_TEST
 
+static uint64_t checksum_of_pair(ovl_type type, double first, double second) {
+    ovl_grid *grid;
+    ovl_field *field;
+    double values[2];
+    uint64_t checksum;
+    put_element(values, 0, type, first);
+    put_element(values, 1, type, second);
+    OK(ovl_grid_create(context_alone(), OVL_GRID(.cells = {2}), &grid));
+    OK(ovl_field_create(grid, OVL_FIELD(.type = type), &field));
+    OK(ovl_field_scatter(field, NULL, 0, values));
+    OK(ovl_field_checksum(field, NULL, &checksum));
+    ovl_field_destroy(field);
+    ovl_grid_destroy(grid);
+    return checksum;
+}
+
+START_TEST(a_checksum_tells_places_and_infinities_apart_but_not_nans) {
+    for (ovl_type type = OVL_F64; type <= OVL_F32; type++) {
+        ck_assert_uint_ne(checksum_of_pair(type, 1, 2), checksum_of_pair(type, 2, 1));
+        uint64_t with_nan = checksum_of_pair(type, 1, NAN);
+        ck_assert_uint_eq(checksum_of_pair(type, 1, -nan("0x4000000000001")), with_nan);
+        ck_assert_uint_ne(checksum_of_pair(type, 1, INFINITY), with_nan);
+        ck_assert_uint_ne(checksum_of_pair(type, 1, -INFINITY), with_nan);
+    }
+}
+END_TEST
+
+/* Rows travel as they lie; a halo of two is packed. */
 START_TEST(an_exchange_keeps_the_array_that_was_bound_when_it_began) {
-    for (int wrap_x = 0; wrap_x < 2; wrap_x++) {
+    for (int round = 0; round < 3; round++) {
+        int wrap_x = round % 2, depth = 1 + round / 2;
         exchange_case c = plain_case(
             OVL_GRID(.periodic = {wrap_x, true}, .layout = {1}, .cells = {9, 4L * world.ranks}),
-            (ovl_sides)OVL_ALL_SIDES(1), false);
+            (ovl_sides)OVL_ALL_SIDES(depth), false);
         c.fields[0].how = DENSE;
         trial first, second;
         OK(open_trial(&first, context, &c, false));
@@ -148,7 +178,7 @@ START_TEST(an_exchange_keeps_the_array_that_was_bound_when_it_began) {
 
         ovl_halo_info info = OVL_INIT(ovl_halo_info);
         OK(ovl_halo_describe(first.halo, &info));
-        if (!wrap_x && world.ranks > 2 && (world.transport == OVL_TRANSPORT_NCCL || !world.gpus))
+        if (!round && world.ranks > 2 && (world.transport == OVL_TRANSPORT_NCCL || !world.gpus))
             ck_assert(info.direct && info.launches == 0 && info.messages == 2);
         close_trial(&first);
         close_trial(&second);
@@ -159,6 +189,28 @@ END_TEST
 static double seven(const int64_t cell[OVL_AXES], int component, void *user) {
     return 7;
 }
+
+START_TEST(a_reduction_takes_the_array_that_is_bound_at_each_run) {
+    ovl_grid *grid;
+    ovl_reduction *reduction;
+    OK(ovl_grid_create(context, OVL_GRID(.cells = {12, 9}), &grid));
+    array zeros = open_array(grid, *OVL_FIELD(), LIBRARYS);
+    array sevens = open_array(grid, *OVL_FIELD(), LIBRARYS);
+    OK(ovl_field_fill(sevens.field, seven, NULL));
+    ovl_quantity total = {OVL_SUM, {zeros.field}};
+    OK(ovl_reduction_create(OVL_REDUCTION(.quantities = &total, .count = 1), &reduction));
+    for (int run = 0; run < 3; run++) {
+        double sum;
+        OK(ovl_field_rebind(zeros.field, run % 2 ? sevens.info.data : zeros.info.data));
+        OK(ovl_reduction_run(reduction, &sum, NULL));
+        ck_assert_double_eq(sum, run % 2 * 7 * 12 * 9);
+    }
+    ovl_reduction_destroy(reduction);
+    close_array(&zeros);
+    close_array(&sevens);
+    ovl_grid_destroy(grid);
+}
+END_TEST
 
 /* Returns where the field's array then is. */
 static void *plan_a_stencil(ovl_grid *grid, ovl_field *field) {
@@ -234,7 +286,9 @@ int main(void) {
         each_cell_has_the_owner_whose_tile_holds_it,
         drawn_fields_scatter_gather_and_hash_as_one_array,
         tiles_larger_than_the_staging_memory_pass_whole,
+        a_checksum_tells_places_and_infinities_apart_but_not_nans,
         an_exchange_keeps_the_array_that_was_bound_when_it_began,
+        a_reduction_takes_the_array_that_is_bound_at_each_run,
         a_lent_array_outlives_its_field_and_is_not_moved,
         contexts_on_sub_communicators_work_beside_the_whole,
         NULL,

@@ -218,6 +218,30 @@ START_TEST(extreme_values_do_not_fool_the_tolerance) {
 }
 END_TEST
 
+static double chequered(const int64_t cell[OVL_AXES], int component, void *user) {
+    return (cell[0] + cell[1]) % 2 ? 0x1.2p-76 : -0x1.2p-76;
+}
+
+/* Each step flips all signs. A change's square is 0.63 of the least float, and rounds up to it. */
+START_TEST(squares_that_round_up_to_the_least_float_hide_no_convergence) {
+    draw_seed(15);
+    trial t = draw_small(tested_kernels[0]);
+    t.alternate = false;
+    for (int a = 0; a < 2; a++) {
+        t.model.periodic[a] = true;
+        t.model.cells[a] += t.model.cells[a] % 2;
+    }
+    trial_open(&t);
+    OK(ovl_field_fill(t.field, chequered, NULL));
+    for (int64_t y = 0; y < t.model.cells[1]; y++)
+        for (int64_t x = 0; x < t.model.cells[0]; x++)
+            *model_at(&t.model, 0, x, y) = chequered((int64_t[]){x, y, 0}, 0, NULL);
+    double tolerance = trial_foresee(&t, 1) * (1 + 1e-10);
+    ck_assert_int_eq(trial_run(&t, OVL_RUN(.steps = 50, .tolerance = tolerance)).steps, 1);
+    trial_close(&t);
+}
+END_TEST
+
 START_TEST(zero_is_a_tolerance_and_nan_never_converges) {
     draw_seed(8);
     for (int poisoned = 0; poisoned < 2; poisoned++) {
@@ -320,6 +344,7 @@ int main(void) {
         a_run_stops_at_the_first_tested_step_within_the_tolerance,
         a_run_that_never_converges_takes_all_its_steps,
         extreme_values_do_not_fool_the_tolerance,
+        squares_that_round_up_to_the_least_float_hide_no_convergence,
         zero_is_a_tolerance_and_nan_never_converges,
         the_programs_rounding_mode_changes_no_bit,
         progress_rises_to_the_steps_taken,

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static const char *prelude;
+
 static ovl_status plan_with(const char *compiler, const char *script, const char *temporary,
                             double timeout) {
     write_file(compiler, script);
@@ -22,7 +24,8 @@ static ovl_status plan_with(const char *compiler, const char *script, const char
     OK(ovl_context_create(OVL_CONTEXT(.timeout = timeout), &own));
     OK(ovl_grid_create(own, OVL_GRID(.cells = {8, 8}), &grid));
     OK(ovl_field_create(grid, OVL_FIELD(), &u));
-    OK(ovl_stencil_create(grid, OVL_STENCIL(.rule = "u_next = 1;", .fuse = 1), &stencil));
+    OK(ovl_stencil_create(grid, OVL_STENCIL(.rule = "u_next = 1;", .fuse = 1, .prelude = prelude),
+                          &stencil));
     OK(ovl_stencil_evolve(stencil, "u", u));
     ovl_status status = ovl_stencil_plan(stencil);
     ovl_stencil_destroy(stencil);
@@ -67,11 +70,27 @@ START_TEST(a_compiler_that_dies_or_makes_rubbish_is_an_error) {
 }
 END_TEST
 
+/* A compiler that fails shows whether it was called. */
+START_TEST(cached_code_serves_no_other_compiler_or_prelude) {
+    static const char fails[] = "#!/bin/sh\necho was called\nexit 1\n";
+    enter_scratch();
+    prelude = "enum { unused = 1 };";
+    OK(plan_with("./first", "#!/bin/sh\nexec cc \"$@\" -O0\n", "a", 0));
+    OK(plan_with("./first", fails, "b", 0));
+    REFUSED(plan_with("./second", fails, "c", 0), OVL_ERR_COMPILE, "was called");
+    prelude = "enum { unused = 2 };";
+    REFUSED(plan_with("./first", fails, "d", 0), OVL_ERR_COMPILE, "was called");
+    prelude = NULL;
+    leave_scratch();
+}
+END_TEST
+
 int main(void) {
     const TTest *tests[] = {
         paths_stay_text,
         a_compiler_that_hangs_is_stopped_with_its_children,
         a_compiler_that_dies_or_makes_rubbish_is_an_error,
+        cached_code_serves_no_other_compiler_or_prelude,
         NULL,
     };
     return run_under_mpi(tests);

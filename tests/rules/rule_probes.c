@@ -107,6 +107,22 @@ START_TEST(a_run_that_converges_records_no_later_step) {
 }
 END_TEST
 
+START_TEST(a_new_step_drops_the_records_and_keeps_to_the_multiples_of_every) {
+    draw_seed(6);
+    for (int step = 6; step <= 8; step++) {
+        scene s;
+        open_probed(&s, SMALL, 3, 6);
+        twin_run(&s.twin, step + 10, false);
+        OK(ovl_stencil_set_step(s.twin.stencil, step));
+        s.twin.oracle.step = step;
+        s.twin.probes[0].records = 0;
+        twin_run(&s.twin, 13 - step, false);
+        ck_assert_int_eq(twin_gather(&s.twin, 0, 0), 2);
+        scene_close(&s);
+    }
+}
+END_TEST
+
 static int count_files(const char *folder, bool removing) {
     OK(ovl_context_agree(context, OVL_OK));
     int count = 0;
@@ -159,6 +175,7 @@ int main(void) {
         each_gather_hands_the_new_records_to_any_root,
         a_run_that_could_overfill_the_records_is_refused_and_loses_nothing,
         a_run_that_converges_records_no_later_step,
+        a_new_step_drops_the_records_and_keeps_to_the_multiples_of_every,
         a_new_parameter_compiles_nothing_but_a_new_constant_does, /* last: it moves the cache */
         NULL,
     };

@@ -140,6 +140,7 @@ static double ripple(const int64_t cell[OVL_AXES], int component, void *user) {
 }
 
 static uint64_t checksum;
+static ovl_wall x_walls;
 
 /* Plans and runs on tiles of so many rows, which exchange through the transport. */
 static ovl_stencil_info plan_for(int rows, ovl_stencil_config config, ovl_status expected) {
@@ -155,6 +156,7 @@ static ovl_stencil_info plan_for(int rows, ovl_stencil_config config, ovl_status
                                 .cells = {70, (int64_t)rows * world.ranks}),
                        &grid));
     OK(ovl_field_create(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(1)), &field));
+    OK(ovl_field_set_walls(field, OVL_X_SIDES, x_walls, NULL));
     OK(ovl_field_fill(field, ripple, NULL));
     OK(ovl_stencil_create(grid, &config, &stencil));
     OK(ovl_stencil_evolve(stencil, "v", field));
@@ -222,6 +224,26 @@ START_TEST(a_record_of_another_grid_or_of_an_unlisted_form_is_ignored) {
     ck_assert_int_eq(plan_for(25, fixed, OVL_OK).origin, OVL_CACHED);
     kept.record.settings.form.depth = 99;
     ck_assert_int_eq(plan_for(25, fixed, OVL_OK).origin, OVL_TUNED);
+}
+END_TEST
+
+/* Only the last record is kept, so each plan differs from the one before in one thing. */
+START_TEST(a_record_of_other_walls_work_or_links_is_ignored) {
+    ovl_stencil_config fixed =
+        SHALLOW(.tune = AMPLE, .interval = 1, .schedule = OVL_SCHEDULE_SERIAL);
+    pretend(constant);
+    plan_for(24, fixed, OVL_OK);
+    x_walls = OVL_WALL_CONSTANT;
+    ck_assert_int_eq(plan_for(24, fixed, OVL_OK).origin, OVL_TUNED);
+    fixed.residual = true;
+    ck_assert_int_eq(plan_for(24, fixed, OVL_OK).origin, OVL_TUNED);
+    fixed.omit = OVL_OMIT_EXCHANGES;
+    ck_assert_int_eq(plan_for(24, fixed, OVL_OK).origin, OVL_TUNED);
+    context->simulation.delay = 1e-6;
+    ck_assert_int_eq(plan_for(24, fixed, OVL_OK).origin, OVL_TUNED);
+    ck_assert_int_eq(plan_for(24, fixed, OVL_OK).origin, OVL_CACHED);
+    context->simulation.delay = 0;
+    x_walls = OVL_WALL_UNTOUCHED;
 }
 END_TEST
 
@@ -299,6 +321,7 @@ int main(void) {
         the_best_pace_is_found_and_cached_for_plans_that_tune,
         what_was_asked_for_stays,
         a_record_of_another_grid_or_of_an_unlisted_form_is_ignored,
+        a_record_of_other_walls_work_or_links_is_ignored,
         another_form_is_taken_if_it_is_faster,
         a_gain_within_the_noise_or_one_that_does_not_repeat_is_none,
         the_search_keeps_to_its_time_and_is_repeated_if_there_is_more,
