@@ -124,14 +124,11 @@ contains
 
     subroutine report()
         type(ovl_field_info) :: info
-        type(ovl_reduction) :: reduction
         integer(int64) :: checksum
         real(real64) :: total
         call ovl_field_describe(field, info)
         call ovl_field_checksum(field, checksum, box=info%framed)
-        call ovl_reduction_create(ovl_quantity(OVL_SUM, field), reduction)
-        call ovl_reduction_run(reduction, total)
-        call ovl_reduction_destroy(reduction)
+        call ovl_field_reduce(field, OVL_SUM, total)
         if (rank /= 0) return
         print '(a, g0)', 'mean       ', total/product(real(state%cells, real64))
         print '(a, z16.16)', 'checksum   ', checksum

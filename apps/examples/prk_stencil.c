@@ -23,24 +23,17 @@ typedef struct {
     int (*add_one)(const ovl_box *box, void *stream, void *state);
 } kernels;
 
-static void must(ovl_status status) {
-    if (status) {
-        fprintf(stderr, "prk-stencil: %s\n", ovl_error_message());
-        MPI_Abort(MPI_COMM_WORLD, 1);
-    }
-}
-
 static int cpu_add_star(const ovl_box *box, void *stream, void *state) {
     for (int64_t y = box->lo[1]; y < box->hi[1]; y++)
         for (int64_t x = box->lo[0]; x < box->hi[0]; x++)
-            prk_add_star(*(prk_state *)state, x, y);
+            prk_add_star(state, x, y);
     return 0;
 }
 
 static int cpu_add_one(const ovl_box *box, void *stream, void *state) {
     for (int64_t y = box->lo[1]; y < box->hi[1]; y++)
         for (int64_t x = box->lo[0]; x < box->hi[0]; x++)
-            *prk_cell(((prk_state *)state)->in, x, y) += 1;
+            prk_add_one(state, x, y);
     return 0;
 }
 
@@ -49,7 +42,8 @@ static kernels load_kernels(ovl_device_kind device) {
     if (device == OVL_DEVICE_GPU) {
         int error = prk_gpu_load();
         if (error)
-            must(ovl_error_set(OVL_ERR_DEVICE, "loading the kernels gave CUDA error %d", error));
+            ovl_must(
+                ovl_error_set(OVL_ERR_DEVICE, "loading the kernels gave CUDA error %d", error));
         return (kernels){prk_gpu_add_star, prk_gpu_add_one};
     }
 #endif
@@ -96,22 +90,11 @@ static ovl_status verify(const problem *p, ovl_field *out, const ovl_box *tile) 
     return status;
 }
 
-static prk_array array_of(const ovl_field *field) {
-    ovl_field_info info = OVL_INIT(ovl_field_info);
-    must(ovl_field_describe(field, &info));
-    return (prk_array){info.data, info.stored.lo[0], info.stored.lo[1],
-                       info.stride[1] / info.element_bytes};
-}
-
 static void report(const problem *p, const ovl_context_info *job, ovl_field *out, double seconds) {
-    ovl_quantity total = {.operation = OVL_SUM, .fields = {out}};
-    ovl_reduction *reduction;
     double sum, cells = pow((double)(p->size - 2 * p->radius), 2);
     uint64_t checksum;
-    must(ovl_reduction_create(OVL_REDUCTION(.quantities = &total, .count = 1), &reduction));
-    must(ovl_reduction_run(reduction, &sum, NULL));
-    ovl_reduction_destroy(reduction);
-    must(ovl_field_checksum(out, NULL, &checksum));
+    ovl_must(ovl_field_reduce(out, OVL_SUM, &sum));
+    ovl_must(ovl_field_checksum(out, NULL, &checksum));
     if (job->rank == 0)
         printf("device    %s\ntransport %s\nranks     %d\nmean      %.17g\n"
                "checksum  %016" PRIx64 "\nsweep     %.3g s\nverified  every cell\n",
@@ -126,28 +109,31 @@ static void solve(ovl_context *context, problem *p) {
     ovl_field *in, *out;
     ovl_halo *halo;
     int radius = (int)p->radius;
-    must(ovl_context_describe(context, &job));
-    must(ovl_grid_create(context, OVL_GRID(.cells = {p->size, p->size}), &grid));
-    must(ovl_grid_describe(grid, &mine));
-    must(ovl_field_create(grid, OVL_FIELD(.type = OVL_F64, .ghosts = OVL_ALL_SIDES(radius)), &in));
-    must(ovl_field_create(grid, OVL_FIELD(.type = OVL_F64), &out));
-    must(ovl_field_fill(in, start, p));
-    must(ovl_halo_create(OVL_HALO(.fields = &in, .count = 1), &halo));
-    prk_state state = {array_of(in), array_of(out), radius};
+    ovl_must(ovl_context_describe(context, &job));
+    ovl_must(ovl_grid_create(context, OVL_GRID(.cells = {p->size, p->size}), &grid));
+    ovl_must(ovl_grid_describe(grid, &mine));
+    ovl_must(
+        ovl_field_create(grid, OVL_FIELD(.type = OVL_F64, .ghosts = OVL_ALL_SIDES(radius)), &in));
+    ovl_must(ovl_field_create(grid, OVL_FIELD(.type = OVL_F64), &out));
+    ovl_must(ovl_field_fill(in, start, p));
+    ovl_must(ovl_halo_create(OVL_HALO(.fields = &in, .count = 1), &halo));
+    prk_state state = {OVL_INIT(ovl_field_info), OVL_INIT(ovl_field_info), radius};
+    ovl_must(ovl_field_describe(in, &state.in));
+    ovl_must(ovl_field_describe(out, &state.out));
     kernels run = load_kernels(job.device);
 
     double began = MPI_Wtime();
     for (int64_t sweep = 0; sweep < p->sweeps; sweep++) {
-        must(ovl_halo_overlap(
+        ovl_must(ovl_halo_overlap(
             halo, OVL_KERNEL(.launch = run.add_star, .user = &state, .clip = &p->active), NULL));
         int error = run.add_one(&mine.tile, NULL, &state);
         if (error)
-            must(ovl_error_set(OVL_ERR_DEVICE, "a launch gave CUDA error %d", error));
+            ovl_must(ovl_error_set(OVL_ERR_DEVICE, "a launch gave CUDA error %d", error));
     }
-    must(ovl_context_wait(context, NULL));
+    ovl_must(ovl_context_wait(context, NULL));
     double seconds = MPI_Wtime() - began;
 
-    must(ovl_context_agree(context, verify(p, out, &mine.tile)));
+    ovl_must(ovl_context_agree(context, verify(p, out, &mine.tile)));
     report(p, &job, out, seconds);
     ovl_halo_destroy(halo);
     ovl_field_destroy(out);
@@ -178,7 +164,7 @@ int main(int argc, char **argv) {
     bool usable = read_problem(argc, argv, &p);
     if (usable) {
         ovl_context *context;
-        must(ovl_context_create(OVL_CONTEXT(), &context));
+        ovl_must(ovl_context_create(NULL, &context));
         solve(context, &p);
         ovl_context_destroy(context);
     } else if (rank == 0) {

@@ -11,28 +11,22 @@ extern "C" {
 #define ON_BOTH
 #endif
 
-/* A rank's array, which starts at the global cell (x0, y0). */
 typedef struct {
-    double *data;
-    int64_t x0, y0, pitch;
-} prk_array;
-
-typedef struct {
-    prk_array in, out;
+    ovl_field_info in, out;
     int radius;
 } prk_state;
 
-static inline ON_BOTH double *prk_cell(prk_array array, int64_t x, int64_t y) {
-    return array.data + (y - array.y0) * array.pitch + (x - array.x0);
+static inline ON_BOTH void prk_add_star(const prk_state *state, int64_t x, int64_t y) {
+    const double *in = &OVL_AT(double, state->in, x, y, 0);
+    int64_t pitch = state->in.stride[1] / (int64_t)sizeof *in;
+    double sum = 0;
+    for (int k = 1; k <= state->radius; k++)
+        sum += (in[k] - in[-k] + in[k * pitch] - in[-k * pitch]) / (2.0 * k * state->radius);
+    OVL_AT(double, state->out, x, y, 0) += sum;
 }
 
-static inline ON_BOTH void prk_add_star(prk_state state, int64_t x, int64_t y) {
-    const double *in = prk_cell(state.in, x, y);
-    int64_t pitch = state.in.pitch;
-    double sum = 0;
-    for (int k = 1; k <= state.radius; k++)
-        sum += (in[k] - in[-k] + in[k * pitch] - in[-k * pitch]) / (2.0 * k * state.radius);
-    *prk_cell(state.out, x, y) += sum;
+static inline ON_BOTH void prk_add_one(const prk_state *state, int64_t x, int64_t y) {
+    OVL_AT(double, state->in, x, y, 0) += 1;
 }
 
 /* Each returns a cudaError_t. `state` is a prk_state. */

@@ -7,9 +7,9 @@ template <bool star> static __global__ void sweep(prk_state state, ovl_box box) 
     int64_t y = box.lo[1] + (int64_t)blockIdx.y * BLOCK_Y + threadIdx.y;
     for (; x < box.hi[0] && y < box.hi[1]; y += gridDim.y * BLOCK_Y) {
         if (star)
-            prk_add_star(state, x, y);
+            prk_add_star(&state, x, y);
         else
-            *prk_cell(state.in, x, y) += 1;
+            prk_add_one(&state, x, y);
     }
 }
 

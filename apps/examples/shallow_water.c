@@ -17,19 +17,16 @@
 #define GRAVITY 9.81
 #define DT 0.1 /* seconds; a cell is a metre wide */
 
-enum { H, U, V, FIELDS }; /* the depth in cells, and the velocities on their x and y faces */
+enum { H, U, V, FIELDS }; /* the depth of each cell, and the velocities on its x and y faces */
 typedef struct {
     ovl_field_info now[FIELDS], next[FIELDS];
     bool gpu, flowing; /* a step first accelerates the water, and then lets it flow */
 } model;
 
-#define AT(f, x, y)                                                                                \
-    (*(double *)((char *)(f).data + ((x) - (f).stored.lo[0]) * (f).stride[0] +                     \
-                 ((y) - (f).stored.lo[1]) * (f).stride[1]))
-#define NOW(f, dx, dy) AT(m->now[f], x + (dx), y + (dy))
-#define NEXT(f, dx, dy) AT(m->next[f], x + (dx), y + (dy))
+#define NOW(f, dx, dy) OVL_AT(double, m->now[f], x + (dx), y + (dy), 0)
+#define NEXT(f, dx, dy) OVL_AT(double, m->next[f], x + (dx), y + (dy), 0)
 
-/* The next velocity on a face whose normal is (i, j). `along` is the one parallel to the face. */
+/* Advances the velocity f on a face whose normal is (i, j). `along` is the other velocity. */
 SHARED void accelerate(const model *m, int f, int along, int i, int j, int64_t x, int64_t y) {
     double a = NOW(f, 0, 0);
     double b =
@@ -50,8 +47,7 @@ SHARED void update(const model *m, int64_t x, int64_t y) {
         NEXT(H, 0, 0) = NOW(H, 0, 0) - DT * (outflow(m, U, 1, 0, x, y) + outflow(m, V, 0, 1, x, y));
         return;
     }
-    /* The boxes span the faces of both axes: one row more than U has, and one column more than V.
-     */
+    /* The boxes span both kinds of face: a row more than U has, and a column more than V. */
     if (y < m->now[U].tile.hi[1])
         accelerate(m, U, V, 1, 0, x, y);
     if (x < m->now[V].tile.hi[0])
@@ -60,10 +56,15 @@ SHARED void update(const model *m, int64_t x, int64_t y) {
 
 #ifdef __CUDACC__
 static __global__ void update_box(model m, ovl_box box) {
-    int64_t x = box.lo[0] + blockIdx.x * 32 + threadIdx.x,
-            y = box.lo[1] + blockIdx.y * 8 + threadIdx.y;
+    int64_t x = box.lo[0] + blockIdx.x * 32 + threadIdx.x;
+    int64_t y = box.lo[1] + blockIdx.y * 8 + threadIdx.y;
     if (x < box.hi[0] && y < box.hi[1])
         update(&m, x, y);
+}
+
+static void cuda_must(cudaError_t error) {
+    if (error)
+        ovl_must(ovl_error_set(OVL_ERR_DEVICE, "%s", cudaGetErrorString(error)));
 }
 #endif
 
@@ -73,108 +74,102 @@ static int launch(const ovl_box *box, void *stream, void *user) {
     if (m->gpu) {
         dim3 blocks((box->hi[0] - box->lo[0] + 31) / 32, (box->hi[1] - box->lo[1] + 7) / 8);
         update_box<<<blocks, dim3(32, 8), 0, (cudaStream_t)stream>>>(*m, *box);
-        return cudaGetLastError();
+        cuda_must(cudaGetLastError());
+        return 0;
     }
 #endif
-    (void)stream;
     for (int64_t y = box->lo[1]; y < box->hi[1]; y++)
         for (int64_t x = box->lo[0]; x < box->hi[0]; x++)
             update(m, x, y);
     return 0;
 }
 
-static double hump(const int64_t cell[OVL_AXES], int component, void *user) {
-    const int64_t *size = (const int64_t *)user;
-    double x = ((double)cell[0] + 0.5) / (double)size[0] - 0.4,
-           y = ((double)cell[1] + 0.5) / (double)size[1] - 0.3;
-    double rise = 1 - 25 * (x * x + y * y);
-    (void)component;
-    return rise > 0 ? 1 + 0.5 * rise * rise : 1;
+static void step(ovl_halo *halo, ovl_field *now[FIELDS], ovl_field *next[FIELDS], bool gpu) {
+    model m;
+    m.gpu = gpu;
+    m.flowing = false;
+    for (int f = 0; f < FIELDS; f++) {
+        m.now[f].size = m.next[f].size = sizeof(ovl_field_info);
+        ovl_must(ovl_field_describe(now[f], &m.now[f]));
+        ovl_must(ovl_field_describe(next[f], &m.next[f]));
+    }
+    ovl_must(ovl_halo_overlap(halo,
+                              OVL_KERNEL(.launch = launch, .user = &m, .reach = OVL_ALL_SIDES(1),
+                                         .centring = OVL_X_FACE | OVL_Y_FACE),
+                              NULL));
+    m.flowing = true; /* no exchange: both ranks at a seam have computed the velocities on it */
+    launch(&m.now[H].tile, NULL, &m);
+    for (int f = 0; f < FIELDS; f++)
+        ovl_must(ovl_field_swap(now[f], next[f]));
 }
 
-static void must(ovl_status status) {
-    if (status) {
-        fprintf(stderr, "shallow-water: %s\n", ovl_error_message());
-        MPI_Abort(MPI_COMM_WORLD, 1);
+/* Walls mirror each field, and reverse the velocity through them, so that it stays 0 there. */
+static void create_fields(ovl_grid *grid, ovl_field *fields[FIELDS]) {
+    const int centring[FIELDS] = {OVL_CELL, OVL_X_FACE, OVL_Y_FACE};
+    const double reversed = -1;
+    for (int f = 0; f < FIELDS; f++) {
+        ovl_must(ovl_field_create(
+            grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(1), .centring = centring[f]), &fields[f]));
+        ovl_must(ovl_field_set_walls(fields[f], OVL_EVERY_SIDE, OVL_WALL_MIRROR, NULL));
     }
+    ovl_must(ovl_field_set_walls(fields[U], OVL_X_SIDES, OVL_WALL_MIRROR, &reversed));
+    ovl_must(ovl_field_set_walls(fields[V], OVL_Y_SIDES, OVL_WALL_MIRROR, &reversed));
+}
+
+static double hump(const int64_t cell[OVL_AXES], int component, void *user) {
+    const int64_t *size = (const int64_t *)user;
+    double x = ((double)cell[0] + 0.5) / (double)size[0] - 0.4;
+    double y = ((double)cell[1] + 0.5) / (double)size[1] - 0.3;
+    double rise = 1 - 25 * (x * x + y * y);
+    return rise > 0 ? 1 + 0.5 * rise * rise : 1;
 }
 
 static int64_t whole(const char *name, const char *text, int least, int most) {
     char *end;
     int64_t n = strtoll(text, &end, 10);
     if (end == text || *end || n < least || n > most)
-        must(ovl_error_set(OVL_ERR_ARGUMENT, "%s must be a whole number from %d to %d, not '%s'",
-                           name, least, most, text));
+        ovl_must(ovl_error_set(OVL_ERR_ARGUMENT,
+                               "%s must be a whole number from %d to %d, not '%s'", name, least,
+                               most, text));
     return n;
 }
 
 int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     if (argc != 4)
-        must(ovl_error_set(OVL_ERR_ARGUMENT, "usage: shallow-water NX NY STEPS"));
+        ovl_must(ovl_error_set(OVL_ERR_ARGUMENT, "usage: shallow-water NX NY STEPS"));
     int64_t size[] = {whole("NX", argv[1], 2, 500000), whole("NY", argv[2], 2, 500000)};
     int64_t steps = whole("STEPS", argv[3], 0, INT32_MAX);
 
     ovl_context *context;
     ovl_context_info job = OVL_INIT(ovl_context_info);
     ovl_grid *grid;
-    must(ovl_context_create(OVL_CONTEXT(.device = DEVICES), &context));
-    must(ovl_context_describe(context, &job));
-    must(ovl_grid_create(context, OVL_GRID(.cells = {size[0], size[1]}), &grid));
-
-    const int centring[] = {OVL_CELL, OVL_X_FACE, OVL_Y_FACE};
-    const double odd = -1;
     ovl_field *now[FIELDS], *next[FIELDS];
-    model m = {.gpu = job.device == OVL_DEVICE_GPU};
-    for (int f = 0; f < FIELDS; f++) {
-        must(ovl_field_create(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(1), .centring = centring[f]),
-                              &now[f]));
-        must(ovl_field_create(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(1), .centring = centring[f]),
-                              &next[f]));
-        must(ovl_field_set_walls(now[f], OVL_EVERY_SIDE, OVL_WALL_MIRROR, NULL));
-        m.now[f].size = m.next[f].size = sizeof(ovl_field_info);
-        must(ovl_field_describe(now[f], &m.now[f]));
-        must(ovl_field_describe(next[f], &m.next[f]));
-    }
-    must(ovl_field_set_walls(now[U], OVL_X_SIDES, OVL_WALL_MIRROR, &odd));
-    must(ovl_field_set_walls(now[V], OVL_Y_SIDES, OVL_WALL_MIRROR, &odd));
-    must(ovl_field_fill(now[H], hump, size));
-
     ovl_halo *halo;
-    ovl_reduction *sum;
-    ovl_quantity depths = {.operation = OVL_SUM, .fields = {now[H]}};
-    double before, after;
+    ovl_must(ovl_context_create(OVL_CONTEXT(.device = DEVICES), &context));
+    ovl_must(ovl_context_describe(context, &job));
+    ovl_must(ovl_grid_create(context, OVL_GRID(.cells = {size[0], size[1]}), &grid));
+    create_fields(grid, now);
+    create_fields(grid, next);
+    ovl_must(ovl_field_fill(now[H], hump, size));
+    ovl_must(ovl_halo_create(OVL_HALO(.fields = now, .count = FIELDS), &halo));
 #ifdef __CUDACC__
-    cudaFuncAttributes unused; /* load the kernel now, as doing so may wait for an exchange */
-    if (m.gpu && cudaFuncGetAttributes(&unused, update_box))
-        must(ovl_error_set(OVL_ERR_DEVICE, "%s", cudaGetErrorString(cudaGetLastError())));
+    cudaFuncAttributes unused; /* loads the kernel now: later, that could wait for an exchange */
+    if (job.device == OVL_DEVICE_GPU)
+        cuda_must(cudaFuncGetAttributes(&unused, update_box));
 #endif
-    must(ovl_halo_create(OVL_HALO(.fields = now, .count = FIELDS), &halo));
-    must(ovl_reduction_create(OVL_REDUCTION(.quantities = &depths, .count = 1), &sum));
-    must(ovl_reduction_run(sum, &before, NULL));
-    for (int64_t step = 0; step < steps; step++) {
-        m.flowing = false;
-        must(ovl_halo_overlap(halo,
-                              OVL_KERNEL(.launch = launch, .user = &m, .reach = OVL_ALL_SIDES(1),
-                                         .centring = OVL_X_FACE | OVL_Y_FACE),
-                              NULL));
-        m.flowing = true;
-        if (launch(&m.now[H].tile, NULL, &m))
-            must(ovl_error_set(OVL_ERR_DEVICE, "the kernel did not start"));
-        for (int f = 0; f < FIELDS; f++) {
-            void *old = m.now[f].data;
-            must(ovl_field_rebind(now[f], m.now[f].data = m.next[f].data));
-            must(ovl_field_rebind(next[f], m.next[f].data = old));
-        }
-    }
+
+    double before, after;
     uint64_t checksum;
-    must(ovl_reduction_run(sum, &after, NULL));
-    must(ovl_field_checksum(now[H], NULL, &checksum));
+    ovl_must(ovl_field_reduce(now[H], OVL_SUM, &before));
+    for (int64_t t = 0; t < steps; t++)
+        step(halo, now, next, job.device == OVL_DEVICE_GPU);
+    ovl_must(ovl_field_reduce(now[H], OVL_SUM, &after));
+    ovl_must(ovl_field_checksum(now[H], NULL, &checksum));
     if (job.rank == 0)
         printf("device   %s\nmass     %.17g\ngained   %.3g\nchecksum %016" PRIx64 "\n",
                ovl_device_name(job.device), after, after - before, checksum);
 
-    ovl_reduction_destroy(sum);
     ovl_halo_destroy(halo);
     for (int f = 0; f < FIELDS; f++) {
         ovl_field_destroy(now[f]);
