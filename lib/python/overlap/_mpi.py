@@ -15,8 +15,10 @@ from ._errors import TransportError, UnavailableError
 from ._library import MPI_Handle, address_in, core, file_of, is_open_mpi, mpi
 
 THREAD_MULTIPLE, CONGRUENT = 3, 1
-# Launchers' counts of ranks, from the innermost.
-COUNTS = ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS")
+# The variables of MPIs' own launchers, and of the batch systems that those may run in, with the
+# values that a lone process has.
+INNER = {"OMPI_COMM_WORLD_SIZE": 1, "PMI_SIZE": 1, "MV2_COMM_WORLD_SIZE": 1}
+OUTER = {"SLURM_STEP_NUM_TASKS": 1, "SLURM_PROCID": 0, "PMIX_RANK": 0, "PALS_RANKID": 0}
 JOINING_SECONDS = 5
 started_here = False
 _process: int | None = None  # that has used it
@@ -86,9 +88,17 @@ def check_match() -> None:
         )
 
 
+def _sign_of_others() -> str | None:
+    texts = {name: os.environ.get(name, "") for name in INNER | OUTER}
+    numbers = {name: int(text) for name, text in texts.items() if text.isdecimal()}
+    # The shell of srun --pty starts plain runs.
+    signs = INNER if numbers.keys() & INNER or "SLURM_PTY_PORT" in os.environ else OUTER
+    return next((name for name, alone in signs.items() if numbers.get(name, 0) > alone), None)
+
+
 def _check_launcher() -> None:
-    name = next((name for name in COUNTS if name in os.environ), None)
-    if not name or os.environ[name] == "1" or world_size() > 1 or "SLURM_PTY_PORT" in os.environ:
+    name = _sign_of_others()
+    if not name or world_size() > 1:
         return
     if os.environ.get("OVERLAP_ALLOW_COPIES") != "1":
         raise UnavailableError(
