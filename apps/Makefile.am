@@ -13,7 +13,7 @@ app_common = $(app_job) $(app_reporting) \
 	apps/common/phases.h apps/common/points.c apps/common/points.h apps/common/progress.c \
 	apps/common/progress.h apps/common/report.c apps/common/report.h apps/common/report_json.c \
 	apps/common/run.c apps/common/run.h apps/common/settings.c apps/common/settings.h \
-	apps/common/start.c apps/common/stop.c apps/common/stop.h
+	apps/common/fields.c apps/common/start.c apps/common/stop.c apps/common/stop.h
 app_libraries = lib/liboverlap-io.la lib/liboverlap.la
 
 # Apps whose physics is a rule.

@@ -23,6 +23,14 @@ ovl_status job_agree(ovl_status status);
 /* Fails if a launcher has started several ranks, but MPI sees only this one. */
 ovl_status job_check_launcher(void);
 
+/* A process's number by its launcher, for when MPI cannot tell. */
+typedef struct {
+    int64_t number;
+    bool counted; /* the launcher says how many it started, so even the first knows of the others */
+} job_copy;
+
+job_copy job_find_copy(void);
+
 /* Prints the message, and ends all ranks with EXIT_FAILURE whatever they are doing. Any thread may
  * call it: it is the context's `on_timeout`, and ignores `user`. */
 _Noreturn void job_abort(const char *message, void *user);

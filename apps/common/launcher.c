@@ -6,44 +6,57 @@
 #include <string.h>
 
 typedef struct {
-    const char *variable, *launcher;
-    int64_t alone; /* its value for a lone process: a count is 1, and a rank 0 */
-    bool outer;    /* it may be left from the batch system that an MPI's own launcher runs in */
-} sign;
+    const char *name, *count, *rank; /* it sets these two variables; the first may be null */
+    bool outer; /* they may be left from the batch system that an MPI's own launcher runs in */
+} launcher;
 
 /* SLURM_NTASKS is no sign: a batch script has it, whatever it goes on to start. */
-static const sign signs[] = {
-    {"OMPI_COMM_WORLD_SIZE", "Open MPI's mpiexec", 1},
-    {"PMI_SIZE", "a PMI launcher, such as MPICH's mpiexec,", 1},
-    {"MV2_COMM_WORLD_SIZE", "MVAPICH's mpirun_rsh", 1},
-    {"SLURM_STEP_NUM_TASKS", "srun", 1, .outer = true},
-    {"SLURM_PROCID", "srun", 0, .outer = true},
-    {"PMIX_RANK", "a PMIx launcher", 0, .outer = true},
-    {"PALS_RANKID", "Cray's mpiexec", 0, .outer = true},
+static const launcher launchers[] = {
+    {"Open MPI's mpiexec", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"},
+    {"a PMI launcher, such as MPICH's mpiexec,", "PMI_SIZE", "PMI_RANK"},
+    {"MVAPICH's mpirun_rsh", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_RANK"},
+    {"srun", "SLURM_STEP_NUM_TASKS", "SLURM_PROCID", .outer = true},
+    {"a PMIx launcher", NULL, "PMIX_RANK", .outer = true},
+    {"Cray's mpiexec", NULL, "PALS_RANKID", .outer = true},
     {NULL},
 };
 
-/* Null if this process was meant to run alone. */
-static const sign *sign_of_others(void) {
+/* -1 if it has none. */
+static int64_t number_in(const char *variable) {
+    const char *text = variable ? getenv(variable) : NULL;
+    int64_t number;
+    return text && parse_count(text, &number) ? number : -1;
+}
+
+/* Null if this process was meant to run alone. Otherwise *sign is the variable that shows it. */
+static const launcher *launcher_of_others(const char **sign) {
     bool inner = getenv("SLURM_PTY_PORT"); /* the shell of srun --pty starts plain runs */
-    for (const sign *s = signs; s->variable && !(inner && s->outer); s++) {
-        const char *text = getenv(s->variable);
-        int64_t value;
-        if (!text || !parse_count(text, &value))
-            continue;
-        if (value > s->alone)
-            return s;
-        inner |= !s->outer;
+    for (const launcher *l = launchers; l->name && !(inner && l->outer); l++) {
+        int64_t count = number_in(l->count);
+        *sign = count > 1 ? l->count : l->rank;
+        if (count > 1 || (l->outer && number_in(l->rank) > 0))
+            return l;
+        inner |= !l->outer && count >= 0;
     }
     return NULL;
+}
+
+job_copy job_find_copy(void) {
+    for (const launcher *l = launchers; l->name; l++) {
+        job_copy found = {number_in(l->rank), l->count && getenv(l->count)};
+        if (found.number > 0 || (found.number == 0 && found.counted))
+            return found;
+    }
+    return (job_copy){0};
 }
 
 ovl_status job_check_launcher(void) {
     int ranks, length;
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     const char *allowed = getenv("OVERLAP_ALLOW_COPIES");
-    const sign *s = ranks > 1 || (allowed && strcmp(allowed, "1") == 0) ? NULL : sign_of_others();
-    if (!s)
+    const char *sign;
+    const launcher *l = launcher_of_others(&sign);
+    if (!l || ranks > 1 || (allowed && strcmp(allowed, "1") == 0))
         return OVL_OK;
     char version[MPI_MAX_LIBRARY_VERSION_STRING];
     MPI_Get_library_version(version, &length);
@@ -54,5 +67,5 @@ ovl_status job_check_launcher(void) {
                          "%s started several ranks (%s is %s), but this program's MPI (%.60s) sees "
                          "only one, so each would run as rank 0; use that MPI's own launcher or "
                          "srun's --mpi option, or set OVERLAP_ALLOW_COPIES=1 for independent runs",
-                         s->launcher, s->variable, getenv(s->variable), version);
+                         l->name, sign, getenv(sign), version);
 }

@@ -1,35 +1,10 @@
 /* overlap-info: describes the build and the machine, tries each transport, and gives a verdict. */
 #include "common/job.h"
-#include "common/values.h"
 #include "common/words.h"
 #include "findings.h"
 #include "progress.h"
 #include "survey.h"
 #include "variables.h"
-
-/* A process's number by its launcher, for when MPI cannot tell. */
-typedef struct {
-    int64_t number;
-    bool counted; /* the launcher says how many it started, so even the first knows of the others */
-} copy;
-
-static copy find_copy(void) {
-    static const char *const variables[][2] = {
-        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-        {"PMI_RANK", "PMI_SIZE"},
-        {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"},
-        {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
-        {"PMIX_RANK"},
-        {"PALS_RANKID"},
-    };
-    copy found = {0};
-    for (int i = 0; i < COUNT(variables) && !found.counted && !found.number; i++) {
-        const char *number = getenv(variables[i][0]), *count = variables[i][1];
-        if (number && parse_count(number, &found.number))
-            found.counted = count && getenv(count);
-    }
-    return found;
-}
 
 /* The timeout is also for MPI's start and end. A report would replace that of the user's run. */
 static void export_options(const options *o) {
@@ -54,7 +29,7 @@ static int refuse(bool speaks, int code) {
  * launcher may end the first when one fails; unless the first cannot know, and the second must. */
 static int run(facts *f, const options *o, const char *refusal, int rank) {
     ovl_status launched = job_check_launcher();
-    copy self = find_copy();
+    job_copy self = job_find_copy();
     bool spare = launched && self.number > 0, speaks = rank == 0 && !spare;
     progress_mpi_started(speaks);
     if (spare) {
@@ -92,7 +67,7 @@ int main(int argc, char **argv) {
     variables_list(&f);
     export_options(&o);
     MUST(ovl_formats_describe(&f.formats));
-    progress_open(&f, &o, find_copy().number == 0);
+    progress_open(&f, &o, job_find_copy().number == 0);
     int code = run(&f, &o, refusal, job_start("overlap-info", &argc, &argv));
     census_free(&f.census);
     variables_free(&f);
