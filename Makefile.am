@@ -35,6 +35,7 @@ include tests/Makefile.am
 include tests/apps.am
 include tests/shortcuts/Makefile.am
 include tests/bench.am
+include tests/layers.am
 include tests/scale/Makefile.am
 include tests/scale/report.am
 include tests/info/Makefile.am

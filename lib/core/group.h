@@ -26,9 +26,6 @@ ovl_status ovl_group_copy(ovl_context *context, MPI_Comm comm, ovl_group *group)
 ovl_status ovl_group_node(const ovl_group *world, ovl_group *node);
 void ovl_group_close(ovl_group *group);
 
-/* A barrier that sleeps, while the node's first rank compiles. Only liboverlap has it. */
-ovl_status ovl_group_rest(const ovl_group *group);
-
 ovl_status ovl_group_reduce(const ovl_group *group, void *values, int count, MPI_Datatype type,
                             MPI_Op op);
 ovl_status ovl_group_broadcast(const ovl_group *group, void *data, size_t bytes, int root);

@@ -4,20 +4,15 @@
 
 enum { LARGEST_STRUCT = 4096 };
 
-/* A member added in a config's trailing padding would not change its size, and older programs leave
- * padding undefined. */
-#define ENDS_WITH(type, last)                                                                      \
-    _Static_assert(offsetof(type, last) + sizeof((type){0}.last) == sizeof(type),                  \
-                   #type " ends in padding")
-ENDS_WITH(ovl_context_config, user);
-ENDS_WITH(ovl_grid_config, cuts);
-ENDS_WITH(ovl_field_config, component_stride);
-ENDS_WITH(ovl_halo_config, user);
-ENDS_WITH(ovl_kernel_config, clip); /* NOLINT(bugprone-sizeof-expression): it is a pointer */
-ENDS_WITH(ovl_reduction_config, count);
-ENDS_WITH(ovl_stencil_config, tune);
-ENDS_WITH(ovl_probes_config, records);
-ENDS_WITH(ovl_run_config, user);
+OVL_ENDS_WITH(ovl_context_config, user);
+OVL_ENDS_WITH(ovl_grid_config, cuts);
+OVL_ENDS_WITH(ovl_field_config, component_stride);
+OVL_ENDS_WITH(ovl_halo_config, user);
+OVL_ENDS_WITH(ovl_kernel_config, clip); /* NOLINT(bugprone-sizeof-expression): it is a pointer */
+OVL_ENDS_WITH(ovl_reduction_config, count);
+OVL_ENDS_WITH(ovl_stencil_config, tune);
+OVL_ENDS_WITH(ovl_probes_config, records);
+OVL_ENDS_WITH(ovl_run_config, user);
 
 static size_t size_of(const void *sized) {
     return *(const size_t *)sized;

@@ -4,6 +4,12 @@
 
 #include "core/status.h"
 
+/* A member added in a config's trailing padding would not change its size, and older programs leave
+ * padding undefined. */
+#define OVL_ENDS_WITH(type, last)                                                                  \
+    _Static_assert(offsetof(type, last) + sizeof((type){0}.last) == sizeof(type),                  \
+                   #type " ends in padding")
+
 /* Copies the caller's config; members that it lacks become zero. */
 ovl_status ovl_sized_import(void *ours, size_t size, const void *theirs);
 

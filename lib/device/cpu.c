@@ -124,6 +124,8 @@ static ovl_status judge(ovl_device *device, ovl_control *control, int offset, in
 
 const ovl_device_ops ovl_cpu_device = {
     .kind = OVL_DEVICE_CPU,
+    .is_host = true,
+    .warp_cells = 1,
     .open = open_cpu,
     .close = nothing_to_do,
     .enter = nothing_to_do,

@@ -253,6 +253,7 @@ static void graph_destroy(ovl_device *device, void *graph) {
 
 const ovl_device_ops ovl_cuda_device = {
     .kind = OVL_DEVICE_GPU,
+    .warp_cells = OVL_WARP,
     .open = open_cuda,
     .close = close_cuda,
     .enter = enter,

@@ -72,6 +72,8 @@ typedef struct {
 
 struct ovl_device_ops {
     ovl_device_kind kind;
+    bool is_host;   /* its memory is the host's, and the host's threads do its work */
+    int warp_cells; /* of a row, that a user's kernel is taken to load at once */
     /* OVL_ERR_UNAVAILABLE means that there is no such device. Close follows a failed open too. */
     ovl_status (*open)(ovl_device *device, ovl_seat seat);
     void (*close)(ovl_device *device);

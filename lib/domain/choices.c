@@ -81,10 +81,13 @@ static ovl_status choose_transport(ovl_context *context, ovl_transport_kind want
     return wanted == OVL_TRANSPORT_AUTO ? OVL_OK : status;
 }
 
+bool ovl_context_sends_from_device(const ovl_context *context) {
+    return context->transport.place == OVL_ON_DEVICE || context->device.ops->is_host;
+}
+
 /* Asking for a GPU-aware MPI says nothing against a transport or device that needs none. */
 static ovl_status choose_mpi_memory(ovl_context *context, ovl_switch wanted) {
-    if (context->device.ops->kind == OVL_DEVICE_CPU || context->transport.place == OVL_ON_DEVICE ||
-        wanted == OVL_SWITCH_OFF)
+    if (ovl_context_sends_from_device(context) || wanted == OVL_SWITCH_OFF)
         return OVL_OK;
     int aware = ovl_mpi_knows_gpus();
     OVL_TRY(ovl_group_reduce(&context->world, &aware, 1, MPI_INT, MPI_MIN));

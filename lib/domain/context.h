@@ -38,6 +38,9 @@ struct ovl_context {
     bool busy;          /* inside a call that calls back, and holds the staging memory or a field */
 };
 
+/* Whether messages may lie in the device's own memory. */
+bool ovl_context_sends_from_device(const ovl_context *context);
+
 /* By a timeout or in its transport, either of which may leave work that never ends. */
 bool ovl_context_has_failed(const ovl_context *context);
 
@@ -64,6 +67,9 @@ ovl_status ovl_context_settle(ovl_context *context);
 ovl_status ovl_context_upload(ovl_context *context, void *to, const void *from, size_t bytes);
 
 ovl_status ovl_context_copy(ovl_context *context, const ovl_copy *copies, int count, void *stream);
+
+/* The same in the urgent stream, for which it waits. */
+ovl_status ovl_context_copy_now(ovl_context *context, const ovl_copy *copies, int count);
 
 /* The transport's combine, if it is open, and the time that a simulation adds. */
 ovl_status ovl_context_combine(ovl_context *context, void *values, int count, ovl_combination how,

@@ -28,11 +28,6 @@ ovl_status ovl_context_watch(ovl_context *context, const char *what) {
     return OVL_OK;
 }
 
-ovl_status ovl_group_rest(const ovl_group *group) {
-    return ovl_requests_rest(&group->context->watch, group,
-                             "its node's first rank to compile a rule");
-}
-
 static void *synchronise(void *subject) {
     ovl_context *context = subject;
     context->settled.status = context->device.ops->synchronise(&context->device);
@@ -71,7 +66,7 @@ ovl_status ovl_context_settle(ovl_context *context) {
     if (!status)
         status = ovl_context_wait(context, context->edge);
     bool failed = ovl_context_has_failed(context);
-    if (device->ops->kind == OVL_DEVICE_GPU && !device->abandoned && (failed || !status))
+    if (!device->ops->is_host && !device->abandoned && (failed || !status))
         return await_device(context, failed);
     OVL_TRY(status);
     return device->abandoned ? OVL_OK : device->ops->synchronise(device);

@@ -21,8 +21,7 @@ static ovl_status copy_into(ovl_field *field, const ovl_storage *storage) {
     ovl_view to = ovl_field_spare(&moved), from = ovl_field_view(field);
     ovl_box stored = ovl_field_stored(field);
     ovl_copy copy = ovl_copy_box(&to, &from, &stored);
-    OVL_TRY(ovl_context_copy(context, &copy, 1, context->edge));
-    return ovl_context_wait(context, context->edge);
+    return ovl_context_copy_now(context, &copy, 1);
 }
 
 bool ovl_field_would_move(const ovl_field *field, const ovl_sides *room, ovl_storage *deeper) {

@@ -109,7 +109,7 @@ static ovl_status fill_held(ovl_field *field, ovl_row_fn row, void *user) {
     OVL_TRY(ovl_context_settle(context));
     ovl_box held = ovl_field_held(field, context->world.rank);
     filling f = {field, row, user, ovl_field_view(field), field->storage.component_stride};
-    if (context->device.ops->kind != OVL_DEVICE_CPU)
+    if (!context->device.ops->is_host)
         return fill_staged(&f, &held);
     fill_box(&f, &held);
     return OVL_OK;

@@ -16,7 +16,7 @@ static ovl_status count_threads(ovl_context *context, int wanted, int counts[COU
         device->threads = (int)ovl_min(device->threads, strtol(cap, NULL, 10));
     if (wanted)
         device->threads = wanted;
-    counts[SHARED_CORES] = share < (device->ops->kind == OVL_DEVICE_CPU ? device->threads : 1);
+    counts[SHARED_CORES] = share < (device->ops->is_host ? device->threads : 1);
     return ovl_group_agree(&context->world, status);
 }
 

@@ -21,14 +21,18 @@ ovl_status ovl_context_upload(ovl_context *context, void *to, const void *from, 
         size_t part = ovl_min((int64_t)(bytes - at), (int64_t)context->staging.bytes);
         memcpy(context->staging.data, (const char *)from + at, part);
         ovl_copy copy = ovl_copy_bytes((char *)to + at, context->staging.data, part);
-        OVL_TRY(ovl_context_copy(context, &copy, 1, context->edge));
-        OVL_TRY(ovl_context_wait(context, context->edge));
+        OVL_TRY(ovl_context_copy_now(context, &copy, 1));
     }
     return OVL_OK;
 }
 
 ovl_status ovl_context_copy(ovl_context *context, const ovl_copy *copies, int count, void *stream) {
     return context->device.ops->copy(&context->device, copies, count, stream);
+}
+
+ovl_status ovl_context_copy_now(ovl_context *context, const ovl_copy *copies, int count) {
+    OVL_TRY(ovl_context_copy(context, copies, count, context->edge));
+    return ovl_context_wait(context, context->edge);
 }
 
 ovl_status ovl_context_combine(ovl_context *context, void *values, int count, ovl_combination how,

@@ -52,8 +52,7 @@ static ovl_status fetch(ovl_context *context, double figures[FIGURES]) {
     OVL_TRY(settle(context));
     const ovl_clock_sums *sums = context->staging.data;
     ovl_copy copy = ovl_copy_bytes(context->staging.data, context->timers.clock.data, sizeof *sums);
-    OVL_TRY(ovl_context_copy(context, &copy, 1, context->edge));
-    OVL_TRY(ovl_context_wait(context, context->edge));
+    OVL_TRY(ovl_context_copy_now(context, &copy, 1));
     for (int p = 0; p < OVL_PHASES; p++)
         figures[p] = 1e-9 * (double)sums->nanoseconds[p];
     figures[SPAN] = 1e-9 * (double)(sums->last - sums->first);

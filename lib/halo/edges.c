@@ -2,7 +2,7 @@
  * the exchange reads. */
 #include "halo/halo.h"
 
-enum { WARP_CELLS = 32, WIDE_TILE = 1024, LINE_BYTES = 128 };
+enum { WIDE_TILE = 1024, LINE_BYTES = 128 };
 
 static bool is_zero(const ovl_sides *widths, int axes) {
     for (int a = 0; a < axes; a++)
@@ -35,11 +35,10 @@ static int thickness(const ovl_halo *halo, const ovl_halo_entry *entry,
     return cells;
 }
 
-/* Where a GPU's rows are aligned, a column is widened so that the interior's stay so. */
+/* Where rows are aligned, a column is widened to whole warps, so that the interior's stay so. */
 static bool keeps_alignment(const ovl_halo *halo) {
     const ovl_field *field = halo->entries[0].field;
-    return halo->context->device.ops->kind == OVL_DEVICE_GPU && !halo->poisons &&
-           ovl_box_length(&field->tile, 0) >= WIDE_TILE &&
+    return !halo->poisons && ovl_box_length(&field->tile, 0) >= WIDE_TILE &&
            field->storage.stride[1] % LINE_BYTES == 0;
 }
 
@@ -55,7 +54,7 @@ static ovl_box find_interior(const ovl_halo *halo, const ovl_kernel_config *kern
         if (cells < 0)
             continue;
         if (a == 0 && keeps_alignment(halo))
-            cells = ovl_round_up(cells, WARP_CELLS);
+            cells = ovl_round_up(cells, halo->context->device.ops->warp_cells);
         if (side % 2)
             interior.hi[a] = grid->tile.hi[a] - cells;
         else

@@ -59,7 +59,7 @@ void ovl_halo_attend(void *subject) {
 
 void ovl_halo_leave_alone(ovl_halo *halo) {
     ovl_context *context = halo->context;
-    context->timers.unseen |= halo->timed && context->device.ops->kind == OVL_DEVICE_CPU;
+    context->timers.unseen |= halo->timed && context->device.ops->is_host;
 }
 
 static ovl_status finish(ovl_halo *halo, void *stream) {

@@ -60,11 +60,8 @@ static bool could_go_as_they_lie(const ovl_halo *halo, const ovl_parts *list) {
 }
 
 bool ovl_halo_could_be_direct(const ovl_halo *halo) {
-    const ovl_context *context = halo->context;
     return halo->count == 1 && !halo->entries[0].field->planar && !halo->reverse &&
-           !halo->poisons &&
-           (context->transport.place == OVL_ON_DEVICE ||
-            context->device.ops->kind == OVL_DEVICE_CPU) &&
+           !halo->poisons && ovl_context_sends_from_device(halo->context) &&
            could_go_as_they_lie(halo, &halo->arriving) &&
            could_go_as_they_lie(halo, &halo->leaving);
 }

@@ -59,7 +59,8 @@ static ovl_status open_array(ovl_input *in) {
     return OVL_OK;
 }
 
-ovl_status ovl_input_open(ovl_input *in, ovl_context *context, const char *name) {
+/* Collective. Close the input even if this fails. */
+static ovl_status open_input(ovl_input *in, ovl_context *context, const char *name) {
     *in = (ovl_input){.context = context, .name = name, .fd = -1};
     ovl_group group;
     OVL_TRY(ovl_io_group(context, &group));
@@ -73,7 +74,7 @@ ovl_status ovl_input_open(ovl_input *in, ovl_context *context, const char *name)
     return ovl_group_agree(&group, open_array(in));
 }
 
-void ovl_input_close(ovl_input *in) {
+static void close_input(ovl_input *in) {
     bool watched = in->fd >= 0 && !ovl_io_watch(in->context, false);
     if (in->reader && in->reader->close)
         in->reader->close(in);
@@ -102,10 +103,10 @@ static ovl_status describe(const ovl_input *in, ovl_file_info *info) {
 ovl_status ovl_file_describe(ovl_context *context, const char *path, ovl_file_info *info) {
     OVL_NOT_NULL(context);
     ovl_input in;
-    ovl_status status = ovl_input_open(&in, context, path);
+    ovl_status status = open_input(&in, context, path);
     if (!status)
         status = ovl_context_agree(context, describe(&in, info));
-    ovl_input_close(&in);
+    close_input(&in);
     return status;
 }
 
@@ -113,9 +114,9 @@ ovl_status ovl_file_load(ovl_field *field, const char *path) {
     ovl_field_info info = OVL_INIT(ovl_field_info);
     OVL_TRY(ovl_field_describe(field, &info));
     ovl_input in;
-    ovl_status status = ovl_input_open(&in, info.context, path);
+    ovl_status status = open_input(&in, info.context, path);
     if (!status)
         status = ovl_context_agree(info.context, ovl_input_load(&in, field));
-    ovl_input_close(&in);
+    close_input(&in);
     return status;
 }

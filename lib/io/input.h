@@ -32,10 +32,6 @@ struct ovl_input {
 
 extern const ovl_reader ovl_npy_reader, ovl_hdf5_reader;
 
-/* Collective. Close the input even if this fails. */
-ovl_status ovl_input_open(ovl_input *in, ovl_context *context, const char *name);
-void ovl_input_close(ovl_input *in);
-
 /* Sets `reader` by the file's content, or says what the file is instead. */
 ovl_status ovl_input_recognise(ovl_input *in);
 

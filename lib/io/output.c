@@ -7,8 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert(offsetof(ovl_save_config, components) + sizeof(int) == sizeof(ovl_save_config),
-               "ovl_save_config ends in padding");
+OVL_ENDS_WITH(ovl_save_config, components);
 
 static const struct {
     const char *extension;

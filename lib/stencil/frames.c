@@ -118,8 +118,7 @@ static ovl_status copy_and_wait(ovl_stencil *stencil, int m, int64_t step, bool 
     ovl_context *context = stencil->grid->context;
     ovl_copy copies[4];
     int count = list_copies(stencil, m, step, keeping, copies);
-    OVL_TRY(ovl_context_copy(context, copies, count, context->edge));
-    return ovl_context_wait(context, context->edge);
+    return ovl_context_copy_now(context, copies, count);
 }
 
 /* Keeps the wall ghosts of one of the member's buffers as the next step's frame. */

@@ -14,7 +14,7 @@ typedef struct {
     double split;       /* what overlap adds: seconds, for the second stream and launch */
     double split_share; /* and this share of a pass */
     int lanes;          /* an edge along x takes as long as a strip of this many lanes' cells */
-    link_costs local, nccl, mpi;
+    link_costs local, over[OVL_TRANSPORT_MPI + 1];
     link_costs network; /* what other nodes add */
     ovl_schedule overlapped;
 } device_costs;
@@ -27,13 +27,13 @@ static const device_costs costs_of[] = {
                         .split_share = 0.08,
                         .lanes = 32,
                         .local = {3e-6, 1e12},
-                        .nccl = {8e-6, 6e11},
-                        .mpi = {40e-6, 1e10},
+                        .over[OVL_TRANSPORT_NCCL] = {8e-6, 6e11},
+                        .over[OVL_TRANSPORT_MPI] = {40e-6, 1e10},
                         .network = {5e-6, 25e9},
                         .overlapped = OVL_SCHEDULE_EXCHANGE_FIRST},
     [OVL_DEVICE_CPU] = {.ghost = 1.5,
                         .local = {1e-6, 1e10},
-                        .mpi = {5e-6, 5e9},
+                        .over[OVL_TRANSPORT_MPI] = {5e-6, 5e9},
                         .network = {2e-6, 1e10},
                         .overlapped = OVL_SCHEDULE_EDGES_FIRST},
 };
@@ -74,7 +74,7 @@ static link_costs link_of(const ovl_stencil *stencil, const device_costs *costs)
         return (link_costs){0, INFINITY};
     if (!ovl_model_sends(stencil))
         return costs->local;
-    link_costs link = context->transport.ops->kind == OVL_TRANSPORT_NCCL ? costs->nccl : costs->mpi;
+    link_costs link = costs->over[context->transport.ops->kind];
     if (context->place.nodes > 1)
         link = in_series(link, costs->network);
     return in_series(link, (link_costs){context->simulation.delay, context->simulation.bandwidth});

@@ -57,9 +57,8 @@ ovl_status ovl_stencil_probe(ovl_stencil *stencil, const char *name,
     return OVL_OK;
 }
 
-/* Counts a rank's probes, and lists them by their numbers unless that is null. */
-static int64_t list_probes(const ovl_stencil *stencil, const ovl_probes *probes, int rank,
-                           int64_t *numbers) {
+int64_t ovl_probes_list(const ovl_stencil *stencil, const ovl_probes *probes, int rank,
+                        int64_t *numbers) {
     ovl_box tile = ovl_split_tile(&stencil->grid->split, rank);
     int64_t count = 0;
     for (int64_t p = 0; p < probes->config.count; p++) {
@@ -75,7 +74,7 @@ static int64_t list_probes(const ovl_stencil *stencil, const ovl_probes *probes,
 
 int64_t ovl_probes_bytes(const ovl_stencil *stencil, int member) {
     const ovl_probes *probes = &stencil->members[member].probes;
-    return list_probes(stencil, probes, stencil->grid->context->world.rank, NULL) *
+    return ovl_probes_list(stencil, probes, stencil->grid->context->world.rank, NULL) *
            probes->config.records * (int64_t)sizeof(double);
 }
 
@@ -85,7 +84,7 @@ static ovl_status fill_table(ovl_stencil *stencil, int64_t *numbers, ovl_probe *
     for (int m = 0; m < stencil->rule.spec.changing; m++) {
         ovl_probes *probes = &stencil->members[m].probes;
         const ovl_probes_config *config = &probes->config;
-        int64_t own = list_probes(stencil, probes, context->world.rank, numbers);
+        int64_t own = ovl_probes_list(stencil, probes, context->world.rank, numbers);
         OVL_TRY(ovl_memory_allocate(&context->device, OVL_ON_DEVICE, ovl_probes_bytes(stencil, m),
                                     &probes->records));
         for (int64_t p = 0; p < own; p++) {
@@ -130,82 +129,5 @@ ovl_status ovl_probes_admit(const ovl_stencil *stencil, int64_t steps) {
                     "; call ovl_stencil_gather_probes between shorter runs",
                     stencil->rule.names[m], needed, probes->config.records);
     }
-    return OVL_OK;
-}
-
-typedef struct {
-    ovl_context *context;
-    const ovl_probes *probes;
-    int root;
-    double *values;
-    int64_t records, *numbers;
-    ovl_status device; /* its first failure, after which a rank still passes all its pieces */
-} gathering;
-
-/* Values `at` and on of a rank's new records, which pass through both ranks' staging memory. */
-static ovl_status pass_piece(gathering *g, int rank, int64_t own, int64_t at, int64_t *count) {
-    ovl_context *context = g->context;
-    const ovl_probes_config *config = &g->probes->config;
-    double *staged = context->staging.data;
-    int64_t ring = config->records * own;
-    int64_t place = ((g->probes->gathered + 1) % config->records * own + at) % ring;
-    *count = ovl_min(ovl_min(g->records * own - at, ring - place),
-                     (int64_t)(context->staging.bytes / sizeof *staged));
-    size_t bytes = *count * sizeof *staged;
-    bool root = context->world.rank == g->root, holder = context->world.rank == rank;
-    if (holder && !g->device) {
-        ovl_copy copy = ovl_copy_bytes(staged, (double *)g->probes->records.data + place, bytes);
-        g->device = ovl_context_copy(context, &copy, 1, context->edge);
-        g->device = g->device ? g->device : ovl_context_wait(context, context->edge);
-    }
-    if (root != holder)
-        OVL_TRY(ovl_group_pass(&context->world, staged, bytes, root ? rank : g->root, holder));
-    for (int64_t i = 0; root && i < *count; i++)
-        g->values[(at + i) / own * config->count + g->numbers[(at + i) % own]] = staged[i];
-    return OVL_OK;
-}
-
-static ovl_status gather(const ovl_stencil *stencil, gathering *g) {
-    const ovl_group *world = &g->context->world;
-    for (int rank = 0; rank < world->size; rank++) {
-        if (world->rank != rank && world->rank != g->root)
-            continue;
-        int64_t own = list_probes(stencil, g->probes, rank, g->numbers);
-        for (int64_t at = 0, count; at < g->records * own; at += count)
-            OVL_TRY(pass_piece(g, rank, own, at, &count));
-    }
-    return ovl_group_agree(world, g->device);
-}
-
-static ovl_status prepare(const ovl_stencil *stencil, const char *name, const int64_t *records,
-                          int *m, gathering *g) {
-    const ovl_group *world = &g->context->world;
-    OVL_TRY(ovl_rule_find_evolving(&stencil->rule, name, m));
-    g->probes = &stencil->members[*m].probes;
-    OVL_REQUIRE(g->probes->config.count, "%s has no probes; see ovl_stencil_probe", name);
-    OVL_REQUIRE(g->root >= 0 && g->root < world->size, "`root` is %d, which is no rank", g->root);
-    OVL_REQUIRE(g->values || world->rank != g->root, "`values` is null on the root");
-    OVL_NOT_NULL(records);
-    g->records = stencil->step / g->probes->config.every - g->probes->gathered;
-    g->numbers = calloc(g->probes->config.count, sizeof *g->numbers);
-    return OVL_ALLOCATED(g->numbers);
-}
-
-ovl_status ovl_stencil_gather_probes(ovl_stencil *stencil, const char *name, int root,
-                                     double *values, int64_t *records) {
-    OVL_NOT_NULL(stencil);
-    OVL_TRY(ovl_stencil_expect(stencil, true));
-    gathering g = {stencil->grid->context, .root = root, .values = values};
-    const ovl_group *world = &g.context->world;
-    int m = 0;
-    ovl_status status = ovl_group_agree(world, prepare(stencil, name, records, &m, &g));
-    if (!status)
-        status = ovl_group_match(
-            world, (ovl_fact[]){ovl_fact_word("`name`", m, name), {"`root`", root}}, 2);
-    if (!status)
-        status = gather(stencil, &g);
-    free(g.numbers);
-    OVL_TRY(status);
-    stencil->members[m].probes.gathered += *records = g.records;
     return OVL_OK;
 }

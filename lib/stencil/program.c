@@ -2,6 +2,7 @@
  * A rank with another kind of device gets its own. */
 #include "stencil/shelf.h"
 #include "stencil/stencil.h"
+#include "watch/requests.h"
 
 #include <string.h>
 
@@ -30,7 +31,7 @@ static ovl_status write_source(ovl_stencil *stencil, build *b) {
 static ovl_status share(ovl_context *context, build *b) {
     const ovl_group *node = &context->node;
     ovl_status status = node->rank == 0 ? obtain(context, b) : OVL_OK;
-    OVL_TRY(ovl_group_rest(node));
+    OVL_TRY(ovl_requests_rest(&context->watch, node, "its node's first rank to compile a rule"));
     struct {
         ovl_key key;
         size_t bytes;

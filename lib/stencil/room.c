@@ -80,8 +80,7 @@ static double trimming_bytes(const ovl_stencil *stencil, int m) {
     const ovl_grid *grid = stencil->grid;
     const ovl_context *context = grid->context;
     const ovl_member *member = &stencil->members[m];
-    bool on_device =
-        context->transport.place == OVL_ON_DEVICE || context->device.ops->kind == OVL_DEVICE_CPU;
+    bool on_device = ovl_context_sends_from_device(context);
     ovl_sides sent = ovl_grid_seams(grid, &member->halo);
     for (int a = 0; a < 2; a++)
         if (!on_device || !ovl_grid_sends_along(grid, a))

@@ -93,9 +93,11 @@ static ovl_status set_up(ovl_stencil *stencil, const ovl_stencil_config *config)
 
 ovl_status ovl_stencil_create(ovl_grid *grid, const ovl_stencil_config *config,
                               ovl_stencil **stencil) {
+    if (stencil)
+        *stencil = NULL;
     OVL_NOT_NULL(grid);
+    OVL_TRY(ovl_context_idle(grid->context));
     OVL_TRY(ovl_group_agree(&grid->context->world, OVL_GIVEN(stencil)));
-    *stencil = NULL;
     ovl_stencil *made = calloc(1, sizeof *made);
     if (made) {
         made->grid = grid;

@@ -235,6 +235,10 @@ ovl_status ovl_frames_flip(ovl_stencil *stencil);
 
 ovl_status ovl_probes_plan(ovl_stencil *stencil);
 
+/* Counts a rank's probes, and lists them by their numbers unless that is null. */
+int64_t ovl_probes_list(const ovl_stencil *stencil, const ovl_probes *probes, int rank,
+                        int64_t *numbers);
+
 /* The bytes of a member's records on this rank. */
 int64_t ovl_probes_bytes(const ovl_stencil *stencil, int member);
 

@@ -8,9 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert(offsetof(ovl_checkpoint_config, attribute_count) + sizeof(int64_t) ==
-                   sizeof(ovl_checkpoint_config),
-               "ovl_checkpoint_config ends in padding");
+OVL_ENDS_WITH(ovl_checkpoint_config, attribute_count);
 
 ovl_status ovl_h5_check_name(const char *what, const char *name) {
     OVL_REQUIRE(name && *name, "%s has no name", what);
