@@ -7,6 +7,7 @@
 #define u(dx, dy) CELL(0, dx, dy)
 #define u_next NEXT(0)
 #define v(dx, dy) CELL(1, dx, dy)
+#define u_prev(dx, dy) CELL(1, dx, dy)
 #define w(dx, dy) CELL(2, dx, dy)
 #define h o->numbers[0]
 
@@ -15,6 +16,7 @@ TWIN_RULE(slope, u_next = v(1, 0) + v(-1, 0) + v(0, 1) + v(0, -1) - 4 * v(0, 0) 
 TWIN_RULE(stage, u_next = v(0, 0) + h * w(0, 0);)
 TWIN_RULE(gain, u_next = u(0, 0) + h * v(0, 0);)
 TWIN_RULE(drift, u_next = 0.4 * u(-2, 1) + 0.3 * u(1, -2) + 0.29 * u(2, 2) + 0.01 * v(-1, 0);)
+TWIN_RULE(fade, u_next = 0.5 * u(1, 1) + 0.3 * u_prev(-1, -1);)
 /* clang-format on */
 
 enum { REACH = 2, DEPTH = 3 };
@@ -220,6 +222,32 @@ START_TEST(a_plan_takes_the_array_that_a_field_is_bound_to_and_keeps_it) {
 }
 END_TEST
 
+/* In single steps three arrays go round, unless another plan has given one level more room. */
+START_TEST(two_time_levels_converge_in_any_turn_of_their_arrays) {
+    const recipe fading = {
+        {.rule = fade_text, .reach = OVL_ALL_SIDES(1), .residual = true, .fuse = 1, .interval = 1},
+        fade,
+        .members = {{"u"}, {"u_prev", REMEMBERED}}};
+    draw_seed(6);
+    for (int deepened = 0; deepened < 2; deepened++) {
+        torus t;
+        open_torus(&t, LIBRARYS, 1, 1);
+        twin_field other = with_drawn_walls(&t.domain, "other");
+        twin_close(&t.twin);
+        t.twin = twin_open(&t.domain, &drifting, (twin_field *[]){&other, &t.fields[1]});
+        if (deepened)
+            twin_plan(&t.twin);
+        twin levels = twin_open(&t.domain, &fading, (twin_field *[]){&t.fields[0], &t.fields[1]});
+        twin_plan(&levels);
+        for (int least = 9; least <= 15; least++)
+            ck_assert(twin_converge(&levels, least, 40, 1));
+        twin_close(&levels);
+        close_field(&other);
+        close_torus(&t);
+    }
+}
+END_TEST
+
 int main(void) {
     const TTest *tests[] = {
         runge_kutta_stages_share_fields_whatever_the_order_of_planning,
@@ -227,6 +255,7 @@ int main(void) {
         a_wrapped_array_has_the_result_after_any_number_of_passes,
         the_depth_follows_the_ghosts_of_a_wrapped_array,
         a_plan_takes_the_array_that_a_field_is_bound_to_and_keeps_it,
+        two_time_levels_converge_in_any_turn_of_their_arrays,
         NULL,
     };
     return run_under_mpi(tests);

@@ -31,15 +31,28 @@ static ovl_field *present(const torus *t) {
     return t->arrays[t->now].field;
 }
 
-static void open_torus(torus *t, ovl_context *in) {
+/* Joins the ends of the rows, those of ghosts too. */
+static int wrap_rows(const ovl_sides *walls, void *stream, void *user) {
+    const array *a = user;
+    ovl_view to = ovl_field_view(a->field), from = to;
+    from.data -= COLUMNS * from.stride[0];
+    ovl_box ghosts = a->info.stored;
+    ghosts.lo[0] = COLUMNS;
+    ovl_copy copy = ovl_copy_box(&to, &from, &ghosts);
+    return (int)ovl_context_copy(a->info.context, &copy, 1, stream);
+}
+
+/* A walled one is closed along x by its plans' `set_walls`. */
+static void open_torus(torus *t, ovl_context *in, bool walled) {
     *t = (torus){in};
     OK(ovl_grid_create(in,
-                       OVL_GRID(.periodic = {true, true}, .layout = {1, world.ranks},
+                       OVL_GRID(.periodic = {!walled, true}, .layout = {1, world.ranks},
                                 .cells = {COLUMNS, (int64_t)ROWS * world.ranks}),
                        &t->grid));
     for (int i = 0; i < 2; i++) {
         t->arrays[i] = open_array(t->grid, *OVL_FIELD(.ghosts = OVL_ALL_SIDES(1)), DENSE);
-        OK(ovl_halo_create(OVL_HALO(.fields = &t->arrays[i].field, .count = 1, .corners = true),
+        OK(ovl_halo_create(OVL_HALO(.fields = &t->arrays[i].field, .count = 1, .corners = true,
+                                    .set_walls = walled ? wrap_rows : NULL, .user = &t->arrays[i]),
                            &t->halos[i]));
         OK(in->device.ops->stream_create(&in->device, false, &t->streams[i]));
     }
@@ -107,10 +120,10 @@ static void overlap(torus *t, ovl_role role, ovl_sides reach) {
 }
 
 START_TEST(a_kernels_edges_and_interior_wait_for_each_other) {
-    for (int round = 0; round < 4; round++) {
-        ovl_role role = round / 2 ? OVL_OUTPUTS : OVL_INPUTS;
+    for (int round = 0; round < 8; round++) {
+        ovl_role role = round / 2 % 2 ? OVL_OUTPUTS : OVL_INPUTS;
         torus t;
-        open_torus(&t, context);
+        open_torus(&t, context, round / 4);
         lag_behind(round % 2 ? context->edge : t.streams[0]);
         OK(ovl_halo_exchange(t.halos[0], t.streams[0]));
         for (int i = 0; i < STEPS; i++)
@@ -128,7 +141,7 @@ START_TEST(in_the_checking_mode_the_interior_runs_while_the_poison_is_there) {
     OK(ovl_context_create(OVL_CONTEXT(.check = true), &checking));
     for (int slow = 0; slow < 2; slow++) {
         torus t;
-        open_torus(&t, checking);
+        open_torus(&t, checking, false);
         OK(ovl_halo_exchange(t.halos[0], t.streams[0]));
         OK(ovl_context_wait(checking, t.streams[0]));
         lag_behind(slow ? checking->edge : t.streams[0]);
@@ -143,10 +156,10 @@ START_TEST(in_the_checking_mode_the_interior_runs_while_the_poison_is_there) {
 END_TEST
 
 START_TEST(an_exchange_follows_the_stream_of_its_begin_and_precedes_that_of_its_end) {
-    for (int slow = 0; slow < 2; slow++) {
+    for (int round = 0; round < 4; round++) {
         torus t;
-        open_torus(&t, context);
-        lag_behind(slow ? context->edge : t.streams[0]);
+        open_torus(&t, context, round / 2);
+        lag_behind(round % 2 ? context->edge : t.streams[0]);
         for (int i = 0; i < STEPS; i++) {
             OK(ovl_halo_begin(t.halos[t.now], t.streams[i % 2]));
             OK(ovl_halo_end(t.halos[t.now], t.streams[1 - i % 2]));
@@ -161,7 +174,7 @@ END_TEST
 /* Over MPI both pass through one buffer on the host. They write to the other array. */
 START_TEST(reductions_in_two_streams_keep_their_own_results) {
     torus t;
-    open_torus(&t, context);
+    open_torus(&t, context, false);
     ovl_reduction *reductions[2];
     for (int i = 0; i < 2; i++) {
         ovl_quantity extreme = {i ? OVL_MAX : OVL_MIN, {present(&t)}};
@@ -187,7 +200,7 @@ static void fill_row(const int64_t first[OVL_AXES], int64_t count, double *value
 
 START_TEST(reading_gathering_and_filling_wait_for_the_users_streams) {
     torus t;
-    open_torus(&t, context);
+    open_torus(&t, context, false);
     lag_behind(t.streams[0]);
     step(&t, t.streams[0]);
     expect_tile(&t);
@@ -222,7 +235,7 @@ static ovl_stencil *plan_shifts(const torus *t, int which) {
 START_TEST(a_run_follows_its_stream_and_is_done_when_it_returns) {
     for (int slow = 0; slow < 2; slow++) {
         torus t;
-        open_torus(&t, context);
+        open_torus(&t, context, false);
         ovl_stencil *stencil = plan_shifts(&t, 1);
         lag_behind(slow ? context->bulk : t.streams[0]);
         step(&t, t.streams[0]);
@@ -242,7 +255,7 @@ static bool can_replay(void) {
 
 START_TEST(a_replayed_graph_sees_each_new_parameter) {
     torus t;
-    open_torus(&t, context);
+    open_torus(&t, context, false);
     ovl_stencil *stencil = plan_shifts(&t, 0);
     ovl_stencil_info info = OVL_INIT(ovl_stencil_info);
     OK(ovl_stencil_describe(stencil, &info));
@@ -259,12 +272,12 @@ START_TEST(a_replayed_graph_sees_each_new_parameter) {
 }
 END_TEST
 
-/* Walls with two frames along x, seams along y, and an interior between them. */
-static trial open_slabs(ovl_schedule schedule, int interval) {
+/* Walls along x, seams along y, and an interior between them. */
+static trial open_slabs(ovl_schedule schedule, int interval, bool alternate) {
     trial t = trial_draw((kernel){FIVE_POINTS, OVL_F64, 3, true}, (int[]){1, 1}, (int[]){1, 1});
     t.schedule = schedule;
     t.interval = interval;
-    t.alternate = true;
+    t.alternate = alternate;
     t.layout[0] = 1;
     t.layout[1] = world.ranks;
     t.model = (model){FIVE_POINTS, false, {70, 40 * world.ranks}, {false, true}};
@@ -277,7 +290,7 @@ static trial open_slabs(ovl_schedule schedule, int interval) {
 START_TEST(the_halves_of_a_pass_wait_for_each_other) {
     draw_seed(1);
     for (int round = 0; round < 8; round++) {
-        trial t = open_slabs(OVL_SCHEDULE_EDGES_FIRST + round % 2, 1 + round / 4);
+        trial t = open_slabs(OVL_SCHEDULE_EDGES_FIRST + round % 2, 1 + round / 4, true);
         lag_behind(round / 2 % 2 ? context->edge : context->bulk);
         trial_run(&t, OVL_RUN(.steps = 19));
         lag_behind(NULL);
@@ -290,11 +303,27 @@ END_TEST
 START_TEST(a_replayed_graph_takes_up_any_step_and_any_pass_of_a_round) {
     draw_seed(2);
     for (int round = 0; round < 6; round++) {
-        trial t = open_slabs(OVL_SCHEDULE_EDGES_FIRST + round % 3, 1 + round / 3);
+        trial t = open_slabs(OVL_SCHEDULE_EDGES_FIRST + round % 3, 1 + round / 3, true);
         const int lengths[] = {3, 58, 1, 58};
         for (int i = 0; i < COUNT(lengths); i++)
             trial_run(&t, OVL_RUN(.steps = lengths[i], .check_every = round % 2));
         trial_close(&t);
+    }
+}
+END_TEST
+
+/* A test every fifth step falls in some passes only, which no graph holds. */
+START_TEST(a_run_stops_at_its_tolerance_within_a_graph) {
+    draw_seed(3);
+    for (int every = 1; every <= 5; every += 2) {
+        for (int target = 15; target <= 60; target += 15) {
+            trial t = open_slabs(OVL_SCHEDULE_SERIAL, 1, false);
+            double tolerance = trial_foresee(&t, target) * (1 + 1e-10);
+            ovl_run_report report =
+                trial_run(&t, OVL_RUN(.steps = 100, .tolerance = tolerance, .check_every = every));
+            ck_assert_int_eq(report.steps, target);
+            trial_close(&t);
+        }
     }
 }
 END_TEST
@@ -311,6 +340,7 @@ int main(void) {
         a_replayed_graph_sees_each_new_parameter,
         the_halves_of_a_pass_wait_for_each_other,
         a_replayed_graph_takes_up_any_step_and_any_pass_of_a_round,
+        a_run_stops_at_its_tolerance_within_a_graph,
         NULL,
     };
     return run_under_mpi(tests);
