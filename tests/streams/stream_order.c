@@ -42,7 +42,7 @@ static int wrap_rows(const ovl_sides *walls, void *stream, void *user) {
     return (int)ovl_context_copy(a->info.context, &copy, 1, stream);
 }
 
-/* A walled one is closed along x by its plans' `set_walls`. */
+/* A walled one is closed along x by its plans' `fill_walls`. */
 static void open_torus(torus *t, ovl_context *in, bool walled) {
     *t = (torus){in};
     OK(ovl_grid_create(in,
@@ -52,7 +52,7 @@ static void open_torus(torus *t, ovl_context *in, bool walled) {
     for (int i = 0; i < 2; i++) {
         t->arrays[i] = open_array(t->grid, *OVL_FIELD(.ghosts = OVL_ALL_SIDES(1)), DENSE);
         OK(ovl_halo_create(OVL_HALO(.fields = &t->arrays[i].field, .count = 1, .corners = true,
-                                    .set_walls = walled ? wrap_rows : NULL, .user = &t->arrays[i]),
+                                    .fill_walls = walled ? wrap_rows : NULL, .user = &t->arrays[i]),
                            &t->halos[i]));
         OK(in->device.ops->stream_create(&in->device, false, &t->streams[i]));
     }
