@@ -27,6 +27,11 @@ uninstall-package:
 		'$(DESTDIR)$(cmakedir)/overlap-config-version.cmake'
 	rmdir '$(DESTDIR)$(cmakedir)' 2>/dev/null || :
 
+# The loader finds a library in a folder such as /usr/local/lib only through its cache.
+install-exec-hook:
+	if test -z '$(DESTDIR)' && test "$$(id -u)" -eq 0 && \
+		/sbin/ldconfig -vNX 2>/dev/null | grep -q '^$(libdir):'; then /sbin/ldconfig; fi
+
 .PHONY: install-package uninstall-package
 EXTRA_DIST += package/fill.sh package/overlap.pc.in package/overlap-io.pc.in \
 	package/overlap-fortran.pc.in package/overlap-fortran-io.pc.in \
