@@ -37,7 +37,7 @@ int run_under_mpi(const TTest *const *tests);
 /* The same for tests that need no MPI. */
 int run_alone(const TTest *const *tests);
 
-/* Whether TEST_QUICK is 1. docs/building.md lists what that leaves out. */
+/* Whether TEST_QUICK is 1. docs/testing.md lists what that leaves out. */
 bool is_quick(void);
 
 /* Notes are printed if the test fails, and at once if TEST_VERBOSE is set. */

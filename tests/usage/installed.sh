@@ -57,8 +57,10 @@ check_files() {
     for file in "$INCLUDEDIR/overlap.h" "$INCLUDEDIR/overlap_io.h"; do
         [ -f "$stage$file" ] || fail "$file is not installed"
     done
-    for program in jacobi heat wave life conduction lbm bench; do
+    for program in jacobi heat wave life conduction lbm bench info scale; do
         [ -x "$stage$BINDIR/overlap-$program" ] || fail "overlap-$program is not installed"
+        find "$stage" -path "*/man1/overlap-$program.1" -size +0 | grep -q . ||
+            fail "overlap-$program has no man page"
     done
     for library in liboverlap liboverlap-io; do
         soname=$(readelf -d "$libdir/$library.so" | sed -n 's/.*SONAME.*\[\(.*\)\]/\1/p')
