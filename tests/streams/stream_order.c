@@ -198,7 +198,7 @@ static void fill_row(const int64_t first[OVL_AXES], int64_t count, double *value
         values[i] = value_at((int64_t[]){first[0] + i, first[1], 0}, 0, user);
 }
 
-START_TEST(reading_gathering_and_filling_wait_for_the_users_streams) {
+START_TEST(reading_gathering_filling_and_reducing_wait_for_the_users_streams) {
     torus t;
     open_torus(&t, context, false);
     lag_behind(t.streams[0]);
@@ -215,6 +215,11 @@ START_TEST(reading_gathering_and_filling_wait_for_the_users_streams) {
     t.risen = 0.5;
     OK(ovl_field_fill_rows(present(&t), fill_row, &t));
     expect_tile(&t);
+
+    step(&t, t.streams[0]);
+    double least;
+    OK(ovl_field_reduce(present(&t), OVL_MIN, &least));
+    ck_assert_double_eq(least, 1 + t.risen);
     close_torus(&t);
 }
 END_TEST
@@ -246,6 +251,27 @@ START_TEST(a_run_follows_its_stream_and_is_done_when_it_returns) {
         ovl_stencil_destroy(stencil);
         close_torus(&t);
     }
+}
+END_TEST
+
+/* The first swap copies the frame that the exchange sets, and the second brings that copy back. */
+START_TEST(swapping_frames_waits_for_the_users_streams) {
+    torus t;
+    open_torus(&t, context, true);
+    ovl_stencil *stencil = plan_shifts(&t, 1);
+    lag_behind(t.streams[0]);
+    step(&t, t.streams[0]);
+    OK(ovl_halo_exchange(t.halos[1], t.streams[0]));
+    OK(ovl_stencil_swap_frames(stencil, "u"));
+    OK(ovl_context_wait(context, t.streams[0]));
+    OK(ovl_stencil_swap_frames(stencil, "u"));
+    ovl_box frame = t.grid->tile;
+    frame.lo[0] = frame.hi[0]++;
+    double values[ROWS];
+    OK(ovl_field_read(present(&t), &frame, values));
+    expect_values(&t, &frame, values);
+    ovl_stencil_destroy(stencil);
+    close_torus(&t);
 }
 END_TEST
 
@@ -335,8 +361,9 @@ int main(void) {
         in_the_checking_mode_the_interior_runs_while_the_poison_is_there,
         an_exchange_follows_the_stream_of_its_begin_and_precedes_that_of_its_end,
         reductions_in_two_streams_keep_their_own_results,
-        reading_gathering_and_filling_wait_for_the_users_streams,
+        reading_gathering_filling_and_reducing_wait_for_the_users_streams,
         a_run_follows_its_stream_and_is_done_when_it_returns,
+        swapping_frames_waits_for_the_users_streams,
         a_replayed_graph_sees_each_new_parameter,
         the_halves_of_a_pass_wait_for_each_other,
         a_replayed_graph_takes_up_any_step_and_any_pass_of_a_round,
