@@ -121,7 +121,7 @@ static ovl_status move(const ovl_h5 *h, hid_t file, ovl_attribute *attribute) {
     OVL_H5_TRY(h, dataset = H5Dopen2(file, locate(attribute->name, path), H5P_DEFAULT));
     if (!h->writing)
         OVL_TRY(allocate(h, dataset, attribute));
-    uint64_t sum;
+    uint64_t sum = 0;
     OVL_TRY(attribute->text
                 ? move_text(h, dataset, (char *)attribute->text, &sum)
                 : move_table(h, dataset, (double *)attribute->values, attribute->count, &sum));
