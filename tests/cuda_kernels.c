@@ -82,11 +82,23 @@ static int known_arch(int arch) {
     return (int)strtol(strrchr(target, '_') + 1, NULL, 10);
 }
 
-/* Whether any kernel of the model's form has a stack. */
-static bool spills(const ovl_gpu_model *g, int which, ovl_type real, bool tested) {
+static ovl_sweep_spec lighter_than(ovl_sweep_spec spec) {
+    ovl_fit fit = {spec.depth, spec.cells, spec.levels, true};
+    ovl_march_lighten(&spec, 0, &fit);
+    spec.depth = fit.depth;
+    spec.cells = fit.cells;
+    spec.levels = fit.levels;
+    return spec;
+}
+
+/* Whether any kernel of the model's form, or of the next lighter one, has a stack. */
+static bool has_stack(const ovl_gpu_model *g, int which, ovl_type real, bool tested, bool lighter) {
     ovl_rule rule = scan(&samples[which], real);
     rule.spec.tested = tested;
-    ovl_form form = pick_form(g, &rule.spec, OVL_MOST_STEPS, false);
+    pick_form(g, &rule.spec, OVL_MOST_STEPS, false);
+    if (lighter)
+        rule.spec = lighter_than(rule.spec);
+    const ovl_sweep_spec form = rule.spec;
     ck_assert(form.depth > 1 || which == WAVE);
     ovl_blob code = {0}, log = {0};
     OK(compile(g->arch, &rule, &code, &log));
@@ -97,6 +109,14 @@ static bool spills(const ovl_gpu_model *g, int which, ovl_type real, bool tested
     ovl_blob_free(&code);
     ovl_blob_free(&log);
     return spilled;
+}
+
+/* The model counts registers as CUDA 13 does. With an older compiler a plan may compile twice. */
+static bool spills(const ovl_gpu_model *g, int which, ovl_type real, bool tested) {
+    int version;
+    OK(ovl_nvrtc_version(&version));
+    return has_stack(g, which, real, tested, false) &&
+           (version >= 13000 || has_stack(g, which, real, tested, true));
 }
 
 /* A rule with the residual also has the kernels without, and takes twice as long to compile. */
