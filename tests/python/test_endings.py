@@ -77,8 +77,10 @@ def test_another_mpi_is_a_message(tmp_path, is_global):
     assert f"use different MPIs: {other} and " in done.stderr
 
 
-def test_another_mpis_launcher_is_a_message():
-    variable = "OMPI_COMM_WORLD_SIZE" if needed("libmpich") else "MV2_COMM_WORLD_SIZE"
+@pytest.mark.parametrize("gives_size", [True, False])
+def test_another_mpis_launcher_is_a_message(gives_size):
+    size = "OMPI_COMM_WORLD_SIZE" if needed("libmpich") else "MV2_COMM_WORLD_SIZE"
+    variable = size if gives_size else "PALS_RANKID"
     done = job(0, "import overlap; overlap.Context()", **{variable: "2"})
     assert done.returncode == 1
     assert "sees only one" in done.stderr
