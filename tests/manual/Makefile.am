@@ -6,9 +6,9 @@ TESTS += $(manual_tests)
 # The blocks of C that are no whole programs, by the names in their comments.
 fragment_pages = docs/checkpoints.md docs/formats.md docs/halos.md docs/library.md docs/rules.md \
 	docs/troubleshooting.md
-fragments = tests/manual/address.inc tests/manual/files.inc tests/manual/handler.inc \
-	tests/manual/load.inc tests/manual/probes.inc tests/manual/rule.inc tests/manual/save.inc \
-	tests/manual/swap.inc tests/manual/watched.inc tests/manual/weights.inc
+fragments = tests/manual/files.inc tests/manual/handler.inc tests/manual/load.inc \
+	tests/manual/probes.inc tests/manual/rule.inc tests/manual/save.inc tests/manual/step.inc \
+	tests/manual/watched.inc tests/manual/weights.inc
 $(fragments): $(fragment_pages) tests/usage/extract.awk
 	$(AM_V_GEN)$(MKDIR_P) tests/manual && name=$$(basename $@ .inc) && \
 		page=$$(grep -lx "<!-- $$name -->" $(srcdir)/docs/*.md) && \

@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "tests/manual/address.inc"
 #include "tests/manual/handler.inc"
 
 static ovl_grid *grid;
@@ -47,20 +46,13 @@ static void create_counter(void) {
     OK(ovl_stencil_evolve(stencil, "u", u));
 }
 
-START_TEST(the_address_is_the_cells) {
+START_TEST(the_step_averages_and_swaps) {
     open_fields();
-    ovl_field_info info = OVL_INIT(ovl_field_info);
-    OK(ovl_field_describe(u, &info));
-    ck_assert_double_eq(*at(&info, 5, 3), 28);
-    ck_assert_double_eq(*at(&info, -2, -1), 3);
-    close_fields();
-}
-END_TEST
-
-START_TEST(the_fields_swap) {
-    open_fields();
-#include "tests/manual/swap.inc"
-    ck_assert_double_eq(value_at(u, 5, 3), 0);
+    ovl_halo *halo;
+    OK(ovl_halo_create(OVL_HALO(.fields = &u, .count = 1), &halo));
+#include "tests/manual/step.inc"
+    ovl_halo_destroy(halo);
+    ck_assert_double_eq(value_at(u, 5, 3), 29);
     ck_assert_double_eq(value_at(next, 5, 3), 28);
     close_fields();
 }
@@ -143,15 +135,10 @@ END_TEST
 
 int main(void) {
     const TTest *tests[] = {
-        the_address_is_the_cells,
-        the_fields_swap,
-        the_weights_are_a_laplacian,
-        the_probes_record_every_fifth_step,
-        the_rule_masks_limits_and_has_a_source,
-        the_files_are_written_and_read,
-        the_checkpoint_restores_the_field_and_dt,
-        the_context_gets_its_timeout,
-        NULL,
+        the_step_averages_and_swaps,        the_weights_are_a_laplacian,
+        the_probes_record_every_fifth_step, the_rule_masks_limits_and_has_a_source,
+        the_files_are_written_and_read,     the_checkpoint_restores_the_field_and_dt,
+        the_context_gets_its_timeout,       NULL,
     };
     return run_under_mpi(tests);
 }

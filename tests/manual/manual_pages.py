@@ -10,6 +10,7 @@ from pathlib import Path
 from app_support import launch, main
 from manual_support import APPS, DOCS, PAGES, SOURCE, TOPICS, fenced, read, unfenced
 
+NAME = r"\b(?:ovl|OVL)_\w*[A-Za-z0-9]\b"
 OPTION = r"(?<![\w-])--?[a-z][a-z-]*"
 
 
@@ -43,6 +44,14 @@ class Links(unittest.TestCase):
     def test_every_figure_is_shown(self):
         reached = {path for page in PAGES for path, _ in links(page)}
         self.assertEqual(set(DOCS.glob("figures/*")) - reached, set())
+
+
+class Code(unittest.TestCase):
+    def test_every_name_of_the_library_exists(self):
+        public = ("overlap.h", "overlap_io.h", "fortran/overlap.f90")
+        known = set(re.findall(NAME, "".join(read(SOURCE / "lib" / name) for name in public)))
+        for page in PAGES:
+            self.assertEqual(set(re.findall(NAME, read(page))) - known, set(), page.name)
 
     def test_every_block_of_c_is_run(self):
         names = [name for page in PAGES for name, _ in fenced(page, "c")]
