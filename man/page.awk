@@ -49,7 +49,7 @@ function escaped(text, literal,    done, i, code, more) {
             continue
         }
         more = code >= 240 ? 3 : code >= 224 ? 2 : 1
-        for (code %= 2 ^ (6 - more); more--; )
+        for (code %= more == 3 ? 8 : more == 2 ? 16 : 32; more--; )
             code = code * 64 + byte[substr(text, ++i, 1)] % 64
         done = done sprintf("\\[u%04X]", code)
     }
@@ -301,7 +301,7 @@ fenced { add("code", $0); next }
 /^##+ / { end_block(); heading($1 == "##" ? ".SH" : ".SS", substr($0, length($1) + 2)); next }
 /^    / && (!lines || kind == "code") { add("code", substr($0, 5)); next }
 /^\|/ { add("table", $0); next }
-/^(-|[0-9]+\.) / { end_block() }
+/^(-|1\.) / || /^[0-9]+\. / && block[1] ~ /^[0-9]+\. / { end_block() }
 { add("text", $0) }
 
 END {
