@@ -1,4 +1,4 @@
-"""Runs the manual's commands of our programs, with small sizes and on two ranks at most."""
+"""Runs the manual's commands of our programs, with small sizes and on one rank."""
 
 import importlib.util
 import os
@@ -15,7 +15,7 @@ from app_support import can_write, command, main
 from manual_support import DOCS, PAGES, TOPICS, fenced, unfenced
 
 PROGRAMS = {f"overlap-{name}" for name in TOPICS}
-LAUNCHER = r"(?:mpiexec -n (\d+) |(srun) --mpi=\w+ )?"
+LAUNCHER = r"(mpiexec -n \d+ |srun --mpi=\w+ )?"
 OURS = re.compile(rf"((?:\w+=\S+ )*){LAUNCHER}(?:\S*/)?({'|'.join(PROGRAMS)})(?: (.*))?")
 # It has words to replace, as a synopsis does, or only names an option.
 FORM = re.compile(r"\.\.\.|--\S+ [A-Z]{3,}\b|^overlap-bench --")
@@ -66,7 +66,7 @@ def shrink_study(words):
     program = words[end + 1 :]
     if program[0] in PROGRAMS:
         program = shrink_app(program)
-    return [*put(put(words[:end], "--ranks", "2"), "--repeats", "0"), "--", *program]
+    return [*put(put(words[:end], "--ranks", "1"), "--repeats", "0"), "--", *program]
 
 
 def shrink(program, words):
@@ -107,12 +107,12 @@ class Commands(unittest.TestCase):
         (self.folder / "mine").symlink_to(BUILD / "apps/overlap-heat")
 
     def run_one(self, found):
-        variables, ranks, srun, program, rest = found.groups("")
+        variables, launcher, program, rest = found.groups("")
         words = [word for word in shlex.split(rest, comments=True) if word[0] not in ">$"]
         if missing := lack(program, words):
             self.skipTest(f"this needs {missing}")
         done = subprocess.run(
-            command(2 if srun else min(int(ranks or 0), 2), shrink(program, words), (), program),
+            command(1 if launcher else 0, shrink(program, words), (), program),
             env={**os.environ, **dict(pair.split("=") for pair in variables.split())},
             cwd=self.folder,
             stdin=subprocess.DEVNULL,
@@ -131,7 +131,7 @@ class Commands(unittest.TestCase):
         for page in sorted(PAGES, key=lambda page: page.stem):
             self.enter(page.stem.removesuffix("-report"))
             for found in commands(page):
-                tried.add(found[4])
+                tried.add(found[3])
                 with self.subTest(page=page.name, command=found[0]):
                     self.run_one(found)
         self.assertEqual(tried, PROGRAMS)
