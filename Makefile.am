@@ -11,7 +11,7 @@ AM_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno -fvisibility=hidden $(OPE
 # that each object depends on.
 SUFFIXES = .cu
 .cu.o:
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC) $(NVCCFLAGS) $(CUDA_GENCODE) -std=c++20 --fmad=false \
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC) $(NVCCFLAGS) $(CUDA_GENCODE) -std=c++17 --fmad=false \
 		-O2 -Xcompiler -ffp-contract=off -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX $(MPI_CPPFLAGS) \
 		$(NCCL_CPPFLAGS) -I. -I$(srcdir)/lib -I$(srcdir)/apps -c -o $@ $<
 

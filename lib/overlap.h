@@ -45,6 +45,10 @@
 /* OVL_INIT(ovl_grid_info) initialises a struct that the library is to fill. OVL_CONFIG is the
  * address of a config that lives until the end of the call that it is written in. */
 #ifdef __cplusplus
+#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ == 0 &&                \
+    __cplusplus > 201703L
+#error "In C++20, nvcc 12.0 silently drops a config's members. Use -std=c++17, or nvcc 12.1."
+#endif
 template <class T> inline T ovl_sized_zeros() {
     T zeros = {};
     zeros.size = sizeof(T);

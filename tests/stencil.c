@@ -84,14 +84,21 @@ START_TEST(tiles_with_an_interior_match_in_every_schedule) {
 }
 END_TEST
 
+/* With an NVRTC before 13 the widest shapes may spill, and a plan then takes a lighter one. */
+static bool may_spill(void) {
+    ovl_software_info software = OVL_INIT(ovl_software_info);
+    OK(ovl_software_describe(&software));
+    return world.gpus && strncmp(software.nvrtc, "12.", 3) == 0;
+}
+
 /* Takes a full pass and a short one. With the residual, the run has to stop just there. */
 static void run_wide(trial *t) {
     kernel k = t->kernel;
     t->alternate &= !k.residual;
     trial_open(t);
     ovl_stencil_info info = trial_describe(t);
-    ck_assert_int_eq(info.fuse, k.fuse);
-    ck_assert(!world.gpus || (info.lane_cells == k.lane_cells && info.warp_steps == k.warp_steps));
+    bool has_shape = info.lane_cells == k.lane_cells && info.warp_steps == k.warp_steps;
+    ck_assert((info.fuse == k.fuse && (!world.gpus || has_shape)) || may_spill());
     int steps = k.fuse + draw(2, k.fuse - 1);
     double tolerance = k.residual ? trial_foresee(t, steps) * (1 + 1e-10) : 0;
     int64_t most = k.residual ? 3L * k.fuse : steps;

@@ -94,6 +94,9 @@ build_by_pkgconfig() {
     cxx)
         c++ -std=c++20 -Wpedantic $warnings -fsyntax-only outside.cxx $(pkg-config --cflags overlap)
         c++ -std=c++17 $warnings outside.cxx $flags -o outside
+        # nvcc 12.0 would miscompile a config in C++20.
+        c++ -std=c++20 -D__NVCC__ -D__CUDACC_VER_MAJOR__=12 -D__CUDACC_VER_MINOR__=0 -E outside.cxx \
+            $(pkg-config --cflags overlap) 2>&1 | grep -q 'error.*nvcc 12.0'
         ;;
     cuda)
         "$BUILD_NVCC" $NVCCFLAGS -Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror outside.cu \
