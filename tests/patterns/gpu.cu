@@ -26,13 +26,14 @@ static __global__ void spin(uint64_t limit, gate *until) {
 /* Not <<<>>>: cudaGetLastError would also report what NCCL or an earlier query left behind. */
 cudaError_t gpu_update(const job *j, const ovl_box *box, cudaStream_t stream) {
     void *arguments[] = {(void *)j, (void *)box};
-    return cudaLaunchKernel(update_box, volume(box) / THREADS + 1, THREADS, arguments, 0, stream);
+    return cudaLaunchKernel((const void *)update_box, volume(box) / THREADS + 1, THREADS, arguments,
+                            0, stream);
 }
 
 cudaError_t gpu_spin(int microseconds, gate *until, cudaStream_t stream) {
     uint64_t limit = (uint64_t)microseconds * 1000;
     void *arguments[] = {&limit, &until};
-    return cudaLaunchKernel(spin, 1, 1, arguments, 0, stream);
+    return cudaLaunchKernel((const void *)spin, 1, 1, arguments, 0, stream);
 }
 
 cudaError_t gpu_load_kernels(cudaStream_t stream) {
