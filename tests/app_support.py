@@ -147,7 +147,7 @@ def can_write(option, name):
     """Whether this build has the format."""
     with tempfile.TemporaryDirectory() as folder:
         words = ("--size", 4, "--steps", 0, option, Path(folder) / name)
-        return "built without" not in launch(1, *words, app="overlap-conduction").stderr
+        return "this build lacks" not in launch(1, *words, app="overlap-conduction").stderr
 
 
 def start(problem, nx, ny):
