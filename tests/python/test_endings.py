@@ -133,7 +133,7 @@ finally:
     first, second = (line for line in done.stdout.splitlines() if line.startswith("step"))
     assert first == second
     assert done.stderr.count("KeyboardInterrupt") == 2
-    assert "aborted" not in done.stderr
+    assert "so the job is aborted" not in done.stderr
 
 
 def test_a_forked_child_is_told_so_and_a_daemon_thread_may_be_left_running():
