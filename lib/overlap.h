@@ -748,8 +748,8 @@ OVL_API ovl_status ovl_context_wait_mpi(ovl_context *context, MPI_Request *reque
  * Such a wait cannot be broken off, so only `on_timeout` can end it. */
 OVL_API ovl_status ovl_context_watch(ovl_context *context, const char *what);
 
-/* Fails with OVL_ERR_IO, and names the cause, unless compiled rules can be kept in
- * the cache. Creates its folder if need be. */
+/* Fails with OVL_ERR_IO, and names the cause, unless compiled rules can be kept in the cache.
+ * Creates its folder if need be. */
 OVL_API ovl_status ovl_cache_check(void);
 
 typedef struct {

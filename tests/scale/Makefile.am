@@ -5,4 +5,4 @@ $(scale_tests):
 TESTS += $(scale_tests)
 EXTRA_DIST += tests/scale/scale_apps.py tests/scale/scale_folders.py tests/scale/scale_jobs.py \
 	tests/scale/scale_mock.py tests/scale/scale_slurm.py tests/scale/scale_studies.py \
-	tests/scale/scale_support.py
+	tests/scale/scale_support.py tests/saved/study-1

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import unittest
@@ -44,6 +45,19 @@ class Apps(ScaleTest):
             self.assertTrue(plain[name], name)
         if NCCL:
             self.assertEqual(plain["shared_gpus"], str(int(plain["gpus"] == "1")))
+
+    @ON_CPU
+    def test_a_study_of_format_1_is_extended_and_keeps_every_cell(self):
+        shutil.copytree(Path(os.environ["SOURCE"], "tests/saved/study-1"), self.out)
+        for path in (self.out, *self.out.rglob("*")):
+            path.chmod(0o700)  # the sources may be read-only
+        self.env |= {"OVERLAP_FUSE": "", "OVERLAP_DEVICE": ""}  # as when it was made
+        stored = self.rows()
+        (self.out / "results.csv").unlink()
+        words = ("--size", "64", "--steps", "10", "--device", "cpu")
+        said = self.scale("run --strong --ranks 1,2,3 --repeats 1", APP.name, *words)
+        self.assertIn("the checksums of 6 runs agree", said)
+        self.assertEqual([{key: row[key] for key in stored[0]} for row in self.rows()[:4]], stored)
 
     def test_a_prediction_has_the_jobs_size_and_rate(self):
         options = "--ranks 4096 --delay 5us --bandwidth 25GB/s --repeats 0"
