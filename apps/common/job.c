@@ -59,6 +59,7 @@ static void set_deadline(const char *call, const char *cause) {
 
 int job_start(const char *name, int *argc, char ***argv) {
     program = name;
+    job_note_launcher();
     int provided, rank;
     set_deadline("MPI_Init", "a rank has not started, or the ranks cannot reach each other");
     MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);

@@ -20,6 +20,9 @@ int job_start(const char *name, int *argc, char ***argv);
 /* As ovl_context_agree, before there is a context. */
 ovl_status job_agree(ovl_status status);
 
+/* job_start calls this first, as a lone MPI_Init of Open MPI 4 overwrites PMIX_RANK. */
+void job_note_launcher(void);
+
 /* Fails if a launcher has started several ranks, but MPI sees only this one. */
 ovl_status job_check_launcher(void);
 

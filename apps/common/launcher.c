@@ -41,7 +41,7 @@ static const launcher *launcher_of_others(const char **sign) {
     return NULL;
 }
 
-job_copy job_find_copy(void) {
+static job_copy find_copy(void) {
     for (const launcher *l = launchers; l->name; l++) {
         job_copy found = {number_in(l->rank), l->count && getenv(l->count)};
         if (found.number > 0 || (found.number == 0 && found.counted))
@@ -50,22 +50,43 @@ job_copy job_find_copy(void) {
     return (job_copy){0};
 }
 
+static struct {
+    bool taken;
+    const launcher *of_others;
+    const char *sign;
+    int64_t value;
+    job_copy copy;
+} noted;
+
+void job_note_launcher(void) {
+    if (noted.taken)
+        return;
+    noted.taken = true;
+    noted.of_others = launcher_of_others(&noted.sign);
+    noted.value = number_in(noted.sign);
+    noted.copy = find_copy();
+}
+
+job_copy job_find_copy(void) {
+    job_note_launcher();
+    return noted.copy;
+}
+
 ovl_status job_check_launcher(void) {
     int ranks, length;
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     const char *allowed = getenv("OVERLAP_ALLOW_COPIES");
-    const char *sign;
-    const launcher *l = launcher_of_others(&sign);
-    if (!l || ranks > 1 || (allowed && strcmp(allowed, "1") == 0))
+    if (!noted.of_others || ranks > 1 || (allowed && strcmp(allowed, "1") == 0))
         return OVL_OK;
     char version[MPI_MAX_LIBRARY_VERSION_STRING];
     MPI_Get_library_version(version, &length);
     version[strcspn(version, ",\n")] = 0;
     for (char *tab = version; (tab = strchr(tab, '\t'));)
         *tab = ' ';
-    return ovl_error_set(OVL_ERR_ARGUMENT,
-                         "%s started several ranks (%s is %s), but this program's MPI (%.60s) sees "
-                         "only one, so each would run as rank 0; use that MPI's own launcher or "
-                         "srun's --mpi option, or set OVERLAP_ALLOW_COPIES=1 for independent runs",
-                         l->name, sign, getenv(sign), version);
+    return ovl_error_set(
+        OVL_ERR_ARGUMENT,
+        "%s started several ranks (%s is %lld), but this program's MPI (%.60s) sees "
+        "only one, so each would run as rank 0; use that MPI's own launcher or "
+        "srun's --mpi option, or set OVERLAP_ALLOW_COPIES=1 for independent runs",
+        noted.of_others->name, noted.sign, (long long)noted.value, version);
 }
