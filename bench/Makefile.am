@@ -20,10 +20,9 @@ apps_overlap_bench_SOURCES += bench/suite/gpu_absent.c
 endif
 bench/suite/gpu_kernels.$(OBJEXT): $(bench_cells) $(kernel_headers) lib/overlap.h
 
-overlap_bench = $(MPIEXEC) -n 1 apps/overlap-bench
-
 bench-cpu: apps/overlap-bench$(EXEEXT)
-	$(overlap_bench) rules --device cpu --rule polybench --type f64 --fuse auto,1 --repeats 5
+	$(MPIEXEC) -n 1 apps/overlap-bench rules --device cpu --rule polybench --type f64 \
+		--fuse auto,1 --repeats 5
 
 if HAVE_NCCL
 apps_overlap_bench_SOURCES += bench/swap.c
@@ -46,9 +45,7 @@ bench_timeout_SOURCES = bench/timeout.c $(bench_support)
 bench_timeout_LDADD = lib/liboverlap.la $(CUDART_LIBS)
 
 bench: all $(bench_programs)
-	for section in targets rules exchange; do \
-		$(overlap_bench) $$section --device gpu || exit; echo; done
-	for program in $(bench_programs); do $(MPIEXEC) -n 1 $$program || exit; echo; done
+	@$(AM_TESTS_ENVIRONMENT) $(SHELL) $(srcdir)/bench/figures.sh $(PARTS)
 else
 apps_overlap_bench_SOURCES += bench/swap_absent.c
 
@@ -57,4 +54,4 @@ bench:
 endif
 
 .PHONY: bench bench-cpu
-EXTRA_DIST += bench/peer_devito.py
+EXTRA_DIST += bench/figures.sh bench/peer_devito.py

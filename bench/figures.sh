@@ -1,0 +1,161 @@
+#!/bin/sh
+# `make bench` runs this in the build folder, with the tests' environment. It takes the GPU's figures
+# of docs/performance.md, in the parts that its arguments name or else in all.
+# shellcheck disable=SC2317 # a part's name calls its function
+set -u
+all='targets long startup tuner predictions rules exchanges overlap timeout timers python reductions'
+parts=${*:-$all}
+for part in $parts; do
+    case " $all " in
+    *" $part "*) ;;
+    *) echo "There is no part '$part'; PARTS takes: $all" >&2 && exit 2 ;;
+    esac
+done
+results=${RESULTS:-bench-$(date +%Y%m%d-%H%M%S)}
+if [ -n "$(ls -A -- "$results" 2>/dev/null)" ]; then
+    echo "'$results' is not empty; name a new folder in RESULTS." >&2
+    exit 2
+fi
+mkdir -p -- "$results" && results=$(CDPATH='' cd -- "$results" && pwd) || exit 2
+export OVERLAP_DEVICE=gpu PYTHONDONTWRITEBYTECODE=1
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 # as for the tests
+
+run() {
+    printf '\n$ %s\n' "$*"
+    "$@" </dev/null 2>&1 || echo "FAILED with status $?: $*" | tee -a "$results/failures.txt"
+}
+
+launch() {
+    # shellcheck disable=SC2086 # MPIEXEC may have options
+    run $MPIEXEC -n 1 "$@"
+}
+
+bench() {
+    launch apps/overlap-bench "$@"
+}
+
+# app NAME OPTION..., three times for a median
+app() {
+    name=$1
+    shift
+    for _ in 1 2 3; do launch "apps/overlap-$name" --random 1 --json "$@"; done
+}
+
+has_module() {
+    "$PYTHON" -c "import importlib.util as i; exit(not i.find_spec('$1'))" && return
+    echo "SKIPPED: what needs the Python module $1"
+    return 1
+}
+
+part_machine() {
+    launch apps/overlap-info --transport nccl
+}
+
+part_targets() {
+    bench targets
+}
+
+part_long() {
+    bench targets --rule polybench --type f64 --size 16384 --steps 9600 --no-baseline
+    app jacobi --problem polybench --size 16384 --steps 960
+}
+
+# NVRTC also keeps its results in the driver's cache, so that one starts empty too.
+start_twice() (
+    caches=$(mktemp -d "$results/caches.XXXXXX") || exit
+    export OVERLAP_CACHE_DIR="$caches/rules" CUDA_CACHE_PATH="$caches/driver"
+    for state in empty filled; do
+        printf '\nWith the caches %s:' $state
+        launch apps/overlap-jacobi --size 16384 --steps 96 --json "$@"
+    done
+    rm -rf "$caches"
+)
+
+part_startup() {
+    start_twice --problem polybench
+    start_twice --loopback
+    start_twice --loopback --type f32 --tol 1e-30
+}
+
+part_tuner() {
+    set -- rules --no-baseline --tune 5
+    bench "$@" --rule polybench --type f64,f32
+    bench "$@" --rule box,star-text --type f64
+    bench "$@" --rule wave8 --type f32
+    bench "$@" --rule laplace --type f32 --size 2048 --loopback
+}
+
+# predict KIND RANKS SIZE
+predict() {
+    run "$PYTHON" apps/overlap-scale predict "--$1" --ranks "$2" --delay 5us --bandwidth 25GB/s \
+        --repeats 2 --launcher "$MPIEXEC" --out "$results/$1" -- "$PWD/apps/overlap-jacobi" \
+        --type f32 --random 1 --steps 4800 --size "$3"
+}
+
+part_predictions() {
+    predict strong 2,4,8,16,32,64,128,256,512,1024,2048,4096 16384
+    predict weak 2,4,8,16,64,256,1024,4096 16386x16384
+    has_module matplotlib || return
+    run "$PYTHON" apps/overlap-scale report "$results/strong" "$results/weak" --out "$results/report"
+}
+
+part_rules() {
+    bench rules --no-baseline --steps 192
+    bench rules --no-baseline --steps 24 --fuse 1
+    for order in 2 8; do app wave --type f32 --size 16384 --steps 192 --order $order; done
+}
+
+part_exchanges() {
+    launch bench/exchange
+    bench exchange
+}
+
+part_overlap() {
+    launch bench/overlap
+}
+
+part_timeout() (
+    launch bench/timeout
+    for seconds in 600 0; do
+        printf '\nWith OVERLAP_TIMEOUT=%s:' $seconds
+        export OVERLAP_TIMEOUT=$seconds
+        bench targets --no-baseline --rule polybench --type f64 --size 16384
+        bench targets --no-baseline --rule laplace --type f32 --size 256,2048
+    done
+)
+
+part_timers() (
+    for timers in 0 1; do
+        printf '\nWith OVERLAP_TIMERS=%s:' $timers
+        export OVERLAP_TIMERS=$timers
+        app jacobi --type f32 --loopback --size 16384x2048 --steps 9600
+        app jacobi --type f32 --loopback --size 256 --steps 96000
+        bench exchange --no-baseline --transport nccl --bytes 256 --fields 1
+    done
+    printf '\nWith OVERLAP_DELAY=30e-6, a simulated link:'
+    export OVERLAP_DELAY=30e-6
+    app jacobi --type f32 --loopback --size 16384x2048 --steps 960 --timers
+)
+
+part_python() (
+    has_module numpy || exit
+    export PYTHONPATH="$SOURCE/lib/python${PYTHONPATH:+:$PYTHONPATH}" OVERLAP_LIBRARY="$PWD/lib/.libs"
+    set -- "$PYTHON" "$SOURCE/bench/python_jacobi.py" --app apps/overlap-jacobi --rounds 3
+    run "$@" --type f64 --no-torch
+    has_module torch || set -- "$@" --no-torch
+    run "$@" --type f32
+)
+
+part_reductions() {
+    launch bench/reduce
+}
+
+take() {
+    printf '\n== %s\n' "$1"
+    "part_$1" | tee "$results/$1.txt"
+}
+
+take machine
+[ -e "$results/failures.txt" ] || for part in $parts; do take "$part"; done
+printf '\nThe results are in %s.\n' "$results"
+! cat "$results/failures.txt" 2>/dev/null
