@@ -1,13 +1,17 @@
 /* The CPU's fast sweep, over a patch whose values depend on no wall.
  *
- * It goes down the patch once. Each row that it reads lets step 1 make a row further up, which lets
- * step 2 make one above that, and so on. A step keeps only the rows that the next one still needs,
- * so all but the first read and the last write stay in cache. Earlier steps cover a wider area: one
- * reach more on each side for each step still to come.
+ * It goes down the patch once. The rows that it reads let step 1 make as many further up, which let
+ * step 2 make some above those, and so on. A step keeps only the rows that the next one still
+ * needs, so all but the first read and the last write stay in cache. Earlier steps cover a wider
+ * area: one reach more on each side for each step still to come.
  *
- * The library defines OVL_SCRATCH_PITCH, the cells of a kept row; OVL_SCRATCH_LEAD, those before
- * the patch's first column; OVL_BLOCK, the least width of a patch; and a cache line's size in bytes
- * and in cells, OVL_LINE and OVL_LINE_CELLS. */
+ * All steps keep a member's rows in one ring. A new row replaces the row of the step before that
+ * has just passed out of its reach, which is likely to be in the first-level cache still.
+ *
+ * The library defines OVL_TURN_ROWS, the rows that a step makes in its turn; OVL_RING_ROWS;
+ * OVL_SCRATCH_PITCH, the cells of a kept row; OVL_SCRATCH_LEAD, those before the patch's first
+ * column; OVL_BLOCK, the least width of a patch; and a cache line's size in bytes and in cells,
+ * OVL_LINE and OVL_LINE_CELLS. */
 
 typedef struct {
     const ovl_pass *pass;
@@ -24,9 +28,9 @@ OVL_INLINE char *ovl_row(const ovl_march *march, int m, int t, int y) {
         return (char *)buffers->from + in_buffer;
     if (t == march->pass->steps && buffers->to)
         return buffers->to + in_buffer;
-    const long before = (long)ovl_members[m].before / 2 * OVL_DEPTH * OVL_ROWS * OVL_SCRATCH_PITCH;
-    const long kept =
-        (t - 1) * OVL_ROWS + (unsigned)(y - march->patch.lo[1] + OVL_DEPTH * OVL_ROWS) % OVL_ROWS;
+    const long before = (long)ovl_members[m].before / 2 * OVL_RING_ROWS * OVL_SCRATCH_PITCH;
+    const int first = march->patch.lo[1] - OVL_DEPTH * OVL_NORTH; /* no step reads above it */
+    const long kept = (unsigned)(y - first + (OVL_DEPTH - t) * (OVL_NORTH + 1)) % OVL_RING_ROWS;
     return march->scratch + before +
            (kept * OVL_SCRATCH_PITCH + OVL_SCRATCH_LEAD) * ovl_members[m].bytes;
 }
@@ -94,8 +98,8 @@ OVL_INLINE void ovl_make_row(const ovl_march *march, int t, int y, ovl_control *
                         ovl_row_change(&site, own.lo[0] - patch.lo[0], own.hi[0] - patch.lo[0]));
 }
 
-/* The rows that the patch reads and writes next come from memory while the steps compute: each step
- * asks for its share. */
+/* The rows that the patch reads and writes in the next turn come from memory while the steps
+ * compute: each step asks for its share. */
 OVL_INLINE void ovl_prefetch(const ovl_march *march, int t, int y) {
     const int steps = march->pass->steps;
     const ovl_patch cone = ovl_cone(march->patch, steps);
@@ -105,8 +109,8 @@ OVL_INLINE void ovl_prefetch(const ovl_march *march, int t, int y) {
                    lines = (cone.hi[0] - cone.lo[0]) * bytes / OVL_LINE + 2;
         const long share = (lines + steps - 1) / steps, first = (t - 1) * share * OVL_LINE;
         const char *in =
-            ovl_row(march, m, 0, y + 1) + (cone.lo[0] - march->patch.lo[0]) * bytes + first;
-        const char *out = ovl_row(march, m, steps, y + 1 - steps * OVL_SOUTH) + first;
+            ovl_row(march, m, 0, y) + (cone.lo[0] - march->patch.lo[0]) * bytes + first;
+        const char *out = ovl_row(march, m, steps, y - steps * OVL_SOUTH) + first;
         for (long line = 0; line < share; line++) {
             __builtin_prefetch(in + line * OVL_LINE, 0, 2);
             if (ovl_members[m].duty != OVL_IS_INPUT)
@@ -122,11 +126,14 @@ OVL_ENTRY void ovl_fast(const ovl_pass *pass, ovl_patch patch, const ovl_probe *
                         char *scratch, ovl_control *findings) {
     const ovl_march march = {pass, patch, ovl_scene_of(pass), scratch};
     const ovl_patch cone = ovl_cone(patch, pass->steps);
-    for (int y = cone.lo[1]; y < cone.hi[1]; y++)
-        for (int t = 1; t <= pass->steps; t++) {
-            ovl_prefetch(&march, t, y);
-            ovl_make_row(&march, t, y - t * OVL_SOUTH, findings);
-        }
+    for (int top = cone.lo[1], rows; top < cone.hi[1]; top += rows) {
+        rows = ovl_least(OVL_TURN_ROWS, cone.hi[1] - top);
+        for (int t = 1; t <= pass->steps; t++)
+            for (int y = top; y < top + rows; y++) {
+                ovl_prefetch(&march, t, y + rows);
+                ovl_make_row(&march, t, y - t * OVL_SOUTH, findings);
+            }
+    }
 }
 
 OVL_ENTRY void ovl_general(const ovl_pass *pass, ovl_patch patch, const ovl_probe *probe,

@@ -15,6 +15,7 @@
 enum {
     LINE = 64,
     KEPT_BYTES = 384 << 10, /* of a thread's rows, which are to stay in its second-level cache */
+    TURN_ROWS = 4,
     NARROWEST = 256,
     LONGEST_BLOCK = 128,
     WIDEST = OVL_MOST_TERMS - LONGEST_BLOCK, /* a row's squares may be added in f32 */
@@ -74,10 +75,14 @@ static ovl_grain grain(const ovl_sweep_spec *spec, int steps) {
         .chunk = 1, .rows = 1, .start = line, .least = (int)ovl_min(4L * line, LONGEST_BLOCK)};
 }
 
-/* The rows that the fast sweep keeps, as the bytes of one column. */
+/* In the fast sweep's ring, each step writes one stencil's height behind the step before. */
+static int ring_rows(const ovl_sweep_spec *spec) {
+    return (spec->depth - 1) * (ovl_sweep_spread(spec, 1, 1) + 1) + TURN_ROWS;
+}
+
+/* The rings of all members, as the bytes of one column. */
 static int64_t kept_bytes(const ovl_sweep_spec *spec) {
-    int64_t bytes = ovl_sweep_cell_bytes(spec, spec->changing) / 2;
-    return bytes * spec->depth * (ovl_sweep_spread(spec, 1, 1) + 1);
+    return (int64_t)ovl_sweep_cell_bytes(spec, spec->changing) / 2 * ring_rows(spec);
 }
 
 static int patch_width(const ovl_sweep_spec *spec) {
@@ -97,9 +102,11 @@ static ovl_status write_sweeps(const ovl_sweep_spec *spec, ovl_blob *source) {
     ovl_grain g = grain(spec, spec->depth);
     return ovl_blob_append(
         source,
+        "#define OVL_TURN_ROWS %d\n#define OVL_RING_ROWS %d\n"
         "#define OVL_SCRATCH_LEAD %d\n#define OVL_SCRATCH_PITCH %d\n#define OVL_BLOCK %d\n"
         "#define OVL_LINE %d\n#define OVL_LINE_CELLS %d\n%s",
-        scratch_lead(spec), scratch_pitch(spec), g.least, LINE, g.start, ovl_embedded_sweep_cpu_c);
+        TURN_ROWS, ring_rows(spec), scratch_lead(spec), scratch_pitch(spec), g.least, LINE, g.start,
+        ovl_embedded_sweep_cpu_c);
 }
 
 static void unload(ovl_device *device, void *handle) {
