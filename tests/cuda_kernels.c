@@ -103,7 +103,9 @@ static bool has_stack(const ovl_gpu_model *g, int which, ovl_type real, bool tes
     ovl_blob code = {0}, log = {0};
     OK(compile(g->arch, &rule, &code, &log));
     int kernels = 1 + (1 + tested) * (1 + (form.depth > 1));
-    bool spilled = occurrences(log.data, " 0 bytes stack frame, 0 bytes spill") != kernels;
+    /* A function that was not inlined has a line too, which must not stand in for its caller's. */
+    bool spilled = occurrences(log.data, "bytes stack frame") != kernels ||
+                   occurrences(log.data, " 0 bytes stack frame, 0 bytes spill") != kernels;
     note("sm_%d, sample %d, %s, residual %d: depth %d, shape %dx%d\n%s", g->arch, which,
          ovl_type_name(real), tested, form.depth, form.cells, form.levels, spilled ? log.data : "");
     ovl_blob_free(&code);

@@ -89,6 +89,8 @@ static ovl_status fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgr
     return nvrtc_status(get(program, blob->data), "reading NVRTC's result");
 }
 
+/* Only the assembler gets a thread for each kernel. With NVRTC's own --split-compile, a long rule's
+ * fused sweep keeps a call, whose stack a plan would take for a spill. */
 static ovl_status build(const compiler *c, nvrtcProgram program, ovl_blob *code, ovl_blob *log) {
     const char *options[] = {c->option,
                              "--std=c++17",
@@ -96,8 +98,8 @@ static ovl_status build(const compiler *c, nvrtcProgram program, ovl_blob *code,
                              "--diag-suppress=177",
                              "--device-as-default-execution-space",
                              "--ptxas-options=-v",
-                             "--split-compile=5"}; /* a thread for each kernel */
-    bool splits = c->major * 100 + c->minor >= 1204;
+                             "--ptxas-options=--split-compile=5"};
+    bool splits = c->major * 100 + c->minor >= 1208;
     nvrtcResult result = nvrtc.nvrtcCompileProgram(program, OVL_COUNT(options) - !splits, options);
     OVL_TRY(fetch(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog, log));
     if (result != NVRTC_SUCCESS)
