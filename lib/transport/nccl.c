@@ -83,10 +83,11 @@ static ovl_status open_nccl(ovl_transport *transport) {
                                 "the other ranks to start NCCL");
 }
 
+/* A context whose creation failed waits for its streams too, and may have no communicator. */
 static ovl_status check(ovl_transport *transport) {
-    return transport->state
-               ? ovl_nccl_call_here(transport->state, (ovl_nccl_call){ovl_nccl_ask, "an exchange"})
-               : OVL_OK;
+    ovl_nccl_state *n = transport->state;
+    return n && n->comm ? ovl_nccl_call_here(n, (ovl_nccl_call){ovl_nccl_ask, "an exchange"})
+                        : OVL_OK;
 }
 
 static void close_nccl(ovl_transport *transport) {

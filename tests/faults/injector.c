@@ -22,6 +22,7 @@ bool is_capturing, is_compiling;
 static _Thread_local bool armed, tracking;
 static fault planned;
 static victim struck;
+static bool was_busy;
 static names polled, captured;
 static holdings held;
 static void *blocks[MOST_BLOCKS];
@@ -29,6 +30,7 @@ static void *blocks[MOST_BLOCKS];
 void arm(fault f) {
     planned = f;
     struck = (victim){0};
+    was_busy = false;
     polled.count = captured.count = 0;
     armed = true;
 }
@@ -65,6 +67,12 @@ bool fails(call_kind kind, const char *name) {
 
 bool poll_fails(call_kind kind, const char *name) {
     return armed && is_new(&polled, name) && is_due(kind, name);
+}
+
+bool seems_busy(void) {
+    if (!armed || !struck.name || was_busy)
+        return false;
+    return was_busy = true;
 }
 
 void hold(holding what, int change) {

@@ -61,6 +61,9 @@ bool fails(call_kind kind, const char *name);
 /* A call that is repeated while waiting counts once. */
 bool poll_fails(call_kind kind, const char *name);
 
+/* True once after a fault, so that what cleans up after it meets a busy device on any machine. */
+bool seems_busy(void);
+
 void hold(holding what, int change);
 extern bool is_capturing, is_compiling;
 

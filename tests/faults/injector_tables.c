@@ -101,8 +101,11 @@ static ovl_status event_create(ovl_device *d, void **event) {
 }
 
 static ovl_status event_query(ovl_device *d, void *event, bool *done) {
-    return poll_fails(WORK, __func__) ? injected(OVL_ERR_DEVICE)
-                                      : real(d)->event_query(d, event, done);
+    if (poll_fails(WORK, __func__))
+        return injected(OVL_ERR_DEVICE);
+    OVL_TRY(real(d)->event_query(d, event, done));
+    *done &= !seems_busy();
+    return OVL_OK;
 }
 
 static ovl_status check(ovl_transport *t) {
