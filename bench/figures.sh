@@ -78,7 +78,7 @@ part_startup() {
 }
 
 part_tuner() {
-    set -- rules --no-baseline --tune 5
+    set -- rules --no-baseline --tune 20
     bench "$@" --rule polybench --type f64,f32
     bench "$@" --rule box,star-text --type f64
     bench "$@" --rule wave8 --type f32
