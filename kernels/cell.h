@@ -33,6 +33,10 @@ OVL_MEMBERS(OVL_READER)
 /* The `|` refuses an offset that is no integer. */
 #define OVL_READ(m, dx, dy) ovl_read_##m(ovl_here, (dx) | 0, (dy) | 0)
 
+/* For arithmetic on OVL_INTEGERs. The remainder has the sign of the divisor. */
+typedef long long ovl_wide;
+#define OVL_MODULO(a, b) (((ovl_wide)((a) % (b)) + (b)) % (b))
+
 /* NAME_next is the first of these before a plain `=`, and the second anywhere else. */
 #define OVL_ACCESSORS(m, T)                                                                        \
     OVL_INLINE T *ovl_assign_##m(ovl_cell *cell) {                                                 \

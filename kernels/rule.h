@@ -2,6 +2,7 @@
  * - `real`, and `ovl_sum`, the type in which changes are added up;
  * - the lists OVL_MEMBERS, OVL_CHANGING, OVL_EVOLVING and OVL_PARAMETERS, of (index, type);
  * - OVL_TRAITS, OVL_MEMBER_COUNT, OVL_DEPTH, and the reach: OVL_WEST, _EAST, _NORTH and _SOUTH;
+ * - OVL_MOST_TURNS, how many walls of one axis a read may meet;
  * - the values of ovl_type and ovl_wall.
  * The user's text comes last, so all names here that it can see start with ovl_. */
 

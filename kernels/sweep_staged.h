@@ -141,16 +141,18 @@ OVL_INLINE double ovl_ghost(const ovl_stage *stage, int m, int t, long long step
     double sign = 1;
     OVL_UNROLLED
     for (int a = 1; a >= 0; a--) {
-        const int high = at[a] >= pass->size[a];
-        if (high ? !pass->wall[a][1] : at[a] >= 0 || !pass->wall[a][0])
-            continue;
-        const ovl_behind *wall = &pass->behind[m][a][high];
-        const int last = high ? pass->size[a] - 1 : 0;
-        if (wall->kind == OVL_WALL_CONSTANT)
-            return sign * wall->value;
-        if (wall->kind == OVL_WALL_UNTOUCHED) {
-            framed = framed ? framed : wall;
-        } else {
+        for (int turn = 0; turn < OVL_MOST_TURNS; turn++) {
+            const int high = at[a] >= pass->size[a];
+            if (high ? !pass->wall[a][1] : at[a] >= 0 || !pass->wall[a][0])
+                break;
+            const ovl_behind *wall = &pass->behind[m][a][high];
+            const int last = high ? pass->size[a] - 1 : 0;
+            if (wall->kind == OVL_WALL_CONSTANT)
+                return sign * wall->value;
+            if (wall->kind == OVL_WALL_UNTOUCHED) {
+                framed = framed ? framed : wall;
+                break;
+            }
             at[a] = wall->kind == OVL_WALL_COPY ? last : 2 * last - at[a] + 2 * high - 1;
             sign *= wall->value;
         }

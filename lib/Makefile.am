@@ -26,13 +26,15 @@ lib_libinternal_la_SOURCES += \
 	lib/device/embedded.h lib/device/host.c lib/device/host.h lib/device/memory.c \
 	lib/device/sweep.c lib/device/sweep.h
 lib_libinternal_la_SOURCES += \
-	lib/transport/label.c lib/transport/mpi.c lib/transport/transport.h lib/transport/wait.c
+	lib/transport/buffers.c lib/transport/label.c lib/transport/mpi.c lib/transport/transport.h \
+	lib/transport/wait.c
 lib_libinternal_la_SOURCES += \
 	lib/domain/budget.c lib/domain/budget.h lib/domain/cells.c lib/domain/choices.c \
 	lib/domain/context.c lib/domain/context.h lib/domain/deadlines.c lib/domain/field.c \
 	lib/domain/field.h lib/domain/field_config.c lib/domain/field_deepen.c \
 	lib/domain/field_shape.c lib/domain/field_walls.c lib/domain/fill_rows.c \
-	lib/domain/gather.c lib/domain/grid.c lib/domain/grid.h lib/domain/grid_match.c \
+	lib/domain/gather.c lib/domain/ghosts.c lib/domain/ghosts.h lib/domain/wall_reads.c \
+	lib/domain/grid.c lib/domain/grid.h lib/domain/grid_match.c \
 	lib/domain/loans.c lib/domain/order.c lib/domain/order.h lib/domain/place.c \
 	lib/domain/place.h lib/domain/report.c lib/domain/report.h lib/domain/report_file.c \
 	lib/domain/simulation.c lib/domain/simulation.h lib/domain/software.c lib/domain/streams.c \
@@ -51,8 +53,12 @@ lib_libinternal_la_SOURCES += \
 	lib/stencil/program.c lib/stencil/record.c lib/stencil/room.c lib/stencil/rule.c \
 	lib/stencil/rule.h lib/stencil/run.c lib/stencil/scan.c lib/stencil/shelf.h \
 	lib/stencil/source.c lib/stencil/sprint.c lib/stencil/state.c lib/stencil/stencil.c \
-	lib/stencil/stencil.h lib/stencil/tokens.c lib/stencil/tokens.h lib/stencil/trial.c \
-	lib/stencil/tuner.c lib/stencil/tuner.h lib/stencil/walk.c lib/stencil/walk.h
+	lib/stencil/stencil.h lib/stencil/trial.c \
+	lib/stencil/tuner.c lib/stencil/tuner.h
+lib_libinternal_la_SOURCES += \
+	lib/rule/expressions.c lib/rule/flow.c lib/rule/lexemes.c lib/rule/lexemes.h lib/rule/macros.c \
+	lib/rule/numbers.c lib/rule/parser.c lib/rule/review.c lib/rule/review.h lib/rule/statements.c \
+	lib/rule/syntax.h lib/rule/tokens.c lib/rule/tokens.h lib/rule/walk.c lib/rule/walk.h
 nodist_lib_libinternal_la_SOURCES = kernels/embedded.c
 lib_libinternal_la_LIBADD = lib/libshared.la
 

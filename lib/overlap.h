@@ -148,8 +148,9 @@ typedef enum {
 } ovl_schedule;
 typedef enum { OVL_SWITCH_AUTO, OVL_SWITCH_ON, OVL_SWITCH_OFF } ovl_switch;
 
-/* OVL_BYTES is an element of any size, which the library only moves. */
-typedef enum { OVL_F64, OVL_F32, OVL_I32, OVL_U8, OVL_BYTES } ovl_type;
+/* OVL_BYTES is an element of any size, which the library only moves. OVL_INTEGER is no type of
+ * fields, and has no name: see ovl_stencil_parameter. */
+typedef enum { OVL_F64, OVL_F32, OVL_I32, OVL_U8, OVL_BYTES, OVL_INTEGER } ovl_type;
 
 /* Where values lie, as a set of axes. Along those, value i lies on the low face of cell i, so a
  * tile has one more value than cells. The ranks on both sides of a seam hold and compute the values
@@ -173,7 +174,7 @@ typedef struct {
     ovl_transport_kind transport; /* automatic: NCCL if each rank has its own GPU, else MPI */
     bool loopback;                /* a rank that is its own neighbour uses the transport */
     bool check;                   /* the checking mode; see ovl_halo_begin */
-    ovl_switch gpu_aware;         /* MPI gets device memory; automatic: if it says that it can */
+    ovl_switch gpu_aware;         /* MPI gets device memory; automatic: if it surely takes that */
     int64_t threads;              /* of the host; default: this rank's share of its node's cores */
     ovl_switch timers; /* see ovl_timers_read; automatic: off, unless there is a report */
     /* A simulated link. Each exchange with a message takes `delay` seconds more, 0 to 1, and the
@@ -212,9 +213,10 @@ typedef struct {
 } ovl_context_info;
 
 /* Collective. Adopts the calling thread's current CUDA context. With none, it picks a GPU by the
- * rank's number on its node. Later calls leave that CUDA context current. NCCL works only in a
- * primary context, such as the CUDA run-time's; any other gets the MPI transport. A null config
- * leaves all automatic. */
+ * rank's number on its node. So it does where the ranks of a node all have the first GPU's primary
+ * context, which some MPIs leave current. Later calls leave its CUDA context current. NCCL works
+ * only in a primary context, such as the CUDA run-time's; any other gets the MPI transport. A null
+ * config leaves all automatic. */
 OVL_API ovl_status ovl_context_create(const ovl_context_config *config, ovl_context **context);
 OVL_API ovl_status ovl_context_describe(const ovl_context *context, ovl_context_info *info);
 
@@ -224,8 +226,8 @@ OVL_API ovl_status ovl_context_agree(ovl_context *context, ovl_status status);
 /* Waits for the work in a stream, and reports a failure of the device or the transport. */
 OVL_API ovl_status ovl_context_wait(ovl_context *context, void *stream);
 
-/* Collective. Destroy your CUDA graphs that hold an exchange or a reduction first, or it times out.
- */
+/* Collective. It may wait for ranks that are still at work of their own, and does so without the
+ * timeout. Destroy your CUDA graphs that hold an exchange or a reduction first, or it times out. */
 OVL_API void ovl_context_destroy(ovl_context *context);
 
 /* ---- Timers: where a context's exchanges, kernels, passes and reductions spend their time ---- */
@@ -277,7 +279,8 @@ typedef struct {
     ovl_sides walls; /* 1 where the tile ends at a wall, else 0 */
 } ovl_grid_info;
 
-/* Collective. The automatic layout has the least halo for the busiest rank. */
+/* Collective. The automatic layout keeps tiles 16 cells thick where it cuts, or as near to that as
+ * any can. Among those it has the least halo for the busiest rank. */
 OVL_API ovl_status ovl_grid_create(ovl_context *context, const ovl_grid_config *config,
                                    ovl_grid **grid);
 OVL_API ovl_status ovl_grid_describe(const ovl_grid *grid, ovl_grid_info *info);
@@ -326,6 +329,7 @@ typedef struct {
      * (cell[a] - stored.lo[a]) * stride[a] bytes. A stencil's plan and runs may change these. */
     void *data;
     int64_t stride[OVL_AXES], component_stride;
+    bool periodic[OVL_AXES];
 } ovl_field_info;
 
 /* The first component of a stored cell, as an lvalue of this type, in host or device code. `info`
@@ -371,16 +375,25 @@ enum { OVL_X_SIDES = 3, OVL_Y_SIDES = 12, OVL_Z_SIDES = 48, OVL_EVERY_SIDE = 63 
  * depth, behind those of the sides that are walls. `values` has, for each component, the constant
  * or the mirror's sign (1 or -1); null means 0 or 1. With `corners`, a diagonal ghost gets what it
  * would in one array of the whole grid, with periodic axes wrapped first, then the walls of axis 0
- * applied, then those of 1 and of 2. A value that lies on the wall is no ghost, and stays yours. */
+ * applied, then those of 1 and of 2. A value that lies on the wall is no ghost, and stays yours.
+ * On an axis that is not cut, a mirror may show the other wall's ghosts. Gathers, checksums and
+ * files always show these ghosts as an exchange would set them. */
 OVL_API ovl_status ovl_field_set_walls(ovl_field *field, int sides, ovl_wall wall,
                                        const double *values);
 
-/* The next seven are for set-up and output, as they wait for the device. Their arrays are dense, on
+/* What was set for one side, such as OVL_X_LO. `values` has room for each component, or is null. */
+OVL_API ovl_status ovl_field_describe_wall(const ovl_field *field, int side, ovl_wall *wall,
+                                           double *values);
+
+/* The next eight are for set-up and output, as they wait for the device. Their arrays are dense, on
  * the host, with components adjacent. */
 
 /* Copy a box within `stored`. */
 OVL_API ovl_status ovl_field_write(ovl_field *field, const ovl_box *box, const void *values);
 OVL_API ovl_status ovl_field_read(ovl_field *field, const ovl_box *box, void *values);
+
+/* The same read, but behind walls that were set it gives what an exchange would put there now. */
+OVL_API ovl_status ovl_field_read_with_walls(ovl_field *field, const ovl_box *box, void *values);
 
 /* Collective. Copy a box within `framed`, or `cells` if it is null, to or from the root's array. */
 OVL_API ovl_status ovl_field_gather(ovl_field *field, const ovl_box *box, int root, void *values);
@@ -416,24 +429,26 @@ typedef struct ovl_halo ovl_halo;
 
 typedef struct {
     ovl_field *field;
-    ovl_sides depth; /* the ghosts to fill: at most the field's, and the thinnest tile's cells */
+    /* The ghosts to fill: at most the field's and, along an axis that is cut, the thinnest tile's
+     * cells. */
+    ovl_sides depth;
     /* Also the diagonal ghosts: a box, not a star. Where an untouched wall meets a seam, they get
      * the neighbour's wall ghosts. */
     bool corners;
 } ovl_halo_entry;
 
-/* A plan has up to 128 fields of one grid. Give either `fields`, to fill all their ghosts, or
- * `entries`. */
+/* A plan has up to 128 fields of one grid. Give either `fields`, to fill all their ghosts, the
+ * diagonal ones too, or `entries`. */
 typedef struct {
     size_t size;
     ovl_field *const *fields;
     const ovl_halo_entry *entries;
     int count;
-    bool corners; /* for all fields */
+    bool corners; /* for all entries */
     /* Add the ghosts at seams into the cells that they stand for, and leave them as they are. The
      * terms of a cell are added in the order of their tiles, its own included, axis 0 first. Every
      * holder of a value on a seam gets the sum of all holders' values. Walls play no part. Along
-     * an axis with such values, tiles must be thicker than the depth. */
+     * a cut axis with such values, tiles must be thicker than the depth. */
     bool reverse;
     /* Called on every rank, once the ghosts are filled and the fields' walls applied, to set wall
      * ghosts with work in the stream that it is given. `walls` is as in ovl_grid_info. Returns 0
@@ -474,7 +489,8 @@ OVL_API ovl_status ovl_halo_describe(const ovl_halo *halo, ovl_halo_info *info);
  * - in reverse, neither write those ghosts nor touch those cells, nor the values on seams.
  * All else is free. Walls are applied by end, from the values that the cells have then.
  *
- * In the checking mode the ghosts in flight hold bytes of 0xff, which make a NaN. Begin then waits
+ * In the checking mode the ghosts in flight hold bytes of 0xff, which make a NaN, and the diagonal
+ * ones that a star leaves keep them. Begin then waits
  * for all ranks, and fails if they begin in different orders or one's call is refused. */
 OVL_API ovl_status ovl_halo_begin(ovl_halo *halo, void *stream);
 OVL_API ovl_status ovl_halo_end(ovl_halo *halo, void *stream);
@@ -579,7 +595,9 @@ typedef struct ovl_stencil ovl_stencil;
  * It is evaluated as written: nothing is contracted or re-associated. It must end, and index no
  * array of its own out of bounds, for any values, NaN included: the GPU also applies it to garbage
  * that it then discards. A read past the reach, or an output left unassigned, is OVL_ERR_COMPILE:
- * from planning where the text shows it, and else from the run in which it happens. */
+ * from planning where the text shows it, and else from the run in which it happens. Planning also
+ * refuses a local that is read before it is set, a quotient of integer literals that is not whole,
+ * and a literal that its type cannot hold. */
 #define OVL_RULE(...) #__VA_ARGS__
 
 /* A part of each pass to leave out, so as to time the rest. The values are then meaningless.
@@ -629,6 +647,8 @@ typedef struct {
     /* Seconds a step when they were tuned, or 0: of the model's settings, and of those chosen. */
     double modelled_seconds, chosen_seconds;
     int fields;
+    uint64_t fingerprint; /* of the rule or weights, the prelude and `real`, whatever the spacing */
+    int numbers;          /* constants and parameters */
 } ovl_stencil_info;
 
 /* The residual of a step is sqrt(sum((new - old)^2)) over the grid and the evolving fields. A run
@@ -679,7 +699,11 @@ OVL_API ovl_status ovl_stencil_remember(ovl_stencil *stencil, const char *name, 
 OVL_API ovl_status ovl_stencil_input(ovl_stencil *stencil, const char *name, ovl_field *field);
 
 /* Collective, before planning. Up to 64 named numbers. A constant is compiled in, so the prelude
- * sees it too, and an integer one can size an array. A parameter can be changed. */
+ * sees it too, and an integer one can size an array. A parameter can be changed. A value that the
+ * type cannot hold is refused.
+ *
+ * OVL_I32 and OVL_U8 are C's integers. OVL_INTEGER is a whole number as Python has it: `/` does not
+ * truncate it, and its products do not wrap. */
 OVL_API ovl_status ovl_stencil_constant(ovl_stencil *stencil, const char *name, ovl_type type,
                                         double value);
 OVL_API ovl_status ovl_stencil_parameter(ovl_stencil *stencil, const char *name, ovl_type type,
@@ -724,7 +748,8 @@ OVL_API ovl_status ovl_stencil_alternate_frame(ovl_stencil *stencil, const char 
  * fault of the rule, leaves the fields that change undefined. Returns when the steps are done. The
  * fields then hold the last step and its frame: a wrapped one in your array, any other where
  * ovl_field_describe now says. Ghosts at seams are undefined, and those behind walls that were set
- * are not brought up to date. The report may be null, which saves the residual. */
+ * are not brought up to date in memory. The checking mode fills the buffer that the values have
+ * left with bytes of 0xff. The report may be null, which saves the residual. */
 OVL_API ovl_status ovl_stencil_run(ovl_stencil *stencil, const ovl_run_config *config,
                                    ovl_run_report *report);
 
@@ -758,11 +783,24 @@ typedef struct {
     ovl_field *field;
     bool changes;    /* it evolves, or is an earlier time level */
     bool alternates; /* it has a second frame */
+    bool driven;     /* another planned stencil changes it */
 } ovl_stencil_field_info;
 
 /* After planning. The fields count from 0, in an order of the library's. */
 OVL_API ovl_status ovl_stencil_describe_field(const ovl_stencil *stencil, int index,
                                               ovl_stencil_field_info *info);
+
+typedef struct {
+    size_t size;
+    const char *name; /* lives as long as the stencil */
+    double value;
+    ovl_type type;
+    bool constant;
+} ovl_stencil_number_info;
+
+/* The constants and parameters count from 0, in the order in which they were added. */
+OVL_API ovl_status ovl_stencil_describe_number(const ovl_stencil *stencil, int index,
+                                               ovl_stencil_number_info *info);
 
 /* Collective, after planning. Swaps an evolving field's frame with the one that the next step's
  * result will have, so that the second frame can be read and written. A field with one frame keeps

@@ -25,7 +25,7 @@ static int64_t index_in(const ovl_box *box, int components, const place *p) {
 static void code_element(const trial *t, int f, place p, char *element) {
     for (int a = 0; a < t->tile.axes; a++)
         if (t->c->grid.periodic[a])
-            p.cell[a] = (p.cell[a] + 2 * t->c->grid.cells[a]) % t->c->grid.cells[a];
+            p.cell[a] = (p.cell[a] + 16 * t->c->grid.cells[a]) % t->c->grid.cells[a];
     element_of(&t->arrays[f].info, code_of(t->seed + 1000L * f, p.cell, p.component), element);
 }
 
@@ -54,15 +54,18 @@ static char *serial_array(const trial *t, int f, ovl_box *whole) {
     const field_case *field = &t->c->fields[f];
     *whole = t->tile.cells;
     for (int a = 0; a < info->axes; a++) {
-        whole->lo[a] -= field->config.ghosts.lo[a];
-        whole->hi[a] += field->config.ghosts.hi[a] + (info->centring >> a & 1);
+        int most = (int)fmax(field->config.ghosts.lo[a], field->config.ghosts.hi[a]);
+        whole->lo[a] -= most;
+        whole->hi[a] += most + (info->centring >> a & 1);
     }
     char *elements = calloc(elements_in(whole, info->components), info->element_bytes);
     for (place p = first_place(whole, info->components); !p.done; next_place(&p))
         code_element(t, f, p, elements + p.index * info->element_bytes);
-    for (int side = 0; side < 2 * info->axes; side++)
-        if (field->walls[side] && !t->c->grid.periodic[side / 2])
-            apply_wall(field, info, side, whole, elements);
+    for (int a = 0; a < info->axes; a++) /* mirrors that face each other settle in some rounds */
+        for (int turn = 0; turn < 2 * (1 + (whole->hi[a] - whole->lo[a]) / t->c->grid.cells[a]);
+             turn++)
+            if (field->walls[2 * a + turn % 2] && !t->c->grid.periodic[a])
+                apply_wall(field, info, 2 * a + turn % 2, whole, elements);
     return elements;
 }
 
@@ -101,11 +104,15 @@ static char *state_of(const trial *t, int f, moment when) {
     char *elements = calloc(elements_in(&info->stored, info->components), size);
     for (place p = first_place(&info->stored, info->components); !p.done; next_place(&p)) {
         char *element = elements + p.index * size;
+        field_case as_box = t->c->fields[f];
+        as_box.corners |= t->checking;
         bool filled = when != BEFORE && is_filled(t, f, p.cell);
+        bool poisoned = when != BEFORE && lies_past(t, f, p.cell, true) &&
+                        is_in_the_plan(&as_box, &info->tile, p.cell);
         if (filled && when == AFTER)
             memcpy(element, serial + index_in(&whole, info->components, &p) * size, size);
-        else if (filled || lies_past(t, f, p.cell, false))
-            memset(element, filled ? 0xff : 0x77, size);
+        else if (poisoned || lies_past(t, f, p.cell, false))
+            memset(element, poisoned ? 0xff : 0x77, size);
         else
             code_element(t, f, p, element);
     }
@@ -135,7 +142,9 @@ exchange_case plain_case(const ovl_grid_config *grid, ovl_sides ghosts, bool cor
 }
 
 ovl_status open_trial(trial *t, ovl_context *in, const exchange_case *c, bool reverse) {
-    *t = (trial){c, .tile = OVL_INIT(ovl_grid_info)};
+    ovl_context_info info = OVL_INIT(ovl_context_info);
+    OK(ovl_context_describe(in, &info));
+    *t = (trial){c, .tile = OVL_INIT(ovl_grid_info), .checking = info.check};
     OK(ovl_grid_create(in, &c->grid, &t->grid));
     OK(ovl_grid_describe(t->grid, &t->tile));
     ovl_halo_entry entries[MOST_FIELDS];
@@ -161,14 +170,31 @@ void close_trial(trial *t) {
     ovl_grid_destroy(t->grid);
 }
 
+/* Whatever the ghosts hold, a gather shows the serial array's frame. */
+static void expect_gathered(const trial *t, int f) {
+    const ovl_field_info *info = &t->arrays[f].info;
+    int size = info->element_bytes;
+    ovl_box whole;
+    char *serial = serial_array(t, f, &whole);
+    char *gathered = calloc(elements_in(&info->framed, info->components), size);
+    OK(ovl_field_gather(t->arrays[f].field, &info->framed, 0, gathered));
+    for (place p = first_place(&info->framed, info->components); !world.rank && !p.done;
+         next_place(&p))
+        if (memcmp(gathered + p.index * size,
+                   serial + index_in(&whole, info->components, &p) * size, size) != 0)
+            ck_abort_msg("field %d is gathered wrongly at (%ld, %ld, %ld)", f, (long)p.cell[0],
+                         (long)p.cell[1], (long)p.cell[2]);
+    free(serial);
+    free(gathered);
+}
+
 void check_exchanges(ovl_context *in, const exchange_case *c) {
-    ovl_context_info info = OVL_INIT(ovl_context_info);
     trial t;
-    OK(ovl_context_describe(in, &info));
     OK(open_trial(&t, in, c, false));
+    expect_gathered(&t, 0);
     expect_state(&t, BEFORE);
     OK(ovl_halo_begin(t.halo, NULL));
-    if (info.check)
+    if (t.checking)
         expect_state(&t, IN_FLIGHT_AND_CHECKED);
     OK(ovl_halo_end(t.halo, NULL));
     expect_state(&t, AFTER);

@@ -29,6 +29,7 @@ typedef struct {
     array arrays[MOST_FIELDS];
     ovl_halo *halo;
     uint64_t seed;
+    bool checking;
 } trial;
 
 /* One f64 field with all its ghosts. */

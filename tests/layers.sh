@@ -18,7 +18,8 @@ allow() {
     lib/domain/*) allowed='lib/(core|grid|watch|domain)/|lib/(device/device|transport/transport).h' ;;
     lib/halo/*) allowed='lib/(core|grid|domain|halo)/' ;;
     lib/reduce/*) allowed='lib/(core|grid|domain|reduce)/' ;;
-    lib/stencil/*) allowed='lib/(core|grid|watch|domain|halo|reduce|stencil)/|lib/device/(device|embedded).h' ;;
+    lib/rule/*) allowed='lib/(core|rule)/' ;;
+    lib/stencil/*) allowed='lib/(core|grid|watch|domain|halo|reduce|rule|stencil)/|lib/device/(device|embedded).h' ;;
     lib/io/*) allowed='lib/io/|lib/grid/box.h|lib/core/(arithmetic|file|group|hash|match|sized|status|text).h' ;;
     apps/examples/*) allowed='apps/examples/' ;;
     apps/common/*) allowed='apps/common/' ;;

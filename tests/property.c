@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+enum { FARTHEST = 5 }; /* that a ghost may lie, in tiles */
+
 static void draw_walls(field_case *f) {
     ovl_type type = f->config.type;
     for (int side = 0; side < SIDES; side++) {
@@ -17,6 +19,12 @@ static void draw_walls(field_case *f) {
 static void draw_case(exchange_case *c, drawn_grid *grid, int round, bool reverse) {
     int axes = (int[]){2, 3, 2, 1}[round % 4], widest = draw(1, axes == 3 ? 2 : 4);
     draw_grid(grid, axes, widest + reverse);
+    for (int a = 0; a < axes; a++) {
+        if (grid->config.layout[a] == 1 && !draw(0, 2)) { /* thinner than the ghosts */
+            grid->config.cells[a] = draw(1, widest);
+            grid->config.cuts[a] = NULL;
+        }
+    }
     *c = (exchange_case){grid->config, .count = draw(0, 2) ? draw(1, 4) : 1};
     for (field_case *f = c->fields; f < c->fields + c->count; f++) {
         f->config = draw_field(axes, widest, reverse);
@@ -29,6 +37,11 @@ static void draw_case(exchange_case *c, drawn_grid *grid, int round, bool revers
         }
         if (draw(0, 2))
             draw_walls(f);
+        for (int side = 0; side < 2 * axes; side++) { /* a mirror must have something to show */
+            int *own = side % 2 ? f->config.ghosts.hi : f->config.ghosts.lo;
+            if (!f->walls[side] && c->grid.cells[side / 2] + own[side / 2] < widest)
+                own[side / 2] = widest;
+        }
     }
 }
 
@@ -68,11 +81,11 @@ static void add_element(ovl_type type, char *sum, const char *term) {
 }
 
 /* The rank that lies in a direction, with the place in its indices; or -1 behind a wall. */
-static int look(const trial *t, int direction, place *p) {
+static int look(const trial *t, const int64_t direction[OVL_AXES], place *p) {
     int rank = 0;
-    for (int a = 0, step = 1; a < OVL_AXES; step *= t->tile.layout[a++], direction /= 3) {
-        int tiles = t->tile.layout[a], at = world.rank / step % tiles + direction % 3 - 1;
-        int laps = at < 0 ? -1 : at >= tiles;
+    for (int a = 0, step = 1; a < OVL_AXES; step *= t->tile.layout[a++]) {
+        int tiles = t->tile.layout[a], at = world.rank / step % tiles + (int)direction[a];
+        int laps = (at + FARTHEST * tiles) / tiles - FARTHEST;
         if (laps && !t->c->grid.periodic[a])
             return -1;
         rank += (at - laps * tiles) * step;
@@ -85,12 +98,18 @@ static int look(const trial *t, int direction, place *p) {
 static char *deposits(const trial *t, int f, const ovl_box *tiles, bool summed) {
     const ovl_field_info *info = &t->arrays[f].info;
     char *elements = calloc(elements_in(&info->stored, info->components), info->element_bytes);
+    ovl_box around = {.hi = {1, 1, 1}};
+    for (int a = 0; a < info->axes; a++) {
+        around.lo[a] = t->c->grid.cells[a] < FARTHEST ? -FARTHEST : -1;
+        around.hi[a] = 1 - around.lo[a];
+    }
     for (place p = first_place(&info->stored, info->components); !p.done; next_place(&p)) {
         char *sum = elements + p.index * info->element_bytes;
         element_of(info, code_of(100L * f + world.rank, p.cell, p.component), sum);
-        for (int direction = 0, terms = 0; summed && direction < 27; direction++) {
+        int terms = 0;
+        for (place to = first_place(&around, 1); summed && !to.done; next_place(&to)) {
             place there = p;
-            int rank = look(t, direction, &there);
+            int rank = look(t, to.cell, &there);
             if (rank < 0 || !is_inside(&info->tile, p.cell) ||
                 !is_in_the_plan(&t->c->fields[f], &tiles[rank], there.cell))
                 continue;

@@ -41,8 +41,14 @@ void runner_open(runner *r, app *a) {
 ovl_halo *runner_halo(runner *r, ovl_field *field, bool corners) {
     assert(r->halo_count < MOST_PLANS);
     ovl_halo **halo = &r->halos[r->halo_count++];
-    app_require(r->app,
-                ovl_halo_create(OVL_HALO(.fields = &field, .count = 1, .corners = corners), halo));
+    ovl_field_info info = OVL_INIT(ovl_field_info);
+    app_require(r->app, ovl_field_describe(field, &info));
+    ovl_halo_entry entry = {field, .corners = corners};
+    for (int a = 0; a < info.axes; a++) {
+        entry.depth.lo[a] = (int)(info.tile.lo[a] - info.stored.lo[a]);
+        entry.depth.hi[a] = (int)(info.stored.hi[a] - info.tile.hi[a]);
+    }
+    app_require(r->app, ovl_halo_create(OVL_HALO(.entries = &entry, .count = 1), halo));
     return *halo;
 }
 

@@ -3,6 +3,7 @@
 #include "core/settings.h"
 
 #include <math.h>
+#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,11 +26,25 @@ int ovl_binding_gpu(int node_rank, int visible) {
     return node_rank % visible;
 }
 
+static bool are_one_gpu(const ovl_gpu_identity *a, const ovl_gpu_identity *b) {
+    return memcmp(a->uuid, b->uuid, sizeof a->uuid) == 0;
+}
+
+bool ovl_binding_is_leftover(const ovl_gpu_identity *gpus, int ranks, int rank) {
+    bool shared = false;
+    for (int r = 0; r < ranks; r++) {
+        if (gpus[r].origin == OVL_GPU_CHOSEN)
+            return false;
+        shared |= r != rank && are_one_gpu(&gpus[r], &gpus[rank]);
+    }
+    return shared && gpus[rank].origin == OVL_GPU_FIRST;
+}
+
 int ovl_binding_distinct(const ovl_gpu_identity *gpus, int ranks) {
     int distinct = 0;
     for (int i = 0; i < ranks; i++) {
         int first = 0;
-        while (memcmp(gpus[first].uuid, gpus[i].uuid, sizeof gpus->uuid) != 0)
+        while (!are_one_gpu(&gpus[first], &gpus[i]))
             first++;
         distinct += first == i;
     }
@@ -70,11 +85,41 @@ static double quota_in_cores(void) {
     return quota > 0 && period > 0 ? (double)quota / (double)period : INFINITY;
 }
 
-cpu_set_t ovl_binding_mask(void) {
+cpu_set_t ovl_binding_thread_mask(void) {
     cpu_set_t mask;
     if (sched_getaffinity(0, sizeof mask, &mask) != 0)
         CPU_ZERO(&mask);
     return mask;
+}
+
+static bool threads_are_spread(void) {
+    omp_proc_bind_t policy = omp_get_proc_bind();
+    return policy == omp_proc_bind_true || policy == omp_proc_bind_close ||
+           policy == omp_proc_bind_spread;
+}
+
+cpu_set_t ovl_binding_mask(void) {
+    cpu_set_t mask = ovl_binding_thread_mask();
+    for (int place = 0; threads_are_spread() && place < omp_get_num_places(); place++) {
+        int cores[CPU_SETSIZE], count = omp_get_place_num_procs(place);
+        if (count > CPU_SETSIZE)
+            continue;
+        omp_get_place_proc_ids(place, cores);
+        for (int i = 0; i < count; i++)
+            CPU_SET(cores[i], &mask);
+    }
+    return mask;
+}
+
+cpu_set_t ovl_binding_unpin(void) {
+    cpu_set_t all = ovl_binding_mask(), pinned = ovl_binding_thread_mask();
+    ovl_binding_pin(&all);
+    return pinned;
+}
+
+void ovl_binding_pin(const cpu_set_t *mask) {
+    if (threads_are_spread())
+        sched_setaffinity(0, sizeof *mask, mask);
 }
 
 void ovl_binding_spell(const cpu_set_t *mask, char *text, size_t room) {
@@ -88,11 +133,11 @@ void ovl_binding_spell(const cpu_set_t *mask, char *text, size_t room) {
     }
 }
 
-ovl_status ovl_binding_share(const ovl_group *node, double *cores) {
-    cpu_set_t mine = ovl_binding_mask(), *masks = calloc(node->size, sizeof *masks);
+ovl_status ovl_binding_share(const ovl_group *node, const cpu_set_t *mine, double *cores) {
+    cpu_set_t *masks = calloc(node->size, sizeof *masks);
     ovl_status status = ovl_group_agree(node, OVL_ALLOCATED(masks));
     if (!status)
-        status = ovl_group_gather(node, &mine, sizeof mine, masks);
+        status = ovl_group_gather(node, mine, sizeof *mine, masks);
     if (!status) {
         /* Ranks outside the communicator are taken to run on the same cores. */
         double all = ovl_binding_cores(masks, node->size, node->rank) * node->size;

@@ -60,9 +60,11 @@ ovl_status ovl_group_adopt(ovl_context *context, MPI_Comm comm, ovl_group *group
     return OVL_MPI(MPI_Comm_size, comm, &group->size);
 }
 
+/* MPICH and Open MPI make progress in a probe only if it finds no message. */
 ovl_status ovl_group_progress(const ovl_group *group) {
     int found;
-    return OVL_MPI(MPI_Iprobe, MPI_ANY_SOURCE, MPI_ANY_TAG, group->comm, &found, MPI_STATUS_IGNORE);
+    return OVL_MPI(MPI_Iprobe, MPI_ANY_SOURCE, OVL_UNUSED_TAG, group->comm, &found,
+                   MPI_STATUS_IGNORE);
 }
 
 /* NOLINTBEGIN(clang-analyzer-unix.Malloc): a timeout leaves the copy to MPI */

@@ -31,8 +31,11 @@ ovl_status ovl_group_reduce(const ovl_group *group, void *values, int count, MPI
 ovl_status ovl_group_broadcast(const ovl_group *group, void *data, size_t bytes, int root);
 ovl_status ovl_group_gather(const ovl_group *group, const void *mine, size_t bytes, void *all);
 
-/* One message, on a tag that no halo has. */
-enum { OVL_PLAIN_TAG = 32767 };
+/* The two highest tags that every MPI has. Halos take those below, and nothing is sent on the
+ * first. */
+enum { OVL_UNUSED_TAG = 32766, OVL_PLAIN_TAG = 32767 };
+
+/* One message, on the plain tag. */
 ovl_status ovl_group_pass(const ovl_group *group, void *data, size_t bytes, int peer, bool sending);
 
 /* The status and message of the first rank that failed. */

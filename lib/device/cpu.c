@@ -27,6 +27,14 @@ static ovl_status room(ovl_device *device, size_t *bytes) {
     return OVL_OK;
 }
 
+static ovl_status fill(ovl_device *device, const ovl_memory *memory, unsigned char byte) {
+    bool large = memory->bytes >= OVL_WORTH_THREADS_BYTES;
+#pragma omp parallel for num_threads(device->threads) if (large)
+    for (size_t at = 0; at < memory->bytes; at += PAGE_BYTES)
+        memset((char *)memory->data + at, byte, ovl_min(PAGE_BYTES, (int64_t)(memory->bytes - at)));
+    return OVL_OK;
+}
+
 static ovl_status allocate(ovl_device *device, ovl_memory *memory) {
     size_t most = memory->bytes < WORTH_MEASURING_BYTES ? SIZE_MAX : ovl_host_measure("").bytes;
     if (memory->bytes > most)
@@ -40,15 +48,11 @@ static ovl_status allocate(ovl_device *device, ovl_memory *memory) {
                         "cannot allocate %zu bytes of host memory. Raise the process's limits "
                         "(ulimit -v and -d), or use a smaller size or more ranks",
                         memory->bytes);
-    bool large = memory->bytes >= OVL_WORTH_THREADS_BYTES;
-    if (large)
+    if (memory->bytes >= OVL_WORTH_THREADS_BYTES)
         madvise(data, memory->bytes, MADV_HUGEPAGE);
-        /* Touching the pages now puts them near the threads, and keeps faults out of runs. */
-#pragma omp parallel for num_threads(device->threads) if (large)
-    for (size_t at = 0; at < memory->bytes; at += PAGE_BYTES)
-        memset((char *)data + at, 0, ovl_min(PAGE_BYTES, (int64_t)(memory->bytes - at)));
     memory->data = data;
-    return OVL_OK;
+    /* Touching the pages now puts them near the threads, and keeps faults out of runs. */
+    return fill(device, memory, 0);
 }
 
 static void release(ovl_device *device, ovl_memory *memory) {
@@ -132,6 +136,7 @@ const ovl_device_ops ovl_cpu_device = {
     .room = room,
     .allocate = allocate,
     .release = release,
+    .fill = fill,
     .owns = owns,
     .synchronise = synchronise,
     .stream_create = stream_create,

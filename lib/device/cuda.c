@@ -4,20 +4,45 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Retaining a primary context that is not active would create it. */
+static ovl_status inspect_current(ovl_device *device, CUcontext current) {
+    CUdevice gpu, first;
+    unsigned flags;
+    int active;
+    CUcontext primary = NULL;
+    OVL_TRY(OVL_CU(cuCtxGetDevice, &gpu));
+    OVL_TRY(OVL_CU(cuDeviceGet, &first, 0));
+    OVL_TRY(OVL_CU(cuDevicePrimaryCtxGetState, gpu, &flags, &active));
+    if (active) {
+        OVL_TRY(OVL_CU(cuDevicePrimaryCtxRetain, &primary, gpu));
+        OVL_TRY(OVL_CU(cuDevicePrimaryCtxRelease, gpu));
+    }
+    device->secondary = primary != current;
+    device->identity.origin = gpu == first && !device->secondary ? OVL_GPU_FIRST : OVL_GPU_CHOSEN;
+    return OVL_OK;
+}
+
 /* The primary context is never released: the CUDA run-time and NCCL share it with us. */
-static ovl_status find_context(ovl_cuda *cuda, int node_rank) {
+static ovl_status find_context(ovl_device *device, ovl_cuda *cuda, ovl_seat seat) {
     OVL_TRY(OVL_CU(cuCtxGetCurrent, &cuda->context));
     if (cuda->context)
+        OVL_TRY(inspect_current(device, cuda->context));
+    if (device->identity.origin == OVL_GPU_CHOSEN)
+        return OVL_OK;
+    int64_t ordinal = -1;
+    OVL_TRY(ovl_setting_number("OVERLAP_GPU", 0, &ordinal));
+    if (cuda->context && ordinal < 0 && !seat.decides)
         return OVL_OK;
     int visible;
     OVL_TRY(OVL_CU(cuDeviceGetCount, &visible));
     if (!visible)
         return OVL_FAIL(OVL_ERR_UNAVAILABLE, "no GPU can be used: none is visible");
-    int64_t ordinal = ovl_binding_gpu(node_rank, visible);
-    OVL_TRY(ovl_setting_number("OVERLAP_GPU", 0, &ordinal));
+    if (ordinal < 0)
+        ordinal = ovl_binding_gpu(seat.rank, visible);
     OVL_REQUIRE(ordinal < visible, "OVERLAP_GPU is %d, but the visible GPUs are 0 to %d",
                 (int)ordinal, visible - 1);
     CUdevice gpu;
+    device->identity.origin = OVL_GPU_ASSIGNED;
     OVL_TRY(OVL_CU(cuDeviceGet, &gpu, (int)ordinal));
     OVL_TRY(OVL_CU(cuDevicePrimaryCtxRetain, &cuda->context, gpu));
     return OVL_CU(cuCtxSetCurrent, cuda->context);
@@ -59,27 +84,12 @@ static ovl_status inspect(ovl_device *device, ovl_cuda *cuda) {
     return measure(gpu, &cuda->gpu_model);
 }
 
-/* Retaining a primary context that is not active would create it. */
-static ovl_status find_if_secondary(ovl_device *device, const ovl_cuda *cuda) {
-    unsigned flags;
-    int active;
-    CUcontext primary;
-    device->secondary = true;
-    OVL_TRY(OVL_CU(cuDevicePrimaryCtxGetState, cuda->gpu, &flags, &active));
-    if (!active)
-        return OVL_OK;
-    OVL_TRY(OVL_CU(cuDevicePrimaryCtxRetain, &primary, cuda->gpu));
-    device->secondary = primary != cuda->context;
-    return OVL_CU(cuDevicePrimaryCtxRelease, cuda->gpu);
-}
-
 static ovl_status open_cuda(ovl_device *device, ovl_seat seat) {
     OVL_TRY(ovl_driver_open());
     ovl_cuda *cuda = device->state = calloc(1, sizeof *cuda);
     OVL_TRY(OVL_ALLOCATED(cuda));
-    OVL_TRY(find_context(cuda, seat.rank));
+    OVL_TRY(find_context(device, cuda, seat));
     OVL_TRY(inspect(device, cuda));
-    OVL_TRY(find_if_secondary(device, cuda));
     OVL_TRY(ovl_cuda_load_builtin(cuda));
     return OVL_CU(cuStreamCreateWithPriority, &cuda->setup, CU_STREAM_NON_BLOCKING, 0);
 }
@@ -105,13 +115,22 @@ static ovl_status room(ovl_device *device, size_t *bytes) {
     return OVL_CU(cuMemGetInfo, bytes, &total);
 }
 
-static ovl_status allocate(ovl_device *device, ovl_memory *memory) {
+static ovl_status fill(ovl_device *device, const ovl_memory *memory, unsigned char byte) {
     ovl_cuda *cuda = ovl_cuda_enter(device);
+    if (memory->place == OVL_ON_HOST) {
+        memset(memory->data, byte, memory->bytes);
+        return OVL_OK;
+    }
+    OVL_TRY(OVL_CU(cuMemsetD8Async, (CUdeviceptr)memory->data, byte, memory->bytes, cuda->setup));
+    return OVL_CU(cuStreamSynchronize, cuda->setup);
+}
+
+static ovl_status allocate(ovl_device *device, ovl_memory *memory) {
+    ovl_cuda_enter(device);
     if (memory->place == OVL_ON_HOST) {
         if (OVL_CU(cuMemHostAlloc, &memory->data, memory->bytes, CU_MEMHOSTALLOC_DEVICEMAP))
             return OVL_FAIL(OVL_ERR_MEMORY, "cannot pin %zu bytes of host memory", memory->bytes);
-        memset(memory->data, 0, memory->bytes);
-        return OVL_OK;
+        return fill(device, memory, 0);
     }
     CUdeviceptr address;
     ovl_status status = OVL_CU(cuMemAlloc, &address, memory->bytes);
@@ -125,8 +144,7 @@ static ovl_status allocate(ovl_device *device, ovl_memory *memory) {
     }
     OVL_TRY(status);
     memcpy(&memory->data, &address, sizeof address);
-    OVL_TRY(OVL_CU(cuMemsetD8Async, address, 0, memory->bytes, cuda->setup));
-    return OVL_CU(cuStreamSynchronize, cuda->setup);
+    return fill(device, memory, 0);
 }
 
 static void release(ovl_device *device, ovl_memory *memory) {
@@ -260,6 +278,7 @@ const ovl_device_ops ovl_cuda_device = {
     .room = room,
     .allocate = allocate,
     .release = release,
+    .fill = fill,
     .owns = owns,
     .synchronise = synchronise,
     .stream_create = stream_create,

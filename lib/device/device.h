@@ -85,6 +85,8 @@ struct ovl_device_ops {
     /* Sets memory->data to zeroed bytes, aligned for any access. */
     ovl_status (*allocate)(ovl_device *device, ovl_memory *memory);
     void (*release)(ovl_device *device, ovl_memory *memory);
+    /* Sets every byte of memory that no work is using, and waits. */
+    ovl_status (*fill)(ovl_device *device, const ovl_memory *memory, unsigned char byte);
     /* Refuses a user's array, by that name, if either of its ends is not this device's memory. */
     ovl_status (*owns)(ovl_device *device, const void *data, size_t bytes, const char *name);
     /* Waits for all work on the device, the user's too. */

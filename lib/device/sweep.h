@@ -13,6 +13,7 @@ typedef struct {
     int operations;  /* in the rule's text, roughly */
     bool truncates;  /* it may convert a floating value to an integer */
     bool reflects;   /* a wall copies or mirrors */
+    bool thin;       /* and the rule reads further than an axis is long */
     int depth;       /* the most steps in a pass */
     int cells;       /* of a lane of the GPU's fused sweep, or 0 if there is none */
     int levels;      /* steps of one of its warps, likewise */

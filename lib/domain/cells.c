@@ -20,32 +20,33 @@ ovl_status ovl_field_queue_piece(ovl_field *field, const ovl_box *piece, void *v
     return OVL_OK;
 }
 
-ovl_status ovl_field_stage(ovl_field *field, const ovl_box *piece, bool writing) {
+ovl_status ovl_field_stage(ovl_field *field, const ovl_box *piece, ovl_access access) {
     ovl_context *context = field->grid->context;
-    OVL_TRY(ovl_field_queue_piece(field, piece, context->staging.data, writing));
-    return ovl_context_wait(context, context->edge);
+    OVL_TRY(ovl_field_queue_piece(field, piece, context->staging.data, access == OVL_WRITING));
+    OVL_TRY(ovl_context_wait(context, context->edge));
+    return access == OVL_READING_WITH_WALLS ? ovl_field_stage_walls(field, piece) : OVL_OK;
 }
 
-static ovl_status visit_pieces(ovl_field *field, const ovl_box *box, bool writing,
+static ovl_status visit_pieces(ovl_field *field, const ovl_box *box, ovl_access access,
                                ovl_visit_fn visit, void *user) {
     void *values = field->grid->context->staging.data;
     OVL_TRY(ovl_context_settle(field->grid->context));
     for (ovl_box piece = {0}; ovl_box_next_piece(box, ovl_field_piece_cells(field), &piece);) {
-        if (writing)
+        if (access == OVL_WRITING)
             visit(field, &piece, values, user);
-        OVL_TRY(ovl_field_stage(field, &piece, writing));
-        if (!writing)
+        OVL_TRY(ovl_field_stage(field, &piece, access));
+        if (access != OVL_WRITING)
             visit(field, &piece, values, user);
     }
     return OVL_OK;
 }
 
-ovl_status ovl_field_visit(ovl_field *field, const ovl_box *box, bool writing, ovl_visit_fn visit,
-                           void *user) {
+ovl_status ovl_field_visit(ovl_field *field, const ovl_box *box, ovl_access access,
+                           ovl_visit_fn visit, void *user) {
     ovl_context *context = field->grid->context;
     OVL_TRY(ovl_context_idle(context));
     context->busy = true;
-    ovl_status status = visit_pieces(field, box, writing, visit, user);
+    ovl_status status = visit_pieces(field, box, access, visit, user);
     context->busy = false;
     return status;
 }
@@ -62,7 +63,8 @@ static void transfer_piece(const ovl_field *field, const ovl_box *piece, void *v
     t->next += bytes;
 }
 
-static ovl_status transfer_box(ovl_field *field, const ovl_box *box, void *values, bool writing) {
+static ovl_status transfer_box(ovl_field *field, const ovl_box *box, void *values,
+                               ovl_access access) {
     OVL_NOT_NULL(field);
     OVL_NOT_NULL(box);
     OVL_NOT_NULL(values);
@@ -70,15 +72,20 @@ static ovl_status transfer_box(ovl_field *field, const ovl_box *box, void *value
     OVL_REQUIRE(ovl_box_contains(&stored, box),
                 "`box` must lie within the cells that this rank stores, and span 0 to 1 on an axis "
                 "that the grid lacks");
-    return ovl_field_visit(field, box, writing, transfer_piece, &(transfer){values, writing});
+    return ovl_field_visit(field, box, access, transfer_piece,
+                           &(transfer){values, access == OVL_WRITING});
 }
 
 ovl_status ovl_field_write(ovl_field *field, const ovl_box *box, const void *values) {
-    return transfer_box(field, box, (void *)values, true);
+    return transfer_box(field, box, (void *)values, OVL_WRITING);
 }
 
 ovl_status ovl_field_read(ovl_field *field, const ovl_box *box, void *values) {
-    return transfer_box(field, box, values, false);
+    return transfer_box(field, box, values, OVL_READING);
+}
+
+ovl_status ovl_field_read_with_walls(ovl_field *field, const ovl_box *box, void *values) {
+    return transfer_box(field, box, values, OVL_READING_WITH_WALLS);
 }
 
 typedef struct {
@@ -103,7 +110,7 @@ ovl_status ovl_field_fill_box(ovl_field *field, const ovl_box *box, ovl_value_fn
                               void *user) {
     OVL_NOT_NULL(value);
     OVL_REQUIRE(field->type != OVL_BYTES, "`field` holds no numbers; use ovl_field_write");
-    return ovl_field_visit(field, box, true, fill_piece, &(source){value, user});
+    return ovl_field_visit(field, box, OVL_WRITING, fill_piece, &(source){value, user});
 }
 
 ovl_status ovl_field_fill(ovl_field *field, ovl_value_fn value, void *user) {

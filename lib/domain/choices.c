@@ -2,6 +2,8 @@
 #include "core/settings.h"
 #include "domain/context.h"
 
+#include <stdlib.h>
+
 enum { MOST_THREADS = 4096, USUAL_TIMEOUT = 600 };
 
 ovl_status ovl_context_choose_timeout(ovl_context_config *config) {
@@ -39,21 +41,48 @@ static ovl_status read_settings(ovl_context *context, ovl_context_config *config
     return OVL_OK;
 }
 
+static void close_device(ovl_device *device) {
+    device->ops->close(device);
+    *device = (ovl_device){0};
+}
+
+/* The driver starts threads of its own. */
+static ovl_status open_gpu(ovl_device *device, ovl_seat seat) {
+    device->ops = &ovl_cuda_device;
+    cpu_set_t pinned = ovl_binding_unpin();
+    ovl_status status = device->ops->open(device, seat);
+    ovl_binding_pin(&pinned);
+    return status;
+}
+
+/* Ranks that only found the first GPU's context current move to GPUs of their own. */
+static ovl_status spread_over_gpus(ovl_context *context, ovl_seat seat) {
+    ovl_gpu_identity *gpus;
+    ovl_status status = ovl_placement_gpus(context, &gpus);
+    seat.decides = !status && ovl_binding_is_leftover(gpus, context->node.size, context->node.rank);
+    free(gpus);
+    if (seat.decides) {
+        close_device(&context->device);
+        status = open_gpu(&context->device, seat);
+    }
+    return ovl_group_agree(&context->world, status);
+}
+
 /* Leaves the context without a device if the choice is open and no rank has a GPU. Where only some
  * have one, the job was placed wrongly, and running it on the CPU would waste the allocation. */
 static ovl_status try_gpu(ovl_context *context, const ovl_context_config *config) {
-    ovl_device *device = &context->device;
-    device->ops = &ovl_cuda_device;
-    ovl_status status = device->ops->open(device, ovl_binding_seat(&context->node));
+    ovl_seat seat = ovl_binding_seat(&context->node);
+    ovl_status status = open_gpu(&context->device, seat);
     int any = status != OVL_ERR_UNAVAILABLE;
     OVL_TRY(ovl_group_reduce(&context->world, &any, 1, MPI_INT, MPI_MAX));
-    if (any || config->device == OVL_DEVICE_GPU)
-        return ovl_group_agree(&context->world, status);
+    if (any || config->device == OVL_DEVICE_GPU) {
+        OVL_TRY(ovl_group_agree(&context->world, status));
+        return spread_over_gpus(context, seat);
+    }
     if (config->transport == OVL_TRANSPORT_NCCL)
         return OVL_FAIL(OVL_ERR_UNAVAILABLE, "the nccl transport needs GPUs, but %s",
                         ovl_error_message());
-    device->ops->close(device);
-    *device = (ovl_device){0};
+    close_device(&context->device);
     return OVL_OK;
 }
 
@@ -89,8 +118,9 @@ bool ovl_context_sends_from_device(const ovl_context *context) {
 static ovl_status choose_mpi_memory(ovl_context *context, ovl_switch wanted) {
     if (ovl_context_sends_from_device(context) || wanted == OVL_SWITCH_OFF)
         return OVL_OK;
-    int aware = ovl_mpi_knows_gpus();
-    OVL_TRY(ovl_group_reduce(&context->world, &aware, 1, MPI_INT, MPI_MIN));
+    int support = ovl_mpi_gpu_support();
+    OVL_TRY(ovl_group_reduce(&context->world, &support, 1, MPI_INT, MPI_MIN));
+    bool aware = support >= (wanted == OVL_SWITCH_ON ? OVL_GPUS_CLAIMED : OVL_GPUS_CERTAIN);
     if (!aware && wanted == OVL_SWITCH_ON)
         return OVL_FAIL(OVL_ERR_UNAVAILABLE,
                         "`gpu_aware` or OVERLAP_GPU_AWARE asks for GPU-aware MPI, but this MPI "

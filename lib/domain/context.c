@@ -30,7 +30,11 @@ static ovl_status set_up(ovl_context *context, ovl_context_config *config) {
     context->connected = world->size > 1 || context->loopback || context->simulation.ranks > 1;
     if (context->connected)
         OVL_TRY(ovl_group_agree(world, context->transport.ops->open(&context->transport)));
-    return reports ? ovl_report_open(context) : OVL_OK;
+    if (reports)
+        OVL_TRY(ovl_report_open(context));
+    if (world->size == 1 || !(reports || context->transport.ops->ends_together))
+        return OVL_OK;
+    return ovl_group_copy(context, world->comm, &context->closing);
 }
 
 /* The watch comes first, as even the first collective call may wait in vain. */
@@ -63,11 +67,13 @@ static void close_device(ovl_context *context) {
 /* False if a thread or a request that was given up may still use the context. After a failure
  * the communicators stay, or MPI would give their unpaired messages to a later one. */
 static bool close_all(ovl_context *context) {
-    ovl_report_close(context);
     if (context->staging.data)
         ovl_teardown_settle(context);
+    ovl_teardown_meet(context);
+    ovl_report_close(context);
     if (context->connected)
         context->transport.ops->close(&context->transport);
+    ovl_transport_free_buffers(&context->transport);
     if (!context->device.abandoned)
         close_device(context);
     ovl_watch_close(&context->watch);

@@ -12,6 +12,7 @@ struct ovl_context {
     int references; /* the user's, and one for each grid */
     ovl_watch watch;
     ovl_group world, node;
+    ovl_group closing; /* open if the context's end is collective, until the ranks have met there */
     bool loopback, check;
     ovl_simulation simulation;
     ovl_placement place;

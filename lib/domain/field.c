@@ -126,6 +126,7 @@ ovl_status ovl_field_describe(const ovl_field *field, ovl_field_info *info) {
         .stride = {view.stride[0], view.stride[1], view.stride[2]},
         .component_stride = field->storage.component_stride,
     };
+    memcpy(ours.periodic, field->grid->split.periodic, sizeof ours.periodic);
     return ovl_sized_export(info, &ours, sizeof ours);
 }
 

@@ -139,17 +139,24 @@ void ovl_context_collect(ovl_context *context);
 ovl_status ovl_field_queue_piece(ovl_field *field, const ovl_box *piece, void *values,
                                  bool writing);
 
+typedef enum { OVL_READING, OVL_READING_WITH_WALLS, OVL_WRITING } ovl_access;
+
 /* The same with the context's staging memory. It waits. */
 int64_t ovl_field_piece_cells(const ovl_field *field);
-ovl_status ovl_field_stage(ovl_field *field, const ovl_box *piece, bool writing);
+ovl_status ovl_field_stage(ovl_field *field, const ovl_box *piece, ovl_access access);
 
 /* Hands a box to `visit` in such pieces, once the device is idle. When writing, visit fills them.
  */
 typedef void (*ovl_visit_fn)(const ovl_field *field, const ovl_box *piece, void *values,
                              void *user);
-ovl_status ovl_field_visit(ovl_field *field, const ovl_box *box, bool writing, ovl_visit_fn visit,
-                           void *user);
+ovl_status ovl_field_visit(ovl_field *field, const ovl_box *box, ovl_access access,
+                           ovl_visit_fn visit, void *user);
 
 ovl_status ovl_field_fill_box(ovl_field *field, const ovl_box *box, ovl_value_fn value, void *user);
+
+/* ---- wall_reads.c ---- */
+
+/* Follows the reading of a piece into the staging memory. */
+ovl_status ovl_field_stage_walls(const ovl_field *field, const ovl_box *piece);
 
 #endif

@@ -1,4 +1,5 @@
 /* What a field wants behind its walls. Halo plans carry it out. */
+#include "core/arithmetic.h"
 #include "domain/field.h"
 
 #include <math.h>
@@ -9,7 +10,9 @@ static ovl_status check_value(ovl_type type, ovl_wall wall, double value, int c)
         OVL_REQUIRE(value == 1 || value == -1, "`values[%d]` is a sign, so must be 1 or -1", c);
         OVL_REQUIRE(value == 1 || (type != OVL_U8 && type != OVL_BYTES),
                     "`values[%d]` is -1, but the type %s has no sign", c, ovl_type_name(type));
-    } else if (type != OVL_F64 && type != OVL_F32) {
+    } else if (type == OVL_F32) {
+        OVL_REQUIRE(ovl_f32_holds(value), "`values[%d]` is %g, which f32 cannot hold", c, value);
+    } else if (type != OVL_F64) {
         double least = type == OVL_I32 ? INT32_MIN : 0;
         double most = type == OVL_I32 ? INT32_MAX : type == OVL_U8 ? UINT8_MAX : 0;
         OVL_REQUIRE(value == floor(value) && value >= least && value <= most,
@@ -65,5 +68,19 @@ ovl_status ovl_field_set_walls(ovl_field *field, int sides, ovl_wall wall, const
         for (int c = 0; c < field->components; c++)
             field->wall_values[side * field->components + c] = value_of(wall, values, c);
     }
+    return OVL_OK;
+}
+
+ovl_status ovl_field_describe_wall(const ovl_field *field, int side, ovl_wall *wall,
+                                   double *values) {
+    OVL_NOT_NULL(field);
+    OVL_NOT_NULL(wall);
+    OVL_REQUIRE(side > 0 && side <= OVL_Z_HI && !(side & (side - 1)),
+                "`side` is %d; give one of OVL_X_LO, OVL_X_HI and the like", side);
+    int index = __builtin_ctz(side);
+    *wall = field->walls[index];
+    for (int c = 0; values && c < field->components; c++)
+        values[c] =
+            *wall == OVL_WALL_UNTOUCHED ? 0 : field->wall_values[index * field->components + c];
     return OVL_OK;
 }

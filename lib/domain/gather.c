@@ -30,13 +30,13 @@ static ovl_status pass_piece(transfer *t, int rank, const ovl_box *piece, const 
     if (root && t->scattering)
         copy_with_root(t, piece);
     if (holder && !t->scattering && !t->device)
-        t->device = ovl_field_stage(t->field, local, false);
+        t->device = ovl_field_stage(t->field, local, OVL_READING_WITH_WALLS);
     if (root != holder)
         OVL_TRY(ovl_group_pass(&context->world, context->staging.data,
                                ovl_box_cells(piece) * ovl_field_cell_bytes(t->field),
                                root ? rank : t->root, root == t->scattering));
     if (holder && t->scattering && !t->device)
-        t->device = ovl_field_stage(t->field, local, true);
+        t->device = ovl_field_stage(t->field, local, OVL_WRITING);
     if (root && !t->scattering)
         copy_with_root(t, piece);
     return OVL_OK;

@@ -24,8 +24,10 @@ static ovl_status plan(ovl_grid *grid, const ovl_grid_config *given, ovl_split *
                         ovl_setting_text("OVERLAP_LAYOUT"));
     OVL_TRY(status);
     grid->split = simulated ? ovl_simulation_tile(job) : *job;
-    for (int a = 0; a < OVL_AXES; a++)
+    for (int a = 0; a < OVL_AXES; a++) {
+        grid->cut |= (job->layout[a] > 1) << a;
         grid->remote |= (grid->context->loopback || (simulated && job->layout[a] > 1)) << a;
+    }
     grid->tile = ovl_split_tile(&grid->split, world->rank);
     return OVL_OK;
 }
@@ -127,6 +129,10 @@ ovl_sides ovl_grid_seams(const ovl_grid *grid, const ovl_sides *widths) {
 
 bool ovl_grid_sends_along(const ovl_grid *grid, int axis) {
     return grid->split.layout[axis] > 1 || grid->remote >> axis & 1;
+}
+
+int64_t ovl_grid_deepest(const ovl_grid *grid, int axis) {
+    return grid->cut >> axis & 1 ? ovl_split_thinnest(&grid->split, axis) : INT64_MAX;
 }
 
 ovl_status ovl_grid_read_centring(const ovl_grid *grid, int given, int *centring) {

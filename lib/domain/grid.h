@@ -9,6 +9,7 @@ struct ovl_grid {
     ovl_context *context;
     ovl_split split;
     ovl_box tile;
+    int cut;    /* the set of axes along which the job, real or simulated, has several tiles */
     int remote; /* the set of axes along which a rank that is its own neighbour sends messages */
     int64_t cuts[]; /* the split's, if the user gave any */
 };
@@ -19,6 +20,9 @@ ovl_sides ovl_grid_seams(const ovl_grid *grid, const ovl_sides *widths);
 
 /* Whether seams across that axis, if there are any, take messages rather than copies. */
 bool ovl_grid_sends_along(const ovl_grid *grid, int axis);
+
+/* The most ghosts that an exchange can fill along an axis; INT64_MAX if it is not cut. */
+int64_t ovl_grid_deepest(const ovl_grid *grid, int axis);
 
 /* Checks a centring, and drops the axes that the grid lacks from OVL_NODE. */
 ovl_status ovl_grid_read_centring(const ovl_grid *grid, int given, int *centring);

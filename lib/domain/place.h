@@ -2,7 +2,7 @@
 #ifndef OVL_DOMAIN_PLACE_H
 #define OVL_DOMAIN_PLACE_H
 
-#include "overlap.h"
+#include "core/binding.h"
 
 typedef struct {
     int nodes, gpus;
@@ -14,5 +14,8 @@ typedef struct {
 
 /* Collective, once the device is open. Also settles its threads; 0 leaves their number open. */
 ovl_status ovl_placement_survey(ovl_context *context, int threads);
+
+/* Collective. The GPUs of the node's ranks. Free them even if this fails. */
+ovl_status ovl_placement_gpus(ovl_context *context, ovl_gpu_identity **gpus);
 
 #endif

@@ -2,7 +2,7 @@
  * written when the context ends, or else in MPI_Finalize, which first deletes the attributes of
  * MPI_COMM_SELF. */
 #include "core/settings.h"
-#include "domain/context.h"
+#include "domain/teardown.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -67,6 +67,7 @@ static void write_file(int fd, const ovl_blob *text) {
 /* After a failure the other ranks may never come. */
 static int finish(MPI_Comm self, int key, void *attribute, void *unused) {
     ovl_context *context = attribute;
+    ovl_teardown_meet(context);
     ovl_blob text = {0};
     bool composed =
         !ovl_context_has_failed(context) && !context->busy && !ovl_report_compose(context, &text);

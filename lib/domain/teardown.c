@@ -1,5 +1,7 @@
 #include "domain/teardown.h"
 
+#include "watch/requests.h"
+
 #include <stdio.h>
 
 void ovl_teardown_settle(ovl_context *context) {
@@ -12,4 +14,11 @@ void ovl_teardown_settle(ovl_context *context) {
 void ovl_teardown_guard(ovl_context *context) {
     if (ovl_context_has_failed(context))
         ovl_teardown_settle(context);
+}
+
+void ovl_teardown_meet(ovl_context *context) {
+    ovl_group *closing = &context->closing;
+    if (closing->size && ovl_requests_meet(closing, ovl_context_has_failed(context) ? 1 : INFINITY))
+        ovl_group_close(closing);
+    closing->size = 0;
 }

@@ -11,4 +11,9 @@ void ovl_teardown_settle(ovl_context *context);
 /* The same, but only after such a failure: freeing would wait for that work without a deadline. */
 void ovl_teardown_guard(ovl_context *context);
 
+/* Before the collective parts of a context's end, which have the timeout: waits without one for
+ * ranks that are still at work of their own. A rank whose context has failed only lets the others
+ * go on. */
+void ovl_teardown_meet(ovl_context *context);
+
 #endif

@@ -5,6 +5,8 @@
 
 #define MOST_CELLS 0x1p48
 
+enum { THICK_ENOUGH = 16 }; /* no rule reads further */
+
 static ovl_status read_cells(const ovl_grid_config *config, ovl_split *split) {
     *split = (ovl_split){0};
     double total = 1;
@@ -56,6 +58,15 @@ static double halo_cost(const ovl_split *split, const int layout[OVL_AXES]) {
     return cost;
 }
 
+/* Where a layout cuts, its tiles bound the depth of halos. */
+static int64_t room_for_ghosts(const ovl_split *split, const int layout[OVL_AXES]) {
+    int64_t room = THICK_ENOUGH;
+    for (int a = 0; a < OVL_AXES; a++)
+        if (layout[a] > 1)
+            room = ovl_min(room, split->cells[a] / layout[a]);
+    return room;
+}
+
 static bool obeys(const int layout[OVL_AXES], const int wanted[OVL_AXES]) {
     for (int a = 0; a < OVL_AXES; a++)
         if (wanted[a] && wanted[a] != layout[a])
@@ -85,15 +96,18 @@ static ovl_status refuse(const ovl_split *split, const int wanted[OVL_AXES], int
 ovl_status ovl_split_plan(const ovl_grid_config *config, int ranks, ovl_split *split) {
     OVL_TRY(read_cells(config, split));
     double best = INFINITY;
+    int64_t most_room = 0;
     for (int px = 1; px <= ranks; px++) { /* ties go to the first found: slabs */
         for (int py = 1; ranks % px == 0 && py <= ranks / px; py++) {
             int layout[OVL_AXES] = {px, py, ranks / px / py};
             if (ranks / px % py || !obeys(layout, config->layout))
                 continue;
             double cost = halo_cost(split, layout);
-            if (cost >= best)
+            int64_t room = room_for_ghosts(split, layout);
+            if (room < most_room || (room == most_room && cost >= best))
                 continue;
             best = cost;
+            most_room = room;
             for (int a = 0; a < OVL_AXES; a++)
                 split->layout[a] = layout[a];
         }

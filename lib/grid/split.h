@@ -30,14 +30,15 @@ int ovl_split_owner(const ovl_split *split, const int64_t cell[OVL_AXES]);
 /* A box of the size of the largest tile. */
 ovl_box ovl_split_largest(const ovl_split *split);
 
-/* The rank that lies -1, 0 or 1 tiles away along each axis; OVL_NO_RANK behind a wall. */
+/* The rank that lies so many tiles away along each axis, at most 1 where it is cut; OVL_NO_RANK
+ * behind a wall. */
 int ovl_split_neighbour(const ovl_split *split, int rank, const int direction[OVL_AXES]);
 
 /* The widths on the sides where the rank's tile meets a wall, or a seam; 0 on the others. */
 ovl_sides ovl_split_walls(const ovl_split *split, int rank, const ovl_sides *widths);
 ovl_sides ovl_split_seams(const ovl_split *split, int rank, const ovl_sides *widths);
 
-/* The widest halo that adjacent tiles can fill along an axis; INT64_MAX if it has no seam. */
+/* The cells of the thinnest tile along an axis; INT64_MAX if it has no seam. */
 int64_t ovl_split_thinnest(const ovl_split *split, int axis);
 
 static inline bool ovl_split_has_seams(const ovl_split *split, int axis) {

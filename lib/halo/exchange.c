@@ -2,10 +2,10 @@
 #include "halo/halo.h"
 
 static ovl_status launch(ovl_halo *halo, int stage, void *stream) {
-    static const ovl_phase phases[OVL_STAGES] = {[OVL_PACK] = OVL_PHASE_PACK,
-                                                 [OVL_POISON] = OVL_PHASE_PACK,
-                                                 [OVL_UNPACK] = OVL_PHASE_UNPACK,
-                                                 [OVL_WALLS] = OVL_PHASE_EDGES};
+    static const ovl_phase phases[OVL_STAGES] = {
+        [OVL_PACK] = OVL_PHASE_PACK,     [OVL_POISON] = OVL_PHASE_PACK,
+        [OVL_UNPACK] = OVL_PHASE_UNPACK, [OVL_WALLS] = OVL_PHASE_EDGES,
+        [OVL_PACK_ALL] = OVL_PHASE_PACK, [OVL_UNPACK_ALL] = OVL_PHASE_UNPACK};
     ovl_device *device = &halo->context->device;
     const ovl_moves *moves = &halo->stages[stage];
     if (!moves->count)
@@ -21,8 +21,8 @@ ovl_status ovl_halo_pack(ovl_halo *halo, void *stream) {
         halo->bases.at[1 + e] =
             halo->arrays ? halo->arrays[e] : ovl_field_view(halo->entries[e].field).data;
     if (halo->direct)
-        ovl_halo_aim_messages(halo);
-    OVL_TRY(launch(halo, OVL_PACK, stream));
+        OVL_TRY(ovl_halo_aim_messages(halo, stream));
+    OVL_TRY(launch(halo, halo->buffered ? OVL_PACK_ALL : OVL_PACK, stream));
     return launch(halo, OVL_POISON, stream);
 }
 
@@ -75,7 +75,7 @@ static ovl_status finish(ovl_halo *halo, void *stream) {
 ovl_status ovl_halo_receive(ovl_halo *halo, void *stream) {
     if (halo->exchange.count)
         OVL_TRY(finish(halo, stream));
-    return launch(halo, OVL_UNPACK, stream);
+    return launch(halo, halo->buffered ? OVL_UNPACK_ALL : OVL_UNPACK, stream);
 }
 
 ovl_status ovl_halo_fill_seams(ovl_halo *halo, void *stream) {

@@ -3,15 +3,13 @@
 
 #include "halo/table.h"
 
-enum { OVL_DIRECTIONS = 27, OVL_NO_DIRECTION = 13 }; /* -1, 0 or 1 along each axis */
-
 /* A box of one field that leaves or arrives in an exchange. */
 typedef struct {
     int entry;
     ovl_box box;
     int peer;
-    int direction; /* of travel */
-    bool local;    /* copied within the field, to `ghosts` */
+    bool upward; /* it travels to a tile that is later in their order */
+    bool local;  /* copied within the field, to `ghosts` */
     ovl_box ghosts;
     int64_t offset; /* otherwise, its place in the halo's buffer */
 } ovl_part;
@@ -21,8 +19,9 @@ typedef struct {
     int count;
 } ovl_parts;
 
-/* The launches of an exchange, in their order. */
-enum { OVL_PACK, OVL_POISON, OVL_UNPACK, OVL_WALLS, OVL_STAGES };
+/* The launches of an exchange, in their order. The last two stand in for the pack and the unpack
+ * where a direct plan's messages must pass through its buffer after all. */
+enum { OVL_PACK, OVL_POISON, OVL_UNPACK, OVL_WALLS, OVL_PACK_ALL, OVL_UNPACK_ALL, OVL_STAGES };
 
 struct ovl_halo {
     ovl_context *context;
@@ -39,6 +38,7 @@ struct ovl_halo {
     void *event;               /* the end of what begin queued */
 
     bool in_flight, unpacked;
+    bool buffered;   /* this exchange of a direct plan passes through the buffer */
     bool timed;      /* the timers count its messages as under way */
     ovl_bases bases; /* the buffer, then the fields as they were bound at the pack */
 
@@ -51,10 +51,6 @@ struct ovl_halo {
     int64_t bytes;
     ovl_moves stages[OVL_STAGES];
 };
-
-static inline int ovl_direction_along(int direction, int axis) {
-    return (axis == 0 ? direction : axis == 1 ? direction / 3 : direction / 9) % 3 - 1;
-}
 
 /* ---- plan.c ---- */
 
@@ -90,8 +86,9 @@ bool ovl_halo_could_be_direct(const ovl_halo *halo);
 /* Places the parts in a new buffer, and lists the messages. */
 ovl_status ovl_halo_list_messages(ovl_halo *halo);
 
-/* Points the messages of a direct plan at its field. */
-void ovl_halo_aim_messages(ovl_halo *halo);
+/* Points the messages of a direct plan at its field or, if the transport might register that
+ * during a capture of this stream, at the buffer. */
+ovl_status ovl_halo_aim_messages(ovl_halo *halo, void *stream);
 
 /* ---- packing.c, adding.c and walls.c fill the stages' tables ---- */
 

@@ -123,21 +123,37 @@ ovl_status ovl_halo_list_messages(ovl_halo *halo) {
     exchange->messages = calloc(exchange->count + 1, sizeof *exchange->messages);
     exchange->requests = calloc(exchange->count + 1, sizeof(MPI_Request));
     OVL_TRY(OVL_ALLOCATED(exchange->messages && exchange->requests));
-    OVL_TRY(ovl_memory_allocate(&context->device,
-                                exchange->count ? context->transport.place : OVL_ON_DEVICE, bytes,
-                                &halo->buffer));
+    OVL_TRY(ovl_transport_allocate(&context->transport,
+                                   exchange->count ? context->transport.place : OVL_ON_DEVICE,
+                                   bytes, &halo->buffer));
     place_all(halo);
     return OVL_OK;
 }
 
-/* With at most two parts each way, the messages are in the order of the parts. */
-void ovl_halo_aim_messages(ovl_halo *halo) {
+/* A field's array may be freed at any time, so the transport must not register it. Within a node
+ * NCCL registers only memory from cuMemCreate, which the library's own arrays are not. */
+static bool would_be_registered(const ovl_halo *halo) {
+    const ovl_context *context = halo->context;
+    return ovl_transport_registers(&context->transport) &&
+           (context->place.nodes > 1 || halo->entries[0].field->bound);
+}
+
+/* With at most two parts each way, the messages are in the order of the parts. They have the same
+ * sizes in the buffer, so each rank can decide alone. */
+ovl_status ovl_halo_aim_messages(ovl_halo *halo, void *stream) {
+    ovl_device *device = &halo->context->device;
+    halo->buffered = false;
+    if (halo->exchange.count && would_be_registered(halo))
+        OVL_TRY(device->ops->stream_captured(device, stream, &halo->buffered));
     ovl_view view = ovl_field_plane(halo->entries[0].field, 0);
     ovl_message *message = halo->exchange.messages;
     for (int outgoing = 0; outgoing < 2; outgoing++) {
         const ovl_parts *list = outgoing ? &halo->leaving : &halo->arriving;
         for (const ovl_part *part = list->parts; part < list->parts + list->count; part++)
             if (!part->local)
-                message++->data = halo->bases.at[1] + ovl_view_offset(&view, part->box.lo);
+                message++->data = halo->buffered
+                                      ? halo->bases.at[0] + part->offset
+                                      : halo->bases.at[1] + ovl_view_offset(&view, part->box.lo);
     }
+    return OVL_OK;
 }

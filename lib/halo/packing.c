@@ -1,4 +1,4 @@
-/* The moves that pack parts, poison the ghosts that wait for them, and unpack them. */
+/* The moves that pack parts and unpack them. */
 #include "halo/halo.h"
 
 ovl_view ovl_halo_field_view(const ovl_halo *halo, int entry, int plane) {
@@ -14,25 +14,25 @@ ovl_view ovl_halo_part_view(const ovl_halo *halo, const ovl_part *part, int plan
     return view;
 }
 
-static void list_part(const ovl_halo *halo, const ovl_part *part, bool leaving,
-                      ovl_table tables[OVL_STAGES]) {
+static void list_part(const ovl_halo *halo, const ovl_part *part, bool leaving, ovl_table *table) {
     for (int p = 0; p < ovl_field_planes(halo->entries[part->entry].field); p++) {
         ovl_view field = ovl_halo_field_view(halo, part->entry, p);
         ovl_view far = part->local ? ovl_view_shift(field, &part->ghosts, &part->box)
                                    : ovl_halo_part_view(halo, part, p);
-        if (leaving)
-            ovl_table_copy(&tables[OVL_PACK], &far, &field, &part->box);
-        else
-            ovl_table_copy(&tables[OVL_UNPACK], &field, &far, &part->box);
-        if (!leaving && halo->poisons)
-            ovl_table_fill(&tables[OVL_POISON], &field, &part->box, UINT64_MAX);
+        ovl_table_copy(table, leaving ? &far : &field, leaving ? &field : &far, &part->box);
     }
 }
 
-void ovl_halo_list_packing(const ovl_halo *halo, ovl_table tables[OVL_STAGES]) {
+static void list_parts(const ovl_halo *halo, bool only_local, ovl_table *pack, ovl_table *unpack) {
     for (int i = 0; i < halo->leaving.count; i++)
-        if (halo->leaving.parts[i].local || !halo->direct)
-            list_part(halo, &halo->leaving.parts[i], true, tables);
-    for (int i = 0; i < halo->arriving.count && !halo->direct && !halo->reverse; i++)
-        list_part(halo, &halo->arriving.parts[i], false, tables);
+        if (halo->leaving.parts[i].local || !only_local)
+            list_part(halo, &halo->leaving.parts[i], true, pack);
+    for (int i = 0; i < halo->arriving.count && !only_local && !halo->reverse; i++)
+        list_part(halo, &halo->arriving.parts[i], false, unpack);
+}
+
+void ovl_halo_list_packing(const ovl_halo *halo, ovl_table tables[OVL_STAGES]) {
+    list_parts(halo, halo->direct, &tables[OVL_PACK], &tables[OVL_UNPACK]);
+    if (halo->direct && ovl_transport_registers(&halo->context->transport))
+        list_parts(halo, false, &tables[OVL_PACK_ALL], &tables[OVL_UNPACK_ALL]);
 }

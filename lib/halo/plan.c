@@ -39,7 +39,7 @@ static ovl_status adopt(ovl_halo *halo, const ovl_halo_config *config) {
             entry.depth = entry.field->ghosts;
         for (int a = entry.field->grid->split.axes; a < OVL_AXES; a++)
             entry.depth.lo[a] = entry.depth.hi[a] = 0;
-        entry.corners |= config->corners;
+        entry.corners |= config->corners || config->fields;
         entry.field->references++;
         entry.field->halos++;
         halo->entries[halo->count++] = entry;
@@ -140,7 +140,7 @@ ovl_status ovl_halo_describe(const ovl_halo *halo, ovl_halo_info *info) {
         ours.peers += message->peer != last;
         last = message->peer;
     }
-    for (int stage = 0; stage < OVL_STAGES; stage++)
+    for (int stage = 0; stage <= OVL_WALLS; stage++)
         ours.launches += halo->stages[stage].count > 0;
     return ovl_sized_export(info, &ours, sizeof ours);
 }

@@ -41,7 +41,7 @@ static void count_messages(ovl_halo *halo) {
 
 ovl_status ovl_halo_prepare(ovl_halo *halo) {
     const ovl_group *world = &halo->context->world;
-    halo->exchange.tag = (int)(halo->number % OVL_PLAIN_TAG);
+    halo->exchange.tag = (int)(halo->number % OVL_UNUSED_TAG);
     halo->exchange.event = halo->event;
     OVL_TRY(ovl_group_agree(world, ovl_halo_list_parts(halo)));
     int widens = ovl_halo_could_widen(halo);
@@ -66,7 +66,7 @@ void ovl_halo_unprepare(ovl_halo *halo) {
         ovl_teardown_settle(halo->context);
     if (transport->ops->withdraw)
         transport->ops->withdraw(transport, &halo->exchange);
-    ovl_memory_release(device, &halo->buffer);
+    ovl_transport_release(transport, &halo->buffer);
     for (int stage = 0; stage < OVL_STAGES; stage++)
         ovl_memory_release(device, &halo->stages[stage].memory);
     free(halo->leaving.parts);

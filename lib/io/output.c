@@ -52,7 +52,7 @@ ovl_status ovl_output_slabs(ovl_field *field, ovl_slab_fn write, void *user) {
     ovl_status status = OVL_ALLOCATED(values);
     for (ovl_box piece = {0}; !status && ovl_box_next_piece(&info.owned, most, &piece);) {
         ovl_slab slab = ovl_array_slab(&map, &info, &piece);
-        status = ovl_field_read(field, &piece, values);
+        status = ovl_field_read_with_walls(field, &piece, values);
         status = status ? status : write(&slab, values, user);
     }
     free(values);

@@ -43,7 +43,8 @@ ovl_status ovl_field_checksum(ovl_field *field, const ovl_box *box, uint64_t *ch
     partial_sum total = {0};
     OVL_TRY(ovl_field_choose_box(field, box, &total.box));
     ovl_box mine = ovl_box_clip(ovl_field_owned(field, world->rank), &total.box);
-    OVL_TRY(ovl_group_agree(world, ovl_field_visit(field, &mine, false, add_piece, &total)));
+    OVL_TRY(ovl_group_agree(
+        world, ovl_field_visit(field, &mine, OVL_READING_WITH_WALLS, add_piece, &total)));
     *checksum = total.sum;
     OVL_TRY(ovl_group_reduce(world, checksum, 1, MPI_UINT64_T, MPI_SUM));
     ovl_report *report = &field->grid->context->report;

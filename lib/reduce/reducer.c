@@ -105,7 +105,8 @@ ovl_status ovl_reducer_run(ovl_reducer *reducer, double *results, void *stream) 
 
 static ovl_status allocate(ovl_reducer *reducer) {
     ovl_device *device = &reducer->context->device;
-    OVL_TRY(ovl_memory_allocate(device, OVL_ON_DEVICE, sizeof(ovl_tally), &reducer->tally));
+    OVL_TRY(ovl_transport_allocate(&reducer->context->transport, OVL_ON_DEVICE, sizeof(ovl_tally),
+                                   &reducer->tally));
     return ovl_memory_allocate(device, OVL_ON_HOST, reducer->count * sizeof(double),
                                &reducer->results);
 }
@@ -126,6 +127,6 @@ void ovl_reducer_close(ovl_reducer *reducer) {
     if (!reducer->tally.data)
         return;
     ovl_teardown_settle(reducer->context);
-    ovl_memory_release(&reducer->context->device, &reducer->tally);
+    ovl_transport_release(&reducer->context->transport, &reducer->tally);
     ovl_memory_release(&reducer->context->device, &reducer->results);
 }

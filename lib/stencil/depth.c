@@ -24,19 +24,22 @@ static ovl_status check_side(const ovl_stencil *stencil, int m, int a, int side)
         "the rule may read %s up to %d behind the %s wall, but the field has %d ghosts there; "
         "give it a wider frame, or call ovl_field_set_walls",
         name, reads, where, ghosts);
-    OVL_REQUIRE(wall != OVL_WALL_MIRROR || split->cells[a] >= reads,
-                "%s mirrors %d cells at the %s wall, but the grid has %" PRId64, name, reads, where,
-                split->cells[a]);
+    int opposite = 2 * a + !side;
+    OVL_REQUIRE(wall != OVL_WALL_MIRROR || field->walls[opposite] != OVL_WALL_UNTOUCHED ||
+                    split->cells[a] + ovl_on_side(&field->ghosts, opposite) >= reads,
+                "%s mirrors %d cells at the %s wall, but the grid has %" PRId64
+                " and the frame at its other end %d; widen that frame, or set that wall too",
+                name, reads, where, split->cells[a], ovl_on_side(&field->ghosts, opposite));
     OVL_REQUIRE(
         !stencil->members[m].in_place || !ovl_split_has_seams(&stencil->grid->split, a) ||
             ghosts >= needs,
         "%s needs %d ghosts at seams on the %s side and has %d; the library cannot add any, "
         "as the array is wrapped or shared",
         name, needs, where, ghosts);
-    OVL_REQUIRE(ovl_split_thinnest(split, a) >= needs,
+    OVL_REQUIRE(ovl_grid_deepest(stencil->grid, a) >= needs,
                 "the rule reads %s %d cells away on axis %d, but the thinnest tile has %" PRId64
                 "; use fewer ranks along that axis, or a larger grid",
-                name, needs, a, ovl_split_thinnest(split, a));
+                name, needs, a, ovl_grid_deepest(stencil->grid, a));
     return OVL_OK;
 }
 
@@ -64,6 +67,10 @@ static ovl_status scan(ovl_stencil *stencil) {
         rule->spec.reflects |=
             !stencil->grid->split.periodic[side / 2] && !ovl_clear_is_fixed(stencil, side);
     OVL_TRY(ovl_rule_scan(rule, mirrored));
+    rule->spec.thin = false;
+    for (int side = 0; side < 4; side++)
+        rule->spec.thin |= rule->spec.reflects && rule->spec.reach[side / 2][side % 2] >
+                                                      stencil->grid->split.cells[side / 2];
     for (int m = 0; m < rule->spec.count; m++)
         OVL_TRY(check_member(stencil, m));
     return OVL_OK;

@@ -55,7 +55,7 @@ static ovl_status add_number(ovl_stencil *stencil, const char *name, ovl_type ty
     number.constant = constant;
     ovl_fact facts[] = {{"whether a number is constant", constant, OVL_AS_TRUTH},
                         ovl_fact_text("`name`", name),
-                        ovl_fact_word("`type`", type, ovl_type_name(type)),
+                        ovl_fact_word("`type`", type, ovl_number_type_name(type)),
                         ovl_fact_real("`value`", number.value)};
     OVL_TRY(ovl_group_match(world, facts, OVL_COUNT(facts)));
     rule->numbers[rule->number_count++] = number;

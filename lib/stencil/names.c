@@ -1,7 +1,8 @@
 /* The names that a rule is given: its members and its numbers. */
+#include "core/arithmetic.h"
 #include "device/embedded.h"
+#include "rule/tokens.h"
 #include "stencil/rule.h"
-#include "stencil/tokens.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -101,13 +102,22 @@ int ovl_rule_add_member(ovl_rule *rule, const char *name, int duty, ovl_type typ
     return m;
 }
 
+const char *ovl_number_type_name(ovl_type type) {
+    return type == OVL_INTEGER ? "an integer" : ovl_type_name(type);
+}
+
 static ovl_status give_value(ovl_number *number, double value) {
-    bool narrow = number->type == OVL_U8;
-    double least = narrow ? 0 : INT32_MIN, most = narrow ? UINT8_MAX : INT32_MAX;
+    double most = number->wide ? 0x1p53 - 1 : number->type == OVL_U8 ? UINT8_MAX : INT32_MAX;
+    double least = number->type == OVL_U8 ? 0 : -most - (number->type == OVL_I32);
     OVL_REQUIRE(number->type == OVL_F64 || number->type == OVL_F32 ||
                     (value == floor(value) && value >= least && value <= most),
-                "`value` is %g, but %s is %s and takes whole numbers from %.0f to %.0f", value,
-                number->name, ovl_type_name(number->type), least, most);
+                "`value` is %g, but %s is %s and takes whole numbers from %.0f to %.0f%s", value,
+                number->name, ovl_number_type_name(number->type), least, most,
+                number->type == OVL_INTEGER ? "; make it a float when the stencil is created" : "");
+    OVL_REQUIRE(
+        number->type != OVL_F32 || ovl_f32_holds(value),
+        "`value` is %g, but %s is f32, in which that is %s; scale the problem, or make it f64",
+        value, number->name, fabs(value) < 1 ? "0" : "infinite");
     number->value = number->type == OVL_F32 ? (float)value : value;
     return OVL_OK;
 }
@@ -116,9 +126,10 @@ ovl_status ovl_rule_make_number(const ovl_rule *rule, const char *name, ovl_type
                                 ovl_number *number) {
     OVL_REQUIRE(rule->number_count < OVL_MOST_NUMBERS,
                 "a rule has at most %d constants and parameters", OVL_MOST_NUMBERS);
-    OVL_REQUIRE((unsigned)type < OVL_BYTES, "`type` must be OVL_F64, OVL_F32, OVL_I32 or OVL_U8");
+    OVL_REQUIRE((unsigned)type < OVL_BYTES || type == OVL_INTEGER,
+                "`type` must be OVL_F64, OVL_F32, OVL_I32, OVL_U8 or OVL_INTEGER");
     OVL_TRY(check_name(rule, name, OVL_IS_INPUT));
-    *number = (ovl_number){.type = type};
+    *number = (ovl_number){.type = type, .wide = type == OVL_INTEGER && fabs(value) > INT32_MAX};
     snprintf(number->name, sizeof number->name, "%s", name);
     return give_value(number, value);
 }

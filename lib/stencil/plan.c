@@ -23,7 +23,8 @@ static void lay_out(ovl_stencil *stencil) {
 
 static ovl_status allocate(ovl_stencil *stencil) {
     ovl_device *device = &stencil->grid->context->device;
-    OVL_TRY(ovl_memory_allocate(device, OVL_ON_DEVICE, sizeof(ovl_control), &stencil->control));
+    OVL_TRY(ovl_transport_allocate(&stencil->grid->context->transport, OVL_ON_DEVICE,
+                                   sizeof(ovl_control), &stencil->control));
     stencil->pass.control = stencil->control.data;
     OVL_TRY(ovl_memory_allocate(device, OVL_ON_HOST, sizeof(ovl_mailbox), &stencil->mailbox));
     for (int i = 0; i < OVL_BATCHES_AHEAD; i++)
@@ -120,7 +121,7 @@ void ovl_plan_dismantle(ovl_stencil *stencil) {
     ovl_memory_release(device, &stencil->frames);
     ovl_memory_release(device, &stencil->behind);
     ovl_memory_release(device, &stencil->probes);
-    ovl_memory_release(device, &stencil->control);
+    ovl_transport_release(&stencil->grid->context->transport, &stencil->control);
     ovl_memory_release(device, &stencil->mailbox);
     for (int m = 0; m < stencil->rule.spec.count; m++)
         ovl_memory_release(device, &stencil->members[m].probes.records);

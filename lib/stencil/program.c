@@ -16,8 +16,12 @@ typedef struct {
 static ovl_status obtain(ovl_context *context, build *b) {
     const ovl_device *device = &context->device;
     b->compiled = !ovl_shelf_load(context, b->key, &b->code);
-    return b->compiled ? device->ops->sweeps->compile(device, b->spec, &b->source, &b->code)
-                       : OVL_OK;
+    if (!b->compiled)
+        return OVL_OK;
+    cpu_set_t pinned = ovl_binding_unpin();
+    ovl_status status = device->ops->sweeps->compile(device, b->spec, &b->source, &b->code);
+    ovl_binding_pin(&pinned);
+    return status;
 }
 
 static ovl_status write_source(ovl_stencil *stencil, build *b) {

@@ -1,7 +1,9 @@
 /* What a rule is given: its texts, or a table of weights that stands for one. */
 #include "stencil/rule.h"
 
-#include "stencil/tokens.h"
+#include "core/arithmetic.h"
+#include "core/hash.h"
+#include "rule/tokens.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -35,10 +37,17 @@ static ovl_status copy_weights(ovl_rule *rule, const double *given) {
     int count = ovl_rule_offsets(rule);
     rule->weights = calloc(count, sizeof *rule->weights);
     OVL_TRY(OVL_ALLOCATED(rule->weights));
+    double largest = 0;
+    for (int i = 0; i < count; i++)
+        largest = fmax(largest, fabs(given[i]));
     for (int i = 0; i < count; i++) {
         rule->weights[i] = rule->real == OVL_F32 ? (float)given[i] : given[i];
         OVL_REQUIRE(isfinite(rule->weights[i]), "`weights[%d]` is %g, which is not finite in %s", i,
                     given[i], ovl_type_name(rule->real));
+        bool counts = fabs(given[i]) >= largest * 0x1p-24; /* unlike a Gaussian's far tail */
+        OVL_REQUIRE(rule->real == OVL_F64 || !counts || ovl_f32_holds(given[i]),
+                    "`weights[%d]` is %g, which is 0 in f32; scale the weights, or make `real` f64",
+                    i, given[i]);
     }
     return OVL_OK;
 }
@@ -66,6 +75,32 @@ void ovl_rule_free(ovl_rule *rule) {
     free(rule->weights);
     ovl_blob_free(&rule->typed_text);
     ovl_blob_free(&rule->typed_prelude);
+}
+
+/* Semicolons count only once something follows them. */
+static uint64_t hash_text(uint64_t hash, const char *text) {
+    uint64_t so_far = hash;
+    for (ovl_token token = ovl_token_at(text); *token.start; token = ovl_token_at(token.end)) {
+        so_far = ovl_hash_bytes(so_far, token.start, token.end - token.start);
+        hash = *token.start == ';' ? hash : so_far;
+    }
+    return ovl_hash_mix(hash);
+}
+
+uint64_t ovl_rule_fingerprint(const ovl_rule *rule) {
+    uint64_t hash = hash_text(rule->real, rule->prelude);
+    if (!rule->weights)
+        return hash_text(hash, rule->text);
+    const double *weight = rule->weights;
+    for (int dy = -rule->reach.lo[1]; dy <= rule->reach.hi[1]; dy++) {
+        for (int dx = -rule->reach.lo[0]; dx <= rule->reach.hi[0]; dx++, weight++) {
+            uint64_t bits;
+            memcpy(&bits, weight, sizeof bits);
+            if (*weight != 0)
+                hash = ovl_hash_mix(ovl_hash_mix(ovl_hash_mix(hash + bits) + dx) + dy);
+        }
+    }
+    return hash;
 }
 
 /* A fused multiply-add halves the arithmetic, and rounds less. */

@@ -12,6 +12,7 @@ typedef struct {
     ovl_name name;
     ovl_type type;
     bool constant;
+    bool wide; /* an OVL_INTEGER that an int cannot hold */
     double value;
 } ovl_number;
 
@@ -39,6 +40,9 @@ void ovl_rule_free(ovl_rule *rule);
 /* How many there are within the reach, and so how many weights. */
 int ovl_rule_offsets(const ovl_rule *rule);
 
+/* As in ovl_stencil_info. Checkpoints store it, so it never changes. */
+uint64_t ovl_rule_fingerprint(const ovl_rule *rule);
+
 /* Writes the text for a table of weights, if that is what the rule has. */
 ovl_status ovl_rule_spell_weights(ovl_rule *rule);
 
@@ -49,6 +53,7 @@ ovl_status ovl_rule_spell_weights(ovl_rule *rule);
 ovl_status ovl_rule_check_member(const ovl_rule *rule, const char *name, int duty, ovl_type type);
 int ovl_rule_add_member(ovl_rule *rule, const char *name, int duty, ovl_type type);
 
+const char *ovl_number_type_name(ovl_type type);
 ovl_status ovl_rule_make_number(const ovl_rule *rule, const char *name, ovl_type type, double value,
                                 ovl_number *number);
 ovl_status ovl_rule_set_parameter(ovl_rule *rule, const char *name, double value);

@@ -113,6 +113,9 @@ static ovl_status timed_run(ovl_stencil *stencil, const ovl_run_config *run, boo
     OVL_TRY(ovl_frames_restore(stencil, context->bulk));
     OVL_TRY(ovl_context_wait(context, context->bulk));
     result->seconds = MPI_Wtime() - start;
+    for (int m = 0; context->check && m < stencil->rule.spec.changing; m++)
+        OVL_TRY(context->device.ops->fill(&context->device, &stencil->members[m].field->buffers[1],
+                                          0xff));
     note_run(stencil, stencil->step - first, result->seconds);
     OVL_TRY(ovl_group_reduce(&context->world, &stencil->fault, 1, MPI_INT64_T, MPI_MAX));
     if (stencil->fault)

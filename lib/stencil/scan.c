@@ -1,9 +1,11 @@
-/* The compiler parses the rule. This only goes through its tokens, to learn which cells it reads,
+/* Goes through the tokens of a rule, to learn which cells it reads,
  * to tell assignments to an output from other uses, and to give literals their type, which no
  * compiler flag does portably. Where it cannot tell an offset, it assumes any within the reach. */
+#include "rule/review.h"
+#include "rule/walk.h"
 #include "stencil/rule.h"
-#include "stencil/walk.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -207,6 +209,40 @@ static void find_reach(ovl_sweep_spec *spec, bool mirrored[][2]) {
     }
 }
 
+static ovl_status review(const ovl_rule *rule, ovl_blob *prelude, ovl_blob *text) {
+    ovl_given_name names[2 * OVL_MOST_MEMBERS + OVL_MOST_NUMBERS];
+    char outputs[OVL_MOST_MEMBERS][sizeof(ovl_name) + sizeof "_next"];
+    int count = 0;
+    for (int m = 0; m < rule->spec.count; m++) {
+        ovl_type type = rule->spec.members[m].type;
+        names[count++] = (ovl_given_name){rule->names[m], OVL_NAMES_FIELD, type};
+        snprintf(outputs[m], sizeof outputs[m], "%s_next", rule->names[m]);
+        if (rule->spec.members[m].duty == OVL_EVOLVES)
+            names[count++] = (ovl_given_name){outputs[m], OVL_NAMES_OUTPUT, type};
+    }
+    for (const ovl_number *n = rule->numbers; n < rule->numbers + rule->number_count; n++)
+        names[count++] =
+            (ovl_given_name){n->name, n->constant ? OVL_NAMES_CONSTANT : OVL_NAMES_PARAMETER,
+                             n->type, n->wide, n->value};
+    return ovl_review_texts(&(ovl_review){rule->prelude, rule->text, rule->real, names, count},
+                            prelude, text);
+}
+
+static ovl_status translate_both(scan *s) {
+    ovl_rule *rule = s->rule;
+    ovl_blob prelude = {0}, text = {0};
+    ovl_status status = review(rule, &prelude, &text);
+    if (!status)
+        status =
+            translate(s, prelude.data ? prelude.data : rule->prelude, true, &rule->typed_prelude);
+    rule->spec.operations /= 4; /* much of a prelude is tables, or the same for all cells */
+    if (!status)
+        status = translate(s, text.data ? text.data : rule->text, false, &rule->typed_text);
+    ovl_blob_free(&prelude);
+    ovl_blob_free(&text);
+    return status;
+}
+
 ovl_status ovl_rule_scan(ovl_rule *rule, bool mirrored[][2]) {
     ovl_sweep_spec *spec = &rule->spec;
     spec->operations = 0;
@@ -216,9 +252,7 @@ ovl_status ovl_rule_scan(ovl_rule *rule, bool mirrored[][2]) {
         memset(member->rows, -1, sizeof member->rows);
     }
     scan s = {rule};
-    OVL_TRY(translate(&s, rule->prelude, true, &rule->typed_prelude));
-    spec->operations /= 4; /* much of a prelude is tables, or the same for all cells */
-    OVL_TRY(translate(&s, rule->text, false, &rule->typed_text));
+    OVL_TRY(translate_both(&s));
     for (int m = 0; m < spec->count; m++)
         if (spec->members[m].duty == OVL_EVOLVES && !(s.assigned >> m & 1))
             return OVL_FAIL(OVL_ERR_COMPILE,

@@ -1,13 +1,18 @@
 /* Puts a program together: what kernels/rule.h expects, the device's sweeps, and the user's text.
  */
 #include "device/embedded.h"
+#include "rule/tokens.h"
 #include "stencil/rule.h"
-#include "stencil/tokens.h"
 
 #include <math.h>
 
 static const char *const c_types[] = {
     [OVL_F64] = "double", [OVL_F32] = "float", [OVL_I32] = "int", [OVL_U8] = "unsigned char"};
+
+static const char *type_of(const ovl_number *number) {
+    return number->wide ? "long long"
+                        : c_types[number->type == OVL_INTEGER ? OVL_I32 : number->type];
+}
 
 static ovl_status write_list(const ovl_sweep_spec *spec, const char *name, int last_duty,
                              ovl_blob *source) {
@@ -42,7 +47,7 @@ static ovl_status write_members(const ovl_rule *rule, ovl_blob *source) {
     OVL_TRY(ovl_blob_append(source, "\n#define OVL_PARAMETERS(X)"));
     for (int n = 0; n < rule->number_count; n++)
         if (!rule->numbers[n].constant)
-            OVL_TRY(ovl_blob_append(source, " X(%d, %s)", n, c_types[rule->numbers[n].type]));
+            OVL_TRY(ovl_blob_append(source, " X(%d, %s)", n, type_of(&rule->numbers[n])));
     OVL_TRY(ovl_blob_append(source, "\n#define OVL_TRAITS {"));
     for (int m = 0; m < spec->count; m++)
         OVL_TRY(write_traits(&spec->members[m], source));
@@ -54,21 +59,22 @@ static ovl_status write_head(const ovl_rule *rule, ovl_blob *source) {
     OVL_TRY(ovl_blob_append(
         source,
         "typedef %s real;\ntypedef %s ovl_sum;\n#define OVL_DEPTH %d\n"
-        "#define OVL_MEMBER_COUNT %d\n"
+        "#define OVL_MEMBER_COUNT %d\n#define OVL_MOST_TURNS %d\n"
         "enum { OVL_WEST = %d, OVL_EAST = %d, OVL_NORTH = %d, OVL_SOUTH = %d };\n"
         "enum { OVL_F64 = %d, OVL_F32 = %d, OVL_I32 = %d };\n"
         "enum { OVL_WALL_UNTOUCHED = %d, OVL_WALL_CONSTANT = %d, OVL_WALL_COPY = %d };",
         c_types[rule->real], c_types[ovl_sweep_sum_type(spec)], spec->depth, spec->count,
-        spec->reach[0][0], spec->reach[0][1], spec->reach[1][0], spec->reach[1][1], OVL_F64,
-        OVL_F32, OVL_I32, OVL_WALL_UNTOUCHED, OVL_WALL_CONSTANT, OVL_WALL_COPY));
+        spec->thin ? OVL_MOST_REACH : 1, spec->reach[0][0], spec->reach[0][1], spec->reach[1][0],
+        spec->reach[1][1], OVL_F64, OVL_F32, OVL_I32, OVL_WALL_UNTOUCHED, OVL_WALL_CONSTANT,
+        OVL_WALL_COPY));
     return write_members(rule, source);
 }
 
 static ovl_status write_constant(const ovl_number *number, ovl_blob *source) {
     double value = number->value;
-    if (number->type == OVL_I32 || number->type == OVL_U8) /* the least i32 is no literal */
-        return ovl_blob_append(source, "#define %s (%d - %d)\n", number->name,
-                               (int)value + (value < 0), value < 0);
+    if (number->type != OVL_F64 && number->type != OVL_F32) /* the least i32 is no literal */
+        return ovl_blob_append(source, "#define %s (%lld - %d)\n", number->name,
+                               (long long)value + (value < 0), value < 0);
     return ovl_blob_append(source, "#define %s ((%s)%s)\n", number->name, c_types[number->type],
                            isfinite(value) ? ovl_literal_of(value).text
                            : isnan(value)  ? "NAN"
@@ -84,7 +90,7 @@ static ovl_status write_names(const ovl_rule *rule, ovl_blob *source) {
         const ovl_number *number = &rule->numbers[n];
         if (!number->constant)
             OVL_TRY(ovl_blob_append(source, "const %s %s = ovl_here->ovl_pass->ovl_number_%d;\n",
-                                    c_types[number->type], number->name, n));
+                                    type_of(number), number->name, n));
     }
     for (int m = 0; m < rule->spec.count; m++) {
         const char *name = rule->names[m];

@@ -1,8 +1,17 @@
-/* What a checkpoint needs of a stencil: its fields by name, and a way to set its step. */
+/* What a checkpoint needs of a stencil: its fields and numbers by name, and a way to set its step.
+ */
 #include "core/sized.h"
 #include "stencil/stencil.h"
 
 #include <inttypes.h>
+
+static bool is_driven(const ovl_stencil *stencil, const ovl_field *field) {
+    for (const ovl_stencil *other = stencil->grid->context->stencils; other; other = other->next)
+        for (int m = 0; other != stencil && other->planned && m < other->rule.spec.changing; m++)
+            if (other->members[m].field == field)
+                return true;
+    return false;
+}
 
 ovl_status ovl_stencil_describe_field(const ovl_stencil *stencil, int index,
                                       ovl_stencil_field_info *info) {
@@ -14,7 +23,22 @@ ovl_status ovl_stencil_describe_field(const ovl_stencil *stencil, int index,
     ovl_stencil_field_info ours = {.name = stencil->rule.names[index],
                                    .field = stencil->members[index].field,
                                    .changes = index < spec->changing,
-                                   .alternates = stencil->members[index].frame.alternate};
+                                   .alternates = stencil->members[index].frame.alternate,
+                                   .driven = is_driven(stencil, stencil->members[index].field)};
+    return ovl_sized_export(info, &ours, sizeof ours);
+}
+
+ovl_status ovl_stencil_describe_number(const ovl_stencil *stencil, int index,
+                                       ovl_stencil_number_info *info) {
+    OVL_NOT_NULL(stencil);
+    OVL_REQUIRE(index >= 0 && index < stencil->rule.number_count,
+                "`index` is %d, but the stencil has %d constants and parameters", index,
+                stencil->rule.number_count);
+    const ovl_number *number = &stencil->rule.numbers[index];
+    ovl_stencil_number_info ours = {.name = number->name,
+                                    .value = number->value,
+                                    .type = number->type,
+                                    .constant = number->constant};
     return ovl_sized_export(info, &ours, sizeof ours);
 }
 

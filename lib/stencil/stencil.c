@@ -148,7 +148,9 @@ ovl_status ovl_stencil_describe(const ovl_stencil *stencil, ovl_stencil_info *in
                              .trials = stencil->tuning.trials,
                              .modelled_seconds = stencil->tuning.modelled_seconds,
                              .chosen_seconds = stencil->tuning.chosen_seconds,
-                             .fields = stencil->rule.spec.count};
+                             .fields = stencil->rule.spec.count,
+                             .fingerprint = ovl_rule_fingerprint(&stencil->rule),
+                             .numbers = stencil->rule.number_count};
     return ovl_sized_export(info, &ours, sizeof ours);
 }
 

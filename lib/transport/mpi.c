@@ -16,11 +16,28 @@ typedef struct {
 } mpi_state;
 
 /* MPICH 4 and Open MPI both have this function. Their macros tell only how they were built. */
-bool ovl_mpi_knows_gpus(void) {
+static bool claims_gpus(void) {
     int (*query)(void);
     void *address = dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
     memcpy(&query, &address, sizeof query);
     return query && query() == 1;
+}
+
+/* Open MPI, and MPICH over UCX, hand the address on to a layer that may have no CUDA and then
+ * crashes. Their answer does not cover that layer. */
+static bool answers_for_its_network(void) {
+    char *version = calloc(MPI_MAX_LIBRARY_VERSION_STRING, 1);
+    int length;
+    bool known = version && MPI_Get_library_version(version, &length) == MPI_SUCCESS &&
+                 strstr(version, "MPICH") && !strstr(version, "ch4:ucx");
+    free(version);
+    return known;
+}
+
+ovl_gpu_support ovl_mpi_gpu_support(void) {
+    if (!claims_gpus())
+        return OVL_GPUS_DENIED;
+    return answers_for_its_network() ? OVL_GPUS_CERTAIN : OVL_GPUS_CLAIMED;
 }
 
 static ovl_status probe(const ovl_device *device, bool shared_gpu) {

@@ -151,6 +151,8 @@ static ovl_status combine(ovl_transport *transport, void *values, int count, ovl
 const ovl_transport_ops ovl_nccl_transport = {
     .kind = OVL_TRANSPORT_NCCL,
     .on_stream = true,
+    .registers = true,
+    .ends_together = true,
     .probe = probe,
     .open = open_nccl,
     .close = close_nccl,

@@ -45,6 +45,7 @@ typedef struct {
 } ovl_label;
 
 typedef struct ovl_transport_ops ovl_transport_ops;
+typedef struct ovl_buffer ovl_buffer;
 
 typedef struct {
     const ovl_transport_ops *ops;
@@ -53,6 +54,7 @@ typedef struct {
     ovl_place place; /* where messages must lie */
     ovl_watch *watch;
     void *state;
+    ovl_buffer *buffers;
     /* The exchange of a stencil whose passes are being queued or awaited. It times those itself. */
     const ovl_exchange *attended;
     ovl_status failure; /* the first; it leaves messages unpaired, so no more are sent */
@@ -65,6 +67,8 @@ typedef enum { OVL_SUM_REALS, OVL_SUM_INTEGERS, OVL_MAX_INTEGERS } ovl_combinati
 struct ovl_transport_ops {
     ovl_transport_kind kind;
     bool on_stream; /* it works on the stream alone: it never waits, and a graph can capture it */
+    bool registers; /* the memory that a captured call names; see buffers.c */
+    bool ends_together; /* its close waits for other ranks */
     /* Whether this rank could use it; shared_gpu says that some ranks share a GPU. */
     ovl_status (*probe)(const ovl_device *device, bool shared_gpu);
     /* Collective. Close follows a failed open too. */
@@ -94,8 +98,9 @@ static inline int64_t ovl_nanoseconds(double seconds) {
 /* Of the build's headers, or of the library that can be opened; null if there is none. */
 const char *ovl_nccl_version(bool of_headers);
 
-/* Whether this rank's MPI says that it takes device memory. Trying it could crash. */
-bool ovl_mpi_knows_gpus(void);
+/* Whether this rank's MPI takes device memory, as far as asking can tell. Trying it could crash. */
+typedef enum { OVL_GPUS_DENIED, OVL_GPUS_CLAIMED, OVL_GPUS_CERTAIN } ovl_gpu_support;
+ovl_gpu_support ovl_mpi_gpu_support(void);
 
 /* Refuses a stream that is being captured if the transport would wait for it. */
 ovl_status ovl_transport_admit(ovl_transport *transport, void *stream);
@@ -106,6 +111,20 @@ ovl_status ovl_transport_keep(ovl_transport *transport, ovl_status status);
 
 /* Waits for an event. It polls, because a blocked thread would miss the transport's failure. */
 ovl_status ovl_transport_wait(ovl_transport *transport, void *event);
+
+/* ---- buffers.c ---- */
+
+/* Whether memory that a captured call names must stay allocated until the transport is closed. */
+bool ovl_transport_registers(const ovl_transport *transport);
+
+/* As ovl_memory_allocate and ovl_memory_release, for memory that the transport will be given. No
+ * work may be using it when it is released. */
+ovl_status ovl_transport_allocate(ovl_transport *transport, ovl_place place, size_t bytes,
+                                  ovl_memory *memory);
+void ovl_transport_release(ovl_transport *transport, ovl_memory *memory);
+
+/* After the transport's close. */
+void ovl_transport_free_buffers(ovl_transport *transport);
 
 /* ---- label.c: the words for ovl_watch_expire. A null exchange is a reduction. ---- */
 

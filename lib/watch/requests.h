@@ -12,4 +12,8 @@ ovl_status ovl_requests_wait(ovl_watch *watch, MPI_Request *requests, int count,
 /* A barrier that sleeps, which leaves the cores to a rank with seconds of work. */
 ovl_status ovl_requests_rest(ovl_watch *watch, const ovl_group *group, const char *what);
 
+/* A barrier that sleeps and knows no timeout. After so many seconds it returns false, and leaves
+ * the barrier for later calls of MPI to complete. */
+bool ovl_requests_meet(const ovl_group *group, double seconds);
+
 #endif

@@ -1,5 +1,7 @@
 #include "watch/thread.h"
 
+#include "core/binding.h"
+
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +27,9 @@ ovl_status ovl_thread_start(pthread_t *thread, void *(*body)(void *), void *argu
     sigset_t all, callers;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &callers);
+    cpu_set_t pinned = ovl_binding_unpin();
     int error = pthread_create(thread, NULL, body, argument);
+    ovl_binding_pin(&pinned);
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
     if (error)
         return OVL_FAIL(OVL_ERR_MEMORY, "cannot start a thread: %s; check `ulimit -u`",

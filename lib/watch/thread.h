@@ -9,7 +9,7 @@
 
 struct timespec ovl_time_after(clockid_t clock, double seconds);
 
-/* The thread takes none of the program's signals. */
+/* The thread takes none of the program's signals, and may run on all of the rank's cores. */
 ovl_status ovl_thread_start(pthread_t *thread, void *(*body)(void *), void *argument);
 
 /* Whether it ended within that time. If not, it can be joined again. */

@@ -43,7 +43,11 @@ void ovl_h5_restore(const ovl_h5_printer *printer);
 ovl_status ovl_h5_open(const ovl_h5 *h, const ovl_group *group, const char *path, int fd,
                        hid_t *file);
 
-/* Collective, but the status is this rank's. Does nothing if the file is not open. */
+/* The same for this rank alone, so that closing it waits for no other. */
+ovl_status ovl_h5_open_alone(const ovl_h5 *h, const char *path, int fd, hid_t *file);
+
+/* Collective if the opening was, but the status is this rank's. Does nothing if the file is not
+ * open. */
 ovl_status ovl_h5_close(const ovl_h5 *h, hid_t *file);
 
 #endif

@@ -39,8 +39,8 @@ static ovl_status open_file(ovl_checkpoint *checkpoint, const ovl_group *group, 
     ovl_fact content = {"the content of the checkpoint", (int64_t)checkpoint->seal.checksum};
     OVL_TRY(ovl_group_match(group, &content, 1));
     OVL_H5_QUIET;
-    OVL_TRY(ovl_h5_open(&checkpoint->h, group, checkpoint->path, *fd, &checkpoint->file));
-    return ovl_group_agree(group, read_facts(checkpoint));
+    ovl_status status = ovl_h5_open_alone(&checkpoint->h, checkpoint->path, *fd, &checkpoint->file);
+    return ovl_group_agree(group, status ? status : read_facts(checkpoint));
 }
 
 static ovl_status allocate(ovl_context *context, ovl_checkpoint **checkpoint) {

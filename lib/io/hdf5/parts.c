@@ -114,7 +114,7 @@ static ovl_status move_slab(const transfer *t, const ovl_box *piece) {
 static ovl_status save_pieces(transfer *t, int64_t most) {
     ovl_box mine = ovl_box_clip(t->entry->info.owned, &t->part->box);
     for (ovl_box piece = {0}; ovl_box_next_piece(&mine, most, &piece);) {
-        OVL_TRY(ovl_field_read(t->entry->field, &piece, t->values));
+        OVL_TRY(ovl_field_read_with_walls(t->entry->field, &piece, t->values));
         add_to_sum(t, &piece);
         OVL_TRY(move_slab(t, &piece));
     }

@@ -47,9 +47,8 @@ static ovl_status build_head(ovl_h5_writer *w, void **head) {
 }
 
 static ovl_status place_datasets(const ovl_h5_writer *w) {
-    ovl_group alone = {.comm = MPI_COMM_SELF, .size = 1};
     hid_t file;
-    OVL_TRY(ovl_h5_open(&w->h, &alone, w->draft.path, w->draft.fd, &file));
+    OVL_TRY(ovl_h5_open_alone(&w->h, w->draft.path, w->draft.fd, &file));
     int64_t unplaced;
     ovl_status status = count_unplaced(&w->h, file, &unplaced);
     ovl_status closed = ovl_h5_close(&w->h, &file);

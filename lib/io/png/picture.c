@@ -104,7 +104,7 @@ static ovl_status walk(const ovl_picture *picture, const ovl_box *box, piece_fn 
     double *values = calloc(most, sizeof *values);
     ovl_status status = OVL_ALLOCATED(raw && values);
     for (ovl_box piece = {0}; !status && ovl_box_next_piece(&mine, most, &piece);) {
-        if ((status = ovl_field_read(out->field, &piece, raw)))
+        if ((status = ovl_field_read_with_walls(out->field, &piece, raw)))
             break;
         draw_values(picture, raw, ovl_box_cells(&piece), values);
         visit(&piece, values, user);

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import ctypes
+import math
 import os
 import sys
 import threading
@@ -190,17 +191,13 @@ class Team:
         held = self.maximum(*(resource.owner() is not None for resource in resources))
         self.release([resource for resource, kept in zip(resources, held) if not kept])
 
-    def _all_part(self, patience: float | None) -> bool:
-        """With no patience given, the context's timeout holds."""
+    def _all_part(self, patience: float) -> bool:
+        """The timeout does not hold here, as the others may be at work of their own."""
         if self.ranks == 1 or "timeout" in statuses_seen:
             return True
         if self._parting is None:
             self._parting = MPI_Handle()
             _mpi.call("MPI_Ibarrier", self._parting_comm, byref(self._parting))
-        if patience is None:
-            what = b"the other ranks to close the context"
-            check(lib.ovl_context_wait_mpi(self._pointer, self._parting, 1, what))
-            return True
         end, done = time.monotonic() + patience, ctypes.c_int()
         status = ctypes.create_string_buffer(MPI_STATUS_BYTES)
         while True:
@@ -209,7 +206,7 @@ class Team:
                 return bool(done)
             time.sleep(0.001)
 
-    def close(self, patience: float | None = None) -> None:
+    def close(self, patience: float = math.inf) -> None:
         """What views or absent ranks keep it from freeing, a later call can."""
         self.expect_idle()
         self.open = False
@@ -253,7 +250,7 @@ def _end(process: int) -> None:
     if busy or not _mpi.is_running():
         return
     for team in teams[::-1]:
-        team.close(float("inf"))
+        team.close()
     if _mpi.started_here:
         _mpi.call("MPI_Finalize")
 

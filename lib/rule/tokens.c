@@ -1,4 +1,4 @@
-#include "stencil/tokens.h"
+#include "rule/tokens.h"
 
 #include <float.h>
 #include <math.h>
@@ -53,6 +53,11 @@ bool ovl_token_is(ovl_token token, const char *word, const char *suffix) {
     return (size_t)(token.end - token.start) == length + strlen(suffix) &&
            strncmp(token.start, word, length) == 0 &&
            strncmp(token.start + length, suffix, strlen(suffix)) == 0;
+}
+
+bool ovl_tokens_are_equal(ovl_token a, ovl_token b) {
+    return a.start && a.end - a.start == b.end - b.start &&
+           strncmp(a.start, b.start, a.end - a.start) == 0;
 }
 
 bool ovl_token_is_plain_floating(ovl_token token) {

@@ -1,6 +1,6 @@
 /* Splits C text into words, numbers and single characters. */
-#ifndef OVL_STENCIL_TOKENS_H
-#define OVL_STENCIL_TOKENS_H
+#ifndef OVL_RULE_TOKENS_H
+#define OVL_RULE_TOKENS_H
 
 #include <stdbool.h>
 
@@ -15,6 +15,7 @@ ovl_token ovl_token_at(const char *text);
 bool ovl_token_is_word(ovl_token token);
 bool ovl_token_is_number(ovl_token token);
 bool ovl_token_is(ovl_token token, const char *word, const char *suffix);
+bool ovl_tokens_are_equal(ovl_token a, ovl_token b);
 
 /* A floating literal with no suffix. */
 bool ovl_token_is_plain_floating(ovl_token token);

@@ -1,8 +1,8 @@
 /* Goes through C text a token at a time, and knows what the preprocessor may do to each. */
-#ifndef OVL_STENCIL_WALK_H
-#define OVL_STENCIL_WALK_H
+#ifndef OVL_RULE_WALK_H
+#define OVL_RULE_WALK_H
 
-#include "stencil/tokens.h"
+#include "rule/tokens.h"
 
 enum { OVL_KNOWN_MACROS = 256 }; /* with more, any word may be one */
 

@@ -1,14 +1,10 @@
-#include "stencil/walk.h"
+#include "rule/walk.h"
 
 #include <string.h>
 
-static bool are_equal(ovl_token a, ovl_token b) {
-    return a.end - a.start == b.end - b.start && strncmp(a.start, b.start, a.end - a.start) == 0;
-}
-
 static bool is_macro(const ovl_walk *walk, ovl_token word) {
     for (int i = 0; i < walk->macro_count; i++)
-        if (are_equal(walk->macros[i], word))
+        if (ovl_tokens_are_equal(walk->macros[i], word))
             return true;
     return walk->macro_count == OVL_KNOWN_MACROS;
 }
@@ -55,7 +51,7 @@ bool ovl_walk_at_parameter(const ovl_walk *walk) {
         return false;
     for (ovl_token token = ovl_token_at(walk->parameters); !strchr(")", *token.start);
          token = ovl_token_at(token.end))
-        if (are_equal(token, walk->token))
+        if (ovl_tokens_are_equal(token, walk->token))
             return true;
     return false;
 }

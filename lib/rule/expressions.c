@@ -1,0 +1,227 @@
+/* Parses expressions, by recursive descent. */
+#include "rule/syntax.h"
+
+static const ovl_nature integer = {OVL_SORT_SIGNED, 31};
+
+/* From the loosest on. */
+static const char *const ranks[] = {" || ",    " && ",        " | ",     " ^ ",   " & ",
+                                    " == != ", " < > <= >= ", " << >> ", " + - ", " * / % "};
+
+static int rank_of(const ovl_parser *p) {
+    int rank = OVL_COUNT(ranks) - 1;
+    while (rank >= 0 && !ovl_parser_sees(p, ranks[rank]))
+        rank--;
+    return rank;
+}
+
+/* Any name that is not declared is the library's, or is for the compiler to refuse. */
+static ovl_node *parse_name(ovl_parser *p) {
+    ovl_lexeme *name = p->next++;
+    ovl_node *node = ovl_parser_node(p, OVL_NODE_VALUE, name, NULL, NULL);
+    if ((node->variable = ovl_parser_find(p, name->token))) {
+        node->kind = OVL_NODE_VARIABLE;
+        node->is = node->variable->is;
+    } else if (ovl_lexeme_among(name, " true false ") || p->in_condition) {
+        p->lost |= *name->token.start == '_';
+        node->is =
+            (ovl_nature){OVL_SORT_SIGNED, 1, .known = true, .value = ovl_lexeme_is(name, "true")};
+    } else if (ovl_lexeme_among(name, " x y nx ny step isnan isinf isfinite ")) {
+        node->is = integer;
+    } else {
+        node->is.sort = OVL_SORT_FLOATING;
+    }
+    return node;
+}
+
+/* NOLINTBEGIN(misc-no-recursion): ovl_parser_descend bounds it */
+static ovl_node *parse_primary(ovl_parser *p) {
+    ovl_lexeme *first = p->next;
+    if (ovl_parser_accept(p, "(")) {
+        ovl_node *inner = ovl_parse_expression(p);
+        ovl_parser_expect(p, ")");
+        if (!p->lost) {
+            inner->first = first;
+            inner->last = p->next - 1;
+        }
+        return inner;
+    }
+    if (!p->lost && ovl_token_is_word(first->token))
+        return parse_name(p);
+    p->lost |= !ovl_token_is_number(first->token);
+    p->next += !p->lost;
+    ovl_node *node = ovl_parser_node(p, OVL_NODE_VALUE, first, NULL, NULL);
+    ovl_number_literal(p, node);
+    return node;
+}
+
+static ovl_node *parse_call(ovl_parser *p, ovl_node *function) {
+    ovl_node *arguments = NULL, **end = &arguments;
+    bool is_abs = !function->variable && ovl_lexeme_is(function->first, "abs");
+    for (bool more = !ovl_parser_sees(p, " ) "); more; more = ovl_parser_accept(p, ",")) {
+        ovl_node *argument = *end = ovl_parse_assignment(p);
+        if (function->variable && function->variable->is_field)
+            ovl_number_index(p, argument);
+        else if (!function->variable && !is_abs)
+            ovl_number_float(p, argument);
+        end = &argument->next;
+    }
+    ovl_parser_expect(p, ")");
+    ovl_node *call = ovl_parser_node(p, OVL_NODE_LIST, function->first, arguments, NULL);
+    call->is = is_abs && arguments ? arguments->is : function->is;
+    call->is.known = call->is.literal = false;
+    return call;
+}
+
+static ovl_node *step_of(ovl_parser *p, ovl_lexeme *first, ovl_lexeme *sign, ovl_node *target) {
+    ovl_node *one = ovl_parser_node(p, OVL_NODE_VALUE, sign, NULL, NULL);
+    one->is = (ovl_nature){OVL_SORT_SIGNED, 1, .known = true, .value = 1};
+    ovl_node *node = ovl_parser_node(p, OVL_NODE_ASSIGN, first, target, one);
+    node->sign = sign;
+    node->is = target->is;
+    return node;
+}
+
+static ovl_node *parse_postfix(ovl_parser *p) {
+    ovl_node *node = parse_primary(p);
+    while (ovl_parser_sees(p, " ( [ . -> ++ -- ")) {
+        ovl_lexeme *sign = p->next++;
+        if (ovl_lexeme_is(sign, "(")) {
+            node = parse_call(p, node);
+        } else if (ovl_lexeme_is(sign, "[")) {
+            ovl_node *index = ovl_parse_expression(p);
+            ovl_number_index(p, index);
+            ovl_parser_expect(p, "]");
+            node = ovl_parser_node(p, OVL_NODE_ELEMENT, node->first, node, index);
+            node->is = node->a->is;
+        } else if (ovl_lexeme_among(sign, " ++ -- ")) {
+            node = step_of(p, node->first, sign, node);
+        } else {
+            p->lost |= !ovl_token_is_word(p->next->token);
+            p->next += !p->lost;
+            node = ovl_parser_node(p, ovl_lexeme_is(sign, ".") ? OVL_NODE_MEMBER : OVL_NODE_LIST,
+                                   node->first, node, NULL);
+        }
+    }
+    return node;
+}
+
+static ovl_node *parse_unary(ovl_parser *p);
+
+/* After its bracket. A cast in sizeof has no operand. */
+static ovl_node *parse_cast(ovl_parser *p, ovl_lexeme *first, bool in_sizeof) {
+    ovl_nature type = ovl_parse_type_name(p).is;
+    ovl_parser_expect(p, ")");
+    ovl_node *operand = in_sizeof                   ? NULL
+                        : ovl_parser_sees(p, " { ") ? ovl_parse_initialiser(p, &type)
+                                                    : parse_unary(p);
+    ovl_node *node = ovl_parser_node(p, OVL_NODE_LIST, first, operand, NULL);
+    node->is = type;
+    return node;
+}
+
+static ovl_node *parse_prefixed(ovl_parser *p) {
+    ovl_lexeme *first = p->next;
+    bool measures = ovl_parser_accept(p, "sizeof");
+    bool casts = ovl_parser_sees(p, " ( ") && ovl_parser_sees_type(p, p->next + 1);
+    p->next += casts;
+    ovl_node *node = casts ? parse_cast(p, first, measures) : measures ? parse_unary(p) : NULL;
+    if (measures) {
+        node = ovl_parser_node(p, OVL_NODE_VALUE, first, NULL, NULL);
+        node->is.sort = OVL_SORT_UNSIGNED;
+    }
+    if (node)
+        return node;
+    if (!ovl_parser_sees(p, " + - ! ~ * & ++ -- "))
+        return parse_postfix(p);
+    p->next++;
+    ovl_node *operand = parse_unary(p);
+    if (ovl_lexeme_among(first, " ++ -- "))
+        return step_of(p, first, first, operand);
+    node = ovl_parser_node(p, OVL_NODE_UNARY, first, operand, NULL);
+    ovl_number_unary(node);
+    return node;
+}
+
+static ovl_node *parse_unary(ovl_parser *p) {
+    ovl_node *node = ovl_parser_descend(p)
+                         ? parse_prefixed(p)
+                         : ovl_parser_node(p, OVL_NODE_VALUE, p->next, NULL, NULL);
+    p->depth--;
+    return node;
+}
+
+static ovl_node *parse_binary(ovl_parser *p, int least) {
+    ovl_node *node = parse_unary(p);
+    for (int rank; (rank = rank_of(p)) >= least;) {
+        ovl_lexeme *sign = p->next++;
+        ovl_node *right = parse_binary(p, rank + 1);
+        node = ovl_parser_node(p, OVL_NODE_BINARY, node->first, node, right);
+        node->sign = sign;
+        ovl_number_binary(p, node);
+    }
+    return node;
+}
+
+static ovl_node *parse_after(ovl_parser *p, ovl_node *left) {
+    ovl_lexeme *sign = p->next++;
+    bool chooses = ovl_lexeme_is(sign, "?");
+    ovl_node *right = chooses ? ovl_parse_expression(p) : ovl_parse_assignment(p), *other = NULL;
+    if (chooses) {
+        ovl_parser_expect(p, ":");
+        other = ovl_parse_assignment(p);
+    }
+    ovl_node *node =
+        ovl_parser_node(p, chooses ? OVL_NODE_CHOICE : OVL_NODE_ASSIGN, left->first, left, right);
+    node->sign = sign;
+    node->c = other;
+    node->is = left->is;
+    if (chooses)
+        ovl_number_choice(p, node);
+    else if (left->is.sort == OVL_SORT_FLOATING &&
+             (right->is.truncated || !ovl_lexeme_is(sign, "=")))
+        ovl_number_float(p, right);
+    return node;
+}
+
+ovl_node *ovl_parse_assignment(ovl_parser *p) {
+    ovl_parser_descend(p);
+    ovl_node *node = parse_binary(p, 0);
+    if (ovl_parser_sees(p, " ? = += -= *= /= %= &= |= ^= <<= >>= "))
+        node = parse_after(p, node);
+    p->depth--;
+    return node;
+}
+
+ovl_node *ovl_parse_expression(ovl_parser *p) {
+    ovl_node *first = ovl_parse_assignment(p), *last = first;
+    while (ovl_parser_accept(p, ","))
+        last = last->next = ovl_parse_assignment(p);
+    if (last == first)
+        return first;
+    ovl_node *node = ovl_parser_node(p, OVL_NODE_LIST, first->first, first, NULL);
+    node->is = (ovl_nature){last->is.sort, last->is.bits, last->is.exact};
+    return node;
+}
+
+ovl_node *ovl_parse_initialiser(ovl_parser *p, const ovl_nature *target) {
+    ovl_lexeme *first = p->next;
+    if (!ovl_parser_accept(p, "{")) {
+        ovl_node *value = ovl_parse_assignment(p);
+        if (target->sort == OVL_SORT_FLOATING && value->is.truncated)
+            ovl_number_float(p, value);
+        return value;
+    }
+    ovl_node *values = NULL, **end = &values;
+    for (bool more = ovl_parser_descend(p); more && !ovl_parser_sees(p, " } ");
+         more = ovl_parser_accept(p, ",")) {
+        while (ovl_parser_sees(p, " . [ ")) /* a designator, up to its = */
+            while (!p->lost && !ovl_parser_accept(p, "="))
+                p->next += !(p->lost = !*p->next->token.start);
+        *end = ovl_parse_initialiser(p, target);
+        end = &(*end)->next;
+    }
+    p->depth--;
+    ovl_parser_expect(p, "}");
+    return ovl_parser_node(p, OVL_NODE_LIST, first, values, NULL);
+}
+/* NOLINTEND(misc-no-recursion) */

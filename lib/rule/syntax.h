@@ -1,0 +1,149 @@
+/* A rule's syntax tree, for the checks that no compiler makes alike on both devices. Where a text
+ * has what the parser does not know, the parser is lost, and the compiler alone judges it. */
+#ifndef OVL_RULE_SYNTAX_H
+#define OVL_RULE_SYNTAX_H
+
+#include "rule/lexemes.h"
+#include "rule/review.h"
+
+enum { OVL_MOST_SUBSCRIPTS = 4 };
+
+typedef enum {
+    OVL_SORT_OTHER,
+    OVL_SORT_SIGNED,
+    OVL_SORT_UNSIGNED,
+    OVL_SORT_FLOATING,
+    OVL_SORT_QUOTIENT /* a double that OVL_INTEGERs gave: it becomes `real` where it meets a float
+                       */
+} ovl_sort;
+
+/* What the text alone says of a number; for an array or a pointer, of its elements. */
+typedef struct {
+    ovl_sort sort;
+    int bits;     /* of a signed one's size, at most */
+    bool exact;   /* an OVL_INTEGER, or a whole number made from one */
+    bool known;   /* it is the integer `value` */
+    bool literal; /* and is made of literals alone */
+    long long value;
+    const struct ovl_node *truncated; /* a quotient in it, within a macro, that lost a remainder */
+} ovl_nature;
+
+typedef struct ovl_variable ovl_variable;
+struct ovl_variable {
+    ovl_variable *earlier; /* in scope */
+    ovl_token name;
+    ovl_nature is;
+    bool is_type, is_pointer, is_field;
+    int subscripts;
+    long long lengths[OVL_MOST_SUBSCRIPTS]; /* 0 where unknown */
+    bool local;                             /* it lives for one call */
+    int slot, slots; /* of its elements in the flow; none once that has lost track of them */
+};
+
+typedef enum {
+    OVL_NODE_VALUE, /* a literal, or any name but a variable's */
+    OVL_NODE_VARIABLE,
+    OVL_NODE_UNARY,   /* sign a */
+    OVL_NODE_BINARY,  /* a sign b */
+    OVL_NODE_CHOICE,  /* a ? b : c, and if (a) b else c */
+    OVL_NODE_ASSIGN,  /* a sign b; or ++ and --, with b = 1 */
+    OVL_NODE_ELEMENT, /* a[b] */
+    OVL_NODE_MEMBER,  /* of a */
+    OVL_NODE_LIST, /* a and those that are its `next`: a block, a call, a cast or an initialiser */
+    OVL_NODE_DECLARE, /* variable = a, which may be null */
+    OVL_NODE_LOOP,    /* for (; a; c) b; with the sign `do`, b comes first */
+    OVL_NODE_SWITCH,  /* on a, in b */
+    OVL_NODE_CASE,    /* a, or null for the default */
+    OVL_NODE_JUMP     /* the sign is break, continue, goto or return, which may have a */
+} ovl_node_kind;
+
+typedef struct ovl_node ovl_node;
+struct ovl_node {
+    ovl_node_kind kind;
+    ovl_lexeme *first, *last, *sign;
+    ovl_node *a, *b, *c, *next;
+    ovl_variable *variable;
+    ovl_nature is;
+};
+
+typedef struct ovl_block ovl_block;
+
+typedef struct {
+    const ovl_review *review;
+    const char *text_name; /* "rule" or "prelude" */
+    ovl_lexeme *next;
+    ovl_variable *scope;
+    bool in_function, in_condition; /* the second: that of an #if */
+    int depth;
+    bool lost;         /* it then takes no more lexemes */
+    ovl_status status; /* of the first fault, after which it is lost */
+    bool rewritten;
+    ovl_block *blocks;
+    ovl_node spare_node; /* what it has to work with when memory runs out */
+    ovl_variable spare_variable;
+} ovl_parser;
+
+/* ---- parser.c ---- */
+
+/* Zeroed memory that lasts until the parser is freed, or null. */
+void *ovl_parser_allocate(ovl_parser *p, size_t bytes);
+void ovl_parser_free(ovl_parser *p);
+
+/* Refuses the rule, with a message that quotes a node. */
+void ovl_parser_refuse(ovl_parser *p, const ovl_node *node, const char *before, const char *after);
+
+/* Whether the next lexeme is that, or one of those; the first two then pass it. */
+bool ovl_parser_accept(ovl_parser *p, const char *text);
+void ovl_parser_expect(ovl_parser *p, const char *text);
+bool ovl_parser_sees(const ovl_parser *p, const char *list);
+
+/* Around each recursive step. False if the parser is lost. */
+bool ovl_parser_descend(ovl_parser *p);
+
+/* A node from `first` to the last lexeme that was passed. */
+ovl_node *ovl_parser_node(ovl_parser *p, ovl_node_kind kind, ovl_lexeme *first, ovl_node *a,
+                          ovl_node *b);
+
+ovl_variable *ovl_parser_declare(ovl_parser *p, ovl_variable variable);
+ovl_variable *ovl_parser_find(const ovl_parser *p, ovl_token name);
+
+/* ---- expressions.c ---- */
+
+/* With commas, and without. */
+ovl_node *ovl_parse_expression(ovl_parser *p);
+ovl_node *ovl_parse_assignment(ovl_parser *p);
+ovl_node *ovl_parse_initialiser(ovl_parser *p, const ovl_nature *target);
+
+/* ---- statements.c ---- */
+
+bool ovl_parser_sees_type(const ovl_parser *p, const ovl_lexeme *lexeme);
+
+/* As in a cast. */
+ovl_variable ovl_parse_type_name(ovl_parser *p);
+
+/* All the rest of a text: statements, or else declarations and functions. Checks their flow. */
+void ovl_parse_text(ovl_parser *p, bool is_rule);
+
+/* ---- numbers.c: these set a node's `is`, check it, and convert OVL_INTEGERs where they must ----
+ */
+
+void ovl_number_literal(ovl_parser *p, ovl_node *node);
+void ovl_number_unary(ovl_node *node);
+void ovl_number_binary(ovl_parser *p, ovl_node *node);
+void ovl_number_choice(ovl_parser *p, ovl_node *node);
+
+/* For a value that becomes a float, and one that must be an integer. */
+void ovl_number_float(ovl_parser *p, ovl_node *node);
+void ovl_number_index(ovl_parser *p, const ovl_node *node);
+
+int ovl_number_bits(long long value);
+
+/* C's result for two integers; the sign may be that of an assignment. False if there is none. */
+bool ovl_number_fold(const ovl_lexeme *sign, long long a, long long b, long long *result);
+
+/* ---- flow.c ---- */
+
+/* Refuses a function's body that may read a local before it is set. */
+void ovl_flow_check(ovl_parser *p, const ovl_node *body);
+
+#endif
