@@ -32,6 +32,7 @@ include package/Makefile.am
 include man/Makefile.am
 include bench/Makefile.am
 include tests/Makefile.am
+include tests/cluster/Makefile.am
 include tests/apps.am
 include tests/shortcuts/Makefile.am
 include tests/bench.am

@@ -19,6 +19,7 @@ AC_SEARCH_LIBS([pthread_mutex_lock], [pthread])
 OVL_CUDA
 OVL_NCCL
 OVL_HDF5
+OVL_NETCDF
 OVL_PNG
 OVL_FORTRAN
 OVL_TEST_TOOLS
@@ -35,6 +36,7 @@ liboverlap $PACKAGE_VERSION
   CUDA       $ovl_cuda_summary
   NCCL       $ovl_nccl_summary
   HDF5       $ovl_hdf5_summary
+  netCDF     $ovl_netcdf_summary
   libpng     $ovl_png_summary
   Fortran    $ovl_fortran_summary
   Python     $ovl_python_summary

@@ -13,12 +13,13 @@ app_common = $(app_job) $(app_reporting) \
 	apps/common/phases.h apps/common/points.c apps/common/points.h apps/common/progress.c \
 	apps/common/progress.h apps/common/report.c apps/common/report.h apps/common/report_json.c \
 	apps/common/run.c apps/common/run.h apps/common/settings.c apps/common/settings.h \
-	apps/common/fields.c apps/common/start.c apps/common/stop.c apps/common/stop.h
+	apps/common/fields.c apps/common/start.c apps/common/stop.c apps/common/stop.h \
+	apps/common/inputs.c apps/common/text.c apps/common/text.h
 app_libraries = lib/liboverlap-io.la lib/liboverlap.la
 
 # Apps whose physics is a rule.
 rule_app = $(app_common) apps/common/rule.c apps/common/rule.h apps/common/traces.c \
-	apps/common/traces.h
+	apps/common/traces.h apps/common/point_list.c
 
 apps_overlap_jacobi_SOURCES = apps/jacobi.c $(rule_app)
 apps_overlap_jacobi_LDADD = $(app_libraries)
@@ -26,7 +27,7 @@ apps_overlap_heat_SOURCES = apps/heat.c $(rule_app)
 apps_overlap_heat_LDADD = $(app_libraries)
 apps_overlap_wave_SOURCES = apps/wave.c $(rule_app)
 apps_overlap_wave_LDADD = $(app_libraries)
-apps_overlap_life_SOURCES = apps/life.c $(rule_app)
+apps_overlap_life_SOURCES = apps/life.c apps/common/rle.c apps/common/rle.h $(rule_app)
 apps_overlap_life_LDADD = $(app_libraries)
 
 # Apps with kernels of their own.

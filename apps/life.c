@@ -1,4 +1,5 @@
 /* overlap-life: Conway's Game of Life on a torus. i is the row and j the column. */
+#include "common/rle.h"
 #include "common/rule.h"
 
 #include <stdlib.h>
@@ -27,7 +28,7 @@ static const app_note notes[] = {
     {"--size", "columns and rows of the torus"},
     {"--steps", "the most generations to take"},
     {"--type", "the cells' type, which is always this"},
-    {"--input", "start from this array of 0 and 1, which sets the size"},
+    {"--input", "an array of 0 and 1, which sets the size; or a .rle"},
     {"--random", "start with each cell alive at even odds"},
     {"--output", "write the last generation"},
     {"--tol", "stop when at most T^2 cells change; 0 finds still life"},
@@ -41,6 +42,7 @@ static const app_spec spec = {
     .size = {640, 640},
     .steps = 1103,
     .notes = notes,
+    .format = &(app_format){".rle", rle_load},
     .bytes = true,
 };
 

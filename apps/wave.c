@@ -1,4 +1,5 @@
 /* overlap-wave: acoustic waves from a Ricker source, with differences of order 2, 4 or 8. */
+#include "common/job.h"
 #include "common/rule.h"
 
 #include <math.h>
@@ -27,15 +28,16 @@
 typedef struct {
     const char *order;
     int reach;
+    double cells;         /* that the wavelet's peak wavelength needs */
     double weights[5];    /* of a second derivative, from the centre out */
     const char *rules[2]; /* for one speed, and for a velocity model */
 } scheme;
 
 /* clang-format off */
 static const scheme schemes[] = {
-    {"2", 1, {-2, 1}, RULES(RING(1))},
-    {"4", 2, {-5.0 / 2, 4.0 / 3, -1.0 / 12}, RULES(RING(1) RING(2))},
-    {"8", 4, {-205.0 / 72, 8.0 / 5, -1.0 / 5, 8.0 / 315, -1.0 / 560},
+    {"2", 1, 16, {-2, 1}, RULES(RING(1))},
+    {"4", 2, 9, {-5.0 / 2, 4.0 / 3, -1.0 / 12}, RULES(RING(1) RING(2))},
+    {"8", 4, 6.5, {-205.0 / 72, 8.0 / 5, -1.0 / 5, 8.0 / 315, -1.0 / 560},
      RULES(RING(1) RING(2) RING(3) RING(4))},
     {NULL},
 };
@@ -47,6 +49,8 @@ static struct {
     app_point source;
     const char *velocity, *input_previous;
     app_traces traces;
+    bool allow_dispersion;
+    ovl_field *speeds; /* with --velocity */
 } wave = {.spacing = 1.5, .frequency = 35, .amplitude = 1, .source = {{UNSET, UNSET}}};
 
 /* Returns the greatest speed. */
@@ -56,7 +60,8 @@ static double add_medium(app *a) {
         app_parameter(a, "c", a->options.type, wave.speed);
         return wave.speed;
     }
-    ovl_field *c = app_load(a, OVL_FIELD(.type = a->options.type), "c", wave.velocity);
+    ovl_field *c = wave.speeds =
+        app_load(a, OVL_FIELD(.type = a->options.type), "c", wave.velocity);
     double least = app_reduce(a, OVL_MIN, c), greatest = app_reduce(a, OVL_MAX, c);
     if (!(least >= 0 && greatest > 0 && isfinite(greatest)))
         APP_REFUSE(
@@ -89,13 +94,66 @@ static void add_weights(app *a, const scheme *s) {
                       (k ? 1 : 2) * s->weights[k] * (ratio * ratio));
 }
 
-static void add_source(app *a) {
+/* Collective. The least speed above 0 in a box, or infinity. */
+static double slowest_in(app *a, ovl_box box) {
+    enum { CELLS = 1 << 18 };
+    static union {
+        double f64[CELLS];
+        float f32[CELLS];
+    } values;
+    if (!wave.speeds)
+        return wave.speed;
+    ovl_box tile = a->outcome.grid.tile;
+    for (int axis = 0; axis < 2; axis++) {
+        tile.lo[axis] = tile.lo[axis] > box.lo[axis] ? tile.lo[axis] : box.lo[axis];
+        tile.hi[axis] = tile.hi[axis] < box.hi[axis] ? tile.hi[axis] : box.hi[axis];
+    }
+    double least = INFINITY;
+    for (int64_t x = tile.lo[0], width; x < tile.hi[0]; x += width) {
+        width = tile.hi[0] - x < CELLS ? tile.hi[0] - x : CELLS;
+        for (int64_t y = tile.lo[1], rows; y < tile.hi[1]; y += rows) {
+            rows = tile.hi[1] - y < CELLS / width ? tile.hi[1] - y : CELLS / width;
+            app_check(a, ovl_field_read(wave.speeds, &(ovl_box){{x, y}, {x + width, y + rows, 1}},
+                                        &values));
+            for (int64_t i = 0; i < width * rows; i++) {
+                double speed = a->options.type == OVL_F32 ? values.f32[i] : values.f64[i];
+                least = speed > 0 && speed < least ? speed : least;
+            }
+        }
+    }
+    app_check(a, job_reduce(a->context, &least, 1, MPI_DOUBLE, MPI_MIN, "the least speed"));
+    return least;
+}
+
+static void check_source(app *a, const scheme *s, const int64_t cell[2]) {
+    if (isinf(slowest_in(a, (ovl_box){{cell[0], cell[1]}, {cell[0] + 1, cell[1] + 1, 1}})))
+        APP_REFUSE(a,
+                   "the source at %.10g,%.10g lies in a cell of speed 0, which never moves; give "
+                   "another --source, or --amplitude 0",
+                   wave.source.at[0], wave.source.at[1]);
+    if (wave.allow_dispersion)
+        return;
+    double speed = wave.speeds ? app_reduce(a, OVL_MIN, wave.speeds) : wave.speed;
+    speed = speed > 0 ? speed : slowest_in(a, a->outcome.grid.cells);
+    double cells = speed / wave.frequency / wave.spacing;
+    if (cells < s->cells * (1 - 1e-9))
+        APP_REFUSE(a,
+                   "the grid cannot carry this wavelet: at %g m/s its peak wavelength is %.3g "
+                   "cells, and order %s needs %g. Lower --frequency to %.3g, use a finer --spacing "
+                   "or a higher --order, or insist with --allow-dispersion",
+                   speed, cells, s->order, s->cells, 0.995 * speed / wave.spacing / s->cells);
+}
+
+/* A restart goes on with what was accepted at the start. */
+static void add_source(app *a, const scheme *s) {
     const app_options *o = &a->options;
     int64_t cell[2] = {o->size[0] / 2, o->size[1] / 2};
     if (wave.source.at[0] == UNSET)
         wave.source = (app_point){{(double)cell[0] * wave.spacing, (double)cell[1] * wave.spacing}};
     else
         app_locate(a, "the source", wave.source, wave.spacing, cell);
+    if (wave.amplitude > 0 && (!o->restart || o->accept_changes))
+        check_source(a, s, cell);
     app_parameter(a, "sx", OVL_I32, (double)cell[0]);
     app_parameter(a, "sy", OVL_I32, (double)cell[1]);
     app_parameter(a, "strength", o->type, wave.amplitude * 4 * M_PI * wave.dt * wave.dt);
@@ -120,6 +178,7 @@ static const app_option own[] = {
     {"--velocity", "FILE", "a speed for each cell instead, which sets the size", ARRAY, &wave.velocity, "velocity"},
     {"--source", "X,Y", "in metres from the first cell (the centre)", POINT, &wave.source, "source"},
     {"--frequency", "F", "the wavelet's peak, in Hz (35)", MAGNITUDE, &wave.frequency, "frequency"},
+    {"--allow-dispersion", NULL, "run a wavelet that is too short for the grid", FLAG, &wave.allow_dispersion},
     {"--amplitude", "A", "scales the source; 0 turns it off (1)", AMOUNT, &wave.amplitude, "amplitude"},
     {"--receiver", "X,Y", "record the pressure here; may be repeated", POINTS, &wave.traces.receivers},
     {"--receivers", "FILE", "more of them, as text with one X,Y on each line", PATH, &wave.traces.list},
@@ -165,7 +224,7 @@ int main(int argc, char **argv) {
     app_require(&a, ovl_stencil_remember(a.stencil, "u", previous));
     settle_dt(&a, s, add_medium(&a));
     add_weights(&a, s);
-    add_source(&a);
+    add_source(&a, s);
     app_traces *traces = traces_open(&a, &wave.traces, wave.spacing);
 
     app_start(&a, app_zero, app_random);

@@ -34,7 +34,8 @@ static void one_field(int nx, int ny, int x_ghosts, bool wrap_x, const char *tit
     ovl_grid *grid = open_grid(nx, ny, wrap_x, true);
     array u = open_array(grid, OVL_F32, x_ghosts);
     ovl_halo *halo;
-    MUST(ovl_halo_create(OVL_HALO(.fields = &u.field, .count = 1), &halo));
+    ovl_halo_entry star = {u.field, {{x_ghosts, 1}, {x_ghosts, 1}}};
+    MUST(ovl_halo_create(OVL_HALO(.entries = &star, .count = 1), &halo));
     baseline h = {open_by_hand(nx, ny, x_ghosts, wrap_x), u.data};
     contender all[] = {{"by hand", by_hand_in_the_stream, &h},
                        {"`ovl_halo_exchange`", exchange, halo},
@@ -60,8 +61,8 @@ static void many_fields(ovl_type type, const char *title) {
         fields[f] = arrays[f].field;
     }
     ovl_halo *one, *many;
-    MUST(ovl_halo_create(OVL_HALO(.fields = fields, .count = 1, .corners = true), &one));
-    MUST(ovl_halo_create(OVL_HALO(.fields = fields, .count = MANY, .corners = true), &many));
+    MUST(ovl_halo_create(OVL_HALO(.fields = fields, .count = 1), &one));
+    MUST(ovl_halo_create(OVL_HALO(.fields = fields, .count = MANY), &many));
     contender all[] = {{"one field", exchange, one}, {"sixteen fields", exchange, many}};
     race(all, COUNT(all), CALLS);
     print_head(title);
@@ -81,7 +82,8 @@ static void rows_and_columns(void) {
         ovl_grid *grid = open_grid(4096, 4096, x, !x);
         ovl_halo *halo;
         arrays[x] = open_array(grid, OVL_F64, 1);
-        MUST(ovl_halo_create(OVL_HALO(.fields = &arrays[x].field, .count = 1), &halo));
+        ovl_halo_entry star = {arrays[x].field, OVL_ALL_SIDES(1)};
+        MUST(ovl_halo_create(OVL_HALO(.entries = &star, .count = 1), &halo));
         all[x].user = halo;
         ovl_grid_destroy(grid);
     }

@@ -83,7 +83,8 @@ static void measure(bool tall, bool wrap_x, const char *title) {
     code c = {{open_array(grid, OVL_F32, 1), open_array(grid, OVL_F32, 1)},
               .hand = open_by_hand(NX, NY, 1, wrap_x),
               .tall = tall};
-    MUST(ovl_halo_create(OVL_HALO(.fields = &c.buffers[0].field, .count = 1), &c.halo));
+    ovl_halo_entry star = {c.buffers[0].field, OVL_ALL_SIDES(1)};
+    MUST(ovl_halo_create(OVL_HALO(.entries = &star, .count = 1), &c.halo));
     variant serial = {&c, OVL_INPUTS, OVL_SCHEDULE_SERIAL}, inputs = {&c, OVL_INPUTS},
             outputs = {&c, OVL_OUTPUTS};
     contender all[] = {{"the kernel alone", alone, &c},

@@ -6,13 +6,13 @@ noinst_LTLIBRARIES = lib/libshared.la lib/libinternal.la
 lib_libshared_la_SOURCES = \
 	lib/core/file.c lib/core/file.h lib/core/group.c lib/core/group.h lib/core/sized.c \
 	lib/core/sized.h lib/core/match.c lib/core/match.h lib/core/text.c lib/core/text.h \
-	lib/grid/box.c lib/grid/box.h
+	lib/core/loader.c lib/core/loader.h lib/grid/box.c lib/grid/box.h
 
 # All the rest of liboverlap. The tests of its inner parts link this.
 lib_libinternal_la_SOURCES = \
 	lib/core/arithmetic.h lib/core/binding.c lib/core/binding.h lib/core/blob.c \
 	lib/core/blob.h lib/core/child.c lib/core/child.h lib/core/hash.h lib/core/json.c \
-	lib/core/json.h lib/core/loader.c lib/core/loader.h lib/core/must.c lib/core/names.c \
+	lib/core/json.h lib/core/must.c lib/core/names.c \
 	lib/core/ranges.c lib/core/ranges.h lib/core/settings.c lib/core/settings.h \
 	lib/core/status.c lib/core/status.h lib/core/timer.h
 lib_libinternal_la_SOURCES += \

@@ -26,6 +26,7 @@ extern "C" {
 typedef struct {
     size_t size;
     const char *hdf5, *png;
+    const char *netcdf; /* also null if it cannot be opened now */
 } ovl_formats_info;
 
 /* Not collective, and needs no MPI_Init. */
@@ -33,8 +34,9 @@ OVL_API ovl_status ovl_formats_describe(ovl_formats_info *info);
 
 /* ---- Arrays ----
  *
- * An input is a .npy, HDF5 or netCDF-4 file, known by its content. "FILE:dataset" picks a dataset;
- * without one, the file must have just one of two axes. A field of OVL_BYTES is refused. */
+ * An input is a .npy, HDF5, netCDF or MATLAB 7.3 file, known by its content. "FILE:dataset" picks a
+ * dataset; without one, the file must have just one beside its coordinates, bounds and cell areas.
+ * "FILE:dataset[1,2]" picks a part of it, as in NumPy. A field of OVL_BYTES is refused. */
 
 typedef struct {
     size_t size;
@@ -48,9 +50,16 @@ typedef struct {
 OVL_API ovl_status ovl_file_describe(ovl_context *context, const char *path, ovl_file_info *info);
 
 /* Sets `framed`, and every holder's copy of a value on a seam, from an array of that shape, give or
- * take axes of length 1. Values are rounded to f32 or f64. One that is too large for f32, or that
- * an i32 or u8 field cannot hold exactly, is an error, which leaves the field partly loaded. */
+ * take axes of length 1. The array may lack the ghosts behind walls that were set. Values are
+ * rounded to f32 or f64. One that is too large for f32, that an i32 or u8 field cannot hold
+ * exactly, or that the file marks as missing is an error, which leaves the field partly loaded. */
 OVL_API ovl_status ovl_file_load(ovl_field *field, const char *path);
+
+/* The same, but cells that are missing or NaN get this value. */
+OVL_API ovl_status ovl_file_load_filled(ovl_field *field, const char *path, double missing);
+
+/* For the `flags` of a save: replace the whole file, whatever it holds. */
+enum { OVL_OVERWRITE = 1 };
 
 typedef struct {
     size_t size;
@@ -61,12 +70,13 @@ typedef struct {
     /* .png: one component is shown by its value, several by their vector's length. 0 components:
      * all from the first on. */
     int first_component, components;
+    int64_t flags;
 } ovl_save_config;
 #define OVL_SAVE(...) OVL_CONFIG(ovl_save_config, __VA_ARGS__)
 
 /* The extension, in any letter case, gives the format: .npy; .h5, with a .xdmf file beside it; or
  * .png, which has the first row at the top and shows the middle layer of three axes. The config may
- * be null. */
+ * be null. A save into an HDF5 file replaces only the dataset of its name, or is refused. */
 OVL_API ovl_status ovl_file_save(ovl_field *field, const char *path, const ovl_save_config *config);
 
 /* Checks, before a long run, that the field could be saved now. Leaves nothing behind. */
@@ -84,8 +94,7 @@ OVL_API ovl_status ovl_file_check_save_table(ovl_context *context, int64_t rows,
 /* ---- Checkpoints: all that a run needs to go on, on any ranks and device ----
  *
  * One HDF5 file has up to 1024 fields, of any kind, besides a stencil's, and as many attributes.
- * Names have up to 255 bytes, and no slash. Ghosts at seams, and a stencil's rule, parameters and
- * probes' records, are not saved. */
+ * Names have up to 255 bytes, and no slash. Ghosts at seams and probes' records are not saved. */
 
 typedef struct ovl_checkpoint ovl_checkpoint;
 
@@ -101,14 +110,25 @@ typedef struct {
     int64_t count;
 } ovl_attribute;
 
+/* For the `flags` of a load: go on with the caller's own, where they differ from the saved ones. */
+enum {
+    OVL_KEEP_RULE = 2,
+    OVL_KEEP_CONSTANTS = 4,
+    OVL_KEEP_WALLS = 8,
+    OVL_KEEP_PERIODIC = 16,
+    OVL_KEEP_INPUTS = 32,
+    OVL_KEEP_PARAMETERS = 64
+};
+
 typedef struct {
     size_t size;
-    ovl_stencil *stencil;          /* planned, or null: all its fields and frames, and its step */
+    ovl_stencil *stencil;          /* planned, or null: its fields, frames, parameters and step */
     const ovl_named_field *fields; /* any others */
     int64_t field_count;
     int64_t step;                    /* saved if there is no stencil */
     const ovl_attribute *attributes; /* rank 0's are saved */
     int64_t attribute_count;
+    int64_t flags;
 } ovl_checkpoint_config;
 #define OVL_CHECKPOINT(...) OVL_CONFIG(ovl_checkpoint_config, __VA_ARGS__)
 
@@ -120,7 +140,8 @@ typedef struct {
     int64_t attribute_count;
 } ovl_checkpoint_info;
 
-/* As ovl_file_save and ovl_file_check_save. The check does not read the attributes' `values`. */
+/* As ovl_file_save and ovl_file_check_save. The check does not read the attributes' `values`. Both
+ * refuse to replace an HDF5 file that is no checkpoint. */
 OVL_API ovl_status ovl_checkpoint_save(ovl_context *context, const char *path,
                                        const ovl_checkpoint_config *config);
 OVL_API ovl_status ovl_checkpoint_check_save(ovl_context *context, const char *path,
@@ -136,9 +157,11 @@ OVL_API ovl_status ovl_checkpoint_describe(const ovl_checkpoint *checkpoint,
 OVL_API const ovl_attribute *ovl_checkpoint_attribute(const ovl_checkpoint *checkpoint,
                                                       const char *name);
 
-/* Sets the config's fields, and its stencil's fields, frames and step. A field that the file lacks,
- * or has in another type or shape, is refused before any is changed. One whose values fail their
- * checksum leaves the fields undefined. */
+/* Sets the config's fields, and its stencil's fields, frames, parameters and step. Before anything
+ * is changed it refuses a field that the file lacks, or has in another type or shape; and a rule, a
+ * constant, walls, periodic axes or an input that differ from the saved ones. But an input that is
+ * all zeros, or that another stencil changes, gets the saved values. A field whose values fail
+ * their checksum leaves the fields undefined. */
 OVL_API ovl_status ovl_checkpoint_load(ovl_checkpoint *checkpoint,
                                        const ovl_checkpoint_config *config);
 

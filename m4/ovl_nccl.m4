@@ -24,8 +24,10 @@ AS_IF([test "$with_nccl" != no && test "$ovl_cuda" = yes], [
 
 AS_IF([test "$ovl_nccl" = yes], [ovl_nccl_summary=yes],
       [test "$with_nccl" != auto && test "$with_nccl" != no],
-      [AC_MSG_ERROR([NCCL needs CUDA and nccl.h, 2.14 or later; see config.log])],
-      [NCCL_CPPFLAGS= ovl_nccl_summary="no: halos travel by MPI"])
+      [AC_MSG_ERROR([NCCL needs CUDA and nccl.h, 2.14 or later; give its folder as --with-nccl=DIR, or see config.log])],
+      [NCCL_CPPFLAGS= ovl_nccl_summary="no: halos travel by MPI"
+       test "$with_nccl" = no || test "$ovl_cuda" != yes ||
+           ovl_nccl_summary="not found, so halos travel by MPI; --with-nccl=DIR says where it is"])
 AC_DEFINE_UNQUOTED([OVL_NCCL_LIBDIR], ["$ovl_nccl_libdir"], [Where else to look for NCCL.])
 AC_SUBST([NCCL_CPPFLAGS])
 AM_CONDITIONAL([HAVE_NCCL], [test "$ovl_nccl" = yes])

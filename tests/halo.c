@@ -77,14 +77,13 @@ static void close_all(setup *s) {
     ovl_grid_destroy(s->grid);
 }
 
-static void exchange_and_check(setup *s, bool corners) {
+static void exchange_and_check(setup *s) {
     ovl_halo *halo;
-    OK(ovl_halo_create(OVL_HALO(.fields = s->fields, .count = s->count, .corners = corners),
-                       &halo));
+    OK(ovl_halo_create(OVL_HALO(.fields = s->fields, .count = s->count), &halo));
     OK(ovl_halo_begin(halo, NULL));
     OK(ovl_halo_end(halo, NULL));
     for (int f = 0; f < s->count; f++)
-        visit(s, f, corners ? ALL_FILLED : FACES_FILLED);
+        visit(s, f, ALL_FILLED);
     ovl_halo_destroy(halo);
     close_all(s);
 }
@@ -94,7 +93,7 @@ START_TEST(long_rows_travel_whole) {
     setup s = open_grid(
         OVL_GRID(.periodic = {false, true}, .layout = {1}, .cells = {600001, world.ranks}));
     add_field(&s, OVL_F64, (ovl_sides)OVL_ALL_SIDES(1));
-    exchange_and_check(&s, true);
+    exchange_and_check(&s);
 }
 END_TEST
 
@@ -103,13 +102,16 @@ START_TEST(several_plans_can_be_in_flight) {
     ovl_halo *halos[3];
     for (int f = 0; f < 3; f++) {
         add_field(&s, OVL_F32, (ovl_sides)OVL_ALL_SIDES(2));
-        OK(ovl_halo_create(OVL_HALO(.fields = &s.fields[f], .count = 1), &halos[f]));
+        ovl_halo_entry star = {s.fields[f], OVL_ALL_SIDES(2)};
+        OK(ovl_halo_create(f ? OVL_HALO(.entries = &star, .count = 1)
+                             : OVL_HALO(.fields = s.fields, .count = 1),
+                           &halos[f]));
     }
     for (int f = 0; f < 3; f++)
         OK(ovl_halo_begin(halos[f], NULL));
     for (int f = 2; f >= 0; f--) {
         OK(ovl_halo_end(halos[f], NULL));
-        visit(&s, f, FACES_FILLED);
+        visit(&s, f, f ? FACES_FILLED : ALL_FILLED);
         ovl_halo_destroy(halos[f]);
     }
     close_all(&s);
@@ -121,7 +123,7 @@ START_TEST(a_plan_follows_a_field_that_a_stencil_moves) {
     add_field(&s, OVL_F64, (ovl_sides)OVL_ALL_SIDES(1));
     ovl_halo *halo;
     ovl_stencil *stencil;
-    OK(ovl_halo_create(OVL_HALO(.fields = s.fields, .count = 1, .corners = true), &halo));
+    OK(ovl_halo_create(OVL_HALO(.fields = s.fields, .count = 1), &halo));
     OK(ovl_stencil_create(s.grid, OVL_STENCIL(.rule = "v_next = v(0, 0);", .fuse = 2), &stencil));
     OK(ovl_stencil_evolve(stencil, "v", s.fields[0]));
     OK(ovl_stencil_plan(stencil));

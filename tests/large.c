@@ -24,7 +24,8 @@ START_TEST(ten_billion_cells_can_be_planned) {
         ovl_halo_info info = OVL_INIT(ovl_halo_info);
         OK(ovl_field_wrap(grid, OVL_FIELD(.type = OVL_F32, .ghosts = OVL_ALL_SIDES(1)), data,
                           &field));
-        OK(ovl_halo_create(OVL_HALO(.fields = &field, .count = 1), &halo));
+        ovl_halo_entry star = {field, OVL_ALL_SIDES(1)};
+        OK(ovl_halo_create(OVL_HALO(.entries = &star, .count = 1), &halo));
         OK(ovl_halo_describe(halo, &info));
         ck_assert_int_eq(info.bytes, world.ranks > 1 || world.loopback ? 8 * (nx + ny) : 0);
         ovl_halo_destroy(halo);
@@ -72,7 +73,7 @@ START_TEST(two_billion_bytes_are_exchanged_and_summed) {
     OK(ovl_field_create(grid, OVL_FIELD(.type = OVL_U8, .ghosts = OVL_ALL_SIDES(1)), &field));
     OK(ovl_field_describe(field, &info));
     visit_rim(field, &info.tile, true);
-    OK(ovl_halo_create(OVL_HALO(.fields = &field, .count = 1, .corners = true), &halo));
+    OK(ovl_halo_create(OVL_HALO(.fields = &field, .count = 1), &halo));
     OK(ovl_halo_exchange(halo, NULL));
     visit_rim(field, &info.stored, false);
 

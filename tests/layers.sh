@@ -20,7 +20,7 @@ allow() {
     lib/reduce/*) allowed='lib/(core|grid|domain|reduce)/' ;;
     lib/rule/*) allowed='lib/(core|rule)/' ;;
     lib/stencil/*) allowed='lib/(core|grid|watch|domain|halo|reduce|rule|stencil)/|lib/device/(device|embedded).h' ;;
-    lib/io/*) allowed='lib/io/|lib/grid/box.h|lib/core/(arithmetic|file|group|hash|match|sized|status|text).h' ;;
+    lib/io/*) allowed='lib/io/|lib/grid/box.h|lib/core/(arithmetic|file|group|hash|loader|match|sized|status|text).h' ;;
     apps/examples/*) allowed='apps/examples/' ;;
     apps/common/*) allowed='apps/common/' ;;
     apps/*/*) allowed="apps/(common|kernel)/|${1%/*}/" ;;
@@ -65,6 +65,7 @@ confine() {
 confine 'include *[<"](device/)?(cuda|nvrtc)' 'device/cuda'
 confine 'include *[<"](transport/)?nccl' 'transport/nccl'
 confine 'include *[<"](io/)?hdf5' 'io/hdf5/'
+confine 'include *[<"](io/)?netcdf' 'io/netcdf/'
 confine 'include *[<"](io/)?png' 'io/png/'
 confine 'include *<nvtx|HAVE_(CUDA|NCCL|HDF5|PNG)' 'core/ranges.c'
 # The others ask the tables what a back end can do. These choose one, or describe it.

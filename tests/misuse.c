@@ -109,7 +109,7 @@ START_TEST(bad_walls_and_plans) {
     BAD(ovl_field_set_walls(bytes, OVL_Y_LO, OVL_WALL_MIRROR, (double[]){-1}), "no sign");
     OK(ovl_field_set_walls(deep, OVL_Y_LO, OVL_WALL_MIRROR, NULL));
 #define PLAN(...) ovl_halo_create(OVL_HALO(__VA_ARGS__), &halo)
-    BAD(PLAN(.fields = &deep, .count = 1), "mirrors 7 ghosts");
+    BAD(PLAN(.fields = &deep, .count = 1), "field 0 mirrors");
     BAD(PLAN(.count = 1), "`fields`");
     BAD(PLAN(.fields = &u, .count = -1), "`count`");
     BAD(PLAN(.fields = (ovl_field *[]){u, NULL}, .count = 2), "`fields[1]`");
@@ -244,7 +244,8 @@ START_TEST(gpu_aware_mpi_is_used_if_mpi_has_it_and_else_refused) {
         }
         OK(ovl_context_create(config, &made));
         OK(ovl_context_describe(made, &info));
-        ck_assert_int_eq(info.gpu_aware, offered && wanted != OVL_SWITCH_OFF);
+        if (wanted != OVL_SWITCH_AUTO || !offered) /* tests/cluster has the rest */
+            ck_assert_int_eq(info.gpu_aware, offered && wanted == OVL_SWITCH_ON);
         open_plain(made);
         check_and_close();
         ovl_context_destroy(made);

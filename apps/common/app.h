@@ -10,7 +10,7 @@
 
 #include <overlap_io.h>
 
-enum { MOST_FIELDS = 12, MOST_KEPT = 4 };
+enum { MOST_FIELDS = 12, MOST_KEPT = 4, MOST_STARTS = 2 };
 
 /* A file to write from rank 0's host when the run has finished. */
 typedef struct {
@@ -26,6 +26,11 @@ typedef struct {
     int64_t count;
     const int64_t *filled; /* if they grow as the run goes: how many there are so far */
 } app_numbers;
+
+/* The checksum of the first values that a file gave, as an attribute of checkpoints. */
+typedef struct {
+    char name[64], text[17];
+} app_fingerprint;
 
 typedef struct {
     const app_spec *spec;
@@ -43,6 +48,9 @@ typedef struct {
     app_table table;
     app_numbers kept[MOST_KEPT];
     int field_count, kept_count;
+    app_fingerprint fingerprints[MOST_STARTS];
+    int fingerprint_count;
+    bool renews;                  /* --checkpoint names the file of --restart */
     ovl_checkpoint *restart;      /* open until app_resume */
     char *texts[MOST_OPTIONS];    /* of the options that come from it */
     void (*close)(void *closing); /* destroys whatever else was made from the context */
@@ -99,6 +107,9 @@ void app_add_table(app *a, app_table table);
 /* Part of app_open: refuses two options that write one file. */
 void app_compare_outputs(app *a);
 
+/* Collective. Refuses to let --checkpoint replace that of another run. */
+ovl_status app_guard_checkpoint(app *a);
+
 /* Part of app_state. */
 void app_check_output(app *a);
 
@@ -144,10 +155,6 @@ void app_start_field(app *a, ovl_field *field, const char *path, app_formula sta
 
 void app_fill(app *a, ovl_field *field, app_formula formula);
 
-/* A field that lives until the app ends, with the values of a file; on a restart, with those that
- * the checkpoint has under that name. */
-ovl_field *app_load(app *a, const ovl_field_config *config, const char *name, const char *path);
-
 /* A formula in the library's terms: app_evaluate is an ovl_value_fn that takes an app_source. */
 typedef struct {
     app_formula formula;
@@ -157,6 +164,15 @@ typedef struct {
 } app_source;
 app_source app_bind(app *a, const ovl_field *field, app_formula formula);
 double app_evaluate(const int64_t cell[OVL_AXES], int component, void *source);
+
+/* ---- Inputs. A path is the very text that an ARRAY option has. ---- */
+
+/* A field that lives until the app ends, with the values of a file; on a restart, with those that
+ * the checkpoint has under that name. */
+ovl_field *app_load(app *a, const ovl_field_config *config, const char *name, const char *path);
+
+/* Part of app_start_field. A restart only checks that the file has not changed. */
+void app_load_start(app *a, ovl_field *field, const char *path);
 
 /* Part of app_open: takes the size from the arrays given, and the default type from --input. */
 void app_adopt_arrays(app *a);

@@ -12,7 +12,7 @@ static const double FORMAT = 1;
 typedef struct {
     ovl_checkpoint_config config;
     ovl_named_field state;
-    ovl_attribute attributes[2 + MOST_OPTIONS + MOST_KEPT];
+    ovl_attribute attributes[2 + MOST_OPTIONS + MOST_STARTS + MOST_KEPT];
     char texts[MOST_OPTIONS][OPTION_TEXT_BYTES];
 } contents;
 
@@ -38,6 +38,8 @@ static void list_contents(app *a, bool grown, contents *c) {
         if (o->kept && text)
             *next++ = (ovl_attribute){o->kept, text};
     }
+    for (int i = 0; i < a->fingerprint_count; i++)
+        *next++ = (ovl_attribute){a->fingerprints[i].name, a->fingerprints[i].text};
     for (const app_numbers *n = a->kept; n < a->kept + a->kept_count; n++)
         *next++ = (ovl_attribute){n->name, .values = n->values,
                                   .count = n->filled && !grown ? *n->filled : n->count};
@@ -49,7 +51,9 @@ ovl_status app_write_checkpoint(app *a) {
         return OVL_OK;
     contents c;
     list_contents(a, false, &c);
-    ovl_status status = ovl_checkpoint_save(a->context, a->options.checkpoint, &c.config);
+    ovl_status status = app_guard_checkpoint(a);
+    if (!status)
+        status = ovl_checkpoint_save(a->context, a->options.checkpoint, &c.config);
     if (!status)
         a->outcome.checkpoint_step = a->outcome.step;
     return status;
@@ -134,7 +138,9 @@ void app_resume(app *a) {
     }
     if (!a->restart)
         return;
+    /* The options have settled these, and another release may word them otherwise. */
     list_fields(a, &c);
+    c.config.flags = OVL_KEEP_RULE | OVL_KEEP_CONSTANTS | OVL_KEEP_PARAMETERS | OVL_KEEP_INPUTS;
     app_require(a, ovl_checkpoint_load(a->restart, &c.config));
     ovl_checkpoint_close(a->restart);
     a->restart = NULL;

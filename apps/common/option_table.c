@@ -27,6 +27,7 @@ static const app_option table[] = {
     {"--steps", "N", "the most steps to take", COUNT, AT(steps), .kept = "steps"},
     {"--type", NULL, "the cells' type (f64, or f32 for such an input)", CHOICE, AT(type), .kept = "type", .choices = real_name},
     {"--input", "FILE", "start from this array, which sets the size", ARRAY, AT(input), .kept = "input"},
+    {"--missing", "V", "the value for an input's missing cells (refuse them)", REAL, AT(missing), .kept = "missing"},
     {"--random", "SEED", "start from random values in [0,1)", SEED, AT(seed), .kept = "random"},
     {"--output", "FILE", "write the last step, with its frame", OUTPUT, AT(output)},
     {"--output-every", "K", "also write steps 0, K, 2K, ... as NAME_STEP.EXT", POSITIVE, AT(output_every)},
@@ -34,6 +35,8 @@ static const app_option table[] = {
     {"--checkpoint", "FILE.h5", "save the run when it ends or is asked to stop", OUTPUT, AT(checkpoint)},
     {"--checkpoint-every", "K", "also save it at steps K, 2K, ...", POSITIVE, AT(checkpoint_every)},
     {"--restart", "FILE.h5", "continue a saved run; --steps is then the total", PATH, AT(restart)},
+    {"--accept-changes", NULL, "restart although an input's values have changed", FLAG, AT(accept_changes)},
+    {"--overwrite", NULL, "replace a checkpoint that this run does not continue", FLAG, AT(overwrite)},
     {"--tol", "T", "stop when sqrt(sum((new-old)^2)) is at most T", AMOUNT, AT(tolerance), .kept = "tol"},
     {"--check-every", "K", "test steps K, 2K, ... against T (1)", POSITIVE, AT(check_every), .kept = "check_every"},
     {"--device", NULL, "where to compute (auto)", CHOICE, AT(device), .choices = ovl_device_name},
@@ -103,10 +106,13 @@ uint64_t option_bit(const app_spec *spec, const app_option *o) {
     return (uint64_t)1 << index;
 }
 
+bool option_is_alias(const app_option *a, const app_option *b, app_options *options) {
+    return a->kind == b->kind && option_variable(a, options) == option_variable(b, options);
+}
+
 bool option_given(const app_spec *spec, const app_option *o, app_options *options) {
     for (const app_option *p = option_next(spec, NULL); p; p = option_next(spec, p))
-        if (p->kind == o->kind && option_variable(p, options) == option_variable(o, options) &&
-            options->given & option_bit(spec, p))
+        if (option_is_alias(o, p, options) && options->given & option_bit(spec, p))
             return true;
     return false;
 }
@@ -156,8 +162,9 @@ void options_help(const app_spec *spec) {
                  "with --type f32 and --tol 1e-8:");
         describe(spec, o);
     }
-    puts("\nInputs are .npy, HDF5 or netCDF-4 (FILE or FILE:dataset); --output is .npy, .h5 or\n"
-         ".png. SIGTERM, SIGUSR1 or SIGINT stops a run, and writes its --checkpoint.\n"
+    puts("\nInputs are .npy, HDF5 or netCDF, as FILE, FILE:dataset or FILE:dataset[0];\n"
+         "--output is .npy, .h5 or .png. SIGTERM, SIGUSR1 or SIGINT stops a run, and\n"
+         "writes its --checkpoint.\n"
          "\nExit status: 0 when done, converged or not; 2 for a bad option, size, layout or\n"
          "file; 1 for a failure while running; 3 when stopped by a signal.");
 }

@@ -17,6 +17,9 @@ bool option_is_nvidias(const app_option *o);
 /* Its bit in `given`. */
 uint64_t option_bit(const app_spec *spec, const app_option *o);
 
+/* Whether both set the same thing. */
+bool option_is_alias(const app_option *a, const app_option *b, app_options *options);
+
 /* Whether the command line has it, under any of its names. */
 bool option_given(const app_spec *spec, const app_option *o, app_options *options);
 

@@ -1,9 +1,11 @@
 #include "common/options.h"
 
+#include "common/basics.h"
 #include "common/option_table.h"
 #include "common/values.h"
 
 #include <limits.h>
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
@@ -52,6 +54,8 @@ const char *option_take(const app_spec *spec, const app_option *o, app_options *
     case MAGNITUDE:
         return parse_amount(text, member) && *(double *)member > 0 ? NULL
                                                                    : "a finite number above 0";
+    case REAL:
+        return parse_real(text, member) ? NULL : "a finite number";
     case POINT:
     case POINTS:
         return take_point(o, text, member);
@@ -77,6 +81,15 @@ const char *option_take(const app_spec *spec, const app_option *o, app_options *
     }
 }
 
+static ovl_status check_repeats(const app_spec *spec, const app_option *o, app_options *options,
+                                const char *text, char **rest) {
+    for (const app_option *p = option_next(spec, NULL); p && o->kind != POINTS;
+         p = option_next(spec, p))
+        if (option_is_alias(o, p, options))
+            TRY(word_check_repeat(rest, o->name, text, p->name));
+    return OVL_OK;
+}
+
 /* Takes the option at **words, and moves on to its value if that is the next word. */
 static ovl_status parse_one(const app_spec *spec, char ***words, app_options *options) {
     const app_option *o = option_find(spec, **words);
@@ -93,23 +106,28 @@ static ovl_status parse_one(const app_spec *spec, char ***words, app_options *op
 
     char room[OPTION_TEXT_BYTES], *text;
     const char *shown = option_value(spec, o, room);
-    ovl_status status =
-        word_take_value(words, o->name, shown, option_find(spec, (*words)[1]), &text);
-    if (status)
-        return status;
+    TRY(word_take_value(words, o->name, shown, option_find(spec, (*words)[1]), &text));
+    TRY(check_repeats(spec, o, options, text, *words + 1));
+    const int64_t size[] = {options->size[0], options->size[1]};
     const char *expected = option_take(spec, o, options, text);
     if (expected)
         return ovl_error_set(OVL_ERR_ARGUMENT, "%s takes %s, not '%s'", o->name,
                              *expected ? expected : shown, text);
+    if ((size[0] && size[0] != options->size[0]) || (size[1] && size[1] != options->size[1]))
+        return REFUSE("--size and -nx or -ny contradict each other; give one of them");
     if (note && note->only_one && *(int64_t *)member > 1)
         return ovl_error_set(OVL_ERR_ARGUMENT, "%s cannot be above 1 here: %s", o->name,
                              note->help);
     return OVL_OK;
 }
 
+bool has_extension(const char *path, const char *extension) {
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
 bool output_is_picture(const app_options *options) {
-    const char *extension = options->output ? strrchr(options->output, '.') : NULL;
-    return extension && strcasecmp(extension, ".png") == 0;
+    return has_extension(options->output, ".png");
 }
 
 /* Null if the options go together. */
@@ -122,6 +140,8 @@ static const char *clash(const app_options *o) {
         return "--output-every needs --output, whose name the series takes";
     if (o->checkpoint_every && !o->checkpoint)
         return "--checkpoint-every needs a file: --checkpoint FILE.h5";
+    if (o->accept_changes && !o->restart)
+        return "--accept-changes is for a run with --restart";
     if (o->range[0] < o->range[1] && !output_is_picture(o))
         return "--range is for a picture: --output FILE.png";
     return NULL;
@@ -131,7 +151,8 @@ ovl_status options_parse(const app_spec *spec, char **words, app_options *option
     *options = (app_options){.steps = spec->steps,
                              .type = UNSET,
                              .tolerance = spec->tolerance > 0 ? spec->tolerance : UNSET,
-                             .check_every = 1};
+                             .check_every = 1,
+                             .missing = NAN};
     for (; *words; words++) {
         ovl_status status = parse_one(spec, &words, options);
         if (status)

@@ -24,6 +24,7 @@ typedef enum {
     POSITIVE,  /* int64_t, 1 or more */
     AMOUNT,    /* double, 0 or more */
     MAGNITUDE, /* double, above 0 */
+    REAL,      /* double; NaN where not given */
     SEED,      /* uint64_t */
     CHOICE,    /* int */
     POINT,     /* app_point */
@@ -50,6 +51,12 @@ typedef struct {
     size_t member;               /* for a common one: its offset in app_options */
 } app_option;
 
+/* A format of inputs that an app reads itself, and that sets no size. */
+typedef struct {
+    const char *extension;
+    ovl_status (*load)(ovl_field *field, const char *path); /* collective */
+} app_format;
+
 typedef struct {
     const char *name;
     const char *summary;
@@ -60,6 +67,7 @@ typedef struct {
     const char *state_name;           /* in files; default "u" */
     const app_note *notes;            /* ended by a zeroed one; may be null */
     const app_option *own;            /* its own options, likewise */
+    const app_format *format;         /* may be null */
     bool bytes;                       /* its cells are u8, rather than f64 or f32 */
     bool own_kernels;                 /* it has no rule, and so none of the options of one */
     bool implicit; /* each step is a solve, which the tolerance ends instead of the run */
@@ -74,6 +82,8 @@ typedef struct {
     const char *input, *output, *checkpoint, *restart;
     int64_t output_every, checkpoint_every; /* 0 where not given */
     double range[2];                        /* zeros where not given */
+    double missing;
+    bool overwrite, accept_changes;
     bool random;
     uint64_t seed;
     double tolerance; /* or UNSET */
@@ -97,6 +107,8 @@ void options_settle(const app_spec *spec, app_options *options);
 const char *option_take(const app_spec *spec, const app_option *o, app_options *options,
                         const char *text);
 
+/* In any letter case. The path may be null. */
+bool has_extension(const char *path, const char *extension);
 bool output_is_picture(const app_options *options);
 
 void options_help(const app_spec *spec);

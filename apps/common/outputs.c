@@ -1,23 +1,58 @@
 /* The files that an app writes. */
 #include "common/app.h"
+#include "common/basics.h"
+#include "common/job.h"
 #include "common/option_table.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 /* The same whatever --steps is, so that a restart with more of them goes on with the series. */
 enum { STEP_DIGITS = 9 };
 
 typedef ovl_status saver(ovl_field *field, const char *path, const ovl_save_config *config);
 
+/* By its first line, which every version has, so that one that cannot be opened counts too. */
+static bool is_checkpoint(const char *path) {
+    static const char title[] = "liboverlap checkpoint\n";
+    char line[sizeof title] = "";
+    struct stat entry;
+    int fd =
+        stat(path, &entry) == 0 && S_ISREG(entry.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return false;
+    bool is = read(fd, line, sizeof line - 1) > 0 && strcmp(line, title) == 0;
+    close(fd);
+    return is;
+}
+
+static ovl_status refuse_to_replace(const char *path) {
+    return REFUSE("'%s' is a checkpoint that this run does not continue; continue it with "
+                  "--restart and --checkpoint, name another file, or replace it with --overwrite",
+                  path);
+}
+
+/* Collective. *flags is for the save. */
+static ovl_status guard(app *a, const char *path, int64_t *flags) {
+    ovl_status found = ovl_context_agree(
+        a->context, a->rank == 0 && is_checkpoint(path) ? refuse_to_replace(path) : OVL_OK);
+    *flags = found == OVL_ERR_ARGUMENT && a->options.overwrite ? OVL_OVERWRITE : 0;
+    return *flags ? OVL_OK : found;
+}
+
 static ovl_status apply(app *a, saver *save, const char *path) {
     const app_options *o = &a->options;
+    int64_t flags;
+    TRY(guard(a, path, &flags));
     return save(a->picture && output_is_picture(o) ? a->picture : a->state, path,
                 OVL_SAVE(.name = app_state_name(a), .time = (double)a->outcome.step * a->dt,
-                         .range = {o->range[0], o->range[1]}));
+                         .range = {o->range[0], o->range[1]}, .flags = flags));
 }
 
 /* The step goes before the extension, which --output has once it has been checked. */
@@ -40,9 +75,16 @@ void app_check_output(app *a) {
 
 void app_add_table(app *a, app_table table) {
     a->table = table;
-    if (table.path)
-        app_require(a,
-                    ovl_file_check_save_table(a->context, table.rows, table.columns, table.path));
+    if (!table.path)
+        return;
+    app_require(a, guard(a, table.path, &(int64_t){0}));
+    app_require(a, ovl_file_check_save_table(a->context, table.rows, table.columns, table.path));
+}
+
+static ovl_status write_table(app *a) {
+    const app_table *t = &a->table;
+    TRY(guard(a, t->path, &(int64_t){0}));
+    return ovl_file_save_table(a->context, t->values, t->rows, t->columns, t->path);
 }
 
 /* One file that fails does not cost the others, and the message names each. */
@@ -76,13 +118,12 @@ void app_write_series(app *a) {
 
 /* An unfinished run leaves no output that could pass for its result. */
 void app_write_files(app *a) {
-    const app_table *t = &a->table;
     causes c = {""};
     note(a, &c, app_write_checkpoint(a));
     if (a->outcome.finished && a->options.output)
         note(a, &c, apply(a, ovl_file_save, a->options.output));
-    if (a->outcome.finished && t->path)
-        note(a, &c, ovl_file_save_table(a->context, t->values, t->rows, t->columns, t->path));
+    if (a->outcome.finished && a->table.path)
+        note(a, &c, write_table(a));
     fail_on(a, &c);
 }
 
@@ -104,15 +145,17 @@ static bool are_one_file(const char *first, const char *second) {
     return first && second && strcmp(resolve(first, room[0]), resolve(second, room[1])) == 0;
 }
 
+ovl_status app_guard_checkpoint(app *a) {
+    if (a->outcome.checkpoint_step != UNSET || a->renews)
+        return OVL_OK;
+    return guard(a, a->options.checkpoint, &(int64_t){0});
+}
+
 static const char *written_by(app *a, const app_option *o) {
     return o->kind == OUTPUT ? *(const char **)option_variable(o, &a->options) : NULL;
 }
 
 static ovl_status compare(app *a) {
-    if (are_one_file(a->options.output, a->options.restart))
-        return ovl_error_set(OVL_ERR_ARGUMENT,
-                             "--output would replace the checkpoint '%s'; --checkpoint renews it",
-                             a->options.restart);
     for (const app_option *o = option_next(a->spec, NULL); o; o = option_next(a->spec, o))
         for (const app_option *p = o; (p = option_next(a->spec, p));)
             if (are_one_file(written_by(a, o), written_by(a, p)))
@@ -123,4 +166,9 @@ static ovl_status compare(app *a) {
 
 void app_compare_outputs(app *a) {
     app_require(a, ovl_context_agree(a->context, compare(a)));
+    int same = are_one_file(a->options.checkpoint, a->options.restart);
+    app_check(a, job_reduce(a->context, &same, 1, MPI_INT, MPI_MIN, "the comparison of the paths"));
+    a->renews = same;
+    if (a->options.checkpoint)
+        app_require(a, app_guard_checkpoint(a));
 }

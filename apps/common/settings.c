@@ -23,8 +23,11 @@ const char *setting_text(const app_spec *spec, const app_option *o, app_options 
         return *counts || o->kind == COUNT ? room : NULL;
     case AMOUNT:
     case MAGNITUDE:
+    case REAL:
         snprintf(room, OPTION_TEXT_BYTES, "%.*g", exact_digits(*reals), *reals);
-        return *reals > 0 || (*reals == 0 && o->kind == AMOUNT) ? room : NULL;
+        return *reals > 0 || (*reals == 0 && o->kind == AMOUNT) || (*reals <= 0 && o->kind == REAL)
+                   ? room
+                   : NULL;
     case SEED:
         snprintf(room, OPTION_TEXT_BYTES, "%" PRIu64, *(const uint64_t *)variable);
         return options->random ? room : NULL;

@@ -1,61 +1,5 @@
 /* The first values: from a file, a seed or a formula. */
 #include "common/app.h"
-#include "common/option_table.h"
-
-#include <inttypes.h>
-
-/* `sized_by` is the file that has set the size, if one has. */
-static ovl_status adopt(app *a, const char *path, const ovl_file_info *file, const char *sized_by) {
-    app_options *o = &a->options;
-    int components = a->spec->components, axes = components ? 3 : 2;
-    if (components && (file->axes != axes || file->cells[0] != components))
-        return ovl_error_set(OVL_ERR_ARGUMENT, "'%s' does not have the shape (NY, NX, %d)", path,
-                             components);
-    if (file->axes != axes)
-        return ovl_error_set(OVL_ERR_ARGUMENT, "'%s' has %d dimension%s, but needs 2", path,
-                             file->axes, file->axes == 1 ? "" : "s");
-    const int64_t *size = file->cells + axes - 2;
-    for (int axis = 0; axis < 2; axis++) {
-        if (sized_by && o->size[axis] != size[axis])
-            return ovl_error_set(OVL_ERR_ARGUMENT,
-                                 "'%s' has the size %" PRId64 "x%" PRId64
-                                 " (NXxNY), but '%s' has %" PRId64 "x%" PRId64,
-                                 path, size[0], size[1], sized_by, o->size[0], o->size[1]);
-        if (o->size[axis] && o->size[axis] != size[axis])
-            return ovl_error_set(OVL_ERR_ARGUMENT,
-                                 "'%s' has the size %" PRId64 "x%" PRId64
-                                 " (NXxNY), but the options give another; leave theirs out",
-                                 path, size[0], size[1]);
-        o->size[axis] = size[axis];
-    }
-    if (path == o->input && o->type == UNSET)
-        o->type = file->type == OVL_F32 ? OVL_F32 : OVL_F64;
-    return OVL_OK;
-}
-
-void app_adopt_arrays(app *a) {
-    const char *sized_by = NULL;
-    for (const app_option *o = option_next(a->spec, NULL); o; o = option_next(a->spec, o)) {
-        const char **path = option_variable(o, &a->options);
-        if (o->kind != ARRAY || !*path)
-            continue;
-        ovl_file_info file = OVL_INIT(ovl_file_info);
-        app_require(a, ovl_file_describe(a->context, *path, &file));
-        app_require(a, ovl_context_agree(a->context, adopt(a, *path, &file, sized_by)));
-        sized_by = *path;
-    }
-}
-
-ovl_field *app_load(app *a, const ovl_field_config *config, const char *name, const char *path) {
-    ovl_field *field = app_field(a, config);
-    const ovl_named_field saved = {name, field};
-    if (a->restart)
-        app_require(
-            a, ovl_checkpoint_load(a->restart, OVL_CHECKPOINT(.fields = &saved, .field_count = 1)));
-    else
-        app_require(a, ovl_file_load(field, path));
-    return field;
-}
 
 app_source app_bind(app *a, const ovl_field *field, app_formula formula) {
     ovl_field_info info = app_describe(a, field);
@@ -106,11 +50,9 @@ double app_zero(double i, double j, int component, const app_options *options) {
 
 void app_start_field(app *a, ovl_field *field, const char *path, app_formula start,
                      app_formula random) {
-    if (a->restart)
-        return;
     if (path)
-        app_require(a, ovl_file_load(field, path));
-    else
+        app_load_start(a, field, path);
+    else if (!a->restart)
         app_fill(a, field, a->options.random ? random : start);
 }
 

@@ -31,6 +31,17 @@ ovl_status word_take_value(char ***words, const char *name, const char *shown, b
     return *value ? OVL_OK : REFUSE("%s needs a value: %s", name, shown);
 }
 
+ovl_status word_check_repeat(char *const *rest, const char *name, const char *value,
+                             const char *again) {
+    for (; *rest; rest++) {
+        const char *equals = strchr(*rest, '='), *other = equals ? equals + 1 : rest[1];
+        if (word_is_option(*rest, again) && other && strcmp(other, value) != 0)
+            return REFUSE("%s %s and %s %s contradict each other; give one of them", name, value,
+                          again, other);
+    }
+    return OVL_OK;
+}
+
 const char *word_list_choices(const char *(*name_of)(int), char text[OPTION_TEXT_BYTES]) {
     for (int i = 0, used = 0; name_of(i) && used < OPTION_TEXT_BYTES; i++)
         used += snprintf(text + used, OPTION_TEXT_BYTES - used, "%s%s", i ? "|" : "", name_of(i));

@@ -20,6 +20,11 @@ ovl_status word_take_flag(const char *word, const char *name, bool *flag);
 ovl_status word_take_value(char ***words, const char *name, const char *shown, bool option_follows,
                            char **value);
 
+/* Refuses a later word that gives the option another value, under the name `again`. `rest` follows
+ * the value. */
+ovl_status word_check_repeat(char *const *rest, const char *name, const char *value,
+                             const char *again);
+
 /* name_of(0), name_of(1) and so on, as in "auto|gpu|cpu". */
 const char *word_list_choices(const char *(*name_of)(int), char text[OPTION_TEXT_BYTES]);
 

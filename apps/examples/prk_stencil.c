@@ -116,7 +116,8 @@ static void solve(ovl_context *context, problem *p) {
         ovl_field_create(grid, OVL_FIELD(.type = OVL_F64, .ghosts = OVL_ALL_SIDES(radius)), &in));
     ovl_must(ovl_field_create(grid, OVL_FIELD(.type = OVL_F64), &out));
     ovl_must(ovl_field_fill(in, start, p));
-    ovl_must(ovl_halo_create(OVL_HALO(.fields = &in, .count = 1), &halo));
+    ovl_halo_entry star = {in, OVL_ALL_SIDES(radius)};
+    ovl_must(ovl_halo_create(OVL_HALO(.entries = &star, .count = 1), &halo));
     prk_state state = {OVL_INIT(ovl_field_info), OVL_INIT(ovl_field_info), radius};
     ovl_must(ovl_field_describe(in, &state.in));
     ovl_must(ovl_field_describe(out, &state.out));

@@ -55,6 +55,7 @@ static ovl_status parse_one(char ***words, options *all) {
         return word_take_flag(**words, o->name, (bool *)((char *)all + o->flag));
     char *text;
     TRY(word_take_value(words, o->name, o->value, find((*words)[1]), &text));
+    TRY(word_check_repeat(*words + 1, o->name, text, o->name));
     return o->take(text, all)
                ? OVL_OK
                : REFUSE("%s takes %s, not '%s': %s", o->name, o->value, text, o->help);

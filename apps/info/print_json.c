@@ -30,6 +30,7 @@ static void print_software(const facts *f) {
     json_close('}');
     json_open("software", '{');
     text("mpi", f->software.mpi);
+    text("netcdf", f->formats.netcdf);
     text("driver", f->software.driver);
     text("cuda", f->software.cuda);
     text("nvrtc", f->software.nvrtc);

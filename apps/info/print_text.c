@@ -27,6 +27,7 @@ static void print_software(const facts *f) {
          : s->built_nccl ? missing
                          : "not sought"},
         {"HDF5", f->formats.hdf5 ? f->formats.hdf5 : left_out, ""},
+        {"netCDF", "", f->formats.netcdf ? f->formats.netcdf : missing},
         {"libpng", f->formats.png ? f->formats.png : left_out, ""},
     };
     printf("\n%-12s %-16s %s\n", "Software", "in the build", "on rank 0");

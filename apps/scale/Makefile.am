@@ -5,7 +5,8 @@ dist_scale_DATA = \
 	apps/scale/overlap_scale/layouts.py apps/scale/overlap_scale/outcome.py \
 	apps/scale/overlap_scale/process.py apps/scale/overlap_scale/program.py \
 	apps/scale/overlap_scale/results.py apps/scale/overlap_scale/runner.py \
-	apps/scale/overlap_scale/schedulers.py apps/scale/overlap_scale/site.py \
+	apps/scale/overlap_scale/schedulers.py \
+	apps/scale/overlap_scale/sheets.py apps/scale/overlap_scale/site.py \
 	apps/scale/overlap_scale/store.py apps/scale/overlap_scale/study.py \
 	apps/scale/overlap_scale/text.py apps/scale/overlap_scale/values.py
 include apps/scale/overlap_scale/report/Makefile.am

@@ -107,6 +107,7 @@ static ovl_status parse_one(char ***words, options *all) {
         return word_take_flag(**words, o->name, member);
     char shown[OPTION_TEXT_BYTES], *text;
     TRY(word_take_value(words, o->name, option_value(o, shown), option_find((*words)[1]), &text));
+    TRY(word_check_repeat(*words + 1, o->name, text, o->name));
     return o->kind >= CHOICES ? take_list(o, text, member) : take(o, text, member);
 }
 

@@ -1,6 +1,7 @@
 /* The file is opened with the context, so that a bad path is an error before the run. It is
  * written when the context ends, or else in MPI_Finalize, which first deletes the attributes of
  * MPI_COMM_SELF. */
+#include "core/file.h"
 #include "core/settings.h"
 #include "domain/teardown.h"
 
@@ -36,6 +37,14 @@ static bool is_replaceable(const char *path, int fd) {
            (S_ISREG(file.st_mode) && !is_shared(&file));
 }
 
+static bool holds_checkpoint(const char *path) {
+    int fd = is_replaceable(path, -1) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    bool holds = fd >= 0 && ovl_file_is_checkpoint(fd);
+    if (fd >= 0)
+        close(fd);
+    return holds;
+}
+
 /* Only the first context of the job's first process gets the plain name. */
 static ovl_status open_file(int *fd) {
     static atomic_int opened;
@@ -47,6 +56,8 @@ static ovl_status open_file(int *fd) {
         snprintf(path, sizeof path, "%s.%d.%d", name, process, earlier);
     else
         snprintf(path, sizeof path, "%s", name);
+    OVL_REQUIRE(!holds_checkpoint(path),
+                "'%s', which " VARIABLE " names, is a checkpoint; name another file", path);
     *fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NONBLOCK | O_CLOEXEC, 0666);
     OVL_REQUIRE(*fd >= 0, "cannot write '%s', which " VARIABLE " names: %s", path, strerror(errno));
     fcntl(*fd, F_SETFL, O_APPEND);

@@ -146,6 +146,20 @@ module overlap_calls
             type(c_ptr), value :: field, values
             type(c_box), intent(in) :: box
         end function
+        integer(c_int) function c_field_read_with_walls(field, box, values) &
+            bind(c, name='ovl_field_read_with_walls')
+            import
+            type(c_ptr), value :: field, values
+            type(c_box), intent(in) :: box
+        end function
+        integer(c_int) function c_field_describe_wall(field, side, wall, values) &
+            bind(c, name='ovl_field_describe_wall')
+            import
+            type(c_ptr), value :: field
+            integer(c_int), value :: side
+            integer(c_int), intent(out) :: wall
+            real(c_double), intent(out) :: values(*)
+        end function
         integer(c_int) function c_field_gather(field, box, root, values) &
             bind(c, name='ovl_field_gather')
             import
@@ -311,6 +325,13 @@ module overlap_calls
             integer(c_int), value :: index
             type(c_stencil_field_info), intent(inout) :: info
         end function
+        integer(c_int) function c_stencil_describe_number(stencil, index, info) &
+            bind(c, name='ovl_stencil_describe_number')
+            import
+            type(c_ptr), value :: stencil
+            integer(c_int), value :: index
+            type(c_stencil_number_info), intent(inout) :: info
+        end function
         integer(c_int) function c_stencil_set_step(stencil, step) &
             bind(c, name='ovl_stencil_set_step')
             import
@@ -364,6 +385,13 @@ module overlap_calls
             import
             type(c_ptr), value :: field
             character(kind=c_char), intent(in) :: path(*)
+        end function
+        integer(c_int) function c_file_load_filled(field, path, missing) &
+            bind(c, name='ovl_file_load_filled')
+            import
+            type(c_ptr), value :: field
+            character(kind=c_char), intent(in) :: path(*)
+            real(c_double), value :: missing
         end function
         integer(c_int) function c_file_save(field, path, config) bind(c, name='ovl_file_save')
             import

@@ -112,8 +112,8 @@ contains
         if (count > 0) what%config%attributes = c_loc(what%attributes)
     end subroutine
 
-    integer function save_checkpoint(action, context, path, stencil, fields, step, attributes) &
-        result(status)
+    integer function save_checkpoint(action, context, path, stencil, fields, step, attributes, &
+                                     flags) result(status)
         procedure(c_checkpoint_save) :: action
         type(ovl_context), intent(in) :: context
         character(*), intent(in) :: path
@@ -121,42 +121,46 @@ contains
         type(ovl_named_field), intent(in), optional :: fields(:)
         integer(c_int64_t), intent(in), optional :: step
         type(ovl_attribute), intent(in), target, optional :: attributes(:)
+        integer, intent(in), optional :: flags
         type(contents), target :: what
         status = list_fields(what, context%handle, stencil, fields)
         if (present(step)) what%config%step = step
+        what%config%flags = given(flags, 0)
         if (present(attributes)) call list_attributes(what, attributes)
         if (status == OVL_OK) status = action(context%handle, c_text(path), what%config)
     end function
 
     subroutine ovl_checkpoint_save(context, path, stencil, fields, step, attributes, stat, &
-                                   errmsg)
+                                   errmsg, flags)
         type(ovl_context), intent(in) :: context
         character(*), intent(in) :: path
         type(ovl_stencil), intent(in), optional :: stencil
         type(ovl_named_field), intent(in), optional :: fields(:)
         integer(c_int64_t), intent(in), optional :: step
         type(ovl_attribute), intent(in), target, optional :: attributes(:)
+        integer, intent(in), optional :: flags
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
         integer :: status
         status = save_checkpoint(c_checkpoint_save, context, path, stencil, fields, step, &
-                                 attributes)
+                                 attributes, flags)
         call finish('ovl_checkpoint_save', status, stat, errmsg)
     end subroutine
 
     subroutine ovl_checkpoint_check_save(context, path, stencil, fields, step, attributes, stat, &
-                                         errmsg)
+                                         errmsg, flags)
         type(ovl_context), intent(in) :: context
         character(*), intent(in) :: path
         type(ovl_stencil), intent(in), optional :: stencil
         type(ovl_named_field), intent(in), optional :: fields(:)
         integer(c_int64_t), intent(in), optional :: step
         type(ovl_attribute), intent(in), target, optional :: attributes(:)
+        integer, intent(in), optional :: flags
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
         integer :: status
         status = save_checkpoint(c_checkpoint_check_save, context, path, stencil, fields, step, &
-                                 attributes)
+                                 attributes, flags)
         call finish('ovl_checkpoint_check_save', status, stat, errmsg)
     end subroutine
 
@@ -219,8 +223,9 @@ contains
         call finish('ovl_checkpoint_attribute', status, stat, errmsg)
     end subroutine
 
-    subroutine ovl_checkpoint_load(checkpoint, stencil, fields, stat, errmsg)
+    subroutine ovl_checkpoint_load(checkpoint, stencil, fields, stat, errmsg, flags)
         type(ovl_checkpoint), intent(in) :: checkpoint
+        integer, intent(in), optional :: flags
         type(ovl_stencil), intent(in), optional :: stencil
         type(ovl_named_field), intent(in), optional :: fields(:)
         integer, intent(out), optional :: stat
@@ -228,6 +233,7 @@ contains
         type(contents), target :: what
         integer :: status
         status = list_fields(what, checkpoint%context, stencil, fields)
+        what%config%flags = given(flags, 0)
         if (status == OVL_OK) status = c_checkpoint_load(checkpoint%handle, what%config)
         call finish('ovl_checkpoint_load', status, stat, errmsg)
     end subroutine

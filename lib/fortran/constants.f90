@@ -1,4 +1,4 @@
-! The enums of overlap.h.
+! The enums of both headers.
 module overlap_constants
     implicit none
 
@@ -12,7 +12,7 @@ module overlap_constants
         enumerator :: OVL_SCHEDULE_AUTO = 0, OVL_SCHEDULE_EDGES_FIRST, &
             OVL_SCHEDULE_EXCHANGE_FIRST, OVL_SCHEDULE_SERIAL
         enumerator :: OVL_SWITCH_AUTO = 0, OVL_SWITCH_ON, OVL_SWITCH_OFF
-        enumerator :: OVL_F64 = 0, OVL_F32, OVL_I32, OVL_U8, OVL_BYTES
+        enumerator :: OVL_F64 = 0, OVL_F32, OVL_I32, OVL_U8, OVL_BYTES, OVL_INTEGER
         enumerator :: OVL_CELL = 0, OVL_X_FACE = 1, OVL_Y_FACE = 2, OVL_Z_FACE = 4, OVL_NODE = 7
         enumerator :: OVL_WALL_UNTOUCHED = 0, OVL_WALL_CONSTANT, OVL_WALL_COPY, OVL_WALL_MIRROR
         enumerator :: OVL_X_LO = 1, OVL_X_HI = 2, OVL_Y_LO = 4, OVL_Y_HI = 8, OVL_Z_LO = 16, &
@@ -23,5 +23,8 @@ module overlap_constants
             OVL_ERROR_NORM
         enumerator :: OVL_OMIT_NOTHING = 0, OVL_OMIT_EXCHANGES, OVL_OMIT_SWEEPS
         enumerator :: OVL_MODELLED = 0, OVL_TUNED, OVL_CACHED
+        enumerator :: OVL_OVERWRITE = 1, OVL_KEEP_RULE = 2, OVL_KEEP_CONSTANTS = 4, &
+            OVL_KEEP_WALLS = 8, OVL_KEEP_PERIODIC = 16, OVL_KEEP_INPUTS = 32, &
+            OVL_KEEP_PARAMETERS = 64
     end enum
 end module

@@ -51,16 +51,23 @@ contains
         call finish('ovl_field_write', status, stat, errmsg)
     end subroutine
 
-    subroutine read_view(field, box, v, stat, errmsg)
+    subroutine read_view(field, box, v, with_walls, stat, errmsg)
         type(ovl_field), intent(in) :: field
         type(ovl_box), intent(in) :: box
         type(view), intent(in) :: v
+        logical, intent(in) :: with_walls
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
         integer :: status
         status = check_copy(field, v, box)
-        if (status == OVL_OK) status = c_field_read(field%handle, box_to_c(box), v%data)
-        call finish('ovl_field_read', status, stat, errmsg)
+        if (with_walls) then
+            if (status == OVL_OK) &
+                status = c_field_read_with_walls(field%handle, box_to_c(box), v%data)
+            call finish('ovl_field_read_with_walls', status, stat, errmsg)
+        else
+            if (status == OVL_OK) status = c_field_read(field%handle, box_to_c(box), v%data)
+            call finish('ovl_field_read', status, stat, errmsg)
+        end if
     end subroutine
 
     subroutine gather_view(field, v, box, root, stat, errmsg)
@@ -108,7 +115,16 @@ contains
         type(c_ptr), value :: values
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        call read_view(field, box, view(values), stat, errmsg)
+        call read_view(field, box, view(values), .false., stat, errmsg)
+    end subroutine
+
+    subroutine walled_address(field, box, values, stat, errmsg)
+        type(ovl_field), intent(in) :: field
+        type(ovl_box), intent(in) :: box
+        type(c_ptr), value :: values
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        call read_view(field, box, view(values), .true., stat, errmsg)
     end subroutine
 
     subroutine gather_address(field, values, box, root, stat, errmsg)

@@ -15,6 +15,7 @@ module overlap_fields
         type(c_ptr) :: data
         integer(c_int64_t) :: stride(OVL_AXES), component_stride
         integer :: offset(OVL_AXES)
+        logical :: periodic(OVL_AXES) = .false.
     end type
 
 contains
@@ -123,7 +124,8 @@ contains
         info = ovl_field_info(ovl_context(c%context), c%axes, c%type, c%centring, c%components, &
                               c%element_bytes, box_from_c(c%cells), box_from_c(c%framed), &
                               box_from_c(c%owned), box_from_c(c%tile), box_from_c(c%stored), &
-                              c%data, c%stride, c%component_stride, field%offset)
+                              c%data, c%stride, c%component_stride, field%offset, &
+                              logical(c%periodic))
     end function
 
     subroutine ovl_field_describe(field, info, stat, errmsg)
@@ -154,6 +156,26 @@ contains
         call agree(field%context, status)
         if (status == OVL_OK) status = c_field_set_walls(field%handle, sides, wall, address)
         call finish('ovl_field_set_walls', status, stat, errmsg)
+    end subroutine
+
+    subroutine ovl_field_describe_wall(field, side, wall, values, stat, errmsg)
+        type(ovl_field), intent(in) :: field
+        integer, intent(in) :: side
+        integer, intent(out) :: wall
+        real(c_double), allocatable, intent(out), optional :: values(:)
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        real(c_double), allocatable :: room(:)
+        type(ovl_field_info) :: info
+        integer :: status
+        wall = OVL_WALL_UNTOUCHED
+        status = describe_field(field, info)
+        if (status == OVL_OK) then
+            allocate (room(info%components))
+            status = c_field_describe_wall(field%handle, side, wall, room)
+            if (present(values)) call move_alloc(room, values)
+        end if
+        call finish('ovl_field_describe_wall', status, stat, errmsg)
     end subroutine
 
     subroutine ovl_field_fill(field, value, user, stat, errmsg)

@@ -4,7 +4,7 @@ module overlap_files
     implicit none
 
     type :: ovl_formats_info
-        character(:), allocatable :: hdf5, png
+        character(:), allocatable :: hdf5, png, netcdf
     end type
 
 contains
@@ -18,6 +18,7 @@ contains
         call finish('ovl_formats_describe', c_formats_describe(c), stat, errmsg)
         info%hdf5 = text_at(c%hdf5)
         info%png = text_at(c%png)
+        info%netcdf = text_at(c%netcdf)
     end subroutine
 
     subroutine ovl_file_describe(context, path, info, stat, errmsg)
@@ -39,14 +40,24 @@ contains
         call finish('ovl_file_load', c_file_load(field%handle, c_text(path)), stat, errmsg)
     end subroutine
 
+    subroutine ovl_file_load_filled(field, path, missing, stat, errmsg)
+        type(ovl_field), intent(in) :: field
+        character(*), intent(in) :: path
+        real(c_double), intent(in) :: missing
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        call finish('ovl_file_load_filled', &
+                    c_file_load_filled(field%handle, c_text(path), missing), stat, errmsg)
+    end subroutine
+
     integer function save_field(action, field, path, name, time, range, pixels, first_component, &
-                                components) result(status)
+                                components, flags) result(status)
         procedure(c_file_save) :: action
         type(ovl_field), intent(in) :: field
         character(*), intent(in) :: path
         character(*), intent(in), optional :: name
         real(c_double), intent(in), optional :: time, range(2)
-        integer, intent(in), optional :: pixels, first_component, components
+        integer, intent(in), optional :: pixels, first_component, components, flags
         type(c_save_config) :: config
         character(:, c_char), allocatable, target :: room
         config%size = c_sizeof(config)
@@ -56,36 +67,37 @@ contains
         config%pixels = given(pixels, 0)
         config%first_component = given(first_component, 1) - 1
         config%components = given(components, 0)
+        config%flags = given(flags, 0)
         status = action(field%handle, c_text(path), config)
     end function
 
     subroutine ovl_file_save(field, path, name, time, range, pixels, first_component, &
-                             components, stat, errmsg)
+                             components, stat, errmsg, flags)
         type(ovl_field), intent(in) :: field
         character(*), intent(in) :: path
         character(*), intent(in), optional :: name
         real(c_double), intent(in), optional :: time, range(2)
-        integer, intent(in), optional :: pixels, first_component, components
+        integer, intent(in), optional :: pixels, first_component, components, flags
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
         integer :: status
         status = save_field(c_file_save, field, path, name, time, range, pixels, &
-                            first_component, components)
+                            first_component, components, flags)
         call finish('ovl_file_save', status, stat, errmsg)
     end subroutine
 
     subroutine ovl_file_check_save(field, path, name, time, range, pixels, first_component, &
-                                   components, stat, errmsg)
+                                   components, stat, errmsg, flags)
         type(ovl_field), intent(in) :: field
         character(*), intent(in) :: path
         character(*), intent(in), optional :: name
         real(c_double), intent(in), optional :: time, range(2)
-        integer, intent(in), optional :: pixels, first_component, components
+        integer, intent(in), optional :: pixels, first_component, components, flags
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
         integer :: status
         status = save_field(c_file_check_save, field, path, name, time, range, pixels, &
-                            first_component, components)
+                            first_component, components, flags)
         call finish('ovl_file_check_save', status, stat, errmsg)
     end subroutine
 

@@ -54,6 +54,21 @@ contains
         character(*), intent(inout), optional :: errmsg
         type(c_halo_config) :: config
         type(c_ptr), target :: handles(size(fields))
+        type(ovl_halo_entry) :: stars(size(fields))
+        type(ovl_field_info) :: info
+        integer :: i
+        if (present(corners)) then
+            if (.not. corners) then
+                do i = 1, size(fields)
+                    stars(i)%field = fields(i)
+                    if (describe_field(fields(i), info) /= OVL_OK) cycle ! the plan refuses it
+                    stars(i)%depth%lo = int(info%tile%lo - info%stored%lo)
+                    stars(i)%depth%hi = int(info%stored%hi - info%tile%hi)
+                end do
+                call halo_of_entries(stars, halo, corners, reverse, fill_walls, user, stat, errmsg)
+                return
+            end if
+        end if
         handles = fields%handle
         if (size(fields) > 0) config%fields = c_loc(handles)
         call finish('ovl_halo_create', &

@@ -15,9 +15,9 @@ module overlap
         ovl_grid_owner, ovl_grid_check_room, ovl_grid_destroy
     use overlap_fields, only: ovl_field, ovl_field_info, ovl_field_create, ovl_field_describe, &
         ovl_field_set_walls, ovl_field_fill, ovl_field_fill_rows, ovl_field_checksum, &
-        ovl_field_swap, ovl_field_destroy
+        ovl_field_describe_wall, ovl_field_swap, ovl_field_destroy
     use overlap_arrays, only: ovl_field_wrap, ovl_field_rebind, ovl_field_write, ovl_field_read, &
-        ovl_field_gather, ovl_field_scatter
+        ovl_field_read_with_walls, ovl_field_gather, ovl_field_scatter
     use overlap_halos, only: ovl_halo, ovl_halo_entry, ovl_halo_create, ovl_halo_describe, &
         ovl_halo_begin, ovl_halo_end, ovl_halo_exchange, ovl_halo_overlap, ovl_halo_destroy
     use overlap_reductions, only: ovl_reduction, ovl_quantity, ovl_reduction_create, &
@@ -28,10 +28,10 @@ module overlap
     use overlap_runs, only: ovl_stencil_field_info, ovl_stencil_describe, &
         ovl_stencil_describe_field, ovl_stencil_set_parameter, ovl_stencil_set_step, &
         ovl_stencil_alternate_frame, ovl_stencil_swap_frames, ovl_stencil_run, &
-        ovl_stencil_gather_probes
+        ovl_stencil_gather_probes, ovl_stencil_number_info, ovl_stencil_describe_number
     use overlap_files, only: ovl_formats_info, ovl_formats_describe, ovl_file_describe, &
         ovl_file_load, ovl_file_save, ovl_file_check_save, ovl_file_save_table, &
-        ovl_file_check_save_table
+        ovl_file_check_save_table, ovl_file_load_filled
     use overlap_checkpoints, only: ovl_checkpoint, ovl_named_field, ovl_attribute, &
         ovl_checkpoint_info, ovl_checkpoint_save, ovl_checkpoint_check_save, ovl_checkpoint_open, &
         ovl_checkpoint_describe, ovl_checkpoint_attribute, ovl_checkpoint_load, &

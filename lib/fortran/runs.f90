@@ -6,7 +6,14 @@ module overlap_runs
     type :: ovl_stencil_field_info
         character(:), allocatable :: name
         type(ovl_field) :: field
-        logical :: changes, alternates
+        logical :: changes, alternates, driven
+    end type
+
+    type :: ovl_stencil_number_info
+        character(:), allocatable :: name
+        real(c_double) :: value
+        integer :: type
+        logical :: constant
     end type
 
 contains
@@ -34,6 +41,23 @@ contains
         info%field = ovl_field(c%field, stencil%context)
         info%changes = c%changes
         info%alternates = c%alternates
+        info%driven = c%driven
+    end subroutine
+
+    subroutine ovl_stencil_describe_number(stencil, index, info, stat, errmsg)
+        type(ovl_stencil), intent(in) :: stencil
+        integer, intent(in) :: index
+        type(ovl_stencil_number_info), intent(out) :: info
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        type(c_stencil_number_info) :: c
+        c%size = c_sizeof(c)
+        call finish('ovl_stencil_describe_number', &
+                    c_stencil_describe_number(stencil%handle, index - 1, c), stat, errmsg)
+        info%name = text_at(c%name)
+        info%value = c%value
+        info%type = c%type
+        info%constant = c%constant
     end subroutine
 
     subroutine ovl_stencil_set_parameter(stencil, name, value, stat, errmsg)

@@ -96,6 +96,7 @@ module overlap_structs
         type(c_box) :: cells, framed, owned, tile, stored
         type(c_ptr) :: data = c_null_ptr
         integer(c_int64_t) :: stride(OVL_AXES) = 0, component_stride = 0
+        logical(c_bool) :: periodic(OVL_AXES) = .false.
     end type
 
     type, bind(c) :: c_halo_entry
@@ -168,12 +169,22 @@ module overlap_structs
         integer(c_int) :: interval = 0, lane_cells = 0, warp_steps = 0, origin = 0, trials = 0
         real(c_double) :: modelled_seconds = 0, chosen_seconds = 0
         integer(c_int) :: fields = 0
+        integer(c_int64_t) :: fingerprint = 0
+        integer(c_int) :: numbers = 0
     end type
 
     type, bind(c) :: c_stencil_field_info
         integer(c_size_t) :: size = 0
         type(c_ptr) :: name = c_null_ptr, field = c_null_ptr
-        logical(c_bool) :: changes = .false., alternates = .false.
+        logical(c_bool) :: changes = .false., alternates = .false., driven = .false.
+    end type
+
+    type, bind(c) :: c_stencil_number_info
+        integer(c_size_t) :: size = 0
+        type(c_ptr) :: name = c_null_ptr
+        real(c_double) :: value = 0
+        integer(c_int) :: type = 0
+        logical(c_bool) :: constant = .false.
     end type
 
     type, bind(c) :: c_run_config
@@ -201,7 +212,7 @@ module overlap_structs
 
     type, bind(c) :: c_formats_info
         integer(c_size_t) :: size = 0
-        type(c_ptr) :: hdf5 = c_null_ptr, png = c_null_ptr
+        type(c_ptr) :: hdf5 = c_null_ptr, png = c_null_ptr, netcdf = c_null_ptr
     end type
 
     type, bind(c) :: ovl_file_info
@@ -216,6 +227,7 @@ module overlap_structs
         real(c_double) :: time = 0, range(2) = 0
         integer(c_int64_t) :: pixels = 0
         integer(c_int) :: first_component = 0, components = 0
+        integer(c_int64_t) :: flags = 0
     end type
 
     type, bind(c) :: c_named_field
@@ -232,7 +244,7 @@ module overlap_structs
         type(c_ptr) :: stencil = c_null_ptr, fields = c_null_ptr
         integer(c_int64_t) :: field_count = 0, step = 0
         type(c_ptr) :: attributes = c_null_ptr
-        integer(c_int64_t) :: attribute_count = 0
+        integer(c_int64_t) :: attribute_count = 0, flags = 0
     end type
 
     type, bind(c) :: c_checkpoint_info

@@ -6,7 +6,8 @@ lib_libio_la_SOURCES = \
 	lib/io/element.c lib/io/element.h lib/io/input.c lib/io/input.h lib/io/load.c \
 	lib/io/npy_format.c lib/io/npy_format.h lib/io/npy_load.c lib/io/npy_save.c \
 	lib/io/number.c lib/io/number.h lib/io/output.c lib/io/output.h lib/io/ranks.c \
-	lib/io/ranks.h lib/io/recognise.c
+	lib/io/ranks.h lib/io/recognise.c lib/io/catalogue.c lib/io/catalogue.h lib/io/conventions.c \
+	lib/io/conventions.h lib/io/notes.h lib/io/picks.c lib/io/picks.h
 lib_libio_la_LIBADD =
 
 lib_liboverlap_io_la_SOURCES =
@@ -14,4 +15,5 @@ lib_liboverlap_io_la_LIBADD = lib/libio.la lib/libshared.la lib/liboverlap.la
 lib_liboverlap_io_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 
 include lib/io/hdf5/Makefile.am
+include lib/io/netcdf/Makefile.am
 include lib/io/png/Makefile.am

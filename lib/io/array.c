@@ -1,6 +1,7 @@
 #include "io/array.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 ovl_status ovl_array_of(const ovl_field_info *field, ovl_array *array) {
@@ -42,6 +43,17 @@ const char *ovl_array_shape(const ovl_array *array, char text[OVL_SHAPE_ROOM]) {
     const char *end = a < array->axes ? ", ...)" : array->axes == 1 ? ",)" : ")";
     snprintf(text + used, OVL_SHAPE_ROOM - used, "%s", end);
     return text;
+}
+
+size_t ovl_array_cache_bytes(const ovl_array *array, const int64_t *chunk, size_t element_bytes) {
+    enum { MOST_BYTES = 1 << 28 };
+    double one = (double)element_bytes, across = 1;
+    for (int a = 0, long_axes = 0; a < array->axes; a++) {
+        one *= (double)chunk[a];
+        if (array->shape[a] > 1 && long_axes++)
+            across *= ceil((double)array->shape[a] / (double)chunk[a]);
+    }
+    return (size_t)fmax(one, fmin(one * across, MOST_BYTES));
 }
 
 static int skip_ones(const ovl_array *array, int axis) {

@@ -44,6 +44,11 @@ void ovl_array_strides(const ovl_array *array, const int64_t *lengths,
 enum { OVL_SHAPE_ROOM = 128 };
 const char *ovl_array_shape(const ovl_array *array, char text[OVL_SHAPE_ROOM]);
 
+/* The cache that a compressed array needs, for chunks of these lengths and elements of this size.
+ * Pieces are bands of rows. Unless a row of chunks stays in the cache, each piece inflates it. */
+enum { OVL_CHUNK_SLOTS = 65521 };
+size_t ovl_array_cache_bytes(const ovl_array *array, const int64_t *chunk, size_t element_bytes);
+
 /* False unless the array has the field's shape, give or take axes of length 1. */
 bool ovl_array_match(const ovl_array *array, const ovl_field_info *field, ovl_axis_map *map);
 

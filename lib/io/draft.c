@@ -141,14 +141,38 @@ ovl_status ovl_draft_open(ovl_draft *draft, ovl_context *context, const char *na
     return status;
 }
 
+ovl_status ovl_draft_reopen(ovl_draft *draft) {
+    OVL_TRY(ovl_io_watch(draft->context, true));
+    int fd = open(draft->path, O_WRONLY | O_CLOEXEC);
+    if (fd < 0)
+        return ovl_io_end_watch(draft->context, ovl_draft_failure(draft));
+    close(draft->fd);
+    draft->fd = fd;
+    return ovl_io_end_watch(draft->context, OVL_OK);
+}
+
 ovl_status ovl_draft_flush(const ovl_draft *draft) {
     OVL_TRY(ovl_io_watch(draft->context, true));
     return ovl_io_end_watch(draft->context,
                             fsync(draft->fd) == 0 ? OVL_OK : ovl_draft_failure(draft));
 }
 
+static bool has_its_basis(const ovl_draft *draft) {
+    const struct stat *then = draft->basis;
+    struct stat now;
+    return !then || stat(draft->target, &now) != 0 ||
+           (now.st_ino == then->st_ino && now.st_size == then->st_size &&
+            now.st_mtim.tv_sec == then->st_mtim.tv_sec &&
+            now.st_mtim.tv_nsec == then->st_mtim.tv_nsec);
+}
+
 /* The folder is flushed, so that the new name outlasts a power cut. Not all folders allow that. */
 static ovl_status take_name(const ovl_draft *draft) {
+    if (!has_its_basis(draft))
+        return OVL_FAIL(OVL_ERR_IO,
+                        "cannot write '%s': another program has written it meanwhile; save again, "
+                        "or give each job a file of its own",
+                        draft->name);
     if (rename(draft->path, draft->target) != 0)
         return errno != ENOENT ? ovl_draft_failure(draft)
                                : OVL_FAIL(OVL_ERR_IO,

@@ -1,6 +1,7 @@
 #include "io/element.h"
 
 #include <math.h>
+#include <string.h>
 
 static const ovl_element types[] = {
     [OVL_F64] = {'f', 8}, [OVL_F32] = {'f', 4}, [OVL_I32] = {'i', 4}, [OVL_U8] = {'u', 1}};
@@ -32,7 +33,7 @@ static double half_value(uint16_t bits) {
     return bits >> 15 ? -size : size;
 }
 
-double ovl_element_value(ovl_element element, const char *raw) {
+static double any_value(ovl_element element, const char *raw) {
     bool little = OVL_LITTLE_ENDIAN != element.swapped;
     int unused = 64 - 8 * element.bytes;
     uint64_t bits = 0;
@@ -53,6 +54,16 @@ double ovl_element_value(ovl_element element, const char *raw) {
         double value;
     } wide = {bits};
     return element.bytes == 4 ? narrow.value : wide.value;
+}
+
+double ovl_element_value(ovl_element element, const char *raw) {
+    float narrow;
+    double wide;
+    if (ovl_element_is(element, OVL_F32))
+        return *(float *)memcpy(&narrow, raw, sizeof narrow);
+    if (ovl_element_is(element, OVL_F64))
+        return *(double *)memcpy(&wide, raw, sizeof wide);
+    return any_value(element, raw);
 }
 
 static bool is_whole(double value, double least, double most) {

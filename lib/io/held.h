@@ -31,4 +31,18 @@ static inline ovl_box ovl_held_place(const ovl_field_info *field, int wrapped, o
     return piece;
 }
 
+/* `framed` without the ghosts behind walls that were set, which hold no data. */
+static inline ovl_box ovl_held_data(const ovl_field *field, const ovl_field_info *info) {
+    ovl_box box = info->framed;
+    for (int side = 0; side < OVL_SIDES; side++) {
+        ovl_wall wall = OVL_WALL_UNTOUCHED;
+        ovl_field_describe_wall(field, 1 << side, &wall, NULL);
+        if (wall != OVL_WALL_UNTOUCHED && side % 2)
+            box.hi[side / 2] = info->cells.hi[side / 2];
+        else if (wall != OVL_WALL_UNTOUCHED)
+            box.lo[side / 2] = info->cells.lo[side / 2];
+    }
+    return box;
+}
+
 #endif

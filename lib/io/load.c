@@ -10,8 +10,11 @@ typedef struct {
     const ovl_input *in;
     ovl_field *field;
     ovl_field_info info;
+    ovl_field_info filed; /* the same, but `framed` is what the file has of it */
+    ovl_array array;      /* the picked part */
     ovl_axis_map map;
     char *raw, *values; /* a piece as the file has it, and as the field wants it */
+    double *unpacked;   /* between the two, or null if the numbers are the values */
 } load;
 
 static ovl_array transposed(const ovl_array *array) {
@@ -28,16 +31,21 @@ static const char *shape_remedy(const ovl_array *array, ovl_field_info field) {
         return "x is the last axis, so save its transpose";
     field.framed = field.cells;
     if (ovl_array_match(array, &field, &map))
-        return "the frame is missing, so add it, as with numpy.pad";
+        return "the frame is missing, so set the field's walls first, or add it, as with numpy.pad";
+    if (array->axes > field.axes + (field.components > 1))
+        return "pick a part of it, as in FILE:NAME[0], or make the grid fit this one";
     return "save an array of that shape, or make the grid fit this one";
 }
 
 static ovl_status match_shape(load *l) {
     ovl_array wanted;
     OVL_TRY(ovl_array_of(&l->info, &wanted));
-    const ovl_array *array = &l->in->array;
+    const ovl_array *array = &l->array;
     char has[OVL_SHAPE_ROOM], needs[OVL_SHAPE_ROOM];
-    OVL_REQUIRE(ovl_array_match(array, &l->info, &l->map),
+    l->filed = l->info;
+    if (!ovl_array_match(array, &l->filed, &l->map))
+        l->filed.framed = ovl_held_data(l->field, &l->info);
+    OVL_REQUIRE(ovl_array_match(array, &l->filed, &l->map),
                 "'%s' has the shape %s, but the field needs %s with its frame; %s", l->in->name,
                 ovl_array_shape(array, has), ovl_array_shape(&wanted, needs),
                 shape_remedy(array, l->info));
@@ -50,7 +58,7 @@ static ovl_status convert_row(const load *l, const char *raw, const int64_t *str
     char text[OVL_NUMBER_ROOM];
     for (int64_t x = 0; x < cells; x++) {
         for (int c = 0; c < l->info.components; c++) {
-            double value = ovl_element_value(l->in->array.element,
+            double value = ovl_element_value(l->array.element,
                                              raw + x * stride[0] + c * stride[OVL_COMPONENT_AXIS]);
             OVL_REQUIRE(ovl_element_store(type, l->values, index++, value),
                         "'%s' has the value %s, which a field of %s cannot hold; %s", l->in->name,
@@ -64,11 +72,11 @@ static ovl_status convert_row(const load *l, const char *raw, const int64_t *str
 
 static ovl_status convert(const load *l, const ovl_box *piece, const ovl_slab *slab) {
     int64_t in_slab[OVL_ARRAY_AXES], stride[OVL_AXES + 1];
-    ovl_array_strides(&l->in->array, slab->count, in_slab);
+    ovl_array_strides(&l->array, slab->count, in_slab);
     for (int a = 0; a <= OVL_AXES; a++)
         stride[a] = l->map.of[a] < 0 ? 0 : in_slab[l->map.of[a]];
     for (ovl_box row = {0}; ovl_box_next_row(piece, &row);) {
-        const char *raw = l->raw;
+        const char *raw = l->unpacked ? (const char *)l->unpacked : l->raw;
         for (int a = 1; a < OVL_AXES; a++)
             raw += (row.lo[a] - piece->lo[a]) * stride[a];
         OVL_TRY(convert_row(l, raw, stride, ovl_box_length(piece, 0),
@@ -77,14 +85,25 @@ static ovl_status convert(const load *l, const ovl_box *piece, const ovl_slab *s
     return OVL_OK;
 }
 
+static ovl_status unpack(const load *l, int64_t count) {
+    const ovl_input *in = l->in;
+    for (int64_t i = 0; i < count; i++)
+        l->unpacked[i] = ovl_element_value(in->array.element, l->raw + i * in->array.element.bytes);
+    return ovl_conventions_unpack(in->name, &in->conventions, in->missing, l->unpacked, count);
+}
+
 static ovl_status read_piece(const load *l, const ovl_box *piece) {
     const ovl_input *in = l->in;
-    ovl_slab slab = ovl_array_slab(&l->map, &l->info, piece);
-    if (ovl_element_is(in->array.element, l->info.type) && !in->array.fortran)
+    ovl_slab slab = ovl_array_slab(&l->map, &l->filed, piece);
+    for (int a = 0; a < in->picks.count; a++)
+        slab.start[a] += in->picks.index[a];
+    if (!l->unpacked && ovl_element_is(in->array.element, l->info.type) && !in->array.fortran)
         return in->reader->read(in, &slab, l->values);
     OVL_TRY(in->reader->read(in, &slab, l->raw));
     fenv_t before = ovl_arithmetic_enter();
-    ovl_status status = convert(l, piece, &slab);
+    ovl_status status = l->unpacked ? unpack(l, ovl_box_cells(piece) * l->info.components) : OVL_OK;
+    if (!status)
+        status = convert(l, piece, &slab);
     ovl_arithmetic_leave(&before);
     return status;
 }
@@ -102,7 +121,8 @@ static ovl_box reorder(const load *l, const ovl_box *box) {
 
 static ovl_status load_part(const load *l, int wrapped) {
     const ovl_field_info *info = &l->info;
-    ovl_box held = ovl_held_part(info, wrapped), part = reorder(l, &held);
+    ovl_box held = ovl_box_clip(ovl_held_part(info, wrapped), &l->filed.framed),
+            part = reorder(l, &held);
     for (ovl_box in_file = {0}; ovl_box_next_piece(&part, ovl_piece_cells(info), &in_file);) {
         ovl_box piece = reorder(l, &in_file);
         OVL_TRY(read_piece(l, &piece));
@@ -112,17 +132,22 @@ static ovl_status load_part(const load *l, int wrapped) {
     return OVL_OK;
 }
 
-ovl_status ovl_input_load(const ovl_input *in, ovl_field *field) {
+ovl_status ovl_input_load(ovl_input *in, ovl_field *field) {
     load l = {in, field, OVL_INIT(ovl_field_info)};
     OVL_TRY(ovl_field_describe(field, &l.info));
+    OVL_TRY(ovl_input_part(in, &l.array));
     OVL_TRY(match_shape(&l));
+    bool unpacks = in->missing || ovl_conventions_apply(&in->conventions);
+    l.array.element = unpacks ? ovl_element_of(OVL_F64) : in->array.element;
     size_t elements = ovl_piece_cells(&l.info) * l.info.components;
     l.raw = calloc(elements, in->array.element.bytes);
     l.values = calloc(elements, l.info.element_bytes);
-    ovl_status status = OVL_ALLOCATED(l.raw && l.values);
+    l.unpacked = unpacks ? calloc(elements, sizeof(double)) : NULL;
+    ovl_status status = OVL_ALLOCATED(l.raw && l.values && (l.unpacked || !unpacks));
     for (int wrapped = 0; !status && wrapped < OVL_HELD_PARTS; wrapped++)
         status = load_part(&l, wrapped);
     free(l.raw);
     free(l.values);
+    free(l.unpacked);
     return status;
 }

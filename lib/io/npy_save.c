@@ -1,4 +1,3 @@
-#include "io/dense.h"
 #include "io/draft.h"
 #include "io/npy_format.h"
 #include "io/output.h"
@@ -26,19 +25,11 @@ static ovl_status finish_file(npy_file *file, ovl_status status) {
     return ovl_draft_finish(draft, status);
 }
 
-static ovl_status write_slab(const ovl_slab *slab, const void *values, void *user) {
-    const npy_file *file = user;
-    ovl_dense_file dense = {file->draft.fd, file->header_bytes, &file->array};
-    OVL_TRY(ovl_io_watch(file->draft.context, true));
-    bool done = ovl_dense_write(&dense, slab, values);
-    return ovl_io_end_watch(file->draft.context, done ? OVL_OK : ovl_draft_failure(&file->draft));
-}
-
 ovl_status ovl_npy_save(const ovl_output *out) {
     npy_file file = {out->array};
     OVL_TRY(open_file(&file, out->info.context, out->path));
     if (!out->trial)
-        return finish_file(&file, ovl_output_slabs(out->field, write_slab, &file));
+        return finish_file(&file, ovl_output_dense(out, &file.draft, file.header_bytes));
     ovl_draft_discard(&file.draft);
     return OVL_OK;
 }

@@ -2,12 +2,13 @@
 
 #include "core/file.h"
 #include "core/sized.h"
+#include "io/dense.h"
 #include "io/ranks.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-OVL_ENDS_WITH(ovl_save_config, components);
+OVL_ENDS_WITH(ovl_save_config, flags);
 
 static const struct {
     const char *extension;
@@ -20,7 +21,8 @@ static const struct {
 };
 
 ovl_status ovl_formats_describe(ovl_formats_info *info) {
-    ovl_formats_info ours = {.hdf5 = ovl_hdf5_version(), .png = ovl_png_version()};
+    ovl_formats_info ours = {
+        .hdf5 = ovl_hdf5_version(), .png = ovl_png_version(), .netcdf = ovl_netcdf_version()};
     return ovl_sized_export(info, &ours, sizeof ours);
 }
 
@@ -59,10 +61,28 @@ ovl_status ovl_output_slabs(ovl_field *field, ovl_slab_fn write, void *user) {
     return status;
 }
 
+typedef struct {
+    const ovl_draft *draft;
+    ovl_dense_file file;
+} dense_draft;
+
+static ovl_status write_slab(const ovl_slab *slab, const void *values, void *user) {
+    const dense_draft *to = user;
+    OVL_TRY(ovl_io_watch(to->draft->context, true));
+    bool done = ovl_dense_write(&to->file, slab, values);
+    return ovl_io_end_watch(to->draft->context, done ? OVL_OK : ovl_draft_failure(to->draft));
+}
+
+ovl_status ovl_output_dense(const ovl_output *out, const ovl_draft *draft, int64_t start) {
+    return ovl_output_slabs(out->field, write_slab,
+                            &(dense_draft){draft, {draft->fd, start, &out->array}});
+}
+
 static ovl_status import(ovl_output *out, const ovl_save_config *config) {
     OVL_REQUIRE(out->path && *out->path, "the output's path is empty");
     if (config)
         OVL_TRY(ovl_sized_import(&out->config, sizeof out->config, config));
+    OVL_REQUIRE(!(out->config.flags & ~OVL_OVERWRITE), "`flags` may have only OVL_OVERWRITE");
     return ovl_array_of(&out->info, &out->array);
 }
 
@@ -75,6 +95,7 @@ static ovl_status match_config(const ovl_output *out) {
         {"`pixels`", config->pixels},
         {"`first_component`", config->first_component},
         {"`components`", config->components},
+        {"`flags`", config->flags},
     };
     return ovl_group_match(&out->group, facts, OVL_COUNT(facts));
 }

@@ -23,12 +23,16 @@ ovl_status ovl_png_save(const ovl_output *out);
 
 /* Null if the build lacks the library. */
 const char *ovl_hdf5_version(void);
+const char *ovl_netcdf_version(void);
 const char *ovl_png_version(void);
 
 /* Not collective. Hands `write` this rank's part of a field, piece by piece, as slabs of the array
  * that ovl_array_of gives. */
 typedef ovl_status (*ovl_slab_fn)(const ovl_slab *slab, const void *values, void *user);
 ovl_status ovl_output_slabs(ovl_field *field, ovl_slab_fn write, void *user);
+
+/* Not collective. Writes this rank's part into a draft that has the dense array from `start` on. */
+ovl_status ovl_output_dense(const ovl_output *out, const ovl_draft *draft, int64_t start);
 
 /* Not collective. Writes into a draft, within the timeout. */
 ovl_status ovl_output_write(const ovl_draft *draft, const void *data, size_t bytes, int64_t offset);

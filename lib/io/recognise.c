@@ -16,9 +16,6 @@ static const struct {
     {"PK\3\4", "a zip or .npz archive; save one array of it, as with "
                "numpy.save('u.npy', numpy.load(FILE)['arr_0'])"},
     {"PK\5\6", "an empty zip or .npz archive; save one array with numpy.save"},
-    {"CDF\1", "a classic netCDF file; convert it with nccopy -k nc4"},
-    {"CDF\2", "a classic netCDF file; convert it with nccopy -k nc4"},
-    {"CDF\5", "a classic netCDF file; convert it with nccopy -k nc4"},
     {"\x0e\x03\x13\x01", "an HDF4 file; convert it with h4toh5"},
     {"MATLAB 5", "a MAT-file of before version 7.3; save it with -v7.3, which makes HDF5"},
     {"\x1f\x8b", "compressed; unpack it with gunzip"},
@@ -41,10 +38,10 @@ static bool starts_with(const char *head, const char *magic) {
 }
 
 /* The signature may follow a user block, as in MATLAB's files. */
-static bool is_hdf5(const ovl_input *in) {
+bool ovl_has_hdf5_signature(int fd, int64_t bytes) {
     char found[sizeof HDF5_MAGIC] = "";
-    for (uint64_t at = 0; at < (uint64_t)in->bytes; at = at ? 2 * at : LEAST_USER_BLOCK)
-        if (ovl_file_read(in->fd, found, sizeof found - 1, (int64_t)at) &&
+    for (uint64_t at = 0; at < (uint64_t)bytes; at = at ? 2 * at : LEAST_USER_BLOCK)
+        if (ovl_file_read(fd, found, sizeof found - 1, (int64_t)at) &&
             strcmp(found, HDF5_MAGIC) == 0)
             return true;
     return false;
@@ -70,7 +67,7 @@ static const char *what_else(const char *head, int64_t bytes) {
     if (is_text(head, bytes))
         return "text; convert it, as with numpy.save('u.npy', numpy.loadtxt(FILE)), adding "
                "delimiter=',' for CSV";
-    return "not a .npy, HDF5 or netCDF-4 file; if it is bare values, convert it, as with "
+    return "not a .npy, HDF5 or netCDF file; if it is bare values, convert it, as with "
            "numpy.save('u.npy', numpy.fromfile(FILE, TYPE).reshape(ROWS, COLUMNS))";
 }
 
@@ -81,7 +78,9 @@ ovl_status ovl_input_recognise(ovl_input *in) {
         return ovl_input_failure(in);
     if (starts_with(head, OVL_NPY_MAGIC))
         in->reader = &ovl_npy_reader;
-    else if (is_hdf5(in))
+    else if (starts_with(head, "CDF\1") || starts_with(head, "CDF\2") || starts_with(head, "CDF\5"))
+        in->reader = &ovl_netcdf_reader;
+    else if (ovl_has_hdf5_signature(in->fd, in->bytes))
         in->reader = &ovl_hdf5_reader;
     OVL_REQUIRE(in->reader, "'%s' is %s", in->path, what_else(head, bytes));
     return OVL_OK;

@@ -33,4 +33,4 @@ endif
 EXTRA_DIST += \
 	tests/checkpoints/checkpoint_format.py tests/checkpoints/hdf5_inputs.py \
 	tests/checkpoints/hdf5_outputs.py tests/checkpoints/hdf5_support.py \
-	tests/checkpoints/version1.h5
+	tests/checkpoints/version1.h5 tests/checkpoints/version2.h5

@@ -8,7 +8,7 @@ from hdf5_support import need
 
 h5py = need("h5py")
 
-FILE = Path(__file__).with_name("version1.h5")
+FILE = Path(__file__).with_name("version2.h5")
 
 
 def checksum(array):
@@ -34,18 +34,31 @@ class Format(unittest.TestCase):
         content = FILE.read_bytes()
         head = self.file["attributes/app"].id.get_offset()
         total = checksum(np.frombuffer(content[512:head], "u1"))
-        lines = f"version 1\nbytes {len(content)}\nhead {head}\nchecksum {total:016x}\n"
+        lines = f"version 2\nbytes {len(content)}\nhead {head}\nchecksum {total:016x}\n"
         self.assertEqual(content[:512].rstrip(b"\0").decode(), "liboverlap checkpoint\n" + lines)
 
     def test_each_dataset_has_its_checksum(self):
-        for path in "fields/u", "fields/c", "frames/u/x_low", "attributes/traces":
+        for path in (
+            "fields/u",
+            "fields/c",
+            "frames/u/x_low",
+            "attributes/traces",
+            "rule/fingerprint",
+        ):
             self.assertEqual(self.file[f"checksums/{path}"][()], checksum(self.file[path][()]))
         text = np.frombuffer(b"wave\0", "u1")
         self.assertEqual(self.file["checksums/attributes/app"][()], checksum(text))
 
+    def test_the_set_up_is_in_its_groups(self):
+        self.assertEqual(list(self.file["parameters/gain"]), [0, 0])
+        self.assertEqual(list(self.file["constants"]), [])
+        self.assertEqual(list(self.file["rule/periodic"]), [0, 0, 0])
+        self.assertEqual(self.file["rule/fingerprint"].shape, (2,))
+        self.assertEqual(list(self.file["walls/u"]), [0] * 12)
+
     def test_fields_and_frames_are_in_global_order(self):
         fields, second = self.file["fields"], self.file["frames/u"]
-        self.assertEqual(dict(self.file.attrs), {"format_version": 1, "step": 5})
+        self.assertEqual(dict(self.file.attrs), {"format_version": 2, "step": 5})
         self.assertEqual(list(fields), ["c", "u", "u_prev"])
         np.testing.assert_array_equal(fields["c"], numbered(34))
         np.testing.assert_array_equal(fields["u"][0], numbered(51)[0])

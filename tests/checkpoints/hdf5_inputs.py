@@ -12,6 +12,8 @@ h5py = need("h5py")
 netcdf = need("netCDF4")
 
 OK, ARGUMENT = 0, 1
+HAS_NETCDF = "#define OVL_NETCDF_SONAME" in Path("config.h").read_text()
+needs_netcdf = unittest.skipUnless(HAS_NETCDF, "this build has no netCDF")
 VALUES = np.random.default_rng(1).random((5, 7)) * 100
 
 
@@ -95,6 +97,110 @@ class Inputs(unittest.TestCase):
         }
         self.assert_loaded(cases)
 
+    def matlab(self, contents, kind="double"):
+        """As MATLAB's save -v7.3 lays it out."""
+        turned = {name: np.asarray(array).T for name, array in contents.items()}
+        return self.hdf5(turned, {"MATLAB_class": np.bytes_(kind)}, {"userblock_size": 512})
+
+    def test_matlab_matrices_keep_their_rows(self):
+        cube = np.stack([VALUES, -VALUES], axis=-1)
+        large = np.tile(VALUES, (300, 110))
+        self.assert_loaded(
+            {
+                self.matlab({"c": VALUES[:5, :5], "dt": [[0.1]], "x": [np.arange(7)]}): VALUES[
+                    :5, :5
+                ],
+                self.matlab({"c": large, "#refs#/a": VALUES}): large,
+                f"{self.matlab({'c': cube})}:c[:, :, 1]": -VALUES,
+            }
+        )
+        self.assert_refused({self.matlab({"name": np.full((1, 7), 65, "u2")}, "char"): "strings"})
+
+    def test_a_part_can_be_picked(self):
+        wind = np.arange(6).reshape(2, 3, 1, 1) + VALUES
+        path, bare = self.hdf5({"wind": wind, "wind[0]": VALUES}), next(self.paths)
+        with bare.open("wb") as file:
+            np.save(file, np.asfortranarray(wind))
+        self.assert_loaded(
+            {
+                f"{path}:wind[1,2]": wind[1, 2],
+                f"{path}:wind[-1, 0, :, :]": wind[-1, 0],
+                f"{path}:wind[0,:,:,4]": wind[0, :, :, 4],
+                f"{path}:wind[0]": VALUES,
+                f"{bare}:[1,1]": wind[1, 1],
+            }
+        )
+        self.assert_refused(
+            {
+                f"{path}:wind[2,0]": r"index 2, but .* \(2, 3, 5, 7\)",
+                f"{path}:wind[0,0,0,0,0]": "5 indices",
+                f"{path}:wind[0:2]": "no dataset",
+            }
+        )
+
+    def grid_file(self, *variables, form="NETCDF4"):
+        """Each is a name, its dimensions and its attributes. Time has three steps."""
+        path = next(self.paths)
+        with netcdf.Dataset(path, "w", format=form) as file:
+            for name, length in ("time", 3), ("y", 5), ("x", 7), ("two", 2):
+                file.createDimension(name, length)
+            for name, axes, attributes in variables:
+                variable = file.createVariable(name, "f8", axes.split())
+                variable.setncatts(attributes)
+                variable[:] = np.resize(VALUES if name.endswith("c") else 1, variable.shape)
+        return path
+
+    @needs_netcdf
+    def test_what_describes_the_grid_is_never_the_data(self):
+        notes = {"coordinates": "a b", "cell_measures": "area: size"}
+        grid = [(name, "y x", {}) for name in ("a", "b", "size", "cell_area")]
+        grid += [("x", "x", {"bounds": "ends"}), ("ends", "x two", {}), ("y_bnds", "y two", {})]
+        grid += [("phi", "y x", {"standard_name": "latitude"})]
+        series = self.grid_file(("c", "time y x", notes), *grid)
+        nested = self.grid_file(("g/h/c", "y x", {}), ("other", "y x", {}))
+        self.assert_loaded(
+            {
+                self.grid_file(("c", "y x", notes), *grid): VALUES,
+                self.grid_file(("c", "y x", notes), *grid, form="NETCDF3_CLASSIC"): VALUES,
+                f"{series}:[2]": VALUES,
+                f"{series}:cell_area": np.ones((5, 7)),
+                f"{nested}:g": VALUES,
+                f"{nested}:/g/h/c": VALUES,
+            }
+        )
+        self.assert_refused(
+            {
+                series: r"shape \(3, 5, 7\).*pick a part",
+                self.grid_file(
+                    ("c", "time y x", {}), ("mask", "y x", {})
+                ): r"several .*\(c, mask\)",
+                self.grid_file(("cell_area", "y x", {})): "no data beside its coordinates",
+                f"{nested}:c": "no dataset 'c'; pick one of other, g/h/c",
+            }
+        )
+
+    @needs_netcdf
+    def test_missing_values_and_short_files_are_refused(self):
+        holed = np.where(VALUES > 90, 1e20, VALUES)
+        cases = {
+            self.nc(holed, "f8", fill_value=1e20): r"missing values.*1e\+20.*--missing",
+            self.nc(np.where(VALUES > 90, np.nan, VALUES), "f4", fill_value=np.nan): "value nan",
+            self.nc(VALUES, "f4", rows=4): "missing values",
+            self.nc(VALUES, "f4", rows=4, form="NETCDF3_CLASSIC"): "missing values",
+            self.nc(VALUES, "i2", {"scale_factor": 2.0}, rows=4): "missing values.*-32767",
+            self.nc(
+                holed, "f8", {"valid_range": [0.0, 100.0]}
+            ): "outside its valid range, 0 to 100",
+            self.nc(VALUES, "i2", {"valid_min": np.int16(50)}): "outside its valid range",
+            self.nc(VALUES, "f8", {"valid_range": [1.0]}): "valid_range that is not two numbers",
+        }
+        for form in "NETCDF4", "NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF3_64BIT_DATA":
+            short = self.nc(VALUES, "f8", {"units": "m"}, form=form)
+            short.write_bytes(short.read_bytes()[:-8])
+            cases[short] = "truncated"
+        self.assert_refused(cases)
+
+    @needs_netcdf
     def test_netcdf_gives_what_its_own_library_reads(self):
         whole = (VALUES * 2 - 100).astype("i1")
         paths = [
@@ -107,6 +213,9 @@ class Inputs(unittest.TestCase):
             self.nc(whole, "i1", {"_Unsigned": "true"}),
             self.nc(whole, "i2", {"_Unsigned": "true", "add_offset": 0.5}),
             self.nc(np.full((5, 7), 255), "u1", fill_value=False),
+            self.nc(VALUES, "f4", {"valid_range": np.float32([0, 100])}, form="NETCDF3_CLASSIC"),
+            self.nc(whole, "i2", {"scale_factor": 0.5}, form="NETCDF3_64BIT_OFFSET"),
+            self.nc(VALUES, "i8", form="NETCDF3_64BIT_DATA"),
         ]
         cases = {}
         for path in paths:
@@ -152,10 +261,7 @@ class Inputs(unittest.TestCase):
                 self.hdf5(VALUES, external=next(self.paths)): "values in other files",
                 self.hdf5(VALUES, {"scale_factor": "0.1"}): "scale_factor that is not a number",
                 self.hdf5(holed.astype("f4"), {"missing_value": 1e20}): "missing values",
-                self.nc(holed, "f8", fill_value=1e20): r"missing values.*1e\+20",
-                self.nc(VALUES, "f4", rows=4): "missing values",
-                self.nc(VALUES, "i2", {"scale_factor": 2.0}, rows=4): "missing values.*-32767",
-                self.nc(VALUES, "f8", form="NETCDF3_CLASSIC"): "classic netCDF.*nccopy",
+                self.hdf5(holed, {"valid_max": 100}): "outside its valid range",
             }
         )
 

@@ -101,20 +101,23 @@ START_TEST(the_file_does_not_depend_on_the_split) {
 }
 END_TEST
 
-START_TEST(a_file_of_version_1_restarts) {
-    char old[4096];
-    snprintf(old, sizeof old, "%s/tests/checkpoints/version1.h5", getenv("SOURCE"));
-    wave w;
-    wave_create(&w, context, (wave_options){.fuse = 1});
-    OK(ovl_stencil_set_parameter(w.stencil, "gain", 0));
-    wave_run_to(&w, 5);
-    OK(ovl_stencil_set_parameter(w.stencil, "gain", WAVE_GAIN));
-    wave_result expected = wave_finish(&w);
-    wave_create(&w, context, (wave_options){.fuse = 3, .blank = true, .one_frame = true});
-    wave_load(&w, old);
-    ck_assert_int_eq(w.step, 5);
-    wave_result got = wave_finish(&w);
-    wave_compare(&got, &expected);
+/* Only the second has the parameter. */
+START_TEST(a_file_of_each_version_restarts) {
+    for (int version = 1; version <= 2; version++) {
+        char old[4096];
+        snprintf(old, sizeof old, "%s/tests/checkpoints/version%d.h5", getenv("SOURCE"), version);
+        wave w;
+        wave_create(&w, context, (wave_options){.fuse = 1});
+        OK(ovl_stencil_set_parameter(w.stencil, "gain", 0));
+        wave_run_to(&w, 5);
+        OK(ovl_stencil_set_parameter(w.stencil, "gain", version == 1 ? WAVE_GAIN : 0));
+        wave_result expected = wave_finish(&w);
+        wave_create(&w, context, (wave_options){.fuse = 3, .blank = true, .one_frame = true});
+        wave_load(&w, old);
+        ck_assert_int_eq(w.step, 5);
+        wave_result got = wave_finish(&w);
+        wave_compare(&got, &expected);
+    }
 }
 END_TEST
 
@@ -169,7 +172,7 @@ int main(void) {
         the_file_does_not_depend_on_the_split,
         a_stencil_describes_its_fields_and_refuses_what_it_lacks,
         frames_alternate_on_after_a_swap_back_and_a_change_of_step,
-        a_file_of_version_1_restarts,
+        a_file_of_each_version_restarts,
         NULL,
     });
 }

@@ -16,7 +16,8 @@ void wave_create(wave *w, ovl_context *within, wave_options options) {
         OK(ovl_field_create(
             w->grid, OVL_FIELD(.type = f == 2 ? OVL_U8 : OVL_F64, .ghosts = OVL_ALL_SIDES(1)),
             &w->fields[f]));
-        OK(ovl_field_fill(w->fields[f], numbered, &shift));
+        if (f < 2 || !options.blank)
+            OK(ovl_field_fill(w->fields[f], numbered, &shift));
     }
     OK(ovl_stencil_create(
         w->grid, OVL_STENCIL(.rule = rule, .reach = OVL_ALL_SIDES(1), .fuse = options.fuse),

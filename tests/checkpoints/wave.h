@@ -1,6 +1,6 @@
 /* A run with all that a stencil can have: two time levels, two frames that are read at their
- * corners too, an input, a dependence on the step, and probes. version1.h5 holds its step 5 with a
- * `gain` of 0, so the rule and the starting values must stay as they are. */
+ * corners too, an input, a dependence on the step, and probes. version1.h5 and version2.h5 hold its
+ * step 5 with a `gain` of 0, so the rule and the starting values must stay as they are. */
 #ifndef TESTS_CHECKPOINTS_WAVE_H
 #define TESTS_CHECKPOINTS_WAVE_H
 
@@ -11,7 +11,7 @@ enum { WAVE_STEPS = 12, WAVE_PROBES = 2, WAVE_FIELDS = 3 };
 
 typedef struct {
     int layout[2], fuse;
-    bool blank;     /* every value starts as rubbish, for a checkpoint to replace */
+    bool blank;     /* it starts as rubbish and its input as zeros, for a checkpoint to replace */
     bool one_frame; /* it is given no second frame */
 } wave_options;
 

@@ -35,7 +35,7 @@ static ovl_status fill(job *j) {
 }
 
 static ovl_status make_halo(job *j) {
-    return ovl_halo_create(OVL_HALO(.fields = &j->u, .count = 1, .corners = true), &j->halo);
+    return ovl_halo_create(OVL_HALO(.fields = &j->u, .count = 1), &j->halo);
 }
 
 static ovl_status exchange(job *j) {

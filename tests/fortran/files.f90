@@ -51,6 +51,10 @@ contains
         call ovl_file_load(loaded, path('u.npy'))
         call check(checksum(loaded) == checksum(saved), 'a field is loaded')
 
+        call ovl_field_fill(loaded, labelled, 1)
+        call ovl_file_load_filled(loaded, path('u.npy'), 7d0)
+        call check(checksum(loaded) == checksum(saved), 'a field is loaded with no cell missing')
+
         table = reshape([1, 2, 3, 4, 5, 6], [3, 2])
         call ovl_file_check_save_table(context, [3, -2], path('u.npy'), stat, errmsg)
         call check_refused('rows')
@@ -68,6 +72,7 @@ contains
             bytes = taken('u.png')
             if (rank == 0) call check(iachar(bytes(20:20)) == 4, 'the width of a picture')
         end if
+        call walls_are_shown_as_set(grid)
         call ovl_file_save(saved, path('u.h5'), name='speed', time=2.5d0, stat=stat, errmsg=errmsg)
         if (formats%hdf5 == '') then
             call check_refused('HDF5', OVL_ERR_UNAVAILABLE)
@@ -81,6 +86,34 @@ contains
         call ovl_field_destroy(saved)
         call ovl_field_destroy(loaded)
         call ovl_grid_destroy(grid)
+    end subroutine
+
+    subroutine walls_are_shown_as_set(grid)
+        type(ovl_grid), intent(in) :: grid
+        type(ovl_field) :: field
+        type(ovl_field_info) :: info
+        type(ovl_halo) :: halo
+        real(real64), allocatable :: values(:), cells(:, :)
+        integer :: wall
+        call ovl_field_create(grid, field, ghosts=ovl_sides(1))
+        call ovl_field_set_walls(field, OVL_EVERY_SIDE, OVL_WALL_CONSTANT, [5d0])
+        call ovl_field_describe_wall(field, OVL_Y_HI, wall, values)
+        call check(wall == OVL_WALL_CONSTANT .and. all(values == [5d0]), 'a wall is described')
+        call ovl_field_describe(field, info)
+        allocate (cells(info%stored%lo(1):info%stored%hi(1), info%stored%lo(2):info%stored%hi(2)))
+        call ovl_field_read_with_walls(field, info%stored, cells)
+        if (rank == 0) call check(cells(0, 0) == 5, 'a wall is read as it was set')
+        call ovl_halo_create(field, halo, corners=.false.)
+        call ovl_halo_exchange(halo)
+        call ovl_field_read(field, info%stored, cells)
+        if (rank == 0) call check(cells(0, 1) == 5 .and. cells(0, 0) == 0, 'a star has no corner')
+        call ovl_halo_destroy(halo)
+        call ovl_halo_create(field, halo)
+        call ovl_halo_exchange(halo)
+        call ovl_field_read(field, info%stored, cells)
+        if (rank == 0) call check(cells(0, 0) == 5, 'a plain field gets its corners')
+        call ovl_halo_destroy(halo)
+        call ovl_field_destroy(field)
     end subroutine
 
     subroutine checkpoints_keep_fields_and_attributes(saved, loaded)
@@ -127,6 +160,7 @@ contains
         type(ovl_checkpoint) :: checkpoint
         type(ovl_formats_info) :: formats
         character(:), allocatable :: bytes
+        type(ovl_stencil_number_info) :: number
         integer(int64) :: before
         call ovl_formats_describe(formats)
         call ovl_checkpoint_save(context, path('s.h5'), stencil, stat=stat, errmsg=errmsg)
@@ -138,7 +172,11 @@ contains
         call ovl_stencil_run(stencil, 1)
         call check(checksum(field) /= before, 'a step changes the field')
         call ovl_checkpoint_open(context, path('s.h5'), checkpoint)
-        call ovl_checkpoint_load(checkpoint, stencil)
+        call ovl_stencil_describe_number(stencil, 1, number)
+        call check(len(number%name) > 0 .and. number%value /= 0, 'a number of a stencil')
+        call ovl_checkpoint_load(checkpoint, stencil, stat=stat, errmsg=errmsg, flags=1000)
+        call check_refused('`flags`')
+        call ovl_checkpoint_load(checkpoint, stencil, flags=OVL_KEEP_RULE + OVL_KEEP_WALLS)
         call ovl_checkpoint_close(checkpoint)
         call check(checksum(field) == before, 'a stencil is restored')
         bytes = taken('s.h5')

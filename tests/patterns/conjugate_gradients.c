@@ -98,7 +98,7 @@ static void conjugate_gradients(simulation *sim) {
     add_fields(sim);
     solver cg;
     ovl_field *deep[] = {sim->fields[RESIDUAL], sim->fields[DIAGONAL]};
-    OK(ovl_halo_create(OVL_HALO(.fields = deep, .count = 2, .corners = true), &cg.deep));
+    OK(ovl_halo_create(OVL_HALO(.fields = deep, .count = 2), &cg.deep));
     OK(ovl_halo_create(OVL_HALO(.fields = &sim->fields[DIRECTION], .count = 1), &cg.shallow));
     cg.alignment = plan_dot(sim, RESIDUAL, SMOOTHED);
     cg.curvature = plan_dot(sim, DIRECTION, PRODUCT);

@@ -22,7 +22,7 @@ static void lattice_boltzmann(simulation *sim, bool planar) {
     fields[0] = wrap_array(sim, SOLID);
     fields[1] = wrap_array(sim, POPULATIONS);
     ovl_halo *halo;
-    OK(ovl_halo_create(OVL_HALO(.fields = fields, .count = 2, .corners = true), &halo));
+    OK(ovl_halo_create(OVL_HALO(.fields = fields, .count = 2), &halo));
     for (int step = 0; step < STEPS; step++) {
         overlap(sim, halo, KERNEL(stream_and_collide), OVL_KERNEL(.reach = OVL_ALL_SIDES(1)));
         swap_arrays(&sim->job, POPULATIONS, NEW_POPULATIONS);

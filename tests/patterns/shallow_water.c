@@ -35,9 +35,7 @@ static ovl_halo *plan(simulation *sim, int first, int last) {
             set_walls(sim, array, a, OVL_WALL_COPY, NULL);
     }
     ovl_halo *halo;
-    OK(ovl_halo_create(
-        OVL_HALO(.fields = &sim->fields[first], .count = last - first + 1, .corners = true),
-        &halo));
+    OK(ovl_halo_create(OVL_HALO(.fields = &sim->fields[first], .count = last - first + 1), &halo));
     return halo;
 }
 

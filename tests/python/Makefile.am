@@ -8,4 +8,5 @@ EXTRA_DIST += tests/python/conftest.py tests/python/pytest.ini tests/python/pyth
 	tests/python/test_endings.py tests/python/test_fields.py tests/python/test_files.py \
 	tests/python/test_gpu.py tests/python/test_halos.py tests/python/test_installation.py \
 	tests/python/test_lifetimes.py tests/python/test_manual.py tests/python/test_mirror.py \
-	tests/python/test_stencils.py tests/python/test_streams.py
+	tests/python/test_stencils.py tests/python/test_streams.py tests/python/test_ghosts.py \
+	tests/python/test_numbers.py tests/python/test_saving.py

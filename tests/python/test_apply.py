@@ -77,6 +77,25 @@ def test_a_tolerance_stops_it(context, random):
         old = new
     got = overlap.apply(start, JACOBI, 1e6, mode="wrap", tolerance=0.1, context=context, fuse=2)
     np.testing.assert_array_equal(got, new)
+    options = {"mode": "wrap", "tolerance": 0.1, "context": context, "fuse": 2}
+    np.testing.assert_array_equal(overlap.apply(start, JACOBI, **options), new)
+    with pytest.raises(overlap.NotConvergedError, match="after 1 steps") as raised:
+        overlap.apply(start, JACOBI, 1, **options)
+    np.testing.assert_array_equal(raised.value.result, jacobi(start))
+
+
+def test_divergence_raises_unless_it_is_wanted(context):
+    start, options = np.full((9, 9), 1e300), {"context": context, "fuse": 1}
+    with pytest.raises(overlap.DivergedError, match="by step 30"):
+        overlap.apply(start, [[2]], 30, **options)
+    assert np.isinf(overlap.apply(start, [[2]], 30, measure=False, **options)).all()
+
+
+def test_computed_offsets_are_told_to_give_their_reach(context):
+    with pytest.raises(overlap.ArgumentError, match="give its `reach`"):
+        overlap.Stencil(
+            "int k = 1; u_next = u(k, 0);", overlap.Field(overlap.Grid(context, (9, 9)))
+        )
 
 
 @pytest.mark.parametrize(
@@ -85,10 +104,9 @@ def test_a_tolerance_stops_it(context, random):
         ({"array": np.zeros(9)}, "two axes"),
         ({"array": np.zeros((9, 9), int)}, "convert it to float64"),
         ({"array": np.zeros((0, 9))}, "is empty"),
-        ({"array": np.ma.zeros((9, 9))}, "has a mask"),
+        ({"array": np.ma.masked_all((9, 9))}, "has a mask"),
         ({"rule": [1, 2, 1]}, "2D array"),
         ({"rule": np.ones((3, 35))}, "at most 33 by 33"),
-        ({"rule": "int k = 1; u_next = u(k, 0);"}, "give its `reach`"),
         ({"rule": "u(0, 0)"}, "assigns none"),
         ({"rule": JACOBI + "\0"}, "null character"),
         ({"rule": LOPSIDED, "origin": 2}, "outside the weights"),

@@ -175,3 +175,20 @@ except TimeoutError: print("raised")
     )
     assert done.returncode != 0
     assert done.stdout.startswith("told\nraised\n")
+
+
+def test_a_rank_may_work_on_long_after_the_others_have_closed():
+    done = job(
+        2,
+        """
+import overlap, time
+with overlap.Context() as context:
+    total(context)
+    if context.rank == 0:
+        time.sleep(5)
+        print("done")
+""",
+        OVERLAP_TIMEOUT="1",
+    )
+    assert_clean(done)
+    assert "done" in done.stdout

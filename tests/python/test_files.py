@@ -44,3 +44,13 @@ def test_a_run_goes_on_from_a_checkpoint(context, folder, u, start):
     assert (mask.read() == 7).all()
     stencil.run(2)
     assert_array_equal(u.read(), after(start, 7)[u.tile])
+
+
+def test_a_file_needs_no_frame_behind_walls_that_were_set(context, folder, random):
+    field, whole = Field(Grid(context, (6, 9)), ghosts=2), random((6, 9))
+    overlap.save_table(context, folder / "bare.npy", whole)
+    with pytest.raises(overlap.ArgumentError, match="set the field's walls first"):
+        field.load(folder / "bare.npy")
+    field.set_walls("mirror")
+    field.load(folder / "bare.npy")
+    assert_array_equal(field.read(), whole[field.tile])

@@ -16,6 +16,7 @@ UNBOUND = {
     "ovl_field_fill_rows": "likewise; its threads would only queue for the interpreter",
     "ovl_field_swap": "Field.swap rebinds, which also keeps the arrays alive",
     "ovl_field_reduce": "reduce takes any Quantity",
+    "ovl_field_describe_wall": "only checkpoints need it",
     "ovl_must": "a failure is an exception",
     "ovl_checkpoint_attribute": "Checkpoint.attributes is a dict",
     **{
@@ -77,6 +78,9 @@ def claims():
             size, floating = kind_of(kind)
             yield f"sizeof({value}) == {size}"
             yield f"_Generic({value}, double: 1, default: 0) == {floating:d}"
+    yield f"OVL_OVERWRITE == {_abi.OVERWRITE}"
+    for bit, name in enumerate(_abi.KEEP):
+        yield f"OVL_KEEP_{name.upper()} == {2 << bit}"
     yield f"OVL_AXES == {_abi.AXES}"
     for axis, letter in enumerate("XYZ"):
         yield f"OVL_{letter}_FACE == {_abi.face_bit(axis)}"

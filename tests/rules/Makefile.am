@@ -4,7 +4,8 @@ rule_cpu_tests = \
 	tests/drawn_rules-cpuloop-1.mpi tests/rule_faults-cpu-3.mpi tests/rule_fields-cpu-4.mpi \
 	tests/rule_language-cpu-2.mpi tests/rule_probes-cpu-1.mpi tests/rule_probes-cpu-4.mpi \
 	tests/rule_refusals-cpu-2.mpi tests/rule_plans-cpu-2.mpi tests/rule_weights-cpu-2.mpi \
-	tests/rule_tuning-cpuloop-1.mpi tests/rule_tuning-cpu-3.mpi tests/rule_marches-cpu-1.mpi
+	tests/rule_tuning-cpuloop-1.mpi tests/rule_tuning-cpu-3.mpi tests/rule_marches-cpu-1.mpi \
+	tests/rule_review.unit
 rule_gpu_tests = \
 	tests/drawn_rules-gpu-1.mpi tests/drawn_rules-gpu-4.mpi tests/drawn_rules-gpuloop-1.mpi \
 	tests/drawn_rules-ncclloop-1.mpi tests/drawn_rules-nccl-2.mpi \
@@ -25,7 +26,7 @@ scene = tests/rules/oracle.c tests/rules/oracle.h tests/rules/scene.c tests/rule
 
 check_PROGRAMS += tests/drawn_rules tests/rule_faults tests/rule_fields tests/rule_language \
 	tests/rule_marches tests/rule_maths tests/rule_plans tests/rule_probes tests/rule_refusals \
-	tests/rule_tuning tests/rule_weights
+	tests/rule_review tests/rule_tuning tests/rule_weights
 tests_drawn_rules_SOURCES = tests/rules/drawn_rules.c tests/rules/formula.c tests/rules/formula.h \
 	tests/rules/invention.c tests/rules/invention.h tests/rules/terms.c tests/rules/terms.h $(scene)
 tests_drawn_rules_LDADD = lib/liboverlap.la $(CHECK_LIBS)
@@ -46,6 +47,8 @@ tests_rule_probes_SOURCES = tests/rules/rule_probes.c $(scene)
 tests_rule_probes_LDADD = lib/liboverlap.la $(CHECK_LIBS)
 tests_rule_refusals_SOURCES = tests/rules/rule_refusals.c $(arrays)
 tests_rule_refusals_LDADD = lib/liboverlap.la $(CHECK_LIBS)
+tests_rule_review_SOURCES = tests/rules/rule_review.c $(harness)
+tests_rule_review_LDADD = lib/libinternal.la $(CHECK_LIBS)
 tests_rule_tuning_SOURCES = tests/rules/rule_tuning.c $(scene)
 tests_rule_tuning_LDADD = lib/libinternal.la $(CHECK_LIBS)
 tests_rule_tuning_LDFLAGS = \

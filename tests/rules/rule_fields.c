@@ -146,11 +146,11 @@ START_TEST(halos_and_reductions_made_before_planning_follow_the_fields) {
     ovl_field *both[] = {t.fields[0].array.field, t.fields[1].array.field};
     ovl_halo *halos[2];
     ovl_reduction *reduction;
-    OK(ovl_halo_create(OVL_HALO(.fields = both, .count = 2, .corners = true), &halos[0]));
+    OK(ovl_halo_create(OVL_HALO(.fields = both, .count = 2), &halos[0]));
     OK(ovl_reduction_create(
         OVL_REDUCTION(.quantities = &(ovl_quantity){OVL_MAX, {both[0]}}, .count = 1), &reduction));
     ck_assert_int_eq(twin_plan(&t.twin), DEPTH);
-    OK(ovl_halo_create(OVL_HALO(.fields = both, .count = 2, .corners = true), &halos[1]));
+    OK(ovl_halo_create(OVL_HALO(.fields = both, .count = 2), &halos[1]));
     for (int run = 0; run < 8; run++) {
         twin_run(&t.twin, draw(1, 3 * DEPTH), run % 3);
         OK(ovl_halo_exchange(halos[run % 2], NULL));

@@ -10,7 +10,8 @@ workload open_workload(const ovl_context_config *config, const ovl_grid_config *
     OK(ovl_grid_create(w.context, grid, &w.grid));
     OK(ovl_field_create(w.grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(1)), &w.field));
     OK(ovl_field_fill(w.field, slope, NULL));
-    OK(ovl_halo_create(OVL_HALO(.fields = &w.field, .count = 1), &w.halo));
+    ovl_halo_entry star = {w.field, OVL_ALL_SIDES(1)};
+    OK(ovl_halo_create(OVL_HALO(.entries = &star, .count = 1), &w.halo));
     OK(ovl_halo_describe(w.halo, &w.sends));
     return w;
 }

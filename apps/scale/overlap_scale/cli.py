@@ -86,6 +86,22 @@ def report(options: argparse.Namespace) -> int:
     return 0
 
 
+class Once(argparse.Action):
+    """Stores a value, and refuses another for the same option."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        options: argparse.Namespace,
+        value: object,
+        name: str | None = None,
+    ) -> None:
+        given = vars(options).setdefault("given", {})
+        if given.setdefault(self.dest, value) != value:
+            parser.error(f"{name} is given twice, with different values; give it once")
+        setattr(options, self.dest, value)
+
+
 def folder(text: str) -> Path:
     if not text or (os.path.lexists(text) and not os.path.isdir(text)):
         raise argparse.ArgumentTypeError(f"{text!r} is not a folder")
@@ -140,7 +156,7 @@ def add_site(parser: argparse.ArgumentParser) -> None:
     add("--site", type=Path, metavar="FILE", help="start from these")
     for name, setting in SETTINGS.items():
         text = setting.help + (f" ({setting.default})" if setting.default else "")
-        action = "append" if setting.lines else "store"
+        action: str | type[Once] = "append" if setting.lines else Once
         add(f"--{name}", dest=name, action=action, metavar="VALUE", help=text)
 
 
@@ -157,6 +173,7 @@ def make_parser(version: str, mpiexec: str) -> argparse.ArgumentParser:
         added = commands.add_parser(
             name, help=text, description=text, usage=f"%(prog)s {usage}", allow_abbrev=False
         )
+        added.register("action", None, Once)
         added.set_defaults(act=act)
         return added
 

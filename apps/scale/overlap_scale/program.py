@@ -56,14 +56,15 @@ class Program:
         return cells, 0 if self.app == "overlap-jacobi" and problem in PERIODIC_ROWS else cells, 0
 
     def option(self, name: str) -> str | None:
-        """Its last value."""
-        value = None
+        given = set()
         for word, following in zip(self.words, (*self.words[1:], "")):
             if word == name:
-                value = following
+                given.add(following)
             elif word.startswith(f"{name}="):
-                value = word.partition("=")[2]
-        return value
+                given.add(word.partition("=")[2])
+        if len(given) > 1:
+            raise ScaleError(f"the program has {name} twice, with different values; give it once")
+        return next(iter(given), None)
 
     def first_size(self, given: tuple[int, ...] | None, grows: bool) -> tuple[int, ...] | None:
         """The size on one rank, from overlap-scale's --size or the program's. None if unused."""

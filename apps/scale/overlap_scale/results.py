@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from overlap_scale import ScaleError
+from overlap_scale.sheets import Numbers, Sheet
 
 FORMAT = 1
 FILE_NAME = "results.csv"
@@ -89,7 +90,10 @@ TRUTHS = {"false": "0", "true": "1"}
 EXPECTED = {"int": "a count", "float": "a finite number of 0 or more", "bool": "0 or 1"}
 
 
-def parse_cell(column: str, cell: str) -> str | bool | int | float:
+PLAIN = Numbers((), ",")
+
+
+def parse_cell(column: str, cell: str, numbers: Numbers = PLAIN) -> str | bool | int | float:
     """Raises ValueError, which says what the column holds."""
     kind = KINDS[column]
     if column in CHOICES and cell not in CHOICES[column]:
@@ -97,10 +101,10 @@ def parse_cell(column: str, cell: str) -> str | bool | int | float:
     if kind == "str":
         return cell[1:] if cell.startswith(GUARD) and cell[1:].startswith(GUARDED) else cell
     try:
-        number = float(TRUTHS.get(cell.lower(), cell).replace(",", "."))
-    except ValueError:
-        number = math.nan
-    if 0 <= number < math.inf:
+        number = numbers.read(TRUTHS.get(cell.strip().lower(), cell))
+    except ValueError as error:
+        raise ValueError(f"{column} is {cell!r}, {error}") from None
+    if number is not None and 0 <= number < math.inf:
         if kind == "float":
             return number
         if kind == "bool" and number in (0, 1):
@@ -124,14 +128,14 @@ def format_row(row: Row) -> dict[str, str]:
     return {name: format_cell(getattr(row, name)) for name in KINDS}
 
 
-def parse_row(cells: dict[str, str]) -> Row:
+def parse_row(cells: dict[str, str], numbers: Numbers = PLAIN) -> Row:
     """Columns that a later release adds are ignored."""
     if cells.get("format") and cells["format"] != str(FORMAT):
         raise ValueError(f"its format is {cells['format']!r}, and this release reads {FORMAT}")
     for column in REQUIRED:
         if not cells.get(column):
             raise ValueError(f"it has no {column}")
-    values = {name: parse_cell(name, cells[name]) for name in KINDS if cells.get(name)}
+    values = {name: parse_cell(name, cells[name], numbers) for name in KINDS if cells.get(name)}
     if values["ranks"] == 0:
         raise ValueError("ranks is 0")
     return Row(**values)  # type: ignore[arg-type]
@@ -146,18 +150,22 @@ def read_results(directory: Path) -> list[Row]:
         raise ScaleError(
             f"cannot read {path}: {error.strerror}; name the folder that --out was given"
         ) from None
-    csv.field_size_limit(max(len(text), csv.field_size_limit()))
-    delimiter = max(",;", key=text.partition("\n")[0].count)
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
-    rows = []
+    line = 1
     try:
-        header = next(reader, [])
-        for cells in filter(any, reader):
-            if len(cells) != len(header):
-                raise ValueError(f"it has {len(cells)} cells for {len(header)} columns")
-            rows.append(parse_row(dict(zip(header, cells))))
-    except (ValueError, csv.Error) as error:
-        raise ScaleError(f"{path}, line {reader.line_num}: {error}") from None
+        sheet = Sheet(text, REQUIRED)
+        try:
+            table = [(sheet.line, cells) for cells in sheet.rows()]
+        finally:
+            line = sheet.line
+        numeric = [name for name, kind in KINDS.items() if kind != "str"]
+        numbers = Numbers(
+            (cells.get(name, "") for _, cells in table for name in numeric), sheet.separator
+        )
+        rows = []
+        for line, cells in table:  # noqa: B007
+            rows.append(parse_row(cells, numbers))
+    except ValueError as error:
+        raise ScaleError(f"{path}, line {line}: {error}") from None
     return rows
 
 

@@ -8,7 +8,7 @@ import shlex
 import subprocess
 from collections.abc import Callable
 
-from overlap_scale.site import Site, place
+from overlap_scale.site import Site, cpus_per_rank, place
 
 
 def slurm_head(site: Site, ranks: int) -> list[str]:
@@ -21,8 +21,9 @@ def slurm_head(site: Site, ranks: int) -> list[str]:
         f"--ntasks-per-node={share.ranks}",
         f"--time={site['time']}",
     ]
-    named = {"account": "account", "partition": "partition", "cpus-per-task": "cpus-per-rank"}
-    options += [f"--{option}={site[name]}" for option, name in named.items() if site[name]]
+    cpus = cpus_per_rank(site)
+    named = {"account": site["account"], "partition": site["partition"], "cpus-per-task": cpus}
+    options += [f"--{option}={value}" for option, value in named.items() if value]
     if site["exclusive"] == "yes":
         options.append("--exclusive")
     if share.gpus:  # --gpus-per-task would isolate each rank's GPU, and break peer access
@@ -30,8 +31,8 @@ def slurm_head(site: Site, ranks: int) -> list[str]:
     if share.gpus and site["exclusive"] == "yes":  # in Slurm 22.05 it shows other jobs' GPUs too
         options.append("--gpu-bind=none")
     lines = [*directives("#SBATCH", options, site), "set -e", "export SLURM_KILL_BAD_EXIT=1"]
-    if site["cpus-per-rank"]:  # srun of Slurm 22.05 does not inherit it
-        lines.append(f"export SRUN_CPUS_PER_TASK={site['cpus-per-rank']}")
+    if cpus:  # srun of Slurm 22.05 does not inherit it
+        lines.append(f"export SRUN_CPUS_PER_TASK={cpus}")
     return lines
 
 
@@ -57,7 +58,11 @@ def pbs_head(site: Site, ranks: int) -> list[str]:
     ]
     named = {"A": "account", "q": "partition"}
     options += [f"-{option} {site[name]}" for option, name in named.items() if site[name]]
-    return [*directives("#PBS", options, site), "set -e"]
+    lines = [*directives("#PBS", options, site), "set -e"]
+    if cpus_per_rank(site) > 1:  # Open MPI 4 and 5 would bind each rank to one of its cores
+        lines.append("export OMPI_MCA_hwloc_base_binding_policy=none")
+        lines.append("export PRTE_MCA_hwloc_default_binding_policy=none")
+    return lines
 
 
 def directives(mark: str, options: list[str], site: Site) -> list[str]:

@@ -34,7 +34,9 @@ SETTINGS = {
     "time": Setting("each job's limit, as HH:MM:SS", "00:30:00", read_time),
     "gpus-per-node": Setting("0 on nodes without GPUs", "4", values.count),
     "ranks-per-node": Setting("by default one for each GPU, or else 1", read=values.positive),
-    "cpus-per-rank": Setting("by default the scheduler's choice", read=values.positive),
+    "cpus-per-rank": Setting(
+        "by default 2 with GPUs, or else the scheduler's choice", read=values.positive
+    ),
     "exclusive": Setting("whole nodes: yes or no", "yes", values.matching("yes|no", "yes or no")),
     "launcher": Setting("by default srun, or the MPI's mpiexec under PBS", read=values.words),
     "directive": Setting("more for the scheduler, a line each, such as --qos=debug", lines=True),
@@ -92,8 +94,13 @@ class Placement:
     cpus: int
 
 
+def cpus_per_rank(site: Site) -> int:
+    """0 leaves it open. Between nodes NCCL has a thread that spins, beside the rank's own."""
+    return int(site["cpus-per-rank"] or (2 if int(site["gpus-per-node"]) else 0))
+
+
 def place(site: Site, ranks: int) -> Placement:
     gpus = int(site["gpus-per-node"])
     nodes = -(-ranks // int(site["ranks-per-node"] or gpus or 1))
     each = -(-ranks // nodes)
-    return Placement(nodes, each, min(gpus, each), each * int(site["cpus-per-rank"] or 1))
+    return Placement(nodes, each, min(gpus, each), each * (cpus_per_rank(site) or 1))

@@ -10,8 +10,10 @@ lib_libio_la_SOURCES += \
 	lib/io/hdf5/seal.c lib/io/hdf5/seal.h lib/io/hdf5/sum.h lib/io/hdf5/writer.c \
 	lib/io/hdf5/writer.h
 lib_libio_la_SOURCES += \
-	lib/io/hdf5/field_save.c lib/io/hdf5/find.c lib/io/hdf5/find.h lib/io/hdf5/packing.c \
-	lib/io/hdf5/packing.h lib/io/hdf5/reader.c lib/io/hdf5/xdmf.c lib/io/hdf5/xdmf.h
+	lib/io/hdf5/field_save.c lib/io/hdf5/find.c lib/io/hdf5/find.h lib/io/hdf5/merge.c \
+	lib/io/hdf5/merge.h lib/io/hdf5/notes.c lib/io/hdf5/notes.h lib/io/hdf5/setup.c \
+	lib/io/hdf5/setup.h lib/io/hdf5/target.c lib/io/hdf5/target.h \
+	lib/io/hdf5/reader.c lib/io/hdf5/xdmf.c lib/io/hdf5/xdmf.h
 else
 lib_libio_la_SOURCES += lib/io/hdf5/absent.c
 endif

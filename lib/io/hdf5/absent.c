@@ -19,6 +19,11 @@ static ovl_status open_input(ovl_input *in) {
 
 const ovl_reader ovl_hdf5_reader = {open_input};
 
+ovl_status ovl_hdf5_is_netcdf(const ovl_input *in, bool *is) {
+    *is = false;
+    return OVL_OK;
+}
+
 const char *ovl_hdf5_version(void) {
     return NULL;
 }

@@ -9,12 +9,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define GROUP "/attributes"
 #define MOST_VALUES (INT64_C(1) << 40)
 enum { LONGEST_TEXT = 1 << 26, PIECE_VALUES = 1 << 19 };
 
-static const char *locate(const char *name, char path[OVL_H5_PATH_ROOM]) {
-    snprintf(path, OVL_H5_PATH_ROOM, GROUP "/%s", name);
+static const char *locate(const char *group, const char *name, char path[OVL_H5_PATH_ROOM]) {
+    snprintf(path, OVL_H5_PATH_ROOM, "%s/%s", group, name);
     return path;
 }
 
@@ -58,16 +57,17 @@ static ovl_status create_text(const ovl_h5 *h, hid_t file, const char *path, con
     return ovl_h5_create_as(h, file, path, type, space, dataset);
 }
 
-ovl_status ovl_attributes_create(const ovl_h5 *h, hid_t file, const ovl_checkpoint_config *config) {
+ovl_status ovl_attributes_create(const ovl_h5 *h, hid_t file, const char *group,
+                                 const ovl_attributes *attributes) {
     OVL_HID creation = H5Pcreate(H5P_GROUP_CREATE);
     H5Pset_obj_track_times(creation, false);
     H5Pset_link_creation_order(creation, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED);
-    OVL_HID group = H5I_INVALID_HID;
-    OVL_H5_TRY(h, group = H5Gcreate2(file, GROUP, H5P_DEFAULT, creation, H5P_DEFAULT));
-    for (int i = 0; i < config->attribute_count; i++) {
-        const ovl_attribute *attribute = &config->attributes[i];
+    OVL_HID made = H5I_INVALID_HID;
+    OVL_H5_TRY(h, made = H5Gcreate2(file, group, H5P_DEFAULT, creation, H5P_DEFAULT));
+    for (int i = 0; i < attributes->count; i++) {
+        const ovl_attribute *attribute = &attributes->list[i];
         char path[OVL_H5_PATH_ROOM];
-        locate(attribute->name, path);
+        locate(group, attribute->name, path);
         ovl_array table = {ovl_element_of(OVL_F64), .axes = 1, {attribute->count}};
         OVL_HID dataset = H5I_INVALID_HID;
         OVL_TRY(attribute->text ? create_text(h, file, path, attribute->text, &dataset)
@@ -115,10 +115,10 @@ static ovl_status allocate(const ovl_h5 *h, hid_t dataset, ovl_attribute *attrib
     return OVL_OK;
 }
 
-static ovl_status move(const ovl_h5 *h, hid_t file, ovl_attribute *attribute) {
+static ovl_status move(const ovl_h5 *h, hid_t file, const char *group, ovl_attribute *attribute) {
     char path[OVL_H5_PATH_ROOM];
     OVL_HID dataset = H5I_INVALID_HID;
-    OVL_H5_TRY(h, dataset = H5Dopen2(file, locate(attribute->name, path), H5P_DEFAULT));
+    OVL_H5_TRY(h, dataset = H5Dopen2(file, locate(group, attribute->name, path), H5P_DEFAULT));
     if (!h->writing)
         OVL_TRY(allocate(h, dataset, attribute));
     uint64_t sum = 0;
@@ -128,25 +128,45 @@ static ovl_status move(const ovl_h5 *h, hid_t file, ovl_attribute *attribute) {
     return ovl_checksum_settle(h, file, path, sum);
 }
 
-ovl_status ovl_attributes_write(const ovl_h5 *h, hid_t file, const ovl_checkpoint_config *config) {
-    for (int i = 0; i < config->attribute_count; i++) {
-        ovl_attribute attribute = config->attributes[i];
-        OVL_TRY(move(h, file, &attribute));
-    }
+ovl_status ovl_attributes_write(const ovl_h5 *h, hid_t file, const char *group,
+                                const ovl_attributes *attributes) {
+    for (int i = 0; i < attributes->count; i++)
+        OVL_TRY(move(h, file, group, &attributes->list[i]));
     return OVL_OK;
 }
 
-ovl_status ovl_attributes_read(const ovl_h5 *h, hid_t file, ovl_attributes *attributes) {
-    H5G_info_t group;
-    OVL_H5_TRY(h, H5Gget_info_by_name(file, GROUP, &group, H5P_DEFAULT));
-    OVL_TRY(OVL_ALLOCATED(attributes->list = calloc(group.nlinks + 1, sizeof(ovl_attribute))));
-    for (hsize_t i = 0; i < group.nlinks; i++) {
+const ovl_attribute *ovl_attributes_find(const ovl_attributes *attributes, const char *name) {
+    for (int i = 0; i < attributes->count; i++)
+        if (strcmp(attributes->list[i].name, name) == 0)
+            return &attributes->list[i];
+    return NULL;
+}
+
+ovl_status ovl_attributes_add(ovl_attributes *attributes, const char *name, const double *values,
+                              int count) {
+    ovl_attribute *longer = realloc(attributes->list, (attributes->count + 1) * sizeof *longer);
+    OVL_TRY(OVL_ALLOCATED(longer));
+    double *copy = malloc(count * sizeof *copy);
+    if (copy)
+        memcpy(copy, values, count * sizeof *copy);
+    attributes->list = longer;
+    ovl_attribute *added = &longer[attributes->count++];
+    *added = (ovl_attribute){strdup(name), .values = copy, count};
+    return OVL_ALLOCATED(added->name && copy);
+}
+
+ovl_status ovl_attributes_read(const ovl_h5 *h, hid_t file, const char *group,
+                               ovl_attributes *attributes) {
+    H5G_info_t info;
+    OVL_H5_TRY(h, H5Gget_info_by_name(file, group, &info, H5P_DEFAULT));
+    OVL_TRY(OVL_ALLOCATED(attributes->list = calloc(info.nlinks + 1, sizeof(ovl_attribute))));
+    for (hsize_t i = 0; i < info.nlinks; i++) {
         char name[OVL_LONGEST_NAME + 1];
-        OVL_H5_TRY(h, H5Lget_name_by_idx(file, GROUP, H5_INDEX_CRT_ORDER, H5_ITER_INC, i, name,
+        OVL_H5_TRY(h, H5Lget_name_by_idx(file, group, H5_INDEX_CRT_ORDER, H5_ITER_INC, i, name,
                                          sizeof name, H5P_DEFAULT));
         ovl_attribute *attribute = &attributes->list[attributes->count++];
         OVL_TRY(OVL_ALLOCATED(attribute->name = strdup(name)));
-        OVL_TRY(move(h, file, attribute));
+        OVL_TRY(move(h, file, group, attribute));
     }
     return OVL_OK;
 }

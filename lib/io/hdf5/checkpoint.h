@@ -2,8 +2,8 @@
 #ifndef OVL_IO_HDF5_CHECKPOINT_H
 #define OVL_IO_HDF5_CHECKPOINT_H
 
-#include "io/hdf5/attributes.h"
 #include "io/hdf5/seal.h"
+#include "io/hdf5/setup.h"
 
 struct ovl_checkpoint {
     ovl_h5 h;
@@ -12,6 +12,7 @@ struct ovl_checkpoint {
     ovl_seal seal;
     int64_t step;
     ovl_attributes attributes;
+    ovl_setup setup;
 };
 
 #endif

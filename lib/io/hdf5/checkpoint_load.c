@@ -31,6 +31,19 @@ static ovl_status check_entry(const ovl_checkpoint *checkpoint, const ovl_entry 
 static ovl_status check_entries(const ovl_checkpoint *checkpoint, const ovl_contents *contents) {
     for (int i = 0; i < contents->count; i++)
         OVL_TRY(check_entry(checkpoint, &contents->entries[i]));
+    return ovl_setup_compare(&checkpoint->setup, checkpoint->path, contents);
+}
+
+/* Afterwards only the inputs that are to stay as they are count as given. */
+static ovl_status check_input(const ovl_checkpoint *checkpoint, const ovl_contents *contents,
+                              ovl_entry *entry) {
+    ovl_comparison found;
+    OVL_TRY(ovl_parts_compare(&checkpoint->h, checkpoint->file, contents, entry, &found));
+    OVL_REQUIRE(!found.differs || !found.has_values,
+                "the checkpoint '%s' does not match: its input '%s' has other values than this "
+                "run's; leave that all zeros to get the saved ones, or " OVL_KEEP_REMEDY,
+                checkpoint->path, entry->name, "INPUTS", "inputs");
+    entry->is_given = !found.differs;
     return OVL_OK;
 }
 
@@ -52,10 +65,15 @@ static ovl_status load_entry(const ovl_checkpoint *checkpoint, const ovl_content
 static ovl_status load(const ovl_checkpoint *checkpoint, const ovl_contents *contents) {
     OVL_H5_QUIET;
     OVL_TRY(ovl_group_agree(&contents->group, check_entries(checkpoint, contents)));
+    for (int i = 0; i < contents->count && !(contents->config.flags & OVL_KEEP_INPUTS); i++)
+        if (contents->entries[i].is_given)
+            OVL_TRY(check_input(checkpoint, contents, &contents->entries[i]));
+    OVL_TRY(ovl_group_agree(&contents->group, ovl_setup_restore(&checkpoint->setup, contents)));
     if (contents->config.stencil)
         OVL_TRY(ovl_stencil_set_step(contents->config.stencil, checkpoint->step));
     for (int i = 0; i < contents->count; i++)
-        OVL_TRY(load_entry(checkpoint, contents, &contents->entries[i]));
+        if (!contents->entries[i].is_given)
+            OVL_TRY(load_entry(checkpoint, contents, &contents->entries[i]));
     return OVL_OK;
 }
 

@@ -29,7 +29,9 @@ static ovl_status check_seal(ovl_checkpoint *checkpoint, const char *path, int *
 static ovl_status read_facts(ovl_checkpoint *checkpoint) {
     const ovl_h5 *h = &checkpoint->h;
     OVL_TRY(ovl_h5_get(h, checkpoint->file, "step", H5T_NATIVE_INT64, 0, &checkpoint->step));
-    return ovl_attributes_read(h, checkpoint->file, &checkpoint->attributes);
+    if (checkpoint->seal.version > 1)
+        OVL_TRY(ovl_setup_read(&checkpoint->setup, h, checkpoint->file));
+    return ovl_attributes_read(h, checkpoint->file, OVL_ATTRIBUTES_GROUP, &checkpoint->attributes);
 }
 
 static ovl_status open_file(ovl_checkpoint *checkpoint, const ovl_group *group, const char *path,
@@ -79,10 +81,7 @@ ovl_status ovl_checkpoint_describe(const ovl_checkpoint *checkpoint, ovl_checkpo
 }
 
 const ovl_attribute *ovl_checkpoint_attribute(const ovl_checkpoint *checkpoint, const char *name) {
-    for (int i = 0; checkpoint && name && i < checkpoint->attributes.count; i++)
-        if (strcmp(checkpoint->attributes.list[i].name, name) == 0)
-            return &checkpoint->attributes.list[i];
-    return NULL;
+    return checkpoint && name ? ovl_attributes_find(&checkpoint->attributes, name) : NULL;
 }
 
 void ovl_checkpoint_close(ovl_checkpoint *checkpoint) {
@@ -91,5 +90,6 @@ void ovl_checkpoint_close(ovl_checkpoint *checkpoint) {
     OVL_H5_QUIET;
     ovl_h5_close(&checkpoint->h, &checkpoint->file);
     ovl_attributes_free(&checkpoint->attributes);
+    ovl_setup_free(&checkpoint->setup);
     free(checkpoint);
 }

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-OVL_ENDS_WITH(ovl_checkpoint_config, attribute_count);
+OVL_ENDS_WITH(ovl_checkpoint_config, flags);
 
 ovl_status ovl_h5_check_name(const char *what, const char *name) {
     OVL_REQUIRE(name && *name, "%s has no name", what);
@@ -42,6 +42,9 @@ static ovl_status list(ovl_contents *contents, const ovl_context *context,
                 "`field_count` is %" PRId64 ", but must be between 0 and %d", config->field_count,
                 OVL_MOST_NAMES);
     OVL_REQUIRE(config->fields || !config->field_count, "`fields` is null");
+    OVL_REQUIRE(config->flags >= 0 && config->flags < 2 * OVL_KEEP_PARAMETERS,
+                "`flags` is %" PRId64 "; combine OVL_OVERWRITE, OVL_KEEP_RULE and the like",
+                config->flags);
     ovl_stencil_info stencil = OVL_INIT(ovl_stencil_info);
     if (config->stencil) {
         OVL_TRY(ovl_stencil_describe(config->stencil, &stencil));
@@ -54,7 +57,8 @@ static ovl_status list(ovl_contents *contents, const ovl_context *context,
         ovl_stencil_field_info its = OVL_INIT(ovl_stencil_field_info);
         OVL_TRY(ovl_stencil_describe_field(config->stencil, i, &its));
         OVL_TRY(add(contents, context,
-                    (ovl_entry){its.name, its.field, .changes = its.changes, its.alternates}));
+                    (ovl_entry){its.name, its.field, .changes = its.changes, its.alternates,
+                                !its.changes && !its.driven}));
     }
     for (int i = 0; i < config->field_count; i++)
         OVL_TRY(
@@ -74,7 +78,8 @@ static ovl_status match_entry(const ovl_group *group, const ovl_entry *entry) {
 static ovl_status match(const ovl_contents *contents) {
     ovl_fact facts[] = {
         {"whether there is a `stencil`", contents->config.stencil != NULL, OVL_AS_TRUTH},
-        {"the number of fields", contents->count}};
+        {"the number of fields", contents->count},
+        {"`flags`", contents->config.flags}};
     OVL_TRY(ovl_group_match(&contents->group, facts, OVL_COUNT(facts)));
     for (int i = 0; i < contents->count; i++)
         OVL_TRY(match_entry(&contents->group, &contents->entries[i]));

@@ -15,6 +15,7 @@ typedef struct {
     ovl_field *field;
     ovl_field_info info;
     bool changes, alternates; /* in the stencil */
+    bool is_given;            /* an input of it that no stencil changes */
 } ovl_entry;
 
 typedef struct {

@@ -20,15 +20,28 @@ static hid_t make_space(int axes, const int64_t *shape) {
 }
 
 /* Without time stamps, the same values give the same file. */
-ovl_status ovl_h5_create_as(const ovl_h5 *h, hid_t file, const char *path, hid_t type, hid_t space,
-                            hid_t *dataset) {
+static ovl_status create(const ovl_h5 *h, hid_t file, const char *path, hid_t type, hid_t space,
+                         bool placed, hid_t *dataset) {
     OVL_HID link = H5Pcreate(H5P_LINK_CREATE);
     OVL_HID creation = H5Pcreate(H5P_DATASET_CREATE);
     H5Pset_create_intermediate_group(link, 1);
     H5Pset_obj_track_times(creation, false);
     H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
+    if (placed)
+        H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
     OVL_H5_TRY(h, *dataset = H5Dcreate2(file, path, type, space, link, creation, H5P_DEFAULT));
     return OVL_OK;
+}
+
+ovl_status ovl_h5_create_as(const ovl_h5 *h, hid_t file, const char *path, hid_t type, hid_t space,
+                            hid_t *dataset) {
+    return create(h, file, path, type, space, false, dataset);
+}
+
+ovl_status ovl_h5_create_placed(const ovl_h5 *h, hid_t file, const char *path,
+                                const ovl_array *array, hid_t *dataset) {
+    OVL_HID space = make_space(array->axes, array->shape);
+    return create(h, file, path, ovl_h5_type(array->element), space, true, dataset);
 }
 
 ovl_status ovl_h5_create(const ovl_h5 *h, hid_t file, const char *path, const ovl_array *array,

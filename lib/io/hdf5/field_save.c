@@ -1,8 +1,7 @@
 /* A field as an HDF5 file, with an XDMF file beside it. */
 #include "io/hdf5/contents.h"
-#include "io/hdf5/form.h"
+#include "io/hdf5/merge.h"
 #include "io/hdf5/writer.h"
-#include "io/hdf5/xdmf.h"
 
 #include <stdlib.h>
 
@@ -18,8 +17,7 @@ static ovl_status describe(const ovl_h5 *h, hid_t file, const void *user) {
     const ovl_output *out = user;
     OVL_HID dataset = H5I_INVALID_HID;
     OVL_TRY(ovl_h5_create(h, file, name_of(out), &out->array, &dataset));
-    OVL_TRY(ovl_h5_put(h, dataset, "time", H5T_NATIVE_DOUBLE, 0, &out->config.time));
-    return ovl_form_write(h, dataset, &out->info);
+    return ovl_merge_label(h, dataset, out);
 }
 
 typedef struct {
@@ -40,40 +38,58 @@ static ovl_status fill(const ovl_h5 *h, hid_t file, const ovl_output *out) {
     return ovl_output_slabs(out->field, write_slab, &(target){h, dataset, &out->array});
 }
 
-static ovl_status save_values(const ovl_output *out) {
-    OVL_H5_QUIET;
+static ovl_status save_values(const ovl_output *out, ovl_merge *merge) {
+    OVL_TRY(ovl_group_broadcast(&out->group, &merge->needed, sizeof merge->needed, 0));
+    if (merge->needed)
+        return ovl_merge_save(out, name_of(out), merge);
     ovl_h5_writer writer = {{out->info.context, out->path, true}, out->trial, 0, describe, out};
     OVL_TRY(ovl_h5_writer_open(&writer));
     if (out->trial) {
         ovl_draft_discard(&writer.draft);
         return OVL_OK;
     }
+    writer.draft.basis = out->config.flags & OVL_OVERWRITE ? NULL : &merge->target.entry;
     return ovl_draft_finish(&writer.draft,
                             ovl_h5_writer_close(&writer, fill(&writer.h, writer.file, out)));
 }
 
 /* The XDMF file is written first and named last, so that it never refers to a missing file. */
-static ovl_status save_both(const ovl_output *out, const ovl_xdmf *xdmf) {
+static ovl_status save_both(const ovl_output *out, const ovl_xdmf *xdmf, ovl_merge *merge) {
     ovl_draft draft;
     OVL_TRY(ovl_draft_open(&draft, out->info.context, xdmf->path, (int64_t)xdmf->bytes));
     ovl_status status = ovl_group_agree(
         &out->group,
         out->group.rank ? OVL_OK : ovl_output_write(&draft, xdmf->text, xdmf->bytes, 0));
     if (!status)
-        status = save_values(out);
+        status = save_values(out, merge);
     if (!status && !out->trial)
         return ovl_draft_finish(&draft, status);
     ovl_draft_discard(&draft);
     return status;
 }
 
+static ovl_status prepare(const ovl_output *out, ovl_xdmf *xdmf, ovl_merge *merge) {
+    OVL_TRY(ovl_h5_check_name("a dataset", name_of(out)));
+    OVL_TRY(ovl_xdmf_place(xdmf, out, name_of(out)));
+    if (out->group.rank)
+        return OVL_OK;
+    if (!(out->config.flags & OVL_OVERWRITE))
+        OVL_TRY(ovl_merge_plan(out, name_of(out), merge));
+    OVL_REQUIRE(!merge->needed || !ovl_xdmf_is_foreign(xdmf),
+                "cannot write '%s': that would replace '%s', which liboverlap did not write; "
+                "rename that, or save to another file",
+                out->path, xdmf->path);
+    return ovl_xdmf_compose(xdmf, out, name_of(out), merge->fields, merge->count);
+}
+
 ovl_status ovl_hdf5_save(const ovl_output *out) {
+    OVL_H5_QUIET;
     ovl_xdmf xdmf = {0};
-    ovl_status status = ovl_h5_check_name("a dataset", name_of(out));
-    status =
-        ovl_group_agree(&out->group, status ? status : ovl_xdmf_compose(&xdmf, out, name_of(out)));
+    ovl_merge merge = {0};
+    ovl_status status = ovl_group_agree(&out->group, prepare(out, &xdmf, &merge));
     if (!status)
-        status = save_both(out, &xdmf);
+        status = save_both(out, &xdmf, &merge);
+    ovl_merge_free(&merge);
     free(xdmf.text);
     return status;
 }

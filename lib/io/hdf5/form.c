@@ -44,6 +44,20 @@ ovl_status ovl_form_write(const ovl_h5 *h, hid_t dataset, const ovl_field_info *
     return OVL_OK;
 }
 
+bool ovl_form_has(const char *attribute) {
+    for (int t = 0; t < OVL_COUNT(traits); t++)
+        if (strcmp(attribute, traits[t].attribute) == 0)
+            return true;
+    return false;
+}
+
+ovl_status ovl_form_read(const ovl_h5 *h, hid_t dataset, ovl_form *form) {
+    for (int t = 0; t < OVL_COUNT(traits); t++)
+        OVL_TRY(ovl_h5_get(h, dataset, traits[t].attribute, H5T_NATIVE_INT64, traits[t].count,
+                           (char *)form + traits[t].offset));
+    return OVL_OK;
+}
+
 static const char *spell(int t, const int64_t *values, int axes, char text[TEXT_ROOM]) {
     if (traits[t].offset == offsetof(ovl_form, type) && ovl_type_name((int)*values))
         return ovl_type_name((int)*values);
@@ -54,12 +68,10 @@ static const char *spell(int t, const int64_t *values, int axes, char text[TEXT_
 
 ovl_status ovl_form_check(const ovl_h5 *h, hid_t dataset, const char *name,
                           const ovl_field_info *field) {
-    ovl_form form = ovl_form_of(field);
+    ovl_form form = ovl_form_of(field), filed;
+    OVL_TRY(ovl_form_read(h, dataset, &filed));
     for (int t = 0; t < OVL_COUNT(traits); t++) {
-        const int64_t *ours = trait_of(&form, t);
-        int64_t saved[OVL_AXES];
-        OVL_TRY(
-            ovl_h5_get(h, dataset, traits[t].attribute, H5T_NATIVE_INT64, traits[t].count, saved));
+        const int64_t *ours = trait_of(&form, t), *saved = trait_of(&filed, t);
         char there[TEXT_ROOM], here[TEXT_ROOM];
         OVL_REQUIRE(memcmp(saved, ours, ovl_max(traits[t].count, 1) * sizeof *ours) == 0,
                     "the checkpoint '%s' does not match: its field '%s' has %s %s, and this run's "

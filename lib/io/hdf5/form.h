@@ -13,6 +13,8 @@ ovl_form ovl_form_of(const ovl_field_info *field);
 
 /* As attributes of the field's dataset. */
 ovl_status ovl_form_write(const ovl_h5 *h, hid_t dataset, const ovl_field_info *field);
+bool ovl_form_has(const char *attribute);
+ovl_status ovl_form_read(const ovl_h5 *h, hid_t dataset, ovl_form *form);
 ovl_status ovl_form_check(const ovl_h5 *h, hid_t dataset, const char *name,
                           const ovl_field_info *field);
 

@@ -85,7 +85,8 @@ typedef struct {
     const part *part;
     hid_t dataset;
     char *values;
-    uint64_t sum; /* of the cells that this rank owns */
+    uint64_t sum;               /* of the cells that this rank owns */
+    ovl_comparison *comparison; /* if it only compares */
 } transfer;
 
 static void add_to_sum(transfer *t, const ovl_box *piece) {
@@ -136,31 +137,63 @@ static ovl_status load_pieces(transfer *t, int64_t most) {
     return OVL_OK;
 }
 
+static ovl_status compare_pieces(transfer *t, int64_t most, char *ours) {
+    const ovl_field_info *field = &t->entry->info;
+    ovl_box data = ovl_held_data(t->entry->field, field);
+    for (ovl_box piece = {0}; ovl_box_next_piece(&field->owned, most, &piece);) {
+        OVL_TRY(move_slab(t, &piece));
+        add_to_sum(t, &piece);
+        OVL_TRY(ovl_field_read(t->entry->field, &piece, ours));
+        ovl_box counted = ovl_box_clip(piece, &data);
+        for (ovl_box row = {0}; ovl_box_next_row(&counted, &row);) {
+            int64_t at = ovl_box_index(&piece, row.lo) * cell_bytes(field);
+            size_t bytes = ovl_box_length(&row, 0) * cell_bytes(field);
+            t->comparison->differs |= memcmp(ours + at, t->values + at, bytes) != 0;
+            t->comparison->has_values |=
+                ours[at] || memcmp(ours + at, ours + at + 1, bytes - 1) != 0;
+        }
+    }
+    return OVL_OK;
+}
+
 static ovl_status move_mine(transfer *t, hid_t file) {
     OVL_HID dataset = H5I_INVALID_HID;
     OVL_H5_TRY(t->h, dataset = H5Dopen2(file, t->part->path, H5P_DEFAULT));
     t->dataset = dataset;
     int64_t bytes = cell_bytes(&t->entry->info), most = ovl_max(PIECE_BYTES / bytes, 1);
-    t->values = malloc(ovl_min(most, ovl_box_cells(&t->part->box)) * bytes);
+    size_t room = ovl_min(most, ovl_box_cells(&t->part->box)) * bytes;
+    t->values = malloc(t->comparison ? 2 * room : room);
     OVL_TRY(OVL_ALLOCATED(t->values));
-    ovl_status status = t->h->writing ? save_pieces(t, most) : load_pieces(t, most);
+    ovl_status status = t->comparison   ? compare_pieces(t, most, t->values + room)
+                        : t->h->writing ? save_pieces(t, most)
+                                        : load_pieces(t, most);
     free(t->values);
     return status;
 }
 
+static ovl_status move_part(transfer *t, hid_t file, const ovl_group *group) {
+    OVL_TRY(ovl_group_agree(group, move_mine(t, file)));
+    OVL_TRY(ovl_group_reduce(group, &t->sum, 1, MPI_UINT64_T, MPI_SUM));
+    bool spared = t->h->writing && group->rank;
+    return ovl_group_agree(group, spared ? OVL_OK
+                                         : ovl_checksum_settle(t->h, file, t->part->path, t->sum));
+}
+
 ovl_status ovl_parts_move(const ovl_h5 *h, hid_t file, const ovl_contents *contents,
                           const ovl_entry *entry, ovl_portion portion) {
-    const ovl_group *group = &contents->group;
     part parts[OVL_SIDES];
-    for (int p = 0, count = list_parts(entry, portion, parts); p < count; p++) {
-        transfer t = {h, entry, &parts[p]};
-        OVL_TRY(ovl_group_agree(group, move_mine(&t, file)));
-        OVL_TRY(ovl_group_reduce(group, &t.sum, 1, MPI_UINT64_T, MPI_SUM));
-        bool spared = h->writing && group->rank;
-        OVL_TRY(ovl_group_agree(
-            group, spared ? OVL_OK : ovl_checksum_settle(h, file, parts[p].path, t.sum)));
-    }
+    for (int p = 0, count = list_parts(entry, portion, parts); p < count; p++)
+        OVL_TRY(move_part(&(transfer){h, entry, &parts[p]}, file, &contents->group));
     return OVL_OK;
+}
+
+ovl_status ovl_parts_compare(const ovl_h5 *h, hid_t file, const ovl_contents *contents,
+                             const ovl_entry *entry, ovl_comparison *found) {
+    part parts[OVL_SIDES];
+    list_parts(entry, OVL_WHOLE_FIELD, parts);
+    *found = (ovl_comparison){0};
+    OVL_TRY(move_part(&(transfer){h, entry, parts, .comparison = found}, file, &contents->group));
+    return ovl_group_reduce(&contents->group, found, 2, MPI_INT, MPI_MAX);
 }
 
 /* The frames go back after a failure too, so that a run can go on after a save that failed. */

@@ -1,21 +1,19 @@
-/* HDF5 and netCDF-4 inputs. Each rank opens the file on its own, so that no call is collective. */
+/* HDF5 inputs, MATLAB's too. Each rank opens the file on its own, so that no call is collective. */
 #include "io/hdf5/dataset.h"
 #include "io/hdf5/find.h"
-#include "io/hdf5/packing.h"
+#include "io/hdf5/notes.h"
 
-#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     ovl_h5 h;
     hid_t file, dataset;
-    ovl_packing packing;
-    ovl_type type; /* of the values that it gives */
     hid_t memory_type;
 } source;
 
-static ovl_status check_storage(const ovl_h5 *h, hid_t creation) {
-    OVL_REQUIRE(H5Pget_layout(creation) != H5D_VIRTUAL && H5Pget_external_count(creation) == 0,
+static ovl_status check_storage(const ovl_h5 *h, hid_t dataset, hid_t creation) {
+    OVL_REQUIRE(!ovl_h5_keeps_values_elsewhere(dataset),
                 "'%s' keeps its values in other files, which are not opened; if you trust it, "
                 "copy them into one, as with numpy.save('u.npy', h5py.File(FILE)[DATASET])",
                 h->name);
@@ -52,29 +50,40 @@ static const char *what_else(hid_t type) {
     }
 }
 
-static ovl_type field_type(hid_t type, const ovl_packing *packing) {
-    H5T_class_t kind = H5Tget_class(type);
-    size_t bytes = H5Tget_size(type);
-    if (packing->scaled || packing->shifted)
-        return packing->single ? OVL_F32 : OVL_F64;
-    if (kind != H5T_INTEGER)
-        return kind == H5T_BITFIELD ? OVL_U8 : kind == H5T_FLOAT && bytes == 4 ? OVL_F32 : OVL_F64;
-    bool is_signed = H5Tget_sign(type) != H5T_SGN_NONE && packing->wrap == 0;
-    return is_signed && bytes == 4 ? OVL_I32 : !is_signed && bytes == 1 ? OVL_U8 : OVL_F64;
+static ovl_element stored_as(hid_t type) {
+    H5T_class_t class = H5Tget_class(type);
+    char kind = (char)(class == H5T_FLOAT                                           ? 'f'
+                       : class == H5T_ENUM                                          ? 'b'
+                       : class == H5T_BITFIELD || H5Tget_sign(type) == H5T_SGN_NONE ? 'u'
+                                                                                    : 'i');
+    return (ovl_element){kind, (int)H5Tget_size(type)};
 }
 
-/* PyTables saves a bool as a bit field, which HDF5 converts to no number. */
-static ovl_status read_type(source *s, ovl_array *array) {
+/* PyTables saves a bool as a bit field, which HDF5 converts to no number. MATLAB lists the axes of
+ * a matrix in reverse, as its columns are contiguous. */
+static ovl_status read_type(source *s, ovl_input *in) {
     OVL_HID type = H5Dget_type(s->dataset);
-    const char *unfit = what_else(type);
+    ovl_notes notes = {ovl_h5_read_note, &(ovl_h5_object){&s->h, s->dataset}};
+    ovl_note matlab, empty;
+    OVL_TRY(ovl_notes_read(&notes, "MATLAB_class", &matlab));
+    OVL_TRY(ovl_notes_read(&notes, "MATLAB_empty", &empty));
+    const char *unfit = empty.exists ? "an empty array; save the grid's values"
+                        : strcmp(matlab.text, "char") == 0 ? "strings; save them as numbers"
+                                                           : what_else(type);
     OVL_REQUIRE(!unfit, "'%s' holds %s", s->h.name, unfit);
-    bool bits = H5Tget_class(type) == H5T_BITFIELD;
-    if (!bits)
-        OVL_TRY(ovl_packing_read(&s->h, s->dataset, &s->packing));
-    s->type = field_type(type, &s->packing);
-    array->element = ovl_element_of(s->type);
-    s->memory_type = bits ? H5T_NATIVE_B8 : ovl_h5_type(array->element);
-    return OVL_OK;
+    in->array.fortran = matlab.exists;
+    in->array.element = ovl_element_of(ovl_element_type(stored_as(type)));
+    s->memory_type =
+        H5Tget_class(type) == H5T_BITFIELD ? H5T_NATIVE_B8 : ovl_h5_type(in->array.element);
+    return ovl_conventions_read(in->name, &notes, stored_as(type), NULL, &in->conventions);
+}
+
+static void reverse(int64_t *list, int count) {
+    for (int i = 0; i < count / 2; i++) {
+        int64_t first = list[i];
+        list[i] = list[count - 1 - i];
+        list[count - 1 - i] = first;
+    }
 }
 
 static ovl_status read_shape(const source *s, ovl_array *array) {
@@ -88,23 +97,19 @@ static ovl_status read_shape(const source *s, ovl_array *array) {
     return OVL_OK;
 }
 
-/* Pieces are bands of rows. Unless a row of chunks stays in the cache, each piece inflates it. */
 static ovl_status reopen_with_cache(source *s, const char *path, hid_t creation,
                                     const ovl_array *array) {
-    enum { SLOTS = 65521, MOST_BYTES = 1 << 28 };
     hsize_t chunk[H5S_MAX_RANK];
     if (H5Pget_nfilters(creation) <= 0 ||
         H5Pget_chunk(creation, H5S_MAX_RANK, chunk) != array->axes)
         return OVL_OK;
     OVL_HID type = H5Dget_type(s->dataset);
-    double one = (double)H5Tget_size(type), across = 1;
-    for (int a = 0, long_axes = 0; a < array->axes; a++) {
-        one *= (double)chunk[a];
-        if (array->shape[a] > 1 && long_axes++)
-            across *= ceil((double)array->shape[a] / (double)chunk[a]);
-    }
+    int64_t lengths[H5S_MAX_RANK];
+    for (int a = 0; a < array->axes; a++)
+        lengths[a] = (int64_t)chunk[a];
     OVL_HID access = H5Pcreate(H5P_DATASET_ACCESS);
-    H5Pset_chunk_cache(access, SLOTS, (size_t)fmax(one, fmin(one * across, MOST_BYTES)), 0);
+    H5Pset_chunk_cache(access, OVL_CHUNK_SLOTS,
+                       ovl_array_cache_bytes(array, lengths, H5Tget_size(type)), 0);
     ovl_h5_drop(&s->dataset);
     OVL_H5_TRY(&s->h, s->dataset = H5Dopen2(s->file, path, access));
     return OVL_OK;
@@ -121,28 +126,22 @@ static ovl_status open_input(ovl_input *in) {
     OVL_H5_TRY(&s->h, s->dataset = H5Dopen2(s->file, path, H5P_DEFAULT));
     OVL_HID creation = H5I_INVALID_HID;
     OVL_H5_TRY(&s->h, creation = H5Dget_create_plist(s->dataset));
-    OVL_TRY(check_storage(&s->h, creation));
-    OVL_TRY(read_type(s, &in->array));
+    OVL_TRY(check_storage(&s->h, s->dataset, creation));
+    OVL_TRY(read_type(s, in));
     OVL_TRY(read_shape(s, &in->array));
-    return reopen_with_cache(s, path, creation, &in->array);
+    OVL_TRY(reopen_with_cache(s, path, creation, &in->array));
+    reverse(in->array.shape, in->array.fortran ? in->array.axes : 0);
+    return OVL_OK;
 }
 
 static ovl_status read_slab(const ovl_input *in, const ovl_slab *slab, void *values) {
     const source *s = in->state;
     int axes = in->array.axes;
     OVL_H5_QUIET;
-    if (!ovl_packing_applies(&s->packing))
-        return ovl_h5_move(&s->h, s->dataset, s->memory_type, axes, slab, values);
-    int64_t count = 1;
-    for (int a = 0; a < axes; a++)
-        count *= slab->count[a];
-    double *stored = calloc(count, sizeof *stored);
-    OVL_TRY(OVL_ALLOCATED(stored));
-    ovl_status status = ovl_h5_move(&s->h, s->dataset, H5T_NATIVE_DOUBLE, axes, slab, stored);
-    if (!status)
-        status = ovl_unpack(&s->h, &s->packing, stored, count, s->type, values);
-    free(stored);
-    return status;
+    ovl_slab filed = *slab;
+    reverse(filed.start, in->array.fortran ? axes : 0);
+    reverse(filed.count, in->array.fortran ? axes : 0);
+    return ovl_h5_move(&s->h, s->dataset, s->memory_type, axes, &filed, values);
 }
 
 static void close_input(ovl_input *in) {

@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define TITLE "liboverlap checkpoint\n"
+#define TITLE OVL_CHECKPOINT_TITLE
 
 static void compose(const ovl_seal *seal, char text[OVL_SEAL_BYTES]) {
     memset(text, 0, OVL_SEAL_BYTES);

@@ -7,7 +7,7 @@
 
 #define OVL_DAMAGE_REMEDY "copy it again, or restart from an older checkpoint"
 
-enum { OVL_SEAL_BYTES = 512, OVL_CHECKPOINT_VERSION = 1 };
+enum { OVL_SEAL_BYTES = 512, OVL_CHECKPOINT_VERSION = 2 };
 
 typedef struct {
     int64_t version, bytes, head_bytes;

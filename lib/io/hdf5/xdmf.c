@@ -3,15 +3,20 @@
 
 #include "io/number.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
+
+#define HEAD "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Xdmf Version=\"2.0\">\n <Domain>\n"
+#define GRID "  <Grid Name=\"grid"
 
 typedef struct {
     FILE *xml;
-    const ovl_output *out;
-    const char *file, *dataset;
+    const char *file;
+    const ovl_xdmf_field *field; /* that is being written */
 } page;
 
 /* The bytes of the first character, or 0 unless it is UTF-8 that XML keeps as it is. */
@@ -50,23 +55,25 @@ static void put_text(FILE *xml, const char *text) {
 }
 
 static void put_points(const page *p) {
+    const ovl_form *form = &p->field->form;
     for (int a = OVL_AXES - 1; a >= 0; a--)
-        fprintf(p->xml, "%" PRId64 "%s", ovl_box_length(&p->out->info.framed, a), a ? " " : "");
+        fprintf(p->xml, "%" PRId64 "%s", form->frame_low[a] + form->cells[a] + form->frame_high[a],
+                a ? " " : "");
 }
 
 /* Values lie at their indices, and those on faces half a cell lower. */
 static void put_mesh(const page *p) {
-    const ovl_field_info *field = &p->out->info;
+    const ovl_form *form = &p->field->form;
     char number[OVL_NUMBER_ROOM];
-    fprintf(p->xml, "   <Time Value=\"%s\"/>\n", ovl_number_text(p->out->config.time, number));
+    fprintf(p->xml, "   <Time Value=\"%s\"/>\n", ovl_number_text(p->field->time, number));
     fputs("   <Topology TopologyType=\"3DCoRectMesh\" Dimensions=\"", p->xml);
     put_points(p);
     fputs("\"/>\n   <Geometry GeometryType=\"ORIGIN_DXDYDZ\">\n"
           "    <DataItem Format=\"XML\" NumberType=\"Float\" Precision=\"8\" Dimensions=\"3\">",
           p->xml);
     for (int a = OVL_AXES - 1; a >= 0; a--) {
-        double shift = a < field->axes && ovl_on_faces(field->centring, a) ? 0.5 : 0;
-        fprintf(p->xml, "%s%s", ovl_number_text((double)field->framed.lo[a] - shift, number),
+        double shift = ovl_on_faces((int)form->centring, a) ? 0.5 : 0;
+        fprintf(p->xml, "%s%s", ovl_number_text((double)-form->frame_low[a] - shift, number),
                 a ? " " : "");
     }
     fputs("</DataItem>\n"
@@ -85,16 +92,16 @@ static void put_reference(const page *p) {
     fprintf(p->xml, "%s%s", strchr(p->file, ':') ? "FILE:" : "", is_trimmed(*p->file) ? "./" : "");
     put_text(p->xml, p->file);
     fputs(":/", p->xml);
-    put_text(p->xml, p->dataset);
-    fputs(is_trimmed(p->dataset[strlen(p->dataset) - 1]) ? "/" : "", p->xml);
+    put_text(p->xml, p->field->name);
+    fputs(is_trimmed(p->field->name[strlen(p->field->name) - 1]) ? "/" : "", p->xml);
 }
 
 /* VTK's two readers agree on a Vector of any length, but not on a Matrix or a HyperSlab. */
 static void put_values(const page *p) {
-    ovl_element element = p->out->array.element;
-    int components = p->out->info.components;
+    ovl_element element = ovl_element_of((ovl_type)p->field->form.type);
+    int components = (int)p->field->form.components;
     fputs("   <Attribute Name=\"", p->xml);
-    put_text(p->xml, p->dataset);
+    put_text(p->xml, p->field->name);
     fprintf(p->xml,
             "\" AttributeType=\"%s\" Center=\"Node\">\n"
             "    <DataItem Format=\"HDF\" NumberType=\"%s\" Precision=\"%d\" Dimensions=\"",
@@ -111,39 +118,79 @@ static void put_values(const page *p) {
     fputs("</DataItem>\n   </Attribute>\n", p->xml);
 }
 
-static void put_page(const page *p) {
-    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Xdmf Version=\"2.0\">\n <Domain>\n"
-          "  <Grid Name=\"grid\" GridType=\"Uniform\">\n",
-          p->xml);
-    put_mesh(p);
-    put_values(p);
-    fputs("  </Grid>\n </Domain>\n</Xdmf>\n", p->xml);
+static bool share_a_mesh(const ovl_xdmf_field *a, const ovl_xdmf_field *b) {
+    size_t from = offsetof(ovl_form, centring);
+    return a->time == b->time && memcmp((const char *)&a->form + from,
+                                        (const char *)&b->form + from, sizeof a->form - from) == 0;
 }
 
-static ovl_status check(const page *p) {
-    const char *path = p->out->path;
+static const ovl_xdmf_field *nth(const ovl_xdmf_field *saved, const ovl_xdmf_field *others, int n) {
+    return n ? &others[n - 1] : saved;
+}
+
+/* A grid for each mesh and time. */
+static void put_page(page *p, const ovl_xdmf_field *saved, const ovl_xdmf_field *others,
+                     int count) {
+    fputs(HEAD, p->xml);
+    for (int n = 0; n <= count; n++) {
+        const ovl_xdmf_field *leader = p->field = nth(saved, others, n);
+        int first = 0;
+        while (first < n && !share_a_mesh(nth(saved, others, first), leader))
+            first++;
+        if (first < n)
+            continue;
+        fprintf(p->xml, GRID "%.0d\" GridType=\"Uniform\">\n", n);
+        put_mesh(p);
+        for (int later = n; later <= count; later++)
+            if (share_a_mesh(p->field = nth(saved, others, later), leader))
+                put_values(p);
+        fputs("  </Grid>\n", p->xml);
+    }
+    fputs(" </Domain>\n</Xdmf>\n", p->xml);
+}
+
+bool ovl_xdmf_can_name(const char *dataset) {
+    return is_text(dataset) && !strchr(dataset, ':');
+}
+
+static const char *file_of(const ovl_output *out) {
+    const char *slash = strrchr(out->path, '/');
+    return slash ? slash + 1 : out->path;
+}
+
+ovl_status ovl_xdmf_place(ovl_xdmf *xdmf, const ovl_output *out, const char *dataset) {
+    const char *path = out->path;
     OVL_REQUIRE(strnlen(path, PATH_MAX) < PATH_MAX,
                 "the output's path '%.40s...' is longer than %d bytes", path, PATH_MAX - 1);
-    OVL_REQUIRE(is_text(p->file) && is_text(p->dataset),
+    OVL_REQUIRE(is_text(file_of(out)) && is_text(dataset),
                 "cannot write '%s': the .xdmf file beside it cannot hold a name that has control "
                 "characters or is not UTF-8; rename the file or the dataset",
                 path);
-    OVL_REQUIRE(!strchr(p->dataset, ':'),
+    OVL_REQUIRE(ovl_xdmf_can_name(dataset),
                 "cannot write '%s': XDMF cannot refer to a dataset '%s'; choose a `name` with no "
                 "colon",
-                path, p->dataset);
-    OVL_REQUIRE(isfinite(p->out->config.time), "cannot write '%s': `time` is not finite", path);
+                path, dataset);
+    OVL_REQUIRE(isfinite(out->config.time), "cannot write '%s': `time` is not finite", path);
+    snprintf(xdmf->path, sizeof xdmf->path, "%.*s.xdmf", (int)(strrchr(path, '.') - path), path);
     return OVL_OK;
 }
 
-ovl_status ovl_xdmf_compose(ovl_xdmf *xdmf, const ovl_output *out, const char *dataset) {
-    const char *slash = strrchr(out->path, '/');
-    page p = {.out = out, slash ? slash + 1 : out->path, dataset};
-    OVL_TRY(check(&p));
-    snprintf(xdmf->path, sizeof xdmf->path, "%.*s.xdmf", (int)(strrchr(out->path, '.') - out->path),
-             out->path);
-    OVL_TRY(OVL_ALLOCATED(p.xml = open_memstream(&xdmf->text, &xdmf->bytes)));
-    put_page(&p);
+ovl_status ovl_xdmf_compose(ovl_xdmf *xdmf, const ovl_output *out, const char *dataset,
+                            const ovl_xdmf_field *others, int count) {
+    page p = {open_memstream(&xdmf->text, &xdmf->bytes), file_of(out)};
+    OVL_TRY(OVL_ALLOCATED(p.xml));
+    put_page(&p, &(ovl_xdmf_field){dataset, ovl_form_of(&out->info), out->config.time}, others,
+             count);
     bool whole = !ferror(p.xml);
     return OVL_ALLOCATED(fclose(p.xml) == 0 && whole && xdmf->text);
+}
+
+bool ovl_xdmf_is_foreign(const ovl_xdmf *xdmf) {
+    char start[sizeof HEAD GRID] = "";
+    int fd = open(xdmf->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    bool is_ours = read(fd, start, sizeof start - 1) <= 0 || strcmp(start, HEAD GRID) == 0;
+    close(fd);
+    return !is_ours;
 }

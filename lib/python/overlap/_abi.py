@@ -34,12 +34,14 @@ DEVICE_KIND: Enum = ("auto", "gpu", "cpu")
 TRANSPORT_KIND: Enum = ("auto", "nccl", "mpi")
 SCHEDULE: Enum = ("auto", "edges-first", "exchange-first", "serial")
 SWITCH: Enum = ("auto", "on", "off")
-TYPE: Enum = ("f64", "f32", "i32", "u8", "bytes")
+TYPE: Enum = ("f64", "f32", "i32", "u8", "bytes", "integer")
 WALL: Enum = ("untouched", "constant", "copy", "mirror")
 ROLE: Enum = ("inputs", "outputs")
 OPERATION: Enum = ("sum", "dot", "min", "max", "l2-norm", "max-norm", "error-norm")
 OMISSION: Enum = ("nothing", "exchanges", "sweeps")
 ORIGIN: Enum = ("modelled", "tuned", "cached")
+OVERWRITE = 1
+KEEP: Enum = ("rule", "constants", "walls", "periodic", "inputs", "parameters")  # from bit 1 on
 
 
 def face_bit(axis: int) -> int:
@@ -102,7 +104,7 @@ field_config = _sized(
 field_info = _sized(
     context=_pointer, **_all(c_int, "axes type centring components element_bytes"),
     **_all(box, "cells framed owned tile stored"), data=_pointer, stride=_cell,
-    component_stride=c_int64)
+    component_stride=c_int64, periodic=c_bool * AXES)
 halo_entry = _plain(field=_pointer, depth=sides, corners=c_bool)
 halo_config = _sized(
     fields=POINTER(_pointer), entries=POINTER(halo_entry), count=c_int, corners=c_bool,
@@ -123,24 +125,26 @@ stencil_config = _sized(
 stencil_info = _sized(
     fuse=c_int, schedule=c_int, graph=c_bool, step=c_int64,
     **_all(c_int, "interval lane_cells warp_steps origin trials"),
-    modelled_seconds=c_double, chosen_seconds=c_double, fields=c_int)
-stencil_field_info = _sized(name=_text, field=_pointer, changes=c_bool, alternates=c_bool)
+    modelled_seconds=c_double, chosen_seconds=c_double, fields=c_int, fingerprint=c_uint64,
+    numbers=c_int)
+stencil_field_info = _sized(name=_text, field=_pointer, **_all(c_bool, "changes alternates driven"))
+stencil_number_info = _sized(name=_text, value=c_double, type=c_int, constant=c_bool)
 run_config = _sized(
     steps=c_int64, tolerance=c_double, check_every=c_int64, stream=_pointer, progress=progress_fn,
     user=_pointer)
 run_report = _sized(steps=c_int64, converged=c_bool, residual=c_double, seconds=c_double)
 probes_config = _sized(cells=POINTER(c_int64), count=c_int64, every=c_int64, records=c_int64)
 
-formats_info = _sized(hdf5=_text, png=_text)
+formats_info = _sized(hdf5=_text, png=_text, netcdf=_text)
 file_info = _sized(type=c_int, axes=c_int, cells=c_int64 * (AXES + 1))
 save_config = _sized(
     name=_text, time=c_double, range=c_double * 2, pixels=c_int64, first_component=c_int,
-    components=c_int)
+    components=c_int, flags=c_int64)
 named_field = _plain(name=_text, field=_pointer)
 attribute = _plain(name=_text, text=_text, values=POINTER(c_double), count=c_int64)
 checkpoint_config = _sized(
     stencil=_pointer, fields=POINTER(named_field), field_count=c_int64, step=c_int64,
-    attributes=POINTER(attribute), attribute_count=c_int64)
+    attributes=POINTER(attribute), attribute_count=c_int64, flags=c_int64)
 checkpoint_info = _sized(
     version=c_int, step=c_int64, attributes=POINTER(attribute), attribute_count=c_int64)
 # fmt: on
@@ -181,6 +185,7 @@ CORE_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "ovl_field_set_walls": _method(c_int, c_int, POINTER(c_double)),
     "ovl_field_write": _method(POINTER(box), _pointer),
     "ovl_field_read": _method(POINTER(box), _pointer),
+    "ovl_field_read_with_walls": _method(POINTER(box), _pointer),
     "ovl_field_gather": _method(POINTER(box), c_int, _pointer),
     "ovl_field_scatter": _method(POINTER(box), c_int, _pointer),
     "ovl_field_checksum": _method(POINTER(box), POINTER(c_uint64)),
@@ -207,6 +212,7 @@ CORE_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "ovl_stencil_plan": _method(),
     "ovl_stencil_describe": _method(POINTER(stencil_info)),
     "ovl_stencil_describe_field": _method(c_int, POINTER(stencil_field_info)),
+    "ovl_stencil_describe_number": _method(c_int, POINTER(stencil_number_info)),
     "ovl_stencil_set_step": _method(c_int64),
     "ovl_stencil_alternate_frame": _method(_text, value_fn, _pointer),
     "ovl_stencil_swap_frames": _method(_text),
@@ -219,6 +225,7 @@ IO_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "ovl_formats_describe": (c_int, POINTER(formats_info)),
     "ovl_file_describe": _method(_text, POINTER(file_info)),
     "ovl_file_load": _method(_text),
+    "ovl_file_load_filled": _method(_text, c_double),
     "ovl_file_save": _method(_text, POINTER(save_config)),
     "ovl_file_check_save": _method(_text, POINTER(save_config)),
     "ovl_file_save_table": _method(_pointer, c_int64, c_int64, _text),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 import sys
 import threading
 from collections.abc import Mapping, Sequence
@@ -16,10 +17,11 @@ from . import _mpi
 from ._arrays import expect_plain, is_on_gpu, is_tensor
 from ._axes import per_axis
 from ._context import Context, Device
-from ._errors import ArgumentError
+from ._errors import ArgumentError, DivergedError, NotConvergedError
 from ._field import Field
-from ._fit import fit_layout, fit_rule
+from ._fit import fit_layout, fit_reach
 from ._grid import Grid
+from ._reduction import reduce
 from ._rule import Rule
 from ._stencil import Stencil
 from ._streams import stream_with
@@ -33,6 +35,8 @@ WALLS: dict[str, Any] = {
     "nearest": "copy",
     "wrap": None,
 }
+
+MOST_STEPS = 10**6  # towards a tolerance, unless `steps` is given
 
 _one_at_a_time = threading.RLock()  # may use a context
 
@@ -110,13 +114,14 @@ def _unload(field: Field, model: Any) -> Any:
 def apply(
     array: Sequence[Any],
     rule: Rule,
-    steps: Count = 1,
+    steps: Count | None = None,
     *,
     mode: Mode | Sequence[Mode] = "reflect",
     cval: float = 0,
     origin: int | Sequence[int] = 0,
     inputs: Mapping[str, Any] | None = None,
     tolerance: float = 0,
+    measure: bool = True,
     context: Context | None = None,
     **options: Any,
 ) -> NDArray[Any]: ...
@@ -124,34 +129,40 @@ def apply(
 def apply(
     array: Array,
     rule: Rule,
-    steps: Count = 1,
+    steps: Count | None = None,
     *,
     mode: Mode | Sequence[Mode] = "reflect",
     cval: float = 0,
     origin: int | Sequence[int] = 0,
     inputs: Mapping[str, Any] | None = None,
     tolerance: float = 0,
+    measure: bool = True,
     context: Context | None = None,
     **options: Any,
 ) -> Array: ...
 def apply(
     array: Any,
     rule: Rule,
-    steps: Count = 1,
+    steps: Count | None = None,
     *,
     mode: Mode | Sequence[Mode] = "reflect",
     cval: float = 0,
     origin: int | Sequence[int] = 0,
     inputs: Mapping[str, Any] | None = None,
     tolerance: float = 0,
+    measure: bool = True,
     context: Context | None = None,
     **options: Any,
 ) -> Any:
     """Applies a rule or weights to a 2D array so many times, and returns a new array of its kind.
 
     With weights, a step is scipy.ndimage.correlate, whose `mode`, `cval` and `origin` these are;
-    `mode` may differ by axis. The rule may also read the arrays of `inputs`. With a tolerance it
-    stops at the first step whose residual is within that. Other options are those of Stencil.
+    `mode` may differ by axis. The rule may also read the arrays of `inputs`. Other options are
+    those of Stencil.
+
+    It takes one step by default. With a tolerance it goes on to the first step whose residual is
+    within that, and raises NotConvergedError after `steps`, or a million. If finite values give NaN
+    or infinity it raises DivergedError, unless `measure` is False.
 
     It runs on this rank alone. With a context it is collective: all ranks give the same array,
     share the work unless it is too small to cut, and get the whole result.
@@ -167,7 +178,7 @@ def apply(
                 choice(name, tuple(WALLS), "mode")
             for (name, _), (one, _) in zip(given, arrays):
                 _check_fit(name, one, shape, context)
-            rule, options["reach"] = fit_rule(rule, options.get("reach"), origin, shape, modes)
+            options["reach"] = fit_reach(rule, options.get("reach"), origin)
             layout = fit_layout(shape, options["reach"], context.ranks)
         counts = {"the_rows": shape[0], "the_columns": shape[1], "the_inputs": len(given) - 1}
         context._team.match(**counts, whether_the_reach_allows_tiles=bool(layout))
@@ -184,8 +195,27 @@ def apply(
         with context.together():
             for field, (one, _) in zip(fields, arrays):
                 _load(field, one)
-        stencil.run(steps, tolerance=tolerance, measure=False)
-        return _unload(fields[0], array)
+        steps = (MOST_STEPS if tolerance else 1) if steps is None else steps
+        report = stencil.run(steps, tolerance=tolerance, measure=False)
+        result = _unload(fields[0], array)
+        if tolerance and not report.converged:
+            raise context._team.shared(
+                NotConvergedError(report.steps, report.residual, tolerance, result)
+            )
+        if measure and math.isfinite(cval) and not _is_finite(fields[0]):
+            _load(fields[0], arrays[0][0])
+            if all(map(_is_finite, fields)):
+                raise context._team.shared(
+                    DivergedError(
+                        f"finite values have given NaN or infinity by step {report.steps}: the rule is "
+                        "unstable, or divides by zero. To get such a result, give measure=False"
+                    )
+                )
+        return result
+
+
+def _is_finite(field: Field) -> bool:
+    return field.dtype.kind != "f" or math.isfinite(reduce("max-norm", field))
 
 
 def _set_walls(field: Field, modes: Sequence[str], cval: float) -> None:

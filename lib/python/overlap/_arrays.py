@@ -12,7 +12,7 @@ import numpy as np
 
 from ._errors import ArgumentError
 from ._streams import LEGACY, Stream
-from ._values import dtype_of
+from ._values import dtype_of, unmasked
 
 
 @dataclasses.dataclass(frozen=True)
@@ -78,13 +78,14 @@ def _gpu_interface(array: Any) -> tuple[dict[str, Any], np.dtype[Any]]:
 def expect_plain(array: object, name: str) -> None:
     if getattr(array, "requires_grad", False):
         raise ArgumentError(f"`{name}` requires gradients, which would be lost; detach() it")
-    if isinstance(array, np.ndarray) and hasattr(array, "mask"):
-        raise ArgumentError(f"`{name}` has a mask, which would be ignored; use its filled()")
+    unmasked(array, name)
 
 
 def layout_of(array: Any, on_gpu: bool) -> Layout:
     """Of an array that the library is to use as it lies."""
     expect_plain(array, "array")
+    if isinstance(array, np.ndarray) and hasattr(array, "mask"):
+        raise ArgumentError("`array` has a mask, which would be ignored; use its filled()")
     interface, dtype = (_gpu_interface if is_on_gpu(array) else _host_interface)(array)
     if is_on_gpu(array) != on_gpu:
         here, there = ("gpu", "cpu") if on_gpu else ("cpu", "gpu")

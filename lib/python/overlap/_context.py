@@ -42,6 +42,7 @@ class Software:
     gpus: int
     hdf5: str | None
     png: str | None
+    netcdf: str | None
 
 
 def software() -> Software:
@@ -57,6 +58,7 @@ def software() -> Software:
         library=os.path.realpath(file_of(core, "ovl_version")),
         hdf5=formats.hdf5 and string(formats.hdf5),
         png=formats.png and string(formats.png),
+        netcdf=formats.netcdf and string(formats.netcdf),
     )
 
 

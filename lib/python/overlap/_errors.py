@@ -49,6 +49,21 @@ class DivergedError(Error, ArithmeticError):
     """A run's residual is NaN or infinite. The fields hold that step."""
 
 
+class NotConvergedError(Error, ArithmeticError):
+    """`apply` has taken all its steps short of its tolerance. `result` is the last of them."""
+
+    def __init__(self, steps: int, residual: float, tolerance: float, result: object) -> None:
+        super().__init__(steps, residual, tolerance, None)
+        self.result = result
+
+    def __str__(self) -> str:
+        steps, residual, tolerance, _ = self.args
+        return (
+            f"the residual is still {residual:g} after {steps} steps, above the tolerance of "
+            f"{tolerance:g}; give more `steps` or a larger `tolerance`, or take this error's `result`"
+        )
+
+
 ERRORS: dict[str, type[Error]] = {
     "argument": ArgumentError,
     "unavailable": UnavailableError,

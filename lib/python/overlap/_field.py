@@ -17,7 +17,18 @@ from ._axes import Axes, Box, Slices, Widths, c_axes, c_box, c_centring, c_sides
 from ._errors import ArgumentError, check
 from ._grid import Grid
 from ._storage import Components, Storage, set_strides, unwrap
-from ._values import Path, choice, doubles, dtype_of, instance, integer, path_of, text, type_of
+from ._values import (
+    Path,
+    choice,
+    doubles,
+    dtype_of,
+    instance,
+    integer,
+    path_of,
+    text,
+    type_of,
+    unmasked,
+)
 
 FILL_CELLS = 1 << 20  # at a time, so that a function's temporaries stay small
 
@@ -125,7 +136,11 @@ class Field(Storage):
             ends = ((0, 1), (0,), (1,))[choice(side, ("both", "low", "high"), "side")]
             axes = c_axes(range(ndim) if axis is None else axis, ndim, "axis")
             sides = sum(_abi.side_bit(a, bool(end)) for a in axes for end in ends)
-            values = None if value is None else doubles(np.broadcast_to(value, self.components))
+            values = None
+            if value is not None:
+                values = doubles(
+                    np.broadcast_to(unmasked(value, "value"), self.components), "value"
+                )
         check(lib.ovl_field_set_walls(self._pointer, sides, kind, values))
 
     def _empty(self, box: Box) -> tuple[NDArray[Any], int]:
@@ -139,7 +154,7 @@ class Field(Storage):
     def _dense(self, values: ArrayLike, box: Box) -> NDArray[Any]:
         if is_on_gpu(values):
             raise TypeError("the values must be on the host; on the GPU, assign them to a view")
-        given, shape = np.asarray(values), self._shape_of(box)
+        given, shape = np.asarray(unmasked(values, "values")), self._shape_of(box)
         if values is None or (given.dtype.kind == "c" and self.dtype.kind != "c"):
             kind = "None" if values is None else given.dtype
             raise TypeError(f"a field of {self.dtype} cannot hold {kind}")
@@ -148,18 +163,25 @@ class Field(Storage):
         except ValueError:
             raise ArgumentError(f"values of shape {given.shape} do not fit {shape}") from None
         array = np.moveaxis(array, 0, -1) if self._components.place == "first" else array
-        with np.errstate(invalid="ignore"):
+        with np.errstate(invalid="ignore", over="ignore"):
             dense = np.ascontiguousarray(array, self.dtype)
+        narrowed = self.dtype.kind == given.dtype.kind == "f" and self.dtype < given.dtype
+        if narrowed and np.isinf(dense).any() and (np.isinf(dense) != np.isinf(array)).any():
+            raise ArgumentError(f"some values are too large for {self.dtype}; scale them")
         if self.dtype.kind in "iu" and given.dtype != self.dtype and (dense != array).any():
             raise ArgumentError(f"the values are not all whole numbers that {self.dtype} can hold")
         return dense
 
-    def read(self, box: Slices | None = None) -> NDArray[Any]:
-        """A copy of a box within `stored`; by default, of the tile."""
+    def read(self, box: Slices | None = None, *, walls: bool = False) -> NDArray[Any]:
+        """A copy of a box within `stored`; by default, of the tile.
+
+        With `walls`, the ghosts behind walls that were set are as an exchange would make them.
+        """
         box = self._box(box, self.tile)
         box.within(self.stored)
         array, address = self._empty(box)
-        check(lib.ovl_field_read(self._pointer, c_box(box), address))
+        function = lib.ovl_field_read_with_walls if walls else lib.ovl_field_read
+        check(function(self._pointer, c_box(box), address))
         return array
 
     def write(self, values: ArrayLike, box: Slices | None = None) -> None:
@@ -219,11 +241,18 @@ class Field(Storage):
         check(lib.ovl_field_checksum(self._pointer, c_box(box), result))
         return result.value
 
-    def load(self, path: Path) -> None:
-        """Collective. Sets `framed` from a .npy, HDF5 or netCDF-4 file."""
+    def load(self, path: Path, *, missing: float | None = None) -> None:
+        """Collective. Sets `framed` from a .npy, HDF5, netCDF or MATLAB 7.3 file.
+
+        Cells that the file marks as missing are refused, unless `missing` is the value for them.
+        """
         with self._team.together():
-            function, name = io().ovl_file_load, path_of(path)
-        check(function(self._pointer, name))
+            library, name = io(), path_of(path)
+            filling = None if missing is None else float(missing)
+        if filling is None:
+            check(library.ovl_file_load(self._pointer, name))
+        else:
+            check(library.ovl_file_load_filled(self._pointer, name, filling))
 
     def save(
         self,
@@ -234,11 +263,12 @@ class Field(Storage):
         range: tuple[float, float] = (0, 0),
         pixels: int = 0,
         components: int | slice | None = None,
+        overwrite: bool = False,
         dry_run: bool = False,
     ) -> None:
         """Collective. Writes `framed` as .npy, .h5 or .png, with ovl_save_config's settings.
 
-        A dry run only checks that it could.
+        An HDF5 file keeps its other data, unless `overwrite`. A dry run only checks that it could.
         """
         with self._team.together():
             function = io().ovl_file_check_save if dry_run else io().ovl_file_save
@@ -247,6 +277,7 @@ class Field(Storage):
                 time=time,
                 range=tuple(range),
                 pixels=integer(pixels, "pixels", 64),
+                flags=_abi.OVERWRITE if overwrite else 0,
                 **self._pick(components),
             )
             file = path_of(path)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +16,19 @@ from ._errors import ArgumentError, check
 from ._field import Field
 from ._object import Object
 from ._stencil import Stencil
-from ._values import DTYPES, Path, array_of, doubles, instance, integer, path_of, string, text
+from ._values import (
+    DTYPES,
+    Path,
+    array_of,
+    choice,
+    doubles,
+    instance,
+    integer,
+    path_of,
+    string,
+    text,
+    unmasked,
+)
 
 
 class FileInfo(NamedTuple):
@@ -27,7 +39,7 @@ class FileInfo(NamedTuple):
 
 
 def describe_file(context: Context, path: Path) -> FileInfo:
-    """Collective. Of a .npy, HDF5 or netCDF-4 file, or of "FILE:dataset"."""
+    """Collective. Of a .npy, HDF5 or netCDF file, or of "FILE:dataset"."""
     with instance(context, Context, "context").together():
         function, file, info = io().ovl_file_describe, path_of(path), _abi.file_info()
     check(function(context._team.pointer, file, info))
@@ -40,7 +52,11 @@ def save_table(
     """Collective. Writes rank 0's 2D array as .npy. A dry run only checks that it could."""
     with instance(context, Context, "context").together():
         library, file = io(), path_of(path)
-        table = np.zeros((0, 0)) if context.rank else np.ascontiguousarray(values, float)
+        table = (
+            np.zeros((0, 0))
+            if context.rank
+            else np.ascontiguousarray(unmasked(values, "values"), float)
+        )
         if table.ndim != 2:
             raise ArgumentError(f"a table has two axes, not {table.ndim}")
     pointer = context._team.pointer
@@ -67,7 +83,7 @@ def _c_attribute(name: str, value: str | ArrayLike) -> Any:
         return _abi.attribute(text(name, "name"), text(value, name))
     if value is None or np.ndim(value) > 1:
         raise ArgumentError(f"the attribute {name} must be a string, a number or a row of numbers")
-    values = doubles(value)
+    values = doubles(value, name)
     return _abi.attribute(text(name, "name"), None, values, len(values))
 
 
@@ -86,11 +102,13 @@ def save_checkpoint(
     fields: Mapping[str, Field] | None = None,
     step: int = 0,
     attributes: Mapping[str, str | ArrayLike] | None = None,
+    overwrite: bool = False,
     dry_run: bool = False,
 ) -> None:
-    """Collective. Saves a stencil's fields, frames and step, other fields, and rank 0's attributes.
+    """Collective. Saves a stencil's state, other fields, and rank 0's attributes.
 
-    `step` is saved if there is no stencil. A dry run only checks that it could.
+    `step` is saved if there is no stencil. Only with `overwrite` does it replace an HDF5 file that
+    is no checkpoint. A dry run only checks that it could.
     """
     with instance(context, Context, "context").together():
         function = io().ovl_checkpoint_check_save if dry_run else io().ovl_checkpoint_save
@@ -98,6 +116,7 @@ def save_checkpoint(
         made = [_c_attribute(*item) for item in (attributes or {}).items()]
         config.attributes, config.attribute_count = array_of(_abi.attribute, made), len(made)
         config.step = integer(step, "step", 64)
+        config.flags = _abi.OVERWRITE if overwrite else 0
     check(function(context._team.pointer, file, config))
 
 
@@ -119,11 +138,21 @@ class Checkpoint(Object):
         self.attributes = {string(attribute.name): _value(attribute) for attribute in saved}
 
     def load(
-        self, stencil: Stencil | None = None, *, fields: Mapping[str, Field] | None = None
+        self,
+        stencil: Stencil | None = None,
+        *,
+        fields: Mapping[str, Field] | None = None,
+        keep: str | Sequence[str] = (),
     ) -> None:
-        """Collective. Sets the stencil's fields, frames and step, and the other fields."""
+        """Collective. Sets the stencil's fields, frames, parameters and step, and the other fields.
+
+        It refuses a "rule", "constants", "walls", "periodic" axes or "inputs" that differ from the
+        saved ones, unless `keep` names them. That may name the "parameters" too.
+        """
         with self._team.together():
             config = _contents(stencil, fields)
+            for name in [keep] if isinstance(keep, str) else keep:
+                config.flags |= 2 << choice(name, _abi.KEEP, "keep")
         check(io().ovl_checkpoint_load(self._pointer, config))
         if stencil:
             stencil._forget_records()

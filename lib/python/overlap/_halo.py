@@ -39,7 +39,10 @@ Walls = tuple[tuple[bool, bool], ...]
 
 @dataclasses.dataclass(frozen=True)
 class HaloEntry:
-    """A field in a halo, with the depth to fill if that is not all its ghosts."""
+    """A field in a halo, with the depth to fill if that is not all its ghosts.
+
+    Without `corners` it is a star, which leaves the diagonal ghosts alone.
+    """
 
     field: Field
     depth: Widths | None = None
@@ -67,6 +70,7 @@ def _c_entry(entry: HaloEntry, corners: bool) -> Any:
 class Halo(Object):
     """Collective. A plan to fill the ghosts of fields of one grid, as in ovl_halo_config.
 
+    A plain field gets all its ghosts, unless `corners` is False. If it is True, so do entries.
     Every exchange calls `fill_walls(walls, stream)`, where `walls` is as in Grid.
     """
 
@@ -74,12 +78,15 @@ class Halo(Object):
         self,
         fields: Field | HaloEntry | Sequence[Field | HaloEntry],
         *,
-        corners: bool = False,
+        corners: bool | None = None,
         reverse: bool = False,
         fill_walls: Callable[[Walls, Stream], object] | None = None,
     ) -> None:
         given = listed(fields)
-        entries = [one if isinstance(one, HaloEntry) else HaloEntry(one) for one in given]
+        entries = [
+            one if isinstance(one, HaloEntry) else HaloEntry(one, None, corners is None)
+            for one in given
+        ]
         if not entries:
             raise ArgumentError("a halo needs at least one field")
         self.fields = tuple(entry.field for entry in entries)
@@ -87,7 +94,9 @@ class Halo(Object):
         self._team, self._fill_walls = self.grid._team, fill_walls
         self._guard = Guard()
         with self._team.together():
-            listing = array_of(_abi.halo_entry, [_c_entry(entry, corners) for entry in entries])
+            listing = array_of(
+                _abi.halo_entry, [_c_entry(entry, bool(corners)) for entry in entries]
+            )
             config = _abi.halo_config(entries=listing, count=len(listing), reverse=reverse)
         if fill_walls:
             config.fill_walls = _abi.walls_fn(_relay_walls(weakref.proxy(self)))

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _abi
 from ._axes import Pairs, Widths, c_sides, pairs
 from ._errors import ArgumentError
-from ._values import DTYPES, Scalar, doubles, dtype_of, text, type_of
+from ._values import DTYPES, Scalar, doubles, dtype_of, text, type_of, unmasked
 
 Rule = Union[str, ArrayLike]
 Number = Union[Scalar, tuple[Scalar, DTypeLike]]
@@ -33,6 +33,7 @@ def evolving_name(rule: Rule) -> str:
 
 
 def weights_of(given: ArrayLike, reach: Widths | None) -> tuple[NDArray[Any], Pairs]:
+    unmasked(given, "rule")
     weights = np.asarray(given.tolist() if hasattr(given, "tolist") else given)  # from any device
     if weights.ndim != 2 or not weights.size or weights.dtype.kind not in "biuf":
         raise ArgumentError("a rule is a string, or a 2D array of real weights")
@@ -49,7 +50,7 @@ def rule_members(rule: Rule, reach: Widths | None) -> dict[str, Any]:
     """Of ovl_stencil_config. The library plans for what a text reads, not for what it may."""
     if not isinstance(rule, str):
         weights, reach = weights_of(rule, reach)
-        return {"weights": doubles(weights), "reach": c_sides(reach, 2, "reach")}
+        return {"weights": doubles(weights, "rule"), "reach": c_sides(reach, 2, "reach")}
     ending = "" if rule.rstrip().endswith((";", "}")) else "\n;"
     sides = c_sides(MOST_REACH if reach is None else reach, 2, "reach")
     return {"rule": text(rule + ending, "rule"), "reach": sides}
@@ -67,9 +68,11 @@ def real_for(dtypes: Iterable[np.dtype[Any]]) -> np.dtype[Any]:
 
 
 def number(name: str, given: Number, real: int) -> tuple[bytes, int, float]:
-    """Unless a type is given, integers are i32 and floats `real`, even np.float64."""
+    """Unless a type is given, integers are as in Python and floats `real`, even np.float64."""
     value, dtype = given if isinstance(given, tuple) else (given, None)
     if not isinstance(value, (int, float, np.integer, np.floating, np.bool_)):
         raise TypeError(f"`{name}` must be a real number, not {type(value).__name__}")
-    kind = real if isinstance(value, (float, np.floating)) else _abi.TYPE.index("i32")
+    if isinstance(value, int) and value.bit_length() > 1023:
+        raise ArgumentError(f"`{name}` is too large for any type")
+    kind = real if isinstance(value, (float, np.floating)) else _abi.TYPE.index("integer")
     return text(name, "name"), kind if dtype is None else type_of(dtype_of(dtype)), float(value)

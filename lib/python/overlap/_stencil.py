@@ -34,6 +34,7 @@ from ._values import (
     switch,
     text,
     type_of,
+    unmasked,
     unpack,
 )
 
@@ -47,7 +48,9 @@ class Probes:
     every: int = 1
 
     def _in_c(self) -> Any:
-        indices = [index for cell in self.cells for index in c_cell(cell, 2, "cells")]
+        indices = [
+            index for cell in unmasked(self.cells, "cells") for index in c_cell(cell, 2, "cells")
+        ]
         return _abi.probes_config(
             cells=array_of(c_int64, indices),
             count=len(indices) // 2,
@@ -71,6 +74,7 @@ class StencilInfo:
     trials: int
     modelled_seconds: float
     chosen_seconds: float
+    fingerprint: int
     changes: tuple[str, ...]
     alternates: tuple[str, ...]
 
@@ -206,17 +210,27 @@ class Stencil(Object):
         check(lib.ovl_stencil_set_step(self._pointer, step))
         self._forget_records()
 
+    @property
+    def parameters(self) -> dict[str, float]:
+        """Their present values."""
+        numbers = [_abi.stencil_number_info() for _ in range(self._describe().numbers)]
+        for index, one in enumerate(numbers):
+            check(lib.ovl_stencil_describe_number(self._pointer, index, one))
+        return {string(one.name): one.value for one in numbers if not one.constant}
+
     def set_parameters(self, /, **parameters: Scalar) -> None:
         """Changes parameters for later runs. Nothing is compiled or sent."""
         for name, value in parameters.items():
-            check(lib.ovl_stencil_set_parameter(self._pointer, text(name, "name"), float(value)))
+            given = float(unmasked(value, name))
+            check(lib.ovl_stencil_set_parameter(self._pointer, text(name, "name"), given))
 
     def alternate_frame(self, name: str, value: float | Callable[[int, int], float]) -> None:
         """Collective. Gives an evolving field a second frame: a value, or value(y, x) of a cell."""
 
         def evaluate(cell: Any, *_: object) -> float:
             def compute() -> None:
-                found.append(float(value(cell[1], cell[0]) if callable(value) else value))
+                given = value(cell[1], cell[0]) if callable(value) else value
+                found.append(float(unmasked(given, "value")))
 
             found: list[float] = []
             return 0 if guard.error or guard.call(compute) else found[0]

@@ -6,6 +6,7 @@ import ctypes
 import dataclasses
 import operator
 import os
+import sys
 from collections.abc import Sequence
 from typing import Any, TypeVar, Union
 
@@ -70,8 +71,23 @@ def array_of(kind: Any, items: Sequence[Any]) -> Any:
     return (kind * len(items))(*items)
 
 
-def doubles(values: Any) -> Any:
-    return array_of(ctypes.c_double, np.asarray(values, float).ravel().tolist())
+def _is_masked(values: object) -> bool:
+    if isinstance(values, (list, tuple)):
+        return any(map(_is_masked, values))
+    return isinstance(values, np.ndarray) and sys.modules["numpy.ma"].is_masked(values)
+
+
+def unmasked(values: T, name: str) -> T:
+    """NumPy's conversions drop a mask, and leave whatever lay under it."""
+    if "numpy.ma" in sys.modules and _is_masked(values):
+        raise ArgumentError(
+            f"`{name}` has a mask over some values; give those one, as with filled(0)"
+        )
+    return values
+
+
+def doubles(values: Any, name: str) -> Any:
+    return array_of(ctypes.c_double, np.asarray(unmasked(values, name), float).ravel().tolist())
 
 
 def dtype_of(given: DTypeLike) -> np.dtype[Any]:

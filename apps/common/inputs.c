@@ -1,0 +1,140 @@
+/* The arrays that an app reads, and whether they have changed since a checkpoint. */
+#include "common/app.h"
+#include "common/job.h"
+#include "common/option_table.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool has_own_format(const app *a, const char *path) {
+    return a->spec->format && has_extension(path, a->spec->format->extension);
+}
+
+/* `sized_by` is the file that has set the size, if one has. */
+static ovl_status adopt(app *a, const char *path, const ovl_file_info *file, const char *sized_by) {
+    app_options *o = &a->options;
+    int components = a->spec->components, axes = components ? 3 : 2;
+    if (components && (file->axes != axes || file->cells[0] != components))
+        return ovl_error_set(OVL_ERR_ARGUMENT, "'%s' does not have the shape (NY, NX, %d)", path,
+                             components);
+    if (file->axes != axes)
+        return ovl_error_set(OVL_ERR_ARGUMENT, "'%s' has %d dimension%s, but needs 2%s", path,
+                             file->axes, file->axes == 1 ? "" : "s",
+                             file->axes > 2 ? "; pick a plane, as in FILE:NAME[0]" : "");
+    const int64_t *size = file->cells + axes - 2;
+    for (int axis = 0; axis < 2; axis++) {
+        if (sized_by && o->size[axis] != size[axis])
+            return ovl_error_set(OVL_ERR_ARGUMENT,
+                                 "'%s' has the size %" PRId64 "x%" PRId64
+                                 " (NXxNY), but '%s' has %" PRId64 "x%" PRId64,
+                                 path, size[0], size[1], sized_by, o->size[0], o->size[1]);
+        if (o->size[axis] && o->size[axis] != size[axis])
+            return ovl_error_set(OVL_ERR_ARGUMENT,
+                                 "'%s' has the size %" PRId64 "x%" PRId64
+                                 " (NXxNY), but the options give another; leave theirs out",
+                                 path, size[0], size[1]);
+        o->size[axis] = size[axis];
+    }
+    if (path == o->input && o->type == UNSET)
+        o->type = file->type == OVL_F32 ? OVL_F32 : OVL_F64;
+    return OVL_OK;
+}
+
+void app_adopt_arrays(app *a) {
+    const char *sized_by = NULL;
+    for (const app_option *o = option_next(a->spec, NULL); o; o = option_next(a->spec, o)) {
+        const char **path = option_variable(o, &a->options);
+        if (o->kind != ARRAY || !*path || has_own_format(a, *path))
+            continue;
+        ovl_file_info file = OVL_INIT(ovl_file_info);
+        app_require(a, ovl_file_describe(a->context, *path, &file));
+        app_require(a, ovl_context_agree(a->context, adopt(a, *path, &file, sized_by)));
+        sized_by = *path;
+    }
+    if (!sized_by && !isnan(a->options.missing))
+        APP_REFUSE(a, "--missing is for an array that is read from a file");
+}
+
+static ovl_status load(const app *a, ovl_field *field, const char *path) {
+    if (has_own_format(a, path))
+        return a->spec->format->load(field, path);
+    return isnan(a->options.missing) ? ovl_file_load(field, path)
+                                     : ovl_file_load_filled(field, path, a->options.missing);
+}
+
+static const app_option *option_of(app *a, const char *path) {
+    const app_option *o = option_next(a->spec, NULL);
+    while (o->kind != ARRAY || *(const char **)option_variable(o, &a->options) != path)
+        o = option_next(a->spec, o);
+    return o;
+}
+
+/* Collective. Whether a restart's command line names the file again, and it is still there. */
+static bool is_repeated(app *a, const char *path) {
+    int exists = false;
+    for (const char *end = path + strlen(path); end; end = memrchr(path, ':', end - path)) {
+        char start[PATH_MAX];
+        snprintf(start, sizeof start, "%.*s", (int)(end - path), path);
+        exists |= access(start, F_OK) == 0;
+    }
+    app_check(a, job_reduce(a->context, &exists, 1, MPI_INT, MPI_MAX, "the search for an input"));
+    return exists && option_given(a->spec, option_of(a, path), &a->options);
+}
+
+static app_fingerprint fingerprint_of(app *a, ovl_field *field) {
+    ovl_box framed = app_describe(a, field).framed;
+    uint64_t checksum;
+    app_fingerprint print = {""};
+    app_check(a, ovl_field_checksum(field, &framed, &checksum));
+    snprintf(print.text, sizeof print.text, "%016" PRIx64, checksum);
+    return print;
+}
+
+static _Noreturn void refuse_change(app *a, const char *path, const char *what_then) {
+    APP_REFUSE(a,
+               "%s '%s' has other values than when the run in '%s' read it; start anew without "
+               "--restart, or give --accept-changes to go on %s",
+               option_of(a, path)->name, path, a->options.restart, what_then);
+}
+
+ovl_field *app_load(app *a, const ovl_field_config *config, const char *name, const char *path) {
+    ovl_field *field = app_field(a, config);
+    const ovl_named_field named = {name, field};
+    if (!a->restart) {
+        app_require(a, load(a, field, path));
+        return field;
+    }
+    app_require(
+        a, ovl_checkpoint_load(a->restart, OVL_CHECKPOINT(.fields = &named, .field_count = 1)));
+    if (!is_repeated(a, path))
+        return field;
+    app_fingerprint saved = fingerprint_of(a, field);
+    app_require(a, load(a, field, path));
+    if (!a->options.accept_changes && strcmp(saved.text, fingerprint_of(a, field).text) != 0)
+        refuse_change(a, path, "with the new values");
+    return field;
+}
+
+void app_load_start(app *a, ovl_field *field, const char *path) {
+    app_fingerprint print = {""};
+    snprintf(print.name, sizeof print.name, "%s_checksum", option_of(a, path)->kept);
+    bool known = a->fingerprint_count && strcmp(a->fingerprints->name, print.name) == 0;
+    if (!a->restart)
+        app_require(a, load(a, field, path));
+    const ovl_attribute *saved = ovl_checkpoint_attribute(a->restart, print.name);
+    if (known || (a->restart ? !saved || !saved->text : !a->options.checkpoint))
+        return;
+    snprintf(print.text, sizeof print.text, "%s",
+             saved ? saved->text : fingerprint_of(a, field).text);
+    assert(a->fingerprint_count < MOST_STARTS);
+    a->fingerprints[a->fingerprint_count++] = print;
+    if (!saved || a->options.accept_changes || !is_repeated(a, path))
+        return;
+    app_require(a, load(a, field, path));
+    if (strcmp(print.text, fingerprint_of(a, field).text) != 0)
+        refuse_change(a, path, "from the saved step");
+}

@@ -1,0 +1,175 @@
+#include "io/hdf5/setup.h"
+
+#include "io/number.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MISMATCH "the checkpoint '%s' does not match: "
+
+static const char *const groups[] = {"/rule", "/constants", "/parameters", "/walls"};
+
+/* A row for each side: the kind, and then each component's value. */
+static ovl_status describe_walls(ovl_attributes *walls, const ovl_entry *entry, bool in_stencil) {
+    int row = 1 + entry->info.components;
+    double *table = calloc((size_t)OVL_SIDES * row, sizeof *table);
+    ovl_status status = OVL_ALLOCATED(table);
+    bool matters = in_stencil;
+    for (int side = 0; !status && side < OVL_SIDES; side++) {
+        ovl_wall wall = OVL_WALL_UNTOUCHED;
+        double *values = table + (size_t)side * row;
+        status = ovl_field_describe_wall(entry->field, 1 << side, &wall, values + 1);
+        *values = wall;
+        matters |= wall != OVL_WALL_UNTOUCHED;
+    }
+    if (!status && matters)
+        status = ovl_attributes_add(walls, entry->name, table, OVL_SIDES * row);
+    free(table);
+    return status;
+}
+
+static ovl_status describe_stencil(ovl_setup *setup, const ovl_contents *contents, int *fields) {
+    const ovl_stencil *stencil = contents->config.stencil;
+    ovl_stencil_info info = OVL_INIT(ovl_stencil_info);
+    OVL_TRY(ovl_stencil_describe(stencil, &info));
+    *fields = info.fields;
+    const bool *wraps = contents->entries->info.periodic;
+    double halves[] = {(double)(info.fingerprint >> 32), (double)(info.fingerprint & UINT32_MAX)};
+    OVL_TRY(ovl_attributes_add(&setup->of[OVL_SETUP_RULE], "fingerprint", halves, 2));
+    OVL_TRY(ovl_attributes_add(&setup->of[OVL_SETUP_RULE], "periodic",
+                               (double[]){wraps[0], wraps[1], wraps[2]}, OVL_AXES));
+    for (int n = 0; n < info.numbers; n++) {
+        ovl_stencil_number_info number = OVL_INIT(ovl_stencil_number_info);
+        OVL_TRY(ovl_stencil_describe_number(stencil, n, &number));
+        OVL_TRY(ovl_attributes_add(
+            &setup->of[number.constant ? OVL_SETUP_CONSTANTS : OVL_SETUP_PARAMETERS], number.name,
+            (double[]){number.value, number.type}, 2));
+    }
+    return OVL_OK;
+}
+
+ovl_status ovl_setup_describe(ovl_setup *setup, const ovl_contents *contents) {
+    int fields = 0;
+    if (contents->config.stencil)
+        OVL_TRY(describe_stencil(setup, contents, &fields));
+    for (int i = 0; i < contents->count; i++)
+        OVL_TRY(describe_walls(&setup->of[OVL_SETUP_WALLS], &contents->entries[i], i < fields));
+    return OVL_OK;
+}
+
+ovl_status ovl_setup_read(ovl_setup *setup, const ovl_h5 *h, hid_t file) {
+    for (int g = 0; g < OVL_SETUP_GROUPS; g++) {
+        OVL_TRY(ovl_attributes_read(h, file, groups[g], &setup->of[g]));
+        for (int i = 0; i < setup->of[g].count; i++)
+            OVL_REQUIRE(setup->of[g].list[i].count >= 2,
+                        "the checkpoint '%s' is altered or damaged in %s", h->name, groups[g]);
+    }
+    return OVL_OK;
+}
+
+void ovl_setup_free(ovl_setup *setup) {
+    for (int g = 0; g < OVL_SETUP_GROUPS; g++)
+        ovl_attributes_free(&setup->of[g]);
+}
+
+ovl_status ovl_setup_create(const ovl_setup *setup, const ovl_h5 *h, hid_t file) {
+    for (int g = 0; g < OVL_SETUP_GROUPS; g++)
+        OVL_TRY(ovl_attributes_create(h, file, groups[g], &setup->of[g]));
+    return OVL_OK;
+}
+
+ovl_status ovl_setup_write(const ovl_setup *setup, const ovl_h5 *h, hid_t file) {
+    for (int g = 0; g < OVL_SETUP_GROUPS; g++)
+        OVL_TRY(ovl_attributes_write(h, file, groups[g], &setup->of[g]));
+    return OVL_OK;
+}
+
+static bool are_equal(double a, double b) {
+    return a == b || (isnan(a) && isnan(b));
+}
+
+/* The first value in which the saved attribute of that name differs; -1 if none does, or there is
+ * none. */
+static int64_t first_difference(const ovl_attributes *saved, const ovl_attribute *ours) {
+    const ovl_attribute *theirs = ovl_attributes_find(saved, ours->name);
+    for (int64_t i = 0; theirs && i < ours->count; i++)
+        if (i >= theirs->count || !are_equal(theirs->values[i], ours->values[i]))
+            return i;
+    return -1;
+}
+
+/* A number may have been a parameter then and be a constant now, or the other way round. */
+static const ovl_attribute *saved_number(const ovl_setup *saved, const char *name) {
+    const ovl_attribute *constant = ovl_attributes_find(&saved->of[OVL_SETUP_CONSTANTS], name);
+    return constant ? constant : ovl_attributes_find(&saved->of[OVL_SETUP_PARAMETERS], name);
+}
+
+static ovl_status compare_numbers(const ovl_setup *saved, const char *path, const ovl_setup *ours,
+                                  int64_t flags) {
+    for (int g = OVL_SETUP_CONSTANTS; g <= OVL_SETUP_PARAMETERS; g++) {
+        for (int i = 0; i < ours->of[g].count; i++) {
+            const ovl_attribute *now = &ours->of[g].list[i], *then = saved_number(saved, now->name);
+            char text[2][OVL_NUMBER_ROOM];
+            OVL_REQUIRE(!then || g == OVL_SETUP_PARAMETERS || flags & OVL_KEEP_CONSTANTS ||
+                            are_equal(then->values[0], now->values[0]),
+                        MISMATCH "its constant %s is %s, and this run's is %s; " OVL_KEEP_REMEDY,
+                        path, now->name, ovl_number_text(then->values[0], text[0]),
+                        ovl_number_text(now->values[0], text[1]), "CONSTANTS", "constants");
+            OVL_REQUIRE(!then || flags & OVL_KEEP_RULE || then->values[1] == now->values[1],
+                        MISMATCH "its rule has the number %s in another type; " OVL_KEEP_REMEDY,
+                        path, now->name, "RULE", "rule");
+        }
+    }
+    return OVL_OK;
+}
+
+static ovl_status compare(const ovl_setup *saved, const char *path, const ovl_setup *ours,
+                          int64_t flags) {
+    const ovl_attributes *rule = &ours->of[OVL_SETUP_RULE], *walls = &ours->of[OVL_SETUP_WALLS];
+    if (rule->count) {
+        OVL_REQUIRE(flags & OVL_KEEP_RULE ||
+                        first_difference(&saved->of[OVL_SETUP_RULE], &rule->list[0]) < 0,
+                    MISMATCH "it was saved with another rule, prelude or `real`; " OVL_KEEP_REMEDY,
+                    path, "RULE", "rule");
+        int64_t axis = first_difference(&saved->of[OVL_SETUP_RULE], &rule->list[1]);
+        OVL_REQUIRE(flags & OVL_KEEP_PERIODIC || axis < 0,
+                    MISMATCH "its %c axis is %speriodic, unlike this run's; " OVL_KEEP_REMEDY, path,
+                    (int)('x' + axis), rule->list[1].values[axis] != 0 ? "not " : "", "PERIODIC",
+                    "periodic");
+    }
+    for (int i = 0; i < walls->count && !(flags & OVL_KEEP_WALLS); i++) {
+        int64_t at = first_difference(&saved->of[OVL_SETUP_WALLS], &walls->list[i]),
+                side = at / (walls->list[i].count / OVL_SIDES);
+        OVL_REQUIRE(at < 0,
+                    MISMATCH "its field '%s' has another wall on the %s %c side; " OVL_KEEP_REMEDY,
+                    path, walls->list[i].name, side % 2 ? "high" : "low", (int)('x' + side / 2),
+                    "WALLS", "walls");
+    }
+    return compare_numbers(saved, path, ours, flags);
+}
+
+ovl_status ovl_setup_compare(const ovl_setup *saved, const char *path,
+                             const ovl_contents *contents) {
+    ovl_setup ours = {0};
+    ovl_status status = ovl_setup_describe(&ours, contents);
+    if (!status)
+        status = compare(saved, path, &ours, contents->config.flags);
+    ovl_setup_free(&ours);
+    return status;
+}
+
+ovl_status ovl_setup_restore(const ovl_setup *saved, const ovl_contents *contents) {
+    ovl_stencil *stencil = contents->config.stencil;
+    ovl_stencil_info info = OVL_INIT(ovl_stencil_info);
+    if (stencil && !(contents->config.flags & OVL_KEEP_PARAMETERS))
+        OVL_TRY(ovl_stencil_describe(stencil, &info));
+    for (int n = 0; n < info.numbers; n++) {
+        ovl_stencil_number_info number = OVL_INIT(ovl_stencil_number_info);
+        OVL_TRY(ovl_stencil_describe_number(stencil, n, &number));
+        const ovl_attribute *then = saved_number(saved, number.name);
+        if (then && !number.constant)
+            OVL_TRY(ovl_stencil_set_parameter(stencil, number.name, then->values[0]));
+    }
+    return OVL_OK;
+}
