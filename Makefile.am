@@ -18,7 +18,7 @@ SUFFIXES = .cu
 noinst_PROGRAMS =
 check_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md quickstart docs
+EXTRA_DIST = CHANGELOG.md LICENSE README.md quickstart docs
 
 include kernels/Makefile.am
 include lib/Makefile.am

@@ -18,12 +18,25 @@ class Devices(AppTest):
         for name, words in (
             ("jacobi", ("--problem", "polybench")),
             ("lbm", ("--random", 1)),
-            ("wave", ("--frequency", 300, "--receiver", "110,50", "--traces", traces)),
+            (
+                "wave",
+                (
+                    "--frequency",
+                    300,
+                    "--allow-dispersion",
+                    "--receiver",
+                    "110,50",
+                    "--traces",
+                    traces,
+                ),
+            ),
         ):
             self.app = f"overlap-{name}"
             unbroken = self.report(1, *SIZE, *words, *CPU, "--steps", 90)
             wanted = np.load(traces) if traces in words else None
-            self.report(1, *SIZE, *words, *keep, "--steps", 31, "--checkpoint-every", 9)
+            self.report(
+                1, *SIZE, *words, *keep, "--overwrite", "--steps", 31, "--checkpoint-every", 9
+            )
             self.report(2, *restart, *keep, *CPU, "--steps", 56)
             self.assert_same_run(self.report(2, *restart, *words, "--steps", 90), unbroken)
         self.assert_same_bits(np.load(traces), wanted)
@@ -31,7 +44,16 @@ class Devices(AppTest):
     def test_a_signal_stops_a_run_at_a_step_that_a_plain_run_reaches_too(self):
         path = self.folder / "c.h5"
         for self.app in ("overlap-heat", "overlap-conduction"):
-            words = ("--steps", "1e15", "--progress", "bar", "--json", "--checkpoint", path)
+            words = (
+                "--steps",
+                "1e15",
+                "--progress",
+                "bar",
+                "--json",
+                "--checkpoint",
+                path,
+                "--overwrite",
+            )
             job = Job(self, 1, *SIZE, *words).await_steps()
             job.signal(signal.SIGTERM, 0)
             self.assertEqual(job.finish(), 3, job.text("err"))

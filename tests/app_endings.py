@@ -90,7 +90,7 @@ class Signals(AppTest):
             ("overlap-heat", signal.SIGTERM, 1),
             ("overlap-lbm", signal.SIGUSR1, 0),
         ):
-            words = ("--json", "--checkpoint", path, "--output", output)
+            words = ("--json", "--checkpoint", path, "--overwrite", "--output", output)
             job = Job(self, 2, *ENDLESS, *words).await_steps()
             stopped = json.loads(self.stop(job, number, rank))
             self.assertEqual((stopped["finished"], output.exists()), (False, False))
@@ -139,7 +139,7 @@ class LostRanks(AppTest):
     def setUp(self):
         """Fills the cache, as a compiler could outlast the timeout."""
         super().setUp()
-        self.report(2, *ENDLESS, "--steps", 0)
+        self.report(2, *ENDLESS[:2], "--steps", 0)
 
     def lose(self, job, number, rank):
         job.signal(number, rank)

@@ -67,6 +67,7 @@ class Bits(RestartTest):
         c = self.save(self.rng.uniform(900, 1800, (12, 14)), "c.npy")
         (listed := self.folder / "list").write_text("3,4\n20,0.1\n")
         words = ("--velocity", c, "--order", 4, "--spacing", 1.7, "--frequency", 300)
+        words += ("--allow-dispersion",)
         words += ("--receiver", "9,9", "--receivers", listed, "--record-every", 3)
         self.report(1, *words, "--traces", traces, "--steps", 29)
         wanted = np.load(traces)
@@ -81,7 +82,20 @@ class Bits(RestartTest):
             ("jacobi", ("--problem", "ring", "--random", 1, "--tol", 1e-3, "--check-every", 2)),
             ("lbm", ("--type", "f32")),
             ("conduction", ()),
-            ("wave", ("--velocity", c, "--frequency", 500, "--receiver", "3,3", "--order", 4)),
+            (
+                "wave",
+                (
+                    "--velocity",
+                    c,
+                    "--frequency",
+                    500,
+                    "--allow-dispersion",
+                    "--receiver",
+                    "3,3",
+                    "--order",
+                    4,
+                ),
+            ),
         ):
             self.app = f"overlap-{name}"
             end = ("--steps", 8, *(("--traces", traces) if name == "wave" else ()))
@@ -108,7 +122,7 @@ class Refusals(RestartTest):
         ):
             self.assert_refused(f"jacobi: {option} ", *self.restart, option, value, ranks=1)
         self.assert_refused("already at step 4", *self.restart, "--steps", 3)
-        self.assert_refused("would replace", *self.restart, "--output", self.path, ranks=1)
+        self.assert_refused("is a checkpoint", *self.restart, "--output", self.path, ranks=1)
         self.app = "overlap-heat"
         self.assert_refused("of overlap-jacobi, not of overlap-heat", *self.restart)
 

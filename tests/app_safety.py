@@ -64,7 +64,7 @@ class Options(AppTest):
         others = {
             "overlap-wave": ("--source", "1,1", "--source", "2,2"),
             "overlap-info": ("--timeout", 5, "--timeout", 6),
-            "../bench/overlap-bench": ("rules", "--repeats", 1, "--repeats", 2),
+            "overlap-bench": ("rules", "--repeats", 1, "--repeats", 2),
         }
         for app, words in others.items():
             done = launch(1, *words, app=app)

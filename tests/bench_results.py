@@ -32,7 +32,7 @@ class Bench(AppTest):
 
     def test_rules_on_three_ranks_equal_the_baseline_and_their_figures_agree(self):
         words = ("--rule", "laplace,polybench,box", "--type", "f64", "--repeats", 2)
-        rows = self.rows(3, "rules", *SMALL, *words)
+        rows = self.rows(3, "rules", *SMALL[:4], *words)
         self.assertEqual((self.head["ranks"], self.head["repeats"]), (3, 2))
         self.assertEqual(self.head["shared_gpus"], ON_GPU and self.head["gpus"] < 3)
         self.assert_column(rows, "rule", ["laplace", "polybench", "box"])

@@ -113,9 +113,10 @@ class Wave(EachApp, AppTest):
             ("needs a file", "--record-every", 2),
             ("source at 20.3,0 is off the grid, which ends at 19.5,16.5", "--source", "20.3,0"),
             ("receiver at 0,1e+300 is off", *traces, "--receiver", "1,1", "--receiver", "0,1e300"),
-            ("bytes of host memory", *traces, "--receiver", "1,1", "--steps", "9e18"),
         ):
             self.assert_refused(cause, *SMALL, *words)
+        endless = (*SMALL[:2], *traces, "--receiver", "1,1", "--steps", "9e18")
+        self.assert_refused("bytes of host memory", *endless)
 
     def test_a_list_of_receivers_is_text_and_follows_those_of_the_command_line(self):
         path, traces = self.folder / "list", self.folder / "traces.npy"
@@ -125,8 +126,8 @@ class Wave(EachApp, AppTest):
         self.assert_same_bits(np.load(traces)[-1], u[[0, 4, 10, 0], [6, 2, 13, 0]])
         for cause, content in (
             ("line 2 of", b"1,2\n3\n"),
-            ("line 1 of", b"x,y\n1,2\n"),
-            ("must be text", traces.read_bytes()),
+            ("line 1 of", b"x,2\n1,2\n"),
+            ("no text", traces.read_bytes()),
             ("no position", b"# none\n"),
         ):
             path.write_bytes(content)
@@ -151,7 +152,7 @@ class Wave(EachApp, AppTest):
         ):
             self.assert_refused(cause, *words, *outputs)
         limited = ("sh", "-c", 'ulimit -f 65536; exec "$@"', "sh")  # 32 or 64 MiB
-        many = (*words, "--record-every", "1e8", "--traces", old)
+        many = (*words[:-2], "--record-every", "1e8", "--traces", old)
         self.assert_refused("cannot write", *many, status=1, wrapper=limited)
         self.assert_same_bits(np.load(old), np.ones(3))
 

@@ -38,7 +38,7 @@ class Results(WaveTest):
             c = self.rng.uniform(900, 1800, u.shape) if index % 4 in (1, 2) else 1700
             words = (
                 *("--order", order, "--spacing", 2, "--dt", 5e-4, "--steps", 43),
-                *("--source", "150,62", "--frequency", 110, "--amplitude", 3),
+                *("--source", "150,62", "--frequency", 110, "--amplitude", 3, "--allow-dispersion"),
                 *("--input", self.save(u), "--input-previous", self.save(before, "before.npy")),
                 *(("--velocity", self.save(c, "c.npy")) if np.ndim(c) else ("--speed", c)),
                 *self.receivers(np.transpose([x, y]), 2),

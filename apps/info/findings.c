@@ -103,7 +103,7 @@ static void judge_ranks(const facts *f, findings *all) {
     if (f->shared_cores)
         findings_add(all, WARNING, "shared-cores",
                      "start fewer ranks on a node, give each more cores (srun --cpus-per-task, "
-                     "mpiexec --bind-to), or lower OVERLAP_THREADS",
+                     "mpiexec --bind-to), unset OMP_PROC_BIND, or lower OVERLAP_THREADS",
                      "cores are oversubscribed: ranks or their threads take turns on one");
     party others = ranks_where(f, has_other_versions), uncached = ranks_where(f, lacks_cache);
     if (others.count)

@@ -80,10 +80,10 @@ END_TEST
 
 START_TEST(a_newer_format_and_other_files_are_named) {
     begin();
-    *strchr(good, '1') = '2';
+    *strchr(good, '2') = '3';
     write_file(path, good, bytes);
-    expect_refusal("format version 2, which is newer");
-    OK(ovl_file_save(fields[0].field, path, NULL));
+    expect_refusal("format version 3, which is newer");
+    OK(ovl_file_save(fields[0].field, path, OVL_SAVE(.flags = OVL_OVERWRITE)));
     expect_refusal("an HDF5 file but no checkpoint");
     write_file(path, "1 2\n", 4);
     expect_refusal("is no checkpoint");

@@ -74,7 +74,8 @@ START_TEST(no_room_is_an_error_on_all_ranks) {
     wave_run_to(&run, 4);
     reserve_error = ENOSPC;
     REFUSED(wave_save(&run, path), OVL_ERR_IO, "No space left on device; it needs");
-    REFUSED(ovl_file_save(run.fields[0], path, NULL), OVL_ERR_IO, "No space");
+    REFUSED(ovl_file_save(run.fields[0], path, OVL_SAVE(.flags = OVL_OVERWRITE)), OVL_ERR_IO,
+            "No space");
     reserve_error = EDQUOT;
     REFUSED(ovl_checkpoint_check_save(context, path, OVL_CHECKPOINT()), OVL_ERR_IO, "quota");
     reserve_error = 0;

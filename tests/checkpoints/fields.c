@@ -133,7 +133,7 @@ START_TEST(every_rank_gets_the_attributes_of_rank_0_in_their_order) {
     ovl_checkpoint_info info = OVL_INIT(ovl_checkpoint_info);
     OK(ovl_checkpoint_open(context, path, &checkpoint));
     OK(ovl_checkpoint_describe(checkpoint, &info));
-    ck_assert(info.version == 1 && info.step == INT64_MAX && info.attribute_count == COUNT(saved));
+    ck_assert(info.version == 2 && info.step == INT64_MAX && info.attribute_count == COUNT(saved));
     for (int i = 0; i < COUNT(saved); i++) {
         expect_attribute(&info.attributes[i], &saved[i]);
         ck_assert_ptr_eq(ovl_checkpoint_attribute(checkpoint, saved[i].name), &info.attributes[i]);

@@ -17,6 +17,7 @@ enum { CPU_HEAP_BYTES = 256 << 10 };
 #else
 enum { CPU_HEAP_BYTES = 16 << 10 };
 #endif
+enum { MOST_TRIES = 4 };
 enum { HEAP, RESIDENT, DEVICE, FILES, THREADS, GAUGES };
 
 typedef struct {
@@ -53,11 +54,15 @@ static usage measure(void) {
     return u;
 }
 
+static int64_t allowed_heap(void) {
+    return world.gpus ? 256 << 10 : CPU_HEAP_BYTES;
+}
+
 /* The allowances are for the pools of MPI, CUDA and NCCL. A thread may be on its way out. */
 static void expect_no_growth(const char *what, const usage *before) {
     static const char *const names[GAUGES] = {"bytes of heap", "resident bytes",
                                               "bytes of GPU memory", "open files", "threads"};
-    const int64_t allowed[GAUGES] = {world.gpus ? 256 << 10 : CPU_HEAP_BYTES, 8 << 20, 0, 0, 1};
+    const int64_t allowed[GAUGES] = {allowed_heap(), 8 << 20, 0, 0, 1};
     usage after = measure();
     printf("%s:", what);
     for (int g = 0; g < GAUGES; g++)
@@ -130,8 +135,12 @@ START_TEST(rounds_of_creating_and_destroying_do_not_grow) {
     bool full = getenv("TEST_FULL"), slow = world.transport == OVL_TRANSPORT_NCCL && !full;
     int rounds = world.gpus || full ? ROUNDS : ROUNDS / 4;
     take_rounds(WARM_ROUNDS, slow ? 2 : 1);
-    usage before = measure();
-    int contexts = take_rounds(rounds, slow ? NCCL_ROUNDS_A_CONTEXT : 1);
+    usage before;
+    int contexts, tries = 0;
+    do { /* MPI's pools grow now and then until they are full, but a leak shows in every try */
+        before = measure();
+        contexts = take_rounds(rounds, slow ? NCCL_ROUNDS_A_CONTEXT : 1);
+    } while (++tries < MOST_TRIES && measure().of[HEAP] - before.of[HEAP] > allowed_heap());
     char what[128];
     snprintf(what, sizeof what, "%d rounds in %d contexts", rounds, contexts);
     ck_assert(world.rank || remove(path) == 0);

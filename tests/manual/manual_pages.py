@@ -157,7 +157,7 @@ def variables_in_the_code():
         for path in (SOURCE / folder).rglob("*")
         if path.suffix.lower() in (".c", ".h", ".cu", ".py", ".f90", ".in")
     )
-    code = re.sub(r'PREFIX "\w+=?"|"OVL_\w+"', "", code)
+    code = re.sub(r'PREFIX "\w+=?"|"OVL_\w+"|"(DIMENSION|REFERENCE)_\w+"', "", code)  # HDF5's
     names = re.findall(r'"([A-Z][A-Z0-9]*_\w*[A-Z])=?"', code)
     names += re.findall(r'(?:getenv\(|setting_text\(|environ\.get\(|environ\[)"(\w+)"', code)
     return {*names, *re.findall(r'\{"([A-Z]+)", "/', code)}  # the last are places of the cache

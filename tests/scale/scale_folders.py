@@ -109,6 +109,21 @@ class Folders(ScaleTest):
         row = results.Row(study="weak", status="ok", ranks=4, graph=True, seconds=1.5)
         self.assertEqual(self.read(text), [row])
 
+    def test_the_reader_tells_thousands_from_decimals(self):
+        head = "Our study,,\n\nFormat,study,status,ranks,steps,messages,seconds\n1,weak,ok,4,"
+        row = results.Row(
+            study="weak", status="ok", ranks=4, steps=1000, messages=59904, seconds=1.5
+        )
+        for separator, cells in (
+            (",", '"1,000","59,904",1.5'),
+            (",", '1.000,59.904,"1,5"'),
+            (";", "1.000;59.904,0;1,500"),
+            ("\t", "1000\t59,904.00\t1.500"),
+        ):
+            self.assertEqual(self.read(head.replace(",", separator) + cells), [row])
+        with self.assertRaisesRegex(ScaleError, "line 4: messages is '59,904', which is ambiguous"):
+            self.read(head + '1000,"59,904",2')
+
     def test_the_reader_names_the_damage(self):
         for line, cause in (
             ("2,weak,ok,1,1", "its format is '2'"),

@@ -41,6 +41,15 @@ class Jobs(ScaleTest):
         wanted |= {"-l select=3:ncpus=16:mpiprocs=2:ngpus=2", "-l place=scatter:excl"}
         self.assertEqual(self.directives("ranks-6.pbs", "#PBS"), wanted)
 
+    def test_a_rank_with_a_gpu_gets_two_cores_by_default(self):
+        self.scale("jobs --pbs --strong --ranks 8", "overlap-life")
+        self.assertIn(
+            "-l select=2:ncpus=8:mpiprocs=4:ngpus=4", self.directives("ranks-8.pbs", "#PBS")
+        )
+        self.assertIn("binding_policy=none", (self.out / "jobs/ranks-8.pbs").read_text())
+        self.scale("jobs --slurm --strong --ranks 8", "overlap-life")
+        self.assertIn("--cpus-per-task=2", self.directives("ranks-8.slurm", "#SBATCH"))
+
     def test_the_scripts_make_the_study_with_users_text_intact(self):
         self.out = self.folder / os.fsdecode(b"a\n#PBS \xff'$b")
         study = "--weak --ranks 1,2 --size 4x6 --repeats 1 --no-timers --fuse 2 --timeout 200"

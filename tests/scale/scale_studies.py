@@ -188,6 +188,8 @@ class Studies(ScaleTest):
             ("Not a directory", f"{run} --out launcher/a", "true"),
             ("own --fuse would override", f"{run} --fuse 1,2", "overlap-life --fuse=3"),
             ("{nx} has no value", run, "true {nx}"),
+            ("--ranks is given twice", f"{run} --ranks 4", "true"),
+            ("has --size twice", "run --weak --ranks 2", "overlap-life --size 8 --size=9"),
             ("both sides", f"{run} --size 8", "overlap-life --size 9"),
             ("no place for the size", "run --weak --ranks 2", "true"),
             ("--input fixes the size", "run --weak --ranks 2", "overlap-life --input a.npy"),

@@ -47,8 +47,9 @@ class ScaleTest(unittest.TestCase):
 
     def start(self, options, *program, env=None):
         command, *rest = options.split() if isinstance(options, str) else options
+        out = () if "--out" in rest else ("--out", self.out)
         process = subprocess.Popen(
-            [sys.executable, "-S", self.script, command, "--out", self.out, *rest, "--", *program],
+            [sys.executable, "-S", self.script, command, *out, *rest, "--", *program],
             cwd=self.folder,
             env={**self.env, **(env or {})},
             stdout=subprocess.PIPE,

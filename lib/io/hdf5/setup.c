@@ -89,14 +89,14 @@ static bool are_equal(double a, double b) {
     return a == b || (isnan(a) && isnan(b));
 }
 
-/* The first value in which the saved attribute of that name differs; -1 if none does, or there is
- * none. */
-static int64_t first_difference(const ovl_attributes *saved, const ovl_attribute *ours) {
+/* Whether there is a saved attribute of that name, and it differs in these values. */
+static bool differs(const ovl_attributes *saved, const ovl_attribute *ours, int64_t first,
+                    int64_t count) {
     const ovl_attribute *theirs = ovl_attributes_find(saved, ours->name);
-    for (int64_t i = 0; theirs && i < ours->count; i++)
+    for (int64_t i = first; theirs && i < first + count; i++)
         if (i >= theirs->count || !are_equal(theirs->values[i], ours->values[i]))
-            return i;
-    return -1;
+            return true;
+    return false;
 }
 
 /* A number may have been a parameter then and be a constant now, or the other way round. */
@@ -124,28 +124,37 @@ static ovl_status compare_numbers(const ovl_setup *saved, const char *path, cons
     return OVL_OK;
 }
 
-static ovl_status compare(const ovl_setup *saved, const char *path, const ovl_setup *ours,
-                          int64_t flags) {
-    const ovl_attributes *rule = &ours->of[OVL_SETUP_RULE], *walls = &ours->of[OVL_SETUP_WALLS];
-    if (rule->count) {
-        OVL_REQUIRE(flags & OVL_KEEP_RULE ||
-                        first_difference(&saved->of[OVL_SETUP_RULE], &rule->list[0]) < 0,
-                    MISMATCH "it was saved with another rule, prelude or `real`; " OVL_KEEP_REMEDY,
-                    path, "RULE", "rule");
-        int64_t axis = first_difference(&saved->of[OVL_SETUP_RULE], &rule->list[1]);
-        OVL_REQUIRE(flags & OVL_KEEP_PERIODIC || axis < 0,
+/* An axis has walls only while it is not periodic. */
+static ovl_status compare_side(const ovl_setup *saved, const char *path, const ovl_setup *ours,
+                               int64_t flags, int side) {
+    const ovl_attribute *periodic = ovl_attributes_find(&ours->of[OVL_SETUP_RULE], "periodic");
+    const ovl_attributes *walls = &ours->of[OVL_SETUP_WALLS];
+    int axis = side / 2;
+    if (periodic && differs(&saved->of[OVL_SETUP_RULE], periodic, axis, 1)) {
+        OVL_REQUIRE(flags & OVL_KEEP_PERIODIC,
                     MISMATCH "its %c axis is %speriodic, unlike this run's; " OVL_KEEP_REMEDY, path,
-                    (int)('x' + axis), rule->list[1].values[axis] != 0 ? "not " : "", "PERIODIC",
-                    "periodic");
+                    'x' + axis, periodic->values[axis] != 0 ? "not " : "", "PERIODIC", "periodic");
+        return OVL_OK;
     }
     for (int i = 0; i < walls->count && !(flags & OVL_KEEP_WALLS); i++) {
-        int64_t at = first_difference(&saved->of[OVL_SETUP_WALLS], &walls->list[i]),
-                side = at / (walls->list[i].count / OVL_SIDES);
-        OVL_REQUIRE(at < 0,
+        int64_t row = walls->list[i].count / OVL_SIDES;
+        OVL_REQUIRE(!differs(&saved->of[OVL_SETUP_WALLS], &walls->list[i], side * row, row),
                     MISMATCH "its field '%s' has another wall on the %s %c side; " OVL_KEEP_REMEDY,
-                    path, walls->list[i].name, side % 2 ? "high" : "low", (int)('x' + side / 2),
-                    "WALLS", "walls");
+                    path, walls->list[i].name, side % 2 ? "high" : "low", 'x' + axis, "WALLS",
+                    "walls");
     }
+    return OVL_OK;
+}
+
+static ovl_status compare(const ovl_setup *saved, const char *path, const ovl_setup *ours,
+                          int64_t flags) {
+    const ovl_attribute *print = ovl_attributes_find(&ours->of[OVL_SETUP_RULE], "fingerprint");
+    OVL_REQUIRE(!print || flags & OVL_KEEP_RULE ||
+                    !differs(&saved->of[OVL_SETUP_RULE], print, 0, 2),
+                MISMATCH "it was saved with another rule, prelude or `real`; " OVL_KEEP_REMEDY,
+                path, "RULE", "rule");
+    for (int side = 0; side < OVL_SIDES; side++)
+        OVL_TRY(compare_side(saved, path, ours, flags, side));
     return compare_numbers(saved, path, ours, flags);
 }
 
