@@ -115,6 +115,9 @@ class Wave(AppTest):
             "sep=;\nX (m);Y (m)\n10,5;12\n21;22,5\n",
             "name\ty\tx\nR1\t12\t10,5\nR2\t22,5\t21\n",
             '"10,5",12\n21,"22,5" # as typed\n',
+            "# y x\n12 10.5\n22.5 21\n",
+            "Receivers along x and y\n10.5,12\n21,22.5\n",
+            "id x (m) y (m)\n1 10.5 12\n2 21 22.5\n",
             "x y\n 10.5   12\n21,\t22.5\n",
         ):
             with self.subTest(text):
@@ -128,6 +131,9 @@ class Wave(AppTest):
             '"1,500",12\n': "ambiguous",
             "1.500;12\n": "ambiguous",
             "1,500;12.5\n": "ambiguous",
+            "#DIV/0!,12\n1,2\n": "a spreadsheet's error",
+            '"1,500.25",3\n': "receiver at 1500.25,3 is off",
+            "1.500,25;2 000\n": "receiver at 1500.25,2000 is off",
             "x (km),y (km)\n1,2\n": "positions are in metres",
             "10,12\n".encode("utf-16"): "UTF-16",
         }.items():

@@ -69,10 +69,34 @@ static row split(char *line) {
     return r;
 }
 
+/* The bytes of a mark before a group of three digits, or 0. */
+static size_t group_mark(const char *at, const char *const *marks) {
+    for (; *marks; marks++)
+        if (strncmp(at, *marks, strlen(*marks)) == 0 && strspn(at + strlen(*marks), DIGITS) == 3)
+            return strlen(*marks);
+    return 0;
+}
+
+/* Takes out the marks between thousands, where the number itself shows what they are. */
+static void ungroup(char *cell) {
+    const char *first = strpbrk(cell, ".,");
+    const char *marks[] = {" ",
+                           "\u00a0",
+                           "\u202f",
+                           "'",
+                           first && strpbrk(first + 1, ".,") ? (char[]){*first, 0} : NULL,
+                           NULL};
+    char *at = cell + strspn(cell, DIGITS);
+    for (size_t bytes, lead = at - cell; lead >= 1 && lead <= 3 && (bytes = group_mark(at, marks));
+         at += 3)
+        memmove(at, at + bytes, strlen(at + bytes) + 1);
+}
+
 static bool parse_cell(const char *cell, double *value) {
     char text[NUMBER_BYTES];
     if (snprintf(text, sizeof text, "%s", cell) >= NUMBER_BYTES)
         return false;
+    ungroup(text);
     char *comma = strchr(text, ',');
     if (comma)
         *comma = '.';
@@ -82,7 +106,7 @@ static bool parse_cell(const char *cell, double *value) {
 static void note_mark(list *l, const char *cell) {
     size_t whole = strspn(cell, DIGITS);
     const char *mark = strpbrk(cell, ".,");
-    if (!mark)
+    if (!mark || strpbrk(mark + 1, ".,"))
         return;
     if (mark == cell + whole && whole >= 1 && whole <= 3 && *cell != '0' && strlen(mark) == 4 &&
         strspn(mark + 1, DIGITS) == 3)
@@ -112,13 +136,20 @@ static ovl_status read_heading(list *l, const row *r) {
         found[found[1] < 0] = !found[found[0] < 0];
     if (found[0] < 0 || found[1] < 0)
         return OVL_OK;
-    for (int axis = 0; axis < 2; axis++) {
-        const char *cell = r->cells[found[axis]], *unit = cell + strspn(cell, LETTERS);
-        if (is_named(unit + strcspn(unit, LETTERS),
+    for (int column = 0; column < r->count; column++) {
+        const char *cell = r->cells[column], *unit = cell + strspn(cell, LETTERS);
+        if ((column == found[0] || column == found[1] || r->separator == ' ') &&
+            is_named(unit + strcspn(unit, LETTERS),
                      (const char *[]){"km", "cm", "mm", "ft", "feet", NULL}))
             return REFUSE(AT_LINE "has the column '%s', but positions are in metres; convert them",
                           l->text.line, l->path, cell);
+    }
+    bool in_words =
+        r->separator == ' ' && strpbrk(r->cells[r->count - 1], ")]"); /* as "x (m) y (m)" */
+    for (int axis = 0; axis < 2; axis++) {
         l->columns[axis] = found[axis];
+        for (int column = 0; in_words && column < found[axis]; column++)
+            l->columns[axis] -= strchr("([", *r->cells[column]) != NULL;
     }
     l->width = r->count;
     return OVL_OK;
@@ -136,6 +167,11 @@ static bool is_heading(const row *r) {
 
 static ovl_status read_point(list *l, const row *r, app_points *points) {
     app_point point;
+    if (!l->has_points && r->count == 2 && l->width > 2) { /* that was a title */
+        l->columns[0] = l->columns[0] > l->columns[1];
+        l->columns[1] = !l->columns[0];
+        l->width = 2;
+    }
     bool fits =
         r->count <= l->width && (!l->has_points || l->has_semicolons == (r->separator == ';'));
     for (int axis = 0; fits && axis < 2; axis++) {
@@ -144,9 +180,9 @@ static ovl_status read_point(list *l, const row *r, app_points *points) {
         note_mark(l, cell);
     }
     if (!fits)
-        return REFUSE(AT_LINE "is not a position: it needs two numbers, 0 or more, as in 1500,22.5 "
-                              "or 1500;22,5, with no mark between thousands, and a header that "
-                              "names x and y if there are other columns",
+        return REFUSE(AT_LINE
+                      "is not a position: it needs two numbers, 0 or more, as in 1500,22.5 or "
+                      "1500;22,5, and a header that names x and y if there are other columns",
                       l->text.line, l->path);
     l->has_points = true;
     l->has_semicolons = r->separator == ';';
@@ -167,9 +203,27 @@ static ovl_status check_marks(const list *l) {
     return OVL_OK;
 }
 
+/* After the # of one such as #DIV/0! or #N/A, which must not pass for a comment. */
+static bool is_error(const char *text) {
+    size_t length = strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    const char *end = text + length + (length && strspn(text + length, "!?"));
+    return length && strspn(end, ",;\t") && (end > text + length || *text == 'N');
+}
+
 static ovl_status read_list(list *l, app_points *points) {
     TRY(text_read(&l->text, l->path));
     for (char *line; (line = text_line(&l->text));) {
+        char *start = line + strspn(line, BLANKS);
+        if (*start == '#' && is_error(start + 1))
+            return REFUSE(AT_LINE "has a spreadsheet's error in place of a number", l->text.line,
+                          l->path);
+        if (*start == '#' && !l->has_points) { /* as numpy.savetxt writes a header */
+            row names = split(start + 1);
+            TRY(names.count == 2 && strlen(names.cells[0]) + strlen(names.cells[1]) == 2
+                    ? read_heading(l, &names)
+                    : OVL_OK);
+            continue;
+        }
         row r = split(line);
         if (r.count)
             TRY(!l->has_points && is_heading(&r) ? read_heading(l, &r) : read_point(l, &r, points));

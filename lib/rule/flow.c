@@ -262,7 +262,8 @@ static void enter_switch(flow *f, const ovl_node *node) {
 
 static void enter_case(flow *f, const ovl_node *node) {
     construct *outer = f->to_choose;
-    if (f->lost |= !outer)
+    f->lost |= !outer;
+    if (f->lost)
         return;
     bool decided = outer->chosen.known && node->a && node->a->is.known;
     if (decided && outer->chosen.value != node->a->is.value)

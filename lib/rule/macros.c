@@ -98,14 +98,16 @@ static int collect(ovl_expander *e, const ovl_macro *macro, span in, span argume
 static void paste(ovl_expander *e, ovl_lexemes *list, ovl_token right) {
     if (!e->pasted)
         e->pasted = obtained(e, malloc(PASTED_ROOM));
-    if (e->lost |= !list->count)
+    e->lost |= !list->count;
+    if (e->lost)
         return;
     ovl_token *left = &list->at[list->count - 1].token;
     char *text = e->pasted + e->pasted_bytes;
     int bytes =
         snprintf(text, PASTED_ROOM - e->pasted_bytes, "%.*s%.*s", (int)(left->end - left->start),
                  left->start, (int)(right.end - right.start), right.start);
-    if (e->lost |= bytes + 1 >= PASTED_ROOM - e->pasted_bytes)
+    e->lost |= bytes + 1 >= PASTED_ROOM - e->pasted_bytes;
+    if (e->lost)
         return;
     e->pasted_bytes += bytes + 1;
     *left = (ovl_token){text, text + bytes};

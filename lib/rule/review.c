@@ -61,7 +61,8 @@ static void parse(ovl_parser *p, ovl_expander *e, bool is_rule, ovl_lexemes *lex
     ovl_lexemes_read(e, is_rule ? p->review->rule : p->review->prelude, lexemes);
     if (e->short_of_memory)
         p->status = OVL_ALLOCATED(!e->short_of_memory);
-    if (p->lost |= e->lost)
+    p->lost |= e->lost;
+    if (p->lost)
         return;
     p->next = lexemes->at;
     declare_names(p, !is_rule);

@@ -96,6 +96,7 @@ PLAIN = Numbers((), ",")
 def parse_cell(column: str, cell: str, numbers: Numbers = PLAIN) -> str | bool | int | float:
     """Raises ValueError, which says what the column holds."""
     kind = KINDS[column]
+    cell = cell.strip().lower() if column in CHOICES else cell
     if column in CHOICES and cell not in CHOICES[column]:
         raise ValueError(f"{column} is {cell!r}, not {' or '.join(CHOICES[column])}")
     if kind == "str":
@@ -130,7 +131,7 @@ def format_row(row: Row) -> dict[str, str]:
 
 def parse_row(cells: dict[str, str], numbers: Numbers = PLAIN) -> Row:
     """Columns that a later release adds are ignored."""
-    if cells.get("format") and cells["format"] != str(FORMAT):
+    if cells.get("format") and numbers.read(cells["format"]) != FORMAT:
         raise ValueError(f"its format is {cells['format']!r}, and this release reads {FORMAT}")
     for column in REQUIRED:
         if not cells.get(column):

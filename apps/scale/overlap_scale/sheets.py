@@ -23,7 +23,8 @@ class Sheet:
             raise ValueError("it is UTF-16 or no text; save it as CSV in UTF-8")
         csv.field_size_limit(max(len(text), csv.field_size_limit()))
         lines = io.StringIO(text, newline="").readlines()
-        for self.titles, line in enumerate(lines):  # noqa: B020
+        for titles, line in enumerate(lines):
+            self.titles = titles
             self.separator = max(",;\t", key=line.count)
             self._reader = csv.reader(
                 lines[self.titles :], delimiter=self.separator, strict=True, skipinitialspace=True
@@ -40,7 +41,7 @@ class Sheet:
 
     def rows(self) -> Iterator[dict[str, str]]:
         try:
-            header = [name.strip().lower() for name in next(self._reader)]
+            header = [re.sub(r"[\s-]+", "_", name.strip().lower()) for name in next(self._reader)]
             for name in {name for name in header if name and header.count(name) > 1}:
                 raise ValueError(f"it has the column {name} twice")
             for cells in self._reader:
@@ -79,7 +80,7 @@ class Numbers:
 
     def read(self, cell: str) -> float | None:
         """None if it is no number."""
-        cell = cell.strip()
+        cell = re.sub(r"(?<=\d)[\s'](?=\d{3}\b)", "", cell.strip())
         mark = self._mark_for(cell)
         whole, point, fraction = cell.partition(mark)
         if GROUPED[other(mark)].fullmatch(whole):

@@ -42,7 +42,7 @@ static ovl_status list(ovl_contents *contents, const ovl_context *context,
                 "`field_count` is %" PRId64 ", but must be between 0 and %d", config->field_count,
                 OVL_MOST_NAMES);
     OVL_REQUIRE(config->fields || !config->field_count, "`fields` is null");
-    OVL_REQUIRE(config->flags >= 0 && config->flags < 2 * OVL_KEEP_PARAMETERS,
+    OVL_REQUIRE(config->flags >= 0 && config->flags < 2L * OVL_KEEP_PARAMETERS,
                 "`flags` is %" PRId64 "; combine OVL_OVERWRITE, OVL_KEEP_RULE and the like",
                 config->flags);
     ovl_stencil_info stencil = OVL_INIT(ovl_stencil_info);

@@ -207,8 +207,8 @@ def apply(
             if all(map(_is_finite, fields)):
                 raise context._team.shared(
                     DivergedError(
-                        f"finite values have given NaN or infinity by step {report.steps}: the rule is "
-                        "unstable, or divides by zero. To get such a result, give measure=False"
+                        f"finite values have given NaN or infinity by step {report.steps}: the "
+                        "rule is unstable, or divides by zero. To allow that, give measure=False"
                     )
                 )
         return result

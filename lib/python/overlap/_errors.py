@@ -60,7 +60,7 @@ class NotConvergedError(Error, ArithmeticError):
         steps, residual, tolerance, _ = self.args
         return (
             f"the residual is still {residual:g} after {steps} steps, above the tolerance of "
-            f"{tolerance:g}; give more `steps` or a larger `tolerance`, or take this error's `result`"
+            f"{tolerance:g}; give more `steps` or a larger one, or take this error's `result`"
         )
 
 
