@@ -37,6 +37,36 @@ OVL_MEMBERS(OVL_READER)
 typedef long long ovl_wide;
 #define OVL_MODULO(a, b) (((ovl_wide)((a) % (b)) + (b)) % (b))
 
+OVL_INLINE void ovl_expect(ovl_cell *cell, int holds, int fault) {
+    if (cell && !holds)
+        cell->fault = ovl_most(cell->fault, fault);
+}
+OVL_INLINE ovl_wide ovl_modulo(ovl_cell *cell, ovl_wide a, ovl_wide b) {
+    ovl_expect(cell, b != 0, OVL_UNDEFINED);
+    const ovl_wide rest = a % (b ? b : 1);
+    return rest && (rest ^ b) < 0 ? rest + b : rest;
+}
+OVL_INLINE ovl_wide ovl_shift_right(ovl_cell *cell, ovl_wide a, ovl_wide b) {
+    ovl_expect(cell, b >= 0, OVL_UNDEFINED);
+    return a >> (b < 0 || b > 63 ? 63 : b);
+}
+OVL_INLINE ovl_wide ovl_shift_left(ovl_cell *cell, ovl_wide a, ovl_wide b) {
+    const ovl_wide result = b > 63 ? 0 : (ovl_wide)((unsigned long long)a << (b & 63));
+    ovl_expect(cell, ovl_shift_right(cell, result, b) == a, OVL_OVERFLOWS);
+    return result;
+}
+/* The result in f64 tells whether that in 64 bits has wrapped: they then differ by 2^64 or more. */
+#define OVL_CHECKED(name, sign)                                                                    \
+    OVL_INLINE ovl_wide name(ovl_cell *cell, ovl_wide a, ovl_wide b) {                             \
+        const ovl_wide result = (ovl_wide)((unsigned long long)a sign(unsigned long long) b);      \
+        const double error = ((double)a sign(double) b) - (double)result;                          \
+        ovl_expect(cell, error > -1e18 && error < 1e18, OVL_OVERFLOWS);                            \
+        return result;                                                                             \
+    }
+OVL_CHECKED(ovl_add, +)
+OVL_CHECKED(ovl_subtract, -)
+OVL_CHECKED(ovl_multiply, *)
+
 /* NAME_next is the first of these before a plain `=`, and the second anywhere else. */
 #define OVL_ACCESSORS(m, T)                                                                        \
     OVL_INLINE T *ovl_assign_##m(ovl_cell *cell) {                                                 \

@@ -28,8 +28,10 @@ typedef struct {
     signed char rows[2 * OVL_MOST_REACH + 1][2];
 } ovl_traits;
 
-/* A fault of the rule is one of these plus the member's index. */
+/* A fault of the rule is one of the first two, or one of the others plus the member's index. */
 enum {
+    OVL_OVERFLOWS = 1,
+    OVL_UNDEFINED,
     OVL_UNASSIGNED = OVL_MOST_MEMBERS,
     OVL_USED_EARLY = 2 * OVL_MOST_MEMBERS,
     OVL_PAST_REACH = 3 * OVL_MOST_MEMBERS,

@@ -35,4 +35,12 @@ unsigned ovl_error_count(void);
 
 #define OVL_COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
+static inline int64_t ovl_min(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static inline int64_t ovl_max(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
 #endif

@@ -2,17 +2,9 @@
 #ifndef OVL_GRID_BOX_H
 #define OVL_GRID_BOX_H
 
-#include "overlap.h"
+#include "core/status.h"
 
 enum { OVL_SIDES = 2 * OVL_AXES };
-
-static inline int64_t ovl_min(int64_t a, int64_t b) {
-    return a < b ? a : b;
-}
-
-static inline int64_t ovl_max(int64_t a, int64_t b) {
-    return a > b ? a : b;
-}
 
 static inline int64_t ovl_divide_up(int64_t a, int64_t b) {
     return (a + b - 1) / b;

@@ -1,8 +1,6 @@
 /* Parses expressions, by recursive descent. */
 #include "rule/syntax.h"
 
-static const ovl_nature integer = {OVL_SORT_SIGNED, 31};
-
 /* From the loosest on. */
 static const char *const ranks[] = {" || ",    " && ",        " | ",     " ^ ",   " & ",
                                     " == != ", " < > <= >= ", " << >> ", " + - ", " * / % "};
@@ -14,19 +12,26 @@ static int rank_of(const ovl_parser *p) {
     return rank;
 }
 
+/* A local may have a field's name, as in `real m = m(0, 0)`. */
+static ovl_variable *find(const ovl_parser *p, ovl_token name) {
+    ovl_variable *nearest = ovl_variable_find(p->scope, name), *field = nearest;
+    while (field && !field->is_field && ovl_parser_sees(p, " ( "))
+        field = ovl_variable_find(field->earlier, name);
+    return field ? field : nearest;
+}
+
 /* Any name that is not declared is the library's, or is for the compiler to refuse. */
 static ovl_node *parse_name(ovl_parser *p) {
     ovl_lexeme *name = p->next++;
     ovl_node *node = ovl_parser_node(p, OVL_NODE_VALUE, name, NULL, NULL);
-    if ((node->variable = ovl_parser_find(p, name->token))) {
+    if ((node->variable = find(p, name->token))) {
         node->kind = OVL_NODE_VARIABLE;
         node->is = node->variable->is;
     } else if (ovl_lexeme_among(name, " true false ") || p->in_condition) {
-        p->lost |= *name->token.start == '_';
         node->is =
             (ovl_nature){OVL_SORT_SIGNED, 1, .known = true, .value = ovl_lexeme_is(name, "true")};
     } else if (ovl_lexeme_among(name, " x y nx ny step isnan isinf isfinite ")) {
-        node->is = integer;
+        node->is = (ovl_nature){OVL_SORT_SIGNED, OVL_INT_BITS, .wide = *name->token.start != 'i'};
     } else {
         node->is.sort = OVL_SORT_FLOATING;
     }
@@ -54,22 +59,44 @@ static ovl_node *parse_primary(ovl_parser *p) {
     return node;
 }
 
+static void pass_argument(ovl_parser *p, const ovl_variable *function, int index, ovl_node *value) {
+    const ovl_variable *parameter = function->last_parameter;
+    for (int i = function->parameters - 1; i > index; i--)
+        parameter = parameter->earlier;
+    if (function->is_field)
+        ovl_number_index(p, value);
+    else if (index < function->parameters)
+        ovl_number_store(p, value, &parameter->is);
+}
+
+/* A quotient stays a double while it is rounded to a whole number, which `real` may not tell. */
 static ovl_node *parse_call(ovl_parser *p, ovl_node *function) {
     ovl_node *arguments = NULL, **end = &arguments;
-    bool is_abs = !function->variable && ovl_lexeme_is(function->first, "abs");
-    for (bool more = !ovl_parser_sees(p, " ) "); more; more = ovl_parser_accept(p, ",")) {
+    bool as_argument = !function->variable && ovl_lexeme_is(function->first, "abs");
+    for (int i = 0; i ? ovl_parser_accept(p, ",") : !ovl_parser_sees(p, " ) "); i++) {
         ovl_node *argument = *end = ovl_parse_assignment(p);
-        if (function->variable && function->variable->is_field)
-            ovl_number_index(p, argument);
-        else if (!function->variable && !is_abs)
+        as_argument |= !function->variable && argument->is.sort == OVL_SORT_QUOTIENT &&
+                       ovl_lexeme_among(function->first, " floor ceil trunc round rint ");
+        if (function->variable)
+            pass_argument(p, function->variable, i, argument);
+        else if (!as_argument)
             ovl_number_float(p, argument);
         end = &argument->next;
     }
     ovl_parser_expect(p, ")");
     ovl_node *call = ovl_parser_node(p, OVL_NODE_LIST, function->first, arguments, NULL);
-    call->is = is_abs && arguments ? arguments->is : function->is;
+    call->is = as_argument && arguments ? arguments->is : function->is;
     call->is.known = call->is.literal = false;
+    call->is.oversized &= ovl_lexeme_is(function->first, "abs");
     return call;
+}
+
+/* Unknown if two structs give that name different types. */
+static ovl_nature nature_of_member(const ovl_parser *p, ovl_token name) {
+    const ovl_variable *first = ovl_variable_find(p->members, name), *other = first;
+    while (other && other->is.sort == first->is.sort && other->is.bits == first->is.bits)
+        other = ovl_variable_find(other->earlier, name);
+    return first && !other ? first->is : (ovl_nature){OVL_SORT_OTHER};
 }
 
 static ovl_node *step_of(ovl_parser *p, ovl_lexeme *first, ovl_lexeme *sign, ovl_node *target) {
@@ -100,6 +127,7 @@ static ovl_node *parse_postfix(ovl_parser *p) {
             p->next += !p->lost;
             node = ovl_parser_node(p, ovl_lexeme_is(sign, ".") ? OVL_NODE_MEMBER : OVL_NODE_LIST,
                                    node->first, node, NULL);
+            node->is = nature_of_member(p, node->last->token);
         }
     }
     return node;
@@ -116,6 +144,18 @@ static ovl_node *parse_cast(ovl_parser *p, ovl_lexeme *first, bool in_sizeof) {
                                                     : parse_unary(p);
     ovl_node *node = ovl_parser_node(p, OVL_NODE_LIST, first, operand, NULL);
     node->is = type;
+    if (!operand)
+        return node;
+    ovl_number_store(p, operand, &type);
+    long long value = operand->is.value;
+    bool known =
+        operand->kind == OVL_NODE_BINARY && ovl_lexeme_is(operand->sign, "/")
+            ? operand->a->is.known && operand->b->is.known &&
+                  ovl_number_fold(operand->sign, operand->a->is.value, operand->b->is.value, &value)
+            : operand->is.known;
+    node->is.known = known && type.sort == OVL_SORT_SIGNED && type.bits >= OVL_INT_BITS &&
+                     ovl_number_bits(value) <= OVL_INT_BITS;
+    node->is.value = value;
     return node;
 }
 
@@ -127,7 +167,7 @@ static ovl_node *parse_prefixed(ovl_parser *p) {
     ovl_node *node = casts ? parse_cast(p, first, measures) : measures ? parse_unary(p) : NULL;
     if (measures) {
         node = ovl_parser_node(p, OVL_NODE_VALUE, first, NULL, NULL);
-        node->is.sort = OVL_SORT_UNSIGNED;
+        node->is = (ovl_nature){OVL_SORT_UNSIGNED, .wide = true};
     }
     if (node)
         return node;
@@ -138,7 +178,7 @@ static ovl_node *parse_prefixed(ovl_parser *p) {
     if (ovl_lexeme_among(first, " ++ -- "))
         return step_of(p, first, first, operand);
     node = ovl_parser_node(p, OVL_NODE_UNARY, first, operand, NULL);
-    ovl_number_unary(node);
+    ovl_number_unary(p, node);
     return node;
 }
 
@@ -177,9 +217,12 @@ static ovl_node *parse_after(ovl_parser *p, ovl_node *left) {
     node->is = left->is;
     if (chooses)
         ovl_number_choice(p, node);
-    else if (left->is.sort == OVL_SORT_FLOATING &&
-             (right->is.truncated || !ovl_lexeme_is(sign, "=")))
+    else if (left->is.sort == OVL_SORT_FLOATING && !ovl_lexeme_is(sign, "="))
         ovl_number_float(p, right);
+    else
+        ovl_number_store(p, right, &left->is);
+    if (right->is.exact)
+        ovl_exact_assignment(p, node);
     return node;
 }
 
@@ -199,7 +242,7 @@ ovl_node *ovl_parse_expression(ovl_parser *p) {
     if (last == first)
         return first;
     ovl_node *node = ovl_parser_node(p, OVL_NODE_LIST, first->first, first, NULL);
-    node->is = (ovl_nature){last->is.sort, last->is.bits, last->is.exact};
+    node->is = (ovl_nature){last->is.sort, last->is.bits, last->is.exact, .wide = last->is.wide};
     return node;
 }
 
@@ -207,8 +250,7 @@ ovl_node *ovl_parse_initialiser(ovl_parser *p, const ovl_nature *target) {
     ovl_lexeme *first = p->next;
     if (!ovl_parser_accept(p, "{")) {
         ovl_node *value = ovl_parse_assignment(p);
-        if (target->sort == OVL_SORT_FLOATING && value->is.truncated)
-            ovl_number_float(p, value);
+        ovl_number_store(p, value, target);
         return value;
     }
     ovl_node *values = NULL, **end = &values;

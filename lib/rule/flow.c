@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     state broken, continued, entry; /* the last is a switch's */
     slot chosen;
-    bool has_default;
+    bool has_default, matched; /* the second: a case is known to be the one chosen */
 } construct;
 
 typedef struct {
@@ -151,8 +151,10 @@ static slot touch(flow *f, const ovl_node *node, bool reads, const slot *value,
     bool known =
         value->known &&
         (!reads || (before.known && ovl_number_fold(sign, before.value, value->value, &result)));
-    bool fits = v->is.bits == 31 || (v->is.sort == OVL_SORT_UNSIGNED && result >= 0) ||
-                (v->is.bits == 16 && (result == 0 || result == 1));
+    bool narrow = v->is.sort == OVL_SORT_SIGNED && v->is.bits < OVL_INT_BITS;
+    bool fits =
+        narrow ? result >= 0 && result <= (v->is.bits > 1 ? INT8_MAX : 1)
+               : v->is.sort == OVL_SORT_SIGNED || (v->is.sort == OVL_SORT_UNSIGNED && result >= 0);
     f->slots[first] = number(known && fits && !v->is_pointer, result);
     bool is_postfix = sign && sign > node->last && ovl_lexeme_among(sign, " ++ -- ");
     return is_postfix ? before : f->slots[first];
@@ -215,7 +217,7 @@ static slot combine(flow *f, const ovl_node *node) {
     }
     slot a = run(f, node->a), b = run(f, node->b);
     long long result = 0;
-    bool whole = node->is.sort == OVL_SORT_SIGNED || node->is.sort == OVL_SORT_UNSIGNED;
+    bool whole = ovl_number_is_integer(&node->is);
     bool known =
         a.known && b.known && whole && ovl_number_fold(node->sign, a.value, b.value, &result);
     return number(known && (node->is.sort == OVL_SORT_SIGNED || result >= 0), result);
@@ -233,7 +235,8 @@ static void loop(flow *f, const ovl_node *node) {
         if (!counted)
             resume(f, &head);
         if (turn || !ovl_lexeme_is(node->sign, "do"))
-            counted &= branch(f, node->a, &here.broken).known && turn < MOST_TURNS;
+            counted &= branch(f, node->a, &here.broken).known && turn < MOST_TURNS &&
+                       f->work < MOST_WORK / 2;
         run(f, node->b);
         merge(f, &here.continued);
         run(f, node->c);
@@ -249,6 +252,9 @@ static void enter_switch(flow *f, const ovl_node *node) {
     construct here = {.chosen = run(f, node->a)}, *to_break = f->to_break,
               *to_choose = f->to_choose;
     f->to_break = f->to_choose = &here;
+    for (const ovl_node *label = node->b->a; label && here.chosen.known; label = label->next)
+        here.matched |= label->kind == OVL_NODE_CASE && label->a && label->a->is.known &&
+                        label->a->is.value == here.chosen.value;
     join(f, &here.entry);
     f->reached = false;
     run(f, node->b);
@@ -266,7 +272,7 @@ static void enter_case(flow *f, const ovl_node *node) {
     if (f->lost)
         return;
     bool decided = outer->chosen.known && node->a && node->a->is.known;
-    if (decided && outer->chosen.value != node->a->is.value)
+    if (decided ? outer->chosen.value != node->a->is.value : outer->matched)
         return;
     outer->has_default |= !node->a || decided; /* or has no need of one */
     state fallen = {0};

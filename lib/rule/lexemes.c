@@ -42,8 +42,12 @@ static ovl_token operator_at(const char *text) {
     return token;
 }
 
+static bool assume(ovl_expander *e, ovl_token name) {
+    e->has_assumed |= *name.start == '_';
+    return *name.start == '_' && e->assumes;
+}
+
 static int decide(reader *r, const ovl_lexeme *words, int count) {
-    static const char digits[] = "01";
     ovl_lexemes plain = {0}, expanded = {0};
     bool tests_name = ovl_lexeme_among(words, " ifdef ifndef ");
     for (int i = 1; i < count; i++) {
@@ -52,16 +56,18 @@ static int decide(reader *r, const ovl_lexeme *words, int count) {
             bool bracketed = i + 3 < count && ovl_lexeme_is(&words[i + 1], "(");
             i += !tests_name && i + 1 < count ? 1 + bracketed : 0;
             ovl_token name = words[i].token;
-            r->e->lost |= *name.start == '_'; /* the compiler's own */
-            bool is = ovl_macro_exists(r->e, name) || r->e->is_defined(r->e->user, name);
-            const char *digit = digits + (is != ovl_lexeme_is(words, "ifndef"));
-            next.token = (ovl_token){digit, digit + 1};
+            bool is = ovl_macro_exists(r->e, name) || r->e->is_defined(r->e->user, name) ||
+                      assume(r->e, name);
+            next.token = ovl_token_at(is != ovl_lexeme_is(words, "ifndef") ? "1" : "0");
             i += bracketed;
         }
         ovl_lexemes_add(r->e, &plain, next);
     }
     ovl_macros_expand(r->e, plain.at, plain.count, &expanded);
-    ovl_lexemes_add(r->e, &expanded, (ovl_lexeme){{digits + 2, digits + 2}});
+    for (int i = 0; i < expanded.count; i++)
+        if (assume(r->e, expanded.at[i].token))
+            expanded.at[i].token = ovl_token_at("99999999");
+    ovl_lexemes_add(r->e, &expanded, (ovl_lexeme){ovl_token_at("")});
     int value = r->e->lost ? -1 : r->e->decide(r->e->user, &expanded);
     r->e->lost |= value < 0;
     free(plain.at);

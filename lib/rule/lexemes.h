@@ -37,6 +37,9 @@ typedef struct {
     bool (*is_defined)(void *user, ovl_token name);
     int (*decide)(void *user, ovl_lexemes *condition);
     void *user;
+    /* Whether to take the compiler's own macros, such as __CUDACC__, as defined; and whether an #if
+     * has asked for one. */
+    bool assumes, has_assumed;
     bool lost;            /* it met what only the compiler can judge */
     bool short_of_memory; /* it is then lost too */
     ovl_macro *macros;

@@ -141,7 +141,7 @@ static void substitute(ovl_expander *e, const ovl_macro *macro, const span argum
 
 /* Returns how many lexemes after the macro's name the call takes. */
 static int call(ovl_expander *e, ovl_macro *macro, span in, ovl_lexemes *out) {
-    span arguments[MOST_PARAMETERS];
+    span arguments[MOST_PARAMETERS] = {0};
     int taken =
         macro->takes_arguments ? collect(e, macro, (span){in.at + 1, in.count - 1}, arguments) : 0;
     ovl_lexemes body = {0};
@@ -154,9 +154,21 @@ static int call(ovl_expander *e, ovl_macro *macro, span in, ovl_lexemes *out) {
     ovl_macros_expand(e, body.at, body.count, out);
     macro->active = false;
     free(body.at);
-    if (out->count && taken + 1 < in.count && ovl_lexeme_is(&in.at[taken + 1], "("))
-        e->lost |= ovl_macro_exists(e, out->at[out->count - 1].token);
     return taken;
+}
+
+/* Takes back the last lexeme of an expansion, if it names a macro that a bracket would call. */
+static ovl_macro *take_back(const ovl_expander *e, ovl_lexemes *out, int start) {
+    const ovl_lexeme *last = out->count > start ? &out->at[out->count - 1] : NULL;
+    ovl_macro *macro = last && !last->spent ? find(e, last->token) : NULL;
+    if (!macro || !macro->takes_arguments)
+        return NULL;
+    out->count--;
+    return macro;
+}
+
+static bool precedes_bracket(const ovl_lexeme *in, int i, int count) {
+    return i + 1 < count && ovl_lexeme_is(&in[i + 1], "(");
 }
 
 void ovl_macros_expand(ovl_expander *e, const ovl_lexeme *in, int count, ovl_lexemes *out) {
@@ -165,11 +177,14 @@ void ovl_macros_expand(ovl_expander *e, const ovl_lexeme *in, int count, ovl_lex
         ovl_lexeme next = in[i];
         ovl_macro *macro = find(e, next.token);
         next.spent |= macro && macro->active;
-        if (macro && !next.spent &&
-            (!macro->takes_arguments || (i + 1 < count && ovl_lexeme_is(&in[i + 1], "("))))
-            i += call(e, macro, (span){in + i, count - i}, out);
-        else
+        if (!macro || next.spent || (macro->takes_arguments && !precedes_bracket(in, i, count))) {
             ovl_lexemes_add(e, out, next);
+            continue;
+        }
+        for (int start = out->count; macro && !e->lost;) {
+            i += call(e, macro, (span){in + i, count - i}, out);
+            macro = precedes_bracket(in, i, count) ? take_back(e, out, start) : NULL;
+        }
     }
     e->depth--;
 }

@@ -1,4 +1,4 @@
-/* The slips that C lets pass in arithmetic, and the conversions that make OVL_INTEGERs exact. */
+/* The types of expressions, and the slips that C lets pass in arithmetic. */
 #include "core/arithmetic.h"
 #include "core/text.h"
 #include "rule/syntax.h"
@@ -7,8 +7,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { INT_BITS = 31, WIDE_BITS = 63 };
 
 int ovl_number_bits(long long value) {
     return value == LLONG_MIN ? 64 : value ? 64 - __builtin_clzll(llabs(value)) : 0;
@@ -33,7 +31,8 @@ bool ovl_number_fold(const ovl_lexeme *sign, long long a, long long b, long long
         return true;
     case '<':
     case '>':
-        if (doubled && (a < 0 || b < 0 || b + (first == '<' ? ovl_number_bits(a) : 0) >= WIDE_BITS))
+        if (doubled &&
+            (a < 0 || b < 0 || b + (first == '<' ? ovl_number_bits(a) : 0) >= OVL_WIDE_BITS))
             return false;
         *result = first == '<' ? (doubled ? a << b : a < b || or_equal)
                                : (doubled ? a >> b : a > b || or_equal);
@@ -72,14 +71,15 @@ void ovl_number_literal(ovl_parser *p, ovl_node *node) {
         return;
     ovl_token token = node->first->token;
     char *end;
-    unsigned long long value = strtoull(token.start, &end, 0);
+    bool binary = strncasecmp(token.start, "0b", 2) == 0;
+    unsigned long long value = strtoull(token.start + (binary ? 2 : 0), &end, binary ? 2 : 0);
     size_t suffix = token.end - end;
     if (strspn(end, "uUlL") < suffix) {
         check_floating(p, node);
         return;
     }
     bool is_unsigned = strcspn(end, "uU") < suffix || value > LLONG_MAX ||
-                       (*token.start == '0' && value >> INT_BITS == 1);
+                       (*token.start == '0' && value >> OVL_INT_BITS == 1);
     bool known = value <= LLONG_MAX;
     node->is = (ovl_nature){is_unsigned ? OVL_SORT_UNSIGNED : OVL_SORT_SIGNED,
                             known ? ovl_number_bits((long long)value) : 64,
@@ -87,19 +87,7 @@ void ovl_number_literal(ovl_parser *p, ovl_node *node) {
                             known,
                             known,
                             known ? (long long)value : 0};
-    if (suffix && !is_unsigned && node->is.bits <= INT_BITS)
-        node->is.bits = INT_BITS + 1; /* so it is known to be wide */
-}
-
-static void enclose(ovl_parser *p, ovl_node *node, const char *text) {
-    ovl_opening *opening =
-        p->lost || p->in_condition ? NULL : ovl_parser_allocate(p, sizeof *opening);
-    if (!opening)
-        return;
-    *opening = (ovl_opening){text, node->first->openings};
-    node->first->openings = opening;
-    node->last->closings++;
-    p->rewritten = true;
+    node->is.wide = strcspn(end, "lL") < suffix || value >> (OVL_INT_BITS + is_unsigned);
 }
 
 static void refuse_quotient(ovl_parser *p, const ovl_node *quotient) {
@@ -112,21 +100,34 @@ void ovl_number_float(ovl_parser *p, ovl_node *node) {
     if (node->is.truncated)
         refuse_quotient(p, node->is.truncated);
     if (node->is.sort == OVL_SORT_QUOTIENT && p->review->real == OVL_F32)
-        enclose(p, node, "(real)(");
+        ovl_exact_enclose(p, node, "(real)(");
 }
 
-void ovl_number_index(ovl_parser *p, const ovl_node *node) {
+void ovl_number_index(ovl_parser *p, ovl_node *node) {
+    ovl_exact_narrow(p, node);
     if (node->is.sort == OVL_SORT_QUOTIENT)
-        ovl_parser_refuse(
-            p, node, "an integer is needed, but ",
-            "is none: as in Python, `/` gives a float, and so here does a product that may not fit "
-            "64 bits; write (int64_t)(...) around it, or give the numbers the type i32");
+        ovl_parser_refuse(p, node, "an integer is needed, but ",
+                          "is none: as in Python, `/` gives a float; write (int64_t)(...) around "
+                          "it, or give the numbers the type i32");
 }
 
-void ovl_number_unary(ovl_node *node) {
+bool ovl_number_is_integer(const ovl_nature *is) {
+    return is->sort == OVL_SORT_SIGNED || is->sort == OVL_SORT_UNSIGNED;
+}
+
+void ovl_number_store(ovl_parser *p, ovl_node *node, const ovl_nature *type) {
+    if (ovl_number_is_integer(type))
+        ovl_exact_narrow(p, node);
+    else if (type->sort == OVL_SORT_FLOATING && node->is.truncated)
+        refuse_quotient(p, node->is.truncated);
+}
+
+void ovl_number_unary(ovl_parser *p, ovl_node *node) {
+    char sign = *node->sign->token.start;
+    if (sign == '~')
+        ovl_number_index(p, node->a);
     ovl_nature *is = &node->is;
     *is = node->a->is;
-    char sign = *node->sign->token.start;
     if (sign == '!')
         *is = (ovl_nature){OVL_SORT_SIGNED, 1, .known = is->known, .value = !is->value};
     else if (sign == '*' || sign == '&' || is->sort != OVL_SORT_SIGNED || is->value == LLONG_MIN)
@@ -135,23 +136,37 @@ void ovl_number_unary(ovl_node *node) {
         is->value = sign == '-' ? -is->value : ~is->value;
 }
 
-static bool is_integer(const ovl_nature *is) {
-    return is->sort == OVL_SORT_SIGNED || is->sort == OVL_SORT_UNSIGNED;
+/* A 64-bit signed type holds any 32-bit unsigned value. */
+static ovl_sort sort_beside(const ovl_nature *is, const ovl_nature *other) {
+    return is->sort == OVL_SORT_UNSIGNED && !is->wide && other->wide ? OVL_SORT_SIGNED : is->sort;
+}
+
+static int bits_of(const ovl_nature *is) {
+    return is->sort != OVL_SORT_UNSIGNED || is->known ? is->bits : is->wide ? 64 : 32;
 }
 
 /* C's usual conversions. */
-static ovl_nature unite(ovl_parser *p, ovl_node *a, ovl_node *b) {
-    if (a->is.sort == OVL_SORT_FLOATING || b->is.sort == OVL_SORT_FLOATING) {
-        ovl_number_float(p, a);
-        ovl_number_float(p, b);
+static ovl_nature unite(ovl_parser *p, ovl_node *left, ovl_node *right) {
+    const ovl_nature *a = &left->is, *b = &right->is;
+    if (a->sort == OVL_SORT_FLOATING || b->sort == OVL_SORT_FLOATING) {
+        ovl_number_float(p, left);
+        ovl_number_float(p, right);
         return (ovl_nature){OVL_SORT_FLOATING};
     }
-    ovl_sort sort = a->is.sort > b->is.sort ? a->is.sort : b->is.sort;
-    if (!a->is.sort || !b->is.sort)
-        return (ovl_nature){OVL_SORT_OTHER};
-    return (ovl_nature){sort, a->is.bits > b->is.bits ? a->is.bits : b->is.bits,
-                        sort == OVL_SORT_SIGNED && (a->is.exact || b->is.exact),
-                        .truncated = a->is.truncated ? a->is.truncated : b->is.truncated};
+    if (a->sort == OVL_SORT_UNSIGNED || b->sort == OVL_SORT_UNSIGNED) {
+        ovl_exact_narrow(p, left);
+        ovl_exact_narrow(p, right);
+    }
+    ovl_sort sort = a->sort && b->sort ? (ovl_sort)ovl_max(sort_beside(a, b), sort_beside(b, a))
+                                       : OVL_SORT_OTHER;
+    return (ovl_nature){sort,
+                        (int)ovl_max(bits_of(a), bits_of(b)),
+                        sort <= OVL_SORT_SIGNED && (a->exact || b->exact),
+                        .wide = a->wide || b->wide,
+                        .oversized = sort == OVL_SORT_QUOTIENT &&
+                                     (a->sort != sort || a->oversized) &&
+                                     (b->sort != sort || b->oversized),
+                        .truncated = a->truncated ? a->truncated : b->truncated};
 }
 
 void ovl_number_choice(ovl_parser *p, ovl_node *node) {
@@ -170,44 +185,25 @@ static void check_literals(ovl_parser *p, ovl_node *node) {
         if (!node->a->first->from_macro && !node->b->first->from_macro)
             refuse_quotient(p, node);
     }
-    bool in_int = node->is.sort == OVL_SORT_SIGNED && a->bits <= INT_BITS && b->bits <= INT_BITS;
+    bool in_int = node->is.sort == OVL_SORT_SIGNED && !node->is.wide;
     if (in_int && ovl_lexeme_among(node->sign, " + - * ") &&
         (node->is.value < INT_MIN || node->is.value > INT_MAX))
         ovl_parser_refuse(p, node, "",
                           "overflows an int; give a number a decimal point, or end it in LL");
 }
 
-/* Widens an operation on an OVL_INTEGER as far as its result needs. */
-static void keep_exact(ovl_parser *p, ovl_node *node) {
+/* Of a signed result, were there no overflow. */
+static int result_bits(const ovl_node *node) {
     const ovl_nature *a = &node->a->is, *b = &node->b->is;
-    ovl_nature *is = &node->is;
-    if (ovl_lexeme_is(node->sign, "%")) { /* its sign is the divisor's */
-        is->known &= a->value >= 0 && b->value > 0;
-        is->bits = b->bits;
-        if (!is->known && !p->in_condition) {
-            static const char comma[] = ",";
-            enclose(p, node, "OVL_MODULO(");
-            node->kind = OVL_NODE_LIST;
-            node->a->next = node->b;
-            node->sign->token = (ovl_token){comma, comma + 1};
-        }
-        return;
-    }
+    if (node->is.known)
+        return ovl_number_bits(node->is.value);
+    if (ovl_lexeme_is(node->sign, "*"))
+        return bits_of(a) + bits_of(b);
     if (ovl_lexeme_is(node->sign, "<<"))
-        is->bits =
-            b->known && b->value >= 0 && b->value < INT_BITS && a->bits + b->value < WIDE_BITS
-                ? a->bits + (int)b->value
-                : WIDE_BITS;
-    else if (ovl_lexeme_among(node->sign, " + - * "))
-        is->bits = ovl_lexeme_is(node->sign, "*") ? a->bits + b->bits : is->bits + 1;
-    else
-        return;
-    if (is->known)
-        is->bits = ovl_number_bits(is->value);
-    if (is->bits > INT_BITS)
-        enclose(p, node->a, is->bits > WIDE_BITS ? "(double)(" : "(ovl_wide)(");
-    if (is->bits > WIDE_BITS)
-        *is = (ovl_nature){OVL_SORT_QUOTIENT};
+        return b->known && b->value >= 0 && b->value < 64 ? a->bits + (int)b->value : 64;
+    if (ovl_lexeme_is(node->sign, "%"))
+        return bits_of(b);
+    return node->is.bits + ovl_lexeme_among(node->sign, " + - ");
 }
 
 void ovl_number_binary(ovl_parser *p, ovl_node *node) {
@@ -218,25 +214,23 @@ void ovl_number_binary(ovl_parser *p, ovl_node *node) {
         ovl_number_index(p, node->a);
         ovl_number_index(p, node->b);
     }
-    if (!logical)
+    if (ovl_lexeme_among(node->sign, " << >> "))
+        *is = (ovl_nature){a->sort, a->bits, a->sort == OVL_SORT_SIGNED && (a->exact || b->exact),
+                           .wide = a->wide};
+    else if (!logical)
         *is = unite(p, node->a, node->b);
-    if (logical || ovl_lexeme_among(node->sign, " == != < > <= >= "))
+    bool decides = logical || ovl_lexeme_among(node->sign, " == != < > <= >= ");
+    if (decides)
         *is = (ovl_nature){OVL_SORT_SIGNED, 1};
     is->known = a->known && b->known &&
                 ovl_number_fold(node->sign, a->value, b->value, &is->value) &&
                 (is->sort == OVL_SORT_SIGNED || (is->value >= 0 && is->value <= INT_MAX));
     is->literal = is->known && a->literal && b->literal;
+    is->oversized &= !ovl_lexeme_is(node->sign, "/");
     check_literals(p, node);
-    if (is->literal && is->bits <= INT_BITS)
-        is->bits = ovl_number_bits(is->value) < INT_BITS ? ovl_number_bits(is->value) : INT_BITS;
-    bool divides = ovl_lexeme_is(node->sign, "/") && (a->exact || b->exact) && !p->in_condition;
-    if (divides && is_integer(is)) {
-        enclose(p, node->b, "(double)(");
-        *is = (ovl_nature){OVL_SORT_QUOTIENT};
-    } else if (divides && !is->sort) {
-        enclose(p, a->exact ? node->a : node->b, "(real)(");
-        is->sort = OVL_SORT_FLOATING;
-    } else if (is->exact) {
-        keep_exact(p, node);
-    }
+    if (ovl_number_is_integer(is))
+        is->bits = result_bits(node);
+    if (!decides && (a->exact || b->exact) && !p->in_condition)
+        ovl_exact_binary(p, node);
+    is->bits = (int)ovl_min(is->bits, is->exact || is->wide ? OVL_WIDE_BITS : OVL_INT_BITS);
 }

@@ -47,7 +47,7 @@ void ovl_parser_refuse(ovl_parser *p, const ovl_node *node, const char *before, 
                  (int)(l->token.end - l->token.start), l->token.start);
     }
     p->status = OVL_FAIL(OVL_ERR_COMPILE, "in line %d of the %s, %s`%s` %s", node->first->line,
-                         p->text_name, before, quoted, after);
+                         p->in_rule ? "rule" : "prelude", before, quoted, after);
     p->lost = true;
 }
 
@@ -88,8 +88,8 @@ ovl_variable *ovl_parser_declare(ovl_parser *p, ovl_variable variable) {
     return p->scope = kept;
 }
 
-ovl_variable *ovl_parser_find(const ovl_parser *p, ovl_token name) {
-    ovl_variable *variable = p->scope;
+ovl_variable *ovl_variable_find(ovl_variable *scope, ovl_token name) {
+    ovl_variable *variable = scope;
     while (variable && !ovl_tokens_are_equal(variable->name, name))
         variable = variable->earlier;
     return variable;

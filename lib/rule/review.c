@@ -15,6 +15,7 @@ static ovl_nature nature_of(const ovl_given_name *given) {
                      : given->type == OVL_U8 ? 8
                                              : 31,
                      given->type == OVL_INTEGER};
+    is.wide = given->wide;
     if (given->kind == OVL_NAMES_CONSTANT) {
         is.known = true;
         is.value = (long long)given->value;
@@ -36,18 +37,17 @@ static void declare_names(ovl_parser *p, bool constants) {
 
 static bool is_defined(void *user, ovl_token name) {
     const ovl_parser *p = user;
-    bool in_rule = strcmp(p->text_name, "rule") == 0;
     for (const ovl_given_name *given = p->review->names;
          given < p->review->names + p->review->count; given++)
         if (ovl_token_is(name, given->name, ""))
             return given->kind == OVL_NAMES_CONSTANT ||
-                   (in_rule && given->kind != OVL_NAMES_PARAMETER);
+                   (p->in_rule && given->kind != OVL_NAMES_PARAMETER);
     return ovl_lexeme_among(&(ovl_lexeme){name}, " M_PI INFINITY NAN ");
 }
 
 static int decide(void *user, ovl_lexemes *condition) {
     ovl_parser *outer = user,
-               p = {outer->review, outer->text_name, condition->at, .in_condition = true};
+               p = {outer->review, outer->in_rule, condition->at, .in_condition = true};
     declare_names(&p, true);
     ovl_nature is = ovl_parse_expression(&p)->is;
     if (p.status)
@@ -57,7 +57,7 @@ static int decide(void *user, ovl_lexemes *condition) {
 }
 
 static void parse(ovl_parser *p, ovl_expander *e, bool is_rule, ovl_lexemes *lexemes) {
-    p->text_name = is_rule ? "rule" : "prelude";
+    p->in_rule = is_rule;
     ovl_lexemes_read(e, is_rule ? p->review->rule : p->review->prelude, lexemes);
     if (e->short_of_memory)
         p->status = OVL_ALLOCATED(!e->short_of_memory);
@@ -66,7 +66,7 @@ static void parse(ovl_parser *p, ovl_expander *e, bool is_rule, ovl_lexemes *lex
         return;
     p->next = lexemes->at;
     declare_names(p, !is_rule);
-    ovl_parse_text(p, is_rule);
+    ovl_parse_text(p);
 }
 
 static const char *first_integer(const ovl_review *review) {
@@ -89,14 +89,18 @@ static ovl_status leave_to_compiler(const ovl_review *review, ovl_blob *prelude,
         review->rule, name);
 }
 
-ovl_status ovl_review_texts(const ovl_review *review, ovl_blob *prelude, ovl_blob *rule) {
+/* Where it had to assume what the compiler defines, it cannot rewrite the texts. */
+static ovl_status review_once(const ovl_review *review, bool assumes, bool *has_assumed,
+                              ovl_blob *prelude, ovl_blob *rule) {
     ovl_parser p = {review};
-    ovl_expander e = {is_defined, decide, &p};
+    ovl_expander e = {is_defined, decide, &p, assumes};
     ovl_lexemes lexemes[2] = {0};
     for (int is_rule = 0; is_rule < 2 && !p.lost; is_rule++)
         parse(&p, &e, is_rule, &lexemes[is_rule]);
     ovl_status status = p.status;
-    if (!status && p.lost)
+    *has_assumed = e.has_assumed;
+    p.lost |= e.has_assumed && p.rewritten;
+    if (!status && p.lost && !rule->data)
         status = leave_to_compiler(review, prelude, rule);
     for (int is_rule = 0; is_rule < 2; is_rule++) {
         if (!status && !p.lost && p.rewritten)
@@ -106,4 +110,10 @@ ovl_status ovl_review_texts(const ovl_review *review, ovl_blob *prelude, ovl_blo
     ovl_parser_free(&p);
     ovl_expander_free(&e);
     return status;
+}
+
+ovl_status ovl_review_texts(const ovl_review *review, ovl_blob *prelude, ovl_blob *rule) {
+    bool has_assumed;
+    OVL_TRY(review_once(review, false, &has_assumed, prelude, rule));
+    return has_assumed ? review_once(review, true, &has_assumed, prelude, rule) : OVL_OK;
 }

@@ -5,7 +5,9 @@
     " const volatile static inline register extern restrict __restrict __restrict__ constexpr "    \
     "typedef "
 #define FLOATING " real float double "
-#define NARROW " bool _Bool char short int8_t uint8_t int16_t uint16_t "
+#define TRUTH " bool _Bool "
+#define WIDE " long int64_t uint64_t size_t "
+#define NARROW TRUTH "char short int8_t uint8_t int16_t uint16_t "
 #define SIGNED " int long signed int32_t int64_t "
 #define UNSIGNED " unsigned uint32_t uint64_t size_t "
 #define OTHER " void struct union enum "
@@ -18,7 +20,7 @@ typedef struct {
 bool ovl_parser_sees_type(const ovl_parser *p, const ovl_lexeme *lexeme) {
     if (p->lost || !ovl_token_is_word(lexeme->token))
         return false;
-    const ovl_variable *named = ovl_parser_find(p, lexeme->token);
+    const ovl_variable *named = ovl_variable_find(p->scope, lexeme->token);
     return named ? named->is_type
                  : ovl_lexeme_among(lexeme, QUALIFIERS FLOATING NARROW SIGNED UNSIGNED OTHER);
 }
@@ -27,14 +29,9 @@ static bool sees_word(const ovl_parser *p) {
     return !p->lost && ovl_token_is_word(p->next->token);
 }
 
-/* Up to the bracket that closes the one just passed. */
-static void skip_to(ovl_parser *p, const char *opening, const char *closing) {
-    for (int depth = 1; depth && !(p->lost |= !*p->next->token.start); p->next++)
-        depth += ovl_lexeme_is(p->next, opening) - ovl_lexeme_is(p->next, closing);
-}
-
+/* NOLINTBEGIN(misc-no-recursion): ovl_parser_descend bounds it */
 static void parse_enumerators(ovl_parser *p) {
-    ovl_nature next = {OVL_SORT_SIGNED, 31, .known = true};
+    ovl_nature next = {OVL_SORT_SIGNED, OVL_INT_BITS, .known = true};
     for (bool more = true; more && sees_word(p); more = ovl_parser_accept(p, ",")) {
         ovl_token name = p->next++->token;
         if (ovl_parser_accept(p, "=")) {
@@ -49,6 +46,25 @@ static void parse_enumerators(ovl_parser *p) {
     ovl_parser_expect(p, "}");
 }
 
+static specifiers parse_specifiers(ovl_parser *p);
+static ovl_variable parse_declarator(ovl_parser *p, ovl_variable v);
+
+static void parse_members(ovl_parser *p) {
+    for (ovl_parser_descend(p); ovl_parser_sees_type(p, p->next); ovl_parser_expect(p, ";")) {
+        ovl_variable type = parse_specifiers(p).type;
+        do {
+            ovl_variable member = parse_declarator(p, type), *scope = p->scope;
+            p->scope = p->members;
+            p->members = ovl_parser_declare(p, member);
+            p->scope = scope;
+            if (ovl_parser_accept(p, ":"))
+                ovl_parse_assignment(p);
+        } while (ovl_parser_accept(p, ","));
+    }
+    p->depth--;
+    ovl_parser_expect(p, "}");
+}
+
 static void parse_tagged(ovl_parser *p, bool is_enum) {
     p->next += sees_word(p);
     if (!ovl_parser_accept(p, "{"))
@@ -56,7 +72,7 @@ static void parse_tagged(ovl_parser *p, bool is_enum) {
     if (is_enum)
         parse_enumerators(p);
     else
-        skip_to(p, "{", "}");
+        parse_members(p);
 }
 
 static specifiers parse_specifiers(ovl_parser *p) {
@@ -64,7 +80,7 @@ static specifiers parse_specifiers(ovl_parser *p) {
     ovl_nature *is = &s.type.is;
     for (bool typed = false; ovl_parser_sees_type(p, p->next);) {
         const ovl_lexeme *word = p->next;
-        const ovl_variable *named = ovl_parser_find(p, word->token);
+        const ovl_variable *named = ovl_variable_find(p->scope, word->token);
         if (named && typed)
             break;
         p->next++;
@@ -75,14 +91,19 @@ static specifiers parse_specifiers(ovl_parser *p) {
         if (named) {
             *is = named->is;
             s.type.is_pointer = named->is_pointer || named->subscripts;
+            s.type.local &= !named->subscripts;
         } else if (ovl_lexeme_among(word, FLOATING)) {
             is->sort = OVL_SORT_FLOATING;
         } else if (ovl_lexeme_among(word, NARROW)) {
-            *is = (ovl_nature){OVL_SORT_SIGNED, 16};
+            *is = (ovl_nature){OVL_SORT_SIGNED, ovl_lexeme_among(word, TRUTH) ? 1 : 16};
         } else if (ovl_lexeme_among(word, UNSIGNED) && is->bits != 16) {
             is->sort = OVL_SORT_UNSIGNED;
         } else if (ovl_lexeme_among(word, SIGNED "enum ") && !is->sort) {
-            *is = (ovl_nature){OVL_SORT_SIGNED, 31};
+            *is = (ovl_nature){OVL_SORT_SIGNED, OVL_INT_BITS};
+        }
+        if (ovl_lexeme_among(word, WIDE)) {
+            is->wide = true;
+            is->bits = OVL_WIDE_BITS;
         }
         if (ovl_lexeme_among(word, " struct union enum "))
             parse_tagged(p, ovl_lexeme_is(word, "enum"));
@@ -115,7 +136,6 @@ ovl_variable ovl_parse_type_name(ovl_parser *p) {
     return parse_declarator(p, parse_specifiers(p).type);
 }
 
-/* NOLINTBEGIN(misc-no-recursion): ovl_parser_descend bounds it */
 static ovl_node *parse_statement(ovl_parser *p);
 
 /* Up to a closing brace or the end. */
@@ -140,15 +160,19 @@ static void parse_body(ovl_parser *p) {
 }
 
 /* After the bracket that follows its name. False if it has no body. */
-static bool parse_function(ovl_parser *p) {
+static bool parse_function(ovl_parser *p, ovl_variable *function) {
     ovl_variable *outer = p->scope;
     p->lost |= p->in_function;
-    for (bool more = !ovl_parser_sees(p, " ) "); more; more = ovl_parser_accept(p, ","))
-        ovl_parser_declare(p, ovl_parse_type_name(p));
+    for (bool more = !ovl_parser_sees(p, " ) "); more; more = ovl_parser_accept(p, ",")) {
+        function->last_parameter = ovl_parser_declare(p, ovl_parse_type_name(p));
+        function->parameters += !p->lost;
+    }
     ovl_parser_expect(p, ")");
     bool defined = ovl_parser_accept(p, "{");
     if (defined) {
+        p->function = function;
         parse_body(p);
+        p->function = NULL;
         ovl_parser_expect(p, "}");
     }
     p->scope = outer;
@@ -163,12 +187,13 @@ static ovl_node *parse_declaration(ovl_parser *p) {
     for (bool more = !ovl_parser_sees(p, " ; "); more;
          more = !defined && ovl_parser_accept(p, ",")) {
         ovl_variable *v = ovl_parser_declare(p, parse_declarator(p, s.type));
-        defined = ovl_parser_accept(p, "(") && parse_function(p);
+        defined = ovl_parser_accept(p, "(") && parse_function(p, v);
         ovl_node *value = ovl_parser_accept(p, "=") ? ovl_parse_initialiser(p, &v->is) : NULL;
-        if (value && s.constant && v->is.bits == 31 && value->is.known && !v->is_pointer &&
-            ovl_number_bits(value->is.value) < 32) {
+        if (value && s.constant && v->is.sort == OVL_SORT_SIGNED && v->is.bits >= OVL_INT_BITS &&
+            value->is.known && !v->is_pointer && ovl_number_bits(value->is.value) <= v->is.bits) {
             v->is.known = true;
             v->is.value = value->is.value;
+            v->is.bits = (int)ovl_max(ovl_number_bits(v->is.value), OVL_INT_BITS);
         }
         *end = ovl_parser_node(p, OVL_NODE_DECLARE, first, value, NULL);
         (*end)->variable = v;
@@ -244,8 +269,10 @@ static ovl_node *parse_any(ovl_parser *p) {
     }
     bool jumps = ovl_parser_sees(p, " break continue goto return ");
     p->next += jumps;
-    return ovl_parser_node(p, jumps ? OVL_NODE_JUMP : OVL_NODE_LIST, first, parse_until(p, ";"),
-                           NULL);
+    ovl_node *value = parse_until(p, ";");
+    if (value && p->function && ovl_lexeme_is(first, "return"))
+        ovl_number_store(p, value, &p->function->is);
+    return ovl_parser_node(p, jumps ? OVL_NODE_JUMP : OVL_NODE_LIST, first, value, NULL);
 }
 
 static ovl_node *parse_statement(ovl_parser *p) {
@@ -256,8 +283,8 @@ static ovl_node *parse_statement(ovl_parser *p) {
 }
 /* NOLINTEND(misc-no-recursion) */
 
-void ovl_parse_text(ovl_parser *p, bool is_rule) {
-    if (is_rule)
+void ovl_parse_text(ovl_parser *p) {
+    if (p->in_rule)
         parse_body(p);
     else
         parse_statements(p);

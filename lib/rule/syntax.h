@@ -6,25 +6,27 @@
 #include "rule/lexemes.h"
 #include "rule/review.h"
 
-enum { OVL_MOST_SUBSCRIPTS = 4 };
+enum { OVL_MOST_SUBSCRIPTS = 4, OVL_INT_BITS = 31, OVL_WIDE_BITS = 63 };
 
 typedef enum {
     OVL_SORT_OTHER,
     OVL_SORT_SIGNED,
     OVL_SORT_UNSIGNED,
     OVL_SORT_FLOATING,
-    OVL_SORT_QUOTIENT /* a double that OVL_INTEGERs gave: it becomes `real` where it meets a float
-                       */
+    /* A double that OVL_INTEGERs gave. It becomes `real` where it meets a float. */
+    OVL_SORT_QUOTIENT
 } ovl_sort;
 
 /* What the text alone says of a number; for an array or a pointer, of its elements. */
 typedef struct {
     ovl_sort sort;
-    int bits;     /* of a signed one's size, at most */
+    int bits;     /* of an integer's size, at most */
     bool exact;   /* an OVL_INTEGER, or a whole number made from one */
     bool known;   /* it is the integer `value` */
     bool literal; /* and is made of literals alone */
     long long value;
+    bool wide;                        /* its type in C has 64 bits */
+    bool oversized;                   /* a quotient that is whole, but might not fit 64 bits */
     const struct ovl_node *truncated; /* a quotient in it, within a macro, that lost a remainder */
 } ovl_nature;
 
@@ -34,6 +36,8 @@ struct ovl_variable {
     ovl_token name;
     ovl_nature is;
     bool is_type, is_pointer, is_field;
+    const ovl_variable *last_parameter; /* of a function; the others are earlier */
+    int parameters;
     int subscripts;
     long long lengths[OVL_MOST_SUBSCRIPTS]; /* 0 where unknown */
     bool local;                             /* it lives for one call */
@@ -64,15 +68,17 @@ struct ovl_node {
     ovl_node *a, *b, *c, *next;
     ovl_variable *variable;
     ovl_nature is;
+    ovl_opening *conversion; /* that made it oversized */
 };
 
 typedef struct ovl_block ovl_block;
 
 typedef struct {
     const ovl_review *review;
-    const char *text_name; /* "rule" or "prelude" */
+    bool in_rule; /* and not the prelude */
     ovl_lexeme *next;
-    ovl_variable *scope;
+    ovl_variable *scope, *members;  /* the second: of all structs */
+    const ovl_variable *function;   /* whose body this is */
     bool in_function, in_condition; /* the second: that of an #if */
     int depth;
     bool lost;         /* it then takes no more lexemes */
@@ -105,7 +111,9 @@ ovl_node *ovl_parser_node(ovl_parser *p, ovl_node_kind kind, ovl_lexeme *first, 
                           ovl_node *b);
 
 ovl_variable *ovl_parser_declare(ovl_parser *p, ovl_variable variable);
-ovl_variable *ovl_parser_find(const ovl_parser *p, ovl_token name);
+
+/* The latest of that name, from a scope on. */
+ovl_variable *ovl_variable_find(ovl_variable *scope, ovl_token name);
 
 /* ---- expressions.c ---- */
 
@@ -122,24 +130,38 @@ bool ovl_parser_sees_type(const ovl_parser *p, const ovl_lexeme *lexeme);
 ovl_variable ovl_parse_type_name(ovl_parser *p);
 
 /* All the rest of a text: statements, or else declarations and functions. Checks their flow. */
-void ovl_parse_text(ovl_parser *p, bool is_rule);
+void ovl_parse_text(ovl_parser *p);
 
-/* ---- numbers.c: these set a node's `is`, check it, and convert OVL_INTEGERs where they must ----
- */
+/* ---- numbers.c: these set a node's `is`, and check it ---- */
 
 void ovl_number_literal(ovl_parser *p, ovl_node *node);
-void ovl_number_unary(ovl_node *node);
+void ovl_number_unary(ovl_parser *p, ovl_node *node);
 void ovl_number_binary(ovl_parser *p, ovl_node *node);
 void ovl_number_choice(ovl_parser *p, ovl_node *node);
 
-/* For a value that becomes a float, and one that must be an integer. */
+/* For a value that becomes a float, one that must be an integer, and one that is converted to a
+ * type by a cast, an assignment, a call or a return. */
 void ovl_number_float(ovl_parser *p, ovl_node *node);
-void ovl_number_index(ovl_parser *p, const ovl_node *node);
+void ovl_number_index(ovl_parser *p, ovl_node *node);
+void ovl_number_store(ovl_parser *p, ovl_node *node, const ovl_nature *type);
 
+bool ovl_number_is_integer(const ovl_nature *is);
 int ovl_number_bits(long long value);
 
 /* C's result for two integers; the sign may be that of an assignment. False if there is none. */
 bool ovl_number_fold(const ovl_lexeme *sign, long long a, long long b, long long *result);
+
+/* ---- exact.c: these rewrite arithmetic on OVL_INTEGERs ---- */
+
+/* Puts a text that ends in a bracket before a node, and closes it after. May return null. */
+ovl_opening *ovl_exact_enclose(ovl_parser *p, ovl_node *node, const char *text);
+
+/* For an operation, or an assignment with one, that has an OVL_INTEGER on either side. */
+void ovl_exact_binary(ovl_parser *p, ovl_node *node);
+void ovl_exact_assignment(ovl_parser *p, const ovl_node *node);
+
+/* Computes an oversized value in 64 bits after all, with a check for overflow. */
+void ovl_exact_narrow(ovl_parser *p, ovl_node *node);
 
 /* ---- flow.c ---- */
 

@@ -15,6 +15,7 @@ typedef struct {
     ovl_rule *rule;
     ovl_walk walk;
     uint32_t assigned; /* outputs */
+    bool expanded;     /* its macros, so an offset may not be one that the user wrote out */
 } scan;
 
 typedef struct {
@@ -91,7 +92,7 @@ static ovl_status note_read(scan *s, int m, ovl_token name) {
         return OVL_FAIL(OVL_ERR_COMPILE,
                         "the rule must read %s(dx, dy) with two integers, not %.*s", rule->names[m],
                         shown, name.start);
-    if (past && !s->walk.conditional)
+    if (past && !s->walk.conditional && !s->expanded)
         return OVL_FAIL(OVL_ERR_COMPILE, "the rule reads %.*s, which is past its `reach`", shown,
                         name.start);
     if (!past) /* else the run finds it, if the compiler keeps it */
@@ -228,10 +229,24 @@ static ovl_status review(const ovl_rule *rule, ovl_blob *prelude, ovl_blob *text
                             prelude, text);
 }
 
+/* For the faults that are found in a text as it was written. */
+static ovl_status check_written(ovl_rule copy) {
+    ovl_blob unused = {0};
+    scan s = {&copy};
+    ovl_status status = translate(&s, copy.prelude, true, &unused);
+    if (!status)
+        status = translate(&s, copy.text, false, &unused);
+    ovl_blob_free(&unused);
+    return status;
+}
+
 static ovl_status translate_both(scan *s) {
     ovl_rule *rule = s->rule;
     ovl_blob prelude = {0}, text = {0};
     ovl_status status = review(rule, &prelude, &text);
+    s->expanded = text.data;
+    if (!status && s->expanded)
+        status = check_written(*rule);
     if (!status)
         status =
             translate(s, prelude.data ? prelude.data : rule->prelude, true, &rule->typed_prelude);
@@ -263,6 +278,12 @@ ovl_status ovl_rule_scan(ovl_rule *rule, bool mirrored[][2]) {
 }
 
 ovl_status ovl_rule_blame(const ovl_rule *rule, int fault) {
+    if (fault < OVL_UNASSIGNED)
+        return OVL_FAIL(OVL_ERR_COMPILE, "%s",
+                        fault == OVL_OVERFLOWS
+                            ? "a whole number in the rule outgrew 64 bits; give the numbers the "
+                              "type f64, or cast them to uint64_t if it is meant to wrap"
+                            : "the rule took a remainder by 0, or shifted by less than 0");
     int m = fault % OVL_MOST_MEMBERS;
     const char *name = rule->names[m];
     if (fault - m == OVL_PAST_REACH)

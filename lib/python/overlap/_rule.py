@@ -46,11 +46,24 @@ def weights_of(given: ArrayLike, reach: Widths | None) -> tuple[NDArray[Any], Pa
     return weights, sides
 
 
-def rule_members(rule: Rule, reach: Widths | None) -> dict[str, Any]:
+def _refuse_floor_division(rule: str, numbers: Iterable[str]) -> None:
+    """A comment that reads as a divisor, in the middle of a statement."""
+    divisor = "|".join([r"\d+(?:\.\d+)?", *map(re.escape, numbers)])
+    if found := re.search(
+        rf"(?m)^(?:(?!//).)*?[\w)] *(//(?:[-+*() ]*(?:{divisor})\b)+[); ]*)$", rule
+    ):
+        raise ArgumentError(
+            f"`{found[1]}` is a comment in a rule, which is C; to divide, write floor(a / b), and "
+            "for a comment, /* ... */"
+        )
+
+
+def rule_members(rule: Rule, reach: Widths | None, numbers: Iterable[str]) -> dict[str, Any]:
     """Of ovl_stencil_config. The library plans for what a text reads, not for what it may."""
     if not isinstance(rule, str):
         weights, reach = weights_of(rule, reach)
         return {"weights": doubles(weights, "rule"), "reach": c_sides(reach, 2, "reach")}
+    _refuse_floor_division(rule, numbers)
     ending = "" if rule.rstrip().endswith((";", "}")) else "\n;"
     sides = c_sides(MOST_REACH if reach is None else reach, 2, "reach")
     return {"rule": text(rule + ending, "rule"), "reach": sides}

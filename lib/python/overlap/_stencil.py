@@ -130,7 +130,7 @@ class Stencil(Object):
             ]
             inferred = real_for(field.dtype for field in self.fields.values())
             config = _abi.stencil_config(
-                **rule_members(rule, reach),
+                **rule_members(rule, reach, map(str, [*(parameters or ()), *(constants or ())])),
                 real=type_of(inferred if real is None else dtype_of(real)),
                 prelude=None if prelude is None else text(prelude, "prelude"),
                 residual=residual,
