@@ -784,6 +784,7 @@ typedef struct {
     bool changes;    /* it evolves, or is an earlier time level */
     bool alternates; /* it has a second frame */
     bool driven;     /* another planned stencil changes it */
+    bool written;    /* on this rank, by a fill, a write, a scatter or a load */
 } ovl_stencil_field_info;
 
 /* After planning. The fields count from 0, in an order of the library's. */

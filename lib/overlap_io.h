@@ -141,7 +141,7 @@ typedef struct {
 } ovl_checkpoint_info;
 
 /* As ovl_file_save and ovl_file_check_save. The check does not read the attributes' `values`. Both
- * refuse to replace an HDF5 file that is no checkpoint. */
+ * refuse to replace a file that is no checkpoint. */
 OVL_API ovl_status ovl_checkpoint_save(ovl_context *context, const char *path,
                                        const ovl_checkpoint_config *config);
 OVL_API ovl_status ovl_checkpoint_check_save(ovl_context *context, const char *path,
@@ -159,9 +159,9 @@ OVL_API const ovl_attribute *ovl_checkpoint_attribute(const ovl_checkpoint *chec
 
 /* Sets the config's fields, and its stencil's fields, frames, parameters and step. Before anything
  * is changed it refuses a field that the file lacks, or has in another type or shape; and a rule, a
- * constant, walls, periodic axes or an input that differ from the saved ones. But an input that is
- * all zeros, or that another stencil changes, gets the saved values. A field whose values fail
- * their checksum leaves the fields undefined. */
+ * constant, walls, a frame, periodic axes or an input that differ from the saved ones. But a frame
+ * of zeros gets the saved values, and so does an input that was never written or that another
+ * stencil changes. A field whose values fail their checksum leaves the fields undefined. */
 OVL_API ovl_status ovl_checkpoint_load(ovl_checkpoint *checkpoint,
                                        const ovl_checkpoint_config *config);
 

@@ -77,7 +77,9 @@ static ovl_status transfer_box(ovl_field *field, const ovl_box *box, void *value
 }
 
 ovl_status ovl_field_write(ovl_field *field, const ovl_box *box, const void *values) {
-    return transfer_box(field, box, (void *)values, OVL_WRITING);
+    OVL_TRY(transfer_box(field, box, (void *)values, OVL_WRITING));
+    field->written = true;
+    return OVL_OK;
 }
 
 ovl_status ovl_field_read(ovl_field *field, const ovl_box *box, void *values) {
@@ -117,6 +119,7 @@ ovl_status ovl_field_fill(ovl_field *field, ovl_value_fn value, void *user) {
     OVL_NOT_NULL(field);
     OVL_TRY(ovl_context_idle(field->grid->context));
     ovl_box held = ovl_field_held(field, field->grid->context->world.rank);
+    field->written = true;
     return ovl_group_agree(&field->grid->context->world,
                            ovl_field_fill_box(field, &held, value, user));
 }

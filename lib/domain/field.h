@@ -14,6 +14,7 @@ struct ovl_field {
     int element_bytes, components;
     int centring, given_centring; /* without the axes that the grid lacks, and with them */
     bool planar;
+    bool written;     /* by a call of the user's, as far as the library can tell */
     ovl_sides ghosts; /* as the user asked; the storage may have a wider margin */
     ovl_box tile;     /* with the values on its seams */
     ovl_storage storage;

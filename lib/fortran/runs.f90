@@ -6,7 +6,7 @@ module overlap_runs
     type :: ovl_stencil_field_info
         character(:), allocatable :: name
         type(ovl_field) :: field
-        logical :: changes, alternates, driven
+        logical :: changes, alternates, driven, written
     end type
 
     type :: ovl_stencil_number_info
@@ -42,6 +42,7 @@ contains
         info%changes = c%changes
         info%alternates = c%alternates
         info%driven = c%driven
+        info%written = c%written
     end subroutine
 
     subroutine ovl_stencil_describe_number(stencil, index, info, stat, errmsg)

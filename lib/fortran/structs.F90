@@ -176,7 +176,8 @@ module overlap_structs
     type, bind(c) :: c_stencil_field_info
         integer(c_size_t) :: size = 0
         type(c_ptr) :: name = c_null_ptr, field = c_null_ptr
-        logical(c_bool) :: changes = .false., alternates = .false., driven = .false.
+        logical(c_bool) :: changes = .false., alternates = .false., driven = .false., &
+            written = .false.
     end type
 
     type, bind(c) :: c_stencil_number_info

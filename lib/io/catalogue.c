@@ -12,7 +12,7 @@ typedef enum { TEXT, GRID, LINE, ARRAY } standing;
 /* Whether a list has the word, with a blank on each side. */
 static bool has_word(const char *list, const char *word) {
     size_t length = strlen(word);
-    for (const char *at = list; length && at && (at = strstr(at, word)); at++)
+    for (const char *at = list; length && at && (at = strcasestr(at, word)); at++)
         if (at > list && at[-1] == ' ' && at[length] == ' ')
             return true;
     return false;
@@ -25,14 +25,13 @@ static const char *last_name(const char *path) {
 
 static bool names_the_grid(const char *name) {
     const char *ending = strrchr(name, '_');
-    return has_word(" cell_area cell_volume areacella areacello lat lon latitude longitude "
-                    "grid_latitude "
-                    "grid_longitude projection_x_coordinate projection_y_coordinate ",
+    return has_word(" area cell_area cell_volume areacella areacello lat lon latitude longitude "
+                    "grid_latitude grid_longitude projection_x_coordinate projection_y_coordinate ",
                     name) ||
            (ending && has_word(" _bnds _bounds ", ending));
 }
 
-static ovl_status note_mentions(ovl_catalogue *catalogue, const ovl_notes *notes) {
+ovl_status ovl_catalogue_mention(ovl_catalogue *catalogue, const ovl_notes *notes) {
     static const char *const attributes[] = {"coordinates", "bounds", "climatology",
                                              "cell_measures", "grid_mapping"};
     for (int i = 0; i < OVL_COUNT(attributes); i++) {
@@ -50,10 +49,12 @@ static ovl_status note_mentions(ovl_catalogue *catalogue, const ovl_notes *notes
 
 ovl_status ovl_catalogue_add(ovl_catalogue *catalogue, ovl_listing listing,
                              const ovl_notes *notes) {
-    ovl_note meaning;
-    OVL_TRY(note_mentions(catalogue, notes));
+    ovl_note meaning, units;
+    OVL_TRY(ovl_catalogue_mention(catalogue, notes));
     OVL_TRY(ovl_notes_read(notes, "standard_name", &meaning));
+    OVL_TRY(ovl_notes_read(notes, "units", &units));
     listing.describes_grid |=
+        has_word(" degrees_north degree_north degrees_east degree_east ", units.text) ||
         names_the_grid(meaning.text) || names_the_grid(last_name(listing.path));
     ovl_listing *longer = realloc(catalogue->listings, (catalogue->count + 1) * sizeof listing);
     OVL_TRY(OVL_ALLOCATED(longer));
@@ -116,6 +117,10 @@ ovl_status ovl_catalogue_choose(const ovl_catalogue *catalogue, const ovl_input 
 }
 
 ovl_status ovl_catalogue_refuse(const ovl_catalogue *catalogue, const ovl_input *in) {
+    OVL_REQUIRE(!strchr(in->dataset, '['),
+                "'%s' has no dataset '%s'; an index is a whole number or a lone colon, as in "
+                "NAME[0,:,:]",
+                in->path, in->dataset);
     char names[LIST_ROOM];
     const ovl_listing *first = NULL;
     int count = list(catalogue, TEXT, names, &first);

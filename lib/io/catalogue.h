@@ -20,6 +20,9 @@ typedef struct {
     bool has_links;  /* to other files */
 } ovl_catalogue;
 
+/* Notes the names that a variable or a group gives as its coordinates, bounds and the like. */
+ovl_status ovl_catalogue_mention(ovl_catalogue *catalogue, const ovl_notes *notes);
+
 /* Copies the path. */
 ovl_status ovl_catalogue_add(ovl_catalogue *catalogue, ovl_listing listing, const ovl_notes *notes);
 void ovl_catalogue_free(ovl_catalogue *catalogue);

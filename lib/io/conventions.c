@@ -62,28 +62,46 @@ static ovl_status read_marks(const reading *r, const double *unwritten) {
     for (int n = 0; n < 2; n++)
         for (int i = 0; i < notes[n].count; i++)
             c->marks[c->mark_count++] = as_stored(c, notes[n].values[i]);
-    if (unwritten && !notes[0].exists && c->wrap == 0)
-        c->marks[c->mark_count++] = *unwritten;
+    if (unwritten && !notes[0].exists)
+        c->marks[c->mark_count++] = as_stored(c, *unwritten);
     return OVL_OK;
 }
 
-/* Floating bounds on packed integers are in the unpacked units. */
+static double unpacked(const ovl_conventions *c, double value) {
+    if (c->scaled)
+        value = c->single ? (float)value * (float)c->scale : value * c->scale;
+    if (c->shifted)
+        value = c->single ? (float)value + (float)c->offset : value + c->offset;
+    return value;
+}
+
+/* Whether a bound is a packed number, and lies beyond all that such numbers can stand for. */
+static bool must_be_packed(const ovl_conventions *c, double bound) {
+    double span = ldexp(1, 8 * c->stored.bytes);
+    double least = c->stored.kind == 'u' || c->wrap != 0 ? 0 : -span / 2;
+    double ends[] = {unpacked(c, least), unpacked(c, least + span)};
+    double margin = fabs(ends[1] - ends[0]);
+    return bound == floor(bound) && bound >= least && bound < least + span &&
+           (bound < fmin(ends[0], ends[1]) - margin || bound > fmax(ends[0], ends[1]) + margin);
+}
+
+/* Floating bounds on packed integers are in the unpacked units, if they can be. */
 static ovl_status read_bounds(const reading *r) {
     ovl_conventions *c = r->c;
     ovl_note range;
     OVL_TRY(read_numbers(r, "valid_range", 2, &range));
+    bool packed = c->stored.kind == 'f' || !(c->scaled || c->shifted);
     for (int end = 0; end < 2; end++) {
         ovl_note one = range;
         if (!range.count)
             OVL_TRY(read_numbers(r, end ? "valid_max" : "valid_min", 1, &one));
-        double bound = one.values[range.count ? end : 0];
-        bool unpacked = one.floating && c->stored.kind != 'f' && (c->scaled || c->shifted);
-        c->valid[end] = !one.count ? (end ? INFINITY : -INFINITY)
-                        : unpacked ? bound
-                                   : as_stored(c, bound);
+        c->valid[end] = one.count ? one.values[range.count ? end : 0] : end ? INFINITY : -INFINITY;
         c->bounded |= one.count;
-        c->bounds_unpacked |= unpacked;
+        packed |= one.count && (!one.floating || must_be_packed(c, c->valid[end]));
     }
+    c->bounds_unpacked = c->bounded && !packed;
+    for (int end = 0; end < 2 && packed; end++)
+        c->valid[end] = as_stored(c, c->valid[end]);
     return OVL_OK;
 }
 
@@ -104,14 +122,6 @@ ovl_type ovl_conventions_type(const ovl_conventions *c) {
     if (c->scaled || c->shifted)
         return c->single ? OVL_F32 : OVL_F64;
     return ovl_element_type(c->wrap != 0 ? (ovl_element){'u', c->stored.bytes} : c->stored);
-}
-
-static double unpacked(const ovl_conventions *c, double value) {
-    if (c->scaled)
-        value = c->single ? (float)value * (float)c->scale : value * c->scale;
-    if (c->shifted)
-        value = c->single ? (float)value + (float)c->offset : value + c->offset;
-    return value;
 }
 
 static bool is_marked(const ovl_conventions *c, double number) {

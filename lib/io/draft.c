@@ -9,10 +9,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
+
+enum { LOCK_TRIES = 1000, LOCK_PAUSE_US = 1000 };
 
 ovl_status ovl_draft_failure(const ovl_draft *draft) {
     return OVL_FAIL(OVL_ERR_IO, "cannot write '%s': %s", draft->name, strerror(errno));
@@ -166,8 +169,7 @@ static bool has_its_basis(const ovl_draft *draft) {
             now.st_mtim.tv_nsec == then->st_mtim.tv_nsec);
 }
 
-/* The folder is flushed, so that the new name outlasts a power cut. Not all folders allow that. */
-static ovl_status take_name(const ovl_draft *draft) {
+static ovl_status replace_target(const ovl_draft *draft) {
     if (!has_its_basis(draft))
         return OVL_FAIL(OVL_ERR_IO,
                         "cannot write '%s': another program has written it meanwhile; save again, "
@@ -179,12 +181,24 @@ static ovl_status take_name(const ovl_draft *draft) {
                                           "cannot write '%s': its draft has been removed; give "
                                           "each job a file of its own",
                                           draft->name);
+    return OVL_OK;
+}
+
+/* The folder's lock keeps another save from coming between the check and the renaming. Whoever
+ * holds it for longer is no save. The folder is flushed, so that the new name outlasts a power cut.
+ * Not all folders allow either. */
+static ovl_status take_name(const ovl_draft *draft) {
     int folder = ovl_draft_folder(draft->target);
+    for (int tries = draft->basis && folder >= 0 ? LOCK_TRIES : 0;
+         tries && flock(folder, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; tries--)
+        usleep(LOCK_PAUSE_US);
+    ovl_status status = replace_target(draft);
     if (folder >= 0) {
+        flock(folder, LOCK_UN);
         fsync(folder);
         close(folder);
     }
-    return OVL_OK;
+    return status;
 }
 
 static ovl_status publish(const ovl_draft *draft) {

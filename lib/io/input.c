@@ -49,8 +49,10 @@ static ovl_status open_file(ovl_input *in) {
     split_name(in);
     struct stat file;
     in->fd = open(in->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    OVL_REQUIRE(in->fd >= 0 && fstat(in->fd, &file) == 0, "cannot open '%s': %s", in->path,
-                strerror(errno));
+    OVL_REQUIRE(in->fd >= 0 && fstat(in->fd, &file) == 0, "cannot open '%s': %s%s", in->path,
+                strerror(errno),
+                path[strlen(path) - 1] == ']' ? "; indices follow a colon, as in FILE:NAME[0]"
+                                              : "");
     OVL_REQUIRE(!S_ISDIR(file.st_mode), "'%s' is a folder; name a .npy, HDF5 or netCDF file",
                 in->path);
     OVL_REQUIRE(S_ISREG(file.st_mode),

@@ -24,7 +24,8 @@ ovl_status ovl_stencil_describe_field(const ovl_stencil *stencil, int index,
                                    .field = stencil->members[index].field,
                                    .changes = index < spec->changing,
                                    .alternates = stencil->members[index].frame.alternate,
-                                   .driven = is_driven(stencil, stencil->members[index].field)};
+                                   .driven = is_driven(stencil, stencil->members[index].field),
+                                   .written = stencil->members[index].field->written};
     return ovl_sized_export(info, &ours, sizeof ours);
 }
 

@@ -201,6 +201,39 @@ class Inputs(unittest.TestCase):
         self.assert_refused(cases)
 
     @needs_netcdf
+    def test_what_was_never_written_is_not_data(self):
+        linked = self.nc(VALUES, "f4", rows=3)
+        with h5py.File(linked, "a") as file:
+            file["elsewhere"] = h5py.ExternalLink("other.h5", "u")
+        padded = self.nc(VALUES, "f4", form="NETCDF3_CLASSIC")
+        for room in "x" * 1000, "":  # a header that shrinks leaves the values where they were
+            with netcdf.Dataset(padded, "a") as file:
+                file.history = room
+        padded.write_bytes(padded.read_bytes()[:-40])
+        wide = {"scale_factor": 0.01, "valid_range": np.float32([0, 10000])}
+        self.assert_refused(
+            {
+                linked: "missing values",
+                self.hdf5({"u": None}, shape=(5, 7), dtype="f4", fillvalue=-9999): "value -9999",
+                self.nc(VALUES, "i2", {"_Unsigned": "true"}, rows=3): "value 32769",
+                self.nc(VALUES * 300, "i2", wide): "valid range, 0 to 10000",
+                padded: "truncated",
+            }
+        )
+
+    @needs_netcdf
+    def test_files_that_netcdf_itself_would_misread(self):
+        short, added = next(self.paths), self.nc(VALUES, "f8")
+        with netcdf.Dataset(short, "w") as file:
+            file.createDimension("y", 5)
+            file.createDimension("t", None)
+            file.createVariable("u", "f8", ("y", "t"))[:] = VALUES
+            file.createVariable("t", "f8", "t")[:] = np.arange(9)
+        with h5py.File(added, "a") as file:
+            file["wet"] = VALUES > 50
+        self.assert_loaded({short: VALUES, f"{added}:wet": VALUES > 50})
+
+    @needs_netcdf
     def test_netcdf_gives_what_its_own_library_reads(self):
         whole = (VALUES * 2 - 100).astype("i1")
         paths = [
@@ -222,6 +255,14 @@ class Inputs(unittest.TestCase):
             with netcdf.Dataset(path) as file:
                 cases[path] = cases[f"{path}:u"] = np.asarray(file["u"][0])
         self.assert_loaded(cases)
+
+    def test_coordinates_are_known_in_any_spelling(self):
+        named_above = self.hdf5({"yc": VALUES, "u": -VALUES})
+        with h5py.File(named_above, "a") as file:
+            file.attrs["coordinates"] = "xc yc"
+        self.assert_loaded({named_above: -VALUES})
+        by_units = self.hdf5({"XLAT": VALUES}, {"units": "degree_north"})
+        self.assert_refused({by_units: "no data", self.hdf5({"Latitude": VALUES}): "no data"})
 
     def test_anything_else_gets_its_cause_and_the_way_out(self):
         plain, short, damaged = (

@@ -6,6 +6,11 @@ static const char rule[] = OVL_RULE(
              0.5 * u_prev(0, 1) + 1.0 / step;);
 /* clang-format on */
 
+static double rubbish(const int64_t cell[OVL_AXES], int component, void *shift) {
+    bool inside = cell[0] >= 0 && cell[0] < 13 && cell[1] >= 0 && cell[1] < 10;
+    return inside ? numbered(cell, component, shift) : 0;
+}
+
 void wave_create(wave *w, ovl_context *within, wave_options options) {
     *w = (wave){within};
     OK(ovl_grid_create(
@@ -17,7 +22,7 @@ void wave_create(wave *w, ovl_context *within, wave_options options) {
             w->grid, OVL_FIELD(.type = f == 2 ? OVL_U8 : OVL_F64, .ghosts = OVL_ALL_SIDES(1)),
             &w->fields[f]));
         if (f < 2 || !options.blank)
-            OK(ovl_field_fill(w->fields[f], numbered, &shift));
+            OK(ovl_field_fill(w->fields[f], options.blank ? rubbish : numbered, &shift));
     }
     OK(ovl_stencil_create(
         w->grid, OVL_STENCIL(.rule = rule, .reach = OVL_ALL_SIDES(1), .fuse = options.fuse),

@@ -11,7 +11,7 @@ enum { WAVE_STEPS = 12, WAVE_PROBES = 2, WAVE_FIELDS = 3 };
 
 typedef struct {
     int layout[2], fuse;
-    bool blank;     /* it starts as rubbish and its input as zeros, for a checkpoint to replace */
+    bool blank;     /* it starts as rubbish, with frames and input unset, for a load to replace */
     bool one_frame; /* it is given no second frame */
 } wave_options;
 

@@ -20,6 +20,10 @@ EXPRESSIONS = [
     "big - 1 - (dt << 40)",
     "(x < 5 / h) + abs(k) / h",
     "c * 1000 * 1000 / (x + 1)",
+    "(x * c + h + 1) % 7 + (x & ((dt << h) - 1))",
+    "(c * x * c - k * c * c + 1) % 1000 + (-(c * c * c) >> h)",
+    "(c >> 32) + (k >> c) + (c >> (x + 30)) + (h << (x + 50)) % 1001",
+    "0b11 / h",
 ]
 
 
@@ -47,6 +51,24 @@ def test_a_quotient_meets_floats_as_in_numpy(context, random):
     assert_array_equal(got, 1 / 9 * np.roll(start, -1, 1) + 2 / 3 + 1 + 1 + 1)
 
 
+@pytest.mark.parametrize("kind", ["parameters", "constants"])
+def test_ints_among_cs_types(context, kind):
+    prelude = "typedef struct { int k; } count;\n#define D(k) (k <= 1 ? u(k, 0) : 0)"
+    cases = {
+        "uint32_t s = 2654435761u; u_next = s * (2 * h + 1) >> 8;": 2654435761 * 5 % 2**32 >> 8,
+        "int64_t square = c * c; u_next = square * c;": 299792458**3,
+        "count g = {3}; u_next = 1 / (g.k * h);": 1 / 6,
+        "real m = m(0, 0); u_next = m + m(1, 0) / h;": 1.5,
+        "u_next = floor(n / 1000000);": 99,
+        "u_next = (D(1) + D(2)) / (h * h);": 0.25,
+    }
+    rule = "u_next = 0;" + "".join(f"if (x == {x}) {{ {text} }}" for x, text in enumerate(cases))
+    start = np.ones((9, len(cases)), "f4")
+    options = {kind: {"h": 2, "c": 299792458, "n": 99999999}, "inputs": {"m": start.astype("i4")}}
+    got = overlap.apply(start, rule, prelude=prelude, reach=1, context=context, fuse=1, **options)
+    assert_array_equal(got[0], np.array([float(value) for value in cases.values()], "f4"))
+
+
 def test_an_int_of_a_given_type_is_cs(context):
     numbers = {"a": (7, "i4"), "b": (2, "i4")}
     got = overlap.apply(np.zeros((9, 9)), "u_next = a / b;", parameters=numbers, context=context)
@@ -61,6 +83,11 @@ def test_an_int_of_a_given_type_is_cs(context):
         ("u_next = a;", {"parameters": {"a": 2**53 + 1}}, "whole numbers from"),
         ("u_next = a;", {"parameters": {"a": 10**400}}, "too large"),
         ("u_next = u(a / 2, 0);", {"parameters": {"a": 2}}, "an integer is needed"),
+        ("u_next = 1 << a;", {"parameters": {"a": 64}}, "outgrew 64 bits"),
+        ("u_next = a * a * a % 7;", {"parameters": {"a": 2**22}}, "outgrew 64 bits"),
+        ("u_next = step % a;", {"parameters": {"a": 0}}, "remainder by 0"),
+        ("u_next = u(0, 0) * a // 2", {"parameters": {"a": 8}}, "write floor"),
+        ("u_next = u(2, 0) + 1 / a;", {"parameters": {"a": 8}, "reach": 1}, r"u\(2, 0\), which"),
         ("u_next = 1 / 4 * u(1, 0);", {}, "divides integers"),
         ("real s; u_next = s;", {}, "read before it is set"),
         ("u_next = u(1, 0);", {"mode": "constant", "cval": 1e39}, "f32 cannot hold"),
@@ -85,7 +112,14 @@ def test_an_int_parameter_takes_no_fraction_later(context):
 def test_masked_and_huge_values_are_not_stored(context):
     field = Field(Grid(context, (4, 4)), "f4")
     masked = np.ma.masked_greater(np.diag([1, 1, 1, 9e36]), 1e30)
+
+    class Variable:  # as netCDF4's
+        def __array__(self, dtype=None, copy=None):
+            return masked
+
     for store in (
+        lambda: field.scatter(Variable()),
+        lambda: overlap.apply(Variable(), [[1]]),
         lambda: field.scatter(masked),
         lambda: field.scatter(list(masked)),
         lambda: field.fill(np.ma.masked),

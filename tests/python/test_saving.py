@@ -14,7 +14,8 @@ def model(context, rule=RULE, n=2, wall=0, periodic=False, f=1, dt=1.0):
     grid = Grid(context, (8, 9), periodic=(periodic, False))
     u, source = Field(grid), Field(grid)
     u.set_walls("constant", wall)
-    source.fill(f)
+    if f is not None:
+        source.fill(f)
     numbers = {"parameters": {"dt": dt}, "constants": {"N": n}}
     return Stencil(rule, u, inputs={"f": source}, fuse=1, **numbers)
 
@@ -34,7 +35,7 @@ def greatest(stencil):
 
 
 @pytest.mark.parametrize(
-    "changes", [{}, {"f": 0}, {"rule": "u_next=u(1,0)\n+dt*f(0,0)*N // the same"}]
+    "changes", [{}, {"f": None}, {"rule": "u_next=u(1,0)\n+dt*f(0,0)*N // the same"}]
 )
 def test_a_restart_has_the_parameters_that_were_set(context, saved, changes):
     stencil = model(context, **changes)
@@ -54,6 +55,7 @@ def test_a_restart_has_the_parameters_that_were_set(context, saved, changes):
         ("walls", {"wall": 7}, "field 'u' has another wall on the low x side", 7.5),
         ("periodic", {"periodic": True}, "y axis is not periodic", 2.5),
         ("inputs", {"f": 5}, "input 'f' has other values", 4.5),
+        ("inputs", {"f": 0}, "input 'f' has other values", 2),
     ],
 )
 def test_a_restart_refuses_a_difference_by_name(context, saved, keep, changes, words, then):
@@ -64,6 +66,25 @@ def test_a_restart_refuses_a_difference_by_name(context, saved, keep, changes, w
     saved.load(stencil, keep=[keep])
     stencil.run(1)
     assert greatest(stencil) == then
+
+
+def test_a_wall_that_the_frame_holds_is_compared_too(context, folder):
+    def plate(hot):
+        u = Field(Grid(context, (8, 9)), ghosts=1)
+        u.fill(lambda y, x: np.where(x < 0, hot, 0 * y))
+        return Stencil("u_next = u(-1, 0);", u, fuse=1)
+
+    first = plate(100)
+    first.run(3)
+    save_checkpoint(context, folder / "run.h5", first)
+    with Checkpoint(context, folder / "run.h5") as saved:
+        with pytest.raises(overlap.ArgumentError, match=r'in its frame.*keep="walls"'):
+            saved.load(plate(200))
+        for hot, keep, then in (100, (), 100), (0, (), 100), (200, "walls", 200):
+            stencil = plate(hot)
+            saved.load(stencil, keep=keep)
+            stencil.run(2)
+            assert overlap.reduce("sum", stencil.fields["u"]) == 8 * (2 * then + 3 * 100)
 
 
 def test_an_input_that_another_stencil_changes_is_restored(context, saved):
@@ -114,14 +135,24 @@ def test_a_save_keeps_all_that_it_does_not_replace(context, folder, random):
 
 
 def test_a_save_is_refused_where_it_would_lose_something(context, folder, saved):
+    h5py = pytest.importorskip("h5py")
     field = Field(Grid(context, (8, 9)))
     field.save(folder / "two.h5", name="a")
+    field.save(folder / "u.npy")
     with context.together():
         if context.rank == 0:
+            with h5py.File(folder / "series.h5", "w") as file:
+                file["u"] = np.ones((3, 8, 9))
+            with h5py.File(folder / "dated.h5", "w") as file:
+                file.create_dataset("u", (8, 9), "f8").attrs["time"] = "noon"
+            (folder / "new.xdmf").write_text("<Xdmf>by hand</Xdmf>")
             (folder / "short.h5").write_bytes((folder / "two.h5").read_bytes()[:-8])
             (folder / "two.xdmf").write_text("<Xdmf>by hand</Xdmf>")
     before = {path: path.read_bytes() for path in folder.iterdir()}
     causes = {"run": "it is a checkpoint", "short": "truncated", "two": "did not write"}
+    causes |= {"new": "did not write", "series": "another shape", "dated": "such as `time`"}
+    with pytest.raises(overlap.ArgumentError, match="it is no checkpoint"):
+        save_checkpoint(context, folder / "u.npy", fields={"u": field})
     for name, words in causes.items():
         for dry_run in True, False:
             with context.together():

@@ -41,9 +41,36 @@ static ovl_status check_input(const ovl_checkpoint *checkpoint, const ovl_conten
     OVL_TRY(ovl_parts_compare(&checkpoint->h, checkpoint->file, contents, entry, &found));
     OVL_REQUIRE(!found.differs || !found.has_values,
                 "the checkpoint '%s' does not match: its input '%s' has other values than this "
-                "run's; leave that all zeros to get the saved ones, or " OVL_KEEP_REMEDY,
+                "run's; leave that unwritten to get the saved ones, or " OVL_KEEP_REMEDY,
                 checkpoint->path, entry->name, "INPUTS", "inputs");
     entry->is_given = !found.differs;
+    return OVL_OK;
+}
+
+static ovl_status has_second_frame(const ovl_checkpoint *checkpoint, const ovl_contents *contents,
+                                   const ovl_entry *entry, htri_t *has) {
+    char path[OVL_H5_PATH_ROOM];
+    *has = false;
+    return !entry->changes
+               ? OVL_OK
+               : ovl_group_agree(&contents->group,
+                                 look_for(checkpoint, OVL_FRAMES_GROUP, entry->name, path, has));
+}
+
+/* A frame that no step changes is a wall, unless it is still all zeros. */
+static ovl_status check_frame(const ovl_checkpoint *checkpoint, const ovl_contents *contents,
+                              ovl_entry *entry) {
+    htri_t has_second;
+    OVL_TRY(has_second_frame(checkpoint, contents, entry, &has_second));
+    if (has_second || entry->alternates)
+        return OVL_OK;
+    ovl_comparison found;
+    OVL_TRY(ovl_parts_compare_frame(&checkpoint->h, checkpoint->file, contents, entry, &found));
+    entry->keeps_frame = found.differs && found.has_values;
+    OVL_REQUIRE(!entry->keeps_frame || contents->config.flags & OVL_KEEP_WALLS,
+                "the checkpoint '%s' does not match: its field '%s' has other values in its frame "
+                "than this run's; leave that unset to get the saved ones, or " OVL_KEEP_REMEDY,
+                checkpoint->path, entry->name, "WALLS", "walls");
     return OVL_OK;
 }
 
@@ -51,11 +78,8 @@ static ovl_status check_input(const ovl_checkpoint *checkpoint, const ovl_conten
 static ovl_status load_entry(const ovl_checkpoint *checkpoint, const ovl_contents *contents,
                              const ovl_entry *entry) {
     const ovl_h5 *h = &checkpoint->h;
-    char path[OVL_H5_PATH_ROOM];
-    htri_t has_second = false;
-    if (entry->changes)
-        OVL_TRY(ovl_group_agree(&contents->group, look_for(checkpoint, OVL_FRAMES_GROUP,
-                                                           entry->name, path, &has_second)));
+    htri_t has_second;
+    OVL_TRY(has_second_frame(checkpoint, contents, entry, &has_second));
     if (has_second || entry->alternates)
         OVL_TRY(ovl_parts_move_swapped(h, checkpoint->file, contents, entry,
                                        has_second ? OVL_SECOND_FRAME : OVL_WHOLE_FIELD));
@@ -65,9 +89,13 @@ static ovl_status load_entry(const ovl_checkpoint *checkpoint, const ovl_content
 static ovl_status load(const ovl_checkpoint *checkpoint, const ovl_contents *contents) {
     OVL_H5_QUIET;
     OVL_TRY(ovl_group_agree(&contents->group, check_entries(checkpoint, contents)));
-    for (int i = 0; i < contents->count && !(contents->config.flags & OVL_KEEP_INPUTS); i++)
-        if (contents->entries[i].is_given)
-            OVL_TRY(check_input(checkpoint, contents, &contents->entries[i]));
+    for (ovl_entry *entry = contents->entries; entry < contents->entries + contents->count;
+         entry++) {
+        if (entry->changes)
+            OVL_TRY(check_frame(checkpoint, contents, entry));
+        if (entry->is_given && !(contents->config.flags & OVL_KEEP_INPUTS))
+            OVL_TRY(check_input(checkpoint, contents, entry));
+    }
     OVL_TRY(ovl_group_agree(&contents->group, ovl_setup_restore(&checkpoint->setup, contents)));
     if (contents->config.stencil)
         OVL_TRY(ovl_stencil_set_step(contents->config.stencil, checkpoint->step));

@@ -50,8 +50,9 @@ static ovl_status prepare(saving *s, ovl_context *context, const char *path, boo
     ovl_target target = {0};
     if (path && !(config->flags & OVL_OVERWRITE))
         OVL_TRY(ovl_target_inspect(context, path, &target));
-    OVL_REQUIRE(target.kind != OVL_HOLDS_HDF5,
-                "cannot write '%s': it is an HDF5 file but no checkpoint, and its data would be "
+    OVL_REQUIRE(target.kind == OVL_HOLDS_CHECKPOINT || !S_ISREG(target.entry.st_mode) ||
+                    !target.entry.st_size,
+                "cannot write '%s': it is no checkpoint, and its data would be "
                 "lost; " OVL_OVERWRITE_REMEDY,
                 path);
     return ovl_setup_describe(&s->setup, &s->contents);

@@ -58,7 +58,7 @@ static ovl_status list(ovl_contents *contents, const ovl_context *context,
         OVL_TRY(ovl_stencil_describe_field(config->stencil, i, &its));
         OVL_TRY(add(contents, context,
                     (ovl_entry){its.name, its.field, .changes = its.changes, its.alternates,
-                                !its.changes && !its.driven}));
+                                !its.changes && !its.driven, its.written}));
     }
     for (int i = 0; i < config->field_count; i++)
         OVL_TRY(

@@ -16,6 +16,8 @@ typedef struct {
     ovl_field_info info;
     bool changes, alternates; /* in the stencil */
     bool is_given;            /* an input of it that no stencil changes */
+    bool written;
+    bool keeps_frame; /* in a load */
 } ovl_entry;
 
 typedef struct {

@@ -75,7 +75,7 @@ static ovl_status prepare(const ovl_output *out, ovl_xdmf *xdmf, ovl_merge *merg
         return OVL_OK;
     if (!(out->config.flags & OVL_OVERWRITE))
         OVL_TRY(ovl_merge_plan(out, name_of(out), merge));
-    OVL_REQUIRE(!merge->needed || !ovl_xdmf_is_foreign(xdmf),
+    OVL_REQUIRE(out->config.flags & OVL_OVERWRITE || !ovl_xdmf_is_foreign(xdmf),
                 "cannot write '%s': that would replace '%s', which liboverlap did not write; "
                 "rename that, or save to another file",
                 out->path, xdmf->path);

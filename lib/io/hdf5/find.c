@@ -64,6 +64,8 @@ static ovl_status take_survey(hid_t group, survey *s) {
     s->group_bytes = (int)strlen(s->group);
     while (s->group_bytes && s->group[s->group_bytes - 1] == '/')
         s->group_bytes--;
+    OVL_TRY(ovl_catalogue_mention(&s->catalogue,
+                                  &(ovl_notes){ovl_h5_read_note, &(ovl_h5_object){s->h, group}}));
     OVL_H5_TRY(s->h, H5Lvisit(group, H5_INDEX_NAME, H5_ITER_INC, visit, s));
     return s->status;
 }
@@ -126,23 +128,40 @@ ovl_status ovl_h5_find(const ovl_h5 *h, ovl_input *in, hid_t file, char path[PAT
 }
 
 typedef struct {
-    bool marked, leads_out;
+    bool marked, unfit;
 } traits;
+
+/* netCDF pads such a variable wrongly if it is shorter than its dimension. */
+static bool grows_along_later_axis(hid_t dataset) {
+    OVL_HID space = H5Dget_space(dataset);
+    hsize_t most[H5S_MAX_RANK];
+    for (int a = H5Sget_simple_extent_dims(space, NULL, most) - 1; a > 0; a--)
+        if (most[a] == H5S_UNLIMITED)
+            return true;
+    return false;
+}
+
+static bool lacks_dimensions(hid_t dataset) {
+    return count_long_axes(dataset) && H5Aexists(dataset, "DIMENSION_LIST") <= 0 &&
+           H5Aexists(dataset, "CLASS") <= 0;
+}
 
 static herr_t inspect(hid_t group, const char *name, const H5L_info_t *link, void *user) {
     traits *found = user;
-    found->leads_out |= link->type == H5L_TYPE_EXTERNAL;
+    found->unfit |= link->type != H5L_TYPE_HARD;
     OVL_HID object =
         link->type == H5L_TYPE_HARD ? H5Oopen(group, name, H5P_DEFAULT) : H5I_INVALID_HID;
     if (H5Iget_type(object) == H5I_DATASET) {
-        found->leads_out |= ovl_h5_keeps_values_elsewhere(object);
+        found->unfit |= ovl_h5_keeps_values_elsewhere(object) || grows_along_later_axis(object) ||
+                        lacks_dimensions(object);
         found->marked |=
             H5Aexists(object, "_Netcdf4Dimid") > 0 || H5Aexists(object, "_Netcdf4Coordinates") > 0;
     }
     return 0;
 }
 
-/* netCDF would follow links and references to other files, so the HDF5 reader gets those. */
+/* netCDF would follow links and references to other files, and overlook what others have added, so
+ * the HDF5 reader gets such files. */
 ovl_status ovl_hdf5_is_netcdf(const ovl_input *in, bool *is) {
     const ovl_h5 h = {in->context, in->name};
     OVL_H5_QUIET;
@@ -150,6 +169,6 @@ ovl_status ovl_hdf5_is_netcdf(const ovl_input *in, bool *is) {
     OVL_H5_TRY(&h, file = H5Fopen(in->path, H5F_ACC_RDONLY, H5P_DEFAULT));
     traits found = {H5Aexists(file, "_NCProperties") > 0 || H5Aexists(file, "_nc3_strict") > 0};
     OVL_H5_TRY(&h, H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, inspect, &found));
-    *is = found.marked && !found.leads_out;
+    *is = found.marked && !found.unfit;
     return OVL_OK;
 }

@@ -34,6 +34,10 @@ static herr_t stop_at_kept(hid_t object, const char *name, const H5A_info_t *inf
     return !is_replaced(name);
 }
 
+static herr_t stop_at_label(hid_t object, const char *name, const H5A_info_t *info, void *unused) {
+    return strcmp(name, "time") == 0 || ovl_form_has(name);
+}
+
 static herr_t stop_at_any(hid_t object, const char *name, const H5A_info_t *info, void *unused) {
     return 1;
 }
@@ -45,20 +49,39 @@ static bool has_attribute(hid_t object, H5A_operator2_t stop) {
 typedef struct {
     const ovl_h5 *h;
     const char *name;
+    const ovl_array *array;
     ovl_merge *merge;
     ovl_status status;
 } survey;
 
+static bool has_shape(hid_t dataset, const ovl_array *array) {
+    OVL_HID space = H5Dget_space(dataset);
+    hsize_t shape[H5S_MAX_RANK];
+    bool same = H5Sget_simple_extent_dims(space, shape, NULL) == array->axes;
+    for (int a = 0; same && a < array->axes; a++)
+        same = shape[a] == (hsize_t)array->shape[a];
+    return same;
+}
+
+/* Another program's dataset may be a whole series, or have a `time` or a `type` of its own. */
 static ovl_status check_replaced(const survey *s, hid_t object) {
-    OVL_REQUIRE(H5Iget_type(object) == H5I_DATASET,
-                "cannot write '%s': its '%s' is a group or a link, not a dataset; choose another "
-                "`name`, " OVL_OVERWRITE_REMEDY,
-                s->h->name, s->name);
+    OVL_REQUIRE(
+        H5Iget_type(object) == H5I_DATASET,
+        "cannot write '%s': its '%s' is a group, a link or too new for this HDF5; choose another "
+        "`name`, " OVL_OVERWRITE_REMEDY,
+        s->h->name, s->name);
     OVL_REQUIRE(H5Aexists(object, "DIMENSION_LIST") <= 0 &&
                     H5Aexists(object, "REFERENCE_LIST") <= 0,
                 "cannot write '%s': its dataset '%s' is tied to others as netCDF's variables are; "
                 "choose another `name`, " OVL_OVERWRITE_REMEDY,
                 s->h->name, s->name);
+    OVL_REQUIRE(
+        H5Aexists(object, "frame_high") > 0 ||
+            (has_shape(object, s->array) && !has_attribute(object, stop_at_label)),
+        "cannot write '%s': its dataset '%s' has %s; choose another `name`, " OVL_OVERWRITE_REMEDY,
+        s->h->name, s->name,
+        has_shape(object, s->array) ? "attributes that a save would change, such as `time`"
+                                    : "another shape, and liboverlap did not write it");
     s->merge->needed |= has_attribute(object, stop_at_kept);
     return OVL_OK;
 }
@@ -107,7 +130,7 @@ ovl_status ovl_merge_plan(const ovl_output *out, const char *name, ovl_merge *me
                 "cannot write '%s': it is a checkpoint; " OVL_OVERWRITE_REMEDY, out->path);
     if (merge->target.kind != OVL_HOLDS_HDF5)
         return OVL_OK;
-    survey s = {&(ovl_h5){out->info.context, out->path}, name, merge};
+    survey s = {&(ovl_h5){out->info.context, out->path}, name, &out->array, merge};
     ovl_status status = take_survey(&s);
     return status ? OVL_FAIL(status,
                              "cannot save into '%s' without losing what it holds: %s. "

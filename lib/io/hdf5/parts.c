@@ -87,6 +87,7 @@ typedef struct {
     char *values;
     uint64_t sum;               /* of the cells that this rank owns */
     ovl_comparison *comparison; /* if it only compares */
+    bool only_frame;
 } transfer;
 
 static void add_to_sum(transfer *t, const ovl_box *piece) {
@@ -122,7 +123,22 @@ static ovl_status save_pieces(transfer *t, int64_t most) {
     return OVL_OK;
 }
 
-static ovl_status load_pieces(transfer *t, int64_t most) {
+/* Puts the field's own values in place of those that were read for the frame. */
+static ovl_status keep_frame(const transfer *t, const ovl_box *piece, const ovl_box *place,
+                             char *ours) {
+    const ovl_field_info *field = &t->entry->info;
+    OVL_TRY(ovl_field_read(t->entry->field, place, ours));
+    for (int side = 0; side < OVL_SIDES; side++) {
+        ovl_box frame = ovl_box_clip(side_of(field, side), piece);
+        for (ovl_box row = {0}; ovl_box_next_row(&frame, &row);) {
+            int64_t at = ovl_box_index(piece, row.lo) * cell_bytes(field);
+            memcpy(t->values + at, ours + at, ovl_box_length(&row, 0) * cell_bytes(field));
+        }
+    }
+    return OVL_OK;
+}
+
+static ovl_status load_pieces(transfer *t, int64_t most, char *ours) {
     const ovl_field_info *field = &t->entry->info;
     for (int wrapped = 0; wrapped < OVL_HELD_PARTS; wrapped++) {
         ovl_box mine = ovl_box_clip(ovl_held_part(field, wrapped), &t->part->box);
@@ -131,16 +147,18 @@ static ovl_status load_pieces(transfer *t, int64_t most) {
             if (!wrapped)
                 add_to_sum(t, &piece);
             ovl_box place = ovl_held_place(field, wrapped, piece);
+            if (t->entry->keeps_frame)
+                OVL_TRY(keep_frame(t, &piece, &place, ours));
             OVL_TRY(ovl_field_write(t->entry->field, &place, t->values));
         }
     }
     return OVL_OK;
 }
 
-static ovl_status compare_pieces(transfer *t, int64_t most, char *ours) {
+static ovl_status compare_box(transfer *t, ovl_box box, int64_t most, char *ours) {
     const ovl_field_info *field = &t->entry->info;
     ovl_box data = ovl_held_data(t->entry->field, field);
-    for (ovl_box piece = {0}; ovl_box_next_piece(&field->owned, most, &piece);) {
+    for (ovl_box piece = {0}; ovl_box_next_piece(&box, most, &piece);) {
         OVL_TRY(move_slab(t, &piece));
         add_to_sum(t, &piece);
         OVL_TRY(ovl_field_read(t->entry->field, &piece, ours));
@@ -156,17 +174,26 @@ static ovl_status compare_pieces(transfer *t, int64_t most, char *ours) {
     return OVL_OK;
 }
 
+static ovl_status compare_pieces(transfer *t, int64_t most, char *ours) {
+    const ovl_field_info *field = &t->entry->info;
+    if (!t->only_frame)
+        return compare_box(t, field->owned, most, ours);
+    for (int side = 0; side < OVL_SIDES; side++)
+        OVL_TRY(compare_box(t, ovl_box_clip(side_of(field, side), &field->owned), most, ours));
+    return OVL_OK;
+}
+
 static ovl_status move_mine(transfer *t, hid_t file) {
     OVL_HID dataset = H5I_INVALID_HID;
     OVL_H5_TRY(t->h, dataset = H5Dopen2(file, t->part->path, H5P_DEFAULT));
     t->dataset = dataset;
     int64_t bytes = cell_bytes(&t->entry->info), most = ovl_max(PIECE_BYTES / bytes, 1);
     size_t room = ovl_min(most, ovl_box_cells(&t->part->box)) * bytes;
-    t->values = malloc(t->comparison ? 2 * room : room);
+    t->values = malloc(t->comparison || t->entry->keeps_frame ? 2 * room : room);
     OVL_TRY(OVL_ALLOCATED(t->values));
     ovl_status status = t->comparison   ? compare_pieces(t, most, t->values + room)
                         : t->h->writing ? save_pieces(t, most)
-                                        : load_pieces(t, most);
+                                        : load_pieces(t, most, t->values + room);
     free(t->values);
     return status;
 }
@@ -191,8 +218,18 @@ ovl_status ovl_parts_compare(const ovl_h5 *h, hid_t file, const ovl_contents *co
                              const ovl_entry *entry, ovl_comparison *found) {
     part parts[OVL_SIDES];
     list_parts(entry, OVL_WHOLE_FIELD, parts);
-    *found = (ovl_comparison){0};
+    *found = (ovl_comparison){.has_values = entry->written};
     OVL_TRY(move_part(&(transfer){h, entry, parts, .comparison = found}, file, &contents->group));
+    return ovl_group_reduce(&contents->group, found, 2, MPI_INT, MPI_MAX);
+}
+
+ovl_status ovl_parts_compare_frame(const ovl_h5 *h, hid_t file, const ovl_contents *contents,
+                                   const ovl_entry *entry, ovl_comparison *found) {
+    part parts[OVL_SIDES];
+    list_parts(entry, OVL_WHOLE_FIELD, parts);
+    *found = (ovl_comparison){0};
+    transfer t = {h, entry, parts, .comparison = found, true};
+    OVL_TRY(ovl_group_agree(&contents->group, move_mine(&t, file)));
     return ovl_group_reduce(&contents->group, found, 2, MPI_INT, MPI_MAX);
 }
 

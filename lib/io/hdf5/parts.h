@@ -22,12 +22,14 @@ ovl_status ovl_parts_move(const ovl_h5 *h, hid_t file, const ovl_contents *conte
 ovl_status ovl_parts_move_swapped(const ovl_h5 *h, hid_t file, const ovl_contents *contents,
                                   const ovl_entry *entry, ovl_portion portion);
 
-/* Collective. Checks the file's values of a field, and compares the field's with them. Ghosts
- * behind walls that were set do not count. */
+/* Collective. Compare the field's values with the file's: all, which are checked too, or those of
+ * its frame. Ghosts behind walls that were set do not count. */
 typedef struct {
-    int differs, has_values; /* the second: other than zeros */
+    int differs, has_values; /* the second: other than the zeros that it began with */
 } ovl_comparison;
 ovl_status ovl_parts_compare(const ovl_h5 *h, hid_t file, const ovl_contents *contents,
                              const ovl_entry *entry, ovl_comparison *found);
+ovl_status ovl_parts_compare_frame(const ovl_h5 *h, hid_t file, const ovl_contents *contents,
+                                   const ovl_entry *entry, ovl_comparison *found);
 
 #endif

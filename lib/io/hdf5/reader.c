@@ -59,9 +59,19 @@ static ovl_element stored_as(hid_t type) {
     return (ovl_element){kind, (int)H5Tget_size(type)};
 }
 
+/* What HDF5 gives cells that were never written may be a background, such as 1 or 1500. It is a
+ * mark if it is like netCDF's, -9999 or NaN. */
+static const double *unwritten(hid_t creation, double *value) {
+    H5D_fill_value_t origin;
+    bool chosen = H5Pfill_value_defined(creation, &origin) >= 0 &&
+                  origin == H5D_FILL_VALUE_USER_DEFINED &&
+                  H5Pget_fill_value(creation, H5T_NATIVE_DOUBLE, value) >= 0;
+    return chosen && !(*value > -999 && *value < 9999) ? value : NULL;
+}
+
 /* PyTables saves a bool as a bit field, which HDF5 converts to no number. MATLAB lists the axes of
  * a matrix in reverse, as its columns are contiguous. */
-static ovl_status read_type(source *s, ovl_input *in) {
+static ovl_status read_type(source *s, hid_t creation, ovl_input *in) {
     OVL_HID type = H5Dget_type(s->dataset);
     ovl_notes notes = {ovl_h5_read_note, &(ovl_h5_object){&s->h, s->dataset}};
     ovl_note matlab, empty;
@@ -75,7 +85,8 @@ static ovl_status read_type(source *s, ovl_input *in) {
     in->array.element = ovl_element_of(ovl_element_type(stored_as(type)));
     s->memory_type =
         H5Tget_class(type) == H5T_BITFIELD ? H5T_NATIVE_B8 : ovl_h5_type(in->array.element);
-    return ovl_conventions_read(in->name, &notes, stored_as(type), NULL, &in->conventions);
+    return ovl_conventions_read(in->name, &notes, stored_as(type),
+                                unwritten(creation, &(double){0}), &in->conventions);
 }
 
 static void reverse(int64_t *list, int count) {
@@ -127,7 +138,7 @@ static ovl_status open_input(ovl_input *in) {
     OVL_HID creation = H5I_INVALID_HID;
     OVL_H5_TRY(&s->h, creation = H5Dget_create_plist(s->dataset));
     OVL_TRY(check_storage(&s->h, s->dataset, creation));
-    OVL_TRY(read_type(s, in));
+    OVL_TRY(read_type(s, creation, in));
     OVL_TRY(read_shape(s, &in->array));
     OVL_TRY(reopen_with_cache(s, path, creation, &in->array));
     reverse(in->array.shape, in->array.fortran ? in->array.axes : 0);

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 
 #define OVL_OVERWRITE_REMEDY                                                                       \
-    "save to another file, or remove this one first, as a save with `overwrite` (OVL_OVERWRITE) "  \
-    "does"
+    "save to another file, or remove this one first (a program can, with `overwrite` or "          \
+    "OVL_OVERWRITE)"
 
 typedef struct {
     enum { OVL_HOLDS_OTHER, OVL_HOLDS_HDF5, OVL_HOLDS_CHECKPOINT } kind; /* the first: or nothing */

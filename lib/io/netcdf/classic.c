@@ -1,5 +1,6 @@
-/* The least length of a classic file: its header, as the format's specification counts it, and its
- * values. netCDF has no call that gives it. */
+/* The least length of a classic file: where its values begin, and their bytes. netCDF has no call
+ * that gives it, so the header is counted as the format's specification lays it out. */
+#include "core/file.h"
 #include "io/netcdf/calls.h"
 
 #include <math.h>
@@ -9,7 +10,8 @@ typedef struct {
     const ovl_input *in;
     int file;
     int count_bytes; /* of a number in the header */
-    double bytes;
+    double bytes;    /* of the header so far */
+    double begin, values;
 } tally;
 
 static double padded(double bytes) {
@@ -48,8 +50,17 @@ static ovl_status add_variable(tally *t, int variable, int offset_bytes) {
         values *= (double)size;
     }
     add_name(t, name);
-    t->bytes += (2 + axes) * t->count_bytes + 4 + offset_bytes + values;
-    return add_attributes(t, variable, attributes);
+    t->bytes += (2 + axes) * t->count_bytes + 4 + offset_bytes;
+    t->values += values;
+    OVL_TRY(add_attributes(t, variable, attributes));
+    unsigned char digits[8]; /* its entry ends with its offset, the highest byte first */
+    if (!ovl_file_read(t->in->fd, digits, offset_bytes, (int64_t)t->bytes - offset_bytes))
+        return OVL_OK;
+    double begin = 0;
+    for (int i = 0; i < offset_bytes; i++)
+        begin = 256 * begin + digits[i];
+    t->begin = variable ? fmin(t->begin, begin) : begin;
+    return OVL_OK;
 }
 
 ovl_status ovl_netcdf_check_length(const ovl_input *in, int file) {
@@ -69,8 +80,9 @@ ovl_status ovl_netcdf_check_length(const ovl_input *in, int file) {
     OVL_TRY(add_attributes(&t, NC_GLOBAL, attributes));
     for (int v = 0; v < variables; v++)
         OVL_TRY(add_variable(&t, v, format == NC_FORMAT_CLASSIC ? 4 : 8));
-    OVL_REQUIRE((double)in->bytes >= t.bytes,
+    double least = fmax(t.bytes, t.values > 0 ? t.begin : 0) + t.values;
+    OVL_REQUIRE((double)in->bytes >= least,
                 "'%s' is truncated: it has %.0f of at least %.0f bytes; write or copy it again",
-                in->path, (double)in->bytes, t.bytes);
+                in->path, (double)in->bytes, least);
     return OVL_OK;
 }

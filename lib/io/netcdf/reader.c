@@ -107,6 +107,8 @@ static ovl_status list_group(const ovl_input *in, int group, const char *prefix,
     OVL_NC_TRY(in, nc_inq, group, NULL, &variables, NULL, NULL);
     OVL_NC_TRY(in, nc_inq_grps, group, &groups, NULL);
     OVL_REQUIRE(strlen(prefix) < PATH_MAX / 8, "'%s' nests its groups too deeply", in->path);
+    OVL_TRY(ovl_catalogue_mention(catalogue,
+                                  &(ovl_notes){read_note, &(variable){in, group, NC_GLOBAL}}));
     for (int id = 0; id < variables && strncmp(prefix, within, strlen(within)) == 0; id++)
         OVL_TRY(list_variable(&(variable){in, group, id}, prefix, catalogue));
     int *ids = calloc(groups + 1, sizeof *ids);

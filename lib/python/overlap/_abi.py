@@ -127,7 +127,8 @@ stencil_info = _sized(
     **_all(c_int, "interval lane_cells warp_steps origin trials"),
     modelled_seconds=c_double, chosen_seconds=c_double, fields=c_int, fingerprint=c_uint64,
     numbers=c_int)
-stencil_field_info = _sized(name=_text, field=_pointer, **_all(c_bool, "changes alternates driven"))
+stencil_field_info = _sized(
+    name=_text, field=_pointer, **_all(c_bool, "changes alternates driven written"))
 stencil_number_info = _sized(name=_text, value=c_double, type=c_int, constant=c_bool)
 run_config = _sized(
     steps=c_int64, tolerance=c_double, check_every=c_int64, stream=_pointer, progress=progress_fn,

@@ -25,7 +25,7 @@ from ._reduction import reduce
 from ._rule import Rule
 from ._stencil import Stencil
 from ._streams import stream_with
-from ._values import DTYPES, Count, choice, instance
+from ._values import DTYPES, Count, choice, instance, plain_array
 
 Array = TypeVar("Array")
 Mode = Literal["reflect", "constant", "nearest", "wrap"]
@@ -60,7 +60,7 @@ def _take(given: Any, name: str) -> tuple[Any, np.dtype[Any]]:
     """It is only copied, so it may lie in any way."""
     expect_plain(given, name)
     if not is_on_gpu(given):
-        array = np.asarray(given)
+        array = plain_array(given, name)
         dtype = array.dtype.newbyteorder("=")
     elif is_tensor(given) or isinstance(given, getattr(sys.modules.get("cupy"), "ndarray", ())):
         array, dtype = given, np.dtype(given.__cuda_array_interface__["typestr"])

@@ -25,6 +25,7 @@ from ._values import (
     instance,
     integer,
     path_of,
+    plain_array,
     text,
     type_of,
     unmasked,
@@ -154,7 +155,7 @@ class Field(Storage):
     def _dense(self, values: ArrayLike, box: Box) -> NDArray[Any]:
         if is_on_gpu(values):
             raise TypeError("the values must be on the host; on the GPU, assign them to a view")
-        given, shape = np.asarray(unmasked(values, "values")), self._shape_of(box)
+        given, shape = plain_array(values, "values"), self._shape_of(box)
         if values is None or (given.dtype.kind == "c" and self.dtype.kind != "c"):
             kind = "None" if values is None else given.dtype
             raise TypeError(f"a field of {self.dtype} cannot hold {kind}")

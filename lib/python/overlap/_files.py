@@ -25,9 +25,9 @@ from ._values import (
     instance,
     integer,
     path_of,
+    plain_array,
     string,
     text,
-    unmasked,
 )
 
 
@@ -55,7 +55,7 @@ def save_table(
         table = (
             np.zeros((0, 0))
             if context.rank
-            else np.ascontiguousarray(unmasked(values, "values"), float)
+            else np.ascontiguousarray(plain_array(values, "values"), float)
         )
         if table.ndim != 2:
             raise ArgumentError(f"a table has two axes, not {table.ndim}")
@@ -107,7 +107,7 @@ def save_checkpoint(
 ) -> None:
     """Collective. Saves a stencil's state, other fields, and rank 0's attributes.
 
-    `step` is saved if there is no stencil. Only with `overwrite` does it replace an HDF5 file that
+    `step` is saved if there is no stencil. Only with `overwrite` does it replace a file that
     is no checkpoint. A dry run only checks that it could.
     """
     with instance(context, Context, "context").together():

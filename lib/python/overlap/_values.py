@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import Any, TypeVar, Union
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
 
 from ._abi import SWITCH, TYPE, Enum
 from ._errors import ArgumentError
@@ -86,8 +86,13 @@ def unmasked(values: T, name: str) -> T:
     return values
 
 
+def plain_array(values: Any, name: str) -> NDArray[Any]:
+    """A netCDF variable shows its mask only once it is converted."""
+    return np.asarray(unmasked(np.asanyarray(unmasked(values, name)), name))
+
+
 def doubles(values: Any, name: str) -> Any:
-    return array_of(ctypes.c_double, np.asarray(unmasked(values, name), float).ravel().tolist())
+    return array_of(ctypes.c_double, np.asarray(plain_array(values, name), float).ravel().tolist())
 
 
 def dtype_of(given: DTypeLike) -> np.dtype[Any]:
