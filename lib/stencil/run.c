@@ -13,6 +13,9 @@ static ovl_status configure(const ovl_stencil *stencil, const ovl_run_config *gi
     OVL_REQUIRE(run->steps >= 0 && run->steps <= OVL_LAST_STEP - stencil->step,
                 "`steps` is negative or too large");
     OVL_REQUIRE(run->tolerance >= 0, "`tolerance` is negative or not a number");
+    OVL_REQUIRE(run->tolerance == 0 || run->tolerance >= 1e-150,
+                "`tolerance` is below 1e-150, where the residual's squares vanish; give a larger "
+                "one, and scale the problem if its values are that small");
     OVL_REQUIRE(run->check_every >= 0, "`check_every` is negative");
     if (run->tolerance > 0 && !run->check_every)
         run->check_every = 1;

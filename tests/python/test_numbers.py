@@ -99,6 +99,11 @@ def test_what_f32_would_get_wrong_is_refused(context, rule, options, words):
         overlap.apply(np.ones((9, 9), "f4"), rule, context=context, **options)
 
 
+def test_a_tolerance_whose_square_vanishes_is_refused(context):
+    with pytest.raises(overlap.ArgumentError, match="below 1e-150"):
+        overlap.apply(np.full((9, 9), 1e-170), [[0.5]], tolerance=1e-180, context=context, fuse=1)
+
+
 def test_an_int_parameter_takes_no_fraction_later(context):
     stencil = Stencil("u_next = 1 / h;", Field(Grid(context, (9, 9))), parameters={"h": 2}, fuse=1)
     with pytest.raises(overlap.ArgumentError, match="make it a float"):
