@@ -7,6 +7,7 @@ int64_t ovl_field_piece_cells(const ovl_field *field) {
 
 ovl_status ovl_field_queue_piece(ovl_field *field, const ovl_box *piece, void *values,
                                  bool writing) {
+    field->written |= writing;
     ovl_context *context = field->grid->context;
     ovl_view staged = ovl_view_dense(piece, ovl_field_cell_bytes(field), values);
     for (int p = 0; p < ovl_field_planes(field); p++) {
@@ -77,9 +78,7 @@ static ovl_status transfer_box(ovl_field *field, const ovl_box *box, void *value
 }
 
 ovl_status ovl_field_write(ovl_field *field, const ovl_box *box, const void *values) {
-    OVL_TRY(transfer_box(field, box, (void *)values, OVL_WRITING));
-    field->written = true;
-    return OVL_OK;
+    return transfer_box(field, box, (void *)values, OVL_WRITING);
 }
 
 ovl_status ovl_field_read(ovl_field *field, const ovl_box *box, void *values) {
@@ -119,7 +118,6 @@ ovl_status ovl_field_fill(ovl_field *field, ovl_value_fn value, void *user) {
     OVL_NOT_NULL(field);
     OVL_TRY(ovl_context_idle(field->grid->context));
     ovl_box held = ovl_field_held(field, field->grid->context->world.rank);
-    field->written = true;
     return ovl_group_agree(&field->grid->context->world,
                            ovl_field_fill_box(field, &held, value, user));
 }

@@ -112,6 +112,7 @@ static ovl_status fill_held(ovl_field *field, ovl_row_fn row, void *user) {
     if (!context->device.ops->is_host)
         return fill_staged(&f, &held);
     fill_box(&f, &held);
+    field->written = true;
     return OVL_OK;
 }
 

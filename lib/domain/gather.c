@@ -98,7 +98,5 @@ ovl_status ovl_field_gather(ovl_field *field, const ovl_box *box, int root, void
 }
 
 ovl_status ovl_field_scatter(ovl_field *field, const ovl_box *box, int root, const void *values) {
-    OVL_TRY(pass_all(field, box, root, (void *)values, true));
-    field->written = true;
-    return OVL_OK;
+    return pass_all(field, box, root, (void *)values, true);
 }

@@ -78,6 +78,29 @@ START_TEST(a_stencil_that_has_run_goes_back_to_the_files_step_and_frames) {
 }
 END_TEST
 
+static void zero_row(const int64_t first[OVL_AXES], int64_t count, double *values, void *user) {
+    memset(values, 0, count * sizeof *values);
+}
+
+START_TEST(an_input_that_was_zeroed_by_rows_is_not_taken_for_unset) {
+    make_folder();
+    wave w;
+    wave_create(&w, context, (wave_options){.fuse = 3});
+    OK(wave_save(&w, path));
+    wave_destroy(&w);
+    wave_create(&w, context, (wave_options){.fuse = 3, .blank = true});
+    OK(ovl_field_fill_rows(w.fields[2], zero_row, NULL));
+    ovl_checkpoint *checkpoint;
+    OK(ovl_checkpoint_open(context, path, &checkpoint));
+    ck_assert_int_eq(ovl_checkpoint_load(checkpoint, OVL_CHECKPOINT(.stencil = w.stencil)),
+                     OVL_ERR_ARGUMENT);
+    ck_assert_ptr_nonnull(strstr(ovl_error_message(), "input 'c' has other values"));
+    ovl_checkpoint_close(checkpoint);
+    wave_destroy(&w);
+    remove_folder(1);
+}
+END_TEST
+
 START_TEST(the_file_does_not_depend_on_the_split) {
     char *files[2] = {0};
     size_t bytes[2] = {0};
@@ -169,6 +192,7 @@ int main(void) {
         the_result_depends_on_the_second_frame,
         a_run_goes_on_from_one_split_to_the_next,
         a_stencil_that_has_run_goes_back_to_the_files_step_and_frames,
+        an_input_that_was_zeroed_by_rows_is_not_taken_for_unset,
         the_file_does_not_depend_on_the_split,
         a_stencil_describes_its_fields_and_refuses_what_it_lacks,
         frames_alternate_on_after_a_swap_back_and_a_change_of_step,
