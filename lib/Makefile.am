@@ -56,7 +56,8 @@ lib_libinternal_la_SOURCES += \
 	lib/stencil/stencil.h lib/stencil/trial.c \
 	lib/stencil/tuner.c lib/stencil/tuner.h
 lib_libinternal_la_SOURCES += \
-	lib/rule/exact.c lib/rule/expressions.c lib/rule/flow.c lib/rule/lexemes.c lib/rule/lexemes.h lib/rule/macros.c \
+	lib/rule/exact.c lib/rule/expressions.c lib/rule/flow.c lib/rule/lexemes.c \
+	lib/rule/lexemes.h lib/rule/macros.c \
 	lib/rule/numbers.c lib/rule/parser.c lib/rule/review.c lib/rule/review.h lib/rule/statements.c \
 	lib/rule/syntax.h lib/rule/tokens.c lib/rule/tokens.h lib/rule/walk.c lib/rule/walk.h
 nodist_lib_libinternal_la_SOURCES = kernels/embedded.c

@@ -1,11 +1,6 @@
 #include "rule/syntax.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-static ovl_token token_of(const char *name) {
-    return (ovl_token){name, name + strlen(name)};
-}
 
 static ovl_nature nature_of(const ovl_given_name *given) {
     if (given->type == OVL_F64 || given->type == OVL_F32)
@@ -29,7 +24,7 @@ static void declare_names(ovl_parser *p, bool constants) {
     for (int i = 0; i < p->review->count; i++) {
         const ovl_given_name *given = &p->review->names[i];
         if ((given->kind == OVL_NAMES_CONSTANT) == constants)
-            ovl_parser_declare(p, (ovl_variable){.name = token_of(given->name),
+            ovl_parser_declare(p, (ovl_variable){.name = ovl_token_at(given->name),
                                                  nature_of(given),
                                                  .is_field = given->kind == OVL_NAMES_FIELD});
     }

@@ -52,31 +52,6 @@ static ovl_status copy_weights(ovl_rule *rule, const double *given) {
     return OVL_OK;
 }
 
-ovl_status ovl_rule_configure(ovl_rule *rule, const ovl_stencil_config *config) {
-    OVL_REQUIRE(config->rule || config->weights, "`rule` is null, and so is `weights`");
-    OVL_REQUIRE(!config->rule || !config->weights, "give `rule` or `weights`, not both");
-    OVL_REQUIRE(config->real == OVL_F64 || config->real == OVL_F32,
-                "`real` must be OVL_F64 or OVL_F32");
-    rule->real = config->real;
-    for (int a = 0; a < 2; a++) {
-        int lo = rule->reach.lo[a] = config->reach.lo[a];
-        int hi = rule->reach.hi[a] = config->reach.hi[a];
-        OVL_REQUIRE(ovl_min(lo, hi) >= 0 && ovl_max(lo, hi) <= OVL_MOST_REACH,
-                    "`reach` must be between 0 and %d on each side", OVL_MOST_REACH);
-    }
-    OVL_TRY(copy_text(config->prelude ? config->prelude : "", "prelude", &rule->prelude));
-    return config->rule ? copy_text(config->rule, "rule", &rule->text)
-                        : copy_weights(rule, config->weights);
-}
-
-void ovl_rule_free(ovl_rule *rule) {
-    free(rule->text);
-    free(rule->prelude);
-    free(rule->weights);
-    ovl_blob_free(&rule->typed_text);
-    ovl_blob_free(&rule->typed_prelude);
-}
-
 /* Semicolons count only once something follows them. */
 static uint64_t hash_text(uint64_t hash, const char *text) {
     uint64_t so_far = hash;
@@ -87,7 +62,8 @@ static uint64_t hash_text(uint64_t hash, const char *text) {
     return ovl_hash_mix(hash);
 }
 
-uint64_t ovl_rule_fingerprint(const ovl_rule *rule) {
+/* Checkpoints store it, so it never changes. */
+static uint64_t fingerprint_of(const ovl_rule *rule) {
     uint64_t hash = hash_text(rule->real, rule->prelude);
     if (!rule->weights)
         return hash_text(hash, rule->text);
@@ -101,6 +77,33 @@ uint64_t ovl_rule_fingerprint(const ovl_rule *rule) {
         }
     }
     return hash;
+}
+
+ovl_status ovl_rule_configure(ovl_rule *rule, const ovl_stencil_config *config) {
+    OVL_REQUIRE(config->rule || config->weights, "`rule` is null, and so is `weights`");
+    OVL_REQUIRE(!config->rule || !config->weights, "give `rule` or `weights`, not both");
+    OVL_REQUIRE(config->real == OVL_F64 || config->real == OVL_F32,
+                "`real` must be OVL_F64 or OVL_F32");
+    rule->real = config->real;
+    for (int a = 0; a < 2; a++) {
+        int lo = rule->reach.lo[a] = config->reach.lo[a];
+        int hi = rule->reach.hi[a] = config->reach.hi[a];
+        OVL_REQUIRE(ovl_min(lo, hi) >= 0 && ovl_max(lo, hi) <= OVL_MOST_REACH,
+                    "`reach` must be between 0 and %d on each side", OVL_MOST_REACH);
+    }
+    OVL_TRY(copy_text(config->prelude ? config->prelude : "", "prelude", &rule->prelude));
+    OVL_TRY(config->rule ? copy_text(config->rule, "rule", &rule->text)
+                         : copy_weights(rule, config->weights));
+    rule->fingerprint = fingerprint_of(rule);
+    return OVL_OK;
+}
+
+void ovl_rule_free(ovl_rule *rule) {
+    free(rule->text);
+    free(rule->prelude);
+    free(rule->weights);
+    ovl_blob_free(&rule->typed_text);
+    ovl_blob_free(&rule->typed_prelude);
 }
 
 /* A fused multiply-add halves the arithmetic, and rounds less. */

@@ -21,6 +21,7 @@ typedef struct {
     double *weights;
     ovl_type real;
     ovl_sides reach;
+    uint64_t fingerprint; /* as in ovl_stencil_info */
     ovl_sweep_spec spec;
     ovl_name names[OVL_MOST_MEMBERS];
     ovl_number numbers[OVL_MOST_NUMBERS];
@@ -39,9 +40,6 @@ void ovl_rule_free(ovl_rule *rule);
 
 /* How many there are within the reach, and so how many weights. */
 int ovl_rule_offsets(const ovl_rule *rule);
-
-/* As in ovl_stencil_info. Checkpoints store it, so it never changes. */
-uint64_t ovl_rule_fingerprint(const ovl_rule *rule);
 
 /* Writes the text for a table of weights, if that is what the rule has. */
 ovl_status ovl_rule_spell_weights(ovl_rule *rule);

@@ -149,7 +149,7 @@ ovl_status ovl_stencil_describe(const ovl_stencil *stencil, ovl_stencil_info *in
                              .modelled_seconds = stencil->tuning.modelled_seconds,
                              .chosen_seconds = stencil->tuning.chosen_seconds,
                              .fields = stencil->rule.spec.count,
-                             .fingerprint = ovl_rule_fingerprint(&stencil->rule),
+                             .fingerprint = stencil->rule.fingerprint,
                              .numbers = stencil->rule.number_count};
     return ovl_sized_export(info, &ours, sizeof ours);
 }

@@ -47,21 +47,14 @@ static ovl_status check_input(const ovl_checkpoint *checkpoint, const ovl_conten
     return OVL_OK;
 }
 
-static ovl_status has_second_frame(const ovl_checkpoint *checkpoint, const ovl_contents *contents,
-                                   const ovl_entry *entry, htri_t *has) {
-    char path[OVL_H5_PATH_ROOM];
-    *has = false;
-    return !entry->changes
-               ? OVL_OK
-               : ovl_group_agree(&contents->group,
-                                 look_for(checkpoint, OVL_FRAMES_GROUP, entry->name, path, has));
-}
-
 /* A frame that no step changes is a wall, unless it is still all zeros. */
 static ovl_status check_frame(const ovl_checkpoint *checkpoint, const ovl_contents *contents,
                               ovl_entry *entry) {
-    htri_t has_second;
-    OVL_TRY(has_second_frame(checkpoint, contents, entry, &has_second));
+    char path[OVL_H5_PATH_ROOM];
+    htri_t has_second = false;
+    OVL_TRY(ovl_group_agree(
+        &contents->group, look_for(checkpoint, OVL_FRAMES_GROUP, entry->name, path, &has_second)));
+    entry->has_second_frame = has_second;
     if (has_second || entry->alternates)
         return OVL_OK;
     ovl_comparison found;
@@ -78,11 +71,10 @@ static ovl_status check_frame(const ovl_checkpoint *checkpoint, const ovl_conten
 static ovl_status load_entry(const ovl_checkpoint *checkpoint, const ovl_contents *contents,
                              const ovl_entry *entry) {
     const ovl_h5 *h = &checkpoint->h;
-    htri_t has_second;
-    OVL_TRY(has_second_frame(checkpoint, contents, entry, &has_second));
-    if (has_second || entry->alternates)
-        OVL_TRY(ovl_parts_move_swapped(h, checkpoint->file, contents, entry,
-                                       has_second ? OVL_SECOND_FRAME : OVL_WHOLE_FIELD));
+    if (entry->has_second_frame || entry->alternates)
+        OVL_TRY(
+            ovl_parts_move_swapped(h, checkpoint->file, contents, entry,
+                                   entry->has_second_frame ? OVL_SECOND_FRAME : OVL_WHOLE_FIELD));
     return ovl_parts_move(h, checkpoint->file, contents, entry, OVL_WHOLE_FIELD);
 }
 

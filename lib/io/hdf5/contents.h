@@ -17,7 +17,7 @@ typedef struct {
     bool changes, alternates; /* in the stencil */
     bool is_given;            /* an input of it that no stencil changes */
     bool written;
-    bool keeps_frame; /* in a load */
+    bool has_second_frame, keeps_frame; /* in a load: the file has, and the field does */
 } ovl_entry;
 
 typedef struct {

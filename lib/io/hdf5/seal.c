@@ -13,13 +13,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define TITLE OVL_CHECKPOINT_TITLE
-
 static void compose(const ovl_seal *seal, char text[OVL_SEAL_BYTES]) {
     memset(text, 0, OVL_SEAL_BYTES);
     snprintf(text, OVL_SEAL_BYTES,
-             TITLE "version %" PRId64 "\nbytes %" PRId64 "\nhead %" PRId64 "\nchecksum %016" PRIx64
-                   "\n",
+             OVL_CHECKPOINT_TITLE "version %" PRId64 "\nbytes %" PRId64 "\nhead %" PRId64
+                                  "\nchecksum %016" PRIx64 "\n",
              seal->version, seal->bytes, seal->head_bytes, seal->checksum);
 }
 
@@ -69,9 +67,9 @@ static ovl_status check_title(const char *path, const char *text, int64_t bytes)
                 "'%s' is an HDF5 file but no checkpoint; an output or a rewritten checkpoint can "
                 "only be loaded as an input",
                 path);
-    OVL_REQUIRE(memcmp(text, TITLE, ovl_min(bytes, sizeof TITLE - 1)) == 0,
-                "'%s' is no checkpoint, or its start is damaged; name a file that was saved as one",
-                path);
+    OVL_REQUIRE(
+        memcmp(text, OVL_CHECKPOINT_TITLE, ovl_min(bytes, sizeof OVL_CHECKPOINT_TITLE - 1)) == 0,
+        "'%s' is no checkpoint, or its start is damaged; name a file that was saved as one", path);
     OVL_REQUIRE(bytes >= OVL_SEAL_BYTES,
                 "the checkpoint '%s' is truncated to %" PRId64 " bytes; " OVL_DAMAGE_REMEDY, path,
                 bytes);

@@ -12,7 +12,7 @@ import numpy as np
 
 from ._errors import ArgumentError
 from ._streams import LEGACY, Stream
-from ._values import dtype_of, unmasked
+from ._values import dtype_of
 
 
 @dataclasses.dataclass(frozen=True)
@@ -78,7 +78,6 @@ def _gpu_interface(array: Any) -> tuple[dict[str, Any], np.dtype[Any]]:
 def expect_plain(array: object, name: str) -> None:
     if getattr(array, "requires_grad", False):
         raise ArgumentError(f"`{name}` requires gradients, which would be lost; detach() it")
-    unmasked(array, name)
 
 
 def layout_of(array: Any, on_gpu: bool) -> Layout:
