@@ -28,9 +28,9 @@ include apps/Makefile.am
 include apps/examples/Makefile.am
 include apps/info/Makefile.am
 include apps/scale/Makefile.am
-include package/Makefile.am
-include man/Makefile.am
-include bench/Makefile.am
+include packaging/Makefile.am
+include packaging/man/Makefile.am
+include apps/bench/Makefile.am
 include tests/Makefile.am
 include tests/cluster/Makefile.am
 include tests/apps.am
@@ -43,7 +43,7 @@ include tests/info/Makefile.am
 include tests/python/Makefile.am
 include tests/usage/Makefile.am
 include tests/fortran/Makefile.am
-include package/abi/Makefile.am
+include packaging/abi/Makefile.am
 include tests/manual/Makefile.am
 
 lint-flags:

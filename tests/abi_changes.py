@@ -8,7 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-sys.path.insert(0, os.path.join(os.environ["SOURCE"], "package/abi"))
+sys.path.insert(0, os.path.join(os.environ["SOURCE"], "packaging/abi"))
 import abi
 
 HEADER = """

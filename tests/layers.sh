@@ -4,7 +4,7 @@
 set -eu
 cd "$SOURCE"
 status=0
-sources=$(find lib kernels apps bench -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
+sources=$(find lib kernels apps -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
 
 # What a file may include of the tree beside the public headers, as a pattern of paths.
 allow() {
@@ -21,11 +21,11 @@ allow() {
     lib/rule/*) allowed='lib/(core|rule)/' ;;
     lib/stencil/*) allowed='lib/(core|grid|watch|domain|halo|reduce|rule|stencil)/|lib/device/(device|embedded).h' ;;
     lib/io/*) allowed='lib/io/|lib/grid/box.h|lib/core/(arithmetic|file|group|hash|loader|match|sized|status|text).h' ;;
+    apps/bench/*) allowed='apps/(common|kernel|bench)/' ;;
     apps/examples/*) allowed='apps/examples/' ;;
     apps/common/*) allowed='apps/common/' ;;
     apps/*/*) allowed="apps/(common|kernel)/|${1%/*}/" ;;
     apps/*) allowed='apps/common/' ;;
-    bench/*) allowed='apps/(common|kernel)/|bench/' ;;
     *) allowed="${1%/*}/" ;;
     esac
 }

@@ -84,7 +84,7 @@ def option_rows(topic):
 
 def man_page(program):
     """A release's tarball brings it."""
-    name = f"man/overlap-{program}.1"
+    name = f"packaging/man/overlap-{program}.1"
     return Path(name) if Path(name).exists() else SOURCE / name
 
 

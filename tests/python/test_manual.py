@@ -35,7 +35,7 @@ for snippet in {snippets(on_gpu=False)!r}:
 
 
 def test_the_benchmark_gets_the_apps_bits():
-    script, app = SOURCE / "bench/python_jacobi.py", BUILD / "apps/overlap-jacobi"
+    script, app = SOURCE / "apps/bench/python_jacobi.py", BUILD / "apps/overlap-jacobi"
     words = ("--size", 40, "--steps", 9, "--rounds", 1, "--rest", 0, "--no-torch")
     done = run(0, script, "--app", app, *words, OVERLAP_FUSE="1")
     assert done.returncode == 0, done.stderr

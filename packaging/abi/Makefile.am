@@ -1,5 +1,5 @@
-abi = $(PYTHON) $(srcdir)/package/abi/abi.py
-abi_folders = $(srcdir)/lib $(srcdir)/package/abi
+abi = $(PYTHON) $(srcdir)/packaging/abi/abi.py
+abi_folders = $(srcdir)/lib $(srcdir)/packaging/abi
 
 abi-record:
 	$(abi) record $(abi_folders)
@@ -12,5 +12,5 @@ abi-check:
 
 tests/abi_changes-cpu.app:
 TESTS += tests/abi.sh tests/abi_changes-cpu.app
-EXTRA_DIST += package/abi/abi.py package/abi/liboverlap.abi package/abi/liboverlap-io.abi \
+EXTRA_DIST += packaging/abi/abi.py packaging/abi/liboverlap.abi packaging/abi/liboverlap-io.abi \
 	tests/abi.sh tests/abi_changes.py

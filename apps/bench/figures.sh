@@ -106,16 +106,16 @@ part_rules() {
 }
 
 part_exchanges() {
-    launch bench/exchange
+    launch apps/bench/exchange
     bench exchange
 }
 
 part_overlap() {
-    launch bench/overlap
+    launch apps/bench/overlap
 }
 
 part_timeout() (
-    launch bench/timeout
+    launch apps/bench/timeout
     for seconds in 600 0; do
         printf '\nWith OVERLAP_TIMEOUT=%s:' $seconds
         export OVERLAP_TIMEOUT=$seconds
@@ -147,7 +147,7 @@ part_python() (
 )
 
 part_reductions() {
-    launch bench/reduce
+    launch apps/bench/reduce
 }
 
 take() {

@@ -8,7 +8,7 @@ fill_package = VERSION='$(VERSION)' PREFIX='$(prefix)' LIBDIR='$(libdir)' \
 	MPI_INCLUDEDIR='$(MPI_INCLUDEDIR)' MPI_LIBDIRS='$(MPI_LIBDIRS)' \
 	MPI_LIBNAMES='$(MPI_LIBNAMES)' MPI_RPATH='$(MPI_RPATH)' FMODDIR='$(fmoddir)' \
 	MPI_FORTRAN_INCLUDEDIRS='$(MPI_FORTRAN_INCLUDEDIRS)' MPI_FORTRAN_LIBS='$(MPI_FORTRAN_LIBS)' \
-	$(SHELL) $(srcdir)/package/fill.sh
+	$(SHELL) $(srcdir)/packaging/fill.sh
 
 pkgconfig_files = overlap.pc overlap-io.pc
 if HAVE_FORTRAN
@@ -33,6 +33,6 @@ install-exec-hook:
 		/sbin/ldconfig -vNX 2>/dev/null | grep -q '^$(libdir):'; then /sbin/ldconfig; fi
 
 .PHONY: install-package uninstall-package
-EXTRA_DIST += package/fill.sh package/overlap.pc.in package/overlap-io.pc.in \
-	package/overlap-fortran.pc.in package/overlap-fortran-io.pc.in \
-	package/overlap-config.cmake.in package/overlap-config-version.cmake.in
+EXTRA_DIST += packaging/fill.sh packaging/overlap.pc.in packaging/overlap-io.pc.in \
+	packaging/overlap-fortran.pc.in packaging/overlap-fortran-io.pc.in \
+	packaging/overlap-config.cmake.in packaging/overlap-config-version.cmake.in
