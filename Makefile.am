@@ -1,4 +1,6 @@
 ACLOCAL_AMFLAGS = -I m4
+# The build needs GNU make.
+AUTOMAKE_OPTIONS = -Wno-portability
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib -I$(srcdir)/kernels -I$(srcdir)/apps \
 	$(NCCL_CPPFLAGS) $(CUDA_CPPFLAGS)
@@ -29,22 +31,10 @@ include apps/examples/Makefile.am
 include apps/info/Makefile.am
 include apps/scale/Makefile.am
 include packaging/Makefile.am
+include packaging/abi/Makefile.am
 include packaging/man/Makefile.am
 include apps/bench/Makefile.am
 include tests/Makefile.am
-include tests/cluster/Makefile.am
-include tests/apps.am
-include tests/shortcuts/Makefile.am
-include tests/bench.am
-include tests/layers.am
-include tests/scale/Makefile.am
-include tests/scale/report.am
-include tests/info/Makefile.am
-include tests/python/Makefile.am
-include tests/usage/Makefile.am
-include tests/fortran/Makefile.am
-include packaging/abi/Makefile.am
-include tests/manual/Makefile.am
 
 lint-flags:
 	@echo $(DEFS) -I. $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS)

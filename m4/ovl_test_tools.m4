@@ -2,6 +2,8 @@
 AC_DEFUN([OVL_TEST_TOOLS], [
 PKG_CHECK_MODULES([CHECK], [check >= 0.13], [ovl_check=yes], [ovl_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$ovl_check" = yes])
+dnl This keeps Automake from reading the list of tests, as it cannot expand make's functions.
+AC_SUBST([ALL_TESTS], ['$(all_tests)'])
 
 AC_ARG_VAR([PYTHON], [Python 3 with NumPy, for the tests of the apps])
 AC_MSG_CHECKING([for a Python with NumPy])

@@ -10,7 +10,4 @@ abi-check:
 
 .PHONY: abi-record abi-check
 
-tests/abi_changes-cpu.app:
-TESTS += tests/abi.sh tests/abi_changes-cpu.app
-EXTRA_DIST += packaging/abi/abi.py packaging/abi/liboverlap.abi packaging/abi/liboverlap-io.abi \
-	tests/abi.sh tests/abi_changes.py
+EXTRA_DIST += packaging/abi/abi.py packaging/abi/liboverlap.abi packaging/abi/liboverlap-io.abi

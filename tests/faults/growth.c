@@ -1,9 +1,9 @@
 /* Long runs and many rounds of creating and destroying take no more memory than short ones. On the
  * CPU the runs are shorter, and over NCCL only some rounds make a new context, unless TEST_FULL is
  * set. The GPU's free memory counts other processes too, so nothing else may use it meanwhile. */
-#include "../harness.h"
+#include "../support/harness.h"
+#include "../support/scratch.h"
 #include "domain/context.h"
-#include "scratch.h"
 #include "typical.h"
 
 #include <malloc.h>

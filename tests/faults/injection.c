@@ -1,9 +1,9 @@
 /* Fails each call of a typical run in turn. Each must give an error that has its cause, leave the
  * objects fit for another try, and leak nothing. A context serves until a fault spoils it. */
-#include "../harness.h"
+#include "../support/harness.h"
+#include "../support/scratch.h"
 #include "domain/context.h"
 #include "injector.h"
-#include "scratch.h"
 #include "typical.h"
 
 #include <limits.h>

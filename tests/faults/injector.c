@@ -1,6 +1,6 @@
 #include "injector.h"
 
-#include "../harness.h"
+#include "../support/harness.h"
 #include "watch/thread.h"
 
 #include <errno.h>

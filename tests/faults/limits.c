@@ -1,5 +1,5 @@
 /* Each limit holds at its edge, and extreme values overflow nothing; UBSan is the judge of that. */
-#include "../harness.h"
+#include "../support/harness.h"
 
 #include <limits.h>
 #include <math.h>

@@ -20,7 +20,7 @@ class Programs(unittest.TestCase):
             self.assertEqual(float(got["mean"]), wanted["mean"])
 
     def test_a_timeout_calls_back_and_a_failure_without_stat_ends_all_ranks(self):
-        done = run(2, "tests/fortran_calls", "fail")
+        done = run(2, "tests/fortran/fortran_calls", "fail")
         self.assertNotEqual(done.returncode, 0)
         self.assertIn("ovl_halo_exchange: the argument `halo` is null", done.stderr)
         self.assertIn("the bell", done.stdout)

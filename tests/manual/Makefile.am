@@ -1,32 +1,42 @@
 # The manual and the man pages. docs/developing.md says what these check.
-manual_tests = tests/manual_pages-cpu.app tests/manual_commands-cpu.app tests/fragments-cpu-1.mpi
-$(manual_tests):
-TESTS += $(manual_tests)
+tests += $(call app,manual_pages,cpu) $(call app,manual_commands,cpu) $(call mpi,fragments,cpu-1) \
+	$(call app,porting,gpu nccl ncclloop)
 
-# The blocks of C that are no whole programs, by the names in their comments.
-fragment_pages = docs/checkpoints.md docs/formats.md docs/halos.md docs/library.md docs/rules.md \
-	docs/troubleshooting.md
-fragments = tests/manual/files.inc tests/manual/handler.inc tests/manual/load.inc \
-	tests/manual/probes.inc tests/manual/rule.inc tests/manual/save.inc tests/manual/step.inc \
-	tests/manual/watched.inc tests/manual/weights.inc
-$(fragments): $(fragment_pages) tests/usage/extract.awk
-	$(AM_V_GEN)$(MKDIR_P) tests/manual && name=$$(basename $@ .inc) && \
-		page=$$(grep -lx "<!-- $$name -->" $(srcdir)/docs/*.md) && \
-		$(AWK) -f $(srcdir)/tests/usage/extract.awk -v program=$$name "$$page" >$@.tmp && \
-		mv $@.tmp $@
-tests/manual/fragments.$(OBJEXT): $(fragments)
+# extract PAGE NAME: the block of code that a comment names, or with no name the first.
+extract = $(MKDIR_P) $(@D) && $(AWK) -f $(srcdir)/tests/manual/extract.awk -v program=$(2) $(1) \
+	>$@.tmp && mv $@.tmp $@
+pages = $(wildcard $(srcdir)/docs/*.md)
+EXTRA_DIST += tests/manual/extract.awk
 
-if HAVE_CHECK
+# The blocks of C that are no whole programs.
+fragments = $(patsubst %,tests/manual/%.inc,files handler load probes rule save step watched weights)
+$(fragments): tests/manual/%.inc: $(pages) tests/manual/extract.awk
+	$(AM_V_GEN)$(call extract,"$$(grep -lx '<!-- $* -->' $(pages))",$*)
+tests/manual/fragments.o: $(fragments)
 if HAVE_HDF5
 if HAVE_PNG
-check_PROGRAMS += tests/fragments
-tests_fragments_SOURCES = tests/manual/fragments.c tests/faults/scratch.c tests/faults/scratch.h \
-	$(harness)
-tests_fragments_LDADD = lib/liboverlap-io.la lib/liboverlap.la $(CHECK_LIBS)
-endif
+test_programs += tests/manual/fragments
 endif
 endif
 
-EXTRA_DIST += tests/manual/manual_commands.py tests/manual/manual_pages.py \
-	tests/manual/manual_support.py
-CLEANFILES += $(fragments)
+check_PROGRAMS += tests/manual/library
+nodist_tests_manual_library_SOURCES = tests/manual/library.c
+tests/manual/library.c: docs/library.md tests/manual/extract.awk
+	$(AM_V_GEN)$(call extract,$<)
+
+porting_sources = $(patsubst %,tests/manual/porting_%.cu,before after graph)
+$(porting_sources): tests/manual/porting_%.cu: docs/porting.md tests/manual/extract.awk
+	$(AM_V_GEN)$(call extract,$<,$*)
+tests/manual/porting_after.o tests/manual/porting_graph.o: lib/overlap.h
+
+if HAVE_CUDA
+check_PROGRAMS += tests/manual/porting_before tests/manual/porting_after tests/manual/porting_graph
+nodist_tests_manual_porting_before_SOURCES = tests/manual/porting_before.cu
+tests_manual_porting_before_LDADD = $(CUDART_LIBS)
+nodist_tests_manual_porting_after_SOURCES = tests/manual/porting_after.cu
+tests_manual_porting_after_LDADD = lib/liboverlap.la $(CUDART_LIBS)
+nodist_tests_manual_porting_graph_SOURCES = tests/manual/porting_graph.cu
+tests_manual_porting_graph_LDADD = lib/liboverlap.la $(CUDART_LIBS)
+endif
+
+CLEANFILES += $(fragments) tests/manual/library.c $(porting_sources)

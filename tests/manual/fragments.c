@@ -1,7 +1,7 @@
 /* Runs the manual's fragments of C, each among the names that it takes for granted. They leave out
  * the checks of their statuses, so a failure shows as a message. */
-#include "../faults/scratch.h"
-#include "../harness.h"
+#include "../support/harness.h"
+#include "../support/scratch.h"
 
 #include <math.h>
 #include <overlap_io.h>

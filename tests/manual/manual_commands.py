@@ -148,7 +148,7 @@ class Commands(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    os.environ["OVERLAP_CC"] = f"{os.environ['SOURCE']}/tests/quick_cc.sh"
+    os.environ["OVERLAP_CC"] = f"{os.environ['SOURCE']}/tests/support/quick_cc.sh"
     # overlap-scale is to run under the Python that was searched for matplotlib.
     os.environ["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
     main(fuse=1)

@@ -55,7 +55,9 @@ class Code(unittest.TestCase):
 
     def test_every_block_of_c_is_run(self):
         names = [name for page in PAGES for name, _ in fenced(page, "c")]
-        self.assertEqual(fenced(DOCS / "library.md", "c")[0][0], "")  # tests/examples.py runs it
+        self.assertEqual(
+            fenced(DOCS / "library.md", "c")[0][0], ""
+        )  # tests/apps/examples/examples.py runs it
         names.remove("")
         included = re.findall(r'(\w+)\.inc"', read(SOURCE / "tests/manual/fragments.c"))
         self.assertEqual(sorted(names), sorted(included))

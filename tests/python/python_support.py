@@ -44,7 +44,7 @@ def prepare(*modules):
         OVERLAP_TIMEOUT="100",
     )
     if os.environ.get("TEST_QUICK"):
-        os.environ["OVERLAP_CC"] = str(SOURCE / "tests/quick_cc.sh")
+        os.environ["OVERLAP_CC"] = str(SOURCE / "tests/support/quick_cc.sh")
     # The wheels of mpi4py know MPICH by another name than Debian's.
     if mpich := needed("libmpich.so"):
         link = cache / f"link{os.getpid()}"

@@ -1,0 +1,1 @@
+tests += $(call app,examples,cpu gpu nccl)

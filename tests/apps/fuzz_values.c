@@ -1,0 +1,66 @@
+/* The input is an option's value. The C library is the judge of what the parsers accept. */
+#include "../support/fuzz.h"
+
+#include "common/values.h"
+
+#include <math.h>
+#include <string.h>
+
+const char fuzz_seeds[] = "tests/apps/seeds/*";
+
+static bool reads_as(const char *text, double value) {
+    char *end;
+    return strtod(text, &end) == value && end > text && !*end;
+}
+
+static void check_wholes(const char *text) {
+    uint64_t seed;
+    int64_t count;
+    bool is_seed = parse_seed(text, &seed), is_count = parse_count(text, &count);
+    INSIST(is_count == (is_seed && seed < INT64_MAX));
+    INSIST(!is_seed || (reads_as(text, (double)seed) && strtold(text, NULL) == (long double)seed));
+    INSIST(!is_count || (uint64_t)count == seed);
+    size_t length = strlen(text);
+    INSIST(is_count || !length || length > 18 || strspn(text, "0123456789") < length);
+}
+
+static void check_reals(const char *text) {
+    double real, amount, range[2];
+    bool is_real = parse_real(text, &real);
+    INSIST(!is_real || (isfinite(real) && reads_as(text, real)));
+    INSIST(parse_amount(text, &amount) == (is_real && real >= 0));
+    real = strtod(text, NULL);
+    bool decimal = !text[strspn(text, "0123456789.eE+-")];
+    INSIST(is_real || !(decimal && isnormal(real) && reads_as(text, real)));
+    if (parse_range(text, range))
+        INSIST(range[0] == real && range[0] < range[1] && isfinite(range[1] / 2 - range[0] / 2));
+}
+
+static void check_pairs(const char *text) {
+    int64_t pair[2], square[2], count;
+    bool is_pair = parse_pair(text, false, pair), is_size = parse_pair(text, true, square);
+    if (parse_count(text, &count))
+        INSIST(!is_pair && is_size == (count > 0) && square[0] == count && square[1] == count);
+    else
+        INSIST(is_pair == is_size);
+    if (is_pair)
+        INSIST(pair[0] > 0 && pair[1] > 0 && (double)pair[0] == strtod(text, NULL) &&
+               !memcmp(pair, square, sizeof pair));
+}
+
+static const char *name_of(int index) {
+    static const char *const names[] = {"auto", "edges-first", NULL};
+    return names[index];
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    char *text = strndup((const char *)data, size);
+    INSIST(text);
+    check_wholes(text);
+    check_reals(text);
+    check_pairs(text);
+    int choice;
+    INSIST(!parse_choice(text, name_of, &choice) || strcmp(text, name_of(choice)) == 0);
+    free(text);
+    return 0;
+}

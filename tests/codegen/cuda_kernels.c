@@ -1,0 +1,209 @@
+/* The GPU's sweeps compile, and spill no registers. That takes NVRTC, but no GPU. */
+#include "../support/harness.h"
+#include "device/cuda_compiler.h"
+#include "gpus.h"
+#include "stencil/rule.h"
+
+#include <stdlib.h>
+
+enum { FUTURE_ARCH = 990 };
+
+typedef struct {
+    const char *text, *prelude;
+    bool remembers, has_input;
+    const double *weights;
+} sample;
+
+enum { FIVE_POINTS, BOX_WITH_INPUT, WAVE, WEIGHTED_BOX };
+
+static const sample samples[] = {
+    {OVL_RULE(u_next = 0.2 * (u(0, 0) + u(-1, 0) + u(1, 0) + u(0, 1) + u(0, -1));)},
+    {OVL_RULE(u_next = 0.1 * u(-1, -1) + 0.3 * u(0, -1) + 0.1 * u(1, -1) + 0.3 * u(-1, 0) -
+                       0.6 * u(0, 0) + 0.3 * u(1, 0) + 0.1 * u(-1, 1) + 0.3 * u(0, 1) +
+                       0.1 * u(1, 1) + f(0, 0);),
+     .has_input = true},
+    {OVL_RULE(real sum = w[0] * u(0, 0); for (int k = 1; k <= 4; k++) sum =
+                  fma(w[k], (u(k, 0) + u(-k, 0)) + (u(0, k) + u(0, -k)), sum);
+              u_next = fma(f(0, 0), sum, twice(u(0, 0)) - u_prev(0, 0)) + (x == 9 && y == 9);),
+     OVL_RULE(static const real w[] = {-5.7, 1.6, -0.2, 0.025, -0.002};
+              static real twice(real a) { return a + a; }),
+     true, true},
+    {.weights = (const double[]){0.05, 0.15, 0.05, 0.15, 0.2, 0.15, 0.05, 0.15, 0.05}},
+};
+
+static ovl_rule scan(const sample *s, ovl_type real) {
+    ovl_rule rule = {0};
+    int reach = s->weights ? 1 : 4;
+    OK(ovl_rule_configure(&rule,
+                          OVL_STENCIL(.rule = s->text, .prelude = s->prelude, .real = real,
+                                      .weights = s->weights, .reach = OVL_ALL_SIDES(reach))));
+    ovl_rule_add_member(&rule, "u", OVL_EVOLVES, real);
+    if (s->remembers)
+        ovl_rule_add_member(&rule, "u", OVL_REMEMBERS, real);
+    if (s->has_input)
+        ovl_rule_add_member(&rule, "f", OVL_IS_INPUT, real);
+    OK(ovl_rule_spell_weights(&rule));
+    OK(ovl_rule_scan(&rule, (bool[OVL_MOST_MEMBERS][2]){0}));
+    return rule;
+}
+
+/* Frees the rule. */
+static ovl_status compile(int arch, ovl_rule *rule, ovl_blob *code, ovl_blob *log) {
+    ovl_blob source = {0};
+    OK(ovl_rule_source(rule, &ovl_cuda_sweeps, &source));
+    ovl_status status = ovl_nvrtc_compile(arch, &source, code, log);
+    ovl_blob_free(&source);
+    ovl_rule_free(rule);
+    return status;
+}
+
+static int occurrences(const char *text, const char *words) {
+    int count = 0;
+    for (; (text = strstr(text, words)); text++)
+        count++;
+    return count;
+}
+
+static ovl_form pick_form(const ovl_gpu_model *g, ovl_sweep_spec *spec, int depth, bool insist) {
+    ovl_form forms[OVL_MOST_FORMS];
+    spec->depth = depth;
+    ovl_cuda_forms(g, spec, &(ovl_box){.hi = {16384, 16384, 1}}, insist, forms);
+    spec->depth = forms->depth;
+    spec->cells = forms->cells;
+    spec->levels = forms->levels;
+    spec->room = forms->room;
+    return *forms;
+}
+
+/* The newest architecture that NVRTC knows, up to this one. */
+static int known_arch(int arch) {
+    char target[128];
+    OK(ovl_nvrtc_target(arch, target, sizeof target));
+    return (int)strtol(strrchr(target, '_') + 1, NULL, 10);
+}
+
+static ovl_sweep_spec lighter_than(ovl_sweep_spec spec) {
+    ovl_fit fit = {spec.depth, spec.cells, spec.levels, true};
+    ovl_march_lighten(&spec, 0, &fit);
+    spec.depth = fit.depth;
+    spec.cells = fit.cells;
+    spec.levels = fit.levels;
+    return spec;
+}
+
+/* Whether any kernel of the model's form, or of the next lighter one, has a stack. */
+static bool has_stack(const ovl_gpu_model *g, int which, ovl_type real, bool tested, bool lighter) {
+    ovl_rule rule = scan(&samples[which], real);
+    rule.spec.tested = tested;
+    pick_form(g, &rule.spec, OVL_MOST_STEPS, false);
+    if (lighter)
+        rule.spec = lighter_than(rule.spec);
+    const ovl_sweep_spec form = rule.spec;
+    ck_assert(form.depth > 1 || which == WAVE);
+    ovl_blob code = {0}, log = {0};
+    OK(compile(g->arch, &rule, &code, &log));
+    int kernels = 1 + (1 + tested) * (1 + (form.depth > 1));
+    /* A function that was not inlined has a line too, which must not stand in for its caller's. */
+    bool spilled = occurrences(log.data, "bytes stack frame") != kernels ||
+                   occurrences(log.data, " 0 bytes stack frame, 0 bytes spill") != kernels;
+    note("sm_%d, sample %d, %s, residual %d: depth %d, shape %dx%d\n%s", g->arch, which,
+         ovl_type_name(real), tested, form.depth, form.cells, form.levels, spilled ? log.data : "");
+    ovl_blob_free(&code);
+    ovl_blob_free(&log);
+    return spilled;
+}
+
+/* The model counts registers as CUDA 13 does. With an older compiler a plan may compile twice. */
+static bool spills(const ovl_gpu_model *g, int which, ovl_type real, bool tested) {
+    int version;
+    OK(ovl_nvrtc_version(&version));
+    return has_stack(g, which, real, tested, false) &&
+           (version >= 13000 || has_stack(g, which, real, tested, true));
+}
+
+/* A rule with the residual also has the kernels without, and takes twice as long to compile. */
+START_TEST(five_points_do_not_spill_on_any_family) {
+    int spilled = 0;
+    for (int i = 0; i < GPUS && known_arch(gpus[i].arch) == gpus[i].arch; i++) {
+        bool both = !is_quick() || i == H100;
+        if (both || i % 2 == 0)
+            spilled += spills(&gpus[i], FIVE_POINTS, OVL_F64, both && i == T4);
+        if (both || i % 2 == 1)
+            spilled += spills(&gpus[i], FIVE_POINTS, OVL_F32, i == H100);
+    }
+    ovl_gpu_model newest = gpus[GPUS - 1];
+    newest.arch = known_arch(FUTURE_ARCH);
+    if (newest.arch / 10 > gpus[GPUS - 1].arch / 10 ||
+        (newest.arch > gpus[GPUS - 1].arch && !is_quick()))
+        spilled += spills(&newest, FIVE_POINTS, OVL_F64, false);
+    ck_assert_int_eq(spilled, 0);
+}
+END_TEST
+
+START_TEST(boxes_and_several_fields_do_not_spill) {
+    int spilled = spills(&gpus[H100], WEIGHTED_BOX, OVL_F64, false);
+    spilled += spills(&gpus[H100], BOX_WITH_INPUT, OVL_F64, false);
+    spilled += spills(&gpus[H100], WAVE, OVL_F32, false);
+    ck_assert_int_eq(spilled, 0);
+}
+END_TEST
+
+/* A GPU newer than the compiler gets PTX, which is text and so shows the arithmetic. */
+START_TEST(an_f32_rule_is_neither_contracted_nor_widened) {
+    ovl_rule rule = scan(
+        &(sample) { OVL_RULE(u_next = 0.1 * u(1, 1) + 0.7 * sqrt(u(0, -1));) }, OVL_F32);
+    rule.spec.cells = 4;
+    ck_assert_int_eq(pick_form(&gpus[H100], &rule.spec, 2, true).depth, 2);
+    ovl_blob code = {0};
+    OK(compile(FUTURE_ARCH, &rule, &code, NULL));
+    ck_assert_int_gt(occurrences(code.data, "mul.rn.f32"), 0);
+    ck_assert_int_gt(occurrences(code.data, "sqrt.rn.f32"), 0);
+    ck_assert_int_eq(occurrences(code.data, "fma.rn"), 0);
+    ck_assert_int_eq(occurrences(code.data, "sqrt.rn.f64"), 0);
+    ovl_blob_free(&code);
+}
+END_TEST
+
+/* Planning relies on this to keep such a rule's fused sweep from the compiler. */
+START_TEST(the_single_sweep_alone_shows_an_offset_that_depends_on_the_data) {
+    ovl_rule rule = scan(&(sample){"u_next = u(0, u(1, 0) > 0 ? -1 : 1) + u(-1, 0);"}, OVL_F64);
+    ck_assert(rule.computes_offsets);
+    ck_assert_int_gt(pick_form(&gpus[H100], &rule.spec, 3, true).cells, 0);
+    rule.spec.scouting = true;
+    ovl_blob code = {0}, log = {0};
+    OK(compile(90, &rule, &code, &log));
+    ck_assert_int_eq(occurrences(log.data, "ovl_fused"), 0);
+    ck_assert_int_eq(occurrences(log.data, "bytes stack frame"), 2);
+    ck_assert_int_eq(occurrences(log.data, " 0 bytes stack frame"), 1);
+    ovl_blob_free(&code);
+    ovl_blob_free(&log);
+
+    rule = scan(&samples[FIVE_POINTS], OVL_F64);
+    ck_assert(!rule.computes_offsets);
+    ovl_rule_free(&rule);
+}
+END_TEST
+
+START_TEST(a_mistake_is_reported_once_with_its_line) {
+    ovl_rule rule = scan(&(sample){"real a = u(1, 0);\nu_next = a + mistake;"}, OVL_F64);
+    ck_assert_int_eq(pick_form(&gpus[H100], &rule.spec, 4, true).depth, 4);
+    ovl_blob code = {0};
+    ck_assert_int_eq(compile(90, &rule, &code, NULL), OVL_ERR_COMPILE);
+    ck_assert_msg(occurrences(ovl_error_message(), "error:") == 1 &&
+                      strstr(ovl_error_message(), "rule(2): error: identifier \"mistake\""),
+                  "%s", ovl_error_message());
+}
+END_TEST
+
+int main(void) {
+    const TTest *tests[] = {
+        five_points_do_not_spill_on_any_family,
+        boxes_and_several_fields_do_not_spill,
+        an_f32_rule_is_neither_contracted_nor_widened,
+        the_single_sweep_alone_shows_an_offset_that_depends_on_the_data,
+        a_mistake_is_reported_once_with_its_line,
+        NULL,
+    };
+    setenv("CUDA_CACHE_DISABLE", "1", 1); /* from the driver's cache, NVRTC returns no log */
+    return run_alone(tests);
+}

@@ -1,0 +1,72 @@
+/* A program whose locale writes 1234.5 as 1.234,5 reads and writes the same numbers. */
+#include "../support/harness.h"
+
+#include "common/values.h"
+
+#include <locale.h>
+#include <overlap_io.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+START_TEST(options_keep_their_point) {
+    double real;
+    int64_t count;
+    ck_assert(parse_real("1234.5", &real) && real == 1234.5);
+    ck_assert(!parse_real("1234,5", &real));
+    ck_assert(parse_count("1.234e3", &count) && count == 1234);
+    ck_assert(!parse_count("1.234", &count));
+    ck_assert_str_eq(localeconv()->decimal_point, ",");
+}
+END_TEST
+
+static bool file_has(const char *path, const char *words, size_t length) {
+    char head[4096];
+    FILE *file = fopen(path, "rb");
+    ck_assert(file);
+    size_t bytes = fread(head, 1, sizeof head, file);
+    fclose(file);
+    return memmem(head, bytes, words, length);
+}
+#define FILE_HAS(path, words) file_has(path, words, sizeof(words) - 1)
+
+static double constant(const int64_t cell[OVL_AXES], int component, void *user) {
+    return 1234.5;
+}
+
+START_TEST(files_and_messages_keep_their_point) {
+    ovl_grid *grid;
+    ovl_field *real, *whole;
+    OK(ovl_grid_create(context, OVL_GRID(.cells = {1200, 2}), &grid));
+    OK(ovl_field_create(grid, OVL_FIELD(.type = OVL_F64), &real));
+    OK(ovl_field_create(grid, OVL_FIELD(.type = OVL_I32), &whole));
+    OK(ovl_field_fill(real, constant, NULL));
+    const char *array = "tests/locales/u.npy", *picture = "tests/locales/u.png";
+    OK(ovl_file_save(real, array, NULL));
+    ck_assert(FILE_HAS(array, "(2, 1200)"));
+    OK(ovl_file_load(real, array));
+    REFUSED(ovl_file_load(whole, array), OVL_ERR_ARGUMENT, "the value 1234.5,");
+    ovl_status status = ovl_file_save(real, picture, NULL);
+    ck_assert(status == OVL_ERR_UNAVAILABLE || (!status && FILE_HAS(picture, "Minimum\0001234.5")));
+    unlink(array);
+    unlink(picture);
+    ck_assert_str_eq(localeconv()->decimal_point, ",");
+    ovl_field_destroy(real);
+    ovl_field_destroy(whole);
+    ovl_grid_destroy(grid);
+}
+END_TEST
+
+int main(void) {
+    setenv("LOCPATH", "tests/locales", 1);
+    if (!setlocale(LC_NUMERIC, "comma")) {
+        puts("this test needs localedef and the package locales");
+        return 77;
+    }
+    unsetenv("LOCPATH"); /* with which glibc's newlocale leaks */
+    return run_under_mpi((const TTest *[]){
+        options_keep_their_point,
+        files_and_messages_keep_their_point,
+        NULL,
+    });
+}

@@ -1,0 +1,34 @@
+early_tests += $(foreach name,drawn_rules stencil rule_faults rule_fields rule_weights, \
+	$(call mpi,$(name),cpu-1))
+tests += \
+	$(call mpi,stencil,cpu-2 cpu-3 cpu-4 cpu-5 cpu-6 cpuloop-1 ncclloop-1 nccl-2 nccl-3 nccl-4) \
+	$(call mpi,stencil,gpuloop-1 gpu-1 gpu-2 gpu-3 gpu-4 gpu-5 gpu-6) \
+	$(call mpi,rounds,cpu-1 cpu-2 cpu-4 gpu-1 gpu-4 ncclloop-1 nccl-2) \
+	$(call mpi,drawn_rules,cpu-2 cpu-3 cpu-4 cpuloop-1 gpu-1 gpu-4 gpuloop-1 ncclloop-1 nccl-2) \
+	$(call mpi,divergence,cpu-2 ncclloop-1) \
+	$(call mpi,rule_faults,cpu-3 gpu-3 ncclloop-1) \
+	$(call mpi,rule_fields,cpu-4 gpu-4 ncclloop-1 nccl-2) \
+	$(call mpi,rule_marches,cpu-1 gpu-4 ncclloop-1) \
+	$(call mpi,rule_plans,cpu-2 nccl-2) \
+	$(call mpi,rule_probes,cpu-1 cpu-4 gpu-4 ncclloop-1 nccl-2) \
+	$(call mpi,rule_tuning,cpu-3 cpuloop-1 gpu-2 ncclloop-1) \
+	$(call mpi,rule_weights,cpu-2 gpu-2 ncclloop-1)
+
+tests_libsupport_a_SOURCES += tests/stencil/model.c tests/stencil/oracle.c tests/stencil/scene.c \
+	tests/stencil/trial.c tests/stencil/twin.c tests/stencil/twin_field.c
+tests/stencil/formula.o tests/stencil/model.o tests/stencil/oracle.o: CFLAGS += $(oracle_flags)
+
+test_programs += tests/stencil/divergence tests/stencil/drawn_rules tests/stencil/rounds \
+	tests/stencil/rule_faults tests/stencil/rule_fields tests/stencil/rule_marches \
+	tests/stencil/rule_plans tests/stencil/rule_probes tests/stencil/rule_tuning \
+	tests/stencil/rule_weights tests/stencil/stencil
+tests_stencil_drawn_rules_SOURCES = tests/stencil/drawn_rules.c tests/stencil/formula.c \
+	tests/stencil/invention.c tests/stencil/terms.c
+tests_stencil_rounds_LDADD = $(with_internals)
+tests_stencil_rounds_LDFLAGS = -Wl,--wrap=ovl_halo_pack,--wrap=ovl_halo_fill_seams
+tests_stencil_rule_plans_LDADD = $(with_internals)
+tests_stencil_rule_plans_LDFLAGS = -Wl,--wrap=ovl_memory_allocate
+tests_stencil_rule_tuning_LDADD = $(with_internals)
+tests_stencil_rule_tuning_LDFLAGS = \
+	-Wl,--wrap=ovl_trial_time,--wrap=ovl_cache_load,--wrap=ovl_cache_store,--wrap=MPI_Wtime \
+	-Wl,--wrap=ovl_memory_allocate,--wrap=ovl_memory_release
