@@ -1,7 +1,7 @@
 ! Errors, texts and boxes, between Fortran's ways and C's.
 module overlap_base
     use, intrinsic :: iso_fortran_env, only: output_unit
-    use overlap_calls
+    use overlap_mirror
     implicit none
 
     ! The cells lo(a) to hi(a) on each axis.
@@ -15,6 +15,13 @@ module overlap_base
 
     interface ovl_sides
         module procedure all_sides, sides_by_axis, sides_apart
+    end interface
+
+    interface
+        integer(c_size_t) function c_strlen(text) bind(c, name='strlen')
+            import
+            type(c_ptr), value :: text
+        end function
     end interface
 
 contains
@@ -62,14 +69,14 @@ contains
         box%hi = bounds%hi
     end function
 
-    ! The address of a copy in `room`, or null if there is no box.
-    type(c_ptr) function box_address(box, room) result(address)
+    ! The address of a copy in `copy`, or null if there is no box.
+    type(c_ptr) function box_address(box, copy) result(address)
         type(ovl_box), intent(in), optional :: box
-        type(c_box), intent(out), target :: room
+        type(c_box), intent(out), target :: copy
         address = c_null_ptr
         if (.not. present(box)) return
-        room = box_to_c(box)
-        address = c_loc(room)
+        copy = box_to_c(box)
+        address = c_loc(copy)
     end function
 
     pure function c_text(text)
@@ -78,14 +85,14 @@ contains
         c_text = trim(text)//c_null_char
     end function
 
-    ! The address of a copy in `room`, or null if there is no text.
-    type(c_ptr) function text_address(text, room) result(address)
+    ! The address of a copy in `copy`, or null if there is no text.
+    type(c_ptr) function text_address(text, copy) result(address)
         character(*), intent(in), optional :: text
-        character(:, c_char), allocatable, intent(out), target :: room
+        character(:, c_char), allocatable, intent(out), target :: copy
         address = c_null_ptr
         if (.not. present(text)) return
-        room = c_text(text)
-        address = c_loc(room)
+        copy = c_text(text)
+        address = c_loc(copy)
     end function
 
     ! Null gives an empty text.

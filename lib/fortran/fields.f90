@@ -1,12 +1,7 @@
 ! Fields, over memory that is known by its address. views.f90 has those over Fortran arrays.
 module overlap_fields
-    use overlap_grids
+    use overlap_wrappers
     implicit none
-
-    type :: ovl_field
-        type(c_ptr) :: handle = c_null_ptr, context = c_null_ptr
-        integer :: offset(OVL_AXES) = 0 ! from a cell's index to its subscript in the user's array
-    end type
 
     type :: ovl_field_info
         type(ovl_context) :: context
@@ -44,7 +39,7 @@ contains
         type(c_ptr), intent(in), optional :: data
         type(ovl_grid_info) :: mine
         integer :: axes
-        if (status == OVL_OK) status = describe_grid(grid, mine)
+        if (status == OVL_OK) call ovl_grid_describe(grid, mine, status)
         if (present(lower)) call check_count('lower', size(lower), mine%axes, 'axis', status)
         call agree(grid%context, status)
         if (status /= OVL_OK) return
@@ -108,13 +103,6 @@ contains
         call finish('ovl_field_rebind', c_field_rebind(field%handle, data), stat, errmsg)
     end subroutine
 
-    subroutine ovl_field_swap(a, b, stat, errmsg)
-        type(ovl_field), intent(in) :: a, b
-        integer, intent(out), optional :: stat
-        character(*), intent(inout), optional :: errmsg
-        call finish('ovl_field_swap', c_field_swap(a%handle, b%handle), stat, errmsg)
-    end subroutine
-
     integer function describe_field(field, info) result(status)
         type(ovl_field), intent(in) :: field
         type(ovl_field_info), intent(out) :: info
@@ -142,7 +130,7 @@ contains
         real(c_double), intent(in), optional :: values(:)
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        real(c_double), allocatable, target :: room(:)
+        real(c_double), allocatable, target :: copy(:)
         type(ovl_field_info) :: info
         type(c_ptr) :: address
         integer :: status
@@ -150,8 +138,8 @@ contains
         status = describe_field(field, info)
         if (present(values)) then
             call check_count('values', size(values), info%components, 'component', status)
-            allocate (room(size(values)), source=values)
-            if (status == OVL_OK) address = c_loc(room)
+            allocate (copy(size(values)), source=values)
+            if (status == OVL_OK) address = c_loc(copy)
         end if
         call agree(field%context, status)
         if (status == OVL_OK) status = c_field_set_walls(field%handle, sides, wall, address)
@@ -161,19 +149,19 @@ contains
     subroutine ovl_field_describe_wall(field, side, wall, values, stat, errmsg)
         type(ovl_field), intent(in) :: field
         integer, intent(in) :: side
-        integer, intent(out) :: wall
+        integer, intent(out), target :: wall
         real(c_double), allocatable, intent(out), optional :: values(:)
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        real(c_double), allocatable :: room(:)
+        real(c_double), allocatable, target :: copy(:)
         type(ovl_field_info) :: info
         integer :: status
         wall = OVL_WALL_UNTOUCHED
         status = describe_field(field, info)
         if (status == OVL_OK) then
-            allocate (room(info%components))
-            status = c_field_describe_wall(field%handle, side, wall, room)
-            if (present(values)) call move_alloc(room, values)
+            allocate (copy(info%components))
+            status = c_field_describe_wall(field%handle, side, c_loc(wall), c_loc(copy))
+            if (present(values)) call move_alloc(copy, values)
         end if
         call finish('ovl_field_describe_wall', status, stat, errmsg)
     end subroutine
@@ -210,18 +198,13 @@ contains
 
     subroutine ovl_field_checksum(field, checksum, box, stat, errmsg)
         type(ovl_field), intent(in) :: field
-        integer(c_int64_t), intent(out) :: checksum
+        integer(c_int64_t), intent(out), target :: checksum
         type(ovl_box), intent(in), optional :: box
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        type(c_box), target :: room
-        call finish('ovl_field_checksum', &
-                    c_field_checksum(field%handle, box_address(box, room), checksum), stat, errmsg)
-    end subroutine
-
-    subroutine ovl_field_destroy(field)
-        type(ovl_field), intent(inout) :: field
-        call c_field_destroy(field%handle)
-        field = ovl_field()
+        type(c_box), target :: copy
+        integer :: status
+        status = c_field_checksum(field%handle, box_address(box, copy), c_loc(checksum))
+        call finish('ovl_field_checksum', status, stat, errmsg)
     end subroutine
 end module

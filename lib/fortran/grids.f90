@@ -1,16 +1,6 @@
 module overlap_grids
-    use overlap_contexts
+    use overlap_wrappers
     implicit none
-
-    type :: ovl_grid
-        type(c_ptr) :: handle = c_null_ptr, context = c_null_ptr
-    end type
-
-    type :: ovl_grid_info
-        integer :: axes, layout(OVL_AXES)
-        type(ovl_box) :: cells, tile
-        type(ovl_sides) :: walls
-    end type
 
     ! Indices are default integers, and must reach the last ghost.
     integer, parameter, private :: most_cells = huge(1) - 2047
@@ -50,65 +40,34 @@ contains
         if (status == OVL_OK) grid%context = context%handle
         call finish('ovl_grid_create', status, stat, errmsg)
     contains
-        subroutine cut(axis, name, cuts, room)
+        subroutine cut(axis, name, cuts, copy)
             integer, intent(in) :: axis, cuts(:)
             character(*), intent(in) :: name
-            integer(c_int64_t), allocatable, intent(out), target :: room(:)
+            integer(c_int64_t), allocatable, intent(out), target :: copy(:)
             if (axis > axes) status = refusal('`'//name//'` is for an axis that the grid lacks')
             if (config%layout(axis) == 0) config%layout(axis) = max(size(cuts) - 1, 1)
             call check_count(name, size(cuts), config%layout(axis) + 1, &
                              'rank along that axis, after a first 0', status)
             if (status /= OVL_OK .or. size(cuts) == 0) return
-            allocate (room(size(cuts)))
-            room(:) = cuts
-            config%cuts(axis) = c_loc(room)
+            allocate (copy(size(cuts)))
+            copy(:) = cuts
+            config%cuts(axis) = c_loc(copy)
         end subroutine
-    end subroutine
-
-    integer function describe_grid(grid, info) result(status)
-        type(ovl_grid), intent(in) :: grid
-        type(ovl_grid_info), intent(out) :: info
-        type(c_grid_info) :: c
-        c%size = c_sizeof(c)
-        status = c_grid_describe(grid%handle, c)
-        info = ovl_grid_info(c%axes, c%layout, box_from_c(c%cells), box_from_c(c%tile), c%walls)
-    end function
-
-    subroutine ovl_grid_describe(grid, info, stat, errmsg)
-        type(ovl_grid), intent(in) :: grid
-        type(ovl_grid_info), intent(out) :: info
-        integer, intent(out), optional :: stat
-        character(*), intent(inout), optional :: errmsg
-        call finish('ovl_grid_describe', describe_grid(grid, info), stat, errmsg)
     end subroutine
 
     subroutine ovl_grid_owner(grid, cell, rank, stat, errmsg)
         type(ovl_grid), intent(in) :: grid
         integer, intent(in) :: cell(:)
-        integer, intent(out) :: rank
+        integer, intent(out), target :: rank
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(ovl_grid_info) :: info
+        integer(c_int64_t), target :: indices(OVL_AXES)
         integer :: status
-        status = describe_grid(grid, info)
+        call ovl_grid_describe(grid, info, status)
         if (size(cell) /= OVL_AXES) call check_count('cell', size(cell), info%axes, 'axis', status)
-        if (status == OVL_OK) &
-            status = c_grid_owner(grid%handle, padded(cell, 1) - 1_c_int64_t, rank)
+        indices = padded(cell, 1) - 1_c_int64_t
+        if (status == OVL_OK) status = c_grid_owner(grid%handle, c_loc(indices), c_loc(rank))
         call finish('ovl_grid_owner', status, stat, errmsg)
-    end subroutine
-
-    subroutine ovl_grid_check_room(grid, cell_bytes, stat, errmsg)
-        type(ovl_grid), intent(in) :: grid
-        integer, intent(in) :: cell_bytes
-        integer, intent(out), optional :: stat
-        character(*), intent(inout), optional :: errmsg
-        call finish('ovl_grid_check_room', &
-                    c_grid_check_room(grid%handle, int(cell_bytes, c_int64_t)), stat, errmsg)
-    end subroutine
-
-    subroutine ovl_grid_destroy(grid)
-        type(ovl_grid), intent(inout) :: grid
-        call c_grid_destroy(grid%handle)
-        grid = ovl_grid()
     end subroutine
 end module

@@ -2,12 +2,6 @@ module overlap_halos
     use overlap_fields
     implicit none
 
-    type :: ovl_halo
-        type(c_ptr) :: handle = c_null_ptr
-        integer :: offset(OVL_AXES) = 0 ! of its first field
-        type(closure), pointer :: walls => null()
-    end type
-
     type :: ovl_halo_entry
         type(ovl_field) :: field
         type(ovl_sides) :: depth
@@ -108,40 +102,6 @@ contains
                     errmsg)
     end subroutine
 
-    subroutine ovl_halo_describe(halo, info, stat, errmsg)
-        type(ovl_halo), intent(in) :: halo
-        type(ovl_halo_info), intent(out) :: info
-        integer, intent(out), optional :: stat
-        character(*), intent(inout), optional :: errmsg
-        info%size = c_sizeof(info)
-        call finish('ovl_halo_describe', c_halo_describe(halo%handle, info), stat, errmsg)
-    end subroutine
-
-    subroutine ovl_halo_begin(halo, stream, stat, errmsg)
-        type(ovl_halo), intent(in) :: halo
-        type(c_ptr), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
-        character(*), intent(inout), optional :: errmsg
-        call finish('ovl_halo_begin', c_halo_begin(halo%handle, or_null(stream)), stat, errmsg)
-    end subroutine
-
-    subroutine ovl_halo_end(halo, stream, stat, errmsg)
-        type(ovl_halo), intent(in) :: halo
-        type(c_ptr), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
-        character(*), intent(inout), optional :: errmsg
-        call finish('ovl_halo_end', c_halo_end(halo%handle, or_null(stream)), stat, errmsg)
-    end subroutine
-
-    subroutine ovl_halo_exchange(halo, stream, stat, errmsg)
-        type(ovl_halo), intent(in) :: halo
-        type(c_ptr), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
-        character(*), intent(inout), optional :: errmsg
-        call finish('ovl_halo_exchange', c_halo_exchange(halo%handle, or_null(stream)), stat, &
-                    errmsg)
-    end subroutine
-
     subroutine ovl_halo_overlap(halo, launch, user, reach, role, schedule, centring, grow, &
                                 clip, stream, stat, errmsg)
         type(ovl_halo), intent(in) :: halo
@@ -155,7 +115,7 @@ contains
         character(*), intent(inout), optional :: errmsg
         type(c_kernel_config) :: config
         type(closure), target :: callback
-        type(c_box), target :: room
+        type(c_box), target :: copy
         callback%launch => launch
         callback%offset = halo%offset
         config%size = c_sizeof(config)
@@ -166,7 +126,7 @@ contains
         config%schedule = given(schedule, OVL_SCHEDULE_AUTO)
         config%centring = given(centring, OVL_CELL)
         if (present(grow)) config%grow = grow
-        config%clip = box_address(clip, room)
+        config%clip = box_address(clip, copy)
         call finish('ovl_halo_overlap', c_halo_overlap(halo%handle, config, or_null(stream)), &
                     stat, errmsg)
     end subroutine

@@ -1,11 +1,6 @@
 module overlap_reductions
-    use overlap_fields
+    use overlap_objects
     implicit none
-
-    type :: ovl_reduction
-        type(c_ptr) :: handle = c_null_ptr
-        integer :: count = 0
-    end type
 
     type :: ovl_quantity
         private
@@ -83,11 +78,11 @@ contains
         type(c_ptr), intent(in), optional :: stream
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        real(c_double) :: room(reduction%count)
+        real(c_double), target :: copy(max(reduction%count, 1))
         integer :: status
-        status = c_reduction_run(reduction%handle, room, or_null(stream))
+        status = c_reduction_run(reduction%handle, c_loc(copy), or_null(stream))
         call check_count('results', size(results), reduction%count, 'quantity', status)
-        if (status == OVL_OK) results = room
+        if (status == OVL_OK) results = copy(:reduction%count)
         call finish('ovl_reduction_run', status, stat, errmsg)
     end subroutine
 
@@ -115,16 +110,10 @@ contains
     subroutine ovl_field_reduce(field, operation, result, stat, errmsg)
         type(ovl_field), intent(in) :: field
         integer, intent(in) :: operation
-        real(c_double), intent(out) :: result
+        real(c_double), intent(out), target :: result
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        call finish('ovl_field_reduce', c_field_reduce(field%handle, operation, result), stat, &
-                    errmsg)
-    end subroutine
-
-    subroutine ovl_reduction_destroy(reduction)
-        type(ovl_reduction), intent(inout) :: reduction
-        call c_reduction_destroy(reduction%handle)
-        reduction = ovl_reduction()
+        call finish('ovl_field_reduce', c_field_reduce(field%handle, operation, c_loc(result)), &
+                    stat, errmsg)
     end subroutine
 end module

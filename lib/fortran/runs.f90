@@ -9,23 +9,7 @@ module overlap_runs
         logical :: changes, alternates, driven, written
     end type
 
-    type :: ovl_stencil_number_info
-        character(:), allocatable :: name
-        real(c_double) :: value
-        integer :: type
-        logical :: constant
-    end type
-
 contains
-
-    subroutine ovl_stencil_describe(stencil, info, stat, errmsg)
-        type(ovl_stencil), intent(in) :: stencil
-        type(ovl_stencil_info), intent(out) :: info
-        integer, intent(out), optional :: stat
-        character(*), intent(inout), optional :: errmsg
-        info%size = c_sizeof(info)
-        call finish('ovl_stencil_describe', c_stencil_describe(stencil%handle, info), stat, errmsg)
-    end subroutine
 
     subroutine ovl_stencil_describe_field(stencil, index, info, stat, errmsg)
         type(ovl_stencil), intent(in) :: stencil
@@ -45,22 +29,6 @@ contains
         info%written = c%written
     end subroutine
 
-    subroutine ovl_stencil_describe_number(stencil, index, info, stat, errmsg)
-        type(ovl_stencil), intent(in) :: stencil
-        integer, intent(in) :: index
-        type(ovl_stencil_number_info), intent(out) :: info
-        integer, intent(out), optional :: stat
-        character(*), intent(inout), optional :: errmsg
-        type(c_stencil_number_info) :: c
-        c%size = c_sizeof(c)
-        call finish('ovl_stencil_describe_number', &
-                    c_stencil_describe_number(stencil%handle, index - 1, c), stat, errmsg)
-        info%name = text_at(c%name)
-        info%value = c%value
-        info%type = c%type
-        info%constant = c%constant
-    end subroutine
-
     subroutine ovl_stencil_set_parameter(stencil, name, value, stat, errmsg)
         type(ovl_stencil), intent(in) :: stencil
         character(*), intent(in) :: name
@@ -72,14 +40,6 @@ contains
         status = read_number(value, type, number)
         if (status == OVL_OK) status = c_stencil_set_parameter(stencil%handle, c_text(name), number)
         call finish('ovl_stencil_set_parameter', status, stat, errmsg)
-    end subroutine
-
-    subroutine ovl_stencil_set_step(stencil, step, stat, errmsg)
-        type(ovl_stencil), intent(in) :: stencil
-        integer(c_int64_t), intent(in) :: step
-        integer, intent(out), optional :: stat
-        character(*), intent(inout), optional :: errmsg
-        call finish('ovl_stencil_set_step', c_stencil_set_step(stencil%handle, step), stat, errmsg)
     end subroutine
 
     subroutine ovl_stencil_alternate_frame(stencil, name, value, user, stat, errmsg)
@@ -95,15 +55,6 @@ contains
         status = c_stencil_alternate_frame(stencil%handle, c_text(name), c_funloc(call_value), &
                                            enclose(callback, user))
         call finish('ovl_stencil_alternate_frame', status, stat, errmsg)
-    end subroutine
-
-    subroutine ovl_stencil_swap_frames(stencil, name, stat, errmsg)
-        type(ovl_stencil), intent(in) :: stencil
-        character(*), intent(in) :: name
-        integer, intent(out), optional :: stat
-        character(*), intent(inout), optional :: errmsg
-        call finish('ovl_stencil_swap_frames', &
-                    c_stencil_swap_frames(stencil%handle, c_text(name)), stat, errmsg)
     end subroutine
 
     subroutine ovl_stencil_run(stencil, steps, tolerance, check_every, report, progress, user, &
@@ -162,20 +113,19 @@ contains
         integer, intent(out), optional :: records
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        real(c_double), allocatable :: room(:, :)
-        integer(c_int64_t) :: made
+        real(c_double), allocatable, target :: copy(:, :)
+        integer(c_int64_t), target :: made
         integer :: most(2), status
         made = 0
         most = capacity(stencil, name)
         if (.not. is_root(stencil%context, given(root, 0))) most(2) = 0
-        allocate (room(most(1), most(2)), stat=status)
+        allocate (copy(max(most(1), 1), max(most(2), 1)), stat=status) ! c_loc takes no empty array
         if (status /= 0) status = c_fortran_error_set(OVL_ERR_MEMORY, c_text( &
             'the root has no memory for '//listed(most)//' probes and records; ask for fewer'))
         call agree(stencil%context, status)
-        if (status == OVL_OK) &
-            status = c_stencil_gather_probes(stencil%handle, c_text(name), given(root, 0), room, &
-                                             made)
-        if (status == OVL_OK) values = room(:, :min(int(made), most(2)))
+        if (status == OVL_OK) status = c_stencil_gather_probes( &
+            stencil%handle, c_text(name), given(root, 0), c_loc(copy), c_loc(made))
+        if (status == OVL_OK) values = copy(:most(1), :min(int(made), most(2)))
         if (present(records)) records = int(made)
         call finish('ovl_stencil_gather_probes', status, stat, errmsg)
     end subroutine

@@ -1,5 +1,4 @@
-/* What Fortran cannot do itself: convert MPI's handles, and call a variadic function. */
-#include "overlap.h"
+#include "fortran/shim.h"
 
 #include <stdlib.h>
 
@@ -13,12 +12,13 @@ static bool mpi_is_running(void) {
 }
 
 /* Without MPI a conversion may abort, whereas ovl_context_create says what is wrong. */
-void ovl_fortran_comm_to_c(MPI_Fint handle, MPI_Comm *comm) {
-    *comm = mpi_is_running() ? MPI_Comm_f2c(handle) : MPI_COMM_NULL;
+MPI_Comm ovl_fortran_comm_to_c(MPI_Fint handle) {
+    return mpi_is_running() ? MPI_Comm_f2c(handle) : MPI_COMM_NULL;
 }
 
-MPI_Fint ovl_fortran_comm_from_c(const MPI_Comm *comm) {
-    return MPI_Comm_c2f(*comm);
+/* An info that could not be filled has zeros. */
+MPI_Fint ovl_fortran_comm_from_c(MPI_Comm comm) {
+    return comm ? MPI_Comm_c2f(comm) : 0;
 }
 
 ovl_status ovl_fortran_wait_mpi(ovl_context *context, MPI_Fint *requests, int count,

@@ -60,8 +60,8 @@ contains
         type(view), intent(in) :: v
         integer, intent(in) :: type
         status = OVL_OK
-        if (v%type /= type) status = refusal('the array holds '//text_at(c_type_name(v%type))// &
-                                             ', but the field holds '//text_at(c_type_name(type)))
+        if (v%type /= type) status = refusal('the array holds '//ovl_type_name(v%type)// &
+                                             ', but the field holds '//ovl_type_name(type))
     end function
 
     ! That the library can keep the array's address, and that it has the shape to be a field.
@@ -97,7 +97,7 @@ contains
         logical :: last
         last = asked(planar)
         config = field_config(v%type, ghosts, centring, planar=planar)
-        status = describe_grid(grid, mine)
+        call ovl_grid_describe(grid, mine, status)
         if (status == OVL_OK) then
             if (v%rank > mine%axes) config%components = v%extent(merge(v%rank, 1, last))
             stored%lo = mine%tile%lo - config%ghosts%lo

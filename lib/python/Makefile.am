@@ -1,13 +1,17 @@
+# The package reads the mirror of the headers, and MPI's constants, from the library that it loads.
+lib_liboverlap_la_SOURCES += lib/python/mirror.c lib/python/mpi_facts.c lib/python/support.h
+include lib/mirror/Makefile.am
+
 python_files = \
-	lib/python/overlap/__init__.py lib/python/overlap/_abi.py lib/python/overlap/_anchor.py \
-	lib/python/overlap/_apply.py lib/python/overlap/_arrays.py lib/python/overlap/_axes.py \
-	lib/python/overlap/_context.py lib/python/overlap/_errors.py lib/python/overlap/_field.py \
-	lib/python/overlap/_files.py lib/python/overlap/_fit.py lib/python/overlap/_grid.py \
+	lib/python/overlap/__init__.py lib/python/overlap/_abi.py lib/python/overlap/_apply.py \
+	lib/python/overlap/_arrays.py lib/python/overlap/_axes.py lib/python/overlap/_context.py \
+	lib/python/overlap/_errors.py lib/python/overlap/_field.py lib/python/overlap/_files.py \
+	lib/python/overlap/_fit.py lib/python/overlap/_grid.py lib/python/overlap/_group.py \
 	lib/python/overlap/_guard.py lib/python/overlap/_halo.py lib/python/overlap/_library.py \
 	lib/python/overlap/_mpi.py lib/python/overlap/_object.py lib/python/overlap/_reduction.py \
 	lib/python/overlap/_rule.py lib/python/overlap/_run.py lib/python/overlap/_stencil.py \
-	lib/python/overlap/_storage.py lib/python/overlap/_streams.py lib/python/overlap/_team.py \
-	lib/python/overlap/_values.py lib/python/overlap/_version.py lib/python/overlap/py.typed
+	lib/python/overlap/_storage.py lib/python/overlap/_streams.py lib/python/overlap/_values.py \
+	lib/python/overlap/_version.py lib/python/overlap/_views.py lib/python/overlap/py.typed
 EXTRA_DIST += $(python_files) lib/python/pyproject.toml apps/examples/jacobi.py \
 	apps/bench/python_jacobi.py
 

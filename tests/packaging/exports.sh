@@ -3,10 +3,11 @@
 # vendor's library.
 set -eu
 status=0
-for pair in liboverlap:overlap.h liboverlap-io:overlap_io.h; do
+for pair in 'liboverlap:overlap.h python/support.h' liboverlap-io:overlap_io.h; do
     library=lib/.libs/${pair%:*}.so
     [ -f "$library" ] || exit 77
-    declared=$(sed -n 's/^OVL_API.*[ *]\(ovl_[a-z0-9_]*\)(.*/\1/p' "$SOURCE/lib/${pair#*:}" | sort)
+    # shellcheck disable=SC2086 # a list of headers
+    declared=$(cd "$SOURCE/lib" && sed -n 's/^OVL_API.*[ *]\(ovl_[a-z0-9_]*\)(.*/\1/p' ${pair#*:} | sort)
     exported=$(nm -D --defined-only "$library" | awk '$3 !~ /^[_.]/ { print $3 }' | sort)
     if [ -z "$declared" ] || [ "$declared" != "$exported" ]; then
         echo "$library and its header differ in:"

@@ -44,7 +44,7 @@ def random():
 def folder(context, tmp_path):
     """Rank 0's."""
     name = np.frombuffer(bytes(tmp_path).ljust(1024), "u1").copy()
-    context._team.broadcast(name)
+    context._group.broadcast(name)
     return type(tmp_path)(name.tobytes().decode().rstrip())
 
 
@@ -59,7 +59,7 @@ def correlate(context):
 
             for _ in range(steps):
                 result = ndimage.correlate(result, weights, **options)
-        context._team.broadcast(result)
+        context._group.broadcast(result)
         return result
 
     return steps_of

@@ -118,8 +118,8 @@ def test_computed_offsets_are_told_to_give_their_reach(context):
     ],
 )
 def test_refusals_name_the_cause_and_leave_nothing(context, changes, words):
-    context._team.collect()
-    before = len(context._team._resources)
+    context._group.collect()
+    before = len(context._group._resources)
     with pytest.raises(overlap.ArgumentError, match=words):
         overlap.apply(**{"array": np.zeros((9, 9)), "rule": JACOBI, **changes}, context=context)
-    assert len(context._team._resources) == before
+    assert len(context._group._resources) == before

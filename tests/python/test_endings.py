@@ -97,7 +97,7 @@ def test_another_mpis_launcher_is_a_message(gives_size):
 def test_a_failure_on_one_rank_ends_the_job(early, late):
     text = f"""
 import os, overlap
-overlap._team.PATIENCE_SECONDS = 0.1
+overlap._group.PATIENCE_SECONDS = 0.1
 if "1" in (os.environ.get("PMI_RANK"), os.environ.get("OMPI_COMM_WORLD_RANK")): {early}
 with overlap.Context() as context:
     if context.rank == 1: {late}

@@ -5,7 +5,7 @@ import numpy as np
 import overlap
 import pytest
 from numpy.testing import assert_array_equal
-from overlap import ArgumentError, Field, Grid, Halo, Stencil, _abi, _team
+from overlap import ArgumentError, Field, Grid, Halo, Stencil, _abi, _group
 from test_apply import JACOBI
 from test_stencils import after, start, u  # noqa: F401
 
@@ -15,7 +15,7 @@ from test_stencils import after, start, u  # noqa: F401
 @pytest.fixture
 def destroyed(context, monkeypatch):
     """The fields that go."""
-    context._team.collect()
+    context._group.collect()
     calls, destroy = [], _abi.lib.ovl_field_destroy
     monkeypatch.setattr(_abi.lib, "ovl_field_destroy", lambda p: calls.append(p) or destroy(p))
     return calls
@@ -72,14 +72,14 @@ def test_one_ranks_view_outlives_its_field_and_context(context, destroyed):
         field.fill(3)
         view = np.asarray(field)[1:].T if other.rank == 0 else None
     assert field.closed
-    assert other._team in _team.teams
+    assert other._group in _group.groups
     if other.rank == 0:
         assert not destroyed
         assert (view == 3).all()
     del view
     overlap.Context().close()
     assert len(destroyed) == 1
-    assert other._team not in _team.teams
+    assert other._group not in _group.groups
 
 
 def test_fields_that_have_swapped_arrays_go(destroyed):
@@ -89,7 +89,7 @@ def test_fields_that_have_swapped_arrays_go(destroyed):
         for _ in range(99):
             a.swap(b)
     assert len(destroyed) == 2
-    assert other._team not in _team.teams
+    assert other._group not in _group.groups
 
 
 def test_a_refused_swap_changes_neither_field(context):

@@ -29,12 +29,12 @@ def u(context, start):
 
 
 @pytest.fixture(params=[1e-9, 1e9])
-def portions(request, monkeypatch):
+def batchs(request, monkeypatch):
     """Of single passes, or as long as can be."""
     monkeypatch.setattr(overlap._run, "AIMED_SECONDS", request.param)
 
 
-def test_a_run_does_not_depend_on_its_portions(u, start, portions):
+def test_a_run_does_not_depend_on_its_batchs(u, start, batchs):
     stencil, seen = Stencil(JACOBI, u, fuse=2, residual=True), []
     report = stencil.run(21, progress=seen.append)
     assert (report.steps, report.converged, stencil.step) == (21, False, 21)
@@ -51,7 +51,7 @@ def test_a_run_does_not_depend_on_its_portions(u, start, portions):
     assert_array_equal(u.read(), after(start, 47)[u.tile])
 
 
-def test_a_divergence_is_found_at_a_tested_step(u, portions):
+def test_a_divergence_is_found_at_a_tested_step(u, batchs):
     stencil = Stencil(JACOBI, u, fuse=2, residual=True)
     u.fill(np.nan)
     with pytest.raises(overlap.DivergedError, match="step 9 "):
@@ -94,12 +94,12 @@ def ctrl_c(context):
 
 @pytest.mark.parametrize("call", ["ovl_stencil_create", "ovl_stencil_plan"])
 def test_ctrl_c_in_planning_stops_all_and_leaves_no_plan(context, u, ctrl_c, monkeypatch, call):
-    context._team.collect()
-    function, before = getattr(overlap._abi.lib, call), len(context._team._resources)
+    context._group.collect()
+    function, before = getattr(overlap._abi.lib, call), len(context._group._resources)
     monkeypatch.setattr(overlap._abi.lib, call, lambda *given: (function(*given), ctrl_c())[0])
     with pytest.raises(KeyboardInterrupt):
         Stencil(JACOBI, u, fuse=2, residual=True)
-    assert len(context._team._resources) == before
+    assert len(context._group._resources) == before
     u.rebind(u)  # which a planned stencil would forbid
 
 
@@ -134,7 +134,7 @@ def test_ranks_that_disagree_take_no_step(context, u):
     assert stencil.step == 0
 
 
-def test_time_levels_parameters_and_probes(context, u, start, portions):
+def test_time_levels_parameters_and_probes(context, u, start, batchs):
     previous = Field(u.grid, ghosts=2)
     stencil = Stencil(
         "u_next = k * u(0, 1) - u_prev(0, 0);",

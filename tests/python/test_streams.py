@@ -22,7 +22,7 @@ class Array:
 
 @pytest.fixture
 def grid(context, monkeypatch):
-    monkeypatch.setattr(context._team, "on_gpu", True)
+    monkeypatch.setattr(context._group, "on_gpu", True)
     return Grid(context, (8, 8))
 
 

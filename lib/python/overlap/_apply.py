@@ -97,16 +97,16 @@ def _load(field: Field, array: Any) -> None:
 
 
 def _unload(field: Field, model: Any) -> Any:
-    team = field._team
-    if is_on_gpu(model) and team.ranks == 1:
+    group = field._group
+    if is_on_gpu(model) and group.ranks == 1:
         view = _as_kind_of(model, field.view(field.tile))
         copy = view.clone() if is_tensor(model) else view.copy()
         _finish(field, copy)
         return copy
     whole = field.gather()
-    with team.together():
+    with group.together():
         whole = np.empty(field.cells.shape, field.dtype) if whole is None else whole
-    team.broadcast(whole)
+    group.broadcast(whole)
     return _as_kind_of(model, whole)
 
 
@@ -181,7 +181,7 @@ def apply(
             options["reach"] = fit_reach(rule, options.get("reach"), origin)
             layout = fit_layout(shape, options["reach"], context.ranks)
         counts = {"the_rows": shape[0], "the_columns": shape[1], "the_inputs": len(given) - 1}
-        context._team.match(**counts, whether_the_reach_allows_tiles=bool(layout))
+        context._group.match(**counts, whether_the_reach_allows_tiles=bool(layout))
         if not layout:
             context, layout = _own_context(_enter_gpu(stack, array), context.device), (1, 1)
         periodic = [name == "wrap" for name in modes]
@@ -199,13 +199,13 @@ def apply(
         report = stencil.run(steps, tolerance=tolerance, measure=False)
         result = _unload(fields[0], array)
         if tolerance and not report.converged:
-            raise context._team.shared(
+            raise context._group.shared(
                 NotConvergedError(report.steps, report.residual, tolerance, result)
             )
         if measure and math.isfinite(cval) and not _is_finite(fields[0]):
             _load(fields[0], arrays[0][0])
             if all(map(_is_finite, fields)):
-                raise context._team.shared(
+                raise context._group.shared(
                     DivergedError(
                         f"finite values have given NaN or infinity by step {report.steps}: the "
                         "rule is unstable, or divides by zero. To allow that, give measure=False"

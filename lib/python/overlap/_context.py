@@ -13,12 +13,12 @@ from typing import Any, Literal, NamedTuple, NoReturn
 from . import _abi, _mpi
 from ._abi import lib
 from ._errors import check
+from ._group import Group
 from ._guard import Guard
-from ._library import MPI_Handle, core, file_of
+from ._library import core, file_of
 from ._object import Closable
 from ._streams import stream_of
-from ._team import Team
-from ._values import array_of, choice, integer, string, switch, text, unpack
+from ._values import array_of, choice, described, integer, string, switch, text, unpack
 
 Device = Literal["auto", "gpu", "cpu"]
 Transport = Literal["auto", "nccl", "mpi"]
@@ -48,9 +48,7 @@ class Software:
 def software() -> Software:
     """What the library was built with, and what it can open now. It does not start MPI."""
     _mpi.check_match()
-    info, formats = _abi.software_info(), _abi.formats_info()
-    check(lib.ovl_software_describe(info))
-    check(_abi.io().ovl_formats_describe(formats))
+    info, formats = described(lib.ovl_software_describe), described(_abi.io().ovl_formats_describe)
     return unpack(
         Software,
         info,
@@ -159,37 +157,36 @@ class Context(Closable):
             timeout=timeout,
         )
         if on_timeout:
-            config.on_timeout = _abi.timeout_fn(lambda message, _: on_timeout(string(message)))
-        self._team = _form_team(config, comm)
-        self.rank, self.ranks = self._team.rank, self._team.ranks
-        self.device: Device = "gpu" if self._team.on_gpu else "cpu"
+            _abi.set_callback(config, "on_timeout", lambda message, _: on_timeout(string(message)))
+        self._group = _form_group(config, comm)
+        self.rank, self.ranks = self._group.rank, self._group.ranks
+        self.device: Device = "gpu" if self._group.on_gpu else "cpu"
 
     @property
     def closed(self) -> bool:
-        return not self._team.open
+        return not self._group.open
 
     @property
     def info(self) -> ContextInfo:
-        info = _abi.context_info()
-        check(lib.ovl_context_describe(self._team.pointer, info))
+        info = described(lib.ovl_context_describe, self._group.pointer)
         transport = _abi.TRANSPORT_KIND[info.transport]
         return unpack(ContextInfo, info, device=self.device, transport=transport)
 
     def together(self) -> AbstractContextManager[None]:
         """Collective. If the block raises an exception on any rank, all ranks raise one."""
-        return self._team.together()
+        return self._group.together()
 
     def wait(self, stream: Any = 0) -> None:
         """Waits for the work in a stream, within the timeout."""
-        check(lib.ovl_context_wait(self._team.pointer, stream_of(stream)))
+        check(lib.ovl_context_wait(self._group.pointer, stream_of(stream)))
 
     def wait_mpi(self, requests: Sequence[Any], what: str = "your MPI requests") -> None:
         """Waits for mpi4py's requests, within the timeout."""
         handles = [_mpi.handle_of(request, "Request") for request in requests]
-        copies = array_of(MPI_Handle, handles)
+        copies = array_of(_mpi.Request, handles)
         try:
             name = text(what, "what")
-            check(lib.ovl_context_wait_mpi(self._team.pointer, copies, len(copies), name))
+            check(lib.ovl_context_wait_mpi(self._group.pointer, copies, len(copies), name))
         finally:
             for handle, value in zip(handles, copies):
                 handle.value = value
@@ -198,17 +195,16 @@ class Context(Closable):
     def watch(self, what: str) -> Iterator[None]:
         """Puts the timeout on a block of yours. Only `on_timeout` can end it."""
         name = text(what, "what")
-        check(lib.ovl_context_watch(self._team.pointer, name))
+        check(lib.ovl_context_watch(self._group.pointer, name))
         try:
             yield
         finally:
             if not self.closed:
-                check(lib.ovl_context_watch(self._team.pointer, None))
+                check(lib.ovl_context_watch(self._group.pointer, None))
 
     def read_timers(self) -> Timers:
         """Collective. The sums since the context's creation or the last reset."""
-        report = _abi.timers_report()
-        check(lib.ovl_timers_read(self._team.pointer, report))
+        report = described(lib.ovl_timers_read, self._group.pointer)
         names = (name for name, kind in report._fields_ if kind is _abi.spread)
         spreads = {name: getattr(report, name) for name in names}
         return unpack(
@@ -217,34 +213,34 @@ class Context(Closable):
 
     def reset_timers(self) -> None:
         """Collective."""
-        check(lib.ovl_timers_reset(self._team.pointer))
+        check(lib.ovl_timers_reset(self._group.pointer))
 
     def collect(self) -> None:
         """Collective. Frees the objects that all ranks have dropped, those in cycles too."""
         gc.collect()
-        with self._team.together():
+        with self._group.together():
             pass
-        self._team.collect()
+        self._group.collect()
 
     def close(self) -> None:
         """Collective. Closes all that was made from it."""
         if not self.closed:
-            self._team.close()
+            self._group.close()
 
     def __exit__(self, kind: object, error: object, trace: object) -> None:
         if not self.closed:
-            self._team.close_after(error)
+            self._group.close_after(error)
 
 
-def _form_team(config: Any, comm: Any) -> Team:
+def _form_group(config: Any, comm: Any) -> Group:
     with Guard():  # or Ctrl-C would keep the program's end from undoing these
         _mpi.start()
         config.comm = _mpi.communicator(comm)
         made = c_void_p()
         check(lib.ovl_context_create(config, made))
-        team = Team(made.value or 0, config)
-    team.close_remnants()
-    return team
+        group = Group(made.value or 0, config)
+    group.close_leftovers()
+    return group
 
 
 def abort(code: int = 1) -> NoReturn:

@@ -52,7 +52,7 @@ class Field(Storage):
         components: int | None = None,
         planar: bool = False,
     ) -> None:
-        with instance(grid, Grid, "grid")._team.together():
+        with instance(grid, Grid, "grid")._group.together():
             self._configure(grid, dtype_of(dtype), ghosts, faces, components, planar)
         self._create(lib.ovl_field_create)
 
@@ -73,9 +73,9 @@ class Field(Storage):
         must be C-contiguous unless `strided`.
         """
         self = cls.__new__(cls)
-        with instance(grid, Grid, "grid")._team.together():
+        with instance(grid, Grid, "grid")._group.together():
             array = unwrap(array)
-            layout = layout_of(array, grid._team.on_gpu)
+            layout = layout_of(array, grid._group.on_gpu)
             count = layout.shape[0 if planar else -1] if len(layout.shape) > grid.ndim else None
             self._configure(grid, layout.dtype, ghosts, faces, count, planar)
             shape = self._shape_of(on_faces(grid.tile, faces).grow(ghosts))
@@ -103,7 +103,7 @@ class Field(Storage):
         count: int | None,
         planar: bool,
     ) -> None:
-        self.grid, self._team, self.dtype = grid, grid._team, dtype
+        self.grid, self._group, self.dtype = grid, grid._group, dtype
         self.components = 1 if count is None else integer(count, "components")
         if self.components < 1:
             raise ArgumentError(f"`components` is {count}, but must be positive")
@@ -132,7 +132,7 @@ class Field(Storage):
 
         `value` is the constant or the mirror's sign, for all components or for each.
         """
-        with self._team.together():
+        with self._group.together():
             kind, ndim = choice(wall, _abi.WALL, "wall"), self.grid.ndim
             ends = ((0, 1), (0,), (1,))[choice(side, ("both", "low", "high"), "side")]
             axes = c_axes(range(ndim) if axis is None else axis, ndim, "axis")
@@ -199,17 +199,17 @@ class Field(Storage):
 
     def gather(self, box: Slices | None = None, root: int = 0) -> NDArray[Any] | None:
         """Collective. The root gets a box within `framed`, or `cells`; the others get None."""
-        with self._team.together():
+        with self._group.together():
             box, root = self._common_box(box), integer(root, "root")
-            array, address = self._empty(box) if root == self._team.rank else (None, None)
+            array, address = self._empty(box) if root == self._group.rank else (None, None)
         check(lib.ovl_field_gather(self._pointer, c_box(box), root, address))
         return array
 
     def scatter(self, values: ArrayLike | None, box: Slices | None = None, root: int = 0) -> None:
         """Collective. Sets a box within `framed`, or `cells`, from the root's values."""
-        with self._team.together():
+        with self._group.together():
             box, root, dense = self._common_box(box), integer(root, "root"), None
-            if root == self._team.rank and values is not None:
+            if root == self._group.rank and values is not None:
                 dense = self._dense(values, box)
         address = None if dense is None else dense.ctypes.data
         check(lib.ovl_field_scatter(self._pointer, c_box(box), root, address))
@@ -220,7 +220,7 @@ class Field(Storage):
         That gets an array for each axis, which broadcast as those of np.ogrid do, for a part of
         the tile at a time.
         """
-        with self._team.together():
+        with self._group.together():
             for piece in self._held_pieces():
                 self.write(value(*self._indices(piece)) if callable(value) else value, piece)
 
@@ -237,7 +237,7 @@ class Field(Storage):
 
     def checksum(self, box: Slices | None = None) -> int:
         """Collective. A hash of a box, or of `cells`, that depends on no layout or device."""
-        with self._team.together():
+        with self._group.together():
             box, result = self._common_box(box), c_uint64()
         check(lib.ovl_field_checksum(self._pointer, c_box(box), result))
         return result.value
@@ -247,7 +247,7 @@ class Field(Storage):
 
         Cells that the file marks as missing are refused, unless `missing` is the value for them.
         """
-        with self._team.together():
+        with self._group.together():
             library, name = io(), path_of(path)
             filling = None if missing is None else float(missing)
         if filling is None:
@@ -271,7 +271,7 @@ class Field(Storage):
 
         An HDF5 file keeps its other data, unless `overwrite`. A dry run only checks that it could.
         """
-        with self._team.together():
+        with self._group.together():
             function = io().ovl_file_check_save if dry_run else io().ovl_file_save
             config = _abi.save_config(
                 name=None if name is None else text(name, "name"),

@@ -21,7 +21,9 @@ from ._values import (
     Path,
     array_of,
     choice,
+    described,
     doubles,
+    doubles_at,
     instance,
     integer,
     path_of,
@@ -41,8 +43,8 @@ class FileInfo(NamedTuple):
 def describe_file(context: Context, path: Path) -> FileInfo:
     """Collective. Of a .npy, HDF5 or netCDF file, or of "FILE:dataset"."""
     with instance(context, Context, "context").together():
-        function, file, info = io().ovl_file_describe, path_of(path), _abi.file_info()
-    check(function(context._team.pointer, file, info))
+        function, file = io().ovl_file_describe, path_of(path)
+    info = described(function, context._group.pointer, file)
     return FileInfo(from_c(info.cells, info.axes), DTYPES[_abi.TYPE[info.type]])
 
 
@@ -59,11 +61,11 @@ def save_table(
         )
         if table.ndim != 2:
             raise ArgumentError(f"a table has two axes, not {table.ndim}")
-    pointer = context._team.pointer
+    pointer, address = context._group.pointer, doubles_at(table.ctypes.data)
     if dry_run:
         check(library.ovl_file_check_save_table(pointer, *table.shape, file))
     else:
-        check(library.ovl_file_save_table(pointer, table.ctypes.data, *table.shape, file))
+        check(library.ovl_file_save_table(pointer, address, *table.shape, file))
 
 
 def _contents(stencil: Stencil | None, fields: Mapping[str, Field] | None) -> Any:
@@ -117,7 +119,7 @@ def save_checkpoint(
         config.attributes, config.attribute_count = array_of(_abi.attribute, made), len(made)
         config.step = integer(step, "step", 64)
         config.flags = _abi.OVERWRITE if overwrite else 0
-    check(function(context._team.pointer, file, config))
+    check(function(context._group.pointer, file, config))
 
 
 class Checkpoint(Object):
@@ -125,13 +127,13 @@ class Checkpoint(Object):
 
     def __init__(self, context: Context, path: Path) -> None:
         self.context = instance(context, Context, "context")
-        self._team = team = context._team
-        with team.together():
-            library, file, info = io(), path_of(path), _abi.checkpoint_info()
-        self._resource = team.create(
-            self, library.ovl_checkpoint_open, library.ovl_checkpoint_close, team.pointer, file
+        self._group = group = context._group
+        with group.together():
+            library, file = io(), path_of(path)
+        self._resource = group.create(
+            self, library.ovl_checkpoint_open, library.ovl_checkpoint_close, group.pointer, file
         )
-        check(library.ovl_checkpoint_describe(self._pointer, info))
+        info = described(library.ovl_checkpoint_describe, self._pointer)
         self.version: int = info.version
         self.step: int = info.step
         saved = (info.attributes[index] for index in range(info.attribute_count))
@@ -149,10 +151,11 @@ class Checkpoint(Object):
         It refuses a "rule", "constants", "walls", "periodic" axes or "inputs" that differ from the
         saved ones, unless `keep` names them. That may name the "parameters" too.
         """
-        with self._team.together():
-            config = _contents(stencil, fields)
+        with self._group.together():
+            config, flags = _contents(stencil, fields), _abi.flags("KEEP")
             for name in [keep] if isinstance(keep, str) else keep:
-                config.flags |= 2 << choice(name, _abi.KEEP, "keep")
+                choice(name, tuple(flags), "keep")
+                config.flags |= flags[name]
         check(io().ovl_checkpoint_load(self._pointer, config))
         if stencil:
             stencil._forget_records()

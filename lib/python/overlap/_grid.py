@@ -12,7 +12,7 @@ from ._axes import box_from_c, c_cell, from_c, listed, per_axis, walls_from_c
 from ._context import Context
 from ._errors import ArgumentError, check
 from ._object import Object
-from ._values import array_of, instance, integer
+from ._values import array_of, described, instance, integer
 
 
 def _configure(shape: tuple[Any, ...], periodic: Any, layout: Any, cuts: Any) -> Any:
@@ -52,14 +52,13 @@ class Grid(Object):
         cuts: Sequence[Sequence[int] | None] | None = None,
     ) -> None:
         self.context = instance(context, Context, "context")
-        self._team = team = context._team
-        with team.together():
+        self._group = group = context._group
+        with group.together():
             config = _configure(listed(shape), periodic, layout, cuts)
-        self._resource = team.create(
-            self, lib.ovl_grid_create, lib.ovl_grid_destroy, team.pointer, config
+        self._resource = group.create(
+            self, lib.ovl_grid_create, lib.ovl_grid_destroy, group.pointer, config
         )
-        info = _abi.grid_info()
-        check(lib.ovl_grid_describe(self._pointer, info))
+        info = described(lib.ovl_grid_describe, self._pointer)
         self.ndim: int = info.axes
         self.cells = box_from_c(info.cells, self.ndim)
         self.shape = self.cells.shape
@@ -78,6 +77,6 @@ class Grid(Object):
 
     def check_room(self, cell_bytes: int) -> None:
         """Collective. Raises OutOfMemoryError unless so many bytes for each cell would fit."""
-        with self._team.together():
+        with self._group.together():
             count = integer(cell_bytes, "cell_bytes", 64)
         check(lib.ovl_grid_check_room(self._pointer, count))

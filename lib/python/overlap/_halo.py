@@ -32,7 +32,7 @@ from ._guard import Guard
 from ._object import Object
 from ._storage import using
 from ._streams import Stream, made_current
-from ._values import array_of, choice, instance, unpack
+from ._values import array_of, choice, described, instance, unpack
 
 Walls = tuple[tuple[bool, bool], ...]
 
@@ -91,28 +91,27 @@ class Halo(Object):
             raise ArgumentError("a halo needs at least one field")
         self.fields = tuple(entry.field for entry in entries)
         self.grid = instance(self.fields[0], Field, "fields").grid
-        self._team, self._fill_walls = self.grid._team, fill_walls
+        self._group, self._fill_walls = self.grid._group, fill_walls
         self._guard = Guard()
-        with self._team.together():
+        with self._group.together():
             listing = array_of(
                 _abi.halo_entry, [_c_entry(entry, bool(corners)) for entry in entries]
             )
             config = _abi.halo_config(entries=listing, count=len(listing), reverse=reverse)
         if fill_walls:
-            config.fill_walls = _abi.walls_fn(_relay_walls(weakref.proxy(self)))
-        self._resource = self._team.create(self, lib.ovl_halo_create, lib.ovl_halo_destroy, config)
+            _abi.set_callback(config, "fill_walls", _relay_walls(weakref.proxy(self)))
+        self._resource = self._group.create(self, lib.ovl_halo_create, lib.ovl_halo_destroy, config)
         self._in_flight: list[Any] = []
         self._resource.needs += [config, self._in_flight, *(f._binding for f in self.fields)]
 
     @property
     def info(self) -> HaloInfo:
-        info = _abi.halo_info()
-        check(lib.ovl_halo_describe(self._pointer, info))
+        info = described(lib.ovl_halo_describe, self._pointer)
         return unpack(HaloInfo, info, schedule=_abi.SCHEDULE[info.schedule])
 
     def _call_back(self, function: Any, subject: object, handle: int | None) -> bool:
         def call() -> None:
-            with made_current(stream) if self._team.on_gpu else nullcontext():
+            with made_current(stream) if self._group.on_gpu else nullcontext():
                 function(subject, stream)
 
         stream = Stream(handle or 0)
@@ -120,12 +119,12 @@ class Halo(Object):
 
     def _call(self, function: Any, given: Any, *kernel: Any) -> None:
         handle = self._pointer
-        self._team.expect_idle()
-        with using(self._team, self.fields, given) as stream:
+        self._group.expect_idle()
+        with using(self._group, self.fields, given) as stream:
             if not kernel and not self._fill_walls:
                 check(function(handle, stream))
                 return
-            with self._guard, self._team.calling():
+            with self._guard, self._group.calling():
                 self._guard.check(function(handle, *kernel, stream))
 
     def exchange(self, stream: Any = None) -> None:
@@ -162,11 +161,13 @@ class Halo(Object):
         """
         axes = self.grid.ndim
         kernel = _abi.kernel_config(
-            launch=_abi.launch_fn(
-                lambda box, handle, _: self._call_back(launch, box_from_c(box[0], axes), handle)
-            ),
             role=choice(role, _abi.ROLE, "role"),
             schedule=choice(schedule, _abi.SCHEDULE, "schedule"),
+        )
+        _abi.set_callback(
+            kernel,
+            "launch",
+            lambda box, handle, _: self._call_back(launch, box_from_c(box[0], axes), handle),
         )
         if not isinstance(reach, int) or reach:
             kernel.reach = c_sides(reach, axes, "reach")

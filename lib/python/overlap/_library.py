@@ -108,14 +108,12 @@ def _too_old(library: ctypes.CDLL, sign: str) -> ImportError:
     )
 
 
-def declare(library: ctypes.CDLL, prototypes: dict[str, tuple[Any, ...]]) -> ctypes.CDLL:
-    """A prototype is the result's type and then those of the arguments."""
-    for name, (result, *arguments) in prototypes.items():
-        if not address_in(library, name):
-            raise _too_old(library, f"it lacks {name}")
-        function = getattr(library, name)
-        function.restype, function.argtypes = result, arguments
-    return library
+def declare(library: ctypes.CDLL, name: str, result: Any, *arguments: Any) -> Any:
+    if not address_in(library, name):
+        raise _too_old(library, f"it lacks {name}")
+    function = getattr(library, name)
+    function.restype, function.argtypes = result, arguments
+    return function
 
 
 @functools.cache
@@ -124,12 +122,23 @@ def load_io() -> ctypes.CDLL:
     return _open(os.path.join(os.path.dirname(file_of(core, "ovl_version")), IO))
 
 
-def is_open_mpi(library: ctypes.CDLL) -> bool:
-    return address_in(library, "ompi_mpi_comm_world") is not None
+def mpi_value(expression: str) -> int:
+    """What C makes of it with the library's mpi.h. lib/python/mpi_facts.c lists those it knows."""
+    value = ctypes.c_ssize_t()
+    function = declare(
+        core, "ovl_python_mpi_value", ctypes.c_bool, ctypes.c_char_p, ctypes.c_void_p
+    )
+    if not function(expression.encode(), ctypes.byref(value)):
+        raise _too_old(core, f"it lacks {expression}")
+    return value.value
+
+
+def mpi_handle(name: str) -> Any:
+    """An integer type of the size of a handle such as MPI_Comm."""
+    return {4: ctypes.c_int32, 8: ctypes.c_int64}[mpi_value(f"sizeof({name})")]
 
 
 core = _load()
 # An MPI that the process has made global takes the place of the one that the library names.
 mpi = _process if address_in(_process, "PMPI_Initialized") else core
-# MPICH and its descendants have ints for handles.
-MPI_Handle: Any = ctypes.c_void_p if is_open_mpi(core) else ctypes.c_int
+mpi_clashes: bool = declare(core, "ovl_python_mpi_clashes", ctypes.c_bool)()

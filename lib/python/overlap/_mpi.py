@@ -12,9 +12,16 @@ from ctypes import byref, c_int
 from typing import Any, NoReturn
 
 from ._errors import TransportError, UnavailableError
-from ._library import MPI_Handle, address_in, core, file_of, is_open_mpi, mpi
+from ._library import address_in, core, file_of, mpi, mpi_clashes, mpi_handle, mpi_value
 
-THREAD_MULTIPLE, CONGRUENT = 3, 1
+Comm, Request = mpi_handle("MPI_Comm"), mpi_handle("MPI_Request")
+Datatype, Op = mpi_handle("MPI_Datatype"), mpi_handle("MPI_Op")
+WORLD, SELF = Comm(mpi_value("MPI_COMM_WORLD")), Comm(mpi_value("MPI_COMM_SELF"))
+BYTE, DOUBLE = Datatype(mpi_value("MPI_BYTE")), Datatype(mpi_value("MPI_DOUBLE"))
+MAX = Op(mpi_value("MPI_MAX"))
+SAME_RANKS = (mpi_value("MPI_IDENT"), mpi_value("MPI_CONGRUENT"))
+STATUS_BYTES = mpi_value("sizeof(MPI_Status)")
+
 # The variables of MPIs' own launchers, and of the batch systems that those may run in, with the
 # values that a lone process has.
 INNER = {"OMPI_COMM_WORLD_SIZE": 1, "PMI_SIZE": 1, "MV2_COMM_WORLD_SIZE": 1}
@@ -22,17 +29,6 @@ OUTER = {"SLURM_STEP_NUM_TASKS": 1, "SLURM_PROCID": 0, "PMIX_RANK": 0, "PALS_RAN
 JOINING_SECONDS = 5
 started_here = False
 _process: int | None = None  # that has used it
-
-
-def _constant(in_open_mpi: str, in_mpich: int) -> Any:
-    return MPI_Handle(address_in(mpi, in_open_mpi) if is_open_mpi(core) else in_mpich)
-
-
-WORLD = _constant("ompi_mpi_comm_world", 0x44000000)
-SELF = _constant("ompi_mpi_comm_self", 0x44000001)
-BYTE = _constant("ompi_mpi_byte", 0x4C00010D)
-DOUBLE = _constant("ompi_mpi_double", 0x4C00080B)
-MAX = _constant("ompi_mpi_op_max", 0x58000001)
 
 
 def call(function: str, *arguments: Any) -> None:
@@ -57,7 +53,7 @@ def has_ended() -> str | None:
 
 
 def is_running() -> bool:
-    return not _mismatch() and bool(ask("MPI_Initialized")) and not has_ended()
+    return not mpi_clashes and bool(ask("MPI_Initialized")) and not has_ended()
 
 
 def world_size() -> int:
@@ -68,13 +64,9 @@ def _file(library: ctypes.CDLL) -> str:
     return os.path.realpath(file_of(library, "PMPI_Initialized"))
 
 
-def _mismatch() -> ctypes.CDLL | None:
-    return mpi if is_open_mpi(mpi) != is_open_mpi(core) else None
-
-
 def check_match() -> None:
     """It compares files, as any call with the other MPI's handles would crash."""
-    other, user = _mismatch(), "this process"
+    other, user = mpi if mpi_clashes else None, "this process"
     if extension := getattr(sys.modules.get("mpi4py.MPI"), "__file__", None):
         theirs = ctypes.CDLL(extension)
         if address_in(theirs, "PMPI_Initialized") and _file(theirs) not in map(_file, (core, mpi)):
@@ -115,7 +107,7 @@ def start() -> None:
         raise UnavailableError(reason)
     _process = os.getpid()
     if not ask("MPI_Initialized"):
-        ask("MPI_Init_thread", None, None, THREAD_MULTIPLE)
+        ask("MPI_Init_thread", None, None, mpi_value("MPI_THREAD_MULTIPLE"))
         started_here = True
 
 
@@ -123,7 +115,7 @@ def handle_of(given: Any, kind: str) -> Any:
     module = sys.modules.get("mpi4py.MPI")
     if not module or not isinstance(given, getattr(module, kind)):
         raise TypeError(f"expected an mpi4py.MPI.{kind}, not {type(given).__name__}")
-    return MPI_Handle.from_address(module._addressof(given))
+    return mpi_handle(f"MPI_{kind}").from_address(module._addressof(given))
 
 
 def communicator(comm: Any) -> Any:
@@ -138,7 +130,7 @@ def others_wait() -> bool:
     if is_running():
         return world_size() > 1
     alone = os.environ.get("PMI_SIZE", "1") == "1" or os.environ.get("OVERLAP_ALLOW_COPIES") == "1"
-    return not (alone or _mismatch() or has_ended())
+    return not (alone or mpi_clashes or has_ended())
 
 
 def abort(code: int) -> NoReturn:

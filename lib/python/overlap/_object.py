@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, TypeVar
 
 from ._errors import ArgumentError
-from ._team import Resource, Team
+from ._group import Group, Resource
 
 Self = TypeVar("Self", bound="Closable")
 
@@ -25,12 +25,12 @@ class Closable:
 
 
 class Object(Closable):
-    _team: Team
+    _group: Group
     _resource: Resource | None = None
 
     @property
     def closed(self) -> bool:
-        return not (self._resource and self._resource.open and self._team.open)
+        return not (self._resource and self._resource.open and self._group.open)
 
     @property
     def _live(self) -> Resource:
@@ -40,10 +40,10 @@ class Object(Closable):
 
     @property
     def _pointer(self) -> int:
-        return self._live.pointer if self._team.pointer else 0
+        return self._live.pointer if self._group.pointer else 0
 
     def close(self) -> None:
         """Collective. Objects may be closed in any order, and more than once."""
         if self._resource:
-            self._team.release([self._resource])
+            self._group.release([self._resource])
             self._resource = None

@@ -18,7 +18,7 @@ from ._field import Field
 from ._object import Object
 from ._storage import using
 from ._streams import stream_with
-from ._values import array_of, choice, instance
+from ._values import array_of, choice, doubles_at, instance
 
 Operation = Literal["sum", "dot", "min", "max", "l2-norm", "max-norm", "error-norm"]
 OPERANDS = {"dot": 2, "error-norm": 3}
@@ -65,11 +65,11 @@ class Reduction(Object):
         if not self.quantities:
             raise ArgumentError("a reduction needs at least one quantity")
         self._fields = [field for quantity in self.quantities for field in quantity.fields]
-        self._team = team = self._fields[0]._team
-        with team.together():
+        self._group = group = self._fields[0]._group
+        with group.together():
             made = [quantity._in_c() for quantity in self.quantities]
         config = _abi.reduction_config(quantities=array_of(_abi.quantity, made), count=len(made))
-        self._resource = team.create(
+        self._resource = group.create(
             self, lib.ovl_reduction_create, lib.ovl_reduction_destroy, config
         )
         self._resource.needs += [field._binding for field in self._fields]
@@ -77,18 +77,18 @@ class Reduction(Object):
     def run(self, stream: Any = None) -> NDArray[np.float64]:
         """Collective. Waits, and gives every rank a result for each quantity."""
         results = (c_double * len(self.quantities))()
-        with using(self._team, self._fields, stream, waits=True) as chosen:
+        with using(self._group, self._fields, stream, waits=True) as chosen:
             check(lib.ovl_reduction_run(self._pointer, results, chosen))
         return np.array(results)
 
     def queue(self, out: Any, stream: Any = None) -> None:
         """Collective. Leaves the results in a float64 array on the device, for later work."""
-        layout, count = layout_of(out, self._team.on_gpu), len(self.quantities)
+        layout, count = layout_of(out, self._group.on_gpu), len(self.quantities)
         if layout.dtype != np.float64 or layout.shape != (count,) or not layout.is_dense():
             raise ArgumentError(f"`out` must be a contiguous float64 array of shape ({count},)")
-        others = stream_with(out) if self._team.on_gpu else []
-        with using(self._team, self._fields, stream, others) as chosen:
-            check(lib.ovl_reduction_queue(self._pointer, layout.address, chosen))
+        others = stream_with(out) if self._group.on_gpu else []
+        with using(self._group, self._fields, stream, others) as chosen:
+            check(lib.ovl_reduction_queue(self._pointer, doubles_at(layout.address), chosen))
 
 
 def reduce(operation: Operation, *fields: Field, **options: Any) -> float:

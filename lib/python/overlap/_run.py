@@ -1,4 +1,4 @@
-"""Cuts a run into portions of under a second, between which the ranks can agree to stop."""
+"""Cuts a run into batches of under a second, between which the ranks can agree to stop."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ from collections.abc import Callable
 from . import _abi
 from ._abi import lib
 from ._errors import ArgumentError, CallbackError, DivergedError, check
+from ._group import Group
 from ._guard import Guard
-from ._team import Team
 
 AIMED_SECONDS = 0.7
-STRETCH = 1.3  # of a portion that then reaches the end
+STRETCH = 1.3  # of a batch that then reaches the end
 GO_ON, FAILED, INTERRUPTED = range(3)
 
 
@@ -29,15 +29,15 @@ class Report:
 
 
 @dataclasses.dataclass
-class Pace:
-    """The same on all ranks."""
+class BatchSize:
+    """How many steps to take in one call of the library. The same on all ranks."""
 
     fuse: int
     interval: int
-    seconds: float = math.inf  # a step's, in the last portion
+    seconds: float = math.inf  # a step's, in the last batch
 
-    def portion(self, left: int) -> int:
-        """Pairs of rounds if it can afford them, as they leave the arrays in place."""
+    def next_steps(self, left: int) -> int:
+        """An even number of exchanges if time allows, as that leaves the arrays in place."""
         affordable = AIMED_SECONDS / self.seconds
         rounds = 2 * self.fuse * self.interval
         unit = rounds if rounds <= affordable else self.fuse
@@ -47,9 +47,9 @@ class Pace:
 
 @dataclasses.dataclass
 class Run:
-    team: Team
+    group: Group
     stencil: int
-    pace: Pace
+    batch_size: BatchSize
     first: int  # the stencil's step
     steps: int
     tolerance: float
@@ -62,52 +62,55 @@ class Run:
             raise ArgumentError("`steps`, `tolerance` and `check_every` may not be negative or NaN")
         self.check_every = self.check_every or int(self.tolerance > 0)
 
-    def _next_portion(self, taken: int) -> tuple[int, bool]:
+    def _next_batch(self, taken: int) -> tuple[int, bool]:
         """Its steps, and whether it tests any.
 
         A report on an untested step could find a divergence there, and so depend on the cut.
         """
         left, step = self.steps - taken, self.first + taken
-        steps = self.pace.portion(left)
+        steps = self.batch_size.next_steps(left)
         if steps == left or not self.check_every:
             return steps, bool(self.check_every)
         to_last_tested = steps - (step + steps) % self.check_every
         return (to_last_tested, True) if to_last_tested > 0 else (steps, False)
 
-    def _take_portion(self, done: Report, stream: int, guard: Guard) -> tuple[Report, int]:
-        steps, tested = self._next_portion(done.steps)
+    def _take_batch(self, done: Report, stream: int, guard: Guard) -> tuple[Report, int]:
+        steps, tested = self._next_batch(done.steps)
         config = _abi.run_config(steps=steps, stream=stream)
         if tested:
             config.tolerance, config.check_every = self.tolerance, self.check_every
         if progress := self.progress:
-            config.progress = _abi.progress_fn(
-                lambda taken, _: guard.error or guard.call(progress, done.steps + taken)
+            _abi.set_callback(
+                config,
+                "progress",
+                lambda taken, _: guard.error or guard.call(progress, done.steps + taken),
             )
         report = _abi.run_report(steps=steps, residual=math.nan)
         reports = tested or (self.measure and done.steps + steps == self.steps)
         start = time.perf_counter()
-        with self.team.calling():
+        with self.group.calling():
             check(lib.ovl_stencil_run(self.stencil, config, report if reports else None))
-        wish = INTERRUPTED if isinstance(guard.error, KeyboardInterrupt) else FAILED
-        seconds, vote = self.team.maximum(
-            time.perf_counter() - start, GO_ON if guard.error is None else wish
+        failure = INTERRUPTED if isinstance(guard.error, KeyboardInterrupt) else FAILED
+        seconds, vote = self.group.maximum(
+            time.perf_counter() - start, GO_ON if guard.error is None else failure
         )
-        self.pace.seconds = seconds / report.steps if report.steps else self.pace.seconds
+        if report.steps:
+            self.batch_size.seconds = seconds / report.steps
         taken = done.steps + report.steps
         return Report(taken, report.converged, report.residual, done.seconds + seconds), int(vote)
 
     def take(self, stream: int, guard: Guard) -> Report:
         """A stop is left in the guard, on all ranks."""
-        self.team.match(steps=self.steps, tolerance=self.tolerance, check_every=self.check_every)
+        self.group.match(steps=self.steps, tolerance=self.tolerance, check_every=self.check_every)
         try:
-            done, vote = self._take_portion(Report(), stream, guard)
+            done, vote = self._take_batch(Report(), stream, guard)
             while vote == GO_ON and done.steps < self.steps and not done.converged:
-                done, vote = self._take_portion(done, stream, guard)
+                done, vote = self._take_batch(done, stream, guard)
         except DivergedError as error:
-            raise self.team.shared(error) from None
+            raise self.group.shared(error) from None
         if vote == INTERRUPTED:
-            guard.error = self.team.shared(guard.error or KeyboardInterrupt())
+            guard.error = self.group.shared(guard.error or KeyboardInterrupt())
         elif vote == FAILED:
             others = CallbackError("an exception on another rank has stopped the run")
-            guard.error = self.team.shared(guard.error or others)
+            guard.error = self.group.shared(guard.error or others)
         return done

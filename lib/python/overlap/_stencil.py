@@ -12,7 +12,6 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _abi
 from ._abi import lib
-from ._anchor import Anchor, pin_viewed
 from ._axes import Widths, c_cell
 from ._context import Schedule
 from ._errors import ArgumentError, check
@@ -20,13 +19,15 @@ from ._field import Field
 from ._guard import Guard
 from ._object import Object
 from ._rule import Number, Rule, advise_on_reach, evolving_name, number, real_for, rule_members
-from ._run import Pace, Report, Run
+from ._run import BatchSize, Report, Run
 from ._storage import using
 from ._values import (
     Count,
     Scalar,
     array_of,
     choice,
+    described,
+    doubles_at,
     dtype_of,
     instance,
     integer,
@@ -37,6 +38,7 @@ from ._values import (
     unmasked,
     unpack,
 )
+from ._views import ViewKeeper, pin_viewed
 
 
 @dataclasses.dataclass(frozen=True)
@@ -113,8 +115,8 @@ class Stencil(Object):
     ) -> None:
         first = next(iter(evolve.values()), None) if isinstance(evolve, Mapping) else evolve
         self.grid = instance(first, Field, "evolve").grid
-        self._team = team = self.grid._team
-        with team.together():
+        self._group = group = self.grid._group
+        with group.together():
             evolve = evolve if isinstance(evolve, Mapping) else {evolving_name(rule): evolve}
             changing = {**evolve, **{f"{n}_prev": field for n, field in (remember or {}).items()}}
             self.fields = {**changing, **(inputs or {})}
@@ -150,14 +152,14 @@ class Stencil(Object):
                 calls += [(function, *number(*item, config.real)) for item in numbers.items()]
             self._probes = {n: instance(p, Probes, n)._in_c() for n, p in (probes or {}).items()}
             calls += [(lib.ovl_stencil_probe, text(n, "name"), p) for n, p in self._probes.items()]
-        team.match(the_number_of_fields_numbers_and_probes=len(calls))
+        group.match(the_number_of_fields_numbers_and_probes=len(calls))
         try:
-            with team.together(), Guard():  # planning is long enough for Ctrl-C
+            with group.together(), Guard():  # planning is long enough for Ctrl-C
                 create, destroy = lib.ovl_stencil_create, lib.ovl_stencil_destroy
-                self._resource = team.create(self, create, destroy, self.grid._pointer, config)
+                self._resource = group.create(self, create, destroy, self.grid._pointer, config)
                 for function, *arguments in calls:
                     check(function(self._pointer, *arguments))
-                pin_viewed(team, self.fields)
+                pin_viewed(group, self.fields)
                 self._plan(changing, bool(remember))
         except BaseException as error:
             super().close()
@@ -167,35 +169,32 @@ class Stencil(Object):
 
     def _plan(self, changing: dict[str, Field], remembers: bool) -> None:
         fields = list(self.fields.values())
-        with using(self._team, fields, None, waits=True) as stream:
+        with using(self._group, fields, None, waits=True) as stream:
             self.grid.context.wait(stream)
             check(lib.ovl_stencil_plan(self._pointer))
         self._live.needs += [field._binding for field in fields]
         for field in fields:
             field._stencils.append(self._live)
         info = self._describe()
-        self._pace = Pace(info.fuse, info.interval)
-        self._anchor = Anchor(self._team, changing, trades=remembers and info.fuse == 1)
+        self._batch_size = BatchSize(info.fuse, info.interval)
+        self._view_keeper = ViewKeeper(self._group, changing, trades=remembers and info.fuse == 1)
         self._forget_records()
 
     def _describe(self) -> Any:
-        info = _abi.stencil_info()
-        check(lib.ovl_stencil_describe(self._pointer, info))
-        return info
+        return described(lib.ovl_stencil_describe, self._pointer)
 
     @property
     def info(self) -> StencilInfo:
         info = self._describe()
-        members = [_abi.stencil_field_info() for _ in range(info.fields)]
-        for index, member in enumerate(members):
-            check(lib.ovl_stencil_describe_field(self._pointer, index, member))
+        describe = lib.ovl_stencil_describe_field
+        fields = [described(describe, self._pointer, index) for index in range(info.fields)]
         return unpack(
             StencilInfo,
             info,
             schedule=_abi.SCHEDULE[info.schedule],
             origin=_abi.ORIGIN[info.origin],
-            changes=tuple(string(member.name) for member in members if member.changes),
-            alternates=tuple(string(member.name) for member in members if member.alternates),
+            changes=tuple(string(field.name) for field in fields if field.changes),
+            alternates=tuple(string(field.name) for field in fields if field.alternates),
         )
 
     @property
@@ -205,7 +204,7 @@ class Stencil(Object):
 
     def set_step(self, step: int) -> None:
         """Collective. Declares that the fields hold that step, and drops the probes' records."""
-        with self._team.together():
+        with self._group.together():
             step = integer(step, "step", 64)
         check(lib.ovl_stencil_set_step(self._pointer, step))
         self._forget_records()
@@ -213,9 +212,8 @@ class Stencil(Object):
     @property
     def parameters(self) -> dict[str, float]:
         """Their present values."""
-        numbers = [_abi.stencil_number_info() for _ in range(self._describe().numbers)]
-        for index, one in enumerate(numbers):
-            check(lib.ovl_stencil_describe_number(self._pointer, index, one))
+        describe, count = lib.ovl_stencil_describe_number, self._describe().numbers
+        numbers = [described(describe, self._pointer, index) for index in range(count)]
         return {string(one.name): one.value for one in numbers if not one.constant}
 
     def set_parameters(self, /, **parameters: Scalar) -> None:
@@ -235,15 +233,15 @@ class Stencil(Object):
             found: list[float] = []
             return 0 if guard.error or guard.call(compute) else found[0]
 
-        with self._team.together():
+        with self._group.together():
             spelt = text(name, "name")
-        with self._team.together(), Guard() as guard, self._team.calling():
+        with self._group.together(), Guard() as guard, self._group.calling():
             function = _abi.value_fn(evaluate)
             guard.check(lib.ovl_stencil_alternate_frame(self._pointer, spelt, function, None))
 
     def swap_frames(self, name: str) -> None:
         """Collective. Swaps an evolving field's frame with the next step's, to read or write it."""
-        with self._team.together():
+        with self._group.together():
             spelt = text(name, "name")
         check(lib.ovl_stencil_swap_frames(self._pointer, spelt))
 
@@ -263,14 +261,14 @@ class Stencil(Object):
         exception in `progress(steps_taken)`, on any rank stops all at one step, which `step` then
         gives, with the fields valid. While `progress` runs they are between steps, and not for use.
         """
-        team, fields = self._team, list(self.fields.values())
-        with Guard() as guard, team.running():
-            with team.together():
+        group, fields = self._group, list(self.fields.values())
+        with Guard() as guard, group.running():
+            with group.together():
                 steps, every = integer(steps, "steps", 64), integer(check_every, "check_every", 64)
                 settings = (steps, float(tolerance), every, measure, progress)
-                run = Run(team, self._pointer, self._pace, self.step, *settings)
+                run = Run(group, self._pointer, self._batch_size, self.step, *settings)
                 self._admit_records(run.first + steps)
-            with using(team, fields, stream, waits=True) as chosen, self._anchor.holding():
+            with using(group, fields, stream, waits=True) as chosen, self._view_keeper.holding():
                 return run.take(chosen, guard)
 
     def _forget_records(self) -> None:
@@ -281,7 +279,7 @@ class Stencil(Object):
         return step // every - self._gathered[name] // every
 
     def _admit_records(self, last: int) -> None:
-        """The library would notice only in the portion that overflows."""
+        """The library would notice only in the batch that overflows."""
         for name, probes in self._probes.items():
             if (needed := self._records_until(name, last)) > probes.records:
                 raise ArgumentError(
@@ -291,17 +289,17 @@ class Stencil(Object):
 
     def gather_probes(self, name: str, root: int = 0) -> NDArray[np.float64] | None:
         """Collective. The root gets a field's new records, a row for each; the others get None."""
-        with self._team.together():
+        with self._group.together():
             if name not in self._probes:
                 raise ArgumentError(f"the stencil has no probes of {name!r}")
             root, probes, count = integer(root, "root"), self._probes[name], c_int64()
-            values = np.empty((probes.records if root == self._team.rank else 0, probes.count))
-        spelt = text(name, "name")
-        check(lib.ovl_stencil_gather_probes(self._pointer, spelt, root, values.ctypes.data, count))
+            values = np.empty((probes.records if root == self._group.rank else 0, probes.count))
+        spelt, address = text(name, "name"), doubles_at(values.ctypes.data)
+        check(lib.ovl_stencil_gather_probes(self._pointer, spelt, root, address, count))
         self._gathered[name] = self.step
-        return values[: count.value].copy() if root == self._team.rank else None
+        return values[: count.value].copy() if root == self._group.rank else None
 
     def close(self) -> None:
         """Collective. The fields stay open."""
-        self._team.release(list(self._anchor.copiers.values()))
+        self._group.release(list(self._view_keeper.copiers.values()))
         super().close()

@@ -10,15 +10,15 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from . import _abi
 from ._abi import lib
 from ._arrays import Binding, DeviceView, HostView, Layout, Pending, layout_of
 from ._axes import Box, Slices, box_from_c, from_c, resolve
 from ._errors import ArgumentError, check
 from ._grid import Grid
+from ._group import Group, Resource
 from ._object import Object
 from ._streams import Stream, current_streams, ordered, stream_with
-from ._team import Resource, Team
+from ._values import described
 
 T = TypeVar("T")
 
@@ -47,9 +47,7 @@ def set_strides(config: Any, layout: Layout, components: Components) -> None:
 
 
 def describe(pointer: int) -> Any:
-    info = _abi.field_info()
-    check(lib.ovl_field_describe(pointer, info))
-    return info
+    return described(lib.ovl_field_describe, pointer)
 
 
 class Storage(Object):
@@ -59,7 +57,7 @@ class Storage(Object):
     _config: Any
 
     def _create(self, function: Any, *data: int) -> None:
-        self._resource = self._team.create(
+        self._resource = self._group.create(
             self, function, lib.ovl_field_destroy, self.grid._pointer, self._config, *data
         )
         binding = Binding(self._resource.views)
@@ -118,24 +116,24 @@ class Storage(Object):
 
         It stays valid, and goes on showing the field through a stencil's plan and runs.
         """
-        if self._team.runner:
+        if self._group.runner:
             raise ArgumentError(
                 "during a run a field has no one array to view; look at it between shorter runs"
             )
         layout = self._layout().part(self.local(self._box(box, self.stored)))
-        if self._team.on_gpu:
+        if self._group.on_gpu:
             return DeviceView(layout, self._binding, self._pending)
         plain = dataclasses.replace(layout, dtype=np.dtype(f"V{self.dtype.itemsize}"))
         return np.asarray(HostView(plain, self._binding)).view(self.dtype)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        if self._team.on_gpu:
+        if self._group.on_gpu:
             raise TypeError("the Field is on the GPU; its read and gather give NumPy arrays")
         return np.array(self.view(), dtype) if copy else np.asarray(self.view(), dtype)
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
-        if not self._team.on_gpu:
+        if not self._group.on_gpu:
             raise AttributeError("a Field on the CPU has no __cuda_array_interface__")
         # A consumer holds only the field, so there is no telling when its array goes.
         return self._exported.setdefault(self._layout(), self.view()).__cuda_array_interface__
@@ -146,7 +144,7 @@ class Storage(Object):
         Given a field, it takes the array that that one has now. Views keep the old array.
         """
         array = unwrap(array)
-        theirs, ours = layout_of(array, self._team.on_gpu), self._layout()
+        theirs, ours = layout_of(array, self._group.on_gpu), self._layout()
         if not theirs.is_like(ours):
             raise ArgumentError(
                 f"the field needs {ours.dtype} of shape {ours.shape} and strides {ours.strides}, "
@@ -179,11 +177,11 @@ class Storage(Object):
 
     def _unpin(self) -> None:
         if self._pin and not self._is_planned():
-            self._team.release([self._pin])
+            self._group.release([self._pin])
             self._pin = None
 
     def _producers(self) -> list[Stream]:
-        if not self._team.on_gpu or not (binding := self._kept()):
+        if not self._group.on_gpu or not (binding := self._kept()):
             return []
         array = binding.array
         if array is not None and not isinstance(array, DeviceView):
@@ -204,7 +202,7 @@ def unwrap(array: Any) -> Any:
 
 @contextmanager
 def using(
-    team: Team,
+    group: Group,
     fields: Sequence[Storage],
     given: Any,
     others: Iterable[Stream] = (),
@@ -214,7 +212,7 @@ def using(
     producers = [*(stream for field in fields for stream in field._producers()), *others]
     if given is None:
         producers += [s for field in fields if (s := field._pending.stream) is not None]
-    with ordered(team, given, producers) as stream:
+    with ordered(group, given, producers) as stream:
         for field in fields:
             field._pending.stream = None  # what a callback takes is in order already
         try:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ._abi import lib
 from ._errors import check
-from ._team import Team
+from ._group import Group
 
 LEGACY = 1  # the array interface's number for the library's null stream
 
@@ -63,7 +63,7 @@ def stream_with(array: Any) -> list[Stream]:
 
 
 @contextmanager
-def ordered(team: Team, given: Any, producers: Iterable[Stream]) -> Iterator[Stream]:
+def ordered(group: Group, given: Any, producers: Iterable[Stream]) -> Iterator[Stream]:
     """The stream for a call, behind the producers' work. Unless one is given, they follow it too.
 
     That costs nothing where all have one stream. Otherwise the host waits.
@@ -72,10 +72,10 @@ def ordered(team: Team, given: Any, producers: Iterable[Stream]) -> Iterator[Str
     stream = stream_of(given) if given is not None else others[0] if others else Stream(0)
     others = [other for other in others if other != stream]
     for other in others:
-        check(lib.ovl_context_wait(team.pointer, other))
+        check(lib.ovl_context_wait(group.pointer, other))
     yield stream
     if others and given is None:
-        check(lib.ovl_context_wait(team.pointer, stream))
+        check(lib.ovl_context_wait(group.pointer, stream))
 
 
 @contextmanager

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ._abi import SWITCH, TYPE, Enum
-from ._errors import ArgumentError
+from ._errors import ArgumentError, check
 
 T = TypeVar("T")
 Path = Union[str, "os.PathLike[str]"]
@@ -58,7 +58,7 @@ def choice(value: str, names: Enum, name: str) -> int:
 
 
 def switch(value: bool | None) -> int:
-    return SWITCH.index("auto" if value is None else "on" if value else "off")
+    return choice("auto" if value is None else "on" if value else "off", SWITCH, "switch")
 
 
 def instance(value: object, kind: type[T], name: str) -> T:
@@ -95,6 +95,10 @@ def doubles(values: Any, name: str) -> Any:
     return array_of(ctypes.c_double, np.asarray(plain_array(values, name), float).ravel().tolist())
 
 
+def doubles_at(address: int) -> Any:
+    return ctypes.cast(address, ctypes.POINTER(ctypes.c_double))
+
+
 def dtype_of(given: DTypeLike) -> np.dtype[Any]:
     dtype = np.dtype(given)
     if dtype.hasobject or dtype.shape or not dtype.itemsize:
@@ -108,7 +112,14 @@ def dtype_of(given: DTypeLike) -> np.dtype[Any]:
 
 
 def type_of(dtype: np.dtype[Any]) -> int:
-    return TYPE.index(next((name for name in DTYPES if DTYPES[name] == dtype), "bytes"))
+    return choice(next((name for name in DTYPES if DTYPES[name] == dtype), "bytes"), TYPE, "dtype")
+
+
+def described(function: Any, *arguments: Any) -> Any:
+    """Calls a function that fills an info or a report, its last argument, and returns that."""
+    info = function.argtypes[-1]._type_()
+    check(function(*arguments, info))
+    return info
 
 
 def unpack(kind: type[T], struct: Any, **converted: Any) -> T:

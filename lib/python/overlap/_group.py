@@ -19,18 +19,16 @@ from . import _abi, _mpi
 from ._abi import lib
 from ._errors import ArgumentError, check, statuses_seen, to_status
 from ._guard import Guard
-from ._library import MPI_Handle
-from ._values import array_of
+from ._values import array_of, described
 
 E = TypeVar("E", bound=BaseException)
 PATIENCE_SECONDS = 2  # for the other ranks, when an exception leaves a context's block
-MPI_STATUS_BYTES = 64
 
-teams: list[Team] = []  # whose C context exists
+groups: list[Group] = []  # whose C context exists
 
 
 class Resource:
-    """A C object. It is its team's, so the garbage collector never frees it."""
+    """A C object. It is its group's, so the garbage collector never frees it."""
 
     def __init__(self, pointer: int, destroy: Callable[[int], None], owner: object) -> None:
         self.pointer, self.destroy = pointer, destroy
@@ -44,28 +42,27 @@ def _is_shared(error: object) -> bool:
     return bool(getattr(error, "_on_all_ranks", False))
 
 
-class Team:
+class Group:
     def __init__(self, pointer: int, needs: object) -> None:
-        info = _abi.context_info()
-        check(lib.ovl_context_describe(pointer, info))
+        info = described(lib.ovl_context_describe, pointer)
         self._pointer, self._needs = pointer, needs
-        self.comm = MPI_Handle(info.comm)
+        self.comm = _mpi.Comm(info.comm)
         self.rank: int = info.rank
         self.ranks: int = info.ranks
         self.on_gpu = _abi.DEVICE_KIND[info.device] == "gpu"
         self.open = True
         self.exits_alone = False
-        self._calling = False
+        self._may_call_back = False
         self.runner: int | None = None  # the thread that is in a stencil's run
         self._resources: list[Resource] = []  # the same on all ranks
         self._viewed: list[Resource] = []  # closed, but this rank has views of them
         self._buffers: list[Any] = []  # that MPI may use still, after a timeout
         # Ranks may reach the end while others are elsewhere, so that has its own communicator.
-        self._parting_comm = MPI_Handle()
-        self._parting: Any = None
+        self._closing_comm = _mpi.Comm()
+        self._closing_barrier: Any = None
         if self.ranks > 1:
-            self._complete("MPI_Comm_idup", self.comm, byref(self._parting_comm))
-        teams.append(self)
+            self._complete("MPI_Comm_idup", self.comm, byref(self._closing_comm))
+        groups.append(self)
 
     @property
     def pointer(self) -> int:
@@ -81,7 +78,7 @@ class Team:
             raise ArgumentError("another thread is running a stencil of this Context; wait for it")
 
     def _complete(self, function: str, *arguments: Any) -> None:
-        request = MPI_Handle()
+        request = _mpi.Request()
         self._buffers.append(arguments)
         _mpi.call(function, *arguments, byref(request))
         what = b"the other ranks to make the same collective call"
@@ -145,18 +142,18 @@ class Team:
 
     def expect_idle(self) -> None:
         self._expect_no_other_thread()
-        if self._calling:
+        if self._may_call_back:
             raise ArgumentError("a callback may only describe the objects of its context")
 
     @contextmanager
     def calling(self) -> Iterator[None]:
         """Around a call that may call back."""
         self.expect_idle()
-        self._calling = True
+        self._may_call_back = True
         try:
             yield
         finally:
-            self._calling = False
+            self._may_call_back = False
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -191,26 +188,26 @@ class Team:
         held = self.maximum(*(resource.owner() is not None for resource in resources))
         self.release([resource for resource, kept in zip(resources, held) if not kept])
 
-    def _all_part(self, patience: float) -> bool:
+    def _all_are_closing(self, patience: float) -> bool:
         """The timeout does not hold here, as the others may be at work of their own."""
         if self.ranks == 1 or "timeout" in statuses_seen:
             return True
-        if self._parting is None:
-            self._parting = MPI_Handle()
-            _mpi.call("MPI_Ibarrier", self._parting_comm, byref(self._parting))
+        if self._closing_barrier is None:
+            self._closing_barrier = _mpi.Request()
+            _mpi.call("MPI_Ibarrier", self._closing_comm, byref(self._closing_barrier))
         end, done = time.monotonic() + patience, ctypes.c_int()
-        status = ctypes.create_string_buffer(MPI_STATUS_BYTES)
+        status = ctypes.create_string_buffer(_mpi.STATUS_BYTES)
         while True:
-            _mpi.call("MPI_Test", byref(self._parting), byref(done), status)
+            _mpi.call("MPI_Test", byref(self._closing_barrier), byref(done), status)
             if done or time.monotonic() >= end:
                 return bool(done)
             time.sleep(0.001)
 
     def close(self, patience: float = math.inf) -> None:
-        """What views or absent ranks keep it from freeing, a later call can."""
+        """Frees nothing while a rank is absent, and no memory with views; a later call can."""
         self.expect_idle()
         self.open = False
-        if self not in teams or _mpi.has_ended() or not self._all_part(patience):
+        if self not in groups or _mpi.has_ended() or not self._all_are_closing(patience):
             return
         self.release(list(self._resources))
         healthy = self.ranks > 1 and "timeout" not in statuses_seen
@@ -218,8 +215,8 @@ class Team:
         if self.maximum(len(self._viewed))[0] if healthy else self._viewed:
             return
         if healthy:
-            _mpi.call("MPI_Comm_free", byref(self._parting_comm))
-        teams.remove(self)
+            _mpi.call("MPI_Comm_free", byref(self._closing_comm))
+        groups.remove(self)
         lib.ovl_context_destroy(self._pointer)
 
     def close_after(self, error: object) -> None:
@@ -228,13 +225,13 @@ class Team:
             return self.close()
         self.close(PATIENCE_SECONDS)
         if isinstance(error, SystemExit) and error.code and not _mpi.has_ended():
-            self.exits_alone = not self._all_part(0)
+            self.exits_alone = not self._all_are_closing(0)
 
-    def close_remnants(self) -> None:
+    def close_leftovers(self) -> None:
         """Collective. Tries again to free the closed contexts of the same ranks."""
-        for team in [team for team in teams if not team.open]:
-            if _mpi.ask("MPI_Comm_compare", team.comm, self.comm) <= _mpi.CONGRUENT:
-                team.close()
+        for group in [group for group in groups if not group.open]:
+            if _mpi.ask("MPI_Comm_compare", group.comm, self.comm) in _mpi.SAME_RANKS:
+                group.close()
 
 
 def _end(process: int) -> None:
@@ -242,15 +239,15 @@ def _end(process: int) -> None:
         return
     error = getattr(sys, "last_value", None)  # what ended the program
     failed = error is not None and not _is_shared(error)
-    failed |= "timeout" in statuses_seen or any(team.exits_alone for team in teams)
-    busy = any(team.runner for team in teams)  # with a daemon thread's run
+    failed |= "timeout" in statuses_seen or any(group.exits_alone for group in groups)
+    busy = any(group.runner for group in groups)  # with a daemon thread's run
     if (failed or busy) and _mpi.others_wait():
         print("overlap: this rank has failed, so the job is aborted", file=sys.stderr)
         _mpi.abort(130 if isinstance(error, KeyboardInterrupt) else 1)
     if busy or not _mpi.is_running():
         return
-    for team in teams[::-1]:
-        team.close()
+    for group in groups[::-1]:
+        group.close()
     if _mpi.started_here:
         _mpi.call("MPI_Finalize")
 

@@ -11,8 +11,8 @@ from . import _abi
 from ._abi import lib
 from ._errors import ArgumentError, DivergedError, check
 from ._field import Field
+from ._group import Group, Resource
 from ._storage import describe, set_strides
-from ._team import Resource, Team
 
 REMEDY = (
     "delete the views, or take them before the first stencil is made (an array made straight "
@@ -20,33 +20,33 @@ REMEDY = (
 )
 
 
-def _viewed(team: Team, fields: Mapping[str, Field]) -> list[str]:
+def _viewed(group: Group, fields: Mapping[str, Field]) -> list[str]:
     """Collective. Those in movable arrays, of which any rank has a view."""
-    votes = team.maximum(*(field._is_viewed_and_movable() for field in fields.values()))
+    votes = group.maximum(*(field._is_viewed_and_movable() for field in fields.values()))
     return [name for name, vote in zip(fields, votes) if vote]
 
 
-def _really_viewed(team: Team, fields: Mapping[str, Field]) -> list[str]:
-    if not _viewed(team, fields):
+def _really_viewed(group: Group, fields: Mapping[str, Field]) -> list[str]:
+    if not _viewed(group, fields):
         return []
     gc.collect()
-    return _viewed(team, fields)
+    return _viewed(group, fields)
 
 
-def pin_viewed(team: Team, fields: Mapping[str, Field]) -> None:
+def pin_viewed(group: Group, fields: Mapping[str, Field]) -> None:
     """Collective, before planning. The library moves no array that a second field is bound to."""
     for field in fields.values():
         field._unpin()
-    for name in _really_viewed(team, fields):
+    for name in _really_viewed(group, fields):
         field, grid = fields[name], fields[name].grid
-        has_seams = team.ranks > 1 or not all(map(all, grid.walls))
+        has_seams = group.ranks > 1 or not all(map(all, grid.walls))
         if field._is_planned():
             if has_seams:
                 raise ArgumentError(f"this plan may move {name}, which has views; {REMEDY}")
             continue
         config, layout = _abi.field_config.from_buffer_copy(field._config), field._layout()
         set_strides(config, layout, field._components)
-        field._pin = team.create(
+        field._pin = group.create(
             field, lib.ovl_field_wrap, lib.ovl_field_destroy, grid._pointer, config, layout.address
         )
         if has_seams:
@@ -59,11 +59,11 @@ def pin_viewed(team: Team, fields: Mapping[str, Field]) -> None:
             )
 
 
-class Anchor:
+class ViewKeeper:
     """Brings the values back to the viewed buffer, by one step of a rule that copies."""
 
-    def __init__(self, team: Team, changing: Mapping[str, Field], trades: bool) -> None:
-        self._team, self._changing, self._trades = team, changing, trades
+    def __init__(self, group: Group, changing: Mapping[str, Field], trades: bool) -> None:
+        self._group, self._changing, self._trades = group, changing, trades
         # The stencil holds the fields and their grid, even if they are closed.
         self._pointers = {name: field._pointer for name, field in changing.items()}
         self._grid = next(iter(changing.values())).grid._pointer
@@ -72,7 +72,7 @@ class Anchor:
     def _plan_copier(self, field: int) -> Resource:
         """The least time for tuning overrides OVERLAP_TUNE."""
         config = _abi.stencil_config(rule=b"u_next = u(0, 0);", fuse=1, interval=1, tune=1e-300)
-        copier = self._team.create(
+        copier = self._group.create(
             self, lib.ovl_stencil_create, lib.ovl_stencil_destroy, self._grid, config
         )
         check(lib.ovl_stencil_evolve(copier.pointer, b"u", field))
@@ -82,8 +82,8 @@ class Anchor:
     @contextmanager
     def holding(self) -> Iterator[None]:
         """Collective, around a run."""
-        names = _viewed(self._team, self._changing)
-        if names and self._trades and (names := _really_viewed(self._team, self._changing)):
+        names = _viewed(self._group, self._changing)
+        if names and self._trades and (names := _really_viewed(self._group, self._changing)):
             raise ArgumentError(
                 f"this stencil trades arrays between its time levels, and {names[0]} has views; "
                 + REMEDY
@@ -91,16 +91,16 @@ class Anchor:
         for name in names:
             if name not in self.copiers:
                 self.copiers[name] = self._plan_copier(self._pointers[name])
-        homes = {name: describe(self._pointers[name]).data for name in names}
+        addresses = {name: describe(self._pointers[name]).data for name in names}
         try:
             yield
         except DivergedError:
-            self._bring_home(homes)
+            self._copy_back(addresses)
             raise
-        self._bring_home(homes)
+        self._copy_back(addresses)
 
-    def _bring_home(self, homes: Mapping[str, int]) -> None:
-        for name, home in homes.items():
-            if describe(self._pointers[name]).data != home:
+    def _copy_back(self, addresses: Mapping[str, int]) -> None:
+        for name, address in addresses.items():
+            if describe(self._pointers[name]).data != address:
                 step = _abi.run_config(steps=1)
                 check(lib.ovl_stencil_run(self.copiers[name].pointer, step, None))

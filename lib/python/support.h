@@ -1,0 +1,18 @@
+/* What liboverlap exports for the Python package alone. A package also loads later libraries, so
+ * these stay as they are. */
+#ifndef OVL_PYTHON_SUPPORT_H
+#define OVL_PYTHON_SUPPORT_H
+
+#include "overlap.h"
+
+/* The declarations of both public headers, as JSON. lib/mirror/python_mirror.py writes it. */
+OVL_API const char *ovl_python_mirror(void);
+
+/* The value of a C expression about the library's MPI, such as "MPI_COMM_WORLD" or
+ * "sizeof(MPI_Comm)". Returns false for one that it lacks. It needs no MPI_Init. */
+OVL_API bool ovl_python_mpi_value(const char *expression, intptr_t *value);
+
+/* Whether the process has made global an MPI whose handles differ from those of the library's. */
+OVL_API bool ovl_python_mpi_clashes(void);
+
+#endif
