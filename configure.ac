@@ -25,6 +25,12 @@ OVL_FORTRAN
 OVL_TEST_TOOLS
 OVL_PYTHON
 
+AC_ARG_VAR([LOWDOWN], [lowdown, which makes the man pages in a build from git])
+AC_CHECK_PROGS([LOWDOWN], [lowdown])
+AS_IF([test -n "$LOWDOWN" || test -f "$srcdir/packaging/man/overlap-jacobi.1"],
+    [ovl_man_summary=yes], [ovl_man_summary="no: they need lowdown"])
+AM_CONDITIONAL([HAVE_MAN_PAGES], [test "$ovl_man_summary" = yes])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
@@ -40,5 +46,6 @@ liboverlap $PACKAGE_VERSION
   libpng     $ovl_png_summary
   Fortran    $ovl_fortran_summary
   Python     $ovl_python_summary
+  man pages  $ovl_man_summary
   tests      $ovl_tests_summary
 "])

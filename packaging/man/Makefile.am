@@ -1,21 +1,16 @@
-# The man pages, which awk makes from the programs' pages in docs/, and the manual that they cite.
-dist_man1_MANS = packaging/man/overlap-jacobi.1 packaging/man/overlap-heat.1 packaging/man/overlap-wave.1 packaging/man/overlap-life.1 \
-	packaging/man/overlap-conduction.1 packaging/man/overlap-lbm.1 packaging/man/overlap-bench.1 packaging/man/overlap-info.1 \
+# The man pages, which lowdown makes from the manual, and the manual itself.
+man_pages = packaging/man/overlap-jacobi.1 packaging/man/overlap-heat.1 \
+	packaging/man/overlap-wave.1 packaging/man/overlap-life.1 packaging/man/overlap-conduction.1 \
+	packaging/man/overlap-lbm.1 packaging/man/overlap-bench.1 packaging/man/overlap-info.1 \
 	packaging/man/overlap-scale.1
-
-program_pages = docs/jacobi.md docs/heat.md docs/wave.md docs/life.md docs/conduction.md \
-	docs/lbm.md docs/apps.md docs/bench.md docs/info.md docs/scaling.md docs/scaling-report.md
+if HAVE_MAN_PAGES
+dist_man1_MANS = $(man_pages)
+endif
 
 # configure.ac has the version.
-$(dist_man1_MANS): $(program_pages) packaging/man/page.awk configure.ac
-	$(AM_V_GEN)$(MKDIR_P) packaging/man && topic=$$(basename $@ .1) && topic=$${topic#overlap-} && \
-		case $$topic in \
-		bench | info) set -- $(srcdir)/docs/$$topic.md ;; \
-		scale) set -- $(srcdir)/docs/scaling.md $(srcdir)/docs/scaling-report.md ;; \
-		*) set -- $(srcdir)/docs/$$topic.md $(srcdir)/docs/apps.md ;; \
-		esac && \
-		LC_ALL=C $(AWK) -v version=$(VERSION) -v date="$$(date -u -r "$$1" +%Y-%m-%d)" \
-			-f $(srcdir)/packaging/man/page.awk "$$@" >$@.tmp && mv $@.tmp $@
+$(man_pages): README.md $(wildcard $(srcdir)/docs/*.md) packaging/man/page.sh configure.ac
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && LOWDOWN='$(LOWDOWN)' $(SHELL) $(srcdir)/packaging/man/page.sh \
+		$(basename $(@F)) $(srcdir) $(VERSION) >$@.tmp && mv $@.tmp $@
 
 doc_DATA = README.md LICENSE
 
@@ -31,5 +26,6 @@ uninstall-manual:
 		rm -f "$(DESTDIR)$(docdir)/$$file"; done
 .PHONY: install-manual uninstall-manual
 
-EXTRA_DIST += packaging/man/page.awk
-CLEANFILES += $(dist_man1_MANS)
+EXTRA_DIST += packaging/man/page.sh $(man_pages)
+# Those of a release's tarball stay, unless they can be made again.
+CLEANFILES += $(if $(LOWDOWN),$(man_pages))

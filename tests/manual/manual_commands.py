@@ -12,11 +12,11 @@ from pathlib import Path
 
 import numpy as np
 from app_support import can_write, command, main
-from manual_support import DOCS, PAGES, TOPICS, fenced, unfenced
+from manual_support import DOCS, PAGES, PROGRAMS, fenced, unfenced
 
-PROGRAMS = {f"overlap-{name}" for name in TOPICS}
+NAMES = {f"overlap-{name}" for name in PROGRAMS}
 LAUNCHER = r"(mpiexec -n \d+ |srun --mpi=\w+ )?"
-OURS = re.compile(rf"((?:\w+=\S+ )*){LAUNCHER}(?:\S*/)?({'|'.join(PROGRAMS)})(?: (.*))?")
+OURS = re.compile(rf"((?:\w+=\S+ )*){LAUNCHER}(?:\S*/)?({'|'.join(NAMES)})(?: (.*))?")
 # It has words to replace, as a synopsis does, or only names an option.
 FORM = re.compile(r"\.\.\.|--\S+ [A-Z]{3,}\b|^overlap-bench --")
 SIZE_SETTERS = {"--restart", "--rhs", "--velocity"}
@@ -64,7 +64,7 @@ def shrink_study(words):
         return words
     end = words.index("--")
     program = words[end + 1 :]
-    if program[0] in PROGRAMS:
+    if program[0] in NAMES:
         program = shrink_app(program)
     return [*put(put(words[:end], "--ranks", "1"), "--repeats", "0"), "--", *program]
 
@@ -127,14 +127,13 @@ class Commands(unittest.TestCase):
 
     def test_they_succeed_and_write_their_files(self):
         tried = set()
-        # By stem, scaling.md makes the studies before scaling-report.md reads them.
-        for page in sorted(PAGES, key=lambda page: page.stem):
-            self.enter(page.stem.removesuffix("-report"))
+        for page in PAGES:
+            self.enter(page.stem)
             for found in commands(page):
                 tried.add(found[3])
                 with self.subTest(page=page.name, command=found[0]):
                     self.run_one(found)
-        self.assertEqual(tried, PROGRAMS)
+        self.assertEqual(tried, NAMES)
 
     def test_h5py_reads_a_checkpoint_as_the_page_says(self):
         if not importlib.util.find_spec("h5py"):

@@ -8,10 +8,15 @@ import unittest
 from pathlib import Path
 
 from app_support import launch, main
-from manual_support import APPS, DOCS, PAGES, SOURCE, TOPICS, fenced, read, unfenced
+from manual_support import APPS, DOCS, PAGES, PROGRAMS, SOURCE, fenced, read, section, unfenced
 
 NAME = r"\b(?:ovl|OVL)_\w*[A-Za-z0-9]\b"
 OPTION = r"(?<![\w-])--?[a-z][a-z-]*"
+
+
+def generated(name):
+    """A release's tarball brings it."""
+    return Path(name) if Path(name).exists() else SOURCE / name
 
 
 def prose(page):
@@ -48,16 +53,19 @@ class Links(unittest.TestCase):
 
 class Code(unittest.TestCase):
     def test_every_name_of_the_library_exists(self):
-        public = ("overlap.h", "overlap_io.h", "fortran/overlap.f90")
-        known = set(re.findall(NAME, "".join(read(SOURCE / "lib" / name) for name in public)))
+        headers = read(SOURCE / "lib/overlap.h") + read(SOURCE / "lib/overlap_io.h")
+        module = generated("lib/fortran/overlap.f90")
         for page in PAGES:
-            self.assertEqual(set(re.findall(NAME, read(page))) - known, set(), page.name)
+            with self.subTest(page=page.name):
+                if page.stem == "fortran" and not module.exists():
+                    self.skipTest("this needs the Fortran module")
+                known = re.findall(NAME, headers + (read(module) if page.stem == "fortran" else ""))
+                self.assertEqual(set(re.findall(NAME, read(page))) - set(known), set())
 
     def test_every_block_of_c_is_run(self):
         names = [name for page in PAGES for name, _ in fenced(page, "c")]
-        self.assertEqual(
-            fenced(DOCS / "library.md", "c")[0][0], ""
-        )  # tests/apps/examples/examples.py runs it
+        [(whole_program, _), *_] = fenced(DOCS / "library.md", "c")
+        self.assertEqual(whole_program, "")  # tests/apps/examples/examples.py runs it
         names.remove("")
         included = re.findall(r'(\w+)\.inc"', read(SOURCE / "tests/manual/fragments.c"))
         self.assertEqual(sorted(names), sorted(included))
@@ -77,17 +85,27 @@ def options_of(program):
     return set(re.findall(OPTION, " ".join(lines)))
 
 
-def option_rows(topic):
-    """The cells of each row in a page's tables of options."""
-    page = read(DOCS / f"{topic}.md").replace("\\|", "/")
-    tables = re.findall(r"^\| Option \|.*\n.*\n((?:\|.*\n)+)", page, re.MULTILINE)
-    return [[c.strip() for c in row.split("|")[1:-1]] for row in "".join(tables).splitlines()]
+def manual_of(program):
+    """Its sections, without their commands."""
+    text = section(f"overlap-{program}") + (section("Common options") if program in APPS else "")
+    return re.sub(r"^    .*", "", text, flags=re.MULTILINE)
+
+
+def tabled_options(program):
+    tables = re.findall(r"^\| Option \|.*\n.*\n((?:\|.*\n)+)", manual_of(program), re.MULTILINE)
+    first_cells = re.findall(r"^\| (.*?) \|", "".join(tables), re.MULTILINE)
+    return [option for option in re.findall(OPTION, " ".join(first_cells)) if option != "-h"]
 
 
 def man_page(program):
-    """A release's tarball brings it."""
-    name = f"packaging/man/overlap-{program}.1"
-    return Path(name) if Path(name).exists() else SOURCE / name
+    page = generated(f"packaging/man/overlap-{program}.1")
+    if not page.exists() and not shutil.which("lowdown"):
+        raise unittest.SkipTest("this needs lowdown")
+    return page
+
+
+def man_text(program):
+    return re.sub(r"\\f(\(..|.)", "", read(man_page(program))).replace("\\-", "-")
 
 
 class Options(unittest.TestCase):
@@ -95,71 +113,81 @@ class Options(unittest.TestCase):
         self.assertLessEqual({"--help", "--version"}, options_of(program))
         self.assertEqual(options_of(program) - set(re.findall(OPTION, text)), set(), program)
 
-    def test_each_option_of_a_help_is_in_the_programs_pages(self):
-        for program, topics in TOPICS.items():
-            self.assert_names_all(program, "".join(prose(DOCS / f"{t}.md") for t in topics))
+    def test_each_option_of_a_help_is_in_the_manual(self):
+        for program in PROGRAMS:
+            self.assert_names_all(program, manual_of(program))
 
     def test_each_option_of_a_help_is_in_the_man_page(self):
-        for program in TOPICS:
-            text = re.sub(r"\\f.", "", read(man_page(program))).replace("\\-", "-")
-            self.assert_names_all(program, text)
+        for program in PROGRAMS:
+            self.assert_names_all(program, man_text(program))
 
-    def test_a_table_offers_only_options_that_the_help_has(self):
-        for program, topics in TOPICS.items():
-            offered = {}
-            for row in (row for topic in topics for row in option_rows(topic)):
-                for option in re.findall(OPTION, row[0]):
-                    offered.setdefault(option, not row[-1].startswith("Refused"))
-            offered.pop("-h", None)
-            known = options_of(program)
-            self.assertTrue(offered, program)
-            self.assertEqual(offered, {option: option in known for option in offered}, program)
+    def test_the_help_has_each_option_of_a_table_unless_the_manual_says_it_is_refused(self):
+        for program in PROGRAMS:
+            tabled = set(tabled_options(program))
+            refusals = re.findall(r"It refuses (`-.*?)\.", manual_of(program))
+            refused = set(re.findall(OPTION, " ".join(refusals)))
+            self.assertTrue(tabled, program)
+            self.assertEqual(tabled - options_of(program), refused, program)
 
-    def test_an_apps_page_has_its_default_size_and_steps(self):
+    def test_no_option_has_two_rows(self):
+        for program in PROGRAMS:
+            self.assertCountEqual(tabled_options(program), set(tabled_options(program)), program)
+
+    def test_the_manual_has_each_apps_default_size_and_steps(self):
         for app in APPS:
-            defaults = {row[0].strip("`"): row[1].strip("`") for row in option_rows(app)}
-            for option in ("--size NXxNY", "--steps N"):
-                self.assertRegex(help_of(app), rf"  {option} .*\({defaults[option]}\)\n")
+            [(size, steps)] = re.findall(
+                r"default with `--size (\w+) --steps (\d+)`", manual_of(app)
+            )
+            self.assertRegex(help_of(app), rf"  --size NXxNY .*\({size}\)\n")
+            self.assertRegex(help_of(app), rf"  --steps N .*\({steps}\)\n")
 
 
 class ManPages(unittest.TestCase):
     def assert_clean_under(self, tool, *options):
         if not shutil.which(tool):
             self.skipTest(f"this needs {tool}")
-        for program in TOPICS:
+        for program in PROGRAMS:
             command = [tool, *options, man_page(program)]
             done = subprocess.run(command, capture_output=True, text=True, check=False)
-            self.assertEqual((done.returncode, done.stdout + done.stderr), (0, ""))
+            # lowdown does not wrap its output.
+            faults = re.sub(r".*STYLE: input text line longer.*\n", "", done.stdout + done.stderr)
+            self.assertEqual(faults, "")
+            self.assertTrue(done.returncode == 0 or done.stdout, program)
 
     def test_mandoc_finds_no_fault(self):
         self.assert_clean_under("mandoc", "-Tlint")
 
     def test_groff_finds_no_fault(self):
-        self.assert_clean_under("groff", "-man", "-ww", "-z", "-Tutf8")
+        self.assert_clean_under("groff", "-k", "-t", "-man", "-ww", "-z", "-Tutf8")
 
     def test_every_program_has_one(self):
         built = {path.name for path in Path("apps").glob("overlap-*") if not path.suffix}
-        self.assertEqual(built, {f"overlap-{program}" for program in TOPICS})
+        self.assertEqual(built, {f"overlap-{program}" for program in PROGRAMS})
 
     def test_no_markdown_is_left(self):
-        for program in TOPICS:
+        for program in PROGRAMS:
             self.assertNotRegex(read(man_page(program)), r"(?m)`|\.md[#)]|\*\*|^\||^##|<!--")
 
-    def test_an_apps_own_option_replaces_the_common_one(self):
-        text = read(man_page("life"))
-        self.assertEqual(text.count(".TP\n\\fB\\-\\-type"), 1)
-        self.assertIn(".TP\n\\fB\\-\\-type u8", text)
+    def test_each_has_a_name_a_synopsis_a_description_and_options(self):
+        for program in PROGRAMS:
+            self.assertRegex(
+                man_text(program),
+                rf"(?s)\.SH NAME\noverlap-{program} - \w.*"
+                rf"\.SH SYNOPSIS\n\.EX\n[^.]*overlap-{program} "
+                r".*\.SH DESCRIPTION\n\w.*\.SH (COMMON )?OPTIONS\n",
+            )
 
 
 def variables_in_the_code():
     """Many are read through tables, so any text in capitals with a _ counts as one."""
     code = "".join(
         read(path)
-        for folder in ("lib", "apps", "bench")
+        for folder in ("lib", "apps")
         for path in (SOURCE / folder).rglob("*")
         if path.suffix.lower() in (".c", ".h", ".cu", ".py", ".f90", ".in")
     )
     code = re.sub(r'PREFIX "\w+=?"|"OVL_\w+"|"(DIMENSION|REFERENCE)_\w+"', "", code)  # HDF5's
+    code = re.sub(r'mpi_value\("\w+"|such as "\w+"', "", code)  # MPI's constants
     names = re.findall(r'"([A-Z][A-Z0-9]*_\w*[A-Z])=?"', code)
     names += re.findall(r'(?:getenv\(|setting_text\(|environ\.get\(|environ\[)"(\w+)"', code)
     return {*names, *re.findall(r'\{"([A-Z]+)", "/', code)}  # the last are places of the cache

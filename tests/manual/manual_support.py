@@ -8,13 +8,7 @@ SOURCE = Path(os.environ["SOURCE"]).resolve()
 DOCS = SOURCE / "docs"
 PAGES = [SOURCE / "README.md", *sorted(DOCS.glob("*.md"))]
 APPS = ("jacobi", "heat", "wave", "life", "conduction", "lbm")
-# Each program's pages, without its "overlap-" and their ".md".
-TOPICS = {
-    **{app: (app, "apps") for app in APPS},
-    "bench": ("bench",),
-    "info": ("info",),
-    "scale": ("scaling", "scaling-report"),
-}
+PROGRAMS = (*APPS, "bench", "info", "scale")
 FENCED = re.compile(r"^(?:<!-- (.*) -->\n)? *```(\w*)\n((?s:.*?))^ *```\n", re.MULTILINE)
 
 
@@ -29,3 +23,10 @@ def fenced(page, language):
 
 def unfenced(page):
     return FENCED.sub("", read(page))
+
+
+def section(title):
+    """The text under the manual's one heading of this title, with its subsections."""
+    pattern = rf"^(#+) {title}(?::.*)?\n((?s:.*?))(?=^(?!\1#)#+ |\Z)"
+    [text] = [text for page in PAGES for _, text in re.findall(pattern, read(page), re.MULTILINE)]
+    return text

@@ -59,6 +59,7 @@ check_files() {
     done
     for program in jacobi heat wave life conduction lbm bench info scale; do
         [ -x "$stage$BINDIR/overlap-$program" ] || fail "overlap-$program is not installed"
+        command -v lowdown >/dev/null || [ -f "$SOURCE/packaging/man/overlap-$program.1" ] || continue
         find "$stage" -path "*/man1/overlap-$program.1" -size +0 | grep -q . ||
             fail "overlap-$program has no man page"
     done

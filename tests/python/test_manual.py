@@ -10,7 +10,7 @@ EXAMPLE = (SOURCE / "apps/examples/jacobi.py").read_text()
 
 
 def snippets(on_gpu):
-    page = (SOURCE / "docs/python.md").read_text()
+    page = (SOURCE / "README.md").read_text() + (SOURCE / "docs/python.md").read_text()
     found = re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
     return [snippet for snippet in found if ("import cupy" in snippet) == on_gpu]
 

@@ -123,11 +123,11 @@ class Reports(Info):
         source = Path(os.environ["SOURCE"])
         code = "".join(path.read_text() for path in (source / "apps/info").glob("*.c"))
         found = re.findall(r'(?:ERROR|WARNING),\s+"([a-z-]+)"|give_up\("([a-z-]+)"', code)
-        manual = (source / "docs/info.md").read_text().partition("## Findings")[2]
+        manual = (source / "docs/troubleshooting.md").read_text()
         listed = re.findall(r"^\| `([a-z-]+)` \| (?:Error|Warning)", manual, re.MULTILINE)
         self.assertEqual({"".join(pair) for pair in found}, set(listed))
         table = (source / "docs/environment.md").read_text()
-        names = set(re.findall(r"^\| `OVERLAP_([A-Z_]+)`", table, re.MULTILINE))
+        names = set(re.findall(r"`OVERLAP_([A-Z_]+)`", table))
         self.assertEqual(names - set(re.findall(r'PREFIX "([A-Z_]+)"', code)), set())
 
 
