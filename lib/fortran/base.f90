@@ -69,7 +69,7 @@ contains
         box%hi = bounds%hi
     end function
 
-    ! The address of a copy in `copy`, or null if there is no box.
+    ! Fills `copy` and gives its address, or gives null if there is no box.
     type(c_ptr) function box_address(box, copy) result(address)
         type(ovl_box), intent(in), optional :: box
         type(c_box), intent(out), target :: copy
@@ -85,7 +85,7 @@ contains
         c_text = trim(text)//c_null_char
     end function
 
-    ! The address of a copy in `copy`, or null if there is no text.
+    ! Fills `copy` and gives its address, or gives null if there is no text.
     type(c_ptr) function text_address(text, copy) result(address)
         character(*), intent(in), optional :: text
         character(:, c_char), allocatable, intent(out), target :: copy

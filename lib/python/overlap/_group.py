@@ -24,11 +24,11 @@ from ._values import array_of, described
 E = TypeVar("E", bound=BaseException)
 PATIENCE_SECONDS = 2  # for the other ranks, when an exception leaves a context's block
 
-groups: list[Group] = []  # whose C context exists
+groups: list[Group] = []  # those whose C context still exists
 
 
 class Resource:
-    """A C object. It is its group's, so the garbage collector never frees it."""
+    """A C object. Its group frees it, on all ranks at once; the garbage collector never does."""
 
     def __init__(self, pointer: int, destroy: Callable[[int], None], owner: object) -> None:
         self.pointer, self.destroy = pointer, destroy
@@ -43,6 +43,8 @@ def _is_shared(error: object) -> bool:
 
 
 class Group:
+    """The C context, its ranks, and the C objects that were made from it."""
+
     def __init__(self, pointer: int, needs: object) -> None:
         info = described(lib.ovl_context_describe, pointer)
         self._pointer, self._needs = pointer, needs

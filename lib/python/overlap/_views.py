@@ -1,4 +1,4 @@
-"""Keeps fields under their views. A plan would move their arrays, and a run swap two."""
+"""Keeps views of fields valid, though a plan moves a field's array and a run swaps its two."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ def pin_viewed(group: Group, fields: Mapping[str, Field]) -> None:
 
 
 class ViewKeeper:
-    """Brings the values back to the viewed buffer, by one step of a rule that copies."""
+    """After a run, copies the values back to the viewed buffer, by one step of another stencil."""
 
     def __init__(self, group: Group, changing: Mapping[str, Field], trades: bool) -> None:
         self._group, self._changing, self._trades = group, changing, trades
