@@ -1,6 +1,6 @@
 # Each folder's fragment declares its programs and tests. docs/developing.md has an example.
 #
-#   tests          the names of tests, which are no files: tests/launch says how each is run
+#   tests          the names of tests, which are no files: support/runner.py explains them
 #   early_tests    tests that mostly compile. They go first, and fill the cache for the others.
 #   test_programs  programs that need Check. Those that do not are in check_PROGRAMS.
 #
@@ -8,7 +8,7 @@
 unit = $(1:%=tests/%.unit)
 mpi = $(2:%=tests/$(1)-%.mpi)
 app = $(2:%=tests/$(1)-%.app)
-tests = tests/layers.sh
+tests = $(call app,layers,cpu)
 early_tests =
 test_programs =
 
@@ -51,13 +51,12 @@ all_tests = $(install_tests) $(early_tests) $(tests)
 TESTS = @ALL_TESTS@
 $(TESTS):
 
-TEST_EXTENSIONS = .unit .mpi .app .install .sh
-runner = $(SHELL) $(srcdir)/tests/launch
+TEST_EXTENSIONS = .unit .mpi .app .install
+runner = $(PYTHON) $(srcdir)/tests/support/runner.py
 UNIT_LOG_COMPILER = $(runner)
 MPI_LOG_COMPILER = $(runner)
 APP_LOG_COMPILER = $(runner)
 INSTALL_LOG_COMPILER = $(runner)
-SH_LOG_COMPILER = $(runner)
 AM_TESTS_ENVIRONMENT = export MPIEXEC='$(MPIEXEC)' PYTHON='$(PYTHON)' SOURCE='$(abs_srcdir)' \
 	OVERLAP_REQUIRE_GPU='$(OVERLAP_REQUIRE_GPU)' TEST_PROGRAMS='$(check_PROGRAMS)' \
 	BUILD_CC='$(CC)' BUILD_CFLAGS='$(CFLAGS)' MPI_INCLUDEDIR='$(MPI_INCLUDEDIR)' \
@@ -72,7 +71,7 @@ working_fc = $(FC)
 endif
 
 # Headers and scripts need not be listed.
-EXTRA_DIST += tests/launch \
+EXTRA_DIST += tests/pytest.ini \
 	$(wildcard $(foreach end,h py sh,$(addprefix $(srcdir)/tests/,*.$(end) */*.$(end) */*/*.$(end))))
 
 clean-local:

@@ -1,12 +1,15 @@
 """Runs that cannot finish: a foreign launcher, a divergence, a signal, and a lost rank."""
 
 import json
+import re
 import signal
 import time
 
 import numpy as np
-from app_support import APP, AppTest, Job, launch, main
+from app_support import APP, AppTest, Job, launch, need_checkpoints, use_one_depth
 from kernel_models import at_rest
+
+use_one_depth(2)
 
 TINY = ("--size", 8, "--steps", 1)
 ENDLESS = ("--size", "40x30", "--steps", "1e15", "--progress", "bar")
@@ -38,7 +41,7 @@ class Launchers(AppTest):
             (1, step),  # mpiexec starts its own helpers with srun
             (2, step),
         ):
-            self.assertEqual(self.report(ranks, *TINY, env=env)["ranks"], max(ranks, 1))
+            assert self.report(ranks, *TINY, env=env)["ranks"] == max(ranks, 1)
 
     def test_ranks_that_were_given_different_options_say_which(self):
         other = (":", "-n", 1, APP.replace("jacobi", "conduction"), "--size", 8, "--steps", 2)
@@ -78,13 +81,13 @@ class Signals(AppTest):
         """Returns what the job printed."""
         job.signal(number, rank)
         before = time.monotonic()
-        self.assertEqual(job.finish(), UNFINISHED, job.text("err"))
-        self.assertLess(time.monotonic() - before, 15)
-        self.assertEqual(job.text("err").count(f"stopped by {number.name}"), 1)
+        assert job.finish() == UNFINISHED, job.text("err")
+        assert time.monotonic() - before < 15
+        assert job.text("err").count(f"stopped by {number.name}") == 1
         return job.text("out")
 
     def test_one_ranks_signal_stops_all_at_a_step_from_which_the_run_goes_on(self):
-        self.need_checkpoints()
+        need_checkpoints()
         path, output = self.folder / "c.h5", self.folder / "never.npy"
         for self.app, number, rank in (
             ("overlap-heat", signal.SIGTERM, 1),
@@ -93,7 +96,7 @@ class Signals(AppTest):
             words = ("--json", "--checkpoint", path, "--overwrite", "--output", output)
             job = Job(self, 2, *ENDLESS, *words).await_steps()
             stopped = json.loads(self.stop(job, number, rank))
-            self.assertEqual((stopped["finished"], output.exists()), (False, False))
+            assert (stopped["finished"], output.exists()) == (False, False)
             steps = ("--steps", stopped["steps"])
             unbroken = self.report(1, *ENDLESS[:2], *steps)
             self.assert_same_run({**stopped, "finished": True}, unbroken)
@@ -102,7 +105,7 @@ class Signals(AppTest):
     def test_without_a_checkpoint_the_text_says_that_the_run_is_unfinished(self):
         self.app = "overlap-life"
         text = self.stop(Job(self, 1, *ENDLESS).await_steps(), signal.SIGINT, 0)
-        self.assertRegex(text, r"steps +\d+ of 1000000000000000, unfinished")
+        assert re.search(r"steps +\d+ of 1000000000000000, unfinished", text)
 
     def test_a_long_solve_is_undone(self):
         self.app, words = "overlap-conduction", ("--size", "40000x4", "--json")
@@ -113,14 +116,13 @@ class Signals(AppTest):
         self.assert_same_run({**stopped, "finished": True}, self.report(1, *words, "--steps", 0))
 
     def test_a_signal_during_the_set_up_spares_the_compiler_and_saves_step_0(self):
-        self.need_checkpoints()
-        self.app, path, compiler = "overlap-heat", self.folder / "c.h5", self.folder / "cc"
-        compiler.write_text('#!/bin/bash\nkill -TERM $PPID $$\nexec cc "$@"\n')
-        compiler.chmod(0o755)
-        env = {"OVERLAP_CC": str(compiler), "OVERLAP_CACHE_DIR": str(self.folder / "cache")}
-        done = launch(2, *TINY, "--json", "--checkpoint", path, app=self.app, env=env)
-        self.assertEqual(done.returncode, UNFINISHED, done.stderr)
-        self.assertEqual(json.loads(done.stdout)["steps"], 0)
+        need_checkpoints()
+        self.app, path = "overlap-heat", self.folder / "c.h5"
+        env = self.compiler("kill -TERM $PPID $$")
+        done = launch(
+            2, *TINY, "--json", "--checkpoint", path, app=self.app, env=env, status=UNFINISHED
+        )
+        assert json.loads(done.stdout)["steps"] == 0
         self.assert_same_run(self.report(1, "--restart", path), self.report(1, *TINY))
 
     def test_a_second_interrupt_ends_a_rank_that_waits(self):
@@ -130,7 +132,7 @@ class Signals(AppTest):
         job.signal(signal.SIGINT, 0)
         time.sleep(0.8)
         job.signal(signal.SIGINT, 0)
-        self.assertNotIn(job.finish(), (0, UNFINISHED))
+        assert job.finish() not in (0, UNFINISHED)
 
 
 class LostRanks(AppTest):
@@ -145,23 +147,23 @@ class LostRanks(AppTest):
         job.signal(number, rank)
         before = time.monotonic()
         status = job.finish()
-        self.assertLess(time.monotonic() - before, 2 + 10)
-        self.assertNotIn(status, (0, UNFINISHED))
+        assert time.monotonic() - before < 2 + 10
+        assert status not in (0, UNFINISHED)
         return status
 
     def test_a_stopped_rank_ends_the_job(self):
         env = {"OVERLAP_TIMEOUT": "2"}
         for app, rank in (("overlap-life", 0), ("overlap-lbm", 1)):
             job = Job(self, 2, *ENDLESS, env=env, app=app).await_steps()
-            self.assertEqual(self.lose(job, signal.SIGSTOP, rank), 1)
-            self.assertRegex(job.text("err"), f"{app}: .*OVERLAP_TIMEOUT")
+            assert self.lose(job, signal.SIGSTOP, rank) == 1
+            assert re.search(f"{app}: .*OVERLAP_TIMEOUT", job.text("err"))
 
     def test_a_stopped_rank_ends_the_benchmark(self):
         words, env = ("exchange", "--repeats", 1), {"OVERLAP_TIMEOUT": "2"}
         job = Job(self, 2, *words, env=env, app="overlap-bench")
         job.await_(lambda: job.text("out"))
-        self.assertEqual(self.lose(job, signal.SIGSTOP, 1), 1)
-        self.assertRegex(job.text("err"), "overlap-bench: .*OVERLAP_TIMEOUT")
+        assert self.lose(job, signal.SIGSTOP, 1) == 1
+        assert re.search("overlap-bench: .*OVERLAP_TIMEOUT", job.text("err"))
 
     def test_a_killed_rank_ends_the_job(self):
         job = Job(self, 2, *ENDLESS, env={"OVERLAP_TIMEOUT": "2"})
@@ -169,9 +171,5 @@ class LostRanks(AppTest):
 
     def test_a_rank_that_never_starts_ends_the_job(self):
         job = Job(self, 1, *TINY, ":", "-n", 1, "sleep", 100, env={"OVERLAP_TIMEOUT": "1"})
-        self.assertNotEqual(job.finish(), 0)
-        self.assertIn("MPI_Init timed out", job.text("err"))
-
-
-if __name__ == "__main__":
-    main(fuse=2)
+        assert job.finish() != 0
+        assert "MPI_Init timed out" in job.text("err")

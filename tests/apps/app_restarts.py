@@ -1,16 +1,19 @@
 """The apps' checkpoints: a run that is broken and restarted ends as an unbroken one does."""
 
 import os
+import re
 import resource
-import sys
 import time
-from pathlib import Path
 
 import numpy as np
-from app_support import AppTest, Job, can_write, launch, main
+from app_support import AppTest, Job, launch, need_checkpoints, use_one_depth
+from programs import SOURCE, assert_same_bits
+
+use_one_depth(2)
 
 SMALL = ("--size", "14x12")
-SAVED = Path(os.environ["SOURCE"]) / "tests/apps/saved"
+SAVED = SOURCE / "tests/apps/saved"
+need_checkpoints()
 
 
 class RestartTest(AppTest):
@@ -30,10 +33,10 @@ class Bits(RestartTest):
         words = (*self.restart, *self.keep, "--steps", total, "--layout", f"{ranks}x1")
         resumed = self.report(ranks, *words)
         self.assert_same_run(resumed, unbroken)
-        self.assertEqual(resumed["first_step"], first)
+        assert resumed["first_step"] == first
         idle = self.report(1, *self.restart)
         self.assert_same_run(idle, unbroken)
-        self.assertEqual((idle["seconds"], idle["gcells_per_s"]), (0, 0))
+        assert (idle["seconds"], idle["gcells_per_s"]) == (0, 0)
         return resumed
 
     def test_frames_that_alternate(self):
@@ -44,9 +47,9 @@ class Bits(RestartTest):
         inputs = [self.save(self.rng.random((12, 14)), name) for name in ("u.npy", "f.npy")]
         words = ("--problem", "poisson", "--input", inputs[0], "--rhs", inputs[1], "--tol", 1e-3)
         report = self.compare(*words, "--check-every", 7, total=1000, inputs=inputs)
-        self.assertTrue(report["converged"])
+        assert report["converged"]
         tighter = self.report(1, *self.restart, "--tol", 1e-6)
-        self.assertTrue(tighter["steps"] > report["steps"] and tighter["residual"] <= 1e-6)
+        assert tighter["steps"] > report["steps"] and tighter["residual"] <= 1e-06
 
     def test_life(self):
         self.app = "overlap-life"
@@ -60,7 +63,7 @@ class Bits(RestartTest):
 
     def test_conduction(self):
         self.app = "overlap-conduction"
-        self.assertTrue(self.compare(*SMALL, "--tol", 1e-7, first=1, total=3)["converged"])
+        assert self.compare(*SMALL, "--tol", 1e-07, first=1, total=3)["converged"]
 
     def test_wave_with_its_medium_source_and_traces(self):
         self.app, traces = "overlap-wave", self.folder / "t.npy"
@@ -73,29 +76,18 @@ class Bits(RestartTest):
         wanted = np.load(traces)
         self.compare(*words, "--traces", traces, first=11, total=29, inputs=(c,), ranks=3)
         self.report(2, *self.restart, *words, "--traces", traces)
-        self.assert_same_bits(np.load(traces), wanted)
+        assert_same_bits(np.load(traces), wanted)
 
     def test_the_first_format_can_still_be_read(self):
         """Each file has step 3 of a run with these words. They must never be written anew."""
         c, traces = self.save(1000.0 + np.arange(30).reshape(5, 6)), self.folder / "t.npy"
+        wave = ("--velocity", c, "--frequency", 500, "--allow-dispersion")
+        wave += ("--receiver", "3,3", "--order", 4)
         for name, words in (
             ("jacobi", ("--problem", "ring", "--random", 1, "--tol", 1e-3, "--check-every", 2)),
             ("lbm", ("--type", "f32")),
             ("conduction", ()),
-            (
-                "wave",
-                (
-                    "--velocity",
-                    c,
-                    "--frequency",
-                    500,
-                    "--allow-dispersion",
-                    "--receiver",
-                    "3,3",
-                    "--order",
-                    4,
-                ),
-            ),
+            ("wave", wave),
         ):
             self.app = f"overlap-{name}"
             end = ("--steps", 8, *(("--traces", traces) if name == "wave" else ()))
@@ -103,8 +95,8 @@ class Bits(RestartTest):
             wanted = np.load(traces) if name == "wave" else None
             resumed = self.report(1, *end, "--restart", SAVED / f"{name}-1.h5")
             self.assert_same_run(resumed, unbroken)
-            self.assertEqual(resumed["first_step"], 3)
-        self.assert_same_bits(np.load(traces), wanted)
+            assert resumed["first_step"] == 3
+        assert_same_bits(np.load(traces), wanted)
 
 
 class Refusals(RestartTest):
@@ -175,25 +167,17 @@ class Accidents(RestartTest):
         job = self.saving("--size", 200)
         for pid in job.pids():
             resource.prlimit(pid, resource.RLIMIT_FSIZE, (100000, 100000))
-        self.assertEqual(job.finish(), 1, job.text("err"))
-        self.assertRegex(job.text("err"), "overlap-heat: .*c.h5")
-        self.assertEqual(set(self.folder.iterdir()), {self.path, job.folder})
+        assert job.finish() == 1, job.text("err")
+        assert re.search("overlap-heat: .*c.h5", job.text("err"))
+        assert set(self.folder.iterdir()) == {self.path, job.folder}
         self.assert_whole()
 
     def test_a_diverged_state_does_not_replace_a_good_checkpoint(self):
         """The source's growth makes the residual infinite after some steps."""
         self.app = "overlap-wave"
         words = (*SMALL, "--amplitude", 1e155, "--steps", 99)
-        done = launch(2, *words, *self.keep, "--checkpoint-every", 1, app=self.app)
-        self.assertEqual(done.returncode, 1, done.stderr)
+        done = launch(2, *words, *self.keep, "--checkpoint-every", 1, app=self.app, status=1)
         last = int(done.stderr.partition("residual of step ")[2].split()[0]) - 1
-        self.assertGreater(last, 1)
+        assert last > 1
         report, u = self.result(1, *self.restart, "--steps", last)
-        self.assertEqual((report["first_step"], np.isfinite(u).all()), (last, True))
-
-
-if __name__ == "__main__":
-    if not can_write("--checkpoint", "c.h5"):
-        print("this build has no HDF5")
-        sys.exit(77)
-    main(fuse=2)
+        assert (report["first_step"], np.isfinite(u).all()) == (last, True)

@@ -3,7 +3,10 @@
 import os
 
 import numpy as np
-from app_support import AppTest, launch, main
+from app_support import AppTest, launch, need_checkpoints, use_one_depth
+from programs import assert_same_bits, need
+
+use_one_depth(1)
 
 SMALL = ("--size", 12, "--steps", 4)
 
@@ -13,7 +16,7 @@ class Checkpoints(AppTest):
 
     def setUp(self):
         super().setUp()
-        self.need_checkpoints()
+        need_checkpoints()
         self.path = self.folder / "run.h5"
         self.keep, self.restart = ("--checkpoint", self.path), ("--restart", self.path)
 
@@ -33,9 +36,9 @@ class Checkpoints(AppTest):
         ):
             self.assert_refused("--overwrite", *SMALL, *words, ranks=1)
         self.assert_refused("is a checkpoint", *SMALL, env={"OVERLAP_REPORT": str(self.path)})
-        self.assertEqual({path.read_bytes() for path in (self.path, other, frame)}, {before})
+        assert {path.read_bytes() for path in (self.path, other, frame)} == {before}
         self.report(2, "--size", 12, "--steps", 1, *self.keep, "--output", other, "--overwrite")
-        self.assertEqual(self.report(1, *self.restart)["steps"], 1)
+        assert self.report(1, *self.restart)["steps"] == 1
         self.assert_refused("no checkpoint", *SMALL, "--checkpoint", other, "--overwrite")
 
     def test_a_restart_notices_an_edited_input(self):
@@ -53,14 +56,14 @@ class Checkpoints(AppTest):
         self.assert_refused(f"--velocity '{speeds}' has other", *command, 6, *self.restart)
         with_the_old = self.report(1, *self.restart, "--steps", 6)
         with_the_new = self.report(1, *command, 6, *self.restart, "--accept-changes")
-        self.assertNotEqual(with_the_old["checksum"], with_the_new["checksum"])
+        assert with_the_old["checksum"] != with_the_new["checksum"]
 
 
 class Options(AppTest):
     def test_a_repeated_option_must_agree(self):
         for words in ("--steps", 1, "--steps=2"), ("-niter", 1, "--steps", 2), ("-nx", 9, *SMALL):
             self.assert_refused("contradict each other", *words, ranks=1)
-        self.assertEqual(self.report(1, *SMALL, *SMALL)["steps"], 4)
+        assert self.report(1, *SMALL, *SMALL)["steps"] == 4
         others = {
             "overlap-wave": ("--source", "1,1", "--source", "2,2"),
             "overlap-info": ("--timeout", 5, "--timeout", 6),
@@ -68,22 +71,21 @@ class Options(AppTest):
         }
         for app, words in others.items():
             done = launch(1, *words, app=app)
-            self.assertEqual(done.returncode, 2, app)
-            self.assertIn("contradict each other", done.stderr)
+            assert done.returncode == 2, app
+            assert "contradict each other" in done.stderr
 
     def test_missing_cells_get_a_value(self):
         holed = self.save(np.where(np.eye(6), np.nan, 1))
         _, got = self.result(2, "--input", holed, "--missing", -2, "--steps", 0)
-        self.assert_same_bits(got, np.where(np.eye(6), -2.0, 1))
+        assert_same_bits(got, np.where(np.eye(6), -2.0, 1))
         self.assert_refused("--missing is for an array", *SMALL, "--missing", 0)
 
     def test_threads_that_openmp_binds_are_all_used(self):
         free = self.report(0, *SMALL, env={"OMP_NUM_THREADS": "2"})["threads"]
-        if free < 2 or len(os.sched_getaffinity(0)) < 2:
-            self.skipTest("this needs two cores")
+        need(free >= 2 and len(os.sched_getaffinity(0)) >= 2, "two cores")
         for name, value in ("OMP_PROC_BIND", "true"), ("OMP_PLACES", "threads"):
             bound = self.report(0, *SMALL, env={"OMP_NUM_THREADS": "2", name: value})
-            self.assertEqual(bound["threads"], 2)
+            assert bound["threads"] == 2
 
 
 class Wave(AppTest):
@@ -121,7 +123,7 @@ class Wave(AppTest):
             "x y\n 10.5   12\n21,\t22.5\n",
         ):
             with self.subTest(text):
-                self.assert_same_bits(self.traces(*self.listing(text)), wanted)
+                assert_same_bits(self.traces(*self.listing(text)), wanted)
 
     def test_receivers_that_are_unclear(self):
         for text, cause in {
@@ -158,8 +160,8 @@ class Life(AppTest):
         ):
             self.assert_same_run(self.report(3, *board, *self.pattern(text)), wanted)
         _, got = self.result(2, "--size", "14x5", "--steps", 0, *self.pattern("12o3$11bo!"))
-        self.assertEqual(got.sum(axis=1).tolist(), [12, 0, 0, 1, 0])
-        self.assertEqual(got[3].argmax(), 12)
+        assert got.sum(axis=1).tolist() == [12, 0, 0, 1, 0]
+        assert got[3].argmax() == 12
 
     def test_a_pattern_that_would_run_wrongly_is_refused(self):
         for text, cause in {
@@ -172,7 +174,3 @@ class Life(AppTest):
             "9" * 30 + "o!": "longer than any board",
         }.items():
             self.assert_refused(cause, *SMALL, *self.pattern(text), ranks=1)
-
-
-if __name__ == "__main__":
-    main(fuse=1)

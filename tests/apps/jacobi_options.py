@@ -5,7 +5,9 @@ import os
 import re
 import time
 
-from app_support import AppTest, launch, main, solve
+from app_support import AppTest, assert_has, launch
+from jacobi_model import solve
+from programs import assert_same_bits
 
 SMALL = ("--size", "40x30", "--steps", 9)
 
@@ -14,27 +16,29 @@ class Options(AppTest):
     def test_the_report_says_what_was_really_used(self):
         report = self.report(2, *SMALL, "--fuse=99", "--layout=1x2", "--schedule", "serial")
         used = {"layout": [1, 2], "fuse": 15, "schedule": "serial", "gpus": 0, "transport": "mpi"}
-        self.assertEqual({key: report[key] for key in used}, used)
+        assert_has(report, **used)
         rate = 38 * 30 * 9 / report["seconds"] / 1e9
         self.assertAlmostEqual(report["gcells_per_s"] / rate, 1, places=6)
-        self.assertIn(report["checksum"], launch(3, *SMALL).stdout)
+        assert report["checksum"] in launch(3, *SMALL).stdout
 
     def test_the_start_up_and_the_steps_fit_within_the_launch(self):
         for app in ("overlap-jacobi", "overlap-lbm"):
             before = time.monotonic()
             done = launch(2, "--json", "--size", 32, "--steps", 3, app=app)
             whole, report = time.monotonic() - before, json.loads(done.stdout)
-            self.assertGreater(report["startup_seconds"], 0)
-            self.assertLess(report["startup_seconds"] + report["seconds"], whole)
-        self.assertRegex(launch(1, *SMALL).stdout, r"\nstart-up +[0-9.]+ s\n")
+            assert report["startup_seconds"] > 0
+            assert report["startup_seconds"] + report["seconds"] < whole
+        assert re.search(r"\nstart-up +[0-9.]+ s\n", launch(1, *SMALL).stdout)
 
     def test_defaults(self):
         report = self.report(1, "--steps", 0)
-        self.assertEqual(
-            [report[key] for key in ("problem", "type", "size")], ["laplace", "f64", [2048, 2048]]
-        )
-        self.assertEqual(self.report(1, "--size", 8)["steps"], 1000)
-        self.assertEqual(self.report(1, "--size", "8X9", "--steps", "1e2")["steps"], 100)
+        assert [report[key] for key in ("problem", "type", "size")] == [
+            "laplace",
+            "f64",
+            [2048, 2048],
+        ]
+        assert self.report(1, "--size", 8)["steps"] == 1000
+        assert self.report(1, "--size", "8X9", "--steps", "1e2")["steps"] == 100
 
     def test_variables_stand_in_for_options_that_are_left_automatic(self):
         env = {
@@ -46,9 +50,9 @@ class Options(AppTest):
         }
         keys = ("layout", "fuse", "interval", "schedule", "loopback")
         report = self.report(2, *SMALL, env=env)
-        self.assertEqual([report[key] for key in keys], [[2, 1], 3, 4, "exchange-first", True])
+        assert [report[key] for key in keys] == [[2, 1], 3, 4, "exchange-first", True]
         report = self.report(2, *SMALL, "--layout", "1x2", "--fuse", 2, "--interval", 5, env=env)
-        self.assertEqual([report[key] for key in keys], [[1, 2], 2, 5, "exchange-first", True])
+        assert [report[key] for key in keys] == [[1, 2], 2, 5, "exchange-first", True]
         others = ("DEVICE", "TRANSPORT", "THREADS", "SHAPE", "TUNE")
         for name in (*env, *(f"OVERLAP_{other}" for other in others)):
             self.assert_refused(name, *SMALL, env={name: "2x"})
@@ -56,37 +60,35 @@ class Options(AppTest):
     def test_ranks_share_the_cores_and_threads_change_no_bit(self):
         words = ("--size", "2300x900", "--steps", 19, "--random", 1, "--tol", 0)
         shared = self.report(3, *words)
-        self.assertLessEqual(shared["threads"], max(len(os.sched_getaffinity(0)) // 3, 1))
+        assert shared["threads"] <= max(len(os.sched_getaffinity(0)) // 3, 1)
         for threads in (1, 5):
             report = self.report(1, *words, env={"OVERLAP_THREADS": str(threads)})
-            self.assertEqual(report["threads"], threads)
+            assert report["threads"] == threads
             for key in ("checksum", "residual"):
-                self.assertEqual(report[key], shared[key])
+                assert report[key] == shared[key]
 
     def test_nvidias_options_bring_their_defaults(self):
         _, residuals = solve("laplace", (6, 8), "f32", 1000)
         steps = next(n for n in range(5, 1001, 5) if residuals[n - 1] <= 1e-8)
         report, got = self.result(2, "-nx", 6, "-ny", 10, "-nccheck", 5)
-        self.assertEqual((report["steps"], report["converged"]), (steps, True))
-        self.assert_same_bits(got, solve("laplace", (6, 8), "f32", steps)[0])
-        self.assertEqual(self.report(1, "-nx", 5, "-niter", 0)["size"], [5, 16382])
-        self.assertEqual(self.report(1, "-ny", 5, "-niter", 0)["size"], [16384, 3])
+        assert (report["steps"], report["converged"]) == (steps, True)
+        assert_same_bits(got, solve("laplace", (6, 8), "f32", steps)[0])
+        assert self.report(1, "-nx", 5, "-niter", 0)["size"] == [5, 16382]
+        assert self.report(1, "-ny", 5, "-niter", 0)["size"] == [16384, 3]
         line = launch(2, "-nx", 12, "-ny", 14, "-niter", 5000, "-nccheck", 10, "-csv").stdout
-        self.assertRegex(line, r"\Aoverlap-jacobi, 12, 14, 5000, 10, 2, 1, \d+\.\d+, nan\n\Z")
+        assert re.search(r"\Aoverlap-jacobi, 12, 14, 5000, 10, 2, 1, \d+\.\d+, nan\n\Z", line)
 
     def test_help_and_version_come_from_one_rank(self):
         done = launch(2, "--help")
-        self.assertEqual((done.returncode, done.stdout.count("Usage:")), (0, 1))
-        self.assertIn("laplace|ring|polybench|poisson", done.stdout)
-        self.assertRegex(launch(2, "--version").stdout, r"\Aoverlap-jacobi .* \d+\.\d+\.\d+\n\Z")
+        assert (done.returncode, done.stdout.count("Usage:")) == (0, 1)
+        assert "laplace|ring|polybench|poisson" in done.stdout
+        assert re.search(r"\Aoverlap-jacobi .* \d+\.\d+\.\d+\n\Z", launch(2, "--version").stdout)
 
     def test_progress_goes_to_stderr(self):
         done = launch(2, *SMALL, "--json", "--progress", "bar")
-        self.assertEqual(
-            len(re.findall(r"\[#+\] step 9 of 9 \(100%\).* left *\n\Z", done.stderr)), 1
-        )
-        self.assertEqual(done.stdout.count("\n"), 1)
-        self.assertEqual(launch(2, *SMALL, "--progress", "off").stderr, "")
+        assert len(re.findall(r"\[#+\] step 9 of 9 \(100%\).* left *\n\Z", done.stderr)) == 1
+        assert done.stdout.count("\n") == 1
+        assert launch(2, *SMALL, "--progress", "off").stderr == ""
 
     def test_bad_options_are_named(self):
         for words in (
@@ -132,7 +134,3 @@ class Options(AppTest):
         self.assert_refused("no layout", "--size", "3x1")
         self.assert_refused("nccl", "--transport", "nccl")
         self.assert_refused("no GPU", "--device", "gpu", env={"CUDA_VISIBLE_DEVICES": ""})
-
-
-if __name__ == "__main__":
-    main()

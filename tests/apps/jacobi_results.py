@@ -1,7 +1,9 @@
 """overlap-jacobi's values against NumPy's, bit for bit, on the back end under test."""
 
 import numpy as np
-from app_support import TYPES, AppTest, checksum, main, solve
+from app_support import TYPES, AppTest
+from jacobi_model import solve
+from programs import assert_same_bits, checksum
 
 PROBLEMS = ("laplace", "ring", "polybench")
 
@@ -16,13 +18,12 @@ class Results(AppTest):
                 ranks, "--problem", problem, "--steps", steps, *source, *words
             )
             wanted, residuals = solve(problem, size, kind, steps, given)
-            self.assert_same_bits(got, wanted)
-            self.assertEqual(report["residual"], residuals[-1] if steps else None)
-            self.assertEqual(report["checksum"], checksum(wanted))
-            self.assertEqual(
-                [report[key] for key in ("problem", "type", "size", "steps", "ranks", "converged")],
-                [problem, kind, list(size), steps, ranks, False],
-            )
+            assert_same_bits(got, wanted)
+            assert report["residual"] == (residuals[-1] if steps else None)
+            assert report["checksum"] == checksum(wanted)
+            assert [
+                report[key] for key in ("problem", "type", "size", "steps", "ranks", "converged")
+            ] == [problem, kind, list(size), steps, ranks, False]
 
     def test_each_problem_from_its_own_start(self):
         for index, problem in enumerate(PROBLEMS):
@@ -58,25 +59,21 @@ class Results(AppTest):
             report, got = self.result(
                 ranks, *words, "--tol", repr(float(tolerance)), "--check-every", every
             )
-            self.assertEqual((report["steps"], report["converged"]), (steps, True))
-            self.assertEqual(report["residual"], residuals[steps - 1])
-            self.assert_same_bits(got, solve("laplace", (71, 53), "f32", steps, given)[0])
+            assert (report["steps"], report["converged"]) == (steps, True)
+            assert report["residual"] == residuals[steps - 1]
+            assert_same_bits(got, solve("laplace", (71, 53), "f32", steps, given)[0])
 
     def test_random_values_depend_on_seed_and_position_alone(self):
         words = ("--steps", 0, "--random")
         _, wide = self.result(1, *words, 7, "--size", "90x70")
         _, narrow = self.result(4, *words, 7, "--size", "50x60", "--type", "f32", "--layout", "2x2")
         _, other = self.result(1, *words, 8, "--size", "90x70")
-        self.assert_same_bits(narrow, wide[:60, :50].astype(np.float32))
-        self.assertTrue(wide.min() >= 0 and wide.max() < 1 and abs(wide.mean() - 0.5) < 0.02)
-        self.assertEqual(np.unique([wide, other]).size, 2 * wide.size)
+        assert_same_bits(narrow, wide[:60, :50].astype(np.float32))
+        assert wide.min() >= 0 and wide.max() < 1 and abs(wide.mean() - 0.5) < 0.02
+        assert np.unique([wide, other]).size == 2 * wide.size
 
     def test_infinity_and_nan_stop_the_run_at_the_first_tested_step(self):
         given = self.rng.random((40, 40))
         given[5, 5], given[30, 30], given[30, 32] = np.nan, np.inf, -np.inf
         words = ("--input", self.save(given), "--steps", 50, "--tol", 1e300, "--check-every", 7)
         self.assert_refused("the residual of step 7 is NaN", *words, status=1)
-
-
-if __name__ == "__main__":
-    main()

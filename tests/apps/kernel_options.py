@@ -3,8 +3,9 @@
 import json
 
 import numpy as np
-from app_support import AppTest, launch, main
+from app_support import AppTest, assert_has, launch
 from kernel_models import at_rest
+from programs import assert_same_bits
 
 SMALL = ("--size", "14x12", "--steps", 3)
 
@@ -13,36 +14,36 @@ class EitherApp:
     def test_the_report_has_the_keys_of_overlap_jacobi_and_its_own(self):
         report = self.report(2, *SMALL, "--fuse", 1, "--check-every", 1, "--layout", "1x2")
         common = json.loads(launch(1, *SMALL, "--json").stdout)
-        self.assertEqual(set(report) - set(self.own_keys), set(common))
+        assert set(report) - set(self.own_keys) == set(common)
         used = {"size": [14, 12], "layout": [1, 2], "fuse": 1, "schedule": "exchange-first"}
-        self.assertEqual({key: report[key] for key in used}, used)
+        assert_has(report, **used)
         rate = 14 * 12 * report.get("iterations", 3) / report["seconds"] / 1e9
         self.assertAlmostEqual(report["gcells_per_s"] / rate, 1, places=6)
         done = launch(3, *SMALL, "--fuse", "auto", "--progress", "bar", app=self.app)
         self.assert_text_agrees(done.stdout, report, self.own_keys)
-        self.assertIn("step 3 of 3", done.stderr)
+        assert "step 3 of 3" in done.stderr
 
     def test_defaults_are_those_in_the_help(self):
         report, text = self.report(1, "--steps", 0), launch(2, "--help", app=self.app).stdout
-        self.assertEqual([report[key] for key in ("size", "type")], [[self.side] * 2, "f64"])
-        self.assertEqual((report["residual"], report["converged"]), (None, False))
-        self.assertEqual(text.count(f"Usage: mpiexec -n RANKS {self.app}"), 1)
-        self.assertIn(f"({self.side}x{self.side})", text)
-        self.assertNotIn("NVIDIA", text)
+        assert [report[key] for key in ("size", "type")] == [[self.side] * 2, "f64"]
+        assert (report["residual"], report["converged"]) == (None, False)
+        assert text.count(f"Usage: mpiexec -n RANKS {self.app}") == 1
+        assert f"({self.side}x{self.side})" in text
+        assert "NVIDIA" not in text
 
     def test_the_variable_stands_in_for_an_automatic_schedule(self):
         env = {"OVERLAP_SCHEDULE": "edges-first"}
         for option, used in (("auto", "edges-first"), ("serial", "serial")):
             report = self.report(2, *SMALL, "--schedule", option, env=env)
-            self.assertEqual(report["schedule"], used)
+            assert report["schedule"] == used
         self.assert_refused("OVERLAP_SCHEDULE", *SMALL, env={"OVERLAP_SCHEDULE": "fast"})
 
     def test_a_seed_gives_the_same_start_on_any_layout(self):
         words = ("--size", "30x20", "--steps", 0, "--random")
         _, one = self.result(1, *words, 7)
-        self.assert_same_bits(self.result(4, *words, 7, "--layout", "2x2")[1], one)
-        self.assertEqual(np.unique([one, self.result(1, *words, 8)[1]]).size, 2 * one.size)
-        self.assertTrue(self.is_a_random_start(one))
+        assert_same_bits(self.result(4, *words, 7, "--layout", "2x2")[1], one)
+        assert np.unique([one, self.result(1, *words, 8)[1]]).size == 2 * one.size
+        assert self.is_a_random_start(one)
 
     def test_what_cannot_apply_is_refused(self):
         for cause, *words in (
@@ -81,7 +82,3 @@ class Lbm(EitherApp, AppTest):
         for shape in ((4, 9), (9, 4, 5), (2, 4, 5, 9)):
             self.assert_refused("(NY, NX, 9)", "--input", self.save(np.ones(shape)))
         self.assert_refused("5x4", "--input", self.save(at_rest(5, 4)), "--size", 7)
-
-
-if __name__ == "__main__":
-    main()

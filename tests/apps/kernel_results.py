@@ -1,13 +1,12 @@
 """The apps with kernels of their own against published values, and against NumPy bit for bit."""
 
-import os
 import unittest
 
 import numpy as np
-from app_support import ON_GPU, AppTest, checksum, for_nccl, main
+from app_support import AppTest, assert_has
 from kernel_models import at_rest, conduction, lbm, tealeaf
+from programs import ON_GPU, OVER_NCCL, assert_same_bits, checksum, for_nccl
 
-OVER_NCCL = os.environ.get("OVERLAP_TRANSPORT") == "nccl"
 CHECKED = {"OVERLAP_CHECK": "1"}
 
 # Each run on a GPU takes a second or two to start, so it gets the few cases that differ most.
@@ -23,9 +22,9 @@ class KernelTest(AppTest):
                 settings["wrapper"] = for_nccl(px * py)
             words += ("--input", self.save(given), "--steps", steps, "--schedule", schedule)
             report, got = self.result(px * py, *words, "--layout", f"{px}x{py}", **settings)
-            self.assert_same_bits(got, np.ascontiguousarray(array))
+            assert_same_bits(got, np.ascontiguousarray(array))
             figures = {**figures, "checksum": checksum(array), "schedule": schedule}
-            self.assertEqual({key: report[key] for key in figures}, figures)
+            assert_has(report, **figures)
 
     def check_layouts(self, draw):
         """`draw` gives the rest of a case, for a type."""
@@ -52,7 +51,7 @@ class Conduction(KernelTest):
         )[: 1 if ON_GPU else 2]:
             report = self.report(ranks, *words)
             self.assertAlmostEqual(report["value"] / value, 1, delta=1e-12)
-            self.assertEqual((report["steps"], report["converged"]), (10, True))
+            assert (report["steps"], report["converged"]) == (10, True)
 
     def test_random_input_on_slabs_and_blocks(self):
         steps, tolerance = (1, 1e-4) if ON_GPU else (3, 1e-15)
@@ -74,8 +73,8 @@ class Conduction(KernelTest):
         for nx, ny, ranks in ((33, 47, 3), (1, 9, 2), (1, 1, 1)):
             report, got = self.result(ranks, "--size", f"{nx}x{ny}", "--steps", 2)
             wanted, figures = conduction(tealeaf(nx, ny)[1], 2)
-            self.assert_same_bits(got, wanted)
-            self.assertEqual({key: report[key] for key in figures}, figures)
+            assert_same_bits(got, wanted)
+            assert_has(report, **figures)
 
     @cpu_only
     def test_a_solve_stops_at_the_exact_iteration_wherever_that_is_in_a_batch(self):
@@ -90,7 +89,7 @@ class Conduction(KernelTest):
     def test_a_tolerance_that_cannot_be_met_ends_with_the_right_value(self):
         for kind, error in (("f64", 1e-12), ("f32", 1e-6)):
             report = self.report(2, "--size", 10, "--tol", 0, "--type", kind)
-            self.assertFalse(report["converged"])
+            assert not report["converged"]
             self.assertAlmostEqual(report["value"] / 157.55084183279294, 1, delta=error)
         for spoiler in (np.nan, np.inf):
             given = self.rng.random((9, 9))
@@ -156,7 +155,3 @@ class Lbm(KernelTest):
             wanted = array, {**figures, "steps": steps, "converged": True}
             words = ("--tol", tolerance, "--check-every", every)
             self.check((2, 1), "edges-first", given, 1000, wanted, *words)
-
-
-if __name__ == "__main__":
-    main()

@@ -3,7 +3,7 @@
 
 #include "common/values.h"
 
-START_TEST(counts_are_exact_in_any_notation) {
+TEST(counts_are_exact_in_any_notation) {
     const struct {
         const char *text;
         int64_t count;
@@ -33,9 +33,8 @@ START_TEST(counts_are_exact_in_any_notation) {
     ck_assert(parse_seed("1e19", &seed) && seed == UINT64_C(10000000000000000000));
     ck_assert(!parse_seed("18446744073709551616", &seed) && !parse_seed("2e19", &seed));
 }
-END_TEST
 
-START_TEST(fractions_overflows_and_other_notations_are_no_counts) {
+TEST(fractions_overflows_and_other_notations_are_no_counts) {
     const char *texts[] = {"",
                            ".",
                            "e3",
@@ -64,9 +63,8 @@ START_TEST(fractions_overflows_and_other_notations_are_no_counts) {
     for (int i = 0; i < COUNT(texts); i++)
         ck_assert_msg(!parse_count(texts[i], &count), "'%s'", texts[i]);
 }
-END_TEST
 
-START_TEST(sizes_have_one_count_or_two) {
+TEST(sizes_have_one_count_or_two) {
     const char *sizes[] = {"500x200", "500X200", "5e2x2e2", "500 x 200", "500\u00d7200"};
     int64_t pair[2];
     for (int i = 0; i < COUNT(sizes); i++)
@@ -79,9 +77,8 @@ START_TEST(sizes_have_one_count_or_two) {
     for (int i = 0; i < COUNT(others); i++)
         ck_assert_msg(!parse_pair(others[i], true, pair), "'%s'", others[i]);
 }
-END_TEST
 
-START_TEST(reals_are_decimal_and_within_a_double) {
+TEST(reals_are_decimal_and_within_a_double) {
     double real, range[2];
     ck_assert(parse_real("-1.5e-3", &real) && real == -1.5e-3);
     ck_assert(parse_amount("5e-324", &real) && real == 0x1p-1074);
@@ -95,14 +92,7 @@ START_TEST(reals_are_decimal_and_within_a_double) {
     ck_assert(!parse_range("1,1", range) && !parse_range("0,5,1", range) &&
               !parse_range("1", range));
 }
-END_TEST
 
 int main(void) {
-    return run_alone((const TTest *[]){
-        counts_are_exact_in_any_notation,
-        fractions_overflows_and_other_notations_are_no_counts,
-        sizes_have_one_count_or_two,
-        reals_are_decimal_and_within_a_double,
-        NULL,
-    });
+    return run_unit_tests();
 }

@@ -4,7 +4,8 @@ import json
 import os
 
 import numpy as np
-from app_support import AppTest, launch, main
+from app_support import SMALL_FILES, AppTest, assert_has, launch
+from programs import assert_same_bits
 
 SMALL = ("--size", "14x12", "--steps", 3)
 ENDLESS = ("--size", 64, "--steps", "1e15")
@@ -14,18 +15,18 @@ class EachApp:
     def test_the_report_has_the_keys_of_overlap_jacobi_and_its_own(self):
         report = self.report(2, *SMALL, "--fuse", 2, "--layout", "1x2", "--schedule", "serial")
         common = json.loads(launch(1, *SMALL, "--json").stdout)
-        self.assertEqual(set(report), {*common, *self.own_keys})
+        assert set(report) == {*common, *self.own_keys}
         used = {"size": [14, 12], "steps": 3, "layout": [1, 2], "fuse": 2, "schedule": "serial"}
-        self.assertEqual({key: report[key] for key in used}, used)
+        assert_has(report, **used)
         done = launch(1, *SMALL, "--progress", "bar", app=self.app)
         self.assert_text_agrees(done.stdout, report, self.own_keys)
-        self.assertIn("step 3 of 3", done.stderr)
+        assert "step 3 of 3" in done.stderr
 
     def test_defaults_are_those_in_the_help(self):
         text = launch(2, "--help", app=self.app).stdout
-        self.assertEqual(text.count(f"Usage: mpiexec -n RANKS {self.app}"), 1)
-        self.assertIn("({}x{})".format(*self.report(1, "--steps", 0)["size"]), text)
-        self.assertIn("({})".format(self.report(1, "--size", 8)["steps"]), text)
+        assert text.count(f"Usage: mpiexec -n RANKS {self.app}") == 1
+        assert "({}x{})".format(*self.report(1, "--steps", 0)["size"]) in text
+        assert "({})".format(self.report(1, "--size", 8)["steps"]) in text
 
     def test_the_options_of_other_apps_are_refused(self):
         self.assert_refused("unknown option", "--rhs", "f.npy")
@@ -35,7 +36,7 @@ class EachApp:
 
 class Poisson(AppTest):
     def test_the_right_hand_side_must_be_there_and_fit(self):
-        self.assertIn("--rhs FILE", launch(1, "--help").stdout)
+        assert "--rhs FILE" in launch(1, "--help").stdout
         f, poisson = self.save(np.ones((4, 5)), "f.npy"), ("--problem", "poisson")
         for cause, *words in (
             ("needs its right-hand side", *poisson),
@@ -57,7 +58,7 @@ class Life(EachApp, AppTest):
     app, own_keys = "overlap-life", ("population",)
 
     def test_cells_are_bytes_of_0_or_1(self):
-        self.assertEqual(self.report(1, *SMALL, "--type", "u8")["type"], "u8")
+        assert self.report(1, *SMALL, "--type", "u8")["type"] == "u8"
         self.assert_refused("--type takes u8", "--type", "f32")
         self.assert_refused("at least 3x3", "--size", "2x9")
         for value in (2, 255, 256, -1, 0.5, np.nan):
@@ -71,9 +72,9 @@ class Wave(EachApp, AppTest):
 
     def test_the_help_has_its_own_options_and_not_those_that_it_refuses(self):
         text = launch(1, "--help", app=self.app).stdout
-        self.assertIn("--order 2|4|8", text)
+        assert "--order 2|4|8" in text
         for option in ("--tol", "--check-every"):
-            self.assertNotIn(option, text)
+            assert option not in text
             self.assert_refused(f"{option} does not apply here", option, 1)
 
     def test_bad_options_are_named(self):
@@ -98,7 +99,7 @@ class Wave(EachApp, AppTest):
         c[0, 0], c[-1, -1] = 0, 4000
         words = ("--velocity", self.save(c), "--steps", 1)
         report = self.report(2, *words)
-        self.assertEqual((report["size"], report["dt"]), ([14, 12], 2.6e-4))
+        assert (report["size"], report["dt"]) == ([14, 12], 0.00026)
         self.assert_refused("speeds up to 4000", *words, "--dt", 5.2e-4)
         self.assert_refused("in.npy' has 14x12", *words, "--input", self.save(c.T, "u.npy"))
         for c[-1, -1] in (-1, np.nan, np.inf):
@@ -123,7 +124,7 @@ class Wave(EachApp, AppTest):
         words = (*SMALL, "--random", 1, "--traces", traces, "--receivers", path)
         path.write_bytes(b"# x, y\n\n 3 , 6 # well\r\n20.2\t1.5e1\n0,.7")
         _, u = self.result(2, *words, "--receiver", "9,0")
-        self.assert_same_bits(np.load(traces)[-1], u[[0, 4, 10, 0], [6, 2, 13, 0]])
+        assert_same_bits(np.load(traces)[-1], u[[0, 4, 10, 0], [6, 2, 13, 0]])
         for cause, content in (
             ("line 2 of", b"1,2\n3\n"),
             ("line 1 of", b"x,2\n1,2\n"),
@@ -151,24 +152,15 @@ class Wave(EachApp, AppTest):
             ("would both write", "--traces", link, "--output", old),
         ):
             self.assert_refused(cause, *words, *outputs)
-        limited = ("sh", "-c", 'ulimit -f 65536; exec "$@"', "sh")  # 32 or 64 MiB
         many = (*words[:-2], "--record-every", "1e8", "--traces", old)
-        self.assert_refused("cannot write", *many, status=1, wrapper=limited)
-        self.assert_same_bits(np.load(old), np.ones(3))
+        self.assert_refused("cannot write", *many, status=1, wrapper=SMALL_FILES)
+        assert_same_bits(np.load(old), np.ones(3))
 
     def test_an_output_that_fails_after_the_run_does_not_cost_the_traces(self):
         gone, traces = self.folder / "gone", self.folder / "traces.npy"
         gone.mkdir()
-        compiler = self.folder / "cc"  # it runs after the outputs have been checked
-        compiler.write_text(f'#!/bin/sh\nrm -rf "{gone}"\nexec cc "$@"\n')
-        compiler.chmod(0o755)
-        env = {"OVERLAP_CC": str(compiler), "OVERLAP_CACHE_DIR": str(self.folder / "cache")}
+        env = self.compiler(f'rm -rf "{gone}"')  # it runs after the outputs have been checked
         words = ("--output", gone / "u.npy", "--traces", traces, "--receiver", "0,0")
-        done = launch(2, *SMALL, *words, app=self.app, env=env)
-        self.assertEqual(done.returncode, 1)
-        self.assertIn("u.npy': No such file", done.stderr)
-        self.assertEqual(np.load(traces).shape, (3, 1))
-
-
-if __name__ == "__main__":
-    main()
+        done = launch(2, *SMALL, *words, app=self.app, env=env, status=1)
+        assert "u.npy': No such file" in done.stderr
+        assert np.load(traces).shape == (3, 1)

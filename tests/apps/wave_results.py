@@ -1,14 +1,13 @@
 """overlap-wave's values against NumPy's and the analytic trace, on the back end under test."""
 
 import math
-import os
 
 import numpy as np
-from app_support import SPLITS, TYPES, AppTest, main
+from app_support import SPLITS, TYPES, AppTest
+from programs import QUICK_CC, assert_same_bits
 from rule_models import analytic_trace, propagate
 
 PLAIN = ("--device", "cpu", "--transport", "mpi", "--fuse", 1)
-UNOPTIMISED = {"OVERLAP_CC": f"{os.environ['SOURCE']}/tests/support/quick_cc.sh"}
 ROUNDING = {"f32": 1e-4, "f64": 1e-12}
 
 
@@ -25,7 +24,7 @@ class WaveTest(AppTest):
         return "--receivers", self.folder / "receivers.txt"
 
     def assert_close(self, got, wanted, kind="f64"):
-        self.assertEqual(got.shape, wanted.shape)
+        assert got.shape == wanted.shape
         np.testing.assert_allclose(got, wanted, rtol=0, atol=ROUNDING[kind] * np.abs(wanted).max())
 
 
@@ -48,12 +47,12 @@ class Results(WaveTest):
             with self.subTest(order=order, kind=kind, split=split):
                 for got, plain, wanted in zip(
                     self.everything(ranks, *words, *split),
-                    self.everything(1, *words, *PLAIN, env=UNOPTIMISED),
+                    self.everything(1, *words, *PLAIN, env=QUICK_CC),
                     (history[-1], history[:, y, x]),
                     strict=True,
                 ):
                     self.assert_close(got, wanted, kind)
-                    self.assert_same_bits(got, plain)
+                    assert_same_bits(got, plain)
 
     def test_the_source_is_central_and_follows_the_wavelet_to_its_end(self):
         words = ("--size", "9x6", "--steps", 250, "--receiver", "6.7,3.8")
@@ -62,31 +61,31 @@ class Results(WaveTest):
         for kind in TYPES:
             last, traces = self.everything(1, *words, "--type", kind)
             self.assert_close(traces, history[:, 3, 4:5], kind)
-            self.assertEqual(traces[-1, 0], last[3, 4])
-        self.assertFalse(self.everything(1, *words, "--amplitude", 0)[1].any())
+            assert traces[-1, 0] == last[3, 4]
+        assert not self.everything(1, *words, "--amplitude", 0)[1].any()
 
     def test_one_level_stands_for_both(self):
         u = self.rng.normal(size=(20, 30))
         last, traces = self.everything(
             2, "--steps", 0, "--receiver", "0,0", "--input", self.save(u)
         )
-        self.assert_same_bits(last, u)
-        self.assertEqual(traces.shape, (0, 1))
+        assert_same_bits(last, u)
+        assert traces.shape == (0, 1)
         seeded = ("--size", "30x20", "--random", 1)
         path = self.save(self.result(2, *seeded, "--steps", 0)[1])
-        self.assertEqual(np.unique(np.load(path)).size, 600)
+        assert np.unique(np.load(path)).size == 600
         both = self.result(1, "--input", path, "--input-previous", path, "--steps", 2)[1]
         for start in (seeded, ("--input", path)):
-            self.assert_same_bits(self.result(2, *start, "--steps", 2)[1], both)
+            assert_same_bits(self.result(2, *start, "--steps", 2)[1], both)
 
     def test_more_records_than_the_device_keeps_come_in_portions(self):
         cells = self.rng.integers(0, 24, (9000, 2))
         words = ("--size", 24, "--random", 5, "--steps", 1501, "--receiver", "3,6")
         few = self.everything(1, *words, *self.receivers(cells[-3:], 1.5))
         many = self.everything(2, *words, *self.receivers(cells, 1.5), "--record-every", 3)
-        self.assertEqual(many[1].shape, (500, 9001))
-        self.assert_same_bits(many[1][:, [0, -3, -2, -1]].copy(), few[1][2::3].copy())
-        self.assert_same_bits(many[0], few[0])
+        assert many[1].shape == (500, 9001)
+        assert_same_bits(many[1][:, [0, -3, -2, -1]].copy(), few[1][2::3].copy())
+        assert_same_bits(many[0], few[0])
 
     def test_steps_up_to_the_limit_are_stable_and_longer_ones_refused(self):
         for order, default, courant in (
@@ -96,8 +95,8 @@ class Results(WaveTest):
         ):
             words, limit = ("--order", order, "--size", 40, "--random", 1), courant * 1.5 / 2000
             report = self.report(1, *words, "--steps", 0)
-            self.assertEqual((report["order"], report["dt"]), (order, default))
-            self.assertLess(np.abs(self.result(1, *words, "--dt", limit)[1]).max(), 100)
+            assert (report["order"], report["dt"]) == (order, default)
+            assert np.abs(self.result(1, *words, "--dt", limit)[1]).max() < 100
             self.assert_refused("unstable", *words, "--dt", limit * 1.001, ranks=1)
 
 
@@ -113,10 +112,10 @@ class Analytic(WaveTest):
 
     def test_the_published_trace(self):
         trace, exact, error = self.compare("--receiver", "2301,2301")
-        self.assertEqual((round(exact.max(), 5), exact.argmax() + 1), (0.48907, 1161))
-        self.assertEqual(trace.argmax() + 1, 1161)
+        assert (round(exact.max(), 5), exact.argmax() + 1) == (0.48907, 1161)
+        assert trace.argmax() + 1 == 1161
         self.assertAlmostEqual(trace.max() / 0.48907, 1, delta=0.0073)
-        self.assertLessEqual(round(error, 4), 0.0073)
+        assert round(error, 4) <= 0.0073
 
     def test_higher_orders_reach_it_at_twice_the_spacing_with_shorter_steps(self):
         """The grid is just large enough that no echo arrives. The source scales with h^2."""
@@ -127,8 +126,4 @@ class Analytic(WaveTest):
                 trace, _, error = self.compare(*words, "--order", order)
                 self.assertAlmostEqual(trace.argmax() + 1, 4 * 1161, delta=2)
                 self.assertAlmostEqual(trace.max() / 0.48907, 1, delta=0.0073)
-                self.assertLess(error, 0.008)
-
-
-if __name__ == "__main__":
-    main()
+                assert error < 0.008

@@ -14,7 +14,7 @@ static bool odd;
 static ovl_grid *grid;
 static ovl_field *u, *v, *narrow;
 
-START_TEST(grids) {
+SETUP(grids) {
     odd = world.rank == 2;
     ovl_grid *made;
     DIFFERS(GRID(.cells = {9, 8 + odd}), "the grid's cells on axis 1", "8", "9");
@@ -29,9 +29,8 @@ START_TEST(grids) {
     OK(ovl_field_create(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(2)), &v));
     OK(ovl_field_create(grid, OVL_FIELD(.type = OVL_F32), &narrow));
 }
-END_TEST
 
-START_TEST(fields) {
+TEST(fields) {
     ovl_field *field;
     ovl_grid *made;
     DIFFERS(ovl_field_create(grid, OVL_FIELD(.type = odd), &field), "type", "f64", "f32");
@@ -49,9 +48,8 @@ START_TEST(fields) {
     DIFFERS(ovl_field_set_walls(u, OVL_X_LO, OVL_WALL_CONSTANT, (double[]){odd ? 0.1 : 0.25}),
             "`values`, at index 0", "0.25", "0.1");
 }
-END_TEST
 
-START_TEST(halos_and_reductions) {
+TEST(halos_and_reductions) {
     ovl_halo *halo;
     ovl_field *both[] = {u, v}, *mixed[] = {u, odd ? narrow : v}, *swapped[] = {v, u};
     DIFFERS(ovl_halo_create(OVL_HALO(.fields = both, .count = 1 + odd), &halo),
@@ -68,9 +66,8 @@ START_TEST(halos_and_reductions) {
     DIFFERS(ovl_reduction_create(OVL_REDUCTION(.quantities = quantities, .count = 2), &reduction),
             "`quantities[1]`: the ranks disagree on a quantity's operation", "OVL_MIN", "OVL_MAX");
 }
-END_TEST
 
-START_TEST(rules) {
+TEST(rules) {
     ovl_stencil *stencil;
     DIFFERS(CREATE(.rule = odd ? "u_next = 2;" : "u_next = 1;"), "the rule", "'u_next = 1;'",
             "'u_next = 2;'");
@@ -100,18 +97,16 @@ START_TEST(rules) {
     ovl_stencil_destroy(first);
     ovl_stencil_destroy(stencil);
 }
-END_TEST
 
-START_TEST(contexts) {
+TEST(contexts) {
     ovl_context *made;
     DIFFERS(ovl_context_create(OVL_CONTEXT(.device = odd ? OVL_DEVICE_GPU : OVL_DEVICE_CPU), &made),
             "the device", "cpu", "gpu");
     DIFFERS(ovl_context_create(OVL_CONTEXT(.delay = odd * 0.5), &made), "the delay", "0", "0.5");
 }
-END_TEST
 
 /* Another compiler's code differs, so that rank must compile for itself. */
-START_TEST(a_compiler_that_one_rank_lacks_fails_all) {
+TEST(a_compiler_that_one_rank_lacks_fails_all) {
     ovl_stencil *stencil;
     OK(CREATE(.rule = "u_next = u(0, 0);", .fuse = 1));
     OK(ovl_stencil_evolve(stencil, "u", u));
@@ -124,14 +119,4 @@ START_TEST(a_compiler_that_one_rank_lacks_fails_all) {
     ovl_field_destroy(v);
     ovl_field_destroy(narrow);
     ovl_grid_destroy(grid);
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        grids, /* first: it makes what the others use */
-        fields, halos_and_reductions, rules, contexts, a_compiler_that_one_rank_lacks_fails_all,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

@@ -27,63 +27,30 @@ static cudaGraphExec_t capture(const stage *s, cudaStream_t stream) {
     return runnable;
 }
 
-START_TEST(the_watchdog_releases_a_stream_that_the_user_waits_for) {
-    stage s;
-    stage_open(&s, OVL_CONTEXT());
-    cudaStream_t stream = new_stream();
-    OK(ovl_halo_exchange(s.halo, stream));
-    CUDA(cudaStreamSynchronize(stream));
-    if (!s.absent) {
-        stage_tighten(&s);
-        OK(ovl_halo_exchange(s.halo, stream));
-        OK(ovl_halo_exchange(s.halo, stream));
-        CUDA(cudaStreamSynchronize(stream));
-        stage_expect_alarm(&s, "exchange 2 of halo 1, with rank 1.");
-        REFUSED(ovl_context_wait(s.context, stream), OVL_ERR_TIMEOUT, "exchange 2");
-    }
-    stage_meet();
-    stage_close(&s);
+static void CUDART_CB hold(void *open) {
+    while (!*(atomic_bool *)open)
+        nap(0.01);
 }
-END_TEST
 
-START_TEST(it_releases_a_launch_that_blocks_behind_a_full_queue) {
+TEST(reading_and_destroying_give_up_on_work_of_the_users_that_never_ends) {
+    static atomic_bool open;
     stage s;
-    stage_open(&s, OVL_CONTEXT());
+    stage_open(&s, OVL_CONTEXT(.transport = OVL_TRANSPORT_MPI));
+    ovl_field_info info = OVL_INIT(ovl_field_info);
+    OK(ovl_field_describe(s.field, &info));
+    double values[16 * 8];
     cudaStream_t stream = new_stream();
-    if (!s.absent) {
-        stage_tighten(&s);
-        ovl_status status = OVL_OK;
-        while (!status)
-            status = ovl_halo_exchange(s.halo, stream);
-        REFUSED(status, OVL_ERR_TIMEOUT, "of halo 1, with rank 1.");
-        CUDA(cudaStreamSynchronize(stream));
-    }
-    stage_meet();
-    stage_close(&s);
-}
-END_TEST
-
-START_TEST(it_releases_a_graph_of_the_users_and_its_later_replays) {
-    stage s;
-    stage_open(&s, OVL_CONTEXT());
-    cudaStream_t stream = new_stream();
-    cudaGraphExec_t runnable = capture(&s, stream);
-    CUDA(cudaGraphLaunch(runnable, stream));
-    CUDA(cudaStreamSynchronize(stream));
+    CUDA(cudaLaunchHostFunc(stream, hold, &open));
     stage_tighten(&s);
-    for (int replay = 0; replay < 3 && !s.absent; replay++) {
-        CUDA(cudaGraphLaunch(runnable, stream));
-        CUDA(cudaStreamSynchronize(stream));
-        stage_expect_alarm(&s, "a graph of yours with an exchange of halo 1, with rank 1.");
-    }
-    stage_meet();
-    CUDA(cudaGraphExecDestroy(runnable));
+    REFUSED(ovl_field_read(s.field, &info.tile, values), OVL_ERR_TIMEOUT, "all its work");
     stage_close(&s);
+    open = true;
+    CUDA(cudaStreamSynchronize(stream));
+    stage_meet();
 }
-END_TEST
 
 /* Each exchange takes 20 ms, and the queue holds more than twice the timeout. */
-START_TEST(a_long_queue_that_moves_is_no_stall) {
+TEST(a_long_queue_that_moves_is_no_stall) {
     stage s;
     stage_open(&s, OVL_CONTEXT(.delay = 0.02));
     cudaStream_t stream = new_stream();
@@ -103,9 +70,60 @@ START_TEST(a_long_queue_that_moves_is_no_stall) {
     stage_close(&s);
     ck_assert_int_eq(s.alarms, 0);
 }
-END_TEST
 
-START_TEST(teardown_gives_up_on_a_graph_that_still_exists) {
+TEST(the_watchdog_releases_a_stream_that_the_user_waits_for) {
+    stage s;
+    stage_open(&s, OVL_CONTEXT());
+    cudaStream_t stream = new_stream();
+    OK(ovl_halo_exchange(s.halo, stream));
+    CUDA(cudaStreamSynchronize(stream));
+    if (!s.absent) {
+        stage_tighten(&s);
+        OK(ovl_halo_exchange(s.halo, stream));
+        OK(ovl_halo_exchange(s.halo, stream));
+        CUDA(cudaStreamSynchronize(stream));
+        stage_expect_alarm(&s, "exchange 2 of halo 1, with rank 1.");
+        REFUSED(ovl_context_wait(s.context, stream), OVL_ERR_TIMEOUT, "exchange 2");
+    }
+    stage_meet();
+    stage_close(&s);
+}
+
+TEST(it_releases_a_graph_of_the_users_and_its_later_replays) {
+    stage s;
+    stage_open(&s, OVL_CONTEXT());
+    cudaStream_t stream = new_stream();
+    cudaGraphExec_t runnable = capture(&s, stream);
+    CUDA(cudaGraphLaunch(runnable, stream));
+    CUDA(cudaStreamSynchronize(stream));
+    stage_tighten(&s);
+    for (int replay = 0; replay < 3 && !s.absent; replay++) {
+        CUDA(cudaGraphLaunch(runnable, stream));
+        CUDA(cudaStreamSynchronize(stream));
+        stage_expect_alarm(&s, "a graph of yours with an exchange of halo 1, with rank 1.");
+    }
+    stage_meet();
+    CUDA(cudaGraphExecDestroy(runnable));
+    stage_close(&s);
+}
+
+TEST(it_releases_a_launch_that_blocks_behind_a_full_queue) {
+    stage s;
+    stage_open(&s, OVL_CONTEXT());
+    cudaStream_t stream = new_stream();
+    if (!s.absent) {
+        stage_tighten(&s);
+        ovl_status status = OVL_OK;
+        while (!status)
+            status = ovl_halo_exchange(s.halo, stream);
+        REFUSED(status, OVL_ERR_TIMEOUT, "of halo 1, with rank 1.");
+        CUDA(cudaStreamSynchronize(stream));
+    }
+    stage_meet();
+    stage_close(&s);
+}
+
+TEST(teardown_gives_up_on_a_graph_that_still_exists) {
     stage s;
     stage_open(&s, OVL_CONTEXT());
     cudaGraphExec_t runnable = capture(&s, new_stream());
@@ -115,30 +133,6 @@ START_TEST(teardown_gives_up_on_a_graph_that_still_exists) {
     CUDA(cudaGraphExecDestroy(runnable));
     stage_meet();
 }
-END_TEST
-
-static void CUDART_CB hold(void *open) {
-    while (!*(atomic_bool *)open)
-        nap(0.01);
-}
-
-START_TEST(reading_and_destroying_give_up_on_work_of_the_users_that_never_ends) {
-    static atomic_bool open;
-    stage s;
-    stage_open(&s, OVL_CONTEXT(.transport = OVL_TRANSPORT_MPI));
-    ovl_field_info info = OVL_INIT(ovl_field_info);
-    OK(ovl_field_describe(s.field, &info));
-    double values[16 * 8];
-    cudaStream_t stream = new_stream();
-    CUDA(cudaLaunchHostFunc(stream, hold, &open));
-    stage_tighten(&s);
-    REFUSED(ovl_field_read(s.field, &info.tile, values), OVL_ERR_TIMEOUT, "all its work");
-    stage_close(&s);
-    open = true;
-    CUDA(cudaStreamSynchronize(stream));
-    stage_meet();
-}
-END_TEST
 
 static stage *starting;
 static bool spoiling;
@@ -162,16 +156,15 @@ ovl_status __wrap_ovl_group_broadcast(const ovl_group *group, void *data, size_t
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-START_TEST(a_failure_to_start_nccl_on_one_rank_is_named_on_all) {
+TEST(a_failure_to_start_nccl_on_one_rank_is_named_on_all) {
     ovl_context *made;
     spoiling = true;
     REFUSED(ovl_context_create(OVL_CONTEXT(), &made), OVL_ERR_TRANSPORT,
             "on rank 1, ncclCommInitRank failed");
     spoiling = false;
 }
-END_TEST
 
-START_TEST(starting_nccl_gives_up) {
+TEST(starting_nccl_gives_up) {
     static stage s;
     s.absent = world.rank == 1;
     starting = &s;
@@ -180,21 +173,4 @@ START_TEST(starting_nccl_gives_up) {
             s.absent ? "collective" : "to start NCCL");
     if (!s.absent)
         stage_meet();
-}
-END_TEST
-
-/* The last ones leave threads behind, which would wait for the first one's work inside CUDA. */
-int main(void) {
-    const TTest *tests[] = {
-        reading_and_destroying_give_up_on_work_of_the_users_that_never_ends,
-        a_long_queue_that_moves_is_no_stall,
-        the_watchdog_releases_a_stream_that_the_user_waits_for,
-        it_releases_a_graph_of_the_users_and_its_later_replays,
-        it_releases_a_launch_that_blocks_behind_a_full_queue,
-        teardown_gives_up_on_a_graph_that_still_exists,
-        a_failure_to_start_nccl_on_one_rank_is_named_on_all,
-        starting_nccl_gives_up,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

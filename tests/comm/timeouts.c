@@ -23,7 +23,7 @@ static double timeout_of(const ovl_context_config *config) {
 #define ON_CPU(...)                                                                                \
     OVL_CONTEXT(.device = OVL_DEVICE_CPU, .transport = OVL_TRANSPORT_MPI, __VA_ARGS__)
 
-START_TEST(the_timeout_comes_from_the_config_then_the_variable) {
+TEST(the_timeout_comes_from_the_config_then_the_variable) {
     ovl_context *made;
     ck_assert(world.timeout == 600);
     setenv("OVERLAP_TIMEOUT", "90.5", 1);
@@ -38,14 +38,13 @@ START_TEST(the_timeout_comes_from_the_config_then_the_variable) {
     REFUSED(ovl_context_create(ON_CPU(.timeout = -1), &made), OVL_ERR_ARGUMENT, "`timeout`");
     REFUSED(ovl_context_create(ON_CPU(.timeout = NAN), &made), OVL_ERR_ARGUMENT, "`timeout`");
 }
-END_TEST
 
 static ovl_status exchange(const stage *s) {
     ovl_status status = ovl_halo_exchange(s->halo, NULL);
     return status ? status : ovl_context_wait(s->context, NULL);
 }
 
-START_TEST(a_skipped_exchange_names_the_exchange_and_the_peer) {
+TEST(a_skipped_exchange_names_the_exchange_and_the_peer) {
     stage s;
     stage_open(&s, OVL_CONTEXT());
     for (int step = 1; step < 5; step++)
@@ -70,10 +69,9 @@ START_TEST(a_skipped_exchange_names_the_exchange_and_the_peer) {
     stage_meet();
     stage_close(&s);
 }
-END_TEST
 
 /* The late rank then completes the call, which must not touch what the others have freed. */
-START_TEST(a_collective_call_gives_up_and_a_late_peer_does_no_harm) {
+TEST(a_collective_call_gives_up_and_a_late_peer_does_no_harm) {
     stage s;
     stage_open(&s, OVL_CONTEXT());
     if (!s.absent) {
@@ -89,9 +87,8 @@ START_TEST(a_collective_call_gives_up_and_a_late_peer_does_no_harm) {
     if (s.absent)
         stage_close(&s);
 }
-END_TEST
 
-START_TEST(a_reduction_gives_up) {
+TEST(a_reduction_gives_up) {
     stage s;
     stage_open(&s, OVL_CONTEXT());
     if (!s.absent) {
@@ -103,21 +100,6 @@ START_TEST(a_reduction_gives_up) {
     stage_meet();
     stage_close(&s);
 }
-END_TEST
-
-START_TEST(the_checking_mode_names_the_rank_that_does_not_begin) {
-    stage s;
-    stage_open(&s, ON_CPU(.check = true));
-    if (!s.absent) {
-        char words[64];
-        snprintf(words, sizeof words, "rank %d to begin an exchange", world.ranks - 1);
-        stage_tighten(&s);
-        REFUSED(ovl_halo_begin(s.halo, NULL), OVL_ERR_TIMEOUT, words);
-    }
-    stage_meet();
-    stage_close(&s);
-}
-END_TEST
 
 static void stall_in_the_run(int64_t steps, void *user) {
     stage *s = user;
@@ -129,7 +111,7 @@ static void stall_in_the_run(int64_t steps, void *user) {
 }
 
 /* With NCCL these passes replay from a graph. */
-START_TEST(a_stencil_names_its_step) {
+TEST(a_stencil_names_its_step) {
     stage s;
     stage_open(&s, OVL_CONTEXT());
     stage_plan_stencil(&s);
@@ -144,7 +126,6 @@ START_TEST(a_stencil_names_its_step) {
     }
     stage_close(&s);
 }
-END_TEST
 
 static ovl_status fail_to_start(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
     stage_meet();
@@ -163,7 +144,7 @@ static ovl_status start_tightly(ovl_transport *transport, ovl_exchange *exchange
 }
 
 /* No earlier plan has connected these ranks, so NCCL blocks on the host. */
-START_TEST(a_first_connection_gives_up) {
+TEST(a_first_connection_gives_up) {
     stage s = {.absent = world.rank == world.ranks - 1};
     OK(ovl_context_create(OVL_CONTEXT(.on_timeout = stage_alarm, .user = &s), &s.context));
     OK(ovl_grid_create(s.context, OVL_GRID(.cells = {8L * world.ranks}, .periodic = {true}),
@@ -183,9 +164,8 @@ START_TEST(a_first_connection_gives_up) {
     }
     stage_close(&s);
 }
-END_TEST
 
-START_TEST(the_watchdog_calls_the_handler_during_a_call_of_the_users) {
+TEST(the_watchdog_calls_the_handler_during_a_call_of_the_users) {
     stage s;
     stage_open(&s, ON_CPU());
     double timeout = stage_tighten(&s);
@@ -203,9 +183,8 @@ START_TEST(the_watchdog_calls_the_handler_during_a_call_of_the_users) {
     stage_expect_alarm(&s, "for the disk.");
     stage_close(&s);
 }
-END_TEST
 
-START_TEST(the_users_requests_get_the_timeout) {
+TEST(the_users_requests_get_the_timeout) {
     stage s;
     stage_open(&s, ON_CPU());
     MPI_Request request;
@@ -217,18 +196,29 @@ START_TEST(the_users_requests_get_the_timeout) {
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     stage_close(&s);
 }
-END_TEST
 
-START_TEST(a_timer_leaves_out_the_time_for_which_the_job_was_suspended) {
+TEST(a_timer_leaves_out_the_time_for_which_the_job_was_suspended) {
     ovl_timer timer = {0};
     ck_assert(ovl_timer_read(&timer) == 0);
     timer.last = 1e-9; /* when the machine started */
     ck_assert(ovl_timer_read(&timer) == 1);
 }
-END_TEST
+
+TEST(the_checking_mode_names_the_rank_that_does_not_begin) {
+    stage s;
+    stage_open(&s, ON_CPU(.check = true));
+    if (!s.absent) {
+        char words[64];
+        snprintf(words, sizeof words, "rank %d to begin an exchange", world.ranks - 1);
+        stage_tighten(&s);
+        REFUSED(ovl_halo_begin(s.halo, NULL), OVL_ERR_TIMEOUT, words);
+    }
+    stage_meet();
+    stage_close(&s);
+}
 
 /* The late rank completes the duplication, as MPI could make no other communicator before. */
-START_TEST(creation_gives_up_on_a_rank_that_never_creates) {
+TEST(creation_gives_up_on_a_rank_that_never_creates) {
     MPI_Comm comm, copy;
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     ovl_context *made;
@@ -243,18 +233,4 @@ START_TEST(creation_gives_up_on_a_rank_that_never_creates) {
         OK(ovl_context_wait_mpi(context, &request, 1, "the copy"));
     }
     stage_meet();
-}
-END_TEST
-
-int main(void) {
-    return run_under_mpi((const TTest *[]){
-        the_timeout_comes_from_the_config_then_the_variable,
-        a_skipped_exchange_names_the_exchange_and_the_peer,
-        a_collective_call_gives_up_and_a_late_peer_does_no_harm, a_reduction_gives_up,
-        a_stencil_names_its_step, a_first_connection_gives_up,
-        the_watchdog_calls_the_handler_during_a_call_of_the_users,
-        the_users_requests_get_the_timeout,
-        a_timer_leaves_out_the_time_for_which_the_job_was_suspended,
-        the_checking_mode_names_the_rank_that_does_not_begin,
-        creation_gives_up_on_a_rank_that_never_creates, NULL});
 }

@@ -1,34 +1,12 @@
 /* A program whose locale has a decimal comma gets the same numbers, keys and messages. */
 #include "../support/harness.h"
 #include "../support/scratch.h"
-#include "core/child.h"
 #include "core/settings.h"
 
 #include <locale.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-static bool found;
-
-/* Few hosts have such a locale, but all can make one. */
-START_TEST(make_the_locale) {
-    enter_scratch();
-    write_file("numbers", "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\n"
-                          "END LC_NUMERIC\n");
-    write_file("characters", "<code_set_name> ASCII\n<escape_char> /\nCHARMAP\n"
-                             "<U0000>..<U007F> /x00\nEND CHARMAP\n");
-    const char *words[] = {"localedef", "-c",        "-f",      "./characters",
-                           "-i",        "./numbers", "./comma", NULL};
-    ovl_child_end end;
-    ovl_child_run(&(ovl_child){words, "LC_ALL=C", "log", 100}, &end);
-    setenv("LOCPATH", ".", 1);
-    found = setlocale(LC_NUMERIC, "comma") && *localeconv()->decimal_point == ',';
-    unsetenv("LOCPATH");
-    leave_scratch();
-}
-END_TEST
-
-START_TEST(variables_and_messages_keep_their_point) {
+TEST(variables_and_messages_keep_their_point) {
     double seconds = 0;
     setenv("OVERLAP_TUNE", "1.5", 1);
     OK(ovl_setting_seconds("OVERLAP_TUNE", &seconds));
@@ -40,7 +18,6 @@ START_TEST(variables_and_messages_keep_their_point) {
     REFUSED(ovl_context_create(OVL_CONTEXT(.delay = 1.5), &made), OVL_ERR_ARGUMENT, "is 1.5,");
     ck_assert_str_eq(localeconv()->decimal_point, ",");
 }
-END_TEST
 
 /* The delay is in the key of what tuning finds. */
 static ovl_origin tune_and_check(void) {
@@ -69,7 +46,7 @@ static ovl_origin tune_and_check(void) {
     return info.origin;
 }
 
-START_TEST(rules_and_what_tuning_finds_are_the_same) {
+TEST(rules_and_what_tuning_finds_are_the_same) {
     enter_scratch();
     setenv("OVERLAP_CACHE_DIR", "cache", 1);
     ck_assert_int_eq(tune_and_check(), OVL_TUNED);
@@ -78,19 +55,7 @@ START_TEST(rules_and_what_tuning_finds_are_the_same) {
     ck_assert_int_eq(count_files("cache"), 2);
     leave_scratch();
 }
-END_TEST
 
 int main(void) {
-    if (run_alone((const TTest *[]){make_the_locale, NULL}))
-        return EXIT_FAILURE;
-    if (!found) {
-        puts("this test needs localedef");
-        return 77;
-    }
-    const TTest *tests[] = {
-        variables_and_messages_keep_their_point,
-        rules_and_what_tuning_finds_are_the_same,
-        NULL,
-    };
-    return run_under_mpi(tests);
+    return use_decimal_commas() ? run_mpi_tests() : SKIP;
 }

@@ -128,27 +128,24 @@ static int gpu_after(int start) {
     return gpu;
 }
 
-START_TEST(ranks_spread_although_mpi_has_left_the_first_gpu_current) {
+TEST(ranks_spread_although_mpi_has_left_the_first_gpu_current) {
     ck_assert_int_eq(gpu_after(NONE), world.rank);
     ck_assert_int_eq(gpu_after(0), world.rank);
 }
-END_TEST
 
-START_TEST(the_programs_own_choice_stays) {
+TEST(the_programs_own_choice_stays) {
     ck_assert_int_eq(gpu_after(world.ranks - 1 - world.rank), world.ranks - 1 - world.rank);
     ck_assert_int_eq(gpu_after(world.rank / 2), world.rank / 2);
     ck_assert_int_eq(gpu_after(2), 2);
     ck_assert_int_eq(gpu_after(GPUS), 0);
 }
-END_TEST
 
-START_TEST(overlap_gpu_decides_unless_the_program_has) {
+TEST(overlap_gpu_decides_unless_the_program_has) {
     setenv("OVERLAP_GPU", "3", 1);
     ck_assert_int_eq(gpu_after(0), 3);
     ck_assert_int_eq(gpu_after(1), 1);
     unsetenv("OVERLAP_GPU");
 }
-END_TEST
 
 static bool is_aware(const char *mpi, ovl_switch wanted) {
     mpi_name = mpi;
@@ -162,22 +159,11 @@ static bool is_aware(const char *mpi, ovl_switch wanted) {
     return info.gpu_aware;
 }
 
-START_TEST(mpi_gets_device_memory_only_if_its_answer_covers_its_network) {
+TEST(mpi_gets_device_memory_only_if_its_answer_covers_its_network) {
     const char *ofi = "MPICH Version: 4.2\nMPICH Device: ch4:ofi";
     ck_assert(is_aware(ofi, OVL_SWITCH_AUTO));
     ck_assert(!is_aware(world.rank ? NULL : ofi, OVL_SWITCH_AUTO) || world.ranks == 1);
     ck_assert(!is_aware("MPICH Version: 4.2\nMPICH Device: ch4:ucx", OVL_SWITCH_AUTO));
     ck_assert(!is_aware("Open MPI v4.1.6", OVL_SWITCH_AUTO));
     ck_assert(is_aware("Open MPI v4.1.6", OVL_SWITCH_ON));
-}
-END_TEST
-
-int main(void) {
-    return run_under_mpi((const TTest *[]){
-        ranks_spread_although_mpi_has_left_the_first_gpu_current,
-        the_programs_own_choice_stays,
-        overlap_gpu_decides_unless_the_program_has,
-        mpi_gets_device_memory_only_if_its_answer_covers_its_network,
-        NULL,
-    });
 }

@@ -20,16 +20,15 @@ static void expect(uint64_t bytes, const char *group) {
     ck_assert_uint_eq(room.pool, pool.st_ino);
 }
 
-START_TEST(without_a_limit_the_node_counts) {
+TEST(without_a_limit_the_node_counts) {
     begin("0::/job\n\nnonsense\n");
     write_file("sys/fs/cgroup/job/memory.max", "max\n");
     expect(640 << 10, NULL);
     ck_assert_uint_gt(ovl_host_measure("nowhere").bytes, (uint64_t)1 << 60);
     leave_scratch();
 }
-END_TEST
 
-START_TEST(a_job_is_limited_above_its_tasks_and_cached_files_make_way) {
+TEST(a_job_is_limited_above_its_tasks_and_cached_files_make_way) {
     begin("0::/slurm/job/task\n");
     write_file("sys/fs/cgroup/slurm/job/task/memory.max", "max\n");
     write_file("sys/fs/cgroup/slurm/job/memory.max", "50000\n");
@@ -42,9 +41,8 @@ START_TEST(a_job_is_limited_above_its_tasks_and_cached_files_make_way) {
     expect(0, "sys/fs/cgroup/slurm/job");
     leave_scratch();
 }
-END_TEST
 
-START_TEST(a_container_sees_its_group_as_the_top) {
+TEST(a_container_sees_its_group_as_the_top) {
     begin("5:cpu,cpuacct:/other\n4:memory:/docker/abc\n0::/\n");
     write_file("sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n");
     expect(640 << 10, NULL);
@@ -54,14 +52,7 @@ START_TEST(a_container_sees_its_group_as_the_top) {
     expect(5500, "sys/fs/cgroup/memory");
     leave_scratch();
 }
-END_TEST
 
 int main(void) {
-    const TTest *tests[] = {
-        without_a_limit_the_node_counts,
-        a_job_is_limited_above_its_tasks_and_cached_files_make_way,
-        a_container_sees_its_group_as_the_top,
-        NULL,
-    };
-    return run_alone(tests);
+    return run_unit_tests();
 }

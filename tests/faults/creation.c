@@ -28,17 +28,16 @@ static void create_each(parents *p) {
     p->attempts++;
 }
 
-START_TEST(with_no_parent_the_handle_is_null) {
+TEST(with_no_parent_the_handle_is_null) {
     create_each(&(parents){.cause = ""});
 }
-END_TEST
 
 static double create_within(const int64_t cell[OVL_AXES], int component, void *user) {
     create_each(user);
     return 0;
 }
 
-START_TEST(a_callback_creates_nothing) {
+TEST(a_callback_creates_nothing) {
     parents p = {context, .cause = "a callback may only describe"};
     OK(ovl_grid_create(context, OVL_GRID(.cells = {1, world.ranks}), &p.grid));
     OK(ovl_field_create(p.grid, OVL_FIELD(), &p.field));
@@ -46,10 +45,4 @@ START_TEST(a_callback_creates_nothing) {
     ck_assert_int_eq(p.attempts, 1);
     ovl_field_destroy(p.field);
     ovl_grid_destroy(p.grid);
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {with_no_parent_the_handle_is_null, a_callback_creates_nothing, NULL};
-    return run_under_mpi(tests);
 }

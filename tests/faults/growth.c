@@ -102,7 +102,7 @@ static void exchange(int64_t count) {
     }
 }
 
-START_TEST(long_runs_do_not_grow) {
+TEST(long_runs_do_not_grow) {
     snprintf(path, sizeof path, "tests/growth-%d.npy", getpid());
     MPI_Bcast(path, sizeof path, MPI_CHAR, 0, MPI_COMM_WORLD);
     j.context = context;
@@ -119,7 +119,6 @@ START_TEST(long_runs_do_not_grow) {
     expect_no_growth(what, &before);
     run_stages(DESTROY, DESTROY);
 }
-END_TEST
 
 static int take_rounds(int rounds, int rounds_a_context) {
     for (int round = 0; round < rounds; round += rounds_a_context) {
@@ -131,7 +130,7 @@ static int take_rounds(int rounds, int rounds_a_context) {
     return rounds / rounds_a_context;
 }
 
-START_TEST(rounds_of_creating_and_destroying_do_not_grow) {
+TEST(rounds_of_creating_and_destroying_do_not_grow) {
     bool full = getenv("TEST_FULL"), slow = world.transport == OVL_TRANSPORT_NCCL && !full;
     int rounds = world.gpus || full ? ROUNDS : ROUNDS / 4;
     take_rounds(WARM_ROUNDS, slow ? 2 : 1);
@@ -146,14 +145,8 @@ START_TEST(rounds_of_creating_and_destroying_do_not_grow) {
     ck_assert(world.rank || remove(path) == 0);
     expect_no_growth(what, &before);
 }
-END_TEST
 
 int main(void) {
     mallopt(M_ARENA_MAX, 1); /* malloc_trim leaves the free top of any other resident */
-    const TTest *tests[] = {
-        long_runs_do_not_grow,
-        rounds_of_creating_and_destroying_do_not_grow,
-        NULL,
-    };
-    return run_under_mpi(tests);
+    return run_mpi_tests();
 }

@@ -172,7 +172,7 @@ static int sweep(int s, int kinds, int rank) {
     return calls;
 }
 
-START_TEST(a_run_without_faults_holds_nothing_afterwards) {
+SETUP(a_run_without_faults_holds_nothing_afterwards) {
     ck_assert(world.rank || mkdtemp(folder));
     MPI_Bcast(folder, sizeof folder, MPI_CHAR, 0, MPI_COMM_WORLD);
     snprintf(path, sizeof path, "%s/u.npy", folder);
@@ -188,11 +188,10 @@ START_TEST(a_run_without_faults_holds_nothing_afterwards) {
     ck_assert(references[RUN].checksum != references[PLAN].checksum);
     end_context();
 }
-END_TEST
 
 /* With several ranks, only what all agree on. Under NCCL, MPI's calls are those tested on the CPU.
  */
-START_TEST(each_call_fails_in_turn) {
+TEST(each_call_fails_in_turn) {
     int kinds = HEAP | RESOURCE, faults = 0;
     if (world.ranks == 1)
         kinds |= WORK | (world.transport == OVL_TRANSPORT_MPI ? MPI_CALL : 0);
@@ -200,15 +199,13 @@ START_TEST(each_call_fails_in_turn) {
         faults += sweep(s, kinds, world.ranks - 1);
     ck_assert_int_gt(faults, 50);
 }
-END_TEST
 
 /* Rank 0 alone creates files, and the other must hear of it. */
-START_TEST(each_allocation_for_a_file_fails_on_the_first_rank) {
+TEST_IF(world.ranks > 1, each_allocation_for_a_file_fails_on_the_first_rank) {
     ck_assert_int_gt(sweep(SAVE, HEAP | RESOURCE, 0) + sweep(LOAD, HEAP | RESOURCE, 0), 0);
 }
-END_TEST
 
-START_TEST(a_compilation_that_fails_is_an_error) {
+TEST_IF(world.ranks == 1, a_compilation_that_fails_is_an_error) {
     char cache[PATH_MAX];
     snprintf(cache, sizeof cache, "%s", getenv("OVERLAP_CACHE_DIR"));
     setenv("OVERLAP_CACHE_DIR", "/dev/null/none", 1);
@@ -222,10 +219,17 @@ START_TEST(a_compilation_that_fails_is_an_error) {
     }
     setenv("OVERLAP_CACHE_DIR", cache, 1);
 }
-END_TEST
+
+TEST(the_last_context_ends) {
+    end_context();
+    while (kept_count)
+        MPI_Comm_free(&kept[--kept_count]);
+    MPI_Barrier(MPI_COMM_WORLD);
+    ck_assert(world.rank || (remove(path) == 0 && remove(folder) == 0));
+}
 
 /* Only the stage itself has the short timeout. What MPI may still use afterwards is never freed. */
-START_TEST(a_rank_that_fails_in_mid_run_leaves_the_other_to_time_out) {
+TEST_IF(world.ranks > 1, a_rank_that_fails_in_mid_run_leaves_the_other_to_time_out) {
     const struct {
         int stage;
         const char *call;
@@ -243,34 +247,8 @@ START_TEST(a_rank_that_fails_in_mid_run_leaves_the_other_to_time_out) {
         run_stage(END);
     }
 }
-END_TEST
-
-START_TEST(the_last_context_ends) {
-    end_context();
-    while (kept_count)
-        MPI_Comm_free(&kept[--kept_count]);
-    MPI_Barrier(MPI_COMM_WORLD);
-    ck_assert(world.rank || (remove(path) == 0 && remove(folder) == 0));
-}
-END_TEST
 
 int main(void) {
-    const char *ranks = getenv("TEST_RANKS");
-    const TTest *alone[] = {
-        a_run_without_faults_holds_nothing_afterwards,
-        each_call_fails_in_turn,
-        a_compilation_that_fails_is_an_error,
-        the_last_context_ends,
-        NULL,
-    };
-    const TTest *in_company[] = {
-        a_run_without_faults_holds_nothing_afterwards,
-        each_call_fails_in_turn,
-        each_allocation_for_a_file_fails_on_the_first_rank,
-        the_last_context_ends,
-        a_rank_that_fails_in_mid_run_leaves_the_other_to_time_out,
-        NULL,
-    };
     copy_tables();
-    return run_under_mpi(ranks && strcmp(ranks, "1") != 0 ? in_company : alone);
+    return run_mpi_tests();
 }

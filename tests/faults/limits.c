@@ -38,7 +38,7 @@ static ovl_grid *grid_of(int64_t x, int64_t y, int64_t z) {
     return grid;
 }
 
-START_TEST(grids_and_fields_end_at_their_limits) {
+TEST(grids_and_fields_end_at_their_limits) {
     ovl_grid *grid;
     ovl_field *field;
     BAD(ovl_grid_create(context, OVL_GRID(.cells = {TWO_TO(48) + 1}), &grid), "2^48");
@@ -60,9 +60,8 @@ START_TEST(grids_and_fields_end_at_their_limits) {
     }
     ovl_grid_destroy(grid);
 }
-END_TEST
 
-START_TEST(no_huge_field_is_granted) {
+TEST(no_huge_field_is_granted) {
     const int64_t shapes[][3] = {{TWO_TO(48)},
                                  {1, TWO_TO(48)},
                                  {1, 1, TWO_TO(48)},
@@ -87,7 +86,6 @@ START_TEST(no_huge_field_is_granted) {
         ovl_grid_destroy(grid);
     }
 }
-END_TEST
 
 static int launch(const ovl_box *box, void *stream, void *user) {
     return box->lo[0] < 0 || box->hi[0] > 8 || box->lo[1] < 0 || box->hi[1] > 8;
@@ -97,7 +95,7 @@ static void expect_done_or_refused(ovl_status status) {
     ck_assert_msg(!status || status == OVL_ERR_ARGUMENT, "%s", ovl_error_message());
 }
 
-START_TEST(extreme_boxes_and_widths_are_clipped_or_refused) {
+TEST(extreme_boxes_and_widths_are_clipped_or_refused) {
     ovl_grid *grid = grid_of(8, 8, 0);
     ovl_field *u;
     ovl_halo *halo, *other;
@@ -130,7 +128,6 @@ START_TEST(extreme_boxes_and_widths_are_clipped_or_refused) {
     ovl_field_destroy(u);
     ovl_grid_destroy(grid);
 }
-END_TEST
 
 static ovl_status try_text(ovl_grid *grid, const char *unit, size_t bytes) {
     char *text = calloc(bytes + 1, 1);
@@ -144,7 +141,7 @@ static ovl_status try_text(ovl_grid *grid, const char *unit, size_t bytes) {
     return status;
 }
 
-START_TEST(rules_end_at_their_limits) {
+TEST(rules_end_at_their_limits) {
     ovl_grid *grid = grid_of(8, 8, 0);
     OK(try_text(grid, "/* ", 1 << 20));
     BAD(try_text(grid, " ", (1 << 20) + 1), "longer than 1048576 bytes");
@@ -155,9 +152,8 @@ START_TEST(rules_end_at_their_limits) {
     BAD(try_text(grid, " ", 1), "2^30");
     ovl_grid_destroy(grid);
 }
-END_TEST
 
-START_TEST(extreme_settings_of_a_stencil_are_capped_or_refused) {
+TEST(extreme_settings_of_a_stencil_are_capped_or_refused) {
     ovl_grid *grid = grid_of(2, 2, 0);
     ovl_field *u;
     ovl_stencil *stencil;
@@ -187,17 +183,4 @@ START_TEST(extreme_settings_of_a_stencil_are_capped_or_refused) {
     ovl_stencil_destroy(stencil);
     ovl_field_destroy(u);
     ovl_grid_destroy(grid);
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        grids_and_fields_end_at_their_limits,
-        no_huge_field_is_granted,
-        extreme_boxes_and_widths_are_clipped_or_refused,
-        rules_end_at_their_limits,
-        extreme_settings_of_a_stencil_are_capped_or_refused,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

@@ -32,7 +32,7 @@ static ovl_status plan_rule(const char *rule, ovl_sides reach) {
     return status;
 }
 
-START_TEST(bad_contexts) {
+TEST(bad_contexts) {
     ovl_context *made;
     BAD(ovl_context_create(OVL_CONTEXT(), NULL), "`context`");
     BAD(ovl_context_create(&(ovl_context_config){0}, &made), "`size`");
@@ -44,9 +44,8 @@ START_TEST(bad_contexts) {
             OVL_ERR_UNAVAILABLE, "needs the gpu");
     ck_assert_ptr_null(made);
 }
-END_TEST
 
-START_TEST(bad_grids_and_fields) {
+TEST(bad_grids_and_fields) {
     ovl_grid *grid;
     BAD(ovl_grid_create(context, OVL_GRID(.cells = {0, 8}), &grid), "`cells[0]`");
     BAD(ovl_grid_create(context, OVL_GRID(.cells = {8, 0, 8}), &grid), "`cells[1]`");
@@ -64,9 +63,8 @@ START_TEST(bad_grids_and_fields) {
     ovl_field_destroy(field);
     ovl_grid_destroy(grid);
 }
-END_TEST
 
-START_TEST(a_field_that_cannot_fit_says_its_bytes) {
+TEST(a_field_that_cannot_fit_says_its_bytes) {
     ovl_grid *grid;
     ovl_field *field;
     OK(ovl_grid_create(
@@ -74,9 +72,8 @@ START_TEST(a_field_that_cannot_fit_says_its_bytes) {
     REFUSED(ovl_field_create(grid, OVL_FIELD(), &field), OVL_ERR_MEMORY, "281474976710656 bytes");
     ovl_grid_destroy(grid);
 }
-END_TEST
 
-START_TEST(bad_stencils_and_runs) {
+TEST(bad_stencils_and_runs) {
     const char *rule = "u_next = u(0, 0);";
     ovl_grid *grid = make_grid();
     ovl_field *field = make_field(grid, OVL_F64, 1);
@@ -115,9 +112,8 @@ START_TEST(bad_stencils_and_runs) {
     ovl_field_destroy(field);
     ovl_grid_destroy(grid);
 }
-END_TEST
 
-START_TEST(bad_rules) {
+TEST(bad_rules) {
     const ovl_sides all = OVL_ALL_SIDES(1), west = {.lo = {1}};
     REFUSED(plan_rule("u_next = u(2, 0);", all), OVL_ERR_COMPILE, "u(2, 0), which is past");
     REFUSED(plan_rule("u_next = u(1, 0);", west), OVL_ERR_COMPILE, "u(1, 0), which is past");
@@ -126,9 +122,8 @@ START_TEST(bad_rules) {
     REFUSED(plan_rule("u(0, 0) = 1; u_next = 2;", all), OVL_ERR_COMPILE, "lvalue");
     OK(plan_rule("u_next = u(-1, 0) * 0x1p-1 + 0x1e + 1.f;", west));
 }
-END_TEST
 
-START_TEST(ranks_that_disagree_all_fail_and_name_the_difference) {
+TEST(ranks_that_disagree_all_fail_and_name_the_difference) {
     bool odd = world.rank % 2;
     ovl_grid *grid;
     ovl_field *field;
@@ -145,9 +140,8 @@ START_TEST(ranks_that_disagree_all_fail_and_name_the_difference) {
         "the rule");
     ovl_grid_destroy(grid);
 }
-END_TEST
 
-START_TEST(a_null_on_one_rank_is_an_error_on_all) {
+TEST(a_null_on_one_rank_is_an_error_on_all) {
     bool first = world.rank == 0;
     ovl_grid *grid = make_grid(), *other_grid;
     ovl_field *field = make_field(grid, OVL_F64, 1), *other_field;
@@ -163,7 +157,6 @@ START_TEST(a_null_on_one_rank_is_an_error_on_all) {
     ovl_field_destroy(field);
     ovl_grid_destroy(grid);
 }
-END_TEST
 
 static double read_while_filling(const int64_t cell[OVL_AXES], int component, void *field) {
     double value;
@@ -177,7 +170,7 @@ static void sum_while_running(int64_t steps_taken, void *field) {
     BAD(ovl_field_checksum(field, NULL, &sum), "callback");
 }
 
-START_TEST(callbacks_cannot_use_fields) {
+TEST(callbacks_cannot_use_fields) {
     ovl_grid *grid = make_grid();
     ovl_field *field = make_field(grid, OVL_F64, 1);
     ovl_stencil *stencil;
@@ -191,10 +184,9 @@ START_TEST(callbacks_cannot_use_fields) {
     ovl_field_destroy(field);
     ovl_grid_destroy(grid);
 }
-END_TEST
 
 /* As from programs built against an earlier and a later release. */
-START_TEST(structs_may_be_shorter_or_longer_than_ours) {
+TEST(structs_may_be_shorter_or_longer_than_ours) {
     struct {
         ovl_grid_config known;
         int64_t later;
@@ -209,9 +201,8 @@ START_TEST(structs_may_be_shorter_or_longer_than_ours) {
     ck_assert_int_eq(info.tile.hi[0], -5);
     ovl_grid_destroy(grid);
 }
-END_TEST
 
-START_TEST(a_context_keeps_to_its_communicator) {
+TEST(a_context_keeps_to_its_communicator) {
     ovl_context *alone;
     ovl_context_info info = OVL_INIT(ovl_context_info);
     OK(ovl_context_create(OVL_CONTEXT(.comm = MPI_COMM_SELF), &alone));
@@ -221,22 +212,4 @@ START_TEST(a_context_keeps_to_its_communicator) {
         ck_assert_int_eq(info.threads, world.threads);
     ck_assert_int_eq(info.gpus, world.device == OVL_DEVICE_GPU);
     ovl_context_destroy(alone);
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        bad_contexts,
-        bad_grids_and_fields,
-        a_field_that_cannot_fit_says_its_bytes,
-        bad_stencils_and_runs,
-        bad_rules,
-        ranks_that_disagree_all_fail_and_name_the_difference,
-        a_null_on_one_rank_is_an_error_on_all,
-        callbacks_cannot_use_fields,
-        structs_may_be_shorter_or_longer_than_ours,
-        a_context_keeps_to_its_communicator,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

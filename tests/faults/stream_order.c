@@ -119,7 +119,7 @@ static void overlap(torus *t, ovl_role role, ovl_sides reach) {
     turn(t);
 }
 
-START_TEST(a_kernels_edges_and_interior_wait_for_each_other) {
+TEST(a_kernels_edges_and_interior_wait_for_each_other) {
     for (int round = 0; round < 8; round++) {
         ovl_role role = round / 2 % 2 ? OVL_OUTPUTS : OVL_INPUTS;
         torus t;
@@ -133,10 +133,9 @@ START_TEST(a_kernels_edges_and_interior_wait_for_each_other) {
         close_torus(&t);
     }
 }
-END_TEST
 
 /* The reach is declared on the wrong side, so the interior's last cell reads a ghost. */
-START_TEST(in_the_checking_mode_the_interior_runs_while_the_poison_is_there) {
+TEST(in_the_checking_mode_the_interior_runs_while_the_poison_is_there) {
     ovl_context *checking;
     OK(ovl_context_create(OVL_CONTEXT(.check = true), &checking));
     for (int slow = 0; slow < 2; slow++) {
@@ -153,9 +152,8 @@ START_TEST(in_the_checking_mode_the_interior_runs_while_the_poison_is_there) {
     }
     ovl_context_destroy(checking);
 }
-END_TEST
 
-START_TEST(an_exchange_follows_the_stream_of_its_begin_and_precedes_that_of_its_end) {
+TEST(an_exchange_follows_the_stream_of_its_begin_and_precedes_that_of_its_end) {
     for (int round = 0; round < 4; round++) {
         torus t;
         open_torus(&t, context, round / 2);
@@ -169,10 +167,9 @@ START_TEST(an_exchange_follows_the_stream_of_its_begin_and_precedes_that_of_its_
         close_torus(&t);
     }
 }
-END_TEST
 
 /* Over MPI both pass through one buffer on the host. They write to the other array. */
-START_TEST(reductions_in_two_streams_keep_their_own_results) {
+TEST(reductions_in_two_streams_keep_their_own_results) {
     torus t;
     open_torus(&t, context, false);
     ovl_reduction *reductions[2];
@@ -191,14 +188,13 @@ START_TEST(reductions_in_two_streams_keep_their_own_results) {
         ovl_reduction_destroy(reductions[i]);
     close_torus(&t);
 }
-END_TEST
 
 static void fill_row(const int64_t first[OVL_AXES], int64_t count, double *values, void *user) {
     for (int64_t i = 0; i < count; i++)
         values[i] = value_at((int64_t[]){first[0] + i, first[1], 0}, 0, user);
 }
 
-START_TEST(reading_gathering_filling_and_reducing_wait_for_the_users_streams) {
+TEST(reading_gathering_filling_and_reducing_wait_for_the_users_streams) {
     torus t;
     open_torus(&t, context, false);
     lag_behind(t.streams[0]);
@@ -222,7 +218,6 @@ START_TEST(reading_gathering_filling_and_reducing_wait_for_the_users_streams) {
     ck_assert_double_eq(least, 1 + t.risen);
     close_torus(&t);
 }
-END_TEST
 
 static ovl_stencil *plan_shifts(const torus *t, int which) {
     ovl_stencil *stencil;
@@ -237,7 +232,7 @@ static ovl_stencil *plan_shifts(const torus *t, int which) {
 }
 
 /* After one pass, the run's last work is to copy the result back to the wrapped array. */
-START_TEST(a_run_follows_its_stream_and_is_done_when_it_returns) {
+TEST(a_run_follows_its_stream_and_is_done_when_it_returns) {
     for (int slow = 0; slow < 2; slow++) {
         torus t;
         open_torus(&t, context, false);
@@ -252,10 +247,9 @@ START_TEST(a_run_follows_its_stream_and_is_done_when_it_returns) {
         close_torus(&t);
     }
 }
-END_TEST
 
 /* The first swap copies the frame that the exchange sets, and the second brings that copy back. */
-START_TEST(swapping_frames_waits_for_the_users_streams) {
+TEST(swapping_frames_waits_for_the_users_streams) {
     torus t;
     open_torus(&t, context, true);
     ovl_stencil *stencil = plan_shifts(&t, 1);
@@ -273,13 +267,12 @@ START_TEST(swapping_frames_waits_for_the_users_streams) {
     ovl_stencil_destroy(stencil);
     close_torus(&t);
 }
-END_TEST
 
 static bool can_replay(void) {
     return world.transport == OVL_TRANSPORT_NCCL || (world.ranks == 1 && !world.loopback);
 }
 
-START_TEST(a_replayed_graph_sees_each_new_parameter) {
+TEST(a_replayed_graph_sees_each_new_parameter) {
     torus t;
     open_torus(&t, context, false);
     ovl_stencil *stencil = plan_shifts(&t, 0);
@@ -296,7 +289,6 @@ START_TEST(a_replayed_graph_sees_each_new_parameter) {
     ovl_stencil_destroy(stencil);
     close_torus(&t);
 }
-END_TEST
 
 /* Walls along x, seams along y, and an interior between them. */
 static trial open_slabs(ovl_schedule schedule, int interval, bool alternate) {
@@ -313,7 +305,7 @@ static trial open_slabs(ovl_schedule schedule, int interval, bool alternate) {
 }
 
 /* The runs are too short for a graph. */
-START_TEST(the_halves_of_a_pass_wait_for_each_other) {
+TEST(the_halves_of_a_pass_wait_for_each_other) {
     draw_seed(1);
     for (int round = 0; round < 8; round++) {
         trial t = open_slabs(OVL_SCHEDULE_EDGES_FIRST + round % 2, 1 + round / 4, true);
@@ -323,10 +315,9 @@ START_TEST(the_halves_of_a_pass_wait_for_each_other) {
         trial_close(&t);
     }
 }
-END_TEST
 
 /* The long runs start at an odd step, and then with the arrays out of the graph's turn. */
-START_TEST(a_replayed_graph_takes_up_any_step_and_any_pass_of_a_round) {
+TEST(a_replayed_graph_takes_up_any_step_and_any_pass_of_a_round) {
     draw_seed(2);
     for (int round = 0; round < 6; round++) {
         trial t = open_slabs(OVL_SCHEDULE_EDGES_FIRST + round % 3, 1 + round / 3, true);
@@ -336,10 +327,9 @@ START_TEST(a_replayed_graph_takes_up_any_step_and_any_pass_of_a_round) {
         trial_close(&t);
     }
 }
-END_TEST
 
 /* A test every fifth step falls in some passes only, which no graph holds. */
-START_TEST(a_run_stops_at_its_tolerance_within_a_graph) {
+TEST(a_run_stops_at_its_tolerance_within_a_graph) {
     draw_seed(3);
     for (int every = 1; every <= 5; every += 2) {
         for (int target = 15; target <= 60; target += 15) {
@@ -352,23 +342,8 @@ START_TEST(a_run_stops_at_its_tolerance_within_a_graph) {
         }
     }
 }
-END_TEST
 
 int main(void) {
     lag_install();
-    const TTest *tests[] = {
-        a_kernels_edges_and_interior_wait_for_each_other,
-        in_the_checking_mode_the_interior_runs_while_the_poison_is_there,
-        an_exchange_follows_the_stream_of_its_begin_and_precedes_that_of_its_end,
-        reductions_in_two_streams_keep_their_own_results,
-        reading_gathering_filling_and_reducing_wait_for_the_users_streams,
-        a_run_follows_its_stream_and_is_done_when_it_returns,
-        swapping_frames_waits_for_the_users_streams,
-        a_replayed_graph_sees_each_new_parameter,
-        the_halves_of_a_pass_wait_for_each_other,
-        a_replayed_graph_takes_up_any_step_and_any_pass_of_a_round,
-        a_run_stops_at_its_tolerance_within_a_graph,
-        NULL,
-    };
-    return run_under_mpi(tests);
+    return run_mpi_tests();
 }

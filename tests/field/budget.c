@@ -54,7 +54,7 @@ static ovl_grid *make_grid(void) {
     return grid;
 }
 
-START_TEST(the_real_device_refuses_more_than_it_has) {
+TEST(the_real_device_refuses_more_than_it_has) {
     size_t bytes;
     OK(context->device.ops->room(&context->device, &bytes));
     ovl_grid *grid = make_grid();
@@ -64,9 +64,8 @@ START_TEST(the_real_device_refuses_more_than_it_has) {
     REFUSED(ovl_grid_check_room(grid, -world.rank), OVL_ERR_ARGUMENT, "`cell_bytes`");
     ovl_grid_destroy(grid);
 }
-END_TEST
 
-START_TEST(ranks_that_share_memory_count_together) {
+TEST(ranks_that_share_memory_count_together) {
     ovl_grid *grid = make_grid();
     ovl_field *field;
     ovl_gpu_identity own = context->device.identity;
@@ -85,10 +84,9 @@ START_TEST(ranks_that_share_memory_count_together) {
     context->device.identity = own;
     ovl_grid_destroy(grid);
 }
-END_TEST
 
 /* The plan's own account leaves out only its small tables. */
-START_TEST(a_plan_says_what_it_would_take_and_can_be_tried_again) {
+TEST(a_plan_says_what_it_would_take_and_can_be_tried_again) {
     ovl_grid *grid = make_grid();
     ovl_field *u, *k;
     ovl_stencil *stencil;
@@ -115,15 +113,4 @@ START_TEST(a_plan_says_what_it_would_take_and_can_be_tried_again) {
     ovl_field_destroy(u);
     ovl_field_destroy(k);
     ovl_grid_destroy(grid);
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        the_real_device_refuses_more_than_it_has,
-        ranks_that_share_memory_count_together,
-        a_plan_says_what_it_would_take_and_can_be_tried_again,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-START_TEST(each_cell_has_the_owner_whose_tile_holds_it) {
+TEST(each_cell_has_the_owner_whose_tile_holds_it) {
     draw_seed(1);
     for (int round = 0; round < 12; round++) {
         drawn_grid drawn;
@@ -32,7 +32,6 @@ START_TEST(each_cell_has_the_owner_whose_tile_holds_it) {
         ovl_grid_destroy(grid);
     }
 }
-END_TEST
 
 static char *codes(const ovl_field_info *info, const ovl_box *box) {
     char *elements = calloc(elements_in(box, info->components) + 1, info->element_bytes);
@@ -110,7 +109,7 @@ static void scatter_and_gather(const ovl_grid_config *config, ovl_field_config s
     ovl_grid_destroy(grid);
 }
 
-START_TEST(drawn_fields_scatter_gather_and_hash_as_one_array) {
+TEST(drawn_fields_scatter_gather_and_hash_as_one_array) {
     draw_seed(2);
     for (int round = 0; round < rounds(36); round++) {
         drawn_grid grid;
@@ -118,14 +117,12 @@ START_TEST(drawn_fields_scatter_gather_and_hash_as_one_array) {
         scatter_and_gather(&grid.config, draw_field(1 + round % 3, 2, false), draw(0, 1));
     }
 }
-END_TEST
 
-START_TEST(tiles_larger_than_the_staging_memory_pass_whole) {
+TEST(tiles_larger_than_the_staging_memory_pass_whole) {
     draw_seed(3);
     scatter_and_gather(OVL_GRID(.layout = {1}, .cells = {301, 401L * world.ranks}),
                        *OVL_FIELD(.type = OVL_BYTES, .element_bytes = 36), true);
 }
-END_TEST
 
 static uint64_t checksum_of_pair(ovl_type type, double first, double second) {
     ovl_grid *grid;
@@ -143,7 +140,7 @@ static uint64_t checksum_of_pair(ovl_type type, double first, double second) {
     return checksum;
 }
 
-START_TEST(a_checksum_tells_places_and_infinities_apart_but_not_nans) {
+TEST(a_checksum_tells_places_and_infinities_apart_but_not_nans) {
     for (ovl_type type = OVL_F64; type <= OVL_F32; type++) {
         ck_assert_uint_ne(checksum_of_pair(type, 1, 2), checksum_of_pair(type, 2, 1));
         uint64_t with_nan = checksum_of_pair(type, 1, NAN);
@@ -152,10 +149,9 @@ START_TEST(a_checksum_tells_places_and_infinities_apart_but_not_nans) {
         ck_assert_uint_ne(checksum_of_pair(type, 1, -INFINITY), with_nan);
     }
 }
-END_TEST
 
 /* Rows travel as they lie; a halo of two is packed. */
-START_TEST(an_exchange_keeps_the_array_that_was_bound_when_it_began) {
+TEST(an_exchange_keeps_the_array_that_was_bound_when_it_began) {
     for (int round = 0; round < 3; round++) {
         int wrap_x = round % 2, depth = 1 + round / 2;
         exchange_case c = plain_case(
@@ -184,13 +180,12 @@ START_TEST(an_exchange_keeps_the_array_that_was_bound_when_it_began) {
         close_trial(&second);
     }
 }
-END_TEST
 
 static double seven(const int64_t cell[OVL_AXES], int component, void *user) {
     return 7;
 }
 
-START_TEST(a_reduction_takes_the_array_that_is_bound_at_each_run) {
+TEST(a_reduction_takes_the_array_that_is_bound_at_each_run) {
     ovl_grid *grid;
     ovl_reduction *reduction;
     OK(ovl_grid_create(context, OVL_GRID(.cells = {12, 9}), &grid));
@@ -210,7 +205,6 @@ START_TEST(a_reduction_takes_the_array_that_is_bound_at_each_run) {
     close_array(&sevens);
     ovl_grid_destroy(grid);
 }
-END_TEST
 
 /* Returns where the field's array then is. */
 static void *plan_a_stencil(ovl_grid *grid, ovl_field *field) {
@@ -226,7 +220,7 @@ static void *plan_a_stencil(ovl_grid *grid, ovl_field *field) {
     return info.data;
 }
 
-START_TEST(a_lent_array_outlives_its_field_and_is_not_moved) {
+TEST(a_lent_array_outlives_its_field_and_is_not_moved) {
     ovl_grid *grid;
     OK(ovl_grid_create(context, OVL_GRID(.periodic = {true, true}, .cells = {400, 300}), &grid));
     ovl_field_config config = *OVL_FIELD(.ghosts = OVL_ALL_SIDES(1));
@@ -253,10 +247,9 @@ START_TEST(a_lent_array_outlives_its_field_and_is_not_moved) {
     close_array(&u);
     ovl_grid_destroy(grid);
 }
-END_TEST
 
 /* The halves count their ranks backwards, and have grids of different shapes. */
-START_TEST(contexts_on_sub_communicators_work_beside_the_whole) {
+TEST(contexts_on_sub_communicators_work_beside_the_whole) {
     MPI_Comm half;
     ovl_context *ours;
     MPI_Comm_split(MPI_COMM_WORLD, world.rank % 2, -world.rank, &half);
@@ -278,20 +271,4 @@ START_TEST(contexts_on_sub_communicators_work_beside_the_whole) {
     close_trial(&part);
     close_trial(&whole);
     ovl_context_destroy(ours);
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        each_cell_has_the_owner_whose_tile_holds_it,
-        drawn_fields_scatter_gather_and_hash_as_one_array,
-        tiles_larger_than_the_staging_memory_pass_whole,
-        a_checksum_tells_places_and_infinities_apart_but_not_nans,
-        an_exchange_keeps_the_array_that_was_bound_when_it_began,
-        a_reduction_takes_the_array_that_is_bound_at_each_run,
-        a_lent_array_outlives_its_field_and_is_not_moved,
-        contexts_on_sub_communicators_work_beside_the_whole,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

@@ -61,7 +61,7 @@ static int compare_fills(ovl_context *in, const ovl_grid_config *config, ovl_fie
     return seen.team;
 }
 
-START_TEST(drawn_fields_get_the_values_of_a_fill_by_cells) {
+TEST(drawn_fields_get_the_values_of_a_fill_by_cells) {
     draw_seed(1);
     for (int round = 0; round < rounds(120); round++) {
         drawn_grid grid;
@@ -70,7 +70,6 @@ START_TEST(drawn_fields_get_the_values_of_a_fill_by_cells) {
         compare_fills(context, &grid.config, shape, draw(LIBRARYS, SHUFFLED));
     }
 }
-END_TEST
 
 static ovl_context *open_threaded(void) {
     ovl_context *threaded;
@@ -83,7 +82,7 @@ static ovl_context *open_threaded(void) {
 }
 
 /* On a GPU the first takes three buffers' worth, and the second has rows longer than a buffer. */
-START_TEST(large_tiles_are_shared_among_the_threads) {
+TEST(large_tiles_are_shared_among_the_threads) {
     ovl_context *threaded = open_threaded();
     const struct {
         int64_t columns, rows;
@@ -102,9 +101,8 @@ START_TEST(large_tiles_are_shared_among_the_threads) {
     }
     ovl_context_destroy(threaded);
 }
-END_TEST
 
-START_TEST(all_threads_round_as_the_caller_does_and_then_as_before) {
+TEST(all_threads_round_as_the_caller_does_and_then_as_before) {
     ovl_context *threaded = open_threaded();
     int changed = 0;
 #pragma omp parallel num_threads(THREADS)
@@ -119,7 +117,6 @@ START_TEST(all_threads_round_as_the_caller_does_and_then_as_before) {
     ck_assert_int_eq(changed, 0);
     ovl_context_destroy(threaded);
 }
-END_TEST
 
 static void extremes(const int64_t first[OVL_AXES], int64_t count, double *values, void *user) {
     const double cycle[] = {NAN, -INFINITY, 1e300, -2.9, 2.9};
@@ -127,7 +124,7 @@ static void extremes(const int64_t first[OVL_AXES], int64_t count, double *value
         values[i] = cycle[(first[0] + i) % COUNT(cycle)];
 }
 
-START_TEST(integers_are_truncated_and_kept_within_their_range) {
+TEST(integers_are_truncated_and_kept_within_their_range) {
     const double wanted[2][5] = {{0, INT32_MIN, INT32_MAX, -2, 2}, {0, 0, 255, 0, 2}};
     ovl_grid *grid;
     OK(ovl_grid_create(context, OVL_GRID(.layout = {1}, .cells = {5, world.ranks}), &grid));
@@ -142,14 +139,13 @@ START_TEST(integers_are_truncated_and_kept_within_their_range) {
     }
     ovl_grid_destroy(grid);
 }
-END_TEST
 
 static void meddle(const int64_t first[OVL_AXES], int64_t count, double *values, void *field) {
     REFUSED(ovl_field_fill_rows(field, extremes, NULL), OVL_ERR_ARGUMENT, "may only describe");
     extremes(first, count, values, NULL);
 }
 
-START_TEST(bad_calls_are_refused_on_all_ranks) {
+TEST(bad_calls_are_refused_on_all_ranks) {
     ovl_grid *grid;
     OK(ovl_grid_create(context, OVL_GRID(.cells = {12, 12}), &grid));
     array numbers = open_array(grid, *OVL_FIELD(), LIBRARYS);
@@ -162,17 +158,4 @@ START_TEST(bad_calls_are_refused_on_all_ranks) {
     close_array(&numbers);
     close_array(&bytes);
     ovl_grid_destroy(grid);
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        drawn_fields_get_the_values_of_a_fill_by_cells,
-        large_tiles_are_shared_among_the_threads,
-        all_threads_round_as_the_caller_does_and_then_as_before,
-        integers_are_truncated_and_kept_within_their_range,
-        bad_calls_are_refused_on_all_ranks,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 
 /* Planning touches no cell, so on the CPU the array can be address space alone. */
-START_TEST(ten_billion_cells_can_be_planned) {
+TEST(ten_billion_cells_can_be_planned) {
     enum { SIZE = 100000 };
     ovl_grid *grid;
     ovl_grid_info tile = OVL_INIT(ovl_grid_info);
@@ -34,7 +34,6 @@ START_TEST(ten_billion_cells_can_be_planned) {
     }
     ovl_grid_destroy(grid);
 }
-END_TEST
 
 enum { SIDE = 46341 }; /* its square is just past 2^31 */
 
@@ -63,7 +62,7 @@ static void visit_rim(ovl_field *field, const ovl_box *box, bool writing) {
     }
 }
 
-START_TEST(two_billion_bytes_are_exchanged_and_summed) {
+TEST(two_billion_bytes_are_exchanged_and_summed) {
     ovl_grid *grid;
     ovl_field *field;
     ovl_halo *halo;
@@ -89,14 +88,13 @@ START_TEST(two_billion_bytes_are_exchanged_and_summed) {
     ovl_field_destroy(field);
     ovl_grid_destroy(grid);
 }
-END_TEST
 
 static double full_digit(const int64_t cell[OVL_AXES], int component, void *user) {
     return (cell[0] % 4 ? 1 : -1) * (0x1p53 - 1) * 0x1p17;
 }
 
 /* Enough terms for every thread of a large GPU to carry its digits more than once. */
-START_TEST(long_sums_carry) {
+TEST(long_sums_carry) {
     int64_t cells = world.device == OVL_DEVICE_GPU ? 1 << 28 : 1 << 22;
     ovl_grid *grid;
     ovl_field *field;
@@ -112,15 +110,4 @@ START_TEST(long_sums_carry) {
     ovl_reduction_destroy(reduction);
     ovl_field_destroy(field);
     ovl_grid_destroy(grid);
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        ten_billion_cells_can_be_planned,
-        two_billion_bytes_are_exchanged_and_summed,
-        long_sums_carry,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

@@ -40,7 +40,7 @@ static double ghost_below(const array *a) {
     return value;
 }
 
-START_TEST(swapped_fields_have_each_others_arrays_and_their_halos_follow) {
+TEST(swapped_fields_have_each_others_arrays_and_their_halos_follow) {
     ovl_grid *grid = make_torus();
     for (memory how = LIBRARYS; how <= DENSE; how++) {
         array a = open_numbered(grid, how, 1000), b = open_numbered(grid, how, 2000);
@@ -62,9 +62,8 @@ START_TEST(swapped_fields_have_each_others_arrays_and_their_halos_follow) {
     }
     ovl_grid_destroy(grid);
 }
-END_TEST
 
-START_TEST(unlike_fields_are_not_swapped) {
+TEST(unlike_fields_are_not_swapped) {
     ovl_grid *grid = make_torus(), *other = make_torus();
     array a = open_numbered(grid, LIBRARYS, 1000);
     array unlike[] = {
@@ -85,9 +84,8 @@ START_TEST(unlike_fields_are_not_swapped) {
     ovl_grid_destroy(grid);
     ovl_grid_destroy(other);
 }
-END_TEST
 
-START_TEST(a_refused_swap_changes_neither_field) {
+TEST(a_refused_swap_changes_neither_field) {
     ovl_grid *grid = make_torus();
     array a = open_numbered(grid, DENSE, 1000), b = open_numbered(grid, DENSE, 2000);
     ovl_stencil *stencil;
@@ -102,9 +100,8 @@ START_TEST(a_refused_swap_changes_neither_field) {
     close_array(&b);
     ovl_grid_destroy(grid);
 }
-END_TEST
 
-START_TEST(a_field_is_reduced_in_one_call) {
+TEST(a_field_is_reduced_in_one_call) {
     ovl_grid *grid = make_torus();
     array a = open_numbered(grid, PADDED, -100);
     double sum = 0, squares = 0, result;
@@ -124,9 +121,8 @@ START_TEST(a_field_is_reduced_in_one_call) {
     close_array(&a);
     ovl_grid_destroy(grid);
 }
-END_TEST
 
-START_TEST(ovl_at_finds_every_stored_cell) {
+TEST(ovl_at_finds_every_stored_cell) {
     ovl_context *host;
     ovl_grid *grid;
     ovl_field *field;
@@ -149,9 +145,8 @@ START_TEST(ovl_at_finds_every_stored_cell) {
     ovl_grid_destroy(grid);
     ovl_context_destroy(host);
 }
-END_TEST
 
-START_TEST(a_null_config_leaves_a_context_automatic) {
+TEST(a_null_config_leaves_a_context_automatic) {
     ovl_context *made;
     ovl_context_info info = OVL_INIT(ovl_context_info);
     OK(ovl_context_create(NULL, &made));
@@ -160,25 +155,9 @@ START_TEST(a_null_config_leaves_a_context_automatic) {
               info.transport == world.transport);
     ovl_context_destroy(made);
 }
-END_TEST
 
-START_TEST(the_header_has_the_version_of_the_library) {
+TEST(the_header_has_the_version_of_the_library) {
     char start[32];
     int length = snprintf(start, sizeof start, "%d.%d.", OVL_VERSION_MAJOR, OVL_VERSION_MINOR);
     ck_assert_int_eq(strncmp(ovl_version(), start, length), 0);
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        swapped_fields_have_each_others_arrays_and_their_halos_follow,
-        unlike_fields_are_not_swapped,
-        a_refused_swap_changes_neither_field,
-        a_field_is_reduced_in_one_call,
-        ovl_at_finds_every_stored_cell,
-        a_null_config_leaves_a_context_automatic,
-        the_header_has_the_version_of_the_library,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

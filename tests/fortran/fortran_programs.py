@@ -2,12 +2,12 @@
 
 import json
 import os
-import sys
 import unittest
 
-from usage_support import lines, run
+from programs import lines, need, run
 
 HEAT = "apps/examples/heat-fortran"
+need(os.environ["BUILD_FC"], "the Fortran module")
 
 
 class Programs(unittest.TestCase):
@@ -25,10 +25,3 @@ class Programs(unittest.TestCase):
         self.assertIn("ovl_halo_exchange: the argument `halo` is null", done.stderr)
         self.assertIn("the bell", done.stdout)
         self.assertNotIn("went on", done.stdout)
-
-
-if __name__ == "__main__":
-    if not os.environ["BUILD_FC"]:
-        print("this test needs the Fortran module")
-        sys.exit(77)
-    unittest.main(verbosity=2)

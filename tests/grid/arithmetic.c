@@ -14,7 +14,7 @@ static ovl_split split_of(int64_t nx, int64_t ny, bool periodic_y, int ranks) {
     return split;
 }
 
-START_TEST(tiles_cover_each_cell_once) {
+TEST(tiles_cover_each_cell_once) {
     for (int ranks = 1; ranks <= 12; ranks++) {
         ovl_split split = split_of(13, 11, false, ranks);
         int owners[11][13] = {0};
@@ -29,9 +29,8 @@ START_TEST(tiles_cover_each_cell_once) {
             ck_assert_int_eq(owners[i / 13][i % 13], 1);
     }
 }
-END_TEST
 
-START_TEST(layouts_are_slabs_until_blocks_cost_less) {
+TEST(layouts_are_slabs_until_blocks_cost_less) {
     ck_assert_int_eq(split_of(16382, 16384, true, 4).layout[0], 1);
     ck_assert_int_eq(split_of(16384, 16384, false, 32).layout[0], 4);
     ck_assert_int_eq(split_of(64, 1, false, 4).layout[0], 4);
@@ -40,9 +39,8 @@ START_TEST(layouts_are_slabs_until_blocks_cost_less) {
     ovl_split split;
     REFUSED(ovl_split_plan(OVL_GRID(.cells = {1, 1}), 4, &split), OVL_ERR_ARGUMENT, "no layout");
 }
-END_TEST
 
-START_TEST(offsets_pass_32_bits) {
+TEST(offsets_pass_32_bits) {
     ovl_split split = split_of(100000, 100000, false, 4);
     ovl_box tile = ovl_split_tile(&split, 3), whole = ovl_split_whole(&split);
     ovl_storage storage = ovl_storage_plan(&tile, &(ovl_sides){{16, 16}, {16, 16}}, 8);
@@ -50,9 +48,8 @@ START_TEST(offsets_pass_32_bits) {
     ck_assert_int_eq(ovl_box_index(&whole, tile.lo), 5000050000);
     ck_assert_int_eq(storage.bytes, (int64_t)50032 * 50032 * 8);
 }
-END_TEST
 
-START_TEST(pieces_walk_a_box_in_memory_order) {
+TEST(pieces_walk_a_box_in_memory_order) {
     ovl_box box = {{-1, 2, 0}, {6, 7, 3}};
     for (int most = 1; most < 120; most++) {
         int64_t next = 0;
@@ -66,7 +63,6 @@ START_TEST(pieces_walk_a_box_in_memory_order) {
         ck_assert_int_eq(next, ovl_box_cells(&box));
     }
 }
-END_TEST
 
 /* Each of four ranks sees the GPUs that its string names. */
 static void check_binding(const char *const seen[4], int distinct) {
@@ -78,7 +74,7 @@ static void check_binding(const char *const seen[4], int distinct) {
     ck_assert_int_eq(ovl_binding_shared(taken, 4), distinct < 4);
 }
 
-START_TEST(ranks_spread_over_the_gpus_they_see) {
+TEST(ranks_spread_over_the_gpus_they_see) {
     check_binding((const char *[]){"abcd", "abcd", "abcd", "abcd"}, 4);
     check_binding((const char *[]){"a", "b", "c", "d"}, 4);
     check_binding((const char *[]){"a", "a", "a", "a"}, 1);
@@ -87,7 +83,6 @@ START_TEST(ranks_spread_over_the_gpus_they_see) {
     ck_assert_int_eq(ovl_binding_distinct(slices, 2), 2);
     ck_assert(ovl_binding_shared(slices, 2));
 }
-END_TEST
 
 static int sixths_of_first(const unsigned bits[3]) {
     cpu_set_t masks[3];
@@ -98,13 +93,12 @@ static int sixths_of_first(const unsigned bits[3]) {
     return (int)(6 * ovl_binding_cores(masks, 3, 0));
 }
 
-START_TEST(ranks_share_the_cores_they_may_use) {
+TEST(ranks_share_the_cores_they_may_use) {
     ck_assert_int_eq(sixths_of_first((unsigned[]){0xfff, 0xfff, 0xfff}), 24);
     ck_assert_int_eq(sixths_of_first((unsigned[]){0x00f, 0x0f0, 0xf00}), 24);
     ck_assert_int_eq(sixths_of_first((unsigned[]){0x03f, 0x03f, 0xfc0}), 18);
     ck_assert_int_eq(sixths_of_first((unsigned[]){0x3, 0x3, 0x3}), 4);
 }
-END_TEST
 
 static double exact_sum(const double *values, int count) {
     long long bins[OVL_BINS] = {0};
@@ -121,7 +115,7 @@ static double exact_sum(const double *values, int count) {
 }
 #define SUM(...) exact_sum((double[]){__VA_ARGS__}, COUNT(((double[]){__VA_ARGS__})))
 
-START_TEST(exact_sums_round_once) {
+TEST(exact_sums_round_once) {
     ck_assert(SUM(0) == 0);
     ck_assert(SUM(1, 0x1p-53) == 1);
     ck_assert(SUM(1, 0x1p-53, 0x1p-1074) == 1 + 0x1p-52);
@@ -141,9 +135,8 @@ START_TEST(exact_sums_round_once) {
     ck_assert(SUM(1, -INFINITY) == -INFINITY);
     ck_assert(isnan(SUM(INFINITY, -INFINITY)));
 }
-END_TEST
 
-START_TEST(full_digits_carry_at_every_exponent) {
+TEST(full_digits_carry_at_every_exponent) {
     enum { TERMS = 8192 };
     static double values[TERMS];
     for (int exponent = -1074; exponent < 950; exponent++) {
@@ -154,9 +147,8 @@ START_TEST(full_digits_carry_at_every_exponent) {
             ck_abort_msg("wrong at 2^%d", exponent);
     }
 }
-END_TEST
 
-START_TEST(exact_sums_ignore_order) {
+TEST(exact_sums_ignore_order) {
     enum { TERMS = 5000 };
     static double values[TERMS], reversed[TERMS];
     draw_seed(1);
@@ -166,20 +158,7 @@ START_TEST(exact_sums_ignore_order) {
     ck_assert(exact_sum(values, TERMS) == exact_sum(reversed, TERMS));
     ck_assert_double_eq_tol(exact_sum(values, TERMS) / (double)rough, 1, 1e-14);
 }
-END_TEST
 
 int main(void) {
-    const TTest *tests[] = {
-        tiles_cover_each_cell_once,
-        layouts_are_slabs_until_blocks_cost_less,
-        offsets_pass_32_bits,
-        pieces_walk_a_box_in_memory_order,
-        ranks_spread_over_the_gpus_they_see,
-        ranks_share_the_cores_they_may_use,
-        exact_sums_round_once,
-        full_digits_carry_at_every_exponent,
-        exact_sums_ignore_order,
-        NULL,
-    };
-    return run_alone(tests);
+    return run_unit_tests();
 }

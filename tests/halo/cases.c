@@ -40,26 +40,23 @@ static void check_torus(int64_t nx, int64_t ny, int width) {
 }
 
 /* With two ranks on a periodic axis both neighbours are one rank; with one, the rank itself. */
-START_TEST(a_torus_of_one_or_two_tiles_an_axis_keeps_its_sides_apart) {
+TEST(a_torus_of_one_or_two_tiles_an_axis_keeps_its_sides_apart) {
     check_torus(8, 6, 1);
     check_torus(8, 6, 2);
     check_torus(8, 8, 1);
 }
-END_TEST
 
-START_TEST(periodic_corners_are_right_at_every_width) {
+TEST(periodic_corners_are_right_at_every_width) {
     for (int width = 1; width <= 4; width++)
         check_torus(16, 16, width);
 }
-END_TEST
 
-START_TEST(sizes_that_do_not_divide_are_right_on_every_layout) {
+TEST(sizes_that_do_not_divide_are_right_on_every_layout) {
     check_torus(13, 11, 1);
     check_torus(17, 19, 2);
 }
-END_TEST
 
-START_TEST(a_width_counts_cells_on_its_own_side) {
+TEST(a_width_counts_cells_on_its_own_side) {
     ovl_context *alone;
     ovl_grid *grid;
     ovl_field *row;
@@ -82,9 +79,8 @@ START_TEST(a_width_counts_cells_on_its_own_side) {
         check_plain(OVL_GRID(.periodic = {true, true}, .layout = {2, 2}, .cells = {12, 12}),
                     (ovl_sides){{1, 0}, {3, 2}});
 }
-END_TEST
 
-START_TEST(a_halo_wider_than_a_tile_is_refused_on_all_ranks) {
+TEST(a_halo_wider_than_a_tile_is_refused_on_all_ranks) {
     int px = world.ranks == 6 ? 3 : world.ranks;
     exchange_case c =
         plain_case(OVL_GRID(.layout = {px}, .cells = {10, 10}), (ovl_sides)OVL_ALL_SIDES(4), true);
@@ -98,9 +94,8 @@ START_TEST(a_halo_wider_than_a_tile_is_refused_on_all_ranks) {
     expect_state(&t, BEFORE);
     close_trial(&t);
 }
-END_TEST
 
-START_TEST(corners_where_a_mirror_meets_a_seam_are_defined) {
+TEST(corners_where_a_mirror_meets_a_seam_are_defined) {
     int px = world.ranks % 2 ? 1 : world.ranks / 2;
     exchange_case c = plain_case(
         OVL_GRID(.periodic = {true}, .layout = {px}, .cells = {12, px > 1 ? 8 : 8L * world.ranks}),
@@ -111,9 +106,8 @@ START_TEST(corners_where_a_mirror_meets_a_seam_are_defined) {
     }
     check_exchanges(context, &c);
 }
-END_TEST
 
-START_TEST(the_least_integer_wraps_where_its_wall_meets_a_negating_mirror) {
+TEST(the_least_integer_wraps_where_its_wall_meets_a_negating_mirror) {
     exchange_case c = plain_case(OVL_GRID(.layout = {1}, .cells = {5, 3L * world.ranks}),
                                  (ovl_sides)OVL_ALL_SIDES(1), true);
     c.fields[0].config.type = OVL_I32;
@@ -123,9 +117,8 @@ START_TEST(the_least_integer_wraps_where_its_wall_meets_a_negating_mirror) {
     }
     check_exchanges(context, &c);
 }
-END_TEST
 
-START_TEST(the_extra_line_of_face_and_node_fields_has_ghosts) {
+TEST(the_extra_line_of_face_and_node_fields_has_ghosts) {
     for (int periodic = 0; periodic < 2; periodic++) {
         exchange_case c = plain_case(OVL_GRID(.periodic = {periodic, periodic},
                                               .layout = {world.ranks == 4 ? 2 : 0},
@@ -139,9 +132,8 @@ START_TEST(the_extra_line_of_face_and_node_fields_has_ghosts) {
         check_exchanges(context, &c);
     }
 }
-END_TEST
 
-START_TEST(flat_grids_find_a_layout) {
+TEST(flat_grids_find_a_layout) {
     ovl_grid *grid;
     check_plain(OVL_GRID(.periodic = {true, true}, .cells = {64, 1}), (ovl_sides)OVL_ALL_SIDES(1));
     check_plain(OVL_GRID(.periodic = {true, true}, .cells = {1, 64}), (ovl_sides)OVL_ALL_SIDES(1));
@@ -149,9 +141,8 @@ START_TEST(flat_grids_find_a_layout) {
         REFUSED(ovl_grid_create(context, OVL_GRID(.cells = {1, 1}), &grid), OVL_ERR_ARGUMENT,
                 "no layout");
 }
-END_TEST
 
-START_TEST(sixteen_mixed_fields_are_one_message_a_peer_with_no_allocation) {
+TEST(sixteen_mixed_fields_are_one_message_a_peer_with_no_allocation) {
     exchange_case c = {*OVL_GRID(.periodic = {true, true}, .cells = {36, 27}), .count = 16};
     draw_seed(1);
     for (int f = 0; f < c.count; f++) {
@@ -176,22 +167,4 @@ START_TEST(sixteen_mixed_fields_are_one_message_a_peer_with_no_allocation) {
     ck_assert_int_eq(info.launches, info.peers ? 2 : 1);
     expect_state(&t, AFTER);
     close_trial(&t);
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        a_torus_of_one_or_two_tiles_an_axis_keeps_its_sides_apart,
-        periodic_corners_are_right_at_every_width,
-        sizes_that_do_not_divide_are_right_on_every_layout,
-        a_width_counts_cells_on_its_own_side,
-        a_halo_wider_than_a_tile_is_refused_on_all_ranks,
-        corners_where_a_mirror_meets_a_seam_are_defined,
-        the_least_integer_wraps_where_its_wall_meets_a_negating_mirror,
-        the_extra_line_of_face_and_node_fields_has_ghosts,
-        flat_grids_find_a_layout,
-        sixteen_mixed_fields_are_one_message_a_peer_with_no_allocation,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

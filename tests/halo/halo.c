@@ -89,15 +89,14 @@ static void exchange_and_check(setup *s) {
 }
 
 /* Larger than the staging memory, and than MPI sends eagerly. */
-START_TEST(long_rows_travel_whole) {
+TEST(long_rows_travel_whole) {
     setup s = open_grid(
         OVL_GRID(.periodic = {false, true}, .layout = {1}, .cells = {600001, world.ranks}));
     add_field(&s, OVL_F64, (ovl_sides)OVL_ALL_SIDES(1));
     exchange_and_check(&s);
 }
-END_TEST
 
-START_TEST(several_plans_can_be_in_flight) {
+TEST(several_plans_can_be_in_flight) {
     setup s = open_grid(OVL_GRID(.periodic = {true, true}, .cells = {24, 18}));
     ovl_halo *halos[3];
     for (int f = 0; f < 3; f++) {
@@ -116,9 +115,8 @@ START_TEST(several_plans_can_be_in_flight) {
     }
     close_all(&s);
 }
-END_TEST
 
-START_TEST(a_plan_follows_a_field_that_a_stencil_moves) {
+TEST(a_plan_follows_a_field_that_a_stencil_moves) {
     setup s = open_grid(OVL_GRID(.periodic = {true, false}, .cells = {24, 18}));
     add_field(&s, OVL_F64, (ovl_sides)OVL_ALL_SIDES(1));
     ovl_halo *halo;
@@ -137,9 +135,8 @@ START_TEST(a_plan_follows_a_field_that_a_stencil_moves) {
     ovl_halo_destroy(halo);
     close_all(&s);
 }
-END_TEST
 
-START_TEST(begin_and_end_must_alternate) {
+TEST(begin_and_end_must_alternate) {
     setup s = open_grid(OVL_GRID(.periodic = {true}, .cells = {12}));
     add_field(&s, OVL_F32, (ovl_sides)OVL_ALL_SIDES(1));
     ovl_halo *halo;
@@ -150,16 +147,4 @@ START_TEST(begin_and_end_must_alternate) {
     ovl_halo_destroy(halo); /* ends the exchange */
     visit(&s, 0, FACES_FILLED);
     close_all(&s);
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        long_rows_travel_whole,
-        several_plans_can_be_in_flight,
-        a_plan_follows_a_field_that_a_stencil_moves,
-        begin_and_end_must_alternate,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

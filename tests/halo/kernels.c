@@ -78,7 +78,7 @@ static void check_cover(const exchange_case *c, ovl_kernel_config kernel) {
     close_trial(&t);
 }
 
-START_TEST(drawn_boxes_cover_each_cell_once) {
+TEST(drawn_boxes_cover_each_cell_once) {
     draw_seed(1);
     for (int round = 0; round < rounds(150); round++) {
         int axes = 1 + round % 3;
@@ -99,9 +99,8 @@ START_TEST(drawn_boxes_cover_each_cell_once) {
         check_cover(&c, kernel);
     }
 }
-END_TEST
 
-START_TEST(tiles_with_no_interior_and_wide_ones_are_covered_once) {
+TEST(tiles_with_no_interior_and_wide_ones_are_covered_once) {
     for (int i = 0; i < 4; i++) {
         exchange_case c =
             plain_case(OVL_GRID(.periodic = {true, true}, .layout = {world.ranks % 2 ? 0 : 2},
@@ -111,7 +110,6 @@ START_TEST(tiles_with_no_interior_and_wide_ones_are_covered_once) {
         check_cover(&c, *OVL_KERNEL(.reach = OVL_ALL_SIDES(1), .role = i % 2));
     }
 }
-END_TEST
 
 /* A kernel that runs on the host, and counts the poisoned values that it would read. */
 typedef struct {
@@ -131,7 +129,7 @@ static int read_around(const ovl_box *box, void *stream, void *user) {
     return 0;
 }
 
-START_TEST(the_checking_mode_shows_a_kernel_that_reaches_too_far) {
+TEST(the_checking_mode_shows_a_kernel_that_reaches_too_far) {
     ovl_context *checking;
     setenv("OVERLAP_CHECK", "1", 1);
     OK(ovl_context_create(OVL_CONTEXT(), &checking));
@@ -152,10 +150,9 @@ START_TEST(the_checking_mode_shows_a_kernel_that_reaches_too_far) {
     close_trial(&t);
     ovl_context_destroy(checking);
 }
-END_TEST
 
 /* With outputs too, a kernel may read the wall ghosts that the last exchange left. */
-START_TEST(the_checking_mode_spares_a_kernel_that_reads_mirrored_outputs) {
+TEST(the_checking_mode_spares_a_kernel_that_reads_mirrored_outputs) {
     ovl_context *checking;
     OK(ovl_context_create(OVL_CONTEXT(.check = true), &checking));
     exchange_case c = plain_case(OVL_GRID(.layout = {1}, .cells = {5, 8L * world.ranks}),
@@ -171,14 +168,13 @@ START_TEST(the_checking_mode_spares_a_kernel_that_reads_mirrored_outputs) {
     close_trial(&t);
     ovl_context_destroy(checking);
 }
-END_TEST
 
 static int note_walls(const ovl_sides *walls, void *stream, void *user) {
     ck_assert(walls->lo[1] && walls->hi[1] && !walls->lo[0] && !walls->hi[0]);
     return note_box(&(ovl_box){.hi = {1, 1, 1}}, stream, user);
 }
 
-START_TEST(cells_beside_a_wall_function_follow_it_though_the_plan_skips_that_axis) {
+TEST(cells_beside_a_wall_function_follow_it_though_the_plan_skips_that_axis) {
     exchange_case c = plain_case(
         OVL_GRID(.periodic = {true}, .layout = {world.ranks}, .cells = {8L * world.ranks, 9}),
         (ovl_sides)OVL_ALL_SIDES(2), false);
@@ -198,9 +194,8 @@ START_TEST(cells_beside_a_wall_function_follow_it_though_the_plan_skips_that_axi
     ovl_halo_destroy(halo);
     close_trial(&t);
 }
-END_TEST
 
-START_TEST(a_kernel_that_fails_on_one_rank_leaves_nobody_waiting) {
+TEST(a_kernel_that_fails_on_one_rank_leaves_nobody_waiting) {
     exchange_case c =
         plain_case(OVL_GRID(.periodic = {true, true}, .layout = {0, 0, 1}, .cells = {30, 30, 3}),
                    (ovl_sides)OVL_ALL_SIDES(1), true);
@@ -222,18 +217,4 @@ START_TEST(a_kernel_that_fails_on_one_rank_leaves_nobody_waiting) {
         expect_state(&t, AFTER);
     }
     close_trial(&t);
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        drawn_boxes_cover_each_cell_once,
-        tiles_with_no_interior_and_wide_ones_are_covered_once,
-        the_checking_mode_shows_a_kernel_that_reaches_too_far,
-        the_checking_mode_spares_a_kernel_that_reads_mirrored_outputs,
-        cells_beside_a_wall_function_follow_it_though_the_plan_skips_that_axis,
-        a_kernel_that_fails_on_one_rank_leaves_nobody_waiting,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

@@ -32,7 +32,7 @@ static ovl_field *make(const ovl_field_config *config) {
     return field;
 }
 
-START_TEST(bad_cuts_and_cells) {
+TEST(bad_cuts_and_cells) {
     ovl_grid *grid;
     int n = world.ranks, owner;
     int64_t cuts[MOST_RANKS + 1] = {0};
@@ -54,9 +54,8 @@ START_TEST(bad_cuts_and_cells) {
     BAD(ovl_grid_owner(grid, NULL, &owner), "`cell`");
     ovl_grid_destroy(grid);
 }
-END_TEST
 
-START_TEST(bad_arrays) {
+TEST(bad_arrays) {
     open_plain(context);
     ovl_field *made;
     char *data = t.arrays[0].info.data;
@@ -93,9 +92,8 @@ START_TEST(bad_arrays) {
     BAD(ovl_field_gather(u, &(ovl_box){.hi = {world.rank, 1, 1}}, 0, values), "disagree on `box`");
     check_and_close();
 }
-END_TEST
 
-START_TEST(bad_walls_and_plans) {
+TEST(bad_walls_and_plans) {
     open_plain(context);
     ovl_halo *halo;
     ovl_field *bytes = make(OVL_FIELD(.type = OVL_BYTES, .element_bytes = 3));
@@ -128,7 +126,6 @@ START_TEST(bad_walls_and_plans) {
     ovl_field_destroy(twin);
     check_and_close();
 }
-END_TEST
 
 static int exchange_within(const ovl_box *box, void *stream, void *user) {
     BAD(ovl_halo_begin(t.halo, stream), "callback");
@@ -140,7 +137,7 @@ static int fail_at_walls(const ovl_sides *walls, void *stream, void *user) {
     return -3;
 }
 
-START_TEST(bad_kernels) {
+TEST(bad_kernels) {
     open_plain(context);
 #define RUN(...) ovl_halo_overlap(t.halo, OVL_KERNEL(.launch = exchange_within, __VA_ARGS__), NULL)
     BAD(ovl_halo_overlap(t.halo, NULL, NULL), "`kernel`");
@@ -165,9 +162,8 @@ START_TEST(bad_kernels) {
     ovl_halo_destroy(halo);
     check_and_close();
 }
-END_TEST
 
-START_TEST(bad_reductions) {
+TEST(bad_reductions) {
     open_plain(context);
     ovl_reduction *reduction;
     ovl_field *narrow = make(OVL_FIELD(.type = OVL_F32));
@@ -196,9 +192,8 @@ START_TEST(bad_reductions) {
     ovl_reduction_destroy(reduction);
     check_and_close();
 }
-END_TEST
 
-START_TEST(the_checking_mode_catches_different_orders_across_plans_and_contexts) {
+TEST(the_checking_mode_catches_different_orders_across_plans_and_contexts) {
     ovl_context *checking[2];
     for (int c = 0; c < 2; c++)
         OK(ovl_context_create(OVL_CONTEXT(.check = true), &checking[c]));
@@ -225,9 +220,8 @@ START_TEST(the_checking_mode_catches_different_orders_across_plans_and_contexts)
     ovl_context_destroy(checking[0]);
     ovl_context_destroy(checking[1]);
 }
-END_TEST
 
-START_TEST(gpu_aware_mpi_is_used_if_mpi_has_it_and_else_refused) {
+TEST(gpu_aware_mpi_is_used_if_mpi_has_it_and_else_refused) {
     int (*query)(void);
     void *address = dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
     memcpy(&query, &address, sizeof query);
@@ -250,19 +244,4 @@ START_TEST(gpu_aware_mpi_is_used_if_mpi_has_it_and_else_refused) {
         check_and_close();
         ovl_context_destroy(made);
     }
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        bad_cuts_and_cells,
-        bad_arrays,
-        bad_walls_and_plans,
-        bad_kernels,
-        bad_reductions,
-        the_checking_mode_catches_different_orders_across_plans_and_contexts,
-        gpu_aware_mpi_is_used_if_mpi_has_it_and_else_refused,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

@@ -54,20 +54,18 @@ static void check_drawn(ovl_context *in, int count) {
     }
 }
 
-START_TEST(drawn_plans_match_a_serial_array) {
+TEST(drawn_plans_match_a_serial_array) {
     draw_seed(1);
     check_drawn(context, rounds(120));
 }
-END_TEST
 
-START_TEST(the_checking_mode_poisons_what_is_in_flight_and_no_more) {
+TEST(the_checking_mode_poisons_what_is_in_flight_and_no_more) {
     ovl_context *checking;
     OK(ovl_context_create(OVL_CONTEXT(.check = true), &checking));
     draw_seed(2);
     check_drawn(checking, rounds(40));
     ovl_context_destroy(checking);
 }
-END_TEST
 
 static void add_element(ovl_type type, char *sum, const char *term) {
     if (type == OVL_F64)
@@ -122,7 +120,7 @@ static char *deposits(const trial *t, int f, const ovl_box *tiles, bool summed) 
     return elements;
 }
 
-START_TEST(drawn_reverse_plans_add_in_the_order_of_the_tiles) {
+TEST(drawn_reverse_plans_add_in_the_order_of_the_tiles) {
     draw_seed(3);
     for (int round = 0; round < rounds(80); round++) {
         drawn_grid grid;
@@ -146,15 +144,4 @@ START_TEST(drawn_reverse_plans_add_in_the_order_of_the_tiles) {
         }
         close_trial(&t);
     }
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        drawn_plans_match_a_serial_array,
-        the_checking_mode_poisons_what_is_in_flight_and_no_more,
-        drawn_reverse_plans_add_in_the_order_of_the_tiles,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

@@ -9,15 +9,10 @@ fuzz-npy: tests/io/fuzz_npy.c lib/io/npy_format.c lib/io/array.c lib/io/element.
 
 test_programs += tests/io/comma_locale tests/io/npy tests/io/npy_table
 tests_io_comma_locale_SOURCES = tests/io/comma_locale.c apps/common/values.c
-EXTRA_tests_io_comma_locale_DEPENDENCIES = tests/locales/made
-
-# localedef fails for the categories that are left out, but writes the locale.
-tests/locales/made: tests/io/comma.locale
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && localedef -c -i $< tests/locales/comma >$@ 2>&1 || :
 
 if HAVE_PNG
 test_programs += tests/io/pictures
 tests_io_pictures_LDADD = $(LDADD) $(PNG_LIBS)
 endif
 
-EXTRA_DIST += tests/io/comma.locale tests/io/seeds
+EXTRA_DIST += tests/io/seeds

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-START_TEST(options_keep_their_point) {
+TEST(options_keep_their_point) {
     double real;
     int64_t count;
     ck_assert(parse_real("1234.5", &real) && real == 1234.5);
@@ -18,7 +18,6 @@ START_TEST(options_keep_their_point) {
     ck_assert(!parse_count("1.234", &count));
     ck_assert_str_eq(localeconv()->decimal_point, ",");
 }
-END_TEST
 
 static bool file_has(const char *path, const char *words, size_t length) {
     char head[4096];
@@ -34,7 +33,7 @@ static double constant(const int64_t cell[OVL_AXES], int component, void *user) 
     return 1234.5;
 }
 
-START_TEST(files_and_messages_keep_their_point) {
+TEST(files_and_messages_keep_their_point) {
     ovl_grid *grid;
     ovl_field *real, *whole;
     OK(ovl_grid_create(context, OVL_GRID(.cells = {1200, 2}), &grid));
@@ -55,18 +54,7 @@ START_TEST(files_and_messages_keep_their_point) {
     ovl_field_destroy(whole);
     ovl_grid_destroy(grid);
 }
-END_TEST
 
 int main(void) {
-    setenv("LOCPATH", "tests/locales", 1);
-    if (!setlocale(LC_NUMERIC, "comma")) {
-        puts("this test needs localedef and the package locales");
-        return 77;
-    }
-    unsetenv("LOCPATH"); /* with which glibc's newlocale leaks */
-    return run_under_mpi((const TTest *[]){
-        options_keep_their_point,
-        files_and_messages_keep_their_point,
-        NULL,
-    });
+    return use_decimal_commas() ? run_mpi_tests() : SKIP;
 }

@@ -176,7 +176,7 @@ static void remove_file(void) {
     ck_assert(world.rank || unlink(path) == 0);
 }
 
-START_TEST(any_field_loads_from_any_type_and_order_and_saves_as_numpy_would) {
+TEST(any_field_loads_from_any_type_and_order_and_saves_as_numpy_would) {
     name_file();
     for (int trial = 0; trial < TRIALS; trial++) {
         draw_seed(trial);
@@ -198,18 +198,16 @@ START_TEST(any_field_loads_from_any_type_and_order_and_saves_as_numpy_would) {
     }
     remove_file();
 }
-END_TEST
 
-START_TEST(components_keep_their_place_across_many_pieces) {
+TEST(components_keep_their_place_across_many_pieces) {
     name_file();
     try_field(OVL_GRID(.cells = {130 * (int64_t)world.ranks, 457}, .periodic = {true}),
               OVL_FIELD(.type = OVL_U8, .components = 11, .planar = true, .centring = OVL_NODE),
               false);
     remove_file();
 }
-END_TEST
 
-START_TEST(unfit_fields_shapes_and_values_are_refused) {
+TEST(unfit_fields_shapes_and_values_are_refused) {
     name_file();
     ovl_grid *grid;
     ovl_field *opaque, *real, *pair, *small;
@@ -240,14 +238,4 @@ START_TEST(unfit_fields_shapes_and_values_are_refused) {
     ovl_field_destroy(small);
     ovl_grid_destroy(grid);
     remove_file();
-}
-END_TEST
-
-int main(void) {
-    return run_under_mpi((const TTest *[]){
-        any_field_loads_from_any_type_and_order_and_saves_as_numpy_would,
-        components_keep_their_place_across_many_pieces,
-        unfit_fields_shapes_and_values_are_refused,
-        NULL,
-    });
 }

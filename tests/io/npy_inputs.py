@@ -5,15 +5,13 @@ import io
 import itertools
 import os
 import pickle
-import shlex
-import subprocess
-import tempfile
-import unittest
+import re
 from pathlib import Path
 
 import numpy as np
+from copies import ARGUMENT, OK, copy_arrays
+from programs import FolderTest
 
-OK, ARGUMENT = 0, 1
 VALUES = np.random.default_rng(1).random((5, 7)) * 100
 PLAIN = "{'descr': '<f8', 'fortran_order': False, 'shape': (5, 7), }"
 
@@ -35,11 +33,9 @@ def archive(save):
     return file.getvalue()
 
 
-class Inputs(unittest.TestCase):
+class Inputs(FolderTest):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        super().setUp()
         self.numbers = itertools.count()
 
     def file(self, content, name=None):
@@ -47,42 +43,26 @@ class Inputs(unittest.TestCase):
         path.write_bytes(content)
         return path
 
-    def copy(self, paths, kind, ranks):
-        command = [*shlex.split(os.environ["MPIEXEC"]), "-n", str(ranks), "tests/io/copy_arrays"]
-        text = subprocess.check_output([*command, kind, *paths], stdin=subprocess.DEVNULL)
-        lines = [line.split(" ", 1) for line in os.fsdecode(text).splitlines()]
-        self.assertEqual(len(lines), len(paths))
-        return [(int(status), message) for status, message in lines]
-
     def assert_loaded(self, cases, kind="own", ranks=2):
         """Each path gives the very file that NumPy writes for its array."""
-        for path, result in zip(cases, self.copy(list(cases), kind, ranks), strict=True):
+        for path, result in zip(cases, copy_arrays(list(cases), kind, ranks), strict=True):
             with self.subTest(path=path, head=path.read_bytes()[:100]):
-                self.assertEqual(result, (OK, ""))
+                assert result == (OK, "")
                 wanted = npy(np.ascontiguousarray(cases[path]))
-                self.assertEqual(Path(f"{path}.copy.npy").read_bytes(), wanted)
+                assert Path(f"{path}.copy.npy").read_bytes() == wanted
 
     def assert_refused(self, cases, kind="own"):
         """Each message has the file's name, then the cause, then the way out."""
         paths = [self.file(what) if isinstance(what, bytes) else what for what, _ in cases]
-        for (status, message), (_, pattern) in zip(self.copy(paths, kind, 2), cases, strict=True):
+        for (status, message), (_, pattern) in zip(copy_arrays(paths, kind, 2), cases, strict=True):
             with self.subTest(pattern=pattern):
-                self.assertEqual(status, ARGUMENT, message)
-                self.assertRegex(message, f"'{self.folder}.*{pattern}")
+                assert status == ARGUMENT, message
+                assert re.search(f"'{self.folder}.*{pattern}", message)
 
     def test_every_type_order_version_and_spare_axis_gives_the_clean_array(self):
         kinds = ("?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8")
-        shapes = itertools.cycle(
-            (
-                (5, 7),
-                (1, 5, 7),
-                (5, 7, 1),
-                (5, 1, 7),
-                (1, 1, 5, 1, 7, 1),
-                (1,) * 30 + (5, 7),
-                (5, 7),
-            )
-        )
+        spare = (1, 5, 7), (5, 7, 1), (5, 1, 7), (1, 1, 5, 1, 7, 1), (1,) * 30 + (5, 7)
+        shapes = itertools.cycle(((5, 7), *spare, (5, 7)))
         versions, cases = itertools.cycle((1, 2, 3)), {}
         for kind, end, order in itertools.product(kinds, "<>", "CF"):
             values = VALUES > 50 if kind == "?" else VALUES if "u" in kind else VALUES - 50
@@ -176,7 +156,3 @@ class Inputs(unittest.TestCase):
 
     def test_a_value_past_f32_is_refused(self):
         self.assert_refused([(npy(np.full((4, 4), -1e39)), r"-1e\+39.*f32.*use f64")], "f32")
-
-
-if __name__ == "__main__":
-    unittest.main(verbosity=2)

@@ -33,14 +33,13 @@ static void check_file_and_remove_it(void) {
     }
 }
 
-START_TEST(a_table_loads_as_a_field_of_its_shape) {
+TEST(a_table_loads_as_a_field_of_its_shape) {
     OK(save(NULL, 0, 3));
     OK(save(values, 2, 3));
     check_file_and_remove_it();
 }
-END_TEST
 
-START_TEST(checks_and_unfit_tables_leave_the_old_file) {
+TEST(checks_and_unfit_tables_leave_the_old_file) {
     OK(save(values, 2, 3));
     OK(ovl_file_check_save_table(context, 7, 5, path));
     REFUSED(ovl_file_check_save_table(context, 7, 5, "missing/a.npy"), OVL_ERR_ARGUMENT, "No such");
@@ -49,13 +48,4 @@ START_TEST(checks_and_unfit_tables_leave_the_old_file) {
     REFUSED(save(values, 2, -3), OVL_ERR_ARGUMENT, "cannot hold");
     REFUSED(save(values, INT64_MAX / 8, 2), OVL_ERR_ARGUMENT, "cannot hold");
     check_file_and_remove_it();
-}
-END_TEST
-
-int main(void) {
-    return run_under_mpi((const TTest *[]){
-        a_table_loads_as_a_field_of_its_shape,
-        checks_and_unfit_tables_leave_the_old_file,
-        NULL,
-    });
 }

@@ -197,7 +197,7 @@ static void draw_scene(scene *s) {
     }
 }
 
-START_TEST(any_field_is_drawn_as_a_serial_loop_would_and_alike_on_any_layout) {
+TEST(any_field_is_drawn_as_a_serial_loop_would_and_alike_on_any_layout) {
     ovl_context *alone;
     OK(ovl_context_create(OVL_CONTEXT(.comm = MPI_COMM_SELF, .device = OVL_DEVICE_CPU,
                                       .transport = OVL_TRANSPORT_MPI),
@@ -218,14 +218,13 @@ START_TEST(any_field_is_drawn_as_a_serial_loop_would_and_alike_on_any_layout) {
     }
     ovl_context_destroy(alone);
 }
-END_TEST
 
 static double slope(const int64_t cell[OVL_AXES], int component, void *user) {
     return (double)((cell[0] / 64 + cell[1]) % (TOP + 1));
 }
 
 /* One rank has more pixels than it tallies at once. */
-START_TEST(a_large_picture_keeps_its_rows_in_order) {
+TEST(a_large_picture_keeps_its_rows_in_order) {
     scene s = scene_of(4000, world.ranks == 1 ? 2300 : 300, slope, NULL);
     s.field.type = OVL_U8;
     draw_seed(0);
@@ -239,13 +238,12 @@ START_TEST(a_large_picture_keeps_its_rows_in_order) {
     ck_assert_int_eq(wrong, 0);
     forget(&p);
 }
-END_TEST
 
 static double listed(const int64_t cell[OVL_AXES], int component, void *values) {
     return ((const double *)values)[cell[0] % 3];
 }
 
-START_TEST(constant_and_extreme_fields_have_a_picture) {
+TEST(constant_and_extreme_fields_have_a_picture) {
     struct {
         double values[3], range[2];
         uint8_t shades[3];
@@ -271,7 +269,6 @@ START_TEST(constant_and_extreme_fields_have_a_picture) {
         forget(&p);
     }
 }
-END_TEST
 
 static double light(int channel) {
     double value = channel / 255.0;
@@ -284,7 +281,7 @@ static double lightness(png_color c) {
     return 116 * cbrt(luminance) - 16;
 }
 
-START_TEST(the_colours_brighten_evenly_and_none_is_like_a_mark) {
+TEST(the_colours_brighten_evenly_and_none_is_like_a_mark) {
     scene s = scene_of(12, 8, slope, NULL);
     picture p = paint(context, &s);
     const png_color *colour = p.palette;
@@ -301,9 +298,8 @@ START_TEST(the_colours_brighten_evenly_and_none_is_like_a_mark) {
                              150);
     forget(&p);
 }
-END_TEST
 
-START_TEST(unfit_settings_are_refused) {
+TEST(unfit_settings_are_refused) {
     ovl_grid *grid;
     ovl_field *field;
     OK(ovl_grid_create(context, OVL_GRID(.cells = {8, 6}), &grid));
@@ -337,16 +333,4 @@ START_TEST(unfit_settings_are_refused) {
     ck_assert(access(never, F_OK) != 0);
     ovl_field_destroy(field);
     ovl_grid_destroy(grid);
-}
-END_TEST
-
-int main(void) {
-    return run_under_mpi((const TTest *[]){
-        any_field_is_drawn_as_a_serial_loop_would_and_alike_on_any_layout,
-        a_large_picture_keeps_its_rows_in_order,
-        constant_and_extreme_fields_have_a_picture,
-        the_colours_brighten_evenly_and_none_is_like_a_mark,
-        unfit_settings_are_refused,
-        NULL,
-    });
 }

@@ -11,8 +11,14 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from app_support import can_write, command, main
+from app_support import can_write, command, use_one_depth
 from manual_support import DOCS, PAGES, PROGRAMS, fenced, unfenced
+from programs import QUICK_CC
+
+use_one_depth(1)
+os.environ.update(QUICK_CC)
+# overlap-scale is to run under the Python that was searched for matplotlib.
+os.environ["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
 
 NAMES = {f"overlap-{name}" for name in PROGRAMS}
 LAUNCHER = r"(mpiexec -n \d+ |srun --mpi=\w+ )?"
@@ -144,10 +150,3 @@ class Commands(unittest.TestCase):
         program = snippet + "print(step, u.shape, problem)"
         printed = subprocess.check_output([sys.executable, "-c", program], cwd=self.folder)
         self.assertEqual(printed, b"2 (34, 34) csc\n")
-
-
-if __name__ == "__main__":
-    os.environ["OVERLAP_CC"] = f"{os.environ['SOURCE']}/tests/support/quick_cc.sh"
-    # overlap-scale is to run under the Python that was searched for matplotlib.
-    os.environ["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
-    main(fuse=1)

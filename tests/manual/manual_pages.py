@@ -7,7 +7,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from app_support import launch, main
+from app_support import launch
 from manual_support import APPS, DOCS, PAGES, PROGRAMS, SOURCE, fenced, read, section, unfenced
 
 NAME = r"\b(?:ovl|OVL)_\w*[A-Za-z0-9]\b"
@@ -211,7 +211,3 @@ class Variables(unittest.TestCase):
         for page in PAGES:
             named = set(re.findall(r"\bOVERLAP_[A-Z_]+", read(page)))
             self.assertEqual(named - self.ours, set(), page.name)
-
-
-if __name__ == "__main__":
-    main()

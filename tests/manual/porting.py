@@ -4,8 +4,7 @@ import os
 import unittest
 
 import numpy as np
-from app_support import main
-from usage_support import lines
+from programs import lines
 
 RANKS = (1,) if os.environ.get("OVERLAP_LOOPBACK") else (1, 2, 4)
 
@@ -43,7 +42,3 @@ class Porting(unittest.TestCase):
     def test_the_graph_prints_the_same(self):
         for ranks in RANKS[:2]:
             self.assert_as_before(ranks, "graph")
-
-
-if __name__ == "__main__":
-    main()

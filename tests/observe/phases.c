@@ -8,7 +8,7 @@
 #define TIMED(...) OVL_CONTEXT(.timers = OVL_SWITCH_ON, __VA_ARGS__)
 #define TORUS OVL_GRID(.periodic = {true, true}, .cells = {64, 48L * world.ranks}, .layout = {1})
 
-START_TEST(the_wait_is_the_part_of_an_exchange_that_no_kernel_covers) {
+TEST(the_wait_is_the_part_of_an_exchange_that_no_kernel_covers) {
     const struct {
         ovl_stamp stamp;
         int at;
@@ -32,9 +32,8 @@ START_TEST(the_wait_is_the_part_of_an_exchange_that_no_kernel_covers) {
     ovl_clock_sums wanted = {100, 159, {3, 29, 5, 6, 20, 3 + 2 + 7 + 1, 9}, 2, 3, 72};
     ck_assert_mem_eq(&clock.sums, &wanted, sizeof wanted);
 }
-END_TEST
 
-START_TEST(timers_are_off_unless_asked_for) {
+TEST(timers_are_off_unless_asked_for) {
     ovl_timers_report report = OVL_INIT(ovl_timers_report);
     ovl_context *made;
     ck_assert(!world.timers);
@@ -53,7 +52,6 @@ START_TEST(timers_are_off_unless_asked_for) {
     ck_assert(report.span.max == 0 && report.exchanges.max == 0 && isnan(report.hidden));
     ovl_context_destroy(made);
 }
-END_TEST
 
 static void expect_counts(const workload *w, const ovl_timers_report *t, int exchanges) {
     double counts[] = {-(double)w->sends.bytes, (double)w->sends.bytes, w->sends.messages};
@@ -64,7 +62,7 @@ static void expect_counts(const workload *w, const ovl_timers_report *t, int exc
 }
 
 /* Between walls, the first and the last rank send half as much as any other. */
-START_TEST(plain_exchanges_are_counted_and_wholly_exposed) {
+TEST(plain_exchanges_are_counted_and_wholly_exposed) {
     workload w = open_workload(TIMED(.delay = DELAY),
                                OVL_GRID(.periodic = {true, world.ranks == 1},
                                         .cells = {64, 8L * world.ranks}, .layout = {1}));
@@ -87,7 +85,6 @@ START_TEST(plain_exchanges_are_counted_and_wholly_exposed) {
     expect_counts(&w, &t, 0);
     close_workload(&w);
 }
-END_TEST
 
 /* Only the interior is neither one row nor one column. */
 static int launch_slowly(const ovl_box *box, void *stream, void *user) {
@@ -96,7 +93,7 @@ static int launch_slowly(const ovl_box *box, void *stream, void *user) {
     return device->ops->pause(device, ovl_nanoseconds(interior ? 3 * DELAY : DELAY), stream);
 }
 
-START_TEST(a_kernel_of_the_users_is_timed_in_each_schedule) {
+TEST(a_kernel_of_the_users_is_timed_in_each_schedule) {
     workload w = open_workload(TIMED(.delay = DELAY), TORUS);
     for (ovl_schedule way = OVL_SCHEDULE_EDGES_FIRST; way <= OVL_SCHEDULE_SERIAL; way++) {
         OK(ovl_timers_reset(w.context));
@@ -119,9 +116,8 @@ START_TEST(a_kernel_of_the_users_is_timed_in_each_schedule) {
     }
     close_workload(&w);
 }
-END_TEST
 
-START_TEST(all_between_begin_and_end_is_the_interior) {
+TEST(all_between_begin_and_end_is_the_interior) {
     workload w = open_workload(TIMED(), TORUS);
     OK(ovl_halo_begin(w.halo, NULL));
     OK(launch_slowly(&(ovl_box){.hi = {2, 2}}, NULL, w.context));
@@ -131,9 +127,8 @@ START_TEST(all_between_begin_and_end_is_the_interior) {
     expect_counts(&w, &t, 1);
     close_workload(&w);
 }
-END_TEST
 
-START_TEST(each_replay_of_the_users_graph_counts) {
+TEST_IF(world.transport == OVL_TRANSPORT_NCCL, each_replay_of_the_users_graph_counts) {
     workload w = open_workload(TIMED(.delay = DELAY), TORUS);
     ovl_device *device = &w.context->device;
     void *stream = w.context->bulk, *graph;
@@ -149,7 +144,6 @@ START_TEST(each_replay_of_the_users_graph_counts) {
     device->ops->graph_destroy(device, graph);
     close_workload(&w);
 }
-END_TEST
 
 /* Over NCCL most of the passes replay from a graph. A run starts with one more exchange, which
  * serves the first pass unless the last one exchanges too. */
@@ -176,16 +170,15 @@ static uint64_t run_passes(ovl_switch timers, ovl_schedule way, double tune) {
     return checksum;
 }
 
-START_TEST(passes_are_timed_but_not_their_trials_and_no_bit_changes) {
+TEST(passes_are_timed_but_not_their_trials_and_no_bit_changes) {
     uint64_t untimed = run_passes(OVL_SWITCH_OFF, OVL_SCHEDULE_AUTO, 0);
     for (ovl_schedule way = OVL_SCHEDULE_EDGES_FIRST; way <= OVL_SCHEDULE_SERIAL; way++)
         ck_assert_uint_eq(run_passes(OVL_SWITCH_ON, way, 0), untimed);
     setenv("OVERLAP_CACHE_DIR", "/dev/null/none", 1); /* or the trials would be cached */
     ck_assert_uint_eq(run_passes(OVL_SWITCH_ON, OVL_SCHEDULE_AUTO, 5), untimed);
 }
-END_TEST
 
-START_TEST(a_rank_knows_its_place) {
+TEST(a_rank_knows_its_place) {
     cpu_set_t mask;
     char text[64];
     CPU_ZERO(&mask);
@@ -206,22 +199,4 @@ START_TEST(a_rank_knows_its_place) {
     OK(ovl_context_describe(crowded, &info));
     ck_assert(info.shared_cores);
     ovl_context_destroy(crowded);
-}
-END_TEST
-
-int main(void) {
-    const char *transport = getenv("OVERLAP_TRANSPORT");
-    bool graphs = transport && strcmp(transport, "nccl") == 0;
-    const TTest *tests[] = {
-        the_wait_is_the_part_of_an_exchange_that_no_kernel_covers,
-        timers_are_off_unless_asked_for,
-        plain_exchanges_are_counted_and_wholly_exposed,
-        a_kernel_of_the_users_is_timed_in_each_schedule,
-        all_between_begin_and_end_is_the_interior,
-        a_rank_knows_its_place,
-        passes_are_timed_but_not_their_trials_and_no_bit_changes,
-        graphs ? each_replay_of_the_users_graph_counts : NULL,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

@@ -33,7 +33,7 @@ static void refuse_all(ovl_context *simulating, ovl_field *field) {
     MEANINGLESS(ovl_checkpoint_save(simulating, "c.h5", kept));
 }
 
-START_TEST(every_save_and_its_check_is_refused_and_leaves_nothing) {
+TEST(every_save_and_its_check_is_refused_and_leaves_nothing) {
     char folder[] = "tests/simulated-XXXXXX";
     ck_assert(mkdtemp(folder) && chdir(folder) == 0);
     ovl_context *simulating;
@@ -48,18 +48,8 @@ START_TEST(every_save_and_its_check_is_refused_and_leaves_nothing) {
     ovl_context_destroy(simulating);
     ck_assert(chdir("../..") == 0 && rmdir(folder) == 0);
 }
-END_TEST
 
-START_TEST(describing_the_formats_needs_a_sized_struct) {
+TEST(describing_the_formats_needs_a_sized_struct) {
     GIVES(ovl_formats_describe(NULL), OVL_ERR_ARGUMENT);
     REFUSED(ovl_formats_describe(&(ovl_formats_info){0}), OVL_ERR_ARGUMENT, "`size`");
-}
-END_TEST
-
-int main(void) {
-    return run_under_mpi((const TTest *[]){
-        every_save_and_its_check_is_refused_and_leaves_nothing,
-        describing_the_formats_needs_a_sized_struct,
-        NULL,
-    });
 }

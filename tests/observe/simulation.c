@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-START_TEST(bad_settings_are_refused_by_name) {
+TEST(bad_settings_are_refused_by_name) {
     const char *bad[][2] = {{"OVERLAP_SIMULATE", "-1"},   {"OVERLAP_SIMULATE", "2000000"},
                             {"OVERLAP_DELAY", "5us"},     {"OVERLAP_DELAY", "2"},
                             {"OVERLAP_DELAY", "0x1p-9"},  {"OVERLAP_BANDWIDTH", "25"},
@@ -23,10 +23,9 @@ START_TEST(bad_settings_are_refused_by_name) {
     GIVES(ovl_grid_create(made, OVL_GRID(.cells = {4, 4}), &grid), OVL_ERR_ARGUMENT);
     ovl_context_destroy(made);
 }
-END_TEST
 
 /* An axis that wraps within one rank of the real job is copied, and takes no message. */
-START_TEST(the_grid_is_the_largest_tile_and_sends_what_that_would) {
+TEST(the_grid_is_the_largest_tile_and_sends_what_that_would) {
     const struct {
         int ranks, layout[2];
         bool wraps;
@@ -53,9 +52,8 @@ START_TEST(the_grid_is_the_largest_tile_and_sends_what_that_would) {
         close_workload(&w);
     }
 }
-END_TEST
 
-START_TEST(exchanges_and_reductions_take_the_links_time) {
+TEST(exchanges_and_reductions_take_the_links_time) {
     setenv("OVERLAP_SIMULATE", "1000", 1);
     setenv("OVERLAP_DELAY", "2e-3", 1);
     setenv("OVERLAP_BANDWIDTH", "1e6", 1);
@@ -79,15 +77,4 @@ START_TEST(exchanges_and_reductions_take_the_links_time) {
     AT_LEAST(t.reduce.min, 2 * 10 * 2e-3);
     ovl_stencil_destroy(stencil);
     close_workload(&w);
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        bad_settings_are_refused_by_name,
-        the_grid_is_the_largest_tile_and_sends_what_that_would,
-        exchanges_and_reductions_take_the_links_time,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

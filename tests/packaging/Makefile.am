@@ -1,7 +1,7 @@
 # The libraries' interface, an installed copy, and `make confirm`.
 install_tests = $(patsubst %,tests/%.install,files-cpu fortran-cpu \
 	$(foreach tool,pkgconfig cmake,$(addprefix $(tool)_,c-cpu cxx-cpu cuda-cpu cuda-gpu)))
-tests += tests/exports.sh tests/abi.sh $(call app,abi_changes,cpu) $(call app,confirm_verdicts,cpu)
+tests += $(call app,exports,cpu) $(call app,abi_changes,cpu) $(call app,confirm_verdicts,cpu)
 
 confirm:
 	@echo 'Building what is out of date' && $(MAKE) $(AM_MAKEFLAGS) check TESTS= >/dev/null

@@ -1,15 +1,9 @@
 """The check of the interface lets a header grow, and refuses every other change."""
 
-import os
 import re
-import shutil
-import sys
-import tempfile
-import unittest
-from pathlib import Path
 
-sys.path.insert(0, os.path.join(os.environ["SOURCE"], "packaging/abi"))
 import abi
+from programs import FolderTest, need
 
 HEADER = """
 #include <mpi.h>
@@ -56,41 +50,37 @@ BREAKS = {
 }
 
 
-class Changes(unittest.TestCase):
+need(abi.has_tools(), "abigail-tools")
+
+
+class Changes(FolderTest):
     def setUp(self):
-        self.scratch = Path(tempfile.mkdtemp())
-        self.addCleanup(shutil.rmtree, self.scratch)
-        self.header, self.record = self.scratch / "sample.h", self.scratch / "sample.abi"
-        self.assertEqual(self.status(abi.write_record, HEADER), 0)
+        super().setUp()
+        self.header, self.record = self.folder / "sample.h", self.folder / "sample.abi"
+        assert self.status(abi.write_record, HEADER) == 0
 
     def status(self, action, text):
         self.header.write_text(text)
-        return action(self.header, self.record, self.scratch)
+        return action(self.header, self.record, self.folder)
 
     def grown(self):
         text = HEADER
         for old, new in GROWTH.values():
-            self.assertIn(old, text)
+            assert old in text
             text = text.replace(old, new)
         return text
 
     def test_additions_pass(self):
-        self.assertEqual(self.status(abi.check, self.grown()), 0)
+        assert self.status(abi.check, self.grown()) == 0
 
     def test_additions_hide_no_break(self):
         for name, (old, new) in BREAKS.items():
             with self.subTest(name):
-                self.assertEqual(self.status(abi.check, self.grown().replace(old, new)), 1)
+                assert self.status(abi.check, self.grown().replace(old, new)) == 1
 
     def test_a_record_of_another_architecture_is_neither_compared_nor_replaced(self):
         foreign = re.sub("architecture='", "architecture='not-", self.record.read_text())
         self.record.write_text(foreign)
-        self.assertEqual(self.status(abi.check, HEADER), abi.SKIPPED)
-        self.assertEqual(self.status(abi.write_record, HEADER), abi.SKIPPED)
-        self.assertEqual(self.record.read_text(), foreign)
-
-
-if __name__ == "__main__":
-    if not abi.has_tools():
-        sys.exit(abi.SKIPPED)
-    unittest.main()
+        assert self.status(abi.check, HEADER) == abi.SKIPPED
+        assert self.status(abi.write_record, HEADER) == abi.SKIPPED
+        assert self.record.read_text() == foreign

@@ -80,7 +80,7 @@ run_test() {
             { echo "$program is not part of this build" && return 77; }
         ;;
     esac
-    sh "$SOURCE/tests/launch" "$1"
+    "$PYTHON" "$SOURCE/tests/support/runner.py" "$1"
 }
 
 report() {
@@ -90,7 +90,8 @@ report() {
 
 cp config.log "$results/" 2>/dev/null
 { nvidia-smi && nvidia-smi topo -m; } >"$results/nvidia-smi.txt" 2>&1
-"$PYTHON" -c 'import numpy' || finish 1 "NOT CONFIRMED: the tests need Python 3 with NumPy."
+"$PYTHON" -c 'import numpy, pytest' ||
+    finish 1 "NOT CONFIRMED: the tests need Python 3 with NumPy and pytest."
 gpus=$(count_gpus)
 if [ "${gpus:-0}" -eq 0 ]; then
     info 1 --device gpu </dev/null 2>&1 | tee "$results/info.txt"

@@ -1,3 +1,1 @@
 tests += $(call app,python_ranks,cpu gpu nccl) $(call app,python_jobs,cpu)
-
-EXTRA_DIST += tests/python/pytest.ini

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -23,6 +24,7 @@ def pytest_runtest_logreport(report):
     overlap = sys.modules.get("overlap")
     if report.failed and overlap and overlap._mpi.is_running() and overlap._mpi.world_size() > 1:
         print(f"\nrank {RANK}, {report.nodeid}:\n{report.longreprtext}", file=sys.stderr)
+        time.sleep(1)  # for the other ranks to reach this case, and the output to be passed on
         overlap.abort()
 
 

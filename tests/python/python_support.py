@@ -4,15 +4,15 @@ import functools
 import importlib.util
 import os
 import re
-import shlex
 import subprocess
 import sys
 from pathlib import Path
 
-SOURCE = Path(os.environ["SOURCE"])
+from runner import SKIP, SOURCE, launcher, prepend
+
 BUILD = Path(os.environ.setdefault("TEST_BUILD", os.getcwd()))
 LIBRARY = BUILD / "lib/.libs/liboverlap.so.0"
-SKIP = 77
+ON_ANY_RANKS = "apply fields halos stencils lifetimes ghosts"
 
 
 @functools.cache
@@ -21,10 +21,6 @@ def needed(name):
     listing = subprocess.run(["ldd", LIBRARY], capture_output=True, text=True, check=True).stdout
     found = re.search(rf"^\s*{name}\S* => (/\S+)", listing, re.MULTILINE)
     return found and found[1]
-
-
-def prepend(variable, value):
-    os.environ[variable] = os.pathsep.join(filter(None, (str(value), os.environ.get(variable))))
 
 
 def prepare(*modules):
@@ -37,14 +33,7 @@ def prepare(*modules):
     prepend("PYTHONPATH", SOURCE / "lib/python")
     prepend("ASAN_OPTIONS", "detect_leaks=0")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every rank compiles pytest anew
-    os.environ.update(
-        OVERLAP_LIBRARY=str(LIBRARY.parent),
-        PYTEST_DISABLE_PLUGIN_AUTOLOAD="1",
-        OPENBLAS_NUM_THREADS="1",
-        OVERLAP_TIMEOUT="100",
-    )
-    if os.environ.get("TEST_QUICK"):
-        os.environ["OVERLAP_CC"] = str(SOURCE / "tests/support/quick_cc.sh")
+    os.environ.update(OVERLAP_LIBRARY=str(LIBRARY.parent), OVERLAP_TIMEOUT="100")
     # The wheels of mpi4py know MPICH by another name than Debian's.
     if mpich := needed("libmpich.so"):
         link = cache / f"link{os.getpid()}"
@@ -56,16 +45,37 @@ def prepare(*modules):
 
 def python(ranks, *words, wrapper=()):
     """A command. With no ranks, there is no launcher."""
-    launcher = [*shlex.split(os.environ["MPIEXEC"]), "-n", ranks] if ranks else []
     preload = ":".join(filter(None, (needed("libasan"), os.environ.get("LD_PRELOAD"))))
-    command = (*launcher, *wrapper, "env", f"LD_PRELOAD={preload}", sys.executable, *words)
+    command = (*launcher(ranks), *wrapper, "env", f"LD_PRELOAD={preload}", sys.executable, *words)
     return [str(word) for word in command]
 
 
-def pytest(ranks, *names, wrapper=()):
-    files = [Path(__file__).with_name(f"test_{name}.py") for name in names]
-    command = python(ranks, "-m", "pytest", *files, wrapper=wrapper)
-    return subprocess.run(command, stdin=subprocess.DEVNULL, check=False).returncode
+def pytest(ranks, names, wrapper=()):
+    files = [Path(__file__).with_name(f"test_{name}.py") for name in names.split()]
+    return python(ranks, "-m", "pytest", *files, wrapper=wrapper)
+
+
+def commands(test):
+    """What runner.py runs for a test of this name."""
+    if test == "python_jobs-cpu":  # these start programs of their own
+        prepare()
+        return [pytest(0, "endings installation manual")]
+    if test == "python_ranks-gpu":
+        prepare("scipy", "cupy", "torch")
+        return [pytest(1, "gpu ghosts numbers saving")]
+    if test == "python_ranks-nccl":
+        from programs import for_nccl
+
+        prepare("scipy", "cupy", "torch")
+        return [pytest(2, "gpu", for_nccl(2))]
+    prepare("scipy")
+    quick = os.environ.get("TEST_QUICK") == "1"
+    return [
+        pytest(1, f"{ON_ANY_RANKS} files mirror numbers saving streams"),
+        pytest(2, f"{'apply' if quick else ON_ANY_RANKS} files saving"),
+        pytest(3, ON_ANY_RANKS),
+        pytest(4, "apply halos ghosts" if quick else ON_ANY_RANKS),
+    ]
 
 
 def run(ranks, *words, cwd=None, **variables):

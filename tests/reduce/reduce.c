@@ -153,16 +153,15 @@ static void compare(const ovl_grid_config *grid_config, ovl_field_config config,
     ovl_grid_destroy(grid);
 }
 
-START_TEST(sums_over_forty_decades_are_exact_on_every_layout) {
+TEST(sums_over_forty_decades_are_exact_on_every_layout) {
     for (int px = 1; px <= world.ranks; px++) {
         draw_seed(1);
         if (world.ranks % px == 0)
             compare(OVL_GRID(.layout = {px}, .cells = {97, 61}), *OVL_FIELD(), 20, false);
     }
 }
-END_TEST
 
-START_TEST(drawn_fields_match) {
+TEST(drawn_fields_match) {
     draw_seed(2);
     for (int round = 0; round < rounds(40); round++) {
         drawn_grid grid = {0};
@@ -172,15 +171,13 @@ START_TEST(drawn_fields_match) {
                 true);
     }
 }
-END_TEST
 
-START_TEST(long_rows_match) {
+TEST(long_rows_match) {
     draw_seed(3);
     for (ovl_type type = OVL_F64; type <= OVL_U8; type++)
         compare(OVL_GRID(.layout = {1}, .cells = {5003, 3L * world.ranks}),
                 *OVL_FIELD(.type = type, .ghosts = OVL_ALL_SIDES(1)), 3, false);
 }
-END_TEST
 
 /* The results of all operations on a row that starts with these values and is otherwise `rest`. */
 typedef struct {
@@ -209,7 +206,7 @@ static special reduce_row(double first, double last, double rest, int64_t cells)
     return s;
 }
 
-START_TEST(nans_and_infinities_propagate) {
+TEST(nans_and_infinities_propagate) {
     special s = reduce_row(1, NAN, 2, 64);
     for (int q = 0; q < OPERATIONS; q++)
         ck_assert_double_nan(s.results[q]);
@@ -220,25 +217,11 @@ START_TEST(nans_and_infinities_propagate) {
                                                                   : INFINITY));
     ck_assert_double_nan(reduce_row(INFINITY, -INFINITY, 0, 64).results[OVL_SUM]);
 }
-END_TEST
 
-START_TEST(the_ends_of_the_range_are_kept) {
+TEST(the_ends_of_the_range_are_kept) {
     ck_assert(reduce_row(DBL_MAX, -DBL_MAX, -DBL_TRUE_MIN, 64).results[OVL_SUM] ==
               -62 * DBL_TRUE_MIN);
     ck_assert(reduce_row(DBL_MAX, DBL_MAX, 0, 64).results[OVL_SUM] == INFINITY);
     special zeros = reduce_row(0.0, -0.0, 0.0, 64);
     ck_assert(signbit(zeros.results[OVL_MIN]) && !signbit(zeros.results[OVL_MAX]));
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        sums_over_forty_decades_are_exact_on_every_layout,
-        drawn_fields_match,
-        long_rows_match,
-        nans_and_infinities_propagate,
-        the_ends_of_the_range_are_kept,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

@@ -1,24 +1,23 @@
-"""Runs the apps, and solves overlap-jacobi's problems again with NumPy."""
+"""Runs the apps, and reads their reports."""
 
 import contextlib
 import functools
 import json
-import math
 import os
-import shlex
 import signal
 import subprocess
-import sys
 import tempfile
-import time
-import unittest
 from pathlib import Path
 
 import numpy as np
+import programs
+from programs import BUILD, FolderTest, await_that, is_alive, need, shell
 
-APP = str(Path("apps/overlap-jacobi").resolve())
+APP = str(BUILD / "apps/overlap-jacobi")
 TYPES = {"f32": np.float32, "f64": np.float64}
-ON_GPU = os.environ["OVERLAP_DEVICE"] == "gpu"
+AUTOMATIC = {"OVERLAP_DEVICE": "", "OVERLAP_TRANSPORT": ""}
+SMALL_FILES = shell("ulimit -f 65536")  # 32 or 64 MiB
+ONLY_RANK_0_SEES_A_GPU = shell('[ "${PMI_RANK:-$PMIX_RANK}" = 0 ] || export CUDA_VISIBLE_DEVICES=')
 
 # Ranks, and options that must change no bit.
 SPLITS = (
@@ -31,62 +30,21 @@ SPLITS = (
 )
 
 
-@functools.cache
-def unwrapped(app):
-    """What sets the libraries' path, and the program. Each rank would run libtool's script for
-    that, which takes a fifth of a short run."""
-    script = Path(APP).with_name(app)
-    if not script.is_file() or b'\nrelink_command=""\n' not in script.read_bytes():
-        return (), script
-    line = 'LD_LIBRARY_PATH=$0${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} exec "$@"'
-    return ("/bin/sh", "-c", line, script.parents[1] / "lib/.libs"), script.parent / ".libs" / app
+def use_one_depth(fuse):
+    """One depth for all runs of a module, whatever their tiles, saves compiling."""
+    os.environ["OVERLAP_FUSE"] = str(fuse)
 
 
 def command(ranks, words, wrapper, app):
-    """With no ranks, there is no launcher."""
-    launcher = [*shlex.split(os.environ["MPIEXEC"]), "-n", ranks] if ranks else []
-    with_libraries, program = unwrapped(app)
-    return [str(word) for word in (*with_libraries, *launcher, *wrapper, program, *words)]
+    return programs.command(ranks, f"apps/{app}", *words, wrapper=wrapper)
 
 
-def launch(ranks, *words, env=None, wrapper=(), app="overlap-jacobi"):
-    return subprocess.run(
-        command(ranks, words, wrapper, app),
-        env={**os.environ, **(env or {})},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        timeout=200,
-        check=False,
-    )
+def launch(ranks, *words, app="overlap-jacobi", **options):
+    return programs.run(ranks, f"apps/{app}", *words, **options)
 
 
-@functools.cache
-def for_nccl(ranks):
-    """A wrapper. NCCL accepts ranks that share a GPU if each claims to be a host of its own, but
-    then sends through sockets. So ranks that have a GPU each get none, and test its real paths."""
-    if ranks == 1:
-        return ()
-    words = ("--transport", "mpi", "--size", 64, "--steps", 0, "--json")
-    probe = launch(ranks, *words, app="overlap-conduction")
-    if probe.returncode or json.loads(probe.stdout)["gpus"] == ranks:
-        return ()
-    return ("sh", "-c", 'NCCL_HOSTID=rank$$ NCCL_SOCKET_IFNAME=lo exec "$@"', "sh")
-
-
-def await_that(condition):
-    deadline = time.monotonic() + 100
-    while not condition():
-        if time.monotonic() > deadline:
-            raise TimeoutError
-        time.sleep(0.002)
-
-
-def is_alive(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] not in "ZX"
-    except OSError:
-        return False
+def assert_has(report, **wanted):
+    assert {key: report[key] for key in wanted} == wanted
 
 
 class Job:
@@ -150,65 +108,30 @@ def can_write(option, name):
         return "this build lacks" not in launch(1, *words, app="overlap-conduction").stderr
 
 
-def start(problem, nx, ny):
-    """The two buffers, in f64."""
-    i, j = np.indices((ny, nx), dtype=np.float64)
-    if problem == "polybench":
-        return (i * (j + 2) + 2) / nx, (i * (j + 3) + 3) / nx
-    if problem == "ring":
-        return i * (j + 2) / nx, np.zeros((ny, nx))
-    first = np.zeros((ny, nx))
-    first[:, 0] = first[:, -1] = [math.sin(2 * math.pi * (row + 1) / (ny + 1)) for row in range(ny)]
-    return first, first
+def need_checkpoints():
+    need(can_write("--checkpoint", "c.h5"), "a build with HDF5")
 
 
-def solve(problem, size, kind, steps, given=None):
-    """The last buffer written, and the residual of each step."""
-    real = TYPES[kind]
-    old, new = start(problem, *size)
-    if given is not None:
-        old, new = given, given if problem == "laplace" else new
-    old, new = old.astype(real), new.astype(real)
-    inner = np.s_[1:-1, 1:-1] if problem == "polybench" else np.s_[:, 1:-1]
-    residuals = []
-    for _ in range(steps):
-        w, e, n, s = (np.roll(old, by, axis) for axis in (1, 0) for by in (1, -1))
-        if problem == "laplace":
-            new[inner] = (real(0.25) * (e + w + s + n))[inner]
-        else:
-            new[inner] = (real(0.2) * (old + w + e + s + n))[inner]
-        change = (new[inner] - old[inner]).astype(np.float64)
-        residuals.append(math.sqrt(math.fsum((change * change).ravel())))
-        old, new = new, old
-    return old, residuals
-
-
-def checksum(array):
-    """As docs/apps.md defines it."""
-    bits = array.ravel().view(f"u{array.itemsize}").astype(np.uint64)
-    z = bits + np.arange(1, bits.size + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    z = (z ^ z >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ z >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return f"{int((z ^ z >> np.uint64(31)).sum()):016x}"
-
-
-class AppTest(unittest.TestCase):
+class AppTest(FolderTest):
     app = "overlap-jacobi"
 
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        super().setUp()
         self.rng = np.random.default_rng(1)
+
+    def compiler(self, script):
+        """The variables for a compiler of rules that first runs this, and for an empty cache."""
+        path = self.script("cc", f'#!/bin/bash\n{script}\nexec cc "$@"\n')
+        return {"OVERLAP_CC": str(path), "OVERLAP_CACHE_DIR": str(self.folder / "cache")}
 
     def save(self, array, name="in.npy"):
         np.save(self.folder / name, array)
         return self.folder / name
 
     def report(self, ranks, *words, **settings):
-        done = launch(ranks, "--json", *words, app=self.app, **settings)
-        self.assertEqual(done.returncode, 0, done.stderr)
-        return json.loads(done.stdout)
+        return json.loads(
+            launch(ranks, "--json", *words, app=self.app, status=0, **settings).stdout
+        )
 
     def result(self, ranks, *words, **settings):
         """The report and the output array."""
@@ -216,47 +139,25 @@ class AppTest(unittest.TestCase):
         report = self.report(ranks, "--output", path, *words, **settings)
         return report, np.load(path)
 
-    def assert_same_bits(self, got, wanted):
-        self.assertEqual((got.dtype, got.shape), (wanted.dtype, wanted.shape))
-        np.testing.assert_array_equal(got, wanted)
-        self.assertEqual(got.tobytes(), wanted.tobytes())
-
     def assert_same_run(self, got, wanted):
         """Two reports agree on all but how, and how fast, they were run."""
         keys = ("problem", "type", "size", "steps", "finished", "converged", "residual", "checksum")
         keys += ("mean", "population", "order", "dt", "value", "iterations", "mean_speed")
-        self.assertEqual(*({key: run.get(key) for key in keys} for run in (got, wanted)))
-
-    def need_checkpoints(self):
-        if not can_write("--checkpoint", "c.h5"):
-            self.skipTest("this build has no HDF5")
+        assert {key: got.get(key) for key in keys} == {key: wanted.get(key) for key in keys}
 
     def assert_text_agrees(self, text, report, keys):
         """The text report has the JSON one's checksum, and its figures under these keys."""
         lines = dict(line.split(maxsplit=1) for line in text.splitlines())
-        self.assertEqual(lines["checksum"], report["checksum"])
+        assert lines["checksum"] == report["checksum"]
         for key in keys:
-            self.assertEqual(float(lines[key]), report[key])
+            assert float(lines[key]) == report[key]
 
     def assert_refused(self, cause, *words, ranks=2, status=2, **settings):
         """One message names the cause, and no file comes or goes."""
         with self.subTest(words=words):
             before = set(self.folder.iterdir())
-            done = launch(ranks, *words, app=self.app, **settings)
-            self.assertEqual(done.returncode, status, done.stderr)
-            self.assertEqual(done.stdout, "")
-            self.assertEqual(done.stderr.count(f"{self.app}:"), 1, done.stderr)
-            self.assertIn(cause, done.stderr)
-            self.assertEqual(set(self.folder.iterdir()), before)
-
-
-def main(fuse=None):
-    """One depth for all runs, whatever their tiles, saves compiling."""
-    if fuse:
-        os.environ["OVERLAP_FUSE"] = str(fuse)
-    if ON_GPU and os.environ.get("OVERLAP_REQUIRE_GPU") != "1":
-        probe = launch(1, "--size", 64, "--steps", 0)
-        if probe.returncode == 2:
-            print(probe.stderr)
-            sys.exit(77)
-    unittest.main(verbosity=2)
+            done = launch(ranks, *words, app=self.app, status=status, **settings)
+            assert done.stdout == ""
+            assert done.stderr.count(f"{self.app}:") == 1, done.stderr
+            assert cause in done.stderr
+            assert set(self.folder.iterdir()) == before

@@ -1,11 +1,19 @@
 #include "harness.h"
 
+#include <fcntl.h>
+#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { SKIP = 77 };
+enum { MOST_CASES = 100 };
+
+static struct {
+    TTest test;
+    bool (*applies)(void), is_setup;
+} cases[MOST_CASES];
+static int case_count;
 
 ovl_context *context;
 ovl_context_info world = OVL_INIT(ovl_context_info);
@@ -81,7 +89,24 @@ double get_element(const void *elements, int64_t i, ovl_type type) {
     return type == OVL_I32 ? ((const int32_t *)elements)[i] : ((const uint8_t *)elements)[i];
 }
 
-static bool passes(const TTest *test, bool speak) {
+bool use_decimal_commas(void) {
+    setenv("LOCPATH", "tests/locales", 1);
+    bool found = setlocale(LC_NUMERIC, "comma") && *localeconv()->decimal_point == ',';
+    unsetenv("LOCPATH"); /* with which glibc's newlocale leaks */
+    if (!found)
+        puts("this test needs localedef");
+    return found;
+}
+
+void add_case(TTest test, bool (*applies)(void), bool is_setup) {
+    if (case_count == MOST_CASES)
+        abort();
+    cases[case_count].test = test;
+    cases[case_count].applies = applies;
+    cases[case_count++].is_setup = is_setup;
+}
+
+static bool passes(const TTest *test) {
     Suite *suite = suite_create(test->name);
     TCase *one = tcase_create(test->name);
     tcase_add_test(one, test);
@@ -94,7 +119,7 @@ static bool passes(const TTest *test, bool speak) {
     if (!passed) {
         fputs(notes, stdout);
         srunner_print(runner, CK_NORMAL);
-    } else if (speak) {
+    } else if (world.rank == 0) {
         printf("ok %s\n", test->name);
     }
     fflush(stdout);
@@ -102,11 +127,32 @@ static bool passes(const TTest *test, bool speak) {
     return passed;
 }
 
-int run_alone(const TTest *const *tests) {
-    int failed = 0;
-    for (int t = 0; tests[t]; t++)
-        failed += !passes(tests[t], true);
-    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+/* runner.py describes the journal. */
+static bool all_pass(bool under_mpi) {
+    const char *path = getenv("TEST_JOURNAL"), *first = getenv("TEST_FIRST_CASE");
+    int journal = open(path ? path : "/dev/null", O_WRONLY | O_APPEND | O_CLOEXEC);
+    for (int c = 0; c < case_count; c++) {
+        const TTest *test = &cases[c].test;
+        if (first && c < strtol(first, NULL, 10) && !cases[c].is_setup)
+            continue;
+        if (cases[c].applies && !cases[c].applies()) {
+            if (world.rank == 0)
+                printf("skipped %s\n", test->name);
+            continue;
+        }
+        dprintf(journal, "%d %d %s\n", getpid(), c, test->name);
+        if (under_mpi) /* so that a crash finds no rank in an earlier case */
+            MPI_Barrier(MPI_COMM_WORLD);
+        if (!passes(test))
+            return false;
+    }
+    dprintf(journal, "%d\n", getpid());
+    close(journal);
+    return true;
+}
+
+int run_unit_tests(void) {
+    return case_count && all_pass(false) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 /* NCCL refuses ranks that share a GPU unless each claims to be a host of its own. */
@@ -138,7 +184,7 @@ ovl_context *context_alone(void) {
     return alone;
 }
 
-static int run_all(const TTest *const *tests) {
+static int run_all(void) {
     const char *ranks = getenv("TEST_RANKS"), *required = getenv("OVERLAP_REQUIRE_GPU");
     ovl_status status = open_context();
     if (status) {
@@ -150,21 +196,31 @@ static int run_all(const TTest *const *tests) {
         printf("the launcher started %d ranks, not %s\n", world.ranks, ranks);
         return EXIT_FAILURE;
     }
-    for (int t = 0; tests[t]; t++) {
-        if (passes(tests[t], world.rank == 0))
-            continue;
+    if (!case_count || !all_pass(true)) {
         sleep(1); /* an abort drops the output that the launcher has not yet passed on */
         MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE); /* the other ranks may be waiting for this one */
     }
     return EXIT_SUCCESS;
 }
 
-int run_under_mpi(const TTest *const *tests) {
+int run_mpi_tests(void) {
     int provided;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
-    int status = run_all(tests);
+    int status = run_all();
     ovl_context_destroy(alone);
     ovl_context_destroy(context);
     MPI_Finalize();
     return status;
+}
+
+int run_under_mpi(const TTest *const *tests) {
+    while (*tests)
+        add_case(**tests++, NULL, false);
+    return run_mpi_tests();
+}
+
+int run_alone(const TTest *const *tests) {
+    while (*tests)
+        add_case(**tests++, NULL, false);
+    return run_unit_tests();
 }

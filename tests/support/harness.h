@@ -1,4 +1,4 @@
-/* Runs Check tests under mpiexec. tests/launch picks the device and the transport through the
+/* Runs Check tests under mpiexec. runner.py picks the device and the transport through the
  * OVERLAP_* variables, so one suite covers every back end. */
 #ifndef TESTS_HARNESS_H
 #define TESTS_HARNESS_H
@@ -8,6 +8,25 @@
 #include <string.h>
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+
+/* A case. They run in the order of the file. One whose condition is false is reported as skipped.
+ * After a failure the runner starts the program again behind that case, so a case that makes what
+ * later ones use is a SETUP, which runs each time. */
+#define TEST(name) DEFINE_CASE(name, true, false)
+#define TEST_IF(condition, name) DEFINE_CASE(name, condition, false)
+#define SETUP(name) DEFINE_CASE(name, true, true)
+
+#define DEFINE_CASE(name, condition, is_setup)                                                     \
+    static void name(int iteration);                                                               \
+    static bool name##_applies(void) {                                                             \
+        return condition;                                                                          \
+    }                                                                                              \
+    __attribute__((constructor(1000 + __LINE__))) static void name##_add(void) {                   \
+        add_case((TTest){#name, name, __FILE__, __LINE__}, name##_applies, is_setup);              \
+    }                                                                                              \
+    static void name(int iteration)
+
+void add_case(TTest test, bool (*applies)(void), bool is_setup);
 
 #define OK(call)                                                                                   \
     do {                                                                                           \
@@ -31,13 +50,23 @@ extern ovl_context_info world;
 /* A context of this rank only, which lasts as long as `context`. */
 ovl_context *context_alone(void);
 
-/* Runs the tests up to a null, and returns the exit status: 77 if the back end cannot be had. */
-int run_under_mpi(const TTest *const *tests);
+enum { SKIP = 77 };
 
-/* The same for tests that need no MPI. */
+/* Runs the cases up to the first failure, and returns the exit status: SKIP if the back end cannot
+ * be had. A program with no main of its own does this. */
+int run_mpi_tests(void);
+
+/* The same for cases that need no MPI. */
+int run_unit_tests(void);
+
+/* The same for a list of Check's own START_TEST, which ends with a null. */
+int run_under_mpi(const TTest *const *tests);
 int run_alone(const TTest *const *tests);
 
-/* Whether TEST_QUICK is 1. docs/testing.md lists what that leaves out. */
+/* Sets a locale that writes 1234.5 as 1.234,5, or says why it cannot. */
+bool use_decimal_commas(void);
+
+/* Whether TEST_QUICK is 1. docs/developing.md lists what that leaves out. */
 bool is_quick(void);
 
 /* Notes are printed if the test fails, and at once if TEST_VERBOSE is set. */

@@ -1,3 +1,3 @@
 #!/bin/sh
-# An OVERLAP_CC that takes a tenth of the time. tests/launch says who gets it.
+# An OVERLAP_CC that takes a tenth of the time. runner.py says who gets it.
 exec cc "$@" -Og

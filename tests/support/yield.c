@@ -1,4 +1,4 @@
-/* tests/launch preloads this, so that a rank which waits in MPI leaves its core to the others.
+/* runner.py preloads this, so that a rank which waits in MPI leaves its core to the others.
  * MPICH spins in its blocking calls, MPI-IO and HDF5 among them. Yielding would not do either:
  * beside a busy process, each yield costs a whole time slice. So the rank sleeps. */
 #include <dlfcn.h>

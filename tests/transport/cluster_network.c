@@ -81,7 +81,7 @@ static void expect_ghosts(ovl_field *field, int round) {
 }
 
 /* One field's rows go as they lie, and those of two are packed. */
-START_TEST(memory_that_a_graph_has_named_outlives_its_plan_and_its_field) {
+TEST(memory_that_a_graph_has_named_outlives_its_plan_and_its_field) {
     ovl_context *within;
     ovl_grid *grid;
     OK(ovl_context_create(OVL_CONTEXT(), &within));
@@ -119,7 +119,6 @@ START_TEST(memory_that_a_graph_has_named_outlives_its_plan_and_its_field) {
     within->device.ops = real_device;
     ovl_context_destroy(within);
 }
-END_TEST
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
 int __real_MPI_Iprobe(int source, int tag, MPI_Comm comm, int *found, MPI_Status *status);
@@ -130,7 +129,7 @@ int __wrap_MPI_Iprobe(int source, int tag, MPI_Comm comm, int *found, MPI_Status
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-START_TEST(a_message_that_came_early_does_not_stop_the_progress) {
+TEST(a_message_that_came_early_does_not_stop_the_progress) {
     MPI_Comm comm = context->world.comm;
     MPI_Request request;
     int sent = 1, received;
@@ -142,13 +141,12 @@ START_TEST(a_message_that_came_early_does_not_stop_the_progress) {
     MPI_Recv(&received, 1, MPI_INT, !world.rank, 1, comm, MPI_STATUS_IGNORE);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
-END_TEST
 
 static void note_timeout(const char *message, void *timed_out) {
     *(bool *)timed_out = true;
 }
 
-START_TEST(a_rank_may_close_long_after_the_others) {
+TEST(a_rank_may_close_long_after_the_others) {
     char path[64];
     snprintf(path, sizeof path, "tests/late-%d.json", getpid());
     setenv("OVERLAP_REPORT", path, 1);
@@ -163,14 +161,4 @@ START_TEST(a_rank_may_close_long_after_the_others) {
     ck_assert(!timed_out);
     struct stat report;
     ck_assert(world.rank || (stat(path, &report) == 0 && report.st_size > 0 && remove(path) == 0));
-}
-END_TEST
-
-int main(void) {
-    return run_under_mpi((const TTest *[]){
-        memory_that_a_graph_has_named_outlives_its_plan_and_its_field,
-        a_message_that_came_early_does_not_stop_the_progress,
-        a_rank_may_close_long_after_the_others,
-        NULL,
-    });
 }

@@ -18,7 +18,7 @@ static void expect_at_least(ovl_context *slow, double start, double seconds) {
     ck_assert_double_ge(MPI_Wtime() - start, 0.999 * seconds);
 }
 
-START_TEST(a_bad_delay_is_refused) {
+TEST(a_bad_delay_is_refused) {
     ovl_context *made;
     const double bad[] = {-1e-9, 1.001, NAN, INFINITY};
     for (int i = 0; i < COUNT(bad); i++)
@@ -29,9 +29,8 @@ START_TEST(a_bad_delay_is_refused) {
                 OVL_ERR_ARGUMENT, "disagree on the delay");
     ck_assert(world.delay == 0);
 }
-END_TEST
 
-START_TEST(an_exchange_takes_the_delay_and_fills_the_same_ghosts) {
+TEST(an_exchange_takes_the_delay_and_fills_the_same_ghosts) {
     const double delay = 0.05;
     ovl_context *slow = open_delayed(delay);
     for (int round = 0; round < 4; round++) {
@@ -53,7 +52,6 @@ START_TEST(an_exchange_takes_the_delay_and_fills_the_same_ghosts) {
     }
     ovl_context_destroy(slow);
 }
-END_TEST
 
 static double slope(const int64_t cell[OVL_AXES], int component, void *user) {
     return (double)(cell[0] + cell[1] * cell[1]);
@@ -85,21 +83,10 @@ static uint64_t run_passes(ovl_context *in, double delay) {
     return checksum;
 }
 
-START_TEST(each_pass_of_a_stencil_takes_the_delay_and_gives_the_same_bits) {
+TEST(each_pass_of_a_stencil_takes_the_delay_and_gives_the_same_bits) {
     const double delay = 0.002;
     ovl_context *slow = open_delayed(delay);
     uint64_t delayed = run_passes(slow, delay);
     ovl_context_destroy(slow);
     ck_assert_uint_eq(delayed, run_passes(context, 0));
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        a_bad_delay_is_refused,
-        an_exchange_takes_the_delay_and_fills_the_same_ghosts,
-        each_pass_of_a_stencil_takes_the_delay_and_gives_the_same_bits,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

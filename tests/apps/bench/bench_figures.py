@@ -5,7 +5,7 @@ import shlex
 import subprocess
 from pathlib import Path
 
-from app_support import AppTest, launch, main
+from app_support import AppTest, launch
 
 SOURCE = Path(os.environ["SOURCE"])
 STAND_IN = """#!/bin/sh
@@ -76,7 +76,3 @@ class Figures(AppTest):
         self.take("overlap")
         self.assertEqual(self.take("overlap", status=2), [])
         self.assertIn("not empty", self.printed)
-
-
-if __name__ == "__main__":
-    main()

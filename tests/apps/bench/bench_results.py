@@ -4,7 +4,8 @@ import json
 import os
 import unittest
 
-from app_support import ON_GPU, AppTest, for_nccl, launch, main
+from app_support import AppTest, launch
+from programs import ON_GPU, for_nccl
 
 BRIEF = ("--steps", 19, "--repeats", 1)
 SMALL = ("--size", "131x67", *BRIEF)
@@ -155,6 +156,3 @@ for word; do
 done
 exec cc "$@"
 """
-
-if __name__ == "__main__":
-    main()

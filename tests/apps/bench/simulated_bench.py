@@ -2,7 +2,7 @@
 
 import json
 
-from app_support import AppTest, launch, main
+from app_support import AppTest, launch
 
 WORDS = ("exchange", "--bytes", 4000, "--fields", 2, "--repeats", 1)
 
@@ -24,7 +24,3 @@ class Simulated(AppTest):
 
     def test_a_simulated_job_is_refused(self):
         self.assert_refused("OVERLAP_SIMULATE", *WORDS, ranks=None, env={"OVERLAP_SIMULATE": "8"})
-
-
-if __name__ == "__main__":
-    main()

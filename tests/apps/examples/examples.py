@@ -6,8 +6,7 @@ import tempfile
 import unittest
 
 import numpy as np
-from app_support import checksum, main
-from usage_support import lines, run
+from programs import checksum, lines, run
 
 PRK = "apps/examples/prk-stencil"
 WATER = "apps/examples/shallow-water"
@@ -86,13 +85,13 @@ class Examples(unittest.TestCase):
             u = (np.roll(u, 1) + 2 * u + np.roll(u, -1)) / 4
         for ranks in (1, 2, 5):
             got = [float(line) for line in lines(ranks, "apps/examples/smallest")]
-            self.assertEqual(got, list(u))
+            assert got == list(u)
 
     def test_the_prk_stencil_gains_two_a_sweep(self):
         for ranks, radius, size, sweeps in ((1, 1, 3, 1), (2, 2, 101, 7)):
             got = prk(ranks, radius, size, sweeps)
-            self.assertEqual((got["device"], got["transport"]), (DEVICE, TRANSPORT))
-            self.assertEqual((got["ranks"], got["verified"]), (str(ranks), "every cell"))
+            assert (got["device"], got["transport"]) == (DEVICE, TRANSPORT)
+            assert (got["ranks"], got["verified"]) == (str(ranks), "every cell")
             self.assertAlmostEqual(float(got["mean"]), 2 * sweeps, delta=1e-12)
 
     def test_the_prk_stencil_on_noise_has_the_bits_of_one_cpu(self):
@@ -101,14 +100,14 @@ class Examples(unittest.TestCase):
         self.assertAlmostEqual(float(wanted["mean"]), prk_mean(*problem), delta=1e-10)
         for ranks, layout, check in ((3, "3x1", "0"), (4, "2x2", "1")):
             got = prk(ranks, *problem, OVERLAP_LAYOUT=layout, OVERLAP_CHECK=check)
-            self.assertEqual((got["mean"], got["checksum"]), (wanted["mean"], wanted["checksum"]))
+            assert (got["mean"], got["checksum"]) == (wanted["mean"], wanted["checksum"])
 
     @only_on_the_cpu
     def test_the_prk_stencil_refuses_bad_arguments(self):
         for words in ((), (2, 4, 1), (0, 9, 1), (1, "9x", 1), (1, 9, -1)):
             done = run(1, PRK, *words)
-            self.assertEqual((done.returncode, done.stdout), (2, ""), words)
-            self.assertIn("usage: prk-stencil", done.stderr)
+            assert (done.returncode, done.stdout) == (2, ""), words
+            assert "usage: prk-stencil" in done.stderr
 
     def test_shallow_water_has_the_bits_of_a_serial_loop_and_keeps_its_mass(self):
         h = depths(45, 37, 142)
@@ -118,8 +117,8 @@ class Examples(unittest.TestCase):
             (4, "2x2", "1", 20),
         ):
             got = report(ranks, WATER, 45, 37, steps, OVERLAP_LAYOUT=layout, OVERLAP_CHECK=check)
-            self.assertEqual((got["device"], got["checksum"]), (DEVICE, checksum(h[steps])))
-            self.assertEqual(float(got["mass"]), math.fsum(h[steps].ravel()))
+            assert (got["device"], got["checksum"]) == (DEVICE, checksum(h[steps]))
+            assert float(got["mass"]) == math.fsum(h[steps].ravel())
             self.assertAlmostEqual(float(got["mass"]), math.fsum(h[0].ravel()), delta=1e-11)
 
         # At the speed sqrt(g h), waves cross the basin in 142 steps, and so mirror the hump.
@@ -133,14 +132,14 @@ class Examples(unittest.TestCase):
             got = report(1, GRAY_SCOTT, 41, 1500, 0.035, 0.06, f"{folder}/v.npy")
             v = np.load(f"{folder}/v.npy")
         np.testing.assert_array_equal(v, gray_scott(41, 1500, 0.035, 0.06))
-        self.assertEqual(got, {"device": DEVICE, "checksum": checksum(v)})
-        self.assertGreater((v > 0.2).sum(), 4 * 8 * 12)  # four times the seed
-        self.assertGreater((v < 0.1).sum(), 4 * 8 * 12)
+        assert got == {"device": DEVICE, "checksum": checksum(v)}
+        assert (v > 0.2).sum() > 4 * 8 * 12  # four times the seed
+        assert (v < 0.1).sum() > 4 * 8 * 12
 
         problem = (41, 101, 0.02, 0.05)
         for ranks, layout in ((2, "2x1"), (4, "2x2")):
             got = report(ranks, GRAY_SCOTT, *problem, OVERLAP_LAYOUT=layout)
-            self.assertEqual(got["checksum"], checksum(gray_scott(*problem)))
+            assert got["checksum"] == checksum(gray_scott(*problem))
 
     @only_on_the_cpu
     def test_shallow_water_and_gray_scott_name_a_bad_argument(self):
@@ -154,14 +153,10 @@ class Examples(unittest.TestCase):
             ("cannot write 'v.txt'", GRAY_SCOTT, 16, 10**12, 0.03, 0.06, "v.txt"),
         ):
             done = run(1, *command)
-            self.assertNotEqual(done.returncode, 0, command)
-            self.assertIn(message, done.stderr)
+            assert done.returncode != 0, command
+            assert message in done.stderr
 
     def test_the_manuals_program_prints_the_same_on_any_ranks(self):
         one, two = (set(lines(ranks, "tests/manual/library")) for ranks in (1, 2))
-        self.assertTrue(one)
-        self.assertEqual(two, one)
-
-
-if __name__ == "__main__":
-    main()
+        assert one
+        assert two == one

@@ -7,12 +7,15 @@ import socket
 import subprocess
 from pathlib import Path
 
-from app_support import AppTest, launch, main
+from app_support import AppTest, launch
+from programs import QUICK_CC, SOURCE
 
 MOCKED = ("sh", "-c", 'shift; exec tests/apps/info/mocked_info "$@"', "sh")
 AUTOMATIC = {"OVERLAP_DEVICE": ""}
-QUICK_CC = {"OVERLAP_CC": os.environ["SOURCE"] + "/tests/support/quick_cc.sh"}
 LONG_MESSAGE = 8 << 20  # both rows, as two ranks have one peer
+MISCOMPILE = (
+    """for word; do case $word in *.c) sed -i 's/u(1, -1)/-u(1, -1)/' "$word" ;; esac; done"""
+)
 
 
 def codes(report, kind):
@@ -37,18 +40,24 @@ class Info(AppTest):
         if "MOCK_GPUS" in env:
             env = {**AUTOMATIC, **env}
         env = {**QUICK_CC, **env}
-        done = launch(ranks, *words, app=self.app, env=env, wrapper=MOCKED if mocked else wrapper)
-        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        done = launch(
+            ranks,
+            *words,
+            app=self.app,
+            env=env,
+            wrapper=MOCKED if mocked else wrapper,
+            status=status,
+        )
         return done
 
     def expect(self, ranks, *words, errors=(), warnings=(), **settings):
         done = self.run_info(ranks, "--json", *words, status=int(bool(errors)), **settings)
         report = json.loads(done.stdout)
-        self.assertEqual(codes(report, "errors"), list(errors), done.stdout)
-        self.assertEqual(codes(report, "warnings"), list(warnings), done.stdout)
-        self.assertEqual(report["fit"], not errors)
+        assert codes(report, "errors") == list(errors), done.stdout
+        assert codes(report, "warnings") == list(warnings), done.stdout
+        assert report["fit"] == (not errors)
         for one in report["errors"] + report["warnings"]:
-            self.assertTrue(one["message"] and one["remedy"])
+            assert one["message"] and one["remedy"]
         return report
 
 
@@ -58,20 +67,20 @@ class Reports(Info):
         kept = self.folder / "report.json"
         odd = {"NCCL_ODD": 'a"\\\n\udcff', "OVERLAP_REPORT": str(kept), "OVERLAP_LAYOUT": "1x1x3"}
         report = self.expect(3, wrapper=("taskset", "-c", core), **odd)
-        self.assertEqual([one["code"] for one in report["warnings"]], ["shared-cores"])
-        self.assertEqual([report[key] for key in ("ranks", "nodes", "gpus")], [3, 1, 0])
+        assert [one["code"] for one in report["warnings"]] == ["shared-cores"]
+        assert [report[key] for key in ("ranks", "nodes", "gpus")] == [3, 1, 0]
         places = [(p["rank"], p["host"], p["cores"], p["threads"]) for p in report["places"]]
-        self.assertEqual(places, [(r, socket.gethostname(), core, 1) for r in range(3)])
-        self.assertEqual(column(report, "status"), ["ok", "skipped", "skipped", "skipped"])
+        assert places == [(r, socket.gethostname(), core, 1) for r in range(3)]
+        assert column(report, "status") == ["ok", "skipped", "skipped", "skipped"]
         cpu = report["transports"][0]
-        self.assertEqual([cpu[key] for key in ("ring", "exchange", "rule")], ["ok"] * 3)
-        self.assertTrue(cpu["shared"] and cpu["latency_us"] > 0 and cpu["bandwidth_gb_s"] > 0)
-        self.assertEqual(report["variables"]["NCCL_ODD"], 'a"\\\n\ufffd')
-        self.assertFalse(kept.exists())
+        assert [cpu[key] for key in ("ring", "exchange", "rule")] == ["ok"] * 3
+        assert cpu["shared"] and cpu["latency_us"] > 0 and cpu["bandwidth_gb_s"] > 0
+        assert report["variables"]["NCCL_ODD"] == 'a"\\\n\ufffd'
+        assert not kept.exists()
         config = Path("Makefile").read_text()
         for name, source in (("hdf5", "hdf5/absent.c"), ("png", "png/absent.c")):
             absent = re.search(rf"^am__append_\d+ = lib/io/{source}", config, re.MULTILINE)
-            self.assertEqual(report["build"][name] is None, bool(absent))
+            assert (report["build"][name] is None) == bool(absent)
 
     def test_one_rank_without_a_gpu_is_fit_but_not_strictly(self):
         hidden = {**AUTOMATIC, "CUDA_VISIBLE_DEVICES": ""}
@@ -86,22 +95,22 @@ class Reports(Info):
             "Warning [no-gpu]",
             "\nFit: 0 errors, 1 warning.\n",
         ):
-            self.assertEqual(text.count(words), 1, text)
-        self.assertNotIn("meaningless", text)
+            assert text.count(words) == 1, text
+        assert "meaningless" not in text
 
     def test_a_gpu_for_each_rank_means_nccl(self):
         report = self.expect(2, MOCK_GPUS="01")
-        self.assertEqual(column(report, "status"), ["ok", "ok", "ok", "unavailable"])
-        self.assertEqual(column(report, "shared")[1:3], [False, False])
-        self.assertEqual((report["gpus"], report["chosen"]["transport"]), (2, "nccl"))
-        self.assertEqual([p["gpu_bus"][6] for p in report["places"]], ["0", "1"])
+        assert column(report, "status") == ["ok", "ok", "ok", "unavailable"]
+        assert column(report, "shared")[1:3] == [False, False]
+        assert (report["gpus"], report["chosen"]["transport"]) == (2, "nccl")
+        assert [p["gpu_bus"][6] for p in report["places"]] == ["0", "1"]
 
     def test_thousands_of_ranks_take_a_few_lines(self):
         brief, whole, data = (
             subprocess.check_output(["tests/apps/info/large_job", form], text=True)
             for form in ("brief", "all", "json")
         )
-        self.assertLess(len(brief.splitlines()), 45)
+        assert len(brief.splitlines()) < 45
         for words in (
             "4096 ranks on 512 hosts, with 4092 GPUs",
             "and 4080 more",
@@ -110,44 +119,41 @@ class Reports(Info):
             "4 hosts of other kinds",
             "the 8 on n007 share 4",
         ):
-            self.assertIn(words, brief)
-        self.assertEqual(whole.count("GPU at 0000"), 4096)
-        self.assertEqual(len(json.loads(data)["places"]), 4096)
+            assert words in brief
+        assert whole.count("GPU at 0000") == 4096
+        assert len(json.loads(data)["places"]) == 4096
 
     def test_help_and_bad_options(self):
-        self.assertEqual(self.run_info(None, "--help").stdout.count("Usage: "), 1)
+        assert self.run_info(None, "--help").stdout.count("Usage: ") == 1
         self.assert_refused("unknown option '--jsno'", "--jsno")
         self.assert_refused("from 0.1 to 86400", "--timeout", 0, ranks=None)
 
     def test_the_manual_has_every_finding_and_every_variable_is_known(self):
-        source = Path(os.environ["SOURCE"])
-        code = "".join(path.read_text() for path in (source / "apps/info").glob("*.c"))
+        code = "".join(path.read_text() for path in (SOURCE / "apps/info").glob("*.c"))
         found = re.findall(r'(?:ERROR|WARNING),\s+"([a-z-]+)"|give_up\("([a-z-]+)"', code)
-        manual = (source / "docs/troubleshooting.md").read_text()
+        manual = (SOURCE / "docs/troubleshooting.md").read_text()
         listed = re.findall(r"^\| `([a-z-]+)` \| (?:Error|Warning)", manual, re.MULTILINE)
-        self.assertEqual({"".join(pair) for pair in found}, set(listed))
-        table = (source / "docs/environment.md").read_text()
+        assert {"".join(pair) for pair in found} == set(listed)
+        table = (SOURCE / "docs/environment.md").read_text()
         names = set(re.findall(r"`OVERLAP_([A-Z_]+)`", table))
-        self.assertEqual(names - set(re.findall(r'PREFIX "([A-Z_]+)"', code)), set())
+        assert names - set(re.findall(r'PREFIX "([A-Z_]+)"', code)) == set()
 
 
 class Findings(Info):
     def test_ranks_that_share_a_gpu_get_no_meaningful_times(self):
         text = self.run_info(2, MOCK_GPUS="00").stdout
-        self.assertRegex(text, r"gpu, mpi +ok: .*\(meaningless: ranks share")
-        self.assertRegex(text, r"\[shared-gpus\]: .* share 1; .*\n  Remedy: start one rank for")
-        self.assertNotIn("no-nccl", text)
+        assert re.search(r"gpu, mpi +ok: .*\(meaningless: ranks share", text)
+        assert re.search(r"\[shared-gpus\]: .* share 1; .*\n  Remedy: start one rank for", text)
+        assert "no-nccl" not in text
 
     def test_only_some_ranks_have_a_gpu(self):
         report = self.expect(2, errors=("cannot-start", "missing-gpus"), MOCK_GPUS="0-")
-        self.assertEqual([p["model"] for p in report["places"]], ["Mock GPU", None])
-        self.assertIn("1 of 2 ranks have no GPU, first rank 1", messages(report))
+        assert [p["model"] for p in report["places"]] == ["Mock GPU", None]
+        assert "1 of 2 ranks have no GPU, first rank 1" in messages(report)
 
     def test_no_nccl(self):
         report = self.expect(None, warnings=("no-nccl",), MOCK_GPUS="0", MOCK_NCCL="absent")
-        self.assertEqual(
-            report["chosen"], {"device": "gpu", "transport": "mpi", "gpu_aware": False}
-        )
+        assert report["chosen"] == {"device": "gpu", "transport": "mpi", "gpu_aware": False}
 
     def test_an_nccl_that_fails(self):
         broken = {"MOCK_GPUS": "0", "MOCK_NCCL": "fails"}
@@ -157,24 +163,22 @@ class Findings(Info):
         machine = {"MOCK_GPUS": "01", "MOCK_VISIBLE": "1", "MOCK_NCCL": "mixed"}
         warnings = ("isolated-gpus", "mixed-versions")
         report = self.expect(2, "--transport=mpi", warnings=warnings, **machine)
-        self.assertEqual(column(report, "status")[1:3], ["ok", "skipped"])
+        assert column(report, "status")[1:3] == ["ok", "skipped"]
 
     def test_no_compiler_and_no_cache(self):
         self.folder.chmod(0o777)
         broken = {"OVERLAP_CC": "/no/cc", "OVERLAP_CACHE_DIR": str(self.folder)}
         report = self.expect(None, errors=("no-compiler",), warnings=("no-cache",), **broken)
-        self.assertEqual(
-            (column(report, "status")[0], column(report, "rule")[0]), ("ok", "unavailable")
-        )
-        self.assertIn("/no/cc", messages(report))
-        self.assertIn(str(self.folder), messages(report))
+        assert (column(report, "status")[0], column(report, "rule")[0]) == ("ok", "unavailable")
+        assert "/no/cc" in messages(report)
+        assert str(self.folder) in messages(report)
 
     def test_nothing_is_tuned_and_a_cached_rule_does_not_hide_a_lost_compiler(self):
         compiler = self.folder / "cc"
         compiler.symlink_to(QUICK_CC["OVERLAP_CC"])
         env = {"OVERLAP_CC": str(compiler), "OVERLAP_CACHE_DIR": str(self.folder / "cache")}
         self.expect(None, MOCK_NOTHING="", OVERLAP_TUNE="600", **env)  # the mock fills the cache
-        self.assertEqual(len(list((self.folder / "cache").iterdir())), 1, "a rule, and no trials")
+        assert len(list((self.folder / "cache").iterdir())) == 1, "a rule, and no trials"
         compiler.unlink()
         self.expect(None, errors=("no-compiler",), **env)
 
@@ -182,8 +186,8 @@ class Findings(Info):
         script = '[ "${PMI_RANK:-$PMIX_RANK}" != 0 ] || export NCCL_ODD=1 OVERLAP_FUSE=1; exec "$@"'
         found = {"errors": ("bad-variable",), "warnings": ("missing-variable",)}
         report = self.expect(2, wrapper=("sh", "-c", script, "sh"), **found)
-        self.assertRegex(messages(report), "disagree on the fuse depth(?s:.*)rank 1 .*: NCCL_ODD")
-        self.assertEqual(column(report, "rule")[0], "ok")
+        assert re.search("disagree on the fuse depth(?s:.*)rank 1 .*: NCCL_ODD", messages(report))
+        assert column(report, "rule")[0] == "ok"
 
     def test_every_bad_variable_is_named_and_the_checks_go_on(self):
         bad = dict.fromkeys(("OVERLAP_THREADS", "OVERLAP_TIMEOUT", "OVERLAP_TIMERS"), "x")
@@ -193,25 +197,25 @@ class Findings(Info):
         warnings = ("simulation", "simulation", "unknown-variable")
         report = self.expect(None, errors=["bad-variable"] * 7, warnings=warnings, **bad, **suspect)
         for name, value in (bad | suspect).items():
-            self.assertIn(name, messages(report))
-            self.assertEqual(report["variables"][name], value)
-        self.assertEqual(column(report, "rule")[0], "ok")
+            assert name in messages(report)
+            assert report["variables"][name] == value
+        assert column(report, "rule")[0] == "ok"
 
     def test_the_wrong_launcher_is_reported_once(self):
         job = {"PMI_SIZE": "3", "PMI_RANK": "2"}
-        self.assertEqual(self.run_info(None, **job).stdout, "")
+        assert self.run_info(None, **job).stdout == ""
         report = self.expect(None, errors=("wrong-launcher",), **job | {"PMI_RANK": "0"})
-        self.assertEqual(column(report, "status")[0], "ok")
+        assert column(report, "status")[0] == "ok"
         second = self.run_info(None, status=1, PALS_RANKID="1")
-        self.assertEqual((second.stdout, second.stderr.count("PALS_RANKID")), ("", 1))
+        assert (second.stdout, second.stderr.count("PALS_RANKID")) == ("", 1)
 
 
 class Faults(Info):
     def expect_noticed(self, spoil, check, words):
         report = self.expect(2, errors=("failed-check",), MOCK_SPOIL=spoil)
-        self.assertEqual([column(report, key)[0] for key in ("status", check)], ["failed"] * 2)
-        self.assertIsNone(column(report, "bandwidth_gb_s")[0])
-        self.assertIn(words, messages(report))
+        assert [column(report, key)[0] for key in ("status", check)] == ["failed"] * 2
+        assert column(report, "bandwidth_gb_s")[0] is None
+        assert words in messages(report)
 
     def test_a_wrong_bit_in_the_last_step_of_the_ring(self):
         self.expect_noticed("8,2", "ring", "the ring's step from rank 1")
@@ -220,37 +224,23 @@ class Faults(Info):
         self.expect_noticed(f"{LONG_MESSAGE},2", "exchange", "4194304 bytes with rank 1")
 
     def test_a_miscompiled_rule(self):
-        compiler = self.folder / "cc"
-        compiler.write_text(MISCOMPILER)
-        compiler.chmod(0o755)
-        env = {"OVERLAP_CC": str(compiler), "OVERLAP_CACHE_DIR": str(self.folder)}
+        env = self.compiler(MISCOMPILE)
         report = self.expect(None, errors=("failed-check",), OVERLAP_FUSE="1", **env)
-        self.assertIn("a rule gave", messages(report))
+        assert "a rule gave" in messages(report)
 
     def test_a_transport_that_hangs_leaves_a_whole_object(self):
         report = self.expect(2, errors=("timeout",), MOCK_GPUS="01", MOCK_NCCL="hangs")
-        self.assertEqual(column(report, "status"), ["ok", "ok", "unfinished", "untried"])
-        self.assertEqual((report["finished"], report["gpus"]), (False, 2))
-        self.assertIn("(gpu, nccl): rank 0 waited", messages(report))
+        assert column(report, "status") == ["ok", "ok", "unfinished", "untried"]
+        assert (report["finished"], report["gpus"]) == (False, 2)
+        assert "(gpu, nccl): rank 0 waited" in messages(report)
 
     def test_a_signal_leaves_the_text_so_far(self):
         text = self.run_info(None, status=1, MOCK_GPUS="0", MOCK_NCCL="signal").stdout
-        self.assertRegex(text, r"gpu, mpi +ok: .*\n  gpu, nccl +NCCL logs to stdout\nunfinished\n")
-        self.assertIn("[interrupted]: while connecting (gpu, nccl): stopped by SIGTERM", text)
-        self.assertIn("NOT FIT", text)
+        assert re.search(r"gpu, mpi +ok: .*\n  gpu, nccl +NCCL logs to stdout\nunfinished\n", text)
+        assert "[interrupted]: while connecting (gpu, nccl): stopped by SIGTERM" in text
+        assert "NOT FIT" in text
 
     def test_an_mpi_that_never_starts(self):
         report = self.expect(None, "--timeout", 0.1, errors=("timeout",), MOCK_MUTE="init")
-        self.assertIn("while starting MPI", messages(report))
-        self.assertEqual((report["ranks"], report["places"]), (None, []))
-
-
-MISCOMPILER = r"""#!/bin/sh
-for word; do
-    case $word in *.c) sed -i 's/u(1, -1)/-u(1, -1)/' "$word" ;; esac
-done
-exec cc "$@"
-"""
-
-if __name__ == "__main__":
-    main()
+        assert "while starting MPI" in messages(report)
+        assert (report["ranks"], report["places"]) == (None, [])

@@ -2,46 +2,41 @@
 
 import json
 
-from app_support import AppTest, for_nccl, launch, main
-
-AUTOMATIC = {"OVERLAP_DEVICE": "", "OVERLAP_TRANSPORT": ""}
+from app_support import AUTOMATIC, ONLY_RANK_0_SEES_A_GPU, AppTest, launch
+from programs import for_nccl
 
 
 class Gpus(AppTest):
     app = "overlap-info"
 
     def assert_works(self, row):
-        self.assertEqual([row[key] for key in ("status", "ring", "exchange", "rule")], ["ok"] * 4)
-        self.assertTrue(row["latency_us"] > 0 and row["bandwidth_gb_s"] > 0)
+        assert [row[key] for key in ("status", "ring", "exchange", "rule")] == ["ok"] * 4
+        assert row["latency_us"] > 0 and row["bandwidth_gb_s"] > 0
 
     def test_one_rank_tries_both_transports_in_loop_back(self):
         report = self.report(1, env=AUTOMATIC)
         for row in report["transports"][1:3]:
             self.assert_works(row)
-        self.assertEqual((report["gpus"], report["chosen"]["transport"]), (1, "nccl"))
+        assert (report["gpus"], report["chosen"]["transport"]) == (1, "nccl")
         for key in ("model", "gpu_id", "gpu_bus", "visible_gpus", "driver", "nvrtc", "nccl"):
-            self.assertTrue(report["places"][0][key], key)
+            assert report["places"][0][key], key
 
     def test_two_ranks_take_two_gpus_if_they_can_and_else_are_warned(self):
         report = self.report(2, env=AUTOMATIC, wrapper=for_nccl(2))
         shared = report["gpus"] == 1
         if report["places"][0]["visible_gpus"] > 1:
-            self.assertFalse(shared)
-        self.assertEqual(len({place["gpu_id"] for place in report["places"]}), report["gpus"])
-        self.assertEqual("shared-gpus" in [one["code"] for one in report["warnings"]], shared)
-        self.assertEqual(report["chosen"]["transport"], "mpi" if shared else "nccl")
+            assert not shared
+        assert len({place["gpu_id"] for place in report["places"]}) == report["gpus"]
+        assert ("shared-gpus" in [one["code"] for one in report["warnings"]]) == shared
+        assert report["chosen"]["transport"] == ("mpi" if shared else "nccl")
         for row in report["transports"][1:3]:
             self.assert_works(row)
-            self.assertTrue(row["shared"] or not shared)
+            assert row["shared"] or not shared
 
     def test_a_rank_without_a_gpu_is_named(self):
-        script = '[ "${PMI_RANK:-$PMIX_RANK}" = 0 ] || export CUDA_VISIBLE_DEVICES=; exec "$@"'
-        done = launch(2, "--json", app=self.app, env=AUTOMATIC, wrapper=("sh", "-c", script, "sh"))
-        self.assertEqual(done.returncode, 1, done.stderr)
+        done = launch(
+            2, "--json", app=self.app, env=AUTOMATIC, wrapper=ONLY_RANK_0_SEES_A_GPU, status=1
+        )
         report = json.loads(done.stdout)
-        self.assertEqual([bool(place["model"]) for place in report["places"]], [True, False])
-        self.assertEqual(report["errors"][0]["code"], "missing-gpus")
-
-
-if __name__ == "__main__":
-    main()
+        assert [bool(place["model"]) for place in report["places"]] == [True, False]
+        assert report["errors"][0]["code"] == "missing-gpus"

@@ -1,11 +1,6 @@
 """Made-up studies for the report's tests, and a reader of its page."""
 
-import os
-import sys
 from html.parser import HTMLParser
-from pathlib import Path
-
-sys.path.insert(0, str(Path(os.environ["SOURCE"], "apps/scale")))
 
 from overlap_scale.results import Row
 

@@ -1,15 +1,11 @@
 """A study's folder through interruptions, other jobs and other studies, on mocks."""
 
-import os
 import signal
-import sys
-import unittest
 
-from app_support import is_alive
-from scale_support import MOCK, ScaleTest, await_that, setting
-
-sys.path.insert(0, f"{os.environ['SOURCE']}/apps/scale")
+import pytest
 from overlap_scale import ScaleError, results
+from programs import await_that, is_alive
+from scale_support import MOCK, ScaleTest, setting
 
 STUDY = "run --strong --repeats 1 --no-timers --ranks"
 
@@ -33,16 +29,16 @@ class Folders(ScaleTest):
             study.send_signal(number)
             self.finish(study, status)
             self.await_no_ranks()
-            self.assertEqual(self.cells("ranks status"), ["1 ok"])
+            assert self.cells("ranks status") == ["1 ok"]
             (self.out / "go").touch()
-            self.assertIn("1 done before", self.scale(f"{STUDY} 1,2,4", *program))
-            self.assertEqual(self.cells("ranks status"), ["1 ok", "2 ok", "4 ok"])
-        self.assertEqual([call["ranks"] for call in self.calls()], [1, 2, 2, 4] * 3)
+            assert "1 done before" in self.scale(f"{STUDY} 1,2,4", *program)
+            assert self.cells("ranks status") == ["1 ok", "2 ok", "4 ok"]
+        assert [call["ranks"] for call in self.calls()] == [1, 2, 2, 4] * 3
 
     def test_a_run_that_a_signal_stopped_is_made_again(self):
         for _ in range(2):
             self.mock(f"{STUDY} 1", print={"finished": False}, status=1)
-        self.assertEqual((len(self.calls()), len(self.rows())), (2, 1))
+        assert (len(self.calls()), len(self.rows())) == (2, 1)
 
     def test_torn_files_cost_only_their_own_runs(self):
         self.mock(f"{STUDY} 1,2")
@@ -50,21 +46,21 @@ class Folders(ScaleTest):
         (self.out / "runs/.ranks-4_repeat-1.json.draft").write_text(record.read_text())
         for path in (record, self.out / "results.csv"):
             path.write_bytes(path.read_bytes()[:100])
-        self.assertIn("is damaged", self.mock(f"{STUDY} 1,2"))
-        self.assertEqual([call["ranks"] for call in self.calls()], [1, 2, 2])
-        self.assertEqual(self.cells("ranks seconds"), ["1 8", "2 4"])
+        assert "is damaged" in self.mock(f"{STUDY} 1,2")
+        assert [call["ranks"] for call in self.calls()] == [1, 2, 2]
+        assert self.cells("ranks seconds") == ["1 8", "2 4"]
 
     def test_a_timeout_ends_the_whole_tree_and_the_study_goes_on(self):
         program = (*MOCK, *setting(on=2, hang=True))
         while not self.calls():  # a busy machine may take longer than that to start it
             self.scale(f"{STUDY} 2 --timeout 1 --retry", *program, status=1)
-        self.assertEqual([is_alive(pid) for pid in self.calls()[0]["pids"]], [False, False])
+        assert [is_alive(pid) for pid in self.calls()[0]["pids"]] == [False, False]
         self.scale(f"{STUDY} 2,4", *program, status=1)
-        self.assertEqual(self.cells("error"), ["the run outlasted --timeout", "-"])
+        assert self.cells("error") == ["the run outlasted --timeout", "-"]
 
     def test_a_failed_launcher_leaves_no_rank_behind(self):
         self.mock(f"{STUDY} 1", hang=True, exit=1, status=1)
-        self.assertEqual([is_alive(pid) for pid in self.calls()[0]["pids"]], [False, False])
+        assert [is_alive(pid) for pid in self.calls()[0]["pids"]] == [False, False]
 
     def test_jobs_share_a_folder(self):
         program, held = self.hold_at_two_ranks("2,3")
@@ -72,9 +68,9 @@ class Folders(ScaleTest):
         for other in others:
             self.finish(other)
         (self.out / "go").touch()
-        self.assertIn("another job took 1 run", self.finish(held))
-        self.assertEqual(self.cells("ranks"), list("123456"))
-        self.assertEqual(len(self.calls()), 6)
+        assert "another job took 1 run" in self.finish(held)
+        assert self.cells("ranks") == list("123456")
+        assert len(self.calls()) == 6
 
     def test_another_study_is_refused(self):
         self.mock(f"{STUDY} 1", "--size=8")
@@ -86,10 +82,10 @@ class Folders(ScaleTest):
             ("its link", "predict --strong --delay 1us --bandwidth 1GB/s", "--size=8", {}),
             ("its environment", f"{STUDY} 2 --dry-run", "--size=8", {"OVERLAP_GRAPH": "0"}),
         ):
-            self.assertIn(cause, self.mock(options, word, env=env, status=2))
+            assert cause in self.mock(options, word, env=env, status=2)
         (self.out / "runs").rename(self.out / "moved")
-        self.assertIn("would be replaced", self.mock(f"{STUDY} 2", "--size=8", status=2))
-        self.assertEqual((self.out / "results.csv").read_bytes(), table)
+        assert "would be replaced" in self.mock(f"{STUDY} 2", "--size=8", status=2)
+        assert (self.out / "results.csv").read_bytes() == table
 
     def read(self, text):
         (self.folder / "results.csv").write_bytes(text.encode())
@@ -101,13 +97,13 @@ class Folders(ScaleTest):
             results.Row(study="weak", status="ok", ranks=2, graph=False, seconds=0.1, error=text)
             for text in texts
         ]
-        self.assertEqual(self.read(results.format_results(rows)), rows)
+        assert self.read(results.format_results(rows)) == rows
 
     def test_the_reader_takes_a_spreadsheets_copy(self):
         text = "\ufeffformat;study;status;ranks;graph;seconds;new\r\n"
         text += "1;weak;ok;4,0;TRUE;1,5;a\r\n;;\r\n"
         row = results.Row(study="weak", status="ok", ranks=4, graph=True, seconds=1.5)
-        self.assertEqual(self.read(text), [row])
+        assert self.read(text) == [row]
 
     def test_the_reader_tells_thousands_from_decimals(self):
         head = "Our study,,\n\nFormat,study,status,ranks,steps,messages,seconds\n1,weak,ok,4,"
@@ -121,8 +117,8 @@ class Folders(ScaleTest):
             (";", "1.000;59.904,0;1,500"),
             ("\t", "1000\t59,904.00\t1.500"),
         ):
-            self.assertEqual(self.read(head.replace(",", separator) + cells), [row])
-        with self.assertRaisesRegex(ScaleError, "line 4: messages is '59,904', which is ambiguous"):
+            assert self.read(head.replace(",", separator) + cells) == [row]
+        with pytest.raises(ScaleError, match="line 4: messages is '59,904', which is ambiguous"):
             self.read(head + '1000,"59,904",2')
 
     def test_the_reader_names_the_damage(self):
@@ -134,10 +130,7 @@ class Folders(ScaleTest):
             ("1,wide,ok,1,1", "not strong or weak"),
             ('1,weak,ok,1,"1', "unexpected end"),
         ):
-            with self.assertRaisesRegex(ScaleError, f"line 2: .*{cause}"):
+            with pytest.raises(ScaleError, match=f"line 2: .*{cause}"):
                 self.read(f"format,study,status,ranks,seconds\n{line}")
-        with self.assertRaisesRegex(ScaleError, "cannot read"):
+        with pytest.raises(ScaleError, match="cannot read"):
             results.read_results(self.out)
-
-
-unittest.main(verbosity=2)

@@ -1,10 +1,9 @@
 """overlap-scale jobs: the scripts' text, and their bodies under plain bash."""
 
 import os
-import shutil
 import subprocess
-import unittest
 
+from programs import need_tools
 from scale_support import AWKWARD, MOCK, ScaleTest
 
 
@@ -12,7 +11,7 @@ class Jobs(ScaleTest):
     def directives(self, name, mark):
         lines = (self.out / "jobs" / name).read_text().splitlines()[2:]
         head = lines[: lines.index("set -e")]
-        self.assertTrue(all(line.startswith(f"{mark} ") for line in head), head)
+        assert all(line.startswith(f"{mark} ") for line in head), head
         return {line.removeprefix(f"{mark} ") for line in head}
 
     def shell(self, *command):
@@ -27,28 +26,26 @@ class Jobs(ScaleTest):
             own = {f"--nodes={nodes}", f"--ntasks={ranks}", f"--ntasks-per-node={each}"}
             own |= {f"--gpus-per-node={each}", f"--job-name=overlap-scale-{ranks}"}
             own |= {f"--output=ranks-{ranks}.%j.log"}
-            self.assertEqual(self.directives(f"ranks-{ranks}.slurm", "#SBATCH"), common | own)
+            assert self.directives(f"ranks-{ranks}.slurm", "#SBATCH") == common | own
 
     def test_slurm_keeps_other_jobs_gpus_hidden_on_a_shared_node(self):
         self.scale("jobs --slurm --strong --ranks 2 --exclusive no", "overlap-life")
         found = {line for line in self.directives("ranks-2.slurm", "#SBATCH") if "gpu" in line}
-        self.assertEqual(found, {"--gpus-per-node=2"})
+        assert found == {"--gpus-per-node=2"}
 
     def test_pbs_asks_for_whole_nodes(self):
         site = "--account a1 --partition q --cpus-per-rank 8 --gpus-per-node 2 --time 02:00:00"
         self.scale(f"jobs --pbs --strong --ranks 6 {site}", "overlap-life")
         wanted = {"-N overlap-6", "-j oe", "-A a1", "-q q", "-l walltime=02:00:00"}
         wanted |= {"-l select=3:ncpus=16:mpiprocs=2:ngpus=2", "-l place=scatter:excl"}
-        self.assertEqual(self.directives("ranks-6.pbs", "#PBS"), wanted)
+        assert self.directives("ranks-6.pbs", "#PBS") == wanted
 
     def test_a_rank_with_a_gpu_gets_two_cores_by_default(self):
         self.scale("jobs --pbs --strong --ranks 8", "overlap-life")
-        self.assertIn(
-            "-l select=2:ncpus=8:mpiprocs=4:ngpus=4", self.directives("ranks-8.pbs", "#PBS")
-        )
-        self.assertIn("binding_policy=none", (self.out / "jobs/ranks-8.pbs").read_text())
+        assert "-l select=2:ncpus=8:mpiprocs=4:ngpus=4" in self.directives("ranks-8.pbs", "#PBS")
+        assert "binding_policy=none" in (self.out / "jobs/ranks-8.pbs").read_text()
         self.scale("jobs --slurm --strong --ranks 8", "overlap-life")
-        self.assertIn("--cpus-per-task=2", self.directives("ranks-8.slurm", "#SBATCH"))
+        assert "--cpus-per-task=2" in self.directives("ranks-8.slurm", "#SBATCH")
 
     def test_the_scripts_make_the_study_with_users_text_intact(self):
         self.out = self.folder / os.fsdecode(b"a\n#PBS \xff'$b")
@@ -60,26 +57,19 @@ class Jobs(ScaleTest):
             self.scale(words, *program, env={"OVERLAP_CACHE_DIR": AWKWARD[1]})
         for name in ("ranks-1.slurm", "ranks-2.pbs"):
             done = self.shell(self.out / "jobs" / name)
-            self.assertEqual(done.returncode, 0, done.stderr)
-        self.assertEqual(
-            [
-                (c["ranks"], c["fuse"], c["graph"], c["cache_dir"], *c["words"])
-                for c in self.calls()
-            ],
-            [(n, "2", "0", AWKWARD[1], f"4x{6 * n}", *AWKWARD) for n in (1, 2)],
-        )
-        self.assertIn(
-            "2 done before", self.scale(f"run {study}", *program, env={"OVERLAP_GRAPH": "0"})
-        )
+            assert done.returncode == 0, done.stderr
+        assert [
+            (c["ranks"], c["fuse"], c["graph"], c["cache_dir"], *c["words"]) for c in self.calls()
+        ] == [(n, "2", "0", AWKWARD[1], f"4x{6 * n}", *AWKWARD) for n in (1, 2)]
+        assert "2 done before" in self.scale(f"run {study}", *program, env={"OVERLAP_GRAPH": "0"})
 
     def test_the_scripts_pass_shellcheck(self):
-        if not shutil.which("shellcheck"):
-            self.skipTest("this needs shellcheck")
+        need_tools("shellcheck")
         for scheduler in ("--slurm", "--pbs"):
             self.scale(f"jobs {scheduler} --strong --ranks 8", "overlap-life", AWKWARD[3])
         names = ("ranks-8.slurm", "ranks-8.pbs", "submit.sh")
         done = self.shell("shellcheck", *(self.out / "jobs" / name for name in names))
-        self.assertEqual(done.returncode, 0, done.stdout)
+        assert done.returncode == 0, done.stdout
 
     def test_the_site_is_kept_in_one_file(self):
         jobs, file = "jobs --slurm --strong --ranks 8", self.out / "jobs/site.ini"
@@ -87,14 +77,14 @@ class Jobs(ScaleTest):
         edited = file.read_text().replace("gpus-per-node = 4", "# ours\ngpus-per-node = 8")
         file.write_text(edited)
         stale = self.shell(self.out / "jobs/submit.sh")
-        self.assertEqual(stale.returncode, 2)
-        self.assertIn("site.ini has changed", stale.stderr)
+        assert stale.returncode == 2
+        assert "site.ini has changed" in stale.stderr
         for more in ("", f"--site {file}"):
             self.scale(f"{jobs} {more}", "overlap-life")
             wanted = {"--account=a1", "--nodes=1", "--gpus-per-node=8"}
-            self.assertLess(wanted, self.directives("ranks-8.slurm", "#SBATCH"))
+            assert wanted < self.directives("ranks-8.slurm", "#SBATCH")
             self.out = self.folder / "another"
-        self.assertEqual(file.read_text(), edited)
+        assert file.read_text() == edited
 
     def test_a_bad_site_is_refused(self):
         for cause, text in (
@@ -107,10 +97,7 @@ class Jobs(ScaleTest):
         ):
             (self.folder / "site.ini").write_text(text)
             said = self.scale("jobs --pbs --strong --ranks 2 --site site.ini", "true", status=2)
-            self.assertIn(cause, said)
+            assert cause in said
         self.out = self.folder / "a\\b"
-        self.assertIn("backslash", self.scale("jobs --slurm --strong --ranks 2", "true", status=2))
-        self.assertFalse(self.out.exists())
-
-
-unittest.main(verbosity=2)
+        assert "backslash" in self.scale("jobs --slurm --strong --ranks 2", "true", status=2)
+        assert not self.out.exists()

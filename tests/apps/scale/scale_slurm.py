@@ -6,10 +6,9 @@ import os
 import shutil
 import socket
 import subprocess
-import sys
-import unittest
 
-from scale_support import AWKWARD, ScaleTest, await_that
+from programs import await_that, need
+from scale_support import AWKWARD, ScaleTest
 
 PATH = f"{os.environ['PATH']}:/usr/sbin"
 MPIEXEC = os.environ["MPIEXEC"]
@@ -59,10 +58,14 @@ def host_is_loopback():
         return False
 
 
+need(all(shutil.which(tool, path=PATH) for tool in TOOLS), "Slurm and munge")
+need(host_is_loopback(), "a host whose name means 127.0.0.1")
+
+
 class Slurm(ScaleTest):
     def call(self, *command):
         done = subprocess.run(command, env=self.env, capture_output=True, timeout=100, check=False)
-        self.assertEqual(done.returncode, 0, done.stderr.decode() + self.logs())
+        assert done.returncode == 0, done.stderr.decode() + self.logs()
         return done.stdout.decode()
 
     def logs(self):
@@ -103,9 +106,7 @@ class Slurm(ScaleTest):
 
     def test_jobs_make_a_study(self):
         self.out = self.folder / "a %j 'study'"
-        witness = self.folder / "witness"
-        witness.write_text(WITNESS)
-        witness.chmod(0o755)
+        self.script("witness", WITNESS)
         study = "jobs --slurm --strong --ranks 1,2 --repeats 0 --timeout 100"
         site = "--gpus-per-node 2 --cpus-per-rank 2 --partition main --time 00:05:00"
         app = (os.path.abspath("apps/overlap-jacobi"), "--size", "64", "--steps", "4")
@@ -115,14 +116,8 @@ class Slurm(ScaleTest):
         self.scale(words, "./witness", *AWKWARD, "{ranks}", *app, env={"MPIEXEC": MPIEXEC})
         self.call(self.out / "jobs/submit.sh")
         self.await_no_jobs()
-        self.assertTrue((self.out / "results.csv").exists(), self.logs())
-        self.assertEqual(self.cells("status ranks py"), ["ok 1 1", "ok 2 2"], self.logs())
-        self.assertIn("the checksums of 2 runs agree", self.logs())
+        assert (self.out / "results.csv").exists(), self.logs()
+        assert self.cells("status ranks py") == ["ok 1 1", "ok 2 2"], self.logs()
+        assert "the checksums of 2 runs agree" in self.logs()
         seen = [os.fsdecode(path.read_bytes()) for path in self.folder.glob("seen-2-*")]
-        self.assertEqual(seen, ["|".join(("0,1", *AWKWARD, ""))] * 2)
-
-
-if not all(shutil.which(tool, path=PATH) for tool in TOOLS) or not host_is_loopback():
-    print("this test needs Slurm and munge, and a host whose name means 127.0.0.1")
-    sys.exit(77)
-unittest.main(verbosity=2)
+        assert seen == ["|".join(("0,1", *AWKWARD, ""))] * 2

@@ -5,10 +5,9 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
-import time
-import unittest
 from pathlib import Path
+
+from programs import FolderTest
 
 MOCK = (sys.executable, "-SE", str(Path(__file__).resolve().with_name("scale_mock.py")))
 # Like a launcher's remote side, it passes on none of the library's variables.
@@ -24,32 +23,20 @@ def setting(**plan):
     return [f"{key}={json.dumps(value)}" for key, value in plan.items()]
 
 
-def await_that(condition, pause=0.02):
-    deadline = time.monotonic() + 100
-    while not condition():
-        if time.monotonic() > deadline:
-            raise TimeoutError
-        time.sleep(pause)
-
-
-class ScaleTest(unittest.TestCase):
-    script = Path("apps/overlap-scale").resolve()
+class ScaleTest(FolderTest):
+    program = Path("apps/overlap-scale").resolve()
 
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name).resolve()
+        super().setUp()
         self.out = self.folder / "study"
-        launcher = self.folder / "launcher"
-        launcher.write_text(LAUNCHER)
-        launcher.chmod(0o755)
+        launcher = self.script("launcher", LAUNCHER)
         self.env = {**os.environ, "MPIEXEC": str(launcher), "MOCK_CALLS": f"{self.folder}/calls"}
 
     def start(self, options, *program, env=None):
         command, *rest = options.split() if isinstance(options, str) else options
         out = () if "--out" in rest else ("--out", self.out)
         process = subprocess.Popen(
-            [sys.executable, "-S", self.script, command, *out, *rest, "--", *program],
+            [sys.executable, "-S", self.program, command, *out, *rest, "--", *program],
             cwd=self.folder,
             env={**self.env, **(env or {})},
             stdout=subprocess.PIPE,
@@ -63,8 +50,8 @@ class ScaleTest(unittest.TestCase):
     def finish(self, process, status=0):
         """Returns stderr, and keeps stdout."""
         self.printed, said = process.communicate(timeout=300)
-        self.assertEqual(process.returncode, status, said)
-        self.assertNotIn("Traceback", said)
+        assert process.returncode == status, said
+        assert "Traceback" not in said
         return said
 
     def scale(self, options, *program, status=0, env=None):

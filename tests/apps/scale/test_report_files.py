@@ -2,21 +2,18 @@
 
 import base64
 import contextlib
-import importlib.util
 import io
 import os
-import sys
-import tempfile
+import re
 import unittest
 import warnings
-from pathlib import Path
 from unittest import mock
 
+import pytest
+from programs import FolderTest
 from report_support import PREDICTED, Page, failure, run, runs
 
-if not importlib.util.find_spec("matplotlib"):
-    print("this test needs matplotlib")
-    sys.exit(77)
+pytest.importorskip("matplotlib")
 
 import matplotlib
 import matplotlib.style
@@ -42,18 +39,18 @@ class Drawing(unittest.TestCase):
             (legend,), (axes,) = figure.legends, figure.axes
         drawn = {tuple(map(tuple, line.get_xydata().round(3))): line for line in axes.lines}
         measured, predicted = drawn[(1, 1), (2, 1), (4, 2)], drawn[(1, 1), (64, 8)]
-        self.assertEqual((measured.is_dashed(), predicted.is_dashed()), (False, True))
-        self.assertNotEqual(measured.get_marker(), predicted.get_marker())
-        self.assertIn(((2, 0.667), (2, 2)), drawn)
-        self.assertEqual([drawn[at,].get_marker() for at in ((4, 2), (2, 1))], ["o", "s"])
-        self.assertIn(tuple((round(x, 3),) * 2 for x in axes.get_xlim()), drawn)
+        assert (measured.is_dashed(), predicted.is_dashed()) == (False, True)
+        assert measured.get_marker() != predicted.get_marker()
+        assert ((2, 0.667), (2, 2)) in drawn
+        assert [drawn[at,].get_marker() for at in ((4, 2), (2, 1))] == ["o", "s"]
+        assert tuple((round(x, 3),) * 2 for x in axes.get_xlim()) in drawn
         labels = [text.get_text() for text in legend.get_texts()]
-        self.assertEqual(labels[2:], ["ideal", "ranks shared a GPU", "ranks shared a core"])
+        assert labels[2:] == ["ideal", "ranks shared a GPU", "ranks shared a core"]
 
     def test_no_line_passes_over_a_phase_that_took_no_time(self):
         rows = [run(n, 1, timers=True, pack_seconds=time) for n, time in ((1, 1), (2, 0), (3, 1))]
         with self.composed(rows, -1) as (figure, _):
-            self.assertEqual(str(figure.axes[0].lines[1].get_xydata()[:, 1]), "[0.01  nan 0.01]")
+            assert str(figure.axes[0].lines[1].get_xydata()[:, 1]) == "[0.01  nan 0.01]"
 
     def test_any_label_is_shown_as_text_within_the_figure(self):
         names = ["_a $x^$ \\$", "日本\x01é", *("W" * 900 + odd + "W" * 900 for odd in "ab")]
@@ -61,19 +58,14 @@ class Drawing(unittest.TestCase):
         with self.composed(rows) as (figure, box):
             labels = [text.get_text() for text in figure.legends[0].get_texts()]
             for text in figure.texts + figure.legends[0].findobj(Text):
-                self.assertFalse(matplotlib.cbook.is_math_text(text.get_text()))
+                assert not matplotlib.cbook.is_math_text(text.get_text())
                 for corner in drawing.extent(figure, text).get_points():
-                    self.assertTrue(box.contains(*corner / 72), text)
-        self.assertEqual(labels[2:4], ["_a \\$x^\\$ \\\\$", "[U+65E5][U+672C][U+0001]é"])
-        self.assertNotEqual(labels[0], labels[1])
+                    assert box.contains(*(corner / 72)), text
+        assert labels[2:4] == ["_a \\$x^\\$ \\\\$", "[U+65E5][U+672C][U+0001]é"]
+        assert labels[0] != labels[1]
 
 
-class Files(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
+class Files(FolderTest):
     def study(self, name, rows):
         (self.folder / name).mkdir(parents=True, exist_ok=True)
         (self.folder / name / "results.csv").write_bytes(format_results(rows).encode())
@@ -87,40 +79,40 @@ class Files(unittest.TestCase):
         study = self.study(os.fsdecode(b"a $\xff"), runs({1: 8, 2: 5}, **PREDICTED))
         with matplotlib.rc_context({"text.usetex": True, "pdf.fonttype": 3, "savefig.dpi": 9}):
             path = write_report([study], None)
-        self.assertEqual(path, study / "report/report.html")
+        assert path == study / "report/report.html"
         page = Page(path.read_text("utf-8"))
-        self.assertEqual(page.attributes("id"), ["strong-speedup", "strong-efficiency"])
-        self.assertFalse({"script", "link"} & {tag for tag, _ in page.tags})
-        self.assertNotIn("url(", page.text)
+        assert page.attributes("id") == ["strong-speedup", "strong-efficiency"]
+        assert not {"script", "link"} & {tag for tag, _ in page.tags}
+        assert "url(" not in page.text
         for name, *addresses in zip(*map(page.attributes, ("id", "src", "href"))):
             png, pdf = (base64.b64decode(address.split(",")[1]) for address in addresses)
-            self.assertEqual(png, path.with_name(f"{name}.png").read_bytes())
-            self.assertEqual(pdf, path.with_name(f"{name}.pdf").read_bytes())
+            assert png == path.with_name(f"{name}.png").read_bytes()
+            assert pdf == path.with_name(f"{name}.pdf").read_bytes()
             picture = Image.open(io.BytesIO(png))
-            self.assertEqual((picture.width, round(picture.info["dpi"][0])), (1000, 300))
-            self.assertIn("simulated", picture.info["Title"])
-            self.assertRegex(pdf, rb"/MediaBox \[ 0 0 240 ")
-            self.assertIn(b"/FontFile2", pdf)
-            self.assertNotRegex(pdf, rb"/Type3|/CreationDate")
+            assert (picture.width, round(picture.info["dpi"][0])) == (1000, 300)
+            assert "simulated" in picture.info["Title"]
+            assert re.search(rb"/MediaBox \[ 0 0 240 ", pdf)
+            assert b"/FontFile2" in pdf
+            assert not re.search(rb"/Type3|/CreationDate", pdf)
 
     def test_a_new_report_removes_its_old_figures_and_nothing_else(self):
         out = self.undrawn(self.study("a", [run(1, 1)]), out=self.folder / "x/y").parent
         (out / "strong-mine.png").touch()
         page = self.undrawn(self.study("a", [failure(1, error="no room")]), out=out)
-        self.assertEqual(sorted(os.listdir(out)), ["report.html", "strong-mine.png"])
-        self.assertRegex(page.read_text("utf-8"), "(?s)every run failed.*no room")
+        assert sorted(os.listdir(out)) == ["report.html", "strong-mine.png"]
+        assert re.search("(?s)every run failed.*no room", page.read_text("utf-8"))
 
     def test_folders_count_once_and_are_told_apart(self):
         first, second = (self.study(name, [run(1, 1)]) for name in ("x/s", "y/s"))
         page = Page(self.undrawn(first, second, first / "../s").read_text("utf-8"))
-        self.assertIn("Scaling report: x/s, y/s\n", page.text)
+        assert "Scaling report: x/s, y/s\n" in page.text
 
     def test_a_spreadsheets_copy_gives_the_same_page(self):
         study = self.study("a", runs({1: 8.5, 2: 4.25}))
         before = self.undrawn(study).read_bytes()
         table = (study / "results.csv").read_bytes().replace(b",", b";").replace(b".", b",")
         (study / "results.csv").write_bytes(b"\xef\xbb\xbf" + table + b";;;\r\n")
-        self.assertEqual(self.undrawn(study).read_bytes(), before)
+        assert self.undrawn(study).read_bytes() == before
 
     def test_bad_input_is_explained_and_leaves_the_old_report(self):
         good = self.study("good", [run(1, 1)])
@@ -136,8 +128,4 @@ class Files(unittest.TestCase):
         ):
             self.assertRaisesRegex(ScaleError, words, self.undrawn, good, folder)
         self.assertRaisesRegex(ScaleError, "another --out", self.undrawn, good, out=page / "x")
-        self.assertEqual(page.read_bytes(), before)
-
-
-if __name__ == "__main__":
-    unittest.main()
+        assert page.read_bytes() == before

@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import re
 import unittest
 
 from report_support import PREDICTED, SUM, Page, failure, run, runs
@@ -53,68 +54,68 @@ class Arithmetic(unittest.TestCase):
     def test_a_point_is_the_median_of_its_repeats_with_their_range(self):
         found = charts(a=[run(1, t) for t in (7, 8, 30)] + [run(4, t) for t in (2, 16, 4)])
         for name, wanted in (("speedup", (0.5, 2, 4)), ("efficiency", (12.5, 50, 100))):
-            self.assertEqual(found[f"strong-{name}"].lines[0].marks[1].value, wanted)
+            assert found[f"strong-{name}"].lines[0].marks[1].value == wanted
 
     def test_runs_with_timers_give_a_time_only_where_no_other_does(self):
         rows = [run(1, 8), run(1, 80, **PHASES), run(2, 5, **PHASES), failure(2)]
-        self.assertEqual(speedups(a=rows), [{1: 1, 2: 1.6}])
-        self.assertIn("1 point include the cost of timers", notices("warning", a=rows))
+        assert speedups(a=rows) == [{1: 1, 2: 1.6}]
+        assert "1 point include the cost of timers" in notices("warning", a=rows)
 
     def test_times_are_compared_for_a_step_or_else_by_rate_or_else_whole(self):
-        self.assertEqual(speedups(a=[run(1, 8), run(2, 8, steps=200)]), [{1: 1, 2: 2}])
+        assert speedups(a=[run(1, 8), run(2, 8, steps=200)]) == [{1: 1, 2: 2}]
         rows = [run(1, 8, steps=None, gcells_per_s=2), run(2, 8, steps=None, gcells_per_s=3)]
-        self.assertEqual(speedups(a=rows), [{1: 1, 2: 1.5}])
-        self.assertEqual(speedups(a=[run(1, 8), run(2, 2, steps=None)]), [{1: 1, 2: 4}])
+        assert speedups(a=rows) == [{1: 1, 2: 1.5}]
+        assert speedups(a=[run(1, 8), run(2, 2, steps=None)]) == [{1: 1, 2: 4}]
 
     def test_a_weak_study_counts_the_work_that_it_adds(self):
         by_time = runs({1: 8, 4: 10}, study="weak")
         by_rate = [run(n, 9, study="weak", gcells_per_s=rate) for n, rate in ((1, 5), (4, 16))]
         for rows in (by_time, by_rate):
             found = charts(a=rows)
-            self.assertEqual(curves(found["weak-speedup"]), {"measured": {1: 1, 4: 3.2}})
-            self.assertEqual(curves(found["weak-efficiency"]), {"measured": {1: 100, 4: 80}})
+            assert curves(found["weak-speedup"]) == {"measured": {1: 1, 4: 3.2}}
+            assert curves(found["weak-efficiency"]) == {"measured": {1: 100, 4: 80}}
 
     def test_phases_stand_alone_beside_the_time_of_their_own_run(self):
         found = charts(a=[run(2, 1), run(2, 3.2, **PHASES)])
         wanted = {"whole step": {2: 0.032}, "pack": {2: 0.005}, "interior": {2: 0.03}}
-        self.assertEqual(curves(found["strong-phases"]), wanted)
-        self.assertEqual(curves(found["strong-hidden"]), {"measured": {2: 75}})
+        assert curves(found["strong-phases"]) == wanted
+        assert curves(found["strong-hidden"]) == {"measured": {2: 75}}
         whole = charts(a=[run(2, 3.2, steps=None, **PHASES)])["strong-phases"]
-        self.assertEqual((whole.y.label, curves(whole)["whole run"]), ("Seconds", {2: 3.2}))
+        assert (whole.y.label, curves(whole)["whole run"]) == ("Seconds", {2: 3.2})
 
 
 class Baselines(unittest.TestCase):
     def test_the_fewest_ranks_stand_in_for_one_and_the_figure_says_so(self):
         rows = [failure(1), *runs({2: 8, 8: 4})]
-        self.assertEqual(speedups(a=rows), [{2: 2, 8: 4}])
+        assert speedups(a=rows) == [{2: 2, 8: 4}]
         notes = " ".join(charts(a=rows)["strong-efficiency"].notes)
-        self.assertIn("time on 2 ranks, taken as ideal", notes)
-        self.assertIn("failed are left out, on 1 rank.", notes)
+        assert "time on 2 ranks, taken as ideal" in notes
+        assert "failed are left out, on 1 rank." in notes
 
     def test_each_curve_of_a_sweep_has_its_own(self):
         rows = runs({1: 8, 2: 4}, series="fuse=2") + runs({2: 20, 4: 10}, series="fuse=16")
-        self.assertEqual(speedups(a=rows), [{1: 1, 2: 2}, {2: 2, 4: 4}])
+        assert speedups(a=rows) == [{1: 1, 2: 2}, {2: 2, 4: 4}]
 
     def test_lone_points_are_compared_with_the_fastest(self):
         rows = [run(4, 4, series="layout=1x4"), run(4, 2, series="layout=2x2")]
-        self.assertEqual(speedups(a=rows), [{4: 2}, {4: 4}])
+        assert speedups(a=rows) == [{4: 2}, {4: 4}]
 
     def test_a_prediction_rests_on_its_own_single_rank_or_on_a_measured_one(self):
         measured = runs({1: 8, 2: 5})
         own = runs({1: 10, 64: 1}, **PREDICTED)
-        self.assertEqual(speedups(a=measured, b=own)[1], {1: 1, 64: 10})
+        assert speedups(a=measured, b=own)[1] == {1: 1, 64: 10}
         program = "/bin/overlap-jacobi --size 64x32 --steps=50"
         late = runs({2: 4, 64: 0.5}, **PREDICTED, steps=50, program=program)
-        self.assertEqual(speedups(a=measured, b=late)[1], {2: 1, 64: 8})
+        assert speedups(a=measured, b=late)[1] == {2: 1, 64: 8}
         chart = charts(a=measured, b=late)["strong-speedup"]
-        self.assertIn("for series 2, series 1's measured time on 1 rank", chart.notes[0])
-        self.assertEqual([line.label[:3] for line in chart.lines], ["1: ", "2: "])
+        assert "for series 2, series 1's measured time on 1 rank" in chart.notes[0]
+        assert [line.label[:3] for line in chart.lines] == ["1: ", "2: "]
 
     def test_none_comes_from_another_problem_machine_or_a_simulation(self):
         others = ({"nx": 65}, {"type": "f32"}, {"model": "A100"}, {"program": "x"}, PREDICTED)
         for other in others:
-            self.assertEqual(speedups(a=runs({2: 8, 4: 5}), b=[run(1, 4, **other)])[0][2], 2)
-        self.assertEqual(speedups(a=runs({2: 8, 4: 5}), b=[run(1, 4)])[0][2], 0.5)
+            assert speedups(a=runs({2: 8, 4: 5}), b=[run(1, 4, **other)])[0][2] == 2
+        assert speedups(a=runs({2: 8, 4: 5}), b=[run(1, 4)])[0][2] == 0.5
 
 
 class Figures(unittest.TestCase):
@@ -122,37 +123,37 @@ class Figures(unittest.TestCase):
         def labels(**folders):
             return list(curves(charts(**folders)["strong-speedup"]))
 
-        self.assertEqual(labels(old=[run(1, 1)], new=[run(1, 2)]), ["old", "new"])
-        self.assertEqual(labels(a=[run(1, 1)], b=[run(1, 1, type="f32")]), ["f64", "f32"])
-        self.assertEqual(
-            labels(a=[run(1, 1, series="fuse=4")], b=[run(1, 1, **PREDICTED)]),
-            ["measured, fuse=4", "simulated (5 µs, 25 GB/s)"],
-        )
-        self.assertEqual(len(labels(a=[run(1, 1), run(1, 1, program="overlap-jacobi -x")])), 2)
+        assert labels(old=[run(1, 1)], new=[run(1, 2)]) == ["old", "new"]
+        assert labels(a=[run(1, 1)], b=[run(1, 1, type="f32")]) == ["f64", "f32"]
+        assert labels(a=[run(1, 1, series="fuse=4")], b=[run(1, 1, **PREDICTED)]) == [
+            "measured, fuse=4",
+            "simulated (5 µs, 25 GB/s)",
+        ]
+        assert len(labels(a=[run(1, 1), run(1, 1, program="overlap-jacobi -x")])) == 2
 
     def test_a_weak_study_has_one_size_whatever_its_frame_and_first_layout(self):
         first = run(1, 1, study="weak", px=1, py=1, tile_nx=62, tile_ny=32)
         later = dataclasses.replace(first, ranks=4, nx=250, px=4)
-        self.assertIn("64\xd732 a rank", charts(a=[first], b=[later])["weak-speedup"].subtitle)
+        assert "64\u00d732 a rank" in charts(a=[first], b=[later])["weak-speedup"].subtitle
 
     def test_every_figure_of_a_simulation_says_so(self):
         found = charts(a=runs({1: 8, 2: 5}, gcells_per_s=1, **PHASES, **PREDICTED))
-        self.assertEqual([c.title for c in found.values()], ["Strong scaling, simulated"] * 5)
+        assert [c.title for c in found.values()] == ["Strong scaling, simulated"] * 5
 
     def test_sharing_is_marked_and_such_ranks_are_not_called_gpus(self):
         rows = [run(1, 8), run(2, 8, gpus=1, shared_gpus=True), run(4, 8, shared_cores=True)]
         chart = charts(a=rows)["strong-speedup"]
-        self.assertEqual([mark.shared for mark in chart.lines[0].marks], [(), ("GPU",), ("core",)])
-        self.assertEqual(chart.x_label, "Ranks")
-        self.assertEqual(charts(a=rows[:1])["strong-speedup"].x_label, "GPUs")
+        assert [mark.shared for mark in chart.lines[0].marks] == [(), ("GPU",), ("core",)]
+        assert chart.x_label == "Ranks"
+        assert charts(a=rows[:1])["strong-speedup"].x_label == "GPUs"
 
     def test_many_series_are_spread_over_figures_with_the_same_axes(self):
         names = [f"fuse={k}" for k in range(1, 2 * MOST_LINES + 2)]
         rows = [row for k, name in enumerate(names) for row in runs({1: 9, 2: k + 1}, series=name)]
         found = [chart for name, chart in charts(a=rows[::-1]).items() if "speedup" in name]
-        self.assertEqual([line.label for chart in found for line in chart.lines], names)
-        self.assertEqual([len(chart.lines) for chart in found], [5, 6, 6])
-        self.assertEqual(value_scale(found[0]), value_scale(found[2]))
+        assert [line.label for chart in found for line in chart.lines] == names
+        assert [len(chart.lines) for chart in found] == [5, 6, 6]
+        assert value_scale(found[0]) == value_scale(found[2])
 
     def test_axes_hold_every_bar_and_have_a_few_distinct_ticks(self):
         counts = ([1], [1, 2], [3, 5, 7], range(1, 40), range(100, 111), [1, 4096], [2, 10**7])
@@ -162,50 +163,50 @@ class Figures(unittest.TestCase):
             for chart in found.values():
                 x, y = rank_scale(chart), value_scale(chart)
                 for mark in chart.extent:
-                    self.assertTrue(x.low < mark.ranks < x.high)
-                    self.assertTrue(y.low <= mark.value.low <= mark.value.high < y.high)
+                    assert x.low < mark.ranks < x.high
+                    assert y.low <= mark.value.low <= mark.value.high < y.high
                 for scale in (x, y):
-                    self.assertIn(len(set(scale.ticks.values())), range(1, 11), scale)
-                    self.assertEqual(len(set(scale.ticks.values())), len(scale.ticks))
+                    assert len(set(scale.ticks.values())) in range(1, 11), scale
+                    assert len(set(scale.ticks.values())) == len(scale.ticks)
                 if not chart.y.logarithmic:
-                    self.assertTrue(y.low == 0 and y.high > 100)
+                    assert y.low == 0 and y.high > 100
 
 
 class Notices(unittest.TestCase):
     def test_checksums_that_differ_are_named_on_the_page_and_every_figure(self):
         rows = [*runs({1: 8, 2: 4}), run(4, 2, checksum="f" * 16, series="fuse=2", **PHASES)]
-        self.assertRegex(notices("alarm", a=rows), f"{SUM}: .*1 and 2 ranks f+: fuse=2 on 4 ranks")
-        self.assertEqual(notices("good", a=rows), "")
-        self.assertTrue(all(chart.alarm for chart in charts(a=rows).values()))
-        self.assertEqual(page(a=rows).attributes("class")[0], "notice alarm")
+        assert re.search(f"{SUM}: .*1 and 2 ranks f+: fuse=2 on 4 ranks", notices("alarm", a=rows))
+        assert notices("good", a=rows) == ""
+        assert all(chart.alarm for chart in charts(a=rows).values())
+        assert page(a=rows).attributes("class")[0] == "notice alarm"
 
     def test_other_folders_and_weak_studies_may_have_other_checksums(self):
         weak = [run(n, 1, study="weak", checksum=f"{n}" * 16) for n in (1, 2)]
         folders = {"a": runs({1: 8, 2: 4}), "b": [run(1, 8, checksum="f" * 16)], "c": weak}
-        self.assertEqual(notices("alarm", **folders), "")
-        self.assertIn(f"2 runs gave {SUM}", notices("good", **folders))
+        assert notices("alarm", **folders) == ""
+        assert f"2 runs gave {SUM}" in notices("good", **folders)
 
     def test_a_checksum_that_is_missing_or_rounded_proves_nothing(self):
         for checksum in ("", "1.23457E+15", "1,23E+015", "123456789012345"):
             rows = runs({1: 8, 2: 4}, checksum=checksum)
-            self.assertEqual(notices("good", a=rows) + notices("alarm", a=rows), "")
-            self.assertIn("2 runs in a is unchecked", notices("warning", a=rows))
+            assert notices("good", a=rows) + notices("alarm", a=rows) == ""
+            assert "2 runs in a is unchecked" in notices("warning", a=rows)
 
     def test_a_prediction_is_explained_and_has_no_answer_to_check(self):
         rows = [run(1, 8, **{**PREDICTED, "nodes": 1, "checksum": SUM}), run(2, 4, **PREDICTED)]
-        self.assertIn("one rank ran each point's tile", notices("simulated", a=rows))
-        self.assertEqual(notices("warning", a=rows), "")
+        assert "one rank ran each point's tile" in notices("simulated", a=rows)
+        assert notices("warning", a=rows) == ""
 
     def test_real_ranks_with_a_simulated_link_are_checked(self):
         rows = [run(1, 8, simulated=True), run(2, 4, simulated=True, checksum="f" * 16)]
-        self.assertIn("differ", notices("alarm", a=rows))
-        self.assertNotIn("prediction", notices("simulated", a=rows))
+        assert "differ" in notices("alarm", a=rows)
+        assert "prediction" not in notices("simulated", a=rows)
 
     def test_a_change_along_a_series_is_pointed_out(self):
         rows = [run(1, 8, device="cpu", threads=2), run(2, 8, device="cpu", threads=1)]
-        self.assertIn("threads a rank 2, 1", notices("warning", a=rows))
-        self.assertIn("threads a rank", charts(a=rows)["strong-speedup"].notes[-1])
-        self.assertEqual(notices("warning", a=runs({1: 8, 2: 4})), "")
+        assert "threads a rank 2, 1" in notices("warning", a=rows)
+        assert "threads a rank" in charts(a=rows)["strong-speedup"].notes[-1]
+        assert notices("warning", a=runs({1: 8, 2: 4})) == ""
 
 
 class Tables(unittest.TestCase):
@@ -221,9 +222,9 @@ class Tables(unittest.TestCase):
             ["4", "mpiexec go"],
             ["a", "H100", "MPICH 4", "2030-01-02"],
         ):
-            self.assertIn(row, found.rows)
-        self.assertIn("2 of 5 runs failed", found.text)
-        self.assertIn("No run had timers", found.text)
+            assert row in found.rows
+        assert "2 of 5 runs failed" in found.text
+        assert "No run had timers" in found.text
 
     def test_any_cell_may_be_empty_or_zero(self):
         full = run(2, 4, gcells_per_s=1, px=2, py=1, **PHASES)
@@ -232,7 +233,7 @@ class Tables(unittest.TestCase):
                 for kind in ("strong", "weak"):
                     rows = [dataclasses.replace(full, study=kind, ranks=n) for n in (1, 2)]
                     rows[0] = dataclasses.replace(rows[0], **{name: value})
-                    self.assertIn(f"{kind}-speedup", page(a=rows).attributes("id"), name)
+                    assert f"{kind}-speedup" in page(a=rows).attributes("id"), name
 
     def test_users_text_stays_text(self):
         text = """</title><script>x</script>"'><img src=x>&amp;"""
@@ -245,10 +246,6 @@ class Tables(unittest.TestCase):
 
         found, plain = written(text), written("x")
         self.assertEqual(*([(tag, list(has)) for tag, has in p.tags] for p in (found, plain)))
-        self.assertIn(["4", "1", text, text, f"{text}.err"], found.rows)
-        self.assertIn(text, found.attributes("alt")[0])
-        self.assertIn("a\\x00\\xff", written("a\0\udcff").text)
-
-
-if __name__ == "__main__":
-    unittest.main()
+        assert ["4", "1", text, text, f"{text}.err"] in found.rows
+        assert text in found.attributes("alt")[0]
+        assert "a\\x00\\xff" in written("a\0\udcff").text

@@ -43,7 +43,7 @@ static void expect_refusal(const char *words) {
     ck_assert_ptr_nonnull(strstr(ovl_error_message(), path));
 }
 
-START_TEST(a_flipped_bit_is_found_wherever_it_is) {
+TEST(a_flipped_bit_is_found_wherever_it_is) {
     enum { TEXT = 5, U = 8, V = 40 };
     begin();
     size_t values = bytes - TEXT - U - V;
@@ -63,9 +63,8 @@ START_TEST(a_flipped_bit_is_found_wherever_it_is) {
     OK(restore(context, path, &config));
     end(1);
 }
-END_TEST
 
-START_TEST(a_file_of_another_length_is_refused) {
+TEST(a_file_of_another_length_is_refused) {
     begin();
     const size_t lengths[] = {0, 9, 511, 512, bytes / 2, bytes - 1};
     for (int i = 0; i < COUNT(lengths); i++) {
@@ -76,9 +75,8 @@ START_TEST(a_file_of_another_length_is_refused) {
     expect_refusal("altered");
     end(1);
 }
-END_TEST
 
-START_TEST(a_newer_format_and_other_files_are_named) {
+TEST(a_newer_format_and_other_files_are_named) {
     begin();
     *strchr(good, '2') = '3';
     write_file(path, good, bytes);
@@ -95,7 +93,6 @@ START_TEST(a_newer_format_and_other_files_are_named) {
     REFUSED(ovl_checkpoint_open(context, path, NULL), OVL_ERR_ARGUMENT, "null");
     end(2);
 }
-END_TEST
 
 static void expect_mismatch(const ovl_grid_config *shape, const ovl_field_config *kind,
                             const char *name, const char *words) {
@@ -108,7 +105,7 @@ static void expect_mismatch(const ovl_grid_config *shape, const ovl_field_config
     ovl_grid_destroy(other);
 }
 
-START_TEST(a_mismatch_is_named_before_any_field_changes) {
+TEST(a_mismatch_is_named_before_any_field_changes) {
     begin();
     OK(ovl_field_fill(fields[0].field, numbered, &(int){1}));
     uint64_t before = checksum_with_frame(fields[0].field);
@@ -123,15 +120,4 @@ START_TEST(a_mismatch_is_named_before_any_field_changes) {
     expect_mismatch(same, OVL_FIELD(OVL_F32, {{1}}, .components = 2), "v", "`components` 1");
     ck_assert_uint_eq(checksum_with_frame(fields[0].field), before);
     end(1);
-}
-END_TEST
-
-int main(void) {
-    return run_under_mpi((const TTest *[]){
-        a_flipped_bit_is_found_wherever_it_is,
-        a_file_of_another_length_is_refused,
-        a_newer_format_and_other_files_are_named,
-        a_mismatch_is_named_before_any_field_changes,
-        NULL,
-    });
 }

@@ -69,7 +69,7 @@ static void end(int files) {
     remove_folder(files);
 }
 
-START_TEST(no_room_is_an_error_on_all_ranks) {
+TEST(no_room_is_an_error_on_all_ranks) {
     begin();
     wave_run_to(&run, 4);
     reserve_error = ENOSPC;
@@ -82,9 +82,8 @@ START_TEST(no_room_is_an_error_on_all_ranks) {
     expect_old_file();
     end(1);
 }
-END_TEST
 
-START_TEST(a_limit_on_one_rank_is_an_error_on_all) {
+TEST(a_limit_on_one_rank_is_an_error_on_all) {
     begin();
     struct rlimit usual;
     getrlimit(RLIMIT_FSIZE, &usual);
@@ -96,10 +95,9 @@ START_TEST(a_limit_on_one_rank_is_an_error_on_all) {
     expect_old_file();
     end(1);
 }
-END_TEST
 
 /* The file ends with the second frame, of which each rank has a part. */
-START_TEST(a_disk_that_reserves_nothing_may_fill_at_any_stage) {
+TEST(a_disk_that_reserves_nothing_may_fill_at_any_stage) {
     begin();
     const off_t head = strtol(strstr(good, "head ") + 5, NULL, 10);
     const struct {
@@ -119,7 +117,6 @@ START_TEST(a_disk_that_reserves_nothing_may_fill_at_any_stage) {
     reserve_error = 0;
     end(1);
 }
-END_TEST
 
 static char draft[256];
 
@@ -150,7 +147,7 @@ static pid_t make_zombie(void) {
     return child;
 }
 
-START_TEST(a_kill_leaves_the_old_file_and_a_draft_that_the_next_save_removes) {
+TEST(a_kill_leaves_the_old_file_and_a_draft_that_the_next_save_removes) {
     enum { TARGET = 1, HOST = 10, TIME = 19, NO_PROCESS = INT32_MAX };
     begin();
     wave_run_to(&run, 4);
@@ -175,7 +172,6 @@ START_TEST(a_kill_leaves_the_old_file_and_a_draft_that_the_next_save_removes) {
     }
     end(3);
 }
-END_TEST
 
 static atomic_bool timed_out;
 
@@ -204,7 +200,7 @@ static void hang(void) {
         usleep(10000);
 }
 
-START_TEST(a_write_that_hangs_in_hdf5_meets_the_deadline) {
+TEST(a_write_that_hangs_in_hdf5_meets_the_deadline) {
     begin();
     if (world.rank == 0) {
         ovl_context *alone = create_impatient();
@@ -221,16 +217,4 @@ START_TEST(a_write_that_hangs_in_hdf5_meets_the_deadline) {
     }
     leave_ranks(context);
     end(1);
-}
-END_TEST
-
-int main(void) {
-    return run_under_mpi((const TTest *[]){
-        no_room_is_an_error_on_all_ranks,
-        a_limit_on_one_rank_is_an_error_on_all,
-        a_disk_that_reserves_nothing_may_fill_at_any_stage,
-        a_kill_leaves_the_old_file_and_a_draft_that_the_next_save_removes,
-        a_write_that_hangs_in_hdf5_meets_the_deadline,
-        NULL,
-    });
 }

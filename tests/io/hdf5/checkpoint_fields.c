@@ -63,7 +63,7 @@ static void save_or_check(ovl_context *within, ovl_grid_config shape, const ovl_
     ovl_grid_destroy(grid);
 }
 
-START_TEST(any_field_comes_back_on_another_layout) {
+TEST(any_field_comes_back_on_another_layout) {
     make_folder();
     for (int seed = 0; seed < 15; seed++) {
         note("seed %d\n", seed);
@@ -86,9 +86,8 @@ START_TEST(any_field_comes_back_on_another_layout) {
     }
     remove_folder(1);
 }
-END_TEST
 
-START_TEST(a_field_of_several_pieces_comes_back_on_more_ranks) {
+TEST(a_field_of_several_pieces_comes_back_on_more_ranks) {
     ovl_grid_config shape = *OVL_GRID(.periodic = {true}, .cells = {300, 301});
     const ovl_field_config *kind = OVL_FIELD(.centring = OVL_X_FACE, .components = 7);
     make_folder();
@@ -99,7 +98,6 @@ START_TEST(a_field_of_several_pieces_comes_back_on_more_ranks) {
     save_or_check(context, shape, kind, false);
     remove_folder(1);
 }
-END_TEST
 
 static void expect_attribute(const ovl_attribute *got, const ovl_attribute *saved) {
     ck_assert_str_eq(got->name, saved->name);
@@ -108,7 +106,7 @@ static void expect_attribute(const ovl_attribute *got, const ovl_attribute *save
     ck_assert(!got->count || memcmp(got->values, saved->values, got->count * sizeof(double)) == 0);
 }
 
-START_TEST(every_rank_gets_the_attributes_of_rank_0_in_their_order) {
+TEST(every_rank_gets_the_attributes_of_rank_0_in_their_order) {
     enum { LONG = 600000 };
     static double table[LONG] = {NAN, -0.0, INFINITY};
     static char essay[100000];
@@ -142,7 +140,6 @@ START_TEST(every_rank_gets_the_attributes_of_rank_0_in_their_order) {
     ovl_checkpoint_close(checkpoint);
     remove_folder(1);
 }
-END_TEST
 
 static ovl_status save_attribute(ovl_attribute first) {
     return ovl_checkpoint_save(
@@ -156,7 +153,7 @@ static ovl_status save_fields(ovl_named_field first, ovl_named_field second) {
         OVL_CHECKPOINT(.fields = (ovl_named_field[]){first, second}, .field_count = 2));
 }
 
-START_TEST(an_unfit_config_is_refused_on_all_ranks) {
+TEST(an_unfit_config_is_refused_on_all_ranks) {
     const ovl_status unfit = OVL_ERR_ARGUMENT;
     char long_name[257] = "";
     memset(long_name, 'n', 256);
@@ -194,14 +191,13 @@ START_TEST(an_unfit_config_is_refused_on_all_ranks) {
     ovl_grid_destroy(grid);
     remove_folder(0);
 }
-END_TEST
 
 static herr_t count_errors(hid_t stack, void *count) {
     ++*(int *)count;
     return 0;
 }
 
-START_TEST(the_programs_own_use_of_hdf5_is_undisturbed) {
+TEST(the_programs_own_use_of_hdf5_is_undisturbed) {
     int errors = 0;
     ovl_grid *grid;
     ovl_named_field u = {"u"};
@@ -227,16 +223,4 @@ START_TEST(the_programs_own_use_of_hdf5_is_undisturbed) {
     ovl_field_destroy(u.field);
     ovl_grid_destroy(grid);
     remove_folder(3);
-}
-END_TEST
-
-int main(void) {
-    return run_under_mpi((const TTest *[]){
-        any_field_comes_back_on_another_layout,
-        a_field_of_several_pieces_comes_back_on_more_ranks,
-        every_rank_gets_the_attributes_of_rank_0_in_their_order,
-        an_unfit_config_is_refused_on_all_ranks,
-        the_programs_own_use_of_hdf5_is_undisturbed,
-        NULL,
-    });
 }

@@ -1,18 +1,20 @@
 """Arrays as h5py and netCDF4 save them, and files that hold something else."""
 
 import itertools
-import tempfile
+import re
 import unittest
 from pathlib import Path
 
 import numpy as np
-from hdf5_support import need, run
+import pytest
+from copies import ARGUMENT, OK, copy_arrays
+from programs import FolderTest, assert_same_bits, is_built_with, need
 
-h5py = need("h5py")
-netcdf = need("netCDF4")
+need(is_built_with("OVL_HAVE_HDF5"), "a build with HDF5")
+h5py = pytest.importorskip("h5py")
+netcdf = pytest.importorskip("netCDF4")
 
-OK, ARGUMENT = 0, 1
-HAS_NETCDF = "#define OVL_NETCDF_SONAME" in Path("config.h").read_text()
+HAS_NETCDF = is_built_with("OVL_NETCDF_SONAME")
 needs_netcdf = unittest.skipUnless(HAS_NETCDF, "this build has no netCDF")
 VALUES = np.random.default_rng(1).random((5, 7)) * 100
 
@@ -23,11 +25,12 @@ def loaded(array):
     return np.asarray(array).astype(kind if kind in ("f4", "i4", "u1") else "f8")
 
 
-class Inputs(unittest.TestCase):
+class Inputs(FolderTest):
+    suffix = " 12:30 é"
+
     def setUp(self):
-        folder = tempfile.TemporaryDirectory(suffix=" 12:30 é")
-        self.addCleanup(folder.cleanup)
-        self.paths = (Path(folder.name, f"{n}.dat") for n in itertools.count())
+        super().setUp()
+        self.paths = (self.folder / f"{n}.dat" for n in itertools.count())
 
     def hdf5(self, contents, attributes=(), file_options=(), **options):
         path = next(self.paths)
@@ -55,22 +58,19 @@ class Inputs(unittest.TestCase):
     def copy(self, names):
         for name in names:  # the copy of FILE:group/dataset goes into a folder
             Path(name).parent.mkdir(parents=True, exist_ok=True)
-        lines = [line.split(" ", 1) for line in run(2, "copy_arrays", "own", *names)]
-        return [(int(status), message) for status, message in lines]
+        return copy_arrays(names, "own", 2)
 
     def assert_loaded(self, cases):
         for (name, array), result in zip(cases.items(), self.copy(cases), strict=True):
             with self.subTest(name=name, type=array.dtype):
-                self.assertEqual(result, (OK, ""))
-                got, expected = np.load(f"{name}.copy.npy"), loaded(array)
-                self.assertEqual((got.dtype, got.shape), (expected.dtype, expected.shape))
-                self.assertEqual(got.tobytes(), expected.tobytes())
+                assert result == (OK, "")
+                assert_same_bits(np.load(f"{name}.copy.npy"), loaded(array))
 
     def assert_refused(self, cases):
         for pattern, (status, message) in zip(cases.values(), self.copy(cases), strict=True):
             with self.subTest(pattern):
-                self.assertEqual(status, ARGUMENT, message)
-                self.assertRegex(message, r"\d\.dat.*" + pattern)
+                assert status == ARGUMENT, message
+                assert re.search(r"\d\.dat.*" + pattern, message)
 
     def test_any_type_layout_and_place_in_hdf5(self):
         kinds = [order + kind for order in "<>" for kind in "?bBhHiIqQefd"]
@@ -305,7 +305,3 @@ class Inputs(unittest.TestCase):
                 self.hdf5(holed, {"valid_max": 100}): "outside its valid range",
             }
         )
-
-
-if __name__ == "__main__":
-    unittest.main()

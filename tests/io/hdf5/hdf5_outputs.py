@@ -1,16 +1,16 @@
 """HDF5 outputs as h5py and VTK's XDMF reader see them."""
 
-import tempfile
-import unittest
-from pathlib import Path
-
 import numpy as np
-from hdf5_support import need, run
+import pytest
+from programs import FolderTest, assert_same_bits, is_built_with, need, run
 
-h5py = need("h5py")
-xdmf = need("vtkmodules.vtkIOXdmf2")
-to_numpy = need("vtkmodules.util.numpy_support").vtk_to_numpy
-PIPELINE = need("vtkmodules.vtkCommonExecutionModel").vtkStreamingDemandDrivenPipeline
+need(is_built_with("OVL_HAVE_HDF5"), "a build with HDF5")
+h5py = pytest.importorskip("h5py")
+xdmf = pytest.importorskip("vtkmodules.vtkIOXdmf2")
+to_numpy = pytest.importorskip("vtkmodules.util.numpy_support").vtk_to_numpy
+PIPELINE = pytest.importorskip(
+    "vtkmodules.vtkCommonExecutionModel"
+).vtkStreamingDemandDrivenPipeline
 
 # The dataset, its type, its shape, its components, where its first value lies, and the time.
 SAMPLES = {
@@ -30,27 +30,20 @@ def values(kind, shape, components, origin):
     return (first + x + 7 * y + 29 * z + 3 * c).squeeze().astype(kind)
 
 
-class Outputs(unittest.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        folder = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(folder.cleanup)
-        written, cls.folder = Path(folder.name, "written"), Path(folder.name, "moved é")
-        written.mkdir()
-        run(2, "save_samples", written)
-        written.rename(cls.folder)
-
-    def assert_same(self, got, expected):
-        self.assertEqual((got.dtype, got.shape), (expected.dtype, expected.shape))
-        np.testing.assert_array_equal(got, expected)
+class Outputs(FolderTest):
+    def setUp(self):
+        super().setUp()
+        (written := self.folder / "written").mkdir()
+        assert "HDF5" not in run(2, "tests/io/hdf5/save_samples", written, status=0).stderr
+        self.folder = written.rename(self.folder / "moved é")
 
     def test_h5py_reads_each(self):
-        self.assertEqual(len(list(self.folder.iterdir())), 2 * len(SAMPLES))
+        assert len(list(self.folder.iterdir())) == 2 * len(SAMPLES)
         for name, (dataset, kind, shape, components, origin, time) in SAMPLES.items():
             with self.subTest(name), h5py.File(self.folder / name) as file:
-                self.assertEqual(list(file), [dataset])
-                self.assert_same(file[dataset][()], values(kind, shape, components, origin))
-                self.assertEqual(file[dataset].attrs["time"], time)
+                assert list(file) == [dataset]
+                assert_same_bits(file[dataset][()], values(kind, shape, components, origin))
+                assert file[dataset].attrs["time"] == time
 
     def test_vtk_reads_each_at_its_place_and_time(self):
         for name, (dataset, kind, shape, components, origin, time) in SAMPLES.items():
@@ -59,13 +52,9 @@ class Outputs(unittest.TestCase):
                 reader.SetFileName(str((self.folder / name).with_suffix(".xdmf")))
                 reader.Update()
                 image = reader.GetOutputDataObject(0)
-                self.assertEqual(image.GetDimensions(), (*shape[::-1], 1, 1)[:3])
-                self.assertEqual(image.GetOrigin(), origin)
-                self.assertEqual(reader.GetOutputInformation(0).Get(PIPELINE.TIME_STEPS()), (time,))
+                assert image.GetDimensions() == (*shape[::-1], 1, 1)[:3]
+                assert image.GetOrigin() == origin
+                assert reader.GetOutputInformation(0).Get(PIPELINE.TIME_STEPS()) == (time,)
                 got = to_numpy(image.GetPointData().GetArray(dataset))
                 expected = values(kind, shape, components, origin)
-                self.assert_same(got, expected.reshape(-1, components).squeeze())
-
-
-if __name__ == "__main__":
-    unittest.main()
+                assert_same_bits(got, expected.reshape(-1, components).squeeze())

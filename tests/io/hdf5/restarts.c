@@ -29,12 +29,11 @@ static ovl_context *create_split(wave *w, int split, bool blank) {
 }
 
 /* Or no test here could see a frame that was lost. */
-START_TEST(the_result_depends_on_the_second_frame) {
+TEST(the_result_depends_on_the_second_frame) {
     ck_assert_uint_ne(unbroken(false).checksums[0], unbroken(true).checksums[0]);
 }
-END_TEST
 
-START_TEST(a_run_goes_on_from_one_split_to_the_next) {
+TEST(a_run_goes_on_from_one_split_to_the_next) {
     static const int64_t stops[] = {0, 3, 5, 6, 10, 11};
     wave_result expected = unbroken(false);
     make_folder();
@@ -56,9 +55,8 @@ START_TEST(a_run_goes_on_from_one_split_to_the_next) {
     }
     remove_folder(1);
 }
-END_TEST
 
-START_TEST(a_stencil_that_has_run_goes_back_to_the_files_step_and_frames) {
+TEST(a_stencil_that_has_run_goes_back_to_the_files_step_and_frames) {
     make_folder();
     for (int one_frame = 0; one_frame < 2; one_frame++) {
         wave_result expected = unbroken(one_frame);
@@ -76,13 +74,12 @@ START_TEST(a_stencil_that_has_run_goes_back_to_the_files_step_and_frames) {
     }
     remove_folder(1);
 }
-END_TEST
 
 static void zero_row(const int64_t first[OVL_AXES], int64_t count, double *values, void *user) {
     memset(values, 0, count * sizeof *values);
 }
 
-START_TEST(an_input_that_was_zeroed_by_rows_is_not_taken_for_unset) {
+TEST(an_input_that_was_zeroed_by_rows_is_not_taken_for_unset) {
     make_folder();
     wave w;
     wave_create(&w, context, (wave_options){.fuse = 3});
@@ -99,9 +96,8 @@ START_TEST(an_input_that_was_zeroed_by_rows_is_not_taken_for_unset) {
     wave_destroy(&w);
     remove_folder(1);
 }
-END_TEST
 
-START_TEST(the_file_does_not_depend_on_the_split) {
+TEST(the_file_does_not_depend_on_the_split) {
     char *files[2] = {0};
     size_t bytes[2] = {0};
     make_folder();
@@ -122,10 +118,9 @@ START_TEST(the_file_does_not_depend_on_the_split) {
     free(files[1]);
     remove_folder(1);
 }
-END_TEST
 
 /* Only the second has the parameter. */
-START_TEST(a_file_of_each_version_restarts) {
+TEST(a_file_of_each_version_restarts) {
     for (int version = 1; version <= 2; version++) {
         char old[4096];
         snprintf(old, sizeof old, "%s/tests/io/hdf5/version%d.h5", getenv("SOURCE"), version);
@@ -142,7 +137,6 @@ START_TEST(a_file_of_each_version_restarts) {
         wave_compare(&got, &expected);
     }
 }
-END_TEST
 
 static void expect_field(const wave *w, int index, const char *name, bool changes,
                          bool alternates) {
@@ -153,7 +147,7 @@ static void expect_field(const wave *w, int index, const char *name, bool change
     ck_assert(info.changes == changes && info.alternates == alternates);
 }
 
-START_TEST(a_stencil_describes_its_fields_and_refuses_what_it_lacks) {
+TEST(a_stencil_describes_its_fields_and_refuses_what_it_lacks) {
     wave w;
     wave_create(&w, context, (wave_options){.fuse = 3});
     expect_field(&w, 0, "u", true, true);
@@ -165,10 +159,9 @@ START_TEST(a_stencil_describes_its_fields_and_refuses_what_it_lacks) {
     REFUSED(ovl_stencil_swap_frames(w.stencil, "c"), OVL_ERR_ARGUMENT, "c");
     wave_destroy(&w);
 }
-END_TEST
 
 /* A load sets both frames afterwards, so it would hide a fault here. */
-START_TEST(frames_alternate_on_after_a_swap_back_and_a_change_of_step) {
+TEST(frames_alternate_on_after_a_swap_back_and_a_change_of_step) {
     wave_result expected = unbroken(false);
     for (int one_frame = 0; one_frame < 2; one_frame++) {
         wave w;
@@ -184,19 +177,4 @@ START_TEST(frames_alternate_on_after_a_swap_back_and_a_change_of_step) {
         wave_compare(&got, &expected);
         expected = unbroken(true);
     }
-}
-END_TEST
-
-int main(void) {
-    return run_under_mpi((const TTest *[]){
-        the_result_depends_on_the_second_frame,
-        a_run_goes_on_from_one_split_to_the_next,
-        a_stencil_that_has_run_goes_back_to_the_files_step_and_frames,
-        an_input_that_was_zeroed_by_rows_is_not_taken_for_unset,
-        the_file_does_not_depend_on_the_split,
-        a_stencil_describes_its_fields_and_refuses_what_it_lacks,
-        frames_alternate_on_after_a_swap_back_and_a_change_of_step,
-        a_file_of_each_version_restarts,
-        NULL,
-    });
 }

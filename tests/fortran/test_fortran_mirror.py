@@ -10,6 +10,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from programs import need
+
 SOURCE = Path(os.environ["SOURCE"])
 CC, FC = (shlex.split(os.environ[name]) for name in ("BUILD_CC", "BUILD_FC"))
 
@@ -17,6 +19,7 @@ sys.path.insert(0, str(SOURCE / "lib/mirror"))
 from c_header import Interface  # noqa: E402
 from fortran_mirror import is_public, struct_name  # noqa: E402
 
+need(FC and shutil.which(FC[0]), "the Fortran module, and its compiler")
 C = Interface(SOURCE / "lib/overlap.h", SOURCE / "lib/overlap_io.h")
 
 
@@ -75,10 +78,3 @@ class Mirror(unittest.TestCase):
             self.assertIn("offsetof(ovl_box, hi) == 24", claims.read_text())
             includes = (f"-I{SOURCE}/lib", f"-I{os.environ['MPI_INCLUDEDIR']}")
             output(*CC, *includes, "-fsyntax-only", claims)
-
-
-if __name__ == "__main__":
-    if not FC or not shutil.which(FC[0]):
-        print("this test needs the Fortran module, and its compiler")
-        sys.exit(77)
-    unittest.main(verbosity=2)
