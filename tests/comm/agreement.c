@@ -24,10 +24,10 @@ SETUP(grids) {
     DIFFERS(GRID(.layout = {odd ? 3 : 1}, .cells = {9, 9}), "ranks along axis 0", "1", "3");
     DIFFERS(GRID(.layout = {3}, .cells = {9}, .cuts = {odd ? (int64_t[]){0, 3, 7, 9} : NULL}),
             "the cuts on axis 0, at index 2", "6", "7");
-    OK(ovl_grid_create(context, OVL_GRID(.cells = {12, 12}), &grid));
-    OK(ovl_field_create(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(2)), &u));
-    OK(ovl_field_create(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(2)), &v));
-    OK(ovl_field_create(grid, OVL_FIELD(.type = OVL_F32), &narrow));
+    grid = new_grid(context, OVL_GRID(.cells = {12, 12}));
+    u = new_field(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(2)));
+    v = new_field(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(2)));
+    narrow = new_field(grid, OVL_FIELD(.type = OVL_F32));
 }
 
 TEST(fields) {

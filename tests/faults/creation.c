@@ -39,8 +39,8 @@ static double create_within(const int64_t cell[OVL_AXES], int component, void *u
 
 TEST(a_callback_creates_nothing) {
     parents p = {context, .cause = "a callback may only describe"};
-    OK(ovl_grid_create(context, OVL_GRID(.cells = {1, world.ranks}), &p.grid));
-    OK(ovl_field_create(p.grid, OVL_FIELD(), &p.field));
+    p.grid = new_grid(context, OVL_GRID(.cells = {1, world.ranks}));
+    p.field = new_field(p.grid, OVL_FIELD());
     OK(ovl_field_fill(p.field, create_within, &p));
     ck_assert_int_eq(p.attempts, 1);
     ovl_field_destroy(p.field);

@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define BAD(call, words) REFUSED(call, OVL_ERR_ARGUMENT, words)
 #define TWO_TO(power) (INT64_C(1) << (power))
 
 static const int ints[] = {INT_MIN, -1, 0, 1, 1024, 4096, 1 << 20, INT_MAX};
@@ -33,9 +32,7 @@ static ovl_box any_box(void) {
 }
 
 static ovl_grid *grid_of(int64_t x, int64_t y, int64_t z) {
-    ovl_grid *grid;
-    OK(ovl_grid_create(context, OVL_GRID(.periodic = {true}, .cells = {x, y, z}), &grid));
-    return grid;
+    return new_grid(context, OVL_GRID(.periodic = {true}, .cells = {x, y, z}));
 }
 
 TEST(grids_and_fields_end_at_their_limits) {
@@ -54,7 +51,7 @@ TEST(grids_and_fields_end_at_their_limits) {
         {OVL_FIELD(.type = OVL_BYTES, .element_bytes = 1 << 20),
          OVL_FIELD(.type = OVL_BYTES, .element_bytes = (1 << 20) + 1)}};
     for (int i = 0; i < COUNT(edges); i++) {
-        OK(ovl_field_create(grid, edges[i][0], &field));
+        field = new_field(grid, edges[i][0]);
         ovl_field_destroy(field);
         BAD(ovl_field_create(grid, edges[i][1], &field), "must be");
     }
@@ -97,10 +94,9 @@ static void expect_done_or_refused(ovl_status status) {
 
 TEST(extreme_boxes_and_widths_are_clipped_or_refused) {
     ovl_grid *grid = grid_of(8, 8, 0);
-    ovl_field *u;
-    ovl_halo *halo, *other;
-    OK(ovl_field_create(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(1)), &u));
-    OK(ovl_halo_create(OVL_HALO(.fields = &u, .count = 1), &halo));
+    ovl_halo *other;
+    ovl_field *u = new_field(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(1)));
+    ovl_halo *halo = new_halo(OVL_HALO(.fields = &u, .count = 1));
     draw_seed(2);
     for (int i = 0, rank; i < 500; i++) {
         double values[100];
@@ -155,15 +151,12 @@ TEST(rules_end_at_their_limits) {
 
 TEST(extreme_settings_of_a_stencil_are_capped_or_refused) {
     ovl_grid *grid = grid_of(2, 2, 0);
-    ovl_field *u;
-    ovl_stencil *stencil;
     const int64_t cell[] = {1, 1};
-    OK(ovl_field_create(grid, OVL_FIELD(), &u));
-    OK(ovl_stencil_create(grid,
-                          OVL_STENCIL(.rule = "u_next = u(1, 0) + 1;", .reach = OVL_ALL_SIDES(16),
+    ovl_field *u = new_field(grid, OVL_FIELD());
+    ovl_stencil *stencil =
+        new_stencil(grid, OVL_STENCIL(.rule = "u_next = u(1, 0) + 1;", .reach = OVL_ALL_SIDES(16),
                                       .residual = true, .fuse = INT64_MAX, .interval = INT64_MAX,
-                                      .lane_cells = INT_MAX, .warp_steps = INT_MAX),
-                          &stencil));
+                                      .lane_cells = INT_MAX, .warp_steps = INT_MAX));
     OK(ovl_stencil_evolve(stencil, "u", u));
     BAD(ovl_stencil_probe(stencil, "u", OVL_PROBES(.cells = cell, .count = INT64_MAX)), "`count`");
     BAD(ovl_stencil_probe(stencil, "u",

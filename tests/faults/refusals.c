@@ -4,26 +4,19 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define BAD(call, words) REFUSED(call, OVL_ERR_ARGUMENT, words)
-
 static ovl_grid *make_grid(void) {
-    ovl_grid *grid;
-    OK(ovl_grid_create(context, OVL_GRID(.cells = {12, 12}), &grid));
-    return grid;
+    return new_grid(context, OVL_GRID(.cells = {12, 12}));
 }
 
 static ovl_field *make_field(ovl_grid *grid, ovl_type type, int ghosts) {
-    ovl_field *field;
-    OK(ovl_field_create(grid, OVL_FIELD(.type = type, .ghosts = OVL_ALL_SIDES(ghosts)), &field));
-    return field;
+    return new_field(grid, OVL_FIELD(.type = type, .ghosts = OVL_ALL_SIDES(ghosts)));
 }
 
 static ovl_status plan_rule(const char *rule, ovl_sides reach) {
     ovl_grid *grid = make_grid();
     ovl_field *field = make_field(grid, OVL_F32, 1);
-    ovl_stencil *stencil;
-    OK(ovl_stencil_create(
-        grid, OVL_STENCIL(.rule = rule, .real = OVL_F32, .reach = reach, .fuse = 1), &stencil));
+    ovl_stencil *stencil =
+        new_stencil(grid, OVL_STENCIL(.rule = rule, .real = OVL_F32, .reach = reach, .fuse = 1));
     OK(ovl_stencil_evolve(stencil, "u", field));
     ovl_status status = ovl_stencil_plan(stencil);
     ovl_grid_destroy(grid); /* any order will do */
@@ -65,10 +58,9 @@ TEST(bad_grids_and_fields) {
 }
 
 TEST(a_field_that_cannot_fit_says_its_bytes) {
-    ovl_grid *grid;
     ovl_field *field;
-    OK(ovl_grid_create(
-        context, OVL_GRID(.layout = {1}, .cells = {1 << 23, (int64_t)world.ranks << 22}), &grid));
+    ovl_grid *grid =
+        new_grid(context, OVL_GRID(.layout = {1}, .cells = {1 << 23, (int64_t)world.ranks << 22}));
     REFUSED(ovl_field_create(grid, OVL_FIELD(), &field), OVL_ERR_MEMORY, "281474976710656 bytes");
     ovl_grid_destroy(grid);
 }
@@ -95,7 +87,7 @@ TEST(bad_stencils_and_runs) {
         "`omit`");
     BAD(ovl_stencil_create(grid, OVL_STENCIL(.rule = rule, .reach = OVL_ALL_SIDES(17)), &stencil),
         "`reach`");
-    OK(ovl_stencil_create(grid, OVL_STENCIL(.rule = rule, .fuse = 1), &stencil));
+    stencil = new_stencil(grid, OVL_STENCIL(.rule = rule, .fuse = 1));
     BAD(ovl_stencil_plan(stencil), "no field");
     BAD(ovl_stencil_evolve(stencil, "u;", field), "identifier");
     OK(ovl_stencil_evolve(stencil, "u", field));
@@ -173,11 +165,9 @@ static void sum_while_running(int64_t steps_taken, void *field) {
 TEST(callbacks_cannot_use_fields) {
     ovl_grid *grid = make_grid();
     ovl_field *field = make_field(grid, OVL_F64, 1);
-    ovl_stencil *stencil;
     OK(ovl_field_fill(field, read_while_filling, field));
-    OK(ovl_stencil_create(grid, OVL_STENCIL(.rule = "u_next = u(0, 0);", .fuse = 1), &stencil));
-    OK(ovl_stencil_evolve(stencil, "u", field));
-    OK(ovl_stencil_plan(stencil));
+    ovl_stencil *stencil =
+        plan_for_u(grid, OVL_STENCIL(.rule = "u_next = u(0, 0);", .fuse = 1), field);
     OK(ovl_stencil_run(stencil, OVL_RUN(.steps = 3, .progress = sum_while_running, .user = field),
                        NULL));
     ovl_stencil_destroy(stencil);
@@ -194,7 +184,7 @@ TEST(structs_may_be_shorter_or_longer_than_ours) {
     ovl_grid *grid;
     BAD(ovl_grid_create(context, &config.known, &grid), "upgrade");
     config.later = 0;
-    OK(ovl_grid_create(context, &config.known, &grid));
+    grid = new_grid(context, &config.known);
     ovl_grid_info info = {.size = offsetof(ovl_grid_info, tile), .tile = {.hi = {-5}}};
     OK(ovl_grid_describe(grid, &info));
     ck_assert_int_eq(info.cells.hi[0], 8);
@@ -203,10 +193,8 @@ TEST(structs_may_be_shorter_or_longer_than_ours) {
 }
 
 TEST(a_context_keeps_to_its_communicator) {
-    ovl_context *alone;
-    ovl_context_info info = OVL_INIT(ovl_context_info);
-    OK(ovl_context_create(OVL_CONTEXT(.comm = MPI_COMM_SELF), &alone));
-    OK(ovl_context_describe(alone, &info));
+    ovl_context *alone = new_context(OVL_CONTEXT(.comm = MPI_COMM_SELF));
+    ovl_context_info info = context_info(alone);
     ck_assert_int_eq(info.ranks, 1);
     if (getenv("MPI_LOCALNRANKS")) /* it still shares the cores with the ranks that it cannot see */
         ck_assert_int_eq(info.threads, world.threads);

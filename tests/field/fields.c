@@ -8,14 +8,12 @@ TEST(each_cell_has_the_owner_whose_tile_holds_it) {
     draw_seed(1);
     for (int round = 0; round < 12; round++) {
         drawn_grid drawn;
-        ovl_grid *grid;
-        ovl_grid_info info = OVL_INIT(ovl_grid_info);
         ovl_box tiles[MOST_RANKS];
         draw_grid(&drawn, 1 + round % 3, 1);
-        OK(ovl_grid_create(context, &drawn.config, &grid));
+        ovl_grid *grid = new_grid(context, &drawn.config);
         drawn_grid given = drawn;
         memset(drawn.cuts, 0, sizeof drawn.cuts); /* the grid has its own */
-        OK(ovl_grid_describe(grid, &info));
+        ovl_grid_info info = grid_info(grid);
         gather_boxes(&info.tile, tiles);
         for (int a = 0, step = 1; a < info.axes; step *= info.layout[a++]) {
             int at = world.rank / step % info.layout[a];
@@ -43,16 +41,13 @@ static char *codes(const ovl_field_info *info, const ovl_box *box) {
 /* Zeros but for the box, whose values are with every rank that holds them. */
 static void expect_scattered(const array *a, const ovl_box *box, const bool *periodic) {
     const ovl_field_info *info = &a->info;
+    ovl_box held = held_box(info);
     char *wanted = calloc(elements_in(&info->stored, info->components), info->element_bytes);
     for (place p = first_place(&info->stored, info->components); !p.done; next_place(&p)) {
         place global = p;
-        bool held = true;
-        for (int d = 0; d < OVL_AXES; d++) {
-            held &= p.cell[d] >= info->owned.lo[d] &&
-                    (p.cell[d] < info->owned.hi[d] || p.cell[d] < info->tile.hi[d]);
+        for (int d = 0; d < OVL_AXES; d++)
             global.cell[d] = periodic[d] ? p.cell[d] % info->cells.hi[d] : p.cell[d];
-        }
-        if (held && is_inside(box, global.cell))
+        if (is_inside(&held, p.cell) && is_inside(box, global.cell))
             element_of(info, code_of(0, global.cell, p.component),
                        wanted + p.index * info->element_bytes);
     }
@@ -62,18 +57,14 @@ static void expect_scattered(const array *a, const ovl_box *box, const bool *per
 
 static uint64_t serial_checksum(ovl_grid_config config, ovl_field_config shape, const ovl_box *box,
                                 const char *values) {
-    ovl_context *alone;
-    ovl_grid *grid;
-    ovl_field *field;
     uint64_t checksum;
     memset(config.layout, 0, sizeof config.layout);
     memset(config.cuts, 0, sizeof config.cuts);
     shape.planar = !shape.planar;
-    OK(ovl_context_create(OVL_CONTEXT(.comm = MPI_COMM_SELF, .device = OVL_DEVICE_CPU,
-                                      .transport = OVL_TRANSPORT_MPI),
-                          &alone));
-    OK(ovl_grid_create(alone, &config, &grid));
-    OK(ovl_field_create(grid, &shape, &field));
+    ovl_context *alone = new_context(OVL_CONTEXT(.comm = MPI_COMM_SELF, .device = OVL_DEVICE_CPU,
+                                                 .transport = OVL_TRANSPORT_MPI));
+    ovl_grid *grid = new_grid(alone, &config);
+    ovl_field *field = new_field(grid, &shape);
     OK(ovl_field_write(field, box, values));
     OK(ovl_field_checksum(field, box, &checksum));
     ovl_field_destroy(field);
@@ -83,8 +74,7 @@ static uint64_t serial_checksum(ovl_grid_config config, ovl_field_config shape, 
 }
 
 static void scatter_and_gather(const ovl_grid_config *config, ovl_field_config shape, bool whole) {
-    ovl_grid *grid;
-    OK(ovl_grid_create(context, config, &grid));
+    ovl_grid *grid = new_grid(context, config);
     array a = open_array(grid, shape, draw(LIBRARYS, SHUFFLED));
     char *zeros = calloc(elements_in(&a.info.stored, a.info.components), a.info.element_bytes);
     write_array(&a, zeros);
@@ -125,14 +115,12 @@ TEST(tiles_larger_than_the_staging_memory_pass_whole) {
 }
 
 static uint64_t checksum_of_pair(ovl_type type, double first, double second) {
-    ovl_grid *grid;
-    ovl_field *field;
     double values[2];
     uint64_t checksum;
     put_element(values, 0, type, first);
     put_element(values, 1, type, second);
-    OK(ovl_grid_create(context_alone(), OVL_GRID(.cells = {2}), &grid));
-    OK(ovl_field_create(grid, OVL_FIELD(.type = type), &field));
+    ovl_grid *grid = new_grid(context_alone(), OVL_GRID(.cells = {2}));
+    ovl_field *field = new_field(grid, OVL_FIELD(.type = type));
     OK(ovl_field_scatter(field, NULL, 0, values));
     OK(ovl_field_checksum(field, NULL, &checksum));
     ovl_field_destroy(field);
@@ -172,8 +160,7 @@ TEST(an_exchange_keeps_the_array_that_was_bound_when_it_began) {
         expect_state(&first, BEFORE);
         expect_state(&second, AFTER);
 
-        ovl_halo_info info = OVL_INIT(ovl_halo_info);
-        OK(ovl_halo_describe(first.halo, &info));
+        ovl_halo_info info = halo_info(first.halo);
         if (!round && world.ranks > 2 && (world.transport == OVL_TRANSPORT_NCCL || !world.gpus))
             ck_assert(info.direct && info.launches == 0 && info.messages == 2);
         close_trial(&first);
@@ -186,14 +173,12 @@ static double seven(const int64_t cell[OVL_AXES], int component, void *user) {
 }
 
 TEST(a_reduction_takes_the_array_that_is_bound_at_each_run) {
-    ovl_grid *grid;
-    ovl_reduction *reduction;
-    OK(ovl_grid_create(context, OVL_GRID(.cells = {12, 9}), &grid));
+    ovl_grid *grid = new_grid(context, OVL_GRID(.cells = {12, 9}));
     array zeros = open_array(grid, *OVL_FIELD(), LIBRARYS);
     array sevens = open_array(grid, *OVL_FIELD(), LIBRARYS);
     OK(ovl_field_fill(sevens.field, seven, NULL));
     ovl_quantity total = {OVL_SUM, {zeros.field}};
-    OK(ovl_reduction_create(OVL_REDUCTION(.quantities = &total, .count = 1), &reduction));
+    ovl_reduction *reduction = new_reduction(total);
     for (int run = 0; run < 3; run++) {
         double sum;
         OK(ovl_field_rebind(zeros.field, run % 2 ? sevens.info.data : zeros.info.data));
@@ -208,26 +193,20 @@ TEST(a_reduction_takes_the_array_that_is_bound_at_each_run) {
 
 /* Returns where the field's array then is. */
 static void *plan_a_stencil(ovl_grid *grid, ovl_field *field) {
-    ovl_stencil *stencil;
-    ovl_field_info info = OVL_INIT(ovl_field_info);
-    OK(ovl_stencil_create(
+    ovl_stencil *stencil = plan_for_u(
         grid, OVL_STENCIL(.rule = "u_next = u(-1, -1);", .reach = OVL_ALL_SIDES(1), .fuse = 3),
-        &stencil));
-    OK(ovl_stencil_evolve(stencil, "u", field));
-    OK(ovl_stencil_plan(stencil));
+        field);
     ovl_stencil_destroy(stencil);
-    OK(ovl_field_describe(field, &info));
-    return info.data;
+    return field_info(field).data;
 }
 
 TEST(a_lent_array_outlives_its_field_and_is_not_moved) {
-    ovl_grid *grid;
-    OK(ovl_grid_create(context, OVL_GRID(.periodic = {true, true}, .cells = {400, 300}), &grid));
+    ovl_grid *grid = new_grid(context, OVL_GRID(.periodic = {true, true}, .cells = {400, 300}));
     ovl_field_config config = *OVL_FIELD(.ghosts = OVL_ALL_SIDES(1));
     array u = open_array(grid, config, LIBRARYS), v = open_array(grid, config, LIBRARYS);
     array deepened = open_array(grid, config, LIBRARYS);
     ck_assert_ptr_ne(plan_a_stencil(grid, deepened.field), deepened.info.data);
-    REFUSED(ovl_field_rebind(deepened.field, v.info.data), OVL_ERR_ARGUMENT, "`data`");
+    BAD(ovl_field_rebind(deepened.field, v.info.data), "`data`");
     OK(ovl_field_fill(v.field, seven, NULL));
     OK(ovl_field_rebind(u.field, v.info.data));
     ck_assert_ptr_eq(plan_a_stencil(grid, v.field), v.info.data);
@@ -236,13 +215,7 @@ TEST(a_lent_array_outlives_its_field_and_is_not_moved) {
     close_array(&deepened);
     array zeros = open_array(grid, config, LIBRARYS); /* it would take the freed memory */
 
-    ovl_reduction *reduction;
-    double least;
-    OK(ovl_reduction_create(
-        OVL_REDUCTION(.quantities = &(ovl_quantity){OVL_MIN, {u.field}}, .count = 1), &reduction));
-    OK(ovl_reduction_run(reduction, &least, NULL));
-    ck_assert(least == 7);
-    ovl_reduction_destroy(reduction);
+    ck_assert(reduce_one((ovl_quantity){OVL_MIN, {u.field}}) == 7);
     close_array(&zeros);
     close_array(&u);
     ovl_grid_destroy(grid);
@@ -251,9 +224,8 @@ TEST(a_lent_array_outlives_its_field_and_is_not_moved) {
 /* The halves count their ranks backwards, and have grids of different shapes. */
 TEST(contexts_on_sub_communicators_work_beside_the_whole) {
     MPI_Comm half;
-    ovl_context *ours;
     MPI_Comm_split(MPI_COMM_WORLD, world.rank % 2, -world.rank, &half);
-    OK(ovl_context_create(OVL_CONTEXT(.comm = half), &ours));
+    ovl_context *ours = new_context(OVL_CONTEXT(.comm = half));
     MPI_Comm_free(&half);
     exchange_case all = plain_case(OVL_GRID(.periodic = {true, true}, .cells = {12, 18}),
                                    (ovl_sides)OVL_ALL_SIDES(2), true),

@@ -30,19 +30,10 @@ static void row_at(const int64_t first[OVL_AXES], int64_t count, double *values,
             *values++ = value_at((int64_t[]){x, first[1], first[2]}, c, NULL);
 }
 
-static int64_t held_cells(const ovl_field_info *info) {
-    ovl_box held = info->owned;
-    for (int a = 0; a < OVL_AXES; a++)
-        if (held.hi[a] < info->tile.hi[a])
-            held.hi[a] = info->tile.hi[a];
-    return elements_in(&held, 1);
-}
-
 /* Returns the size of the team. Ghosts at seams and gaps must keep what they had. */
 static int compare_fills(ovl_context *in, const ovl_grid_config *config, ovl_field_config shape,
                          memory how) {
-    ovl_grid *grid;
-    OK(ovl_grid_create(in, config, &grid));
+    ovl_grid *grid = new_grid(in, config);
     array a = open_array(grid, shape, how);
     size_t bytes = elements_in(&a.info.stored, a.info.components) * a.info.element_bytes;
     char *before = memset(malloc(bytes), 0x55, bytes);
@@ -53,7 +44,8 @@ static int compare_fills(ovl_context *in, const ovl_grid_config *config, ovl_fie
     census seen = {a.info.components};
     OK(ovl_field_fill_rows(a.field, row_at, &seen));
     expect_elements(&a, wanted);
-    ck_assert_int_eq(seen.cells, held_cells(&a.info));
+    ovl_box held = held_box(&a.info);
+    ck_assert_int_eq(seen.cells, elements_in(&held, 1));
     free(before);
     free(wanted);
     close_array(&a);
@@ -72,11 +64,9 @@ TEST(drawn_fields_get_the_values_of_a_fill_by_cells) {
 }
 
 static ovl_context *open_threaded(void) {
-    ovl_context *threaded;
-    ovl_context_info info = OVL_INIT(ovl_context_info);
-    OK(ovl_context_create(OVL_CONTEXT(.transport = OVL_TRANSPORT_MPI, .threads = THREADS),
-                          &threaded));
-    OK(ovl_context_describe(threaded, &info));
+    ovl_context *threaded =
+        new_context(OVL_CONTEXT(.transport = OVL_TRANSPORT_MPI, .threads = THREADS));
+    ovl_context_info info = context_info(threaded);
     ck_assert_int_eq(info.threads, THREADS);
     return threaded;
 }
@@ -126,8 +116,7 @@ static void extremes(const int64_t first[OVL_AXES], int64_t count, double *value
 
 TEST(integers_are_truncated_and_kept_within_their_range) {
     const double wanted[2][5] = {{0, INT32_MIN, INT32_MAX, -2, 2}, {0, 0, 255, 0, 2}};
-    ovl_grid *grid;
-    OK(ovl_grid_create(context, OVL_GRID(.layout = {1}, .cells = {5, world.ranks}), &grid));
+    ovl_grid *grid = new_grid(context, OVL_GRID(.layout = {1}, .cells = {5, world.ranks}));
     for (ovl_type type = OVL_I32; type <= OVL_U8; type++) {
         array a = open_array(grid, *OVL_FIELD(.type = type), LIBRARYS);
         OK(ovl_field_fill_rows(a.field, extremes, NULL));
@@ -141,19 +130,17 @@ TEST(integers_are_truncated_and_kept_within_their_range) {
 }
 
 static void meddle(const int64_t first[OVL_AXES], int64_t count, double *values, void *field) {
-    REFUSED(ovl_field_fill_rows(field, extremes, NULL), OVL_ERR_ARGUMENT, "may only describe");
+    BAD(ovl_field_fill_rows(field, extremes, NULL), "may only describe");
     extremes(first, count, values, NULL);
 }
 
 TEST(bad_calls_are_refused_on_all_ranks) {
-    ovl_grid *grid;
-    OK(ovl_grid_create(context, OVL_GRID(.cells = {12, 12}), &grid));
+    ovl_grid *grid = new_grid(context, OVL_GRID(.cells = {12, 12}));
     array numbers = open_array(grid, *OVL_FIELD(), LIBRARYS);
     array bytes = open_array(grid, *OVL_FIELD(.type = OVL_BYTES, .element_bytes = 3), LIBRARYS);
-    REFUSED(ovl_field_fill_rows(NULL, extremes, NULL), OVL_ERR_ARGUMENT, "`field`");
-    REFUSED(ovl_field_fill_rows(numbers.field, world.rank ? extremes : NULL, NULL),
-            OVL_ERR_ARGUMENT, "`row`");
-    REFUSED(ovl_field_fill_rows(bytes.field, extremes, NULL), OVL_ERR_ARGUMENT, "no numbers");
+    BAD(ovl_field_fill_rows(NULL, extremes, NULL), "`field`");
+    BAD(ovl_field_fill_rows(numbers.field, world.rank ? extremes : NULL, NULL), "`row`");
+    BAD(ovl_field_fill_rows(bytes.field, extremes, NULL), "no numbers");
     OK(ovl_field_fill_rows(numbers.field, meddle, numbers.field));
     close_array(&numbers);
     close_array(&bytes);

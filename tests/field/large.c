@@ -7,12 +7,10 @@
 /* Planning touches no cell, so on the CPU the array can be address space alone. */
 TEST(ten_billion_cells_can_be_planned) {
     enum { SIZE = 100000 };
-    ovl_grid *grid;
-    ovl_grid_info tile = OVL_INIT(ovl_grid_info);
     int owner, px = world.ranks == 4 ? 2 : 1;
-    OK(ovl_grid_create(
-        context, OVL_GRID(.periodic = {true, true}, .layout = {px}, .cells = {SIZE, SIZE}), &grid));
-    OK(ovl_grid_describe(grid, &tile));
+    ovl_grid *grid = new_grid(
+        context, OVL_GRID(.periodic = {true, true}, .layout = {px}, .cells = {SIZE, SIZE}));
+    ovl_grid_info tile = grid_info(grid);
     OK(ovl_grid_owner(grid, (int64_t[]){-1, -1, 0}, &owner));
     ck_assert_int_eq(owner, world.ranks - 1);
     if (world.device == OVL_DEVICE_CPU) {
@@ -20,13 +18,11 @@ TEST(ten_billion_cells_can_be_planned) {
         size_t bytes = (nx + 2) * (ny + 2) * sizeof(float);
         void *data = mmap(NULL, bytes, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         ovl_field *field;
-        ovl_halo *halo;
-        ovl_halo_info info = OVL_INIT(ovl_halo_info);
         OK(ovl_field_wrap(grid, OVL_FIELD(.type = OVL_F32, .ghosts = OVL_ALL_SIDES(1)), data,
                           &field));
         ovl_halo_entry star = {field, OVL_ALL_SIDES(1)};
-        OK(ovl_halo_create(OVL_HALO(.entries = &star, .count = 1), &halo));
-        OK(ovl_halo_describe(halo, &info));
+        ovl_halo *halo = new_halo(OVL_HALO(.entries = &star, .count = 1));
+        ovl_halo_info info = halo_info(halo);
         ck_assert_int_eq(info.bytes, world.ranks > 1 || world.loopback ? 8 * (nx + ny) : 0);
         ovl_halo_destroy(halo);
         ovl_field_destroy(field);
@@ -63,27 +59,19 @@ static void visit_rim(ovl_field *field, const ovl_box *box, bool writing) {
 }
 
 TEST(two_billion_bytes_are_exchanged_and_summed) {
-    ovl_grid *grid;
-    ovl_field *field;
-    ovl_halo *halo;
-    ovl_reduction *reduction;
-    ovl_field_info info = OVL_INIT(ovl_field_info);
-    OK(ovl_grid_create(context, OVL_GRID(.periodic = {true, true}, .cells = {SIDE, SIDE}), &grid));
-    OK(ovl_field_create(grid, OVL_FIELD(.type = OVL_U8, .ghosts = OVL_ALL_SIDES(1)), &field));
-    OK(ovl_field_describe(field, &info));
+    ovl_grid *grid = new_grid(context, OVL_GRID(.periodic = {true, true}, .cells = {SIDE, SIDE}));
+    ovl_field *field = new_field(grid, OVL_FIELD(.type = OVL_U8, .ghosts = OVL_ALL_SIDES(1)));
+    ovl_field_info info = field_info(field);
     visit_rim(field, &info.tile, true);
-    OK(ovl_halo_create(OVL_HALO(.fields = &field, .count = 1), &halo));
+    ovl_halo *halo = new_halo(OVL_HALO(.fields = &field, .count = 1));
     OK(ovl_halo_exchange(halo, NULL));
     visit_rim(field, &info.stored, false);
 
-    double wanted = 0, sum;
+    double wanted = 0;
     for (int64_t i = 0; i < SIDE; i++)
         wanted += code(i, SIDE - 1);
     ovl_quantity last_row = {OVL_SUM, {field}, .clip = &(ovl_box){{0, SIDE - 1}, {SIDE, SIDE}}};
-    OK(ovl_reduction_create(OVL_REDUCTION(.quantities = &last_row, .count = 1), &reduction));
-    OK(ovl_reduction_run(reduction, &sum, NULL));
-    ck_assert(sum == wanted);
-    ovl_reduction_destroy(reduction);
+    ck_assert(reduce_one(last_row) == wanted);
     ovl_halo_destroy(halo);
     ovl_field_destroy(field);
     ovl_grid_destroy(grid);
@@ -96,18 +84,11 @@ static double full_digit(const int64_t cell[OVL_AXES], int component, void *user
 /* Enough terms for every thread of a large GPU to carry its digits more than once. */
 TEST(long_sums_carry) {
     int64_t cells = world.device == OVL_DEVICE_GPU ? 1 << 28 : 1 << 22;
-    ovl_grid *grid;
-    ovl_field *field;
-    ovl_reduction *reduction;
-    double sum;
-    OK(ovl_grid_create(context, OVL_GRID(.cells = {cells}), &grid));
-    OK(ovl_field_create(grid, OVL_FIELD(), &field));
+    ovl_grid *grid = new_grid(context, OVL_GRID(.cells = {cells}));
+    ovl_field *field = new_field(grid, OVL_FIELD());
     OK(ovl_field_fill(field, full_digit, NULL));
-    OK(ovl_reduction_create(
-        OVL_REDUCTION(.quantities = &(ovl_quantity){OVL_SUM, {field}}, .count = 1), &reduction));
-    OK(ovl_reduction_run(reduction, &sum, NULL));
+    double sum = reduce_one((ovl_quantity){OVL_SUM, {field}});
     ck_assert(sum == (0x1p53 - 1) * 0x1p16 * (double)cells);
-    ovl_reduction_destroy(reduction);
     ovl_field_destroy(field);
     ovl_grid_destroy(grid);
 }

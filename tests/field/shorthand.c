@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define BAD(call, words) REFUSED(call, OVL_ERR_ARGUMENT, words)
-
 enum { NX = 12, NY = 9 };
 
 static double numbered(const int64_t cell[OVL_AXES], int component, void *first) {
@@ -14,9 +12,7 @@ static double numbered(const int64_t cell[OVL_AXES], int component, void *first)
 }
 
 static ovl_grid *make_torus(void) {
-    ovl_grid *grid;
-    OK(ovl_grid_create(context, OVL_GRID(.periodic = {true, true}, .cells = {NX, NY}), &grid));
-    return grid;
+    return new_grid(context, OVL_GRID(.periodic = {true, true}, .cells = {NX, NY}));
 }
 
 static array open_numbered(ovl_grid *grid, memory how, double first) {
@@ -45,8 +41,7 @@ TEST(swapped_fields_have_each_others_arrays_and_their_halos_follow) {
     for (memory how = LIBRARYS; how <= DENSE; how++) {
         array a = open_numbered(grid, how, 1000), b = open_numbered(grid, how, 2000);
         int64_t below = a.info.tile.lo[0] + NX * ((a.info.tile.lo[1] + NY - 1) % NY);
-        ovl_halo *halo;
-        OK(ovl_halo_create(OVL_HALO(.fields = &a.field, .count = 1), &halo));
+        ovl_halo *halo = new_halo(OVL_HALO(.fields = &a.field, .count = 1));
         for (int swaps = 1; swaps <= 3; swaps++) {
             OK(ovl_field_swap(a.field, b.field));
             OK(ovl_field_swap(a.field, a.field));
@@ -88,10 +83,8 @@ TEST(unlike_fields_are_not_swapped) {
 TEST(a_refused_swap_changes_neither_field) {
     ovl_grid *grid = make_torus();
     array a = open_numbered(grid, DENSE, 1000), b = open_numbered(grid, DENSE, 2000);
-    ovl_stencil *stencil;
-    OK(ovl_stencil_create(grid, OVL_STENCIL(.rule = "u_next = u(0, 0);", .fuse = 1), &stencil));
-    OK(ovl_stencil_evolve(stencil, "u", b.field));
-    OK(ovl_stencil_plan(stencil));
+    ovl_stencil *stencil =
+        plan_for_u(grid, OVL_STENCIL(.rule = "u_next = u(0, 0);", .fuse = 1), b.field);
     BAD(ovl_field_swap(a.field, b.field), "planned stencil");
     BAD(ovl_field_swap(b.field, a.field), "planned stencil");
     ck_assert(reduced(a.field, OVL_MIN) == 1000 && reduced(b.field, OVL_MIN) == 2000);
@@ -123,16 +116,12 @@ TEST(a_field_is_reduced_in_one_call) {
 }
 
 TEST(ovl_at_finds_every_stored_cell) {
-    ovl_context *host;
-    ovl_grid *grid;
-    ovl_field *field;
-    ovl_field_info info = OVL_INIT(ovl_field_info);
-    OK(ovl_context_create(OVL_CONTEXT(.device = OVL_DEVICE_CPU, .transport = OVL_TRANSPORT_MPI),
-                          &host));
-    OK(ovl_grid_create(host, OVL_GRID(.cells = {5, 7, 9}), &grid));
-    OK(ovl_field_create(grid, OVL_FIELD(.type = OVL_I32, .ghosts = {{1, 2, 3}, {0, 1, 2}}),
-                        &field));
-    OK(ovl_field_describe(field, &info));
+    ovl_context *host =
+        new_context(OVL_CONTEXT(.device = OVL_DEVICE_CPU, .transport = OVL_TRANSPORT_MPI));
+    ovl_grid *grid = new_grid(host, OVL_GRID(.cells = {5, 7, 9}));
+    ovl_field *field =
+        new_field(grid, OVL_FIELD(.type = OVL_I32, .ghosts = {{1, 2, 3}, {0, 1, 2}}));
+    ovl_field_info info = field_info(field);
     for (place p = first_place(&info.stored, 1); !p.done; next_place(&p))
         OVL_AT(int32_t, info, p.cell[0], p.cell[1], p.cell[2]) = (int32_t)p.index;
     int64_t count = elements_in(&info.stored, 1);
@@ -147,10 +136,8 @@ TEST(ovl_at_finds_every_stored_cell) {
 }
 
 TEST(a_null_config_leaves_a_context_automatic) {
-    ovl_context *made;
-    ovl_context_info info = OVL_INIT(ovl_context_info);
-    OK(ovl_context_create(NULL, &made));
-    OK(ovl_context_describe(made, &info));
+    ovl_context *made = new_context(NULL);
+    ovl_context_info info = context_info(made);
     ck_assert(info.ranks == world.ranks && info.device == world.device &&
               info.transport == world.transport);
     ovl_context_destroy(made);

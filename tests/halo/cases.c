@@ -57,16 +57,12 @@ TEST(sizes_that_do_not_divide_are_right_on_every_layout) {
 }
 
 TEST(a_width_counts_cells_on_its_own_side) {
-    ovl_context *alone;
-    ovl_grid *grid;
-    ovl_field *row;
-    ovl_halo *halo;
     double read[8];
-    OK(ovl_context_create(OVL_CONTEXT(.comm = MPI_COMM_SELF), &alone));
-    OK(ovl_grid_create(alone, OVL_GRID(.periodic = {true}, .cells = {4}), &grid));
-    OK(ovl_field_create(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(2)), &row));
+    ovl_context *alone = new_context(OVL_CONTEXT(.comm = MPI_COMM_SELF));
+    ovl_grid *grid = new_grid(alone, OVL_GRID(.periodic = {true}, .cells = {4}));
+    ovl_field *row = new_field(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(2)));
     OK(ovl_field_scatter(row, NULL, 0, (double[]){3, 4, 5, 6}));
-    OK(ovl_halo_create(OVL_HALO(.fields = &row, .count = 1), &halo));
+    ovl_halo *halo = new_halo(OVL_HALO(.fields = &row, .count = 1));
     OK(ovl_halo_exchange(halo, NULL));
     OK(ovl_field_read(row, &(ovl_box){{-2}, {6, 1, 1}}, read));
     for (int i = 0; i < COUNT(read); i++)
@@ -89,7 +85,7 @@ TEST(a_halo_wider_than_a_tile_is_refused_on_all_ranks) {
         check_exchanges(context, &c);
         return;
     }
-    REFUSED(open_trial(&t, context, &c, false), OVL_ERR_ARGUMENT, "thinnest tile has");
+    BAD(open_trial(&t, context, &c, false), "thinnest tile has");
     ck_assert_ptr_null(t.halo);
     expect_state(&t, BEFORE);
     close_trial(&t);
@@ -138,8 +134,7 @@ TEST(flat_grids_find_a_layout) {
     check_plain(OVL_GRID(.periodic = {true, true}, .cells = {64, 1}), (ovl_sides)OVL_ALL_SIDES(1));
     check_plain(OVL_GRID(.periodic = {true, true}, .cells = {1, 64}), (ovl_sides)OVL_ALL_SIDES(1));
     if (world.ranks > 1)
-        REFUSED(ovl_grid_create(context, OVL_GRID(.cells = {1, 1}), &grid), OVL_ERR_ARGUMENT,
-                "no layout");
+        BAD(ovl_grid_create(context, OVL_GRID(.cells = {1, 1}), &grid), "no layout");
 }
 
 TEST(sixteen_mixed_fields_are_one_message_a_peer_with_no_allocation) {
@@ -150,9 +145,8 @@ TEST(sixteen_mixed_fields_are_one_message_a_peer_with_no_allocation) {
         c.fields[f] = (field_case){config, draw(LIBRARYS, SHUFFLED), config.ghosts, f % 2};
     }
     trial t;
-    ovl_halo_info info = OVL_INIT(ovl_halo_info);
     OK(open_trial(&t, context, &c, false));
-    OK(ovl_halo_describe(t.halo, &info));
+    ovl_halo_info info = halo_info(t.halo);
     ck_assert_int_gt(allocations, 0);
     allocations = 0;
     memset(sends, 0, sizeof sends);

@@ -2,7 +2,7 @@
  *
  * Every cell gets a code of its field and position, and every ghost at a seam is poisoned. After an
  * exchange, every stored cell is compared with what it should hold. */
-#include "../support/harness.h"
+#include "../support/arrays.h"
 
 #include <stdlib.h>
 
@@ -34,40 +34,30 @@ static double expected(const setup *s, int f, const int64_t cell[OVL_AXES], stat
 
 /* Writes the poisoned state, or checks any other. */
 static void visit(const setup *s, int f, state now) {
-    ovl_field_info info = OVL_INIT(ovl_field_info);
-    OK(ovl_field_describe(s->fields[f], &info));
-    const int64_t *lo = info.stored.lo, *hi = info.stored.hi;
-    int64_t width = hi[0] - lo[0], height = hi[1] - lo[1], cells = width * height * (hi[2] - lo[2]);
-    double *wide = calloc(cells, sizeof *wide);
-    float *narrow = (void *)wide;
-    OK(ovl_field_read(s->fields[f], &info.stored, wide));
-    for (int64_t i = 0; i < cells; i++) {
-        int64_t cell[] = {lo[0] + i % width, lo[1] + i / width % height,
-                          lo[2] + i / width / height};
-        double wanted = expected(s, f, cell, now), got = info.type == OVL_F32 ? narrow[i] : wide[i];
+    ovl_field_info info = field_info(s->fields[f]);
+    double *values = calloc(elements_in(&info.stored, 1), sizeof *values);
+    OK(ovl_field_read(s->fields[f], &info.stored, values));
+    for (place p = first_place(&info.stored, 1); !p.done; next_place(&p)) {
+        double wanted = expected(s, f, p.cell, now), got = get_element(values, p.index, info.type);
         if (now != POISONED && got != wanted)
             ck_abort_msg("field %d, cell (%d, %d, %d) of %dx%d on %dx%d is %g, not %g", f,
-                         (int)cell[0], (int)cell[1], (int)cell[2], (int)s->info.cells.hi[0],
+                         (int)p.cell[0], (int)p.cell[1], (int)p.cell[2], (int)s->info.cells.hi[0],
                          (int)s->info.cells.hi[1], s->info.layout[0], s->info.layout[1], got,
                          wanted);
-        if (info.type == OVL_F32)
-            narrow[i] = (float)wanted;
-        else
-            wide[i] = wanted;
+        put_element(values, p.index, info.type, wanted);
     }
-    OK(ovl_field_write(s->fields[f], &info.stored, wide));
-    free(wide);
+    OK(ovl_field_write(s->fields[f], &info.stored, values));
+    free(values);
 }
 
 static setup open_grid(const ovl_grid_config *config) {
-    setup s = {.config = *config, .info = OVL_INIT(ovl_grid_info)};
-    OK(ovl_grid_create(context, config, &s.grid));
-    OK(ovl_grid_describe(s.grid, &s.info));
+    setup s = {*config, new_grid(context, config)};
+    s.info = grid_info(s.grid);
     return s;
 }
 
 static void add_field(setup *s, ovl_type type, ovl_sides ghosts) {
-    OK(ovl_field_create(s->grid, OVL_FIELD(.type = type, .ghosts = ghosts), &s->fields[s->count]));
+    s->fields[s->count] = new_field(s->grid, OVL_FIELD(.type = type, .ghosts = ghosts));
     visit(s, s->count++, POISONED);
 }
 
@@ -78,8 +68,7 @@ static void close_all(setup *s) {
 }
 
 static void exchange_and_check(setup *s) {
-    ovl_halo *halo;
-    OK(ovl_halo_create(OVL_HALO(.fields = s->fields, .count = s->count), &halo));
+    ovl_halo *halo = new_halo(OVL_HALO(.fields = s->fields, .count = s->count));
     OK(ovl_halo_begin(halo, NULL));
     OK(ovl_halo_end(halo, NULL));
     for (int f = 0; f < s->count; f++)
@@ -102,9 +91,8 @@ TEST(several_plans_can_be_in_flight) {
     for (int f = 0; f < 3; f++) {
         add_field(&s, OVL_F32, (ovl_sides)OVL_ALL_SIDES(2));
         ovl_halo_entry star = {s.fields[f], OVL_ALL_SIDES(2)};
-        OK(ovl_halo_create(f ? OVL_HALO(.entries = &star, .count = 1)
-                             : OVL_HALO(.fields = s.fields, .count = 1),
-                           &halos[f]));
+        halos[f] = new_halo(f ? OVL_HALO(.entries = &star, .count = 1)
+                              : OVL_HALO(.fields = s.fields, .count = 1));
     }
     for (int f = 0; f < 3; f++)
         OK(ovl_halo_begin(halos[f], NULL));
@@ -119,16 +107,13 @@ TEST(several_plans_can_be_in_flight) {
 TEST(a_plan_follows_a_field_that_a_stencil_moves) {
     setup s = open_grid(OVL_GRID(.periodic = {true, false}, .cells = {24, 18}));
     add_field(&s, OVL_F64, (ovl_sides)OVL_ALL_SIDES(1));
-    ovl_halo *halo;
-    ovl_stencil *stencil;
-    OK(ovl_halo_create(OVL_HALO(.fields = s.fields, .count = 1), &halo));
-    OK(ovl_stencil_create(s.grid, OVL_STENCIL(.rule = "v_next = v(0, 0);", .fuse = 2), &stencil));
+    ovl_halo *halo = new_halo(OVL_HALO(.fields = s.fields, .count = 1));
+    ovl_stencil *stencil = new_stencil(s.grid, OVL_STENCIL(.rule = "v_next = v(0, 0);", .fuse = 2));
     OK(ovl_stencil_evolve(stencil, "v", s.fields[0]));
     OK(ovl_stencil_plan(stencil));
     OK(ovl_stencil_run(stencil, OVL_RUN(.steps = 2), NULL));
     OK(ovl_halo_begin(halo, NULL));
-    REFUSED(ovl_stencil_run(stencil, OVL_RUN(.steps = 1), NULL), OVL_ERR_ARGUMENT,
-            "in an exchange");
+    BAD(ovl_stencil_run(stencil, OVL_RUN(.steps = 1), NULL), "in an exchange");
     OK(ovl_halo_end(halo, NULL));
     visit(&s, 0, ALL_FILLED);
     ovl_stencil_destroy(stencil);
@@ -139,11 +124,10 @@ TEST(a_plan_follows_a_field_that_a_stencil_moves) {
 TEST(begin_and_end_must_alternate) {
     setup s = open_grid(OVL_GRID(.periodic = {true}, .cells = {12}));
     add_field(&s, OVL_F32, (ovl_sides)OVL_ALL_SIDES(1));
-    ovl_halo *halo;
-    OK(ovl_halo_create(OVL_HALO(.fields = s.fields, .count = 1), &halo));
-    REFUSED(ovl_halo_end(halo, NULL), OVL_ERR_ARGUMENT, "begin one first");
+    ovl_halo *halo = new_halo(OVL_HALO(.fields = s.fields, .count = 1));
+    BAD(ovl_halo_end(halo, NULL), "begin one first");
     OK(ovl_halo_begin(halo, NULL));
-    REFUSED(ovl_halo_begin(halo, NULL), OVL_ERR_ARGUMENT, "end it first");
+    BAD(ovl_halo_begin(halo, NULL), "end it first");
     ovl_halo_destroy(halo); /* ends the exchange */
     visit(&s, 0, FACES_FILLED);
     close_all(&s);

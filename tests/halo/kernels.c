@@ -59,7 +59,6 @@ static void check_cover(const exchange_case *c, ovl_kernel_config kernel) {
     ovl_box clip = draw_box(&t.arrays[0].info.framed);
     for (int serial = 0; serial < 2; serial++) {
         record r = {0};
-        ovl_halo_info info = OVL_INIT(ovl_halo_info);
         kernel.launch = note_box;
         kernel.user = &r;
         kernel.clip = kernel.clip ? &clip : NULL;
@@ -72,7 +71,7 @@ static void check_cover(const exchange_case *c, ovl_kernel_config kernel) {
         if (kernel.role == OVL_INPUTS && r.count > 1)
             expect_no_ghost_in_reach(&t, &kernel, r.boxes[0]);
         expect_state(&t, AFTER);
-        OK(ovl_halo_describe(t.halo, &info));
+        ovl_halo_info info = halo_info(t.halo);
         ck_assert_int_eq(info.schedule, kernel.schedule);
     }
     close_trial(&t);
@@ -130,9 +129,8 @@ static int read_around(const ovl_box *box, void *stream, void *user) {
 }
 
 TEST(the_checking_mode_shows_a_kernel_that_reaches_too_far) {
-    ovl_context *checking;
     setenv("OVERLAP_CHECK", "1", 1);
-    OK(ovl_context_create(OVL_CONTEXT(), &checking));
+    ovl_context *checking = new_context(OVL_CONTEXT());
     unsetenv("OVERLAP_CHECK");
     exchange_case c = plain_case(
         OVL_GRID(.periodic = {false, true}, .layout = {1}, .cells = {5, 8L * world.ranks}),
@@ -153,8 +151,7 @@ TEST(the_checking_mode_shows_a_kernel_that_reaches_too_far) {
 
 /* With outputs too, a kernel may read the wall ghosts that the last exchange left. */
 TEST(the_checking_mode_spares_a_kernel_that_reads_mirrored_outputs) {
-    ovl_context *checking;
-    OK(ovl_context_create(OVL_CONTEXT(.check = true), &checking));
+    ovl_context *checking = new_context(OVL_CONTEXT(.check = true));
     exchange_case c = plain_case(OVL_GRID(.layout = {1}, .cells = {5, 8L * world.ranks}),
                                  (ovl_sides)OVL_ALL_SIDES(1), false);
     c.fields[0].walls[2] = c.fields[0].walls[3] = OVL_WALL_COPY;
@@ -180,11 +177,9 @@ TEST(cells_beside_a_wall_function_follow_it_though_the_plan_skips_that_axis) {
         (ovl_sides)OVL_ALL_SIDES(2), false);
     trial t;
     record r = {0};
-    ovl_halo *halo;
     OK(open_trial(&t, context, &c, false));
-    OK(ovl_halo_create(OVL_HALO(.entries = &(ovl_halo_entry){t.arrays[0].field, {{1}, {1}}},
-                                .count = 1, .fill_walls = note_walls, .user = &r),
-                       &halo));
+    ovl_halo *halo = new_halo(OVL_HALO(.entries = &(ovl_halo_entry){t.arrays[0].field, {{1}, {1}}},
+                                       .count = 1, .fill_walls = note_walls, .user = &r));
     OK(ovl_halo_overlap(
         halo, OVL_KERNEL(.launch = note_box, .user = &r, .schedule = OVL_SCHEDULE_EXCHANGE_FIRST),
         NULL));

@@ -6,8 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define BAD(call, words) REFUSED(call, OVL_ERR_ARGUMENT, words)
-
 static exchange_case plain;
 static trial t;
 static ovl_field *u;
@@ -24,12 +22,6 @@ static void check_and_close(void) {
     OK(ovl_halo_exchange(t.halo, NULL));
     expect_state(&t, AFTER);
     close_trial(&t);
-}
-
-static ovl_field *make(const ovl_field_config *config) {
-    ovl_field *field;
-    OK(ovl_field_create(t.grid, config, &field));
-    return field;
 }
 
 TEST(bad_cuts_and_cells) {
@@ -49,7 +41,7 @@ TEST(bad_cuts_and_cells) {
     config.cells[0]++;
     BAD(ovl_grid_create(context, &config, &grid), "`cuts[0]` must be");
     config.cells[0]--;
-    OK(ovl_grid_create(context, &config, &grid));
+    grid = new_grid(context, &config);
     BAD(ovl_grid_owner(grid, (int64_t[]){-1, 0, 0}, &owner), "`cell`");
     BAD(ovl_grid_owner(grid, NULL, &owner), "`cell`");
     ovl_grid_destroy(grid);
@@ -96,9 +88,9 @@ TEST(bad_arrays) {
 TEST(bad_walls_and_plans) {
     open_plain(context);
     ovl_halo *halo;
-    ovl_field *bytes = make(OVL_FIELD(.type = OVL_BYTES, .element_bytes = 3));
-    ovl_field *deep = make(OVL_FIELD(.ghosts = {{0, 7}})),
-              *twin = make(OVL_FIELD(.ghosts = OVL_ALL_SIDES(2)));
+    ovl_field *bytes = new_field(t.grid, OVL_FIELD(.type = OVL_BYTES, .element_bytes = 3));
+    ovl_field *deep = new_field(t.grid, OVL_FIELD(.ghosts = {{0, 7}})),
+              *twin = new_field(t.grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(2)));
     BAD(ovl_field_set_walls(u, OVL_Y_LO, OVL_WALL_COPY, NULL), "set its walls first");
     BAD(ovl_field_set_walls(deep, 0, OVL_WALL_COPY, NULL), "`sides`");
     BAD(ovl_field_set_walls(deep, OVL_Y_LO, 7, NULL), "`wall`");
@@ -166,7 +158,7 @@ TEST(bad_kernels) {
 TEST(bad_reductions) {
     open_plain(context);
     ovl_reduction *reduction;
-    ovl_field *narrow = make(OVL_FIELD(.type = OVL_F32));
+    ovl_field *narrow = new_field(t.grid, OVL_FIELD(.type = OVL_F32));
 #define REDUCE(...)                                                                                \
     ovl_reduction_create(OVL_REDUCTION(.quantities = &(ovl_quantity){__VA_ARGS__}, .count = 1),    \
                          &reduction)
@@ -196,7 +188,7 @@ TEST(bad_reductions) {
 TEST(the_checking_mode_catches_different_orders_across_plans_and_contexts) {
     ovl_context *checking[2];
     for (int c = 0; c < 2; c++)
-        OK(ovl_context_create(OVL_CONTEXT(.check = true), &checking[c]));
+        checking[c] = new_context(OVL_CONTEXT(.check = true));
     open_plain(checking[0]);
     trial others[2];
     ovl_reduction *reduction;
@@ -228,7 +220,6 @@ TEST(gpu_aware_mpi_is_used_if_mpi_has_it_and_else_refused) {
     bool gpu = world.device == OVL_DEVICE_GPU, offered = gpu && query && query();
     for (ovl_switch wanted = OVL_SWITCH_AUTO; wanted <= OVL_SWITCH_OFF; wanted++) {
         ovl_context *made;
-        ovl_context_info info = OVL_INIT(ovl_context_info);
         const ovl_context_config *config =
             OVL_CONTEXT(.transport = OVL_TRANSPORT_MPI, .gpu_aware = wanted);
         if (gpu && !offered && wanted == OVL_SWITCH_ON) {
@@ -236,8 +227,8 @@ TEST(gpu_aware_mpi_is_used_if_mpi_has_it_and_else_refused) {
                     "takes no device memory");
             continue;
         }
-        OK(ovl_context_create(config, &made));
-        OK(ovl_context_describe(made, &info));
+        made = new_context(config);
+        ovl_context_info info = context_info(made);
         if (wanted != OVL_SWITCH_AUTO || !offered) /* tests/device/cluster_gpus.c has the rest */
             ck_assert_int_eq(info.gpu_aware, offered && wanted == OVL_SWITCH_ON);
         open_plain(made);

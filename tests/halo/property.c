@@ -60,8 +60,7 @@ TEST(drawn_plans_match_a_serial_array) {
 }
 
 TEST(the_checking_mode_poisons_what_is_in_flight_and_no_more) {
-    ovl_context *checking;
-    OK(ovl_context_create(OVL_CONTEXT(.check = true), &checking));
+    ovl_context *checking = new_context(OVL_CONTEXT(.check = true));
     draw_seed(2);
     check_drawn(checking, rounds(40));
     ovl_context_destroy(checking);

@@ -1,11 +1,11 @@
 /* A program whose locale writes 1234.5 as 1.234,5 reads and writes the same numbers. */
 #include "../support/harness.h"
+#include "../support/scratch.h"
 
 #include "common/values.h"
 
 #include <locale.h>
 #include <overlap_io.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -20,12 +20,11 @@ TEST(options_keep_their_point) {
 }
 
 static bool file_has(const char *path, const char *words, size_t length) {
-    char head[4096];
-    FILE *file = fopen(path, "rb");
-    ck_assert(file);
-    size_t bytes = fread(head, 1, sizeof head, file);
-    fclose(file);
-    return memmem(head, bytes, words, length);
+    size_t bytes;
+    char *content = read_file(path, &bytes);
+    bool found = memmem(content, bytes, words, length);
+    free(content);
+    return found;
 }
 #define FILE_HAS(path, words) file_has(path, words, sizeof(words) - 1)
 
@@ -34,17 +33,15 @@ static double constant(const int64_t cell[OVL_AXES], int component, void *user) 
 }
 
 TEST(files_and_messages_keep_their_point) {
-    ovl_grid *grid;
-    ovl_field *real, *whole;
-    OK(ovl_grid_create(context, OVL_GRID(.cells = {1200, 2}), &grid));
-    OK(ovl_field_create(grid, OVL_FIELD(.type = OVL_F64), &real));
-    OK(ovl_field_create(grid, OVL_FIELD(.type = OVL_I32), &whole));
+    ovl_grid *grid = new_grid(context, OVL_GRID(.cells = {1200, 2}));
+    ovl_field *real = new_field(grid, OVL_FIELD(.type = OVL_F64));
+    ovl_field *whole = new_field(grid, OVL_FIELD(.type = OVL_I32));
     OK(ovl_field_fill(real, constant, NULL));
     const char *array = "tests/locales/u.npy", *picture = "tests/locales/u.png";
     OK(ovl_file_save(real, array, NULL));
     ck_assert(FILE_HAS(array, "(2, 1200)"));
     OK(ovl_file_load(real, array));
-    REFUSED(ovl_file_load(whole, array), OVL_ERR_ARGUMENT, "the value 1234.5,");
+    BAD(ovl_file_load(whole, array), "the value 1234.5,");
     ovl_status status = ovl_file_save(real, picture, NULL);
     ck_assert(status == OVL_ERR_UNAVAILABLE || (!status && FILE_HAS(picture, "Minimum\0001234.5")));
     unlink(array);

@@ -1,5 +1,6 @@
 /* .npy files of every kind of field, byte by byte against the format. */
-#include "../support/harness.h"
+#include "../support/arrays.h"
+#include "../support/scratch.h"
 
 #include <math.h>
 #include <overlap_io.h>
@@ -10,14 +11,10 @@
 enum { TRIALS = 60, HEADER_BYTES = 128, POISON = 0xee };
 
 static const char *const descriptions[] = {"<f8", "<f4", "<i4", "|u1"};
-static char path[64];
+static const char *path;
 
 static int64_t length(const ovl_box *box, int axis) {
     return box->hi[axis] - box->lo[axis];
-}
-
-static int64_t volume(const ovl_box *box) {
-    return length(box, 0) * length(box, 1) * length(box, 2);
 }
 
 static void locate(const ovl_box *box, int64_t index, bool fortran, int64_t cell[OVL_AXES]) {
@@ -37,7 +34,7 @@ static double code(const int64_t cell[OVL_AXES], int component) {
 /* The file that NumPy would write for the codes. Returns its length. */
 static size_t model_file(const ovl_field_info *f, ovl_type type, bool fortran, char **bytes) {
     static const size_t element_bytes[] = {8, 4, 4, 1};
-    int64_t cells = volume(&f->framed), cell[OVL_AXES];
+    int64_t cells = elements_in(&f->framed, 1), cell[OVL_AXES];
     size_t total = HEADER_BYTES + cells * f->components * element_bytes[type];
     char *at = *bytes = malloc(total);
     memcpy(at, (char[]){'\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, HEADER_BYTES - 10, 0}, 10);
@@ -64,8 +61,7 @@ static void write_model(const ovl_field_info *f, ovl_type type, bool fortran) {
     if (world.rank == 0) {
         char *bytes;
         size_t total = model_file(f, type, fortran, &bytes);
-        FILE *file = fopen(path, "wb");
-        ck_assert(file && fwrite(bytes, 1, total, file) == total && fclose(file) == 0);
+        write_bytes(path, bytes, total);
         free(bytes);
     }
     OK(ovl_context_agree(context, OVL_OK));
@@ -75,11 +71,9 @@ static void check_save(ovl_field *field, const ovl_field_info *f) {
     OK(ovl_file_check_save(field, path, NULL));
     OK(ovl_file_save(field, path, NULL));
     char *wanted;
-    size_t total = model_file(f, f->type, false, &wanted);
-    char *saved = malloc(total + 1);
-    FILE *file = fopen(path, "rb");
-    ck_assert(file && fread(saved, 1, total + 1, file) == total && fclose(file) == 0);
-    ck_assert(memcmp(saved, wanted, total) == 0);
+    size_t total = model_file(f, f->type, false, &wanted), bytes;
+    char *saved = read_file(path, &bytes);
+    ck_assert(bytes == total && memcmp(saved, wanted, total) == 0);
     free(saved);
     free(wanted);
 
@@ -102,17 +96,17 @@ static void check_save(ovl_field *field, const ovl_field_info *f) {
 
 /* Whether a load sets a stored cell, which then becomes the cell that it stands for. */
 static bool is_loaded(const ovl_field_info *f, const bool periodic[], int64_t cell[OVL_AXES]) {
-    for (int a = 0; a < OVL_AXES; a++) {
-        if (cell[a] < f->owned.lo[a] || (cell[a] >= f->owned.hi[a] && cell[a] >= f->tile.hi[a]))
-            return false;
+    ovl_box held = held_box(f);
+    if (!is_inside(&held, cell))
+        return false;
+    for (int a = 0; a < OVL_AXES; a++)
         if (periodic[a])
             cell[a] %= f->cells.hi[a];
-    }
     return true;
 }
 
 static void check_load(ovl_field *field, const ovl_field_info *f, const bool periodic[]) {
-    int64_t cells = volume(&f->stored), cell[OVL_AXES];
+    int64_t cells = elements_in(&f->stored, 1), cell[OVL_AXES];
     size_t total = cells * f->components * f->element_bytes;
     char *loaded = memset(malloc(total), POISON, total),
          *wanted = memset(malloc(total), POISON, total);
@@ -134,9 +128,8 @@ static void check_load(ovl_field *field, const ovl_field_info *f, const bool per
 static ovl_field *wrap_wider(ovl_grid *grid, ovl_field_config config, ovl_field **wider) {
     ovl_field_config roomy = config;
     roomy.ghosts = (ovl_sides)OVL_ALL_SIDES(3);
-    ovl_field_info info = OVL_INIT(ovl_field_info);
     OK(ovl_field_create(grid, &roomy, wider));
-    OK(ovl_field_describe(*wider, &info));
+    ovl_field_info info = field_info(*wider);
     memcpy(config.stride, info.stride, info.axes * sizeof *info.stride);
     config.component_stride = config.planar ? info.component_stride : 0;
     ovl_field *field;
@@ -145,15 +138,13 @@ static ovl_field *wrap_wider(ovl_grid *grid, ovl_field_config config, ovl_field 
 }
 
 static void try_field(const ovl_grid_config *shape, const ovl_field_config *config, bool wrapped) {
-    ovl_grid *grid;
     ovl_field *field, *wider = NULL;
-    ovl_field_info info = OVL_INIT(ovl_field_info);
-    OK(ovl_grid_create(context, shape, &grid));
+    ovl_grid *grid = new_grid(context, shape);
     if (wrapped)
         field = wrap_wider(grid, *config, &wider);
     else
-        OK(ovl_field_create(grid, config, &field));
-    OK(ovl_field_describe(field, &info));
+        field = new_field(grid, config);
+    ovl_field_info info = field_info(field);
     for (int fortran = 0; fortran < 2; fortran++) {
         write_model(&info, draw(OVL_F64, OVL_U8), fortran);
         check_load(field, &info, shape->periodic);
@@ -165,19 +156,13 @@ static void try_field(const ovl_grid_config *shape, const ovl_field_config *conf
     ovl_grid_destroy(grid);
 }
 
-static void name_file(void) {
-    int process = getpid();
-    MPI_Bcast(&process, 1, MPI_INT, 0, world.comm);
-    snprintf(path, sizeof path, "tests/npy-%d.npy", process);
-}
-
 static void remove_file(void) {
     OK(ovl_context_agree(context, OVL_OK));
     ck_assert(world.rank || unlink(path) == 0);
 }
 
 TEST(any_field_loads_from_any_type_and_order_and_saves_as_numpy_would) {
-    name_file();
+    path = shared_path(world.comm, ".npy");
     for (int trial = 0; trial < TRIALS; trial++) {
         draw_seed(trial);
         int axes = draw(1, OVL_AXES);
@@ -200,7 +185,7 @@ TEST(any_field_loads_from_any_type_and_order_and_saves_as_numpy_would) {
 }
 
 TEST(components_keep_their_place_across_many_pieces) {
-    name_file();
+    path = shared_path(world.comm, ".npy");
     try_field(OVL_GRID(.cells = {130 * (int64_t)world.ranks, 457}, .periodic = {true}),
               OVL_FIELD(.type = OVL_U8, .components = 11, .planar = true, .centring = OVL_NODE),
               false);
@@ -208,29 +193,26 @@ TEST(components_keep_their_place_across_many_pieces) {
 }
 
 TEST(unfit_fields_shapes_and_values_are_refused) {
-    name_file();
-    ovl_grid *grid;
-    ovl_field *opaque, *real, *pair, *small;
-    OK(ovl_grid_create(context, OVL_GRID(.cells = {8, 6}), &grid));
-    OK(ovl_field_create(grid, OVL_FIELD(.type = OVL_BYTES, .element_bytes = 8), &opaque));
-    OK(ovl_field_create(grid, OVL_FIELD(.type = OVL_F64), &real));
-    OK(ovl_field_create(grid, OVL_FIELD(.components = 2), &pair));
-    OK(ovl_field_create(grid, OVL_FIELD(.type = OVL_U8), &small));
-    REFUSED(ovl_file_check_save(opaque, path, NULL), OVL_ERR_ARGUMENT, "OVL_BYTES");
-    REFUSED(ovl_file_save(opaque, path, NULL), OVL_ERR_ARGUMENT, "OVL_BYTES");
+    path = shared_path(world.comm, ".npy");
+    ovl_grid *grid = new_grid(context, OVL_GRID(.cells = {8, 6}));
+    ovl_field *opaque = new_field(grid, OVL_FIELD(.type = OVL_BYTES, .element_bytes = 8));
+    ovl_field *real = new_field(grid, OVL_FIELD(.type = OVL_F64));
+    ovl_field *pair = new_field(grid, OVL_FIELD(.components = 2));
+    ovl_field *small = new_field(grid, OVL_FIELD(.type = OVL_U8));
+    BAD(ovl_file_check_save(opaque, path, NULL), "OVL_BYTES");
+    BAD(ovl_file_save(opaque, path, NULL), "OVL_BYTES");
     const double unfit[] = {-1, 256, 0.5, NAN};
     for (int i = 0; i < COUNT(unfit); i++) {
         double values[6][8] = {[5][7] = unfit[i]};
         OK(ovl_field_scatter(real, NULL, 0, values));
         OK(ovl_file_save(real, path, NULL));
-        REFUSED(ovl_file_load(small, path), OVL_ERR_ARGUMENT, "a field of u8 cannot hold");
+        BAD(ovl_file_load(small, path), "a field of u8 cannot hold");
     }
-    REFUSED(ovl_file_load(opaque, path), OVL_ERR_ARGUMENT, "OVL_BYTES");
-    REFUSED(ovl_file_load(pair, path), OVL_ERR_ARGUMENT, "(6, 8), but the field needs (6, 8, 2)");
+    BAD(ovl_file_load(opaque, path), "OVL_BYTES");
+    BAD(ovl_file_load(pair, path), "(6, 8), but the field needs (6, 8, 2)");
     if (world.ranks > 1) {
-        REFUSED(ovl_file_save(real, world.rank ? NULL : path, NULL), OVL_ERR_ARGUMENT, "on `path`");
-        REFUSED(ovl_file_load(real, world.rank ? "other.npy" : path), OVL_ERR_ARGUMENT,
-                "on `path`");
+        BAD(ovl_file_save(real, world.rank ? NULL : path, NULL), "on `path`");
+        BAD(ovl_file_load(real, world.rank ? "other.npy" : path), "on `path`");
     }
     ovl_field_destroy(opaque);
     ovl_field_destroy(real);

@@ -1,28 +1,24 @@
 /* .npy files of a table on rank 0's host. */
 #include "../support/harness.h"
+#include "../support/scratch.h"
 
 #include <overlap_io.h>
-#include <stdio.h>
 #include <unistd.h>
 
 static const double values[] = {1, 2, 3, -4, 5e-324, 6};
-static char path[64];
+static const char *path;
 
 /* Only rank 0 has a table. */
 static ovl_status save(const double *table, int64_t rows, int64_t columns) {
-    int process = getpid();
-    MPI_Bcast(&process, 1, MPI_INT, 0, world.comm);
-    snprintf(path, sizeof path, "tests/table-%d.npy", process);
+    path = shared_path(world.comm, ".npy");
     return world.rank ? ovl_file_save_table(context, NULL, -1, -1, path)
                       : ovl_file_save_table(context, table, rows, columns, path);
 }
 
 static void check_file_and_remove_it(void) {
-    ovl_grid *grid;
-    ovl_field *field;
     double loaded[COUNT(values)];
-    OK(ovl_grid_create(context, OVL_GRID(.cells = {3, 2}), &grid));
-    OK(ovl_field_create(grid, OVL_FIELD(.type = OVL_F64), &field));
+    ovl_grid *grid = new_grid(context, OVL_GRID(.cells = {3, 2}));
+    ovl_field *field = new_field(grid, OVL_FIELD(.type = OVL_F64));
     OK(ovl_file_load(field, path));
     OK(ovl_field_gather(field, NULL, 0, loaded));
     ovl_field_destroy(field);
@@ -42,10 +38,10 @@ TEST(a_table_loads_as_a_field_of_its_shape) {
 TEST(checks_and_unfit_tables_leave_the_old_file) {
     OK(save(values, 2, 3));
     OK(ovl_file_check_save_table(context, 7, 5, path));
-    REFUSED(ovl_file_check_save_table(context, 7, 5, "missing/a.npy"), OVL_ERR_ARGUMENT, "No such");
-    REFUSED(ovl_file_check_save_table(NULL, 7, 5, path), OVL_ERR_ARGUMENT, "null");
-    REFUSED(save(NULL, 2, 3), OVL_ERR_ARGUMENT, "`values` is null");
-    REFUSED(save(values, 2, -3), OVL_ERR_ARGUMENT, "cannot hold");
-    REFUSED(save(values, INT64_MAX / 8, 2), OVL_ERR_ARGUMENT, "cannot hold");
+    BAD(ovl_file_check_save_table(context, 7, 5, "missing/a.npy"), "No such");
+    BAD(ovl_file_check_save_table(NULL, 7, 5, path), "null");
+    BAD(save(NULL, 2, 3), "`values` is null");
+    BAD(save(values, 2, -3), "cannot hold");
+    BAD(save(values, INT64_MAX / 8, 2), "cannot hold");
     check_file_and_remove_it();
 }

@@ -1,5 +1,6 @@
 /* .png files, decoded again and held against a serial loop over the cells. */
 #include "../support/harness.h"
+#include "../support/scratch.h"
 
 #include <fenv.h>
 #include <float.h>
@@ -12,13 +13,12 @@
 
 enum { TRIALS = 24, TOP = 252, MINUS_INFINITY_SHADE, INFINITY_SHADE, NAN_SHADE };
 
-static char path[64];
-
 typedef struct {
     int64_t width, height, scale;
     double range[2];
     png_color palette[256];
-    uint8_t *shades, *bytes;
+    uint8_t *shades;
+    char *bytes;
     size_t length;
 } picture;
 
@@ -30,7 +30,7 @@ static double text_number(png_structp png, png_infop info, const char *key) {
     return NAN;
 }
 
-static picture read_picture(void) {
+static picture read_picture(const char *path) {
     FILE *file = fopen(path, "rb");
     ck_assert(file);
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
@@ -40,8 +40,7 @@ static picture read_picture(void) {
     picture p = {png_get_image_width(png, info),
                  png_get_image_height(png, info),
                  (int64_t)text_number(png, info, "Scale"),
-                 {text_number(png, info, "Minimum"), text_number(png, info, "Maximum")},
-                 .length = ftell(file)};
+                 {text_number(png, info, "Minimum"), text_number(png, info, "Maximum")}};
     png_colorp palette;
     int colours;
     ck_assert(png_get_PLTE(png, info, &palette, &colours) && colours == COUNT(p.palette));
@@ -49,10 +48,11 @@ static picture read_picture(void) {
     p.shades = malloc(p.width * p.height);
     for (int64_t y = 0; y < p.height; y++)
         memcpy(p.shades + y * p.width, png_get_rows(png, info)[y], p.width);
+    size_t decoded = ftell(file);
     png_destroy_read_struct(&png, &info, NULL);
-    p.bytes = malloc(p.length + 1);
-    rewind(file);
-    ck_assert(fread(p.bytes, 1, p.length + 1, file) == p.length && fclose(file) == 0);
+    fclose(file);
+    p.bytes = read_file(path, &p.length);
+    ck_assert_uint_eq(p.length, decoded);
     return p;
 }
 
@@ -77,17 +77,11 @@ static scene scene_of(int64_t columns, int64_t rows, ovl_value_fn value, void *u
 
 /* Every rank gets the picture. */
 static picture paint(ovl_context *ranks, scene *s) {
-    ovl_context_info about = OVL_INIT(ovl_context_info);
-    OK(ovl_context_describe(ranks, &about));
-    int process = getpid();
-    MPI_Bcast(&process, 1, MPI_INT, 0, about.comm);
-    snprintf(path, sizeof path, "tests/picture-%d.Png", process);
-    ovl_grid *grid;
-    ovl_field *field;
-    s->info.size = sizeof s->info;
-    OK(ovl_grid_create(ranks, &s->grid, &grid));
-    OK(ovl_field_create(grid, &s->field, &field));
-    OK(ovl_field_describe(field, &s->info));
+    ovl_context_info about = context_info(ranks);
+    const char *path = shared_path(about.comm, ".Png");
+    ovl_grid *grid = new_grid(ranks, &s->grid);
+    ovl_field *field = new_field(grid, &s->field);
+    s->info = field_info(field);
     OK(ovl_field_fill(field, s->value, s->user));
     OK(ovl_file_check_save(field, path, &s->save));
     ck_assert(access(path, F_OK) != 0);
@@ -96,7 +90,7 @@ static picture paint(ovl_context *ranks, scene *s) {
     fesetround(FE_TONEAREST);
     ovl_field_destroy(field);
     ovl_grid_destroy(grid);
-    picture p = read_picture();
+    picture p = read_picture(path);
     OK(ovl_context_agree(ranks, OVL_OK));
     ck_assert(about.rank || unlink(path) == 0);
     OK(ovl_context_agree(ranks, OVL_OK));
@@ -198,10 +192,8 @@ static void draw_scene(scene *s) {
 }
 
 TEST(any_field_is_drawn_as_a_serial_loop_would_and_alike_on_any_layout) {
-    ovl_context *alone;
-    OK(ovl_context_create(OVL_CONTEXT(.comm = MPI_COMM_SELF, .device = OVL_DEVICE_CPU,
-                                      .transport = OVL_TRANSPORT_MPI),
-                          &alone));
+    ovl_context *alone = new_context(OVL_CONTEXT(.comm = MPI_COMM_SELF, .device = OVL_DEVICE_CPU,
+                                                 .transport = OVL_TRANSPORT_MPI));
     for (int trial = 0; trial < TRIALS; trial++) {
         draw_seed(trial);
         scene s;
@@ -300,10 +292,8 @@ TEST(the_colours_brighten_evenly_and_none_is_like_a_mark) {
 }
 
 TEST(unfit_settings_are_refused) {
-    ovl_grid *grid;
-    ovl_field *field;
-    OK(ovl_grid_create(context, OVL_GRID(.cells = {8, 6}), &grid));
-    OK(ovl_field_create(grid, OVL_FIELD(.components = 2), &field));
+    ovl_grid *grid = new_grid(context, OVL_GRID(.cells = {8, 6}));
+    ovl_field *field = new_field(grid, OVL_FIELD(.components = 2));
     const struct {
         const ovl_save_config *config;
         const char *words;
@@ -320,15 +310,12 @@ TEST(unfit_settings_are_refused) {
     };
     const char *never = "tests/never.png";
     for (int i = 0; i < COUNT(cases); i++) {
-        REFUSED(ovl_file_check_save(field, never, cases[i].config), OVL_ERR_ARGUMENT,
-                cases[i].words);
-        REFUSED(ovl_file_save(field, never, cases[i].config), OVL_ERR_ARGUMENT, cases[i].words);
+        BAD(ovl_file_check_save(field, never, cases[i].config), cases[i].words);
+        BAD(ovl_file_save(field, never, cases[i].config), cases[i].words);
     }
     if (world.ranks > 1) {
-        REFUSED(ovl_file_save(field, never, OVL_SAVE(.pixels = 1 + world.rank)), OVL_ERR_ARGUMENT,
-                "`pixels`");
-        REFUSED(ovl_file_save(field, never, OVL_SAVE(.range = {-1, world.rank})), OVL_ERR_ARGUMENT,
-                "`range`");
+        BAD(ovl_file_save(field, never, OVL_SAVE(.pixels = 1 + world.rank)), "`pixels`");
+        BAD(ovl_file_save(field, never, OVL_SAVE(.range = {-1, world.rank})), "`range`");
     }
     ck_assert(access(never, F_OK) != 0);
     ovl_field_destroy(field);

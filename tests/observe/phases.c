@@ -79,7 +79,7 @@ TEST(plain_exchanges_are_counted_and_wholly_exposed) {
     ck_assert(t.interior.max == 0 && t.edges.max == 0 && t.reduce.max == 0);
 
     OK(ovl_timers_reset(w.context));
-    reduce_once(&w);
+    reduce_one((ovl_quantity){OVL_SUM, {w.field}});
     t = read_timers(&w);
     ck_assert(t.reduce.min > 0 && t.span.mean == t.reduce.mean && t.wait.max == 0);
     expect_counts(&w, &t, 0);

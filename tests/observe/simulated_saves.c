@@ -36,12 +36,9 @@ static void refuse_all(ovl_context *simulating, ovl_field *field) {
 TEST(every_save_and_its_check_is_refused_and_leaves_nothing) {
     char folder[] = "tests/simulated-XXXXXX";
     ck_assert(mkdtemp(folder) && chdir(folder) == 0);
-    ovl_context *simulating;
-    ovl_grid *grid;
-    ovl_field *field;
-    OK(ovl_context_create(OVL_CONTEXT(.simulate = 4), &simulating));
-    OK(ovl_grid_create(simulating, OVL_GRID(.cells = {16, 16}), &grid));
-    OK(ovl_field_create(grid, OVL_FIELD(), &field));
+    ovl_context *simulating = new_context(OVL_CONTEXT(.simulate = 4));
+    ovl_grid *grid = new_grid(simulating, OVL_GRID(.cells = {16, 16}));
+    ovl_field *field = new_field(grid, OVL_FIELD());
     refuse_all(simulating, field);
     ovl_field_destroy(field);
     ovl_grid_destroy(grid);
@@ -51,5 +48,5 @@ TEST(every_save_and_its_check_is_refused_and_leaves_nothing) {
 
 TEST(describing_the_formats_needs_a_sized_struct) {
     GIVES(ovl_formats_describe(NULL), OVL_ERR_ARGUMENT);
-    REFUSED(ovl_formats_describe(&(ovl_formats_info){0}), OVL_ERR_ARGUMENT, "`size`");
+    BAD(ovl_formats_describe(&(ovl_formats_info){0}), "`size`");
 }

@@ -13,12 +13,11 @@ TEST(bad_settings_are_refused_by_name) {
     ovl_context *made;
     for (int i = 0; i < COUNT(bad); i++) {
         setenv(bad[i][0], bad[i][1], 1);
-        REFUSED(ovl_context_create(OVL_CONTEXT(), &made), OVL_ERR_ARGUMENT, bad[i][0]);
+        BAD(ovl_context_create(OVL_CONTEXT(), &made), bad[i][0]);
         unsetenv(bad[i][0]);
     }
-    REFUSED(ovl_context_create(OVL_CONTEXT(.bandwidth = NAN), &made), OVL_ERR_ARGUMENT,
-            "`bandwidth`");
-    OK(ovl_context_create(OVL_CONTEXT(.simulate = 64), &made));
+    BAD(ovl_context_create(OVL_CONTEXT(.bandwidth = NAN), &made), "`bandwidth`");
+    made = new_context(OVL_CONTEXT(.simulate = 64));
     ovl_grid *grid;
     GIVES(ovl_grid_create(made, OVL_GRID(.cells = {4, 4}), &grid), OVL_ERR_ARGUMENT);
     ovl_context_destroy(made);
@@ -39,8 +38,7 @@ TEST(the_grid_is_the_largest_tile_and_sends_what_that_would) {
         workload w = open_workload(OVL_CONTEXT(.simulate = cases[c].ranks),
                                    OVL_GRID(.periodic = {cases[c].wraps}, .cells = {100, 90},
                                             .layout = {cases[c].layout[0], cases[c].layout[1]}));
-        ovl_grid_info grid = OVL_INIT(ovl_grid_info);
-        OK(ovl_grid_describe(w.grid, &grid));
+        ovl_grid_info grid = grid_info(w.grid);
         for (int a = 0; a < 2; a++) {
             ck_assert_int_eq(grid.cells.hi[a], cases[c].tile[a]);
             ck_assert(grid.walls.lo[a] == cases[c].walls[a] &&
@@ -59,12 +57,11 @@ TEST(exchanges_and_reductions_take_the_links_time) {
     setenv("OVERLAP_BANDWIDTH", "1e6", 1);
     workload w = open_workload(OVL_CONTEXT(.timers = OVL_SWITCH_ON),
                                OVL_GRID(.cells = {500, 20000}, .layout = {1}));
-    ovl_context_info info = OVL_INIT(ovl_context_info);
-    OK(ovl_context_describe(w.context, &info));
+    ovl_context_info info = context_info(w.context);
     ck_assert(info.simulate == 1000 && info.ranks == 1 && info.delay == 2e-3 &&
               info.bandwidth == 1e6);
     OK(ovl_halo_exchange(w.halo, NULL));
-    reduce_once(&w);
+    reduce_one((ovl_quantity){OVL_SUM, {w.field}});
     ovl_timers_report t = read_timers(&w);
     AT_LEAST(t.transfer.min, 2e-3 + 8000 / 1e6);
     AT_LEAST(t.reduce.min, 10 * 2e-3);

@@ -18,7 +18,6 @@ void close_workload(workload *w);
 /* Plans the 5-point rule in passes of two steps, each with an exchange. */
 ovl_stencil *plan_rule(const workload *w, ovl_schedule schedule, double tune);
 
-void reduce_once(const workload *w);
 ovl_timers_report read_timers(const workload *w);
 
 /* No load on the machine can break a lower bound. A GPU's clock may be coarse. */

@@ -118,8 +118,7 @@ static void run_on_the_device(ovl_grid *grid, ovl_reduction *reduction, double *
 
 static void compare(const ovl_grid_config *grid_config, ovl_field_config config, int decades,
                     bool drawn) {
-    ovl_grid *grid;
-    OK(ovl_grid_create(context, grid_config, &grid));
+    ovl_grid *grid = new_grid(context, grid_config);
     array arrays[3];
     ovl_field *fields[3];
     data d[3];
@@ -192,10 +191,8 @@ static double special_value(const int64_t cell[OVL_AXES], int component, void *u
 
 static special reduce_row(double first, double last, double rest, int64_t cells) {
     special s = {first, last, rest, .cells = cells};
-    ovl_grid *grid;
-    ovl_field *field;
-    OK(ovl_grid_create(context, OVL_GRID(.cells = {cells}), &grid));
-    OK(ovl_field_create(grid, OVL_FIELD(), &field));
+    ovl_grid *grid = new_grid(context, OVL_GRID(.cells = {cells}));
+    ovl_field *field = new_field(grid, OVL_FIELD());
     OK(ovl_field_fill(field, special_value, &s));
     ovl_quantity quantities[OPERATIONS] = {0};
     ovl_reduction *reduction = reduce_all_ways(quantities, (ovl_field *[]){field, field, field});

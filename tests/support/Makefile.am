@@ -1,6 +1,6 @@
 # What the C tests share. Other folders may add to it.
 tests_libsupport_a_SOURCES = tests/support/arrays.c tests/support/exchange_model.c \
-	tests/support/harness.c tests/support/main.c tests/support/scratch.c
+	tests/support/harness.c tests/support/main.c tests/support/objects.c tests/support/scratch.c
 if HAVE_CHECK
 test_support = tests/libsupport.a
 check_LIBRARIES = $(test_support)

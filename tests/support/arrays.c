@@ -50,19 +50,12 @@ ovl_box draw_box(const ovl_box *within) {
     return box;
 }
 
-static ovl_field_info describe(const ovl_field *field) {
-    ovl_field_info info = OVL_INIT(ovl_field_info);
-    OK(ovl_field_describe(field, &info));
-    return info;
-}
-
 /* Device memory with no call to CUDA. */
 static char *open_store(array *a) {
-    ovl_grid *row;
-    OK(ovl_grid_create(context_alone(), OVL_GRID(.cells = {a->bytes}), &row));
-    OK(ovl_field_create(row, OVL_FIELD(.type = OVL_U8), &a->store));
+    ovl_grid *row = new_grid(context_alone(), OVL_GRID(.cells = {a->bytes}));
+    a->store = new_field(row, OVL_FIELD(.type = OVL_U8));
     ovl_grid_destroy(row);
-    return describe(a->store).data;
+    return field_info(a->store).data;
 }
 
 /* Sets the strides that it expects in `info`, and gives them in the config unless they are dense.
@@ -96,8 +89,8 @@ static void lay_out(array *a, memory how) {
 
 array open_array(ovl_grid *grid, ovl_field_config config, memory how) {
     array a = {.config = config};
-    OK(ovl_field_create(grid, &config, &a.field));
-    a.info = describe(a.field);
+    a.field = new_field(grid, &config);
+    a.info = field_info(a.field);
     ck_assert_int_eq(a.info.centring, config.centring);
     if (how == LIBRARYS)
         return a;
@@ -105,7 +98,7 @@ array open_array(ovl_grid *grid, ovl_field_config config, memory how) {
     lay_out(&a, how);
     a.info.data = open_store(&a) + a.start;
     OK(ovl_field_wrap(grid, &a.config, a.info.data, &a.field));
-    ck_assert_ptr_eq(describe(a.field).data, a.info.data);
+    ck_assert_ptr_eq(field_info(a.field).data, a.info.data);
     return a;
 }
 

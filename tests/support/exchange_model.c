@@ -142,11 +142,10 @@ exchange_case plain_case(const ovl_grid_config *grid, ovl_sides ghosts, bool cor
 }
 
 ovl_status open_trial(trial *t, ovl_context *in, const exchange_case *c, bool reverse) {
-    ovl_context_info info = OVL_INIT(ovl_context_info);
-    OK(ovl_context_describe(in, &info));
-    *t = (trial){c, .tile = OVL_INIT(ovl_grid_info), .checking = info.check};
-    OK(ovl_grid_create(in, &c->grid, &t->grid));
-    OK(ovl_grid_describe(t->grid, &t->tile));
+    ovl_context_info info = context_info(in);
+    *t = (trial){c, .checking = info.check};
+    t->grid = new_grid(in, &c->grid);
+    t->tile = grid_info(t->grid);
     ovl_halo_entry entries[MOST_FIELDS];
     for (int f = 0; f < c->count; f++) {
         const field_case *field = &c->fields[f];

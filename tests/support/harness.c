@@ -89,6 +89,13 @@ double get_element(const void *elements, int64_t i, ovl_type type) {
     return type == OVL_I32 ? ((const int32_t *)elements)[i] : ((const uint8_t *)elements)[i];
 }
 
+void meet_all_ranks(void) {
+    MPI_Request request;
+    PMPI_Ibarrier(MPI_COMM_WORLD, &request);
+    for (int done = 0; !done; usleep(done ? 0 : 1000))
+        PMPI_Test(&request, &done, MPI_STATUS_IGNORE);
+}
+
 bool use_decimal_commas(void) {
     setenv("LOCPATH", "tests/locales", 1);
     bool found = setlocale(LC_NUMERIC, "comma") && *localeconv()->decimal_point == ',';
@@ -142,7 +149,7 @@ static bool all_pass(bool under_mpi) {
         }
         dprintf(journal, "%d %d %s\n", getpid(), c, test->name);
         if (under_mpi) /* so that a crash finds no rank in an earlier case */
-            MPI_Barrier(MPI_COMM_WORLD);
+            meet_all_ranks();
         if (!passes(test))
             return false;
     }
@@ -178,9 +185,8 @@ static ovl_status open_context(void) {
 
 ovl_context *context_alone(void) {
     if (!alone)
-        OK(ovl_context_create(
-            OVL_CONTEXT(.comm = MPI_COMM_SELF, .transport = OVL_TRANSPORT_MPI, .threads = 1),
-            &alone));
+        alone = new_context(
+            OVL_CONTEXT(.comm = MPI_COMM_SELF, .transport = OVL_TRANSPORT_MPI, .threads = 1));
     return alone;
 }
 

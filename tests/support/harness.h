@@ -3,6 +3,8 @@
 #ifndef TESTS_HARNESS_H
 #define TESTS_HARNESS_H
 
+#include "objects.h"
+
 #include <check.h>
 #include <overlap.h>
 #include <string.h>
@@ -43,6 +45,7 @@ void add_case(TTest test, bool (*applies)(void), bool is_setup);
     } while (0)
 
 #define GIVES(call, status) REFUSED(call, status, "")
+#define BAD(call, words) REFUSED(call, OVL_ERR_ARGUMENT, words)
 
 extern ovl_context *context;
 extern ovl_context_info world;
@@ -62,6 +65,9 @@ int run_unit_tests(void);
 /* The same for a list of Check's own START_TEST, which ends with a null. */
 int run_under_mpi(const TTest *const *tests);
 int run_alone(const TTest *const *tests);
+
+/* A barrier outside the library. It sleeps, and so starves no rank that shares its core. */
+void meet_all_ranks(void);
 
 /* Sets a locale that writes 1234.5 as 1.234,5, or says why it cannot. */
 bool use_decimal_commas(void);

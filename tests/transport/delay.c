@@ -4,10 +4,8 @@
 #include <math.h>
 
 static ovl_context *open_delayed(double delay) {
-    ovl_context *slow;
-    ovl_context_info info = OVL_INIT(ovl_context_info);
-    OK(ovl_context_create(OVL_CONTEXT(.delay = delay), &slow));
-    OK(ovl_context_describe(slow, &info));
+    ovl_context *slow = new_context(OVL_CONTEXT(.delay = delay));
+    ovl_context_info info = context_info(slow);
     ck_assert(info.delay == delay);
     return slow;
 }
@@ -22,11 +20,10 @@ TEST(a_bad_delay_is_refused) {
     ovl_context *made;
     const double bad[] = {-1e-9, 1.001, NAN, INFINITY};
     for (int i = 0; i < COUNT(bad); i++)
-        REFUSED(ovl_context_create(OVL_CONTEXT(.delay = world.rank ? 0 : bad[i]), &made),
-                OVL_ERR_ARGUMENT, "`delay`");
+        BAD(ovl_context_create(OVL_CONTEXT(.delay = world.rank ? 0 : bad[i]), &made), "`delay`");
     if (world.ranks > 1)
-        REFUSED(ovl_context_create(OVL_CONTEXT(.delay = 1e-6 * world.rank), &made),
-                OVL_ERR_ARGUMENT, "disagree on the delay");
+        BAD(ovl_context_create(OVL_CONTEXT(.delay = 1e-6 * world.rank), &made),
+            "disagree on the delay");
     ck_assert(world.delay == 0);
 }
 
@@ -53,26 +50,18 @@ TEST(an_exchange_takes_the_delay_and_fills_the_same_ghosts) {
     ovl_context_destroy(slow);
 }
 
-static double slope(const int64_t cell[OVL_AXES], int component, void *user) {
-    return (double)(cell[0] + cell[1] * cell[1]);
-}
-
 /* Over NCCL most of these passes replay from a graph. */
 static uint64_t run_passes(ovl_context *in, double delay) {
     enum { STEPS = 200 };
-    ovl_grid *grid;
-    ovl_field *field;
-    ovl_stencil *stencil;
     uint64_t checksum;
-    OK(ovl_grid_create(in, OVL_GRID(.periodic = {false, true}, .cells = {24, 36}), &grid));
-    OK(ovl_field_create(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(1)), &field));
-    OK(ovl_field_fill(field, slope, NULL));
-    OK(ovl_stencil_create(grid,
-                          OVL_STENCIL(.rule = "u_next = 0.5 * (u(0, 1) + u(0, -1)) + u(1, 0);",
-                                      .reach = OVL_ALL_SIDES(1), .fuse = 1, .interval = 1),
-                          &stencil));
-    OK(ovl_stencil_evolve(stencil, "u", field));
-    OK(ovl_stencil_plan(stencil));
+    ovl_grid *grid = new_grid(in, OVL_GRID(.periodic = {false, true}, .cells = {24, 36}));
+    ovl_field *field = new_field(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(1)));
+    OK(ovl_field_fill(field, sloping, NULL));
+    ovl_stencil *stencil =
+        plan_for_u(grid,
+                   OVL_STENCIL(.rule = "u_next = 0.5 * (u(0, 1) + u(0, -1)) + u(1, 0);",
+                               .reach = OVL_ALL_SIDES(1), .fuse = 1, .interval = 1),
+                   field);
     double start = MPI_Wtime();
     OK(ovl_stencil_run(stencil, OVL_RUN(.steps = STEPS), NULL));
     expect_at_least(in, start, STEPS * delay);

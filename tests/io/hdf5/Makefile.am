@@ -7,14 +7,14 @@ check_PROGRAMS += tests/io/hdf5/save_samples
 if HAVE_HDF5
 test_programs += tests/io/hdf5/checkpoint_damage tests/io/hdf5/checkpoint_disk \
 	tests/io/hdf5/checkpoint_fields tests/io/hdf5/restarts
-scratch = tests/io/hdf5/scratch.c
-tests_io_hdf5_checkpoint_damage_SOURCES = tests/io/hdf5/checkpoint_damage.c $(scratch)
-tests_io_hdf5_checkpoint_disk_SOURCES = tests/io/hdf5/checkpoint_disk.c tests/io/hdf5/wave.c $(scratch)
+saving = tests/io/hdf5/saving.c
+tests_io_hdf5_checkpoint_damage_SOURCES = tests/io/hdf5/checkpoint_damage.c $(saving)
+tests_io_hdf5_checkpoint_disk_SOURCES = tests/io/hdf5/checkpoint_disk.c tests/io/hdf5/wave.c $(saving)
 tests_io_hdf5_checkpoint_disk_LDADD = $(LDADD) $(HDF5_LIBS)
 tests_io_hdf5_checkpoint_disk_LDFLAGS = -export-dynamic
-tests_io_hdf5_checkpoint_fields_SOURCES = tests/io/hdf5/checkpoint_fields.c $(scratch)
+tests_io_hdf5_checkpoint_fields_SOURCES = tests/io/hdf5/checkpoint_fields.c $(saving)
 tests_io_hdf5_checkpoint_fields_LDADD = $(LDADD) $(HDF5_LIBS)
-tests_io_hdf5_restarts_SOURCES = tests/io/hdf5/restarts.c tests/io/hdf5/wave.c $(scratch)
+tests_io_hdf5_restarts_SOURCES = tests/io/hdf5/restarts.c tests/io/hdf5/wave.c $(saving)
 endif
 
 EXTRA_DIST += tests/io/hdf5/version1.h5 tests/io/hdf5/version2.h5

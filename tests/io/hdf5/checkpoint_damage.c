@@ -1,5 +1,5 @@
 /* A checkpoint that is truncated, altered, newer or mismatched is refused by name. On one rank. */
-#include "scratch.h"
+#include "saving.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -20,9 +20,9 @@ static double not_a_number(const int64_t cell[OVL_AXES], int component, void *us
 static void begin(void) {
     static const ovl_attribute attributes[] = {{"app", "test"}};
     make_folder();
-    OK(ovl_grid_create(context, OVL_GRID(.cells = {4, 2}), &grid));
-    OK(ovl_field_create(grid, OVL_FIELD(.type = OVL_U8), &fields[0].field));
-    OK(ovl_field_create(grid, OVL_FIELD(.type = OVL_F32, .ghosts = {{1}}), &fields[1].field));
+    grid = new_grid(context, OVL_GRID(.cells = {4, 2}));
+    fields[0].field = new_field(grid, OVL_FIELD(.type = OVL_U8));
+    fields[1].field = new_field(grid, OVL_FIELD(.type = OVL_F32, .ghosts = {{1}}));
     OK(ovl_field_fill(fields[0].field, numbered, &(int){0}));
     OK(ovl_field_fill(fields[1].field, not_a_number, NULL));
     config = *OVL_CHECKPOINT(.fields = fields, 2, .step = 7, attributes, COUNT(attributes));
@@ -39,7 +39,7 @@ static void end(int files) {
 }
 
 static void expect_refusal(const char *words) {
-    REFUSED(restore(context, path, &config), OVL_ERR_ARGUMENT, words);
+    BAD(restore(context, path, &config), words);
     ck_assert_ptr_nonnull(strstr(ovl_error_message(), path));
 }
 
@@ -68,10 +68,10 @@ TEST(a_file_of_another_length_is_refused) {
     begin();
     const size_t lengths[] = {0, 9, 511, 512, bytes / 2, bytes - 1};
     for (int i = 0; i < COUNT(lengths); i++) {
-        write_file(path, good, lengths[i]);
+        write_bytes(path, good, lengths[i]);
         expect_refusal("is truncated");
     }
-    write_file(path, good, bytes + 1);
+    write_bytes(path, good, bytes + 1);
     expect_refusal("altered");
     end(1);
 }
@@ -79,28 +79,27 @@ TEST(a_file_of_another_length_is_refused) {
 TEST(a_newer_format_and_other_files_are_named) {
     begin();
     *strchr(good, '2') = '3';
-    write_file(path, good, bytes);
+    write_bytes(path, good, bytes);
     expect_refusal("format version 3, which is newer");
     OK(ovl_file_save(fields[0].field, path, OVL_SAVE(.flags = OVL_OVERWRITE)));
     expect_refusal("an HDF5 file but no checkpoint");
-    write_file(path, "1 2\n", 4);
+    write_bytes(path, "1 2\n", 4);
     expect_refusal("is no checkpoint");
     unlink(path);
     expect_refusal("No such file");
     ck_assert_int_eq(mkfifo(path, 0600), 0);
     expect_refusal("not a regular file");
-    REFUSED(restore(context, NULL, &config), OVL_ERR_ARGUMENT, "path is empty");
-    REFUSED(ovl_checkpoint_open(context, path, NULL), OVL_ERR_ARGUMENT, "null");
+    BAD(restore(context, NULL, &config), "path is empty");
+    BAD(ovl_checkpoint_open(context, path, NULL), "null");
     end(2);
 }
 
 static void expect_mismatch(const ovl_grid_config *shape, const ovl_field_config *kind,
                             const char *name, const char *words) {
-    ovl_grid *other;
     ovl_named_field both[] = {fields[0], {name}};
-    OK(ovl_grid_create(context, shape, &other));
-    OK(ovl_field_create(other, kind, &both[1].field));
-    REFUSED(restore(context, path, OVL_CHECKPOINT(.fields = both, 2)), OVL_ERR_ARGUMENT, words);
+    ovl_grid *other = new_grid(context, shape);
+    both[1].field = new_field(other, kind);
+    BAD(restore(context, path, OVL_CHECKPOINT(.fields = both, 2)), words);
     ovl_field_destroy(both[1].field);
     ovl_grid_destroy(other);
 }

@@ -136,7 +136,7 @@ static void plant_draft(pid_t writer, int changed, char planted[256]) {
     int start = snprintf(planted, 256, "%s/.overlap-%d", folder, (int)writer);
     snprintf(planted + start, 256 - start, "%s", tag);
     planted[start + changed] = 'x';
-    write_file(planted, good, 100);
+    write_bytes(planted, good, 100);
 }
 
 static pid_t make_zombie(void) {
@@ -181,12 +181,11 @@ static void notice_timeout(const char *message, void *user) {
 
 /* A context that has timed out never frees its communicators. */
 static ovl_context *create_impatient(void) {
-    ovl_context *alone;
 #ifdef __SANITIZE_ADDRESS__
     __lsan_disable();
 #endif
-    OK(ovl_context_create(
-        OVL_CONTEXT(.comm = MPI_COMM_SELF, .timeout = 3, .on_timeout = notice_timeout), &alone));
+    ovl_context *alone =
+        new_context(OVL_CONTEXT(.comm = MPI_COMM_SELF, .timeout = 3, .on_timeout = notice_timeout));
 #ifdef __SANITIZE_ADDRESS__
     __lsan_enable();
 #endif
@@ -215,6 +214,6 @@ TEST(a_write_that_hangs_in_hdf5_meets_the_deadline) {
         ovl_context_destroy(alone);
         expect_old_file();
     }
-    leave_ranks(context);
+    meet_all_ranks();
     end(1);
 }

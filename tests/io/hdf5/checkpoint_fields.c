@@ -1,54 +1,34 @@
 /* Fields of every kind and attributes of every size come back as they were saved. */
-#include "scratch.h"
+#include "saving.h"
 
 #include <hdf5.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static ovl_field_info describe(const ovl_field *field) {
-    ovl_field_info info = OVL_INIT(ovl_field_info);
-    OK(ovl_field_describe(field, &info));
-    return info;
-}
-
-/* `owned`, and the values on the high seams. */
-static ovl_box held(const ovl_field_info *info) {
-    ovl_box box = info->owned;
-    for (int a = 0; a < OVL_AXES; a++)
-        box.hi[a] = box.hi[a] > info->tile.hi[a] ? box.hi[a] : info->tile.hi[a];
-    return box;
-}
-
 /* Bytes that depend on the place alone. As floats, some are NaNs with a payload. */
 static unsigned char *noise(const ovl_field_info *info, size_t *bytes) {
-    ovl_box box = held(info);
+    ovl_box box = held_box(info);
     const ovl_box *all = &info->framed;
     size_t in_cell = (size_t)info->components * info->element_bytes;
-    *bytes = in_cell;
-    for (int a = 0; a < OVL_AXES; a++)
-        *bytes *= box.hi[a] - box.lo[a];
+    *bytes = in_cell * elements_in(&box, 1);
     unsigned char *values = malloc(*bytes), *next = values;
-    for (int64_t z = box.lo[2]; z < box.hi[2]; z++)
-        for (int64_t y = box.lo[1]; y < box.hi[1]; y++)
-            for (int64_t x = box.lo[0]; x < box.hi[0]; x++) {
-                uint64_t place = x % all->hi[0] + y % all->hi[1] * 5003 + z % all->hi[2] * 70001;
-                for (size_t i = 0; i < in_cell; i++)
-                    *next++ = place % 5 == 0 && i % 4 >= 2
-                                  ? 0xff
-                                  : (place * 977 + i) * 0x9e3779b97f4a7c15U >> 56;
-            }
+    for (place p = first_place(&box, 1); !p.done; next_place(&p)) {
+        uint64_t at =
+            p.cell[0] % all->hi[0] + p.cell[1] % all->hi[1] * 5003 + p.cell[2] % all->hi[2] * 70001;
+        for (size_t i = 0; i < in_cell; i++)
+            *next++ = at % 5 == 0 && i % 4 >= 2 ? 0xff : (at * 977 + i) * 0x9e3779b97f4a7c15U >> 56;
+    }
     return values;
 }
 
 static void save_or_check(ovl_context *within, ovl_grid_config shape, const ovl_field_config *kind,
                           bool saving) {
-    ovl_grid *grid;
     ovl_named_field named = {"\u03c1 & <1>"};
-    OK(ovl_grid_create(within, &shape, &grid));
-    OK(ovl_field_create(grid, kind, &named.field));
-    ovl_field_info info = describe(named.field);
-    ovl_box box = held(&info);
+    ovl_grid *grid = new_grid(within, &shape);
+    named.field = new_field(grid, kind);
+    ovl_field_info info = field_info(named.field);
+    ovl_box box = held_box(&info);
     size_t bytes;
     unsigned char *values = noise(&info, &bytes), *loaded = malloc(bytes);
     const ovl_checkpoint_config *config = OVL_CHECKPOINT(.fields = &named, .field_count = 1);
@@ -154,34 +134,31 @@ static ovl_status save_fields(ovl_named_field first, ovl_named_field second) {
 }
 
 TEST(an_unfit_config_is_refused_on_all_ranks) {
-    const ovl_status unfit = OVL_ERR_ARGUMENT;
     char long_name[257] = "";
     memset(long_name, 'n', 256);
-    ovl_grid *grid;
     ovl_named_field u = {"u"};
-    OK(ovl_grid_create(context, OVL_GRID(.cells = {8, 8}), &grid));
-    OK(ovl_field_create(grid, OVL_FIELD(), &u.field));
+    ovl_grid *grid = new_grid(context, OVL_GRID(.cells = {8, 8}));
+    u.field = new_field(grid, OVL_FIELD());
     make_folder();
-    REFUSED(save_attribute((ovl_attribute){"a"}), unfit, "two attributes are named 'a'");
-    REFUSED(save_attribute((ovl_attribute){NULL}), unfit, "has no name");
-    REFUSED(save_attribute((ovl_attribute){long_name}), unfit, "longer than 255");
-    REFUSED(save_attribute((ovl_attribute){"t", .count = 1}), unfit, "null `values`");
-    REFUSED(save_attribute((ovl_attribute){"t", .count = INT64_MAX}), unfit, "2^40");
-    REFUSED(save_fields(u, u), unfit, "two fields are named 'u'");
-    REFUSED(save_fields(u, (ovl_named_field){"a/b", u.field}), unfit, "as a path");
-    REFUSED(save_fields(u, (ovl_named_field){"v", world.rank ? u.field : NULL}), unfit, "is null");
-    REFUSED(ovl_checkpoint_save(context, path, NULL), unfit, "null");
-    REFUSED(ovl_checkpoint_save(context, NULL, OVL_CHECKPOINT()), unfit, "path is empty");
-    REFUSED(ovl_checkpoint_save(NULL, path, OVL_CHECKPOINT()), unfit, "null");
-    REFUSED(ovl_checkpoint_check_save(context, "absent/a.h5", OVL_CHECKPOINT()), unfit, "No such");
-    REFUSED(ovl_file_save(u.field, path, OVL_SAVE(.name = "a:b")), unfit, "colon");
-    REFUSED(ovl_file_save(u.field, path, OVL_SAVE(.name = "\xe9")), unfit, "not UTF-8");
-    REFUSED(ovl_file_save(u.field, path, OVL_SAVE(.time = NAN)), unfit, "`time`");
+    BAD(save_attribute((ovl_attribute){"a"}), "two attributes are named 'a'");
+    BAD(save_attribute((ovl_attribute){NULL}), "has no name");
+    BAD(save_attribute((ovl_attribute){long_name}), "longer than 255");
+    BAD(save_attribute((ovl_attribute){"t", .count = 1}), "null `values`");
+    BAD(save_attribute((ovl_attribute){"t", .count = INT64_MAX}), "2^40");
+    BAD(save_fields(u, u), "two fields are named 'u'");
+    BAD(save_fields(u, (ovl_named_field){"a/b", u.field}), "as a path");
+    BAD(save_fields(u, (ovl_named_field){"v", world.rank ? u.field : NULL}), "is null");
+    BAD(ovl_checkpoint_save(context, path, NULL), "null");
+    BAD(ovl_checkpoint_save(context, NULL, OVL_CHECKPOINT()), "path is empty");
+    BAD(ovl_checkpoint_save(NULL, path, OVL_CHECKPOINT()), "null");
+    BAD(ovl_checkpoint_check_save(context, "absent/a.h5", OVL_CHECKPOINT()), "No such");
+    BAD(ovl_file_save(u.field, path, OVL_SAVE(.name = "a:b")), "colon");
+    BAD(ovl_file_save(u.field, path, OVL_SAVE(.name = "\xe9")), "not UTF-8");
+    BAD(ovl_file_save(u.field, path, OVL_SAVE(.time = NAN)), "`time`");
     if (world.ranks > 1) {
-        REFUSED(save_fields(u, (ovl_named_field){world.rank ? "v" : "w", u.field}), unfit,
-                "the name of a field");
-        REFUSED(ovl_checkpoint_save(context, path, OVL_CHECKPOINT(.step = world.rank)), unfit,
-                "`step`");
+        BAD(save_fields(u, (ovl_named_field){world.rank ? "v" : "w", u.field}),
+            "the name of a field");
+        BAD(ovl_checkpoint_save(context, path, OVL_CHECKPOINT(.step = world.rank)), "`step`");
     }
     OK(ovl_file_check_save(u.field, path, NULL));
     OK(ovl_checkpoint_check_save(
@@ -199,11 +176,10 @@ static herr_t count_errors(hid_t stack, void *count) {
 
 TEST(the_programs_own_use_of_hdf5_is_undisturbed) {
     int errors = 0;
-    ovl_grid *grid;
     ovl_named_field u = {"u"};
     const ovl_checkpoint_config *config = OVL_CHECKPOINT(.fields = &u, .field_count = 1);
-    OK(ovl_grid_create(context, OVL_GRID(.cells = {8, 8}), &grid));
-    OK(ovl_field_create(grid, OVL_FIELD(), &u.field));
+    ovl_grid *grid = new_grid(context, OVL_GRID(.cells = {8, 8}));
+    u.field = new_field(grid, OVL_FIELD());
     make_folder();
     H5Eset_auto2(H5E_DEFAULT, count_errors, &errors);
     OK(ovl_file_save(u.field, path, NULL));
@@ -211,7 +187,7 @@ TEST(the_programs_own_use_of_hdf5_is_undisturbed) {
     hid_t dataset = H5Dopen2(file, "u", H5P_DEFAULT);
     OK(ovl_file_load(u.field, path));
     snprintf(path + strlen(path), sizeof ":v", ":v");
-    REFUSED(ovl_file_load(u.field, path), OVL_ERR_ARGUMENT, "no dataset 'v'");
+    BAD(ovl_file_load(u.field, path), "no dataset 'v'");
     OK(ovl_checkpoint_save(context, path, config));
     OK(restore(context, path, config));
     ck_assert_int_eq(errors, 0);

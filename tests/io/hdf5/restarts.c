@@ -87,12 +87,7 @@ TEST(an_input_that_was_zeroed_by_rows_is_not_taken_for_unset) {
     wave_destroy(&w);
     wave_create(&w, context, (wave_options){.fuse = 3, .blank = true});
     OK(ovl_field_fill_rows(w.fields[2], zero_row, NULL));
-    ovl_checkpoint *checkpoint;
-    OK(ovl_checkpoint_open(context, path, &checkpoint));
-    ck_assert_int_eq(ovl_checkpoint_load(checkpoint, OVL_CHECKPOINT(.stencil = w.stencil)),
-                     OVL_ERR_ARGUMENT);
-    ck_assert_ptr_nonnull(strstr(ovl_error_message(), "input 'c' has other values"));
-    ovl_checkpoint_close(checkpoint);
+    BAD(restore(context, path, OVL_CHECKPOINT(.stencil = w.stencil)), "input 'c' has other values");
     wave_destroy(&w);
     remove_folder(1);
 }
@@ -154,9 +149,9 @@ TEST(a_stencil_describes_its_fields_and_refuses_what_it_lacks) {
     expect_field(&w, 1, "u_prev", true, false);
     expect_field(&w, 2, "c", false, false);
     ovl_stencil_field_info info = OVL_INIT(ovl_stencil_field_info);
-    REFUSED(ovl_stencil_describe_field(w.stencil, 3, &info), OVL_ERR_ARGUMENT, "has 3 fields");
-    REFUSED(ovl_stencil_set_step(w.stencil, -1), OVL_ERR_ARGUMENT, "`step` is -1");
-    REFUSED(ovl_stencil_swap_frames(w.stencil, "c"), OVL_ERR_ARGUMENT, "c");
+    BAD(ovl_stencil_describe_field(w.stencil, 3, &info), "has 3 fields");
+    BAD(ovl_stencil_set_step(w.stencil, -1), "`step` is -1");
+    BAD(ovl_stencil_swap_frames(w.stencil, "c"), "c");
     wave_destroy(&w);
 }
 

@@ -13,20 +13,17 @@ static double rubbish(const int64_t cell[OVL_AXES], int component, void *shift) 
 
 void wave_create(wave *w, ovl_context *within, wave_options options) {
     *w = (wave){within};
-    OK(ovl_grid_create(
-        within, OVL_GRID(.layout = {options.layout[0], options.layout[1]}, .cells = {13, 10}),
-        &w->grid));
+    w->grid = new_grid(
+        within, OVL_GRID(.layout = {options.layout[0], options.layout[1]}, .cells = {13, 10}));
     int shift = options.blank ? 100 : 0;
     for (int f = 0; f < WAVE_FIELDS; f++, shift += 17) {
-        OK(ovl_field_create(
-            w->grid, OVL_FIELD(.type = f == 2 ? OVL_U8 : OVL_F64, .ghosts = OVL_ALL_SIDES(1)),
-            &w->fields[f]));
+        w->fields[f] = new_field(
+            w->grid, OVL_FIELD(.type = f == 2 ? OVL_U8 : OVL_F64, .ghosts = OVL_ALL_SIDES(1)));
         if (f < 2 || !options.blank)
             OK(ovl_field_fill(w->fields[f], options.blank ? rubbish : numbered, &shift));
     }
-    OK(ovl_stencil_create(
-        w->grid, OVL_STENCIL(.rule = rule, .reach = OVL_ALL_SIDES(1), .fuse = options.fuse),
-        &w->stencil));
+    w->stencil = new_stencil(
+        w->grid, OVL_STENCIL(.rule = rule, .reach = OVL_ALL_SIDES(1), .fuse = options.fuse));
     OK(ovl_stencil_evolve(w->stencil, "u", w->fields[0]));
     OK(ovl_stencil_remember(w->stencil, "u", w->fields[1]));
     OK(ovl_stencil_input(w->stencil, "c", w->fields[2]));

@@ -4,7 +4,7 @@
 #ifndef TESTS_CHECKPOINTS_WAVE_H
 #define TESTS_CHECKPOINTS_WAVE_H
 
-#include "scratch.h"
+#include "saving.h"
 
 enum { WAVE_STEPS = 12, WAVE_PROBES = 2, WAVE_FIELDS = 3 };
 #define WAVE_GAIN 0x1p-10

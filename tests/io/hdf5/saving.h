@@ -1,8 +1,9 @@
 /* What the tests of checkpoints share: a folder, and contexts of fewer ranks. */
-#ifndef TESTS_CHECKPOINTS_SCRATCH_H
-#define TESTS_CHECKPOINTS_SCRATCH_H
+#ifndef TESTS_SAVING_H
+#define TESTS_SAVING_H
 
-#include "../../support/harness.h"
+#include "../../support/arrays.h"
+#include "../../support/scratch.h"
 
 #include <overlap_io.h>
 
@@ -19,10 +20,6 @@ void leave_ranks(ovl_context *some);
 
 /* Collective. Opens, loads and closes. */
 ovl_status restore(ovl_context *within, const char *file, const ovl_checkpoint_config *config);
-
-/* Not collective. Free the content. */
-char *read_file(const char *file, size_t *bytes);
-void write_file(const char *file, const char *content, size_t bytes);
 
 /* Different for each cell and component, and whole. `user` points to an int that shifts it. */
 double numbered(const int64_t cell[OVL_AXES], int component, void *user);

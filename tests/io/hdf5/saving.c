@@ -1,9 +1,8 @@
-#include "scratch.h"
+#include "saving.h"
 
 #include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 char folder[64], path[128];
@@ -35,7 +34,7 @@ ovl_context *first_ranks(int ranks) {
     MPI_Comm_split(world.comm, world.rank < ranks, 0, &comm);
     ovl_context *some = NULL;
     if (world.rank < ranks)
-        OK(ovl_context_create(OVL_CONTEXT(.comm = comm), &some));
+        some = new_context(OVL_CONTEXT(.comm = comm));
     MPI_Comm_free(&comm);
     return some;
 }
@@ -43,10 +42,7 @@ ovl_context *first_ranks(int ranks) {
 void leave_ranks(ovl_context *some) {
     if (some != context)
         ovl_context_destroy(some);
-    MPI_Request request;
-    MPI_Ibarrier(world.comm, &request);
-    for (int done = 0; !done; usleep(done ? 0 : 1000))
-        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    meet_all_ranks();
 }
 
 ovl_status restore(ovl_context *within, const char *file, const ovl_checkpoint_config *config) {
@@ -58,33 +54,14 @@ ovl_status restore(ovl_context *within, const char *file, const ovl_checkpoint_c
     return status;
 }
 
-char *read_file(const char *file, size_t *bytes) {
-    struct stat facts;
-    ck_assert_int_eq(stat(file, &facts), 0);
-    *bytes = facts.st_size;
-    char *content = calloc(*bytes + 1, 1);
-    FILE *stream = fopen(file, "rb");
-    ck_assert_uint_eq(fread(content, 1, *bytes, stream), *bytes);
-    fclose(stream);
-    return content;
-}
-
-void write_file(const char *file, const char *content, size_t bytes) {
-    unlink(file);
-    FILE *stream = fopen(file, "wb");
-    ck_assert_uint_eq(fwrite(content, 1, bytes, stream), bytes);
-    ck_assert_int_eq(fclose(stream), 0);
-}
-
 double numbered(const int64_t cell[OVL_AXES], int component, void *user) {
     int64_t place = (cell[0] + 3) * 7 + (cell[1] + 3) * 29 + (cell[2] + 3) * 53;
     return (double)((place + (int64_t)component * 101 + *(const int *)user) % 251);
 }
 
 uint64_t checksum_with_frame(ovl_field *field) {
-    ovl_field_info info = OVL_INIT(ovl_field_info);
     uint64_t checksum;
-    OK(ovl_field_describe(field, &info));
+    ovl_field_info info = field_info(field);
     OK(ovl_field_checksum(field, &info.framed, &checksum));
     return checksum;
 }
