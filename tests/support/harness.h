@@ -72,7 +72,7 @@ void meet_all_ranks(void);
 /* Sets a locale that writes 1234.5 as 1.234,5, or says why it cannot. */
 bool use_decimal_commas(void);
 
-/* Whether TEST_QUICK is 1. docs/developing.md lists what that leaves out. */
+/* Whether TEST_QUICK is 1. */
 bool is_quick(void);
 
 /* Notes are printed if the test fails, and at once if TEST_VERBOSE is set. */

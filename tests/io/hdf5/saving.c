@@ -55,8 +55,8 @@ ovl_status restore(ovl_context *within, const char *file, const ovl_checkpoint_c
 }
 
 double numbered(const int64_t cell[OVL_AXES], int component, void *user) {
-    int64_t place = (cell[0] + 3) * 7 + (cell[1] + 3) * 29 + (cell[2] + 3) * 53;
-    return (double)((place + (int64_t)component * 101 + *(const int *)user) % 251);
+    int64_t at = (cell[0] + 3) * 7 + (cell[1] + 3) * 29 + (cell[2] + 3) * 53;
+    return (double)((at + (int64_t)component * 101 + *(const int *)user) % 251);
 }
 
 uint64_t checksum_with_frame(ovl_field *field) {
