@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from programs import BUILD, ON_GPU, SOURCE, call, need, need_tools, output
-from runner import build_lock, launcher
+from runner import launcher
 
 HERE = Path(__file__).parent
 CC, FC, NVCC, MAKE = (os.environ[f"BUILD_{name}"].split() for name in ("CC", "FC", "NVCC", "MAKE"))
@@ -25,8 +25,8 @@ class Copy:
     def __init__(self, stage, libdir):
         self.stage, self.libdir = stage, Path(f"{stage}{libdir}")
         self.settings = f"DESTDIR={stage}", f"libdir={libdir}"
-        with build_lock(fcntl.LOCK_EX):
-            self.make("install")
+        self.make("install")
+        fcntl.flock(int(os.environ["TEST_LOCK"]), fcntl.LOCK_UN)
         # A library that was built with ASan needs a program that is.
         has_asan = re.search("NEEDED.*libasan", dynamic(self.libdir / "liboverlap.so"))
         self.asan = ["-fsanitize=address"] if has_asan else []

@@ -69,12 +69,14 @@ def unwrapped(program):
 
 @contextlib.contextmanager
 def build_lock(kind):
-    """An installation relinks a library in the build folder, so under make -j it must run alone."""
+    """An installation relinks a library in the build folder, so under make -j it must run alone.
+    A test that has done with the lock may release it, by the descriptor in TEST_LOCK."""
     with open("Makefile") as makefile:
         try:
             fcntl.flock(makefile, kind)
         except OSError:
             print("running without a lock")
+        os.environ["TEST_LOCK"] = str(makefile.fileno())
         yield
 
 
@@ -100,7 +102,9 @@ class Test:
             # NCCL_HOSTID would keep the ranks from the real paths between GPUs.
             if ours or name in ("NCCL_HOSTID", "OMP_NUM_THREADS"):
                 del env[name]
-        env.update(BACK_ENDS.get(self.backend, {}), TEST_RANKS=self.ranks)
+        env.update(BACK_ENDS.get(self.backend, {}))
+        if self.ranks:
+            env["TEST_RANKS"] = self.ranks
         env.update(OVERLAP_CACHE_DIR=os.path.abspath("tests/cache"), PYTHONDONTWRITEBYTECODE="1")
         # The tests share the cores, so a thread that spins only keeps another from its work.
         env.setdefault("OMP_WAIT_POLICY", "passive")
@@ -171,17 +175,17 @@ class Test:
         return [[sys.executable, "-m", "pytest", cases]]
 
     def lock(self):
-        if self.matches("growth-nccl*"):  # it needs the GPU to itself
+        if self.kind == ".install" or self.matches("growth-nccl*"):  # which needs the GPU to itself
             return fcntl.LOCK_EX
-        # An installation takes its own lock, and these two link everything statically.
-        unlocked = self.kind == ".install" or self.matches("cuda_kernels cuda_plans")
-        return fcntl.LOCK_UN if unlocked else fcntl.LOCK_SH
+        # These two link everything statically.
+        return fcntl.LOCK_UN if self.matches("cuda_kernels cuda_plans") else fcntl.LOCK_SH
 
     def attempt(self, command, first, journal):
         """Returns the exit status, or None if a case took too long."""
         env = {**os.environ, "TEST_JOURNAL": journal.name, "TEST_FIRST_CASE": str(first)}
+        lock = [int(env["TEST_LOCK"])] if self.kind == ".install" else []
         process = subprocess.Popen(
-            command, env=env, stdin=subprocess.DEVNULL, start_new_session=True
+            command, env=env, stdin=subprocess.DEVNULL, start_new_session=True, pass_fds=lock
         )
         try:
             left, seen = self.limit, 0
