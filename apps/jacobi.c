@@ -47,7 +47,7 @@ static const char *problem_name(int index) {
 
 static const char *rhs;
 
-static const app_option own[] = {
+static const option own[] = {
     {"--rhs", "FILE", "the f of --problem poisson, which sets the size", ARRAY, &rhs, "rhs"},
     {NULL},
 };
@@ -63,21 +63,21 @@ static const app_spec spec = {
 };
 
 int main(int argc, char **argv) {
-    app a = app_open(&spec, argc, argv);
-    const problem *p = &problems[a.options.problem];
+    app *a = app_open(&spec, argc, argv);
+    const problem *p = &problems[a->options.problem];
     if (p->has_rhs && !rhs)
-        APP_REFUSE(&a, "--problem %s needs its right-hand side: --rhs FILE", p->name);
+        APP_REFUSE(a, "--problem %s needs its right-hand side: --rhs FILE", p->name);
     if (rhs && !p->has_rhs)
-        APP_REFUSE(&a, "--rhs is for --problem poisson; %s has no right-hand side", p->name);
-    app_grid(&a, p->periodic, 1, 2 + p->has_rhs);
-    const ovl_field_config *framed = OVL_FIELD(.type = a.options.type, .ghosts = OVL_ALL_SIDES(1));
-    app_rule(&a, framed, p->rule, NULL, 1);
+        APP_REFUSE(a, "--rhs is for --problem poisson; %s has no right-hand side", p->name);
+    app_grid(a, p->periodic, 1, 2 + p->has_rhs);
+    const ovl_field_config *framed = OVL_FIELD(.type = a->options.type, .ghosts = OVL_ALL_SIDES(1));
+    app_rule(a, framed, p->rule, NULL, 1);
     if (rhs)
-        app_require(&a, ovl_stencil_input(a.stencil, "f", app_load(&a, framed, "f", rhs)));
-    app_start(&a, p->start, app_random);
-    app_plan(&a);
+        app_require(a, ovl_stencil_input(a->stencil, "f", app_load(a, framed, "f", rhs)));
+    app_start(a, p->start, app_random);
+    app_plan(a);
     if (p->second_frame)
-        app_alternate_frame(&a, p->second_frame);
-    app_run_rule(&a, NULL);
-    return app_finish(&a);
+        app_alternate_frame(a, p->second_frame);
+    app_run_rule(a, NULL);
+    return app_finish(a);
 }

@@ -47,19 +47,18 @@ static const app_spec spec = {
 };
 
 int main(int argc, char **argv) {
-    app a = app_open(&spec, argc, argv);
-    const app_options *o = &a.options;
-    if (!o->input && !o->random && (o->size[0] < 3 || o->size[1] < 3))
-        APP_REFUSE(&a, "the R-pentomino needs a size of at least 3x3");
-    app_grid(&a, (bool[]){true, true}, 0, 2);
-    app_rule(&a, OVL_FIELD(.type = OVL_U8), RULE, NULL, 1);
-    app_start(&a, r_pentomino, soup);
-    double greatest = o->input ? app_reduce(&a, OVL_MAX, a.state) : 1;
+    app *a = app_open(&spec, argc, argv);
+    const app_options *o = &a->options;
+    if (!o->input && !o->random.is_set && (o->size[0] < 3 || o->size[1] < 3))
+        APP_REFUSE(a, "the R-pentomino needs a size of at least 3x3");
+    app_grid(a, (bool[]){true, true}, 0, 2);
+    app_rule(a, OVL_FIELD(.type = OVL_U8), RULE, NULL, 1);
+    app_start(a, r_pentomino, soup);
+    double greatest = o->input ? app_reduce(a, OVL_MAX, a->state, NULL) : 1;
     if (greatest > 1)
-        APP_REFUSE(&a, "'%s' has the value %g; a cell is 0 (dead) or 1 (alive)", o->input,
-                   greatest);
-    app_plan(&a);
-    app_run_rule(&a, NULL);
-    a.outcome.figures[0] = (app_figure){"population", app_reduce(&a, OVL_SUM, a.state)};
-    return app_finish(&a);
+        APP_REFUSE(a, "'%s' has the value %g; a cell is 0 (dead) or 1 (alive)", o->input, greatest);
+    app_plan(a);
+    app_run_rule(a, NULL);
+    a->outcome.figures[0] = (app_figure){"population", app_reduce(a, OVL_SUM, a->state, NULL)};
+    return app_finish(a);
 }

@@ -62,7 +62,7 @@ static double add_medium(app *a) {
     }
     ovl_field *c = wave.speeds =
         app_load(a, OVL_FIELD(.type = a->options.type), "c", wave.velocity);
-    double least = app_reduce(a, OVL_MIN, c), greatest = app_reduce(a, OVL_MAX, c);
+    double least = app_reduce(a, OVL_MIN, c, NULL), greatest = app_reduce(a, OVL_MAX, c, NULL);
     if (!(least >= 0 && greatest > 0 && isfinite(greatest)))
         APP_REFUSE(
             a, "the speeds in '%s' go from %g to %g; they must be finite, 0 or more, and not all 0",
@@ -94,20 +94,14 @@ static void add_weights(app *a, const scheme *s) {
                       (k ? 1 : 2) * s->weights[k] * (ratio * ratio));
 }
 
-/* Collective. The least speed above 0 in a box, or infinity. */
-static double slowest_in(app *a, ovl_box box) {
+/* Collective. The least speed above 0 in the velocity model. */
+static double least_moving_speed(app *a) {
     enum { CELLS = 1 << 18 };
     static union {
         double f64[CELLS];
         float f32[CELLS];
     } values;
-    if (!wave.speeds)
-        return wave.speed;
     ovl_box tile = a->outcome.grid.tile;
-    for (int axis = 0; axis < 2; axis++) {
-        tile.lo[axis] = tile.lo[axis] > box.lo[axis] ? tile.lo[axis] : box.lo[axis];
-        tile.hi[axis] = tile.hi[axis] < box.hi[axis] ? tile.hi[axis] : box.hi[axis];
-    }
     double least = INFINITY;
     for (int64_t x = tile.lo[0], width; x < tile.hi[0]; x += width) {
         width = tile.hi[0] - x < CELLS ? tile.hi[0] - x : CELLS;
@@ -126,15 +120,16 @@ static double slowest_in(app *a, ovl_box box) {
 }
 
 static void check_source(app *a, const scheme *s, const int64_t cell[2]) {
-    if (isinf(slowest_in(a, (ovl_box){{cell[0], cell[1]}, {cell[0] + 1, cell[1] + 1, 1}})))
+    const ovl_box source = {{cell[0], cell[1]}, {cell[0] + 1, cell[1] + 1, 1}};
+    if (wave.speeds && app_reduce(a, OVL_MIN, wave.speeds, &source) == 0)
         APP_REFUSE(a,
                    "the source at %.10g,%.10g lies in a cell of speed 0, which never moves; give "
                    "another --source, or --amplitude 0",
                    wave.source.at[0], wave.source.at[1]);
     if (wave.allow_dispersion)
         return;
-    double speed = wave.speeds ? app_reduce(a, OVL_MIN, wave.speeds) : wave.speed;
-    speed = speed > 0 ? speed : slowest_in(a, a->outcome.grid.cells);
+    double speed = wave.speeds ? app_reduce(a, OVL_MIN, wave.speeds, NULL) : wave.speed;
+    speed = speed > 0 ? speed : least_moving_speed(a);
     double cells = speed / wave.frequency / wave.spacing;
     if (cells < s->cells * (1 - 1e-9))
         APP_REFUSE(a,
@@ -170,7 +165,7 @@ static const char *problem_name(int index) {
 }
 
 /* clang-format off */
-static const app_option own[] = {
+static const option own[] = {
     {"--order", NULL, "of the differences in space (2)", CHOICE, &wave.scheme, "order", order_name},
     {"--spacing", "H", "between cells, in metres (1.5)", MAGNITUDE, &wave.spacing, "spacing"},
     {"--dt", "T", "a step, in seconds (just below the stable limit)", MAGNITUDE, &wave.dt, "dt"},
@@ -194,8 +189,8 @@ static const app_note notes[] = {
     {"--steps", "time steps to take"},
     {"--input", "start from this pressure, which sets the size"},
     {"--output", "write the last step's pressure"},
-    {"--tol", "a wave does not converge", .refused = true},
-    {"--check-every", "a wave does not converge", .refused = true},
+    {"--tol", .refusal = "does not apply here: a wave does not converge"},
+    {"--check-every", .refusal = "does not apply here: a wave does not converge"},
     {NULL},
 };
 
@@ -210,29 +205,29 @@ static const app_spec spec = {
 };
 
 int main(int argc, char **argv) {
-    app a = app_open(&spec, argc, argv);
+    app *a = app_open(&spec, argc, argv);
     if (wave.speed && wave.velocity)
-        APP_REFUSE(&a, "--speed and --velocity both set the medium; give one");
-    if (wave.input_previous && !a.options.input)
-        APP_REFUSE(&a, "--input-previous needs --input, the pressure a step later");
+        APP_REFUSE(a, "--speed and --velocity both set the medium; give one");
+    if (wave.input_previous && !a->options.input)
+        APP_REFUSE(a, "--input-previous needs --input, the pressure a step later");
     const scheme *s = &schemes[wave.scheme];
-    const ovl_field_config *pressure = OVL_FIELD(.type = a.options.type);
-    app_grid(&a, (bool[]){false, false}, 0, wave.velocity ? 5 : 4);
-    app_rule(&a, pressure, s->rules[wave.velocity != NULL], PRELUDE, s->reach);
-    app_require(&a, ovl_field_set_walls(a.state, OVL_EVERY_SIDE, OVL_WALL_CONSTANT, NULL));
-    ovl_field *previous = app_field(&a, pressure);
-    app_require(&a, ovl_stencil_remember(a.stencil, "u", previous));
-    settle_dt(&a, s, add_medium(&a));
-    add_weights(&a, s);
-    add_source(&a, s);
-    app_traces *traces = traces_open(&a, &wave.traces, wave.spacing);
+    const ovl_field_config *pressure = OVL_FIELD(.type = a->options.type);
+    app_grid(a, (bool[]){false, false}, 0, wave.velocity ? 5 : 4);
+    app_rule(a, pressure, s->rules[wave.velocity != NULL], PRELUDE, s->reach);
+    app_require(a, ovl_field_set_walls(a->state, OVL_EVERY_SIDE, OVL_WALL_CONSTANT, NULL));
+    ovl_field *previous = app_field(a, pressure);
+    app_require(a, ovl_stencil_remember(a->stencil, "u", previous));
+    settle_dt(a, s, add_medium(a));
+    add_weights(a, s);
+    add_source(a, s);
+    app_traces *traces = traces_open(a, &wave.traces, wave.spacing);
 
-    app_start(&a, app_zero, app_random);
-    app_start_field(&a, previous, wave.input_previous ? wave.input_previous : a.options.input,
+    app_start(a, app_zero, app_random);
+    app_start_field(a, previous, wave.input_previous ? wave.input_previous : a->options.input,
                     app_zero, app_random);
-    app_plan(&a);
-    app_run_rule(&a, traces);
-    a.outcome.figures[0] = (app_figure){"order", 2 * s->reach};
-    a.outcome.figures[1] = (app_figure){"dt", wave.dt};
-    return app_finish(&a);
+    app_plan(a);
+    app_run_rule(a, traces);
+    a->outcome.figures[0] = (app_figure){"order", 2 * s->reach};
+    a->outcome.figures[1] = (app_figure){"dt", wave.dt};
+    return app_finish(a);
 }

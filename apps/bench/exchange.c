@@ -1,109 +1,107 @@
-/* The time of an exchange, beside a plain one that is written by hand. */
-#include "by_hand.h"
+/* The time of an exchange between row slabs that wrap, beside one that is written by hand. */
+#include "arrays.h"
+#include "report.h"
+#include "sections.h"
 
-enum { CALLS = 200, MANY = 16 };
+#include <stdlib.h>
 
-typedef struct {
-    by_hand hand;
-    float *data;
-} baseline;
+enum { TILE_ROWS = 2 };
 
-static void by_hand_in_the_stream(void *user) {
-    const baseline *b = user;
-    exchange_by_hand(&b->hand, b->data, stream);
+static noise noise_of_field(int field, uint64_t seed) {
+    return (noise){seed * MOST_FIELDS + field, -1, 1};
 }
 
-static void by_hand_aside(void *user) {
-    const baseline *b = user;
-    order_by_hand(&b->hand, stream, b->hand.side);
-    exchange_by_hand(&b->hand, b->data, b->hand.side);
-    order_by_hand(&b->hand, b->hand.side, stream);
+static ovl_status fill(void *user, uint64_t seed) {
+    const arrays *a = user;
+    for (int f = 0; f < a->config.count; f++)
+        TRY(bench_fill(a->bench, a->fields[f], noise_of_field(f, seed)));
+    return OVL_OK;
 }
 
-static void exchange(void *halo) {
-    MUST(ovl_halo_exchange(halo, stream));
+static ovl_status by_hand(void *user) {
+    const arrays *a = user;
+    return slabs_exchange(&a->slabs, a->rows, a->config.count, a->bench->device.stream);
 }
 
-static void begin_and_end(void *halo) {
-    MUST(ovl_halo_begin(halo, stream));
-    MUST(ovl_halo_end(halo, stream));
+/* Ghosts stand for the rows that their indices wrap to. A fill has given the right values to those
+ * that do not wrap, so they are spoilt first. */
+static ovl_status visit_ghosts(const arrays *a, int f, int side, bool spoiling, float *line) {
+    ovl_box box = describe(a->fields[f]).stored;
+    int64_t height = a->config.size[1];
+    int64_t y = side ? box.hi[1] - 1 : box.lo[1];
+    box.lo[1] = y;
+    box.hi[1] = y + 1;
+    if (spoiling)
+        return ovl_field_write(a->fields[f], &box, line);
+    TRY(ovl_field_read(a->fields[f], &box, line));
+    for (int64_t x = 0; x < a->config.size[0]; x++)
+        if (line[x] != (float)noise_at(noise_of_field(f, 0), x, (y + height) % height))
+            return ovl_error_set(WRONG_RESULT, "a ghost of field %d is wrong after an exchange", f);
+    return OVL_OK;
 }
 
-static void one_field(int nx, int ny, int x_ghosts, bool wrap_x, const char *title) {
-    renew_context();
-    ovl_grid *grid = open_grid(nx, ny, wrap_x, true);
-    array u = open_array(grid, OVL_F32, x_ghosts);
-    ovl_halo *halo;
-    ovl_halo_entry star = {u.field, {{x_ghosts, 1}, {x_ghosts, 1}}};
-    MUST(ovl_halo_create(OVL_HALO(.entries = &star, .count = 1), &halo));
-    baseline h = {open_by_hand(nx, ny, x_ghosts, wrap_x), u.data};
-    contender all[] = {{"by hand", by_hand_in_the_stream, &h},
-                       {"`ovl_halo_exchange`", exchange, halo},
-                       {"by hand, in a second stream", by_hand_aside, &h},
-                       {"`ovl_halo_begin`, `ovl_halo_end`", begin_and_end, halo}};
-    race(all, COUNT(all), CALLS);
-    print_head(title);
-    print_rows(all, 2);
-    print_rows(all + 2, 2);
-    close_by_hand(&h.hand);
-    ovl_halo_destroy(halo);
-    close_array(&u);
-    ovl_grid_destroy(grid);
+static ovl_status visit_all_ghosts(const arrays *a, bool spoiling) {
+    float *line = calloc(a->config.size[0], sizeof *line);
+    ovl_status status = line ? OVL_OK : ovl_error_set(OVL_ERR_MEMORY, "out of host memory");
+    for (int i = 0; line && i < 2 * a->config.count && !status; i++)
+        status = visit_ghosts(a, i / 2, i % 2, spoiling, line);
+    free(line);
+    return ovl_context_agree(a->bench->context, status);
 }
 
-static void many_fields(ovl_type type, const char *title) {
-    renew_context();
-    ovl_grid *grid = open_grid(1024, 1024, true, true);
-    array arrays[MANY];
-    ovl_field *fields[MANY];
-    for (int f = 0; f < MANY; f++) {
-        arrays[f] = open_array(grid, type, 1);
-        fields[f] = arrays[f].field;
-    }
-    ovl_halo *one, *many;
-    MUST(ovl_halo_create(OVL_HALO(.fields = fields, .count = 1), &one));
-    MUST(ovl_halo_create(OVL_HALO(.fields = fields, .count = MANY), &many));
-    contender all[] = {{"one field", exchange, one}, {"sixteen fields", exchange, many}};
-    race(all, COUNT(all), CALLS);
-    print_head(title);
-    print_rows(all, COUNT(all));
-    ovl_halo_destroy(one);
-    ovl_halo_destroy(many);
-    for (int f = 0; f < MANY; f++)
-        close_array(&arrays[f]);
-    ovl_grid_destroy(grid);
+static ovl_status verify_and_time(arrays *a, ovl_status (*exchange)(void *), timing *t) {
+    TRY(bench_check(a->bench, fill(a, 0)));
+    TRY(visit_all_ghosts(a, true));
+    TRY(run_to_verify(a->bench, (task){a, exchange}, 1));
+    TRY(visit_all_ghosts(a, false));
+    return time_task(a->bench, (task){a, exchange, .fill = fill}, 1, false, t);
 }
 
-static void rows_and_columns(void) {
-    renew_context();
-    array arrays[2];
-    contender all[] = {{"wrapped in y", exchange}, {"wrapped in x", exchange}};
-    for (int x = 0; x < 2; x++) {
-        ovl_grid *grid = open_grid(4096, 4096, x, !x);
-        ovl_halo *halo;
-        arrays[x] = open_array(grid, OVL_F64, 1);
-        ovl_halo_entry star = {arrays[x].field, OVL_ALL_SIDES(1)};
-        MUST(ovl_halo_create(OVL_HALO(.entries = &star, .count = 1), &halo));
-        all[x].user = halo;
-        ovl_grid_destroy(grid);
-    }
-    race(all, COUNT(all), CALLS);
-    print_head("4096x4096 f64");
-    print_rows(all, COUNT(all));
-    for (int x = 0; x < 2; x++) {
-        ovl_halo_destroy(all[x].user);
-        close_array(&arrays[x]);
-    }
+static ovl_status measure(bench *b, arrays *a, int64_t bytes, int fields, timing *library,
+                          timing *baseline) {
+    int64_t columns = bytes / (int64_t)sizeof(float), rows = (int64_t)TILE_ROWS * b->info.ranks;
+    TRY(arrays_open(a, b,
+                    (array_config){{columns, rows},
+                                   OVL_F32,
+                                   {false, true},
+                                   0,
+                                   fields,
+                                   .corners = true,
+                                   .in_library = true}));
+    TRY(arrays_plan_halo(a, fields));
+    TRY(verify_and_time(a, arrays_exchange, library));
+    if (b->options.no_baseline)
+        return OVL_OK;
+    TRY(slabs_open(&a->slabs, b, a->grid, bytes * fields));
+    return verify_and_time(a, by_hand, baseline);
 }
 
-int main(void) {
-    bench_open();
-    one_field(16384, 2048, 0, false, "16384x2048 f32, wrapped in y, rows aligned");
-    one_field(16384, 2048, 1, false, "16384x2048 f32, wrapped in y, rows after a ghost");
-    one_field(1024, 1024, 1, false, "1024x1024 f32, wrapped in y, rows after a ghost");
-    one_field(1024, 1024, 1, true, "1024x1024 f32, wrapped in x and y");
-    many_fields(OVL_F32, "1024x1024 f32, with corners");
-    many_fields(OVL_F64, "1024x1024 f64, with corners");
-    rows_and_columns();
-    bench_close();
+/* A rank sends two rows of each field, and a copy of them would read and write as much. */
+static void exchange_row(bench *b, int64_t bytes, int fields) {
+    arrays a;
+    timing library = {0}, baseline = {0};
+    ovl_status status = measure(b, &a, bytes, fields, &library, &baseline);
+    arrays_close(&a);
+    double sent = 2.0 * (double)bytes * fields, rate = sent / library.median;
+    report_count("bytes", "bytes a row", bytes);
+    report_count("fields", "fields", fields);
+    report_count("exchanges", NULL, library.count);
+    report_timing("us_per_exchange", "us", &library);
+    report_figure("gbytes_per_s", "GB/s", rate / 1e9);
+    report_figure("x_copy_bound", "x copy bound", 2 * rate * b->info.ranks / b->copy_rate);
+    report_timing("baseline_us_per_exchange", "by hand, us", &baseline);
+    report_figure("baseline_gbytes_per_s", "by hand, GB/s", sent / baseline.median / 1e9);
+    report_figure("x_baseline", "x by hand", baseline.median / library.median);
+    report_flag("verified", NULL, !status);
+    report_row(status, false);
+}
+
+void section_exchange(bench *b) {
+    static const option_list usual_bytes = {4, {{256}, {4096}, {65536}, {1048576}}};
+    static const option_list usual_fields = {3, {{1}, {4}, {16}}};
+    const option_list *bytes = list_or(&b->options.bytes, &usual_bytes);
+    const option_list *fields = list_or(&b->options.fields, &usual_fields);
+    for (int f = 0; f < fields->count; f++)
+        for (int i = 0; i < bytes->count; i++)
+            exchange_row(b, bytes->items[i][0], (int)fields->items[f][0]);
 }

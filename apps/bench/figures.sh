@@ -106,16 +106,16 @@ part_rules() {
 }
 
 part_exchanges() {
-    launch apps/bench/exchange
+    bench halo
     bench exchange
 }
 
 part_overlap() {
-    launch apps/bench/overlap
+    bench overlap
 }
 
 part_timeout() (
-    launch apps/bench/timeout
+    bench timeout
     for seconds in 600 0; do
         printf '\nWith OVERLAP_TIMEOUT=%s:' $seconds
         export OVERLAP_TIMEOUT=$seconds
@@ -140,14 +140,14 @@ part_timers() (
 part_python() (
     has_module numpy || exit
     export PYTHONPATH="$SOURCE/lib/python${PYTHONPATH:+:$PYTHONPATH}" OVERLAP_LIBRARY="$PWD/lib/.libs"
-    set -- "$PYTHON" "$SOURCE/bench/python_jacobi.py" --app apps/overlap-jacobi --rounds 3
+    set -- "$PYTHON" "$SOURCE/apps/bench/python_jacobi.py" --app apps/overlap-jacobi --rounds 3
     run "$@" --type f64 --no-torch
     has_module torch || set -- "$@" --no-torch
     run "$@" --type f32
 )
 
 part_reductions() {
-    launch apps/bench/reduce
+    bench reduce
 }
 
 take() {

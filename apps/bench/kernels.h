@@ -1,33 +1,86 @@
-/* The benchmarks' own kernels. Arrays are dense, with one ghost on each side. */
+/* What the benchmark's kernels share with its host code. This is both C and CUDA. */
 #ifndef BENCH_KERNELS_H
 #define BENCH_KERNELS_H
 
-#include <cuda_runtime_api.h>
-#include <overlap.h>
+#include "kernel/kernel.h"
 
-#ifdef __cplusplus
+typedef enum {
+    NO_KERNEL,
+    FILL_REALS,
+    FILL_BYTES,
+    FILL_SECOND_FRAME,
+    SPREAD,
+    MOVE_COLUMNS,
+    STEP_LAPLACE,
+    STEP_POLYBENCH,
+    STEP_BOX
+} bench_kernel;
+
+#define BOX_CENTRE 0.2
+#define BOX_SIDE 0.15
+#define BOX_CORNER 0.05
+
+/* Random values from low up to high, which depend only on the seed and the cell. */
+typedef struct {
+    uint64_t seed;
+    double low, high;
+} noise;
+
+APP_INLINE double noise_at(noise n, int64_t x, int64_t y) {
+    uint64_t z = ((n.seed << 48) + ((uint64_t)y << 24) + (uint64_t)x) * 0x9e3779b97f4a7c15;
+    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9; /* SplitMix64 */
+    z = (z ^ z >> 27) * 0x94d049bb133111eb;
+    return n.low + (n.high - n.low) * ((double)((z ^ z >> 31) >> 11) * 0x1p-53);
+}
+
+/* As in overlap-jacobi. The columns include the frame. */
+APP_INLINE double second_frame_at(int64_t columns, int64_t x, int64_t y) {
+    return ((double)(y + 1) * (double)(x + 4) + 3) / (double)columns;
+}
+
+typedef struct {
+    app_array to;
+    noise values;
+    int64_t columns; /* for the second frame */
+} fill_arguments;
+
+/* Multiplies each value by a power of ten: a random one, plus one that grows with the square of the
+ * distance from the box's centre. */
+typedef struct {
+    app_array to;
+    noise decades;
+    double corner; /* the second, at the corners */
+} spread_arguments;
+
+/* Copies the first and last columns of cells into two lines, or two lines into the ghosts. Its box
+ * has a column for each row of cells, and a row for each side. */
+typedef struct {
+    app_array cells;
+    int64_t columns;
+    void *lines;
+    bool packing;
+} column_arguments;
+
+typedef struct {
+    app_array from, to;
+} step_arguments;
+
+/* Kernels that figures are measured against. On a GPU they are plain CUDA, as a user writes it. */
+typedef struct {
+    /* The step of `laplace` in f32, with a thread for each cell or for each 8 rows of a column. */
+    ovl_status (*step)(const step_arguments *a, const ovl_box *box, bool tall, int threads,
+                       void *stream);
+    /* Reads every byte once. */
+    ovl_status (*read)(const void *data, size_t bytes, int threads, void *stream);
+} plain_kernels;
+
+#ifdef __CUDACC__
 extern "C" {
 #endif
 
-/* Random values: from -1 to 1; times a smooth bump that falls to the least normal number; or times
- * a random power of ten, up to the 20th or the 150th either way. */
-typedef enum { UNIFORM, BUMP, WIDE, EXTREME } spread;
+extern const plain_kernels plain_cpu, plain_gpu;
 
-cudaError_t launch_fill(void *data, ovl_type type, int64_t nx, int64_t ny, spread how,
-                        cudaStream_t stream);
-
-/* Reads every byte once, with 16-byte loads. */
-cudaError_t launch_read(const void *data, size_t bytes, cudaStream_t stream);
-
-/* One Jacobi step on a box, with a thread for each cell or for each 8 rows of a column. */
-cudaError_t launch_step(const float *from, float *to, int64_t pitch, const ovl_box *box, bool tall,
-                        cudaStream_t stream);
-
-/* Copies the first and last columns of cells into two lines, or two lines into the ghosts. */
-cudaError_t launch_columns(float *data, int nx, int ny, float *lines, bool packing,
-                           cudaStream_t stream);
-
-#ifdef __cplusplus
+#ifdef __CUDACC__
 }
 #endif
 #endif

@@ -1,113 +1,120 @@
-/* How much of an exchange shows when it is overlapped with a user's kernel. */
-#include "by_hand.h"
+/* How much of an exchange shows when it is overlapped with a program's own kernel. */
+#include "arrays.h"
+#include "report.h"
+#include "sections.h"
 
-enum { NX = 16384, NY = 2048, CALLS = 100 };
+/* Both are even, so that a batch leaves the buffers as it found them. */
+enum { CALLS = 100, CHECKED_STEPS = 10 };
 
 typedef struct {
-    array buffers[2];
-    ovl_halo *halo; /* of the first buffer's field, which is rebound */
-    by_hand hand;
+    arrays buffers; /* the halo is that of the first one's field, which is rebound */
     bool tall;
-    int current;
-} code;
+    int now;
+} solver;
 
 typedef struct {
-    code *code;
+    solver *solver;
     ovl_role role;
     ovl_schedule schedule;
 } variant;
 
-static int launch(const ovl_box *box, void *on, void *user) {
-    const code *c = user;
-    return launch_step(c->buffers[c->current].data, c->buffers[!c->current].data, NX + 2, box,
-                       c->tall, on);
+static int launch(const ovl_box *box, void *stream, void *user) {
+    const solver *s = user;
+    const bench *b = s->buffers.bench;
+    const step_arguments arguments = {s->buffers.arrays[s->now], s->buffers.arrays[!s->now]};
+    return b->plain->step(&arguments, box, s->tall, b->device.threads, stream);
 }
 
-static void alone(void *user) {
-    code *c = user;
-    MUST(launch(&(ovl_box){.hi = {NX, NY, 1}}, stream, c));
-    c->current ^= 1;
+static ovl_status alone(void *user) {
+    solver *s = user;
+    const int64_t *size = s->buffers.config.size;
+    TRY(launch(&(ovl_box){.hi = {size[0], size[1], 1}}, s->buffers.bench->device.stream, s));
+    s->now ^= 1;
+    return OVL_OK;
 }
 
-static void overlapped_by_hand(void *user) {
-    code *c = user;
-    cudaStream_t side = c->hand.side;
-    int64_t west = c->hand.wrap_x, east = NX - west;
-    order_by_hand(&c->hand, stream, side);
-    exchange_by_hand(&c->hand, c->buffers[c->current].data, side);
-    MUST(launch(&(ovl_box){{west, 1}, {east, NY - 1, 1}}, stream, c));
-    MUST(launch(&(ovl_box){{0, 0}, {NX, 1, 1}}, side, c));
-    MUST(launch(&(ovl_box){{0, NY - 1}, {NX, NY, 1}}, side, c));
-    if (c->hand.wrap_x) {
-        MUST(launch(&(ovl_box){{0, 1}, {west, NY - 1, 1}}, side, c));
-        MUST(launch(&(ovl_box){{east, 1}, {NX, NY - 1, 1}}, side, c));
-    }
-    order_by_hand(&c->hand, side, stream);
-    c->current ^= 1;
+static ovl_status overlapped_by_hand(void *user) {
+    solver *s = user;
+    const bench *b = s->buffers.bench;
+    int64_t nx = s->buffers.config.size[0], ny = s->buffers.config.size[1];
+    int64_t west = s->buffers.config.periodic[0], east = nx - west;
+    const ovl_box edges[] = {{{0, 0}, {nx, 1, 1}},
+                             {{0, ny - 1}, {nx, ny, 1}},
+                             {{0, 1}, {west, ny - 1, 1}},
+                             {{east, 1}, {nx, ny - 1, 1}}};
+    TRY(bench_order(b, b->device.stream, b->urgent));
+    TRY(arrays_exchange_by_hand(&s->buffers, s->now, b->urgent));
+    TRY(launch(&(ovl_box){{west, 1}, {east, ny - 1, 1}}, b->device.stream, s));
+    for (int e = 0; e < (west ? 4 : 2); e++)
+        TRY(launch(&edges[e], b->urgent, s));
+    s->now ^= 1;
+    return bench_order(b, b->urgent, b->device.stream);
 }
 
-static void with_exchange(void *user) {
+static ovl_status rebind(const solver *s, int buffer) {
+    return ovl_field_rebind(s->buffers.fields[0], s->buffers.arrays[buffer].data);
+}
+
+static ovl_status with_library(void *user) {
     const variant *v = user;
-    code *c = v->code;
-    MUST(ovl_field_rebind(c->buffers[0].field,
-                          c->buffers[c->current ^ (v->role == OVL_OUTPUTS)].data));
-    MUST(ovl_halo_overlap(c->halo,
-                          OVL_KERNEL(.launch = launch, .user = c, .reach = OVL_ALL_SIDES(1),
-                                     .role = v->role, .schedule = v->schedule),
-                          stream));
-    c->current ^= 1;
+    solver *s = v->solver;
+    TRY(rebind(s, s->now ^ (v->role == OVL_OUTPUTS)));
+    TRY(ovl_halo_overlap(s->buffers.halo,
+                         OVL_KERNEL(.launch = launch, .user = s, .reach = OVL_ALL_SIDES(1),
+                                    .role = v->role, .schedule = v->schedule),
+                         s->buffers.bench->device.stream));
+    s->now ^= 1;
+    return OVL_OK;
 }
 
-static double start_value(const int64_t cell[OVL_AXES], int component, void *user) {
-    return (double)((cell[0] * 7919 + cell[1] * cell[1] * 104729) % 1009);
+static ovl_status checksum_after_steps(solver *s, task t, uint64_t *checksum) {
+    const bench *b = s->buffers.bench;
+    TRY(rebind(s, 0));
+    for (int i = 0; i < 2; i++)
+        TRY(bench_fill(b, s->buffers.fields[i], (noise){0, -1, 1}));
+    TRY(arrays_exchange(&s->buffers));
+    TRY(run_to_verify(b, t, CHECKED_STEPS));
+    TRY(rebind(s, 0));
+    return ovl_field_checksum(s->buffers.fields[0], NULL, checksum);
 }
 
-static uint64_t checksum_after_steps(variant *v) {
-    code *c = v->code;
-    ovl_field *field = c->buffers[0].field;
-    uint64_t checksum;
-    MUST(ovl_field_rebind(field, c->buffers[0].data));
-    for (int b = 0; b < 2; b++)
-        MUST(ovl_field_fill(c->buffers[b].field, start_value, NULL));
-    MUST(ovl_halo_exchange(c->halo, stream));
-    for (int step = 0; step < 10; step++)
-        with_exchange(v);
-    MUST(ovl_field_rebind(field, c->buffers[0].data));
-    MUST(ovl_field_checksum(field, NULL, &checksum));
-    return checksum;
+/* All contenders but the first, which exchanges nothing, must agree. */
+static ovl_status measure(bench *b, solver *s, bool wrap_x, contender *all, int count) {
+    TRY(bench_renew(b));
+    TRY(arrays_open(&s->buffers, b, (array_config){{16384, 2048}, OVL_F32, {wrap_x, true}, 1, 2}));
+    TRY(arrays_plan_by_hand(&s->buffers));
+    TRY(arrays_plan_halo(&s->buffers, 1));
+    TRY(time_in_turns(b, all, count, CALLS, can_capture(b)));
+    uint64_t checksums[MOST_CONTENDERS];
+    for (int c = 1; c < count; c++) {
+        TRY(checksum_after_steps(s, all[c].task, &checksums[c]));
+        if (checksums[c] != checksums[1])
+            return ovl_error_set(WRONG_RESULT, "'%s' differs from '%s'", all[c].name, all[1].name);
+    }
+    return OVL_OK;
 }
 
-static void measure(bool tall, bool wrap_x, const char *title) {
-    renew_context();
-    ovl_grid *grid = open_grid(NX, NY, wrap_x, true);
-    code c = {{open_array(grid, OVL_F32, 1), open_array(grid, OVL_F32, 1)},
-              .hand = open_by_hand(NX, NY, 1, wrap_x),
-              .tall = tall};
-    ovl_halo_entry star = {c.buffers[0].field, OVL_ALL_SIDES(1)};
-    MUST(ovl_halo_create(OVL_HALO(.entries = &star, .count = 1), &c.halo));
-    variant serial = {&c, OVL_INPUTS, OVL_SCHEDULE_SERIAL}, inputs = {&c, OVL_INPUTS},
-            outputs = {&c, OVL_OUTPUTS};
-    contender all[] = {{"the kernel alone", alone, &c},
-                       {"serial", with_exchange, &serial},
-                       {"overlapped by hand", overlapped_by_hand, &c},
-                       {"overlapped, inputs", with_exchange, &inputs},
-                       {"overlapped, outputs", with_exchange, &outputs}};
-    race(all, COUNT(all), CALLS);
-    uint64_t wanted = checksum_after_steps(&serial);
-    MUST(checksum_after_steps(&inputs) != wanted || checksum_after_steps(&outputs) != wanted);
-    print_head(title);
-    print_rows(all, COUNT(all));
-    close_by_hand(&c.hand);
-    ovl_halo_destroy(c.halo);
-    close_array(&c.buffers[0]);
-    close_array(&c.buffers[1]);
-    ovl_grid_destroy(grid);
+static void kernel_rows(bench *b, bool tall, bool wrap_x) {
+    solver s = {.tall = tall};
+    variant serial = {&s, OVL_INPUTS, OVL_SCHEDULE_SERIAL}, inputs = {&s, OVL_INPUTS},
+            outputs = {&s, OVL_OUTPUTS};
+    contender all[] = {{"the kernel alone", {&s, alone}},
+                       {"serial", {&serial, with_library}},
+                       {"overlapped by hand", {&s, overlapped_by_hand}},
+                       {"overlapped, inputs", {&inputs, with_library}},
+                       {"overlapped, outputs", {&outputs, with_library}}};
+    ovl_status status = measure(b, &s, wrap_x, all, COUNT(all));
+    for (int c = 0; c < (status ? 1 : COUNT(all)); c++) {
+        report_arrays(&s.buffers);
+        report_count("thread_rows", "rows a thread", tall ? 8 : 1);
+        report_flag("verified", NULL, !status && c > 0);
+        report_contender(all, c, status);
+    }
+    arrays_close(&s.buffers);
 }
 
-int main(void) {
-    bench_open();
-    measure(false, false, "16384x2048 f32, wrapped in y, a thread a cell");
-    measure(true, false, "16384x2048 f32, wrapped in y, 8 rows a thread");
-    measure(true, true, "16384x2048 f32, wrapped in x and y, 8 rows a thread");
-    bench_close();
+void section_overlap(bench *b) {
+    kernel_rows(b, false, false);
+    kernel_rows(b, true, false);
+    kernel_rows(b, true, true);
 }

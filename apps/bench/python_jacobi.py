@@ -58,7 +58,7 @@ def checksum(field: overlap.Field) -> str:
     return f"{field.checksum(field.framed):016x}"
 
 
-class Contest:
+class Problem:
     def __init__(self, options: argparse.Namespace, start: Path) -> None:
         self.options, self.start = options, np.load(start, mmap_mode="r")
         self.context = overlap.Context()
@@ -128,11 +128,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         start = Path(folder, "start.npy")
         run_app(options, "--steps", 0, "--output", start)
-        contest = Contest(options, start)
-        contenders = {"overlap-jacobi": contest.app, "Python": contest.python}
+        problem = Problem(options, start)
+        contenders = {"overlap-jacobi": problem.app, "Python": problem.python}
         if not options.no_torch:
             try:
-                contenders["torch.compile"] = contest.prepare_torch()
+                contenders["torch.compile"] = problem.prepare_torch()
             except ModuleNotFoundError as error:
                 sys.exit(f"{error}; install PyTorch, or give --no-torch")
         results: dict[str, list[Result]] = {name: [] for name in contenders}
@@ -140,7 +140,7 @@ def main() -> None:
             for name, contender in contenders.items():
                 time.sleep(options.rest)
                 results[name].append(contender())
-    show(options, contest.context.info.model, results)
+    show(options, problem.context.info.model, results)
     if len({digest for name in ("overlap-jacobi", "Python") for _, digest in results[name]}) > 1:
         sys.exit("Python's results differ from the app's")
 

@@ -1,66 +1,93 @@
-/* The rate at which reductions read, beside a kernel that only reads. */
-#include "support.h"
+/* The rate at which reductions read, as a share of that of a kernel that only reads. */
+#include "arrays.h"
+#include "report.h"
+#include "sections.h"
 
-#include <stdio.h>
+enum { CALLS = 2, OPERATIONS = OVL_ERROR_NORM + 1 };
 
-enum { SIZE = 16384, CALLS = 2, OPERATIONS = OVL_ERROR_NORM + 1 };
+/* In the order of ovl_operation. */
+static const char *const names[OPERATIONS] = {"sum",     "dot",      "min",       "max",
+                                              "l2_norm", "max_norm", "error_norm"};
 
-static double *results;
+/* Values from -1 to 1, times a power of ten. A bump falls to about the least normal number. */
+typedef struct {
+    ovl_type type;
+    const char *name;
+    double decades, corner; /* as in spread_arguments */
+} distribution;
 
-static void read_only(void *user) {
-    const array *a = user;
-    MUST(launch_read(a->data, a->bytes, stream));
+static const distribution distributions[] = {
+    {OVL_F32, "-1 to 1"},
+    {OVL_F32, "a bump", 0, -37},
+    {OVL_F32, "1e-20 to 1e20", 20},
+    {OVL_F64, "-1 to 1"},
+    {OVL_F64, "a bump", 0, -300},
+    {OVL_F64, "1e-20 to 1e20", 20},
+    {OVL_F64, "1e-150 to 1e150", 150},
+};
+
+typedef struct {
+    ovl_reduction *plan;
+    void *result, *stream;
+} reducer;
+
+static ovl_status read_only(void *user) {
+    const arrays *a = user;
+    const app_device *device = &a->bench->device;
+    return a->bench->plain->read(a->arrays->data, a->bytes, device->threads, device->stream);
 }
 
-static void reduce(void *reduction) {
-    MUST(ovl_reduction_queue(reduction, results, stream));
+static ovl_status reduce(void *user) {
+    const reducer *r = user;
+    return ovl_reduction_queue(r->plan, r->result, r->stream);
 }
 
-static int arrays_of(int operation) {
+static int fields_of(int operation) {
     return operation == OVL_ERROR_NORM ? 3 : operation == OVL_DOT ? 2 : 1;
 }
 
-static void measure(ovl_grid *grid, ovl_type type, spread how) {
-    static const char *const names[] = {"-1 to 1", "a bump", "1e-20 to 1e20", "1e-150 to 1e150"};
-    array arrays[3];
-    for (int a = 0; a < 3; a++) {
-        arrays[a] = open_array(grid, type, 1);
-        MUST(launch_fill(arrays[a].data, type, SIZE + 2, SIZE + 2, how, stream));
-    }
-    contender all[1 + OPERATIONS] = {{NULL, read_only, arrays}};
+static ovl_status measure(bench *b, const distribution *d, arrays *a, reducer *reducers,
+                          contender *all) {
+    const int64_t side = b->info.device == OVL_DEVICE_GPU ? GPU_SIZE : CPU_SIZE;
+    TRY(arrays_open(a, b, (array_config){{side, side}, d->type, .x_ghosts = 1, .count = 3}));
+    for (int f = 0; f < a->config.count; f++)
+        TRY(arrays_launch(
+            a, SPREAD,
+            &(spread_arguments){a->arrays[f], {++b->seed, -d->decades, d->decades}, d->corner}));
     for (int operation = 0; operation < OPERATIONS; operation++) {
+        reducer *r = &reducers[operation];
         ovl_quantity quantity = {operation, .atol = 1e-6, .rtol = 1e-3};
-        for (int a = 0; a < arrays_of(operation); a++)
-            quantity.fields[a] = arrays[a].field;
-        ovl_reduction *reduction;
-        MUST(ovl_reduction_create(OVL_REDUCTION(.quantities = &quantity, .count = 1), &reduction));
-        all[1 + operation] = (contender){NULL, reduce, reduction};
+        for (int f = 0; f < fields_of(operation); f++)
+            quantity.fields[f] = a->fields[f];
+        r->stream = b->device.stream;
+        TRY(b->device.ops->allocate(sizeof(double), &r->result));
+        TRY(ovl_reduction_create(OVL_REDUCTION(.quantities = &quantity, .count = 1), &r->plan));
+        all[1 + operation].task = (task){r, reduce};
     }
-    race(all, COUNT(all), CALLS);
-    double bound = all[0].microseconds[0];
-    printf("| %s | %s | %.2f |", ovl_type_name(type), names[how],
-           (double)arrays[0].bytes / bound / 1e6);
-    for (int operation = 0; operation < OPERATIONS; operation++) {
-        printf(" %.2f |", arrays_of(operation) * bound / all[1 + operation].microseconds[0]);
-        ovl_reduction_destroy(all[1 + operation].user);
-    }
-    printf("\n");
-    for (int a = 0; a < 3; a++)
-        close_array(&arrays[a]);
+    return time_in_turns(b, all, 1 + OPERATIONS, CALLS, false);
 }
 
-int main(void) {
-    bench_open();
-    MUST(cudaMalloc((void **)&results, sizeof *results));
-    ovl_grid *grid = open_grid(SIZE, SIZE, false, false);
-    printf(
-        "\n| %dx%d | values | plain read, TB/s | sum | dot | min | max | L2 | max norm | error |\n"
-        "|---|---|---|---|---|---|---|---|---|---|\n",
-        SIZE, SIZE);
-    for (spread how = UNIFORM; how <= WIDE; how++)
-        measure(grid, OVL_F32, how);
-    for (spread how = UNIFORM; how <= EXTREME; how++)
-        measure(grid, OVL_F64, how);
-    ovl_grid_destroy(grid);
-    bench_close();
+static void distribution_row(bench *b, const distribution *d) {
+    arrays a;
+    reducer reducers[OPERATIONS] = {0};
+    contender all[1 + OPERATIONS] = {{.task = {&a, read_only}}};
+    ovl_status status = measure(b, d, &a, reducers, all);
+    double bound = all->times[PLAIN].median;
+    report_arrays(&a);
+    report_text("values", "values", d->name);
+    report_figure("read_gbytes_per_s", "plain read, GB/s", (double)a.bytes / bound / 1e9);
+    for (int op = 0; op < OPERATIONS; op++)
+        report_figure(names[op], names[op],
+                      fields_of(op) * bound / all[1 + op].times[PLAIN].median);
+    report_row(status, false);
+    for (int op = 0; op < OPERATIONS; op++) {
+        ovl_reduction_destroy(reducers[op].plan);
+        b->device.ops->release(reducers[op].result);
+    }
+    arrays_close(&a);
+}
+
+void section_reduce(bench *b) {
+    for (int i = 0; i < COUNT(distributions); i++)
+        distribution_row(b, &distributions[i]);
 }

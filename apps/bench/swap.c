@@ -1,7 +1,7 @@
 /* NCCL is not linked, so that a program starts where it is missing. */
 #include "swap.h"
 
-#include "common/basics.h"
+#include "common/util.h"
 
 #include <dlfcn.h>
 #include <nccl.h>

@@ -1,74 +1,72 @@
-/* What the timeout adds to an exchange in a program's own stream, alone and beside some work. */
-#include "support.h"
+/* What the timeout adds to an exchange in a program's own stream, alone and before a kernel. */
+#include "arrays.h"
+#include "report.h"
+#include "sections.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
-enum { CALLS = 500, BATCHES = 15, WORK_BYTES = 1 << 28 };
+/* The kernel reads an array that is so many times as long each way: 256 MiB by default. */
+enum { CALLS = 500, WORK_SCALE = 8, COLUMNS = 4 };
 
-static void queue_step(ovl_halo *halo, const void *work) {
-    MUST(ovl_halo_exchange(halo, stream));
-    if (work)
-        MUST(launch_read(work, WORK_BYTES, stream));
-}
-
-/* Null unless the step is to be replayed. */
-static cudaGraphExec_t capture_step(ovl_halo *halo, const void *work, bool replayed) {
-    cudaGraph_t graph;
-    cudaGraphExec_t runnable;
-    if (!replayed)
-        return NULL;
-    MUST(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
-    queue_step(halo, work);
-    MUST(cudaStreamEndCapture(stream, &graph));
-    MUST(cudaGraphInstantiate(&runnable, graph, 0));
-    MUST(cudaGraphDestroy(graph));
-    return runnable;
-}
-
-static double time_step(ovl_halo *halo, const void *work, bool replayed) {
-    cudaGraphExec_t graph = capture_step(halo, work, replayed);
-    double microseconds[BATCHES];
-    for (int b = 0; b < BATCHES; b++) {
-        double start = MPI_Wtime();
-        for (int i = 0; i < CALLS; i++)
-            if (graph)
-                MUST(cudaGraphLaunch(graph, stream));
-            else
-                queue_step(halo, work);
-        MUST(cudaStreamSynchronize(stream));
-        microseconds[b] = 1e6 * (MPI_Wtime() - start) / CALLS;
-    }
-    if (graph)
-        MUST(cudaGraphExecDestroy(graph));
-    return median(microseconds, BATCHES);
-}
-
-static void print_row(const char *timeout, const void *work) {
-    setenv("OVERLAP_TIMEOUT", timeout, 1);
-    renew_context();
-    ovl_grid *grid = open_grid(1024, 1024, false, true);
-    array u = open_array(grid, OVL_F32, 0);
-    ovl_halo *halo;
-    MUST(ovl_halo_create(OVL_HALO(.fields = &u.field, .count = 1), &halo));
-    printf("| %s |", timeout);
-    for (int column = 0; column < 4; column++)
-        printf(" %.2f |", time_step(halo, column % 2 ? work : NULL, column / 2));
-    printf("\n");
-    ovl_halo_destroy(halo);
-    close_array(&u);
-    ovl_grid_destroy(grid);
-}
-
-int main(void) {
-    bench_open();
+typedef struct {
+    arrays field;
     void *work;
-    MUST(cudaMalloc(&work, WORK_BYTES));
-    MUST(launch_fill(work, OVL_F32, 8000, 8000, UNIFORM, stream));
-    printf("\n| timeout | plain calls, us | with a kernel | a graph for each | with a kernel |\n"
-           "|---|---|---|---|---|\n");
-    for (int round = 0; round < 4; round++)
-        print_row(round % 2 ? "600" : "0", work);
-    MUST(cudaFree(work));
-    bench_close();
+    size_t work_bytes;
+} program;
+
+static ovl_status exchange(void *user) {
+    return arrays_exchange(&((program *)user)->field);
+}
+
+static ovl_status exchange_and_read(void *user) {
+    const program *p = user;
+    const bench *b = p->field.bench;
+    TRY(exchange(user));
+    return b->plain->read(p->work, p->work_bytes, b->device.threads, b->device.stream);
+}
+
+/* A graph holds one step, and is launched for each. */
+static ovl_status time_steps(bench *b, task step, bool replayed, timing *time) {
+    graph g = {0};
+    ovl_status status = replayed ? graph_capture(&g, b, step, 1) : OVL_OK;
+    step = replayed ? (task){&g, graph_replay} : step;
+    step.unwatched = true;
+    status = status ? status : time_task(b, step, CALLS, true, time);
+    graph_close(&g);
+    return status;
+}
+
+static ovl_status measure(bench *b, program *p, timing times[COLUMNS]) {
+    TRY(bench_renew(b));
+    TRY(arrays_open(&p->field, b,
+                    (array_config){{1024, 1024}, OVL_F32, {false, true}, 0, 1, true}));
+    TRY(arrays_plan_halo(&p->field, 1));
+    const int64_t *size = p->field.config.size, nx = WORK_SCALE * size[0],
+                  ny = WORK_SCALE * size[1];
+    p->work_bytes = nx * ny * sizeof(float);
+    TRY(b->device.ops->allocate(p->work_bytes, &p->work));
+    TRY(bench_launch(b, FILL_REALS, OVL_F32, &(fill_arguments){{p->work, .pitch = nx}, {0, -1, 1}},
+                     (ovl_box){.hi = {nx, ny, 1}}, b->device.stream));
+    for (int c = 0; c < (can_capture(b) ? COLUMNS : 2); c++)
+        TRY(time_steps(b, (task){p, c % 2 ? exchange_and_read : exchange}, c >= 2, &times[c]));
+    return OVL_OK;
+}
+
+/* Twice each, in turns. */
+void section_timeout(bench *b) {
+    for (int round = 0; round < 4; round++) {
+        program p = {0};
+        timing times[COLUMNS] = {0};
+        setenv("OVERLAP_TIMEOUT", round % 2 ? "600" : "0", 1);
+        ovl_status status = measure(b, &p, times);
+        report_arrays(&p.field);
+        report_flag("timeout", "timeout", round % 2);
+        report_timing("us_per_call", "plain calls, us", &times[0]);
+        report_timing("us_with_kernel", "with a kernel", &times[1]);
+        report_timing("graph_us_per_call", "a graph for each", &times[2]);
+        report_timing("graph_us_with_kernel", "with a kernel", &times[3]);
+        report_row(status, false);
+        arrays_close(&p.field);
+        b->device.ops->release(p.work);
+    }
 }

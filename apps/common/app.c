@@ -1,7 +1,6 @@
 #include "common/app.h"
 
 #include "common/job.h"
-#include "common/settings.h"
 #include "common/stop.h"
 
 #include <inttypes.h>
@@ -69,9 +68,9 @@ void app_ready(app *a) {
 
 static _Noreturn void introduce(app *a) {
     if (a->rank == 0 && a->options.help)
-        options_help(a->spec);
+        app_options_help(a->spec, &a->options);
     else if (a->rank == 0)
-        word_print_version(a->spec->name);
+        print_version(a->spec->name);
     exit(close_all(a, EXIT_SUCCESS));
 }
 
@@ -86,13 +85,13 @@ static int64_t hash(const char *text) {
 /* Ranks that differ on the problem or its files would make different collective calls. */
 static void match_options(app *a) {
     int64_t extremes[MOST_OPTIONS][2] = {0};
-    const app_option *compared[MOST_OPTIONS];
+    const option *compared[MOST_OPTIONS];
     int count = 0;
-    for (const app_option *o = option_next(a->spec, NULL); o; o = option_next(a->spec, o)) {
-        if (o->kind == CHOICE && !o->kept)
+    for (const option *o = a->options.table; o->name; o++) {
+        if ((o->kind == CHOICE && !o->kept) || option_is_nvidias(o))
             continue;
-        char room[OPTION_TEXT_BYTES];
-        extremes[count][0] = hash(setting_text(a->spec, o, &a->options, room));
+        char text[OPTION_TEXT_BYTES];
+        extremes[count][0] = hash(option_text(o, text));
         extremes[count][1] = -extremes[count][0];
         compared[count++] = o;
     }
@@ -116,29 +115,31 @@ static void open_context(app *a) {
     match_options(a);
 }
 
-app app_open(const app_spec *spec, int argc, char **argv) {
-    app a = {.spec = spec,
-             .dt = 1,
-             .outcome = {.residual = NAN,
-                         .checkpoint_step = UNSET,
-                         .context = OVL_INIT(ovl_context_info),
-                         .grid = OVL_INIT(ovl_grid_info),
-                         .timers = OVL_INIT(ovl_timers_report)},
-             .opened = now()};
+app *app_open(const app_spec *spec, int argc, char **argv) {
+    static app the_app;
+    app *a = &the_app;
+    *a = (app){.spec = spec,
+               .dt = 1,
+               .outcome = {.residual = NAN,
+                           .checkpoint_step = UNSET,
+                           .context = OVL_INIT(ovl_context_info),
+                           .grid = OVL_INIT(ovl_grid_info),
+                           .timers = OVL_INIT(ovl_timers_report)},
+               .opened = now()};
     stop_listen();
-    a.rank = job_start(spec->name, &argc, &argv);
+    a->rank = job_start(spec->name, &argc, &argv);
     stop_listen();            /* again, as some MPIs take SIGUSR1 */
     signal(SIGXFSZ, SIG_IGN); /* a file-size limit is then an error like a full disk */
-    app_require(&a, job_agree(options_parse(spec, argv + 1, &a.options)));
-    if (a.options.help || a.options.version)
-        introduce(&a);
-    open_context(&a);
-    app_compare_outputs(&a);
-    if (a.options.restart)
-        app_open_restart(&a);
+    app_require(a, job_agree(app_options_parse(spec, argv + 1, &a->options)));
+    if (a->options.help || a->options.version)
+        introduce(a);
+    open_context(a);
+    app_compare_outputs(a);
+    if (a->options.restart)
+        app_open_restart(a);
     else
-        app_adopt_arrays(&a);
-    options_settle(spec, &a.options);
+        app_adopt_arrays(a);
+    app_options_settle(spec, &a->options);
     return a;
 }
 

@@ -7,6 +7,7 @@
 #include "common/options.h"
 #include "common/progress.h"
 #include "common/report.h"
+#include "common/util.h"
 
 #include <overlap_io.h>
 
@@ -50,7 +51,7 @@ typedef struct {
     int field_count, kept_count;
     app_fingerprint fingerprints[MOST_STARTS];
     int fingerprint_count;
-    bool renews;                  /* --checkpoint names the file of --restart */
+    bool replaces_restart;        /* --checkpoint names the file of --restart */
     ovl_checkpoint *restart;      /* open until app_resume */
     char *texts[MOST_OPTIONS];    /* of the options that come from it */
     void (*close)(void *closing); /* destroys whatever else was made from the context */
@@ -59,7 +60,7 @@ typedef struct {
 } app;
 
 /* Starts MPI and the context. Ends the program on --help and --version. */
-app app_open(const app_spec *spec, int argc, char **argv);
+app *app_open(const app_spec *spec, int argc, char **argv);
 
 /* Ends the start-up, just before the first step. */
 void app_ready(app *a);
@@ -93,8 +94,8 @@ const char *app_state_name(const app *a);
 
 ovl_field_info app_describe(app *a, const ovl_field *field);
 
-/* Collective. One result over the cells inside the frame. */
-double app_reduce(app *a, ovl_operation operation, ovl_field *field);
+/* Collective. One result over the cells inside the frame, and inside `clip` if it is not null. */
+double app_reduce(app *a, ovl_operation operation, ovl_field *field, const ovl_box *clip);
 
 /* Writes the files, prints the report, closes all and returns the exit status. */
 int app_finish(app *a);

@@ -1,7 +1,6 @@
-/* What an app's checkpoint holds beside its fields. This is a stored format, which docs/restart.md
- * lists: a change that an older release would misread needs a new FORMAT. */
+/* What an app's checkpoint holds beside its fields. This is a stored format, which is listed in
+ * docs/checkpoints.md: a change that an older release would misread needs a new FORMAT. */
 #include "common/app.h"
-#include "common/settings.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -32,9 +31,8 @@ static void list_contents(app *a, bool grown, contents *c) {
     ovl_attribute *next = c->attributes;
     *next++ = (ovl_attribute){"app", a->spec->name};
     *next++ = (ovl_attribute){"app_format", .values = &FORMAT, .count = 1};
-    int index = 0;
-    for (const app_option *o = option_next(a->spec, NULL); o; o = option_next(a->spec, o)) {
-        const char *text = setting_text(a->spec, o, &a->options, c->texts[index++]);
+    for (const option *o = a->options.table; o->name; o++) {
+        const char *text = option_text(o, c->texts[o - a->options.table]);
         if (o->kept && text)
             *next++ = (ovl_attribute){o->kept, text};
     }
@@ -94,20 +92,63 @@ static void check_origin(app *a) {
                    *format->values, name, FORMAT);
 }
 
+static ovl_status take_saved(const app *a, const option *o, const char *saved) {
+    return option_take(o, saved) ? OVL_OK
+                                 : REFUSE("'%s' has the %s '%s', which this %s does not know",
+                                          a->options.restart, o->kept, saved, a->spec->name);
+}
+
+/* -nx and -ny each give half a size. */
+static ovl_status adopt_size(const app *a, const option *o, const char *saved) {
+    const int64_t *size = a->options.size, given[] = {size[0], size[1]};
+    TRY(take_saved(a, o, saved));
+    for (int axis = 0; axis < 2; axis++) {
+        const char *half = axis ? "-ny" : "-nx";
+        if (given[axis] && given[axis] != size[axis])
+            return REFUSE("%s contradicts '%s', whose run has --size %s; leave it out",
+                          o->given ? o->name : half, a->options.restart, saved);
+    }
+    return OVL_OK;
+}
+
+/* Such an option says when to stop, and changes no step. */
+static bool only_ends_run(const app *a, const option *o) {
+    return o->variable == &a->options.steps || o->variable == &a->options.check_every ||
+           (o->variable == &a->options.tolerance && !a->spec->implicit);
+}
+
+/* Takes an option's saved value, which may be null. Fails if the command line contradicts it. */
+static ovl_status adopt(const app *a, const option *o, const char *saved) {
+    if (saved && o->kind == SIZE)
+        return adopt_size(a, o, saved);
+    if (!o->given)
+        return saved ? take_saved(a, o, saved) : OVL_OK;
+    if (only_ends_run(a, o))
+        return OVL_OK;
+    char texts[2][OPTION_TEXT_BYTES];
+    const char *given = option_text(o, texts[0]), *path = a->options.restart;
+    if (!saved)
+        return REFUSE("%s %s contradicts '%s', whose run has no %s; leave it out", o->name, given,
+                      path, o->name);
+    TRY(take_saved(a, o, saved));
+    if (strcmp(given, option_text(o, texts[1])) == 0)
+        return OVL_OK;
+    return REFUSE("%s %s contradicts '%s', whose run has %s %s; leave it out", o->name, given, path,
+                  o->name, saved);
+}
+
 /* The options outlive the open checkpoint, so they get copies of its texts. */
 static ovl_status adopt_options(app *a) {
-    ovl_status status = OVL_OK;
     char **copy = a->texts;
-    for (const app_option *o = option_next(a->spec, NULL); o && !status;
-         o = option_next(a->spec, o), copy++) {
+    for (const option *o = a->options.table; o->name; o++, copy++) {
         if (!o->kept)
             continue;
         const char *saved = saved_text(a, o->kept);
         if (saved && !(*copy = strdup(saved)))
             return ovl_error_set(OVL_ERR_MEMORY, "out of host memory");
-        status = setting_adopt(a->spec, o, &a->options, *copy);
+        TRY(adopt(a, o, *copy));
     }
-    return status;
+    return OVL_OK;
 }
 
 void app_open_restart(app *a) {

@@ -1,6 +1,5 @@
 /* An app's grid and fields. */
 #include "common/app.h"
-#include "common/basics.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -46,8 +45,8 @@ const char *app_state_name(const app *a) {
     return a->spec->state_name ? a->spec->state_name : "u";
 }
 
-double app_reduce(app *a, ovl_operation operation, ovl_field *field) {
-    ovl_quantity quantity = {operation, {field}};
+double app_reduce(app *a, ovl_operation operation, ovl_field *field, const ovl_box *clip) {
+    ovl_quantity quantity = {operation, {field}, .clip = clip};
     ovl_reduction *reduction;
     app_require(
         a, ovl_reduction_create(OVL_REDUCTION(.quantities = &quantity, .count = 1), &reduction));

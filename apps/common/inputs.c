@@ -1,7 +1,6 @@
 /* The arrays that an app reads, and whether they have changed since a checkpoint. */
 #include "common/app.h"
 #include "common/job.h"
-#include "common/option_table.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -19,24 +18,21 @@ static ovl_status adopt(app *a, const char *path, const ovl_file_info *file, con
     app_options *o = &a->options;
     int components = a->spec->components, axes = components ? 3 : 2;
     if (components && (file->axes != axes || file->cells[0] != components))
-        return ovl_error_set(OVL_ERR_ARGUMENT, "'%s' does not have the shape (NY, NX, %d)", path,
-                             components);
+        return REFUSE("'%s' does not have the shape (NY, NX, %d)", path, components);
     if (file->axes != axes)
-        return ovl_error_set(OVL_ERR_ARGUMENT, "'%s' has %d dimension%s, but needs 2%s", path,
-                             file->axes, file->axes == 1 ? "" : "s",
-                             file->axes > 2 ? "; pick a plane, as in FILE:NAME[0]" : "");
+        return REFUSE("'%s' has %d dimension%s, but needs 2%s", path, file->axes,
+                      file->axes == 1 ? "" : "s",
+                      file->axes > 2 ? "; pick a plane, as in FILE:NAME[0]" : "");
     const int64_t *size = file->cells + axes - 2;
     for (int axis = 0; axis < 2; axis++) {
         if (sized_by && o->size[axis] != size[axis])
-            return ovl_error_set(OVL_ERR_ARGUMENT,
-                                 "'%s' has the size %" PRId64 "x%" PRId64
-                                 " (NXxNY), but '%s' has %" PRId64 "x%" PRId64,
-                                 path, size[0], size[1], sized_by, o->size[0], o->size[1]);
+            return REFUSE("'%s' has the size %" PRId64 "x%" PRId64 " (NXxNY), but '%s' has %" PRId64
+                          "x%" PRId64,
+                          path, size[0], size[1], sized_by, o->size[0], o->size[1]);
         if (o->size[axis] && o->size[axis] != size[axis])
-            return ovl_error_set(OVL_ERR_ARGUMENT,
-                                 "'%s' has the size %" PRId64 "x%" PRId64
-                                 " (NXxNY), but the options give another; leave theirs out",
-                                 path, size[0], size[1]);
+            return REFUSE("'%s' has the size %" PRId64 "x%" PRId64
+                          " (NXxNY), but the options give another; leave theirs out",
+                          path, size[0], size[1]);
         o->size[axis] = size[axis];
     }
     if (path == o->input && o->type == UNSET)
@@ -46,8 +42,8 @@ static ovl_status adopt(app *a, const char *path, const ovl_file_info *file, con
 
 void app_adopt_arrays(app *a) {
     const char *sized_by = NULL;
-    for (const app_option *o = option_next(a->spec, NULL); o; o = option_next(a->spec, o)) {
-        const char **path = option_variable(o, &a->options);
+    for (const option *o = a->options.table; o->name; o++) {
+        const char **path = o->variable;
         if (o->kind != ARRAY || !*path || has_own_format(a, *path))
             continue;
         ovl_file_info file = OVL_INIT(ovl_file_info);
@@ -66,15 +62,15 @@ static ovl_status load(const app *a, ovl_field *field, const char *path) {
                                      : ovl_file_load_filled(field, path, a->options.missing);
 }
 
-static const app_option *option_of(app *a, const char *path) {
-    const app_option *o = option_next(a->spec, NULL);
-    while (o->kind != ARRAY || *(const char **)option_variable(o, &a->options) != path)
-        o = option_next(a->spec, o);
+static const option *option_of(app *a, const char *path) {
+    const option *o = a->options.table;
+    while (o->kind != ARRAY || *(const char **)o->variable != path)
+        o++;
     return o;
 }
 
 /* Collective. Whether a restart's command line names the file again, and it is still there. */
-static bool is_repeated(app *a, const char *path) {
+static bool is_named_again(app *a, const char *path) {
     int exists = false;
     for (const char *end = path + strlen(path); end; end = memrchr(path, ':', end - path)) {
         char start[PATH_MAX];
@@ -82,7 +78,7 @@ static bool is_repeated(app *a, const char *path) {
         exists |= access(start, F_OK) == 0;
     }
     app_check(a, job_reduce(a->context, &exists, 1, MPI_INT, MPI_MAX, "the search for an input"));
-    return exists && option_given(a->spec, option_of(a, path), &a->options);
+    return exists && option_of(a, path)->given;
 }
 
 static app_fingerprint fingerprint_of(app *a, ovl_field *field) {
@@ -110,7 +106,7 @@ ovl_field *app_load(app *a, const ovl_field_config *config, const char *name, co
     }
     app_require(
         a, ovl_checkpoint_load(a->restart, OVL_CHECKPOINT(.fields = &named, .field_count = 1)));
-    if (!is_repeated(a, path))
+    if (!is_named_again(a, path))
         return field;
     app_fingerprint saved = fingerprint_of(a, field);
     app_require(a, load(a, field, path));
@@ -132,7 +128,7 @@ void app_load_start(app *a, ovl_field *field, const char *path) {
              saved ? saved->text : fingerprint_of(a, field).text);
     assert(a->fingerprint_count < MOST_STARTS);
     a->fingerprints[a->fingerprint_count++] = print;
-    if (!saved || a->options.accept_changes || !is_repeated(a, path))
+    if (!saved || a->options.accept_changes || !is_named_again(a, path))
         return;
     app_require(a, load(a, field, path));
     if (strcmp(print.text, fingerprint_of(a, field).text) != 0)

@@ -16,7 +16,7 @@
 enum { DEFAULT_TIMEOUT = 600, GRACE_SECONDS = 4, ABORT_SECONDS = 4, MESSAGE_BYTES = 2048 };
 
 static const char *program;
-static char last_words[MESSAGE_BYTES];
+static char timeout_message[MESSAGE_BYTES];
 static atomic_bool aborting;
 static atomic_uint seconds_left;
 
@@ -35,7 +35,7 @@ static void count_down(int number) {
         return;
     }
     if (!aborting)
-        say(last_words);
+        say(timeout_message);
     _exit(EXIT_FAILURE);
 }
 
@@ -52,8 +52,8 @@ static void set_deadline(const char *call, const char *cause) {
     double timeout;
     if (!text || !parse_amount(text, &timeout))
         timeout = DEFAULT_TIMEOUT;
-    snprintf(last_words, sizeof last_words, "%s: %s timed out after %g s (OVERLAP_TIMEOUT); %s\n",
-             program, call, timeout, cause);
+    snprintf(timeout_message, sizeof timeout_message,
+             "%s: %s timed out after %g s (OVERLAP_TIMEOUT); %s\n", program, call, timeout, cause);
     exit_after(timeout > 0 ? (unsigned)fmin(ceil(timeout) + GRACE_SECONDS, INT_MAX) : 0);
 }
 

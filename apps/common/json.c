@@ -1,5 +1,7 @@
 #include "common/json.h"
 
+#include "common/util.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -103,4 +105,16 @@ void json_number(const char *key, double number, int digits) {
         printf("%.*g", digits, number);
     else
         printf("null");
+}
+
+void json_simulated(const ovl_context_info *context) {
+    if (!is_simulated(context)) {
+        json_null("simulated");
+        return;
+    }
+    json_open("simulated", '{');
+    json_number("ranks", context->simulate ? (double)context->simulate : NAN, 15);
+    json_number("delay", context->delay, 15);
+    json_number("bandwidth", context->bandwidth > 0 ? context->bandwidth : NAN, 15);
+    json_close('}');
 }

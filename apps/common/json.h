@@ -2,8 +2,7 @@
 #ifndef APP_JSON_H
 #define APP_JSON_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include <overlap.h>
 
 /* With '{' and '}', or '[' and ']'. An object in a list starts a line; the outermost ends one. */
 void json_open(const char *key, char bracket);
@@ -19,5 +18,8 @@ void json_truth(const char *key, bool truth);
 void json_count(const char *key, int64_t count);
 void json_pair(const char *key, int64_t first, int64_t second);
 void json_number(const char *key, double number, int digits);
+
+/* The key `simulated`, as in the library's report but for the job's size and layout. */
+void json_simulated(const ovl_context_info *context);
 
 #endif

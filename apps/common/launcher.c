@@ -1,6 +1,7 @@
 /* Under another MPI's launcher each process is rank 0 of 1. All would then solve the whole problem,
  * and write the same files. */
 #include "common/job.h"
+#include "common/util.h"
 #include "common/values.h"
 
 #include <string.h>
@@ -83,10 +84,8 @@ ovl_status job_check_launcher(void) {
     version[strcspn(version, ",\n")] = 0;
     for (char *tab = version; (tab = strchr(tab, '\t'));)
         *tab = ' ';
-    return ovl_error_set(
-        OVL_ERR_ARGUMENT,
-        "%s started several ranks (%s is %lld), but this program's MPI (%.60s) sees "
-        "only one, so each would run as rank 0; use that MPI's own launcher or "
-        "srun's --mpi option, or set OVERLAP_ALLOW_COPIES=1 for independent runs",
-        noted.of_others->name, noted.sign, (long long)noted.value, version);
+    return REFUSE("%s started several ranks (%s is %lld), but this program's MPI (%.60s) sees "
+                  "only one, so each would run as rank 0; use that MPI's own launcher or "
+                  "srun's --mpi option, or set OVERLAP_ALLOW_COPIES=1 for independent runs",
+                  noted.of_others->name, noted.sign, (long long)noted.value, version);
 }

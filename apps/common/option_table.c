@@ -1,170 +1,238 @@
 #include "common/option_table.h"
 
-#include <assert.h>
+#include "common/points.h"
+#include "common/util.h"
+#include "common/values.h"
+
 #include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 
-static const char *progress_name(int mode) {
-    static const char *const names[] = {"auto", "bar", "off"};
-    return mode <= PROGRESS_OFF ? names[mode] : NULL;
-}
+enum { HELP_COLUMN = 28 };
 
-static const char *real_name(int type) {
-    return type <= OVL_F32 ? ovl_type_name(type) : NULL;
-}
-
-static const char *byte_name(int index) {
-    return index ? NULL : ovl_type_name(OVL_U8);
-}
-
-#define AT(name) .member = offsetof(app_options, name)
-#define IS(o, name) (!(o)->own && (o)->member == offsetof(app_options, name))
-
-/* clang-format off */
-static const app_option table[] = {
-    {"--problem", NULL, "what to solve (the first)", CHOICE, AT(problem), .kept = "problem"},
-    {"--size", "NXxNY", "columns and rows, with the fixed frame", SIZE, AT(size), .kept = "size"},
-    {"--steps", "N", "the most steps to take", COUNT, AT(steps), .kept = "steps"},
-    {"--type", NULL, "the cells' type (f64, or f32 for such an input)", CHOICE, AT(type), .kept = "type", .choices = real_name},
-    {"--input", "FILE", "start from this array, which sets the size", ARRAY, AT(input), .kept = "input"},
-    {"--missing", "V", "the value for an input's missing cells (refuse them)", REAL, AT(missing), .kept = "missing"},
-    {"--random", "SEED", "start from random values in [0,1)", SEED, AT(seed), .kept = "random"},
-    {"--output", "FILE", "write the last step, with its frame", OUTPUT, AT(output)},
-    {"--output-every", "K", "also write steps 0, K, 2K, ... as NAME_STEP.EXT", POSITIVE, AT(output_every)},
-    {"--range", "LO,HI", "the ends of a .png's colour map (each picture's own)", RANGE, AT(range)},
-    {"--checkpoint", "FILE.h5", "save the run when it ends or is asked to stop", OUTPUT, AT(checkpoint)},
-    {"--checkpoint-every", "K", "also save it at steps K, 2K, ...", POSITIVE, AT(checkpoint_every)},
-    {"--restart", "FILE.h5", "continue a saved run; --steps is then the total", PATH, AT(restart)},
-    {"--accept-changes", NULL, "restart although an input's values have changed", FLAG, AT(accept_changes)},
-    {"--overwrite", NULL, "replace a checkpoint that this run does not continue", FLAG, AT(overwrite)},
-    {"--tol", "T", "stop when sqrt(sum((new-old)^2)) is at most T", AMOUNT, AT(tolerance), .kept = "tol"},
-    {"--check-every", "K", "test steps K, 2K, ... against T (1)", POSITIVE, AT(check_every), .kept = "check_every"},
-    {"--device", NULL, "where to compute (auto)", CHOICE, AT(device), .choices = ovl_device_name},
-    {"--transport", NULL, "how halos travel (auto)", CHOICE, AT(transport), .choices = ovl_transport_name},
-    {"--layout", "auto|PXxPY", "ranks along x and y (auto)", LAYOUT, AT(layout)},
-    {"--fuse", "auto|K", "the most steps in a pass over memory (auto)", DEPTH, AT(fuse)},
-    {"--interval", "auto|N", "the most passes for each halo exchange (auto)", DEPTH, AT(interval)},
-    {"--shape", "auto|CxS", "GPU: the most cells for a lane, steps for a warp (auto)", SHAPE, AT(shape)},
-    {"--schedule", NULL, "how a pass overlaps its exchange (auto)", CHOICE, AT(schedule), .choices = ovl_schedule_name},
-    {"--tune", "SECONDS", "time the auto choices first, and remember the best", AMOUNT, AT(tune)},
-    {"--loopback", NULL, "send to the rank itself through the transport", FLAG, AT(loopback)},
-    {"--timers", NULL, "time each phase of the run, which slows it", FLAG, AT(timers)},
-    {"--progress", NULL, "on stderr; auto writes lines that suit a log", CHOICE, AT(progress), .choices = progress_name},
-    {"--json", NULL, "print the report as one JSON object", FLAG, AT(json)},
-    {"--help", NULL, "print this text", FLAG, AT(help)},
-    {"--version", NULL, "print the version", FLAG, AT(version)},
-    /* Those with one dash are the options of NVIDIA's multi-GPU Jacobi samples. */
-    {"-nx", "N", "columns (16384)", POSITIVE, AT(size[0])},
-    {"-ny", "N", "rows, counting two ghost rows (16384)", ROWS, AT(size[1])},
-    {"-niter", "N", "as --steps", COUNT, AT(steps)},
-    {"-nccheck", "K", "as --check-every", POSITIVE, AT(check_every)},
-    {"-csv", NULL, "print the report as their CSV line", FLAG, AT(csv)},
+/* For the message that refuses a value. */
+static const char *const kind_takes[] = {
+    [COUNT] = "a whole number, 0 or more",
+    [POSITIVE] = "a whole number, 1 or more",
+    [DEPTH] = "auto or a whole number, 1 or more",
+    [AMOUNT] = "a finite number, 0 or more",
+    [MAGNITUDE] = "a finite number above 0",
+    [REAL] = "a finite number",
+    [TIME] = "a time up to 1 s with its unit, such as 5us",
+    [SEED] = "a whole number from 0 to 2^64 - 1",
+    [CHOICE] = "",
+    [POINT] = "two numbers, 0 or more, as in 1500,22.5",
+    [POINTS] = "two numbers, 0 or more, as in 1500,22.5",
+    [PATH] = "a file name",
+    [ARRAY] = "a file name",
+    [OUTPUT] = "a file name",
+    [RANGE] = "a number and a greater one, as in -1,1",
+    [SIZE] = "columns and rows, as in 512x256",
+    [LAYOUT] = "auto or ranks along x and y, as in 2x4",
+    [SHAPE] = "auto or a lane's cells and a warp's steps, as in 8x4",
 };
-/* clang-format on */
 
-enum { OPTIONS = sizeof table / sizeof *table };
-
-bool option_is_nvidias(const app_option *o) {
-    return o->name[1] != '-';
+static bool is_within(const option *o, double number) {
+    return number >= o->least && (!o->most || number <= o->most);
 }
 
-const app_option *option_next(const app_spec *spec, const app_option *o) {
-    if (!o)
-        return spec->own ? spec->own : table;
-    if (o->own)
-        return o[1].name ? o + 1 : table;
-    return ++o < table + OPTIONS && (spec->nvidia || !option_is_nvidias(o)) ? o : NULL;
+static bool parse(const option *o, const char *text, void *variable) {
+    int64_t *counts = variable;
+    double *real = variable;
+    bool pair = o->kind == LAYOUT || o->kind == SHAPE;
+    if ((pair || o->kind == DEPTH) && strcmp(text, "auto") == 0) {
+        counts[0] = counts[pair] = 0;
+        return true;
+    }
+    switch (o->kind) {
+    case COUNT:
+    case POSITIVE:
+    case DEPTH:
+        return parse_count(text, counts) && (*counts || o->kind == COUNT) &&
+               is_within(o, (double)*counts);
+    case AMOUNT:
+    case MAGNITUDE:
+        return parse_amount(text, real) && (*real > 0 || o->kind == AMOUNT) && is_within(o, *real);
+    case REAL:
+        return parse_real(text, real);
+    case TIME:
+        return parse_time(text, real);
+    case SEED:
+        ((option_seed *)variable)->is_set = true;
+        return parse_seed(text, &((option_seed *)variable)->value);
+    case CHOICE:
+        return parse_choice(text, o->choices, variable);
+    case POINT:
+    case POINTS:
+        return point_parse(text, variable);
+    case RANGE:
+        return parse_range(text, real);
+    case SIZE:
+        return parse_pair(text, true, counts);
+    case LAYOUT:
+    case SHAPE:
+        return parse_pair(text, false, counts) && counts[0] <= INT_MAX && counts[1] <= INT_MAX &&
+               is_within(o, (double)counts[0]) && is_within(o, (double)counts[1]);
+    default:
+        *(const char **)variable = text;
+        return *text;
+    }
 }
 
-const app_option *option_find(const app_spec *spec, const char *word) {
-    for (const app_option *o = option_next(spec, NULL); o; o = option_next(spec, o))
-        if (word_is_option(word, o->name))
+bool option_take(const option *o, const char *text) {
+    return parse(o, text, o->variable);
+}
+
+const char *option_text(const option *o, char text[OPTION_TEXT_BYTES]) {
+    const int64_t *counts = o->variable;
+    const double *reals = o->variable;
+    const option_seed *seed = o->variable;
+    switch (o->kind) {
+    case COUNT:
+    case POSITIVE:
+        snprintf(text, OPTION_TEXT_BYTES, "%" PRId64, *counts);
+        return *counts || o->kind == COUNT ? text : NULL;
+    case AMOUNT:
+    case MAGNITUDE:
+    case REAL:
+        snprintf(text, OPTION_TEXT_BYTES, "%.*g", exact_digits(*reals), *reals);
+        return *reals > 0 || (*reals == 0 && o->kind == AMOUNT) || (*reals <= 0 && o->kind == REAL)
+                   ? text
+                   : NULL;
+    case SEED:
+        snprintf(text, OPTION_TEXT_BYTES, "%" PRIu64, seed->value);
+        return seed->is_set ? text : NULL;
+    case SIZE:
+        snprintf(text, OPTION_TEXT_BYTES, "%" PRId64 "x%" PRId64, counts[0], counts[1]);
+        return text;
+    case POINT:
+        snprintf(text, OPTION_TEXT_BYTES, "%.*g,%.*g", exact_digits(reals[0]), reals[0],
+                 exact_digits(reals[1]), reals[1]);
+        return *reals == UNSET ? NULL : text;
+    case CHOICE:
+        return *(const int *)o->variable == UNSET ? NULL : o->choices(*(const int *)o->variable);
+    case PATH:
+    case ARRAY:
+    case OUTPUT:
+        return *(const char *const *)o->variable;
+    default:
+        return NULL;
+    }
+}
+
+/* What the option takes as the help shows it, as in "NXxNY" or "auto|gpu|cpu". */
+static const char *shown_value(const option *o, char text[OPTION_TEXT_BYTES]) {
+    if (!o->choices)
+        return o->value ? o->value : "";
+    for (int i = 0, used = 0; o->choices(i) && used < OPTION_TEXT_BYTES; i++)
+        used +=
+            snprintf(text + used, OPTION_TEXT_BYTES - used, "%s%s", i ? "|" : "", o->choices(i));
+    return text;
+}
+
+static ovl_status refuse_value(const option *o, const char *text) {
+    char buffer[OPTION_TEXT_BYTES];
+    const char *shown = shown_value(o, buffer), *takes = o->takes ? o->takes : kind_takes[o->kind];
+    if (o->explains)
+        return REFUSE("%s takes %s, not '%s': %s", o->name, shown, text, o->help);
+    if (o->most)
+        return REFUSE("%s takes %s from %d to %.0f, not '%s'", o->name, shown, o->kind != AMOUNT,
+                      o->most, text);
+    return REFUSE("%s takes %s, not '%s'", o->name, *takes ? takes : shown, text);
+}
+
+static ovl_status take_list(const option *o, char *text) {
+    option_list *list = o->variable;
+    for (*list = (option_list){0}; text; list->count++) {
+        if (list->count == MOST_ITEMS)
+            return REFUSE("%s takes at most %d values", o->name, MOST_ITEMS);
+        const char *item = strsep(&text, ",");
+        int choice = 0;
+        if (!parse(o, item, o->kind == CHOICE ? (void *)&choice : list->items[list->count]))
+            return refuse_value(o, item);
+        list->items[list->count][0] += choice;
+    }
+    return OVL_OK;
+}
+
+static ovl_status take_value(const option *o, char *text) {
+    app_point point;
+    if (o->is_list)
+        return take_list(o, text);
+    if (!parse(o, text, o->kind == POINTS ? &point : o->variable))
+        return refuse_value(o, text);
+    if (o->kind == POINTS && !points_add(o->variable, point))
+        return REFUSE("%s takes no more points than fit in memory, not '%s'", o->name, text);
+    return OVL_OK;
+}
+
+/* Null if the word is null or names none. */
+static option *find(option *table, const char *word) {
+    if (!word)
+        return NULL;
+    if (strcmp(word, "-h") == 0)
+        word = "--help";
+    size_t length = strcspn(word, "=");
+    for (option *o = table; o->name; o++)
+        if (strlen(o->name) == length && strncmp(o->name, word, length) == 0)
             return o;
     return NULL;
 }
 
-const app_note *option_note(const app_spec *spec, const app_option *o) {
-    static const app_note no_rule = {NULL, "this app has kernels of its own, not a rule",
-                                     .refused = true};
-    if (spec->own_kernels && (IS(o, interval) || IS(o, shape) || IS(o, tune)))
-        return &no_rule;
-    for (const app_note *note = spec->notes; note && note->option; note++)
-        if (strcmp(note->option, o->name) == 0)
-            return note;
-    return NULL;
-}
-
-void *option_variable(const app_option *o, app_options *options) {
-    return o->own ? o->own : (char *)options + o->member;
-}
-
-uint64_t option_bit(const app_spec *spec, const app_option *o) {
-    int index = 0;
-    for (const app_option *p = option_next(spec, NULL); p != o; p = option_next(spec, p))
-        index++;
-    assert(index < MOST_OPTIONS);
-    return (uint64_t)1 << index;
-}
-
-bool option_is_alias(const app_option *a, const app_option *b, app_options *options) {
-    return a->kind == b->kind && option_variable(a, options) == option_variable(b, options);
-}
-
-bool option_given(const app_spec *spec, const app_option *o, app_options *options) {
-    for (const app_option *p = option_next(spec, NULL); p; p = option_next(spec, p))
-        if (option_is_alias(o, p, options) && options->given & option_bit(spec, p))
-            return true;
-    return false;
-}
-
-bool option_only_ends_run(const app_spec *spec, const app_option *o) {
-    return IS(o, steps) || IS(o, check_every) || (IS(o, tolerance) && !spec->implicit);
-}
-
-option_namer option_choices(const app_spec *spec, const app_option *o) {
-    if (IS(o, type) && spec->bytes)
-        return byte_name;
-    return IS(o, problem) ? spec->problem_name : o->choices;
-}
-
-const char *option_value(const app_spec *spec, const app_option *o, char text[OPTION_TEXT_BYTES]) {
-    const app_note *note = option_note(spec, o);
-    if (note && note->only_one)
-        return o->kind == DEPTH ? "auto|1" : "1";
-    if (o->kind != CHOICE)
-        return o->value ? o->value : "";
-    return word_list_choices(option_choices(spec, o), text);
-}
-
-static void describe(const app_spec *spec, const app_option *o) {
-    const app_note *note = option_note(spec, o);
-    if (note && note->refused)
-        return;
-    char shown[OPTION_TEXT_BYTES];
-    word_print_help(o->name, option_value(spec, o, shown), note ? note->help : o->help);
-    if (o->kind == SIZE)
-        printf(" (%" PRId64 "x%" PRId64 ")", spec->size[0], spec->size[1]);
-    if (IS(o, steps) && !option_is_nvidias(o))
-        printf(" (%" PRId64 ")", spec->steps);
-    if (IS(o, tolerance) && spec->tolerance > 0)
-        printf(" (%g)", spec->tolerance);
-    putchar('\n');
-}
-
-void options_help(const app_spec *spec) {
-    printf("Usage: mpiexec -n RANKS %s [OPTION]...\n%s Defaults are in brackets.\n\n", spec->name,
-           spec->summary);
-    for (const app_option *o = option_next(spec, NULL); o; o = option_next(spec, o)) {
-        if (o == table && spec->own)
-            putchar('\n');
-        if (option_is_nvidias(o) && !option_is_nvidias(o - 1))
-            puts("\nAs in NVIDIA's multi-GPU Jacobi samples. Any of these brings their defaults,\n"
-                 "with --type f32 and --tol 1e-8:");
-        describe(spec, o);
+/* Refuses a later word that gives the option another value, under any of its names. */
+static ovl_status check_repeats(option *table, const option *o, const char *value, char **rest) {
+    for (; *rest && o->kind != POINTS; rest++) {
+        const option *again = find(table, *rest);
+        const char *equals = strchr(*rest, '='), *other = equals ? equals + 1 : rest[1];
+        if (again && again->variable == o->variable && other && strcmp(other, value) != 0)
+            return REFUSE("%s %s and %s %s contradict each other; give one of them", o->name, value,
+                          again->name, other);
     }
-    puts("\nInputs are .npy, HDF5 or netCDF, as FILE, FILE:dataset or FILE:dataset[0];\n"
-         "--output is .npy, .h5 or .png. SIGTERM, SIGUSR1 or SIGINT stops a run, and\n"
-         "writes its --checkpoint.\n"
-         "\nExit status: 0 when done, converged or not; 2 for a bad option, size, layout or\n"
-         "file; 1 for a failure while running; 3 when stopped by a signal.");
+    return OVL_OK;
+}
+
+ovl_status options_read(option *table, char **words) {
+    for (; *words; words++) {
+        option *o = find(table, *words);
+        if (!o)
+            return REFUSE("unknown option '%s'; --help lists them", *words);
+        if (o->refusal)
+            return REFUSE("%s %s", o->name, o->refusal);
+        o->typed = true;
+        for (option *alias = table; alias->name; alias++)
+            alias->given |= alias->variable == o->variable;
+        char *equals = strchr(*words, '='), shown[OPTION_TEXT_BYTES];
+        if (o->kind == FLAG && equals)
+            return REFUSE("%s takes no value", o->name);
+        if (o->kind == FLAG) {
+            *(bool *)o->variable = true;
+            continue;
+        }
+        char *value = equals ? equals + 1 : find(table, words[1]) ? NULL : *++words;
+        if (!value)
+            return REFUSE("%s needs a value: %s", o->name, shown_value(o, shown));
+        TRY(check_repeats(table, o, value, words + 1));
+        TRY(take_value(o, value));
+    }
+    return OVL_OK;
+}
+
+void option_print_help(const option *o) {
+    char shown[OPTION_TEXT_BYTES];
+    int used = printf("  %s %s%s", o->name, shown_value(o, shown), o->is_list ? ",..." : "");
+    if (used >= HELP_COLUMN)
+        used = printf("\n") - 1;
+    printf("%*s%s", HELP_COLUMN - used, "", o->help);
+}
+
+void options_print_help(const option *table) {
+    for (const option *o = table; o->name; o++) {
+        option_print_help(o);
+        putchar('\n');
+    }
+}
+
+void print_version(const char *program) {
+    printf("%s (liboverlap) %s\n", program, ovl_version());
 }

@@ -1,38 +1,76 @@
-/* Which options there are, and how they are described. */
+/* Reads a command line by a table of options, and prints that table's help. An option is NAME,
+ * NAME VALUE or NAME=VALUE, and -h is --help. A table ends with a row that has no name. */
 #ifndef APP_OPTION_TABLE_H
 #define APP_OPTION_TABLE_H
 
-#include "common/options.h"
-#include "common/words.h"
+#include <overlap.h>
 
-/* Walks the app's options in the order of the help, from null to null. */
-const app_option *option_next(const app_spec *spec, const app_option *o);
+enum { UNSET = -1, OPTION_TEXT_BYTES = 160, MOST_ITEMS = 32 };
 
-/* Both return null if the app has none. */
-const app_option *option_find(const app_spec *spec, const char *word);
-const app_note *option_note(const app_spec *spec, const app_option *o);
+/* What an option takes, and the type of its variable. */
+typedef enum {
+    FLAG,      /* bool */
+    COUNT,     /* int64_t, 0 or more */
+    POSITIVE,  /* int64_t, 1 or more */
+    DEPTH,     /* the same, or 0 for auto */
+    AMOUNT,    /* double, 0 or more */
+    MAGNITUDE, /* double, above 0 */
+    REAL,      /* double; NaN where not given */
+    TIME,      /* double: microseconds, up to a second, from a number with its unit */
+    SEED,      /* option_seed */
+    CHOICE,    /* int */
+    POINT,     /* app_point */
+    POINTS,    /* app_points; each use of the option adds one */
+    PATH,      /* const char *, as are the next two */
+    ARRAY,     /* a file of the state's shape, which sets the size */
+    OUTPUT,    /* a file to write, which no other such option may name */
+    RANGE,     /* double[2] */
+    SIZE,      /* int64_t[2], as are the next two */
+    LAYOUT,    /* zeros for auto, here and in the next */
+    SHAPE
+} option_kind;
 
-bool option_is_nvidias(const app_option *o);
+typedef struct {
+    bool is_set;
+    uint64_t value;
+} option_seed;
 
-/* Its bit in `given`. */
-uint64_t option_bit(const app_spec *spec, const app_option *o);
+/* An item is a pair, or a number or choice followed by 0. The items past the count are zeros. */
+typedef struct {
+    int count;
+    int64_t items[MOST_ITEMS][2];
+} option_list;
 
-/* Whether both set the same thing. */
-bool option_is_alias(const app_option *a, const app_option *b, app_options *options);
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows give the first members in order */
+typedef struct {
+    const char *name, *value, *help;
+    option_kind kind;
+    void *variable; /* it holds the default; rows that share one are aliases */
+    /* The attribute that keeps it in a checkpoint, if it is part of an app's problem. That name and
+     * the spelling of the values can never change. */
+    const char *kept;
+    const char *(*choices)(int); /* null past the last */
+    double least, most;          /* of a number or a shape, if narrower than the kind's */
+    const char *takes;           /* replaces the kind's words for a bad value; "" for `value` */
+    const char *refusal;         /* if the option is refused: the message, after its name */
+    bool is_list;                /* it takes values with commas between, into an option_list */
+    bool explains;               /* the message for a bad value ends with the help */
+    bool typed, given; /* the command line has it: under this name, and under any of its names */
+} option;
 
-/* Whether the command line has it, under any of its names. */
-bool option_given(const app_spec *spec, const app_option *o, app_options *options);
+/* `words` end with a null. Lists are cut up in place. */
+ovl_status options_read(option *table, char **words);
 
-/* Whether it says when to stop, and changes no step. */
-bool option_only_ends_run(const app_spec *spec, const app_option *o);
+/* Sets the variable of an option that is no list. False if the text is not one of its values. */
+bool option_take(const option *o, const char *text);
 
-/* Where its value is kept. */
-void *option_variable(const app_option *o, app_options *options);
+/* Text that parses to the option's very value, the same for equal values. Null if it has none. */
+const char *option_text(const option *o, char text[OPTION_TEXT_BYTES]);
 
-typedef const char *(*option_namer)(int choice);
-option_namer option_choices(const app_spec *spec, const app_option *o);
+/* Prints the option's line of the help, without its end. */
+void option_print_help(const option *o);
+void options_print_help(const option *table);
 
-/* What the option takes, as the help shows it. */
-const char *option_value(const app_spec *spec, const app_option *o, char text[OPTION_TEXT_BYTES]);
+void print_version(const char *program);
 
 #endif

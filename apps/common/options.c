@@ -1,124 +1,97 @@
 #include "common/options.h"
 
-#include "common/basics.h"
-#include "common/option_table.h"
-#include "common/values.h"
+#include "common/util.h"
 
-#include <limits.h>
+#include <assert.h>
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
 
 enum { NVIDIA_SIZE = 16384 };
 
-static bool parse_at_least(const char *text, int64_t least, int64_t *count) {
-    return parse_count(text, count) && *count >= least;
+static const char *progress_name(int mode) {
+    static const char *const names[] = {"auto", "bar", "off"};
+    return mode <= PROGRESS_OFF ? names[mode] : NULL;
 }
 
-static bool parse_ints(const char *text, int64_t pair[2]) {
-    return parse_pair(text, false, pair) && pair[0] <= INT_MAX && pair[1] <= INT_MAX;
+static const char *real_name(int type) {
+    return type <= OVL_F32 ? ovl_type_name(type) : NULL;
 }
 
-/* Both return null, or what the value should have been. */
-static const char *take_point(const app_option *o, const char *text, void *member) {
-    app_point point;
-    if (!point_parse(text, o->kind == POINT ? member : &point))
-        return "two numbers, 0 or more, as in 1500,22.5";
-    return o->kind == POINT || points_add(member, point) ? NULL
-                                                         : "no more points than fit in memory";
+static const char *byte_name(int index) {
+    return index ? NULL : ovl_type_name(OVL_U8);
 }
 
-const char *option_take(const app_spec *spec, const app_option *o, app_options *options,
-                        const char *text) {
-    void *member = option_variable(o, options);
-    int64_t *counts = member;
-    bool pair = o->kind == LAYOUT || o->kind == SHAPE;
-    if ((pair || o->kind == DEPTH) && strcmp(text, "auto") == 0) {
-        counts[0] = counts[pair] = 0;
-        return NULL;
-    }
-    switch (o->kind) {
-    case COUNT:
-        return parse_count(text, counts) ? NULL : "a whole number, 0 or more";
-    case POSITIVE:
-        return parse_at_least(text, 1, counts) ? NULL : "a whole number, 1 or more";
-    case DEPTH:
-        return parse_at_least(text, 1, counts) ? NULL : "auto or a whole number, 1 or more";
-    case ROWS:
-        if (!parse_at_least(text, 3, counts))
-            return "a whole number, 3 or more (it counts two ghost rows)";
-        *counts -= 2;
-        return NULL;
-    case AMOUNT:
-        return parse_amount(text, member) ? NULL : "a finite number, 0 or more";
-    case MAGNITUDE:
-        return parse_amount(text, member) && *(double *)member > 0 ? NULL
-                                                                   : "a finite number above 0";
-    case REAL:
-        return parse_real(text, member) ? NULL : "a finite number";
-    case POINT:
-    case POINTS:
-        return take_point(o, text, member);
-    case RANGE:
-        return parse_range(text, member) ? NULL : "a number and a greater one, as in -1,1";
-    case SEED:
-        options->random = true;
-        return parse_seed(text, member) ? NULL : "a whole number from 0 to 2^64 - 1";
-    case PATH:
-    case ARRAY:
-    case OUTPUT:
-        *(const char **)member = text;
-        return *text ? NULL : "a file name";
-    case SIZE:
-        return parse_pair(text, true, counts) ? NULL : "columns and rows, as in 512x256";
-    case LAYOUT:
-        return parse_ints(text, counts) ? NULL : "auto or ranks along x and y, as in 2x4";
-    case SHAPE:
-        return parse_ints(text, counts) ? NULL
-                                        : "auto or a lane's cells and a warp's steps, as in 8x4";
-    default:
-        return parse_choice(text, option_choices(spec, o), member) ? NULL : "";
-    }
+static const app_note *note_on(const app_spec *spec, const option *o) {
+    for (const app_note *note = spec->notes; note && note->option; note++)
+        if (strcmp(note->option, o->name) == 0)
+            return note;
+    return NULL;
 }
 
-static ovl_status check_repeats(const app_spec *spec, const app_option *o, app_options *options,
-                                const char *text, char **rest) {
-    for (const app_option *p = option_next(spec, NULL); p && o->kind != POINTS;
-         p = option_next(spec, p))
-        if (option_is_alias(o, p, options))
-            TRY(word_check_repeat(rest, o->name, text, p->name));
-    return OVL_OK;
+static option apply_note(const app_spec *spec, option o) {
+    const app_note *note = note_on(spec, &o);
+    if (!note)
+        return o;
+    o.help = note->help;
+    o.refusal = note->refusal;
+    if (note->only_one)
+        o.value = o.kind == DEPTH ? "auto|1" : "1";
+    return o;
 }
 
-/* Takes the option at **words, and moves on to its value if that is the next word. */
-static ovl_status parse_one(const app_spec *spec, char ***words, app_options *options) {
-    const app_option *o = option_find(spec, **words);
-    if (!o)
-        return word_refuse_unknown(**words);
-    const app_note *note = option_note(spec, o);
-    if (note && note->refused)
-        return ovl_error_set(OVL_ERR_ARGUMENT, "%s does not apply here: %s", o->name, note->help);
-    void *member = option_variable(o, options);
-    options->nvidia |= option_is_nvidias(o);
-    options->given |= option_bit(spec, o);
-    if (o->kind == FLAG)
-        return word_take_flag(**words, o->name, member);
-
-    char room[OPTION_TEXT_BYTES], *text;
-    const char *shown = option_value(spec, o, room);
-    TRY(word_take_value(words, o->name, shown, option_find(spec, (*words)[1]), &text));
-    TRY(check_repeats(spec, o, options, text, *words + 1));
-    const int64_t size[] = {options->size[0], options->size[1]};
-    const char *expected = option_take(spec, o, options, text);
-    if (expected)
-        return ovl_error_set(OVL_ERR_ARGUMENT, "%s takes %s, not '%s'", o->name,
-                             *expected ? expected : shown, text);
-    if ((size[0] && size[0] != options->size[0]) || (size[1] && size[1] != options->size[1]))
-        return REFUSE("--size and -nx or -ny contradict each other; give one of them");
-    if (note && note->only_one && *(int64_t *)member > 1)
-        return ovl_error_set(OVL_ERR_ARGUMENT, "%s cannot be above 1 here: %s", o->name,
-                             note->help);
-    return OVL_OK;
+static void make_table(const app_spec *spec, app_options *o) {
+    const char *no_rule = spec->own_kernels
+                              ? "does not apply here: this app has kernels of its own, not a rule"
+                              : NULL;
+    /* clang-format off */
+    const option common[] = {
+        {"--problem", NULL, "what to solve (the first)", CHOICE, &o->problem, "problem", spec->problem_name},
+        {"--size", "NXxNY", "columns and rows, with the fixed frame", SIZE, &o->size, "size"},
+        {"--steps", "N", "the most steps to take", COUNT, &o->steps, "steps"},
+        {"--type", NULL, "the cells' type (f64, or f32 for such an input)", CHOICE, spec->bytes ? &o->only_type : &o->type, "type", spec->bytes ? byte_name : real_name},
+        {"--input", "FILE", "start from this array, which sets the size", ARRAY, &o->input, "input"},
+        {"--missing", "V", "the value for an input's missing cells (refuse them)", REAL, &o->missing, "missing"},
+        {"--random", "SEED", "start from random values in [0,1)", SEED, &o->random, "random"},
+        {"--output", "FILE", "write the last step, with its frame", OUTPUT, &o->output},
+        {"--output-every", "K", "also write steps 0, K, 2K, ... as NAME_STEP.EXT", POSITIVE, &o->output_every},
+        {"--range", "LO,HI", "the ends of a .png's colour map (each picture's own)", RANGE, &o->range},
+        {"--checkpoint", "FILE.h5", "save the run when it ends or is asked to stop", OUTPUT, &o->checkpoint},
+        {"--checkpoint-every", "K", "also save it at steps K, 2K, ...", POSITIVE, &o->checkpoint_every},
+        {"--restart", "FILE.h5", "continue a saved run; --steps is then the total", PATH, &o->restart},
+        {"--accept-changes", NULL, "restart although an input's values have changed", FLAG, &o->accept_changes},
+        {"--overwrite", NULL, "replace a checkpoint that this run does not continue", FLAG, &o->overwrite},
+        {"--tol", "T", "stop when sqrt(sum((new-old)^2)) is at most T", AMOUNT, &o->tolerance, "tol"},
+        {"--check-every", "K", "test steps K, 2K, ... against T (1)", POSITIVE, &o->check_every, "check_every"},
+        {"--device", NULL, "where to compute (auto)", CHOICE, &o->device, .choices = ovl_device_name},
+        {"--transport", NULL, "how halos travel (auto)", CHOICE, &o->transport, .choices = ovl_transport_name},
+        {"--layout", "auto|PXxPY", "ranks along x and y (auto)", LAYOUT, &o->layout},
+        {"--fuse", "auto|K", "the most steps in a pass over memory (auto)", DEPTH, &o->fuse},
+        {"--interval", "auto|N", "the most passes for each halo exchange (auto)", DEPTH, &o->interval, .refusal = no_rule},
+        {"--shape", "auto|CxS", "GPU: the most cells for a lane, steps for a warp (auto)", SHAPE, &o->shape, .refusal = no_rule},
+        {"--schedule", NULL, "how a pass overlaps its exchange (auto)", CHOICE, &o->schedule, .choices = ovl_schedule_name},
+        {"--tune", "SECONDS", "time the auto choices first, and remember the best", AMOUNT, &o->tune, .refusal = no_rule},
+        {"--loopback", NULL, "send to the rank itself through the transport", FLAG, &o->loopback},
+        {"--timers", NULL, "time each phase of the run, which slows it", FLAG, &o->timers},
+        {"--progress", NULL, "on stderr; auto writes lines that suit a log", CHOICE, &o->progress, .choices = progress_name},
+        {"--json", NULL, "print the report as one JSON object", FLAG, &o->json},
+        {"--help", NULL, "print this text", FLAG, &o->help},
+        {"--version", NULL, "print the version", FLAG, &o->version},
+        {"-nx", "N", "columns (16384)", POSITIVE, &o->nx},
+        {"-ny", "N", "rows, counting two ghost rows (16384)", POSITIVE, &o->ny, .least = 3, .takes = "a whole number, 3 or more (it counts two ghost rows)"},
+        {"-niter", "N", "as --steps", COUNT, &o->steps},
+        {"-nccheck", "K", "as --check-every", POSITIVE, &o->check_every},
+        {"-csv", NULL, "print the report as their CSV line", FLAG, &o->csv},
+    };
+    /* clang-format on */
+    int count = 0;
+    for (const option *own = spec->own; own && own->name; own++)
+        o->table[count++] = *own;
+    assert(count + COUNT(common) < MOST_OPTIONS);
+    for (int i = 0; i < COUNT(common); i++)
+        if (spec->nvidia || !option_is_nvidias(&common[i]))
+            o->table[count++] = apply_note(spec, common[i]);
 }
 
 bool has_extension(const char *path, const char *extension) {
@@ -132,7 +105,7 @@ bool output_is_picture(const app_options *options) {
 
 /* Null if the options go together. */
 static const char *clash(const app_options *o) {
-    if (o->input && o->random)
+    if (o->input && o->random.is_set)
         return "--input and --random both set the start; give one";
     if (o->json && o->csv)
         return "--json and -csv both set the report; give one";
@@ -147,25 +120,40 @@ static const char *clash(const app_options *o) {
     return NULL;
 }
 
-ovl_status options_parse(const app_spec *spec, char **words, app_options *options) {
+/* -ny counts two ghost rows. */
+static ovl_status take_nvidias_size(app_options *o) {
+    const int64_t given[] = {o->nx, o->ny ? o->ny - 2 : 0};
+    for (int axis = 0; axis < 2; axis++) {
+        if (given[axis] && o->size[axis] && given[axis] != o->size[axis])
+            return REFUSE("--size and -nx or -ny contradict each other; give one of them");
+        o->size[axis] = given[axis] ? given[axis] : o->size[axis];
+    }
+    return OVL_OK;
+}
+
+ovl_status app_options_parse(const app_spec *spec, char **words, app_options *options) {
     *options = (app_options){.steps = spec->steps,
                              .type = UNSET,
                              .tolerance = spec->tolerance > 0 ? spec->tolerance : UNSET,
                              .check_every = 1,
                              .missing = NAN};
-    for (; *words; words++) {
-        ovl_status status = parse_one(spec, &words, options);
-        if (status)
-            return status;
+    make_table(spec, options);
+    TRY(options_read(options->table, words));
+    TRY(take_nvidias_size(options));
+    for (const option *o = options->table; o->name; o++) {
+        const app_note *note = note_on(spec, o);
+        if (note && note->only_one && *(int64_t *)o->variable > 1)
+            return REFUSE("%s cannot be above 1 here: %s", o->name, o->help);
+        options->nvidia |= option_is_nvidias(o) && o->typed;
     }
     if (options->nvidia && options->type == UNSET)
         options->type = OVL_F32;
     const char *cause = clash(options);
-    return cause ? ovl_error_set(OVL_ERR_ARGUMENT, "%s", cause) : OVL_OK;
+    return cause ? REFUSE("%s", cause) : OVL_OK;
 }
 
 /* A restart has its own defaults, and so not those of NVIDIA's samples. */
-void options_settle(const app_spec *spec, app_options *options) {
+void app_options_settle(const app_spec *spec, app_options *options) {
     for (int axis = 0; axis < 2; axis++)
         if (!options->size[axis])
             options->size[axis] = options->nvidia ? NVIDIA_SIZE - 2 * axis : spec->size[axis];
@@ -175,4 +163,31 @@ void options_settle(const app_spec *spec, app_options *options) {
         options->type = OVL_F64;
     if (options->nvidia && !options->restart && options->tolerance == UNSET)
         options->tolerance = 1e-8;
+}
+
+void app_options_help(const app_spec *spec, const app_options *options) {
+    printf("Usage: mpiexec -n RANKS %s [OPTION]...\n%s Defaults are in brackets.\n\n", spec->name,
+           spec->summary);
+    for (const option *o = options->table; o->name; o++) {
+        if (o->refusal)
+            continue;
+        if (o->variable == &options->problem && spec->own)
+            putchar('\n');
+        if (o->variable == &options->nx)
+            puts("\nAs in NVIDIA's multi-GPU Jacobi samples. Any of these brings their defaults,\n"
+                 "with --type f32 and --tol 1e-8:");
+        option_print_help(o);
+        if (o->kind == SIZE)
+            printf(" (%" PRId64 "x%" PRId64 ")", spec->size[0], spec->size[1]);
+        if (o->variable == &options->steps && !option_is_nvidias(o))
+            printf(" (%" PRId64 ")", spec->steps);
+        if (o->variable == &options->tolerance && spec->tolerance > 0)
+            printf(" (%g)", spec->tolerance);
+        putchar('\n');
+    }
+    puts("\nInputs are .npy, HDF5 or netCDF, as FILE, FILE:dataset or FILE:dataset[0];\n"
+         "--output is .npy, .h5 or .png. SIGTERM, SIGUSR1 or SIGINT stops a run, and\n"
+         "writes its --checkpoint.\n"
+         "\nExit status: 0 when done, converged or not; 2 for a bad option, size, layout or\n"
+         "file; 1 for a failure while running; 3 when stopped by a signal.");
 }

@@ -1,8 +1,6 @@
 /* The files that an app writes. */
 #include "common/app.h"
-#include "common/basics.h"
 #include "common/job.h"
-#include "common/option_table.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -141,26 +139,26 @@ static const char *resolve(const char *path, char resolved[2 * PATH_MAX]) {
 }
 
 static bool are_one_file(const char *first, const char *second) {
-    char room[2][2 * PATH_MAX];
-    return first && second && strcmp(resolve(first, room[0]), resolve(second, room[1])) == 0;
+    char resolved[2][2 * PATH_MAX];
+    return first && second &&
+           strcmp(resolve(first, resolved[0]), resolve(second, resolved[1])) == 0;
 }
 
 ovl_status app_guard_checkpoint(app *a) {
-    if (a->outcome.checkpoint_step != UNSET || a->renews)
+    if (a->outcome.checkpoint_step != UNSET || a->replaces_restart)
         return OVL_OK;
     return guard(a, a->options.checkpoint, &(int64_t){0});
 }
 
-static const char *written_by(app *a, const app_option *o) {
-    return o->kind == OUTPUT ? *(const char **)option_variable(o, &a->options) : NULL;
+static const char *written_by(const option *o) {
+    return o->kind == OUTPUT ? *(const char **)o->variable : NULL;
 }
 
 static ovl_status compare(app *a) {
-    for (const app_option *o = option_next(a->spec, NULL); o; o = option_next(a->spec, o))
-        for (const app_option *p = o; (p = option_next(a->spec, p));)
-            if (are_one_file(written_by(a, o), written_by(a, p)))
-                return ovl_error_set(OVL_ERR_ARGUMENT, "%s and %s would both write '%s'", o->name,
-                                     p->name, written_by(a, o));
+    for (const option *o = a->options.table; o->name; o++)
+        for (const option *p = o + 1; p->name; p++)
+            if (are_one_file(written_by(o), written_by(p)))
+                return REFUSE("%s and %s would both write '%s'", o->name, p->name, written_by(o));
     return OVL_OK;
 }
 
@@ -168,7 +166,7 @@ void app_compare_outputs(app *a) {
     app_require(a, ovl_context_agree(a->context, compare(a)));
     int same = are_one_file(a->options.checkpoint, a->options.restart);
     app_check(a, job_reduce(a->context, &same, 1, MPI_INT, MPI_MIN, "the comparison of the paths"));
-    a->renews = same;
+    a->replaces_restart = same;
     if (a->options.checkpoint)
         app_require(a, app_guard_checkpoint(a));
 }

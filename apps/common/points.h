@@ -20,7 +20,7 @@ bool point_parse(const char *text, app_point *point);
 /* False if there is no memory. */
 bool points_add(app_points *points, app_point point);
 
-/* In point_list.c. Adds a point for each line of a file, as docs/formats.md describes it. */
+/* Adds a point for each line of a file, as docs/formats.md describes it. */
 ovl_status points_read(app_points *points, const char *path);
 
 #endif

@@ -1,13 +1,58 @@
 #include "common/report.h"
 
-#include "common/phases.h"
+#include "common/json.h"
 #include "common/stop.h"
-#include "common/terms.h"
+#include "common/util.h"
 #include "common/values.h"
 
 #include <inttypes.h>
+#include <math.h>
 
-double report_gcells_per_second(const app_outcome *o) {
+enum { TIME_DIGITS = 9, ALL_DIGITS = 17 };
+
+#define ROW(name)                                                                                  \
+    { #name, offsetof(ovl_timers_report, name) }
+
+static const struct {
+    const char *name;
+    size_t offset;
+} rows[] = {ROW(span), ROW(pack),   ROW(transfer),  ROW(unpack),   ROW(edges), ROW(interior),
+            ROW(wait), ROW(reduce), ROW(exchanges), ROW(messages), ROW(bytes)};
+
+enum { TIMER_ROWS = sizeof rows / sizeof *rows, TIMES = 8 };
+
+static ovl_spread spread_of(const ovl_timers_report *timers, int row) {
+    return *(const ovl_spread *)((const char *)timers + rows[row].offset);
+}
+
+static void print_timers(const ovl_timers_report *timers) {
+    printf("%-10s %12s %12s %12s\n", "timers", "min", "mean", "max");
+    for (int i = 0; i < TIMER_ROWS; i++) {
+        ovl_spread s = spread_of(timers, i);
+        int digits = i < TIMES ? 6 : 0;
+        printf("%-10s %12.*f %12.*f %12.*f%s\n", rows[i].name, digits, s.min, digits, s.mean,
+               digits, s.max, i < TIMES ? " s" : "");
+    }
+    if (!isnan(timers->hidden))
+        printf("hidden     %.0f%% of the exchange\n", 100 * timers->hidden);
+}
+
+/* As in the library's report. */
+static void json_timers(const ovl_timers_report *timers) {
+    json_open("timers", '{');
+    for (int i = 0; i < TIMER_ROWS; i++) {
+        ovl_spread s = spread_of(timers, i);
+        json_open(rows[i].name, '{');
+        json_number("min", s.min, 15);
+        json_number("mean", s.mean, 15);
+        json_number("max", s.max, 15);
+        json_close('}');
+    }
+    json_number("hidden", timers->hidden, 9);
+    json_close('}');
+}
+
+static double gcells_per_second(const app_outcome *o) {
     double updates = (double)o->grid.cells.hi[0] * (double)o->grid.cells.hi[1] * (double)o->sweeps;
     return o->seconds > 0 ? updates / o->seconds / 1e9 : 0;
 }
@@ -90,17 +135,80 @@ static void print_text(const char *problem, const app_options *options, const ap
     for (int i = 0; i < MOST_FIGURES && o->figures[i].key; i++)
         print_figure(&o->figures[i]);
     printf("start-up   %.4g s\n", o->startup_seconds);
-    printf("time       %.4g s, %.4g Gcell/s\n", o->seconds, report_gcells_per_second(o));
+    printf("time       %.4g s, %.4g Gcell/s\n", o->seconds, gcells_per_second(o));
     if (!c->simulate)
         printf("checksum   %016" PRIx64 "\n", o->checksum);
     if (c->timers)
-        phases_print_text(&o->timers);
+        print_timers(&o->timers);
+}
+
+static void json_result(const app_options *options, const app_outcome *o) {
+    char checksum[17];
+    snprintf(checksum, sizeof checksum, "%016" PRIx64, o->checksum);
+    json_count("steps", o->step);
+    json_count("first_step", o->first_step);
+    json_truth("finished", o->finished);
+    json_text("restart", options->restart);
+    json_text("checkpoint", options->checkpoint);
+    for (int i = 0; i < MOST_FIGURES && o->figures[i].key; i++)
+        json_number(o->figures[i].key, o->figures[i].value, ALL_DIGITS);
+    json_number("residual", o->residual, ALL_DIGITS);
+    json_truth("converged", o->converged);
+    json_number("seconds", o->seconds, TIME_DIGITS);
+    json_number("gcells_per_s", gcells_per_second(o), TIME_DIGITS);
+    json_number("startup_seconds", o->startup_seconds, TIME_DIGITS);
+    json_text("checksum", o->context.simulate ? NULL : checksum);
+}
+
+static void json_machine(const ovl_context_info *c, const ovl_grid_info *grid) {
+    json_count("ranks", c->ranks);
+    json_pair("layout", grid->layout[0], grid->layout[1]);
+    json_count("gpus", c->gpus);
+    json_count("threads", c->threads);
+    json_text("device", ovl_device_name(c->device));
+    json_text("transport", ovl_transport_name(c->transport));
+    json_truth("gpu_aware", c->gpu_aware);
+    json_truth("loopback", c->loopback);
+    json_truth("check", c->check);
+    json_simulated(c);
+}
+
+static void json_plan(const ovl_stencil_info *plan) {
+    json_count("fuse", plan->fuse);
+    json_count("interval", plan->interval);
+    if (plan->lane_cells)
+        json_pair("shape", plan->lane_cells, plan->warp_steps);
+    else
+        json_null("shape");
+    json_text("schedule", ovl_schedule_name(plan->schedule));
+    json_truth("graph", plan->graph);
+    json_text("origin", origin_name(plan->origin));
+    json_count("trials", plan->trials);
+    json_number("modelled_seconds", plan->origin ? plan->modelled_seconds : NAN, ALL_DIGITS);
+    json_number("chosen_seconds", plan->origin ? plan->chosen_seconds : NAN, ALL_DIGITS);
+}
+
+/* docs/apps.md describes the keys. */
+static void print_json(const char *problem, const app_options *options, const app_outcome *o) {
+    json_open(NULL, '{');
+    json_text("problem", problem);
+    json_text("type", ovl_type_name(options->type));
+    json_pair("size", options->size[0], options->size[1]);
+    json_result(options, o);
+    json_machine(&o->context, &o->grid);
+    json_plan(&o->plan);
+    if (o->context.timers)
+        json_timers(&o->timers);
+    else
+        json_null("timers");
+    json_text("version", ovl_version());
+    json_close('}');
 }
 
 void report_print(const app_spec *spec, const app_options *options, const app_outcome *outcome) {
     const char *problem = spec->problem_name(options->problem);
     if (options->json)
-        report_print_json(problem, options, outcome);
+        print_json(problem, options, outcome);
     else if (options->csv)
         print_csv(spec->name, options, outcome);
     else

@@ -29,11 +29,6 @@ typedef struct {
     double startup_seconds;
 } app_outcome;
 
-double report_gcells_per_second(const app_outcome *outcome);
-
 void report_print(const app_spec *spec, const app_options *options, const app_outcome *outcome);
-
-/* Part of that. docs/apps.md describes the keys. */
-void report_print_json(const char *problem, const app_options *options, const app_outcome *outcome);
 
 #endif

@@ -1,7 +1,7 @@
 #include "common/rle.h"
 
-#include "common/basics.h"
 #include "common/text.h"
+#include "common/util.h"
 
 #include <ctype.h>
 #include <inttypes.h>

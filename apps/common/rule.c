@@ -72,7 +72,6 @@ void app_run_rule(app *a, app_traces *traces) {
     app_run(a, &(app_stepper){.advance = advance,
                               .collect = traces ? traces_gather : NULL,
                               .user = traces,
-
                               .most = traces ? traces->portion : 0,
                               .cost = 1});
 }

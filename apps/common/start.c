@@ -40,7 +40,7 @@ static uint64_t scramble(uint64_t z) {
 double app_random(double i, double j, int component, const app_options *options) {
     const double most = 1 - 0x1p-24; /* still below 1 as a float */
     uint64_t place = ((uint64_t)i << 32) + (uint64_t)j + (uint64_t)component * GOLDEN_STEP;
-    double value = (double)(scramble(scramble(options->seed) + place) >> 11) * 0x1p-53;
+    double value = (double)(scramble(scramble(options->random.value) + place) >> 11) * 0x1p-53;
     return value < most ? value : most;
 }
 
@@ -53,7 +53,7 @@ void app_start_field(app *a, ovl_field *field, const char *path, app_formula sta
     if (path)
         app_load_start(a, field, path);
     else if (!a->restart)
-        app_fill(a, field, a->options.random ? random : start);
+        app_fill(a, field, a->options.random.is_set ? random : start);
 }
 
 void app_start(app *a, app_formula start, app_formula random) {

@@ -1,6 +1,6 @@
 #include "common/text.h"
 
-#include "common/basics.h"
+#include "common/util.h"
 
 #include <errno.h>
 #include <stdio.h>

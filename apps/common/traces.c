@@ -52,18 +52,16 @@ static ovl_status recall_receivers(app *a, app_traces *t) {
     const char *path = a->options.restart;
     const ovl_attribute *saved = ovl_checkpoint_attribute(a->restart, "receivers");
     if (!saved && (t->path || t->receivers.count))
-        return ovl_error_set(OVL_ERR_ARGUMENT,
-                             "%s contradicts '%s', whose run has no receivers; leave it out",
-                             t->path   ? "--traces"
-                             : t->list ? "--receivers"
-                                       : "--receiver",
-                             path);
+        return REFUSE("%s contradicts '%s', whose run has no receivers; leave it out",
+                      t->path   ? "--traces"
+                      : t->list ? "--receivers"
+                                : "--receiver",
+                      path);
     if (!saved || saved->text || are_saved(&t->receivers, saved))
         return OVL_OK;
     if (t->receivers.count)
-        return ovl_error_set(OVL_ERR_ARGUMENT,
-                             "%s contradicts '%s', whose run has other receivers; leave it out",
-                             t->list ? "--receivers" : "--receiver", path);
+        return REFUSE("%s contradicts '%s', whose run has other receivers; leave it out",
+                      t->list ? "--receivers" : "--receiver", path);
     for (int64_t i = 0; i + 1 < saved->count; i += 2)
         if (!points_add(&t->receivers, (app_point){{saved->values[i], saved->values[i + 1]}}))
             return ovl_error_set(OVL_ERR_MEMORY, "no memory for the receivers in '%s'", path);

@@ -111,6 +111,22 @@ bool parse_amount(const char *text, double *amount) {
     return parse_real(text, amount) && *amount >= 0;
 }
 
+bool parse_time(const char *text, double *microseconds) {
+    static const struct {
+        const char *name;
+        double microseconds;
+    } units[] = {{"ns", 1e-3}, {"us", 1}, {"ms", 1e3}, {"s", 1e6}};
+    if (!take_real(&text, microseconds))
+        return false;
+    for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
+        if (strcmp(text, units[i].name) == 0) {
+            *microseconds *= units[i].microseconds;
+            return *microseconds >= 0 && *microseconds <= 1e6;
+        }
+    }
+    return false;
+}
+
 static bool take_between_spaces(const char **text, const char *const *tokens) {
     *text += strspn(*text, " ");
     while (*tokens && !take(text, *tokens))

@@ -24,6 +24,9 @@ int exact_digits(double value);
 /* A number that is not negative. */
 bool parse_amount(const char *text, double *amount);
 
+/* A time up to a second with its unit, as in 5us. */
+bool parse_time(const char *text, double *microseconds);
+
 /* Two numbers, the lesser first, as in -1,1 or -1:1. */
 bool parse_range(const char *text, double range[2]);
 

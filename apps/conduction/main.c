@@ -117,27 +117,27 @@ static const app_spec spec = {
 };
 
 int main(int argc, char **argv) {
-    app a = app_open(&spec, argc, argv);
-    a.dt = DT;
-    app_grid(&a, (bool[]){false, false}, 0, 4 + SOLVER_FIELDS);
+    app *a = app_open(&spec, argc, argv);
+    a->dt = DT;
+    app_grid(a, (bool[]){false, false}, 0, 4 + SOLVER_FIELDS);
     runner r;
-    runner_open(&r, &a);
-    ovl_field *u = app_state(&a, OVL_FIELD(.type = a.options.type));
-    ovl_field *rho = filled(&a, OVL_CELL, density);
-    ovl_field *kx = filled(&a, OVL_X_FACE, x_coefficient);
-    ovl_field *ky = filled(&a, OVL_Y_FACE, y_coefficient);
+    runner_open(&r, a);
+    ovl_field *u = app_state(a, OVL_FIELD(.type = a->options.type));
+    ovl_field *rho = filled(a, OVL_CELL, density);
+    ovl_field *kx = filled(a, OVL_X_FACE, x_coefficient);
+    ovl_field *ky = filled(a, OVL_Y_FACE, y_coefficient);
     solver s = solver_plan(&r, kx, ky);
     ovl_reduction *total = runner_reduction(&r, &(ovl_quantity){OVL_DOT, {rho, u}}, 1);
-    app_start(&a, start, app_random);
-    app_keep(&a, (app_numbers){"iterations", &iterations, 1});
-    app_keep(&a, (app_numbers){"unconverged_solves", &unconverged, 1});
-    app_resume(&a);
+    app_start(a, start, app_random);
+    app_keep(a, (app_numbers){"iterations", &iterations, 1});
+    app_keep(a, (app_numbers){"unconverged_solves", &unconverged, 1});
+    app_resume(a);
 
     runner_run(&r, &(app_stepper){.advance = advance, .user = &s, .cost = 1e4});
-    a.outcome.converged = a.outcome.step > 0 && unconverged == 0;
-    double sum, area = spacing(&a.options, 0) * spacing(&a.options, 1);
-    app_check(&a, ovl_reduction_run(total, &sum, r.device.stream));
-    a.outcome.figures[0] = (app_figure){"value", area * sum};
-    a.outcome.figures[1] = (app_figure){"iterations", iterations};
-    return app_finish(&a);
+    a->outcome.converged = a->outcome.step > 0 && unconverged == 0;
+    double sum, area = spacing(&a->options, 0) * spacing(&a->options, 1);
+    app_check(a, ovl_reduction_run(total, &sum, r.device.stream));
+    a->outcome.figures[0] = (app_figure){"value", area * sum};
+    a->outcome.figures[1] = (app_figure){"iterations", iterations};
+    return app_finish(a);
 }

@@ -6,7 +6,7 @@
 enum { PW, FIRST, RING, BATCH = 8 };
 _Static_assert(RING + BATCH <= APP_SCALARS, "the sums must fit");
 
-enum { ITERATION_COST = 50 }; /* as in pace_guess */
+enum { ITERATION_COST = 50 }; /* as in portions_guess */
 
 /* Where r.r is after so many iterations. */
 static int slot(int64_t iterations) {
@@ -24,7 +24,7 @@ solver solver_plan(runner *r, const ovl_field *kx, const ovl_field *ky) {
     ovl_field *p = app_field(a, OVL_FIELD(.type = o->type, .ghosts = OVL_ALL_SIDES(1)));
     ovl_field *w = app_field(a, OVL_FIELD(.type = o->type));
     ovl_field *last = app_field(a, OVL_FIELD(.type = o->type));
-    solver s = {r, .pace = pace_guess(a, 1, 1, BATCH * ITERATION_COST)};
+    solver s = {r, .portions = portions_guess(a, 1, 1, BATCH * ITERATION_COST)};
     s.halo = runner_halo(r, p, false);
     s.rr = plan_dot(r, residual, residual);
     s.pw = plan_dot(r, p, w);
@@ -39,14 +39,14 @@ solver solver_plan(runner *r, const ovl_field *kx, const ovl_field *ky) {
         .kx = runner_array(r, kx),
         .ky = runner_array(r, ky),
         .goal = {o->tolerance * o->tolerance, o->type == OVL_F32 ? 1e-60 : 1e-290},
-        .first = r->device.scalars + FIRST,
-        .pw = r->device.scalars + PW,
+        .first = r->scalars + FIRST,
+        .pw = r->scalars + PW,
     };
     return s;
 }
 
 /* One kernel writes p, and the next reads its ghosts. The exchange hides behind either. */
-static void relay(solver *s, cg_kernel writer, cg_kernel reader) {
+static void write_and_read(solver *s, cg_kernel writer, cg_kernel reader) {
     if (s->runner->role == OVL_OUTPUTS) {
         runner_overlap(s->runner, s->halo, writer, &s->arguments);
         runner_launch(s->runner, reader, &s->arguments);
@@ -57,15 +57,15 @@ static void relay(solver *s, cg_kernel writer, cg_kernel reader) {
 }
 
 static void queue_sum(solver *s, ovl_reduction *sum, int scalar) {
-    const app_device *device = &s->runner->device;
-    app_check(s->runner->app, ovl_reduction_queue(sum, device->scalars + scalar, device->stream));
+    const runner *r = s->runner;
+    app_check(r->app, ovl_reduction_queue(sum, r->scalars + scalar, r->device.stream));
 }
 
 static void queue_iteration(solver *s, int64_t done) {
-    const double *scalars = s->runner->device.scalars;
+    const double *scalars = s->runner->scalars;
     s->arguments.before = done ? scalars + slot(done - 1) : NULL;
     s->arguments.now = scalars + slot(done);
-    relay(s, CG_DIRECT, CG_MULTIPLY);
+    write_and_read(s, CG_DIRECT, CG_MULTIPLY);
     queue_sum(s, s->pw, PW);
     runner_launch(s->runner, CG_ADVANCE, &s->arguments);
     queue_sum(s, s->rr, slot(done + 1));
@@ -73,8 +73,8 @@ static void queue_iteration(solver *s, int64_t done) {
 
 static bool is_stopped(solver *s) {
     app *a = s->runner->app;
-    if (s->batches >= pace_portion(&s->pace, INT64_MAX)) {
-        pace_agree(&s->pace, a, s->batches, MPI_Wtime() - s->since);
+    if (s->batches >= portions_next(&s->portions, INT64_MAX)) {
+        portions_agree(&s->portions, a, s->batches, MPI_Wtime() - s->since);
         s->batches = 0;
     }
     if (!s->batches++)
@@ -90,7 +90,7 @@ static solution abandon(solver *s, int64_t iterations) {
 
 solution solver_step(solver *s) {
     cg_goal goal = s->arguments.goal;
-    relay(s, CG_LOAD, CG_RESIDUAL);
+    write_and_read(s, CG_LOAD, CG_RESIDUAL);
     queue_sum(s, s->rr, FIRST);
     for (int64_t queued = 0, seen = 0;;) {
         if (is_stopped(s))

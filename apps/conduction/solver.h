@@ -3,7 +3,6 @@
 #ifndef CONDUCTION_SOLVER_H
 #define CONDUCTION_SOLVER_H
 
-#include "common/pace.h"
 #include "conduction/conduction.h"
 #include "kernel/runner.h"
 
@@ -16,7 +15,7 @@ typedef struct {
     ovl_reduction *rr, *pw;
     int64_t most_iterations;
     /* A solve can take minutes, so the ranks also agree on stopping between its batches. */
-    pace pace;
+    app_portions portions;
     int64_t batches; /* since they last did */
     double since;
 } solver;

@@ -2,7 +2,7 @@
 #ifndef INFO_FACTS_H
 #define INFO_FACTS_H
 
-#include "common/basics.h"
+#include "common/util.h"
 
 #include <overlap_io.h>
 #include <stdio.h>

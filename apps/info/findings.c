@@ -31,14 +31,14 @@ int findings_errors(const findings *list) {
 typedef struct {
     int count, rank;
     const place *first;
-} party;
+} rank_set;
 
-static party ranks_where(const facts *f, bool (*holds)(const place *p, const place *first)) {
+static rank_set ranks_where(const facts *f, bool (*holds)(const place *p, const place *first)) {
     const place *places = f->census.places;
-    party found = {0};
+    rank_set found = {0};
     for (int r = 0; places && r < f->ranks; r++)
         if (holds(&places[r], places) && !found.count++)
-            found = (party){1, r, &places[r]};
+            found = (rank_set){1, r, &places[r]};
     return found;
 }
 
@@ -61,7 +61,7 @@ static bool has_other_versions(const place *p, const place *first) {
 }
 
 static void judge_lack_of_gpus(const facts *f, findings *all) {
-    party without = ranks_where(f, lacks_gpu);
+    rank_set without = ranks_where(f, lacks_gpu);
     if (without.count && without.count < f->ranks)
         findings_add(all, ERROR, "missing-gpus",
                      "ask the scheduler for GPUs on every node, and check nvidia-smi and "
@@ -105,7 +105,7 @@ static void judge_ranks(const facts *f, findings *all) {
                      "start fewer ranks on a node, give each more cores (srun --cpus-per-task, "
                      "mpiexec --bind-to), unset OMP_PROC_BIND, or lower OVERLAP_THREADS",
                      "cores are oversubscribed: ranks or their threads take turns on one");
-    party others = ranks_where(f, has_other_versions), uncached = ranks_where(f, lacks_cache);
+    rank_set others = ranks_where(f, has_other_versions), uncached = ranks_where(f, lacks_cache);
     if (others.count)
         findings_add(all, WARNING, "mixed-versions",
                      "load the same modules on every node; NCCL needs one version on all ranks",
@@ -122,7 +122,7 @@ static void judge_ranks(const facts *f, findings *all) {
 }
 
 static void judge_variables(const facts *f, findings *all) {
-    party without = ranks_where(f, lacks_variable);
+    rank_set without = ranks_where(f, lacks_variable);
     if (without.count)
         findings_add(all, WARNING, "missing-variable", SAME_VARIABLES,
                      "%d of %d ranks lack a variable of rank 0's, first rank %d on %s: %s",
@@ -150,7 +150,7 @@ static void judge_route(const facts *f, int index, findings *all) {
                      "rules cannot run on the %s: %s", ovl_device_name(r->device), t->reason);
 }
 
-void findings_draw(const facts *f, findings *all) {
+void findings_collect(const facts *f, findings *all) {
     *all = f->met;
     judge_lack_of_gpus(f, all);
     bool all_have_gpus = !ranks_where(f, lacks_gpu).count;

@@ -1,4 +1,4 @@
-/* What is wrong, and what to do about it. docs/info.md lists the codes. */
+/* What is wrong, and what to do about it. docs/troubleshooting.md lists the codes. */
 #ifndef INFO_FINDINGS_H
 #define INFO_FINDINGS_H
 
@@ -11,7 +11,7 @@ void findings_add(findings *list, severity level, const char *code, const char *
                   const char *format, ...) __attribute__((format(printf, 5, 6)));
 
 /* Those that were met, and those that follow from the facts. */
-void findings_draw(const facts *f, findings *all);
+void findings_collect(const facts *f, findings *all);
 
 int findings_errors(const findings *list);
 

@@ -1,4 +1,4 @@
-/* docs/info.md describes the keys. */
+/* docs/troubleshooting.md describes the keys. */
 #include "common/json.h"
 #include "print.h"
 

@@ -1,4 +1,3 @@
-#include "common/terms.h"
 #include "print.h"
 
 #include <math.h>

@@ -23,8 +23,8 @@ static bool speaker, has_mpi;
 
 static options settings;
 static int real_stdout = -1;
-static pthread_t guard;
-static bool guarded;
+static pthread_t watchdog;
+static bool has_watchdog;
 static atomic_int ticks, signal_number;
 static atomic_bool closed;
 
@@ -42,7 +42,7 @@ static void point_stdout_at(int file) {
 
 static int conclude(const facts *f, bool finished) {
     static findings all;
-    findings_draw(f, &all);
+    findings_collect(f, &all);
     if (speaker && settings.json) {
         point_stdout_at(real_stdout);
         print_json(f, &all, finished);
@@ -87,7 +87,7 @@ void progress_time_out(const char *message, void *user) {
             cause, settings.timeout + 2 * GRACE_SECONDS);
 }
 
-static void *keep_guard(void *unused) {
+static void *run_watchdog(void *unused) {
     char cause[NAME_BYTES];
     for (; !closed; tick()) {
         if (signal_number)
@@ -119,8 +119,8 @@ void progress_open(const facts *f, const options *o, bool speaks) {
     if (o->json && !o->help && !o->version)
         real_stdout = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
     point_stdout_at(STDERR_FILENO);
-    guarded = pthread_create(&guard, NULL, keep_guard, NULL) == 0;
-    if (guarded)
+    has_watchdog = pthread_create(&watchdog, NULL, run_watchdog, NULL) == 0;
+    if (has_watchdog)
         handle_signals(note_signal);
 }
 
@@ -152,8 +152,8 @@ void progress_step(const facts *f, const char *format, ...) {
 
 int progress_close(const facts *f) {
     closed = true;
-    if (guarded)
-        pthread_join(guard, NULL);
+    if (has_watchdog)
+        pthread_join(watchdog, NULL);
     handle_signals(SIG_DFL);
     return f ? conclude(f, true) : EXIT_SUCCESS;
 }

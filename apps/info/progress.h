@@ -3,7 +3,13 @@
 #define INFO_PROGRESS_H
 
 #include "facts.h"
-#include "options.h"
+
+/* The command line. */
+typedef struct {
+    int device, transport;
+    double timeout;
+    bool strict, all_ranks, json, help, version;
+} options;
 
 /* Before MPI starts, which is the first step. Only a process that `speaks` prints. */
 void progress_open(const facts *f, const options *o, bool speaks);

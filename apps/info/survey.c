@@ -24,7 +24,7 @@ ovl_status survey_connect(survey *s, const route *r, ovl_context **context) {
 }
 
 /* The one context that reads the variables which are then set aside. */
-static void vet_variables(survey *s) {
+static void check_variables(survey *s) {
     progress_step(s->facts, "the ranks meet");
     const char *timeout = variables_original(s->facts, "OVERLAP_TIMEOUT");
     survey given = {s->facts, timeout ? 0 : s->timeout};
@@ -136,11 +136,11 @@ static void try_automatic(survey *s) {
 }
 
 static ovl_status take_steps(survey *s) {
-    vet_variables(s);
+    check_variables(s);
     TRY(survey_connect(s, &routes[CPU_MPI], &s->base));
     TRY(find_skipped(s));
     TRY(survey_places(s));
-    variables_shun_cache();
+    variables_disable_cache();
     try_routes(s);
     try_automatic(s);
     return OVL_OK;

@@ -125,7 +125,7 @@ void variables_set_aside(void) {
         unsetenv(PREFIX "TUNE");
 }
 
-void variables_shun_cache(void) {
+void variables_disable_cache(void) {
     setenv(PREFIX "CACHE_DIR", "/dev/null", 1);
 }
 

@@ -21,7 +21,7 @@ const char *variables_first_lacking(const facts *f, const char *names);
 void variables_set_aside(void);
 
 /* A rule that an earlier run left in the cache would hide the lack of a compiler. */
-void variables_shun_cache(void);
+void variables_disable_cache(void);
 
 /* Records the last failure as one of ranks whose variables differ. */
 void variables_blame_launcher(facts *f);

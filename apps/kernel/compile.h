@@ -47,6 +47,24 @@
 #endif
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+#ifdef __CUDACC__
+static __device__ uint64_t nanoseconds() {
+    uint64_t now;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    return now;
+}
+
+static __global__ void spin(uint64_t limit, app_flag *until) {
+    for (const uint64_t start = nanoseconds(); nanoseconds() - start < limit;)
+        if (until && until->raised)
+            return;
+    if (until)
+        until->timed_out = 1;
+}
+
+const app_gpu_kernel app_gpu_spin = (app_gpu_kernel)spin;
+#endif
+
 #define real double
 #define TYPED(name) name##_f64
 #include APP_CELLS

@@ -11,7 +11,8 @@ static void close_runner(void *closing) {
         ovl_halo_destroy(r->halos[i]);
         ovl_reduction_destroy(r->reductions[i]);
     }
-    r->ops->close(&r->device);
+    r->device.ops->release(r->scalars);
+    r->device.ops->close_stream(r->device.stream);
 }
 
 /* The schedule decides what is exchanged, so its variable cannot be left to the library. */
@@ -19,23 +20,28 @@ static ovl_status choose_schedule(runner *r) {
     int schedule = r->app->options.schedule;
     const char *variable = getenv("OVERLAP_SCHEDULE");
     if (!schedule && variable && *variable && !parse_choice(variable, ovl_schedule_name, &schedule))
-        return ovl_error_set(OVL_ERR_ARGUMENT,
-                             "OVERLAP_SCHEDULE is '%s'; use a value of --schedule", variable);
+        return REFUSE("OVERLAP_SCHEDULE is '%s'; use a value of --schedule", variable);
     r->schedule = schedule;
     r->role = schedule == OVL_SCHEDULE_EDGES_FIRST ? OVL_OUTPUTS : OVL_INPUTS;
     return OVL_OK;
 }
 
+static ovl_status open_device(runner *r) {
+    static const double zeros[APP_SCALARS];
+    app_device *device = &r->device;
+    TRY(device->ops->open_stream(false, &device->stream));
+    TRY(device->ops->allocate(sizeof zeros, (void **)&r->scalars));
+    return device->ops->copy(device, r->scalars, zeros, sizeof zeros, device->stream);
+}
+
 void runner_open(runner *r, app *a) {
-    const ovl_context_info *context = &a->outcome.context;
     *r = (runner){.app = a,
-                  .ops = context->device == OVL_DEVICE_GPU ? &app_gpu : &app_cpu,
-                  .device = {a->options.type, context->threads},
+                  .device = app_device_of(&a->outcome.context, a->options.type),
                   .tile = a->outcome.grid.tile};
     a->close = close_runner;
     a->closing = r;
     app_require(a, ovl_context_agree(a->context, choose_schedule(r)));
-    app_require(a, ovl_context_agree(a->context, r->ops->open(&r->device)));
+    app_require(a, ovl_context_agree(a->context, open_device(r)));
 }
 
 ovl_halo *runner_halo(runner *r, ovl_field *field, bool corners) {
@@ -67,7 +73,8 @@ app_array runner_array(runner *r, const ovl_field *field) {
 }
 
 void runner_launch(runner *r, int kernel, const void *arguments) {
-    app_check(r->app, r->ops->launch(&r->device, kernel, arguments, &r->tile, r->device.stream));
+    app_check(r->app,
+              r->device.ops->launch(&r->device, kernel, arguments, &r->tile, r->device.stream));
 }
 
 typedef struct {
@@ -79,7 +86,7 @@ typedef struct {
 static int launch_box(const ovl_box *box, void *stream, void *user) {
     const call *c = user;
     runner *r = c->runner;
-    return r->ops->launch(&r->device, c->kernel, c->arguments, box, stream);
+    return r->device.ops->launch(&r->device, c->kernel, c->arguments, box, stream);
 }
 
 void runner_overlap(runner *r, ovl_halo *halo, int kernel, const void *arguments) {
@@ -97,7 +104,10 @@ void runner_wait(runner *r) {
 
 void runner_read(runner *r, double scalars[APP_SCALARS]) {
     runner_wait(r);
-    app_check(r->app, r->ops->read(&r->device, scalars));
+    const app_device *device = &r->device;
+    app_check(r->app, device->ops->copy(device, scalars, r->scalars, APP_SCALARS * sizeof *scalars,
+                                        device->stream));
+    app_check(r->app, device->ops->finish(device->stream));
 }
 
 void runner_run(runner *r, const app_stepper *stepper) {

@@ -5,12 +5,12 @@
 #include "common/run.h"
 #include "kernel/device.h"
 
-enum { MOST_PLANS = 4 };
+enum { MOST_PLANS = 4, APP_SCALARS = 16 };
 
 typedef struct {
     app *app;
-    const app_device_ops *ops;
     app_device device;
+    double *scalars; /* APP_SCALARS of them, in the device's memory */
     ovl_box tile;
     ovl_role role;         /* which of a kernel's fields the schedule exchanges */
     ovl_schedule schedule; /* as asked for */

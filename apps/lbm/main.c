@@ -109,14 +109,14 @@ static const app_spec spec = {
 };
 
 int main(int argc, char **argv) {
-    app a = app_open(&spec, argc, argv);
+    app *a = app_open(&spec, argc, argv);
     flow f = {0};
-    plan(&f, &a);
-    app_start(&a, at_rest, stirred);
-    app_resume(&a);
+    plan(&f, a);
+    app_start(a, at_rest, stirred);
+    app_resume(a);
     measure(&f);
     if (f.runner.role == OVL_OUTPUTS)
-        app_check(&a, ovl_halo_exchange(f.halos[0], f.runner.device.stream));
+        app_check(a, ovl_halo_exchange(f.halos[0], f.runner.device.stream));
     runner_run(&f.runner, &(app_stepper){.advance = advance, .user = &f, .cost = 30});
-    return app_finish(&a);
+    return app_finish(a);
 }

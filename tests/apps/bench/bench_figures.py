@@ -58,10 +58,10 @@ class Figures(AppTest):
         self.assertEqual(states, [("empty", False), ("filled", True)] * 3)
 
     def test_a_failure_stops_nothing_else_and_is_reported(self):
-        calls = self.take("overlap", "reductions", status=1, FAILING="apps/bench/overlap")
-        self.assertEqual(calls[1:], ["-n 1 apps/bench/overlap", "-n 1 apps/bench/reduce"])
+        calls = self.take("overlap", "reductions", status=1, FAILING="bench overlap")
+        self.assertEqual(calls[1:], [f"-n 1 apps/overlap-bench {s}" for s in ("overlap", "reduce")])
         for text in (self.kept("overlap"), self.printed.splitlines()[-1]):
-            self.assertIn("FAILED with status 3: ./stand-in -n 1 apps/bench/overlap", text)
+            self.assertIn("FAILED with status 3: ./stand-in -n 1 apps/overlap-bench overlap", text)
 
     def test_an_unfit_machine_is_not_timed(self):
         self.assertEqual(len(self.take(status=1, FAILING="overlap-info")), 1)

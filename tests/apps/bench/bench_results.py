@@ -82,6 +82,36 @@ class Bench(AppTest):
                 rate = 2 * row["bytes"] * row["fields"] / row[f"{who}us_per_exchange"] / 1e3
                 self.assert_close(row[f"{who}gbytes_per_s"], rate)
 
+    def own_rows(self, section):
+        """Of a section that times a program's own calls, on one rank."""
+        rows = self.rows(1, section, "--size", "67x35", "--repeats", 2)
+        for row in rows:
+            self.assertEqual((row["size"], row["error"]), ([67, 35], None))
+            if section != "reduce":
+                self.assertGreater(row["us_per_call"], 0)
+                self.assertEqual(bool(row["graph_us_per_call"]), row["transport"] == "nccl")
+        return rows
+
+    def test_own_arrays_are_exchanged_beside_the_baseline_and_each_other(self):
+        rows = self.own_rows("halo")
+        modes = ["by hand", "exchange", "by hand, in a second stream", "begin and end"]
+        self.assert_column(rows, "mode", modes * 4 + ["exchange"] * 6)
+        self.assert_column(rows[16:], "fields", [1, 16, 1, 16, 1, 1])
+        self.assert_column(rows[19:], "wrapped", ["x and y", "y", "x"])
+        self.assert_close(rows[3]["x_first"], rows[3]["us_per_call"] / rows[0]["us_per_call"])
+
+    def test_all_ways_to_overlap_an_own_kernel_agree(self):
+        self.assert_column(self.own_rows("overlap"), "verified", ([False] + [True] * 4) * 3)
+
+    def test_each_reduction_has_its_share_for_each_kind_of_values(self):
+        rows = self.own_rows("reduce")
+        self.assert_column(rows, "type", ["f32"] * 3 + ["f64"] * 4)
+        for key in ("read_gbytes_per_s", "sum", "dot", "l2_norm", "error_norm"):
+            self.assertTrue(all(row[key] > 0 for row in rows), key)
+
+    def test_exchanges_are_timed_without_and_with_a_timeout(self):
+        self.assert_column(self.own_rows("timeout"), "timeout", [False, True] * 2)
+
     def test_a_table_labels_each_row_with_a_delay(self):
         text = self.run_bench(1, "exchange", "--bytes", "8,64", "--fields", 2, "--delay", "2500ns")
         headings, _, *rows = [line for line in text.splitlines() if line.startswith("|")]
@@ -136,6 +166,8 @@ class Bench(AppTest):
             ("multiples of 4", "exchange", "--bytes", 6),
             ("from 1 to 128", "exchange", "--fields", 129),
             ("does not apply to the section targets", "targets", "--delay", "1us"),
+            ("takes one --size, of at least 3x3", "overlap", "--size", "64x2"),
+            ("runs on one rank", "halo"),
         ):
             self.assert_refused(cause, *words)
         words = ("rules", "--rule", "life", "--type", "f32", "--plan")

@@ -20,7 +20,7 @@ int main(int argc, char **argv) {
     }
     if (argc != 2 || !census_count_hosts(&f.census, RANKS))
         return EXIT_FAILURE;
-    findings_draw(&f, &all);
+    findings_collect(&f, &all);
     if (strcmp(argv[1], "json") == 0)
         print_json(&f, &all, true);
     else

@@ -3,7 +3,7 @@ tests += \
 	$(call mpi,cuda_usage,gpuloop-1 gpu-2 ncclloop-1 nccl-2)
 
 simulation = tests/halo/patterns/simulation.c tests/halo/patterns/arrays.c \
-	tests/halo/patterns/device.c tests/halo/patterns/serial.c
+	tests/halo/patterns/cpu.c tests/halo/patterns/serial.c $(device_sources)
 tests/halo/patterns/serial.o: CFLAGS += $(oracle_flags)
 
 test_programs += tests/halo/patterns/exchange_patterns
@@ -16,7 +16,7 @@ tests_halo_patterns_exchange_patterns_LDADD = $(LDADD) $(CUDART_LIBS)
 
 if HAVE_CUDA
 simulation += tests/halo/patterns/gpu.cu
-tests/halo/patterns/gpu.o: $(wildcard $(srcdir)/tests/halo/patterns/*.h) lib/overlap.h
+tests/halo/patterns/gpu.o: $(wildcard $(srcdir)/tests/halo/patterns/*.h) $(kernel_headers)
 
 test_programs += tests/halo/patterns/cuda_usage
 tests_halo_patterns_cuda_usage_SOURCES = tests/halo/patterns/cuda_usage.c \

@@ -32,7 +32,7 @@ static void allocate(simulation *sim, int array) {
     int64_t plane_rows = layer_rows * (box.hi[2] - box.lo[2]) + gap;
     int64_t rows = plane_rows * shape->components / adjacent;
     size_t bytes_a_row = row * shape->bytes;
-    char *data = sim->device.allocate(&bytes_a_row, rows, sim->stream);
+    char *data = sim->allocate(&bytes_a_row, rows, sim->stream);
     int64_t pitch = (int64_t)bytes_a_row;
 
     view *values = &sim->job.arrays[array];
@@ -69,7 +69,7 @@ void add_array(simulation *sim, int array, const ovl_field_config *config, doubl
         for (int c = 0; c < shape->components; c++)
             memcpy(element(&host, nth_cell(&box, n), c),
                    element(&sim->serial.job.arrays[array], nth_cell(&box, n), c), shape->bytes);
-    sim->device.copy(sim->job.arrays[array].data, host.data, sim->bytes[array], sim->stream);
+    copy_and_wait(sim, sim->job.arrays[array].data, host.data, sim->bytes[array]);
     free(host.data);
 }
 
@@ -107,10 +107,10 @@ static void check_gaps(const simulation *sim, int array, const view *host) {
 void check_and_free_array(simulation *sim, int array) {
     view host = sim->job.arrays[array];
     host.data = malloc(sim->bytes[array]);
-    sim->device.copy(host.data, sim->job.arrays[array].data, sim->bytes[array], sim->stream);
+    copy_and_wait(sim, host.data, sim->job.arrays[array].data, sim->bytes[array]);
     check_tile(sim, array, &host);
     check_gaps(sim, array, &host);
     free(host.data);
     free(sim->serial.job.arrays[array].data);
-    sim->device.release(sim->job.arrays[array].data);
+    device.ops->release(sim->job.arrays[array].data);
 }

@@ -25,12 +25,12 @@ static ovl_box choose_wall(job *j, ovl_box box, bool high) {
 static int launch_walls(const ovl_sides *walls, void *stream, void *user) {
     const simulation *sim = user;
     job wall = sim->job;
-    wall.kernel = KERNEL(air_wall);
+    wall.kernel = UPDATE(air_wall);
     int failed = 0;
     for (int high = 0; high < 2; high++) {
         ovl_box ghosts = choose_wall(&wall, sim->info.tile, high);
         if ((high ? walls->hi : walls->lo)[wall.axis])
-            failed |= sim->device.launch(&ghosts, stream, &wall);
+            failed |= sim->launch(&ghosts, stream, &wall);
     }
     return failed;
 }
@@ -39,9 +39,9 @@ static void serial_stage(serial_grid *s) {
     ovl_box all = serial_box(s, OVL_CELL);
     serial_fill_frame(s, s->job.from);
     for (int high = 0; high < 2 && !s->periodic[s->job.axis]; high++)
-        serial_run(s, KERNEL(air_wall), choose_wall(&s->job, all, high));
-    serial_run(s, KERNEL(air_tendency), all);
-    serial_run(s, KERNEL(air_advance), all);
+        serial_run(s, UPDATE(air_wall), choose_wall(&s->job, all, high));
+    serial_run(s, UPDATE(air_tendency), all);
+    serial_run(s, UPDATE(air_advance), all);
 }
 
 static void atmosphere(simulation *sim) {
@@ -62,8 +62,8 @@ static void atmosphere(simulation *sim) {
     for (int count = 0; count < STEPS * STAGES_A_STEP; count++) {
         choose_stage(&sim->job, count);
         rebind(sim, AIR, sim->job.from);
-        overlap(sim, along[sim->job.axis], KERNEL(air_tendency), OVL_KERNEL(.role = OVL_INPUTS));
-        run(sim, KERNEL(air_advance), sim->info.tile);
+        overlap(sim, along[sim->job.axis], UPDATE(air_tendency), OVL_KERNEL(.role = OVL_INPUTS));
+        run(sim, UPDATE(air_advance), sim->info.tile);
 
         choose_stage(&sim->serial.job, count);
         serial_stage(&sim->serial);

@@ -12,7 +12,7 @@ enum { AIR_COMPONENTS = 4 };
 #define AIR_ALONG(by, component) VALUE(double, j->from, moved(cell, j->axis, by), component)
 
 /* Through the cell's low face. */
-ANYWHERE double air_flux(const job *j, point cell, int c) {
+APP_INLINE double air_flux(const job *j, point cell, int c) {
     double speed = (AIR_ALONG(-1, 1 + j->axis) + AIR_ALONG(0, 1 + j->axis)) /
                    (AIR_ALONG(-1, 0) + AIR_ALONG(0, 0));
     double value =
@@ -21,13 +21,13 @@ ANYWHERE double air_flux(const job *j, point cell, int c) {
     return speed * value + 0.05 * ripple;
 }
 
-ANYWHERE void air_tendency(const job *j, point cell) {
+APP_INLINE void air_tendency(const job *j, point cell) {
     for (int c = 0; c < AIR_COMPONENTS; c++)
         VALUE(double, AIR_TENDENCY, cell, c) =
             air_flux(j, cell, c) - air_flux(j, moved(cell, j->axis, 1), c);
 }
 
-ANYWHERE void air_advance(const job *j, point cell) {
+APP_INLINE void air_advance(const job *j, point cell) {
     for (int c = 0; c < AIR_COMPONENTS; c++)
         VALUE(double, j->to, cell, c) =
             VALUE(double, AIR, cell, c) + j->factor * VALUE(double, AIR_TENDENCY, cell, c);
@@ -35,7 +35,7 @@ ANYWHERE void air_advance(const job *j, point cell) {
 
 /* A wall that the library has no rule for: no flow through it, and a profile behind it. The job's
  * index is that of the cells beside it. */
-ANYWHERE void air_wall(const job *j, point cell) {
+APP_INLINE void air_wall(const job *j, point cell) {
     int64_t inwards = j->index - (j->axis ? cell.at[1] : cell.at[0]);
     for (int c = 0; c < AIR_COMPONENTS; c++)
         AIR_ALONG(0, c) =

@@ -31,38 +31,38 @@ static ovl_box grown_at_seams(const simulation *sim, int by) {
 
 /* `sums` has room for this iteration's two, and `before` has those of the last. */
 static void iterate(simulation *sim, const solver *cg, double *sums, const double *before) {
-    overlap(sim, cg->deep, KERNEL(cg_first_sweep),
+    overlap(sim, cg->deep, UPDATE(cg_first_sweep),
             OVL_KERNEL(.reach = OVL_ALL_SIDES(1), .grow = OVL_ALL_SIDES(DEPTH - 1)));
     for (int sweep = 1; sweep < DEPTH; sweep++) {
         choose_sweep(&sim->job, sweep);
-        run(sim, KERNEL(cg_sweep), grown_at_seams(sim, DEPTH - 1 - sweep));
+        run(sim, UPDATE(cg_sweep), grown_at_seams(sim, DEPTH - 1 - sweep));
     }
     OK(ovl_reduction_queue(cg->alignment, &sums[0], sim->stream));
     choose_ratio(&sim->job, &sums[0], &before[0]);
-    run(sim, KERNEL(cg_turn), sim->info.tile);
-    overlap(sim, cg->shallow, KERNEL(cg_multiply), OVL_KERNEL(.role = OVL_INPUTS));
+    run(sim, UPDATE(cg_turn), sim->info.tile);
+    overlap(sim, cg->shallow, UPDATE(cg_multiply), OVL_KERNEL(.role = OVL_INPUTS));
     OK(ovl_reduction_queue(cg->curvature, &sums[1], sim->stream));
     choose_ratio(&sim->job, &sums[0], &sums[1]);
-    run(sim, KERNEL(cg_descend), sim->info.tile);
+    run(sim, UPDATE(cg_descend), sim->info.tile);
 }
 
 static void serial_iterate(serial_grid *s, double *sums, const double *before) {
     ovl_box all = serial_box(s, OVL_CELL);
     serial_fill_frame(s, RESIDUAL);
-    serial_run(s, KERNEL(cg_first_sweep), all);
+    serial_run(s, UPDATE(cg_first_sweep), all);
     for (int sweep = 1; sweep < DEPTH; sweep++) {
         choose_sweep(&s->job, sweep);
         serial_fill_frame(s, s->job.from);
-        serial_run(s, KERNEL(cg_sweep), all);
+        serial_run(s, UPDATE(cg_sweep), all);
     }
     sums[0] = serial_sum(s, RESIDUAL, SMOOTHED);
     choose_ratio(&s->job, &sums[0], &before[0]);
-    serial_run(s, KERNEL(cg_turn), all);
+    serial_run(s, UPDATE(cg_turn), all);
     serial_fill_frame(s, DIRECTION);
-    serial_run(s, KERNEL(cg_multiply), all);
+    serial_run(s, UPDATE(cg_multiply), all);
     sums[1] = serial_sum(s, DIRECTION, PRODUCT);
     choose_ratio(&s->job, &sums[0], &sums[1]);
-    serial_run(s, KERNEL(cg_descend), all);
+    serial_run(s, UPDATE(cg_descend), all);
 }
 
 static void add_fields(simulation *sim) {

@@ -51,14 +51,13 @@ START_TEST(over_mpi_a_capture_is_refused_and_all_stays_usable) {
     open_geometry(&d.sim, context, TORUS);
     diffusion_plan(&d);
     cudaStream_t stream = d.sim.stream;
-    d.sim.job.kernel = KERNEL(diffuse);
+    d.sim.job.kernel = UPDATE(diffuse);
     CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
     CAPTURE_REFUSED(ovl_halo_begin(d.halo, stream));
     CAPTURE_REFUSED(ovl_halo_exchange(d.halo, stream));
     for (ovl_role role = OVL_INPUTS; role <= OVL_OUTPUTS; role++)
         CAPTURE_REFUSED(ovl_halo_overlap(
-            d.halo, OVL_KERNEL(.launch = d.sim.device.launch, .user = &d.sim.job, .role = role),
-            stream));
+            d.halo, OVL_KERNEL(.launch = d.sim.launch, .user = &d.sim.job, .role = role), stream));
     if (world.ranks > 1)
         CAPTURE_REFUSED(ovl_reduction_queue(d.total, d.sum, stream));
 

@@ -24,7 +24,7 @@ static void diffuse_in(void *(*allocate)(size_t *pitch, size_t rows, void *strea
     for (geometry shape = TORUS; shape <= SLABS; shape++) {
         diffusion d;
         open_geometry(&d.sim, context, shape);
-        d.sim.device.allocate = allocate;
+        d.sim.allocate = allocate;
         diffusion_plan(&d);
         diffusion_queue(&d);
         diffusion_check_and_close(&d, 1);

@@ -1,6 +1,6 @@
 #include "diffusion.h"
 
-enum { PLANS = 3, GATE_MICROSECONDS = 5000000 };
+enum { PLANS = 3, HOLD_SECONDS = 5 };
 
 /* Plan p has the arrays p and PLANS + p. It ends in another stream than it began in, and the
  * streams take turns to be the slowest. */
@@ -12,15 +12,15 @@ static void step_three_plans(simulation *sim, ovl_halo *const *halos, void *cons
         int p = step % 2 ? i : PLANS - 1 - i;
         void *stream = streams[(p + step + 1) % PLANS];
         OK(ovl_halo_end(halos[p], stream));
-        CUDA(gpu_spin(300 * ((p + step / 2 + world.rank) % PLANS), NULL, stream));
+        OK(device.ops->spin(300e-6 * ((p + step / 2 + world.rank) % PLANS), NULL, stream));
         sim->job.from = sim->serial.job.from = p;
         sim->job.to = sim->serial.job.to = PLANS + p;
-        CUDA(gpu_update(&sim->job, &sim->info.tile, stream));
+        OK(launch_job(&sim->info.tile, stream, &sim->job));
         swap_arrays(&sim->job, p, PLANS + p);
         rebind(sim, p, p);
 
         serial_fill_frame(&sim->serial, p);
-        serial_run(&sim->serial, KERNEL(diffuse), serial_box(&sim->serial, OVL_CELL));
+        serial_run(&sim->serial, UPDATE(diffuse), serial_box(&sim->serial, OVL_CELL));
         swap_arrays(&sim->serial.job, p, PLANS + p);
     }
 }
@@ -35,31 +35,28 @@ START_TEST(three_plans_in_flight_wait_for_their_own_delayed_streams) {
     for (int p = 0; p < PLANS; p++) {
         ovl_field *field = wrap_array(&sim, p);
         OK(ovl_halo_create(OVL_HALO(.fields = &field, .count = 1), &halos[p]));
-        streams[p] = sim.device.open_stream();
+        streams[p] = open_stream();
     }
-    sim.job.kernel = KERNEL(diffuse);
+    sim.job.kernel = UPDATE(diffuse);
     for (int step = 0; step < 12; step++)
         step_three_plans(&sim, halos, streams, step);
     for (int p = 0; p < PLANS; p++)
         OK(ovl_context_wait(context, streams[p]));
     for (int p = 0; p < PLANS; p++) {
         ovl_halo_destroy(halos[p]);
-        sim.device.close_stream(streams[p]);
+        device.ops->close_stream(streams[p]);
     }
     simulation_check_and_close(&sim);
 }
 END_TEST
-
-static void keep_stream(void *stream) {
-}
 
 START_TEST(the_default_streams_order_exchanges) {
     void *const streams[] = {NULL, cudaStreamLegacy, cudaStreamPerThread};
     for (int i = 0; i < COUNT(streams); i++) {
         diffusion d;
         open_geometry(&d.sim, context, TORUS);
-        d.sim.device.close_stream(d.sim.stream);
-        d.sim.device.close_stream = keep_stream;
+        device.ops->close_stream(d.sim.stream);
+        d.sim.borrows_stream = true;
         d.sim.stream = streams[i];
         diffusion_plan(&d);
         diffusion_queue(&d);
@@ -103,7 +100,7 @@ START_TEST(edges_go_into_a_more_urgent_stream_than_the_interior) {
 }
 END_TEST
 
-/* A call that waits for the stream returns only when the gate has timed out. These are the plans'
+/* A call that waits for the stream returns only when the spin has timed out. These are the plans'
  * first exchanges, so that one which is left to connect or to load a kernel shows too. */
 START_TEST(over_nccl_no_call_waits_for_the_device) {
     for (geometry shape = TORUS; shape <= SLABS; shape++) {
@@ -111,13 +108,13 @@ START_TEST(over_nccl_no_call_waits_for_the_device) {
         open_geometry(&d.sim, context, shape);
         diffusion_plan(&d);
         void *on_host, *on_device;
-        CUDA(cudaHostAlloc(&on_host, sizeof(gate), cudaHostAllocMapped));
+        CUDA(cudaHostAlloc(&on_host, sizeof(app_flag), cudaHostAllocMapped));
         CUDA(cudaHostGetDevicePointer(&on_device, on_host, 0));
-        gate *held = on_host;
-        held->opened = held->timed_out = 0;
-        CUDA(gpu_spin(GATE_MICROSECONDS, on_device, d.sim.stream));
+        app_flag *held = on_host;
+        held->raised = held->timed_out = 0;
+        OK(device.ops->spin(HOLD_SECONDS, on_device, d.sim.stream));
         diffusion_queue(&d);
-        held->opened = 1;
+        held->raised = 1;
         diffusion_check_and_close(&d, 1);
         ck_assert_msg(!held->timed_out, "%s: a call waited for the device", d.sim.name);
         CUDA(cudaFreeHost(on_host));

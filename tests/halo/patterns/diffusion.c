@@ -3,7 +3,8 @@
 enum { STEPS_A_ROUND = 4, DELAY_MICROSECONDS = 100 };
 
 static int launch_late(const ovl_box *box, void *stream, void *user) {
-    return gpu_spin(DELAY_MICROSECONDS, NULL, stream) || gpu_update(user, box, stream);
+    return device.ops->spin(1e-6 * DELAY_MICROSECONDS, NULL, stream) ||
+           launch_job(box, stream, user);
 }
 
 void open_geometry(simulation *sim, ovl_context *in, geometry shape) {
@@ -13,7 +14,7 @@ void open_geometry(simulation *sim, ovl_context *in, geometry shape) {
                              .layout = {torus ? world.ranks : 1, torus ? 1 : world.ranks},
                              .cells = {31 * (int64_t)world.ranks, 19 * (int64_t)world.ranks}));
     sim->dense = !torus;
-    sim->device.launch = launch_late;
+    sim->launch = launch_late;
 }
 
 void diffusion_plan(diffusion *d) {
@@ -37,20 +38,20 @@ static void swap(simulation *sim) {
 static void step_between_begin_and_end(simulation *sim, ovl_halo *halo) {
     ovl_box rest = sim->info.tile;
     OK(ovl_halo_begin(halo, sim->stream));
-    run(sim, KERNEL(diffuse), widened(&sim->serial, rest, (ovl_sides)OVL_ALL_SIDES(-1)));
+    run(sim, UPDATE(diffuse), widened(&sim->serial, rest, (ovl_sides)OVL_ALL_SIDES(-1)));
     OK(ovl_halo_end(halo, sim->stream));
     for (int a = 0; a < 2; a++) {
         ovl_box low = rest, high = rest;
         low.hi[a] = ++rest.lo[a];
         high.lo[a] = --rest.hi[a];
-        run(sim, KERNEL(diffuse), low);
-        run(sim, KERNEL(diffuse), high);
+        run(sim, UPDATE(diffuse), low);
+        run(sim, UPDATE(diffuse), high);
     }
 }
 
 void diffusion_queue(diffusion *d) {
     simulation *sim = &d->sim;
-    overlap(sim, d->halo, KERNEL(diffuse), OVL_KERNEL(.role = OVL_INPUTS));
+    overlap(sim, d->halo, UPDATE(diffuse), OVL_KERNEL(.role = OVL_INPUTS));
     swap(sim);
 
     step_between_begin_and_end(sim, d->halo);
@@ -58,10 +59,10 @@ void diffusion_queue(diffusion *d) {
 
     OK(ovl_halo_exchange(d->halo, sim->stream));
     rebind(sim, HEAT, NEW_HEAT);
-    overlap(sim, d->halo, KERNEL(diffuse), OVL_KERNEL(.role = OVL_OUTPUTS));
+    overlap(sim, d->halo, UPDATE(diffuse), OVL_KERNEL(.role = OVL_OUTPUTS));
     swap(sim);
 
-    run(sim, KERNEL(diffuse), sim->info.tile);
+    run(sim, UPDATE(diffuse), sim->info.tile);
     swap(sim);
     OK(ovl_reduction_queue(d->total, d->sum, sim->stream));
 }
@@ -70,7 +71,7 @@ void diffusion_check_and_close(diffusion *d, int rounds) {
     serial_grid *s = &d->sim.serial;
     for (int step = 0; step < rounds * STEPS_A_ROUND; step++) {
         serial_fill_frame(s, HEAT);
-        serial_run(s, KERNEL(diffuse), serial_box(s, OVL_CELL));
+        serial_run(s, UPDATE(diffuse), serial_box(s, OVL_CELL));
         swap_arrays(&s->job, HEAT, NEW_HEAT);
     }
     check_and_free_results(&d->sim, d->sum, (double[]){serial_sum(s, HEAT, NO_ARRAY)}, 1);

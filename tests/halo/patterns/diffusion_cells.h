@@ -4,9 +4,10 @@
 #include "job.h"
 
 /* Lopsided, so that swapped sides show. */
-ANYWHERE void diffuse(const job *j, point cell) {
-    HERE(j->to) = 0.4 * HERE(j->from) + 0.05 * AT(j->from, -1, 0) + 0.1 * AT(j->from, 1, 0) +
-                  0.2 * AT(j->from, 0, -1) + 0.25 * AT(j->from, 0, 1);
+APP_INLINE void diffuse(const job *j, point cell) {
+    HERE(j->to) = 0.4 * HERE(j->from) + 0.05 * BESIDE(j->from, -1, 0) +
+                  0.1 * BESIDE(j->from, 1, 0) + 0.2 * BESIDE(j->from, 0, -1) +
+                  0.25 * BESIDE(j->from, 0, 1);
 }
 
 #endif

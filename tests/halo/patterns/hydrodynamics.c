@@ -25,17 +25,17 @@ typedef struct {
 } stage;
 
 static const stage stages[] = {
-    {KERNEL(hydro_state), OVL_CELL, STATE, OVL_OUTPUTS},
-    {KERNEL(hydro_viscosity), OVL_CELL, FORCES, OVL_OUTPUTS},
-    {KERNEL(hydro_accelerate), OVL_NODE, MOTION, OVL_OUTPUTS},
-    {KERNEL(hydro_x_volume), OVL_X_FACE, NO_PLAN},
-    {KERNEL(hydro_y_volume), OVL_Y_FACE, NO_PLAN},
-    {KERNEL(hydro_x_mass), OVL_X_FACE, VOLUMES, OVL_INPUTS, {.lo = {2}, .hi = {1}}},
-    {KERNEL(hydro_y_mass), OVL_Y_FACE, NO_PLAN},
-    {KERNEL(hydro_remap_cells), OVL_CELL, NO_PLAN},
+    {UPDATE(hydro_state), OVL_CELL, STATE, OVL_OUTPUTS},
+    {UPDATE(hydro_viscosity), OVL_CELL, FORCES, OVL_OUTPUTS},
+    {UPDATE(hydro_accelerate), OVL_NODE, MOTION, OVL_OUTPUTS},
+    {UPDATE(hydro_x_volume), OVL_X_FACE, NO_PLAN},
+    {UPDATE(hydro_y_volume), OVL_Y_FACE, NO_PLAN},
+    {UPDATE(hydro_x_mass), OVL_X_FACE, VOLUMES, OVL_INPUTS, {.lo = {2}, .hi = {1}}},
+    {UPDATE(hydro_y_mass), OVL_Y_FACE, NO_PLAN},
+    {UPDATE(hydro_remap_cells), OVL_CELL, NO_PLAN},
     {NO_KERNEL, OVL_CELL, MASSES},
-    {KERNEL(hydro_remap_nodes), OVL_NODE, MOMENTA, OVL_INPUTS},
-    {KERNEL(hydro_finish), OVL_CELL, NO_PLAN},
+    {UPDATE(hydro_remap_nodes), OVL_NODE, MOMENTA, OVL_INPUTS},
+    {UPDATE(hydro_finish), OVL_CELL, NO_PLAN},
 };
 
 static int centring_of(int array) {

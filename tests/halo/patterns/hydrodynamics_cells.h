@@ -21,81 +21,85 @@ enum {
 
 #define HYDRO_DT 0.02
 
-ANYWHERE double around_node(const job *j, point cell, int array) {
-    return 0.25 * (AT(array, -1, -1) + AT(array, 0, -1) + AT(array, -1, 0) + HERE(array));
+APP_INLINE double around_node(const job *j, point cell, int array) {
+    return 0.25 *
+           (BESIDE(array, -1, -1) + BESIDE(array, 0, -1) + BESIDE(array, -1, 0) + HERE(array));
 }
 
 /* From the two cells on each side of a face. Lopsided, so that swapped ghosts show. */
-ANYWHERE double at_face(const job *j, point cell, int array, int64_t dx, int64_t dy) {
-    return 0.7 * AT(array, -dx, -dy) + 0.5 * HERE(array) - 0.15 * AT(array, -2 * dx, -2 * dy) -
-           0.05 * AT(array, dx, dy);
+APP_INLINE double at_face(const job *j, point cell, int array, int64_t dx, int64_t dy) {
+    return 0.7 * BESIDE(array, -dx, -dy) + 0.5 * HERE(array) -
+           0.15 * BESIDE(array, -2 * dx, -2 * dy) - 0.05 * BESIDE(array, dx, dy);
 }
 
-ANYWHERE double slope(const job *j, point cell, int array, int64_t dx, int64_t dy) {
-    return (8 * (AT(array, dx, dy) - AT(array, -dx, -dy)) - AT(array, 2 * dx, 2 * dy) +
-            AT(array, -2 * dx, -2 * dy)) /
+APP_INLINE double slope(const job *j, point cell, int array, int64_t dx, int64_t dy) {
+    return (8 * (BESIDE(array, dx, dy) - BESIDE(array, -dx, -dy)) - BESIDE(array, 2 * dx, 2 * dy) +
+            BESIDE(array, -2 * dx, -2 * dy)) /
            12;
 }
 
-ANYWHERE void hydro_state(const job *j, point cell) {
+APP_INLINE void hydro_state(const job *j, point cell) {
     HERE(PRESSURE) = 0.4 * HERE(DENSITY) * HERE(ENERGY);
     HERE(SOUND) = sqrt(1.4 * HERE(PRESSURE) / HERE(DENSITY));
 }
 
-ANYWHERE void hydro_viscosity(const job *j, point cell) {
-    double spread = AT(X_SPEED, 1, 0) + AT(X_SPEED, 1, 1) - HERE(X_SPEED) - AT(X_SPEED, 0, 1) +
-                    AT(Y_SPEED, 0, 1) + AT(Y_SPEED, 1, 1) - HERE(Y_SPEED) - AT(Y_SPEED, 1, 0);
-    double sound = AT(SOUND, -1, 0) + AT(SOUND, 1, 0) + AT(SOUND, 0, -1) + AT(SOUND, 0, 1);
+APP_INLINE void hydro_viscosity(const job *j, point cell) {
+    double spread = BESIDE(X_SPEED, 1, 0) + BESIDE(X_SPEED, 1, 1) - HERE(X_SPEED) -
+                    BESIDE(X_SPEED, 0, 1) + BESIDE(Y_SPEED, 0, 1) + BESIDE(Y_SPEED, 1, 1) -
+                    HERE(Y_SPEED) - BESIDE(Y_SPEED, 1, 0);
+    double sound =
+        BESIDE(SOUND, -1, 0) + BESIDE(SOUND, 1, 0) + BESIDE(SOUND, 0, -1) + BESIDE(SOUND, 0, 1);
     HERE(VISCOSITY) = -0.05 * HERE(DENSITY) * sound * spread;
 }
 
-ANYWHERE void hydro_accelerate(const job *j, point cell) {
-    double low = AT(PRESSURE, -1, -1) + AT(VISCOSITY, -1, -1);
-    double right = AT(PRESSURE, 0, -1) + AT(VISCOSITY, 0, -1);
-    double left = AT(PRESSURE, -1, 0) + AT(VISCOSITY, -1, 0);
+APP_INLINE void hydro_accelerate(const job *j, point cell) {
+    double low = BESIDE(PRESSURE, -1, -1) + BESIDE(VISCOSITY, -1, -1);
+    double right = BESIDE(PRESSURE, 0, -1) + BESIDE(VISCOSITY, 0, -1);
+    double left = BESIDE(PRESSURE, -1, 0) + BESIDE(VISCOSITY, -1, 0);
     double high = HERE(PRESSURE) + HERE(VISCOSITY);
     double rate = 0.5 * HYDRO_DT / around_node(j, cell, DENSITY);
     HERE(NEW_X_SPEED) = HERE(X_SPEED) - rate * (right + high - low - left);
     HERE(NEW_Y_SPEED) = HERE(Y_SPEED) - rate * (left + high - low - right);
 }
 
-ANYWHERE void hydro_x_volume(const job *j, point cell) {
-    HERE(X_VOLUME) = 0.5 * HYDRO_DT * (AT(NEW_X_SPEED, -1, 0) + AT(NEW_X_SPEED, 1, 1));
+APP_INLINE void hydro_x_volume(const job *j, point cell) {
+    HERE(X_VOLUME) = 0.5 * HYDRO_DT * (BESIDE(NEW_X_SPEED, -1, 0) + BESIDE(NEW_X_SPEED, 1, 1));
 }
 
-ANYWHERE void hydro_y_volume(const job *j, point cell) {
-    HERE(Y_VOLUME) = 0.5 * HYDRO_DT * (AT(NEW_Y_SPEED, 0, -1) + AT(NEW_Y_SPEED, 1, 1));
+APP_INLINE void hydro_y_volume(const job *j, point cell) {
+    HERE(Y_VOLUME) = 0.5 * HYDRO_DT * (BESIDE(NEW_Y_SPEED, 0, -1) + BESIDE(NEW_Y_SPEED, 1, 1));
 }
 
 /* A tile's last face reads two ghosts of the density, at offsets of only 0 and 1. */
-ANYWHERE void hydro_x_mass(const job *j, point cell) {
+APP_INLINE void hydro_x_mass(const job *j, point cell) {
     HERE(X_MASS) = at_face(j, cell, X_VOLUME, 1, 0) * at_face(j, cell, DENSITY, 1, 0);
 }
 
-ANYWHERE void hydro_y_mass(const job *j, point cell) {
+APP_INLINE void hydro_y_mass(const job *j, point cell) {
     HERE(Y_MASS) =
         (HERE(Y_VOLUME) + slope(j, cell, Y_VOLUME, 0, 1)) * at_face(j, cell, DENSITY, 0, 1);
 }
 
-ANYWHERE void hydro_remap_cells(const job *j, point cell) {
+APP_INLINE void hydro_remap_cells(const job *j, point cell) {
     HERE(NEW_DENSITY) =
-        HERE(DENSITY) + HERE(X_MASS) - AT(X_MASS, 1, 0) + HERE(Y_MASS) - AT(Y_MASS, 0, 1);
+        HERE(DENSITY) + HERE(X_MASS) - BESIDE(X_MASS, 1, 0) + HERE(Y_MASS) - BESIDE(Y_MASS, 0, 1);
     HERE(NEW_ENERGY) = HERE(ENERGY) - HERE(X_MASS) * slope(j, cell, ENERGY, 1, 0) -
                        HERE(Y_MASS) * slope(j, cell, ENERGY, 0, 1);
 }
 
-ANYWHERE void hydro_remap_nodes(const job *j, point cell) {
+APP_INLINE void hydro_remap_nodes(const job *j, point cell) {
     double mass = 2 * around_node(j, cell, NEW_DENSITY);
-    double x_flow = (AT(X_MASS, -1, -1) + AT(X_MASS, 1, 0)) / mass;
-    double y_flow = (AT(Y_MASS, -1, -1) + AT(Y_MASS, 0, 1)) / mass;
+    double x_flow = (BESIDE(X_MASS, -1, -1) + BESIDE(X_MASS, 1, 0)) / mass;
+    double y_flow = (BESIDE(Y_MASS, -1, -1) + BESIDE(Y_MASS, 0, 1)) / mass;
     for (int a = 0; a < 2; a++)
         HERE(X_SPEED + a) = HERE(NEW_X_SPEED + a) - x_flow * slope(j, cell, NEW_X_SPEED + a, 1, 0) -
                             y_flow * slope(j, cell, NEW_X_SPEED + a, 0, 1);
 }
 
-ANYWHERE void hydro_finish(const job *j, point cell) {
+APP_INLINE void hydro_finish(const job *j, point cell) {
     HERE(DENSITY) = HERE(NEW_DENSITY);
-    HERE(ENERGY) = 0.8 * HERE(NEW_ENERGY) + 0.1 * (AT(NEW_ENERGY, -1, 1) + AT(NEW_ENERGY, 1, -1));
+    HERE(ENERGY) =
+        0.8 * HERE(NEW_ENERGY) + 0.1 * (BESIDE(NEW_ENERGY, -1, 1) + BESIDE(NEW_ENERGY, 1, -1));
 }
 
 #endif

@@ -3,14 +3,9 @@
 #ifndef PATTERNS_JOB_H
 #define PATTERNS_JOB_H
 
-#include <math.h>
-#include <overlap.h>
+#include "kernel/kernel.h"
 
-#ifdef __CUDACC__
-#define ANYWHERE static __host__ __device__ __forceinline__
-#else
-#define ANYWHERE static inline
-#endif
+#include <math.h>
 
 enum { MOST_ARRAYS = 15 };
 
@@ -25,7 +20,7 @@ typedef struct {
 } view;
 
 typedef struct {
-    int kernel; /* a KERNEL() of kernels.h */
+    int kernel; /* an UPDATE() of kernels.h */
     view arrays[MOST_ARRAYS];
     int from, to; /* arrays, for the kernels that work on more than one pair */
     int axis;
@@ -34,14 +29,14 @@ typedef struct {
     const double *numerator, *denominator;
 } job;
 
-ANYWHERE int64_t volume(const ovl_box *box) {
+APP_INLINE int64_t volume(const ovl_box *box) {
     int64_t cells = 1;
     for (int a = 0; a < OVL_AXES; a++)
         cells *= box->hi[a] > box->lo[a] ? box->hi[a] - box->lo[a] : 0;
     return cells;
 }
 
-ANYWHERE point nth_cell(const ovl_box *box, int64_t n) {
+APP_INLINE point nth_cell(const ovl_box *box, int64_t n) {
     point cell;
     for (int a = 0; a < OVL_AXES; a++) {
         cell.at[a] = box->lo[a] + n % (box->hi[a] - box->lo[a]);
@@ -50,13 +45,13 @@ ANYWHERE point nth_cell(const ovl_box *box, int64_t n) {
     return cell;
 }
 
-ANYWHERE point moved(point cell, int axis, int64_t by) {
+APP_INLINE point moved(point cell, int axis, int64_t by) {
     for (int a = 0; a < OVL_AXES; a++)
         cell.at[a] += a == axis ? by : 0;
     return cell;
 }
 
-ANYWHERE char *element(const view *array, point cell, int component) {
+APP_INLINE char *element(const view *array, point cell, int component) {
     int64_t offset = component * array->component_stride;
     for (int a = 0; a < OVL_AXES; a++)
         offset += (cell.at[a] - array->first.at[a]) * array->stride[a];
@@ -66,7 +61,7 @@ ANYWHERE char *element(const view *array, point cell, int component) {
 /* For an update of `cell` in the job `j`. */
 #define VALUE(type, array, where, component) (*(type *)element(&j->arrays[array], where, component))
 #define NEAR(dx, dy) moved(moved(cell, 0, dx), 1, dy)
-#define AT(array, dx, dy) VALUE(double, array, NEAR(dx, dy), 0)
-#define HERE(array) AT(array, 0, 0)
+#define BESIDE(array, dx, dy) VALUE(double, array, NEAR(dx, dy), 0)
+#define HERE(array) BESIDE(array, 0, 0)
 
 #endif

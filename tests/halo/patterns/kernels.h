@@ -15,16 +15,16 @@
     HYDRO_KERNELS(X) SEISMIC_KERNELS(X) WATER_KERNELS(X) X(diffuse) X(stream_and_collide)
 
 /* Kernels go by number, since a host function's address means nothing on the GPU. */
-#define KERNEL(update) KERNEL_##update
-#define ENUMERATOR(update) KERNEL(update),
+#define UPDATE(update) UPDATE_##update
+#define ENUMERATOR(update) UPDATE(update),
 enum { NO_KERNEL, ALL_KERNELS(ENUMERATOR) };
 
 #define CASE(update)                                                                               \
-    case KERNEL(update):                                                                           \
+    case UPDATE(update):                                                                           \
         update(j, cell);                                                                           \
         break;
 
-ANYWHERE void update_cell(const job *j, point cell) {
+APP_INLINE void update_cell(const job *j, point cell) {
     switch (j->kernel) { ALL_KERNELS(CASE) }
 }
 

@@ -6,7 +6,7 @@ enum { STEPS = 3 };
 
 static void serial_step(serial_grid *s) {
     serial_fill_frame(s, POPULATIONS);
-    serial_run(s, KERNEL(stream_and_collide), serial_box(s, OVL_CELL));
+    serial_run(s, UPDATE(stream_and_collide), serial_box(s, OVL_CELL));
     swap_arrays(&s->job, POPULATIONS, NEW_POPULATIONS);
 }
 
@@ -24,7 +24,7 @@ static void lattice_boltzmann(simulation *sim, bool planar) {
     ovl_halo *halo;
     OK(ovl_halo_create(OVL_HALO(.fields = fields, .count = 2), &halo));
     for (int step = 0; step < STEPS; step++) {
-        overlap(sim, halo, KERNEL(stream_and_collide), OVL_KERNEL(.reach = OVL_ALL_SIDES(1)));
+        overlap(sim, halo, UPDATE(stream_and_collide), OVL_KERNEL(.reach = OVL_ALL_SIDES(1)));
         swap_arrays(&sim->job, POPULATIONS, NEW_POPULATIONS);
         rebind(sim, POPULATIONS, POPULATIONS);
         serial_step(&sim->serial);

@@ -8,7 +8,7 @@ enum { POPULATIONS, NEW_POPULATIONS, SOLID };
 enum { LINKS = 9 };
 
 /* What would come from a solid neighbour is the cell's own population, bounced back. */
-ANYWHERE void stream_and_collide(const job *j, point cell) {
+APP_INLINE void stream_and_collide(const job *j, point cell) {
     float arrived[LINKS], density = 0, x_flow = 0, y_flow = 0;
     for (int i = 0; i < LINKS; i++) {
         int dx = i % 3 - 1, dy = i / 3 - 1;

@@ -23,38 +23,38 @@ static bool has_source(const ovl_box *box) {
 static int launch_stress_and_source(const ovl_box *box, void *stream, void *user) {
     const simulation *sim = user;
     job inject = sim->job, update = sim->job;
-    inject.kernel = KERNEL(wave_source);
-    int failed = sim->device.launch(box, stream, &update);
-    return failed || (has_source(box) && sim->device.launch(&source, stream, &inject));
+    inject.kernel = UPDATE(wave_source);
+    int failed = sim->launch(box, stream, &update);
+    return failed || (has_source(box) && sim->launch(&source, stream, &inject));
 }
 
 static void step_on_inputs(simulation *sim, ovl_halo *stress, ovl_halo *velocity) {
     OK(ovl_halo_begin(velocity, sim->stream));
-    run(sim, KERNEL(wave_damp), sim->info.tile);
+    run(sim, UPDATE(wave_damp), sim->info.tile);
     OK(ovl_halo_end(velocity, sim->stream));
-    run(sim, KERNEL(wave_stress), sim->info.tile);
+    run(sim, UPDATE(wave_stress), sim->info.tile);
     int owner;
     OK(ovl_grid_owner(sim->grid, source.lo, &owner));
     if (owner == world.rank)
-        run(sim, KERNEL(wave_source), source);
-    overlap(sim, stress, KERNEL(wave_velocity), OVL_KERNEL(.reach = stress_ghosts, .clip = &soft));
+        run(sim, UPDATE(wave_source), source);
+    overlap(sim, stress, UPDATE(wave_velocity), OVL_KERNEL(.reach = stress_ghosts, .clip = &soft));
 }
 
 /* Needs the velocity's ghosts, and leaves them filled. */
 static void step_on_outputs(simulation *sim, ovl_halo *stress, ovl_halo *velocity) {
-    run(sim, KERNEL(wave_damp), sim->info.tile);
-    overlap(sim, stress, KERNEL(wave_stress),
+    run(sim, UPDATE(wave_damp), sim->info.tile);
+    overlap(sim, stress, UPDATE(wave_stress),
             OVL_KERNEL(.launch = launch_stress_and_source, .user = sim, .role = OVL_OUTPUTS));
-    overlap(sim, velocity, KERNEL(wave_velocity), OVL_KERNEL(.role = OVL_OUTPUTS, .clip = &soft));
+    overlap(sim, velocity, UPDATE(wave_velocity), OVL_KERNEL(.role = OVL_OUTPUTS, .clip = &soft));
 }
 
 static void serial_step(serial_grid *s) {
     serial_fill_frame(s, VELOCITY);
-    serial_run(s, KERNEL(wave_damp), serial_box(s, OVL_CELL));
-    serial_run(s, KERNEL(wave_stress), serial_box(s, OVL_CELL));
-    serial_run(s, KERNEL(wave_source), source);
+    serial_run(s, UPDATE(wave_damp), serial_box(s, OVL_CELL));
+    serial_run(s, UPDATE(wave_stress), serial_box(s, OVL_CELL));
+    serial_run(s, UPDATE(wave_source), source);
     serial_fill_frame(s, STRESS);
-    serial_run(s, KERNEL(wave_velocity), soft);
+    serial_run(s, UPDATE(wave_velocity), soft);
 }
 
 static void add_fields(simulation *sim) {

@@ -11,25 +11,25 @@ enum { STRESS, VELOCITY };
 #define WAVE_ALONG(array, by, component) VALUE(float, array, moved(cell, axis, by), component)
 
 /* Across the cell's low face. */
-ANYWHERE float wave_slope(const job *j, point cell, int array, int axis, int c) {
+APP_INLINE float wave_slope(const job *j, point cell, int array, int axis, int c) {
     return 1.125F * (WAVE_ALONG(array, 0, c) - WAVE_ALONG(array, -1, c)) -
            (WAVE_ALONG(array, 1, c) - WAVE_ALONG(array, -2, c)) / 24;
 }
 
-ANYWHERE void wave_damp(const job *j, point cell) {
+APP_INLINE void wave_damp(const job *j, point cell) {
     VALUE(float, STRESS, cell, 0) *= 0.95F;
 }
 
-ANYWHERE void wave_stress(const job *j, point cell) {
+APP_INLINE void wave_stress(const job *j, point cell) {
     for (int a = 0; a < OVL_AXES; a++)
         VALUE(float, STRESS, cell, 0) += 0.3F * wave_slope(j, moved(cell, a, 1), VELOCITY, a, a);
 }
 
-ANYWHERE void wave_source(const job *j, point cell) {
+APP_INLINE void wave_source(const job *j, point cell) {
     VALUE(float, STRESS, cell, 0) += (float)j->factor;
 }
 
-ANYWHERE void wave_velocity(const job *j, point cell) {
+APP_INLINE void wave_velocity(const job *j, point cell) {
     for (int a = 0; a < OVL_AXES; a++)
         VALUE(float, VELOCITY, cell, a) += 0.3F * wave_slope(j, cell, STRESS, a, 0);
 }

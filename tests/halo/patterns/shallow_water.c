@@ -21,10 +21,10 @@ static void rotate_levels(job *j) {
 static void serial_step(serial_grid *s) {
     for (int array = U; array <= HEIGHT; array++)
         serial_fill_frame(s, array);
-    serial_run(s, KERNEL(water_fluxes), serial_box(s, OVL_CELL));
+    serial_run(s, UPDATE(water_fluxes), serial_box(s, OVL_CELL));
     for (int array = U_FLUX; array <= VORTICITY; array++)
         serial_fill_frame(s, array);
-    serial_run(s, KERNEL(water_leap), serial_box(s, OVL_CELL));
+    serial_run(s, UPDATE(water_leap), serial_box(s, OVL_CELL));
     rotate_levels(&s->job);
 }
 
@@ -45,10 +45,10 @@ static void shallow_water(simulation *sim) {
     ovl_halo *level = plan(sim, U, HEIGHT), *fluxes = plan(sim, U_FLUX, VORTICITY);
     OK(ovl_halo_exchange(level, sim->stream));
     for (int step = 0; step < STEPS; step++) {
-        overlap(sim, fluxes, KERNEL(water_fluxes), OVL_KERNEL(.role = OVL_OUTPUTS));
+        overlap(sim, fluxes, UPDATE(water_fluxes), OVL_KERNEL(.role = OVL_OUTPUTS));
         for (int i = 0; i < A_LEVEL; i++)
             rebind(sim, U + i, NEW_U + i);
-        overlap(sim, level, KERNEL(water_leap), OVL_KERNEL(.role = OVL_OUTPUTS));
+        overlap(sim, level, UPDATE(water_leap), OVL_KERNEL(.role = OVL_OUTPUTS));
         rotate_levels(&sim->job);
         serial_step(&sim->serial);
     }

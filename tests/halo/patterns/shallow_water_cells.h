@@ -17,25 +17,28 @@ enum {
 
 #define WATER_KERNELS(X) X(water_fluxes) X(water_leap)
 
-ANYWHERE void water_fluxes(const job *j, point cell) {
-    HERE(U_FLUX) = 0.5 * (AT(HEIGHT, -1, 0) + HERE(HEIGHT)) * HERE(U);
-    HERE(V_FLUX) = 0.5 * (AT(HEIGHT, 0, -1) + HERE(HEIGHT)) * HERE(V);
-    HERE(HEAD) = HERE(HEIGHT) + 0.25 * (HERE(U) * HERE(U) + AT(U, 1, 0) * AT(U, 1, 0) +
-                                        HERE(V) * HERE(V) + AT(V, 0, 1) * AT(V, 0, 1));
-    HERE(VORTICITY) = 4 * (HERE(V) - AT(V, -1, 0) - HERE(U) + AT(U, 0, -1)) /
-                      (AT(HEIGHT, -1, -1) + AT(HEIGHT, 0, -1) + AT(HEIGHT, -1, 0) + HERE(HEIGHT));
+APP_INLINE void water_fluxes(const job *j, point cell) {
+    HERE(U_FLUX) = 0.5 * (BESIDE(HEIGHT, -1, 0) + HERE(HEIGHT)) * HERE(U);
+    HERE(V_FLUX) = 0.5 * (BESIDE(HEIGHT, 0, -1) + HERE(HEIGHT)) * HERE(V);
+    HERE(HEAD) = HERE(HEIGHT) + 0.25 * (HERE(U) * HERE(U) + BESIDE(U, 1, 0) * BESIDE(U, 1, 0) +
+                                        HERE(V) * HERE(V) + BESIDE(V, 0, 1) * BESIDE(V, 0, 1));
+    HERE(VORTICITY) =
+        4 * (HERE(V) - BESIDE(V, -1, 0) - HERE(U) + BESIDE(U, 0, -1)) /
+        (BESIDE(HEIGHT, -1, -1) + BESIDE(HEIGHT, 0, -1) + BESIDE(HEIGHT, -1, 0) + HERE(HEIGHT));
 }
 
-ANYWHERE void water_leap(const job *j, point cell) {
+APP_INLINE void water_leap(const job *j, point cell) {
     const double dt = 0.02;
-    double v_flux = AT(V_FLUX, -1, 0) + HERE(V_FLUX) + AT(V_FLUX, -1, 1) + AT(V_FLUX, 0, 1);
-    double u_flux = AT(U_FLUX, 0, -1) + HERE(U_FLUX) + AT(U_FLUX, 1, -1) + AT(U_FLUX, 1, 0);
-    HERE(NEW_U) = HERE(OLD_U) + dt * ((HERE(VORTICITY) + AT(VORTICITY, 0, 1)) * v_flux / 8 -
-                                      HERE(HEAD) + AT(HEAD, -1, 0));
-    HERE(NEW_V) = HERE(OLD_V) - dt * ((HERE(VORTICITY) + AT(VORTICITY, 1, 0)) * u_flux / 8 +
-                                      HERE(HEAD) - AT(HEAD, 0, -1));
-    HERE(NEW_HEIGHT) =
-        HERE(OLD_HEIGHT) - dt * (AT(U_FLUX, 1, 0) - HERE(U_FLUX) + AT(V_FLUX, 0, 1) - HERE(V_FLUX));
+    double v_flux =
+        BESIDE(V_FLUX, -1, 0) + HERE(V_FLUX) + BESIDE(V_FLUX, -1, 1) + BESIDE(V_FLUX, 0, 1);
+    double u_flux =
+        BESIDE(U_FLUX, 0, -1) + HERE(U_FLUX) + BESIDE(U_FLUX, 1, -1) + BESIDE(U_FLUX, 1, 0);
+    HERE(NEW_U) = HERE(OLD_U) + dt * ((HERE(VORTICITY) + BESIDE(VORTICITY, 0, 1)) * v_flux / 8 -
+                                      HERE(HEAD) + BESIDE(HEAD, -1, 0));
+    HERE(NEW_V) = HERE(OLD_V) - dt * ((HERE(VORTICITY) + BESIDE(VORTICITY, 1, 0)) * u_flux / 8 +
+                                      HERE(HEAD) - BESIDE(HEAD, 0, -1));
+    HERE(NEW_HEIGHT) = HERE(OLD_HEIGHT) - dt * (BESIDE(U_FLUX, 1, 0) - HERE(U_FLUX) +
+                                                BESIDE(V_FLUX, 0, 1) - HERE(V_FLUX));
 }
 
 #endif

@@ -3,11 +3,39 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+app_device device;
+
+int launch_job(const ovl_box *box, void *stream, void *user) {
+    return volume(box) ? (int)device.ops->launch(&device, 0, user, box, stream) : 0;
+}
+
+/* A kernel's first launch may wait for all that are running, so it is made here. */
+void *open_stream(void) {
+    void *stream;
+    OK(device.ops->open_stream(false, &stream));
+    OK(launch_job(&(ovl_box){.hi = {1, 1, 1}}, stream, &(job){NO_KERNEL}));
+    OK(device.ops->spin(0, NULL, stream));
+    return stream;
+}
+
+static void *allocate(size_t *pitch, size_t rows, void *stream) {
+    void *data;
+    OK(device.ops->allocate(*pitch * rows, &data));
+    return data;
+}
+
+void copy_and_wait(const simulation *sim, void *to, const void *from, size_t bytes) {
+    OK(device.ops->copy(&device, to, from, bytes, sim->stream));
+    OK(device.ops->finish(sim->stream));
+}
+
 void simulation_open(simulation *sim, ovl_context *in, const ovl_grid_config *config) {
-    *sim = (simulation){.context = in, .info = OVL_INIT(ovl_grid_info), .device = device_in_use()};
+    device = app_device_of(&world, OVL_F64);
+    *sim = (simulation){
+        .context = in, .info = OVL_INIT(ovl_grid_info), .allocate = allocate, .launch = launch_job};
     OK(ovl_grid_create(in, config, &sim->grid));
     OK(ovl_grid_describe(sim->grid, &sim->info));
-    sim->stream = sim->device.open_stream();
+    sim->stream = open_stream();
     for (int a = 0; a < OVL_AXES; a++) {
         sim->serial.axes += config->cells[a] > 0;
         sim->serial.cells[a] = config->cells[a] ? config->cells[a] : 1;
@@ -25,7 +53,8 @@ void simulation_check_and_close(simulation *sim) {
     for (int array = 0; array < MOST_ARRAYS; array++)
         if (sim->bytes[array])
             check_and_free_array(sim, array);
-    sim->device.close_stream(sim->stream);
+    if (!sim->borrows_stream)
+        device.ops->close_stream(sim->stream);
     ovl_grid_destroy(sim->grid);
 }
 
@@ -59,13 +88,13 @@ ovl_box tile_of(const simulation *sim, int centring) {
 
 void run(simulation *sim, int kernel, ovl_box box) {
     sim->job.kernel = kernel;
-    ck_assert_int_eq(sim->device.launch(&box, sim->stream, &sim->job), 0);
+    ck_assert_int_eq(sim->launch(&box, sim->stream, &sim->job), 0);
 }
 
 void overlap(simulation *sim, ovl_halo *halo, int kernel, const ovl_kernel_config *config) {
     ovl_kernel_config whole = *config;
     if (!whole.launch) {
-        whole.launch = sim->device.launch;
+        whole.launch = sim->launch;
         whole.user = &sim->job;
     }
     if (sim->scheduling == SERIAL)
@@ -79,9 +108,9 @@ void overlap(simulation *sim, ovl_halo *halo, int kernel, const ovl_kernel_confi
 
 double *allocate_results(simulation *sim, int count) {
     size_t bytes = count * sizeof(double);
-    double *results = sim->device.allocate(&bytes, 1, sim->stream);
+    double *results = sim->allocate(&bytes, 1, sim->stream);
     double *zeros = calloc(count, sizeof *zeros);
-    sim->device.copy(results, zeros, count * sizeof *zeros, sim->stream);
+    copy_and_wait(sim, results, zeros, count * sizeof *zeros);
     free(zeros);
     return results;
 }
@@ -89,10 +118,10 @@ double *allocate_results(simulation *sim, int count) {
 void check_and_free_results(simulation *sim, double *results, const double *wanted, int count) {
     OK(ovl_context_wait(sim->context, sim->stream));
     double *got = calloc(count, sizeof *got);
-    sim->device.copy(got, results, count * sizeof *got, sim->stream);
+    copy_and_wait(sim, got, results, count * sizeof *got);
     for (int i = 0; i < count; i++)
         ck_assert_msg(got[i] == wanted[i], "%s: result %d is %a, not %a", sim->name, i, got[i],
                       wanted[i]);
     free(got);
-    sim->device.release(results);
+    device.ops->release(results);
 }

@@ -4,7 +4,7 @@
 #define PATTERNS_SIMULATION_H
 
 #include "../../support/harness.h"
-#include "device.h"
+#include "kernel/device.h"
 #include "kernels.h"
 #include "serial.h"
 
@@ -16,15 +16,29 @@ typedef struct {
     ovl_grid *grid;
     ovl_grid_info info;
     scheduling scheduling;
-    device device;
+    /* A test may replace these two. An allocator may raise the pitch. */
+    void *(*allocate)(size_t *pitch, size_t rows, void *stream);
+    int (*launch)(const ovl_box *box, void *stream, void *user);
     bool dense; /* otherwise pitches are odd, and differ among ranks */
     void *stream;
+    bool borrows_stream; /* so it does not close it */
     job job;
     ovl_field_config configs[MOST_ARRAYS];
     ovl_field *fields[MOST_ARRAYS]; /* of the arrays that were wrapped */
     int64_t bytes[MOST_ARRAYS];
     serial_grid serial;
 } simulation;
+
+/* The one that the tests run on, once a simulation has been opened. */
+extern app_device device;
+
+void *open_stream(void);
+
+/* Fit to be ovl_kernel_config's. */
+int launch_job(const ovl_box *box, void *stream, void *user);
+
+/* To or from the host, after the work in the simulation's stream. */
+void copy_and_wait(const simulation *sim, void *to, const void *from, size_t bytes);
 
 void simulation_open(simulation *sim, ovl_context *in, const ovl_grid_config *config);
 

@@ -1,4 +1,4 @@
-"""Makes a page and figures from the results of studies. docs/scaling-report.md is the manual."""
+"""Makes a page and figures from the results of studies. docs/scaling.md is the manual."""
 
 from __future__ import annotations
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from overlap_scale.report import words
+from overlap_scale.report import wording
 from overlap_scale.report.scaling import Quantity, Scaling
 from overlap_scale.report.series import Point, Series, Spread, distinct, grouped
 from overlap_scale.results import PHASES
@@ -78,14 +78,14 @@ def make_chart(scaling: Scaling, name: str, part: int, axis: Axis, lines: list[L
     if any(mark.value.low < mark.value.high for mark in extent):
         notes.append("Medians; bars span the repeats.")
     if lost := [point.ranks for series in shown for point in series.points if not point.done]:
-        notes.append(f"Points that failed are left out, on {words.on_ranks(lost)}.")
-    if changed := distinct(what for series in shown for what in words.changes(series)):
+        notes.append(f"Points that failed are left out, on {wording.on_ranks(lost)}.")
+    if changed := distinct(what for series in shown for what in wording.changes(series)):
         notes.append(f"Not the same at all points: {', '.join(changed)}.")
     wrong = set(shown) & set(scaling.disagreeing())
     return Chart(
         name=f"{scaling.kind}-{name}" + f"-{part}" * (part > 1),
         title=scaling.title + f", {' and '.join(origins)}" * ("simulated" in origins),
-        subtitle=", ".join(words.common_traits(shown)),
+        subtitle=", ".join(wording.common_traits(shown)),
         x_label="GPUs" if all(row.gpus == row.ranks for row in rows) else "Ranks",
         y=axis,
         lines=lines,
@@ -137,7 +137,7 @@ def phase_chart(scaling: Scaling, series: Series) -> Chart | None:
     lines = [one for one in (whole, *phases) if one.marks]
     chart = make_chart(scaling, "phases", series.number, axis, lines)
     apart = [series.label] if series.first.simulated or len(scaling.series) > 1 else []
-    traits = [trait for trait in words.common_traits([series]) if trait not in series.label]
+    traits = [trait for trait in wording.common_traits([series]) if trait not in series.label]
     note = (
         "Means over ranks, with timers on. Phases overlap, and do not add up. Zeros are left out."
     )

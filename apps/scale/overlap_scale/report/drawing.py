@@ -15,8 +15,8 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import Bbox
 
 from overlap_scale.report.charts import Chart, Line
-from overlap_scale.report.lettering import FONT, fit
 from overlap_scale.report.scales import rank_scale, value_scale
+from overlap_scale.report.text_fit import FONT, fit
 
 # In points, from the lower left corner of the axes' row. Text extends the figure up and down.
 WIDTH, MARGIN = 240, 3

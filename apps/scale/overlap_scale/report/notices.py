@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from overlap_scale.report import words
+from overlap_scale.report import wording
 from overlap_scale.report.scaling import Scaling, checksums
 from overlap_scale.report.series import Series, distinct, grouped
 from overlap_scale.results import Row
@@ -33,7 +33,7 @@ def name(scaling: Scaling, series: Series) -> str:
 
 def where(runs: list[tuple[Series, Row]]) -> str:
     return "; ".join(
-        f"{series.label} on {words.on_ranks(row.ranks for _, row in own)}"
+        f"{series.label} on {wording.on_ranks(row.ranks for _, row in own)}"
         for series, own in grouped(runs, lambda run: run[0]).items()
     )
 
@@ -78,7 +78,7 @@ def flaws(scalings: list[Scaling]) -> Iterator[Notice]:
     if changes := tuple(
         f"{name(scaling, series)}: {what} {', '.join(values)}"
         for scaling, series in everyone
-        for what, values in words.changes(series).items()
+        for what, values in wording.changes(series).items()
     ):
         text = "Their speed-up mixes both changes. OVERLAP_THREADS holds the threads fixed."
         yield Notice("warning", "More than the ranks changed along some series.", text, changes)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from overlap_scale.report import words
+from overlap_scale.report import wording
 from overlap_scale.report.series import Point, Series, Spread, gather, grouped
 from overlap_scale.report.speedup import choose_baseline
 from overlap_scale.results import Row
@@ -21,7 +21,7 @@ class Scaling:
         self.kind = kind
         self.title = f"{kind.capitalize()} scaling"
         self.series = gather(folders, kind)
-        words.assign_labels(self.series)
+        wording.assign_labels(self.series)
         self.baselines = {series: choose_baseline(series, self.series) for series in self.series}
 
     def speedup(self, series: Series, point: Point) -> Spread | None:

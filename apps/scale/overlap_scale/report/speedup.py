@@ -6,7 +6,7 @@ import re
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from overlap_scale.report import words
+from overlap_scale.report import wording
 from overlap_scale.report.series import Point, Series, Spread, spread
 from overlap_scale.results import Row
 
@@ -44,7 +44,7 @@ class Baseline:
     def describe(self, user: Series) -> str:
         kind = "simulated" if self.series.first.simulated else "measured"
         owner = "its own" if self.series is user else f"series {self.series.number}'s"
-        text = f"{owner} time on {words.on_ranks([self.point.ranks])}"
+        text = f"{owner} time on {wording.on_ranks([self.point.ranks])}"
         if self.point.ranks > 1 or self.series is not user:
             text = text.replace(" time ", f" {kind} time ")
         return text + ", taken as ideal" * (self.point.ranks > 1)
@@ -52,8 +52,8 @@ class Baseline:
 
 def problem(series: Series) -> Hashable:
     """Times for a step can be compared where this is the same."""
-    command = re.sub(r" --steps[ =]\S+", "", " ".join(words.program_words(series)))
-    return (command, words.traits(series))
+    command = re.sub(r" --steps[ =]\S+", "", " ".join(wording.program_words(series)))
+    return (command, wording.traits(series))
 
 
 def may_rest_on(series: Series, peer: Series) -> bool:

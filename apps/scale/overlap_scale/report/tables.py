@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from overlap_scale.report import words
+from overlap_scale.report import wording
 from overlap_scale.report.charts import PHASE_NAMES
 from overlap_scale.report.scaling import Scaling
 from overlap_scale.report.series import Point, Series, Spread, distinct, grouped, spread
@@ -32,7 +32,7 @@ Maker = Callable[[Scaling], Table]
 def median(value: Spread | None, scale: float = 1) -> str:
     if value is None:
         return ""
-    return words.number(value.median * scale) if value.median else "0"
+    return wording.number(value.median * scale) if value.median else "0"
 
 
 def percent(value: Spread | None) -> str:
@@ -51,7 +51,7 @@ def used(heading: str, read: Callable[[Row], object], kind: str = "word") -> Col
 def seconds(which: str) -> Callable[[Series, Point], str]:
     def cell(_: Series, point: Point) -> str:
         value = spread(row.seconds for row in point.timed)
-        return words.number(getattr(value, which), 4) if value else ""
+        return wording.number(getattr(value, which), 4) if value else ""
 
     return cell
 
@@ -127,9 +127,9 @@ def settings_table(scaling: Scaling) -> Table:
         used("Nodes", lambda row: row.nodes, "number"),
         used("GPUs", lambda row: row.gpus, "number"),
         used("Threads", lambda row: row.threads, "number"),
-        used("Grid", lambda row: words.sides(row.nx, row.ny, row.nz)),
-        used("Layout", lambda row: words.sides(row.px, row.py, row.pz)),
-        used("Largest tile", lambda row: words.sides(row.tile_nx, row.tile_ny, row.tile_nz)),
+        used("Grid", lambda row: wording.sides(row.nx, row.ny, row.nz)),
+        used("Layout", lambda row: wording.sides(row.px, row.py, row.pz)),
+        used("Largest tile", lambda row: wording.sides(row.tile_nx, row.tile_ny, row.tile_nz)),
         used("Steps", lambda row: row.steps, "number"),
         used("Type", lambda row: row.type),
         used("Transport", lambda row: row.transport),
@@ -181,7 +181,7 @@ def failures_table(scaling: Scaling) -> Table:
 
 def machines_table(folders: dict[str, list[Row]]) -> Table:
     def machine(row: Row) -> tuple[str, ...]:
-        return (words.hardware(row), row.driver, row.built_cuda, row.nccl, row.mpi, row.version)
+        return (wording.hardware(row), row.driver, row.built_cuda, row.nccl, row.mpi, row.version)
 
     def dates(rows: Iterable[Row]) -> str:
         days = sorted(distinct(row.started.partition("T")[0] for row in rows))

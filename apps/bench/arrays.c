@@ -1,0 +1,129 @@
+#include "arrays.h"
+
+#include "report.h"
+
+ovl_status arrays_launch(const arrays *a, bench_kernel kernel, const void *arguments) {
+    return bench_launch(a->bench, kernel, a->config.type, arguments, a->stored,
+                        a->bench->device.stream);
+}
+
+/* A field's first and last rows, without the ghosts at their ends. */
+static line_swap rows_of(const ovl_field_info *f) {
+    int64_t pitch = f->stride[1];
+    char *low = (char *)f->data + (f->tile.lo[0] - f->stored.lo[0]) * f->stride[0] +
+                (f->tile.lo[1] - f->stored.lo[1]) * pitch;
+    char *high = low + (f->tile.hi[1] - 1 - f->tile.lo[1]) * pitch;
+    return (line_swap){low, high, low - pitch, high + pitch,
+                       (f->tile.hi[0] - f->tile.lo[0]) * f->stride[0]};
+}
+
+static ovl_status wrap_own_array(arrays *a, int i, const ovl_field_config *config) {
+    bench *b = a->bench;
+    const int64_t *size = a->config.size;
+    a->bytes = (size[0] + 2L * a->config.x_ghosts) * (size[1] + 2) * type_bytes(config->type);
+    TRY(ovl_grid_check_room(a->grid, type_bytes(config->type)));
+    TRY(b->device.ops->allocate(a->bytes, &a->arrays[i].data));
+    TRY(ovl_field_wrap(a->grid, config, a->arrays[i].data, &a->fields[i]));
+    TRY(bench_fill(b, a->fields[i], (noise){++b->seed, -1, 1}));
+    return b->device.ops->finish(b->device.stream);
+}
+
+ovl_status arrays_open(arrays *a, bench *b, array_config config) {
+    for (int axis = 0; axis < 2 && b->options.sizes.count && !config.in_library; axis++)
+        config.size[axis] = b->options.sizes.items[0][axis];
+    *a = (arrays){b, config};
+    TRY(ovl_grid_create(b->context,
+                        OVL_GRID(.periodic = {config.periodic[0], config.periodic[1]},
+                                 .layout = {1}, .cells = {config.size[0], config.size[1]}),
+                        &a->grid));
+    const ovl_field_config *field =
+        OVL_FIELD(.type = config.type, .ghosts = {{config.x_ghosts, 1}, {config.x_ghosts, 1}});
+    for (int i = 0; i < config.count; i++) {
+        TRY(config.in_library ? ovl_field_create(a->grid, field, &a->fields[i])
+                              : wrap_own_array(a, i, field));
+        ovl_field_info info = describe(a->fields[i]);
+        a->arrays[i] = app_array_of(&info);
+        a->rows[i] = rows_of(&info);
+        a->tile = info.tile;
+        a->stored = info.stored;
+    }
+    return OVL_OK;
+}
+
+void arrays_close(arrays *a) {
+    if (!a->grid)
+        return;
+    slabs_close(&a->slabs);
+    ovl_halo_destroy(a->halo);
+    for (int i = 0; i < a->config.count; i++)
+        ovl_field_destroy(a->fields[i]);
+    /* Only now, as a field may have been rebound to another's array. */
+    for (int i = 0; i < a->config.count && !a->config.in_library; i++)
+        a->bench->device.ops->release(a->arrays[i].data);
+    a->bench->device.ops->release(a->columns);
+    ovl_grid_destroy(a->grid);
+}
+
+ovl_status arrays_plan_halo(arrays *a, int count) {
+    if (a->config.corners)
+        return ovl_halo_create(OVL_HALO(.fields = a->fields, .count = count), &a->halo);
+    ovl_halo_entry stars[MOST_FIELDS];
+    for (int i = 0; i < count; i++)
+        stars[i] =
+            (ovl_halo_entry){a->fields[i], {{a->config.x_ghosts, 1}, {a->config.x_ghosts, 1}}};
+    return ovl_halo_create(OVL_HALO(.entries = stars, .count = count), &a->halo);
+}
+
+ovl_status arrays_exchange(void *a) {
+    const arrays *it = a;
+    return ovl_halo_exchange(it->halo, it->bench->device.stream);
+}
+
+static size_t column_bytes(const arrays *a) {
+    return a->config.size[1] * type_bytes(a->config.type);
+}
+
+ovl_status arrays_plan_by_hand(arrays *a) {
+    TRY(a->bench->device.ops->allocate(4 * column_bytes(a), (void **)&a->columns));
+    TRY(slabs_open(&a->slabs, a->bench, a->grid, a->rows->bytes + column_bytes(a)));
+    return bench_open_urgent(a->bench);
+}
+
+static ovl_status move_columns(const arrays *a, int index, void *lines, bool packing,
+                               void *stream) {
+    const int64_t *size = a->config.size;
+    return bench_launch(a->bench, MOVE_COLUMNS, a->config.type,
+                        &(column_arguments){a->arrays[index], size[0], lines, packing},
+                        (ovl_box){.hi = {size[1], 2, 1}}, stream);
+}
+
+/* The one rank is its own neighbour along both axes, so columns can travel as further rows. */
+ovl_status arrays_exchange_by_hand(const arrays *a, int index, void *stream) {
+    size_t bytes = column_bytes(a);
+    char *at = a->columns;
+    const line_swap lines[] = {a->rows[index],
+                               {at, at + bytes, at + 2 * bytes, at + 3 * bytes, bytes}};
+    if (!a->config.periodic[0])
+        return slabs_exchange(&a->slabs, lines, 1, stream);
+    TRY(move_columns(a, index, lines[1].low, true, stream));
+    TRY(slabs_exchange(&a->slabs, lines, 2, stream));
+    return move_columns(a, index, lines[1].low_ghosts, false, stream);
+}
+
+void report_arrays(const arrays *a) {
+    static const char *const wrapped[2][2] = {{"no", "y"}, {"x", "x and y"}};
+    const array_config *c = &a->config;
+    report_pair("size", "size", c->size[0], c->size[1]);
+    report_text("type", "type", ovl_type_name(c->type));
+    report_text("wrapped", "wrapped", wrapped[c->periodic[0]][c->periodic[1]]);
+}
+
+void report_contender(const contender *all, int index, ovl_status status) {
+    const timing *times = status ? (timing[2]){0} : all[index].times;
+    report_text("mode", "mode", all[index].name);
+    report_timing("us_per_call", "plain calls, us", &times[PLAIN]);
+    report_figure("x_first", "ratio", times[PLAIN].median / all->times[PLAIN].median);
+    report_timing("graph_us_per_call", "graph, us", &times[REPLAYED]);
+    report_figure("graph_x_first", "ratio", times[REPLAYED].median / all->times[REPLAYED].median);
+    report_row(status, false);
+}

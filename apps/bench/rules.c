@@ -1,0 +1,178 @@
+/* The sections that time rules. */
+#include "report.h"
+#include "sections.h"
+#include "trial.h"
+
+/* The rows of one workload. An optional one is skipped if memory is short. */
+typedef void workload_rows(bench *b, const workload *w, bool optional);
+
+static void report(const bench *b, const workload *w, const reference *r, const trial *t,
+                   ovl_status status, bool optional) {
+    report_workload(w);
+    report_trial(b, w, r, t, true);
+    report_row(status, optional);
+}
+
+static void rule_rows(bench *b, const workload *w, bool optional) {
+    reference r;
+    trial t = {0};
+    ovl_stencil_config settings;
+    ovl_status status = find_reference(b, w, &r);
+    if (status) {
+        report(b, w, &r, &t, status, optional);
+        return;
+    }
+    for (int n = 0; nth_setting(&b->options, n, &settings); n++)
+        report(b, w, &r, &t, run_trial(b, w, &r, settings, &t), optional);
+}
+
+/* For each combination of the lists in which the rule has that type. */
+static void each_workload(bench *b, const option_list *rules, const option_list *types,
+                          const option_list *sizes, workload_rows *rows) {
+    for (int r = 0; r < rules->count; r++)
+        for (int t = 0; t < types->count; t++)
+            for (int s = 0; s < sizes->count; s++) {
+                workload w = {&problems[rules->items[r][0]],
+                              types->items[t][0],
+                              {sizes->items[s][0], sizes->items[s][1]},
+                              b->options.residual};
+                if (has_type(w.problem, w.type))
+                    rows(b, &w, false);
+            }
+}
+
+void section_rules(bench *b) {
+    const options *o = &b->options;
+    const option_list types = {3, {{OVL_F32}, {OVL_F64}, {OVL_U8}}};
+    const int64_t side = b->info.device == OVL_DEVICE_GPU ? GPU_SIZE : CPU_SIZE;
+    const option_list size = {1, {{side, side}}};
+    option_list rules = {0};
+    for (; problem_name(rules.count); rules.count++)
+        rules.items[rules.count][0] = rules.count;
+    each_workload(b, list_or(&o->rules, &rules), list_or(&o->types, &types),
+                  list_or(&o->sizes, &size), rule_rows);
+}
+
+/* ---- pass: how much of an exchange shows, with either half alone and in each schedule ---- */
+
+typedef struct {
+    const char *name;
+    ovl_omission omit;
+    ovl_schedule schedule;
+} mode;
+
+enum { COMPUTE_ONLY };
+
+static const mode modes[] = {
+    {"compute only", OVL_OMIT_EXCHANGES, OVL_SCHEDULE_SERIAL},
+    {"exchange only", OVL_OMIT_SWEEPS, OVL_SCHEDULE_SERIAL},
+    {"serial", OVL_OMIT_NOTHING, OVL_SCHEDULE_SERIAL},
+    {"overlapped", OVL_OMIT_NOTHING, OVL_SCHEDULE_EDGES_FIRST},
+    {"overlapped", OVL_OMIT_NOTHING, OVL_SCHEDULE_EXCHANGE_FIRST},
+    {"auto", OVL_OMIT_NOTHING, OVL_SCHEDULE_AUTO},
+};
+
+/* The modes between the first and the last have the first's kernel, so that only the exchange sets
+ * them apart. The last is left with the options' settings. */
+static ovl_stencil_config settings_of(int m, ovl_stencil_config settings, const trial *compute) {
+    if (modes[m].schedule == OVL_SCHEDULE_AUTO)
+        return settings;
+    settings.omit = modes[m].omit;
+    settings.schedule = modes[m].schedule;
+    if (m == COMPUTE_ONLY || !settings.interval)
+        settings.interval = 1;
+    if (m != COMPUTE_ONLY) {
+        settings.fuse = compute->plan.fuse;
+        settings.lane_cells = compute->plan.lane_cells;
+        settings.warp_steps = compute->plan.warp_steps;
+        settings.tune = 0;
+    }
+    return settings;
+}
+
+static void report_mode(const bench *b, const workload *w, const reference *r, int m,
+                        const trial *trials) {
+    report_workload(w);
+    report_text("mode", "mode", modes[m].name);
+    if (!b->options.plan)
+        report_figure("x_compute_only", "time, x compute only",
+                      trials[m].time.median / trials[COMPUTE_ONLY].time.median);
+    report_trial(b, w, r, &trials[m], modes[m].omit != OVL_OMIT_SWEEPS);
+}
+
+static void pass_rows(bench *b, const workload *w, bool optional) {
+    reference r;
+    trial trials[COUNT(modes)] = {0};
+    ovl_stencil_config settings;
+    ovl_status status = find_reference(b, w, &r);
+    if (status) {
+        report_mode(b, w, &r, COMPUTE_ONLY, trials);
+        report_row(status, optional);
+        return;
+    }
+    for (int n = 0; nth_setting(&b->options, n, &settings); n++)
+        for (int m = 0; m < COUNT(modes); m++) {
+            status = run_trial(b, w, &r, settings_of(m, settings, trials), &trials[m]);
+            report_mode(b, w, &r, m, trials);
+            report_row(status, optional);
+        }
+}
+
+void section_pass(bench *b) {
+    static const option_list rule = {1, {{LAPLACE}}}, types = {2, {{OVL_F32}, {OVL_U8}}},
+                             size = {1, {{16384, 2048}}};
+    const options *o = &b->options;
+    each_workload(b, list_or(&o->rules, &rule), list_or(&o->types, &types),
+                  list_or(&o->sizes, &size), pass_rows);
+}
+
+/* ---- targets: the workloads of the headline figures ---- */
+
+typedef struct {
+    int problem;
+    ovl_type type;
+    int64_t size[2];
+    bool residual, loopback, optional;
+    double delay_us; /* with one, the rows are those of a pass */
+} target;
+
+/* Those that can share a context are adjacent. */
+static const target targets[] = {
+    {POLYBENCH, OVL_F64, {11616, 11616}},
+    {POLYBENCH, OVL_F64, {16384, 16384}},
+    {POLYBENCH, OVL_F64, {8192, 8192}},
+    {POLYBENCH, OVL_F64, {8193, 9001}},
+    {POLYBENCH, OVL_F64, {32771, 8209}},
+    {POLYBENCH, OVL_F64, {51810, 51810}, .optional = true},
+    {POLYBENCH, OVL_F32, {16384, 16384}},
+    {BOX, OVL_F64, {16384, 16384}},
+    {LAPLACE, OVL_F32, {16384, 16384}, .residual = true},
+    {LAPLACE, OVL_F64, {16384, 16384}, .residual = true},
+    {LAPLACE, OVL_F32, {256, 256}, .loopback = true},
+    {LAPLACE, OVL_F32, {256, 256}, .residual = true, .loopback = true},
+    {LAPLACE, OVL_F32, {2048, 2048}, .loopback = true},
+    {LAPLACE, OVL_F32, {16384, 2048}, .loopback = true, .delay_us = 30},
+};
+
+static bool is_chosen(const options *o, const target *t) {
+    return list_allows(&o->rules, t->problem, 0) && list_allows(&o->types, t->type, 0) &&
+           list_allows(&o->sizes, t->size[0], t->size[1]);
+}
+
+static void target_rows(bench *b, const target *t) {
+    workload w = {&problems[t->problem], t->type, {t->size[0], t->size[1]}, t->residual};
+    ovl_status status =
+        bench_connect(b, (connection){b->connection.transport, t->loopback, t->delay_us});
+    if (status) {
+        report_workload(&w);
+        report_row(status, false);
+    } else {
+        (t->delay_us > 0 ? pass_rows : rule_rows)(b, &w, t->optional);
+    }
+}
+
+void section_targets(bench *b) {
+    for (const target *t = targets; t < targets + COUNT(targets); t++)
+        if (is_chosen(&b->options, t))
+            target_rows(b, t);
+}

@@ -1,2 +1,0 @@
-#define APP_CELLS "../bench/suite/cells.h"
-#include "kernel/compile.h"
