@@ -9,10 +9,12 @@
 
 enum { MOST_CASES = 100 };
 
-static struct {
+typedef struct {
     TTest test;
     bool (*applies)(void), is_setup;
-} cases[MOST_CASES];
+} test_case;
+
+static test_case cases[MOST_CASES];
 static int case_count;
 
 ovl_context *context;
@@ -108,9 +110,14 @@ bool use_decimal_commas(void) {
 void add_case(TTest test, bool (*applies)(void), bool is_setup) {
     if (case_count == MOST_CASES)
         abort();
-    cases[case_count].test = test;
-    cases[case_count].applies = applies;
-    cases[case_count++].is_setup = is_setup;
+    int at = case_count++;
+    /* The compiler may reorder a file's constructors. */
+    while (applies && at && strcmp(cases[at - 1].test.file, test.file) == 0 &&
+           cases[at - 1].test.line > test.line) {
+        cases[at] = cases[at - 1];
+        at--;
+    }
+    cases[at] = (test_case){test, applies, is_setup};
 }
 
 static bool passes(const TTest *test) {

@@ -11,9 +11,9 @@
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
-/* A case. They run in the order of the file. One whose condition is false is reported as skipped.
- * After a failure the runner starts the program again behind that case, so a case that makes what
- * later ones use is a SETUP, which runs each time. */
+/* A case. They run in the order of their file, and the files in that of the Makefile. One whose
+ * condition is false is reported as skipped. After a failure the runner starts the program again
+ * behind that case, so a case that makes what later ones use is a SETUP, which runs each time. */
 #define TEST(name) DEFINE_CASE(name, true, false)
 #define TEST_IF(condition, name) DEFINE_CASE(name, condition, false)
 #define SETUP(name) DEFINE_CASE(name, true, true)
@@ -23,7 +23,7 @@
     static bool name##_applies(void) {                                                             \
         return condition;                                                                          \
     }                                                                                              \
-    __attribute__((constructor(1000 + __LINE__))) static void name##_add(void) {                   \
+    __attribute__((constructor)) static void name##_add(void) {                                    \
         add_case((TTest){#name, name, __FILE__, __LINE__}, name##_applies, is_setup);              \
     }                                                                                              \
     static void name(int iteration)

@@ -7,7 +7,7 @@ simulation = tests/halo/patterns/simulation.c tests/halo/patterns/arrays.c \
 tests/halo/patterns/serial.o: CFLAGS += $(oracle_flags)
 
 test_programs += tests/halo/patterns/exchange_patterns
-tests_halo_patterns_exchange_patterns_SOURCES = tests/halo/patterns/exchange_patterns.c \
+tests_halo_patterns_exchange_patterns_SOURCES = \
 	tests/halo/patterns/atmosphere.c tests/halo/patterns/conjugate_gradients.c \
 	tests/halo/patterns/hydrodynamics.c tests/halo/patterns/lattice_boltzmann.c \
 	tests/halo/patterns/layouts.c tests/halo/patterns/seismic.c \
@@ -19,9 +19,8 @@ simulation += tests/halo/patterns/gpu.cu
 tests/halo/patterns/gpu.o: $(wildcard $(srcdir)/tests/halo/patterns/*.h) $(kernel_headers)
 
 test_programs += tests/halo/patterns/cuda_usage
-tests_halo_patterns_cuda_usage_SOURCES = tests/halo/patterns/cuda_usage.c \
-	tests/halo/patterns/cuda_context.c tests/halo/patterns/cuda_graphs.c \
-	tests/halo/patterns/cuda_memory.c tests/halo/patterns/cuda_streams.c \
-	tests/halo/patterns/diffusion.c $(simulation)
+tests_halo_patterns_cuda_usage_SOURCES = tests/halo/patterns/cuda_streams.c \
+	tests/halo/patterns/cuda_memory.c tests/halo/patterns/cuda_graphs.c \
+	tests/halo/patterns/cuda_context.c tests/halo/patterns/diffusion.c $(simulation)
 tests_halo_patterns_cuda_usage_LDADD = $(LDADD) $(CUDART_LIBS)
 endif

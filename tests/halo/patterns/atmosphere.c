@@ -55,9 +55,8 @@ static void atmosphere(simulation *sim) {
     for (int a = 0; a < 2; a++) {
         ovl_halo_entry entry = {air};
         entry.depth.lo[a] = entry.depth.hi[a] = GHOSTS;
-        OK(ovl_halo_create(
-            OVL_HALO(.entries = &entry, .count = 1, .fill_walls = launch_walls, .user = sim),
-            &along[a]));
+        along[a] = new_halo(
+            OVL_HALO(.entries = &entry, .count = 1, .fill_walls = launch_walls, .user = sim));
     }
     for (int count = 0; count < STEPS * STAGES_A_STEP; count++) {
         choose_stage(&sim->job, count);
@@ -72,11 +71,6 @@ static void atmosphere(simulation *sim) {
         ovl_halo_destroy(along[a]);
 }
 
-START_TEST(planes_travel_one_axis_at_a_time_and_the_user_sets_walls) {
+TEST(planes_travel_one_axis_at_a_time_and_the_user_sets_walls) {
     on_every_layout((point){{25, 17}}, atmosphere);
-}
-END_TEST
-
-const TTest *atmosphere_test(void) {
-    return planes_travel_one_axis_at_a_time_and_the_user_sets_walls;
 }

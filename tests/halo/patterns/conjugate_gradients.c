@@ -89,17 +89,15 @@ static void add_fields(simulation *sim) {
 
 static ovl_reduction *plan_dot(simulation *sim, int one, int other) {
     ovl_quantity dot = {OVL_DOT, {sim->fields[one], sim->fields[other]}};
-    ovl_reduction *reduction;
-    OK(ovl_reduction_create(OVL_REDUCTION(.quantities = &dot, .count = 1), &reduction));
-    return reduction;
+    return new_reduction(dot);
 }
 
 static void conjugate_gradients(simulation *sim) {
     add_fields(sim);
     solver cg;
     ovl_field *deep[] = {sim->fields[RESIDUAL], sim->fields[DIAGONAL]};
-    OK(ovl_halo_create(OVL_HALO(.fields = deep, .count = 2), &cg.deep));
-    OK(ovl_halo_create(OVL_HALO(.fields = &sim->fields[DIRECTION], .count = 1), &cg.shallow));
+    cg.deep = new_halo(OVL_HALO(.fields = deep, .count = 2));
+    cg.shallow = new_halo(OVL_HALO(.fields = &sim->fields[DIRECTION], .count = 1));
     cg.alignment = plan_dot(sim, RESIDUAL, SMOOTHED);
     cg.curvature = plan_dot(sim, DIRECTION, PRODUCT);
 
@@ -116,11 +114,6 @@ static void conjugate_gradients(simulation *sim) {
     ovl_halo_destroy(cg.deep);
 }
 
-START_TEST(sums_stay_on_the_device_and_sweeps_grow_into_a_deep_halo) {
+TEST(sums_stay_on_the_device_and_sweeps_grow_into_a_deep_halo) {
     on_every_layout((point){{22, 19}}, conjugate_gradients);
-}
-END_TEST
-
-const TTest *conjugate_gradients_test(void) {
-    return sums_stay_on_the_device_and_sweeps_grow_into_a_deep_halo;
 }

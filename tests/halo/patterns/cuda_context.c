@@ -37,18 +37,16 @@ static CUcontext current(void) {
 }
 
 static CUcontext home_of_a_new_field(ovl_grid *grid) {
-    ovl_field *field;
-    ovl_field_info info = OVL_INIT(ovl_field_info);
     CUcontext home;
-    OK(ovl_field_create(grid, OVL_FIELD(), &field));
-    OK(ovl_field_describe(field, &info));
+    ovl_field *field = new_field(grid, OVL_FIELD());
+    ovl_field_info info = field_info(field);
     DRIVER(get_attribute(&home, CU_POINTER_ATTRIBUTE_CONTEXT, (CUdeviceptr)info.data));
     ovl_field_destroy(field);
     return home;
 }
 
 /* The CUDA run-time works in whichever context is current, so the arrays and streams do too. */
-START_TEST(a_context_that_is_not_the_primary_one_is_adopted_and_stays_current) {
+TEST(a_context_that_is_not_the_primary_one_is_adopted_and_stays_current) {
     open_driver();
     CUdevice gpu;
     CUcontext primary = current(), mine;
@@ -59,7 +57,7 @@ START_TEST(a_context_that_is_not_the_primary_one_is_adopted_and_stays_current) {
     ovl_context *adopting;
     if (world.transport == OVL_TRANSPORT_NCCL)
         REFUSED(ovl_context_create(OVL_CONTEXT(), &adopting), OVL_ERR_UNAVAILABLE, "primary");
-    OK(ovl_context_create(OVL_CONTEXT(.transport = OVL_TRANSPORT_MPI), &adopting));
+    adopting = new_context(OVL_CONTEXT(.transport = OVL_TRANSPORT_MPI));
     ck_assert_ptr_eq(current(), mine);
     diffusion d;
     open_geometry(&d.sim, adopting, TORUS);
@@ -74,10 +72,4 @@ START_TEST(a_context_that_is_not_the_primary_one_is_adopted_and_stays_current) {
 
     DRIVER(destroy(mine));
     ck_assert_ptr_eq(current(), primary);
-}
-END_TEST
-
-const TTest **add_context_tests(const TTest **end) {
-    *end++ = a_context_that_is_not_the_primary_one_is_adopted_and_stays_current;
-    return end;
 }

@@ -30,7 +30,8 @@ static void capture_and_replay(diffusion *d) {
 }
 
 /* The capture is a plan's first use, or comes between plain calls. */
-START_TEST(over_nccl_a_graph_replays_exchanges_and_sums_and_can_be_destroyed) {
+TEST_IF(world.transport == OVL_TRANSPORT_NCCL,
+        over_nccl_a_graph_replays_exchanges_and_sums_and_can_be_destroyed) {
     for (int round = 0; round < (world.ranks > 1 ? 4 : 20); round++) {
         bool mixed = round / 2 % 2;
         diffusion d;
@@ -44,9 +45,8 @@ START_TEST(over_nccl_a_graph_replays_exchanges_and_sums_and_can_be_destroyed) {
         diffusion_check_and_close(&d, mixed ? REPLAYS + 2 : REPLAYS);
     }
 }
-END_TEST
 
-START_TEST(over_mpi_a_capture_is_refused_and_all_stays_usable) {
+TEST_IF(world.transport == OVL_TRANSPORT_MPI, over_mpi_a_capture_is_refused_and_all_stays_usable) {
     diffusion d;
     open_geometry(&d.sim, context, TORUS);
     diffusion_plan(&d);
@@ -69,11 +69,4 @@ START_TEST(over_mpi_a_capture_is_refused_and_all_stays_usable) {
     CUDA(cudaGraphDestroy(graph));
     diffusion_queue(&d);
     diffusion_check_and_close(&d, 1);
-}
-END_TEST
-
-const TTest **add_graph_tests(const TTest **end, bool nccl) {
-    *end++ = nccl ? over_nccl_a_graph_replays_exchanges_and_sums_and_can_be_destroyed
-                  : over_mpi_a_capture_is_refused_and_all_stays_usable;
-    return end;
 }

@@ -31,22 +31,19 @@ static void diffuse_in(void *(*allocate)(size_t *pitch, size_t rows, void *strea
     }
 }
 
-START_TEST(managed_memory_can_be_wrapped) {
+TEST(managed_memory_can_be_wrapped) {
     diffuse_in(allocate_managed);
 }
-END_TEST
 
-START_TEST(pitched_memory_can_be_wrapped) {
+TEST(pitched_memory_can_be_wrapped) {
     diffuse_in(allocate_pitched);
 }
-END_TEST
 
-START_TEST(memory_from_a_pool_can_be_wrapped) {
+TEST(memory_from_a_pool_can_be_wrapped) {
     diffuse_in(allocate_from_pool);
 }
-END_TEST
 
-START_TEST(host_memory_is_refused_even_if_pinned) {
+TEST(host_memory_is_refused_even_if_pinned) {
     diffusion d;
     open_geometry(&d.sim, context, TORUS);
     diffusion_plan(&d);
@@ -55,22 +52,12 @@ START_TEST(host_memory_is_refused_even_if_pinned) {
     for (int i = 0; i < 2; i++) {
         void *host = i ? pinned : plain;
         ovl_field *field;
-        REFUSED(ovl_field_wrap(d.sim.grid, &d.sim.configs[HEAT], host, &field), OVL_ERR_ARGUMENT,
-                "`data`");
-        REFUSED(ovl_field_rebind(d.sim.fields[HEAT], host), OVL_ERR_ARGUMENT, "`data`");
-        REFUSED(ovl_reduction_queue(d.total, host, d.sim.stream), OVL_ERR_ARGUMENT, "`results`");
+        BAD(ovl_field_wrap(d.sim.grid, &d.sim.configs[HEAT], host, &field), "`data`");
+        BAD(ovl_field_rebind(d.sim.fields[HEAT], host), "`data`");
+        BAD(ovl_reduction_queue(d.total, host, d.sim.stream), "`results`");
     }
     diffusion_queue(&d);
     diffusion_check_and_close(&d, 1);
     CUDA(cudaFreeHost(pinned));
     free(plain);
-}
-END_TEST
-
-const TTest **add_memory_tests(const TTest **end) {
-    *end++ = managed_memory_can_be_wrapped;
-    *end++ = pitched_memory_can_be_wrapped;
-    *end++ = memory_from_a_pool_can_be_wrapped;
-    *end++ = host_memory_is_refused_even_if_pinned;
-    return end;
 }

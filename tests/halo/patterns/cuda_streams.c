@@ -2,6 +2,28 @@
 
 enum { PLANS = 3, HOLD_SECONDS = 5 };
 
+/* A call that waits for the stream returns only when the spin has timed out. These are the plans'
+ * first exchanges, so that one which is left to connect or to load a kernel shows too. So this
+ * case is the first. */
+TEST_IF(world.transport == OVL_TRANSPORT_NCCL, over_nccl_no_call_waits_for_the_device) {
+    for (geometry shape = TORUS; shape <= SLABS; shape++) {
+        diffusion d;
+        open_geometry(&d.sim, context, shape);
+        diffusion_plan(&d);
+        void *on_host, *on_device;
+        CUDA(cudaHostAlloc(&on_host, sizeof(app_flag), cudaHostAllocMapped));
+        CUDA(cudaHostGetDevicePointer(&on_device, on_host, 0));
+        app_flag *held = on_host;
+        held->raised = held->timed_out = 0;
+        OK(device.ops->spin(HOLD_SECONDS, on_device, d.sim.stream));
+        diffusion_queue(&d);
+        held->raised = 1;
+        diffusion_check_and_close(&d, 1);
+        ck_assert_msg(!held->timed_out, "%s: a call waited for the device", d.sim.name);
+        CUDA(cudaFreeHost(on_host));
+    }
+}
+
 /* Plan p has the arrays p and PLANS + p. It ends in another stream than it began in, and the
  * streams take turns to be the slowest. */
 static void step_three_plans(simulation *sim, ovl_halo *const *halos, void *const *streams,
@@ -25,7 +47,7 @@ static void step_three_plans(simulation *sim, ovl_halo *const *halos, void *cons
     }
 }
 
-START_TEST(three_plans_in_flight_wait_for_their_own_delayed_streams) {
+TEST(three_plans_in_flight_wait_for_their_own_delayed_streams) {
     simulation sim;
     ovl_halo *halos[PLANS];
     void *streams[PLANS];
@@ -34,7 +56,7 @@ START_TEST(three_plans_in_flight_wait_for_their_own_delayed_streams) {
         add_array(&sim, array, OVL_FIELD(.ghosts = OVL_ALL_SIDES(1)), 1, 2);
     for (int p = 0; p < PLANS; p++) {
         ovl_field *field = wrap_array(&sim, p);
-        OK(ovl_halo_create(OVL_HALO(.fields = &field, .count = 1), &halos[p]));
+        halos[p] = new_halo(OVL_HALO(.fields = &field, .count = 1));
         streams[p] = open_stream();
     }
     sim.job.kernel = UPDATE(diffuse);
@@ -48,9 +70,8 @@ START_TEST(three_plans_in_flight_wait_for_their_own_delayed_streams) {
     }
     simulation_check_and_close(&sim);
 }
-END_TEST
 
-START_TEST(the_default_streams_order_exchanges) {
+TEST(the_default_streams_order_exchanges) {
     void *const streams[] = {NULL, cudaStreamLegacy, cudaStreamPerThread};
     for (int i = 0; i < COUNT(streams); i++) {
         diffusion d;
@@ -64,7 +85,6 @@ START_TEST(the_default_streams_order_exchanges) {
         diffusion_check_and_close(&d, 2);
     }
 }
-END_TEST
 
 typedef struct {
     void *own, *other;
@@ -79,7 +99,7 @@ static int count_cells(const ovl_box *box, void *stream, void *user) {
     return stream != seen->own && stream != seen->other;
 }
 
-START_TEST(edges_go_into_a_more_urgent_stream_than_the_interior) {
+TEST(edges_go_into_a_more_urgent_stream_than_the_interior) {
     diffusion d;
     open_geometry(&d.sim, context, TORUS);
     diffusion_plan(&d);
@@ -97,36 +117,4 @@ START_TEST(edges_go_into_a_more_urgent_stream_than_the_interior) {
     }
     diffusion_queue(&d);
     diffusion_check_and_close(&d, 1);
-}
-END_TEST
-
-/* A call that waits for the stream returns only when the spin has timed out. These are the plans'
- * first exchanges, so that one which is left to connect or to load a kernel shows too. */
-START_TEST(over_nccl_no_call_waits_for_the_device) {
-    for (geometry shape = TORUS; shape <= SLABS; shape++) {
-        diffusion d;
-        open_geometry(&d.sim, context, shape);
-        diffusion_plan(&d);
-        void *on_host, *on_device;
-        CUDA(cudaHostAlloc(&on_host, sizeof(app_flag), cudaHostAllocMapped));
-        CUDA(cudaHostGetDevicePointer(&on_device, on_host, 0));
-        app_flag *held = on_host;
-        held->raised = held->timed_out = 0;
-        OK(device.ops->spin(HOLD_SECONDS, on_device, d.sim.stream));
-        diffusion_queue(&d);
-        held->raised = 1;
-        diffusion_check_and_close(&d, 1);
-        ck_assert_msg(!held->timed_out, "%s: a call waited for the device", d.sim.name);
-        CUDA(cudaFreeHost(on_host));
-    }
-}
-END_TEST
-
-const TTest **add_stream_tests(const TTest **end, bool nccl) {
-    if (nccl) /* first, while nothing has been used */
-        *end++ = over_nccl_no_call_waits_for_the_device;
-    *end++ = three_plans_in_flight_wait_for_their_own_delayed_streams;
-    *end++ = the_default_streams_order_exchanges;
-    *end++ = edges_go_into_a_more_urgent_stream_than_the_interior;
-    return end;
 }

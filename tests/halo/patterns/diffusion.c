@@ -24,9 +24,9 @@ void diffusion_plan(diffusion *d) {
     sim->job.from = sim->serial.job.from = HEAT;
     sim->job.to = sim->serial.job.to = NEW_HEAT;
     ovl_field *heat = wrap_array(sim, HEAT);
-    OK(ovl_halo_create(OVL_HALO(.fields = &heat, .count = 1), &d->halo));
+    d->halo = new_halo(OVL_HALO(.fields = &heat, .count = 1));
     ovl_quantity total = {OVL_SUM, {heat}};
-    OK(ovl_reduction_create(OVL_REDUCTION(.quantities = &total, .count = 1), &d->total));
+    d->total = new_reduction(total);
     d->sum = allocate_results(sim, 1);
 }
 

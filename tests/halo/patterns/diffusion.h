@@ -1,4 +1,6 @@
-/* A small GPU code that uses every kind of exchange, for the tests of what only CUDA shows. */
+/* A small GPU code that uses every kind of exchange, for the tests of what a CUDA code brings
+ * along: streams, graphs, memory and a context. Every rank must send, so a single one needs
+ * loop-back. */
 #ifndef PATTERNS_DIFFUSION_H
 #define PATTERNS_DIFFUSION_H
 
@@ -28,11 +30,5 @@ void diffusion_queue(diffusion *d);
 
 /* After that many of those have run. */
 void diffusion_check_and_close(diffusion *d, int rounds);
-
-/* Each appends its file's tests, and returns the new end of the list. */
-const TTest **add_stream_tests(const TTest **end, bool nccl);
-const TTest **add_graph_tests(const TTest **end, bool nccl);
-const TTest **add_memory_tests(const TTest **end);
-const TTest **add_context_tests(const TTest **end);
 
 #endif

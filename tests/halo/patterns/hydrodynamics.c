@@ -70,9 +70,7 @@ static ovl_halo *create_plan(simulation *sim, int p) {
     for (int i = 0; i < plans[p].count; i++)
         entries[i] = (ovl_halo_entry){sim->fields[plans[p].arrays[i]],
                                       OVL_ALL_SIDES(plans[p].depth), plans[p].corners};
-    ovl_halo *halo;
-    OK(ovl_halo_create(OVL_HALO(.entries = entries, .count = plans[p].count), &halo));
-    return halo;
+    return new_halo(OVL_HALO(.entries = entries, .count = plans[p].count));
 }
 
 static void run_stage(simulation *sim, const stage *s, ovl_halo *const *halos) {
@@ -127,11 +125,6 @@ static void hydrodynamics(simulation *sim) {
         ovl_halo_destroy(halos[p]);
 }
 
-START_TEST(staggered_fields_share_seams_and_mirror_at_walls) {
+TEST(staggered_fields_share_seams_and_mirror_at_walls) {
     on_every_layout((point){{23, 19}}, hydrodynamics);
-}
-END_TEST
-
-const TTest *hydrodynamics_test(void) {
-    return staggered_fields_share_seams_and_mirror_at_walls;
 }

@@ -21,8 +21,7 @@ static void lattice_boltzmann(simulation *sim, bool planar) {
     ovl_field *fields[2];
     fields[0] = wrap_array(sim, SOLID);
     fields[1] = wrap_array(sim, POPULATIONS);
-    ovl_halo *halo;
-    OK(ovl_halo_create(OVL_HALO(.fields = fields, .count = 2), &halo));
+    ovl_halo *halo = new_halo(OVL_HALO(.fields = fields, .count = 2));
     for (int step = 0; step < STEPS; step++) {
         overlap(sim, halo, UPDATE(stream_and_collide), OVL_KERNEL(.reach = OVL_ALL_SIDES(1)));
         swap_arrays(&sim->job, POPULATIONS, NEW_POPULATIONS);
@@ -40,12 +39,7 @@ static void in_planes(simulation *sim) {
     lattice_boltzmann(sim, true);
 }
 
-START_TEST(nine_populations_and_a_mask_cross_corners) {
+TEST(nine_populations_and_a_mask_cross_corners) {
     on_every_layout((point){{21, 16}}, interleaved);
     on_every_layout((point){{16, 21}}, in_planes);
-}
-END_TEST
-
-const TTest *lattice_boltzmann_test(void) {
-    return nine_populations_and_a_mask_cross_corners;
 }

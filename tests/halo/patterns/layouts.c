@@ -13,7 +13,7 @@ static int destroy_checking(MPI_Comm comm, int key, void *value, void *extra) {
  * attributes of MPI_COMM_SELF. */
 static ovl_context *checking_context(void) {
     if (!checking) {
-        OK(ovl_context_create(OVL_CONTEXT(.check = true), &checking));
+        checking = new_context(OVL_CONTEXT(.check = true));
         int key;
         MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, destroy_checking, &key, NULL);
         MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);

@@ -73,9 +73,8 @@ static void add_fields(simulation *sim) {
 
 static void seismic(simulation *sim) {
     add_fields(sim);
-    ovl_halo *stress, *velocity;
-    OK(ovl_halo_create(OVL_HALO(.fields = &sim->fields[STRESS], .count = 1), &stress));
-    OK(ovl_halo_create(OVL_HALO(.fields = &sim->fields[VELOCITY], .count = 1), &velocity));
+    ovl_halo *stress = new_halo(OVL_HALO(.fields = &sim->fields[STRESS], .count = 1));
+    ovl_halo *velocity = new_halo(OVL_HALO(.fields = &sim->fields[VELOCITY], .count = 1));
     OK(ovl_halo_exchange(velocity, sim->stream));
     for (int step = 0; step < STEPS; step++) {
         sim->job.factor = sim->serial.job.factor = 1 + step;
@@ -86,11 +85,6 @@ static void seismic(simulation *sim) {
     ovl_halo_destroy(velocity);
 }
 
-START_TEST(in_place_updates_visit_cells_once_and_a_source_is_sent) {
+TEST(in_place_updates_visit_cells_once_and_a_source_is_sent) {
     on_every_layout((point){{17, 14, 13}}, seismic);
-}
-END_TEST
-
-const TTest *seismic_test(void) {
-    return in_place_updates_visit_cells_once_and_a_source_is_sent;
 }

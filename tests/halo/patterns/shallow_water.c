@@ -34,9 +34,7 @@ static ovl_halo *plan(simulation *sim, int first, int last) {
         for (int a = 0; a < 2; a++)
             set_walls(sim, array, a, OVL_WALL_COPY, NULL);
     }
-    ovl_halo *halo;
-    OK(ovl_halo_create(OVL_HALO(.fields = &sim->fields[first], .count = last - first + 1), &halo));
-    return halo;
+    return new_halo(OVL_HALO(.fields = &sim->fields[first], .count = last - first + 1));
 }
 
 static void shallow_water(simulation *sim) {
@@ -56,11 +54,6 @@ static void shallow_water(simulation *sim) {
     ovl_halo_destroy(fluxes);
 }
 
-START_TEST(one_sided_ghosts_follow_rotating_time_levels) {
+TEST(one_sided_ghosts_follow_rotating_time_levels) {
     on_every_layout((point){{19, 14}}, shallow_water);
-}
-END_TEST
-
-const TTest *shallow_water_test(void) {
-    return one_sided_ghosts_follow_rotating_time_levels;
 }

@@ -33,8 +33,8 @@ void simulation_open(simulation *sim, ovl_context *in, const ovl_grid_config *co
     device = app_device_of(&world, OVL_F64);
     *sim = (simulation){
         .context = in, .info = OVL_INIT(ovl_grid_info), .allocate = allocate, .launch = launch_job};
-    OK(ovl_grid_create(in, config, &sim->grid));
-    OK(ovl_grid_describe(sim->grid, &sim->info));
+    sim->grid = new_grid(in, config);
+    sim->info = grid_info(sim->grid);
     sim->stream = open_stream();
     for (int a = 0; a < OVL_AXES; a++) {
         sim->serial.axes += config->cells[a] > 0;
