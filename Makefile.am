@@ -2,7 +2,7 @@ ACLOCAL_AMFLAGS = -I m4
 # The build needs GNU make.
 AUTOMAKE_OPTIONS = -Wno-portability
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib -I$(srcdir)/kernels -I$(srcdir)/apps \
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/lib -I$(srcdir)/apps \
 	$(NCCL_CPPFLAGS) $(CUDA_CPPFLAGS)
 # Without contraction, so that starting values, exact sums and the tests' oracle round as written.
 # Without errno, so that a loop with sqrt can be vectorised.

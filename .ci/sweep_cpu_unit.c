@@ -5,10 +5,10 @@ enum { OVL_WEST = 1, OVL_EAST = 1, OVL_NORTH = 1, OVL_SOUTH = 1 };
 enum { OVL_F64, OVL_F32, OVL_I32 };
 enum { OVL_WALL_UNTOUCHED, OVL_WALL_CONSTANT, OVL_WALL_COPY };
 enum { OVL_DEPTH = 8, OVL_SCRATCH_LEAD = 64, OVL_SCRATCH_PITCH = 1280, OVL_BLOCK = 32 };
-enum { OVL_LINE = 64, OVL_LINE_CELLS = 8, OVL_TURN_ROWS = 4, OVL_RING_ROWS = 25 };
-#define OVL_MEMBER_COUNT 1
-#define OVL_MOST_TURNS 1
-#define OVL_MEMBERS(X) X(0, double)
+enum { OVL_LINE = 64, OVL_LINE_CELLS = 8, OVL_BATCH_ROWS = 4, OVL_RING_ROWS = 25 };
+#define OVL_FIELD_COUNT 1
+#define OVL_MOST_REFLECTIONS 1
+#define OVL_FIELDS(X) X(0, double)
 #define OVL_CHANGING(X) X(0, double)
 #define OVL_EVOLVING(X) X(0, double)
 #define OVL_PARAMETERS(X) X(0, double)
@@ -16,15 +16,18 @@ enum { OVL_LINE = 64, OVL_LINE_CELLS = 8, OVL_TURN_ROWS = 4, OVL_RING_ROWS = 25 
 #define OVL_TRAITS {{OVL_EVOLVES, OVL_F64, 8, 0, 0, {{1, 1}, {1, 1}}, {{1, 1}, {1, 1}}}}
 /* clang-format on */
 
-#include "pass.h"
-#include "rule.h"
+#include "kernels/common/pass.h"
+#include "kernels/common/rule.h"
 
-#include "sweep_staged.h"
+#include "kernels/tiled/sweep.h"
 
-#include "sweep_cpu.c" // NOLINT(bugprone-suspicious-include)
+#include "kernels/common/residual.h"
 
-#include "cell.h"
-#include "maths.h"
+#include "kernels/cpu/sweep.c" // NOLINT(bugprone-suspicious-include)
+#include "kernels/cpu/tiled.c" // NOLINT(bugprone-suspicious-include)
+
+#include "kernels/common/cell.h"
+#include "kernels/common/maths.h"
 
 OVL_INLINE void ovl_text(ovl_cell *ovl_here) {
     *ovl_assign_0(ovl_here) = fmin(ovl_read_0(ovl_here, -1, 0), ovl_read_0(ovl_here, 1, 0));

@@ -1,27 +1,40 @@
-# A rule's sweeps are compiled at run time, so their text is embedded in the library, as is the fat
+# A rule's kernels are compiled at run time, so their text is embedded in the library, as is the fat
 # binary of the kernels that need no rule.
-sweep_text = kernels/pass.h kernels/rule.h kernels/sweep_staged.h kernels/cell.h kernels/maths.h \
-	kernels/sweep_cpu.c kernels/window.cuh kernels/sweep_single.cuh kernels/gate.cuh \
-	kernels/strips.cuh kernels/relay.cuh \
-	kernels/ghosts.cuh kernels/level.cuh kernels/sweep_fused.cuh kernels/entries.cuh
-builtin_sources = kernels/builtin.cu kernels/builtin.h kernels/clock.h kernels/digits.h \
-	kernels/exact_sum.h kernels/moves.cuh kernels/pass.h kernels/tally.cuh kernels/tally.h kernels/totals.cuh
-embedded = $(sweep_text)
+text_rule = kernels/common/pass.h kernels/common/rule.h
+text_cell = kernels/common/cell.h kernels/common/maths.h
+text_fused = kernels/fused2d/strips.cuh kernels/fused2d/pipeline.cuh kernels/fused2d/ghosts.cuh \
+	kernels/fused2d/step.cuh kernels/fused2d/sweep.cuh
+kernel_text = $(text_rule) $(text_cell) $(text_fused) kernels/common/entry.cuh \
+	kernels/common/gpu.cuh kernels/common/residual.h kernels/common/window.cuh \
+	kernels/cpu/sweep.c kernels/cpu/tiled.c kernels/single/sweep.cuh kernels/tiled/sweep.h
+builtin_sources = kernels/builtin/accumulator.cuh kernels/builtin/accumulator.h \
+	kernels/builtin/builtin.cu kernels/builtin/builtin.h kernels/builtin/clock.h \
+	kernels/builtin/digits.h kernels/builtin/exact_sum.h kernels/builtin/moves.cuh \
+	kernels/builtin/totals.cuh
+
+embed = $(SHELL) $(srcdir)/kernels/embed.sh
+kernels/text.c: kernels/embed.sh $(kernel_text) Makefile
+	$(AM_V_GEN)$(MKDIR_P) kernels && { \
+		$(embed) rule $(srcdir) $(text_rule) && \
+		$(embed) cell $(srcdir) $(text_cell) && \
+		$(embed) tiled $(srcdir) kernels/tiled/sweep.h && \
+		$(embed) residual $(srcdir) kernels/common/residual.h && \
+		$(embed) cpu_tiled $(srcdir) kernels/cpu/tiled.c && \
+		$(embed) cpu_fast $(srcdir) kernels/cpu/sweep.c && \
+		$(embed) gpu $(srcdir) kernels/common/gpu.cuh && \
+		$(embed) single $(srcdir) kernels/common/window.cuh kernels/single/sweep.cuh && \
+		$(embed) fused $(srcdir) kernels/common/window.cuh $(text_fused) && \
+		$(embed) entry $(srcdir) kernels/common/entry.cuh; } >$@.tmp && mv $@.tmp $@
 
 if HAVE_CUDA
-embedded += kernels/builtin.fatbin
-
 kernels/builtin.fatbin: $(builtin_sources) lib/overlap.h Makefile
 	$(AM_V_GEN)$(MKDIR_P) kernels && $(NVCC) $(NVCCFLAGS) $(CUDA_GENCODE) -std=c++17 --fmad=false \
 		-DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX $(MPI_CPPFLAGS) -I$(srcdir)/lib \
-		--threads 0 -fatbin -o $@ $(srcdir)/kernels/builtin.cu
+		--threads 0 -fatbin -o $@ $(srcdir)/kernels/builtin/builtin.cu
+
+kernels/fatbin.c: kernels/embed.sh kernels/builtin.fatbin
+	$(AM_V_GEN)$(embed) fatbin . kernels/builtin.fatbin >$@.tmp && mv $@.tmp $@
 endif
 
-kernels/embedded.c: kernels/embed.sh $(embedded) Makefile
-	$(AM_V_GEN)$(MKDIR_P) kernels && \
-		$(SHELL) $(srcdir)/kernels/embed.sh \
-		`for f in $(embedded); do test -f $$f && echo $$f || echo $(srcdir)/$$f; done` >$@.tmp && \
-		mv $@.tmp $@
-
-EXTRA_DIST += kernels/embed.sh $(sweep_text) $(builtin_sources)
-CLEANFILES += kernels/embedded.c kernels/builtin.fatbin
+EXTRA_DIST += kernels/embed.sh kernels/embedded.h $(kernel_text) $(builtin_sources)
+CLEANFILES += kernels/text.c kernels/fatbin.c kernels/builtin.fatbin

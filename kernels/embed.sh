@@ -1,11 +1,9 @@
 #!/bin/sh
-# Prints C that defines each file as an array, ovl_embedded_NAME_EXT, followed by a zero byte.
+# Usage: embed.sh NAME FOLDER FILE...
+# Prints C that defines the array ovl_embedded_NAME: the files, one after another, and a zero byte.
 set -eu
-echo '#include "device/embedded.h"'
-for file in "$@"; do
-    name=$(basename "$file" | tr . _)
-    bytes=$(od -An -v -tx1 "$file")
-    echo "_Alignas(16) const char ovl_embedded_${name}[] ="
-    echo "$bytes" | sed 's/ /\\x/g; s/.*/"&"/'
-    echo ';'
-done
+name=$1
+bytes=$(cd "$2" && shift 2 && od -An -v -tx1 "$@")
+echo "_Alignas(16) const char ovl_embedded_${name}[] ="
+echo "$bytes" | sed 's/ /\\x/g; s/.*/"&"/'
+echo ';'

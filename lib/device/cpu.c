@@ -22,7 +22,7 @@ static ovl_status open_cpu(ovl_device *device, ovl_seat seat) {
 static void nothing_to_do(ovl_device *device) {
 }
 
-static ovl_status room(ovl_device *device, size_t *bytes) {
+static ovl_status free_bytes(ovl_device *device, size_t *bytes) {
     *bytes = ovl_host_measure("").bytes;
     return OVL_OK;
 }
@@ -120,12 +120,6 @@ static ovl_status take_stamp(ovl_device *device, ovl_clock *clock, const ovl_sta
     return OVL_OK;
 }
 
-static ovl_status judge(ovl_device *device, ovl_control *control, int offset, int steps,
-                        void *stream) {
-    ovl_judge_pass(control, offset, steps);
-    return OVL_OK;
-}
-
 const ovl_device_ops ovl_cpu_device = {
     .kind = OVL_DEVICE_CPU,
     .is_host = true,
@@ -133,7 +127,7 @@ const ovl_device_ops ovl_cpu_device = {
     .open = open_cpu,
     .close = nothing_to_do,
     .enter = nothing_to_do,
-    .room = room,
+    .free_bytes = free_bytes,
     .allocate = allocate,
     .release = release,
     .fill = fill,
@@ -152,8 +146,6 @@ const ovl_device_ops ovl_cpu_device = {
     .copy = ovl_cpu_copy,
     .move_words = MOVE_WORDS,
     .move = ovl_cpu_move,
-    .tally_add = ovl_cpu_tally_add,
-    .tally_finish = ovl_cpu_tally_finish,
-    .judge = judge,
-    .sweeps = &ovl_cpu_sweeps,
+    .accumulate = ovl_cpu_accumulate,
+    .accumulator_finish = ovl_cpu_accumulator_finish,
 };

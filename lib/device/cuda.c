@@ -109,7 +109,7 @@ static void enter(ovl_device *device) {
     ovl_cuda_enter(device);
 }
 
-static ovl_status room(ovl_device *device, size_t *bytes) {
+static ovl_status free_bytes(ovl_device *device, size_t *bytes) {
     ovl_cuda_enter(device);
     size_t total;
     return OVL_CU(cuMemGetInfo, bytes, &total);
@@ -275,7 +275,7 @@ const ovl_device_ops ovl_cuda_device = {
     .open = open_cuda,
     .close = close_cuda,
     .enter = enter,
-    .room = room,
+    .free_bytes = free_bytes,
     .allocate = allocate,
     .release = release,
     .fill = fill,
@@ -300,8 +300,6 @@ const ovl_device_ops ovl_cuda_device = {
     .copy = ovl_cuda_copy,
     .move_words = OVL_BUILTIN_THREADS,
     .move = ovl_cuda_move,
-    .tally_add = ovl_cuda_tally_add,
-    .tally_finish = ovl_cuda_tally_finish,
-    .judge = ovl_cuda_judge,
-    .sweeps = &ovl_cuda_sweeps,
+    .accumulate = ovl_cuda_accumulate,
+    .accumulator_finish = ovl_cuda_accumulator_finish,
 };

@@ -1,11 +1,11 @@
 #include "device/cuda_builtin.h"
 
-#include "device/embedded.h"
+#include "kernels/embedded.h"
 
-enum { COPY_BLOCKS_A_MULTIPROCESSOR = 8, STRETCH = 512, WARPS = OVL_TALLY_THREADS / 32 };
+enum { COPY_BLOCKS_A_MULTIPROCESSOR = 8, STRETCH = 512, WARPS = OVL_ACCUMULATOR_THREADS / 32 };
 
 ovl_status ovl_cuda_load_builtin(ovl_cuda *cuda) {
-    if (OVL_CU(cuModuleLoadData, &cuda->builtin, ovl_embedded_builtin_fatbin))
+    if (OVL_CU(cuModuleLoadData, &cuda->builtin, ovl_embedded_fatbin))
         return OVL_FAIL(OVL_ERR_DEVICE,
                         "%s. This build needs a driver for CUDA %d and sm_%d among its "
                         "--with-cuda-archs; OVERLAP_DEVICE=cpu runs without the GPU",
@@ -13,14 +13,14 @@ ovl_status ovl_cuda_load_builtin(ovl_cuda *cuda) {
     /* Getting a kernel loads it. Left to its first launch, that could wait for an exchange. */
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->copy, cuda->builtin, "ovl_copy_boxes"));
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->move, cuda->builtin, "ovl_move_boxes"));
-    OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->tally_add, cuda->builtin, "ovl_tally_add"));
-    OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->tally_finish, cuda->builtin, "ovl_tally_finish"));
-    OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->judge, cuda->builtin, "ovl_judge"));
+    OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->accumulate, cuda->builtin, "ovl_accumulate"));
+    OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->accumulator_finish, cuda->builtin,
+                   "ovl_accumulator_finish"));
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->pause, cuda->builtin, "ovl_pause"));
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->stamp, cuda->builtin, "ovl_take_stamp"));
-    OVL_TRY(OVL_CU(cuOccupancyMaxActiveBlocksPerMultiprocessor, &cuda->tally_blocks,
-                   cuda->tally_add, OVL_TALLY_THREADS, 0));
-    cuda->tally_blocks *= cuda->gpu_model.multiprocessors;
+    OVL_TRY(OVL_CU(cuOccupancyMaxActiveBlocksPerMultiprocessor, &cuda->accumulator_blocks,
+                   cuda->accumulate, OVL_ACCUMULATOR_THREADS, 0));
+    cuda->accumulator_blocks *= cuda->gpu_model.multiprocessors;
     return OVL_OK;
 }
 
@@ -49,8 +49,8 @@ ovl_status ovl_cuda_move(ovl_device *device, const ovl_moves *moves, const ovl_b
                            (void *[]){(void *)&moves->memory.data, (void *)bases}, stream);
 }
 
-ovl_status ovl_cuda_tally_add(ovl_device *device, const ovl_operands *operands, int count,
-                              ovl_tally *tally, void *stream) {
+ovl_status ovl_cuda_accumulate(ovl_device *device, const ovl_operands *operands, int count,
+                               ovl_accumulator *accumulator, void *stream) {
     ovl_cuda *cuda = ovl_cuda_enter(device);
     int64_t stretches = 1;
     for (int q = 0; q < count; q++) {
@@ -58,21 +58,16 @@ ovl_status ovl_cuda_tally_add(ovl_device *device, const ovl_operands *operands, 
         stretches =
             ovl_max(stretches, ovl_divide_up(size[0], STRETCH) * size[1] * size[2] * size[3]);
     }
-    int64_t blocks = ovl_min(ovl_divide_up(stretches, WARPS), cuda->tally_blocks);
-    return ovl_cuda_launch(cuda->tally_add, blocks, count, OVL_TALLY_THREADS, 0,
-                           (void *[]){(void *)operands, &tally}, stream);
+    int64_t blocks = ovl_min(ovl_divide_up(stretches, WARPS), cuda->accumulator_blocks);
+    return ovl_cuda_launch(cuda->accumulate, blocks, count, OVL_ACCUMULATOR_THREADS, 0,
+                           (void *[]){(void *)operands, &accumulator}, stream);
 }
 
-ovl_status ovl_cuda_tally_finish(ovl_device *device, const ovl_operands *operands, int count,
-                                 ovl_tally *tally, double *results, void *stream) {
-    return ovl_cuda_launch(ovl_cuda_enter(device)->tally_finish, count, 1, OVL_BINS, 0,
-                           (void *[]){(void *)operands, &tally, &results}, stream);
-}
-
-ovl_status ovl_cuda_judge(ovl_device *device, ovl_control *control, int offset, int steps,
-                          void *stream) {
-    return ovl_cuda_launch(ovl_cuda_enter(device)->judge, 1, 1, 1, 0,
-                           (void *[]){&control, &offset, &steps}, stream);
+ovl_status ovl_cuda_accumulator_finish(ovl_device *device, const ovl_operands *operands, int count,
+                                       ovl_accumulator *accumulator, double *results,
+                                       void *stream) {
+    return ovl_cuda_launch(ovl_cuda_enter(device)->accumulator_finish, count, 1, OVL_BINS, 0,
+                           (void *[]){(void *)operands, &accumulator, &results}, stream);
 }
 
 ovl_status ovl_cuda_pause(ovl_device *device, int64_t nanoseconds, void *stream) {

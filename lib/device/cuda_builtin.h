@@ -1,4 +1,4 @@
-/* Launches of the GPU's kernels that need no rule. device.h describes them. */
+/* Launches of the GPU's built-in kernels. device.h describes them. */
 #ifndef OVL_DEVICE_CUDA_BUILTIN_H
 #define OVL_DEVICE_CUDA_BUILTIN_H
 
@@ -9,12 +9,10 @@ ovl_status ovl_cuda_load_builtin(ovl_cuda *cuda);
 ovl_status ovl_cuda_copy(ovl_device *device, const ovl_copy *copies, int count, void *stream);
 ovl_status ovl_cuda_move(ovl_device *device, const ovl_moves *moves, const ovl_bases *bases,
                          void *stream);
-ovl_status ovl_cuda_tally_add(ovl_device *device, const ovl_operands *operands, int count,
-                              ovl_tally *tally, void *stream);
-ovl_status ovl_cuda_tally_finish(ovl_device *device, const ovl_operands *operands, int count,
-                                 ovl_tally *tally, double *results, void *stream);
-ovl_status ovl_cuda_judge(ovl_device *device, ovl_control *control, int offset, int steps,
-                          void *stream);
+ovl_status ovl_cuda_accumulate(ovl_device *device, const ovl_operands *operands, int count,
+                               ovl_accumulator *accumulator, void *stream);
+ovl_status ovl_cuda_accumulator_finish(ovl_device *device, const ovl_operands *operands, int count,
+                                       ovl_accumulator *accumulator, double *results, void *stream);
 ovl_status ovl_cuda_pause(ovl_device *device, int64_t nanoseconds, void *stream);
 ovl_status ovl_cuda_stamp(ovl_device *device, ovl_clock *clock, const ovl_stamp *stamp,
                           void *stream);

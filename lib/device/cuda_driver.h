@@ -3,8 +3,7 @@
 #define OVL_DEVICE_CUDA_DRIVER_H
 
 #include "core/loader.h"
-#include "device/cuda_model.h"
-#include "device/device.h"
+#include "device/cuda_module.h"
 
 #include <cuda.h>
 
@@ -42,8 +41,8 @@ typedef struct {
     ovl_gpu_model gpu_model;
     CUstream setup; /* clears new memory */
     CUmodule builtin;
-    CUfunction copy, move, tally_add, tally_finish, judge, pause, stamp;
-    int tally_blocks; /* that fit the GPU at once */
+    CUfunction copy, move, accumulate, accumulator_finish, pause, stamp;
+    int accumulator_blocks; /* that fit the GPU at once */
 } ovl_cuda;
 
 /* OVL_ERR_UNAVAILABLE if there is no driver or no GPU. */

@@ -1,4 +1,3 @@
-#include "device/cuda_compiler.h"
 #include "device/cuda_driver.h"
 
 #include <dlfcn.h>
@@ -38,18 +37,9 @@ static void ask_driver(void) {
     find_release(address);
 }
 
-static void ask_nvrtc(void) {
-    int version;
-    if (!ovl_nvrtc_version(&version))
-        spell(OVL_CUDA_NVRTC, version);
-}
-
 const char *ovl_cuda_version(ovl_cuda_part part) {
-    static pthread_once_t driver = PTHREAD_ONCE_INIT, nvrtc = PTHREAD_ONCE_INIT;
-    if (part == OVL_CUDA_NVRTC)
-        pthread_once(&nvrtc, ask_nvrtc);
-    else
-        pthread_once(&driver, ask_driver);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, ask_driver);
     return *texts[part] ? texts[part] : NULL;
 }
 

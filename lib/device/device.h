@@ -3,12 +3,10 @@
 #ifndef OVL_DEVICE_DEVICE_H
 #define OVL_DEVICE_DEVICE_H
 
-#include "clock.h"
-#include "core/binding.h"
-#include "core/blob.h"
-#include "device/sweep.h"
+#include "comm/binding.h"
 #include "grid/storage.h"
-#include "tally.h"
+#include "kernels/builtin/accumulator.h"
+#include "kernels/builtin/clock.h"
 
 typedef struct ovl_device_ops ovl_device_ops;
 
@@ -16,11 +14,9 @@ typedef struct {
     const ovl_device_ops *ops;
     void *state;
     char model[256];
-    char target[128]; /* all that compiled code depends on, besides its source */
     ovl_gpu_identity identity;
     bool secondary; /* the CUDA context is not its GPU's primary one */
     int threads;
-    double timeout; /* seconds that compiling may take; 0 or INFINITY for no limit */
     bool abandoned; /* work that never ended may still use it, so nothing of it is freed */
 } ovl_device;
 
@@ -49,27 +45,6 @@ typedef struct {
     int64_t bytes; /* that they write */
 } ovl_moves;
 
-typedef struct {
-    /* Whether the fast sweeps can work on an array. */
-    bool (*is_fast_on)(const ovl_view *array);
-    /* Lists at least one form for a tile, the fastest first. The spec's depth is their limit, as
-     * are its cells and levels unless 0. With `insist`, all are as deep as the device allows. */
-    int (*forms)(const ovl_device *device, const ovl_sweep_spec *spec, const ovl_box *tile,
-                 bool insist, ovl_form forms[OVL_MOST_FORMS]);
-    ovl_grain (*grain)(const ovl_sweep_spec *spec, int steps);
-    /* Appends the device's sweeps to a rule's source. */
-    ovl_status (*write)(const ovl_sweep_spec *spec, ovl_blob *source);
-    /* Fills in the device's target, before the first compilation. */
-    ovl_status (*prepare)(ovl_device *device);
-    ovl_status (*compile)(const ovl_device *device, const ovl_sweep_spec *spec,
-                          const ovl_blob *source, ovl_blob *code);
-    /* Lowers *fit if a fast sweep spills registers. Unload follows a failure too. */
-    ovl_status (*load)(ovl_device *device, const ovl_sweep_spec *spec, const ovl_blob *code,
-                       void **program, ovl_fit *fit);
-    void (*unload)(ovl_device *device, void *program);
-    ovl_status (*launch)(ovl_device *device, void *program, const ovl_sweep *sweep, void *stream);
-} ovl_sweep_ops;
-
 struct ovl_device_ops {
     ovl_device_kind kind;
     bool is_host;   /* its memory is the host's, and the host's threads do its work */
@@ -81,7 +56,7 @@ struct ovl_device_ops {
     void (*enter)(ovl_device *device);
 
     /* The bytes of its memory that are free now, for all processes that share it. */
-    ovl_status (*room)(ovl_device *device, size_t *bytes);
+    ovl_status (*free_bytes)(ovl_device *device, size_t *bytes);
     /* Sets memory->data to zeroed bytes, aligned for any access. */
     ovl_status (*allocate)(ovl_device *device, ovl_memory *memory);
     void (*release)(ovl_device *device, ovl_memory *memory);
@@ -119,25 +94,19 @@ struct ovl_device_ops {
     int move_words; /* in a share of a move */
     ovl_status (*move)(ovl_device *device, const ovl_moves *moves, const ovl_bases *bases,
                        void *stream);
-    /* Adds `count` operands to a tally. Finishing turns it into results and empties it. */
-    ovl_status (*tally_add)(ovl_device *device, const ovl_operands *operands, int count,
-                            ovl_tally *tally, void *stream);
-    ovl_status (*tally_finish)(ovl_device *device, const ovl_operands *operands, int count,
-                               ovl_tally *tally, double *results, void *stream);
-    ovl_status (*judge)(ovl_device *device, ovl_control *control, int offset, int steps,
-                        void *stream);
-
-    const ovl_sweep_ops *sweeps;
+    /* Adds `count` operands to an accumulator. Finishing turns it into results and empties it. */
+    ovl_status (*accumulate)(ovl_device *device, const ovl_operands *operands, int count,
+                             ovl_accumulator *accumulator, void *stream);
+    ovl_status (*accumulator_finish)(ovl_device *device, const ovl_operands *operands, int count,
+                                     ovl_accumulator *accumulator, double *results, void *stream);
 };
 
 extern const ovl_device_ops ovl_cpu_device, ovl_cuda_device;
-extern const ovl_sweep_ops ovl_cpu_sweeps, ovl_cuda_sweeps;
 
 typedef enum {
     OVL_CUDA_HEADERS,
     OVL_CUDA_DRIVER,
     OVL_CUDA_SUPPORTED, /* by that driver */
-    OVL_CUDA_NVRTC,
     OVL_CUDA_PARTS
 } ovl_cuda_part;
 

@@ -107,7 +107,7 @@ ovl_status ovl_halo_admit(ovl_halo *halo, ovl_status arguments, void *stream) {
     OVL_TRY(ovl_context_idle(halo->context));
     halo->context->report.work.own_exchanges = true;
     return ovl_order_check(&halo->context->order, arguments ? arguments : check_start(halo, stream),
-                           OVL_TURN_HALO, halo->number);
+                           OVL_CALL_HALO, halo->number);
 }
 
 ovl_status ovl_halo_exchange(ovl_halo *halo, void *stream) {

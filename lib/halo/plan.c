@@ -25,8 +25,8 @@ static ovl_status check_entry(const ovl_halo *halo, const ovl_halo_entry *entry,
 }
 
 static ovl_status adopt(ovl_halo *halo, const ovl_halo_config *config) {
-    OVL_REQUIRE(config->count > 0 && config->count <= OVL_MOST_FIELDS,
-                "`count` must be between 1 and %d", OVL_MOST_FIELDS);
+    OVL_REQUIRE(config->count > 0 && config->count <= OVL_MOST_HALO_FIELDS,
+                "`count` must be between 1 and %d", OVL_MOST_HALO_FIELDS);
     OVL_REQUIRE(!config->fields || !config->entries, "give `fields` or `entries`, not both");
     OVL_REQUIRE(!config->reverse || !config->fill_walls, "`fill_walls` does not go with `reverse`");
     halo->entries = calloc(config->count, sizeof *halo->entries);
@@ -78,7 +78,7 @@ static ovl_status set_up(ovl_halo *halo, const ovl_halo_config *config) {
     ovl_context *context = halo->context;
     OVL_TRY(ovl_group_agree(&context->world, adopt(halo, config)));
     OVL_TRY(match(halo));
-    halo->number = ++context->plans[OVL_TURN_HALO];
+    halo->number = ++context->plans[OVL_CALL_HALO];
     return ovl_halo_prepare(halo);
 }
 

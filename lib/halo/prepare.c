@@ -1,5 +1,5 @@
 /* All that an exchange needs beforehand: parts, messages, tables of moves and connections. */
-#include "domain/teardown.h"
+#include "field/teardown.h"
 #include "halo/halo.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef OVL_HALO_TABLE_H
 #define OVL_HALO_TABLE_H
 
-#include "domain/field.h"
+#include "field/field.h"
 
 typedef struct {
     ovl_move *moves;

@@ -1,5 +1,5 @@
 /* The moves that set wall ghosts, and those that poison ghosts in the checking mode. */
-#include "domain/ghosts.h"
+#include "field/ghosts.h"
 #include "halo/halo.h"
 
 #include <stdio.h>

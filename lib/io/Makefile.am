@@ -1,8 +1,8 @@
 # All of liboverlap-io. The tests of its inner parts link this.
 noinst_LTLIBRARIES += lib/libio.la
 lib_libio_la_SOURCES = \
-	lib/io/array.c lib/io/array.h lib/io/dense.c lib/io/dense.h lib/io/draft.c lib/io/draft.h \
-	lib/io/draft_name.c lib/io/draft_name.h lib/io/held.h \
+	lib/io/array.c lib/io/array.h lib/io/dense.c lib/io/dense.h lib/io/temporary.c lib/io/temporary.h \
+	lib/io/temporary_name.c lib/io/temporary_name.h lib/io/held.h \
 	lib/io/element.c lib/io/element.h lib/io/input.c lib/io/input.h lib/io/load.c \
 	lib/io/npy_format.c lib/io/npy_format.h lib/io/npy_load.c lib/io/npy_save.c \
 	lib/io/number.c lib/io/number.h lib/io/output.c lib/io/output.h lib/io/ranks.c \

@@ -1,7 +1,7 @@
-#include "io/draft.h"
 #include "io/npy_format.h"
 #include "io/output.h"
 #include "io/ranks.h"
+#include "io/temporary.h"
 
 #include <inttypes.h>
 
@@ -9,28 +9,28 @@ typedef struct {
     ovl_array array;
     char header[OVL_NPY_HEADER_ROOM];
     int header_bytes;
-    ovl_draft draft;
+    ovl_temporary temporary;
 } npy_file;
 
 static ovl_status open_file(npy_file *file, ovl_context *context, const char *path) {
     file->header_bytes = ovl_npy_compose(&file->array, file->header);
-    return ovl_draft_open(&file->draft, context, path,
-                          file->header_bytes + ovl_array_bytes(&file->array));
+    return ovl_temporary_open(&file->temporary, context, path,
+                              file->header_bytes + ovl_array_bytes(&file->array));
 }
 
 static ovl_status finish_file(npy_file *file, ovl_status status) {
-    ovl_draft *draft = &file->draft;
-    if (!status && draft->group.rank == 0)
-        status = ovl_output_write(draft, file->header, file->header_bytes, 0);
-    return ovl_draft_finish(draft, status);
+    ovl_temporary *temporary = &file->temporary;
+    if (!status && temporary->group.rank == 0)
+        status = ovl_output_write(temporary, file->header, file->header_bytes, 0);
+    return ovl_temporary_finish(temporary, status);
 }
 
 ovl_status ovl_npy_save(const ovl_output *out) {
     npy_file file = {out->array};
     OVL_TRY(open_file(&file, out->info.context, out->path));
     if (!out->trial)
-        return finish_file(&file, ovl_output_dense(out, &file.draft, file.header_bytes));
-    ovl_draft_discard(&file.draft);
+        return finish_file(&file, ovl_output_dense(out, &file.temporary, file.header_bytes));
+    ovl_temporary_discard(&file.temporary);
     return OVL_OK;
 }
 
@@ -58,7 +58,7 @@ static ovl_status write_table(const npy_file *file, const double *values) {
     int64_t bytes = ovl_array_bytes(&file->array);
     if (bytes)
         OVL_NOT_NULL(values);
-    return ovl_output_write(&file->draft, values, bytes, file->header_bytes);
+    return ovl_output_write(&file->temporary, values, bytes, file->header_bytes);
 }
 
 ovl_status ovl_file_save_table(ovl_context *context, const double *values, int64_t rows,
@@ -72,6 +72,6 @@ ovl_status ovl_file_check_save_table(ovl_context *context, int64_t rows, int64_t
                                      const char *path) {
     npy_file file;
     OVL_TRY(open_table(&file, context, rows, columns, path));
-    ovl_draft_discard(&file.draft);
+    ovl_temporary_discard(&file.temporary);
     return OVL_OK;
 }

@@ -35,11 +35,11 @@ bool ovl_has_extension(const char *path, const char *extension) {
     return at && !*at && !*extension;
 }
 
-ovl_status ovl_output_write(const ovl_draft *draft, const void *data, size_t bytes,
+ovl_status ovl_output_write(const ovl_temporary *temporary, const void *data, size_t bytes,
                             int64_t offset) {
-    OVL_TRY(ovl_io_watch(draft->context, true));
-    bool done = ovl_file_write(draft->fd, data, bytes, offset);
-    return ovl_io_end_watch(draft->context, done ? OVL_OK : ovl_draft_failure(draft));
+    OVL_TRY(ovl_io_watch(temporary->context, true));
+    bool done = ovl_file_write(temporary->fd, data, bytes, offset);
+    return ovl_io_end_watch(temporary->context, done ? OVL_OK : ovl_temporary_failure(temporary));
 }
 
 ovl_status ovl_output_slabs(ovl_field *field, ovl_slab_fn write, void *user) {
@@ -62,20 +62,21 @@ ovl_status ovl_output_slabs(ovl_field *field, ovl_slab_fn write, void *user) {
 }
 
 typedef struct {
-    const ovl_draft *draft;
+    const ovl_temporary *temporary;
     ovl_dense_file file;
-} dense_draft;
+} dense_temporary;
 
 static ovl_status write_slab(const ovl_slab *slab, const void *values, void *user) {
-    const dense_draft *to = user;
-    OVL_TRY(ovl_io_watch(to->draft->context, true));
+    const dense_temporary *to = user;
+    OVL_TRY(ovl_io_watch(to->temporary->context, true));
     bool done = ovl_dense_write(&to->file, slab, values);
-    return ovl_io_end_watch(to->draft->context, done ? OVL_OK : ovl_draft_failure(to->draft));
+    return ovl_io_end_watch(to->temporary->context,
+                            done ? OVL_OK : ovl_temporary_failure(to->temporary));
 }
 
-ovl_status ovl_output_dense(const ovl_output *out, const ovl_draft *draft, int64_t start) {
+ovl_status ovl_output_dense(const ovl_output *out, const ovl_temporary *temporary, int64_t start) {
     return ovl_output_slabs(out->field, write_slab,
-                            &(dense_draft){draft, {draft->fd, start, &out->array}});
+                            &(dense_temporary){temporary, {temporary->fd, start, &out->array}});
 }
 
 static ovl_status import(ovl_output *out, const ovl_save_config *config) {

@@ -3,7 +3,7 @@
 #define OVL_IO_OUTPUT_H
 
 #include "io/array.h"
-#include "io/draft.h"
+#include "io/temporary.h"
 #include "overlap_io.h"
 
 typedef struct {
@@ -31,11 +31,13 @@ const char *ovl_png_version(void);
 typedef ovl_status (*ovl_slab_fn)(const ovl_slab *slab, const void *values, void *user);
 ovl_status ovl_output_slabs(ovl_field *field, ovl_slab_fn write, void *user);
 
-/* Not collective. Writes this rank's part into a draft that has the dense array from `start` on. */
-ovl_status ovl_output_dense(const ovl_output *out, const ovl_draft *draft, int64_t start);
+/* Not collective. Writes this rank's part into a temporary file that has the dense array from
+ * `start` on. */
+ovl_status ovl_output_dense(const ovl_output *out, const ovl_temporary *temporary, int64_t start);
 
-/* Not collective. Writes into a draft, within the timeout. */
-ovl_status ovl_output_write(const ovl_draft *draft, const void *data, size_t bytes, int64_t offset);
+/* Not collective. Writes into a temporary file, within the timeout. */
+ovl_status ovl_output_write(const ovl_temporary *temporary, const void *data, size_t bytes,
+                            int64_t offset);
 
 /* In any letter case. `extension` has its dot. */
 bool ovl_has_extension(const char *path, const char *extension);

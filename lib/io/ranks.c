@@ -3,7 +3,7 @@
 ovl_status ovl_io_group(const ovl_context *context, ovl_group *group) {
     ovl_context_info info = OVL_INIT(ovl_context_info);
     OVL_TRY(ovl_context_describe(context, &info));
-    return ovl_group_adopt((ovl_context *)context, info.comm, group);
+    return ovl_group_adopt(OVL_WAITER((ovl_context *)context), info.comm, group);
 }
 
 ovl_status ovl_io_watch(ovl_context *context, bool writing) {

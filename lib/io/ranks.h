@@ -2,7 +2,7 @@
 #ifndef OVL_IO_RANKS_H
 #define OVL_IO_RANKS_H
 
-#include "core/group.h"
+#include "comm/group.h"
 
 /* The ranks of a context. */
 ovl_status ovl_io_group(const ovl_context *context, ovl_group *group);

@@ -1,5 +1,5 @@
 #include "core/hash.h"
-#include "domain/field.h"
+#include "field/field.h"
 
 typedef struct {
     ovl_box box;

@@ -1,6 +1,6 @@
 #include "reduce/reducer.h"
 
-#include "domain/teardown.h"
+#include "field/teardown.h"
 
 enum { DIMENSIONS = OVL_AXES + 1, SHORT_ROW = 32 };
 
@@ -58,33 +58,35 @@ void ovl_operand_aim(ovl_operand *operand, const ovl_view *views, const int64_t 
 
 static ovl_status combine(ovl_reducer *reducer, void *stream) {
     ovl_context *context = reducer->context;
-    ovl_tally *tally = reducer->tally.data;
+    ovl_accumulator *accumulator = reducer->accumulator.data;
     int sums = 0, extremes = 0; /* up to the last of each kind */
     for (int q = 0; q < reducer->count; q++)
         *(ovl_operation_sums(reducer->operands.of[q].operation) ? &sums : &extremes) = q + 1;
     if (sums)
-        OVL_TRY(
-            ovl_context_combine(context, tally->bins, sums * OVL_BINS, OVL_SUM_INTEGERS, stream));
+        OVL_TRY(ovl_context_combine(context, accumulator->bins, sums * OVL_BINS, OVL_SUM_INTEGERS,
+                                    stream));
     if (extremes)
-        OVL_TRY(ovl_context_combine(context, tally->keys, extremes, OVL_MAX_INTEGERS, stream));
+        OVL_TRY(
+            ovl_context_combine(context, accumulator->keys, extremes, OVL_MAX_INTEGERS, stream));
     return OVL_OK;
 }
 
 static ovl_status finish(ovl_reducer *reducer, double *results, void *stream) {
     ovl_device *device = &reducer->context->device;
     OVL_TRY(combine(reducer, stream));
-    return device->ops->tally_finish(device, &reducer->operands, reducer->count,
-                                     reducer->tally.data, results, stream);
+    return device->ops->accumulator_finish(device, &reducer->operands, reducer->count,
+                                           reducer->accumulator.data, results, stream);
 }
 
 static ovl_status queue(ovl_reducer *reducer, double *results, void *stream) {
     ovl_device *device = &reducer->context->device;
     if (reducer->unfinished)
-        OVL_TRY(device->ops->tally_finish(device, &reducer->operands, reducer->count,
-                                          reducer->tally.data, reducer->results.data, stream));
+        OVL_TRY(device->ops->accumulator_finish(device, &reducer->operands, reducer->count,
+                                                reducer->accumulator.data, reducer->results.data,
+                                                stream));
     reducer->unfinished = true;
-    OVL_TRY(device->ops->tally_add(device, &reducer->operands, reducer->count, reducer->tally.data,
-                                   stream));
+    OVL_TRY(device->ops->accumulate(device, &reducer->operands, reducer->count,
+                                    reducer->accumulator.data, stream));
     OVL_TRY(finish(reducer, results, stream));
     reducer->unfinished = false;
     return OVL_OK;
@@ -105,13 +107,13 @@ ovl_status ovl_reducer_run(ovl_reducer *reducer, double *results, void *stream) 
 
 static ovl_status allocate(ovl_reducer *reducer) {
     ovl_device *device = &reducer->context->device;
-    OVL_TRY(ovl_transport_allocate(&reducer->context->transport, OVL_ON_DEVICE, sizeof(ovl_tally),
-                                   &reducer->tally));
+    OVL_TRY(ovl_transport_allocate(&reducer->context->transport, OVL_ON_DEVICE,
+                                   sizeof(ovl_accumulator), &reducer->accumulator));
     return ovl_memory_allocate(device, OVL_ON_HOST, reducer->count * sizeof(double),
                                &reducer->results);
 }
 
-/* Finishing once connects the transport, and leaves the tally empty. */
+/* Finishing once connects the transport, and leaves the accumulator empty. */
 static ovl_status warm_up(ovl_reducer *reducer) {
     OVL_TRY(finish(reducer, reducer->results.data, reducer->context->edge));
     return ovl_context_wait(reducer->context, reducer->context->edge);
@@ -124,9 +126,9 @@ ovl_status ovl_reducer_open(ovl_reducer *reducer) {
 }
 
 void ovl_reducer_close(ovl_reducer *reducer) {
-    if (!reducer->tally.data)
+    if (!reducer->accumulator.data)
         return;
     ovl_teardown_settle(reducer->context);
-    ovl_transport_release(&reducer->context->transport, &reducer->tally);
+    ovl_transport_release(&reducer->context->transport, &reducer->accumulator);
     ovl_memory_release(&reducer->context->device, &reducer->results);
 }

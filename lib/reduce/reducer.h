@@ -2,14 +2,14 @@
 #ifndef OVL_REDUCE_REDUCER_H
 #define OVL_REDUCE_REDUCER_H
 
-#include "domain/field.h"
+#include "field/field.h"
 
 typedef struct {
     ovl_context *context;
     ovl_operands operands;
     int count;
-    ovl_memory tally, results; /* on the device, and on the host */
-    bool unfinished;           /* a failure has left terms in the tally */
+    ovl_memory accumulator, results; /* on the device, and on the host */
+    bool unfinished;                 /* a failure has left terms in the accumulator */
 } ovl_reducer;
 
 /* Collective. Allocates and connects for the operands' operations. Close follows a failure too. */

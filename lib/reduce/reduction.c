@@ -105,7 +105,7 @@ static ovl_status set_up(ovl_reduction *reduction, const ovl_reduction_config *c
         if (status)
             return OVL_FAIL(status, "`quantities[%d]`: %s", q, ovl_error_message());
     }
-    reduction->number = ++context->plans[OVL_TURN_REDUCTION];
+    reduction->number = ++context->plans[OVL_CALL_REDUCTION];
     return ovl_reducer_open(&reduction->reducer);
 }
 
@@ -169,7 +169,7 @@ static ovl_status admit(ovl_reduction *reduction, const double *results, bool wa
     for (int q = 0; q < reduction->reducer.count; q++)
         aim(reduction, q);
     return ovl_order_check(&context->order, check_start(reduction, results, waits, stream),
-                           OVL_TURN_REDUCTION, reduction->number);
+                           OVL_CALL_REDUCTION, reduction->number);
 }
 
 ovl_status ovl_reduction_run(ovl_reduction *reduction, double *results, void *stream) {

@@ -18,7 +18,7 @@ static void make_call(ovl_parser *p, ovl_node *node, const char *start) {
     static const char comma[] = ",";
     if (!ovl_exact_enclose(p, &(ovl_node){.first = node->a->first, node->b->last}, start))
         return;
-    node->kind = OVL_NODE_LIST;
+    node->kind = ovl_lexeme_is(node->sign, "%") ? OVL_NODE_MODULO : OVL_NODE_LIST;
     node->a->next = node->b;
     node->sign->token = (ovl_token){comma, comma + 1};
 }

@@ -84,7 +84,9 @@ static ovl_node *parse_call(ovl_parser *p, ovl_node *function) {
         end = &argument->next;
     }
     ovl_parser_expect(p, ")");
-    ovl_node *call = ovl_parser_node(p, OVL_NODE_LIST, function->first, arguments, NULL);
+    ovl_node *call = ovl_parser_node(p, OVL_NODE_CALL, function->first, arguments, NULL);
+    call->variable = function->variable;
+    call->b = function->kind > OVL_NODE_VARIABLE ? function : NULL;
     call->is = as_argument && arguments ? arguments->is : function->is;
     call->is.known = call->is.literal = false;
     call->is.oversized &= ovl_lexeme_is(function->first, "abs");
@@ -142,7 +144,7 @@ static ovl_node *parse_cast(ovl_parser *p, ovl_lexeme *first, bool in_sizeof) {
     ovl_node *operand = in_sizeof                   ? NULL
                         : ovl_parser_sees(p, " { ") ? ovl_parse_initialiser(p, &type)
                                                     : parse_unary(p);
-    ovl_node *node = ovl_parser_node(p, OVL_NODE_LIST, first, operand, NULL);
+    ovl_node *node = ovl_parser_node(p, OVL_NODE_CAST, first, operand, NULL);
     node->is = type;
     if (!operand)
         return node;
@@ -254,8 +256,10 @@ ovl_node *ovl_parse_initialiser(ovl_parser *p, const ovl_nature *target) {
         return value;
     }
     ovl_node *values = NULL, **end = &values;
+    bool designates = false;
     for (bool more = ovl_parser_descend(p); more && !ovl_parser_sees(p, " } ");
          more = ovl_parser_accept(p, ",")) {
+        designates |= ovl_parser_sees(p, " . [ ");
         while (ovl_parser_sees(p, " . [ ")) /* a designator, up to its = */
             while (!p->lost && !ovl_parser_accept(p, "="))
                 p->next += !(p->lost = !*p->next->token.start);
@@ -264,6 +268,8 @@ ovl_node *ovl_parse_initialiser(ovl_parser *p, const ovl_nature *target) {
     }
     p->depth--;
     ovl_parser_expect(p, "}");
-    return ovl_parser_node(p, OVL_NODE_LIST, first, values, NULL);
+    ovl_node *list = ovl_parser_node(p, OVL_NODE_LIST, first, values, NULL);
+    list->designates = designates;
+    return list;
 }
 /* NOLINTEND(misc-no-recursion) */

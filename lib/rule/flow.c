@@ -1,264 +1,169 @@
-/* Finds the locals that some path reads before it sets them. It follows both ways of each branch
- * that the text does not decide, and takes loops turn by turn while it knows their counters. An
- * array that is handed on or written at an unknown index counts as set. */
-#include "rule/syntax.h"
+/* The control flow: branches, loops, switches and calls. */
+#include "rule/flow.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MOST_SLOTS = 1024,
-    MOST_ELEMENTS = 256,
     MOST_TURNS = 300,
-    DEEPEST = 2000,
-    MOST_WORK = 1 << 26
+    MOST_WORK = 1 << 26,
+    SHARING_CELLS = 4 /* that a thread updates with one evaluation of what they share, at least */
 };
-
-typedef struct {
-    bool set, known;
-    int value;
-} slot;
 
 /* What holds on every path to a place; there is none while `slots` is null. */
 typedef struct {
-    slot *slots;
+    ovl_slot *slots;
     int count;
 } state;
 
-typedef struct {
-    state broken, continued, entry; /* the last is a switch's */
-    slot chosen;
+/* A loop, a switch or a call that is under way. */
+struct ovl_construct {
+    state left;                /* by a break or a return */
+    state continued, entry;    /* the second is a switch's */
+    ovl_value value;           /* that a switch is on, or that a call returns */
     bool has_default, matched; /* the second: a case is known to be the one chosen */
-} construct;
+    const ovl_variable *function;
+    const ovl_construct *caller;
+};
 
-typedef struct {
-    ovl_parser *parser;
-    slot slots[MOST_SLOTS];
-    int count;
-    bool reached;
-    construct *to_break, *to_continue, *to_choose;
-    int depth;
-    long work;
-    bool lost;
-} flow;
+static const ovl_value unknown = {OVL_VARYING};
 
-static const slot unknown = {true};
-
-/* Adds the present path to those of a state, and says whether that changed it. */
-static bool join(flow *f, state *to) {
+/* Adds the present path to those of a state, and says whether that changed it. With `widen`, bounds
+ * that would grow are dropped, so that a loop's state soon stops changing. */
+static bool join_as(ovl_flow *f, state *to, bool widen) {
     f->work += f->count;
     if (!f->reached || f->lost)
         return false;
     if (!to->slots) {
-        *to = (state){malloc((f->count + 1) * sizeof(slot)), f->count};
+        *to = (state){malloc(f->count * sizeof(ovl_slot)), f->count};
         if (to->slots)
-            memcpy(to->slots, f->slots, f->count * sizeof(slot));
+            memcpy(to->slots, f->slots, f->count * sizeof(ovl_slot));
         else
             f->parser->status = OVL_ALLOCATED(to->slots);
         f->lost |= !to->slots;
         return true;
     }
     bool changed = false;
-    for (int i = 0; i < to->count && i < f->count; i++) {
-        slot *kept = &to->slots[i], now = f->slots[i];
-        slot both = {kept->set && now.set, kept->known && now.known && kept->value == now.value,
-                     kept->value};
-        changed |= both.set != kept->set || both.known != kept->known;
-        *kept = both;
+    for (int i = 0; i < to->count; i++) {
+        ovl_slot *kept = &to->slots[i];
+        ovl_value was = kept->value, both = ovl_value_either(was, f->slots[i].value);
+        bool grows =
+            was.bounded && (!both.bounded || both.least < was.least || both.most > was.most);
+        if (grows)
+            both = (ovl_value){OVL_VARYING, both.bounded && !widen, both.least, both.most};
+        changed |= grows || both.changes != was.changes || (kept->set && !f->slots[i].set);
+        kept->set &= f->slots[i].set;
+        kept->value = both;
     }
     return changed;
 }
 
-static void resume(flow *f, const state *from) {
+static void join(ovl_flow *f, state *to) {
+    join_as(f, to, false);
+}
+
+static void resume(ovl_flow *f, const state *from) {
     f->reached = from->slots;
     if (from->slots)
-        memcpy(f->slots, from->slots, from->count * sizeof(slot));
+        memcpy(f->slots, from->slots, from->count * sizeof(ovl_slot));
 }
 
 /* Goes on from here or from there, and frees that state. */
-static void merge(flow *f, state *other) {
+static void merge(ovl_flow *f, state *other) {
     join(f, other);
     resume(f, other);
     free(other->slots);
     *other = (state){0};
 }
 
-static slot number(bool known, long long value) {
-    return known && ovl_number_bits(value) < 32 ? (slot){true, true, (int)value} : unknown;
-}
+/* NOLINTBEGIN(misc-no-recursion): no deeper than OVL_DEEPEST_FLOW */
 
-/* NOLINTBEGIN(misc-no-recursion): no deeper than DEEPEST */
-static slot run(flow *f, const ovl_node *node);
-
-/* The variable of which a node is a part, if any. Its slots from *first on are those that it may
- * be. */
-static ovl_variable *locate(flow *f, const ovl_node *node, int *subscripts, int *first,
-                            int *count) {
-    if (node->kind == OVL_NODE_VARIABLE) {
-        *first = node->variable->slot;
-        *count = node->variable->slots;
-        return node->variable;
-    }
-    if (node->kind != OVL_NODE_ELEMENT && node->kind != OVL_NODE_MEMBER) {
-        run(f, node);
-        return NULL;
-    }
-    ovl_variable *v =
-        (f->lost |= ++f->depth > DEEPEST) ? NULL : locate(f, node->a, subscripts, first, count);
-    f->depth--;
-    slot index = run(f, node->b);
-    if (!v || !v->slots || (*subscripts == v->subscripts && !v->is_pointer))
-        return v;
-    if (*subscripts == v->subscripts) { /* what a pointer leads to */
-        if (*count == 1 && !f->slots[*first].set && f->reached && !f->lost)
-            ovl_parser_refuse(f->parser, node->a, "", "is used before it points anywhere");
-        return NULL;
-    }
-    long long whole = 1;
-    for (int s = *subscripts; s < v->subscripts; s++)
-        whole *= v->lengths[s];
-    long long length = v->lengths[(*subscripts)++];
-    if (*count == whole && index.known && index.value >= 0 && index.value < length) {
-        *count /= (int)length;
-        *first += index.value * *count;
-    }
-    return v;
-}
-
-/* Reads a variable or a part of one, writes `value` to it unless that is null, or both. */
-static slot touch(flow *f, const ovl_node *node, bool reads, const slot *value,
-                  const ovl_lexeme *sign) {
-    int subscripts = 0, first = 0, count = 0;
-    ovl_variable *v = locate(f, node, &subscripts, &first, &count);
-    if (!v || !v->slots || !f->reached || f->lost)
-        return unknown;
-    bool inside = node->kind == OVL_NODE_MEMBER || (!v->is.sort && node->kind == OVL_NODE_ELEMENT);
-    bool is_handed_on = subscripts < v->subscripts || (!reads && !value);
-    bool any_set = is_handed_on || (inside && !value); /* a member may be an array, handed on */
-    for (int i = first; i < first + count; i++)
-        any_set |= f->slots[i].set;
-    if (reads && !any_set)
-        ovl_parser_refuse(f->parser, node, "",
-                          "may be read before it is set; give it a value where it is declared");
-    if (is_handed_on || inside || (value && count > 1)) {
-        v->slots = 0;
-        return unknown;
-    }
-    slot before = count == 1 ? f->slots[first] : unknown;
-    if (!value)
-        return before;
-    long long result = value->value;
-    bool known =
-        value->known &&
-        (!reads || (before.known && ovl_number_fold(sign, before.value, value->value, &result)));
-    bool narrow = v->is.sort == OVL_SORT_SIGNED && v->is.bits < OVL_INT_BITS;
-    bool fits =
-        narrow ? result >= 0 && result <= (v->is.bits > 1 ? INT8_MAX : 1)
-               : v->is.sort == OVL_SORT_SIGNED || (v->is.sort == OVL_SORT_UNSIGNED && result >= 0);
-    f->slots[first] = number(known && fits && !v->is_pointer, result);
-    bool is_postfix = sign && sign > node->last && ovl_lexeme_among(sign, " ++ -- ");
-    return is_postfix ? before : f->slots[first];
-}
-
-static void declare(flow *f, const ovl_node *node) {
-    ovl_variable *v = node->variable;
-    long long slots = v->local;
-    for (int s = 0; s < v->subscripts; s++)
-        slots = v->lengths[s] > 0 && v->lengths[s] <= MOST_ELEMENTS ? slots * v->lengths[s] : 0;
-    if (!v->slot && slots && slots <= MOST_ELEMENTS && f->count + slots <= MOST_SLOTS) {
-        v->slot = f->count;
-        v->slots = (int)slots;
-        f->count += v->slots;
-    }
-    memset(&f->slots[v->slot], 0, v->slots * sizeof(slot));
-    if (!node->a)
-        return;
-    slot value = run(f, node->a);
-    for (int i = 0; i < v->slots; i++)
-        f->slots[v->slot + i] = unknown;
-    if (!v->subscripts)
-        touch(f, &(ovl_node){OVL_NODE_VARIABLE, .variable = v}, false, &value, NULL);
-}
-
-/* Goes on where a condition holds, and adds the other paths to a state. */
-static slot branch(flow *f, const ovl_node *condition, state *otherwise) {
+/* Goes on where a condition holds, and adds the other paths to a state. Returns its truth. Sets
+ * *counts if the text decides it, or one of the terms that && joins in it. */
+static ovl_value branch(ovl_flow *f, const ovl_node *condition, state *otherwise, bool *counts) {
     if (condition && condition->kind == OVL_NODE_BINARY && ovl_lexeme_is(condition->sign, "&&") &&
-        f->depth < DEEPEST) {
+        f->depth < OVL_DEEPEST_FLOW) {
         f->depth++;
-        slot a = branch(f, condition->a, otherwise), b = branch(f, condition->b, otherwise);
+        ovl_value a = branch(f, condition->a, otherwise, counts);
+        ovl_value b = branch(f, condition->b, otherwise, counts);
         f->depth--;
-        return a.known && (!a.value || b.known) ? number(true, a.value && b.value) : unknown;
+        return ovl_value_between(a.least && b.least, a.most && b.most, ovl_value_changes(a, b));
     }
-    slot value = condition ? run(f, condition) : number(true, 1);
-    if (!value.known || !value.value)
+    ovl_value truth = condition ? ovl_value_truth(ovl_flow_run(f, condition)) : ovl_value_of(1);
+    *counts |= ovl_value_is_known(truth);
+    if (!truth.least)
         join(f, otherwise);
-    f->reached &= !value.known || value.value;
-    return value;
+    f->reached &= truth.most;
+    return truth;
 }
 
-static slot choose(flow *f, const ovl_node *condition, const ovl_node *then,
-                   const ovl_node *otherwise) {
+static ovl_value choose(ovl_flow *f, const ovl_node *node, const ovl_node *then,
+                        const ovl_node *otherwise) {
     state other = {0}, done = {0};
-    slot decision = branch(f, condition, &other), first = run(f, then);
+    ovl_value truth = branch(f, node->a, &other, &(bool){false}), first = ovl_flow_run(f, then);
     join(f, &done);
     resume(f, &other);
     free(other.slots);
-    slot second = run(f, otherwise);
+    ovl_value second = ovl_flow_run(f, otherwise);
     merge(f, &done);
-    return !decision.known ? unknown : decision.value ? first : second;
+    ovl_usage_count(f, node, truth.changes);
+    if (ovl_value_is_known(truth))
+        return truth.least ? first : second;
+    ovl_value either = ovl_value_either(first, second);
+    either.changes = ovl_value_changes(either, truth);
+    return either;
 }
 
-static slot combine(flow *f, const ovl_node *node) {
+static ovl_value combine(ovl_flow *f, const ovl_node *node) {
     if (ovl_lexeme_among(node->sign, " && || ")) {
         bool is_and = ovl_lexeme_is(node->sign, "&&");
         ovl_node decided = {OVL_NODE_VALUE, .is = {.known = true, .value = !is_and}};
-        slot value = choose(f, node->a, is_and ? node->b : &decided, is_and ? &decided : node->b);
-        return number(value.known, value.value != 0);
+        return ovl_value_truth(
+            choose(f, node, is_and ? node->b : &decided, is_and ? &decided : node->b));
     }
-    slot a = run(f, node->a), b = run(f, node->b);
-    long long result = 0;
-    bool whole = ovl_number_is_integer(&node->is);
-    bool known =
-        a.known && b.known && whole && ovl_number_fold(node->sign, a.value, b.value, &result);
-    return number(known && (node->is.sort == OVL_SORT_SIGNED || result >= 0), result);
+    ovl_value a = ovl_flow_run(f, node->a), b = ovl_flow_run(f, node->b);
+    return ovl_usage_operate(f, node, a, b);
 }
 
 /* After a turn that the text does not decide, turns are taken until they show nothing new. */
-static void loop(flow *f, const ovl_node *node) {
-    construct here = {0}, *to_break = f->to_break, *to_continue = f->to_continue;
+static void loop(ovl_flow *f, const ovl_node *node) {
+    ovl_construct here = {0}, *to_break = f->to_break, *to_continue = f->to_continue;
     f->to_break = f->to_continue = &here;
     state head = {0};
     bool counted = true;
-    for (int turn = 0; f->reached && !f->lost; turn++) {
-        if (!counted && !join(f, &head))
+    for (int turn = 0, untracked = f->untracked; f->reached && !f->lost; turn++) {
+        if (!counted && !join_as(f, &head, true) && untracked == f->untracked)
             break;
         if (!counted)
             resume(f, &head);
-        if (turn || !ovl_lexeme_is(node->sign, "do"))
-            counted &= branch(f, node->a, &here.broken).known && turn < MOST_TURNS &&
-                       f->work < MOST_WORK / 2;
-        run(f, node->b);
+        untracked = f->untracked;
+        bool counts = !turn && ovl_lexeme_is(node->sign, "do");
+        if (!counts)
+            branch(f, node->a, &here.left, &counts);
+        counted &= counts && turn < MOST_TURNS && f->work < MOST_WORK / 2;
+        ovl_flow_run(f, node->b);
         merge(f, &here.continued);
-        run(f, node->c);
+        ovl_flow_run(f, node->c);
     }
     f->reached = false;
-    merge(f, &here.broken);
+    merge(f, &here.left);
     free(head.slots);
     f->to_break = to_break;
     f->to_continue = to_continue;
 }
 
-static void enter_switch(flow *f, const ovl_node *node) {
-    construct here = {.chosen = run(f, node->a)}, *to_break = f->to_break,
-              *to_choose = f->to_choose;
+static void enter_switch(ovl_flow *f, const ovl_node *node) {
+    ovl_construct here = {.value = ovl_flow_run(f, node->a)}, *to_break = f->to_break,
+                  *to_choose = f->to_choose;
     f->to_break = f->to_choose = &here;
-    for (const ovl_node *label = node->b->a; label && here.chosen.known; label = label->next)
+    for (const ovl_node *label = node->b->a; label && ovl_value_is_known(here.value);
+         label = label->next)
         here.matched |= label->kind == OVL_NODE_CASE && label->a && label->a->is.known &&
-                        label->a->is.value == here.chosen.value;
+                        label->a->is.value == here.value.least;
     join(f, &here.entry);
     f->reached = false;
-    run(f, node->b);
-    merge(f, &here.broken);
+    ovl_flow_run(f, node->b);
+    merge(f, &here.left);
     if (!here.has_default)
         merge(f, &here.entry);
     free(here.entry.slots);
@@ -266,13 +171,13 @@ static void enter_switch(flow *f, const ovl_node *node) {
     f->to_choose = to_choose;
 }
 
-static void enter_case(flow *f, const ovl_node *node) {
-    construct *outer = f->to_choose;
+static void enter_case(ovl_flow *f, const ovl_node *node) {
+    ovl_construct *outer = f->to_choose;
     f->lost |= !outer;
     if (f->lost)
         return;
-    bool decided = outer->chosen.known && node->a && node->a->is.known;
-    if (decided ? outer->chosen.value != node->a->is.value : outer->matched)
+    bool decided = ovl_value_is_known(outer->value) && node->a && node->a->is.known;
+    if (decided ? outer->value.least != node->a->is.value : outer->matched)
         return;
     outer->has_default |= !node->a || decided; /* or has no need of one */
     state fallen = {0};
@@ -281,40 +186,100 @@ static void enter_case(flow *f, const ovl_node *node) {
     merge(f, &fallen);
 }
 
-static void jump(flow *f, const ovl_node *node) {
-    run(f, node->a);
-    if (ovl_lexeme_is(node->sign, "break") && f->to_break)
-        join(f, &f->to_break->broken);
-    else if (ovl_lexeme_is(node->sign, "continue") && f->to_continue)
+static void jump(ovl_flow *f, const ovl_node *node) {
+    ovl_value value = ovl_flow_run(f, node->a);
+    ovl_construct *call = ovl_lexeme_is(node->sign, "return") ? f->to_return : NULL;
+    if (call && f->reached) {
+        call->value = call->left.slots ? ovl_value_either(call->value, value) : value;
+        call->value.changes = call->left.slots ? (char)OVL_VARYING : value.changes;
+        join(f, &call->left);
+    } else if (ovl_lexeme_is(node->sign, "break") && f->to_break) {
+        join(f, &f->to_break->left);
+    } else if (ovl_lexeme_is(node->sign, "continue") && f->to_continue) {
         join(f, &f->to_continue->continued);
+    }
     f->reached = false;
 }
 
-static slot run_kind(flow *f, const ovl_node *node) {
-    slot value = unknown;
+/* All arguments are run before any is bound, as one may call the same function. Returns the
+ * parameter for the argument before. */
+static ovl_variable *bind(ovl_flow *f, const ovl_variable *function, const ovl_node *argument) {
+    if (!argument)
+        return function->last_parameter;
+    f->lost |= ++f->depth > OVL_DEEPEST_FLOW;
+    ovl_value value = ovl_flow_run(f, argument);
+    ovl_variable *parameter = f->lost ? NULL : bind(f, function, argument->next);
+    f->depth--;
+    if (!parameter)
+        return NULL;
+    parameter->varies = true; /* unless its slot knows better */
+    if (!parameter->subscripts)
+        ovl_local_declare(f, parameter, &value);
+    return parameter->earlier;
+}
+
+static ovl_value call(ovl_flow *f, const ovl_node *node) {
+    const ovl_variable *function = node->b ? NULL : node->variable;
+    if (function && function->is_field)
+        return ovl_usage_read(f, node);
+    int arguments = 0;
+    for (const ovl_node *argument = node->a; argument; argument = argument->next)
+        arguments++;
+    bool follows = f->usage && f->reached && function && function->body &&
+                   (function->parameters == arguments || !arguments);
+    for (const ovl_construct *outer = f->to_return; outer; outer = outer->caller)
+        follows &= outer->function != function;
+    if (!follows)
+        return ovl_usage_call(f, node);
+    bind(f, function, node->a);
+    ovl_construct here = {.value = unknown, .function = function, .caller = f->to_return},
+                  *caller = f->to_return;
+    f->to_return = &here;
+    ovl_flow_run(f, function->body);
+    f->to_return = caller;
+    merge(f, &here.left);
+    return ovl_value_store(here.value, function);
+}
+
+static ovl_value run_kind(ovl_flow *f, const ovl_node *node) {
+    ovl_value value = {0};
     switch (node->kind) {
+    case OVL_NODE_VALUE:
+        return ovl_lexeme_among(node->first, " x y ")          ? unknown
+               : ovl_lexeme_among(node->first, " nx ny step ") ? (ovl_value){OVL_UNIFORM}
+                                                               : value;
     case OVL_NODE_VARIABLE:
     case OVL_NODE_ELEMENT:
     case OVL_NODE_MEMBER:
-        return touch(f, node, true, NULL, NULL);
+        return ovl_local_read(f, node);
     case OVL_NODE_UNARY:
-        value =
-            ovl_lexeme_is(node->sign, "&") ? touch(f, node->a, false, NULL, NULL) : run(f, node->a);
-        return number(value.known && ovl_lexeme_among(node->sign, " - ! "),
-                      ovl_lexeme_is(node->sign, "!") ? !value.value : -value.value);
+        if (ovl_lexeme_is(node->sign, "&"))
+            return ovl_local_address(f, node);
+        value = ovl_value_unary(node, ovl_flow_run(f, node->a));
+        ovl_usage_count(f, node, value.changes);
+        return value;
     case OVL_NODE_BINARY:
+    case OVL_NODE_MODULO:
         return combine(f, node);
     case OVL_NODE_CHOICE:
-        return choose(f, node->a, node->b, node->c);
+        return ovl_value_convert(choose(f, node, node->b, node->c),
+                                 &(ovl_nature){node->is.sort, OVL_INT_BITS});
     case OVL_NODE_ASSIGN:
-        value = run(f, node->b);
-        return touch(f, node->a, !ovl_lexeme_is(node->sign, "="), &value, node->sign);
+        return ovl_local_assign(f, node);
+    case OVL_NODE_CAST:
+        return ovl_value_convert(ovl_flow_run(f, node->a), &node->is);
+    case OVL_NODE_CALL:
+        return call(f, node);
     case OVL_NODE_LIST:
         for (const ovl_node *part = node->a; part; part = part->next)
-            run(f, part);
-        break;
+            value.changes = ovl_value_changes(value, ovl_flow_run(f, part));
+        return value;
     case OVL_NODE_DECLARE:
-        declare(f, node);
+        if (node->variable->local) /* it is not yet set in its own initialiser */
+            ovl_local_declare(f, node->variable, NULL);
+        value = ovl_flow_run(f, node->a);
+        if (node->variable->local && node->a)
+            ovl_local_declare(f, node->variable, &value);
         break;
     case OVL_NODE_LOOP:
         loop(f, node);
@@ -328,25 +293,38 @@ static slot run_kind(flow *f, const ovl_node *node) {
     case OVL_NODE_JUMP:
         jump(f, node);
         break;
-    case OVL_NODE_VALUE:
-        break;
     }
     return unknown;
 }
 
-static slot run(flow *f, const ovl_node *node) {
-    if (!node || (f->lost |= f->parser->lost || f->depth > DEEPEST || (f->work += 16) > MOST_WORK))
+ovl_value ovl_flow_run(ovl_flow *f, const ovl_node *node) {
+    if (!node ||
+        (f->lost |= f->parser->lost || f->depth > OVL_DEEPEST_FLOW || (f->work += 16) > MOST_WORK))
         return unknown;
     if (node->is.known && node->kind != OVL_NODE_CHOICE)
-        return number(true, node->is.value);
+        return ovl_value_of(node->is.value);
     f->depth++;
-    slot value = run_kind(f, node);
+    ovl_value value = run_kind(f, node);
     f->depth--;
     return value;
 }
 /* NOLINTEND(misc-no-recursion) */
 
+/* Slot 0 stands for none. The variables are left without slots, for the next flow. */
+static bool run_body(ovl_parser *p, const ovl_node *body, ovl_usage *usage) {
+    ovl_flow f = {p, usage, .count = 1, .reached = true};
+    ovl_flow_run(&f, body);
+    for (int i = 1; i < f.count; i++)
+        f.slots[i].variable->slot = f.slots[i].variable->slots = 0;
+    if (usage)
+        usage->cost.plain += f.uniform_cost / SHARING_CELLS;
+    return !f.lost;
+}
+
 void ovl_flow_check(ovl_parser *p, const ovl_node *body) {
-    flow f = {p, .count = 1, .reached = true};
-    run(&f, body);
+    run_body(p, body, NULL);
+}
+
+bool ovl_flow_follow(ovl_parser *p, const ovl_node *body, ovl_usage *usage) {
+    return !p->has_labels && run_body(p, body, usage);
 }

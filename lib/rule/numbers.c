@@ -53,7 +53,7 @@ static void check_floating(ovl_parser *p, ovl_node *node) {
     ovl_token token = node->first->token;
     char last = token.end[-1];
     bool single = last == 'f' || last == 'F' ||
-                  (ovl_token_is_plain_floating(token) && p->review->real == OVL_F32);
+                  (ovl_token_is_plain_floating(token) && p->spec->real == OVL_F32);
     errno = 0;
     double value = ovl_scan_real(token.start, NULL);
     bool beyond_f64 = errno == ERANGE && (value == 0 || isinf(value));
@@ -99,7 +99,7 @@ static void refuse_quotient(ovl_parser *p, const ovl_node *quotient) {
 void ovl_number_float(ovl_parser *p, ovl_node *node) {
     if (node->is.truncated)
         refuse_quotient(p, node->is.truncated);
-    if (node->is.sort == OVL_SORT_QUOTIENT && p->review->real == OVL_F32)
+    if (node->is.sort == OVL_SORT_QUOTIENT && p->spec->real == OVL_F32)
         ovl_exact_enclose(p, node, "(real)(");
 }
 

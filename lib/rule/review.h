@@ -1,36 +1,21 @@
-/* Looks through a rule before it is compiled, for the slips that C lets pass. */
+/* Parses a rule before it is compiled: for the slips that C lets pass, and for what it does. */
 #ifndef OVL_RULE_REVIEW_H
 #define OVL_RULE_REVIEW_H
 
-#include "core/blob.h"
+#include "rule/rule.h"
 
-typedef enum {
-    OVL_NAMES_FIELD,
-    OVL_NAMES_OUTPUT,
-    OVL_NAMES_CONSTANT,
-    OVL_NAMES_PARAMETER
-} ovl_name_kind;
-
-/* A name that the library gives the rule. */
-typedef struct {
-    const char *name;
-    ovl_name_kind kind;
-    ovl_type type;
-    bool wide;    /* an OVL_INTEGER that needs more than an int */
-    double value; /* of a constant */
-} ovl_given_name;
+enum { OVL_CALL_COST = 8 }; /* of a division or a call of which nothing more is known */
 
 typedef struct {
-    const char *prelude, *rule;
-    ovl_type real;
-    const ovl_given_name *names;
-    int count;
+    /* The texts with conversions, if arithmetic on OVL_INTEGERs needs any; else both are empty. */
+    ovl_blob prelude, rule;
+    bool followed; /* through all its macros, loops and calls, so that `usage` holds */
+    ovl_usage usage;
 } ovl_review;
 
 /* Refuses a local that is read before it is set, a quotient of integer literals that is not whole,
- * and a literal that its type cannot hold. Where arithmetic on OVL_INTEGERs needs conversions, it
- * writes the two texts anew with them, and else leaves both blobs empty. Free them even if this
+ * and a literal that its type cannot hold. The review starts zeroed; free its texts even if this
  * fails. */
-ovl_status ovl_review_texts(const ovl_review *review, ovl_blob *prelude, ovl_blob *rule);
+ovl_status ovl_review_texts(const ovl_rule_spec *spec, const char *text, ovl_review *review);
 
 #endif

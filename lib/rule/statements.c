@@ -12,11 +12,6 @@
 #define UNSIGNED " unsigned uint32_t uint64_t size_t "
 #define OTHER " void struct union enum "
 
-typedef struct {
-    ovl_variable type;
-    bool constant;
-} specifiers;
-
 bool ovl_parser_sees_type(const ovl_parser *p, const ovl_lexeme *lexeme) {
     if (p->lost || !ovl_token_is_word(lexeme->token))
         return false;
@@ -46,12 +41,12 @@ static void parse_enumerators(ovl_parser *p) {
     ovl_parser_expect(p, "}");
 }
 
-static specifiers parse_specifiers(ovl_parser *p);
+static ovl_variable parse_specifiers(ovl_parser *p);
 static ovl_variable parse_declarator(ovl_parser *p, ovl_variable v);
 
 static void parse_members(ovl_parser *p) {
     for (ovl_parser_descend(p); ovl_parser_sees_type(p, p->next); ovl_parser_expect(p, ";")) {
-        ovl_variable type = parse_specifiers(p).type;
+        ovl_variable type = parse_specifiers(p);
         do {
             ovl_variable member = parse_declarator(p, type), *scope = p->scope;
             p->scope = p->members;
@@ -75,9 +70,9 @@ static void parse_tagged(ovl_parser *p, bool is_enum) {
         parse_members(p);
 }
 
-static specifiers parse_specifiers(ovl_parser *p) {
-    specifiers s = {{.local = p->in_function}};
-    ovl_nature *is = &s.type.is;
+static ovl_variable parse_specifiers(ovl_parser *p) {
+    ovl_variable type = {.local = p->in_function};
+    ovl_nature *is = &type.is;
     for (bool typed = false; ovl_parser_sees_type(p, p->next);) {
         const ovl_lexeme *word = p->next;
         const ovl_variable *named = ovl_variable_find(p->scope, word->token);
@@ -85,13 +80,17 @@ static specifiers parse_specifiers(ovl_parser *p) {
             break;
         p->next++;
         typed |= !ovl_lexeme_among(word, QUALIFIERS);
-        s.constant |= ovl_lexeme_among(word, " const constexpr ");
-        s.type.is_type |= ovl_lexeme_is(word, "typedef");
-        s.type.local &= !ovl_lexeme_among(word, " static extern typedef ");
+        type.is_constant |= ovl_lexeme_among(word, " const constexpr ");
+        type.is_type |= ovl_lexeme_is(word, "typedef");
+        type.local &= !ovl_lexeme_among(word, " static extern typedef ");
+        type.is_signed |= ovl_lexeme_among(word, " signed int8_t int16_t ") ||
+                          (ovl_lexeme_is(word, "short") && is->sort != OVL_SORT_UNSIGNED);
+        type.is_signed &= !ovl_lexeme_is(word, "unsigned");
         if (named) {
+            type.is_signed = named->is_signed;
             *is = named->is;
-            s.type.is_pointer = named->is_pointer || named->subscripts;
-            s.type.local &= !named->subscripts;
+            type.is_pointer = named->is_pointer || named->subscripts;
+            type.local &= !named->subscripts;
         } else if (ovl_lexeme_among(word, FLOATING)) {
             is->sort = OVL_SORT_FLOATING;
         } else if (ovl_lexeme_among(word, NARROW)) {
@@ -108,7 +107,7 @@ static specifiers parse_specifiers(ovl_parser *p) {
         if (ovl_lexeme_among(word, " struct union enum "))
             parse_tagged(p, ovl_lexeme_is(word, "enum"));
     }
-    return s;
+    return type;
 }
 
 /* The name may be missing. Brackets around it leave an array untracked, as if it were a pointer. */
@@ -122,6 +121,7 @@ static ovl_variable parse_declarator(ovl_parser *p, ovl_variable v) {
         ovl_parser_expect(p, ")");
     while (ovl_parser_accept(p, "[")) {
         ovl_node *length = ovl_parser_sees(p, " ] ") ? NULL : ovl_parse_assignment(p);
+        v.is_unsized |= !length && !v.subscripts;
         if (length)
             ovl_number_index(p, length);
         ovl_parser_expect(p, "]");
@@ -133,7 +133,7 @@ static ovl_variable parse_declarator(ovl_parser *p, ovl_variable v) {
 }
 
 ovl_variable ovl_parse_type_name(ovl_parser *p) {
-    return parse_declarator(p, parse_specifiers(p).type);
+    return parse_declarator(p, parse_specifiers(p));
 }
 
 static ovl_node *parse_statement(ovl_parser *p);
@@ -151,12 +151,13 @@ static ovl_node *parse_statements(ovl_parser *p) {
     return ovl_parser_node(p, OVL_NODE_LIST, first, statements, NULL);
 }
 
-static void parse_body(ovl_parser *p) {
+static const ovl_node *parse_body(ovl_parser *p) {
     p->in_function = true;
     ovl_node *body = parse_statements(p);
     p->in_function = false;
     if (!p->lost)
         ovl_flow_check(p, body);
+    return body;
 }
 
 /* After the bracket that follows its name. False if it has no body. */
@@ -171,7 +172,7 @@ static bool parse_function(ovl_parser *p, ovl_variable *function) {
     bool defined = ovl_parser_accept(p, "{");
     if (defined) {
         p->function = function;
-        parse_body(p);
+        function->body = parse_body(p);
         p->function = NULL;
         ovl_parser_expect(p, "}");
     }
@@ -181,20 +182,23 @@ static bool parse_function(ovl_parser *p, ovl_variable *function) {
 
 static ovl_node *parse_declaration(ovl_parser *p) {
     ovl_lexeme *first = p->next;
-    specifiers s = parse_specifiers(p);
+    ovl_variable type = parse_specifiers(p);
     ovl_node *declared = NULL, **end = &declared;
     bool defined = false;
     for (bool more = !ovl_parser_sees(p, " ; "); more;
          more = !defined && ovl_parser_accept(p, ",")) {
-        ovl_variable *v = ovl_parser_declare(p, parse_declarator(p, s.type));
+        ovl_variable *v = ovl_parser_declare(p, parse_declarator(p, type));
         defined = ovl_parser_accept(p, "(") && parse_function(p, v);
         ovl_node *value = ovl_parser_accept(p, "=") ? ovl_parse_initialiser(p, &v->is) : NULL;
-        if (value && s.constant && v->is.sort == OVL_SORT_SIGNED && v->is.bits >= OVL_INT_BITS &&
-            value->is.known && !v->is_pointer && ovl_number_bits(value->is.value) <= v->is.bits) {
+        if (value && type.is_constant && v->is.sort == OVL_SORT_SIGNED &&
+            v->is.bits >= OVL_INT_BITS && value->is.known && !v->is_pointer &&
+            ovl_number_bits(value->is.value) <= v->is.bits) {
             v->is.known = true;
             v->is.value = value->is.value;
             v->is.bits = (int)ovl_max(ovl_number_bits(v->is.value), OVL_INT_BITS);
         }
+        if (value && v->subscripts)
+            ovl_table_read(p, v, value);
         *end = ovl_parser_node(p, OVL_NODE_DECLARE, first, value, NULL);
         (*end)->variable = v;
         end = &(*end)->next;
@@ -232,7 +236,11 @@ static ovl_node *parse_for(ovl_parser *p, ovl_lexeme *first) {
 
 /* After a word that is followed by a condition and a statement. */
 static ovl_node *parse_guarded(ovl_parser *p, ovl_node_kind kind, ovl_lexeme *first) {
-    ovl_node *condition = parse_condition(p), *body = parse_statement(p);
+    ovl_node *condition = parse_condition(p);
+    int outer = p->case_depth;
+    p->case_depth = kind == OVL_NODE_SWITCH ? p->depth + 2 : outer;
+    ovl_node *body = parse_statement(p);
+    p->case_depth = outer;
     ovl_node *node = ovl_parser_node(p, kind, first, condition, body);
     if (kind == OVL_NODE_CHOICE && ovl_parser_accept(p, "else"))
         node->c = parse_statement(p);
@@ -261,9 +269,12 @@ static ovl_node *parse_any(ovl_parser *p) {
         ovl_parser_expect(p, "while");
         return ovl_parser_node(p, OVL_NODE_LOOP, first, parse_until(p, ";"), body);
     }
-    if (ovl_parser_accept(p, "case") || ovl_parser_accept(p, "default"))
+    if (ovl_parser_accept(p, "case") || ovl_parser_accept(p, "default")) {
+        p->has_labels |= p->depth != p->case_depth;
         return ovl_parser_node(p, OVL_NODE_CASE, first, parse_until(p, ":"), NULL);
+    }
     if (sees_word(p) && ovl_lexeme_is(first + 1, ":")) { /* a label */
+        p->has_labels = true;
         p->next += 2;
         return parse_statement(p);
     }
@@ -283,10 +294,8 @@ static ovl_node *parse_statement(ovl_parser *p) {
 }
 /* NOLINTEND(misc-no-recursion) */
 
-void ovl_parse_text(ovl_parser *p) {
-    if (p->in_rule)
-        parse_body(p);
-    else
-        parse_statements(p);
+const ovl_node *ovl_parse_text(ovl_parser *p) {
+    const ovl_node *text = p->in_rule ? parse_body(p) : parse_statements(p);
     p->lost |= *p->next->token.start;
+    return text;
 }

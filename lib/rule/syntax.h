@@ -36,10 +36,17 @@ struct ovl_variable {
     ovl_token name;
     ovl_nature is;
     bool is_type, is_pointer, is_field;
-    const ovl_variable *last_parameter; /* of a function; the others are earlier */
+    int field;
+    bool is_constant;
+    bool is_signed;               /* said in so many words, of a type that is narrower than int */
+    bool varies;                  /* from cell to cell, though it is no local */
+    ovl_variable *last_parameter; /* of a function; the others are earlier */
     int parameters;
+    const struct ovl_node *body;
+    const int *values; /* the first values of an array of integers, if the text gives them all */
     int subscripts;
     long long lengths[OVL_MOST_SUBSCRIPTS]; /* 0 where unknown */
+    bool is_unsized;                        /* its first length is left to its initialiser */
     bool local;                             /* it lives for one call */
     int slot, slots; /* of its elements in the flow; none once that has lost track of them */
 };
@@ -53,7 +60,10 @@ typedef enum {
     OVL_NODE_ASSIGN,  /* a sign b; or ++ and --, with b = 1 */
     OVL_NODE_ELEMENT, /* a[b] */
     OVL_NODE_MEMBER,  /* of a */
-    OVL_NODE_LIST, /* a and those that are its `next`: a block, a call, a cast or an initialiser */
+    OVL_NODE_LIST,    /* a and those that are its `next`: a block or an initialiser, for example */
+    OVL_NODE_CALL,    /* of the variable, or else of the name `first`, with the list a */
+    OVL_NODE_CAST,    /* of a */
+    OVL_NODE_MODULO,  /* of a by b, as in Python */
     OVL_NODE_DECLARE, /* variable = a, which may be null */
     OVL_NODE_LOOP,    /* for (; a; c) b; with the sign `do`, b comes first */
     OVL_NODE_SWITCH,  /* on a, in b */
@@ -69,21 +79,23 @@ struct ovl_node {
     ovl_variable *variable;
     ovl_nature is;
     ovl_opening *conversion; /* that made it oversized */
+    bool designates;         /* an initialiser that names a place */
 };
 
 typedef struct ovl_block ovl_block;
 
 typedef struct {
-    const ovl_review *review;
+    const ovl_rule_spec *spec;
     bool in_rule; /* and not the prelude */
     ovl_lexeme *next;
     ovl_variable *scope, *members;  /* the second: of all structs */
     const ovl_variable *function;   /* whose body this is */
     bool in_function, in_condition; /* the second: that of an #if */
-    int depth;
-    bool lost;         /* it then takes no more lexemes */
-    ovl_status status; /* of the first fault, after which it is lost */
+    int depth, case_depth; /* the second: of the statements in the block of the innermost switch */
+    bool lost;             /* it then takes no more lexemes */
+    ovl_status status;     /* of the first fault, after which it is lost */
     bool rewritten;
+    bool has_labels; /* for a goto, or cases deeper than that; the flow does not follow these */
     ovl_block *blocks;
     ovl_node spare_node; /* what it has to work with when memory runs out */
     ovl_variable spare_variable;
@@ -130,7 +142,7 @@ bool ovl_parser_sees_type(const ovl_parser *p, const ovl_lexeme *lexeme);
 ovl_variable ovl_parse_type_name(ovl_parser *p);
 
 /* All the rest of a text: statements, or else declarations and functions. Checks their flow. */
-void ovl_parse_text(ovl_parser *p);
+const ovl_node *ovl_parse_text(ovl_parser *p);
 
 /* ---- numbers.c: these set a node's `is`, and check it ---- */
 
@@ -163,9 +175,20 @@ void ovl_exact_assignment(ovl_parser *p, const ovl_node *node);
 /* Computes an oversized value in 64 bits after all, with a check for overflow. */
 void ovl_exact_narrow(ovl_parser *p, ovl_node *node);
 
+/* ---- tables.c ---- */
+
+/* In the part of an array that so many subscripts select; 0 if that is unknown, or very many. */
+long long ovl_array_elements(const ovl_variable *array, int subscripts);
+
+/* Sets an array's first length and its `values` from its initialiser, as far as that tells them. */
+void ovl_table_read(ovl_parser *p, ovl_variable *array, const ovl_node *initialiser);
+
 /* ---- flow.c ---- */
 
 /* Refuses a function's body that may read a local before it is set. */
 void ovl_flow_check(ovl_parser *p, const ovl_node *body);
+
+/* Adds what a rule's body reads and costs to a usage. False if it could not follow all of it. */
+bool ovl_flow_follow(ovl_parser *p, const ovl_node *body, ovl_usage *usage);
 
 #endif

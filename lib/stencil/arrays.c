@@ -1,30 +1,28 @@
-/* Which array holds what during a run. A pass reads one array of a member and writes another. */
+/* Which array holds what during a run. A pass reads one array of a field and writes another. */
 #include "stencil/stencil.h"
 
 #include <string.h>
 
-static bool can_trade(const ovl_member *a, const ovl_member *b) {
-    const ovl_field *first = a->field, *second = b->field;
-    return !a->in_place && !b->in_place && !first->uneven && !second->uneven &&
+static bool can_trade(const ovl_stencil *stencil, int a, int b) {
+    const ovl_field *first = stencil->fields[a], *second = stencil->fields[b];
+    return !stencil->in_place[a] && !stencil->in_place[b] && !first->uneven && !second->uneven &&
            memcmp(&first->ghosts, &second->ghosts, sizeof(ovl_sides)) == 0 &&
-           memcmp(&first->room, &second->room, sizeof(ovl_sides)) == 0;
+           memcmp(&first->asked_margin, &second->asked_margin, sizeof(ovl_sides)) == 0;
 }
 
 /* Where passes are single steps, the earlier time level needs no writing: it is the array that the
  * step has just read. */
 void ovl_arrays_borrow(ovl_stencil *stencil) {
-    const ovl_sweep_spec *spec = &stencil->rule.spec;
-    ovl_arrays *arrays = &stencil->arrays;
+    ovl_arrays *arrays = &stencil->run.arrays;
     *arrays = (ovl_arrays){0};
-    for (int m = 0; m < spec->count; m++) {
-        const ovl_member *member = &stencil->members[m];
-        const ovl_traits *traits = &spec->members[m];
-        arrays->now[m] = ovl_field_view(member->field).data;
-        if (spec->depth == 1 && traits->duty == OVL_REMEMBERS &&
-            can_trade(member, &stencil->members[traits->source]))
-            arrays->rotating |= 1U << m;
-        else if (m < spec->changing)
-            arrays->spare[m] = ovl_field_spare(member->field).data;
+    for (int f = 0; f < stencil->spec.field_count; f++) {
+        const ovl_rule_field *given = &stencil->spec.fields[f];
+        arrays->now[f] = ovl_field_view(stencil->fields[f]).data;
+        if (stencil->build.config.depth == 1 && given->role == OVL_REMEMBERS &&
+            can_trade(stencil, f, given->source))
+            arrays->rotating |= 1U << f;
+        else if (f < stencil->spec.changing)
+            arrays->spare[f] = ovl_field_spare(stencil->fields[f]).data;
     }
 }
 
@@ -34,21 +32,20 @@ static void swap(char **a, char **b) {
     *b = first;
 }
 
-void ovl_arrays_turn(ovl_stencil *stencil) {
-    const ovl_sweep_spec *spec = &stencil->rule.spec;
-    ovl_arrays *arrays = &stencil->arrays;
-    for (int m = 0; m < spec->changing; m++) /* a source comes before what remembers it */
-        swap(&arrays->now[m],
-             &arrays->spare[arrays->rotating >> m & 1 ? spec->members[m].source : m]);
+void ovl_arrays_swap(ovl_stencil *stencil) {
+    ovl_arrays *arrays = &stencil->run.arrays;
+    for (int f = 0; f < stencil->spec.changing; f++) /* a source comes before what remembers it */
+        swap(&arrays->now[f],
+             &arrays->spare[arrays->rotating >> f & 1 ? stencil->spec.fields[f].source : f]);
 }
 
-/* Makes the memory that holds the member's values its field's own, in exchange for what that had.
+/* Makes the memory that holds the field's values its field's own, in exchange for what that had.
  */
-static void adopt(ovl_stencil *stencil, int m) {
-    ovl_memory *own = &stencil->members[m].field->buffers[0];
-    for (int other = 0; other < 2 * stencil->rule.spec.changing; other++) {
-        ovl_memory *theirs = &stencil->members[other / 2].field->buffers[other % 2];
-        if (ovl_memory_holds(theirs, stencil->arrays.now[m])) {
+static void adopt(ovl_stencil *stencil, int f) {
+    ovl_memory *own = &stencil->fields[f]->buffers[0];
+    for (int other = 0; other < 2 * stencil->spec.changing; other++) {
+        ovl_memory *theirs = &stencil->fields[other / 2]->buffers[other % 2];
+        if (ovl_memory_holds(theirs, stencil->run.arrays.now[f])) {
             ovl_memory values = *theirs;
             *theirs = *own;
             *own = values;
@@ -58,14 +55,14 @@ static void adopt(ovl_stencil *stencil, int m) {
 }
 
 ovl_status ovl_arrays_return(ovl_stencil *stencil, void *stream) {
-    ovl_copy copies[OVL_MOST_MEMBERS];
+    ovl_copy copies[OVL_MOST_FIELDS];
     int count = 0;
-    for (int m = 0; m < stencil->rule.spec.changing; m++) {
-        const ovl_field *field = stencil->members[m].field;
+    for (int f = 0; f < stencil->spec.changing; f++) {
+        const ovl_field *field = stencil->fields[f];
         ovl_view home = ovl_field_view(field), spare = ovl_field_spare(field);
-        if (!stencil->members[m].in_place)
-            adopt(stencil, m);
-        else if (stencil->arrays.now[m] != home.data)
+        if (!stencil->in_place[f])
+            adopt(stencil, f);
+        else if (stencil->run.arrays.now[f] != home.data)
             copies[count++] = ovl_copy_box(&home, &spare, &field->tile);
     }
     return ovl_context_copy(stencil->grid->context, copies, count, stream);

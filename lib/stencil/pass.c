@@ -14,7 +14,7 @@ static ovl_status sweep_boxes(pass *p, const ovl_box *boxes, int count, bool pro
                               ovl_phase phase) {
     p->sweep.boxes = boxes;
     p->sweep.count = count && ovl_box_cells(boxes) ? count : 0;
-    p->sweep.probes = probed ? p->stencil->probe_count : 0;
+    p->sweep.probes = probed ? p->stencil->plan.probe_count : 0;
     if ((!p->sweep.count && !p->sweep.probes) || p->stencil->omit == OVL_OMIT_SWEEPS)
         return OVL_OK;
     ovl_device *device = &p->context->device;
@@ -22,18 +22,18 @@ static ovl_status sweep_boxes(pass *p, const ovl_box *boxes, int count, bool pro
     ovl_phase_begin(p->context, phase, stream);
     return ovl_phase_end(
         p->context, phase, stream,
-        device->ops->sweeps->launch(device, p->stencil->program, &p->sweep, stream));
+        p->stencil->codegen->launch(device, p->stencil->build.kernels, &p->sweep, stream));
 }
 
 static ovl_status sweep_edges(pass *p) {
-    const ovl_halves *halves = p->sweep.halves = &p->stencil->halves;
+    const ovl_halves *halves = p->sweep.halves = &p->stencil->plan.halves;
     return sweep_boxes(p, halves->edges, halves->edge_count, true, OVL_PHASE_EDGES);
 }
 
 static ovl_status sweep_interior(pass *p) {
-    const ovl_halves *halves = p->sweep.halves = &p->stencil->halves;
-    p->sweep.attend = p->stencil->halo->exchange.count ? ovl_halo_attend : NULL;
-    p->sweep.halo = p->stencil->halo;
+    const ovl_halves *halves = p->sweep.halves = &p->stencil->plan.halves;
+    p->sweep.attend = p->stencil->plan.halo->exchange.count ? ovl_halo_attend : NULL;
+    p->sweep.halo = p->stencil->plan.halo;
     OVL_TRY(sweep_boxes(p, &halves->interior, 1, false, OVL_PHASE_INTERIOR));
     p->sweep.attend = NULL;
     return OVL_OK;
@@ -41,17 +41,17 @@ static ovl_status sweep_interior(pass *p) {
 
 /* Takes a step of the exchange. */
 static ovl_status halo(ovl_stencil *stencil, ovl_status (*step)(ovl_halo *, void *), void *stream) {
-    return stencil->omit == OVL_OMIT_EXCHANGES ? OVL_OK : step(stencil->halo, stream);
+    return stencil->omit == OVL_OMIT_EXCHANGES ? OVL_OK : step(stencil->plan.halo, stream);
 }
 
 ovl_status ovl_pass_refresh(ovl_stencil *stencil) {
-    stencil->fresh = stencil->pace.interval;
+    stencil->run.fresh = stencil->build.exchange.interval;
     return halo(stencil, ovl_halo_fill_seams, stencil->grid->context->bulk);
 }
 
 static ovl_status plain(pass *p) {
-    p->grown = ovl_boxes_grown(p->stencil, --p->stencil->fresh);
-    ovl_arrays_turn(p->stencil);
+    p->grown = ovl_boxes_grown(p->stencil, --p->stencil->run.fresh);
+    ovl_arrays_swap(p->stencil);
     return sweep_boxes(p, &p->grown, 1, true, OVL_PHASE_INTERIOR);
 }
 
@@ -63,7 +63,7 @@ static ovl_status exchange_first(pass *p) {
     OVL_TRY(halo(p->stencil, ovl_halo_send, context->edge));
     OVL_TRY(sweep_interior(p));
     OVL_TRY(halo(p->stencil, ovl_halo_receive, context->edge));
-    ovl_arrays_turn(p->stencil);
+    ovl_arrays_swap(p->stencil);
     OVL_TRY(sweep_edges(p));
     return ovl_context_order(context, context->edge, context->bulk);
 }
@@ -71,7 +71,7 @@ static ovl_status exchange_first(pass *p) {
 /* Exchanges the output, so it is the last pass of its round. */
 static ovl_status edges_first(pass *p) {
     ovl_context *context = p->context;
-    ovl_arrays_turn(p->stencil);
+    ovl_arrays_swap(p->stencil);
     OVL_TRY(ovl_context_order(context, context->bulk, context->edge));
     OVL_TRY(sweep_edges(p));
     OVL_TRY(halo(p->stencil, ovl_halo_pack, context->edge));
@@ -84,49 +84,53 @@ static ovl_status edges_first(pass *p) {
 /* A short pass uses up as much of the ghosts as a full one. */
 static ovl_status take(pass *p) {
     ovl_stencil *stencil = p->stencil;
-    const ovl_pace *pace = &stencil->pace;
-    if (!stencil->fresh && pace->schedule == OVL_SCHEDULE_EXCHANGE_FIRST) {
-        stencil->fresh = pace->interval - 1;
+    const ovl_exchange_schedule *exchange = &stencil->build.exchange;
+    if (!stencil->run.fresh && exchange->schedule == OVL_SCHEDULE_EXCHANGE_FIRST) {
+        stencil->run.fresh = exchange->interval - 1;
         return exchange_first(p);
     }
-    if (!stencil->fresh)
+    if (!stencil->run.fresh)
         OVL_TRY(ovl_pass_refresh(stencil));
-    if (stencil->fresh > 1 || pace->schedule != OVL_SCHEDULE_EDGES_FIRST)
+    if (stencil->run.fresh > 1 || exchange->schedule != OVL_SCHEDULE_EDGES_FIRST)
         return plain(p);
-    stencil->fresh = pace->interval;
+    stencil->run.fresh = exchange->interval;
     return edges_first(p);
 }
 
 ovl_status ovl_pass_sum(ovl_stencil *stencil, int steps) {
     ovl_context *context = stencil->grid->context;
-    return ovl_context_combine(context, stencil->pass.control->sums, steps, OVL_SUM_REALS,
+    return ovl_context_combine(context, stencil->plan.pass.control->sums, steps, OVL_SUM_REALS,
                                context->bulk);
 }
 
-static ovl_status judge(ovl_stencil *stencil, int offset, int steps) {
+static ovl_status test_residual(ovl_stencil *stencil, int offset, int steps) {
     ovl_context *context = stencil->grid->context;
     OVL_TRY(ovl_pass_sum(stencil, steps));
-    return context->device.ops->judge(&context->device, stencil->pass.control, offset, steps,
-                                      context->bulk);
+    return stencil->codegen->test_residual(&context->device, stencil->build.kernels,
+                                           stencil->plan.pass.control, offset, steps,
+                                           context->bulk);
 }
 
 ovl_status ovl_pass_queue(ovl_stencil *stencil, int offset, int steps, bool tested) {
     ovl_context *context = stencil->grid->context;
-    pass p = {stencil, context, {.pass = stencil->pass, .clear = stencil->clear[steps > 1]}};
-    for (int m = 0; m < stencil->rule.spec.count; m++) {
-        const int64_t *stride = stencil->members[m].field->storage.stride;
-        p.sweep.pass.member[m] =
-            (ovl_buffers){stencil->arrays.now[m], stencil->arrays.spare[m], {stride[0], stride[1]}};
+    pass p = {stencil,
+              context,
+              {.pass = stencil->plan.pass, .fast_region = stencil->plan.fast_regions[steps > 1]}};
+    for (int f = 0; f < stencil->spec.field_count; f++) {
+        const int64_t *stride = stencil->fields[f]->storage.stride;
+        p.sweep.pass.field[f] = (ovl_buffers){
+            stencil->run.arrays.now[f], stencil->run.arrays.spare[f], {stride[0], stride[1]}};
     }
     p.sweep.pass.tested = tested;
     p.sweep.pass.offset = offset;
     p.sweep.pass.steps = steps;
-    ovl_arrays before = stencil->arrays;
+    ovl_arrays before = stencil->run.arrays;
     OVL_TRY(take(&p));
     if (stencil->on_trial)
-        stencil->arrays = before;
+        stencil->run.arrays = before;
     if (!tested)
         return OVL_OK;
     ovl_phase_begin(context, OVL_PHASE_REDUCE, context->bulk);
-    return ovl_phase_end(context, OVL_PHASE_REDUCE, context->bulk, judge(stencil, offset, steps));
+    return ovl_phase_end(context, OVL_PHASE_REDUCE, context->bulk,
+                         test_residual(stencil, offset, steps));
 }

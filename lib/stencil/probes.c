@@ -1,5 +1,6 @@
-/* Probes. Each gets a staged sweep of its own cell in every pass, so the fast sweeps know nothing
- * of them. Record r, counted from 1, follows step r * every and lies in place r % records. */
+/* Probes. Each has its own cell computed by the tiled kernel in every pass, so the fast kernels
+ * know nothing of them. Record r, counted from 1, follows step r * every and lies in place r %
+ * records. */
 #include "core/sized.h"
 #include "stencil/stencil.h"
 
@@ -11,9 +12,9 @@ enum { MOST_PROBES = 1 << 20 };
 #define MOST_VALUES 0x1p40
 
 static ovl_status configure(const ovl_stencil *stencil, const char *name,
-                            const ovl_probes_config *given, int *m, ovl_probes_config *config) {
-    OVL_TRY(ovl_rule_find_evolving(&stencil->rule, name, m));
-    OVL_REQUIRE(!stencil->members[*m].probes.config.count, "%s has its probes already", name);
+                            const ovl_probes_config *given, int *f, ovl_probes_config *config) {
+    OVL_TRY(ovl_spec_find_evolving(&stencil->spec, name, f));
+    OVL_REQUIRE(!stencil->probes[*f].count, "%s has its probes already", name);
     OVL_TRY(ovl_sized_import(config, sizeof *config, given));
     OVL_REQUIRE(config->cells, "`cells` is null");
     OVL_REQUIRE(config->count > 0 && config->count <= MOST_PROBES,
@@ -36,11 +37,11 @@ ovl_status ovl_stencil_probe(ovl_stencil *stencil, const char *name,
                              const ovl_probes_config *given) {
     OVL_TRY(ovl_stencil_admit(stencil));
     const ovl_group *world = &stencil->grid->context->world;
-    int m = 0;
+    int f = 0;
     ovl_probes_config config;
-    OVL_TRY(ovl_group_agree(world, configure(stencil, name, given, &m, &config)));
+    OVL_TRY(ovl_group_agree(world, configure(stencil, name, given, &f, &config)));
     size_t bytes = 2 * config.count * sizeof *config.cells;
-    ovl_fact facts[] = {ovl_fact_word("`name`", m, name),
+    ovl_fact facts[] = {ovl_fact_word("`name`", f, name),
                         {"`count`", config.count},
                         {"`every`", config.every},
                         {"`records`", config.records},
@@ -53,16 +54,16 @@ ovl_status ovl_stencil_probe(ovl_stencil *stencil, const char *name,
         return status;
     }
     config.cells = memcpy(cells, config.cells, bytes);
-    stencil->members[m].probes.config = config;
+    stencil->probes[f] = config;
     return OVL_OK;
 }
 
-int64_t ovl_probes_list(const ovl_stencil *stencil, const ovl_probes *probes, int rank,
-                        int64_t *numbers) {
+int64_t ovl_probes_list(const ovl_stencil *stencil, int field, int rank, int64_t *numbers) {
+    const ovl_probes_config *probes = &stencil->probes[field];
     ovl_box tile = ovl_split_tile(&stencil->grid->split, rank);
     int64_t count = 0;
-    for (int64_t p = 0; p < probes->config.count; p++) {
-        const int64_t *cell = probes->config.cells + 2 * p;
+    for (int64_t p = 0; p < probes->count; p++) {
+        const int64_t *cell = probes->cells + 2 * p;
         if (!ovl_box_contains(&tile, &(ovl_box){{cell[0], cell[1]}, {cell[0] + 1, cell[1] + 1, 1}}))
             continue;
         if (numbers)
@@ -72,42 +73,41 @@ int64_t ovl_probes_list(const ovl_stencil *stencil, const ovl_probes *probes, in
     return count;
 }
 
-int64_t ovl_probes_bytes(const ovl_stencil *stencil, int member) {
-    const ovl_probes *probes = &stencil->members[member].probes;
-    return ovl_probes_list(stencil, probes, stencil->grid->context->world.rank, NULL) *
-           probes->config.records * (int64_t)sizeof(double);
+int64_t ovl_probes_bytes(const ovl_stencil *stencil, int field) {
+    const ovl_probes_config *probes = &stencil->probes[field];
+    return ovl_probes_list(stencil, field, stencil->grid->context->world.rank, NULL) *
+           probes->records * (int64_t)sizeof(double);
 }
 
 static ovl_status fill_table(ovl_stencil *stencil, int64_t *numbers, ovl_probe *table) {
     ovl_context *context = stencil->grid->context;
     const int64_t *first = stencil->grid->tile.lo;
-    for (int m = 0; m < stencil->rule.spec.changing; m++) {
-        ovl_probes *probes = &stencil->members[m].probes;
-        const ovl_probes_config *config = &probes->config;
-        int64_t own = ovl_probes_list(stencil, probes, context->world.rank, numbers);
-        OVL_TRY(ovl_memory_allocate(&context->device, OVL_ON_DEVICE, ovl_probes_bytes(stencil, m),
-                                    &probes->records));
+    for (int f = 0; f < stencil->spec.changing; f++) {
+        const ovl_probes_config *config = &stencil->probes[f];
+        int64_t own = ovl_probes_list(stencil, f, context->world.rank, numbers);
+        OVL_TRY(ovl_memory_allocate(&context->device, OVL_ON_DEVICE, ovl_probes_bytes(stencil, f),
+                                    &stencil->plan.records[f]));
         for (int64_t p = 0; p < own; p++) {
             const int64_t *cell = config->cells + 2 * numbers[p];
-            table[stencil->probe_count++] =
+            table[stencil->plan.probe_count++] =
                 (ovl_probe){{(int)(cell[0] - first[0]), (int)(cell[1] - first[1])},
-                            m,
+                            f,
                             config->every,
-                            (double *)probes->records.data + p,
+                            (double *)stencil->plan.records[f].data + p,
                             config->records,
                             own};
         }
     }
-    size_t bytes = stencil->probe_count * sizeof *table;
-    OVL_TRY(ovl_memory_allocate(&context->device, OVL_ON_DEVICE, bytes, &stencil->probes));
-    stencil->pass.probes = stencil->probes.data;
-    return ovl_context_upload(context, stencil->probes.data, table, bytes);
+    size_t bytes = stencil->plan.probe_count * sizeof *table;
+    OVL_TRY(ovl_memory_allocate(&context->device, OVL_ON_DEVICE, bytes, &stencil->plan.probes));
+    stencil->plan.pass.probes = stencil->plan.probes.data;
+    return ovl_context_upload(context, stencil->plan.probes.data, table, bytes);
 }
 
 ovl_status ovl_probes_plan(ovl_stencil *stencil) {
     size_t count = 1;
-    for (int m = 0; m < stencil->rule.spec.changing; m++)
-        count += stencil->members[m].probes.config.count;
+    for (int f = 0; f < stencil->spec.changing; f++)
+        count += stencil->probes[f].count;
     int64_t *numbers = calloc(count, sizeof *numbers);
     ovl_probe *table = calloc(count, sizeof *table);
     ovl_status status = OVL_ALLOCATED(numbers && table);
@@ -119,15 +119,15 @@ ovl_status ovl_probes_plan(ovl_stencil *stencil) {
 }
 
 ovl_status ovl_probes_admit(const ovl_stencil *stencil, int64_t steps) {
-    for (int m = 0; m < stencil->rule.spec.changing; m++) {
-        const ovl_probes *probes = &stencil->members[m].probes;
-        if (!probes->config.count)
+    for (int f = 0; f < stencil->spec.changing; f++) {
+        const ovl_probes_config *probes = &stencil->probes[f];
+        if (!probes->count)
             continue;
-        int64_t needed = (stencil->step + steps) / probes->config.every - probes->gathered;
-        OVL_REQUIRE(needed <= probes->config.records,
+        int64_t needed = (stencil->run.step + steps) / probes->every - stencil->run.gathered[f];
+        OVL_REQUIRE(needed <= probes->records,
                     "the probes of %s would hold %" PRId64 " records, but `records` is %" PRId64
                     "; call ovl_stencil_gather_probes between shorter runs",
-                    stencil->rule.names[m], needed, probes->config.records);
+                    stencil->spec.fields[f].name, needed, probes->records);
     }
     return OVL_OK;
 }

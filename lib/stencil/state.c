@@ -7,8 +7,8 @@
 
 static bool is_driven(const ovl_stencil *stencil, const ovl_field *field) {
     for (const ovl_stencil *other = stencil->grid->context->stencils; other; other = other->next)
-        for (int m = 0; other != stencil && other->planned && m < other->rule.spec.changing; m++)
-            if (other->members[m].field == field)
+        for (int f = 0; other != stencil && other->planned && f < other->spec.changing; f++)
+            if (other->fields[f] == field)
                 return true;
     return false;
 }
@@ -17,25 +17,24 @@ ovl_status ovl_stencil_describe_field(const ovl_stencil *stencil, int index,
                                       ovl_stencil_field_info *info) {
     OVL_NOT_NULL(stencil);
     OVL_REQUIRE(stencil->planned, "the stencil is not planned; call ovl_stencil_plan first");
-    const ovl_sweep_spec *spec = &stencil->rule.spec;
-    OVL_REQUIRE(index >= 0 && index < spec->count, "`index` is %d, but the stencil has %d fields",
-                index, spec->count);
-    ovl_stencil_field_info ours = {.name = stencil->rule.names[index],
-                                   .field = stencil->members[index].field,
-                                   .changes = index < spec->changing,
-                                   .alternates = stencil->members[index].frame.alternate,
-                                   .driven = is_driven(stencil, stencil->members[index].field),
-                                   .written = stencil->members[index].field->written};
+    OVL_REQUIRE(index >= 0 && index < stencil->spec.field_count,
+                "`index` is %d, but the stencil has %d fields", index, stencil->spec.field_count);
+    ovl_stencil_field_info ours = {.name = stencil->spec.fields[index].name,
+                                   .field = stencil->fields[index],
+                                   .changes = index < stencil->spec.changing,
+                                   .alternates = stencil->plan.frames[index].alternate,
+                                   .driven = is_driven(stencil, stencil->fields[index]),
+                                   .written = stencil->fields[index]->written};
     return ovl_sized_export(info, &ours, sizeof ours);
 }
 
 ovl_status ovl_stencil_describe_number(const ovl_stencil *stencil, int index,
                                        ovl_stencil_number_info *info) {
     OVL_NOT_NULL(stencil);
-    OVL_REQUIRE(index >= 0 && index < stencil->rule.number_count,
+    OVL_REQUIRE(index >= 0 && index < stencil->spec.number_count,
                 "`index` is %d, but the stencil has %d constants and parameters", index,
-                stencil->rule.number_count);
-    const ovl_number *number = &stencil->rule.numbers[index];
+                stencil->spec.number_count);
+    const ovl_number *number = &stencil->spec.numbers[index];
     ovl_stencil_number_info ours = {.name = number->name,
                                     .value = number->value,
                                     .type = number->type,
@@ -55,13 +54,12 @@ ovl_status ovl_stencil_set_step(ovl_stencil *stencil, int64_t step) {
     const ovl_group *world = &stencil->grid->context->world;
     OVL_TRY(ovl_group_agree(world, check_step(step)));
     OVL_TRY(ovl_group_match(world, &(ovl_fact){"`step`", step}, 1));
-    if (step % 2 != stencil->step % 2)
+    if (step % 2 != stencil->run.step % 2)
         OVL_TRY(ovl_group_agree(world, ovl_frames_flip(stencil)));
-    stencil->step = step;
-    for (int m = 0; m < stencil->rule.spec.changing; m++) {
-        ovl_probes *probes = &stencil->members[m].probes;
-        if (probes->config.count)
-            probes->gathered = step / probes->config.every;
+    stencil->run.step = step;
+    for (int f = 0; f < stencil->spec.changing; f++) {
+        if (stencil->probes[f].count)
+            stencil->run.gathered[f] = step / stencil->probes[f].every;
     }
     return OVL_OK;
 }

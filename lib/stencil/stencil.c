@@ -35,11 +35,12 @@ static ovl_status read_settings(ovl_stencil_config config, ovl_settings *asked) 
     int shape[2] = {0};
     if (!config.lane_cells || !config.warp_steps)
         OVL_TRY(ovl_setting_shape("OVERLAP_SHAPE", shape));
-    asked->form = (ovl_form){.depth = (int)ovl_min(config.fuse, OVL_MOST_STEPS),
-                             .cells = config.lane_cells ? config.lane_cells : shape[0],
-                             .levels = config.warp_steps ? config.warp_steps : shape[1]};
-    asked->pace =
-        (ovl_pace){(int)ovl_min(config.interval, OVL_MOST_INTERVAL), schedule, config.graph};
+    asked->config =
+        (ovl_sweep_config){.depth = (int)ovl_min(config.fuse, OVL_MOST_STEPS),
+                           .lane_cells = config.lane_cells ? config.lane_cells : shape[0],
+                           .warp_steps = config.warp_steps ? config.warp_steps : shape[1]};
+    asked->exchange = (ovl_exchange_schedule){(int)ovl_min(config.interval, OVL_MOST_INTERVAL),
+                                              schedule, config.graph};
     return OVL_OK;
 }
 
@@ -53,33 +54,33 @@ static ovl_status configure(ovl_stencil *stencil, const ovl_stencil_config *give
         stencil->tune = config.tune;
     else
         OVL_TRY(ovl_setting_seconds("OVERLAP_TUNE", &stencil->tune));
-    stencil->rule.spec.tested = config.residual;
-    return ovl_rule_configure(&stencil->rule, &config);
+    stencil->asked.config.tested = config.residual;
+    return ovl_spec_configure(&stencil->spec, &config);
 }
 
 ovl_status ovl_stencil_match(const ovl_stencil *stencil) {
     static const char *const omissions[] = {"OVL_OMIT_NOTHING", "OVL_OMIT_EXCHANGES",
                                             "OVL_OMIT_SWEEPS"};
-    const ovl_rule *rule = &stencil->rule;
+    const ovl_rule_spec *spec = &stencil->spec;
     const ovl_settings *asked = &stencil->asked;
     OVL_TRY(ovl_grid_match(stencil->grid));
-    OVL_TRY(ovl_grid_match_sides(stencil->grid, "the rule's reach", &rule->reach));
+    OVL_TRY(ovl_grid_match_sides(stencil->grid, "the rule's reach", &spec->reach));
     ovl_fact facts[] = {
-        ovl_fact_word("the rule's type", rule->real, ovl_type_name(rule->real)),
-        {"whether the rule is given as `weights`", rule->weights != NULL, OVL_AS_TRUTH},
-        rule->weights ? ovl_fact_reals("`weights`", rule->weights, ovl_rule_offsets(rule))
-                      : ovl_fact_text("the rule", rule->text),
-        ovl_fact_text("the rule's prelude", rule->prelude),
-        {"the rule's number of fields", rule->spec.count},
-        {"the rule's number of constants and parameters", rule->number_count},
-        {"the fuse depth", asked->form.depth},
-        {"the cells of a lane", asked->form.cells},
-        {"the steps of a warp", asked->form.levels},
-        {"whether the residual is tested", rule->spec.tested, OVL_AS_TRUTH},
-        {"the exchange interval", asked->pace.interval},
-        ovl_fact_word("the schedule", asked->pace.schedule,
-                      ovl_schedule_name(asked->pace.schedule)),
-        ovl_fact_switch("`graph` or OVERLAP_GRAPH", asked->pace.graph),
+        ovl_fact_word("the rule's type", spec->real, ovl_type_name(spec->real)),
+        {"whether the rule is given as `weights`", spec->weights != NULL, OVL_AS_TRUTH},
+        spec->weights ? ovl_fact_reals("`weights`", spec->weights, ovl_spec_weight_count(spec))
+                      : ovl_fact_text("the rule", spec->text),
+        ovl_fact_text("the rule's prelude", spec->prelude),
+        {"the rule's number of fields", spec->field_count},
+        {"the rule's number of constants and parameters", spec->number_count},
+        {"the fuse depth", asked->config.depth},
+        {"the cells of a lane", asked->config.lane_cells},
+        {"the steps of a warp", asked->config.warp_steps},
+        {"whether the residual is tested", asked->config.tested, OVL_AS_TRUTH},
+        {"the exchange interval", asked->exchange.interval},
+        ovl_fact_word("the schedule", asked->exchange.schedule,
+                      ovl_schedule_name(asked->exchange.schedule)),
+        ovl_fact_switch("`graph` or OVERLAP_GRAPH", asked->exchange.graph),
         ovl_fact_word("`omit`", stencil->omit, omissions[stencil->omit]),
         ovl_fact_real("the time for tuning", stencil->tune),
     };
@@ -101,6 +102,7 @@ ovl_status ovl_stencil_create(ovl_grid *grid, const ovl_stencil_config *config,
     ovl_stencil *made = calloc(1, sizeof *made);
     if (made) {
         made->grid = grid;
+        made->codegen = ovl_codegen_of(&grid->context->device);
         made->next = grid->context->stencils;
         grid->context->stencils = made;
         grid->references++;
@@ -116,13 +118,13 @@ ovl_status ovl_stencil_create(ovl_grid *grid, const ovl_stencil_config *config,
 }
 
 ovl_status ovl_stencil_expect(const ovl_stencil *stencil, bool planned) {
-    const ovl_rule *rule = &stencil->rule;
-    OVL_REQUIRE(rule->spec.changing, "the stencil evolves no field; call ovl_stencil_evolve first");
+    const ovl_rule_spec *spec = &stencil->spec;
+    OVL_REQUIRE(spec->changing, "the stencil evolves no field; call ovl_stencil_evolve first");
     OVL_REQUIRE(stencil->planned == planned, "the stencil is %s",
                 planned ? "not planned; call ovl_stencil_plan first" : "planned already");
-    for (int m = 0; m < rule->spec.count; m++)
-        OVL_REQUIRE(!stencil->members[m].field->in_flight,
-                    "the field %s is in an exchange; end that first", rule->names[m]);
+    for (int f = 0; f < spec->field_count; f++)
+        OVL_REQUIRE(!stencil->fields[f]->in_flight,
+                    "the field %s is in an exchange; end that first", spec->fields[f].name);
     OVL_REQUIRE(!stencil->lost, "the stencil was lost when a later plan failed to move one of its "
                                 "fields; create it again");
     return ovl_context_idle(stencil->grid->context);
@@ -137,20 +139,20 @@ ovl_status ovl_stencil_admit(const ovl_stencil *stencil) {
 ovl_status ovl_stencil_describe(const ovl_stencil *stencil, ovl_stencil_info *info) {
     OVL_NOT_NULL(stencil);
     OVL_REQUIRE(stencil->planned, "the stencil is not planned; call ovl_stencil_plan first");
-    ovl_stencil_info ours = {.fuse = stencil->rule.spec.depth,
-                             .schedule = stencil->pace.schedule,
-                             .graph = stencil->pace.graph == OVL_SWITCH_ON,
-                             .step = stencil->step,
-                             .interval = stencil->pace.interval,
-                             .lane_cells = stencil->rule.spec.cells,
-                             .warp_steps = stencil->rule.spec.levels,
+    ovl_stencil_info ours = {.fuse = stencil->build.config.depth,
+                             .schedule = stencil->build.exchange.schedule,
+                             .graph = stencil->build.exchange.graph == OVL_SWITCH_ON,
+                             .step = stencil->run.step,
+                             .interval = stencil->build.exchange.interval,
+                             .lane_cells = stencil->build.config.lane_cells,
+                             .warp_steps = stencil->build.config.warp_steps,
                              .origin = stencil->tuning.origin,
                              .trials = stencil->tuning.trials,
                              .modelled_seconds = stencil->tuning.modelled_seconds,
                              .chosen_seconds = stencil->tuning.chosen_seconds,
-                             .fields = stencil->rule.spec.count,
-                             .fingerprint = stencil->rule.fingerprint,
-                             .numbers = stencil->rule.number_count};
+                             .fields = stencil->spec.field_count,
+                             .fingerprint = stencil->spec.fingerprint,
+                             .numbers = stencil->spec.number_count};
     return ovl_sized_export(info, &ours, sizeof ours);
 }
 
@@ -158,15 +160,15 @@ void ovl_stencil_destroy(ovl_stencil *stencil) {
     if (!stencil)
         return;
     ovl_stencil_unplan(stencil);
-    for (int m = 0; m < stencil->rule.spec.count; m++) {
-        free((void *)stencil->members[m].probes.config.cells);
-        ovl_field_destroy(stencil->members[m].field);
+    for (int f = 0; f < stencil->spec.field_count; f++) {
+        free((void *)stencil->probes[f].cells);
+        ovl_field_destroy(stencil->fields[f]);
     }
     ovl_stencil **link = &stencil->grid->context->stencils;
     while (*link != stencil)
         link = &(*link)->next;
     *link = stencil->next;
     ovl_grid_destroy(stencil->grid);
-    ovl_rule_free(&stencil->rule);
+    ovl_spec_free(&stencil->spec);
     free(stencil);
 }

@@ -1,9 +1,12 @@
+/* A stencil is made in phases, each of which has a struct of its own: the user gives a spec, that
+ * is described, kernels are built for it, a plan is assembled round them, and runs use that plan.
+ */
 #ifndef OVL_STENCIL_STENCIL_H
 #define OVL_STENCIL_STENCIL_H
 
+#include "codegen/codegen.h"
 #include "halo/halo.h"
 #include "reduce/reducer.h"
-#include "stencil/rule.h"
 
 enum {
     OVL_BATCHES_AHEAD = 2, /* that the host queues before it looks at the first */
@@ -13,12 +16,41 @@ enum {
 
 #define OVL_LAST_STEP (INT64_C(1) << 53) /* a fault's date must fit beside its number */
 
-/* A field's probes. This rank's records lie in a ring, each with a value for each of its probes. */
+/* How passes and exchanges follow one another. The passes between two exchanges are a round. */
 typedef struct {
-    ovl_probes_config config; /* with our copy of the cells; zeroed if there are none */
-    int64_t gathered;         /* records, since step 0 */
-    ovl_memory records;
-} ovl_probes;
+    int interval; /* passes in a round */
+    ovl_schedule schedule;
+    ovl_switch graph;
+} ovl_exchange_schedule;
+
+/* What decides a plan's speed, and none of its values. Zero is automatic. */
+typedef struct {
+    ovl_sweep_config config;
+    ovl_exchange_schedule exchange;
+} ovl_settings;
+
+typedef struct {
+    int count;
+    ovl_sweep_config of[OVL_MOST_CONFIGS]; /* the model's best first */
+} ovl_configs;
+
+static inline bool ovl_same_config(const ovl_sweep_config *a, const ovl_sweep_config *b) {
+    return a->depth == b->depth && a->lane_cells == b->lane_cells && a->warp_steps == b->warp_steps;
+}
+
+/* Loaded kernels, with the config that they have in the end, and a schedule that suits them. */
+typedef struct {
+    ovl_sweep_config config;
+    ovl_exchange_schedule exchange;
+    void *kernels;
+} ovl_build;
+
+/* As in ovl_stencil_info. */
+typedef struct {
+    ovl_origin origin;
+    int trials;
+    double modelled_seconds, chosen_seconds;
+} ovl_tuning;
 
 /* The tile's wall ghosts of one field, for even and for odd steps. */
 typedef struct {
@@ -28,20 +60,11 @@ typedef struct {
     bool alternate; /* the two differ */
 } ovl_frame;
 
-/* What a stencil holds for each of its rule's members. */
+/* Where each field's values are, and where a pass writes the next. These are the addresses of the
+ * tile's first cell. */
 typedef struct {
-    ovl_field *field;
-    ovl_probes probes;
-    bool in_place; /* on some rank its array is the user's, or is lent: it may not move */
-    ovl_sides halo;
-    ovl_frame frame;
-} ovl_member;
-
-/* During a run: where each member's values are, and where a pass writes the next. These are the
- * addresses of the tile's first cell. */
-typedef struct {
-    char *now[OVL_MOST_MEMBERS], *spare[OVL_MOST_MEMBERS];
-    uint32_t rotating; /* remembering members that just take over their source's array */
+    char *now[OVL_MOST_FIELDS], *spare[OVL_MOST_FIELDS];
+    uint32_t rotating; /* remembering fields that just take over their source's array */
 } ovl_arrays;
 
 /* The host's end of a run's control. */
@@ -49,72 +72,63 @@ typedef struct {
     ovl_control control;
     struct {
         long long step;
-        ovl_verdict verdict;
+        ovl_alarms alarms;
     } after[OVL_BATCHES_AHEAD]; /* a batch */
 } ovl_mailbox;
 
-/* How passes follow one another. Those between two exchanges are a round. */
+/* All that passes need besides their kernels. */
 typedef struct {
-    int interval; /* passes in a round */
-    ovl_schedule schedule;
-    ovl_switch graph;
-} ovl_pace;
-
-/* What decides a plan's speed, and none of its values. Zero is automatic. */
-typedef struct {
-    ovl_form form;
-    ovl_pace pace;
-} ovl_settings;
-
-typedef struct {
-    int count;
-    ovl_form of[OVL_MOST_FORMS]; /* the model's best first */
-} ovl_forms;
-
-static inline bool ovl_same_form(const ovl_form *a, const ovl_form *b) {
-    return a->depth == b->depth && a->cells == b->cells && a->levels == b->levels;
-}
-
-/* As in ovl_stencil_info. */
-typedef struct {
-    ovl_origin origin;
-    int trials;
-    double modelled_seconds, chosen_seconds;
-} ovl_tuning;
-
-struct ovl_stencil {
-    ovl_grid *grid;
-    ovl_stencil *next; /* of the context */
-    ovl_rule rule;
-    ovl_member members[OVL_MOST_MEMBERS];
-    ovl_settings asked;
-    ovl_omission omit;
-    double tune;
-    int64_t step;
-
-    bool planned;  /* this and all below are made by planning */
-    bool lost;     /* the move of a field failed, and left it without a halo or a buffer */
-    bool on_trial; /* see trial.c */
-    ovl_pace pace;
-    void *program;
-    ovl_tuning tuning;
-
-    ovl_halo *halo;       /* this and all below are made by assembly */
+    ovl_sides halos[OVL_MOST_FIELDS];
+    ovl_halo *halo;
     ovl_halo *input_halo; /* for one exchange a run, if there are inputs */
-    ovl_memory frames, behind, probes;
+    ovl_frame frames[OVL_MOST_FIELDS];
+    ovl_memory frame_memory, boundaries;
+    ovl_memory probes;
     int probe_count;
-    ovl_pass pass;     /* the members that no pass changes */
-    ovl_halves halves; /* of the pass that overlaps an exchange */
-    ovl_box clear[2];  /* for the fast sweeps: of a single step, and of several */
+    /* For each field a ring of records, each with a value for each of this rank's probes. */
+    ovl_memory records[OVL_MOST_FIELDS];
+    ovl_pass pass;           /* the members that no pass changes */
+    ovl_halves halves;       /* of the pass that overlaps an exchange */
+    ovl_box fast_regions[2]; /* of a single step, and of several */
     ovl_memory control, mailbox;
     ovl_reducer residual;
     void *events[OVL_BATCHES_AHEAD];
     void *graphs[2];     /* by whether they are tested */
     ovl_arrays captured; /* with which they start and end */
+} ovl_plan;
 
+/* What runs change. */
+typedef struct {
+    int64_t step;
+    int64_t gathered[OVL_MOST_FIELDS]; /* records of probes, since step 0 */
     ovl_arrays arrays;
     int fresh;     /* passes that the ghosts of the present arrays can still serve */
     int64_t fault; /* of this run, dated */
+} ovl_run;
+
+struct ovl_stencil {
+    ovl_grid *grid;
+    ovl_stencil *next; /* of the context */
+    const ovl_codegen *codegen;
+
+    ovl_rule_spec spec;
+    ovl_field *fields[OVL_MOST_FIELDS];
+    ovl_probes_config probes[OVL_MOST_FIELDS]; /* with our copy of the cells; zeroed for none */
+    ovl_settings asked;
+    ovl_omission omit;
+    double tune;
+
+    const ovl_rule *rule;
+    /* On some rank a field's array is the user's, or is lent, so it may not move. */
+    bool in_place[OVL_MOST_FIELDS];
+    ovl_build build;
+    ovl_tuning tuning;
+    ovl_plan plan;
+    ovl_run run;
+
+    bool planned;
+    bool lost;     /* the move of a field failed, and left it without a halo or a buffer */
+    bool on_trial; /* see trial.c */
 };
 
 /* ---- stencil.c ---- */
@@ -128,30 +142,45 @@ ovl_status ovl_stencil_match(const ovl_stencil *stencil);
 /* Refuses to add anything to a stencil that is null or planned. */
 ovl_status ovl_stencil_admit(const ovl_stencil *stencil);
 
+/* ---- describe.c ---- */
+
+/* Collective. Describes the rule on this grid, and refuses fields that cannot serve it. Tells
+ * whether some array on some rank is one that only the tiled kernel takes. */
+ovl_status ovl_stencil_describe_rule(ovl_stencil *stencil, bool *only_tiled);
+
 /* ---- depth.c ---- */
 
-/* Collective. Scans the rule, refuses fields that cannot serve it, and lists its forms. */
-ovl_status ovl_depth_survey(ovl_stencil *stencil, ovl_forms *forms);
+/* Collective. Lists the kernel configs whose halos fit. */
+ovl_status ovl_depth_list_configs(const ovl_stencil *stencil, bool only_tiled,
+                                  ovl_configs *configs);
 
 /* The ghosts at the largest tile's seams that so many steps read. */
 double ovl_depth_ghosts(const ovl_stencil *stencil, int steps);
 
-/* The longest interval that the spec's depth leaves room for. */
+/* The longest interval whose halos fit, at the build's depth. */
 int ovl_depth_most_interval(const ovl_stencil *stencil);
 
-/* ---- model.c ---- */
+/* ---- build.c ---- */
+
+/* Collective. Sets the stencil's build: compiles and loads the kernels, less deeply if they would
+ * spill registers, and completes the schedule for them. */
+ovl_status ovl_build_make(ovl_stencil *stencil, const ovl_settings *settings);
+
+/* ---- schedule.c ---- */
 
 /* Those from which an automatic interval is chosen, rising. */
 extern const int ovl_usual_intervals[OVL_USUAL_INTERVALS];
 
 /* Whether any rank's passes send messages. */
-bool ovl_model_sends(const ovl_stencil *stencil);
+bool ovl_schedule_sends(const ovl_stencil *stencil);
 
-/* For the stencil's pace. */
-double ovl_model_exchange_seconds(const ovl_stencil *stencil);
+/* For the build's interval. */
+double ovl_schedule_exchange_seconds(const ovl_stencil *stencil);
 
-/* Chooses what is automatic in a pace, and limits the rest to what the spec and context allow. */
-ovl_pace ovl_model_complete(const ovl_stencil *stencil, double pass_seconds, ovl_pace given);
+/* Chooses what is automatic, and limits the rest to what the build's depth and the context allow.
+ */
+ovl_exchange_schedule ovl_schedule_complete(const ovl_stencil *stencil, double pass_seconds,
+                                            ovl_exchange_schedule given);
 
 /* ---- boxes.c ---- */
 
@@ -161,42 +190,29 @@ ovl_box ovl_boxes_grown(const ovl_stencil *stencil, int later_passes);
 /* Sets the interior and the edges. */
 void ovl_boxes_divide(ovl_stencil *stencil, ovl_grain grain);
 
-/* ---- room.c ---- */
+/* ---- halos.c ---- */
 
-/* Collective. Sets the members' halos for a round, and makes room for them. First it checks that
- * the whole plan will fit in memory. */
-ovl_status ovl_room_make(ovl_stencil *stencil);
+/* Collective. Sets the fields' halos for a round, and widens their margins to hold them. First it
+ * checks that the whole plan will fit in memory. */
+ovl_status ovl_halos_size(ovl_stencil *stencil);
 
-/* ---- clear.c ---- */
+/* ---- fast_region.c ---- */
 
-/* Whether all ghosts behind a wall on that side would be a frame's or a constant. */
-bool ovl_clear_is_fixed(const ovl_stencil *stencil, int side);
-
-/* The box within which the fast sweep may take passes of up to so many steps. */
-ovl_box ovl_clear_find(const ovl_stencil *stencil, int steps);
+/* The box within which the fast kernel may take passes of up to so many steps. */
+ovl_box ovl_fast_region(const ovl_stencil *stencil, int steps);
 
 /* ---- plan.c ---- */
 
-void ovl_plan_shape(ovl_sweep_spec *spec, const ovl_form *form);
-
-/* Collective. Makes the program, and completes the pace for it. */
-ovl_status ovl_plan_build(ovl_stencil *stencil, const ovl_settings *settings);
-
-/* Collective. Makes all else that passes need. Dismantle frees that, and follows a failure too. */
+/* Collective. Makes the plan for the build. Dismantle frees it, and follows a failure too. */
 ovl_status ovl_plan_assemble(ovl_stencil *stencil);
 void ovl_plan_dismantle(ovl_stencil *stencil);
 
-/* Frees what planning made. */
+/* Frees all that planning made. */
 void ovl_stencil_unplan(ovl_stencil *stencil);
-
-/* ---- program.c ---- */
-
-/* Collective. Compiles and loads the rule, less deeply if it would spill registers. */
-ovl_status ovl_program_build(ovl_stencil *stencil);
 
 /* ---- graphs.c ---- */
 
-/* The passes in a graph: whole rounds, after which every array is back in its part. */
+/* The passes in a graph: whole rounds, after which every array is back where it was. */
 int ovl_graph_passes(const ovl_stencil *stencil);
 
 /* Collective. Does nothing for a stencil without graphs. */
@@ -214,14 +230,14 @@ void ovl_arrays_borrow(ovl_stencil *stencil);
 ovl_status ovl_arrays_return(ovl_stencil *stencil, void *stream);
 
 /* Makes a pass's outputs the present values. */
-void ovl_arrays_turn(ovl_stencil *stencil);
+void ovl_arrays_swap(ovl_stencil *stencil);
 
 /* ---- frames.c ---- */
 
-/* Allocates the frames, and tells the pass what lies behind each wall. */
+/* Allocates the frames, and gives the pass its boundary conditions. */
 ovl_status ovl_frames_plan(ovl_stencil *stencil);
 
-/* Exchanges all halos, which carry the walls on past the tile, and keeps the members' wall ghosts
+/* Exchanges all halos, which carry the walls on past the tile, and keeps the fields' wall ghosts
  * as the frames of this step. */
 ovl_status ovl_frames_keep(ovl_stencil *stencil, void *stream);
 
@@ -235,19 +251,18 @@ ovl_status ovl_frames_flip(ovl_stencil *stencil);
 
 ovl_status ovl_probes_plan(ovl_stencil *stencil);
 
-/* Counts a rank's probes, and lists them by their numbers unless that is null. */
-int64_t ovl_probes_list(const ovl_stencil *stencil, const ovl_probes *probes, int rank,
-                        int64_t *numbers);
+/* Counts a rank's probes of a field, and lists them by their numbers unless that is null. */
+int64_t ovl_probes_list(const ovl_stencil *stencil, int field, int rank, int64_t *numbers);
 
-/* The bytes of a member's records on this rank. */
-int64_t ovl_probes_bytes(const ovl_stencil *stencil, int member);
+/* The bytes of a field's records on this rank. */
+int64_t ovl_probes_bytes(const ovl_stencil *stencil, int field);
 
 /* Refuses a run whose records might not fit. */
 ovl_status ovl_probes_admit(const ovl_stencil *stencil, int64_t steps);
 
 /* ---- pass.c ---- */
 
-/* Queues one pass, `offset` steps into a batch, and turns the arrays. */
+/* Queues one pass, `offset` steps into a batch, and swaps the arrays. */
 ovl_status ovl_pass_queue(ovl_stencil *stencil, int offset, int steps, bool tested);
 
 /* Queues an exchange that overlaps nothing, and so starts a round. */
@@ -256,10 +271,11 @@ ovl_status ovl_pass_refresh(ovl_stencil *stencil);
 /* Sums the pass's changes over the ranks. */
 ovl_status ovl_pass_sum(ovl_stencil *stencil, int steps);
 
-/* ---- sprint.c ---- */
+/* ---- batches.c ---- */
 
 /* Takes steps up to number `end`, but stops just before the first tested step that may have
  * converged. A run with a `check_every` of 0 tests none. Progress counts from step `first`. */
-ovl_status ovl_sprint(ovl_stencil *stencil, const ovl_run_config *run, int64_t first, int64_t end);
+ovl_status ovl_batches_run(ovl_stencil *stencil, const ovl_run_config *run, int64_t first,
+                           int64_t end);
 
 #endif

@@ -1,7 +1,7 @@
 /* Times passes on the real fields. On trial each pass reads the present arrays and writes the
  * spares, which never become the present ones. It records no probe that a run will not record
  * again, and no step converges. */
-#include "stencil/tuner.h"
+#include "stencil/tuning.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,9 +11,9 @@ enum { SAMPLES = 5 };
 
 /* Samples are whole rounds, and whole graphs. */
 static int64_t unit_steps(const ovl_stencil *stencil) {
-    bool graph = stencil->pace.graph == OVL_SWITCH_ON;
-    return (int64_t)(graph ? ovl_graph_passes(stencil) : stencil->pace.interval) *
-           stencil->rule.spec.depth;
+    bool graph = stencil->build.exchange.graph == OVL_SWITCH_ON;
+    return (int64_t)(graph ? ovl_graph_passes(stencil) : stencil->build.exchange.interval) *
+           stencil->build.config.depth;
 }
 
 double ovl_trial_seconds(const ovl_stencil *stencil, double step_seconds) {
@@ -24,9 +24,9 @@ static ovl_status sample(ovl_stencil *stencil, int64_t steps, double *seconds) {
     const ovl_group *world = &stencil->grid->context->world;
     double start = MPI_Wtime();
     ovl_status status =
-        ovl_sprint(stencil, OVL_RUN(.check_every = stencil->rule.spec.tested), 0, steps);
+        ovl_batches_run(stencil, OVL_RUN(.check_every = stencil->asked.config.tested), 0, steps);
     *seconds = MPI_Wtime() - start;
-    stencil->step = 0;
+    stencil->run.step = 0;
     OVL_TRY(ovl_group_agree(world, status));
     return ovl_group_reduce(world, seconds, 1, MPI_DOUBLE, MPI_MAX);
 }

@@ -1,6 +1,6 @@
 #include "transport/marks.h"
 
-#include "watch/thread.h"
+#include "comm/thread.h"
 
 #include <stdlib.h>
 
@@ -19,9 +19,9 @@ struct ovl_marks {
     ovl_label labels[RING], captured;
     int64_t made;
 
-    pthread_t scout;
+    pthread_t thread;
     bool running, stop;
-    int64_t finished, posted; /* the scout's own */
+    int64_t finished, posted; /* the thread's own */
 };
 
 ovl_status ovl_marks_add(ovl_marks *marks, const ovl_exchange *exchange, void *stream) {
@@ -81,7 +81,7 @@ static bool post_plain(ovl_marks *marks) {
 
 /* Replays that follow one another keep the event pending, so only the pulse shows their progress.
  */
-static void *scout(void *subject) {
+static void *follow_marks(void *subject) {
     ovl_marks *marks = subject;
     marks->device->ops->observe(marks->device);
     while (ovl_watch_doze(marks->watch, &marks->stop)) {
@@ -109,7 +109,7 @@ ovl_status ovl_marks_open(ovl_transport *transport, ovl_marks **made) {
     OVL_TRY(device->ops->event_create(device, &marks->trail.event));
     OVL_TRY(ovl_memory_allocate(device, OVL_ON_HOST, sizeof(int), &marks->pulse));
     marks->trail.pulse = marks->pulse.data;
-    OVL_TRY(ovl_thread_start(&marks->scout, scout, marks));
+    OVL_TRY(ovl_thread_start(&marks->thread, follow_marks, marks));
     marks->running = true;
     return OVL_OK;
 }
@@ -119,7 +119,7 @@ void ovl_marks_close(ovl_marks *marks) {
         return;
     ovl_device *device = marks->device;
     ovl_watch_stop(marks->watch, &marks->stop);
-    if (marks->running && !ovl_thread_finish(marks->scout))
+    if (marks->running && !ovl_thread_finish(marks->thread))
         device->abandoned = true;
     if (device->abandoned)
         return;

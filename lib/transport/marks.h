@@ -1,5 +1,6 @@
-/* Work that NCCL has queued may stall while the program waits in a call of its own. So each leaves
- * a mark, and a scout thread keeps the oldest unfinished one on the watch's queue post. */
+/* Work that NCCL has queued may stall while the program waits in a call of its own, where the
+ * library cannot see it. So an event is recorded after each exchange or reduction. A thread finds
+ * the oldest event that has not completed, and tells the watchdog to time it. */
 #ifndef OVL_TRANSPORT_MARKS_H
 #define OVL_TRANSPORT_MARKS_H
 

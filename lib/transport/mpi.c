@@ -48,9 +48,9 @@ static ovl_status open_mpi(ovl_transport *transport) {
     ovl_device *device = transport->device;
     mpi_state *mpi = transport->state = calloc(1, sizeof *mpi);
     OVL_TRY(ovl_group_agree(transport->group, OVL_ALLOCATED(mpi)));
-    OVL_TRY(ovl_group_copy(transport->group->context, transport->group->comm, &mpi->sums));
+    OVL_TRY(ovl_group_copy(transport->group->waiter, transport->group->comm, &mpi->sums));
     OVL_TRY(device->ops->event_create(device, &mpi->event));
-    return ovl_memory_allocate(device, OVL_ON_HOST, sizeof(ovl_tally), &mpi->staged);
+    return ovl_memory_allocate(device, OVL_ON_HOST, sizeof(ovl_accumulator), &mpi->staged);
 }
 
 static void close_mpi(ovl_transport *transport) {

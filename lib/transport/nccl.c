@@ -1,7 +1,7 @@
 /* Messages in device memory. */
+#include "comm/thread.h"
 #include "core/settings.h"
 #include "transport/nccl_calls.h"
-#include "watch/thread.h"
 
 #include <stdlib.h>
 
@@ -79,8 +79,8 @@ static ovl_status open_nccl(ovl_transport *transport) {
     OVL_TRY(ovl_group_agree(transport->group, prepare(transport)));
     ovl_nccl_state *n = transport->state;
     OVL_TRY(ovl_group_broadcast(transport->group, &n->id, sizeof n->id, 0));
-    return ovl_nccl_send_errand(n, (ovl_nccl_call){create, "ncclCommInitRank"},
-                                "the other ranks to start NCCL");
+    return ovl_nccl_call_on_thread(n, (ovl_nccl_call){create, "ncclCommInitRank"},
+                                   "the other ranks to start NCCL");
 }
 
 /* A context whose creation failed waits for its streams too, and may have no communicator. */
@@ -97,7 +97,7 @@ static void close_nccl(ovl_transport *transport) {
     ovl_marks_close(n->marks);
     if (!n->released && n->alive &&
         (check(transport) ||
-         ovl_nccl_send_errand(
+         ovl_nccl_call_on_thread(
              n, (ovl_nccl_call){destroy, "ncclCommDestroy"},
              "NCCL to end, which waits for the node's other ranks and for your graphs")))
         ovl_nccl_release(n);
@@ -120,7 +120,7 @@ static ovl_status start(ovl_transport *transport, ovl_exchange *exchange, void *
     } else {
         char what[OVL_WHAT_BYTES];
         ovl_exchange_spell(exchange, what);
-        OVL_TRY(ovl_nccl_send_errand(n, c, what));
+        OVL_TRY(ovl_nccl_call_on_thread(n, c, what));
     }
     return mark(n, exchange, stream);
 }
@@ -143,7 +143,7 @@ static ovl_status combine(ovl_transport *transport, void *values, int count, ovl
     ovl_nccl_call c = {reduce, "ncclAllReduce", NULL, stream, values, count, how};
     ovl_status status = n->has_combined
                             ? ovl_nccl_call_watched(n, c)
-                            : ovl_nccl_send_errand(n, c, "the first connection for a reduction");
+                            : ovl_nccl_call_on_thread(n, c, "the first connection for a reduction");
     n->has_combined = true;
     return status ? status : mark(n, NULL, stream);
 }

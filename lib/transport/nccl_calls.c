@@ -1,7 +1,7 @@
 #include "transport/nccl_calls.h"
 
+#include "comm/thread.h"
 #include "config.h"
-#include "watch/thread.h"
 
 #include <sched.h>
 #include <stdio.h>
@@ -101,7 +101,7 @@ ovl_status ovl_nccl_call_here(ovl_nccl_state *n, ovl_nccl_call c) {
     return conclude(n);
 }
 
-/* A rank whose errand fails tells the others, whose own would wait for it. The text must outlast
+/* A rank whose call fails tells the others, whose own would wait for it. The text must outlast
  * the sends, which nobody waits for. */
 static void raise_alarm(const ovl_group *group) {
     static char text[OVL_WHAT_BYTES];
@@ -129,14 +129,14 @@ static ovl_status listen_for_alarm(ovl_transport *transport) {
         transport, OVL_FAIL(OVL_ERR_TRANSPORT, "on rank %d, %s", sender.MPI_SOURCE, text));
 }
 
-static ovl_status await_errand(ovl_nccl_state *n, pthread_t errand, const char *what) {
+static ovl_status await_thread(ovl_nccl_state *n, pthread_t thread, const char *what) {
     ovl_transport *transport = n->transport;
-    for (ovl_timer timer = {0}; !ovl_thread_join(errand, 0.001);) {
+    for (ovl_timer timer = {0}; !ovl_thread_join(thread, 0.001);) {
         if (ovl_watch_is_due(transport->watch, &timer))
             ovl_watch_expire(transport->watch, what);
         if (transport->watch->expired || listen_for_alarm(transport)) {
             ovl_nccl_release(n);
-            transport->device->abandoned |= !ovl_thread_finish(errand);
+            transport->device->abandoned |= !ovl_thread_finish(thread);
             return ovl_transport_status(transport);
         }
     }
@@ -146,12 +146,12 @@ static ovl_status await_errand(ovl_nccl_state *n, pthread_t errand, const char *
     return status;
 }
 
-ovl_status ovl_nccl_send_errand(ovl_nccl_state *n, ovl_nccl_call c, const char *what) {
+ovl_status ovl_nccl_call_on_thread(ovl_nccl_state *n, ovl_nccl_call c, const char *what) {
     OVL_TRY(ovl_transport_status(n->transport));
     n->call = c;
-    pthread_t errand;
-    if (!ovl_thread_start(&errand, make_call, n))
-        return await_errand(n, errand, what);
+    pthread_t thread;
+    if (!ovl_thread_start(&thread, make_call, n))
+        return await_thread(n, thread, what);
     if (n->transport->group->size == 1)
         return OVL_ERR_MEMORY;
     raise_alarm(n->transport->group);

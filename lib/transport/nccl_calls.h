@@ -1,6 +1,6 @@
 /* How the library calls NCCL, which has no timeout. A non-blocking communicator would start a
  * thread for every exchange. So the communicator blocks, and the calls that wait for a peer
- * (creation, first use and teardown) run as errands, on a thread that can be given up. */
+ * (creation, first use and teardown) run on a thread that can be given up. */
 #ifndef OVL_TRANSPORT_NCCL_CALLS_H
 #define OVL_TRANSPORT_NCCL_CALLS_H
 
@@ -55,7 +55,7 @@ ovl_status ovl_nccl_status(ncclResult_t result, const char *name);
  * A failure of any releases the communicator. */
 ovl_status ovl_nccl_call_here(ovl_nccl_state *n, ovl_nccl_call c);
 ovl_status ovl_nccl_call_watched(ovl_nccl_state *n, ovl_nccl_call c);
-ovl_status ovl_nccl_send_errand(ovl_nccl_state *n, ovl_nccl_call c, const char *what);
+ovl_status ovl_nccl_call_on_thread(ovl_nccl_state *n, ovl_nccl_call c, const char *what);
 
 /* A call's function that fetches the communicator's own state. */
 ncclResult_t ovl_nccl_ask(ovl_nccl_state *n);

@@ -2,8 +2,8 @@
 #ifndef OVL_TRANSPORT_TRANSPORT_H
 #define OVL_TRANSPORT_TRANSPORT_H
 
+#include "comm/watch.h"
 #include "device/device.h"
-#include "watch/watch.h"
 
 #include <math.h>
 
@@ -81,7 +81,8 @@ struct ovl_transport_ops {
     bool (*has_arrived)(const ovl_exchange *exchange);
     /* Gives up an exchange that a failure left between those two. May be null. */
     void (*withdraw)(ovl_transport *transport, ovl_exchange *exchange);
-    /* Combines values in device memory, up to a tally's size, over all ranks in the stream's order.
+    /* Combines values in device memory, up to an accumulator's size, over all ranks in the stream's
+     * order.
      */
     ovl_status (*combine)(ovl_transport *transport, void *values, int count, ovl_combination how,
                           void *stream);

@@ -1,7 +1,7 @@
 /* The cache gives back what it was given, or nothing; and nothing that another user could write. */
 #include "../support/harness.h"
 #include "../support/scratch.h"
-#include "stencil/cache.h"
+#include "codegen/cache.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -1,8 +1,8 @@
-/* The GPU's sweeps compile, and spill no registers. That takes NVRTC, but no GPU. */
-#include "../support/harness.h"
-#include "device/cuda_compiler.h"
+/* The GPU's kernels compile, and spill no registers. That takes NVRTC, but no GPU. */
+#include "../rule/described.h"
+#include "codegen/cuda/compiler.h"
+#include "codegen/cuda/source.h"
 #include "gpus.h"
-#include "stencil/rule.h"
 
 #include <stdlib.h>
 
@@ -31,29 +31,35 @@ static const sample samples[] = {
     {.weights = (const double[]){0.05, 0.15, 0.05, 0.15, 0.2, 0.15, 0.05, 0.15, 0.05}},
 };
 
-static ovl_rule scan(const sample *s, ovl_type real) {
-    ovl_rule rule = {0};
+static const ovl_rule *rule_of(const sample *s, ovl_type real) {
     int reach = s->weights ? 1 : 4;
-    OK(ovl_rule_configure(&rule,
-                          OVL_STENCIL(.rule = s->text, .prelude = s->prelude, .real = real,
-                                      .weights = s->weights, .reach = OVL_ALL_SIDES(reach))));
-    ovl_rule_add_member(&rule, "u", OVL_EVOLVES, real);
+    ovl_rule_spec spec = spec_of(OVL_STENCIL(.rule = s->text, .prelude = s->prelude, .real = real,
+                                             .weights = s->weights, .reach = OVL_ALL_SIDES(reach)),
+                                 real);
     if (s->remembers)
-        ovl_rule_add_member(&rule, "u", OVL_REMEMBERS, real);
+        ovl_spec_add_field(&spec, "u", OVL_REMEMBERS, real);
     if (s->has_input)
-        ovl_rule_add_member(&rule, "f", OVL_IS_INPUT, real);
-    OK(ovl_rule_spell_weights(&rule));
-    OK(ovl_rule_scan(&rule, (bool[OVL_MOST_MEMBERS][2]){0}));
-    return rule;
+        ovl_spec_add_field(&spec, "f", OVL_IS_INPUT, real);
+    return describe(spec);
 }
 
-/* Frees the rule. */
-static ovl_status compile(int arch, ovl_rule *rule, ovl_blob *code, ovl_blob *log) {
-    ovl_blob source = {0};
-    OK(ovl_rule_source(rule, &ovl_cuda_sweeps, &source));
-    ovl_status status = ovl_nvrtc_compile(arch, &source, code, log);
-    ovl_blob_free(&source);
-    ovl_rule_free(rule);
+/* Joins the code and the logs of all programs. Frees the rule. */
+static ovl_status compile(int arch, const ovl_rule *rule, const ovl_sweep_config *config,
+                          ovl_blob *codes, ovl_blob *logs) {
+    ovl_status status = OVL_OK;
+    for (int p = 0; p < ovl_cuda_programs(rule, config) && !status; p++) {
+        ovl_blob source = {0}, code = {0}, log = {0};
+        OK(ovl_source_write(&ovl_cuda_codegen, rule, config, p, &source));
+        status = ovl_nvrtc_compile(arch, &source, &code, &log);
+        if (!status && codes)
+            OK(ovl_blob_append(codes, "%s", code.data));
+        if (!status && logs)
+            OK(ovl_blob_append(logs, "%s", log.data));
+        ovl_blob_free(&source);
+        ovl_blob_free(&code);
+        ovl_blob_free(&log);
+    }
+    ovl_rule_destroy(rule);
     return status;
 }
 
@@ -64,15 +70,11 @@ static int occurrences(const char *text, const char *words) {
     return count;
 }
 
-static ovl_form pick_form(const ovl_gpu_model *g, ovl_sweep_spec *spec, int depth, bool insist) {
-    ovl_form forms[OVL_MOST_FORMS];
-    spec->depth = depth;
-    ovl_cuda_forms(g, spec, &(ovl_box){.hi = {16384, 16384, 1}}, insist, forms);
-    spec->depth = forms->depth;
-    spec->cells = forms->cells;
-    spec->levels = forms->levels;
-    spec->room = forms->room;
-    return *forms;
+static ovl_sweep_config pick(const ovl_gpu_model *g, const ovl_rule *rule, ovl_sweep_config limit,
+                             bool insist) {
+    ovl_sweep_config configs[OVL_MOST_CONFIGS];
+    ovl_cuda_configs(g, rule, &limit, &(ovl_box){.hi = {16384, 16384, 1}}, insist, configs);
+    return *configs;
 }
 
 /* The newest architecture that NVRTC knows, up to this one. */
@@ -82,33 +84,24 @@ static int known_arch(int arch) {
     return (int)strtol(strrchr(target, '_') + 1, NULL, 10);
 }
 
-static ovl_sweep_spec lighter_than(ovl_sweep_spec spec) {
-    ovl_fit fit = {spec.depth, spec.cells, spec.levels, true};
-    ovl_march_lighten(&spec, 0, &fit);
-    spec.depth = fit.depth;
-    spec.cells = fit.cells;
-    spec.levels = fit.levels;
-    return spec;
-}
-
-/* Whether any kernel of the model's form, or of the next lighter one, has a stack. */
+/* Whether any kernel of the model's config, or of the next lighter one, has a stack. */
 static bool has_stack(const ovl_gpu_model *g, int which, ovl_type real, bool tested, bool lighter) {
-    ovl_rule rule = scan(&samples[which], real);
-    rule.spec.tested = tested;
-    pick_form(g, &rule.spec, OVL_MOST_STEPS, false);
-    if (lighter)
-        rule.spec = lighter_than(rule.spec);
-    const ovl_sweep_spec form = rule.spec;
-    ck_assert(form.depth > 1 || which == WAVE);
-    ovl_blob code = {0}, log = {0};
-    OK(compile(g->arch, &rule, &code, &log));
-    int kernels = 1 + (1 + tested) * (1 + (form.depth > 1));
+    const ovl_rule *rule = rule_of(&samples[which], real);
+    ovl_sweep_config c = pick(g, rule, (ovl_sweep_config){OVL_MOST_STEPS, .tested = tested}, false);
+    if (lighter) {
+        ovl_fit fit = {c.depth, c.lane_cells, c.warp_steps, true};
+        ovl_fused_lighten(rule, &c, 0, &fit);
+        c = (ovl_sweep_config){fit.depth, fit.lane_cells, fit.warp_steps, c.shared_bytes, tested};
+    }
+    ck_assert(c.depth > 1 || which == WAVE);
+    ovl_blob log = {0};
+    OK(compile(g->arch, rule, &c, NULL, &log));
+    int kernels = 2 + (1 + tested) * (1 + (c.depth > 1)); /* one of them tests the residual */
     /* A function that was not inlined has a line too, which must not stand in for its caller's. */
     bool spilled = occurrences(log.data, "bytes stack frame") != kernels ||
                    occurrences(log.data, " 0 bytes stack frame, 0 bytes spill") != kernels;
     note("sm_%d, sample %d, %s, residual %d: depth %d, shape %dx%d\n%s", g->arch, which,
-         ovl_type_name(real), tested, form.depth, form.cells, form.levels, spilled ? log.data : "");
-    ovl_blob_free(&code);
+         ovl_type_name(real), tested, c.depth, c.lane_cells, c.warp_steps, spilled ? log.data : "");
     ovl_blob_free(&log);
     return spilled;
 }
@@ -150,12 +143,12 @@ END_TEST
 
 /* A GPU newer than the compiler gets PTX, which is text and so shows the arithmetic. */
 START_TEST(an_f32_rule_is_neither_contracted_nor_widened) {
-    ovl_rule rule = scan(
+    const ovl_rule *rule = rule_of(
         &(sample) { OVL_RULE(u_next = 0.1 * u(1, 1) + 0.7 * sqrt(u(0, -1));) }, OVL_F32);
-    rule.spec.cells = 4;
-    ck_assert_int_eq(pick_form(&gpus[H100], &rule.spec, 2, true).depth, 2);
+    ovl_sweep_config config = pick(&gpus[H100], rule, (ovl_sweep_config){2, 4}, true);
+    ck_assert_int_eq(config.depth, 2);
     ovl_blob code = {0};
-    OK(compile(FUTURE_ARCH, &rule, &code, NULL));
+    OK(compile(FUTURE_ARCH, rule, &config, &code, NULL));
     ck_assert_int_gt(occurrences(code.data, "mul.rn.f32"), 0);
     ck_assert_int_gt(occurrences(code.data, "sqrt.rn.f32"), 0);
     ck_assert_int_eq(occurrences(code.data, "fma.rn"), 0);
@@ -164,31 +157,32 @@ START_TEST(an_f32_rule_is_neither_contracted_nor_widened) {
 }
 END_TEST
 
-/* Planning relies on this to keep such a rule's fused sweep from the compiler. */
+/* Planning relies on this to keep such a rule's fused kernel from the compiler. */
 START_TEST(the_single_sweep_alone_shows_an_offset_that_depends_on_the_data) {
-    ovl_rule rule = scan(&(sample){"u_next = u(0, u(1, 0) > 0 ? -1 : 1) + u(-1, 0);"}, OVL_F64);
-    ck_assert(rule.computes_offsets);
-    ck_assert_int_gt(pick_form(&gpus[H100], &rule.spec, 3, true).cells, 0);
-    rule.spec.scouting = true;
-    ovl_blob code = {0}, log = {0};
-    OK(compile(90, &rule, &code, &log));
+    const ovl_rule *rule =
+        rule_of(&(sample){"u_next = u(0, u(1, 0) > 0 ? -1 : 1) + u(-1, 0);"}, OVL_F64);
+    ck_assert(rule->usage.computes_offsets);
+    ovl_sweep_config config = pick(&gpus[H100], rule, (ovl_sweep_config){3}, true);
+    ck_assert_int_gt(config.lane_cells, 0);
+    config.no_fused = true;
+    ovl_blob log = {0};
+    OK(compile(90, rule, &config, NULL, &log));
     ck_assert_int_eq(occurrences(log.data, "ovl_fused"), 0);
-    ck_assert_int_eq(occurrences(log.data, "bytes stack frame"), 2);
-    ck_assert_int_eq(occurrences(log.data, " 0 bytes stack frame"), 1);
-    ovl_blob_free(&code);
+    ck_assert_int_eq(occurrences(log.data, "bytes stack frame"), 3);
+    ck_assert_int_eq(occurrences(log.data, " 0 bytes stack frame"), 2);
     ovl_blob_free(&log);
 
-    rule = scan(&samples[FIVE_POINTS], OVL_F64);
-    ck_assert(!rule.computes_offsets);
-    ovl_rule_free(&rule);
+    rule = rule_of(&samples[FIVE_POINTS], OVL_F64);
+    ck_assert(!rule->usage.computes_offsets);
+    ovl_rule_destroy(rule);
 }
 END_TEST
 
 START_TEST(a_mistake_is_reported_once_with_its_line) {
-    ovl_rule rule = scan(&(sample){"real a = u(1, 0);\nu_next = a + mistake;"}, OVL_F64);
-    ck_assert_int_eq(pick_form(&gpus[H100], &rule.spec, 4, true).depth, 4);
-    ovl_blob code = {0};
-    ck_assert_int_eq(compile(90, &rule, &code, NULL), OVL_ERR_COMPILE);
+    const ovl_rule *rule = rule_of(&(sample){"real a = u(1, 0);\nu_next = a + mistake;"}, OVL_F64);
+    ovl_sweep_config config = pick(&gpus[H100], rule, (ovl_sweep_config){4}, true);
+    ck_assert_int_eq(config.depth, 4);
+    ck_assert_int_eq(compile(90, rule, &config, NULL, NULL), OVL_ERR_COMPILE);
     ck_assert_msg(occurrences(ovl_error_message(), "error:") == 1 &&
                       strstr(ovl_error_message(), "rule(2): error: identifier \"mistake\""),
                   "%s", ovl_error_message());

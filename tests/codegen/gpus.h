@@ -2,7 +2,7 @@
 #ifndef TESTS_GPUS_H
 #define TESTS_GPUS_H
 
-#include "device/cuda_model.h"
+#include "codegen/cuda/model.h"
 
 enum { T4, A100, L40S, H100, B200, RTX_5090, GPUS };
 

@@ -2,7 +2,7 @@
 #include "../halo/patterns/gpu.h"
 #include "stage.h"
 
-#include "domain/context.h"
+#include "field/context.h"
 
 #include <nccl.h>
 
@@ -147,7 +147,7 @@ ovl_status __wrap_ovl_group_broadcast(const ovl_group *group, void *data, size_t
         memset(data, 0, bytes);
     if (!starting || bytes != sizeof(ncclUniqueId))
         return OVL_OK;
-    starting->context = group->context;
+    starting->context = group->waiter.context;
     stage_tighten(starting);
     if (!starting->absent)
         return OVL_OK;

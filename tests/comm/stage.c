@@ -1,7 +1,7 @@
 #include "stage.h"
 
-#include "domain/context.h"
-#include "watch/thread.h"
+#include "comm/thread.h"
+#include "field/context.h"
 
 #include <stdio.h>
 

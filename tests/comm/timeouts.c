@@ -1,7 +1,7 @@
 /* Each kind of wait, with a peer that never comes. It needs two ranks or more. */
 #include "stage.h"
 
-#include "domain/context.h"
+#include "field/context.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -16,7 +16,9 @@ tests_faults_injection_LDFLAGS = \
 	-Wl,--wrap=MPI_Ibarrier,--wrap=MPI_Ibcast,--wrap=MPI_Iallreduce,--wrap=MPI_Iallgather \
 	-Wl,--wrap=MPI_Comm_idup,--wrap=MPI_Comm_split_type,--wrap=MPI_Comm_free \
 	-Wl,--wrap=ovl_cpu_device,--wrap=ovl_cuda_device,--wrap=ovl_thread_finish \
+	-Wl,--wrap=ovl_cpu_codegen,--wrap=ovl_cuda_codegen,--wrap=ovl_thread_start_with \
 	-Wl,--wrap=ovl_mpi_transport,--wrap=ovl_nccl_transport
 tests_faults_stream_order_SOURCES = tests/faults/stream_order.c tests/faults/lag.c
 tests_faults_stream_order_LDADD = $(with_internals)
-tests_faults_stream_order_LDFLAGS = -Wl,--wrap=ovl_cpu_device,--wrap=ovl_cuda_device
+tests_faults_stream_order_LDFLAGS = -Wl,--wrap=ovl_cpu_device,--wrap=ovl_cuda_device \
+	-Wl,--wrap=ovl_cpu_codegen,--wrap=ovl_cuda_codegen

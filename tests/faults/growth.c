@@ -3,7 +3,7 @@
  * set. The GPU's free memory counts other processes too, so nothing else may use it meanwhile. */
 #include "../support/harness.h"
 #include "../support/scratch.h"
-#include "domain/context.h"
+#include "field/context.h"
 #include "typical.h"
 
 #include <malloc.h>
@@ -48,7 +48,7 @@ static usage measure(void) {
         {[FILES] = count_files("/proc/self/fd"), [THREADS] = count_files("/proc/self/task")}};
     size_t room = 0;
     if (world.gpus)
-        OK(context->device.ops->room(&context->device, &room));
+        OK(context->device.ops->free_bytes(&context->device, &room));
     u.of[DEVICE] = -(int64_t)room;
     measure_host(&u);
     return u;

@@ -2,7 +2,7 @@
  * objects fit for another try, and leak nothing. A context serves until a fault spoils it. */
 #include "../support/harness.h"
 #include "../support/scratch.h"
-#include "domain/context.h"
+#include "field/context.h"
 #include "injector.h"
 #include "typical.h"
 
@@ -233,7 +233,7 @@ TEST_IF(world.ranks > 1, a_rank_that_fails_in_mid_run_leaves_the_other_to_time_o
     const struct {
         int stage;
         const char *call;
-    } cases[] = {{HALO, "start"}, {EXCHANGE, "start"}, {REDUCE, "tally_add"}, {RUN, "launch"}};
+    } cases[] = {{HALO, "start"}, {EXCHANGE, "start"}, {REDUCE, "accumulate"}, {RUN, "launch"}};
     EXCUSE_LEAKS();
     for (int c = 0; c < COUNT(cases); c++) {
         prepare(cases[c].stage);

@@ -1,7 +1,7 @@
 #include "injector.h"
 
 #include "../support/harness.h"
-#include "watch/thread.h"
+#include "comm/thread.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,6 @@
 /* The library gets copies of its tables of functions, with wrappers in them. */
+#include "codegen/codegen.h"
+#include "comm/thread.h"
 #include "injector.h"
 #include "transport/transport.h"
 
@@ -9,7 +11,19 @@ extern const ovl_device_ops __real_ovl_cpu_device, __real_ovl_cuda_device;
 extern const ovl_transport_ops __real_ovl_mpi_transport, __real_ovl_nccl_transport;
 ovl_device_ops __wrap_ovl_cpu_device, __wrap_ovl_cuda_device;
 ovl_transport_ops __wrap_ovl_mpi_transport, __wrap_ovl_nccl_transport;
-static ovl_sweep_ops cpu_sweeps, cuda_sweeps;
+extern const ovl_codegen __real_ovl_cpu_codegen, __real_ovl_cuda_codegen;
+ovl_codegen __wrap_ovl_cpu_codegen, __wrap_ovl_cuda_codegen;
+__typeof__(ovl_thread_start_with) __wrap_ovl_thread_start_with;
+
+/* Faults are armed on one thread, so the compilers get no others. */
+ovl_status __wrap_ovl_thread_start_with(pthread_t *thread, size_t stack_bytes,
+                                        void *(*body)(void *), void *argument) {
+    return OVL_ERR_MEMORY;
+}
+
+static const ovl_codegen *codegen(const ovl_device *d) {
+    return d->ops->is_host ? &__real_ovl_cpu_codegen : &__real_ovl_cuda_codegen;
+}
 
 static const ovl_device_ops *real(const ovl_device *d) {
     return d->ops == &__wrap_ovl_cpu_device ? &__real_ovl_cpu_device : &__real_ovl_cuda_device;
@@ -36,12 +50,12 @@ static ovl_status held_if_made(ovl_status status, holding what) {
 #define WRAP_END(name, what, call)                                                                 \
     static void name(ovl_device *d, void *handle) {                                                \
         hold(what, -(handle != NULL));                                                             \
-        real(d)->call(d, handle);                                                                  \
+        call(d, handle);                                                                           \
     }
 
 /* clang-format off */
 WRAP(open_device, RESOURCE, (ovl_device *d, ovl_seat seat), real(d)->open(d, seat))
-WRAP(room, RESOURCE, (ovl_device *d, size_t *bytes), real(d)->room(d, bytes))
+WRAP(free_bytes, RESOURCE, (ovl_device *d, size_t *bytes), real(d)->free_bytes(d, bytes))
 WRAP(allocate, RESOURCE, (ovl_device *d, ovl_memory *m),
      held_if_made(real(d)->allocate(d, m), ARRAYS))
 WRAP(synchronise, WORK, (ovl_device *d), real(d)->synchronise(d))
@@ -53,25 +67,25 @@ WRAP(trail, WORK, (ovl_device *d, ovl_trail *t, void *s, bool *is), real(d)->tra
 WRAP(copy, WORK, (ovl_device *d, const ovl_copy *c, int n, void *s), real(d)->copy(d, c, n, s))
 WRAP(move, WORK, (ovl_device *d, const ovl_moves *m, const ovl_bases *b, void *s),
      real(d)->move(d, m, b, s))
-WRAP(tally_add, WORK, (ovl_device *d, const ovl_operands *o, int n, ovl_tally *t, void *s),
-     real(d)->tally_add(d, o, n, t, s))
-WRAP(tally_finish, WORK,
-     (ovl_device *d, const ovl_operands *o, int n, ovl_tally *t, double *r, void *s),
-     real(d)->tally_finish(d, o, n, t, r, s))
-WRAP(judge, WORK, (ovl_device *d, ovl_control *c, int at, int n, void *s),
-     real(d)->judge(d, c, at, n, s))
-WRAP(prepare, RESOURCE, (ovl_device *d), real(d)->sweeps->prepare(d))
+WRAP(accumulate, WORK, (ovl_device *d, const ovl_operands *o, int n, ovl_accumulator *t, void *s),
+     real(d)->accumulate(d, o, n, t, s))
+WRAP(accumulator_finish, WORK,
+     (ovl_device *d, const ovl_operands *o, int n, ovl_accumulator *t, double *r, void *s),
+     real(d)->accumulator_finish(d, o, n, t, r, s))
+WRAP(test_residual, WORK, (ovl_device *d, void *k, ovl_control *c, int at, int n, void *s),
+     codegen(d)->test_residual(d, k, c, at, n, s))
+WRAP(target, RESOURCE, (const ovl_device *d, char *name), codegen(d)->target(d, name))
 WRAP(launch, WORK, (ovl_device *d, void *p, const ovl_sweep *w, void *s),
-     real(d)->sweeps->launch(d, p, w, s))
+     codegen(d)->launch(d, p, w, s))
 WRAP(open_link, WORK, (ovl_transport *t), link_of(t)->open(t))
 WRAP(start, WORK, (ovl_transport *t, ovl_exchange *x, void *s), link_of(t)->start(t, x, s))
 WRAP(finish, WORK, (ovl_transport *t, ovl_exchange *x, void *s), link_of(t)->finish(t, x, s))
 WRAP(combine, WORK, (ovl_transport *t, void *v, int n, ovl_combination how, void *s),
      link_of(t)->combine(t, v, n, how, s))
-WRAP_END(stream_destroy, STREAMS, stream_destroy)
-WRAP_END(event_destroy, EVENTS, event_destroy)
-WRAP_END(graph_destroy, GRAPHS, graph_destroy)
-WRAP_END(unload, PROGRAMS, sweeps->unload)
+WRAP_END(stream_destroy, STREAMS, real(d)->stream_destroy)
+WRAP_END(event_destroy, EVENTS, real(d)->event_destroy)
+WRAP_END(graph_destroy, GRAPHS, real(d)->graph_destroy)
+WRAP_END(unload, PROGRAMS, codegen(d)->unload)
 /* clang-format on */
 
 static void release(ovl_device *d, ovl_memory *memory) {
@@ -126,41 +140,38 @@ static ovl_status capture_end(ovl_device *d, void *stream, void **graph) {
     return fails(WORK, __func__) ? injected(OVL_ERR_DEVICE) : OVL_OK;
 }
 
-static ovl_status compile(const ovl_device *d, const ovl_sweep_spec *spec, const ovl_blob *source,
-                          ovl_blob *code) {
+static ovl_status compile(const ovl_device *d, const ovl_rule *rule, double timeout,
+                          ovl_program *program) {
     is_compiling = true;
     ovl_status status = fails(RESOURCE, __func__) ? injected(OVL_ERR_COMPILE)
-                                                  : real(d)->sweeps->compile(d, spec, source, code);
+                                                  : codegen(d)->compile(d, rule, timeout, program);
     is_compiling = false;
     return status;
 }
 
-static ovl_status load(ovl_device *d, const ovl_sweep_spec *spec, const ovl_blob *code,
-                       void **program, ovl_fit *fit) {
+static ovl_status load(ovl_device *d, const ovl_rule *rule, const ovl_sweep_config *config,
+                       const ovl_program *programs, void **kernels, ovl_fit *fit) {
     return fails(RESOURCE, __func__)
                ? injected(OVL_ERR_DEVICE)
-               : made(real(d)->sweeps->load(d, spec, code, program, fit), PROGRAMS, program);
+               : made(codegen(d)->load(d, rule, config, programs, kernels, fit), PROGRAMS, kernels);
 }
 
 #define SWAP(table, name) ((table)->name = (table)->name ? (name) : NULL)
 
-static void copy_sweeps(ovl_sweep_ops *ours, const ovl_sweep_ops *theirs) {
+static void copy_codegen(ovl_codegen *ours, const ovl_codegen *theirs) {
     *ours = *theirs;
-    SWAP(ours, prepare);
+    SWAP(ours, target);
     SWAP(ours, compile);
     SWAP(ours, load);
     SWAP(ours, unload);
     SWAP(ours, launch);
+    SWAP(ours, test_residual);
 }
 
-static void copy_device(ovl_device_ops *ours, const ovl_device_ops *theirs, ovl_sweep_ops *sweeps) {
+static void copy_device(ovl_device_ops *ours, const ovl_device_ops *theirs) {
     *ours = *theirs;
-    if (!theirs->sweeps) /* this build has no CUDA */
-        return;
-    copy_sweeps(sweeps, theirs->sweeps);
-    ours->sweeps = sweeps;
     ours->open = open_device;
-    SWAP(ours, room);
+    SWAP(ours, free_bytes);
     SWAP(ours, allocate);
     SWAP(ours, release);
     SWAP(ours, synchronise);
@@ -179,9 +190,8 @@ static void copy_device(ovl_device_ops *ours, const ovl_device_ops *theirs, ovl_
     SWAP(ours, trail);
     SWAP(ours, copy);
     SWAP(ours, move);
-    SWAP(ours, tally_add);
-    SWAP(ours, tally_finish);
-    SWAP(ours, judge);
+    SWAP(ours, accumulate);
+    SWAP(ours, accumulator_finish);
 }
 
 static void copy_transport(ovl_transport_ops *ours, const ovl_transport_ops *theirs) {
@@ -194,8 +204,10 @@ static void copy_transport(ovl_transport_ops *ours, const ovl_transport_ops *the
 }
 
 void copy_tables(void) {
-    copy_device(&__wrap_ovl_cpu_device, &__real_ovl_cpu_device, &cpu_sweeps);
-    copy_device(&__wrap_ovl_cuda_device, &__real_ovl_cuda_device, &cuda_sweeps);
+    copy_device(&__wrap_ovl_cpu_device, &__real_ovl_cpu_device);
+    copy_codegen(&__wrap_ovl_cpu_codegen, &__real_ovl_cpu_codegen);
+    copy_device(&__wrap_ovl_cuda_device, &__real_ovl_cuda_device);
+    copy_codegen(&__wrap_ovl_cuda_codegen, &__real_ovl_cuda_codegen);
     copy_transport(&__wrap_ovl_mpi_transport, &__real_ovl_mpi_transport);
     copy_transport(&__wrap_ovl_nccl_transport, &__real_ovl_nccl_transport);
 }

@@ -1,7 +1,7 @@
 #include "lag.h"
 
 #include "../support/harness.h"
-#include "device/device.h"
+#include "codegen/codegen.h"
 
 #include <stdlib.h>
 
@@ -10,13 +10,15 @@ enum { PAUSE_NANOSECONDS = 2000000 };
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
 extern const ovl_device_ops __real_ovl_cpu_device, __real_ovl_cuda_device;
 ovl_device_ops __wrap_ovl_cpu_device, __wrap_ovl_cuda_device;
+extern const ovl_codegen __real_ovl_cpu_codegen, __real_ovl_cuda_codegen;
+ovl_codegen __wrap_ovl_cpu_codegen, __wrap_ovl_cuda_codegen;
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 /* A launch, with copies of the arguments that its caller need not keep. */
 typedef struct {
-    enum { COPY, MOVE, ADD, FINISH, JUDGE, SWEEP } kind;
+    enum { COPY, MOVE, ADD, FINISH, TEST_RESIDUAL, SWEEP } kind;
     ovl_device *device;
-    void *subject; /* the tally, the control or the program */
+    void *subject; /* the accumulator or the kernels */
     int count, offset;
     double *results;
     ovl_copy copy;
@@ -25,6 +27,7 @@ typedef struct {
     ovl_operands operands;
     ovl_sweep sweep;
     ovl_box boxes[OVL_SIDES];
+    ovl_control *control;
 } work;
 
 typedef struct {
@@ -43,21 +46,22 @@ static bool is_gpu(const ovl_device *device) {
 static ovl_status perform(work *w, void *stream) {
     ovl_device *d = w->device;
     const ovl_device_ops *real = is_gpu(d) ? &__real_ovl_cuda_device : &__real_ovl_cpu_device;
+    const ovl_codegen *codegen = is_gpu(d) ? &__real_ovl_cuda_codegen : &__real_ovl_cpu_codegen;
     switch (w->kind) {
     case COPY:
         return real->copy(d, &w->copy, 1, stream);
     case MOVE:
         return real->move(d, &w->moves, &w->bases, stream);
     case ADD:
-        return real->tally_add(d, &w->operands, w->count, w->subject, stream);
+        return real->accumulate(d, &w->operands, w->count, w->subject, stream);
     case FINISH:
-        return real->tally_finish(d, &w->operands, w->count, w->subject, w->results, stream);
-    case JUDGE:
-        return real->judge(d, w->subject, w->offset, w->count, stream);
+        return real->accumulator_finish(d, &w->operands, w->count, w->subject, w->results, stream);
+    case TEST_RESIDUAL:
+        return codegen->test_residual(d, w->subject, w->control, w->offset, w->count, stream);
     default:
         if (!is_gpu(d)) /* a GPU knows the edges by their address */
             w->sweep.boxes = w->boxes;
-        return real->sweeps->launch(d, w->subject, &w->sweep, stream);
+        return codegen->launch(d, w->subject, &w->sweep, stream);
     }
 }
 
@@ -103,23 +107,24 @@ static ovl_status move(ovl_device *d, const ovl_moves *moves, const ovl_bases *b
     return submit(&(work){MOVE, d, .moves = *moves, .bases = *bases}, stream);
 }
 
-static ovl_status tally_add(ovl_device *d, const ovl_operands *operands, int count,
-                            ovl_tally *tally, void *stream) {
-    return submit(&(work){ADD, d, tally, count, .operands = *operands}, stream);
+static ovl_status accumulate(ovl_device *d, const ovl_operands *operands, int count,
+                             ovl_accumulator *accumulator, void *stream) {
+    return submit(&(work){ADD, d, accumulator, count, .operands = *operands}, stream);
 }
 
-static ovl_status tally_finish(ovl_device *d, const ovl_operands *operands, int count,
-                               ovl_tally *tally, double *results, void *stream) {
-    return submit(&(work){FINISH, d, tally, count, .results = results, .operands = *operands},
+static ovl_status accumulator_finish(ovl_device *d, const ovl_operands *operands, int count,
+                                     ovl_accumulator *accumulator, double *results, void *stream) {
+    return submit(&(work){FINISH, d, accumulator, count, .results = results, .operands = *operands},
                   stream);
 }
 
-static ovl_status judge(ovl_device *d, ovl_control *control, int offset, int steps, void *stream) {
-    return submit(&(work){JUDGE, d, control, steps, offset}, stream);
+static ovl_status test_residual(ovl_device *d, void *kernels, ovl_control *control, int offset,
+                                int steps, void *stream) {
+    return submit(&(work){TEST_RESIDUAL, d, kernels, steps, offset, .control = control}, stream);
 }
 
-static ovl_status launch(ovl_device *d, void *program, const ovl_sweep *sweep, void *stream) {
-    work w = {SWEEP, d, program, .sweep = *sweep};
+static ovl_status launch(ovl_device *d, void *kernels, const ovl_sweep *sweep, void *stream) {
+    work w = {SWEEP, d, kernels, .sweep = *sweep};
     w.sweep.attend = NULL;
     for (int i = 0; i < sweep->count; i++)
         w.boxes[i] = sweep->boxes[i];
@@ -187,25 +192,23 @@ static void graph_destroy(ovl_device *d, void *graph) {
     free(graph);
 }
 
-static void wrap_launches(ovl_device_ops *ours, ovl_sweep_ops *sweeps, const ovl_device_ops *real) {
+static void wrap_launches(ovl_device_ops *ours, const ovl_device_ops *real, ovl_codegen *codegen,
+                          const ovl_codegen *real_codegen) {
     *ours = *real;
-    if (!real->sweeps) /* this build has no CUDA */
-        return;
-    *sweeps = *real->sweeps;
-    sweeps->launch = launch;
-    ours->sweeps = sweeps;
+    *codegen = *real_codegen;
+    codegen->launch = launch;
+    codegen->test_residual = test_residual;
     ours->copy = copy;
     ours->move = move;
-    ours->tally_add = tally_add;
-    ours->tally_finish = tally_finish;
-    ours->judge = judge;
+    ours->accumulate = accumulate;
+    ours->accumulator_finish = accumulator_finish;
 }
 
 void lag_install(void) {
-    static ovl_sweep_ops cpu_sweeps, cuda_sweeps;
     ovl_device_ops *cpu = &__wrap_ovl_cpu_device;
-    wrap_launches(&__wrap_ovl_cuda_device, &cuda_sweeps, &__real_ovl_cuda_device);
-    wrap_launches(cpu, &cpu_sweeps, &__real_ovl_cpu_device);
+    wrap_launches(&__wrap_ovl_cuda_device, &__real_ovl_cuda_device, &__wrap_ovl_cuda_codegen,
+                  &__real_ovl_cuda_codegen);
+    wrap_launches(cpu, &__real_ovl_cpu_device, &__wrap_ovl_cpu_codegen, &__real_ovl_cpu_codegen);
     cpu->stream_create = stream_create;
     cpu->event_create = event_create;
     cpu->stream_destroy = cpu->event_destroy = destroy;

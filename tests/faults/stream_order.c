@@ -1,6 +1,6 @@
 /* Each wait between streams, with each stream the slowest in turn; and what a graph must not keep
  * from its capture. */
-#include "domain/field.h"
+#include "field/field.h"
 
 #include "../stencil/trial.h"
 #include "../support/arrays.h"

@@ -1,6 +1,6 @@
 /* What cannot fit is refused before it is allocated, with the bytes that it needs and has. */
 #include "../support/harness.h"
-#include "domain/context.h"
+#include "field/context.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,7 +18,7 @@ static int64_t bytes_of(const ovl_memory *memory) {
     return memory->place == OVL_ON_DEVICE || (measured && !world.gpus) ? (int64_t)memory->bytes : 0;
 }
 
-static ovl_status room(ovl_device *device, size_t *bytes) {
+static ovl_status tell_free(ovl_device *device, size_t *bytes) {
     measured = true;
     *bytes = free_bytes;
     return OVL_OK;
@@ -38,7 +38,7 @@ static void release(ovl_device *device, ovl_memory *memory) {
 static void limit(size_t bytes) {
     if (!real) {
         counting = *(real = context->device.ops);
-        counting.room = room;
+        counting.free_bytes = tell_free;
         counting.allocate = allocate;
         counting.release = release;
         context->device.ops = &counting;
@@ -56,7 +56,7 @@ static ovl_grid *make_grid(void) {
 
 TEST(the_real_device_refuses_more_than_it_has) {
     size_t bytes;
-    OK(context->device.ops->room(&context->device, &bytes));
+    OK(context->device.ops->free_bytes(&context->device, &bytes));
     ovl_grid *grid = make_grid();
     OK(ovl_grid_check_room(grid, 8));
     REFUSED(ovl_grid_check_room(grid, (int64_t)(bytes / SIDE / SIDE * 4)), OVL_ERR_MEMORY, "free");

@@ -1,9 +1,9 @@
 /* The parts that need neither MPI nor a device: boxes, layouts, binding and exact sums. */
 #include "../support/harness.h"
-#include "core/binding.h"
-#include "digits.h"
+#include "comm/binding.h"
 #include "grid/split.h"
 #include "grid/storage.h"
+#include "kernels/builtin/digits.h"
 
 #include <float.h>
 #include <math.h>

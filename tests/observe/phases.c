@@ -1,5 +1,5 @@
 /* The timers. Phases get their lengths from delays, which give lower bounds. */
-#include "domain/context.h"
+#include "field/context.h"
 #include "workload.h"
 
 #include <stdlib.h>

@@ -1,30 +1,33 @@
 /* The slips that planning refuses in a rule's text, and the texts like them that it must take. */
-#include "../support/harness.h"
+#include "described.h"
 #include "rule/review.h"
 
 typedef struct {
     const char *rule, *words, *prelude; /* no words: it is taken */
 } sample;
 
-static const ovl_given_name names[] = {
-    {"u", OVL_NAMES_FIELD, OVL_F32},         {"u_next", OVL_NAMES_OUTPUT, OVL_F32},
-    {"n", OVL_NAMES_PARAMETER, OVL_I32},     {"N", OVL_NAMES_CONSTANT, OVL_I32, .value = 3},
-    {"h", OVL_NAMES_PARAMETER, OVL_INTEGER},
-};
+static ovl_rule_spec spec_with_numbers(const char *text, const char *prelude) {
+    ovl_rule_spec spec =
+        spec_of(OVL_STENCIL(.rule = text, .prelude = prelude, .real = OVL_F32), OVL_F32);
+    add_number(&spec, "n", OVL_I32, 0, false);
+    add_number(&spec, "N", OVL_I32, 3, true);
+    add_number(&spec, "h", OVL_INTEGER, 0, false);
+    return spec;
+}
 
 /* A text that the review cannot follow comes back with an #error, as there is an OVL_INTEGER. */
 static void check_samples(const sample *samples, int count) {
     for (const sample *s = samples; s < samples + count; s++) {
-        ovl_blob prelude = {0}, rule = {0};
-        ovl_review review = {s->prelude ? s->prelude : "", s->rule, OVL_F32, names, COUNT(names)};
-        ovl_status status = ovl_review_texts(&review, &prelude, &rule);
-        const char *said = status                                     ? ovl_error_message()
-                           : rule.data && strstr(rule.data, "#error") ? "lost"
-                                                                      : "";
+        ovl_rule_spec spec = spec_with_numbers(s->rule, s->prelude);
+        ovl_review review = {0};
+        const char *said = ovl_review_texts(&spec, s->rule, &review) ? ovl_error_message()
+                           : review.rule.data && strstr(review.rule.data, "#error") ? "lost"
+                                                                                    : "";
         ck_assert_msg(s->words ? strstr(said, s->words) != NULL : !*said, "'%s' gave '%s'", s->rule,
                       said);
-        ovl_blob_free(&prelude);
-        ovl_blob_free(&rule);
+        ovl_blob_free(&review.prelude);
+        ovl_blob_free(&review.rule);
+        ovl_spec_free(&spec);
     }
 }
 
@@ -135,18 +138,20 @@ START_TEST(any_text_is_survived) {
                                          "s = 1;",   "w[h]"};
     draw_seed_for_any_ranks(1);
     int taken = 0;
+    ovl_review review = {0};
+    ovl_rule_spec spec = spec_with_numbers("", "");
+    ovl_spec_free(&spec);
     for (int round = 0; round < 100000; round++) {
         char text[512] = "", *end = text;
         for (int i = draw(1, 14); i; i--)
             end = stpcpy(end, pieces[draw(0, COUNT(pieces) - 1)]);
-        ovl_blob prelude = {0}, rule = {0};
-        ovl_review review = {round % 2 ? "" : text, text, OVL_F32, names, COUNT(names)};
-        ovl_status status = ovl_review_texts(&review, &prelude, &rule);
+        spec.prelude = round % 2 ? "" : text;
+        ovl_status status = ovl_review_texts(&spec, text, &review);
         if (status && status != OVL_ERR_COMPILE)
             ck_abort_msg("'%s' gave %s", text, ovl_error_message());
-        taken += !status && !rule.data;
-        ovl_blob_free(&prelude);
-        ovl_blob_free(&rule);
+        taken += !status && !review.rule.data;
+        ovl_blob_free(&review.prelude);
+        ovl_blob_free(&review.rule);
     }
     ck_assert_int_gt(taken, 100);
 }

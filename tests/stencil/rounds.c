@@ -105,26 +105,30 @@ START_TEST(a_round_has_one_exchange_unless_that_is_omitted) {
 END_TEST
 
 /* Laplace's rule in f32, 16 steps deep, on a GPU that is its own neighbour through NCCL. */
-static ovl_pace modelled_on(int nodes, bool cut_x, int64_t columns, int64_t rows,
-                            double pass_seconds, double delay) {
+static ovl_exchange_schedule modelled_on(int nodes, bool cut_x, int64_t columns, int64_t rows,
+                                         double pass_seconds, double delay) {
     ovl_context gpu = {.simulation.delay = delay,
                        .place.nodes = nodes,
                        .device.ops = &(ovl_device_ops){.kind = OVL_DEVICE_GPU},
                        .transport.ops = &(ovl_transport_ops){.kind = OVL_TRANSPORT_NCCL}};
     ovl_grid grid = {
         .context = &gpu, .split = {2, {columns, rows, 1}, {cut_x, true}, {1, 1, 1}}, .remote = 3};
-    ovl_stencil stencil = {
-        &grid, .rule.spec = {1, 1, {{.bytes = 4}}, {{1, 1}, {1, 1}}, .depth = 16, .cells = 20}};
-    return ovl_model_complete(&stencil, pass_seconds, (ovl_pace){0});
+    static const ovl_rule rule = {.field_count = 1, 1, {{.bytes = 4}}, .reach = {{1, 1}, {1, 1}}};
+    ovl_stencil stencil = {&grid, .spec.field_count = 1, .spec.changing = 1, .rule = &rule,
+                           .build.config = {16, 20}};
+    return ovl_schedule_complete(&stencil, pass_seconds, (ovl_exchange_schedule){0});
 }
 
-static ovl_pace modelled(int64_t columns, int64_t rows, double pass_seconds, double delay) {
+static ovl_exchange_schedule modelled(int64_t columns, int64_t rows, double pass_seconds,
+                                      double delay) {
     return modelled_on(1, false, columns, rows, pass_seconds, delay);
 }
 
 START_TEST(the_model_exchanges_small_tiles_seldom_and_overlaps_where_that_pays) {
-    ovl_pace tiny = modelled(256, 256, 7e-6, 0), small = modelled(2048, 2048, 28e-6, 0);
-    ovl_pace far = modelled(16384, 2048, 120e-6, 30e-6), huge = modelled(16384, 16384, 1e-3, 0);
+    ovl_exchange_schedule tiny = modelled(256, 256, 7e-6, 0),
+                          small = modelled(2048, 2048, 28e-6, 0);
+    ovl_exchange_schedule far = modelled(16384, 2048, 120e-6, 30e-6),
+                          huge = modelled(16384, 16384, 1e-3, 0);
     ck_assert_int_ge(tiny.interval, 8);
     ck_assert_int_eq(tiny.schedule, OVL_SCHEDULE_SERIAL);
     ck_assert(small.interval < tiny.interval && small.interval >= 4);

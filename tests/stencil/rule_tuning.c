@@ -1,5 +1,5 @@
 /* The tuner. Its trials really run, but their times are made up, so that its path is known. */
-#include "stencil/tuner.h"
+#include "stencil/tuning.h"
 
 #include "scene.h"
 
@@ -85,17 +85,16 @@ static void pretend(double (*seconds)(const ovl_stencil *)) {
 }
 
 static double best_at_six_exchange_first(const ovl_stencil *stencil) {
-    return 1 + abs(stencil->pace.interval - 6) +
-           (stencil->pace.schedule != OVL_SCHEDULE_EXCHANGE_FIRST);
+    return 1 + abs(stencil->build.exchange.interval - 6) +
+           (stencil->build.exchange.schedule != OVL_SCHEDULE_EXCHANGE_FIRST);
 }
 
-static double best_in_another_form(const ovl_stencil *stencil) {
-    static ovl_form first;
-    const ovl_sweep_spec *spec = &stencil->rule.spec;
-    ovl_form form = {spec->depth, spec->cells, spec->levels};
+static double best_in_another_config(const ovl_stencil *stencil) {
+    static ovl_sweep_config first;
+    ovl_sweep_config config = stencil->build.config;
     if (timed == 1)
-        first = form;
-    return ovl_same_form(&form, &first) ? 2 : 1;
+        first = config;
+    return ovl_same_config(&config, &first) ? 2 : 1;
 }
 
 static double slow_at_first(const ovl_stencil *stencil) {
@@ -173,7 +172,7 @@ static ovl_stencil_info plan_for(int rows, ovl_stencil_config config, ovl_status
     return info;
 }
 
-/* With one form, so with little to compile. */
+/* With one config, so with little to compile. */
 #define SHALLOW(...)                                                                               \
     (ovl_stencil_config) {                                                                         \
         .fuse = 2, .lane_cells = 2, .warp_steps = 1, __VA_ARGS__                                   \
@@ -215,14 +214,14 @@ START_TEST(what_was_asked_for_stays) {
 }
 END_TEST
 
-START_TEST(a_record_of_another_grid_or_of_an_unlisted_form_is_ignored) {
+START_TEST(a_record_of_another_grid_or_of_an_unlisted_config_is_ignored) {
     ovl_stencil_config fixed =
         SHALLOW(.tune = AMPLE, .interval = 1, .schedule = OVL_SCHEDULE_SERIAL);
     pretend(constant);
     ck_assert_int_eq(plan_for(24, fixed, OVL_OK).origin, OVL_TUNED);
     ck_assert_int_eq(plan_for(25, fixed, OVL_OK).origin, OVL_TUNED);
     ck_assert_int_eq(plan_for(25, fixed, OVL_OK).origin, OVL_CACHED);
-    kept.record.settings.form.depth = 99;
+    kept.record.settings.config.depth = 99;
     ck_assert_int_eq(plan_for(25, fixed, OVL_OK).origin, OVL_TUNED);
 }
 END_TEST
@@ -247,11 +246,11 @@ START_TEST(a_record_of_other_walls_work_or_links_is_ignored) {
 }
 END_TEST
 
-/* Tiles of four rows, and lanes of two cells, leave few forms. */
-START_TEST(another_form_is_taken_if_it_is_faster) {
+/* Tiles of four rows, and lanes of two cells, leave few configs. */
+START_TEST(another_config_is_taken_if_it_is_faster) {
     ovl_stencil_config config = {
         .schedule = OVL_SCHEDULE_SERIAL, .interval = 1, .lane_cells = 2, .graph = OVL_SWITCH_OFF};
-    pretend(best_in_another_form);
+    pretend(best_in_another_config);
     ovl_stencil_info modelled = plan_for(4, config, OVL_OK);
     uint64_t wanted = checksum;
     config.tune = AMPLE;
@@ -320,9 +319,9 @@ int main(void) {
         tuning_leaves_values_frames_steps_and_probes_as_they_were,
         the_best_pace_is_found_and_cached_for_plans_that_tune,
         what_was_asked_for_stays,
-        a_record_of_another_grid_or_of_an_unlisted_form_is_ignored,
+        a_record_of_another_grid_or_of_an_unlisted_config_is_ignored,
         a_record_of_other_walls_work_or_links_is_ignored,
-        another_form_is_taken_if_it_is_faster,
+        another_config_is_taken_if_it_is_faster,
         a_gain_within_the_noise_or_one_that_does_not_repeat_is_none,
         the_search_keeps_to_its_time_and_is_repeated_if_there_is_more,
         a_candidate_without_memory_loses_and_any_other_failure_is_reported,

@@ -1,7 +1,7 @@
 /* What the library owes to a network. Over NCCL the graphs are real; on the CPU, a mock table says
  * that the stream is being captured. */
 #include "../support/harness.h"
-#include "domain/context.h"
+#include "field/context.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -7,7 +7,7 @@ lib_libio_la_SOURCES += \
 	lib/io/hdf5/checkpoint_save.c lib/io/hdf5/checksums.c lib/io/hdf5/checksums.h \
 	lib/io/hdf5/contents.c lib/io/hdf5/contents.h lib/io/hdf5/dataset.c lib/io/hdf5/dataset.h \
 	lib/io/hdf5/form.c lib/io/hdf5/form.h lib/io/hdf5/parts.c lib/io/hdf5/parts.h \
-	lib/io/hdf5/seal.c lib/io/hdf5/seal.h lib/io/hdf5/sum.h lib/io/hdf5/writer.c \
+	lib/io/hdf5/header.c lib/io/hdf5/header.h lib/io/hdf5/sum.h lib/io/hdf5/writer.c \
 	lib/io/hdf5/writer.h
 lib_libio_la_SOURCES += \
 	lib/io/hdf5/field_save.c lib/io/hdf5/find.c lib/io/hdf5/find.h lib/io/hdf5/merge.c \

@@ -99,7 +99,7 @@ ovl_status ovl_h5_open(const ovl_h5 *h, const ovl_group *group, const char *path
 }
 
 ovl_status ovl_h5_open_alone(const ovl_h5 *h, const char *path, int fd, hid_t *file) {
-    return ovl_h5_open(h, &(ovl_group){.comm = MPI_COMM_SELF, .size = 1}, path, fd, file);
+    return ovl_h5_open(h, &(ovl_group){MPI_COMM_SELF, 0, 1, OVL_WAITER(NULL)}, path, fd, file);
 }
 
 ovl_status ovl_h5_close(const ovl_h5 *h, hid_t *file) {

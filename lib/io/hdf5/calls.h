@@ -2,7 +2,7 @@
 #ifndef OVL_IO_HDF5_CALLS_H
 #define OVL_IO_HDF5_CALLS_H
 
-#include "core/group.h"
+#include "comm/group.h"
 #include "io/array.h"
 
 #include <hdf5.h>

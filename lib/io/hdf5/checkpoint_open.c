@@ -14,10 +14,10 @@ static ovl_status open_and_check(ovl_checkpoint *checkpoint, int *fd) {
     const char *path = checkpoint->path;
     *fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     OVL_REQUIRE(*fd >= 0, "cannot open the checkpoint '%s': %s", path, strerror(errno));
-    return ovl_seal_check(path, *fd, &checkpoint->seal);
+    return ovl_header_check(path, *fd, &checkpoint->header);
 }
 
-static ovl_status check_seal(ovl_checkpoint *checkpoint, const char *path, int *fd) {
+static ovl_status check_header(ovl_checkpoint *checkpoint, const char *path, int *fd) {
     OVL_REQUIRE(path && *path, "the checkpoint's path is empty");
     OVL_REQUIRE(strnlen(path, PATH_MAX) < PATH_MAX,
                 "the checkpoint's path '%.40s...' is longer than %d bytes", path, PATH_MAX - 1);
@@ -29,7 +29,7 @@ static ovl_status check_seal(ovl_checkpoint *checkpoint, const char *path, int *
 static ovl_status read_facts(ovl_checkpoint *checkpoint) {
     const ovl_h5 *h = &checkpoint->h;
     OVL_TRY(ovl_h5_get(h, checkpoint->file, "step", H5T_NATIVE_INT64, 0, &checkpoint->step));
-    if (checkpoint->seal.version > 1)
+    if (checkpoint->header.version > 1)
         OVL_TRY(ovl_setup_read(&checkpoint->setup, h, checkpoint->file));
     return ovl_attributes_read(h, checkpoint->file, OVL_ATTRIBUTES_GROUP, &checkpoint->attributes);
 }
@@ -37,8 +37,8 @@ static ovl_status read_facts(ovl_checkpoint *checkpoint) {
 static ovl_status open_file(ovl_checkpoint *checkpoint, const ovl_group *group, const char *path,
                             int *fd) {
     OVL_TRY(ovl_io_match_path(group, path));
-    OVL_TRY(ovl_group_agree(group, check_seal(checkpoint, path, fd)));
-    ovl_fact content = {"the content of the checkpoint", (int64_t)checkpoint->seal.checksum};
+    OVL_TRY(ovl_group_agree(group, check_header(checkpoint, path, fd)));
+    ovl_fact content = {"the content of the checkpoint", (int64_t)checkpoint->header.checksum};
     OVL_TRY(ovl_group_match(group, &content, 1));
     OVL_H5_QUIET;
     ovl_status status = ovl_h5_open_alone(&checkpoint->h, checkpoint->path, *fd, &checkpoint->file);
@@ -73,7 +73,7 @@ ovl_status ovl_checkpoint_open(ovl_context *context, const char *path,
 
 ovl_status ovl_checkpoint_describe(const ovl_checkpoint *checkpoint, ovl_checkpoint_info *info) {
     OVL_NOT_NULL(checkpoint);
-    ovl_checkpoint_info ours = {.version = (int)checkpoint->seal.version,
+    ovl_checkpoint_info ours = {.version = (int)checkpoint->header.version,
                                 .step = checkpoint->step,
                                 .attributes = checkpoint->attributes.list,
                                 .attribute_count = checkpoint->attributes.count};

@@ -1,6 +1,6 @@
 /* docs/checkpoints.md describes the format. */
+#include "io/hdf5/header.h"
 #include "io/hdf5/parts.h"
-#include "io/hdf5/seal.h"
 #include "io/hdf5/setup.h"
 #include "io/hdf5/target.h"
 #include "io/hdf5/writer.h"
@@ -63,16 +63,17 @@ static ovl_status write_file(ovl_context *context, const char *path, saving *s, 
     OVL_TRY(ovl_group_match(group, &(ovl_fact){"`step`", s->contents.config.step}, 1));
     OVL_TRY(ovl_group_agree(group, group->rank ? OVL_OK : prepare(s, context, path, trial)));
     OVL_H5_QUIET;
-    ovl_h5_writer writer = {{context, path ? path : "", true}, trial, OVL_SEAL_BYTES, describe, s};
+    ovl_h5_writer writer = {
+        {context, path ? path : "", true}, trial, OVL_HEADER_BYTES, describe, s};
     OVL_TRY(ovl_h5_writer_open(&writer));
     if (trial) {
-        ovl_draft_discard(&writer.draft);
+        ovl_temporary_discard(&writer.temporary);
         return OVL_OK;
     }
     ovl_status status = ovl_h5_writer_close(&writer, fill(&writer.h, writer.file, s));
     if (!status && group->rank == 0)
-        status = ovl_seal_write(&writer.draft, writer.head_bytes, writer.bytes);
-    return ovl_draft_finish(&writer.draft, status);
+        status = ovl_header_write(&writer.temporary, writer.head_bytes, writer.bytes);
+    return ovl_temporary_finish(&writer.temporary, status);
 }
 
 static ovl_status save(ovl_context *context, const char *path, const ovl_checkpoint_config *config,

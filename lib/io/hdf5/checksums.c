@@ -2,7 +2,7 @@
 
 #include "io/hdf5/contents.h"
 #include "io/hdf5/dataset.h"
-#include "io/hdf5/seal.h"
+#include "io/hdf5/header.h"
 
 #include <stdio.h>
 

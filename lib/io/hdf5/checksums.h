@@ -1,5 +1,5 @@
 /* Each dataset of a checkpoint has its checksum at the same path under /checksums. Those lie in the
- * head, so that the seal covers them. None of these calls is collective. */
+ * head, so that the header covers them. None of these calls is collective. */
 #ifndef OVL_IO_HDF5_CHECKSUMS_H
 #define OVL_IO_HDF5_CHECKSUMS_H
 

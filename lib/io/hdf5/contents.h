@@ -2,7 +2,7 @@
 #ifndef OVL_IO_HDF5_CONTENTS_H
 #define OVL_IO_HDF5_CONTENTS_H
 
-#include "core/group.h"
+#include "comm/group.h"
 #include "overlap_io.h"
 
 enum { OVL_MOST_NAMES = 1024, OVL_LONGEST_NAME = 255 };

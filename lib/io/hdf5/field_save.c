@@ -45,26 +45,26 @@ static ovl_status save_values(const ovl_output *out, ovl_merge *merge) {
     ovl_h5_writer writer = {{out->info.context, out->path, true}, out->trial, 0, describe, out};
     OVL_TRY(ovl_h5_writer_open(&writer));
     if (out->trial) {
-        ovl_draft_discard(&writer.draft);
+        ovl_temporary_discard(&writer.temporary);
         return OVL_OK;
     }
-    writer.draft.basis = out->config.flags & OVL_OVERWRITE ? NULL : &merge->target.entry;
-    return ovl_draft_finish(&writer.draft,
-                            ovl_h5_writer_close(&writer, fill(&writer.h, writer.file, out)));
+    writer.temporary.basis = out->config.flags & OVL_OVERWRITE ? NULL : &merge->target.entry;
+    return ovl_temporary_finish(&writer.temporary,
+                                ovl_h5_writer_close(&writer, fill(&writer.h, writer.file, out)));
 }
 
 /* The XDMF file is written first and named last, so that it never refers to a missing file. */
 static ovl_status save_both(const ovl_output *out, const ovl_xdmf *xdmf, ovl_merge *merge) {
-    ovl_draft draft;
-    OVL_TRY(ovl_draft_open(&draft, out->info.context, xdmf->path, (int64_t)xdmf->bytes));
+    ovl_temporary temporary;
+    OVL_TRY(ovl_temporary_open(&temporary, out->info.context, xdmf->path, (int64_t)xdmf->bytes));
     ovl_status status = ovl_group_agree(
         &out->group,
-        out->group.rank ? OVL_OK : ovl_output_write(&draft, xdmf->text, xdmf->bytes, 0));
+        out->group.rank ? OVL_OK : ovl_output_write(&temporary, xdmf->text, xdmf->bytes, 0));
     if (!status)
         status = save_values(out, merge);
     if (!status && !out->trial)
-        return ovl_draft_finish(&draft, status);
-    ovl_draft_discard(&draft);
+        return ovl_temporary_finish(&temporary, status);
+    ovl_temporary_discard(&temporary);
     return status;
 }
 

@@ -145,24 +145,26 @@ void ovl_merge_free(ovl_merge *merge) {
     free(merge->fields);
 }
 
-static ovl_status copy_pieces(const ovl_draft *draft, int from, char *piece, int64_t bytes) {
+static ovl_status copy_pieces(const ovl_temporary *temporary, int from, char *piece,
+                              int64_t bytes) {
     OVL_TRY(OVL_ALLOCATED(piece));
     for (int64_t at = 0; at < bytes; at += PIECE_BYTES) {
         size_t length = ovl_min(bytes - at, PIECE_BYTES);
-        OVL_TRY(ovl_io_watch(draft->context, true));
-        bool done =
-            ovl_file_read(from, piece, length, at) && ovl_file_write(draft->fd, piece, length, at);
-        OVL_TRY(ovl_io_end_watch(draft->context, done ? OVL_OK : ovl_draft_failure(draft)));
+        OVL_TRY(ovl_io_watch(temporary->context, true));
+        bool done = ovl_file_read(from, piece, length, at) &&
+                    ovl_file_write(temporary->fd, piece, length, at);
+        OVL_TRY(
+            ovl_io_end_watch(temporary->context, done ? OVL_OK : ovl_temporary_failure(temporary)));
     }
-    return ovl_draft_flush(draft);
+    return ovl_temporary_flush(temporary);
 }
 
-static ovl_status copy_file(const ovl_draft *draft, int64_t bytes) {
-    int from = open(draft->target, O_RDONLY | O_CLOEXEC);
+static ovl_status copy_file(const ovl_temporary *temporary, int64_t bytes) {
+    int from = open(temporary->target, O_RDONLY | O_CLOEXEC);
     if (from < 0)
-        return ovl_draft_failure(draft);
+        return ovl_temporary_failure(temporary);
     char *piece = malloc(PIECE_BYTES);
-    ovl_status status = copy_pieces(draft, from, piece, bytes);
+    ovl_status status = copy_pieces(temporary, from, piece, bytes);
     free(piece);
     close(from);
     return status;
@@ -210,32 +212,33 @@ static ovl_status replace(const ovl_h5 *h, hid_t file, const ovl_output *out, co
     return exists ? copy_attributes(h, shelf, dataset) : OVL_OK;
 }
 
-static ovl_status rebuild(const ovl_draft *draft, const ovl_output *out, const char *name,
+static ovl_status rebuild(const ovl_temporary *temporary, const ovl_output *out, const char *name,
                           int64_t *start) {
     const ovl_h5 h = {out->info.context, out->path, true};
-    OVL_TRY(copy_file(draft, draft->basis->st_size));
+    OVL_TRY(copy_file(temporary, temporary->basis->st_size));
     hid_t file = H5I_INVALID_HID;
-    OVL_H5_TRY(&h, file = H5Fopen(draft->path, H5F_ACC_RDWR, H5P_DEFAULT));
+    OVL_H5_TRY(&h, file = H5Fopen(temporary->path, H5F_ACC_RDWR, H5P_DEFAULT));
     ovl_status status = replace(&h, file, out, name, start);
     ovl_status closed = ovl_h5_close(&h, &file);
-    return status ? status : closed ? closed : ovl_draft_flush(draft);
+    return status ? status : closed ? closed : ovl_temporary_flush(temporary);
 }
 
 ovl_status ovl_merge_save(const ovl_output *out, const char *name, const ovl_merge *merge) {
-    ovl_draft draft;
+    ovl_temporary temporary;
     int64_t start = 0,
             most = merge->target.entry.st_size + ovl_array_bytes(&out->array) + STRUCTURE_BYTES;
-    OVL_TRY(ovl_draft_open(&draft, out->info.context, out->path, most));
+    OVL_TRY(ovl_temporary_open(&temporary, out->info.context, out->path, most));
     if (out->trial) {
-        ovl_draft_discard(&draft);
+        ovl_temporary_discard(&temporary);
         return OVL_OK;
     }
-    draft.basis = &merge->target.entry;
-    ovl_status status =
-        ovl_group_agree(&out->group, out->group.rank ? OVL_OK : rebuild(&draft, out, name, &start));
+    temporary.basis = &merge->target.entry;
+    ovl_status status = ovl_group_agree(
+        &out->group, out->group.rank ? OVL_OK : rebuild(&temporary, out, name, &start));
     if (!status)
         status = ovl_group_broadcast(&out->group, &start, sizeof start, 0);
     if (!status)
-        status = ovl_group_agree(&out->group, ovl_draft_reopen(&draft));
-    return ovl_draft_finish(&draft, status ? status : ovl_output_dense(out, &draft, start));
+        status = ovl_group_agree(&out->group, ovl_temporary_reopen(&temporary));
+    return ovl_temporary_finish(&temporary,
+                                status ? status : ovl_output_dense(out, &temporary, start));
 }

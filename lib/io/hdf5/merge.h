@@ -1,6 +1,6 @@
 /* A save into an HDF5 file that holds more than the dataset that it replaces. Rank 0 copies the
- * file into a draft and changes its structure there. All ranks then write their values as plain
- * bytes. */
+ * file into a temporary file and changes its structure there. All ranks then write their values as
+ * plain bytes. */
 #ifndef OVL_IO_HDF5_MERGE_H
 #define OVL_IO_HDF5_MERGE_H
 

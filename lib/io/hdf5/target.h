@@ -15,7 +15,7 @@ typedef struct {
     struct stat entry; /* zeros if there is no file */
 } ovl_target;
 
-/* Not collective. A path that cannot be written is left for the draft to refuse. */
+/* Not collective. A path that cannot be written is left for the temporary file to refuse. */
 ovl_status ovl_target_inspect(ovl_context *context, const char *path, ovl_target *target);
 
 #endif

@@ -48,14 +48,14 @@ static ovl_status build_head(ovl_h5_writer *w, void **head) {
 
 static ovl_status place_datasets(const ovl_h5_writer *w) {
     hid_t file;
-    OVL_TRY(ovl_h5_open_alone(&w->h, w->draft.path, w->draft.fd, &file));
+    OVL_TRY(ovl_h5_open_alone(&w->h, w->temporary.path, w->temporary.fd, &file));
     int64_t unplaced;
     ovl_status status = count_unplaced(&w->h, file, &unplaced);
     ovl_status closed = ovl_h5_close(&w->h, &file);
     OVL_TRY(closed ? closed : status);
     struct stat placed;
-    if (fstat(w->draft.fd, &placed) != 0)
-        return ovl_draft_failure(&w->draft);
+    if (fstat(w->temporary.fd, &placed) != 0)
+        return ovl_temporary_failure(&w->temporary);
     if (unplaced || placed.st_size != w->bytes)
         return OVL_FAIL(OVL_ERR_IO,
                         "cannot write '%s': HDF5 %d.%d lays it out in an unknown way; build with "
@@ -65,29 +65,29 @@ static ovl_status place_datasets(const ovl_h5_writer *w) {
 }
 
 static ovl_status lay_out(const ovl_h5_writer *w, const void *head) {
-    OVL_TRY(ovl_output_write(&w->draft, head, w->head_bytes - w->lead, w->lead));
-    OVL_TRY(ovl_draft_flush(&w->draft));
+    OVL_TRY(ovl_output_write(&w->temporary, head, w->head_bytes - w->lead, w->lead));
+    OVL_TRY(ovl_temporary_flush(&w->temporary));
     return place_datasets(w);
 }
 
 static ovl_status open_file(ovl_h5_writer *w, const void *head) {
-    const ovl_group *group = &w->draft.group;
+    const ovl_group *group = &w->temporary.group;
     OVL_TRY(ovl_group_agree(group, group->rank ? OVL_OK : lay_out(w, head)));
-    return ovl_h5_open(&w->h, group, w->draft.path, w->draft.fd, &w->file);
+    return ovl_h5_open(&w->h, group, w->temporary.path, w->temporary.fd, &w->file);
 }
 
-static ovl_status open_draft(ovl_h5_writer *w, void **head) {
+static ovl_status open_temporary(ovl_h5_writer *w, void **head) {
     ovl_group group;
     OVL_TRY(ovl_io_group(w->h.context, &group));
     OVL_TRY(ovl_group_agree(&group, group.rank ? OVL_OK : build_head(w, head)));
-    return ovl_draft_open(&w->draft, w->h.context, w->h.name, w->bytes);
+    return ovl_temporary_open(&w->temporary, w->h.context, w->h.name, w->bytes);
 }
 
 ovl_status ovl_h5_writer_open(ovl_h5_writer *w) {
     void *head = NULL;
-    ovl_status status = open_draft(w, &head);
+    ovl_status status = open_temporary(w, &head);
     if (!status && !w->trial && (status = open_file(w, head)))
-        ovl_draft_discard(&w->draft);
+        ovl_temporary_discard(&w->temporary);
     free(head);
     return status;
 }
@@ -95,8 +95,8 @@ ovl_status ovl_h5_writer_open(ovl_h5_writer *w) {
 /* NFS reports a full disk late, and must do so before HDF5 closes the file. Then the ranks meet,
  * where one that is missing can be named and the wait broken off. */
 ovl_status ovl_h5_writer_close(ovl_h5_writer *w, ovl_status status) {
-    const ovl_group *group = &w->draft.group;
-    ovl_status flushed = ovl_draft_flush(&w->draft);
+    const ovl_group *group = &w->temporary.group;
+    ovl_status flushed = ovl_temporary_flush(&w->temporary);
     status = ovl_group_agree(group, flushed ? flushed : status);
     ovl_status closed = ovl_h5_close(&w->h, &w->file);
     return status ? status : ovl_group_agree(group, closed);

@@ -12,17 +12,17 @@ typedef struct {
     int count_bytes; /* of a number in the header */
     double bytes;    /* of the header so far */
     double begin, values;
-} tally;
+} total;
 
 static double padded(double bytes) {
     return 4 * ceil(bytes / 4);
 }
 
-static void add_name(tally *t, const char *name) {
+static void add_name(total *t, const char *name) {
     t->bytes += t->count_bytes + padded((double)strlen(name));
 }
 
-static ovl_status add_attributes(tally *t, int variable, int count) {
+static ovl_status add_attributes(total *t, int variable, int count) {
     t->bytes += 4 + t->count_bytes;
     for (int i = 0; i < count; i++) {
         char name[NC_MAX_NAME + 1];
@@ -37,7 +37,7 @@ static ovl_status add_attributes(tally *t, int variable, int count) {
     return OVL_OK;
 }
 
-static ovl_status add_variable(tally *t, int variable, int offset_bytes) {
+static ovl_status add_variable(total *t, int variable, int offset_bytes) {
     char name[NC_MAX_NAME + 1];
     nc_type type;
     int axes, dimensions[NC_MAX_VAR_DIMS], attributes;
@@ -68,7 +68,7 @@ ovl_status ovl_netcdf_check_length(const ovl_input *in, int file) {
     OVL_NC_TRY(in, nc_inq_format, file, &format);
     if (format == NC_FORMAT_NETCDF4 || format == NC_FORMAT_NETCDF4_CLASSIC)
         return OVL_OK;
-    tally t = {in, file, format == NC_FORMAT_CDF5 ? 8 : 4};
+    total t = {in, file, format == NC_FORMAT_CDF5 ? 8 : 4};
     t.bytes = 3 * (4 + t.count_bytes);
     OVL_NC_TRY(in, nc_inq, file, &dimensions, &variables, &attributes, NULL);
     for (int d = 0; d < dimensions; d++) {

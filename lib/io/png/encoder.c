@@ -19,7 +19,7 @@ static void on_warning(png_structp png, const char *cause) {
     ovl_encoder *encoder = png_get_error_ptr(png);
     if (!encoder->status)
         encoder->status =
-            OVL_FAIL(OVL_ERR_IO, "cannot write '%s': libpng: %s", encoder->draft->name, cause);
+            OVL_FAIL(OVL_ERR_IO, "cannot write '%s': libpng: %s", encoder->temporary->name, cause);
 }
 
 static void on_error(png_structp png, const char *cause) {
@@ -42,7 +42,7 @@ static void release(png_structp png, void *memory) {
 static void append(png_structp png, png_bytep data, size_t bytes) {
     ovl_encoder *encoder = png_get_io_ptr(png);
     if (!encoder->status)
-        encoder->status = ovl_output_write(encoder->draft, data, bytes, encoder->bytes);
+        encoder->status = ovl_output_write(encoder->temporary, data, bytes, encoder->bytes);
     encoder->bytes += (int64_t)bytes;
 }
 
@@ -84,8 +84,9 @@ static void write_head(ovl_encoder *encoder, const ovl_picture *picture) {
     png_write_info(encoder->png, encoder->info);
 }
 
-void ovl_encoder_begin(ovl_encoder *encoder, const ovl_picture *picture, const ovl_draft *draft) {
-    encoder->draft = draft;
+void ovl_encoder_begin(ovl_encoder *encoder, const ovl_picture *picture,
+                       const ovl_temporary *temporary) {
+    encoder->temporary = temporary;
     encoder->png = png_create_write_struct_2(PNG_LIBPNG_VER_STRING, encoder, on_error, on_warning,
                                              encoder, allocate, release);
     encoder->info = png_create_info_struct(encoder->png);
@@ -107,8 +108,8 @@ void ovl_encoder_add_row(ovl_encoder *encoder, const uint8_t *shades) {
 static void write_tail(ovl_encoder *encoder) {
     if (setjmp(png_jmpbuf(encoder->png)) == 0)
         png_write_end(encoder->png, NULL);
-    if (!encoder->status && ftruncate(encoder->draft->fd, encoder->bytes) != 0)
-        encoder->status = ovl_draft_failure(encoder->draft);
+    if (!encoder->status && ftruncate(encoder->temporary->fd, encoder->bytes) != 0)
+        encoder->status = ovl_temporary_failure(encoder->temporary);
 }
 
 ovl_status ovl_encoder_end(ovl_encoder *encoder, ovl_status status) {

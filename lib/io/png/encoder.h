@@ -1,9 +1,9 @@
-/* Writes a picture's rows into a draft, through libpng. For one rank. */
+/* Writes a picture's rows into a temporary file, through libpng. For one rank. */
 #ifndef OVL_IO_PNG_ENCODER_H
 #define OVL_IO_PNG_ENCODER_H
 
-#include "io/draft.h"
 #include "io/png/picture.h"
+#include "io/temporary.h"
 
 #include <png.h>
 
@@ -11,7 +11,7 @@
 typedef struct {
     png_structp png;
     png_infop info;
-    const ovl_draft *draft;
+    const ovl_temporary *temporary;
     int64_t bytes;
     ovl_status status;
 } ovl_encoder;
@@ -19,7 +19,8 @@ typedef struct {
 /* The most that the file can have, however badly it compresses. */
 int64_t ovl_encoder_bytes(const ovl_picture *picture);
 
-void ovl_encoder_begin(ovl_encoder *encoder, const ovl_picture *picture, const ovl_draft *draft);
+void ovl_encoder_begin(ovl_encoder *encoder, const ovl_picture *picture,
+                       const ovl_temporary *temporary);
 void ovl_encoder_add_row(ovl_encoder *encoder, const uint8_t *shades);
 
 /* Ends the file if `status` is OVL_OK, frees the encoder, and gives the first failure. */

@@ -10,7 +10,8 @@
 
 enum { DEFAULT_PIXELS = 4096, ROWS_OF_ONE_AXIS = 32, LEVELS_IN_A_SHADE = 256 };
 
-/* A tally is the sum of its finite cells' levels, with room for 2^45 cells, under these marks. */
+/* A pixel holds the sum of its finite cells' levels, with room for 2^45 cells, under these marks.
+ */
 #define HAS_NAN (UINT64_C(1) << 63)
 #define HAS_INFINITY (UINT64_C(1) << 62)
 #define HAS_MINUS_INFINITY (UINT64_C(1) << 61)
@@ -158,16 +159,16 @@ static ovl_box cells_of(const ovl_picture *picture, const ovl_box *pixels) {
     return ovl_box_clip(cells, &picture->shown);
 }
 
-ovl_tally ovl_tally_merge(ovl_tally a, ovl_tally b) {
+ovl_pixel_sum ovl_pixel_sum_merge(ovl_pixel_sum a, ovl_pixel_sum b) {
     return ((a & ~MARKS) + (b & ~MARKS)) | ((a | b) & MARKS);
 }
 
-static ovl_tally tally_of(double value, double least, double greatest) {
+static ovl_pixel_sum sum_of(double value, double least, double greatest) {
     const double top = OVL_SHADE_TOP * LEVELS_IN_A_SHADE;
     if (!isfinite(value))
         return isnan(value) ? HAS_NAN : value > 0 ? HAS_INFINITY : HAS_MINUS_INFINITY;
     if (value <= least || value >= greatest)
-        return value <= least ? 0 : (ovl_tally)top;
+        return value <= least ? 0 : (ovl_pixel_sum)top;
     double shrink = greatest - least > DBL_MAX ? 0.5 : 1;
     double part = (value * shrink - least * shrink) / (greatest * shrink - least * shrink);
     return (int64_t)(part * top);
@@ -176,45 +177,44 @@ static ovl_tally tally_of(double value, double least, double greatest) {
 typedef struct {
     const ovl_picture *picture;
     const ovl_box *pixels;
-    ovl_tally *tallies;
-} tallying;
+    ovl_pixel_sum *sums;
+} summing;
 
-static void tally_piece(const ovl_box *piece, const double *values, void *user) {
-    const tallying *job = user;
+static void sum_piece(const ovl_box *piece, const double *values, void *user) {
+    const summing *job = user;
     const ovl_picture *picture = job->picture;
     for (ovl_box row = {0}; ovl_box_next_row(piece, &row);) {
         ovl_box pixels = ovl_picture_pixels(picture, &row);
-        ovl_tally *tally = job->tallies + ovl_box_index(job->pixels, pixels.lo);
+        ovl_pixel_sum *total = job->sums + ovl_box_index(job->pixels, pixels.lo);
         int64_t x = row.lo[0], end = picture->shown.lo[0] + pixels.lo[0] * picture->scale;
         while (x < row.hi[0]) {
-            ovl_tally sum = *tally;
+            ovl_pixel_sum sum = *total;
             for (end = ovl_min(end + picture->scale, row.hi[0]); x < end; x++)
-                sum =
-                    ovl_tally_merge(sum, tally_of(*values++, picture->range[0], picture->range[1]));
-            *tally++ = sum;
+                sum = ovl_pixel_sum_merge(sum,
+                                          sum_of(*values++, picture->range[0], picture->range[1]));
+            *total++ = sum;
         }
     }
 }
 
-ovl_status ovl_picture_tally(const ovl_picture *picture, const ovl_box *pixels,
-                             ovl_tally *tallies) {
-    memset(tallies, 0, ovl_box_cells(pixels) * sizeof *tallies);
+ovl_status ovl_picture_sum(const ovl_picture *picture, const ovl_box *pixels, ovl_pixel_sum *sums) {
+    memset(sums, 0, ovl_box_cells(pixels) * sizeof *sums);
     ovl_box cells = cells_of(picture, pixels);
-    return walk(picture, &cells, tally_piece, &(tallying){picture, pixels, tallies});
+    return walk(picture, &cells, sum_piece, &(summing){picture, pixels, sums});
 }
 
-static uint8_t shade_of(ovl_tally tally, int64_t cells) {
-    if (tally & MARKS)
-        return tally & HAS_NAN        ? OVL_SHADE_NAN
-               : tally & HAS_INFINITY ? OVL_SHADE_INFINITY
+static uint8_t shade_of(ovl_pixel_sum total, int64_t cells) {
+    if (total & MARKS)
+        return total & HAS_NAN        ? OVL_SHADE_NAN
+               : total & HAS_INFINITY ? OVL_SHADE_INFINITY
                                       : OVL_SHADE_MINUS_INFINITY;
-    return (uint8_t)((tally / cells + LEVELS_IN_A_SHADE / 2) / LEVELS_IN_A_SHADE);
+    return (uint8_t)((total / cells + LEVELS_IN_A_SHADE / 2) / LEVELS_IN_A_SHADE);
 }
 
-void ovl_picture_shade(const ovl_picture *picture, int64_t row, const ovl_tally *tallies,
+void ovl_picture_shade(const ovl_picture *picture, int64_t row, const ovl_pixel_sum *sums,
                        uint8_t *shades) {
     int64_t scale = picture->scale, columns = ovl_box_length(&picture->shown, 0);
     int64_t rows = ovl_min(scale, ovl_box_length(&picture->shown, 1) - row * scale);
     for (int64_t x = 0; x < picture->width; x++)
-        shades[x] = shade_of(tallies[x], rows * ovl_min(scale, columns - x * scale));
+        shades[x] = shade_of(sums[x], rows * ovl_min(scale, columns - x * scale));
 }

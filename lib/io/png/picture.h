@@ -16,9 +16,9 @@ typedef struct {
     double range[2];
 } ovl_picture;
 
-/* What some of a pixel's cells give it. Tallies are integers, so that any order of merging gives
+/* What some of a pixel's cells give it. Sums are integers, so that any order of merging gives
  * the same. Zero is that of no cell. */
-typedef uint64_t ovl_tally;
+typedef uint64_t ovl_pixel_sum;
 
 /* Checks the config, and sets all but a range that is left to the field. */
 ovl_status ovl_picture_plan(ovl_picture *picture, const ovl_output *out);
@@ -29,13 +29,13 @@ ovl_status ovl_picture_find_range(ovl_picture *picture);
 /* The pixels that have a cell of the box. All zeros if there are none. */
 ovl_box ovl_picture_pixels(const ovl_picture *picture, const ovl_box *cells);
 
-/* Fills a dense array of a box of pixels with the tallies of this rank's cells. */
-ovl_status ovl_picture_tally(const ovl_picture *picture, const ovl_box *pixels, ovl_tally *tallies);
+/* Fills a dense array of a box of pixels with the sums of this rank's cells. */
+ovl_status ovl_picture_sum(const ovl_picture *picture, const ovl_box *pixels, ovl_pixel_sum *sums);
 
-ovl_tally ovl_tally_merge(ovl_tally a, ovl_tally b);
+ovl_pixel_sum ovl_pixel_sum_merge(ovl_pixel_sum a, ovl_pixel_sum b);
 
-/* From the tallies of all cells of a row of pixels. */
-void ovl_picture_shade(const ovl_picture *picture, int64_t row, const ovl_tally *tallies,
+/* From the sums of all cells of a row of pixels. */
+void ovl_picture_shade(const ovl_picture *picture, int64_t row, const ovl_pixel_sum *sums,
                        uint8_t *shades);
 
 #endif

@@ -118,21 +118,22 @@ TEST(a_disk_that_reserves_nothing_may_fill_at_any_stage) {
     end(1);
 }
 
-static char draft[256];
+static char temporary[256];
 
 /* A kill leaves the files as they are at that moment. */
 static void look_as_after_a_kill(void) {
     expect_old_file();
     glob_t found;
-    snprintf(draft, sizeof draft, "%s/.overlap-*", folder);
-    ck_assert(glob(draft, 0, NULL, &found) == 0 && found.gl_pathc == 1);
-    snprintf(draft, sizeof draft, "%s", found.gl_pathv[0]);
+    snprintf(temporary, sizeof temporary, "%s/.overlap-*", folder);
+    ck_assert(glob(temporary, 0, NULL, &found) == 0 && found.gl_pathc == 1);
+    snprintf(temporary, sizeof temporary, "%s", found.gl_pathv[0]);
     globfree(&found);
 }
 
-/* A draft like the one that was seen, but for its process and one character of the rest. */
-static void plant_draft(pid_t writer, int changed, char planted[256]) {
-    char *tag = strchr(strchr(strrchr(draft, '/'), '-') + 1, '-');
+/* A temporary file like the one that was seen, but for its process and one character of the rest.
+ */
+static void plant_temporary(pid_t writer, int changed, char planted[256]) {
+    char *tag = strchr(strchr(strrchr(temporary, '/'), '-') + 1, '-');
     int start = snprintf(planted, 256, "%s/.overlap-%d", folder, (int)writer);
     snprintf(planted + start, 256 - start, "%s", tag);
     planted[start + changed] = 'x';
@@ -147,7 +148,7 @@ static pid_t make_zombie(void) {
     return child;
 }
 
-TEST(a_kill_leaves_the_old_file_and_a_draft_that_the_next_save_removes) {
+TEST(a_kill_leaves_the_old_file_and_a_temporary_that_the_next_save_removes) {
     enum { TARGET = 1, HOST = 10, TIME = 19, NO_PROCESS = INT32_MAX };
     begin();
     wave_run_to(&run, 4);
@@ -157,11 +158,11 @@ TEST(a_kill_leaves_the_old_file_and_a_draft_that_the_next_save_removes) {
     pid_t child = world.rank ? 0 : make_zombie();
     char dead[256], zombie[256], remote[256], living[256], other[256];
     if (world.rank == 0) {
-        plant_draft(NO_PROCESS, TIME, dead);
-        plant_draft(child, TIME, zombie);
-        plant_draft(getppid(), HOST, remote);
-        plant_draft(getppid(), TIME, living);
-        plant_draft(NO_PROCESS, TARGET, other);
+        plant_temporary(NO_PROCESS, TIME, dead);
+        plant_temporary(child, TIME, zombie);
+        plant_temporary(getppid(), HOST, remote);
+        plant_temporary(getppid(), TIME, living);
+        plant_temporary(NO_PROCESS, TARGET, other);
     }
     OK(wave_save(&run, path));
     if (world.rank == 0) {

@@ -1,0 +1,104 @@
+/* Reductions, as both devices compute them. An accumulator holds integers only, so accumulators of
+ * threads and of ranks combine in any order: bins by addition, and keys by their maximum. */
+#ifndef OVL_KERNELS_ACCUMULATOR_H
+#define OVL_KERNELS_ACCUMULATOR_H
+
+#include "digits.h"
+
+#include <limits.h>
+
+/* The L2 norm of the difference of two fields, taken in their type. */
+enum { OVL_CHANGE_NORM = OVL_ERROR_NORM + 1 };
+
+/* A rank's part of a quantity: up to three arrays over four dimensions, the densest first. */
+typedef struct {
+    const char *data[3];
+    long long stride[3][4];
+    long long size[4];
+    double atol, rtol;
+    double values; /* on all ranks */
+    int operation;
+    ovl_type type;
+} ovl_operand;
+
+typedef struct {
+    ovl_operand of[OVL_MOST_QUANTITIES];
+} ovl_operands;
+
+typedef struct {
+    long long keys[OVL_MOST_QUANTITIES];
+    long long bins[OVL_MOST_QUANTITIES][OVL_BINS];
+} ovl_accumulator;
+
+#define OVL_NO_KEY LLONG_MIN
+
+OVL_SHARED int ovl_operation_arrays(int operation) {
+    return operation == OVL_ERROR_NORM                            ? 3
+           : operation == OVL_DOT || operation == OVL_CHANGE_NORM ? 2
+                                                                  : 1;
+}
+
+OVL_SHARED bool ovl_operation_sums(int operation) {
+    return operation != OVL_MIN && operation != OVL_MAX && operation != OVL_MAX_NORM;
+}
+
+OVL_SHARED double ovl_scaled_error(const ovl_operand *operand, double error, double a, double b) {
+    double larger = fabs(a) > fabs(b) || a != a ? fabs(a) : fabs(b);
+    double scaled = error / (operand->atol + operand->rtol * larger);
+    return larger < INFINITY ? scaled : larger + fabs(error); /* a blow-up must not look small */
+}
+
+/* What one value adds to the sum, or offers as the maximum. */
+OVL_SHARED double ovl_term(int operation, const ovl_operand *operand, double x, double y,
+                           double z) {
+    switch (operation) {
+    case OVL_DOT:
+        return x * y;
+    case OVL_MIN:
+        return -x;
+    case OVL_MAX_NORM:
+        return fabs(x);
+    case OVL_ERROR_NORM:
+        x = ovl_scaled_error(operand, x, y, z);
+        return x * x;
+    case OVL_CHANGE_NORM: /* a double's 53 bits are enough to round a difference of floats twice */
+        x = operand->type == OVL_F32 ? (float)(x - y) : x - y;
+        return x * x;
+    case OVL_L2_NORM:
+        return x * x;
+    default:
+        return x;
+    }
+}
+
+/* Keys are ordered as their doubles are, with NaN above all. */
+OVL_SHARED long long ovl_key_max(long long key, double value) {
+    long long bits;
+    memcpy(&bits, &value, sizeof bits);
+    bits = value != value ? LLONG_MAX : bits < 0 ? bits ^ LLONG_MAX : bits;
+    return bits > key ? bits : key;
+}
+
+OVL_SHARED double ovl_extreme(int operation, long long key) {
+    double value = operation == OVL_MAX_NORM ? 0 : -INFINITY;
+    long long bits = key < 0 ? key ^ LLONG_MAX : key;
+    if (key != OVL_NO_KEY)
+        memcpy(&value, &bits, sizeof value);
+    return operation == OVL_MIN ? -value : value;
+}
+
+OVL_SHARED double ovl_result(const ovl_operand *operand, long long key, long long *bins) {
+    int operation = operand->operation;
+    double result =
+        ovl_operation_sums(operation) ? ovl_bins_round(bins) : ovl_extreme(operation, key);
+    if (operation == OVL_ERROR_NORM && operand->values > 0)
+        result /= operand->values;
+    if (operation == OVL_L2_NORM || operation == OVL_ERROR_NORM || operation == OVL_CHANGE_NORM)
+        result = sqrt(result);
+    const long long quiet_nan = 0x7ff8000000000000; /* devices differ in the NaNs that they make */
+    if (result != result)
+        memcpy(&result, &quiet_nan, sizeof result);
+    return result;
+}
+
+#endif

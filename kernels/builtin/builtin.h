@@ -1,0 +1,84 @@
+/* The kernels that need no rule: their arguments, and the logic that both devices share. */
+#ifndef OVL_KERNELS_BUILTIN_H
+#define OVL_KERNELS_BUILTIN_H
+
+#include "overlap.h"
+
+#ifdef __CUDACC__
+#define OVL_SHARED static __host__ __device__ inline
+#define OVL_ROLLED _Pragma("unroll 1")
+#else
+#define OVL_SHARED static inline
+#define OVL_ROLLED
+#endif
+
+enum {
+    OVL_BUILTIN_THREADS = 256,
+    OVL_ACCUMULATOR_THREADS = 128,
+    OVL_COPIES_A_LAUNCH = 8,
+    OVL_MOST_HALO_FIELDS = 128, /* in a halo: their addresses are a kernel's arguments */
+    OVL_MOST_QUANTITIES = 16    /* in a reduction, likewise */
+};
+
+/* A box of runs: size[0] adjacent bytes at each of size[1] x size[2] x size[3] places. */
+typedef struct {
+    long long size[4];
+    long long to_stride[3], from_stride[3];
+} ovl_shape;
+
+typedef struct {
+    char *to;
+    const char *from;
+    ovl_shape shape;
+} ovl_copy;
+
+typedef struct {
+    ovl_copy copy[OVL_COPIES_A_LAUNCH];
+} ovl_copies;
+
+typedef enum { OVL_MOVE_COPY, OVL_MOVE_FILL, OVL_MOVE_NEGATE, OVL_MOVE_ADD } ovl_action;
+
+/* An entry of a table that is planned once and lies in device memory. It holds no address, so
+ * binding another array changes only the bases that a launch is given. */
+typedef struct {
+    ovl_shape shape;
+    long long to, from; /* bytes from their bases */
+    int to_base, from_base;
+    ovl_action action;
+    ovl_type type;              /* to negate or add */
+    unsigned long long pattern; /* to fill with: the element, repeated */
+    int first_addend, addends;  /* entries behind the table's moves, whose sources are added */
+    int share, shares;          /* a large move is listed several times, to divide the work */
+} ovl_move;
+
+typedef struct {
+    char *at[OVL_MOST_HALO_FIELDS + 1];
+} ovl_bases;
+
+#ifdef __CUDACC__
+/* Calls `use` with a value of the type, in which I32 stands for OVL_I32. */
+template <class I32, class Use> static __device__ void ovl_with_type(ovl_type type, Use use) {
+    if (type == OVL_F64)
+        use(0.0);
+    else if (type == OVL_F32)
+        use(0.0f);
+    else if (type == OVL_I32)
+        use(I32());
+    else
+        use((unsigned char)0);
+}
+#endif
+
+OVL_SHARED long long ovl_shape_bytes(const ovl_shape *shape) {
+    return shape->size[0] * shape->size[1] * shape->size[2] * shape->size[3];
+}
+
+/* The widest word, of up to 16 bytes, that these two addresses and the shape allow. */
+OVL_SHARED int ovl_word_bytes(const ovl_shape *shape, long long to, long long from) {
+    long long bits = 16 | to | from | shape->size[0];
+    for (int a = 0; a < 3; a++)
+        bits |= shape->to_stride[a] | shape->from_stride[a];
+    return (int)(bits & -bits);
+}
+
+#endif

@@ -1,0 +1,42 @@
+// The one kernel of a program. Each block takes a probe, a patch for the tiled sweep, or its share
+// of the fast sweep, so that one launch does all of a pass. The library defines OVL_THREADS and
+// OVL_TESTED, and OVL_SINGLE or OVL_FUSED if the program has that fast sweep.
+
+OVL_INLINE const ovl_band &find_band(const ovl_blocks &blocks) {
+    int b = blocks.band_count - 1;
+    while ((int)blockIdx.x < blocks.band[b].first)
+        b--;
+    return blocks.band[b];
+}
+
+OVL_INLINE ovl_patch find_patch(const ovl_band &band) {
+    const unsigned index = blockIdx.x - band.first, row = index / band.across;
+    const int x = band.area.lo[0] + (index - row * band.across) * band.patch[0];
+    const int y = band.area.lo[1] + row * band.patch[1];
+    return {{x, y},
+            {min(x + band.patch[0], band.area.hi[0]), min(y + band.patch[1], band.area.hi[1])}};
+}
+
+// Without the second bound the compiler caps the registers and spills.
+extern "C" __global__ void __launch_bounds__(OVL_THREADS, 1)
+    OVL_KERNEL(const __grid_constant__ ovl_pass pass, const __grid_constant__ ovl_blocks blocks) {
+    if (pass.control->alarms.hit)
+        return;
+#ifdef OVL_FUSED
+    if (blocks.group_count && (int)blockIdx.x >= blocks.group[0].first)
+        return sweep_fused(pass, blocks, shared_memory);
+#endif
+    const ovl_probe *probe = (int)blockIdx.x < blocks.probes ? pass.probes + blockIdx.x : nullptr;
+    ovl_patch patch;
+    if (probe) {
+        patch = {{probe->cell[0], probe->cell[1]}, {probe->cell[0] + 1, probe->cell[1] + 1}};
+    } else {
+        const ovl_band &band = find_band(blocks);
+        patch = find_patch(band);
+#ifdef OVL_SINGLE
+        if (!band.tiled)
+            return sweep_single(pass, patch, shared_memory);
+#endif
+    }
+    ovl_sweep_tiled(&pass, patch, probe, shared_memory, pass.control);
+}

@@ -1,0 +1,144 @@
+// All the inline PTX of a rule's kernels. The tests put a stand-in for the host in this file's
+// place.
+
+#define OVL_PTX static __device__ __forceinline__
+
+extern __shared__ __align__(16) char shared_memory[];
+
+// Unlike with __syncthreads, warps may get here from different places in the code.
+OVL_PTX void block_barrier() {
+    asm volatile("bar.sync 0;" ::: "memory");
+}
+
+// A barrier in shared memory that comes in two halves, so that a warp can work in between. The n-th
+// wait ends when all threads have arrived n times. One thread opens and closes it. On older GPUs
+// the wait is a plain barrier.
+template <int THREADS> struct SplitBarrier {
+    unsigned long long state;
+
+#if __CUDA_ARCH__ >= 900
+    __device__ __forceinline__ unsigned address() const {
+        return (unsigned)__cvta_generic_to_shared(&state);
+    }
+    __device__ __forceinline__ void open() {
+        asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(address()), "n"(THREADS)
+                     : "memory");
+    }
+    __device__ __forceinline__ void close() {
+        asm volatile("mbarrier.inval.shared.b64 [%0];" ::"r"(address()) : "memory");
+    }
+    __device__ __forceinline__ void arrive() {
+        asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(address()) : "memory");
+    }
+    __device__ __forceinline__ void wait(int earlier_waits) {
+        asm volatile("{ .reg .pred ended;"
+                     "AGAIN: mbarrier.try_wait.parity.shared.b64 ended, [%0], %1;"
+                     "@!ended bra.uni AGAIN; }" ::"r"(address()),
+                     "r"(earlier_waits & 1)
+                     : "memory");
+    }
+#else
+    __device__ __forceinline__ void open() {
+    }
+    __device__ __forceinline__ void close() {
+    }
+    __device__ __forceinline__ void arrive() {
+    }
+    __device__ __forceinline__ void wait(int) {
+        block_barrier();
+    }
+#endif
+};
+
+// Starts to copy a value from global to shared memory. It is there after a wait for the thread's
+// copies. Older GPUs, and values under 4 bytes, are copied at once.
+template <class T> OVL_PTX void copy_async(T *to, const void *from) {
+#if __CUDA_ARCH__ >= 800
+    const unsigned shared = (unsigned)__cvta_generic_to_shared(to);
+    if constexpr (sizeof(T) == 4 || sizeof(T) == 8)
+        asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(shared), "l"(from),
+                     "n"(sizeof(T))
+                     : "memory");
+#pragma unroll
+    for (int at = 0; at + 16 <= sizeof(T); at += 16)
+        asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared + at),
+                     "l"((const char *)from + at)
+                     : "memory");
+    if constexpr (sizeof(T) < 4)
+#endif
+        *to = *(const T *)from;
+}
+
+// Makes a batch of the copies that the thread has started since the last one.
+OVL_PTX void commit_copies() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+}
+
+// Waits for all of the thread's batches but the latest PENDING.
+template <int PENDING> OVL_PTX void await_batches() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_group %0;" ::"n"(PENDING) : "memory");
+#endif
+}
+
+OVL_PTX void await_copies() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+// These two are `if (wanted)` without a branch. With branches around them in the fused kernel's
+// loop, NVRTC takes three times as long.
+template <class T> OVL_PTX void store_shared_if(bool wanted, T *to, const T &value) {
+    const unsigned shared = (unsigned)__cvta_generic_to_shared(to);
+    unsigned w[sizeof(T) / 4];
+    memcpy(w, &value, sizeof w);
+#define OVL_STORE(kind, operands, at, ...)                                                         \
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; @p st.shared." kind " [%1], " operands     \
+                 "; }" ::"r"(+wanted),                                                             \
+                 "r"(shared + (at)), __VA_ARGS__                                                   \
+                 : "memory")
+    if constexpr (sizeof(T) == 4)
+        OVL_STORE("b32", "%2", 0, "r"(w[0]));
+    if constexpr (sizeof(T) == 8)
+        OVL_STORE("v2.b32", "{%2, %3}", 0, "r"(w[0]), "r"(w[1]));
+#pragma unroll
+    for (int i = 0; 4 * i + 16 <= sizeof(T); i += 4)
+        OVL_STORE("v4.b32", "{%2, %3, %4, %5}", 4 * i, "r"(w[i]), "r"(w[i + 1]), "r"(w[i + 2]),
+                  "r"(w[i + 3]));
+}
+
+// From global memory that no thread of the launch writes.
+#define OVL_LOAD_IF(T, Register, kind, constraint)                                                 \
+    OVL_PTX void load_if(unsigned wanted, T &value, const T *from) {                               \
+        Register loaded = value;                                                                   \
+        asm("{ .reg .pred p; setp.ne.b32 p, %1, 0; @p ld.global.nc." kind " %0, [%2]; }"           \
+            : constraint(loaded)                                                                   \
+            : "r"(wanted), "l"(from));                                                             \
+        value = loaded;                                                                            \
+    }
+OVL_LOAD_IF(double, double, "f64", "+d")
+OVL_LOAD_IF(float, float, "f32", "+f")
+OVL_LOAD_IF(int, int, "s32", "+r")
+OVL_LOAD_IF(unsigned char, unsigned, "u8", "+r")
+
+// memory + fixed + varying, in shared memory. The compiler keeps the first sum in a register, where
+// it would otherwise compute it again and again.
+OVL_PTX char *shared_address(char *memory, unsigned fixed, int varying) {
+    int first = (unsigned)__cvta_generic_to_shared(memory) + fixed;
+    asm("mov.b32 %0, %0;" : "+r"(first));
+    return (char *)__cvta_shared_to_generic(first + varying);
+}
+
+// Makes the compiler keep an address, and not derive each neighbour's from its parts.
+template <class T> OVL_PTX T *opaque(T *address) {
+    asm("" : "+l"(address));
+    return address;
+}
+
+// The assembler moves nothing across this instruction, which otherwise only ticks a counter.
+OVL_PTX void scheduling_fence() {
+    asm volatile("pmevent 0;" ::: "memory");
+}

@@ -1,0 +1,123 @@
+/* What the host tells a rule's kernels. It is compiled into the library and, as text, into every
+ * kernel, so it includes nothing. Coordinates count from the tile's first cell. Pairs of pairs are
+ * indexed [axis][side], low side first. */
+#ifndef OVL_KERNELS_PASS_H
+#define OVL_KERNELS_PASS_H
+
+enum {
+    OVL_MOST_STEPS = 64, /* in a pass */
+    OVL_MOST_FIELDS = 32,
+    OVL_MOST_NUMBERS = 64,
+    OVL_MOST_REACH = 16,
+    OVL_MOST_BANDS = 20,
+    OVL_MOST_STRIP_GROUPS = 13,
+    OVL_STRIP_BYTES = 384, /* of shared memory, for the Strip of fused2d/strips.cuh */
+    OVL_MOST_TERMS = 2048  /* squares that a kernel may add in f32 before it widens the sum */
+};
+
+/* A field's role. The fields that change come before the inputs. */
+enum { OVL_EVOLVES, OVL_REMEMBERS, OVL_IS_INPUT };
+
+/* A fault of the rule is one of the first two, or one of the others plus the field's index. */
+enum {
+    OVL_OVERFLOWS = 1,
+    OVL_UNDEFINED,
+    OVL_UNASSIGNED = OVL_MOST_FIELDS,
+    OVL_USED_EARLY = 2 * OVL_MOST_FIELDS,
+    OVL_PAST_REACH = 3 * OVL_MOST_FIELDS,
+    OVL_FAULTS = 4 * OVL_MOST_FIELDS
+};
+
+/* A fault with the step that its pass starts from, as one number. The earliest is the greatest. */
+#define OVL_DATED(fault, step) (((1LL << 55) - (step)) * OVL_FAULTS + (fault))
+
+/* What the kernels have found that the host must act on. */
+typedef struct {
+    long long hit;   /* the first step that may end the run, or 0; once set, kernels do nothing */
+    long long fault; /* the earliest, dated; or 0 */
+} ovl_alarms;
+
+/* The state of a run, in device memory so that a replayed graph sees it change. */
+typedef struct {
+    long long step; /* steps taken before this batch of passes */
+    ovl_alarms alarms;
+    long long check_every;
+    double threshold;            /* a step whose sum is above this has not converged */
+    double sums[OVL_MOST_STEPS]; /* the squared change of each step of the pass, roughly */
+    double numbers[OVL_MOST_NUMBERS];
+} ovl_control;
+
+typedef struct {
+    const char *from;
+    char *to; /* null if the pass need not store this field */
+    long long stride[2];
+} ovl_buffers;
+
+/* The boundary condition of one field at one wall. Kernels never read a wall's ghosts from the
+ * buffers. */
+typedef struct {
+    int kind;     /* an ovl_wall */
+    double value; /* the constant, or the sign */
+    /* For a frame: the bytes from the pass's `frames` to where cell (0, 0) would lie, from one row
+     * to the next, and from the values of even steps to those of odd ones. */
+    long long origin, pitch, odd;
+} ovl_boundary;
+
+typedef struct {
+    int cell[2];
+    int field;
+    long long every;
+    double *records; /* a ring of `capacity` values, `stride` apart */
+    long long capacity, stride;
+} ovl_probe;
+
+typedef struct {
+    int size[2];
+    int wall[2][2];
+    long long first[2], cells[2]; /* the tile's place in the grid, and the grid's size */
+    const ovl_boundary (*boundaries)[2][2];
+    const char *frames;
+    const ovl_probe *probes;
+    ovl_control *control;
+    int offset; /* steps of the batch before this pass */
+    int steps;
+    int tested;
+    ovl_buffers field[OVL_MOST_FIELDS];
+} ovl_pass;
+
+typedef struct {
+    int lo[2], hi[2];
+} ovl_patch;
+
+/* The tiled kernel keeps copies of a patch and its surroundings, each of this many cells. */
+#define OVL_COPY_CELLS(columns, rows) (((columns) * (rows) + 7) & ~7)
+
+/* An area that is cut into patches of one size, a patch for each block. */
+typedef struct {
+    ovl_patch area;
+    int patch[2];
+    int across; /* patches side by side */
+    int first;  /* block */
+    int tiled;  /* else they are the single-step kernel's */
+} ovl_band;
+
+/* An area that is cut into strips of one width, for the fused kernel. The strips are laid end to
+ * end, each after a gap that stands for the cost of starting it, and each block takes an equal
+ * stretch of that line. */
+typedef struct {
+    ovl_patch area;
+    int strips, width, gap;
+    int first;      /* block */
+    int careful;    /* it meets a wall along x, has a ragged side, or has columns of ghosts */
+    long long rows; /* of a stretch */
+    long long used; /* of those, by the first block in earlier groups */
+} ovl_strip_group;
+
+/* The work of a launch on the GPU: first a block for each probe, then the bands, then strips. */
+typedef struct {
+    int probes, band_count, group_count;
+    ovl_band band[OVL_MOST_BANDS];
+    ovl_strip_group group[OVL_MOST_STRIP_GROUPS];
+} ovl_blocks;
+
+#endif

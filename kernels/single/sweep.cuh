@@ -1,0 +1,72 @@
+// A pass of one step, which only memory limits. A thread loads all that a few rows of its chunk
+// need at once, and leaves what its neighbours load too to the cache. The library defines
+// OVL_SINGLE_ROWS, the rows of a thread, and OVL_SINGLE_ACROSS of its OVL_THREADS, which lie
+// side by side.
+
+using SingleWindow = Window<CHUNK, OVL_ROWS - 1 + OVL_SINGLE_ROWS>;
+
+template <class F>
+OVL_INLINE void load_window(const ovl_pass &pass, F f, int x, int y, SingleWindow &window) {
+    constexpr ovl_field_traits traits = ovl_fields[F::index];
+    constexpr int west = traits.reads[0][0], east = traits.reads[0][1];
+#pragma unroll
+    for (int row = -traits.reads[1][0]; row < OVL_SINGLE_ROWS + traits.reads[1][1]; row++) {
+        const auto *own =
+            (const Chunk<typename F::Type> *)(pass.field[f.index].from + offset_of(pass, f, x, y) +
+                                              row * pass.field[f.index].stride[1]);
+#pragma unroll
+        for (int c = -((west + CHUNK - 1) / CHUNK); c * CHUNK < CHUNK + east; c++) {
+            typename F::Type chunk[CHUNK];
+            load(chunk, own + c);
+#pragma unroll
+            for (int i = 0; i < CHUNK; i++)
+                if (c * CHUNK + i >= -west && c * CHUNK + i < CHUNK + east)
+                    window(f, c * CHUNK + i, row) = chunk[i];
+        }
+    }
+}
+
+// Returns the squared change.
+OVL_INLINE ovl_sum step_rows(const ovl_pass &pass, const ovl_patch &patch, int x, int y) {
+    const ovl_uniforms uniforms = ovl_uniforms_of(&pass);
+    const ovl_patch own = ovl_within_tile(&pass, patch);
+    SingleWindow window;
+    each_field([&](auto f) { load_window(pass, f, x, y, window); });
+    ovl_sum sum = 0;
+    int fault = 0;
+#pragma unroll
+    for (int row = 0; row < OVL_SINGLE_ROWS; row++) {
+        const auto counts = [&](int i) {
+            return is_within(x + i, own, 0) && is_within(y + row, own, 1);
+        };
+        Values<CHUNK> next;
+        fault = max(fault, window.update(uniforms, row, x, y + row, 1, patch, counts, next));
+        window.add_change(row, next, counts, sum);
+        each_field([&](auto f) {
+            char *to = pass.field[f.index].to;
+            if (f.role == OVL_EVOLVES || (f.role == OVL_REMEMBERS && to))
+                store(to + offset_of(pass, f, x, y + row), next[f]);
+        });
+    }
+    ovl_note_fault(pass.control, &uniforms, fault);
+    return sum;
+}
+
+// The patch's height is a multiple of a thread's rows.
+OVL_INLINE void sweep_single(const ovl_pass &pass, const ovl_patch &patch, char *memory) {
+    const int x = patch.lo[0] + threadIdx.x % OVL_SINGLE_ACROSS * CHUNK;
+    const int y = patch.lo[1] + threadIdx.x / OVL_SINGLE_ACROSS * OVL_SINGLE_ROWS;
+    const ovl_sum sum = x < patch.hi[0] && y < patch.hi[1] ? step_rows(pass, patch, x, y) : 0;
+    if (!OVL_TESTED)
+        return;
+    double *of_warp = (double *)memory; // blocks are so many that each may add only once
+    double total = ovl_warp_sum(sum);
+    if (threadIdx.x % 32 == 0)
+        of_warp[threadIdx.x / 32] = total;
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        for (int w = 1; w < OVL_THREADS / 32; w++)
+            total += of_warp[w];
+        atomicAdd(&pass.control->sums[0], total);
+    }
+}

@@ -1,0 +1,131 @@
+/* From a rule's description and a kernel config to kernels that take passes: one table of
+ * functions, filled in for the CPU and for CUDA. */
+#ifndef OVL_CODEGEN_CODEGEN_H
+#define OVL_CODEGEN_CODEGEN_H
+
+#include "device/device.h"
+#include "rule/rule.h"
+
+enum { OVL_MOST_CONFIGS = 16, OVL_MOST_PROGRAMS = 5, OVL_TARGET_BYTES = 128 };
+
+/* One way to build a rule's kernels. It decides their speed, and none of their values. */
+typedef struct {
+    int depth;        /* the most steps in a pass */
+    int lane_cells;   /* of the GPU's fused kernel, or 0 if there is none */
+    int warp_steps;   /* likewise */
+    int shared_bytes; /* the most that one of its blocks could have */
+    bool tested;      /* also build the kernels that sum each step's change */
+    bool only_tiled;  /* build no fast kernel */
+    bool no_fused;    /* leave out the GPU's fused kernel, to learn whether the single one fits */
+    double seconds;   /* of a pass, by the device's model */
+} ovl_sweep_config;
+
+/* What to build next, if a kernel does not fit the device's registers. All can only fall. */
+typedef struct {
+    int depth, lane_cells, warp_steps, fast;
+} ovl_fit;
+
+/* A fast kernel takes columns in chunks and rows in groups, and is best on boxes that start at a
+ * multiple of `start` columns. It is not worth its while on fewer than `least` of them. */
+typedef struct {
+    int chunk, rows, start, least;
+    /* It takes walls with a frame or a constant. And a box may end within a chunk that lies across
+     * or past an end of the tile; the rest of that chunk gets garbage. */
+    bool to_the_walls;
+} ovl_grain;
+
+/* A pass in two launches that run side by side. An exchange comes before the edges, or after. */
+typedef struct {
+    ovl_box interior, edges[OVL_SIDES];
+    int edge_count;
+    double exchange_seconds;
+} ovl_halves;
+
+/* One launch: a pass over some boxes, in the tile's coordinates. */
+typedef struct {
+    ovl_pass pass;
+    const ovl_box *boxes;
+    int count; /* at most 4 */
+    int probes;
+    ovl_box fast_region;        /* where the fast kernel may go */
+    const ovl_halves *halves;   /* if the boxes are its interior or its edges */
+    void (*attend)(void *halo); /* if not null, the host must call it to move messages on */
+    void *halo;
+} ovl_sweep;
+
+/* Each kernel is a program of its own, so that they can be compiled side by side. */
+typedef struct {
+    ovl_blob source, code;
+} ovl_program;
+
+typedef struct {
+    /* Whether the fast kernels can work on an array. */
+    bool (*is_fast_on)(const ovl_view *array);
+    /* Lists at least one config for a tile, the fastest first. Their limits are the given depth,
+     * and its cells and steps unless 0. With `insist`, all are as deep as the device allows. */
+    int (*configs)(const ovl_device *device, const ovl_rule *rule, const ovl_sweep_config *limit,
+                   const ovl_box *tile, bool insist, ovl_sweep_config configs[OVL_MOST_CONFIGS]);
+    ovl_grain (*grain)(const ovl_rule *rule, int steps);
+
+    /* How many programs a config has, and the device's part of the source of one. The first is the
+     * tiled kernel, and the last is the slowest to compile. */
+    int (*programs)(const ovl_rule *rule, const ovl_sweep_config *config);
+    ovl_status (*write)(const ovl_rule *rule, const ovl_sweep_config *config, int program,
+                        ovl_blob *source);
+    /* Names all that compiled code depends on, besides its source. It precedes compiling. */
+    ovl_status (*target)(const ovl_device *device, char target[OVL_TARGET_BYTES]);
+    /* On any thread. The timeout is in seconds, and may be infinite. */
+    ovl_status (*compile)(const ovl_device *device, const ovl_rule *rule, double timeout,
+                          ovl_program *program);
+
+    /* Lowers *fit if a fast kernel spills registers. Unload follows a failure too. The rule must
+     * outlast the kernels. */
+    ovl_status (*load)(ovl_device *device, const ovl_rule *rule, const ovl_sweep_config *config,
+                       const ovl_program *programs, void **kernels, ovl_fit *fit);
+    void (*unload)(ovl_device *device, void *kernels);
+    ovl_status (*launch)(ovl_device *device, void *kernels, const ovl_sweep *sweep, void *stream);
+    /* See kernels/common/residual.h. */
+    ovl_status (*test_residual)(ovl_device *device, void *kernels, ovl_control *control, int offset,
+                                int steps, void *stream);
+} ovl_codegen;
+
+extern const ovl_codegen ovl_cpu_codegen, ovl_cuda_codegen;
+
+static inline const ovl_codegen *ovl_codegen_of(const ovl_device *device) {
+    return device->ops->is_host ? &ovl_cpu_codegen : &ovl_cuda_codegen;
+}
+
+/* Null if NVRTC is missing. */
+const char *ovl_nvrtc_version_text(void);
+
+/* ---- source.c ---- */
+
+/* The whole source of one of a config's programs. */
+ovl_status ovl_source_write(const ovl_codegen *codegen, const ovl_rule *rule,
+                            const ovl_sweep_config *config, int program, ovl_blob *source);
+
+/* ---- compile.c ---- */
+
+/* Compiles those of the programs that have no code, side by side. */
+ovl_status ovl_programs_compile(const ovl_device *device, const ovl_rule *rule, double timeout,
+                                ovl_program *programs, int count);
+
+/* ---- patches.c ---- */
+
+/* Boxes reach into the ghosts, where columns are negative. */
+static inline int64_t ovl_round_down(int64_t column, int unit) {
+    return column - (column % unit + unit) % unit;
+}
+
+/* Leaves in *box what the fast kernel takes, and returns the layers that the tiled one gets. */
+int ovl_sweep_divide(const ovl_sweep_config *config, const ovl_sweep *sweep, ovl_grain grain,
+                     ovl_box *box, ovl_box layers[OVL_SIDES]);
+
+/* The scratch memory that the tiled kernel takes for a patch. */
+int64_t ovl_tiled_bytes(const ovl_rule *rule, int steps, int64_t columns, int64_t rows);
+
+/* A good size for the patches of a box, given scratch memory that fits at least one cell. */
+void ovl_tiled_size(const ovl_rule *rule, int steps, const ovl_box *box, int64_t bytes,
+                    int size[2]);
+
+#endif

@@ -1,0 +1,48 @@
+/* Compiles programs side by side, each on a thread of its own. */
+#include "codegen/codegen.h"
+#include "comm/thread.h"
+
+#include <stdio.h>
+
+enum { STACK_BYTES = 64 << 20 }; /* NVRTC recurses as deeply as a rule's expressions nest */
+
+typedef struct {
+    const ovl_device *device;
+    const ovl_rule *rule;
+    double timeout;
+    ovl_program *program;
+    pthread_t thread;
+    bool started;
+    ovl_status status;
+    char message[OVL_MESSAGE_BYTES];
+} job;
+
+static void *compile(void *argument) {
+    job *j = argument;
+    j->status = ovl_codegen_of(j->device)->compile(j->device, j->rule, j->timeout, j->program);
+    snprintf(j->message, sizeof j->message, "%s", j->status ? ovl_error_message() : "");
+    return NULL;
+}
+
+/* A program that gets no thread is compiled on the caller's. */
+ovl_status ovl_programs_compile(const ovl_device *device, const ovl_rule *rule, double timeout,
+                                ovl_program *programs, int count) {
+    job jobs[OVL_MOST_PROGRAMS];
+    int wanted = 0;
+    for (int p = count - 1; p >= 0; p--) {
+        if (programs[p].code.data)
+            continue;
+        job *j = &jobs[wanted++];
+        *j = (job){device, rule, timeout, &programs[p]};
+        j->started = !ovl_thread_start_with(&j->thread, STACK_BYTES, compile, j);
+    }
+    const job *failed = NULL;
+    for (job *j = jobs; j < jobs + wanted; j++) {
+        if (j->started)
+            pthread_join(j->thread, NULL);
+        else if (!failed)
+            compile(j);
+        failed = j->status ? j : failed;
+    }
+    return failed ? OVL_FAIL(failed->status, "%s", failed->message) : OVL_OK;
+}

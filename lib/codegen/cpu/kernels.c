@@ -1,0 +1,279 @@
+/* Sizes and loads a rule's kernels for the CPU, and hands patches to the threads. */
+#include "codegen/cpu/compiler.h"
+#include "core/arithmetic.h"
+#include "kernels/embedded.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    LINE = 64,
+    KEPT_BYTES = 384 << 10, /* of a thread's rows, which are to stay in its second-level cache */
+    BATCH_ROWS = 4,
+    NARROWEST = 256,
+    LONGEST_BLOCK = 128,
+    WIDEST = OVL_MOST_TERMS - LONGEST_BLOCK, /* a row's squares may be added in f32 */
+    LARGE_TILE = 1 << 21,
+    TILED_BYTES = 128 << 10,
+    PATCHES_A_THREAD = 4,
+    WORTH_THREADS_UPDATES = 1 << 16
+};
+
+typedef void (*sweep_fn)(const ovl_pass *pass, ovl_patch patch, const ovl_probe *probe,
+                         char *scratch, ovl_control *findings);
+
+enum { TILED, FAST, PROGRAMS };
+
+typedef struct {
+    const ovl_rule *rule;
+    ovl_sweep_config config;
+    int fds[PROGRAMS]; /* these stay open, as the loader knows each object by its number */
+    void *libraries[PROGRAMS];
+    sweep_fn fast, tiled;
+    void (*test_residual)(ovl_control *control, int offset, int steps);
+    int64_t tiled_bytes;
+    ovl_memory scratch;
+} cpu_kernels;
+
+/* A box in equal patches. Columns that are too few for another one join the last. */
+typedef struct {
+    ovl_box box;
+    sweep_fn sweep;
+    int size[2];
+    int least;
+} band;
+
+static bool is_fast_on(const ovl_view *array) {
+    return array->stride[0] == array->cell_bytes;
+}
+
+/* On a small tile, a deep pass would leave too many cells to the tiled kernel. The other depths are
+ * for tuning. */
+static int list_configs(const ovl_device *device, const ovl_rule *rule,
+                        const ovl_sweep_config *config, const ovl_box *tile, bool insist,
+                        ovl_sweep_config configs[OVL_MOST_CONFIGS]) {
+    static const int quarters[] = {4, 2, 8, 3, 6, 1}; /* of the usual depth */
+    int64_t cells = ovl_box_cells(tile);
+    int64_t usual = (cells < LARGE_TILE ? 8 : 16) / ovl_max(ovl_rule_farthest(rule), 1);
+    int count = 0;
+    for (int i = 0; i < OVL_COUNT(quarters); i++) {
+        int depth = insist ? config->depth
+                           : (int)ovl_min(ovl_max(usual * quarters[i] / 4, 1), config->depth);
+        bool listed = false;
+        for (int f = 0; f < count; f++)
+            listed |= configs[f].depth == depth;
+        if (listed)
+            continue;
+        configs[count++] =
+            (ovl_sweep_config){depth, .tested = config->tested, .only_tiled = config->only_tiled,
+                               .seconds = 1e-9 * (double)cells * depth / device->threads};
+    }
+    return count;
+}
+
+static ovl_grain grain(const ovl_rule *rule, int steps) {
+    int line = LINE / ovl_rule_widest_bytes(rule);
+    return (ovl_grain){
+        .chunk = 1, .rows = 1, .start = line, .least = (int)ovl_min(4L * line, LONGEST_BLOCK)};
+}
+
+/* The rows that the fast kernel keeps. kernels/cpu/sweep.c has the terms. */
+typedef struct {
+    int rows, lead, pitch;
+    int patch_width;
+    int64_t bytes;
+} ring;
+
+/* Each step writes one stencil's height behind the step before. */
+static ring ring_of(const ovl_rule *rule, int depth) {
+    ring r = {(depth - 1) * (ovl_rule_spread(rule, 1, 1) + 1) + BATCH_ROWS,
+              (int)ovl_round_up((int64_t)depth * rule->reach.lo[0], LINE)};
+    int64_t column = (int64_t)ovl_rule_cell_bytes(rule, rule->changing) * r.rows;
+    r.patch_width = (int)ovl_min(ovl_max(KEPT_BYTES / column / LINE * LINE, NARROWEST), WIDEST);
+    r.pitch = r.lead + r.patch_width + LONGEST_BLOCK +
+              (int)ovl_round_up((int64_t)depth * rule->reach.hi[0], LINE);
+    r.bytes = column * r.pitch;
+    return r;
+}
+
+static int count_programs(const ovl_rule *rule, const ovl_sweep_config *config) {
+    return config->only_tiled ? FAST : PROGRAMS;
+}
+
+static ovl_status write_program(const ovl_rule *rule, const ovl_sweep_config *config, int program,
+                                ovl_blob *source) {
+    if (program == TILED)
+        return ovl_blob_append(source, "%s%s%s", ovl_embedded_tiled, ovl_embedded_cpu_tiled,
+                               ovl_embedded_residual);
+    ovl_grain g = grain(rule, config->depth);
+    ring r = ring_of(rule, config->depth);
+    return ovl_blob_append(
+        source,
+        "#define OVL_DEPTH %d\n#define OVL_BATCH_ROWS %d\n#define OVL_RING_ROWS %d\n"
+        "#define OVL_SCRATCH_LEAD %d\n#define OVL_SCRATCH_PITCH %d\n#define OVL_BLOCK %d\n"
+        "#define OVL_LINE %d\n#define OVL_LINE_CELLS %d\n%s",
+        config->depth, BATCH_ROWS, r.rows, r.lead, r.pitch, g.least, LINE, g.start,
+        ovl_embedded_cpu_fast);
+}
+
+static void unload(ovl_device *device, void *kernels) {
+    cpu_kernels *k = kernels;
+    ovl_memory_release(device, &k->scratch);
+    for (int p = 0; p < PROGRAMS; p++) {
+        if (k->libraries[p])
+            dlclose(k->libraries[p]);
+        if (k->fds[p] >= 0)
+            close(k->fds[p]);
+    }
+    free(k);
+}
+
+/* From a file in memory, which works with no cache and where folders are mounted noexec. */
+static ovl_status open_program(cpu_kernels *k, int p, const ovl_blob *code) {
+    k->fds[p] = memfd_create("overlap-rule", MFD_CLOEXEC);
+    if (k->fds[p] < 0 || !ovl_blob_write(code, k->fds[p]))
+        return OVL_FAIL(OVL_ERR_DEVICE, "cannot load the compiled rule: %s", strerror(errno));
+    char path[64];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", k->fds[p]);
+    k->libraries[p] = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    return k->libraries[p]
+               ? OVL_OK
+               : OVL_FAIL(OVL_ERR_COMPILE, "cannot load the compiled rule: %s", dlerror());
+}
+
+static ovl_status find(void *library, const char *name, void *function) {
+    void *entry = dlsym(library, name);
+    if (!entry)
+        return OVL_FAIL(OVL_ERR_COMPILE, "cannot load the compiled rule: %s", dlerror());
+    memcpy(function, &entry, sizeof entry);
+    return OVL_OK;
+}
+
+static ovl_status load(ovl_device *device, const ovl_rule *rule, const ovl_sweep_config *config,
+                       const ovl_program *programs, void **kernels, ovl_fit *fit) {
+    cpu_kernels *k = *kernels = calloc(1, sizeof *k);
+    OVL_TRY(OVL_ALLOCATED(k));
+    *k = (cpu_kernels){rule, *config, {-1, -1}};
+    for (int p = 0; p < count_programs(rule, config); p++)
+        OVL_TRY(open_program(k, p, &programs[p].code));
+    OVL_TRY(find(k->libraries[TILED], "ovl_tiled", &k->tiled));
+    OVL_TRY(find(k->libraries[TILED], "ovl_test_residual", &k->test_residual));
+    if (k->libraries[FAST])
+        OVL_TRY(find(k->libraries[FAST], "ovl_fast", &k->fast));
+    k->tiled_bytes = ovl_max(TILED_BYTES, ovl_tiled_bytes(rule, config->depth, LINE, LINE / 2));
+    int64_t bytes = ovl_max(k->tiled_bytes, ring_of(rule, config->depth).bytes);
+    return ovl_memory_allocate(device, OVL_ON_HOST, ovl_round_up(bytes, LINE) * device->threads,
+                               &k->scratch);
+}
+
+/* Every patch repeats some rows of the one above, so none is made thin. */
+static band fast_band(const cpu_kernels *k, int steps, const ovl_box *box, int threads) {
+    int width = ring_of(k->rule, k->config.depth).patch_width;
+    int64_t height = ovl_box_length(box, 1), across = ovl_divide_up(ovl_box_length(box, 0), width);
+    int64_t down = ovl_min(ovl_divide_up(PATCHES_A_THREAD, across) * threads,
+                           ovl_divide_up(height, 4 * ovl_rule_spread(k->rule, 1, steps) + 1));
+    return (band){
+        *box, k->fast, {width, (int)ovl_divide_up(height, down)}, grain(k->rule, steps).least};
+}
+
+static int list_bands(const cpu_kernels *k, const ovl_sweep *sweep, int threads, band *bands) {
+    const ovl_rule *rule = k->rule;
+    int count = 0, steps = sweep->pass.steps;
+    for (int b = 0; b < sweep->count; b++) {
+        ovl_box fast = sweep->boxes[b], layers[OVL_SIDES];
+        int tiled = ovl_sweep_divide(&k->config, sweep, grain(rule, steps), &fast, layers);
+        if (ovl_box_cells(&fast))
+            bands[count++] = fast_band(k, steps, &fast, threads);
+        for (int i = 0; i < tiled; i++, count++) {
+            bands[count] = (band){layers[i], k->tiled, .least = 1};
+            ovl_tiled_size(rule, steps, &layers[i], k->tiled_bytes, bands[count].size);
+        }
+    }
+    return count;
+}
+
+/* Called by all threads. The caller's own one moves messages on between its patches; a failure of
+ * that shows when they are waited for. */
+static void sweep_band(const ovl_sweep *sweep, const band *b, char *scratch,
+                       ovl_control *findings) {
+    int64_t across = (ovl_box_length(&b->box, 0) - b->least) / b->size[0] + 1;
+    int64_t down = ovl_divide_up(ovl_box_length(&b->box, 1), b->size[1]);
+#pragma omp for schedule(dynamic) nowait
+    for (int64_t index = 0; index < across * down; index++) {
+        if (sweep->attend && omp_get_thread_num() == 0)
+            sweep->attend(sweep->halo);
+        ovl_patch patch;
+        for (int a = 0; a < 2; a++) {
+            patch.lo[a] = (int)(b->box.lo[a] + (a ? index / across : index % across) * b->size[a]);
+            patch.hi[a] = (int)ovl_min((int64_t)patch.lo[a] + b->size[a], b->box.hi[a]);
+        }
+        if (index % across == across - 1)
+            patch.hi[0] = (int)b->box.hi[0];
+        b->sweep(&sweep->pass, patch, NULL, scratch, findings);
+    }
+}
+
+static void work(const cpu_kernels *k, const ovl_sweep *sweep, const band *bands, int count,
+                 char *scratch) {
+    const ovl_pass *pass = &sweep->pass;
+    ovl_control findings = {0};
+    fenv_t before = ovl_arithmetic_enter();
+    for (int b = 0; b < count; b++)
+        sweep_band(sweep, &bands[b], scratch, &findings);
+#pragma omp for nowait
+    for (int p = 0; p < sweep->probes; p++) {
+        const int *cell = pass->probes[p].cell;
+        k->tiled(pass, (ovl_patch){{cell[0], cell[1]}, {cell[0] + 1, cell[1] + 1}},
+                 &pass->probes[p], scratch, &findings);
+    }
+    ovl_arithmetic_leave(&before);
+#pragma omp critical(ovl_findings)
+    {
+        ovl_alarms *alarms = &pass->control->alarms;
+        alarms->fault = ovl_max(alarms->fault, findings.alarms.fault);
+        for (int t = 0; t < pass->steps; t++)
+            pass->control->sums[t] += findings.sums[t];
+    }
+}
+
+static ovl_status launch(ovl_device *device, void *kernels, const ovl_sweep *sweep, void *stream) {
+    const cpu_kernels *k = kernels;
+    if (sweep->pass.control->alarms.hit)
+        return OVL_OK;
+    int64_t cells = (int64_t)sweep->probes * LINE;
+    for (int b = 0; b < sweep->count; b++)
+        cells += ovl_box_cells(&sweep->boxes[b]);
+    int threads = cells * sweep->pass.steps < WORTH_THREADS_UPDATES ? 1 : device->threads;
+    band bands[OVL_MOST_BANDS];
+    int count = list_bands(k, sweep, threads, bands);
+    size_t share = k->scratch.bytes / device->threads;
+#pragma omp parallel num_threads(threads)
+    work(k, sweep, bands, count, (char *)k->scratch.data + omp_get_thread_num() * share);
+    return OVL_OK;
+}
+
+static ovl_status test_residual(ovl_device *device, void *kernels, ovl_control *control, int offset,
+                                int steps, void *stream) {
+    ((const cpu_kernels *)kernels)->test_residual(control, offset, steps);
+    return OVL_OK;
+}
+
+const ovl_codegen ovl_cpu_codegen = {
+    .is_fast_on = is_fast_on,
+    .configs = list_configs,
+    .grain = grain,
+    .programs = count_programs,
+    .write = write_program,
+    .target = ovl_cc_target,
+    .compile = ovl_cc_compile,
+    .load = load,
+    .unload = unload,
+    .launch = launch,
+    .test_residual = test_residual,
+};

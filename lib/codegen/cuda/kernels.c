@@ -1,0 +1,160 @@
+/* Loads and launches a rule's kernels. */
+#include "codegen/cuda/blocks.h"
+#include "codegen/cuda/compiler.h"
+#include "codegen/cuda/model.h"
+#include "codegen/cuda/source.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    NEARLY_ALL_REGISTERS = 248,
+    SPARE_STACK_BYTES = 64,
+    LEAN_BYTES = 4 << 10, /* single steps need the rest as a cache */
+    AMPLE_BYTES = 64 << 10,
+    USUAL_TILED = 8 /* cells along each side of a patch that a block should be able to take */
+};
+
+typedef struct {
+    ovl_cuda_kernel code;
+    int threads;
+    ovl_resources has;
+} kernel;
+
+typedef struct {
+    const ovl_rule *rule;
+    ovl_sweep_config config;
+    void *modules[OVL_MOST_PROGRAMS];
+    kernel of[OVL_FUSED_SWEEP + 1][2]; /* by their fast sweep, and whether they are tested */
+    ovl_cuda_kernel test_residual;
+} cuda_kernels;
+
+static bool is_fast_on(const ovl_view *array) {
+    return array->stride[0] == array->cell_bytes && array->stride[1] % OVL_CHUNK_BYTES == 0 &&
+           (uintptr_t)array->data % OVL_CHUNK_BYTES == 0;
+}
+
+static int list_configs(const ovl_device *device, const ovl_rule *rule,
+                        const ovl_sweep_config *limit, const ovl_box *tile, bool insist,
+                        ovl_sweep_config configs[OVL_MOST_CONFIGS]) {
+    return ovl_cuda_configs(ovl_cuda_gpu(device), rule, limit, tile, insist, configs);
+}
+
+static ovl_status name_target(const ovl_device *device, char target[OVL_TARGET_BYTES]) {
+    return ovl_nvrtc_target(ovl_cuda_gpu(device)->arch, target, OVL_TARGET_BYTES);
+}
+
+static ovl_status compile(const ovl_device *device, const ovl_rule *rule, double timeout,
+                          ovl_program *program) {
+    return ovl_nvrtc_compile(ovl_cuda_gpu(device)->arch, &program->source, &program->code, NULL);
+}
+
+/* A block gets at least `least` bytes, and up to `wanted` if that costs no resident block. */
+static ovl_status give_shared(const ovl_gpu_model *gpu, int64_t least, int64_t wanted, kernel *k) {
+    int resident;
+    least = ovl_min(least, gpu->shared_bytes);
+    OVL_TRY(ovl_cuda_kernel_resident(&k->code, k->threads, (int)least, &resident));
+    int64_t free =
+        (gpu->shared_bytes / ovl_max(resident, 1) - OVL_RESERVED_BYTES) & -OVL_RESERVED_BYTES;
+    k->has.shared_bytes = (int)ovl_max(least, ovl_min(wanted, free));
+    k->has.slots = resident * gpu->multiprocessors;
+    return OVL_OK;
+}
+
+/* Some maths functions and a rule's own arrays need a stack in any kernel. Much more than that,
+ * with registers to spare, is a window that an offset from the data indexes: no depth cures that.
+ */
+static void find_spills(const cuda_kernels *all, const ovl_cuda_kernel *k, bool fused,
+                        ovl_fit *fit) {
+    int extra = k->stack_bytes - all->of[OVL_NO_FAST_SWEEP]->code.stack_bytes;
+    bool spills = extra > 0 && k->registers >= NEARLY_ALL_REGISTERS;
+    if (spills && fused)
+        ovl_fused_lighten(all->rule, &all->config, extra, fit);
+    else if (spills)
+        *fit = (ovl_fit){.depth = 1};
+    else if (extra > SPARE_STACK_BYTES)
+        *fit = (ovl_fit){.depth = fit->depth};
+}
+
+static ovl_status load_program(ovl_device *device, cuda_kernels *all, int program,
+                               const ovl_blob *code, ovl_fit *fit) {
+    const ovl_gpu_model *gpu = ovl_cuda_gpu(device);
+    const ovl_rule *rule = all->rule;
+    const ovl_sweep_config *config = &all->config;
+    ovl_cuda_program it = ovl_cuda_program_of(config, program);
+    kernel *k = &all->of[it.sweep][it.tested];
+    *k = (kernel){.threads = it.threads,
+                  {rule, config, it.sweep, .multiprocessors = gpu->multiprocessors}};
+    int64_t least = ovl_tiled_bytes(rule, config->depth, OVL_WARP, OVL_WARP / 2);
+    if (it.sweep == OVL_SINGLE_SWEEP)
+        least = ovl_max(ovl_tiled_bytes(rule, 1, USUAL_TILED, USUAL_TILED), LEAN_BYTES);
+    if (it.sweep == OVL_FUSED_SWEEP) {
+        k->has.row_seconds = ovl_cuda_row_seconds(gpu, rule, config);
+        least = ovl_fused_layout_of(rule, config).shared_bytes;
+        if (least > gpu->shared_bytes) { /* the config is another rank's */
+            ovl_fused_lighten(rule, config, 0, fit);
+            return OVL_OK;
+        }
+    }
+    OVL_TRY(ovl_cuda_module_load(device, code->data, &all->modules[program]));
+    OVL_TRY(ovl_cuda_kernel_find(device, all->modules[program], it.name, &k->code));
+    if (it.sweep)
+        find_spills(all, &k->code, it.sweep == OVL_FUSED_SWEEP, fit);
+    return give_shared(gpu, least, it.sweep == OVL_SINGLE_SWEEP ? 0 : AMPLE_BYTES, k);
+}
+
+static ovl_status load(ovl_device *device, const ovl_rule *rule, const ovl_sweep_config *config,
+                       const ovl_program *programs, void **kernels, ovl_fit *fit) {
+    int64_t least = ovl_tiled_bytes(rule, config->depth, 1, 1);
+    if (least > ovl_cuda_gpu(device)->shared_bytes)
+        return OVL_FAIL(OVL_ERR_UNAVAILABLE,
+                        "the rule has too many fields for its reach: one cell's neighbours take "
+                        "%" PRId64 " bytes of shared memory, and this GPU has %d",
+                        least, ovl_cuda_gpu(device)->shared_bytes);
+    cuda_kernels *all = *kernels = calloc(1, sizeof *all);
+    OVL_TRY(OVL_ALLOCATED(all));
+    all->rule = rule;
+    all->config = *config;
+    for (int p = 0; p < ovl_cuda_programs(rule, config) && (!p || fit->fast); p++)
+        OVL_TRY(load_program(device, all, p, &programs[p].code, fit));
+    return ovl_cuda_kernel_find(device, *all->modules, "ovl_test_residual", &all->test_residual);
+}
+
+static void unload(ovl_device *device, void *kernels) {
+    cuda_kernels *all = kernels;
+    for (int p = 0; p < OVL_MOST_PROGRAMS; p++)
+        ovl_cuda_module_unload(device, all->modules[p]);
+    free(all);
+}
+
+static ovl_status launch(ovl_device *device, void *kernels, const ovl_sweep *sweep, void *stream) {
+    const cuda_kernels *all = kernels;
+    const kernel *k =
+        &all->of[sweep->pass.steps > 1 ? OVL_FUSED_SWEEP : OVL_SINGLE_SWEEP][sweep->pass.tested];
+    if (!k->code.function || !ovl_blocks_can_be_fast(&k->has, sweep))
+        k = all->of[OVL_NO_FAST_SWEEP];
+    ovl_blocks blocks = {0};
+    int64_t count = ovl_blocks_plan(&k->has, sweep, &blocks);
+    return ovl_cuda_kernel_launch(device, &k->code, count, k->threads, k->has.shared_bytes,
+                                  (void *[]){(void *)&sweep->pass, &blocks}, stream);
+}
+
+static ovl_status test_residual(ovl_device *device, void *kernels, ovl_control *control, int offset,
+                                int steps, void *stream) {
+    return ovl_cuda_kernel_launch(device, &((const cuda_kernels *)kernels)->test_residual, 1, 1, 0,
+                                  (void *[]){&control, &offset, &steps}, stream);
+}
+
+const ovl_codegen ovl_cuda_codegen = {
+    .is_fast_on = is_fast_on,
+    .configs = list_configs,
+    .grain = ovl_cuda_grain,
+    .programs = ovl_cuda_programs,
+    .write = ovl_cuda_write,
+    .target = name_target,
+    .compile = compile,
+    .load = load,
+    .unload = unload,
+    .launch = launch,
+    .test_residual = test_residual,
+};

@@ -1,0 +1,221 @@
+#include "codegen/cuda/layout.h"
+
+enum {
+    MOST_WARPS = 8, /* of a block, that can have all the registers that they can address */
+    FUSED_REGISTERS = 250,
+    BASE_REGISTERS = 44,    /* for places and counts */
+    FIELD_REGISTERS = 10,   /* for those of each further field */
+    SKEW_REGISTERS = 12,    /* and 3 for each step */
+    SINGLE_REGISTERS = 128, /* for the window of a thread's one row */
+    USUAL_SINGLE_REGISTERS = 72,
+    LEAST_RELIEF = 16,    /* registers to give up after a spill */
+    MOST_UNROLLED = 3000, /* operations in a march; more are slow to compile and to fetch */
+    SEGMENT_ROWS = 256,   /* between two fillings of the table of ghosts */
+    LINE_BYTES = 128,
+    SECTOR_BYTES = 32
+};
+
+#define BUSY_SHARE 0.7 /* of the rows that start and end a march, in which some warps idle */
+
+static int words_of(const ovl_rule *rule, int f) {
+    return rule->fields[f].bytes > 4 ? 2 : 1;
+}
+
+/* A lane moves 16 bytes of the widest field at once, and at least 4 of any. */
+int ovl_cuda_chunk(const ovl_rule *rule) {
+    int64_t cells = ovl_min(OVL_CHUNK_BYTES / ovl_rule_widest_bytes(rule), 8);
+    for (int f = 0; f < rule->field_count; f++)
+        cells = ovl_max(cells, 4 / rule->fields[f].bytes);
+    return (int)cells;
+}
+
+/* How many cells beside a chunk the rule reads in any of the rows from `first` to `last`. */
+static int beside(const ovl_rule *rule, int f, int first, int last, int side) {
+    return (int)ovl_max(ovl_footprint_beside(&rule->usage.reads[f], first, last, side), 0);
+}
+
+static int single_registers(const ovl_rule *rule, int cells, int rows) {
+    int total = 0;
+    for (int f = 0; f < rule->field_count; f++) {
+        const ovl_sides *reads = ovl_rule_reads(rule, f);
+        for (int row = -reads->lo[1]; row < rows + reads->hi[1]; row++)
+            total += words_of(rule, f) * (cells + beside(rule, f, row - rows + 1, row, 0) +
+                                          beside(rule, f, row - rows + 1, row, 1));
+    }
+    return total;
+}
+
+ovl_single_layout ovl_single_layout_of(const ovl_rule *rule) {
+    int chunk = ovl_cuda_chunk(rule);
+    /* Warps that lie one above the other share rows in the cache. */
+    ovl_single_layout layout = {4, ovl_rule_spread(rule, 1, 1) > 2 ? OVL_WARP : OVL_SINGLE_THREADS};
+    while (layout.rows > 1 && single_registers(rule, chunk, layout.rows) > USUAL_SINGLE_REGISTERS)
+        layout.rows--;
+    if (single_registers(rule, chunk, 1) > SINGLE_REGISTERS)
+        layout.rows = 0;
+    return layout;
+}
+
+/* The words beside a lane's cells that a step keeps from one row to the next. */
+static int kept_beside(const ovl_rule *rule) {
+    int total = 0;
+    for (int f = 0; f < rule->field_count; f++) {
+        const ovl_sides *reads = ovl_rule_reads(rule, f);
+        for (int dy = 1 - reads->lo[1]; dy <= reads->hi[1]; dy++)
+            for (int side = 0; side < 2; side++)
+                total +=
+                    words_of(rule, f) * (int)ovl_min(beside(rule, f, dy, reads->hi[1], side),
+                                                     beside(rule, f, -reads->lo[1], dy - 1, side));
+    }
+    return total;
+}
+
+/* What a warp's step t holds. A row that arrives has registers of its own from the start, or it
+ * would have to be moved. A remembered row is its source's, a step later. */
+static int step_registers(const ovl_rule *rule, const ovl_sweep_config *config, int t) {
+    int total = kept_beside(rule);
+    for (int f = 0; f < rule->field_count; f++) {
+        const ovl_rule_field *field = &rule->fields[f];
+        int rows = ovl_rule_reads(rule, f)->lo[1] + rule->reach.hi[1] +
+                   (field->role == OVL_EVOLVES || t == 0);
+        if (field->role == OVL_REMEMBERS && t)
+            rows = (int)ovl_max(rows - ovl_rule_reads(rule, field->source)->lo[1], 0);
+        total += words_of(rule, f) * rows * config->lane_cells;
+    }
+    return total + (config->tested ? ovl_type_bytes(ovl_rule_sum_type(rule)) / 4 : 0);
+}
+
+static int columns_read(const ovl_rule *rule, int f) {
+    return ovl_rule_reads(rule, f)->lo[0] + ovl_rule_reads(rule, f)->hi[0];
+}
+
+int ovl_fused_shuffles(const ovl_rule *rule) {
+    int total = 0;
+    for (int f = 0; f < rule->field_count; f++)
+        total += words_of(rule, f) * columns_read(rule, f);
+    return total;
+}
+
+static int fused_registers(const ovl_rule *rule, const ovl_sweep_config *config, bool skew) {
+    int cells = config->lane_cells;
+    int registers =
+        BASE_REGISTERS + (int)ovl_max(FIELD_REGISTERS, cells * 5 / 6) * (rule->field_count - 1) +
+        rule->usage.cost.plain / 4 + (skew ? SKEW_REGISTERS + 3 * config->warp_steps : 0);
+    if (ovl_rule_widest_bytes(rule) == 1) /* bytes are packed and unpacked in further registers */
+        registers += cells * cells / 3;
+    for (int t = 0; t < config->warp_steps; t++)
+        registers += step_registers(rule, config, t);
+    return registers;
+}
+
+/* For the layout's ring and rows. A table has a row's ghosts for even steps and for odd. */
+static void lay_out_shared(const ovl_rule *rule, ovl_fused_layout *layout) {
+    int buffer_cells = layout->buffer_rows * layout->row_chunks * ovl_cuda_chunk(rule);
+    int table_cells = 2 * layout->ghost_rows * (int)ovl_max(rule->reach.lo[0], rule->reach.hi[0]);
+    layout->buffer_bytes = buffer_cells * ovl_rule_cell_bytes(rule, rule->field_count);
+    layout->shared_bytes =
+        OVL_STRIP_BYTES + (layout->ring + 2 * layout->warps) * layout->buffer_bytes;
+    for (int f = 0; f < rule->field_count; f++) {
+        layout->in_buffer[f] = buffer_cells * ovl_rule_cell_bytes(rule, f);
+        layout->ghost_tables[f] = layout->shared_bytes;
+        layout->shared_bytes += columns_read(rule, f) ? table_cells * rule->fields[f].bytes : 0;
+    }
+}
+
+/* It pays where a rule's cells make few and long chains of operations. */
+static bool skews(const ovl_rule *rule) {
+    int type = rule->fields->type;
+    return rule->field_count == 1 && (type == OVL_F64 || (type == OVL_F32 && !kept_beside(rule)));
+}
+
+/* Barriers are rarer with more rows in a buffer, as long as a multiprocessor has the shared memory
+ * for all the warps that its registers allow. Buffers of one row get the longest ring that fits. */
+static void size_buffers(const ovl_rule *rule, int block_bytes, ovl_fused_layout *layout) {
+    int rows = ovl_rule_spread(rule, 1, 1) + 1, most = block_bytes / MOST_WARPS * layout->warps;
+    layout->ring = 4;
+    for (layout->buffer_rows = rows; layout->buffer_rows > 1; layout->buffer_rows--) {
+        lay_out_shared(rule, layout);
+        if (rows % layout->buffer_rows == 0 && layout->shared_bytes <= most)
+            return;
+    }
+    for (layout->ring = 8;; layout->ring /= 2) {
+        lay_out_shared(rule, layout);
+        if (layout->ring == 2 || layout->shared_bytes <= most)
+            return;
+    }
+}
+
+ovl_fused_layout ovl_fused_layout_of(const ovl_rule *rule, const ovl_sweep_config *config) {
+    int chunk = ovl_cuda_chunk(rule), spread = ovl_rule_spread(rule, 1, 1);
+    int depth = config->depth, chunks = config->lane_cells / chunk;
+    ovl_fused_layout layout = {(int)ovl_divide_up(depth, config->warp_steps),
+                               (int)ovl_round_up((int64_t)depth * rule->reach.lo[0], chunk),
+                               .skew = skews(rule)};
+    layout.strip = OVL_WARP * config->lane_cells - layout.rim -
+                   (int)ovl_round_up((int64_t)depth * rule->reach.hi[0], chunk);
+    layout.row_chunks =
+        OVL_WARP * chunks + (chunks % 2 ? 0 : 8); /* padded against bank conflicts */
+    int most_warp_lag = config->warp_steps * (rule->reach.hi[1] + layout.skew) + spread + 1;
+    layout.ghost_rows = (int)ovl_round_up(SEGMENT_ROWS + layout.warps * most_warp_lag, 8);
+    size_buffers(rule, config->shared_bytes, &layout);
+    layout.gap = (int)(BUSY_SHARE * (depth * spread + layout.warps * layout.buffer_rows +
+                                     layout.skew * (depth - layout.warps)));
+    layout.shared_bytes = (int)ovl_max(
+        layout.shared_bytes, ovl_tiled_bytes(rule, depth, OVL_LEAST_TILED, OVL_LEAST_TILED));
+    layout.registers = fused_registers(rule, config, layout.skew);
+    layout.unrolled = (int64_t)(rule->usage.cost.plain + rule->usage.cost.dear) *
+                      config->lane_cells * config->warp_steps * (spread + 1);
+    return layout;
+}
+
+bool ovl_fused_fits(const ovl_rule *rule, const ovl_sweep_config *config) {
+    int chunk = ovl_cuda_chunk(rule), chunks = config->lane_cells / chunk;
+    /* Even numbers of chunks but 2, 4 and 8 would conflict in the banks of shared memory. */
+    if (config->lane_cells % chunk || (chunks % 2 == 0 && 8 % chunks) ||
+        !ovl_single_layout_of(rule).rows)
+        return false;
+    ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
+    return layout.warps <= MOST_WARPS && 4 * layout.strip >= OVL_WARP * config->lane_cells &&
+           layout.registers <= FUSED_REGISTERS && layout.unrolled <= MOST_UNROLLED &&
+           layout.shared_bytes <= config->shared_bytes;
+}
+
+/* Fewer cells cost least, as long as three chunks are left. */
+static void step_down(const ovl_rule *rule, ovl_sweep_config *config, int warps) {
+    int chunk = ovl_cuda_chunk(rule), chunks = config->lane_cells / chunk;
+    if (chunks > 3) {
+        config->lane_cells = ((chunks - 2) | 1) * chunk;
+    } else if (config->warp_steps > 1) {
+        config->warp_steps--;
+        config->depth = (int)ovl_min(config->depth, (int64_t)warps * config->warp_steps);
+    } else if (chunks > 1) {
+        config->lane_cells -= chunk;
+    } else {
+        config->depth = 1;
+    }
+}
+
+void ovl_fused_lighten(const ovl_rule *rule, const ovl_sweep_config *config, int spilled_bytes,
+                       ovl_fit *fit) {
+    ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
+    int64_t registers = layout.registers - ovl_max(spilled_bytes / 4, LEAST_RELIEF);
+    ovl_sweep_config lighter = *config;
+    do
+        step_down(rule, &lighter, layout.warps);
+    while (lighter.depth > 1 && fused_registers(rule, &lighter, layout.skew) > registers);
+    while (lighter.depth > 1 && !ovl_fused_fits(rule, &lighter))
+        lighter.depth--;
+    fit->depth = (int)ovl_min(fit->depth, lighter.depth);
+    fit->lane_cells = fit->depth > 1 ? (int)ovl_min(fit->lane_cells, lighter.lane_cells) : 0;
+    fit->warp_steps = fit->depth > 1 ? (int)ovl_min(fit->warp_steps, lighter.warp_steps) : 0;
+}
+
+ovl_grain ovl_cuda_grain(const ovl_rule *rule, int steps) {
+    int chunk = ovl_cuda_chunk(rule);
+    int64_t start = (steps > 1 ? SECTOR_BYTES : LINE_BYTES) / ovl_rule_widest_bytes(rule);
+    return (ovl_grain){.chunk = chunk,
+                       .rows = steps > 1 ? 1 : (int)ovl_max(ovl_single_layout_of(rule).rows, 1),
+                       .start = (int)ovl_min(ovl_max(start, chunk), OVL_WARP),
+                       .least = OVL_WARP,
+                       .to_the_walls = steps > 1};
+}

@@ -1,0 +1,58 @@
+/* How the GPU's fast kernels lay a rule out in threads, registers and shared memory. It is
+ * arithmetic only. The kernels get these numbers as macros. */
+#ifndef OVL_CODEGEN_CUDA_LAYOUT_H
+#define OVL_CODEGEN_CUDA_LAYOUT_H
+
+#include "codegen/codegen.h"
+#include "device/cuda_module.h"
+
+enum {
+    OVL_SINGLE_THREADS = 128,
+    OVL_TILED_THREADS = 256,
+    OVL_RESERVED_BYTES = 1024, /* of shared memory, by the driver for each block */
+    OVL_LEAST_TILED = 4 /* cells along each side of a patch that any block must be able to take */
+};
+
+/* The cells that a thread moves at once. */
+int ovl_cuda_chunk(const ovl_rule *rule);
+
+/* Of the kernel of one step. */
+typedef struct {
+    int rows;   /* of a thread; none if even one would not fit the registers */
+    int across; /* threads side by side */
+} ovl_single_layout;
+
+ovl_single_layout ovl_single_layout_of(const ovl_rule *rule);
+
+/* Of the fused kernel. kernels/fused2d/ has the terms. */
+typedef struct {
+    int warps;
+    int rim, strip; /* columns of a block: west of those that it stores, and those */
+    int skew;
+    int gap;          /* the time that it takes to start and end a march, in rows */
+    int64_t unrolled; /* operations in its loop */
+    int registers;    /* of a thread, roughly */
+
+    /* Shared memory holds the strip, the ring's buffers, two more for each warp, and the tables. */
+    int ring, buffer_rows, row_chunks, buffer_bytes;
+    int in_buffer[OVL_MOST_FIELDS]; /* bytes from the start of a buffer */
+    int ghost_rows;
+    int ghost_tables[OVL_MOST_FIELDS]; /* bytes from the start of shared memory */
+    int shared_bytes;                  /* of a block */
+} ovl_fused_layout;
+
+ovl_fused_layout ovl_fused_layout_of(const ovl_rule *rule, const ovl_sweep_config *config);
+
+/* Whether it can be built. */
+bool ovl_fused_fits(const ovl_rule *rule, const ovl_sweep_config *config);
+
+/* Lowers *fit to a config that takes fewer registers than this one. */
+void ovl_fused_lighten(const ovl_rule *rule, const ovl_sweep_config *config, int spilled_bytes,
+                       ovl_fit *fit);
+
+/* The words that a lane fetches from others for one step of a row. */
+int ovl_fused_shuffles(const ovl_rule *rule);
+
+ovl_grain ovl_cuda_grain(const ovl_rule *rule, int steps);
+
+#endif

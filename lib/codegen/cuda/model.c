@@ -1,0 +1,228 @@
+/* A pass takes as long as its instructions or its bytes, and a little longer where the two are
+ * close. The constants were fitted on an H100. */
+#include "codegen/cuda/model.h"
+
+#include <math.h>
+
+enum {
+    MOST_DEPTH = 32,
+    LATER_REGISTERS = 240,
+    MOST_CELLS = 24,
+    MOST_WARP_STEPS = 16,
+    SCHEDULERS = 4,               /* of a multiprocessor */
+    SCHEDULER_REGISTERS = 1 << 9, /* for a lane of each of its warps */
+    TILED_RIM = 4,                /* the fastest, where the tiled kernel takes all cells */
+    SURE_OPERATIONS = 16,
+    FAST_F64_COST = 2
+};
+
+/* Cycles of a scheduler, for a row of a warp. */
+#define HAND_OVER 5.0 /* for 16 bytes of each lane, from one warp to the next */
+#define COPY 8.0      /* for a chunk of each thread, from memory and back */
+#define FIELD 45.0    /* for each beyond the first */
+#define SHUFFLE 1.5
+#define PHASE 110.0
+#define CARE 26.0       /* to set a step's ghosts */
+#define LATENCY 80.0    /* that other warps hide */
+#define TILED_CELL 60.0 /* beside the rule's own */
+
+/* Factors on those. */
+#define BESIDE_F64 0.6   /* the share that f64 arithmetic does not hide */
+#define PADDED 2.5       /* on handing over, where the rows of a buffer are padded */
+#define INTEGER_COST 2   /* of an operation, in those of f32 */
+#define LONE_WARP 1.5    /* for a warp that has a scheduler to itself */
+#define LONE_STEP 1.08   /* for a warp of one step, which gains nothing from a skew */
+#define GENERAL_ROWS 2.0 /* for a warp that takes fewer steps than it could */
+#define EVICTING                                                                                   \
+    9000.0 /* operations in a loop that double the time of blocks with one code cache */
+
+#define RIM_MISSES 0.3 /* the share of the rims that is not in the cache */
+#define BUS_SHARE 0.72 /* of the bus's rate, that a fused pass gets */
+#define CACHE_GAIN 1.7 /* where the buffers fit the cache */
+#define LAUNCH_SECONDS 6e-6
+
+/* A long text often has work that is the same for all cells. To overrate it would make passes too
+ * shallow, which costs more than too wide a rim. */
+static double rule_cycles(const ovl_rule *rule, const ovl_sweep_config *config, int f64_cost) {
+    int doubtful = (int)ovl_max(rule->usage.cost.plain - SURE_OPERATIONS, 0);
+    int operations =
+        rule->usage.cost.plain - doubtful * 2 / 3 + rule->usage.cost.dear + 2 * config->tested;
+    int cost = rule->fields->type == OVL_F32 ? 1 : INTEGER_COST;
+    return (double)ovl_max(operations, 1) * (ovl_rule_widest_bytes(rule) == 8 ? f64_cost : cost);
+}
+
+static double row_cycles(const ovl_rule *rule, const ovl_sweep_config *config, int f64_cost) {
+    ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
+    int chunks = config->lane_cells / ovl_cuda_chunk(rule);
+    double hand_over =
+        HAND_OVER * config->lane_cells * ovl_rule_cell_bytes(rule, rule->field_count) / 16;
+    double others = SHUFFLE * config->warp_steps * ovl_fused_shuffles(rule) +
+                    hand_over * (chunks % 2 ? 1 : PADDED) +
+                    COPY * rule->field_count * (double)ovl_divide_up(chunks, layout.warps) +
+                    FIELD * (rule->field_count - 1) + PHASE / layout.buffer_rows;
+    return config->warp_steps * config->lane_cells * rule_cycles(rule, config, f64_cost) +
+           others * (ovl_rule_widest_bytes(rule) == 8 ? BESIDE_F64 : 1);
+}
+
+double ovl_cuda_cost_of_care(const ovl_rule *rule, const ovl_sweep_config *config) {
+    double cycles = CARE * (double)ovl_max(ovl_rule_farthest(rule), 1) +
+                    1.5 * config->lane_cells * config->tested;
+    return 1 + config->warp_steps * cycles / row_cycles(rule, config, FAST_F64_COST);
+}
+
+/* With few rows for each, more blocks would only start more marches. */
+int ovl_cuda_slots(const ovl_fused_layout *layout, double rows, int slots, int multiprocessors) {
+    return 2 * rows < (double)slots * layout->gap ? multiprocessors : slots;
+}
+
+static double memory_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule, double read,
+                             double written) {
+    /* 250: two transfers a cycle, a thousand cycles and eight bits. */
+    double rate = BUS_SHARE * 250.0 * gpu->memory_kilohertz * gpu->bus_bits;
+    if (written * ovl_rule_buffer_bytes(rule, rule->field_count) < gpu->cache_bytes * 0.75)
+        rate *= CACHE_GAIN;
+    return (read * ovl_rule_cell_bytes(rule, rule->field_count) +
+            written * ovl_rule_cell_bytes(rule, rule->changing)) /
+           fmax(rate, 1e10);
+}
+
+static double seconds_of(const ovl_gpu_model *gpu, double cycles) {
+    return cycles / (1e3 * fmax(gpu->kilohertz, 1e5));
+}
+
+/* Of cells that the tiled kernel takes, each as often as the rim makes it. */
+static double tiled_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
+                            const ovl_sweep_config *config, double cells) {
+    double cycles = TILED_CELL + rule_cycles(rule, config, gpu->f64_cost);
+    return seconds_of(gpu, cells * config->depth * cycles /
+                               (OVL_WARP * SCHEDULERS * gpu->multiprocessors));
+}
+
+static double either(double instructions, double bytes) {
+    return pow(pow(instructions, 6) + pow(bytes, 6), 1.0 / 6);
+}
+
+static int resident_blocks(const ovl_gpu_model *gpu, const ovl_fused_layout *layout) {
+    int64_t warps = SCHEDULER_REGISTERS / ovl_round_up(layout->registers, 8) * SCHEDULERS;
+    int shared =
+        (gpu->shared_bytes + OVL_RESERVED_BYTES) / (layout->shared_bytes + OVL_RESERVED_BYTES);
+    return (int)ovl_max(ovl_min(warps / layout->warps, shared), 1);
+}
+
+static double row_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
+                          const ovl_sweep_config *config, int blocks) {
+    ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
+    double warps = (double)ovl_divide_up((int64_t)blocks * layout.warps, SCHEDULERS);
+    double cycles = row_cycles(rule, config, gpu->f64_cost) * fmax(warps, LONE_WARP) *
+                    (layout.skew && config->warp_steps == 1 ? LONE_STEP : 1) *
+                    (blocks > 1 ? 1 + (double)layout.unrolled / EVICTING : 1);
+    return seconds_of(gpu, cycles + LATENCY / warps) *
+           (config->depth % config->warp_steps ? GENERAL_ROWS : 1);
+}
+
+double ovl_cuda_row_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
+                            const ovl_sweep_config *config) {
+    ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
+    return row_seconds(gpu, rule, config, resident_blocks(gpu, &layout));
+}
+
+static double march_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
+                            const ovl_sweep_config *config, const ovl_box *tile) {
+    ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
+    double strips =
+        (double)ovl_divide_up(ovl_box_length(tile, 0) + 2L * config->lane_cells, layout.strip);
+    double height = (double)ovl_box_length(tile, 1), cells = (double)ovl_box_cells(tile);
+    double all_rows = strips * (height + layout.gap);
+    int slots =
+        ovl_cuda_slots(&layout, all_rows, resident_blocks(gpu, &layout) * gpu->multiprocessors,
+                       gpu->multiprocessors);
+    double rows = all_rows / slots;
+    double care = 1 + (ovl_cuda_cost_of_care(rule, config) - 1) * fmin(2 / strips, 1);
+    double instructions =
+        (rows + layout.gap) * care * row_seconds(gpu, rule, config, slots / gpu->multiprocessors);
+    double read = cells *
+                  (1 + RIM_MISSES * (OVL_WARP * config->lane_cells - layout.strip) / layout.strip) *
+                  (1 + ovl_rule_spread(rule, 1, config->depth) / rows);
+    double rim = (double)(ovl_box_length(tile, 0) * ovl_rule_spread(rule, 1, config->depth) +
+                          ovl_box_length(tile, 1) * ovl_rule_spread(rule, 0, config->depth));
+    return either(instructions, memory_seconds(gpu, rule, read, cells)) +
+           (rule->reflects ? tiled_seconds(gpu, rule, config, 2 * fmin(rim, cells)) : 0);
+}
+
+static double pass_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
+                           const ovl_sweep_config *config, const ovl_box *tile) {
+    double cells = (double)ovl_box_cells(tile);
+    if (config->lane_cells)
+        return LAUNCH_SECONDS + march_seconds(gpu, rule, config, tile);
+    double cycles = cells * rule_cycles(rule, config, gpu->f64_cost) /
+                    (OVL_WARP * SCHEDULERS * gpu->multiprocessors);
+    return LAUNCH_SECONDS + either(config->only_tiled ? tiled_seconds(gpu, rule, config, cells)
+                                                      : seconds_of(gpu, cycles),
+                                   memory_seconds(gpu, rule, cells, cells));
+}
+
+typedef struct {
+    const ovl_gpu_model *gpu;
+    const ovl_rule *rule;
+    const ovl_box *tile;
+    ovl_sweep_config *best; /* the fastest first */
+    int count;
+} ranking;
+
+static void rank(ranking *r, ovl_sweep_config config) {
+    config.seconds = pass_seconds(r->gpu, r->rule, &config, r->tile);
+    int place = r->count;
+    r->count += r->count < OVL_MOST_CONFIGS;
+    for (; place &&
+           config.seconds / config.depth < r->best[place - 1].seconds / r->best[place - 1].depth;
+         place--)
+        if (place < OVL_MOST_CONFIGS)
+            r->best[place] = r->best[place - 1];
+    if (place < OVL_MOST_CONFIGS)
+        r->best[place] = config;
+}
+
+/* The compiler needs a few more registers for sm_100 and later. */
+static bool can_build(const ranking *r, const ovl_sweep_config *config) {
+    return ovl_fused_fits(r->rule, config) &&
+           (r->gpu->arch < 100 ||
+            ovl_fused_layout_of(r->rule, config).registers <= LATER_REGISTERS);
+}
+
+/* Where cells or steps are given, the first that fit at or below them are taken. */
+static void rank_fused(ranking *r, const ovl_sweep_config *limit, int depth) {
+    ovl_sweep_config config = {depth, .shared_bytes = r->gpu->shared_bytes, limit->tested};
+    int chunk = ovl_cuda_chunk(r->rule), cells = limit->lane_cells, steps = limit->warp_steps;
+    int most_steps = (int)ovl_min(steps ? steps : MOST_WARP_STEPS, depth);
+    bool found = false;
+    for (config.lane_cells = (int)ovl_max(ovl_min(cells ? cells : MOST_CELLS, MOST_CELLS), chunk);
+         config.lane_cells >= chunk && !(found && cells); config.lane_cells--)
+        for (config.warp_steps = most_steps; config.warp_steps; config.warp_steps--)
+            if (can_build(r, &config)) {
+                rank(r, config);
+                found = true;
+                if (steps)
+                    break;
+            }
+}
+
+static int tiled_depth(const ranking *r, int most, bool insist) {
+    int64_t usual = ovl_max(TILED_RIM / ovl_max(ovl_rule_farthest(r->rule), 1), 1);
+    int depth = (int)ovl_min(most, insist ? MOST_DEPTH : usual);
+    while (depth > 1 &&
+           ovl_tiled_bytes(r->rule, depth, OVL_LEAST_TILED, OVL_LEAST_TILED) > r->gpu->shared_bytes)
+        depth--;
+    return depth;
+}
+
+int ovl_cuda_configs(const ovl_gpu_model *gpu, const ovl_rule *rule, const ovl_sweep_config *limit,
+                     const ovl_box *tile, bool insist, ovl_sweep_config configs[OVL_MOST_CONFIGS]) {
+    ranking r = {gpu, rule, tile, configs};
+    for (int depth = (int)ovl_min(limit->depth, MOST_DEPTH);
+         depth > 1 && !limit->only_tiled && !(insist && r.count); depth--)
+        rank_fused(&r, limit, depth);
+    if (!r.count || !insist)
+        rank(&r, (ovl_sweep_config){limit->only_tiled ? tiled_depth(&r, limit->depth, insist) : 1,
+                                    .tested = limit->tested, limit->only_tiled});
+    return r.count;
+}

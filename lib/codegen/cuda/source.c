@@ -1,0 +1,65 @@
+#include "codegen/cuda/source.h"
+
+#include "kernels/embedded.h"
+
+int ovl_cuda_programs(const ovl_rule *rule, const ovl_sweep_config *config) {
+    if (config->only_tiled || !ovl_single_layout_of(rule).rows)
+        return 1;
+    return 1 + (1 + config->tested) * (config->depth > 1 && !config->no_fused ? 2 : 1);
+}
+
+ovl_cuda_program ovl_cuda_program_of(const ovl_sweep_config *config, int program) {
+    int each = 1 + config->tested;
+    bool tested = (program + 1) % each;
+    if (!program)
+        return (ovl_cuda_program){OVL_NO_FAST_SWEEP, false, "ovl_tiled", OVL_TILED_THREADS};
+    if (program <= each)
+        return (ovl_cuda_program){OVL_SINGLE_SWEEP, tested,
+                                  tested ? "ovl_single_tested" : "ovl_single", OVL_SINGLE_THREADS};
+    return (ovl_cuda_program){OVL_FUSED_SWEEP, tested, tested ? "ovl_fused_tested" : "ovl_fused",
+                              OVL_WARP * (int)ovl_divide_up(config->depth, config->warp_steps)};
+}
+
+static ovl_status write_single(const ovl_rule *rule, ovl_blob *source) {
+    ovl_single_layout layout = ovl_single_layout_of(rule);
+    return ovl_blob_append(
+        source, "#define OVL_SINGLE\n#define OVL_SINGLE_ROWS %d\n#define OVL_SINGLE_ACROSS %d\n%s",
+        layout.rows, layout.across, ovl_embedded_single);
+}
+
+static ovl_status write_offsets(const char *name, const int *offsets, int count, ovl_blob *source) {
+    OVL_TRY(ovl_blob_append(source, "#define %s {", name));
+    for (int f = 0; f < count; f++)
+        OVL_TRY(ovl_blob_append(source, "%d, ", offsets[f]));
+    return ovl_blob_append(source, "}\n");
+}
+
+static ovl_status write_fused(const ovl_rule *rule, const ovl_sweep_config *config,
+                              ovl_blob *source) {
+    ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
+    OVL_TRY(write_offsets("OVL_IN_BUFFER", layout.in_buffer, rule->field_count, source));
+    OVL_TRY(write_offsets("OVL_GHOST_TABLES", layout.ghost_tables, rule->field_count, source));
+    return ovl_blob_append(
+        source,
+        "#define OVL_FUSED\n#define OVL_DEPTH %d\n#define OVL_LANE_CELLS %d\n"
+        "#define OVL_WARP_STEPS %d\n#define OVL_RIM %d\n#define OVL_STRIP %d\n#define OVL_SKEW %d\n"
+        "#define OVL_RING %d\n#define OVL_BUFFER_ROWS %d\n#define OVL_ROW_CHUNKS %d\n"
+        "#define OVL_BUFFER_BYTES %d\n#define OVL_GHOST_ROWS %d\n%s",
+        config->depth, config->lane_cells, config->warp_steps, layout.rim, layout.strip,
+        layout.skew, layout.ring, layout.buffer_rows, layout.row_chunks, layout.buffer_bytes,
+        layout.ghost_rows, ovl_embedded_fused);
+}
+
+ovl_status ovl_cuda_write(const ovl_rule *rule, const ovl_sweep_config *config, int program,
+                          ovl_blob *source) {
+    ovl_cuda_program it = ovl_cuda_program_of(config, program);
+    OVL_TRY(ovl_blob_append(source,
+                            "#define OVL_KERNEL %s\n#define OVL_THREADS %d\n#define OVL_TESTED %d\n"
+                            "#define OVL_CHUNK %d\n%s%s",
+                            it.name, it.threads, it.tested, ovl_cuda_chunk(rule), ovl_embedded_gpu,
+                            ovl_embedded_tiled));
+    OVL_TRY(it.sweep == OVL_SINGLE_SWEEP  ? write_single(rule, source)
+            : it.sweep == OVL_FUSED_SWEEP ? write_fused(rule, config, source)
+                                          : ovl_blob_append(source, "%s", ovl_embedded_residual));
+    return ovl_blob_append(source, "%s", ovl_embedded_entry);
+}

@@ -1,0 +1,24 @@
+/* The programs of a rule on the GPU, each of one kernel, and their part of the source. */
+#ifndef OVL_CODEGEN_CUDA_SOURCE_H
+#define OVL_CODEGEN_CUDA_SOURCE_H
+
+#include "codegen/cuda/layout.h"
+
+/* The fast sweep that a kernel has beside the tiled one. */
+typedef enum { OVL_NO_FAST_SWEEP, OVL_SINGLE_SWEEP, OVL_FUSED_SWEEP } ovl_fast_sweep;
+
+typedef struct {
+    ovl_fast_sweep sweep;
+    bool tested;
+    const char *name;
+    int threads;
+} ovl_cuda_program;
+
+ovl_cuda_program ovl_cuda_program_of(const ovl_sweep_config *config, int program);
+
+/* As in ovl_codegen. */
+int ovl_cuda_programs(const ovl_rule *rule, const ovl_sweep_config *config);
+ovl_status ovl_cuda_write(const ovl_rule *rule, const ovl_sweep_config *config, int program,
+                          ovl_blob *source);
+
+#endif

@@ -1,0 +1,58 @@
+/* How a launch is shared between a fast kernel and the tiled one, and the latter's patches. */
+#include "codegen/codegen.h"
+
+#include <math.h>
+
+enum {
+    WIDEST_TILED = 1024, /* the GPU's division by a patch's width is exact well past this */
+    ROW_COST = 16        /* in cells: long rows load and vectorise better */
+};
+
+int ovl_sweep_divide(const ovl_sweep_config *config, const ovl_sweep *sweep, ovl_grain grain,
+                     ovl_box *box, ovl_box layers[OVL_SIDES]) {
+    ovl_box fast = ovl_box_clip(*box, &sweep->fast_region);
+    bool open_west = fast.lo[0] == box->lo[0] && fast.lo[0] <= 0; /* no cell is made beyond it */
+    bool open_east = fast.hi[0] == box->hi[0] && fast.hi[0] >= sweep->pass.size[0];
+    if (!(grain.to_the_walls && open_west))
+        fast.lo[0] = ovl_round_down(fast.lo[0] + grain.start - 1, grain.start);
+    if (!(grain.to_the_walls && open_east))
+        fast.hi[0] = ovl_round_down(fast.hi[0], grain.chunk);
+    fast.hi[1] -= ovl_box_length(&fast, 1) % grain.rows;
+    if (config->only_tiled || ovl_box_length(&fast, 0) < grain.least || !ovl_box_cells(&fast)) {
+        layers[0] = *box;
+        box->hi[0] = box->lo[0];
+        return 1;
+    }
+    ovl_sides widths = {0};
+    for (int a = 0; a < 2; a++) {
+        widths.lo[a] = (int)(fast.lo[a] - box->lo[a]);
+        widths.hi[a] = (int)(box->hi[a] - fast.hi[a]);
+    }
+    return ovl_box_peel(box, &widths, layers);
+}
+
+int64_t ovl_tiled_bytes(const ovl_rule *rule, int steps, int64_t columns, int64_t rows) {
+    return OVL_COPY_CELLS(columns + ovl_rule_spread(rule, 0, steps),
+                          rows + ovl_rule_spread(rule, 1, steps)) *
+           ovl_rule_buffer_bytes(rule, rule->field_count);
+}
+
+/* The length of equal pieces, none longer than `most`. */
+static int piece_of(int64_t length, int64_t most) {
+    int64_t pieces = ovl_divide_up(length, ovl_max(most, 1));
+    return (int)ovl_divide_up(length, ovl_max(pieces, 1));
+}
+
+/* Least is repeated where the sides are in the ratio of the spreads. A thin box leaves more room
+ * for the other side. */
+void ovl_tiled_size(const ovl_rule *rule, int steps, const ovl_box *box, int64_t bytes,
+                    int size[2]) {
+    int64_t cells = ovl_round_down(bytes / ovl_rule_buffer_bytes(rule, rule->field_count),
+                                   OVL_COPY_CELLS(1, 1));
+    int64_t wider = ovl_rule_spread(rule, 0, steps), taller = ovl_rule_spread(rule, 1, steps);
+    int64_t width = ovl_min(ovl_box_length(box, 0), WIDEST_TILED), height = ovl_box_length(box, 1);
+    int64_t span = (int64_t)sqrt((double)(cells * (wider + ROW_COST)) / (double)(taller + 1));
+    span = ovl_min(ovl_max(span, cells / (height + taller)), cells / (1 + taller));
+    size[0] = piece_of(ovl_box_length(box, 0), ovl_min(span - wider, width));
+    size[1] = piece_of(height, cells / (size[0] + wider) - taller);
+}

@@ -1,0 +1,41 @@
+/* Kernels that were compiled at run time, on a CUDA device. */
+#ifndef OVL_DEVICE_CUDA_MODULE_H
+#define OVL_DEVICE_CUDA_MODULE_H
+
+#include "device/device.h"
+
+enum { OVL_WARP = 32 };
+
+/* As the driver reports it. */
+typedef struct {
+    int multiprocessors;
+    int shared_bytes; /* the most that a block can have */
+    int kilohertz, memory_kilohertz, bus_bits;
+    int cache_bytes;
+    int f64_cost; /* the time of an operation, in those of f32 */
+    int arch;     /* 90 for sm_90 */
+} ovl_gpu_model;
+
+const ovl_gpu_model *ovl_cuda_gpu(const ovl_device *device);
+
+/* From a cubin or PTX. Unload accepts null. */
+ovl_status ovl_cuda_module_load(ovl_device *device, const void *code, void **module);
+void ovl_cuda_module_unload(ovl_device *device, void *module);
+
+typedef struct {
+    void *function;
+    int registers, stack_bytes; /* of a thread */
+} ovl_cuda_kernel;
+
+/* The kernel may then be given all of a block's shared memory. */
+ovl_status ovl_cuda_kernel_find(ovl_device *device, void *module, const char *name,
+                                ovl_cuda_kernel *kernel);
+
+/* How many of its blocks a multiprocessor runs at once. */
+ovl_status ovl_cuda_kernel_resident(const ovl_cuda_kernel *kernel, int threads, int shared_bytes,
+                                    int *blocks);
+
+ovl_status ovl_cuda_kernel_launch(ovl_device *device, const ovl_cuda_kernel *kernel, int64_t blocks,
+                                  int threads, int shared_bytes, void **arguments, void *stream);
+
+#endif

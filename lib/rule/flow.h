@@ -1,0 +1,61 @@
+/* Goes through a syntax tree as a run would, with what the text alone tells of each value. It
+ * follows both ways of a branch that the text does not decide, and takes a loop turn by turn while
+ * it knows its counter. That finds the locals that are read before they are set. Followed into the
+ * prelude's functions too, it finds the cells that a rule reads, and what a cell costs. */
+#ifndef OVL_RULE_FLOW_H
+#define OVL_RULE_FLOW_H
+
+#include "rule/values.h"
+
+enum { OVL_MOST_SLOTS = 1024, OVL_DEEPEST_FLOW = 2000 };
+
+/* A scalar local, or an element of a local array. */
+typedef struct {
+    ovl_variable *variable;
+    bool set;
+    ovl_value value;
+} ovl_slot;
+
+typedef struct ovl_construct ovl_construct;
+
+typedef struct {
+    ovl_parser *parser;
+    ovl_usage *usage; /* null if it only checks the locals */
+    int uniform_cost; /* of what is the same for all cells of a step */
+    ovl_slot slots[OVL_MOST_SLOTS];
+    int count;
+    int untracked; /* variables that have lost their slots */
+    bool reached;  /* some path leads here */
+    ovl_construct *to_break, *to_continue, *to_choose, *to_return;
+    int depth;
+    long work;
+    bool lost;
+} ovl_flow;
+
+/* ---- flow.c ---- */
+
+/* Accepts null. */
+ovl_value ovl_flow_run(ovl_flow *f, const ovl_node *node);
+
+/* ---- locals.c ---- */
+
+/* Gives a variable its slots, and its first value unless that is null. */
+void ovl_local_declare(ovl_flow *f, ovl_variable *variable, const ovl_value *first);
+
+/* For a node that is a variable, an element or a member; one that takes an address; and one that
+ * assigns. */
+ovl_value ovl_local_read(ovl_flow *f, const ovl_node *node);
+ovl_value ovl_local_address(ovl_flow *f, const ovl_node *node);
+ovl_value ovl_local_assign(ovl_flow *f, const ovl_node *node);
+
+/* ---- usage.c: these do nothing where no path leads, or if there is no usage ---- */
+
+/* Counts an operation on these operands. Returns its result. */
+ovl_value ovl_usage_operate(ovl_flow *f, const ovl_node *node, ovl_value a, ovl_value b);
+void ovl_usage_count(ovl_flow *f, const ovl_node *node, char changes);
+
+/* For a call of a field, and of a maths function. Both run the arguments. */
+ovl_value ovl_usage_read(ovl_flow *f, const ovl_node *call);
+ovl_value ovl_usage_call(ovl_flow *f, const ovl_node *call);
+
+#endif

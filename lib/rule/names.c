@@ -1,0 +1,146 @@
+/* The names that a rule is given: its fields and its numbers. */
+#include "core/arithmetic.h"
+#include "grid/storage.h"
+#include "kernels/embedded.h"
+#include "rule/spec.h"
+#include "rule/tokens.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static bool is_reserved(const char *name) {
+    static const char words[] =
+        " real x y nx ny step int8_t uint8_t int16_t uint16_t int32_t uint32_t int64_t uint64_t "
+        "auto break case char const continue default defined do double else enum extern float for "
+        "goto if inline int long register return short signed sizeof static struct switch typedef "
+        "union unsigned void volatile while constexpr decltype ";
+    char word[sizeof(ovl_name) + 16], function[sizeof word], macro[sizeof word];
+    snprintf(word, sizeof word, " %s ", name);
+    snprintf(function, sizeof function, "#define %s(", name);
+    snprintf(macro, sizeof macro, "#define %s ", name);
+    return strstr(words, word) || strstr(ovl_embedded_cell, function) ||
+           strstr(ovl_embedded_cell, macro);
+}
+
+static bool is_next_of(const char *name, const char *evolving) {
+    return ovl_token_is((ovl_token){name, name + strlen(name)}, evolving, "_next");
+}
+
+static bool clashes(const char *name, int role, const char *other, int other_role) {
+    return strcmp(name, other) == 0 || (other_role == OVL_EVOLVES && is_next_of(name, other)) ||
+           (role == OVL_EVOLVES && is_next_of(other, name));
+}
+
+static ovl_status check_free(const ovl_rule_spec *spec, const char *name, int role) {
+    for (int f = 0; f < spec->field_count; f++)
+        OVL_REQUIRE(!clashes(name, role, spec->fields[f].name, spec->fields[f].role),
+                    "the name %s is taken already, by the field %s", name, spec->fields[f].name);
+    for (int n = 0; n < spec->number_count; n++)
+        OVL_REQUIRE(!clashes(name, role, spec->numbers[n].name, OVL_IS_INPUT),
+                    "the name %s is taken already, by the number %s", name, spec->numbers[n].name);
+    return OVL_OK;
+}
+
+static ovl_status check_name(const ovl_rule_spec *spec, const char *name, int role) {
+    OVL_NOT_NULL(name);
+    ovl_token token = ovl_token_at(name);
+    OVL_REQUIRE(token.start == name && ovl_token_is_word(token) && !*token.end &&
+                    token.end - name <= OVL_LONGEST_NAME && *name != '_' &&
+                    strncmp(name, "ovl_", 4) != 0 && strncmp(name, "OVL_", 4) != 0,
+                "`name` must be a C identifier of at most %d characters that does not start with "
+                "ovl_, OVL_ or _",
+                OVL_LONGEST_NAME);
+    OVL_REQUIRE(!is_reserved(name), "`name` is %s, which has a meaning in every rule", name);
+    return check_free(spec, name, role);
+}
+
+static int find_evolving(const ovl_rule_spec *spec, const char *name) {
+    for (int f = 0; f < spec->field_count; f++)
+        if (spec->fields[f].role == OVL_EVOLVES && strcmp(spec->fields[f].name, name) == 0)
+            return f;
+    return -1;
+}
+
+ovl_status ovl_spec_find_evolving(const ovl_rule_spec *spec, const char *name, int *field) {
+    OVL_NOT_NULL(name);
+    *field = find_evolving(spec, name);
+    OVL_REQUIRE(*field >= 0, "`name` is %.*s, which is not an evolving field of this stencil",
+                OVL_LONGEST_NAME, name);
+    return OVL_OK;
+}
+
+ovl_status ovl_spec_check_field(const ovl_rule_spec *spec, const char *name, int role,
+                                ovl_type type) {
+    OVL_REQUIRE(spec->field_count < OVL_MOST_FIELDS, "a rule has at most %d fields",
+                OVL_MOST_FIELDS);
+    OVL_REQUIRE(type != OVL_BYTES, "`field` holds no numbers, so a rule cannot read it");
+    if (role != OVL_REMEMBERS)
+        return check_name(spec, name, role);
+    int source;
+    OVL_TRY(ovl_spec_find_evolving(spec, name, &source));
+    ovl_type theirs = spec->fields[source].type;
+    OVL_REQUIRE(type == theirs, "`field` is %s, but %s is %s", ovl_type_name(type), name,
+                ovl_type_name(theirs));
+    ovl_name previous;
+    snprintf(previous, sizeof previous, "%s_prev", name);
+    return check_free(spec, previous, role);
+}
+
+int ovl_spec_add_field(ovl_rule_spec *spec, const char *name, int role, ovl_type type) {
+    int f = spec->field_count++;
+    for (; role != OVL_IS_INPUT && f > spec->changing; f--)
+        spec->fields[f] = spec->fields[f - 1];
+    spec->changing += role != OVL_IS_INPUT;
+    bool remembers = role == OVL_REMEMBERS;
+    ovl_rule_field *field = &spec->fields[f];
+    *field = (ovl_rule_field){"", role, type, ovl_type_bytes(type)};
+    field->source = remembers ? find_evolving(spec, name) : 0;
+    snprintf(field->name, sizeof field->name, "%s%s", name, remembers ? "_prev" : "");
+    return f;
+}
+
+const char *ovl_number_type_name(ovl_type type) {
+    return type == OVL_INTEGER ? "an integer" : ovl_type_name(type);
+}
+
+static ovl_status give_value(ovl_number *number, double value) {
+    double most = number->wide ? 0x1p53 - 1 : number->type == OVL_U8 ? UINT8_MAX : INT32_MAX;
+    double least = number->type == OVL_U8 ? 0 : -most - (number->type == OVL_I32);
+    OVL_REQUIRE(number->type == OVL_F64 || number->type == OVL_F32 ||
+                    (value == floor(value) && value >= least && value <= most),
+                "`value` is %g, but %s is %s and takes whole numbers from %.0f to %.0f%s", value,
+                number->name, ovl_number_type_name(number->type), least, most,
+                number->type == OVL_INTEGER ? "; make it a float when the stencil is created" : "");
+    OVL_REQUIRE(
+        number->type != OVL_F32 || ovl_f32_holds(value),
+        "`value` is %g, but %s is f32, in which that is %s; scale the problem, or make it f64",
+        value, number->name, fabs(value) < 1 ? "0" : "infinite");
+    number->value = number->type == OVL_F32 ? (float)value : value;
+    return OVL_OK;
+}
+
+ovl_status ovl_spec_make_number(const ovl_rule_spec *spec, const char *name, ovl_type type,
+                                double value, ovl_number *number) {
+    OVL_REQUIRE(spec->number_count < OVL_MOST_NUMBERS,
+                "a rule has at most %d constants and parameters", OVL_MOST_NUMBERS);
+    OVL_REQUIRE((unsigned)type < OVL_BYTES || type == OVL_INTEGER,
+                "`type` must be OVL_F64, OVL_F32, OVL_I32, OVL_U8 or OVL_INTEGER");
+    OVL_TRY(check_name(spec, name, OVL_IS_INPUT));
+    *number = (ovl_number){.type = type, .wide = type == OVL_INTEGER && fabs(value) > INT32_MAX};
+    snprintf(number->name, sizeof number->name, "%s", name);
+    return give_value(number, value);
+}
+
+ovl_status ovl_spec_set_parameter(ovl_rule_spec *spec, const char *name, double value) {
+    OVL_NOT_NULL(name);
+    for (ovl_number *number = spec->numbers; number < spec->numbers + spec->number_count;
+         number++) {
+        if (strcmp(number->name, name) != 0)
+            continue;
+        OVL_REQUIRE(!number->constant, "%s is a constant; make it a parameter to change it", name);
+        return give_value(number, value);
+    }
+    return OVL_FAIL(OVL_ERR_ARGUMENT, "`name` is %.*s, which is not a parameter of this stencil",
+                    OVL_LONGEST_NAME, name);
+}

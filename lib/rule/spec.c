@@ -1,0 +1,132 @@
+/* What a rule is given: its texts, or a table of weights that stands for one. */
+#include "rule/spec.h"
+
+#include "core/arithmetic.h"
+#include "core/hash.h"
+#include "rule/tokens.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+int ovl_spec_weight_count(const ovl_rule_spec *spec) {
+    const ovl_sides *reach = &spec->reach;
+    return (reach->lo[0] + 1 + reach->hi[0]) * (reach->lo[1] + 1 + reach->hi[1]);
+}
+
+/* Scanning looks ahead to the end of each bracket, so its time grows with their depth. */
+static ovl_status check_brackets(const char *text, const char *name) {
+    int depth = 0;
+    for (ovl_token token = ovl_token_at(text); *token.start; token = ovl_token_at(token.end)) {
+        depth += (*token.start == '(') - (*token.start == ')' && depth);
+        OVL_REQUIRE(depth <= OVL_DEEPEST_BRACKETS, "`%s` nests brackets more than %d deep", name,
+                    OVL_DEEPEST_BRACKETS);
+    }
+    return OVL_OK;
+}
+
+static ovl_status copy_text(const char *given, const char *name, char **copy) {
+    OVL_REQUIRE(strnlen(given, OVL_LONGEST_RULE + 1) <= OVL_LONGEST_RULE,
+                "`%s` is longer than %d bytes", name, OVL_LONGEST_RULE);
+    OVL_TRY(check_brackets(given, name));
+    *copy = strdup(given);
+    return OVL_ALLOCATED(*copy);
+}
+
+static ovl_status copy_weights(ovl_rule_spec *spec, const double *given) {
+    int count = ovl_spec_weight_count(spec);
+    spec->weights = calloc(count, sizeof *spec->weights);
+    OVL_TRY(OVL_ALLOCATED(spec->weights));
+    double largest = 0;
+    for (int i = 0; i < count; i++)
+        largest = fmax(largest, fabs(given[i]));
+    for (int i = 0; i < count; i++) {
+        spec->weights[i] = spec->real == OVL_F32 ? (float)given[i] : given[i];
+        OVL_REQUIRE(isfinite(spec->weights[i]), "`weights[%d]` is %g, which is not finite in %s", i,
+                    given[i], ovl_type_name(spec->real));
+        bool counts = fabs(given[i]) >= largest * 0x1p-24; /* unlike a Gaussian's far tail */
+        OVL_REQUIRE(spec->real == OVL_F64 || !counts || ovl_f32_holds(given[i]),
+                    "`weights[%d]` is %g, which is 0 in f32; scale the weights, or make `real` f64",
+                    i, given[i]);
+    }
+    return OVL_OK;
+}
+
+/* Semicolons count only once something follows them. */
+static uint64_t hash_text(uint64_t hash, const char *text) {
+    uint64_t so_far = hash;
+    for (ovl_token token = ovl_token_at(text); *token.start; token = ovl_token_at(token.end)) {
+        so_far = ovl_hash_bytes(so_far, token.start, token.end - token.start);
+        hash = *token.start == ';' ? hash : so_far;
+    }
+    return ovl_hash_mix(hash);
+}
+
+/* Checkpoints store it, so it never changes. */
+static uint64_t fingerprint_of(const ovl_rule_spec *spec) {
+    uint64_t hash = hash_text(spec->real, spec->prelude);
+    if (!spec->weights)
+        return hash_text(hash, spec->text);
+    const double *weight = spec->weights;
+    for (int dy = -spec->reach.lo[1]; dy <= spec->reach.hi[1]; dy++) {
+        for (int dx = -spec->reach.lo[0]; dx <= spec->reach.hi[0]; dx++, weight++) {
+            uint64_t bits;
+            memcpy(&bits, weight, sizeof bits);
+            if (*weight != 0)
+                hash = ovl_hash_mix(ovl_hash_mix(ovl_hash_mix(hash + bits) + dx) + dy);
+        }
+    }
+    return hash;
+}
+
+ovl_status ovl_spec_configure(ovl_rule_spec *spec, const ovl_stencil_config *config) {
+    OVL_REQUIRE(config->rule || config->weights, "`rule` is null, and so is `weights`");
+    OVL_REQUIRE(!config->rule || !config->weights, "give `rule` or `weights`, not both");
+    OVL_REQUIRE(config->real == OVL_F64 || config->real == OVL_F32,
+                "`real` must be OVL_F64 or OVL_F32");
+    spec->real = config->real;
+    for (int a = 0; a < 2; a++) {
+        int lo = spec->reach.lo[a] = config->reach.lo[a];
+        int hi = spec->reach.hi[a] = config->reach.hi[a];
+        OVL_REQUIRE(ovl_min(lo, hi) >= 0 && ovl_max(lo, hi) <= OVL_MOST_REACH,
+                    "`reach` must be between 0 and %d on each side", OVL_MOST_REACH);
+        spec->reach_given |= lo || hi || config->weights;
+    }
+    for (int a = 0; a < 2 && !spec->reach_given; a++)
+        spec->reach.lo[a] = spec->reach.hi[a] = OVL_MOST_REACH;
+    OVL_TRY(copy_text(config->prelude ? config->prelude : "", "prelude", &spec->prelude));
+    OVL_TRY(config->rule ? copy_text(config->rule, "rule", &spec->text)
+                         : copy_weights(spec, config->weights));
+    spec->fingerprint = fingerprint_of(spec);
+    return OVL_OK;
+}
+
+void ovl_spec_free(ovl_rule_spec *spec) {
+    free(spec->text);
+    free(spec->prelude);
+    free(spec->weights);
+}
+
+/* A fused multiply-add halves the arithmetic, and rounds less. */
+static ovl_status write_term(const ovl_rule_spec *spec, double weight, int dx, int dy,
+                             ovl_blob *text) {
+    ovl_literal w = ovl_literal_of(weight);
+    const char *name = spec->fields[0].name;
+    if (text->bytes)
+        return ovl_blob_append(text, "ovl_total = fma(%s, %s(%d, %d), ovl_total);\n", w.text, name,
+                               dx, dy);
+    bool wide = spec->real == OVL_F64 || spec->fields[0].type == OVL_F64;
+    return ovl_blob_append(text, "%s ovl_total = %s * %s(%d, %d);\n", wide ? "double" : "float",
+                           w.text, name, dx, dy);
+}
+
+ovl_status ovl_spec_write_weights(const ovl_rule_spec *spec, ovl_blob *text) {
+    OVL_REQUIRE(spec->field_count == 1, "`weights` go with one evolving field and no other");
+    const double *weight = spec->weights;
+    for (int dy = -spec->reach.lo[1]; dy <= spec->reach.hi[1]; dy++)
+        for (int dx = -spec->reach.lo[0]; dx <= spec->reach.hi[0]; dx++, weight++)
+            if (*weight != 0)
+                OVL_TRY(write_term(spec, *weight, dx, dy, text));
+    return ovl_blob_append(text, "%s_next = %s;", spec->fields->name,
+                           text->bytes ? "ovl_total" : "0");
+}

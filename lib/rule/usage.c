@@ -1,0 +1,72 @@
+/* Notes the reads and the operations that a flow meets. */
+#include "rule/flow.h"
+
+enum { MOST_COST = 1 << 20 };
+
+/* About the instructions of each on a GPU. In f64 they take twice as many. */
+static const struct {
+    const char *names;
+    int cost;
+} dear[] = {{" / /= % %= sqrt ", 10},
+            {" exp exp2 hypot ", 12},
+            {" expm1 log log2 log10 log1p cbrt sin cos tan asin acos atan sinh cosh tanh erf ", 24},
+            {" erfc atan2 fmod pow ", 48}};
+
+void ovl_usage_count(ovl_flow *f, const ovl_node *node, char changes) {
+    if (!f->usage || !f->reached || changes == OVL_CONSTANT)
+        return;
+    int cost = 0;
+    for (int i = 0; i < OVL_COUNT(dear); i++)
+        cost += ovl_lexeme_among(node->sign, dear[i].names) * dear[i].cost;
+    bool by_constant = node->b && node->b->is.known && ovl_number_is_integer(&node->is);
+    int *total = changes == OVL_UNIFORM ? &f->uniform_cost
+                 : cost && !by_constant ? &f->usage->cost.dear
+                                        : &f->usage->cost.plain;
+    if (total == &f->usage->cost.dear)
+        cost *= f->parser->spec->real == OVL_F64 ? 2 : 1;
+    else
+        cost = cost ? OVL_CALL_COST : 1;
+    *total = (int)ovl_min(*total + cost, MOST_COST);
+}
+
+ovl_value ovl_usage_operate(ovl_flow *f, const ovl_node *node, ovl_value a, ovl_value b) {
+    ovl_value result = ovl_value_binary(node, a, b);
+    ovl_usage_count(f, node, result.changes);
+    return result;
+}
+
+ovl_value ovl_usage_read(ovl_flow *f, const ovl_node *call) {
+    const ovl_sides *limit = &f->parser->spec->reach;
+    ovl_box offsets = ovl_offsets_within(limit);
+    bool computed = false, unknown = false;
+    int a = 0;
+    for (const ovl_node *argument = call->a; argument; argument = argument->next, a++) {
+        ovl_value offset = ovl_flow_run(f, argument);
+        computed |= !argument->is.known;
+        unknown |= !offset.bounded;
+        if (offset.bounded && a < OVL_AXES) {
+            offsets.lo[a] = offset.least;
+            offsets.hi[a] = offset.most + 1LL;
+        }
+    }
+    if (f->usage && f->reached) {
+        f->usage->computes_offsets |= computed;
+        f->usage->fills_reach |= unknown;
+        ovl_footprint_add(&f->usage->reads[call->variable->field], offsets, limit);
+    }
+    return (ovl_value){OVL_VARYING};
+}
+
+ovl_value ovl_usage_call(ovl_flow *f, const ovl_node *call) {
+    ovl_value first = ovl_flow_run(f, call->a), result = {call->a ? first.changes : (char)0};
+    for (const ovl_node *other = call->a ? call->a->next : NULL; other; other = other->next)
+        result.changes = ovl_value_changes(result, ovl_flow_run(f, other));
+    if (call->variable || call->b) /* a function of the user's that is not followed */
+        result.changes = OVL_VARYING;
+    else if (first.bounded && ovl_lexeme_is(call->first, "abs"))
+        result = ovl_value_between(ovl_max(ovl_max(first.least, -first.most), 0),
+                                   ovl_max(-first.least, first.most), first.changes);
+    ovl_flow_run(f, call->b);
+    ovl_usage_count(f, call, result.changes);
+    return result;
+}

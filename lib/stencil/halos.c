@@ -1,0 +1,123 @@
+/* The halos that a round needs, and margins for them in the fields. */
+#include "field/budget.h"
+#include "stencil/stencil.h"
+
+/* A round of several steps takes all fields over the same cone. */
+static ovl_sides halo_of(const ovl_stencil *stencil, int f) {
+    int steps = stencil->build.exchange.interval * stencil->build.config.depth;
+    ovl_sides halo = steps > 1 ? stencil->rule->reach : stencil->rule->needs[f];
+    for (int a = 0; a < OVL_AXES; a++) {
+        halo.lo[a] *= steps;
+        halo.hi[a] *= steps;
+    }
+    return halo;
+}
+
+/* Two time levels get the same margin, so that they can trade arrays. Sweeps read whole chunks. */
+static ovl_sides margin_for(const ovl_stencil *stencil, int f) {
+    ovl_sides margin =
+        halo_of(stencil,
+                stencil->spec.fields[f].role == OVL_REMEMBERS ? stencil->spec.fields[f].source : f);
+    margin = ovl_sides_max(margin, &stencil->plan.halos[f]);
+    int chunk = stencil->codegen->grain(stencil->rule, 1).chunk;
+    margin.lo[0] = (int)ovl_round_up(margin.lo[0], chunk);
+    margin.hi[0] = (int)ovl_round_up(margin.hi[0], chunk);
+    return margin;
+}
+
+static bool holds(const ovl_stencil *stencil, const ovl_field *field) {
+    for (int f = 0; f < stencil->spec.field_count; f++)
+        if (stencil->fields[f] == field)
+            return true;
+    return false;
+}
+
+static ovl_status add_spares(ovl_stencil *stencil) {
+    for (int f = 0; f < stencil->spec.changing; f++)
+        OVL_TRY(ovl_field_add_spare(stencil->fields[f]));
+    return OVL_OK;
+}
+
+/* The halos that hold a field that moves are made anew, and so are the graphs that hold those. */
+static ovl_status move(ovl_field *field, const ovl_sides *margin) {
+    ovl_context *context = field->grid->context;
+    for (ovl_stencil *other = context->stencils; other; other = other->next)
+        if (holds(other, field))
+            ovl_graphs_drop(other);
+    ovl_status status = ovl_group_agree(&context->world, ovl_field_deepen(field, margin));
+    if (!status)
+        field->asked_margin = *margin;
+    else
+        field->uneven = true;
+    ovl_status followed = ovl_halo_follow(field);
+    for (ovl_stencil *other = context->stencils; other; other = other->next) {
+        if (!other->planned || other->lost || !holds(other, field))
+            continue;
+        if (!followed)
+            followed = ovl_group_agree(&context->world, add_spares(other));
+        if (!followed)
+            followed = ovl_group_agree(&context->world, ovl_graphs_capture(other));
+        other->lost = followed;
+    }
+    return status ? status : followed;
+}
+
+/* Whether a field's field must move on any rank, and with what margin. */
+static bool must_move(const ovl_stencil *stencil, int f, ovl_sides *margin) {
+    const ovl_field *field = stencil->fields[f];
+    *margin = ovl_sides_max(margin_for(stencil, f), &field->asked_margin);
+    bool grows = false;
+    for (int side = 0; side < 4; side++)
+        grows |= ovl_split_has_seams(&stencil->grid->split, side / 2) &&
+                 ovl_on_side(margin, side) > ovl_on_side(&field->asked_margin, side);
+    return grows && !stencil->in_place[f];
+}
+
+/* A field's two frames, its messages both ways, and its probes' records. */
+static double extra_bytes(const ovl_stencil *stencil, int f) {
+    const ovl_grid *grid = stencil->grid;
+    const ovl_context *context = grid->context;
+    bool on_device = ovl_context_sends_from_device(context);
+    ovl_sides sent = ovl_grid_seams(grid, &stencil->plan.halos[f]);
+    for (int a = 0; a < 2; a++)
+        if (!on_device || !ovl_grid_sends_along(grid, a))
+            sent.lo[a] = sent.hi[a] = 0;
+    ovl_box all = ovl_box_grow(ovl_field_owned(stencil->fields[f], context->world.rank), &sent);
+    int64_t around = ovl_box_cells(&all) - ovl_box_cells(&grid->tile);
+    return 2 * (double)around * stencil->fields[f]->element_bytes +
+           (double)ovl_probes_bytes(stencil, f);
+}
+
+/* The most that the plan adds at any time. A field that moves holds both arrays for a moment. */
+static double plan_bytes(const ovl_stencil *stencil) {
+    double moved = 0, peak = 0, later = 0;
+    for (int f = 0; f < stencil->spec.field_count; f++) {
+        const ovl_field *field = stencil->fields[f];
+        double array = (double)field->storage.bytes, spare = (double)field->buffers[1].bytes;
+        ovl_sides margin;
+        ovl_storage deeper;
+        if (must_move(stencil, f, &margin) && ovl_field_would_move(field, &margin, &deeper)) {
+            moved += (double)deeper.bytes - spare;
+            peak = fmax(peak, moved);
+            moved -= array;
+            array = (double)deeper.bytes;
+            spare = 0;
+        }
+        later += (f < stencil->spec.changing ? array - spare : 0) + extra_bytes(stencil, f);
+    }
+    return fmax(peak, moved + later);
+}
+
+ovl_status ovl_halos_size(ovl_stencil *stencil) {
+    ovl_context *context = stencil->grid->context;
+    for (int f = 0; f < stencil->spec.field_count; f++)
+        stencil->plan.halos[f] = halo_of(stencil, f);
+    OVL_TRY(ovl_budget_check(context, "the stencil's plan, for second buffers, halos and probes,",
+                             plan_bytes(stencil)));
+    for (int f = 0; f < stencil->spec.field_count; f++) {
+        ovl_sides margin;
+        if (must_move(stencil, f, &margin))
+            OVL_TRY(move(stencil->fields[f], &margin));
+    }
+    return ovl_group_agree(&context->world, add_spares(stencil));
+}
