@@ -29,6 +29,7 @@ ALLOWED = {
     "lib/stencil/": "lib/(core|comm|grid|field|halo|reduce)/|lib/codegen/(codegen|cache).h",
     "lib/io/": "lib/io/|lib/grid/box.h|lib/comm/(group|match).h|"
     "lib/core/(arithmetic|file|hash|loader|sized|status|text).h",
+    "lib/python/": "lib/rule/lexemes.h",
     "kernels/": "kernels/",
     "apps/bench/": "apps/(common|kernel|bench)/",
     "apps/(examples|common)/": None,

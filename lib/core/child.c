@@ -44,10 +44,7 @@ static int start(const ovl_child *child, pid_t *pid) {
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_init(&actions);
     posix_spawnattr_init(&attributes);
-    sigset_t none; /* the calling thread may block them all */
-    sigemptyset(&none);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     const char **environment = environment_with(child->variable);
     int error = environment ? redirect(&actions, child->log) : ENOMEM;
     if (!error)

@@ -1,5 +1,6 @@
 # The package reads the mirror of the headers, and MPI's constants, from the library that it loads.
-lib_liboverlap_la_SOURCES += lib/python/mirror.c lib/python/mpi_facts.c lib/python/support.h
+lib_liboverlap_la_SOURCES += lib/python/mirror.c lib/python/mpi_facts.c lib/python/rule_text.c \
+	lib/python/support.h
 include lib/mirror/Makefile.am
 
 python_files = \

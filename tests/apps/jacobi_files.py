@@ -84,6 +84,9 @@ class Arrays(AppTest):
         assert set(self.folder.iterdir()) == {path, link}
 
 
+KERNELS = 2  # of a rule on the CPU, each compiled and cached by itself
+
+
 class Cache(AppTest):
     def setUp(self):
         super().setUp()
@@ -98,14 +101,14 @@ class Cache(AppTest):
         return len(self.log.read_text())
 
     def test_one_rank_compiles_and_a_full_cache_needs_no_compiler(self):
-        assert self.compilations() == 1
+        assert self.compilations() == KERNELS
         self.cc.unlink()
         assert self.compilations() == 0
         self.assert_refused("OVERLAP_CC", *SMALL, "--type", "f32", status=1, env=self.env)
 
     def test_a_damaged_entry_is_replaced(self):
         self.compilations()
-        (entry,) = self.cache.iterdir()
+        entry, _ = self.cache.iterdir()
         entry.write_bytes(entry.read_bytes()[:-900])
         assert [self.compilations(), self.compilations()] == [1, 0]
 
@@ -131,6 +134,6 @@ class Cache(AppTest):
     def test_a_cache_that_others_can_write_or_that_cannot_exist_is_not_used(self):
         self.compilations()
         self.cache.chmod(0o777)
-        assert self.compilations() == 1
+        assert self.compilations() == KERNELS
         self.env["OVERLAP_CACHE_DIR"] = str(self.log / "under a file")
-        assert [self.compilations(), self.compilations()] == [1, 1]
+        assert [self.compilations(), self.compilations()] == [KERNELS, KERNELS]

@@ -52,7 +52,7 @@ TEST(rules_and_what_tuning_finds_are_the_same) {
     ck_assert_int_eq(tune_and_check(), OVL_TUNED);
     setlocale(LC_NUMERIC, "C");
     ck_assert_int_eq(tune_and_check(), OVL_CACHED);
-    ck_assert_int_eq(count_files("cache"), 2);
+    ck_assert_int_eq(count_files("cache"), 3); /* two kernels, and one record */
     leave_scratch();
 }
 

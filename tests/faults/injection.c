@@ -168,7 +168,7 @@ static int sweep(int s, int kinds, int rank) {
     if (world.rank == rank && calls)
         printf("rank %d, %s: %d faults, of which %d were survived\n", rank,
                s == END ? "end" : stages[s].name, calls, fallbacks);
-    ck_assert(s != PLAN || fallbacks <= 2);
+    ck_assert(s != PLAN || fallbacks <= 3); /* each kernel may miss the cache */
     return calls;
 }
 

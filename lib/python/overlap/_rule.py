@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+import ctypes
 from collections.abc import Iterable
 from typing import Any, Union
 
@@ -12,24 +12,30 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _abi
 from ._axes import Pairs, Widths, c_sides, pairs
 from ._errors import ArgumentError
+from ._library import core, declare
 from ._values import DTYPES, Scalar, doubles, dtype_of, text, type_of, unmasked
 
 Rule = Union[str, ArrayLike]
 Number = Union[Scalar, tuple[Scalar, DTypeLike]]
 MOST_REACH = 16
+_text = ctypes.c_char_p
+_outputs = declare(core, "ovl_python_rule_outputs", None, _text, _text)
+_floor_division = declare(core, "ovl_python_floor_division", _text, _text, _text)
 
 
 def evolving_name(rule: Rule) -> str:
     if not isinstance(rule, str):
         return "u"
-    code = re.sub(r"//[^\n]*|/\*.*?\*/", " ", rule, flags=re.DOTALL)
-    names = sorted(set(re.findall(r"\b(\w+)_next\s*=(?!=)", code)))
+    code = text(rule, "rule")
+    found = ctypes.create_string_buffer(len(code) + 2)
+    _outputs(code, found)
+    names = sorted(found.value.decode().split())
     if len(names) != 1:
         raise ArgumentError(
             'for one field, the rule must assign one NAME_next, as in "u_next = u(1, 0);", but '
             f"it assigns {', '.join(name + '_next' for name in names) or 'none'}"
         )
-    return str(names[0])
+    return names[0]
 
 
 def weights_of(given: ArrayLike, reach: Widths | None) -> tuple[NDArray[Any], Pairs]:
@@ -46,33 +52,18 @@ def weights_of(given: ArrayLike, reach: Widths | None) -> tuple[NDArray[Any], Pa
     return weights, sides
 
 
-def _refuse_floor_division(rule: str, numbers: Iterable[str]) -> None:
-    """A comment that reads as a divisor, in the middle of a statement."""
-    divisor = "|".join([r"\d+(?:\.\d+)?", *map(re.escape, numbers)])
-    if found := re.search(
-        rf"(?m)^(?:(?!//).)*?[\w)] *(//(?:[-+*() ]*(?:{divisor})\b)+[); ]*)$", rule
-    ):
-        raise ArgumentError(
-            f"`{found[1]}` is a comment in a rule, which is C; to divide, write floor(a / b), and "
-            "for a comment, /* ... */"
-        )
-
-
 def rule_members(rule: Rule, reach: Widths | None, numbers: Iterable[str]) -> dict[str, Any]:
-    """Of ovl_stencil_config. The library plans for what a text reads, not for what it may."""
+    """Of ovl_stencil_config."""
     if not isinstance(rule, str):
         weights, reach = weights_of(rule, reach)
         return {"weights": doubles(weights, "rule"), "reach": c_sides(reach, 2, "reach")}
-    _refuse_floor_division(rule, numbers)
-    ending = "" if rule.rstrip().endswith((";", "}")) else "\n;"
-    sides = c_sides(MOST_REACH if reach is None else reach, 2, "reach")
-    return {"rule": text(rule + ending, "rule"), "reach": sides}
-
-
-def advise_on_reach(error: BaseException) -> None:
-    """For a plan that was given no reach, and so may have failed for the widest."""
-    if isinstance(error, ArgumentError) and f" {MOST_REACH} " in str(error):
-        error.args = (f"{error}. If the rule computes its offsets, give its `reach`",)
+    code = text(rule + ("" if rule.rstrip().endswith((";", "}")) else "\n;"), "rule")
+    if comment := _floor_division(code, text(f" {' '.join(numbers)} ", "name")):
+        raise ArgumentError(
+            f"`{comment.decode().splitlines()[0]}` is a comment in a rule, which is C; to divide, "
+            "write floor(a / b), and for a comment, /* ... */"
+        )
+    return {"rule": code, "reach": c_sides(0 if reach is None else reach, 2, "reach")}
 
 
 def real_for(dtypes: Iterable[np.dtype[Any]]) -> np.dtype[Any]:

@@ -18,7 +18,7 @@ from ._errors import ArgumentError, check
 from ._field import Field
 from ._guard import Guard
 from ._object import Object
-from ._rule import Number, Rule, advise_on_reach, evolving_name, number, real_for, rule_members
+from ._rule import Number, Rule, evolving_name, number, real_for, rule_members
 from ._run import BatchSize, Report, Run
 from ._storage import using
 from ._values import (
@@ -161,10 +161,8 @@ class Stencil(Object):
                     check(function(self._pointer, *arguments))
                 pin_viewed(group, self.fields)
                 self._plan(changing, bool(remember))
-        except BaseException as error:
+        except BaseException:
             super().close()
-            if reach is None:
-                advise_on_reach(error)
             raise
 
     def _plan(self, changing: dict[str, Field], remembers: bool) -> None:

@@ -178,7 +178,7 @@ class Findings(Info):
         compiler.symlink_to(QUICK_CC["OVERLAP_CC"])
         env = {"OVERLAP_CC": str(compiler), "OVERLAP_CACHE_DIR": str(self.folder / "cache")}
         self.expect(None, MOCK_NOTHING="", OVERLAP_TUNE="600", **env)  # the mock fills the cache
-        assert len(list((self.folder / "cache").iterdir())) == 1, "a rule, and no trials"
+        assert len(list((self.folder / "cache").iterdir())) == 2, "a rule's kernels, and no trials"
         compiler.unlink()
         self.expect(None, errors=("no-compiler",), **env)
 
