@@ -608,12 +608,12 @@ typedef enum { OVL_OMIT_NOTHING, OVL_OMIT_EXCHANGES, OVL_OMIT_SWEEPS } ovl_omiss
 typedef struct {
     size_t size;
     const char *rule;
-    ovl_type real;   /* f64 or f32: the type of floating literals without a suffix */
+    ovl_type real; /* f64 or f32: the type of floating literals without a suffix */
     /* How far the rule may read: 0 to 16 on each side. With all 0, a text may read up to 16 cells
      * away. Plans are made for what it does read, so this is needed only for weights, and for
      * offsets to which the text sets no bounds. Reads beyond 4 are not fused. */
     ovl_sides reach;
-    bool residual;   /* plan for runs that test a tolerance */
+    bool residual; /* plan for runs that test a tolerance */
     ovl_schedule schedule;
     int64_t fuse; /* the most steps in a pass; the rule, tiles, fields and device may allow fewer */
     const char *prelude; /* C text before the rule: functions, constant tables and macros */

@@ -53,8 +53,7 @@ int main(int argc, char **argv) {
 
     ovl_stencil *stencil;
     uint64_t checksum;
-    ovl_must(
-        ovl_stencil_create(grid, OVL_STENCIL(.rule = rule, .reach = OVL_ALL_SIDES(1)), &stencil));
+    ovl_must(ovl_stencil_create(grid, OVL_STENCIL(.rule = rule), &stencil));
     ovl_must(ovl_stencil_evolve(stencil, "u", u));
     ovl_must(ovl_stencil_evolve(stencil, "v", v));
     ovl_must(ovl_stencil_parameter(stencil, "feed", OVL_F64, feed));

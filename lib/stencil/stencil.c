@@ -64,7 +64,8 @@ ovl_status ovl_stencil_match(const ovl_stencil *stencil) {
     const ovl_rule_spec *spec = &stencil->spec;
     const ovl_settings *asked = &stencil->asked;
     OVL_TRY(ovl_grid_match(stencil->grid));
-    OVL_TRY(ovl_grid_match_sides(stencil->grid, "the rule's reach", spec->reach_given ? &spec->reach : &(ovl_sides){0}));
+    OVL_TRY(ovl_grid_match_sides(stencil->grid, "the rule's reach",
+                                 spec->reach_given ? &spec->reach : &(ovl_sides){0}));
     ovl_fact facts[] = {
         ovl_fact_word("the rule's type", spec->real, ovl_type_name(spec->real)),
         {"whether the rule is given as `weights`", spec->weights != NULL, OVL_AS_TRUTH},

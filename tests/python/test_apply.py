@@ -100,14 +100,14 @@ def test_only_offsets_without_bounds_are_told_to_give_their_reach(context):
 def test_a_loop_over_offsets_is_fused_without_a_reach(context):
     field = overlap.Field(overlap.Grid(context, (64, 64), periodic=True))
     values = np.random.default_rng(1).integers(0, 9, (64, 64)).astype(float)
-    field.write(values)
+    field.write(values[field.tile])
     rule = "real s = 0; for (int k = -1; k <= 2; k++) s += u(k, 0); u_next = s;"
     stencil = overlap.Stencil(rule, field, fuse=3)
     stencil.run(3)
     for _ in range(3):
         values = sum(np.roll(values, -k, 1) for k in range(-1, 3))
     assert stencil.info.fuse == 3
-    np.testing.assert_array_equal(field.read(), values)
+    assert_array_equal(field.read(), values[field.tile])
 
 
 @pytest.mark.parametrize(
