@@ -17,6 +17,7 @@ with_internals = $(test_support) lib/libinternal.la $(CHECK_LIBS)
 
 include tests/support/Makefile.am
 include tests/codegen/Makefile.am
+include tests/codegen/emulation/Makefile.am
 include tests/stencil/Makefile.am
 include tests/rule/Makefile.am
 include tests/core/Makefile.am

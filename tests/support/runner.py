@@ -17,6 +17,7 @@ import importlib.util
 import os
 import re
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -153,6 +154,11 @@ class Test:
             if done.returncode == 2:
                 self.skip(done.stderr.decode())
 
+    def set_emulation(self):
+        if not shutil.which("g++"):
+            self.skip("this test needs g++")
+        os.environ["OVERLAP_CC"] = str(SOURCE / "tests/codegen/emulation/compile.sh")
+
     def commands(self):
         if self.kind in (".unit", ".mpi"):
             built = {os.path.basename(path): path for path in os.environ["TEST_PROGRAMS"].split()}
@@ -234,6 +240,8 @@ def main(path):
     test.set_sanitizers()
     if os.environ.get("TEST_QUICK") == "1":
         test.set_quick_run()
+    if test.matches("emulated_*"):
+        test.set_emulation()
     if test.on_gpu and not test.must_run:
         test.need_gpu()
     commands = test.commands()

@@ -1,0 +1,24 @@
+# The GPU's kernels on the host. The program has its own copy of lib/codegen/cuda, so it needs no
+# CUDA toolkit. That copy's table has the name of the CPU's, which the linker then leaves out.
+early_tests += $(call mpi,emulated_rules,cpu-1)
+tests += $(call mpi,emulated_rules,cpu-2 cpu-4) $(call app,emulated_faults,cpu)
+
+test_programs += tests/codegen/emulation/emulated_rules
+tests_codegen_emulation_emulated_rules_SOURCES = tests/codegen/emulation/emulated_rules.c \
+	tests/codegen/emulation/device.c lib/codegen/cuda/blocks.c lib/codegen/cuda/kernels.c \
+	lib/codegen/cuda/layout.c lib/codegen/cuda/model.c lib/codegen/cuda/source.c
+tests_codegen_emulation_emulated_rules_SHORTNAME = emulated
+tests_codegen_emulation_emulated_rules_CPPFLAGS = $(AM_CPPFLAGS) -Dovl_cuda_codegen=ovl_cpu_codegen
+tests_codegen_emulation_emulated_rules_LDADD = $(with_internals)
+tests_codegen_emulation_emulated_rules_LDFLAGS = \
+	-Wl,--wrap=ovl_source_write,--wrap=ovl_nvrtc_target \
+	-Wl,--wrap=ovl_nvrtc_compile,--wrap=ovl_cuda_gpu,--wrap=ovl_cuda_module_load \
+	-Wl,--wrap=ovl_cuda_module_unload,--wrap=ovl_cuda_kernel_find \
+	-Wl,--wrap=ovl_cuda_kernel_resident,--wrap=ovl_cuda_kernel_launch
+
+tests_libsupport_a_SOURCES += tests/codegen/emulation/launch.c tests/stencil/formula.c \
+	tests/stencil/invention.c tests/stencil/terms.c
+# The sanitizers cannot follow a switch of stacks.
+tests/codegen/emulation/launch.o: CFLAGS += -O2 -fno-sanitize=all
+
+EXTRA_DIST += tests/codegen/emulation/cuda.cuh

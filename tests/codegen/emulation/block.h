@@ -1,0 +1,50 @@
+/* What the threads of an emulated block share. Like kernels/common/pass.h, it is also compiled into
+ * each kernel as text, so it includes nothing. */
+#ifndef TESTS_EMULATION_BLOCK_H
+#define TESTS_EMULATION_BLOCK_H
+
+enum { BLOCK_MOST_THREADS = 256, BLOCK_POISON = 0xff };
+
+/* Parts of the kernels that have run. The first three are in the order of the fused kernel's enum
+ * Version. */
+enum {
+    RAN_PLAIN = 1,
+    RAN_CAREFUL = 2,
+    RAN_GENERAL = 4,
+    RAN_FUSED = RAN_PLAIN | RAN_CAREFUL | RAN_GENERAL,
+    RAN_FUSED_TESTED = 8,
+    RAN_SEVERAL_WARPS = 16,
+    RAN_SEVERAL_BLOCKS = 32,
+    RAN_SINGLE = 64,
+    RAN_TILED = 128,
+    RAN_ALL = 255
+};
+
+/* Its phase flips when all its threads have arrived. */
+typedef struct {
+    int arrived, phase;
+} block_meeting;
+
+typedef struct {
+    struct {
+        unsigned x;
+    } thread, index, size;
+    char *shared;
+    int ran;
+    block_meeting barrier;
+    struct {
+        block_meeting meeting;
+        unsigned long long offers[2][32]; /* of a shuffle, by phase and lane */
+    } warps[BLOCK_MOST_THREADS / 32];
+
+    /* The thread goes on once the meeting has left that phase. */
+    void (*wait)(const block_meeting *meeting, int phase, const char *where);
+    /* May let other warps go first, from the thread's next wait on. */
+    void (*give_way)(void);
+    void (*copy)(void *to, const void *from, int bytes);
+    void (*commit)(void);
+    /* Lands the thread's copies, but for that many batches and the open one. With -1, all. */
+    void (*land)(int pending);
+} block_state;
+
+#endif

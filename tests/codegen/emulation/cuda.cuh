@@ -1,0 +1,123 @@
+// What CUDA C++ has built in, and kernels/common/gpu.cuh, for the host. It follows block.h at the
+// head of a kernel's source. Headers would be slow to compile, and clash with the kernels' names.
+
+#define __CUDACC__
+#define __device__
+#define __global__ __attribute__((visibility("default")))
+#define __grid_constant__
+#define __launch_bounds__(...)
+#define __forceinline__ inline
+#define __noinline__
+
+extern "C" {
+__global__ block_state *ovl_block;
+}
+#define threadIdx (ovl_block->thread)
+#define blockIdx (ovl_block->index)
+#define blockDim (ovl_block->size)
+#define shared_memory (ovl_block->shared)
+
+// clang-format off
+#define OVL_MATHS(name, ...)                                                                       \
+    extern "C" {                                                                                   \
+    namespace ovl_f64 { using T = double; T name(__VA_ARGS__); }                                   \
+    namespace ovl_f32 { using T = float; T name##f(__VA_ARGS__); }                                 \
+    }                                                                                              \
+    using ovl_f64::name, ovl_f32::name##f;
+#define OVL_UNARY(a, b, c, d, e, f, g, h, i, j, k, l, m)                                           \
+    OVL_MATHS(a, T) OVL_MATHS(b, T) OVL_MATHS(c, T) OVL_MATHS(d, T) OVL_MATHS(e, T)                \
+    OVL_MATHS(f, T) OVL_MATHS(g, T) OVL_MATHS(h, T) OVL_MATHS(i, T) OVL_MATHS(j, T)                \
+    OVL_MATHS(k, T) OVL_MATHS(l, T) OVL_MATHS(m, T)
+OVL_UNARY(sqrt, fabs, floor, ceil, trunc, round, rint, exp, exp2, expm1, log, log2, log10)
+OVL_UNARY(log1p, cbrt, sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, erf, erfc)
+OVL_MATHS(fmod, T, T) OVL_MATHS(copysign, T, T) OVL_MATHS(pow, T, T) OVL_MATHS(hypot, T, T)
+OVL_MATHS(atan2, T, T) OVL_MATHS(fma, T, T, T)
+
+inline float fabs(float x) { return fabsf(x); }
+inline float fma(float x, float y, float z) { return fmaf(x, y, z); }
+template <class A, class B> auto min(A a, B b) { return a < b ? a : b; }
+template <class A, class B> auto max(A a, B b) { return a > b ? a : b; }
+inline unsigned __umulhi(unsigned a, unsigned b) { return (unsigned long long)a * b >> 32; }
+#define __int_as_float(bits) __builtin_bit_cast(float, bits)
+
+// Threads change only where one waits, so these are atomic.
+inline void atomicAdd(double *sum, double term) { *sum += term; }
+inline void atomicMax(long long *most, long long value) { *most = max(*most, value); }
+// clang-format on
+
+// Returns the phase in which the thread has arrived.
+inline int ovl_arrive(block_meeting &meeting, int threads) {
+    const int phase = meeting.phase;
+    if (++meeting.arrived == threads)
+        meeting = {0, !phase};
+    return phase;
+}
+
+inline void block_barrier(const char *where = __builtin_FUNCTION()) {
+    ovl_block->give_way();
+    ovl_block->wait(&ovl_block->barrier, ovl_arrive(ovl_block->barrier, blockDim.x), where);
+}
+#define __syncthreads block_barrier
+
+// All lanes take part. One that asks for a lane outside the warp keeps its own value.
+template <class T> T ovl_shuffle(T value, unsigned source, const char *where) {
+    auto &warp = ovl_block->warps[threadIdx.x / 32];
+    auto *offers = warp.offers[warp.meeting.phase];
+    *(T *)&offers[threadIdx.x % 32] = value;
+    ovl_block->wait(&warp.meeting, ovl_arrive(warp.meeting, 32), where);
+    return source < 32 ? *(T *)&offers[source] : value;
+}
+#define __shfl_sync(all, value, lane) ovl_shuffle(value, lane, __func__)
+#define __shfl_up_sync(all, value, by) ovl_shuffle(value, threadIdx.x % 32 - (by), __func__)
+#define __shfl_down_sync(all, value, by) ovl_shuffle(value, threadIdx.x % 32 + (by), __func__)
+#define __syncwarp() ovl_shuffle(0, 0, __func__)
+
+// Like the hardware's, it knows only the parity of its phase. Unless it is open, it never ends one.
+template <int THREADS> struct alignas(8) SplitBarrier {
+    block_meeting meeting;
+
+    void open() {
+        meeting = {};
+    }
+    void close() {
+        meeting.arrived = THREADS;
+    }
+    void arrive() {
+        static const block_meeting over = {0, 1};
+        ovl_arrive(meeting, THREADS);
+        ovl_block->give_way();
+        ovl_block->wait(&over, 0, __func__);
+    }
+    void wait(int earlier_waits, const char *where = __builtin_FUNCTION()) {
+        ovl_block->wait(&meeting, earlier_waits & 1, where);
+    }
+};
+
+template <class T> void copy_async(T *to, const void *from) {
+    if constexpr (sizeof(T) < 4)
+        *to = *(const T *)from;
+    else
+        ovl_block->copy(to, from, sizeof(T));
+}
+
+// clang-format off
+inline void commit_copies() { ovl_block->commit(); }
+template <int PENDING> void await_batches() { ovl_block->land(PENDING); }
+inline void await_copies() { ovl_block->land(-1); }
+template <class T> T *opaque(T *address) { return address; }
+inline void scheduling_fence() {}
+// clang-format on
+
+template <class T> void store_shared_if(bool wanted, T *to, const T &value) {
+    if (wanted)
+        *to = value;
+}
+
+template <class T> void load_if(unsigned wanted, T &value, const T *from) {
+    if (wanted)
+        value = *from;
+}
+
+inline char *shared_address(char *memory, unsigned fixed, int varying) {
+    return memory + fixed + varying;
+}

@@ -1,0 +1,71 @@
+/* The GPU's kernels, run on the host, against the oracle, bit for bit. TEST_SEEDS is as for
+ * drawn_rules. */
+#include "../../stencil/invention.h"
+#include "../../stencil/scene.h"
+#include "launch.h"
+
+#include <stdlib.h>
+
+#define u(dx, dy) CELL(0, dx, dy)
+#define u_next NEXT(0)
+
+/* clang-format off */
+TWIN_RULE(corners, u_next = 0.11 * u(-1, -1) + 0.19 * u(1, -1) + 0.3 * u(0, 0) + 0.17 * u(-1, 1) +
+                            0.22 * u(1, 1);)
+/* clang-format on */
+
+/* With these numbers the warps work outside the phases of their barrier too. */
+static const recipe three_warps = {
+    {.rule = corners_text, .reach = OVL_ALL_SIDES(1), .fuse = 6, .lane_cells = 6, .warp_steps = 2},
+    corners,
+    .members = {{"u"}}};
+
+/* emulated_faults.py runs these two cases alone. */
+TEST_IF(world.ranks == 1, a_block_refills_its_table_of_ghosts) {
+    choose_gpu(0);
+    draw_seed(1);
+    domain d = open_domain((bool[]){false, false}, (int[]){50, 1200}, (int[]){60, 1300});
+    twin_field field = open_field(&d, "u", (field_design){OVL_F64, .ghosts = OVL_ALL_SIDES(1)});
+    twin t = twin_open(&d, &three_warps, (twin_field *[]){&field});
+    ck_assert_int_eq(twin_plan(&t), three_warps.config.fuse);
+    alternate_frame(&field, t.stencil);
+    twin_run(&t, 25, false);
+    twin_close(&t);
+    close_field(&field);
+    ovl_grid_destroy(d.grid);
+}
+
+TEST_IF(world.ranks == 1, three_warps_meet_drawn_walls) {
+    for (int seed = 0; seed < 8; seed++) {
+        choose_gpu(seed);
+        draw_seed(seed);
+        for (extent size = SMALL; size <= WALLED; size++) {
+            forget_notes();
+            ck_assert_int_eq(play(&three_warps, size), three_warps.config.fuse);
+        }
+    }
+}
+
+TEST_IF(!getenv("TEST_FAULTY_KERNEL"), every_drawn_rule_equals_the_serial_loop) {
+    char *seeds = getenv("TEST_SEEDS");
+    long first = 1, last = world.ranks > 1 ? 8 : is_quick() ? 14 : 24;
+    if (seeds) {
+        first = last = strtol(seeds, &seeds, 10);
+        if (*seeds == '-')
+            last = strtol(seeds + 1, NULL, 10);
+    }
+    parts_run = 0;
+    for (long seed = first; seed <= last; seed++) {
+        const recipe *r = invent(seed);
+        draw_seed(2 * seed + world.loopback);
+        choose_gpu(seed);
+        for (extent size = seed % 3 ? SMALL : TINY; size <= WALLED; size++) {
+            forget_notes();
+            note("\nTEST_SEEDS=%ld on %d ranks, scene %d\n", seed, world.ranks, size);
+            play(r, size);
+        }
+    }
+    MPI_Allreduce(MPI_IN_PLACE, &parts_run, 1, MPI_INT, MPI_BOR, MPI_COMM_WORLD);
+    ck_assert_msg(seeds || parts_run == RAN_ALL, "no case has run the parts %#x of block.h",
+                  RAN_ALL & ~parts_run);
+}
