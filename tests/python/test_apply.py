@@ -107,7 +107,7 @@ def test_a_loop_over_offsets_is_fused_without_a_reach(context):
     for _ in range(3):
         values = sum(np.roll(values, -k, 1) for k in range(-1, 3))
     assert stencil.info.fuse == 3
-    assert_array_equal(field.read(), values[field.tile])
+    np.testing.assert_array_equal(field.read(), values[field.tile])
 
 
 @pytest.mark.parametrize(
