@@ -1,6 +1,6 @@
 // The one kernel of a program. Each block takes a probe, a patch for the tiled sweep, or its share
 // of the fast sweep, so that one launch does all of a pass. The library defines OVL_THREADS and
-// OVL_TESTED, and OVL_SINGLE or OVL_FUSED if the program has that fast sweep.
+// OVL_TESTED, and which sweeps the program has: OVL_TILED, and OVL_SINGLE or OVL_FUSED.
 
 OVL_INLINE const ovl_band &find_band(const ovl_blocks &blocks) {
     int b = blocks.band_count - 1;
@@ -26,6 +26,7 @@ extern "C" __global__ void __launch_bounds__(OVL_THREADS, 1)
     if (blocks.group_count && (int)blockIdx.x >= blocks.group[0].first)
         return sweep_fused(pass, blocks, shared_memory);
 #endif
+#if OVL_TILED
     const ovl_probe *probe = (int)blockIdx.x < blocks.probes ? pass.probes + blockIdx.x : nullptr;
     ovl_patch patch;
     if (probe) {
@@ -39,4 +40,5 @@ extern "C" __global__ void __launch_bounds__(OVL_THREADS, 1)
 #endif
     }
     ovl_sweep_tiled(&pass, patch, probe, shared_memory, pass.control);
+#endif
 }

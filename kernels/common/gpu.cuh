@@ -124,6 +124,17 @@ OVL_LOAD_IF(float, float, "f32", "+f")
 OVL_LOAD_IF(int, int, "s32", "+r")
 OVL_LOAD_IF(unsigned char, unsigned, "u8", "+r")
 
+// `first ? a : b`, which the compiler cannot turn into a branch.
+#define OVL_SELECT(T, kind, constraint)                                                            \
+    OVL_PTX T select(bool first, T a, T b) {                                                       \
+        asm("{ .reg .pred p; setp.ne.b32 p, %3, 0; selp." kind " %0, %1, %2, p; }"                 \
+            : "=" constraint(a)                                                                    \
+            : constraint(a), constraint(b), "r"(+first));                                          \
+        return a;                                                                                  \
+    }
+OVL_SELECT(double, "f64", "d")
+OVL_SELECT(float, "f32", "f")
+
 // memory + fixed + varying, in shared memory. The compiler keeps the first sum in a register, where
 // it would otherwise compute it again and again.
 OVL_PTX char *shared_address(char *memory, unsigned fixed, int varying) {

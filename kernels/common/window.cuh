@@ -91,14 +91,18 @@ template <int CELLS, int HEIGHT> struct Window {
         return fault;
     }
 
-    template <class Counts>
+    // Branches make the best code where most cells share their test, but hundreds of them are slow
+    // to compile.
+    template <bool BRANCH, class Counts>
     __device__ __forceinline__ void add_change(int row, Values<CELLS> &next, Counts counts,
                                                ovl_sum &sum) {
         each_field([&](auto f) {
 #pragma unroll
             for (int i = 0; i < CELLS && f.role == OVL_EVOLVES; i++) {
                 const ovl_sum change = (ovl_sum)next[f][i] - (ovl_sum)(*this)(f, i, row);
-                if (counts(i))
+                if constexpr (!BRANCH)
+                    sum = select(counts(i), fma(change, change, sum), sum);
+                else if (counts(i))
                     sum = fma(change, change, sum);
             }
         });

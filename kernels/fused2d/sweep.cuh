@@ -14,13 +14,6 @@ enum Version {
     IDLE // before the first row that the warp needs, and after the last: it only loads and stores
 };
 
-// The compiler ignores a request to unroll a loop as large as the march.
-template <int TIMES, class Act> OVL_INLINE void repeat(const Act &act) {
-    if constexpr (TIMES > 1)
-        repeat<TIMES - 1>(act);
-    act(TIMES - 1);
-}
-
 // The first of a lane's cells that, in any lane, lies on the same side of a whole strip's borders
 // as cell i. One test then serves them all.
 constexpr int first_alike(int i) {
@@ -79,7 +72,7 @@ struct March {
         fault =
             max(fault, windows[t].update(uniforms, 0, x, made, step, valid, counts, rows[t + 1]));
         if (TESTED)
-            windows[t].add_change(0, rows[t + 1], counts, sums[t]);
+            windows[t].add_change<V == PLAIN>(0, rows[t + 1], counts, sums[t]);
     }
 
     // Takes a row from the warp's buffer, gives one to the next warp, and loads and stores its
@@ -134,9 +127,13 @@ struct March {
             for (int n = 0; n < OVL_ROWS; n++)
                 take_row<V>(n % BUFFER_ROWS);
         } else {
-            do
-                repeat<OVL_ROWS>([&](int n) { take_row<V>(n % BUFFER_ROWS); });
-            while (y < until);
+            // With a loop here, and not a copy of the call for each row, the compiler unrolls the
+            // hundreds of small loops inside just once. That saves up to two thirds of its time.
+            do {
+#pragma unroll OVL_ROWS
+                for (int n = 0; n < OVL_ROWS; n++)
+                    take_row<V>(n % BUFFER_ROWS);
+            } while (y < until);
         }
     }
 

@@ -41,7 +41,7 @@ OVL_INLINE ovl_sum step_rows(const ovl_pass &pass, const ovl_patch &patch, int x
         };
         Values<CHUNK> next;
         fault = max(fault, window.update(uniforms, row, x, y + row, 1, patch, counts, next));
-        window.add_change(row, next, counts, sum);
+        window.add_change<true>(row, next, counts, sum);
         each_field([&](auto f) {
             char *to = pass.field[f.index].to;
             if (f.role == OVL_EVOLVES || (f.role == OVL_REMEMBERS && to))

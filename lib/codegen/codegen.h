@@ -16,8 +16,11 @@ typedef struct {
     int shared_bytes; /* the most that one of its blocks could have */
     bool tested;      /* also build the kernels that sum each step's change */
     bool only_tiled;  /* build no fast kernel */
-    bool no_fused;    /* leave out the GPU's fused kernel, to learn whether the single one fits */
-    double seconds;   /* of a pass, by the device's model */
+    /* Many passes may have patches for the tiled sweep. The GPU's fused kernel then has that sweep
+     * too, which takes longer to compile and saves a launch. */
+    bool mixed;
+    bool no_fused;  /* leave out the GPU's fused kernel, to learn whether the single one fits */
+    double seconds; /* of a pass, by the device's model */
 } ovl_sweep_config;
 
 /* What to build next, if a kernel does not fit the device's registers. All can only fall. */

@@ -41,9 +41,10 @@ static ovl_status share(const ovl_stencil *stencil, programs *all) {
     ovl_status status = node->rank == 0 ? obtain(stencil, all) : OVL_OK;
     OVL_TRY(ovl_requests_rest(&context->watch, node, "its node's first rank to compile a rule"));
     struct {
-        ovl_key key;
+        ovl_key keys[OVL_MOST_PROGRAMS];
         size_t bytes[OVL_MOST_PROGRAMS];
-    } offer = {*all->keys};
+    } offer = {0};
+    memcpy(offer.keys, all->keys, sizeof offer.keys);
     for (int p = 0; p < all->count; p++)
         offer.bytes[p] = status ? 0 : all->of[p].code.bytes;
     OVL_TRY(ovl_group_broadcast(node, &offer, sizeof offer, 0));
@@ -52,7 +53,7 @@ static ovl_status share(const ovl_stencil *stencil, programs *all) {
     OVL_TRY(ovl_group_agree(&context->world, status));
     for (int p = 0; p < all->count; p++)
         OVL_TRY(ovl_group_broadcast(node, all->of[p].code.data, offer.bytes[p], 0));
-    return memcmp(&offer.key, all->keys, sizeof offer.key) ? obtain(stencil, all) : OVL_OK;
+    return memcmp(offer.keys, all->keys, sizeof offer.keys) ? obtain(stencil, all) : OVL_OK;
 }
 
 static ovl_status try_build(ovl_stencil *stencil, ovl_fit *fit) {
@@ -111,9 +112,23 @@ static ovl_status load_kernels(ovl_stencil *stencil) {
     }
 }
 
+/* The causes for which ovl_fast_region or ovl_boxes_divide leave layers to the tiled sweep, but for
+ * a tile that is only a few cells wide. It is the same on all ranks, and decides only the speed. */
+static bool has_tiled_patches(const ovl_stencil *stencil) {
+    const ovl_rule *rule = stencil->rule;
+    const bool *periodic = rule->domain.periodic;
+    bool has =
+        rule->reflects || (rule->uses_position && (periodic[0] || periodic[1])) ||
+        (ovl_split_has_seams(&stencil->grid->split, 0) && ovl_grid_sends_along(stencil->grid, 0));
+    for (int f = 0; f < rule->field_count; f++)
+        has |= stencil->in_place[f] || stencil->probes[f].count;
+    return has;
+}
+
 ovl_status ovl_build_make(ovl_stencil *stencil, const ovl_settings *settings) {
     ovl_build *build = &stencil->build;
     *build = (ovl_build){settings->config};
+    build->config.mixed = has_tiled_patches(stencil);
     OVL_TRY(load_kernels(stencil));
     build->config.seconds = settings->config.seconds * build->config.depth / settings->config.depth;
     build->exchange = ovl_schedule_complete(stencil, build->config.seconds, settings->exchange);

@@ -41,7 +41,7 @@ static void begin(void) {
     ck_assert(!hits() && stores());
 }
 
-START_TEST(a_cache_is_private_whatever_the_umask) {
+TEST(a_cache_is_private_whatever_the_umask) {
     mode_t before = umask(0);
     begin();
     umask(before);
@@ -50,9 +50,8 @@ START_TEST(a_cache_is_private_whatever_the_umask) {
     ck_assert_int_eq((folder.st_mode | entry.st_mode) & 077, 0);
     leave_scratch();
 }
-END_TEST
 
-START_TEST(what_others_can_write_is_not_used) {
+TEST(what_others_can_write_is_not_used) {
     begin();
     for (int i = 0; i < 4; i++) {
         const char *path = i % 2 ? ENTRY : FOLDER;
@@ -63,9 +62,8 @@ START_TEST(what_others_can_write_is_not_used) {
     ck_assert_int_eq(count_files(FOLDER), 0);
     leave_scratch();
 }
-END_TEST
 
-START_TEST(only_the_folder_may_be_a_link) {
+TEST(only_the_folder_may_be_a_link) {
     begin();
     ck_assert(rename(ENTRY, "elsewhere") == 0 && symlink("../elsewhere", ENTRY) == 0 && !hits());
     write_file("elsewhere", "kept");
@@ -75,9 +73,9 @@ START_TEST(only_the_folder_may_be_a_link) {
     ck_assert(chmod("moved", 0777) == 0 && !hits());
     leave_scratch();
 }
-END_TEST
 
-START_TEST(what_another_user_owns_is_not_used) {
+/* Only root can give files away. */
+TEST_IF(!geteuid(), what_another_user_owns_is_not_used) {
     begin();
     ck_assert(rename(FOLDER, "moved") == 0 && symlink("moved", FOLDER) == 0);
     setenv("OVERLAP_CACHE_DIR", FOLDER "/", 1);
@@ -88,9 +86,8 @@ START_TEST(what_another_user_owns_is_not_used) {
     }
     leave_scratch();
 }
-END_TEST
 
-START_TEST(a_damaged_entry_is_a_miss_and_is_replaced) {
+TEST(a_damaged_entry_is_a_miss_and_is_replaced) {
     const off_t lengths[] = {0, 1, 8, 9, sizeof bytes, sizeof bytes + 9, (off_t)1 << 32};
     const off_t places[] = {0, sizeof bytes - 1, sizeof bytes + 7};
     begin();
@@ -107,9 +104,8 @@ START_TEST(a_damaged_entry_is_a_miss_and_is_replaced) {
     ck_assert_int_eq(count_files(FOLDER), 1);
     leave_scratch();
 }
-END_TEST
 
-START_TEST(a_full_disk_keeps_the_old_entry_and_no_draft) {
+TEST(a_full_disk_keeps_the_old_entry_and_no_temporary_file) {
     begin();
     struct rlimit before;
     getrlimit(RLIMIT_FSIZE, &before);
@@ -121,10 +117,9 @@ START_TEST(a_full_disk_keeps_the_old_entry_and_no_draft) {
     ck_assert_int_eq(count_files(FOLDER), 0);
     leave_scratch();
 }
-END_TEST
 
 /* Root may write anywhere, so it takes another user's part. */
-START_TEST(a_home_that_is_absent_or_read_only_does_no_harm) {
+TEST(a_home_that_is_absent_or_read_only_does_no_harm) {
     enter_scratch();
     unsetenv("OVERLAP_CACHE_DIR");
     unsetenv("XDG_CACHE_HOME");
@@ -140,10 +135,9 @@ START_TEST(a_home_that_is_absent_or_read_only_does_no_harm) {
     ck_assert(refused && filled && read);
     leave_scratch();
 }
-END_TEST
 
 /* Once a job has stored the entry, it must find a whole one at every moment. */
-START_TEST(many_jobs_fill_a_new_cache_at_once) {
+TEST(many_jobs_fill_a_new_cache_at_once) {
     enum { JOBS = 8, ROUNDS = 40 };
     enter_scratch();
     setenv("OVERLAP_CACHE_DIR", "not/there/yet", 1);
@@ -161,21 +155,7 @@ START_TEST(many_jobs_fill_a_new_cache_at_once) {
     ck_assert_int_eq(count_files("not/there/yet"), 1);
     leave_scratch();
 }
-END_TEST
 
 int main(void) {
-    if (geteuid())
-        puts("skipped what_another_user_owns_is_not_used: only root can give files away");
-    const TTest *tests[] = {
-        a_cache_is_private_whatever_the_umask,
-        what_others_can_write_is_not_used,
-        only_the_folder_may_be_a_link,
-        a_damaged_entry_is_a_miss_and_is_replaced,
-        a_full_disk_keeps_the_old_entry_and_no_draft,
-        a_home_that_is_absent_or_read_only_does_no_harm,
-        many_jobs_fill_a_new_cache_at_once,
-        geteuid() ? NULL : what_another_user_owns_is_not_used,
-        NULL,
-    };
-    return run_alone(tests);
+    return run_unit_tests();
 }

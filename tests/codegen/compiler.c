@@ -14,18 +14,14 @@ static ovl_status plan_with(const char *compiler, const char *script, const char
                             double timeout) {
     write_file(compiler, script);
     ck_assert(chmod(compiler, 0700) == 0 && mkdir(temporary, 0700) == 0);
-    ovl_context *own;
-    ovl_grid *grid;
-    ovl_field *u;
-    ovl_stencil *stencil;
     setenv("OVERLAP_CC", compiler, 1);
     setenv("OVERLAP_CACHE_DIR", "cache", 1);
     setenv("TMPDIR", temporary, 1);
-    OK(ovl_context_create(OVL_CONTEXT(.timeout = timeout), &own));
-    OK(ovl_grid_create(own, OVL_GRID(.cells = {8, 8}), &grid));
-    OK(ovl_field_create(grid, OVL_FIELD(), &u));
-    OK(ovl_stencil_create(grid, OVL_STENCIL(.rule = "u_next = 1;", .fuse = 1, .prelude = prelude),
-                          &stencil));
+    ovl_context *own = new_context(OVL_CONTEXT(.timeout = timeout));
+    ovl_grid *grid = new_grid(own, OVL_GRID(.cells = {8, 8}));
+    ovl_field *u = new_field(grid, OVL_FIELD());
+    ovl_stencil *stencil =
+        new_stencil(grid, OVL_STENCIL(.rule = "u_next = 1;", .fuse = 1, .prelude = prelude));
     OK(ovl_stencil_evolve(stencil, "u", u));
     ovl_status status = ovl_stencil_plan(stencil);
     ovl_stencil_destroy(stencil);
@@ -37,16 +33,15 @@ static ovl_status plan_with(const char *compiler, const char *script, const char
     return status;
 }
 
-START_TEST(paths_stay_text) {
+TEST(paths_stay_text) {
     enter_scratch();
     OK(plan_with("-c \"my\" tools/it's `cc`", "#!/bin/sh\nexec cc \"$@\"\n", "-o $(a) 'b\" ;", 0));
     ck_assert_int_eq(count_files("."), 3);
     leave_scratch();
 }
-END_TEST
 
 /* The pipe hangs up when the last process that holds it has ended. */
-START_TEST(a_compiler_that_hangs_is_stopped_with_its_children) {
+TEST(a_compiler_that_hangs_is_stopped_with_its_children) {
     enter_scratch();
     int ends[2];
     ck_assert(pipe(ends) == 0);
@@ -57,9 +52,8 @@ START_TEST(a_compiler_that_hangs_is_stopped_with_its_children) {
     close(ends[0]);
     leave_scratch();
 }
-END_TEST
 
-START_TEST(a_compiler_that_dies_or_makes_rubbish_is_an_error) {
+TEST(a_compiler_that_dies_or_makes_rubbish_is_an_error) {
     enter_scratch();
     REFUSED(plan_with("./dies", "#!/bin/sh\necho '%s%n out of memory'\nkill -9 $$\n", "a", 0),
             OVL_ERR_COMPILE, "%s%n out of memory");
@@ -68,10 +62,9 @@ START_TEST(a_compiler_that_dies_or_makes_rubbish_is_an_error) {
     OK(plan_with("./lies", "#!/bin/sh\nexec cc \"$@\"\n", "c", 0)); /* the cache had the rubbish */
     leave_scratch();
 }
-END_TEST
 
 /* A compiler that fails shows whether it was called. */
-START_TEST(cached_code_serves_no_other_compiler_or_prelude) {
+TEST(cached_code_serves_no_other_compiler_or_prelude) {
     static const char fails[] = "#!/bin/sh\necho was called\nexit 1\n";
     enter_scratch();
     prelude = "enum { unused = 1 };";
@@ -82,16 +75,4 @@ START_TEST(cached_code_serves_no_other_compiler_or_prelude) {
     REFUSED(plan_with("./first", fails, "d", 0), OVL_ERR_COMPILE, "was called");
     prelude = NULL;
     leave_scratch();
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        paths_stay_text,
-        a_compiler_that_hangs_is_stopped_with_its_children,
-        a_compiler_that_dies_or_makes_rubbish_is_an_error,
-        cached_code_serves_no_other_compiler_or_prelude,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

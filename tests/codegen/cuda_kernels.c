@@ -93,6 +93,7 @@ static bool has_stack(const ovl_gpu_model *g, int which, ovl_type real, bool tes
         ovl_fused_lighten(rule, &c, 0, &fit);
         c = (ovl_sweep_config){fit.depth, fit.lane_cells, fit.warp_steps, c.shared_bytes, tested};
     }
+    c.mixed = real == OVL_F32;
     ck_assert(c.depth > 1 || which == WAVE);
     ovl_blob log = {0};
     OK(compile(g->arch, rule, &c, NULL, &log));
@@ -115,7 +116,7 @@ static bool spills(const ovl_gpu_model *g, int which, ovl_type real, bool tested
 }
 
 /* A rule with the residual also has the kernels without, and takes twice as long to compile. */
-START_TEST(five_points_do_not_spill_on_any_family) {
+TEST(five_points_do_not_spill_on_any_family) {
     int spilled = 0;
     for (int i = 0; i < GPUS && known_arch(gpus[i].arch) == gpus[i].arch; i++) {
         bool both = !is_quick() || i == H100;
@@ -131,18 +132,16 @@ START_TEST(five_points_do_not_spill_on_any_family) {
         spilled += spills(&newest, FIVE_POINTS, OVL_F64, false);
     ck_assert_int_eq(spilled, 0);
 }
-END_TEST
 
-START_TEST(boxes_and_several_fields_do_not_spill) {
+TEST(boxes_and_several_fields_do_not_spill) {
     int spilled = spills(&gpus[H100], WEIGHTED_BOX, OVL_F64, false);
     spilled += spills(&gpus[H100], BOX_WITH_INPUT, OVL_F64, false);
     spilled += spills(&gpus[H100], WAVE, OVL_F32, false);
     ck_assert_int_eq(spilled, 0);
 }
-END_TEST
 
 /* A GPU newer than the compiler gets PTX, which is text and so shows the arithmetic. */
-START_TEST(an_f32_rule_is_neither_contracted_nor_widened) {
+TEST(an_f32_rule_is_neither_contracted_nor_widened) {
     const ovl_rule *rule = rule_of(
         &(sample) { OVL_RULE(u_next = 0.1 * u(1, 1) + 0.7 * sqrt(u(0, -1));) }, OVL_F32);
     ovl_sweep_config config = pick(&gpus[H100], rule, (ovl_sweep_config){2, 4}, true);
@@ -155,10 +154,9 @@ START_TEST(an_f32_rule_is_neither_contracted_nor_widened) {
     ck_assert_int_eq(occurrences(code.data, "sqrt.rn.f64"), 0);
     ovl_blob_free(&code);
 }
-END_TEST
 
 /* Planning relies on this to keep such a rule's fused kernel from the compiler. */
-START_TEST(the_single_sweep_alone_shows_an_offset_that_depends_on_the_data) {
+TEST(the_single_sweep_alone_shows_an_offset_that_depends_on_the_data) {
     const ovl_rule *rule =
         rule_of(&(sample){"u_next = u(0, u(1, 0) > 0 ? -1 : 1) + u(-1, 0);"}, OVL_F64);
     ck_assert(rule->usage.computes_offsets);
@@ -176,9 +174,8 @@ START_TEST(the_single_sweep_alone_shows_an_offset_that_depends_on_the_data) {
     ck_assert(!rule->usage.computes_offsets);
     ovl_rule_destroy(rule);
 }
-END_TEST
 
-START_TEST(a_mistake_is_reported_once_with_its_line) {
+TEST(a_mistake_is_reported_once_with_its_line) {
     const ovl_rule *rule = rule_of(&(sample){"real a = u(1, 0);\nu_next = a + mistake;"}, OVL_F64);
     ovl_sweep_config config = pick(&gpus[H100], rule, (ovl_sweep_config){4}, true);
     ck_assert_int_eq(config.depth, 4);
@@ -187,17 +184,8 @@ START_TEST(a_mistake_is_reported_once_with_its_line) {
                       strstr(ovl_error_message(), "rule(2): error: identifier \"mistake\""),
                   "%s", ovl_error_message());
 }
-END_TEST
 
 int main(void) {
-    const TTest *tests[] = {
-        five_points_do_not_spill_on_any_family,
-        boxes_and_several_fields_do_not_spill,
-        an_f32_rule_is_neither_contracted_nor_widened,
-        the_single_sweep_alone_shows_an_offset_that_depends_on_the_data,
-        a_mistake_is_reported_once_with_its_line,
-        NULL,
-    };
     setenv("CUDA_CACHE_DISABLE", "1", 1); /* from the driver's cache, NVRTC returns no log */
-    return run_alone(tests);
+    return run_unit_tests();
 }

@@ -75,7 +75,7 @@ static void check_config(const ovl_sweep_config *c, int shared_bytes) {
            (!config->warp_steps || c->warp_steps <= config->warp_steps));
 }
 
-START_TEST(listed_configs_fit_keep_their_limits_and_come_best_first) {
+TEST(listed_configs_fit_keep_their_limits_and_come_best_first) {
     draw_seed(1);
     for (int round = 0; round < 400; round++) {
         draw_rule();
@@ -95,7 +95,6 @@ START_TEST(listed_configs_fit_keep_their_limits_and_come_best_first) {
         }
     }
 }
-END_TEST
 
 static void draw_config(const ovl_gpu_model *model, const ovl_box *tile) {
     ovl_sweep_config listed[OVL_MOST_CONFIGS];
@@ -104,7 +103,7 @@ static void draw_config(const ovl_gpu_model *model, const ovl_box *tile) {
     note("%d steps in %dx%d\n", config->depth, config->lane_cells, config->warp_steps);
 }
 
-START_TEST(a_config_that_spills_is_lightened_to_one_that_fits_or_to_single_steps) {
+TEST(a_config_that_spills_is_lightened_to_one_that_fits_or_to_single_steps) {
     draw_seed(2);
     for (int round = 0; round < 1000; round++) {
         draw_rule();
@@ -123,9 +122,8 @@ START_TEST(a_config_that_spills_is_lightened_to_one_that_fits_or_to_single_steps
         }
     }
 }
-END_TEST
 
-START_TEST(a_slight_spill_costs_a_few_cells_and_no_depth) {
+TEST(a_slight_spill_costs_a_few_cells_and_no_depth) {
     const ovl_rule *star = describe(
         spec_of(OVL_STENCIL(.rule = "u_next = u(-2, 0) + u(2, 0) + u(0, -2) + u(0, 2);"), OVL_F64));
     ovl_fit fit = {8, 18, 1, true};
@@ -133,7 +131,6 @@ START_TEST(a_slight_spill_costs_a_few_cells_and_no_depth) {
     ck_assert(fit.depth == 8 && fit.lane_cells == 14 && fit.warp_steps == 1 && fit.fast);
     ovl_rule_destroy(star);
 }
-END_TEST
 
 /* ---- Launches ---- */
 
@@ -377,7 +374,7 @@ static void check_pass(ovl_resources kernel, bool halved) {
     made = NULL;
 }
 
-START_TEST(launches_make_each_cell_once_in_patches_that_suit_their_sweep) {
+TEST(launches_make_each_cell_once_in_patches_that_suit_their_sweep) {
     draw_seed(3);
     for (int round = 0; round < 3000; round++) {
         const ovl_gpu_model *model = &gpus[round % GPUS];
@@ -393,10 +390,9 @@ START_TEST(launches_make_each_cell_once_in_patches_that_suit_their_sweep) {
     }
     ck_assert(seen.plain && seen.careful && seen.walled && seen.ragged && seen.tiled);
 }
-END_TEST
 
 /* No block has more than 3% over an even share of all slots, and the start of one march. */
-START_TEST(large_tiles_load_any_number_of_multiprocessors_evenly) {
+TEST(large_tiles_load_any_number_of_multiprocessors_evenly) {
     draw_seed(4);
     for (int round = 0; round < 300; round++) {
         const ovl_gpu_model *model = &gpus[round % GPUS];
@@ -418,16 +414,7 @@ START_TEST(large_tiles_load_any_number_of_multiprocessors_evenly) {
         }
     }
 }
-END_TEST
 
 int main(void) {
-    const TTest *tests[] = {
-        listed_configs_fit_keep_their_limits_and_come_best_first,
-        a_config_that_spills_is_lightened_to_one_that_fits_or_to_single_steps,
-        a_slight_spill_costs_a_few_cells_and_no_depth,
-        launches_make_each_cell_once_in_patches_that_suit_their_sweep,
-        large_tiles_load_any_number_of_multiprocessors_evenly,
-        NULL,
-    };
-    return run_alone(tests);
+    return run_unit_tests();
 }

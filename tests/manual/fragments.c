@@ -19,9 +19,9 @@ static double parabola(const int64_t cell[OVL_AXES], int component, void *user) 
 }
 
 static void open_fields(void) {
-    OK(ovl_grid_create(context, OVL_GRID(.cells = {320, 24}), &grid));
-    OK(ovl_field_create(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(2)), &u));
-    OK(ovl_field_create(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(2)), &next));
+    grid = new_grid(context, OVL_GRID(.cells = {320, 24}));
+    u = new_field(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(2)));
+    next = new_field(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(2)));
     OK(ovl_field_fill(u, parabola, NULL));
     stencil = NULL;
     ovl_error_set(OVL_OK, "none");
@@ -42,23 +42,21 @@ static double value_at(ovl_field *field, int64_t x, int64_t y) {
 }
 
 static void create_counter(void) {
-    OK(ovl_stencil_create(grid, OVL_STENCIL(.rule = "u_next = u(0, 0) + 1;", .fuse = 1), &stencil));
+    stencil = new_stencil(grid, OVL_STENCIL(.rule = "u_next = u(0, 0) + 1;", .fuse = 1));
     OK(ovl_stencil_evolve(stencil, "u", u));
 }
 
-START_TEST(the_step_averages_and_swaps) {
+TEST(the_step_averages_and_swaps) {
     open_fields();
-    ovl_halo *halo;
-    OK(ovl_halo_create(OVL_HALO(.fields = &u, .count = 1), &halo));
+    ovl_halo *halo = new_halo(OVL_HALO(.fields = &u, .count = 1));
 #include "tests/manual/step.inc"
     ovl_halo_destroy(halo);
     ck_assert_double_eq(value_at(u, 5, 3), 29);
     ck_assert_double_eq(value_at(next, 5, 3), 28);
     close_fields();
 }
-END_TEST
 
-START_TEST(the_weights_are_a_laplacian) {
+TEST(the_weights_are_a_laplacian) {
     open_fields();
 #include "tests/manual/weights.inc"
     OK(ovl_stencil_evolve(stencil, "u", u));
@@ -67,9 +65,8 @@ START_TEST(the_weights_are_a_laplacian) {
     ck_assert_double_eq(value_at(u, 5, 3), 2);
     close_fields();
 }
-END_TEST
 
-START_TEST(the_probes_record_every_fifth_step) {
+TEST(the_probes_record_every_fifth_step) {
     open_fields();
     create_counter();
 #include "tests/manual/probes.inc"
@@ -78,9 +75,8 @@ START_TEST(the_probes_record_every_fifth_step) {
     ck_assert_double_eq(traces[199][1], 300 * 300 + 7 + 1000);
     close_fields();
 }
-END_TEST
 
-START_TEST(the_rule_masks_limits_and_has_a_source) {
+TEST(the_rule_masks_limits_and_has_a_source) {
     open_fields();
     ovl_field *solid = next;
     OK(ovl_field_write(solid, &(ovl_box){{7, 7, 0}, {8, 8, 1}}, &(double){1}));
@@ -92,9 +88,8 @@ START_TEST(the_rule_masks_limits_and_has_a_source) {
     ck_assert_double_eq_tol(value_at(u, 160, 0), 1 + sin(0.1), 1e-14);
     close_fields();
 }
-END_TEST
 
-START_TEST(the_files_are_written_and_read) {
+TEST(the_files_are_written_and_read) {
     open_fields();
     enter_scratch();
 #include "tests/manual/files.inc"
@@ -103,9 +98,8 @@ START_TEST(the_files_are_written_and_read) {
     leave_scratch();
     close_fields();
 }
-END_TEST
 
-START_TEST(the_checkpoint_restores_the_field_and_dt) {
+TEST(the_checkpoint_restores_the_field_and_dt) {
     open_fields();
     create_counter();
     OK(ovl_stencil_plan(stencil));
@@ -120,25 +114,12 @@ START_TEST(the_checkpoint_restores_the_field_and_dt) {
     leave_scratch();
     close_fields();
 }
-END_TEST
 
-START_TEST(the_context_gets_its_timeout) {
+TEST(the_context_gets_its_timeout) {
     ovl_context *usual = context;
 #include "tests/manual/watched.inc"
-    ovl_context_info info = OVL_INIT(ovl_context_info);
-    OK(ovl_context_describe(context, &info));
+    ovl_context_info info = context_info(context);
     ovl_context_destroy(context);
     context = usual;
     ck_assert_double_eq(info.timeout, 120);
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        the_step_averages_and_swaps,        the_weights_are_a_laplacian,
-        the_probes_record_every_fifth_step, the_rule_masks_limits_and_has_a_source,
-        the_files_are_written_and_read,     the_checkpoint_restores_the_field_and_dt,
-        the_context_gets_its_timeout,       NULL,
-    };
-    return run_under_mpi(tests);
 }

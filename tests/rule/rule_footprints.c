@@ -46,7 +46,7 @@ static void check_samples(const sample *samples, int count, bool fills_reach) {
 #define BOX "-1: 1 1, 1 1, 1 1"
 #define SUM(loops) "real s = 0; " loops " u_next = s;"
 
-START_TEST(loops_macros_tables_and_functions_read_just_their_cells) {
+TEST(loops_macros_tables_and_functions_read_just_their_cells) {
     static const sample samples[] = {
         {"u_next = 0;", "0: -"},
         {"u_next = u(-3, 1) + u(2, -2);", "-2: 0 2, -, -, 3 0"},
@@ -80,9 +80,8 @@ START_TEST(loops_macros_tables_and_functions_read_just_their_cells) {
     };
     check_samples(samples, COUNT(samples), false);
 }
-END_TEST
 
-START_TEST(an_offset_from_the_data_reads_all_that_it_may) {
+TEST(an_offset_from_the_data_reads_all_that_it_may) {
     static const sample samples[] = {
         {"u_next = u(u(0, 0) > 0 ? -1 : 2, 0);", "0: 1 2"},
         {"int up = u(0, 0) > 0; u_next = u(0, 2 * up - 1);", "-1: 0 0, 0 0, 0 0"},
@@ -95,10 +94,9 @@ START_TEST(an_offset_from_the_data_reads_all_that_it_may) {
     };
     check_samples(samples, COUNT(samples), false);
 }
-END_TEST
 
 /* Each of these may read u(3, 0), or could if the text were read wrongly. */
-START_TEST(an_offset_without_bounds_fills_the_reach) {
+TEST(an_offset_without_bounds_fills_the_reach) {
     static const sample samples[] = {
         {"u_next = u(n, 0);"},
         {SUM("for (int k = 0; k < n; k++) s += u(k, 0);")},
@@ -125,7 +123,6 @@ START_TEST(an_offset_without_bounds_fills_the_reach) {
         check_samples(&(sample){samples[i].rule, "0: 16 16", samples[i].prelude}, 1, true);
     }
 }
-END_TEST
 
 static ovl_cost cost_of(const char *text, const char *prelude) {
     const ovl_rule *rule = describe_sample(&(sample){text, .prelude = prelude});
@@ -134,7 +131,7 @@ static ovl_cost cost_of(const char *text, const char *prelude) {
     return cost;
 }
 
-START_TEST(a_cell_costs_the_same_however_its_text_is_written) {
+TEST(a_cell_costs_the_same_however_its_text_is_written) {
     ovl_cost written = cost_of(SUM("s += 2 / u(0, 0); s += 2 / u(1, 0); s += 2 / u(2, 0);"), NULL);
     ovl_cost looped = cost_of(SUM("for (int k = 0; k <= R; k++) s += inverse(u(k, 0));"),
                               "static real inverse(real a) { return 2 / a; }");
@@ -144,15 +141,7 @@ START_TEST(a_cell_costs_the_same_however_its_text_is_written) {
     ck_assert_int_eq(cost_of("u_next = u(0, 0) * sin(step / (real)n);", NULL).dear, 0);
     ck_assert_int_gt(cost_of("u_next = u(0, 0) * sin(x);", NULL).dear, 0);
 }
-END_TEST
 
 int main(void) {
-    const TTest *tests[] = {
-        loops_macros_tables_and_functions_read_just_their_cells,
-        an_offset_from_the_data_reads_all_that_it_may,
-        an_offset_without_bounds_fills_the_reach,
-        a_cell_costs_the_same_however_its_text_is_written,
-        NULL,
-    };
-    return run_alone(tests);
+    return run_unit_tests();
 }

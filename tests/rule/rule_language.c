@@ -50,32 +50,29 @@ TWIN_RULE(returning,
     u_next = 1 - u_next;)
 /* clang-format on */
 
-START_TEST(loops_read_at_computed_offsets) {
+TEST(loops_read_at_computed_offsets) {
     draw_seed(1);
     recipe r = {{.rule = looping_text, .reach = {{2, 1}, {1, 2}}, .fuse = 3},
                 looping,
                 .members = {{"u"}, {"v", INPUT}}};
     ck_assert_int_gt(play_both(&r), 1);
 }
-END_TEST
 
-START_TEST(offsets_may_depend_on_the_values) {
+TEST(offsets_may_depend_on_the_values) {
     draw_seed(2);
     recipe r = {{.rule = upwinding_text, .reach = OVL_ALL_SIDES(1), .fuse = 4},
                 upwinding,
                 .members = {{"u"}, {"v"}}};
     ck_assert_int_gt(play_both(&r), 1);
 }
-END_TEST
 
-START_TEST(a_rule_may_return_early_and_read_what_it_assigned) {
+TEST(a_rule_may_return_early_and_read_what_it_assigned) {
     draw_seed(3);
     recipe r = {{.rule = returning_text, .reach = OVL_ALL_SIDES(1), .fuse = 3},
                 returning,
                 .members = {{"u"}, {"v"}}};
     ck_assert_int_gt(play_both(&r), 1);
 }
-END_TEST
 
 static void tabulated(const oracle *o, int64_t y, double *const next[]) {
     for (int64_t x = 0; x < o->sheets[0]->cells[0]; x++) {
@@ -85,7 +82,7 @@ static void tabulated(const oracle *o, int64_t y, double *const next[]) {
     }
 }
 
-START_TEST(a_prelude_has_tables_macros_and_functions_that_see_constants) {
+TEST(a_prelude_has_tables_macros_and_functions_that_see_constants) {
     draw_seed(4);
     char prelude[] = "static const real weights[TERMS] = {-0.9, 0.6, 0.15};\n"
                      "#define PAIR(field, k) (field(k, 0) + field(-(k), 0))\n"
@@ -114,7 +111,6 @@ START_TEST(a_prelude_has_tables_macros_and_functions_that_see_constants) {
     twin_run(&s.twin, 3, true);
     scene_close(&s);
 }
-END_TEST
 
 static void named_like_libc(const oracle *o, int64_t y, double *const next[]) {
     for (int64_t x = 0; x < o->sheets[0]->cells[0]; x++) {
@@ -123,7 +119,7 @@ static void named_like_libc(const oracle *o, int64_t y, double *const next[]) {
     }
 }
 
-START_TEST(a_preludes_names_are_its_own_and_its_constants_build_on_one_another) {
+TEST(a_preludes_names_are_its_own_and_its_constants_build_on_one_another) {
     const char *prelude = "const real y1 = 0.5, j1 = y1 * y1, lowest[] = {-INFINITY, j1};\n"
                           "const int index[] = {5, 6, 6};\n"
                           "real select(real a, real b) { return lowest[1] * a + y1 * b; }\n"
@@ -141,7 +137,6 @@ START_TEST(a_preludes_names_are_its_own_and_its_constants_build_on_one_another) 
                 {{"ORDER", OVL_I32, 2, true}}};
     ck_assert_int_gt(play_both(&r), 1);
 }
-END_TEST
 
 static void locate(const oracle *o, int64_t y, double *const next[]) {
     const int *cells = o->sheets[0]->cells;
@@ -152,7 +147,7 @@ static void locate(const oracle *o, int64_t y, double *const next[]) {
 }
 
 /* Ghost cells that a pass computes across a periodic side must see their own position. */
-START_TEST(position_size_and_step_are_global_and_of_64_bits) {
+TEST(position_size_and_step_are_global_and_of_64_bits) {
     draw_seed(5);
     recipe r = {{.rule = "u_next = 0.5 * (u(-1, 1) + u(1, -1)) +"
                          "((x - nx) * 65536 * 65536 + (y - ny) * 4099 + step * 30000 * 100000);",
@@ -163,7 +158,6 @@ START_TEST(position_size_and_step_are_global_and_of_64_bits) {
     for (int round = 0; round < 3; round++)
         ck_assert_int_gt(play_both(&r), 1);
 }
-END_TEST
 
 #define u_prev(dx, dy) CELL(1, dx, dy)
 #define c(dx, dy) CELL(2, dx, dy)
@@ -171,7 +165,7 @@ TWIN_RULE(wave, u_next = 2 * u(0, 0) - u_prev(0, 0) + 0.1 * u_prev(1, 1) - 0.1 *
                          0.3 * c(0, 0) * c(0, 0) *
                              (u(1, 0) + u(-1, 0) + u(0, 1) + u(0, -1) - 4 * u(0, 0));)
 
-START_TEST(two_time_levels_keep_their_own_walls_in_single_and_fused_steps) {
+TEST(two_time_levels_keep_their_own_walls_in_single_and_fused_steps) {
     draw_seed(7);
     recipe r = {{.rule = wave_text, .reach = OVL_ALL_SIDES(1), .residual = true},
                 wave,
@@ -182,7 +176,6 @@ START_TEST(two_time_levels_keep_their_own_walls_in_single_and_fused_steps) {
         ck_assert_int_eq(play(&r, round < 10 ? SMALL : LARGE), r.config.fuse);
     }
 }
-END_TEST
 
 /* All its terms are made before the first is used, which no count of operations in the text shows.
  */
@@ -197,7 +190,7 @@ TWIN_RULE(hoarding,
     u_next = sum - floor(sum);)
 /* clang-format on */
 
-START_TEST(a_rule_that_would_spill_is_right_at_a_lesser_depth) {
+TEST(a_rule_that_would_spill_is_right_at_a_lesser_depth) {
     draw_seed(8);
     recipe r = {{.rule = hoarding_text, .reach = OVL_ALL_SIDES(1), .fuse = 2},
                 hoarding,
@@ -205,7 +198,6 @@ START_TEST(a_rule_that_would_spill_is_right_at_a_lesser_depth) {
     int depth = play(&r, LARGE);
     ck_assert(world.device == OVL_DEVICE_CPU ? depth == r.config.fuse : depth < r.config.fuse);
 }
-END_TEST
 
 enum { HALF = MOST_FIELDS / 2 };
 
@@ -221,7 +213,7 @@ static void couple(const oracle *o, int64_t y, double *const next[]) {
     }
 }
 
-START_TEST(a_rule_with_the_most_fields_and_numbers_is_right_at_a_lesser_depth) {
+TEST(a_rule_with_the_most_fields_and_numbers_is_right_at_a_lesser_depth) {
     draw_seed(6);
     char text[4096] = "real sum;", fields[MOST_FIELDS][16], numbers[MOST_NUMBERS][16];
     recipe r = {{.rule = text, .reach = OVL_ALL_SIDES(2), .fuse = 6}, couple};
@@ -243,21 +235,4 @@ START_TEST(a_rule_with_the_most_fields_and_numbers_is_right_at_a_lesser_depth) {
     ck_assert(world.device == OVL_DEVICE_CPU || depth < r.config.fuse);
     if (world.ranks == 1)
         play(&r, LARGE);
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        loops_read_at_computed_offsets,
-        offsets_may_depend_on_the_values,
-        a_rule_may_return_early_and_read_what_it_assigned,
-        a_prelude_has_tables_macros_and_functions_that_see_constants,
-        a_preludes_names_are_its_own_and_its_constants_build_on_one_another,
-        position_size_and_step_are_global_and_of_64_bits,
-        two_time_levels_keep_their_own_walls_in_single_and_fused_steps,
-        a_rule_that_would_spill_is_right_at_a_lesser_depth,
-        a_rule_with_the_most_fields_and_numbers_is_right_at_a_lesser_depth,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

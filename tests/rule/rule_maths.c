@@ -43,13 +43,11 @@ static double argument(const int64_t cell[OVL_AXES], int component, void *user) 
 
 /* Applies the text once, to a(0, 0) and b(0, 0). Returns `out`, on rank 0. */
 static double *evaluate(const char *text, ovl_type real, int rows) {
-    ovl_grid *grid;
-    ovl_stencil *stencil;
     ovl_field *fields[3];
-    OK(ovl_grid_create(context, OVL_GRID(.cells = {COLUMNS, rows}), &grid));
-    OK(ovl_stencil_create(grid, OVL_STENCIL(.rule = text, .real = real, .fuse = 1), &stencil));
+    ovl_grid *grid = new_grid(context, OVL_GRID(.cells = {COLUMNS, rows}));
+    ovl_stencil *stencil = new_stencil(grid, OVL_STENCIL(.rule = text, .real = real, .fuse = 1));
     for (int f = 0; f < 3; f++) {
-        OK(ovl_field_create(grid, OVL_FIELD(), &fields[f]));
+        fields[f] = new_field(grid, OVL_FIELD());
         OK(ovl_field_fill(fields[f], argument, f ? fields : NULL));
     }
     OK(ovl_stencil_input(stencil, "a", fields[0]));
@@ -100,21 +98,18 @@ static void try_functions(ovl_type given, ovl_type real, ovl_type result) {
     free(text);
 }
 
-START_TEST(functions_of_doubles_give_doubles) {
+TEST(functions_of_doubles_give_doubles) {
     try_functions(OVL_F64, OVL_F32, OVL_F64);
 }
-END_TEST
 
-START_TEST(functions_of_floats_give_floats) {
+TEST(functions_of_floats_give_floats) {
     try_functions(OVL_F32, OVL_F64, OVL_F32);
 }
-END_TEST
 
-START_TEST(functions_of_integers_give_real) {
+TEST(functions_of_integers_give_real) {
     try_functions(OVL_I32, OVL_F32, OVL_F32);
     try_functions(OVL_I32, OVL_F64, OVL_F64);
 }
-END_TEST
 
 /* `zero` is 0 and `one` is 1, but the compiler cannot know. */
 static const char *const facts[] = {
@@ -142,7 +137,7 @@ static const char *const facts[] = {
     "copysign(1.0, -zero) == -1 && copysign(1.0, -zero + 0.0) == 1",
 };
 
-START_TEST(types_literals_and_special_values_behave_as_in_c) {
+TEST(types_literals_and_special_values_behave_as_in_c) {
     char *text;
     size_t length;
     FILE *out = open_memstream(&text, &length);
@@ -159,7 +154,6 @@ START_TEST(types_literals_and_special_values_behave_as_in_c) {
     }
     free(text);
 }
-END_TEST
 
 static void pick_numbers(const oracle *o, int64_t y, double *const next[]) {
     for (int64_t x = 0; x < o->sheets[0]->cells[0]; x++) {
@@ -169,7 +163,7 @@ static void pick_numbers(const oracle *o, int64_t y, double *const next[]) {
 }
 
 /* CUDA, the C library and the sweeps have uses of their own for these names. */
-START_TEST(extreme_numbers_keep_their_bits_and_common_words_are_free_as_names) {
+TEST(extreme_numbers_keep_their_bits_and_common_words_are_free_as_names) {
     recipe r = {
         {.rule =
              "const double i[] = {pass, column, fault, -(-gamma), site, j0, time, index, min, y1};"
@@ -195,17 +189,4 @@ START_TEST(extreme_numbers_keep_their_bits_and_common_words_are_free_as_names) {
     twin_plan(&s.twin);
     twin_run(&s.twin, 3, false);
     scene_close(&s);
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        functions_of_doubles_give_doubles,
-        functions_of_floats_give_floats,
-        functions_of_integers_give_real,
-        types_literals_and_special_values_behave_as_in_c,
-        extreme_numbers_keep_their_bits_and_common_words_are_free_as_names,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#define BAD(call, words) REFUSED(call, OVL_ERR_ARGUMENT, words)
 #define CREATE(...) ovl_stencil_create(grid, OVL_STENCIL(__VA_ARGS__), &stencil)
 #define PROBE(name, ...) ovl_stencil_probe(stencil, name, OVL_PROBES(__VA_ARGS__))
 
@@ -16,10 +15,8 @@ static int array_count;
 
 /* Row slabs: x ends in walls, and y is periodic. */
 static void begin(int tile_rows) {
-    OK(ovl_grid_create(context,
-                       OVL_GRID(.periodic = {false, true}, .layout = {1},
-                                .cells = {12, (int64_t)tile_rows * world.ranks}),
-                       &grid));
+    grid = new_grid(context, OVL_GRID(.periodic = {false, true}, .layout = {1},
+                                      .cells = {12, (int64_t)tile_rows * world.ranks}));
 }
 
 static ovl_field *make(const ovl_field_config *config, memory how) {
@@ -45,7 +42,7 @@ static void run_and_end(void) {
     end();
 }
 
-START_TEST(bad_configs) {
+TEST(bad_configs) {
     begin(12);
     BAD(CREATE(.rule = copying, .weights = (double[]){1}), "`weights`");
     BAD(CREATE(.rule = copying, .real = OVL_I32), "`real`");
@@ -59,9 +56,8 @@ START_TEST(bad_configs) {
     BAD(status ? status : ovl_stencil_plan(stencil), "`weights`");
     end();
 }
-END_TEST
 
-START_TEST(bad_names) {
+TEST(bad_names) {
     static const char *const bad[] = {"",       "2u",   "a b",    "u;",     "x",   "y",
                                       "nx",     "step", "real",   "ovl_u",  "u",   "u_next",
                                       "u_prev", "rate", "double", "return", "sqrt"};
@@ -85,14 +81,12 @@ START_TEST(bad_names) {
     BAD(ovl_stencil_evolve(stencil, "v", plain()), "v_next");
     run_and_end();
 }
-END_TEST
 
-START_TEST(bad_fields) {
+TEST(bad_fields) {
     begin(12);
-    ovl_grid *other_grid;
-    ovl_field *u = plain(), *foreign;
-    OK(ovl_grid_create(context, OVL_GRID(.cells = {12, 12}), &other_grid));
-    OK(ovl_field_create(other_grid, OVL_FIELD(), &foreign));
+    ovl_field *u = plain();
+    ovl_grid *other_grid = new_grid(context, OVL_GRID(.cells = {12, 12}));
+    ovl_field *foreign = new_field(other_grid, OVL_FIELD());
     OK(CREATE(.rule = copying, .fuse = 1));
     OK(ovl_stencil_input(stencil, "k", plain()));
     BAD(ovl_stencil_plan(stencil), "ovl_stencil_evolve");
@@ -116,9 +110,8 @@ START_TEST(bad_fields) {
     ovl_grid_destroy(other_grid);
     run_and_end();
 }
-END_TEST
 
-START_TEST(bad_numbers) {
+TEST(bad_numbers) {
     begin(12);
     OK(CREATE(.rule = copying, .fuse = 1));
     OK(ovl_stencil_evolve(stencil, "u", plain()));
@@ -134,9 +127,8 @@ START_TEST(bad_numbers) {
     BAD(ovl_stencil_set_parameter(stencil, NULL, 2), "`name`");
     run_and_end();
 }
-END_TEST
 
-START_TEST(too_many_fields_or_numbers) {
+TEST(too_many_fields_or_numbers) {
     begin(12);
     OK(CREATE(.rule = copying));
     char name[16];
@@ -151,9 +143,8 @@ START_TEST(too_many_fields_or_numbers) {
     BAD(ovl_stencil_constant(stencil, "c", OVL_F32, 1), "64");
     end();
 }
-END_TEST
 
-START_TEST(bad_probes) {
+TEST(bad_probes) {
     const int64_t cell[] = {11, 0};
     int64_t records;
     double values[4];
@@ -184,13 +175,12 @@ START_TEST(bad_probes) {
     ck_assert_int_eq(records, 3);
     end();
 }
-END_TEST
 
 static double one(const int64_t cell[OVL_AXES], int component, void *user) {
     return 1;
 }
 
-START_TEST(a_planned_stencil_takes_nothing_more) {
+TEST(a_planned_stencil_takes_nothing_more) {
     begin(12);
     ovl_field *k = plain();
     OK(CREATE(.rule = copying, .fuse = 1));
@@ -209,7 +199,6 @@ START_TEST(a_planned_stencil_takes_nothing_more) {
     OK(ovl_stencil_run(stencil, OVL_RUN(.steps = 1), NULL));
     end();
 }
-END_TEST
 
 static ovl_status plan_input(int tile_rows, ovl_sides ghosts, memory how, ovl_wall wall) {
     begin(tile_rows);
@@ -223,20 +212,18 @@ static ovl_status plan_input(int tile_rows, ovl_sides ghosts, memory how, ovl_wa
     return status;
 }
 
-START_TEST(a_field_needs_ghosts_only_as_far_as_it_is_read) {
+TEST(a_field_needs_ghosts_only_as_far_as_it_is_read) {
     OK(plan_input(12, (ovl_sides){{2, 0}, {1, 0}}, LIBRARYS, OVL_WALL_UNTOUCHED));
     BAD(plan_input(12, (ovl_sides){{1, 4}, {4, 4}}, LIBRARYS, OVL_WALL_UNTOUCHED), "far");
     BAD(plan_input(12, (ovl_sides){{4, 4}, {0, 4}}, LIBRARYS, OVL_WALL_UNTOUCHED), "far");
     OK(plan_input(12, (ovl_sides){{0, 0}, {0, 3}}, DENSE, OVL_WALL_MIRROR));
     BAD(plan_input(12, (ovl_sides){{4, 4}, {4, 2}}, DENSE, OVL_WALL_MIRROR), "far");
 }
-END_TEST
 
-START_TEST(a_tile_must_be_as_thick_as_a_read_is_far) {
+TEST(a_tile_must_be_as_thick_as_a_read_is_far) {
     OK(plan_input(3, (ovl_sides){0}, LIBRARYS, OVL_WALL_COPY));
     BAD(plan_input(2, (ovl_sides){0}, LIBRARYS, OVL_WALL_COPY), "tile");
 }
-END_TEST
 
 /* Each must be refused by the call that differs, or else by planning. */
 static ovl_status differ_in(int what) {
@@ -253,7 +240,7 @@ static ovl_status differ_in(int what) {
     return status ? status : ovl_stencil_plan(stencil);
 }
 
-START_TEST(ranks_that_disagree_all_fail) {
+TEST(ranks_that_disagree_all_fail) {
     int odd = world.rank % 2;
     for (int what = 0; what < 8; what++) {
         begin(12);
@@ -274,22 +261,4 @@ START_TEST(ranks_that_disagree_all_fail) {
     OK(ovl_stencil_set_parameter(stencil, "rate", 2));
     OK(ovl_stencil_run(stencil, OVL_RUN(.steps = 1), NULL));
     end();
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        bad_configs,
-        bad_names,
-        bad_fields,
-        bad_numbers,
-        too_many_fields_or_numbers,
-        bad_probes,
-        a_planned_stencil_takes_nothing_more,
-        a_field_needs_ghosts_only_as_far_as_it_is_read,
-        a_tile_must_be_as_thick_as_a_read_is_far,
-        ranks_that_disagree_all_fail,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

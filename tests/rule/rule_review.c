@@ -31,7 +31,7 @@ static void check_samples(const sample *samples, int count) {
     }
 }
 
-START_TEST(locals_must_be_set_on_every_path) {
+TEST(locals_must_be_set_on_every_path) {
     static const sample samples[] = {
         {"real s; u_next = s;", "line 1 of the rule, `s` may be read"},
         {"real s;\nfor (int i = -1; i <= 1; i++)\n if (u(i, 0) > 0.3) s += u(i, 0);", "line 3"},
@@ -88,9 +88,8 @@ START_TEST(locals_must_be_set_on_every_path) {
     };
     check_samples(samples, COUNT(samples));
 }
-END_TEST
 
-START_TEST(literals_must_mean_what_they_say) {
+TEST(literals_must_mean_what_they_say) {
     static const sample samples[] = {
         {"u_next = 1 / 4 * u(1, 0);", "`1 / 4` divides integers"},
         {"u_next = pow(u(0, 0), (1+2)/-2);", "`(1+2)/-2`"},
@@ -118,10 +117,9 @@ START_TEST(literals_must_mean_what_they_say) {
     };
     check_samples(samples, COUNT(samples));
 }
-END_TEST
 
 /* Whatever the compiler would refuse, the review must get through. */
-START_TEST(any_text_is_survived) {
+TEST(any_text_is_survived) {
     static const char *const pieces[] = {"real ",    "int ",       "s",       "w",
                                          "h",        "N",          "u",       "F",
                                          "(",        ")",          "[",       "]",
@@ -155,10 +153,7 @@ START_TEST(any_text_is_survived) {
     }
     ck_assert_int_gt(taken, 100);
 }
-END_TEST
 
 int main(void) {
-    return run_alone((const TTest *[]){locals_must_be_set_on_every_path,
-                                       literals_must_mean_what_they_say, any_text_is_survived,
-                                       NULL});
+    return run_unit_tests();
 }

@@ -22,8 +22,6 @@ test_programs += tests/stencil/divergence tests/stencil/drawn_rules tests/stenci
 	tests/stencil/rule_faults tests/stencil/rule_fields tests/stencil/rule_marches \
 	tests/stencil/rule_plans tests/stencil/rule_probes tests/stencil/rule_tuning \
 	tests/stencil/rule_weights tests/stencil/stencil
-tests_stencil_drawn_rules_SOURCES = tests/stencil/drawn_rules.c tests/stencil/formula.c \
-	tests/stencil/invention.c tests/stencil/terms.c
 tests_stencil_rounds_LDADD = $(with_internals)
 tests_stencil_rounds_LDFLAGS = -Wl,--wrap=ovl_halo_pack,--wrap=ovl_halo_fill_seams
 tests_stencil_rule_plans_LDADD = $(with_internals)

@@ -18,12 +18,12 @@ static double zero(const int64_t cell[OVL_AXES], int component, void *user) {
 /* Every cell counts the steps, until one of them jumps. */
 static problem open_problem(ovl_type type) {
     problem p;
-    OK(ovl_grid_create(context, OVL_GRID(.cells = {70, 90}), &p.grid));
-    OK(ovl_field_create(p.grid, OVL_FIELD(.type = type, .ghosts = OVL_ALL_SIDES(1)), &p.field));
+    p.grid = new_grid(context, OVL_GRID(.cells = {70, 90}));
+    p.field = new_field(p.grid, OVL_FIELD(.type = type, .ghosts = OVL_ALL_SIDES(1)));
     const char *rule =
         OVL_RULE(u_next = u(0, 0) + (step == at && x == 33 && y == 80 ? 1 / a * b : 1););
-    OK(ovl_stencil_create(
-        p.grid, OVL_STENCIL(.rule = rule, .real = type, .residual = true, .fuse = 8), &p.stencil));
+    p.stencil =
+        new_stencil(p.grid, OVL_STENCIL(.rule = rule, .real = type, .residual = true, .fuse = 8));
     OK(ovl_stencil_evolve(p.stencil, "u", p.field));
     OK(ovl_stencil_constant(p.stencil, "at", OVL_I32, BAD_STEP));
     OK(ovl_stencil_parameter(p.stencil, "a", type, 1));
@@ -43,8 +43,7 @@ static ovl_stencil *restart(const problem *p, double a, double b) {
 static void expect_step(const problem *p, const ovl_run_report *report, int step) {
     ck_assert(!report->converged);
     ck_assert_int_eq(report->steps, step);
-    ovl_field_info info = OVL_INIT(ovl_field_info);
-    OK(ovl_field_describe(p->field, &info));
+    ovl_field_info info = field_info(p->field);
     const int64_t *first = info.tile.lo;
     double value;
     OK(ovl_field_read(p->field, &(ovl_box){{first[0], first[1]}, {first[0] + 1, first[1] + 1, 1}},
@@ -78,13 +77,7 @@ static void check_type(ovl_type type) {
     ovl_grid_destroy(p.grid);
 }
 
-START_TEST(a_run_stops_at_the_first_tested_step_that_is_not_finite) {
+TEST(a_run_stops_at_the_first_tested_step_that_is_not_finite) {
     check_type(OVL_F32);
     check_type(OVL_F64);
-}
-END_TEST
-
-int main(void) {
-    return run_under_mpi(
-        (const TTest *[]){a_run_stops_at_the_first_tested_step_that_is_not_finite, NULL});
 }

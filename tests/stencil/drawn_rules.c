@@ -3,8 +3,6 @@
 #include "invention.h"
 #include "scene.h"
 
-#include <stdlib.h>
-
 /* Each rule costs a compilation, and each rank an oracle of its own. */
 static long default_seeds(void) {
     if (world.gpus)
@@ -12,14 +10,9 @@ static long default_seeds(void) {
     return world.ranks == 1 && !world.loopback ? 24 : 24 / (world.ranks + 1);
 }
 
-START_TEST(every_drawn_rule_equals_the_serial_loop) {
-    char *seeds = getenv("TEST_SEEDS");
+TEST(every_drawn_rule_equals_the_serial_loop) {
     long first = 1, last = default_seeds(), fused = 0;
-    if (seeds) {
-        first = last = strtol(seeds, &seeds, 10);
-        if (*seeds == '-')
-            last = strtol(seeds + 1, NULL, 10);
-    }
+    bool seeds = choose_seeds(&first, &last);
     for (long seed = first; seed <= last; seed++) {
         const recipe *r = invent(seed);
         draw_seed(2 * seed + world.loopback);
@@ -31,9 +24,4 @@ START_TEST(every_drawn_rule_equals_the_serial_loop) {
         }
     }
     ck_assert_msg(seeds || fused > last / 2, "only %ld scenes were fused", fused);
-}
-END_TEST
-
-int main(void) {
-    return run_under_mpi((const TTest *[]){every_drawn_rule_equals_the_serial_loop, NULL});
 }

@@ -196,3 +196,12 @@ const recipe *invent(uint64_t seed) {
     }
     return &made;
 }
+
+bool choose_seeds(long *first, long *last) {
+    char *seeds = getenv("TEST_SEEDS");
+    if (seeds)
+        *first = *last = strtol(seeds, &seeds, 10);
+    if (seeds && *seeds == '-')
+        *last = strtol(seeds + 1, NULL, 10);
+    return seeds;
+}

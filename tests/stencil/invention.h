@@ -7,4 +7,7 @@
 /* The same seed gives the same rule on any number of ranks. It lasts until the next call. */
 const recipe *invent(uint64_t seed);
 
+/* Replaces a range of seeds by that of TEST_SEEDS, and says whether that is set. */
+bool choose_seeds(long *first, long *last);
+
 #endif

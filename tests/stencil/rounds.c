@@ -33,7 +33,7 @@ static trial draw_round(kernel k, int interval, ovl_schedule schedule) {
 }
 
 /* Runs of odd lengths leave the arrays out of turn with the rounds of a graph. */
-START_TEST(runs_of_any_length_match_at_any_interval) {
+TEST(runs_of_any_length_match_at_any_interval) {
     draw_seed(1);
     for (int round = 0; round < 18; round++) {
         kernel k = round % 2 ? single : fused;
@@ -46,10 +46,9 @@ START_TEST(runs_of_any_length_match_at_any_interval) {
         trial_close(&t);
     }
 }
-END_TEST
 
 /* A ghost that counted in the sums would hide a hit that is only just one. */
-START_TEST(a_run_converges_in_any_pass_of_a_round) {
+TEST(a_run_converges_in_any_pass_of_a_round) {
     draw_seed(2);
     for (int round = 0; round < 24; round++) {
         kernel k = round % 2 ? single : fused;
@@ -64,9 +63,8 @@ START_TEST(a_run_converges_in_any_pass_of_a_round) {
         trial_close(&t);
     }
 }
-END_TEST
 
-START_TEST(thin_tiles_and_a_lack_of_seams_cap_the_interval) {
+TEST(thin_tiles_and_a_lack_of_seams_cap_the_interval) {
     draw_seed(3);
     for (int round = 0; round < 8; round++) {
         trial t = trial_draw(fused, (int[]){3, 3}, (int[]){20, 20});
@@ -83,10 +81,9 @@ START_TEST(thin_tiles_and_a_lack_of_seams_cap_the_interval) {
         trial_close(&t);
     }
 }
-END_TEST
 
 /* A run starts with an exchange. Edges-first ends each round with one; the others start it so. */
-START_TEST(a_round_has_one_exchange_unless_that_is_omitted) {
+TEST(a_round_has_one_exchange_unless_that_is_omitted) {
     draw_seed(4);
     for (int round = 0; round < 9; round++) {
         trial t = draw_round(fused, 4, OVL_SCHEDULE_EDGES_FIRST + round % 3);
@@ -102,7 +99,6 @@ START_TEST(a_round_has_one_exchange_unless_that_is_omitted) {
         trial_close(&t);
     }
 }
-END_TEST
 
 /* Laplace's rule in f32, 16 steps deep, on a GPU that is its own neighbour through NCCL. */
 static ovl_exchange_schedule modelled_on(int nodes, bool cut_x, int64_t columns, int64_t rows,
@@ -124,7 +120,7 @@ static ovl_exchange_schedule modelled(int64_t columns, int64_t rows, double pass
     return modelled_on(1, false, columns, rows, pass_seconds, delay);
 }
 
-START_TEST(the_model_exchanges_small_tiles_seldom_and_overlaps_where_that_pays) {
+TEST(the_model_exchanges_small_tiles_seldom_and_overlaps_where_that_pays) {
     ovl_exchange_schedule tiny = modelled(256, 256, 7e-6, 0),
                           small = modelled(2048, 2048, 28e-6, 0);
     ovl_exchange_schedule far = modelled(16384, 2048, 120e-6, 30e-6),
@@ -141,17 +137,4 @@ START_TEST(the_model_exchanges_small_tiles_seldom_and_overlaps_where_that_pays) 
     ck_assert_int_eq(modelled_on(2, true, 4096, 2048, 50e-6, 0).schedule, OVL_SCHEDULE_SERIAL);
     /* However slow the link, ghosts and messages take at most 64 MB and 8% of the buffers. */
     ck_assert_int_eq(modelled(16384, 2048, 120e-6, 1).interval, 8);
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        runs_of_any_length_match_at_any_interval,
-        a_run_converges_in_any_pass_of_a_round,
-        thin_tiles_and_a_lack_of_seams_cap_the_interval,
-        a_round_has_one_exchange_unless_that_is_omitted,
-        the_model_exchanges_small_tiles_seldom_and_overlaps_where_that_pays,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

@@ -28,7 +28,7 @@ static void expect_place(const char *text, int line) {
                   ovl_error_message());
 }
 
-START_TEST(the_compilers_message_names_the_line_of_the_rule_or_the_prelude) {
+TEST(the_compilers_message_names_the_line_of_the_rule_or_the_prelude) {
     const char *rule = "heat_next = twice(heat(0,\n 0)); /* one\n two */\nflow_next = missing;";
     draw_seed(1);
     REFUSED(plan_text("\n\nstatic real twice(real a) { return 2 * a; }\n", rule), OVL_ERR_COMPILE,
@@ -41,9 +41,8 @@ START_TEST(the_compilers_message_names_the_line_of_the_rule_or_the_prelude) {
     WRONG("flow_next = 1;\nheat_next = unheard_of(1);", "unheard_of");
     expect_place("rule", 2);
 }
-END_TEST
 
-START_TEST(only_outputs_can_be_assigned) {
+TEST(only_outputs_can_be_assigned) {
     draw_seed(2);
     WRONG("heat_next = flow_next = 1; heat(0, 0) = 2;", "lvalue");
     WRONG("heat_next = flow_next = 1; mask_next = 2;", "mask_next");
@@ -51,9 +50,8 @@ START_TEST(only_outputs_can_be_assigned) {
     WRONG("heat_next = flow_next = 1; rate = 2;", "rule");
     WRONG("heat_next = flow_next = 1; SIZE = 2;", "rule");
 }
-END_TEST
 
-START_TEST(a_literal_read_past_the_reach_fails_at_planning) {
+TEST(a_literal_read_past_the_reach_fails_at_planning) {
     draw_seed(3);
     WRONG("heat_next = flow_next = heat(-2, 0);", "heat(-2, 0)");
     WRONG("heat_next = flow_next = flow(3, 0);", "flow(3, 0)");
@@ -62,9 +60,8 @@ START_TEST(a_literal_read_past_the_reach_fails_at_planning) {
     WRONG("heat_next = flow_next = heat(4294967296, 0);", "heat");
     OK(plan_text(NULL, "heat_next = flow_next = heat_prev(2, +1) + mask(-1, 0) * rate * SIZE;"));
 }
-END_TEST
 
-START_TEST(text_that_c_would_bend_into_other_numbers_is_refused) {
+TEST(text_that_c_would_bend_into_other_numbers_is_refused) {
     draw_seed(9);
     WRONG("heat_next = flow_next = heat(0.5, 0);", "heat(0.5, 0)");
     WRONG("heat_next = flow_next = heat(0);", "heat(dx, dy)");
@@ -78,15 +75,13 @@ START_TEST(text_that_c_would_bend_into_other_numbers_is_refused) {
     REFUSED(plan_text("#define ADD(f, a) f##_next += a", "ADD(heat, 1); flow_next = 1;"),
             OVL_ERR_COMPILE, "heat_next");
 }
-END_TEST
 
-START_TEST(an_output_that_is_never_assigned_fails_at_planning) {
+TEST(an_output_that_is_never_assigned_fails_at_planning) {
     draw_seed(4);
     WRONG("heat_next = 1;", "flow_next");
     WRONG("flow_next = 1; /* heat_next = 1; */ real reheat_next = 1;", "heat_next");
     WRONG("", "_next");
 }
-END_TEST
 
 enum { DEPTH = 3, STEPS = 10 * DEPTH + 1 };
 typedef enum { NONE, FAR_READ, FAR_INPUT, VERY_FAR_READ, UNASSIGNED, EARLY_READ, FAULTS } fault;
@@ -125,7 +120,7 @@ static int draw_place(const scene *s, int axis) {
     return draw(0, 2) ? draw(first, last) : draw(0, 1) ? first : last;
 }
 
-START_TEST(a_fault_in_one_cell_and_step_fails_the_run_and_names_the_field) {
+TEST(a_fault_in_one_cell_and_step_fails_the_run_and_names_the_field) {
     static const char *const names[] = {NULL, "heat", "mask", "heat", "flow", "heat"};
     draw_seed(5);
     for (int round = 0; round < rounds(60); round++) {
@@ -141,9 +136,8 @@ START_TEST(a_fault_in_one_cell_and_step_fails_the_run_and_names_the_field) {
         scene_close(&s);
     }
 }
-END_TEST
 
-START_TEST(a_fault_in_a_cell_outside_the_grid_never_happens) {
+TEST(a_fault_in_a_cell_outside_the_grid_never_happens) {
     draw_seed(6);
     for (int round = 0; round < 4; round++) {
         scene s;
@@ -157,9 +151,8 @@ START_TEST(a_fault_in_a_cell_outside_the_grid_never_happens) {
         scene_close(&s);
     }
 }
-END_TEST
 
-START_TEST(a_fault_after_the_step_that_converges_never_happens) {
+TEST(a_fault_after_the_step_that_converges_never_happens) {
     draw_seed(7);
     for (int stop = 1; stop <= DEPTH + 1; stop++) {
         scene s;
@@ -175,7 +168,6 @@ START_TEST(a_fault_after_the_step_that_converges_never_happens) {
         scene_close(&s);
     }
 }
-END_TEST
 
 #define u(dx, dy) CELL(0, dx, dy)
 #define u_next NEXT(0)
@@ -189,7 +181,7 @@ TWIN_RULE(picky,
         u_next = 0.3 * u(far, 0) + 0.3 * u(0, -far) + 0.2;)
 /* clang-format on */
 
-START_TEST(a_fault_for_values_that_never_occur_is_none) {
+TEST(a_fault_for_values_that_never_occur_is_none) {
     draw_seed(8);
     recipe r = {{.rule = picky_text, .reach = OVL_ALL_SIDES(1)}, picky, .members = {{"u"}}};
     for (int round = 0; round < 4; round++) {
@@ -197,7 +189,6 @@ START_TEST(a_fault_for_values_that_never_occur_is_none) {
         ck_assert_int_eq(play_both(&r), r.config.fuse);
     }
 }
-END_TEST
 
 /* clang-format off */
 TWIN_RULE(accumulating,
@@ -208,28 +199,10 @@ TWIN_RULE(accumulating,
             u_next = 0.4 * u(0, k);)
 /* clang-format on */
 
-START_TEST(a_loop_may_read_an_output_above_its_assignment) {
+TEST(a_loop_may_read_an_output_above_its_assignment) {
     draw_seed(9);
     recipe r = {{.rule = accumulating_text, .reach = OVL_ALL_SIDES(1), .fuse = 2},
                 accumulating,
                 .members = {{"u"}}};
     ck_assert_int_eq(play(&r, SMALL), 2);
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        the_compilers_message_names_the_line_of_the_rule_or_the_prelude,
-        only_outputs_can_be_assigned,
-        a_literal_read_past_the_reach_fails_at_planning,
-        text_that_c_would_bend_into_other_numbers_is_refused,
-        an_output_that_is_never_assigned_fails_at_planning,
-        a_fault_in_one_cell_and_step_fails_the_run_and_names_the_field,
-        a_fault_in_a_cell_outside_the_grid_never_happens,
-        a_fault_after_the_step_that_converges_never_happens,
-        a_fault_for_values_that_never_occur_is_none,
-        a_loop_may_read_an_output_above_its_assignment,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

@@ -45,7 +45,7 @@ static void take_stages(twin t[STENCILS]) {
     twin_run(&t[DRIFT], draw(0, 1) ? draw(1, 2 * DEPTH) : 10 * DEPTH + 1, true);
 }
 
-START_TEST(runge_kutta_stages_share_fields_whatever_the_order_of_planning) {
+TEST(runge_kutta_stages_share_fields_whatever_the_order_of_planning) {
     const recipe recipes[STENCILS] = {{{.rule = slope_text, .reach = OVL_ALL_SIDES(1), .fuse = 1},
                                        slope,
                                        .members = {{"u"}, {"v", INPUT}}},
@@ -86,7 +86,6 @@ START_TEST(runge_kutta_stages_share_fields_whatever_the_order_of_planning) {
         ovl_grid_destroy(d.grid);
     }
 }
-END_TEST
 
 typedef struct {
     domain domain;
@@ -139,18 +138,16 @@ static double sheets_value(const int64_t cell[OVL_AXES], int component, void *us
     return *sheet_at(user, cell[0], cell[1]);
 }
 
-START_TEST(halos_and_reductions_made_before_planning_follow_the_fields) {
+TEST(halos_and_reductions_made_before_planning_follow_the_fields) {
     draw_seed(2);
     torus t;
     open_torus(&t, LIBRARYS, REACH, REACH);
     ovl_field *both[] = {t.fields[0].array.field, t.fields[1].array.field};
     ovl_halo *halos[2];
-    ovl_reduction *reduction;
-    OK(ovl_halo_create(OVL_HALO(.fields = both, .count = 2), &halos[0]));
-    OK(ovl_reduction_create(
-        OVL_REDUCTION(.quantities = &(ovl_quantity){OVL_MAX, {both[0]}}, .count = 1), &reduction));
+    halos[0] = new_halo(OVL_HALO(.fields = both, .count = 2));
+    ovl_reduction *reduction = new_reduction((ovl_quantity){OVL_MAX, {both[0]}});
     ck_assert_int_eq(twin_plan(&t.twin), DEPTH);
-    OK(ovl_halo_create(OVL_HALO(.fields = both, .count = 2), &halos[1]));
+    halos[1] = new_halo(OVL_HALO(.fields = both, .count = 2));
     for (int run = 0; run < 8; run++) {
         twin_run(&t.twin, draw(1, 3 * DEPTH), run % 3);
         OK(ovl_halo_exchange(halos[run % 2], NULL));
@@ -168,10 +165,9 @@ START_TEST(halos_and_reductions_made_before_planning_follow_the_fields) {
     ovl_halo_destroy(halos[1]);
     close_torus(&t);
 }
-END_TEST
 
 /* Each comparison reads the array itself, and checks the bytes in its gaps and around it. */
-START_TEST(a_wrapped_array_has_the_result_after_any_number_of_passes) {
+TEST(a_wrapped_array_has_the_result_after_any_number_of_passes) {
     draw_seed(3);
     for (memory how = DENSE; how <= ALIGNED; how++) {
         torus t;
@@ -184,9 +180,8 @@ START_TEST(a_wrapped_array_has_the_result_after_any_number_of_passes) {
         close_torus(&t);
     }
 }
-END_TEST
 
-START_TEST(the_depth_follows_the_ghosts_of_a_wrapped_array) {
+TEST(the_depth_follows_the_ghosts_of_a_wrapped_array) {
     static const int cases[][3] = {{2, 1, 1}, {3, 9, 1}, {9, 1, 1},
                                    {5, 4, 2}, {6, 6, 3}, {9, 9, 3}};
     draw_seed(4);
@@ -198,9 +193,8 @@ START_TEST(the_depth_follows_the_ghosts_of_a_wrapped_array) {
         close_torus(&t);
     }
 }
-END_TEST
 
-START_TEST(a_plan_takes_the_array_that_a_field_is_bound_to_and_keeps_it) {
+TEST(a_plan_takes_the_array_that_a_field_is_bound_to_and_keeps_it) {
     draw_seed(5);
     torus t;
     open_torus(&t, ALIGNED, DEPTH * REACH, DEPTH * REACH);
@@ -213,17 +207,16 @@ START_TEST(a_plan_takes_the_array_that_a_field_is_bound_to_and_keeps_it) {
     scramble_field(&t.fields[0]);
     char *untouched = read_array(&first);
     ck_assert_int_eq(twin_plan(&t.twin), DEPTH);
-    REFUSED(ovl_field_rebind(field, first.info.data), OVL_ERR_ARGUMENT, "planned stencil");
+    BAD(ovl_field_rebind(field, first.info.data), "planned stencil");
     twin_run(&t.twin, 9L * DEPTH, false);
     expect_elements(&first, untouched);
     free(untouched);
     close_torus(&t);
     close_array(&first);
 }
-END_TEST
 
 /* In single steps three arrays go round, unless another plan has given one level more room. */
-START_TEST(two_time_levels_converge_in_any_turn_of_their_arrays) {
+TEST(two_time_levels_converge_in_any_turn_of_their_arrays) {
     const recipe fading = {
         {.rule = fade_text, .reach = OVL_ALL_SIDES(1), .residual = true, .fuse = 1, .interval = 1},
         fade,
@@ -245,18 +238,4 @@ START_TEST(two_time_levels_converge_in_any_turn_of_their_arrays) {
         close_field(&other);
         close_torus(&t);
     }
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        runge_kutta_stages_share_fields_whatever_the_order_of_planning,
-        halos_and_reductions_made_before_planning_follow_the_fields,
-        a_wrapped_array_has_the_result_after_any_number_of_passes,
-        the_depth_follows_the_ghosts_of_a_wrapped_array,
-        a_plan_takes_the_array_that_a_field_is_bound_to_and_keeps_it,
-        two_time_levels_converge_in_any_turn_of_their_arrays,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

@@ -34,25 +34,23 @@ static void play_walled(const recipe *r) {
 }
 
 /* Warps start on steps of either parity, and the last one has fewer than the others. */
-START_TEST(a_box_reads_the_corners_where_frames_and_constants_meet) {
+TEST(a_box_reads_the_corners_where_frames_and_constants_meet) {
     draw_seed(1);
     recipe r = {{.rule = box_text, .reach = OVL_ALL_SIDES(1), .residual = true, FORM(7, 6, 3)},
                 box,
                 .members = {{"u", .probed = true, UNMIRRORED}}};
     play_walled(&r);
 }
-END_TEST
 
-START_TEST(a_reach_may_span_several_lanes) {
+TEST(a_reach_may_span_several_lanes) {
     draw_seed(2);
     recipe r = {{.rule = far_text, .reach = OVL_ALL_SIDES(4), FORM(3, 2, 2)},
                 far,
                 .members = {{"u", UNMIRRORED}}};
     play_walled(&r);
 }
-END_TEST
 
-START_TEST(a_reach_may_be_to_one_side) {
+TEST(a_reach_may_be_to_one_side) {
     draw_seed(3);
     recipe r = {{.rule = southwest_text, .reach = {{3, 0}, {0, 2}}, FORM(5, 4, 2)},
                 southwest,
@@ -63,25 +61,12 @@ START_TEST(a_reach_may_be_to_one_side) {
     r.update = northeast;
     play_walled(&r);
 }
-END_TEST
 
-START_TEST(each_field_has_its_own_ghosts_down_a_long_wall) {
+TEST(each_field_has_its_own_ghosts_down_a_long_wall) {
     draw_seed(4);
     play_walled(&heavy);
     for (int round = 0; world.ranks == 1 && round < 2; round++) {
         forget_notes();
         ck_assert_int_eq(play(&heavy, TALL), heavy.config.fuse);
     }
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        a_box_reads_the_corners_where_frames_and_constants_meet,
-        a_reach_may_span_several_lanes,
-        a_reach_may_be_to_one_side,
-        each_field_has_its_own_ghosts_down_a_long_wall,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

@@ -33,21 +33,17 @@ typedef struct {
 
 static plate open_plate(int other_ghosts) {
     plate p;
-    OK(ovl_grid_create(context, OVL_GRID(.layout = {world.ranks, 1}, .cells = {600, 200}),
-                       &p.grid));
-    OK(ovl_field_create(p.grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(1)), &p.u));
-    OK(ovl_field_create(p.grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(other_ghosts)), &p.other));
+    p.grid = new_grid(context, OVL_GRID(.layout = {world.ranks, 1}, .cells = {600, 200}));
+    p.u = new_field(p.grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(1)));
+    p.other = new_field(p.grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(other_ghosts)));
     OK(ovl_field_fill(p.u, ripple, NULL));
     OK(ovl_field_fill(p.other, ripple, &p));
     return p;
 }
 
 static ovl_stencil *evolving(const plate *p, const char *prelude, const char *rule, int fuse) {
-    ovl_stencil *stencil;
-    OK(ovl_stencil_create(
-        p->grid,
-        OVL_STENCIL(.rule = rule, .reach = OVL_ALL_SIDES(1), .fuse = fuse, .prelude = prelude),
-        &stencil));
+    ovl_stencil *stencil = new_stencil(p->grid, OVL_STENCIL(.rule = rule, .reach = OVL_ALL_SIDES(1),
+                                                            .fuse = fuse, .prelude = prelude));
     OK(ovl_stencil_evolve(stencil, "u", p->u));
     return stencil;
 }
@@ -73,17 +69,16 @@ static uint64_t outcome(const char *prelude, const char *rule, int fuse) {
 }
 
 /* A compiler that splits the loop on `y` knows the argument in one sweep, and not in another. */
-START_TEST(inexact_functions_round_alike_at_every_depth) {
+TEST(inexact_functions_round_alike_at_every_depth) {
     const char *rules[] = {"real a = y < 100 ? 0.9 : 0.3; u_next = " FOUR " * cbrt(a);",
                            "float a = y < 100 ? 0.9 : 0.3; u_next = " FOUR
                            " * tanh(a) * exp(-a) + log10(a) * sinh(a);"};
     for (int i = 0; i < COUNT(rules); i++)
         ck_assert_uint_eq(outcome(NULL, rules[i], 1), outcome(NULL, rules[i], 4));
 }
-END_TEST
 
 /* The input has no frame, so a read of it that was merely assumed would be refused. */
-START_TEST(a_word_that_only_looks_like_a_field_is_no_read) {
+TEST(a_word_that_only_looks_like_a_field_is_no_read) {
     const char *prelude = "typedef struct { real k; } holder;\n"
                           "#define SQUARE(k) ((k) * (k))\n"
                           "#define SET(f, a) f##_next = a\n";
@@ -93,10 +88,9 @@ START_TEST(a_word_that_only_looks_like_a_field_is_no_read) {
     ck_assert_uint_eq(outcome(prelude, rule, 2),
                       outcome(NULL, "u_next = " FOUR " + k(0, 0) * k(0, 0);", 2));
 }
-END_TEST
 
 /* Two time levels trade arrays only while they lie alike, which a half-done move ends. */
-START_TEST(a_move_that_fails_on_one_rank_leaves_other_stencils_right) {
+TEST(a_move_that_fails_on_one_rank_leaves_other_stencils_right) {
     uint64_t checksums[2];
     for (int fails = 0; fails < 2; fails++) {
         plate p = open_plate(1);
@@ -112,15 +106,4 @@ START_TEST(a_move_that_fails_on_one_rank_leaves_other_stencils_right) {
         checksums[fails] = finish(&p, wave);
     }
     ck_assert_uint_eq(checksums[0], checksums[1]);
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        inexact_functions_round_alike_at_every_depth,
-        a_word_that_only_looks_like_a_field_is_no_read,
-        a_move_that_fails_on_one_rank_leaves_other_stencils_right,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

@@ -42,7 +42,7 @@ static void open_probed(scene *s, extent size, int64_t every, int64_t records) {
     ck_assert_int_eq(twin_plan(&s->twin), DEPTH);
 }
 
-START_TEST(probes_record_the_multiples_of_every_across_runs) {
+TEST(probes_record_the_multiples_of_every_across_runs) {
     draw_seed(1);
     const int everies[] = {0, 1, 3, DEPTH, 2 * DEPTH + 1};
     for (int i = 0; i < COUNT(everies); i++) {
@@ -56,9 +56,8 @@ START_TEST(probes_record_the_multiples_of_every_across_runs) {
         scene_close(&s);
     }
 }
-END_TEST
 
-START_TEST(each_gather_hands_the_new_records_to_any_root) {
+TEST(each_gather_hands_the_new_records_to_any_root) {
     draw_seed(2);
     scene s;
     open_probed(&s, SMALL, 2, 21);
@@ -70,28 +69,23 @@ START_TEST(each_gather_hands_the_new_records_to_any_root) {
     }
     scene_close(&s);
 }
-END_TEST
 
-START_TEST(a_run_that_could_overfill_the_records_is_refused_and_loses_nothing) {
+TEST(a_run_that_could_overfill_the_records_is_refused_and_loses_nothing) {
     draw_seed(3);
     scene s;
     open_probed(&s, SMALL, 3, 5);
-    REFUSED(ovl_stencil_run(s.twin.stencil, OVL_RUN(.steps = 18), NULL), OVL_ERR_ARGUMENT,
-            "records");
+    BAD(ovl_stencil_run(s.twin.stencil, OVL_RUN(.steps = 18), NULL), "records");
     twin_run(&s.twin, 10, false);
-    REFUSED(ovl_stencil_run(s.twin.stencil, OVL_RUN(.steps = 8, .tolerance = 1e9), NULL),
-            OVL_ERR_ARGUMENT, "records");
+    BAD(ovl_stencil_run(s.twin.stencil, OVL_RUN(.steps = 8, .tolerance = 1e9), NULL), "records");
     twin_run(&s.twin, 7, true);
-    REFUSED(ovl_stencil_run(s.twin.stencil, OVL_RUN(.steps = 1), NULL), OVL_ERR_ARGUMENT,
-            "records");
+    BAD(ovl_stencil_run(s.twin.stencil, OVL_RUN(.steps = 1), NULL), "records");
     ck_assert_int_eq(twin_gather(&s.twin, 0, 0), 5);
     twin_run(&s.twin, 15, false);
     ck_assert_int_eq(twin_gather(&s.twin, 0, 0), 5);
     scene_close(&s);
 }
-END_TEST
 
-START_TEST(a_run_that_converges_records_no_later_step) {
+TEST(a_run_that_converges_records_no_later_step) {
     draw_seed(4);
     for (int stop = 1; stop <= 2 * DEPTH + 1; stop++) {
         scene s;
@@ -105,9 +99,8 @@ START_TEST(a_run_that_converges_records_no_later_step) {
         scene_close(&s);
     }
 }
-END_TEST
 
-START_TEST(a_new_step_drops_the_records_and_keeps_to_the_multiples_of_every) {
+TEST(a_new_step_drops_the_records_and_keeps_to_the_multiples_of_every) {
     draw_seed(6);
     for (int step = 6; step <= 8; step++) {
         scene s;
@@ -121,7 +114,6 @@ START_TEST(a_new_step_drops_the_records_and_keeps_to_the_multiples_of_every) {
         scene_close(&s);
     }
 }
-END_TEST
 
 static int count_files(const char *folder, bool removing) {
     OK(ovl_context_agree(context, OVL_OK));
@@ -137,7 +129,8 @@ static int count_files(const char *folder, bool removing) {
 }
 
 /* In a cache of its own, since other tests may be filling theirs. */
-START_TEST(a_new_parameter_compiles_nothing_but_a_new_constant_does) {
+/* This comes last, as it moves the cache. */
+TEST(a_new_parameter_compiles_nothing_but_a_new_constant_does) {
     draw_seed(5);
     char folder[] = "tests/cache-XXXXXX";
     ck_assert(world.rank || mkdtemp(folder));
@@ -166,18 +159,4 @@ START_TEST(a_new_parameter_compiles_nothing_but_a_new_constant_does) {
     ck_assert_int_gt(files[0], 0);
     ck_assert_int_eq(files[1], files[0]);
     ck_assert_int_gt(files[2], files[0]);
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        probes_record_the_multiples_of_every_across_runs,
-        each_gather_hands_the_new_records_to_any_root,
-        a_run_that_could_overfill_the_records_is_refused_and_loses_nothing,
-        a_run_that_converges_records_no_later_step,
-        a_new_step_drops_the_records_and_keeps_to_the_multiples_of_every,
-        a_new_parameter_compiles_nothing_but_a_new_constant_does, /* last: it moves the cache */
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

@@ -112,7 +112,7 @@ static double constant(const ovl_stencil *stencil) {
 TWIN_RULE(wave, u_next = 0.25 * (u(1, 0) + u(-1, 0) + u(0, 1) + u(0, -1)) * k(0, 0) -
                          0.5 * u_prev(0, 0) + (double)((x + y + step) % 3);)
 
-START_TEST(tuning_leaves_values_frames_steps_and_probes_as_they_were) {
+TEST(tuning_leaves_values_frames_steps_and_probes_as_they_were) {
     static const ovl_sides centre;
     draw_seed(1);
     for (int round = 0; round < 4; round++) {
@@ -132,7 +132,6 @@ START_TEST(tuning_leaves_values_frames_steps_and_probes_as_they_were) {
         ck_assert_int_gt(timed, 0);
     }
 }
-END_TEST
 
 static double ripple(const int64_t cell[OVL_AXES], int component, void *user) {
     return sin(0.37 * (double)cell[0] + 1.1 * (double)cell[1]);
@@ -143,21 +142,17 @@ static ovl_wall x_walls;
 
 /* Plans and runs on tiles of so many rows, which exchange through the transport. */
 static ovl_stencil_info plan_for(int rows, ovl_stencil_config config, ovl_status expected) {
-    ovl_grid *grid;
-    ovl_field *field;
-    ovl_stencil *stencil;
     ovl_stencil_info info = OVL_INIT(ovl_stencil_info);
     config.size = sizeof config;
     config.rule = "v_next = 0.25 * (v(1, 0) + v(-1, 0) + v(0, 1) + v(0, -1));";
     config.reach = (ovl_sides)OVL_ALL_SIDES(1);
-    OK(ovl_grid_create(context,
-                       OVL_GRID(.periodic = {false, true}, .layout = {1, world.ranks},
-                                .cells = {70, (int64_t)rows * world.ranks}),
-                       &grid));
-    OK(ovl_field_create(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(1)), &field));
+    ovl_grid *grid =
+        new_grid(context, OVL_GRID(.periodic = {false, true}, .layout = {1, world.ranks},
+                                   .cells = {70, (int64_t)rows * world.ranks}));
+    ovl_field *field = new_field(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(1)));
     OK(ovl_field_set_walls(field, OVL_X_SIDES, x_walls, NULL));
     OK(ovl_field_fill(field, ripple, NULL));
-    OK(ovl_stencil_create(grid, &config, &stencil));
+    ovl_stencil *stencil = new_stencil(grid, &config);
     OK(ovl_stencil_evolve(stencil, "v", field));
     ck_assert_int_eq(ovl_stencil_plan(stencil), expected);
     if (expected)
@@ -184,7 +179,7 @@ static bool same_settings(ovl_stencil_info a, ovl_stencil_info b) {
            a.graph == b.graph && a.lane_cells == b.lane_cells && a.warp_steps == b.warp_steps;
 }
 
-START_TEST(the_best_pace_is_found_and_cached_for_plans_that_tune) {
+TEST(the_best_pace_is_found_and_cached_for_plans_that_tune) {
     pretend(best_at_six_exchange_first);
     ovl_stencil_info modelled = PLAN();
     uint64_t wanted = checksum;
@@ -201,9 +196,8 @@ START_TEST(the_best_pace_is_found_and_cached_for_plans_that_tune) {
     ck_assert(same_settings(again, tuned) && again.chosen_seconds == 1);
     ck_assert(same_settings(PLAN(), modelled));
 }
-END_TEST
 
-START_TEST(what_was_asked_for_stays) {
+TEST(what_was_asked_for_stays) {
     pretend(best_at_six_exchange_first);
     ovl_stencil_info info = PLAN(.tune = AMPLE, .interval = 3, .graph = OVL_SWITCH_OFF);
     ck_assert(info.fuse == 2 && info.interval == 3 && !info.graph && info.trials == 3);
@@ -212,9 +206,8 @@ START_TEST(what_was_asked_for_stays) {
     ck_assert(info.origin == OVL_TUNED && info.interval == 6);
     ck_assert_int_eq(info.schedule, OVL_SCHEDULE_SERIAL);
 }
-END_TEST
 
-START_TEST(a_record_of_another_grid_or_of_an_unlisted_config_is_ignored) {
+TEST(a_record_of_another_grid_or_of_an_unlisted_config_is_ignored) {
     ovl_stencil_config fixed =
         SHALLOW(.tune = AMPLE, .interval = 1, .schedule = OVL_SCHEDULE_SERIAL);
     pretend(constant);
@@ -224,10 +217,9 @@ START_TEST(a_record_of_another_grid_or_of_an_unlisted_config_is_ignored) {
     kept.record.settings.config.depth = 99;
     ck_assert_int_eq(plan_for(25, fixed, OVL_OK).origin, OVL_TUNED);
 }
-END_TEST
 
 /* Only the last record is kept, so each plan differs from the one before in one thing. */
-START_TEST(a_record_of_other_walls_work_or_links_is_ignored) {
+TEST(a_record_of_other_walls_work_or_links_is_ignored) {
     ovl_stencil_config fixed =
         SHALLOW(.tune = AMPLE, .interval = 1, .schedule = OVL_SCHEDULE_SERIAL);
     pretend(constant);
@@ -244,10 +236,9 @@ START_TEST(a_record_of_other_walls_work_or_links_is_ignored) {
     context->simulation.delay = 0;
     x_walls = OVL_WALL_UNTOUCHED;
 }
-END_TEST
 
 /* Tiles of four rows, and lanes of two cells, leave few configs. */
-START_TEST(another_config_is_taken_if_it_is_faster) {
+TEST(another_config_is_taken_if_it_is_faster) {
     ovl_stencil_config config = {
         .schedule = OVL_SCHEDULE_SERIAL, .interval = 1, .lane_cells = 2, .graph = OVL_SWITCH_OFF};
     pretend(best_in_another_config);
@@ -258,9 +249,8 @@ START_TEST(another_config_is_taken_if_it_is_faster) {
     ck_assert(!same_settings(tuned, modelled) && checksum == wanted);
     ck_assert(same_settings(plan_for(4, config, OVL_OK), tuned) && checksum == wanted);
 }
-END_TEST
 
-START_TEST(a_gain_within_the_noise_or_one_that_does_not_repeat_is_none) {
+TEST(a_gain_within_the_noise_or_one_that_does_not_repeat_is_none) {
     ovl_stencil_info modelled = PLAN();
     pretend(best_at_six_exchange_first);
     spread = 0.9;
@@ -269,10 +259,9 @@ START_TEST(a_gain_within_the_noise_or_one_that_does_not_repeat_is_none) {
     ovl_stencil_info info = PLAN(.tune = AMPLE);
     ck_assert(same_settings(info, modelled) && info.chosen_seconds == info.modelled_seconds);
 }
-END_TEST
 
 /* A step is said to take a second, so the real time hardly counts. */
-START_TEST(the_search_keeps_to_its_time_and_is_repeated_if_there_is_more) {
+TEST(the_search_keeps_to_its_time_and_is_repeated_if_there_is_more) {
     pretend(constant);
     ovl_stencil_info info = PLAN(.tune = 1e-9);
     ck_assert(info.origin == OVL_MODELLED && !timed && info.chosen_seconds == 0);
@@ -284,9 +273,8 @@ START_TEST(the_search_keeps_to_its_time_and_is_repeated_if_there_is_more) {
     config.tune = 5.9 * trial;
     ck_assert_int_eq(plan_for(24, config, OVL_OK).trials, 3);
 }
-END_TEST
 
-START_TEST(a_candidate_without_memory_loses_and_any_other_failure_is_reported) {
+TEST(a_candidate_without_memory_loses_and_any_other_failure_is_reported) {
     PLAN();
     uint64_t wanted = checksum;
     for (int fatal = 0; fatal < 2; fatal++) {
@@ -297,9 +285,8 @@ START_TEST(a_candidate_without_memory_loses_and_any_other_failure_is_reported) {
         ck_assert_uint_eq(checksum, wanted);
     }
 }
-END_TEST
 
-START_TEST(what_fits_in_memory_untuned_also_fits_after_trials_of_deeper_halos) {
+TEST(what_fits_in_memory_untuned_also_fits_after_trials_of_deeper_halos) {
     peak_bytes = 0;
     plan_for(240, SHALLOW(.schedule = OVL_SCHEDULE_SERIAL), OVL_OK);
     int64_t needed = peak_bytes;
@@ -311,22 +298,4 @@ START_TEST(what_fits_in_memory_untuned_also_fits_after_trials_of_deeper_halos) {
         ck_assert_uint_eq(checksum, wanted);
     }
     most_bytes = INT64_MAX;
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        tuning_leaves_values_frames_steps_and_probes_as_they_were,
-        the_best_pace_is_found_and_cached_for_plans_that_tune,
-        what_was_asked_for_stays,
-        a_record_of_another_grid_or_of_an_unlisted_config_is_ignored,
-        a_record_of_other_walls_work_or_links_is_ignored,
-        another_config_is_taken_if_it_is_faster,
-        a_gain_within_the_noise_or_one_that_does_not_repeat_is_none,
-        the_search_keeps_to_its_time_and_is_repeated_if_there_is_more,
-        a_candidate_without_memory_loses_and_any_other_failure_is_reported,
-        what_fits_in_memory_untuned_also_fits_after_trials_of_deeper_halos,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

@@ -47,15 +47,13 @@ static void filter_along(int axis, ovl_type type) {
     ck_assert_int_eq(play_both(&r), 1);
 }
 
-START_TEST(a_fir_filter_along_x_is_a_direct_convolution) {
+TEST(a_fir_filter_along_x_is_a_direct_convolution) {
     filter_along(0, OVL_F32);
 }
-END_TEST
 
-START_TEST(a_fir_filter_along_y_is_a_direct_convolution) {
+TEST(a_fir_filter_along_y_is_a_direct_convolution) {
     filter_along(1, OVL_F64);
 }
-END_TEST
 
 /* dx runs from -1 to 2, and dy from -2 to 1. The last weight is zero as a float. */
 static const double table[4][4] = {
@@ -83,16 +81,15 @@ static recipe weighing(const ovl_type *real) {
                     {{"u", EVOLVING, OVL_F32}}};
 }
 
-START_TEST(weights_are_rounded_to_real_and_summed_row_by_row) {
+TEST(weights_are_rounded_to_real_and_summed_row_by_row) {
     draw_seed(2);
     for (ovl_type real = OVL_F64; real <= OVL_F32; real++) {
         recipe r = weighing(&real);
         ck_assert_int_gt(play_both(&r), 1);
     }
 }
-END_TEST
 
-START_TEST(a_nan_does_not_spread_through_a_weight_of_zero) {
+TEST(a_nan_does_not_spread_through_a_weight_of_zero) {
     draw_seed(3);
     recipe r = weighing(&(ovl_type){OVL_F32});
     scene s;
@@ -106,22 +103,20 @@ START_TEST(a_nan_does_not_spread_through_a_weight_of_zero) {
     twin_run(&s.twin, 3, false);
     scene_close(&s);
 }
-END_TEST
 
 static void clear(const oracle *o, int64_t y, double *const next[]) {
     memset(next[0], 0, o->sheets[0]->cells[0] * sizeof(double));
 }
 
-START_TEST(weights_that_are_all_zero_clear_the_field) {
+TEST(weights_that_are_all_zero_clear_the_field) {
     draw_seed(4);
     recipe r = {{.reach = OVL_ALL_SIDES(1), .fuse = 1, .weights = (double[9]){0}},
                 clear,
                 .members = {{"u"}}};
     play(&r, SMALL);
 }
-END_TEST
 
-START_TEST(the_weights_are_copied) {
+TEST(the_weights_are_copied) {
     draw_seed(5);
     double weights[4][4];
     recipe r = weighing(&(ovl_type){OVL_F32});
@@ -132,18 +127,4 @@ START_TEST(the_weights_are_copied) {
     twin_plan(&s.twin);
     twin_run(&s.twin, 4, true);
     scene_close(&s);
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        a_fir_filter_along_x_is_a_direct_convolution,
-        a_fir_filter_along_y_is_a_direct_convolution,
-        weights_are_rounded_to_real_and_summed_row_by_row,
-        a_nan_does_not_spread_through_a_weight_of_zero,
-        weights_that_are_all_zero_clear_the_field,
-        the_weights_are_copied,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

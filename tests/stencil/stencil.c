@@ -48,7 +48,7 @@ static trial draw_large(kernel k) {
     return trial_draw(k, (int[]){width, 3 * depth + 12}, (int[]){width + 130, 4 * depth + 20});
 }
 
-START_TEST(long_runs_match_in_every_schedule) {
+TEST(long_runs_match_in_every_schedule) {
     draw_seed(1);
     for (int k = 0; k < COUNT(plain_kernels); k++) {
         if (is_left_to_others(k))
@@ -65,9 +65,8 @@ START_TEST(long_runs_match_in_every_schedule) {
         }
     }
 }
-END_TEST
 
-START_TEST(tiles_with_an_interior_match_in_every_schedule) {
+TEST(tiles_with_an_interior_match_in_every_schedule) {
     draw_seed(2);
     for (int k = 0; k < COUNT(plain_kernels); k++) {
         if (is_left_to_others(k))
@@ -82,7 +81,6 @@ START_TEST(tiles_with_an_interior_match_in_every_schedule) {
         }
     }
 }
-END_TEST
 
 /* With an NVRTC before 13 the widest shapes may spill, and a plan then takes a lighter one. */
 static bool may_spill(void) {
@@ -106,7 +104,7 @@ static void run_wide(trial *t) {
     trial_close(t);
 }
 
-START_TEST(the_widest_shapes_match_at_widths_of_every_residue) {
+TEST(the_widest_shapes_match_at_widths_of_every_residue) {
     draw_seed(13);
     for (int round = 0; round < (world.gpus && world.ranks <= 2 ? 8 : 1); round++) {
         kernel k = wide_kernels[round % 2];
@@ -116,10 +114,9 @@ START_TEST(the_widest_shapes_match_at_widths_of_every_residue) {
         run_wide(&t);
     }
 }
-END_TEST
 
 /* Each block of a GPU then fills its table of ghosts, and widens its sums, several times. */
-START_TEST(the_widest_shapes_match_on_tall_tiles) {
+TEST(the_widest_shapes_match_on_tall_tiles) {
     draw_seed(14);
     bool alone = world.gpus && world.ranks == 1 && !world.loopback;
     for (int k = 0; k < (alone ? COUNT(wide_kernels) : 1); k++) {
@@ -130,9 +127,8 @@ START_TEST(the_widest_shapes_match_on_tall_tiles) {
         run_wide(&t);
     }
 }
-END_TEST
 
-START_TEST(tiny_tiles_cap_the_depth_and_match) {
+TEST(tiny_tiles_cap_the_depth_and_match) {
     draw_seed(3);
     for (int round = 0; round < 24; round++) {
         kernel k = {SKEWED_BOX, round % 2 ? OVL_F32 : OVL_F64, round % 2 ? 4 : 3};
@@ -147,10 +143,9 @@ START_TEST(tiny_tiles_cap_the_depth_and_match) {
         trial_close(&t);
     }
 }
-END_TEST
 
 /* Runs of every length meet both buffers and both frames, and may be written to in between. */
-START_TEST(runs_continue_one_another) {
+TEST(runs_continue_one_another) {
     draw_seed(4);
     for (int alternate = 0; alternate < 2; alternate++) {
         trial t = draw_small((kernel){SKEWED_BOX, OVL_F32, 4});
@@ -170,10 +165,9 @@ START_TEST(runs_continue_one_another) {
         trial_close(&t);
     }
 }
-END_TEST
 
 /* A tolerance just under a step's residual looks like a hit to the rough sums, but is none. */
-START_TEST(a_run_stops_at_the_first_tested_step_within_the_tolerance) {
+TEST(a_run_stops_at_the_first_tested_step_within_the_tolerance) {
     draw_seed(5);
     for (int k = 0; k < COUNT(tested_kernels); k++) {
         if (is_left_to_others(k))
@@ -194,9 +188,8 @@ START_TEST(a_run_stops_at_the_first_tested_step_within_the_tolerance) {
         }
     }
 }
-END_TEST
 
-START_TEST(a_run_that_never_converges_takes_all_its_steps) {
+TEST(a_run_that_never_converges_takes_all_its_steps) {
     draw_seed(6);
     for (int k = 0; k < COUNT(tested_kernels); k++) {
         trial t = draw_small(tested_kernels[k]);
@@ -207,10 +200,9 @@ START_TEST(a_run_that_never_converges_takes_all_its_steps) {
         trial_close(&t);
     }
 }
-END_TEST
 
 /* Squares of such changes vanish or overflow as floats, though the residual does neither. */
-START_TEST(extreme_values_do_not_fool_the_tolerance) {
+TEST(extreme_values_do_not_fool_the_tolerance) {
     draw_seed(7);
     const double scales[] = {1e-30, 1e-21, 1e30};
     for (int i = 0; i < COUNT(scales); i++) {
@@ -223,14 +215,13 @@ START_TEST(extreme_values_do_not_fool_the_tolerance) {
         trial_close(&t);
     }
 }
-END_TEST
 
 static double chequered(const int64_t cell[OVL_AXES], int component, void *user) {
     return (cell[0] + cell[1]) % 2 ? 0x1.2p-76 : -0x1.2p-76;
 }
 
 /* Each step flips all signs. A change's square is 0.63 of the least float, and rounds up to it. */
-START_TEST(squares_that_round_up_to_the_least_float_hide_no_convergence) {
+TEST(squares_that_round_up_to_the_least_float_hide_no_convergence) {
     draw_seed(15);
     trial t = draw_small(tested_kernels[0]);
     t.alternate = false;
@@ -247,9 +238,8 @@ START_TEST(squares_that_round_up_to_the_least_float_hide_no_convergence) {
     ck_assert_int_eq(trial_run(&t, OVL_RUN(.steps = 50, .tolerance = tolerance)).steps, 1);
     trial_close(&t);
 }
-END_TEST
 
-START_TEST(zero_is_a_tolerance_and_nan_never_converges) {
+TEST(zero_is_a_tolerance_and_nan_never_converges) {
     draw_seed(8);
     for (int poisoned = 0; poisoned < 2; poisoned++) {
         trial t = draw_small(tested_kernels[1]);
@@ -262,14 +252,13 @@ START_TEST(zero_is_a_tolerance_and_nan_never_converges) {
         trial_close(&t);
     }
 }
-END_TEST
 
 static void set_rounding_on_all_threads(int mode) {
 #pragma omp parallel
     fesetround(mode);
 }
 
-START_TEST(the_programs_rounding_mode_changes_no_bit) {
+TEST(the_programs_rounding_mode_changes_no_bit) {
     draw_seed(12);
     trial t = draw_large(plain_kernels[4]);
     trial_open(&t);
@@ -282,7 +271,6 @@ START_TEST(the_programs_rounding_mode_changes_no_bit) {
     trial_compare(&t);
     trial_close(&t);
 }
-END_TEST
 
 static void note_progress(int64_t steps_taken, void *user) {
     int64_t *last = user;
@@ -290,7 +278,7 @@ static void note_progress(int64_t steps_taken, void *user) {
     *last = steps_taken;
 }
 
-START_TEST(progress_rises_to_the_steps_taken) {
+TEST(progress_rises_to_the_steps_taken) {
     draw_seed(9);
     trial t = draw_small(plain_kernels[3]);
     trial_open(&t);
@@ -300,21 +288,17 @@ START_TEST(progress_rises_to_the_steps_taken) {
     ck_assert_int_eq(last, 41);
     trial_close(&t);
 }
-END_TEST
 
 /* The second asks for a deeper halo, so its plan moves a field that the first one holds. */
-START_TEST(two_stencils_take_turns_on_one_field) {
+TEST(two_stencils_take_turns_on_one_field) {
     draw_seed(10);
     trial t = draw_small((kernel){FIVE_POINTS, OVL_F64, 2});
     t.alternate = false;
     trial_open(&t);
-    ovl_stencil *other;
-    OK(ovl_stencil_create(
+    ovl_stencil *other = plan_for_u(
         t.grid,
         OVL_STENCIL(.rule = model_rule_text[BRANCHES], .reach = OVL_ALL_SIDES(1), .fuse = 9),
-        &other));
-    OK(ovl_stencil_evolve(other, "u", t.field));
-    OK(ovl_stencil_plan(other));
+        t.field);
     for (int turn = 0; turn < 2; turn++) {
         OK(ovl_stencil_run(other, OVL_RUN(.steps = 18), NULL));
         t.model.rule = BRANCHES;
@@ -326,9 +310,8 @@ START_TEST(two_stencils_take_turns_on_one_field) {
     trial_close(&t);
     ovl_stencil_destroy(other);
 }
-END_TEST
 
-START_TEST(graphs_replay_wherever_the_transport_allows) {
+TEST(graphs_replay_wherever_the_transport_allows) {
     draw_seed(11);
     trial t = draw_small(plain_kernels[3]);
     trial_open(&t);
@@ -337,27 +320,4 @@ START_TEST(graphs_replay_wherever_the_transport_allows) {
                      world.device == OVL_DEVICE_GPU &&
                          (world.transport == OVL_TRANSPORT_NCCL || silent));
     trial_close(&t);
-}
-END_TEST
-
-int main(void) {
-    const TTest *tests[] = {
-        long_runs_match_in_every_schedule,
-        tiles_with_an_interior_match_in_every_schedule,
-        the_widest_shapes_match_at_widths_of_every_residue,
-        the_widest_shapes_match_on_tall_tiles,
-        tiny_tiles_cap_the_depth_and_match,
-        runs_continue_one_another,
-        a_run_stops_at_the_first_tested_step_within_the_tolerance,
-        a_run_that_never_converges_takes_all_its_steps,
-        extreme_values_do_not_fool_the_tolerance,
-        squares_that_round_up_to_the_least_float_hide_no_convergence,
-        zero_is_a_tolerance_and_nan_never_converges,
-        the_programs_rounding_mode_changes_no_bit,
-        progress_rises_to_the_steps_taken,
-        two_stencils_take_turns_on_one_field,
-        graphs_replay_wherever_the_transport_allows,
-        NULL,
-    };
-    return run_under_mpi(tests);
 }

@@ -59,24 +59,19 @@ void trial_scramble(trial *t) {
 void trial_open(trial *t) {
     model *m = &t->model;
     model_allocate(m);
-    OK(ovl_grid_create(context,
-                       OVL_GRID(.periodic = {m->periodic[0], m->periodic[1]},
-                                .layout = {t->layout[0], t->layout[1]},
-                                .cells = {m->cells[0], m->cells[1]}),
-                       &t->grid));
-    OK(ovl_field_create(t->grid, OVL_FIELD(.type = t->kernel.type, .ghosts = OVL_ALL_SIDES(1)),
-                        &t->field));
+    t->grid = new_grid(context, OVL_GRID(.periodic = {m->periodic[0], m->periodic[1]},
+                                         .layout = {t->layout[0], t->layout[1]},
+                                         .cells = {m->cells[0], m->cells[1]}));
+    t->field = new_field(t->grid, OVL_FIELD(.type = t->kernel.type, .ghosts = OVL_ALL_SIDES(1)));
     trial_scramble(t); /* before planning, which must keep the values */
-    OK(ovl_stencil_create(t->grid,
-                          OVL_STENCIL(.rule = model_rule_text[m->rule], .real = t->kernel.type,
-                                      .reach = OVL_ALL_SIDES(1), .residual = t->kernel.residual,
-                                      .schedule = t->schedule, .fuse = t->kernel.fuse,
-                                      .interval = t->interval, .graph = t->graph, .omit = t->omit,
-                                      .lane_cells = t->kernel.lane_cells,
-                                      .warp_steps = t->kernel.warp_steps),
-                          &t->stencil));
-    OK(ovl_stencil_evolve(t->stencil, "u", t->field));
-    OK(ovl_stencil_plan(t->stencil));
+    t->stencil = plan_for_u(t->grid,
+                            OVL_STENCIL(.rule = model_rule_text[m->rule], .real = t->kernel.type,
+                                        .reach = OVL_ALL_SIDES(1), .residual = t->kernel.residual,
+                                        .schedule = t->schedule, .fuse = t->kernel.fuse,
+                                        .interval = t->interval, .graph = t->graph, .omit = t->omit,
+                                        .lane_cells = t->kernel.lane_cells,
+                                        .warp_steps = t->kernel.warp_steps),
+                            t->field);
     if (t->alternate) {
         randomise(t, 1);
         OK(ovl_stencil_alternate_frame(t->stencil, "u", next_value, m));
@@ -91,8 +86,7 @@ void trial_close(trial *t) {
 }
 
 void trial_compare(const trial *t) {
-    ovl_field_info info = OVL_INIT(ovl_field_info);
-    OK(ovl_field_describe(t->field, &info));
+    ovl_field_info info = field_info(t->field);
     const ovl_box *box = &info.owned;
     void *values = calloc((box->hi[0] - box->lo[0]) * (box->hi[1] - box->lo[1]), sizeof(double));
     OK(ovl_field_read(t->field, box, values));

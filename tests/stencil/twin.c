@@ -34,7 +34,7 @@ twin twin_open(const domain *d, const recipe *r, twin_field *const fields[]) {
          config.prelude ? config.prelude : "", config.rule ? config.rule : "weights",
          ovl_type_name(config.real), reach->lo[0], reach->hi[0], reach->lo[1], reach->hi[1],
          (int)config.fuse, config.residual);
-    OK(ovl_stencil_create(d->grid, &config, &t.stencil));
+    t.stencil = new_stencil(d->grid, &config);
     for (int f = 0; r->members[f].name; f++, t.oracle.count++)
         add_field(&t, f, fields[f]);
     for (int i = 0; r->numbers[i].name; i++) {

@@ -19,7 +19,7 @@ domain open_domain(const bool periodic[2], const int least[2], const int most[2]
         config.periodic[a] = d.periodic[a] = periodic[a];
         d.seams[a] = periodic[a] || config.layout[a] > 1;
     }
-    OK(ovl_grid_create(context, &config, &d.grid));
+    d.grid = new_grid(context, &config);
     return d;
 }
 
@@ -84,8 +84,7 @@ void close_field(twin_field *f) {
 
 /* Plans and runs move the library's arrays, but never a wrapped one. */
 static const ovl_field_info *locate(twin_field *f) {
-    ovl_field_info now = OVL_INIT(ovl_field_info);
-    OK(ovl_field_describe(f->array.field, &now));
+    ovl_field_info now = field_info(f->array.field);
     if (f->array.store) {
         ck_assert_ptr_eq(now.data, f->array.info.data);
         ck_assert_mem_eq(&now.stored, &f->array.info.stored, sizeof now.stored);

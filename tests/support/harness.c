@@ -112,7 +112,7 @@ void add_case(TTest test, bool (*applies)(void), bool is_setup) {
         abort();
     int at = case_count++;
     /* The compiler may reorder a file's constructors. */
-    while (applies && at && strcmp(cases[at - 1].test.file, test.file) == 0 &&
+    while (at && strcmp(cases[at - 1].test.file, test.file) == 0 &&
            cases[at - 1].test.line > test.line) {
         cases[at] = cases[at - 1];
         at--;
@@ -149,7 +149,7 @@ static bool all_pass(bool under_mpi) {
         const TTest *test = &cases[c].test;
         if (first && c < strtol(first, NULL, 10) && !cases[c].is_setup)
             continue;
-        if (cases[c].applies && !cases[c].applies()) {
+        if (!cases[c].applies()) {
             if (world.rank == 0)
                 printf("skipped %s\n", test->name);
             continue;
@@ -224,16 +224,4 @@ int run_mpi_tests(void) {
     ovl_context_destroy(context);
     MPI_Finalize();
     return status;
-}
-
-int run_under_mpi(const TTest *const *tests) {
-    while (*tests)
-        add_case(**tests++, NULL, false);
-    return run_mpi_tests();
-}
-
-int run_alone(const TTest *const *tests) {
-    while (*tests)
-        add_case(**tests++, NULL, false);
-    return run_unit_tests();
 }

@@ -62,10 +62,6 @@ int run_mpi_tests(void);
 /* The same for cases that need no MPI. */
 int run_unit_tests(void);
 
-/* The same for a list of Check's own START_TEST, which ends with a null. */
-int run_under_mpi(const TTest *const *tests);
-int run_alone(const TTest *const *tests);
-
 /* A barrier outside the library. It sleeps, and so starves no rank that shares its core. */
 void meet_all_ranks(void);
 

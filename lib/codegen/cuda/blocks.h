@@ -9,7 +9,7 @@
 typedef struct {
     const ovl_rule *rule;
     const ovl_sweep_config *config;
-    bool fast;        /* it has a fast sweep beside the tiled one */
+    bool fast;        /* it has a fast sweep */
     int shared_bytes; /* of a block */
     int slots;        /* blocks that the GPU runs at once */
     int multiprocessors;

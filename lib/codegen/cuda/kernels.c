@@ -18,6 +18,7 @@ enum {
 typedef struct {
     ovl_cuda_kernel code;
     int threads;
+    bool has_tiled;
     ovl_resources has;
 } kernel;
 
@@ -84,6 +85,7 @@ static ovl_status load_program(ovl_device *device, cuda_kernels *all, int progra
     ovl_cuda_program it = ovl_cuda_program_of(config, program);
     kernel *k = &all->of[it.sweep][it.tested];
     *k = (kernel){.threads = it.threads,
+                  it.has_tiled,
                   {rule, config, it.sweep, .multiprocessors = gpu->multiprocessors}};
     int64_t least = ovl_tiled_bytes(rule, config->depth, OVL_WARP, OVL_WARP / 2);
     if (it.sweep == OVL_SINGLE_SWEEP)
@@ -127,6 +129,14 @@ static void unload(ovl_device *device, void *kernels) {
     free(all);
 }
 
+static ovl_status launch_blocks(ovl_device *device, const kernel *k, const ovl_pass *pass,
+                                ovl_blocks *blocks, int64_t count, int shared_bytes, void *stream) {
+    return count ? ovl_cuda_kernel_launch(device, &k->code, count, k->threads, shared_bytes,
+                                          (void *[]){(void *)pass, blocks}, stream)
+                 : OVL_OK;
+}
+
+/* The blocks that a fused kernel has no sweep for come first, and get a launch of their own. */
 static ovl_status launch(ovl_device *device, void *kernels, const ovl_sweep *sweep, void *stream) {
     const cuda_kernels *all = kernels;
     const kernel *k =
@@ -135,8 +145,13 @@ static ovl_status launch(ovl_device *device, void *kernels, const ovl_sweep *swe
         k = all->of[OVL_NO_FAST_SWEEP];
     ovl_blocks blocks = {0};
     int64_t count = ovl_blocks_plan(&k->has, sweep, &blocks);
-    return ovl_cuda_kernel_launch(device, &k->code, count, k->threads, k->has.shared_bytes,
-                                  (void *[]){(void *)&sweep->pass, &blocks}, stream);
+    int64_t apart = k->has_tiled ? 0 : blocks.group_count ? blocks.group->first : count;
+    OVL_TRY(launch_blocks(device, all->of[OVL_NO_FAST_SWEEP], &sweep->pass, &blocks, apart,
+                          k->has.shared_bytes, stream));
+    for (int g = 0; g < blocks.group_count; g++)
+        blocks.group[g].first -= (int)apart;
+    return launch_blocks(device, k, &sweep->pass, &blocks, count - apart, k->has.shared_bytes,
+                         stream);
 }
 
 static ovl_status test_residual(ovl_device *device, void *kernels, ovl_control *control, int offset,

@@ -12,12 +12,14 @@ ovl_cuda_program ovl_cuda_program_of(const ovl_sweep_config *config, int program
     int each = 1 + config->tested;
     bool tested = (program + 1) % each;
     if (!program)
-        return (ovl_cuda_program){OVL_NO_FAST_SWEEP, false, "ovl_tiled", OVL_TILED_THREADS};
+        return (ovl_cuda_program){OVL_NO_FAST_SWEEP, false, "ovl_tiled", OVL_TILED_THREADS, true};
     if (program <= each)
         return (ovl_cuda_program){OVL_SINGLE_SWEEP, tested,
-                                  tested ? "ovl_single_tested" : "ovl_single", OVL_SINGLE_THREADS};
+                                  tested ? "ovl_single_tested" : "ovl_single", OVL_SINGLE_THREADS,
+                                  true};
     return (ovl_cuda_program){OVL_FUSED_SWEEP, tested, tested ? "ovl_fused_tested" : "ovl_fused",
-                              OVL_WARP * (int)ovl_divide_up(config->depth, config->warp_steps)};
+                              OVL_WARP * (int)ovl_divide_up(config->depth, config->warp_steps),
+                              config->mixed};
 }
 
 static ovl_status write_single(const ovl_rule *rule, ovl_blob *source) {
@@ -55,9 +57,9 @@ ovl_status ovl_cuda_write(const ovl_rule *rule, const ovl_sweep_config *config, 
     ovl_cuda_program it = ovl_cuda_program_of(config, program);
     OVL_TRY(ovl_blob_append(source,
                             "#define OVL_KERNEL %s\n#define OVL_THREADS %d\n#define OVL_TESTED %d\n"
-                            "#define OVL_CHUNK %d\n%s%s",
-                            it.name, it.threads, it.tested, ovl_cuda_chunk(rule), ovl_embedded_gpu,
-                            ovl_embedded_tiled));
+                            "#define OVL_TILED %d\n#define OVL_CHUNK %d\n%s%s",
+                            it.name, it.threads, it.tested, it.has_tiled, ovl_cuda_chunk(rule),
+                            ovl_embedded_gpu, ovl_embedded_tiled));
     OVL_TRY(it.sweep == OVL_SINGLE_SWEEP  ? write_single(rule, source)
             : it.sweep == OVL_FUSED_SWEEP ? write_fused(rule, config, source)
                                           : ovl_blob_append(source, "%s", ovl_embedded_residual));

@@ -4,7 +4,7 @@
 
 #include "codegen/cuda/layout.h"
 
-/* The fast sweep that a kernel has beside the tiled one. */
+/* The fast sweep that a kernel has. */
 typedef enum { OVL_NO_FAST_SWEEP, OVL_SINGLE_SWEEP, OVL_FUSED_SWEEP } ovl_fast_sweep;
 
 typedef struct {
@@ -12,6 +12,7 @@ typedef struct {
     bool tested;
     const char *name;
     int threads;
+    bool has_tiled;
 } ovl_cuda_program;
 
 ovl_cuda_program ovl_cuda_program_of(const ovl_sweep_config *config, int program);

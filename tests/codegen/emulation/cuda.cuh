@@ -105,6 +105,7 @@ inline void commit_copies() { ovl_block->commit(); }
 template <int PENDING> void await_batches() { ovl_block->land(PENDING); }
 inline void await_copies() { ovl_block->land(-1); }
 template <class T> T *opaque(T *address) { return address; }
+template <class T> T select(bool first, T a, T b) { return first ? a : b; }
 inline void scheduling_fence() {}
 // clang-format on
 

@@ -47,13 +47,8 @@ TEST_IF(world.ranks == 1, three_warps_meet_drawn_walls) {
 }
 
 TEST_IF(!getenv("TEST_FAULTY_KERNEL"), every_drawn_rule_equals_the_serial_loop) {
-    char *seeds = getenv("TEST_SEEDS");
     long first = 1, last = world.ranks > 1 ? 8 : is_quick() ? 14 : 24;
-    if (seeds) {
-        first = last = strtol(seeds, &seeds, 10);
-        if (*seeds == '-')
-            last = strtol(seeds + 1, NULL, 10);
-    }
+    bool seeds = choose_seeds(&first, &last);
     parts_run = 0;
     for (long seed = first; seed <= last; seed++) {
         const recipe *r = invent(seed);
