@@ -1,5 +1,5 @@
-"""Includes and calls point one way, and only the back ends know their vendors. docs/architecture.md has the
-folders' jobs."""
+"""Includes and calls point one way, and only the back ends know their vendors.
+docs/architecture.md has the folders' jobs."""
 
 import os
 import re
@@ -72,9 +72,8 @@ def test_includes_point_one_way():
 
 
 def test_calls_point_down_even_through_the_public_header():
-    layers = (
-        "core comm grid rule device codegen transport field|observe halo reduce stencil".split()
-    )
+    order = "core comm grid rule device codegen transport field|observe halo reduce stencil"
+    layers = order.split()
     defined, used = {}, []
     for level, folders in enumerate(layers):
         sources = [file for file in TEXTS if re.match(rf"lib/({folders})/.*\.c$", file)]

@@ -191,7 +191,7 @@ static void jump(ovl_flow *f, const ovl_node *node) {
     ovl_construct *call = ovl_lexeme_is(node->sign, "return") ? f->to_return : NULL;
     if (call && f->reached) {
         call->value = call->left.slots ? ovl_value_either(call->value, value) : value;
-        call->value.changes = call->left.slots ? (char)OVL_VARYING : value.changes;
+        call->value.changes = call->left.slots ? OVL_VARYING : value.changes;
         join(f, &call->left);
     } else if (ovl_lexeme_is(node->sign, "break") && f->to_break) {
         join(f, &f->to_break->left);
@@ -203,12 +203,13 @@ static void jump(ovl_flow *f, const ovl_node *node) {
 
 /* All arguments are run before any is bound, as one may call the same function. Returns the
  * parameter for the argument before. */
-static ovl_variable *bind(ovl_flow *f, const ovl_variable *function, const ovl_node *argument) {
+static ovl_variable *bind_arguments(ovl_flow *f, const ovl_variable *function,
+                                    const ovl_node *argument) {
     if (!argument)
         return function->last_parameter;
     f->lost |= ++f->depth > OVL_DEEPEST_FLOW;
     ovl_value value = ovl_flow_run(f, argument);
-    ovl_variable *parameter = f->lost ? NULL : bind(f, function, argument->next);
+    ovl_variable *parameter = f->lost ? NULL : bind_arguments(f, function, argument->next);
     f->depth--;
     if (!parameter)
         return NULL;
@@ -231,7 +232,7 @@ static ovl_value call(ovl_flow *f, const ovl_node *node) {
         follows &= outer->function != function;
     if (!follows)
         return ovl_usage_call(f, node);
-    bind(f, function, node->a);
+    bind_arguments(f, function, node->a);
     ovl_construct here = {.value = unknown, .function = function, .caller = f->to_return},
                   *caller = f->to_return;
     f->to_return = &here;

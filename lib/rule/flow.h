@@ -52,7 +52,7 @@ ovl_value ovl_local_assign(ovl_flow *f, const ovl_node *node);
 
 /* Counts an operation on these operands. Returns its result. */
 ovl_value ovl_usage_operate(ovl_flow *f, const ovl_node *node, ovl_value a, ovl_value b);
-void ovl_usage_count(ovl_flow *f, const ovl_node *node, char changes);
+void ovl_usage_count(ovl_flow *f, const ovl_node *node, int changes);
 
 /* For a call of a field, and of a maths function. Both run the arguments. */
 ovl_value ovl_usage_read(ovl_flow *f, const ovl_node *call);

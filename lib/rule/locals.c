@@ -10,7 +10,7 @@ typedef struct {
     ovl_variable *variable;
     int subscripts;
     long long first, count;
-    char changes; /* what the subscripts change with */
+    int changes; /* what the subscripts change with */
 } place;
 
 void ovl_local_declare(ovl_flow *f, ovl_variable *v, const ovl_value *first) {
@@ -41,7 +41,7 @@ static place locate(ovl_flow *f, const ovl_node *node) {
     f->depth--;
     ovl_value index = node->b ? ovl_flow_run(f, node->b) : (ovl_value){0};
     const ovl_variable *v = at.variable;
-    at.changes = (char)ovl_max(at.changes, index.changes);
+    at.changes = (int)ovl_max(at.changes, index.changes);
     if (!v || (at.subscripts == v->subscripts && !v->is_pointer))
         return at;
     if (at.subscripts == v->subscripts) { /* what a pointer leads to */
@@ -63,14 +63,14 @@ static ovl_value value_at(const ovl_flow *f, const place *at) {
     const ovl_variable *v = at->variable;
     bool tabled = v && v->values && v->is_constant;
     if (!tabled && !(v && v->slots))
-        return (ovl_value){v && !v->local && !v->varies ? (char)ovl_max(at->changes, OVL_UNIFORM)
-                                                        : (char)OVL_VARYING};
+        return (ovl_value){v && !v->local && !v->varies ? (int)ovl_max(at->changes, OVL_UNIFORM)
+                                                        : OVL_VARYING};
     ovl_value any = {0};
     for (long long i = at->first; i < at->first + at->count; i++) {
         ovl_value one = tabled ? ovl_value_of(v->values[i]) : f->slots[v->slot + i].value;
         any = i == at->first ? one : ovl_value_either(any, one);
     }
-    any.changes = (char)ovl_max(any.changes, ovl_value_is_known(any) ? 0 : at->changes);
+    any.changes = (int)ovl_max(any.changes, ovl_value_is_known(any) ? 0 : at->changes);
     any.bounded &= at->subscripts == v->subscripts;
     return any;
 }

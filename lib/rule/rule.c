@@ -28,6 +28,13 @@ static void describe_step(ovl_rule *rule) {
     rule->thin = rule->reflects && outreaches;
 }
 
+static void destroy(ovl_rule *rule) {
+    ovl_blob_free(&rule->prelude);
+    for (int s = 0; s < rule->stage_count; s++)
+        ovl_blob_free(&rule->stages[s].code);
+    free(rule);
+}
+
 ovl_status ovl_rule_describe(const ovl_rule_spec *spec, const ovl_domain *domain,
                              const ovl_rule **rule) {
     *rule = NULL;
@@ -47,7 +54,7 @@ ovl_status ovl_rule_describe(const ovl_rule_spec *spec, const ovl_domain *domain
         status = ovl_scan(spec, spec->weights ? spelled.data : spec->text, made, made->stages);
     ovl_blob_free(&spelled);
     if (status) {
-        ovl_rule_destroy(made);
+        destroy(made);
         return status;
     }
     describe_step(made);
@@ -56,13 +63,8 @@ ovl_status ovl_rule_describe(const ovl_rule_spec *spec, const ovl_domain *domain
 }
 
 void ovl_rule_destroy(const ovl_rule *rule) {
-    ovl_rule *own = (ovl_rule *)rule;
-    if (!own)
-        return;
-    ovl_blob_free(&own->prelude);
-    for (int s = 0; s < own->stage_count; s++)
-        ovl_blob_free(&own->stages[s].code);
-    free(own);
+    if (rule)
+        destroy((ovl_rule *)rule);
 }
 
 ovl_status ovl_rule_blame(const ovl_rule_spec *spec, int fault) {

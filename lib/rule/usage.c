@@ -12,7 +12,7 @@ static const struct {
             {" expm1 log log2 log10 log1p cbrt sin cos tan asin acos atan sinh cosh tanh erf ", 24},
             {" erfc atan2 fmod pow ", 48}};
 
-void ovl_usage_count(ovl_flow *f, const ovl_node *node, char changes) {
+void ovl_usage_count(ovl_flow *f, const ovl_node *node, int changes) {
     if (!f->usage || !f->reached || changes == OVL_CONSTANT)
         return;
     int cost = 0;
@@ -58,7 +58,7 @@ ovl_value ovl_usage_read(ovl_flow *f, const ovl_node *call) {
 }
 
 ovl_value ovl_usage_call(ovl_flow *f, const ovl_node *call) {
-    ovl_value first = ovl_flow_run(f, call->a), result = {call->a ? first.changes : (char)0};
+    ovl_value first = ovl_flow_run(f, call->a), result = {call->a ? first.changes : OVL_CONSTANT};
     for (const ovl_node *other = call->a ? call->a->next : NULL; other; other = other->next)
         result.changes = ovl_value_changes(result, ovl_flow_run(f, other));
     if (call->variable || call->b) /* a function of the user's that is not followed */

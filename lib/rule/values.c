@@ -3,10 +3,10 @@
 #include <limits.h>
 #include <string.h>
 
-ovl_value ovl_value_between(long long least, long long most, char changes) {
+ovl_value ovl_value_between(long long least, long long most, int changes) {
     if (least < -INT_MAX || most > INT_MAX)
         return (ovl_value){changes};
-    return (ovl_value){least == most ? (char)OVL_CONSTANT : changes, true, (int)least, (int)most};
+    return (ovl_value){least == most ? OVL_CONSTANT : changes, true, (int)least, (int)most};
 }
 
 ovl_value ovl_value_of(long long constant) {
@@ -14,7 +14,7 @@ ovl_value ovl_value_of(long long constant) {
 }
 
 ovl_value ovl_value_either(ovl_value a, ovl_value b) {
-    char changes = ovl_value_changes(a, b);
+    int changes = ovl_value_changes(a, b);
     if (!a.bounded || !b.bounded)
         return (ovl_value){changes};
     return ovl_value_between(ovl_min(a.least, b.least), ovl_max(a.most, b.most), changes);
@@ -76,7 +76,7 @@ static ovl_value at_corners(const ovl_lexeme *sign, ovl_value a, ovl_value b) {
 }
 
 static ovl_value remainder_of(const ovl_node *node, ovl_value a, ovl_value b) {
-    char changes = ovl_value_changes(a, b);
+    int changes = ovl_value_changes(a, b);
     if (!b.bounded || b.least <= 0)
         return (ovl_value){changes};
     bool as_python = node->kind == OVL_NODE_MODULO;
@@ -88,7 +88,8 @@ static ovl_value remainder_of(const ovl_node *node, ovl_value a, ovl_value b) {
 
 ovl_value ovl_value_binary(const ovl_node *node, ovl_value a, ovl_value b) {
     const ovl_lexeme *sign = node->sign;
-    char first = *sign->token.start, changes = ovl_value_changes(a, b);
+    char first = *sign->token.start;
+    int changes = ovl_value_changes(a, b);
     if (node->a->is.sort == OVL_SORT_UNSIGNED || node->b->is.sort == OVL_SORT_UNSIGNED) {
         a.bounded &= a.least >= 0; /* else it wraps */
         b.bounded &= b.least >= 0;

@@ -8,7 +8,7 @@
 enum { OVL_CONSTANT, OVL_UNIFORM, OVL_VARYING };
 
 typedef struct {
-    char changes;
+    int changes;
     bool bounded; /* it is an integer from `least` to `most` */
     int least, most;
 } ovl_value;
@@ -17,12 +17,12 @@ static inline bool ovl_value_is_known(ovl_value value) {
     return value.bounded && value.least == value.most;
 }
 
-static inline char ovl_value_changes(ovl_value a, ovl_value b) {
-    return (char)ovl_max(a.changes, b.changes);
+static inline int ovl_value_changes(ovl_value a, ovl_value b) {
+    return (int)ovl_max(a.changes, b.changes);
 }
 
 /* It is unbounded if an int does not hold these. */
-ovl_value ovl_value_between(long long least, long long most, char changes);
+ovl_value ovl_value_between(long long least, long long most, int changes);
 ovl_value ovl_value_of(long long constant);
 
 /* A value that is one of the two. */

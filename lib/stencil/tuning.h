@@ -51,7 +51,7 @@ ovl_status ovl_trial_time(ovl_stencil *stencil, double most, ovl_timing *timing)
 ovl_status ovl_search_open(ovl_search *search, ovl_stencil *stencil, const ovl_sweep_config *config,
                            double start);
 ovl_status ovl_search_enter(ovl_search *search, const ovl_sweep_config *config,
-                            ovl_exchange_schedule pace);
+                            ovl_exchange_schedule exchange);
 ovl_status ovl_search_confirm(ovl_search *search);
 void ovl_search_close(ovl_search *search);
 

@@ -1,8 +1,8 @@
 """Records the binary interface of the public headers with abidw, or checks it with abidiff.
 
 abidw reads a stand-in for each library, which is compiled from its header alone. So the record has
-no private types, and depends neither on the build's options nor on its MPI. tests/packaging/exports.py ties
-the real libraries to the headers.
+no private types, and depends neither on the build's options nor on its MPI.
+tests/packaging/exports.py ties the real libraries to the headers.
 """
 
 from __future__ import annotations

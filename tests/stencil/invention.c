@@ -3,6 +3,8 @@
 
 #include "terms.h"
 
+#include <stdlib.h>
+
 enum { MOST_DRAWN = 4, MOST_TERMS = 200 };
 
 typedef enum { STAR, BOX, SPARSE } shape;
