@@ -24,7 +24,8 @@ static void *compile(void *argument) {
     return NULL;
 }
 
-/* A program that gets no thread is compiled on the caller's. */
+/* A program that gets no thread is compiled on the caller's. A C compiler inherits a thread's
+ * blocked signals, and so outlives a batch system's warning to the job. */
 ovl_status ovl_programs_compile(const ovl_device *device, const ovl_rule *rule, double timeout,
                                 ovl_program *programs, int count) {
     job jobs[OVL_MOST_PROGRAMS];

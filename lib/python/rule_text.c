@@ -20,12 +20,18 @@ void ovl_python_rule_outputs(const char *text, char *names) {
     }
 }
 
+/* As 2 or 2.5, and not as 2D, 3x3 or 1. */
+static bool is_decimal(ovl_token token) {
+    return token.start + strspn(token.start, "0123456789.") == token.end && *token.start != '.' &&
+           token.end[-1] != '.';
+}
+
 static bool is_divisor(const char *comment, const char *numbers) {
     const char *end = strchrnul(comment, '\n');
     bool found = false, closed = false;
     for (const char *at = comment; (at += strspn(at, " ")) < end;) {
         ovl_lexeme next = {ovl_token_at(at)};
-        bool operand = ovl_token_is_number(next.token) || ovl_lexeme_among(&next, numbers);
+        bool operand = is_decimal(next.token) || ovl_lexeme_among(&next, numbers);
         closed |= *at == ';';
         if (next.token.start != at ||
             !(operand ? !closed : strchr(closed ? ");" : "+-*()", *at) != NULL))

@@ -30,8 +30,8 @@ static ovl_node *parse_name(ovl_parser *p) {
     } else if (ovl_lexeme_among(name, " true false ") || p->in_condition) {
         node->is =
             (ovl_nature){OVL_SORT_SIGNED, 1, .known = true, .value = ovl_lexeme_is(name, "true")};
-    } else if (ovl_lexeme_among(name, " x y nx ny step isnan isinf isfinite ")) {
-        node->is = (ovl_nature){OVL_SORT_SIGNED, OVL_INT_BITS, .wide = *name->token.start != 'i'};
+    } else if (ovl_lexeme_among(name, " isnan isinf isfinite ")) {
+        node->is = (ovl_nature){OVL_SORT_SIGNED, OVL_INT_BITS};
     } else {
         node->is.sort = OVL_SORT_FLOATING;
     }
@@ -122,6 +122,7 @@ static ovl_node *parse_postfix(ovl_parser *p) {
             ovl_parser_expect(p, "]");
             node = ovl_parser_node(p, OVL_NODE_ELEMENT, node->first, node, index);
             node->is = node->a->is;
+            node->is.known = false;
         } else if (ovl_lexeme_among(sign, " ++ -- ")) {
             node = step_of(p, node->first, sign, node);
         } else {
@@ -151,8 +152,9 @@ static ovl_node *parse_cast(ovl_parser *p, ovl_lexeme *first, bool in_sizeof) {
     ovl_number_store(p, operand, &type);
     long long value = operand->is.value;
     bool known =
-        operand->kind == OVL_NODE_BINARY && ovl_lexeme_is(operand->sign, "/")
+        operand->kind == OVL_NODE_BINARY && ovl_lexeme_is(operand->sign, "/") && !operand->is.known
             ? operand->a->is.known && operand->b->is.known &&
+                  operand->is.sort != OVL_SORT_UNSIGNED &&
                   ovl_number_fold(operand->sign, operand->a->is.value, operand->b->is.value, &value)
             : operand->is.known;
     node->is.known = known && type.sort == OVL_SORT_SIGNED && type.bits >= OVL_INT_BITS &&
@@ -216,6 +218,7 @@ static ovl_node *parse_after(ovl_parser *p, ovl_node *left) {
         ovl_parser_node(p, chooses ? OVL_NODE_CHOICE : OVL_NODE_ASSIGN, left->first, left, right);
     node->sign = sign;
     node->c = other;
+    p->unfollowed |= !chooses && left->kind == OVL_NODE_CHOICE;
     node->is = left->is;
     if (chooses)
         ovl_number_choice(p, node);

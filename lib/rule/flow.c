@@ -138,8 +138,8 @@ static void loop(ovl_flow *f, const ovl_node *node) {
             resume(f, &head);
         untracked = f->untracked;
         bool counts = !turn && ovl_lexeme_is(node->sign, "do");
-        if (!counts)
-            branch(f, node->a, &here.left, &counts);
+        if (!counts && !ovl_value_is_known(branch(f, node->a, &here.left, &counts)) && !f->usage)
+            counts = false;
         counted &= counts && turn < MOST_TURNS && f->work < MOST_WORK / 2;
         ovl_flow_run(f, node->b);
         merge(f, &here.continued);
@@ -246,9 +246,7 @@ static ovl_value run_kind(ovl_flow *f, const ovl_node *node) {
     ovl_value value = {0};
     switch (node->kind) {
     case OVL_NODE_VALUE:
-        return ovl_lexeme_among(node->first, " x y ")          ? unknown
-               : ovl_lexeme_among(node->first, " nx ny step ") ? (ovl_value){OVL_UNIFORM}
-                                                               : value;
+        return value;
     case OVL_NODE_VARIABLE:
     case OVL_NODE_ELEMENT:
     case OVL_NODE_MEMBER:
@@ -307,6 +305,10 @@ ovl_value ovl_flow_run(ovl_flow *f, const ovl_node *node) {
     f->depth++;
     ovl_value value = run_kind(f, node);
     f->depth--;
+    /* The check of locals knows only plain counters. With more it would track arrays that are set
+     * and read under the same condition, and refuse them, as it cannot tell that it is the same. */
+    value.bounded &= f->usage || (ovl_value_is_known(value) && node->kind != OVL_NODE_CALL &&
+                                  node->kind != OVL_NODE_CAST && node->kind != OVL_NODE_MODULO);
     return value;
 }
 /* NOLINTEND(misc-no-recursion) */
@@ -327,5 +329,5 @@ void ovl_flow_check(ovl_parser *p, const ovl_node *body) {
 }
 
 bool ovl_flow_follow(ovl_parser *p, const ovl_node *body, ovl_usage *usage) {
-    return !p->has_labels && run_body(p, body, usage);
+    return !p->unfollowed && run_body(p, body, usage);
 }

@@ -21,10 +21,10 @@ void ovl_local_declare(ovl_flow *f, ovl_variable *v, const ovl_value *first) {
         f->count += v->slots;
     }
     for (int i = 0; i < v->slots; i++) {
-        ovl_value value = v->values       ? ovl_value_of(v->values[i])
-                          : !first        ? (ovl_value){0}
-                          : v->subscripts ? (ovl_value){first->changes}
-                                          : ovl_value_store(*first, v);
+        ovl_value value = v->values && f->usage ? ovl_value_of(v->values[i])
+                          : !first              ? (ovl_value){0}
+                          : v->subscripts       ? (ovl_value){first->changes}
+                                                : ovl_value_store(*first, v);
         f->slots[v->slot + i] = (ovl_slot){v, first != NULL, value};
     }
 }
@@ -59,13 +59,14 @@ static place locate(ovl_flow *f, const ovl_node *node) {
     return at;
 }
 
-static ovl_value value_at(const ovl_flow *f, const place *at) {
+static ovl_value value_at(ovl_flow *f, const place *at) {
     const ovl_variable *v = at->variable;
-    bool tabled = v && v->values && v->is_constant;
+    bool tabled = f->usage && v && v->values && v->is_constant;
     if (!tabled && !(v && v->slots))
         return (ovl_value){v && !v->local && !v->varies ? (int)ovl_max(at->changes, OVL_UNIFORM)
                                                         : OVL_VARYING};
     ovl_value any = {0};
+    f->work += at->count;
     for (long long i = at->first; i < at->first + at->count; i++) {
         ovl_value one = tabled ? ovl_value_of(v->values[i]) : f->slots[v->slot + i].value;
         any = i == at->first ? one : ovl_value_either(any, one);

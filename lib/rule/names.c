@@ -9,17 +9,22 @@
 #include <stdio.h>
 #include <string.h>
 
+bool ovl_name_is_maths(const char *name, int length) {
+    char macro[sizeof(ovl_name) + 16];
+    snprintf(macro, sizeof macro, "#define %.*s(", length, name);
+    return strstr(ovl_embedded_cell, macro);
+}
+
 static bool is_reserved(const char *name) {
     static const char words[] =
         " real x y nx ny step int8_t uint8_t int16_t uint16_t int32_t uint32_t int64_t uint64_t "
         "auto break case char const continue default defined do double else enum extern float for "
         "goto if inline int long register return short signed sizeof static struct switch typedef "
         "union unsigned void volatile while constexpr decltype ";
-    char word[sizeof(ovl_name) + 16], function[sizeof word], macro[sizeof word];
+    char word[sizeof(ovl_name) + 16], macro[sizeof word];
     snprintf(word, sizeof word, " %s ", name);
-    snprintf(function, sizeof function, "#define %s(", name);
     snprintf(macro, sizeof macro, "#define %s ", name);
-    return strstr(words, word) || strstr(ovl_embedded_cell, function) ||
+    return strstr(words, word) || ovl_name_is_maths(name, (int)strlen(name)) ||
            strstr(ovl_embedded_cell, macro);
 }
 

@@ -222,12 +222,16 @@ void ovl_number_binary(ovl_parser *p, ovl_node *node) {
     bool decides = logical || ovl_lexeme_among(node->sign, " == != < > <= >= ");
     if (decides)
         *is = (ovl_nature){OVL_SORT_SIGNED, 1};
-    is->known = a->known && b->known &&
+    bool wraps = (a->sort == OVL_SORT_UNSIGNED || b->sort == OVL_SORT_UNSIGNED) &&
+                 (a->value < 0 || b->value < 0);
+    is->known = a->known && b->known && !wraps &&
                 ovl_number_fold(node->sign, a->value, b->value, &is->value) &&
                 (is->sort == OVL_SORT_SIGNED || (is->value >= 0 && is->value <= INT_MAX));
     is->literal = is->known && a->literal && b->literal;
     is->oversized &= !ovl_lexeme_is(node->sign, "/");
     check_literals(p, node);
+    if (!is->wide && !is->exact && !p->in_condition && (is->value < INT_MIN || is->value > INT_MAX))
+        is->known = is->literal = false;
     if (ovl_number_is_integer(is))
         is->bits = result_bits(node);
     if (!decides && (a->exact || b->exact) && !p->in_condition)

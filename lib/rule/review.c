@@ -27,6 +27,15 @@ static void declare_numbers(ovl_parser *p, bool constants) {
     }
 }
 
+/* These hide any of the prelude's names. */
+static void declare_place(ovl_parser *p) {
+    static const char *const names[] = {"x", "y", "nx", "ny", "step"};
+    for (int i = 0; i < OVL_COUNT(names); i++)
+        ovl_parser_declare(p, (ovl_variable){.name = ovl_token_at(names[i]),
+                                             {OVL_SORT_SIGNED, OVL_INT_BITS, .wide = true},
+                                             .varies = i < 2});
+}
+
 static void declare_fields(ovl_parser *p) {
     enum { OUTPUT_BYTES = (sizeof(ovl_name) + sizeof "_next" + 7) / 8 * 8 };
     for (int f = 0; f < p->spec->field_count; f++) {
@@ -52,7 +61,8 @@ static bool is_defined(void *user, ovl_token name) {
         if (ovl_token_is(name, f->name, "") ||
             (f->role == OVL_EVOLVES && ovl_token_is(name, f->name, "_next")))
             return p->in_rule;
-    return ovl_lexeme_among(&(ovl_lexeme){name}, " M_PI INFINITY NAN ");
+    return ovl_name_is_maths(name.start, (int)(name.end - name.start)) ||
+           ovl_lexeme_among(&(ovl_lexeme){name}, " M_PI INFINITY NAN ");
 }
 
 static int decide(void *user, ovl_lexemes *condition) {
@@ -76,8 +86,10 @@ static const ovl_node *parse(ovl_parser *p, ovl_expander *e, const char *text,
         return NULL;
     p->next = lexemes->at;
     declare_numbers(p, !p->in_rule);
-    if (p->in_rule)
+    if (p->in_rule) {
+        declare_place(p);
         declare_fields(p);
+    }
     return ovl_parse_text(p);
 }
 

@@ -51,6 +51,9 @@ ovl_status ovl_spec_write_weights(const ovl_rule_spec *spec, ovl_blob *text);
 
 /* ---- names.c ---- */
 
+/* Whether it is that of a maths function, all of which are macros. */
+bool ovl_name_is_maths(const char *name, int length);
+
 /* A remembering field is given by its source's name. Adding one that has passed the check returns
  * its index, and moves the later ones up. */
 ovl_status ovl_spec_check_field(const ovl_rule_spec *spec, const char *name, int role,

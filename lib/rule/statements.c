@@ -81,6 +81,7 @@ static ovl_variable parse_specifiers(ovl_parser *p) {
         p->next++;
         typed |= !ovl_lexeme_among(word, QUALIFIERS);
         type.is_constant |= ovl_lexeme_among(word, " const constexpr ");
+        type.is_enum |= ovl_lexeme_is(word, "enum");
         type.is_type |= ovl_lexeme_is(word, "typedef");
         type.local &= !ovl_lexeme_among(word, " static extern typedef ");
         type.is_signed |= ovl_lexeme_among(word, " signed int8_t int16_t ") ||
@@ -88,6 +89,7 @@ static ovl_variable parse_specifiers(ovl_parser *p) {
         type.is_signed &= !ovl_lexeme_is(word, "unsigned");
         if (named) {
             type.is_signed = named->is_signed;
+            type.is_enum = named->is_enum;
             *is = named->is;
             type.is_pointer = named->is_pointer || named->subscripts;
             type.local &= !named->subscripts;
@@ -121,6 +123,8 @@ static ovl_variable parse_declarator(ovl_parser *p, ovl_variable v) {
         ovl_parser_expect(p, ")");
     while (ovl_parser_accept(p, "[")) {
         ovl_node *length = ovl_parser_sees(p, " ] ") ? NULL : ovl_parse_assignment(p);
+        p->unfollowed |= length && !length->is.known && p->in_function;
+        v.local &= !bracketed || v.is_pointer;
         v.is_unsized |= !length && !v.subscripts;
         if (length)
             ovl_number_index(p, length);
@@ -270,11 +274,11 @@ static ovl_node *parse_any(ovl_parser *p) {
         return ovl_parser_node(p, OVL_NODE_LOOP, first, parse_until(p, ";"), body);
     }
     if (ovl_parser_accept(p, "case") || ovl_parser_accept(p, "default")) {
-        p->has_labels |= p->depth != p->case_depth;
+        p->unfollowed |= p->depth != p->case_depth;
         return ovl_parser_node(p, OVL_NODE_CASE, first, parse_until(p, ":"), NULL);
     }
     if (sees_word(p) && ovl_lexeme_is(first + 1, ":")) { /* a label */
-        p->has_labels = true;
+        p->unfollowed = true;
         p->next += 2;
         return parse_statement(p);
     }

@@ -39,6 +39,7 @@ struct ovl_variable {
     int field;
     bool is_constant;
     bool is_signed;               /* said in so many words, of a type that is narrower than int */
+    bool is_enum;                 /* and so may be unsigned */
     bool varies;                  /* from cell to cell, though it is no local */
     ovl_variable *last_parameter; /* of a function; the others are earlier */
     int parameters;
@@ -95,7 +96,9 @@ typedef struct {
     bool lost;             /* it then takes no more lexemes */
     ovl_status status;     /* of the first fault, after which it is lost */
     bool rewritten;
-    bool has_labels; /* for a goto, or cases deeper than that; the flow does not follow these */
+    /* It has met what a flow would get wrong: a label, a case within a statement, an array whose
+     * length is computed, or an assignment to a choice. */
+    bool unfollowed;
     ovl_block *blocks;
     ovl_node spare_node; /* what it has to work with when memory runs out */
     ovl_variable spare_variable;

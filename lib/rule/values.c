@@ -39,8 +39,9 @@ ovl_value ovl_value_convert(ovl_value value, const ovl_nature *type) {
 }
 
 ovl_value ovl_value_store(ovl_value value, const ovl_variable *variable) {
-    return variable->is_pointer ? (ovl_value){value.changes}
-                                : convert(value, &variable->is, variable->is_signed);
+    return variable->is_pointer || variable->is_enum
+               ? (ovl_value){value.changes}
+               : convert(value, &variable->is, variable->is_signed);
 }
 
 /* Arithmetic is done in int or a wider type, whatever the node's `bits`. */

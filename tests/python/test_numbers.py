@@ -139,3 +139,10 @@ def test_masked_and_huge_values_are_not_stored(context):
     assert not field.read().any()
     field.scatter(np.ma.masked_less(np.ones((4, 4)), 0))
     assert field.read().all()
+
+
+@pytest.mark.parametrize("comment", ["2D", "3x3", "1e-3", "1.", "half of a"])
+def test_a_comment_that_is_no_divisor_is_a_comment(context, comment):
+    rule = f"u_next = u(0, 0) // {comment}\n + a;"
+    got = overlap.apply(np.ones((9, 9)), rule, context=context, parameters={"a": 2})
+    assert_array_equal(got, np.full((9, 9), 3.0))

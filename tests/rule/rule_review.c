@@ -47,6 +47,12 @@ TEST(locals_must_be_set_on_every_path) {
         {"real w[N]; u_next = w[n];", "`w[n]`"},
         {"real s; switch (n) { case 0: s = 1; break; case 1: s = 2; } u_next = s;", "`s`"},
         {"real s; if (n || (s = 1)) u_next = s;", "`s`"},
+        {"real a[4]; for (int k = 0; k < 4 && k < n; k++) a[k] = 1;"
+         "for (int k = 0; k < 4 && k < n; k++) u_next = a[k];"},
+        {"real a[3]; int w = n ? 2 : 3; for (int k = 0; k < w; k++) a[k] = 1;"
+         "for (int k = 0; k < w; k++) u_next = a[k];"},
+        {"real a[2]; if (n) for (int k = 0; k < 2; k++) a[T[k]] = 1; if (n) u_next = a[0];",
+         .prelude = "const int T[] = {1, 0};"},
         {"real *p; *p = 1;", "`p`"},
         {"real s; ADD(s, 1);", "`s`", "#define ADD(to, k) to += u(k, 0)"},
         {"u_next = f(1);", "of the prelude, `t`",
