@@ -89,28 +89,7 @@ OVL_PTX void await_copies() {
 #endif
 }
 
-// These two are `if (wanted)` without a branch. With branches around them in the fused kernel's
-// loop, NVRTC takes three times as long.
-template <class T> OVL_PTX void store_shared_if(bool wanted, T *to, const T &value) {
-    const unsigned shared = (unsigned)__cvta_generic_to_shared(to);
-    unsigned w[sizeof(T) / 4];
-    memcpy(w, &value, sizeof w);
-#define OVL_STORE(kind, operands, at, ...)                                                         \
-    asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; @p st.shared." kind " [%1], " operands     \
-                 "; }" ::"r"(+wanted),                                                             \
-                 "r"(shared + (at)), __VA_ARGS__                                                   \
-                 : "memory")
-    if constexpr (sizeof(T) == 4)
-        OVL_STORE("b32", "%2", 0, "r"(w[0]));
-    if constexpr (sizeof(T) == 8)
-        OVL_STORE("v2.b32", "{%2, %3}", 0, "r"(w[0]), "r"(w[1]));
-#pragma unroll
-    for (int i = 0; 4 * i + 16 <= sizeof(T); i += 4)
-        OVL_STORE("v4.b32", "{%2, %3, %4, %5}", 4 * i, "r"(w[i]), "r"(w[i + 1]), "r"(w[i + 2]),
-                  "r"(w[i + 3]));
-}
-
-// From global memory that no thread of the launch writes.
+// `if (wanted) value = *from` without a branch, from global memory that the launch does not write.
 #define OVL_LOAD_IF(T, Register, kind, constraint)                                                 \
     OVL_PTX void load_if(unsigned wanted, T &value, const T *from) {                               \
         Register loaded = value;                                                                   \
@@ -125,15 +104,12 @@ OVL_LOAD_IF(int, int, "s32", "+r")
 OVL_LOAD_IF(unsigned char, unsigned, "u8", "+r")
 
 // `first ? a : b`, which the compiler cannot turn into a branch.
-#define OVL_SELECT(T, kind, constraint)                                                            \
-    OVL_PTX T select(bool first, T a, T b) {                                                       \
-        asm("{ .reg .pred p; setp.ne.b32 p, %3, 0; selp." kind " %0, %1, %2, p; }"                 \
-            : "=" constraint(a)                                                                    \
-            : constraint(a), constraint(b), "r"(+first));                                          \
-        return a;                                                                                  \
-    }
-OVL_SELECT(double, "f64", "d")
-OVL_SELECT(float, "f32", "f")
+OVL_PTX float select(bool first, float a, float b) {
+    asm("{ .reg .pred p; setp.ne.b32 p, %3, 0; selp.f32 %0, %1, %2, p; }"
+        : "=f"(a)
+        : "f"(a), "f"(b), "r"(+first));
+    return a;
+}
 
 // memory + fixed + varying, in shared memory. The compiler keeps the first sum in a register, where
 // it would otherwise compute it again and again.

@@ -39,16 +39,12 @@ template <class T> OVL_INLINE void load(T *to, const void *from) {
         to[i] = chunk.v[i];
 }
 
-template <class T> OVL_INLINE Chunk<T> chunk_of(const T *from) {
+template <class T> OVL_INLINE void store(void *to, const T *from) {
     Chunk<T> chunk;
 #pragma unroll
     for (int i = 0; i < CHUNK; i++)
         chunk.v[i] = from[i];
-    return chunk;
-}
-
-template <class T> OVL_INLINE void store(void *to, const T *from) {
-    *(Chunk<T> *)to = chunk_of(from);
+    *(Chunk<T> *)to = chunk;
 }
 
 // HEIGHT rows of CELLS cells, with those beside them. Values that the rule never reads cost
@@ -92,7 +88,7 @@ template <int CELLS, int HEIGHT> struct Window {
     }
 
     // Branches make the best code where most cells share their test, but hundreds of them are slow
-    // to compile.
+    // to compile. In f64 there are half as many, and a select would be slow to run.
     template <bool BRANCH, class Counts>
     __device__ __forceinline__ void add_change(int row, Values<CELLS> &next, Counts counts,
                                                ovl_sum &sum) {
@@ -100,7 +96,7 @@ template <int CELLS, int HEIGHT> struct Window {
 #pragma unroll
             for (int i = 0; i < CELLS && f.role == OVL_EVOLVES; i++) {
                 const ovl_sum change = (ovl_sum)next[f][i] - (ovl_sum)(*this)(f, i, row);
-                if constexpr (!BRANCH)
+                if constexpr (!BRANCH && sizeof sum == 4)
                     sum = select(counts(i), fma(change, change, sum), sum);
                 else if (counts(i))
                     sum = fma(change, change, sum);

@@ -130,16 +130,16 @@ struct Pipeline {
         });
     }
 
-    template <bool ALWAYS> __device__ __forceinline__ void give(int row, Row &cells, bool wanted) {
+    // The test belongs in the innermost loop. Around the call, where it compares the step that
+    // picks `cells`, it makes NVRTC take three times as long.
+    __device__ __forceinline__ void give(int row, Row &cells, bool wanted) {
         each_field([&](auto f) {
             auto *own = in_buffer(f, first_given + (~phase & 1), place_of(threadIdx.x % 32, 0)) +
                         row * OVL_ROW_CHUNKS;
 #pragma unroll
             for (int c = 0; c < CHUNKS; c++)
-                if constexpr (ALWAYS)
+                if (wanted)
                     store(own + place_of(0, c), cells[f] + c * CHUNK);
-                else
-                    store_shared_if(wanted, own + place_of(0, c), chunk_of(cells[f] + c * CHUNK));
         });
     }
 

@@ -105,7 +105,7 @@ struct March {
                 pipeline.begin_store(row);
             }
             if (V == GENERAL || t + 1 == WARP_STEPS)
-                pipeline.give<V != GENERAL>(row, rows[t + 1], t + 1 == range.steps);
+                pipeline.give(row, rows[t + 1], V != GENERAL || t + 1 == range.steps);
         }
         if (begins)
             pipeline.prefetch_next();

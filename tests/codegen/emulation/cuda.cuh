@@ -109,11 +109,6 @@ template <class T> T select(bool first, T a, T b) { return first ? a : b; }
 inline void scheduling_fence() {}
 // clang-format on
 
-template <class T> void store_shared_if(bool wanted, T *to, const T &value) {
-    if (wanted)
-        *to = value;
-}
-
 template <class T> void load_if(unsigned wanted, T &value, const T *from) {
     if (wanted)
         value = *from;
