@@ -62,7 +62,7 @@ static ovl_status move(ovl_field *field, const ovl_sides *margin) {
     return status ? status : followed;
 }
 
-/* Whether a field's field must move on any rank, and with what margin. */
+/* Whether a field must move on any rank, and with what margin. */
 static bool must_move(const ovl_stencil *stencil, int f, ovl_sides *margin) {
     const ovl_field *field = stencil->fields[f];
     *margin = ovl_sides_max(margin_for(stencil, f), &field->asked_margin);

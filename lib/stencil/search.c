@@ -6,9 +6,8 @@
 
 #define LEAST_GAIN 0.02 /* by which a candidate must win, beyond the samples' spread */
 #define ROW_PADDING 256 /* bytes, at most */
-#define USUAL_COMPILING                                                                            \
-    2 /* seconds: a config that came from the cache says nothing of the next                       \
-       */
+/* Seconds. A config that came from the cache says nothing of the next. */
+#define USUAL_COMPILING 2
 
 static ovl_status seconds_since(const ovl_search *search, double start, double *seconds) {
     *seconds = MPI_Wtime() - start;

@@ -38,7 +38,7 @@ static ovl_status tune_schedule(ovl_search *search) {
     return OVL_OK;
 }
 
-/* With the best schedule, with a halo of about the same depth. */
+/* With the best schedule, and a halo of about the same depth. */
 static ovl_status try_config(ovl_search *search, const ovl_sweep_config *config) {
     ovl_exchange_schedule exchange = search->best.settings.exchange;
     double alike = (double)exchange.interval * search->best.build.config.depth / config->depth;

@@ -11,7 +11,7 @@ enum { OVL_HEADER_BYTES = 512, OVL_CHECKPOINT_VERSION = 2 };
 
 typedef struct {
     int64_t version, bytes, head_bytes;
-    uint64_t checksum; /* of the head after the header */
+    uint64_t checksum; /* of HDF5's structure, which follows these lines */
 } ovl_header;
 
 /* Neither is collective. */

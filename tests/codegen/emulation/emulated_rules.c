@@ -46,6 +46,25 @@ TEST_IF(world.ranks == 1, three_warps_meet_drawn_walls) {
     }
 }
 
+/* The edges along x are too narrow for the fused kernel, which here has no tiled sweep. */
+TEST_IF(world.ranks == 1 && !getenv("TEST_FAULTY_KERNEL"), edges_take_a_launch_for_each_kernel) {
+    choose_gpu(1);
+    draw_seed(1);
+    recipe overlapped = three_warps;
+    overlapped.config.schedule = OVL_SCHEDULE_EDGES_FIRST;
+    overlapped.config.interval = 1;
+    domain d = open_domain((bool[]){true, true}, (int[]){300, 60}, (int[]){400, 90});
+    twin_field field = open_field(&d, "u", (field_design){OVL_F64});
+    twin t = twin_open(&d, &overlapped, (twin_field *[]){&field});
+    ck_assert_int_eq(twin_plan(&t), overlapped.config.fuse);
+    parts_run = 0;
+    twin_run(&t, 12, false);
+    ck_assert(parts_run & RAN_TILED && parts_run & RAN_FUSED);
+    twin_close(&t);
+    close_field(&field);
+    ovl_grid_destroy(d.grid);
+}
+
 TEST_IF(!getenv("TEST_FAULTY_KERNEL"), every_drawn_rule_equals_the_serial_loop) {
     long first = 1, last = world.ranks > 1 ? 8 : is_quick() ? 14 : 24;
     bool seeds = choose_seeds(&first, &last);
