@@ -334,8 +334,8 @@ static ovl_resources kernel_on(const ovl_gpu_model *model, int multiprocessors, 
                             multiprocessors * resident,
                             multiprocessors};
     if (config->depth > 1) {
-        kernel.shared_bytes = ovl_fused_layout_of(rule, config).shared_bytes;
-        kernel.row_seconds = ovl_cuda_row_seconds(model, rule, config);
+        ovl_resources_fuse(&kernel, model);
+        kernel.shared_bytes = kernel.layout.shared_bytes;
     }
     note("%d slots on %d multiprocessors\n", kernel.slots, multiprocessors);
     return kernel;

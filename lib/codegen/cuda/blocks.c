@@ -22,6 +22,12 @@ typedef struct {
     int64_t blocks;
 } cutter;
 
+void ovl_resources_fuse(ovl_resources *kernel, const ovl_gpu_model *gpu) {
+    kernel->layout = ovl_fused_layout_of(kernel->rule, kernel->config);
+    kernel->row_seconds = ovl_cuda_row_seconds(gpu, kernel->rule, kernel->config);
+    kernel->care = ovl_cuda_cost_of_care(kernel->rule, kernel->config);
+}
+
 static ovl_patch patch_of(const ovl_box *box) {
     return (ovl_patch){{(int)box->lo[0], (int)box->lo[1]}, {(int)box->hi[0], (int)box->hi[1]}};
 }
@@ -36,7 +42,7 @@ static void add_band(cutter *c, const ovl_box *box, int columns, int rows, bool 
 /* A careful strip is narrower, as its lanes may have to move. Rows of ghosts are slow. */
 static void add_group(ovl_blocks *work, const ovl_resources *kernel, const ovl_pass *pass,
                       ovl_box box, int64_t west, int64_t east, int width) {
-    ovl_fused_layout layout = ovl_fused_layout_of(kernel->rule, kernel->config);
+    const ovl_fused_layout *layout = &kernel->layout;
     int walls =
         (pass->wall[1][0] && box.lo[1] == 0) + (pass->wall[1][1] && box.hi[1] == pass->size[1]);
     box.lo[0] = ovl_max(box.lo[0], west);
@@ -44,15 +50,14 @@ static void add_group(ovl_blocks *work, const ovl_resources *kernel, const ovl_p
     if (box.lo[0] < box.hi[0])
         work->group[work->group_count++] =
             (ovl_strip_group){patch_of(&box), (int)ovl_divide_up(box.hi[0] - west, width), width,
-                              layout.gap * (1 + walls), .careful = width < layout.strip};
+                              layout->gap * (1 + walls), .careful = width < layout->strip};
 }
 
 /* Strips start on a chunk. The plain ones lie wholly within the box and the tile, and their cones
  * meet no wall along x. Careful ones take the rest on either side. */
 static void add_groups(ovl_blocks *work, const ovl_resources *kernel, const ovl_pass *pass,
                        const ovl_box *box) {
-    int chunk = ovl_cuda_chunk(kernel->rule),
-        plain = ovl_fused_layout_of(kernel->rule, kernel->config).strip;
+    int chunk = ovl_cuda_chunk(kernel->rule), plain = kernel->layout.strip;
     int careful = plain - kernel->config->lane_cells;
     int64_t lo = ovl_max(box->lo[0],
                          pass->wall[0][0] ? kernel->config->depth * kernel->rule->reach.lo[0] : 0);
@@ -60,8 +65,8 @@ static void add_groups(ovl_blocks *work, const ovl_resources *kernel, const ovl_
         pass->size[0] - (pass->wall[0][1] ? kernel->config->depth * kernel->rule->reach.hi[0] : 0);
     int64_t origin = ovl_round_down(box->lo[0], chunk);
     int64_t west = origin + ovl_round_up(lo - origin, careful);
-    if (pass->wall[0][0] &&
-        pass->wall[0][1]) /* the fast region has left a cut that meets neither */
+    /* Between two walls, the fast region has left a cut that meets neither. */
+    if (pass->wall[0][0] && pass->wall[0][1])
         west = ovl_max(ovl_min(west, ovl_round_down(hi, chunk)), origin);
     int64_t east = west + ovl_max(ovl_min(hi, box->hi[0]) - west, 0) / plain * plain;
     add_group(work, kernel, pass, *box, origin, west, careful);
@@ -117,15 +122,15 @@ static double rows_in(const ovl_fused_layout *layout, const ovl_box *boxes, int 
  * beside a long one the interior leaves only room for NCCL, and the edges take all slots in turn.
  */
 static int slots_for(const ovl_resources *kernel, const ovl_sweep *sweep) {
-    ovl_fused_layout layout = ovl_fused_layout_of(kernel->rule, kernel->config);
+    const ovl_fused_layout *layout = &kernel->layout;
     const ovl_halves *halves = sweep->halves;
     if (!halves || !halves->edge_count || !ovl_box_cells(&halves->interior)) {
-        double rows = rows_in(&layout, sweep->boxes, sweep->count, 1);
-        return ovl_cuda_slots(&layout, rows, kernel->slots, kernel->multiprocessors);
+        double rows = rows_in(layout, sweep->boxes, sweep->count, 1);
+        return ovl_cuda_slots(layout, rows, kernel->slots, kernel->multiprocessors);
     }
-    double care = ovl_cuda_cost_of_care(kernel->rule, kernel->config);
-    double edges = rows_in(&layout, halves->edges, halves->edge_count, care);
-    double interior = rows_in(&layout, &halves->interior, 1, care);
+    double care = kernel->care;
+    double edges = rows_in(layout, halves->edges, halves->edge_count, care);
+    double interior = rows_in(layout, &halves->interior, 1, care);
     double exchange = MARGIN * halves->exchange_seconds / kernel->row_seconds;
     int slots = 1;
     while (2 * slots < kernel->slots &&
@@ -134,10 +139,10 @@ static int slots_for(const ovl_resources *kernel, const ovl_sweep *sweep) {
     int most = kernel->slots - kernel->slots / EXCHANGE_SHARE;
     double beside =
         fmax(edges / slots + exchange, interior / (double)ovl_max(kernel->slots - slots, 1));
-    double in_turn = fmax(interior / most + layout.gap, exchange) + edges / kernel->slots;
+    double in_turn = fmax(interior / most + layout->gap, exchange) + edges / kernel->slots;
     if (in_turn < beside && most < kernel->slots)
         return sweep->boxes == halves->edges
-                   ? ovl_cuda_slots(&layout, edges, kernel->slots, kernel->multiprocessors)
+                   ? ovl_cuda_slots(layout, edges, kernel->slots, kernel->multiprocessors)
                    : most;
     return sweep->boxes == halves->edges ? slots : (int)ovl_max(kernel->slots - slots, 1);
 }
@@ -163,9 +168,8 @@ static void add_marches(cutter *c, const ovl_resources *kernel, const ovl_sweep 
     int64_t slots = slots_for(kernel, sweep);
     if (c->blocks * FEW_BLOCKS <= slots)
         slots -= c->blocks;
-    int gap = ovl_fused_layout_of(kernel->rule, kernel->config).gap;
-    double care = ovl_cuda_cost_of_care(kernel->rule, kernel->config),
-           rows = shortest(c->work, gap, care, slots);
+    int gap = kernel->layout.gap;
+    double care = kernel->care, rows = shortest(c->work, gap, care, slots);
     int64_t blocks = deal(c->work, gap, care, rows, c->blocks);
     ovl_blocks lined_up = *c->work;
     line_up(&lined_up, gap);

@@ -13,8 +13,14 @@ typedef struct {
     int shared_bytes; /* of a block */
     int slots;        /* blocks that the GPU runs at once */
     int multiprocessors;
-    double row_seconds; /* in the fused sweep */
+    /* Of the fused sweep, if it has that. */
+    ovl_fused_layout layout;
+    double row_seconds;
+    double care; /* the time of a row in its careful loop, in those of the plain one */
 } ovl_resources;
+
+/* Fills in those last three, so that no launch need work them out. */
+void ovl_resources_fuse(ovl_resources *kernel, const ovl_gpu_model *gpu);
 
 /* Whether the fast sweep can get any of the tile. If so, all launches of a pass use its kernel: one
  * that divides shared memory and cache otherwise could not run beside it. */

@@ -91,8 +91,8 @@ static ovl_status load_program(ovl_device *device, cuda_kernels *all, int progra
     if (it.sweep == OVL_SINGLE_SWEEP)
         least = ovl_max(ovl_tiled_bytes(rule, 1, USUAL_TILED, USUAL_TILED), LEAN_BYTES);
     if (it.sweep == OVL_FUSED_SWEEP) {
-        k->has.row_seconds = ovl_cuda_row_seconds(gpu, rule, config);
-        least = ovl_fused_layout_of(rule, config).shared_bytes;
+        ovl_resources_fuse(&k->has, gpu);
+        least = k->has.layout.shared_bytes;
         if (least > gpu->shared_bytes) { /* the config is another rank's */
             ovl_fused_lighten(rule, config, 0, fit);
             return OVL_OK;
