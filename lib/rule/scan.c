@@ -61,11 +61,13 @@ static ovl_status note_read(scan *s, int f, ovl_token name) {
         long offset;
         fraction |= is_fraction(ovl_token_at(token.end));
         token = take_offset(token, &literal, &offset);
-        s->usage->computes_offsets = s->usage->fills_reach |= !literal;
+        s->usage->computes_offsets |= !literal;
+        s->usage->fills_reach |= !literal;
         if (!literal)
             continue;
         past |= offset < offsets.lo[a] || offset >= offsets.hi[a];
-        offsets.hi[a] = (offsets.lo[a] = past ? 0 : offset) + !past;
+        offsets.lo[a] = past ? 0 : offset;
+        offsets.hi[a] = past ? 0 : offset + 1; /* none, if it is past the reach */
         s->usage->cost.plain -= offset < 0;
     }
     int shown = (int)ovl_min(token.end - name.start, 100);

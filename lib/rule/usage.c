@@ -12,6 +12,10 @@ static const struct {
             {" expm1 log log2 log10 log1p cbrt sin cos tan asin acos atan sinh cosh tanh erf ", 24},
             {" erfc atan2 fmod pow ", 48}};
 
+static void add_cost(int *total, int cost) {
+    *total = (int)ovl_min(*total + cost, MOST_COST);
+}
+
 void ovl_usage_count(ovl_flow *f, const ovl_node *node, int changes) {
     if (!f->usage || !f->reached || changes == OVL_CONSTANT)
         return;
@@ -19,14 +23,12 @@ void ovl_usage_count(ovl_flow *f, const ovl_node *node, int changes) {
     for (int i = 0; i < OVL_COUNT(dear); i++)
         cost += ovl_lexeme_among(node->sign, dear[i].names) * dear[i].cost;
     bool by_constant = node->b && node->b->is.known && ovl_number_is_integer(&node->is);
-    int *total = changes == OVL_UNIFORM ? &f->uniform_cost
-                 : cost && !by_constant ? &f->usage->cost.dear
-                                        : &f->usage->cost.plain;
-    if (total == &f->usage->cost.dear)
-        cost *= f->parser->spec->real == OVL_F64 ? 2 : 1;
+    if (changes == OVL_UNIFORM)
+        add_cost(&f->uniform_cost, cost ? OVL_CALL_COST : 1);
+    else if (cost && !by_constant)
+        add_cost(&f->usage->cost.dear, f->parser->spec->real == OVL_F64 ? 2 * cost : cost);
     else
-        cost = cost ? OVL_CALL_COST : 1;
-    *total = (int)ovl_min(*total + cost, MOST_COST);
+        add_cost(&f->usage->cost.plain, cost ? OVL_CALL_COST : 1);
 }
 
 ovl_value ovl_usage_operate(ovl_flow *f, const ovl_node *node, ovl_value a, ovl_value b) {

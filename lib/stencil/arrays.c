@@ -39,8 +39,7 @@ void ovl_arrays_swap(ovl_stencil *stencil) {
              &arrays->spare[arrays->rotating >> f & 1 ? stencil->spec.fields[f].source : f]);
 }
 
-/* Makes the memory that holds the field's values its field's own, in exchange for what that had.
- */
+/* Gives a field the memory that holds its values, in exchange for the memory that it had. */
 static void adopt(ovl_stencil *stencil, int f) {
     ovl_memory *own = &stencil->fields[f]->buffers[0];
     for (int other = 0; other < 2 * stencil->spec.changing; other++) {
