@@ -363,17 +363,23 @@ OVL_API ovl_status ovl_field_describe(const ovl_field *field, ovl_field_info *in
 typedef enum {
     OVL_WALL_UNTOUCHED,
     OVL_WALL_CONSTANT,
-    OVL_WALL_COPY,  /* each ghost gets the nearest value */
-    OVL_WALL_MIRROR /* ghost -k gets value k - 1; or value k, where value 0 lies on the wall */
+    OVL_WALL_COPY,   /* each ghost gets the nearest value */
+    OVL_WALL_MIRROR, /* ghost -k gets value k - 1; or value k, where value 0 lies on the wall */
+    OVL_WALL_MIRROR_CELL, /* ghost -k gets value k: a mirror about the last value */
+    /* A ghost gets a * inner + b, where inner is the value that OVL_WALL_MIRROR would give it. For
+     * f32 and f64 fields, in whose type a, b, the product and the sum are rounded. */
+    OVL_WALL_LINEAR
 } ovl_wall;
 
 /* Sets of sides. */
 enum { OVL_X_LO = 1, OVL_X_HI = 2, OVL_Y_LO = 4, OVL_Y_HI = 8, OVL_Z_LO = 16, OVL_Z_HI = 32 };
 enum { OVL_X_SIDES = 3, OVL_Y_SIDES = 12, OVL_Z_SIDES = 48, OVL_EVERY_SIDE = 63 };
 
-/* Collective, before the field is in a halo. Says how exchanges set the ghosts, to their plan's
- * depth, behind those of the sides that are walls. `values` has, for each component, the constant
- * or the mirror's sign (1 or -1); null means 0 or 1. With `corners`, a diagonal ghost gets what it
+/* Collective. Says how exchanges set the ghosts, to their plan's depth, behind those of the sides
+ * that are walls. `values` has, for each component, the constant, a mirror's sign (1 or -1), or a
+ * linear wall's a and b; null means 0, 1, or 1 and 0. Once the field is in a halo or a planned
+ * stencil, the kinds are fixed, but the numbers can still change between exchanges and runs.
+ * With `corners`, a diagonal ghost gets what it
  * would in one array of the whole grid, with periodic axes wrapped first, then the walls of axis 0
  * applied, then those of 1 and of 2. A value that lies on the wall is no ghost, and stays yours.
  * On an axis that is not cut, a mirror may show the other wall's ghosts. Gathers, checksums and
@@ -381,7 +387,7 @@ enum { OVL_X_SIDES = 3, OVL_Y_SIDES = 12, OVL_Z_SIDES = 48, OVL_EVERY_SIDE = 63 
 OVL_API ovl_status ovl_field_set_walls(ovl_field *field, int sides, ovl_wall wall,
                                        const double *values);
 
-/* What was set for one side, such as OVL_X_LO. `values` has room for each component, or is null. */
+/* What was set for one side, such as OVL_X_LO. `values` is as above, or null. */
 OVL_API ovl_status ovl_field_describe_wall(const ovl_field *field, int side, ovl_wall *wall,
                                            double *values);
 
@@ -597,14 +603,18 @@ typedef struct ovl_stencil ovl_stencil;
  * that it then discards. A read past the reach, or an output left unassigned, is OVL_ERR_COMPILE:
  * from planning where the text shows it, and else from the run in which it happens. Planning also
  * refuses a local that is read before it is set, a quotient of integer literals that is not whole,
- * and a literal that its type cannot hold. */
+ * and a literal that its type cannot hold.
+ *
+ * Component c of a field that has several is NAME[c](dx, dy), and NAME_next[c]. Offsets count
+ * indices, whatever the centring: on x faces, NAME(0, 0) and NAME(1, 0) lie either side of the
+ * cell. Element i of a table is NAME[i]. */
 #define OVL_RULE(...) #__VA_ARGS__
 
 /* A part of each pass to leave out, so as to time the rest. The values are then meaningless.
  * Without exchanges, the automatic choice is an interval of 1 and the serial schedule. */
 typedef enum { OVL_OMIT_NOTHING, OVL_OMIT_EXCHANGES, OVL_OMIT_SWEEPS } ovl_omission;
 
-/* Give either `rule` or `weights`. */
+/* Give `rule` or `weights` for a step's first stage; or neither, and call ovl_stencil_stage. */
 typedef struct {
     size_t size;
     const char *rule;
@@ -649,9 +659,11 @@ typedef struct {
     int trials; /* settings that this plan timed */
     /* Seconds a step when they were tuned, or 0: of the model's settings, and of those chosen. */
     double modelled_seconds, chosen_seconds;
-    int fields;
-    uint64_t fingerprint; /* of the rule or weights, the prelude and `real`, whatever the spacing */
+    int fields;           /* without the temporaries */
+    uint64_t fingerprint; /* of the stages or weights, the prelude and `real`, however spaced */
     int numbers;          /* constants and parameters */
+    int stages;
+    ovl_sides reach; /* how far a whole step reads */
 } ovl_stencil_info;
 
 /* The residual of a step is sqrt(sum((new - old)^2)) over the grid and the evolving fields. A run
@@ -682,8 +694,24 @@ typedef struct {
 OVL_API ovl_status ovl_stencil_create(ovl_grid *grid, const ovl_stencil_config *config,
                                       ovl_stencil **stencil);
 
-/* Collective, before planning. These three add up to 32 different fields, of any types but
- * OVL_BYTES, each with one component at cell centres. Other stencils may hold them too.
+typedef struct {
+    size_t size;
+    const char *rule;
+    /* If there are any, the stage assigns only within these boxes of indices. */
+    const ovl_box *boxes;
+    int64_t count;
+} ovl_stage_config;
+#define OVL_STAGE(...) OVL_CONFIG(ovl_stage_config, __VA_ARGS__)
+
+/* Collective, before planning. Adds a stage to the end of the step, which has up to 16, with 32
+ * boxes in all. A step gives what its stages would give as stencils of their own, each run once, in
+ * order: a stage reads every field and its walls as the earlier ones left them, and a field or a
+ * component that it does not assign keeps its values. It is evaluated at every index that a field
+ * which it assigns has. `step`, NAME_prev, frames, residuals and probes count whole steps. */
+OVL_API ovl_status ovl_stencil_stage(ovl_stencil *stencil, const ovl_stage_config *config);
+
+/* Collective, before planning. The next three add different fields, of any centring and any type
+ * but OVL_BYTES. With the temporaries and the totals, they may have 32 components in all.
  *
  * At every step, a read behind a wall gives what ovl_field_set_walls asked for that field, and
  * needs no ghost. Behind an untouched wall it gives the frame, which must be as wide as the field
@@ -701,6 +729,27 @@ OVL_API ovl_status ovl_stencil_remember(ovl_stencil *stencil, const char *name, 
 /* The rule only reads NAME(dx, dy). */
 OVL_API ovl_status ovl_stencil_input(ovl_stencil *stencil, const char *name, ovl_field *field);
 
+/* Collective, before planning. A field that lives within a step and takes no memory. Of the config,
+ * only the type, the centring and the components count. It starts each step as zeros, and only the
+ * stages after the first that assigns it may read it. */
+OVL_API ovl_status ovl_stencil_temporary(ovl_stencil *stencil, const char *name,
+                                         const ovl_field_config *config);
+
+/* As ovl_field_set_walls, for a temporary. It has no frame, so it needs a wall on each side behind
+ * which it is read. */
+OVL_API ovl_status ovl_stencil_set_walls(ovl_stencil *stencil, const char *name, int sides,
+                                         ovl_wall wall, const double *values);
+
+/* Collective, before planning. One of up to 16 arrays that the rule reads as NAME[i]. The values
+ * are converted to the type: OVL_F64, OVL_F32, OVL_I32 or OVL_U8. An index out of range fails the
+ * run with OVL_ERR_COMPILE. */
+OVL_API ovl_status ovl_stencil_table(ovl_stencil *stencil, const char *name, ovl_type type,
+                                     const double *values, int64_t count);
+
+/* Collective. Gives a table other values, of any number, for later runs. Nothing is compiled. */
+OVL_API ovl_status ovl_stencil_set_table(ovl_stencil *stencil, const char *name,
+                                         const double *values, int64_t count);
+
 /* Collective, before planning. Up to 64 named numbers. A constant is compiled in, so the prelude
  * sees it too, and an integer one can size an array. A parameter can be changed. A value that the
  * type cannot hold is refused.
@@ -715,18 +764,61 @@ OVL_API ovl_status ovl_stencil_parameter(ovl_stencil *stencil, const char *name,
 /* Changes a parameter for later runs. Nothing is compiled or sent; runs check that ranks agree. */
 OVL_API ovl_status ovl_stencil_set_parameter(ovl_stencil *stencil, const char *name, double value);
 
+/* Probes and sources name an evolving field, or one component of it, as in "v[1]". A point is a
+ * pair of the field's own indices, x and y, which need not be whole. It lies between the field's
+ * first and last values or, on a periodic axis, anywhere from 0 up to the number of cells. Up to
+ * four values around it take part, row by row, with bilinear weights in f64. */
 typedef struct {
     size_t size;
-    const int64_t *cells; /* x and y of each probe, within the grid; they are copied */
+    const int64_t *cells; /* x and y of each probe, within the field; they are copied */
     int64_t count;
     int64_t every;   /* a record follows each step whose number is a multiple of this; default 1 */
     int64_t records; /* how many the device keeps; a run that could make more is refused */
+    const double *points; /* in place of `cells`; each records the sum of weight * value */
 } ovl_probes_config;
 #define OVL_PROBES(...) OVL_CONFIG(ovl_probes_config, __VA_ARGS__)
 
-/* Collective, before planning, once for an evolving field. Probes record inside fused passes. */
+/* Collective, before planning, once for a name. Probes record inside fused passes. */
 OVL_API ovl_status ovl_stencil_probe(ovl_stencil *stencil, const char *name,
                                      const ovl_probes_config *config);
+
+typedef struct {
+    size_t size;
+    const double *points; /* x and y of each source */
+    int64_t count;
+    const double *samples; /* samples[(step - 1) * count + source]; later steps add nothing */
+    int64_t steps;
+    /* They are added after this stage, counted from 1, which must assign the field. Default: the
+     * last that does. */
+    int64_t stage;
+} ovl_sources_config;
+#define OVL_SOURCES(...) OVL_CONFIG(ovl_sources_config, __VA_ARGS__)
+
+/* Collective, before planning, once for a name of type f32 or f64. At each step a value gains the
+ * sum of weight * sample over the sources around it, which is taken in f64, in their order, and
+ * then rounded to its type. */
+OVL_API ovl_status ovl_stencil_source(ovl_stencil *stencil, const char *name,
+                                      const ovl_sources_config *config);
+
+/* Collective. Replaces those sources' samples with these, for the steps from number `first` on. */
+OVL_API ovl_status ovl_stencil_set_samples(ovl_stencil *stencil, const char *name, int64_t first,
+                                           const double *samples, int64_t steps);
+
+typedef struct {
+    size_t size;
+    ovl_operation operation; /* OVL_SUM, OVL_MIN or OVL_MAX */
+    const char *expression;  /* as in a rule, but without temporaries and totals */
+    int centring;            /* of the indices over which it is taken */
+    int64_t every, records;  /* as for probes; with no `records`, none are kept */
+} ovl_total_config;
+#define OVL_TOTAL(...) OVL_CONFIG(ovl_total_config, __VA_ARGS__)
+
+/* Collective, before planning. One of up to 8 reductions of an expression over the grid, taken of
+ * the fields as a step leaves them, with the bits that ovl_reduction_run would give. The stages may
+ * read its name as a `real`, such as a CFL limit: that is its value for the fields with which the
+ * step starts, and `step` one less. It stays on the device, but passes are then single steps. */
+OVL_API ovl_status ovl_stencil_total(ovl_stencil *stencil, const char *name,
+                                     const ovl_total_config *config);
 
 /* Collective. Compiles, allocates and connects, so that runs do none of these. Fields keep their
  * values. Those that change gain a second buffer, and the library's own arrays move to make room
@@ -738,7 +830,7 @@ OVL_API ovl_status ovl_stencil_plan(ovl_stencil *stencil);
 OVL_API ovl_status ovl_stencil_describe(const ovl_stencil *stencil, ovl_stencil_info *info);
 
 /* Collective, after planning. Declares that the fields hold that step, as on a restart. Frames
- * alternate on as they would have. The probes' records that were not gathered are dropped. */
+ * alternate on as they would have. Records that were not gathered are dropped. */
 OVL_API ovl_status ovl_stencil_set_step(ovl_stencil *stencil, int64_t step);
 
 /* Collective, after planning. Gives an evolving field a second frame, as in a two-buffer loop whose
@@ -761,6 +853,10 @@ OVL_API ovl_status ovl_stencil_run(ovl_stencil *stencil, const ovl_run_config *c
  * oldest record first; room for the config's `records` always suffices. */
 OVL_API ovl_status ovl_stencil_gather_probes(ovl_stencil *stencil, const char *name, int root,
                                              double *values, int64_t *records);
+
+/* Collective. The same for a total, whose records every rank gets. */
+OVL_API ovl_status ovl_stencil_gather_total(ovl_stencil *stencil, const char *name, double *values,
+                                            int64_t *records);
 
 /* Collective. */
 OVL_API void ovl_stencil_destroy(ovl_stencil *stencil);

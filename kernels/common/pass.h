@@ -5,8 +5,12 @@
 #define OVL_KERNELS_PASS_H
 
 enum {
-    OVL_MOST_STEPS = 64, /* in a pass */
-    OVL_MOST_FIELDS = 32,
+    OVL_MOST_STEPS = 64,  /* in a pass */
+    OVL_MOST_FIELDS = 32, /* and planes */
+    OVL_MOST_STAGES = 16,
+    OVL_MOST_BOXES = 32,
+    OVL_MOST_TABLES = 16,
+    OVL_MOST_TOTALS = 8,
     OVL_MOST_NUMBERS = 64,
     OVL_MOST_REACH = 16,
     OVL_MOST_BANDS = 20,
@@ -16,7 +20,7 @@ enum {
 };
 
 /* A field's role. The fields that change come before the inputs. */
-enum { OVL_EVOLVES, OVL_REMEMBERS, OVL_IS_INPUT };
+enum { OVL_EVOLVES, OVL_REMEMBERS, OVL_IS_INPUT, OVL_IS_TEMPORARY };
 
 /* A fault of the rule is one of the first two, or one of the others plus the field's index. */
 enum {

@@ -28,6 +28,8 @@ struct ovl_field {
     int in_flight;             /* exchanges begun and not ended */
     ovl_wall walls[OVL_SIDES]; /* low then high, for each axis */
     double *wall_values;       /* for each side and component; null until a wall is set */
+    double *wall_addends;      /* likewise: the b of a linear wall */
+    int64_t wall_changes;      /* how often they were set */
 };
 
 static inline int64_t ovl_field_cell_bytes(const ovl_field *field) {

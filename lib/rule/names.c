@@ -100,6 +100,10 @@ int ovl_spec_add_field(ovl_rule_spec *spec, const char *name, int role, ovl_type
     bool remembers = role == OVL_REMEMBERS;
     ovl_rule_field *field = &spec->fields[f];
     *field = (ovl_rule_field){"", role, type, ovl_type_bytes(type)};
+    field->components = 1;
+    spec->stored = spec->plane_count = spec->field_count;
+    for (int other = 0; other < spec->field_count; other++)
+        spec->fields[other].plane = other;
     field->source = remembers ? find_evolving(spec, name) : 0;
     snprintf(field->name, sizeof field->name, "%s%s", name, remembers ? "_prev" : "");
     return f;

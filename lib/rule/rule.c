@@ -51,7 +51,8 @@ ovl_status ovl_rule_describe(const ovl_rule_spec *spec, const ovl_domain *domain
     ovl_blob spelled = {0};
     ovl_status status = spec->weights ? ovl_spec_write_weights(spec, &spelled) : OVL_OK;
     if (!status)
-        status = ovl_scan(spec, spec->weights ? spelled.data : spec->text, made, made->stages);
+        status =
+            ovl_scan(spec, spec->weights ? spelled.data : spec->stages->text, made, made->stages);
     ovl_blob_free(&spelled);
     if (status) {
         destroy(made);

@@ -6,8 +6,6 @@
 #include "rule/footprint.h"
 #include "rule/spec.h"
 
-enum { OVL_MOST_STAGES = 1 };
-
 /* The work of a cell, roughly, in additions of its type. */
 typedef struct {
     int plain; /* of which the compiler may save much: what cells share, or repeat */
@@ -16,7 +14,8 @@ typedef struct {
 
 /* What a text does for one cell. */
 typedef struct {
-    ovl_footprint reads[OVL_MOST_FIELDS];
+    ovl_footprint reads[OVL_MOST_FIELDS]; /* of each plane */
+    uint32_t writes;                      /* a bit for each plane that it may assign */
     ovl_cost cost;
     bool computes_offsets; /* some offset is not a constant expression */
     bool fills_reach;      /* and one is unknown, and so is taken to be any within the reach */

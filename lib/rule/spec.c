@@ -66,7 +66,7 @@ static uint64_t hash_text(uint64_t hash, const char *text) {
 static uint64_t fingerprint_of(const ovl_rule_spec *spec) {
     uint64_t hash = hash_text(spec->real, spec->prelude);
     if (!spec->weights)
-        return hash_text(hash, spec->text);
+        return hash_text(hash, spec->stages->text);
     const double *weight = spec->weights;
     for (int dy = -spec->reach.lo[1]; dy <= spec->reach.hi[1]; dy++) {
         for (int dx = -spec->reach.lo[0]; dx <= spec->reach.hi[0]; dx++, weight++) {
@@ -95,14 +95,14 @@ ovl_status ovl_spec_configure(ovl_rule_spec *spec, const ovl_stencil_config *con
     for (int a = 0; a < 2 && !spec->reach_given; a++)
         spec->reach.lo[a] = spec->reach.hi[a] = OVL_MOST_REACH;
     OVL_TRY(copy_text(config->prelude ? config->prelude : "", "prelude", &spec->prelude));
-    OVL_TRY(config->rule ? copy_text(config->rule, "rule", &spec->text)
+    OVL_TRY(config->rule ? copy_text(config->rule, "rule", &spec->stages->text)
                          : copy_weights(spec, config->weights));
     spec->fingerprint = fingerprint_of(spec);
     return OVL_OK;
 }
 
 void ovl_spec_free(ovl_rule_spec *spec) {
-    free(spec->text);
+    free(spec->stages->text);
     free(spec->prelude);
     free(spec->weights);
 }

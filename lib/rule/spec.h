@@ -7,36 +7,73 @@
 
 enum { OVL_LONGEST_RULE = 1 << 20, OVL_DEEPEST_BRACKETS = 1024, OVL_LONGEST_NAME = 63 };
 
-typedef char ovl_name[OVL_LONGEST_NAME + sizeof "_prev"];
+typedef char ovl_name[OVL_LONGEST_NAME + sizeof "_prev[32]"];
 
+/* Kernels know only planes: arrays of one number a cell. A field has one for each component. */
 typedef struct {
     ovl_name name;
     int role;
     ovl_type type;
-    int bytes;
+    int bytes;  /* of a component */
     int source; /* the field that this one remembers */
+    int components, centring;
+    bool interleaved;
+    int plane; /* its first */
 } ovl_rule_field;
 
 typedef struct {
     ovl_name name;
     ovl_type type;
     bool constant;
-    bool wide; /* an OVL_INTEGER that an int cannot hold */
+    bool wide;  /* an OVL_INTEGER that an int cannot hold */
+    bool total; /* a parameter that the device sets */
     double value;
 } ovl_number;
 
 typedef struct {
-    char *text, *prelude;
-    double *weights; /* in place of the text */
+    ovl_name name;
+    ovl_type type;
+} ovl_rule_table;
+
+typedef struct {
+    char *text; /* null for the weights */
+    int first_box, box_count;
+} ovl_stage_spec;
+
+/* A total is a stage after the step's own, which assigns a temporary that nothing reads. */
+typedef struct {
+    char *text;
+    ovl_operation operation;
+    int number;
+    ovl_name output; /* that temporary */
+    int64_t every, records;
+} ovl_total_spec;
+
+typedef struct {
+    char *prelude;
+    double *weights; /* in place of the first stage's text */
     ovl_type real;
-    ovl_sides reach; /* that reads are checked against */
+    ovl_sides reach; /* that a stage's reads are checked against */
     bool reach_given;
-    uint64_t fingerprint;      /* as in ovl_stencil_info */
-    int field_count, changing; /* the second: those that are not inputs, and come first */
+    uint64_t fingerprint; /* as in ovl_stencil_info */
+    int stage_count, box_count;
+    ovl_stage_spec stages[OVL_MOST_STAGES];
+    ovl_box boxes[OVL_MOST_BOXES];
+    /* The fields that change come first, then the inputs, and then the temporaries. */
+    int changing, stored, field_count, plane_count;
     ovl_rule_field fields[OVL_MOST_FIELDS];
     int number_count;
     ovl_number numbers[OVL_MOST_NUMBERS];
+    int table_count;
+    ovl_rule_table tables[OVL_MOST_TABLES];
+    int total_count;
+    ovl_total_spec totals[OVL_MOST_TOTALS];
 } ovl_rule_spec;
+
+/* Whether a stage may assign it. */
+static inline bool ovl_role_is_output(int role) {
+    return role == OVL_EVOLVES || role == OVL_IS_TEMPORARY;
+}
 
 /* ---- spec.c ---- */
 

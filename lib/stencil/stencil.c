@@ -70,7 +70,7 @@ ovl_status ovl_stencil_match(const ovl_stencil *stencil) {
         ovl_fact_word("the rule's type", spec->real, ovl_type_name(spec->real)),
         {"whether the rule is given as `weights`", spec->weights != NULL, OVL_AS_TRUTH},
         spec->weights ? ovl_fact_reals("`weights`", spec->weights, ovl_spec_weight_count(spec))
-                      : ovl_fact_text("the rule", spec->text),
+                      : ovl_fact_text("the rule", spec->stages->text),
         ovl_fact_text("the rule's prelude", spec->prelude),
         {"the rule's number of fields", spec->field_count},
         {"the rule's number of constants and parameters", spec->number_count},

@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    MOST_BOXES = 4,
+    LAUNCH_BOXES = 4,
     BISECTIONS = 30,
     FEW_BLOCKS = 8, /* tiled blocks get slots of their own while they need at most one in these */
     EXCHANGE_SHARE = 11, /* NCCL is slow on less than one multiprocessor in these */
@@ -14,8 +14,8 @@ enum {
 };
 #define MARGIN 1.5 /* on an exchange's time: beside the interior it is slower */
 
-_Static_assert(5 * MOST_BOXES <= OVL_MOST_BANDS, "each box has four layers");
-_Static_assert(3 * MOST_BOXES < OVL_MOST_STRIP_GROUPS, "each box has two careful sides");
+_Static_assert(5 * LAUNCH_BOXES <= OVL_MOST_BANDS, "each box has four layers");
+_Static_assert(3 * LAUNCH_BOXES < OVL_MOST_STRIP_GROUPS, "each box has two careful sides");
 
 typedef struct {
     ovl_blocks *work;
@@ -202,7 +202,7 @@ int64_t ovl_blocks_plan(const ovl_resources *kernel, const ovl_sweep *sweep, ovl
     work->probes = sweep->probes;
     cutter c = {work, sweep->probes};
     int steps = sweep->pass.steps, count = 0;
-    ovl_box fast[MOST_BOXES];
+    ovl_box fast[LAUNCH_BOXES];
     for (int b = 0; b < sweep->count; b++) {
         ovl_box layers[OVL_SIDES] = {fast[count] = sweep->boxes[b]};
         int tiled = 1;
