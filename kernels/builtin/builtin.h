@@ -36,7 +36,19 @@ typedef struct {
     ovl_copy copy[OVL_COPIES_A_LAUNCH];
 } ovl_copies;
 
-typedef enum { OVL_MOVE_COPY, OVL_MOVE_FILL, OVL_MOVE_NEGATE, OVL_MOVE_ADD } ovl_action;
+typedef enum {
+    OVL_MOVE_COPY,
+    OVL_MOVE_FILL,
+    OVL_MOVE_NEGATE,
+    OVL_MOVE_ADD,
+    OVL_MOVE_LINEAR
+} ovl_action;
+
+/* v = scale * v + addend, for each axis in turn. An addend of -0.0 changes no value. */
+typedef struct {
+    double scale[OVL_AXES], addend[OVL_AXES];
+} ovl_linear;
+#define OVL_IDENTITY ((ovl_linear){{1, 1, 1}, {-0.0, -0.0, -0.0}})
 
 /* An entry of a table that is planned once and lies in device memory. It holds no address, so
  * binding another array changes only the bases that a launch is given. */
@@ -45,10 +57,11 @@ typedef struct {
     long long to, from; /* bytes from their bases */
     int to_base, from_base;
     ovl_action action;
-    ovl_type type;              /* to negate or add */
+    ovl_type type;              /* to compute in */
     unsigned long long pattern; /* to fill with: the element, repeated */
-    int first_addend, addends;  /* entries behind the table's moves, whose sources are added */
-    int share, shares;          /* a large move is listed several times, to divide the work */
+    ovl_linear linear;
+    int first_addend, addends; /* entries behind the table's moves, whose sources are added */
+    int share, shares;         /* a large move is listed several times, to divide the work */
 } ovl_move;
 
 typedef struct {
@@ -68,6 +81,14 @@ template <class I32, class Use> static __device__ void ovl_with_type(ovl_type ty
         use((unsigned char)0);
 }
 #endif
+
+/* Rounds every number, product and sum to the type, which is f32 or f64. */
+OVL_SHARED double ovl_linear_apply(const ovl_linear *linear, ovl_type type, double value) {
+    for (int a = 0; a < OVL_AXES; a++)
+        value = type == OVL_F32 ? (float)linear->scale[a] * (float)value + (float)linear->addend[a]
+                                : linear->scale[a] * value + linear->addend[a];
+    return value;
+}
 
 OVL_SHARED long long ovl_shape_bytes(const ovl_shape *shape) {
     return shape->size[0] * shape->size[1] * shape->size[2] * shape->size[3];

@@ -75,6 +75,8 @@ static __device__ void compute_box(char *to, const ovl_move &move, const ovl_mov
             Number value = source(move);
             for (int i = 0; i < move.addends; i++)
                 value += source(addends[move.first_addend + i]);
+            if (move.action == OVL_MOVE_LINEAR)
+                return (Number)ovl_linear_apply(&move.linear, move.type, value);
             return move.action == OVL_MOVE_NEGATE ? (Number)-value : value;
         });
     });

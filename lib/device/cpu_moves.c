@@ -78,6 +78,11 @@ static number negate(ovl_type type, number a) {
                              : (number){.i32 = -a.i32};
 }
 
+static number map(const ovl_linear *linear, ovl_type type, number a) {
+    return type == OVL_F64 ? (number){.f64 = ovl_linear_apply(linear, type, a.f64)}
+                           : (number){.f32 = (float)ovl_linear_apply(linear, type, a.f32)};
+}
+
 static number source(const ovl_move *move, const ovl_bases *bases, const walk *w, long long at,
                      int bytes) {
     number value = {0};
@@ -98,6 +103,8 @@ static void compute_share(char *to, const ovl_move *move, const ovl_move *addend
                 value = add(move->type, value, source(&addends[i], bases, &w, at, bytes));
             if (move->action == OVL_MOVE_NEGATE)
                 value = negate(move->type, value);
+            if (move->action == OVL_MOVE_LINEAR)
+                value = map(&move->linear, move->type, value);
             copy_run(to + offset_in(&w, shape->to_stride) + at, (const char *)&value, bytes);
         }
     }

@@ -120,6 +120,11 @@ bool ovl_field_would_move(const ovl_field *field, const ovl_sides *least, ovl_st
 /* Allocates the spare buffer, with the values' strides, unless there is one. */
 ovl_status ovl_field_add_spare(ovl_field *field);
 
+/* ---- field_walls.c ---- */
+
+/* Collective. ovl_field_set_walls, except that it leaves the field's halos as they are. */
+ovl_status ovl_field_note_walls(ovl_field *field, int sides, ovl_wall wall, const double *values);
+
 /* ---- loans.c ---- */
 
 /* Whether another field is bound to an array that this one allocated. */

@@ -5,8 +5,22 @@
 #include <math.h>
 #include <stdlib.h>
 
+static const char *const names[] = {"OVL_WALL_UNTOUCHED",   "OVL_WALL_CONSTANT",
+                                    "OVL_WALL_COPY",        "OVL_WALL_MIRROR",
+                                    "OVL_WALL_MIRROR_CELL", "OVL_WALL_LINEAR"};
+
+/* For each component. */
+static int numbers_of(ovl_wall wall) {
+    return wall == OVL_WALL_LINEAR ? 2 : 1;
+}
+
+static bool is_named_wall(const ovl_field *field, int sides, int side) {
+    const ovl_split *split = &field->grid->split;
+    return sides >> side & 1 && side < 2 * split->axes && !split->periodic[side / 2];
+}
+
 static ovl_status check_value(ovl_type type, ovl_wall wall, double value, int c) {
-    if (wall == OVL_WALL_MIRROR) {
+    if (wall == OVL_WALL_MIRROR || wall == OVL_WALL_MIRROR_CELL) {
         OVL_REQUIRE(value == 1 || value == -1, "`values[%d]` is a sign, so must be 1 or -1", c);
         OVL_REQUIRE(value == 1 || (type != OVL_U8 && type != OVL_BYTES),
                     "`values[%d]` is -1, but the type %s has no sign", c, ovl_type_name(type));
@@ -22,52 +36,78 @@ static ovl_status check_value(ovl_type type, ovl_wall wall, double value, int c)
     return OVL_OK;
 }
 
-static ovl_status check(ovl_field *field, int sides, ovl_wall wall, const double *values) {
-    OVL_REQUIRE(!field->halos,
-                "`field` is in a halo or a planned stencil already; set its walls first");
+static ovl_status check_side(const ovl_field *field, int side, ovl_wall wall) {
+    int axis = side / 2;
+    OVL_REQUIRE(wall == field->walls[side] || !(field->halos || field->stencils),
+                "`field` is in a halo or a planned stencil already, so its %s %c side stays %s and "
+                "only its numbers can change; set its walls first",
+                side % 2 ? "high" : "low", 'x' + axis, names[field->walls[side]]);
+    OVL_REQUIRE(wall != OVL_WALL_MIRROR_CELL || field->grid->split.cells[axis] > 1 ||
+                    ovl_on_faces(field->centring, axis),
+                "OVL_WALL_MIRROR_CELL needs two values along %c, and there is one; use "
+                "OVL_WALL_MIRROR there",
+                'x' + axis);
+    return OVL_OK;
+}
+
+static ovl_status check(const ovl_field *field, int sides, ovl_wall wall, const double *values) {
     OVL_REQUIRE(sides > 0 && sides <= OVL_EVERY_SIDE,
                 "`sides` is %d; combine OVL_X_LO, OVL_X_HI and the like", sides);
-    OVL_REQUIRE((unsigned)wall <= OVL_WALL_MIRROR, "`wall` is %d, which is no ovl_wall", wall);
-    OVL_REQUIRE(!values || wall == OVL_WALL_CONSTANT || wall == OVL_WALL_MIRROR,
+    OVL_REQUIRE((unsigned)wall <= OVL_WALL_LINEAR, "`wall` is %d, which is no ovl_wall", wall);
+    OVL_REQUIRE(!values || (wall != OVL_WALL_UNTOUCHED && wall != OVL_WALL_COPY),
                 "`values` must be null for this kind of wall");
-    for (int c = 0; values && c < field->components; c++)
-        OVL_TRY(check_value(field->type, wall, values[c], c));
-    if (!field->wall_values)
-        field->wall_values = calloc((size_t)OVL_SIDES * field->components, sizeof(double));
+    OVL_REQUIRE(wall != OVL_WALL_LINEAR || field->type == OVL_F64 || field->type == OVL_F32,
+                "OVL_WALL_LINEAR needs the type f32 or f64, not %s", ovl_type_name(field->type));
+    OVL_REQUIRE(!field->in_flight, "`field` is in an exchange that has begun; end that first");
+    for (int i = 0; values && i < field->components * numbers_of(wall); i++)
+        OVL_TRY(check_value(field->type, wall, values[i], i));
+    for (int side = 0; side < OVL_SIDES; side++)
+        if (is_named_wall(field, sides, side))
+            OVL_TRY(check_side(field, side, wall));
+    return OVL_OK;
+}
+
+static ovl_status make_room(ovl_field *field) {
+    size_t count = (size_t)OVL_SIDES * field->components;
+    if (!field->wall_addends)
+        field->wall_addends = calloc(count, sizeof(double));
+    if (field->wall_addends && !field->wall_values)
+        field->wall_values = calloc(count, sizeof(double));
     return OVL_ALLOCATED(field->wall_values);
 }
 
-static double value_of(ovl_wall wall, const double *values, int c) {
-    return values ? values[c] : wall != OVL_WALL_CONSTANT;
+static double value_of(ovl_wall wall, const double *values, int i) {
+    return values ? values[i] : wall != OVL_WALL_CONSTANT && i % numbers_of(wall) == 0;
 }
 
 static ovl_status match(const ovl_field *field, int sides, ovl_wall wall, const double *values) {
-    static const char *const walls[] = {"OVL_WALL_UNTOUCHED", "OVL_WALL_CONSTANT", "OVL_WALL_COPY",
-                                        "OVL_WALL_MIRROR"};
-    double meant[OVL_MOST_COMPONENTS];
-    for (int c = 0; c < field->components; c++)
-        meant[c] = value_of(wall, values, c);
+    double meant[2 * OVL_MOST_COMPONENTS];
+    int count = field->components * numbers_of(wall);
+    for (int i = 0; i < count; i++)
+        meant[i] = value_of(wall, values, i);
     ovl_fact facts[] = {{"`field`", field->serial, OVL_AS_FIELD},
                         {"`sides`", sides},
-                        ovl_fact_word("`wall`", wall, walls[wall]),
-                        ovl_fact_reals("`values`", meant, field->components)};
+                        ovl_fact_word("`wall`", wall, names[wall]),
+                        ovl_fact_reals("`values`", meant, count)};
     return ovl_group_match(&field->grid->context->world, facts, OVL_COUNT(facts));
 }
 
-ovl_status ovl_field_set_walls(ovl_field *field, int sides, ovl_wall wall, const double *values) {
-    OVL_NOT_NULL(field);
+ovl_status ovl_field_note_walls(ovl_field *field, int sides, ovl_wall wall, const double *values) {
     OVL_TRY(ovl_context_idle(field->grid->context));
-    const ovl_group *world = &field->grid->context->world;
-    const ovl_split *split = &field->grid->split;
-    OVL_TRY(ovl_group_agree(world, check(field, sides, wall, values)));
+    ovl_status status = check(field, sides, wall, values);
+    OVL_TRY(ovl_group_agree(&field->grid->context->world, status ? status : make_room(field)));
     OVL_TRY(match(field, sides, wall, values));
-    for (int side = 0; side < 2 * split->axes; side++) {
-        if (!(sides >> side & 1) || split->periodic[side / 2])
+    for (int side = 0; side < OVL_SIDES; side++) {
+        if (!is_named_wall(field, sides, side))
             continue;
         field->walls[side] = wall;
-        for (int c = 0; c < field->components; c++)
-            field->wall_values[side * field->components + c] = value_of(wall, values, c);
+        for (int c = 0, at = side * field->components; c < field->components; c++, at++) {
+            field->wall_values[at] = value_of(wall, values, c * numbers_of(wall));
+            field->wall_addends[at] =
+                wall == OVL_WALL_LINEAR ? value_of(wall, values, 2 * c + 1) : 0;
+        }
     }
+    field->wall_changes++;
     return OVL_OK;
 }
 
@@ -79,8 +119,10 @@ ovl_status ovl_field_describe_wall(const ovl_field *field, int side, ovl_wall *w
                 "`side` is %d; give one of OVL_X_LO, OVL_X_HI and the like", side);
     int index = __builtin_ctz(side);
     *wall = field->walls[index];
-    for (int c = 0; values && c < field->components; c++)
-        values[c] =
-            *wall == OVL_WALL_UNTOUCHED ? 0 : field->wall_values[index * field->components + c];
+    for (int c = 0, at = index * field->components; values && c < field->components; c++, at++) {
+        *values++ = *wall == OVL_WALL_UNTOUCHED ? 0 : field->wall_values[at];
+        if (*wall == OVL_WALL_LINEAR)
+            *values++ = field->wall_addends[at];
+    }
     return OVL_OK;
 }

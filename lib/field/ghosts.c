@@ -2,6 +2,8 @@
  * that no wall writes, and one launch can set them all. */
 #include "field/ghosts.h"
 
+#include "core/arithmetic.h"
+
 #include <inttypes.h>
 
 typedef struct {
@@ -17,11 +19,29 @@ typedef struct {
 /* Along one axis: what an index shows, and how far the source moves with the next index. */
 typedef struct {
     int64_t source, step;
-    bool ruled, constant;
-    double value;
+    int walls; /* that it passes through */
+    bool constant, linear;
+    double value, addend;
+    bool past_depth;
 } image;
 
-/* Only a mirror leads from one ghost to another: to one behind the other wall. */
+static image pass_through(const walk *w, int side, int64_t last, const image *seen) {
+    const ovl_field *field = w->field;
+    ovl_wall wall = field->walls[side];
+    int at = side * field->components + w->component;
+    bool reflects = wall != OVL_WALL_CONSTANT && wall != OVL_WALL_COPY;
+    bool about_last = wall == OVL_WALL_MIRROR_CELL || ovl_on_faces(field->centring, side / 2);
+    int64_t outward = side % 2 ? 1 : -1;
+    return (image){reflects ? 2 * last - seen->source + (about_last ? 0 : outward) : last,
+                   reflects ? -seen->step : 0,
+                   seen->walls + 1,
+                   wall == OVL_WALL_CONSTANT,
+                   wall == OVL_WALL_LINEAR,
+                   seen->value < 0 ? -field->wall_values[at] : field->wall_values[at],
+                   field->wall_addends[at]};
+}
+
+/* Only a wall that reflects leads from one ghost to another: to one behind the other wall. */
 static ovl_status trace(const walk *w, int axis, int64_t index, image *seen) {
     const ovl_field *field = w->field;
     const ovl_box *tile = &field->tile;
@@ -31,43 +51,63 @@ static ovl_status trace(const walk *w, int axis, int64_t index, image *seen) {
         int side = 2 * axis + high;
         int64_t last = high ? tile->hi[axis] - 1 : tile->lo[axis], outward = high ? 1 : -1;
         bool at_wall = ovl_on_side(&w->walls, side);
-        OVL_REQUIRE(at_wall || !seen->ruled,
+        OVL_REQUIRE(at_wall || !seen->walls,
                     "%s mirrors %d ghosts on axis %d, but the tile at that wall has %" PRId64
-                    " cells; use fewer ranks along that axis",
+                    " cells%s; use fewer ranks along that axis",
                     w->name, ovl_on_side(w->depth, side ^ 1), axis,
-                    ovl_box_length(&field->grid->tile, axis));
+                    ovl_box_length(&field->grid->tile, axis),
+                    field->walls[side ^ 1] == OVL_WALL_MIRROR_CELL
+                        ? ", and OVL_WALL_MIRROR_CELL skips the first value"
+                        : "");
         ovl_wall wall = at_wall ? field->walls[side] : OVL_WALL_UNTOUCHED;
+        OVL_REQUIRE(!seen->linear && !(seen->walls && wall == OVL_WALL_LINEAR),
+                    "%s has a linear wall on axis %d, and ghosts that reflect past the grid's "
+                    "%" PRId64 " cells to its other end; use fewer ghosts, or more cells",
+                    w->name, axis, field->grid->split.cells[axis]);
         if (wall == OVL_WALL_UNTOUCHED) {
             OVL_REQUIRE(
-                !seen->ruled ||
+                !seen->walls ||
                     (seen->source - last) * outward <= ovl_on_side(&field->ghosts, side),
                 "%s mirrors more ghosts on axis %d than the grid and the frame at its other "
                 "end have cells; widen that frame, or set that wall too",
                 w->name, axis);
+            seen->past_depth = (seen->source - last) * outward > ovl_on_side(w->depth, side);
             break;
         }
-        double value = field->wall_values[side * field->components + w->component];
-        int64_t mirrored =
-            2 * last - seen->source + (ovl_on_faces(field->centring, axis) ? 0 : outward);
-        *seen = (image){wall == OVL_WALL_MIRROR ? mirrored : last,
-                        wall == OVL_WALL_MIRROR ? -seen->step : 0, true, wall == OVL_WALL_CONSTANT,
-                        seen->value < 0 ? -value : value};
+        *seen = pass_through(w, side, last, seen);
     }
     return OVL_OK;
 }
 
 static bool continues(const image *first, int64_t distance, const image *later) {
-    return later->constant == first->constant && later->value == first->value &&
+    return later->walls == first->walls && later->past_depth == first->past_depth &&
            later->step == first->step && later->source == first->source + distance * first->step;
 }
 
-static ovl_region turned(ovl_region r, int axis, int64_t lo, int64_t hi, const image *seen) {
+/* A constant behind a later linear wall is still a constant. */
+static void fold(ovl_region *r, ovl_type type) {
+    fenv_t before = ovl_arithmetic_enter();
+    r->value = ovl_linear_apply(&r->map, type, r->value);
+    ovl_arithmetic_leave(&before);
+}
+
+static ovl_region turned(const walk *w, ovl_region r, int axis, int64_t lo, int64_t hi,
+                         const image *seen) {
     r.box.lo[axis] = lo;
     r.box.hi[axis] = hi;
     r.turns++;
-    r.ruled |= seen->ruled;
+    r.ruled |= seen->walls > 0;
     r.constant |= seen->constant;
-    r.value = seen->constant ? seen->value : seen->value < 0 ? -r.value : r.value;
+    r.linear |= seen->linear;
+    r.past_depth |= seen->past_depth;
+    if (r.constant)
+        r.map = OVL_IDENTITY;
+    r.map.scale[axis] = seen->value;
+    r.map.addend[axis] = seen->linear ? seen->addend : -0.0;
+    if (r.constant && seen->linear)
+        fold(&r, w->field->type);
+    else
+        r.value = seen->constant ? seen->value : seen->value < 0 ? -r.value : r.value;
     r.from.offset += (seen->source - r.from.first[axis]) * r.from.stride[axis];
     r.from.first[axis] = lo;
     r.from.stride[axis] *= seen->step;
@@ -89,7 +129,7 @@ static ovl_status walk_side(const walk *w, int side, ovl_region r) {
             if (!continues(&first, hi - lo, &later))
                 break;
         }
-        OVL_TRY(walk_axis(w, axis + 1, turned(r, axis, lo, hi, &first)));
+        OVL_TRY(walk_axis(w, axis + 1, turned(w, r, axis, lo, hi, &first)));
     }
     return OVL_OK;
 }
@@ -110,7 +150,7 @@ ovl_status ovl_ghosts_walk(const ovl_field *field, const char *name, const ovl_s
               .visit = visit, user};
     for (; w.component < field->components; w.component++)
         OVL_TRY(walk_axis(&w, 0,
-                          (ovl_region){field->tile, .value = 1,
+                          (ovl_region){field->tile, .value = 1, .map = OVL_IDENTITY,
                                        .from = ovl_field_component(field, w.component)}));
     return OVL_OK;
 }

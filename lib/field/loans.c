@@ -50,6 +50,7 @@ void ovl_context_collect(ovl_context *context) {
             ovl_memory_release(&context->device, &field->buffers[b]);
         ovl_grid_destroy(field->grid);
         free(field->wall_values);
+        free(field->wall_addends);
         free(field);
     }
     ovl_context_destroy(context);

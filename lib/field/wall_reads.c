@@ -1,5 +1,6 @@
 /* Gives a piece on its way to the host the ghosts that its walls call for. The field is untouched.
  */
+#include "core/arithmetic.h"
 #include "field/ghosts.h"
 
 typedef struct {
@@ -36,18 +37,26 @@ static void negate(ovl_type type, void *element) {
         *(uint32_t *)element = -*(uint32_t *)element;
 }
 
+static void map(const ovl_linear *linear, ovl_type type, void *element) {
+    double value = type == OVL_F64 ? *(double *)element : *(float *)element;
+    ovl_store_value(type, ovl_linear_apply(linear, type, value), element);
+}
+
 static ovl_status finish_values(const ovl_region *region, int component, void *user) {
     const reading *r = user;
-    if (!region->ruled || (!region->constant && region->value > 0))
+    if (!region->ruled || (!region->constant && !region->linear && region->value > 0))
         return OVL_OK;
     ovl_type type = r->field->type;
     uint64_t pattern = ovl_region_pattern(region, type);
     ovl_view view = staged(r, component);
     ovl_box box = ovl_box_clip(region->box, r->piece);
+    fenv_t before = ovl_arithmetic_enter();
     for (ovl_box row = {0}; ovl_box_next_row(&box, &row);) {
         char *element = view.data + ovl_view_offset(&view, row.lo);
         for (int64_t left = ovl_box_length(&row, 0); left; left--, element += view.stride[0]) {
-            if (!region->constant)
+            if (!region->constant && region->linear)
+                map(&region->map, type, element);
+            else if (!region->constant)
                 negate(type, element);
             else if (type == OVL_BYTES)
                 memset(element, 0, view.cell_bytes);
@@ -55,6 +64,7 @@ static ovl_status finish_values(const ovl_region *region, int component, void *u
                 memcpy(element, &pattern, view.cell_bytes);
         }
     }
+    ovl_arithmetic_leave(&before);
     return OVL_OK;
 }
 

@@ -30,8 +30,9 @@ static int thickness(const ovl_halo *halo, const ovl_halo_entry *entry,
         cells = is_zero(&kernel->reach, field->grid->split.axes)
                     ? filled
                     : ovl_on_side(&kernel->reach, side) - (high && faces);
+    bool skips_one = faces ? !high : wall && field->walls[side] == OVL_WALL_MIRROR_CELL;
     if (sent && (wall || !inputs || !halo->poisons))
-        cells = (int)ovl_max(cells, sent + (!high && faces));
+        cells = (int)ovl_max(cells, sent + skips_one);
     return cells;
 }
 

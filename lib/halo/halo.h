@@ -65,6 +65,8 @@ ovl_status ovl_halo_plan_deep(const ovl_halo_entry *entries, int count, char *co
 ovl_status ovl_halo_prepare(ovl_halo *halo);
 void ovl_halo_unprepare(ovl_halo *halo);
 
+bool ovl_halo_holds(const ovl_halo *halo, const ovl_field *field);
+
 /* Collective. Prepares anew the halos that hold a field whose strides may have changed. */
 ovl_status ovl_halo_follow(const ovl_field *field);
 

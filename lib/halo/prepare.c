@@ -77,7 +77,7 @@ void ovl_halo_unprepare(ovl_halo *halo) {
     memset((char *)halo + kept, 0, sizeof *halo - kept);
 }
 
-static bool holds(const ovl_halo *halo, const ovl_field *field) {
+bool ovl_halo_holds(const ovl_halo *halo, const ovl_field *field) {
     for (int e = 0; e < halo->count; e++)
         if (halo->entries[e].field == field)
             return true;
@@ -87,7 +87,7 @@ static bool holds(const ovl_halo *halo, const ovl_field *field) {
 ovl_status ovl_halo_follow(const ovl_field *field) {
     ovl_status status = OVL_OK;
     for (ovl_halo *halo = field->grid->context->halos; halo; halo = halo->next) {
-        if (!holds(halo, field))
+        if (!ovl_halo_holds(halo, field))
             continue;
         ovl_halo_unprepare(halo);
         if (!status)

@@ -44,6 +44,14 @@ void ovl_table_negate(ovl_table *table, const ovl_view *to, const ovl_view *from
     append(table, &table->moves, &move);
 }
 
+void ovl_table_linear(ovl_table *table, const ovl_view *to, const ovl_view *from,
+                      const ovl_box *box, ovl_type type, const ovl_linear *linear) {
+    ovl_move move = move_of(OVL_MOVE_LINEAR, to, from, box);
+    move.type = type;
+    move.linear = *linear;
+    append(table, &table->moves, &move);
+}
+
 void ovl_table_fill(ovl_table *table, const ovl_view *to, const ovl_box *box, uint64_t pattern) {
     ovl_move move = move_of(OVL_MOVE_FILL, to, to, box);
     move.pattern = pattern;
@@ -63,9 +71,10 @@ void ovl_table_add(ovl_table *table, const ovl_view *to, const ovl_view *from, i
     }
 }
 
-/* As if the bases were aligned. If they are not, each share is only more work. */
+/* As if the bases were aligned. If they are not, each share is only more work. A negation has
+ * those of a copy, so that one can take the other's place. */
 static int shares_of(const ovl_move *move, int words_a_share) {
-    bool computes = move->action == OVL_MOVE_NEGATE || move->action == OVL_MOVE_ADD;
+    bool computes = move->action == OVL_MOVE_LINEAR || move->action == OVL_MOVE_ADD;
     int word =
         computes ? ovl_type_bytes(move->type) : ovl_word_bytes(&move->shape, move->to, move->from);
     return (int)ovl_min(ovl_divide_up(ovl_shape_bytes(&move->shape), (int64_t)word * words_a_share),
@@ -74,20 +83,23 @@ static int shares_of(const ovl_move *move, int words_a_share) {
 
 ovl_status ovl_table_upload(const ovl_table *table, ovl_context *context, ovl_moves *moves) {
     ovl_table shared = {.short_of_memory = table->short_of_memory};
+    int64_t written = 0;
     for (int i = 0; i < table->moves.count; i++) {
         ovl_move move = table->moves.moves[i];
-        moves->bytes += ovl_shape_bytes(&move.shape);
+        written += ovl_shape_bytes(&move.shape);
         move.shares = shares_of(&move, context->device.ops->move_words);
         for (; move.share < move.shares; move.share++)
             append(&shared, &shared.moves, &move);
     }
-    moves->count = shared.moves.count;
+    int count = shared.moves.count;
     for (int i = 0; i < table->addends.count; i++)
         append(&shared, &shared.moves, &table->addends.moves[i]);
     size_t bytes = shared.moves.count * sizeof(ovl_move);
     ovl_status status = OVL_ALLOCATED(!shared.short_of_memory);
-    if (!status)
+    if (!status && !moves->memory.data) {
+        *moves = (ovl_moves){.count = count, .bytes = written};
         status = ovl_memory_allocate(&context->device, OVL_ON_DEVICE, bytes, &moves->memory);
+    }
     if (!status)
         status = ovl_context_upload(context, moves->memory.data, shared.moves.moves, bytes);
     ovl_table_free(&shared);

@@ -20,8 +20,14 @@ static ovl_status list_region(const ovl_region *r, int component, void *user) {
         ovl_table_fill(&l->tables[OVL_POISON], &to, &r->box, UINT64_MAX);
     if (!r->ruled || (r->turns > 1 && !entry->corners))
         return OVL_OK;
+    OVL_REQUIRE(r->constant || !r->at_seam || !r->past_depth,
+                "field %d's corners mirror the frame at the other end of a thin axis, from beyond "
+                "the plan's depth there; give that side the frame's full depth",
+                l->entry);
     if (r->constant)
         ovl_table_fill(&l->tables[OVL_WALLS], &to, &r->box, ovl_region_pattern(r, type));
+    else if (r->linear)
+        ovl_table_linear(&l->tables[OVL_WALLS], &to, &from, &r->box, type, &r->map);
     else if (r->value < 0)
         ovl_table_negate(&l->tables[OVL_WALLS], &to, &from, &r->box, type);
     else
@@ -39,4 +45,27 @@ ovl_status ovl_halo_list_walls(const ovl_halo *halo, ovl_table tables[OVL_STAGES
                                     &(listing){halo, e, tables}));
     }
     return OVL_OK;
+}
+
+/* The table is rewritten where it lies, since the user's graphs hold its address. */
+static ovl_status renew_numbers(ovl_halo *halo) {
+    ovl_table tables[OVL_STAGES] = {0};
+    OVL_TRY(ovl_context_settle(halo->context));
+    ovl_status status = ovl_halo_list_walls(halo, tables);
+    if (!status)
+        status = ovl_table_upload(&tables[OVL_WALLS], halo->context, &halo->stages[OVL_WALLS]);
+    for (int stage = 0; stage < OVL_STAGES; stage++)
+        ovl_table_free(&tables[stage]);
+    return status;
+}
+
+ovl_status ovl_field_set_walls(ovl_field *field, int sides, ovl_wall wall, const double *values) {
+    OVL_NOT_NULL(field);
+    OVL_TRY(ovl_field_note_walls(field, sides, wall, values));
+    ovl_context *context = field->grid->context;
+    ovl_status status = OVL_OK;
+    for (ovl_halo *halo = context->halos; halo && !status; halo = halo->next)
+        if (halo->stages[OVL_WALLS].count && ovl_halo_holds(halo, field))
+            status = renew_numbers(halo);
+    return field->halos ? ovl_group_agree(&context->world, status) : status;
 }

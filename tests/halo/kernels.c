@@ -166,6 +166,24 @@ TEST(the_checking_mode_spares_a_kernel_that_reads_mirrored_outputs) {
     ovl_context_destroy(checking);
 }
 
+/* The walls may be set while the interior is being written. */
+TEST(the_interior_spares_the_cells_that_a_mirror_about_a_cell_shows) {
+    exchange_case c = plain_case(OVL_GRID(.layout = {1}, .cells = {9, 8L * world.ranks}),
+                                 (ovl_sides){{2}, {2}}, false);
+    for (int side = 0; side < 2; side++) {
+        c.fields[0].walls[side] = OVL_WALL_MIRROR_CELL;
+        c.fields[0].values[side][0] = 1;
+    }
+    trial t;
+    record r = {0};
+    OK(open_trial(&t, context, &c, false));
+    OK(ovl_halo_overlap(
+        t.halo, OVL_KERNEL(.launch = note_box, .user = &r, .schedule = OVL_SCHEDULE_EXCHANGE_FIRST),
+        NULL));
+    ck_assert(r.boxes[0].lo[0] == 3 && r.boxes[0].hi[0] == 6);
+    close_trial(&t);
+}
+
 static int note_walls(const ovl_sides *walls, void *stream, void *user) {
     ck_assert(walls->lo[1] && walls->hi[1] && !walls->lo[0] && !walls->hi[0]);
     return note_box(&(ovl_box){.hi = {1, 1, 1}}, stream, user);

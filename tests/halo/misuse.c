@@ -119,6 +119,49 @@ TEST(bad_walls_and_plans) {
     check_and_close();
 }
 
+TEST(walls_that_cannot_be_worked_out_are_refused) {
+    ovl_grid *grid =
+        new_grid(context, OVL_GRID(.cells = {2, 1, 4L * world.ranks}, .layout = {1, 1}));
+    ovl_field *real = new_field(grid, OVL_FIELD(.ghosts = {{3}})),
+              *whole = new_field(grid, OVL_FIELD(.type = OVL_I32));
+    ovl_halo *halo;
+    BAD(ovl_field_set_walls(whole, OVL_X_LO, OVL_WALL_LINEAR, NULL), "f32 or f64, not i32");
+    BAD(ovl_field_set_walls(real, OVL_Y_HI, OVL_WALL_MIRROR_CELL, NULL), "two values along y");
+    BAD(ovl_field_set_walls(real, OVL_X_HI, OVL_WALL_MIRROR_CELL, (double[]){2}), "a sign");
+    BAD(ovl_field_set_walls(real, OVL_X_HI, OVL_WALL_LINEAR, (double[]){2, world.rank}),
+        "disagree");
+    for (int linear = OVL_X_LO; linear <= OVL_X_HI; linear++) {
+        OK(ovl_field_set_walls(real, OVL_X_SIDES, OVL_WALL_MIRROR, NULL));
+        OK(ovl_field_set_walls(real, linear, OVL_WALL_LINEAR, NULL));
+        BAD(PLAN(.fields = &real, .count = 1), "field 0 has a linear wall on axis 0");
+    }
+    ovl_wall wall;
+    double numbers[2] = {7, 7};
+    OK(ovl_field_describe_wall(real, OVL_X_HI, &wall, numbers));
+    ck_assert(wall == OVL_WALL_LINEAR && numbers[0] == 1 && numbers[1] == 0);
+    ovl_field_destroy(real);
+    ovl_field_destroy(whole);
+    ovl_grid_destroy(grid);
+}
+
+TEST(a_corner_may_not_mirror_a_frame_that_is_not_sent) {
+    ovl_grid *grid = new_grid(context, OVL_GRID(.cells = {1, 4L * world.ranks}, .layout = {1}));
+    ovl_field *thin = new_field(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(2)));
+    ovl_halo *halo;
+    OK(ovl_field_set_walls(thin, OVL_X_HI, OVL_WALL_MIRROR, NULL));
+    BAD(PLAN(.entries = &(ovl_halo_entry){thin, {{0, 1}, {2, 1}}, true}, .count = 1), "full depth");
+    ovl_field_destroy(thin);
+    ovl_grid_destroy(grid);
+}
+
+TEST(numbers_do_not_change_while_an_exchange_is_in_flight) {
+    open_plain(context);
+    OK(ovl_halo_begin(t.halo, NULL));
+    BAD(ovl_field_set_walls(u, OVL_Y_LO, OVL_WALL_UNTOUCHED, NULL), "end that first");
+    OK(ovl_halo_end(t.halo, NULL));
+    check_and_close();
+}
+
 static int exchange_within(const ovl_box *box, void *stream, void *user) {
     BAD(ovl_halo_begin(t.halo, stream), "callback");
     BAD(ovl_field_rebind(u, t.arrays[0].info.data), "callback");

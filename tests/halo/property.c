@@ -5,20 +5,31 @@
 
 enum { FARTHEST = 5 }; /* that a ghost may lie, in tiles */
 
-static void draw_walls(field_case *f) {
+/* On a short axis, some kinds would be refused. */
+static ovl_wall draw_kind(ovl_type type, const ovl_grid_config *grid, int a, int widest) {
+    ovl_wall wall = draw(OVL_WALL_UNTOUCHED, OVL_WALL_LINEAR);
+    bool is_real = type == OVL_F64 || type == OVL_F32, is_long = grid->cells[a] > widest;
+    if (wall == OVL_WALL_LINEAR && !(is_real && is_long))
+        wall = OVL_WALL_MIRROR_CELL;
+    return wall == OVL_WALL_MIRROR_CELL && grid->cells[a] == 1 ? OVL_WALL_MIRROR : wall;
+}
+
+static void draw_walls(field_case *f, const ovl_grid_config *grid, int widest) {
     ovl_type type = f->config.type;
     for (int side = 0; side < SIDES; side++) {
-        f->walls[side] = draw(OVL_WALL_UNTOUCHED, OVL_WALL_MIRROR);
-        for (int c = 0; c < MOST_COMPONENTS; c++)
-            f->values[side][c] = f->walls[side] == OVL_WALL_CONSTANT
-                                     ? (type == OVL_BYTES ? 0 : draw(0, 9))
-                                     : (type < OVL_U8 && draw(0, 1) ? -1 : 1);
+        ovl_wall wall = f->walls[side] = draw_kind(type, grid, side / 2, widest);
+        for (int c = 0; c < MOST_COMPONENTS; c++) {
+            f->values[side][c] = wall == OVL_WALL_CONSTANT ? (type == OVL_BYTES ? 0 : draw(0, 9))
+                                 : wall == OVL_WALL_LINEAR ? draw(-20, 20) / 7.0
+                                                           : (type < OVL_U8 && draw(0, 1) ? -1 : 1);
+            f->addends[side][c] = draw(-9, 9) / 3.0;
+        }
     }
 }
 
 static void draw_case(exchange_case *c, drawn_grid *grid, int round, bool reverse) {
     int axes = (int[]){2, 3, 2, 1}[round % 4], widest = draw(1, axes == 3 ? 2 : 4);
-    draw_grid(grid, axes, widest + reverse);
+    draw_grid(grid, axes, widest + 1);
     for (int a = 0; a < axes; a++) {
         if (grid->config.layout[a] == 1 && !draw(0, 2)) { /* thinner than the ghosts */
             grid->config.cells[a] = draw(1, widest);
@@ -36,11 +47,13 @@ static void draw_case(exchange_case *c, drawn_grid *grid, int round, bool revers
             f->depth.hi[a] = draw(0, f->depth.hi[a]);
         }
         if (draw(0, 2))
-            draw_walls(f);
+            draw_walls(f, &c->grid, widest);
         for (int side = 0; side < 2 * axes; side++) { /* a mirror must have something to show */
             int *own = side % 2 ? f->config.ghosts.hi : f->config.ghosts.lo;
-            if (!f->walls[side] && c->grid.cells[side / 2] + own[side / 2] < widest)
+            if (!f->walls[side] && c->grid.cells[side / 2] + own[side / 2] <= widest)
                 own[side / 2] = widest;
+            if (!f->walls[side] && c->grid.cells[side / 2] <= widest)
+                (side % 2 ? f->depth.hi : f->depth.lo)[side / 2] = own[side / 2];
         }
     }
 }
@@ -50,6 +63,12 @@ static void check_drawn(ovl_context *in, int count) {
         drawn_grid grid;
         exchange_case c;
         draw_case(&c, &grid, round, false);
+        forget_notes();
+        for (const field_case *f = c.fields; f < c.fields + c.count; f++)
+            for (int side = 0; side < SIDES; side++)
+                note("%d ghosts, wall %d with %g%s",
+                     (side % 2 ? f->config.ghosts.hi : f->config.ghosts.lo)[side / 2],
+                     f->walls[side], f->values[side][0], side < SIDES - 1 ? "; " : "\n");
         check_exchanges(in, &c);
     }
 }

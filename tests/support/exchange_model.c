@@ -31,19 +31,27 @@ static void code_element(const trial *t, int f, place p, char *element) {
 
 static void apply_wall(const field_case *f, const ovl_field_info *info, int side,
                        const ovl_box *whole, char *elements) {
-    int a = side / 2, size = info->element_bytes, on_wall = info->centring >> a & 1;
+    int a = side / 2, size = info->element_bytes;
+    ovl_wall wall = f->walls[side];
+    bool reflects = wall >= OVL_WALL_MIRROR,
+         about_last = info->centring >> a & 1 || wall == OVL_WALL_MIRROR_CELL;
     int64_t last = side % 2 ? info->cells.hi[a] - 1 : 0, inward = side % 2 ? -1 : 1;
     for (place p = first_place(whole, info->components); !p.done; next_place(&p)) {
         int64_t out = (last - p.cell[a]) * inward;
         if (out <= 0)
             continue;
         place source = p;
-        source.cell[a] = last + (f->walls[side] == OVL_WALL_MIRROR) * inward * (out - !on_wall);
+        source.cell[a] = last + reflects * inward * (out - !about_last);
         char *element = elements + p.index * size;
+        double value = f->values[side][p.component], addend = f->addends[side][p.component];
         memcpy(element, elements + index_in(whole, info->components, &source) * size, size);
-        if (f->walls[side] == OVL_WALL_CONSTANT)
-            put_element(memset(element, 0, size), 0, info->type, f->values[side][p.component]);
-        if (f->walls[side] == OVL_WALL_MIRROR && f->values[side][p.component] < 0)
+        if (wall == OVL_WALL_CONSTANT)
+            put_element(memset(element, 0, size), 0, info->type, value);
+        else if (wall == OVL_WALL_LINEAR && info->type == OVL_F32)
+            *(float *)element = (float)value * *(float *)element + (float)addend;
+        else if (wall == OVL_WALL_LINEAR)
+            *(double *)element = value * *(double *)element + addend;
+        else if (reflects && value < 0)
             negate(info->type, element);
     }
 }
@@ -58,12 +66,12 @@ static char *serial_array(const trial *t, int f, ovl_box *whole) {
         whole->lo[a] -= most;
         whole->hi[a] += most + (info->centring >> a & 1);
     }
-    char *elements = calloc(elements_in(whole, info->components), info->element_bytes);
+    char *elements = calloc(elements_in(whole, info->components) + 1, info->element_bytes);
     for (place p = first_place(whole, info->components); !p.done; next_place(&p))
         code_element(t, f, p, elements + p.index * info->element_bytes);
     for (int a = 0; a < info->axes; a++) /* mirrors that face each other settle in some rounds */
-        for (int turn = 0; turn < 2 * (1 + (whole->hi[a] - whole->lo[a]) / t->c->grid.cells[a]);
-             turn++)
+        for (int turn = 0;
+             turn < 2 * (1 + (whole->hi[a] - whole->lo[a]) / (t->c->grid.cells[a] / 2 + 1)); turn++)
             if (field->walls[2 * a + turn % 2] && !t->c->grid.periodic[a])
                 apply_wall(field, info, 2 * a + turn % 2, whole, elements);
     return elements;
@@ -141,6 +149,24 @@ exchange_case plain_case(const ovl_grid_config *grid, ovl_sides ghosts, bool cor
     return (exchange_case){*grid, {{*OVL_FIELD(.ghosts = ghosts), PADDED, ghosts, corners}}, 1};
 }
 
+void set_trial_walls(const trial *t) {
+    for (int f = 0; f < t->c->count; f++) {
+        const field_case *field = &t->c->fields[f];
+        for (int side = 0; side < SIDES; side++) {
+            ovl_wall wall = field->walls[side];
+            double pairs[MOST_COMPONENTS][2];
+            for (int c = 0; c < MOST_COMPONENTS; c++) {
+                pairs[c][0] = field->values[side][c];
+                pairs[c][1] = field->addends[side][c];
+            }
+            const double *values = wall == OVL_WALL_LINEAR ? *pairs : field->values[side];
+            if (wall)
+                OK(ovl_field_set_walls(t->arrays[f].field, 1 << side, wall,
+                                       wall == OVL_WALL_COPY ? NULL : values));
+        }
+    }
+}
+
 ovl_status open_trial(trial *t, ovl_context *in, const exchange_case *c, bool reverse) {
     ovl_context_info info = context_info(in);
     *t = (trial){c, .checking = info.check};
@@ -151,12 +177,8 @@ ovl_status open_trial(trial *t, ovl_context *in, const exchange_case *c, bool re
         const field_case *field = &c->fields[f];
         t->arrays[f] = open_array(t->grid, field->config, field->how);
         entries[f] = (ovl_halo_entry){t->arrays[f].field, field->depth, field->corners};
-        for (int side = 0; side < SIDES; side++)
-            if (field->walls[side])
-                OK(ovl_field_set_walls(t->arrays[f].field, 1 << side, field->walls[side],
-                                       field->walls[side] == OVL_WALL_COPY ? NULL
-                                                                           : field->values[side]));
     }
+    set_trial_walls(t);
     start_afresh(t);
     return ovl_halo_create(OVL_HALO(.entries = entries, .count = c->count, .reverse = reverse),
                            &t->halo);
@@ -187,9 +209,24 @@ static void expect_gathered(const trial *t, int f) {
     free(gathered);
 }
 
-void check_exchanges(ovl_context *in, const exchange_case *c) {
+static void change_numbers(field_case *f) {
+    bool has_sign = f->config.type < OVL_U8;
+    for (int side = 0; side < SIDES; side++) {
+        for (int c = 0; c < MOST_COMPONENTS; c++) {
+            double *value = &f->values[side][c];
+            if (f->walls[side] == OVL_WALL_CONSTANT)
+                *value = trunc(*value / 2);
+            else if (has_sign && (side + c) % 3)
+                *value = -*value;
+            f->addends[side][c] += 0.3;
+        }
+    }
+}
+
+void check_exchanges(ovl_context *in, const exchange_case *given) {
+    exchange_case c = *given;
     trial t;
-    OK(open_trial(&t, in, c, false));
+    OK(open_trial(&t, in, &c, false));
     expect_gathered(&t, 0);
     expect_state(&t, BEFORE);
     OK(ovl_halo_begin(t.halo, NULL));
@@ -197,6 +234,9 @@ void check_exchanges(ovl_context *in, const exchange_case *c) {
         expect_state(&t, IN_FLIGHT_AND_CHECKED);
     OK(ovl_halo_end(t.halo, NULL));
     expect_state(&t, AFTER);
+    for (int f = 0; f < c.count; f++)
+        change_numbers(&c.fields[f]);
+    set_trial_walls(&t);
     start_afresh(&t);
     OK(ovl_halo_exchange(t.halo, NULL));
     expect_state(&t, AFTER);

@@ -12,7 +12,7 @@ typedef struct {
     ovl_sides depth;
     bool corners;
     ovl_wall walls[SIDES];
-    double values[SIDES][MOST_COMPONENTS]; /* for constants and mirrors */
+    double values[SIDES][MOST_COMPONENTS], addends[SIDES][MOST_COMPONENTS];
 } field_case;
 
 typedef struct {
@@ -39,6 +39,9 @@ exchange_case plain_case(const ovl_grid_config *grid, ovl_sides ghosts, bool cor
 ovl_status open_trial(trial *t, ovl_context *in, const exchange_case *c, bool reverse);
 void close_trial(trial *t);
 
+/* Gives the fields the walls that the case has now. */
+void set_trial_walls(const trial *t);
+
 /* Gives each element a new code of its field and place, and poisons the ghosts at seams. */
 void start_afresh(trial *t);
 
@@ -47,8 +50,8 @@ void expect_state(const trial *t, moment when);
 
 bool is_filled(const trial *t, int f, const int64_t cell[OVL_AXES]);
 
-/* Begin and end, and then one call on other values. */
-void check_exchanges(ovl_context *in, const exchange_case *c);
+/* Begin and end, and then one call on other values, with other numbers in the walls. */
+void check_exchanges(ovl_context *in, const exchange_case *given);
 
 /* For the model of the reverse exchange. */
 void element_of(const ovl_field_info *info, uint64_t code, char *element);

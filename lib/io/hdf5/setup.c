@@ -8,23 +8,36 @@
 
 #define MISMATCH "the checkpoint '%s' does not match: "
 
-static const char *const groups[] = {"/rule", "/constants", "/parameters", "/walls"};
+static const char *const groups[] = {"/rule", "/constants", "/parameters", "/walls",
+                                     "/wall_addends"};
 
-/* A row for each side: the kind, and then each component's value. */
-static ovl_status describe_walls(ovl_attributes *walls, const ovl_entry *entry, bool in_stencil) {
-    int row = 1 + entry->info.components;
-    double *table = calloc((size_t)OVL_SIDES * row, sizeof *table);
-    ovl_status status = OVL_ALLOCATED(table);
-    bool matters = in_stencil;
+/* Both tables have a row for each side: the kind and each component's value, and the b of each
+ * component of a linear wall. */
+static ovl_status describe_walls(ovl_setup *setup, const ovl_entry *entry, bool in_stencil) {
+    int64_t components = entry->info.components, row = 1 + components;
+    double *table = calloc(OVL_SIDES * (row + components) + 2 * components, sizeof *table);
+    OVL_TRY(OVL_ALLOCATED(table));
+    double *addends = table + OVL_SIDES * row, *numbers = addends + OVL_SIDES * components;
+    ovl_status status = OVL_OK;
+    bool matters = in_stencil, has_addends = false;
     for (int side = 0; !status && side < OVL_SIDES; side++) {
         ovl_wall wall = OVL_WALL_UNTOUCHED;
-        double *values = table + (size_t)side * row;
-        status = ovl_field_describe_wall(entry->field, 1 << side, &wall, values + 1);
-        *values = wall;
+        status = ovl_field_describe_wall(entry->field, 1 << side, &wall, numbers);
+        bool linear = wall == OVL_WALL_LINEAR;
+        table[side * row] = wall;
+        for (int64_t c = 0; c < components; c++) {
+            table[side * row + 1 + c] = numbers[linear ? 2 * c : c];
+            addends[side * components + c] = linear ? numbers[2 * c + 1] : 0;
+        }
         matters |= wall != OVL_WALL_UNTOUCHED;
+        has_addends |= linear;
     }
     if (!status && matters)
-        status = ovl_attributes_add(walls, entry->name, table, OVL_SIDES * row);
+        status = ovl_attributes_add(&setup->of[OVL_SETUP_WALLS], entry->name, table,
+                                    OVL_SIDES * (int)row);
+    if (!status && has_addends)
+        status = ovl_attributes_add(&setup->of[OVL_SETUP_WALL_ADDENDS], entry->name, addends,
+                                    OVL_SIDES * (int)components);
     free(table);
     return status;
 }
@@ -54,13 +67,17 @@ ovl_status ovl_setup_describe(ovl_setup *setup, const ovl_contents *contents) {
     if (contents->config.stencil)
         OVL_TRY(describe_stencil(setup, contents, &fields));
     for (int i = 0; i < contents->count; i++)
-        OVL_TRY(describe_walls(&setup->of[OVL_SETUP_WALLS], &contents->entries[i], i < fields));
+        OVL_TRY(describe_walls(setup, &contents->entries[i], i < fields));
     return OVL_OK;
 }
 
 ovl_status ovl_setup_read(ovl_setup *setup, const ovl_h5 *h, hid_t file) {
     for (int g = 0; g < OVL_SETUP_GROUPS; g++) {
-        OVL_TRY(ovl_attributes_read(h, file, groups[g], &setup->of[g]));
+        htri_t found = true;
+        if (g == OVL_SETUP_WALL_ADDENDS)
+            OVL_H5_TRY(h, found = H5Lexists(file, groups[g], H5P_DEFAULT));
+        if (found)
+            OVL_TRY(ovl_attributes_read(h, file, groups[g], &setup->of[g]));
         for (int i = 0; i < setup->of[g].count; i++)
             OVL_REQUIRE(setup->of[g].list[i].count >= 2,
                         "the checkpoint '%s' is altered or damaged in %s", h->name, groups[g]);
@@ -75,7 +92,8 @@ void ovl_setup_free(ovl_setup *setup) {
 
 ovl_status ovl_setup_create(const ovl_setup *setup, const ovl_h5 *h, hid_t file) {
     for (int g = 0; g < OVL_SETUP_GROUPS; g++)
-        OVL_TRY(ovl_attributes_create(h, file, groups[g], &setup->of[g]));
+        if (g != OVL_SETUP_WALL_ADDENDS || setup->of[g].count)
+            OVL_TRY(ovl_attributes_create(h, file, groups[g], &setup->of[g]));
     return OVL_OK;
 }
 
@@ -128,7 +146,6 @@ static ovl_status compare_numbers(const ovl_setup *saved, const char *path, cons
 static ovl_status compare_side(const ovl_setup *saved, const char *path, const ovl_setup *ours,
                                int64_t flags, int side) {
     const ovl_attribute *periodic = ovl_attributes_find(&ours->of[OVL_SETUP_RULE], "periodic");
-    const ovl_attributes *walls = &ours->of[OVL_SETUP_WALLS];
     int axis = side / 2;
     if (periodic && differs(&saved->of[OVL_SETUP_RULE], periodic, axis, 1)) {
         OVL_REQUIRE(flags & OVL_KEEP_PERIODIC,
@@ -136,12 +153,15 @@ static ovl_status compare_side(const ovl_setup *saved, const char *path, const o
                     'x' + axis, periodic->values[axis] != 0 ? "not " : "", "PERIODIC", "periodic");
         return OVL_OK;
     }
-    for (int i = 0; i < walls->count && !(flags & OVL_KEEP_WALLS); i++) {
-        int64_t row = walls->list[i].count / OVL_SIDES;
-        OVL_REQUIRE(!differs(&saved->of[OVL_SETUP_WALLS], &walls->list[i], side * row, row),
-                    MISMATCH "its field '%s' has another wall on the %s %c side; " OVL_KEEP_REMEDY,
-                    path, walls->list[i].name, side % 2 ? "high" : "low", 'x' + axis, "WALLS",
-                    "walls");
+    for (int g = OVL_SETUP_WALLS; g <= OVL_SETUP_WALL_ADDENDS && !(flags & OVL_KEEP_WALLS); g++) {
+        for (int i = 0; i < ours->of[g].count; i++) {
+            const ovl_attribute *walls = &ours->of[g].list[i];
+            int64_t row = walls->count / OVL_SIDES;
+            OVL_REQUIRE(!differs(&saved->of[g], walls, side * row, row),
+                        MISMATCH
+                        "its field '%s' has another wall on the %s %c side; " OVL_KEEP_REMEDY,
+                        path, walls->name, side % 2 ? "high" : "low", 'x' + axis, "WALLS", "walls");
+        }
     }
     return OVL_OK;
 }

@@ -46,6 +46,36 @@ TEST_IF(world.transport == OVL_TRANSPORT_NCCL,
     }
 }
 
+TEST_IF(world.transport == OVL_TRANSPORT_NCCL, a_graph_replays_with_the_latest_numbers_of_a_wall) {
+    ovl_grid *grid = new_grid(context, OVL_GRID(.layout = {1}, .cells = {4, 4L * world.ranks}));
+    ovl_field *u = new_field(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(1)));
+    OK(ovl_field_set_walls(u, OVL_X_LO, OVL_WALL_LINEAR, NULL));
+    ovl_halo *halo = new_halo(OVL_HALO(.fields = &u, .count = 1));
+    cudaStream_t stream;
+    cudaGraph_t graph;
+    cudaGraphExec_t runnable;
+    CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
+    OK(ovl_halo_exchange(halo, stream));
+    CUDA(cudaStreamEndCapture(stream, &graph));
+    CUDA(cudaGraphInstantiateWithFlags(&runnable, graph, 0));
+
+    OK(ovl_field_set_walls(u, OVL_X_LO, OVL_WALL_LINEAR, (double[]){-1, 7}));
+    CUDA(cudaGraphLaunch(runnable, stream));
+    OK(ovl_context_wait(context, stream));
+    int64_t y = field_info(u).tile.lo[1];
+    double ghost = 0;
+    OK(ovl_field_read(u, &(ovl_box){{-1, y}, {0, y + 1, 1}}, &ghost));
+    ck_assert(ghost == 7);
+
+    CUDA(cudaGraphExecDestroy(runnable));
+    CUDA(cudaGraphDestroy(graph));
+    CUDA(cudaStreamDestroy(stream));
+    ovl_halo_destroy(halo);
+    ovl_field_destroy(u);
+    ovl_grid_destroy(grid);
+}
+
 TEST_IF(world.transport == OVL_TRANSPORT_MPI, over_mpi_a_capture_is_refused_and_all_stays_usable) {
     diffusion d;
     open_geometry(&d.sim, context, TORUS);

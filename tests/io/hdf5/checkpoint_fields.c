@@ -79,6 +79,28 @@ TEST(a_field_of_several_pieces_comes_back_on_more_ranks) {
     remove_folder(1);
 }
 
+TEST(both_numbers_of_a_linear_wall_are_compared) {
+    ovl_grid *grid = new_grid(context, OVL_GRID(.cells = {8, 8}));
+    ovl_named_field u = {"u", new_field(grid, OVL_FIELD(.components = 2))};
+    const ovl_checkpoint_config *config = OVL_CHECKPOINT(.fields = &u, .field_count = 1);
+    make_folder();
+    for (int changed = -1; changed <= 4; changed++) {
+        double numbers[] = {0.1, 0.2, 0.3, 0.4};
+        for (int i = 0; i < COUNT(numbers); i++)
+            numbers[i] += i == changed;
+        OK(ovl_field_set_walls(u.field, OVL_Y_HI, OVL_WALL_LINEAR, numbers));
+        if (changed < 0)
+            OK(ovl_checkpoint_save(context, path, config));
+        else if (changed < COUNT(numbers))
+            BAD(restore(context, path, config), "another wall on the high y side");
+        else
+            OK(restore(context, path, config));
+    }
+    ovl_field_destroy(u.field);
+    ovl_grid_destroy(grid);
+    remove_folder(1);
+}
+
 static void expect_attribute(const ovl_attribute *got, const ovl_attribute *saved) {
     ck_assert_str_eq(got->name, saved->name);
     ck_assert_pstr_eq(got->text, saved->text);
