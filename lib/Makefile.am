@@ -27,7 +27,8 @@ lib_libinternal_la_SOURCES += \
 	lib/rule/review.c lib/rule/review.h lib/rule/rule.c lib/rule/rule.h lib/rule/scan.c \
 	lib/rule/scan.h lib/rule/spec.c lib/rule/spec.h lib/rule/statements.c lib/rule/syntax.h \
 	lib/rule/tables.c lib/rule/tokens.c lib/rule/tokens.h lib/rule/usage.c lib/rule/values.c \
-	lib/rule/values.h lib/rule/walk.c lib/rule/walk.h
+	lib/rule/values.h lib/rule/walk.c lib/rule/walk.h \
+	lib/rule/mistakes.c lib/rule/translate.c lib/rule/translate.h
 lib_libinternal_la_SOURCES += \
 	lib/device/cpu.c lib/device/cpu.h lib/device/cpu_accumulator.c lib/device/cpu_moves.c \
 	lib/device/device.h lib/device/host.c lib/device/host.h lib/device/memory.c

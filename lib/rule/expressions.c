@@ -12,19 +12,25 @@ static int rank_of(const ovl_parser *p) {
     return rank;
 }
 
-/* A local may have a field's name, as in `real m = m(0, 0)`. */
-static ovl_variable *find(const ovl_parser *p, ovl_token name) {
-    ovl_variable *nearest = ovl_variable_find(p->scope, name), *field = nearest;
-    while (field && !field->is_field && ovl_parser_sees(p, " ( "))
-        field = ovl_variable_find(field->earlier, name);
-    return field ? field : nearest;
+static void note_name(ovl_parser *p, ovl_lexeme *name, const ovl_variable *v) {
+    if (!v)
+        p->foreign |= !ovl_lexeme_among(name, " true false ") && !ovl_lexeme_is_maths(name);
+    else if (!v->given)
+        ovl_parser_shield(p, name);
+    else if (v->given == OVL_GIVEN_POSITION)
+        p->uses_position = true;
+    else if (v->given == OVL_GIVEN_NUMBER && p->spec->numbers[v->index].constant)
+        p->constants |= UINT64_C(1) << v->index;
 }
 
 /* Any name that is not declared is the library's, or is for the compiler to refuse. */
 static ovl_node *parse_name(ovl_parser *p) {
     ovl_lexeme *name = p->next++;
     ovl_node *node = ovl_parser_node(p, OVL_NODE_VALUE, name, NULL, NULL);
-    if ((node->variable = find(p, name->token))) {
+    node->variable = ovl_parser_resolve(p, name);
+    ovl_mistakes_in_name(p, name, node->variable);
+    note_name(p, name, node->variable);
+    if (node->variable) {
         node->kind = OVL_NODE_VARIABLE;
         node->is = node->variable->is;
     } else if (ovl_lexeme_among(name, " true false ") || p->in_condition) {
@@ -63,7 +69,7 @@ static void pass_argument(ovl_parser *p, const ovl_variable *function, int index
     const ovl_variable *parameter = function->last_parameter;
     for (int i = function->parameters - 1; i > index; i--)
         parameter = parameter->earlier;
-    if (function->is_field)
+    if (function->given == OVL_GIVEN_FIELD)
         ovl_number_index(p, value);
     else if (index < function->parameters)
         ovl_number_store(p, value, &parameter->is);
@@ -71,7 +77,12 @@ static void pass_argument(ovl_parser *p, const ovl_variable *function, int index
 
 /* A quotient stays a double while it is rounded to a whole number, which `real` may not tell. */
 static ovl_node *parse_call(ovl_parser *p, ovl_node *function) {
-    ovl_node *arguments = NULL, **end = &arguments;
+    ovl_node *arguments = NULL, **end = &arguments, *component = NULL;
+    if (function->kind == OVL_NODE_ELEMENT && function->a->kind == OVL_NODE_VARIABLE &&
+        function->a->variable->given == OVL_GIVEN_FIELD) {
+        component = function->b;
+        function = function->a;
+    }
     bool as_argument = !function->variable && ovl_lexeme_is(function->first, "abs");
     for (int i = 0; i ? ovl_parser_accept(p, ",") : !ovl_parser_sees(p, " ) "); i++) {
         ovl_node *argument = *end = ovl_parse_assignment(p);
@@ -87,6 +98,7 @@ static ovl_node *parse_call(ovl_parser *p, ovl_node *function) {
     ovl_node *call = ovl_parser_node(p, OVL_NODE_CALL, function->first, arguments, NULL);
     call->variable = function->variable;
     call->b = function->kind > OVL_NODE_VARIABLE ? function : NULL;
+    call->c = component;
     call->is = as_argument && arguments ? arguments->is : function->is;
     call->is.known = call->is.literal = false;
     call->is.oversized &= ovl_lexeme_is(function->first, "abs");
@@ -123,6 +135,7 @@ static ovl_node *parse_postfix(ovl_parser *p) {
             node = ovl_parser_node(p, OVL_NODE_ELEMENT, node->first, node, index);
             node->is = node->a->is;
             node->is.known = false;
+            ovl_mistakes_in_element(p, node);
         } else if (ovl_lexeme_among(sign, " ++ -- ")) {
             node = step_of(p, node->first, sign, node);
         } else {
@@ -201,6 +214,7 @@ static ovl_node *parse_binary(ovl_parser *p, int least) {
         ovl_node *right = parse_binary(p, rank + 1);
         node = ovl_parser_node(p, OVL_NODE_BINARY, node->first, node, right);
         node->sign = sign;
+        ovl_mistakes_in_binary(p, node);
         ovl_number_binary(p, node);
     }
     return node;

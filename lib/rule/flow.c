@@ -1,6 +1,8 @@
 /* The control flow: branches, loops, switches and calls. */
 #include "rule/flow.h"
 
+#include "core/hash.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -76,6 +78,22 @@ static void merge(ovl_flow *f, state *other) {
     *other = (state){0};
 }
 
+static void doubt(ovl_flow *f, ovl_value decider) {
+    f->doubted |= f->to_continue && f->reached && !ovl_value_is_known(decider);
+}
+
+/* The components that the turns of a loop pick. */
+typedef struct {
+    uint64_t all, first;
+    bool differ;
+} picks;
+
+static void end_turn(ovl_flow *f, picks *so_far, int turn, bool entered) {
+    so_far->first = turn ? so_far->first : f->picks;
+    so_far->differ |= (entered || f->picks) && f->picks != so_far->first;
+    so_far->all = f->picks ? ovl_hash_mix(so_far->all + f->picks) : so_far->all;
+}
+
 /* NOLINTBEGIN(misc-no-recursion): no deeper than OVL_DEEPEST_FLOW */
 
 /* Goes on where a condition holds, and adds the other paths to a state. Returns its truth. Sets
@@ -91,6 +109,7 @@ static ovl_value branch(ovl_flow *f, const ovl_node *condition, state *otherwise
     }
     ovl_value truth = condition ? ovl_value_truth(ovl_flow_run(f, condition)) : ovl_value_of(1);
     *counts |= ovl_value_is_known(truth);
+    doubt(f, truth);
     if (!truth.least)
         join(f, otherwise);
     f->reached &= truth.most;
@@ -131,20 +150,27 @@ static void loop(ovl_flow *f, const ovl_node *node) {
     f->to_break = f->to_continue = &here;
     state head = {0};
     bool counted = true;
+    picks picked = {f->picks};
     for (int turn = 0, untracked = f->untracked; f->reached && !f->lost; turn++) {
         if (!counted && !join_as(f, &head, true) && untracked == f->untracked)
             break;
         if (!counted)
             resume(f, &head);
         untracked = f->untracked;
+        f->picks = 0;
         bool counts = !turn && ovl_lexeme_is(node->sign, "do");
         if (!counts && !ovl_value_is_known(branch(f, node->a, &here.left, &counts)) && !f->usage)
             counts = false;
         counted &= counts && turn < MOST_TURNS && f->work < MOST_WORK / 2;
+        bool entered = f->reached;
         ovl_flow_run(f, node->b);
         merge(f, &here.continued);
         ovl_flow_run(f, node->c);
+        end_turn(f, &picked, turn, entered);
     }
+    node->sign->unrolled |= counted && picked.differ;
+    f->picks = picked.all;
+    f->doubted &= to_continue != NULL;
     f->reached = false;
     merge(f, &here.left);
     free(head.slots);
@@ -160,6 +186,7 @@ static void enter_switch(ovl_flow *f, const ovl_node *node) {
          label = label->next)
         here.matched |= label->kind == OVL_NODE_CASE && label->a && label->a->is.known &&
                         label->a->is.value == here.value.least;
+    doubt(f, here.value);
     join(f, &here.entry);
     f->reached = false;
     ovl_flow_run(f, node->b);
@@ -221,7 +248,7 @@ static ovl_variable *bind_arguments(ovl_flow *f, const ovl_variable *function,
 
 static ovl_value call(ovl_flow *f, const ovl_node *node) {
     const ovl_variable *function = node->b ? NULL : node->variable;
-    if (function && function->is_field)
+    if (function && function->given == OVL_GIVEN_FIELD)
         return ovl_usage_read(f, node);
     int arguments = 0;
     for (const ovl_node *argument = node->a; argument; argument = argument->next)

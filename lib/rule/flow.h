@@ -24,8 +24,10 @@ typedef struct {
     int uniform_cost; /* of what is the same for all cells of a step */
     ovl_slot slots[OVL_MOST_SLOTS];
     int count;
-    int untracked; /* variables that have lost their slots */
-    bool reached;  /* some path leads here */
+    int untracked;  /* variables that have lost their slots */
+    bool reached;   /* some path leads here */
+    bool doubted;   /* a loop that is under way has had a branch that the text does not decide */
+    uint64_t picks; /* a hash of the computed components, and their offsets, in this turn */
     ovl_construct *to_break, *to_continue, *to_choose, *to_return;
     int depth;
     long work;
@@ -53,6 +55,10 @@ ovl_value ovl_local_assign(ovl_flow *f, const ovl_node *node);
 /* Counts an operation on these operands. Returns its result. */
 ovl_value ovl_usage_operate(ovl_flow *f, const ovl_node *node, ovl_value a, ovl_value b);
 void ovl_usage_count(ovl_flow *f, const ovl_node *node, int changes);
+
+/* For any use of a variable, whose last subscript is given. It `sets` with a plain `=`. */
+void ovl_usage_name(ovl_flow *f, const ovl_node *node, const ovl_variable *variable,
+                    ovl_value subscript, bool sets);
 
 /* For a call of a field, and of a maths function. Both run the arguments. */
 ovl_value ovl_usage_read(ovl_flow *f, const ovl_node *call);

@@ -18,6 +18,12 @@ void ovl_footprint_add(ovl_footprint *footprint, ovl_box offsets, const ovl_side
     }
 }
 
+void ovl_footprints_add(ovl_footprint *footprints, uint32_t which, ovl_box offsets,
+                        const ovl_sides *limit) {
+    for (; which; which &= which - 1)
+        ovl_footprint_add(&footprints[__builtin_ctz(which)], offsets, limit);
+}
+
 int ovl_footprint_beside(const ovl_footprint *footprint, int first_dy, int last_dy, int side) {
     int64_t most = 0;
     for (int64_t dy = ovl_max(first_dy, -OVL_MOST_REACH); dy <= ovl_min(last_dy, OVL_MOST_REACH);

@@ -18,6 +18,10 @@ typedef struct {
 /* Adds those of a box of offsets that lie within a limit. */
 void ovl_footprint_add(ovl_footprint *footprint, ovl_box offsets, const ovl_sides *limit);
 
+/* The same for each of the footprints that has a bit. */
+void ovl_footprints_add(ovl_footprint *footprints, uint32_t which, ovl_box offsets,
+                        const ovl_sides *limit);
+
 /* How far to one side it reaches in the rows of the plane dz = 0 from one dy to another; -1 if it
  * has none of them. */
 int ovl_footprint_beside(const ovl_footprint *footprint, int first_dy, int last_dy, int side);

@@ -1,6 +1,7 @@
 /* From text to lexemes, following its directives, and back. */
 #include "rule/lexemes.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,6 +27,30 @@ bool ovl_lexeme_among(const ovl_lexeme *lexeme, const char *list) {
         if (strncmp(blank + 1, lexeme->token.start, length) == 0 && blank[1 + length] == ' ')
             return true;
     return false;
+}
+
+const ovl_lexeme *ovl_lexeme_closing(const ovl_lexeme *opening) {
+    const ovl_lexeme *l = opening;
+    for (int depth = 1; depth && *l[1].token.start;) {
+        char c = *(++l)->token.start;
+        depth += (c == '(' || c == '[') - (c == ')' || c == ']');
+    }
+    return l;
+}
+
+static bool touches_next(const ovl_lexeme *lexeme) {
+    return lexeme->token.end == lexeme[1].token.start;
+}
+
+ovl_quote ovl_lexemes_quote(const ovl_lexeme *first, const ovl_lexeme *last) {
+    ovl_quote quote = {""};
+    for (const ovl_lexeme *l = first; l <= last; l++) {
+        size_t used = strlen(quote.text);
+        snprintf(quote.text + used, sizeof quote.text - used, "%s%.*s",
+                 used && !touches_next(l - 1) ? " " : "", (int)(l->token.end - l->token.start),
+                 l->token.start);
+    }
+    return quote;
 }
 
 static ovl_token operator_at(const char *text) {
@@ -97,6 +122,7 @@ static void obey(reader *r, const ovl_lexeme *words, int count) {
 void ovl_lexemes_read(ovl_expander *e, const char *text, ovl_lexemes *out) {
     reader r = {e};
     bool in_directive = false;
+    e->work = 0;
     for (ovl_lexeme next = {{text, text}, .line = 1}; !e->lost;) {
         ovl_token last = next.token;
         next.token = operator_at(last.end);
@@ -142,11 +168,14 @@ ovl_status ovl_lexemes_write(const ovl_lexemes *list, ovl_blob *text) {
             OVL_TRY(ovl_blob_append(text, "#%.*s\n", (int)(l->pragma.end - l->pragma.start),
                                     l->pragma.start));
             line++;
+        } else if (l->unrolled) {
+            OVL_TRY(ovl_blob_append(text, " OVL_UNROLLED "));
         }
         for (const ovl_opening *opening = l->openings; opening; opening = opening->next)
             OVL_TRY(ovl_blob_append(text, "%s", opening->text));
-        OVL_TRY(
-            ovl_blob_append(text, "%.*s ", (int)(l->token.end - l->token.start), l->token.start));
+        bool joined = l + 1 < list->at + list->count && touches_next(l) && !l[1].openings;
+        OVL_TRY(ovl_blob_append(text, "%.*s%s", (int)(l->token.end - l->token.start),
+                                l->token.start, joined ? "" : " "));
         for (int i = 0; i < l->closings; i++)
             OVL_TRY(ovl_blob_append(text, ")"));
     }

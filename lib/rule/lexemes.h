@@ -18,7 +18,8 @@ typedef struct {
     ovl_token pragma; /* a directive that precedes it, or null */
     int line;
     bool from_macro;
-    bool spent; /* it names a macro within that macro's own expansion */
+    bool spent;    /* it names a macro within that macro's own expansion */
+    bool unrolled; /* it starts a loop that the compiler must unroll */
     const ovl_opening *openings;
     int closings;
 } ovl_lexeme;
@@ -52,6 +53,15 @@ bool ovl_lexeme_is(const ovl_lexeme *lexeme, const char *text);
 
 /* Whether it is one of the words of a list that has a blank around each. */
 bool ovl_lexeme_among(const ovl_lexeme *lexeme, const char *list);
+
+/* The last lexeme of the brackets that one opens, or of its text if they are never closed. */
+const ovl_lexeme *ovl_lexeme_closing(const ovl_lexeme *opening);
+
+/* The start of their text, for a message. */
+typedef struct {
+    char text[100];
+} ovl_quote;
+ovl_quote ovl_lexemes_quote(const ovl_lexeme *first, const ovl_lexeme *last);
 
 /* ---- macros.c ---- */
 

@@ -11,6 +11,7 @@ typedef struct {
     int subscripts;
     long long first, count;
     int changes; /* what the subscripts change with */
+    ovl_value last_subscript;
 } place;
 
 void ovl_local_declare(ovl_flow *f, ovl_variable *v, const ovl_value *first) {
@@ -42,6 +43,7 @@ static place locate(ovl_flow *f, const ovl_node *node) {
     ovl_value index = node->b ? ovl_flow_run(f, node->b) : (ovl_value){0};
     const ovl_variable *v = at.variable;
     at.changes = (int)ovl_max(at.changes, index.changes);
+    at.last_subscript = index;
     if (!v || (at.subscripts == v->subscripts && !v->is_pointer))
         return at;
     if (at.subscripts == v->subscripts) { /* what a pointer leads to */
@@ -79,6 +81,8 @@ static ovl_value value_at(ovl_flow *f, const place *at) {
 /* Checks a use of a place. Returns the slot for what is written to it, if there is one. */
 static ovl_slot *use(ovl_flow *f, const ovl_node *node, const place *at, bool reads, bool writes) {
     ovl_variable *v = at->variable;
+    if (v)
+        ovl_usage_name(f, node, v, at->last_subscript, writes && !reads);
     if (!v || !v->slots || !f->reached || f->lost)
         return NULL;
     bool inside = node->kind == OVL_NODE_MEMBER || (!v->is.sort && node->kind == OVL_NODE_ELEMENT);

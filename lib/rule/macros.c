@@ -150,6 +150,8 @@ static int call(ovl_expander *e, ovl_macro *macro, span in, ovl_lexemes *out) {
         body.at[i].line = in.at->line;
         body.at[i].from_macro = true;
     }
+    if (body.count && in.at->pragma.start)
+        body.at->pragma = in.at->pragma;
     macro->active = true;
     ovl_macros_expand(e, body.at, body.count, out);
     macro->active = false;

@@ -13,6 +13,11 @@ static ovl_nature nature_of(ovl_type type, bool wide) {
                         type == OVL_INTEGER, .wide = wide};
 }
 
+static ovl_variable *give(ovl_parser *p, const char *name, ovl_nature is, ovl_given given,
+                          int index) {
+    return ovl_parser_declare(p, (ovl_variable){.name = ovl_token_at(name), is, given, index});
+}
+
 static void declare_numbers(ovl_parser *p, bool constants) {
     for (const ovl_number *n = p->spec->numbers; n < p->spec->numbers + p->spec->number_count;
          n++) {
@@ -23,7 +28,7 @@ static void declare_numbers(ovl_parser *p, bool constants) {
             is.bits = ovl_number_bits(is.value);
         }
         if (n->constant == constants)
-            ovl_parser_declare(p, (ovl_variable){.name = ovl_token_at(n->name), is});
+            give(p, n->name, is, OVL_GIVEN_NUMBER, (int)(n - p->spec->numbers));
     }
 }
 
@@ -31,9 +36,9 @@ static void declare_numbers(ovl_parser *p, bool constants) {
 static void declare_place(ovl_parser *p) {
     static const char *const names[] = {"x", "y", "nx", "ny", "step"};
     for (int i = 0; i < OVL_COUNT(names); i++)
-        ovl_parser_declare(p, (ovl_variable){.name = ovl_token_at(names[i]),
-                                             {OVL_SORT_SIGNED, OVL_INT_BITS, .wide = true},
-                                             .varies = i < 2});
+        give(p, names[i], (ovl_nature){OVL_SORT_SIGNED, OVL_INT_BITS, .wide = true},
+             i < 2 ? OVL_GIVEN_POSITION : OVL_GIVEN_NOTHING, i)
+            ->varies = i < 2;
 }
 
 static void declare_fields(ovl_parser *p) {
@@ -41,17 +46,23 @@ static void declare_fields(ovl_parser *p) {
     for (int f = 0; f < p->spec->field_count; f++) {
         const ovl_rule_field *field = &p->spec->fields[f];
         ovl_nature is = nature_of(field->type, false);
-        ovl_parser_declare(
-            p, (ovl_variable){.name = ovl_token_at(field->name), is, .is_field = true, .field = f});
-        char *output = field->role == OVL_EVOLVES ? ovl_parser_allocate(p, OUTPUT_BYTES) : NULL;
+        give(p, field->name, is, OVL_GIVEN_FIELD, f);
+        char *output =
+            ovl_role_is_output(field->role) ? ovl_parser_allocate(p, OUTPUT_BYTES) : NULL;
         if (!output)
             continue;
         snprintf(output, OUTPUT_BYTES, "%s_next", field->name);
-        ovl_parser_declare(p, (ovl_variable){.name = ovl_token_at(output), is, .varies = true});
+        give(p, output, is, OVL_GIVEN_OUTPUT, f)->varies = true;
     }
 }
 
-/* Constants, fields and outputs are macros. The prelude sees only the constants. */
+static void declare_tables(ovl_parser *p) {
+    for (int t = 0; t < p->spec->table_count; t++)
+        give(p, p->spec->tables[t].name, nature_of(p->spec->tables[t].type, false), OVL_GIVEN_TABLE,
+             t);
+}
+
+/* Constants, fields, outputs and tables are macros. The prelude sees only the constants. */
 static bool is_defined(void *user, ovl_token name) {
     const ovl_parser *p = user;
     for (int n = 0; n < p->spec->number_count; n++)
@@ -59,19 +70,22 @@ static bool is_defined(void *user, ovl_token name) {
             return p->spec->numbers[n].constant;
     for (const ovl_rule_field *f = p->spec->fields; f < p->spec->fields + p->spec->field_count; f++)
         if (ovl_token_is(name, f->name, "") ||
-            (f->role == OVL_EVOLVES && ovl_token_is(name, f->name, "_next")))
+            (ovl_role_is_output(f->role) && ovl_token_is(name, f->name, "_next")))
             return p->in_rule;
-    return ovl_name_is_maths(name.start, (int)(name.end - name.start)) ||
-           ovl_lexeme_among(&(ovl_lexeme){name}, " M_PI INFINITY NAN ");
+    for (int t = 0; t < p->spec->table_count; t++)
+        if (ovl_token_is(name, p->spec->tables[t].name, ""))
+            return p->in_rule;
+    return ovl_lexeme_is_maths(&(ovl_lexeme){name});
 }
 
 static int decide(void *user, ovl_lexemes *condition) {
-    ovl_parser *outer = user,
-               p = {outer->spec, outer->in_rule, condition->at, .in_condition = true};
+    ovl_parser *outer = user, p = {outer->spec, outer->in_rule, condition->at,
+                                   .subject = outer->subject, .in_condition = true};
     declare_numbers(&p, true);
     ovl_nature is = ovl_parse_expression(&p)->is;
     if (p.status)
         outer->status = p.status;
+    outer->constants |= p.constants;
     ovl_parser_free(&p);
     return p.lost || *p.next->token.start || !is.known ? -1 : is.value != 0;
 }
@@ -84,60 +98,90 @@ static const ovl_node *parse(ovl_parser *p, ovl_expander *e, const char *text,
     p->lost |= e->lost;
     if (p->lost)
         return NULL;
-    p->next = lexemes->at;
+    p->start = p->next = lexemes->at;
     declare_numbers(p, !p->in_rule);
     if (p->in_rule) {
         declare_place(p);
         declare_fields(p);
+        declare_tables(p);
     }
     return ovl_parse_text(p);
 }
 
-/* The compiler then says first what else is wrong. */
-static ovl_status leave_to_compiler(const ovl_rule_spec *spec, const char *text,
-                                    ovl_review *review) {
-    const ovl_number *number = spec->numbers, *end = number + spec->number_count;
-    while (number < end && number->type != OVL_INTEGER)
-        number++;
-    if (number == end)
-        return OVL_OK;
-    OVL_TRY(ovl_blob_append(&review->prelude, "%s", spec->prelude));
-    return ovl_blob_append(
-        &review->rule,
-        "%s\n#error \"the library cannot follow the arithmetic on %s in this text; if the text is "
-        "right, give its whole numbers the type i32 or f64\"\n",
-        text, number->name);
+/* A stage starts where the prelude left the parser. Only macros carry over from other stages, as
+ * they do for the compiler. */
+static void enter_stage(ovl_parser *p, const ovl_parser *after_prelude, int stage) {
+    ovl_block *blocks = p->blocks;
+    bool rewritten = p->rewritten;
+    *p = *after_prelude;
+    p->blocks = blocks;
+    p->rewritten = rewritten;
+    p->in_rule = true;
+    p->foreign = false;
+    p->subject = ovl_scan_subject(p->spec, stage);
+}
+
+static void follow(ovl_parser *p, const ovl_node *body, ovl_usage *usage) {
+    usage->followed = ovl_flow_follow(p, body, usage);
+    usage->numbers |= p->constants;
+    usage->uses_position = p->uses_position;
+}
+
+static void note_stuck(const ovl_rule_spec *spec, int stage, ovl_review *review) {
+    for (int n = 0; n < spec->number_count && !review->stuck_on; n++) {
+        review->stuck_on = spec->numbers[n].type == OVL_INTEGER ? spec->numbers[n].name : NULL;
+        review->stuck_in = stage;
+    }
+}
+
+/* Macros could hide a subscript from the translation, or which stage has a use for them. */
+static bool needs_expanding(const ovl_rule_spec *spec, const ovl_rule *rule) {
+    return rule->stage_count > 1 || spec->table_count || spec->plane_count > spec->field_count;
 }
 
 /* Where it had to assume what the compiler defines, it can neither rewrite the texts nor say what
  * they do. */
-static ovl_status review_once(const ovl_rule_spec *spec, const char *text, bool assumes,
-                              bool *has_assumed, ovl_review *review) {
-    ovl_parser p = {spec};
-    ovl_expander e = {is_defined, decide, &p, assumes};
-    ovl_lexemes lexemes[2] = {0};
-    parse(&p, &e, spec->prelude, &lexemes[0]);
-    p.in_rule = true;
-    const ovl_node *body = p.lost ? NULL : parse(&p, &e, text, &lexemes[1]);
-    *has_assumed = e.has_assumed;
-    review->followed = !p.lost && !e.has_assumed && ovl_flow_follow(&p, body, &review->usage);
+static ovl_status review_once(const ovl_rule_spec *spec, const char *const *texts,
+                              const ovl_rule *rule, bool *assumes, ovl_review *review) {
+    ovl_parser p = {spec, .subject = {"the prelude"}, rule->domain.cells};
+    ovl_expander e = {is_defined, decide, &p, *assumes};
+    ovl_lexemes lexemes[1 + OVL_MOST_TEXTS] = {0};
+    parse(&p, &e, spec->prelude, lexemes);
+    const ovl_parser after_prelude = p;
+    bool lost = false;
+    for (int s = 0; s < rule->stage_count && !p.status; s++) {
+        enter_stage(&p, &after_prelude, s);
+        const ovl_node *body = parse(&p, &e, texts[s], &lexemes[1 + s]);
+        if (!p.lost && !e.has_assumed && !*assumes)
+            follow(&p, body, &review->stages[s].usage);
+        lost |= p.lost || (e.has_assumed && p.rewritten);
+        if (lost)
+            note_stuck(spec, s, review);
+    }
+    *assumes = e.has_assumed;
+    bool expands =
+        !e.lost && !e.has_assumed && (needs_expanding(spec, rule) || (p.rewritten && !lost));
     ovl_status status = p.status;
-    p.lost |= e.has_assumed && p.rewritten;
-    if (!status && p.lost && !review->rule.data)
-        status = leave_to_compiler(spec, text, review);
-    for (int is_rule = 0; is_rule < 2; is_rule++) {
-        if (!status && !p.lost && p.rewritten)
+    for (int t = 0; t <= rule->stage_count; t++) {
+        if (!status && expands)
             status =
-                ovl_lexemes_write(&lexemes[is_rule], is_rule ? &review->rule : &review->prelude);
-        free(lexemes[is_rule].at);
+                ovl_lexemes_write(&lexemes[t], t ? &review->stages[t - 1].code : &review->prelude);
+        free(lexemes[t].at);
     }
     ovl_parser_free(&p);
     ovl_expander_free(&e);
     return status;
 }
 
-ovl_status ovl_review_texts(const ovl_rule_spec *spec, const char *text, ovl_review *review) {
-    bool has_assumed;
-    OVL_TRY(review_once(spec, text, false, &has_assumed, review));
-    return has_assumed ? review_once(spec, text, true, &has_assumed, review) : OVL_OK;
+ovl_status ovl_review_texts(const ovl_rule_spec *spec, const char *const *texts,
+                            const ovl_rule *rule, ovl_review *review) {
+    bool assumes = false;
+    OVL_TRY(review_once(spec, texts, rule, &assumes, review));
+    return assumes ? review_once(spec, texts, rule, &assumes, review) : OVL_OK;
+}
+
+void ovl_review_free(ovl_review *review) {
+    ovl_blob_free(&review->prelude);
+    for (int s = 0; s < OVL_MOST_TEXTS; s++)
+        ovl_blob_free(&review->stages[s].code);
 }

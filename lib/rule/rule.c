@@ -15,6 +15,7 @@ static ovl_sides needs_of(const ovl_rule *rule, int field) {
 static void describe_step(ovl_rule *rule) {
     const ovl_domain *domain = &rule->domain;
     rule->usage = rule->stages->usage;
+    rule->uses_position = rule->usage.uses_position;
     for (int f = 0; f < rule->field_count; f++) {
         rule->needs[f] = needs_of(rule, f);
         rule->reach = ovl_sides_max(rule->reach, &rule->needs[f]);
@@ -50,9 +51,9 @@ ovl_status ovl_rule_describe(const ovl_rule_spec *spec, const ovl_domain *domain
     made->stage_count = 1;
     ovl_blob spelled = {0};
     ovl_status status = spec->weights ? ovl_spec_write_weights(spec, &spelled) : OVL_OK;
+    const char *text = spec->weights ? spelled.data : spec->stages->text;
     if (!status)
-        status =
-            ovl_scan(spec, spec->weights ? spelled.data : spec->stages->text, made, made->stages);
+        status = ovl_scan(spec, &text, made);
     ovl_blob_free(&spelled);
     if (status) {
         destroy(made);

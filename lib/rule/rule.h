@@ -16,9 +16,14 @@ typedef struct {
 typedef struct {
     ovl_footprint reads[OVL_MOST_FIELDS]; /* of each plane */
     uint32_t writes;                      /* a bit for each plane that it may assign */
+    uint32_t uses;                        /* and for each whose NAME_next it is known to read */
+    uint64_t numbers;                     /* and for each number that it may read */
     ovl_cost cost;
-    bool computes_offsets; /* some offset is not a constant expression */
-    bool fills_reach;      /* and one is unknown, and so is taken to be any within the reach */
+    bool followed; /* through all its macros, loops and calls; else the rest is a generous guess */
+    bool uses_position;
+    bool computes_offsets; /* some offset or component is not a constant expression */
+    bool varies_offsets;   /* nor known once counted loops are unrolled; or it was not followed */
+    bool fills_reach;      /* an offset is unknown, and so is taken to be any within the reach */
 } ovl_usage;
 
 typedef struct {

@@ -15,7 +15,7 @@
 bool ovl_parser_sees_type(const ovl_parser *p, const ovl_lexeme *lexeme) {
     if (p->lost || !ovl_token_is_word(lexeme->token))
         return false;
-    const ovl_variable *named = ovl_variable_find(p->scope, lexeme->token);
+    const ovl_variable *named = ovl_parser_resolve(p, lexeme);
     return named ? named->is_type
                  : ovl_lexeme_among(lexeme, QUALIFIERS FLOATING NARROW SIGNED UNSIGNED OTHER);
 }
@@ -75,7 +75,7 @@ static ovl_variable parse_specifiers(ovl_parser *p) {
     ovl_nature *is = &type.is;
     for (bool typed = false; ovl_parser_sees_type(p, p->next);) {
         const ovl_lexeme *word = p->next;
-        const ovl_variable *named = ovl_variable_find(p->scope, word->token);
+        const ovl_variable *named = ovl_parser_resolve(p, word);
         if (named && typed)
             break;
         p->next++;
@@ -91,7 +91,7 @@ static ovl_variable parse_specifiers(ovl_parser *p) {
             type.is_signed = named->is_signed;
             type.is_enum = named->is_enum;
             *is = named->is;
-            type.is_pointer = named->is_pointer || named->subscripts;
+            type.is_pointer = named->is_pointer || named->subscripts || named->is_bracketed;
             type.local &= !named->subscripts;
         } else if (ovl_lexeme_among(word, FLOATING)) {
             is->sort = OVL_SORT_FLOATING;
@@ -117,8 +117,11 @@ static ovl_variable parse_declarator(ovl_parser *p, ovl_variable v) {
     bool bracketed = ovl_parser_accept(p, "(");
     while (ovl_parser_sees(p, QUALIFIERS "* "))
         v.is_pointer |= ovl_lexeme_is(p->next++, "*");
-    if (sees_word(p))
+    if (sees_word(p)) {
+        ovl_parser_shield(p, p->next);
         v.name = p->next++->token;
+    }
+    v.is_bracketed = bracketed;
     if (bracketed)
         ovl_parser_expect(p, ")");
     while (ovl_parser_accept(p, "[")) {
@@ -284,6 +287,7 @@ static ovl_node *parse_any(ovl_parser *p) {
     }
     bool jumps = ovl_parser_sees(p, " break continue goto return ");
     p->next += jumps;
+    p->next += ovl_lexeme_is(first, "goto") && sees_word(p);
     ovl_node *value = parse_until(p, ";");
     if (value && p->function && ovl_lexeme_is(first, "return"))
         ovl_number_store(p, value, &p->function->is);

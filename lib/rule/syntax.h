@@ -30,13 +30,25 @@ typedef struct {
     const struct ovl_node *truncated; /* a quotient in it, within a macro, that lost a remainder */
 } ovl_nature;
 
+/* What a name stands for, if it is not one that the text declares. */
+typedef enum {
+    OVL_GIVEN_NOTHING,
+    OVL_GIVEN_FIELD,
+    OVL_GIVEN_OUTPUT,
+    OVL_GIVEN_TABLE,
+    OVL_GIVEN_NUMBER,
+    OVL_GIVEN_POSITION
+} ovl_given;
+
 typedef struct ovl_variable ovl_variable;
 struct ovl_variable {
     ovl_variable *earlier; /* in scope */
     ovl_token name;
     ovl_nature is;
-    bool is_type, is_pointer, is_field;
-    int field;
+    ovl_given given;
+    int index; /* of that field, table or number, or the position's axis */
+    bool is_type, is_pointer;
+    bool is_bracketed; /* its declarator, which may then be an array's without `subscripts` */
     bool is_constant;
     bool is_signed;               /* said in so many words, of a type that is narrower than int */
     bool is_enum;                 /* and so may be unsigned */
@@ -62,7 +74,7 @@ typedef enum {
     OVL_NODE_ELEMENT, /* a[b] */
     OVL_NODE_MEMBER,  /* of a */
     OVL_NODE_LIST,    /* a and those that are its `next`: a block or an initialiser, for example */
-    OVL_NODE_CALL,    /* of the variable, or else of the name `first`, with the list a */
+    OVL_NODE_CALL,    /* of the variable, or else of the name `first`, with the list a; see below */
     OVL_NODE_CAST,    /* of a */
     OVL_NODE_MODULO,  /* of a by b, as in Python */
     OVL_NODE_DECLARE, /* variable = a, which may be null */
@@ -72,6 +84,7 @@ typedef enum {
     OVL_NODE_JUMP     /* the sign is break, continue, goto or return, which may have a */
 } ovl_node_kind;
 
+/* A call's b is what it calls, if that is no name. Its c is the component of a field. */
 typedef struct ovl_node ovl_node;
 struct ovl_node {
     ovl_node_kind kind;
@@ -89,6 +102,9 @@ typedef struct {
     const ovl_rule_spec *spec;
     bool in_rule; /* and not the prelude */
     ovl_lexeme *next;
+    const ovl_lexeme *start;        /* of the text */
+    ovl_subject subject;            /* its name */
+    const int64_t *cells;           /* of the grid */
     ovl_variable *scope, *members;  /* the second: of all structs */
     const ovl_variable *function;   /* whose body this is */
     bool in_function, in_condition; /* the second: that of an #if */
@@ -96,6 +112,9 @@ typedef struct {
     bool lost;             /* it then takes no more lexemes */
     ovl_status status;     /* of the first fault, after which it is lost */
     bool rewritten;
+    bool foreign;       /* the text has had a name that the parser does not know */
+    bool uses_position; /* or x or y */
+    uint64_t constants; /* a bit for each number that is one, and that it or the prelude has had */
     /* It has met what a flow would get wrong: a label, a case within a statement, an array whose
      * length is computed, or an assignment to a choice. */
     bool unfollowed;
@@ -129,6 +148,26 @@ ovl_variable *ovl_parser_declare(ovl_parser *p, ovl_variable variable);
 
 /* The latest of that name, from a scope on. */
 ovl_variable *ovl_variable_find(ovl_variable *scope, ovl_token name);
+
+/* What a name means where it stands, or null. A field's or a table's may be a variable's too. */
+ovl_variable *ovl_parser_resolve(const ovl_parser *p, const ovl_lexeme *name);
+
+/* Of a field or its output; 0 for any other variable. */
+int ovl_parser_components(const ovl_parser *p, const ovl_variable *variable);
+
+/* For a name that is the text's own: keeps its subscript from being taken for a table's or an
+ * output's. */
+void ovl_parser_shield(ovl_parser *p, ovl_lexeme *name);
+
+/* Whether it is that of a maths function or constant. */
+bool ovl_lexeme_is_maths(const ovl_lexeme *name);
+
+/* ---- mistakes.c: these refuse what cannot be right, and say what to write instead ---- */
+
+/* For a name and the brackets that follow it, before they are parsed. The variable may be null. */
+void ovl_mistakes_in_name(ovl_parser *p, ovl_lexeme *name, const ovl_variable *variable);
+void ovl_mistakes_in_binary(ovl_parser *p, const ovl_node *node);
+void ovl_mistakes_in_element(ovl_parser *p, const ovl_node *node);
 
 /* ---- expressions.c ---- */
 

@@ -1,6 +1,10 @@
 /* Notes the reads and the operations that a flow meets. */
 #include "rule/flow.h"
 
+#include "core/hash.h"
+
+#include <stdio.h>
+
 enum { MOST_COST = 1 << 20 };
 
 /* About the instructions of each on a GPU. In f64 they take twice as many. */
@@ -37,14 +41,67 @@ ovl_value ovl_usage_operate(ovl_flow *f, const ovl_node *node, ovl_value a, ovl_
     return result;
 }
 
+/* A loop whose end the text does not decide may stop before its counter leaves the range. */
+static void check_subscript(ovl_flow *f, const ovl_node *node, const ovl_node *subscript,
+                            ovl_value value, const ovl_variable *v) {
+    int count = ovl_parser_components(f->parser, v);
+    if (!ovl_value_is_known(value) || (f->doubted && !subscript->is.known) ||
+        (value.least >= 0 && (!count || value.least < count)))
+        return;
+    char why[sizeof(ovl_name) + 100];
+    if (count)
+        snprintf(why, sizeof why, "picks component %d, but those of %s are 0 to %d", value.least,
+                 f->parser->spec->fields[v->index].name, count - 1);
+    else
+        snprintf(why, sizeof why, "picks element %d, but a table starts at 0", value.least);
+    ovl_parser_refuse(f->parser, node, "", why);
+}
+
+/* The planes of a field or an output that a subscript may pick. That is null if there is none. */
+static uint32_t pick(ovl_flow *f, const ovl_node *node, const ovl_node *subscript, ovl_value value,
+                     const ovl_variable *v) {
+    const ovl_rule_field *field = &f->parser->spec->fields[v->index];
+    if (!subscript || field->components == 1)
+        return ovl_planes_of(field);
+    check_subscript(f, node, subscript, value, v);
+    f->usage->computes_offsets |= !subscript->is.known;
+    f->usage->varies_offsets |= !ovl_value_is_known(value);
+    if (!subscript->is.known)
+        f->picks = ovl_hash_mix(f->picks + value.least + OVL_MOST_FIELDS);
+    return value.bounded ? ovl_planes_between(field, value.least, value.most)
+                         : ovl_planes_of(field);
+}
+
+void ovl_usage_name(ovl_flow *f, const ovl_node *node, const ovl_variable *v, ovl_value subscript,
+                    bool sets) {
+    if (!f->usage || !f->reached)
+        return;
+    if (v->given == OVL_GIVEN_NUMBER) {
+        f->usage->numbers |= UINT64_C(1) << v->index;
+    } else if (v->given == OVL_GIVEN_TABLE && node->b) {
+        check_subscript(f, node, node->b, subscript, v);
+        ovl_usage_count(f, node, (int)ovl_max(subscript.changes, OVL_UNIFORM));
+    } else if (v->given == OVL_GIVEN_OUTPUT) {
+        const ovl_rule_field *field = &f->parser->spec->fields[v->index];
+        uint32_t planes = pick(f, node, node->b, subscript, v);
+        bool known = field->components == 1 || ovl_value_is_known(subscript);
+        if (sets)
+            f->usage->writes |= known ? planes : ovl_planes_of(field);
+        else if (known)
+            f->usage->uses |= planes;
+    }
+}
+
 ovl_value ovl_usage_read(ovl_flow *f, const ovl_node *call) {
     const ovl_sides *limit = &f->parser->spec->reach;
     ovl_box offsets = ovl_offsets_within(limit);
-    bool computed = false, unknown = false;
+    ovl_value component = ovl_flow_run(f, call->c);
+    bool computed = false, varies = false, unknown = false;
     int a = 0;
     for (const ovl_node *argument = call->a; argument; argument = argument->next, a++) {
         ovl_value offset = ovl_flow_run(f, argument);
         computed |= !argument->is.known;
+        varies |= !ovl_value_is_known(offset);
         unknown |= !offset.bounded;
         if (offset.bounded && a < OVL_AXES) {
             offsets.lo[a] = offset.least;
@@ -53,8 +110,12 @@ ovl_value ovl_usage_read(ovl_flow *f, const ovl_node *call) {
     }
     if (f->usage && f->reached) {
         f->usage->computes_offsets |= computed;
+        f->usage->varies_offsets |= varies;
         f->usage->fills_reach |= unknown;
-        ovl_footprint_add(&f->usage->reads[call->variable->field], offsets, limit);
+        if (call->c && computed)
+            f->picks = ovl_hash_bytes(f->picks, &offsets, sizeof offsets);
+        ovl_footprints_add(f->usage->reads, pick(f, call, call->c, component, call->variable),
+                           offsets, limit);
     }
     return (ovl_value){OVL_VARYING};
 }

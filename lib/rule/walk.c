@@ -33,7 +33,10 @@ bool ovl_walk_next(ovl_walk *walk) {
         walk->in_directive = false;
         walk->parameters = NULL;
     }
-    char c = *walk->token.start;
+    char c = *walk->token.start, before = *walk->last.start;
+    bool continues = walk->in_arrow && before == '-' && walk->last.end == walk->token.start;
+    walk->at_member = before == '.' || (before == '>' && walk->in_arrow);
+    walk->in_arrow = c == (continues ? '>' : '-');
     if (c == '#' && !walk->in_directive)
         enter_directive(walk);
     if (walk->in_directive)

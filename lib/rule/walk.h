@@ -13,6 +13,8 @@ typedef struct {
     int call;               /* the depth inside the outermost call of a macro, or 0 */
     bool in_directive;      /* from its # on */
     const char *parameters; /* of the macro that is being defined, or null */
+    bool at_member;         /* it follows . or -> */
+    bool in_arrow;          /* it is a part of ->, or a - that may start one */
     bool conditional;       /* an #if has been seen */
     int macro_count;
     ovl_token macros[OVL_KNOWN_MACROS];

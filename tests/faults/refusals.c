@@ -111,7 +111,7 @@ TEST(bad_rules) {
     REFUSED(plan_rule("u_next = u(1, 0);", west), OVL_ERR_COMPILE, "u(1, 0), which is past");
     REFUSED(plan_rule("real a = u(0, 0);", all), OVL_ERR_COMPILE, "never sets u_next");
     REFUSED(plan_rule("u_next = u(0, 0) + missing;", all), OVL_ERR_COMPILE, "missing");
-    REFUSED(plan_rule("u(0, 0) = 1; u_next = 2;", all), OVL_ERR_COMPILE, "lvalue");
+    REFUSED(plan_rule("u(0, 0) = 1; u_next = 2;", all), OVL_ERR_COMPILE, "write `u_next = ...;`");
     OK(plan_rule("u_next = u(-1, 0) * 0x1p-1 + 0x1e + 1.f;", west));
 }
 

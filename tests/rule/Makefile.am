@@ -1,8 +1,10 @@
 early_tests += $(call mpi,rule_language,cpu-1) $(call mpi,rule_maths,cpu-1)
-tests += $(call unit,rule_footprints rule_review) $(call mpi,rule_language,cpu-2 gpu-1 nccl-2) \
+tests += $(call unit,rule_footprints rule_review rule_scan) \
+	$(call mpi,rule_language,cpu-2 gpu-1 nccl-2) \
 	$(call mpi,rule_maths,gpu-1) $(call mpi,rule_refusals,cpu-2 gpu-2)
 
 test_programs += tests/rule/rule_language tests/rule/rule_maths tests/rule/rule_refusals \
-	tests/rule/rule_footprints tests/rule/rule_review
+	tests/rule/rule_footprints tests/rule/rule_review tests/rule/rule_scan
 tests_rule_rule_footprints_LDADD = $(with_internals)
 tests_rule_rule_review_LDADD = $(with_internals)
+tests_rule_rule_scan_LDADD = $(with_internals)

@@ -15,18 +15,26 @@ static ovl_rule_spec spec_with_numbers(const char *text, const char *prelude) {
     return spec;
 }
 
-/* A text that the review cannot follow comes back with an #error, as there is an OVL_INTEGER. */
+static ovl_status review_text(const ovl_rule_spec *spec, const char *text, bool *lost) {
+    static const ovl_rule rule = {.stage_count = 1};
+    static ovl_review review; /* its usage is not looked at, and is too large to clear each time */
+    review.stuck_on = NULL;
+    ovl_status status = ovl_review_texts(spec, &text, &rule, &review);
+    *lost = review.stuck_on;
+    ovl_review_free(&review);
+    return status;
+}
+
+/* The review says when it cannot follow a text, as there is an OVL_INTEGER. */
 static void check_samples(const sample *samples, int count) {
     for (const sample *s = samples; s < samples + count; s++) {
         ovl_rule_spec spec = spec_with_numbers(s->rule, s->prelude);
-        ovl_review review = {0};
-        const char *said = ovl_review_texts(&spec, s->rule, &review) ? ovl_error_message()
-                           : review.rule.data && strstr(review.rule.data, "#error") ? "lost"
-                                                                                    : "";
+        bool lost;
+        const char *said = review_text(&spec, s->rule, &lost) ? ovl_error_message()
+                           : lost                             ? "lost"
+                                                              : "";
         ck_assert_msg(s->words ? strstr(said, s->words) != NULL : !*said, "'%s' gave '%s'", s->rule,
                       said);
-        ovl_blob_free(&review.prelude);
-        ovl_blob_free(&review.rule);
         ovl_spec_free(&spec);
     }
 }
@@ -142,7 +150,6 @@ TEST(any_text_is_survived) {
                                          "s = 1;",   "w[h]"};
     draw_seed_for_any_ranks(1);
     int taken = 0;
-    ovl_review review = {0};
     ovl_rule_spec spec = spec_with_numbers("", "");
     ovl_spec_free(&spec);
     for (int round = 0; round < 100000; round++) {
@@ -150,12 +157,11 @@ TEST(any_text_is_survived) {
         for (int i = draw(1, 14); i; i--)
             end = stpcpy(end, pieces[draw(0, COUNT(pieces) - 1)]);
         spec.prelude = round % 2 ? "" : text;
-        ovl_status status = ovl_review_texts(&spec, text, &review);
+        bool lost;
+        ovl_status status = review_text(&spec, text, &lost);
         if (status && status != OVL_ERR_COMPILE)
             ck_abort_msg("'%s' gave %s", text, ovl_error_message());
-        taken += !status && !review.rule.data;
-        ovl_blob_free(&review.prelude);
-        ovl_blob_free(&review.rule);
+        taken += !status && !lost;
     }
     ck_assert_int_gt(taken, 100);
 }

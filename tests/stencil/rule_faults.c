@@ -44,7 +44,7 @@ TEST(the_compilers_message_names_the_line_of_the_rule_or_the_prelude) {
 
 TEST(only_outputs_can_be_assigned) {
     draw_seed(2);
-    WRONG("heat_next = flow_next = 1; heat(0, 0) = 2;", "lvalue");
+    WRONG("heat_next = flow_next = 1; heat(0, 0) = 2;", "write `heat_next = ...;`");
     WRONG("heat_next = flow_next = 1; mask_next = 2;", "mask_next");
     WRONG("heat_next = flow_next = 1; heat_prev_next = 2;", "heat_prev_next");
     WRONG("heat_next = flow_next = 1; rate = 2;", "rule");
