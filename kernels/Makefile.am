@@ -1,11 +1,13 @@
 # A rule's kernels are compiled at run time, so their text is embedded in the library, as is the fat
 # binary of the kernels that need no rule.
-text_rule = kernels/common/pass.h kernels/common/rule.h
+text_rule = kernels/common/pass.h kernels/common/rule.h kernels/common/points.h \
+	kernels/common/totals.h
+text_window = kernels/common/values.cuh kernels/common/window.cuh
 text_cell = kernels/common/cell.h kernels/common/maths.h
-text_fused = kernels/fused2d/strips.cuh kernels/fused2d/pipeline.cuh kernels/fused2d/ghosts.cuh \
-	kernels/fused2d/step.cuh kernels/fused2d/sweep.cuh
+text_fused = kernels/fused2d/strips.cuh kernels/fused2d/pipeline.cuh kernels/fused2d/step.cuh \
+	kernels/fused2d/ghosts.cuh kernels/fused2d/points.cuh kernels/fused2d/sweep.cuh
 kernel_text = $(text_rule) $(text_cell) $(text_fused) kernels/common/entry.cuh \
-	kernels/common/gpu.cuh kernels/common/residual.h kernels/common/window.cuh \
+	kernels/common/gpu.cuh kernels/common/residual.h $(text_window) \
 	kernels/cpu/sweep.c kernels/cpu/tiled.c kernels/single/sweep.cuh kernels/tiled/sweep.h
 builtin_sources = kernels/builtin/accumulator.cuh kernels/builtin/accumulator.h \
 	kernels/builtin/builtin.cu kernels/builtin/builtin.h kernels/builtin/clock.h \
@@ -22,8 +24,8 @@ kernels/text.c: kernels/embed.sh $(kernel_text) Makefile
 		$(embed) cpu_tiled $(srcdir) kernels/cpu/tiled.c && \
 		$(embed) cpu_fast $(srcdir) kernels/cpu/sweep.c && \
 		$(embed) gpu $(srcdir) kernels/common/gpu.cuh && \
-		$(embed) single $(srcdir) kernels/common/window.cuh kernels/single/sweep.cuh && \
-		$(embed) fused $(srcdir) kernels/common/window.cuh $(text_fused) && \
+		$(embed) single $(srcdir) $(text_window) kernels/single/sweep.cuh && \
+		$(embed) fused $(srcdir) $(text_window) $(text_fused) && \
 		$(embed) entry $(srcdir) kernels/common/entry.cuh; } >$@.tmp && mv $@.tmp $@
 
 if HAVE_CUDA

@@ -27,7 +27,7 @@ lib_libinternal_la_SOURCES += \
 	lib/rule/review.c lib/rule/review.h lib/rule/rule.c lib/rule/rule.h lib/rule/scan.c \
 	lib/rule/scan.h lib/rule/spec.c lib/rule/spec.h lib/rule/statements.c lib/rule/syntax.h \
 	lib/rule/tables.c lib/rule/tokens.c lib/rule/tokens.h lib/rule/usage.c lib/rule/values.c \
-	lib/rule/values.h lib/rule/walk.c lib/rule/walk.h \
+	lib/rule/values.h lib/rule/walk.c lib/rule/walk.h lib/rule/graph.c lib/rule/parts.c \
 	lib/rule/mistakes.c lib/rule/translate.c lib/rule/translate.h
 lib_libinternal_la_SOURCES += \
 	lib/device/cpu.c lib/device/cpu.h lib/device/cpu_accumulator.c lib/device/cpu_moves.c \
@@ -35,7 +35,7 @@ lib_libinternal_la_SOURCES += \
 lib_libinternal_la_SOURCES += \
 	lib/codegen/cache.c lib/codegen/cache.h lib/codegen/codegen.h lib/codegen/compile.c \
 	lib/codegen/cpu/compiler.c lib/codegen/cpu/compiler.h lib/codegen/cpu/kernels.c \
-	lib/codegen/patches.c lib/codegen/source.c
+	lib/codegen/patches.c lib/codegen/source.c lib/codegen/traits.c
 lib_libinternal_la_SOURCES += \
 	lib/transport/buffers.c lib/transport/label.c lib/transport/mpi.c \
 	lib/transport/transport.h lib/transport/wait.c
@@ -62,7 +62,9 @@ lib_libinternal_la_SOURCES += \
 	lib/stencil/arrays.c lib/stencil/batches.c lib/stencil/boxes.c lib/stencil/build.c \
 	lib/stencil/depth.c lib/stencil/describe.c lib/stencil/fast_region.c lib/stencil/fields.c \
 	lib/stencil/frames.c lib/stencil/graphs.c lib/stencil/halos.c lib/stencil/pass.c \
-	lib/stencil/plan.c lib/stencil/probes.c lib/stencil/probes_gather.c lib/stencil/record.c \
+	lib/stencil/plan.c lib/stencil/probes.c lib/stencil/points.c \
+	lib/stencil/points_plan.c lib/stencil/sources.c lib/stencil/tables.c lib/stencil/totals.c \
+	lib/stencil/record.c \
 	lib/stencil/run.c lib/stencil/schedule.c lib/stencil/search.c lib/stencil/state.c \
 	lib/stencil/stencil.c lib/stencil/stencil.h lib/stencil/timed_cache.h lib/stencil/trial.c \
 	lib/stencil/tuner.c lib/stencil/tuning.h

@@ -7,40 +7,70 @@ typedef struct {
     ovl_index column;
     long long ovl_x, ovl_y, ovl_step;
     int fault;
-#define OVL_OUTPUT(f, T)                                                                           \
-    T next_##f;                                                                                    \
-    int assigned_##f;
-    OVL_EVOLVING(OVL_OUTPUT)
+#define OVL_OUTPUT(f, T, components)                                                               \
+    T next_##f[components];                                                                        \
+    int assigned_##f[components];
+    OVL_ARRAYS(OVL_OUTPUT)
 } ovl_cell;
 
-OVL_INLINE int ovl_is_within(int f, long long dx, long long dy) {
-    const ovl_field_traits *field = &ovl_fields[f];
-    if (dy < -field->reads[1][0] || dy > field->reads[1][1])
+OVL_INLINE int ovl_expect(ovl_cell *cell, int holds, int fault) {
+    if (cell && !holds)
+        cell->fault = ovl_most(cell->fault, fault);
+    return holds;
+}
+
+OVL_INLINE int ovl_is_within(int s, int f, long long dx, long long dy) {
+    if (dy < -OVL_READ_NORTH || dy > OVL_READ_SOUTH)
         return 0;
-    const signed char *farthest = field->rows[OVL_MOST_REACH + dy];
+    const signed char *farthest = ovl_stages[s].of[f].rows[OVL_MOST_REACH + dy];
     return dx >= -farthest[0] && dx <= farthest[1];
 }
 
-#define OVL_READER(f, T)                                                                           \
-    OVL_INLINE T ovl_read_##f(ovl_cell *cell, long long dx, long long dy) {                        \
-        if (ovl_is_within(f, dx, dy))                                                              \
-            return OVL_AT(T, cell->pointers, f, cell->column + (ovl_index)dx, (ovl_index)dy);      \
-        cell->fault = ovl_most(cell->fault, OVL_PAST_REACH + (f));                                 \
-        return 0;                                                                                  \
-    }
-OVL_FIELDS(OVL_READER)
+OVL_INLINE int ovl_component(ovl_cell *cell, int f, int components, long long c) {
+    return ovl_expect(cell, c >= 0 && c < components, OVL_PAST_COMPONENTS + f) ? (int)c : 0;
+}
 
-/* The `|` refuses an offset that is no integer. */
-#define OVL_READ(f, dx, dy) ovl_read_##f(ovl_here, (dx) | 0, (dy) | 0)
+/* NAME_next is ovl_assign before a plain `=`, and ovl_use anywhere else. */
+#define OVL_ACCESSORS(f, T, components)                                                            \
+    OVL_INLINE T ovl_read_##f(ovl_cell *cell, int s, long long c, long long dx, long long dy) {    \
+        const int plane = (f) + ovl_component(cell, f, components, c);                             \
+        if (ovl_expect(cell, ovl_is_within(s, plane, dx, dy), OVL_PAST_REACH + plane))             \
+            return OVL_AT(T, cell->pointers, plane, cell->column + (ovl_index)dx, (ovl_index)dy);  \
+        return 0;                                                                                  \
+    }                                                                                              \
+    OVL_INLINE T *ovl_assign_##f(ovl_cell *cell, long long c) {                                    \
+        const int component = ovl_component(cell, f, components, c);                               \
+        cell->assigned_##f[component] = 1;                                                         \
+        return &cell->next_##f[component];                                                         \
+    }                                                                                              \
+    OVL_INLINE T *ovl_use_##f(ovl_cell *cell, long long c) {                                       \
+        const int component = ovl_component(cell, f, components, c);                               \
+        ovl_expect(cell, cell->assigned_##f[component], OVL_USED_EARLY + (f) + component);         \
+        return &cell->next_##f[component];                                                         \
+    }
+OVL_ARRAYS(OVL_ACCESSORS)
+
+#define OVL_TABLE_READER(n, T)                                                                     \
+    OVL_INLINE T ovl_element_##n(ovl_cell *cell, long long index) {                                \
+        const ovl_array *table = &cell->ovl_pass->ovl_table_##n;                                   \
+        const int within = (unsigned long long)index < (unsigned long long)table->count;           \
+        return OVL_LOAD((const T *)table->values +                                                 \
+                        (ovl_expect(cell, within, OVL_PAST_TABLE + (n)) ? index : 0));             \
+    }
+#ifdef __CUDACC__
+#define OVL_LOAD(address) __ldg(address)
+#else
+#define OVL_LOAD(address) (*(address))
+#endif
+OVL_TABLES(OVL_TABLE_READER)
+
+/* The `|` refuses an index that is no integer. */
+#define OVL_READ(f, c, dx, dy) ovl_read_##f(ovl_here, OVL_STAGE, (c) | 0, (dx) | 0, (dy) | 0)
 
 /* For arithmetic on OVL_INTEGERs. The remainder has the sign of the divisor. */
 typedef long long ovl_wide;
 #define OVL_MODULO(a, b) (((ovl_wide)((a) % (b)) + (b)) % (b))
 
-OVL_INLINE void ovl_expect(ovl_cell *cell, int holds, int fault) {
-    if (cell && !holds)
-        cell->fault = ovl_most(cell->fault, fault);
-}
 OVL_INLINE ovl_wide ovl_modulo(ovl_cell *cell, ovl_wide a, ovl_wide b) {
     ovl_expect(cell, b != 0, OVL_UNDEFINED);
     const ovl_wide rest = a % (b ? b : 1);
@@ -67,51 +97,61 @@ OVL_CHECKED(ovl_add, +)
 OVL_CHECKED(ovl_subtract, -)
 OVL_CHECKED(ovl_multiply, *)
 
-/* NAME_next is the first of these before a plain `=`, and the second anywhere else. */
-#define OVL_ACCESSORS(f, T)                                                                        \
-    OVL_INLINE T *ovl_assign_##f(ovl_cell *cell) {                                                 \
-        cell->assigned_##f = 1;                                                                    \
-        return &cell->next_##f;                                                                    \
-    }                                                                                              \
-    OVL_INLINE T *ovl_use_##f(ovl_cell *cell) {                                                    \
-        if (!cell->assigned_##f)                                                                   \
-            cell->fault = ovl_most(cell->fault, OVL_USED_EARLY + (f));                             \
-        return &cell->next_##f;                                                                    \
-    }
-OVL_EVOLVING(OVL_ACCESSORS)
-
 #define OVL_PLACE(cell)                                                                            \
     const long long x = (cell)->ovl_x, y = (cell)->ovl_y, step = (cell)->ovl_step,                 \
                     nx = (cell)->ovl_pass->ovl_cells[0], ny = (cell)->ovl_pass->ovl_cells[1];
 
+#define OVL_DECLARE_TEXT(s) OVL_INLINE void ovl_text_##s(ovl_cell *ovl_here);
+
 /* On the GPU the user's names must not meet those of CUDA or of the sweeps. */
 #ifdef __CUDACC__
 namespace ovl_user {
-OVL_INLINE void ovl_text(ovl_cell *ovl_here);
+OVL_STAGES(OVL_DECLARE_TEXT)
 }
-using ovl_user::ovl_text;
+#define OVL_TEXT(s) ovl_user::ovl_text_##s
 #define OVL_USER_BEGIN namespace ovl_user {
 #define OVL_USER_END }
 /* Without this, one constant of the prelude could not be made from another. */
 #define const_ovl_value constexpr
 #else
-OVL_INLINE void ovl_text(ovl_cell *ovl_here);
+OVL_STAGES(OVL_DECLARE_TEXT)
+#define OVL_TEXT(s) ovl_text_##s
 #define OVL_USER_BEGIN
 #define OVL_USER_END
 #define const_ovl_value const
 #endif
 
-OVL_INLINE int ovl_rule(const ovl_uniforms *uniforms, const ovl_row_pointers *pointers,
-                        ovl_index column, long long x, long long y, long long step) {
-    ovl_cell cell = {uniforms, pointers, column, x, y, step};
-    ovl_text(&cell);
-#define OVL_REMEMBER(f, T)                                                                         \
-    if (ovl_fields[f].role == OVL_REMEMBERS)                                                       \
-        ((T *)pointers->next[f])[column] = OVL_AT(T, pointers, ovl_fields[f].source, column, 0);
-    OVL_CHANGING(OVL_REMEMBER)
-#define OVL_DELIVER(f, T)                                                                          \
-    ((T *)pointers->next[f])[column] = cell.next_##f;                                              \
-    cell.fault = ovl_most(cell.fault, cell.assigned_##f ? 0 : OVL_UNASSIGNED + (f));
-    OVL_EVOLVING(OVL_DELIVER)
-    return cell.fault;
+/* The library defines OVL_OUTPUTS_s, a list of (plane, type, first plane) for each stage. */
+#define OVL_KEEP(f, T, first)                                                                      \
+    cell.next_##first[(f) - (first)] = stage->of[f].in < 0 ? 0 : OVL_AT(T, pointers, f, column, 0);
+#define OVL_CHECK(f, T, first)                                                                     \
+    if (ovl_fields[f].role != OVL_REMEMBERS)                                                       \
+        ovl_expect(&cell, cell.assigned_##first[(f) - (first)], OVL_UNASSIGNED + (f));
+#define OVL_DELIVER(f, T, first)                                                                   \
+    ((T *)pointers->next[f])[column] = ovl_fields[f].role == OVL_REMEMBERS                         \
+                                           ? ((const T *)pointers->remembered[f])[column]          \
+                                           : cell.next_##first[(f) - (first)];
+#define OVL_DEFINE_STAGE(s)                                                                        \
+    OVL_INLINE int ovl_stage_##s(const ovl_uniforms *uniforms, const ovl_row_pointers *pointers,   \
+                                 ovl_index column, long long x, long long y, long long step,       \
+                                 int in_boxes) {                                                   \
+        const ovl_stage_traits *stage = &ovl_stages[s];                                            \
+        ovl_cell cell = {uniforms, pointers, column, x, y, step};                                  \
+        if (!stage->boxed || (stage->box_count && in_boxes)) {                                     \
+            OVL_TEXT(s)(&cell);                                                                    \
+            OVL_OUTPUTS_##s(OVL_CHECK)                                                             \
+        } else {                                                                                   \
+            OVL_OUTPUTS_##s(OVL_KEEP)                                                              \
+        }                                                                                          \
+        OVL_OUTPUTS_##s(OVL_DELIVER) return cell.fault;                                            \
+    }
+OVL_STAGES(OVL_DEFINE_STAGE)
+
+OVL_INLINE int ovl_rule(int s, const ovl_uniforms *uniforms, const ovl_row_pointers *pointers,
+                        ovl_index column, long long x, long long y, long long step, int in_boxes) {
+#define OVL_CHOOSE(n)                                                                              \
+    if (s == (n))                                                                                  \
+        return ovl_stage_##n(uniforms, pointers, column, x, y, step, in_boxes);
+    OVL_STAGES(OVL_CHOOSE)
+    return 0;
 }

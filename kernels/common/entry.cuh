@@ -1,4 +1,4 @@
-// The one kernel of a program. Each block takes a probe, a patch for the tiled sweep, or its share
+// The one kernel of a program. Each block takes a patch for the tiled sweep, or its share
 // of the fast sweep, so that one launch does all of a pass. The library defines OVL_THREADS and
 // OVL_TESTED, and which sweeps the program has: OVL_TILED, and OVL_SINGLE or OVL_FUSED.
 
@@ -27,18 +27,11 @@ extern "C" __global__ void __launch_bounds__(OVL_THREADS, 1)
         return sweep_fused(pass, blocks, shared_memory);
 #endif
 #if OVL_TILED
-    const ovl_probe *probe = (int)blockIdx.x < blocks.probes ? pass.probes + blockIdx.x : nullptr;
-    ovl_patch patch;
-    if (probe) {
-        patch = {{probe->cell[0], probe->cell[1]}, {probe->cell[0] + 1, probe->cell[1] + 1}};
-    } else {
-        const ovl_band &band = find_band(blocks);
-        patch = find_patch(band);
+    const ovl_band &band = find_band(blocks);
 #ifdef OVL_SINGLE
-        if (!band.tiled)
-            return sweep_single(pass, patch, shared_memory);
+    if (!band.tiled)
+        return sweep_single(pass, find_patch(band), shared_memory);
 #endif
-    }
-    ovl_sweep_tiled(&pass, patch, probe, shared_memory, pass.control);
+    ovl_sweep_tiled(&pass, find_patch(band), shared_memory, pass.control);
 #endif
 }

@@ -16,30 +16,41 @@ enum {
     OVL_MOST_BANDS = 20,
     OVL_MOST_STRIP_GROUPS = 13,
     OVL_STRIP_BYTES = 384, /* of shared memory, for the Strip of fused2d/strips.cuh */
+    OVL_WALL_BYTES = 32,   /* likewise, for a SideWall of fused2d/ghosts.cuh */
     OVL_MOST_TERMS = 2048  /* squares that a kernel may add in f32 before it widens the sum */
 };
 
-/* A field's role. The fields that change come before the inputs. */
+/* A field's role. To kernels, each component is a field: a plane. */
 enum { OVL_EVOLVES, OVL_REMEMBERS, OVL_IS_INPUT, OVL_IS_TEMPORARY };
 
-/* A fault of the rule is one of the first two, or one of the others plus the field's index. */
+/* A fault of the rule is one of the first two, or one of the others plus a plane's or a table's
+ * index. */
 enum {
     OVL_OVERFLOWS = 1,
     OVL_UNDEFINED,
     OVL_UNASSIGNED = OVL_MOST_FIELDS,
     OVL_USED_EARLY = 2 * OVL_MOST_FIELDS,
     OVL_PAST_REACH = 3 * OVL_MOST_FIELDS,
-    OVL_FAULTS = 4 * OVL_MOST_FIELDS
+    OVL_PAST_COMPONENTS = 4 * OVL_MOST_FIELDS,
+    OVL_PAST_TABLE = 5 * OVL_MOST_FIELDS,
+    OVL_FAULTS = 6 * OVL_MOST_FIELDS
 };
 
 /* A fault with the step that its pass starts from, as one number. The earliest is the greatest. */
-#define OVL_DATED(fault, step) (((1LL << 55) - (step)) * OVL_FAULTS + (fault))
+#define OVL_DATED(fault, step) (((1LL << 54) - (step)) * OVL_FAULTS + (fault))
 
 /* What the kernels have found that the host must act on. */
 typedef struct {
     long long hit;   /* the first step that may end the run, or 0; once set, kernels do nothing */
     long long fault; /* the earliest, dated; or 0 */
 } ovl_alarms;
+
+/* Where the values of a total go. Record r follows step r * every, and lies at r % capacity. */
+typedef struct {
+    int number;
+    long long every, capacity;
+    double *records;
+} ovl_delivery;
 
 /* The state of a run, in device memory so that a replayed graph sees it change. */
 typedef struct {
@@ -49,6 +60,8 @@ typedef struct {
     double threshold;            /* a step whose sum is above this has not converged */
     double sums[OVL_MOST_STEPS]; /* the squared change of each step of the pass, roughly */
     double numbers[OVL_MOST_NUMBERS];
+    double totals[OVL_MOST_TOTALS];
+    ovl_delivery deliveries[OVL_MOST_TOTALS];
 } ovl_control;
 
 typedef struct {
@@ -60,38 +73,61 @@ typedef struct {
 /* The boundary condition of one field at one wall. Kernels never read a wall's ghosts from the
  * buffers. */
 typedef struct {
-    int kind;     /* an ovl_wall */
-    double value; /* the constant, or the sign */
+    int kind; /* an ovl_wall */
+    /* Where the ghosts come from the cells, the one at index i is the value at pivot - slope * i,
+     * times `value`, plus `addend`. That is -0 where it must change nothing. */
+    int pivot, slope;
+    double value; /* or the constant */
+    double addend;
     /* For a frame: the bytes from the pass's `frames` to where cell (0, 0) would lie, from one row
      * to the next, and from the values of even steps to those of odd ones. */
     long long origin, pitch, odd;
 } ovl_boundary;
 
 typedef struct {
-    int cell[2];
-    int field;
-    long long every;
-    double *records; /* a ring of `capacity` values, `stride` apart */
-    long long capacity, stride;
-} ovl_probe;
+    int lo[2], hi[2];
+} ovl_patch;
+
+/* 32 cells of a row: a bit for each that is a point, and the number of the first of those. */
+typedef struct {
+    unsigned cells;
+    int first;
+} ovl_point_group;
+
+/* The cells of a plane that have sources, or probes. They are numbered row by row. */
+typedef struct {
+    ovl_patch area; /* around them all */
+    const ovl_point_group *groups;
+    int pitch, count;
+    /* `rows` rows of a value for each. Sources have one for each step from `first` on. Probes have
+     * a ring of records, as a total has. */
+    double *values;
+    long long rows, first, every;
+} ovl_points;
+
+enum { OVL_SOURCES_OF, OVL_PROBES_OF };
 
 typedef struct {
-    int size[2];
+    const void *values;
+    long long count;
+} ovl_array;
+
+typedef struct {
+    int size[2]; /* in cells */
     int wall[2][2];
     long long first[2], cells[2]; /* the tile's place in the grid, and the grid's size */
     const ovl_boundary (*boundaries)[2][2];
     const char *frames;
-    const ovl_probe *probes;
+    const ovl_points (*points)[2];
     ovl_control *control;
     int offset; /* steps of the batch before this pass */
     int steps;
     int tested;
     ovl_buffers field[OVL_MOST_FIELDS];
+    ovl_array tables[OVL_MOST_TABLES];
+    ovl_patch boxes[OVL_MOST_BOXES];
+    long long *keys, *bins; /* of the totals: see builtin/accumulator.h */
 } ovl_pass;
-
-typedef struct {
-    int lo[2], hi[2];
-} ovl_patch;
 
 /* The tiled kernel keeps copies of a patch and its surroundings, each of this many cells. */
 #define OVL_COPY_CELLS(columns, rows) (((columns) * (rows) + 7) & ~7)
@@ -117,9 +153,9 @@ typedef struct {
     long long used; /* of those, by the first block in earlier groups */
 } ovl_strip_group;
 
-/* The work of a launch on the GPU: first a block for each probe, then the bands, then strips. */
+/* The work of a launch on the GPU: first the bands, then strips. */
 typedef struct {
-    int probes, band_count, group_count;
+    int band_count, group_count;
     ovl_band band[OVL_MOST_BANDS];
     ovl_strip_group group[OVL_MOST_STRIP_GROUPS];
 } ovl_blocks;

@@ -1,40 +1,78 @@
-/* What kernels know of a rule, on either device. Before this file the library defines:
+/* What kernels know of a rule, on either device. lib/rule/rule.h explains the terms. Before this
+ * file the library defines:
  * - `real`, and `ovl_sum`, the type in which changes are added up;
- * - the lists OVL_FIELDS, OVL_CHANGING, OVL_EVOLVING and OVL_PARAMETERS, of (index, type);
- * - OVL_TRAITS, OVL_FIELD_COUNT, and the reach: OVL_WEST, OVL_EAST, OVL_NORTH and OVL_SOUTH;
+ * - lists of (index, type): OVL_FIELDS, the planes in memory; OVL_EVOLVING; OVL_VERSIONS, of those
+ *   that are kept; OVL_PARAMETERS; and OVL_TABLES;
+ * - OVL_ARRAYS, of (first plane, type, components), and OVL_STAGES, of indices;
+ * - the tables below, with their lengths;
+ * - a step's reach, OVL_WEST and so on, and the greatest of a stage, OVL_READ_WEST and so on;
+ * - OVL_CENTRING, OVL_STAGED, OVL_PROBED, OVL_SOURCED, and OVL_TOTAL_COUNT;
+ * - OVL_WRAPS, a bit for each periodic axis, if positions matter;
  * - OVL_MOST_REFLECTIONS, how many walls of one axis a read may meet;
  * - the values of ovl_type and ovl_wall.
  * The user's text comes last, so all names here that it can see start with ovl_. */
 
 typedef struct {
     int role, type, bytes;
-    int source;      /* the field that this one remembers */
-    int before;      /* bytes of a cell in the buffers of the fields before it */
-    int reads[2][2]; /* how far the rule reads it */
-    int needs[2][2]; /* the same, or more where a mirror turns a read round */
-    /* For each dy from the least possible: how far west and east, or -1 if not at all. */
-    signed char rows[2 * OVL_MOST_REACH + 1][2];
+    int source; /* the plane that this one remembers */
+    int centring;
+    int first;      /* plane of its field */
+    int interleave; /* planes that share its cells in memory */
+    int last;       /* version */
+    int reads[2][2], ghosts[2][2], needs[2][2];
 } ovl_field_traits;
+
+/* For each dy from the least possible: how far west and east, or -1 if not at all. */
+typedef signed char ovl_rows[2 * OVL_MOST_REACH + 1][2];
+
+typedef struct {
+    int field, top, row, kept;
+    int before[2];
+    int ghosts[2][2];
+    ovl_rows rows;
+} ovl_version_traits;
+
+/* What a stage does with a plane. */
+typedef struct {
+    int in, out;
+    int ghosts[2][2], needs[2][2];
+    ovl_rows rows;
+} ovl_use_traits;
+
+typedef struct {
+    int row, centring;
+    int boxed, first_box, box_count;
+    int total, operation; /* the first is -1 for a stage of the step itself */
+    unsigned sourced;
+    int later[2][2];
+    ovl_use_traits of[OVL_FIELD_COUNT];
+} ovl_stage_traits;
 
 #ifdef __CUDACC__
 #define OVL_INLINE static __device__ __forceinline__
 #define OVL_ENTRY extern "C" __global__
 #define OVL_UNROLLED _Pragma("unroll")
-static constexpr ovl_field_traits ovl_fields[] = OVL_TRAITS;
+#define OVL_ROLLED _Pragma("unroll 1")
+#define OVL_TABLE static constexpr
 #else
 #define OVL_INLINE static inline __attribute__((always_inline))
 /* The loops are vectorised only if the user's helpers are inlined into them. */
 #define OVL_ENTRY __attribute__((flatten, visibility("default")))
 #define OVL_UNROLLED _Pragma("GCC unroll 64")
+#define OVL_ROLLED _Pragma("GCC unroll 1")
 #ifdef __clang__
 #define OVL_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
 #else
 #define OVL_INDEPENDENT _Pragma("GCC ivdep")
 #endif
-static const ovl_field_traits ovl_fields[] = OVL_TRAITS;
+#define OVL_TABLE static const
 #endif
 
-enum { OVL_ROWS = OVL_NORTH + 1 + OVL_SOUTH };
+OVL_TABLE ovl_field_traits ovl_fields[] = OVL_FIELD_TRAITS;
+OVL_TABLE ovl_version_traits ovl_versions[] = OVL_VERSION_TRAITS;
+OVL_TABLE ovl_stage_traits ovl_stages[] = OVL_STAGE_TRAITS;
+
+enum { OVL_READ_ROWS = OVL_READ_NORTH + 1 + OVL_READ_SOUTH };
 
 OVL_INLINE int ovl_least(int a, int b) {
     return a < b ? a : b;
@@ -49,14 +87,17 @@ typedef struct {
     long long ovl_step, ovl_first[2], ovl_cells[2];
 #define OVL_DECLARE(n, T) T ovl_number_##n;
     OVL_PARAMETERS(OVL_DECLARE)
+#define OVL_DECLARE_TABLE(n, T) ovl_array ovl_table_##n;
+    OVL_TABLES(OVL_DECLARE_TABLE)
 } ovl_uniforms;
 
 OVL_INLINE ovl_uniforms ovl_uniforms_of(const ovl_pass *pass) {
 #define OVL_FETCH(n, T) (T) pass->control->numbers[n],
+#define OVL_FETCH_TABLE(n, T) pass->tables[n],
     const ovl_uniforms uniforms = {pass->control->step + pass->offset,
                                    {pass->first[0], pass->first[1]},
                                    {pass->cells[0], pass->cells[1]},
-                                   OVL_PARAMETERS(OVL_FETCH)};
+                                   OVL_PARAMETERS(OVL_FETCH) OVL_TABLES(OVL_FETCH_TABLE)};
     return uniforms;
 }
 
@@ -66,8 +107,9 @@ typedef struct {
     const void *row[OVL_FIELD_COUNT];
     int pitch;
 #else
-    const void *rows[OVL_FIELD_COUNT][OVL_ROWS];
+    const void *rows[OVL_FIELD_COUNT][OVL_READ_ROWS];
 #endif
+    const void *remembered[OVL_FIELD_COUNT]; /* the source of such a plane, as the step found it */
     void *next[OVL_FIELD_COUNT];
 } ovl_row_pointers;
 
@@ -78,13 +120,45 @@ typedef int ovl_index;
 #else
 typedef long ovl_index;
 #define OVL_AT(T, pointers, f, column, dy)                                                         \
-    ((const T *)(pointers)->rows[f][OVL_NORTH + (dy)])[column]
+    ((const T *)(pointers)->rows[f][OVL_READ_NORTH + (dy)])[column]
 #endif
 
-/* The update of one cell: its column in the row, its global place, and its step's number. Returns
- * a fault, or 0. */
-OVL_INLINE int ovl_rule(const ovl_uniforms *uniforms, const ovl_row_pointers *pointers,
-                        ovl_index column, long long x, long long y, long long step);
+/* Stage s for one cell: its column in the row, its global place, and its step's number. Outside
+ * its boxes a stage keeps the cell's values. Returns a fault, or 0. */
+OVL_INLINE int ovl_rule(int s, const ovl_uniforms *uniforms, const ovl_row_pointers *pointers,
+                        ovl_index column, long long x, long long y, long long step, int in_boxes);
+
+/* For a cell of the grid, in the tile's coordinates. */
+OVL_INLINE int ovl_is_in_boxes(const ovl_pass *pass, int s, int x, int y) {
+    int inside = !ovl_stages[s].boxed;
+    OVL_UNROLLED
+    for (int b = 0; b < ovl_stages[s].box_count; b++) {
+        const ovl_patch *box = &pass->boxes[ovl_stages[s].first_box + b];
+        inside |= (x >= box->lo[0]) & (x < box->hi[0]) & (y >= box->lo[1]) & (y < box->hi[1]);
+    }
+    return inside;
+}
+
+/* A halo may lie across the end of a periodic axis. */
+OVL_INLINE long long ovl_wrap(const ovl_uniforms *uniforms, int axis, long long global) {
+    const long long cells = uniforms->ovl_cells[axis];
+    return !(OVL_WRAPS >> axis & 1) ? global
+           : global < 0             ? global + cells
+           : global >= cells        ? global - cells
+                                    : global;
+}
+
+OVL_INLINE ovl_patch ovl_grow(ovl_patch area, const int widths[2][2]) {
+    const ovl_patch grown = {{area.lo[0] - widths[0][0], area.lo[1] - widths[1][0]},
+                             {area.hi[0] + widths[0][1], area.hi[1] + widths[1][1]}};
+    return grown;
+}
+
+OVL_INLINE ovl_patch ovl_clip(ovl_patch a, ovl_patch b) {
+    const ovl_patch both = {{ovl_most(a.lo[0], b.lo[0]), ovl_most(a.lo[1], b.lo[1])},
+                            {ovl_least(a.hi[0], b.hi[0]), ovl_least(a.hi[1], b.hi[1])}};
+    return both;
+}
 
 /* The patch with the cells around it on which `steps` steps depend. */
 OVL_INLINE ovl_patch ovl_cone(ovl_patch patch, int steps) {
@@ -93,25 +167,31 @@ OVL_INLINE ovl_patch ovl_cone(ovl_patch patch, int steps) {
     return cone;
 }
 
+/* The index past the last value of that centring, if the tile ends at a wall. */
+OVL_INLINE int ovl_end(const ovl_pass *pass, int centring, int axis) {
+    return pass->size[axis] + (centring >> axis & 1);
+}
+
 /* Cuts off what lies more than `ghosts` behind a wall; or all of that, if it is null. */
-OVL_INLINE ovl_patch ovl_within_walls(const ovl_pass *pass, ovl_patch area,
+OVL_INLINE ovl_patch ovl_within_walls(const ovl_pass *pass, ovl_patch area, int centring,
                                       const int ghosts[2][2]) {
     OVL_UNROLLED
     for (int a = 0; a < 2; a++) {
         if (pass->wall[a][0])
             area.lo[a] = ovl_most(area.lo[a], ghosts ? -ghosts[a][0] : 0);
         if (pass->wall[a][1])
-            area.hi[a] = ovl_least(area.hi[a], pass->size[a] + (ghosts ? ghosts[a][1] : 0));
+            area.hi[a] =
+                ovl_least(area.hi[a], ovl_end(pass, centring, a) + (ghosts ? ghosts[a][1] : 0));
     }
     return area;
 }
 
-/* The part of a patch whose change counts: a neighbour counts that of the ghosts. */
-OVL_INLINE ovl_patch ovl_within_tile(const ovl_pass *pass, ovl_patch area) {
+/* The part of a patch that counts in sums. Ghosts and the values on a high seam are another's. */
+OVL_INLINE ovl_patch ovl_within_tile(const ovl_pass *pass, ovl_patch area, int centring) {
     OVL_UNROLLED
     for (int a = 0; a < 2; a++) {
         area.lo[a] = ovl_most(area.lo[a], 0);
-        area.hi[a] = ovl_least(area.hi[a], pass->size[a]);
+        area.hi[a] = ovl_least(area.hi[a], ovl_end(pass, pass->wall[a][1] ? centring : 0, a));
     }
     return area;
 }

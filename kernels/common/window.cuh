@@ -1,90 +1,94 @@
-// What the GPU's fast sweeps share. A thread updates some adjacent cells in each row, from a window
-// of values in registers. Memory is read and written in aligned chunks of OVL_CHUNK cells.
+// A thread of the GPU's fast sweeps updates some adjacent cells in each row, from a window of
+// values in registers. That has some rows of each version that is kept.
 
-constexpr int CHUNK = OVL_CHUNK;
-
-// A field as a type, so that generic code can be written once for all of them.
-template <int F, class T> struct Field {
+template <int V, class T> struct Version {
     using Type = T;
-    static constexpr int index = F;
-    static constexpr int role = ovl_fields[F].role;
+    using Plane = Field<ovl_versions[V].field, T>;
+    static constexpr int index = V, row = ovl_versions[V].row;
+    // What the step found stays until its end, for the residual.
+    static constexpr int top =
+        V < OVL_FIELD_COUNT && ovl_versions[V].top > 0 ? 0 : ovl_versions[V].top;
 };
 
-template <class Act> OVL_INLINE void each_field(Act act) {
-#define VISIT(f, T) act(Field<f, T>{});
-    OVL_FIELDS(VISIT)
+template <class F> using FirstOf = Version<F::index, typename F::Type>;
+
+template <class Act> OVL_INLINE void each_version(Act act) {
+#define VISIT(v, T) act(Version<v, T>{});
+    OVL_VERSIONS(VISIT)
 #undef VISIT
 }
 
-// COUNT values of each field.
-template <int COUNT> struct Values {
-#define HOLD(f, T)                                                                                 \
-    T of_##f[COUNT];                                                                               \
-    __device__ __forceinline__ T *operator[](Field<f, T>) {                                        \
-        return of_##f;                                                                             \
+// Rows of CELLS cells, with those beside them, for MADE rows of a step. Values that the rule never
+// reads cost nothing.
+template <int CELLS, int MADE> struct Window {
+    static constexpr int WIDE = OVL_READ_WEST + CELLS + OVL_READ_EAST;
+#define HOLD(v, T)                                                                                 \
+    T of_##v[(Version<v, T>::row - Version<v, T>::top + MADE) * WIDE];                             \
+    __device__ __forceinline__ T *operator[](Version<v, T>) {                                      \
+        return of_##v;                                                                             \
     }
-    OVL_FIELDS(HOLD)
+    OVL_VERSIONS(HOLD)
 #undef HOLD
-};
 
-// A chunk in memory, where it moves in as few accesses as possible.
-template <class T> struct alignas(CHUNK * sizeof(T) < 16 ? CHUNK * sizeof(T) : 16) Chunk {
-    T v[CHUNK];
-};
-
-template <class T> OVL_INLINE void load(T *to, const void *from) {
-    const Chunk<T> chunk = *(const Chunk<T> *)from;
-#pragma unroll
-    for (int i = 0; i < CHUNK; i++)
-        to[i] = chunk.v[i];
-}
-
-template <class T> OVL_INLINE void store(void *to, const T *from) {
-    Chunk<T> chunk;
-#pragma unroll
-    for (int i = 0; i < CHUNK; i++)
-        chunk.v[i] = from[i];
-    *(Chunk<T> *)to = chunk;
-}
-
-// HEIGHT rows of CELLS cells, with those beside them. Values that the rule never reads cost
-// nothing.
-template <int CELLS, int HEIGHT> struct Window {
-    static constexpr int WIDE = OVL_WEST + CELLS + OVL_EAST;
-    Values<HEIGHT * WIDE> values;
-
-    // Row 0 and column 0 are those of the first cell to update.
-    template <class F> __device__ __forceinline__ auto &operator()(F f, int column, int row) {
-        return values[f][(OVL_NORTH + row) * WIDE + OVL_WEST + column];
+    // Row 0 and column 0 are those of the first cell that the step makes.
+    template <class V> __device__ __forceinline__ auto &operator()(V v, int column, int row) {
+        return (*this)[v][(row - V::top) * WIDE + OVL_READ_WEST + column];
     }
 
-    // Applies the rule to a row, which is at (x, y) in the tile. Inputs are passed on as they are.
-    // Cells outside `valid` are told a position inside, as the rule may index a table with it.
-    // Returns a fault of a cell that counts.
-    template <class Counts>
-    __device__ __forceinline__ int update(const ovl_uniforms &uniforms, int row, int x, int y,
-                                          int t, const ovl_patch &valid, Counts counts,
-                                          Values<CELLS> &next) {
+    // Applies stage S to a row, which is at (x, y) in the tile. Cells outside `valid` are told a
+    // position inside, as the rule may index an array with it. Returns a fault of a cell that
+    // counts.
+    template <int S, class Counts>
+    __device__ __forceinline__ int update(const ovl_pass &pass, const ovl_uniforms &uniforms,
+                                          int row, int x, int y, int t, const ovl_patch &valid,
+                                          Counts counts, Values<CELLS> &next) {
         ovl_row_pointers pointers;
         pointers.pitch = WIDE;
-        each_field([&](auto f) {
-            pointers.row[f.index] = &(*this)(f, 0, row);
-            pointers.next[f.index] = next[f];
-#pragma unroll
-            for (int i = 0; i < CELLS && f.role == OVL_IS_INPUT; i++)
-                next[f][i] = (*this)(f, i, row);
+        each_version([&](auto v) {
+            constexpr int f = decltype(v)::Plane::index;
+            if constexpr (ovl_stages[S].of[f].in == v.index)
+                pointers.row[f] = &(*this)(v, 0, row);
         });
+        each_field([&](auto f) {
+            using Source = Version<ovl_fields[f.index].source, typename decltype(f)::Type>;
+            if constexpr (f.role == OVL_REMEMBERS && ovl_stages[S].of[f.index].out >= 0)
+                pointers.remembered[f.index] = &(*this)(Source{}, 0, row);
+        });
+#define AIM(f, T, components)                                                                      \
+    OVL_UNROLLED                                                                                   \
+    for (int c = 0; c < components; c++)                                                           \
+        pointers.next[f + c] = next.of_##f[c];
+        OVL_ARRAYS(AIM)
+#undef AIM
         int fault = 0;
         const auto global = [&](int axis, int index) {
-            return uniforms.ovl_first[axis] + min(max(index, valid.lo[axis]), valid.hi[axis] - 1);
+            const int inside = min(max(index, valid.lo[axis]), valid.hi[axis] - 1);
+            return ovl_wrap(&uniforms, axis, uniforms.ovl_first[axis] + inside);
+        };
+        const auto wrapped = [&](int axis, int index) {
+            return OVL_WRAPS >> axis & 1 ? (int)(global(axis, index) - uniforms.ovl_first[axis])
+                                         : index;
         };
 #pragma unroll
         for (int i = 0; i < CELLS; i++) {
-            const int made = ovl_rule(&uniforms, &pointers, i, global(0, x + i), global(1, y),
-                                      uniforms.ovl_step + t);
+            const int made = ovl_rule(S, &uniforms, &pointers, i, global(0, x + i), global(1, y),
+                                      uniforms.ovl_step + t,
+                                      ovl_is_in_boxes(&pass, S, wrapped(0, x + i), wrapped(1, y)));
             fault = max(fault, counts(i) ? made : 0);
         }
         return fault;
+    }
+
+    // Completes a row of the step with the planes that have waited in the window.
+    __device__ __forceinline__ void pass_on(int row, Values<CELLS> &next) {
+        each_version([&](auto v) {
+            using F = typename decltype(v)::Plane;
+            if constexpr (F::role != OVL_IS_TEMPORARY && ovl_fields[F::index].last == v.index) {
+#pragma unroll
+                for (int i = 0; i < CELLS; i++)
+                    next[F{}][i] = (*this)(v, i, row);
+            }
+        });
     }
 
     // Branches make the best code where most cells share their test, but hundreds of them are slow
@@ -95,20 +99,13 @@ template <int CELLS, int HEIGHT> struct Window {
         each_field([&](auto f) {
 #pragma unroll
             for (int i = 0; i < CELLS && f.role == OVL_EVOLVES; i++) {
-                const ovl_sum change = (ovl_sum)next[f][i] - (ovl_sum)(*this)(f, i, row);
+                const ovl_sum change =
+                    (ovl_sum)next[f][i] - (ovl_sum)(*this)(FirstOf<decltype(f)>{}, i, row);
                 if constexpr (!BRANCH && sizeof sum == 4)
-                    sum = select(counts(i), fma(change, change, sum), sum);
-                else if (counts(i))
+                    sum = select(counts(f.centring, i), fma(change, change, sum), sum);
+                else if (counts(f.centring, i))
                     sum = fma(change, change, sum);
             }
         });
     }
 };
-
-template <class F> OVL_INLINE long long offset_of(const ovl_pass &pass, F, int x, int y) {
-    return y * pass.field[F::index].stride[1] + x * (long long)sizeof(typename F::Type);
-}
-
-OVL_INLINE bool is_within(int index, const ovl_patch &area, int axis) {
-    return index >= area.lo[axis] && index < area.hi[axis];
-}

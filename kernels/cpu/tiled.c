@@ -1,5 +1,5 @@
 /* The CPU's entry to the tiled sweep. */
-OVL_ENTRY void ovl_tiled(const ovl_pass *pass, ovl_patch patch, const ovl_probe *probe,
-                         char *scratch, ovl_control *findings) {
-    ovl_sweep_tiled(pass, patch, probe, scratch, findings);
+OVL_ENTRY void ovl_tiled(const ovl_pass *pass, ovl_patch patch, char *scratch,
+                         ovl_control *findings) {
+    ovl_sweep_tiled(pass, patch, scratch, findings);
 }

@@ -40,7 +40,7 @@ struct Pipeline {
     int phase_mask, phase = -1;
     int loading, storing; // the next rows, counted from the first to be read, and to be written
     int place[COPIES];
-    unsigned rows_read[COPIES], rows_made[COPIES]; // none, for a chunk outside
+    unsigned rows_read[4][COPIES], rows_made[4][COPIES]; // by centring; none, for a chunk outside
     const char *from[OVL_FIELD_COUNT];
     char *to[OVL_FIELD_COUNT];
     Values<COPIES * CHUNK> leaving;
@@ -60,8 +60,14 @@ struct Pipeline {
                 return meets && chunk < 32 * CHUNKS ? area.hi[1] - area.lo[1] : 0;
             };
             place[e] = chunk < 32 * CHUNKS ? place_of(chunk / CHUNKS, chunk % CHUNKS) : 0;
-            rows_read[e] = rows_of(strip.valid);
-            rows_made[e] = rows_of(strip.patch);
+#pragma unroll
+            for (int c = 0; c < 4; c++) {
+                const bool usual = c == OVL_CENTRING;
+                rows_read[c][e] =
+                    rows_of(usual ? strip.valid : ovl_within_walls(&pass, strip.cone, c, 0));
+                rows_made[c][e] =
+                    rows_of(usual ? strip.patch : ovl_within_walls(&pass, strip.patch, c, 0));
+            }
         }
         each_field([&](auto f) {
             from[f.index] = pass.field[f.index].from + offset_of(pass, f, x, strip.top);
@@ -87,8 +93,9 @@ struct Pipeline {
 #pragma unroll
                 for (int e = 0; e < COPIES; e++) {
                     auto *chunk = in_buffer(f, buffer, place[e]) + row * OVL_ROW_CHUNKS;
-                    if ((unsigned)(loading + row) < rows_read[e])
-                        copy_async(chunk, from[f.index] + e * THREADS * sizeof *chunk);
+                    if ((unsigned)(loading + row) < rows_read[f.centring][e])
+                        copy_async(chunk,
+                                   from[f.index] + e * THREADS * f.interleave * sizeof *chunk);
                 }
                 from[f.index] += pass.field[f.index].stride[1];
             }
@@ -126,7 +133,7 @@ struct Pipeline {
                 row * OVL_ROW_CHUNKS;
 #pragma unroll
             for (int c = 0; c < CHUNKS; c++)
-                load(cells[f] + c * CHUNK, own + place_of(0, c));
+                cells.read(f, c * CHUNK, own + place_of(0, c));
         });
     }
 
@@ -139,7 +146,7 @@ struct Pipeline {
 #pragma unroll
             for (int c = 0; c < CHUNKS; c++)
                 if (wanted)
-                    store(own + place_of(0, c), cells[f] + c * CHUNK);
+                    cells.write(f, c * CHUNK, own + place_of(0, c));
         });
     }
 
@@ -157,8 +164,9 @@ struct Pipeline {
         each_field([&](auto f) {
 #pragma unroll
             for (int e = 0; e < COPIES && f.role != OVL_IS_INPUT; e++)
-                if ((unsigned)storing < rows_made[e])
-                    store((typename decltype(f)::Type *)to[f.index] + e * THREADS * CHUNK,
+                if ((unsigned)storing < rows_made[f.centring][e])
+                    store((typename decltype(f)::Type *)to[f.index] +
+                              e * THREADS * CHUNK * f.interleave,
                           leaving[f] + e * CHUNK);
             to[f.index] += pass.field[f.index].stride[1];
         });

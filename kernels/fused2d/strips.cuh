@@ -7,7 +7,8 @@ static_assert(OVL_RIM >= OVL_DEPTH * OVL_WEST &&
                   OVL_RIM + OVL_STRIP + OVL_DEPTH * OVL_EAST <= 32 * CELLS,
               "the strip does not fit the warp");
 
-constexpr int GHOST_COLUMNS = OVL_WEST > OVL_EAST ? OVL_WEST : OVL_EAST;
+constexpr int GHOST_COLUMNS = OVL_GHOST_COLUMNS;
+constexpr int UNROLL = OVL_UNROLL; // rows in a turn of the march's loop
 
 // With a skew, a row waits for the next one to arrive before its next step takes it. That costs
 // registers, but a warp's steps then do not wait for each other.
@@ -35,11 +36,12 @@ struct alignas(16) Strip {
     ovl_patch patch;
     ovl_patch cone, valid; // the cells on which it depends, and those of them within the walls
     int top, bottom;       // of the rows that matter: those, and the ghosts behind them
+    int south;             // the first row that may be a ghost of some plane
     int west;              // the first lane's first column
     int lag;               // from a row's arrival in the block to its storing
     int careful;           // as its group
     int walled;            // the cone meets a wall along x
-    int first_ghost;       // the column, if so
+    int first_ghost;       // the first column that may be one, if so
     int group;
     long long index; // in the group
     SplitBarrier<THREADS> barrier;
@@ -78,14 +80,15 @@ struct alignas(16) Strip {
 
     // Beside a wall the lanes move west, until the first ghost is in a lane's first chunk.
     __device__ __forceinline__ void place_lanes(const ovl_pass &pass) {
-        const ovl_patch all = ovl_cone(patch, pass.steps), cells = ovl_within_walls(&pass, all, 0);
+        const ovl_patch all = ovl_cone(patch, pass.steps),
+                        cells = ovl_within_walls(&pass, all, 0, 0);
         const bool east = all.hi[0] > cells.hi[0], beside = east || all.lo[0] < cells.lo[0];
         const int ghost = east ? pass.size[0] : -GHOST_COLUMNS;
         const int usual = (patch.lo[0] & -CHUNK) - OVL_RIM;
         const int last_warp = (pass.steps - 1) / WARP_STEPS;
-        cone = all, valid = cells;
+        cone = all, valid = ovl_within_walls(&pass, all, OVL_CENTRING, 0), south = cells.hi[1];
         top = max(all.lo[1], cells.lo[1] - OVL_NORTH);
-        bottom = min(all.hi[1], cells.hi[1] + OVL_SOUTH);
+        bottom = min(all.hi[1], valid.hi[1] + OVL_SOUTH);
         west = usual - (beside ? ((usual - (ghost & -CHUNK)) % CELLS + CELLS) % CELLS : 0);
         lag = block_lag(last_warp) + warp_lag(pass.steps - last_warp * WARP_STEPS) + BUFFER_ROWS;
         walled = beside, first_ghost = ghost;
@@ -96,7 +99,8 @@ struct alignas(16) Strip {
         const int before = warp * WARP_STEPS, left = pass.steps - before;
         WarpRange range;
         range.steps = min(left, WARP_STEPS);
-        range.parity = ((int)pass.control->step + pass.offset + before) & 1;
+        const int after = ovl_stages->total >= 0; // totals alone are taken of a step's result
+        range.parity = ((int)pass.control->step + pass.offset + before + after) & 1;
         range.first = max(cone.lo[1] + before * OVL_NORTH, top);
         range.last = patch.hi[1] + left * OVL_SOUTH + (WARP_STEPS - 1) * SKEW;
         range.end = patch.hi[1] + lag - block_lag(warp);

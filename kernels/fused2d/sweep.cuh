@@ -4,13 +4,14 @@
 // A row that arrives lets a warp's first step make a row further up, which lets its second step
 // make one above that, and so on (step.cuh). The warps span more columns than the strip and start
 // above it: what they make at their rim is wrong, but moves inward only one reach a step and never
-// gets to the strip. To follow a row, start at March::take_row.
+// gets to the strip. In a step of several stages, each makes its row from the windows of those
+// before it. To follow a row, start at March::take_row.
 
-// The march has several versions of its loop, among which each warp changes as it goes.
-enum Version {
+// The march has several loops, among which each warp changes as it goes.
+enum Loop {
     PLAIN,
     CAREFUL, // sets the ghosts beside each row (ghosts.cuh), and asks of each cell if it counts
-    GENERAL, // also sets rows of ghosts, and can stop short of the warp's last step; not unrolled
+    GENERAL, // also sets rows of ghosts, visits points, and can stop short of the last step
     IDLE // before the first row that the warp needs, and after the last: it only loads and stores
 };
 
@@ -19,6 +20,13 @@ enum Version {
 constexpr int first_alike(int i) {
     const int west = OVL_RIM % CELLS, east = (OVL_RIM + OVL_STRIP) % CELLS;
     return (west <= i ? west : 0) > (east <= i ? east : 0) ? west : east <= i ? east : 0;
+}
+
+constexpr int output_of(int s) {
+    int f = 0;
+    while (ovl_stages[s].of[f].out < 0)
+        f++;
+    return f;
 }
 
 // A thread's part in one strip.
@@ -31,14 +39,16 @@ struct March {
     const WarpRange &range;
     const ovl_uniforms uniforms;
     const ovl_patch own, valid; // the cells that count, and those whose positions exist
+    const ovl_patch own_faces;  // the first, with the faces on high walls
     const int x;                // of the lane's first cell
-    const unsigned own_cells;   // a bit for each
+    const unsigned own_cells, own_face_cells; // a bit for each
     Pipeline pipeline;
     const Ghosts ghosts;
 
     StepWindow windows[WARP_STEPS] = {};
     Row rows[WARP_STEPS + 1] = {}; // the latest after each number of the warp's steps
     ovl_sum sums[WARP_STEPS] = {};
+    ovl_totals totals;
     int fault = 0;
     int y;             // of the row that arrives
     int table_top = 0; // the first row in the table of ghosts
@@ -47,32 +57,90 @@ struct March {
 
     __device__ __forceinline__ March(const ovl_pass &pass, Strip &strip, int warp, char *memory)
         : pass(pass), strip(strip), warp(warp), range(strip.plan_range(pass, warp)),
-          uniforms(ovl_uniforms_of(&pass)), own(ovl_within_tile(&pass, strip.patch)),
-          valid(strip.valid), x(strip.lane_x()),
+          uniforms(ovl_uniforms_of(&pass)), own(ovl_within_tile(&pass, strip.patch, 0)),
+          valid(strip.valid), own_faces(ovl_within_tile(&pass, strip.patch, 3)), x(strip.lane_x()),
           own_cells(cells_between(own.lo[0] - x, own.hi[0] - x, CELLS)),
+          own_face_cells(cells_between(own.lo[0] - x, own_faces.hi[0] - x, CELLS)),
           pipeline(pass, strip, warp, memory + OVL_STRIP_BYTES), ghosts{pass, memory, strip},
           y(strip.top - block_lag(warp)) {
     }
 
-    // The warp's step t takes in rows[t], and makes rows[t + 1].
-    template <Version V> __device__ __forceinline__ void take_step(int t) {
-        const int arriving = y - t * STEP_LAG, made = arriving - OVL_SOUTH;
-        if (V != PLAIN)
-            ghosts.set_beside(rows[t], first_ghost, arriving - table_top, parity ^ t % 2);
-        if (V == GENERAL && !is_within(arriving, strip.valid, 1))
-            ghosts.set_row(rows[t], arriving, parity ^ t % 2);
-        each_field([&](auto f) { advance(windows[t], f, rows[t]); });
+    template <Loop V>
+    __device__ __forceinline__ bool counts(int t, int centring, int row, int cell) const {
+        const bool row_counts =
+            is_within(row, centring & 2 ? own_faces : own, 1) & (V != GENERAL || t < range.steps);
+        return V == PLAIN
+                   ? row_counts & (own_cells >> first_alike(cell) & 1)
+                   : (row_counts ? centring & 1 ? own_face_cells : own_cells : 0) >> cell & 1;
+    }
 
-        const bool row_counts = is_within(made, own, 1) & (V != GENERAL || t < range.steps);
-        const auto counts = [&](int cell) -> bool {
-            return V == PLAIN ? row_counts & (own_cells >> first_alike(cell) & 1)
-                              : (row_counts ? own_cells : 0) >> cell & 1;
-        };
+    // Gives a version's new row its ghosts, and puts it into the window of step t, which makes row
+    // `made`. The walls of x come before those of y, but after the frames of both.
+    template <Loop V, class Kept>
+    __device__ __forceinline__ void enter(int t, Kept v, Row &from, int made) {
+        using F = typename Kept::Plane;
+        constexpr auto walls = WALLS[F::index];
+        constexpr bool BESIDE = V != PLAIN && has_ghosts(Kept::index, 0);
+        constexpr bool BEHIND = V == GENERAL && has_ghosts(Kept::index, 1);
+        auto *cells = from[F{}];
+        const int row = made + Kept::row;
+        bool constant = false;
+        if constexpr (BESIDE && walls.framed[0]) {
+            ghosts.set_frame_beside(F{}, cells, first_ghost, row - table_top, parity ^ t % 2);
+        }
+        if constexpr (BEHIND && (walls.framed[1] || walls.constant[1]))
+            constant = ghosts.set_row(F{}, cells, row, parity ^ t % 2);
+        if constexpr (BESIDE && (walls.constant[0] || walls.reflects[0]))
+            ghosts.set_wall_beside(F{}, cells, constant ? CELLS : first_ghost);
+        if constexpr (BEHIND && walls.reflects[1])
+            ghosts.reflect_rows(windows[t], v, cells, row);
+        advance(windows[t], v, cells);
+    }
+
+    template <Loop V, int S> __device__ __forceinline__ void take_stage(int t, int made, int step) {
+        constexpr int ROW = ovl_stages[S].row, CENTRING = ovl_stages[S].centring;
+        Row &next = rows[t + 1];
+        const auto is_own = [&](int cell) { return counts<V>(t, CENTRING, made + ROW, cell); };
+        const ovl_patch exist =
+            CENTRING == OVL_CENTRING ? valid : ovl_within_walls(&pass, valid, CENTRING, 0);
+        fault = max(fault, windows[t].template update<S>(pass, uniforms, ROW, x, made + ROW, step,
+                                                         exist, is_own, next));
+        each_field([&](auto f) {
+            if constexpr (V == GENERAL && ovl_stages[S].sourced >> f.index & 1)
+                visit_points<OVL_SOURCES_OF, CELLS>(pass, f.index, uniforms.ovl_step + step,
+                                                    next[f], x, made + ROW, strip.cone);
+        });
+        each_version([&](auto v) {
+            if constexpr (ovl_stages[S].of[decltype(v)::Plane::index].out == v.index)
+                enter<V>(t, v, next, made);
+        });
+        if constexpr (ovl_stages[S].total >= 0) {
+#pragma unroll
+            for (int i = 0; i < CELLS; i++)
+                ovl_add_to_total(&totals, S, next[Field<output_of(S), double>{}][i], is_own(i));
+        }
+    }
+
+    // The warp's step t takes in rows[t], and makes rows[t + 1].
+    template <Loop V> __device__ __forceinline__ void take_step(int t) {
+        const int made = y - t * STEP_LAG - OVL_SOUTH;
         const int step = min(warp * WARP_STEPS + t + 1, pass.steps);
-        fault =
-            max(fault, windows[t].update(uniforms, 0, x, made, step, valid, counts, rows[t + 1]));
-        if (TESTED)
-            windows[t].add_change<V == PLAIN>(0, rows[t + 1], counts, sums[t]);
+        each_field([&](auto f) { enter<V>(t, FirstOf<decltype(f)>{}, rows[t], made); });
+#define TAKE(s) take_stage<V, s>(t, made, step);
+        OVL_STAGES(TAKE)
+#undef TAKE
+        windows[t].pass_on(0, rows[t + 1]);
+        each_field([&](auto f) {
+            if constexpr (V == GENERAL && OVL_PROBED >> f.index & 1)
+                if (t < range.steps)
+                    visit_points<OVL_PROBES_OF, CELLS>(pass, f.index, uniforms.ovl_step + step,
+                                                       rows[t + 1][f], x, made, strip.patch);
+        });
+        if constexpr (TESTED)
+            windows[t].template add_change<V == PLAIN>(
+                0, rows[t + 1],
+                [&](int centring, int cell) { return counts<V>(t, centring, made, cell); },
+                sums[t]);
     }
 
     // Takes a row from the warp's buffer, gives one to the next warp, and loads and stores its
@@ -81,7 +149,7 @@ struct March {
     // Skewed steps go from the last to the first. A phase then starts and ends with arithmetic that
     // needs no buffer, so a LOOSE warp does that outside the phase, and seldom waits for the
     // others.
-    template <Version V> __device__ __forceinline__ void take_row(int row) {
+    template <Loop V> __device__ __forceinline__ void take_row(int row) {
         constexpr bool UNROLLED = V == PLAIN || V == CAREFUL;
         constexpr bool LOOSE = UNROLLED && SKEW && WARP_STEPS > 1 && BUFFER_ROWS > 1;
         constexpr int TAKE_AFTER = SKEW && WARP_STEPS > 2; // steps, which free the row's registers
@@ -117,41 +185,58 @@ struct March {
         y++;
     }
 
-    // Takes as many rows as a window is tall, and again while y is below `until`. A window's rows
-    // are then back in the registers in which they started.
-    template <Version V> __device__ __forceinline__ void take_windows(int until) {
+    // Takes UNROLL rows, and again while y is below `until`. If those are as many as a window is
+    // tall, its rows are then back in the registers in which they started.
+    template <Loop V> __device__ __forceinline__ void take_windows(int until) {
         first_ghost = strip.walled ? strip.first_ghost - strip.lane_x() : CELLS;
         parity = range.parity;
         if constexpr (V == GENERAL) {
 #pragma unroll 1
-            for (int n = 0; n < OVL_ROWS; n++)
+            for (int n = 0; n < UNROLL; n++)
                 take_row<V>(n % BUFFER_ROWS);
         } else {
             // With a loop here, and not a copy of the call for each row, the compiler unrolls the
             // hundreds of small loops inside just once. That saves up to two thirds of its time.
+            constexpr int COPIES = V == PLAIN || !OVL_STAGED ? UNROLL : 1;
             do {
-#pragma unroll OVL_ROWS
-                for (int n = 0; n < OVL_ROWS; n++)
+#pragma unroll COPIES
+                for (int n = 0; n < UNROLL; n++)
                     take_row<V>(n % BUFFER_ROWS);
             } while (y < until);
         }
     }
 
-    // The least y from which a window's height of rows brings one of these rows to a step; or the
-    // end, if all steps are past them.
-    __device__ __forceinline__ int meeting(int lo, int hi) const {
-        return lo < hi && y - (WARP_STEPS - 1) * STEP_LAG < hi ? lo - OVL_ROWS + 1 : range.end;
+    // The least y from which UNROLL rows bring one of these rows to a step; or the
+    // end, if all steps are more than `after` rows past them.
+    __device__ __forceinline__ int meeting(int lo, int hi, int after) const {
+        return lo < hi && y - (WARP_STEPS - 1) * STEP_LAG < hi + after ? lo - UNROLL + 1
+                                                                       : range.end;
     }
 
-    // Picks a version, and goes as far as that fits.
+    // The least y for the general loop. Later stages get a row later than the first, and a mirror
+    // at a low wall needs the rows that it shows.
+    __device__ __forceinline__ int first_general(int goal) const {
+        constexpr int LATER = OVL_STAGED ? OVL_SOUTH : 0;
+        constexpr int SHOWN = any_reflects_rows() ? OVL_READ_NORTH + 1 : 0;
+        int first = min(meeting(strip.top, strip.valid.lo[1], LATER + SHOWN),
+                        meeting(strip.south, strip.bottom, LATER));
+        if constexpr (OVL_SOURCED || OVL_PROBED) {
+            const int end = goal + UNROLL;
+            const int row = first_row_with_points(pass, strip,
+                                                  y - (WARP_STEPS - 1) * STEP_LAG - OVL_SOUTH, end);
+            first = min(first, meeting(row, min(row + 1, end), OVL_SOUTH));
+        }
+        return first;
+    }
+
+    // Picks a loop, and goes as far as that fits.
     __device__ __forceinline__ void go_towards(int goal) {
-        const int general =
-            min(meeting(strip.top, strip.valid.lo[1]), meeting(strip.valid.hi[1], strip.bottom));
+        const int general = first_general(goal);
         const int until = min(min(goal, general), range.last);
         if (!strip.careful) // general rows look up ghosts, and use none
             table_top = y - range.most_lag;
-        if (y + OVL_ROWS <= range.first || y >= range.last || range.steps <= 0)
-            take_windows<IDLE>(y < range.first ? min(goal, range.first - OVL_ROWS + 1) : goal);
+        if (y + UNROLL <= range.first || y >= range.last || range.steps <= 0)
+            take_windows<IDLE>(y < range.first ? min(goal, range.first - UNROLL + 1) : goal);
         else if (y >= general || range.steps < WARP_STEPS)
             take_windows<GENERAL>(y);
         else if (strip.careful)
@@ -162,10 +247,10 @@ struct March {
 
     // A strip is taken in segments. Between them the table of ghosts is refilled, and sums in f32
     // are added to wider ones before they have too many terms. Every warp must take as many rows in
-    // a segment, whatever its versions, or the block would hang.
+    // a segment, whatever its loops, or the block would hang.
     __device__ __forceinline__ void take_segment() {
-        constexpr int TABLED = OVL_GHOST_ROWS - block_lag(WARPS) - OVL_ROWS;
-        constexpr int SUMMED = OVL_MOST_TERMS / (CELLS * OVL_FIELD_COUNT) - OVL_ROWS;
+        constexpr int TABLED = OVL_GHOST_ROWS - block_lag(WARPS) - UNROLL;
+        constexpr int SUMMED = OVL_MOST_TERMS / (CELLS * OVL_FIELD_COUNT) - UNROLL;
         static_assert(TABLED > 0, "the table of ghosts is too short");
         int goal = range.end;
         if (TESTED && sizeof(ovl_sum) == 4)
@@ -174,7 +259,7 @@ struct March {
             goal = min(goal, y + TABLED);
         table_top = y - range.most_lag;
         if (strip.walled)
-            ghosts.fill_table(table_top);
+            ghosts.fill_tables(table_top);
         while (y < goal)
             go_towards(goal);
 #pragma unroll
@@ -185,10 +270,12 @@ struct March {
         }
     }
 
-    __device__ __forceinline__ void go() {
+    __device__ __forceinline__ void go(ovl_bins bins) {
+        ovl_start_totals(&totals, bins);
         while (y < range.end)
             take_segment();
         ovl_note_fault(pass.control, &uniforms, fault);
+        ovl_end_totals(&totals, &pass);
         pipeline.finish();
     }
 };
@@ -207,6 +294,7 @@ OVL_INLINE void sweep_fused(const ovl_pass &pass, const ovl_blocks &blocks, char
         if (strip.group == blocks.group_count)
             return;
         const int warp = __shfl_sync(~0u, threadIdx.x / 32, 0); // shows that the lanes agree
-        March(pass, strip, warp, memory).go();
+        ovl_bins bins;
+        March(pass, strip, warp, memory).go(bins);
     }
 }

@@ -1,9 +1,21 @@
-// A pass of one step, which only memory limits. A thread loads all that a few rows of its chunk
-// need at once, and leaves what its neighbours load too to the cache. The library defines
+// A pass of one step of one stage, which only memory limits. A thread loads all that a few rows of
+// its chunk need at once, and leaves what its neighbours load too to the cache. The library defines
 // OVL_SINGLE_ROWS, the rows of a thread, and OVL_SINGLE_ACROSS of its OVL_THREADS, which lie
 // side by side.
 
-using SingleWindow = Window<CHUNK, OVL_ROWS - 1 + OVL_SINGLE_ROWS>;
+using SingleWindow = Window<CHUNK, OVL_SINGLE_ROWS>;
+
+// A plane's values in the cells of chunk c, of those from the one that it moves itself.
+template <class F, class T> OVL_INLINE void load_cells(F, T *cells, const Chunk<T> *own, int c) {
+#pragma unroll
+    for (int k = 0; k < F::interleave; k++) {
+        const Chunk<T> chunk = own[c * F::interleave + k - F::in_cell];
+#pragma unroll
+        for (int i = 0; i < CHUNK; i++)
+            if ((k * CHUNK + i) % F::interleave == F::in_cell)
+                cells[(k * CHUNK + i) / F::interleave] = chunk.v[i];
+    }
+}
 
 template <class F>
 OVL_INLINE void load_window(const ovl_pass &pass, F f, int x, int y, SingleWindow &window) {
@@ -17,19 +29,20 @@ OVL_INLINE void load_window(const ovl_pass &pass, F f, int x, int y, SingleWindo
 #pragma unroll
         for (int c = -((west + CHUNK - 1) / CHUNK); c * CHUNK < CHUNK + east; c++) {
             typename F::Type chunk[CHUNK];
-            load(chunk, own + c);
+            load_cells(f, chunk, own, c);
 #pragma unroll
             for (int i = 0; i < CHUNK; i++)
                 if (c * CHUNK + i >= -west && c * CHUNK + i < CHUNK + east)
-                    window(f, c * CHUNK + i, row) = chunk[i];
+                    window(FirstOf<F>{}, c * CHUNK + i, row) = chunk[i];
         }
     }
 }
 
-// Returns the squared change.
+// Returns the squared change. The patch meets no wall.
 OVL_INLINE ovl_sum step_rows(const ovl_pass &pass, const ovl_patch &patch, int x, int y) {
     const ovl_uniforms uniforms = ovl_uniforms_of(&pass);
-    const ovl_patch own = ovl_within_tile(&pass, patch);
+    const ovl_patch own = ovl_within_tile(&pass, patch, 0);
+    const long long step = uniforms.ovl_step + 1;
     SingleWindow window;
     each_field([&](auto f) { load_window(pass, f, x, y, window); });
     ovl_sum sum = 0;
@@ -40,12 +53,22 @@ OVL_INLINE ovl_sum step_rows(const ovl_pass &pass, const ovl_patch &patch, int x
             return is_within(x + i, own, 0) && is_within(y + row, own, 1);
         };
         Values<CHUNK> next;
-        fault = max(fault, window.update(uniforms, row, x, y + row, 1, patch, counts, next));
-        window.add_change<true>(row, next, counts, sum);
+        fault =
+            max(fault, window.update<0>(pass, uniforms, row, x, y + row, 1, patch, counts, next));
+        window.pass_on(row, next);
+        each_field([&](auto f) {
+            if constexpr (OVL_SOURCED >> f.index & 1)
+                visit_points<OVL_SOURCES_OF, CHUNK>(pass, f.index, step, next[f], x, y + row,
+                                                    patch);
+            if constexpr (OVL_PROBED >> f.index & 1)
+                visit_points<OVL_PROBES_OF, CHUNK>(pass, f.index, step, next[f], x, y + row, own);
+        });
+        window.add_change<true>(
+            row, next, [&](int, int i) { return counts(i); }, sum);
         each_field([&](auto f) {
             char *to = pass.field[f.index].to;
             if (f.role == OVL_EVOLVES || (f.role == OVL_REMEMBERS && to))
-                store(to + offset_of(pass, f, x, y + row), next[f]);
+                next.write(f, 0, to + offset_of(pass, f, x, y + row));
         });
     }
     ovl_note_fault(pass.control, &uniforms, fault);

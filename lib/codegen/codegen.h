@@ -6,7 +6,13 @@
 #include "device/device.h"
 #include "rule/rule.h"
 
-enum { OVL_MOST_CONFIGS = 16, OVL_MOST_PROGRAMS = 5, OVL_TARGET_BYTES = 128 };
+enum {
+    OVL_MOST_CONFIGS = 16,
+    OVL_MOST_PROGRAMS = 5,
+    OVL_MOST_PARTS = 3,
+    OVL_LAUNCH_BOXES = 4,
+    OVL_TARGET_BYTES = 128
+};
 
 /* One way to build a rule's kernels. It decides their speed, and none of their values. */
 typedef struct {
@@ -32,9 +38,10 @@ typedef struct {
  * multiple of `start` columns. It is not worth its while on fewer than `least` of them. */
 typedef struct {
     int chunk, rows, start, least;
-    /* It takes walls with a frame or a constant. And a box may end within a chunk that lies across
+    /* It takes walls. And a box may end within a chunk that lies across
      * or past an end of the tile; the rest of that chunk gets garbage. */
     bool to_the_walls;
+    bool wraps; /* it knows the positions of ghosts across the ends of a periodic axis */
 } ovl_grain;
 
 /* A pass in two launches that run side by side. An exchange comes before the edges, or after. */
@@ -48,10 +55,10 @@ typedef struct {
 typedef struct {
     ovl_pass pass;
     const ovl_box *boxes;
-    int count; /* at most 4 */
-    int probes;
-    ovl_box fast_region;        /* where the fast kernel may go */
-    const ovl_halves *halves;   /* if the boxes are its interior or its edges */
+    int count;                /* at most OVL_LAUNCH_BOXES */
+    ovl_box fast_region;      /* where the fast kernel may go */
+    const ovl_halves *halves; /* if the boxes are of its interior or its edges */
+    bool of_edges;
     void (*attend)(void *halo); /* if not null, the host must call it to move messages on */
     void *halo;
 } ovl_sweep;
@@ -59,11 +66,12 @@ typedef struct {
 /* Each kernel is a program of its own, so that they can be compiled side by side. */
 typedef struct {
     ovl_blob source, code;
+    const ovl_rule *rule;
 } ovl_program;
 
 typedef struct {
-    /* Whether the fast kernels can work on an array. */
-    bool (*is_fast_on)(const ovl_view *array);
+    /* Whether the fast kernels can work on an array, which may have interleaved components. */
+    bool (*is_fast_on)(const ovl_view *array, bool interleaved);
     /* Lists at least one config for a tile, the fastest first. Their limits are the given depth,
      * and its cells and steps unless 0. With `insist`, all are as deep as the device allows. */
     int (*configs)(const ovl_device *device, const ovl_rule *rule, const ovl_sweep_config *limit,
@@ -90,6 +98,8 @@ typedef struct {
     /* See kernels/common/residual.h. */
     ovl_status (*test_residual)(ovl_device *device, void *kernels, ovl_control *control, int offset,
                                 int steps, void *stream);
+    ovl_status (*deliver_totals)(ovl_device *device, void *kernels, ovl_control *control, int steps,
+                                 int which, void *stream);
 } ovl_codegen;
 
 extern const ovl_codegen ovl_cpu_codegen, ovl_cuda_codegen;
@@ -98,8 +108,31 @@ static inline const ovl_codegen *ovl_codegen_of(const ovl_device *device) {
     return device->ops->is_host ? &ovl_cpu_codegen : &ovl_cuda_codegen;
 }
 
+/* Adds a config to a list that has the fastest first, unless it is full of faster ones. */
+static inline void ovl_configs_rank(ovl_sweep_config *list, int *count, ovl_sweep_config config) {
+    int place = *count;
+    *count += *count < OVL_MOST_CONFIGS;
+    for (; place && config.seconds / config.depth < list[place - 1].seconds / list[place - 1].depth;
+         place--)
+        if (place < OVL_MOST_CONFIGS)
+            list[place] = list[place - 1];
+    if (place < OVL_MOST_CONFIGS)
+        list[place] = config;
+}
+
 /* Null if NVRTC is missing. */
 const char *ovl_nvrtc_version_text(void);
+
+/* ---- traits.c ---- */
+
+const char *ovl_c_type(ovl_type type);
+const char *ovl_number_c_type(const ovl_number *number);
+
+ovl_status ovl_traits_write(const ovl_rule *rule, ovl_blob *source);
+
+/* A list of (index, type), as a macro of that name. */
+ovl_status ovl_traits_write_planes(const ovl_rule *rule, const char *name, uint32_t planes,
+                                   ovl_blob *source);
 
 /* ---- source.c ---- */
 
@@ -110,8 +143,8 @@ ovl_status ovl_source_write(const ovl_codegen *codegen, const ovl_rule *rule,
 /* ---- compile.c ---- */
 
 /* Compiles those of the programs that have no code, side by side. */
-ovl_status ovl_programs_compile(const ovl_device *device, const ovl_rule *rule, double timeout,
-                                ovl_program *programs, int count);
+ovl_status ovl_programs_compile(const ovl_device *device, double timeout, ovl_program *programs,
+                                int count);
 
 /* ---- patches.c ---- */
 

@@ -8,7 +8,6 @@ enum { STACK_BYTES = 64 << 20 }; /* NVRTC recurses as deeply as a rule's express
 
 typedef struct {
     const ovl_device *device;
-    const ovl_rule *rule;
     double timeout;
     ovl_program *program;
     pthread_t thread;
@@ -19,22 +18,23 @@ typedef struct {
 
 static void *compile(void *argument) {
     job *j = argument;
-    j->status = ovl_codegen_of(j->device)->compile(j->device, j->rule, j->timeout, j->program);
+    j->status =
+        ovl_codegen_of(j->device)->compile(j->device, j->program->rule, j->timeout, j->program);
     snprintf(j->message, sizeof j->message, "%s", j->status ? ovl_error_message() : "");
     return NULL;
 }
 
 /* A program that gets no thread is compiled on the caller's. A C compiler inherits a thread's
  * blocked signals, and so outlives a batch system's warning to the job. */
-ovl_status ovl_programs_compile(const ovl_device *device, const ovl_rule *rule, double timeout,
-                                ovl_program *programs, int count) {
-    job jobs[OVL_MOST_PROGRAMS];
+ovl_status ovl_programs_compile(const ovl_device *device, double timeout, ovl_program *programs,
+                                int count) {
+    job jobs[OVL_MOST_PARTS * OVL_MOST_PROGRAMS];
     int wanted = 0;
     for (int p = count - 1; p >= 0; p--) {
         if (programs[p].code.data)
             continue;
         job *j = &jobs[wanted++];
-        *j = (job){device, rule, timeout, &programs[p]};
+        *j = (job){device, timeout, &programs[p]};
         j->started = !ovl_thread_start_with(&j->thread, STACK_BYTES, compile, j);
     }
     const job *failed = NULL;

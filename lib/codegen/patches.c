@@ -34,7 +34,7 @@ int ovl_sweep_divide(const ovl_sweep_config *config, const ovl_sweep *sweep, ovl
 int64_t ovl_tiled_bytes(const ovl_rule *rule, int steps, int64_t columns, int64_t rows) {
     return OVL_COPY_CELLS(columns + ovl_rule_spread(rule, 0, steps),
                           rows + ovl_rule_spread(rule, 1, steps)) *
-           ovl_rule_buffer_bytes(rule, rule->field_count);
+           rule->scratch_bytes;
 }
 
 /* The length of equal pieces, none longer than `most`. */
@@ -47,8 +47,7 @@ static int piece_of(int64_t length, int64_t most) {
  * for the other side. */
 void ovl_tiled_size(const ovl_rule *rule, int steps, const ovl_box *box, int64_t bytes,
                     int size[2]) {
-    int64_t cells = ovl_round_down(bytes / ovl_rule_buffer_bytes(rule, rule->field_count),
-                                   OVL_COPY_CELLS(1, 1));
+    int64_t cells = ovl_round_down(bytes / rule->scratch_bytes, OVL_COPY_CELLS(1, 1));
     int64_t wider = ovl_rule_spread(rule, 0, steps), taller = ovl_rule_spread(rule, 1, steps);
     int64_t width = ovl_min(ovl_box_length(box, 0), WIDEST_TILED), height = ovl_box_length(box, 1);
     int64_t span = (int64_t)sqrt((double)(cells * (wider + ROW_COST)) / (double)(taller + 1));

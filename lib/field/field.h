@@ -83,6 +83,9 @@ static inline void ovl_store_value(ovl_type type, double value, void *element) {
 /* Checks the config, and fills in the field's shape and storage. */
 ovl_status ovl_field_configure(ovl_field *field, const ovl_field_config *given, bool wrapped);
 
+/* For all its components, in an array of the library's. */
+ovl_storage ovl_field_storage(const ovl_field *field, const ovl_sides *margin);
+
 /* Collective. Fails if the fields' shapes differ among the ranks. */
 ovl_status ovl_field_match(const ovl_field *field);
 
@@ -94,6 +97,11 @@ ovl_view ovl_field_view(const ovl_field *field);
 ovl_view ovl_field_spare(const ovl_field *field);
 ovl_view ovl_field_plane(const ovl_field *field, int plane);
 ovl_view ovl_field_component(const ovl_field *field, int component);
+
+/* Lists the copies of a box between two of its arrays, one for each plane. The views show the
+ * first, and `to_stride` leads to the next in that array. Returns their number. */
+int ovl_field_list_copies(const ovl_field *field, ovl_view to, int64_t to_stride, ovl_view from,
+                          const ovl_box *box, ovl_copy *copies);
 
 /* As in ovl_field_info. */
 ovl_box ovl_field_cells(const ovl_field *field);

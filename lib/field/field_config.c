@@ -45,17 +45,20 @@ static ovl_status read_extent(ovl_field *field, const ovl_field_config *config) 
     return OVL_OK;
 }
 
+ovl_storage ovl_field_storage(const ovl_field *field, const ovl_sides *margin) {
+    ovl_storage storage = ovl_storage_plan(&field->tile, margin, ovl_field_plane_bytes(field));
+    storage.component_stride =
+        field->planar ? ovl_round_up(storage.bytes, PLANE_ALIGNMENT) : field->element_bytes;
+    storage.bytes += (ovl_field_planes(field) - 1) * storage.component_stride;
+    return storage;
+}
+
 static ovl_status lay_out(ovl_field *field, const ovl_field_config *config) {
     OVL_REQUIRE(
         !(config->stride[0] | config->stride[1] | config->stride[2] | config->component_stride),
         "`stride` and `component_stride` are for ovl_field_wrap; leave them 0, and ask "
         "ovl_field_describe");
-    int planes = ovl_field_planes(field);
-    ovl_storage *storage = &field->storage;
-    *storage = ovl_storage_plan(&field->tile, &field->ghosts, ovl_field_plane_bytes(field));
-    storage->component_stride =
-        field->planar ? ovl_round_up(storage->bytes, PLANE_ALIGNMENT) : field->element_bytes;
-    storage->bytes += (planes - 1) * storage->component_stride;
+    field->storage = ovl_field_storage(field, &field->ghosts);
     return OVL_OK;
 }
 

@@ -1,6 +1,7 @@
 /* Room for a stencil: a second buffer, and a margin as deep as its halo. */
 #include "field/field.h"
 #include "field/teardown.h"
+#include "kernels/common/pass.h"
 
 #include <string.h>
 
@@ -18,16 +19,16 @@ static ovl_status copy_into(ovl_field *field, const ovl_storage *storage) {
     OVL_TRY(allocate_spare(field, storage));
     ovl_field moved = *field;
     moved.storage = *storage;
-    ovl_view to = ovl_field_spare(&moved), from = ovl_field_view(field);
     ovl_box stored = ovl_field_stored(field);
-    ovl_copy copy = ovl_copy_box(&to, &from, &stored);
-    return ovl_context_copy_now(context, &copy, 1);
+    ovl_copy copies[OVL_MOST_FIELDS];
+    int count = ovl_field_list_copies(field, ovl_field_spare(&moved), storage->component_stride,
+                                      ovl_field_view(field), &stored, copies);
+    return ovl_context_copy_now(context, copies, count);
 }
 
 bool ovl_field_would_move(const ovl_field *field, const ovl_sides *least, ovl_storage *deeper) {
     ovl_sides margin = ovl_sides_max(ovl_grid_seams(field->grid, least), &field->storage.margin);
-    *deeper = ovl_storage_plan(&field->grid->tile, &margin, field->element_bytes);
-    deeper->component_stride = field->element_bytes;
+    *deeper = ovl_field_storage(field, &margin);
     return memcmp(&margin, &field->storage.margin, sizeof margin) != 0;
 }
 

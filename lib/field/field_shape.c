@@ -31,6 +31,16 @@ ovl_view ovl_field_component(const ovl_field *field, int component) {
     return view;
 }
 
+int ovl_field_list_copies(const ovl_field *field, ovl_view to, int64_t to_stride, ovl_view from,
+                          const ovl_box *box, ovl_copy *copies) {
+    for (int plane = 0; plane < ovl_field_planes(field); plane++) {
+        copies[plane] = ovl_copy_box(&to, &from, box);
+        to.offset += to_stride;
+        from.offset += field->storage.component_stride;
+    }
+    return ovl_field_planes(field);
+}
+
 ovl_box ovl_field_cells(const ovl_field *field) {
     const ovl_split *split = &field->grid->split;
     ovl_box cells = ovl_split_whole(split);

@@ -71,7 +71,7 @@ static ovl_status combine(ovl_reducer *reducer, void *stream) {
     return OVL_OK;
 }
 
-static ovl_status finish(ovl_reducer *reducer, double *results, void *stream) {
+ovl_status ovl_reducer_finish(ovl_reducer *reducer, double *results, void *stream) {
     ovl_device *device = &reducer->context->device;
     OVL_TRY(combine(reducer, stream));
     return device->ops->accumulator_finish(device, &reducer->operands, reducer->count,
@@ -87,7 +87,7 @@ static ovl_status queue(ovl_reducer *reducer, double *results, void *stream) {
     reducer->unfinished = true;
     OVL_TRY(device->ops->accumulate(device, &reducer->operands, reducer->count,
                                     reducer->accumulator.data, stream));
-    OVL_TRY(finish(reducer, results, stream));
+    OVL_TRY(ovl_reducer_finish(reducer, results, stream));
     reducer->unfinished = false;
     return OVL_OK;
 }
@@ -115,7 +115,7 @@ static ovl_status allocate(ovl_reducer *reducer) {
 
 /* Finishing once connects the transport, and leaves the accumulator empty. */
 static ovl_status warm_up(ovl_reducer *reducer) {
-    OVL_TRY(finish(reducer, reducer->results.data, reducer->context->edge));
+    OVL_TRY(ovl_reducer_finish(reducer, reducer->results.data, reducer->context->edge));
     return ovl_context_wait(reducer->context, reducer->context->edge);
 }
 

@@ -20,6 +20,10 @@ void ovl_reducer_close(ovl_reducer *reducer);
 ovl_status ovl_reducer_queue(ovl_reducer *reducer, double *results, void *stream);
 ovl_status ovl_reducer_run(ovl_reducer *reducer, double *results, void *stream);
 
+/* Collective. For an accumulator that other kernels have filled: writes the results over all ranks
+ * to device memory, and empties it. */
+ovl_status ovl_reducer_finish(ovl_reducer *reducer, double *results, void *stream);
+
 /* Points an operand at a box of `components` components of some arrays, whose views show the first
  * of those. */
 void ovl_operand_aim(ovl_operand *operand, const ovl_view *views, const int64_t *component_strides,

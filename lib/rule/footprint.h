@@ -26,6 +26,10 @@ void ovl_footprints_add(ovl_footprint *footprints, uint32_t which, ovl_box offse
  * has none of them. */
 int ovl_footprint_beside(const ovl_footprint *footprint, int first_dy, int last_dy, int side);
 
+static inline bool ovl_footprint_is_empty(const ovl_footprint *footprint) {
+    return ovl_footprint_beside(footprint, -OVL_MOST_REACH, OVL_MOST_REACH, 0) < 0;
+}
+
 /* All offsets within a reach. */
 static inline ovl_box ovl_offsets_within(const ovl_sides *reach) {
     return ovl_box_grow((ovl_box){.hi = {1, 1, 1}}, reach);

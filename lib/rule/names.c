@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 bool ovl_name_is_maths(const char *name, int length) {
@@ -33,8 +34,9 @@ static bool is_next_of(const char *name, const char *evolving) {
 }
 
 static bool clashes(const char *name, int role, const char *other, int other_role) {
-    return strcmp(name, other) == 0 || (other_role == OVL_EVOLVES && is_next_of(name, other)) ||
-           (role == OVL_EVOLVES && is_next_of(other, name));
+    return strcmp(name, other) == 0 ||
+           (ovl_role_is_output(other_role) && is_next_of(name, other)) ||
+           (ovl_role_is_output(role) && is_next_of(other, name));
 }
 
 static ovl_status check_free(const ovl_rule_spec *spec, const char *name, int role) {
@@ -44,6 +46,9 @@ static ovl_status check_free(const ovl_rule_spec *spec, const char *name, int ro
     for (int n = 0; n < spec->number_count; n++)
         OVL_REQUIRE(!clashes(name, role, spec->numbers[n].name, OVL_IS_INPUT),
                     "the name %s is taken already, by the number %s", name, spec->numbers[n].name);
+    for (int t = 0; t < spec->table_count; t++)
+        OVL_REQUIRE(!clashes(name, role, spec->tables[t].name, OVL_IS_INPUT),
+                    "the name %s is taken already, by the table %s", name, spec->tables[t].name);
     return OVL_OK;
 }
 
@@ -60,60 +65,96 @@ static ovl_status check_name(const ovl_rule_spec *spec, const char *name, int ro
     return check_free(spec, name, role);
 }
 
-static int find_evolving(const ovl_rule_spec *spec, const char *name) {
+static int find(const ovl_rule_spec *spec, const char *name, int role) {
     for (int f = 0; f < spec->field_count; f++)
-        if (spec->fields[f].role == OVL_EVOLVES && strcmp(spec->fields[f].name, name) == 0)
+        if (spec->fields[f].role == role && strcmp(spec->fields[f].name, name) == 0)
             return f;
     return -1;
 }
 
-ovl_status ovl_spec_find_evolving(const ovl_rule_spec *spec, const char *name, int *field) {
+ovl_status ovl_spec_find_field(const ovl_rule_spec *spec, const char *name, int role, int *field) {
     OVL_NOT_NULL(name);
-    *field = find_evolving(spec, name);
-    OVL_REQUIRE(*field >= 0, "`name` is %.*s, which is not an evolving field of this stencil",
-                OVL_LONGEST_NAME, name);
+    *field = find(spec, name, role);
+    OVL_REQUIRE(*field >= 0, "`name` is %.*s, which is not %s of this stencil", OVL_LONGEST_NAME,
+                name, role == OVL_EVOLVES ? "an evolving field" : "a temporary");
     return OVL_OK;
 }
 
-ovl_status ovl_spec_check_field(const ovl_rule_spec *spec, const char *name, int role,
-                                ovl_type type) {
-    OVL_REQUIRE(spec->field_count < OVL_MOST_FIELDS, "a rule has at most %d fields",
-                OVL_MOST_FIELDS);
-    OVL_REQUIRE(type != OVL_BYTES, "`field` holds no numbers, so a rule cannot read it");
-    if (role != OVL_REMEMBERS)
-        return check_name(spec, name, role);
-    int source;
-    OVL_TRY(ovl_spec_find_evolving(spec, name, &source));
-    ovl_type theirs = spec->fields[source].type;
-    OVL_REQUIRE(type == theirs, "`field` is %s, but %s is %s", ovl_type_name(type), name,
-                ovl_type_name(theirs));
-    ovl_name previous;
-    snprintf(previous, sizeof previous, "%s_prev", name);
-    return check_free(spec, previous, role);
+ovl_status ovl_spec_find_plane(const ovl_rule_spec *spec, const char *name, int *field,
+                               int *component) {
+    OVL_NOT_NULL(name);
+    ovl_name stem;
+    size_t length = strcspn(name, "[");
+    snprintf(stem, sizeof stem, "%.*s", (int)ovl_min((int64_t)length, sizeof stem), name);
+    OVL_TRY(ovl_spec_find_field(spec, stem, OVL_EVOLVES, field));
+    int components = spec->fields[*field].components;
+    *component = 0;
+    if (components == 1) {
+        OVL_REQUIRE(!name[length], "%s has one component, so name it without brackets", stem);
+        return OVL_OK;
+    }
+    char *end = NULL;
+    long index = name[length] ? strtol(name + length + 1, &end, 10) : -1;
+    OVL_REQUIRE(index >= 0 && index < components && end > name + length + 1 && !strcmp(end, "]"),
+                "`name` must be one of the components, from %s[0] to %s[%d]", stem, stem,
+                components - 1);
+    *component = (int)index;
+    return OVL_OK;
 }
 
-int ovl_spec_add_field(ovl_rule_spec *spec, const char *name, int role, ovl_type type) {
-    int f = spec->field_count++;
-    for (; role != OVL_IS_INPUT && f > spec->changing; f--)
-        spec->fields[f] = spec->fields[f - 1];
-    spec->changing += role != OVL_IS_INPUT;
-    bool remembers = role == OVL_REMEMBERS;
-    ovl_rule_field *field = &spec->fields[f];
-    *field = (ovl_rule_field){"", role, type, ovl_type_bytes(type)};
-    field->components = 1;
-    spec->stored = spec->plane_count = spec->field_count;
-    for (int other = 0; other < spec->field_count; other++)
-        spec->fields[other].plane = other;
-    field->source = remembers ? find_evolving(spec, name) : 0;
-    snprintf(field->name, sizeof field->name, "%s%s", name, remembers ? "_prev" : "");
-    return f;
+ovl_status ovl_spec_check_field(const ovl_rule_spec *spec, const char *name,
+                                const ovl_rule_field *field) {
+    OVL_REQUIRE(spec->plane_count + field->components <= OVL_MOST_FIELDS,
+                "a rule has at most %d fields, with their components, and totals", OVL_MOST_FIELDS);
+    OVL_REQUIRE(field->type != OVL_BYTES, "`field` holds no numbers, so a rule cannot read it");
+    if (field->role != OVL_REMEMBERS)
+        return check_name(spec, name, field->role);
+    int source;
+    OVL_TRY(ovl_spec_find_field(spec, name, OVL_EVOLVES, &source));
+    const ovl_rule_field *theirs = &spec->fields[source];
+    OVL_REQUIRE(field->type == theirs->type, "`field` is %s, but %s is %s",
+                ovl_type_name(field->type), name, ovl_type_name(theirs->type));
+    OVL_REQUIRE(field->components == theirs->components && field->centring == theirs->centring,
+                "`field` must have the components and the centring of %s", name);
+    ovl_name previous;
+    snprintf(previous, sizeof previous, "%s_prev", name);
+    return check_free(spec, previous, field->role);
+}
+
+int ovl_spec_add_field(ovl_rule_spec *spec, const char *name, ovl_rule_field field) {
+    bool remembers = field.role == OVL_REMEMBERS, stored = field.role != OVL_IS_TEMPORARY;
+    snprintf(field.name, sizeof field.name, "%s%s", name, remembers ? "_prev" : "");
+    field.output = ovl_role_is_output(field.role);
+    field.bytes = ovl_type_bytes(field.type);
+    field.components = (int)ovl_max(field.components, 1);
+    field.source = remembers ? find(spec, name, OVL_EVOLVES) : 0;
+    int added = !stored                      ? spec->field_count
+                : field.role == OVL_IS_INPUT ? spec->stored
+                                             : spec->changing++;
+    spec->stored += stored;
+    memmove(spec->fields + added + 1, spec->fields + added,
+            (spec->field_count++ - added) * sizeof field);
+    spec->fields[added] = field;
+    spec->plane_count = 0;
+    for (int f = 0; f < spec->field_count; f++) {
+        spec->fields[f].plane = spec->plane_count;
+        spec->plane_count += spec->fields[f].components;
+    }
+    return added;
+}
+
+ovl_status ovl_spec_check_table(const ovl_rule_spec *spec, const char *name, ovl_type type) {
+    OVL_REQUIRE(spec->table_count < OVL_MOST_TABLES, "a rule has at most %d tables",
+                OVL_MOST_TABLES);
+    OVL_REQUIRE((unsigned)type < OVL_BYTES, "`type` must be OVL_F64, OVL_F32, OVL_I32 or OVL_U8");
+    return check_name(spec, name, OVL_IS_INPUT);
 }
 
 const char *ovl_number_type_name(ovl_type type) {
     return type == OVL_INTEGER ? "an integer" : ovl_type_name(type);
 }
 
-static ovl_status give_value(ovl_number *number, double value) {
+ovl_status ovl_number_set(ovl_number *number, double value) {
     double most = number->wide ? 0x1p53 - 1 : number->type == OVL_U8 ? UINT8_MAX : INT32_MAX;
     double least = number->type == OVL_U8 ? 0 : -most - (number->type == OVL_I32);
     OVL_REQUIRE(number->type == OVL_F64 || number->type == OVL_F32 ||
@@ -138,17 +179,17 @@ ovl_status ovl_spec_make_number(const ovl_rule_spec *spec, const char *name, ovl
     OVL_TRY(check_name(spec, name, OVL_IS_INPUT));
     *number = (ovl_number){.type = type, .wide = type == OVL_INTEGER && fabs(value) > INT32_MAX};
     snprintf(number->name, sizeof number->name, "%s", name);
-    return give_value(number, value);
+    return ovl_number_set(number, value);
 }
 
 ovl_status ovl_spec_set_parameter(ovl_rule_spec *spec, const char *name, double value) {
     OVL_NOT_NULL(name);
     for (ovl_number *number = spec->numbers; number < spec->numbers + spec->number_count;
          number++) {
-        if (strcmp(number->name, name) != 0)
+        if (strcmp(number->name, name) != 0 || number->total)
             continue;
         OVL_REQUIRE(!number->constant, "%s is a constant; make it a parameter to change it", name);
-        return give_value(number, value);
+        return ovl_number_set(number, value);
     }
     return OVL_FAIL(OVL_ERR_ARGUMENT, "`name` is %.*s, which is not a parameter of this stencil",
                     OVL_LONGEST_NAME, name);

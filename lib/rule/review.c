@@ -145,7 +145,7 @@ static ovl_status review_once(const ovl_rule_spec *spec, const char *const *text
                               const ovl_rule *rule, bool *assumes, ovl_review *review) {
     ovl_parser p = {spec, .subject = {"the prelude"}, rule->domain.cells};
     ovl_expander e = {is_defined, decide, &p, *assumes};
-    ovl_lexemes lexemes[1 + OVL_MOST_TEXTS] = {0};
+    ovl_lexemes lexemes[1 + OVL_ALL_STAGES] = {0};
     parse(&p, &e, spec->prelude, lexemes);
     const ovl_parser after_prelude = p;
     bool lost = false;
@@ -182,6 +182,6 @@ ovl_status ovl_review_texts(const ovl_rule_spec *spec, const char *const *texts,
 
 void ovl_review_free(ovl_review *review) {
     ovl_blob_free(&review->prelude);
-    for (int s = 0; s < OVL_MOST_TEXTS; s++)
+    for (int s = 0; s < OVL_ALL_STAGES; s++)
         ovl_blob_free(&review->stages[s].code);
 }

@@ -10,7 +10,7 @@ typedef struct {
     /* All the texts with their macros expanded, conversions for arithmetic on OVL_INTEGERs, and
      * marks on the loops to unroll; or none, if that is needless or cannot be done. */
     ovl_blob prelude;
-    ovl_stage stages[OVL_MOST_TEXTS]; /* a usage holds only if it says `followed` */
+    ovl_stage stages[OVL_ALL_STAGES]; /* a usage holds only if it says `followed` */
     /* The name of an OVL_INTEGER, if there is one and the arithmetic in that stage was too hard to
      * follow. */
     const char *stuck_on;

@@ -26,40 +26,101 @@ typedef struct {
     bool fills_reach;      /* an offset is unknown, and so is taken to be any within the reach */
 } ovl_usage;
 
+enum {
+    OVL_ALL_STAGES = OVL_MOST_STAGES + OVL_MOST_TOTALS,
+    OVL_MOST_VERSIONS = (OVL_ALL_STAGES + 1) * OVL_MOST_FIELDS,
+    OVL_MOST_STEP_REACH = 2 * OVL_MOST_REACH,
+    OVL_NONE = -1
+};
+
 typedef struct {
+    ovl_name name; /* for the compiler's messages */
     ovl_blob code; /* as the compiler gets it */
+} ovl_text;
+
+typedef struct {
+    ovl_blob code; /* from the scan, until it moves to the rule's texts */
     ovl_usage usage;
+    int number; /* of its text */
+    int total;  /* that it computes, or OVL_NONE */
+    bool boxed; /* it then leaves its outputs as they are outside these boxes */
+    int first_box, box_count;
+    uint32_t sourced; /* planes that gain their sources after it */
+    int centring;     /* of all its outputs together */
+
+    /* For each plane: how far it reads behind a wall; and the cells that it needs, which are those
+     * that it reads, or more where a mirror turns a read round. */
+    ovl_sides ghosts[OVL_MOST_FIELDS], needs[OVL_MOST_FIELDS];
+    ovl_sides later; /* how far beyond the step's cells the later stages need its outputs */
+    int row;         /* see ovl_plane_version */
+    int in[OVL_MOST_FIELDS], out[OVL_MOST_FIELDS]; /* versions, or OVL_NONE */
 } ovl_stage;
 
-/* The grid on which a rule runs. */
+/* A plane as a step finds it, which has the plane's own number, or as a stage leaves it.
+ *
+ * A sweep that marches down the rows runs each stage as soon as its inputs are there. While the
+ * step finishes a row, the stages work on rows further south. All rows here count from that one. */
+typedef struct {
+    int plane;
+    int top, row; /* the oldest that is still needed, and the newest */
+    bool kept;    /* it is read, or waits for other planes of its row */
+    ovl_sides ghosts;
+    signed char beside[OVL_OFFSETS][2]; /* as a footprint's rows, for all stages together */
+    int before[2]; /* bytes of a cell before it in the tiled kernel's memory, by the step's parity
+                    */
+} ovl_plane_version;
+
+/* The grid on which a rule runs, and the points on it. */
 typedef struct {
     int axes;
     int64_t cells[OVL_AXES];
     bool periodic[OVL_AXES];
-    ovl_wall walls[OVL_MOST_FIELDS][OVL_SIDES];
+    ovl_wall walls[OVL_MOST_FIELDS][OVL_SIDES]; /* of each plane */
+    uint32_t probed, sourced;                   /* planes */
+    int64_t source_stages[OVL_MOST_FIELDS];     /* as in ovl_sources_config */
 } ovl_domain;
 
-typedef struct {
+typedef struct ovl_rule ovl_rule;
+struct ovl_rule {
     ovl_type real;
-    int field_count, changing;
+    /* Its fields are planes. One that a part of a step does not touch is a temporary there. */
+    int field_count;
     ovl_rule_field fields[OVL_MOST_FIELDS];
     int number_count;
     ovl_number numbers[OVL_MOST_NUMBERS]; /* a parameter's value is only its first */
+    int table_count;
+    ovl_rule_table tables[OVL_MOST_TABLES];
+    int total_count;
+    ovl_operation operations[OVL_MOST_TOTALS];
+    uint32_t fed, in_step; /* totals that stages read, and those that the step itself takes */
     ovl_domain domain;
     ovl_blob prelude; /* as the compiler gets it */
-    int stage_count;
-    ovl_stage stages[OVL_MOST_STAGES];
+    int text_count;
+    ovl_text texts[OVL_ALL_STAGES]; /* of the step's stages, and then of its totals */
+    bool truncates;                 /* it may convert a floating value to an integer */
 
-    /* The rest is about a whole step. */
-    ovl_usage usage;
-    /* The ghosts of each field that it needs: those that it reads, or more where a mirror turns a
-     * read round. And the most of those. */
+    /* Parts of the step, which share its texts: what is left of it far from all boxes, and all its
+     * totals alone. Null where there are none. */
+    const ovl_rule *outside, *totals;
+
+    /* graph.c works out the rest. */
+    ovl_usage usage; /* of all stages together */
+    /* The cells of each plane that a step needs, and the most that it needs or makes of any. */
     ovl_sides needs[OVL_MOST_FIELDS], reach;
-    bool uses_position;
-    bool truncates; /* it may convert a floating value to an integer */
-    bool reflects;  /* a wall copies or mirrors */
-    bool thin;      /* and the rule reads further than an axis is long */
-} ovl_rule;
+    ovl_sides ghosts[OVL_MOST_FIELDS], stage_reach; /* the most of any stage */
+    int centring;                                   /* of all stages together */
+    int scratch_bytes;                              /* of a cell, in the tiled kernel */
+    int last[OVL_MOST_FIELDS];                      /* version of each plane */
+    bool staged;        /* it is more than one stage that assigns stored fields */
+    bool uses_position; /* or boxes */
+    bool reflects;      /* a wall takes its ghosts from the cells */
+    bool thin;          /* and they may lie behind the opposite wall */
+    int stage_count, version_count;
+    ovl_stage stages[OVL_ALL_STAGES];
+    ovl_plane_version versions[OVL_MOST_VERSIONS];
+};
+
+/* ---- rule.c ---- */
 
 /* Refuses the faults that the text shows, and then leaves *rule null. Destroy accepts null. */
 ovl_status ovl_rule_describe(const ovl_rule_spec *spec, const ovl_domain *domain,
@@ -67,20 +128,40 @@ ovl_status ovl_rule_describe(const ovl_rule_spec *spec, const ovl_domain *domain
 void ovl_rule_destroy(const ovl_rule *rule);
 
 /* The error for a fault that a kernel has found. */
-ovl_status ovl_rule_blame(const ovl_rule_spec *spec, int fault);
+ovl_status ovl_rule_blame(const ovl_rule_spec *spec, const ovl_rule *rule, int fault);
 
 static inline const ovl_sides *ovl_rule_reads(const ovl_rule *rule, int field) {
     return &rule->usage.reads[field].reach;
 }
 
-/* Whether every field has a frame or a constant behind a wall on that side. */
-bool ovl_rule_is_fixed(const ovl_rule *rule, int side);
+static inline bool ovl_rule_stores(const ovl_rule *rule, int field) {
+    return rule->fields[field].role != OVL_IS_TEMPORARY;
+}
 
-/* The bytes of a cell of the first fields; and of their buffers, two for each that changes. */
-int ovl_rule_cell_bytes(const ovl_rule *rule, int fields);
-int ovl_rule_buffer_bytes(const ovl_rule *rule, int fields);
+/* Whether some offset may not be a constant to the compiler. */
+static inline bool ovl_rule_hides_offsets(const ovl_rule *rule) {
+    return rule->usage.computes_offsets && rule->usage.varies_offsets;
+}
 
-/* Of any field's element; and the reach on any side. */
+static inline bool ovl_wall_reflects(ovl_wall wall) {
+    return wall != OVL_WALL_CONSTANT && wall != OVL_WALL_UNTOUCHED;
+}
+
+/* Whether it shows value k, and not k - 1, as ghost -k. */
+static inline bool ovl_wall_skips(ovl_wall wall, int centring, int axis) {
+    return wall == OVL_WALL_MIRROR_CELL || ovl_on_faces(centring, axis);
+}
+
+/* Of the planes with a role up to that one: their number, and the bytes of a cell. */
+int ovl_rule_planes(const ovl_rule *rule, int last_role);
+int ovl_rule_cell_bytes(const ovl_rule *rule, int last_role);
+
+/* Of a cell in all buffers, two for each plane that changes. */
+static inline int ovl_rule_buffer_bytes(const ovl_rule *rule) {
+    return ovl_rule_cell_bytes(rule, OVL_IS_INPUT) + ovl_rule_cell_bytes(rule, OVL_REMEMBERS);
+}
+
+/* Of any stored plane's element; and the reach on any side. */
 int ovl_rule_widest_bytes(const ovl_rule *rule);
 int ovl_rule_farthest(const ovl_rule *rule);
 
@@ -91,5 +172,16 @@ static inline int ovl_rule_spread(const ovl_rule *rule, int axis, int steps) {
 
 /* f32 where that holds the difference of any two evolving values to its own precision. */
 ovl_type ovl_rule_sum_type(const ovl_rule *rule);
+
+/* ---- graph.c ---- */
+
+/* From the stages' usage. */
+void ovl_graph_follow(ovl_rule *rule);
+
+/* ---- parts.c ---- */
+
+/* Takes a rule with all its stages, of which the totals are the last. Makes its parts, leaves in it
+ * only the totals that each step takes, and follows all their graphs. */
+ovl_status ovl_parts_make(const ovl_rule_spec *spec, ovl_rule *rule);
 
 #endif

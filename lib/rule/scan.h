@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-enum { OVL_MOST_TEXTS = OVL_MOST_STAGES + OVL_MOST_TOTALS };
-
 /* Takes rule->stage_count texts: the user's stages, and then `OUTPUT_next = (expression);` for each
  * total. Fills in the rule's prelude, `truncates`, and each stage's code and usage. Refuses the
  * faults that the texts show, for one of which it looks at rule->domain.

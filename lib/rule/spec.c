@@ -6,6 +6,7 @@
 #include "rule/tokens.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,11 +63,11 @@ static uint64_t hash_text(uint64_t hash, const char *text) {
     return ovl_hash_mix(hash);
 }
 
-/* Checkpoints store it, so it never changes. */
-static uint64_t fingerprint_of(const ovl_rule_spec *spec) {
+/* Of the first stage. Checkpoints store it, so it never changes. */
+static uint64_t fingerprint_of(const ovl_rule_spec *spec, const char *text) {
     uint64_t hash = hash_text(spec->real, spec->prelude);
     if (!spec->weights)
-        return hash_text(hash, spec->stages->text);
+        return hash_text(hash, text);
     const double *weight = spec->weights;
     for (int dy = -spec->reach.lo[1]; dy <= spec->reach.hi[1]; dy++) {
         for (int dx = -spec->reach.lo[0]; dx <= spec->reach.hi[0]; dx++, weight++) {
@@ -80,7 +81,6 @@ static uint64_t fingerprint_of(const ovl_rule_spec *spec) {
 }
 
 ovl_status ovl_spec_configure(ovl_rule_spec *spec, const ovl_stencil_config *config) {
-    OVL_REQUIRE(config->rule || config->weights, "`rule` is null, and so is `weights`");
     OVL_REQUIRE(!config->rule || !config->weights, "give `rule` or `weights`, not both");
     OVL_REQUIRE(config->real == OVL_F64 || config->real == OVL_F32,
                 "`real` must be OVL_F64 or OVL_F32");
@@ -95,14 +95,89 @@ ovl_status ovl_spec_configure(ovl_rule_spec *spec, const ovl_stencil_config *con
     for (int a = 0; a < 2 && !spec->reach_given; a++)
         spec->reach.lo[a] = spec->reach.hi[a] = OVL_MOST_REACH;
     OVL_TRY(copy_text(config->prelude ? config->prelude : "", "prelude", &spec->prelude));
-    OVL_TRY(config->rule ? copy_text(config->rule, "rule", &spec->stages->text)
-                         : copy_weights(spec, config->weights));
-    spec->fingerprint = fingerprint_of(spec);
+    if (!config->weights)
+        return config->rule ? ovl_spec_add_stage(spec, OVL_STAGE(.rule = config->rule)) : OVL_OK;
+    OVL_TRY(copy_weights(spec, config->weights));
+    spec->stage_count = 1;
+    spec->fingerprint = fingerprint_of(spec, NULL);
+    return OVL_OK;
+}
+
+static ovl_status check_boxes(const ovl_rule_spec *spec, const ovl_stage_config *config) {
+    OVL_REQUIRE(config->count >= 0 && config->count <= OVL_MOST_BOXES - spec->box_count,
+                "`count` is negative, or gives the step more than %d boxes", OVL_MOST_BOXES);
+    OVL_REQUIRE(!config->boxes == !config->count,
+                "give both `boxes` and their `count`, or neither");
+    for (int b = 0; b < config->count; b++)
+        for (int a = 0; a < 2; a++)
+            OVL_REQUIRE(config->boxes[b].lo[a] <= config->boxes[b].hi[a],
+                        "`boxes[%d]` ends before it starts, on axis %d", b, a);
+    return OVL_OK;
+}
+
+ovl_status ovl_spec_add_stage(ovl_rule_spec *spec, const ovl_stage_config *config) {
+    OVL_REQUIRE(config->rule, "`rule` is null");
+    OVL_REQUIRE(spec->stage_count < OVL_MOST_STAGES, "a step has at most %d stages",
+                OVL_MOST_STAGES);
+    OVL_TRY(check_boxes(spec, config));
+    ovl_stage_spec *stage = &spec->stages[spec->stage_count];
+    *stage = (ovl_stage_spec){NULL, spec->box_count, (int)config->count};
+    OVL_TRY(copy_text(config->rule, "rule", &stage->text));
+    spec->fingerprint = spec->stage_count++ ? hash_text(spec->fingerprint, stage->text)
+                                            : fingerprint_of(spec, stage->text);
+    for (const ovl_box *box = config->boxes; box && box < config->boxes + config->count; box++) {
+        spec->boxes[spec->box_count++] = *box;
+        for (int a = 0; a < 2; a++)
+            spec->fingerprint =
+                ovl_hash_mix(ovl_hash_mix(spec->fingerprint + box->lo[a]) + box->hi[a]);
+    }
+    return OVL_OK;
+}
+
+static ovl_status check_total(const ovl_rule_spec *spec, const ovl_total_config *config) {
+    OVL_REQUIRE(spec->total_count < OVL_MOST_TOTALS, "a step has at most %d totals",
+                OVL_MOST_TOTALS);
+    OVL_REQUIRE(spec->plane_count < OVL_MOST_FIELDS,
+                "a rule has at most %d fields, with their components, and totals", OVL_MOST_FIELDS);
+    OVL_REQUIRE(config->operation == OVL_SUM || config->operation == OVL_MIN ||
+                    config->operation == OVL_MAX,
+                "`operation` must be OVL_SUM, OVL_MIN or OVL_MAX");
+    OVL_REQUIRE(config->expression, "`expression` is null");
+    OVL_REQUIRE(config->every >= 0 && config->every <= INT64_C(1) << 53,
+                "`every` is negative or too large");
+    OVL_REQUIRE(config->records >= 0 && config->records <= OVL_MOST_RECORDED,
+                "`records` must be between 0 and 2^40");
+    return OVL_OK;
+}
+
+ovl_status ovl_spec_add_total(ovl_rule_spec *spec, const char *name,
+                              const ovl_total_config *config) {
+    OVL_TRY(check_total(spec, config));
+    ovl_number number;
+    OVL_TRY(ovl_spec_make_number(spec, name, spec->real, 0, &number));
+    ovl_total_spec total = {NULL, config->operation,         spec->number_count,
+                            "",   ovl_max(config->every, 1), config->records};
+    snprintf(total.output, sizeof total.output, "ovl_total_%d", spec->total_count);
+    ovl_blob text = {0};
+    ovl_status status =
+        ovl_blob_append(&text, "%s_next = (%s\n);", total.output, config->expression);
+    if (!status)
+        status = copy_text(text.data, "expression", &total.text);
+    ovl_blob_free(&text);
+    OVL_TRY(status);
+    number.total = true;
+    spec->numbers[spec->number_count++] = number;
+    spec->totals[spec->total_count++] = total;
+    ovl_spec_add_field(spec, total.output,
+                       (ovl_rule_field){.role = OVL_IS_TEMPORARY, .centring = config->centring});
     return OVL_OK;
 }
 
 void ovl_spec_free(ovl_rule_spec *spec) {
-    free(spec->stages->text);
+    for (int s = 0; s < spec->stage_count; s++)
+        free(spec->stages[s].text);
+    for (int t = 0; t < spec->total_count; t++)
+        free(spec->totals[t].text);
     free(spec->prelude);
     free(spec->weights);
 }
@@ -121,7 +196,8 @@ static ovl_status write_term(const ovl_rule_spec *spec, double weight, int dx, i
 }
 
 ovl_status ovl_spec_write_weights(const ovl_rule_spec *spec, ovl_blob *text) {
-    OVL_REQUIRE(spec->field_count == 1, "`weights` go with one evolving field and no other");
+    OVL_REQUIRE(spec->plane_count == 1 + spec->total_count,
+                "`weights` go with one evolving field, of one component, and no other");
     const double *weight = spec->weights;
     for (int dy = -spec->reach.lo[1]; dy <= spec->reach.hi[1]; dy++)
         for (int dx = -spec->reach.lo[0]; dx <= spec->reach.hi[0]; dx++, weight++)

@@ -7,6 +7,8 @@
 
 enum { OVL_LONGEST_RULE = 1 << 20, OVL_DEEPEST_BRACKETS = 1024, OVL_LONGEST_NAME = 63 };
 
+#define OVL_MOST_RECORDED (INT64_C(1) << 40) /* values, of a field's probes or of a total */
+
 typedef char ovl_name[OVL_LONGEST_NAME + sizeof "_prev[32]"];
 
 /* Kernels know only planes: arrays of one number a cell. A field has one for each component. */
@@ -18,7 +20,8 @@ typedef struct {
     int source; /* the field that this one remembers */
     int components, centring;
     bool interleaved;
-    int plane; /* its first */
+    bool output; /* the texts may assign it, whatever role a part of the step gives it */
+    int plane;   /* its first */
 } ovl_rule_field;
 
 typedef struct {
@@ -81,6 +84,11 @@ static inline bool ovl_role_is_output(int role) {
 ovl_status ovl_spec_configure(ovl_rule_spec *spec, const ovl_stencil_config *config);
 void ovl_spec_free(ovl_rule_spec *spec);
 
+/* Both add to the end of the step. A total gets its number and its temporary. */
+ovl_status ovl_spec_add_stage(ovl_rule_spec *spec, const ovl_stage_config *config);
+ovl_status ovl_spec_add_total(ovl_rule_spec *spec, const char *name,
+                              const ovl_total_config *config);
+
 int ovl_spec_weight_count(const ovl_rule_spec *spec);
 
 /* The text that the weights stand for. */
@@ -91,12 +99,24 @@ ovl_status ovl_spec_write_weights(const ovl_rule_spec *spec, ovl_blob *text);
 /* Whether it is that of a maths function, all of which are macros. */
 bool ovl_name_is_maths(const char *name, int length);
 
-/* A remembering field is given by its source's name. Adding one that has passed the check returns
- * its index, and moves the later ones up. */
-ovl_status ovl_spec_check_field(const ovl_rule_spec *spec, const char *name, int role,
-                                ovl_type type);
-int ovl_spec_add_field(ovl_rule_spec *spec, const char *name, int role, ovl_type type);
-ovl_status ovl_spec_find_evolving(const ovl_rule_spec *spec, const char *name, int *field);
+/* Of the field, the role, the type, the components, the centring and `interleaved` count. A
+ * remembering one is given by its source's name. Adding one that has passed the check returns its
+ * index, and moves the later ones up. */
+ovl_status ovl_spec_check_field(const ovl_rule_spec *spec, const char *name,
+                                const ovl_rule_field *field);
+int ovl_spec_add_field(ovl_rule_spec *spec, const char *name, ovl_rule_field field);
+
+/* Among the fields of a role, which is OVL_EVOLVES or OVL_IS_TEMPORARY. */
+ovl_status ovl_spec_find_field(const ovl_rule_spec *spec, const char *name, int role, int *field);
+
+/* An evolving field of one component, or else one of them, as in "v[1]". */
+ovl_status ovl_spec_find_plane(const ovl_rule_spec *spec, const char *name, int *field,
+                               int *component);
+
+ovl_status ovl_spec_check_table(const ovl_rule_spec *spec, const char *name, ovl_type type);
+
+/* Refuses a value that the number cannot hold. */
+ovl_status ovl_number_set(ovl_number *number, double value);
 
 const char *ovl_number_type_name(ovl_type type);
 ovl_status ovl_spec_make_number(const ovl_rule_spec *spec, const char *name, ovl_type type,

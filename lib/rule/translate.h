@@ -5,7 +5,7 @@
 #include "rule/scan.h"
 
 typedef struct {
-    const char *prelude, *stages[OVL_MOST_TEXTS];
+    const char *prelude, *stages[OVL_ALL_STAGES];
     bool expanded; /* their macros, so an offset may not be one that the user wrote out */
     bool compiled; /* and not only checked, before the expanded ones take their place */
 } ovl_texts;

@@ -5,25 +5,43 @@
 
 static bool can_trade(const ovl_stencil *stencil, int a, int b) {
     const ovl_field *first = stencil->fields[a], *second = stencil->fields[b];
-    return !stencil->in_place[a] && !stencil->in_place[b] && !first->uneven && !second->uneven &&
+    return first->planar == second->planar && !stencil->in_place[a] && !stencil->in_place[b] &&
+           !first->uneven && !second->uneven &&
            memcmp(&first->ghosts, &second->ghosts, sizeof(ovl_sides)) == 0 &&
            memcmp(&first->asked_margin, &second->asked_margin, sizeof(ovl_sides)) == 0;
 }
 
-/* Where passes are single steps, the earlier time level needs no writing: it is the array that the
- * step has just read. */
+/* Where passes are single steps of one stage, the earlier time level needs no writing: it is the
+ * array that the step has just read. */
 void ovl_arrays_borrow(ovl_stencil *stencil) {
     ovl_arrays *arrays = &stencil->run.arrays;
     *arrays = (ovl_arrays){0};
     for (int f = 0; f < stencil->spec.field_count; f++) {
         const ovl_rule_field *given = &stencil->spec.fields[f];
         arrays->now[f] = ovl_field_view(stencil->fields[f]).data;
-        if (stencil->build.config.depth == 1 && given->role == OVL_REMEMBERS &&
-            can_trade(stencil, f, given->source))
+        if (stencil->build.config.depth == 1 && !stencil->rule->staged &&
+            given->role == OVL_REMEMBERS && can_trade(stencil, f, given->source))
             arrays->rotating |= 1U << f;
         else if (f < stencil->spec.changing)
             arrays->spare[f] = ovl_field_spare(stencil->fields[f]).data;
     }
+}
+
+/* The halo's too, as passes between two exchanges read those. */
+ovl_status ovl_arrays_equalise(ovl_stencil *stencil, void *stream) {
+    ovl_copy copies[OVL_MOST_FIELDS];
+    int count = 0;
+    for (int f = 0; stencil->divided && f < stencil->spec.changing; f++) {
+        const ovl_field *field = stencil->fields[f];
+        if (stencil->rule->outside->fields[stencil->spec.fields[f].plane].role <= OVL_REMEMBERS)
+            continue;
+        ovl_sides halo = ovl_grid_seams(stencil->grid, &stencil->plan.halos[f]);
+        ovl_box box = ovl_box_grow(field->tile, &halo);
+        count +=
+            ovl_field_list_copies(field, ovl_field_spare(field), field->storage.component_stride,
+                                  ovl_field_view(field), &box, copies + count);
+    }
+    return ovl_context_copy(stencil->grid->context, copies, count, stream);
 }
 
 static void swap(char **a, char **b) {
@@ -62,7 +80,8 @@ ovl_status ovl_arrays_return(ovl_stencil *stencil, void *stream) {
         if (!stencil->in_place[f])
             adopt(stencil, f);
         else if (stencil->run.arrays.now[f] != home.data)
-            copies[count++] = ovl_copy_box(&home, &spare, &field->tile);
+            count += ovl_field_list_copies(field, home, field->storage.component_stride, spare,
+                                           &field->tile, copies + count);
     }
     return ovl_context_copy(stencil->grid->context, copies, count, stream);
 }

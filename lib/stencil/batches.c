@@ -24,8 +24,8 @@ static double threshold(const ovl_stencil *stencil, double tolerance) {
         return -1;
     bool narrow = ovl_rule_sum_type(stencil->rule) == OVL_F32;
     double rounding = narrow ? OVL_MOST_TERMS * (double)FLT_EPSILON : 0x1p-19;
-    ovl_box whole = ovl_split_whole(&stencil->grid->split);
-    double underflow = (double)ovl_box_cells(&whole) * stencil->spec.changing *
+    ovl_box whole = ovl_box_centre(ovl_split_whole(&stencil->grid->split), stencil->rule->centring);
+    double underflow = (double)ovl_box_cells(&whole) * ovl_rule_planes(stencil->rule, OVL_EVOLVES) *
                        (narrow ? FLT_TRUE_MIN : DBL_TRUE_MIN);
     double bound = tolerance * tolerance * (1 + rounding) + underflow;
     return bound < (narrow ? FLT_MAX : DBL_MAX) / 2 ? bound : INFINITY;
@@ -40,6 +40,11 @@ static ovl_status reset_control(ovl_stencil *stencil, const ovl_run_config *run)
                                      .threshold = threshold(stencil, run->tolerance)};
     for (int n = 0; n < stencil->spec.number_count; n++)
         mailbox->control.numbers[n] = stencil->spec.numbers[n].value;
+    for (int t = 0; t < stencil->spec.total_count; t++) {
+        const ovl_total_spec *total = &stencil->spec.totals[t];
+        mailbox->control.deliveries[t] = (ovl_delivery){total->number, total->every, total->records,
+                                                        stencil->plan.total_records[t].data};
+    }
     ovl_copy copy =
         ovl_copy_bytes(stencil->plan.pass.control, &mailbox->control, sizeof(ovl_control));
     return ovl_context_copy(context, &copy, 1, context->bulk);
@@ -53,13 +58,19 @@ static bool is_tested(const batches *s, int64_t after, int64_t steps) {
 /* The graph for the passes from a step on, or null. It holds full ones, all tested or all not. */
 static void *graph_from(const batches *s, int64_t step) {
     int64_t depth = s->stencil->build.config.depth, passes = ovl_graph_passes(s->stencil);
-    if (s->end - step < passes * depth)
+    if (ovl_min(s->end, ovl_totals_due(s->stencil, step) - 1) - step < passes * depth)
         return NULL;
     bool tested = is_tested(s, step, depth);
     for (int p = 1; p < passes; p++)
         if (is_tested(s, step + p * depth, depth) != tested)
             return NULL;
     return ovl_graph_for(s->stencil, tested);
+}
+
+/* Of the pass from a step on, outside a graph. */
+static int pass_length(const ovl_stencil *stencil, int64_t step, int64_t end) {
+    return (int)ovl_min(stencil->build.config.depth,
+                        ovl_min(end, ovl_totals_due(stencil, step)) - step);
 }
 
 /* A batch is a graph, or else up to an interval of passes. */
@@ -70,12 +81,17 @@ static ovl_status queue_passes(const batches *s, int *steps) {
     *steps = graph ? ovl_graph_passes(stencil) * depth : 0;
     if (graph)
         return ovl_graph_launch(stencil, graph);
-    int64_t most = ovl_min((int64_t)stencil->build.exchange.interval * depth, s->end - s->next);
-    do {
-        int length = (int)ovl_min(depth, most - *steps);
-        OVL_TRY(ovl_pass_queue(stencil, *steps, length, is_tested(s, s->next + *steps, length)));
+    int64_t step = s->next;
+    for (int p = 0; p < stencil->build.exchange.interval && step < s->end; p++) {
+        if (p && graph_from(s, step))
+            break;
+        int length = pass_length(stencil, step, s->end);
+        OVL_TRY(ovl_pass_queue(stencil, *steps, length, is_tested(s, step, length)));
         *steps += length;
-    } while (*steps < most && !graph_from(s, s->next + *steps));
+        if (step + length == ovl_totals_due(stencil, step))
+            OVL_TRY(ovl_pass_totals(stencil, *steps, true));
+        step += length;
+    }
     return OVL_OK;
 }
 
@@ -108,6 +124,9 @@ static void post(ovl_stencil *stencil, const char *what) {
 static ovl_status keep_ahead(batches *s, int64_t first) {
     ovl_stencil *stencil = s->stencil;
     const ovl_mailbox *mailbox = stencil->plan.mailbox.data;
+    post(stencil, "its GPU to accept more passes of a stencil");
+    if (stencil->rule->fed)
+        OVL_TRY(ovl_pass_totals(stencil, 0, false));
     for (int64_t queued = 0, seen = 0;; seen++) {
         post(stencil, "its GPU to accept more passes of a stencil");
         for (; queued < seen + OVL_BATCHES_AHEAD && s->next < s->end && !s->alarms.hit; queued++)
@@ -140,13 +159,14 @@ static ovl_status advance(ovl_stencil *stencil, const ovl_run_config *run, int64
     if (stencil->run.step == end)
         return OVL_OK;
     ovl_arrays at_start = stencil->run.arrays;
-    int depth = stencil->build.config.depth;
     OVL_TRY(reset_control(stencil, run));
     batches s = {stencil, run, stencil->run.step, end};
     OVL_TRY(attend(&s, first));
     *hit = s.alarms.hit;
-    int64_t passes = *hit ? (*hit - 1 - stencil->run.step) / depth : 0;
-    stencil->run.step = *hit ? stencil->run.step + passes * depth : end;
+    int64_t passes = 0, *step = &stencil->run.step;
+    for (; *hit && *step + pass_length(stencil, *step, end) < *hit; passes++)
+        *step += pass_length(stencil, *step, end);
+    *step = *hit ? *step : end;
     /* A fault in the pass with the hit may lie past the last step. If not, it happens again. */
     if (s.alarms.fault >= OVL_DATED(0, stencil->run.step - 1))
         stencil->run.fault = ovl_max(stencil->run.fault, s.alarms.fault);

@@ -1,6 +1,13 @@
 /* The boxes that passes compute, in the tile's coordinates. */
 #include "stencil/stencil.h"
 
+#include <math.h>
+
+enum {
+    CUT_COLUMNS = 32,   /* every fast kernel can start and end at a multiple of these */
+    STRIP_COLUMNS = 128 /* that a narrower box takes as long as, at least */
+};
+
 ovl_box ovl_boxes_grown(const ovl_stencil *stencil, int later_passes) {
     ovl_sides needed = {0};
     for (int a = 0; a < 2; a++) {
@@ -8,8 +15,8 @@ ovl_box ovl_boxes_grown(const ovl_stencil *stencil, int later_passes) {
         needed.hi[a] = later_passes * stencil->build.config.depth * stencil->rule->reach.hi[a];
     }
     needed = ovl_grid_seams(stencil->grid, &needed);
-    return ovl_box_grow(
-        (ovl_box){.hi = {stencil->plan.pass.size[0], stencil->plan.pass.size[1], 1}}, &needed);
+    ovl_box tile = {.hi = {stencil->plan.pass.size[0], stencil->plan.pass.size[1], 1}};
+    return ovl_box_grow(ovl_box_centre(tile, stencil->rule->centring), &needed);
 }
 
 /* Before an exchange the edges hold all that is sent, and after one all that reads a ghost. Along x
@@ -20,7 +27,8 @@ void ovl_boxes_divide(ovl_stencil *stencil, ovl_grain grain) {
     int steps = stencil->build.config.depth * (before ? stencil->build.exchange.interval : 1);
     int columns = stencil->plan.pass.size[0], rim[2];
     for (int a = 0; a < 2; a++)
-        rim[a] = steps * (int)ovl_max(stencil->rule->reach.lo[a], stencil->rule->reach.hi[a]);
+        rim[a] = steps * (int)ovl_max(stencil->rule->reach.lo[a], stencil->rule->reach.hi[a]) +
+                 ovl_on_faces(stencil->rule->centring, a);
     if (2 * rim[0] >= grain.least)
         rim[0] = (int)ovl_max(rim[0], grain.least);
     int64_t east = rim[0] ? ovl_max(columns - rim[0], 0) / grain.start * grain.start : columns;
@@ -36,4 +44,105 @@ void ovl_boxes_divide(ovl_stencil *stencil, ovl_grain grain) {
     halves->edge_count = ovl_box_peel(&box, &thickness, halves->edges);
     halves->interior = box;
     halves->exchange_seconds = ovl_schedule_exchange_seconds(stencil);
+}
+
+/* A stage's box, within the grid and its faces. */
+static ovl_box box_in_grid(const ovl_stencil *stencil, int b) {
+    const ovl_split *split = &stencil->grid->split;
+    ovl_box box = stencil->spec.boxes[b];
+    for (int a = 0; a < OVL_AXES; a++) {
+        int64_t end = split->cells[a] + !split->periodic[a];
+        box.lo[a] = a < 2 ? ovl_min(ovl_max(box.lo[a], 0), end) : 0;
+        box.hi[a] = a < 2 ? ovl_min(ovl_max(box.hi[a], 0), end) : 1;
+    }
+    return box;
+}
+
+void ovl_boxes_place(ovl_stencil *stencil) {
+    ovl_pass *pass = &stencil->plan.pass;
+    for (int b = 0; b < stencil->spec.box_count; b++) {
+        ovl_box box = box_in_grid(stencil, b);
+        for (int a = 0; a < 2; a++) {
+            int *ends[] = {&pass->boxes[b].lo[a], &pass->boxes[b].hi[a]};
+            for (int side = 0; side < 2; side++) {
+                int64_t end = (side ? box.hi : box.lo)[a] - pass->first[a];
+                *ends[side] = (int)ovl_min(ovl_max(end, INT32_MIN), INT32_MAX);
+            }
+        }
+    }
+}
+
+/* The cells whose values depend on a box after so many steps. */
+static ovl_box surroundings(const ovl_stencil *stencil, ovl_box box, int steps) {
+    const ovl_sides *reach = &stencil->rule->reach;
+    for (int a = 0; a < 2 && ovl_box_cells(&box); a++) {
+        box.lo[a] -= (int64_t)steps * reach->hi[a];
+        box.hi[a] += (int64_t)steps * reach->lo[a];
+    }
+    return box;
+}
+
+double ovl_boxes_share(const ovl_stencil *stencil, int depth) {
+    ovl_box whole = ovl_split_whole(&stencil->grid->split);
+    double cells = 0;
+    for (int b = 0; b < stencil->spec.box_count; b++) {
+        ovl_box box = box_in_grid(stencil, b);
+        bool repeated = false;
+        for (int earlier = 0; earlier < b; earlier++) {
+            ovl_box other = box_in_grid(stencil, earlier);
+            repeated |= ovl_box_contains(&other, &box);
+        }
+        box = ovl_box_clip(surroundings(stencil, box, depth), &whole);
+        if (!repeated && ovl_box_cells(&box))
+            cells += (double)ovl_round_up(ovl_box_length(&box, 0), depth ? STRIP_COLUMNS : 1) *
+                     (double)ovl_box_length(&box, 1);
+    }
+    return fmin(cells / (double)ovl_box_cells(&whole), 1);
+}
+
+enum { IMAGES = 9 }; /* of a box: itself, and those across the ends of periodic axes */
+
+/* In the tile's coordinates; empty if there is no such image. */
+static ovl_box region_of(const ovl_stencil *stencil, int index) {
+    const ovl_split *split = &stencil->grid->split;
+    ovl_box box = box_in_grid(stencil, index / IMAGES);
+    int shifts[] = {index % 3 - 1, index / 3 % 3 - 1};
+    if (!ovl_box_cells(&box) || (shifts[0] && !split->periodic[0]) ||
+        (shifts[1] && !split->periodic[1]))
+        return (ovl_box){0};
+    box = surroundings(stencil, box, stencil->build.config.depth);
+    for (int a = 0; a < 2; a++) {
+        box.lo[a] += shifts[a] * split->cells[a] - stencil->grid->tile.lo[a];
+        box.hi[a] += shifts[a] * split->cells[a] - stencil->grid->tile.lo[a];
+    }
+    box.lo[0] = ovl_round_down(box.lo[0], CUT_COLUMNS);
+    box.hi[0] = ovl_round_down(box.hi[0] + CUT_COLUMNS - 1, CUT_COLUMNS);
+    return box;
+}
+
+/* A sliver beside a region joins it, or it would be too narrow for the fast kernels. */
+/* NOLINTNEXTLINE(misc-no-recursion): once for each region */
+static ovl_status cut(const ovl_stencil *stencil, ovl_box box, int region, ovl_piece_fn visit,
+                      void *user) {
+    ovl_box inner = {0}, layers[OVL_SIDES];
+    for (; region < IMAGES * stencil->spec.box_count && !ovl_box_cells(&inner); region++)
+        inner = ovl_box_clip(region_of(stencil, region), &box);
+    if (!ovl_box_cells(&inner))
+        return visit(&box, OVL_OUTSIDE, user);
+    ovl_sides widths = {0};
+    for (int a = 0; a < 2; a++) {
+        widths.lo[a] = (int)(inner.lo[a] - box.lo[a]);
+        widths.hi[a] = (int)(box.hi[a] - inner.hi[a]);
+    }
+    widths.lo[0] *= widths.lo[0] >= CUT_COLUMNS;
+    widths.hi[0] *= widths.hi[0] >= CUT_COLUMNS;
+    int count = ovl_box_peel(&box, &widths, layers);
+    for (int i = 0; i < count; i++)
+        OVL_TRY(cut(stencil, layers[i], region, visit, user));
+    return visit(&box, OVL_WHOLE, user);
+}
+
+ovl_status ovl_boxes_cut(const ovl_stencil *stencil, const ovl_box *box, ovl_piece_fn visit,
+                         void *user) {
+    return stencil->divided ? cut(stencil, *box, 0, visit, user) : visit(box, OVL_WHOLE, user);
 }

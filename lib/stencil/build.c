@@ -4,23 +4,32 @@
 #include "stencil/stencil.h"
 #include "stencil/timed_cache.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+enum { MOST_PROGRAMS = OVL_MOST_PARTS * OVL_MOST_PROGRAMS };
+
+/* Of all parts, one after another. */
 typedef struct {
-    int count;
-    ovl_program of[OVL_MOST_PROGRAMS];
-    ovl_key keys[OVL_MOST_PROGRAMS];
-    bool compiled[OVL_MOST_PROGRAMS]; /* by this rank, and not yet in the cache */
+    int count, first[OVL_MOST_PARTS];
+    ovl_program of[MOST_PROGRAMS];
+    ovl_key keys[MOST_PROGRAMS];
+    bool compiled[MOST_PROGRAMS]; /* by this rank, and not yet in the cache */
 } programs;
 
 static ovl_status write_sources(const ovl_stencil *stencil, programs *all) {
     char target[OVL_TARGET_BYTES];
     OVL_TRY(stencil->codegen->target(&stencil->grid->context->device, target));
-    for (int p = 0; p < all->count; p++) {
-        ovl_blob *source = &all->of[p].source;
-        OVL_TRY(
-            ovl_source_write(stencil->codegen, stencil->rule, &stencil->build.config, p, source));
-        all->keys[p] = ovl_cache_key(target, source);
+    for (int part = 0; part < OVL_MOST_PARTS; part++) {
+        const ovl_rule *rule = ovl_rule_of(stencil, part);
+        const ovl_sweep_config *config = &stencil->build.kernels->configs[part];
+        all->first[part] = all->count;
+        for (int p = 0; rule && p < stencil->codegen->programs(rule, config); p++) {
+            ovl_program *program = &all->of[all->count++];
+            program->rule = rule;
+            OVL_TRY(ovl_source_write(stencil->codegen, rule, config, p, &program->source));
+            all->keys[all->count - 1] = ovl_cache_key(target, &program->source);
+        }
     }
     return OVL_OK;
 }
@@ -31,8 +40,7 @@ static ovl_status obtain(const ovl_stencil *stencil, programs *all) {
         ovl_blob_free(&all->of[p].code);
         all->compiled[p] = !ovl_timed_cache_load(context, all->keys[p], &all->of[p].code);
     }
-    return ovl_programs_compile(&context->device, stencil->rule, context->watch.timeout, all->of,
-                                all->count);
+    return ovl_programs_compile(&context->device, context->watch.timeout, all->of, all->count);
 }
 
 static ovl_status share(const ovl_stencil *stencil, programs *all) {
@@ -41,8 +49,8 @@ static ovl_status share(const ovl_stencil *stencil, programs *all) {
     ovl_status status = node->rank == 0 ? obtain(stencil, all) : OVL_OK;
     OVL_TRY(ovl_requests_rest(&context->watch, node, "its node's first rank to compile a rule"));
     struct {
-        ovl_key keys[OVL_MOST_PROGRAMS];
-        size_t bytes[OVL_MOST_PROGRAMS];
+        ovl_key keys[MOST_PROGRAMS];
+        size_t bytes[MOST_PROGRAMS];
     } offer = {0};
     memcpy(offer.keys, all->keys, sizeof offer.keys);
     for (int p = 0; p < all->count; p++)
@@ -56,16 +64,18 @@ static ovl_status share(const ovl_stencil *stencil, programs *all) {
     return memcmp(offer.keys, all->keys, sizeof offer.keys) ? obtain(stencil, all) : OVL_OK;
 }
 
-static ovl_status try_build(ovl_stencil *stencil, ovl_fit *fit) {
+static ovl_status try_build(ovl_stencil *stencil, ovl_fit *fits) {
     ovl_context *context = stencil->grid->context;
-    ovl_build *build = &stencil->build;
-    programs all = {stencil->codegen->programs(stencil->rule, &build->config)};
+    ovl_kernels *kernels = stencil->build.kernels;
+    programs all = {0};
     ovl_status status = ovl_group_agree(&context->world, write_sources(stencil, &all));
     if (!status)
         status = share(stencil, &all);
-    if (!status)
-        status = stencil->codegen->load(&context->device, stencil->rule, &build->config, all.of,
-                                        &build->kernels, fit);
+    for (int part = 0; part < OVL_MOST_PARTS && !status; part++)
+        if (ovl_rule_of(stencil, part))
+            status = stencil->codegen->load(&context->device, ovl_rule_of(stencil, part),
+                                            &kernels->configs[part], all.of + all.first[part],
+                                            &kernels->of[part], &fits[part]);
     for (int p = 0; p < all.count; p++) {
         if (!status && all.compiled[p]) /* code that cannot be loaded would spoil every later run */
             ovl_timed_cache_store(context, all.keys[p], &all.of[p].code);
@@ -76,62 +86,111 @@ static ovl_status try_build(ovl_stencil *stencil, ovl_fit *fit) {
 }
 
 /* An automatic depth was chosen for the fast kernels, and is too great for the tiled one. */
-static int tiled_depth(const ovl_stencil *stencil, int depth) {
+static int tiled_depth(const ovl_stencil *stencil, const ovl_rule *rule, int depth) {
     ovl_sweep_config limit = {depth, .only_tiled = true}, configs[OVL_MOST_CONFIGS];
     ovl_box tile = ovl_split_largest(&stencil->grid->split);
-    stencil->codegen->configs(&stencil->grid->context->device, stencil->rule, &limit, &tile,
+    stencil->codegen->configs(&stencil->grid->context->device, rule, &limit, &tile,
                               stencil->asked.config.depth, configs);
     return configs->depth;
 }
 
-/* The device's estimate of what fits cannot see all of a rule. Every attempt is cached.
- *
- * An offset that the compiler cannot work out puts a kernel's window in memory, and NVRTC 13.0 can
- * crash on such a fused kernel. The single one shows the same without harm, so it is tried first.
+static void unload_parts(const ovl_stencil *stencil, ovl_kernels *kernels) {
+    for (int part = 0; part < OVL_MOST_PARTS; part++) {
+        if (kernels->of[part])
+            stencil->codegen->unload(&stencil->grid->context->device, kernels->of[part]);
+        kernels->of[part] = NULL;
+    }
+}
+
+void ovl_kernels_unload(const ovl_stencil *stencil, ovl_kernels *kernels) {
+    if (kernels)
+        unload_parts(stencil, kernels);
+    free(kernels);
+}
+
+static ovl_fit fit_of(const ovl_sweep_config *config) {
+    return (ovl_fit){config->depth, config->lane_cells, config->warp_steps, !config->only_tiled};
+}
+
+/* Lowers the configs to what fits, and says whether they are final. The step's parts keep one
+ * depth.
  */
-static ovl_status load_kernels(ovl_stencil *stencil) {
-    ovl_context *context = stencil->grid->context;
-    ovl_sweep_config *config = &stencil->build.config;
-    config->no_fused = stencil->rule->usage.computes_offsets && config->lane_cells;
-    for (;; config->no_fused = false) {
-        const ovl_fit built = {config->depth, config->lane_cells, config->warp_steps,
-                               !config->only_tiled};
-        ovl_fit fit = built;
-        OVL_TRY(try_build(stencil, &fit));
-        if (built.fast && !fit.fast)
-            fit.depth = tiled_depth(stencil, fit.depth);
-        OVL_TRY(ovl_group_reduce(&context->world, &fit, 4, MPI_INT, MPI_MIN));
-        if (!config->no_fused && memcmp(&fit, &built, sizeof fit) == 0)
-            return OVL_OK;
-        stencil->codegen->unload(&context->device, stencil->build.kernels);
-        stencil->build.kernels = NULL;
+static bool settle(const ovl_stencil *stencil, const ovl_fit *fits) {
+    int depth = (int)ovl_min(fits[OVL_WHOLE].depth, fits[ovl_main_part(stencil)].depth);
+    bool final = true;
+    for (int part = 0; part < OVL_MOST_PARTS; part++) {
+        ovl_sweep_config *config = &stencil->build.kernels->configs[part];
+        ovl_fit built = fit_of(config), fit = fits[part];
+        if (!ovl_rule_of(stencil, part))
+            continue;
+        fit.depth = (int)ovl_min(fit.depth, depth);
+        fit.warp_steps = (int)ovl_min(fit.warp_steps, fit.depth);
+        final &= !config->no_fused && memcmp(&fit, &built, sizeof fit) == 0;
         config->depth = fit.depth;
         config->lane_cells = fit.lane_cells;
         config->warp_steps = fit.warp_steps;
         config->only_tiled = !fit.fast;
+        config->no_fused = false;
+    }
+    return final;
+}
+
+/* The device's estimate of what fits cannot see all of a rule. Every attempt is cached. */
+static ovl_status load_kernels(ovl_stencil *stencil) {
+    ovl_kernels *kernels = stencil->build.kernels;
+    for (;; unload_parts(stencil, kernels)) {
+        ovl_fit fits[OVL_MOST_PARTS];
+        for (int part = 0; part < OVL_MOST_PARTS; part++)
+            fits[part] = fit_of(&kernels->configs[part]);
+        OVL_TRY(try_build(stencil, fits));
+        for (int part = 0; part < OVL_MOST_PARTS; part++)
+            if (fit_of(&kernels->configs[part]).fast && !fits[part].fast)
+                fits[part].depth =
+                    tiled_depth(stencil, ovl_rule_of(stencil, part), fits[part].depth);
+        OVL_TRY(ovl_group_reduce(&stencil->grid->context->world, fits,
+                                 OVL_MOST_PARTS * sizeof *fits / (sizeof(int)), MPI_INT, MPI_MIN));
+        if (settle(stencil, fits))
+            return OVL_OK;
     }
 }
 
 /* The causes for which ovl_fast_region or ovl_boxes_divide leave layers to the tiled sweep, but for
  * a tile that is only a few cells wide. It is the same on all ranks, and decides only the speed. */
 static bool has_tiled_patches(const ovl_stencil *stencil) {
-    const ovl_rule *rule = stencil->rule;
-    const bool *periodic = rule->domain.periodic;
     bool has =
-        rule->reflects || (rule->uses_position && (periodic[0] || periodic[1])) ||
-        (ovl_split_has_seams(&stencil->grid->split, 0) && ovl_grid_sends_along(stencil->grid, 0));
-    for (int f = 0; f < rule->field_count; f++)
-        has |= stencil->in_place[f] || stencil->probes[f].count;
+        ovl_split_has_seams(&stencil->grid->split, 0) && ovl_grid_sends_along(stencil->grid, 0);
+    for (int f = 0; f < stencil->spec.stored; f++)
+        has |= stencil->in_place[f];
     return has;
 }
 
+/* An offset that the compiler cannot work out puts a kernel's window in memory, and NVRTC 13.0 can
+ * crash on such a fused kernel. The single one shows the same without harm, so it is tried first.
+ */
+static ovl_status configure(ovl_stencil *stencil, const ovl_sweep_config *main) {
+    for (int part = 0; part < OVL_MOST_PARTS; part++) {
+        const ovl_rule *rule = ovl_rule_of(stencil, part);
+        ovl_sweep_config *config = &stencil->build.kernels->configs[part];
+        if (!rule)
+            continue;
+        *config = *main;
+        if (part != ovl_main_part(stencil))
+            OVL_TRY(ovl_depth_config_of(stencil, part, main, config));
+        config->mixed = has_tiled_patches(stencil);
+        config->no_fused = !rule->staged && ovl_rule_hides_offsets(rule) && config->lane_cells;
+    }
+    return OVL_OK;
+}
+
 ovl_status ovl_build_make(ovl_stencil *stencil, const ovl_settings *settings) {
+    const ovl_group *world = &stencil->grid->context->world;
     ovl_build *build = &stencil->build;
-    *build = (ovl_build){settings->config};
-    build->config.mixed = has_tiled_patches(stencil);
+    *build = (ovl_build){.kernels = calloc(1, sizeof *build->kernels)};
+    OVL_TRY(ovl_group_agree(world, OVL_ALLOCATED(build->kernels)));
+    OVL_TRY(configure(stencil, &settings->config));
     OVL_TRY(load_kernels(stencil));
+    build->config = build->kernels->configs[ovl_main_part(stencil)];
     build->config.seconds = settings->config.seconds * build->config.depth / settings->config.depth;
     build->exchange = ovl_schedule_complete(stencil, build->config.seconds, settings->exchange);
-    return ovl_group_broadcast(&stencil->grid->context->world, &build->exchange,
-                               sizeof build->exchange, 0);
+    return ovl_group_broadcast(world, &build->exchange, sizeof build->exchange, 0);
 }

@@ -22,7 +22,7 @@ double ovl_depth_ghosts(const ovl_stencil *stencil, int steps) {
 /* Ghosts in all buffers, and as much again in messages. The same on all ranks. */
 static bool halo_is_modest(const ovl_stencil *stencil, int steps) {
     ovl_box largest = ovl_split_largest(&stencil->grid->split);
-    double cell_bytes = ovl_rule_buffer_bytes(stencil->rule, stencil->spec.field_count);
+    double cell_bytes = ovl_rule_buffer_bytes(stencil->rule);
     return 2 * cell_bytes * ovl_depth_ghosts(stencil, steps) <=
            cell_bytes * (double)ovl_box_cells(&largest) * SPARE_SHARE + SPARE_BYTES;
 }
@@ -33,10 +33,14 @@ static int deepest(const ovl_stencil *stencil, int64_t steps) {
         int a = side / 2, reach = ovl_on_side(&stencil->rule->reach, side);
         if (!reach || !ovl_split_has_seams(&stencil->grid->split, a))
             continue;
-        steps = ovl_min(steps, ovl_split_thinnest(&stencil->grid->split, a) / reach);
-        for (int f = 0; f < stencil->spec.field_count; f++)
-            if (stencil->in_place[f])
-                steps = ovl_min(steps, ovl_on_side(&stencil->fields[f]->ghosts, side) / reach);
+        int faces = side % 2 * ovl_on_faces(stencil->rule->centring, a);
+        steps = ovl_min(steps, (ovl_split_thinnest(&stencil->grid->split, a) - faces) / reach);
+        for (int f = 0; f < stencil->spec.stored; f++) {
+            const ovl_field *field = stencil->fields[f];
+            int spare =
+                ovl_on_side(&field->ghosts, side) - (faces && !ovl_on_faces(field->centring, a));
+            steps = stencil->in_place[f] ? ovl_min(steps, spare / reach) : steps;
+        }
     }
     return (int)ovl_max(steps, 1);
 }
@@ -51,25 +55,82 @@ int ovl_depth_most_interval(const ovl_stencil *stencil) {
     return most;
 }
 
+/* The best at just that depth, or else the deepest below it. */
+static ovl_sweep_config best_of(const ovl_stencil *stencil, int part,
+                                const ovl_sweep_config *limit) {
+    ovl_sweep_config configs[OVL_MOST_CONFIGS];
+    ovl_box tile = ovl_split_largest(&stencil->grid->split);
+    if (part == OVL_WHOLE && ovl_main_part(stencil) != part)
+        tile.hi[1] =
+            tile.lo[1] + 1 +
+            (int64_t)(ovl_boxes_share(stencil, limit->depth) * (double)ovl_box_length(&tile, 1));
+    stencil->codegen->configs(&stencil->grid->context->device, ovl_rule_of(stencil, part), limit,
+                              &tile, true, configs);
+    return *configs;
+}
+
+/* A shape that was asked for is the main part's. */
+static ovl_sweep_config limit_beside(const ovl_sweep_config *main, int part) {
+    return (ovl_sweep_config){part == OVL_TOTALS ? 1 : main->depth,
+                              .tested = part != OVL_TOTALS && main->tested, main->only_tiled};
+}
+
+ovl_status ovl_depth_config_of(const ovl_stencil *stencil, int part, const ovl_sweep_config *main,
+                               ovl_sweep_config *config) {
+    ovl_sweep_config limit = limit_beside(main, part);
+    *config = best_of(stencil, part, &limit);
+    return ovl_group_broadcast(&stencil->grid->context->world, config, sizeof *config, 0);
+}
+
+/* A deeper pass gives the whole rule more cells, so each depth is judged by both parts. */
+static void add_boxes(const ovl_stencil *stencil, const ovl_sweep_config *limit,
+                      ovl_configs *configs) {
+    int deepest_listed = 1;
+    for (int c = 0; c < configs->count; c++)
+        deepest_listed = (int)ovl_max(deepest_listed, configs->of[c].depth);
+    ovl_sweep_config each = *limit;
+    configs->count = 0;
+    for (each.depth = deepest_listed; each.depth; each.depth--) {
+        ovl_sweep_config config = best_of(stencil, OVL_OUTSIDE, &each);
+        ovl_sweep_config beside = limit_beside(&config, OVL_WHOLE);
+        beside = best_of(stencil, OVL_WHOLE, &beside);
+        config.seconds += beside.seconds;
+        if (config.depth == each.depth && beside.depth == each.depth)
+            ovl_configs_rank(configs->of, &configs->count, config);
+    }
+}
+
+static bool can_fuse(const ovl_rule *rule) {
+    bool near = true;
+    for (int side = 0; side < 4; side++)
+        near &= ovl_on_side(&rule->stage_reach, side) <= MOST_FUSED_REACH;
+    return near && ovl_rule_farthest(rule) <= OVL_MOST_REACH;
+}
+
 /* Ranks may have different GPUs. All take the first one's configs, as deep as all can go. */
 ovl_status ovl_depth_list_configs(const ovl_stencil *stencil, bool only_tiled,
                                   ovl_configs *configs) {
     const ovl_context *context = stencil->grid->context;
-    const ovl_rule *rule = stencil->rule;
+    int main = ovl_main_part(stencil);
     ovl_sweep_config limit = stencil->asked.config;
     int asked = limit.depth;
-    bool fuses = ovl_rule_farthest(rule) <= MOST_FUSED_REACH;
+    int64_t most = ovl_min(asked ? asked : OVL_MOST_STEPS, ovl_totals_depth(stencil));
     limit.only_tiled = only_tiled;
-    limit.depth = fuses ? deepest(stencil, asked ? asked : OVL_MOST_STEPS) : 1;
+    limit.depth = can_fuse(stencil->rule) ? deepest(stencil, most) : 1;
     while (!asked && limit.depth > 1 && !halo_is_modest(stencil, limit.depth))
         limit.depth--;
-    ovl_box tile = ovl_split_largest(&stencil->grid->split);
-    stencil->codegen->configs(&context->device, rule, &limit, &tile, true, configs->of);
-    int possible[] = {configs->of->depth, -configs->of->depth};
+    if (main != OVL_WHOLE) {
+        ovl_sweep_config whole = limit_beside(&limit, OVL_WHOLE);
+        limit.depth = best_of(stencil, OVL_WHOLE, &whole).depth;
+    }
+    int depth = best_of(stencil, main, &limit).depth, possible[] = {depth, -depth};
     OVL_TRY(ovl_group_reduce(&context->world, possible, 2, MPI_INT, MPI_MIN));
     if (possible[0] != -possible[1])
         limit.depth = possible[0];
-    configs->count =
-        stencil->codegen->configs(&context->device, rule, &limit, &tile, asked, configs->of);
+    ovl_box tile = ovl_split_largest(&stencil->grid->split);
+    configs->count = stencil->codegen->configs(&context->device, ovl_rule_of(stencil, main), &limit,
+                                               &tile, asked, configs->of);
+    if (main != OVL_WHOLE && !asked && !context->device.ops->is_host)
+        add_boxes(stencil, &limit, configs);
     return ovl_group_broadcast(&context->world, configs, sizeof *configs, 0);
 }

@@ -1,47 +1,58 @@
 /* Where the fast kernels may go. */
 #include "stencil/stencil.h"
 
-/* No strip may depend on both walls along x, so there must be a place to cut between them. */
-static bool are_apart(const ovl_stencil *stencil, int steps, int chunk) {
-    const ovl_pass *pass = &stencil->plan.pass;
-    return !pass->wall[0][0] || !pass->wall[0][1] ||
-           pass->size[0] >= ovl_rule_spread(stencil->rule, 0, steps) + chunk;
+/* No strip may depend on both walls along x, so there must be a place to cut between them. And no
+ * ghost may show another. */
+static bool can_take_walls(const ovl_pass *pass, const ovl_rule *rule, int steps, ovl_grain grain) {
+    return grain.to_the_walls && !rule->thin &&
+           (!pass->wall[0][0] || !pass->wall[0][1] ||
+            pass->size[0] >= ovl_rule_spread(rule, 0, steps) + grain.chunk);
 }
 
-/* The fast kernels know only some walls, do not wrap positions round a periodic axis, and read
- * whole chunks, which must lie within every array. */
-ovl_box ovl_fast_region(const ovl_stencil *stencil, int steps) {
-    const ovl_rule *rule = stencil->rule;
+/* The fast kernels read whole chunks, which must lie within every array. Those that fuse read all
+ * planes over the same cone. */
+static void keep_within(const ovl_stencil *stencil, const ovl_rule *rule, int plane, int steps,
+                        bool takes_walls, ovl_box *region) {
+    const ovl_pass *pass = &stencil->plan.pass;
+    int f = ovl_field_of(stencil, plane), chunk = stencil->codegen->grain(rule, steps).chunk;
+    const ovl_field *field = stencil->fields[f];
+    const ovl_sides *margin = stencil->in_place[f] ? &field->ghosts : &field->storage.margin;
+    const ovl_sides *reach = steps > 1 || rule->staged ? &rule->reach : ovl_rule_reads(rule, plane);
+    int64_t columns = ovl_box_length(&field->tile, 0), east = columns + margin->hi[0];
+    if (!stencil->in_place[f] && !rule->fields[plane].interleaved) /* its rows are padded */
+        east = ovl_round_up(east, OVL_CHUNK_BYTES / field->element_bytes);
+    ovl_box array = {
+        {-(int64_t)(margin->lo[0] / chunk) * chunk, -margin->lo[1]},
+        {ovl_round_down(east, chunk), ovl_box_length(&field->tile, 1) + margin->hi[1]}};
+    for (int a = 0; a < 2; a++) {
+        if (!(takes_walls && pass->wall[a][0]))
+            region->lo[a] = ovl_max(region->lo[a], array.lo[a] + (int64_t)steps * reach->lo[a]);
+        if (!(takes_walls && pass->wall[a][1] && (a || array.hi[0] >= columns)))
+            region->hi[a] = ovl_min(region->hi[a], array.hi[a] - (int64_t)steps * reach->hi[a]);
+    }
+}
+
+/* Some know no walls, or do not wrap positions round a periodic axis. */
+ovl_box ovl_fast_region(const ovl_stencil *stencil, const ovl_rule *rule, int steps) {
     const ovl_pass *pass = &stencil->plan.pass;
     ovl_grain grain = stencil->codegen->grain(rule, steps);
-    bool takes_walls = grain.to_the_walls && are_apart(stencil, steps, grain.chunk);
+    bool takes_walls = can_take_walls(pass, rule, steps, grain);
     ovl_box region = ovl_boxes_grown(stencil, stencil->build.exchange.interval - 1);
-    bool wraps = rule->uses_position;
+    bool wraps = rule->uses_position && !grain.wraps, in_ghosts = steps > 1 || rule->staged;
     for (int a = 0; a < 2; a++) {
         int64_t cone[] = {(int64_t)steps * rule->reach.lo[a], (int64_t)steps * rule->reach.hi[a]};
         if (pass->wall[a][0])
-            region.lo[a] = takes_walls && ovl_rule_is_fixed(rule, 2 * a) ? 0 : cone[0];
+            region.lo[a] = takes_walls ? 0 : cone[0];
         else if (wraps && pass->first[a] == 0)
-            region.lo[a] = steps > 1 ? cone[0] : 0;
+            region.lo[a] = in_ghosts ? cone[0] : 0;
         if (pass->wall[a][1])
             region.hi[a] =
-                pass->size[a] - (takes_walls && ovl_rule_is_fixed(rule, 2 * a + 1) ? 0 : cone[1]);
+                pass->size[a] + (takes_walls ? ovl_on_faces(rule->centring, a) : -cone[1]);
         else if (wraps && pass->first[a] + pass->size[a] == pass->cells[a])
-            region.hi[a] = pass->size[a] - (steps > 1 ? cone[1] : 0);
+            region.hi[a] = pass->size[a] - (in_ghosts ? cone[1] : 0);
     }
-    for (int f = 0; f < stencil->spec.field_count; f++) {
-        const ovl_field *field = stencil->fields[f];
-        const ovl_sides *margin = stencil->in_place[f] ? &field->ghosts : &field->storage.margin;
-        const ovl_sides *reach = steps > 1 ? &rule->reach : ovl_rule_reads(rule, f);
-        int64_t west = -(int64_t)(margin->lo[0] / grain.chunk) * grain.chunk;
-        int64_t east = (int64_t)pass->size[0] + margin->hi[0];
-        if (!stencil->in_place[f]) /* its rows are padded */
-            east = ovl_round_up(east, OVL_CHUNK_BYTES / field->element_bytes);
-        east = ovl_round_down(east, grain.chunk);
-        if (!(takes_walls && pass->wall[0][0]))
-            region.lo[0] = ovl_max(region.lo[0], west + (int64_t)steps * reach->lo[0]);
-        if (!(takes_walls && pass->wall[0][1] && east >= pass->size[0]))
-            region.hi[0] = ovl_min(region.hi[0], east - (int64_t)steps * reach->hi[0]);
-    }
+    for (int plane = 0; plane < rule->field_count; plane++)
+        if (ovl_rule_stores(rule, plane))
+            keep_within(stencil, rule, plane, steps, takes_walls, &region);
     return region;
 }

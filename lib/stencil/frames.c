@@ -7,31 +7,31 @@ static ovl_box ghosts_behind(const ovl_stencil *stencil, int f, int side) {
     const ovl_grid *grid = stencil->grid;
     ovl_sides seams = ovl_grid_seams(grid, &stencil->plan.halos[f]);
     ovl_box box =
-        ovl_box_grow(ovl_field_owned(stencil->fields[f], grid->context->world.rank), &seams);
+        ovl_box_grow(ovl_field_held(stencil->fields[f], grid->context->world.rank), &seams);
     int a = side / 2;
     if (side % 2)
-        box.lo[a] = grid->tile.hi[a];
+        box.lo[a] = stencil->fields[f]->tile.hi[a];
     else
         box.hi[a] = grid->tile.lo[a];
     return box;
 }
 
-/* Places a field's frames from `at` bytes into the memory, and returns their end. */
-static int64_t place_frames(ovl_stencil *stencil, int f, int64_t at,
-                            ovl_boundary boundaries[2][2]) {
-    const ovl_field *field = stencil->fields[f];
-    ovl_frame *frame = &stencil->plan.frames[f];
+/* Places a plane's frames from `at` bytes into the memory, and returns their end. */
+static int64_t place_frames(ovl_stencil *stencil, int plane, int64_t at) {
+    int f = ovl_field_of(stencil, plane), element = stencil->fields[f]->element_bytes;
+    ovl_frame *frame = &stencil->plan.frames[plane];
     *frame = (ovl_frame){0};
     for (int side = 0; side < 4; side++) {
         if (!stencil->plan.pass.wall[side / 2][side % 2])
             continue;
         ovl_box box = ghosts_behind(stencil, f, side);
-        ovl_view view = ovl_view_dense(&box, field->element_bytes, stencil->plan.frame_memory.data);
-        int64_t bytes = ovl_round_up(ovl_box_cells(&box) * field->element_bytes, OVL_CHUNK_BYTES);
+        ovl_view view = ovl_view_dense(&box, element, stencil->plan.frame_memory.data);
+        int64_t bytes = ovl_round_up(ovl_box_cells(&box) * element, OVL_CHUNK_BYTES);
         view.offset = at;
-        boundaries[side / 2][side % 2] =
-            (ovl_boundary){field->walls[side], field->wall_values ? field->wall_values[side] : 0,
-                           ovl_view_offset(&view, stencil->grid->tile.lo), view.stride[1], bytes};
+        stencil->plan.boundaries[plane][side / 2][side % 2] =
+            (ovl_boundary){.origin = ovl_view_offset(&view, stencil->grid->tile.lo),
+                           .pitch = view.stride[1],
+                           .odd = bytes};
         if (!bytes)
             continue;
         for (int parity = 0; parity < 2; parity++, at += bytes) {
@@ -43,52 +43,91 @@ static int64_t place_frames(ovl_stencil *stencil, int f, int64_t at,
     return at;
 }
 
-static int64_t place_all(ovl_stencil *stencil, ovl_boundary boundaries[][2][2]) {
+static int64_t place_all(ovl_stencil *stencil) {
     int64_t bytes = 0;
-    for (int f = 0; f < stencil->spec.field_count; f++)
-        bytes = place_frames(stencil, f, bytes, boundaries[f]);
+    for (int plane = 0; plane < ovl_rule_planes(stencil->rule, OVL_IS_INPUT); plane++)
+        bytes = place_frames(stencil, plane, bytes);
     return bytes;
 }
 
+static void set_boundary(ovl_stencil *stencil, int plane, int side) {
+    int f = ovl_field_of(stencil, plane), a = side / 2;
+    const ovl_field *field = stencil->fields[f];
+    ovl_boundary *it = &stencil->plan.boundaries[plane][a][side % 2];
+    ovl_wall wall = it->kind = field->walls[side];
+    if (wall == OVL_WALL_UNTOUCHED)
+        return;
+    int index = side * field->components + plane - stencil->spec.fields[f].plane;
+    it->value = field->wall_values[index];
+    it->addend = wall == OVL_WALL_LINEAR ? field->wall_addends[index] : -0.0;
+    int64_t last = side % 2 ? ovl_box_length(&field->tile, a) - 1 : 0;
+    int outward = ovl_wall_skips(wall, field->centring, a) ? 0 : 2 * (side % 2) - 1;
+    it->slope = wall != OVL_WALL_COPY;
+    it->pivot = (int)(it->slope ? 2 * last + outward : last);
+}
+
+static ovl_status upload_walls(ovl_stencil *stencil) {
+    ovl_plan *plan = &stencil->plan;
+    int64_t changes = 1;
+    for (int f = 0; f < stencil->spec.field_count; f++)
+        changes += stencil->fields[f]->wall_changes;
+    if (changes == plan->wall_changes)
+        return OVL_OK;
+    for (int plane = 0; plane < stencil->spec.plane_count; plane++)
+        for (int side = 0; side < 4; side++)
+            set_boundary(stencil, plane, side);
+    OVL_TRY(ovl_context_upload(stencil->grid->context, plan->boundary_memory.data, plan->boundaries,
+                               sizeof plan->boundaries));
+    plan->wall_changes = changes;
+    return OVL_OK;
+}
+
 ovl_status ovl_frames_plan(ovl_stencil *stencil) {
-    ovl_context *context = stencil->grid->context;
-    ovl_boundary boundaries[OVL_MOST_FIELDS][2][2] = {0};
-    OVL_TRY(ovl_memory_allocate(&context->device, OVL_ON_DEVICE, place_all(stencil, boundaries),
-                                &stencil->plan.frame_memory));
-    place_all(stencil, boundaries);
-    OVL_TRY(ovl_memory_allocate(&context->device, OVL_ON_DEVICE, sizeof boundaries,
-                                &stencil->plan.boundaries));
-    stencil->plan.pass.frames = stencil->plan.frame_memory.data;
-    stencil->plan.pass.boundaries = stencil->plan.boundaries.data;
-    return ovl_context_upload(context, stencil->plan.boundaries.data, boundaries,
-                              sizeof boundaries);
+    ovl_device *device = &stencil->grid->context->device;
+    ovl_plan *plan = &stencil->plan;
+    OVL_TRY(ovl_memory_allocate(device, OVL_ON_DEVICE, place_all(stencil), &plan->frame_memory));
+    place_all(stencil);
+    OVL_TRY(ovl_memory_allocate(device, OVL_ON_DEVICE, sizeof plan->boundaries,
+                                &plan->boundary_memory));
+    plan->pass.frames = plan->frame_memory.data;
+    plan->pass.boundaries = plan->boundary_memory.data;
+    return upload_walls(stencil);
+}
+
+/* Of a field's first plane, which has the others after it. */
+static ovl_frame *frame_of(ovl_stencil *stencil, int f) {
+    return &stencil->plan.frames[stencil->spec.fields[f].plane];
 }
 
 /* Lists the copies between a field's present array and the frame of a step. */
-static int list_copies(const ovl_stencil *stencil, int f, int64_t step, bool keeping,
-                       ovl_copy *copies) {
-    const ovl_frame *frame = &stencil->plan.frames[f];
-    ovl_view array = ovl_field_view(stencil->fields[f]);
-    if (keeping)
-        array.data = stencil->run.arrays.now[f];
-    for (int i = 0; i < frame->count; i++) {
-        const ovl_view *kept = &frame->views[i][step % 2];
-        copies[i] = keeping ? ovl_copy_box(kept, &array, &frame->boxes[i])
-                            : ovl_copy_box(&array, kept, &frame->boxes[i]);
+static int list_copies(ovl_stencil *stencil, int f, int64_t step, bool keeping, ovl_copy *copies) {
+    int count = 0;
+    for (int c = 0; c < stencil->fields[f]->components; c++) {
+        const ovl_frame *frame = frame_of(stencil, f) + c;
+        ovl_view array = ovl_field_component(stencil->fields[f], c);
+        if (keeping)
+            array.data = stencil->run.arrays.now[f];
+        for (int i = 0; i < frame->count; i++) {
+            const ovl_view *kept = &frame->views[i][step % 2];
+            copies[count++] = keeping ? ovl_copy_box(kept, &array, &frame->boxes[i])
+                                      : ovl_copy_box(&array, kept, &frame->boxes[i]);
+        }
     }
-    return frame->count;
+    return count;
 }
 
 ovl_status ovl_frames_keep(ovl_stencil *stencil, void *stream) {
+    OVL_TRY(upload_walls(stencil));
     OVL_TRY(ovl_halo_fill_seams(stencil->plan.halo, stream));
+    OVL_TRY(ovl_arrays_equalise(stencil, stream));
     stencil->run.fresh = stencil->build.exchange.interval;
     if (stencil->plan.input_halo)
         OVL_TRY(ovl_halo_fill_seams(stencil->plan.input_halo, stream));
     ovl_copy copies[2 * 4 * OVL_MOST_FIELDS];
     int count = 0;
-    for (int f = 0; f < stencil->spec.field_count; f++) {
+    for (int f = 0; f < stencil->spec.stored; f++) {
         count += list_copies(stencil, f, stencil->run.step, true, copies + count);
-        if (!stencil->plan.frames[f].alternate)
+        if (!frame_of(stencil, f)->alternate)
             count += list_copies(stencil, f, stencil->run.step + 1, true, copies + count);
     }
     return ovl_context_copy(stencil->grid->context, copies, count, stream);
@@ -106,10 +145,10 @@ ovl_status ovl_frames_restore(ovl_stencil *stencil, void *stream) {
 static ovl_status fill_spare(ovl_stencil *stencil, const char *name, ovl_value_fn value, void *user,
                              int *f) {
     OVL_NOT_NULL(value);
-    OVL_TRY(ovl_spec_find_evolving(&stencil->spec, name, f));
+    OVL_TRY(ovl_spec_find_field(&stencil->spec, name, OVL_EVOLVES, f));
     ovl_field spare = *stencil->fields[*f];
     spare.bound = ovl_field_spare(&spare).data;
-    ovl_box owned = ovl_field_owned(&spare, stencil->grid->context->world.rank), layers[OVL_SIDES];
+    ovl_box owned = ovl_field_held(&spare, stencil->grid->context->world.rank), layers[OVL_SIDES];
     ovl_sides walls = ovl_grid_walls(stencil->grid, &spare.ghosts);
     int count = ovl_box_peel(&owned, &walls, layers);
     for (int i = 0; i < count; i++)
@@ -119,7 +158,7 @@ static ovl_status fill_spare(ovl_stencil *stencil, const char *name, ovl_value_f
 
 static ovl_status copy_and_wait(ovl_stencil *stencil, int f, int64_t step, bool keeping) {
     ovl_context *context = stencil->grid->context;
-    ovl_copy copies[4];
+    ovl_copy copies[4 * OVL_MOST_FIELDS];
     int count = list_copies(stencil, f, step, keeping, copies);
     return ovl_context_copy_now(context, copies, count);
 }
@@ -127,7 +166,7 @@ static ovl_status copy_and_wait(ovl_stencil *stencil, int f, int64_t step, bool 
 /* Keeps the wall ghosts of one of the field's buffers as the next step's frame. */
 static ovl_status keep_next(ovl_stencil *stencil, int f, bool spare) {
     ovl_context *context = stencil->grid->context;
-    stencil->plan.frames[f].alternate = true;
+    frame_of(stencil, f)->alternate = true;
     ovl_arrays_borrow(stencil);
     if (spare)
         stencil->run.arrays.now[f] = stencil->run.arrays.spare[f];
@@ -152,24 +191,28 @@ ovl_status ovl_stencil_alternate_frame(ovl_stencil *stencil, const char *name, o
 /* Between runs the present step's frame is in the field, so its place here is free. */
 static ovl_status copy_next_to_present(ovl_stencil *stencil, int f) {
     ovl_context *context = stencil->grid->context;
-    const ovl_frame *frame = &stencil->plan.frames[f];
-    ovl_copy copies[4];
-    for (int i = 0; i < frame->count; i++)
-        copies[i] = ovl_copy_box(&frame->views[i][stencil->run.step % 2],
-                                 &frame->views[i][(stencil->run.step + 1) % 2], &frame->boxes[i]);
-    return ovl_context_copy(context, copies, frame->count, context->edge);
+    ovl_copy copies[4 * OVL_MOST_FIELDS];
+    int count = 0;
+    for (int c = 0; c < stencil->fields[f]->components; c++) {
+        const ovl_frame *frame = frame_of(stencil, f) + c;
+        for (int i = 0; i < frame->count; i++)
+            copies[count++] =
+                ovl_copy_box(&frame->views[i][stencil->run.step % 2],
+                             &frame->views[i][(stencil->run.step + 1) % 2], &frame->boxes[i]);
+    }
+    return ovl_context_copy(context, copies, count, context->edge);
 }
 
 ovl_status ovl_frames_flip(ovl_stencil *stencil) {
     ovl_context *context = stencil->grid->context;
     for (int f = 0; f < stencil->spec.changing; f++)
-        if (stencil->plan.frames[f].alternate)
+        if (frame_of(stencil, f)->alternate)
             OVL_TRY(copy_next_to_present(stencil, f));
     return ovl_context_wait(context, context->edge);
 }
 
 static ovl_status swap(ovl_stencil *stencil, int f) {
-    if (!stencil->plan.frames[f].alternate)
+    if (!frame_of(stencil, f)->alternate)
         return keep_next(stencil, f, false);
     OVL_TRY(copy_next_to_present(stencil, f));
     OVL_TRY(keep_next(stencil, f, false));
@@ -182,7 +225,7 @@ ovl_status ovl_stencil_swap_frames(ovl_stencil *stencil, const char *name) {
     ovl_context *context = stencil->grid->context;
     const ovl_group *world = &context->world;
     int f = 0;
-    OVL_TRY(ovl_group_agree(world, ovl_spec_find_evolving(&stencil->spec, name, &f)));
+    OVL_TRY(ovl_group_agree(world, ovl_spec_find_field(&stencil->spec, name, OVL_EVOLVES, &f)));
     OVL_TRY(ovl_group_match(world, &(ovl_fact){"`name`", f, OVL_AS_WORD, name}, 1));
     OVL_TRY(ovl_group_agree(world, ovl_context_settle(context)));
     return ovl_group_agree(world, swap(stencil, f));

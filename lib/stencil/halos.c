@@ -2,31 +2,48 @@
 #include "field/budget.h"
 #include "stencil/stencil.h"
 
-/* A round of several steps takes all fields over the same cone. */
-static ovl_sides halo_of(const ovl_stencil *stencil, int f) {
-    int steps = stencil->build.exchange.interval * stencil->build.config.depth;
-    ovl_sides halo = steps > 1 ? stencil->rule->reach : stencil->rule->needs[f];
+/* A round of several steps takes all fields over the same cone. If there are faces, passes take one
+ * more index, which is a ghost to the fields at cell centres. */
+static ovl_sides cone_of(const ovl_stencil *stencil, int f, int steps, bool all_alike) {
+    const ovl_rule *rule = stencil->rule;
+    const ovl_rule_field *field = &stencil->spec.fields[f];
+    ovl_sides halo = all_alike ? rule->reach : (ovl_sides){0};
+    for (int c = 0; c < field->components; c++)
+        halo = ovl_sides_max(halo, &rule->needs[field->plane + c]);
     for (int a = 0; a < OVL_AXES; a++) {
         halo.lo[a] *= steps;
-        halo.hi[a] *= steps;
+        halo.hi[a] = halo.hi[a] * steps + ovl_on_faces(rule->centring & ~field->centring, a);
     }
+    for (int c = 0; rule->totals && c < field->components; c++)
+        halo = ovl_sides_max(halo, all_alike ? &rule->totals->reach
+                                             : &rule->totals->needs[field->plane + c]);
     return halo;
 }
 
-/* Two time levels get the same margin, so that they can trade arrays. Sweeps read whole chunks. */
+ovl_sides ovl_halos_of(const ovl_stencil *stencil, int f, int steps) {
+    return cone_of(stencil, f, steps, steps > 1);
+}
+
+static int round_steps(const ovl_stencil *stencil) {
+    return stencil->build.exchange.interval * stencil->build.config.depth;
+}
+
+/* Two time levels get the same margin, so that they can trade arrays. Sweeps read whole chunks, and
+ * with stages they read more than they need. */
 static ovl_sides margin_for(const ovl_stencil *stencil, int f) {
-    ovl_sides margin =
-        halo_of(stencil,
-                stencil->spec.fields[f].role == OVL_REMEMBERS ? stencil->spec.fields[f].source : f);
+    const ovl_rule_field *field = &stencil->spec.fields[f];
+    int steps = round_steps(stencil);
+    ovl_sides margin = cone_of(stencil, field->role == OVL_REMEMBERS ? field->source : f, steps,
+                               steps > 1 || stencil->rule->staged || stencil->rule->totals);
     margin = ovl_sides_max(margin, &stencil->plan.halos[f]);
     int chunk = stencil->codegen->grain(stencil->rule, 1).chunk;
     margin.lo[0] = (int)ovl_round_up(margin.lo[0], chunk);
-    margin.hi[0] = (int)ovl_round_up(margin.hi[0], chunk);
+    margin.hi[0] = (int)ovl_round_up(margin.hi[0] + ovl_on_faces(field->centring, 0), chunk);
     return margin;
 }
 
 static bool holds(const ovl_stencil *stencil, const ovl_field *field) {
-    for (int f = 0; f < stencil->spec.field_count; f++)
+    for (int f = 0; f < stencil->spec.stored; f++)
         if (stencil->fields[f] == field)
             return true;
     return false;
@@ -73,7 +90,7 @@ static bool must_move(const ovl_stencil *stencil, int f, ovl_sides *margin) {
     return grows && !stencil->in_place[f];
 }
 
-/* A field's two frames, its messages both ways, and its probes' records. */
+/* A field's two frames, and its messages both ways. */
 static double extra_bytes(const ovl_stencil *stencil, int f) {
     const ovl_grid *grid = stencil->grid;
     const ovl_context *context = grid->context;
@@ -84,14 +101,13 @@ static double extra_bytes(const ovl_stencil *stencil, int f) {
             sent.lo[a] = sent.hi[a] = 0;
     ovl_box all = ovl_box_grow(ovl_field_owned(stencil->fields[f], context->world.rank), &sent);
     int64_t around = ovl_box_cells(&all) - ovl_box_cells(&grid->tile);
-    return 2 * (double)around * stencil->fields[f]->element_bytes +
-           (double)ovl_probes_bytes(stencil, f);
+    return 2 * (double)around * (double)ovl_field_cell_bytes(stencil->fields[f]);
 }
 
 /* The most that the plan adds at any time. A field that moves holds both arrays for a moment. */
 static double plan_bytes(const ovl_stencil *stencil) {
-    double moved = 0, peak = 0, later = 0;
-    for (int f = 0; f < stencil->spec.field_count; f++) {
+    double moved = 0, peak = 0, later = ovl_points_bytes(stencil);
+    for (int f = 0; f < stencil->spec.stored; f++) {
         const ovl_field *field = stencil->fields[f];
         double array = (double)field->storage.bytes, spare = (double)field->buffers[1].bytes;
         ovl_sides margin;
@@ -110,11 +126,11 @@ static double plan_bytes(const ovl_stencil *stencil) {
 
 ovl_status ovl_halos_size(ovl_stencil *stencil) {
     ovl_context *context = stencil->grid->context;
-    for (int f = 0; f < stencil->spec.field_count; f++)
-        stencil->plan.halos[f] = halo_of(stencil, f);
+    for (int f = 0; f < stencil->spec.stored; f++)
+        stencil->plan.halos[f] = ovl_halos_of(stencil, f, round_steps(stencil));
     OVL_TRY(ovl_budget_check(context, "the stencil's plan, for second buffers, halos and probes,",
                              plan_bytes(stencil)));
-    for (int f = 0; f < stencil->spec.field_count; f++) {
+    for (int f = 0; f < stencil->spec.stored; f++) {
         ovl_sides margin;
         if (must_move(stencil, f, &margin))
             OVL_TRY(move(stencil->fields[f], &margin));

@@ -6,35 +6,80 @@ typedef struct {
     ovl_stencil *stencil;
     ovl_context *context;
     ovl_sweep sweep;
-    ovl_box grown;
+    void *stream;
+    ovl_box waiting[OVL_MOST_PARTS][OVL_LAUNCH_BOXES]; /* for a launch of each part */
+    int counts[OVL_MOST_PARTS];
 } pass;
 
-/* Probes may read ghosts, so they go with the edges. */
-static ovl_status sweep_boxes(pass *p, const ovl_box *boxes, int count, bool probed,
-                              ovl_phase phase) {
-    p->sweep.boxes = boxes;
-    p->sweep.count = count && ovl_box_cells(boxes) ? count : 0;
-    p->sweep.probes = probed ? p->stencil->plan.probe_count : 0;
-    if ((!p->sweep.count && !p->sweep.probes) || p->stencil->omit == OVL_OMIT_SWEEPS)
+static pass pass_of(ovl_stencil *stencil, int offset, int steps, bool tested) {
+    pass p = {stencil, stencil->grid->context, {.pass = stencil->plan.pass}};
+    for (int f = 0; f < stencil->spec.stored; f++) {
+        const ovl_storage *storage = &stencil->fields[f]->storage;
+        char *from = stencil->run.arrays.now[f], *to = stencil->run.arrays.spare[f];
+        for (int c = 0; c < stencil->spec.fields[f].components; c++) {
+            int64_t at = c * storage->component_stride;
+            p.sweep.pass.field[stencil->spec.fields[f].plane + c] = (ovl_buffers){
+                from + at, to ? to + at : NULL, {storage->stride[0], storage->stride[1]}};
+        }
+    }
+    p.sweep.pass.tested = tested;
+    p.sweep.pass.offset = offset;
+    p.sweep.pass.steps = steps;
+    return p;
+}
+
+static ovl_status launch(pass *p, int part) {
+    const ovl_stencil *stencil = p->stencil;
+    p->sweep.boxes = p->waiting[part];
+    p->sweep.count = p->counts[part];
+    p->sweep.fast_region = stencil->plan.fast_regions[part][p->sweep.pass.steps > 1];
+    p->counts[part] = 0;
+    return p->sweep.count
+               ? stencil->codegen->launch(&p->context->device, stencil->build.kernels->of[part],
+                                          &p->sweep, p->stream)
+               : OVL_OK;
+}
+
+/* A part has the faces on a wall only if it computes some. */
+static ovl_status add_piece(const ovl_box *piece, int part, void *user) {
+    pass *p = user;
+    const ovl_rule *rule = ovl_rule_of(p->stencil, part);
+    ovl_box box = *piece;
+    for (int a = 0; rule && a < 2; a++)
+        if (p->sweep.pass.wall[a][1])
+            box.hi[a] = ovl_min(box.hi[a], p->sweep.pass.size[a] + ovl_on_faces(rule->centring, a));
+    if (!rule || !ovl_box_cells(&box))
         return OVL_OK;
-    ovl_device *device = &p->context->device;
-    void *stream = phase == OVL_PHASE_EDGES ? p->context->edge : p->context->bulk;
-    ovl_phase_begin(p->context, phase, stream);
-    return ovl_phase_end(
-        p->context, phase, stream,
-        p->stencil->codegen->launch(device, p->stencil->build.kernels, &p->sweep, stream));
+    p->waiting[part][p->counts[part]++] = box;
+    return p->counts[part] == OVL_LAUNCH_BOXES ? launch(p, part) : OVL_OK;
+}
+
+static ovl_status launch_boxes(pass *p, const ovl_box *boxes, int count) {
+    for (int b = 0; b < count; b++)
+        OVL_TRY(ovl_boxes_cut(p->stencil, &boxes[b], add_piece, p));
+    OVL_TRY(launch(p, OVL_WHOLE));
+    return launch(p, OVL_OUTSIDE);
+}
+
+static ovl_status sweep_boxes(pass *p, const ovl_box *boxes, int count, ovl_phase phase) {
+    if (!count || !ovl_box_cells(boxes) || p->stencil->omit == OVL_OMIT_SWEEPS)
+        return OVL_OK;
+    p->sweep.of_edges = phase == OVL_PHASE_EDGES;
+    p->stream = p->sweep.of_edges ? p->context->edge : p->context->bulk;
+    ovl_phase_begin(p->context, phase, p->stream);
+    return ovl_phase_end(p->context, phase, p->stream, launch_boxes(p, boxes, count));
 }
 
 static ovl_status sweep_edges(pass *p) {
     const ovl_halves *halves = p->sweep.halves = &p->stencil->plan.halves;
-    return sweep_boxes(p, halves->edges, halves->edge_count, true, OVL_PHASE_EDGES);
+    return sweep_boxes(p, halves->edges, halves->edge_count, OVL_PHASE_EDGES);
 }
 
 static ovl_status sweep_interior(pass *p) {
     const ovl_halves *halves = p->sweep.halves = &p->stencil->plan.halves;
     p->sweep.attend = p->stencil->plan.halo->exchange.count ? ovl_halo_attend : NULL;
     p->sweep.halo = p->stencil->plan.halo;
-    OVL_TRY(sweep_boxes(p, &halves->interior, 1, false, OVL_PHASE_INTERIOR));
+    OVL_TRY(sweep_boxes(p, &halves->interior, 1, OVL_PHASE_INTERIOR));
     p->sweep.attend = NULL;
     return OVL_OK;
 }
@@ -50,9 +95,9 @@ ovl_status ovl_pass_refresh(ovl_stencil *stencil) {
 }
 
 static ovl_status plain(pass *p) {
-    p->grown = ovl_boxes_grown(p->stencil, --p->stencil->run.fresh);
+    ovl_box grown = ovl_boxes_grown(p->stencil, --p->stencil->run.fresh);
     ovl_arrays_swap(p->stencil);
-    return sweep_boxes(p, &p->grown, 1, true, OVL_PHASE_INTERIOR);
+    return sweep_boxes(p, &grown, 1, OVL_PHASE_INTERIOR);
 }
 
 /* The interior waits for the pack: if it filled the GPU first, NCCL would wait for its blocks. */
@@ -103,34 +148,49 @@ ovl_status ovl_pass_sum(ovl_stencil *stencil, int steps) {
                                context->bulk);
 }
 
-static ovl_status test_residual(ovl_stencil *stencil, int offset, int steps) {
+/* What follows a pass, over all ranks. */
+static ovl_status conclude(ovl_stencil *stencil, int offset, int steps, bool tested) {
     ovl_context *context = stencil->grid->context;
+    if (stencil->rule->in_step)
+        OVL_TRY(ovl_totals_deliver(stencil, offset + steps, stencil->rule->in_step, true));
+    if (!tested)
+        return OVL_OK;
     OVL_TRY(ovl_pass_sum(stencil, steps));
-    return stencil->codegen->test_residual(&context->device, stencil->build.kernels,
+    return stencil->codegen->test_residual(&context->device, stencil->build.kernels->of[OVL_WHOLE],
                                            stencil->plan.pass.control, offset, steps,
                                            context->bulk);
 }
 
 ovl_status ovl_pass_queue(ovl_stencil *stencil, int offset, int steps, bool tested) {
     ovl_context *context = stencil->grid->context;
-    pass p = {stencil,
-              context,
-              {.pass = stencil->plan.pass, .fast_region = stencil->plan.fast_regions[steps > 1]}};
-    for (int f = 0; f < stencil->spec.field_count; f++) {
-        const int64_t *stride = stencil->fields[f]->storage.stride;
-        p.sweep.pass.field[f] = (ovl_buffers){
-            stencil->run.arrays.now[f], stencil->run.arrays.spare[f], {stride[0], stride[1]}};
-    }
-    p.sweep.pass.tested = tested;
-    p.sweep.pass.offset = offset;
-    p.sweep.pass.steps = steps;
+    pass p = pass_of(stencil, offset, steps, tested);
     ovl_arrays before = stencil->run.arrays;
     OVL_TRY(take(&p));
     if (stencil->on_trial)
         stencil->run.arrays = before;
-    if (!tested)
+    if (!tested && !stencil->rule->in_step)
         return OVL_OK;
     ovl_phase_begin(context, OVL_PHASE_REDUCE, context->bulk);
     return ovl_phase_end(context, OVL_PHASE_REDUCE, context->bulk,
-                         test_residual(stencil, offset, steps));
+                         conclude(stencil, offset, steps, tested));
+}
+
+/* The kernels take it for the step that has just ended. Faces on seams are the neighbour's. */
+static ovl_status take_totals(ovl_stencil *stencil, int steps, bool recorded) {
+    pass p = pass_of(stencil, steps - 1, 1, false);
+    const ovl_pass *it = &p.sweep.pass;
+    ovl_box tile = {.hi = {it->size[0] + it->wall[0][1], it->size[1] + it->wall[1][1], 1}};
+    p.stream = p.context->bulk;
+    OVL_TRY(add_piece(&tile, OVL_TOTALS, &p));
+    OVL_TRY(launch(&p, OVL_TOTALS));
+    return ovl_totals_deliver(stencil, steps, (1U << stencil->spec.total_count) - 1, recorded);
+}
+
+ovl_status ovl_pass_totals(ovl_stencil *stencil, int steps, bool recorded) {
+    ovl_context *context = stencil->grid->context;
+    if (ovl_rule_farthest(stencil->rule->totals))
+        OVL_TRY(ovl_pass_refresh(stencil));
+    ovl_phase_begin(context, OVL_PHASE_REDUCE, context->bulk);
+    return ovl_phase_end(context, OVL_PHASE_REDUCE, context->bulk,
+                         take_totals(stencil, steps, recorded));
 }

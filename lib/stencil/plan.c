@@ -14,8 +14,12 @@ static void lay_out(ovl_stencil *stencil) {
     }
     ovl_grain grain = stencil->codegen->grain(stencil->rule, stencil->build.config.depth);
     ovl_boxes_divide(stencil, grain);
-    stencil->plan.fast_regions[0] = ovl_fast_region(stencil, 1);
-    stencil->plan.fast_regions[1] = ovl_fast_region(stencil, stencil->build.config.depth);
+    ovl_boxes_place(stencil);
+    ovl_tables_aim(stencil);
+    for (int part = 0; part < OVL_MOST_PARTS; part++)
+        for (int several = 0; several < 2 && ovl_rule_of(stencil, part); several++)
+            stencil->plan.fast_regions[part][several] = ovl_fast_region(
+                stencil, ovl_rule_of(stencil, part), several ? stencil->build.config.depth : 1);
 }
 
 static ovl_status allocate(ovl_stencil *stencil) {
@@ -27,7 +31,7 @@ static ovl_status allocate(ovl_stencil *stencil) {
     for (int i = 0; i < OVL_BATCHES_AHEAD; i++)
         OVL_TRY(device->ops->event_create(device, &stencil->plan.events[i]));
     OVL_TRY(ovl_frames_plan(stencil));
-    return ovl_probes_plan(stencil);
+    return ovl_points_plan(stencil);
 }
 
 static ovl_status plan_halo(ovl_stencil *stencil, int first, int end, ovl_halo **halo) {
@@ -54,10 +58,11 @@ ovl_status ovl_plan_assemble(ovl_stencil *stencil) {
     lay_out(stencil);
     OVL_TRY(ovl_group_agree(&context->world, allocate(stencil)));
     OVL_TRY(plan_halo(stencil, 0, stencil->spec.changing, &stencil->plan.halo));
-    OVL_TRY(plan_halo(stencil, stencil->spec.changing, stencil->spec.field_count,
+    OVL_TRY(plan_halo(stencil, stencil->spec.changing, stencil->spec.stored,
                       &stencil->plan.input_halo));
     stencil->plan.residual = (ovl_reducer){context, {{{.operation = OVL_CHANGE_NORM}}}, .count = 1};
     OVL_TRY(ovl_reducer_open(&stencil->plan.residual));
+    OVL_TRY(ovl_totals_plan(stencil));
     return ovl_group_agree(&context->world, warm_up(stencil));
 }
 
@@ -101,21 +106,24 @@ void ovl_plan_dismantle(ovl_stencil *stencil) {
     ovl_halo_destroy(stencil->plan.input_halo);
     ovl_reducer_close(&stencil->plan.residual);
     ovl_memory_release(device, &stencil->plan.frame_memory);
-    ovl_memory_release(device, &stencil->plan.boundaries);
-    ovl_memory_release(device, &stencil->plan.probes);
+    ovl_memory_release(device, &stencil->plan.boundary_memory);
+    ovl_memory_release(device, &stencil->plan.point_memory);
+    ovl_reducer_close(&stencil->plan.totals);
     ovl_transport_release(&stencil->grid->context->transport, &stencil->plan.control);
     ovl_memory_release(device, &stencil->plan.mailbox);
-    for (int f = 0; f < stencil->spec.field_count; f++)
-        ovl_memory_release(device, &stencil->plan.records[f]);
+    for (int s = 0; s < stencil->set_count; s++) {
+        ovl_memory_release(device, &stencil->plan.point_groups[s]);
+        ovl_memory_release(device, &stencil->plan.point_values[s]);
+    }
+    for (int t = 0; t < stencil->spec.total_count; t++)
+        ovl_memory_release(device, &stencil->plan.total_records[t]);
     stencil->plan = (ovl_plan){0};
     stencil->run = (ovl_run){0};
 }
 
 void ovl_stencil_unplan(ovl_stencil *stencil) {
-    ovl_device *device = &stencil->grid->context->device;
     ovl_plan_dismantle(stencil);
-    if (stencil->build.kernels)
-        stencil->codegen->unload(device, stencil->build.kernels);
+    ovl_kernels_unload(stencil, stencil->build.kernels);
     for (int f = 0; f < stencil->spec.field_count; f++)
         stencil->fields[f]->stencils -= stencil->planned;
     ovl_rule_destroy(stencil->rule);

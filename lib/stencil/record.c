@@ -30,15 +30,21 @@ static ovl_status write_field(const ovl_stencil *stencil, int f, ovl_blob *text)
     for (int side = 0; side < 4; side++)
         OVL_TRY(ovl_blob_append(text, "\nwall %d, %d ghosts", field->walls[side],
                                 ovl_on_side(&field->ghosts, side)));
-    return ovl_blob_append(text, "\nin place %d, %" PRId64 " probes\n", stencil->in_place[f],
-                           stencil->probes[f].count);
+    return ovl_blob_append(text, "\nin place %d\n", stencil->in_place[f]);
 }
 
 static ovl_status write_problem(const ovl_stencil *stencil, const ovl_sweep_config *config,
                                 ovl_blob *text) {
     const ovl_settings *asked = &stencil->asked;
-    int last = stencil->codegen->programs(stencil->rule, config) - 1;
-    OVL_TRY(ovl_source_write(stencil->codegen, stencil->rule, config, last, text));
+    const ovl_rule *rule = ovl_rule_of(stencil, ovl_main_part(stencil));
+    int last = stencil->codegen->programs(rule, config) - 1;
+    OVL_TRY(ovl_source_write(stencil->codegen, rule, config, last, text));
+    OVL_TRY(ovl_blob_append(text, "stages %" PRIx64 "\n", stencil->spec.fingerprint));
+    for (int s = 0; s < stencil->set_count; s++)
+        OVL_TRY(ovl_blob_append(text, "%" PRId64 " points\n", stencil->sets[s].count));
+    for (int t = 0; t < stencil->spec.total_count; t++)
+        OVL_TRY(
+            ovl_blob_append(text, "a total every %" PRId64 "\n", stencil->spec.totals[t].every));
     OVL_TRY(ovl_blob_append(text, "record %d: %d %d %d, %d %d %d, %d %d %d\n", VERSION,
                             asked->config.depth, asked->config.lane_cells, asked->config.warp_steps,
                             asked->exchange.interval, asked->exchange.schedule,

@@ -21,6 +21,7 @@ static ovl_status configure(const ovl_stencil *stencil, const ovl_run_config *gi
         run->check_every = 1;
     OVL_REQUIRE(!run->check_every || stencil->asked.config.tested,
                 "to test a tolerance, create the stencil with `residual` set");
+    OVL_TRY(ovl_totals_admit(stencil, run->steps));
     return ovl_probes_admit(stencil, run->steps);
 }
 
@@ -51,7 +52,10 @@ static ovl_status measure_residual(ovl_stencil *stencil, const ovl_arrays *befor
         steps[0].data = stencil->run.arrays.now[f];
         steps[1].data = before->now[f];
         operand->type = field->type;
-        ovl_operand_aim(operand, steps, (int64_t[]){0, 0}, 1, &field->tile);
+        int64_t stride = field->storage.component_stride;
+        ovl_box own =
+            ovl_box_clip(ovl_field_owned(field, stencil->grid->context->world.rank), &field->tile);
+        ovl_operand_aim(operand, steps, (int64_t[]){stride, stride}, field->components, &own);
         double norm;
         OVL_TRY(ovl_reducer_run(&stencil->plan.residual, &norm, stencil->grid->context->bulk));
         *residual = f ? sqrt(*residual * *residual + norm * norm) : norm;
@@ -121,7 +125,8 @@ static ovl_status timed_run(ovl_stencil *stencil, const ovl_run_config *run, boo
     note_run(stencil, stencil->run.step - first, result->seconds);
     OVL_TRY(ovl_group_reduce(&context->world, &stencil->run.fault, 1, MPI_INT64_T, MPI_MAX));
     if (stencil->run.fault)
-        return ovl_rule_blame(&stencil->spec, (int)(stencil->run.fault % OVL_FAULTS));
+        return ovl_rule_blame(&stencil->spec, stencil->rule,
+                              (int)(stencil->run.fault % OVL_FAULTS));
     return reports ? ovl_group_reduce(&context->world, &result->seconds, 1, MPI_DOUBLE, MPI_MAX)
                    : OVL_OK;
 }

@@ -86,8 +86,8 @@ static double ghosts_for(const model *m, int passes) {
 
 static double exchange_seconds(const ovl_stencil *stencil, link_costs link, int interval) {
     double cells = ovl_depth_ghosts(stencil, interval * stencil->build.config.depth);
-    return link.seconds + cells * ovl_rule_buffer_bytes(stencil->rule, stencil->spec.changing) / 2 /
-                              link.bytes_a_second;
+    return link.seconds +
+           cells * ovl_rule_cell_bytes(stencil->rule, OVL_REMEMBERS) / link.bytes_a_second;
 }
 
 double ovl_schedule_exchange_seconds(const ovl_stencil *stencil) {

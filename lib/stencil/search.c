@@ -82,15 +82,14 @@ static bool beats(const ovl_candidate *a, const ovl_candidate *b) {
     return a->timing.median > 0 && a->timing.high * (1 + LEAST_GAIN) < b->timing.low;
 }
 
-static void release(ovl_search *search, void *kernels) {
-    ovl_device *device = &search->stencil->grid->context->device;
+static void release(ovl_search *search, ovl_kernels *kernels) {
     if (kernels && kernels != search->best.build.kernels &&
         kernels != search->modelled.build.kernels)
-        search->stencil->codegen->unload(device, kernels);
+        ovl_kernels_unload(search->stencil, kernels);
 }
 
 static void make_best(ovl_search *search, const ovl_candidate *c) {
-    void *beaten = search->best.build.kernels;
+    ovl_kernels *beaten = search->best.build.kernels;
     search->best = *c;
     release(search, beaten);
 }
@@ -111,8 +110,8 @@ static ovl_status try_memory(ovl_search *search, const ovl_candidate *c) {
         ovl_depth_ghosts(stencil, c->settings.exchange.interval * c->build.config.depth);
     ovl_box tile = ovl_split_largest(&stencil->grid->split);
     double padding = ghosts > 0 ? ROW_PADDING * (double)ovl_box_length(&tile, 1) : 0;
-    double bytes = 3 * ghosts * ovl_rule_buffer_bytes(stencil->rule, stencil->spec.field_count) +
-                   2 * padding * stencil->spec.field_count;
+    double bytes =
+        3 * ghosts * ovl_rule_buffer_bytes(stencil->rule) + 2 * padding * stencil->spec.plane_count;
     ovl_memory memory = {0};
     ovl_status status =
         ovl_memory_allocate(&context->device, OVL_ON_DEVICE, (size_t)bytes, &memory);
@@ -183,7 +182,7 @@ ovl_status ovl_search_confirm(ovl_search *search) {
 }
 
 void ovl_search_close(ovl_search *search) {
-    void *modelled = search->modelled.build.kernels;
+    ovl_kernels *modelled = search->modelled.build.kernels;
     search->modelled.build.kernels = NULL;
     release(search, modelled);
     install(search, &search->best);

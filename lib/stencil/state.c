@@ -17,24 +17,27 @@ ovl_status ovl_stencil_describe_field(const ovl_stencil *stencil, int index,
                                       ovl_stencil_field_info *info) {
     OVL_NOT_NULL(stencil);
     OVL_REQUIRE(stencil->planned, "the stencil is not planned; call ovl_stencil_plan first");
-    OVL_REQUIRE(index >= 0 && index < stencil->spec.field_count,
-                "`index` is %d, but the stencil has %d fields", index, stencil->spec.field_count);
-    ovl_stencil_field_info ours = {.name = stencil->spec.fields[index].name,
-                                   .field = stencil->fields[index],
-                                   .changes = index < stencil->spec.changing,
-                                   .alternates = stencil->plan.frames[index].alternate,
-                                   .driven = is_driven(stencil, stencil->fields[index]),
-                                   .written = stencil->fields[index]->written};
+    OVL_REQUIRE(index >= 0 && index < stencil->spec.stored,
+                "`index` is %d, but the stencil has %d fields", index, stencil->spec.stored);
+    ovl_stencil_field_info ours = {
+        .name = stencil->spec.fields[index].name,
+        .field = stencil->fields[index],
+        .changes = index < stencil->spec.changing,
+        .alternates = stencil->plan.frames[stencil->spec.fields[index].plane].alternate,
+        .driven = is_driven(stencil, stencil->fields[index]),
+        .written = stencil->fields[index]->written};
     return ovl_sized_export(info, &ours, sizeof ours);
 }
 
 ovl_status ovl_stencil_describe_number(const ovl_stencil *stencil, int index,
                                        ovl_stencil_number_info *info) {
     OVL_NOT_NULL(stencil);
-    OVL_REQUIRE(index >= 0 && index < stencil->spec.number_count,
-                "`index` is %d, but the stencil has %d constants and parameters", index,
-                stencil->spec.number_count);
-    const ovl_number *number = &stencil->spec.numbers[index];
+    int count = stencil->spec.number_count - stencil->spec.total_count;
+    OVL_REQUIRE(index >= 0 && index < count,
+                "`index` is %d, but the stencil has %d constants and parameters", index, count);
+    const ovl_number *number = stencil->spec.numbers;
+    while (number->total || index--)
+        number++;
     ovl_stencil_number_info ours = {.name = number->name,
                                     .value = number->value,
                                     .type = number->type,
@@ -57,9 +60,9 @@ ovl_status ovl_stencil_set_step(ovl_stencil *stencil, int64_t step) {
     if (step % 2 != stencil->run.step % 2)
         OVL_TRY(ovl_group_agree(world, ovl_frames_flip(stencil)));
     stencil->run.step = step;
-    for (int f = 0; f < stencil->spec.changing; f++) {
-        if (stencil->probes[f].count)
-            stencil->run.gathered[f] = step / stencil->probes[f].every;
-    }
+    for (int s = 0; s < stencil->set_count; s++)
+        stencil->run.gathered[s] = step / ovl_max(stencil->sets[s].every, 1);
+    for (int t = 0; t < stencil->spec.total_count; t++)
+        stencil->run.gathered_totals[t] = step / stencil->spec.totals[t].every;
     return OVL_OK;
 }

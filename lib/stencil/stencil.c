@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_TILE = 1 << 30 }; /* kernels count rows and columns in int */
+enum { LONGEST_TILE = 1 << 30 }; /* kernels count rows and columns in int, and twice that */
 
 static ovl_status check(const ovl_grid *grid, const ovl_stencil_config *config) {
     OVL_REQUIRE(grid->split.axes == 2, "a stencil needs a grid of two axes, not %d",
@@ -70,7 +70,8 @@ ovl_status ovl_stencil_match(const ovl_stencil *stencil) {
         ovl_fact_word("the rule's type", spec->real, ovl_type_name(spec->real)),
         {"whether the rule is given as `weights`", spec->weights != NULL, OVL_AS_TRUTH},
         spec->weights ? ovl_fact_reals("`weights`", spec->weights, ovl_spec_weight_count(spec))
-                      : ovl_fact_text("the rule", spec->stages->text),
+                      : ovl_fact_text("the rule", spec->stage_count ? spec->stages->text : ""),
+        {"the rule's number of stages", spec->stage_count},
         ovl_fact_text("the rule's prelude", spec->prelude),
         {"the rule's number of fields", spec->field_count},
         {"the rule's number of constants and parameters", spec->number_count},
@@ -151,9 +152,11 @@ ovl_status ovl_stencil_describe(const ovl_stencil *stencil, ovl_stencil_info *in
                              .trials = stencil->tuning.trials,
                              .modelled_seconds = stencil->tuning.modelled_seconds,
                              .chosen_seconds = stencil->tuning.chosen_seconds,
-                             .fields = stencil->spec.field_count,
+                             .fields = stencil->spec.stored,
                              .fingerprint = stencil->spec.fingerprint,
-                             .numbers = stencil->spec.number_count};
+                             .numbers = stencil->spec.number_count - stencil->spec.total_count,
+                             .stages = stencil->spec.stage_count,
+                             .reach = stencil->rule->reach};
     return ovl_sized_export(info, &ours, sizeof ours);
 }
 
@@ -161,10 +164,11 @@ void ovl_stencil_destroy(ovl_stencil *stencil) {
     if (!stencil)
         return;
     ovl_stencil_unplan(stencil);
-    for (int f = 0; f < stencil->spec.field_count; f++) {
-        free((void *)stencil->probes[f].cells);
-        ovl_field_destroy(stencil->fields[f]);
-    }
+    for (int s = 0; s < stencil->set_count; s++)
+        ovl_points_free(&stencil->sets[s]);
+    for (int t = 0; t < stencil->spec.table_count; t++)
+        ovl_memory_release(&stencil->grid->context->device, &stencil->tables[t]);
+    ovl_fields_release(stencil);
     ovl_stencil **link = &stencil->grid->context->stencils;
     while (*link != stencil)
         link = &(*link)->next;

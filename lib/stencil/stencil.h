@@ -38,12 +38,46 @@ static inline bool ovl_same_config(const ovl_sweep_config *a, const ovl_sweep_co
     return a->depth == b->depth && a->lane_cells == b->lane_cells && a->warp_steps == b->warp_steps;
 }
 
-/* Loaded kernels, with the config that they have in the end, and a schedule that suits them. */
+/* The parts of a step that have kernels of their own. See ovl_rule. */
+enum { OVL_WHOLE, OVL_OUTSIDE, OVL_TOTALS };
+
+typedef struct {
+    ovl_sweep_config configs[OVL_MOST_PARTS];
+    void *of[OVL_MOST_PARTS];
+} ovl_kernels;
+
+/* Loaded kernels, with the config that the main part has in the end, and a schedule to suit. */
 typedef struct {
     ovl_sweep_config config;
     ovl_exchange_schedule exchange;
-    void *kernels;
+    ovl_kernels *kernels;
 } ovl_build;
+
+/* What a value has to do with a point. */
+typedef struct {
+    int64_t point, cell;
+    double weight;
+} ovl_point_term;
+
+/* The sources or the probes of one plane. */
+typedef struct {
+    int kind; /* OVL_SOURCES_OF or OVL_PROBES_OF */
+    const ovl_field *field;
+    int component;
+    int64_t count, term_count, cell_count;
+    ovl_point_term *terms; /* point by point */
+    int64_t (*cells)[2];   /* row by row, each once */
+    int64_t every, records;
+    int64_t stage, first, steps;
+    double *samples;
+} ovl_point_set;
+
+enum { OVL_MOST_POINT_SETS = 2 * OVL_MOST_FIELDS };
+
+/* A set's cell, where it lies in a box. */
+typedef struct {
+    int64_t at[2], cell;
+} ovl_placed_cell;
 
 /* As in ovl_stencil_info. */
 typedef struct {
@@ -52,7 +86,7 @@ typedef struct {
     double modelled_seconds, chosen_seconds;
 } ovl_tuning;
 
-/* The tile's wall ghosts of one field, for even and for odd steps. */
+/* The tile's wall ghosts of one plane, for even and for odd steps. */
 typedef struct {
     int count;
     ovl_box boxes[4];
@@ -82,14 +116,16 @@ typedef struct {
     ovl_halo *halo;
     ovl_halo *input_halo; /* for one exchange a run, if there are inputs */
     ovl_frame frames[OVL_MOST_FIELDS];
-    ovl_memory frame_memory, boundaries;
-    ovl_memory probes;
-    int probe_count;
-    /* For each field a ring of records, each with a value for each of this rank's probes. */
-    ovl_memory records[OVL_MOST_FIELDS];
-    ovl_pass pass;           /* the members that no pass changes */
-    ovl_halves halves;       /* of the pass that overlaps an exchange */
-    ovl_box fast_regions[2]; /* of a single step, and of several */
+    ovl_boundary boundaries[OVL_MOST_FIELDS][2][2];
+    int64_t wall_changes; /* that the device has seen */
+    ovl_memory frame_memory, boundary_memory;
+    ovl_points points[OVL_MOST_FIELDS][2];
+    ovl_memory point_memory, point_groups[OVL_MOST_POINT_SETS], point_values[OVL_MOST_POINT_SETS];
+    ovl_reducer totals;
+    ovl_memory total_records[OVL_MOST_TOTALS];
+    ovl_pass pass;                           /* the members that no pass changes */
+    ovl_halves halves;                       /* of the pass that overlaps an exchange */
+    ovl_box fast_regions[OVL_MOST_PARTS][2]; /* of a single step, and of several */
     ovl_memory control, mailbox;
     ovl_reducer residual;
     void *events[OVL_BATCHES_AHEAD];
@@ -100,7 +136,8 @@ typedef struct {
 /* What runs change. */
 typedef struct {
     int64_t step;
-    int64_t gathered[OVL_MOST_FIELDS]; /* records of probes, since step 0 */
+    /* Records since step 0, of each set of probes and of each total. */
+    int64_t gathered[OVL_MOST_POINT_SETS], gathered_totals[OVL_MOST_TOTALS];
     ovl_arrays arrays;
     int fresh;     /* passes that the ghosts of the present arrays can still serve */
     int64_t fault; /* of this run, dated */
@@ -112,13 +149,16 @@ struct ovl_stencil {
     const ovl_codegen *codegen;
 
     ovl_rule_spec spec;
-    ovl_field *fields[OVL_MOST_FIELDS];
-    ovl_probes_config probes[OVL_MOST_FIELDS]; /* with our copy of the cells; zeroed for none */
+    ovl_field *fields[OVL_MOST_FIELDS]; /* a temporary's has only its walls, and no storage */
+    int set_count;
+    ovl_point_set sets[OVL_MOST_POINT_SETS];
+    ovl_memory tables[OVL_MOST_TABLES];
     ovl_settings asked;
     ovl_omission omit;
     double tune;
 
     const ovl_rule *rule;
+    bool divided; /* the whole rule is kept to the surroundings of its boxes */
     /* On some rank a field's array is the user's, or is lent, so it may not move. */
     bool in_place[OVL_MOST_FIELDS];
     ovl_build build;
@@ -131,6 +171,29 @@ struct ovl_stencil {
     bool on_trial; /* see trial.c */
 };
 
+/* Null for a part that the stencil lacks, or that would do nothing. */
+static inline const ovl_rule *ovl_rule_of(const ovl_stencil *stencil, int part) {
+    const ovl_rule *rule = stencil->rule;
+    if (part != OVL_OUTSIDE)
+        return part == OVL_WHOLE ? rule : rule->totals;
+    return stencil->divided && (rule->in_step || ovl_rule_planes(rule->outside, OVL_REMEMBERS))
+               ? rule->outside
+               : NULL;
+}
+
+/* That which takes most cells. Settings and tuning are about its kernels. */
+static inline int ovl_main_part(const ovl_stencil *stencil) {
+    return ovl_rule_of(stencil, OVL_OUTSIDE) ? OVL_OUTSIDE : OVL_WHOLE;
+}
+
+/* The field of the stencil's of which a plane is a component. */
+static inline int ovl_field_of(const ovl_stencil *stencil, int plane) {
+    int f = stencil->spec.field_count - 1;
+    while (stencil->spec.fields[f].plane > plane)
+        f--;
+    return f;
+}
+
 /* ---- stencil.c ---- */
 
 /* Checks that the stencil is planned, or is not, and that its fields are not in use. */
@@ -141,6 +204,15 @@ ovl_status ovl_stencil_match(const ovl_stencil *stencil);
 
 /* Refuses to add anything to a stencil that is null or planned. */
 ovl_status ovl_stencil_admit(const ovl_stencil *stencil);
+
+/* ---- fields.c ---- */
+
+void ovl_fields_release(ovl_stencil *stencil);
+
+/* ---- tables.c ---- */
+
+/* Gives the plan's pass the tables as they are now. */
+void ovl_tables_aim(ovl_stencil *stencil);
 
 /* ---- describe.c ---- */
 
@@ -154,6 +226,10 @@ ovl_status ovl_stencil_describe_rule(ovl_stencil *stencil, bool *only_tiled);
 ovl_status ovl_depth_list_configs(const ovl_stencil *stencil, bool only_tiled,
                                   ovl_configs *configs);
 
+/* Collective. The best config for a part other than the main one, beside that one's. */
+ovl_status ovl_depth_config_of(const ovl_stencil *stencil, int part, const ovl_sweep_config *main,
+                               ovl_sweep_config *config);
+
 /* The ghosts at the largest tile's seams that so many steps read. */
 double ovl_depth_ghosts(const ovl_stencil *stencil, int steps);
 
@@ -165,6 +241,9 @@ int ovl_depth_most_interval(const ovl_stencil *stencil);
 /* Collective. Sets the stencil's build: compiles and loads the kernels, less deeply if they would
  * spill registers, and completes the schedule for them. */
 ovl_status ovl_build_make(ovl_stencil *stencil, const ovl_settings *settings);
+
+/* Accepts null. */
+void ovl_kernels_unload(const ovl_stencil *stencil, ovl_kernels *kernels);
 
 /* ---- schedule.c ---- */
 
@@ -190,7 +269,21 @@ ovl_box ovl_boxes_grown(const ovl_stencil *stencil, int later_passes);
 /* Sets the interior and the edges. */
 void ovl_boxes_divide(ovl_stencil *stencil, ovl_grain grain);
 
+/* Gives the pass the stages' boxes. */
+void ovl_boxes_place(ovl_stencil *stencil);
+
+/* The share of the grid that passes of this depth leave to the whole rule, roughly. */
+double ovl_boxes_share(const ovl_stencil *stencil, int depth);
+
+/* Cuts a box into those that depend on no stage's box, which are OVL_OUTSIDE, and the others. */
+typedef ovl_status (*ovl_piece_fn)(const ovl_box *piece, int part, void *user);
+ovl_status ovl_boxes_cut(const ovl_stencil *stencil, const ovl_box *box, ovl_piece_fn visit,
+                         void *user);
+
 /* ---- halos.c ---- */
+
+/* The ghosts of a field that so many steps need at seams. */
+ovl_sides ovl_halos_of(const ovl_stencil *stencil, int f, int steps);
 
 /* Collective. Sets the fields' halos for a round, and widens their margins to hold them. First it
  * checks that the whole plan will fit in memory. */
@@ -199,7 +292,7 @@ ovl_status ovl_halos_size(ovl_stencil *stencil);
 /* ---- fast_region.c ---- */
 
 /* The box within which the fast kernel may take passes of up to so many steps. */
-ovl_box ovl_fast_region(const ovl_stencil *stencil, int steps);
+ovl_box ovl_fast_region(const ovl_stencil *stencil, const ovl_rule *rule, int steps);
 
 /* ---- plan.c ---- */
 
@@ -229,6 +322,9 @@ ovl_status ovl_graph_launch(ovl_stencil *stencil, void *graph);
 void ovl_arrays_borrow(ovl_stencil *stencil);
 ovl_status ovl_arrays_return(ovl_stencil *stencil, void *stream);
 
+/* Gives both buffers of a field its values, if passes write it only around boxes. */
+ovl_status ovl_arrays_equalise(ovl_stencil *stencil, void *stream);
+
 /* Makes a pass's outputs the present values. */
 void ovl_arrays_swap(ovl_stencil *stencil);
 
@@ -237,8 +333,8 @@ void ovl_arrays_swap(ovl_stencil *stencil);
 /* Allocates the frames, and gives the pass its boundary conditions. */
 ovl_status ovl_frames_plan(ovl_stencil *stencil);
 
-/* Exchanges all halos, which carry the walls on past the tile, and keeps the fields' wall ghosts
- * as the frames of this step. */
+/* Readies a run. Exchanges all halos, which carry the walls on past the tile, keeps the fields'
+ * wall ghosts as the frames of this step, and takes up the walls' present numbers. */
 ovl_status ovl_frames_keep(ovl_stencil *stencil, void *stream);
 
 /* Puts the present step's frames into the wall ghosts of the fields that change. */
@@ -247,23 +343,62 @@ ovl_status ovl_frames_restore(ovl_stencil *stencil, void *stream);
 /* For a change in the step's parity: the next step keeps the frames that it was to have. */
 ovl_status ovl_frames_flip(ovl_stencil *stencil);
 
+/* ---- points.c ---- */
+
+/* Collective. Adds a set that has its kind and its own settings, with the points or else the cells.
+ * `status` is that of the caller's own checks. */
+ovl_status ovl_points_add(ovl_stencil *stencil, const char *name, ovl_point_set set,
+                          const double *points, const int64_t *cells, ovl_status status);
+ovl_status ovl_points_find(const ovl_stencil *stencil, const char *name, int kind, int *set);
+int ovl_points_plane(const ovl_stencil *stencil, const ovl_point_set *set);
+void ovl_points_free(ovl_point_set *set);
+
+/* Counts the cells that a rank takes, and lists them row by row unless that is null. Those of
+ * sources include the halo's. */
+int64_t ovl_points_place(const ovl_stencil *stencil, const ovl_point_set *set, int rank,
+                         ovl_placed_cell *cells);
+
+/* On this rank's device, for all sets. */
+double ovl_points_bytes(const ovl_stencil *stencil);
+
+/* The second gives a set's records or samples a new array, and keeps the old one if it fails. */
+ovl_status ovl_points_plan(ovl_stencil *stencil);
+ovl_status ovl_points_plan_values(ovl_stencil *stencil, int set);
+
+/* ---- sources.c ---- */
+
+/* Sets values[step * count + i] to what the sources add to each of those cells. */
+ovl_status ovl_sources_spread(const ovl_point_set *set, const ovl_placed_cell *cells, int64_t count,
+                              double *values);
+
 /* ---- probes.c ---- */
-
-ovl_status ovl_probes_plan(ovl_stencil *stencil);
-
-/* Counts a rank's probes of a field, and lists them by their numbers unless that is null. */
-int64_t ovl_probes_list(const ovl_stencil *stencil, int field, int rank, int64_t *numbers);
-
-/* The bytes of a field's records on this rank. */
-int64_t ovl_probes_bytes(const ovl_stencil *stencil, int field);
 
 /* Refuses a run whose records might not fit. */
 ovl_status ovl_probes_admit(const ovl_stencil *stencil, int64_t steps);
+
+/* ---- totals.c ---- */
+
+/* Collective. */
+ovl_status ovl_totals_plan(ovl_stencil *stencil);
+
+ovl_status ovl_totals_admit(const ovl_stencil *stencil, int64_t steps);
+
+/* The most steps in a pass; and the first step after that one whose totals need a pass of their
+ * own, or INT64_MAX. */
+int64_t ovl_totals_depth(const ovl_stencil *stencil);
+int64_t ovl_totals_due(const ovl_stencil *stencil, int64_t step);
+
+/* Sums the sweeps' totals over the ranks, and delivers those of a set, so many steps into a batch.
+ */
+ovl_status ovl_totals_deliver(ovl_stencil *stencil, int steps, uint32_t totals, bool recorded);
 
 /* ---- pass.c ---- */
 
 /* Queues one pass, `offset` steps into a batch, and swaps the arrays. */
 ovl_status ovl_pass_queue(ovl_stencil *stencil, int offset, int steps, bool tested);
+
+/* Queues a pass that takes all totals of the present arrays, so many steps into a batch. */
+ovl_status ovl_pass_totals(ovl_stencil *stencil, int steps, bool recorded);
 
 /* Queues an exchange that overlaps nothing, and so starts a round. */
 ovl_status ovl_pass_refresh(ovl_stencil *stencil);

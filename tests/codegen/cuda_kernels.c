@@ -37,9 +37,9 @@ static const ovl_rule *rule_of(const sample *s, ovl_type real) {
                                              .weights = s->weights, .reach = OVL_ALL_SIDES(reach)),
                                  real);
     if (s->remembers)
-        ovl_spec_add_field(&spec, "u", OVL_REMEMBERS, real);
+        ovl_spec_add_field(&spec, "u", (ovl_rule_field){.role = OVL_REMEMBERS, .type = real});
     if (s->has_input)
-        ovl_spec_add_field(&spec, "f", OVL_IS_INPUT, real);
+        ovl_spec_add_field(&spec, "f", (ovl_rule_field){.role = OVL_IS_INPUT, .type = real});
     return describe(spec);
 }
 

@@ -41,9 +41,9 @@ static void draw_rule(void) {
     ovl_type type = draw(OVL_F64, draw(0, 1) ? OVL_F32 : OVL_U8), input = draw(OVL_F64, OVL_U8);
     ovl_rule_spec spec = spec_of(OVL_STENCIL(.rule = text), type);
     if (remembers)
-        ovl_spec_add_field(&spec, "u", OVL_REMEMBERS, type);
+        ovl_spec_add_field(&spec, "u", (ovl_rule_field){.role = OVL_REMEMBERS, .type = type});
     if (has_input)
-        ovl_spec_add_field(&spec, "f", OVL_IS_INPUT, input);
+        ovl_spec_add_field(&spec, "f", (ovl_rule_field){.role = OVL_IS_INPUT, .type = input});
     ovl_rule_destroy(rule);
     stencil = (ovl_stencil){.codegen = &ovl_cuda_codegen, spec, .rule = rule = describe(spec)};
     config->tested = !draw(0, 2);
@@ -140,15 +140,14 @@ static char *made;
 
 static struct { int plain, careful, walled, ragged, tiled; } seen;
 
-static void draw_field(int f, const int halo[2][2], bool fixed) {
+static void draw_field(int f, const int halo[2][2]) {
     ovl_field *field = &fields[f];
-    *field = (ovl_field){.element_bytes = rule->fields[f].bytes};
+    *field = (ovl_field){.element_bytes = rule->fields[f].bytes,
+                         .tile.hi = {stencil.plan.pass.size[0], stencil.plan.pass.size[1], 1}};
     stencil.in_place[f] = !draw(0, 4);
     stencil.fields[f] = field;
     for (int side = 0; side < 4; side++) {
         int a = side / 2, ghosts = draw(0, 5);
-        ((ovl_rule *)rule)->domain.walls[f][side] =
-            draw(OVL_WALL_UNTOUCHED, fixed ? OVL_WALL_CONSTANT : OVL_WALL_MIRROR);
         if (!stencil.plan.pass.wall[a][side % 2])
             ghosts += halo[a][side % 2];
         *(side % 2 ? &field->ghosts.hi[a] : &field->ghosts.lo[a]) = ghosts;
@@ -156,7 +155,7 @@ static void draw_field(int f, const int halo[2][2], bool fixed) {
     field->storage.margin = field->ghosts;
 }
 
-static void draw_surroundings(ovl_box tile, bool fixed) {
+static void draw_surroundings(ovl_box tile) {
     static const ovl_device_ops device = {.kind = OVL_DEVICE_GPU};
     static const ovl_transport_ops transport = {.kind = OVL_TRANSPORT_NCCL};
     static ovl_context rank = {.device.ops = &device, .transport.ops = &transport};
@@ -184,7 +183,7 @@ static void draw_surroundings(ovl_box tile, bool fixed) {
     }
     rank.world.rank = place[0] + place[1] * grid.split.layout[0];
     for (int f = 0; f < rule->field_count; f++)
-        draw_field(f, halo, fixed);
+        draw_field(f, halo);
     ovl_boxes_divide(&stencil, ovl_cuda_grain(rule, config->depth));
     note("%dx%d, walls %d %d %d %d, interval %d\n", pass->size[0], pass->size[1], pass->wall[0][0],
          pass->wall[0][1], pass->wall[1][0], pass->wall[1][1], stencil.build.exchange.interval);
@@ -237,7 +236,7 @@ static void check_strip(const ovl_sweep *sweep, const ovl_box *patch, bool caref
         int64_t ghost = side ? pass->size[0] : -ovl_max(reach[0], reach[1]);
         ghost = ovl_round_down(ghost, chunk);
         west = ghost + ovl_round_down(west - ghost, config->lane_cells);
-        EXPECT(careful && ovl_rule_is_fixed(rule, side));
+        EXPECT(careful);
         seen.walled++;
     }
     EXPECT(west <= lo && hi <= west + (int64_t)OVL_WARP * config->lane_cells);
@@ -307,14 +306,14 @@ typedef struct {
 
 static loads launch(ovl_resources kernel, ovl_sweep sweep, const ovl_box *boxes, int count) {
     sweep.boxes = boxes;
+    sweep.of_edges = sweep.halves && boxes == sweep.halves->edges;
     sweep.count = count && ovl_box_cells(boxes) ? count : 0;
     kernel.fast &= ovl_blocks_can_be_fast(&kernel, &sweep);
     ovl_blocks work = {0};
     int64_t blocks = ovl_blocks_plan(&kernel, &sweep, &work);
-    EXPECT(work.probes == sweep.probes && work.band_count <= OVL_MOST_BANDS &&
-           work.group_count <= OVL_MOST_STRIP_GROUPS);
+    EXPECT(work.band_count <= OVL_MOST_BANDS && work.group_count <= OVL_MOST_STRIP_GROUPS);
     loads marches = {0};
-    for (int block = work.probes; block < blocks; block++) {
+    for (int block = 0; block < blocks; block++) {
         if (!work.group_count || block < work.group->first) {
             take_patch(&kernel, &sweep, &work, block);
             continue;
@@ -342,15 +341,14 @@ static ovl_resources kernel_on(const ovl_gpu_model *model, int multiprocessors, 
 }
 
 static ovl_sweep sweep_of(int steps) {
-    ovl_sweep sweep = {stencil.plan.pass,
-                       .fast_region = ovl_fast_region(&stencil, steps > 1 ? config->depth : 1)};
+    ovl_sweep sweep = {stencil.plan.pass, .fast_region = ovl_fast_region(
+                                              &stencil, rule, steps > 1 ? config->depth : 1)};
     sweep.pass.steps = steps;
     return sweep;
 }
 
 static void check_pass(ovl_resources kernel, bool halved) {
     ovl_sweep sweep = sweep_of(draw(0, 1) ? config->depth : draw(1, config->depth));
-    sweep.probes = draw(0, 1) ? 0 : draw(1, 12);
     int later = stencil.build.exchange.schedule == OVL_SCHEDULE_EDGES_FIRST
                     ? 0
                     : stencil.build.exchange.interval - 1;
@@ -362,7 +360,6 @@ static void check_pass(ovl_resources kernel, bool halved) {
     if (halved) {
         const ovl_halves *halves = sweep.halves = &stencil.plan.halves;
         int blocks = launch(kernel, sweep, halves->edges, halves->edge_count).blocks;
-        sweep.probes = 0;
         int inner = launch(kernel, sweep, &halves->interior, 1).blocks;
         bool in_turn = blocks <= kernel.slots && inner < kernel.slots && kernel.slots > 10;
         EXPECT(blocks + inner <= ovl_max(kernel.slots, 2) || in_turn);
@@ -381,7 +378,7 @@ TEST(launches_make_each_cell_once_in_patches_that_suit_their_sweep) {
         draw_rule();
         ovl_box tile = draw_tile(draw(0, 1) ? 2500 : 150, draw(0, 2) ? 700 : 30);
         draw_config(model, &tile);
-        draw_surroundings(tile, draw(0, 3));
+        draw_surroundings(tile);
         int multiprocessors = draw(1, draw(0, 1) ? 4 : 200);
         ovl_resources kernel = kernel_on(model, multiprocessors, draw(1, 4));
         kernel.fast = draw(0, 19);
@@ -401,7 +398,7 @@ TEST(large_tiles_load_any_number_of_multiprocessors_evenly) {
         tile.hi[0] += 8191;
         tile.hi[1] += 8191;
         draw_config(model, &tile);
-        draw_surroundings(tile, true);
+        draw_surroundings(tile);
         int multiprocessors = draw(0, 1) ? model->multiprocessors : draw(1, 200);
         ovl_resources kernel = kernel_on(model, multiprocessors, draw(1, 3));
         target = ovl_boxes_grown(&stencil, 0);

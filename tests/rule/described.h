@@ -9,7 +9,7 @@
 static inline ovl_rule_spec spec_of(const ovl_stencil_config *config, ovl_type type) {
     ovl_rule_spec spec = {0};
     OK(ovl_spec_configure(&spec, config));
-    ovl_spec_add_field(&spec, "u", OVL_EVOLVES, type);
+    ovl_spec_add_field(&spec, "u", (ovl_rule_field){.role = OVL_EVOLVES, .type = type});
     return spec;
 }
 

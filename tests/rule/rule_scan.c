@@ -37,7 +37,10 @@ static ovl_status scan(const char *prelude, const char *second, const char *thir
     rule = calloc(1, sizeof *rule);
     ck_assert(rule);
     rule->stage_count = spec.stage_count + spec.total_count;
-    return ovl_scan(&spec, texts, rule);
+    ovl_status status = ovl_scan(&spec, texts, rule);
+    for (; rule->text_count < rule->stage_count; rule->text_count++) /* for ovl_rule_destroy */
+        rule->texts[rule->text_count].code = rule->stages[rule->text_count].code;
+    return status;
 }
 
 static const ovl_usage *usage_of(const char *prelude, const char *text) {

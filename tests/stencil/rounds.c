@@ -109,7 +109,7 @@ static ovl_exchange_schedule modelled_on(int nodes, bool cut_x, int64_t columns,
                        .transport.ops = &(ovl_transport_ops){.kind = OVL_TRANSPORT_NCCL}};
     ovl_grid grid = {
         .context = &gpu, .split = {2, {columns, rows, 1}, {cut_x, true}, {1, 1, 1}}, .remote = 3};
-    static const ovl_rule rule = {.field_count = 1, 1, {{.bytes = 4}}, .reach = {{1, 1}, {1, 1}}};
+    static const ovl_rule rule = {.field_count = 1, {{.bytes = 4}}, .reach = {{1, 1}, {1, 1}}};
     ovl_stencil stencil = {&grid, .spec.field_count = 1, .spec.changing = 1, .rule = &rule,
                            .build.config = {16, 20}};
     return ovl_schedule_complete(&stencil, pass_seconds, (ovl_exchange_schedule){0});

@@ -25,8 +25,8 @@ enum {
     WORTH_THREADS_UPDATES = 1 << 16
 };
 
-typedef void (*sweep_fn)(const ovl_pass *pass, ovl_patch patch, const ovl_probe *probe,
-                         char *scratch, ovl_control *findings);
+typedef void (*sweep_fn)(const ovl_pass *pass, ovl_patch patch, char *scratch,
+                         ovl_control *findings);
 
 enum { TILED, FAST, PROGRAMS };
 
@@ -37,6 +37,7 @@ typedef struct {
     void *libraries[PROGRAMS];
     sweep_fn fast, tiled;
     void (*test_residual)(ovl_control *control, int offset, int steps);
+    void (*deliver_totals)(ovl_control *control, int steps, int which);
     int64_t tiled_bytes;
     ovl_memory scratch;
 } cpu_kernels;
@@ -49,8 +50,8 @@ typedef struct {
     int least;
 } band;
 
-static bool is_fast_on(const ovl_view *array) {
-    return array->stride[0] == array->cell_bytes;
+static bool is_fast_on(const ovl_view *array, bool interleaved) {
+    return !interleaved && array->stride[0] == array->cell_bytes;
 }
 
 /* On a small tile, a deep pass would leave too many cells to the tiled kernel. The other depths are
@@ -85,16 +86,28 @@ static ovl_grain grain(const ovl_rule *rule, int steps) {
 
 /* The rows that the fast kernel keeps. kernels/cpu/sweep.c has the terms. */
 typedef struct {
-    int rows, lead, pitch;
+    int shift, rows, lead, pitch;
     int patch_width;
     int64_t bytes;
 } ring;
 
+/* The bytes of a cell in the rings before a version's, or in all. A plane's first version is the
+ * last of the step before. */
+static int before_ring(const ovl_rule *rule, int version) {
+    int bytes = 0;
+    for (int v = rule->field_count;
+         v < (version < rule->field_count ? rule->last[version] : version); v++)
+        bytes += rule->fields[rule->versions[v].plane].bytes;
+    return bytes;
+}
+
 /* Each step writes one stencil's height behind the step before. */
 static ring ring_of(const ovl_rule *rule, int depth) {
-    ring r = {(depth - 1) * (ovl_rule_spread(rule, 1, 1) + 1) + BATCH_ROWS,
-              (int)ovl_round_up((int64_t)depth * rule->reach.lo[0], LINE)};
-    int64_t column = (int64_t)ovl_rule_cell_bytes(rule, rule->changing) * r.rows;
+    int south = rule->reach.hi[1], north = rule->reach.lo[1];
+    ring r = {north + 1 + (rule->staged ? south : 0),
+              .lead = (int)ovl_round_up((int64_t)depth * rule->reach.lo[0], LINE)};
+    r.rows = (depth - 1) * (r.shift + south) + BATCH_ROWS + (rule->staged ? north + south : 0);
+    int64_t column = ovl_max(before_ring(rule, rule->version_count), 1) * r.rows;
     r.patch_width = (int)ovl_min(ovl_max(KEPT_BYTES / column / LINE * LINE, NARROWEST), WIDEST);
     r.pitch = r.lead + r.patch_width + LONGEST_BLOCK +
               (int)ovl_round_up((int64_t)depth * rule->reach.hi[0], LINE);
@@ -113,9 +126,12 @@ static ovl_status write_program(const ovl_rule *rule, const ovl_sweep_config *co
                                ovl_embedded_residual);
     ovl_grain g = grain(rule, config->depth);
     ring r = ring_of(rule, config->depth);
+    OVL_TRY(ovl_blob_append(source, "#define OVL_RING_SHIFT %d\n#define OVL_RINGS {", r.shift));
+    for (int v = 0; v < rule->version_count; v++)
+        OVL_TRY(ovl_blob_append(source, "%d, ", before_ring(rule, v)));
     return ovl_blob_append(
         source,
-        "#define OVL_DEPTH %d\n#define OVL_BATCH_ROWS %d\n#define OVL_RING_ROWS %d\n"
+        "}\n#define OVL_DEPTH %d\n#define OVL_BATCH_ROWS %d\n#define OVL_RING_ROWS %d\n"
         "#define OVL_SCRATCH_LEAD %d\n#define OVL_SCRATCH_PITCH %d\n#define OVL_BLOCK %d\n"
         "#define OVL_LINE %d\n#define OVL_LINE_CELLS %d\n%s",
         config->depth, BATCH_ROWS, r.rows, r.lead, r.pitch, g.least, LINE, g.start,
@@ -164,6 +180,8 @@ static ovl_status load(ovl_device *device, const ovl_rule *rule, const ovl_sweep
         OVL_TRY(open_program(k, p, &programs[p].code));
     OVL_TRY(find(k->libraries[TILED], "ovl_tiled", &k->tiled));
     OVL_TRY(find(k->libraries[TILED], "ovl_test_residual", &k->test_residual));
+    if (rule->total_count)
+        OVL_TRY(find(k->libraries[TILED], "ovl_deliver_totals", &k->deliver_totals));
     if (k->libraries[FAST])
         OVL_TRY(find(k->libraries[FAST], "ovl_fast", &k->fast));
     k->tiled_bytes = ovl_max(TILED_BYTES, ovl_tiled_bytes(rule, config->depth, LINE, LINE / 2));
@@ -215,7 +233,7 @@ static void sweep_band(const ovl_sweep *sweep, const band *b, char *scratch,
         }
         if (index % across == across - 1)
             patch.hi[0] = (int)b->box.hi[0];
-        b->sweep(&sweep->pass, patch, NULL, scratch, findings);
+        b->sweep(&sweep->pass, patch, scratch, findings);
     }
 }
 
@@ -226,12 +244,6 @@ static void work(const cpu_kernels *k, const ovl_sweep *sweep, const band *bands
     fenv_t before = ovl_arithmetic_enter();
     for (int b = 0; b < count; b++)
         sweep_band(sweep, &bands[b], scratch, &findings);
-#pragma omp for nowait
-    for (int p = 0; p < sweep->probes; p++) {
-        const int *cell = pass->probes[p].cell;
-        k->tiled(pass, (ovl_patch){{cell[0], cell[1]}, {cell[0] + 1, cell[1] + 1}},
-                 &pass->probes[p], scratch, &findings);
-    }
     ovl_arithmetic_leave(&before);
 #pragma omp critical(ovl_findings)
     {
@@ -246,7 +258,7 @@ static ovl_status launch(ovl_device *device, void *kernels, const ovl_sweep *swe
     const cpu_kernels *k = kernels;
     if (sweep->pass.control->alarms.hit)
         return OVL_OK;
-    int64_t cells = (int64_t)sweep->probes * LINE;
+    int64_t cells = 0;
     for (int b = 0; b < sweep->count; b++)
         cells += ovl_box_cells(&sweep->boxes[b]);
     int threads = cells * sweep->pass.steps < WORTH_THREADS_UPDATES ? 1 : device->threads;
@@ -264,6 +276,12 @@ static ovl_status test_residual(ovl_device *device, void *kernels, ovl_control *
     return OVL_OK;
 }
 
+static ovl_status deliver_totals(ovl_device *device, void *kernels, ovl_control *control, int steps,
+                                 int which, void *stream) {
+    ((const cpu_kernels *)kernels)->deliver_totals(control, steps, which);
+    return OVL_OK;
+}
+
 const ovl_codegen ovl_cpu_codegen = {
     .is_fast_on = is_fast_on,
     .configs = list_configs,
@@ -276,4 +294,5 @@ const ovl_codegen ovl_cpu_codegen = {
     .unload = unload,
     .launch = launch,
     .test_residual = test_residual,
+    .deliver_totals = deliver_totals,
 };

@@ -6,7 +6,6 @@
 #include <string.h>
 
 enum {
-    LAUNCH_BOXES = 4,
     BISECTIONS = 30,
     FEW_BLOCKS = 8, /* tiled blocks get slots of their own while they need at most one in these */
     EXCHANGE_SHARE = 11, /* NCCL is slow on less than one multiprocessor in these */
@@ -14,8 +13,8 @@ enum {
 };
 #define MARGIN 1.5 /* on an exchange's time: beside the interior it is slower */
 
-_Static_assert(5 * LAUNCH_BOXES <= OVL_MOST_BANDS, "each box has four layers");
-_Static_assert(3 * LAUNCH_BOXES < OVL_MOST_STRIP_GROUPS, "each box has two careful sides");
+_Static_assert(5 * OVL_LAUNCH_BOXES <= OVL_MOST_BANDS, "each box has four layers");
+_Static_assert(3 * OVL_LAUNCH_BOXES < OVL_MOST_STRIP_GROUPS, "each box has two careful sides");
 
 typedef struct {
     ovl_blocks *work;
@@ -44,7 +43,7 @@ static void add_group(ovl_blocks *work, const ovl_resources *kernel, const ovl_p
                       ovl_box box, int64_t west, int64_t east, int width) {
     const ovl_fused_layout *layout = &kernel->layout;
     int walls =
-        (pass->wall[1][0] && box.lo[1] == 0) + (pass->wall[1][1] && box.hi[1] == pass->size[1]);
+        (pass->wall[1][0] && box.lo[1] == 0) + (pass->wall[1][1] && box.hi[1] >= pass->size[1]);
     box.lo[0] = ovl_max(box.lo[0], west);
     box.hi[0] = ovl_min(box.hi[0], east);
     if (box.lo[0] < box.hi[0])
@@ -141,10 +140,10 @@ static int slots_for(const ovl_resources *kernel, const ovl_sweep *sweep) {
         fmax(edges / slots + exchange, interior / (double)ovl_max(kernel->slots - slots, 1));
     double in_turn = fmax(interior / most + layout->gap, exchange) + edges / kernel->slots;
     if (in_turn < beside && most < kernel->slots)
-        return sweep->boxes == halves->edges
+        return sweep->of_edges
                    ? ovl_cuda_slots(layout, edges, kernel->slots, kernel->multiprocessors)
                    : most;
-    return sweep->boxes == halves->edges ? slots : (int)ovl_max(kernel->slots - slots, 1);
+    return sweep->of_edges ? slots : (int)ovl_max(kernel->slots - slots, 1);
 }
 
 /* The least time, in plain rows, in which that many blocks can do the groups. */
@@ -199,10 +198,9 @@ bool ovl_blocks_can_be_fast(const ovl_resources *kernel, const ovl_sweep *sweep)
 /* Tiled patches are slow for their size, so they go first. */
 int64_t ovl_blocks_plan(const ovl_resources *kernel, const ovl_sweep *sweep, ovl_blocks *work) {
     work->band_count = work->group_count = 0;
-    work->probes = sweep->probes;
-    cutter c = {work, sweep->probes};
+    cutter c = {work};
     int steps = sweep->pass.steps, count = 0;
-    ovl_box fast[LAUNCH_BOXES];
+    ovl_box fast[OVL_LAUNCH_BOXES];
     for (int b = 0; b < sweep->count; b++) {
         ovl_box layers[OVL_SIDES] = {fast[count] = sweep->boxes[b]};
         int tiled = 1;
@@ -214,10 +212,11 @@ int64_t ovl_blocks_plan(const ovl_resources *kernel, const ovl_sweep *sweep, ovl
         for (int i = 0; i < tiled; i++)
             add_tiled(&c, kernel, steps, &layers[i]);
     }
-    if (steps > 1 && count)
+    bool fused = ovl_cuda_fuses(kernel->rule, steps);
+    if (fused && count)
         add_marches(&c, kernel, sweep, fast, count);
     ovl_single_layout layout = ovl_single_layout_of(kernel->rule);
-    for (int b = 0; steps == 1 && b < count; b++)
+    for (int b = 0; !fused && b < count; b++)
         add_band(&c, &fast[b], layout.across * ovl_cuda_chunk(kernel->rule),
                  OVL_SINGLE_THREADS / layout.across * layout.rows, false);
     return c.blocks;

@@ -27,12 +27,12 @@ typedef struct {
     ovl_sweep_config config;
     void *modules[OVL_MOST_PROGRAMS];
     kernel of[OVL_FUSED_SWEEP + 1][2]; /* by their fast sweep, and whether they are tested */
-    ovl_cuda_kernel test_residual;
+    ovl_cuda_kernel test_residual, deliver_totals;
 } cuda_kernels;
 
-static bool is_fast_on(const ovl_view *array) {
+static bool is_fast_on(const ovl_view *array, bool interleaved) {
     return array->stride[0] == array->cell_bytes && array->stride[1] % OVL_CHUNK_BYTES == 0 &&
-           (uintptr_t)array->data % OVL_CHUNK_BYTES == 0;
+           ((uintptr_t)array->data + array->offset) % OVL_CHUNK_BYTES == 0;
 }
 
 static int list_configs(const ovl_device *device, const ovl_rule *rule,
@@ -82,7 +82,7 @@ static ovl_status load_program(ovl_device *device, cuda_kernels *all, int progra
     const ovl_gpu_model *gpu = ovl_cuda_gpu(device);
     const ovl_rule *rule = all->rule;
     const ovl_sweep_config *config = &all->config;
-    ovl_cuda_program it = ovl_cuda_program_of(config, program);
+    ovl_cuda_program it = ovl_cuda_program_of(rule, config, program);
     kernel *k = &all->of[it.sweep][it.tested];
     *k = (kernel){.threads = it.threads,
                   it.has_tiled,
@@ -119,6 +119,9 @@ static ovl_status load(ovl_device *device, const ovl_rule *rule, const ovl_sweep
     all->config = *config;
     for (int p = 0; p < ovl_cuda_programs(rule, config) && (!p || fit->fast); p++)
         OVL_TRY(load_program(device, all, p, &programs[p].code, fit));
+    if (rule->total_count)
+        OVL_TRY(ovl_cuda_kernel_find(device, *all->modules, "ovl_deliver_totals",
+                                     &all->deliver_totals));
     return ovl_cuda_kernel_find(device, *all->modules, "ovl_test_residual", &all->test_residual);
 }
 
@@ -139,8 +142,8 @@ static ovl_status launch_blocks(ovl_device *device, const kernel *k, const ovl_p
 /* The blocks that a fused kernel has no sweep for come first, and get a launch of their own. */
 static ovl_status launch(ovl_device *device, void *kernels, const ovl_sweep *sweep, void *stream) {
     const cuda_kernels *all = kernels;
-    const kernel *k =
-        &all->of[sweep->pass.steps > 1 ? OVL_FUSED_SWEEP : OVL_SINGLE_SWEEP][sweep->pass.tested];
+    bool fused = ovl_cuda_fuses(all->rule, sweep->pass.steps);
+    const kernel *k = &all->of[fused ? OVL_FUSED_SWEEP : OVL_SINGLE_SWEEP][sweep->pass.tested];
     if (!k->code.function || !ovl_blocks_can_be_fast(&k->has, sweep))
         k = all->of[OVL_NO_FAST_SWEEP];
     ovl_blocks blocks = {0};
@@ -160,6 +163,12 @@ static ovl_status test_residual(ovl_device *device, void *kernels, ovl_control *
                                   (void *[]){&control, &offset, &steps}, stream);
 }
 
+static ovl_status deliver_totals(ovl_device *device, void *kernels, ovl_control *control, int steps,
+                                 int which, void *stream) {
+    return ovl_cuda_kernel_launch(device, &((const cuda_kernels *)kernels)->deliver_totals, 1, 1, 0,
+                                  (void *[]){&control, &steps, &which}, stream);
+}
+
 const ovl_codegen ovl_cuda_codegen = {
     .is_fast_on = is_fast_on,
     .configs = list_configs,
@@ -172,4 +181,5 @@ const ovl_codegen ovl_cuda_codegen = {
     .unload = unload,
     .launch = launch,
     .test_residual = test_residual,
+    .deliver_totals = deliver_totals,
 };

@@ -1,16 +1,19 @@
 #include "codegen/cuda/layout.h"
+#include <stdlib.h>
 
 enum {
     MOST_WARPS = 8, /* of a block, that can have all the registers that they can address */
     FUSED_REGISTERS = 250,
     BASE_REGISTERS = 44,    /* for places and counts */
     FIELD_REGISTERS = 10,   /* for those of each further field */
+    PLANE_REGISTERS = 6,    /* the same, with stages */
     SKEW_REGISTERS = 12,    /* and 3 for each step */
     SINGLE_REGISTERS = 128, /* for the window of a thread's one row */
     USUAL_SINGLE_REGISTERS = 72,
     LEAST_RELIEF = 16,    /* registers to give up after a spill */
     MOST_UNROLLED = 3000, /* operations in a march; more are slow to compile and to fetch */
-    SEGMENT_ROWS = 256,   /* between two fillings of the table of ghosts */
+    USUAL_UNROLLED = 1500,
+    SEGMENT_ROWS = 256, /* between two fillings of the table of ghosts */
     LINE_BYTES = 128,
     SECTOR_BYTES = 32
 };
@@ -25,7 +28,8 @@ static int words_of(const ovl_rule *rule, int f) {
 int ovl_cuda_chunk(const ovl_rule *rule) {
     int64_t cells = ovl_min(OVL_CHUNK_BYTES / ovl_rule_widest_bytes(rule), 8);
     for (int f = 0; f < rule->field_count; f++)
-        cells = ovl_max(cells, 4 / rule->fields[f].bytes);
+        if (ovl_rule_stores(rule, f))
+            cells = ovl_max(cells, 4 / rule->fields[f].bytes);
     return (int)cells;
 }
 
@@ -38,7 +42,7 @@ static int single_registers(const ovl_rule *rule, int cells, int rows) {
     int total = 0;
     for (int f = 0; f < rule->field_count; f++) {
         const ovl_sides *reads = ovl_rule_reads(rule, f);
-        for (int row = -reads->lo[1]; row < rows + reads->hi[1]; row++)
+        for (int row = -reads->lo[1]; ovl_rule_stores(rule, f) && row < rows + reads->hi[1]; row++)
             total += words_of(rule, f) * (cells + beside(rule, f, row - rows + 1, row, 0) +
                                           beside(rule, f, row - rows + 1, row, 1));
     }
@@ -56,51 +60,68 @@ ovl_single_layout ovl_single_layout_of(const ovl_rule *rule) {
     return layout;
 }
 
+/* The same for a version in the fused kernel. */
+static int read_beside(const ovl_plane_version *version, int first, int last, int side) {
+    int64_t most = 1;
+    for (int64_t row = first; row <= ovl_min(last, OVL_MOST_REACH); row++)
+        most = ovl_max(most, version->beside[OVL_MOST_REACH + row][side]);
+    return (int)most - 1;
+}
+
 /* The words beside a lane's cells that a step keeps from one row to the next. */
 static int kept_beside(const ovl_rule *rule) {
     int total = 0;
-    for (int f = 0; f < rule->field_count; f++) {
-        const ovl_sides *reads = ovl_rule_reads(rule, f);
-        for (int dy = 1 - reads->lo[1]; dy <= reads->hi[1]; dy++)
+    for (const ovl_plane_version *v = rule->versions; v < rule->versions + rule->version_count; v++)
+        for (int row = v->top + 1; row <= v->row; row++)
             for (int side = 0; side < 2; side++)
                 total +=
-                    words_of(rule, f) * (int)ovl_min(beside(rule, f, dy, reads->hi[1], side),
-                                                     beside(rule, f, -reads->lo[1], dy - 1, side));
-    }
+                    words_of(rule, v->plane) * (int)ovl_min(read_beside(v, row, v->row, side),
+                                                            read_beside(v, v->top, row - 1, side));
     return total;
 }
 
 /* What a warp's step t holds. A row that arrives has registers of its own from the start, or it
- * would have to be moved. A remembered row is its source's, a step later. */
+ * would have to be moved. A remembered row is its source's, a step later. Stages pass a new row on
+ * among themselves, in the registers of one that has left. */
 static int step_registers(const ovl_rule *rule, const ovl_sweep_config *config, int t) {
     int total = kept_beside(rule);
-    for (int f = 0; f < rule->field_count; f++) {
-        const ovl_rule_field *field = &rule->fields[f];
-        int rows = ovl_rule_reads(rule, f)->lo[1] + rule->reach.hi[1] +
-                   (field->role == OVL_EVOLVES || t == 0);
-        if (field->role == OVL_REMEMBERS && t)
+    for (int v = 0; v < rule->version_count; v++) {
+        const ovl_plane_version *version = &rule->versions[v];
+        const ovl_rule_field *field = &rule->fields[version->plane];
+        bool first = v < rule->field_count, evolves = first && field->role == OVL_EVOLVES;
+        if (!version->kept)
+            continue;
+        bool to_the_end = first && (!rule->staged || (evolves && config->tested));
+        int rows = version->row - (int)(to_the_end ? ovl_min(version->top, 0) : version->top) +
+                   (first && (t == 0 || (evolves && !rule->staged)));
+        if (first && field->role == OVL_REMEMBERS && t)
             rows = (int)ovl_max(rows - ovl_rule_reads(rule, field->source)->lo[1], 0);
-        total += words_of(rule, f) * rows * config->lane_cells;
+        total += words_of(rule, version->plane) * rows * config->lane_cells;
     }
     return total + (config->tested ? ovl_type_bytes(ovl_rule_sum_type(rule)) / 4 : 0);
 }
 
-static int columns_read(const ovl_rule *rule, int f) {
-    return ovl_rule_reads(rule, f)->lo[0] + ovl_rule_reads(rule, f)->hi[0];
-}
-
 int ovl_fused_shuffles(const ovl_rule *rule) {
     int total = 0;
-    for (int f = 0; f < rule->field_count; f++)
-        total += words_of(rule, f) * columns_read(rule, f);
+    for (const ovl_plane_version *v = rule->versions; v < rule->versions + rule->version_count; v++)
+        total += words_of(rule, v->plane) *
+                 (read_beside(v, v->top, v->row, 0) + read_beside(v, v->top, v->row, 1));
     return total;
 }
 
+/* Those that the dearest stage needs for its own values. */
+static int working_registers(const ovl_rule *rule) {
+    int64_t most = 0;
+    for (int s = 0; s < rule->stage_count; s++)
+        most = ovl_max(most, rule->stages[s].usage.cost.plain / 4);
+    return (int)most;
+}
+
 static int fused_registers(const ovl_rule *rule, const ovl_sweep_config *config, bool skew) {
-    int cells = config->lane_cells;
-    int registers =
-        BASE_REGISTERS + (int)ovl_max(FIELD_REGISTERS, cells * 5 / 6) * (rule->field_count - 1) +
-        rule->usage.cost.plain / 4 + (skew ? SKEW_REGISTERS + 3 * config->warp_steps : 0);
+    int cells = config->lane_cells, planes = ovl_rule_planes(rule, OVL_IS_INPUT);
+    int each = rule->staged ? PLANE_REGISTERS : (int)ovl_max(FIELD_REGISTERS, cells * 5 / 6);
+    int registers = BASE_REGISTERS + each * (planes - 1) + working_registers(rule) +
+                    (skew ? SKEW_REGISTERS + 3 * config->warp_steps : 0);
     if (ovl_rule_widest_bytes(rule) == 1) /* bytes are packed and unpacked in further registers */
         registers += cells * cells / 3;
     for (int t = 0; t < config->warp_steps; t++)
@@ -108,30 +129,83 @@ static int fused_registers(const ovl_rule *rule, const ovl_sweep_config *config,
     return registers;
 }
 
+ovl_wall_kinds ovl_wall_kinds_of(const ovl_rule *rule, int f, int axis) {
+    ovl_wall_kinds kinds = {0};
+    const ovl_sides *ghosts = &rule->ghosts[f];
+    if (rule->domain.periodic[axis] || !(ghosts->lo[axis] + ghosts->hi[axis]))
+        return kinds;
+    for (int side = 2 * axis; side < 2 * axis + 2; side++) {
+        ovl_wall wall = rule->domain.walls[f][side];
+        kinds.framed |= wall == OVL_WALL_UNTOUCHED;
+        kinds.constant |= wall == OVL_WALL_CONSTANT;
+        kinds.reflects |= ovl_wall_reflects(wall);
+    }
+    return kinds;
+}
+
+/* At a high wall they count from the first index past the cells. */
+static int ghost_columns(const ovl_rule *rule) {
+    int64_t most = 0;
+    for (int f = 0; f < rule->field_count; f++) {
+        int east = rule->ghosts[f].hi[0];
+        most = ovl_max(ovl_max(most, rule->ghosts[f].lo[0]),
+                       east ? east + ovl_on_faces(rule->fields[f].centring, 0) : 0);
+    }
+    return (int)most;
+}
+
+static int take(int *used, int64_t bytes) {
+    int first = *used;
+    *used += (int)ovl_round_up(bytes, OVL_CHUNK_BYTES);
+    return first;
+}
+
 /* For the layout's ring and rows. A table has a row's ghosts for even steps and for odd. */
 static void lay_out_shared(const ovl_rule *rule, ovl_fused_layout *layout) {
-    int buffer_cells = layout->buffer_rows * layout->row_chunks * ovl_cuda_chunk(rule);
-    int table_cells = 2 * layout->ghost_rows * (int)ovl_max(rule->reach.lo[0], rule->reach.hi[0]);
-    layout->buffer_bytes = buffer_cells * ovl_rule_cell_bytes(rule, rule->field_count);
-    layout->shared_bytes =
-        OVL_STRIP_BYTES + (layout->ring + 2 * layout->warps) * layout->buffer_bytes;
+    int64_t row_cells = (int64_t)layout->row_chunks * ovl_cuda_chunk(rule);
+    int64_t table_cells = 2L * layout->ghost_rows * layout->ghost_columns;
+    layout->buffer_bytes = layout->wall_row_bytes = 0;
+    for (int f = 0; f < rule->field_count; f++)
+        layout->in_buffer[f] =
+            take(&layout->buffer_bytes, ovl_rule_stores(rule, f) * row_cells * layout->buffer_rows *
+                                            rule->fields[f].bytes);
+    int *used = &layout->shared_bytes;
+    *used = OVL_STRIP_BYTES + (layout->ring + 2 * layout->warps) * layout->buffer_bytes;
     for (int f = 0; f < rule->field_count; f++) {
-        layout->in_buffer[f] = buffer_cells * ovl_rule_cell_bytes(rule, f);
-        layout->ghost_tables[f] = layout->shared_bytes;
-        layout->shared_bytes += columns_read(rule, f) ? table_cells * rule->fields[f].bytes : 0;
+        ovl_wall_kinds kinds = ovl_wall_kinds_of(rule, f, 0);
+        int bytes = rule->fields[f].bytes;
+        layout->ghost_tables[f] = take(used, kinds.framed ? table_cells * bytes : 0);
+        layout->side_walls[f] = take(used, kinds.constant || kinds.reflects ? OVL_WALL_BYTES : 0);
+        if (kinds.reflects)
+            layout->wall_row_bytes = (int)ovl_max(layout->wall_row_bytes, row_cells * bytes);
     }
+    layout->wall_rows = take(used, (int64_t)layout->warps * layout->wall_row_bytes);
+}
+
+/* By the tallest window, so that no register moves; unless those moves are cheaper than the code.
+ */
+static int unroll_of(const ovl_rule *rule, int64_t row_operations) {
+    int64_t tallest = 1;
+    if (!rule->staged)
+        return ovl_rule_spread(rule, 1, 1) + 1;
+    for (const ovl_plane_version *v = rule->versions; v < rule->versions + rule->version_count; v++)
+        tallest = ovl_max(tallest, v->row - v->top + 1);
+    if (getenv("OVL_X_UNROLL"))
+        return atoi(getenv("OVL_X_UNROLL"));
+    return tallest * row_operations <= USUAL_UNROLLED ? (int)tallest : 1;
 }
 
 /* It pays where a rule's cells make few and long chains of operations. */
 static bool skews(const ovl_rule *rule) {
     int type = rule->fields->type;
-    return rule->field_count == 1 && (type == OVL_F64 || (type == OVL_F32 && !kept_beside(rule)));
+    return rule->field_count == 1 && !rule->staged &&
+           (type == OVL_F64 || (type == OVL_F32 && !kept_beside(rule)));
 }
 
 /* Barriers are rarer with more rows in a buffer, as long as a multiprocessor has the shared memory
  * for all the warps that its registers allow. Buffers of one row get the longest ring that fits. */
 static void size_buffers(const ovl_rule *rule, int block_bytes, ovl_fused_layout *layout) {
-    int rows = ovl_rule_spread(rule, 1, 1) + 1, most = block_bytes / MOST_WARPS * layout->warps;
+    int rows = layout->unroll, most = block_bytes / MOST_WARPS * layout->warps;
     layout->ring = 4;
     for (layout->buffer_rows = rows; layout->buffer_rows > 1; layout->buffer_rows--) {
         lay_out_shared(rule, layout);
@@ -157,26 +231,35 @@ ovl_fused_layout ovl_fused_layout_of(const ovl_rule *rule, const ovl_sweep_confi
         OVL_WARP * chunks + (chunks % 2 ? 0 : 8); /* padded against bank conflicts */
     int most_warp_lag = config->warp_steps * (rule->reach.hi[1] + layout.skew) + spread + 1;
     layout.ghost_rows = (int)ovl_round_up(SEGMENT_ROWS + layout.warps * most_warp_lag, 8);
+    layout.ghost_columns = ghost_columns(rule);
+    int64_t operations = (int64_t)(rule->usage.cost.plain + rule->usage.cost.dear) *
+                         config->lane_cells * config->warp_steps;
+    layout.unroll = unroll_of(rule, operations);
+    layout.unrolled = operations * layout.unroll;
     size_buffers(rule, config->shared_bytes, &layout);
     layout.gap = (int)(BUSY_SHARE * (depth * spread + layout.warps * layout.buffer_rows +
                                      layout.skew * (depth - layout.warps)));
     layout.shared_bytes = (int)ovl_max(
         layout.shared_bytes, ovl_tiled_bytes(rule, depth, OVL_LEAST_TILED, OVL_LEAST_TILED));
     layout.registers = fused_registers(rule, config, layout.skew);
-    layout.unrolled = (int64_t)(rule->usage.cost.plain + rule->usage.cost.dear) *
-                      config->lane_cells * config->warp_steps * (spread + 1);
     return layout;
 }
 
+static int getenv_int(void) {
+    return getenv("OVL_X_REGS") ? atoi(getenv("OVL_X_REGS")) : 0;
+}
 bool ovl_fused_fits(const ovl_rule *rule, const ovl_sweep_config *config) {
     int chunk = ovl_cuda_chunk(rule), chunks = config->lane_cells / chunk;
     /* Even numbers of chunks but 2, 4 and 8 would conflict in the banks of shared memory. */
     if (config->lane_cells % chunk || (chunks % 2 == 0 && 8 % chunks) ||
-        !ovl_single_layout_of(rule).rows)
+        (rule->staged ? rule->reach.hi[1] > OVL_MOST_REACH || ovl_rule_hides_offsets(rule)
+                      : !ovl_single_layout_of(rule).rows))
         return false;
     ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
+    bool least = rule->staged && chunks == 1 && config->warp_steps == 1; /* or it would be tiled */
     return layout.warps <= MOST_WARPS && 4 * layout.strip >= OVL_WARP * config->lane_cells &&
-           layout.registers <= FUSED_REGISTERS && layout.unrolled <= MOST_UNROLLED &&
+           layout.registers <= FUSED_REGISTERS + getenv_int() &&
+           layout.unrolled <= (least ? 4 : 1) * MOST_UNROLLED &&
            layout.shared_bytes <= config->shared_bytes;
 }
 
@@ -191,10 +274,11 @@ static void step_down(const ovl_rule *rule, ovl_sweep_config *config, int warps)
     } else if (chunks > 1) {
         config->lane_cells -= chunk;
     } else {
-        config->depth = 1;
+        config->lane_cells = 0;
     }
 }
 
+/* With no fused kernel left, a step of one stage has the single one, and any other the tiled. */
 void ovl_fused_lighten(const ovl_rule *rule, const ovl_sweep_config *config, int spilled_bytes,
                        ovl_fit *fit) {
     ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
@@ -202,20 +286,24 @@ void ovl_fused_lighten(const ovl_rule *rule, const ovl_sweep_config *config, int
     ovl_sweep_config lighter = *config;
     do
         step_down(rule, &lighter, layout.warps);
-    while (lighter.depth > 1 && fused_registers(rule, &lighter, layout.skew) > registers);
-    while (lighter.depth > 1 && !ovl_fused_fits(rule, &lighter))
+    while (lighter.lane_cells && fused_registers(rule, &lighter, layout.skew) > registers);
+    while (lighter.lane_cells && lighter.depth && !ovl_fused_fits(rule, &lighter))
         lighter.depth--;
-    fit->depth = (int)ovl_min(fit->depth, lighter.depth);
-    fit->lane_cells = fit->depth > 1 ? (int)ovl_min(fit->lane_cells, lighter.lane_cells) : 0;
-    fit->warp_steps = fit->depth > 1 ? (int)ovl_min(fit->warp_steps, lighter.warp_steps) : 0;
+    bool fused = lighter.lane_cells && lighter.depth >= (rule->staged ? 1 : 2);
+    fit->depth = fused ? (int)ovl_min(fit->depth, lighter.depth) : 1;
+    fit->lane_cells = fused ? (int)ovl_min(fit->lane_cells, lighter.lane_cells) : 0;
+    fit->warp_steps = fused ? (int)ovl_min(fit->warp_steps, lighter.warp_steps) : 0;
+    fit->fast &= fused || !rule->staged;
 }
 
 ovl_grain ovl_cuda_grain(const ovl_rule *rule, int steps) {
     int chunk = ovl_cuda_chunk(rule);
-    int64_t start = (steps > 1 ? SECTOR_BYTES : LINE_BYTES) / ovl_rule_widest_bytes(rule);
+    bool fused = ovl_cuda_fuses(rule, steps);
+    int64_t start = (fused ? SECTOR_BYTES : LINE_BYTES) / ovl_rule_widest_bytes(rule);
     return (ovl_grain){.chunk = chunk,
-                       .rows = steps > 1 ? 1 : (int)ovl_max(ovl_single_layout_of(rule).rows, 1),
+                       .rows = fused ? 1 : (int)ovl_max(ovl_single_layout_of(rule).rows, 1),
                        .start = (int)ovl_min(ovl_max(start, chunk), OVL_WARP),
                        .least = OVL_WARP,
-                       .to_the_walls = steps > 1};
+                       .to_the_walls = fused,
+                       .wraps = true};
 }

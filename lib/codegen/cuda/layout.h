@@ -29,19 +29,34 @@ typedef struct {
     int warps;
     int rim, strip; /* columns of a block: west of those that it stores, and those */
     int skew;
+    int unroll;       /* rows in its loop */
     int gap;          /* the time that it takes to start and end a march, in rows */
     int64_t unrolled; /* operations in its loop */
     int registers;    /* of a thread, roughly */
 
-    /* Shared memory holds the strip, the ring's buffers, two more for each warp, and the tables. */
+    /* Shared memory holds the strip, the ring's buffers, two more for each warp, and what
+     * the walls need. */
     int ring, buffer_rows, row_chunks, buffer_bytes;
     int in_buffer[OVL_MOST_FIELDS]; /* bytes from the start of a buffer */
-    int ghost_rows;
-    int ghost_tables[OVL_MOST_FIELDS]; /* bytes from the start of shared memory */
-    int shared_bytes;                  /* of a block */
+    int ghost_rows, ghost_columns, wall_row_bytes;
+    /* Bytes from the start of shared memory. */
+    int ghost_tables[OVL_MOST_FIELDS], side_walls[OVL_MOST_FIELDS], wall_rows;
+    int shared_bytes; /* of a block */
 } ovl_fused_layout;
 
 ovl_fused_layout ovl_fused_layout_of(const ovl_rule *rule, const ovl_sweep_config *config);
+
+/* Whether a pass goes to it, and not to the kernel of one step. */
+static inline bool ovl_cuda_fuses(const ovl_rule *rule, int steps) {
+    return steps > 1 || rule->staged;
+}
+
+/* What there is among a plane's two walls of an axis, if it is read behind either. */
+typedef struct {
+    bool framed, constant, reflects;
+} ovl_wall_kinds;
+
+ovl_wall_kinds ovl_wall_kinds_of(const ovl_rule *rule, int f, int axis);
 
 /* Whether it can be built. */
 bool ovl_fused_fits(const ovl_rule *rule, const ovl_sweep_config *config);

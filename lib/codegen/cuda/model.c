@@ -54,12 +54,13 @@ static double rule_cycles(const ovl_rule *rule, const ovl_sweep_config *config, 
 static double row_cycles(const ovl_rule *rule, const ovl_sweep_config *config, int f64_cost) {
     ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
     int chunks = config->lane_cells / ovl_cuda_chunk(rule);
+    int planes = ovl_rule_planes(rule, OVL_IS_INPUT);
     double hand_over =
-        HAND_OVER * config->lane_cells * ovl_rule_cell_bytes(rule, rule->field_count) / 16;
+        HAND_OVER * config->lane_cells * ovl_rule_cell_bytes(rule, OVL_IS_INPUT) / 16;
     double others = SHUFFLE * config->warp_steps * ovl_fused_shuffles(rule) +
                     hand_over * (chunks % 2 ? 1 : PADDED) +
-                    COPY * rule->field_count * (double)ovl_divide_up(chunks, layout.warps) +
-                    FIELD * (rule->field_count - 1) + PHASE / layout.buffer_rows;
+                    COPY * planes * (double)ovl_divide_up(chunks, layout.warps) +
+                    FIELD * (planes - 1) + PHASE / layout.buffer_rows;
     return config->warp_steps * config->lane_cells * rule_cycles(rule, config, f64_cost) +
            others * (ovl_rule_widest_bytes(rule) == 8 ? BESIDE_F64 : 1);
 }
@@ -79,10 +80,10 @@ static double memory_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule, dou
                              double written) {
     /* 250: two transfers a cycle, a thousand cycles and eight bits. */
     double rate = BUS_SHARE * 250.0 * gpu->memory_kilohertz * gpu->bus_bits;
-    if (written * ovl_rule_buffer_bytes(rule, rule->field_count) < gpu->cache_bytes * 0.75)
+    if (written * ovl_rule_buffer_bytes(rule) < gpu->cache_bytes * 0.75)
         rate *= CACHE_GAIN;
-    return (read * ovl_rule_cell_bytes(rule, rule->field_count) +
-            written * ovl_rule_cell_bytes(rule, rule->changing)) /
+    return (read * ovl_rule_cell_bytes(rule, OVL_IS_INPUT) +
+            written * ovl_rule_cell_bytes(rule, OVL_REMEMBERS)) /
            fmax(rate, 1e10);
 }
 
@@ -143,10 +144,7 @@ static double march_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
     double read = cells *
                   (1 + RIM_MISSES * (OVL_WARP * config->lane_cells - layout.strip) / layout.strip) *
                   (1 + ovl_rule_spread(rule, 1, config->depth) / rows);
-    double rim = (double)(ovl_box_length(tile, 0) * ovl_rule_spread(rule, 1, config->depth) +
-                          ovl_box_length(tile, 1) * ovl_rule_spread(rule, 0, config->depth));
-    return either(instructions, memory_seconds(gpu, rule, read, cells)) +
-           (rule->reflects ? tiled_seconds(gpu, rule, config, 2 * fmin(rim, cells)) : 0);
+    return either(instructions, memory_seconds(gpu, rule, read, cells));
 }
 
 static double pass_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
@@ -171,15 +169,7 @@ typedef struct {
 
 static void rank(ranking *r, ovl_sweep_config config) {
     config.seconds = pass_seconds(r->gpu, r->rule, &config, r->tile);
-    int place = r->count;
-    r->count += r->count < OVL_MOST_CONFIGS;
-    for (; place &&
-           config.seconds / config.depth < r->best[place - 1].seconds / r->best[place - 1].depth;
-         place--)
-        if (place < OVL_MOST_CONFIGS)
-            r->best[place] = r->best[place - 1];
-    if (place < OVL_MOST_CONFIGS)
-        r->best[place] = config;
+    ovl_configs_rank(r->best, &r->count, config);
 }
 
 /* The compiler needs a few more registers for sm_100 and later. */
@@ -219,10 +209,12 @@ int ovl_cuda_configs(const ovl_gpu_model *gpu, const ovl_rule *rule, const ovl_s
                      const ovl_box *tile, bool insist, ovl_sweep_config configs[OVL_MOST_CONFIGS]) {
     ranking r = {gpu, rule, tile, configs};
     for (int depth = (int)ovl_min(limit->depth, MOST_DEPTH);
-         depth > 1 && !limit->only_tiled && !(insist && r.count); depth--)
+         depth && ovl_cuda_fuses(rule, depth) && !limit->only_tiled && !(insist && r.count);
+         depth--)
         rank_fused(&r, limit, depth);
-    if (!r.count || !insist)
-        rank(&r, (ovl_sweep_config){limit->only_tiled ? tiled_depth(&r, limit->depth, insist) : 1,
-                                    .tested = limit->tested, limit->only_tiled});
+    bool tiled = limit->only_tiled || rule->staged;
+    if (!r.count || !(insist || rule->staged))
+        rank(&r, (ovl_sweep_config){tiled ? tiled_depth(&r, limit->depth, insist) : 1,
+                                    .tested = limit->tested, tiled});
     return r.count;
 }

@@ -3,17 +3,18 @@
 #include "kernels/embedded.h"
 
 int ovl_cuda_programs(const ovl_rule *rule, const ovl_sweep_config *config) {
-    if (config->only_tiled || !ovl_single_layout_of(rule).rows)
+    if (config->only_tiled || (!rule->staged && !ovl_single_layout_of(rule).rows))
         return 1;
-    return 1 + (1 + config->tested) * (config->depth > 1 && !config->no_fused ? 2 : 1);
+    return 1 + (1 + config->tested) * (!rule->staged + (config->lane_cells && !config->no_fused));
 }
 
-ovl_cuda_program ovl_cuda_program_of(const ovl_sweep_config *config, int program) {
+ovl_cuda_program ovl_cuda_program_of(const ovl_rule *rule, const ovl_sweep_config *config,
+                                     int program) {
     int each = 1 + config->tested;
     bool tested = (program + 1) % each;
     if (!program)
         return (ovl_cuda_program){OVL_NO_FAST_SWEEP, false, "ovl_tiled", OVL_TILED_THREADS, true};
-    if (program <= each)
+    if (program <= each && !rule->staged)
         return (ovl_cuda_program){OVL_SINGLE_SWEEP, tested,
                                   tested ? "ovl_single_tested" : "ovl_single", OVL_SINGLE_THREADS,
                                   true};
@@ -29,21 +30,35 @@ static ovl_status write_single(const ovl_rule *rule, ovl_blob *source) {
         layout.rows, layout.across, ovl_embedded_single);
 }
 
-static ovl_status write_offsets(const char *name, const int *offsets, int count, ovl_blob *source) {
-    OVL_TRY(ovl_blob_append(source, "#define %s {", name));
-    for (int f = 0; f < count; f++)
-        OVL_TRY(ovl_blob_append(source, "%d, ", offsets[f]));
-    return ovl_blob_append(source, "}\n");
+static ovl_status write_walls(const ovl_rule *rule, const ovl_fused_layout *layout,
+                              ovl_blob *source) {
+    uint32_t walled = 0;
+    OVL_TRY(ovl_blob_append(source, "#define OVL_WALLS {"));
+    for (int f = 0; f < rule->field_count; f++) {
+        ovl_wall_kinds x = ovl_wall_kinds_of(rule, f, 0), y = ovl_wall_kinds_of(rule, f, 1);
+        walled |= (uint32_t)(x.framed || x.constant || x.reflects) << f;
+        OVL_TRY(ovl_blob_append(source, "{{%d, %d}, {%d, %d}, {%d, %d}, %d, %d}, ", x.framed,
+                                y.framed, x.constant, y.constant, x.reflects, y.reflects,
+                                layout->ghost_tables[f], layout->side_walls[f]));
+    }
+    OVL_TRY(ovl_blob_append(source,
+                            "}\n#define OVL_GHOST_COLUMNS %d\n#define OVL_WALL_ROWS %d\n"
+                            "#define OVL_WALL_ROW_BYTES %d",
+                            layout->ghost_columns, layout->wall_rows, layout->wall_row_bytes));
+    return ovl_traits_write_planes(rule, "OVL_WALLED", walled, source);
 }
 
 static ovl_status write_fused(const ovl_rule *rule, const ovl_sweep_config *config,
                               ovl_blob *source) {
     ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
-    OVL_TRY(write_offsets("OVL_IN_BUFFER", layout.in_buffer, rule->field_count, source));
-    OVL_TRY(write_offsets("OVL_GHOST_TABLES", layout.ghost_tables, rule->field_count, source));
+    OVL_TRY(write_walls(rule, &layout, source));
+    OVL_TRY(
+        ovl_blob_append(source, "#define OVL_UNROLL %d\n#define OVL_IN_BUFFER {", layout.unroll));
+    for (int f = 0; f < rule->field_count; f++)
+        OVL_TRY(ovl_blob_append(source, "%d, ", layout.in_buffer[f]));
     return ovl_blob_append(
         source,
-        "#define OVL_FUSED\n#define OVL_DEPTH %d\n#define OVL_LANE_CELLS %d\n"
+        "}\n#define OVL_FUSED\n#define OVL_DEPTH %d\n#define OVL_LANE_CELLS %d\n"
         "#define OVL_WARP_STEPS %d\n#define OVL_RIM %d\n#define OVL_STRIP %d\n#define OVL_SKEW %d\n"
         "#define OVL_RING %d\n#define OVL_BUFFER_ROWS %d\n#define OVL_ROW_CHUNKS %d\n"
         "#define OVL_BUFFER_BYTES %d\n#define OVL_GHOST_ROWS %d\n%s",
@@ -54,7 +69,7 @@ static ovl_status write_fused(const ovl_rule *rule, const ovl_sweep_config *conf
 
 ovl_status ovl_cuda_write(const ovl_rule *rule, const ovl_sweep_config *config, int program,
                           ovl_blob *source) {
-    ovl_cuda_program it = ovl_cuda_program_of(config, program);
+    ovl_cuda_program it = ovl_cuda_program_of(rule, config, program);
     OVL_TRY(ovl_blob_append(source,
                             "#define OVL_KERNEL %s\n#define OVL_THREADS %d\n#define OVL_TESTED %d\n"
                             "#define OVL_TILED %d\n#define OVL_CHUNK %d\n%s%s",

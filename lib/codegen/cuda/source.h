@@ -15,7 +15,8 @@ typedef struct {
     bool has_tiled;
 } ovl_cuda_program;
 
-ovl_cuda_program ovl_cuda_program_of(const ovl_sweep_config *config, int program);
+ovl_cuda_program ovl_cuda_program_of(const ovl_rule *rule, const ovl_sweep_config *config,
+                                     int program);
 
 /* As in ovl_codegen. */
 int ovl_cuda_programs(const ovl_rule *rule, const ovl_sweep_config *config);

@@ -38,10 +38,14 @@ inline float fma(float x, float y, float z) { return fmaf(x, y, z); }
 template <class A, class B> auto min(A a, B b) { return a < b ? a : b; }
 template <class A, class B> auto max(A a, B b) { return a > b ? a : b; }
 inline unsigned __umulhi(unsigned a, unsigned b) { return (unsigned long long)a * b >> 32; }
+#define __popc __builtin_popcount
+#define __ffs __builtin_ffs
+#define __ldg(address) (*(address))
 #define __int_as_float(bits) __builtin_bit_cast(float, bits)
 
 // Threads change only where one waits, so these are atomic.
 inline void atomicAdd(double *sum, double term) { *sum += term; }
+inline void atomicAdd(unsigned long long *sum, unsigned long long term) { *sum += term; }
 inline void atomicMax(long long *most, long long value) { *most = max(*most, value); }
 // clang-format on
 
@@ -71,6 +75,13 @@ template <class T> T ovl_shuffle(T value, unsigned source, const char *where) {
 #define __shfl_up_sync(all, value, by) ovl_shuffle(value, threadIdx.x % 32 - (by), __func__)
 #define __shfl_down_sync(all, value, by) ovl_shuffle(value, threadIdx.x % 32 + (by), __func__)
 #define __syncwarp() ovl_shuffle(0, 0, __func__)
+
+inline unsigned __ballot_sync(unsigned all, bool vote) {
+    unsigned votes = (unsigned)vote << threadIdx.x % 32;
+    for (int distance = 16; distance; distance /= 2)
+        votes |= ovl_shuffle(votes, threadIdx.x % 32 ^ distance, __func__);
+    return votes;
+}
 
 // Like the hardware's, it knows only the parity of its phase. Unless it is open, it never ends one.
 template <int THREADS> struct alignas(8) SplitBarrier {

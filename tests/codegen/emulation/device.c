@@ -68,7 +68,7 @@ ovl_status __wrap_ovl_source_write(const ovl_codegen *codegen, const ovl_rule *r
                                    const ovl_sweep_config *config, int program, ovl_blob *source) {
     OVL_TRY(__real_ovl_source_write(codegen, rule, config, program, source));
     OVL_TRY(replace(source, ovl_embedded_gpu, ""));
-    ovl_cuda_program it = ovl_cuda_program_of(config, program);
+    ovl_cuda_program it = ovl_cuda_program_of(rule, config, program);
     const char *faulty = getenv("TEST_FAULTY_KERNEL");
     if (faulty && strstr(it.name, faulty))
         OVL_TRY(replace(source, getenv("TEST_SOUND"), getenv("TEST_FAULTY")));

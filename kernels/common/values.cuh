@@ -1,0 +1,120 @@
+// Values in registers, and how the GPU's fast sweeps move them. Memory is read and written in
+// aligned chunks of OVL_CHUNK elements.
+
+constexpr int CHUNK = OVL_CHUNK;
+
+// A plane as a type, so that generic code can be written once for all of them.
+template <int F, class T> struct Field {
+    using Type = T;
+    static constexpr int index = F;
+    static constexpr int role = ovl_fields[F].role, centring = ovl_fields[F].centring;
+    static constexpr int interleave = ovl_fields[F].interleave;
+    static constexpr int component = F - ovl_fields[F].first;
+    static constexpr int in_cell = component % interleave; // its place among those interleaved
+};
+
+// Of the planes in memory.
+template <class Act> OVL_INLINE void each_field(Act act) {
+#define VISIT(f, T) act(Field<f, T>{});
+    OVL_FIELDS(VISIT)
+#undef VISIT
+}
+
+// A chunk in memory, where it moves in as few accesses as possible.
+template <class T> struct alignas(CHUNK * sizeof(T) < 16 ? CHUNK * sizeof(T) : 16) Chunk {
+    T v[CHUNK];
+};
+
+template <class T> OVL_INLINE void load(T *to, const void *from) {
+    const Chunk<T> chunk = *(const Chunk<T> *)from;
+#pragma unroll
+    for (int i = 0; i < CHUNK; i++)
+        to[i] = chunk.v[i];
+}
+
+template <class T> OVL_INLINE void store(void *to, const T *from) {
+    Chunk<T> chunk;
+#pragma unroll
+    for (int i = 0; i < CHUNK; i++)
+        chunk.v[i] = from[i];
+    *(Chunk<T> *)to = chunk;
+}
+
+// COUNT values of each plane.
+template <int COUNT> struct Values {
+#define HOLD(f, T, components)                                                                     \
+    T of_##f[components][COUNT];                                                                   \
+    __device__ __forceinline__ auto &array(Field<f, T>) {                                          \
+        return of_##f;                                                                             \
+    }
+    OVL_ARRAYS(HOLD)
+#undef HOLD
+
+    template <class F> __device__ __forceinline__ auto &siblings(F) {
+        return array(Field<F::index - F::component, typename F::Type>{});
+    }
+
+    template <class F> __device__ __forceinline__ auto *operator[](F f) {
+        return siblings(f)[F::component];
+    }
+
+    // CHUNK cells of n interleaved planes are n chunks in memory. Each plane moves one of those,
+    // whatever it holds. This is its element i, for the cells from `first` on.
+    template <class F> __device__ __forceinline__ auto &element(F f, int first, int i) {
+        const int j = F::in_cell * CHUNK + i;
+        return siblings(
+            f)[F::component - F::in_cell + j % F::interleave][first + j / F::interleave];
+    }
+
+    template <class F> __device__ __forceinline__ void read(F f, int first, const void *from) {
+        const auto chunk = *(const Chunk<typename F::Type> *)from;
+#pragma unroll
+        for (int i = 0; i < CHUNK; i++)
+            element(f, first, i) = chunk.v[i];
+    }
+
+    template <class F> __device__ __forceinline__ void write(F f, int first, void *to) {
+        Chunk<typename F::Type> chunk;
+#pragma unroll
+        for (int i = 0; i < CHUNK; i++)
+            chunk.v[i] = element(f, first, i);
+        *(Chunk<typename F::Type> *)to = chunk;
+    }
+};
+
+// Of the chunk that a plane moves for the cells from (x, y) on, from its first cell.
+template <class F> OVL_INLINE long long offset_of(const ovl_pass &pass, F, int x, int y) {
+    return y * pass.field[F::index].stride[1] +
+           ((long long)x * F::interleave + F::in_cell * (CHUNK - 1)) *
+               (long long)sizeof(typename F::Type);
+}
+
+OVL_INLINE bool is_within(int index, const ovl_patch &area, int axis) {
+    return index >= area.lo[axis] && index < area.hi[axis];
+}
+
+// Adds the sources to those of a thread's cells, from (x, y) on, that lie in an area; or records
+// them for the probes. Registers cannot be indexed, so a cell is picked by comparing.
+template <int KIND, int CELLS, class T>
+OVL_INLINE void visit_points(const ovl_pass &pass, int f, long long step, T *cells, int x, int y,
+                             ovl_patch area) {
+    const ovl_points *points = &pass.points[f][KIND];
+    area = ovl_clip(ovl_clip(area, points->area), {{x, y}, {x + CELLS, y + 1}});
+    if (area.lo[0] >= area.hi[0] || area.lo[1] >= area.hi[1])
+        return;
+    double *slots = ovl_point_values(points, KIND, step);
+#pragma unroll 1
+    for (int column = area.lo[0]; slots && column < area.hi[0]; column++) {
+        const int point = ovl_point_at(points, column, y);
+        if (point < 0)
+            continue;
+        T value = cells[0];
+#pragma unroll
+        for (int i = 1; i < CELLS; i++)
+            value = x + i == column ? cells[i] : value;
+        OVL_VISIT_POINT(T, KIND, value, slots[point]);
+#pragma unroll
+        for (int i = 0; i < CELLS && KIND == OVL_SOURCES_OF; i++)
+            cells[i] = x + i == column ? value : cells[i];
+    }
+}
