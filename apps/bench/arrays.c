@@ -24,7 +24,7 @@ static ovl_status wrap_own_array(arrays *a, int i, const ovl_field_config *confi
     TRY(ovl_grid_check_room(a->grid, type_bytes(config->type)));
     TRY(b->device.ops->allocate(a->bytes, &a->arrays[i].data));
     TRY(ovl_field_wrap(a->grid, config, a->arrays[i].data, &a->fields[i]));
-    TRY(bench_fill(b, a->fields[i], (noise){++b->seed, -1, 1}));
+    TRY(bench_fill(b, a->fields[i], 0, (noise){++b->seed, -1, 1}));
     return b->device.ops->finish(b->device.stream);
 }
 

@@ -2,8 +2,6 @@
 
 #include "arrays.h"
 
-enum { LEAST_STEPS = 8 };
-
 typedef struct {
     const workload *work;
     arrays buffers; /* the library only allocates them and takes their checksum */
@@ -15,15 +13,15 @@ static ovl_status fill(void *user, uint64_t seed) {
     baseline *it = user;
     const bench *b = it->buffers.bench;
     const workload *w = it->work;
-    noise values = noise_of(w->problem, 0, seed);
+    noise values = noise_of(w->problem, 0, 0, seed);
     it->now = 0;
-    TRY(bench_fill(b, it->buffers.fields[0], values));
+    TRY(bench_fill(b, it->buffers.fields[0], 0, values));
     if (w->problem->alternates)
         TRY(bench_launch(b, FILL_SECOND_FRAME, w->type,
                          &(fill_arguments){it->buffers.arrays[1], .columns = w->size[0]},
                          it->buffers.stored, b->device.stream));
     else
-        TRY(bench_fill(b, it->buffers.fields[1], values));
+        TRY(bench_fill(b, it->buffers.fields[1], 0, values));
     return slabs_exchange(&it->buffers.slabs, &it->buffers.rows[0], 1, b->device.stream);
 }
 
@@ -65,7 +63,7 @@ static ovl_status measure(baseline *it, bench *b, int64_t steps, uint64_t *check
     TRY(slabs_open(&it->buffers.slabs, b, it->buffers.grid, it->buffers.rows->bytes));
     TRY(run_to_verify(b, t, steps));
     TRY(framed_checksum(it->buffers.fields[it->now], checksum));
-    return time_task(b, t, LEAST_STEPS, false, time);
+    return time_task(b, t, LEAST_BASELINE_STEPS, false, time);
 }
 
 ovl_status run_baseline(bench *b, const workload *w, int64_t steps, uint64_t *checksum,
@@ -95,7 +93,7 @@ static ovl_status time_copies(bench *b, arrays *a) {
         (array_config){
             {COPY_COLUMNS, rows * b->info.ranks}, OVL_F64, .count = 2, .in_library = true}));
     for (int f = 0; f < 2; f++)
-        TRY(bench_check(b, bench_fill(b, a->fields[f], (noise){f, -1, 1})));
+        TRY(bench_check(b, bench_fill(b, a->fields[f], 0, (noise){f, -1, 1})));
     a->bytes = sizeof(double) * COPY_COLUMNS * rows;
     timing t;
     TRY(run_to_verify(b, (task){a, copy}, 1));

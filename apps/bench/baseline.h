@@ -7,6 +7,8 @@
 #include "problems.h"
 #include "timer.h"
 
+enum { LEAST_BASELINE_STEPS = 8 };
+
 /* Collective. Gives the checksum after that many steps, and then times it. Its memory
  * is free again on return. */
 ovl_status run_baseline(bench *b, const workload *w, int64_t steps, uint64_t *checksum,

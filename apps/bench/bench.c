@@ -102,8 +102,9 @@ ovl_status bench_launch(const bench *b, bench_kernel kernel, ovl_type type, cons
     return typed.ops->launch(&typed, (int)kernel - FILL_REALS, arguments, &box, stream);
 }
 
-ovl_status bench_fill(const bench *b, const ovl_field *field, noise values) {
+ovl_status bench_fill(const bench *b, const ovl_field *field, int component, noise values) {
     ovl_field_info info = describe(field);
+    info.data = (char *)info.data + component * info.component_stride;
     return bench_launch(b, info.type == OVL_U8 ? FILL_BYTES : FILL_REALS, info.type,
                         &(fill_arguments){app_array_of(&info), values}, info.stored,
                         b->device.stream);

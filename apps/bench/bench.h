@@ -7,7 +7,7 @@
 #include "kernels.h"
 #include "options.h"
 
-enum { GPU_SIZE = 16384, CPU_SIZE = 8192 }; /* the defaults */
+enum { GPU_SIZE = 16384, CPU_SIZE = 8192, SCHEME_SIZE = 8192 }; /* the defaults */
 
 /* The status of a result that fails its verification. */
 #define WRONG_RESULT OVL_ERR_CALLBACK
@@ -66,8 +66,8 @@ ovl_status bench_wait(const bench *b);
 ovl_status bench_launch(const bench *b, bench_kernel kernel, ovl_type type, const void *arguments,
                         ovl_box box, void *stream);
 
-/* Queues random values for a field and its ghosts in the main stream. */
-ovl_status bench_fill(const bench *b, const ovl_field *field, noise values);
+/* Queues random values for a planar component and its ghosts in the main stream. */
+ovl_status bench_fill(const bench *b, const ovl_field *field, int component, noise values);
 
 /* Collective. Of a field with its frame. */
 ovl_status framed_checksum(ovl_field *field, uint64_t *checksum);

@@ -14,7 +14,7 @@ static noise noise_of_field(int field, uint64_t seed) {
 static ovl_status fill(void *user, uint64_t seed) {
     const arrays *a = user;
     for (int f = 0; f < a->config.count; f++)
-        TRY(bench_fill(a->bench, a->fields[f], noise_of_field(f, seed)));
+        TRY(bench_fill(a->bench, a->fields[f], 0, noise_of_field(f, seed)));
     return OVL_OK;
 }
 

@@ -3,7 +3,7 @@
 # of docs/performance.md, in the parts that its arguments name or else in all.
 # shellcheck disable=SC2317 # a part's name calls its function
 set -u
-all='targets long startup tuner predictions rules exchanges overlap timeout timers python reductions'
+all='targets long startup tuner predictions rules steps exchanges overlap timeout timers python reductions'
 parts=${*:-$all}
 for part in $parts; do
     case " $all " in
@@ -103,6 +103,10 @@ part_rules() {
     bench rules --no-baseline --steps 192
     bench rules --no-baseline --steps 24 --fuse 1
     for order in 2 8; do app wave --type f32 --size 16384 --steps 192 --order $order; done
+}
+
+part_steps() {
+    bench steps
 }
 
 part_exchanges() {

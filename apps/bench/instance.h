@@ -15,7 +15,7 @@ typedef struct {
     int extra_steps; /* that each run takes beyond its count */
 } instance;
 
-/* The workload sets the config's size, rule, reach, type and residual. Close it after a failure
+/* The workload sets the config's size, texts, reach, type and residual. Close it after a failure
  * too. */
 ovl_status instance_open(instance *it, const bench *b, const workload *w,
                          ovl_stencil_config settings);
@@ -24,7 +24,8 @@ void instance_close(instance *it);
 /* Its count is of steps. */
 task instance_task(instance *it);
 
-/* After that many steps from the values that all verifications start with. */
+/* Of the evolving fields, after that many steps from the values that all verifications start with.
+ */
 ovl_status instance_checksum(instance *it, int64_t steps, uint64_t *checksum);
 
 /* Zeros and NaNs would give equal checksums too, and may run at another speed. */

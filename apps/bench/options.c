@@ -8,9 +8,10 @@
 #include <stdio.h>
 
 enum {
-    FREE = 1 << RULES | 1 << PASS, /* sections whose workloads are for the user to choose */
+    FREE = 1 << RULES | 1 << STEPS | 1 << PASS, /* sections whose workloads the user chooses */
     STENCILS = FREE | 1 << TARGETS,
     ALL = (1 << SECTIONS) - 1,
+    LOOPED = 1 << PASS | 1 << EXCHANGE | 1 << HALO | 1 << OVERLAP | 1 << TIMEOUT, /* always */
     MOST_SETTING = 1 << 20,
     OPTIONS = 23
 };
@@ -18,8 +19,8 @@ enum {
 static option table[OPTIONS + 1];
 
 const char *section_name(int index) {
-    static const char *const names[] = {"rules", "pass",    "exchange", "targets",
-                                        "halo",  "overlap", "reduce",   "timeout"};
+    static const char *const names[] = {"rules", "steps",   "pass",   "exchange", "targets",
+                                        "halo",  "overlap", "reduce", "timeout"};
     return index < SECTIONS ? names[index] : NULL;
 }
 
@@ -49,9 +50,9 @@ static void make_table(options *o) {
     static char refusal[OPTION_TEXT_BYTES];
     /* clang-format off */
     const struct { int sections; option option; } rows[OPTIONS] = {
-        {STENCILS, {"--rule", NULL, "which rules (all; laplace in a pass)", CHOICE, &o->rules, .choices = problem_name, .is_list = true}},
+        {STENCILS, {"--rule", NULL, "which rules (all; laplace in a pass)", CHOICE, &o->rules, .choices = o->section == STEPS ? scheme_name : problem_name, .is_list = true}},
         {STENCILS, {"--type", NULL, "their cells; only life has u8 (all; f32 in a pass)", CHOICE, &o->types, .choices = type_name, .is_list = true}},
-        {ALL & ~(1 << EXCHANGE), {"--size", "NXxNY", "with the frame (16384, or 8192 on a CPU; 16384x2048 in a pass)", SIZE, &o->sizes, .takes = "", .is_list = true}},
+        {ALL & ~(1 << EXCHANGE), {"--size", "NXxNY", "with the frame (16384, or 8192 for steps or a CPU; 16384x2048 in a pass)", SIZE, &o->sizes, .takes = "", .is_list = true}},
         {FREE, {"--residual", NULL, "test the residual at every step", FLAG, &o->residual}},
         {STENCILS, {"--fuse", "auto|K", "the most steps in a pass (auto)", DEPTH, &o->depths, .most = MOST_SETTING, .is_list = true}},
         {STENCILS, {"--shape", "auto|CxS", "the most cells a lane and steps a warp (auto)", SHAPE, &o->shapes, .most = MOST_SETTING, .is_list = true}},
@@ -59,7 +60,7 @@ static void make_table(options *o) {
         {STENCILS, {"--schedule", NULL, "how a pass overlaps its exchange (auto)", CHOICE, &o->schedules, .choices = ovl_schedule_name, .is_list = true}},
         {STENCILS, {"--graph", NULL, "replay passes from a CUDA graph (auto)", CHOICE, &o->graphs, .choices = switch_name, .is_list = true}},
         {STENCILS, {"--tune", "SECONDS", "let each plan time its automatic settings (0)", AMOUNT, &o->tune, .most = 3600}},
-        {STENCILS, {"--steps", "N", "in a timed run (at least 960, or 96 on a CPU)", POSITIVE, &o->steps, .most = 1000000000}},
+        {STENCILS, {"--steps", "N", "in a timed run (at least 960, or 96 on a CPU; a tenth for steps)", POSITIVE, &o->steps, .most = 1000000000}},
         {STENCILS, {"--plan", NULL, "compile into the cache, and run nothing", FLAG, &o->plan}},
         {1 << EXCHANGE, {"--bytes", "N", "in a row of each field (256,4096,65536,1048576)", POSITIVE, &o->bytes, .most = 1 << 30, .is_list = true}},
         {1 << EXCHANGE, {"--fields", "N", "in an exchange (1,4,16)", POSITIVE, &o->fields, .most = MOST_FIELDS, .is_list = true}},
@@ -86,8 +87,8 @@ static void make_table(options *o) {
 
 static ovl_status check(const options *o) {
     if (o->section == SECTIONS)
-        return REFUSE("the first word must be a section: rules, pass, exchange, targets, halo, "
-                      "overlap, reduce or timeout");
+        return REFUSE("the first word must be a section: rules, steps, pass, exchange, targets, "
+                      "halo, overlap, reduce or timeout");
     const int64_t *size = o->sizes.items[0];
     if (o->section >= HALO && o->sizes.count && (o->sizes.count > 1 || size[0] < 3 || size[1] < 3))
         return REFUSE("the section %s takes one --size, of at least 3x3", section_name(o->section));
@@ -106,8 +107,7 @@ ovl_status options_parse(char **words, options *o) {
     TRY(options_read(table, words));
     for (int i = 0; i < o->types.count; i++)
         o->types.items[i][0] = types[o->types.items[i][0]];
-    o->loopback |=
-        o->delay_us > 0 || (o->section != RULES && o->section != TARGETS && o->section != REDUCE);
+    o->loopback |= o->delay_us > 0 || LOOPED >> o->section & 1;
     return o->help || o->version ? OVL_OK : check(o);
 }
 
@@ -115,6 +115,7 @@ void options_help(void) {
     puts("Usage: mpiexec -n RANKS overlap-bench SECTION [OPTION]...\n"
          "Verifies and then times liboverlap, beside the copy bound and a plain baseline.\n\n"
          "  rules                     rules by type, size and setting\n"
+         "  steps                     whole schemes as stages; 'steps --help' names them\n"
          "  pass                      compute only, exchange only, serial and overlapped\n"
          "  exchange                  latency and bandwidth by size, field count and transport\n"
          "  targets                   the headline rows; --rule, --type and --size pick among "

@@ -71,7 +71,7 @@ static ovl_status checksum_after_steps(solver *s, task t, uint64_t *checksum) {
     const bench *b = s->buffers.bench;
     TRY(rebind(s, 0));
     for (int i = 0; i < 2; i++)
-        TRY(bench_fill(b, s->buffers.fields[i], (noise){0, -1, 1}));
+        TRY(bench_fill(b, s->buffers.fields[i], 0, (noise){0, -1, 1}));
     TRY(arrays_exchange(&s->buffers));
     TRY(run_to_verify(b, t, CHECKED_STEPS));
     TRY(rebind(s, 0));

@@ -85,12 +85,37 @@ int operands_of(const problem *p) {
     return count;
 }
 
-noise noise_of(const problem *p, int field, uint64_t seed) {
-    return (noise){seed * MOST_OPERANDS + field, p->operands[field].low, p->operands[field].high};
+int components_of(const operand *o) {
+    return o->components ? o->components : 1;
+}
+
+noise noise_of(const problem *p, int field, int component, uint64_t seed) {
+    const operand *o = &p->operands[field];
+    double scale = o->scales ? o->scales[component] : 1;
+    return (noise){(seed * MOST_OPERANDS + field) * MOST_COMPONENTS + component, scale * o->low,
+                   scale * o->high};
 }
 
 bool has_type(const problem *p, ovl_type type) {
     return p->bytes == (type == OVL_U8);
+}
+
+bool is_scheme(const problem *p) {
+    return p->stages[0];
+}
+
+ovl_type type_of(const workload *w, const operand *o) {
+    return o->is_mask ? OVL_U8 : w->type;
+}
+
+int bytes_moved(const workload *w) {
+    int bytes = 0;
+    for (int f = 0; f < operands_of(w->problem); f++) {
+        const operand *o = &w->problem->operands[f];
+        int moves = o->add == ovl_stencil_evolve ? 2 : 1;
+        bytes += moves * components_of(o) * type_bytes(type_of(w, o));
+    }
+    return bytes;
 }
 
 ovl_status count_cells(const workload *w, int64_t cells[2]) {

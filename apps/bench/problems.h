@@ -1,4 +1,4 @@
-/* The rules that are measured, and their fields. */
+/* The rules and the schemes that are measured, and their fields. */
 #ifndef BENCH_PROBLEMS_H
 #define BENCH_PROBLEMS_H
 
@@ -9,30 +9,51 @@ typedef struct {
     ovl_status (*add)(ovl_stencil *stencil, const char *name, ovl_field *field);
     const char *name;
     double low, high;
+    ovl_wall wall; /* on all sides */
+    int centring;
+    int components;       /* planar; 0 for one */
+    bool is_mask;         /* of u8, whatever the workload's type */
+    const double *scales; /* of the range, for each component; or null */
+    const double *wall_values;
 } operand;
 
-enum { MOST_OPERANDS = 3 };
+enum { MOST_OPERANDS = 8, MOST_COMPONENTS = 9, MOST_STAGES = 6, MOST_PARAMETERS = 2 };
 
 typedef struct {
     const char *name, *rule;
     const double *weights;
     ovl_sides reach;
-    operand operands[MOST_OPERANDS]; /* the first is the one that evolves */
+    operand operands[MOST_OPERANDS]; /* the first evolves */
     bool periodic[2];                /* other axes have a fixed frame, as wide as the reach */
     bool bytes;                      /* the cells are u8, rather than f32 or f64 */
     bool alternates;                 /* odd steps have PolyBench's second frame */
     bench_kernel baseline;           /* NO_KERNEL if it has none */
+
+    /* A scheme has these in place of a rule. A list that is not full ends with zeros. */
+    const char *prelude, *stages[MOST_STAGES];
+    operand temporaries[MOST_OPERANDS];
+    struct {
+        const char *name;
+        double value;
+    } parameters[MOST_PARAMETERS];
+    struct {
+        const char *name, *expression;
+    } greatest;         /* a total that the stages read */
+    const char *source; /* the field that has one, in the middle of the grid */
 } problem;
 
-extern const problem problems[];
+extern const problem problems[], schemes[];
 enum { LAPLACE, POLYBENCH, BOX }; /* the first three */
 
 /* Null past the last. */
 const char *problem_name(int index);
+const char *scheme_name(int index);
 
 int operands_of(const problem *p);
-noise noise_of(const problem *p, int field, uint64_t seed);
+int components_of(const operand *o);
+noise noise_of(const problem *p, int field, int component, uint64_t seed);
 bool has_type(const problem *p, ovl_type type);
+bool is_scheme(const problem *p);
 
 typedef struct {
     const problem *problem;
@@ -40,6 +61,11 @@ typedef struct {
     int64_t size[2]; /* with the frame, as in the apps */
     bool residual;   /* it is tested at every step */
 } workload;
+
+ovl_type type_of(const workload *w, const operand *o);
+
+/* For each cell, by a step that reads every field once, and writes those that evolve. */
+int bytes_moved(const workload *w);
 
 /* Those that are updated. */
 ovl_status count_cells(const workload *w, int64_t cells[2]);

@@ -1,4 +1,4 @@
-/* The sections that time rules. */
+/* The sections that time rules and schemes. */
 #include "report.h"
 #include "sections.h"
 #include "trial.h"
@@ -27,12 +27,12 @@ static void rule_rows(bench *b, const workload *w, bool optional) {
 }
 
 /* For each combination of the lists in which the rule has that type. */
-static void each_workload(bench *b, const option_list *rules, const option_list *types,
-                          const option_list *sizes, workload_rows *rows) {
+static void each_workload(bench *b, const problem *table, const option_list *rules,
+                          const option_list *types, const option_list *sizes, workload_rows *rows) {
     for (int r = 0; r < rules->count; r++)
         for (int t = 0; t < types->count; t++)
             for (int s = 0; s < sizes->count; s++) {
-                workload w = {&problems[rules->items[r][0]],
+                workload w = {&table[rules->items[r][0]],
                               types->items[t][0],
                               {sizes->items[s][0], sizes->items[s][1]},
                               b->options.residual};
@@ -41,16 +41,24 @@ static void each_workload(bench *b, const option_list *rules, const option_list 
             }
 }
 
-void section_rules(bench *b) {
+/* By default, for all of a table. */
+static void table_rows(bench *b, const problem *table, const char *(*name)(int), int64_t side) {
     const options *o = &b->options;
     const option_list types = {3, {{OVL_F32}, {OVL_F64}, {OVL_U8}}};
-    const int64_t side = b->info.device == OVL_DEVICE_GPU ? GPU_SIZE : CPU_SIZE;
     const option_list size = {1, {{side, side}}};
     option_list rules = {0};
-    for (; problem_name(rules.count); rules.count++)
+    for (; name(rules.count); rules.count++)
         rules.items[rules.count][0] = rules.count;
-    each_workload(b, list_or(&o->rules, &rules), list_or(&o->types, &types),
+    each_workload(b, table, list_or(&o->rules, &rules), list_or(&o->types, &types),
                   list_or(&o->sizes, &size), rule_rows);
+}
+
+void section_rules(bench *b) {
+    table_rows(b, problems, problem_name, b->info.device == OVL_DEVICE_GPU ? GPU_SIZE : CPU_SIZE);
+}
+
+void section_steps(bench *b) {
+    table_rows(b, schemes, scheme_name, SCHEME_SIZE);
 }
 
 /* ---- pass: how much of an exchange shows, with either half alone and in each schedule ---- */
@@ -122,7 +130,7 @@ void section_pass(bench *b) {
     static const option_list rule = {1, {{LAPLACE}}}, types = {2, {{OVL_F32}, {OVL_U8}}},
                              size = {1, {{16384, 2048}}};
     const options *o = &b->options;
-    each_workload(b, list_or(&o->rules, &rule), list_or(&o->types, &types),
+    each_workload(b, problems, list_or(&o->rules, &rule), list_or(&o->types, &types),
                   list_or(&o->sizes, &size), pass_rows);
 }
 

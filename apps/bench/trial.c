@@ -7,7 +7,8 @@
 #include <math.h>
 #include <sys/resource.h>
 
-enum { GPU_STEPS = 960, CPU_STEPS = 96 }; /* the least in a timed run */
+/* The least in a timed run. A scheme's step is worth several. */
+enum { GPU_STEPS = 960, CPU_STEPS = 96, SCHEME_WORTH = 10 };
 
 /* Both are odd, and end within a pass. The second reaches into replayed graphs, and is for grids so
  * small that a GPU can afford it. */
@@ -25,12 +26,15 @@ static int64_t checked_steps(const bench *b, const workload *w) {
     return b->options.steps && b->options.steps < steps ? b->options.steps : steps;
 }
 
-static ovl_status checksum_of(const bench *b, workload w, ovl_stencil_config settings,
-                              uint64_t *checksum) {
+/* Unless the pointer is null, it then times the plan too. */
+static ovl_status checksum_of(bench *b, workload w, ovl_stencil_config settings, uint64_t *checksum,
+                              timing *time) {
     instance it;
     ovl_status status = instance_open(&it, b, &w, settings);
     if (!status && !b->options.plan)
         status = instance_checksum(&it, checked_steps(b, &w), checksum);
+    if (!status && !b->options.plan && time)
+        status = time_task(b, instance_task(&it), LEAST_BASELINE_STEPS, false, time);
     instance_close(&it);
     return status;
 }
@@ -40,11 +44,12 @@ ovl_status find_reference(bench *b, const workload *w, reference *r) {
     workload untested = *w;
     untested.residual = false;
     *r = (reference){0};
+    bool is_baseline = is_scheme(w->problem) && !b->options.no_baseline;
     if (!w->problem->baseline || b->options.no_baseline)
-        TRY(checksum_of(b, untested, single, &r->checksum));
+        TRY(checksum_of(b, untested, single, &r->checksum, is_baseline ? &r->baseline : NULL));
     else if (!b->options.plan)
         TRY(run_baseline(b, w, checked_steps(b, w), &r->checksum, &r->baseline));
-    return checksum_of(b, ragged(&untested), single, &r->ragged);
+    return checksum_of(b, ragged(&untested), single, &r->ragged, NULL);
 }
 
 static ovl_stencil_config settings_of(const ovl_stencil_info *plan) {
@@ -56,10 +61,9 @@ static ovl_stencil_config settings_of(const ovl_stencil_info *plan) {
                                 .graph = plan->graph ? OVL_SWITCH_ON : OVL_SWITCH_OFF};
 }
 
-static ovl_status verify(instance *it, const reference *r) {
-    const bench *b = it->bench;
+static ovl_status verify(bench *b, instance *it, const reference *r) {
     uint64_t checksum = 0;
-    TRY(checksum_of(b, ragged(&it->work), settings_of(&it->plan), &checksum));
+    TRY(checksum_of(b, ragged(&it->work), settings_of(&it->plan), &checksum, NULL));
     if (b->options.plan)
         return OVL_OK;
     if (checksum != r->ragged)
@@ -78,6 +82,8 @@ static ovl_status time_steps(bench *b, instance *it, timing *time) {
         return time_task(b, instance_task(it), b->options.steps, true, time);
     int64_t round = (int64_t)it->plan.fuse * (it->plan.interval ? it->plan.interval : 1);
     int64_t least = b->info.device == OVL_DEVICE_GPU ? GPU_STEPS : CPU_STEPS;
+    if (is_scheme(it->work.problem))
+        least /= SCHEME_WORTH;
     it->extra_steps = it->work.residual;
     return time_task(b, instance_task(it), (least + round - 1) / round * round, false, time);
 }
@@ -91,7 +97,7 @@ static void measure_memory(const bench *b, trial *t) {
 
 static ovl_status measure(bench *b, instance *it, const reference *r, bool whole, trial *t) {
     if (whole)
-        TRY(verify(it, r));
+        TRY(verify(b, it, r));
     if (b->options.plan)
         return OVL_OK;
     if (!whole) /* to warm up */
@@ -164,7 +170,8 @@ static void report_plan(const bench *b, const trial *t) {
     report_text("schedule", "schedule", plan->fuse ? ovl_schedule_name(plan->schedule) : NULL);
     report_flag("graph", "graph", plan->graph);
     report_tuning(b, plan);
-    report_figure("plan_seconds", b->options.plan ? "plan, s" : NULL, t->plan_seconds);
+    report_figure("plan_seconds", b->options.plan || b->options.section == STEPS ? "plan, s" : NULL,
+                  t->plan_seconds);
 }
 
 void report_trial(const bench *b, const workload *w, const reference *r, const trial *t,
@@ -173,7 +180,7 @@ void report_trial(const bench *b, const workload *w, const reference *r, const t
     if (t->time.count)
         count_cells(w, cells);
     double gcells = computes ? (double)cells[0] * (double)cells[1] / 1e9 : NAN;
-    double bound = b->copy_rate / 1e9 / ((operands_of(w->problem) + 1) * type_bytes(w->type));
+    double bound = b->copy_rate / 1e9 / bytes_moved(w);
     double rate = gcells / t->time.median, baseline = gcells / r->baseline.median;
     if (!b->options.plan) {
         report_count("steps", "steps", t->time.count);
@@ -185,6 +192,8 @@ void report_trial(const bench *b, const workload *w, const reference *r, const t
         report_timing("baseline_us_per_step", NULL, &r->baseline);
         report_figure("x_baseline", "x baseline", rate / baseline);
         report_count("gpu_bytes", NULL, t->gpu_bytes);
+        if (is_scheme(w->problem) && b->info.gpus)
+            report_figure(NULL, "GB", (double)t->gpu_bytes / 1e9);
         report_count("host_bytes", NULL, t->host_bytes);
         report_flag("verified", NULL, t->verified);
     }

@@ -62,7 +62,8 @@ def shrink_bench(words):
         return put(words, "--fields", "1")
     if "--tune" in words:
         words = put(words, "--tune", "0.001")
-    return [*put(put(words, "--size", "256"), "--rule", "laplace"), "--plan"]
+    rule = "heat" if words[0] == "steps" else "laplace"
+    return [*put(put(words, "--size", "256"), "--rule", rule), "--plan"]
 
 
 def shrink_study(words):

@@ -156,6 +156,7 @@ class Bench(AppTest):
             ("must be a section", "rule"),
             ("unknown option '--only'", "rules", "--only", "box"),
             ("laplace|polybench", "rules", "--rule", "box,"),
+            ("heat|cahn-hilliard", "steps", "--rule", "laplace"),
             ("--fuse takes auto|K from 1", "rules", "--fuse", "4,0"),
             ("--shape takes auto|CxS", "pass", "--shape", 4),
             ("--delay takes", "pass", "--delay", "-1us"),
