@@ -116,7 +116,7 @@ static ovl_status build(const compiler *c, nvrtcProgram program, ovl_blob *code,
     const char *options[] = {c->option,
                              "--std=c++17",
                              "--fmad=false",
-                             "--diag-suppress=177",
+                             "--diag-suppress=128,177",
                              "--device-as-default-execution-space",
                              "--ptxas-options=-v",
                              "--minimal"};
