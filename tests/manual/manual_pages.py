@@ -30,7 +30,8 @@ def anchors(page):
 
 def links(page):
     """The file and the anchor of each link within the project."""
-    for path, anchor in re.findall(r'(?:\]\(|src=")([^)"#:]*)#?([^)":]*)[)"]', prose(page)):
+    text = re.sub(r"`[^`]*`", "", prose(page))
+    for path, anchor in re.findall(r'(?:\]\(|src=")([^)"#:]*)#?([^)":]*)[)"]', text):
         yield (page.parent / path).resolve() if path else page, anchor
 
 
