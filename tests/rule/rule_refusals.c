@@ -92,9 +92,6 @@ TEST(bad_fields) {
     BAD(ovl_stencil_plan(stencil), "ovl_stencil_evolve");
     BAD(ovl_stencil_evolve(stencil, "u", NULL), "`field`");
     BAD(ovl_stencil_evolve(stencil, "u", foreign), "another grid");
-    BAD(ovl_stencil_evolve(stencil, "u", make(OVL_FIELD(.components = 2), LIBRARYS)), "component");
-    BAD(ovl_stencil_evolve(stencil, "u", make(OVL_FIELD(.centring = OVL_X_FACE), LIBRARYS)),
-        "centres");
     BAD(ovl_stencil_input(stencil, "b",
                           make(OVL_FIELD(.type = OVL_BYTES, .element_bytes = 8), LIBRARYS)),
         "no numbers");

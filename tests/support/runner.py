@@ -47,6 +47,7 @@ QUICK_COMPILERS = {
         stream_order-cpu*""",
     "quick_cc.sh": """drawn_rules-cpu* rule_plans-cpu* rule_refusals-cpu* rule_tuning-cpu*
         rule_options-cpu* jacobi_options-cpu* jacobi_files-cpu* app_restarts-cpu* app_series-cpu*
+        rule_components-cpu* rule_mistakes-cpu* step_limits-cpu* step_refusals-cpu*
         app_safety-cpu* bench_steps-cpu* python_*""",
 }
 
