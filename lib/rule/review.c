@@ -140,7 +140,7 @@ static bool needs_expanding(const ovl_rule_spec *spec, const ovl_rule *rule) {
 }
 
 /* Where it had to assume what the compiler defines, it can neither rewrite the texts nor say what
- * they do. */
+ * they read. */
 static ovl_status review_once(const ovl_rule_spec *spec, const char *const *texts,
                               const ovl_rule *rule, bool *assumes, ovl_review *review) {
     ovl_parser p = {spec, .subject = {"the prelude"}, rule->domain.cells};
@@ -152,8 +152,11 @@ static ovl_status review_once(const ovl_rule_spec *spec, const char *const *text
     for (int s = 0; s < rule->stage_count && !p.status; s++) {
         enter_stage(&p, &after_prelude, s);
         const ovl_node *body = parse(&p, &e, texts[s], &lexemes[1 + s]);
+        ovl_usage *usage = &review->stages[s].usage;
         if (!p.lost && !e.has_assumed && !*assumes)
-            follow(&p, body, &review->stages[s].usage);
+            follow(&p, body, usage);
+        else if (!p.lost && e.has_assumed && needs_expanding(spec, rule))
+            review->followed_assuming[s][*assumes] = ovl_flow_follow(&p, body, usage);
         lost |= p.lost || (e.has_assumed && p.rewritten);
         if (lost)
             note_stuck(spec, s, review);

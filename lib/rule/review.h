@@ -11,6 +11,9 @@ typedef struct {
      * marks on the loops to unroll; or none, if that is needless or cannot be done. */
     ovl_blob prelude;
     ovl_stage stages[OVL_ALL_STAGES]; /* a usage holds only if it says `followed` */
+    /* For a stage that depends on the compiler's own macros: whether it was followed without them,
+     * and with them. If both, its `writes` hold. */
+    bool followed_assuming[OVL_ALL_STAGES][2];
     /* The name of an OVL_INTEGER, if there is one and the arithmetic in that stage was too hard to
      * follow. */
     const char *stuck_on;

@@ -45,6 +45,8 @@ static void settle_usage(const ovl_rule_spec *spec, const ovl_review *review, in
         usage->uses |= usage->writes & ~allowed;
         if (!review->prelude.data && spec->plane_count > spec->field_count) /* no loop is marked */
             usage->varies_offsets |= usage->computes_offsets;
+    } else if (review->followed_assuming[stage][0] && review->followed_assuming[stage][1]) {
+        usage->writes = review->stages[stage].usage.writes;
     }
     usage->writes &= assigned & allowed;
 }

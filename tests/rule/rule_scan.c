@@ -179,6 +179,15 @@ TEST(a_stage_that_is_not_followed_leaves_the_others_exact) {
     ck_assert(rule->stages[2].usage.followed && rule->stages[2].usage.writes == F1);
 }
 
+TEST(a_test_of_the_compilers_macros_leaves_the_outputs_exact) {
+    const ovl_usage *usage =
+        usage_of("#ifdef __CUDACC__\n#define LAST 2\n#else\n#define LAST 1\n#endif\n"
+                 "#define SET(g, c) g##_next[c] = 0\n#define UNUSED u_next = 0",
+                 "for (int c = 1; c <= LAST; c++) SET(f, c);");
+    ck_assert(!usage->followed && usage->writes == (F1 | F2));
+    ck_assert_int_eq(rule->stages[0].usage.writes, U | F0);
+}
+
 int main(void) {
     int status = run_unit_tests();
     ovl_rule_destroy(rule);
