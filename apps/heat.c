@@ -38,10 +38,10 @@ int main(int argc, char **argv) {
     const app_options *options = &a->options;
     a->dt = DT;
     app_grid(a, (bool[]){false, false}, 1, 2);
-    app_rule(a, OVL_FIELD(.type = options->type, .ghosts = OVL_ALL_SIDES(1)), RULE, NULL, 1);
+    app_rule(a, OVL_FIELD(.type = options->type, .ghosts = OVL_ALL_SIDES(1)), RULE, 1);
     app_start(a, plate, app_random);
     app_plan(a);
-    app_run_rule(a, NULL);
+    app_run_rule(a);
     a->outcome.figures[0] =
         (app_figure){"mean", app_reduce(a, OVL_SUM, a->state, NULL) / (INNER_Y * INNER_X)};
     return app_finish(a);

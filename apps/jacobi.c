@@ -71,13 +71,13 @@ int main(int argc, char **argv) {
         APP_REFUSE(a, "--rhs is for --problem poisson; %s has no right-hand side", p->name);
     app_grid(a, p->periodic, 1, 2 + p->has_rhs);
     const ovl_field_config *framed = OVL_FIELD(.type = a->options.type, .ghosts = OVL_ALL_SIDES(1));
-    app_rule(a, framed, p->rule, NULL, 1);
+    app_rule(a, framed, p->rule, 1);
     if (rhs)
-        app_require(a, ovl_stencil_input(a->stencil, "f", app_load(a, framed, "f", rhs)));
+        app_require(a, ovl_stencil_input(a->stencil, "f", app_load(a, framed, "f", rhs, NULL)));
     app_start(a, p->start, app_random);
     app_plan(a);
     if (p->second_frame)
         app_alternate_frame(a, p->second_frame);
-    app_run_rule(a, NULL);
+    app_run_rule(a);
     return app_finish(a);
 }

@@ -20,6 +20,10 @@ static double soup(double i, double j, int component, const app_options *options
     return app_random(i, j, component, options) < 0.5;
 }
 
+static bool is_pattern(const char *path) {
+    return has_extension(path, ".rle");
+}
+
 static const char *problem_name(int index) {
     return index ? NULL : "r-pentomino";
 }
@@ -42,7 +46,7 @@ static const app_spec spec = {
     .size = {640, 640},
     .steps = 1103,
     .notes = notes,
-    .format = &(app_format){".rle", rle_load},
+    .format = &(app_format){"--input", is_pattern, rle_load},
     .bytes = true,
 };
 
@@ -52,13 +56,13 @@ int main(int argc, char **argv) {
     if (!o->input && !o->random.is_set && (o->size[0] < 3 || o->size[1] < 3))
         APP_REFUSE(a, "the R-pentomino needs a size of at least 3x3");
     app_grid(a, (bool[]){true, true}, 0, 2);
-    app_rule(a, OVL_FIELD(.type = OVL_U8), RULE, NULL, 1);
+    app_rule(a, OVL_FIELD(.type = OVL_U8), RULE, 1);
     app_start(a, r_pentomino, soup);
     double greatest = o->input ? app_reduce(a, OVL_MAX, a->state, NULL) : 1;
     if (greatest > 1)
         APP_REFUSE(a, "'%s' has the value %g; a cell is 0 (dead) or 1 (alive)", o->input, greatest);
     app_plan(a);
-    app_run_rule(a, NULL);
+    app_run_rule(a);
     a->outcome.figures[0] = (app_figure){"population", app_reduce(a, OVL_SUM, a->state, NULL)};
     return app_finish(a);
 }

@@ -18,6 +18,7 @@ static int close_all(app *a, int code) {
     for (int i = 0; i < a->field_count; i++)
         ovl_field_destroy(a->fields[i]);
     ovl_grid_destroy(a->grid);
+    ovl_grid_destroy(a->model_grid);
     ovl_context_destroy(a->context);
     for (int i = 0; i < MOST_OPTIONS; i++)
         free(a->texts[i]);
@@ -52,6 +53,16 @@ void app_check(app *a, ovl_status status) {
         return;
     progress_break(&a->progress);
     job_abort(ovl_error_message(), NULL);
+}
+
+void *app_allocate(app *a, int64_t count, int64_t bytes, const char *what) {
+    void *memory = calloc(count ? count : 1, bytes);
+    ovl_status status =
+        memory ? OVL_OK
+               : ovl_error_set(OVL_ERR_MEMORY, "there are not %.3g bytes of host memory for %s",
+                               (double)count * (double)bytes, what);
+    app_require(a, ovl_context_agree(a->context, status));
+    return memory;
 }
 
 /* MPI's clock cannot be read before MPI has started. */
@@ -157,8 +168,9 @@ int app_finish(app *a) {
     outcome->startup_seconds = a->ready - a->opened;
     app_check(a, job_reduce(a->context, &outcome->startup_seconds, 1, MPI_DOUBLE, MPI_MAX,
                             "the longest start-up"));
-    ovl_box framed = app_describe(a, a->state).framed;
-    app_check(a, ovl_field_checksum(a->state, &framed, &outcome->checksum));
+    ovl_field *result = app_crop(a, a->state);
+    ovl_box framed = app_describe(a, result).framed;
+    app_check(a, ovl_field_checksum(result, &framed, &outcome->checksum));
     if (a->rank == 0)
         report_print(a->spec, &a->options, outcome);
     bool printed = fflush(stdout) == 0 && !ferror(stdout);

@@ -11,7 +11,7 @@
 
 #include <overlap_io.h>
 
-enum { MOST_FIELDS = 12, MOST_KEPT = 4, MOST_STARTS = 2 };
+enum { MOST_FIELDS = 12, MOST_KEPT = 6, MOST_STARTS = 2 };
 
 /* A file to write from rank 0's host when the run has finished. */
 typedef struct {
@@ -33,17 +33,23 @@ typedef struct {
     char name[64], text[17];
 } app_fingerprint;
 
-typedef struct {
+typedef struct app {
     const app_spec *spec;
     app_options options; /* with the size and the type settled */
     int rank;
     ovl_context *context;
     ovl_grid *grid;
-    ovl_field *state;     /* what --input, --random, --output and the checksum mean */
-    ovl_field *picture;   /* what a .png shows, if not the state */
-    ovl_stencil *stencil; /* if the physics is a rule */
-    double dt;            /* a step's share of the `time` in output files; default 1 */
-    app_outcome outcome;  /* so far */
+    /* Layers, if there are any, lie around the model, and files hold only the model. Its values
+     * pass through a field on a grid of its own, which has the same seams. */
+    ovl_sides layers;
+    ovl_grid *model_grid;
+    ovl_field *model;
+    ovl_field *state;            /* what --input, --random, --output and the checksum mean */
+    ovl_field *picture;          /* what a .png shows, if not the state */
+    void (*draw)(struct app *a); /* brings that up to date */
+    ovl_stencil *stencil;        /* if the physics is a rule */
+    double dt;                   /* a step's share of the `time` in output files; default 1 */
+    app_outcome outcome;         /* so far */
     progress progress;
     ovl_field *fields[MOST_FIELDS];
     app_table table;
@@ -51,6 +57,8 @@ typedef struct {
     int field_count, kept_count;
     app_fingerprint fingerprints[MOST_STARTS];
     int fingerprint_count;
+    bool saves_state_alone;       /* a checkpoint needs no other field of the stencil */
+    bool snaps_points;            /* to the nearest cell, as the restarted run did */
     bool replaces_restart;        /* --checkpoint names the file of --restart */
     ovl_checkpoint *restart;      /* open until app_resume */
     char *texts[MOST_OPTIONS];    /* of the options that come from it */
@@ -97,8 +105,32 @@ ovl_field_info app_describe(app *a, const ovl_field *field);
 /* Collective. One result over the cells inside the frame, and inside `clip` if it is not null. */
 double app_reduce(app *a, ovl_operation operation, ovl_field *field, const ovl_box *clip);
 
+/* Collective. Zeros, or the end of the program, with a message that names `what`. */
+void *app_allocate(app *a, int64_t count, int64_t bytes, const char *what);
+
 /* Writes the files, prints the report, closes all and returns the exit status. */
 int app_finish(app *a);
+
+/* ---- Values of a field of one component, by way of the host ---- */
+
+/* Replaces each of this rank's values, within the box if it is not null. */
+void app_map(app *a, ovl_field *field, const ovl_box *box, double (*map)(double value, void *user),
+             void *user);
+
+/* Collective. The least value above 0. */
+double app_least_positive(app *a, ovl_field *field);
+
+/* The field through which this one is read and written: itself, unless there are layers. */
+ovl_field *app_model(const app *a, ovl_field *field);
+
+/* Brings that up to date, and returns it. */
+ovl_field *app_crop(app *a, ovl_field *field);
+
+/* The reverse, which leaves the layers as they are. */
+void app_embed(app *a, ovl_field *field);
+
+/* Gives each cell of the layers the value of the model's nearest. */
+void app_extend(app *a, ovl_field *field);
 
 /* ---- Outputs ---- */
 
@@ -122,7 +154,10 @@ void app_write_files(app *a);
 
 /* ---- Checkpoints ---- */
 
-/* Before app_resume. On a restart, the numbers get their saved values at once. */
+/* Before app_resume. Checkpoints get the numbers. */
+void app_store(app *a, app_numbers numbers);
+
+/* The same, and on a restart they get their saved values at once. */
 void app_keep(app *a, app_numbers numbers);
 
 /* Once all fields and plans are made: checks that the checkpoint can be written, and on a restart
@@ -166,11 +201,19 @@ typedef struct {
 app_source app_bind(app *a, const ovl_field *field, app_formula formula);
 double app_evaluate(const int64_t cell[OVL_AXES], int component, void *source);
 
-/* ---- Inputs. A path is the very text that an ARRAY option has. ---- */
+/* ---- Inputs. A path is the very text that an ARRAY or PATH option has. ---- */
 
 /* A field that lives until the app ends, with the values of a file; on a restart, with those that
- * the checkpoint has under that name. */
-ovl_field *app_load(app *a, const ovl_field_config *config, const char *name, const char *path);
+ * the checkpoint has under that name. `prepare` may be null, or check and change the file's values,
+ * which then extend into any layers. */
+ovl_field *app_load(app *a, const ovl_field_config *config, const char *name, const char *path,
+                    void (*prepare)(app *a, ovl_field *values));
+
+/* Collective. Whether a restart's command line names the file again, and it is still there. */
+bool app_is_named_again(app *a, const char *path);
+
+/* For such a file, if its values differ. */
+_Noreturn void app_refuse_change(app *a, const char *path, const char *what_then);
 
 /* Part of app_start_field. A restart only checks that the file has not changed. */
 void app_load_start(app *a, ovl_field *field, const char *path);

@@ -6,19 +6,20 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const double FORMAT = 1;
+static const double FORMAT = 2;
 
 typedef struct {
     ovl_checkpoint_config config;
     ovl_named_field state;
-    ovl_attribute attributes[2 + MOST_OPTIONS + MOST_STARTS + MOST_KEPT];
+    ovl_attribute attributes[3 + MOST_OPTIONS + MOST_STARTS + MOST_KEPT];
     char texts[MOST_OPTIONS][OPTION_TEXT_BYTES];
 } contents;
 
 static void list_fields(const app *a, contents *c) {
     c->state = (ovl_named_field){app_state_name(a), a->state};
-    c->config = *OVL_CHECKPOINT(.stencil = a->stencil, .attributes = c->attributes);
-    if (a->stencil)
+    c->config = *OVL_CHECKPOINT(.stencil = a->saves_state_alone ? NULL : a->stencil,
+                                .attributes = c->attributes);
+    if (c->config.stencil)
         return;
     c->config.fields = &c->state;
     c->config.field_count = 1;
@@ -31,6 +32,8 @@ static void list_contents(app *a, bool grown, contents *c) {
     ovl_attribute *next = c->attributes;
     *next++ = (ovl_attribute){"app", a->spec->name};
     *next++ = (ovl_attribute){"app_format", .values = &FORMAT, .count = 1};
+    if (a->snaps_points)
+        *next++ = (ovl_attribute){"snaps_points", "yes"};
     for (const option *o = a->options.table; o->name; o++) {
         const char *text = option_text(o, c->texts[o - a->options.table]);
         if (o->kept && text)
@@ -67,9 +70,13 @@ static _Noreturn void refuse_without(app *a, const char *name) {
                a->spec->name);
 }
 
-void app_keep(app *a, app_numbers numbers) {
+void app_store(app *a, app_numbers numbers) {
     assert(a->kept_count < MOST_KEPT);
     a->kept[a->kept_count++] = numbers;
+}
+
+void app_keep(app *a, app_numbers numbers) {
+    app_store(a, numbers);
     if (!a->restart)
         return;
     int64_t count = numbers.filled ? *numbers.filled : numbers.count;
@@ -87,9 +94,10 @@ static void check_origin(app *a) {
         APP_REFUSE(a, "'%s' is a checkpoint of another program, not of %s", path, a->spec->name);
     if (strcmp(name, a->spec->name) != 0)
         APP_REFUSE(a, "'%s' is a checkpoint of %s, not of %s", path, name, a->spec->name);
-    if (*format->values != FORMAT)
+    if (*format->values != 1 && *format->values != FORMAT)
         APP_REFUSE(a, "'%s' has the app_format %g, but this %s reads %g; use a newer release", path,
                    *format->values, name, FORMAT);
+    a->snaps_points = *format->values == 1 || saved_text(a, "snaps_points");
 }
 
 static ovl_status take_saved(const app *a, const option *o, const char *saved) {
@@ -128,8 +136,8 @@ static ovl_status adopt(const app *a, const option *o, const char *saved) {
     char texts[2][OPTION_TEXT_BYTES];
     const char *given = option_text(o, texts[0]), *path = a->options.restart;
     if (!saved)
-        return REFUSE("%s %s contradicts '%s', whose run has no %s; leave it out", o->name, given,
-                      path, o->name);
+        return REFUSE("%s%s%s contradicts '%s', whose run has no %s; leave it out", o->name,
+                      o->kind == FLAG ? "" : " ", o->kind == FLAG ? "" : given, path, o->name);
     TRY(take_saved(a, o, saved));
     if (strcmp(given, option_text(o, texts[1])) == 0)
         return OVL_OK;
@@ -183,6 +191,8 @@ void app_resume(app *a) {
     list_fields(a, &c);
     c.config.flags = OVL_KEEP_RULE | OVL_KEEP_CONSTANTS | OVL_KEEP_PARAMETERS | OVL_KEEP_INPUTS;
     app_require(a, ovl_checkpoint_load(a->restart, &c.config));
+    if (a->saves_state_alone)
+        app_require(a, ovl_stencil_set_step(a->stencil, a->outcome.step));
     ovl_checkpoint_close(a->restart);
     a->restart = NULL;
 }

@@ -9,14 +9,27 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool has_own_format(const app *a, const char *path) {
-    return a->spec->format && has_extension(path, a->spec->format->extension);
+static const option *option_of(app *a, const char *path) {
+    const option *o = a->options.table;
+    while ((o->kind != ARRAY && o->kind != PATH) || *(const char **)o->variable != path)
+        o++;
+    return o;
+}
+
+/* Collective. */
+static bool has_own_format(app *a, const char *path) {
+    const app_format *format = a->spec->format;
+    if (!format || strcmp(option_of(a, path)->name, format->option) != 0)
+        return false;
+    int has = format->is_used_by(path);
+    app_check(a, job_reduce(a->context, &has, 1, MPI_INT, MPI_MAX, "the format of an input"));
+    return has;
 }
 
 /* `sized_by` is the file that has set the size, if one has. */
 static ovl_status adopt(app *a, const char *path, const ovl_file_info *file, const char *sized_by) {
     app_options *o = &a->options;
-    int components = a->spec->components, axes = components ? 3 : 2;
+    int components = path == o->input ? a->spec->components : 0, axes = components ? 3 : 2;
     if (components && (file->axes != axes || file->cells[0] != components))
         return REFUSE("'%s' does not have the shape (NY, NX, %d)", path, components);
     if (file->axes != axes)
@@ -55,22 +68,14 @@ void app_adopt_arrays(app *a) {
         APP_REFUSE(a, "--missing is for an array that is read from a file");
 }
 
-static ovl_status load(const app *a, ovl_field *field, const char *path) {
+static ovl_status load(app *a, ovl_field *field, const char *path) {
     if (has_own_format(a, path))
         return a->spec->format->load(field, path);
     return isnan(a->options.missing) ? ovl_file_load(field, path)
                                      : ovl_file_load_filled(field, path, a->options.missing);
 }
 
-static const option *option_of(app *a, const char *path) {
-    const option *o = a->options.table;
-    while (o->kind != ARRAY || *(const char **)o->variable != path)
-        o++;
-    return o;
-}
-
-/* Collective. Whether a restart's command line names the file again, and it is still there. */
-static bool is_named_again(app *a, const char *path) {
+bool app_is_named_again(app *a, const char *path) {
     int exists = false;
     for (const char *end = path + strlen(path); end; end = memrchr(path, ':', end - path)) {
         char start[PATH_MAX];
@@ -90,28 +95,38 @@ static app_fingerprint fingerprint_of(app *a, ovl_field *field) {
     return print;
 }
 
-static _Noreturn void refuse_change(app *a, const char *path, const char *what_then) {
+void app_refuse_change(app *a, const char *path, const char *what_then) {
     APP_REFUSE(a,
                "%s '%s' has other values than when the run in '%s' read it; start anew without "
                "--restart, or give --accept-changes to go on %s",
                option_of(a, path)->name, path, a->options.restart, what_then);
 }
 
-ovl_field *app_load(app *a, const ovl_field_config *config, const char *name, const char *path) {
+static void load_prepared(app *a, ovl_field *field, const char *path,
+                          void (*prepare)(app *a, ovl_field *values)) {
+    app_require(a, load(a, app_model(a, field), path));
+    if (prepare)
+        prepare(a, app_model(a, field));
+    app_embed(a, field);
+    app_extend(a, field);
+}
+
+ovl_field *app_load(app *a, const ovl_field_config *config, const char *name, const char *path,
+                    void (*prepare)(app *a, ovl_field *values)) {
     ovl_field *field = app_field(a, config);
     const ovl_named_field named = {name, field};
     if (!a->restart) {
-        app_require(a, load(a, field, path));
+        load_prepared(a, field, path, prepare);
         return field;
     }
     app_require(
         a, ovl_checkpoint_load(a->restart, OVL_CHECKPOINT(.fields = &named, .field_count = 1)));
-    if (!is_named_again(a, path))
+    if (!app_is_named_again(a, path))
         return field;
     app_fingerprint saved = fingerprint_of(a, field);
-    app_require(a, load(a, field, path));
+    load_prepared(a, field, path, prepare);
     if (!a->options.accept_changes && strcmp(saved.text, fingerprint_of(a, field).text) != 0)
-        refuse_change(a, path, "with the new values");
+        app_refuse_change(a, path, "with the new values");
     return field;
 }
 
@@ -128,9 +143,9 @@ void app_load_start(app *a, ovl_field *field, const char *path) {
              saved ? saved->text : fingerprint_of(a, field).text);
     assert(a->fingerprint_count < MOST_STARTS);
     a->fingerprints[a->fingerprint_count++] = print;
-    if (!saved || a->options.accept_changes || !is_named_again(a, path))
+    if (!saved || a->options.accept_changes || !app_is_named_again(a, path))
         return;
     app_require(a, load(a, field, path));
     if (strcmp(print.text, fingerprint_of(a, field).text) != 0)
-        refuse_change(a, path, "from the saved step");
+        app_refuse_change(a, path, "from the saved step");
 }

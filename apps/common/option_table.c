@@ -22,7 +22,6 @@ static const char *const kind_takes[] = {
     [TIME] = "a time up to 1 s with its unit, such as 5us",
     [SEED] = "a whole number from 0 to 2^64 - 1",
     [CHOICE] = "",
-    [POINT] = "two numbers, 0 or more, as in 1500,22.5",
     [POINTS] = "two numbers, 0 or more, as in 1500,22.5",
     [PATH] = "a file name",
     [ARRAY] = "a file name",
@@ -46,6 +45,8 @@ static bool parse(const option *o, const char *text, void *variable) {
         return true;
     }
     switch (o->kind) {
+    case FLAG:
+        return *(bool *)variable = strcmp(text, "yes") == 0;
     case COUNT:
     case POSITIVE:
     case DEPTH:
@@ -63,7 +64,6 @@ static bool parse(const option *o, const char *text, void *variable) {
         return parse_seed(text, &((option_seed *)variable)->value);
     case CHOICE:
         return parse_choice(text, o->choices, variable);
-    case POINT:
     case POINTS:
         return point_parse(text, variable);
     case RANGE:
@@ -106,10 +106,8 @@ const char *option_text(const option *o, char text[OPTION_TEXT_BYTES]) {
     case SIZE:
         snprintf(text, OPTION_TEXT_BYTES, "%" PRId64 "x%" PRId64, counts[0], counts[1]);
         return text;
-    case POINT:
-        snprintf(text, OPTION_TEXT_BYTES, "%.*g,%.*g", exact_digits(reals[0]), reals[0],
-                 exact_digits(reals[1]), reals[1]);
-        return *reals == UNSET ? NULL : text;
+    case FLAG:
+        return o->kept && *(const bool *)o->variable ? "yes" : NULL;
     case CHOICE:
         return *(const int *)o->variable == UNSET ? NULL : o->choices(*(const int *)o->variable);
     case PATH:
@@ -137,8 +135,8 @@ static ovl_status refuse_value(const option *o, const char *text) {
     if (o->explains)
         return REFUSE("%s takes %s, not '%s': %s", o->name, shown, text, o->help);
     if (o->most)
-        return REFUSE("%s takes %s from %d to %.0f, not '%s'", o->name, shown, o->kind != AMOUNT,
-                      o->most, text);
+        return REFUSE("%s takes %s from %d to %.0f, not '%s'", o->name, shown,
+                      o->kind != AMOUNT && o->kind != COUNT, o->most, text);
     return REFUSE("%s takes %s, not '%s'", o->name, *takes ? takes : shown, text);
 }
 

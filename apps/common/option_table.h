@@ -19,7 +19,6 @@ typedef enum {
     TIME,      /* double: microseconds, up to a second, from a number with its unit */
     SEED,      /* option_seed */
     CHOICE,    /* int */
-    POINT,     /* app_point */
     POINTS,    /* app_points; each use of the option adds one */
     PATH,      /* const char *, as are the next two */
     ARRAY,     /* a file of the state's shape, which sets the size */

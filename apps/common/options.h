@@ -19,7 +19,8 @@ typedef struct {
 
 /* A format of inputs that an app reads itself, and that sets no size. */
 typedef struct {
-    const char *extension;
+    const char *option; /* that takes it */
+    bool (*is_used_by)(const char *path);
     ovl_status (*load)(ovl_field *field, const char *path); /* collective */
 } app_format;
 
@@ -29,6 +30,7 @@ typedef struct {
     const char *(*problem_name)(int); /* the first is the default; null past the last */
     int64_t size[2], steps;           /* the defaults */
     double tolerance;                 /* the default; 0 for none */
+    double cost;                      /* of a rule's step, as in portions_guess; 0 means 1 */
     int components;                   /* in a cell of its files; 0 if they have no such axis */
     const char *state_name;           /* in files; default "u" */
     const app_note *notes;            /* ended by a zeroed one; may be null */

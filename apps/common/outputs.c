@@ -48,7 +48,12 @@ static ovl_status apply(app *a, saver *save, const char *path) {
     const app_options *o = &a->options;
     int64_t flags;
     TRY(guard(a, path, &flags));
-    return save(a->picture && output_is_picture(o) ? a->picture : a->state, path,
+    bool drawn = a->picture && output_is_picture(o);
+    if (save == ovl_file_save && drawn)
+        a->draw(a);
+    else if (save == ovl_file_save)
+        app_crop(a, a->state);
+    return save(drawn ? a->picture : app_model(a, a->state), path,
                 OVL_SAVE(.name = app_state_name(a), .time = (double)a->outcome.step * a->dt,
                          .range = {o->range[0], o->range[1]}, .flags = flags));
 }

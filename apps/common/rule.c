@@ -1,44 +1,62 @@
 #include "common/rule.h"
 
-#include "common/run.h"
 #include "common/stop.h"
 
 #include <math.h>
 
-void app_rule(app *a, const ovl_field_config *state, const char *rule, const char *prelude,
-              int reach) {
+void app_rule(app *a, const ovl_field_config *state, const char *rule, int reach) {
     const app_options *o = &a->options;
     app_require(a, ovl_stencil_create(
                        a->grid,
-                       OVL_STENCIL(.rule = rule, .prelude = prelude,
-                                   .real = o->type == OVL_F64 ? OVL_F64 : OVL_F32,
+                       OVL_STENCIL(.rule = rule, .real = o->type == OVL_F64 ? OVL_F64 : OVL_F32,
                                    .reach = OVL_ALL_SIDES(reach), .residual = o->tolerance != UNSET,
                                    .schedule = o->schedule, .fuse = o->fuse,
                                    .interval = o->interval, .tune = o->tune,
                                    .lane_cells = (int)o->shape[0], .warp_steps = (int)o->shape[1]),
                        &a->stencil));
-    app_require(a, ovl_stencil_evolve(a->stencil, "u", app_state(a, state)));
+    app_require(a, ovl_stencil_evolve(a->stencil, app_state_name(a), app_state(a, state)));
 }
 
-void app_parameter(app *a, const char *name, ovl_type type, double value) {
+ovl_field *app_evolve(app *a, const char *name, const ovl_field_config *config) {
+    ovl_field *field = app_field(a, config);
+    app_require(a, ovl_stencil_evolve(a->stencil, name, field));
+    return field;
+}
+
+void app_stage(app *a, const char *rule, const ovl_box *boxes, int count) {
+    app_require(
+        a, ovl_stencil_stage(a->stencil, OVL_STAGE(.rule = rule, .boxes = boxes, .count = count)));
+}
+
+void app_check_range(app *a, const char *name, double value) {
+    ovl_type type = a->options.type;
     if (value != 0 && !(type == OVL_F32 ? isnormal((float)value) : isnormal(value)))
         APP_REFUSE(a, "the rule's `%s` is %g, beyond the range of %s; choose other units", name,
                    value, ovl_type_name(type));
-    app_require(a, ovl_stencil_parameter(a->stencil, name, type, value));
+}
+
+void app_parameter(app *a, const char *name, double value) {
+    app_check_range(a, name, value);
+    app_require(a, ovl_stencil_parameter(a->stencil, name, a->options.type, value));
+}
+
+void app_plan_other(app *a, ovl_stencil *stencil) {
+    stop_hold(true);
+    ovl_status status = ovl_stencil_plan(stencil);
+    stop_hold(false);
+    app_require(a, status);
 }
 
 void app_plan(app *a) {
-    stop_hold(true);
-    ovl_status status = ovl_stencil_plan(a->stencil);
-    stop_hold(false);
-    app_require(a, status);
+    app_plan_other(a, a->stencil);
     a->outcome.plan = (ovl_stencil_info)OVL_INIT(ovl_stencil_info);
     app_check(a, ovl_stencil_describe(a->stencil, &a->outcome.plan));
 }
 
 void app_alternate_frame(app *a, app_formula frame) {
     app_source source = app_bind(a, a->state, frame);
-    app_require(a, ovl_stencil_alternate_frame(a->stencil, "u", app_evaluate, &source));
+    app_require(a,
+                ovl_stencil_alternate_frame(a->stencil, app_state_name(a), app_evaluate, &source));
 }
 
 static void show_progress(int64_t steps_taken, void *user) {
@@ -47,7 +65,7 @@ static void show_progress(int64_t steps_taken, void *user) {
 }
 
 /* Only a report says where a tested run has stopped. */
-static bool advance(app *a, int64_t steps, bool measure, void *traces) {
+bool app_advance_rule(app *a, int64_t steps, bool measure, void *unused) {
     const app_options *o = &a->options;
     bool tested = o->tolerance != UNSET, reports = measure || tested;
     ovl_run_report report = {sizeof report, .steps = steps, .residual = NAN};
@@ -67,11 +85,7 @@ static bool advance(app *a, int64_t steps, bool measure, void *traces) {
     return reports;
 }
 
-void app_run_rule(app *a, app_traces *traces) {
+void app_run_rule(app *a) {
     app_resume(a);
-    app_run(a, &(app_stepper){.advance = advance,
-                              .collect = traces ? traces_gather : NULL,
-                              .user = traces,
-                              .most = traces ? traces->portion : 0,
-                              .cost = 1});
+    app_run(a, &(app_stepper){.advance = app_advance_rule, .cost = a->spec->cost});
 }

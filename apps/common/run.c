@@ -30,7 +30,8 @@ app_portions portions_guess(app *a, int pass, int interval, double cost) {
     const int64_t *size = a->outcome.grid.cells.hi;
     double cells = (double)size[0] * (double)size[1] / context->ranks;
     double rate = context->device == OVL_DEVICE_GPU ? GPU_RATE : CPU_RATE;
-    return (app_portions){pass, round, cost * cells / rate + ROUND_SECONDS / (double)round};
+    return (app_portions){pass, round,
+                          fmax(cost, 1) * cells / rate + ROUND_SECONDS / (double)round};
 }
 
 int64_t portions_next(const app_portions *p, int64_t left) {

@@ -51,9 +51,11 @@ double app_zero(double i, double j, int component, const app_options *options) {
 void app_start_field(app *a, ovl_field *field, const char *path, app_formula start,
                      app_formula random) {
     if (path)
-        app_load_start(a, field, path);
+        app_load_start(a, app_model(a, field), path);
     else if (!a->restart)
-        app_fill(a, field, a->options.random.is_set ? random : start);
+        app_fill(a, app_model(a, field), a->options.random.is_set ? random : start);
+    if (!a->restart)
+        app_embed(a, field);
 }
 
 void app_start(app *a, app_formula start, app_formula random) {

@@ -2,6 +2,7 @@
 
 #include "common/util.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -29,6 +30,22 @@ ovl_status text_read(app_text *text, const char *path) {
     if (length > 0)
         text->next = text->bytes + (strncmp(text->bytes, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0);
     return OVL_OK;
+}
+
+bool text_is_plain(const char *path) {
+    struct stat entry;
+    FILE *file = stat(path, &entry) == 0 && S_ISREG(entry.st_mode) ? fopen(path, "r") : NULL;
+    if (!file)
+        return false;
+    unsigned char head[512] = {0};
+    size_t bytes = fread(head, 1, sizeof head, file);
+    fclose(file);
+    if (memcmp(head, "\xff\xfe", 2) == 0 || memcmp(head, "\xfe\xff", 2) == 0)
+        return true;
+    for (size_t i = 0; i < bytes; i++)
+        if (head[i] < ' ' && !isspace(head[i]))
+            return false;
+    return true;
 }
 
 char *text_line(app_text *text) {

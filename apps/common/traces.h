@@ -16,15 +16,11 @@ typedef struct {
     int64_t filled;  /* its values so far */
 } app_traces;
 
-/* The cell nearest to a point, where cell (j, i) lies at (j, i) times the spacing. A point off the
- * grid is refused, as `what`. */
-void app_locate(app *a, const char *what, app_point point, double spacing, int64_t cell[2]);
+/* Before planning. Sets probes on the state, if there are receivers, and adds the file to the
+ * outputs. A restart goes on with the saved ones, whether or not a file is named. */
+void traces_open(app *a, app_traces *traces, double spacing);
 
-/* Before planning. Sets probes on "u", and adds the file to the outputs. Returns the traces, or
- * null if there are none. A restart goes on with the saved ones, whether or not a file is named. */
-app_traces *traces_open(app *a, app_traces *traces, double spacing);
-
-/* An app_stepper's `collect`. */
-void traces_gather(app *a, void *traces);
+/* After each portion. */
+void traces_gather(app *a, app_traces *traces);
 
 #endif

@@ -25,7 +25,7 @@ solver solver_plan(runner *r, const ovl_field *kx, const ovl_field *ky) {
     ovl_field *w = app_field(a, OVL_FIELD(.type = o->type));
     ovl_field *last = app_field(a, OVL_FIELD(.type = o->type));
     solver s = {r, .portions = portions_guess(a, 1, 1, BATCH * ITERATION_COST)};
-    s.halo = runner_halo(r, p, false);
+    s.halo = runner_halo(r, p);
     s.rr = plan_dot(r, residual, residual);
     s.pw = plan_dot(r, p, w);
     /* A factor of 1e-15 takes about one iteration for each cell of the longer side. */

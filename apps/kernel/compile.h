@@ -4,7 +4,7 @@
  *     real, TYPED(name)           the cells' type, and a name for each type
  *     KERNEL(name, type) {...}    gets `a`, its arguments of that type, and a box
  *     EACH_CELL(x, y) {...}       runs for the cells of the box, in any order or all at once
- *     AT(array, x, y)             a cell of an app_array; PLANE(array, k, x, y) is component k
+ *     AT(array, x, y)             a cell of an app_array
  *     KERNELS(ENTRY(name), ...);  lists the kernels, which are launched by their place in it
  */
 #include "kernel/kernel.h"
@@ -12,13 +12,11 @@
 #include <math.h>
 
 #define ELEMENT(array, k, x, y) ((array).origin + (k) * (array).plane + (y) * (array).pitch + (x))
-#define PLANE(array, k, x, y) ((real *)(array).data)[ELEMENT(array, k, x, y)]
-#define AT(array, x, y) PLANE(array, 0, x, y)
+#define AT(array, x, y) ((real *)(array).data)[ELEMENT(array, 0, x, y)]
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these parameters are declared, not evaluated */
 #ifdef __CUDACC__
 #define CELL_FUNCTION static __device__ __forceinline__
-#define UNROLLED _Pragma("unroll")
 #define KERNEL(name, type) static __global__ void TYPED(name)(const type a, const ovl_box box)
 #define EACH_CELL(x, y)                                                                            \
     if (int64_t x = box.lo[0] + (int64_t)blockIdx.x * blockDim.x + threadIdx.x; x < box.hi[0])     \
@@ -28,7 +26,6 @@
 #define KERNELS(...) const app_gpu_kernel TYPED(app_gpu_kernels)[] = {__VA_ARGS__, NULL}
 #else
 #define CELL_FUNCTION static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 16")
 #define KERNEL(name, type)                                                                         \
     static void TYPED(name##_loop)(type a, ovl_box box, int threads);                              \
     static void TYPED(name)(const void *a, const ovl_box *box, int threads) {                      \

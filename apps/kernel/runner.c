@@ -44,12 +44,12 @@ void runner_open(runner *r, app *a) {
     app_require(a, ovl_context_agree(a->context, open_device(r)));
 }
 
-ovl_halo *runner_halo(runner *r, ovl_field *field, bool corners) {
+ovl_halo *runner_halo(runner *r, ovl_field *field) {
     assert(r->halo_count < MOST_PLANS);
     ovl_halo **halo = &r->halos[r->halo_count++];
     ovl_field_info info = OVL_INIT(ovl_field_info);
     app_require(r->app, ovl_field_describe(field, &info));
-    ovl_halo_entry entry = {field, .corners = corners};
+    ovl_halo_entry entry = {field};
     for (int a = 0; a < info.axes; a++) {
         entry.depth.lo[a] = (int)(info.tile.lo[a] - info.stored.lo[a]);
         entry.depth.hi[a] = (int)(info.stored.hi[a] - info.tile.hi[a]);

@@ -22,8 +22,8 @@ typedef struct {
 /* After app_grid. Loads the kernels. The runner must stay where it is until the app ends. */
 void runner_open(runner *r, app *a);
 
-/* Plans that live until the app ends. */
-ovl_halo *runner_halo(runner *r, ovl_field *field, bool corners);
+/* Plans that live until the app ends. The halo leaves out the corners. */
+ovl_halo *runner_halo(runner *r, ovl_field *field);
 ovl_reduction *runner_reduction(runner *r, const ovl_quantity *quantities, int count);
 
 /* Of a field that is planar, or has one component. */

@@ -1,8 +1,8 @@
 # The man pages, which lowdown makes from the manual, and the manual itself.
 man_pages = packaging/man/overlap-jacobi.1 packaging/man/overlap-heat.1 \
 	packaging/man/overlap-wave.1 packaging/man/overlap-life.1 packaging/man/overlap-conduction.1 \
-	packaging/man/overlap-lbm.1 packaging/man/overlap-bench.1 packaging/man/overlap-info.1 \
-	packaging/man/overlap-scale.1
+	packaging/man/overlap-lbm.1 packaging/man/overlap-fdtd.1 packaging/man/overlap-bench.1 \
+	packaging/man/overlap-info.1 packaging/man/overlap-scale.1
 if HAVE_MAN_PAGES
 dist_man1_MANS = $(man_pages)
 endif

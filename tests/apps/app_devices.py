@@ -25,7 +25,8 @@ class Devices(AppTest):
             "--traces",
             traces,
         )
-        apps = {"jacobi": ("--problem", "polybench"), "lbm": ("--random", 1), "wave": wave}
+        apps = {"jacobi": ("--problem", "polybench"), "lbm": ("--random", 1)}
+        apps |= {"fdtd": ("--random", 1, "--absorb", 5), "wave": wave}
         for name, words in apps.items():
             self.app = f"overlap-{name}"
             unbroken = self.report(1, *SIZE, *words, *CPU, "--steps", 90)

@@ -7,7 +7,7 @@ import time
 
 import numpy as np
 from app_support import APP, AppTest, Job, launch, need_checkpoints, use_one_depth
-from kernel_models import at_rest
+from lbm_model import at_rest
 
 use_one_depth(2)
 

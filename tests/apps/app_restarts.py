@@ -61,6 +61,22 @@ class Bits(RestartTest):
             *SMALL, "--type", "f32", "--random", 3, "--tol", 1e-9, "--check-every", 4, ranks=2
         )
 
+    def test_lbm_with_obstacles_and_its_own_numbers(self):
+        self.app, solid = "overlap-lbm", self.save(self.rng.random((12, 14)) < 0.2)
+        words = ("--type", "f32", "--omega", 1.2, "--density", 3, "--forcing", -0.01)
+        self.compare("--obstacles", solid, *words, inputs=(solid,), ranks=2)
+
+    def test_fdtd_with_layers_and_a_wavelet_for_each_source(self):
+        self.app = "overlap-fdtd"
+        epsilon = self.save(self.rng.uniform(1, 3, (12, 14)))
+        wavelet = self.save(self.rng.normal(size=(9, 2)), "w.npy")
+        words = ("--permittivity", epsilon, "--wavelet", wavelet, "--absorb", 3, "--random", 1)
+        words += ("--absorb-axes", "y", "--source", "0.0015,0.002", "--source", "0.013,0")
+        self.compare(*words, inputs=(epsilon, wavelet), ranks=3)
+        self.save(np.ones((9, 2)), "w.npy")
+        self.assert_refused("w.npy' has other values", *self.restart, *words)
+        self.report(1, *self.restart, *words, "--accept-changes")
+
     def test_conduction(self):
         self.app = "overlap-conduction"
         assert self.compare(*SMALL, "--tol", 1e-07, first=1, total=3)["converged"]
@@ -70,7 +86,8 @@ class Bits(RestartTest):
         c = self.save(self.rng.uniform(900, 1800, (12, 14)), "c.npy")
         (listed := self.folder / "list").write_text("3,4\n20,0.1\n")
         words = ("--velocity", c, "--order", 4, "--spacing", 1.7, "--frequency", 300)
-        words += ("--allow-dispersion",)
+        words += ("--allow-dispersion", "--absorb", 4, "--free-surface")
+        words += ("--source", "5,1", "--source", "17,17")
         words += ("--receiver", "9,9", "--receivers", listed, "--record-every", 3)
         self.report(1, *words, "--traces", traces, "--steps", 29)
         wanted = np.load(traces)
@@ -80,23 +97,43 @@ class Bits(RestartTest):
 
     def test_the_first_format_can_still_be_read(self):
         """Each file has step 3 of a run with these words. They must never be written anew."""
-        c, traces = self.save(1000.0 + np.arange(30).reshape(5, 6)), self.folder / "t.npy"
-        wave = ("--velocity", c, "--frequency", 500, "--allow-dispersion")
-        wave += ("--receiver", "3,3", "--order", 4)
         for name, words in (
             ("jacobi", ("--problem", "ring", "--random", 1, "--tol", 1e-3, "--check-every", 2)),
             ("lbm", ("--type", "f32")),
             ("conduction", ()),
-            ("wave", wave),
         ):
             self.app = f"overlap-{name}"
-            end = ("--steps", 8, *(("--traces", traces) if name == "wave" else ()))
-            unbroken = self.report(1, *words, *end, "--size", "6x5")
-            wanted = np.load(traces) if name == "wave" else None
-            resumed = self.report(1, *end, "--restart", SAVED / f"{name}-1.h5")
+            unbroken = self.report(1, *words, "--steps", 8, "--size", "6x5")
+            resumed = self.report(1, "--steps", 8, "--restart", SAVED / f"{name}-1.h5")
             self.assert_same_run(resumed, unbroken)
             assert resumed["first_step"] == 3
-        assert_same_bits(np.load(traces), wanted)
+
+    def test_a_wave_in_the_first_format_goes_on_with_its_points_on_cells(self):
+        """As above, but the second run had --source 4,3.5 and --receiver 3.4,2.7."""
+        self.app, traces = "overlap-wave", self.folder / "t.npy"
+        c = self.save(1000.0 + np.arange(30).reshape(5, 6))
+        words = ("--velocity", c, "--frequency", 500, "--allow-dispersion", "--order", 4)
+        end = ("--steps", 8, "--traces", traces)
+        wanted = self.result(1, *words, "--receiver", "3,3", *end)[1], np.load(traces)
+        for name, source in (("wave-1.h5", "4.5,3"), ("wave-between-1.h5", "4,3.5")):
+            saved = ("--restart", SAVED / name, "--source", source)
+            self.report(1, *saved, *self.keep, "--overwrite", "--steps", 4)
+            got = self.result(2, *self.restart, "--source", source, *end)[1], np.load(traces)
+            for array, unbroken in zip(got, wanted, strict=True):
+                np.testing.assert_allclose(array, unbroken, rtol=0, atol=1e-11)
+
+    def test_the_second_format_can_still_be_read(self):
+        """As above."""
+        medium = self.save(1 + np.arange(30).reshape(5, 6) / 30)
+        shot = ("--absorb", 2, "--wavelet", self.save(np.arange(5.0), "w.npy"), "--random", 1)
+        for name, words in (
+            ("wave", (*shot, "--velocity", medium, "--order", 4, "--free-surface")),
+            ("fdtd", (*shot, "--permittivity", medium, "--absorb-axes", "y")),
+            ("lbm", ("--type", "f32", "--obstacles", self.save(np.eye(5), "o.npy"), "--omega", 1)),
+        ):
+            self.app = f"overlap-{name}"
+            resumed = self.report(1, "--steps", 8, "--restart", SAVED / f"{name}-2.h5")
+            self.assert_same_run(resumed, self.report(1, *words, "--steps", 8))
 
 
 class Refusals(RestartTest):
@@ -124,6 +161,9 @@ class Refusals(RestartTest):
             ("wave", "--source", "0,0"),
             ("wave", "--receiver", "3,4.5"),
             ("wave", "--record-every", 2),
+            ("wave", "--absorb", 2),
+            ("wave", "--free-surface", "--json"),
+            ("lbm", "--omega", 1),
             ("conduction", "--tol", 1e-3),
         ):
             self.app, words = f"overlap-{name}", ("--restart", SAVED / f"{name}-1.h5")

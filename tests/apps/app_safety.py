@@ -65,7 +65,7 @@ class Options(AppTest):
             self.assert_refused("contradict each other", *words, ranks=1)
         assert self.report(1, *SMALL, *SMALL)["steps"] == 4
         others = {
-            "overlap-wave": ("--source", "1,1", "--source", "2,2"),
+            "overlap-wave": ("--speed", 1, "--speed", 2),
             "overlap-info": ("--timeout", 5, "--timeout", 6),
             "overlap-bench": ("rules", "--repeats", 1, "--repeats", 2),
         }
@@ -100,6 +100,9 @@ class Wave(AppTest):
         speeds[4, 4], speeds[8, 8] = 0, 300
         self.assert_refused("cell of speed 0", "--velocity", self.save(speeds))
         self.assert_refused("at 300 m/s", "--velocity", self.save(speeds), "--source", "0,0")
+
+    def test_a_source_on_the_free_surface_would_be_silent(self):
+        self.assert_refused("on the free surface", *SMALL, "--free-surface", "--source", "3,0")
 
     def traces(self, *words):
         self.report(1, "--size", 20, "--steps", 30, "--traces", self.folder / "t.npy", *words)
@@ -141,6 +144,69 @@ class Wave(AppTest):
         }.items():
             words = (*self.listing(text), "--traces", self.folder / "t.npy")
             self.assert_refused(cause, *SMALL, *words, ranks=1)
+
+    def wavelet(self, content):
+        if isinstance(content, np.ndarray):
+            return "--wavelet", self.save(content)
+        return "--wavelet", self.listing(content)[1]
+
+    def test_wavelets_as_arrays_and_as_text(self):
+        samples, near = np.array([-0.5, 2, 0.125]), ("--receiver", "15,12")
+        wanted = self.traces(*near, *self.wavelet(samples))
+        assert wanted.any()
+        for content in (
+            samples.astype("f4")[None],
+            samples[:, None],
+            "\ufeffamplitude\r\n-0.5\r\n2\r\n1.25E-01\r\n\r\n",
+            '# from the sheet\n"-0,5"\n2\n"0,125"',
+        ):
+            with self.subTest(content):
+                assert_same_bits(self.traces(*near, *self.wavelet(content)), wanted)
+
+    def test_wavelets_that_are_unclear(self):
+        for content, cause in (
+            ("0,1.5\n0.001,2\n", "no column of times"),
+            ("nan\n1\n", "line 1 of"),
+            ("1\n#N/A\n2\n", "a spreadsheet's error"),
+            ("amplitude\nn/a\n1\n", "line 2 of"),
+            ('1\n""\n2\n', "an empty cell"),
+            ("samples\n", "has no sample"),
+            (np.ones((5, 2)), "(STEPS,) or (STEPS, 1)"),
+            (np.array([1, np.inf]), "inf for step 2"),
+        ):
+            self.assert_refused(cause, *SMALL, *self.wavelet(content))
+        self.assert_refused("give one", *SMALL, *self.wavelet("1"), "--frequency", 35, ranks=1)
+
+
+class Lbm(AppTest):
+    app = "overlap-lbm"
+
+    def obstacles(self, text):
+        (self.folder / "o.dat").write_bytes(text.encode())
+        return "--obstacles", self.folder / "o.dat"
+
+    def test_obstacles_as_people_save_them(self):
+        solid = np.zeros((12, 12), np.uint8)
+        solid[10, 3] = solid[2, 11] = 255
+        wanted = self.report(1, "--steps", 4, "--obstacles", self.save(solid))
+        for text in (
+            "3 10 1\n11 2 1\n5 5 0\n3 10 1",
+            "\ufeffid;y;x;solid\r\n1;10;3;1\r\n2;2;11;1\r\n;;\r\n",
+            "# y x solid\n1.0e+01 3.0e+00 1.0e+00\n2 11 1\n",
+        ):
+            with self.subTest(text):
+                self.assert_same_run(self.report(1, *SMALL, *self.obstacles(text)), wanted)
+
+    def test_obstacles_that_are_unclear(self):
+        for text, cause in {
+            "1 1 1\n3 12 1\n": "cell 3,12, but the size is 12x12",
+            "1 1 1\n3 1": "line 2 of",
+            "1.5 1 1\n": "line 1 of",
+            "1 1 2\n": "line 1 of",
+            "0 0 1 0\n0 1 1 0\n": "save a whole mask as an array",
+            "": "has no cell",
+        }.items():
+            self.assert_refused(cause, *SMALL, *self.obstacles(text))
 
 
 class Life(AppTest):

@@ -30,11 +30,18 @@ class Series(AppTest):
             wanted = solve("polybench", (14, 12), "f64", step)[0]
             assert_same_bits(np.load(self.folder / name), wanted)
 
-    def test_an_app_with_two_buffers_writes_the_right_one(self):
+    def test_populations_and_their_pictures_are_those_of_each_step(self):
         self.app = "overlap-lbm"
         self.result(2, *SMALL, "--steps", 4, "--output-every", 3)
         third = np.load(self.folder / "out_000000003.npy")
         assert_same_bits(third, self.result(1, *SMALL, "--steps", 3)[1])
+        need(can_write("--output", "a.png"), "a build with libpng")
+        self.report(2, *SMALL, "--steps", 4, "--output-every", 3, "--output", self.folder / "a.png")
+        self.report(1, *SMALL, "--steps", 3, "--output", self.folder / "b.png")
+        third, last, wanted = (
+            (self.folder / f"{name}.png").read_bytes() for name in ("a_000000003", "a", "b")
+        )
+        assert third == wanted != last
 
     def test_hdf5_files_have_the_physical_time(self):
         need_checkpoints()

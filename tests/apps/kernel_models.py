@@ -1,11 +1,8 @@
-"""The problems of overlap-conduction and overlap-lbm in NumPy, on one whole array."""
+"""The problem of overlap-conduction in NumPy, on one whole array."""
 
 import math
 
 import numpy as np
-
-LINKS = ((0, 0), (1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1))
-WEIGHTS = np.array([4 / 9] + [1 / 9] * 4 + [1 / 36] * 4)
 
 
 def dot(a, b):
@@ -65,42 +62,3 @@ def conduction(u, steps, tolerance=1e-15):
         residual = math.sqrt(rr / first) if first else 0
     value = (10 / nx) * (10 / ny) * dot(density.astype(real), u)
     return u, {"value": value, "iterations": iterations, "residual": residual}
-
-
-def at_rest(nx, ny):
-    return np.tile(0.1 * WEIGHTS, (ny, nx, 1))
-
-
-def moments(f):
-    rest, e, n, w, s, ne, nw, sw, se = np.moveaxis(f, -1, 0)
-    rho = rest + e + n + w + s + ne + nw + sw + se
-    return rho, ((e + ne + se) - (w + nw + sw)) / rho, ((n + ne + nw) - (s + sw + se)) / rho
-
-
-def lbm_step(f):
-    real, f = f.dtype.type, f.copy()
-    row = f[-2, 1:-1]
-    pushed = row + (0.1 * 0.005 * WEIGHTS * [x for x, _ in LINKS]).astype(real)
-    row[:] = np.where((pushed > 0).all(axis=1, keepdims=True), pushed, row)
-    f = np.stack([np.roll(f[..., k], link, (1, 0)) for k, link in enumerate(LINKS)], axis=-1)
-    new = f[..., [LINKS.index((-x, -y)) for x, y in LINKS]]
-    fluid = f[1:-1, 1:-1]
-    rho, ux, uy = moments(fluid)
-    still = real(1) - real(1.5) * (ux * ux + uy * uy)
-    for k, (x, y) in enumerate(LINKS):
-        along = real(x) * ux + real(y) * uy
-        balanced = real(WEIGHTS[k]) * rho * (still + along * (real(3) + real(4.5) * along))
-        new[1:-1, 1:-1, k] = fluid[..., k] + real(1.85) * (balanced - fluid[..., k])
-    return new
-
-
-def lbm(f, steps):
-    """The last populations, and the figures of the report."""
-    residual = None
-    for _ in range(steps):
-        old, f = f, lbm_step(f)
-        squares = (f - old).astype(np.float64) ** 2
-        residual = math.sqrt(math.fsum(sum(np.moveaxis(squares, -1, 0)).ravel()))
-    _, ux, uy = (moment.astype(np.float64) for moment in moments(f[1:-1, 1:-1]))
-    speeds = np.sqrt(ux * ux + uy * uy)
-    return f, {"mean_speed": math.fsum(speeds.ravel()) / speeds.size, "residual": residual}

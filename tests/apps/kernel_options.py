@@ -1,23 +1,24 @@
-"""The command lines and reports of the apps with kernels of their own."""
+"""The command lines and reports of overlap-conduction, which has kernels of its own."""
 
 import json
 
 import numpy as np
 from app_support import AppTest, assert_has, launch
-from kernel_models import at_rest
 from programs import assert_same_bits
 
 SMALL = ("--size", "14x12", "--steps", 3)
 
 
-class EitherApp:
+class Conduction(AppTest):
+    app, side, own_keys = "overlap-conduction", 250, ("value", "iterations")
+
     def test_the_report_has_the_keys_of_overlap_jacobi_and_its_own(self):
         report = self.report(2, *SMALL, "--fuse", 1, "--check-every", 1, "--layout", "1x2")
         common = json.loads(launch(1, *SMALL, "--json").stdout)
         assert set(report) - set(self.own_keys) == set(common)
         used = {"size": [14, 12], "layout": [1, 2], "fuse": 1, "schedule": "exchange-first"}
         assert_has(report, **used)
-        rate = 14 * 12 * report.get("iterations", 3) / report["seconds"] / 1e9
+        rate = 14 * 12 * report["iterations"] / report["seconds"] / 1e9
         self.assertAlmostEqual(report["gcells_per_s"] / rate, 1, places=6)
         done = launch(3, *SMALL, "--fuse", "auto", "--progress", "bar", app=self.app)
         self.assert_text_agrees(done.stdout, report, self.own_keys)
@@ -43,7 +44,7 @@ class EitherApp:
         _, one = self.result(1, *words, 7)
         assert_same_bits(self.result(4, *words, 7, "--layout", "2x2")[1], one)
         assert np.unique([one, self.result(1, *words, 8)[1]]).size == 2 * one.size
-        assert self.is_a_random_start(one)
+        assert one.min() >= 0 and one.max() < 1
 
     def test_what_cannot_apply_is_refused(self):
         for cause, *words in (
@@ -58,27 +59,7 @@ class EitherApp:
         ):
             self.assert_refused(cause, *words)
 
-
-class Conduction(EitherApp, AppTest):
-    app, side, own_keys = "overlap-conduction", 250, ("value", "iterations")
-
-    def is_a_random_start(self, u):
-        return u.min() >= 0 and u.max() < 1
-
     def test_unfit_requests_are_explained(self):
         self.assert_refused("every iteration is tested", "--check-every", 5)
         self.assert_refused("3 dimensions", "--input", self.save(np.ones((4, 5, 9))))
         self.assert_refused("5x4", "--input", self.save(np.ones((4, 5))), "--size", 7)
-
-
-class Lbm(EitherApp, AppTest):
-    app, side, own_keys = "overlap-lbm", 128, ("mean_speed",)
-
-    def is_a_random_start(self, f):
-        return np.abs(f / at_rest(30, 20) - 1).max() <= 0.05
-
-    def test_unfit_requests_are_explained(self):
-        self.assert_refused("at least 3x3", "--size", "2x9")
-        for shape in ((4, 9), (9, 4, 5), (2, 4, 5, 9)):
-            self.assert_refused("(NY, NX, 9)", "--input", self.save(np.ones(shape)))
-        self.assert_refused("5x4", "--input", self.save(at_rest(5, 4)), "--size", 7)

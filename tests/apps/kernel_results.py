@@ -1,10 +1,10 @@
-"""The apps with kernels of their own against published values, and against NumPy bit for bit."""
+"""overlap-conduction, which has kernels of its own, against published values, and NumPy's bits."""
 
 import unittest
 
 import numpy as np
 from app_support import AppTest, assert_has
-from kernel_models import at_rest, conduction, lbm, tealeaf
+from kernel_models import conduction, tealeaf
 from programs import ON_GPU, OVER_NCCL, assert_same_bits, checksum, for_nccl
 
 CHECKED = {"OVERLAP_CHECK": "1"}
@@ -95,63 +95,3 @@ class Conduction(KernelTest):
             given = self.rng.random((9, 9))
             given[3, 3] = spoiler
             self.assert_refused("step 1 is NaN", "--input", self.save(given), status=1)
-
-
-class Lbm(KernelTest):
-    app = "overlap-lbm"
-
-    def stirred(self, nx, ny, real=np.float64):
-        f = at_rest(nx, ny) * self.rng.uniform(0.9, 1.1, (ny, nx, 9))
-        f[-2, ::3, 3] = 5e-5  # too little to be pushed
-        return f.astype(real)
-
-    @one_transport
-    def test_the_published_values(self):
-        for ranks, words, speed in (
-            (1, ("--loopback", "--schedule", "exchange-first"), 2.914442536012e-03),
-            (4, ("--steps", 1), 1.094269153342e-05),
-        )[: 1 if ON_GPU else 2]:
-            report = self.report(ranks, *words)
-            self.assertAlmostEqual(report["mean_speed"] / speed, 1, delta=1e-10)
-
-    def test_random_input_on_slabs_and_blocks(self):
-        def draw(real):
-            given, steps = self.stirred(29, 17, real), 20 + (real == np.float32)
-            return given, steps, lbm(given, steps)
-
-        self.check_layouts(draw)
-
-    @one_transport
-    def test_a_tile_of_many_blocks_or_threads(self):
-        given = self.stirred(*((1100, 703) if ON_GPU else (301, 150)), np.float32)
-        wanted, env = lbm(given, 3), {"OVERLAP_THREADS": "3"}
-        self.check((1, 1), "edges-first", given, 3, wanted, "--loopback", env=env)
-
-    @cpu_only
-    def test_the_driven_row_on_a_seam_and_tiles_of_one_cell(self):
-        for schedule in ("edges-first", "exchange-first"):
-            for size, layout in (((9, 5), (1, 5)), ((3, 3), (3, 2))):
-                given = self.stirred(*size)
-                self.check(layout, schedule, given, 6, lbm(given, 6), env=CHECKED)
-
-    @cpu_only
-    def test_its_own_start_and_a_restart_on_another_layout(self):
-        _, half = self.result(4, "--size", "21x16", "--steps", 15, "--layout", "2x2")
-        whole = lbm(at_rest(21, 16), 30)
-        self.check((3, 1), "serial", np.asfortranarray(half), 15, whole)
-        self.check((1, 2), "serial", half, 0, lbm(half, 0))
-
-    @cpu_only
-    def test_a_tolerance_is_exact_to_the_last_bit(self):
-        given = self.stirred(12, 10)
-        residuals = [lbm(given, steps)[1]["residual"] for steps in range(1, 41)]
-        for tolerance, every in (
-            (residuals[20], 1),
-            (float(np.nextafter(residuals[20], 0)), 1),
-            (residuals[20], 4),
-        ):
-            steps = next(n for n in range(every, 41, every) if residuals[n - 1] <= tolerance)
-            array, figures = lbm(given, steps)
-            wanted = array, {**figures, "steps": steps, "converged": True}
-            words = ("--tol", tolerance, "--check-every", every)
-            self.check((2, 1), "edges-first", given, 1000, wanted, *words)

@@ -45,10 +45,12 @@ def ricker(t, frequency=35):
     return (1 - 2 * a) * np.exp(-a)
 
 
-def laplacian(u, order):
-    """For spacing 1, with zeros beyond the array."""
+def laplacian(u, order, free_surface):
+    """For spacing 1, with zeros beyond the array, or the image of a free surface above it."""
     r, (ny, nx) = order // 2, u.shape
     padded, total = np.pad(u, r), 0
+    if free_surface:
+        padded[:r] = -padded[2 * r : r : -1]
     for k in range(1, r + 1):
         weight = -2 * (-1) ** k * math.comb(2 * r, r + k) / (k * k * math.comb(2 * r, r))
         for dy, dx in ((0, k), (0, -k), (k, 0), (-k, 0)):
@@ -56,15 +58,40 @@ def laplacian(u, order):
     return total
 
 
-def propagate(u, before, steps, *, order, c, h, dt, source, frequency=35, amplitude=1):
-    """The pressure after each step, in f64."""
+def hats(points, shape):
+    """For each point, given in cells, the bilinear weight of every cell."""
+    i, j = np.indices(shape)
+    return np.array([(1 - abs(j - x)).clip(0) * (1 - abs(i - y)).clip(0) for x, y in points])
+
+
+def record(history, points):
+    return np.tensordot(history, hats(points, history.shape[1:]), ((1, 2), (1, 2)))
+
+
+def propagate(u, before, samples, *, order, c, h, dt, sources, free_surface=False):
+    """The pressure after each step, in f64. A step has a sample, or one for each source."""
     u, before, c = (np.broadcast_to(array, u.shape).astype(float) for array in (u, before, c))
-    x, y = source
-    history = []
-    for n in range(1, steps + 1):
-        u, before = 2 * u - before + (c * dt / h) ** 2 * laplacian(u, order), u
-        u[y, x] += amplitude * 4 * math.pi * (c[y, x] * dt) ** 2 * ricker((n - 1) * dt, frequency)
+    if free_surface:
+        u[0] = before[0] = c[0] = 0
+    history, weights = [], hats(sources, u.shape).T
+    for row in samples:
+        forcing = laplacian(u, order, free_surface) / h**2 + 4 * math.pi * (weights * row).sum(2).T
+        u, before = 2 * u - before + (c * dt) ** 2 * forcing, u
         history.append(u)
+    return np.array(history)
+
+
+def yee(ez, samples, *, epsilon, c, h, dt, sources):
+    """Likewise Ez, between conducting sides."""
+    ez, (ny, nx) = ez.astype(float), ez.shape
+    hx, hy = np.zeros((ny + 1, nx)), np.zeros((ny, nx + 1))
+    history, weights = [], hats(sources, ez.shape).T
+    for row in samples:
+        hx -= c * dt / h * np.diff(ez, axis=0, prepend=-ez[:1], append=-ez[-1:])
+        hy += c * dt / h * np.diff(ez, axis=1, prepend=-ez[:, :1], append=-ez[:, -1:])
+        curl = (np.diff(hy, axis=1) - np.diff(hx, axis=0)) / h
+        ez = ez + c * dt / epsilon * (curl - (weights * row).sum(2).T / h**2)
+        history.append(ez)
     return np.array(history)
 
 

@@ -5,6 +5,7 @@ import os
 
 import numpy as np
 from app_support import SMALL_FILES, AppTest, assert_has, launch
+from lbm_model import at_rest
 from programs import assert_same_bits
 
 SMALL = ("--size", "14x12", "--steps", 3)
@@ -67,6 +68,50 @@ class Life(EachApp, AppTest):
             self.assert_refused(f"the value {value}", "--input", self.save(cells))
 
 
+class Lbm(EachApp, AppTest):
+    app, own_keys = "overlap-lbm", ("mean_speed",)
+
+    def test_a_seed_gives_the_same_start_on_any_layout(self):
+        words = ("--size", "30x20", "--steps", 0, "--random", 7, "--density", 2)
+        _, f = self.result(1, *words)
+        assert_same_bits(self.result(4, *words, "--layout", "2x2")[1], f)
+        assert np.unique(f).size == f.size
+        assert np.abs(f / at_rest(30, 20, 2) - 1).max() <= 0.05
+
+    def test_unfit_requests_are_explained(self):
+        self.assert_refused("at least 3x3", "--size", "2x9")
+        self.assert_refused("below 2", "--omega", 2)
+        for shape in ((4, 9), (9, 4, 5), (2, 4, 5, 9)):
+            self.assert_refused("(NY, NX, 9)", "--input", self.save(np.ones(shape)))
+        start = ("--input", self.save(at_rest(5, 4), "f.npy"))
+        self.assert_refused("5x4", *start, "--size", 7)
+        self.assert_refused("has 4x4", *start, "--obstacles", self.save(np.eye(4)))
+        self.assert_refused("no fluid", "--obstacles", self.save(np.ones((4, 4))))
+        self.assert_refused("2 rows", "--obstacles", self.save(np.zeros((1, 4))))
+
+
+class Fdtd(EachApp, AppTest):
+    app, own_keys = "overlap-fdtd", ("dt",)
+
+    def test_a_permittivity_sets_the_size_and_the_step_and_must_be_physical(self):
+        epsilon = np.full((12, 14), 2.25)
+        epsilon[0, 0] = np.inf
+        words = ("--permittivity", self.save(epsilon), "--steps", 1)
+        assert_has(self.report(2, *words), size=[14, 12], dt=3.5e-12)
+        self.assert_refused("unstable", *words, "--dt", 3.6e-12)
+        self.assert_refused("in a conductor", *words, "--source", "0,0")
+        self.assert_refused("is 13.3 cells", *words, "--frequency", 1.5e10)
+        for epsilon[-1, -1] in (0, -1, np.nan):
+            self.assert_refused("must be above 0", "--permittivity", self.save(epsilon))
+
+    def test_layers_need_a_width_and_sides(self):
+        self.assert_refused("--absorb CELLS", "--absorb-axes", "x", ranks=1)
+        self.assert_refused("from 0 to 10000", "--absorb", -1, ranks=1)
+        simulated = {"OVERLAP_SIMULATE": "4"}
+        assert self.report(1, *SMALL, env=simulated)["simulated"]["ranks"] == 4
+        self.assert_refused("OVERLAP_SIMULATE", *SMALL, "--absorb", 2, env=simulated, ranks=1)
+
+
 class Wave(EachApp, AppTest):
     app, own_keys = "overlap-wave", ("order", "dt")
 
@@ -122,7 +167,7 @@ class Wave(EachApp, AppTest):
     def test_a_list_of_receivers_is_text_and_follows_those_of_the_command_line(self):
         path, traces = self.folder / "list", self.folder / "traces.npy"
         words = (*SMALL, "--random", 1, "--traces", traces, "--receivers", path)
-        path.write_bytes(b"# x, y\n\n 3 , 6 # well\r\n20.2\t1.5e1\n0,.7")
+        path.write_bytes(b"# x, y\n\n 3 , 6 # well\r\n20.2\t1.5e1\n0,.0")
         _, u = self.result(2, *words, "--receiver", "9,0")
         assert_same_bits(np.load(traces)[-1], u[[0, 4, 10, 0], [6, 2, 13, 0]])
         for cause, content in (

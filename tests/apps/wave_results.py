@@ -3,29 +3,14 @@
 import math
 
 import numpy as np
-from app_support import SPLITS, TYPES, AppTest
+from app_support import SPLITS, TYPES
 from programs import QUICK_CC, assert_same_bits
-from rule_models import analytic_trace, propagate
-
-PLAIN = ("--device", "cpu", "--transport", "mpi", "--fuse", 1)
-ROUNDING = {"f32": 1e-4, "f64": 1e-12}
+from rule_models import analytic_trace, propagate, record, ricker
+from shot_support import PLAIN, ShotTest
 
 
-class WaveTest(AppTest):
+class WaveTest(ShotTest):
     app = "overlap-wave"
-
-    def everything(self, ranks, *words, env=None):
-        """The last pressure, and the traces."""
-        traces = self.folder / "traces.npy"
-        return self.result(ranks, "--traces", traces, *words, env=env)[1], np.load(traces)
-
-    def receivers(self, cells, h):
-        np.savetxt(self.folder / "receivers.txt", np.asarray(cells) * h)
-        return "--receivers", self.folder / "receivers.txt"
-
-    def assert_close(self, got, wanted, kind="f64"):
-        assert got.shape == wanted.shape
-        np.testing.assert_allclose(got, wanted, rtol=0, atol=ROUNDING[kind] * np.abs(wanted).max())
 
 
 class Results(WaveTest):
@@ -42,8 +27,8 @@ class Results(WaveTest):
                 *(("--velocity", self.save(c, "c.npy")) if np.ndim(c) else ("--speed", c)),
                 *self.receivers(np.transpose([x, y]), 2),
             )
-            physics = {"order": order, "c": c, "h": 2, "dt": 5e-4, "source": (75, 31)}
-            history = propagate(u, before, 43, **physics, frequency=110, amplitude=3)
+            physics = {"order": order, "c": c, "h": 2, "dt": 5e-4, "sources": [(75, 31)]}
+            history = propagate(u, before, 3 * ricker(5e-4 * np.arange(43), 110), **physics)
             with self.subTest(order=order, kind=kind, split=split):
                 for got, plain, wanted in zip(
                     self.everything(ranks, *words, *split),
@@ -55,14 +40,44 @@ class Results(WaveTest):
                     assert_same_bits(got, plain)
 
     def test_the_source_is_central_and_follows_the_wavelet_to_its_end(self):
-        words = ("--size", "9x6", "--steps", 250, "--receiver", "6.7,3.8")
-        physics = {"order": 2, "c": 2000, "h": 1.5, "dt": 5.2e-4, "source": (4, 3)}
-        history = propagate(np.zeros((6, 9)), 0, 250, **physics)
+        words = ("--size", "9x6", "--steps", 250, "--receiver", "6,4.5")
+        physics = {"order": 2, "c": 2000, "h": 1.5, "dt": 5.2e-4, "sources": [(4, 3)]}
+        history = propagate(np.zeros((6, 9)), 0, ricker(5.2e-4 * np.arange(250)), **physics)
         for kind in TYPES:
             last, traces = self.everything(1, *words, "--type", kind)
             self.assert_close(traces, history[:, 3, 4:5], kind)
             assert traces[-1, 0] == last[3, 4]
         assert not self.everything(1, *words, "--amplitude", 0)[1].any()
+
+    def test_without_a_source_the_bits_are_those_of_1_0(self):
+        for order, kind, checksum in (
+            (2, "f64", "44bbb31a5ba4469d"),
+            (8, "f32", "9c895d3d4207ec35"),
+        ):
+            words = ("--order", order, "--type", kind, "--size", "150x64", "--steps", 99)
+            assert self.report(1, *words, "--random", 1, "--amplitude", 0)["checksum"] == checksum
+
+    def test_points_between_cells_under_a_free_surface_with_a_wavelet_for_each_source(self):
+        u, c = self.rng.normal(size=(21, 30)), self.rng.uniform(900, 1800, (21, 30))
+        sources = [(14.25, 10.5), (14.5, 10), (3, 0.75), (29, 20)]
+        receivers = [(14.75, 10.125), (0, 0), (7.5, 0.5), (28.5, 20)]
+        samples = self.rng.normal(size=(17, 4))
+        words = ("--order", 4, "--spacing", 2, "--dt", 5e-4, "--steps", 25, "--free-surface")
+        words += ("--input", self.save(u), "--velocity", self.save(c, "c.npy"))
+        words += ("--wavelet", self.save(samples, "w.npy"), *self.points(sources, receivers, 2))
+        physics = {"order": 4, "c": c, "h": 2, "dt": 5e-4, "sources": sources}
+        history = propagate(u, u, np.pad(samples, ((0, 8), (0, 0))), **physics, free_surface=True)
+        last, traces = self.everything(4, *words, "--layout", "2x2", "--fuse", 2, env=QUICK_CC)
+        self.assert_close(last, history[-1])
+        self.assert_close(traces, record(history, receivers))
+        assert not last[0].any()
+
+    def test_more_samples_than_the_device_keeps_come_in_portions(self):
+        words = ("--size", 24, "--steps", 1200, "--receiver", "3,6")
+        words += ("--wavelet", self.save(self.rng.normal(size=1150)))
+        one = self.everything(1, *words, "--source", "10,20", "--amplitude", 1000)
+        many = self.everything(0, *words, *["--source=10,20"] * 1000)  # too many for mpiexec
+        self.assert_close(many[1], one[1])
 
     def test_one_level_stands_for_both(self):
         u = self.rng.normal(size=(20, 30))
@@ -98,6 +113,23 @@ class Results(WaveTest):
             assert (report["order"], report["dt"]) == (order, default)
             assert np.abs(self.result(1, *words, "--dt", limit)[1]).max() < 100
             self.assert_refused("unstable", *words, "--dt", limit * 1.001, ranks=1)
+
+
+class Layers(WaveTest):
+    def test_echoes_are_small_at_any_angle_and_speed(self):
+        self.assert_no_echo("--velocity", (2000, 4000), 1.5, "--frequency", 80)
+
+    def test_also_at_order_8_under_a_free_surface(self):
+        words = ("--order", 8, "--frequency", 200, "--free-surface")
+        self.assert_no_echo("--velocity", (2000, 4000), 1.5, *words)
+
+    def test_the_same_bits_on_any_layout_and_depth(self):
+        c = self.save(self.rng.uniform(1500, 2000, (40, 70)))
+        self.assert_same_on_splits(1.5, "--velocity", c, "--free-surface", "--allow-dispersion")
+
+    def test_noise_dies_out_in_f32_at_the_stable_limit(self):
+        for order, courant in ((2, 0.7071), (8, 0.5546)):
+            self.assert_dies_out("--order", order, "--dt", courant * 1.5 / 2000)
 
 
 class Analytic(WaveTest):

@@ -25,7 +25,7 @@ LAUNCHER = r"(mpiexec -n \d+ |srun --mpi=\w+ )?"
 OURS = re.compile(rf"((?:\w+=\S+ )*){LAUNCHER}(?:\S*/)?({'|'.join(NAMES)})(?: (.*))?")
 # It has words to replace, as a synopsis does, or only names an option.
 FORM = re.compile(r"\.\.\.|--\S+ [A-Z]{3,}\b|^overlap-bench --")
-SIZE_SETTERS = {"--restart", "--rhs", "--velocity"}
+SIZE_SETTERS = {"--restart", "--rhs", "--velocity", "--permittivity", "--obstacles"}
 BUILD = Path.cwd()
 
 
@@ -110,6 +110,8 @@ class Commands(unittest.TestCase):
         self.folder.mkdir()
         np.save(self.folder / "f.npy", np.ones((34, 34)))
         np.save(self.folder / "c.npy", np.full((24, 520), 2000.0))
+        np.save(self.folder / "lens.npy", np.full((24, 520), 2.0))
+        np.save(self.folder / "wing.npy", np.eye(34, dtype=bool))
         (self.folder / "line.txt").write_text("100,50\n200,50\n")
         (self.folder / "mine").symlink_to(BUILD / "apps/overlap-heat")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 SOURCE = Path(os.environ["SOURCE"]).resolve()
 DOCS = SOURCE / "docs"
 PAGES = [SOURCE / "README.md", *sorted(DOCS.glob("*.md"))]
-APPS = ("jacobi", "heat", "wave", "life", "conduction", "lbm")
+APPS = ("jacobi", "heat", "wave", "life", "conduction", "lbm", "fdtd")
 PROGRAMS = (*APPS, "bench", "info", "scale")
 FENCED = re.compile(r"^(?:<!-- (.*) -->\n)? *```(\w*)\n((?s:.*?))^ *```\n", re.MULTILINE)
 

@@ -14,7 +14,7 @@ from runner import launcher
 HERE = Path(__file__).parent
 CC, FC, NVCC, MAKE = (os.environ[f"BUILD_{name}"].split() for name in ("CC", "FC", "NVCC", "MAKE"))
 VERSION = os.environ["VERSION"]
-PROGRAMS = "jacobi heat wave life conduction lbm bench info scale"
+PROGRAMS = "jacobi heat wave life conduction lbm fdtd bench info scale"
 
 
 def dynamic(*files):

@@ -18,6 +18,7 @@ SOURCE = Path(os.environ["SOURCE"])
 BUILD = Path.cwd()
 ON_GPU = os.environ["OVERLAP_DEVICE"] == "gpu"
 OVER_NCCL = os.environ.get("OVERLAP_TRANSPORT") == "nccl"
+QUICK = os.environ.get("TEST_QUICK") == "1"
 QUICK_CC = {"OVERLAP_CC": str(SOURCE / "tests/support/quick_cc.sh")}
 
 

@@ -21,9 +21,11 @@ APPS = {
     "overlap-life": (640, 0),
     "overlap-conduction": (250, 0),
     "overlap-lbm": (128, 0),
+    "overlap-fdtd": (1001, 0),
 }
 PERIODIC_ROWS = ("laplace", "ring")
-FIXING_THE_SIZE = ("--input", "--rhs", "--velocity", "--restart", "-nx", "-ny")
+MODELS = ("--input", "--rhs", "--velocity", "--permittivity", "--obstacles")
+FIXING_THE_SIZE = (*MODELS, "--restart", "-nx", "-ny")
 SIZE_FIELDS = ("size", "nx", "ny", "nz")
 PLACEHOLDER = re.compile(r"(?<!\$)\{(ranks|size|nx|ny|nz)\}")
 

@@ -1,0 +1,15 @@
+/* Where an app's points lie on its grid, and those that a checkpoint has kept. */
+#ifndef APP_PLACES_H
+#define APP_PLACES_H
+
+#include "common/app.h"
+
+/* A point's indices, which need not be whole. The model's cell (j, i) lies at (j, i) times the
+ * spacing, and the outer half of a last cell counts as that cell. A point farther out is refused,
+ * as `what`. */
+void places_locate(app *a, const char *what, app_point point, double spacing, double index[2]);
+
+/* Takes the saved X and Y of each point. Refuses other points, which the option `typed` gave. */
+void places_recall(app *a, app_points *points, const ovl_attribute *saved, const char *typed);
+
+#endif

@@ -1,2 +1,0 @@
-#define APP_CELLS "lbm/cells.h"
-#include "kernel/compile.h"
