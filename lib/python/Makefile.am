@@ -9,10 +9,12 @@ python_files = \
 	lib/python/overlap/_errors.py lib/python/overlap/_field.py lib/python/overlap/_files.py \
 	lib/python/overlap/_fit.py lib/python/overlap/_grid.py lib/python/overlap/_group.py \
 	lib/python/overlap/_guard.py lib/python/overlap/_halo.py lib/python/overlap/_library.py \
-	lib/python/overlap/_mpi.py lib/python/overlap/_object.py lib/python/overlap/_reduction.py \
-	lib/python/overlap/_rule.py lib/python/overlap/_run.py lib/python/overlap/_stencil.py \
-	lib/python/overlap/_storage.py lib/python/overlap/_streams.py lib/python/overlap/_values.py \
-	lib/python/overlap/_version.py lib/python/overlap/_views.py lib/python/overlap/py.typed
+	lib/python/overlap/_mpi.py lib/python/overlap/_object.py lib/python/overlap/_points.py \
+	lib/python/overlap/_reduction.py lib/python/overlap/_rule.py lib/python/overlap/_run.py \
+	lib/python/overlap/_stages.py lib/python/overlap/_stencil.py lib/python/overlap/_step.py \
+	lib/python/overlap/_storage.py lib/python/overlap/_streams.py lib/python/overlap/_totals.py \
+	lib/python/overlap/_values.py lib/python/overlap/_version.py lib/python/overlap/_views.py \
+	lib/python/overlap/_walls.py lib/python/overlap/py.typed
 EXTRA_DIST += $(python_files) lib/python/pyproject.toml apps/examples/jacobi.py \
 	apps/bench/python_jacobi.py
 

@@ -11,9 +11,9 @@ void ovl_python_rule_outputs(const char *text, char *names) {
     *end = 0;
     for (ovl_token word = ovl_token_at(text); *word.start; word = ovl_token_at(word.end)) {
         const char *next = ovl_token_at(word.end).start;
+        bool assigned = next[0] == '[' || (next[0] == '=' && next[1] != '=');
         if (word.end - word.start <= SUFFIX || strncmp(word.end - SUFFIX, "_next", SUFFIX) != 0 ||
-            next[0] != '=' || next[1] == '=' ||
-            ovl_lexeme_among(&(ovl_lexeme){{word.start, word.end - SUFFIX}}, names))
+            !assigned || ovl_lexeme_among(&(ovl_lexeme){{word.start, word.end - SUFFIX}}, names))
             continue;
         end = mempcpy(end, word.start, word.end - SUFFIX - word.start);
         end = stpcpy(end, " ");

@@ -15,8 +15,8 @@ OVL_API bool ovl_python_mpi_value(const char *expression, intptr_t *value);
 /* Whether the process has made global an MPI whose handles differ from those of the library's. */
 OVL_API bool ovl_python_mpi_clashes(void);
 
-/* Writes the different NAMEs of which a rule's text assigns NAME_next, with a blank around each.
- * `names` has two bytes more than the text is long. */
+/* Writes the different NAMEs of which a rule's text assigns NAME_next or a component of it, with a
+ * blank around each. `names` has two bytes more than the text is long. */
 OVL_API void ovl_python_rule_outputs(const char *text, char *names);
 
 /* The first comment of a rule's text that reads as Python's `//`, in the middle of a statement; or

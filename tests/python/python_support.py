@@ -12,7 +12,7 @@ from runner import SKIP, SOURCE, launcher, prepend
 
 BUILD = Path(os.environ.setdefault("TEST_BUILD", os.getcwd()))
 LIBRARY = BUILD / "lib/.libs/liboverlap.so.0"
-ON_ANY_RANKS = "apply fields halos stencils lifetimes ghosts"
+ON_ANY_RANKS = "apply fields halos stencils lifetimes ghosts stages walls"
 
 
 @functools.cache
@@ -62,7 +62,7 @@ def commands(test):
         return [pytest(0, "endings installation manual")]
     if test == "python_ranks-gpu":
         prepare("scipy", "cupy", "torch")
-        return [pytest(1, "gpu ghosts numbers saving")]
+        return [pytest(1, "gpu ghosts numbers saving stages walls")]
     if test == "python_ranks-nccl":
         from programs import for_nccl
 

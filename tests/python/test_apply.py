@@ -10,7 +10,7 @@ def jacobi(u):
     return 0.25 * (np.roll(u, -1, 1) + np.roll(u, 1, 1) + np.roll(u, -1, 0) + np.roll(u, 1, 0))
 
 
-@pytest.mark.parametrize("mode", ["wrap", "constant", "reflect", "nearest"])
+@pytest.mark.parametrize("mode", ["wrap", "constant", "reflect", "nearest", "mirror"])
 def test_weights_are_scipys_correlation(context, random, correlate, mode):
     start = random((23, 31))
     got = overlap.apply(start, LOPSIDED, 5, mode=mode, cval=1.5, context=context, fuse=2)
@@ -19,7 +19,13 @@ def test_weights_are_scipys_correlation(context, random, correlate, mode):
 
 @pytest.mark.parametrize(
     ("shape", "mode", "origin"),
-    [((1, 2), "wrap", 0), ((1, 2), "reflect", 0), ((3, 12), "nearest", (-1, 1))],
+    [
+        ((1, 2), "wrap", 0),
+        ((1, 2), "reflect", 0),
+        ((3, 12), "nearest", (-1, 1)),
+        ((1, 3), "mirror", 0),
+        ((2, 9), "mirror", 0),
+    ],
 )
 def test_tiny_and_thin_arrays_are_scipys_too(context, random, correlate, shape, mode, origin):
     start, weights, options = random(shape), random((4, 7)), {"mode": mode, "origin": origin}
@@ -124,7 +130,7 @@ def test_a_loop_over_offsets_is_fused_without_a_reach(context):
         ({"rule": LOPSIDED, "origin": 2}, "outside the weights"),
         ({"origin": 1}, "goes with weights"),
         ({"array": np.zeros((9, 9), "u1"), "mode": "constant", "cval": 0.5}, "`cval` is 0.5"),
-        ({"mode": "mirror"}, "choose among 'reflect'"),
+        ({"mode": "symmetric"}, "choose among 'reflect'"),
         ({"inputs": {"f": np.zeros((9, 8))}}, r"`f` has the shape \(9, 8\)"),
         ({"fuse": 2**64}, "too large"),
     ],

@@ -39,12 +39,15 @@ from ._field import Field
 from ._files import Checkpoint, FileInfo, describe_file, save_checkpoint, save_table
 from ._grid import Grid
 from ._halo import Halo, HaloEntry, HaloInfo
+from ._points import Probes, Sources
 from ._reduction import Operation, Quantity, Reduction, reduce
-from ._rule import Rule
 from ._run import Report
-from ._stencil import Probes, Stencil, StencilInfo
+from ._stages import Rule, Stage, Temporary
+from ._stencil import Stencil, StencilInfo
 from ._streams import Stream
+from ._totals import Total
 from ._version import __version__
+from ._walls import Wall, WallKind
 
 __all__ = [
     "ArgumentError",
@@ -77,15 +80,21 @@ __all__ = [
     "Rule",
     "Schedule",
     "Software",
+    "Sources",
     "Spread",
+    "Stage",
     "Stencil",
     "StencilInfo",
     "Stream",
+    "Temporary",
     "TimedOutError",
     "Timers",
+    "Total",
     "Transport",
     "TransportError",
     "UnavailableError",
+    "Wall",
+    "WallKind",
     "__version__",
     "abort",
     "apply",

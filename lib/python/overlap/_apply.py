@@ -15,26 +15,21 @@ from numpy.typing import NDArray
 
 from . import _mpi
 from ._arrays import expect_plain, is_on_gpu, is_tensor
-from ._axes import per_axis
+from ._axes import listed, per_axis
 from ._context import Context, Device
 from ._errors import ArgumentError, DivergedError, NotConvergedError
 from ._field import Field
 from ._fit import fit_layout, fit_reach
 from ._grid import Grid
 from ._reduction import reduce
-from ._rule import Rule
+from ._stages import Rule, walls_of
 from ._stencil import Stencil
 from ._streams import stream_with
-from ._values import DTYPES, Count, choice, instance, plain_array
+from ._values import Count, choice, instance, plain_array, type_of
+from ._walls import OF_SCIPY, Wall
 
 Array = TypeVar("Array")
-Mode = Literal["reflect", "constant", "nearest", "wrap"]
-WALLS: dict[str, Any] = {
-    "reflect": "mirror",
-    "constant": "constant",
-    "nearest": "copy",
-    "wrap": None,
-}
+Mode = Literal["reflect", "constant", "nearest", "mirror", "wrap"]
 
 MOST_STEPS = 10**6  # towards a tolerance, unless `steps` is given
 
@@ -68,11 +63,7 @@ def _take(given: Any, name: str) -> tuple[Any, np.dtype[Any]]:
         raise TypeError(f"on the GPU, `{name}` must be a CuPy or PyTorch array; try cupy.asarray")
     if array.ndim != 2:
         raise ArgumentError(f"`{name}` must have two axes, as stencils do, not {array.ndim}")
-    if dtype not in DTYPES.values():
-        raise ArgumentError(
-            f"`{name}` is of {dtype}, in which the library cannot compute; convert it to float64, "
-            "float32, int32 or uint8"
-        )
+    type_of(dtype, f"`{name}`")
     return array, dtype
 
 
@@ -119,6 +110,7 @@ def apply(
     mode: Mode | Sequence[Mode] = "reflect",
     cval: float = 0,
     origin: int | Sequence[int] = 0,
+    walls: Wall | Sequence[Wall] = (),
     inputs: Mapping[str, Any] | None = None,
     tolerance: float = 0,
     measure: bool = True,
@@ -134,6 +126,7 @@ def apply(
     mode: Mode | Sequence[Mode] = "reflect",
     cval: float = 0,
     origin: int | Sequence[int] = 0,
+    walls: Wall | Sequence[Wall] = (),
     inputs: Mapping[str, Any] | None = None,
     tolerance: float = 0,
     measure: bool = True,
@@ -148,6 +141,7 @@ def apply(
     mode: Mode | Sequence[Mode] = "reflect",
     cval: float = 0,
     origin: int | Sequence[int] = 0,
+    walls: Wall | Sequence[Wall] = (),
     inputs: Mapping[str, Any] | None = None,
     tolerance: float = 0,
     measure: bool = True,
@@ -157,8 +151,8 @@ def apply(
     """Applies a rule or weights to a 2D array so many times, and returns a new array of its kind.
 
     With weights, a step is scipy.ndimage.correlate, whose `mode`, `cval` and `origin` these are;
-    `mode` may differ by axis. The rule may also read the arrays of `inputs`. Other options are
-    those of Stencil.
+    `mode` may differ by axis. `walls` take its place on their sides of `array`. The rule may also
+    read the arrays of `inputs`. Other options are those of Stencil.
 
     It takes one step by default. With a tolerance it goes on to the first step whose residual is
     within that, and raises NotConvergedError after `steps`, or a million. If finite values give NaN
@@ -175,12 +169,15 @@ def apply(
             arrays = [_take(one, name) for name, one in given]
             shape, modes = tuple(arrays[0][0].shape), per_axis(mode, 2, "mode")
             for name in modes:
-                choice(name, tuple(WALLS), "mode")
+                choice(name, (*OF_SCIPY, "wrap"), "mode")
             for (name, _), (one, _) in zip(given, arrays):
                 _check_fit(name, one, shape, context)
+            walls = walls_of(listed(walls), "walls")
             options["reach"] = fit_reach(rule, options.get("reach"), origin)
-            layout = fit_layout(shape, options["reach"], context.ranks)
+            mirrors_cell = "mirror" in modes or any(one.kind == "mirror-cell" for one in walls)
+            layout = fit_layout(shape, options["reach"], context.ranks, mirrors_cell)
         counts = {"the_rows": shape[0], "the_columns": shape[1], "the_inputs": len(given) - 1}
+        counts["the_walls"] = len(walls)
         context._group.match(**counts, whether_the_reach_allows_tiles=bool(layout))
         if not layout:
             context, layout = _own_context(_enter_gpu(stack, array), context.device), (1, 1)
@@ -189,6 +186,8 @@ def apply(
         fields = [stack.enter_context(Field(grid, dtype)) for _, dtype in arrays]
         for field in fields:
             _set_walls(field, modes, cval)
+        for wall in walls:
+            fields[0].set_walls(wall)
         named = dict(zip(inputs or {}, fields[1:]))
         options["residual"] = bool(tolerance)
         stencil = stack.enter_context(Stencil(rule, fields[0], inputs=named, **options))
@@ -221,10 +220,12 @@ def _is_finite(field: Field) -> bool:
 def _set_walls(field: Field, modes: Sequence[str], cval: float) -> None:
     try:
         for axis, name in enumerate(modes):
-            if WALLS[name]:
-                field.set_walls(WALLS[name], cval if name == "constant" else None, axis=axis)
+            if name == "mirror" and field.grid.shape[axis] == 1:
+                name = "nearest"
+            if name != "wrap":
+                field.set_walls(OF_SCIPY[name], cval if name == "constant" else None, axis=axis)
     except ArgumentError as error:
-        raise ArgumentError(str(error).replace("`values[0]`", "`cval`")) from None
+        raise ArgumentError(str(error).replace("`value`", "`cval`")) from None
 
 
 def _check_fit(name: str, array: Any, shape: tuple[int, ...], context: Context) -> None:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
+
 from ._abi import STATUS, lib
 
 
@@ -78,12 +81,27 @@ ERRORS: dict[str, type[Error]] = {
 }
 statuses_seen: set[str] = set()
 
+# Patterns of C's ways in the library's messages, and Python's for them.
+NAMES: dict[str, str | Callable[[re.Match[str]], str]] = {
+    r"ovl_field_set_walls": "Field.set_walls",
+    r"OVL_WALL_(\w+)": lambda found: repr(found[1].lower().replace("_", "-")),
+    r"`values\[\d+\]`": "`value`",
+    r"is at \((\S+), (\S+)\), outside the grid": r"is at (y, x) = (\2, \1), outside the grid",
+}
+
+
+def _in_python(message: str) -> str:
+    for pattern, name in NAMES.items():
+        message = re.sub(pattern, name, message)
+    return message
+
 
 def check(status: int) -> None:
     if status:
         name = STATUS[status] if status < len(STATUS) else "of a newer library"
         statuses_seen.add(name)
-        raise ERRORS.get(name, Error)(lib.ovl_error_message().decode(errors="replace"))
+        message = lib.ovl_error_message().decode(errors="replace")
+        raise ERRORS.get(name, Error)(_in_python(message))
 
 
 def to_status(error: BaseException) -> int:

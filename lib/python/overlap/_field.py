@@ -17,19 +17,8 @@ from ._axes import Axes, Box, Slices, Widths, c_axes, c_box, c_centring, c_sides
 from ._errors import ArgumentError, check
 from ._grid import Grid
 from ._storage import Components, Storage, set_strides, unwrap
-from ._values import (
-    Path,
-    choice,
-    doubles,
-    dtype_of,
-    instance,
-    integer,
-    path_of,
-    plain_array,
-    text,
-    type_of,
-    unmasked,
-)
+from ._values import Path, dtype_of, instance, integer, path_of, plain_array, text, type_of
+from ._walls import Side, Wall, WallKind, one_wall
 
 FILL_CELLS = 1 << 20  # at a time, so that a function's temporaries stay small
 
@@ -37,7 +26,8 @@ FILL_CELLS = 1 << 20  # at a time, so that a function's temporaries stay small
 class Field(Storage):
     """Collective. A field in the library's own memory, which starts as zeros.
 
-    Types other than float64, float32, int32 and uint8 can be exchanged, but not computed with.
+    Types other than float64, float32, int32, uint8 and bool can be exchanged, but not computed
+    with. In a rule a bool is a uint8, to which it should assign only 0 or 1.
     `faces` lists the axes along which values lie on the cells' faces. With `components`, arrays
     have one more axis: the last, or the first if `planar`.
     """
@@ -122,27 +112,22 @@ class Field(Storage):
 
     def set_walls(
         self,
-        wall: Literal["untouched", "constant", "copy", "mirror"],
-        value: ArrayLike | None = None,
+        wall: WallKind | Wall,
+        value: Any = None,
         *,
         axis: Axes | None = None,
-        side: Literal["both", "low", "high"] = "both",
+        side: Side = "both",
+        spacing: float | tuple[float, ...] = 1,
     ) -> None:
-        """Collective, before the field is in a plan. Says what lies behind walls; by default all.
+        """Collective. Says what lies behind walls, by a Wall or by its arguments.
 
-        `value` is the constant or the mirror's sign, for all components or for each.
+        Once the field is in a halo or a stencil, only the numbers can change.
         """
         with self._group.together():
-            kind, ndim = choice(wall, _abi.WALL, "wall"), self.grid.ndim
-            ends = ((0, 1), (0,), (1,))[choice(side, ("both", "low", "high"), "side")]
-            axes = c_axes(range(ndim) if axis is None else axis, ndim, "axis")
-            sides = sum(_abi.side_bit(a, bool(end)) for a in axes for end in ends)
-            values = None
-            if value is not None:
-                values = doubles(
-                    np.broadcast_to(unmasked(value, "value"), self.components), "value"
-                )
-        check(lib.ovl_field_set_walls(self._pointer, sides, kind, values))
+            given = one_wall(wall, value, axis, side, spacing)
+            calls = given._calls(self.grid.ndim, self.components, self._config.centring)
+        for arguments in calls:
+            check(lib.ovl_field_set_walls(self._pointer, *arguments))
 
     def _empty(self, box: Box) -> tuple[NDArray[Any], int]:
         """The library's arrays on the host have the components last."""

@@ -7,13 +7,14 @@ from typing import Any
 
 from ._axes import Widths, pairs, per_axis
 from ._errors import ArgumentError
-from ._rule import Rule, weights_of
+from ._rule import weights_of
+from ._stages import Rule, stages_of
 from ._values import integer
 
 
 def fit_reach(rule: Rule, reach: Widths | None, origin: Any) -> Widths | None:
     shifts = [integer(shift, "origin") for shift in per_axis(origin, 2, "origin")]
-    if isinstance(rule, str):
+    if stages_of(rule):
         if any(shifts):
             raise ArgumentError("`origin` goes with weights; a text has its own offsets")
         return reach
@@ -23,9 +24,12 @@ def fit_reach(rule: Rule, reach: Widths | None, origin: Any) -> Widths | None:
     return sides
 
 
-def fit_layout(shape: Sequence[int], reach: Widths | None, ranks: int) -> tuple[int, int] | None:
+def fit_layout(
+    shape: Sequence[int], reach: Widths | None, ranks: int, mirrors_cell: bool
+) -> tuple[int, int] | None:
     """One whose tiles are as thick as the reach, if any is. Zeros leave it to the library."""
-    needs = [max(*side, 1) for side in pairs(1 if reach is None else reach, 2, "reach")]
+    sides = pairs(1 if reach is None else reach, 2, "reach")
+    needs = [max(*side, 1) + mirrors_cell for side in sides]
     every = [(rows, ranks // rows) for rows in range(1, ranks + 1) if ranks % rows == 0]
     fitting = [
         layout

@@ -1,4 +1,4 @@
-"""What a stencil can infer from its rule, its weights and its numbers."""
+"""What a stencil can infer from its texts, its weights, its numbers and its tables."""
 
 from __future__ import annotations
 
@@ -10,39 +10,31 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _abi
-from ._axes import Pairs, Widths, c_sides, pairs
+from ._axes import Pairs, Widths, pairs
 from ._errors import ArgumentError
 from ._library import core, declare
-from ._values import DTYPES, Scalar, doubles, dtype_of, text, type_of, unmasked
+from ._values import DTYPES, Scalar, doubles, dtype_of, plain_array, text, type_of, unmasked
 
-Rule = Union[str, ArrayLike]
 Number = Union[Scalar, tuple[Scalar, DTypeLike]]
+Table = Union[ArrayLike, tuple[ArrayLike, DTypeLike]]
 MOST_REACH = 16
 _text = ctypes.c_char_p
 _outputs = declare(core, "ovl_python_rule_outputs", None, _text, _text)
 _floor_division = declare(core, "ovl_python_floor_division", _text, _text, _text)
 
 
-def evolving_name(rule: Rule) -> str:
-    if not isinstance(rule, str):
-        return "u"
+def outputs_of(rule: str) -> list[str]:
     code = text(rule, "rule")
     found = ctypes.create_string_buffer(len(code) + 2)
     _outputs(code, found)
-    names = sorted(found.value.decode().split())
-    if len(names) != 1:
-        raise ArgumentError(
-            'for one field, the rule must assign one NAME_next, as in "u_next = u(1, 0);", but '
-            f"it assigns {', '.join(name + '_next' for name in names) or 'none'}"
-        )
-    return names[0]
+    return found.value.decode().split()
 
 
-def weights_of(given: ArrayLike, reach: Widths | None) -> tuple[NDArray[Any], Pairs]:
+def weights_of(given: Any, reach: Widths | None) -> tuple[NDArray[Any], Pairs]:
     unmasked(given, "rule")
     weights = np.asarray(given.tolist() if hasattr(given, "tolist") else given)  # from any device
     if weights.ndim != 2 or not weights.size or weights.dtype.kind not in "biuf":
-        raise ArgumentError("a rule is a string, or a 2D array of real weights")
+        raise ArgumentError("a rule is a string, a list of stages, or a 2D array of real weights")
     if max(weights.shape) > (most := 2 * MOST_REACH + 1):
         raise ArgumentError(f"the weights are {weights.shape}, but may be at most {most} by {most}")
     centred = [(length // 2, (length - 1) // 2) for length in weights.shape]
@@ -52,18 +44,21 @@ def weights_of(given: ArrayLike, reach: Widths | None) -> tuple[NDArray[Any], Pa
     return weights, sides
 
 
-def rule_members(rule: Rule, reach: Widths | None, numbers: Iterable[str]) -> dict[str, Any]:
-    """Of ovl_stencil_config."""
-    if not isinstance(rule, str):
-        weights, reach = weights_of(rule, reach)
-        return {"weights": doubles(weights, "rule"), "reach": c_sides(reach, 2, "reach")}
-    code = text(rule + ("" if rule.rstrip().endswith((";", "}")) else "\n;"), "rule")
+def code_of(given: str, name: str, numbers: Iterable[str]) -> bytes:
+    """Refuses Python's `//`, by a literal or by one of the numbers."""
+    code = text(given, name)
     if comment := _floor_division(code, text(f" {' '.join(numbers)} ", "name")):
         raise ArgumentError(
             f"`{comment.decode().splitlines()[0]}` is a comment in a rule, which is C; to divide, "
             "write floor(a / b), and for a comment, /* ... */"
         )
-    return {"rule": code, "reach": c_sides(0 if reach is None else reach, 2, "reach")}
+    return code
+
+
+def statements(rule: str, numbers: Iterable[str]) -> bytes:
+    """The last one needs no semicolon."""
+    code = code_of(rule, "rule", numbers)
+    return code if code.rstrip().endswith((b";", b"}")) else code + b"\n;"
 
 
 def real_for(dtypes: Iterable[np.dtype[Any]]) -> np.dtype[Any]:
@@ -71,7 +66,7 @@ def real_for(dtypes: Iterable[np.dtype[Any]]) -> np.dtype[Any]:
     return DTYPES["f32" if floats == {DTYPES["f32"]} else "f64"]
 
 
-def number(name: str, given: Number, real: int) -> tuple[bytes, int, float]:
+def number(name: str, given: Number, real: int) -> tuple[int, float]:
     """Unless a type is given, integers are as in Python and floats `real`, even np.float64."""
     value, dtype = given if isinstance(given, tuple) else (given, None)
     if not isinstance(value, (int, float, np.integer, np.floating, np.bool_)):
@@ -79,4 +74,25 @@ def number(name: str, given: Number, real: int) -> tuple[bytes, int, float]:
     if isinstance(value, int) and value.bit_length() > 1023:
         raise ArgumentError(f"`{name}` is too large for any type")
     kind = real if isinstance(value, (float, np.floating)) else _abi.TYPE.index("integer")
-    return text(name, "name"), kind if dtype is None else type_of(dtype_of(dtype)), float(value)
+    return kind if dtype is None else type_of(dtype_of(dtype), f"`{name}`"), float(value)
+
+
+def table_values(name: str, given: Any) -> tuple[Any, int]:
+    array = plain_array(given, name)
+    if array.ndim != 1 or not array.size or array.dtype.kind not in "biuf":
+        raise ArgumentError(
+            f"the table `{name}` must be a row of real numbers, but is {array.dtype} of shape "
+            f"{array.shape}" + ("; ravel() it" if array.ndim > 1 else "")
+        )
+    return doubles(array, name), len(array)
+
+
+def table(name: str, given: Any, real: int) -> tuple[int, Any, int]:
+    """Unless a type is given, floats are `real`, bools and uint8 stay, and other integers int32."""
+    paired = isinstance(given, tuple) and len(given) == 2 and np.ndim(given[0]) > 0
+    values, dtype = given if paired else (given, None)
+    array = plain_array(values, name)
+    if dtype is None and array.dtype.kind != "f":
+        dtype = DTYPES["u8" if array.dtype.kind == "b" or array.dtype == "u1" else "i32"]
+    kind = real if dtype is None else type_of(dtype_of(dtype), f"`{name}`")
+    return kind, *table_values(name, array)

@@ -1,32 +1,36 @@
-"""A rule, compiled for the device and applied in fused passes."""
+"""A time step, compiled for the device and applied in fused passes."""
 
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from ctypes import c_int64
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _abi
 from ._abi import lib
-from ._axes import Widths, c_cell
+from ._axes import Axes, Pairs, Widths, c_sides, from_c
 from ._context import Schedule
 from ._errors import ArgumentError, check
 from ._field import Field
 from ._guard import Guard
 from ._object import Object
-from ._rule import Number, Rule, evolving_name, number, real_for, rule_members
+from ._points import Probes, Sources, c_samples
+from ._rule import Number, Table, real_for, table_values, weights_of
 from ._run import BatchSize, Report, Run
+from ._stages import Rule, Temporary, Walls, evolving_name, stages_of
+from ._step import Step
 from ._storage import using
+from ._totals import Total
 from ._values import (
     Count,
     Scalar,
-    array_of,
     choice,
     described,
+    doubles,
     doubles_at,
     dtype_of,
     instance,
@@ -39,26 +43,7 @@ from ._values import (
     unpack,
 )
 from ._views import ViewKeeper, pin_viewed
-
-
-@dataclasses.dataclass(frozen=True)
-class Probes:
-    """Cells (y, x) to record after every so many steps, and how many records the device keeps."""
-
-    cells: Sequence[Sequence[int]] | NDArray[np.integer[Any]]
-    records: int
-    every: int = 1
-
-    def _in_c(self) -> Any:
-        indices = [
-            index for cell in unmasked(self.cells, "cells") for index in c_cell(cell, 2, "cells")
-        ]
-        return _abi.probes_config(
-            cells=array_of(c_int64, indices),
-            count=len(indices) // 2,
-            every=integer(self.every, "every", 64) or 1,
-            records=integer(self.records, "records", 64),
-        )
+from ._walls import Side, Wall, WallKind, one_wall
 
 
 @dataclasses.dataclass(frozen=True)
@@ -79,15 +64,21 @@ class StencilInfo:
     fingerprint: int
     changes: tuple[str, ...]
     alternates: tuple[str, ...]
+    stages: int
+    reach: Pairs
 
 
 class Stencil(Object):
-    """Collective. Compiles and plans a rule: C text, or a 2D array of weights to correlate with.
+    """Collective. Compiles and plans a rule: C text, a list of stages, or a 2D array of weights.
 
     The rule assigns NAME_next for each field of `evolve`, which may be just one, and reads these
-    and `inputs` as NAME(dx, dy), and those of `remember` as NAME_prev(dx, dy). A number is an int,
-    a float, or a pair of a value and its dtype. The settings are those of ovl_stencil_config;
-    `reach` and `real` are inferred.
+    and `inputs` as NAME(dx, dy), and those of `remember` as NAME_prev(dx, dy). A stage is a text or
+    a Stage, and reads what the earlier ones have assigned. A temporary is given by its kind of
+    wall, by None if it needs none, by Walls, or by a Temporary.
+
+    A number is an int or a float, and a table a row of them; either may be paired with a dtype.
+    Probes and sources go by the name of a field or of a component, as in "v[1]". The settings are
+    those of ovl_stencil_config; `reach` and `real` are inferred.
     """
 
     def __init__(
@@ -97,9 +88,13 @@ class Stencil(Object):
         *,
         remember: Mapping[str, Field] | None = None,
         inputs: Mapping[str, Field] | None = None,
+        temporaries: Mapping[str, Temporary | Walls] | None = None,
         constants: Mapping[str, Number] | None = None,
         parameters: Mapping[str, Number] | None = None,
+        tables: Mapping[str, Table] | None = None,
+        sources: Mapping[str, Sources] | None = None,
         probes: Mapping[str, Probes] | None = None,
+        totals: Mapping[str, Total] | None = None,
         prelude: str | None = None,
         reach: Widths | None = None,
         real: DTypeLike | None = None,
@@ -117,22 +112,20 @@ class Stencil(Object):
         self.grid = instance(first, Field, "evolve").grid
         self._group = group = self.grid._group
         with group.together():
-            evolve = evolve if isinstance(evolve, Mapping) else {evolving_name(rule): evolve}
+            stages, weights = stages_of(rule), None
+            if not isinstance(evolve, Mapping):
+                evolve = {evolving_name(stages, temporaries or ()): evolve}
             changing = {**evolve, **{f"{n}_prev": field for n, field in (remember or {}).items()}}
             self.fields = {**changing, **(inputs or {})}
             """By the names that the rule reads."""
-            calls: list[tuple[Any, ...]] = [
-                (function, text(name, "name"), instance(field, Field, name)._pointer)
-                for function, fields in (
-                    (lib.ovl_stencil_evolve, evolve),
-                    (lib.ovl_stencil_remember, remember or {}),
-                    (lib.ovl_stencil_input, inputs or {}),
-                )
-                for name, field in fields.items()
-            ]
+            for name, field in self.fields.items():
+                type_of(instance(field, Field, name).dtype, f"`{name}`")
+            if not stages:
+                weights, reach = weights_of(rule, reach)
             inferred = real_for(field.dtype for field in self.fields.values())
             config = _abi.stencil_config(
-                **rule_members(rule, reach, map(str, [*(parameters or ()), *(constants or ())])),
+                weights=None if weights is None else doubles(weights, "rule"),
+                reach=c_sides(0 if reach is None else reach, 2, "reach"),
                 real=type_of(inferred if real is None else dtype_of(real)),
                 prelude=None if prelude is None else text(prelude, "prelude"),
                 residual=residual,
@@ -145,19 +138,24 @@ class Stencil(Object):
                 omit=choice(omit, _abi.OMISSION, "omit"),
                 tune=tune,
             )
-            for function, numbers in (
-                (lib.ovl_stencil_constant, constants or {}),
-                (lib.ovl_stencil_parameter, parameters or {}),
-            ):
-                calls += [(function, *number(*item, config.real)) for item in numbers.items()]
-            self._probes = {n: instance(p, Probes, n)._in_c() for n, p in (probes or {}).items()}
-            calls += [(lib.ovl_stencil_probe, text(n, "name"), p) for n, p in self._probes.items()]
-        group.match(the_number_of_fields_numbers_and_probes=len(calls))
+            step = Step(self.grid, config.real)
+            step.add_fields(evolve, remember or {}, inputs or {})
+            step.add_temporaries(temporaries or {})
+            step.add_numbers(constants or {}, parameters or {})
+            step.add_tables(tables or {})
+            step.add_totals(totals or {})
+            step.add_stages(stages)
+            step.add_sources(sources or {}, len(stages) or 1)
+            step.add_probes(probes or {})
+        self._temporaries, self._source_counts = step.temporaries, step.source_counts
+        self._probes = step.probes
+        self._totals = {name: total for name, total in step.totals.items() if total.records}
+        group.match(the_number_of_stages_fields_and_other_names=len(step.calls))
         try:
             with group.together(), Guard():  # planning is long enough for Ctrl-C
                 create, destroy = lib.ovl_stencil_create, lib.ovl_stencil_destroy
                 self._resource = group.create(self, create, destroy, self.grid._pointer, config)
-                for function, *arguments in calls:
+                for function, *arguments in step.calls:
                     check(function(self._pointer, *arguments))
                 pin_viewed(group, self.fields)
                 self._plan(changing, bool(remember))
@@ -193,6 +191,7 @@ class Stencil(Object):
             origin=_abi.ORIGIN[info.origin],
             changes=tuple(string(field.name) for field in fields if field.changes),
             alternates=tuple(string(field.name) for field in fields if field.alternates),
+            reach=tuple(zip(from_c(info.reach.lo, 2), from_c(info.reach.hi, 2))),
         )
 
     @property
@@ -201,7 +200,7 @@ class Stencil(Object):
         return int(self._describe().step)
 
     def set_step(self, step: int) -> None:
-        """Collective. Declares that the fields hold that step, and drops the probes' records."""
+        """Collective. Declares that the fields hold that step, and drops all records."""
         with self._group.together():
             step = integer(step, "step", 64)
         check(lib.ovl_stencil_set_step(self._pointer, step))
@@ -219,6 +218,39 @@ class Stencil(Object):
         for name, value in parameters.items():
             given = float(unmasked(value, name))
             check(lib.ovl_stencil_set_parameter(self._pointer, text(name, "name"), given))
+
+    def set_tables(self, /, **tables: ArrayLike) -> None:
+        """Collective. Gives tables other values, of any number. Nothing is compiled."""
+        with self._group.together():
+            given = [(text(n, "name"), *table_values(n, tables[n])) for n in sorted(tables)]
+        self._group.match(the_number_of_tables=len(given))
+        for arguments in given:
+            check(lib.ovl_stencil_set_table(self._pointer, *arguments))
+
+    def set_samples(self, name: str, samples: ArrayLike, first: int | None = None) -> None:
+        """Collective. Replaces sources' samples, from the step numbered `first`, or the next."""
+        with self._group.together():
+            given = c_samples(samples, _named(self._source_counts, name, "sources"))
+            first = self.step + 1 if first is None else integer(first, "first", 64)
+        check(lib.ovl_stencil_set_samples(self._pointer, text(name, "name"), first, *given))
+
+    def set_walls(
+        self,
+        name: str,
+        wall: WallKind | Wall,
+        value: Any = None,
+        *,
+        axis: Axes | None = None,
+        side: Side = "both",
+        spacing: float | tuple[float, ...] = 1,
+    ) -> None:
+        """Collective. Changes the numbers of a temporary's walls, as Field.set_walls does."""
+        with self._group.together():
+            config = _named(self._temporaries, name, "temporary")
+            given = one_wall(wall, value, axis, side, spacing)
+            calls = given._calls(self.grid.ndim, config.components, config.centring)
+        for arguments in calls:
+            check(lib.ovl_stencil_set_walls(self._pointer, text(name, "name"), *arguments))
 
     def alternate_frame(self, name: str, value: float | Callable[[int, int], float]) -> None:
         """Collective. Gives an evolving field a second frame: a value, or value(y, x) of a cell."""
@@ -270,34 +302,48 @@ class Stencil(Object):
                 return run.take(chosen, guard)
 
     def _forget_records(self) -> None:
-        self._gathered = dict.fromkeys(self._probes, self.step)
-
-    def _records_until(self, name: str, step: int) -> int:
-        every: int = self._probes[name].every
-        return step // every - self._gathered[name] // every
+        self._gathered = dict.fromkeys((*self._probes, *self._totals), self.step)
 
     def _admit_records(self, last: int) -> None:
         """The library would notice only in the batch that overflows."""
-        for name, probes in self._probes.items():
-            if (needed := self._records_until(name, last)) > probes.records:
-                raise ArgumentError(
-                    f"the probes of {name} would hold {needed} records, but `records` is "
-                    f"{probes.records}; gather them between shorter runs"
-                )
+        for kind, configs in (("the probes of", self._probes), ("the total", self._totals)):
+            for name, config in configs.items():
+                needed = last // config.every - self._gathered[name] // config.every
+                if needed > config.records:
+                    raise ArgumentError(
+                        f"{kind} {name} would hold {needed} records, but `records` is "
+                        f"{config.records}; gather them between shorter runs"
+                    )
 
     def gather_probes(self, name: str, root: int = 0) -> NDArray[np.float64] | None:
         """Collective. The root gets a field's new records, a row for each; the others get None."""
         with self._group.together():
-            if name not in self._probes:
-                raise ArgumentError(f"the stencil has no probes of {name!r}")
-            root, probes, count = integer(root, "root"), self._probes[name], c_int64()
+            probes, count = _named(self._probes, name, "probes"), c_int64()
+            root = integer(root, "root")
             values = np.empty((probes.records if root == self._group.rank else 0, probes.count))
         spelt, address = text(name, "name"), doubles_at(values.ctypes.data)
         check(lib.ovl_stencil_gather_probes(self._pointer, spelt, root, address, count))
         self._gathered[name] = self.step
         return values[: count.value].copy() if root == self._group.rank else None
 
+    def gather_total(self, name: str) -> NDArray[np.float64]:
+        """Collective. Every rank gets a total's new records."""
+        with self._group.together():
+            total, count = _named(self._totals, name, "total with `records`"), c_int64()
+            values = np.empty(total.records)
+        spelt, address = text(name, "name"), doubles_at(values.ctypes.data)
+        check(lib.ovl_stencil_gather_total(self._pointer, spelt, address, count))
+        self._gathered[name] = self.step
+        return values[: count.value].copy()
+
     def close(self) -> None:
         """Collective. The fields stay open."""
         self._group.release(list(self._view_keeper.copiers.values()))
         super().close()
+
+
+def _named(things: Mapping[str, Any], name: str, kind: str) -> Any:
+    if name not in things:
+        others = f", only {', '.join(map(repr, things))}" if things else ""
+        raise ArgumentError(f"the stencil has no {kind} named {name!r}{others}")
+    return things[name]

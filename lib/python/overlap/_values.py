@@ -91,8 +91,23 @@ def plain_array(values: Any, name: str) -> NDArray[Any]:
     return np.asarray(unmasked(np.asanyarray(unmasked(values, name)), name))
 
 
+def real_array(values: Any, name: str) -> NDArray[np.float64]:
+    array = plain_array(values, name)
+    if values is None or array.dtype.kind == "c":
+        kind = "None" if values is None else array.dtype
+        raise TypeError(f"`{name}` must be real numbers, not {kind}")
+    return np.asarray(array, float)
+
+
+def c_array(kind: Any, values: NDArray[Any]) -> Any:
+    """A flat copy."""
+    made = (kind * values.size)()
+    np.frombuffer(made, kind).reshape(values.shape)[...] = values
+    return made
+
+
 def doubles(values: Any, name: str) -> Any:
-    return array_of(ctypes.c_double, np.asarray(plain_array(values, name), float).ravel().tolist())
+    return c_array(ctypes.c_double, real_array(values, name))
 
 
 def doubles_at(address: int) -> Any:
@@ -111,8 +126,16 @@ def dtype_of(given: DTypeLike) -> np.dtype[Any]:
     return dtype
 
 
-def type_of(dtype: np.dtype[Any]) -> int:
-    return choice(next((name for name in DTYPES if DTYPES[name] == dtype), "bytes"), TYPE, "dtype")
+def type_of(dtype: np.dtype[Any], computed: str = "") -> int:
+    """A bool is a u8. `computed` names what is of that type, if it may not be just bytes."""
+    dtype = DTYPES["u8"] if dtype.kind == "b" else dtype
+    name = next((name for name in DTYPES if DTYPES[name] == dtype), "bytes")
+    if computed and name == "bytes":
+        raise ArgumentError(
+            f"{computed} is of {dtype}, in which the library cannot compute; convert it to "
+            "float64, float32, int32, uint8 or bool"
+        )
+    return choice(name, TYPE, "dtype")
 
 
 def described(function: Any, *arguments: Any) -> Any:

@@ -71,7 +71,10 @@ class ViewKeeper:
 
     def _plan_copier(self, field: int) -> Resource:
         """The least time for tuning overrides OVERLAP_TUNE."""
-        config = _abi.stencil_config(rule=b"u_next = u(0, 0);", fuse=1, interval=1, tune=1e-300)
+        count = describe(field).components
+        each = f"for (int c = 0; c < {count}; c++) u_next[c] = u[c](0, 0);"
+        rule = each.encode() if count > 1 else b"u_next = u(0, 0);"
+        config = _abi.stencil_config(rule=rule, fuse=1, interval=1, tune=1e-300)
         copier = self._group.create(
             self, lib.ovl_stencil_create, lib.ovl_stencil_destroy, self._grid, config
         )
