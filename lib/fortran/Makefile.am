@@ -3,7 +3,8 @@
 fortran_by_hand = \
 	lib/fortran/base.f90 lib/fortran/callbacks.f90 lib/fortran/contexts.f90 lib/fortran/copies.f90 \
 	lib/fortran/fields.f90 lib/fortran/grids.f90 lib/fortran/halos.f90 lib/fortran/objects.f90 \
-	lib/fortran/reductions.f90 lib/fortran/runs.f90 lib/fortran/views.f90
+	lib/fortran/points.f90 lib/fortran/reductions.f90 lib/fortran/runs.f90 lib/fortran/steps.f90 \
+	lib/fortran/views.f90
 fortran_templates = lib/fortran/arrays.f90.in lib/fortran/checkpoints.f90.in \
 	lib/fortran/files.f90.in lib/fortran/stencils.f90.in
 fortran_expanded = $(fortran_templates:.f90.in=.f90)
@@ -36,10 +37,10 @@ lib/fortran/objects.o: lib/fortran/callbacks.o
 lib/fortran/checkpoints.o lib/fortran/io_wrappers.o lib/fortran/reductions.o \
 	lib/fortran/stencils.o lib/fortran/wrappers.o: lib/fortran/objects.o
 lib/fortran/contexts.o lib/fortran/fields.o lib/fortran/grids.o: lib/fortran/wrappers.o
-lib/fortran/halos.o lib/fortran/views.o: lib/fortran/fields.o
+lib/fortran/halos.o lib/fortran/steps.o lib/fortran/views.o: lib/fortran/fields.o
 lib/fortran/copies.o lib/fortran/files.o: lib/fortran/views.o
 lib/fortran/arrays.o: lib/fortran/copies.o
-lib/fortran/runs.o: lib/fortran/stencils.o
+lib/fortran/points.o lib/fortran/runs.o lib/fortran/steps.o: lib/fortran/stencils.o
 lib/fortran/overlap.o: $(fortran_inner:.f90=.o)
 
 # Some compilers read the inner modules too.

@@ -124,6 +124,24 @@ contains
         call finish('ovl_field_describe', describe_field(field, info), stat, errmsg)
     end subroutine
 
+    ! Gives the address of `copy`, or null if there are no values or the wrong number of them.
+    subroutine copy_wall_values(wall, components, values, copy, address, status)
+        integer, intent(in) :: wall, components
+        real(c_double), intent(in), optional :: values(:)
+        real(c_double), allocatable, intent(out), target :: copy(:)
+        type(c_ptr), intent(out) :: address
+        integer, intent(inout) :: status
+        address = c_null_ptr
+        if (.not. present(values)) return
+        if (wall == OVL_WALL_LINEAR) then
+            call check_count('values', size(values), 2*components, 'a and b of a component', status)
+        else
+            call check_count('values', size(values), components, 'component', status)
+        end if
+        allocate (copy(size(values)), source=values)
+        if (status == OVL_OK) address = c_loc(copy)
+    end subroutine
+
     subroutine ovl_field_set_walls(field, sides, wall, values, stat, errmsg)
         type(ovl_field), intent(in) :: field
         integer, intent(in) :: sides, wall
@@ -134,13 +152,8 @@ contains
         type(ovl_field_info) :: info
         type(c_ptr) :: address
         integer :: status
-        address = c_null_ptr
         status = describe_field(field, info)
-        if (present(values)) then
-            call check_count('values', size(values), info%components, 'component', status)
-            allocate (copy(size(values)), source=values)
-            if (status == OVL_OK) address = c_loc(copy)
-        end if
+        call copy_wall_values(wall, info%components, values, copy, address, status)
         call agree(field%context, status)
         if (status == OVL_OK) status = c_field_set_walls(field%handle, sides, wall, address)
         call finish('ovl_field_set_walls', status, stat, errmsg)
@@ -159,10 +172,11 @@ contains
         wall = OVL_WALL_UNTOUCHED
         status = describe_field(field, info)
         if (status == OVL_OK) then
-            allocate (copy(info%components))
+            allocate (copy(2*info%components))
             status = c_field_describe_wall(field%handle, side, c_loc(wall), c_loc(copy))
-            if (present(values)) call move_alloc(copy, values)
         end if
+        if (status == OVL_OK .and. present(values)) &
+            values = copy(:info%components*merge(2, 1, wall == OVL_WALL_LINEAR))
         call finish('ovl_field_describe_wall', status, stat, errmsg)
     end subroutine
 

@@ -27,16 +27,17 @@ module overlap_objects
         integer :: count = 0
     end type
 
-    ! C does not say how large a gather's array must be, so each field's probes are remembered.
-    type :: probe_set
-        character(:), allocatable :: name
-        integer :: count, records
-        type(probe_set), pointer :: next
+    ! C does not say how large the arrays for a stencil's probes and the like must be.
+    type :: known_extents
+        character(:), allocatable :: key
+        integer :: extents(2)
+        type(known_extents), pointer :: next
     end type
 
     type :: ovl_stencil
         type(c_ptr) :: handle = c_null_ptr, context = c_null_ptr
-        type(probe_set), pointer :: probes => null() ! the list's empty head, which copies share
+        type(known_extents), pointer :: known => null() ! the list's empty head, which copies share
+        integer :: real = OVL_F64
     end type
 
     type :: ovl_checkpoint

@@ -1,4 +1,4 @@
-! A planned stencil: its runs, frames and records.
+! A planned stencil: its runs and frames.
 module overlap_runs
     use overlap_stencils
     implicit none
@@ -37,7 +37,7 @@ contains
         character(*), intent(inout), optional :: errmsg
         real(c_double) :: number
         integer :: type, status
-        status = read_number(value, type, number)
+        status = read_number(value, type, number, 'value')
         if (status == OVL_OK) status = c_stencil_set_parameter(stencil%handle, c_text(name), number)
         call finish('ovl_stencil_set_parameter', status, stat, errmsg)
     end subroutine
@@ -88,45 +88,5 @@ contains
             address = c_loc(report)
         end if
         call finish('ovl_stencil_run', c_stencil_run(stencil%handle, config, address), stat, errmsg)
-    end subroutine
-
-    ! The probes and records that a field can hold; none if it has no probes, which C then refuses.
-    function capacity(stencil, name)
-        type(ovl_stencil), intent(in) :: stencil
-        character(*), intent(in) :: name
-        integer :: capacity(2)
-        type(probe_set), pointer :: set
-        capacity = 0
-        if (.not. associated(stencil%probes)) return
-        set => stencil%probes%next
-        do while (associated(set))
-            if (set%name == name) capacity = [set%count, set%records]
-            set => set%next
-        end do
-    end function
-
-    subroutine ovl_stencil_gather_probes(stencil, name, values, root, records, stat, errmsg)
-        type(ovl_stencil), intent(in) :: stencil
-        character(*), intent(in) :: name
-        real(c_double), allocatable, intent(out) :: values(:, :)
-        integer, intent(in), optional :: root
-        integer, intent(out), optional :: records
-        integer, intent(out), optional :: stat
-        character(*), intent(inout), optional :: errmsg
-        real(c_double), allocatable, target :: copy(:, :)
-        integer(c_int64_t), target :: made
-        integer :: most(2), status
-        made = 0
-        most = capacity(stencil, name)
-        if (.not. is_root(stencil%context, given(root, 0))) most(2) = 0
-        allocate (copy(max(most(1), 1), max(most(2), 1)), stat=status) ! c_loc takes no empty array
-        if (status /= 0) status = c_fortran_error_set(OVL_ERR_MEMORY, c_text( &
-            'the root has no memory for '//listed(most)//' probes and records; ask for fewer'))
-        call agree(stencil%context, status)
-        if (status == OVL_OK) status = c_stencil_gather_probes( &
-            stencil%handle, c_text(name), given(root, 0), c_loc(copy), c_loc(made))
-        if (status == OVL_OK) values = copy(:most(1), :min(int(made), most(2)))
-        if (present(records)) records = int(made)
-        call finish('ovl_stencil_gather_probes', status, stat, errmsg)
     end subroutine
 end module

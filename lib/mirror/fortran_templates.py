@@ -10,15 +10,16 @@ import itertools
 import re
 
 ELEMENTS = {
-    "F64": "real(c_double)",
-    "F32": "real(c_float)",
-    "I32": "integer(c_int32_t)",
-    "U8": "integer(c_int8_t)",
+    "f64": ("OVL_F64", "real(c_double)"),
+    "f32": ("OVL_F32", "real(c_float)"),
+    "i32": ("OVL_I32", "integer(c_int32_t)"),
+    "u8": ("OVL_U8", "integer(c_int8_t)"),
+    "bool": ("OVL_U8", "logical(c_bool)"),
 }
 ARRAYS = [
     {
-        "id": f"{name.lower()}_{rank}",
-        "type": f"OVL_{name}",
+        "id": f"{name}_{rank}",
+        "type": kind,
         "element": element,
         "rank": str(rank),
         "colons": ", ".join(":" * rank),
@@ -26,7 +27,7 @@ ARRAYS = [
         "hi": ", ".join(f"hi({d + 1})" for d in range(rank)),
         "values": "{element}, contiguous, target, intent({intent}) :: values({colons})",
     }
-    for name, element in ELEMENTS.items()
+    for name, (kind, element) in ELEMENTS.items()
     for rank in range(1, 5)
 ]
 LOCAL_COPIES = [

@@ -7,6 +7,7 @@ program fortran_calls
     use test_files
     use test_halos
     use test_stencils
+    use test_steps
     implicit none
 
     call ovl_context_create(context, MPI_COMM_WORLD, stat=stat, errmsg=errmsg)
@@ -36,6 +37,8 @@ program fortran_calls
     call timers_count_from_a_reset()
     call a_rule_is_a_string()
     call weights_are_indexed_by_dx_and_dy()
+    call stages_have_temporaries_boxes_tables_and_masks()
+    call sources_probes_and_totals_count_from_one()
     call arrays_are_saved_and_loaded()
 
     call ovl_context_destroy(host)
