@@ -5,6 +5,8 @@ tests += \
 	$(call mpi,stencil,gpuloop-1 gpu-1 gpu-2 gpu-3 gpu-4 gpu-5 gpu-6) \
 	$(call mpi,rounds,cpu-1 cpu-2 cpu-4 gpu-1 gpu-4 ncclloop-1 nccl-2) \
 	$(call mpi,drawn_rules,cpu-2 cpu-3 cpu-4 cpuloop-1 gpu-1 gpu-4 gpuloop-1 ncclloop-1 nccl-2) \
+	$(call mpi,drawn_steps,cpu-1 cpu-2 cpu-3 cpu-4 cpuloop-1 gpu-1 gpu-4 ncclloop-1) \
+	$(call mpi,known_steps,cpu-4 gpu-1) \
 	$(call mpi,divergence,cpu-2 ncclloop-1) \
 	$(call mpi,rule_faults,cpu-3 gpu-3 ncclloop-1) \
 	$(call mpi,rule_fields,cpu-4 gpu-4 ncclloop-1 nccl-2) \
@@ -15,10 +17,13 @@ tests += \
 	$(call mpi,rule_weights,cpu-2 gpu-2 ncclloop-1)
 
 tests_libsupport_a_SOURCES += tests/stencil/model.c tests/stencil/oracle.c tests/stencil/scene.c \
-	tests/stencil/trial.c tests/stencil/twin.c tests/stencil/twin_field.c
+	tests/stencil/trial.c tests/stencil/twin.c tests/stencil/twin_field.c \
+	tests/stencil/twin_series.c tests/stencil/places.c tests/stencil/formula.c tests/stencil/terms.c \
+	tests/stencil/results.c tests/stencil/invention.c tests/stencil/invention_steps.c
 tests/stencil/formula.o tests/stencil/model.o tests/stencil/oracle.o: CFLAGS += $(oracle_flags)
 
-test_programs += tests/stencil/divergence tests/stencil/drawn_rules tests/stencil/rounds \
+test_programs += tests/stencil/divergence tests/stencil/drawn_rules tests/stencil/drawn_steps \
+	tests/stencil/known_steps tests/stencil/rounds \
 	tests/stencil/rule_faults tests/stencil/rule_fields tests/stencil/rule_marches \
 	tests/stencil/rule_plans tests/stencil/rule_probes tests/stencil/rule_tuning \
 	tests/stencil/rule_weights tests/stencil/stencil

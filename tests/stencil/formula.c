@@ -11,15 +11,31 @@ const char formula_prelude[] =
     "static inline real fold(real v) { return v - floor(v); }\n"
     "real blend(real a, real b) { if (a < b) return 0.3 * a + 0.7 * b; return a - b; }\n";
 
-/* A digit stands for that operand, and T for the type. */
+const char *const formula_tables[] = {"by_x", "by_y", "gains"};
+
+/* A digit stands for that operand, T for the type, and N for the table. */
 static const char *const patterns[] = {
-    [ADD] = "(0 + 1)",       [SUBTRACT] = "(0 - 1)",     [MULTIPLY] = "(0 * 1)",
-    [DIVIDE] = "(0 / 1)",    [REMAINDER] = "(0 % 1)",    [XOR] = "(0 ^ 1)",
-    [LESS] = "(0 < 1)",      [CHOOSE] = "(0 ? 1 : 2)",   [SQRT] = "sqrt(0)",
-    [FMA] = "fma(0, 1, 2)",  [FABS] = "fabs(0)",         [FMIN] = "fmin(0, 1)",
-    [FMAX] = "fmax(0, 1)",   [FLOOR] = "floor(0)",       [FOLD] = "fold(0)",
-    [BLEND] = "blend(0, 1)", [LOOK_UP] = "table[0 & 3]", [CAST] = "(T)0",
+    [ADD] = "(0 + 1)",
+    [SUBTRACT] = "(0 - 1)",
+    [MULTIPLY] = "(0 * 1)",
+    [DIVIDE] = "(0 / 1)",
+    [REMAINDER] = "(0 % 1)",
+    [XOR] = "(0 ^ 1)",
+    [LESS] = "(0 < 1)",
+    [CHOOSE] = "(0 ? 1 : 2)",
+    [SQRT] = "sqrt(0)",
+    [FMA] = "fma(0, 1, 2)",
+    [FABS] = "fabs(0)",
+    [FMIN] = "fmin(0, 1)",
+    [FMAX] = "fmax(0, 1)",
+    [FLOOR] = "floor(0)",
+    [FOLD] = "fold(0)",
+    [BLEND] = "blend(0, 1)",
+    [LOOK_UP] = "table[0 & 3]",
+    [CAST] = "(T)0",
     [CONVERT] = "0",
+    [RESULT] = "0",
+    [TABLE] = "N[0]",
 };
 
 static const char *type_of(const formula *f, const node *n) {
@@ -37,6 +53,8 @@ static void print_node(const formula *f, const node *n, FILE *out) { // NOLINT(m
             print_node(f, n->of[*at - '0'], out);
         else if (*at == 'T')
             fputs(type_of(f, n), out);
+        else if (*at == 'N')
+            fputs(formula_tables[n->index], out);
         else
             fputc(*at, out);
     }
@@ -67,9 +85,16 @@ static void print_statement(const formula *f, const node *n, FILE *out) {
 
 void formula_print(formula *f) {
     FILE *out = fmemopen(f->text, sizeof f->text, "w");
-    for (const node *n = f->nodes; n < f->nodes + f->count; n++)
+    for (const node *n = f->nodes; n < f->nodes + f->count; n++) {
+        if (n->operation == LOOP)
+            fprintf(out, "for (int c = 0; c < %d; c++) {\n", (int)n->value);
         if (n->operation == LOCAL || n->operation == OUTPUT)
             print_statement(f, n, out);
+        if (n->operation == OUTPUT && n->components)
+            fputs("}\n", out);
+        if (n->operation == RESULT)
+            print_node(f, n, out);
+    }
     fclose(out);
 }
 
@@ -80,8 +105,12 @@ static double blend(double a, double b, bool narrow) {
 }
 
 static double position(const oracle *o, const node *n, int64_t x, int64_t y) {
-    const int64_t values[] = {x, y, o->step, o->sheets[0]->cells[0], o->sheets[0]->cells[1]};
+    const int64_t values[] = {x, y, o->step, o->cells[0], o->cells[1]};
     return (double)(values[n->index] % (int64_t)n->value);
+}
+
+static int sheet_of(const node *n, int turn) {
+    return n->index + (n->components ? (turn + n->shift) % n->components : 0);
 }
 
 #define EACH(value)                                                                                \
@@ -95,16 +124,20 @@ static double position(const oracle *o, const node *n, int64_t x, int64_t y) {
     break
 
 /* Rounding a double's sum, product, quotient or root to float gives what floats would have. */
-static void operate(const oracle *o, const node *n, int64_t x, int64_t y, int count,
+static void operate(const oracle *o, const node *n, int64_t x, int64_t y, int count, int turn,
                     const double *const of[3], double *restrict to) {
     static const double table[] = {0.3, -0.7, 0.1, 0.9};
     const double *a = of[0], *b = of[1], *c = of[2];
     bool narrow = n->type == OVL_F32;
+    int dx = n->dx - n->slant * (turn % 2);
     /* clang-format off */
     switch (n->operation) {
-    case READ: COPY(sheet_at(o->sheets[n->index], x + n->dx, y + n->dy));
+    case READ: COPY(sheet_at(o->sheets[sheet_of(n, turn)], x + dx, y + n->dy));
     case LITERAL: EACH(n->value);
     case NUMBER: EACH(o->numbers[n->index]);
+    case TOTAL: EACH(o->total_values[n->index]);
+    case TABLE: EACH(o->tables[n->index][(int)a[i]]);
+    case LOOP: break;
     case POSITION: EACH(position(o, n, x + i, y));
     case ADD: EACH(a[i] + b[i]);
     case SUBTRACT: EACH(a[i] - b[i]);
@@ -140,16 +173,22 @@ __attribute__((flatten, target_clones("fma", "default")))
 void formula_update(const oracle *o, int64_t y, double *const next[]) {
     static double spans[MOST_NODES][SPAN];
     const formula *f = o->user;
-    for (int x = 0, width = o->sheets[0]->cells[0]; x < width; x += SPAN) {
-        int count = width - x < SPAN ? width - x : SPAN;
-        for (int k = 0; k < f->count; k++) {
+    for (int x = 0; x < o->width; x += SPAN) {
+        int count = o->width - x < SPAN ? o->width - x : SPAN;
+        for (int k = 0, loop = 0, turn = 0; k < f->count; k++) {
             const node *n = &f->nodes[k];
             const double *of[3];
             for (int i = 0; i < 3; i++)
                 of[i] = spans[n->of[i] ? n->of[i] - f->nodes : 0];
-            operate(o, n, x, y, count, of, spans[k]);
-            if (n->operation == OUTPUT)
-                memcpy(next[n->index] + x, spans[k], count * sizeof(double));
+            operate(o, n, x, y, count, turn, of, spans[k]);
+            if (n->operation == OUTPUT || n->operation == RESULT)
+                memcpy(next[sheet_of(n, turn)] + x, spans[k], count * sizeof(double));
+            if (n->operation == LOOP) {
+                loop = k;
+                turn = 0;
+            }
+            if (n->operation == OUTPUT && n->components && ++turn < n->components)
+                k = loop;
         }
     }
 }

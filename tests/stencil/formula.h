@@ -8,13 +8,15 @@ enum { MOST_NODES = 2000, LONGEST_TEXT = 1 << 15 };
 
 /* clang-format off */
 typedef enum {
-    READ, LITERAL, NUMBER, POSITION,
+    READ, LITERAL, NUMBER, TOTAL, POSITION, TABLE,
     ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDER, XOR, LESS, CHOOSE,
     SQRT, FMA, FABS, FMIN, FMAX, FLOOR, FOLD, BLEND, LOOK_UP,
     CAST,
     CONVERT, /* as C does unasked */
     LOCAL,   /* a statement, whose name later nodes use */
-    OUTPUT   /* the same, for NAME_next */
+    OUTPUT,  /* the same, for NAME_next */
+    LOOP,    /* over c, up to the next OUTPUT */
+    RESULT   /* of a total's expression */
 } operation;
 /* clang-format on */
 
@@ -23,9 +25,12 @@ typedef struct node {
     ovl_type type; /* after promotion: never OVL_U8 */
     const struct node *of[3];
     double bound;      /* of its magnitude */
-    int index, dx, dy; /* the field or number; or x, y, step, nx, ny as 0 to 4 */
-    double value;      /* of a literal; the modulus of a position */
-    char text[40];     /* of a leaf; the name of a local or an output */
+    int index, dx, dy; /* the sheet, number, total or table; or x, y, step, nx, ny as 0 to 4 */
+    double value;      /* of a literal; the modulus of a position; the turns of a loop */
+    char text[64];     /* of a leaf; the name of a local or an output */
+    /* In a loop, the sheet is index + (c + shift) % components, and dx is less by slant * (c % 2).
+     */
+    int components, shift, slant;
 } node;
 
 typedef struct {
@@ -37,6 +42,10 @@ typedef struct {
 
 /* Defines what FOLD, BLEND and LOOK_UP call. */
 extern const char formula_prelude[];
+
+/* The first two are indexed by x and y, and the last by anything below SHORT_TABLE. */
+extern const char *const formula_tables[MOST_TABLES];
+enum { SHORT_TABLE = 16 };
 
 /* Sets `text`. */
 void formula_print(formula *f);

@@ -1,7 +1,7 @@
-/* Most rules keep only the fraction of a sum, so values stay bounded and one wrong bit grows. */
+/* Draws rules of one stage. */
 #include "invention.h"
 
-#include "terms.h"
+#include "results.h"
 
 #include <stdlib.h>
 
@@ -48,10 +48,6 @@ static void draw_members(bool floats) {
     }
 }
 
-static double bound_of(ovl_type type) {
-    return type == OVL_I32 ? 2.0 * LARGEST_I32 : type == OVL_U8 ? 255 : 1;
-}
-
 static term read_cell(int f, int dx, int dy) {
     const int d[] = {dx, dy};
     for (int a = 0; a < 2; a++) {
@@ -59,7 +55,7 @@ static term read_cell(int f, int dx, int dy) {
         reads[f].hi[a] = d[a] > reads[f].hi[a] ? d[a] : reads[f].hi[a];
     }
     const member *m = &made.members[f];
-    node n = {READ, m->type, .bound = bound_of(m->type), .index = f, .dx = dx, .dy = dy};
+    node n = {READ, m->type, .bound = largest_of(m->type), .index = f, .dx = dx, .dy = dy};
     return named(n, "%s(%d, %d)", m->name, dx, dy);
 }
 
@@ -94,87 +90,15 @@ static int draw_reads(int output, term terms[]) {
     return count;
 }
 
-static term draw_number(void) {
-    static const char *const names[] = {"alpha", "dt", "K", "omega"};
-    int i = draw(0, COUNT(names) - 1);
-    while (i && !made.numbers[i - 1].name)
-        i--;
-    number *n = &made.numbers[i];
-    if (!n->name) {
-        *n = (number){names[i], draw(OVL_F64, OVL_U8)};
-        n->value = draw_value(n->type == OVL_F32 ? OVL_F64 : n->type);
-        n->constant = draw(0, 1);
-    }
-    return named((node){NUMBER, n->type, .bound = bound_of(n->type), .index = i}, "%s", n->name);
-}
-
-static term draw_position(void) {
-    static const char *const names[] = {"x", "y", "step", "nx", "ny"};
-    int i = draw(0, 7) % COUNT(names), modulus = 2 * draw(2, 6) + 1;
-    return named((node){POSITION, OVL_I32, .bound = modulus, .index = i, .value = modulus},
-                 "(int)(%s %% %d)", names[i], modulus);
-}
-
-static term perhaps_local(term t) {
-    return draw(0, 1) ? t : named((node){LOCAL, t->type, {t}, t->bound}, "t%d", body.count);
-}
-
-/* Weights that add up to 1. */
-static term average(const term terms[], int count) {
-    term sum = NULL;
-    double tilt = 0.8 * draw_real();
-    for (int i = 0; i < count; i++) {
-        double share = count > 1 ? 1 + tilt * (2.0 * i / (count - 1) - 1) : 1;
-        term product = apply(MULTIPLY, decimal(share / count), terms[i], NULL);
-        sum = sum ? apply(ADD, sum, product, NULL) : product;
-    }
-    return sum;
-}
-
-static term draw_sum(term terms[], int count) {
-    for (int left = draw(0, 3); left; left--)
-        terms[count++] = draw(0, 1) ? draw_number() : draw_position();
-    for (int left = draw(0, 4); left; left--) {
-        int i = draw(0, count - 1), j = draw(0, count - 1);
-        terms[i] = perhaps_local(i == j ? draw_unary(terms[i]) : draw_binary(terms[i], terms[j]));
-    }
-    term sum = decimal(draw_real());
-    for (int i = 0; i < count; i++) {
-        term value = tamed(terms[i]), weight = decimal(1 + draw_real());
-        term product = apply(MULTIPLY, weight, value, NULL);
-        sum = apply(draw(ADD, SUBTRACT), sum, product, NULL);
-    }
-    return named((node){LOCAL, sum->type, {sum}, sum->bound}, "sum%d", body.count);
-}
-
-static term fitted(term sum, ovl_type type) {
-    term share = draw(0, 1) ? apply(FOLD, sum, NULL, NULL)
-                            : apply(SUBTRACT, sum, apply(FLOOR, sum, NULL, NULL), NULL);
-    if (type == OVL_F64 || type == OVL_F32)
-        return share;
-    term scaled = apply(MULTIPLY, share, whole(type == OVL_I32 ? LARGEST_I32 : 1000), NULL);
-    term integer = cast(scaled, OVL_I32);
-    return apply(SUBTRACT, integer, whole(type == OVL_I32 ? LARGEST_I32 / 3 : 77), NULL);
-}
-
 /* `earlier` is the output before this one, if any. */
 static term draw_output(int f, bool linear, term earlier) {
     const member *m = &made.members[f];
-    term terms[MOST_TERMS] = {0}, value;
+    term terms[MOST_TERMS] = {0};
     int count = draw_reads(f, terms);
     if (earlier && draw(0, 1))
         terms[count++] = earlier;
-    if (linear) {
-        value = average(terms, count);
-    } else {
-        term sum = draw_sum(terms, count);
-        value = fitted(sum, m->type);
-        if (!draw(0, 2)) {
-            term condition = apply(LESS, terms[0], terms[count - 1], NULL);
-            value = apply(CHOOSE, condition, fitted(draw_unary(sum), m->type), value);
-        }
-    }
-    return named((node){OUTPUT, m->type, {value}, bound_of(m->type), f}, "%s_next", m->name);
+    term value = draw_result(&made, terms, count, m->type, linear);
+    return named((node){OUTPUT, m->type, {value}, largest_of(m->type), f}, "%s_next", m->name);
 }
 
 const recipe *invent(uint64_t seed) {

@@ -7,6 +7,10 @@
 /* The same seed gives the same rule on any number of ranks. It lasts until the next call. */
 const recipe *invent(uint64_t seed);
 
+/* The same for a step of stages, with temporaries, faces, components, tables, sources and totals.
+ */
+const recipe *invent_step(uint64_t seed);
+
 /* Replaces a range of seeds by that of TEST_SEEDS, and says whether that is set. */
 bool choose_seeds(long *first, long *last);
 

@@ -8,11 +8,15 @@ void sheet_allocate(sheet *s) {
     size_t count = (size_t)(s->cells[0] + 2 * s->margin) * (s->cells[1] + 2 * s->margin);
     s->values = calloc(count, sizeof(double));
     s->spare = calloc(count, sizeof(double));
+    s->before = calloc(count, sizeof(double));
+    s->next = calloc(count, sizeof(double));
 }
 
 void sheet_free(sheet *s) {
     free(s->values);
     free(s->spare);
+    free(s->before);
+    free(s->next);
 }
 
 bool sheet_derives(const sheet *s, int64_t x, int64_t y) {
@@ -45,14 +49,21 @@ static void set_ghost(const sheet *s, int axis, int side, int k, int line) {
     int n = s->cells[axis];
     wall w = s->walls[axis][side];
     double *ghost = on_line(s, axis, side ? n - 1 + k : -k, line);
+    int shown = w.kind == OVL_WALL_COPY                            ? 0
+                : w.kind == OVL_WALL_MIRROR_CELL || s->faces[axis] ? k
+                                                                   : k - 1;
+    double inner = *on_line(s, axis, side ? n - 1 - shown : shown, line);
+    double value = converted(w.value, s->type), addend = converted(w.addend, s->type);
     if (s->periodic[axis])
         *ghost = *on_line(s, axis, side ? k - 1 : n - k, line);
     else if (w.kind == OVL_WALL_CONSTANT)
-        *ghost = converted(w.value, s->type);
+        *ghost = value;
     else if (w.kind == OVL_WALL_COPY)
-        *ghost = *on_line(s, axis, side ? n - 1 : 0, line);
-    else if (w.kind == OVL_WALL_MIRROR)
-        *ghost = converted(w.value * *on_line(s, axis, side ? n - k : k - 1, line), s->type);
+        *ghost = inner;
+    else if (w.kind == OVL_WALL_LINEAR)
+        *ghost = converted(converted(value * inner, s->type) + addend, s->type);
+    else if (w.kind != OVL_WALL_UNTOUCHED)
+        *ghost = converted(value * inner, s->type);
 }
 
 /* Periodic axes first, then the walls of axis 0, then those of axis 1. */
@@ -68,9 +79,55 @@ static void set_ghosts(const sheet *s, int reach) {
     }
 }
 
-static void copy_cells(const sheet *to, const sheet *from, const double *values) {
-    for (int y = 0; y < to->cells[1]; y++)
-        memcpy(sheet_at(to, 0, y), &values[sheet_index(from, 0, y)], to->cells[0] * sizeof *values);
+static void copy_cells(const sheet *s, double *to, const sheet *from, const double *values) {
+    for (int y = 0; y < s->cells[1]; y++)
+        memcpy(&to[sheet_index(s, 0, y)], &values[sheet_index(from, 0, y)],
+               s->cells[0] * sizeof *to);
+}
+
+/* The values around a point, row by row. Returns their number. */
+static int surround(const sheet *s, const double point[2], int64_t indices[4], double weights[4]) {
+    double x = floor(point[0]), y = floor(point[1]), east = point[0] - x, south = point[1] - y;
+    int count = 0;
+    for (int dy = 0; dy <= (south > 0); dy++) {
+        for (int dx = 0; dx <= (east > 0); dx++, count++) {
+            indices[count] =
+                sheet_index(s, ((int)x + dx) % s->cells[0], ((int)y + dy) % s->cells[1]);
+            weights[count] = (dx ? east : 1 - east) * (dy ? south : 1 - south);
+        }
+    }
+    return count;
+}
+
+double sheet_interpolate(const sheet *s, const double point[2]) {
+    int64_t indices[4];
+    double weights[4], sum = -0.0;
+    for (int i = 0, count = surround(s, point, indices, weights); i < count; i++)
+        sum += weights[i] * s->values[indices[i]];
+    return sum;
+}
+
+static void add_sources(const sheet *s, const oracle_sources *sources, int64_t step) {
+    if (step < sources->first || step >= sources->first + sources->steps)
+        return;
+    const double *samples = &sources->samples[(step - sources->first) * sources->count];
+    int64_t indices[4 * MOST_POINTS];
+    double terms[4 * MOST_POINTS];
+    int count = 0;
+    for (int p = 0; p < sources->count; p++)
+        for (int left = surround(s, sources->points[p], indices + count, terms + count); left--;)
+            terms[count++] *= samples[p];
+    for (int i = 0; i < count; i++) {
+        double sum = 0;
+        bool is_first = true;
+        for (int j = 0; j < count; j++) {
+            sum += indices[j] == indices[i] ? terms[j] : 0;
+            is_first &= j >= i || indices[j] != indices[i];
+        }
+        double *value = &s->values[indices[i]];
+        if (is_first)
+            *value = converted(*value + converted(sum, s->type), s->type);
+    }
 }
 
 /* sum[1] collects what sum[0] rounds away, so that the two round as the exact sum does. */
@@ -81,12 +138,11 @@ static void add(double sum[2], double term) {
     sum[0] = total;
 }
 
-static void convert_and_measure(const sheet *s, double sum[2]) {
+static void measure(const sheet *s, double sum[2]) {
     for (int y = 0; y < s->cells[1]; y++) {
         for (int x = 0; x < s->cells[0]; x++) {
             int64_t i = sheet_index(s, x, y);
-            s->spare[i] = converted(s->spare[i], s->type);
-            double change = s->spare[i] - s->values[i];
+            double change = s->values[i] - s->before[i];
             if (s->type == OVL_F32)
                 change = (float)change;
             add(sum, change * change);
@@ -94,35 +150,98 @@ static void convert_and_measure(const sheet *s, double sum[2]) {
     }
 }
 
-static void advance(sheet *s) {
-    double *next = s->spare;
-    if (s->alternates) {
-        s->spare = s->values;
-        s->values = next;
-    } else {
-        copy_cells(s, s, next);
+static void set_all_ghosts(const oracle *o) {
+    for (int f = 0; f < o->count; f++)
+        set_ghosts(o->sheets[f], o->reach);
+}
+
+double oracle_reduce(oracle *o, const oracle_total *total) {
+    ovl_operation how = total->config.operation;
+    int cells[2];
+    for (int a = 0; a < 2; a++)
+        cells[a] = o->cells[a] + (total->config.centring >> a & 1 && !o->sheets[0]->periodic[a]);
+    double sum[2] = {0}, best = how == OVL_MIN ? INFINITY : -INFINITY;
+    double *row = calloc(cells[0], sizeof *row);
+    set_all_ghosts(o);
+    o->user = total->user;
+    o->width = cells[0];
+    for (int y = 0; y < cells[1]; y++) {
+        total->update(o, y, &row);
+        for (int x = 0; x < cells[0]; x++) {
+            bool is_less = row[x] < best || (row[x] == best && signbit(row[x]));
+            add(sum, row[x]);
+            best = is_less == (how == OVL_MIN) ? row[x] : best;
+        }
+    }
+    free(row);
+    return how == OVL_SUM ? sum[0] + sum[1] : best;
+}
+
+static void assign(const sheet *s, const ovl_box *box) {
+    for (int64_t y = box->lo[1] > 0 ? box->lo[1] : 0; y < box->hi[1] && y < s->cells[1]; y++)
+        for (int64_t x = box->lo[0] > 0 ? box->lo[0] : 0; x < box->hi[0] && x < s->cells[0]; x++)
+            *sheet_at(s, x, y) = converted(s->next[sheet_index(s, x, y)], s->type);
+}
+
+static void take_stage(oracle *o, const oracle_stage *stage) {
+    ovl_box all = {0};
+    for (int f = 0; f < o->count; f++)
+        for (int a = 0; a < 2; a++)
+            if (stage->outputs >> f & 1 && o->sheets[f]->cells[a] > all.hi[a])
+                all.hi[a] = o->sheets[f]->cells[a];
+    set_all_ghosts(o);
+    o->user = stage->user;
+    o->width = (int)all.hi[0];
+    for (int y = 0; y < all.hi[1]; y++) {
+        double *next[MOST_FIELDS];
+        for (int f = 0; f < o->count; f++)
+            next[f] = &o->sheets[f]->next[sheet_index(o->sheets[f], 0, y)];
+        stage->update(o, y, next);
+    }
+    for (int f = 0; f < o->count; f++)
+        for (int b = 0; stage->outputs >> f & 1 && (!b || b < stage->box_count); b++)
+            assign(o->sheets[f], stage->box_count ? &stage->boxes[b] : &all);
+}
+
+static void begin_step(oracle *o) {
+    for (int i = 0; i < o->total_count; i++)
+        if (o->totals[i].is_read)
+            o->total_values[i] = oracle_reduce(o, &o->totals[i]);
+    o->step++;
+    for (int f = 0; f < o->count; f++) {
+        const sheet *s = o->sheets[f];
+        if (o->roles[f] == EVOLVING)
+            copy_cells(s, s->before, s, s->values);
+        if (o->roles[f] == TEMPORARY) /* its `before` stays zero */
+            copy_cells(s, s->values, s, s->before);
     }
 }
 
+static void alternate(sheet *s) {
+    double *next = s->spare;
+    copy_cells(s, next, s, s->values);
+    s->spare = s->values;
+    s->values = next;
+}
+
 double oracle_step(oracle *o) {
-    o->step++;
-    for (int f = 0; f < o->count; f++)
-        set_ghosts(o->sheets[f], o->reach);
-    for (int y = 0; y < o->sheets[0]->cells[1]; y++) {
-        double *next[MOST_FIELDS];
+    begin_step(o);
+    for (int i = 0; i < o->stage_count; i++) {
+        take_stage(o, &o->stages[i]);
         for (int f = 0; f < o->count; f++)
-            next[f] = &o->sheets[f]->spare[sheet_index(o->sheets[f], 0, y)];
-        o->update(o, y, next);
+            if (o->sources[f].stage == i)
+                add_sources(o->sheets[f], &o->sources[f], o->step);
     }
     double sum[2] = {0};
     for (int f = 0; f < o->count; f++) {
         sheet *s = o->sheets[f];
-        if (o->roles[f] != EVOLVING)
-            continue;
-        convert_and_measure(s, sum);
-        if (f + 1 < o->count && o->roles[f + 1] == REMEMBERED)
-            copy_cells(o->sheets[f + 1], s, s->values);
-        advance(s);
+        const sheet *later = o->sheets[o->remembers[f]];
+        if (o->roles[f] == EVOLVING)
+            measure(s, sum);
+        if (o->roles[f] == REMEMBERED)
+            copy_cells(s, s->values, later, later->before);
+        if (s->alternates)
+            alternate(s);
     }
     return sqrt(sum[0] + sum[1]);
 }

@@ -1,6 +1,11 @@
 #include "scene.h"
 
-enum { DEEPEST_AUTOMATIC = 16, MOST_PASSES = 20, MOST_PROBES = 12 };
+#include "formula.h"
+#include "places.h"
+
+#include <stdlib.h>
+
+enum { DEEPEST_AUTOMATIC = 16, MOST_PASSES = 20, MOST_SAMPLES = 60 };
 enum { TALL_ROWS = 40000 };
 enum { CELL_STEPS = 1000000 }; /* what the oracle may spend on one run */
 
@@ -8,20 +13,29 @@ static int larger(int a, int b) {
     return a > b ? a : b;
 }
 
+static int reach_of(const recipe *r) {
+    return r->stage_count ? r->step_reach : farthest_of(&r->config.reach);
+}
+
 static int depth_wanted(const recipe *r) {
     if (farthest_of(&r->config.reach) > 4)
         return 1;
-    return r->config.fuse ? (int)r->config.fuse : DEEPEST_AUTOMATIC;
+    return r->config.fuse ? (int)r->config.fuse : DEEPEST_AUTOMATIC / (r->stage_count ? 4 : 1);
 }
 
+/* A stage's walls may skip a value, and must not reflect past the other end. */
 static domain draw_domain(const recipe *r, extent size, int interval) {
-    int reach = larger(farthest_of(&r->config.reach), 1), halo = reach * depth_wanted(r);
+    int reach = larger(reach_of(r), 1) + (r->stage_count > 0), halo = reach * depth_wanted(r);
     bool periodic[] = {draw(0, 1), draw(0, 1)};
-    for (int a = 0; size >= WALLED && a < 2; a++)
+    for (int a = 0; (size == WALLED || size == TALL) && a < 2; a++)
         periodic[a] &= size == WALLED && draw(0, 2);
     for (const member *m = r->members; m->name; m++)
         for (int a = 0; a < 2; a++)
             periodic[a] &= m->mirrors[a] != MIRRORED;
+    if (size == THIN) {
+        int most[] = {draw(0, 2) ? draw(2, reach + 1) : 200, draw(0, 2) ? draw(2, reach + 1) : 30};
+        return open_domain(periodic, (int[]){1 + !periodic[0], 1 + !periodic[1]}, most);
+    }
     if (size == TINY)
         return open_domain(periodic, (int[]){reach, reach}, (int[]){2 * reach + 3, 2 * reach + 3});
     if (size == SMALL)
@@ -61,11 +75,37 @@ static bool draw_walls(const member *m, int axis, bool framed, bool fixed, wall 
     return mirrored;
 }
 
+static wall draw_any_wall(const member *m, bool framed) {
+    int least = m->role == TEMPORARY ? OVL_WALL_CONSTANT : OVL_WALL_UNTOUCHED;
+    int most = m->type <= OVL_F32 ? OVL_WALL_LINEAR : OVL_WALL_MIRROR_CELL;
+    return draw_numbers(framed && !least ? OVL_WALL_UNTOUCHED : draw(least, most), m->type);
+}
+
+static field_design draw_staged_design(const scene *s, const member *m, const ovl_sides *reads,
+                                       memory how, int steps) {
+    field_design design = {m->type,       how,       .centring = m->centring,
+                           m->components, m->planar, m->role == TEMPORARY};
+    bool framed = !draw(0, 3);
+    for (int side = 0; side < 4; side++) {
+        int a = side / 2, read = side % 2 ? reads->hi[a] : reads->lo[a];
+        wall *w = &design.walls[a][side % 2];
+        *w = read || draw(0, 1) ? draw_any_wall(m, framed) : (wall){0};
+        int ghosts = s->domain.periodic[a] || w->kind ? 0 : read;
+        if (how && s->domain.seams[a])
+            ghosts = steps * s->recipe.step_reach;
+        (side % 2 ? design.ghosts.hi : design.ghosts.lo)[a] =
+            ghosts + (draw(0, 2) ? 0 : draw(1, 3));
+    }
+    return design;
+}
+
 static field_design draw_design(const scene *s, const member *m, extent size, bool wrapped,
                                 int steps) {
     const ovl_sides *reach = &s->recipe.config.reach, *reads = m->reads ? m->reads : reach;
-    bool fixed = size >= WALLED;
+    bool fixed = size == WALLED || size == TALL;
     field_design design = {m->type, wrapped ? draw(fixed ? ALIGNED : DENSE, ALIGNED) : LIBRARYS};
+    if (s->recipe.stage_count)
+        return draw_staged_design(s, m, reads, design.how, steps);
     bool framed = !draw(0, 3);
     for (int a = 0; a < 2; a++) {
         bool mirrored = draw_walls(m, a, framed, fixed, design.walls[a]) && !s->domain.periodic[a];
@@ -83,6 +123,11 @@ static field_design draw_design(const scene *s, const member *m, extent size, bo
     return design;
 }
 
+/* Records for two of the longest runs. */
+static int64_t room_for(const recipe *r, int64_t every) {
+    return (MOST_PASSES + 1) * 2 * larger(depth_wanted(r), 2) / larger((int)every, 1);
+}
+
 /* Two time levels that lie alike may trade arrays. */
 static void make_alike(field_design *now, field_design *before) {
     for (int a = 0; a < 2; a++) {
@@ -90,6 +135,17 @@ static void make_alike(field_design *now, field_design *before) {
         now->ghosts.hi[a] = larger(now->ghosts.hi[a], before->ghosts.hi[a]);
     }
     before->ghosts = now->ghosts;
+}
+
+/* A stage's boxes and a total's room depend on the scene. */
+static void complete_recipe(scene *s) {
+    recipe *r = &s->recipe;
+    for (oracle_stage *stage = r->stages; stage < r->stages + r->stage_count; stage++)
+        for (int b = 0; b < stage->box_count; b++)
+            stage->boxes[b] = draw_stage_box(&s->domain);
+    for (oracle_total *total = r->totals; total < r->totals + r->total_count; total++)
+        if (!total->is_read || draw(0, 1))
+            total->config.records = room_for(r, total->config.every);
 }
 
 void scene_open(scene *s, const recipe *r, extent size) {
@@ -111,55 +167,128 @@ void scene_open(scene *s, const recipe *r, extent size) {
         s->fields[f] = open_field(&s->domain, r->members[f].name, designs[f]);
         fields[f] = &s->fields[f];
     }
+    complete_recipe(s);
     s->twin = twin_open(&s->domain, &s->recipe, fields);
 }
 
 void scene_close(scene *s) {
     twin_close(&s->twin);
-    for (int f = 0; f < s->twin.oracle.count; f++)
+    for (int f = 0; f < s->twin.count; f++)
         close_field(&s->fields[f]);
     ovl_grid_destroy(s->domain.grid);
 }
 
-static void draw_probes(scene *s, int field) {
-    int64_t cells[MOST_PROBES][2];
-    int count = draw(1, MOST_PROBES), every = draw(0, 1) ? draw(0, 1) : draw(2, 7);
-    for (int i = 0; i < count; i++) {
-        for (int a = 0; a < 2; a++) {
-            int last = s->domain.cells[a] - 1;
-            cells[i][a] = draw(0, 3) ? draw(0, last) : last * draw(0, 1);
+static void draw_probes(scene *s, int f) {
+    double points[MOST_POINTS][2];
+    int64_t cells[MOST_POINTS][2];
+    int count = draw(1, MOST_POINTS), every = draw(0, 1) ? draw(0, 1) : draw(2, 7);
+    bool whole = !s->recipe.stage_count || !draw(0, 2);
+    draw_points(&s->domain, s->twin.oracle.sheets[f], whole, points, count);
+    for (int i = 0; i < 2 * count; i++)
+        cells[i / 2][i % 2] = (int64_t)points[i / 2][i % 2];
+    twin_probe(&s->twin, f,
+               OVL_PROBES(.cells = whole ? *cells : NULL, .points = whole ? NULL : *points,
+                          .count = count, .every = every, .records = room_for(&s->recipe, every)));
+}
+
+static double *draw_values(ovl_type type, int count) {
+    double *values = calloc(count + 1, sizeof *values);
+    for (int i = 0; i < count; i++)
+        values[i] = draw_value(type == OVL_F32 ? OVL_F64 : type);
+    return values;
+}
+
+static void draw_sources(scene *s, int f) {
+    int stage = 0, count = draw(1, MOST_POINTS), steps = draw(1, MOST_SAMPLES);
+    for (int i = s->recipe.stage_count - 1; i >= 0; i--)
+        stage = s->recipe.stages[i].outputs >> f & 1 && (!stage || draw(0, 1)) ? i + 1 : stage;
+    if (!stage)
+        return;
+    double points[MOST_POINTS][2], *samples = draw_values(OVL_F64, steps * count);
+    draw_points(&s->domain, s->twin.oracle.sheets[f], !draw(0, 3), points, count);
+    twin_source(&s->twin, f,
+                OVL_SOURCES(.points = *points, .count = count, .samples = samples, .steps = steps,
+                            .stage = draw(0, 1) ? stage : 0));
+    free(samples);
+}
+
+static void draw_samples(scene *s, int f) {
+    int steps = draw(1, MOST_SAMPLES), first = larger((int)s->twin.oracle.step + draw(-2, 1), 1);
+    double *samples = draw_values(OVL_F64, steps * s->twin.oracle.sources[f].count);
+    twin_set_samples(&s->twin, f, first, samples, steps);
+    free(samples);
+}
+
+/* At first it has no value to spare, so that an index from outside the grid would fail the run. */
+static void draw_table(scene *s, int i) {
+    int faces = 0;
+    for (const member *m = s->recipe.members; m->name; m++)
+        faces |= m->centring;
+    for (int total = 0; total < s->recipe.total_count; total++)
+        faces |= s->recipe.totals[total].config.centring;
+    int count =
+        i < 2 ? s->domain.cells[i] + (faces >> i & 1 && !s->domain.periodic[i]) : SHORT_TABLE;
+    count += s->twin.oracle.tables[i] ? draw(0, 500) : 0;
+    double *values = draw_values(s->recipe.tables[i].type, count);
+    twin_table(&s->twin, i, values, count);
+    free(values);
+}
+
+static void draw_series(scene *s) {
+    for (int f = 0, at = 0; f < s->twin.count; f++) {
+        for (int c = 0, components = s->fields[f].components; c < components; c++, at++) {
+            if (s->recipe.members[f].probed && (components == 1 || draw(0, 1)))
+                draw_probes(s, at);
+            if (s->recipe.members[f].has_sources && (components == 1 || draw(0, 1)))
+                draw_sources(s, at);
         }
     }
-    int records = (MOST_PASSES + 1) * 2 * larger(depth_wanted(&s->recipe), 2) / larger(every, 1);
-    twin_probe(&s->twin, field,
-               OVL_PROBES(.cells = cells[0], .count = count, .every = every, .records = records));
+    for (int i = 0; i < MOST_TABLES; i++)
+        if (s->recipe.tables[i].name)
+            draw_table(s, i);
 }
 
 static int draw_steps(const scene *s, int run) {
-    int depth = s->depth, affordable = CELL_STEPS / (s->domain.cells[0] * s->domain.cells[1]);
+    int depth = s->depth < depth_wanted(&s->recipe) ? s->depth : depth_wanted(&s->recipe);
+    int affordable =
+        CELL_STEPS / (s->domain.cells[0] * s->domain.cells[1]) / s->twin.oracle.stage_count;
     int steps = run == 0   ? draw(depth, 3 * depth)
                 : run == 1 ? draw(9 * depth, MOST_PASSES * depth)
                            : draw(1, draw(0, 1) ? depth : 1);
     return steps <= larger(affordable, depth + 1) ? steps : depth + draw(0, 2);
 }
 
+static bool is_gathered(const probes *p, int steps) {
+    return p->values && (p->records + steps / p->config.every >= p->config.records || !draw(0, 2));
+}
+
 static void gather_before(scene *s, int steps) {
-    for (int f = 0; f < s->twin.oracle.count; f++) {
-        const probes *p = &s->twin.probes[f];
-        if (p->cells && (p->records + steps / p->config.every >= p->config.records || !draw(0, 2)))
+    for (int f = 0; f < s->twin.oracle.count; f++)
+        if (is_gathered(&s->twin.probes[f], steps))
             twin_gather(&s->twin, f, draw(0, world.ranks - 1));
-    }
+    for (int i = 0; i < s->recipe.total_count; i++)
+        if (is_gathered(&s->twin.totals[i], steps))
+            twin_gather_total(&s->twin, i);
 }
 
 static void meddle(scene *s) {
-    for (int f = 0; f < s->twin.oracle.count; f++) {
-        if (!draw(0, 5)) {
+    for (int f = 0; f < s->twin.count; f++) {
+        role kind = s->recipe.members[f].role;
+        if (kind != TEMPORARY && !draw(0, 5)) {
             note("%s is written\n", s->fields[f].name);
             scramble_field(&s->fields[f]);
         }
-        if (s->recipe.members[f].role == EVOLVING && !draw(0, 5))
+        if (kind == EVOLVING && !draw(0, 5))
             alternate_frame(&s->fields[f], s->twin.stencil);
+        if (s->recipe.stage_count && !draw(0, 3))
+            renumber_walls(&s->fields[f]);
     }
+    for (int f = 0; f < s->twin.oracle.count; f++)
+        if (s->twin.oracle.sources[f].count && !draw(0, 2))
+            draw_samples(s, f);
+    for (int i = 0; i < MOST_TABLES; i++)
+        if (s->recipe.tables[i].name && !draw(0, 2))
+            draw_table(s, i);
     for (int i = 0; s->recipe.numbers[i].name; i++)
         if (!s->recipe.numbers[i].constant && draw(0, 1))
             twin_set(&s->twin, i, draw_value(s->recipe.numbers[i].type));
@@ -168,13 +297,12 @@ static void meddle(scene *s) {
 int play(const recipe *r, extent size) {
     scene s;
     scene_open(&s, r, size);
-    for (int f = 0; r->members[f].name; f++)
-        if (r->members[f].probed)
-            draw_probes(&s, f);
+    draw_series(&s);
+    s.twin.may_be_refused = size == THIN;
     s.depth = twin_plan(&s.twin);
-    if (size >= WALLED && draw(0, 1))
+    if (s.depth && size >= WALLED && draw(0, 1))
         alternate_frame(&s.fields[0], s.twin.stencil);
-    for (int run = 0, first = draw(0, 2); run < 3; run++) {
+    for (int run = 0, first = draw(0, 2); s.depth && run < 3; run++) {
         int steps = draw_steps(&s, (first + run) % 3);
         meddle(&s);
         gather_before(&s, steps);
@@ -185,7 +313,8 @@ int play(const recipe *r, extent size) {
             twin_run(&s.twin, steps, draw(0, 1));
         }
     }
-    gather_before(&s, INT32_MAX);
+    if (s.depth)
+        gather_before(&s, INT32_MAX);
     scene_close(&s);
     return s.depth;
 }

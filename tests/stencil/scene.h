@@ -1,14 +1,16 @@
-/* A recipe in drawn surroundings: grid, walls, arrays, schedule, probes and runs. */
+/* A recipe in drawn surroundings: grid, walls, arrays, boxes, schedule, tables, points and runs. */
 #ifndef TESTS_RULES_SCENE_H
 #define TESTS_RULES_SCENE_H
 
 #include "twin.h"
 
 /* Tiny tiles cap the depth. Small ones are mostly edges. Large ones have cells far from any wall or
- * seam, and often several of a GPU's patches side by side. The last two have only walls and
- * arrays that the GPU's fused sweep takes itself. Walled tiles are narrower than a strip, or have
- * plain strips between careful ones. Tall ones give each block several tables of ghosts. */
-typedef enum { TINY, SMALL, LARGE, WALLED, TALL } extent;
+ * seam, and often several of a GPU's patches side by side. The next two have only
+ * arrays that the GPU's fused sweep takes itself, and for a rule of one stage only fixed walls.
+ * Walled tiles are narrower than a strip, or have plain strips between careful ones. Tall ones give
+ * each block several tables of ghosts.
+ * Thin ones may be too thin for the rule, which must then be refused. */
+typedef enum { TINY, SMALL, LARGE, WALLED, TALL, THIN } extent;
 
 typedef struct {
     recipe recipe;

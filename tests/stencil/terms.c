@@ -16,7 +16,11 @@ void terms_start(formula *f) {
     f->count = 0;
 }
 
-static term append(node n) {
+int terms_count(void) {
+    return current->count;
+}
+
+term append(node n) {
     if (current->count == MOST_NODES)
         ck_abort_msg("the formula is too long");
     if (n.type == OVL_U8)

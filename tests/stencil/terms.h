@@ -9,6 +9,9 @@ typedef const node *term;
 /* Terms are added to this formula from now on. */
 void terms_start(formula *f);
 
+int terms_count(void);
+term append(node n);
+
 /* A node with its own text: a leaf, a local or an output. */
 term named(node n, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

@@ -1,6 +1,7 @@
 #include "twin.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 int farthest_of(const ovl_sides *sides) {
@@ -12,31 +13,82 @@ int farthest_of(const ovl_sides *sides) {
     return farthest;
 }
 
-static void add_field(twin *t, int f, twin_field *field) {
-    const member *members = t->recipe->members;
-    t->fields[f] = field;
-    t->oracle.sheets[f] = &field->sheet;
-    t->oracle.roles[f] = members[f].role;
-    if (members[f].role == EVOLVING)
-        OK(ovl_stencil_evolve(t->stencil, members[f].name, field->array.field));
-    else if (members[f].role == REMEMBERED)
-        OK(ovl_stencil_remember(t->stencil, members[f - 1].name, field->array.field));
-    else
-        OK(ovl_stencil_input(t->stencil, members[f].name, field->array.field));
+static void add_field(twin *t, twin_field *field) {
+    const member *m = &t->recipe->members[t->count];
+    oracle *o = &t->oracle;
+    t->fields[t->count++] = field;
+    for (int c = 0; c < field->components; c++, o->count++) {
+        o->sheets[o->count] = &field->sheets[c];
+        o->roles[o->count] = m->role;
+        o->remembers[o->count] = m->role == REMEMBERED ? o->count - field->components : 0;
+        snprintf(t->names[o->count], sizeof *t->names, field->components > 1 ? "%s[%d]" : "%s",
+                 m->name, c);
+    }
+    if (m->role == EVOLVING) {
+        OK(ovl_stencil_evolve(t->stencil, m->name, field->array.field));
+    } else if (m->role == REMEMBERED) {
+        OK(ovl_stencil_remember(t->stencil, m[-1].name, field->array.field));
+    } else if (m->role == INPUT) {
+        OK(ovl_stencil_input(t->stencil, m->name, field->array.field));
+    } else {
+        OK(ovl_stencil_temporary(field->owner = t->stencil, m->name, &field->array.config));
+        send_walls(field);
+    }
+}
+
+static void add_stages(twin *t) {
+    const recipe *r = t->recipe;
+    oracle *o = &t->oracle;
+    o->stage_count = r->stage_count ? r->stage_count : 1;
+    o->stages[0] = (oracle_stage){NULL, r->update, r->user};
+    for (int f = 0; f < o->count; f++)
+        o->stages[0].outputs |= (uint32_t)(o->roles[f] == EVOLVING) << f;
+    memcpy(o->stages, r->stages, r->stage_count * sizeof *r->stages);
+    for (int i = r->config.rule != NULL; i < r->stage_count; i++) {
+        const oracle_stage *stage = &r->stages[i];
+        note("stage %d", i + 1);
+        for (const ovl_box *box = stage->boxes; box < stage->boxes + stage->box_count; box++)
+            note(", in [%d, %d) x [%d, %d)", (int)box->lo[0], (int)box->hi[0], (int)box->lo[1],
+                 (int)box->hi[1]);
+        note(":\n%s\n", stage->text);
+        OK(ovl_stencil_stage(t->stencil, OVL_STAGE(.rule = stage->text,
+                                                   .boxes = stage->box_count ? stage->boxes : NULL,
+                                                   .count = stage->box_count)));
+    }
+}
+
+static void add_totals(twin *t) {
+    t->oracle.totals = t->recipe->totals;
+    t->oracle.total_count = t->recipe->total_count;
+    for (int i = 0; i < t->oracle.total_count; i++) {
+        const oracle_total *total = &t->oracle.totals[i];
+        const ovl_total_config *config = &total->config;
+        note("%s: operation %d, centring %d, every %d, %d records, of %s\n", total->name,
+             config->operation, config->centring, (int)config->every, (int)config->records,
+             config->expression);
+        OK(ovl_stencil_total(t->stencil, total->name, config));
+        t->totals[i] = (probes){
+            {.count = 1, .every = config->every ? config->every : 1, .records = config->records},
+            .values = config->records ? calloc(config->records, sizeof(double)) : NULL};
+    }
 }
 
 twin twin_open(const domain *d, const recipe *r, twin_field *const fields[]) {
     ovl_stencil_config config = r->config;
     config.size = sizeof config;
     const ovl_sides *reach = &config.reach;
-    twin t = {r, .oracle = {r->update, r->user, farthest_of(reach)}};
+    twin t = {r, .oracle = {{d->cells[0], d->cells[1]}, farthest_of(reach)}};
+    if (r->stage_count)
+        t.oracle.reach = r->step_reach < FARTHEST ? r->step_reach : FARTHEST;
     note("%s%s\nreal %s, reach %d %d %d %d, fuse %d, residual %d\n",
-         config.prelude ? config.prelude : "", config.rule ? config.rule : "weights",
+         config.prelude ? config.prelude : "", config.rule ? config.rule : "",
          ovl_type_name(config.real), reach->lo[0], reach->hi[0], reach->lo[1], reach->hi[1],
          (int)config.fuse, config.residual);
     t.stencil = new_stencil(d->grid, &config);
-    for (int f = 0; r->members[f].name; f++, t.oracle.count++)
-        add_field(&t, f, fields[f]);
+    for (int f = 0; r->members[f].name; f++)
+        add_field(&t, fields[f]);
+    add_stages(&t);
+    add_totals(&t);
     for (int i = 0; r->numbers[i].name; i++) {
         const number *n = &r->numbers[i];
         note("%s: %s %s, %.17g\n", n->name, ovl_type_name(n->type),
@@ -48,17 +100,6 @@ twin twin_open(const domain *d, const recipe *r, twin_field *const fields[]) {
     return t;
 }
 
-void twin_probe(twin *t, int field, const ovl_probes_config *config) {
-    const char *name = t->recipe->members[field].name;
-    size_t bytes = 2 * config->count * sizeof *config->cells;
-    note("%s has %d probes, every %d steps\n", name, (int)config->count, (int)config->every);
-    OK(ovl_stencil_probe(t->stencil, name, config));
-    t->probes[field] = (probes){*config, memcpy(malloc(bytes), config->cells, bytes),
-                                calloc(config->records * config->count, sizeof(double))};
-    if (!config->every)
-        t->probes[field].config.every = 1;
-}
-
 static ovl_stencil_info describe(const twin *t) {
     ovl_stencil_info info = OVL_INIT(ovl_stencil_info);
     OK(ovl_stencil_describe(t->stencil, &info));
@@ -66,7 +107,12 @@ static ovl_stencil_info describe(const twin *t) {
 }
 
 int twin_plan(twin *t) {
-    OK(ovl_stencil_plan(t->stencil));
+    ovl_status status = ovl_stencil_plan(t->stencil);
+    if (t->may_be_refused && status == OVL_ERR_ARGUMENT) {
+        note("refused: %s\n", ovl_error_message());
+        return 0;
+    }
+    OK(status);
     ovl_stencil_info info = describe(t);
     note("planned: depth %d, shape %dx%d, interval %d, %s, graph %d\n", info.fuse, info.lane_cells,
          info.warp_steps, info.interval, ovl_schedule_name(info.schedule), info.graph);
@@ -82,9 +128,14 @@ int twin_plan(twin *t) {
 void twin_close(twin *t) {
     ovl_stencil_destroy(t->stencil);
     for (int f = 0; f < t->oracle.count; f++) {
-        free(t->probes[f].cells);
+        free(t->probes[f].points);
         free(t->probes[f].values);
+        free(t->oracle.sources[f].samples);
     }
+    for (int i = 0; i < MOST_TOTALS; i++)
+        free(t->totals[i].values);
+    for (int i = 0; i < MOST_TABLES; i++)
+        free(t->oracle.tables[i]);
 }
 
 void twin_set(twin *t, int parameter, double value) {
@@ -96,24 +147,15 @@ void twin_set(twin *t, int parameter, double value) {
 
 double twin_step(twin *t) {
     double residual = oracle_step(&t->oracle);
-    for (int f = 0; f < t->oracle.count; f++) {
-        probes *p = &t->probes[f];
-        if (!p->cells || t->oracle.step % p->config.every)
-            continue;
-        ck_assert_int_lt(p->records, p->config.records);
-        for (int64_t i = 0; i < p->config.count; i++)
-            p->values[p->records * p->config.count + i] =
-                *sheet_at(t->oracle.sheets[f], p->cells[2 * i], p->cells[2 * i + 1]);
-        p->records++;
-    }
+    twin_record(t);
     return residual;
 }
 
-/* The sum over one field is exact. How those of several fields are added is not promised. */
+/* The sum over one field is exact. How those of several are added is not promised. */
 static double slack_of(const twin *t) {
     int evolving = 0;
-    for (int f = 0; f < t->oracle.count; f++)
-        evolving += t->oracle.roles[f] == EVOLVING;
+    for (int f = 0; f < t->count; f++)
+        evolving += t->recipe->members[f].role == EVOLVING;
     return (evolving - 1) * 0x1p-51;
 }
 
@@ -125,8 +167,9 @@ void twin_catch_up(twin *t, const ovl_run_config *run, const ovl_run_report *wan
     GIVES(ovl_stencil_run(t->stencil, run, wanted ? &report : NULL),
           diverges ? OVL_ERR_DIVERGED : OVL_OK);
     ck_assert_int_eq(describe(t).step, t->oracle.step);
-    for (int f = 0; f < t->oracle.count; f++)
-        compare_field(t->fields[f]);
+    for (int f = 0; f < t->count; f++)
+        if (!t->fields[f]->owner)
+            compare_field(t->fields[f]);
     if (!wanted)
         return;
     ck_assert_int_eq(report.steps, wanted->steps);
@@ -159,22 +202,4 @@ bool twin_converge(twin *t, int64_t least, int64_t steps, int64_t every) {
     twin_catch_up(t, OVL_RUN(.steps = steps, .tolerance = tolerance, .check_every = every),
                   &wanted);
     return wanted.converged;
-}
-
-int64_t twin_gather(twin *t, int field, int root) {
-    const char *name = t->recipe->members[field].name;
-    probes *p = &t->probes[field];
-    int64_t records = -1, count = p->config.count;
-    double *values = world.rank == root ? calloc(p->config.records * count, sizeof(double)) : NULL;
-    OK(ovl_stencil_gather_probes(t->stencil, name, root, values, &records));
-    ck_assert_int_eq(records, p->records);
-    for (int64_t i = 0; values && i < records * count; i++) {
-        const int64_t *cell = &p->cells[2 * (i % count)];
-        if (!same_bits(values[i], p->values[i]))
-            ck_abort_msg("record %d of %d, of %s(%d, %d), is %.17g, not %.17g", (int)(i / count),
-                         (int)records, name, (int)cell[0], (int)cell[1], values[i], p->values[i]);
-    }
-    free(values);
-    p->records = 0;
-    return records;
 }

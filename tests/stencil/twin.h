@@ -14,6 +14,8 @@ typedef struct {
     const ovl_sides *reads; /* null: as far as the reach */
     bool probed;
     mirroring mirrors[2];
+    int centring, components; /* 0 means 1 */
+    bool planar, has_sources;
 } member;
 
 typedef struct {
@@ -30,11 +32,17 @@ typedef struct {
     const void *user;
     member members[MOST_FIELDS + 1];
     number numbers[MOST_NUMBERS + 1];
+    /* With stages, `update` is not used, and the config's rule is null or the first stage's. */
+    int stage_count, total_count;
+    oracle_stage stages[MOST_STAGES];
+    oracle_total totals[MOST_TOTALS];
+    number tables[MOST_TABLES]; /* without a value; any may lack a name */
+    int step_reach;             /* at least how far all stages and a total read together */
 } recipe;
 
 typedef struct {
     ovl_probes_config config;
-    int64_t *cells;
+    double *points;
     double *values; /* the oracle's records since the last gather */
     int64_t records;
 } probes;
@@ -42,16 +50,18 @@ typedef struct {
 typedef struct {
     const recipe *recipe;
     ovl_stencil *stencil;
+    int count; /* of fields; the rest is by sheet, of which a field has one for each component */
     twin_field *fields[MOST_FIELDS];
-    probes probes[MOST_FIELDS];
+    char names[MOST_FIELDS][32];
+    probes probes[MOST_FIELDS], totals[MOST_TOTALS];
     oracle oracle;
+    bool may_be_refused; /* planning then gives the depth 0 */
 } twin;
 
 int farthest_of(const ovl_sides *sides);
 
-/* There is a field for each member. Probes may be added before planning, which gives the depth. */
+/* There is a field for each member. Planning gives the depth. */
 twin twin_open(const domain *d, const recipe *r, twin_field *const fields[]);
-void twin_probe(twin *t, int field, const ovl_probes_config *config);
 int twin_plan(twin *t);
 void twin_close(twin *t);
 
@@ -70,8 +80,20 @@ void twin_run(twin *t, int64_t steps, bool reports);
  * Returns whether it was met. */
 bool twin_converge(twin *t, int64_t least, int64_t steps, int64_t every);
 
-/* The records must be the oracle's. Returns their number. */
-int64_t twin_gather(twin *t, int field, int root);
+/* ---- twin_series.c ---- */
+
+/* `f` is a sheet. Probes, sources and a table's first values come before planning. */
+void twin_probe(twin *t, int f, const ovl_probes_config *config);
+void twin_source(twin *t, int f, const ovl_sources_config *config);
+void twin_set_samples(twin *t, int f, int64_t first, const double *samples, int64_t steps);
+void twin_table(twin *t, int table, const double *values, int count);
+
+/* Follows each step of the oracle. */
+void twin_record(twin *t);
+
+/* The records must be the oracle's. The first returns their number. */
+int64_t twin_gather(twin *t, int f, int root);
+void twin_gather_total(twin *t, int total);
 
 /* Defines NAME_text for the library and NAME for the oracle from the same statements, with `real`
  * as double. For the oracle, define u(dx, dy) as CELL(0, dx, dy), u_next as NEXT(0), and so on. */
@@ -82,7 +104,7 @@ int64_t twin_gather(twin *t, int field, int root);
         __VA_ARGS__                                                                                \
     }                                                                                              \
     static void name(const oracle *o, int64_t y, double *const next[]) {                           \
-        for (int x = 0; x < o->sheets[0]->cells[0]; x++)                                           \
+        for (int x = 0; x < o->width; x++)                                                         \
             name##_cell(o, x, y, o->step, next);                                                   \
     }
 #define CELL(field, dx, dy) (+*sheet_at(o->sheets[field], x + (dx), y + (dy)))

@@ -5,13 +5,13 @@
 
 domain open_domain(const bool periodic[2], const int least[2], const int most[2]) {
     domain d = {0};
-    int64_t cuts[2][MOST_RANKS + 1] = {0};
-    ovl_grid_config config = *OVL_GRID(.cuts = {cuts[0], cuts[1]});
+    ovl_grid_config config = *OVL_GRID(.cuts = {d.cuts[0], d.cuts[1]});
     draw_layout(2, config.layout);
+    memcpy(d.layout, config.layout, sizeof d.layout);
     for (int a = 0; a < 2; a++) {
         note(periodic[a] ? "axis %d is periodic, and cut at" : "axis %d is cut at", a);
         for (int i = 0; i < config.layout[a]; i++) {
-            cuts[a][i + 1] = d.cells[a] += draw(least[a], most[a]);
+            d.cuts[a][i + 1] = d.cells[a] += draw(least[a], most[a]);
             note(" %d", d.cells[a]);
         }
         note("\n");
@@ -48,38 +48,93 @@ wall draw_wall(ovl_type type) {
     }
 }
 
-twin_field open_field(const domain *d, const char *name, field_design design) {
-    static const char *const memories[] = {"allocated", "dense", "padded", "shuffled", "aligned"};
-    static const char *const kinds[] = {"untouched", "constant", "copy", "mirror"};
-    twin_field f = {name, {.type = design.type, .margin = FARTHEST}};
-    f.array =
-        open_array(d->grid, *OVL_FIELD(.type = design.type, .ghosts = design.ghosts), design.how);
-    note("%s: %s, %s", name, ovl_type_name(design.type), memories[design.how]);
+wall draw_numbers(ovl_wall kind, ovl_type type) {
+    wall w = {kind, 1};
+    if (kind == OVL_WALL_CONSTANT || kind == OVL_WALL_LINEAR)
+        w.value = draw_value(type == OVL_F32 ? OVL_F64 : type);
+    else if (kind >= OVL_WALL_MIRROR && type != OVL_U8 && draw(0, 1))
+        w.value = -1;
+    w.addend = kind == OVL_WALL_LINEAR ? draw_value(OVL_F64) : 0;
+    return w;
+}
+
+void send_walls(const twin_field *f) {
+    static const char *const kinds[] = {"", "constant", "copy", "mirror", "cell mirror", "linear"};
+    for (int side = 0; side < 4; side++) {
+        ovl_wall kind = f->sheet.walls[side / 2][side % 2].kind;
+        if (!kind)
+            continue;
+        double numbers[2 * MOST_SHEETS] = {0};
+        int count = 0;
+        for (const sheet *s = f->sheets; s < f->sheets + f->components; s++) {
+            numbers[count++] = s->walls[side / 2][side % 2].value;
+            if (kind == OVL_WALL_LINEAR)
+                numbers[count++] = s->walls[side / 2][side % 2].addend;
+        }
+        note("  %s's %s %c: %s %g\n", f->name, side % 2 ? "high" : "low", 'x' + side / 2,
+             kinds[kind], numbers[0]);
+        const double *values = kind == OVL_WALL_COPY ? NULL : numbers;
+        OK(f->owner ? ovl_stencil_set_walls(f->owner, f->name, 1 << side, kind, values)
+                    : ovl_field_set_walls(f->array.field, 1 << side, kind, values));
+    }
+}
+
+static void renumber_sheet(sheet *s) {
+    for (int side = 0; side < 4; side++) {
+        wall *w = &s->walls[side / 2][side % 2];
+        *w = draw_numbers(w->kind, s->type);
+    }
+}
+
+void renumber_walls(twin_field *f) {
+    for (int c = 0; c < f->components; c++)
+        renumber_sheet(&f->sheets[c]);
+    send_walls(f);
+}
+
+static sheet open_sheet(const domain *d, const field_design *design) {
+    sheet s = {.type = design->type, .margin = FARTHEST + 1};
     for (int a = 0; a < 2; a++) {
-        f.sheet.cells[a] = d->cells[a];
-        f.sheet.periodic[a] = d->periodic[a];
+        s.periodic[a] = d->periodic[a];
+        s.faces[a] = design->centring >> a & 1;
+        s.cells[a] = d->cells[a] + (s.faces[a] && !s.periodic[a]);
         for (int side = 0; side < 2; side++) {
-            int ghosts = side ? design.ghosts.hi[a] : design.ghosts.lo[a];
-            if (ghosts > f.sheet.margin)
-                f.sheet.margin = ghosts;
-            note("; %d ghosts", ghosts);
-            if (d->periodic[a] || !design.walls[a][side].kind)
-                continue;
-            wall w = f.sheet.walls[a][side] = design.walls[a][side];
-            note(", %s %g", kinds[w.kind], w.value);
-            OK(ovl_field_set_walls(f.array.field, 1 << (2 * a + side), w.kind,
-                                   w.kind == OVL_WALL_COPY ? NULL : &w.value));
+            int ghosts = side ? design->ghosts.hi[a] : design->ghosts.lo[a];
+            s.margin = ghosts >= s.margin ? ghosts + 1 : s.margin;
+            s.walls[a][side] = d->periodic[a] ? (wall){0} : design->walls[a][side];
         }
     }
-    note("\n");
-    sheet_allocate(&f.sheet);
+    sheet_allocate(&s);
+    return s;
+}
+
+twin_field open_field(const domain *d, const char *name, field_design design) {
+    static const char *const memories[] = {"allocated", "dense", "padded", "shuffled", "aligned"};
+    twin_field f = {name, .components = design.components ? design.components : 1};
+    const ovl_sides *ghosts = &design.ghosts;
+    note("%s: %d of %s, %s, centring %d, %s, ghosts %d %d %d %d\n", name, f.components,
+         ovl_type_name(design.type), design.planar ? "planar" : "interleaved", design.centring,
+         design.temporary ? "temporary" : memories[design.how], ghosts->lo[0], ghosts->hi[0],
+         ghosts->lo[1], ghosts->hi[1]);
+    for (int c = 0; c < f.components; c++) {
+        f.sheets[c] = open_sheet(d, &design);
+        if (c)
+            renumber_sheet(&f.sheets[c]);
+    }
+    f.array.config = *OVL_FIELD(.type = design.type, .ghosts = *ghosts, .centring = design.centring,
+                                .components = f.components, .planar = design.planar);
+    if (design.temporary)
+        return f;
+    f.array = open_array(d->grid, f.array.config, design.how);
+    send_walls(&f);
     scramble_field(&f);
     return f;
 }
 
 void close_field(twin_field *f) {
     close_array(&f->array);
-    sheet_free(&f->sheet);
+    for (int c = 0; c < f->components; c++)
+        sheet_free(&f->sheets[c]);
 }
 
 /* Plans and runs move the library's arrays, but never a wrapped one. */
@@ -95,43 +150,58 @@ static const ovl_field_info *locate(twin_field *f) {
     return &f->array.info;
 }
 
-static bool holds(const twin_field *f, const int64_t cell[OVL_AXES]) {
-    return is_inside(&f->array.info.owned, cell) && !sheet_derives(&f->sheet, cell[0], cell[1]);
+/* On a periodic axis, the last face is the first. */
+static int64_t index_of(const sheet *s, const int64_t cell[OVL_AXES]) {
+    return sheet_index(s, s->periodic[0] ? (cell[0] + s->cells[0]) % s->cells[0] : cell[0],
+                       s->periodic[1] ? (cell[1] + s->cells[1]) % s->cells[1] : cell[1]);
+}
+
+/* Null where this rank need hold nothing. */
+static const double *value_at(const twin_field *f, const ovl_box *held, const place *p) {
+    const sheet *s = &f->sheets[p->component];
+    bool holds = is_inside(held, p->cell) && !sheet_derives(s, p->cell[0], p->cell[1]);
+    return holds ? &s->values[index_of(s, p->cell)] : NULL;
 }
 
 void write_field(twin_field *f) {
     const ovl_field_info *info = locate(f);
-    size_t bytes = elements_in(&info->stored, 1) * info->element_bytes;
+    ovl_box held = held_box(info);
+    size_t bytes = elements_in(&info->stored, f->components) * info->element_bytes;
     char *elements = memset(malloc(bytes), 0xff, bytes);
-    for (place p = first_place(&info->stored, 1); !p.done; next_place(&p))
-        if (holds(f, p.cell))
-            put_element(elements, p.index, info->type, *sheet_at(&f->sheet, p.cell[0], p.cell[1]));
+    for (place p = first_place(&info->stored, f->components); !p.done; next_place(&p)) {
+        const double *value = value_at(f, &held, &p);
+        if (value)
+            put_element(elements, p.index, info->type, *value);
+    }
     write_array(&f->array, elements);
     free(elements);
 }
 
-static void randomise(const twin_field *f, double *values) {
+static void randomise(const twin_field *f, bool spare) {
     uint64_t seed = draw(0, 1 << 30);
-    for (place p = first_place(&f->array.info.framed, 1); !p.done; next_place(&p))
-        values[sheet_index(&f->sheet, p.cell[0], p.cell[1])] =
-            value_from((double)(code_of(seed, p.cell, 0) >> 11) * 0x1p-53, f->sheet.type);
+    for (place p = first_place(&f->array.info.framed, f->components); !p.done; next_place(&p)) {
+        const sheet *s = &f->sheets[p.component];
+        (spare ? s->spare : s->values)[sheet_index(s, p.cell[0], p.cell[1])] =
+            value_from((double)(code_of(seed, p.cell, p.component) >> 11) * 0x1p-53, s->type);
+    }
 }
 
 void scramble_field(twin_field *f) {
-    randomise(f, f->sheet.values);
+    randomise(f, false);
     write_field(f);
 }
 
 static double spare_value(const int64_t cell[OVL_AXES], int component, void *user) {
-    const sheet *s = user;
-    return s->spare[sheet_index(s, cell[0], cell[1])];
+    const sheet *s = (const sheet *)user + component;
+    return s->spare[index_of(s, cell)];
 }
 
 void alternate_frame(twin_field *f, ovl_stencil *stencil) {
     note("%s gets a second frame\n", f->name);
-    randomise(f, f->sheet.spare);
-    f->sheet.alternates = true;
-    OK(ovl_stencil_alternate_frame(stencil, f->name, spare_value, &f->sheet));
+    randomise(f, true);
+    for (int c = 0; c < f->components; c++)
+        f->sheets[c].alternates = true;
+    OK(ovl_stencil_alternate_frame(stencil, f->name, spare_value, f->sheets));
 }
 
 bool same_bits(double a, double b) {
@@ -142,16 +212,15 @@ void compare_field(twin_field *f) {
     const ovl_field_info *info = locate(f);
     char *elements = read_array(&f->array);
     long wrong = 0, least[2] = {INT32_MAX, INT32_MAX}, most[2] = {INT32_MIN, INT32_MIN};
-    for (place p = first_place(&info->stored, 1); !p.done; next_place(&p)) {
-        if (!holds(f, p.cell))
-            continue;
+    ovl_box held = held_box(info);
+    for (place p = first_place(&info->stored, f->components); !p.done; next_place(&p)) {
+        const double *wanted = value_at(f, &held, &p);
         double got = get_element(elements, p.index, info->type);
-        double wanted = *sheet_at(&f->sheet, p.cell[0], p.cell[1]);
-        if (same_bits(got, wanted))
+        if (!wanted || same_bits(got, *wanted))
             continue;
         if (!wrong++)
-            note("%s(%ld, %ld) is %.17g, not %.17g\n", f->name, (long)p.cell[0], (long)p.cell[1],
-                 got, wanted);
+            note("%s[%d](%ld, %ld) is %.17g, not %.17g\n", f->name, p.component, (long)p.cell[0],
+                 (long)p.cell[1], got, *wanted);
         for (int a = 0; a < 2; a++) {
             least[a] = p.cell[a] < least[a] ? p.cell[a] : least[a];
             most[a] = p.cell[a] > most[a] ? p.cell[a] : most[a];

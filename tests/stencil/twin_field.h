@@ -1,4 +1,4 @@
-/* A field that is kept twice: by the library, and as a sheet of the oracle. */
+/* A field that is kept twice: by the library, and as sheets of the oracle. */
 #ifndef TESTS_RULES_TWIN_FIELD_H
 #define TESTS_RULES_TWIN_FIELD_H
 
@@ -6,13 +6,15 @@
 #include "oracle.h"
 
 /* Drawn integers lie within this, which no float can count to. Drawn floats lie within 1. */
-enum { LARGEST_I32 = 100000000 };
+enum { LARGEST_I32 = 100000000, MOST_SHEETS = 3 };
 
 typedef struct {
     ovl_grid *grid;
     int cells[2];
     bool periodic[2];
     bool seams[2]; /* whether tiles meet along the axis */
+    int layout[OVL_AXES];
+    int64_t cuts[2][MOST_RANKS + 1];
 } domain;
 
 /* Draws the layout, and tiles between `least` and `most`. */
@@ -22,13 +24,20 @@ typedef struct {
     ovl_type type;
     memory how;
     ovl_sides ghosts;
-    wall walls[2][2];
+    wall walls[2][2]; /* the numbers of later components are drawn */
+    int centring, components;
+    bool planar, temporary;
 } field_design;
 
 typedef struct {
     const char *name;
-    sheet sheet;
-    array array;
+    union {
+        sheet sheet;
+        sheet sheets[MOST_SHEETS];
+    };
+    int components;
+    array array;        /* of a temporary, only the config */
+    ovl_stencil *owner; /* of a temporary */
 } twin_field;
 
 /* It starts with drawn values. */
@@ -37,8 +46,13 @@ void close_field(twin_field *f);
 
 double draw_value(ovl_type type);
 wall draw_wall(ovl_type type);
+wall draw_numbers(ovl_wall kind, ovl_type type);
 
-/* Copies the sheet to the library, and spoils the ghosts that no rule may rely on. */
+/* Gives the library the sheets' walls; and the same with new numbers. */
+void send_walls(const twin_field *f);
+void renumber_walls(twin_field *f);
+
+/* Copies the sheets to the library, and spoils the ghosts that no rule may rely on. */
 void write_field(twin_field *f);
 
 /* Draws new cells and a new frame. */
@@ -47,7 +61,7 @@ void scramble_field(twin_field *f);
 /* Draws a frame for every other step. */
 void alternate_frame(twin_field *f, ovl_stencil *stencil);
 
-/* This rank's cells and frame have the sheet's bits, and no byte beside a wrapped array changed. */
+/* This rank's cells and frame have the sheets' bits, and no byte beside a wrapped array changed. */
 void compare_field(twin_field *f);
 
 bool same_bits(double a, double b);

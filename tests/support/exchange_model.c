@@ -149,21 +149,15 @@ exchange_case plain_case(const ovl_grid_config *grid, ovl_sides ghosts, bool cor
     return (exchange_case){*grid, {{*OVL_FIELD(.ghosts = ghosts), PADDED, ghosts, corners}}, 1};
 }
 
-void set_trial_walls(const trial *t) {
-    for (int f = 0; f < t->c->count; f++) {
-        const field_case *field = &t->c->fields[f];
-        for (int side = 0; side < SIDES; side++) {
-            ovl_wall wall = field->walls[side];
-            double pairs[MOST_COMPONENTS][2];
-            for (int c = 0; c < MOST_COMPONENTS; c++) {
-                pairs[c][0] = field->values[side][c];
-                pairs[c][1] = field->addends[side][c];
-            }
-            const double *values = wall == OVL_WALL_LINEAR ? *pairs : field->values[side];
-            if (wall)
-                OK(ovl_field_set_walls(t->arrays[f].field, 1 << side, wall,
-                                       wall == OVL_WALL_COPY ? NULL : values));
-        }
+static void set_walls(ovl_field *field, const field_case *f) {
+    for (int side = 0; side < SIDES; side++) {
+        ovl_wall wall = f->walls[side];
+        double pairs[2 * MOST_COMPONENTS];
+        for (int i = 0; i < COUNT(pairs); i++)
+            pairs[i] = (i % 2 ? f->addends : f->values)[side][i / 2];
+        const double *values = wall == OVL_WALL_LINEAR ? pairs : f->values[side];
+        if (wall)
+            OK(ovl_field_set_walls(field, 1 << side, wall, wall == OVL_WALL_COPY ? NULL : values));
     }
 }
 
@@ -177,8 +171,8 @@ ovl_status open_trial(trial *t, ovl_context *in, const exchange_case *c, bool re
         const field_case *field = &c->fields[f];
         t->arrays[f] = open_array(t->grid, field->config, field->how);
         entries[f] = (ovl_halo_entry){t->arrays[f].field, field->depth, field->corners};
+        set_walls(t->arrays[f].field, field);
     }
-    set_trial_walls(t);
     start_afresh(t);
     return ovl_halo_create(OVL_HALO(.entries = entries, .count = c->count, .reverse = reverse),
                            &t->halo);
@@ -224,9 +218,8 @@ static void change_numbers(field_case *f) {
 }
 
 void check_exchanges(ovl_context *in, const exchange_case *given) {
-    exchange_case c = *given;
     trial t;
-    OK(open_trial(&t, in, &c, false));
+    OK(open_trial(&t, in, given, false));
     expect_gathered(&t, 0);
     expect_state(&t, BEFORE);
     OK(ovl_halo_begin(t.halo, NULL));
@@ -234,9 +227,12 @@ void check_exchanges(ovl_context *in, const exchange_case *given) {
         expect_state(&t, IN_FLIGHT_AND_CHECKED);
     OK(ovl_halo_end(t.halo, NULL));
     expect_state(&t, AFTER);
-    for (int f = 0; f < c.count; f++)
+    exchange_case c = *given;
+    t.c = &c;
+    for (int f = 0; f < c.count; f++) {
         change_numbers(&c.fields[f]);
-    set_trial_walls(&t);
+        set_walls(t.arrays[f].field, &c.fields[f]);
+    }
     start_afresh(&t);
     OK(ovl_halo_exchange(t.halo, NULL));
     expect_state(&t, AFTER);

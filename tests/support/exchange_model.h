@@ -39,9 +39,6 @@ exchange_case plain_case(const ovl_grid_config *grid, ovl_sides ghosts, bool cor
 ovl_status open_trial(trial *t, ovl_context *in, const exchange_case *c, bool reverse);
 void close_trial(trial *t);
 
-/* Gives the fields the walls that the case has now. */
-void set_trial_walls(const trial *t);
-
 /* Gives each element a new code of its field and place, and poisons the ghosts at seams. */
 void start_afresh(trial *t);
 

@@ -16,8 +16,7 @@ tests_codegen_emulation_emulated_rules_LDFLAGS = \
 	-Wl,--wrap=ovl_cuda_module_unload,--wrap=ovl_cuda_kernel_find \
 	-Wl,--wrap=ovl_cuda_kernel_resident,--wrap=ovl_cuda_kernel_launch
 
-tests_libsupport_a_SOURCES += tests/codegen/emulation/launch.c tests/stencil/formula.c \
-	tests/stencil/invention.c tests/stencil/terms.c
+tests_libsupport_a_SOURCES += tests/codegen/emulation/launch.c
 # The sanitizers cannot follow a switch of stacks.
 tests/codegen/emulation/launch.o: CFLAGS += -O2 -fno-sanitize=all
 

@@ -83,3 +83,19 @@ TEST_IF(!getenv("TEST_FAULTY_KERNEL"), every_drawn_rule_equals_the_serial_loop) 
     ck_assert_msg(seeds || parts_run == RAN_ALL, "no case has run the parts %#x of block.h",
                   RAN_ALL & ~parts_run);
 }
+
+TEST_IF(!getenv("TEST_FAULTY_KERNEL"), every_drawn_step_equals_the_serial_loop) {
+    long first = 1000L * world.ranks, last = first + (is_quick() ? 3 : 11) / world.ranks;
+    bool seeds = choose_seeds(&first, &last);
+    parts_run = 0;
+    for (long seed = first; seed <= last; seed++) {
+        const recipe *r = invent_step(seed);
+        draw_seed(2 * seed + world.loopback);
+        choose_gpu(seed);
+        forget_notes();
+        note("\nTEST_SEEDS=%ld on %d ranks\n", seed, world.ranks);
+        play(r, (extent[]){WALLED, WALLED, SMALL, WALLED, LARGE, WALLED, THIN}[seed % 7]);
+    }
+    MPI_Allreduce(MPI_IN_PLACE, &parts_run, 1, MPI_INT, MPI_BOR, MPI_COMM_WORLD);
+    ck_assert_msg(seeds || parts_run & RAN_FUSED, "no step has run the fused kernel");
+}

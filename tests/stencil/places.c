@@ -1,0 +1,36 @@
+#include "places.h"
+
+#include <math.h>
+
+static int draw_index(const domain *d, int axis) {
+    if (!draw(0, 2))
+        return draw(0, d->cells[axis]);
+    int cut = (int)d->cuts[axis][draw(0, d->layout[axis])];
+    return cut + (draw(0, 2) ? draw(-1, 1) : draw(-9, 9));
+}
+
+ovl_box draw_stage_box(const domain *d) {
+    ovl_box box = {.hi[2] = 1};
+    for (int a = 0; a < 2; a++) {
+        int from = draw_index(d, a), to = draw(0, 3) ? draw_index(d, a) : from + draw(0, 4);
+        box.lo[a] = from < to ? from : to;
+        box.hi[a] = (from < to ? to : from) + (from == to);
+        if (!draw(0, 3)) {
+            box.lo[a] = -draw(0, 2);
+            box.hi[a] = d->cells[a] + draw(0, 3);
+        }
+    }
+    return box;
+}
+
+void draw_points(const domain *d, const sheet *s, bool whole, double points[][2], int count) {
+    for (int i = 0; i < count; i++) {
+        bool beside = i && !draw(0, 3);
+        for (int a = 0; a < 2; a++) {
+            double index = beside ? floor(points[i - 1][a]) : draw_index(d, a);
+            double last = s->cells[a] - 1, fraction = whole || draw(0, 1) ? 0 : draw_real();
+            points[i][a] = fmin(fmax(index, 0), last) + fraction;
+            points[i][a] = fmin(points[i][a] + (index > last), last + (s->periodic[a] && !whole));
+        }
+    }
+}

@@ -1,0 +1,13 @@
+/* Draws boxes and points, often where faults would be: at walls, seams and periodic ends. */
+#ifndef TESTS_RULES_PLACES_H
+#define TESTS_RULES_PLACES_H
+
+#include "twin_field.h"
+
+/* It is not empty, but may lie partly or wholly outside the grid. */
+ovl_box draw_stage_box(const domain *d);
+
+/* Points of the sheet, on and between its values unless `whole`. Some are beside the one before. */
+void draw_points(const domain *d, const sheet *s, bool whole, double points[][2], int count);
+
+#endif
