@@ -7,7 +7,7 @@
  * - the tables below, with their lengths;
  * - a step's reach, OVL_WEST and so on, and the greatest of a stage, OVL_READ_WEST and so on;
  * - OVL_CENTRING, OVL_STAGED, OVL_PROBED, OVL_SOURCED, and OVL_TOTAL_COUNT;
- * - OVL_WRAPS, a bit for each periodic axis, if positions matter;
+ * - OVL_WRAPS, a bit for each periodic axis, if positions matter; and OVL_LAPS;
  * - OVL_MOST_REFLECTIONS, how many walls of one axis a read may meet;
  * - the values of ovl_type and ovl_wall.
  * The user's text comes last, so all names here that it can see start with ovl_. */
@@ -142,10 +142,10 @@ OVL_INLINE int ovl_is_in_boxes(const ovl_pass *pass, int s, int x, int y) {
 /* A halo may lie across the end of a periodic axis. */
 OVL_INLINE long long ovl_wrap(const ovl_uniforms *uniforms, int axis, long long global) {
     const long long cells = uniforms->ovl_cells[axis];
-    return !(OVL_WRAPS >> axis & 1) ? global
-           : global < 0             ? global + cells
-           : global >= cells        ? global - cells
-                                    : global;
+    OVL_UNROLLED
+    for (int lap = 0; lap < OVL_LAPS * (OVL_WRAPS >> axis & 1); lap++)
+        global = global < 0 ? global + cells : global >= cells ? global - cells : global;
+    return global;
 }
 
 OVL_INLINE ovl_patch ovl_grow(ovl_patch area, const int widths[2][2]) {

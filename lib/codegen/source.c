@@ -77,5 +77,9 @@ ovl_status ovl_source_write(const ovl_codegen *codegen, const ovl_rule *rule,
     OVL_TRY(write_names(rule, source));
     for (int s = 0; s < rule->text_count; s++)
         OVL_TRY(write_text(rule, s, source));
+    for (int s = 0; s < rule->stage_count; s++)
+        if (rule->stages[s].number == OVL_NONE)
+            OVL_TRY(
+                ovl_blob_append(source, "OVL_INLINE void ovl_text_%d(ovl_cell *ovl_here) {}\n", s));
     return ovl_blob_append(source, "OVL_USER_END\n");
 }

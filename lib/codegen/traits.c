@@ -140,12 +140,13 @@ ovl_status ovl_traits_write(const ovl_rule *rule, ovl_blob *source) {
         source,
         "typedef %s real;\ntypedef %s ovl_sum;\n"
         "#define OVL_FIELD_COUNT %d\n#define OVL_STAGE_COUNT %d\n#define OVL_TOTAL_COUNT %d\n"
-        "#define OVL_STAGED %d\n#define OVL_CENTRING %d\n#define OVL_WRAPS %d\n"
+        "#define OVL_STAGED %d\n#define OVL_CENTRING %d\n#define OVL_WRAPS %d\n#define OVL_LAPS "
+        "%d\n"
         "#define OVL_PROBED %uU\n#define OVL_SOURCED %uU\n#define OVL_MOST_REFLECTIONS %d\n",
         ovl_c_type(rule->real), ovl_c_type(ovl_rule_sum_type(rule)), rule->field_count,
         rule->stage_count, rule->total_count, rule->staged, rule->centring,
-        rule->uses_position ? periodic[0] + 2 * periodic[1] : 0, rule->domain.probed, sourced,
-        rule->thin ? OVL_MOST_REACH + 1 : 1));
+        rule->uses_position ? periodic[0] + 2 * periodic[1] : 0, rule->laps, rule->domain.probed,
+        sourced, rule->thin ? OVL_MOST_REACH + 1 : 1));
     OVL_TRY(ovl_blob_append(
         source,
         "enum { OVL_F64 = %d, OVL_F32 = %d, OVL_I32 = %d };\n"

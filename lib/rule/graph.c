@@ -1,6 +1,8 @@
 /* What the stages' footprints mean for a whole step: its reach, and the versions of its planes. */
 #include "rule/rule.h"
 
+#include <string.h>
+
 static bool has(uint32_t planes, int f) {
     return planes >> f & 1;
 }
@@ -169,7 +171,23 @@ static void find_versions(ovl_rule *rule) {
     }
 }
 
+/* If the last stage lacks faces that an earlier time level has, one with no text follows it. */
+static void cover_earlier_levels(ovl_rule *rule) {
+    int own = 0, centring = 0;
+    while (own < rule->stage_count && rule->stages[own].total == OVL_NONE)
+        own++;
+    for (int f = 0; f < rule->field_count; f++)
+        centring |= rule->fields[f].role == OVL_REMEMBERS ? rule->fields[f].centring : 0;
+    if (!own || !(centring & ~rule->stages[own - 1].centring))
+        return;
+    ovl_stage *added = &rule->stages[own];
+    memmove(added + 1, added, (rule->stage_count++ - own) * sizeof *added);
+    *added =
+        (ovl_stage){.number = OVL_NONE, .total = OVL_NONE, .boxed = true, .centring = centring};
+}
+
 void ovl_graph_follow(ovl_rule *rule) {
+    cover_earlier_levels(rule);
     rule->usage = rule->stages->usage;
     rule->usage.cost = (ovl_cost){0};
     rule->staged = rule->stage_count > 1;
@@ -179,5 +197,12 @@ void ovl_graph_follow(ovl_rule *rule) {
         if (rule->fields[f].role <= OVL_REMEMBERS)
             rule->centring |= rule->fields[f].centring;
     find_needs(rule);
+    rule->laps = 1;
+    for (int a = 0; a < rule->domain.axes; a++) {
+        int64_t reach =
+            ovl_max(rule->reach.lo[a], rule->reach.hi[a] + ovl_on_faces(rule->centring, a));
+        if (rule->domain.periodic[a] && (rule->staged || rule->centring))
+            raise_to(&rule->laps, (int)ovl_divide_up(reach, rule->domain.cells[a]));
+    }
     find_versions(rule);
 }

@@ -27,7 +27,7 @@ typedef struct {
 } ovl_usage;
 
 enum {
-    OVL_ALL_STAGES = OVL_MOST_STAGES + OVL_MOST_TOTALS,
+    OVL_ALL_STAGES = OVL_MOST_STAGES + 1 + OVL_MOST_TOTALS, /* graph.c may add one */
     OVL_MOST_VERSIONS = (OVL_ALL_STAGES + 1) * OVL_MOST_FIELDS,
     OVL_MOST_STEP_REACH = 2 * OVL_MOST_REACH,
     OVL_NONE = -1
@@ -41,7 +41,7 @@ typedef struct {
 typedef struct {
     ovl_blob code; /* from the scan, until it moves to the rule's texts */
     ovl_usage usage;
-    int number; /* of its text */
+    int number; /* of its text, or OVL_NONE */
     int total;  /* that it computes, or OVL_NONE */
     bool boxed; /* it then leaves its outputs as they are outside these boxes */
     int first_box, box_count;
@@ -115,6 +115,7 @@ struct ovl_rule {
     bool uses_position; /* or boxes */
     bool reflects;      /* a wall takes its ghosts from the cells */
     bool thin;          /* and they may lie behind the opposite wall */
+    int laps;           /* how often a step may reach round a periodic axis; at least 1 */
     int stage_count, version_count;
     ovl_stage stages[OVL_ALL_STAGES];
     ovl_plane_version versions[OVL_MOST_VERSIONS];

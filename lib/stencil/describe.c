@@ -128,7 +128,8 @@ static ovl_status check_axis(const ovl_stencil *stencil, int a) {
 static ovl_status describe(ovl_stencil *stencil) {
     ovl_domain domain = domain_of(stencil);
     OVL_TRY(ovl_rule_describe(&stencil->spec, &domain, &stencil->rule));
-    stencil->divided = stencil->rule->outside && ovl_boxes_share(stencil, 0) < DIVIDED_SHARE;
+    stencil->divided = stencil->rule->outside && stencil->rule->laps == 1 &&
+                       ovl_boxes_share(stencil, 0) < DIVIDED_SHARE;
     for (int f = 0; f < stencil->spec.field_count; f++)
         OVL_TRY(check_field(stencil, f));
     OVL_TRY(check_axis(stencil, 0));

@@ -151,7 +151,7 @@ int64_t ovl_points_place(const ovl_stencil *stencil, const ovl_point_set *set, i
         int64_t steps = (int64_t)stencil->build.exchange.interval * stencil->build.config.depth;
         box.lo[a] -= steps * stencil->rule->reach.lo[a];
         box.hi[a] += steps * stencil->rule->reach.hi[a] + 1;
-        images[a] = split->periodic[a];
+        images[a] = split->periodic[a] * stencil->rule->laps;
     }
     int64_t count = 0;
     for (int64_t c = 0; c < set->cell_count; c++)
