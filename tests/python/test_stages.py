@@ -68,6 +68,8 @@ def test_apply_takes_stages_and_finds_the_field_that_evolves(context, random):
     start, options = random(SHAPE), {"context": context, "parameters": NUMBERS, "fuse": 1}
     got = overlap.apply(start, CAHN_HILLIARD, 3, temporaries={"mu": "mirror"}, **options)
     assert_array_equal(got, cahn_hilliard(start, 3))
+    tiny = overlap.apply(start[:3, :3], CAHN_HILLIARD, temporaries={"mu": "mirror"}, **options)
+    assert_array_equal(tiny, cahn_hilliard(start[:3, :3], 1))
     with pytest.raises(ArgumentError, match="mu_next, p_next; list the others in `temporaries`"):
         overlap.apply(start, CAHN_HILLIARD, **options)
 
@@ -222,6 +224,8 @@ BOTH = "u_next = 0; v_next = 0"
         (Stage(COPY, np.s_[::2]), {}, "without steps"),
         (Stage(COPY, np.s_[..., 19]), {}, "the index 19, on an axis of 19"),
         (Stage(BOTH, np.s_[:, -1]), {"temporaries": {"v": Temporary(faces=1)}}, "from the start"),
+        (COPY, {"temporaries": {"v": np.float32}}, r"Temporary\(dtype="),
+        (Stage(COPY, [0] * 33), {}, "`boxes` gives the step more than 32"),
         (COPY, {"temporaries": {"v": "reflect"}}, "'reflect' is the wall 'mirror'"),
         (COPY, {"temporaries": {"v": Temporary(dtype="c8")}}, "cannot compute"),
         (COPY, {"tables": {"w": np.ones((2, 2))}}, r"`w` must be a row.*ravel\(\)"),

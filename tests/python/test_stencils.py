@@ -141,7 +141,7 @@ def test_time_levels_parameters_and_probes(context, u, start, batchs):
         {"u": u},
         remember={"u": previous},
         parameters={"k": (1, "f8")},
-        probes={"u": Probes([(14, 2), (0, 16)], records=4, every=2)},
+        probes={"u": Probes(zip((14, 0), (2, 16)), records=4, every=2)},
         fuse=1,
     )
     assert stencil.info.changes == ("u", "u_prev")

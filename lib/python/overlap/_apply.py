@@ -175,7 +175,7 @@ def apply(
             walls = walls_of(listed(walls), "walls")
             options["reach"] = fit_reach(rule, options.get("reach"), origin)
             mirrors_cell = "mirror" in modes or any(one.kind == "mirror-cell" for one in walls)
-            layout = fit_layout(shape, options["reach"], context.ranks, mirrors_cell)
+            layout = fit_layout(shape, rule, options["reach"], context.ranks, mirrors_cell)
         counts = {"the_rows": shape[0], "the_columns": shape[1], "the_inputs": len(given) - 1}
         counts["the_walls"] = len(walls)
         context._group.match(**counts, whether_the_reach_allows_tiles=bool(layout))

@@ -84,6 +84,7 @@ statuses_seen: set[str] = set()
 # Patterns of C's ways in the library's messages, and Python's for them.
 NAMES: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"ovl_field_set_walls": "Field.set_walls",
+    r"`count` is negative, or gives": "`boxes` gives",
     r"OVL_WALL_(\w+)": lambda found: repr(found[1].lower().replace("_", "-")),
     r"`values\[\d+\]`": "`value`",
     r"is at \((\S+), (\S+)\), outside the grid": r"is at (y, x) = (\2, \1), outside the grid",

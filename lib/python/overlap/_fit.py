@@ -25,11 +25,11 @@ def fit_reach(rule: Rule, reach: Widths | None, origin: Any) -> Widths | None:
 
 
 def fit_layout(
-    shape: Sequence[int], reach: Widths | None, ranks: int, mirrors_cell: bool
+    shape: Sequence[int], rule: Rule, reach: Widths | None, ranks: int, mirrors_cell: bool
 ) -> tuple[int, int] | None:
-    """One whose tiles are as thick as the reach, if any is. Zeros leave it to the library."""
+    """One whose tiles are as thick as a step's reach, if any is. Zeros leave it to the library."""
     sides = pairs(1 if reach is None else reach, 2, "reach")
-    needs = [max(*side, 1) + mirrors_cell for side in sides]
+    needs = [max(*side, 1) * (len(stages_of(rule)) or 1) + mirrors_cell for side in sides]
     every = [(rows, ranks // rows) for rows in range(1, ranks + 1) if ranks % rows == 0]
     fitting = [
         layout

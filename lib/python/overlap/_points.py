@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Iterator
 from ctypes import c_int64
 from typing import Any
 
@@ -15,7 +16,7 @@ from ._values import c_array, doubles, integer, real_array
 
 
 def _c_points(given: ArrayLike, name: str) -> NDArray[np.float64]:
-    points = real_array(given, name)
+    points = real_array(list(given) if isinstance(given, Iterator) else given, name)
     if not points.size or points.ndim > 2 or points.shape[-1:] != (2,):
         raise ArgumentError(
             f"`{name}` needs a row (y, x) for each, but has the shape {points.shape}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Union
+from typing import Any, Union, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -130,9 +130,15 @@ class Temporary:
         return Box(cells if wraps else values for wraps, cells, values in axes)
 
 
-def walls_of(given: Walls, name: str) -> list[Wall]:
+def walls_of(given: object, name: str) -> list[Wall]:
     if given is None:
         return []
     if isinstance(given, str):
-        return [Wall(given)]
-    return [instance(wall, Wall, name) for wall in listed(given)]
+        return [Wall(cast(WallKind, given))]
+    walls: list[Any] = list(given) if isinstance(given, (list, tuple)) else [given]
+    if not all(isinstance(wall, Wall) for wall in walls):
+        raise TypeError(
+            f"`{name}` is {given!r}; give a wall as in Wall('constant', 1), and a temporary's "
+            "type as in Temporary(dtype='f4')"
+        )
+    return walls
