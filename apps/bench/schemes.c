@@ -98,7 +98,7 @@ static const char primitives[] = OVL_RULE(
     real speed = fmax(fabs(w(dx, dy)) + c(dx, dy), fabs(w(0, 0)) + c(0, 0));                       \
     for (int k = 0; k < 4; k++) {                                                                  \
         real sum = fma(q[k](dx, dy), w(dx, dy) + speed, q[k](0, 0) * (w(0, 0) - speed));           \
-        if (k == normal)                                                                           \
+        if (k == (normal))                                                                         \
             sum += p(dx, dy) + p(0, 0);                                                            \
         if (k == 3)                                                                                \
             sum = fma(p(dx, dy), w(dx, dy), fma(p(0, 0), w(0, 0), sum));                           \

@@ -25,3 +25,9 @@ else
 apps_examples_shallow_water_SOURCES = apps/examples/shallow_water.c
 endif
 apps/examples/shallow_water_gpu.o: apps/examples/shallow_water.c lib/overlap.h
+
+noinst_PROGRAMS += apps/examples/euler
+apps_examples_euler_SOURCES = apps/examples/euler.c
+apps_examples_euler_LDADD = lib/liboverlap-io.la lib/liboverlap.la
+
+EXTRA_DIST += apps/examples/cahn_hilliard.py apps/examples/elastic.py

@@ -1,6 +1,6 @@
 # The manual and the man pages. docs/developing.md says what these check.
 tests += $(call app,manual_pages,cpu) $(call app,manual_commands,cpu) $(call mpi,fragments,cpu-1) \
-	$(call app,porting,gpu nccl ncclloop)
+	$(call app,manual_steps,cpu) $(call app,porting,gpu nccl ncclloop)
 
 # extract PAGE NAME: the block of code that a comment names, or with no name the first.
 extract = $(MKDIR_P) $(@D) && $(AWK) -f $(srcdir)/tests/manual/extract.awk -v program=$(2) $(1) \
@@ -9,7 +9,8 @@ pages = $(wildcard $(srcdir)/docs/*.md)
 EXTRA_DIST += tests/manual/extract.awk
 
 # The blocks of C that are no whole programs.
-fragments = $(patsubst %,tests/manual/%.inc,files handler load probes rule save step watched weights)
+fragments = $(patsubst %,tests/manual/%.inc,files handler load maxwell probes rule save step \
+	watched weights)
 $(fragments): tests/manual/%.inc: $(pages) tests/manual/extract.awk
 	$(AM_V_GEN)$(call extract,"$$(grep -lx '<!-- $* -->' $(pages))",$*)
 tests/manual/fragments.o: $(fragments)

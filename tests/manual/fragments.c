@@ -89,6 +89,31 @@ TEST(the_rule_masks_limits_and_has_a_source) {
     close_fields();
 }
 
+/* Its texts only mark the cells that each stage reaches. manual_steps.py tests the scheme. */
+TEST(the_guides_step_has_its_stages_wall_boxes_and_points) {
+    enum { NX = 320, NY = 24 };
+    const char *magnetic = "hx_next = ez(0, -1); hy_next = dt;";
+    const char *electric = "ez_next = ez(0, 0) + ce(0, 0) + hy(1, 0);";
+    const char *damp = "ez_next = keep[x] * ez(0, 0);";
+    const double keep[NX] = {[5] = 3}, pulse[400] = {8};
+    ovl_field *hx, *hy;
+    open_fields();
+    ovl_field *ez = u, *ce = next;
+#include "tests/manual/maxwell.inc"
+    double traces[400][2];
+    int64_t records;
+    OK(ovl_stencil_run(stencil, OVL_RUN(.steps = 1), NULL));
+    OK(ovl_stencil_gather_probes(stencil, "ez", 0, traces[0], &records));
+    ck_assert_double_eq(value_at(hx, 5, 0), -25);
+    ck_assert_double_eq(value_at(ez, 5, 3), 3 * 28.5);
+    ck_assert_double_eq(value_at(ez, NX - 30, 3), 0);
+    ck_assert_double_eq(value_at(ez, 60, 20), 60 * 60 + 20.5 + 4);
+    ck_assert_double_eq(traces[0][1], 250 * 250 + 20);
+    ovl_field_destroy(hx);
+    ovl_field_destroy(hy);
+    close_fields();
+}
+
 TEST(the_files_are_written_and_read) {
     open_fields();
     enter_scratch();

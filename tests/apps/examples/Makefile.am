@@ -1,1 +1,1 @@
-tests += $(call app,examples,cpu gpu nccl)
+tests += $(call app,examples,cpu gpu nccl) $(call app,step_examples,cpu gpu)
