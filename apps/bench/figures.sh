@@ -3,7 +3,8 @@
 # of docs/performance.md, in the parts that its arguments name or else in all.
 # shellcheck disable=SC2317 # a part's name calls its function
 set -u
-all='targets long startup tuner predictions rules steps exchanges overlap timeout timers python reductions'
+all='targets long startup tuner predictions rules steps apps exchanges overlap timeout timers'
+all="$all python reductions"
 parts=${*:-$all}
 for part in $parts; do
     case " $all " in
@@ -108,6 +109,29 @@ part_rules() {
 part_steps() {
     bench steps
 }
+
+# The low frequencies keep the sources on for the whole run.
+part_apps() (
+    has_module numpy || exit
+    inputs=$(mktemp -d "$results/inputs.XXXXXX") || exit
+    run "$PYTHON" -c "import sys, numpy as np; random = np.random.default_rng(1); \
+np.save(sys.argv[1], random.uniform(1, 3, (8192, 8192)).astype('f4')); \
+np.save(sys.argv[2], random.uniform(1500, 4500, (751, 2301)).astype('f4'))" \
+        "$inputs/permittivity.npy" "$inputs/velocity.npy"
+    seq -f %g,8 200 8 8992 >"$inputs/receivers.txt"
+    for type in f32 f64; do
+        app fdtd --type $type --steps 4800 --frequency 1e8 --permittivity "$inputs/permittivity.npy"
+        app lbm --type $type --steps 1200 --size 8192
+    done
+    for cells in 0 20; do
+        app wave --type f32 --steps 9600 --frequency 0.1 --size 8192 --absorb $cells
+    done
+    set -- wave --type f32 --steps 6000 --order 8 --velocity "$inputs/velocity.npy" --spacing 4 \
+        --frequency 20 --source 4600,8
+    app "$@"
+    app "$@" --receivers "$inputs/receivers.txt" --traces "$inputs/traces.npy"
+    rm -rf "$inputs"
+)
 
 part_exchanges() {
     bench halo
