@@ -17,9 +17,8 @@
 
 /* ---- Maxwell's equations on Yee's grid, in a conducting box ---- */
 
-static const char magnetic[] = OVL_RULE(
-    hx_next = fma(-ch, ez(0, 0) - ez(0, -1), hx(0, 0));
-    hy_next = fma(ch, ez(0, 0) - ez(-1, 0), hy(0, 0)););
+static const char magnetic_x[] = OVL_RULE(hx_next = fma(-ch, ez(0, 0) - ez(0, -1), hx(0, 0)););
+static const char magnetic_y[] = OVL_RULE(hy_next = fma(ch, ez(0, 0) - ez(-1, 0), hy(0, 0)););
 
 static const char electric[] = OVL_RULE(
     ez_next = fma(ce(0, 0), (hy(1, 0) - hy(0, 0)) - (hx(0, 1) - hx(0, 0)), ez(0, 0)););
@@ -56,22 +55,26 @@ static const char slope[] = OVL_RULE(
         return fma(-1.0 / 24, d - a, 1.125 * (c - b));
     });
 
-static const char velocities[] = OVL_RULE(
-    real fx = slope(sxx(-2, 0), sxx(-1, 0), sxx(0, 0), sxx(1, 0)) +
-              slope(sxy(0, -1), sxy(0, 0), sxy(0, 1), sxy(0, 2));
-    real fy = slope(sxy(-1, 0), sxy(0, 0), sxy(1, 0), sxy(2, 0)) +
-              slope(syy(0, -2), syy(0, -1), syy(0, 0), syy(0, 1));
-    vx_next = fma(buoyancy(0, 0), fx, vx(0, 0));
-    vy_next = fma(buoyancy(0, 0), fy, vy(0, 0)););
+static const char velocity_x[] = OVL_RULE(
+    real force = slope(sxx(-2, 0), sxx(-1, 0), sxx(0, 0), sxx(1, 0)) +
+                 slope(sxy(0, -1), sxy(0, 0), sxy(0, 1), sxy(0, 2));
+    vx_next = fma(buoyancy(0, 0), force, vx(0, 0)););
 
-static const char stresses[] = OVL_RULE(
+static const char velocity_y[] = OVL_RULE(
+    real force = slope(sxy(-1, 0), sxy(0, 0), sxy(1, 0), sxy(2, 0)) +
+                 slope(syy(0, -2), syy(0, -1), syy(0, 0), syy(0, 1));
+    vy_next = fma(buoyancy(0, 0), force, vy(0, 0)););
+
+static const char normal_stresses[] = OVL_RULE(
     real exx = slope(vx(-1, 0), vx(0, 0), vx(1, 0), vx(2, 0));
     real eyy = slope(vy(0, -1), vy(0, 0), vy(0, 1), vy(0, 2));
-    real shear = slope(vx(0, -2), vx(0, -1), vx(0, 0), vx(0, 1)) +
-                 slope(vy(-2, 0), vy(-1, 0), vy(0, 0), vy(1, 0));
     real swelling = exx + eyy, twice = 2 * mu(0, 0);
     sxx_next = fma(twice, exx, fma(lambda(0, 0), swelling, sxx(0, 0)));
-    syy_next = fma(twice, eyy, fma(lambda(0, 0), swelling, syy(0, 0)));
+    syy_next = fma(twice, eyy, fma(lambda(0, 0), swelling, syy(0, 0))););
+
+static const char shear_stress[] = OVL_RULE(
+    real shear = slope(vx(0, -2), vx(0, -1), vx(0, 0), vx(0, 1)) +
+                 slope(vy(-2, 0), vy(-1, 0), vy(0, 0), vy(1, 0));
     sxy_next = fma(mu(0, 0), shear, sxy(0, 0)););
 
 /* ---- Euler's equations, with Rusanov's flux; q is the density, the momentum and the energy ---- */
@@ -147,10 +150,10 @@ const problem schemes[] = {
      .operands = {{EVOLVE, "p", -0.5, 0.5, OVL_WALL_MIRROR}},
      .temporaries = {{.name = "mu", .wall = OVL_WALL_MIRROR}}},
 
-    {"fdtd", .stages = {magnetic, electric}, .parameters = {{"ch", 0.5}}, .source = "ez",
+    {"fdtd", .stages = {magnetic_x, magnetic_y, electric}, .parameters = {{"ch", 0.5}}, .source = "ez",
      .operands = {{EVOLVE, "ez", -1, 1, OVL_WALL_MIRROR, .wall_values = odd},
-                  {EVOLVE, "hx", -1, 1, OVL_WALL_CONSTANT, OVL_Y_FACE},
-                  {EVOLVE, "hy", -1, 1, OVL_WALL_CONSTANT, OVL_X_FACE},
+                  {EVOLVE, "hx", -1, 1, .centring = OVL_Y_FACE},
+                  {EVOLVE, "hy", -1, 1, .centring = OVL_X_FACE},
                   {INPUT, "ce", 0.1, 0.5}}},
 
     {"lbm", .stages = {stream_and_collide}, .parameters = {{"omega", 1.5}},
@@ -158,7 +161,7 @@ const problem schemes[] = {
      .operands = {{EVOLVE, "f", 0.95, 1.05, .components = 9, .scales = at_rest},
                   {INPUT, "solid", 0, 1 / 0.95, .is_mask = true}}}, /* one cell in 20 */
 
-    {"elastic", .prelude = slope, .stages = {velocities, stresses},
+    {"elastic", .prelude = slope, .stages = {velocity_x, velocity_y, normal_stresses, shear_stress},
      .operands = {{EVOLVE, "vx", -1, 1, OVL_WALL_CONSTANT, OVL_X_FACE},
                   {EVOLVE, "vy", -1, 1, OVL_WALL_CONSTANT, OVL_Y_FACE},
                   {EVOLVE, "sxx", -1, 1, OVL_WALL_CONSTANT},

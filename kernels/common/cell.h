@@ -121,9 +121,19 @@ OVL_STAGES(OVL_DECLARE_TEXT)
 #define const_ovl_value const
 #endif
 
+/* The fused sweep also runs a stage outside its boxes, and drops the result. With no branch, what
+ * is the same in each row leaves its loop. */
+#ifdef OVL_FUSED
+#define OVL_EAGER 1
+#else
+#define OVL_EAGER 0
+#endif
+
 /* The library defines OVL_OUTPUTS_s, a list of (plane, type, first plane) for each stage. */
 #define OVL_KEEP(f, T, first)                                                                      \
-    cell.next_##first[(f) - (first)] = stage->of[f].in < 0 ? 0 : OVL_AT(T, pointers, f, column, 0);
+    if (!runs)                                                                                     \
+        cell.next_##first[(f) - (first)] =                                                         \
+            stage->of[f].in < 0 ? 0 : OVL_AT(T, pointers, f, column, 0);
 #define OVL_CHECK(f, T, first)                                                                     \
     if (ovl_fields[f].role != OVL_REMEMBERS)                                                       \
         ovl_expect(&cell, cell.assigned_##first[(f) - (first)], OVL_UNASSIGNED + (f));
@@ -137,13 +147,12 @@ OVL_STAGES(OVL_DECLARE_TEXT)
                                  int in_boxes) {                                                   \
         const ovl_stage_traits *stage = &ovl_stages[s];                                            \
         ovl_cell cell = {uniforms, pointers, column, x, y, step};                                  \
-        if (!stage->boxed || (stage->box_count && in_boxes)) {                                     \
+        const int runs = !stage->boxed || (stage->box_count && in_boxes);                          \
+        if (runs || (OVL_EAGER && stage->harmless && stage->box_count)) {                          \
             OVL_TEXT(s)(&cell);                                                                    \
             OVL_OUTPUTS_##s(OVL_CHECK)                                                             \
-        } else {                                                                                   \
-            OVL_OUTPUTS_##s(OVL_KEEP)                                                              \
         }                                                                                          \
-        OVL_OUTPUTS_##s(OVL_DELIVER) return cell.fault;                                            \
+        OVL_OUTPUTS_##s(OVL_KEEP) OVL_OUTPUTS_##s(OVL_DELIVER) return runs ? cell.fault : 0;       \
     }
 OVL_STAGES(OVL_DEFINE_STAGE)
 

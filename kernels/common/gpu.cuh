@@ -119,6 +119,14 @@ OVL_PTX char *shared_address(char *memory, unsigned fixed, int varying) {
     return (char *)__cvta_shared_to_generic(first + varying);
 }
 
+// address + count * bytes, of which the compiler keeps no part from one use to the next.
+OVL_PTX char *advanced(const char *address, int count, int bytes) {
+    char *sum;
+    asm("mad.wide.s32 %0, %1, %2, %3;" : "=l"(sum) : "r"(count), "r"(bytes), "l"(address));
+    __builtin_assume(__isGlobal(sum));
+    return sum;
+}
+
 // Makes the compiler keep an address, and not derive each neighbour's from its parts.
 template <class T> OVL_PTX T *opaque(T *address) {
     asm("" : "+l"(address));

@@ -40,6 +40,7 @@ typedef struct {
 } ovl_use_traits;
 
 typedef struct {
+    int harmless; /* at any position, outside its boxes too */
     int row, centring;
     int boxed, first_box, box_count;
     int total, operation; /* the first is -1 for a stage of the step itself */

@@ -18,6 +18,36 @@ template <class Act> OVL_INLINE void each_version(Act act) {
 #undef VISIT
 }
 
+// A bit for each of `count` cells that lies from lo up to hi.
+OVL_INLINE unsigned cells_between(int lo, int hi, int count) {
+    return ((1u << min(max(hi, 0), count)) - 1) & (~0u << min(max(lo, 0), count));
+}
+
+// A bit for each of a thread's cells, from (x, y) on, that lies in a box of stage S.
+template <int S, int CELLS>
+OVL_INLINE unsigned cells_in_boxes(const ovl_pass &pass, const ovl_uniforms &uniforms, int x,
+                                   int y) {
+    constexpr int LAPS = OVL_WRAPS & 1 ? OVL_LAPS : 0;
+    const int row =
+        (int)(ovl_wrap(&uniforms, 1, uniforms.ovl_first[1] + y) - uniforms.ovl_first[1]);
+    unsigned inside = 0;
+#pragma unroll
+    for (int b = 0; b < ovl_stages[S].box_count; b++) {
+        const ovl_patch &box = pass.boxes[ovl_stages[S].first_box + b];
+        unsigned columns = 0;
+#pragma unroll
+        for (int lap = -LAPS; lap <= LAPS; lap++) {
+            const long long from = x + lap * uniforms.ovl_cells[0];
+            const auto near = [&](int end) {
+                return (int)min(max(end - from, 0LL), (long long)CELLS);
+            };
+            columns |= cells_between(near(box.lo[0]), near(box.hi[0]), CELLS);
+        }
+        inside |= is_within(row, box, 1) ? columns : 0;
+    }
+    return inside;
+}
+
 // Rows of CELLS cells, with those beside them, for MADE rows of a step. Values that the rule never
 // reads cost nothing.
 template <int CELLS, int MADE> struct Window {
@@ -65,15 +95,11 @@ template <int CELLS, int MADE> struct Window {
             const int inside = min(max(index, valid.lo[axis]), valid.hi[axis] - 1);
             return ovl_wrap(&uniforms, axis, uniforms.ovl_first[axis] + inside);
         };
-        const auto wrapped = [&](int axis, int index) {
-            return OVL_WRAPS >> axis & 1 ? (int)(global(axis, index) - uniforms.ovl_first[axis])
-                                         : index;
-        };
+        const unsigned inside = cells_in_boxes<S, CELLS>(pass, uniforms, x, y);
 #pragma unroll
         for (int i = 0; i < CELLS; i++) {
             const int made = ovl_rule(S, &uniforms, &pointers, i, global(0, x + i), global(1, y),
-                                      uniforms.ovl_step + t,
-                                      ovl_is_in_boxes(&pass, S, wrapped(0, x + i), wrapped(1, y)));
+                                      uniforms.ovl_step + t, inside >> i & 1);
             fault = max(fault, counts(i) ? made : 0);
         }
         return fault;

@@ -22,14 +22,22 @@ OVL_INLINE int place_of(int lane, int chunk) {
 
 constexpr int FIELD_IN_BUFFER[] = OVL_IN_BUFFER;
 
-// A bit for each of `count` cells that lies from lo up to hi.
-OVL_INLINE unsigned cells_between(int lo, int hi, int count) {
-    return ((1u << min(max(hi, 0), count)) - 1) & (~0u << min(max(lo, 0), count));
+// With many planes, registers are what is short. A LEAN pipeline keeps no address and no leaving
+// row in them, and if it has warps to spare, groups of those share out the planes.
+constexpr bool LEAN = OVL_LEAN;
+constexpr int GROUPS = LEAN && WARPS >= 2 * CHUNKS ? WARPS / CHUNKS : 1;
+constexpr int GROUP_THREADS = GROUPS > 1 ? 32 * CHUNKS : THREADS;
+
+constexpr int group_of(int plane) {
+    int earlier = 0;
+    for (int f = 0; f < plane; f++)
+        earlier += ovl_fields[f].role != OVL_IS_TEMPORARY;
+    return earlier % GROUPS;
 }
 
 struct Pipeline {
     // Each thread moves this many chunks of each row between memory and a buffer.
-    static constexpr int COPIES = (32 * CHUNKS + THREADS - 1) / THREADS;
+    static constexpr int COPIES = (32 * CHUNKS + GROUP_THREADS - 1) / GROUP_THREADS;
 
     const ovl_pass &pass;
     SplitBarrier<THREADS> &barrier;
@@ -39,6 +47,8 @@ struct Pipeline {
     int first_taken, first_given, first_finished;
     int phase_mask, phase = -1;
     int loading, storing; // the next rows, counted from the first to be read, and to be written
+    int first_read, first_made; // those rows
+    int group, x;               // the second: of the thread's first chunk
     int place[COPIES];
     unsigned rows_read[4][COPIES], rows_made[4][COPIES]; // by centring; none, for a chunk outside
     const char *from[OVL_FIELD_COUNT];
@@ -50,11 +60,13 @@ struct Pipeline {
           first_taken(warp ? RING + 2 * warp - 2 : 0), first_given(RING + 2 * warp),
           first_finished(RING + 2 * ((pass.steps - 1) / WARP_STEPS)),
           phase_mask(warp ? 1 : RING - 1), loading(strip.top - strip.valid.lo[1]),
-          storing(strip.top - strip.lag - strip.patch.lo[1]) {
-        const int x = strip.west + threadIdx.x * CHUNK;
+          storing(strip.top - strip.lag - strip.patch.lo[1]), first_read(strip.valid.lo[1]),
+          first_made(strip.patch.lo[1]), group(warp / CHUNKS) {
+        const int thread = GROUPS > 1 ? threadIdx.x % GROUP_THREADS : threadIdx.x;
+        x = strip.west + thread * CHUNK;
 #pragma unroll
         for (int e = 0; e < COPIES; e++) {
-            const int chunk = threadIdx.x + e * THREADS, column = x + e * THREADS * CHUNK;
+            const int chunk = thread + e * THREADS, column = x + e * THREADS * CHUNK;
             const auto rows_of = [&](const ovl_patch &area) {
                 const bool meets = column + CHUNK > area.lo[0] && column < area.hi[0];
                 return meets && chunk < 32 * CHUNKS ? area.hi[1] - area.lo[1] : 0;
@@ -86,16 +98,37 @@ struct Pipeline {
         return (C *)(shared_address(memory, place * sizeof(C), buffer * OVL_BUFFER_BYTES) + before);
     }
 
+    // Of the planes that the thread's group moves.
+    template <int GROUP = 0, class Act> __device__ __forceinline__ void each_own(Act act) const {
+        if (GROUPS == 1 || group == GROUP)
+            each_field([&](auto f) {
+                if constexpr (group_of(f.index) == GROUP)
+                    act(f);
+            });
+        else if constexpr (GROUP + 1 < GROUPS)
+            each_own<GROUP + 1>(act);
+    }
+
+    // Of the thread's first chunk in a row of a plane's array.
+    template <class F>
+    __device__ __forceinline__ char *address(F f, const char *array, int y) const {
+        const char *row = advanced(array, y, (int)pass.field[F::index].stride[1]);
+        return advanced(row, x, F::interleave * sizeof(typename F::Type)) +
+               offset_of(pass, f, 0, 0);
+    }
+
     __device__ __forceinline__ void prefetch(int buffer) {
-        each_field([&](auto f) {
+        each_own([&](auto f) {
 #pragma unroll
             for (int row = 0; row < BUFFER_ROWS; row++) {
+                const char *first =
+                    LEAN ? address(f, pass.field[f.index].from, first_read + loading + row)
+                         : from[f.index];
 #pragma unroll
                 for (int e = 0; e < COPIES; e++) {
                     auto *chunk = in_buffer(f, buffer, place[e]) + row * OVL_ROW_CHUNKS;
                     if ((unsigned)(loading + row) < rows_read[f.centring][e])
-                        copy_async(chunk,
-                                   from[f.index] + e * THREADS * f.interleave * sizeof *chunk);
+                        copy_async(chunk, first + e * THREADS * f.interleave * sizeof *chunk);
                 }
                 from[f.index] += pass.field[f.index].stride[1];
             }
@@ -150,24 +183,30 @@ struct Pipeline {
         });
     }
 
-    // A finished row goes to memory in two moves, so that work can hide the wait between them.
-    __device__ __forceinline__ void begin_store(int row) {
-        each_field([&](auto f) {
+    template <class F> __device__ __forceinline__ void take_finished(F f, int row) {
 #pragma unroll
-            for (int e = 0; e < COPIES && f.role != OVL_IS_INPUT; e++)
-                load(leaving[f] + e * CHUNK,
-                     in_buffer(f, first_finished + (phase & 1), place[e]) + row * OVL_ROW_CHUNKS);
-        });
+        for (int e = 0; e < COPIES && F::role != OVL_IS_INPUT; e++)
+            load(leaving[f] + e * CHUNK,
+                 in_buffer(f, first_finished + (phase & 1), place[e]) + row * OVL_ROW_CHUNKS);
     }
 
-    __device__ __forceinline__ void end_store() {
-        each_field([&](auto f) {
+    // A finished row goes to memory in two moves, so that work can hide the wait between them.
+    __device__ __forceinline__ void begin_store(int row) {
+        if constexpr (!LEAN)
+            each_field([&](auto f) { take_finished(f, row); });
+    }
+
+    __device__ __forceinline__ void end_store(int row) {
+        each_own([&](auto f) {
+            if constexpr (LEAN)
+                take_finished(f, row);
+            auto *first = (typename decltype(f)::Type *)(LEAN ? address(f, pass.field[f.index].to,
+                                                                        first_made + storing)
+                                                              : to[f.index]);
 #pragma unroll
             for (int e = 0; e < COPIES && f.role != OVL_IS_INPUT; e++)
                 if ((unsigned)storing < rows_made[f.centring][e])
-                    store((typename decltype(f)::Type *)to[f.index] +
-                              e * THREADS * CHUNK * f.interleave,
-                          leaving[f] + e * CHUNK);
+                    store(first + e * THREADS * CHUNK * f.interleave, leaving[f] + e * CHUNK);
             to[f.index] += pass.field[f.index].stride[1];
         });
         storing++;

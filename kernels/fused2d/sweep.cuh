@@ -15,6 +15,12 @@ enum Loop {
     IDLE // before the first row that the warp needs, and after the last: it only loads and stores
 };
 
+// Each loop takes long to compile, so with many planes another one takes the careful strips: the
+// plain one if they have no ghosts to set, and else the general one.
+// A kernel that only takes the surroundings of boxes has no plain loop either.
+constexpr Loop CAREFUL_LOOP = OVL_CAREFUL_LOOP;
+constexpr bool HAS_PLAIN = OVL_HAS_PLAIN;
+
 // The first of a lane's cells that, in any lane, lies on the same side of a whole strip's borders
 // as cell i. One test then serves them all.
 constexpr int first_alike(int i) {
@@ -69,7 +75,7 @@ struct March {
     __device__ __forceinline__ bool counts(int t, int centring, int row, int cell) const {
         const bool row_counts =
             is_within(row, centring & 2 ? own_faces : own, 1) & (V != GENERAL || t < range.steps);
-        return V == PLAIN
+        return V == PLAIN && CAREFUL_LOOP != PLAIN
                    ? row_counts & (own_cells >> first_alike(cell) & 1)
                    : (row_counts ? centring & 1 ? own_face_cells : own_cells : 0) >> cell & 1;
     }
@@ -179,7 +185,7 @@ struct March {
             pipeline.prefetch_next();
         if (V == GENERAL) // it has no registers to spare
             pipeline.begin_store(row);
-        pipeline.end_store();
+        pipeline.end_store(row);
         if (ends && !LOOSE)
             pipeline.end_phase();
         y++;
@@ -192,12 +198,13 @@ struct March {
         parity = range.parity;
         if constexpr (V == GENERAL) {
 #pragma unroll 1
-            for (int n = 0; n < UNROLL; n++)
+            for (int n = 0; n < UNROLL || (CAREFUL_LOOP == GENERAL && (n % UNROLL || y < until));
+                 n++)
                 take_row<V>(n % BUFFER_ROWS);
         } else {
             // With a loop here, and not a copy of the call for each row, the compiler unrolls the
             // hundreds of small loops inside just once. That saves up to two thirds of its time.
-            constexpr int COPIES = V == PLAIN || !OVL_STAGED ? UNROLL : 1;
+            constexpr int COPIES = V == PLAIN || !LEAN ? UNROLL : 1;
             do {
 #pragma unroll COPIES
                 for (int n = 0; n < UNROLL; n++)
@@ -231,16 +238,17 @@ struct March {
 
     // Picks a loop, and goes as far as that fits.
     __device__ __forceinline__ void go_towards(int goal) {
-        const int general = first_general(goal);
-        const int until = min(min(goal, general), range.last);
+        const bool only_general = !HAS_PLAIN || (CAREFUL_LOOP == GENERAL && strip.careful);
+        const int general = only_general ? y : first_general(goal);
+        const int end = min(goal, range.last), until = min(end, general);
         if (!strip.careful) // general rows look up ghosts, and use none
             table_top = y - range.most_lag;
         if (y + UNROLL <= range.first || y >= range.last || range.steps <= 0)
             take_windows<IDLE>(y < range.first ? min(goal, range.first - UNROLL + 1) : goal);
-        else if (y >= general || range.steps < WARP_STEPS)
-            take_windows<GENERAL>(y);
-        else if (strip.careful)
-            take_windows<CAREFUL>(until);
+        else if (only_general || y >= general || range.steps < WARP_STEPS)
+            take_windows<GENERAL>(only_general ? end : y);
+        else if (CAREFUL_LOOP == CAREFUL && strip.careful)
+            take_windows<CAREFUL_LOOP == CAREFUL ? CAREFUL : PLAIN>(until);
         else
             take_windows<PLAIN>(until);
     }
@@ -255,10 +263,10 @@ struct March {
         int goal = range.end;
         if (TESTED && sizeof(ovl_sum) == 4)
             goal = min(goal, y + max(SUMMED, 1));
-        if (strip.careful)
+        if (strip.careful || !HAS_PLAIN)
             goal = min(goal, y + TABLED);
         table_top = y - range.most_lag;
-        if (strip.walled)
+        if (CAREFUL_LOOP != PLAIN && strip.walled)
             ghosts.fill_tables(table_top);
         while (y < goal)
             go_towards(goal);

@@ -98,7 +98,8 @@ static ovl_status write_version(const ovl_plane_version *version, ovl_blob *sour
 }
 
 static ovl_status write_stage(const ovl_rule *rule, const ovl_stage *stage, ovl_blob *source) {
-    OVL_TRY(ovl_blob_append(source, "{%d, %d, %d, %d, %d, %d, %d, %uU, ", stage->row,
+    OVL_TRY(ovl_blob_append(source, "{%d, %d, %d, %d, %d, %d, %d, %d, %uU, ",
+                            stage->usage.followed && !stage->usage.computes_addresses, stage->row,
                             stage->centring, stage->boxed, stage->first_box, stage->box_count,
                             stage->total, stage->total < 0 ? 0 : rule->operations[stage->total],
                             stage->sourced));

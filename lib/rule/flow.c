@@ -281,6 +281,8 @@ static ovl_value run_kind(ovl_flow *f, const ovl_node *node) {
     case OVL_NODE_UNARY:
         if (ovl_lexeme_is(node->sign, "&"))
             return ovl_local_address(f, node);
+        if (f->usage && ovl_lexeme_is(node->sign, "*"))
+            f->usage->computes_addresses = true;
         value = ovl_value_unary(node, ovl_flow_run(f, node->a));
         ovl_usage_count(f, node, value.changes);
         return value;

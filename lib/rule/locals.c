@@ -44,6 +44,8 @@ static place locate(ovl_flow *f, const ovl_node *node) {
     const ovl_variable *v = at.variable;
     at.changes = (int)ovl_max(at.changes, index.changes);
     at.last_subscript = index;
+    if (f->usage && node->b && !ovl_value_is_known(index) && !(v && v->given == OVL_GIVEN_TABLE))
+        f->usage->computes_addresses = true;
     if (!v || (at.subscripts == v->subscripts && !v->is_pointer))
         return at;
     if (at.subscripts == v->subscripts) { /* what a pointer leads to */

@@ -50,6 +50,16 @@ static ovl_status scan(const ovl_rule_spec *spec, ovl_rule *rule) {
     return status;
 }
 
+/* Stages with the same boxes share them, so that kernels test those once. */
+static int first_box_of(const ovl_rule_spec *spec, const ovl_stage_spec *stage) {
+    const ovl_stage_spec *same = spec->stages;
+    while (same->box_count != stage->box_count ||
+           memcmp(spec->boxes + same->first_box, spec->boxes + stage->first_box,
+                  stage->box_count * sizeof *spec->boxes) != 0)
+        same++;
+    return same->first_box;
+}
+
 static void name_stages(const ovl_rule_spec *spec, ovl_rule *rule) {
     for (int s = 0; s < rule->stage_count; s++) {
         ovl_stage *stage = &rule->stages[s];
@@ -60,7 +70,7 @@ static void name_stages(const ovl_rule_spec *spec, ovl_rule *rule) {
             memcpy(name, spec->numbers[spec->totals[stage->total].number].name, sizeof(ovl_name));
         } else {
             snprintf(name, sizeof(ovl_name), spec->stage_count > 1 ? "stage %d" : "rule", s + 1);
-            stage->first_box = spec->stages[s].first_box;
+            stage->first_box = first_box_of(spec, &spec->stages[s]);
             stage->boxed = (stage->box_count = spec->stages[s].box_count);
         }
         for (int f = 0; f < rule->field_count; f++)

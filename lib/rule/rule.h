@@ -21,9 +21,10 @@ typedef struct {
     ovl_cost cost;
     bool followed; /* through all its macros, loops and calls; else the rest is a generous guess */
     bool uses_position;
-    bool computes_offsets; /* some offset or component is not a constant expression */
-    bool varies_offsets;   /* nor known once counted loops are unrolled; or it was not followed */
-    bool fills_reach;      /* an offset is unknown, and so is taken to be any within the reach */
+    bool computes_addresses; /* in an array of its own, which no check guards */
+    bool computes_offsets;   /* some offset or component is not a constant expression */
+    bool varies_offsets;     /* nor known once counted loops are unrolled; or it was not followed */
+    bool fills_reach;        /* an offset is unknown, and so is taken to be any within the reach */
 } ovl_usage;
 
 enum {

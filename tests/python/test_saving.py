@@ -174,3 +174,13 @@ def test_missing_cells_get_the_value_that_is_named(context, folder):
         field.load(folder / "holes.h5")
     field.load(folder / "holes.h5", missing=-0.5)
     assert_array_equal(field.read(), np.tile([1, -0.5, -0.5, 4], (4, 1))[field.tile])
+
+
+def test_a_mask_takes_the_single_bytes_of_a_checkpoint(context, folder, random):
+    grid, values = Grid(context, (8, 9)), random((8, 9)) < 0.5
+    saved, mask = Field(grid, "i1"), Field(grid, bool)
+    saved.scatter(values)
+    save_checkpoint(context, folder / "mask.h5", fields={"mask": saved})
+    with Checkpoint(context, folder / "mask.h5") as checkpoint:
+        checkpoint.load(fields={"mask": mask})
+    assert_array_equal(mask.read(), values[mask.tile])

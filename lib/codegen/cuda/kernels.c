@@ -32,6 +32,7 @@ typedef struct {
 
 static bool is_fast_on(const ovl_view *array, bool interleaved) {
     return array->stride[0] == array->cell_bytes && array->stride[1] % OVL_CHUNK_BYTES == 0 &&
+           array->stride[1] <= INT32_MAX &&
            ((uintptr_t)array->data + array->offset) % OVL_CHUNK_BYTES == 0;
 }
 

@@ -6,12 +6,13 @@ enum {
     FUSED_REGISTERS = 250,
     BASE_REGISTERS = 44,    /* for places and counts */
     FIELD_REGISTERS = 10,   /* for those of each further field */
-    PLANE_REGISTERS = 6,    /* the same, with stages */
+    PLANE_REGISTERS = 0,    /* the same, if it is lean */
     SKEW_REGISTERS = 12,    /* and 3 for each step */
     SINGLE_REGISTERS = 128, /* for the window of a thread's one row */
     USUAL_SINGLE_REGISTERS = 72,
     LEAST_RELIEF = 16,    /* registers to give up after a spill */
     MOST_UNROLLED = 3000, /* operations in a march; more are slow to compile and to fetch */
+    FEW_VERSIONS = 8,
     USUAL_UNROLLED = 1500,
     SEGMENT_ROWS = 256, /* between two fillings of the table of ghosts */
     LINE_BYTES = 128,
@@ -43,8 +44,10 @@ static int single_registers(const ovl_rule *rule, int cells, int rows) {
     for (int f = 0; f < rule->field_count; f++) {
         const ovl_sides *reads = ovl_rule_reads(rule, f);
         for (int row = -reads->lo[1]; ovl_rule_stores(rule, f) && row < rows + reads->hi[1]; row++)
-            total += words_of(rule, f) * (cells + beside(rule, f, row - rows + 1, row, 0) +
-                                          beside(rule, f, row - rows + 1, row, 1));
+            if ((row >= 0 && row < rows && !ovl_fused_is_lean(rule)) ||
+                ovl_footprint_beside(&rule->usage.reads[f], row - rows + 1, row, 0) >= 0)
+                total += words_of(rule, f) * (cells + beside(rule, f, row - rows + 1, row, 0) +
+                                              beside(rule, f, row - rows + 1, row, 1));
     }
     return total;
 }
@@ -119,7 +122,8 @@ static int working_registers(const ovl_rule *rule) {
 
 static int fused_registers(const ovl_rule *rule, const ovl_sweep_config *config, bool skew) {
     int cells = config->lane_cells, planes = ovl_rule_planes(rule, OVL_IS_INPUT);
-    int each = rule->staged ? PLANE_REGISTERS : (int)ovl_max(FIELD_REGISTERS, cells * 5 / 6);
+    int each =
+        ovl_fused_is_lean(rule) ? PLANE_REGISTERS : (int)ovl_max(FIELD_REGISTERS, cells * 5 / 6);
     int registers = BASE_REGISTERS + each * (planes - 1) + working_registers(rule) +
                     (skew ? SKEW_REGISTERS + 3 * config->warp_steps : 0);
     if (ovl_rule_widest_bytes(rule) == 1) /* bytes are packed and unpacked in further registers */
@@ -182,17 +186,25 @@ static void lay_out_shared(const ovl_rule *rule, ovl_fused_layout *layout) {
     layout->wall_rows = take(used, (int64_t)layout->warps * layout->wall_row_bytes);
 }
 
+/* Its kernel is slow to compile, so it gets as few copies of a row's code as it can. */
+static bool is_bulky(const ovl_rule *rule) {
+    int kept = 0;
+    for (int v = 0; v < rule->version_count; v++)
+        kept += rule->versions[v].kept;
+    return kept > FEW_VERSIONS || rule->outside;
+}
+
 /* By the tallest window, so that no register moves; unless those moves are cheaper than the code.
  */
 static int unroll_of(const ovl_rule *rule, int64_t row_operations) {
     int64_t tallest = 1;
-    if (!rule->staged)
+    if (!ovl_fused_is_lean(rule))
         return ovl_rule_spread(rule, 1, 1) + 1;
     for (const ovl_plane_version *v = rule->versions; v < rule->versions + rule->version_count; v++)
         tallest = ovl_max(tallest, v->row - v->top + 1);
-    if (getenv("OVL_X_UNROLL"))
+    if (getenv("OVL_X_UNROLL") && !rule->outside)
         return atoi(getenv("OVL_X_UNROLL"));
-    return tallest * row_operations <= USUAL_UNROLLED ? (int)tallest : 1;
+    return !is_bulky(rule) && tallest * row_operations <= USUAL_UNROLLED ? (int)tallest : 1;
 }
 
 /* It pays where a rule's cells make few and long chains of operations. */
@@ -206,6 +218,12 @@ static bool skews(const ovl_rule *rule) {
  * for all the warps that its registers allow. Buffers of one row get the longest ring that fits. */
 static void size_buffers(const ovl_rule *rule, int block_bytes, ovl_fused_layout *layout) {
     int rows = layout->unroll, most = block_bytes / MOST_WARPS * layout->warps;
+    if (getenv("OVL_X_RING") && !rule->outside) {
+        layout->ring = atoi(getenv("OVL_X_RING"));
+        layout->buffer_rows = getenv("OVL_X_BROWS") ? atoi(getenv("OVL_X_BROWS")) : 1;
+        lay_out_shared(rule, layout);
+        return;
+    }
     layout->ring = 4;
     for (layout->buffer_rows = rows; layout->buffer_rows > 1; layout->buffer_rows--) {
         lay_out_shared(rule, layout);
@@ -235,6 +253,15 @@ ovl_fused_layout ovl_fused_layout_of(const ovl_rule *rule, const ovl_sweep_confi
     int64_t operations = (int64_t)(rule->usage.cost.plain + rule->usage.cost.dear) *
                          config->lane_cells * config->warp_steps;
     layout.unroll = unroll_of(rule, operations);
+    bool walled = layout.ghost_columns && !rule->domain.periodic[0];
+    layout.careful_loop = !ovl_fused_is_lean(rule) ? OVL_CAREFUL_LOOP
+                          : !walled                ? OVL_PLAIN_LOOP
+                          : is_bulky(rule)         ? OVL_GENERAL_LOOP
+                                                   : OVL_CAREFUL_LOOP;
+    if (rule->outside)
+        layout.careful_loop = OVL_GENERAL_LOOP;
+    if (getenv("OVL_X_LOOP") && !rule->outside)
+        layout.careful_loop = atoi(getenv("OVL_X_LOOP"));
     layout.unrolled = operations * layout.unroll;
     size_buffers(rule, config->shared_bytes, &layout);
     layout.gap = (int)(BUSY_SHARE * (depth * spread + layout.warps * layout.buffer_rows +

@@ -29,6 +29,7 @@ typedef struct {
     int warps;
     int rim, strip; /* columns of a block: west of those that it stores, and those */
     int skew;
+    enum { OVL_PLAIN_LOOP, OVL_CAREFUL_LOOP, OVL_GENERAL_LOOP } careful_loop;
     int unroll;       /* rows in its loop */
     int gap;          /* the time that it takes to start and end a march, in rows */
     int64_t unrolled; /* operations in its loop */
@@ -49,6 +50,11 @@ ovl_fused_layout ovl_fused_layout_of(const ovl_rule *rule, const ovl_sweep_confi
 /* Whether a pass goes to it, and not to the kernel of one step. */
 static inline bool ovl_cuda_fuses(const ovl_rule *rule, int steps) {
     return steps > 1 || rule->staged;
+}
+
+/* See kernels/fused2d/pipeline.cuh. */
+static inline bool ovl_fused_is_lean(const ovl_rule *rule) {
+    return rule->staged || rule->outside || ovl_rule_planes(rule, OVL_IS_INPUT) > 3;
 }
 
 /* What there is among a plane's two walls of an axis, if it is read behind either. */

@@ -3,6 +3,7 @@
 #include "codegen/cuda/model.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     MOST_DEPTH = 32,
@@ -20,6 +21,7 @@ enum {
 #define HAND_OVER 5.0 /* for 16 bytes of each lane, from one warp to the next */
 #define COPY 8.0      /* for a chunk of each thread, from memory and back */
 #define FIELD 45.0    /* for each beyond the first */
+#define LEAN_FIELD 5.0
 #define SHUFFLE 1.5
 #define PHASE 110.0
 #define CARE 26.0       /* to set a step's ghosts */
@@ -60,15 +62,34 @@ static double row_cycles(const ovl_rule *rule, const ovl_sweep_config *config, i
     double others = SHUFFLE * config->warp_steps * ovl_fused_shuffles(rule) +
                     hand_over * (chunks % 2 ? 1 : PADDED) +
                     COPY * planes * (double)ovl_divide_up(chunks, layout.warps) +
-                    FIELD * (planes - 1) + PHASE / layout.buffer_rows;
+                    (ovl_fused_is_lean(rule) ? LEAN_FIELD : FIELD) * (planes - 1) +
+                    PHASE / layout.buffer_rows;
     return config->warp_steps * config->lane_cells * rule_cycles(rule, config, f64_cost) +
            others * (ovl_rule_widest_bytes(rule) == 8 ? BESIDE_F64 : 1);
 }
 
+/* A mirror goes through shared memory. A lean kernel also moves its windows in those loops. */
 double ovl_cuda_cost_of_care(const ovl_rule *rule, const ovl_sweep_config *config) {
-    double cycles = CARE * (double)ovl_max(ovl_rule_farthest(rule), 1) +
-                    1.5 * config->lane_cells * config->tested;
-    return 1 + config->warp_steps * cycles / row_cycles(rule, config, FAST_F64_COST);
+    ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
+    double cycles =
+        CARE * (double)ovl_max(layout.ghost_columns, 1) + 1.5 * config->lane_cells * config->tested;
+    for (const ovl_plane_version *v = rule->versions; v < rule->versions + rule->version_count;
+         v++) {
+        const ovl_rule_field *field = &rule->fields[v->plane];
+        bool beside = v->ghosts.lo[0] || v->ghosts.hi[0];
+        if (beside && ovl_wall_kinds_of(rule, v->plane, 0).reflects)
+            cycles += CARE + config->lane_cells * field->bytes / 2.0;
+        if (ovl_fused_is_lean(rule))
+            cycles += beside * CARE / 2 + (layout.unroll > 1) * (v->row - v->top) *
+                                              config->lane_cells * field->bytes / 4.0;
+        if (layout.careful_loop == OVL_GENERAL_LOOP && (v->ghosts.lo[1] || v->ghosts.hi[1]))
+            cycles += CARE;
+    }
+    if (getenv("OVL_X_CARE"))
+        cycles *= atof(getenv("OVL_X_CARE"));
+    return layout.careful_loop == OVL_PLAIN_LOOP || rule->outside
+               ? 1
+               : 1 + config->warp_steps * cycles / row_cycles(rule, config, FAST_F64_COST);
 }
 
 /* With few rows for each, more blocks would only start more marches. */

@@ -14,7 +14,7 @@ static ovl_status look_for(const ovl_checkpoint *checkpoint, const char *group, 
     return OVL_OK;
 }
 
-static ovl_status check_entry(const ovl_checkpoint *checkpoint, const ovl_entry *entry) {
+static ovl_status check_entry(const ovl_checkpoint *checkpoint, ovl_entry *entry) {
     const ovl_h5 *h = &checkpoint->h;
     char path[OVL_H5_PATH_ROOM];
     htri_t found;
@@ -25,6 +25,11 @@ static ovl_status check_entry(const ovl_checkpoint *checkpoint, const ovl_entry 
                 h->name, entry->name);
     OVL_HID dataset = H5I_INVALID_HID;
     OVL_H5_TRY(h, dataset = H5Dopen2(checkpoint->file, path, H5P_DEFAULT));
+    /* A u8 field takes single bytes too, as which 1.0 saved NumPy's bools. */
+    ovl_form saved;
+    OVL_TRY(ovl_form_read(h, dataset, &saved));
+    if (entry->info.type == OVL_U8 && saved.type == OVL_BYTES)
+        entry->info.type = OVL_BYTES;
     return ovl_form_check(h, dataset, entry->name, &entry->info);
 }
 

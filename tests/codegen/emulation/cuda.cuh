@@ -125,6 +125,10 @@ template <class T> void load_if(unsigned wanted, T &value, const T *from) {
         value = *from;
 }
 
+inline char *advanced(const char *address, int count, int bytes) {
+    return (char *)address + (long long)count * bytes;
+}
+
 inline char *shared_address(char *memory, unsigned fixed, int varying) {
     return memory + fixed + varying;
 }
