@@ -54,7 +54,7 @@ static ovl_status copy_weights(ovl_rule_spec *spec, const double *given) {
 }
 
 /* Semicolons count only once something follows them. */
-static uint64_t hash_text(uint64_t hash, const char *text) {
+uint64_t ovl_spec_hash_text(uint64_t hash, const char *text) {
     uint64_t so_far = hash;
     for (ovl_token token = ovl_token_at(text); *token.start; token = ovl_token_at(token.end)) {
         so_far = ovl_hash_bytes(so_far, token.start, token.end - token.start);
@@ -65,9 +65,9 @@ static uint64_t hash_text(uint64_t hash, const char *text) {
 
 /* Of the first stage. Checkpoints store it, so it never changes. */
 static uint64_t fingerprint_of(const ovl_rule_spec *spec, const char *text) {
-    uint64_t hash = hash_text(spec->real, spec->prelude);
+    uint64_t hash = ovl_spec_hash_text(spec->real, spec->prelude);
     if (!spec->weights)
-        return hash_text(hash, text);
+        return ovl_spec_hash_text(hash, text);
     const double *weight = spec->weights;
     for (int dy = -spec->reach.lo[1]; dy <= spec->reach.hi[1]; dy++) {
         for (int dx = -spec->reach.lo[0]; dx <= spec->reach.hi[0]; dx++, weight++) {
@@ -123,7 +123,7 @@ ovl_status ovl_spec_add_stage(ovl_rule_spec *spec, const ovl_stage_config *confi
     ovl_stage_spec *stage = &spec->stages[spec->stage_count];
     *stage = (ovl_stage_spec){NULL, spec->box_count, (int)config->count};
     OVL_TRY(copy_text(config->rule, "rule", &stage->text));
-    spec->fingerprint = spec->stage_count++ ? hash_text(spec->fingerprint, stage->text)
+    spec->fingerprint = spec->stage_count++ ? ovl_spec_hash_text(spec->fingerprint, stage->text)
                                             : fingerprint_of(spec, stage->text);
     for (const ovl_box *box = config->boxes; box && box < config->boxes + config->count; box++) {
         spec->boxes[spec->box_count++] = *box;

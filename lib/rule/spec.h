@@ -58,7 +58,7 @@ typedef struct {
     ovl_type real;
     ovl_sides reach; /* that a stage's reads are checked against */
     bool reach_given;
-    uint64_t fingerprint; /* as in ovl_stencil_info */
+    uint64_t fingerprint; /* of the stages or weights, the prelude and `real` */
     int stage_count, box_count;
     ovl_stage_spec stages[OVL_MOST_STAGES];
     ovl_box boxes[OVL_MOST_BOXES];
@@ -79,6 +79,9 @@ static inline bool ovl_role_is_output(int role) {
 }
 
 /* ---- spec.c ---- */
+
+/* Of its tokens, whatever the spacing and the comments. */
+uint64_t ovl_spec_hash_text(uint64_t hash, const char *text);
 
 /* Checks and copies the config's texts or weights. Free follows a failure too. */
 ovl_status ovl_spec_configure(ovl_rule_spec *spec, const ovl_stencil_config *config);

@@ -1,9 +1,53 @@
 /* What a checkpoint needs of a stencil: its fields and numbers by name, and a way to set its step.
  */
+#include "core/hash.h"
 #include "core/sized.h"
 #include "stencil/stencil.h"
 
 #include <inttypes.h>
+#include <string.h>
+
+static uint64_t hash_temporary(const ovl_stencil *stencil, int f) {
+    const ovl_rule_field *field = &stencil->spec.fields[f];
+    uint64_t hash = ovl_spec_hash_text(field->type, field->name) + field->centring;
+    for (int side = 0; side < OVL_SIDES; side++)
+        hash = ovl_hash_mix(hash) + stencil->fields[f]->walls[side];
+    return ovl_hash_mix(hash);
+}
+
+static uint64_t hash_total(const ovl_rule_spec *spec, const ovl_total_spec *total, int centring) {
+    uint64_t hash = ovl_spec_hash_text(total->operation, spec->numbers[total->number].name);
+    return ovl_spec_hash_text(hash + centring, strchr(total->text, '='));
+}
+
+static uint64_t hash_sources(const ovl_stencil *stencil, const ovl_point_set *set) {
+    const char *name = stencil->rule->fields[ovl_points_plane(stencil, set)].name;
+    uint64_t hash = ovl_spec_hash_text(set->stage, name);
+    for (const ovl_point_term *term = set->terms; term < set->terms + set->term_count; term++) {
+        uint64_t weight;
+        memcpy(&weight, &term->weight, sizeof weight);
+        for (int a = 0; a < 2; a++)
+            hash = ovl_hash_mix(hash + set->cells[term->cell][a]);
+        hash = ovl_hash_mix(hash + weight);
+    }
+    return hash;
+}
+
+/* Checkpoints store it, so it never changes. It is a sum, so the order of the calls does not count.
+ */
+uint64_t ovl_stencil_fingerprint(const ovl_stencil *stencil) {
+    const ovl_rule_spec *spec = &stencil->spec;
+    uint64_t sum = spec->fingerprint;
+    for (int f = spec->stored, t = 0; f < spec->field_count; f++) {
+        if (t == spec->total_count || strcmp(spec->fields[f].name, spec->totals[t].output) != 0)
+            sum += hash_temporary(stencil, f);
+        else if (stencil->rule->fed >> t++ & 1)
+            sum += hash_total(spec, &spec->totals[t - 1], spec->fields[f].centring);
+    }
+    for (const ovl_point_set *set = stencil->sets; set < stencil->sets + stencil->set_count; set++)
+        sum += set->kind == OVL_SOURCES_OF ? hash_sources(stencil, set) : 0;
+    return sum;
+}
 
 static bool is_driven(const ovl_stencil *stencil, const ovl_field *field) {
     for (const ovl_stencil *other = stencil->grid->context->stencils; other; other = other->next)

@@ -153,7 +153,7 @@ ovl_status ovl_stencil_describe(const ovl_stencil *stencil, ovl_stencil_info *in
                              .modelled_seconds = stencil->tuning.modelled_seconds,
                              .chosen_seconds = stencil->tuning.chosen_seconds,
                              .fields = stencil->spec.stored,
-                             .fingerprint = stencil->spec.fingerprint,
+                             .fingerprint = ovl_stencil_fingerprint(stencil),
                              .numbers = stencil->spec.number_count - stencil->spec.total_count,
                              .stages = stencil->spec.stage_count,
                              .reach = stencil->rule->reach};

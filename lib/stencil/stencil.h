@@ -280,6 +280,11 @@ typedef ovl_status (*ovl_piece_fn)(const ovl_box *piece, int part, void *user);
 ovl_status ovl_boxes_cut(const ovl_stencil *stencil, const ovl_box *box, ovl_piece_fn visit,
                          void *user);
 
+/* ---- state.c ---- */
+
+/* As in ovl_stencil_info. */
+uint64_t ovl_stencil_fingerprint(const ovl_stencil *stencil);
+
 /* ---- halos.c ---- */
 
 /* The ghosts of a field that so many steps need at seams. */

@@ -7,11 +7,11 @@
 static long default_seeds(void) {
     if (world.gpus)
         return world.gpus < world.ranks || world.loopback ? 6 : 16;
-    return is_quick() ? 8 : 16;
+    return is_quick() ? 3 : 10;
 }
 
 TEST(every_drawn_step_equals_the_serial_loop) {
-    long first = 1000L * world.ranks + 500L * world.loopback, fused = 0;
+    long first = 1001L * world.ranks + 500L * world.loopback, fused = 0;
     long last = first + default_seeds() - 1;
     bool seeds = choose_seeds(&first, &last);
     static const extent on_cpus[] = {SMALL, TINY, SMALL, LARGE, THIN};

@@ -12,6 +12,8 @@ static const char *const texts[] = {
     OVL_RULE(h_next = 0.5 * (h(0, 1) + h_prev(0, 0)) - 0.2 * (v[0](1, 0) - v[1](0, 0));)};
 /* clang-format on */
 
+typedef enum { NOTHING, BOX, WALL, POINT, EXPRESSION, CHANGES } change;
+
 typedef struct {
     int ranks, layout[2];
     bool planar;
@@ -40,35 +42,40 @@ static void create_fields(run *r, bool planar, bool blank) {
         OK(ovl_field_fill(r->fields[f], scaled, &f));
 }
 
-static void add_series(ovl_stencil *stencil) {
+static void add_series(ovl_stencil *stencil, change other) {
     double numbers[2 * NX];
     for (int i = 0; i < COUNT(numbers); i++)
         numbers[i] = 1.0 / (i + 2);
     OK(ovl_stencil_table(stencil, "damping", OVL_F64, numbers, NX));
-    OK(ovl_stencil_source(stencil, "v[1]",
-                          OVL_SOURCES(.points = (double[]){25.5, 10.25, 13, 11}, .count = 2,
-                                      .samples = numbers, .steps = LAST_STEP - 2)));
+    OK(ovl_stencil_source(
+        stencil, "v[1]",
+        OVL_SOURCES(.points = (double[]){25.5, 10.25, 13, other == POINT ? 11.5 : 11}, .count = 2,
+                    .samples = numbers, .steps = LAST_STEP - 2)));
     OK(ovl_stencil_total(
         stencil, "peak",
-        OVL_TOTAL(.operation = OVL_MAX, .expression = "h(0, 0) - h_prev(0, 0)", .records = 20)));
+        OVL_TOTAL(.operation = OVL_MAX, .records = 20,
+                  .expression = other == EXPRESSION ? "h(0, 0)" : "h(0, 0) - h_prev(0, 0)")));
 }
 
 /* A blank run gets all its values from the file. */
-static run create(ovl_context *in, const split *how, bool blank, int box_end) {
+static run create(ovl_context *in, const split *how, bool blank, change other) {
     run r = {new_grid(in, OVL_GRID(.cells = {NX, NY}, .periodic = {true},
                                    .layout = {how->layout[0], how->layout[1]}))};
     create_fields(&r, how->planar, blank);
     r.stencil = new_stencil(r.grid, OVL_STENCIL());
     for (int i = 0; i < COUNT(texts); i++)
         OK(ovl_stencil_stage(r.stencil, OVL_STAGE(.rule = texts[i])));
-    OK(ovl_stencil_stage(r.stencil, OVL_STAGE(.rule = "h_next = 0.5 * h(0, 0);", .count = 1,
-                                              .boxes = &(ovl_box){{3, 0}, {box_end, 12, 1}})));
+    OK(ovl_stencil_stage(r.stencil,
+                         OVL_STAGE(.rule = "h_next = 0.5 * h(0, 0);", .count = 1,
+                                   .boxes = &(ovl_box){{3, 0}, {other == BOX ? 16 : 15, 12, 1}})));
     OK(ovl_stencil_evolve(r.stencil, "h", r.fields[0]));
     OK(ovl_stencil_remember(r.stencil, "h", r.fields[1]));
     OK(ovl_stencil_evolve(r.stencil, "v", r.fields[2]));
     OK(ovl_stencil_input(r.stencil, "bed", r.fields[3]));
     OK(ovl_stencil_temporary(r.stencil, "flux", OVL_FIELD(.centring = OVL_X_FACE)));
-    add_series(r.stencil);
+    if (other == WALL)
+        OK(ovl_stencil_set_walls(r.stencil, "flux", OVL_Y_LO, OVL_WALL_COPY, NULL));
+    add_series(r.stencil, other);
     OK(ovl_stencil_plan(r.stencil));
     return r;
 }
@@ -103,7 +110,7 @@ static uint64_t finish(const run *r, double *peak) {
 TEST(a_step_of_stages_goes_on_from_one_split_to_the_next) {
     static const split splits[] = {{4, {2, 2}}, {1, {1, 1}, true}, {3, {3, 1}}, {2, {1, 2}, true}};
     double wanted_peak, peak;
-    run unbroken = create(context, &(split){0}, false, 15);
+    run unbroken = create(context, &(split){0}, false, NOTHING);
     uint64_t wanted = finish(&unbroken, &wanted_peak);
     make_folder();
     for (int leg = 0; leg < COUNT(splits); leg++) {
@@ -112,7 +119,7 @@ TEST(a_step_of_stages_goes_on_from_one_split_to_the_next) {
             how.layout[0] = how.layout[1] = 0;
         ovl_context *some = first_ranks(how.ranks);
         if (some) {
-            run r = create(some, &how, leg > 0, 15);
+            run r = create(some, &how, leg > 0, NOTHING);
             if (leg > 0)
                 OK(restore(some, path, OVL_CHECKPOINT(.stencil = r.stencil)));
             run_to(&r, 3L * (leg + 1));
@@ -125,10 +132,10 @@ TEST(a_step_of_stages_goes_on_from_one_split_to_the_next) {
     remove_folder(1);
 }
 
-TEST(another_box_is_another_rule) {
+TEST(boxes_temporaries_sources_and_totals_that_are_read_belong_to_the_rule) {
     make_folder();
-    for (int other = 0; other < 2; other++) {
-        run r = create(context, &(split){0}, other, 15 + other);
+    for (change other = NOTHING; other < CHANGES; other++) {
+        run r = create(context, &(split){0}, other != NOTHING, other);
         const ovl_checkpoint_config *config = OVL_CHECKPOINT(.stencil = r.stencil);
         if (other)
             BAD(restore(context, path, config), "another rule");
