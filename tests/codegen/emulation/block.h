@@ -17,7 +17,14 @@ enum {
     RAN_SEVERAL_BLOCKS = 32,
     RAN_SINGLE = 64,
     RAN_TILED = 128,
-    RAN_ALL = 255
+    RAN_BY_RULES = 255,
+    /* The fused kernel has taken a step of several stages with these. */
+    RAN_REFLECTIONS = 256,
+    RAN_BOXES = 512,
+    RAN_SOURCES = 1024,
+    RAN_PROBES = 2048,
+    RAN_TOTALS = 4096,
+    RAN_BY_STEPS = 8191 - RAN_BY_RULES
 };
 
 /* Its phase flips when all its threads have arrived. */

@@ -63,6 +63,14 @@ static ovl_status prepend_file(ovl_blob *source, const char *name) {
     return status;
 }
 
+static int parts_of_step(const ovl_rule *rule) {
+    int parts = rule->reflects * RAN_REFLECTIONS | (rule->domain.probed != 0) * RAN_PROBES;
+    for (const ovl_stage *stage = rule->stages; stage < rule->stages + rule->stage_count; stage++)
+        parts |= (stage->box_count > 0) * RAN_BOXES | (stage->sourced != 0) * RAN_SOURCES |
+                 (stage->total != OVL_NONE) * RAN_TOTALS;
+    return rule->staged ? parts : 0;
+}
+
 __typeof__(ovl_source_write) __real_ovl_source_write;
 ovl_status __wrap_ovl_source_write(const ovl_codegen *codegen, const ovl_rule *rule,
                                    const ovl_sweep_config *config, int program, ovl_blob *source) {
@@ -72,10 +80,13 @@ ovl_status __wrap_ovl_source_write(const ovl_codegen *codegen, const ovl_rule *r
     const char *faulty = getenv("TEST_FAULTY_KERNEL");
     if (faulty && strstr(it.name, faulty))
         OVL_TRY(replace(source, getenv("TEST_SOUND"), getenv("TEST_FAULTY")));
+    char notes[160];
+    snprintf(notes, sizeof notes,
+             "ovl_block->ran |= 1 << V | TESTED * RAN_FUSED_TESTED |"
+             "(warp > 0) * RAN_SEVERAL_WARPS | (V == GENERAL) * %d;",
+             parts_of_step(rule));
     if (it.sweep == OVL_FUSED_SWEEP)
-        OVL_TRY(start_function_with(source, "void take_step(",
-                                    "ovl_block->ran |= 1 << V | TESTED * RAN_FUSED_TESTED |"
-                                    "(warp > 0) * RAN_SEVERAL_WARPS;"));
+        OVL_TRY(start_function_with(source, "void take_step(", notes));
     if (it.sweep == OVL_SINGLE_SWEEP)
         OVL_TRY(start_function_with(source, "void sweep_single(", "ovl_block->ran |= RAN_SINGLE;"));
     OVL_TRY(start_function_with(source, "void ovl_sweep_tiled(", "ovl_block->ran |= RAN_TILED;"));

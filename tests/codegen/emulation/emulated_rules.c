@@ -65,6 +65,12 @@ TEST_IF(world.ranks == 1 && !getenv("TEST_FAULTY_KERNEL"), edges_take_a_launch_f
     ovl_grid_destroy(d.grid);
 }
 
+static void expect_parts(int wanted) {
+    MPI_Allreduce(MPI_IN_PLACE, &parts_run, 1, MPI_INT, MPI_BOR, MPI_COMM_WORLD);
+    ck_assert_msg(!(wanted & ~parts_run), "no case has run the parts %#x of block.h",
+                  wanted & ~parts_run);
+}
+
 TEST_IF(!getenv("TEST_FAULTY_KERNEL"), every_drawn_rule_equals_the_serial_loop) {
     long first = 1, last = world.ranks > 1 ? 8 : is_quick() ? 14 : 24;
     bool seeds = choose_seeds(&first, &last);
@@ -79,13 +85,11 @@ TEST_IF(!getenv("TEST_FAULTY_KERNEL"), every_drawn_rule_equals_the_serial_loop) 
             play(r, size);
         }
     }
-    MPI_Allreduce(MPI_IN_PLACE, &parts_run, 1, MPI_INT, MPI_BOR, MPI_COMM_WORLD);
-    ck_assert_msg(seeds || parts_run == RAN_ALL, "no case has run the parts %#x of block.h",
-                  RAN_ALL & ~parts_run);
+    expect_parts(seeds ? 0 : RAN_BY_RULES);
 }
 
 TEST_IF(!getenv("TEST_FAULTY_KERNEL"), every_drawn_step_equals_the_serial_loop) {
-    long first = 1000L * world.ranks, last = first + (is_quick() ? 3 : 11) / world.ranks;
+    long first = 76 + 2L * world.ranks, last = first + (is_quick() ? 1 : 9) / world.ranks;
     bool seeds = choose_seeds(&first, &last);
     parts_run = 0;
     for (long seed = first; seed <= last; seed++) {
@@ -96,6 +100,5 @@ TEST_IF(!getenv("TEST_FAULTY_KERNEL"), every_drawn_step_equals_the_serial_loop) 
         note("\nTEST_SEEDS=%ld on %d ranks\n", seed, world.ranks);
         play(r, (extent[]){WALLED, WALLED, SMALL, WALLED, LARGE, WALLED, THIN}[seed % 7]);
     }
-    MPI_Allreduce(MPI_IN_PLACE, &parts_run, 1, MPI_INT, MPI_BOR, MPI_COMM_WORLD);
-    ck_assert_msg(seeds || parts_run & RAN_FUSED, "no step has run the fused kernel");
+    expect_parts(seeds ? 0 : world.ranks == 1 ? RAN_BY_STEPS : RAN_GENERAL);
 }
