@@ -78,10 +78,13 @@ static int list_configs(const ovl_device *device, const ovl_rule *rule,
     return count;
 }
 
+/* gcc vectorises a block only if it fills a vector of the narrowest type, such as a mask's. */
 static ovl_grain grain(const ovl_rule *rule, int steps) {
     int line = LINE / ovl_rule_widest_bytes(rule);
-    return (ovl_grain){
-        .chunk = 1, .rows = 1, .start = line, .least = (int)ovl_min(4L * line, LONGEST_BLOCK)};
+    int64_t block = ovl_min(4L * line, LONGEST_BLOCK);
+    for (int f = 0; f < rule->field_count; f++)
+        block = ovl_max(block, LINE / rule->fields[f].bytes);
+    return (ovl_grain){.chunk = 1, .rows = 1, .start = line, .least = (int)block};
 }
 
 /* The rows that the fast kernel keeps. kernels/cpu/sweep.c has the terms. */
