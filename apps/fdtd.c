@@ -12,12 +12,21 @@
 #define AMPERE(inverse) OVL_RULE(                                                                  \
     ez_next = fma(inverse, (hy(1, 0) - hy(0, 0)) - (hx(0, 1) - hx(0, 0)), ez(0, 0));)
 
-/* The layers are Berenger's: ez_x is the part of Ez that comes from differences along x. */
-#define DAMP_H OVL_RULE(hx_next = face_y[y] * hx(0, 0); hy_next = face_x[x] * hy(0, 0);)
+/* The layers are Berenger's: ez_x is the part of Ez that comes from differences along x. Each value
+ * is damped after its step, whose change is taken off again to find the old value. */
+#define DAMP_H OVL_RULE(                                                                           \
+    real qx = face_x[x], qy = face_y[y], slack = 1.0 - loss;                                       \
+    real old_x = fma(courant2, ez(0, 0) - ez(0, -1), hx(0, 0));                                    \
+    real old_y = fma(courant2, ez(-1, 0) - ez(0, 0), hy(0, 0));                                    \
+    hx_next = fma(qy, hx(0, 0), fma(-slack, qy, slack) * old_x);                                   \
+    hy_next = fma(qx, hy(0, 0), fma(-slack, qx, slack) * old_y);)
 #define DAMP_E(inverse) OVL_RULE(                                                                  \
-    real part = fma(inverse, hy(1, 0) - hy(0, 0), ez_x(0, 0)), kept = keep_x[x] * part;            \
-    ez_x_next = kept;                                                                              \
-    ez_next = fma(keep_y[y], ez(0, 0) - part, kept);)
+    real qx = keep_x[x], qy = keep_y[y], slack = 1.0 - loss;                                       \
+    real new_x = fma(inverse, hy(1, 0) - hy(0, 0), ez_x(0, 0)), new_y = ez(0, 0) - new_x;          \
+    real old_y = fma(inverse, hx(0, 1) - hx(0, 0), new_y);                                         \
+    real part = fma(qx, new_x, fma(-slack, qx, slack) * ez_x(0, 0));                               \
+    ez_x_next = part;                                                                              \
+    ez_next = fma(qy, new_y, fma(fma(-slack, qy, slack), old_y, part));)
 /* clang-format on */
 
 static const app_scheme yee = {"Yee's scheme", M_SQRT1_2, 16};
@@ -62,7 +71,7 @@ static void add_faces(app *a, const char *name, int centring, int past) {
 }
 
 /* Ez is odd about a conducting side. */
-static void add_stages(app *a, const ovl_field_config *cells, double fastest) {
+static void add_stages(app *a, const ovl_field_config *cells) {
     double courant = fdtd.speed * shot.dt / shot.spacing;
     app_stage(a, FARADAY, NULL, 0);
     layers_stage(a, DAMP_H, true);
@@ -74,7 +83,6 @@ static void add_stages(app *a, const ovl_field_config *cells, double fastest) {
     add_faces(a, "hy", OVL_X_FACE, OVL_Y_HI);
     if (shot.absorb)
         app_evolve(a, "ez_x", cells);
-    layers_profile(a, fastest * shot.dt / shot.spacing, false);
 }
 
 /* A current along z, through one cell. */
@@ -135,7 +143,7 @@ int main(int argc, char **argv) {
     double fastest = fdtd.speed * (inverse ? sqrt(app_reduce(a, OVL_MAX, inverse, NULL)) : 1);
     double slowest = fdtd.speed * (inverse ? sqrt(app_least_positive(a, inverse)) : 1);
     shot_settle(a, &shot, &yee, fastest, 1e10);
-    add_stages(a, cells, fastest);
+    add_stages(a, cells);
     shot_open(a, &shot,
               &(app_coupling){source_gain, inverse, "in a conductor", .start = 0.5,
                               .stage = shot.absorb ? 3 : 2});

@@ -9,28 +9,30 @@
 #define RING(k) OVL_RULE(sum = fma(w##k, (u(k, 0) + u(-(k), 0)) + (u(0, k) + u(0, -(k))), sum);)
 #define LEAP(c) OVL_RULE(u_next = fma((c) * (c), sum, fma(2.0, u(0, 0), -u_prev(0, 0)));)
 
-/* The layers are Grote and Sim's. That sum is the divergence of fluxes through a cell's faces, and
- * the layers add to each flux a part that psi_x and psi_y remember, for a cell's high faces. The
+/* The layers are Grote and Sim's. That sum is `flow` times the divergence of fluxes through a cell's
+ * faces. The layers add a part to each flux, which psi_x and psi_y remember for the high faces. The
  * stage before the leap works out all that needs the old u, and the one after it damps. */
 #define FLUXES OVL_RULE(                                                                           \
-    real right = v1 * (u(1, 0) - u(0, 0)), left = v1 * (u(0, 0) - u(-1, 0));                       \
-    real below = v1 * (u(0, 1) - u(0, 0)), above = v1 * (u(0, 0) - u(0, -1));)
+    real right = u(1, 0) - u(0, 0), left = u(0, 0) - u(-1, 0);                                     \
+    real below = u(0, 1) - u(0, 0), above = u(0, 0) - u(0, -1);)
 #define WIDEN(k) OVL_RULE(                                                                         \
     right = fma(v##k, u(k, 0) - u(1 - (k), 0), right);                                             \
     left = fma(v##k, u((k) - 1, 0) - u(-(k), 0), left);                                            \
     below = fma(v##k, u(0, k) - u(0, 1 - (k)), below);                                             \
     above = fma(v##k, u(0, (k) - 1) - u(0, -(k)), above);)
 #define STRETCH(c) OVL_RULE(                                                                       \
-    real gx = keep_x[x], gy = keep_y[y], sx = stretch_x[x], sy = stretch_y[y];                     \
-    real fx = face_x[x + 1], fy = face_y[y + 1];                                                   \
+    real sx = stretch_x[x], sy = stretch_y[y], fx = face_x[x + 1], fy = face_y[y + 1];             \
     right = fma(fma(fx, sy, -1.0), right, psi_x(0, 0));                                            \
     left = fma(fma(face_x[x], sy, -1.0), left, psi_x(-1, 0));                                      \
     below = fma(fma(fy, sx, -1.0), below, psi_y(0, 0));                                            \
     above = fma(fma(face_y[y], sx, -1.0), above, psi_y(0, -1));                                    \
-    psi_x_next = fx * right;                                                                       \
-    psi_y_next = fy * below;                                                                       \
-    real kept = fma(gx, 1.0 - gy, gy * (1.0 - gx)) * u(0, 0);                                      \
-    extra_next = fma(gx * gy * ((c) * (c)), (right - left) + (below - above), kept);)
+    psi_x_next = fma(loss, fma(fx, right, -psi_x(0, 0)), psi_x(0, 0));                             \
+    psi_y_next = fma(loss, fma(fy, below, -psi_y(0, 0)), psi_y(0, 0));                             \
+    real qx = keep_x[x], qy = keep_y[y], q = qx * qy;                                              \
+    real lost_x = fma(-loss, qx, loss), lost_y = fma(-loss, qy, loss);                             \
+    real inertia = fma(1.0 - lost_x, 1.0 - lost_y, -q), stays = fma(-lost_x, lost_y, 1.0 - q);     \
+    real kept = fma(inertia, u(0, 0) - u_prev(0, 0), stays * u(0, 0));                             \
+    extra_next = fma(q * (flow * (c) * (c)), (right - left) + (below - above), kept);)
 #define DAMP OVL_RULE(u_next = fma(keep_x[x] * keep_y[y], u(0, 0), extra(0, 0));)
 
 #define RULES(rings, widenings)                                                                    \
@@ -93,16 +95,21 @@ static app_scheme scheme_of(const differences *d) {
     return (app_scheme){d->name, sqrt(2 / gain), d->cells};
 }
 
-/* A flux's weight is the sum of the derivative's from there outwards. */
 static void add_weights(app *a, const differences *d) {
-    double ratio = shot.dt / shot.spacing, outwards = 0;
-    for (int k = d->reach; k >= 0; k--) {
+    double ratio = shot.dt / shot.spacing;
+    for (int k = 0; k <= d->reach; k++)
         app_parameter(a, (char[]){'w', (char)('0' + k), 0},
                       (k ? 1 : 2) * d->weights[k] * (ratio * ratio));
-        outwards += d->weights[k];
-        if (k && shot.absorb)
-            app_parameter(a, (char[]){'v', (char)('0' + k), 0}, outwards * (ratio * ratio));
-    }
+}
+
+/* A flux's weight is the sum of the derivative's from there outwards. The first is factored out. */
+static void add_flux_weights(app *a, const differences *d) {
+    double ratio = shot.dt / shot.spacing, outwards[6] = {0};
+    for (int k = d->reach; k >= 1; k--)
+        outwards[k] = outwards[k + 1] + d->weights[k];
+    app_parameter(a, "flow", outwards[1] * (ratio * ratio));
+    for (int k = 2; k <= d->reach; k++)
+        app_parameter(a, (char[]){'v', (char)('0' + k), 0}, outwards[k] / outwards[1]);
 }
 
 /* The free surface is row 0, about which the pressure is odd, and so its flux even. */
@@ -112,7 +119,7 @@ static void set_walls(app *a, ovl_field *field, ovl_wall surface, const double *
         app_require(a, ovl_field_set_walls(field, OVL_Y_LO, surface, sign));
 }
 
-static void add_stages(app *a, const differences *d, const ovl_field_config *cells, double speed) {
+static void add_stages(app *a, const differences *d, const ovl_field_config *cells) {
     layers_stage(a, d->stretches[wave.velocity != NULL], false);
     app_stage(a, d->leaps[wave.velocity != NULL], NULL, 0);
     layers_stage(a, DAMP, false);
@@ -123,7 +130,7 @@ static void add_stages(app *a, const differences *d, const ovl_field_config *cel
     set_walls(a, app_evolve(a, "psi_x", cells), OVL_WALL_CONSTANT, NULL);
     set_walls(a, app_evolve(a, "psi_y", cells), OVL_WALL_COPY, NULL);
     app_require(a, ovl_stencil_temporary(a->stencil, "extra", cells));
-    layers_profile(a, speed * shot.dt / shot.spacing, true);
+    add_flux_weights(a, d);
 }
 
 static double source_gain(double speed, int64_t row) {
@@ -195,9 +202,8 @@ int main(int argc, char **argv) {
     ovl_field *previous = app_field(a, cells);
     app_require(a, ovl_stencil_remember(a->stencil, "u", previous));
     ovl_field *c = add_medium(a, cells);
-    double fastest = c ? app_reduce(a, OVL_MAX, c, NULL) : wave.speed;
-    shot_settle(a, &shot, &scheme, fastest, 35);
-    add_stages(a, d, cells, fastest);
+    shot_settle(a, &shot, &scheme, c ? app_reduce(a, OVL_MAX, c, NULL) : wave.speed, 35);
+    add_stages(a, d, cells);
     const char *still =
         wave.free_surface ? "on the free surface or in a cell of speed 0" : "in a cell of speed 0";
     shot_open(a, &shot, &(app_coupling){source_gain, c, still, .stage = width ? 2 : 1});

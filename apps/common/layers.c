@@ -44,25 +44,32 @@ void layers_surround(app *a, ovl_sides widths, int values) {
     app_require(a, ovl_grid_check_room(a->grid, (int64_t)values * type_bytes(a->options.type)));
 }
 
-/* `at` counts cells from the grid's first face. Sigma grows as (depth / what is left)^2, without
- * bound, so that waves which graze the layer die too. */
-static double keep_at(const app *a, int axis, double at, double courant) {
+/* `at` counts cells from the grid's first face. The stretch starts as the square of the depth, and
+ * grows without bound. */
+static double keep_at(const app *a, int axis, double at, double strength) {
     double end = (double)length_of(a, axis), low = a->layers.lo[axis];
     double depth = fmax(low - at, at - low - (double)a->options.size[axis]);
     double left = at < low ? at : end - at;
-    return depth > 0 ? left * left / (left * left + 0.5 * courant * depth * depth) : 1;
+    return depth > 0 ? left / (left + strength * depth * depth / (depth + left)) : 1;
 }
 
-void layers_profile(app *a, double courant, bool inverses) {
+/* At the peak, the stretch's real part is about half its imaginary one. With more, short waves
+ * echo. It is rounded so that a wavelet and its samples get the same layers. */
+void layers_profile(app *a, double courant, double phase) {
+    if (!a->model)
+        return;
+    double loss = 1 / fmin(floor(0.5 / phase) + 1, 100);
+    app_parameter(a, "loss", loss);
     enum { KEEP, FACE, STRETCH };
     static const char *const names[][2] = {
         {"keep_x", "keep_y"}, {"face_x", "face_y"}, {"stretch_x", "stretch_y"}};
-    for (int axis = 0; a->model && axis < 2; axis++) {
-        for (int table = KEEP; table <= (inverses ? STRETCH : FACE); table++) {
+    for (int axis = 0; axis < 2; axis++) {
+        for (int table = KEEP; table <= STRETCH; table++) {
             int64_t count = length_of(a, axis) + (table == FACE);
             double *values = app_allocate(a, count, sizeof *values, "the layers");
             for (int64_t i = 0; i < count; i++) {
-                double keep = keep_at(a, axis, (double)i + (table == FACE ? 0 : 0.5), courant);
+                double keep =
+                    keep_at(a, axis, (double)i + (table == FACE ? 0 : 0.5), courant / loss);
                 values[i] = table == STRETCH ? 1 / keep : keep;
             }
             ovl_status status =

@@ -1,9 +1,14 @@
 /* Perfectly matched layers around an app's model.
  *
- * A layer stretches its axis: a derivative is divided by 1 + sigma / (i omega). With the damping
- * taken implicitly, a step multiplies what is damped by 1 / (1 + sigma dt), which tables hold:
- * keep_x[x] and keep_y[y] for cells, and face_x[x] and face_y[y] for their low faces. It is 1 up to
- * the model's last face, and 0 on the layers' last. */
+ * A layer stretches its axis by a complex factor. Its imaginary part damps waves that cross the
+ * layer, and its real part those that run along it. With an implicit step, a value that would
+ * become old + change becomes
+ *
+ *     keep * (old + change) + (1 - loss) * (1 - keep) * old.
+ *
+ * The parameter `loss` is the share of the stretch that damps. The tables keep_x[x] and keep_y[y]
+ * are for cells, and face_x[x] and face_y[y] for their low faces: 1 up to the model's last face,
+ * and 0 on the layers' last. stretch_x and stretch_y are 1 / keep_x and 1 / keep_y. */
 #ifndef APP_LAYERS_H
 #define APP_LAYERS_H
 
@@ -13,9 +18,9 @@
  * which may all be 0. `values` is as in app_grid. */
 void layers_surround(app *a, ovl_sides widths, int values);
 
-/* Adds the tables to the stencil, for waves of up to `courant` cells a step. `inverses` adds
- * stretch_x and stretch_y, which are 1 / keep_x and 1 / keep_y. */
-void layers_profile(app *a, double courant, bool inverses);
+/* Adds those to the stencil, for waves of up to `courant` cells a step, whose spectrum peaks at
+ * `phase` radians a step. That is infinite if they may have any frequency. */
+void layers_profile(app *a, double courant, double phase);
 
 /* Adds a stage that is limited to the layers' cells, or to those and their last faces. Without
  * layers, this and layers_profile add nothing. */

@@ -12,6 +12,7 @@ void shot_settle(app *a, app_shot *shot, const app_scheme *scheme, double speed,
     double scale = pow(10, 1 - floor(log10(0.99 * limit)));
     double safe = floor(0.99 * limit * scale) / scale;
     a->dt = shot->dt = shot->dt ? shot->dt : safe;
+    shot->courant = speed * shot->dt / shot->spacing;
     if (!(shot->dt <= limit))
         APP_REFUSE(a,
                    "--dt %g is unstable: with %s, spacing %g and speeds up to %g, the limit is %g; "
@@ -38,6 +39,8 @@ void shot_check_wavelength(app *a, const app_shot *shot, const app_scheme *schem
 void shot_open(app *a, app_shot *shot, const app_coupling *coupling) {
     sources_open(a, &shot->sources, shot->spacing, coupling);
     traces_open(a, &shot->traces, shot->spacing);
+    bool starts_at_rest = !a->options.input && !a->options.random.is_set;
+    layers_profile(a, shot->courant, starts_at_rest ? shot->sources.wavelet.phase : INFINITY);
 }
 
 static bool advance(app *a, int64_t steps, bool measure, void *user) {

@@ -13,6 +13,7 @@ typedef struct {
     bool allow_dispersion;
     app_sources sources;
     app_traces traces;
+    double courant; /* the most cells that its waves cross in a step; shot_settle sets it */
 } app_shot;
 
 /* Rows of an app's options, which fill such a variable. The texts are the defaults. */
@@ -51,7 +52,7 @@ void shot_settle(app *a, app_shot *shot, const app_scheme *scheme, double speed,
 /* Refuses a wavelet that is too short for the grid where waves have that speed. */
 void shot_check_wavelength(app *a, const app_shot *shot, const app_scheme *scheme, double speed);
 
-/* Before planning. Adds the sources and the receivers. */
+/* Before planning. Adds the sources, the receivers and the layers' profile. */
 void shot_open(app *a, app_shot *shot, const app_coupling *coupling);
 
 /* After planning. Takes the steps. */

@@ -100,11 +100,28 @@ static void recall(app *a, app_wavelet *w, int64_t sources) {
         app_refuse_change(a, w->path, "with the new values");
 }
 
+/* That of a Ricker wavelet whose second differences are as strong against its first. */
+static double estimate_phase(const app_wavelet *w) {
+    double first = 0, second = 0;
+    for (int64_t column = 0; w->greatest > 0 && column < w->columns; column++) {
+        double last = 0, last_rise = 0;
+        for (int64_t index = 0; index < w->length; index++) {
+            double sample = wavelet_sample(w, index, column) / w->greatest, rise = sample - last;
+            first += rise * rise;
+            second += (rise - last_rise) * (rise - last_rise);
+            last = sample;
+            last_rise = rise;
+        }
+    }
+    return first > 0 ? sqrt(4.0 / 7 * second / first) : INFINITY;
+}
+
 void wavelet_open(app *a, app_wavelet *w, int64_t sources, double start) {
     if (!w->path) {
         double end = (DELAY + sqrt(CUT) / M_PI) / w->frequency / a->dt + 1;
         w->length = end < (double)a->options.steps ? (int64_t)end : a->options.steps;
         w->greatest = 1;
+        w->phase = 2 * M_PI * w->frequency * a->dt;
         w->dt = a->dt;
         w->start = start;
         return;
@@ -119,6 +136,7 @@ void wavelet_open(app *a, app_wavelet *w, int64_t sources, double start) {
                        w->path, w->samples[i], i / w->columns + 1);
         w->greatest = fmax(w->greatest, fabs(w->samples[i]));
     }
+    w->phase = estimate_phase(w);
     static double columns;
     columns = (double)w->columns;
     app_store(a, (app_numbers){"wavelet_columns", &columns, 1});

@@ -12,6 +12,7 @@ typedef struct {
     int64_t length;   /* in steps; it is 0 after them */
     int64_t columns;  /* of a file: 1, or one for each source */
     double *samples;  /* of a file, row by row; they live until the app ends */
+    double phase;     /* radians a step at the spectrum's peak; an estimate for a file */
     double greatest;  /* magnitude */
     double dt, start; /* Ricker's is sampled at (start + index) * dt */
 } app_wavelet;

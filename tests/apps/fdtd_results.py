@@ -61,12 +61,15 @@ class Layers(FdtdTest):
     def test_echoes_are_small_at_any_angle_and_permittivity(self):
         self.assert_no_echo("--permittivity", (4, 1), 1, *UNITS, "--frequency", 0.03)
 
+    def test_also_far_along_a_side(self):
+        self.assert_no_echo_far_along_a_side(1, *UNITS, "--frequency", 1 / 38)
+
     def test_the_same_bits_on_any_layout_and_depth(self):
         epsilon = self.save(self.rng.uniform(1, 3, (40, 70)))
         self.assert_same_on_splits(1e-3, "--permittivity", epsilon)
 
-    def test_noise_dies_out_in_f32_at_the_stable_limit(self):
-        self.assert_dies_out(*UNITS, "--dt", 0.7071, "--frequency", 0.03)
+    def test_a_wave_dies_out_in_f32_at_the_stable_limit(self):
+        self.assert_dies_out(*UNITS, "--dt", 0.7071)
 
     def test_a_waveguide_absorbs_only_at_its_ends(self):
         words = (*UNITS, "--frequency", 0.05, "--steps", 200)

@@ -46,7 +46,7 @@ class Lbm(AppTest):
         self.check(lbm(at_rest(128, 256), 9, solid), 2, *words, "--steps", 9, "--fuse", 2)
 
     def test_random_input_on_any_layout_and_depth(self):
-        for index, (ranks, *split) in enumerate(SPLITS[:3] if ON_GPU or QUICK else SPLITS):
+        for index, (ranks, *split) in enumerate(SPLITS[1:3] if ON_GPU or QUICK else SPLITS):
             given = self.stirred(150, 37, (np.float32, np.float64)[index % 2])
             words = ("--input", self.save(given), "--steps", 20 + index)
             self.check(lbm(given, 20 + index), ranks, *words, *split)

@@ -123,11 +123,20 @@ class Layers(WaveTest):
         words = ("--order", 8, "--frequency", 200, "--free-surface")
         self.assert_no_echo("--velocity", (2000, 4000), 1.5, *words)
 
+    def test_also_far_along_a_side(self):
+        self.assert_no_echo_far_along_a_side(1.5)
+
+    def test_a_wavelets_samples_get_the_same_layers_as_it_does(self):
+        words = ("--size", 9, "--absorb", 4, "--steps", 200, "--receiver", "0,0", "--fuse", 1)
+        samples = self.save(ricker(5.2e-4 * np.arange(200)))
+        got = self.everything(1, *words, "--wavelet", samples, env=QUICK_CC)[1]
+        self.assert_close(got, self.everything(1, *words, env=QUICK_CC)[1])
+
     def test_the_same_bits_on_any_layout_and_depth(self):
         c = self.save(self.rng.uniform(1500, 2000, (40, 70)))
         self.assert_same_on_splits(1.5, "--velocity", c, "--free-surface", "--allow-dispersion")
 
-    def test_noise_dies_out_in_f32_at_the_stable_limit(self):
+    def test_a_wave_dies_out_in_f32_at_the_stable_limit(self):
         for order, courant in ((2, 0.7071), (8, 0.5546)):
             self.assert_dies_out("--order", order, "--dt", courant * 1.5 / 2000)
 
