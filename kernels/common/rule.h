@@ -19,6 +19,7 @@ typedef struct {
     int first;      /* plane of its field */
     int interleave; /* planes that share its cells in memory */
     int last;       /* version */
+    int steady;     /* an input of the whole step, so not even its frame alternates */
     int reads[2][2], ghosts[2][2], needs[2][2];
 } ovl_field_traits;
 

@@ -242,7 +242,7 @@ OVL_INLINE int ovl_take_step(const ovl_workspace *work, const ovl_uniforms *unif
     OVL_ROLLED
     for (int s = 0; s < OVL_STAGE_COUNT; s++) {
         OVL_EACH_FIELD(f)
-        if (t == 1 || ovl_fields[f].role != OVL_IS_INPUT)
+        if (t == 1 || !ovl_fields[f].steady)
             ovl_set_ghosts(work, s, f, t, step - (ovl_stages[s].total < 0));
         OVL_BARRIER();
 #define OVL_TAKE(n)                                                                                \

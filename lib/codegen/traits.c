@@ -80,10 +80,11 @@ static ovl_status write_rows(const signed char rows[OVL_OFFSETS][2], ovl_blob *s
 
 static ovl_status write_field(const ovl_rule *rule, int f, ovl_blob *source) {
     const ovl_rule_field *field = &rule->fields[f];
-    OVL_TRY(ovl_blob_append(source, "{%d, %d, %d, %d, %d, %d, %d, %d, ", field->role, field->type,
-                            field->bytes, field->role == OVL_REMEMBERS ? field->source : f,
-                            field->centring, field->plane,
-                            field->interleaved ? field->components : 1, rule->last[f]));
+    OVL_TRY(ovl_blob_append(source, "{%d, %d, %d, %d, %d, %d, %d, %d, %d, ", field->role,
+                            field->type, field->bytes,
+                            field->role == OVL_REMEMBERS ? field->source : f, field->centring,
+                            field->plane, field->interleaved ? field->components : 1, rule->last[f],
+                            field->role == OVL_IS_INPUT && !field->output));
     OVL_TRY(write_sides(ovl_rule_reads(rule, f), source));
     OVL_TRY(write_sides(&rule->ghosts[f], source));
     OVL_TRY(write_sides(&rule->needs[f], source));

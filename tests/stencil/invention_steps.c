@@ -166,7 +166,7 @@ static int draw_reach(void) {
 static void draw_stage(int i, uint32_t fields, uint32_t readable, bool feeds) {
     oracle_stage *stage = &made.stages[i];
     *stage = (oracle_stage){bodies[i].text, formula_update, &bodies[i]};
-    stage->box_count = draw(0, 3) ? 0 : draw(1, MOST_STAGE_BOXES);
+    stage->box_count = draw(0, 2) ? 0 : draw(1, MOST_STAGE_BOXES);
     scope s = {draw_reach(), .sheets = readable};
     for (int f = 0; f < field_count; f++)
         s.centring |= fields >> f & 1 ? made.members[f].centring : 0;

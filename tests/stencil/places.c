@@ -9,13 +9,15 @@ static int draw_index(const domain *d, int axis) {
     return cut + (draw(0, 2) ? draw(-1, 1) : draw(-9, 9));
 }
 
-ovl_box draw_stage_box(const domain *d) {
+ovl_box draw_stage_box(const domain *d, bool thin) {
+    int across = thin ? draw(0, 1) : -1;
     ovl_box box = {.hi[2] = 1};
     for (int a = 0; a < 2; a++) {
-        int from = draw_index(d, a), to = draw(0, 3) ? draw_index(d, a) : from + draw(0, 4);
+        int from = draw_index(d, a),
+            to = a != across && draw(0, 3) ? draw_index(d, a) : from + draw(0, 4);
         box.lo[a] = from < to ? from : to;
         box.hi[a] = (from < to ? to : from) + (from == to);
-        if (!draw(0, 3)) {
+        if (a != across && !draw(0, 3)) {
             box.lo[a] = -draw(0, 2);
             box.hi[a] = d->cells[a] + draw(0, 3);
         }

@@ -6,6 +6,7 @@
 
 #define u(dx, dy) CELL(0, dx, dy)
 #define u_next NEXT(0)
+#define v_next NEXT(1)
 #define v(dx, dy) CELL(1, dx, dy)
 #define u_prev(dx, dy) CELL(1, dx, dy)
 #define w(dx, dy) CELL(2, dx, dy)
@@ -17,6 +18,8 @@ TWIN_RULE(stage, u_next = v(0, 0) + h * w(0, 0);)
 TWIN_RULE(gain, u_next = u(0, 0) + h * v(0, 0);)
 TWIN_RULE(drift, u_next = 0.4 * u(-2, 1) + 0.3 * u(1, -2) + 0.29 * u(2, 2) + 0.01 * v(-1, 0);)
 TWIN_RULE(fade, u_next = 0.5 * u(1, 1) + 0.3 * u_prev(-1, -1);)
+TWIN_RULE(halve, u_next = 0.5 * u(0, 0);)
+TWIN_RULE(follow, v_next = 0.5 * v(0, 0) + u(1, 1);)
 /* clang-format on */
 
 enum { REACH = 2, DEPTH = 3 };
@@ -238,4 +241,27 @@ TEST(two_time_levels_converge_in_any_turn_of_their_arrays) {
         close_field(&other);
         close_torus(&t);
     }
+}
+
+/* Far from the box, u is only read. */
+TEST(a_field_that_changes_only_in_a_box_has_its_alternating_frames_everywhere) {
+    static const recipe boxed = {
+        {.fuse = 2},
+        .members = {{"u"}, {"v"}},
+        .stage_count = 2,
+        .stages = {{halve_text, halve, .outputs = 1, 1, {{{0, 0}, {3, 2, 1}}}},
+                   {follow_text, follow, .outputs = 2}},
+        .step_reach = 1};
+    draw_seed(7);
+    domain d = open_domain((bool[]){false, false}, (int[]){80, 12}, (int[]){90, 14});
+    field_design framed = {OVL_F64, LIBRARYS, OVL_ALL_SIDES(1)};
+    twin_field fields[] = {open_field(&d, "u", framed), open_field(&d, "v", framed)};
+    twin t = twin_open(&d, &boxed, (twin_field *[]){&fields[0], &fields[1]});
+    ck_assert_int_eq(twin_plan(&t), 2);
+    alternate_frame(&fields[0], t.stencil);
+    twin_run(&t, 7, false);
+    twin_close(&t);
+    close_field(&fields[0]);
+    close_field(&fields[1]);
+    ovl_grid_destroy(d.grid);
 }

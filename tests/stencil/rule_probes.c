@@ -106,9 +106,7 @@ TEST(a_new_step_drops_the_records_and_keeps_to_the_multiples_of_every) {
         scene s;
         open_probed(&s, SMALL, 3, 6);
         twin_run(&s.twin, step + 10, false);
-        OK(ovl_stencil_set_step(s.twin.stencil, step));
-        s.twin.oracle.step = step;
-        s.twin.probes[0].records = 0;
+        twin_set_step(&s.twin, step);
         twin_run(&s.twin, 13 - step, false);
         ck_assert_int_eq(twin_gather(&s.twin, 0, 0), 2);
         scene_close(&s);

@@ -140,9 +140,10 @@ static void make_alike(field_design *now, field_design *before) {
 /* A stage's boxes and a total's room depend on the scene. */
 static void complete_recipe(scene *s) {
     recipe *r = &s->recipe;
+    bool thin = r->stage_count && draw(0, 1); /* the rest then gets kernels without those stages */
     for (oracle_stage *stage = r->stages; stage < r->stages + r->stage_count; stage++)
         for (int b = 0; b < stage->box_count; b++)
-            stage->boxes[b] = draw_stage_box(&s->domain);
+            stage->boxes[b] = draw_stage_box(&s->domain, thin);
     for (oracle_total *total = r->totals; total < r->totals + r->total_count; total++)
         if (!total->is_read || draw(0, 1))
             total->config.records = room_for(r, total->config.every);
@@ -272,13 +273,15 @@ static void gather_before(scene *s, int steps) {
 }
 
 static void meddle(scene *s) {
+    if (s->recipe.stage_count && !draw(0, 5))
+        twin_set_step(&s->twin, draw(0, MOST_SAMPLES));
     for (int f = 0; f < s->twin.count; f++) {
         role kind = s->recipe.members[f].role;
         if (kind != TEMPORARY && !draw(0, 5)) {
             note("%s is written\n", s->fields[f].name);
             scramble_field(&s->fields[f]);
         }
-        if (kind == EVOLVING && !draw(0, 5))
+        if (kind == EVOLVING && !draw(0, s->recipe.stage_count ? 2 : 5))
             alternate_frame(&s->fields[f], s->twin.stencil);
         if (s->recipe.stage_count && !draw(0, 3))
             renumber_walls(&s->fields[f]);

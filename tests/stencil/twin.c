@@ -145,6 +145,16 @@ void twin_set(twin *t, int parameter, double value) {
     t->oracle.numbers[parameter] = converted(value, n->type);
 }
 
+void twin_set_step(twin *t, int64_t step) {
+    note("the step becomes %ld\n", (long)step);
+    OK(ovl_stencil_set_step(t->stencil, step));
+    t->oracle.step = step;
+    for (int f = 0; f < t->oracle.count; f++)
+        t->probes[f].records = 0;
+    for (int i = 0; i < t->oracle.total_count; i++)
+        t->totals[i].records = 0;
+}
+
 double twin_step(twin *t) {
     double residual = oracle_step(&t->oracle);
     twin_record(t);

@@ -67,6 +67,9 @@ void twin_close(twin *t);
 
 void twin_set(twin *t, int parameter, double value);
 
+/* Drops the records. */
+void twin_set_step(twin *t, int64_t step);
+
 /* One step of the oracle alone. Returns its residual. */
 double twin_step(twin *t);
 
