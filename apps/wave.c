@@ -9,9 +9,9 @@
 #define RING(k) OVL_RULE(sum = fma(w##k, (u(k, 0) + u(-(k), 0)) + (u(0, k) + u(0, -(k))), sum);)
 #define LEAP(c) OVL_RULE(u_next = fma((c) * (c), sum, fma(2.0, u(0, 0), -u_prev(0, 0)));)
 
-/* The layers are Grote and Sim's. That sum is `flow` times the divergence of fluxes through a cell's
- * faces. The layers add a part to each flux, which psi_x and psi_y remember for the high faces. The
- * stage before the leap works out all that needs the old u, and the one after it damps. */
+/* The layers are Grote and Sim's. That sum is `flow` times the divergence of the fluxes through a
+ * cell's faces. The layers add a part to each flux, which psi_x and psi_y remember for the high
+ * faces. The stage before the leap works out all that needs the old u, and the one after damps. */
 #define FLUXES OVL_RULE(                                                                           \
     real right = u(1, 0) - u(0, 0), left = u(0, 0) - u(-1, 0);                                     \
     real below = u(0, 1) - u(0, 0), above = u(0, 0) - u(0, -1);)
