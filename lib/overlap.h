@@ -706,8 +706,10 @@ typedef struct {
 /* Collective, before planning. Adds a stage to the end of the step, which has up to 16, with 32
  * boxes in all. A step gives what its stages would give as stencils of their own, each run once, in
  * order: a stage reads every field and its walls as the earlier ones left them, and a field or a
- * component that it does not assign keeps its values. It is evaluated at every index that a field
- * which it assigns has. `step`, NAME_prev, frames, residuals and probes count whole steps. */
+ * component that it does not assign keeps its values. Outputs that share no work, and do not read
+ * each other, need only the walls and the halo of their own reads. Others, and those of a text too
+ * intricate to follow, are evaluated at every index that one of them has. `step`, NAME_prev,
+ * frames, residuals and probes count whole steps. */
 OVL_API ovl_status ovl_stencil_stage(ovl_stencil *stencil, const ovl_stage_config *config);
 
 /* Collective, before planning. The next three add different fields, of any centring and any type

@@ -7,6 +7,8 @@ typedef struct {
     ovl_index column;
     long long ovl_x, ovl_y, ovl_step;
     int fault;
+    int partial; /* see ovl_drop */
+    unsigned unchecked_tables;
 #define OVL_OUTPUT(f, T, components)                                                               \
     T next_##f[components];                                                                        \
     int assigned_##f[components];
@@ -17,6 +19,24 @@ OVL_INLINE int ovl_expect(ovl_cell *cell, int holds, int fault) {
     if (cell && !holds)
         cell->fault = ovl_most(cell->fault, fault);
     return holds;
+}
+
+/* For a stage that keeps only some of its text's outputs. What only the others need is not read,
+ * and is no fault. */
+OVL_INLINE void ovl_drop(ovl_cell *cell, unsigned planes, unsigned checked_tables) {
+    cell->partial = 1;
+    cell->unchecked_tables = ~checked_tables;
+#define OVL_EXCUSE(f, T, components)                                                               \
+    OVL_UNROLLED                                                                                   \
+    for (int c = 0; c < (components); c++)                                                         \
+        cell->assigned_##f[c] = planes >> ((f) + c) & 1;
+    OVL_ARRAYS(OVL_EXCUSE)
+}
+
+/* Always 0. A compiler that knew it might find the dropped code undefined, as where a reciprocal
+ * becomes an int, and take the whole stage to be unreachable. */
+OVL_INLINE int ovl_unread(const ovl_cell *cell) {
+    return cell->partial && cell->ovl_pass->ovl_cells[0] < 0;
 }
 
 OVL_INLINE int ovl_is_within(int s, int f, long long dx, long long dy) {
@@ -34,9 +54,11 @@ OVL_INLINE int ovl_component(ovl_cell *cell, int f, int components, long long c)
 #define OVL_ACCESSORS(f, T, components)                                                            \
     OVL_INLINE T ovl_read_##f(ovl_cell *cell, int s, long long c, long long dx, long long dy) {    \
         const int plane = (f) + ovl_component(cell, f, components, c);                             \
-        if (ovl_expect(cell, ovl_is_within(s, plane, dx, dy), OVL_PAST_REACH + plane))             \
+        const int within = ovl_is_within(s, plane, dx, dy);                                        \
+        ovl_expect(cell, within || cell->partial, OVL_PAST_REACH + plane);                         \
+        if (within)                                                                                \
             return OVL_AT(T, cell->pointers, plane, cell->column + (ovl_index)dx, (ovl_index)dy);  \
-        return 0;                                                                                  \
+        return (T)ovl_unread(cell);                                                                \
     }                                                                                              \
     OVL_INLINE T *ovl_assign_##f(ovl_cell *cell, long long c) {                                    \
         const int component = ovl_component(cell, f, components, c);                               \
@@ -52,6 +74,8 @@ OVL_ARRAYS(OVL_ACCESSORS)
 
 #define OVL_TABLE_READER(n, T)                                                                     \
     OVL_INLINE T ovl_element_##n(ovl_cell *cell, long long index) {                                \
+        if (cell->unchecked_tables >> (n)&1)                                                       \
+            return (T)ovl_unread(cell);                                                            \
         const ovl_array *table = &cell->ovl_pass->ovl_table_##n;                                   \
         const int within = (unsigned long long)index < (unsigned long long)table->count;           \
         return OVL_LOAD((const T *)table->values +                                                 \

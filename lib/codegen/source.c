@@ -44,15 +44,26 @@ static ovl_status write_names(const ovl_rule *rule, ovl_blob *source) {
 }
 
 /* A part of a step has all its texts, for their macros, and calls only those of its own stages. */
-static ovl_status write_text(const ovl_rule *rule, int number, ovl_blob *source) {
+static ovl_status write_head(const ovl_rule *rule, int number, ovl_blob *source) {
     int s = rule->stage_count - 1;
     while (s >= 0 && rule->stages[s].number != number)
         s--;
-    OVL_TRY(ovl_blob_append(source,
-                            "#line 1 \"before a stage\"\n"
-                            "OVL_INLINE void ovl_text_%d(ovl_cell *ovl_here) {\n"
-                            "enum { OVL_STAGE = %d }; OVL_PLACE(ovl_here)\n",
-                            s < 0 ? OVL_ALL_STAGES + number : s, s < 0 ? 0 : s));
+    if (s >= 0 && rule->stages[s].dropped)
+        return ovl_blob_append(
+            source,
+            "#line 1 \"before a stage\"\n"
+            "OVL_INLINE void ovl_divided_%d(ovl_cell *ovl_here, int OVL_STAGE) {\n"
+            "OVL_PLACE(ovl_here)\n",
+            number);
+    return ovl_blob_append(source,
+                           "#line 1 \"before a stage\"\n"
+                           "OVL_INLINE void ovl_text_%d(ovl_cell *ovl_here) {\n"
+                           "enum { OVL_STAGE = %d }; OVL_PLACE(ovl_here)\n",
+                           s < 0 ? OVL_ALL_STAGES + number : s, s < 0 ? 0 : s);
+}
+
+static ovl_status write_text(const ovl_rule *rule, int number, ovl_blob *source) {
+    OVL_TRY(write_head(rule, number, source));
     for (int n = 0; n < rule->number_count; n++) {
         const ovl_number *it = &rule->numbers[n];
         if (!it->constant)
@@ -61,6 +72,18 @@ static ovl_status write_text(const ovl_rule *rule, int number, ovl_blob *source)
     }
     return ovl_blob_append(source, "{\n#line 1 \"%s\"\n%s\n\n}}\n", rule->texts[number].name,
                            rule->texts[number].code.data);
+}
+
+/* For the stages that have no text, or share one. */
+static ovl_status write_call(const ovl_stage *stage, int s, ovl_blob *source) {
+    if (stage->number == OVL_NONE)
+        return ovl_blob_append(source, "OVL_INLINE void ovl_text_%d(ovl_cell *ovl_here) {}\n", s);
+    if (!stage->dropped)
+        return OVL_OK;
+    return ovl_blob_append(source,
+                           "OVL_INLINE void ovl_text_%d(ovl_cell *ovl_here) {\n"
+                           "ovl_drop(ovl_here, %uU, %uU); ovl_divided_%d(ovl_here, %d);\n}\n",
+                           s, stage->dropped, stage->checked_tables, stage->number, s);
 }
 
 ovl_status ovl_source_write(const ovl_codegen *codegen, const ovl_rule *rule,
@@ -78,8 +101,6 @@ ovl_status ovl_source_write(const ovl_codegen *codegen, const ovl_rule *rule,
     for (int s = 0; s < rule->text_count; s++)
         OVL_TRY(write_text(rule, s, source));
     for (int s = 0; s < rule->stage_count; s++)
-        if (rule->stages[s].number == OVL_NONE)
-            OVL_TRY(
-                ovl_blob_append(source, "OVL_INLINE void ovl_text_%d(ovl_cell *ovl_here) {}\n", s));
+        OVL_TRY(write_call(&rule->stages[s], s, source));
     return ovl_blob_append(source, "OVL_USER_END\n");
 }

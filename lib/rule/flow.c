@@ -26,6 +26,7 @@ struct ovl_construct {
     bool has_default, matched; /* the second: a case is known to be the one chosen */
     const ovl_variable *function;
     const ovl_construct *caller;
+    int jumps; /* that land in it */
 };
 
 static const ovl_value unknown = {OVL_VARYING};
@@ -56,6 +57,7 @@ static bool join_as(ovl_flow *f, state *to, bool widen) {
         changed |= grows || both.changes != was.changes || (kept->set && !f->slots[i].set);
         kept->set &= f->slots[i].set;
         kept->value = both;
+        kept->origin = ovl_trace_join(f->trace, kept->origin, f->slots[i].origin);
     }
     return changed;
 }
@@ -96,6 +98,16 @@ static void end_turn(ovl_flow *f, picks *so_far, int turn, bool entered) {
 
 /* NOLINTBEGIN(misc-no-recursion): no deeper than OVL_DEEPEST_FLOW */
 
+/* Runs a condition, on which all that follows then depends. */
+static ovl_value run_condition(ovl_flow *f, const ovl_node *condition) {
+    int outer = f->origin;
+    f->origin = 0;
+    ovl_value value = ovl_flow_run(f, condition);
+    f->slots[0].origin = ovl_usage_origin(f);
+    f->origin = ovl_trace_join(f->trace, outer, f->origin);
+    return value;
+}
+
 /* Goes on where a condition holds, and adds the other paths to a state. Returns its truth. Sets
  * *counts if the text decides it, or one of the terms that && joins in it. */
 static ovl_value branch(ovl_flow *f, const ovl_node *condition, state *otherwise, bool *counts) {
@@ -107,7 +119,7 @@ static ovl_value branch(ovl_flow *f, const ovl_node *condition, state *otherwise
         f->depth--;
         return ovl_value_between(a.least && b.least, a.most && b.most, ovl_value_changes(a, b));
     }
-    ovl_value truth = condition ? ovl_value_truth(ovl_flow_run(f, condition)) : ovl_value_of(1);
+    ovl_value truth = condition ? ovl_value_truth(run_condition(f, condition)) : ovl_value_of(1);
     *counts |= ovl_value_is_known(truth);
     doubt(f, truth);
     if (!truth.least)
@@ -163,6 +175,8 @@ static void loop(ovl_flow *f, const ovl_node *node) {
             counts = false;
         counted &= counts && turn < MOST_TURNS && f->work < MOST_WORK / 2;
         bool entered = f->reached;
+        if (!counted)
+            ovl_usage_untraced(f);
         ovl_flow_run(f, node->b);
         merge(f, &here.continued);
         ovl_flow_run(f, node->c);
@@ -174,12 +188,13 @@ static void loop(ovl_flow *f, const ovl_node *node) {
     f->reached = false;
     merge(f, &here.left);
     free(head.slots);
+    f->jumps -= here.jumps;
     f->to_break = to_break;
     f->to_continue = to_continue;
 }
 
 static void enter_switch(ovl_flow *f, const ovl_node *node) {
-    ovl_construct here = {.value = ovl_flow_run(f, node->a)}, *to_break = f->to_break,
+    ovl_construct here = {.value = run_condition(f, node->a)}, *to_break = f->to_break,
                   *to_choose = f->to_choose;
     f->to_break = f->to_choose = &here;
     for (const ovl_node *label = node->b->a; label && ovl_value_is_known(here.value);
@@ -194,6 +209,7 @@ static void enter_switch(ovl_flow *f, const ovl_node *node) {
     if (!here.has_default)
         merge(f, &here.entry);
     free(here.entry.slots);
+    f->jumps -= here.jumps;
     f->to_break = to_break;
     f->to_choose = to_choose;
 }
@@ -216,13 +232,17 @@ static void enter_case(ovl_flow *f, const ovl_node *node) {
 static void jump(ovl_flow *f, const ovl_node *node) {
     ovl_value value = ovl_flow_run(f, node->a);
     ovl_construct *call = ovl_lexeme_is(node->sign, "return") ? f->to_return : NULL;
+    f->jumps += f->reached;
     if (call && f->reached) {
+        call->jumps++;
         call->value = call->left.slots ? ovl_value_either(call->value, value) : value;
         call->value.changes = call->left.slots ? OVL_VARYING : value.changes;
         join(f, &call->left);
     } else if (ovl_lexeme_is(node->sign, "break") && f->to_break) {
+        f->to_break->jumps += f->reached;
         join(f, &f->to_break->left);
     } else if (ovl_lexeme_is(node->sign, "continue") && f->to_continue) {
+        f->to_continue->jumps += f->reached;
         join(f, &f->to_continue->continued);
     }
     f->reached = false;
@@ -265,6 +285,7 @@ static ovl_value call(ovl_flow *f, const ovl_node *node) {
     f->to_return = &here;
     ovl_flow_run(f, function->body);
     f->to_return = caller;
+    f->jumps -= here.jumps;
     merge(f, &here.left);
     return ovl_value_store(here.value, function);
 }
@@ -281,8 +302,10 @@ static ovl_value run_kind(ovl_flow *f, const ovl_node *node) {
     case OVL_NODE_UNARY:
         if (ovl_lexeme_is(node->sign, "&"))
             return ovl_local_address(f, node);
-        if (f->usage && ovl_lexeme_is(node->sign, "*"))
+        if (f->usage && ovl_lexeme_is(node->sign, "*")) {
             f->usage->computes_addresses = true;
+            ovl_usage_untraced(f);
+        }
         value = ovl_value_unary(node, ovl_flow_run(f, node->a));
         ovl_usage_count(f, node, value.changes);
         return value;
@@ -301,6 +324,8 @@ static ovl_value run_kind(ovl_flow *f, const ovl_node *node) {
     case OVL_NODE_LIST:
         for (const ovl_node *part = node->a; part; part = part->next)
             value.changes = ovl_value_changes(value, ovl_flow_run(f, part));
+        if (node->b) /* exact.c has made it a call that checks its operands */
+            ovl_usage_hazard(f);
         return value;
     case OVL_NODE_DECLARE:
         if (node->variable->local) /* it is not yet set in its own initialiser */
@@ -332,7 +357,12 @@ ovl_value ovl_flow_run(ovl_flow *f, const ovl_node *node) {
     if (node->is.known && node->kind != OVL_NODE_CHOICE)
         return ovl_value_of(node->is.value);
     f->depth++;
+    int outer = f->origin, conditions = f->slots[0].origin, jumps = f->jumps;
+    f->origin = 0;
     ovl_value value = run_kind(f, node);
+    f->origin = ovl_trace_join(f->trace, outer, f->origin);
+    if (f->jumps == jumps && node->kind != OVL_NODE_CASE) /* all paths through it meet again */
+        f->slots[0].origin = conditions;
     f->depth--;
     /* The check of locals knows only plain counters. With more it would track arrays that are set
      * and read under the same condition, and refuse them, as it cannot tell that it is the same. */
@@ -343,8 +373,8 @@ ovl_value ovl_flow_run(ovl_flow *f, const ovl_node *node) {
 /* NOLINTEND(misc-no-recursion) */
 
 /* Slot 0 stands for none. The variables are left without slots, for the next flow. */
-static bool run_body(ovl_parser *p, const ovl_node *body, ovl_usage *usage) {
-    ovl_flow f = {p, usage, .count = 1, .reached = true};
+static bool run_body(ovl_parser *p, const ovl_node *body, ovl_usage *usage, ovl_trace *trace) {
+    ovl_flow f = {p, usage, trace, .count = 1, .reached = true};
     ovl_flow_run(&f, body);
     for (int i = 1; i < f.count; i++)
         f.slots[i].variable->slot = f.slots[i].variable->slots = 0;
@@ -354,9 +384,9 @@ static bool run_body(ovl_parser *p, const ovl_node *body, ovl_usage *usage) {
 }
 
 void ovl_flow_check(ovl_parser *p, const ovl_node *body) {
-    run_body(p, body, NULL);
+    run_body(p, body, NULL, NULL);
 }
 
-bool ovl_flow_follow(ovl_parser *p, const ovl_node *body, ovl_usage *usage) {
-    return !p->unfollowed && run_body(p, body, usage);
+bool ovl_flow_follow(ovl_parser *p, const ovl_node *body, ovl_usage *usage, ovl_trace *trace) {
+    return !p->unfollowed && run_body(p, body, usage, trace);
 }

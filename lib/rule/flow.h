@@ -1,10 +1,12 @@
 /* Goes through a syntax tree as a run would, with what the text alone tells of each value. It
  * follows both ways of a branch that the text does not decide, and takes a loop turn by turn while
  * it knows its counter. That finds the locals that are read before they are set. Followed into the
- * prelude's functions too, it finds the cells that a rule reads, and what a cell costs. */
+ * prelude's functions too, it finds the cells that a rule reads, what a cell costs, and which
+ * of these each output depends on. */
 #ifndef OVL_RULE_FLOW_H
 #define OVL_RULE_FLOW_H
 
+#include "rule/trace.h"
 #include "rule/values.h"
 
 enum { OVL_MOST_SLOTS = 1024, OVL_DEEPEST_FLOW = 2000 };
@@ -14,6 +16,7 @@ typedef struct {
     ovl_variable *variable;
     bool set;
     ovl_value value;
+    int origin; /* in the trace. That of slot 0 is of the conditions that lead here. */
 } ovl_slot;
 
 typedef struct ovl_construct ovl_construct;
@@ -21,6 +24,9 @@ typedef struct ovl_construct ovl_construct;
 typedef struct {
     ovl_parser *parser;
     ovl_usage *usage; /* null if it only checks the locals */
+    ovl_trace *trace; /* may be null */
+    int origin;       /* of all that the innermost node has evaluated so far */
+    int jumps;        /* that have not yet landed */
     int uniform_cost; /* of what is the same for all cells of a step */
     ovl_slot slots[OVL_MOST_SLOTS];
     int count;
@@ -51,6 +57,16 @@ ovl_value ovl_local_address(ovl_flow *f, const ovl_node *node);
 ovl_value ovl_local_assign(ovl_flow *f, const ovl_node *node);
 
 /* ---- usage.c: these do nothing where no path leads, or if there is no usage ---- */
+
+/* Makes the innermost node depend on an origin. */
+void ovl_usage_depend(ovl_flow *f, int origin);
+
+/* The origin of a value that is stored here: the innermost node's, and the conditions'. */
+int ovl_usage_origin(ovl_flow *f);
+
+/* For what the trace cannot follow; and for a node that wrong operands could make fault or trap. */
+void ovl_usage_untraced(ovl_flow *f);
+void ovl_usage_hazard(ovl_flow *f);
 
 /* Counts an operation on these operands. Returns its result. */
 ovl_value ovl_usage_operate(ovl_flow *f, const ovl_node *node, ovl_value a, ovl_value b);

@@ -21,12 +21,15 @@ void ovl_local_declare(ovl_flow *f, ovl_variable *v, const ovl_value *first) {
         v->slots = (int)slots;
         f->count += v->slots;
     }
+    if (!v->slots)
+        ovl_usage_untraced(f);
+    int origin = ovl_usage_origin(f);
     for (int i = 0; i < v->slots; i++) {
         ovl_value value = v->values && f->usage ? ovl_value_of(v->values[i])
                           : !first              ? (ovl_value){0}
                           : v->subscripts       ? (ovl_value){first->changes}
                                                 : ovl_value_store(*first, v);
-        f->slots[v->slot + i] = (ovl_slot){v, first != NULL, value};
+        f->slots[v->slot + i] = (ovl_slot){v, first != NULL, value, origin};
     }
 }
 
@@ -46,6 +49,12 @@ static place locate(ovl_flow *f, const ovl_node *node) {
     at.last_subscript = index;
     if (f->usage && node->b && !ovl_value_is_known(index) && !(v && v->given == OVL_GIVEN_TABLE))
         f->usage->computes_addresses = true;
+    if (!v || v->is_pointer || v->is_bracketed)
+        ovl_usage_untraced(f);
+    else if (node->b && !v->given &&
+             !(ovl_value_is_known(index) && at.subscripts < v->subscripts && index.least >= 0 &&
+               index.least < v->lengths[at.subscripts]))
+        ovl_usage_hazard(f);
     if (!v || (at.subscripts == v->subscripts && !v->is_pointer))
         return at;
     if (at.subscripts == v->subscripts) { /* what a pointer leads to */
@@ -85,14 +94,18 @@ static ovl_slot *use(ovl_flow *f, const ovl_node *node, const place *at, bool re
     ovl_variable *v = at->variable;
     if (v)
         ovl_usage_name(f, node, v, at->last_subscript, writes && !reads);
+    if (!v || v->is_pointer || (writes && !v->slots && v->given != OVL_GIVEN_OUTPUT))
+        ovl_usage_untraced(f);
     if (!v || !v->slots || !f->reached || f->lost)
         return NULL;
     bool inside = node->kind == OVL_NODE_MEMBER || (!v->is.sort && node->kind == OVL_NODE_ELEMENT);
     bool is_handed_on = at->subscripts < v->subscripts || (!reads && !writes);
     bool any_set = is_handed_on || (inside && !writes); /* a member may be an array, handed on */
     ovl_slot *slots = &f->slots[v->slot + at->first];
-    for (int i = 0; i < at->count; i++)
+    for (int i = 0; i < at->count; i++) {
         any_set |= slots[i].set;
+        ovl_usage_depend(f, reads ? slots[i].origin : 0);
+    }
     if (reads && !any_set && !f->usage)
         ovl_parser_refuse(f->parser, node, "",
                           "may be read before it is set; give it a value where it is declared");
@@ -101,6 +114,7 @@ static ovl_slot *use(ovl_flow *f, const ovl_node *node, const place *at, bool re
     v->slots = 0;
     v->varies = true;
     f->untracked++;
+    ovl_usage_untraced(f);
     return NULL;
 }
 
@@ -113,6 +127,7 @@ ovl_value ovl_local_read(ovl_flow *f, const ovl_node *node) {
 ovl_value ovl_local_address(ovl_flow *f, const ovl_node *node) {
     place at = locate(f, node->a);
     use(f, node->a, &at, false, false);
+    ovl_usage_untraced(f);
     return (ovl_value){OVL_VARYING};
 }
 
@@ -127,6 +142,7 @@ ovl_value ovl_local_assign(ovl_flow *f, const ovl_node *node) {
     if (!slot)
         return (ovl_value){OVL_VARYING};
     slot->set = true;
+    slot->origin = ovl_usage_origin(f);
     slot->value = ovl_value_store(value, at.variable);
     bool is_postfix = node->sign > node->a->last && ovl_lexeme_among(node->sign, " ++ -- ");
     return is_postfix ? before : slot->value;

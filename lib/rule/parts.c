@@ -57,7 +57,7 @@ static ovl_status make_outside(ovl_rule *rule, int own_stages) {
     }
     for (const ovl_stage *stage = rule->stages; stage < rule->stages + rule->stage_count; stage++) {
         uint32_t writes = stage->usage.writes & (stage->boxed ? wanted | stage->sourced : ~0U);
-        bool last = stage->number + 1 == own_stages;
+        bool last = stage + 1 == rule->stages + own_stages;
         if (!writes && !(last && !part->stage_count))
             continue;
         ovl_stage *kept = &part->stages[part->stage_count++];
@@ -88,7 +88,7 @@ static bool is_in_step(const ovl_rule_spec *spec, const ovl_rule *rule, int t) {
 ovl_status ovl_parts_make(const ovl_rule_spec *spec, ovl_rule *rule) {
     if (rule->total_count)
         OVL_TRY(make_totals(rule));
-    rule->stage_count = spec->stage_count;
+    int own_stages = rule->stage_count -= rule->total_count;
     for (int t = 0; t < rule->total_count; t++) {
         if (!is_in_step(spec, rule, t))
             continue;
@@ -96,7 +96,7 @@ ovl_status ovl_parts_make(const ovl_rule_spec *spec, ovl_rule *rule) {
         rule->stages[rule->stage_count++] = rule->totals->stages[t];
     }
     if (spec->box_count)
-        OVL_TRY(make_outside(rule, spec->stage_count));
+        OVL_TRY(make_outside(rule, own_stages));
     ovl_graph_follow(rule);
     return OVL_OK;
 }

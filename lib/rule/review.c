@@ -1,4 +1,5 @@
 #include "rule/syntax.h"
+#include "rule/trace.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -121,8 +122,11 @@ static void enter_stage(ovl_parser *p, const ovl_parser *after_prelude, int stag
     p->subject = ovl_scan_subject(p->spec, stage);
 }
 
-static void follow(ovl_parser *p, const ovl_node *body, ovl_usage *usage) {
-    usage->followed = ovl_flow_follow(p, body, usage);
+static void follow(ovl_parser *p, const ovl_node *body, ovl_usage *usage, ovl_trace **trace) {
+    *trace = calloc(1, sizeof **trace);
+    if (!*trace)
+        p->status = OVL_ALLOCATED(*trace);
+    usage->followed = ovl_flow_follow(p, body, usage, *trace);
     usage->numbers |= p->constants;
     usage->uses_position = p->uses_position;
 }
@@ -154,9 +158,9 @@ static ovl_status review_once(const ovl_rule_spec *spec, const char *const *text
         const ovl_node *body = parse(&p, &e, texts[s], &lexemes[1 + s]);
         ovl_usage *usage = &review->stages[s].usage;
         if (!p.lost && !e.has_assumed && !*assumes)
-            follow(&p, body, usage);
+            follow(&p, body, usage, &review->traces[s]);
         else if (!p.lost && e.has_assumed && needs_expanding(spec, rule))
-            review->followed_assuming[s][*assumes] = ovl_flow_follow(&p, body, usage);
+            review->followed_assuming[s][*assumes] = ovl_flow_follow(&p, body, usage, NULL);
         lost |= p.lost || (e.has_assumed && p.rewritten);
         if (lost)
             note_stuck(spec, s, review);
@@ -185,6 +189,9 @@ ovl_status ovl_review_texts(const ovl_rule_spec *spec, const char *const *texts,
 
 void ovl_review_free(ovl_review *review) {
     ovl_blob_free(&review->prelude);
-    for (int s = 0; s < OVL_ALL_STAGES; s++)
+    for (int s = 0; s < OVL_ALL_STAGES; s++) {
         ovl_blob_free(&review->stages[s].code);
+        ovl_trace_free(review->traces[s]);
+        review->traces[s] = NULL;
+    }
 }

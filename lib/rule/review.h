@@ -11,6 +11,7 @@ typedef struct {
      * marks on the loops to unroll; or none, if that is needless or cannot be done. */
     ovl_blob prelude;
     ovl_stage stages[OVL_ALL_STAGES]; /* a usage holds only if it says `followed` */
+    ovl_trace *traces[OVL_ALL_STAGES];
     /* For a stage that depends on the compiler's own macros: whether it was followed without them,
      * and with them. If both, its `writes` hold. */
     bool followed_assuming[OVL_ALL_STAGES][2];

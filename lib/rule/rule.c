@@ -1,4 +1,5 @@
 #include "rule/scan.h"
+#include "rule/trace.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -73,9 +74,7 @@ static void name_stages(const ovl_rule_spec *spec, ovl_rule *rule) {
             stage->first_box = first_box_of(spec, &spec->stages[s]);
             stage->boxed = (stage->box_count = spec->stages[s].box_count);
         }
-        for (int f = 0; f < rule->field_count; f++)
-            if (stage->usage.writes >> f & 1)
-                stage->centring |= rule->fields[f].centring;
+        stage->centring = ovl_rule_centring(rule, stage->usage.writes);
         for (int t = 0; t < spec->total_count; t++)
             rule->fed |= (uint32_t)(stage->usage.numbers >> spec->totals[t].number & 1) << t;
     }
@@ -135,6 +134,7 @@ static ovl_status describe(const ovl_rule_spec *spec, ovl_rule *rule) {
     for (int f = 0; f < rule->field_count; f++)
         if (rule->domain.sourced >> f & 1)
             OVL_TRY(place_sources(spec, rule, f));
+    OVL_TRY(ovl_divide_stages(rule));
     OVL_TRY(ovl_parts_make(spec, rule));
     OVL_REQUIRE(ovl_rule_farthest(rule) <= OVL_MOST_STEP_REACH,
                 "the stages together read %d cells away, and a step may read %d; divide them "
@@ -157,16 +157,32 @@ ovl_status ovl_rule_describe(const ovl_rule_spec *spec, const ovl_domain *domain
     return status;
 }
 
+static void free_texts(ovl_rule *rule) {
+    ovl_blob_free(&rule->prelude);
+    for (int s = 0; s < rule->text_count; s++) {
+        ovl_blob_free(&rule->texts[s].code);
+        ovl_trace_free(rule->texts[s].trace);
+    }
+}
+
 void ovl_rule_destroy(const ovl_rule *rule) {
     ovl_rule *whole = (ovl_rule *)rule;
     if (!whole)
         return;
-    ovl_blob_free(&whole->prelude);
-    for (int s = 0; s < whole->text_count; s++)
-        ovl_blob_free(&whole->texts[s].code);
+    free_texts(whole);
     free((void *)whole->outside);
     free((void *)whole->totals);
     free(whole);
+}
+
+/* The stage that assigns a plane, if only one does. */
+static ovl_subject assigner_of(const ovl_rule_spec *spec, const ovl_rule *rule, int f) {
+    ovl_subject subject = {"the rule"};
+    for (int s = 0, found = 0; s < rule->stage_count; s++)
+        if (rule->stages[s].usage.writes >> f & 1)
+            subject =
+                found++ ? (ovl_subject){"a stage"} : ovl_scan_subject(spec, rule->stages[s].number);
+    return subject;
 }
 
 ovl_status ovl_rule_blame(const ovl_rule_spec *spec, const ovl_rule *rule, int fault) {
@@ -189,14 +205,20 @@ ovl_status ovl_rule_blame(const ovl_rule_spec *spec, const ovl_rule *rule, int f
         return OVL_FAIL(OVL_ERR_COMPILE, "the rule read %s at an offset past %s%s", name,
                         ovl_scan_limit_name(spec),
                         ovl_rule_stores(rule, f) ? "" : ", or before the stage that sets it");
+    ovl_subject subject = assigner_of(spec, rule, f);
     if (kind == OVL_USED_EARLY)
-        return OVL_FAIL(
-            OVL_ERR_COMPILE,
-            "the rule uses %.*s_next%s before it sets it; start with `%.*s_next%s = ...;`", stem,
-            name, name + stem, stem, name, name + stem);
-    return OVL_FAIL(OVL_ERR_COMPILE,
-                    "the rule left %.*s_next%s unset in a cell; set it on every path", stem, name,
-                    name + stem);
+        return OVL_FAIL(OVL_ERR_COMPILE,
+                        "%s uses %.*s_next%s before it sets it; start with `%.*s_next%s = ...;`",
+                        subject.text, stem, name, name + stem, stem, name, name + stem);
+    return OVL_FAIL(OVL_ERR_COMPILE, "%s left %.*s_next%s unset in a cell; set it on every path",
+                    subject.text, stem, name, name + stem);
+}
+
+int ovl_rule_centring(const ovl_rule *rule, uint32_t planes) {
+    int centring = 0;
+    for (int f = 0; f < rule->field_count; f++)
+        centring |= planes >> f & 1 ? rule->fields[f].centring : 0;
+    return centring;
 }
 
 int ovl_rule_planes(const ovl_rule *rule, int last_role) {

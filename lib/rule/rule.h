@@ -28,15 +28,19 @@ typedef struct {
 } ovl_usage;
 
 enum {
-    OVL_ALL_STAGES = OVL_MOST_STAGES + 1 + OVL_MOST_TOTALS, /* graph.c may add one */
+    OVL_MOST_DIVIDED_STAGES = 3 * OVL_MOST_STAGES,
+    OVL_ALL_STAGES = OVL_MOST_DIVIDED_STAGES + 1 + OVL_MOST_TOTALS, /* graph.c may add one */
     OVL_MOST_VERSIONS = (OVL_ALL_STAGES + 1) * OVL_MOST_FIELDS,
     OVL_MOST_STEP_REACH = 2 * OVL_MOST_REACH,
     OVL_NONE = -1
 };
 
+typedef struct ovl_trace ovl_trace;
+
 typedef struct {
-    ovl_name name; /* for the compiler's messages */
-    ovl_blob code; /* as the compiler gets it */
+    ovl_name name;    /* for the compiler's messages */
+    ovl_blob code;    /* as the compiler gets it */
+    ovl_trace *trace; /* null unless it was followed */
 } ovl_text;
 
 typedef struct {
@@ -48,6 +52,10 @@ typedef struct {
     int first_box, box_count;
     uint32_t sourced; /* planes that gain their sources after it */
     int centring;     /* of all its outputs together */
+
+    /* If divide.c has made several stages of one text: the planes that the text assigns and this
+     * stage leaves to the others, and the tables that its own planes depend on. */
+    uint32_t dropped, checked_tables;
 
     /* For each plane: how far it reads behind a wall; and the cells that it needs, which are those
      * that it reads, or more where a mirror turns a read round. */
@@ -154,6 +162,9 @@ static inline bool ovl_wall_skips(ovl_wall wall, int centring, int axis) {
     return wall == OVL_WALL_MIRROR_CELL || ovl_on_faces(centring, axis);
 }
 
+/* Of some planes together. */
+int ovl_rule_centring(const ovl_rule *rule, uint32_t planes);
+
 /* Of the planes with a role up to that one: their number, and the bytes of a cell. */
 int ovl_rule_planes(const ovl_rule *rule, int last_role);
 int ovl_rule_cell_bytes(const ovl_rule *rule, int last_role);
@@ -179,6 +190,12 @@ ovl_type ovl_rule_sum_type(const ovl_rule *rule);
 
 /* From the stages' usage. */
 void ovl_graph_follow(ovl_rule *rule);
+
+/* ---- divide.c ---- */
+
+/* Takes a rule with a stage for each text. Makes several of one, where its outputs have different
+ * indices or the step then reaches less far. */
+ovl_status ovl_divide_stages(ovl_rule *rule);
 
 /* ---- parts.c ---- */
 

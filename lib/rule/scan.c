@@ -54,7 +54,7 @@ static void settle_usage(const ovl_rule_spec *spec, const ovl_review *review, in
 /* The texts as they were written are checked even if the review has rewritten them: only there is a
  * fault in the user's own words. */
 static ovl_status translate_all(const ovl_rule_spec *spec, const char *const *texts,
-                                const ovl_review *review, ovl_rule *rule) {
+                                ovl_review *review, ovl_rule *rule) {
     ovl_texts written = {spec->prelude, .compiled = !review->prelude.data};
     ovl_texts expanded = {review->prelude.data, .expanded = true, .compiled = true};
     for (int s = 0; s < rule->stage_count; s++) {
@@ -67,6 +67,10 @@ static ovl_status translate_all(const ovl_rule_spec *spec, const char *const *te
             OVL_TRY(ovl_translate(spec, &expanded, s, rule));
         }
         settle_usage(spec, review, s, &rule->stages[s].usage);
+        if (rule->stages[s].usage.followed) {
+            rule->texts[s].trace = review->traces[s];
+            review->traces[s] = NULL;
+        }
     }
     if (!review->stuck_on)
         return OVL_OK;

@@ -7,8 +7,8 @@
 #include <string.h>
 
 /* Takes rule->stage_count texts: the user's stages, and then `OUTPUT_next = (expression);` for each
- * total. Fills in the rule's prelude, `truncates`, and each stage's code and usage. Refuses the
- * faults that the texts show, for one of which it looks at rule->domain.
+ * total. Fills in the rule's prelude, `truncates`, each stage's code and usage, and each text's
+ * trace. Refuses the faults that the texts show, for one of which it looks at rule->domain.
  *
  * The code has f(c, dx, dy) for f[c](dx, dy), t(i) for a table's t[i], and f_next(c) for f_next[c].
  * An output has the suffix _ovl_use except where it is assigned. OVL_UNROLLED precedes a loop whose

@@ -230,7 +230,8 @@ void ovl_table_read(ovl_parser *p, ovl_variable *array, const ovl_node *initiali
 /* Refuses a function's body that may read a local before it is set. */
 void ovl_flow_check(ovl_parser *p, const ovl_node *body);
 
-/* Adds what a rule's body reads and costs to a usage. False if it could not follow all of it. */
-bool ovl_flow_follow(ovl_parser *p, const ovl_node *body, ovl_usage *usage);
+/* Adds what a rule's body reads and costs to a usage, and to a trace unless that is null. False if
+ * it could not follow all of it. */
+bool ovl_flow_follow(ovl_parser *p, const ovl_node *body, ovl_usage *usage, ovl_trace *trace);
 
 #endif

@@ -20,6 +20,25 @@ static void add_cost(int *total, int cost) {
     *total = (int)ovl_min(*total + cost, MOST_COST);
 }
 
+void ovl_usage_depend(ovl_flow *f, int origin) {
+    if (f->reached)
+        f->origin = ovl_trace_join(f->trace, f->origin, origin);
+}
+
+int ovl_usage_origin(ovl_flow *f) {
+    return f->reached ? ovl_trace_join(f->trace, f->origin, f->slots[0].origin) : 0;
+}
+
+void ovl_usage_untraced(ovl_flow *f) {
+    if (f->trace && f->reached)
+        f->trace->failed = true;
+}
+
+void ovl_usage_hazard(ovl_flow *f) {
+    if (f->trace)
+        f->trace->hazards = ovl_trace_join(f->trace, f->trace->hazards, ovl_usage_origin(f));
+}
+
 void ovl_usage_count(ovl_flow *f, const ovl_node *node, int changes) {
     if (!f->usage || !f->reached || changes == OVL_CONSTANT)
         return;
@@ -27,16 +46,28 @@ void ovl_usage_count(ovl_flow *f, const ovl_node *node, int changes) {
     for (int i = 0; i < OVL_COUNT(dear); i++)
         cost += ovl_lexeme_among(node->sign, dear[i].names) * dear[i].cost;
     bool by_constant = node->b && node->b->is.known && ovl_number_is_integer(&node->is);
-    if (changes == OVL_UNIFORM)
-        add_cost(&f->uniform_cost, cost ? OVL_CALL_COST : 1);
-    else if (cost && !by_constant)
-        add_cost(&f->usage->cost.dear, f->parser->spec->real == OVL_F64 ? 2 * cost : cost);
-    else
-        add_cost(&f->usage->cost.plain, cost ? OVL_CALL_COST : 1);
+    ovl_event event = {{f->origin}, .cost = {cost ? OVL_CALL_COST : 1}};
+    if (changes == OVL_UNIFORM) {
+        add_cost(&f->uniform_cost, event.cost.plain);
+        return;
+    }
+    if (cost && !by_constant)
+        event.cost = (ovl_cost){0, f->parser->spec->real == OVL_F64 ? 2 * cost : cost};
+    add_cost(&f->usage->cost.plain, event.cost.plain);
+    add_cost(&f->usage->cost.dear, event.cost.dear);
+    f->origin = ovl_trace_add(f->trace, event);
+}
+
+static bool may_divide_by_zero(const ovl_node *node, ovl_value divisor) {
+    return (node->kind == OVL_NODE_MODULO || ovl_lexeme_among(node->sign, " / /= % %= ")) &&
+           node->a->is.sort < OVL_SORT_FLOATING && node->b->is.sort < OVL_SORT_FLOATING &&
+           !(divisor.bounded && divisor.least > 0);
 }
 
 ovl_value ovl_usage_operate(ovl_flow *f, const ovl_node *node, ovl_value a, ovl_value b) {
     ovl_value result = ovl_value_binary(node, a, b);
+    if (may_divide_by_zero(node, b))
+        ovl_usage_hazard(f);
     ovl_usage_count(f, node, result.changes);
     return result;
 }
@@ -66,10 +97,28 @@ static uint32_t pick(ovl_flow *f, const ovl_node *node, const ovl_node *subscrip
     check_subscript(f, node, subscript, value, v);
     f->usage->computes_offsets |= !subscript->is.known;
     f->usage->varies_offsets |= !ovl_value_is_known(value);
+    if (!ovl_value_is_known(value) || value.least < 0 || value.least >= field->components)
+        ovl_usage_untraced(f);
     if (!subscript->is.known)
         f->picks = ovl_hash_mix(f->picks + value.least + OVL_MOST_FIELDS);
     return value.bounded ? ovl_planes_between(field, value.least, value.most)
                          : ovl_planes_of(field);
+}
+
+static void trace_table(ovl_flow *f, int t) {
+    int check = ovl_trace_add(f->trace, (ovl_event){{ovl_usage_origin(f)}, .tables = 1U << t});
+    f->trace->tables[t] = ovl_trace_join(f->trace, f->trace->tables[t], check);
+    f->origin = check;
+}
+
+/* Whether a use comes too early is for the stage that keeps the output to tell. */
+static void trace_output(ovl_flow *f, uint32_t planes, bool sets) {
+    for (; planes; planes &= planes - 1) {
+        int *output = &f->trace->outputs[__builtin_ctz(planes)];
+        *output = ovl_trace_join(f->trace, *output, ovl_usage_origin(f));
+        if (!sets)
+            ovl_usage_depend(f, *output);
+    }
 }
 
 void ovl_usage_name(ovl_flow *f, const ovl_node *node, const ovl_variable *v, ovl_value subscript,
@@ -80,11 +129,15 @@ void ovl_usage_name(ovl_flow *f, const ovl_node *node, const ovl_variable *v, ov
         f->usage->numbers |= UINT64_C(1) << v->index;
     } else if (v->given == OVL_GIVEN_TABLE && node->b) {
         check_subscript(f, node, node->b, subscript, v);
+        if (f->trace)
+            trace_table(f, v->index);
         ovl_usage_count(f, node, (int)ovl_max(subscript.changes, OVL_UNIFORM));
     } else if (v->given == OVL_GIVEN_OUTPUT) {
         const ovl_rule_field *field = &f->parser->spec->fields[v->index];
         uint32_t planes = pick(f, node, node->b, subscript, v);
         bool known = field->components == 1 || ovl_value_is_known(subscript);
+        if (f->trace)
+            trace_output(f, planes, sets);
         if (sets)
             f->usage->writes |= known ? planes : ovl_planes_of(field);
         else if (known)
@@ -94,9 +147,10 @@ void ovl_usage_name(ovl_flow *f, const ovl_node *node, const ovl_variable *v, ov
 
 ovl_value ovl_usage_read(ovl_flow *f, const ovl_node *call) {
     const ovl_sides *limit = &f->parser->spec->reach;
-    ovl_box offsets = ovl_offsets_within(limit);
+    const ovl_box allowed = ovl_offsets_within(limit);
+    ovl_box offsets = allowed;
     ovl_value component = ovl_flow_run(f, call->c);
-    bool computed = false, varies = false, unknown = false;
+    bool computed = false, varies = false, unknown = false, past = false;
     int a = 0;
     for (const ovl_node *argument = call->a; argument; argument = argument->next, a++) {
         ovl_value offset = ovl_flow_run(f, argument);
@@ -106,6 +160,7 @@ ovl_value ovl_usage_read(ovl_flow *f, const ovl_node *call) {
         if (offset.bounded && a < OVL_AXES) {
             offsets.lo[a] = offset.least;
             offsets.hi[a] = offset.most + 1LL;
+            past |= offsets.lo[a] < allowed.lo[a] || offsets.hi[a] > allowed.hi[a];
         }
     }
     if (f->usage && f->reached) {
@@ -114,8 +169,11 @@ ovl_value ovl_usage_read(ovl_flow *f, const ovl_node *call) {
         f->usage->fills_reach |= unknown;
         if (call->c && computed)
             f->picks = ovl_hash_bytes(f->picks, &offsets, sizeof offsets);
-        ovl_footprints_add(f->usage->reads, pick(f, call, call->c, component, call->variable),
-                           offsets, limit);
+        uint32_t planes = pick(f, call, call->c, component, call->variable);
+        ovl_footprints_add(f->usage->reads, planes, offsets, limit);
+        f->origin = ovl_trace_add(f->trace, (ovl_event){{f->origin}, planes, offsets});
+        if (unknown || past) /* only a whole stage reports a read past its reach */
+            ovl_usage_untraced(f);
     }
     return (ovl_value){OVL_VARYING};
 }
@@ -129,6 +187,8 @@ ovl_value ovl_usage_call(ovl_flow *f, const ovl_node *call) {
     else if (first.bounded && ovl_lexeme_is(call->first, "abs"))
         result = ovl_value_between(ovl_max(ovl_max(first.least, -first.most), 0),
                                    ovl_max(-first.least, first.most), first.changes);
+    if (call->variable || call->b || !ovl_lexeme_is_maths(call->sign))
+        ovl_usage_untraced(f);
     ovl_flow_run(f, call->b);
     ovl_usage_count(f, call, result.changes);
     return result;

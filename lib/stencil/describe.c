@@ -1,4 +1,5 @@
 /* The rule on a stencil's grid, and whether the fields can serve it. */
+#include "rule/scan.h"
 #include "stencil/stencil.h"
 
 #include <inttypes.h>
@@ -28,23 +29,34 @@ static ovl_status check_mirror(const ovl_field *field, const char *name, int sid
     return OVL_OK;
 }
 
-static ovl_status check_wall(const ovl_stencil *stencil, int f, int side, int depth) {
+/* Why a stage reads a field further behind a wall than its offsets say, if it does. */
+static const char *why_further(const ovl_rule *rule, const ovl_stage *stage, int centring,
+                               int side) {
+    if (side % 2 == 0 || !ovl_on_faces(stage->centring & ~centring, side / 2))
+        return "";
+    for (int f = 0; f < rule->field_count; f++)
+        if (stage->usage.writes >> f & 1 && !ovl_on_faces(rule->fields[f].centring, side / 2))
+            return " (a stage that sets faces goes one index further with all its outputs; setting "
+                   "each kind of face in a stage of its own avoids that)";
+    return " (a stage that sets faces goes one index further)";
+}
+
+static ovl_status check_wall(const ovl_stencil *stencil, int f, int side, const ovl_stage *stage,
+                             int depth) {
+    ovl_subject reader = ovl_scan_subject(&stencil->spec, stage->number);
+    const char *why = why_further(stencil->rule, stage, stencil->fields[f]->centring, side);
     const ovl_field *field = stencil->fields[f];
     const char *name = stencil->spec.fields[f].name, *where = side_names[side / 2][side % 2];
     int ghosts = ovl_on_side(&field->ghosts, side);
     bool lacks = field->walls[side] == OVL_WALL_UNTOUCHED && ghosts < depth;
     OVL_REQUIRE(!lacks || f < stencil->spec.stored,
-                "the rule reads the temporary %s %d behind the %s wall, but it has no wall there; "
+                "%s reads the temporary %s %d behind the %s wall%s, but it has no wall there; "
                 "give it one, such as a mirror or a constant",
-                name, depth, where);
+                reader.text, name, depth, where, why);
     OVL_REQUIRE(!lacks,
-                "the rule may read %s up to %d behind the %s wall%s, but the field has %d ghosts "
+                "%s may read %s up to %d behind the %s wall%s, but the field has %d ghosts "
                 "there; give it a wider frame, or call ovl_field_set_walls",
-                name, depth, where,
-                side % 2 && ovl_on_faces(stencil->rule->centring & ~field->centring, side / 2)
-                    ? " (a stage that sets faces goes one index further)"
-                    : "",
-                ghosts);
+                reader.text, name, depth, where, why, ghosts);
     return check_mirror(field, name, side, depth);
 }
 
@@ -67,12 +79,18 @@ static ovl_status check_seam(const ovl_stencil *stencil, int f, int side) {
 
 static ovl_status check_side(const ovl_stencil *stencil, int f, int side) {
     const ovl_rule_field *field = &stencil->spec.fields[f];
-    int64_t depth = 0;
+    const ovl_stage *deepest = NULL;
+    int depth = 0;
     for (const ovl_rule *rule = stencil->rule; rule; rule = rule->totals)
-        for (int c = 0; c < field->components; c++)
-            depth = ovl_max(depth, ovl_on_side(&rule->ghosts[field->plane + c], side));
-    if (!stencil->grid->split.periodic[side / 2] && depth)
-        OVL_TRY(check_wall(stencil, f, side, (int)depth));
+        for (const ovl_stage *stage = rule->stages; stage < rule->stages + rule->stage_count;
+             stage++)
+            for (int p = field->plane; p < field->plane + field->components; p++)
+                if (ovl_on_side(&stage->ghosts[p], side) > depth) {
+                    depth = ovl_on_side(&stage->ghosts[p], side);
+                    deepest = stage;
+                }
+    if (!stencil->grid->split.periodic[side / 2] && deepest)
+        OVL_TRY(check_wall(stencil, f, side, deepest, depth));
     return f < stencil->spec.stored ? check_seam(stencil, f, side) : OVL_OK;
 }
 

@@ -50,7 +50,7 @@ QUICK_COMPILERS = {
         lbm_results-cpu* fdtd_results-cpu*
         rule_options-cpu* jacobi_options-cpu* jacobi_files-cpu* app_restarts-cpu* app_series-cpu*
         rule_components-cpu* rule_mistakes-cpu* step_limits-cpu* step_refusals-cpu*
-        drawn_steps-cpu* known_steps-cpu* staged_restarts-cpu*
+        step_divisions-cpu* drawn_steps-cpu* known_steps-cpu* staged_restarts-cpu*
         app_safety-cpu* bench_steps-cpu* python_*""",
 }
 
