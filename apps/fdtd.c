@@ -64,12 +64,6 @@ static ovl_field *add_medium(app *a, const ovl_field_config *cells) {
     return inverse;
 }
 
-/* A stage that sets both kinds of face reads each one index past its own, and drops the result. */
-static void add_faces(app *a, const char *name, int centring, int past) {
-    ovl_field *h = app_evolve(a, name, OVL_FIELD(.type = a->options.type, .centring = centring));
-    app_require(a, ovl_field_set_walls(h, past, OVL_WALL_CONSTANT, NULL));
-}
-
 /* Ez is odd about a conducting side. */
 static void add_stages(app *a, const ovl_field_config *cells) {
     double courant = fdtd.speed * shot.dt / shot.spacing;
@@ -79,8 +73,8 @@ static void add_stages(app *a, const ovl_field_config *cells) {
     layers_stage(a, fdtd.permittivity ? DAMP_E(inverse_permittivity(0, 0)) : DAMP_E(1.0), false);
     app_parameter(a, "courant2", courant * courant);
     app_require(a, ovl_field_set_walls(a->state, OVL_EVERY_SIDE, OVL_WALL_MIRROR, &(double){-1}));
-    add_faces(a, "hx", OVL_Y_FACE, OVL_X_HI);
-    add_faces(a, "hy", OVL_X_FACE, OVL_Y_HI);
+    app_evolve(a, "hx", OVL_FIELD(.type = a->options.type, .centring = OVL_Y_FACE));
+    app_evolve(a, "hy", OVL_FIELD(.type = a->options.type, .centring = OVL_X_FACE));
     if (shot.absorb)
         app_evolve(a, "ez_x", cells);
 }

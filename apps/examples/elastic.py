@@ -41,8 +41,7 @@ with overlap.Context() as context:
     lam, mu = overlap.Field(grid), overlap.Field(grid)
     lam.fill(lambda y, x: np.where(y < 130, 0.125, 0.15))
     mu.fill(lambda y, x: np.where(y < 130, 0.0625, 0.09))
-    for field in (lam, mu):
-        field.set_walls("copy")  # the last nodes lie one index beyond the cells
+    mu.set_walls("copy")  # the last nodes lie one index beyond the cells
 
     stencil = overlap.Stencil(
         [VELOCITIES, STRESSES],
