@@ -8,7 +8,8 @@ text_fused = kernels/fused2d/strips.cuh kernels/fused2d/pipeline.cuh kernels/fus
 	kernels/fused2d/ghosts.cuh kernels/fused2d/points.cuh kernels/fused2d/sweep.cuh
 kernel_text = $(text_rule) $(text_cell) $(text_fused) kernels/common/entry.cuh \
 	kernels/common/gpu.cuh kernels/common/residual.h $(text_window) \
-	kernels/cpu/sweep.c kernels/cpu/tiled.c kernels/single/sweep.cuh kernels/tiled/sweep.h
+	kernels/cpu/rows.c kernels/cpu/sweep.c kernels/cpu/tiled.c kernels/single/sweep.cuh \
+	kernels/tiled/sweep.h
 builtin_sources = kernels/builtin/accumulator.cuh kernels/builtin/accumulator.h \
 	kernels/builtin/builtin.cu kernels/builtin/builtin.h kernels/builtin/clock.h \
 	kernels/builtin/digits.h kernels/builtin/exact_sum.h kernels/builtin/moves.cuh \
@@ -21,6 +22,7 @@ kernels/text.c: kernels/embed.sh $(kernel_text) Makefile
 		$(embed) cell $(srcdir) $(text_cell) && \
 		$(embed) tiled $(srcdir) kernels/tiled/sweep.h && \
 		$(embed) residual $(srcdir) kernels/common/residual.h && \
+		$(embed) cpu_rows $(srcdir) kernels/cpu/rows.c && \
 		$(embed) cpu_tiled $(srcdir) kernels/cpu/tiled.c && \
 		$(embed) cpu_fast $(srcdir) kernels/cpu/sweep.c && \
 		$(embed) gpu $(srcdir) kernels/common/gpu.cuh && \

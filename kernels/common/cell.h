@@ -78,13 +78,16 @@ OVL_ARRAYS(OVL_ACCESSORS)
             return (T)ovl_unread(cell);                                                            \
         const ovl_array *table = &cell->ovl_pass->ovl_table_##n;                                   \
         const int within = (unsigned long long)index < (unsigned long long)table->count;           \
-        return OVL_LOAD((const T *)table->values +                                                 \
-                        (ovl_expect(cell, within, OVL_PAST_TABLE + (n)) ? index : 0));             \
+        return OVL_LOAD((const T *)table->values, index, within, OVL_PAST_TABLE + (n));            \
     }
 #ifdef __CUDACC__
-#define OVL_LOAD(address) __ldg(address)
+#define OVL_LOAD(values, index, within, past)                                                      \
+    __ldg((values) + (ovl_expect(cell, within, past) ? (index) : 0))
 #else
-#define OVL_LOAD(address) (*(address))
+/* gcc would copy the loop for each branch that is the same along a row. */
+#define OVL_LOAD(values, index, within, past)                                                      \
+    (cell->fault = ovl_most(cell->fault, (past) & ((within)-1)),                                   \
+     (values)[(index) & -(long long)(within)])
 #endif
 OVL_TABLES(OVL_TABLE_READER)
 

@@ -10,6 +10,8 @@
 #define OVL_BARRIER() __syncthreads()
 #define OVL_FETCH_AS(T) copy_async((T *)to, from)
 #define OVL_AWAIT_FETCHES() await_copies()
+#define OVL_APART 0 /* see cpu/rows.c */
+#define OVL_OUTLINED OVL_INLINE
 /* The multiplication divides by the width, exactly for any area that fits shared memory. */
 #define OVL_EACH_CELL(x, y, area)                                                                  \
     for (int width = ovl_most((area).hi[0] - (area).lo[0], 0),                                     \
@@ -18,6 +20,12 @@
          y = __umulhi(4 * i, inverse), x = (area).lo[0] + i - y * width, y += (area).lo[1],        \
              i < count;                                                                            \
          i += blockDim.x)
+/* A copy of the code for each field is faster, but with many of them slow to compile. */
+#if OVL_FIELD_COUNT > 4 || OVL_STAGED
+#define OVL_BY_FIELD OVL_ROLLED
+#else
+#define OVL_BY_FIELD OVL_UNROLLED
+#endif
 #else
 #define OVL_THREAD 0
 #define OVL_THREAD_COUNT 1
@@ -30,16 +38,7 @@
     for (long x = (area).lo[0]; (x) < (area).hi[0]; (x)++)
 #endif
 
-/* A copy of the code for each field is faster, but with many of them slow to compile. */
-#if OVL_FIELD_COUNT > 4 || OVL_STAGED
-#define OVL_EACH_FIELD(f)                                                                          \
-    OVL_ROLLED                                                                                     \
-    for (int f = 0; (f) < OVL_FIELD_COUNT; (f)++)
-#else
-#define OVL_EACH_FIELD(f)                                                                          \
-    OVL_UNROLLED                                                                                   \
-    for (int f = 0; (f) < OVL_FIELD_COUNT; (f)++)
-#endif
+#define OVL_EACH_FIELD(f) OVL_BY_FIELD for (int f = 0; (f) < OVL_FIELD_COUNT; (f)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct {
@@ -106,7 +105,8 @@ OVL_INLINE double ovl_scale(int type, double factor, double value, double addend
 
 /* A wall ghost. In a corner the wall of axis 1 is applied last, so undone first. A linear wall is
  * the only one that its ghosts meet on its axis. */
-OVL_INLINE double ovl_ghost(const ovl_workspace *work, int v, int t, long long step, int x, int y) {
+OVL_OUTLINED double ovl_ghost(const ovl_workspace *work, int v, int t, long long step, int x,
+                              int y) {
     const ovl_pass *pass = work->pass;
     const int f = ovl_versions[v].field, type = ovl_fields[f].type;
     const ovl_boundary *framed = 0, *constant = 0;
@@ -141,7 +141,7 @@ OVL_INLINE double ovl_ghost(const ovl_workspace *work, int v, int t, long long s
 }
 
 /* Those of a plane that stage s reads in step t, which starts from that step of the run. */
-OVL_INLINE void ovl_set_ghosts(const ovl_workspace *work, int s, int f, int t, long long step) {
+OVL_OUTLINED void ovl_set_ghosts(const ovl_workspace *work, int s, int f, int t, long long step) {
     const ovl_use_traits *use = &ovl_stages[s].of[f];
     const ovl_patch made = ovl_made(work, s, t);
     if (use->in < 0 || made.lo[0] >= made.hi[0] || made.lo[1] >= made.hi[1])
@@ -188,6 +188,11 @@ OVL_INLINE int ovl_step_cell(const ovl_workspace *work, const ovl_uniforms *unif
                     ovl_is_in_boxes(work->pass, s, (int)(gx - first[0]), (int)(gy - first[1])));
 }
 
+#if OVL_APART
+OVL_OUTLINED int ovl_update_area(const ovl_workspace *work, const ovl_uniforms *uniforms, int s,
+                                 int t, ovl_patch area);
+#endif
+
 /* A total counts only the patch's own cells, and so do its faults. */
 OVL_INLINE int ovl_take_stage(const ovl_workspace *work, const ovl_uniforms *uniforms, int s, int t,
                               ovl_totals *totals) {
@@ -195,6 +200,15 @@ OVL_INLINE int ovl_take_stage(const ovl_workspace *work, const ovl_uniforms *uni
     const ovl_patch made = stage->total < 0
                                ? ovl_made(work, s, t)
                                : ovl_within_tile(work->pass, work->patch, stage->centring);
+#if OVL_APART
+    const int fault = ovl_update_area(work, uniforms, s, t, made);
+    OVL_EACH_FIELD(f)
+    for (int y = made.lo[1];
+         OVL_TOTAL_COUNT && stage->total >= 0 && stage->of[f].out >= 0 && y < made.hi[1]; y++)
+        ovl_add_terms(totals, s,
+                      (const double *)ovl_local(work, stage->of[f].out, t, made.lo[0], y),
+                      made.hi[0] - made.lo[0]);
+#else
     int fault = 0;
     OVL_EACH_CELL (x, y, made)
         fault = ovl_most(fault, ovl_step_cell(work, uniforms, s, t, x, y));
@@ -208,11 +222,20 @@ OVL_INLINE int ovl_take_stage(const ovl_workspace *work, const ovl_uniforms *uni
                                                         made.lo[0] + i % width,
                                                         made.lo[1] + i / width),
                              1);
+#endif
     return fault;
 }
 
-OVL_INLINE double ovl_patch_change(const ovl_workspace *work, int t) {
+OVL_OUTLINED double ovl_patch_change(const ovl_workspace *work, int t) {
     double sum = 0;
+#if OVL_APART
+    OVL_EACH_FIELD(f) {
+        const ovl_patch own = ovl_within_tile(work->pass, work->patch, ovl_fields[f].centring);
+        for (int x = own.lo[0], y = own.lo[1]; y < own.hi[1]; y++)
+            sum += ovl_change(f, ovl_local(work, f, t, x, y),
+                              ovl_local(work, ovl_fields[f].last, t, x, y), 0, own.hi[0] - x);
+    }
+#else
 #define OVL_ADD_CHANGE(f, T)                                                                       \
     const ovl_patch own_##f = ovl_within_tile(work->pass, work->patch, ovl_fields[f].centring);    \
     OVL_EACH_CELL (x, y, own_##f) {                                                                \
@@ -222,11 +245,12 @@ OVL_INLINE double ovl_patch_change(const ovl_workspace *work, int t) {
         sum += change * change;                                                                    \
     }
     OVL_EVOLVING(OVL_ADD_CHANGE)
+#endif
     return sum;
 }
 
-OVL_INLINE void ovl_visit_points(const ovl_workspace *work, int v, int kind, int t, long long step,
-                                 ovl_patch area) {
+OVL_OUTLINED void ovl_visit_points(const ovl_workspace *work, int v, int kind, int t,
+                                   long long step, ovl_patch area) {
     const int f = ovl_versions[v].field;
     area = ovl_clip(area, work->pass->points[f][kind].area);
     for (int y = area.lo[1]; y < area.hi[1]; y++)
@@ -245,10 +269,14 @@ OVL_INLINE int ovl_take_step(const ovl_workspace *work, const ovl_uniforms *unif
         if (t == 1 || !ovl_fields[f].steady)
             ovl_set_ghosts(work, s, f, t, step - (ovl_stages[s].total < 0));
         OVL_BARRIER();
+#if OVL_APART
+        fault = ovl_most(fault, ovl_take_stage(work, uniforms, s, t, totals));
+#else
 #define OVL_TAKE(n)                                                                                \
     if (s == (n))                                                                                  \
         fault = ovl_most(fault, ovl_take_stage(work, uniforms, n, t, totals));
         OVL_STAGES(OVL_TAKE)
+#endif
         OVL_BARRIER();
         if (!OVL_SOURCED || !ovl_stages[s].sourced)
             continue;
@@ -264,23 +292,37 @@ OVL_INLINE int ovl_take_step(const ovl_workspace *work, const ovl_uniforms *unif
     return fault;
 }
 
-OVL_INLINE void ovl_load_patch(const ovl_workspace *work, int f) {
+OVL_OUTLINED void ovl_load_patch(const ovl_workspace *work, int f) {
     const ovl_buffers buffers = work->pass->field[f];
     const ovl_patch cone = ovl_cone(work->patch, work->pass->steps - 1);
     const ovl_patch cells = ovl_within_walls(work->pass, ovl_grow(cone, ovl_fields[f].needs),
                                              ovl_fields[f].centring, 0);
+#if OVL_APART
+    for (int x = cells.lo[0], y = cells.lo[1]; y < cells.hi[1]; y++)
+        ovl_copy_row(ovl_local(work, f, 1, x, y), ovl_fields[f].bytes,
+                     buffers.from + y * buffers.stride[1] + x * buffers.stride[0],
+                     buffers.stride[0], ovl_fields[f].bytes, cells.hi[0] - x);
+#else
     OVL_EACH_CELL (x, y, cells)
         ovl_fetch_cell(ovl_fields[f].type, ovl_local(work, f, 1, x, y),
                        buffers.from + y * buffers.stride[1] + x * buffers.stride[0]);
+#endif
 }
 
-OVL_INLINE void ovl_store_patch(const ovl_workspace *work, int f) {
+OVL_OUTLINED void ovl_store_patch(const ovl_workspace *work, int f) {
     const ovl_buffers buffers = work->pass->field[f];
     const ovl_patch cells = ovl_within_walls(work->pass, work->patch, ovl_fields[f].centring, 0);
+#if OVL_APART
+    for (int x = cells.lo[0], y = cells.lo[1]; y < cells.hi[1]; y++)
+        ovl_copy_row(buffers.to + y * buffers.stride[1] + x * buffers.stride[0], buffers.stride[0],
+                     ovl_local(work, ovl_fields[f].last, work->pass->steps, x, y),
+                     ovl_fields[f].bytes, ovl_fields[f].bytes, cells.hi[0] - x);
+#else
     OVL_EACH_CELL (x, y, cells)
         ovl_copy_cell(ovl_fields[f].type,
                       buffers.to + y * buffers.stride[1] + x * buffers.stride[0],
                       ovl_local(work, ovl_fields[f].last, work->pass->steps, x, y));
+#endif
 }
 
 /* `memory` holds the copies of the patch's cone, of OVL_COPY_CELLS each. */

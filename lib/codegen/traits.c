@@ -151,10 +151,10 @@ ovl_status ovl_traits_write(const ovl_rule *rule, ovl_blob *source) {
         sourced, rule->thin ? OVL_MOST_REACH + 1 : 1));
     OVL_TRY(ovl_blob_append(
         source,
-        "enum { OVL_F64 = %d, OVL_F32 = %d, OVL_I32 = %d };\n"
+        "enum { OVL_F64 = %d, OVL_F32 = %d, OVL_I32 = %d, OVL_U8 = %d };\n"
         "enum { OVL_WALL_UNTOUCHED = %d, OVL_WALL_CONSTANT = %d, OVL_SUM = %d, OVL_MIN = %d };\n"
         "enum { OVL_BINS = %d, OVL_PLUS_BIN = %d, OVL_MINUS_BIN = %d };\n",
-        OVL_F64, OVL_F32, OVL_I32, OVL_WALL_UNTOUCHED, OVL_WALL_CONSTANT, OVL_SUM, OVL_MIN,
+        OVL_F64, OVL_F32, OVL_I32, OVL_U8, OVL_WALL_UNTOUCHED, OVL_WALL_CONSTANT, OVL_SUM, OVL_MIN,
         OVL_BINS, OVL_PLUS_BIN, OVL_MINUS_BIN));
     OVL_TRY(write_reach("OVL_", &rule->reach, source));
     OVL_TRY(write_reach("OVL_READ_", &rule->stage_reach, source));

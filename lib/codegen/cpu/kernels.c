@@ -26,7 +26,7 @@ enum {
 };
 
 typedef void (*sweep_fn)(const ovl_pass *pass, ovl_patch patch, char *scratch,
-                         ovl_control *findings);
+                         ovl_control *findings, const void *loops);
 
 enum { TILED, FAST, PROGRAMS };
 
@@ -36,6 +36,7 @@ typedef struct {
     int fds[PROGRAMS]; /* these stay open, as the loader knows each object by its number */
     void *libraries[PROGRAMS];
     sweep_fn fast, tiled;
+    const void *loops; /* of the stages, if they are apart */
     void (*test_residual)(ovl_control *control, int offset, int steps);
     void (*deliver_totals)(ovl_control *control, int steps, int which);
     int64_t tiled_bytes;
@@ -122,12 +123,34 @@ static int count_programs(const ovl_rule *rule, const ovl_sweep_config *config) 
     return config->only_tiled ? FAST : PROGRAMS;
 }
 
+/* kernels/cpu/rows.c has the terms. */
+static bool is_apart(const ovl_rule *rule) {
+    return rule->staged || rule->field_count > 4 || rule->stages->boxed || rule->table_count ||
+           rule->total_count;
+}
+
+/* A loop that is apart also takes the tiled sweep's short rows. The narrowest type that it touches
+ * decides how many cells it takes at once. */
+static int block_of(const ovl_rule *rule) {
+    ovl_grain g = grain(rule, 1);
+    if (!is_apart(rule))
+        return g.least;
+    int block = g.start;
+    for (int f = 0; f < rule->field_count; f++)
+        block = (int)ovl_max(block, LINE / rule->fields[f].bytes);
+    return block;
+}
+
 static ovl_status write_program(const ovl_rule *rule, const ovl_sweep_config *config, int program,
                                 ovl_blob *source) {
+    OVL_TRY(ovl_blob_append(source,
+                            "#define OVL_APART %d\n#define OVL_BLOCK %d\n#define OVL_LINE %d\n"
+                            "#define OVL_LINE_CELLS %d\n%s",
+                            is_apart(rule), block_of(rule), LINE, grain(rule, 1).start,
+                            ovl_embedded_cpu_rows));
     if (program == TILED)
         return ovl_blob_append(source, "%s%s%s", ovl_embedded_tiled, ovl_embedded_cpu_tiled,
                                ovl_embedded_residual);
-    ovl_grain g = grain(rule, config->depth);
     ring r = ring_of(rule, config->depth);
     OVL_TRY(ovl_blob_append(source, "#define OVL_RING_SHIFT %d\n#define OVL_RINGS {", r.shift));
     for (int v = 0; v < rule->version_count; v++)
@@ -135,10 +158,8 @@ static ovl_status write_program(const ovl_rule *rule, const ovl_sweep_config *co
     return ovl_blob_append(
         source,
         "}\n#define OVL_DEPTH %d\n#define OVL_BATCH_ROWS %d\n#define OVL_RING_ROWS %d\n"
-        "#define OVL_SCRATCH_LEAD %d\n#define OVL_SCRATCH_PITCH %d\n#define OVL_BLOCK %d\n"
-        "#define OVL_LINE %d\n#define OVL_LINE_CELLS %d\n%s",
-        config->depth, BATCH_ROWS, r.rows, r.lead, r.pitch, g.least, LINE, g.start,
-        ovl_embedded_cpu_fast);
+        "#define OVL_SCRATCH_LEAD %d\n#define OVL_SCRATCH_PITCH %d\n%s",
+        config->depth, BATCH_ROWS, r.rows, r.lead, r.pitch, ovl_embedded_cpu_fast);
 }
 
 static void unload(ovl_device *device, void *kernels) {
@@ -185,6 +206,11 @@ static ovl_status load(ovl_device *device, const ovl_rule *rule, const ovl_sweep
     OVL_TRY(find(k->libraries[TILED], "ovl_test_residual", &k->test_residual));
     if (rule->total_count)
         OVL_TRY(find(k->libraries[TILED], "ovl_deliver_totals", &k->deliver_totals));
+    if (is_apart(rule)) {
+        const void *(*loops)(void);
+        OVL_TRY(find(k->libraries[TILED], "ovl_loops", &loops));
+        k->loops = loops();
+    }
     if (k->libraries[FAST])
         OVL_TRY(find(k->libraries[FAST], "ovl_fast", &k->fast));
     k->tiled_bytes = ovl_max(TILED_BYTES, ovl_tiled_bytes(rule, config->depth, LINE, LINE / 2));
@@ -221,7 +247,7 @@ static int list_bands(const cpu_kernels *k, const ovl_sweep *sweep, int threads,
 
 /* Called by all threads. The caller's own one moves messages on between its patches; a failure of
  * that shows when they are waited for. */
-static void sweep_band(const ovl_sweep *sweep, const band *b, char *scratch,
+static void sweep_band(const cpu_kernels *k, const ovl_sweep *sweep, const band *b, char *scratch,
                        ovl_control *findings) {
     int64_t across = (ovl_box_length(&b->box, 0) - b->least) / b->size[0] + 1;
     int64_t down = ovl_divide_up(ovl_box_length(&b->box, 1), b->size[1]);
@@ -236,7 +262,7 @@ static void sweep_band(const ovl_sweep *sweep, const band *b, char *scratch,
         }
         if (index % across == across - 1)
             patch.hi[0] = (int)b->box.hi[0];
-        b->sweep(&sweep->pass, patch, scratch, findings);
+        b->sweep(&sweep->pass, patch, scratch, findings, k->loops);
     }
 }
 
@@ -246,7 +272,7 @@ static void work(const cpu_kernels *k, const ovl_sweep *sweep, const band *bands
     ovl_control findings = {0};
     fenv_t before = ovl_arithmetic_enter();
     for (int b = 0; b < count; b++)
-        sweep_band(sweep, &bands[b], scratch, &findings);
+        sweep_band(k, sweep, &bands[b], scratch, &findings);
     ovl_arithmetic_leave(&before);
 #pragma omp critical(ovl_findings)
     {
