@@ -15,9 +15,43 @@
 #define OVL_BY_FIELD OVL_UNROLLED
 #endif
 
+enum { OVL_VERSION_COUNT = sizeof ovl_versions / sizeof *ovl_versions, OVL_NUMBERINGS = 4 };
+
+/* Where a version's rows lie, from column 0, and which of a layout's numberings they have. */
+typedef struct {
+    char *first;
+    long pitch, numbering;
+} ovl_place;
+
+/* The rows around one that is to be made. A stage's loop works out just the addresses it needs. */
+typedef struct {
+    const ovl_place *places;
+    long numbers[OVL_NUMBERINGS][OVL_READ_ROWS];
+} ovl_layout;
+
 /* Columns from `from` up to `to`, all in the stage's boxes. Column 0 is at (x, y) in the grid. */
-typedef int ovl_loop(const ovl_uniforms *uniforms, const ovl_row_pointers *pointers, long from,
-                     long to, long long x, long long y, long long step);
+typedef int ovl_loop(const ovl_uniforms *uniforms, const ovl_layout *layout, long from, long to,
+                     long long x, long long y, long long step);
+
+OVL_INLINE char *ovl_address(const ovl_layout *layout, int v, int dy) {
+    const ovl_place *place = &layout->places[v];
+    return place->first + layout->numbers[place->numbering][OVL_READ_NORTH + dy] * place->pitch;
+}
+
+/* Fills in the pointers of stage s. AT(rows_of, v, dy) gives a version's row. */
+#define OVL_POINT(pointers, s, AT, rows_of)                                                        \
+    OVL_UNROLLED                                                                                   \
+    for (int f = 0; f < OVL_FIELD_COUNT; f++) {                                                    \
+        const ovl_use_traits *use = &ovl_stages[s].of[f];                                          \
+        OVL_UNROLLED                                                                               \
+        for (int row = 0; row < OVL_READ_ROWS; row++)                                              \
+            (pointers).rows[f][row] =                                                              \
+                use->in < 0 ? 0 : AT(rows_of, use->in, row - OVL_READ_NORTH);                      \
+        if (ovl_fields[f].role == OVL_REMEMBERS)                                                   \
+            (pointers).remembered[f] = AT(rows_of, ovl_fields[f].source, 0);                       \
+        if (use->out >= 0)                                                                         \
+            (pointers).next[f] = AT(rows_of, use->out, 0);                                         \
+    }
 
 OVL_INLINE int ovl_update_cells(int s, const ovl_uniforms *uniforms,
                                 const ovl_row_pointers *pointers, long from, long count,
@@ -49,17 +83,17 @@ OVL_INLINE int ovl_update_row(int s, const ovl_uniforms *uniforms, const ovl_row
 }
 
 /* Outside its boxes a stage does no more than this. */
-OVL_OUTLINED void ovl_keep_cells(int s, const ovl_row_pointers *pointers, long from, long to) {
+OVL_OUTLINED void ovl_keep_cells(int s, const ovl_layout *layout, long from, long to) {
     OVL_ROLLED
     for (int f = 0; f < OVL_FIELD_COUNT; f++) {
-        if (ovl_stages[s].of[f].out < 0)
+        const ovl_use_traits *use = &ovl_stages[s].of[f];
+        if (use->out < 0)
             continue;
+        const int kept = ovl_fields[f].role == OVL_REMEMBERS ? ovl_fields[f].source : use->in;
         const long first = from * ovl_fields[f].bytes, bytes = (to - from) * ovl_fields[f].bytes;
-        char *next = (char *)pointers->next[f] + first;
-        if (ovl_fields[f].role == OVL_REMEMBERS)
-            __builtin_memcpy(next, (const char *)pointers->remembered[f] + first, bytes);
-        else if (ovl_stages[s].of[f].in >= 0)
-            __builtin_memcpy(next, (const char *)pointers->rows[f][OVL_READ_NORTH] + first, bytes);
+        char *next = ovl_address(layout, use->out, 0) + first;
+        if (kept >= 0)
+            __builtin_memcpy(next, ovl_address(layout, kept, 0) + first, bytes);
         else
             __builtin_memset(next, 0, bytes);
     }
@@ -68,8 +102,8 @@ OVL_OUTLINED void ovl_keep_cells(int s, const ovl_row_pointers *pointers, long f
 /* Cuts the columns where they meet the end of a periodic axis or the side of a box, so that the
  * loop tests for neither. Column 0 is at (x, y) in the tile. Returns a fault. */
 OVL_OUTLINED int ovl_take_row(const ovl_pass *pass, ovl_loop *loop, int s,
-                              const ovl_uniforms *uniforms, const ovl_row_pointers *pointers,
-                              long from, long to, int x, int y, long long step) {
+                              const ovl_uniforms *uniforms, const ovl_layout *layout, long from,
+                              long to, int x, int y, long long step) {
     const ovl_stage_traits *stage = &ovl_stages[s];
     const long long gy = ovl_wrap(uniforms, 1, pass->first[1] + y), row = gy - pass->first[1];
     int fault = 0;
@@ -91,9 +125,9 @@ OVL_OUTLINED int ovl_take_row(const ovl_pass *pass, ovl_loop *loop, int s,
         }
         if (inside)
             fault =
-                ovl_most(fault, loop(uniforms, pointers, from, from + count, gx - from, gy, step));
+                ovl_most(fault, loop(uniforms, layout, from, from + count, gx - from, gy, step));
         else
-            ovl_keep_cells(s, pointers, from, from + count);
+            ovl_keep_cells(s, layout, from, from + count);
     }
     return fault;
 }

@@ -52,7 +52,7 @@ typedef struct {
 } band;
 
 static bool is_fast_on(const ovl_view *array, bool interleaved) {
-    return !interleaved && array->stride[0] == array->cell_bytes;
+    return interleaved || array->stride[0] == array->cell_bytes;
 }
 
 /* On a small tile, a deep pass would leave too many cells to the tiled kernel. The other depths are
@@ -95,13 +95,24 @@ typedef struct {
     int64_t bytes;
 } ring;
 
+static bool is_gathered(const ovl_rule *rule, int f) {
+    return rule->fields[f].interleaved && ovl_rule_stores(rule, f);
+}
+
+static bool gathers(const ovl_rule *rule) {
+    bool any = false;
+    for (int f = 0; f < rule->field_count; f++)
+        any |= is_gathered(rule, f);
+    return any;
+}
+
 /* The bytes of a cell in the rings before a version's, or in all. A plane's first version is the
  * last of the step before. */
 static int before_ring(const ovl_rule *rule, int version) {
     int bytes = 0;
-    for (int v = rule->field_count;
-         v < (version < rule->field_count ? rule->last[version] : version); v++)
-        bytes += rule->fields[rule->versions[v].plane].bytes;
+    for (int v = 0; v < (version < rule->field_count ? rule->last[version] : version); v++)
+        if (v >= rule->field_count || (rule->last[v] == v && is_gathered(rule, v)))
+            bytes += rule->fields[rule->versions[v].plane].bytes;
     return bytes;
 }
 
@@ -110,7 +121,8 @@ static ring ring_of(const ovl_rule *rule, int depth) {
     int south = rule->reach.hi[1], north = rule->reach.lo[1];
     ring r = {north + 1 + (rule->staged ? south : 0),
               .lead = (int)ovl_round_up((int64_t)depth * rule->reach.lo[0], LINE)};
-    r.rows = (depth - 1) * (r.shift + south) + BATCH_ROWS + (rule->staged ? north + south : 0);
+    r.rows = (depth - 1 + gathers(rule)) * (r.shift + south) + BATCH_ROWS +
+             (rule->staged ? north + south : 0);
     int64_t column = ovl_max(before_ring(rule, rule->version_count), 1) * r.rows;
     r.patch_width = (int)ovl_min(ovl_max(KEPT_BYTES / column / LINE * LINE, NARROWEST), WIDEST);
     r.pitch = r.lead + r.patch_width + LONGEST_BLOCK +
@@ -126,7 +138,7 @@ static int count_programs(const ovl_rule *rule, const ovl_sweep_config *config) 
 /* kernels/cpu/rows.c has the terms. */
 static bool is_apart(const ovl_rule *rule) {
     return rule->staged || rule->field_count > 4 || rule->stages->boxed || rule->table_count ||
-           rule->total_count;
+           rule->total_count || gathers(rule);
 }
 
 /* A loop that is apart also takes the tiled sweep's short rows. The narrowest type that it touches
@@ -152,7 +164,9 @@ static ovl_status write_program(const ovl_rule *rule, const ovl_sweep_config *co
         return ovl_blob_append(source, "%s%s%s", ovl_embedded_tiled, ovl_embedded_cpu_tiled,
                                ovl_embedded_residual);
     ring r = ring_of(rule, config->depth);
-    OVL_TRY(ovl_blob_append(source, "#define OVL_RING_SHIFT %d\n#define OVL_RINGS {", r.shift));
+    OVL_TRY(ovl_blob_append(
+        source, "#define OVL_GATHERS %d\n#define OVL_RING_SHIFT %d\n#define OVL_RINGS {",
+        gathers(rule), r.shift));
     for (int v = 0; v < rule->version_count; v++)
         OVL_TRY(ovl_blob_append(source, "%d, ", before_ring(rule, v)));
     return ovl_blob_append(
