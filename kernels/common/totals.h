@@ -47,7 +47,7 @@ OVL_INLINE void ovl_add_to_total(ovl_totals *totals, int s, double term, int cou
                           : as.bits < 0 ? as.bits ^ OVL_GREATEST_KEY
                                         : as.bits;
     if (operation != OVL_SUM)
-        totals->keys[t] = counts & (key > totals->keys[t]) ? key : totals->keys[t];
+        totals->keys[t] = (counts & (key > totals->keys[t])) ? key : totals->keys[t];
     else if (counts)
         ovl_add_exactly(totals->bins[t], as.bits);
 }

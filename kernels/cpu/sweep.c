@@ -87,8 +87,8 @@ OVL_OUTLINED double ovl_row_change(const ovl_march *march, int t, int y) {
     return total;
 }
 
-OVL_OUTLINED void ovl_visit_points(const ovl_march *march, int v, int kind, int t, int y,
-                                   ovl_patch area) {
+OVL_OUTLINED void ovl_visit_row_points(const ovl_march *march, int v, int kind, int t, int y,
+                                       ovl_patch area) {
     const int f = ovl_versions[v].field;
     ovl_visit_row(march->pass, f, kind, march->uniforms.ovl_step + t,
                   ovl_row(march, v, t, y) - (long)march->patch.lo[0] * ovl_fields[f].bytes,
@@ -142,7 +142,7 @@ OVL_OUTLINED void ovl_make_row(const ovl_march *march, int s, int t, int y, ovl_
     OVL_BY_FIELD
     for (int f = 0; f < OVL_FIELD_COUNT; f++) {
         if (OVL_SOURCED && stage->sourced >> f & 1)
-            ovl_visit_points(march, stage->of[f].out, OVL_SOURCES_OF, t, y, made);
+            ovl_visit_row_points(march, stage->of[f].out, OVL_SOURCES_OF, t, y, made);
         if (stage->total >= 0 && stage->of[f].out >= 0)
             ovl_add_row(march, s, y, (const double *)ovl_row(march, stage->of[f].out, t, y),
                         totals);
@@ -181,7 +181,7 @@ OVL_OUTLINED void ovl_finish_row(const ovl_march *march, int t, int y, ovl_contr
         const int last = ovl_fields[f].last;
         char *to = march->pass->field[f].to;
         if (OVL_PROBED >> f & 1)
-            ovl_visit_points(march, last, OVL_PROBES_OF, t, y, patch);
+            ovl_visit_row_points(march, last, OVL_PROBES_OF, t, y, patch);
         if (ovl_fields[f].role <= OVL_REMEMBERS &&
             (OVL_STAGED || last == f || ovl_is_gathered(f)) && t == march->pass->steps && to)
             ovl_copy_row(to + ovl_in_buffer(march, f, y), march->pass->field[f].stride[0],
