@@ -50,12 +50,12 @@ typedef struct {
 typedef struct {
     const recipe *recipe;
     ovl_stencil *stencil;
+    bool may_be_refused; /* planning then gives the depth 0 */
     int count; /* of fields; the rest is by sheet, of which a field has one for each component */
     twin_field *fields[MOST_FIELDS];
     char names[MOST_FIELDS][32];
     probes probes[MOST_FIELDS], totals[MOST_TOTALS];
     oracle oracle;
-    bool may_be_refused; /* planning then gives the depth 0 */
 } twin;
 
 int farthest_of(const ovl_sides *sides);

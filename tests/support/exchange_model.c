@@ -107,6 +107,7 @@ bool is_filled(const trial *t, int f, const int64_t cell[OVL_AXES]) {
 static char *state_of(const trial *t, int f, moment when) {
     const ovl_field_info *info = &t->arrays[f].info;
     int size = info->element_bytes;
+    ck_assert_int_gt(size, 0);
     ovl_box whole;
     char *serial = serial_array(t, f, &whole);
     char *elements = calloc(elements_in(&info->stored, info->components), size);

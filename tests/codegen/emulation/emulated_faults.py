@@ -27,7 +27,7 @@ FAULTS = {
     "barrier_not_awaited": ("fused", "barrier.wait(++phase)", "++phase", f"{WRONG}|deadlock"),
     "barrier_not_reached": ("fused", "barrier.arrive()", "", "deadlock.* wait in begin_phase"),
     "barrier_reached_early": ("fused", "LOOSE && done == 1", "LOOSE && done == 0", WRONG),
-    "barrier_before_the_table": ("fused", "block_barrier();\n#define FILL", "\n#define FILL", WRONG),
+    "barrier_before_the_table": ("fused", "block_barrier();\n#define F", "\n#define F", WRONG),
     "barrier_after_the_table": ("fused", f"copies(){THEN}block_barrier()", "copies()", WRONG),
     "barrier_of_a_warp": ("fused", f"range{THEN}__syncwarp()", "range", f"{WRONG}|deadlock"),
     "barrier_between_tiled_steps": ("", f"OVL_BARRIER(){THEN}if (!OVL_S", "if (!OVL_S", WRONG),
