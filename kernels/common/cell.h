@@ -84,10 +84,17 @@ OVL_ARRAYS(OVL_ACCESSORS)
 #define OVL_LOAD(values, index, within, past)                                                      \
     __ldg((values) + (ovl_expect(cell, within, past) ? (index) : 0))
 #else
-/* gcc would copy the loop for each branch that is the same along a row. */
+/* gcc would copy the loop for each branch that is the same along a row, so there is none. But
+ * elements that follow the cells are better loaded under a mask than gathered. */
+#ifdef __AVX2__
+#define OVL_FOLLOWS_CELLS(index) __builtin_constant_p((index)-cell->ovl_x)
+#else
+#define OVL_FOLLOWS_CELLS(index) 0
+#endif
 #define OVL_LOAD(values, index, within, past)                                                      \
     (cell->fault = ovl_most(cell->fault, (past) & ((within)-1)),                                   \
-     (values)[(index) & -(long long)(within)])
+     OVL_FOLLOWS_CELLS(index) ? ((within) ? (values)[index] : 0)                                   \
+                              : (values)[(index) & -(long long)(within)])
 #endif
 OVL_TABLES(OVL_TABLE_READER)
 

@@ -43,9 +43,15 @@ OVL_INLINE void ovl_add_to_total(ovl_totals *totals, int s, double term, int cou
         double value;
         long long bits;
     } as = {operation == OVL_MIN ? -term : term};
+#ifdef __CUDACC__
     const long long key = term != term  ? OVL_GREATEST_KEY
                           : as.bits < 0 ? as.bits ^ OVL_GREATEST_KEY
                                         : as.bits;
+#else /* gcc vectorises only a form with no branch */
+    const long long is_nan = -(long long)((as.bits & OVL_GREATEST_KEY) > 0x7ffLL << 52);
+    const long long flipped = as.bits ^ (as.bits >> 63 & OVL_GREATEST_KEY);
+    const long long key = (flipped & ~is_nan) | (OVL_GREATEST_KEY & is_nan);
+#endif
     if (operation != OVL_SUM)
         totals->keys[t] = (counts & (key > totals->keys[t])) ? key : totals->keys[t];
     else if (counts)

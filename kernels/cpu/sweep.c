@@ -12,9 +12,10 @@
  * lie further apart in the ring: OVL_RING_SHIFT, from one step to the next.
  *
  * The library defines OVL_DEPTH; OVL_GATHERS, if a field has interleaved components;
- * OVL_BATCH_ROWS, the rows that a step makes at a time; OVL_RING_ROWS; OVL_RINGS, the bytes of a
- * cell in the rings before each version's; OVL_SCRATCH_PITCH, the cells of a kept row; and
- * OVL_SCRATCH_LEAD, those before the patch's first column. */
+ * OVL_STORED_AT_ONCE, the planes whose last rows are made in the buffer; OVL_BATCH_ROWS, the rows
+ * that a step makes at a time; OVL_RING_ROWS; OVL_RINGS, the bytes of a cell in the rings before
+ * each version's; OVL_SCRATCH_PITCH, the cells of a kept row; and OVL_SCRATCH_LEAD, those before
+ * the patch's first column. */
 
 typedef struct {
     const ovl_pass *pass;
@@ -40,8 +41,7 @@ OVL_INLINE int ovl_is_gathered(int f) {
 }
 
 /* A version in step t, from the patch's first column. What a step finds is what the one before
- * left. A step of one stage makes no more than the patch, so its last rows are stored as they are
- * made. A plane that never changes and is gathered has a ring to itself, in which rows stay put. */
+ * left. A plane that never changes and is gathered has a ring to itself, in which rows stay put. */
 OVL_INLINE ovl_place ovl_place_of(const ovl_march *march, int v, int t) {
     const int f = ovl_versions[v].field, is_constant = ovl_fields[f].last == f;
     const ovl_buffers *buffers = &march->pass->field[f];
@@ -49,7 +49,8 @@ OVL_INLINE ovl_place ovl_place_of(const ovl_march *march, int v, int t) {
     if (!ovl_is_gathered(f) && (t == 0 || is_constant))
         return (ovl_place){(char *)buffers->from + ovl_in_buffer(march, f, 0), buffers->stride[1],
                            OVL_OF_TILE};
-    if (!ovl_is_gathered(f) && !OVL_STAGED && t == march->pass->steps && buffers->to)
+    if (OVL_STORED_AT_ONCE >> f & 1 && v == ovl_fields[f].last && t == march->pass->steps &&
+        buffers->to)
         return (ovl_place){buffers->to + ovl_in_buffer(march, f, 0), buffers->stride[1],
                            OVL_OF_TILE};
     const long bytes = ovl_fields[f].bytes, before = ovl_rings[v];
@@ -182,8 +183,8 @@ OVL_OUTLINED void ovl_finish_row(const ovl_march *march, int t, int y, ovl_contr
         char *to = march->pass->field[f].to;
         if (OVL_PROBED >> f & 1)
             ovl_visit_row_points(march, last, OVL_PROBES_OF, t, y, patch);
-        if (ovl_fields[f].role <= OVL_REMEMBERS &&
-            (OVL_STAGED || last == f || ovl_is_gathered(f)) && t == march->pass->steps && to)
+        if (ovl_fields[f].role <= OVL_REMEMBERS && !(OVL_STORED_AT_ONCE >> f & 1) &&
+            t == march->pass->steps && to)
             ovl_copy_row(to + ovl_in_buffer(march, f, y), march->pass->field[f].stride[0],
                          ovl_row(march, last, t, y), ovl_fields[f].bytes, ovl_fields[f].bytes,
                          patch.hi[0] - patch.lo[0]);

@@ -20,7 +20,7 @@ enum {
     LONGEST_BLOCK = 128,
     WIDEST = OVL_MOST_TERMS - LONGEST_BLOCK, /* a row's squares may be added in f32 */
     LARGE_TILE = 1 << 21,
-    TILED_BYTES = 128 << 10,
+    TILED_BYTES = 128 << 10, /* for a small rule; others have too many bytes in a cell */
     PATCHES_A_THREAD = 4,
     WORTH_THREADS_UPDATES = 1 << 16
 };
@@ -106,6 +106,20 @@ static bool gathers(const ovl_rule *rule) {
     return any;
 }
 
+/* Planes of which the last step makes no more than the patch, and that are not interleaved. */
+static uint32_t stored_at_once(const ovl_rule *rule) {
+    uint32_t planes = 0;
+    for (const ovl_stage *stage = rule->stages; stage < rule->stages + rule->stage_count; stage++) {
+        int beyond = 0;
+        for (int side = 0; side < OVL_SIDES; side++)
+            beyond |= ovl_on_side(&stage->later, side);
+        for (int f = 0; f < rule->field_count && !beyond; f++)
+            if (stage->out[f] == rule->last[f] && ovl_rule_stores(rule, f) && !is_gathered(rule, f))
+                planes |= 1U << f;
+    }
+    return planes;
+}
+
 /* The bytes of a cell in the rings before a version's, or in all. A plane's first version is the
  * last of the step before. */
 static int before_ring(const ovl_rule *rule, int version) {
@@ -164,9 +178,10 @@ static ovl_status write_program(const ovl_rule *rule, const ovl_sweep_config *co
         return ovl_blob_append(source, "%s%s%s", ovl_embedded_tiled, ovl_embedded_cpu_tiled,
                                ovl_embedded_residual);
     ring r = ring_of(rule, config->depth);
-    OVL_TRY(ovl_blob_append(
-        source, "#define OVL_GATHERS %d\n#define OVL_RING_SHIFT %d\n#define OVL_RINGS {",
-        gathers(rule), r.shift));
+    OVL_TRY(ovl_blob_append(source,
+                            "#define OVL_STORED_AT_ONCE %uU\n#define OVL_GATHERS %d\n#define "
+                            "OVL_RING_SHIFT %d\n#define OVL_RINGS {",
+                            stored_at_once(rule), gathers(rule), r.shift));
     for (int v = 0; v < rule->version_count; v++)
         OVL_TRY(ovl_blob_append(source, "%d, ", before_ring(rule, v)));
     return ovl_blob_append(
@@ -227,7 +242,8 @@ static ovl_status load(ovl_device *device, const ovl_rule *rule, const ovl_sweep
     }
     if (k->libraries[FAST])
         OVL_TRY(find(k->libraries[FAST], "ovl_fast", &k->fast));
-    k->tiled_bytes = ovl_max(TILED_BYTES, ovl_tiled_bytes(rule, config->depth, LINE, LINE / 2));
+    k->tiled_bytes = ovl_max(is_apart(rule) ? KEPT_BYTES : TILED_BYTES,
+                             ovl_tiled_bytes(rule, config->depth, LINE, LINE / 2));
     int64_t bytes = ovl_max(k->tiled_bytes, ring_of(rule, config->depth).bytes);
     return ovl_memory_allocate(device, OVL_ON_HOST, ovl_round_up(bytes, LINE) * device->threads,
                                &k->scratch);
