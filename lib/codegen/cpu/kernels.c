@@ -63,6 +63,8 @@ static int list_configs(const ovl_device *device, const ovl_rule *rule,
     static const int quarters[] = {4, 2, 8, 3, 6, 1}; /* of the usual depth */
     int64_t cells = ovl_box_cells(tile);
     int64_t usual = (cells < LARGE_TILE ? 8 : 16) / ovl_max(ovl_rule_farthest(rule), 1);
+    if (rule->staged) /* its rings are longer, and so its patches narrower */
+        usual = ovl_min(usual, 8);
     int count = 0;
     for (int i = 0; i < OVL_COUNT(quarters); i++) {
         int depth = insist ? config->depth
