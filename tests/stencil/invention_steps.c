@@ -138,23 +138,30 @@ static int draw_terms(const scope *s, int output, bool feeds, term terms[]) {
     return count;
 }
 
-static void draw_output(scope s, int f, int component, bool feeds) {
+/* `earlier` is an output or a local of the stage, or null. Returns one for the next output. */
+static term draw_output(scope s, int f, int component, bool feeds, term earlier) {
     const member *m = &made.members[f];
     if (s.turns)
         append((node){LOOP, .value = s.turns});
     term terms[MOST_TERMS];
     int count = draw_terms(&s, f, feeds, terms);
+    if (earlier && !draw(0, 2))
+        terms[count++] = earlier;
     node n = {OUTPUT,
               m->type,
               {draw_result(&made, terms, count, m->type, linear)},
               largest_of(m->type),
               first_sheets[f] + component,
               .components = s.turns};
-    named(n,
-          s.turns             ? "%s_next[c]"
-          : m->components > 1 ? "%s_next[%d]"
-                              : "%s_next",
-          m->name, component);
+    term output = named(n,
+                        s.turns             ? "%s_next[c]"
+                        : m->components > 1 ? "%s_next[%d]"
+                                            : "%s_next",
+                        m->name, component);
+    term local = output;
+    while (!linear && local->operation != LOCAL)
+        local--;
+    return s.turns ? earlier : draw(0, 1) ? output : local;
 }
 
 static int draw_reach(void) {
@@ -171,6 +178,7 @@ static void draw_stage(int i, uint32_t fields, uint32_t readable, bool feeds) {
     for (int f = 0; f < field_count; f++)
         s.centring |= fields >> f & 1 ? made.members[f].centring : 0;
     terms_start(&bodies[i]);
+    term earlier = NULL;
     for (int f = 0; f < field_count; f++) {
         int components = made.members[f].components, all = (1 << components) - 1;
         if (!(fields >> f & 1))
@@ -180,7 +188,7 @@ static void draw_stage(int i, uint32_t fields, uint32_t readable, bool feeds) {
         stage->outputs |= (uint32_t)assigned << first_sheets[f];
         for (int c = 0; c < (s.turns ? 1 : components); c++)
             if (assigned >> c & 1)
-                draw_output(s, f, c, feeds);
+                earlier = draw_output(s, f, c, feeds, earlier);
     }
     formula_print(&bodies[i]);
     made.step_reach += s.reach;

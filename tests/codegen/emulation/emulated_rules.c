@@ -89,7 +89,7 @@ TEST_IF(!getenv("TEST_FAULTY_KERNEL"), every_drawn_rule_equals_the_serial_loop) 
 }
 
 TEST_IF(!getenv("TEST_FAULTY_KERNEL"), every_drawn_step_equals_the_serial_loop) {
-    long first = 76 + 2L * world.ranks, last = first + (is_quick() ? 1 : 9) / world.ranks;
+    long first = 85, last = first + (is_quick() ? 1 : 9) / world.ranks;
     bool seeds = choose_seeds(&first, &last);
     parts_run = 0;
     for (long seed = first; seed <= last; seed++) {
