@@ -6,7 +6,7 @@ typedef struct {
     const ovl_row_pointers *pointers;
     ovl_index column;
     long long ovl_x, ovl_y, ovl_step;
-    int fault;
+    int fault, past_tables; /* the second: a bit for each */
     int partial; /* see ovl_drop */
     unsigned unchecked_tables;
 #define OVL_OUTPUT(f, T, components)                                                               \
@@ -72,17 +72,8 @@ OVL_INLINE int ovl_component(ovl_cell *cell, int f, int components, long long c)
     }
 OVL_ARRAYS(OVL_ACCESSORS)
 
-#define OVL_TABLE_READER(n, T)                                                                     \
-    OVL_INLINE T ovl_element_##n(ovl_cell *cell, long long index) {                                \
-        if (cell->unchecked_tables >> (n)&1)                                                       \
-            return (T)ovl_unread(cell);                                                            \
-        const ovl_array *table = &cell->ovl_pass->ovl_table_##n;                                   \
-        const int within = (unsigned long long)index < (unsigned long long)table->count;           \
-        return OVL_LOAD((const T *)table->values, index, within, OVL_PAST_TABLE + (n));            \
-    }
 #ifdef __CUDACC__
-#define OVL_LOAD(values, index, within, past)                                                      \
-    __ldg((values) + (ovl_expect(cell, within, past) ? (index) : 0))
+#define OVL_LOAD(values, index, within) load_fixed((values) + ((within) ? (index) : 0))
 #else
 /* gcc would copy the loop for each branch that is the same along a row, so there is none. But
  * elements that follow the cells are better loaded under a mask than gathered. */
@@ -91,11 +82,20 @@ OVL_ARRAYS(OVL_ACCESSORS)
 #else
 #define OVL_FOLLOWS_CELLS(index) 0
 #endif
-#define OVL_LOAD(values, index, within, past)                                                      \
-    (cell->fault = ovl_most(cell->fault, (past) & ((within)-1)),                                   \
-     OVL_FOLLOWS_CELLS(index) ? ((within) ? (values)[index] : 0)                                   \
+#define OVL_LOAD(values, index, within)                                                            \
+    (OVL_FOLLOWS_CELLS(index) ? ((within) ? (values)[index] : 0)                                   \
                               : (values)[(index) & -(long long)(within)])
 #endif
+
+#define OVL_TABLE_READER(n, T)                                                                     \
+    OVL_INLINE T ovl_element_##n(ovl_cell *cell, long long index) {                                \
+        if (cell->unchecked_tables >> (n)&1)                                                       \
+            return (T)ovl_unread(cell);                                                            \
+        const ovl_array *table = &cell->ovl_pass->ovl_table_##n;                                   \
+        const int within = (unsigned long long)index < (unsigned long long)table->count;           \
+        cell->past_tables |= 1 << (n) & (within - 1);                                              \
+        return OVL_LOAD((const T *)table->values, index, within);                                  \
+    }
 OVL_TABLES(OVL_TABLE_READER)
 
 /* The `|` refuses an index that is no integer. */
@@ -155,8 +155,8 @@ OVL_STAGES(OVL_DECLARE_TEXT)
 #define const_ovl_value const
 #endif
 
-/* The fused sweep also runs a stage outside its boxes, and drops the result. With no branch, what
- * is the same in each row leaves its loop. */
+/* The fused sweep also runs a stage outside its boxes, and drops the result. With no branch, a
+ * thread's cells share what they have in common. */
 #ifdef OVL_FUSED
 #define OVL_EAGER 1
 #else
@@ -186,7 +186,9 @@ OVL_STAGES(OVL_DECLARE_TEXT)
             OVL_TEXT(s)(&cell);                                                                    \
             OVL_OUTPUTS_##s(OVL_CHECK)                                                             \
         }                                                                                          \
-        OVL_OUTPUTS_##s(OVL_KEEP) OVL_OUTPUTS_##s(OVL_DELIVER) return runs ? cell.fault : 0;       \
+        OVL_OUTPUTS_##s(OVL_KEEP) OVL_OUTPUTS_##s(OVL_DELIVER) return runs                         \
+            ? cell.fault | cell.past_tables << OVL_FAULT_BITS                                      \
+            : 0;                                                                                   \
     }
 OVL_STAGES(OVL_DEFINE_STAGE)
 

@@ -59,14 +59,65 @@ template <class T> OVL_PTX void copy_async(T *to, const void *from) {
         asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(shared), "l"(from),
                      "n"(sizeof(T))
                      : "memory");
-#pragma unroll
-    for (int at = 0; at + 16 <= sizeof(T); at += 16)
-        asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared + at),
-                     "l"((const char *)from + at)
+    if constexpr (sizeof(T) == 16)
+        asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared), "l"(from)
                      : "memory");
     if constexpr (sizeof(T) < 4)
 #endif
         *to = *(const T *)from;
+}
+
+// `if (wanted) copy_async(to, from)` without a branch, for 4, 8 or 16 bytes.
+template <class T> OVL_PTX void copy_async_if(bool wanted, T *to, const char *from) {
+#if __CUDA_ARCH__ >= 800
+    const unsigned shared = (unsigned)__cvta_generic_to_shared(to);
+    if constexpr (sizeof(T) < 16)
+        asm volatile("{ .reg .pred p; setp.ne.b32 p, %3, 0;"
+                     "@p cp.async.ca.shared.global [%0], [%1], %2; }" ::"r"(shared),
+                     "l"(from), "n"(sizeof(T)), "r"(+wanted)
+                     : "memory");
+    else
+        asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0;"
+                     "@p cp.async.cg.shared.global [%0], [%1], 16; }" ::"r"(shared),
+                     "l"(from), "r"(+wanted)
+                     : "memory");
+#else
+    if (wanted)
+        copy_async(to, from);
+#endif
+}
+
+// `if (wanted) *to = value` likewise, in global memory that the launch does not read.
+template <class T> OVL_PTX void store_if(bool wanted, char *to, const T &value) {
+    if constexpr (sizeof(T) % 16 == 0) {
+#pragma unroll
+        for (int i = 0; i < sizeof(T) / 16; i++) {
+            const uint4 words = ((const uint4 *)&value)[i];
+            asm volatile("{ .reg .pred p; setp.ne.b32 p, %5, 0;"
+                         "@p st.global.v4.b32 [%0], {%1, %2, %3, %4}; }" ::"l"(to + 16 * i),
+                         "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w), "r"(+wanted));
+        }
+    } else if (wanted) {
+        *(T *)to = value;
+    }
+}
+
+// From global memory that the launch does not write. Unlike with __ldg, equal loads are merged.
+#define OVL_LOAD_FIXED(T, Register, kind, constraint)                                              \
+    OVL_PTX T load_fixed(const T *from) {                                                          \
+        Register loaded;                                                                           \
+        asm("ld.global.nc." kind " %0, [%1];" : constraint(loaded) : "l"(from));                   \
+        return loaded;                                                                             \
+    }
+OVL_LOAD_FIXED(double, double, "f64", "=d")
+OVL_LOAD_FIXED(float, float, "f32", "=f")
+OVL_LOAD_FIXED(int, int, "s32", "=r")
+OVL_LOAD_FIXED(unsigned char, unsigned, "u8", "=r")
+
+// Makes the compiler keep a number in a register, and not work it out again at each use.
+OVL_PTX unsigned kept(unsigned number) {
+    asm volatile("" : "+r"(number));
+    return number;
 }
 
 // Makes a batch of the copies that the thread has started since the last one.
@@ -117,14 +168,6 @@ OVL_PTX char *shared_address(char *memory, unsigned fixed, int varying) {
     int first = (unsigned)__cvta_generic_to_shared(memory) + fixed;
     asm("mov.b32 %0, %0;" : "+r"(first));
     return (char *)__cvta_shared_to_generic(first + varying);
-}
-
-// address + count * bytes, of which the compiler keeps no part from one use to the next.
-OVL_PTX char *advanced(const char *address, int count, int bytes) {
-    char *sum;
-    asm("mad.wide.s32 %0, %1, %2, %3;" : "=l"(sum) : "r"(count), "r"(bytes), "l"(address));
-    __builtin_assume(__isGlobal(sum));
-    return sum;
 }
 
 // Makes the compiler keep an address, and not derive each neighbour's from its parts.

@@ -198,6 +198,17 @@ OVL_INLINE ovl_patch ovl_within_tile(const ovl_pass *pass, ovl_patch area, int c
     return area;
 }
 
+/* Within a sweep, a fault has a bit for each table that was overrun above its own bits. Those are
+ * cheaper to gather than the greatest of their numbers. */
+enum { OVL_FAULT_BITS = 8 };
+
+OVL_INLINE long long ovl_dated(const ovl_uniforms *uniforms, int fault) {
+    int table = -1;
+    for (int tables = fault >> OVL_FAULT_BITS; tables; tables /= 2)
+        table++;
+    return OVL_DATED(table < 0 ? fault : OVL_PAST_TABLE + table, uniforms->ovl_step);
+}
+
 /* Adds one thread's findings to a control. On the GPU a warp's lanes call the first together. */
 #ifdef __CUDACC__
 OVL_INLINE double ovl_warp_sum(double value) { /* in lane 0 */
@@ -213,14 +224,14 @@ OVL_INLINE void ovl_note_change(ovl_control *control, int t, double sum) {
 }
 OVL_INLINE void ovl_note_fault(ovl_control *control, const ovl_uniforms *uniforms, int fault) {
     if (fault)
-        atomicMax(&control->alarms.fault, OVL_DATED(fault, uniforms->ovl_step));
+        atomicMax(&control->alarms.fault, ovl_dated(uniforms, fault));
 }
 #else
 OVL_INLINE void ovl_note_change(ovl_control *control, int t, double sum) {
     control->sums[t - 1] += sum;
 }
 OVL_INLINE void ovl_note_fault(ovl_control *control, const ovl_uniforms *uniforms, int fault) {
-    if (fault && OVL_DATED(fault, uniforms->ovl_step) > control->alarms.fault)
-        control->alarms.fault = OVL_DATED(fault, uniforms->ovl_step);
+    if (fault && ovl_dated(uniforms, fault) > control->alarms.fault)
+        control->alarms.fault = ovl_dated(uniforms, fault);
 }
 #endif

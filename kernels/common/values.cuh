@@ -25,13 +25,6 @@ template <class T> struct alignas(CHUNK * sizeof(T) < 16 ? CHUNK * sizeof(T) : 1
     T v[CHUNK];
 };
 
-template <class T> OVL_INLINE void load(T *to, const void *from) {
-    const Chunk<T> chunk = *(const Chunk<T> *)from;
-#pragma unroll
-    for (int i = 0; i < CHUNK; i++)
-        to[i] = chunk.v[i];
-}
-
 template <class T> OVL_INLINE void store(void *to, const T *from) {
     Chunk<T> chunk;
 #pragma unroll
@@ -66,19 +59,19 @@ template <int COUNT> struct Values {
             f)[F::component - F::in_cell + j % F::interleave][first + j / F::interleave];
     }
 
-    template <class F> __device__ __forceinline__ void read(F f, int first, const void *from) {
-        const auto chunk = *(const Chunk<typename F::Type> *)from;
+    template <class F>
+    __device__ __forceinline__ void set_chunk(F f, int first, Chunk<typename F::Type> chunk) {
 #pragma unroll
         for (int i = 0; i < CHUNK; i++)
             element(f, first, i) = chunk.v[i];
     }
 
-    template <class F> __device__ __forceinline__ void write(F f, int first, void *to) {
+    template <class F> __device__ __forceinline__ auto chunk(F f, int first) {
         Chunk<typename F::Type> chunk;
 #pragma unroll
         for (int i = 0; i < CHUNK; i++)
             chunk.v[i] = element(f, first, i);
-        *(Chunk<typename F::Type> *)to = chunk;
+        return chunk;
     }
 };
 

@@ -23,30 +23,57 @@ OVL_INLINE unsigned cells_between(int lo, int hi, int count) {
     return ((1u << min(max(hi, 0), count)) - 1) & (~0u << min(max(lo, 0), count));
 }
 
-// A bit for each of a thread's cells, from (x, y) on, that lies in a box of stage S.
-template <int S, int CELLS>
-OVL_INLINE unsigned cells_in_boxes(const ovl_pass &pass, const ovl_uniforms &uniforms, int x,
-                                   int y) {
-    constexpr int LAPS = OVL_WRAPS & 1 ? OVL_LAPS : 0;
-    const int row =
-        (int)(ovl_wrap(&uniforms, 1, uniforms.ovl_first[1] + y) - uniforms.ovl_first[1]);
-    unsigned inside = 0;
-#pragma unroll
-    for (int b = 0; b < ovl_stages[S].box_count; b++) {
-        const ovl_patch &box = pass.boxes[ovl_stages[S].first_box + b];
-        unsigned columns = 0;
-#pragma unroll
-        for (int lap = -LAPS; lap <= LAPS; lap++) {
-            const long long from = x + lap * uniforms.ovl_cells[0];
-            const auto near = [&](int end) {
-                return (int)min(max(end - from, 0LL), (long long)CELLS);
-            };
-            columns |= cells_between(near(box.lo[0]), near(box.hi[0]), CELLS);
-        }
-        inside |= is_within(row, box, 1) ? columns : 0;
-    }
-    return inside;
+constexpr bool is_first_with_boxes(int s) {
+    for (int earlier = 0; earlier < s; earlier++)
+        if (ovl_stages[earlier].box_count &&
+            ovl_stages[earlier].first_box == ovl_stages[s].first_box)
+            return false;
+    return true;
 }
+
+// Which of a thread's cells, from column x on, lie in the stages' boxes: a bit for each.
+template <int CELLS> struct Boxes {
+    const ovl_pass &pass;
+    unsigned columns[OVL_MOST_BOXES];
+
+    template <int S> __device__ __forceinline__ void place(int x) {
+        constexpr int LAPS = OVL_WRAPS & 1 ? OVL_LAPS : 0, FIRST = ovl_stages[S].first_box;
+        if constexpr (ovl_stages[S].box_count && is_first_with_boxes(S)) {
+#pragma unroll
+            for (int b = FIRST; b < FIRST + ovl_stages[S].box_count; b++) {
+                unsigned inside = 0;
+#pragma unroll
+                for (int lap = -LAPS; lap <= LAPS; lap++) {
+                    const long long from = x + lap * pass.cells[0];
+                    const auto near = [&](int end) {
+                        return (int)min(max(end - from, 0LL), (long long)CELLS);
+                    };
+                    inside |=
+                        cells_between(near(pass.boxes[b].lo[0]), near(pass.boxes[b].hi[0]), CELLS);
+                }
+                columns[b] = kept(inside);
+            }
+        }
+    }
+
+    __device__ __forceinline__ Boxes(const ovl_pass &pass, int x) : pass(pass) {
+#define PLACE(s) place<s>(x);
+        OVL_STAGES(PLACE)
+#undef PLACE
+    }
+
+    template <int S>
+    __device__ __forceinline__ unsigned in_row(const ovl_uniforms &uniforms, int y) const {
+        constexpr int FIRST = ovl_stages[S].first_box;
+        const long long first = uniforms.ovl_first[1];
+        const int row = (int)(ovl_wrap(&uniforms, 1, first + y) - first);
+        unsigned inside = 0;
+#pragma unroll
+        for (int b = FIRST; b < FIRST + ovl_stages[S].box_count; b++)
+            inside |= is_within(row, pass.boxes[b], 1) ? columns[b] : 0;
+        return inside;
+    }
+};
 
 // Rows of CELLS cells, with those beside them, for MADE rows of a step. Values that the rule never
 // reads cost nothing.
@@ -69,7 +96,7 @@ template <int CELLS, int MADE> struct Window {
     // position inside, as the rule may index an array with it. Returns a fault of a cell that
     // counts.
     template <int S, class Counts>
-    __device__ __forceinline__ int update(const ovl_pass &pass, const ovl_uniforms &uniforms,
+    __device__ __forceinline__ int update(const Boxes<CELLS> &boxes, const ovl_uniforms &uniforms,
                                           int row, int x, int y, int t, const ovl_patch &valid,
                                           Counts counts, Values<CELLS> &next) {
         ovl_row_pointers pointers;
@@ -95,7 +122,7 @@ template <int CELLS, int MADE> struct Window {
             const int inside = min(max(index, valid.lo[axis]), valid.hi[axis] - 1);
             return ovl_wrap(&uniforms, axis, uniforms.ovl_first[axis] + inside);
         };
-        const unsigned inside = cells_in_boxes<S, CELLS>(pass, uniforms, x, y);
+        const unsigned inside = boxes.template in_row<S>(uniforms, y);
 #pragma unroll
         for (int i = 0; i < CELLS; i++) {
             const int made = ovl_rule(S, &uniforms, &pointers, i, global(0, x + i), global(1, y),

@@ -62,8 +62,7 @@ struct Ghosts {
 
     // The cells of a plane that the block may read; and those with their ghosts.
     template <class F> __device__ __forceinline__ ovl_patch cells_of(F) const {
-        return F::centring == OVL_CENTRING ? strip.valid
-                                           : ovl_within_walls(&pass, strip.cone, F::centring, 0);
+        return strip.read(pass, F::centring);
     }
     template <class F> __device__ __forceinline__ ovl_patch area_of(F) const {
         constexpr ovl_field_traits field = ovl_fields[F::index];

@@ -51,6 +51,14 @@ struct alignas(16) Strip {
         return west + threadIdx.x % 32 * CELLS;
     }
 
+    // The cells of a plane that the block reads, and those that it stores.
+    __device__ __forceinline__ ovl_patch read(const ovl_pass &pass, int centring) const {
+        return centring == OVL_CENTRING ? valid : ovl_within_walls(&pass, cone, centring, 0);
+    }
+    __device__ __forceinline__ ovl_patch made(const ovl_pass &pass, int centring) const {
+        return centring == OVL_CENTRING ? patch : ovl_within_walls(&pass, patch, centring, 0);
+    }
+
     // Moves on to the block's next patch, if it has one. Its stretch may run from one strip or
     // group into the next.
     __device__ __forceinline__ bool find_patch(const ovl_blocks &blocks) {

@@ -19,7 +19,7 @@ enum Loop {
 // plain one if they have no ghosts to set, and else the general one.
 // A kernel that only takes the surroundings of boxes has no plain loop either.
 constexpr Loop CAREFUL_LOOP = OVL_CAREFUL_LOOP;
-constexpr bool HAS_PLAIN = OVL_HAS_PLAIN;
+constexpr bool HAS_PLAIN = OVL_HAS_PLAIN, LEAN = OVL_LEAN;
 
 // The first of a lane's cells that, in any lane, lies on the same side of a whole strip's borders
 // as cell i. One test then serves them all.
@@ -50,6 +50,7 @@ struct March {
     const unsigned own_cells, own_face_cells; // a bit for each
     Pipeline pipeline;
     const Ghosts ghosts;
+    const Boxes<CELLS> boxes;
 
     StepWindow windows[WARP_STEPS] = {};
     Row rows[WARP_STEPS + 1] = {}; // the latest after each number of the warp's steps
@@ -59,6 +60,7 @@ struct March {
     int y;             // of the row that arrives
     int table_top = 0; // the first row in the table of ghosts
     int first_ghost;   // among the lane's cells; CELLS if there is none
+    bool rare;         // the general loop may meet rows of ghosts, or points
     int parity;        // of the step that arrives
 
     __device__ __forceinline__ March(const ovl_pass &pass, Strip &strip, int warp, char *memory)
@@ -68,7 +70,7 @@ struct March {
           own_cells(cells_between(own.lo[0] - x, own.hi[0] - x, CELLS)),
           own_face_cells(cells_between(own.lo[0] - x, own_faces.hi[0] - x, CELLS)),
           pipeline(pass, strip, warp, memory + OVL_STRIP_BYTES), ghosts{pass, memory, strip},
-          y(strip.top - block_lag(warp)) {
+          boxes(pass, x), y(strip.top - block_lag(warp)) {
     }
 
     template <Loop V>
@@ -95,11 +97,12 @@ struct March {
             ghosts.set_frame_beside(F{}, cells, first_ghost, row - table_top, parity ^ t % 2);
         }
         if constexpr (BEHIND && (walls.framed[1] || walls.constant[1]))
-            constant = ghosts.set_row(F{}, cells, row, parity ^ t % 2);
+            constant = rare && ghosts.set_row(F{}, cells, row, parity ^ t % 2);
         if constexpr (BESIDE && (walls.constant[0] || walls.reflects[0]))
             ghosts.set_wall_beside(F{}, cells, constant ? CELLS : first_ghost);
         if constexpr (BEHIND && walls.reflects[1])
-            ghosts.reflect_rows(windows[t], v, cells, row);
+            if (rare)
+                ghosts.reflect_rows(windows[t], v, cells, row);
         advance(windows[t], v, cells);
     }
 
@@ -109,12 +112,13 @@ struct March {
         const auto is_own = [&](int cell) { return counts<V>(t, CENTRING, made + ROW, cell); };
         const ovl_patch exist =
             CENTRING == OVL_CENTRING ? valid : ovl_within_walls(&pass, valid, CENTRING, 0);
-        fault = max(fault, windows[t].template update<S>(pass, uniforms, ROW, x, made + ROW, step,
+        fault = max(fault, windows[t].template update<S>(boxes, uniforms, ROW, x, made + ROW, step,
                                                          exist, is_own, next));
         each_field([&](auto f) {
             if constexpr (V == GENERAL && ovl_stages[S].sourced >> f.index & 1)
-                visit_points<OVL_SOURCES_OF, CELLS>(pass, f.index, uniforms.ovl_step + step,
-                                                    next[f], x, made + ROW, strip.cone);
+                if (rare)
+                    visit_points<OVL_SOURCES_OF, CELLS>(pass, f.index, uniforms.ovl_step + step,
+                                                        next[f], x, made + ROW, strip.cone);
         });
         each_version([&](auto v) {
             if constexpr (ovl_stages[S].of[decltype(v)::Plane::index].out == v.index)
@@ -138,7 +142,7 @@ struct March {
         windows[t].pass_on(0, rows[t + 1]);
         each_field([&](auto f) {
             if constexpr (V == GENERAL && OVL_PROBED >> f.index & 1)
-                if (t < range.steps)
+                if (rare && t < range.steps)
                     visit_points<OVL_PROBES_OF, CELLS>(pass, f.index, uniforms.ovl_step + step,
                                                        rows[t + 1][f], x, made, strip.patch);
         });
@@ -147,6 +151,13 @@ struct March {
                 0, rows[t + 1],
                 [&](int centring, int cell) { return counts<V>(t, centring, made, cell); },
                 sums[t]);
+    }
+
+    // Lean copies wait for shared memory, so they go where the warp does that anyway.
+    __device__ __forceinline__ void copy_early(int row) {
+        pipeline.begin_store(row);
+        if (row == 0)
+            pipeline.prefetch_next();
     }
 
     // Takes a row from the warp's buffer, gives one to the next warp, and loads and stores its
@@ -164,13 +175,15 @@ struct March {
             pipeline.begin_phase();
         if (!begins && UNROLLED && SKEW) // or the rows' accesses to the buffers would bunch up
             scheduling_fence();
-        if (!begins_late && V != GENERAL)
+        if (!begins_late && V != GENERAL && !LEAN)
             pipeline.begin_store(row);
 #pragma unroll
         for (int done = 0; done < WARP_STEPS && V != IDLE; done++) {
             const int t = SKEW ? WARP_STEPS - 1 - done : done;
             if (done == (begins_late ? 1 : TAKE_AFTER))
                 pipeline.take(row, rows[0]);
+            if (LEAN && done == 0)
+                copy_early(row);
             if (ends && LOOSE && done == 1)
                 pipeline.end_phase();
             take_step<V>(t);
@@ -181,11 +194,13 @@ struct March {
             if (V == GENERAL || t + 1 == WARP_STEPS)
                 pipeline.give(row, rows[t + 1], V != GENERAL || t + 1 == range.steps);
         }
-        if (begins)
+        if (LEAN && V == IDLE)
+            copy_early(row);
+        if (begins && !LEAN)
             pipeline.prefetch_next();
-        if (V == GENERAL) // it has no registers to spare
+        if (V == GENERAL && !LEAN) // it has no registers to spare
             pipeline.begin_store(row);
-        pipeline.end_store(row);
+        pipeline.end_store();
         if (ends && !LOOSE)
             pipeline.end_phase();
         y++;
@@ -239,14 +254,15 @@ struct March {
     // Picks a loop, and goes as far as that fits.
     __device__ __forceinline__ void go_towards(int goal) {
         const bool only_general = !HAS_PLAIN || (CAREFUL_LOOP == GENERAL && strip.careful);
-        const int general = only_general ? y : first_general(goal);
+        const int general = first_general(goal);
+        rare = CAREFUL_LOOP != GENERAL || y >= general;
         const int end = min(goal, range.last), until = min(end, general);
         if (!strip.careful) // general rows look up ghosts, and use none
             table_top = y - range.most_lag;
         if (y + UNROLL <= range.first || y >= range.last || range.steps <= 0)
             take_windows<IDLE>(y < range.first ? min(goal, range.first - UNROLL + 1) : goal);
         else if (only_general || y >= general || range.steps < WARP_STEPS)
-            take_windows<GENERAL>(only_general ? end : y);
+            take_windows<GENERAL>(until);
         else if (CAREFUL_LOOP == CAREFUL && strip.careful)
             take_windows<CAREFUL_LOOP == CAREFUL ? CAREFUL : PLAIN>(until);
         else
@@ -296,6 +312,7 @@ OVL_INLINE void sweep_fused(const ovl_pass &pass, const ovl_blocks &blocks, char
     for (;;) {
         if (threadIdx.x == 0 && strip.find_patch(blocks)) {
             strip.place_lanes(pass);
+            Copies::plan(pass, strip, memory);
             strip.barrier.open();
         }
         block_barrier();

@@ -43,6 +43,7 @@ OVL_INLINE ovl_sum step_rows(const ovl_pass &pass, const ovl_patch &patch, int x
     const ovl_uniforms uniforms = ovl_uniforms_of(&pass);
     const ovl_patch own = ovl_within_tile(&pass, patch, 0);
     const long long step = uniforms.ovl_step + 1;
+    const Boxes<CHUNK> boxes(pass, x);
     SingleWindow window;
     each_field([&](auto f) { load_window(pass, f, x, y, window); });
     ovl_sum sum = 0;
@@ -54,7 +55,7 @@ OVL_INLINE ovl_sum step_rows(const ovl_pass &pass, const ovl_patch &patch, int x
         };
         Values<CHUNK> next;
         fault =
-            max(fault, window.update<0>(pass, uniforms, row, x, y + row, 1, patch, counts, next));
+            max(fault, window.update<0>(boxes, uniforms, row, x, y + row, 1, patch, counts, next));
         window.pass_on(row, next);
         each_field([&](auto f) {
             if constexpr (OVL_SOURCED >> f.index & 1)
@@ -68,7 +69,7 @@ OVL_INLINE ovl_sum step_rows(const ovl_pass &pass, const ovl_patch &patch, int x
         each_field([&](auto f) {
             char *to = pass.field[f.index].to;
             if (f.role == OVL_EVOLVES || (f.role == OVL_REMEMBERS && to))
-                next.write(f, 0, to + offset_of(pass, f, x, y + row));
+                *(Chunk<typename decltype(f)::Type> *)(to + offset_of(pass, f, x, y + row)) = next.chunk(f, 0);
         });
     }
     ovl_note_fault(pass.control, &uniforms, fault);

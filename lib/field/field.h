@@ -3,7 +3,7 @@
 
 #include "field/grid.h"
 
-enum { OVL_MOST_COMPONENTS = 4096 };
+enum { OVL_MOST_COMPONENTS = 4096, OVL_MOST_STENCIL_PLANES = 32 };
 
 struct ovl_field {
     int references; /* the user's, and one for each plan and stencil */

@@ -1,7 +1,6 @@
 /* Room for a stencil: a second buffer, and a margin as deep as its halo. */
 #include "field/field.h"
 #include "field/teardown.h"
-#include "kernels/common/pass.h"
 
 #include <string.h>
 
@@ -20,7 +19,7 @@ static ovl_status copy_into(ovl_field *field, const ovl_storage *storage) {
     ovl_field moved = *field;
     moved.storage = *storage;
     ovl_box stored = ovl_field_stored(field);
-    ovl_copy copies[OVL_MOST_FIELDS];
+    ovl_copy copies[OVL_MOST_STENCIL_PLANES];
     int count = ovl_field_list_copies(field, ovl_field_spare(&moved), storage->component_stride,
                                       ovl_field_view(field), &stored, copies);
     return ovl_context_copy_now(context, copies, count);

@@ -2,6 +2,9 @@
 #include "field/budget.h"
 #include "stencil/stencil.h"
 
+_Static_assert((int)OVL_MOST_FIELDS <= (int)OVL_MOST_STENCIL_PLANES,
+               "a field could not be deepened");
+
 /* A round of several steps takes all fields over the same cone. If there are faces, passes take one
  * more index, which is a ghost to the fields at cell centres. */
 static ovl_sides cone_of(const ovl_stencil *stencil, int f, int steps, bool all_alike) {

@@ -4,11 +4,14 @@
 enum {
     MOST_WARPS = 8, /* of a block, that can have all the registers that they can address */
     FUSED_REGISTERS = 250,
-    BASE_REGISTERS = 44,    /* for places and counts */
-    FIELD_REGISTERS = 10,   /* for those of each further field */
-    PLANE_REGISTERS = 0,    /* the same, if it is lean */
-    SKEW_REGISTERS = 12,    /* and 3 for each step */
-    SINGLE_REGISTERS = 128, /* for the window of a thread's one row */
+    BASE_REGISTERS = 44,  /* for places and counts */
+    FIELD_REGISTERS = 10, /* for those of each further field */
+    STAGE_REGISTERS = 14,
+    UNROLLED_STAGE_REGISTERS = 40,
+    DEAR_BYTE_REGISTERS = 3, /* for each byte of a lane's cells */
+    TABLE_REGISTERS = 6,     /* in boxes, and one for each cell */
+    SKEW_REGISTERS = 12,     /* and 3 for each step */
+    SINGLE_REGISTERS = 128,  /* for the window of a thread's one row */
     USUAL_SINGLE_REGISTERS = 72,
     LEAST_RELIEF = 16,    /* registers to give up after a spill */
     MOST_UNROLLED = 3000, /* operations in a march; more are slow to compile and to fetch */
@@ -88,15 +91,16 @@ static int kept_beside(const ovl_rule *rule) {
  * among themselves, in the registers of one that has left. */
 static int step_registers(const ovl_rule *rule, const ovl_sweep_config *config, int t) {
     int total = kept_beside(rule);
+    bool lean = ovl_fused_is_lean(rule);
     for (int v = 0; v < rule->version_count; v++) {
         const ovl_plane_version *version = &rule->versions[v];
         const ovl_rule_field *field = &rule->fields[version->plane];
         bool first = v < rule->field_count, evolves = first && field->role == OVL_EVOLVES;
         if (!version->kept)
             continue;
-        bool to_the_end = first && (!rule->staged || (evolves && config->tested));
+        bool to_the_end = first && (!lean || (evolves && config->tested));
         int rows = version->row - (int)(to_the_end ? ovl_min(version->top, 0) : version->top) +
-                   (first && (t == 0 || (evolves && !rule->staged)));
+                   (first && (t == 0 || (evolves && !lean)));
         if (first && field->role == OVL_REMEMBERS && t)
             rows = (int)ovl_max(rows - ovl_rule_reads(rule, field->source)->lo[1], 0);
         total += words_of(rule, version->plane) * rows * config->lane_cells;
@@ -112,19 +116,35 @@ int ovl_fused_shuffles(const ovl_rule *rule) {
     return total;
 }
 
-/* Those that the dearest stage needs for its own values. */
-static int working_registers(const ovl_rule *rule) {
+/* Its kernel is slow to compile, so it gets as few copies of a row's code as it can. */
+static bool is_bulky(const ovl_rule *rule) {
+    int kept = 0;
+    for (int v = 0; v < rule->version_count; v++)
+        kept += rule->versions[v].kept;
+    return kept > FEW_VERSIONS || rule->outside;
+}
+
+/* Those that the dearest stage needs for its own values. Between stages the compiler moves work
+ * far ahead, and most in an unrolled loop or round a division. */
+static int working_registers(const ovl_rule *rule, int cells) {
     int64_t most = 0;
-    for (int s = 0; s < rule->stage_count; s++)
-        most = ovl_max(most, rule->stages[s].usage.cost.plain / 4);
-    return (int)most;
+    int dear = 0, boxes = 0;
+    for (const ovl_stage *stage = rule->stages; stage < rule->stages + rule->stage_count; stage++) {
+        most = ovl_max(most, stage->usage.cost.plain / 4);
+        dear += stage->usage.cost.dear > 0;
+        boxes = (int)ovl_max(boxes, stage->box_count ? stage->first_box + stage->box_count : 0);
+    }
+    if (rule->staged)
+        most += is_bulky(rule) ? STAGE_REGISTERS : UNROLLED_STAGE_REGISTERS;
+    if (dear > 1)
+        most += (int64_t)DEAR_BYTE_REGISTERS * cells * ovl_type_bytes(rule->real);
+    return (int)most + (boxes ? boxes + (TABLE_REGISTERS + cells) * rule->table_count : 0);
 }
 
 static int fused_registers(const ovl_rule *rule, const ovl_sweep_config *config, bool skew) {
     int cells = config->lane_cells, planes = ovl_rule_planes(rule, OVL_IS_INPUT);
-    int each =
-        ovl_fused_is_lean(rule) ? PLANE_REGISTERS : (int)ovl_max(FIELD_REGISTERS, cells * 5 / 6);
-    int registers = BASE_REGISTERS + each * (planes - 1) + working_registers(rule) +
+    int each = ovl_fused_is_lean(rule) ? 0 : (int)ovl_max(FIELD_REGISTERS, cells * 5 / 6);
+    int registers = BASE_REGISTERS + each * (planes - 1) + working_registers(rule, cells) +
                     (skew ? SKEW_REGISTERS + 3 * config->warp_steps : 0);
     if (ovl_rule_widest_bytes(rule) == 1) /* bytes are packed and unpacked in further registers */
         registers += cells * cells / 3;
@@ -183,15 +203,10 @@ static void lay_out_shared(const ovl_rule *rule, ovl_fused_layout *layout) {
         if (kinds.reflects)
             layout->wall_row_bytes = (int)ovl_max(layout->wall_row_bytes, row_cells * bytes);
     }
+    /* Each of six kinds is filled up to a whole turn. */
+    int64_t routes = 2L * ovl_rule_planes(rule, OVL_IS_INPUT) + 6L * (layout->warps - 1);
+    layout->routes = take(used, ovl_fused_is_lean(rule) ? routes * OVL_ROUTE_BYTES : 0);
     layout->wall_rows = take(used, (int64_t)layout->warps * layout->wall_row_bytes);
-}
-
-/* Its kernel is slow to compile, so it gets as few copies of a row's code as it can. */
-static bool is_bulky(const ovl_rule *rule) {
-    int kept = 0;
-    for (int v = 0; v < rule->version_count; v++)
-        kept += rule->versions[v].kept;
-    return kept > FEW_VERSIONS || rule->outside;
 }
 
 /* By the tallest window, so that no register moves; unless those moves are cheaper than the code.
@@ -207,6 +222,14 @@ static int unroll_of(const ovl_rule *rule, int64_t row_operations) {
     return !is_bulky(rule) && tallest * row_operations <= USUAL_UNROLLED ? (int)tallest : 1;
 }
 
+static ovl_loop careful_loop_of(const ovl_rule *rule, int ghost_columns) {
+    if (!ovl_fused_is_lean(rule))
+        return OVL_CAREFUL_LOOP;
+    if (!rule->outside && (!ghost_columns || rule->domain.periodic[0]))
+        return OVL_PLAIN_LOOP;
+    return is_bulky(rule) ? OVL_GENERAL_LOOP : OVL_CAREFUL_LOOP;
+}
+
 /* It pays where a rule's cells make few and long chains of operations. */
 static bool skews(const ovl_rule *rule) {
     int type = rule->fields->type;
@@ -217,13 +240,10 @@ static bool skews(const ovl_rule *rule) {
 /* Barriers are rarer with more rows in a buffer, as long as a multiprocessor has the shared memory
  * for all the warps that its registers allow. Buffers of one row get the longest ring that fits. */
 static void size_buffers(const ovl_rule *rule, int block_bytes, ovl_fused_layout *layout) {
-    int rows = layout->unroll, most = block_bytes / MOST_WARPS * layout->warps;
-    if (getenv("OVL_X_RING") && !rule->outside) {
-        layout->ring = atoi(getenv("OVL_X_RING"));
-        layout->buffer_rows = getenv("OVL_X_BROWS") ? atoi(getenv("OVL_X_BROWS")) : 1;
-        lay_out_shared(rule, layout);
-        return;
-    }
+    int64_t warps = ovl_fused_is_lean(rule) ? ovl_resident_warps(layout) : MOST_WARPS;
+    int rows = layout->unroll;
+    int64_t most = block_bytes / ovl_max(warps, MOST_WARPS) * layout->warps;
+    int fair = block_bytes / MOST_WARPS * layout->warps;
     layout->ring = 4;
     for (layout->buffer_rows = rows; layout->buffer_rows > 1; layout->buffer_rows--) {
         lay_out_shared(rule, layout);
@@ -232,7 +252,7 @@ static void size_buffers(const ovl_rule *rule, int block_bytes, ovl_fused_layout
     }
     for (layout->ring = 8;; layout->ring /= 2) {
         lay_out_shared(rule, layout);
-        if (layout->ring == 2 || layout->shared_bytes <= most)
+        if (layout->ring == 2 || layout->shared_bytes <= (layout->ring > 4 ? most : fair))
             return;
     }
 }
@@ -253,28 +273,21 @@ ovl_fused_layout ovl_fused_layout_of(const ovl_rule *rule, const ovl_sweep_confi
     int64_t operations = (int64_t)(rule->usage.cost.plain + rule->usage.cost.dear) *
                          config->lane_cells * config->warp_steps;
     layout.unroll = unroll_of(rule, operations);
-    bool walled = layout.ghost_columns && !rule->domain.periodic[0];
-    layout.careful_loop = !ovl_fused_is_lean(rule) ? OVL_CAREFUL_LOOP
-                          : !walled                ? OVL_PLAIN_LOOP
-                          : is_bulky(rule)         ? OVL_GENERAL_LOOP
-                                                   : OVL_CAREFUL_LOOP;
-    if (rule->outside)
-        layout.careful_loop = OVL_GENERAL_LOOP;
-    if (getenv("OVL_X_LOOP") && !rule->outside)
-        layout.careful_loop = atoi(getenv("OVL_X_LOOP"));
+    layout.careful_loop = careful_loop_of(rule, layout.ghost_columns);
+    layout.registers = fused_registers(rule, config, layout.skew);
     layout.unrolled = operations * layout.unroll;
     size_buffers(rule, config->shared_bytes, &layout);
     layout.gap = (int)(BUSY_SHARE * (depth * spread + layout.warps * layout.buffer_rows +
                                      layout.skew * (depth - layout.warps)));
     layout.shared_bytes = (int)ovl_max(
         layout.shared_bytes, ovl_tiled_bytes(rule, depth, OVL_LEAST_TILED, OVL_LEAST_TILED));
-    layout.registers = fused_registers(rule, config, layout.skew);
     return layout;
 }
 
-static int getenv_int(void) {
-    return getenv("OVL_X_REGS") ? atoi(getenv("OVL_X_REGS")) : 0;
+bool ovl_fused_is_last_resort(const ovl_rule *rule, const ovl_sweep_config *config) {
+    return rule->staged && config->lane_cells == ovl_cuda_chunk(rule) && config->warp_steps == 1;
 }
+
 bool ovl_fused_fits(const ovl_rule *rule, const ovl_sweep_config *config) {
     int chunk = ovl_cuda_chunk(rule), chunks = config->lane_cells / chunk;
     /* Even numbers of chunks but 2, 4 and 8 would conflict in the banks of shared memory. */
@@ -283,10 +296,10 @@ bool ovl_fused_fits(const ovl_rule *rule, const ovl_sweep_config *config) {
                       : !ovl_single_layout_of(rule).rows))
         return false;
     ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
-    bool least = rule->staged && chunks == 1 && config->warp_steps == 1; /* or it would be tiled */
+    bool last = ovl_fused_is_last_resort(rule, config);
     return layout.warps <= MOST_WARPS && 4 * layout.strip >= OVL_WARP * config->lane_cells &&
-           layout.registers <= FUSED_REGISTERS + getenv_int() &&
-           layout.unrolled <= (least ? 4 : 1) * MOST_UNROLLED &&
+           layout.registers <= FUSED_REGISTERS + last * OVL_BEARABLE_SPILL_BYTES / 4 &&
+           layout.unrolled <= (last ? 4 : 1) * MOST_UNROLLED &&
            layout.shared_bytes <= config->shared_bytes;
 }
 

@@ -9,6 +9,9 @@
 enum {
     OVL_SINGLE_THREADS = 128,
     OVL_TILED_THREADS = 256,
+    OVL_SCHEDULERS = 4,               /* of a multiprocessor */
+    OVL_SCHEDULER_REGISTERS = 1 << 9, /* for a lane of each of its warps */
+    OVL_BEARABLE_SPILL_BYTES = 640,
     OVL_RESERVED_BYTES = 1024, /* of shared memory, by the driver for each block */
     OVL_LEAST_TILED = 4 /* cells along each side of a patch that any block must be able to take */
 };
@@ -24,16 +27,18 @@ typedef struct {
 
 ovl_single_layout ovl_single_layout_of(const ovl_rule *rule);
 
+typedef enum { OVL_PLAIN_LOOP, OVL_CAREFUL_LOOP, OVL_GENERAL_LOOP } ovl_loop;
+
 /* Of the fused kernel. kernels/fused2d/ has the terms. */
 typedef struct {
     int warps;
     int rim, strip; /* columns of a block: west of those that it stores, and those */
     int skew;
-    enum { OVL_PLAIN_LOOP, OVL_CAREFUL_LOOP, OVL_GENERAL_LOOP } careful_loop;
-    int unroll;       /* rows in its loop */
-    int gap;          /* the time that it takes to start and end a march, in rows */
-    int64_t unrolled; /* operations in its loop */
-    int registers;    /* of a thread, roughly */
+    ovl_loop careful_loop; /* that takes the careful strips */
+    int unroll;            /* rows in its loop */
+    int gap;               /* the time that it takes to start and end a march, in rows */
+    int64_t unrolled;      /* operations in its loop */
+    int registers;         /* of a thread, roughly */
 
     /* Shared memory holds the strip, the ring's buffers, two more for each warp, and what
      * the walls need. */
@@ -41,7 +46,7 @@ typedef struct {
     int in_buffer[OVL_MOST_FIELDS]; /* bytes from the start of a buffer */
     int ghost_rows, ghost_columns, wall_row_bytes;
     /* Bytes from the start of shared memory. */
-    int ghost_tables[OVL_MOST_FIELDS], side_walls[OVL_MOST_FIELDS], wall_rows;
+    int ghost_tables[OVL_MOST_FIELDS], side_walls[OVL_MOST_FIELDS], wall_rows, routes;
     int shared_bytes; /* of a block */
 } ovl_fused_layout;
 
@@ -52,7 +57,7 @@ static inline bool ovl_cuda_fuses(const ovl_rule *rule, int steps) {
     return steps > 1 || rule->staged;
 }
 
-/* See kernels/fused2d/pipeline.cuh. */
+/* See kernels/fused2d/lean_copies.cuh. */
 static inline bool ovl_fused_is_lean(const ovl_rule *rule) {
     return rule->staged || rule->outside || ovl_rule_planes(rule, OVL_IS_INPUT) > 3;
 }
@@ -63,6 +68,15 @@ typedef struct {
 } ovl_wall_kinds;
 
 ovl_wall_kinds ovl_wall_kinds_of(const ovl_rule *rule, int f, int axis);
+
+/* On a multiprocessor, as far as their registers decide. */
+static inline int64_t ovl_resident_warps(const ovl_fused_layout *layout) {
+    return ovl_max(OVL_SCHEDULER_REGISTERS / ovl_round_up(layout->registers, 8), 2) *
+           OVL_SCHEDULERS;
+}
+
+/* Whether only the tiled kernel is left after it. That is so much slower that it may spill. */
+bool ovl_fused_is_last_resort(const ovl_rule *rule, const ovl_sweep_config *config);
 
 /* Whether it can be built. */
 bool ovl_fused_fits(const ovl_rule *rule, const ovl_sweep_config *config);

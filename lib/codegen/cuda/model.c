@@ -3,25 +3,22 @@
 #include "codegen/cuda/model.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     MOST_DEPTH = 32,
     LATER_REGISTERS = 240,
     MOST_CELLS = 24,
     MOST_WARP_STEPS = 16,
-    SCHEDULERS = 4,               /* of a multiprocessor */
-    SCHEDULER_REGISTERS = 1 << 9, /* for a lane of each of its warps */
-    TILED_RIM = 4,                /* the fastest, where the tiled kernel takes all cells */
+    TILED_RIM = 4, /* the fastest, where the tiled kernel takes all cells */
     SURE_OPERATIONS = 16,
     FAST_F64_COST = 2
 };
 
 /* Cycles of a scheduler, for a row of a warp. */
-#define HAND_OVER 5.0 /* for 16 bytes of each lane, from one warp to the next */
-#define COPY 8.0      /* for a chunk of each thread, from memory and back */
-#define FIELD 45.0    /* for each beyond the first */
-#define LEAN_FIELD 5.0
+#define HAND_OVER 5.0  /* for 16 bytes of each lane, from one warp to the next */
+#define COPY 8.0       /* for a chunk of each thread, from memory and back */
+#define FIELD 45.0     /* for each beyond the first */
+#define LEAN_COPY 12.0 /* for a chunk of a warp, one way */
 #define SHUFFLE 1.5
 #define PHASE 110.0
 #define CARE 26.0       /* to set a step's ghosts */
@@ -29,11 +26,14 @@ enum {
 #define TILED_CELL 60.0 /* beside the rule's own */
 
 /* Factors on those. */
-#define BESIDE_F64 0.6   /* the share that f64 arithmetic does not hide */
-#define PADDED 2.5       /* on handing over, where the rows of a buffer are padded */
-#define INTEGER_COST 2   /* of an operation, in those of f32 */
-#define LONE_WARP 1.5    /* for a warp that has a scheduler to itself */
-#define LONE_STEP 1.08   /* for a warp of one step, which gains nothing from a skew */
+#define BESIDE_F64 0.6     /* the share that f64 arithmetic does not hide */
+#define PADDED 2.5         /* on handing over, where the rows of a buffer are padded */
+#define LEAN_HAND_OVER 2.5 /* where many planes keep shared memory busy */
+#define LONE_BLOCK 1.35    /* for a lean one, whose warps all wait at the same time */
+#define INTEGER_COST 2     /* of an operation, in those of f32 */
+#define LONE_WARP 1.5      /* for a warp that has a scheduler to itself */
+#define LONE_STEP 1.08     /* for a warp of one step, which gains nothing from a skew */
+#define GENERAL_SHARE 0.6
 #define GENERAL_ROWS 2.0 /* for a warp that takes fewer steps than it could */
 #define EVICTING                                                                                   \
     9000.0 /* operations in a loop that double the time of blocks with one code cache */
@@ -46,7 +46,8 @@ enum {
 /* A long text often has work that is the same for all cells. To overrate it would make passes too
  * shallow, which costs more than too wide a rim. */
 static double rule_cycles(const ovl_rule *rule, const ovl_sweep_config *config, int f64_cost) {
-    int doubtful = (int)ovl_max(rule->usage.cost.plain - SURE_OPERATIONS, 0);
+    int doubtful =
+        ovl_fused_is_lean(rule) ? 0 : (int)ovl_max(rule->usage.cost.plain - SURE_OPERATIONS, 0);
     int operations =
         rule->usage.cost.plain - doubtful * 2 / 3 + rule->usage.cost.dear + 2 * config->tested;
     int cost = rule->fields->type == OVL_F32 ? 1 : INTEGER_COST;
@@ -57,15 +58,19 @@ static double row_cycles(const ovl_rule *rule, const ovl_sweep_config *config, i
     ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
     int chunks = config->lane_cells / ovl_cuda_chunk(rule);
     int planes = ovl_rule_planes(rule, OVL_IS_INPUT);
+    bool lean = ovl_fused_is_lean(rule);
     double hand_over =
         HAND_OVER * config->lane_cells * ovl_rule_cell_bytes(rule, OVL_IS_INPUT) / 16;
+    double copies =
+        lean ? LEAN_COPY * 2 * planes * chunks / layout.warps
+             : COPY * planes * (double)ovl_divide_up(chunks, layout.warps) + FIELD * (planes - 1);
     double others = SHUFFLE * config->warp_steps * ovl_fused_shuffles(rule) +
-                    hand_over * (chunks % 2 ? 1 : PADDED) +
-                    COPY * planes * (double)ovl_divide_up(chunks, layout.warps) +
-                    (ovl_fused_is_lean(rule) ? LEAN_FIELD : FIELD) * (planes - 1) +
-                    PHASE / layout.buffer_rows;
+                    hand_over * (lean         ? LEAN_HAND_OVER
+                                 : chunks % 2 ? 1
+                                              : PADDED) +
+                    copies + PHASE / layout.buffer_rows;
     return config->warp_steps * config->lane_cells * rule_cycles(rule, config, f64_cost) +
-           others * (ovl_rule_widest_bytes(rule) == 8 ? BESIDE_F64 : 1);
+           others * (ovl_rule_widest_bytes(rule) == 8 && !lean ? BESIDE_F64 : 1);
 }
 
 /* A mirror goes through shared memory. A lean kernel also moves its windows in those loops. */
@@ -85,8 +90,8 @@ double ovl_cuda_cost_of_care(const ovl_rule *rule, const ovl_sweep_config *confi
         if (layout.careful_loop == OVL_GENERAL_LOOP && (v->ghosts.lo[1] || v->ghosts.hi[1]))
             cycles += CARE;
     }
-    if (getenv("OVL_X_CARE"))
-        cycles *= atof(getenv("OVL_X_CARE"));
+    if (layout.careful_loop == OVL_GENERAL_LOOP) /* its branches also split the rule's code */
+        cycles += GENERAL_SHARE * config->lane_cells * rule_cycles(rule, config, FAST_F64_COST);
     return layout.careful_loop == OVL_PLAIN_LOOP || rule->outside
                ? 1
                : 1 + config->warp_steps * cycles / row_cycles(rule, config, FAST_F64_COST);
@@ -117,7 +122,7 @@ static double tiled_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
                             const ovl_sweep_config *config, double cells) {
     double cycles = TILED_CELL + rule_cycles(rule, config, gpu->f64_cost);
     return seconds_of(gpu, cells * config->depth * cycles /
-                               (OVL_WARP * SCHEDULERS * gpu->multiprocessors));
+                               (OVL_WARP * OVL_SCHEDULERS * gpu->multiprocessors));
 }
 
 static double either(double instructions, double bytes) {
@@ -125,7 +130,7 @@ static double either(double instructions, double bytes) {
 }
 
 static int resident_blocks(const ovl_gpu_model *gpu, const ovl_fused_layout *layout) {
-    int64_t warps = SCHEDULER_REGISTERS / ovl_round_up(layout->registers, 8) * SCHEDULERS;
+    int64_t warps = ovl_resident_warps(layout);
     int shared =
         (gpu->shared_bytes + OVL_RESERVED_BYTES) / (layout->shared_bytes + OVL_RESERVED_BYTES);
     return (int)ovl_max(ovl_min(warps / layout->warps, shared), 1);
@@ -134,10 +139,12 @@ static int resident_blocks(const ovl_gpu_model *gpu, const ovl_fused_layout *lay
 static double row_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
                           const ovl_sweep_config *config, int blocks) {
     ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
-    double warps = (double)ovl_divide_up((int64_t)blocks * layout.warps, SCHEDULERS);
+    double warps = (double)ovl_divide_up((int64_t)blocks * layout.warps, OVL_SCHEDULERS);
     double cycles = row_cycles(rule, config, gpu->f64_cost) * fmax(warps, LONE_WARP) *
                     (layout.skew && config->warp_steps == 1 ? LONE_STEP : 1) *
-                    (blocks > 1 ? 1 + (double)layout.unrolled / EVICTING : 1);
+                    (blocks > 1                ? 1 + (double)layout.unrolled / EVICTING
+                     : ovl_fused_is_lean(rule) ? LONE_BLOCK
+                                               : 1);
     return seconds_of(gpu, cycles + LATENCY / warps) *
            (config->depth % config->warp_steps ? GENERAL_ROWS : 1);
 }
@@ -174,7 +181,7 @@ static double pass_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
     if (config->lane_cells)
         return LAUNCH_SECONDS + march_seconds(gpu, rule, config, tile);
     double cycles = cells * rule_cycles(rule, config, gpu->f64_cost) /
-                    (OVL_WARP * SCHEDULERS * gpu->multiprocessors);
+                    (OVL_WARP * OVL_SCHEDULERS * gpu->multiprocessors);
     return LAUNCH_SECONDS + either(config->only_tiled ? tiled_seconds(gpu, rule, config, cells)
                                                       : seconds_of(gpu, cycles),
                                    memory_seconds(gpu, rule, cells, cells));

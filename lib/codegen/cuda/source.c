@@ -52,11 +52,12 @@ static ovl_status write_fused(const ovl_rule *rule, const ovl_sweep_config *conf
                               ovl_blob *source) {
     ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
     OVL_TRY(write_walls(rule, &layout, source));
-    OVL_TRY(ovl_blob_append(
-        source,
-        "#define OVL_HAS_PLAIN %d\n#define OVL_CAREFUL_LOOP (Loop)%d\n#define OVL_LEAN %d\n#define "
-        "OVL_UNROLL %d\n#define OVL_IN_BUFFER {",
-        !rule->outside, layout.careful_loop, ovl_fused_is_lean(rule), layout.unroll));
+    OVL_TRY(ovl_blob_append(source,
+                            "#define OVL_ROUTES %d\n#define OVL_HAS_PLAIN %d\n#define "
+                            "OVL_CAREFUL_LOOP (Loop)%d\n#define OVL_LEAN %d\n#define "
+                            "OVL_UNROLL %d\n#define OVL_IN_BUFFER {",
+                            layout.routes, !rule->outside, layout.careful_loop,
+                            ovl_fused_is_lean(rule), layout.unroll));
     for (int f = 0; f < rule->field_count; f++)
         OVL_TRY(ovl_blob_append(source, "%d, ", layout.in_buffer[f]));
     return ovl_blob_append(

@@ -40,7 +40,6 @@ template <class A, class B> auto max(A a, B b) { return a > b ? a : b; }
 inline unsigned __umulhi(unsigned a, unsigned b) { return (unsigned long long)a * b >> 32; }
 #define __popc __builtin_popcount
 #define __ffs __builtin_ffs
-#define __ldg(address) (*(address))
 #define __int_as_float(bits) __builtin_bit_cast(float, bits)
 
 // Threads change only where one waits, so these are atomic.
@@ -118,15 +117,15 @@ inline void await_copies() { ovl_block->land(-1); }
 template <class T> T *opaque(T *address) { return address; }
 template <class T> T select(bool first, T a, T b) { return first ? a : b; }
 inline void scheduling_fence() {}
+template <class T> void copy_async_if(bool wanted, T *to, const char *from) { if (wanted) copy_async(to, from); }
+template <class T> void store_if(bool wanted, char *to, const T &value) { if (wanted) *(T *)to = value; }
+template <class T> T load_fixed(const T *from) { return *from; }
+inline unsigned kept(unsigned number) { return number; }
 // clang-format on
 
 template <class T> void load_if(unsigned wanted, T &value, const T *from) {
     if (wanted)
         value = *from;
-}
-
-inline char *advanced(const char *address, int count, int bytes) {
-    return (char *)address + (long long)count * bytes;
 }
 
 inline char *shared_address(char *memory, unsigned fixed, int varying) {
