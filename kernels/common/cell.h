@@ -7,7 +7,7 @@ typedef struct {
     ovl_index column;
     long long ovl_x, ovl_y, ovl_step;
     int fault, past_tables; /* the second: a bit for each */
-    int partial; /* see ovl_drop */
+    int partial;            /* see ovl_drop */
     unsigned unchecked_tables;
 #define OVL_OUTPUT(f, T, components)                                                               \
     T next_##f[components];                                                                        \

@@ -18,13 +18,13 @@ constexpr int FIELD_IN_BUFFER[] = OVL_IN_BUFFER;
 // would conflict.
 template <class T> constexpr int PIECES = sizeof(Chunk<T>) > 16 ? 2 : 1;
 
-template <class T> struct alignas(sizeof(Chunk<T>) / PIECES<T>) Piece {
-    T v[CHUNK / PIECES<T>];
-};
+template <class T> struct alignas(sizeof(Chunk<T>) / PIECES<T>) Piece { T v[CHUNK / PIECES<T>]; };
 
 // Where a thread finds its first piece of a plane that starts there, in a row of a buffer.
-template <class T> OVL_INLINE Piece<T> *piece_at(char *memory, int buffer, int row, int place, int start = 0) {
-    return (Piece<T> *)shared_address(memory, place * sizeof(Piece<T>), buffer * OVL_BUFFER_BYTES + start) +
+template <class T>
+OVL_INLINE Piece<T> *piece_at(char *memory, int buffer, int row, int place, int start = 0) {
+    return (Piece<T> *)shared_address(memory, place * sizeof(Piece<T>),
+                                      buffer * OVL_BUFFER_BYTES + start) +
            row * PIECES<T> * OVL_ROW_CHUNKS;
 }
 

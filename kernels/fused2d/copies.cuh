@@ -50,7 +50,8 @@ struct Copies {
                 for (int e = 0; e < COPIES; e++) {
                     using T = typename decltype(f)::Type;
                     auto *piece = in_buffer(memory, f, buffer, row, place[e]);
-                    const char *chunk = from[f.index] + e * THREADS * f.interleave * sizeof(Chunk<T>);
+                    const char *chunk =
+                        from[f.index] + e * THREADS * f.interleave * sizeof(Chunk<T>);
                     if ((unsigned)(loading + row) < rows_read[f.centring][e]) {
                         copy_async(piece, chunk);
                         if constexpr (PIECES<T> == 2)
@@ -67,7 +68,8 @@ struct Copies {
         each_field([&](auto f) {
 #pragma unroll
             for (int e = 0; e < COPIES && f.role != OVL_IS_INPUT; e++)
-                leaving.set_chunk(f, e * CHUNK, gather(in_buffer(memory, f, buffer, row, place[e])));
+                leaving.set_chunk(f, e * CHUNK,
+                                  gather(in_buffer(memory, f, buffer, row, place[e])));
         });
     }
 
@@ -76,7 +78,8 @@ struct Copies {
 #pragma unroll
             for (int e = 0; e < COPIES && f.role != OVL_IS_INPUT; e++)
                 if ((unsigned)storing < rows_made[f.centring][e])
-                    ((Chunk<typename decltype(f)::Type> *)to[f.index])[e * THREADS * f.interleave] = leaving.chunk(f, e * CHUNK);
+                    ((Chunk<typename decltype(f)::Type> *)to[f.index])[e * THREADS * f.interleave] =
+                        leaving.chunk(f, e * CHUNK);
             to[f.index] += pass.field[f.index].stride[1];
         });
         storing++;

@@ -124,16 +124,19 @@ struct Copies {
     __device__ __forceinline__ void load_buffer(int buffer) {
 #pragma unroll
         for (int row = 0; row < BUFFER_ROWS; row++)
-            each_size<false>(
-                buffer, row, loading + row,
-                [](bool wanted, auto *to, const char *from) { copy_async_if(wanted, to, from);
- if constexpr (sizeof(gather(to)) > sizeof *to) copy_async_if(wanted, to + OVL_ROW_CHUNKS, from + sizeof *to); });
+            each_size<false>(buffer, row, loading + row,
+                             [](bool wanted, auto *to, const char *from) {
+                                 copy_async_if(wanted, to, from);
+                                 if constexpr (sizeof(gather(to)) > sizeof *to)
+                                     copy_async_if(wanted, to + OVL_ROW_CHUNKS, from + sizeof *to);
+                             });
         loading += BUFFER_ROWS;
     }
 
     __device__ __forceinline__ void begin_store(int buffer, int row) {
-        each_size<true>(buffer, row, storing++,
-                        [](bool wanted, auto *from, char *to) { store_if(wanted, to, gather(from)); });
+        each_size<true>(buffer, row, storing++, [](bool wanted, auto *from, char *to) {
+            store_if(wanted, to, gather(from));
+        });
     }
 
     __device__ __forceinline__ void end_store() {

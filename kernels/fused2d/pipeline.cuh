@@ -54,7 +54,8 @@ struct Pipeline {
 
     __device__ __forceinline__ void take(int row, Row &cells) {
         each_field([&](auto f) {
-            auto *own = in_buffer(memory, f, first_taken + (phase & phase_mask), row, place_of(threadIdx.x % 32, 0));
+            auto *own = in_buffer(memory, f, first_taken + (phase & phase_mask), row,
+                                  place_of(threadIdx.x % 32, 0));
 #pragma unroll
             for (int c = 0; c < CHUNKS; c++)
                 cells.set_chunk(f, c * CHUNK, gather(own + place_of(0, c)));
@@ -65,8 +66,8 @@ struct Pipeline {
     // picks `cells`, it makes NVRTC take three times as long.
     __device__ __forceinline__ void give(int row, Row &cells, bool wanted) {
         each_field([&](auto f) {
-            auto *own =
-                in_buffer(memory, f, first_given + (~phase & 1), row, place_of(threadIdx.x % 32, 0));
+            auto *own = in_buffer(memory, f, first_given + (~phase & 1), row,
+                                  place_of(threadIdx.x % 32, 0));
 #pragma unroll
             for (int c = 0; c < CHUNKS; c++)
                 if (wanted)

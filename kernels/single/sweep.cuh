@@ -69,7 +69,8 @@ OVL_INLINE ovl_sum step_rows(const ovl_pass &pass, const ovl_patch &patch, int x
         each_field([&](auto f) {
             char *to = pass.field[f.index].to;
             if (f.role == OVL_EVOLVES || (f.role == OVL_REMEMBERS && to))
-                *(Chunk<typename decltype(f)::Type> *)(to + offset_of(pass, f, x, y + row)) = next.chunk(f, 0);
+                *(Chunk<typename decltype(f)::Type> *)(to + offset_of(pass, f, x, y + row)) =
+                    next.chunk(f, 0);
         });
     }
     ovl_note_fault(pass.control, &uniforms, fault);
