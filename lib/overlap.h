@@ -660,7 +660,7 @@ typedef struct {
     /* Seconds a step when they were tuned, or 0: of the model's settings, and of those chosen. */
     double modelled_seconds, chosen_seconds;
     int fields;           /* without the temporaries */
-    uint64_t fingerprint; /* of the stages or weights, the prelude and `real`, however spaced */
+    uint64_t fingerprint; /* of all that OVL_KEEP_RULE covers but the numbers, however spaced */
     int numbers;          /* constants and parameters */
     int stages;
     ovl_sides reach; /* how far a whole step reads */

@@ -119,7 +119,7 @@ static void enter_stage(ovl_parser *p, const ovl_parser *after_prelude, int stag
     p->rewritten = rewritten;
     p->in_rule = true;
     p->foreign = false;
-    p->subject = ovl_scan_subject(p->spec, stage);
+    p->subject = ovl_spec_subject(p->spec, stage);
 }
 
 static void follow(ovl_parser *p, const ovl_node *body, ovl_usage *usage, ovl_trace **trace) {

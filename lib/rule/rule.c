@@ -181,7 +181,7 @@ static ovl_subject assigner_of(const ovl_rule_spec *spec, const ovl_rule *rule, 
     for (int s = 0, found = 0; s < rule->stage_count; s++)
         if (rule->stages[s].usage.writes >> f & 1)
             subject =
-                found++ ? (ovl_subject){"a stage"} : ovl_scan_subject(spec, rule->stages[s].number);
+                found++ ? (ovl_subject){"a stage"} : ovl_spec_subject(spec, rule->stages[s].number);
     return subject;
 }
 

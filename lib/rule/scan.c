@@ -14,7 +14,7 @@ static const ovl_total_spec *total_of(const ovl_rule_spec *spec, int stage) {
                : NULL;
 }
 
-ovl_subject ovl_scan_subject(const ovl_rule_spec *spec, int stage) {
+ovl_subject ovl_spec_subject(const ovl_rule_spec *spec, int stage) {
     ovl_subject subject = {"the rule"};
     const ovl_total_spec *total = total_of(spec, stage);
     if (total)
@@ -96,7 +96,7 @@ static ovl_status check_fields_are_set(const ovl_rule_spec *spec, const ovl_rule
 }
 
 static ovl_status check_stage(const ovl_rule_spec *spec, int stage, const ovl_usage *usage) {
-    ovl_subject subject = ovl_scan_subject(spec, stage);
+    ovl_subject subject = ovl_spec_subject(spec, stage);
     for (const ovl_rule_field *f = spec->fields; f < spec->fields + spec->field_count; f++) {
         uint32_t unset = usage->uses & ~usage->writes & ovl_planes_of(f);
         if (!unset)

@@ -15,12 +15,6 @@
  * counter picks components. A macro of one stage holds in the later ones. */
 ovl_status ovl_scan(const ovl_rule_spec *spec, const char *const *texts, ovl_rule *rule);
 
-/* What a message calls a stage: "the rule", "stage 2" or "the total energy". */
-typedef struct {
-    char text[sizeof "the total " + sizeof(ovl_name)];
-} ovl_subject;
-ovl_subject ovl_scan_subject(const ovl_rule_spec *spec, int stage);
-
 /* For a message on a read that goes past it. */
 static inline const char *ovl_scan_limit_name(const ovl_rule_spec *spec) {
     return spec->reach_given ? "its `reach`" : "the greatest reach, of 16 cells";

@@ -97,6 +97,14 @@ int ovl_spec_weight_count(const ovl_rule_spec *spec);
 /* The text that the weights stand for. */
 ovl_status ovl_spec_write_weights(const ovl_rule_spec *spec, ovl_blob *text);
 
+/* ---- scan.c ---- */
+
+/* What a message calls a stage: "the rule", "stage 2" or "the total energy". */
+typedef struct {
+    char text[sizeof "the total " + sizeof(ovl_name)];
+} ovl_subject;
+ovl_subject ovl_spec_subject(const ovl_rule_spec *spec, int stage);
+
 /* ---- names.c ---- */
 
 /* Whether it is that of a maths function, all of which are macros. */

@@ -279,7 +279,7 @@ ovl_status ovl_translate(const ovl_rule_spec *spec, const ovl_texts *texts, int 
         if (strchr(texts->stages[earlier], '#'))
             OVL_TRY(translate(&s, texts->stages[earlier], true, &made->code));
     made->usage.cost.plain /= 4; /* much of a prelude is tables, or the same for all cells */
-    s.subject = ovl_scan_subject(spec, stage);
+    s.subject = ovl_spec_subject(spec, stage);
     OVL_TRY(translate(&s, texts->stages[stage], false, &made->code));
     rule->truncates |= s.truncates;
     return OVL_OK;

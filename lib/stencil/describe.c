@@ -1,5 +1,4 @@
 /* The rule on a stencil's grid, and whether the fields can serve it. */
-#include "rule/scan.h"
 #include "stencil/stencil.h"
 
 #include <inttypes.h>
@@ -43,7 +42,7 @@ static const char *why_further(const ovl_rule *rule, const ovl_stage *stage, int
 
 static ovl_status check_wall(const ovl_stencil *stencil, int f, int side, const ovl_stage *stage,
                              int depth) {
-    ovl_subject reader = ovl_scan_subject(&stencil->spec, stage->number);
+    ovl_subject reader = ovl_spec_subject(&stencil->spec, stage->number);
     const char *why = why_further(stencil->rule, stage, stencil->fields[f]->centring, side);
     const ovl_field *field = stencil->fields[f];
     const char *name = stencil->spec.fields[f].name, *where = side_names[side / 2][side % 2];

@@ -227,6 +227,8 @@ static ovl_loop careful_loop_of(const ovl_rule *rule, int ghost_columns) {
         return OVL_CAREFUL_LOOP;
     if (!rule->outside && (!ghost_columns || rule->domain.periodic[0]))
         return OVL_PLAIN_LOOP;
+    if (getenv("OVL_X_CARE") && !rule->outside)
+        return atoi(getenv("OVL_X_CARE"));
     return is_bulky(rule) ? OVL_GENERAL_LOOP : OVL_CAREFUL_LOOP;
 }
 
