@@ -6,7 +6,8 @@ text_window = kernels/common/values.cuh kernels/common/window.cuh
 text_cell = kernels/common/cell.h kernels/common/maths.h
 text_fused = kernels/fused2d/strips.cuh kernels/fused2d/buffers.cuh kernels/fused2d/copies.cuh \
 	kernels/fused2d/lean_copies.cuh kernels/fused2d/pipeline.cuh kernels/fused2d/step.cuh \
-	kernels/fused2d/ghosts.cuh kernels/fused2d/points.cuh kernels/fused2d/sweep.cuh
+	kernels/fused2d/ghosts.cuh kernels/fused2d/points.cuh kernels/fused2d/profiles.cuh \
+	kernels/fused2d/sweep.cuh
 kernel_text = $(text_rule) $(text_cell) $(text_fused) kernels/common/entry.cuh \
 	kernels/common/gpu.cuh kernels/common/residual.h $(text_window) \
 	kernels/cpu/rows.c kernels/cpu/sweep.c kernels/cpu/tiled.c kernels/single/sweep.cuh \

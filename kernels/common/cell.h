@@ -87,11 +87,24 @@ OVL_ARRAYS(OVL_ACCESSORS)
                               : (values)[(index) & -(long long)(within)])
 #endif
 
+#ifdef OVL_FUSED
+#define OVL_TRY_PROFILE(n, T)                                                                      \
+    if (T value; axis >= 0 && cell->pointers->profiles &&                                          \
+                 cell->pointers->profiles->read(n, *table, index, axis,                            \
+                                                index - (axis ? cell->ovl_y : cell->ovl_x),        \
+                                                cell->column, cell->past_tables, value))           \
+        return value;
+#else
+#define OVL_TRY_PROFILE(n, T)
+#endif
+
+/* `axis` is a profile's, or else negative. */
 #define OVL_TABLE_READER(n, T)                                                                     \
-    OVL_INLINE T ovl_element_##n(ovl_cell *cell, long long index) {                                \
+    OVL_INLINE T ovl_element_##n(ovl_cell *cell, long long index, int axis) {                      \
         if (cell->unchecked_tables >> (n)&1)                                                       \
             return (T)ovl_unread(cell);                                                            \
         const ovl_array *table = &cell->ovl_pass->ovl_table_##n;                                   \
+        OVL_TRY_PROFILE(n, T)                                                                      \
         const int within = (unsigned long long)index < (unsigned long long)table->count;           \
         cell->past_tables |= 1 << (n) & (within - 1);                                              \
         return OVL_LOAD((const T *)table->values, index, within);                                  \
@@ -155,14 +168,6 @@ OVL_STAGES(OVL_DECLARE_TEXT)
 #define const_ovl_value const
 #endif
 
-/* The fused sweep also runs a stage outside its boxes, and drops the result. With no branch, a
- * thread's cells share what they have in common. */
-#ifdef OVL_FUSED
-#define OVL_EAGER 1
-#else
-#define OVL_EAGER 0
-#endif
-
 /* The library defines OVL_OUTPUTS_s, a list of (plane, type, first plane) for each stage. */
 #define OVL_KEEP(f, T, first)                                                                      \
     if (!runs)                                                                                     \
@@ -181,14 +186,13 @@ OVL_STAGES(OVL_DECLARE_TEXT)
                                  int in_boxes) {                                                   \
         const ovl_stage_traits *stage = &ovl_stages[s];                                            \
         ovl_cell cell = {uniforms, pointers, column, x, y, step};                                  \
-        const int runs = !stage->boxed || (stage->box_count && in_boxes);                          \
-        if (runs || (OVL_EAGER && stage->harmless && stage->box_count)) {                          \
+        const int runs = !stage->boxed || (stage->box_count && in_boxes & OVL_IN_BOXES);           \
+        if (runs || (in_boxes & OVL_BESIDE_BOXES && stage->harmless && stage->box_count)) {        \
             OVL_TEXT(s)(&cell);                                                                    \
             OVL_OUTPUTS_##s(OVL_CHECK)                                                             \
         }                                                                                          \
-        OVL_OUTPUTS_##s(OVL_KEEP) OVL_OUTPUTS_##s(OVL_DELIVER) return runs                         \
-            ? cell.fault | cell.past_tables << OVL_FAULT_BITS                                      \
-            : 0;                                                                                   \
+        const int fault = cell.fault | cell.past_tables << OVL_FAULT_BITS;                         \
+        OVL_OUTPUTS_##s(OVL_KEEP) OVL_OUTPUTS_##s(OVL_DELIVER) return runs ? fault : 0;            \
     }
 OVL_STAGES(OVL_DEFINE_STAGE)
 

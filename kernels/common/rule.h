@@ -108,6 +108,7 @@ typedef struct {
 #ifdef __CUDACC__
     const void *row[OVL_FIELD_COUNT];
     int pitch;
+    const struct ovl_profiles *profiles = nullptr; /* see fused2d/profiles.cuh */
 #else
     const void *rows[OVL_FIELD_COUNT][OVL_READ_ROWS];
 #endif
@@ -126,7 +127,11 @@ typedef long ovl_index;
 #endif
 
 /* Stage s for one cell: its column in the row, its global place, and its step's number. Outside
- * its boxes a stage keeps the cell's values. Returns a fault, or 0. */
+ * its boxes a stage keeps the cell's values. Returns a fault, or 0.
+ *
+ * The fused sweep also runs a stage beside its boxes, and drops the result. With no branch, a
+ * thread's cells share what they have in common. */
+enum { OVL_OUT_OF_BOXES, OVL_IN_BOXES, OVL_BESIDE_BOXES };
 OVL_INLINE int ovl_rule(int s, const ovl_uniforms *uniforms, const ovl_row_pointers *pointers,
                         ovl_index column, long long x, long long y, long long step, int in_boxes);
 

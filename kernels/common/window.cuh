@@ -23,6 +23,14 @@ OVL_INLINE unsigned cells_between(int lo, int hi, int count) {
     return ((1u << min(max(hi, 0), count)) - 1) & (~0u << min(max(lo, 0), count));
 }
 
+// The global position of an index in the tile. Cells outside `valid` are told one inside, as the
+// rule may index an array with it.
+OVL_INLINE long long position_within(const ovl_uniforms &uniforms, const ovl_patch &valid, int axis,
+                                     int index) {
+    const int inside = min(max(index, valid.lo[axis]), valid.hi[axis] - 1);
+    return ovl_wrap(&uniforms, axis, uniforms.ovl_first[axis] + inside);
+}
+
 constexpr bool is_first_with_boxes(int s) {
     for (int earlier = 0; earlier < s; earlier++)
         if (ovl_stages[earlier].box_count &&
@@ -92,15 +100,15 @@ template <int CELLS, int MADE> struct Window {
         return (*this)[v][(row - V::top) * WIDE + OVL_READ_WEST + column];
     }
 
-    // Applies stage S to a row, which is at (x, y) in the tile. Cells outside `valid` are told a
-    // position inside, as the rule may index an array with it. Returns a fault of a cell that
-    // counts.
-    template <int S, class Counts>
-    __device__ __forceinline__ int update(const Boxes<CELLS> &boxes, const ovl_uniforms &uniforms,
-                                          int row, int x, int y, int t, const ovl_patch &valid,
-                                          Counts counts, Values<CELLS> &next) {
+    // Applies stage S to a row, which is at (x, y) in the tile. `in_boxes` gives each cell's
+    // argument of that name. Returns a fault of a cell that counts.
+    template <int S, class InBoxes, class Counts>
+    __device__ __forceinline__ int
+    update(const ovl_uniforms &uniforms, const ovl_profiles *profiles, int row, int x, int y, int t,
+           const ovl_patch &valid, InBoxes in_boxes, Counts counts, Values<CELLS> &next) {
         ovl_row_pointers pointers;
         pointers.pitch = WIDE;
+        pointers.profiles = profiles;
         each_version([&](auto v) {
             constexpr int f = decltype(v)::Plane::index;
             if constexpr (ovl_stages[S].of[f].in == v.index)
@@ -118,15 +126,11 @@ template <int CELLS, int MADE> struct Window {
         OVL_ARRAYS(AIM)
 #undef AIM
         int fault = 0;
-        const auto global = [&](int axis, int index) {
-            const int inside = min(max(index, valid.lo[axis]), valid.hi[axis] - 1);
-            return ovl_wrap(&uniforms, axis, uniforms.ovl_first[axis] + inside);
-        };
-        const unsigned inside = boxes.template in_row<S>(uniforms, y);
 #pragma unroll
         for (int i = 0; i < CELLS; i++) {
-            const int made = ovl_rule(S, &uniforms, &pointers, i, global(0, x + i), global(1, y),
-                                      uniforms.ovl_step + t, inside >> i & 1);
+            const int made = ovl_rule(
+                S, &uniforms, &pointers, i, position_within(uniforms, valid, 0, x + i),
+                position_within(uniforms, valid, 1, y), uniforms.ovl_step + t, in_boxes(i));
             fault = max(fault, counts(i) ? made : 0);
         }
         return fault;

@@ -51,6 +51,7 @@ struct March {
     Pipeline pipeline;
     const Ghosts ghosts;
     const Boxes<CELLS> boxes;
+    const ovl_profiles profiles;
 
     StepWindow windows[WARP_STEPS] = {};
     Row rows[WARP_STEPS + 1] = {}; // the latest after each number of the warp's steps
@@ -70,7 +71,7 @@ struct March {
           own_cells(cells_between(own.lo[0] - x, own.hi[0] - x, CELLS)),
           own_face_cells(cells_between(own.lo[0] - x, own_faces.hi[0] - x, CELLS)),
           pipeline(pass, strip, warp, memory + OVL_STRIP_BYTES), ghosts{pass, memory, strip},
-          boxes(pass, x), y(strip.top - block_lag(warp)) {
+          boxes(pass, x), profiles(uniforms, x, valid), y(strip.top - block_lag(warp)) {
     }
 
     template <Loop V>
@@ -112,8 +113,18 @@ struct March {
         const auto is_own = [&](int cell) { return counts<V>(t, CENTRING, made + ROW, cell); };
         const ovl_patch exist =
             CENTRING == OVL_CENTRING ? valid : ovl_within_walls(&pass, valid, CENTRING, 0);
-        fault = max(fault, windows[t].template update<S>(boxes, uniforms, ROW, x, made + ROW, step,
-                                                         exist, is_own, next));
+        const auto update = [&](auto in_boxes) {
+            fault =
+                max(fault, windows[t].template update<S>(uniforms, &profiles, ROW, x, made + ROW,
+                                                         step, exist, in_boxes, is_own, next));
+        };
+        const unsigned inside = boxes.template in_row<S>(uniforms, made + ROW);
+        if constexpr (!ovl_stages[S].box_count)
+            update([](int) { return OVL_OUT_OF_BOXES; });
+        else if (__ballot_sync(~0u, inside))
+            update([&](int i) { return OVL_BESIDE_BOXES | (inside >> i & OVL_IN_BOXES); });
+        else
+            update([](int) { return OVL_OUT_OF_BOXES; });
         each_field([&](auto f) {
             if constexpr (V == GENERAL && ovl_stages[S].sourced >> f.index & 1)
                 if (rare)

@@ -54,8 +54,10 @@ OVL_INLINE ovl_sum step_rows(const ovl_pass &pass, const ovl_patch &patch, int x
             return is_within(x + i, own, 0) && is_within(y + row, own, 1);
         };
         Values<CHUNK> next;
-        fault =
-            max(fault, window.update<0>(boxes, uniforms, row, x, y + row, 1, patch, counts, next));
+        const unsigned inside = boxes.in_row<0>(uniforms, y + row);
+        const auto in_boxes = [&](int i) { return inside >> i & OVL_IN_BOXES; };
+        fault = max(fault, window.update<0>(uniforms, nullptr, row, x, y + row, 1, patch, in_boxes,
+                                            counts, next));
         window.pass_on(row, next);
         each_field([&](auto f) {
             if constexpr (OVL_SOURCED >> f.index & 1)

@@ -37,9 +37,12 @@ static ovl_status write_field_names(const ovl_rule_field *field, int f, ovl_blob
 static ovl_status write_names(const ovl_rule *rule, ovl_blob *source) {
     for (int f = 0; f < rule->field_count; f += rule->fields[f].components)
         OVL_TRY(write_field_names(&rule->fields[f], f, source));
+    static const char *const suffixes[] = {"", "_ovl_x", "_ovl_y"};
     for (int t = 0; t < rule->table_count; t++)
-        OVL_TRY(ovl_blob_append(source, "#define %s(i) ovl_element_%d(ovl_here, (i) | 0)\n",
-                                rule->tables[t].name, t));
+        for (int axis = OVL_NONE; axis < 2; axis++)
+            OVL_TRY(ovl_blob_append(source,
+                                    "#define %s%s(i) ovl_element_%d(ovl_here, (i) | 0, %d)\n",
+                                    rule->tables[t].name, suffixes[axis + 1], t, axis));
     return OVL_OK;
 }
 

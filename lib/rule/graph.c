@@ -61,6 +61,9 @@ static void add_usage(ovl_rule *rule, ovl_stage *stage) {
     usage->fills_reach |= stage->usage.fills_reach;
     rule->uses_position |= stage->usage.uses_position || stage->box_count;
     rule->centring |= stage->centring;
+    for (int t = 0; t < rule->table_count; t++)
+        for (int a = 0; a < 2; a++)
+            usage->profiles[t][a] |= stage->usage.profiles[t][a];
     for (int f = 0; f < rule->field_count; f++) {
         const ovl_sides *reads = &stage->usage.reads[f].reach;
         stage->needs[f] = *reads;

@@ -12,12 +12,21 @@ typedef struct {
     int dear;  /* in the divisions and maths functions that differ from cell to cell */
 } ovl_cost;
 
+enum { OVL_MOST_SHIFT = 3 }; /* in a profile's subscript */
+
+static inline bool ovl_has_shift(uint8_t shifts, int shift) {
+    return shifts >> (shift + OVL_MOST_SHIFT) & 1;
+}
+
 /* What a text does for one cell. */
 typedef struct {
     ovl_footprint reads[OVL_MOST_FIELDS]; /* of each plane */
     uint32_t writes;                      /* a bit for each plane that it may assign */
     uint32_t uses;                        /* and for each whose NAME_next it is known to read */
     uint64_t numbers;                     /* and for each number that it may read */
+    /* A profile is a table read as NAME[x + k] or NAME[y + k]. For each table and axis, a bit for
+     * each k from the least. */
+    uint8_t profiles[OVL_MOST_TABLES][2];
     ovl_cost cost;
     bool followed; /* through all its macros, loops and calls; else the rest is a generous guess */
     bool uses_position;
@@ -87,6 +96,7 @@ typedef struct {
     ovl_wall walls[OVL_MOST_FIELDS][OVL_SIDES]; /* of each plane */
     uint32_t probed, sourced;                   /* planes */
     int64_t source_stages[OVL_MOST_FIELDS];     /* as in ovl_sources_config */
+    int64_t table_lengths[OVL_MOST_TABLES];     /* at planning */
 } ovl_domain;
 
 typedef struct ovl_rule ovl_rule;
@@ -99,6 +109,8 @@ struct ovl_rule {
     ovl_number numbers[OVL_MOST_NUMBERS]; /* a parameter's value is only its first */
     int table_count;
     ovl_rule_table tables[OVL_MOST_TABLES];
+    /* The length with which no read of a profile can fail, if the table has it; else 0. */
+    int64_t safe_lengths[OVL_MOST_TABLES];
     int total_count;
     ovl_operation operations[OVL_MOST_TOTALS];
     uint32_t fed, in_step; /* totals that stages read, and those that the step itself takes */
@@ -196,6 +208,11 @@ void ovl_graph_follow(ovl_rule *rule);
 /* Takes a rule with a stage for each text. Makes several of one, where its outputs have different
  * indices or the step then reaches less far. */
 ovl_status ovl_divide_stages(ovl_rule *rule);
+
+/* ---- profiles.c ---- */
+
+/* Takes a rule with all its stages, and sets its `safe_lengths`. */
+void ovl_profiles_measure(const ovl_rule_spec *spec, ovl_rule *rule);
 
 /* ---- parts.c ---- */
 

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Null for a stage of the user's. */
 static const ovl_total_spec *total_of(const ovl_rule_spec *spec, int stage) {
@@ -39,16 +40,18 @@ static uint32_t assignable(const ovl_rule_spec *spec, int stage) {
  * decides what is an assignment. One that a stage may not make counts as a use. */
 static void settle_usage(const ovl_rule_spec *spec, const ovl_review *review, int stage,
                          ovl_usage *usage) {
-    uint32_t allowed = assignable(spec, stage), assigned = usage->writes;
+    const ovl_usage guess = *usage;
+    uint32_t allowed = assignable(spec, stage);
     if (review->stages[stage].usage.followed) {
         *usage = review->stages[stage].usage;
+        memcpy(usage->profiles, guess.profiles, sizeof guess.profiles);
         usage->uses |= usage->writes & ~allowed;
         if (!review->prelude.data && spec->plane_count > spec->field_count) /* no loop is marked */
             usage->varies_offsets |= usage->computes_offsets;
     } else if (review->followed_assuming[stage][0] && review->followed_assuming[stage][1]) {
         usage->writes = review->stages[stage].usage.writes;
     }
-    usage->writes &= assigned & allowed;
+    usage->writes &= guess.writes & allowed;
 }
 
 /* The texts as they were written are checked even if the review has rewritten them: only there is a

@@ -9,6 +9,7 @@ static void grow(ovl_trace *trace) {
     ovl_event *events =
         capacity > MOST_EVENTS ? NULL : realloc(trace->events, capacity * sizeof *events);
     trace->failed = !events;
+    trace->short_of_memory = !events && capacity <= MOST_EVENTS;
     if (!events)
         return;
     trace->events = events;

@@ -19,7 +19,8 @@ typedef struct {
 struct ovl_trace {
     ovl_event *events;
     int count, capacity;
-    bool failed; /* it may lack a dependency */
+    bool failed;          /* it may lack a dependency */
+    bool short_of_memory; /* an error, or ranks might divide a stage in different ways */
     /* The origins of all assignments and uses of each output; of all indices into each table; and
      * of what else can fault or trap, which every output must therefore compute rightly. */
     int outputs[OVL_MOST_FIELDS], tables[OVL_MOST_TABLES], hazards;

@@ -171,8 +171,32 @@ static bool note_output(scan *s, const ovl_rule_field *field, const char *stem) 
     return !assigned;
 }
 
-/* Sets *used if the word is an output, or the end of a pasted one, and is not being assigned. */
-static ovl_status note_word(scan *s, bool *used) {
+/* Returns a suffix for a profile, or null. Kernels check that its x or y is the cell's. */
+static const char *note_table(scan *s, int table) {
+    ovl_token name = s->walk.token, closing = past_subscript(s, name);
+    call_with_subscript(s, name, closing, ')');
+    if (closing.start == name.start)
+        return NULL;
+    ovl_token position = ovl_token_at(ovl_token_at(name.end).end);
+    ovl_token after = ovl_token_at(position.end);
+    int axis = ovl_token_is(position, "y", "");
+    long shift = 0;
+    if (*after.start == '+' || *after.start == '-') {
+        char *end;
+        shift = ovl_min(ovl_max(strtol(after.end, &end, 0), -INT16_MAX), INT16_MAX);
+        shift *= *after.start == '-' ? -1 : 1;
+        after = ovl_token_at(end);
+    }
+    if (!(axis || ovl_token_is(position, "x", "")) || after.start != closing.start ||
+        labs(shift) > OVL_MOST_SHIFT)
+        return NULL;
+    s->usage->profiles[table][axis] |= 1 << (shift + OVL_MOST_SHIFT);
+    return axis ? "_ovl_y" : "_ovl_x";
+}
+
+/* Sets *suffix for a profile; and for an output, or the end of a pasted one, that is not being
+ * assigned. */
+static ovl_status note_word(scan *s, const char **suffix) {
     const ovl_rule_spec *spec = s->spec;
     ovl_token word = s->walk.token;
     if (s->walk.at_member || ovl_walk_at_parameter(&s->walk))
@@ -182,13 +206,13 @@ static ovl_status note_word(scan *s, bool *used) {
         s->usage->numbers |= (uint64_t)ovl_token_is(word, spec->numbers[n].name, "") << n;
     for (int t = 0; t < spec->table_count; t++)
         if (ovl_token_is(word, spec->tables[t].name, ""))
-            call_with_subscript(s, word, past_subscript(s, word), ')');
+            *suffix = note_table(s, t);
     for (const ovl_rule_field *f = spec->fields; f < spec->fields + spec->field_count; f++) {
         if (ovl_token_is(word, f->name, ""))
             return note_read(s, f, word);
         const char *stem = *s->walk.last.start == '#' ? "" : f->name;
         if (ovl_role_is_output(f->role) && ovl_token_is(word, stem, "_next"))
-            *used = note_output(s, f, stem);
+            *suffix = note_output(s, f, stem) ? "_ovl_use" : NULL;
     }
     if (*ovl_token_at(word.end).start == '(')
         s->usage->cost.plain += ovl_token_is(word, "fma", "") ? 1 : OVL_CALL_COST;
@@ -238,16 +262,15 @@ static ovl_status write_tokens(scan *s, bool earlier, ovl_blob *code) {
     for (ovl_walk_start(&s->walk, s->text); ovl_walk_next(&s->walk);) {
         ovl_token token = s->walk.token;
         s->truncates |= names_an_integer_type(token);
-        bool used = false;
+        const char *suffix = NULL;
         if (!ovl_token_is_word(token))
             note_sign(s);
         else if (!earlier || s->walk.in_directive)
-            OVL_TRY(note_word(s, &used));
-        const char *suffix = used                                   ? "_ovl_use"
-                             : earlier && starts_constant(&s->walk) ? "_ovl_value"
-                             : s->spec->real == OVL_F32 && ovl_token_is_plain_floating(token)
-                                 ? "f"
-                                 : NULL;
+            OVL_TRY(note_word(s, &suffix));
+        if (earlier && starts_constant(&s->walk))
+            suffix = "_ovl_value";
+        if (s->spec->real == OVL_F32 && ovl_token_is_plain_floating(token))
+            suffix = "f";
         if (suffix) {
             size_t end = token.end - s->text;
             OVL_TRY(

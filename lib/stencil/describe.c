@@ -125,6 +125,8 @@ static ovl_domain domain_of(const ovl_stencil *stencil) {
         *(set->kind == OVL_PROBES_OF ? &domain.probed : &domain.sourced) |= 1U << plane;
         domain.source_stages[plane] += set->stage;
     }
+    for (int t = 0; t < stencil->spec.table_count; t++)
+        domain.table_lengths[t] = ovl_table_length(stencil, t);
     return domain;
 }
 

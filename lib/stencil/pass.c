@@ -33,6 +33,8 @@ static ovl_status launch(pass *p, int part) {
     p->sweep.boxes = p->waiting[part];
     p->sweep.count = p->counts[part];
     p->sweep.fast_region = stencil->plan.fast_regions[part][p->sweep.pass.steps > 1];
+    if (stencil->plan.tables_shrank)
+        p->sweep.fast_region = (ovl_box){0};
     p->counts[part] = 0;
     return p->sweep.count
                ? stencil->codegen->launch(&p->context->device, stencil->build.kernels->of[part],

@@ -126,6 +126,7 @@ typedef struct {
     ovl_pass pass;                           /* the members that no pass changes */
     ovl_halves halves;                       /* of the pass that overlaps an exchange */
     ovl_box fast_regions[OVL_MOST_PARTS][2]; /* of a single step, and of several */
+    bool tables_shrank; /* below their safe lengths, so only the tiled sweep would find a fault */
     ovl_memory control, mailbox;
     ovl_reducer residual;
     void *events[OVL_BATCHES_AHEAD];
@@ -212,6 +213,7 @@ void ovl_fields_release(ovl_stencil *stencil);
 /* ---- tables.c ---- */
 
 /* Gives the plan's pass the tables as they are now. */
+int64_t ovl_table_length(const ovl_stencil *stencil, int t);
 void ovl_tables_aim(ovl_stencil *stencil);
 
 /* ---- describe.c ---- */

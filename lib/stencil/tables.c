@@ -111,9 +111,15 @@ ovl_status ovl_stencil_set_table(ovl_stencil *stencil, const char *name, const d
     return fill(stencil, t, &stencil->spec.tables[t], values, count);
 }
 
+int64_t ovl_table_length(const ovl_stencil *stencil, int t) {
+    return (int64_t)stencil->tables[t].bytes / ovl_type_bytes(stencil->spec.tables[t].type);
+}
+
 void ovl_tables_aim(ovl_stencil *stencil) {
-    for (int t = 0; t < stencil->spec.table_count; t++)
-        stencil->plan.pass.tables[t] =
-            (ovl_array){stencil->tables[t].data, (long long)stencil->tables[t].bytes /
-                                                     ovl_type_bytes(stencil->spec.tables[t].type)};
+    stencil->plan.tables_shrank = false;
+    for (int t = 0; t < stencil->spec.table_count; t++) {
+        int64_t length = ovl_table_length(stencil, t);
+        stencil->plan.pass.tables[t] = (ovl_array){stencil->tables[t].data, length};
+        stencil->plan.tables_shrank |= length < stencil->rule->safe_lengths[t];
+    }
 }

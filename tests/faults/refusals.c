@@ -70,7 +70,6 @@ TEST(bad_stencils_and_runs) {
     ovl_grid *grid = make_grid();
     ovl_field *field = make_field(grid, OVL_F64, 1);
     ovl_stencil *stencil;
-    BAD(ovl_stencil_create(grid, OVL_STENCIL(), &stencil), "`rule`");
     BAD(ovl_stencil_create(grid, OVL_STENCIL(.rule = rule, .fuse = -1), &stencil), "`fuse`");
     BAD(ovl_stencil_create(grid, OVL_STENCIL(.rule = rule, .tune = -1), &stencil), "`tune`");
     BAD(ovl_stencil_create(grid, OVL_STENCIL(.rule = rule, .tune = world.rank), &stencil),

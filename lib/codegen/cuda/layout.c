@@ -9,7 +9,7 @@ enum {
     STAGE_REGISTERS = 14,
     UNROLLED_STAGE_REGISTERS = 40,
     DEAR_BYTE_REGISTERS = 3, /* for each byte of a lane's cells */
-    TABLE_REGISTERS = 6,     /* in boxes, and one for each cell */
+    TABLE_REGISTERS = 6,     /* in boxes */
     SKEW_REGISTERS = 12,     /* and 3 for each step */
     SINGLE_REGISTERS = 128,  /* for the window of a thread's one row */
     USUAL_SINGLE_REGISTERS = 72,
@@ -124,6 +124,23 @@ static bool is_bulky(const ovl_rule *rule) {
     return kept > FEW_VERSIONS || rule->outside;
 }
 
+int ovl_fused_profiles(const ovl_rule *rule, ovl_profile profiles[OVL_MOST_PROFILES]) {
+    int count = 0;
+    for (int t = 0; t < rule->table_count; t++)
+        for (int shift = -OVL_MOST_SHIFT; shift <= OVL_MOST_SHIFT; shift++)
+            if (ovl_has_shift(rule->usage.profiles[t][0], shift) && count < OVL_MOST_PROFILES)
+                profiles[count++] = (ovl_profile){t, shift};
+    return count;
+}
+
+static int profile_registers(const ovl_rule *rule, int cells) {
+    ovl_profile profiles[OVL_MOST_PROFILES];
+    int count = ovl_fused_profiles(rule, profiles), words = 0;
+    for (int p = 0; p < count; p++)
+        words += rule->tables[profiles[p].table].type == OVL_F64 ? 2 : 1;
+    return words * cells;
+}
+
 /* Those that the dearest stage needs for its own values. Between stages the compiler moves work
  * far ahead, and most in an unrolled loop or round a division. */
 static int working_registers(const ovl_rule *rule, int cells) {
@@ -138,7 +155,8 @@ static int working_registers(const ovl_rule *rule, int cells) {
         most += is_bulky(rule) ? STAGE_REGISTERS : UNROLLED_STAGE_REGISTERS;
     if (dear > 1)
         most += (int64_t)DEAR_BYTE_REGISTERS * cells * ovl_type_bytes(rule->real);
-    return (int)most + (boxes ? boxes + (TABLE_REGISTERS + cells) * rule->table_count : 0);
+    return (int)most + profile_registers(rule, cells) +
+           (boxes ? boxes + TABLE_REGISTERS * rule->table_count : 0);
 }
 
 static int fused_registers(const ovl_rule *rule, const ovl_sweep_config *config, bool skew) {

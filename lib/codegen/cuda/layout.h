@@ -62,6 +62,16 @@ static inline bool ovl_fused_is_lean(const ovl_rule *rule) {
     return rule->staged || rule->outside || ovl_rule_planes(rule, OVL_IS_INPUT) > 3;
 }
 
+/* A profile along x that a thread of the fused kernel keeps in registers. */
+typedef struct {
+    int table, shift;
+} ovl_profile;
+
+enum { OVL_MOST_PROFILES = 8 }; /* any others are loaded at each use */
+
+/* Returns their number. */
+int ovl_fused_profiles(const ovl_rule *rule, ovl_profile profiles[OVL_MOST_PROFILES]);
+
 /* What there is among a plane's two walls of an axis, if it is read behind either. */
 typedef struct {
     bool framed, constant, reflects;

@@ -48,10 +48,28 @@ static ovl_status write_walls(const ovl_rule *rule, const ovl_fused_layout *layo
     return ovl_traits_write_planes(rule, "OVL_WALLED", walled, source);
 }
 
+static ovl_status write_profiles(const ovl_rule *rule, ovl_blob *source) {
+    ovl_profile profiles[OVL_MOST_PROFILES];
+    int count = ovl_fused_profiles(rule, profiles);
+    OVL_TRY(ovl_blob_append(source, "#define OVL_PROFILES(X)"));
+    for (int p = 0; p < count; p++)
+        OVL_TRY(ovl_blob_append(source, " X(%d, %d, %s, %d)", p, profiles[p].table,
+                                ovl_c_type(rule->tables[profiles[p].table].type),
+                                profiles[p].shift));
+    OVL_TRY(ovl_blob_append(source, "\n#define OVL_SAFE_SHIFTS(X)"));
+    for (int t = 0; t < rule->table_count; t++)
+        for (int axis = 0; axis < 2 && rule->safe_lengths[t]; axis++)
+            for (int shift = -OVL_MOST_SHIFT; shift <= OVL_MOST_SHIFT; shift++)
+                if (ovl_has_shift(rule->usage.profiles[t][axis], shift))
+                    OVL_TRY(ovl_blob_append(source, " X(%d, %d, %d)", t, axis, shift));
+    return ovl_blob_append(source, "\n");
+}
+
 static ovl_status write_fused(const ovl_rule *rule, const ovl_sweep_config *config,
                               ovl_blob *source) {
     ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
     OVL_TRY(write_walls(rule, &layout, source));
+    OVL_TRY(write_profiles(rule, source));
     OVL_TRY(ovl_blob_append(source,
                             "#define OVL_ROUTES %d\n#define OVL_HAS_PLAIN %d\n#define "
                             "OVL_CAREFUL_LOOP (Loop)%d\n#define OVL_LEAN %d\n#define "

@@ -125,6 +125,8 @@ void choose_gpu(long seed) {
 }
 
 const ovl_gpu_model *__wrap_ovl_cuda_gpu(const ovl_device *device) {
+    if (!gpu.multiprocessors)
+        choose_gpu(1);
     return &gpu;
 }
 
