@@ -131,7 +131,7 @@ ovl_status ovl_stencil_gather_probes(ovl_stencil *stencil, const char *name, int
             world, (ovl_fact[]){ovl_fact_word("`name`", g.set, name), {"`root`", root}}, 2);
     if (!status)
         status = gather(stencil, &g);
-    if (!status && world->rank == root)
+    if (!status && values && world->rank == root)
         interpolate(&g, values);
     free(g.cells);
     free(g.of_cells);

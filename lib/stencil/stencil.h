@@ -175,8 +175,10 @@ struct ovl_stencil {
 /* Null for a part that the stencil lacks, or that would do nothing. */
 static inline const ovl_rule *ovl_rule_of(const ovl_stencil *stencil, int part) {
     const ovl_rule *rule = stencil->rule;
-    if (part != OVL_OUTSIDE)
-        return part == OVL_WHOLE ? rule : rule->totals;
+    if (part == OVL_WHOLE || !rule)
+        return rule;
+    if (part == OVL_TOTALS)
+        return rule->totals;
     return stencil->divided && (rule->in_step || ovl_rule_planes(rule->outside, OVL_REMEMBERS))
                ? rule->outside
                : NULL;

@@ -319,7 +319,7 @@ bool ovl_fused_fits(const ovl_rule *rule, const ovl_sweep_config *config) {
     bool last = ovl_fused_is_last_resort(rule, config);
     return layout.warps <= MOST_WARPS && 4 * layout.strip >= OVL_WARP * config->lane_cells &&
            layout.registers <= FUSED_REGISTERS + last * OVL_BEARABLE_SPILL_BYTES / 4 &&
-           layout.unrolled <= (last ? 4 : 1) * MOST_UNROLLED &&
+           layout.unrolled <= (last ? 4L : 1L) * MOST_UNROLLED &&
            layout.shared_bytes <= config->shared_bytes;
 }
 
