@@ -143,10 +143,11 @@ static void check_output(ovl_parser *p, const phrase *it, const ovl_rule_field *
                "has offsets, but a rule sets only its own cell; write `%s_next%s = ...;`", name,
                component);
     else if (it->offsets)
-        refuse(p, &it->whole,
-               "has offsets, but only this cell's %s_next is known here; make this a later stage, "
-               "and read %s%s",
-               name, name, ovl_lexemes_quote(it->whole.first + 1, it->whole.last).text);
+        refuse(
+            p, &it->whole,
+            "has offsets, but only this cell's %s_next is known; read %s%s, in a later stage than "
+            "the one that sets it",
+            name, name, ovl_lexemes_quote(it->whole.first + 1, it->whole.last).text);
     else if (field->components > 1 && (!it->subscripted || it->twice))
         refuse(p, &it->whole, "must pick one of the %d components of %s; write %s_next[c]",
                field->components, name, name);

@@ -58,9 +58,10 @@ static ovl_status check_name(const ovl_rule_spec *spec, const char *name, int ro
     OVL_REQUIRE(token.start == name && ovl_token_is_word(token) && !*token.end &&
                     token.end - name <= OVL_LONGEST_NAME && *name != '_' &&
                     strncmp(name, "ovl_", 4) != 0 && strncmp(name, "OVL_", 4) != 0,
-                "`name` must be a C identifier of at most %d characters that does not start with "
+                "`name` is '%.*s', but must be a C identifier of at most %d characters that does "
+                "not start with "
                 "ovl_, OVL_ or _",
-                OVL_LONGEST_NAME);
+                2 * OVL_LONGEST_NAME, name, OVL_LONGEST_NAME);
     OVL_REQUIRE(!is_reserved(name), "`name` is %s, which has a meaning in every rule", name);
     return check_free(spec, name, role);
 }
@@ -102,10 +103,17 @@ ovl_status ovl_spec_find_plane(const ovl_rule_spec *spec, const char *name, int 
     return OVL_OK;
 }
 
+ovl_status ovl_spec_check_room(const ovl_rule_spec *spec, int components) {
+    OVL_REQUIRE(components <= OVL_MOST_FIELDS - spec->plane_count,
+                "a step has at most %d fields, temporaries and totals, counting each component; "
+                "it has %d, and this adds %d",
+                OVL_MOST_FIELDS, spec->plane_count, components);
+    return OVL_OK;
+}
+
 ovl_status ovl_spec_check_field(const ovl_rule_spec *spec, const char *name,
                                 const ovl_rule_field *field) {
-    OVL_REQUIRE(spec->plane_count + field->components <= OVL_MOST_FIELDS,
-                "a rule has at most %d fields, with their components, and totals", OVL_MOST_FIELDS);
+    OVL_TRY(ovl_spec_check_room(spec, field->components));
     OVL_REQUIRE(field->type != OVL_BYTES, "`field` holds no numbers, so a rule cannot read it");
     if (field->role != OVL_REMEMBERS)
         return check_name(spec, name, field->role);
@@ -173,7 +181,7 @@ ovl_status ovl_number_set(ovl_number *number, double value) {
 ovl_status ovl_spec_make_number(const ovl_rule_spec *spec, const char *name, ovl_type type,
                                 double value, ovl_number *number) {
     OVL_REQUIRE(spec->number_count < OVL_MOST_NUMBERS,
-                "a rule has at most %d constants and parameters", OVL_MOST_NUMBERS);
+                "a rule has at most %d constants, parameters and totals", OVL_MOST_NUMBERS);
     OVL_REQUIRE((unsigned)type < OVL_BYTES || type == OVL_INTEGER,
                 "`type` must be OVL_F64, OVL_F32, OVL_I32, OVL_U8 or OVL_INTEGER");
     OVL_TRY(check_name(spec, name, OVL_IS_INPUT));

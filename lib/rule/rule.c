@@ -103,6 +103,12 @@ static ovl_status check_order(const ovl_rule_spec *spec, ovl_rule *rule) {
                                 "the total %s reads the temporary %s, which lives only within a "
                                 "step; write out its formula there, or make it an evolving field",
                                 total, name);
+            else if (stage->usage.writes >> f & 1)
+                return OVL_FAIL(OVL_ERR_COMPILE,
+                                "%s reads the temporary %s, which it is the first to set; read it "
+                                "in a later stage, or make it an evolving field to keep it from "
+                                "one step to the next",
+                                ovl_spec_subject(spec, stage->number).text, name);
             else
                 return OVL_FAIL(OVL_ERR_COMPILE,
                                 "stage %d reads the temporary %s before any stage has set it; put "
@@ -195,7 +201,9 @@ ovl_status ovl_rule_blame(const ovl_rule_spec *spec, const ovl_rule *rule, int f
                             : "the rule took a remainder by 0, or shifted by less than 0");
     int f = fault % OVL_MOST_FIELDS, kind = fault - f;
     if (kind == OVL_PAST_TABLE)
-        return OVL_FAIL(OVL_ERR_COMPILE, "the rule read the table %s at an index out of its range",
+        return OVL_FAIL(OVL_ERR_COMPILE,
+                        "the rule read the table %s at an index out of its range; a table "
+                        "starts at 0 and `step` at 1, and faces have one more index than cells",
                         rule->tables[f].name);
     const char *name = rule->fields[f].name;
     int stem = (int)strcspn(name, "[");
@@ -211,8 +219,11 @@ ovl_status ovl_rule_blame(const ovl_rule_spec *spec, const ovl_rule *rule, int f
         return OVL_FAIL(OVL_ERR_COMPILE,
                         "%s uses %.*s_next%s before it sets it; start with `%.*s_next%s = ...;`",
                         subject.text, stem, name, name + stem, stem, name, name + stem);
-    return OVL_FAIL(OVL_ERR_COMPILE, "%s left %.*s_next%s unset in a cell; set it on every path",
-                    subject.text, stem, name, name + stem);
+    char keeping[sizeof(ovl_name) + 64] = "";
+    if (ovl_rule_stores(rule, f))
+        snprintf(keeping, sizeof keeping, ", to %s(0, 0) where it should not change", name);
+    return OVL_FAIL(OVL_ERR_COMPILE, "%s left %.*s_next%s unset in a cell; set it on every path%s",
+                    subject.text, stem, name, name + stem, keeping);
 }
 
 int ovl_rule_centring(const ovl_rule *rule, uint32_t planes) {

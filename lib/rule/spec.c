@@ -137,8 +137,7 @@ ovl_status ovl_spec_add_stage(ovl_rule_spec *spec, const ovl_stage_config *confi
 static ovl_status check_total(const ovl_rule_spec *spec, const ovl_total_config *config) {
     OVL_REQUIRE(spec->total_count < OVL_MOST_TOTALS, "a step has at most %d totals",
                 OVL_MOST_TOTALS);
-    OVL_REQUIRE(spec->plane_count < OVL_MOST_FIELDS,
-                "a rule has at most %d fields, with their components, and totals", OVL_MOST_FIELDS);
+    OVL_TRY(ovl_spec_check_room(spec, 1));
     OVL_REQUIRE(config->operation == OVL_SUM || config->operation == OVL_MIN ||
                     config->operation == OVL_MAX,
                 "`operation` must be OVL_SUM, OVL_MIN or OVL_MAX");

@@ -110,6 +110,9 @@ ovl_subject ovl_spec_subject(const ovl_rule_spec *spec, int stage);
 /* Whether it is that of a maths function, all of which are macros. */
 bool ovl_name_is_maths(const char *name, int length);
 
+/* Whether the step can take so many more planes. */
+ovl_status ovl_spec_check_room(const ovl_rule_spec *spec, int components);
+
 /* Of the field, the role, the type, the components, the centring and `interleaved` count. A
  * remembering one is given by its source's name. Adding one that has passed the check returns its
  * index, and moves the later ones up. */

@@ -52,7 +52,7 @@ TEST(a_field_is_read_at_offsets_in_round_brackets) {
 
 TEST(an_output_is_this_cells_and_this_stages) {
     static const sample samples[] = {
-        {"h_next = 1; mu_next = h_next(-1, 0);", "make this a later stage, and read h(-1, 0)"},
+        {"h_next = 1; mu_next = h_next(-1, 0);", "read h(-1, 0), in a later stage than the one"},
         {"h_next = f_next[1](0, 1);", "read f[1](0, 1)"},
         {"h_next(0, 0) = 1;", "write `h_next = ...;`"},
         {"h_next[0, 0] = 1;", "write h_next"},
@@ -101,7 +101,9 @@ TEST(c_has_no_sign_for_a_power) {
 }
 
 TEST(a_temporary_is_read_after_its_stage_and_only_behind_its_walls) {
-    static const sample early[] = {{"h_next = nu(0, 0);", "nu"}, {"nu_next = nu(0, 1);", "nu"}};
+    static const sample early[] = {{"h_next = nu(0, 0);", "nu before any stage has set it"},
+                                   {"nu_next = 1; h_next = nu(0, 1);",
+                                    "nu, which it is the first to set; read it in a later"}};
     for (const sample *s = early; s < early + COUNT(early); s++) {
         open_step(s->text, NULL);
         OK(TEMPORARY("nu"));

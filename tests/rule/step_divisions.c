@@ -110,7 +110,8 @@ static void expect_fault(const char *text, const char *words) {
 
 TEST(each_output_keeps_its_faults) {
     expect_fault(HX "hy_next = cell[x];", "table cell");
-    expect_fault(HY "if (x) hx_next = 1;", "stage 2 left hx_next unset");
+    expect_fault(HY "if (x) hx_next = 1;",
+                 "stage 2 left hx_next unset in a cell; set it on every path, to hx(0, 0) where");
 }
 
 static double two(const int64_t cell[OVL_AXES], int component, void *user) {

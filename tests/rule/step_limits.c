@@ -58,7 +58,8 @@ TEST(the_most_components_in_one_field) {
         false);
     BAD(ovl_stencil_evolve(stencil, "f", make(OVL_FIELD(.components = COMPONENTS + 1))), "32");
     evolve("f", COMPONENTS);
-    BAD(TEMPORARY("more"), "32");
+    BAD(TEMPORARY("more"),
+        "32 fields, temporaries and totals, counting each component; it has 32, and this adds 1");
     BAD(TOTAL("more", OVL_SUM, "1"), "32");
     OK(ovl_stencil_plan(stencil));
     OK(RUN(1));

@@ -65,6 +65,7 @@ TEST(bad_names) {
         BAD(ovl_stencil_input(stencil, bad[i], spare), "name");
         BAD(ovl_stencil_parameter(stencil, bad[i], OVL_F64, 1), "name");
     }
+    BAD(TEMPORARY("flux x"), "'flux x'");
     BAD(ovl_stencil_set_parameter(stencil, "most", 1), "not a parameter");
     BAD(ovl_stencil_remember(stencil, "mu", spare), "evolving");
     BAD(ovl_stencil_remember(stencil, "v", spare), "components");
