@@ -169,10 +169,12 @@ static ovl_status compare_side(const ovl_setup *saved, const char *path, const o
 static ovl_status compare(const ovl_setup *saved, const char *path, const ovl_setup *ours,
                           int64_t flags) {
     const ovl_attribute *print = ovl_attributes_find(&ours->of[OVL_SETUP_RULE], "fingerprint");
-    OVL_REQUIRE(!print || flags & OVL_KEEP_RULE ||
-                    !differs(&saved->of[OVL_SETUP_RULE], print, 0, 2),
-                MISMATCH "it was saved with another rule, prelude or `real`; " OVL_KEEP_REMEDY,
-                path, "RULE", "rule");
+    OVL_REQUIRE(
+        !print || flags & OVL_KEEP_RULE || !differs(&saved->of[OVL_SETUP_RULE], print, 0, 2),
+        MISMATCH
+        "it was saved with another rule, which includes the prelude, `real`, boxes, temporaries, "
+        "the sources' points and the totals that stages read; " OVL_KEEP_REMEDY,
+        path, "RULE", "rule");
     for (int side = 0; side < OVL_SIDES; side++)
         OVL_TRY(compare_side(saved, path, ours, flags, side));
     return compare_numbers(saved, path, ours, flags);

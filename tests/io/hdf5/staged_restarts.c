@@ -138,7 +138,7 @@ TEST(boxes_temporaries_sources_and_totals_that_are_read_belong_to_the_rule) {
         run r = create(context, &(split){0}, other != NOTHING, other);
         const ovl_checkpoint_config *config = OVL_CHECKPOINT(.stencil = r.stencil);
         if (other)
-            BAD(restore(context, path, config), "another rule");
+            BAD(restore(context, path, config), "another rule, which includes");
         else
             OK(ovl_checkpoint_save(context, path, config));
         destroy(&r);
