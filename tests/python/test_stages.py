@@ -212,6 +212,14 @@ def test_totals_are_fed_to_the_step_and_recorded(grid, random, monkeypatch):
         stencil.gather_total("peak")
 
 
+def test_a_tile_that_is_too_thin_is_named_by_its_direction(context):
+    if context.ranks == 1:
+        pytest.skip("no axis is cut")
+    grid = Grid(context, (2 * context.ranks, 8), periodic=True, layout=(context.ranks, 1))
+    with pytest.raises(ArgumentError, match="3 cells away along y, but the thinnest tile has 2"):
+        Stencil(["u_next = u(0, 1)"] * 3, Field(grid))
+
+
 COPY = "u_next = u(0, 0)"
 BOTH = "u_next = 0; v_next = 0"
 
@@ -224,6 +232,8 @@ BOTH = "u_next = 0; v_next = 0"
         (Stage(COPY, np.s_[::2]), {}, "without steps"),
         (Stage(COPY, np.s_[..., 19]), {}, "the index 19, on an axis of 19"),
         (Stage(BOTH, np.s_[:, -1]), {"temporaries": {"v": Temporary(faces=1)}}, "from the start"),
+        (COPY, {"temporaries": ["v"]}, "`temporaries` must be a dict"),
+        (COPY, {"probes": Probes((1, 2), 1)}, "`probes` must be a dict.*not Probes"),
         (COPY, {"temporaries": {"v": np.float32}}, r"Temporary\(dtype="),
         (Stage(COPY, [0] * 33), {}, "`boxes` gives the step more than 32"),
         (COPY, {"temporaries": {"v": "reflect"}}, "'reflect' is the wall 'mirror'"),

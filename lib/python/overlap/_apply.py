@@ -25,7 +25,7 @@ from ._reduction import reduce
 from ._stages import Rule, walls_of
 from ._stencil import Stencil
 from ._streams import stream_with
-from ._values import Count, choice, instance, plain_array, type_of
+from ._values import Count, by_name, choice, instance, plain_array, type_of
 from ._walls import OF_SCIPY, Wall
 
 Array = TypeVar("Array")
@@ -165,7 +165,7 @@ def apply(
         if context is None:
             context = _own_context(_enter_gpu(stack, _take(array, "array")[0]), "auto")
         with instance(context, Context, "context").together():
-            given = [("array", array), *(inputs or {}).items()]
+            given = [("array", array), *by_name(inputs, "inputs").items()]
             arrays = [_take(one, name) for name, one in given]
             shape, modes = tuple(arrays[0][0].shape), per_axis(mode, 2, "mode")
             for name in modes:

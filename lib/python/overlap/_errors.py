@@ -87,6 +87,7 @@ NAMES: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"`count` is negative, or gives": "`boxes` gives",
     r"OVL_WALL_(\w+)": lambda found: repr(found[1].lower().replace("_", "-")),
     r"`values\[\d+\]`": "`value`",
+    r"on axis ([012])(?=, but the thinnest)": lambda found: f"along {'xyz'[int(found[1])]}",
     r"is at \((\S+), (\S+)\), outside the grid": r"is at (y, x) = (\2, \1), outside the grid",
 }
 

@@ -28,6 +28,7 @@ from ._totals import Total
 from ._values import (
     Count,
     Scalar,
+    by_name,
     choice,
     described,
     doubles,
@@ -113,10 +114,12 @@ class Stencil(Object):
         self._group = group = self.grid._group
         with group.together():
             stages, weights = stages_of(rule), None
+            remember, inputs = by_name(remember, "remember"), by_name(inputs, "inputs")
+            temporaries = by_name(temporaries, "temporaries")
             if not isinstance(evolve, Mapping):
-                evolve = {evolving_name(stages, temporaries or ()): evolve}
-            changing = {**evolve, **{f"{n}_prev": field for n, field in (remember or {}).items()}}
-            self.fields = {**changing, **(inputs or {})}
+                evolve = {evolving_name(stages, temporaries): evolve}
+            changing = {**evolve, **{f"{n}_prev": field for n, field in remember.items()}}
+            self.fields = {**changing, **inputs}
             """By the names that the rule reads."""
             for name, field in self.fields.items():
                 type_of(instance(field, Field, name).dtype, f"`{name}`")
@@ -139,14 +142,14 @@ class Stencil(Object):
                 tune=tune,
             )
             step = Step(self.grid, config.real)
-            step.add_fields(evolve, remember or {}, inputs or {})
-            step.add_temporaries(temporaries or {})
-            step.add_numbers(constants or {}, parameters or {})
-            step.add_tables(tables or {})
-            step.add_totals(totals or {})
+            step.add_fields(evolve, remember, inputs)
+            step.add_temporaries(temporaries)
+            step.add_numbers(by_name(constants, "constants"), by_name(parameters, "parameters"))
+            step.add_tables(by_name(tables, "tables"))
+            step.add_totals(by_name(totals, "totals"))
             step.add_stages(stages)
-            step.add_sources(sources or {}, len(stages) or 1)
-            step.add_probes(probes or {})
+            step.add_sources(by_name(sources, "sources"), len(stages) or 1)
+            step.add_probes(by_name(probes, "probes"))
         self._temporaries, self._source_counts = step.temporaries, step.source_counts
         self._probes = step.probes
         self._totals = {name: total for name, total in step.totals.items() if total.records}

@@ -7,7 +7,7 @@ import dataclasses
 import operator
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar, Union
 
 import numpy as np
@@ -65,6 +65,14 @@ def instance(value: object, kind: type[T], name: str) -> T:
     if not isinstance(value, kind):
         raise TypeError(f"`{name}` must be an overlap.{kind.__name__}, not {type(value).__name__}")
     return value
+
+
+def by_name(given: Mapping[str, T] | None, name: str) -> Mapping[str, T]:
+    if given is not None and not isinstance(given, Mapping):
+        raise TypeError(
+            f"`{name}` must be a dict with the rule's names as keys, not {type(given).__name__}"
+        )
+    return given or {}
 
 
 def array_of(kind: Any, items: Sequence[Any]) -> Any:
