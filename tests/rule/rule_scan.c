@@ -71,7 +71,7 @@ TEST(subscripts_become_arguments) {
     static const struct {
         const char *text, *code, *prelude;
     } samples[] = {
-        {"f_next[1] = f[2](1, -1) * t[x];", "f_next(1)=f(2,1,-1)*t(x);"},
+        {"f_next[1] = f[2](1, -1) * t[x];", "f_next(1)=f(2,1,-1)*t_ovl_x(x);"},
         {"f_next[0] = 1;\nf_next[1] = f_next[0];\n\nf_next[1] += 1;",
          "f_next(0)=1;\nf_next(1)=f_next_ovl_use(0);\n\nf_next_ovl_use(1)+=1;"},
         {"f_next[0] = 1; f_next[0] = f_next[0] * 2;", "f_next_ovl_use(0)=f_next_ovl_use(0)*2"},
@@ -85,7 +85,7 @@ TEST(subscripts_become_arguments) {
          "b.t[0]+p->t[0]+(i-->t(0))", "typedef struct { real t[1]; } box;"},
         {"u_next = f[-1 % HOP](0, 0) + t[x % HOP];", "t(OVL_MODULO(x,HOP))"},
         {STRING "f_next[1] = f[2](1, -1) * t[x]; f_next[1]++;",
-         "f_next(1)=f(2,1,-1)*t(x);f_next_ovl_use(1)++;"},
+         "f_next(1)=f(2,1,-1)*t_ovl_x(x);f_next_ovl_use(1)++;"},
     };
     for (int i = 0; i < COUNT(samples); i++) {
         usage_of(samples[i].prelude, samples[i].text);
