@@ -207,10 +207,12 @@ int main(int argc, char **argv) {
     const char *still =
         wave.free_surface ? "on the free surface or in a cell of speed 0" : "in a cell of speed 0";
     shot_open(a, &shot, &(app_coupling){source_gain, c, still, .stage = width ? 2 : 1});
-    shot_check_wavelength(a, &shot, &scheme, c ? app_least_positive(a, c) : wave.speed);
+    const app_medium medium = {c, true, c ? app_least_positive(a, c) : wave.speed};
+    shot_check_wavelength(a, &shot, &scheme, medium.slowest);
 
     start_level(a, a->state, a->options.input);
     start_level(a, previous, wave.input_previous ? wave.input_previous : a->options.input);
+    shot_tune_layers(a, &shot, &medium, wave.input_previous ? previous : NULL);
     app_plan(a);
     shot_run(a, &shot);
     a->outcome.figures[0] = (app_figure){"order", 2 * d->reach};

@@ -11,7 +11,7 @@
 
 #include <overlap_io.h>
 
-enum { MOST_FIELDS = 12, MOST_KEPT = 6, MOST_STARTS = 2 };
+enum { MOST_FIELDS = 12, MOST_KEPT = 7, MOST_STARTS = 2 };
 
 /* A file to write from rank 0's host when the run has finished. */
 typedef struct {

@@ -54,11 +54,18 @@ static double keep_at(const app *a, int axis, double at, double strength) {
 }
 
 /* At the peak, the stretch's real part is about half its imaginary one. With more, short waves
- * echo. It is rounded so that a wavelet and its samples get the same layers. */
-void layers_profile(app *a, double courant, double phase) {
+ * echo, and those of the slowest material first. It is rounded so that a wavelet and its samples
+ * get the same layers. */
+static double choose_loss(double slowest, double phase) {
+    double wavelength = 2 * M_PI * slowest / phase;
+    double halves = floor(fmin(1 / phase, wavelength * wavelength / 3) + 1.5);
+    return 2 / fmax(2, fmin(halves, 200));
+}
+
+void layers_profile(app *a, double courant, double slowest, double phase) {
     if (!a->model)
         return;
-    double loss = 1 / fmin(floor(0.5 / phase) + 1, 100);
+    double loss = choose_loss(slowest, phase);
     app_parameter(a, "loss", loss);
     enum { KEEP, FACE, STRETCH };
     static const char *const names[][2] = {

@@ -18,9 +18,10 @@
  * which may all be 0. `values` is as in app_grid. */
 void layers_surround(app *a, ovl_sides widths, int values);
 
-/* Adds those to the stencil, for waves of up to `courant` cells a step, whose spectrum peaks at
- * `phase` radians a step. That is infinite if they may have any frequency. */
-void layers_profile(app *a, double courant, double phase);
+/* Adds those to the stencil, for waves that cross from `slowest` to `courant` cells a step, and
+ * whose spectrum peaks at `phase` radians a step. That is infinite if they may have any frequency.
+ */
+void layers_profile(app *a, double courant, double slowest, double phase);
 
 /* Adds a stage that is limited to the layers' cells, or to those and their last faces. Without
  * layers, this and layers_profile add nothing. */

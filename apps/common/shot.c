@@ -12,7 +12,7 @@ void shot_settle(app *a, app_shot *shot, const app_scheme *scheme, double speed,
     double scale = pow(10, 1 - floor(log10(0.99 * limit)));
     double safe = floor(0.99 * limit * scale) / scale;
     a->dt = shot->dt = shot->dt ? shot->dt : safe;
-    shot->courant = speed * shot->dt / shot->spacing;
+    shot->fastest = speed;
     if (!(shot->dt <= limit))
         APP_REFUSE(a,
                    "--dt %g is unstable: with %s, spacing %g and speeds up to %g, the limit is %g; "
@@ -39,8 +39,65 @@ void shot_check_wavelength(app *a, const app_shot *shot, const app_scheme *schem
 void shot_open(app *a, app_shot *shot, const app_coupling *coupling) {
     sources_open(a, &shot->sources, shot->spacing, coupling);
     traces_open(a, &shot->traces, shot->spacing);
-    bool starts_at_rest = !a->options.input && !a->options.random.is_set;
-    layers_profile(a, shot->courant, starts_at_rest ? shot->sources.wavelet.phase : INFINITY);
+}
+
+/* clang-format off */
+#define BEND(factor) OVL_RULE(                                                                     \
+    u_next = (factor) * ((u(1, 0) + u(-1, 0)) + (u(0, 1) + u(0, -1)) - 4.0 * u(0, 0));)
+/* clang-format on */
+
+/* The norm of a level's Laplacian, times the square of each cell's speed over the fastest. The
+ * outermost cells are left out, so the kind of wall does not matter. */
+static double measure_bend(app *a, ovl_field *level, const app_medium *medium) {
+    const char *rule = !medium->values      ? BEND(1.0)
+                       : medium->are_speeds ? BEND(m(0, 0) * m(0, 0))
+                                            : BEND(m(0, 0));
+    ovl_field *copy;
+    ovl_stencil *stencil;
+    app_check(a, ovl_field_create(a->grid, OVL_FIELD(.type = a->options.type), &copy));
+    app_check(a, ovl_field_set_walls(copy, OVL_EVERY_SIDE, OVL_WALL_COPY, NULL));
+    app_crop(a, level);
+    app_embed(a, copy);
+    app_check(a, ovl_stencil_create(a->grid, OVL_STENCIL(.rule = rule, .fuse = 1), &stencil));
+    app_check(a, ovl_stencil_evolve(stencil, "u", copy));
+    if (medium->values)
+        app_check(a, ovl_stencil_input(stencil, "m", medium->values));
+    app_plan_other(a, stencil);
+    app_check(a, ovl_stencil_run(stencil, OVL_RUN(.steps = 1), NULL));
+    ovl_box inside = app_describe(a, copy).cells;
+    for (int axis = 0; axis < 2; axis++)
+        inside.hi[axis] -= inside.lo[axis] = inside.hi[axis] > 2;
+    double norm = app_reduce(a, OVL_L2_NORM, copy, &inside);
+    ovl_stencil_destroy(stencil);
+    ovl_field_destroy(copy);
+    double most = medium->values ? app_reduce(a, OVL_MAX, medium->values, NULL) : 1;
+    return norm / most / (medium->are_speeds ? most : 1);
+}
+
+/* The factor gives a bump, or a packet of waves, the layers that suit it best in trials. */
+static double estimate_start(app *a, const app_shot *shot, const app_medium *medium,
+                             ovl_field *previous) {
+    double height = app_reduce(a, OVL_L2_NORM, a->state, NULL);
+    double bend = measure_bend(a, a->state, medium);
+    if (previous) {
+        height += app_reduce(a, OVL_L2_NORM, previous, NULL);
+        bend += measure_bend(a, previous, medium);
+    }
+    double courant = shot->fastest * shot->dt / shot->spacing;
+    return height == 0 ? 0 : fmin(0.65 * courant * sqrt(bend / height), M_PI);
+}
+
+void shot_tune_layers(app *a, app_shot *shot, const app_medium *medium, ovl_field *previous) {
+    if (!shot->absorb)
+        return;
+    if (a->options.input && !a->restart)
+        shot->start_phase = estimate_start(a, shot, medium, previous);
+    if (a->options.input)
+        app_keep(a, (app_numbers){"input_phase", &shot->start_phase, 1});
+    double phase = fmax(a->options.random.is_set ? INFINITY : shot->start_phase,
+                        shot->sources.amplitude > 0 ? shot->sources.wavelet.phase : 0);
+    double cells = shot->dt / shot->spacing;
+    layers_profile(a, shot->fastest * cells, medium->slowest * cells, phase);
 }
 
 static bool advance(app *a, int64_t steps, bool measure, void *user) {

@@ -13,7 +13,8 @@ typedef struct {
     bool allow_dispersion;
     app_sources sources;
     app_traces traces;
-    double courant; /* the most cells that its waves cross in a step; shot_settle sets it */
+    double fastest;     /* of its waves' speeds; shot_settle sets it */
+    double start_phase; /* the peak of the waves of --input, in radians a step */
 } app_shot;
 
 /* Rows of an app's options, which fill such a variable. The texts are the defaults. */
@@ -52,8 +53,18 @@ void shot_settle(app *a, app_shot *shot, const app_scheme *scheme, double speed,
 /* Refuses a wavelet that is too short for the grid where waves have that speed. */
 void shot_check_wavelength(app *a, const app_shot *shot, const app_scheme *scheme, double speed);
 
-/* Before planning. Adds the sources, the receivers and the layers' profile. */
+/* Before planning. Adds the sources and the receivers. */
 void shot_open(app *a, app_shot *shot, const app_coupling *coupling);
+
+typedef struct {
+    ovl_field *values; /* null if it is uniform */
+    bool are_speeds;   /* else they are proportional to their squares */
+    double slowest;    /* of the speeds above 0 */
+} app_medium;
+
+/* Then, once the state has its first values. Adds the layers' profile, for the waves of those and
+ * of the sources. `previous` is the state a step earlier, or null. */
+void shot_tune_layers(app *a, app_shot *shot, const app_medium *medium, ovl_field *previous);
 
 /* After planning. Takes the steps. */
 void shot_run(app *a, app_shot *shot);

@@ -113,7 +113,7 @@ static double estimate_phase(const app_wavelet *w) {
             last_rise = rise;
         }
     }
-    return first > 0 ? sqrt(4.0 / 7 * second / first) : INFINITY;
+    return first > 0 ? sqrt(4.0 / 7 * second / first) : 0;
 }
 
 void wavelet_open(app *a, app_wavelet *w, int64_t sources, double start) {

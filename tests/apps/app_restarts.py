@@ -77,6 +77,12 @@ class Bits(RestartTest):
         self.assert_refused("w.npy' has other values", *self.restart, *words)
         self.report(1, *self.restart, *words, "--accept-changes")
 
+    def test_layers_keep_the_tuning_that_an_input_gave_them(self):
+        self.app = "overlap-fdtd"
+        bump = self.save(np.exp(-((np.indices((33, 33)) - 16) ** 2).sum(axis=0) / 32))
+        words = ("--input", bump, "--amplitude", 0, "--absorb", 3, "--speed", 1, "--spacing", 1)
+        self.compare(*words, inputs=(bump,), ranks=3)
+
     def test_conduction(self):
         self.app = "overlap-conduction"
         assert self.compare(*SMALL, "--tol", 1e-07, first=1, total=3)["converged"]

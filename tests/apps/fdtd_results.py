@@ -64,6 +64,9 @@ class Layers(FdtdTest):
     def test_also_far_along_a_side(self):
         self.assert_no_echo_far_along_a_side(1, *UNITS, "--frequency", 1 / 38)
 
+    def test_also_from_an_input(self):
+        self.assert_no_echo_from_a_bump(1, *UNITS)
+
     def test_the_same_bits_on_any_layout_and_depth(self):
         epsilon = self.save(self.rng.uniform(1, 3, (40, 70)))
         self.assert_same_on_splits(1e-3, "--permittivity", epsilon)

@@ -54,6 +54,18 @@ class ShotTest(AppTest):
             traces.append(self.everything(1, *words, "--size", f"451x{3 + 2 * pad}", *points)[1])
         assert np.abs(traces[0] - traces[1]).max() < 2e-3 * np.abs(traces[1]).max()
 
+    def assert_no_echo_from_a_bump(self, h, *words):
+        """It lies beside a side, along which its wave runs for 1500 cells."""
+        need(ON_GPU or not QUICK, "a full run")
+        y, x = np.indices((25, 1513)) - 12
+        bump = np.exp(-(x * x + y * y) / 18).astype("f4")
+        words += ("--amplitude", 0, "--steps", 2300, "--absorb", 20, "--fuse", 2)
+        traces = []
+        for pad in (0, 120):
+            start = "--input", self.save(np.pad(bump, ((pad, pad), (0, 0))))
+            traces.append(self.everything(1, *words, *start, *self.receivers([(1512, pad)], h))[1])
+        assert np.abs(traces[0] - traces[1]).max() < 5e-3 * np.abs(traces[1]).max()
+
     def assert_same_on_splits(self, h, *words):
         """With layers, around a model of 70x40 cells."""
         words += ("--random", 1, "--absorb", 6, "--steps", 41)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from app_support import SPLITS, TYPES
-from programs import QUICK_CC, assert_same_bits
+from programs import ON_GPU, QUICK, QUICK_CC, assert_same_bits, need
 from rule_models import analytic_trace, propagate, record, ricker
 from shot_support import PLAIN, ShotTest
 
@@ -125,6 +125,20 @@ class Layers(WaveTest):
 
     def test_also_far_along_a_side(self):
         self.assert_no_echo_far_along_a_side(1.5)
+
+    def test_also_from_an_input(self):
+        self.assert_no_echo_from_a_bump(1.5)
+
+    def test_also_for_the_shortest_waves_in_soil_over_rock(self):
+        need(ON_GPU or not QUICK, "a full run")
+        c = np.where(np.indices((50, 40))[0] < 25, 200.0, 4000.0)
+        words = ("--order", 8, "--spacing", 1, "--frequency", 200 / 6.5, "--steps", 2500)
+        traces = []
+        for layers, pad in ((20, 0), (60, 40)):
+            model = "--absorb", layers, "--velocity", self.save(np.pad(c, pad, "edge"))
+            points = self.points([(10 + pad, 3 + pad)], [(pad, 5 + pad)], 1)
+            traces.append(self.everything(1, *words, *model, *points, "--fuse", 2)[1])
+        assert np.abs(traces[0] - traces[1]).max() < 7e-3 * np.abs(traces[1]).max()
 
     def test_a_wavelets_samples_get_the_same_layers_as_it_does(self):
         words = ("--size", 9, "--absorb", 4, "--steps", 200, "--receiver", "0,0", "--fuse", 1)
