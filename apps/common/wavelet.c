@@ -13,17 +13,51 @@
 #define CUT 40.0  /* its squared phase, from which it is 0 */
 #define KEPT "wavelet_samples"
 
+/* Of the first column, if it rises evenly but for rounding; else 0. */
+static double find_interval(const app_wavelet *w) {
+    if (w->columns < 2 || w->length < 3)
+        return 0;
+    const double *first = w->samples, *last = first + (w->length - 1) * w->columns;
+    double interval = (*last - *first) / (double)(w->length - 1);
+    for (int64_t i = 0; i < w->length; i++)
+        if (!(fabs(first[i * w->columns] - *first - (double)i * interval) < interval / 4))
+            return 0;
+    return interval;
+}
+
+/* The first row of numbers decides whether there are two columns. */
 static ovl_status read_text(app_wavelet *w) {
-    static const list_format format = {
-        1, "sample", NULL,
-        "one number with a decimal point, as in -0.25, and no column of times; for several "
-        "sources' columns, save an array"};
+    static const list_format formats[] = {
+        {1, "sample", NULL,
+         "one number, as in -0.25, alone or after its time; for more columns, save an array"},
+        {2, "sample", NULL, "two numbers, like the lines before it"}};
     app_list list;
-    ovl_status status = list_read(&list, &format, w->path);
+    w->columns = 2;
+    ovl_status status = list_read(&list, &formats[1], w->path);
+    if (!list.rows) {
+        free(list.values);
+        w->columns = 1;
+        status = list_read(&list, &formats[0], w->path);
+    }
     w->samples = list.values;
     w->length = list.rows;
-    w->columns = 1;
+    if (!status && w->columns == 1 && w->length > 9 && *w->samples == (double)w->length - 1)
+        return REFUSE("'%s' starts with %g, which seems to be the count of its samples; delete it",
+                      w->path, *w->samples);
+    if (!status && w->columns == 2 && find_interval(w) == 0) /* it may have decimal commas */
+        return REFUSE("'%s' has two columns, but the first is not evenly spaced times; write "
+                      "decimals with a point, and save several sources' columns as an array",
+                      w->path);
     return status;
+}
+
+static ovl_status refuse_shape(const app_wavelet *w, const char *fault, int64_t sources) {
+    char each[64] = "";
+    if (sources > 1)
+        snprintf(each, sizeof each, " or (STEPS, %" PRId64 ")", sources);
+    return REFUSE("'%s' has %s: the wavelet of %" PRId64 " source%s needs the shape (STEPS,)%s, "
+                  "after any column of evenly spaced times",
+                  w->path, fault, sources, plural(sources), each);
 }
 
 static ovl_status load_array(app_wavelet *w, int64_t sources, ovl_context *context, ovl_grid **grid,
@@ -34,11 +68,8 @@ static ovl_status load_array(app_wavelet *w, int64_t sources, ovl_context *conte
     int64_t count = file.cells[0] * file.cells[1];
     w->columns = is_line || file.axes < 2 ? 1 : file.cells[0];
     w->length = count / w->columns;
-    if (file.axes > 2 || (w->columns > 1 && w->columns != sources))
-        return REFUSE("'%s' has %" PRId64 " columns%s, but the wavelet of %" PRId64
-                      " source%s needs the shape (STEPS,) or (STEPS, %" PRId64 ")",
-                      w->path, file.cells[0], file.axes > 2 ? " and a third axis" : "", sources,
-                      plural(sources), sources);
+    if (file.axes > 2 || w->columns > sources + 1)
+        return refuse_shape(w, file.axes > 2 ? "a third axis" : "too many columns", sources);
     if (count > INT_MAX || !(w->samples = calloc(count, sizeof *w->samples)))
         return ovl_error_set(OVL_ERR_MEMORY, "no memory for the samples in '%s'", w->path);
     TRY(ovl_grid_create(context, OVL_GRID(.cells = {file.cells[0], file.cells[1]}), grid));
@@ -62,11 +93,30 @@ static ovl_status read_array(app_wavelet *w, int64_t sources) {
     return status;
 }
 
+/* Takes off a column of times. One that counts the samples might be milliseconds. */
+static ovl_status settle_columns(app_wavelet *w, int64_t sources, double dt) {
+    double interval = find_interval(w);
+    if (interval > 0) {
+        if (fabs(interval - dt) * (double)(w->length - 1) > dt / 4)
+            return REFUSE("the times in '%s' are %.9g s apart, but --dt is %.9g; give that --dt, "
+                          "resample the wavelet, or delete the column if it is not in seconds",
+                          w->path, interval, dt);
+        w->columns--;
+        for (int64_t i = 0; i < w->length * w->columns; i++)
+            w->samples[i] = w->samples[i + i / w->columns + 1];
+    }
+    if (w->columns == 1 || w->columns == sources)
+        return OVL_OK;
+    return refuse_shape(w, w->columns > sources ? "too many columns" : "too few columns", sources);
+}
+
 /* Collective. Rank 0 reads for all. */
 static void read_file(app *a, app_wavelet *w, int64_t sources) {
     ovl_status status = OVL_OK;
     if (a->rank == 0)
         status = text_is_plain(w->path) ? read_text(w) : read_array(w, sources);
+    if (a->rank == 0 && !status)
+        status = settle_columns(w, sources, a->dt);
     app_require(a, ovl_context_agree(a->context, status));
     int64_t shape[] = {w->length, w->columns};
     app_check(a, job_reduce(a->context, shape, 2, MPI_INT64_T, MPI_MAX, "the wavelet's shape"));

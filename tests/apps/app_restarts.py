@@ -72,6 +72,7 @@ class Bits(RestartTest):
         wavelet = self.save(self.rng.normal(size=(9, 2)), "w.npy")
         words = ("--permittivity", epsilon, "--wavelet", wavelet, "--absorb", 3, "--random", 1)
         words += ("--absorb-axes", "y", "--source", "0.0015,0.002", "--source", "0.013,0")
+        words += ("--dt", 2e-12)
         self.compare(*words, inputs=(epsilon, wavelet), ranks=3)
         self.save(np.ones((9, 2)), "w.npy")
         self.assert_refused("w.npy' has other values", *self.restart, *words)
@@ -133,8 +134,8 @@ class Bits(RestartTest):
         medium = self.save(1 + np.arange(30).reshape(5, 6) / 30)
         shot = ("--absorb", 2, "--wavelet", self.save(np.arange(5.0), "w.npy"), "--random", 1)
         for name, words in (
-            ("wave", (*shot, "--velocity", medium, "--order", 4, "--free-surface")),
-            ("fdtd", (*shot, "--permittivity", medium, "--absorb-axes", "y")),
+            ("wave", (*shot, "--velocity", medium, "--order", 4, "--free-surface", "--dt", 0.46)),
+            ("fdtd", (*shot, "--permittivity", medium, "--absorb-axes", "y", "--dt", 2.3e-12)),
             ("lbm", ("--type", "f32", "--obstacles", self.save(np.eye(5), "o.npy"), "--omega", 1)),
         ):
             self.app = f"overlap-{name}"

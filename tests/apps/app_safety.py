@@ -147,8 +147,8 @@ class Wave(AppTest):
 
     def wavelet(self, content):
         if isinstance(content, np.ndarray):
-            return "--wavelet", self.save(content)
-        return "--wavelet", self.listing(content)[1]
+            return "--dt", 5e-4, "--wavelet", self.save(content)
+        return "--dt", 5e-4, "--wavelet", self.listing(content)[1]
 
     def test_wavelets_as_arrays_and_as_text(self):
         samples, near = np.array([-0.5, 2, 0.125]), ("--receiver", "15,12")
@@ -159,23 +159,37 @@ class Wave(AppTest):
             samples[:, None],
             "\ufeffamplitude\r\n-0.5\r\n2\r\n1.25E-01\r\n\r\n",
             '# from the sheet\n"-0,5"\n2\n"0,125"',
+            "t (s);amplitude\n-0,0005;-0,5\n0;2\n0,0005;0,125\n",
+            np.transpose([5e-4 * np.arange(3), samples]).astype("f4"),
         ):
             with self.subTest(content):
                 assert_same_bits(self.traces(*near, *self.wavelet(content)), wanted)
 
+    def test_a_column_of_times_drives_no_source(self):
+        words = ("--source", "3,3", "--source", "9,9", "--receiver", "15,12")
+        times, samples = 5e-4 * np.arange(5), self.rng.normal(size=(5, 2))
+        for columns in (samples, samples[:, 0]):
+            got = self.traces(*words, *self.wavelet(np.column_stack([times, columns])))
+            assert_same_bits(got, self.traces(*words, *self.wavelet(columns)))
+
     def test_wavelets_that_are_unclear(self):
         for content, cause in (
-            ("0,1.5\n0.001,2\n", "no column of times"),
+            ("0,1.5\n0.004,2\n0.008,1\n", "0.004 s apart, but --dt is 0.0005"),
+            ("0,5\n-0,25\n0,1\n", "write decimals with a point"),
+            ("ms,s\n0,-0.5\n1,2\n2,0.125\n", "if it is not in seconds"),
+            ("0 1\n1\n", "line 2 of"),
+            ("10\n" + "0.5\n" * 10, "the count of its samples"),
             ("nan\n1\n", "line 1 of"),
             ("1\n#N/A\n2\n", "a spreadsheet's error"),
             ("amplitude\nn/a\n1\n", "line 2 of"),
             ('1\n""\n2\n', "an empty cell"),
             ("samples\n", "has no sample"),
-            (np.ones((5, 2)), "(STEPS,) or (STEPS, 1)"),
+            (np.ones((5, 2)), "needs the shape (STEPS,), after"),
             (np.array([1, np.inf]), "inf for step 2"),
         ):
             self.assert_refused(cause, *SMALL, *self.wavelet(content))
         self.assert_refused("give one", *SMALL, *self.wavelet("1"), "--frequency", 35, ranks=1)
+        self.assert_refused("needs --dt", *SMALL, *self.wavelet("1")[2:], ranks=1)
 
 
 class Lbm(AppTest):

@@ -73,7 +73,7 @@ class Results(WaveTest):
         assert not last[0].any()
 
     def test_more_samples_than_the_device_keeps_come_in_portions(self):
-        words = ("--size", 24, "--steps", 1200, "--receiver", "3,6")
+        words = ("--size", 24, "--steps", 1200, "--dt", 5e-4, "--receiver", "3,6")
         words += ("--wavelet", self.save(self.rng.normal(size=1150)))
         one = self.everything(1, *words, "--source", "10,20", "--amplitude", 1000)
         many = self.everything(0, *words, *["--source=10,20"] * 1000)  # too many for mpiexec
@@ -143,7 +143,7 @@ class Layers(WaveTest):
     def test_a_wavelets_samples_get_the_same_layers_as_it_does(self):
         words = ("--size", 9, "--absorb", 4, "--steps", 200, "--receiver", "0,0", "--fuse", 1)
         samples = self.save(ricker(5.2e-4 * np.arange(200)))
-        got = self.everything(1, *words, "--wavelet", samples, env=QUICK_CC)[1]
+        got = self.everything(1, *words, "--wavelet", samples, "--dt", 5.2e-4, env=QUICK_CC)[1]
         self.assert_close(got, self.everything(1, *words, env=QUICK_CC)[1])
 
     def test_the_same_bits_on_any_layout_and_depth(self):
