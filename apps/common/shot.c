@@ -98,7 +98,7 @@ void shot_tune_layers(app *a, app_shot *shot, const app_medium *medium, ovl_fiel
     if (a->options.input)
         app_keep(a, (app_numbers){"input_phase", &shot->start_phase, 1});
     double phase = fmax(a->options.random.is_set ? INFINITY : shot->start_phase,
-                        shot->sources.amplitude > 0 ? shot->sources.wavelet.phase : 0);
+                        shot->sources.amplitude != 0 ? shot->sources.wavelet.phase : 0);
     double cells = shot->dt / shot->spacing;
     layers_profile(a, shot->fastest * cells, medium->slowest * cells, phase);
 }

@@ -27,7 +27,7 @@ typedef struct {
     {"--frequency", "F", "the peak of Ricker's wavelet, in Hz (" hertz ")", MAGNITUDE, &(shot).sources.wavelet.frequency, "frequency"}, \
     {"--allow-dispersion", NULL, "run one that is too short for the grid", FLAG, &(shot).allow_dispersion}, \
     {"--wavelet", "FILE", "a sample for each --dt instead, as an array or text", PATH, &(shot).sources.wavelet.path, "wavelet"}, \
-    {"--amplitude", "A", "scales the sources; 0 turns them off (1)", AMOUNT, &(shot).sources.amplitude, "amplitude"}, \
+    {"--amplitude", "A", "scales the sources; 0 turns them off (1)", REAL, &(shot).sources.amplitude, "amplitude"}, \
     {"--receiver", "X,Y", "record the field here; may be repeated", POINTS, &(shot).traces.receivers}, \
     {"--receivers", "FILE", "more of them, as text with one X,Y on each line", PATH, &(shot).traces.list}, \
     {"--record-every", "K", "record steps K, 2K, ... (1)", POSITIVE, &(shot).traces.every, "record_every"}, \

@@ -94,9 +94,9 @@ void sources_open(app *a, app_sources *s, double spacing, const app_coupling *co
     wavelet_open(a, &s->wavelet, s->points.count, coupling->start);
     double *at = spread(a, s, spacing);
     couple(a, s, coupling, at);
-    if (s->amplitude > 0)
+    if (s->amplitude != 0)
         check_strengths(a, s, coupling->still);
-    if (s->amplitude > 0 && s->wavelet.length > a->outcome.step) {
+    if (s->amplitude != 0 && s->wavelet.length > a->outcome.step) {
         int64_t most = DEVICE_VALUES / (s->count + 1) + 1;
         s->portion = s->wavelet.length > most ? most : 0;
         s->window = s->portion ? most : s->wavelet.length;

@@ -47,6 +47,7 @@ class Results(WaveTest):
             last, traces = self.everything(1, *words, "--type", kind)
             self.assert_close(traces, history[:, 3, 4:5], kind)
             assert traces[-1, 0] == last[3, 4]
+        self.assert_close(self.everything(1, *words, "--amplitude", -2)[0], -2 * history[-1])
         assert not self.everything(1, *words, "--amplitude", 0)[1].any()
 
     def test_without_a_source_the_bits_are_those_of_1_0(self):
