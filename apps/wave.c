@@ -138,6 +138,18 @@ static double source_gain(double speed, int64_t row) {
     return wave.free_surface && row == 0 ? 0 : 4 * M_PI * step * step;
 }
 
+static void check_receivers(app *a) {
+    const app_points *receivers = &shot.traces.receivers;
+    bool silent = wave.free_surface && receivers->count && !a->restart;
+    for (int64_t i = 0; silent && i < receivers->count; i++)
+        silent = receivers->list[i].at[1] == 0;
+    if (silent)
+        APP_REFUSE(a,
+                   "all receivers lie on the free surface, where the pressure is 0; put them "
+                   "below it, as at y = %g",
+                   shot.spacing);
+}
+
 static double zero(double value, void *unused) {
     return 0;
 }
@@ -193,6 +205,8 @@ int main(int argc, char **argv) {
     if (wave.input_previous && !a->options.input)
         APP_REFUSE(a, "--input-previous needs --input, the pressure a step later");
     const differences *d = &orders[wave.order];
+    if (shot.absorb == 1 && d->reach > 1)
+        APP_REFUSE(a, "layers of 1 cell can blow up at %s; try --absorb 20", d->name);
     const app_scheme scheme = scheme_of(d);
     const ovl_field_config *cells = OVL_FIELD(.type = a->options.type);
     int width = (int)shot.absorb, values = (width ? 8 : 4) + (wave.velocity != NULL);
@@ -207,6 +221,7 @@ int main(int argc, char **argv) {
     const char *still =
         wave.free_surface ? "on the free surface or in a cell of speed 0" : "in a cell of speed 0";
     shot_open(a, &shot, &(app_coupling){source_gain, c, still, .stage = width ? 2 : 1});
+    check_receivers(a);
     const app_medium medium = {c, true, c ? app_least_positive(a, c) : wave.speed};
     shot_check_wavelength(a, &shot, &scheme, medium.slowest);
 

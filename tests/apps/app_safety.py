@@ -104,6 +104,13 @@ class Wave(AppTest):
     def test_a_source_on_the_free_surface_would_be_silent(self):
         self.assert_refused("on the free surface", *SMALL, "--free-surface", "--source", "3,0")
 
+    def test_so_would_receivers_that_all_lie_on_it(self):
+        words = ("--free-surface", "--receiver", "3,0", "--traces", self.folder / "t.npy")
+        self.assert_refused("all receivers lie on the free surface", *SMALL, *words)
+
+    def test_layers_that_are_too_thin_to_be_stable(self):
+        self.assert_refused("can blow up", *SMALL, "--absorb", 1, "--order", 4, ranks=1)
+
     def traces(self, *words):
         self.report(1, "--size", 20, "--steps", 30, "--traces", self.folder / "t.npy", *words)
         return np.load(self.folder / "t.npy")
