@@ -3,6 +3,8 @@
 #include "common/rule.h"
 #include "common/text.h"
 
+#include <math.h>
+
 enum { LINKS = 9 };
 
 /* The links are at rest, east, north, west, south, and then NE, NW, SW and SE. */
@@ -159,9 +161,10 @@ static const app_spec spec = {
     .cost = 10,
     .components = LINKS,
     .state_name = "f",
+    .cure = "lower --omega or --forcing, or ",
     .notes = notes,
     .own = own,
-    .format = &(app_format){"--obstacles", text_is_plain, obstacles_load},
+    .format = &(app_format){"--obstacles", text_is_plain, obstacles_load, .needs_size = true},
 };
 
 int main(int argc, char **argv) {
@@ -174,6 +177,11 @@ int main(int argc, char **argv) {
         APP_REFUSE(a, "the forcing drives the last row but one, so this problem needs 2 rows");
     if (lbm.omega >= 2)
         APP_REFUSE(a, "--omega %g leaves no viscosity; it must be below 2", lbm.omega);
+    if (fabs(lbm.forcing) >= 1 && !o->input)
+        APP_REFUSE(a,
+                   "--forcing %g would drive no cell, as it takes more than a population has; it "
+                   "must be between -1 and 1",
+                   lbm.forcing);
     app_check_range(a, "density", lbm.density);
     app_grid(a, (bool[]){true, true}, 0, 2 * LINKS + (o->type == OVL_F32 ? 4 : 2));
     a->picture = app_field(a, OVL_FIELD(.type = OVL_F64));

@@ -22,6 +22,7 @@ typedef struct {
     const char *option; /* that takes it */
     bool (*is_used_by)(const char *path);
     ovl_status (*load)(ovl_field *field, const char *path); /* collective */
+    bool needs_size;                                        /* the default one will not do */
 } app_format;
 
 typedef struct {
@@ -33,6 +34,7 @@ typedef struct {
     double cost;                      /* of a rule's step, as in portions_guess; 0 means 1 */
     int components;                   /* in a cell of its files; 0 if they have no such axis */
     const char *state_name;           /* in files; default "u" */
+    const char *cure;                 /* starts the advice when a run diverges; may be null */
     const app_note *notes;            /* ended by a zeroed one; may be null */
     const option *own;                /* its own options, likewise */
     const app_format *format;         /* may be null */

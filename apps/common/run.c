@@ -89,9 +89,10 @@ static void check_residual(app *a) {
         return;
     progress_break(&a->progress);
     ovl_error_set(OVL_ERR_DIVERGED,
-                  "the run has diverged: the residual of step %" PRId64 " is %s; look for NaNs, "
+                  "the run has diverged: the residual of step %" PRId64 " is %s; %slook for NaNs, "
                   "infinities or huge values in the input",
-                  a->outcome.step, isnan(a->outcome.residual) ? "NaN" : "infinite");
+                  a->outcome.step, isnan(a->outcome.residual) ? "NaN" : "infinite",
+                  a->spec->cure ? a->spec->cure : "");
     app_fail(a);
 }
 

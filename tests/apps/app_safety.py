@@ -228,6 +228,7 @@ class Lbm(AppTest):
             "": "has no cell",
         }.items():
             self.assert_refused(cause, *SMALL, *self.obstacles(text))
+        self.assert_refused("give --size", *self.obstacles("1 1 1\n"))
 
 
 class Life(AppTest):

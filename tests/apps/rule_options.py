@@ -81,6 +81,9 @@ class Lbm(EachApp, AppTest):
     def test_unfit_requests_are_explained(self):
         self.assert_refused("at least 3x3", "--size", "2x9")
         self.assert_refused("below 2", "--omega", 2)
+        self.assert_refused("would drive no cell", "--forcing", -1, ranks=1)
+        wild = ("--size", 30, "--omega", 1.999, "--forcing", 0.5, "--steps", 5000)
+        self.assert_refused("lower --omega or --forcing", *wild, status=1, ranks=1)
         for shape in ((4, 9), (9, 4, 5), (2, 4, 5, 9)):
             self.assert_refused("(NY, NX, 9)", "--input", self.save(np.ones(shape)))
         start = ("--input", self.save(at_rest(5, 4), "f.npy"))
