@@ -30,7 +30,7 @@ void shot_check_wavelength(app *a, const app_shot *shot, const app_scheme *schem
         (a->restart && !a->options.accept_changes))
         return;
     double cells = speed / sources->wavelet.frequency / shot->spacing;
-    if (cells < scheme->cells * (1 - 1e-9))
+    if (cells < scheme->cells * (1 - 1e-6)) /* the speed may have been rounded to f32 */
         APP_REFUSE(a,
                    "the grid cannot carry this wavelet: at %g m/s its peak wavelength is %.3g "
                    "cells, and %s needs %g. Lower --frequency to %.3g, use a finer --spacing, or "

@@ -100,6 +100,8 @@ class Wave(AppTest):
         speeds[4, 4], speeds[8, 8] = 0, 300
         self.assert_refused("cell of speed 0", "--velocity", self.save(speeds))
         self.assert_refused("at 300 m/s", "--velocity", self.save(speeds), "--source", "0,0")
+        rounded = ("--velocity", self.save(np.full((9, 9), 0.35)), "--type", "f32", "--steps", 1)
+        self.report(1, *rounded, "--spacing", 1, "--frequency", 0.35 / 16)
 
     def test_a_source_on_the_free_surface_would_be_silent(self):
         self.assert_refused("on the free surface", *SMALL, "--free-surface", "--source", "3,0")
