@@ -95,19 +95,27 @@ OVL_INLINE void visit_points(const ovl_pass &pass, int f, long long step, T *cel
     area = ovl_clip(ovl_clip(area, points->area), {{x, y}, {x + CELLS, y + 1}});
     if (area.lo[0] >= area.hi[0] || area.lo[1] >= area.hi[1])
         return;
+    // The cells lie in at most two groups, and their points' numbers follow each other.
+    const unsigned from = area.lo[0] - points->area.lo[0],
+                   last = from + area.hi[0] - area.lo[0] - 1;
+    const ovl_point_group *row =
+        points->groups + (long long)(y - points->area.lo[1]) * points->pitch;
+    const ovl_point_group west = row[from / 32], east = row[last / 32];
     double *slots = ovl_point_values(points, KIND, step);
+    const unsigned before = west.cells & ((1u << from % 32) - 1);
+    unsigned found = ((unsigned long long)east.cells << 32 | west.cells) >> from % 32;
+    found = slots ? (found & ((2u << (last - from)) - 1)) << (area.lo[0] - x) : 0;
+    int point = west.cells ? west.first + __popc(before) : east.first;
 #pragma unroll 1
-    for (int column = area.lo[0]; slots && column < area.hi[0]; column++) {
-        const int point = ovl_point_at(points, column, y);
-        if (point < 0)
-            continue;
+    for (; found; found &= found - 1, point++) {
+        const int cell = __ffs(found) - 1;
         T value = cells[0];
 #pragma unroll
         for (int i = 1; i < CELLS; i++)
-            value = x + i == column ? cells[i] : value;
+            value = i == cell ? cells[i] : value;
         OVL_VISIT_POINT(T, KIND, value, slots[point]);
 #pragma unroll
         for (int i = 0; i < CELLS && KIND == OVL_SOURCES_OF; i++)
-            cells[i] = x + i == column ? value : cells[i];
+            cells[i] = i == cell ? value : cells[i];
     }
 }
