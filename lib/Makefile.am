@@ -28,7 +28,7 @@ lib_libinternal_la_SOURCES += \
 	lib/rule/scan.h lib/rule/spec.c lib/rule/spec.h lib/rule/statements.c lib/rule/syntax.h \
 	lib/rule/tables.c lib/rule/tokens.c lib/rule/tokens.h lib/rule/usage.c lib/rule/values.c \
 	lib/rule/values.h lib/rule/walk.c lib/rule/walk.h lib/rule/graph.c lib/rule/parts.c \
-	lib/rule/profiles.c \
+	lib/rule/profiles.c lib/rule/unread_walls.c \
 	lib/rule/divide.c lib/rule/trace.c lib/rule/trace.h \
 	lib/rule/mistakes.c lib/rule/translate.c lib/rule/translate.h
 lib_libinternal_la_SOURCES += \

@@ -9,6 +9,7 @@ void ovl_footprint_add(ovl_footprint *footprint, ovl_box offsets, const ovl_side
     for (int a = 0; a < OVL_AXES; a++) {
         reach.lo[a] = (int)ovl_max(-offsets.lo[a], 0);
         reach.hi[a] = (int)ovl_max(offsets.hi[a] - 1, 0);
+        footprint->onward[a] |= offsets.hi[a] > 0;
     }
     footprint->reach = ovl_sides_max(footprint->reach, &reach);
     for (ovl_box at = {0}; ovl_box_next_row(&offsets, &at);) {

@@ -10,6 +10,7 @@ enum { OVL_OFFSETS = 2 * OVL_MOST_REACH + 1 }; /* along an axis */
 /* Starts zeroed, as that of a field that is not read. */
 typedef struct {
     ovl_sides reach;
+    bool onward[OVL_AXES]; /* some offset along the axis is not negative */
     /* For each dz and dy from the least possible: one more than how far the row is read to the west
      * and to the east, or 0 if it is not read. */
     signed char rows[OVL_OFFSETS][OVL_OFFSETS][2];

@@ -1,9 +1,8 @@
 /* Which tables are long enough for all their reads as profiles, so that those need no check. */
 #include "rule/rule.h"
 
-/* The indices along an axis, from lo up to hi, at which a stage runs. */
-static void find_range(const ovl_rule_spec *spec, const ovl_rule *rule, const ovl_stage *stage,
-                       int axis, int64_t *lo, int64_t *hi) {
+void ovl_stage_range(const ovl_rule_spec *spec, const ovl_rule *rule, const ovl_stage *stage,
+                     int axis, int64_t *lo, int64_t *hi) {
     int64_t end = rule->domain.cells[axis] +
                   (ovl_on_faces(stage->centring, axis) && !rule->domain.periodic[axis]);
     *lo = stage->boxed ? end : 0;
@@ -20,7 +19,7 @@ void ovl_profiles_measure(const ovl_rule_spec *spec, ovl_rule *rule) {
         for (int s = 0; s < rule->stage_count; s++) {
             for (int axis = 0; axis < 2; axis++) {
                 int64_t lo, hi;
-                find_range(spec, rule, &rule->stages[s], axis, &lo, &hi);
+                ovl_stage_range(spec, rule, &rule->stages[s], axis, &lo, &hi);
                 for (int shift = -OVL_MOST_SHIFT; shift <= OVL_MOST_SHIFT && lo < hi; shift++) {
                     if (!ovl_has_shift(rule->stages[s].usage.profiles[t][axis], shift))
                         continue;

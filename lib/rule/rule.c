@@ -141,6 +141,7 @@ static ovl_status describe(const ovl_rule_spec *spec, ovl_rule *rule) {
         if (rule->domain.sourced >> f & 1)
             OVL_TRY(place_sources(spec, rule, f));
     OVL_TRY(ovl_divide_stages(rule));
+    ovl_unread_walls_close(spec, rule);
     ovl_profiles_measure(spec, rule);
     OVL_TRY(ovl_parts_make(spec, rule));
     OVL_REQUIRE(ovl_rule_farthest(rule) <= OVL_MOST_STEP_REACH,

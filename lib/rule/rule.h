@@ -94,6 +94,7 @@ typedef struct {
     int64_t cells[OVL_AXES];
     bool periodic[OVL_AXES];
     ovl_wall walls[OVL_MOST_FIELDS][OVL_SIDES]; /* of each plane */
+    uint32_t frameless[OVL_SIDES];              /* planes with no ghosts there */
     uint32_t probed, sourced;                   /* planes */
     int64_t source_stages[OVL_MOST_FIELDS];     /* as in ovl_sources_config */
     int64_t table_lengths[OVL_MOST_TABLES];     /* at planning */
@@ -209,7 +210,17 @@ void ovl_graph_follow(ovl_rule *rule);
  * indices or the step then reaches less far. */
 ovl_status ovl_divide_stages(ovl_rule *rule);
 
+/* ---- unread_walls.c ---- */
+
+/* Takes a rule with all its stages. Where a plane has neither a wall nor a frame, and only results
+ * that are discarded depend on one, it gives the domain a constant wall. */
+void ovl_unread_walls_close(const ovl_rule_spec *spec, ovl_rule *rule);
+
 /* ---- profiles.c ---- */
+
+/* The indices along an axis, from lo up to hi, at which a stage runs. */
+void ovl_stage_range(const ovl_rule_spec *spec, const ovl_rule *rule, const ovl_stage *stage,
+                     int axis, int64_t *lo, int64_t *hi);
 
 /* Takes a rule with all its stages, and sets its `safe_lengths`. */
 void ovl_profiles_measure(const ovl_rule_spec *spec, ovl_rule *rule);

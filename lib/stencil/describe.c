@@ -76,6 +76,7 @@ static ovl_status check_seam(const ovl_stencil *stencil, int f, int side) {
     return OVL_OK;
 }
 
+/* The rule has put walls of its own where no read counts. */
 static ovl_status check_side(const ovl_stencil *stencil, int f, int side) {
     const ovl_rule_field *field = &stencil->spec.fields[f];
     const ovl_stage *deepest = NULL;
@@ -84,7 +85,8 @@ static ovl_status check_side(const ovl_stencil *stencil, int f, int side) {
         for (const ovl_stage *stage = rule->stages; stage < rule->stages + rule->stage_count;
              stage++)
             for (int p = field->plane; p < field->plane + field->components; p++)
-                if (ovl_on_side(&stage->ghosts[p], side) > depth) {
+                if (rule->domain.walls[p][side] == stencil->fields[f]->walls[side] &&
+                    ovl_on_side(&stage->ghosts[p], side) > depth) {
                     depth = ovl_on_side(&stage->ghosts[p], side);
                     deepest = stage;
                 }
@@ -116,8 +118,11 @@ static ovl_domain domain_of(const ovl_stencil *stencil) {
     for (int side = 0, a = 0; side < 2 * split->axes; a = ++side / 2) {
         domain.cells[a] = split->cells[a];
         domain.periodic[a] = split->periodic[a];
-        for (int p = 0; p < stencil->spec.plane_count; p++)
-            domain.walls[p][side] = stencil->fields[ovl_field_of(stencil, p)]->walls[side];
+        for (int p = 0; p < stencil->spec.plane_count; p++) {
+            const ovl_field *field = stencil->fields[ovl_field_of(stencil, p)];
+            domain.walls[p][side] = field->walls[side];
+            domain.frameless[side] |= (uint32_t)!ovl_on_side(&field->ghosts, side) << p;
+        }
     }
     for (const ovl_point_set *set = stencil->sets; set < stencil->sets + stencil->set_count;
          set++) {

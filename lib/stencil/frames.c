@@ -54,7 +54,8 @@ static void set_boundary(ovl_stencil *stencil, int plane, int side) {
     int f = ovl_field_of(stencil, plane), a = side / 2;
     const ovl_field *field = stencil->fields[f];
     ovl_boundary *it = &stencil->plan.boundaries[plane][a][side % 2];
-    ovl_wall wall = it->kind = field->walls[side];
+    ovl_wall wall = field->walls[side];
+    it->kind = stencil->rule->domain.walls[plane][side];
     if (wall == OVL_WALL_UNTOUCHED)
         return;
     int index = side * field->components + plane - stencil->spec.fields[f].plane;

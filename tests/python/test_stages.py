@@ -103,6 +103,33 @@ def test_staggered_fields_take_boxes_and_tables(grid, random):
         assert_holds(field, values)
 
 
+def test_a_field_needs_only_the_walls_behind_which_it_is_read(grid, random):
+    u = random(SHAPE)
+    field = field_of(grid, u)
+    field.set_walls("constant", 2, axis=1, side="low")
+    stages = [
+        "f_next = 0.3 * u(-1, 0)",
+        "u_next = u(0, 0) - (f(1, 0) - f(0, 0))",
+        Stage("u_next = 0.25 * (u(1, 0) + u(-1, 0) + u(0, 1) + u(0, -1))", np.s_[1:-1, 1:-1]),
+        Stage("u_next = 2 * u(0, -1) - u(0, -2)", -1),
+    ]
+    options = {"temporaries": {"f": Temporary(faces=1)}, "fuse": 2}
+    for more, side in (
+        ("f_next = u(-1, 0) + u(0, 0)", "high x"),
+        (Stage("u_next = u(1, 0)", np.s_[:, -1]), "high x"),
+        (Stage("u_next = u(0, -2)", [5, 1]), "low y"),
+        (Stage("u_next = u(0, 2)", -2), "high y"),
+    ):
+        with pytest.raises(ArgumentError, match=f"behind the {side} wall"):
+            Stencil([*stages, more], field, **options)
+    Stencil(stages, field, **options).run(5)
+    for _ in range(5):
+        u = u - np.diff(0.3 * np.pad(u, ((0, 0), (1, 0)), constant_values=2))
+        u[1:-1, 1:-1] = 0.25 * (u[1:-1, 2:] + u[1:-1, :-2] + u[2:, 1:-1] + u[:-2, 1:-1])
+        u[-1] = 2 * u[-2] - u[-3]
+    assert_holds(field, u)
+
+
 @pytest.mark.parametrize("planar", [False, True])
 def test_components_stream_around_a_mask_under_a_view(context, random, planar):
     grid, f = Grid(context, SHAPE, periodic=True), random((3, *SHAPE))
