@@ -15,9 +15,11 @@ typedef struct {
     OVL_ARRAYS(OVL_OUTPUT)
 } ovl_cell;
 
+/* The checks have few branches, with which a loop over components compiles twice as slowly.
+ * `holds` is 0 or 1. */
 OVL_INLINE int ovl_expect(ovl_cell *cell, int holds, int fault) {
-    if (cell && !holds)
-        cell->fault = ovl_most(cell->fault, fault);
+    if (cell)
+        cell->fault = ovl_most(cell->fault, fault & (holds - 1));
     return holds;
 }
 
@@ -36,18 +38,17 @@ OVL_INLINE void ovl_drop(ovl_cell *cell, unsigned planes, unsigned checked_table
 /* Always 0. A compiler that knew it might find the dropped code undefined, as where a reciprocal
  * becomes an int, and take the whole stage to be unreachable. */
 OVL_INLINE int ovl_unread(const ovl_cell *cell) {
-    return cell->partial && cell->ovl_pass->ovl_cells[0] < 0;
+    return cell->partial & (cell->ovl_pass->ovl_cells[0] < 0);
 }
 
 OVL_INLINE int ovl_is_within(int s, int f, long long dx, long long dy) {
-    if (dy < -OVL_READ_NORTH || dy > OVL_READ_SOUTH)
-        return 0;
-    const signed char *farthest = ovl_stages[s].of[f].rows[OVL_MOST_REACH + dy];
-    return dx >= -farthest[0] && dx <= farthest[1];
+    const int near = (dy >= -OVL_READ_NORTH) & (dy <= OVL_READ_SOUTH);
+    const signed char *farthest = ovl_stages[s].of[f].rows[OVL_MOST_REACH + dy * near];
+    return near & (dx >= -farthest[0]) & (dx <= farthest[1]);
 }
 
 OVL_INLINE int ovl_component(ovl_cell *cell, int f, int components, long long c) {
-    return ovl_expect(cell, c >= 0 && c < components, OVL_PAST_COMPONENTS + f) ? (int)c : 0;
+    return ovl_expect(cell, (c >= 0) & (c < components), OVL_PAST_COMPONENTS + f) * (int)c;
 }
 
 /* NAME_next is ovl_assign before a plain `=`, and ovl_use anywhere else. */
@@ -55,7 +56,7 @@ OVL_INLINE int ovl_component(ovl_cell *cell, int f, int components, long long c)
     OVL_INLINE T ovl_read_##f(ovl_cell *cell, int s, long long c, long long dx, long long dy) {    \
         const int plane = (f) + ovl_component(cell, f, components, c);                             \
         const int within = ovl_is_within(s, plane, dx, dy);                                        \
-        ovl_expect(cell, within || cell->partial, OVL_PAST_REACH + plane);                         \
+        ovl_expect(cell, within | cell->partial, OVL_PAST_REACH + plane);                          \
         if (within)                                                                                \
             return OVL_AT(T, cell->pointers, plane, cell->column + (ovl_index)dx, (ovl_index)dy);  \
         return (T)ovl_unread(cell);                                                                \

@@ -114,6 +114,16 @@ OVL_LOAD_FIXED(float, float, "f32", "=f")
 OVL_LOAD_FIXED(int, int, "s32", "=r")
 OVL_LOAD_FIXED(unsigned char, unsigned, "u8", "=r")
 
+// Correctly rounded, as sqrtf is. That one branches on its argument's size, and so a thread's cells
+// wait for each other. The hardware's estimate takes one step of Newton's method.
+OVL_PTX float square_root(float x) {
+    const bool tiny = x < 0x1p-100f; // its remainder would underflow
+    const float scaled = tiny ? x * 0x1p64f : x, inverse = __nvvm_rsqrt_approx_ftz_f(scaled);
+    const float near = scaled * inverse;
+    const float root = fmaf(fmaf(-near, near, scaled), 0.5f * inverse, near);
+    return (x == 0) | (x == __int_as_float(0x7f800000)) ? x : tiny ? root * 0x1p-32f : root;
+}
+
 // Makes the compiler keep a number in a register, and not work it out again at each use.
 OVL_PTX unsigned kept(unsigned number) {
     asm volatile("" : "+r"(number));

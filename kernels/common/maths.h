@@ -47,10 +47,12 @@ constexpr bool ovl_is_narrow = (ovl_floating_bytes<T> ? ovl_floating_bytes<T> : 
 #else
 #define OVL_OFFER_LONG OVL_OFFER
 #endif
-#define OVL_OFFER_AS(kind, name, count)                                                            \
+#define OVL_OFFER_AS(kind, name, count) OVL_OFFER_PAIR(kind, name, name##f, count)
+#define OVL_OFFER_ROOT OVL_OFFER_PAIR(OVL_INLINE, sqrt, square_root, 1)
+#define OVL_OFFER_PAIR(kind, name, narrow, count)                                                  \
     template <class A, class B, class C> kind auto ovl_of_##name(A ovl_a, B ovl_b, C ovl_c) {      \
         if constexpr (ovl_is_narrow<decltype(ovl_a + ovl_b + ovl_c)>)                              \
-            return name##f OVL_ARGUMENTS_##count(float);                                           \
+            return narrow OVL_ARGUMENTS_##count(float);                                            \
         else                                                                                       \
             return name OVL_ARGUMENTS_##count(double);                                             \
     }
@@ -80,6 +82,7 @@ template <class T> OVL_INLINE bool ovl_isnan(T x) {
     __attribute__((const)) double name OVL_PARAMETERS_##count(double);                             \
     __attribute__((const)) float name##f OVL_PARAMETERS_##count(float);
 #define OVL_OFFER_LONG OVL_OFFER
+#define OVL_OFFER_ROOT OVL_OFFER(sqrt, 1)
 #define OVL_CALL(name, count, x, y, z) ({                                                          \
     __auto_type ovl_a = (x); __auto_type ovl_b = (y); __auto_type ovl_c = (z);                     \
     __builtin_choose_expr(                                                                         \
@@ -92,7 +95,7 @@ template <class T> OVL_INLINE bool ovl_isnan(T x) {
 #define isnan(x) ({ __auto_type ovl_a = (x); ovl_a != ovl_a; })
 #endif
 
-OVL_OFFER(sqrt, 1) OVL_OFFER(fabs, 1) OVL_OFFER(floor, 1) OVL_OFFER(ceil, 1)
+OVL_OFFER_ROOT OVL_OFFER(fabs, 1) OVL_OFFER(floor, 1) OVL_OFFER(ceil, 1)
 OVL_OFFER(trunc, 1) OVL_OFFER(round, 1) OVL_OFFER(rint, 1) OVL_OFFER(exp, 1)
 OVL_OFFER(exp2, 1) OVL_OFFER(expm1, 1) OVL_OFFER(log, 1) OVL_OFFER(log2, 1)
 OVL_OFFER(log10, 1) OVL_OFFER(log1p, 1) OVL_OFFER(cbrt, 1) OVL_OFFER_LONG(sin, 1)

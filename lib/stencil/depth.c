@@ -1,7 +1,5 @@
 /* How many steps a pass and a round can have, for their halos to fit. */
 #include "stencil/stencil.h"
-#include <stdio.h>
-#include <stdlib.h>
 
 enum { MOST_FUSED_REACH = 4 };
 
@@ -80,8 +78,6 @@ static ovl_sweep_config limit_beside(const ovl_sweep_config *main, int part) {
 ovl_status ovl_depth_config_of(const ovl_stencil *stencil, int part, const ovl_sweep_config *main,
                                ovl_sweep_config *config) {
     ovl_sweep_config limit = limit_beside(main, part);
-    if (getenv("OVL_X_WHOLE"))
-        sscanf(getenv("OVL_X_WHOLE"), "%dx%d", &limit.lane_cells, &limit.warp_steps);
     *config = best_of(stencil, part, &limit);
     return ovl_group_broadcast(&stencil->grid->context->world, config, sizeof *config, 0);
 }

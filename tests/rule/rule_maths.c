@@ -190,3 +190,42 @@ TEST(extreme_numbers_keep_their_bits_and_common_words_are_free_as_names) {
     twin_run(&s.twin, 3, false);
     scene_close(&s);
 }
+
+static float float_of(uint32_t bits) {
+    const union {
+        uint32_t bits;
+        float value;
+    } as = {bits};
+    return as.value;
+}
+
+/* The GPU's root is our own. The first rows have every significand of the subnormals, and of an
+ * even and an odd exponent. The others sample all exponents, of either sign. */
+TEST(roots_in_f32_are_correctly_rounded) {
+    enum { WIDE = 4096, SIGNIFICANDS = 1 << 23 };
+    uint32_t gap = world.device == OVL_DEVICE_GPU ? 1 : 128, each = SIGNIFICANDS / gap;
+    uint32_t count = 3 * each + 512 * WIDE;
+    float *given = malloc(count * sizeof *given), *found = malloc(count * sizeof *found);
+    for (uint32_t i = 0; i < 3 * each; i++)
+        given[i] = float_of((i < each ? 0 : 126U * SIGNIFICANDS) + i * gap);
+    for (uint32_t i = 0; i < 512 * WIDE; i++) /* a row starts with 0, a power of 2 or infinity */
+        given[3 * each + i] =
+            float_of(i / WIDE * SIGNIFICANDS + i % WIDE * 8388593U % SIGNIFICANDS);
+    ovl_grid *grid = new_grid(context, OVL_GRID(.cells = {WIDE, count / WIDE}));
+    ovl_field *u = new_field(grid, OVL_FIELD(.type = OVL_F32));
+    ovl_stencil *stencil =
+        new_stencil(grid, OVL_STENCIL(.rule = "u_next = sqrt(u(0, 0));", .fuse = 1));
+    OK(ovl_field_scatter(u, NULL, 0, given));
+    OK(ovl_stencil_evolve(stencil, "u", u));
+    OK(ovl_stencil_plan(stencil));
+    OK(ovl_stencil_run(stencil, OVL_RUN(.steps = 1), NULL));
+    OK(ovl_field_gather(u, NULL, 0, found));
+    for (uint32_t i = 0; !world.rank && i < count; i++)
+        if (isnan(found[i]) ? given[i] >= 0 : !same_bits(found[i], sqrtf(given[i])))
+            ck_abort_msg("the root of %a is not %a", given[i], found[i]);
+    ovl_stencil_destroy(stencil);
+    ovl_field_destroy(u);
+    ovl_grid_destroy(grid);
+    free(given);
+    free(found);
+}

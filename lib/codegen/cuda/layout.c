@@ -1,5 +1,4 @@
 #include "codegen/cuda/layout.h"
-#include <stdlib.h>
 
 enum {
     MOST_WARPS = 8, /* of a block, that can have all the registers that they can address */
@@ -13,8 +12,11 @@ enum {
     SKEW_REGISTERS = 12,     /* and 3 for each step */
     SINGLE_REGISTERS = 128,  /* for the window of a thread's one row */
     USUAL_SINGLE_REGISTERS = 72,
+    FEW_SPILL_BYTES = 48,
+    MOST_SPILL_BYTES = 640,
     LEAST_RELIEF = 16,    /* registers to give up after a spill */
     MOST_UNROLLED = 3000, /* operations in a march; more are slow to compile and to fetch */
+    MOST_LEAN_STEPS = 6,  /* of a warp; more are slower, and outgrow the estimate of registers */
     FEW_VERSIONS = 8,
     USUAL_UNROLLED = 1500,
     SEGMENT_ROWS = 256, /* between two fillings of the table of ghosts */
@@ -235,8 +237,6 @@ static int unroll_of(const ovl_rule *rule, int64_t row_operations) {
         return ovl_rule_spread(rule, 1, 1) + 1;
     for (const ovl_plane_version *v = rule->versions; v < rule->versions + rule->version_count; v++)
         tallest = ovl_max(tallest, v->row - v->top + 1);
-    if (getenv("OVL_X_UNROLL") && !rule->outside)
-        return atoi(getenv("OVL_X_UNROLL"));
     return !is_bulky(rule) && tallest * row_operations <= USUAL_UNROLLED ? (int)tallest : 1;
 }
 
@@ -245,8 +245,6 @@ static ovl_loop careful_loop_of(const ovl_rule *rule, int ghost_columns) {
         return OVL_CAREFUL_LOOP;
     if (!rule->outside && (!ghost_columns || rule->domain.periodic[0]))
         return OVL_PLAIN_LOOP;
-    if (getenv("OVL_X_CARE") && !rule->outside)
-        return atoi(getenv("OVL_X_CARE"));
     return is_bulky(rule) ? OVL_GENERAL_LOOP : OVL_CAREFUL_LOOP;
 }
 
@@ -304,8 +302,15 @@ ovl_fused_layout ovl_fused_layout_of(const ovl_rule *rule, const ovl_sweep_confi
     return layout;
 }
 
-bool ovl_fused_is_last_resort(const ovl_rule *rule, const ovl_sweep_config *config) {
+/* Whether only the tiled kernel is left after it, which is many times slower. */
+static bool is_last_resort(const ovl_rule *rule, const ovl_sweep_config *config) {
     return rule->staged && config->lane_cells == ovl_cuda_chunk(rule) && config->warp_steps == 1;
+}
+
+/* A lean kernel's rows are so long that a few words cost less than a lighter config. */
+int ovl_fused_bearable_spills(const ovl_rule *rule, const ovl_sweep_config *config) {
+    return is_last_resort(rule, config) ? MOST_SPILL_BYTES
+                                        : ovl_fused_is_lean(rule) * FEW_SPILL_BYTES;
 }
 
 bool ovl_fused_fits(const ovl_rule *rule, const ovl_sweep_config *config) {
@@ -315,10 +320,12 @@ bool ovl_fused_fits(const ovl_rule *rule, const ovl_sweep_config *config) {
         (rule->staged ? rule->reach.hi[1] > OVL_MOST_REACH || ovl_rule_hides_offsets(rule)
                       : !ovl_single_layout_of(rule).rows))
         return false;
+    if (ovl_fused_is_lean(rule) && config->warp_steps > MOST_LEAN_STEPS)
+        return false;
     ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
-    bool last = ovl_fused_is_last_resort(rule, config);
+    bool last = is_last_resort(rule, config);
     return layout.warps <= MOST_WARPS && 4 * layout.strip >= OVL_WARP * config->lane_cells &&
-           layout.registers <= FUSED_REGISTERS + last * OVL_BEARABLE_SPILL_BYTES / 4 &&
+           layout.registers <= FUSED_REGISTERS + last * MOST_SPILL_BYTES / 4 &&
            layout.unrolled <= (last ? 4L : 1L) * MOST_UNROLLED &&
            layout.shared_bytes <= config->shared_bytes;
 }

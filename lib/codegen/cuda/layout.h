@@ -11,8 +11,7 @@ enum {
     OVL_TILED_THREADS = 256,
     OVL_SCHEDULERS = 4,               /* of a multiprocessor */
     OVL_SCHEDULER_REGISTERS = 1 << 9, /* for a lane of each of its warps */
-    OVL_BEARABLE_SPILL_BYTES = 640,
-    OVL_RESERVED_BYTES = 1024, /* of shared memory, by the driver for each block */
+    OVL_RESERVED_BYTES = 1024,        /* of shared memory, by the driver for each block */
     OVL_LEAST_TILED = 4 /* cells along each side of a patch that any block must be able to take */
 };
 
@@ -85,8 +84,8 @@ static inline int64_t ovl_resident_warps(const ovl_fused_layout *layout) {
            OVL_SCHEDULERS;
 }
 
-/* Whether only the tiled kernel is left after it. That is so much slower that it may spill. */
-bool ovl_fused_is_last_resort(const ovl_rule *rule, const ovl_sweep_config *config);
+/* The bytes that it may spill, and still be kept. */
+int ovl_fused_bearable_spills(const ovl_rule *rule, const ovl_sweep_config *config);
 
 /* Whether it can be built. */
 bool ovl_fused_fits(const ovl_rule *rule, const ovl_sweep_config *config);

@@ -23,6 +23,7 @@ enum {
 #define PHASE 110.0
 #define CARE 26.0       /* to set a step's ghosts */
 #define LATENCY 80.0    /* that other warps hide */
+#define BYTE_CELL 9.0   /* beside the rule's own, in a single step that unpacks and packs bytes */
 #define TILED_CELL 60.0 /* beside the rule's own */
 
 /* Factors on those. */
@@ -30,6 +31,8 @@ enum {
 #define PADDED 2.5         /* on handing over, where the rows of a buffer are padded */
 #define LEAN_HAND_OVER 2.5 /* where many planes keep shared memory busy */
 #define LONE_BLOCK 1.35    /* for a lean one, whose warps all wait at the same time */
+#define LEAN_SHUFFLE 2.0   /* as the next stage waits for it */
+#define ONE_WARP 1.3       /* for a lean block of one, which shares its fetches of code with none */
 #define INTEGER_COST 2     /* of an operation, in those of f32 */
 #define LONE_WARP 1.5      /* for a warp that has a scheduler to itself */
 #define LONE_STEP 1.08     /* for a warp of one step, which gains nothing from a skew */
@@ -64,11 +67,12 @@ static double row_cycles(const ovl_rule *rule, const ovl_sweep_config *config, i
     double copies =
         lean ? LEAN_COPY * 2 * planes * chunks / layout.warps
              : COPY * planes * (double)ovl_divide_up(chunks, layout.warps) + FIELD * (planes - 1);
-    double others = SHUFFLE * config->warp_steps * ovl_fused_shuffles(rule) +
-                    hand_over * (lean         ? LEAN_HAND_OVER
-                                 : chunks % 2 ? 1
-                                              : PADDED) +
-                    copies + PHASE / layout.buffer_rows;
+    double others =
+        SHUFFLE * (lean ? LEAN_SHUFFLE : 1) * config->warp_steps * ovl_fused_shuffles(rule) +
+        hand_over * (lean         ? LEAN_HAND_OVER
+                     : chunks % 2 ? 1
+                                  : PADDED) +
+        copies + PHASE / layout.buffer_rows;
     return config->warp_steps * config->lane_cells * rule_cycles(rule, config, f64_cost) +
            others * (ovl_rule_widest_bytes(rule) == 8 && !lean ? BESIDE_F64 : 1);
 }
@@ -142,6 +146,7 @@ static double row_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
     double warps = (double)ovl_divide_up((int64_t)blocks * layout.warps, OVL_SCHEDULERS);
     double cycles = row_cycles(rule, config, gpu->f64_cost) * fmax(warps, LONE_WARP) *
                     (layout.skew && config->warp_steps == 1 ? LONE_STEP : 1) *
+                    (ovl_fused_is_lean(rule) && layout.warps == 1 ? ONE_WARP : 1) *
                     (blocks > 1                ? 1 + (double)layout.unrolled / EVICTING
                      : ovl_fused_is_lean(rule) ? LONE_BLOCK
                                                : 1);
@@ -180,7 +185,8 @@ static double pass_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
     double cells = (double)ovl_box_cells(tile);
     if (config->lane_cells)
         return LAUNCH_SECONDS + march_seconds(gpu, rule, config, tile);
-    double cycles = cells * rule_cycles(rule, config, gpu->f64_cost) /
+    double unpacking = ovl_rule_widest_bytes(rule) == 1 ? BYTE_CELL : 0;
+    double cycles = cells * (rule_cycles(rule, config, gpu->f64_cost) + unpacking) /
                     (OVL_WARP * OVL_SCHEDULERS * gpu->multiprocessors);
     return LAUNCH_SECONDS + either(config->only_tiled ? tiled_seconds(gpu, rule, config, cells)
                                                       : seconds_of(gpu, cycles),

@@ -120,6 +120,7 @@ inline void scheduling_fence() {}
 template <class T> void copy_async_if(bool wanted, T *to, const char *from) { if (wanted) copy_async(to, from); }
 template <class T> void store_if(bool wanted, char *to, const T &value) { if (wanted) *(T *)to = value; }
 template <class T> T load_fixed(const T *from) { return *from; }
+inline float square_root(float x) { return sqrtf(x); }
 inline unsigned kept(unsigned number) { return number; }
 // clang-format on
 
