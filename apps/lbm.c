@@ -164,7 +164,7 @@ static const app_spec spec = {
     .cure = "lower --omega or --forcing, or ",
     .notes = notes,
     .own = own,
-    .format = &(app_format){"--obstacles", text_is_plain, obstacles_load, .needs_size = true},
+    .format = &(app_format){"--obstacles", text_is_plain, obstacles_load},
 };
 
 int main(int argc, char **argv) {

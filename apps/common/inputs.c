@@ -54,22 +54,16 @@ static ovl_status adopt(app *a, const char *path, const ovl_file_info *file, con
 }
 
 void app_adopt_arrays(app *a) {
-    const char *sized_by = NULL, *sizeless = NULL;
+    const char *sized_by = NULL;
     for (const option *o = a->options.table; o->name; o++) {
         const char **path = o->variable;
-        if (o->kind != ARRAY || !*path)
+        if (o->kind != ARRAY || !*path || has_own_format(a, *path))
             continue;
-        if (has_own_format(a, *path)) {
-            sizeless = *path;
-            continue;
-        }
         ovl_file_info file = OVL_INIT(ovl_file_info);
         app_require(a, ovl_file_describe(a->context, *path, &file));
         app_require(a, ovl_context_agree(a->context, adopt(a, *path, &file, sized_by)));
         sized_by = *path;
     }
-    if (sizeless && a->spec->format->needs_size && !a->options.size[0])
-        APP_REFUSE(a, "'%s' is text, which sets no size; give --size NXxNY", sizeless);
     if (!sized_by && !isnan(a->options.missing))
         APP_REFUSE(a, "--missing is for an array that is read from a file");
 }

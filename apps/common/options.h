@@ -22,7 +22,6 @@ typedef struct {
     const char *option; /* that takes it */
     bool (*is_used_by)(const char *path);
     ovl_status (*load)(ovl_field *field, const char *path); /* collective */
-    bool needs_size;                                        /* the default one will not do */
 } app_format;
 
 typedef struct {

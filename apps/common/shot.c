@@ -11,9 +11,6 @@ void shot_settle(app *a, app_shot *shot, const app_scheme *scheme, double speed,
     double limit = shot->spacing / speed * scheme->courant;
     double scale = pow(10, 1 - floor(log10(0.99 * limit)));
     double safe = floor(0.99 * limit * scale) / scale;
-    if (wavelet->path && !shot->dt)
-        APP_REFUSE(a, "--wavelet needs --dt, the time between its samples; %g or less is stable",
-                   safe);
     a->dt = shot->dt = shot->dt ? shot->dt : safe;
     shot->fastest = speed;
     if (!(shot->dt <= limit))

@@ -84,9 +84,11 @@ OVL_INLINE void ovl_end_total(ovl_totals *totals, const ovl_pass *pass, int s) {
     const int t = ovl_stages[s].total;
     if (t >= 0 && ovl_stages[s].operation != OVL_SUM)
         ovl_merge(&pass->keys[t], 0, totals->keys[t]);
+    if (t < 0 || ovl_stages[s].operation != OVL_SUM)
+        return;
     long long carried = 0;
     OVL_ROLLED
-    for (int b = 0; t >= 0 && ovl_stages[s].operation == OVL_SUM && b < OVL_BINS; b++) {
+    for (int b = 0; b < OVL_BINS; b++) {
         const long long bin = totals->bins[t][b];
         const long long low = b < OVL_PLUS_BIN - 1 ? bin & 0xffffffff : bin;
         ovl_merge(&pass->bins[t * OVL_BINS + b], 1, low + carried);

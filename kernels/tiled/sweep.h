@@ -212,8 +212,10 @@ OVL_INLINE int ovl_take_stage(const ovl_workspace *work, const ovl_uniforms *uni
     int fault = 0;
     OVL_EACH_CELL (x, y, made)
         fault = ovl_most(fault, ovl_step_cell(work, uniforms, s, t, x, y));
+    if (stage->total < 0)
+        return fault;
     OVL_UNROLLED
-    for (int f = 0; f < OVL_FIELD_COUNT && stage->total >= 0; f++)
+    for (int f = 0; f < OVL_FIELD_COUNT; f++)
         for (int i = OVL_THREAD, width = made.hi[0] - made.lo[0];
              stage->of[f].out >= 0 && width > 0 && i < width * (made.hi[1] - made.lo[1]);
              i += OVL_THREAD_COUNT)

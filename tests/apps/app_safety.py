@@ -198,7 +198,6 @@ class Wave(AppTest):
         ):
             self.assert_refused(cause, *SMALL, *self.wavelet(content))
         self.assert_refused("give one", *SMALL, *self.wavelet("1"), "--frequency", 35, ranks=1)
-        self.assert_refused("needs --dt", *SMALL, *self.wavelet("1")[2:], ranks=1)
 
 
 class Lbm(AppTest):
@@ -230,7 +229,6 @@ class Lbm(AppTest):
             "": "has no cell",
         }.items():
             self.assert_refused(cause, *SMALL, *self.obstacles(text))
-        self.assert_refused("give --size", *self.obstacles("1 1 1\n"))
 
 
 class Life(AppTest):
