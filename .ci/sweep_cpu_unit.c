@@ -53,5 +53,5 @@ enum { OVL_RING_ROWS = 25, OVL_RING_SHIFT = 2, OVL_GATHERS = 1, OVL_STORED_AT_ON
 
 OVL_INLINE void ovl_text_0(ovl_cell *ovl_here) {
     enum { OVL_STAGE };
-    *ovl_assign_0(ovl_here, 0) = fmin(OVL_READ(0, 0, -1, 0), ovl_element_0(ovl_here, 1));
+    *ovl_assign_0(ovl_here, 0) = fmin(OVL_READ(0, 0, -1, 0), ovl_element_0(ovl_here, 1, -1));
 }

@@ -125,6 +125,7 @@ class Layers(WaveTest):
         self.assert_no_echo("--velocity", (2000, 4000), 1.5, *words)
 
     def test_also_far_along_a_side(self):
+        need(ON_GPU or not QUICK, "a full run")
         self.assert_no_echo_far_along_a_side(1.5)
 
     def test_also_from_an_input(self):

@@ -143,15 +143,15 @@ TEST(boxes_and_several_fields_do_not_spill) {
 /* A GPU newer than the compiler gets PTX, which is text and so shows the arithmetic. */
 TEST(an_f32_rule_is_neither_contracted_nor_widened) {
     const ovl_rule *rule = rule_of(
-        &(sample) { OVL_RULE(u_next = 0.1 * u(1, 1) + 0.7 * sqrt(u(0, -1));) }, OVL_F32);
+        &(sample) { OVL_RULE(u_next = 0.1 * u(1, 1) + 0.7 * floor(u(0, -1));) }, OVL_F32);
     ovl_sweep_config config = pick(&gpus[H100], rule, (ovl_sweep_config){2, 4}, true);
     ck_assert_int_eq(config.depth, 2);
     ovl_blob code = {0};
     OK(compile(FUTURE_ARCH, rule, &config, &code, NULL));
     ck_assert_int_gt(occurrences(code.data, "mul.rn.f32"), 0);
-    ck_assert_int_gt(occurrences(code.data, "sqrt.rn.f32"), 0);
+    ck_assert_int_gt(occurrences(code.data, "cvt.rmi.f32.f32"), 0);
     ck_assert_int_eq(occurrences(code.data, "fma.rn"), 0);
-    ck_assert_int_eq(occurrences(code.data, "sqrt.rn.f64"), 0);
+    ck_assert_int_eq(occurrences(code.data, "cvt.rmi.f64.f64"), 0);
     ovl_blob_free(&code);
 }
 

@@ -1,8 +1,6 @@
 /* Rows that are full of sources and probes, so that a GPU's thread meets several, in either of two
- * words of their bitmap. emulated_rules has this case too. */
-#include "../support/harness.h"
-
-#include <stdlib.h>
+ * words of their bitmap. */
+#include "also_emulated.h"
 
 enum { NX = 700, NY = 24, FIRST_ROW = 9, ROWS = 3, POINTS = 500, STEPS = 6 };
 
@@ -15,7 +13,7 @@ static void draw_points(double points[POINTS][2]) {
     }
 }
 
-TEST_IF(!getenv("TEST_FAULTY_KERNEL"), each_of_many_points_in_a_row_has_its_own_series) {
+CASE(each_of_many_points_in_a_row_has_its_own_series) {
     static double sources[POINTS][2], probes[POINTS][2], samples[STEPS][POINTS];
     static double records[STEPS][POINTS], cells[NY][NX];
     draw_seed_for_any_ranks(1);

@@ -1,12 +1,8 @@
 /* Tables that are read as NAME[x + k] or NAME[y + k], which the GPU's fused kernel keeps in
- * registers or reads without a check. emulated_rules has these cases too. */
-#include "../support/harness.h"
-
-#include <stdlib.h>
+ * registers or reads without a check. */
+#include "also_emulated.h"
 
 enum { NX = 150, NY = 40, BOX = 9, STEPS = 5, LONG = NX + 3 };
-
-#define CASE(name) TEST_IF(!getenv("TEST_FAULTY_KERNEL"), name)
 
 static double element(int table, int i) {
     return (i * (7 + 4 * table) + table) % 23 - 11;

@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from programs import need, run
+from programs import QUICK, need, run
 
 need("/emulated_rules" in os.environ["TEST_PROGRAMS"], "Check")
 
@@ -51,6 +51,7 @@ def test_a_change_that_is_no_fault_passes():
 
 @pytest.mark.parametrize("name", FAULTS)
 def test_a_fault_is_caught(name):
+    need(not QUICK or list(FAULTS).index(name) % 3 == 0, "a full run")
     *fault, failure = FAULTS[name]
     done = run_with(*fault)
     assert done.returncode, "the fault went unnoticed"
