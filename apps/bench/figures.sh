@@ -103,7 +103,6 @@ part_predictions() {
 part_rules() {
     bench rules --no-baseline --steps 192
     bench rules --no-baseline --steps 24 --fuse 1
-    for order in 2 8; do app wave --type f32 --size 16384 --steps 192 --order $order; done
 }
 
 part_steps() {

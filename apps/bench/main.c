@@ -18,13 +18,15 @@ static ovl_status connect_by(bench *b, int64_t transport) {
 static ovl_status run_sections(bench *b) {
     option_list transports = b->options.transports;
     TRY(job_check_launcher());
+    int ranks;
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    if (b->options.section >= HALO && ranks > 1)
+        return REFUSE("the section %s runs on one rank", section_name(b->options.section));
     TRY(connect_by(b, transports.items[0][0]));
     if (!transports.count) {
         bool both = b->options.section == EXCHANGE && b->info.transport != OVL_TRANSPORT_MPI;
         transports = (option_list){1 + both, {{OVL_TRANSPORT_AUTO}, {OVL_TRANSPORT_MPI}}};
     }
-    if (b->options.section >= HALO && b->info.ranks > 1)
-        return REFUSE("the section %s runs on one rank", section_name(b->options.section));
     if (b->options.section < HALO && !b->options.plan)
         TRY(measure_copy_rate(b));
     for (int t = 0; t < transports.count; t++) {

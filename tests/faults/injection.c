@@ -168,7 +168,9 @@ static int sweep(int s, int kinds, int rank) {
     if (world.rank == rank && calls)
         printf("rank %d, %s: %d faults, of which %d were survived\n", rank,
                s == END ? "end" : stages[s].name, calls, fallbacks);
-    ck_assert(s != PLAN || fallbacks <= 3); /* each kernel may miss the cache */
+    /* Each program may miss the cache, and be broadcast without a copy. */
+    int programs = world.device == OVL_DEVICE_GPU ? 5 : 2;
+    ck_assert(s != PLAN || fallbacks <= 2 * programs);
     return calls;
 }
 
