@@ -9,7 +9,8 @@ text_fused = kernels/fused2d/strips.cuh kernels/fused2d/buffers.cuh kernels/fuse
 	kernels/fused2d/ghosts.cuh kernels/fused2d/points.cuh kernels/fused2d/profiles.cuh \
 	kernels/fused2d/sweep.cuh
 kernel_text = $(text_rule) $(text_cell) $(text_fused) kernels/common/entry.cuh \
-	kernels/common/gpu.cuh kernels/common/residual.h $(text_window) \
+	kernels/common/gpu.cuh kernels/common/reciprocal.cuh \
+	kernels/common/residual.h $(text_window) \
 	kernels/cpu/rows.c kernels/cpu/sweep.c kernels/cpu/tiled.c kernels/single/sweep.cuh \
 	kernels/tiled/sweep.h
 builtin_sources = kernels/builtin/accumulator.cuh kernels/builtin/accumulator.h \
@@ -30,7 +31,8 @@ kernels/text.c: kernels/embed.sh $(kernel_text) Makefile
 		$(embed) gpu $(srcdir) kernels/common/gpu.cuh && \
 		$(embed) single $(srcdir) $(text_window) kernels/single/sweep.cuh && \
 		$(embed) fused $(srcdir) $(text_window) $(text_fused) && \
-		$(embed) entry $(srcdir) kernels/common/entry.cuh; } >$@.tmp && mv $@.tmp $@
+		$(embed) entry $(srcdir) kernels/common/entry.cuh kernels/common/reciprocal.cuh; \
+	} >$@.tmp && mv $@.tmp $@
 
 if HAVE_CUDA
 kernels/builtin.fatbin: $(builtin_sources) lib/overlap.h Makefile

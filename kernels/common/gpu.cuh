@@ -124,6 +124,16 @@ OVL_PTX float square_root(float x) {
     return (x == 0) | (x == __int_as_float(0x7f800000)) ? x : tiny ? root * 0x1p-32f : root;
 }
 
+// 1 / x, if that and x are normal: within an ulp in f32, and to about 20 bits in f64.
+OVL_PTX float rough_reciprocal(float x) {
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+OVL_PTX double rough_reciprocal(double x) {
+    asm("rcp.approx.ftz.f64 %0, %0;" : "+d"(x));
+    return x;
+}
+
 // Makes the compiler keep a number in a register, and not work it out again at each use.
 OVL_PTX unsigned kept(unsigned number) {
     asm volatile("" : "+r"(number));

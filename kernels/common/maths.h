@@ -70,6 +70,7 @@ template <class T> OVL_INLINE bool ovl_isnan(T x) {
 #define abs(x) ovl_abs(x)
 #define isnan(x) ovl_isnan(x)
 #else
+#define OVL_INVERTS
 #define bool _Bool
 #define true 1
 #define false 0

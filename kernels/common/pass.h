@@ -14,7 +14,7 @@ enum {
     OVL_MOST_NUMBERS = 64,
     OVL_MOST_REACH = 16,
     OVL_MOST_BANDS = 20,
-    OVL_MOST_STRIP_GROUPS = 13,
+    OVL_MOST_STRIP_GROUPS = 14,
     OVL_STRIP_BYTES = 384, /* of shared memory, for the Strip of fused2d/strips.cuh */
     OVL_WALL_BYTES = 32,   /* likewise, for a SideWall of fused2d/ghosts.cuh */
     OVL_ROUTE_BYTES = 32,  /* and for a Route of fused2d/lean_copies.cuh */

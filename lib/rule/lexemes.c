@@ -171,6 +171,8 @@ ovl_status ovl_lexemes_write(const ovl_lexemes *list, ovl_blob *text) {
         } else if (l->unrolled) {
             OVL_TRY(ovl_blob_append(text, " OVL_UNROLLED "));
         }
+        if (l->inverts)
+            OVL_TRY(ovl_blob_append(text, " OVL_INVERTS "));
         for (const ovl_opening *opening = l->openings; opening; opening = opening->next)
             OVL_TRY(ovl_blob_append(text, "%s", opening->text));
         bool joined = l + 1 < list->at + list->count && touches_next(l) && !l[1].openings;

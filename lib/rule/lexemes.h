@@ -20,6 +20,7 @@ typedef struct {
     bool from_macro;
     bool spent;    /* it names a macro within that macro's own expansion */
     bool unrolled; /* it starts a loop that the compiler must unroll */
+    bool inverts;  /* it divides 1 by what differs from cell to cell */
     const ovl_opening *openings;
     int closings;
 } ovl_lexeme;

@@ -113,10 +113,11 @@ static const ovl_node *parse(ovl_parser *p, ovl_expander *e, const char *text,
  * they do for the compiler. */
 static void enter_stage(ovl_parser *p, const ovl_parser *after_prelude, int stage) {
     ovl_block *blocks = p->blocks;
-    bool rewritten = p->rewritten;
+    bool rewritten = p->rewritten, hinted = p->hinted;
     *p = *after_prelude;
     p->blocks = blocks;
     p->rewritten = rewritten;
+    p->hinted = hinted;
     p->in_rule = true;
     p->foreign = false;
     p->subject = ovl_spec_subject(p->spec, stage);
@@ -168,8 +169,8 @@ static ovl_status review_once(const ovl_rule_spec *spec, const char *const *text
             note_stuck(spec, s, review);
     }
     *assumes = e.has_assumed;
-    bool expands =
-        !e.lost && !e.has_assumed && (needs_expanding(spec, rule) || (p.rewritten && !lost));
+    bool expands = !e.lost && !e.has_assumed &&
+                   (needs_expanding(spec, rule) || ((p.rewritten || p.hinted) && !lost));
     ovl_status status = p.status;
     for (int t = 0; t <= rule->stage_count; t++) {
         if (!status && expands)

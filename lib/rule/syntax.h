@@ -108,12 +108,12 @@ typedef struct {
     ovl_variable *scope, *members;  /* the second: of all structs */
     const ovl_variable *function;   /* whose body this is */
     bool in_function, in_condition; /* the second: that of an #if */
-    int depth, case_depth; /* the second: of the statements in the block of the innermost switch */
-    bool lost;             /* it then takes no more lexemes */
-    ovl_status status;     /* of the first fault, after which it is lost */
-    bool rewritten;
-    bool foreign;       /* the text has had a name that the parser does not know */
-    bool uses_position; /* or x or y */
+    int depth, case_depth;  /* the second: of the statements in the block of the innermost switch */
+    bool lost;              /* it then takes no more lexemes */
+    ovl_status status;      /* of the first fault, after which it is lost */
+    bool rewritten, hinted; /* the second: for speed alone */
+    bool foreign;           /* the text has had a name that the parser does not know */
+    bool uses_position;     /* or x or y */
     uint64_t constants; /* a bit for each number that is one, and that it or the prelude has had */
     /* It has met what a flow would get wrong: a label, a case within a statement, an array whose
      * length is computed, or an assignment to a choice. */

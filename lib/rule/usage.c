@@ -64,10 +64,18 @@ static bool may_divide_by_zero(const ovl_node *node, ovl_value divisor) {
            !(divisor.bounded && divisor.least > 0);
 }
 
+static bool is_one(const ovl_node *node) {
+    while (node->kind == OVL_NODE_CAST && node->is.sort == OVL_SORT_FLOATING)
+        node = node->a;
+    return node->kind == OVL_NODE_VALUE && ovl_lexeme_among(node->first, " 1 1. 1.0 1.f 1.0f ");
+}
+
 ovl_value ovl_usage_operate(ovl_flow *f, const ovl_node *node, ovl_value a, ovl_value b) {
     ovl_value result = ovl_value_binary(node, a, b);
     if (may_divide_by_zero(node, b))
         ovl_usage_hazard(f);
+    if (f->usage && b.changes == OVL_VARYING && ovl_lexeme_is(node->sign, "/") && is_one(node->a))
+        f->parser->hinted = node->sign->inverts = true;
     ovl_usage_count(f, node, result.changes);
     return result;
 }

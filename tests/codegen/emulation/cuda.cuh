@@ -31,7 +31,7 @@ __global__ block_state *ovl_block;
 OVL_UNARY(sqrt, fabs, floor, ceil, trunc, round, rint, exp, exp2, expm1, log, log2, log10)
 OVL_UNARY(log1p, cbrt, sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, erf, erfc)
 OVL_MATHS(fmod, T, T) OVL_MATHS(copysign, T, T) OVL_MATHS(pow, T, T) OVL_MATHS(hypot, T, T)
-OVL_MATHS(atan2, T, T) OVL_MATHS(fma, T, T, T)
+OVL_MATHS(atan2, T, T) OVL_MATHS(fmin, T, T) OVL_MATHS(fma, T, T, T)
 
 inline float fabs(float x) { return fabsf(x); }
 inline float fma(float x, float y, float z) { return fmaf(x, y, z); }
@@ -41,6 +41,10 @@ inline unsigned __umulhi(unsigned a, unsigned b) { return (unsigned long long)a 
 #define __popc __builtin_popcount
 #define __ffs __builtin_ffs
 #define __int_as_float(bits) __builtin_bit_cast(float, bits)
+#define __float_as_int(x) __builtin_bit_cast(int, x)
+#define __double2hiint(x) (int)(__builtin_bit_cast(long long, x) >> 32)
+#define __double2loint(x) (int)__builtin_bit_cast(long long, x)
+#define __hiloint2double(hi, lo) __builtin_bit_cast(double, (long long)(hi) << 32 | (unsigned)(lo))
 
 // Threads change only where one waits, so these are atomic.
 inline void atomicAdd(double *sum, double term) { *sum += term; }
@@ -131,4 +135,30 @@ template <class T> void load_if(unsigned wanted, T &value, const T *from) {
 
 inline char *shared_address(char *memory, unsigned fixed, int varying) {
     return memory + fixed + varying;
+}
+
+extern "C" int fesetround(int);
+#ifdef __x86_64__
+constexpr int UPWARD = 0x800;
+#else
+constexpr int UPWARD = 0x400000;
+#endif
+
+template <class T> T fma_upward(volatile T x, volatile T y, volatile T z) {
+    fesetround(UPWARD);
+    const volatile T result = fma((T)x, (T)y, (T)z);
+    fesetround(0);
+    return result;
+}
+#define __fmaf_ru fma_upward
+#define __fma_ru fma_upward
+
+// These err to either side, as far as the hardware's may.
+inline float rough_reciprocal(float x) {
+    const float nearest = 1 / x, error = fmaf(-x, nearest, 1);
+    const int other = __float_as_int(nearest) + (error > 0) - (error < 0);
+    return __float_as_int(x) & 2 ? nearest : __int_as_float(other);
+}
+inline double rough_reciprocal(double x) {
+    return __hiloint2double(__double2hiint(1 / __hiloint2double(__double2hiint(x), 0)), 0);
 }
