@@ -243,6 +243,8 @@ static void check_strip(const ovl_sweep *sweep, const ovl_box *patch, bool caref
     if (!careful) {
         EXPECT(patch->lo[0] == west + layout.rim && ovl_box_length(patch, 0) == layout.strip);
         EXPECT(patch->lo[0] >= 0 && patch->hi[0] <= pass->size[0]);
+        EXPECT(patch->lo[0] % ovl_fused_sector(rule) == 0 ||
+               ovl_box_length(sweep->boxes, 0) <= 8L * layout.strip || sweep->count > 1);
     }
     check_chunks(walled[0] ? 0 : lo, walled[1] ? pass->size[0] : hi);
     check_garbage(patch);
@@ -321,7 +323,9 @@ static loads launch(ovl_resources kernel, ovl_sweep sweep, const ovl_box *boxes,
         double load = march(&sweep, &work, block);
         marches = (loads){marches.blocks + 1, marches.total + load, fmax(marches.heaviest, load)};
     }
-    EXPECT(marches.blocks <= kernel.slots);
+    bool beside =
+        sweep.halves && sweep.halves->edge_count && ovl_box_cells(&sweep.halves->interior);
+    EXPECT(marches.blocks <= kernel.slots || (kernel.waits_for_memory && !beside));
     return marches;
 }
 
@@ -362,7 +366,7 @@ static void check_pass(ovl_resources kernel, bool halved) {
         int blocks = launch(kernel, sweep, halves->edges, halves->edge_count).blocks;
         int inner = launch(kernel, sweep, &halves->interior, 1).blocks;
         bool in_turn = blocks <= kernel.slots && inner < kernel.slots && kernel.slots > 10;
-        EXPECT(blocks + inner <= ovl_max(kernel.slots, 2) || in_turn);
+        EXPECT(blocks + inner <= ovl_max(kernel.slots, 2) || in_turn || !blocks || !inner);
     } else {
         launch(kernel, sweep, &target, 1);
     }
@@ -388,7 +392,7 @@ TEST(launches_make_each_cell_once_in_patches_that_suit_their_sweep) {
     ck_assert(seen.plain && seen.careful && seen.walled && seen.ragged && seen.tiled);
 }
 
-/* No block has more than 3% over an even share of all slots, and the start of one march. */
+/* No block has more than 3% over an even share of whole waves, and the start of one march. */
 TEST(large_tiles_load_any_number_of_multiprocessors_evenly) {
     draw_seed(4);
     for (int round = 0; round < 300; round++) {
@@ -407,7 +411,8 @@ TEST(large_tiles_load_any_number_of_multiprocessors_evenly) {
             loads marches = launch(kernel, sweep, &target, 1);
             double start =
                 ovl_fused_layout_of(rule, config).gap * ovl_cuda_cost_of_care(rule, config);
-            ck_assert_double_le(marches.heaviest, 1.03 * marches.total / kernel.slots + start);
+            double slots = (double)ovl_round_up(marches.blocks, kernel.slots);
+            ck_assert_double_le(marches.heaviest, 1.03 * marches.total / slots + start);
         }
     }
 }

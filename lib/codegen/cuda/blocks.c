@@ -7,14 +7,19 @@
 
 enum {
     BISECTIONS = 30,
+    FEW_STRIPS = 8,    /* side by side */
+    STRETCH_ROWS = 48, /* of a march in one of several waves, at least */
+    STRETCH_GAPS = 30, /* likewise */
     FEW_BLOCKS = 8, /* tiled blocks get slots of their own while they need at most one in these */
     EXCHANGE_SHARE = 11, /* NCCL is slow on less than one multiprocessor in these */
     LEAST_TILED = 16     /* cells along each side, to which patches shrink to fill the GPU */
 };
 #define MARGIN 1.5 /* on an exchange's time: beside the interior it is slower */
+/* On the rough cost of a lean kernel's careful rows, or all blocks might wait for those few. */
+#define LEAN_MARGIN 1.15
 
 _Static_assert(5 * OVL_LAUNCH_BOXES <= OVL_MOST_BANDS, "each box has four layers");
-_Static_assert(3 * OVL_LAUNCH_BOXES < OVL_MOST_STRIP_GROUPS, "each box has two careful sides");
+_Static_assert(3 * OVL_LAUNCH_BOXES + 2 <= OVL_MOST_STRIP_GROUPS, "see add_groups and line_up");
 
 typedef struct {
     ovl_blocks *work;
@@ -25,6 +30,9 @@ void ovl_resources_fuse(ovl_resources *kernel, const ovl_gpu_model *gpu) {
     kernel->layout = ovl_fused_layout_of(kernel->rule, kernel->config);
     kernel->row_seconds = ovl_cuda_row_seconds(gpu, kernel->rule, kernel->config);
     kernel->care = ovl_cuda_cost_of_care(kernel->rule, kernel->config);
+    if (ovl_fused_is_lean(kernel->rule) && kernel->care > 1)
+        kernel->care *= LEAN_MARGIN;
+    kernel->waits_for_memory = ovl_cuda_waits_for_memory(gpu, kernel->rule, kernel->config);
 }
 
 static ovl_patch patch_of(const ovl_box *box) {
@@ -38,22 +46,29 @@ static void add_band(cutter *c, const ovl_box *box, int columns, int rows, bool 
     c->blocks += across * ovl_divide_up(ovl_box_length(box, 1), rows);
 }
 
-/* A careful strip is narrower, as its lanes may have to move. Rows of ghosts are slow. */
+/* The time that rows of ghosts add to a strip at that end, in rows. */
+static int wall_rows(const ovl_resources *kernel, const ovl_pass *pass, ovl_patch area, int side) {
+    bool meets = pass->wall[1][side] && (side ? area.hi[1] >= pass->size[1] : area.lo[1] == 0);
+    return meets ? kernel->layout.gap : 0;
+}
+
+/* A careful strip is narrower, as its lanes may have to move. */
 static void add_group(ovl_blocks *work, const ovl_resources *kernel, const ovl_pass *pass,
                       ovl_box box, int64_t west, int64_t east, int width) {
     const ovl_fused_layout *layout = &kernel->layout;
-    int walls =
-        (pass->wall[1][0] && box.lo[1] == 0) + (pass->wall[1][1] && box.hi[1] >= pass->size[1]);
+    int gap = layout->gap + wall_rows(kernel, pass, patch_of(&box), 0) +
+              wall_rows(kernel, pass, patch_of(&box), 1);
     box.lo[0] = ovl_max(box.lo[0], west);
     box.hi[0] = ovl_min(box.hi[0], east);
     if (box.lo[0] < box.hi[0])
         work->group[work->group_count++] =
             (ovl_strip_group){patch_of(&box), (int)ovl_divide_up(box.hi[0] - west, width), width,
-                              layout->gap * (1 + walls), .careful = width < layout->strip};
+                              gap, .careful = width < layout->strip};
 }
 
 /* Strips start on a chunk. The plain ones lie wholly within the box and the tile, and their cones
- * meet no wall along x. Careful ones take the rest on either side. */
+ * meet no wall along x. They start on a sector, unless they are so few that one more would show.
+ * Careful ones take the rest on either side. */
 static void add_groups(ovl_blocks *work, const ovl_resources *kernel, const ovl_pass *pass,
                        const ovl_box *box) {
     int chunk = ovl_cuda_chunk(kernel->rule), plain = kernel->layout.strip;
@@ -63,7 +78,10 @@ static void add_groups(ovl_blocks *work, const ovl_resources *kernel, const ovl_
     int64_t hi =
         pass->size[0] - (pass->wall[0][1] ? kernel->config->depth * kernel->rule->reach.hi[0] : 0);
     int64_t origin = ovl_round_down(box->lo[0], chunk);
-    int64_t west = origin + ovl_round_up(lo - origin, careful);
+    int unit = ovl_box_length(box, 0) > (int64_t)FEW_STRIPS * plain ? ovl_fused_sector(kernel->rule)
+                                                                    : chunk;
+    int64_t west = origin + ovl_round_up(-ovl_round_down(-lo, unit) - origin, careful);
+    west = ovl_round_down(west, unit);
     /* Between two walls, the fast region has left a cut that meets neither. */
     if (pass->wall[0][0] && pass->wall[0][1])
         west = ovl_max(ovl_min(west, ovl_round_down(hi, chunk)), origin);
@@ -86,24 +104,34 @@ static int64_t deal(ovl_blocks *work, int gap, double care, double rows, int64_t
     return (int64_t)ceil(dealt);
 }
 
+static void prepend(ovl_blocks *work, ovl_strip_group group) {
+    memmove(work->group + 1, work->group, work->group_count++ * sizeof group);
+    work->group[0] = group;
+}
+
 /* Blocks that march side by side find each other's rims in the cache. So the widest group gives
- * its first rows to a new one, in which each strip is a whole number of stretches. It keeps
- * half a stretch or more, or one block would start many marches. */
-static void line_up(ovl_blocks *work, int gap) {
+ * its first rows to a new one, in which each strip is a whole number of stretches. At a wall it
+ * also gives away its last stretch, so that the block that meets the wall is the one that gets the
+ * time for it. It keeps half a stretch or more, or one block would start many marches. */
+static void line_up(ovl_blocks *work, const ovl_resources *kernel, const ovl_pass *pass) {
     ovl_strip_group *rest = work->group;
     for (ovl_strip_group *c = work->group; c < work->group + work->group_count; c++)
         rest = c->strips > rest->strips ? c : rest;
-    ovl_strip_group even = *rest;
-    even.gap = (rest->gap - gap) / 2;
-    int64_t spare = even.rows / 2 + 1;
-    int64_t rows =
-        (even.gap + even.area.hi[1] - even.area.lo[1] - spare) / even.rows * even.rows - even.gap;
-    if (rows <= 0 || even.strips < 2)
+    ovl_strip_group first = *rest, last = *rest;
+    first.gap = wall_rows(kernel, pass, rest->area, 0);
+    last.gap = wall_rows(kernel, pass, rest->area, 1);
+    int64_t stretch = rest->rows;
+    int64_t room = first.gap + rest->area.hi[1] - rest->area.lo[1] - (stretch / 2 + 1);
+    bool ends = last.gap && last.gap < stretch && room + last.gap >= 2 * stretch;
+    int64_t rows = (room - ends * (stretch - last.gap)) / stretch * stretch - first.gap;
+    if (rows <= 0 || rest->strips < 2)
         return;
-    even.area.hi[1] = rest->area.lo[1] += (int)rows;
-    rest->gap -= even.gap;
-    memmove(work->group + 1, work->group, work->group_count++ * sizeof even);
-    work->group[0] = even;
+    first.area.hi[1] = rest->area.lo[1] += (int)rows;
+    last.area.lo[1] = rest->area.hi[1] -= ends * (int)(stretch - last.gap);
+    rest->gap -= first.gap + ends * last.gap;
+    if (ends)
+        prepend(work, last);
+    prepend(work, first);
 }
 
 /* The rows of all strips of some boxes, roughly. Those of each one's last count `care` times. */
@@ -116,6 +144,14 @@ static double rows_in(const ovl_fused_layout *layout, const ovl_box *boxes, int 
     return rows;
 }
 
+/* Starting a march is dear, so all run in one wave of blocks that end together. But memory serves
+ * some blocks sooner than others. Where it sets the pace, long marches drift apart, and miss each
+ * other's rims in the cache. */
+static int waves_for(const ovl_resources *kernel, double rows) {
+    double stretch = fmax(STRETCH_GAPS * kernel->layout.gap, STRETCH_ROWS);
+    return kernel->waits_for_memory ? (int)fmax(rows / kernel->slots / stretch, 1) : 1;
+}
+
 /* No block makes way for another launch, or for NCCL. So the edges and their exchange get just
  * enough slots to end with the interior, which gets the others. Those idle during the exchange, so
  * beside a long one the interior leaves only room for NCCL, and the edges take all slots in turn.
@@ -125,7 +161,8 @@ static int slots_for(const ovl_resources *kernel, const ovl_sweep *sweep) {
     const ovl_halves *halves = sweep->halves;
     if (!halves || !halves->edge_count || !ovl_box_cells(&halves->interior)) {
         double rows = rows_in(layout, sweep->boxes, sweep->count, 1);
-        return ovl_cuda_slots(layout, rows, kernel->slots, kernel->multiprocessors);
+        return waves_for(kernel, rows) *
+               ovl_cuda_slots(layout, rows, kernel->slots, kernel->multiprocessors);
     }
     double care = kernel->care;
     double edges = rows_in(layout, halves->edges, halves->edge_count, care);
@@ -159,7 +196,6 @@ static double shortest(ovl_blocks *work, int gap, double care, int64_t slots) {
     return enough;
 }
 
-/* Starting a march is dear, so all run in one wave of blocks that end together. */
 static void add_marches(cutter *c, const ovl_resources *kernel, const ovl_sweep *sweep,
                         const ovl_box *boxes, int count) {
     for (int b = 0; b < count; b++)
@@ -171,7 +207,7 @@ static void add_marches(cutter *c, const ovl_resources *kernel, const ovl_sweep 
     double care = kernel->care, rows = shortest(c->work, gap, care, slots);
     int64_t blocks = deal(c->work, gap, care, rows, c->blocks);
     ovl_blocks lined_up = *c->work;
-    line_up(&lined_up, gap);
+    line_up(&lined_up, kernel, &sweep->pass);
     if (deal(&lined_up, gap, care, rows, c->blocks) == blocks)
         *c->work = lined_up;
     c->blocks += blocks;

@@ -17,9 +17,10 @@ typedef struct {
     ovl_fused_layout layout;
     double row_seconds;
     double care; /* the time of a row in its careful loop, in those of the plain one */
+    bool waits_for_memory;
 } ovl_resources;
 
-/* Fills in those last three, so that no launch need work them out. */
+/* Fills in those last four, so that no launch need work them out. */
 void ovl_resources_fuse(ovl_resources *kernel, const ovl_gpu_model *gpu);
 
 /* Whether the fast sweep can get any of the tile. If so, all launches of a pass use its kernel: one

@@ -39,6 +39,12 @@ int ovl_cuda_chunk(const ovl_rule *rule) {
     return (int)cells;
 }
 
+/* Rules on bytes are limited by their instructions, and would lose too many columns. */
+int ovl_fused_sector(const ovl_rule *rule) {
+    int bytes = ovl_rule_widest_bytes(rule);
+    return (int)ovl_max(bytes > 1 ? SECTOR_BYTES / bytes : 0, ovl_cuda_chunk(rule));
+}
+
 /* How many cells beside a chunk the rule reads in any of the rows from `first` to `last`. */
 static int beside(const ovl_rule *rule, int f, int first, int last, int side) {
     return (int)ovl_max(ovl_footprint_beside(&rule->usage.reads[f], first, last, side), 0);
@@ -283,6 +289,7 @@ ovl_fused_layout ovl_fused_layout_of(const ovl_rule *rule, const ovl_sweep_confi
                                .skew = skews(rule)};
     layout.strip = OVL_WARP * config->lane_cells - layout.rim -
                    (int)ovl_round_up((int64_t)depth * rule->reach.hi[0], chunk);
+    layout.strip = (int)ovl_round_down(layout.strip, ovl_fused_sector(rule));
     layout.row_chunks =
         OVL_WARP * chunks + (chunks % 2 ? 0 : 8); /* padded against bank conflicts */
     int most_warp_lag = config->warp_steps * (rule->reach.hi[1] + layout.skew) + spread + 1;
@@ -307,10 +314,9 @@ static bool is_last_resort(const ovl_rule *rule, const ovl_sweep_config *config)
     return rule->staged && config->lane_cells == ovl_cuda_chunk(rule) && config->warp_steps == 1;
 }
 
-/* A lean kernel's rows are so long that a few words cost less than a lighter config. */
+/* A few words cost less than a lighter config, and a second compilation. */
 int ovl_fused_bearable_spills(const ovl_rule *rule, const ovl_sweep_config *config) {
-    return is_last_resort(rule, config) ? MOST_SPILL_BYTES
-                                        : ovl_fused_is_lean(rule) * FEW_SPILL_BYTES;
+    return is_last_resort(rule, config) ? MOST_SPILL_BYTES : FEW_SPILL_BYTES;
 }
 
 bool ovl_fused_fits(const ovl_rule *rule, const ovl_sweep_config *config) {

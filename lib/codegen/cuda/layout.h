@@ -18,6 +18,10 @@ enum {
 /* The cells that a thread moves at once. */
 int ovl_cuda_chunk(const ovl_rule *rule);
 
+/* The cells that memory writes as one. Where two strips share those, it must first read them, and
+ * a pass loses a fifth of its bandwidth. */
+int ovl_fused_sector(const ovl_rule *rule);
+
 /* Of the kernel of one step. */
 typedef struct {
     int rows;   /* of a thread; none if even one would not fit the registers */

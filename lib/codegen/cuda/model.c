@@ -30,7 +30,7 @@ enum {
 #define BESIDE_F64 0.6     /* the share that f64 arithmetic does not hide */
 #define PADDED 2.5         /* on handing over, where the rows of a buffer are padded */
 #define LEAN_HAND_OVER 2.5 /* where many planes keep shared memory busy */
-#define LONE_BLOCK 1.35    /* for a lean one, whose warps all wait at the same time */
+#define LONE_BLOCK 1.15    /* for a lean one, whose warps all wait at the same time */
 #define LEAN_SHUFFLE 2.0   /* as the next stage waits for it */
 #define ONE_WARP 1.3       /* for a lean block of one, which shares its fetches of code with none */
 #define INTEGER_COST 2     /* of an operation, in those of f32 */
@@ -44,6 +44,7 @@ enum {
 #define RIM_MISSES 0.3 /* the share of the rims that is not in the cache */
 #define BUS_SHARE 0.72 /* of the bus's rate, that a fused pass gets */
 #define CACHE_GAIN 1.7 /* where the buffers fit the cache */
+#define MANY_CELLS 1e9 /* more than fit */
 #define LAUNCH_SECONDS 6e-6
 
 /* A long text often has work that is the same for all cells. To overrate it would make passes too
@@ -158,6 +159,14 @@ double ovl_cuda_row_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
                             const ovl_sweep_config *config) {
     ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
     return row_seconds(gpu, rule, config, resident_blocks(gpu, &layout));
+}
+
+bool ovl_cuda_waits_for_memory(const ovl_gpu_model *gpu, const ovl_rule *rule,
+                               const ovl_sweep_config *config) {
+    ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
+    double cells = (double)resident_blocks(gpu, &layout) * gpu->multiprocessors * layout.strip;
+    return cells * memory_seconds(gpu, rule, MANY_CELLS, MANY_CELLS) / MANY_CELLS >
+           ovl_cuda_row_seconds(gpu, rule, config);
 }
 
 static double march_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,

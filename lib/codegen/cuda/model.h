@@ -18,4 +18,8 @@ double ovl_cuda_row_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
 /* How many of the slots to fill with blocks, for this many rows of strips. */
 int ovl_cuda_slots(const ovl_fused_layout *layout, double rows, int slots, int multiprocessors);
 
+/* Whether memory takes longer over a row of a large tile than the instructions do. */
+bool ovl_cuda_waits_for_memory(const ovl_gpu_model *gpu, const ovl_rule *rule,
+                               const ovl_sweep_config *config);
+
 #endif
