@@ -62,8 +62,13 @@ static __device__ void fill_box(char *to, const ovl_move &move) {
     });
 }
 
+// Its numbers stay in the table. In registers they would leave room for fewer blocks of any move.
+static __device__ __noinline__ double apply(const ovl_linear *linear, ovl_type type, double value) {
+    return ovl_linear_apply(linear, type, value);
+}
+
 // Integers are unsigned, so that they wrap.
-static __device__ void compute_box(char *to, const ovl_move &move, const ovl_move *addends,
+static __device__ void compute_box(char *to, const ovl_move &move, const ovl_move *table,
                                    const ovl_bases &bases) {
     ovl_with_type<unsigned>(move.type, [&](auto number) {
         using Number = decltype(number);
@@ -74,9 +79,9 @@ static __device__ void compute_box(char *to, const ovl_move &move, const ovl_mov
             };
             Number value = source(move);
             for (int i = 0; i < move.addends; i++)
-                value += source(addends[move.first_addend + i]);
+                value += source(table[gridDim.x + move.first_addend + i]);
             if (move.action == OVL_MOVE_LINEAR)
-                return (Number)ovl_linear_apply(&move.linear, move.type, value);
+                return (Number)apply(&table[blockIdx.x].linear, move.type, value);
             return move.action == OVL_MOVE_NEGATE ? (Number)-value : value;
         });
     });
@@ -87,9 +92,9 @@ extern "C" __global__ void ovl_copy_boxes(const __grid_constant__ ovl_copies cop
     copy_box(copy.to, copy.from, copy.shape, blockIdx.x, gridDim.x);
 }
 
-// A block for each move.
-extern "C" __global__ void ovl_move_boxes(const ovl_move *__restrict__ table,
-                                          const __grid_constant__ ovl_bases bases) {
+// A block for each move. Beside a sweep they share a few multiprocessors, so many must fit on one.
+extern "C" __global__ void __launch_bounds__(OVL_BUILTIN_THREADS, __CUDA_ARCH__ == 750 ? 4 : 5)
+    ovl_move_boxes(const ovl_move *__restrict__ table, const __grid_constant__ ovl_bases bases) {
     const ovl_move move = table[blockIdx.x];
     char *to = bases.at[move.to_base] + move.to;
     if (move.action == OVL_MOVE_COPY)
@@ -97,5 +102,5 @@ extern "C" __global__ void ovl_move_boxes(const ovl_move *__restrict__ table,
     else if (move.action == OVL_MOVE_FILL)
         fill_box(to, move);
     else
-        compute_box(to, move, table + gridDim.x, bases);
+        compute_box(to, move, table, bases);
 }

@@ -104,15 +104,22 @@ static int64_t deal(ovl_blocks *work, int gap, double care, double rows, int64_t
     return (int64_t)ceil(dealt);
 }
 
+static bool has_dear_walls(const ovl_rule *rule) {
+    bool dear = ovl_fused_is_lean(rule);
+    for (int f = 0; f < rule->field_count; f++)
+        dear |= ovl_wall_kinds_of(rule, f, 1).reflects;
+    return dear;
+}
+
 static void prepend(ovl_blocks *work, ovl_strip_group group) {
     memmove(work->group + 1, work->group, work->group_count++ * sizeof group);
     work->group[0] = group;
 }
 
 /* Blocks that march side by side find each other's rims in the cache. So the widest group gives
- * its first rows to a new one, in which each strip is a whole number of stretches. At a wall it
- * also gives away its last stretch, so that the block that meets the wall is the one that gets the
- * time for it. It keeps half a stretch or more, or one block would start many marches. */
+ * its first rows to a new one, in which each strip is a whole number of stretches. At a dear wall
+ * it also gives away its last stretch, so that the block that meets the wall is the one that gets
+ * the time for it. It keeps half a stretch or more, or one block would start many marches. */
 static void line_up(ovl_blocks *work, const ovl_resources *kernel, const ovl_pass *pass) {
     ovl_strip_group *rest = work->group;
     for (ovl_strip_group *c = work->group; c < work->group + work->group_count; c++)
@@ -122,7 +129,8 @@ static void line_up(ovl_blocks *work, const ovl_resources *kernel, const ovl_pas
     last.gap = wall_rows(kernel, pass, rest->area, 1);
     int64_t stretch = rest->rows;
     int64_t room = first.gap + rest->area.hi[1] - rest->area.lo[1] - (stretch / 2 + 1);
-    bool ends = last.gap && last.gap < stretch && room + last.gap >= 2 * stretch;
+    bool ends = last.gap && last.gap < stretch && room + last.gap >= 2 * stretch &&
+                has_dear_walls(kernel->rule);
     int64_t rows = (room - ends * (stretch - last.gap)) / stretch * stretch - first.gap;
     if (rows <= 0 || rest->strips < 2)
         return;
