@@ -52,10 +52,13 @@ class Launcher:
             settings["bandwidth"] = f"{link.bandwidth_gb_s * 1e9:.12g}"
         return settings
 
-    def command(self, run: Run, timers: bool, report: Path | None = None) -> list[str]:
+    def command(
+        self, run: Run, timers: bool, defaults: dict[str, str], report: Path | None
+    ) -> list[str]:
         """Variables go through env, as launchers differ in what they pass to remote ranks."""
         variables = forwarded_variables()
-        variables.update({variable(k): value for k, value in self.settings(run, timers).items()})
+        settings = {**defaults, **self.settings(run, timers)}
+        variables.update({variable(name): value for name, value in settings.items()})
         if report:
             variables[variable("report")] = str(report.absolute())
         # env would take such a path for one more variable.

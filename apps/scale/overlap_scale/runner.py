@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import os
 import time
 from collections import defaultdict
 from datetime import datetime, timedelta, timezone
@@ -22,6 +23,7 @@ UNEVEN_THREADS = (
     "a rank's threads differ between points, as the ranks divide a node's cores; to give each "
     "rank one core, set OVERLAP_THREADS=1 and give another --out"
 )
+ONE_THREAD = {"threads": "1"}
 
 
 def summary(row: Row, folder: Path) -> str:
@@ -70,6 +72,13 @@ class Runner:
     def __init__(self, study: Study, store: Store, launcher: Launcher, retry: bool) -> None:
         self.study, self.store, self.launcher, self.retry = study, store, launcher, retry
         self.identity = {**study.identity(), "environment": tuning_variables()}
+        told = os.environ.get(variable("threads")) or os.environ.get("OMP_NUM_THREADS")
+        self.defaults = store.defaults({} if told else ONE_THREAD)
+
+    def command(self, run: Run, timers: bool, report: Path | None = None) -> list[str]:
+        """Beside a GPU, threads only shorten the start."""
+        on_gpus = any(row.device == "gpu" for row in self.store.rows())
+        return self.launcher.command(run, timers, {} if on_gpus else self.defaults, report)
 
     def is_due(self, record: Record | None) -> bool:
         if not record or record.row.error == UNFINISHED:
@@ -101,7 +110,7 @@ class Runner:
         except ScaleError as error:
             note(str(error))
         for run in self.due():
-            show(join(self.launcher.command(run, self.has_timers(run))))
+            show(join(self.command(run, self.has_timers(run))))
         return 0
 
     def attempt(self, run: Run, timers: bool, supervisor: Supervisor) -> Record:
@@ -111,9 +120,9 @@ class Runner:
             timers=timers,
             started=datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"),
             log=logs.stem,
-            command=join(self.launcher.command(run, timers)),
+            command=join(self.command(run, timers)),
         )
-        command = self.launcher.command(run, timers, logs.report)
+        command = self.command(run, timers, logs.report)
         record = read_outcome(row, logs, supervisor.execute(command, logs.out, logs.err))
         if record.needs_timers and not timers:
             return self.attempt(run, True, supervisor)
@@ -168,7 +177,7 @@ class Runner:
     def run(self, timeout: float | None) -> int:
         self.launcher.find()
         supervisor = Supervisor(timeout)
-        self.store.open(self.identity)
+        self.store.open(self.identity, self.defaults)
         self.store.write_table()
         try:
             self.make_all(supervisor)

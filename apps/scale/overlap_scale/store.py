@@ -70,6 +70,19 @@ class Store:
         self.description, self.table = folder / "study.json", folder / results.FILE_NAME
         self.settled: dict[str, Record] = {}  # good runs are never replaced, so read once
 
+    def stored(self) -> dict[str, object]:
+        try:
+            return dict(json.loads(self.description.read_bytes()))
+        except (ValueError, TypeError):
+            raise ScaleError(f"{quote(self.description)} is damaged; give another --out") from None
+
+    def defaults(self, if_new: dict[str, str]) -> dict[str, str]:
+        """The settings that the study was begun with, though the user gave none."""
+        if not self.description.exists():
+            return if_new
+        stored = self.stored().get("defaults")
+        return {k: str(v) for k, v in stored.items()} if isinstance(stored, dict) else {}
+
     def check(self, identity: dict[str, object]) -> None:
         """Refuses a folder that holds another study, or results that would be lost."""
         if self.table.exists() and not (self.description.exists() and self.runs.is_dir()):
@@ -79,10 +92,7 @@ class Store:
             )
         if not self.description.exists():
             return
-        try:
-            stored = dict(json.loads(self.description.read_bytes()))
-        except (ValueError, TypeError):
-            raise ScaleError(f"{quote(self.description)} is damaged; give another --out") from None
+        stored = self.stored()
         for key, value in {"format": FORMAT, **identity}.items():
             if stored.get(key) != value:
                 raise ScaleError(
@@ -91,11 +101,11 @@ class Store:
                     "give another --out, or remove that folder"
                 )
 
-    def open(self, identity: dict[str, object]) -> None:
+    def open(self, identity: dict[str, object], defaults: dict[str, str]) -> None:
         self.check(identity)
         for folder in (self.runs, self.folder / "logs"):
             folder.mkdir(parents=True, exist_ok=True)
-        text = json.dumps({"format": FORMAT, **identity}, indent=1)
+        text = json.dumps({"format": FORMAT, **identity, "defaults": defaults}, indent=1)
         write_whole(self.description, text + "\n", replace=False)
         self.check(identity)
 

@@ -19,7 +19,7 @@ enum {
     NARROWEST = 256,
     LONGEST_BLOCK = 128,
     WIDEST = OVL_MOST_TERMS - LONGEST_BLOCK, /* a row's squares may be added in f32 */
-    LARGE_TILE = 1 << 21,
+    LARGE_SIDE = 750,                        /* of a tile */
     TILED_BYTES = 128 << 10, /* for a small rule; others have too many bytes in a cell */
     PATCHES_A_THREAD = 4,
     WORTH_THREADS_UPDATES = 1 << 16
@@ -62,7 +62,8 @@ static int list_configs(const ovl_device *device, const ovl_rule *rule,
                         ovl_sweep_config configs[OVL_MOST_CONFIGS]) {
     static const int quarters[] = {4, 2, 8, 3, 6, 1}; /* of the usual depth */
     int64_t cells = ovl_box_cells(tile);
-    int64_t usual = (cells < LARGE_TILE ? 8 : 16) / ovl_max(ovl_rule_farthest(rule), 1);
+    bool large = ovl_min(ovl_box_length(tile, 0), ovl_box_length(tile, 1)) >= LARGE_SIDE;
+    int64_t usual = (large ? 16 : 8) / ovl_max(ovl_rule_farthest(rule), 1);
     if (rule->staged) /* its rings are longer, and so its patches narrower */
         usual = ovl_min(usual, 8);
     int count = 0;

@@ -42,7 +42,7 @@ int ovl_cuda_chunk(const ovl_rule *rule) {
 /* Rules on bytes are limited by their instructions, and would lose too many columns. */
 int ovl_fused_sector(const ovl_rule *rule) {
     int bytes = ovl_rule_widest_bytes(rule);
-    return (int)ovl_max(bytes > 1 ? SECTOR_BYTES / bytes : 0, ovl_cuda_chunk(rule));
+    return (int)ovl_max(bytes > 1 ? SECTOR_BYTES / bytes : 1, ovl_cuda_chunk(rule));
 }
 
 /* How many cells beside a chunk the rule reads in any of the rows from `first` to `last`. */

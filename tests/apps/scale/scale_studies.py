@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 
 from scale_support import AWKWARD, MOCK, ScaleTest
@@ -78,6 +79,30 @@ class Studies(ScaleTest):
         contexts = [{"ranks": 1, "seconds": 9}, {"seconds": 7}, {"seconds": None}]
         self.mock(f"run --strong --ranks 2 {ONCE}", contexts=contexts)
         assert self.cells("status seconds") == ["ok 7"]
+
+    def test_a_rank_on_the_cpu_has_one_thread_unless_told_otherwise(self):
+        unset = {"OVERLAP_THREADS": "", "OMP_NUM_THREADS": ""}
+        for env, report in (
+            ({}, {}),
+            ({"OVERLAP_THREADS": "auto"}, {}),
+            ({"OMP_NUM_THREADS": "4"}, {}),
+            ({}, {"device": "gpu"}),
+        ):
+            self.mock(f"run --strong --ranks 1,2 {ONCE}", env=unset | env, report=report)
+            shutil.rmtree(self.out)
+        threads = [call["threads"] for call in self.calls()]
+        assert threads == ["1", "1", "auto", "auto", "", "", "1", ""]
+
+    def test_a_resumed_study_keeps_the_threads_that_it_began_with(self):
+        env = {"OVERLAP_THREADS": "", "OMP_NUM_THREADS": ""}
+        self.mock(f"run --strong --ranks 1 {ONCE}", env=env)
+        self.mock(f"run --strong --ranks 2 {ONCE}", env=env | {"OMP_NUM_THREADS": "4"})
+        description = self.out / "study.json"
+        stored = json.loads(description.read_text())
+        del stored["defaults"]
+        description.write_text(json.dumps(stored))
+        self.mock(f"run --strong --ranks 4 {ONCE}", env=env)
+        assert [call["threads"] for call in self.calls()] == ["1", "1", ""]
 
     def test_threads_that_change_with_the_ranks_are_noted(self):
         said = self.mock(f"run --strong --ranks 1,2 {ONCE}", on=2, report={"threads": 4})
