@@ -16,6 +16,7 @@ OVL_OPENMP
 AC_SEARCH_LIBS([sqrt], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_mutex_lock], [pthread])
+OVL_SLEEF
 OVL_CUDA
 OVL_NCCL
 OVL_HDF5
@@ -41,6 +42,7 @@ liboverlap $PACKAGE_VERSION
   launcher   $MPIEXEC
   CUDA       $ovl_cuda_summary
   NCCL       $ovl_nccl_summary
+  SLEEF      $ovl_sleef_summary
   HDF5       $ovl_hdf5_summary
   netCDF     $ovl_netcdf_summary
   libpng     $ovl_png_summary

@@ -4,6 +4,7 @@ text_rule = kernels/common/pass.h kernels/common/rule.h kernels/common/points.h 
 	kernels/common/totals.h
 text_window = kernels/common/values.cuh kernels/common/window.cuh
 text_cell = kernels/common/cell.h kernels/common/maths.h
+text_sleef = kernels/cpu/sleef_names.h kernels/cpu/sleef.h
 text_fused = kernels/fused2d/strips.cuh kernels/fused2d/buffers.cuh kernels/fused2d/copies.cuh \
 	kernels/fused2d/lean_copies.cuh kernels/fused2d/pipeline.cuh kernels/fused2d/step.cuh \
 	kernels/fused2d/ghosts.cuh kernels/fused2d/points.cuh kernels/fused2d/profiles.cuh \
@@ -12,7 +13,7 @@ kernel_text = $(text_rule) $(text_cell) $(text_fused) kernels/common/entry.cuh \
 	kernels/common/gpu.cuh kernels/common/reciprocal.cuh \
 	kernels/common/residual.h $(text_window) \
 	kernels/cpu/rows.c kernels/cpu/sweep.c kernels/cpu/tiled.c kernels/single/sweep.cuh \
-	kernels/tiled/sweep.h
+	kernels/tiled/sweep.h $(text_sleef)
 builtin_sources = kernels/builtin/accumulator.cuh kernels/builtin/accumulator.h \
 	kernels/builtin/builtin.cu kernels/builtin/builtin.h kernels/builtin/clock.h \
 	kernels/builtin/digits.h kernels/builtin/exact_sum.h kernels/builtin/moves.cuh \
@@ -25,6 +26,7 @@ kernels/text.c: kernels/embed.sh $(kernel_text) Makefile
 		$(embed) cell $(srcdir) $(text_cell) && \
 		$(embed) tiled $(srcdir) kernels/tiled/sweep.h && \
 		$(embed) residual $(srcdir) kernels/common/residual.h && \
+		$(embed) cpu_sleef $(srcdir) $(text_sleef) && \
 		$(embed) cpu_rows $(srcdir) kernels/cpu/rows.c && \
 		$(embed) cpu_tiled $(srcdir) kernels/cpu/tiled.c && \
 		$(embed) cpu_fast $(srcdir) kernels/cpu/sweep.c && \

@@ -5,7 +5,8 @@
 
 extern const char ovl_embedded_rule[], ovl_embedded_cell[], ovl_embedded_tiled[],
     ovl_embedded_residual[];
-extern const char ovl_embedded_cpu_rows[], ovl_embedded_cpu_tiled[], ovl_embedded_cpu_fast[];
+extern const char ovl_embedded_cpu_rows[], ovl_embedded_cpu_tiled[], ovl_embedded_cpu_fast[],
+    ovl_embedded_cpu_sleef[];
 extern const char ovl_embedded_gpu[], ovl_embedded_single[], ovl_embedded_fused[],
     ovl_embedded_entry[];
 extern const char ovl_embedded_fatbin[];

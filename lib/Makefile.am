@@ -37,6 +37,7 @@ lib_libinternal_la_SOURCES += \
 lib_libinternal_la_SOURCES += \
 	lib/codegen/cache.c lib/codegen/cache.h lib/codegen/codegen.h lib/codegen/compile.c \
 	lib/codegen/cpu/compiler.c lib/codegen/cpu/compiler.h lib/codegen/cpu/kernels.c \
+	lib/codegen/cpu/sleef.c lib/codegen/cpu/sleef.h \
 	lib/codegen/patches.c lib/codegen/source.c lib/codegen/traits.c
 lib_libinternal_la_SOURCES += \
 	lib/transport/buffers.c lib/transport/label.c lib/transport/mpi.c \
@@ -71,7 +72,7 @@ lib_libinternal_la_SOURCES += \
 	lib/stencil/stencil.c lib/stencil/stencil.h lib/stencil/timed_cache.h lib/stencil/trial.c \
 	lib/stencil/tuner.c lib/stencil/tuning.h
 nodist_lib_libinternal_la_SOURCES = kernels/text.c
-lib_libinternal_la_LIBADD = lib/libshared.la
+lib_libinternal_la_LIBADD = lib/libshared.la $(SLEEF_LIBS)
 
 if HAVE_CUDA
 lib_libinternal_la_SOURCES += \

@@ -4,7 +4,7 @@ pkgconfigdir = $(libdir)/pkgconfig
 cmakedir = $(libdir)/cmake/overlap
 
 fill_package = VERSION='$(VERSION)' PREFIX='$(prefix)' LIBDIR='$(libdir)' \
-	INCLUDEDIR='$(includedir)' CMAKEDIR='$(cmakedir)' PRIVATE_LIBS='$(OPENMP_CFLAGS) $(LIBS)' \
+	INCLUDEDIR='$(includedir)' CMAKEDIR='$(cmakedir)' PRIVATE_LIBS='$(OPENMP_CFLAGS) $(SLEEF_LIBS) $(LIBS)' \
 	MPI_INCLUDEDIR='$(MPI_INCLUDEDIR)' MPI_LIBDIRS='$(MPI_LIBDIRS)' \
 	MPI_LIBNAMES='$(MPI_LIBNAMES)' MPI_RPATH='$(MPI_RPATH)' FMODDIR='$(fmoddir)' \
 	MPI_FORTRAN_INCLUDEDIRS='$(MPI_FORTRAN_INCLUDEDIRS)' MPI_FORTRAN_LIBS='$(MPI_FORTRAN_LIBS)' \

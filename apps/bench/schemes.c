@@ -15,6 +15,21 @@
     mu_next = fma(-kappa, LAPLACIAN(p), p(0, 0) * fma(p(0, 0), p(0, 0), -1.0));)
 #define SEPARATE EXPANDED(p_next = fma(dt, LAPLACIAN(mu), p(0, 0));)
 
+/* ---- Perona and Malik's diffusion, which stops at edges ---- */
+
+static const char flow[] = OVL_RULE(
+    static real flow(real difference, real edge) {
+        real steepness = difference / edge;
+        return difference * exp(-steepness * steepness);
+    });
+
+static const char flows[] = OVL_RULE(
+    fx_next = flow(u(0, 0) - u(-1, 0), edge);
+    fy_next = flow(u(0, 0) - u(0, -1), edge););
+
+static const char denoise[] = OVL_RULE(
+    u_next = fma(0.2, (fx(1, 0) - fx(0, 0)) + (fy(0, 1) - fy(0, 0)), u(0, 0)););
+
 /* ---- Maxwell's equations on Yee's grid, in a conducting box ---- */
 
 static const char magnetic_x[] = OVL_RULE(hx_next = fma(-ch, ez(0, 0) - ez(0, -1), hx(0, 0)););
@@ -149,6 +164,10 @@ const problem schemes[] = {
     {"cahn-hilliard", .stages = {POTENTIAL, SEPARATE}, .parameters = {{"kappa", 0.5}, {"dt", 0.01}},
      .operands = {{EVOLVE, "p", -0.5, 0.5, OVL_WALL_MIRROR}},
      .temporaries = {{.name = "mu", .wall = OVL_WALL_MIRROR}}},
+
+    {"perona-malik", .prelude = flow, .stages = {flows, denoise}, .parameters = {{"edge", 0.6}},
+     .operands = {{EVOLVE, "u", 1, 2, OVL_WALL_COPY}},
+     .temporaries = {{.name = "fx", .centring = OVL_X_FACE}, {.name = "fy", .centring = OVL_Y_FACE}}},
 
     {"fdtd", .stages = {magnetic_x, magnetic_y, electric}, .parameters = {{"ch", 0.5}}, .source = "ez",
      .operands = {{EVOLVE, "ez", -1, 1, OVL_WALL_MIRROR, .wall_values = odd},

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { COLUMNS = 64, ULPS = 16 };
 
@@ -41,14 +42,16 @@ static double argument(const int64_t cell[OVL_AXES], int component, void *user) 
     return (user ? second_of : first_of)((int)cell[0], OVL_F64);
 }
 
+typedef double argument_fn(const int64_t cell[OVL_AXES], int component, void *is_second);
+
 /* Applies the text once, to a(0, 0) and b(0, 0). Returns `out`, on rank 0. */
-static double *evaluate(const char *text, ovl_type real, int rows) {
+static double *evaluate_at(argument_fn *value, const char *text, ovl_type real, int rows) {
     ovl_field *fields[3];
     ovl_grid *grid = new_grid(context, OVL_GRID(.cells = {COLUMNS, rows}));
     ovl_stencil *stencil = new_stencil(grid, OVL_STENCIL(.rule = text, .real = real, .fuse = 1));
     for (int f = 0; f < 3; f++) {
         fields[f] = new_field(grid, OVL_FIELD());
-        OK(ovl_field_fill(fields[f], argument, f ? fields : NULL));
+        OK(ovl_field_fill(fields[f], value, f ? fields : NULL));
     }
     OK(ovl_stencil_input(stencil, "a", fields[0]));
     OK(ovl_stencil_input(stencil, "b", fields[1]));
@@ -62,6 +65,10 @@ static double *evaluate(const char *text, ovl_type real, int rows) {
         ovl_field_destroy(fields[f]);
     ovl_grid_destroy(grid);
     return out;
+}
+
+static double *evaluate(const char *text, ovl_type real, int rows) {
+    return evaluate_at(argument, text, real, rows);
 }
 
 static void expect_value(const function *f, int x, ovl_type given, ovl_type result, double got) {
@@ -96,6 +103,52 @@ static void try_functions(ovl_type given, ovl_type real, ovl_type result) {
     }
     free(values);
     free(text);
+}
+
+enum { FAR_ROWS = 40 };
+
+/* Some are at the ends of the functions' ranges, and the others of any size. */
+static double far_argument(const int64_t cell[OVL_AXES], int component, void *is_second) {
+    static const double ends[] = {0,     INFINITY, NAN,   1,      88.9,    89.4,   103,
+                                  709.9, 710.4,    1e-40, 1e-310, FLT_MAX, 1.7e308};
+    int i = (int)(cell[1] * COLUMNS + cell[0]), count = COUNT(ends);
+    i = is_second ? i / 3 : i;
+    double size =
+        i / 2 < count ? ends[i / 2] : ldexp(1 + i % 97 / 97.0, i % 3 ? i % 13 - 6 : i % 251 - 125);
+    return i % 2 ? -size : size;
+}
+
+/* A loop whose length is data keeps a compiler from taking several cells at once. */
+static void try_far(const function *f, ovl_type type) {
+    double *values[2];
+    for (int alone = 0; alone < 2; alone++) {
+        char text[200];
+        snprintf(text, sizeof text, "real p = a(0, 0), q = b(0, 0); %s out_next = %s%s;",
+                 alone ? "out_next = 0; for (int i = 0; i < 1 + (p == q); i++)" : "", f->name,
+                 f->one ? "(p)" : "(p, q)");
+        values[alone] = evaluate_at(far_argument, text, type, FAR_ROWS);
+    }
+    double least = type == OVL_F32 ? 0x1p-149 : 0x1p-1074;
+    double slack = ULPS * (type == OVL_F32 ? FLT_EPSILON : DBL_EPSILON);
+    for (int i = 0; world.rank == 0 && i < FAR_ROWS * COLUMNS; i++) {
+        const int64_t cell[OVL_AXES] = {i % COLUMNS, i / COLUMNS};
+        double a = converted(far_argument(cell, 0, NULL), type);
+        double b = converted(far_argument(cell, 0, values), type), got = values[0][i];
+        double wanted = converted(f->one ? f->one(a) : f->two(a, b), type);
+        if (!same_bits(got, values[1][i]) ||
+            !(same_bits(got, wanted) || fabs(got - wanted) < slack * fabs(wanted) + ULPS * least))
+            ck_abort_msg("%s of %s %g, %g is %.17g or %.17g, not %.17g", f->name,
+                         ovl_type_name(type), a, b, got, values[1][i], wanted);
+    }
+    free(values[0]);
+    free(values[1]);
+}
+
+TEST_IF(world.device == OVL_DEVICE_CPU, inexact_functions_hold_to_the_ends_in_vectors_and_alone) {
+    for (const function *f = functions; f < functions + COUNT(functions); f++)
+        if (!f->exact && (!is_quick() || strstr("sinh cosh log1p pow", f->name)))
+            for (ovl_type type = OVL_F64; type <= OVL_F32; type++)
+                try_far(f, type);
 }
 
 TEST(functions_of_doubles_give_doubles) {

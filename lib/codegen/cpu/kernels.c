@@ -1,5 +1,6 @@
 /* Sizes and loads a rule's kernels for the CPU, and hands patches to the threads. */
 #include "codegen/cpu/compiler.h"
+#include "codegen/cpu/sleef.h"
 #include "core/arithmetic.h"
 #include "kernels/embedded.h"
 
@@ -174,9 +175,9 @@ static ovl_status write_program(const ovl_rule *rule, const ovl_sweep_config *co
                                 ovl_blob *source) {
     OVL_TRY(ovl_blob_append(source,
                             "#define OVL_APART %d\n#define OVL_BLOCK %d\n#define OVL_LINE %d\n"
-                            "#define OVL_LINE_CELLS %d\n%s",
+                            "#define OVL_LINE_CELLS %d\n%s%s",
                             is_apart(rule), block_of(rule), LINE, grain(rule, 1).start,
-                            ovl_embedded_cpu_rows));
+                            ovl_sleef_text(), ovl_embedded_cpu_rows));
     if (program == TILED)
         return ovl_blob_append(source, "%s%s%s", ovl_embedded_tiled, ovl_embedded_cpu_tiled,
                                ovl_embedded_residual);
@@ -214,9 +215,10 @@ static ovl_status open_program(cpu_kernels *k, int p, const ovl_blob *code) {
     char path[64];
     snprintf(path, sizeof path, "/proc/self/fd/%d", k->fds[p]);
     k->libraries[p] = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    return k->libraries[p]
-               ? OVL_OK
-               : OVL_FAIL(OVL_ERR_COMPILE, "cannot load the compiled rule: %s", dlerror());
+    if (!k->libraries[p])
+        return OVL_FAIL(OVL_ERR_COMPILE, "cannot load the compiled rule: %s", dlerror());
+    ovl_sleef_give(k->libraries[p]);
+    return OVL_OK;
 }
 
 static ovl_status find(void *library, const char *name, void *function) {

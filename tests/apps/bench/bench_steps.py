@@ -9,6 +9,7 @@ from programs import ON_GPU
 MOVED = {
     "heat": (2, 0),
     "cahn-hilliard": (2, 0),
+    "perona-malik": (2, 0),
     "fdtd": (7, 0),
     "lbm": (18, 1),
     "elastic": (13, 0),
