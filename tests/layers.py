@@ -21,7 +21,8 @@ ALLOWED = {
     "lib/(comm|grid)/": "lib/core/",
     "lib/rule/": "lib/(core|grid)/|kernels/(common/pass|embedded).h",
     "lib/device/": "kernels/(builtin/|embedded.h)|lib/(core|comm|grid)/",
-    "lib/codegen/": "lib/(core|comm|rule|codegen)/|lib/device/(device|cuda_module).h|kernels/emb",
+    "lib/codegen/": "lib/(core|comm|rule|codegen)/|lib/device/(device|cuda_module).h|"
+    "kernels/(emb|cpu/sleef_names.h)",
     "lib/transport/": "lib/(core|comm)/|lib/device/device.h",
     "lib/(field|observe)/": "lib/(core|comm|grid|field|observe)/|"
     "lib/(device/device|codegen/codegen|transport/transport).h",

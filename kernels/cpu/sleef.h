@@ -30,16 +30,18 @@ __asm__(".pushsection .text\n.set .Lovl_next, 0\n" OVL_SLEEF_FUNCTIONS(OVL_ALL_J
 #define OVL_OF_2(T) (T x, T y)
 #define OVL_WITH_1 (x)
 #define OVL_WITH_2 (x, y)
-#define OVL_DECLARE_IN(T, name, count)                                                             \
+#define OVL_SLEEF_IN(T, name, count)                                                               \
     _Pragma("omp declare simd notinbranch")                                                        \
     __attribute__((const, nothrow)) T ovl_sleef_##name OVL_OF_##count(T);
-#define OVL_DECLARE(name, count, error)                                                            \
-    OVL_DECLARE_IN(double, name, count) OVL_DECLARE_IN(float, name##f, count)
-OVL_SLEEF_FUNCTIONS(OVL_DECLARE)
+#define OVL_SLEEF_BOTH(name, count, error)                                                         \
+    OVL_SLEEF_IN(double, name, count) OVL_SLEEF_IN(float, name##f, count)
+OVL_SLEEF_FUNCTIONS(OVL_SLEEF_BOTH)
 
+/* As maths.h declares them. */
+#define OVL_PURE OVL_INLINE __attribute__((const))
 #define OVL_AS_IT_IS(name, count)                                                                  \
-    OVL_INLINE double name OVL_OF_##count(double) { return ovl_sleef_##name OVL_WITH_##count; }    \
-    OVL_INLINE float name##f OVL_OF_##count(float) { return ovl_sleef_##name##f OVL_WITH_##count; }
+    OVL_PURE double name OVL_OF_##count(double) { return ovl_sleef_##name OVL_WITH_##count; }      \
+    OVL_PURE float name##f OVL_OF_##count(float) { return ovl_sleef_##name##f OVL_WITH_##count; }
 OVL_AS_IT_IS(exp, 1) OVL_AS_IT_IS(exp2, 1) OVL_AS_IT_IS(expm1, 1) OVL_AS_IT_IS(log, 1)
 OVL_AS_IT_IS(log2, 1) OVL_AS_IT_IS(log10, 1) OVL_AS_IT_IS(cbrt, 1) OVL_AS_IT_IS(sin, 1)
 OVL_AS_IT_IS(cos, 1) OVL_AS_IT_IS(tan, 1) OVL_AS_IT_IS(asin, 1) OVL_AS_IT_IS(acos, 1)
@@ -48,17 +50,17 @@ OVL_AS_IT_IS(pow, 2) OVL_AS_IT_IS(hypot, 2) OVL_AS_IT_IS(atan2, 2)
 
 /* SLEEF's would overflow too early. Above these bounds they work on a smaller argument. */
 #define OVL_TO_THE_END(T, f, hyperbolic_bound)                                                     \
-    OVL_INLINE T sinh##f(T x) {                                                                    \
+    OVL_PURE T sinh##f(T x) {                                                                      \
         const int large = __builtin_fabs##f(x) > hyperbolic_bound;                                 \
         const T part = ovl_sleef_sinh##f(x * (large ? (T)0.5 : 1));                                \
         return part * (large ? 2 * __builtin_fabs##f(part) : 1);                                   \
     }                                                                                              \
-    OVL_INLINE T cosh##f(T x) {                                                                    \
+    OVL_PURE T cosh##f(T x) {                                                                      \
         const int large = __builtin_fabs##f(x) > hyperbolic_bound;                                 \
         const T part = ovl_sleef_cosh##f(x * (large ? (T)0.5 : 1));                                \
         return part * (large ? 2 * part : 1);                                                      \
     }                                                                                              \
-    OVL_INLINE T log1p##f(T x) {                                                                   \
+    OVL_PURE T log1p##f(T x) {                                                                     \
         const int large = x > (T)0x1p120;                                                          \
         return ovl_sleef_log1p##f(x * (large ? (T)0x1p-16 : 1)) +                                  \
                (large ? (T)(16 * 0.693147180559945309) : (T)-0.0);                                 \

@@ -40,6 +40,13 @@ TEST(paths_stay_text) {
     leave_scratch();
 }
 
+/* Its warnings would stand before the user's own errors. */
+TEST(the_librarys_part_of_a_program_has_no_warnings) {
+    enter_scratch();
+    OK(plan_with("./strict", "#!/bin/sh\nexec cc \"$@\" -Werror\n", "tmp", 0));
+    leave_scratch();
+}
+
 /* The pipe hangs up when the last process that holds it has ended. */
 TEST(a_compiler_that_hangs_is_stopped_with_its_children) {
     enter_scratch();
