@@ -3,6 +3,8 @@
 
 #define OVL_PTX static __device__ __forceinline__
 
+#define OVL_HAS_FAST_F64 (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000)
+
 extern __shared__ __align__(16) char shared_memory[];
 
 // Unlike with __syncthreads, warps may get here from different places in the code.
@@ -130,8 +132,7 @@ OVL_PTX float rough_reciprocal(float x) {
     return x;
 }
 OVL_PTX double rough_reciprocal(double x) {
-    asm("rcp.approx.ftz.f64 %0, %0;" : "+d"(x));
-    return x;
+    return __nvvm_rcp_approx_ftz_d(x); // unlike PTX, this can be moved out of a loop
 }
 
 // Makes the compiler keep a number in a register, and not work it out again at each use.

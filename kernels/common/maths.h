@@ -70,7 +70,8 @@ template <class T> OVL_INLINE bool ovl_isnan(T x) {
 #define abs(x) ovl_abs(x)
 #define isnan(x) ovl_isnan(x)
 #else
-#define OVL_INVERTS
+#define OVL_DIVIDEND(kind)
+#define OVL_DIVISOR(kind)
 #define bool _Bool
 #define true 1
 #define false 0

@@ -24,6 +24,9 @@ enum {
 /* A field's role. To kernels, each component is a field: a plane. */
 enum { OVL_EVOLVES, OVL_REMEMBERS, OVL_IS_INPUT, OVL_IS_TEMPORARY };
 
+/* What the library may know of a division whose result differs from cell to cell. */
+enum { OVL_BY_CONSTANT = 1, OVL_BY_VARIABLE, OVL_OF_ONE };
+
 /* A fault of the rule is one of the first two, or one of the others plus a plane's or a table's
  * index. */
 enum {

@@ -330,7 +330,9 @@ static ovl_value run_kind(ovl_flow *f, const ovl_node *node) {
     case OVL_NODE_DECLARE:
         if (node->variable->local) /* it is not yet set in its own initialiser */
             ovl_local_declare(f, node->variable, NULL);
+        f->in_static += !node->variable->local;
         value = ovl_flow_run(f, node->a);
+        f->in_static -= !node->variable->local;
         if (node->variable->local && node->a)
             ovl_local_declare(f, node->variable, &value);
         break;

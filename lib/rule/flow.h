@@ -30,6 +30,7 @@ typedef struct {
     int uniform_cost; /* of what is the same for all cells of a step */
     ovl_slot slots[OVL_MOST_SLOTS];
     int count;
+    int in_static;  /* initialisers, which the compiler must work out */
     int untracked;  /* variables that have lost their slots */
     bool reached;   /* some path leads here */
     bool doubted;   /* a loop that is under way has had a branch that the text does not decide */

@@ -171,13 +171,15 @@ ovl_status ovl_lexemes_write(const ovl_lexemes *list, ovl_blob *text) {
         } else if (l->unrolled) {
             OVL_TRY(ovl_blob_append(text, " OVL_UNROLLED "));
         }
-        if (l->inverts)
-            OVL_TRY(ovl_blob_append(text, " OVL_INVERTS "));
+        if (l->division && ovl_lexeme_is(l, "/"))
+            OVL_TRY(ovl_blob_append(text, " OVL_DIVIDEND(%d) ", l->division));
         for (const ovl_opening *opening = l->openings; opening; opening = opening->next)
             OVL_TRY(ovl_blob_append(text, "%s", opening->text));
         bool joined = l + 1 < list->at + list->count && touches_next(l) && !l[1].openings;
         OVL_TRY(ovl_blob_append(text, "%.*s%s", (int)(l->token.end - l->token.start),
                                 l->token.start, joined ? "" : " "));
+        if (l->division && ovl_lexeme_is(l, "/="))
+            OVL_TRY(ovl_blob_append(text, " OVL_DIVISOR(%d) ", l->division));
         for (int i = 0; i < l->closings; i++)
             OVL_TRY(ovl_blob_append(text, ")"));
     }

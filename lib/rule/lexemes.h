@@ -20,7 +20,7 @@ typedef struct {
     bool from_macro;
     bool spent;    /* it names a macro within that macro's own expansion */
     bool unrolled; /* it starts a loop that the compiler must unroll */
-    bool inverts;  /* it divides 1 by what differs from cell to cell */
+    int division;  /* as in kernels/common/pass.h, if it is the sign of one; or 0 */
     const ovl_opening *openings;
     int closings;
 } ovl_lexeme;

@@ -72,12 +72,20 @@ static place locate(ovl_flow *f, const ovl_node *node) {
     return at;
 }
 
+/* Of a variable that has no slots. */
+static int changes_of(const ovl_flow *f, const ovl_variable *v) {
+    if (!v || v->local || v->varies)
+        return OVL_VARYING;
+    bool fixed = v->given == OVL_GIVEN_NUMBER ? f->parser->spec->numbers[v->index].constant
+                                              : !v->given && v->is_constant;
+    return fixed ? OVL_CONSTANT : OVL_UNIFORM;
+}
+
 static ovl_value value_at(ovl_flow *f, const place *at) {
     const ovl_variable *v = at->variable;
     bool tabled = f->usage && v && v->values && v->is_constant;
     if (!tabled && !(v && v->slots))
-        return (ovl_value){v && !v->local && !v->varies ? (int)ovl_max(at->changes, OVL_UNIFORM)
-                                                        : OVL_VARYING};
+        return (ovl_value){(int)ovl_max(at->changes, changes_of(f, v))};
     ovl_value any = {0};
     f->work += at->count;
     for (long long i = at->first; i < at->first + at->count; i++) {

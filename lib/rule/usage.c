@@ -2,7 +2,9 @@
 #include "rule/flow.h"
 
 #include "core/hash.h"
+#include "core/text.h"
 
+#include <math.h>
 #include <stdio.h>
 
 enum { MOST_COST = 1 << 20 };
@@ -39,12 +41,28 @@ void ovl_usage_hazard(ovl_flow *f) {
         f->trace->hazards = ovl_trace_join(f->trace, f->trace->hazards, ovl_usage_origin(f));
 }
 
+/* Compilers multiply instead of dividing by one. */
+static bool is_power_of_two(const ovl_flow *f, const ovl_node *node) {
+    const ovl_variable *v = node->kind == OVL_NODE_VARIABLE ? node->variable : NULL;
+    const ovl_number *number =
+        v && v->given == OVL_GIVEN_NUMBER ? &f->parser->spec->numbers[v->index] : NULL;
+    int exponent;
+    double value = node->is.known                 ? (double)node->is.value
+                   : number && number->constant   ? number->value
+                   : node->kind == OVL_NODE_VALUE ? ovl_scan_real(node->first->token.start, NULL)
+                                                  : 0;
+    return fabs(frexp(value, &exponent)) == 0.5;
+}
+
 void ovl_usage_count(ovl_flow *f, const ovl_node *node, int changes) {
     if (!f->usage || !f->reached || changes == OVL_CONSTANT)
         return;
     int cost = 0;
     for (int i = 0; i < OVL_COUNT(dear); i++)
         cost += ovl_lexeme_among(node->sign, dear[i].names) * dear[i].cost;
+    if (node->b && ovl_lexeme_among(node->sign, " / /= ") &&
+        node->a->is.sort >= OVL_SORT_FLOATING && is_power_of_two(f, node->b))
+        cost = 0;
     bool by_constant = node->b && node->b->is.known && ovl_number_is_integer(&node->is);
     ovl_event event = {{f->origin}, .cost = {cost ? OVL_CALL_COST : 1}};
     if (changes == OVL_UNIFORM) {
@@ -70,12 +88,24 @@ static bool is_one(const ovl_node *node) {
     return node->kind == OVL_NODE_VALUE && ovl_lexeme_among(node->first, " 1 1. 1.0 1.f 1.0f ");
 }
 
+/* A function's may be met with several divisors. */
+static void hint_at_division(ovl_flow *f, const ovl_node *node, ovl_value divisor) {
+    if ((node->kind == OVL_NODE_ASSIGN ? node->a : node)->is.sort < OVL_SORT_FLOATING ||
+        f->in_static)
+        return;
+    int kind = is_one(node->a)                   ? OVL_OF_ONE
+               : divisor.changes == OVL_CONSTANT ? OVL_BY_CONSTANT
+                                                 : OVL_BY_VARIABLE;
+    node->sign->division = (int)ovl_max(node->sign->division, kind);
+    f->parser->hinted = true;
+}
+
 ovl_value ovl_usage_operate(ovl_flow *f, const ovl_node *node, ovl_value a, ovl_value b) {
     ovl_value result = ovl_value_binary(node, a, b);
     if (may_divide_by_zero(node, b))
         ovl_usage_hazard(f);
-    if (f->usage && b.changes == OVL_VARYING && ovl_lexeme_is(node->sign, "/") && is_one(node->a))
-        f->parser->hinted = node->sign->inverts = true;
+    if (f->usage && result.changes == OVL_VARYING && ovl_lexeme_among(node->sign, " / /= "))
+        hint_at_division(f, node, b);
     ovl_usage_count(f, node, result.changes);
     return result;
 }
@@ -199,5 +229,7 @@ ovl_value ovl_usage_call(ovl_flow *f, const ovl_node *call) {
         ovl_usage_untraced(f);
     ovl_flow_run(f, call->b);
     ovl_usage_count(f, call, result.changes);
+    if (!result.bounded) /* the GPU's compiler leaves many such calls to the run */
+        result.changes = (int)ovl_max(result.changes, OVL_UNIFORM);
     return result;
 }

@@ -14,7 +14,7 @@ ovl_value ovl_value_of(long long constant) {
 }
 
 ovl_value ovl_value_either(ovl_value a, ovl_value b) {
-    int changes = ovl_value_changes(a, b);
+    int changes = (int)ovl_max(ovl_value_changes(a, b), OVL_UNIFORM); /* the run decides which */
     if (!a.bounded || !b.bounded)
         return (ovl_value){changes};
     return ovl_value_between(ovl_min(a.least, b.least), ovl_max(a.most, b.most), changes);

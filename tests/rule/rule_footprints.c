@@ -146,6 +146,8 @@ TEST(a_cell_costs_the_same_however_its_text_is_written) {
                               "static real inverse(real a) { return 2 / a; }");
     ck_assert(written.plain == 3 && written.dear > 3 * 4);
     ck_assert(looped.plain == written.plain && looped.dear == written.dear);
+    ck_assert_int_eq(cost_of("u_next = u(0, 0) / 4 + u(1, 0) / 0.5;", NULL).dear, 0);
+    ck_assert_int_gt(cost_of("u_next = u(0, 0) / 6;", NULL).dear, 0);
     ck_assert_int_eq(cost_of("u_next = u(0, 0) * (1.0 / 3 + sqrt(2.0));", NULL).plain, 1);
     ck_assert_int_eq(cost_of("u_next = u(0, 0) * sin(step / (real)n);", NULL).dear, 0);
     ck_assert_int_gt(cost_of("u_next = u(0, 0) * sin(x);", NULL).dear, 0);

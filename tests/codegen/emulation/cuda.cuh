@@ -8,6 +8,7 @@
 #define __launch_bounds__(...)
 #define __forceinline__ inline
 #define __noinline__
+#define OVL_HAS_FAST_F64 (OVL_FIELD_COUNT % 2) // so that both kinds of GPU are met
 
 extern "C" {
 __global__ block_state *ovl_block;
@@ -42,7 +43,8 @@ inline unsigned __umulhi(unsigned a, unsigned b) { return (unsigned long long)a 
 #define __ffs __builtin_ffs
 #define __int_as_float(bits) __builtin_bit_cast(float, bits)
 #define __float_as_int(x) __builtin_bit_cast(int, x)
-#define __double2hiint(x) (int)(__builtin_bit_cast(long long, x) >> 32)
+#define __double_as_longlong(x) __builtin_bit_cast(long long, x)
+#define __longlong_as_double(bits) __builtin_bit_cast(double, bits)
 #define __double2loint(x) (int)__builtin_bit_cast(long long, x)
 #define __hiloint2double(hi, lo) __builtin_bit_cast(double, (long long)(hi) << 32 | (unsigned)(lo))
 
@@ -160,5 +162,6 @@ inline float rough_reciprocal(float x) {
     return __float_as_int(x) & 2 ? nearest : __int_as_float(other);
 }
 inline double rough_reciprocal(double x) {
-    return __hiloint2double(__double2hiint(1 / __hiloint2double(__double2hiint(x), 0)), 0);
+    const auto cut = [](double d) { return __hiloint2double(__double_as_longlong(d) >> 32, 0); };
+    return cut(1 / cut(x));
 }
