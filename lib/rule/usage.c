@@ -41,7 +41,7 @@ void ovl_usage_hazard(ovl_flow *f) {
         f->trace->hazards = ovl_trace_join(f->trace, f->trace->hazards, ovl_usage_origin(f));
 }
 
-/* Compilers multiply instead of dividing by one. */
+/* Compilers turn a division by such a constant into a product. */
 static bool is_power_of_two(const ovl_flow *f, const ovl_node *node) {
     const ovl_variable *v = node->kind == OVL_NODE_VARIABLE ? node->variable : NULL;
     const ovl_number *number =

@@ -3,7 +3,6 @@
 #include "twin_field.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { WIDE = 4096, SIGNIFICANDS = 1 << 23, EXPONENTS = 512 /* with the sign */ };
 
@@ -65,7 +64,7 @@ CASE(reciprocals_in_f32_are_correctly_rounded) {
     check_floats("u_next = 1 / u(0, 0);", reciprocal, (uint32_t[]){0, 127, 253, 254}, 4);
 }
 
-/* Factors of 2^106, 2^105 and 2^104, give or take 1 or 2. No other reciprocals lie as near a
+/* Factors of 2^106, 2^105 and 2^104, give or take 1 or 2. No reciprocals lie nearer to a
  * midpoint, among the normal numbers and among the subnormal ones. */
 static const double hardest[] = {
     0x1.fffffffffffffp0, 0x1.ffffff8000001p0, 0x1.024a3bd98da02p0, 0x1.ef7930608393ep0,
@@ -115,12 +114,9 @@ typedef struct {
     int digits, least, most; /* the last two: exponents */
 } format;
 
-static double rounded(const format *f, double x) {
-    return f->type == OVL_F32 ? (float)x : x;
-}
-
 static double draw_size(const format *f, double significand) {
-    return rounded(f, ldexp(draw(0, 1) ? significand : -significand, draw(f->least, f->most)));
+    return converted(ldexp(draw(0, 1) ? significand : -significand, draw(f->least, f->most)),
+                     f->type);
 }
 
 /* The quotient is anything; or as near a midpoint as any can be, normal or subnormal; or on a
@@ -155,15 +151,14 @@ static void draw_pair(const format *f, double *a, double *b) {
         *a = special[draw(0, COUNT(special) - 1)];
         *b = special[draw(0, COUNT(special) - 1)];
     }
-    *a = rounded(f, draw(0, 1) ? *a : -*a);
-    *b = rounded(f, draw(0, 1) ? *b : -*b);
+    *a = converted(draw(0, 1) ? *a : -*a, f->type);
+    *b = converted(draw(0, 1) ? *b : -*b, f->type);
 }
 
 /* Two stages, so that the fused kernel takes them. Doubles divide floats without double rounding.
  */
 static void check_quotients(const format *f, bool spare_plane) {
     enum { KINDS = 6 };
-    const char *first = "t_next = 0; b_next = (real)a(0, 0) / (real)b(0, 0);";
     uint32_t count = WIDE * (world.device == OVL_DEVICE_GPU ? 1024 : 16);
     double *values[1 + KINDS], *given = malloc(count * sizeof *given);
     ovl_grid *grid = new_grid(context, OVL_GRID(.cells = {WIDE, count / WIDE}));
@@ -175,16 +170,17 @@ static void check_quotients(const format *f, bool spare_plane) {
         OK((k ? ovl_stencil_evolve : ovl_stencil_input)(stencil, (char[]){"abcdefg"[k], 0},
                                                         fields[k]));
     }
-    if (spare_plane)
+    if (spare_plane) {
         OK(ovl_stencil_temporary(stencil, "t", OVL_FIELD()));
+        OK(ovl_stencil_stage(stencil, OVL_STAGE(.rule = "t_next = 0;")));
+    }
     draw_seed(2);
     for (uint32_t i = 0; i < count; i++)
         draw_pair(f, &values[0][i], &given[i]);
     OK(ovl_field_scatter(fields[0], NULL, 0, values[0]));
     OK(ovl_field_scatter(fields[1], NULL, 0, given));
     OK(ovl_stencil_parameter(stencil, "k", f->type, 98));
-    OK(ovl_stencil_stage(stencil,
-                         OVL_STAGE(.rule = first + (spare_plane ? 0 : strlen("t_next = 0;")))));
+    OK(ovl_stencil_stage(stencil, OVL_STAGE(.rule = "b_next = (real)a(0, 0) / (real)b(0, 0);")));
     OK(ovl_stencil_stage(stencil,
                          OVL_STAGE(.rule = "real v = a(0, 0); c_next = v / k;"
                                            "real w = v; d_next = w /= -6; e_next = v / 4.0;"
@@ -197,7 +193,7 @@ static void check_quotients(const format *f, bool spare_plane) {
         const double a = values[0][i];
         const double right[] = {a / given[i], a / 98, a / -6, a / 4, a / 0.625, 3.0 / 98};
         for (int k = 0; k < KINDS; k++)
-            if (!same_bits(values[1 + k][i], rounded(f, right[k])))
+            if (!same_bits(values[1 + k][i], converted(right[k], f->type)))
                 ck_abort_msg("quotient %d of %a and %a is not %a", k, a, given[i],
                              values[1 + k][i]);
     }
