@@ -585,7 +585,11 @@ OVL_API ovl_status ovl_reduction_queue(ovl_reduction *reduction, double *results
 /* Collective. */
 OVL_API void ovl_reduction_destroy(ovl_reduction *reduction);
 
-/* Collective. One quantity of one whole field, once. In a time loop, a reduction is quicker. */
+/* Collective. One quantity with no plan: it follows the work in the stream, and waits. The ranks
+ * compare their arguments each time, which a reduction does only once. */
+OVL_API ovl_status ovl_reduce(const ovl_quantity *quantity, double *result, void *stream);
+
+/* Collective. The same for one whole field, after all work on the device. */
 OVL_API ovl_status ovl_field_reduce(ovl_field *field, ovl_operation operation, double *result);
 
 /* ---- Stencil: a rule, compiled for the device and applied in fused passes ---- */
@@ -679,6 +683,11 @@ typedef struct {
     void *stream;        /* the run follows the work already in this stream */
     void (*progress)(int64_t steps_taken, void *user); /* called often, on every rank */
     void *user;
+    /* If not 0, leaves the values in the arrays that hold them now, which may cost a copy. */
+    int in_place;
+    /* If not 0, you promise that the inputs and their ghosts are as the stencil's last run left
+     * them. They are then sent only if this run needs deeper ghosts than they have. */
+    int same_inputs;
 } ovl_run_config;
 #define OVL_RUN(...) OVL_CONFIG(ovl_run_config, __VA_ARGS__)
 
@@ -849,6 +858,18 @@ OVL_API ovl_status ovl_stencil_alternate_frame(ovl_stencil *stencil, const char 
  * left with bytes of 0xff. The report may be null, which saves the residual. */
 OVL_API ovl_status ovl_stencil_run(ovl_stencil *stencil, const ovl_run_config *config,
                                    ovl_run_report *report);
+
+/* Collective, as an exchange is: the ranks do not compare their arguments, except in the checking
+ * mode. Puts a run of `steps`, with no tolerance or progress, into the stream, for later work
+ * there. Over NCCL it does not wait. ovl_field_describe at once gives the array that will hold the
+ * result. Your streams must order one stencil's queued runs among themselves. A fault of the rule
+ * is reported by a later call on that rank that queues a run or waits for the device.
+ *
+ * Your CUDA graph can capture it, unless the stencil has records or a second frame. The graph keeps
+ * the parameters and the walls' numbers, and each replay counts its steps. From then on every run
+ * leaves these fields in place, tables keep their length, and ovl_stencil_describe waits for the
+ * device. */
+OVL_API ovl_status ovl_stencil_queue(ovl_stencil *stencil, const ovl_run_config *config);
 
 /* Collective. Hands over the records that a field's probes have made since the last such call, and
  * frees their room. All ranks get their number. The root gets values[record * count + probe],

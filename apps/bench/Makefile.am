@@ -1,6 +1,6 @@
 bin_PROGRAMS += apps/overlap-bench
 apps_overlap_bench_SOURCES = $(device_sources) \
-	apps/bench/arrays.c apps/bench/baseline.c apps/bench/bench.c \
+	apps/bench/arrays.c apps/bench/baseline.c apps/bench/bench.c apps/bench/calls.c \
 	apps/bench/cpu.c apps/bench/exchange.c apps/bench/halo.c apps/bench/instance.c apps/bench/main.c \
 	apps/bench/options.c apps/bench/overlap.c apps/bench/problems.c apps/bench/reduce.c \
 	apps/bench/report.c apps/bench/rules.c apps/bench/schemes.c apps/bench/slabs.c \
@@ -31,4 +31,5 @@ bench:
 endif
 
 .PHONY: bench bench-cpu
-EXTRA_DIST += apps/bench/figures.sh apps/bench/peer_devito.py
+EXTRA_DIST += apps/bench/figures.sh apps/bench/peer_devito.py apps/bench/choices.py \
+	apps/bench/drawn_rules.py

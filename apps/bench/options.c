@@ -20,7 +20,7 @@ static option table[OPTIONS + 1];
 
 const char *section_name(int index) {
     static const char *const names[] = {"rules", "steps",   "pass",   "exchange", "targets",
-                                        "halo",  "overlap", "reduce", "timeout"};
+                                        "halo",  "overlap", "reduce", "timeout",  "calls"};
     return index < SECTIONS ? names[index] : NULL;
 }
 
@@ -66,7 +66,7 @@ static void make_table(options *o) {
         {1 << EXCHANGE, {"--fields", "N", "in an exchange (1,4,16)", POSITIVE, &o->fields, .most = MOST_FIELDS, .is_list = true}},
         {ALL, {"--device", NULL, "where to compute (auto)", CHOICE, &o->device, .choices = ovl_device_name}},
         {ALL, {"--transport", NULL, "how halos travel (auto; for an exchange also mpi)", CHOICE, &o->transports, .choices = ovl_transport_name, .is_list = true}},
-        {FREE | 1 << EXCHANGE, {"--loopback", NULL, "send to the rank itself through the transport", FLAG, &o->loopback}},
+        {FREE | 1 << EXCHANGE | 1 << SHORT_RUNS, {"--loopback", NULL, "send to the rank itself through the transport", FLAG, &o->loopback}},
         {FREE | 1 << EXCHANGE, {"--delay", "TIME", "add to each exchange, as 5us, to simulate a link; sets --loopback", TIME, &o->delay_us}},
         {ALL, {"--repeats", "N", "timed runs for each figure (3; 15 from halo on)", POSITIVE, &o->repeats, .most = MOST_REPEATS}},
         {STENCILS | 1 << EXCHANGE, {"--no-baseline", NULL, "leave the baseline out", FLAG, &o->no_baseline}},
@@ -88,7 +88,7 @@ static void make_table(options *o) {
 static ovl_status check(const options *o) {
     if (o->section == SECTIONS)
         return REFUSE("the first word must be a section: rules, steps, pass, exchange, targets, "
-                      "halo, overlap, reduce or timeout");
+                      "halo, overlap, reduce, timeout or calls");
     const int64_t *size = o->sizes.items[0];
     if (o->section >= HALO && o->sizes.count && (o->sizes.count > 1 || size[0] < 3 || size[1] < 3))
         return REFUSE("the section %s takes one --size, of at least 3x3", section_name(o->section));
@@ -123,7 +123,8 @@ void options_help(void) {
          "  halo                      exchanges of your own arrays, by plain calls and in a graph\n"
          "  overlap                   how much of an exchange shows beside your own kernel\n"
          "  reduce                    reductions, beside a kernel that only reads\n"
-         "  timeout                   what the timeout adds to an exchange\n\n"
+         "  timeout                   what the timeout adds to an exchange\n"
+         "  calls                     short runs of a stencil: plain, queued and in a graph\n\n"
          "Defaults are in brackets. Values shown with ,... may be lists.\n");
     options_print_help(table);
     puts("\nExit status: 0 if all rows were verified and timed; 2 for a bad option, or a row that\n"

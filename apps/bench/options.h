@@ -5,7 +5,19 @@
 #include "common/option_table.h"
 
 /* Those from HALO on time the calls of a program that has its own kernels, on one rank. */
-enum { RULES, STEPS, PASS, EXCHANGE, TARGETS, HALO, OVERLAP, REDUCE, TIMEOUT, SECTIONS };
+enum {
+    RULES,
+    STEPS,
+    PASS,
+    EXCHANGE,
+    TARGETS,
+    HALO,
+    OVERLAP,
+    REDUCE,
+    TIMEOUT,
+    SHORT_RUNS,
+    SECTIONS
+};
 
 enum { MOST_REPEATS = 1000, MOST_FIELDS = 128 };
 

@@ -3,14 +3,14 @@
 #include <math.h>
 
 /* The device's scalars: p.w, the first r.r, and a ring with that of each iteration in a batch. */
-enum { PW, FIRST, RING, BATCH = 8 };
-_Static_assert(RING + BATCH <= APP_SCALARS, "the sums must fit");
+enum { PW, FIRST, RING, CPU_BATCH = 8, GPU_BATCH = 32 };
+_Static_assert(RING + GPU_BATCH <= APP_SCALARS, "the sums must fit");
 
 enum { ITERATION_COST = 50 }; /* as in portions_guess */
 
 /* Where r.r is after so many iterations. */
-static int slot(int64_t iterations) {
-    return iterations ? RING + (int)(iterations % BATCH) : FIRST;
+static int slot(const solver *s, int64_t iterations) {
+    return iterations ? RING + (int)(iterations % s->batch) : FIRST;
 }
 
 static ovl_reduction *plan_dot(runner *r, ovl_field *first, ovl_field *second) {
@@ -24,7 +24,8 @@ solver solver_plan(runner *r, const ovl_field *kx, const ovl_field *ky) {
     ovl_field *p = app_field(a, OVL_FIELD(.type = o->type, .ghosts = OVL_ALL_SIDES(1)));
     ovl_field *w = app_field(a, OVL_FIELD(.type = o->type));
     ovl_field *last = app_field(a, OVL_FIELD(.type = o->type));
-    solver s = {r, .portions = portions_guess(a, 1, 1, BATCH * ITERATION_COST)};
+    int batch = a->outcome.context.device == OVL_DEVICE_GPU ? GPU_BATCH : CPU_BATCH;
+    solver s = {r, .batch = batch, .portions = portions_guess(a, 1, 1, batch * ITERATION_COST)};
     s.halo = runner_halo(r, p);
     s.rr = plan_dot(r, residual, residual);
     s.pw = plan_dot(r, p, w);
@@ -63,12 +64,30 @@ static void queue_sum(solver *s, ovl_reduction *sum, int scalar) {
 
 static void queue_iteration(solver *s, int64_t done) {
     const double *scalars = s->runner->scalars;
-    s->arguments.before = done ? scalars + slot(done - 1) : NULL;
-    s->arguments.now = scalars + slot(done);
+    s->arguments.before = done ? scalars + slot(s, done - 1) : NULL;
+    s->arguments.now = scalars + slot(s, done);
     write_and_read(s, CG_DIRECT, CG_MULTIPLY);
     queue_sum(s, s->pw, PW);
     runner_launch(s->runner, CG_ADVANCE, &s->arguments);
-    queue_sum(s, s->rr, slot(done + 1));
+    queue_sum(s, s->rr, slot(s, done + 1));
+}
+
+/* All whole batches but a solve's first use the same scalars. */
+static void queue_later_batch(void *solving) {
+    solver *s = solving;
+    for (int i = 0; i < s->batch; i++)
+        queue_iteration(s, s->batch + i);
+}
+
+/* Returns its iterations. */
+static int64_t queue_batch(solver *s, int64_t done) {
+    int64_t count = s->most_iterations - done < s->batch ? s->most_iterations - done : s->batch;
+    if (done && count == s->batch)
+        runner_repeat(s->runner, queue_later_batch, s);
+    else
+        for (int i = 0; i < count; i++)
+            queue_iteration(s, done + i);
+    return count;
 }
 
 static bool is_stopped(solver *s) {
@@ -95,12 +114,11 @@ solution solver_step(solver *s) {
     for (int64_t queued = 0, seen = 0;;) {
         if (is_stopped(s))
             return abandon(s, queued);
-        for (int i = 0; i < BATCH && queued < s->most_iterations; i++)
-            queue_iteration(s, queued++);
+        queued += queue_batch(s, queued);
         double sums[APP_SCALARS];
         runner_read(s->runner, sums);
         for (; seen <= queued; seen++) {
-            double first = sums[FIRST], now = sums[slot(seen)];
+            double first = sums[FIRST], now = sums[slot(s, seen)];
             if (cg_finished(goal, first, now) || seen == s->most_iterations)
                 return (solution){seen, now == 0 ? 0 : sqrt(now / first),
                                   isfinite(now) && !(now > goal.share * first)};

@@ -13,6 +13,7 @@ typedef struct {
     cg_arguments arguments;
     ovl_halo *halo;
     ovl_reduction *rr, *pw;
+    int batch; /* iterations */
     int64_t most_iterations;
     /* A solve can take minutes, so the ranks also agree on stopping between its batches. */
     app_portions portions;

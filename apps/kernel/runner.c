@@ -7,6 +7,8 @@
 
 static void close_runner(void *closing) {
     runner *r = closing;
+    if (r->graph)
+        r->device.ops->close_graph(r->graph);
     for (int i = 0; i < MOST_PLANS; i++) {
         ovl_halo_destroy(r->halos[i]);
         ovl_reduction_destroy(r->reductions[i]);
@@ -34,10 +36,20 @@ static ovl_status open_device(runner *r) {
     return device->ops->copy(device, r->scalars, zeros, sizeof zeros, device->stream);
 }
 
+/* A graph cannot hold the messages of MPI. */
+static bool can_replay(const runner *r) {
+    const ovl_context_info *info = &r->app->outcome.context;
+    const char *variable = getenv("OVERLAP_GRAPH");
+    bool alone = info->ranks == 1 && !info->loopback && info->simulate <= 1;
+    return r->device.ops->begin_capture && !info->check && !(variable && *variable == '0') &&
+           (alone || info->transport == OVL_TRANSPORT_NCCL);
+}
+
 void runner_open(runner *r, app *a) {
     *r = (runner){.app = a,
                   .device = app_device_of(&a->outcome.context, a->options.type),
                   .tile = a->outcome.grid.tile};
+    r->replays = can_replay(r);
     a->close = close_runner;
     a->closing = r;
     app_require(a, ovl_context_agree(a->context, choose_schedule(r)));
@@ -98,6 +110,20 @@ void runner_overlap(runner *r, ovl_halo *halo, int kernel, const void *arguments
     r->last_overlapped = halo;
 }
 
+void runner_repeat(runner *r, void (*queue)(void *user), void *user) {
+    const app_device *device = &r->device;
+    if (!r->replays) {
+        queue(user);
+        return;
+    }
+    if (!r->graph) {
+        app_check(r->app, device->ops->begin_capture(device->stream));
+        queue(user);
+        app_check(r->app, device->ops->end_capture(device->stream, &r->graph));
+    }
+    app_check(r->app, device->ops->replay(r->graph, device->stream));
+}
+
 void runner_wait(runner *r) {
     app_check(r->app, ovl_context_wait(r->app->context, r->device.stream));
 }
@@ -119,4 +145,5 @@ void runner_run(runner *r, const app_stepper *stepper) {
     if (r->last_overlapped)
         app_check(r->app, ovl_halo_describe(r->last_overlapped, &halo));
     outcome->plan.schedule = halo.schedule;
+    outcome->plan.graph = r->graph != NULL;
 }

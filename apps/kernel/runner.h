@@ -5,7 +5,7 @@
 #include "common/run.h"
 #include "kernel/device.h"
 
-enum { MOST_PLANS = 4, APP_SCALARS = 16 };
+enum { MOST_PLANS = 4, APP_SCALARS = 40 };
 
 typedef struct {
     app *app;
@@ -16,6 +16,8 @@ typedef struct {
     ovl_schedule schedule; /* as asked for */
     ovl_halo *halos[MOST_PLANS], *last_overlapped;
     ovl_reduction *reductions[MOST_PLANS];
+    bool replays;
+    void *graph; /* of runner_repeat */
     int halo_count, reduction_count;
 } runner;
 
@@ -34,6 +36,9 @@ void runner_launch(runner *r, int kernel, const void *arguments);
 
 /* The same, with an exchange of the kernel's inputs or outputs, as r->role says. */
 void runner_overlap(runner *r, ovl_halo *halo, int kernel, const void *arguments);
+
+/* For one piece of work that is the same at each call. Where it can, it replays a graph of it. */
+void runner_repeat(runner *r, void (*queue)(void *user), void *user);
 
 void runner_wait(runner *r);
 

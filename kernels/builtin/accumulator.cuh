@@ -97,9 +97,45 @@ static __device__ void maximise(const ovl_operand &operand, Maximum &total) {
         add_terms<Number, OVL_MAX_NORM, 1>(operand, total);
 }
 
+// A block does this together. It leaves the quantity's part of the accumulator empty.
+static __device__ void finish(const ovl_operand &operand, ovl_accumulator *accumulator, int q,
+                              double *results) {
+    __shared__ long long bins[OVL_BINS];
+    __shared__ int lowest, highest;
+    if (threadIdx.x == 0)
+        lowest = OVL_DIGIT_BINS - 1, highest = 0;
+    const long long bin = threadIdx.x < OVL_BINS ? __ldcg(&accumulator->bins[q][threadIdx.x]) : 0;
+    const long long key = __ldcg(&accumulator->keys[q]);
+    __syncthreads();
+    if (threadIdx.x < OVL_BINS) {
+        bins[threadIdx.x] = bin;
+        accumulator->bins[q][threadIdx.x] = 0;
+    }
+    if (bin && threadIdx.x < OVL_DIGIT_BINS) {
+        atomicMin(&lowest, (int)threadIdx.x);
+        atomicMax(&highest, (int)threadIdx.x);
+    }
+    __syncthreads();
+    if (threadIdx.x)
+        return;
+    results[q] = ovl_result(&operand, key, bins, min(lowest, highest), highest);
+    accumulator->keys[q] = OVL_NO_KEY;
+    accumulator->blocks[q] = 0;
+}
+
+// Whether all other blocks of its row have added their part.
+static __device__ bool is_last_block(unsigned *blocks) {
+    __threadfence();
+    __syncthreads();
+    const bool last = __syncthreads_or(threadIdx.x == 0 && atomicAdd(blocks, 1) == gridDim.x - 1);
+    __threadfence();
+    return last;
+}
+
 // A row of blocks for each quantity.
 extern "C" __global__ void __launch_bounds__(OVL_ACCUMULATOR_THREADS, 5)
-    ovl_accumulate(const __grid_constant__ ovl_operands operands, ovl_accumulator *accumulator) {
+    ovl_accumulate(const __grid_constant__ ovl_operands operands, ovl_accumulator *accumulator,
+                   double *results) {
     __shared__ Columns columns;
     const ovl_operand &operand = operands.of[blockIdx.y];
     if (ovl_operation_sums(operand.operation)) {
@@ -113,19 +149,12 @@ extern "C" __global__ void __launch_bounds__(OVL_ACCUMULATOR_THREADS, 5)
                            [&](auto number) { maximise<decltype(number)>(operand, total); });
         total.flush(&accumulator->keys[blockIdx.y]);
     }
+    if (results && is_last_block(&accumulator->blocks[blockIdx.y]))
+        finish(operand, accumulator, blockIdx.y, results);
 }
 
 // A block for each quantity.
 extern "C" __global__ void ovl_accumulator_finish(const __grid_constant__ ovl_operands operands,
                                                   ovl_accumulator *accumulator, double *results) {
-    __shared__ long long bins[OVL_BINS];
-    if (threadIdx.x < OVL_BINS) {
-        bins[threadIdx.x] = accumulator->bins[blockIdx.x][threadIdx.x];
-        accumulator->bins[blockIdx.x][threadIdx.x] = 0;
-    }
-    __syncthreads();
-    if (threadIdx.x)
-        return;
-    results[blockIdx.x] = ovl_result(&operands.of[blockIdx.x], accumulator->keys[blockIdx.x], bins);
-    accumulator->keys[blockIdx.x] = OVL_NO_KEY;
+    finish(operands.of[blockIdx.x], accumulator, blockIdx.x, results);
 }

@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     long long keys[OVL_MOST_QUANTITIES];
     long long bins[OVL_MOST_QUANTITIES][OVL_BINS];
+    unsigned blocks[OVL_MOST_QUANTITIES]; /* of a GPU's launch, that have added their part */
 } ovl_accumulator;
 
 #define OVL_NO_KEY LLONG_MIN
@@ -87,10 +88,11 @@ OVL_SHARED double ovl_extreme(int operation, long long key) {
     return operation == OVL_MIN ? -value : value;
 }
 
-OVL_SHARED double ovl_result(const ovl_operand *operand, long long key, long long *bins) {
+OVL_SHARED double ovl_result(const ovl_operand *operand, long long key, long long *bins, int lowest,
+                             int highest) {
     int operation = operand->operation;
-    double result =
-        ovl_operation_sums(operation) ? ovl_bins_round(bins) : ovl_extreme(operation, key);
+    double result = ovl_operation_sums(operation) ? ovl_bins_round(bins, lowest, highest)
+                                                  : ovl_extreme(operation, key);
     if (operation == OVL_ERROR_NORM && operand->values > 0)
         result /= operand->values;
     if (operation == OVL_L2_NORM || operation == OVL_ERROR_NORM || operation == OVL_CHANGE_NORM)

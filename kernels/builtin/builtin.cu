@@ -9,6 +9,14 @@ static __device__ uint64_t clock_nanoseconds() {
     return now;
 }
 
+extern "C" __global__ void ovl_put_words(long long *to, const __grid_constant__ ovl_words words) {
+    to[threadIdx.x] = words.at[threadIdx.x];
+}
+
+extern "C" __global__ void ovl_count(ovl_counter *counter, long long amount, ovl_counter *shown) {
+    ovl_counter_add(counter, amount, shown);
+}
+
 // The clock may tick coarsely, so a reading may be almost a tick old. The count starts at the next.
 extern "C" __global__ void ovl_pause(int64_t nanoseconds) {
     const uint64_t stale = clock_nanoseconds();

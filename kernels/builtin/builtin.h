@@ -16,6 +16,7 @@ enum {
     OVL_BUILTIN_THREADS = 256,
     OVL_ACCUMULATOR_THREADS = 128,
     OVL_COPIES_A_LAUNCH = 8,
+    OVL_WORDS_A_LAUNCH = 256,
     OVL_MOST_HALO_FIELDS = 128, /* in a halo: their addresses are a kernel's arguments */
     OVL_MOST_QUANTITIES = 16    /* in a reduction, likewise */
 };
@@ -35,6 +36,17 @@ typedef struct {
 typedef struct {
     ovl_copy copy[OVL_COPIES_A_LAUNCH];
 } ovl_copies;
+
+typedef struct {
+    long long at[OVL_WORDS_A_LAUNCH];
+} ovl_words;
+
+/* Work that a stream has done, and what it has found. */
+typedef struct {
+    long long count;
+    long long stop;  /* it stays set */
+    long long alarm; /* the greatest since it was last shown, or 0 */
+} ovl_counter;
 
 typedef enum {
     OVL_MOVE_COPY,
@@ -81,6 +93,22 @@ template <class I32, class Use> static __device__ void ovl_with_type(ovl_type ty
         use((unsigned char)0);
 }
 #endif
+
+/* The host may be looking, so the count comes last. It clears the alarm that it has seen. */
+OVL_SHARED void ovl_counter_add(ovl_counter *counter, long long amount,
+                                volatile ovl_counter *shown) {
+    const ovl_counter before = *counter;
+    counter->count += amount;
+    counter->alarm = 0;
+    shown->stop = before.stop;
+    if (before.alarm && before.alarm > shown->alarm)
+        shown->alarm = before.alarm;
+#ifdef __CUDA_ARCH__
+    if (before.alarm || before.stop)
+        __threadfence_system();
+#endif
+    shown->count = before.count + amount;
+}
 
 /* Rounds every number, product and sum to the type, which is f32 or f64. */
 OVL_SHARED double ovl_linear_apply(const ovl_linear *linear, ovl_type type, double value) {

@@ -31,36 +31,38 @@ OVL_SHARED void ovl_bins_merge(long long *bins, int b, long long amount) {
     ovl_bin_add(&bins[b], amount);
 }
 
-/* Multiplies the sum by 1 or -1, and leaves one 32-bit digit in each bin but the last. */
-OVL_SHARED void ovl_bins_carry(long long *bins, int sign) {
+/* Multiplies the sum by 1 or -1, and leaves one 32-bit digit in each bin below the top one. */
+OVL_SHARED void ovl_bins_carry(long long *bins, int lowest, int top, int sign) {
     long long carried = 0;
-    for (int b = 0; b < OVL_DIGIT_BINS - 1; b++) {
+    for (int b = lowest; b < top; b++) {
         carried += sign * bins[b];
         bins[b] = carried & 0xffffffff;
         carried >>= 32;
     }
-    bins[OVL_DIGIT_BINS - 1] = carried + sign * bins[OVL_DIGIT_BINS - 1];
+    bins[top] = carried + sign * bins[top];
 }
 
-/* The double nearest to the sum. Changes the bins. */
-OVL_SHARED double ovl_bins_round(long long *bins) {
+/* The double nearest to the sum, whose digits are 0 but for those from `lowest` to `highest`. A GPU
+ * thread would take microseconds over them all. Changes the bins. */
+OVL_SHARED double ovl_bins_round(long long *bins, int lowest, int highest) {
     if (bins[OVL_PLUS_BIN] || bins[OVL_MINUS_BIN])
         return !bins[OVL_MINUS_BIN] ? INFINITY : !bins[OVL_PLUS_BIN] ? -INFINITY : NAN;
-    int top = OVL_DIGIT_BINS - 1;
-    ovl_bins_carry(bins, 1);
+    int top = highest + 2 < OVL_DIGIT_BINS ? highest + 2 : OVL_DIGIT_BINS - 1;
+    ovl_bins_carry(bins, lowest, top, 1);
     bool negative = bins[top] < 0;
     if (negative)
-        ovl_bins_carry(bins, -1);
+        ovl_bins_carry(bins, lowest, top, -1);
     while (top > 2 && !bins[top])
         top--;
     /* The leading 64 bits, with the last one set if any below them is, round like the whole. */
     int shift = 0;
-    while (shift < 32 && !(bins[top] >> (31 - shift)))
-        shift++;
+    for (int half = 16; half; half /= 2)
+        shift += bins[top] >> (32 - shift - half) ? 0 : half;
+    shift += !bins[top];
     unsigned long long leading = (unsigned long long)bins[top] << 32 | bins[top - 1];
     unsigned long long next = (unsigned long long)bins[top - 2] << shift;
     leading = leading << shift | next >> 32 | ((next & 0xffffffff) != 0);
-    for (int b = 0; b < top - 2; b++)
+    for (int b = lowest; b < top - 2; b++)
         leading |= bins[b] != 0;
     double size = ldexp((double)leading, 32 * (top - 1) - shift - 1074);
     return negative ? -size : size;

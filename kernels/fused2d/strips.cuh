@@ -98,7 +98,9 @@ struct alignas(16) Strip {
         top = max(all.lo[1], cells.lo[1] - OVL_NORTH);
         bottom = min(all.hi[1], valid.hi[1] + OVL_SOUTH);
         west = usual - (beside ? ((usual - (ghost & -CHUNK)) % CELLS + CELLS) % CELLS : 0);
-        lag = block_lag(last_warp) + warp_lag(pass.steps - last_warp * WARP_STEPS) + BUFFER_ROWS;
+        const int last_steps = pass.steps - last_warp * WARP_STEPS;
+        lag = block_lag(last_warp) + warp_lag(last_steps) + SKEW * (last_steps < WARP_STEPS) +
+              BUFFER_ROWS;
         walled = beside, first_ghost = ghost;
     }
 

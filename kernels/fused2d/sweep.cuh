@@ -10,8 +10,9 @@
 // The march has several loops, among which each warp changes as it goes.
 enum Loop {
     PLAIN,
-    CAREFUL, // sets the ghosts beside each row (ghosts.cuh), and asks of each cell if it counts
-    GENERAL, // also sets rows of ghosts, visits points, and can stop short of the last step
+    CAREFUL, // sets the ghosts beside each row (ghosts.cuh), asks of each cell if it counts, and
+             // can stop short of the last step
+    GENERAL, // also sets rows of ghosts, and visits points
     IDLE // before the first row that the warp needs, and after the last: it only loads and stores
 };
 
@@ -20,6 +21,14 @@ enum Loop {
 // A kernel that only takes the surroundings of boxes has no plain loop either.
 constexpr Loop CAREFUL_LOOP = OVL_CAREFUL_LOOP;
 constexpr bool HAS_PLAIN = OVL_HAS_PLAIN, LEAN = OVL_LEAN;
+
+// A tested kernel has no registers to spare for it.
+constexpr bool can_stop_short(Loop loop) {
+    return loop == GENERAL || (loop == CAREFUL && WARP_STEPS > 1 && !OVL_TESTED);
+}
+
+constexpr int TABLED = OVL_GHOST_ROWS - block_lag(WARPS) - UNROLL; // rows that one table serves
+static_assert(TABLED > 0, "the table of ghosts is too short");
 
 // The first of a lane's cells that, in any lane, lies on the same side of a whole strip's borders
 // as cell i. One test then serves them all.
@@ -76,8 +85,8 @@ struct March {
 
     template <Loop V>
     __device__ __forceinline__ bool counts(int t, int centring, int row, int cell) const {
-        const bool row_counts =
-            is_within(row, centring & 2 ? own_faces : own, 1) & (V != GENERAL || t < range.steps);
+        const bool row_counts = is_within(row, centring & 2 ? own_faces : own, 1) &
+                                (!can_stop_short(V) || t < range.steps);
         return V == PLAIN && CAREFUL_LOOP != PLAIN
                    ? row_counts & (own_cells >> first_alike(cell) & 1)
                    : (row_counts ? centring & 1 ? own_face_cells : own_cells : 0) >> cell & 1;
@@ -176,7 +185,7 @@ struct March {
     //
     // Skewed steps go from the last to the first. A phase then starts and ends with arithmetic that
     // needs no buffer, so a LOOSE warp does that outside the phase, and seldom waits for the
-    // others.
+    // others. One that stops short gives its row at the same point, and so a row later.
     template <Loop V> __device__ __forceinline__ void take_row(int row) {
         constexpr bool UNROLLED = V == PLAIN || V == CAREFUL;
         constexpr bool LOOSE = UNROLLED && SKEW && WARP_STEPS > 1 && BUFFER_ROWS > 1;
@@ -202,8 +211,11 @@ struct March {
                 pipeline.begin_phase();
                 pipeline.begin_store(row);
             }
-            if (V == GENERAL || t + 1 == WARP_STEPS)
-                pipeline.give(row, rows[t + 1], V != GENERAL || t + 1 == range.steps);
+            if (t + 1 == WARP_STEPS || (can_stop_short(V) && !SKEW))
+                pipeline.give(row, rows[t + 1], !can_stop_short(V) || t + 1 == range.steps);
+#pragma unroll
+            for (int last = 1; last < WARP_STEPS && can_stop_short(V) && SKEW && done == 0; last++)
+                pipeline.give(row, rows[last], last == range.steps);
         }
         if (LEAN && V == IDLE)
             copy_early(row);
@@ -267,14 +279,17 @@ struct March {
         const bool only_general = !HAS_PLAIN || (CAREFUL_LOOP == GENERAL && strip.careful);
         const int general = first_general(goal);
         rare = CAREFUL_LOOP != GENERAL || y >= general;
-        const int end = min(goal, range.last), until = min(end, general);
-        if (!strip.careful) // general rows look up ghosts, and use none
+        constexpr bool TAKES_SHORT = CAREFUL_LOOP == CAREFUL && can_stop_short(CAREFUL);
+        const bool stops_short = WARP_STEPS > 1 && range.steps < WARP_STEPS;
+        const int until = min(min(min(goal, range.last), general),
+                              TAKES_SHORT && stops_short ? y + TABLED : goal);
+        if (!strip.careful) // some rows look up ghosts, and use none
             table_top = y - range.most_lag;
         if (y + UNROLL <= range.first || y >= range.last || range.steps <= 0)
             take_windows<IDLE>(y < range.first ? min(goal, range.first - UNROLL + 1) : goal);
-        else if (only_general || y >= general || range.steps < WARP_STEPS)
+        else if (only_general || y >= general || (!TAKES_SHORT && stops_short))
             take_windows<GENERAL>(until);
-        else if (CAREFUL_LOOP == CAREFUL && strip.careful)
+        else if (CAREFUL_LOOP == CAREFUL && (strip.careful || (TAKES_SHORT && stops_short)))
             take_windows<CAREFUL_LOOP == CAREFUL ? CAREFUL : PLAIN>(until);
         else
             take_windows<PLAIN>(until);
@@ -284,9 +299,7 @@ struct March {
     // are added to wider ones before they have too many terms. Every warp must take as many rows in
     // a segment, whatever its loops, or the block would hang.
     __device__ __forceinline__ void take_segment() {
-        constexpr int TABLED = OVL_GHOST_ROWS - block_lag(WARPS) - UNROLL;
         constexpr int SUMMED = OVL_MOST_TERMS / (CELLS * OVL_FIELD_COUNT) - UNROLL;
-        static_assert(TABLED > 0, "the table of ghosts is too short");
         int goal = range.end;
         if (TESTED && sizeof(ovl_sum) == 4)
             goal = min(goal, y + max(SUMMED, 1));

@@ -103,6 +103,8 @@ ovl_status ovl_group_reduce(const ovl_group *group, void *values, int count, MPI
                             MPI_Op op) {
     int bytes;
     call c;
+    if (group->size == 1)
+        return wait_for(group, NULL, 0, THE_OTHERS);
     OVL_TRY(OVL_MPI(MPI_Type_size, type, &bytes));
     OVL_TRY(begin(&c, group, values, (size_t)count * bytes));
     return end(

@@ -120,6 +120,17 @@ static ovl_status take_stamp(ovl_device *device, ovl_clock *clock, const ovl_sta
     return OVL_OK;
 }
 
+static ovl_status put(ovl_device *device, void *to, const void *words, size_t bytes, void *stream) {
+    memcpy(to, words, bytes);
+    return OVL_OK;
+}
+
+static ovl_status count(ovl_device *device, ovl_counter *counter, int64_t amount,
+                        ovl_counter *shown, void *stream) {
+    ovl_counter_add(counter, amount, shown);
+    return OVL_OK;
+}
+
 const ovl_device_ops ovl_cpu_device = {
     .kind = OVL_DEVICE_CPU,
     .is_host = true,
@@ -144,6 +155,8 @@ const ovl_device_ops ovl_cpu_device = {
     .pause = hold,
     .stamp = take_stamp,
     .copy = ovl_cpu_copy,
+    .put = put,
+    .count = count,
     .move_words = MOVE_WORDS,
     .move = ovl_cpu_move,
     .accumulate = ovl_cpu_accumulate,

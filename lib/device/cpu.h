@@ -10,7 +10,7 @@ ovl_status ovl_cpu_copy(ovl_device *device, const ovl_copy *copies, int count, v
 ovl_status ovl_cpu_move(ovl_device *device, const ovl_moves *moves, const ovl_bases *bases,
                         void *stream);
 ovl_status ovl_cpu_accumulate(ovl_device *device, const ovl_operands *operands, int count,
-                              ovl_accumulator *accumulator, void *stream);
+                              ovl_accumulator *accumulator, double *results, void *stream);
 ovl_status ovl_cpu_accumulator_finish(ovl_device *device, const ovl_operands *operands, int count,
                                       ovl_accumulator *accumulator, double *results, void *stream);
 

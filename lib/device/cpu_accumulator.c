@@ -98,17 +98,20 @@ static void add_operand(const ovl_operand *operand, int threads, long long *key,
 }
 
 ovl_status ovl_cpu_accumulate(ovl_device *device, const ovl_operands *operands, int count,
-                              ovl_accumulator *accumulator, void *stream) {
+                              ovl_accumulator *accumulator, double *results, void *stream) {
     for (int q = 0; q < count; q++)
         add_operand(&operands->of[q], device->threads, &accumulator->keys[q], accumulator->bins[q]);
-    return OVL_OK;
+    return results
+               ? ovl_cpu_accumulator_finish(device, operands, count, accumulator, results, stream)
+               : OVL_OK;
 }
 
 ovl_status ovl_cpu_accumulator_finish(ovl_device *device, const ovl_operands *operands, int count,
                                       ovl_accumulator *accumulator, double *results, void *stream) {
     fenv_t before = ovl_arithmetic_enter();
     for (int q = 0; q < count; q++) {
-        results[q] = ovl_result(&operands->of[q], accumulator->keys[q], accumulator->bins[q]);
+        results[q] = ovl_result(&operands->of[q], accumulator->keys[q], accumulator->bins[q], 0,
+                                OVL_DIGIT_BINS - 1);
         accumulator->keys[q] = OVL_NO_KEY;
         memset(accumulator->bins[q], 0, sizeof accumulator->bins[q]);
     }

@@ -12,6 +12,8 @@ ovl_status ovl_cuda_load_builtin(ovl_cuda *cuda) {
                         ovl_error_message(), CUDA_VERSION / 1000, cuda->gpu_model.arch);
     /* Getting a kernel loads it. Left to its first launch, that could wait for an exchange. */
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->copy, cuda->builtin, "ovl_copy_boxes"));
+    OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->put, cuda->builtin, "ovl_put_words"));
+    OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->count, cuda->builtin, "ovl_count"));
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->move, cuda->builtin, "ovl_move_boxes"));
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->accumulate, cuda->builtin, "ovl_accumulate"));
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->accumulator_finish, cuda->builtin,
@@ -43,6 +45,26 @@ ovl_status ovl_cuda_copy(ovl_device *device, const ovl_copy *copies, int count, 
     return OVL_OK;
 }
 
+ovl_status ovl_cuda_put(ovl_device *device, void *to, const void *words, size_t bytes,
+                        void *stream) {
+    ovl_cuda *cuda = ovl_cuda_enter(device);
+    ovl_words some = {0};
+    for (size_t at = 0; at < bytes; at += sizeof some) {
+        size_t taken = ovl_min((int64_t)(bytes - at), sizeof some);
+        char *place = (char *)to + at;
+        memcpy(&some, (const char *)words + at, taken);
+        OVL_TRY(ovl_cuda_launch(cuda->put, 1, 1, (int)(taken / sizeof *some.at), 0,
+                                (void *[]){&place, &some}, stream));
+    }
+    return OVL_OK;
+}
+
+ovl_status ovl_cuda_count(ovl_device *device, ovl_counter *counter, int64_t amount,
+                          ovl_counter *shown, void *stream) {
+    return ovl_cuda_launch(ovl_cuda_enter(device)->count, 1, 1, 1, 0,
+                           (void *[]){&counter, &amount, &shown}, stream);
+}
+
 ovl_status ovl_cuda_move(ovl_device *device, const ovl_moves *moves, const ovl_bases *bases,
                          void *stream) {
     return ovl_cuda_launch(ovl_cuda_enter(device)->move, moves->count, 1, OVL_BUILTIN_THREADS, 0,
@@ -50,7 +72,7 @@ ovl_status ovl_cuda_move(ovl_device *device, const ovl_moves *moves, const ovl_b
 }
 
 ovl_status ovl_cuda_accumulate(ovl_device *device, const ovl_operands *operands, int count,
-                               ovl_accumulator *accumulator, void *stream) {
+                               ovl_accumulator *accumulator, double *results, void *stream) {
     ovl_cuda *cuda = ovl_cuda_enter(device);
     int64_t stretches = 1;
     for (int q = 0; q < count; q++) {
@@ -60,7 +82,7 @@ ovl_status ovl_cuda_accumulate(ovl_device *device, const ovl_operands *operands,
     }
     int64_t blocks = ovl_min(ovl_divide_up(stretches, WARPS), cuda->accumulator_blocks);
     return ovl_cuda_launch(cuda->accumulate, blocks, count, OVL_ACCUMULATOR_THREADS, 0,
-                           (void *[]){(void *)operands, &accumulator}, stream);
+                           (void *[]){(void *)operands, &accumulator, &results}, stream);
 }
 
 ovl_status ovl_cuda_accumulator_finish(ovl_device *device, const ovl_operands *operands, int count,

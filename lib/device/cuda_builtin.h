@@ -7,10 +7,14 @@
 ovl_status ovl_cuda_load_builtin(ovl_cuda *cuda);
 
 ovl_status ovl_cuda_copy(ovl_device *device, const ovl_copy *copies, int count, void *stream);
+ovl_status ovl_cuda_put(ovl_device *device, void *to, const void *words, size_t bytes,
+                        void *stream);
+ovl_status ovl_cuda_count(ovl_device *device, ovl_counter *counter, int64_t amount,
+                          ovl_counter *shown, void *stream);
 ovl_status ovl_cuda_move(ovl_device *device, const ovl_moves *moves, const ovl_bases *bases,
                          void *stream);
 ovl_status ovl_cuda_accumulate(ovl_device *device, const ovl_operands *operands, int count,
-                               ovl_accumulator *accumulator, void *stream);
+                               ovl_accumulator *accumulator, double *results, void *stream);
 ovl_status ovl_cuda_accumulator_finish(ovl_device *device, const ovl_operands *operands, int count,
                                        ovl_accumulator *accumulator, double *results, void *stream);
 ovl_status ovl_cuda_pause(ovl_device *device, int64_t nanoseconds, void *stream);

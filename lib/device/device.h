@@ -91,12 +91,18 @@ struct ovl_device_ops {
     void (*observe)(ovl_device *device);
 
     ovl_status (*copy)(ovl_device *device, const ovl_copy *copies, int count, void *stream);
+    /* Writes whole words of 8 bytes. They are read at once, and a graph keeps them. */
+    ovl_status (*put)(ovl_device *device, void *to, const void *words, size_t bytes, void *stream);
+    /* Adds to a counter on the device, and shows it in the host's memory. */
+    ovl_status (*count)(ovl_device *device, ovl_counter *counter, int64_t amount,
+                        ovl_counter *shown, void *stream);
     int move_words; /* in a share of a move */
     ovl_status (*move)(ovl_device *device, const ovl_moves *moves, const ovl_bases *bases,
                        void *stream);
-    /* Adds `count` operands to an accumulator. Finishing turns it into results and empties it. */
+    /* Adds `count` operands to an accumulator. Finishing turns it into results and empties it; the
+     * first call does that too, unless `results` is null. */
     ovl_status (*accumulate)(ovl_device *device, const ovl_operands *operands, int count,
-                             ovl_accumulator *accumulator, void *stream);
+                             ovl_accumulator *accumulator, double *results, void *stream);
     ovl_status (*accumulator_finish)(ovl_device *device, const ovl_operands *operands, int count,
                                      ovl_accumulator *accumulator, double *results, void *stream);
 };

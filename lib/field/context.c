@@ -53,6 +53,7 @@ static ovl_status meet(ovl_context *context, MPI_Comm comm, ovl_context_config *
 static void close_device(ovl_context *context) {
     ovl_device *device = &context->device;
     ovl_memory_release(device, &context->staging);
+    ovl_memory_release(device, &context->idle_reducer.results);
     ovl_memory_release(device, &context->timers.clock);
     if (context->event)
         device->ops->event_destroy(device, context->event);
@@ -73,6 +74,7 @@ static bool close_all(ovl_context *context) {
     ovl_report_close(context);
     if (context->connected)
         context->transport.ops->close(&context->transport);
+    ovl_transport_release(&context->transport, &context->idle_reducer.accumulator);
     ovl_transport_free_buffers(&context->transport);
     if (!context->device.abandoned)
         close_device(context);

@@ -29,11 +29,17 @@ struct ovl_context {
     ovl_order order;
     void *bulk; /* the stream for interiors */
     void *edge; /* the urgent stream, for edges, exchanges and copies to and from the host */
+    bool edge_unordered; /* a user's exchange may be in it, which no run has waited for */
     void *event;
+    /* Fails once for a fault that queued runs have found. Null until one is queued. */
+    ovl_status (*find_fault)(ovl_context *context);
     struct {
         ovl_status status;
         char message[OVL_WHAT_BYTES];
-    } settled;          /* from the thread that waits for the device */
+    } settled; /* from the thread that waits for the device */
+    struct {
+        ovl_memory accumulator, results;
+    } idle_reducer;     /* the memory of reductions that have no plan, from the first one on */
     ovl_memory staging; /* on the host */
     unsigned errors;    /* of the thread, when a callback began */
     bool busy;          /* inside a call that calls back, and holds the staging memory or a field */
@@ -61,7 +67,9 @@ ovl_status ovl_callback_end(ovl_context *context, const char *name, int result);
 /* Work put in `then` from now on follows the work that is in `first`. */
 ovl_status ovl_context_order(ovl_context *context, void *first, void *then);
 
-/* Waits for all work on the device, the user's too. */
+/* Both wait for all work on the device, the user's too. The first leaves the faults of queued runs
+ * for a later call to report. */
+ovl_status ovl_context_quiesce(ovl_context *context);
 ovl_status ovl_context_settle(ovl_context *context);
 
 /* Copies any host memory to the device, and waits. */

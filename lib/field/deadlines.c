@@ -60,7 +60,7 @@ static ovl_status await_device(ovl_context *context, bool failed) {
 }
 
 /* The library's stream is polled first, as only that would notice a failed exchange. */
-ovl_status ovl_context_settle(ovl_context *context) {
+static ovl_status settle(ovl_context *context) {
     ovl_device *device = &context->device;
     ovl_status status = ovl_transport_status(&context->transport);
     if (!status)
@@ -70,4 +70,17 @@ ovl_status ovl_context_settle(ovl_context *context) {
         return await_device(context, failed);
     OVL_TRY(status);
     return device->abandoned ? OVL_OK : device->ops->synchronise(device);
+}
+
+ovl_status ovl_context_quiesce(ovl_context *context) {
+    ovl_status (*find_fault)(ovl_context *) = context->find_fault;
+    context->find_fault = NULL;
+    ovl_status status = settle(context);
+    context->find_fault = find_fault;
+    return status;
+}
+
+ovl_status ovl_context_settle(ovl_context *context) {
+    OVL_TRY(ovl_context_quiesce(context));
+    return context->find_fault ? context->find_fault(context) : OVL_OK;
 }

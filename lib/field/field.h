@@ -23,6 +23,7 @@ struct ovl_field {
         buffers[2]; /* the values, unless wrapped; and a spare, once a stencil changes them */
     ovl_sides asked_margin;    /* by stencils at seams, on all ranks */
     bool uneven;               /* a move failed, so some ranks may have a wider one */
+    bool captured;             /* a user's graph holds a run with it, so runs leave it in place */
     int stencils;              /* planned ones, whose graphs hold the buffers' addresses */
     int halos;                 /* plans that hold the field */
     int in_flight;             /* exchanges begun and not ended */

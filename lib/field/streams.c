@@ -13,7 +13,8 @@ ovl_status ovl_context_wait(ovl_context *context, void *stream) {
     OVL_TRY(context->device.ops->stream_captured(&context->device, stream, &captured));
     OVL_REQUIRE(!captured, "`stream` is being captured into a graph, so nothing can wait for it");
     OVL_TRY(context->device.ops->event_record(&context->device, context->event, stream));
-    return ovl_transport_wait(&context->transport, context->event);
+    OVL_TRY(ovl_transport_wait(&context->transport, context->event));
+    return context->find_fault ? context->find_fault(context) : OVL_OK;
 }
 
 ovl_status ovl_context_upload(ovl_context *context, void *to, const void *from, size_t bytes) {

@@ -7,7 +7,7 @@
 void ovl_teardown_settle(ovl_context *context) {
     char cause[OVL_MESSAGE_BYTES];
     snprintf(cause, sizeof cause, "%s", ovl_error_message());
-    if (ovl_context_settle(context) && *cause)
+    if (ovl_context_quiesce(context) && *cause)
         ovl_error_set(OVL_OK, "%s", cause);
 }
 

@@ -107,6 +107,19 @@ contains
                     c_reduction_queue(reduction%handle, results, or_null(stream)), stat, errmsg)
     end subroutine
 
+    subroutine ovl_reduce(quantity, result, stream, stat, errmsg)
+        type(ovl_quantity), intent(in), target :: quantity
+        real(c_double), intent(out), target :: result
+        type(c_ptr), intent(in), optional :: stream
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        type(c_quantity), target :: converted
+        converted = quantity%c
+        if (quantity%clipped) converted%clip = c_loc(quantity%clip)
+        call finish('ovl_reduce', c_reduce(c_loc(converted), c_loc(result), or_null(stream)), &
+                    stat, errmsg)
+    end subroutine
+
     subroutine ovl_field_reduce(field, operation, result, stat, errmsg)
         type(ovl_field), intent(in) :: field
         integer, intent(in) :: operation

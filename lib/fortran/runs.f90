@@ -57,8 +57,31 @@ contains
         call finish('ovl_stencil_alternate_frame', status, stat, errmsg)
     end subroutine
 
+    type(c_run_config) function run_config(steps, stream, in_place, same_inputs) result(config)
+        integer, intent(in) :: steps
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: in_place, same_inputs
+        config%size = c_sizeof(config)
+        config%steps = steps
+        config%stream = or_null(stream)
+        if (present(in_place)) config%in_place = merge(1, 0, in_place)
+        if (present(same_inputs)) config%same_inputs = merge(1, 0, same_inputs)
+    end function
+
+    subroutine ovl_stencil_queue(stencil, steps, stream, in_place, same_inputs, stat, errmsg)
+        type(ovl_stencil), intent(in) :: stencil
+        integer, intent(in) :: steps
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: in_place, same_inputs
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        type(c_run_config) :: config
+        config = run_config(steps, stream, in_place, same_inputs)
+        call finish('ovl_stencil_queue', c_stencil_queue(stencil%handle, config), stat, errmsg)
+    end subroutine
+
     subroutine ovl_stencil_run(stencil, steps, tolerance, check_every, report, progress, user, &
-                               stream, stat, errmsg)
+                               stream, stat, errmsg, in_place, same_inputs)
         type(ovl_stencil), intent(in) :: stencil
         integer, intent(in) :: steps
         real(c_double), intent(in), optional :: tolerance
@@ -69,14 +92,13 @@ contains
         type(c_ptr), intent(in), optional :: stream
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
+        logical, intent(in), optional :: in_place, same_inputs
         type(c_run_config) :: config
         type(closure), target :: callback
         type(c_ptr) :: address
-        config%size = c_sizeof(config)
-        config%steps = steps
+        config = run_config(steps, stream, in_place, same_inputs)
         if (present(tolerance)) config%tolerance = tolerance
         config%check_every = given(check_every, 0)
-        config%stream = or_null(stream)
         if (present(progress)) then
             callback%progress => progress
             config%progress = c_funloc(call_progress)

@@ -105,7 +105,7 @@ static ovl_status check_start(ovl_halo *halo, void *stream) {
 ovl_status ovl_halo_admit(ovl_halo *halo, ovl_status arguments, void *stream) {
     OVL_NOT_NULL(halo);
     OVL_TRY(ovl_context_idle(halo->context));
-    halo->context->report.work.own_exchanges = true;
+    halo->context->report.work.own_exchanges = halo->context->edge_unordered = true;
     return ovl_order_check(&halo->context->order, arguments ? arguments : check_start(halo, stream),
                            OVL_CALL_HALO, halo->number);
 }

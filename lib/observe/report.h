@@ -7,7 +7,7 @@
 
 /* Since the timers' last reset. */
 typedef struct {
-    bool own_exchanges;
+    bool own_exchanges;             /* or queued runs, whose time is not known either */
     double steps, updates, seconds; /* of stencils' runs */
 } ovl_work;
 

@@ -80,14 +80,16 @@ ovl_status ovl_reducer_finish(ovl_reducer *reducer, double *results, void *strea
 
 static ovl_status queue(ovl_reducer *reducer, double *results, void *stream) {
     ovl_device *device = &reducer->context->device;
+    bool combines = reducer->context->connected;
     if (reducer->unfinished)
         OVL_TRY(device->ops->accumulator_finish(device, &reducer->operands, reducer->count,
                                                 reducer->accumulator.data, reducer->results.data,
                                                 stream));
     reducer->unfinished = true;
     OVL_TRY(device->ops->accumulate(device, &reducer->operands, reducer->count,
-                                    reducer->accumulator.data, stream));
-    OVL_TRY(ovl_reducer_finish(reducer, results, stream));
+                                    reducer->accumulator.data, combines ? NULL : results, stream));
+    if (combines)
+        OVL_TRY(ovl_reducer_finish(reducer, results, stream));
     reducer->unfinished = false;
     return OVL_OK;
 }

@@ -95,7 +95,7 @@ static ovl_status match(const ovl_quantity *quantity, const ovl_box *box) {
     return ovl_grid_match_box(fields[0]->grid, "a quantity's clip", box);
 }
 
-static ovl_status set_up(ovl_reduction *reduction, const ovl_reduction_config *config) {
+static ovl_status agree_on(ovl_reduction *reduction, const ovl_reduction_config *config) {
     ovl_context *context = reduction->reducer.context;
     const ovl_group *world = &context->world;
     OVL_TRY(ovl_group_agree(world, adopt_all(reduction, config)));
@@ -106,7 +106,7 @@ static ovl_status set_up(ovl_reduction *reduction, const ovl_reduction_config *c
             return OVL_FAIL(status, "`quantities[%d]`: %s", q, ovl_error_message());
     }
     reduction->number = ++context->plans[OVL_CALL_REDUCTION];
-    return ovl_reducer_open(&reduction->reducer);
+    return OVL_OK;
 }
 
 ovl_status ovl_reduction_create(const ovl_reduction_config *given, ovl_reduction **reduction) {
@@ -123,8 +123,10 @@ ovl_status ovl_reduction_create(const ovl_reduction_config *given, ovl_reduction
     ovl_status status = ovl_group_agree(&context->world, OVL_ALLOCATED(made));
     if (!status) {
         made->reducer.context = context;
-        status = set_up(made, &config);
+        status = agree_on(made, &config);
     }
+    if (!status)
+        status = ovl_reducer_open(&made->reducer);
     if (status)
         ovl_reduction_destroy(made);
     else
@@ -182,14 +184,47 @@ ovl_status ovl_reduction_queue(ovl_reduction *reduction, double *results, void *
     return ovl_reducer_queue(&reduction->reducer, results, stream);
 }
 
+static void release_fields(const ovl_reduction *reduction) {
+    for (int q = 0; q < reduction->reducer.count; q++)
+        for (int f = 0; f < 3; f++)
+            ovl_field_destroy(reduction->quantities[q].fields[f]);
+}
+
 void ovl_reduction_destroy(ovl_reduction *reduction) {
     if (!reduction)
         return;
     ovl_reducer_close(&reduction->reducer);
-    for (int q = 0; q < reduction->reducer.count; q++)
-        for (int f = 0; f < 3; f++)
-            ovl_field_destroy(reduction->quantities[q].fields[f]);
+    release_fields(reduction);
     free(reduction);
+}
+
+/* The context keeps the memory for the next one, unless a failure may have left terms in it. */
+static ovl_status run_once(ovl_reduction *reduction, double *result, void *stream) {
+    ovl_reducer *reducer = &reduction->reducer;
+    ovl_context *context = reducer->context;
+    reducer->accumulator = context->idle_reducer.accumulator;
+    reducer->results = context->idle_reducer.results;
+    ovl_status status = reducer->results.data ? OVL_OK : ovl_reducer_open(reducer);
+    if (!status)
+        status = ovl_reduction_run(reduction, result, stream);
+    if (status)
+        ovl_reducer_close(reducer);
+    context->idle_reducer.accumulator = reducer->accumulator;
+    context->idle_reducer.results = reducer->results;
+    return status;
+}
+
+ovl_status ovl_reduce(const ovl_quantity *quantity, double *result, void *stream) {
+    OVL_REQUIRE(quantity && quantity->fields[0], "`quantity` is null, or has no field");
+    ovl_context *context = quantity->fields[0]->grid->context;
+    OVL_TRY(ovl_context_idle(context));
+    ovl_reduction reduction = {.reducer = {context}};
+    OVL_TRY(ovl_group_agree(&context->world, check_start(&reduction, result, true, stream)));
+    ovl_status status = agree_on(&reduction, OVL_REDUCTION(.quantities = quantity, .count = 1));
+    if (!status)
+        status = run_once(&reduction, result, stream);
+    release_fields(&reduction);
+    return status;
 }
 
 static ovl_status check_alone(const ovl_field *field, ovl_operation operation,
@@ -207,10 +242,5 @@ ovl_status ovl_field_reduce(ovl_field *field, ovl_operation operation, double *r
     OVL_TRY(ovl_context_idle(context));
     OVL_TRY(ovl_group_agree(&context->world, check_alone(field, operation, result)));
     OVL_TRY(ovl_group_agree(&context->world, ovl_context_settle(context)));
-    ovl_quantity quantity = {.operation = operation, .fields = {field}};
-    ovl_reduction *reduction;
-    OVL_TRY(ovl_reduction_create(OVL_REDUCTION(.quantities = &quantity, .count = 1), &reduction));
-    ovl_status status = ovl_reduction_run(reduction, result, context->bulk);
-    ovl_reduction_destroy(reduction);
-    return status;
+    return ovl_reduce(&(ovl_quantity){operation, {field}}, result, context->bulk);
 }

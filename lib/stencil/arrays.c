@@ -3,9 +3,13 @@
 
 #include <string.h>
 
+static bool stays(const ovl_stencil *stencil, int f) {
+    return stencil->in_place[f] || stencil->run.in_place || stencil->fields[f]->captured;
+}
+
 static bool can_trade(const ovl_stencil *stencil, int a, int b) {
     const ovl_field *first = stencil->fields[a], *second = stencil->fields[b];
-    return first->planar == second->planar && !stencil->in_place[a] && !stencil->in_place[b] &&
+    return first->planar == second->planar && !stays(stencil, a) && !stays(stencil, b) &&
            !first->uneven && !second->uneven &&
            memcmp(&first->ghosts, &second->ghosts, sizeof(ovl_sides)) == 0 &&
            memcmp(&first->asked_margin, &second->asked_margin, sizeof(ovl_sides)) == 0;
@@ -71,15 +75,25 @@ static void adopt(ovl_stencil *stencil, int f) {
     }
 }
 
+void ovl_arrays_adopt(ovl_stencil *stencil) {
+    for (int f = 0; f < stencil->spec.changing; f++)
+        if (!stays(stencil, f))
+            adopt(stencil, f);
+}
+
+bool ovl_arrays_equal(const ovl_arrays *a, const ovl_arrays *b) {
+    return memcmp(a->now, b->now, sizeof a->now) == 0 &&
+           memcmp(a->spare, b->spare, sizeof a->spare) == 0;
+}
+
 ovl_status ovl_arrays_return(ovl_stencil *stencil, void *stream) {
     ovl_copy copies[OVL_MOST_FIELDS];
     int count = 0;
+    ovl_arrays_adopt(stencil);
     for (int f = 0; f < stencil->spec.changing; f++) {
         const ovl_field *field = stencil->fields[f];
         ovl_view home = ovl_field_view(field), spare = ovl_field_spare(field);
-        if (!stencil->in_place[f])
-            adopt(stencil, f);
-        else if (stencil->run.arrays.now[f] != home.data)
+        if (stencil->run.arrays.now[f] != home.data)
             count += ovl_field_list_copies(field, home, field->storage.component_stride, spare,
                                            &field->tile, copies + count);
     }

@@ -7,48 +7,16 @@
  */
 #include "stencil/stencil.h"
 
-#include <float.h>
-#include <math.h>
+enum { LONGEST_BATCH = 1 << 20 };
 
 typedef struct {
     ovl_stencil *stencil;
     const ovl_run_config *run;
     int64_t next; /* steps queued so far */
     int64_t end;
+    bool with_graphs;
     ovl_alarms alarms; /* after the last batch seen */
 } batches;
-
-/* No rough sum of a step that has converged lies above this. */
-static double threshold(const ovl_stencil *stencil, double tolerance) {
-    if (stencil->on_trial || stencil->omit == OVL_OMIT_SWEEPS) /* these never converge */
-        return -1;
-    bool narrow = ovl_rule_sum_type(stencil->rule) == OVL_F32;
-    double rounding = narrow ? OVL_MOST_TERMS * (double)FLT_EPSILON : 0x1p-19;
-    ovl_box whole = ovl_box_centre(ovl_split_whole(&stencil->grid->split), stencil->rule->centring);
-    double underflow = (double)ovl_box_cells(&whole) * ovl_rule_planes(stencil->rule, OVL_EVOLVES) *
-                       (narrow ? FLT_TRUE_MIN : DBL_TRUE_MIN);
-    double bound = tolerance * tolerance * (1 + rounding) + underflow;
-    return bound < (narrow ? FLT_MAX : DBL_MAX) / 2 ? bound : INFINITY;
-}
-
-/* The device must have taken the mailbox's last message. */
-static ovl_status reset_control(ovl_stencil *stencil, const ovl_run_config *run) {
-    ovl_context *context = stencil->grid->context;
-    ovl_mailbox *mailbox = stencil->plan.mailbox.data;
-    mailbox->control = (ovl_control){.step = stencil->run.step,
-                                     .check_every = run->check_every,
-                                     .threshold = threshold(stencil, run->tolerance)};
-    for (int n = 0; n < stencil->spec.number_count; n++)
-        mailbox->control.numbers[n] = stencil->spec.numbers[n].value;
-    for (int t = 0; t < stencil->spec.total_count; t++) {
-        const ovl_total_spec *total = &stencil->spec.totals[t];
-        mailbox->control.deliveries[t] = (ovl_delivery){total->number, total->every, total->records,
-                                                        stencil->plan.total_records[t].data};
-    }
-    ovl_copy copy =
-        ovl_copy_bytes(stencil->plan.pass.control, &mailbox->control, sizeof(ovl_control));
-    return ovl_context_copy(context, &copy, 1, context->bulk);
-}
 
 static bool is_tested(const batches *s, int64_t after, int64_t steps) {
     int64_t every = s->run->check_every;
@@ -58,7 +26,8 @@ static bool is_tested(const batches *s, int64_t after, int64_t steps) {
 /* The graph for the passes from a step on, or null. It holds full ones, all tested or all not. */
 static void *graph_from(const batches *s, int64_t step) {
     int64_t depth = s->stencil->build.config.depth, passes = ovl_graph_passes(s->stencil);
-    if (ovl_min(s->end, ovl_totals_due(s->stencil, step) - 1) - step < passes * depth)
+    if (!s->with_graphs ||
+        ovl_min(s->end, ovl_totals_due(s->stencil, step) - 1) - step < passes * depth)
         return NULL;
     bool tested = is_tested(s, step, depth);
     for (int p = 1; p < passes; p++)
@@ -73,24 +42,39 @@ static int pass_length(const ovl_stencil *stencil, int64_t step, int64_t end) {
                         ovl_min(end, ovl_totals_due(stencil, step)) - step);
 }
 
-/* A batch is a graph, or else up to an interval of passes. */
-static ovl_status queue_passes(const batches *s, int *steps) {
+/* Queues a graph, or else up to an interval of passes, so many steps into a batch. */
+static ovl_status queue_passes(batches *s, int *steps) {
     ovl_stencil *stencil = s->stencil;
-    int depth = stencil->build.config.depth;
     void *graph = graph_from(s, s->next);
-    *steps = graph ? ovl_graph_passes(stencil) * depth : 0;
-    if (graph)
+    if (graph) {
+        *steps = ovl_graph_passes(stencil) * stencil->build.config.depth;
+        s->next += *steps;
         return ovl_graph_launch(stencil, graph);
-    int64_t step = s->next;
-    for (int p = 0; p < stencil->build.exchange.interval && step < s->end; p++) {
-        if (p && graph_from(s, step))
+    }
+    for (int p = 0; p < stencil->build.exchange.interval && s->next < s->end; p++) {
+        if (p && graph_from(s, s->next))
             break;
-        int length = pass_length(stencil, step, s->end);
-        OVL_TRY(ovl_pass_queue(stencil, *steps, length, is_tested(s, step, length)));
+        int length = pass_length(stencil, s->next, s->end);
+        OVL_TRY(ovl_pass_queue(stencil, *steps, length, is_tested(s, s->next, length)));
         *steps += length;
-        if (step + length == ovl_totals_due(stencil, step))
+        if (s->next + length == ovl_totals_due(stencil, s->next))
             OVL_TRY(ovl_pass_totals(stencil, *steps, true));
-        step += length;
+        s->next += length;
+    }
+    return OVL_OK;
+}
+
+/* A graph's passes count their steps from the start of a batch. */
+ovl_status ovl_batches_queue(ovl_stencil *stencil, int64_t steps, bool with_graphs,
+                             int *uncounted) {
+    ovl_mailbox *mailbox = stencil->plan.mailbox.data;
+    batches s = {stencil, OVL_RUN(), stencil->run.step, stencil->run.step + steps, with_graphs};
+    for (; s.next < s.end; stencil->run.step = s.next) {
+        if (*uncounted && (*uncounted > LONGEST_BATCH || graph_from(&s, s.next))) {
+            OVL_TRY(ovl_control_count(stencil, *uncounted, &mailbox->queued));
+            *uncounted = 0;
+        }
+        OVL_TRY(queue_passes(&s, uncounted));
     }
     return OVL_OK;
 }
@@ -98,57 +82,54 @@ static ovl_status queue_passes(const batches *s, int *steps) {
 /* It ends by advancing the step and reporting any hit. */
 static ovl_status queue_batch(batches *s, int slot) {
     ovl_stencil *stencil = s->stencil;
-    ovl_context *context = stencil->grid->context;
-    ovl_device *device = &context->device;
-    int steps;
-    OVL_TRY(queue_passes(s, &steps));
+    ovl_device *device = &stencil->grid->context->device;
     ovl_mailbox *mailbox = stencil->plan.mailbox.data;
-    ovl_control *control = stencil->plan.pass.control;
-    mailbox->after[slot].step = s->next += steps;
-    ovl_copy copies[] = {
-        ovl_copy_bytes(&control->step, &mailbox->after[slot].step, sizeof(long long)),
-        ovl_copy_bytes(&mailbox->after[slot].alarms, &control->alarms, sizeof(ovl_alarms)),
-    };
-    OVL_TRY(ovl_context_copy(context, copies, OVL_COUNT(copies), context->bulk));
-    return device->ops->event_record(device, stencil->plan.events[slot], context->bulk);
+    int steps = 0;
+    OVL_TRY(queue_passes(s, &steps));
+    OVL_TRY(ovl_control_count(stencil, steps, &mailbox->after[slot]));
+    return device->ops->event_record(device, stencil->plan.events[slot], stencil->run.stream);
 }
 
 /* A launch can block behind an exchange that has stalled on the GPU. */
-static void post(ovl_stencil *stencil, const char *what) {
+void ovl_batches_post(ovl_stencil *stencil, bool launching) {
     ovl_context *context = stencil->grid->context;
-    if (context->transport.ops->on_stream)
-        ovl_watch_post(&context->watch, OVL_POST_LIBRARY, what);
+    if (context->connected && context->transport.ops->on_stream)
+        ovl_watch_post(&context->watch, OVL_POST_LIBRARY,
+                       launching ? "its GPU to accept more passes of a stencil" : NULL);
+}
+
+void ovl_batches_attend(ovl_stencil *stencil, bool attends) {
+    stencil->grid->context->transport.attended = attends ? &stencil->plan.halo->exchange : NULL;
+    ovl_batches_post(stencil, attends);
 }
 
 /* Returns with the device idle. */
 static ovl_status keep_ahead(batches *s, int64_t first) {
     ovl_stencil *stencil = s->stencil;
-    const ovl_mailbox *mailbox = stencil->plan.mailbox.data;
-    post(stencil, "its GPU to accept more passes of a stencil");
+    ovl_mailbox *mailbox = stencil->plan.mailbox.data;
     if (stencil->rule->fed)
         OVL_TRY(ovl_pass_totals(stencil, 0, false));
     for (int64_t queued = 0, seen = 0;; seen++) {
-        post(stencil, "its GPU to accept more passes of a stencil");
+        ovl_batches_post(stencil, true);
         for (; queued < seen + OVL_BATCHES_AHEAD && s->next < s->end && !s->alarms.hit; queued++)
             OVL_TRY(queue_batch(s, (int)(queued % OVL_BATCHES_AHEAD)));
-        post(stencil, NULL);
+        ovl_batches_post(stencil, false);
         if (seen == queued)
             return OVL_OK;
         int slot = (int)(seen % OVL_BATCHES_AHEAD);
         OVL_TRY(ovl_transport_wait(&stencil->grid->context->transport, stencil->plan.events[slot]));
-        s->alarms = mailbox->after[slot].alarms;
-        stencil->plan.halo->exchange.name.step = mailbox->after[slot].step;
+        s->alarms.hit = mailbox->after[slot].stop;
+        s->alarms.fault = ovl_max(s->alarms.fault, ovl_control_take_fault(&mailbox->after[slot]));
+        stencil->plan.halo->exchange.name.step = mailbox->after[slot].count;
         if (s->run->progress && !s->alarms.hit)
-            s->run->progress(mailbox->after[slot].step - first, s->run->user);
+            s->run->progress(mailbox->after[slot].count - first, s->run->user);
     }
 }
 
 static ovl_status attend(batches *s, int64_t first) {
-    ovl_transport *transport = &s->stencil->grid->context->transport;
-    transport->attended = &s->stencil->plan.halo->exchange;
+    ovl_batches_attend(s->stencil, true);
     ovl_status status = keep_ahead(s, first);
-    transport->attended = NULL;
-    post(s->stencil, NULL);
+    ovl_batches_attend(s->stencil, false);
     return status;
 }
 
@@ -159,8 +140,8 @@ static ovl_status advance(ovl_stencil *stencil, const ovl_run_config *run, int64
     if (stencil->run.step == end)
         return OVL_OK;
     ovl_arrays at_start = stencil->run.arrays;
-    OVL_TRY(reset_control(stencil, run));
-    batches s = {stencil, run, stencil->run.step, end};
+    OVL_TRY(ovl_control_send(stencil, run, true));
+    batches s = {stencil, run, stencil->run.step, end, true};
     OVL_TRY(attend(&s, first));
     *hit = s.alarms.hit;
     int64_t passes = 0, *step = &stencil->run.step;

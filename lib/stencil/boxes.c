@@ -8,11 +8,11 @@ enum {
     STRIP_COLUMNS = 128 /* that a narrower box takes as long as, at least */
 };
 
-ovl_box ovl_boxes_grown(const ovl_stencil *stencil, int later_passes) {
+ovl_box ovl_boxes_grown(const ovl_stencil *stencil, int later_steps) {
     ovl_sides needed = {0};
     for (int a = 0; a < 2; a++) {
-        needed.lo[a] = later_passes * stencil->build.config.depth * stencil->rule->reach.lo[a];
-        needed.hi[a] = later_passes * stencil->build.config.depth * stencil->rule->reach.hi[a];
+        needed.lo[a] = later_steps * stencil->rule->reach.lo[a];
+        needed.hi[a] = later_steps * stencil->rule->reach.hi[a];
     }
     needed = ovl_grid_seams(stencil->grid, &needed);
     ovl_box tile = {.hi = {stencil->plan.pass.size[0], stencil->plan.pass.size[1], 1}};
@@ -34,7 +34,8 @@ void ovl_boxes_divide(ovl_stencil *stencil, ovl_grain grain) {
     int64_t east = rim[0] ? ovl_max(columns - rim[0], 0) / grain.start * grain.start : columns;
     ovl_sides thickness = {{(int)ovl_round_up(rim[0], grain.start), rim[1]},
                            {(int)(columns - east), rim[1]}};
-    ovl_box box = ovl_boxes_grown(stencil, before ? 0 : stencil->build.exchange.interval - 1);
+    ovl_box box = ovl_boxes_grown(
+        stencil, before ? 0 : ovl_round_steps(stencil) - stencil->build.config.depth);
     for (int a = 0; a < 2; a++) {
         thickness.lo[a] -= (int)box.lo[a];
         thickness.hi[a] += (int)box.hi[a] - stencil->plan.pass.size[a];

@@ -28,7 +28,7 @@ static int64_t place_frames(ovl_stencil *stencil, int plane, int64_t at) {
         ovl_view view = ovl_view_dense(&box, element, stencil->plan.frame_memory.data);
         int64_t bytes = ovl_round_up(ovl_box_cells(&box) * element, OVL_CHUNK_BYTES);
         view.offset = at;
-        stencil->plan.boundaries[plane][side / 2][side % 2] =
+        stencil->plan.controls.boundaries[plane][side / 2][side % 2] =
             (ovl_boundary){.origin = ovl_view_offset(&view, stencil->grid->tile.lo),
                            .pitch = view.stride[1],
                            .odd = bytes};
@@ -53,7 +53,7 @@ static int64_t place_all(ovl_stencil *stencil) {
 static void set_boundary(ovl_stencil *stencil, int plane, int side) {
     int f = ovl_field_of(stencil, plane), a = side / 2;
     const ovl_field *field = stencil->fields[f];
-    ovl_boundary *it = &stencil->plan.boundaries[plane][a][side % 2];
+    ovl_boundary *it = &stencil->plan.controls.boundaries[plane][a][side % 2];
     ovl_wall wall = field->walls[side];
     it->kind = stencil->rule->domain.walls[plane][side];
     if (wall == OVL_WALL_UNTOUCHED)
@@ -67,20 +67,17 @@ static void set_boundary(ovl_stencil *stencil, int plane, int side) {
     it->pivot = (int)(it->slope ? 2 * last + outward : last);
 }
 
-static ovl_status upload_walls(ovl_stencil *stencil) {
-    ovl_plan *plan = &stencil->plan;
+bool ovl_frames_note_walls(ovl_stencil *stencil) {
     int64_t changes = 1;
     for (int f = 0; f < stencil->spec.field_count; f++)
         changes += stencil->fields[f]->wall_changes;
-    if (changes == plan->wall_changes)
-        return OVL_OK;
+    if (changes == stencil->run.wall_changes)
+        return false;
     for (int plane = 0; plane < stencil->spec.plane_count; plane++)
         for (int side = 0; side < 4; side++)
             set_boundary(stencil, plane, side);
-    OVL_TRY(ovl_context_upload(stencil->grid->context, plan->boundary_memory.data, plan->boundaries,
-                               sizeof plan->boundaries));
-    plan->wall_changes = changes;
-    return OVL_OK;
+    stencil->run.wall_changes = changes;
+    return true;
 }
 
 ovl_status ovl_frames_plan(ovl_stencil *stencil) {
@@ -88,11 +85,16 @@ ovl_status ovl_frames_plan(ovl_stencil *stencil) {
     ovl_plan *plan = &stencil->plan;
     OVL_TRY(ovl_memory_allocate(device, OVL_ON_DEVICE, place_all(stencil), &plan->frame_memory));
     place_all(stencil);
-    OVL_TRY(ovl_memory_allocate(device, OVL_ON_DEVICE, sizeof plan->boundaries,
-                                &plan->boundary_memory));
     plan->pass.frames = plan->frame_memory.data;
-    plan->pass.boundaries = plan->boundary_memory.data;
-    return upload_walls(stencil);
+    plan->pass.boundaries = ((const ovl_controls *)plan->control.data)->boundaries;
+    return OVL_OK;
+}
+
+bool ovl_frames_alternate(const ovl_stencil *stencil) {
+    bool any = false;
+    for (int f = 0; f < stencil->spec.changing; f++)
+        any |= stencil->plan.frames[stencil->spec.fields[f].plane].alternate;
+    return any;
 }
 
 /* Of a field's first plane, which has the others after it. */
@@ -117,13 +119,15 @@ static int list_copies(ovl_stencil *stencil, int f, int64_t step, bool keeping, 
     return count;
 }
 
-ovl_status ovl_frames_keep(ovl_stencil *stencil, void *stream) {
-    OVL_TRY(upload_walls(stencil));
-    OVL_TRY(ovl_halo_fill_seams(stencil->plan.halo, stream));
+ovl_status ovl_frames_keep(ovl_stencil *stencil, bool sends_inputs) {
+    const ovl_rungs *rungs = &stencil->plan.rungs;
+    int rung = ovl_rung_for(stencil, stencil->run.left);
+    void *stream = stencil->run.stream;
+    OVL_TRY(ovl_halo_fill_seams(rungs->changing[rung], stream));
     OVL_TRY(ovl_arrays_equalise(stencil, stream));
     stencil->run.fresh = stencil->build.exchange.interval;
-    if (stencil->plan.input_halo)
-        OVL_TRY(ovl_halo_fill_seams(stencil->plan.input_halo, stream));
+    if (sends_inputs && rungs->inputs[rung])
+        OVL_TRY(ovl_halo_fill_seams(rungs->inputs[rung], stream));
     ovl_copy copies[2 * 4 * OVL_MOST_FIELDS];
     int count = 0;
     for (int f = 0; f < stencil->spec.stored; f++) {
@@ -142,11 +146,17 @@ ovl_status ovl_frames_restore(ovl_stencil *stencil, void *stream) {
     return ovl_context_copy(stencil->grid->context, copies, count, stream);
 }
 
+static ovl_status find_framed(const ovl_stencil *stencil, const char *name, int *f) {
+    OVL_REQUIRE(!stencil->run.replayed,
+                "a graph of yours holds a run of this stencil, so it cannot have a second frame");
+    return ovl_spec_find_field(&stencil->spec, name, OVL_EVOLVES, f);
+}
+
 /* The second frame passes through the spare buffer, to be exchanged like the first. */
 static ovl_status fill_spare(ovl_stencil *stencil, const char *name, ovl_value_fn value, void *user,
                              int *f) {
     OVL_NOT_NULL(value);
-    OVL_TRY(ovl_spec_find_field(&stencil->spec, name, OVL_EVOLVES, f));
+    OVL_TRY(find_framed(stencil, name, f));
     ovl_field spare = *stencil->fields[*f];
     spare.bound = ovl_field_spare(&spare).data;
     ovl_box owned = ovl_field_held(&spare, stencil->grid->context->world.rank), layers[OVL_SIDES];
@@ -167,6 +177,8 @@ static ovl_status copy_and_wait(ovl_stencil *stencil, int f, int64_t step, bool 
 /* Keeps the wall ghosts of one of the field's buffers as the next step's frame. */
 static ovl_status keep_next(ovl_stencil *stencil, int f, bool spare) {
     ovl_context *context = stencil->grid->context;
+    if (!frame_of(stencil, f)->alternate)
+        ovl_runs_forget(stencil);
     frame_of(stencil, f)->alternate = true;
     ovl_arrays_borrow(stencil);
     if (spare)
@@ -226,7 +238,7 @@ ovl_status ovl_stencil_swap_frames(ovl_stencil *stencil, const char *name) {
     ovl_context *context = stencil->grid->context;
     const ovl_group *world = &context->world;
     int f = 0;
-    OVL_TRY(ovl_group_agree(world, ovl_spec_find_field(&stencil->spec, name, OVL_EVOLVES, &f)));
+    OVL_TRY(ovl_group_agree(world, find_framed(stencil, name, &f)));
     OVL_TRY(ovl_group_match(world, &(ovl_fact){"`name`", f, OVL_AS_WORD, name}, 1));
     OVL_TRY(ovl_group_agree(world, ovl_context_settle(context)));
     return ovl_group_agree(world, swap(stencil, f));

@@ -4,7 +4,6 @@
 #include "stencil/stencil.h"
 
 #include <stdio.h>
-#include <string.h>
 
 enum { LEAST_PASSES = 8 };
 
@@ -23,25 +22,38 @@ static int fresh_passes(const ovl_stencil *stencil) {
                : 0;
 }
 
-static ovl_status capture(ovl_stencil *stencil, bool tested) {
+/* A graph is captured in the library's stream, which is never the legacy one. */
+ovl_status ovl_graph_capture(ovl_stencil *stencil, ovl_status (*queue)(ovl_stencil *, const void *),
+                             const void *argument, void **graph) {
     ovl_context *context = stencil->grid->context;
     ovl_device *device = &context->device;
-    int depth = stencil->build.config.depth;
-    stencil->run.fresh = fresh_passes(stencil);
     OVL_TRY(device->ops->capture_begin(device, context->bulk));
-    ovl_status status = OVL_OK;
+    void *stream = stencil->run.stream;
+    const ovl_exchange *attended = context->transport.attended;
+    stencil->run.stream = context->bulk;
     context->transport.attended = &stencil->plan.halo->exchange;
-    for (int p = 0; p < ovl_graph_passes(stencil) && !status; p++)
-        status = ovl_pass_queue(stencil, p * depth, depth, tested);
-    context->transport.attended = NULL;
+    ovl_status status = queue(stencil, argument);
+    context->transport.attended = attended;
+    stencil->run.stream = stream;
     char cause[OVL_MESSAGE_BYTES]; /* a capture that was broken off fails to end too */
     snprintf(cause, sizeof cause, "%s", ovl_error_message());
-    ovl_status ended =
-        device->ops->capture_end(device, context->bulk, &stencil->plan.graphs[tested]);
+    ovl_status ended = device->ops->capture_end(device, context->bulk, graph);
+    if ((status || ended) && *graph) {
+        device->ops->graph_destroy(device, *graph);
+        *graph = NULL;
+    }
     OVL_TRY(ovl_watch_status(&context->watch));
     if (status || ended)
         return OVL_FAIL(OVL_ERR_DEVICE, "%s; OVERLAP_GRAPH=0 runs without graphs",
                         status ? cause : ovl_error_message());
+    return OVL_OK;
+}
+
+static ovl_status queue_steady_passes(ovl_stencil *stencil, const void *tested) {
+    int depth = stencil->build.config.depth;
+    stencil->run.fresh = fresh_passes(stencil);
+    for (int p = 0; p < ovl_graph_passes(stencil); p++)
+        OVL_TRY(ovl_pass_queue(stencil, p * depth, depth, *(const int *)tested));
     return OVL_OK;
 }
 
@@ -52,7 +64,8 @@ ovl_status ovl_graphs_capture(ovl_stencil *stencil) {
     for (int tested = 0;
          stencil->build.exchange.graph == OVL_SWITCH_ON && tested <= stencil->asked.config.tested;
          tested++)
-        OVL_TRY(capture(stencil, tested));
+        OVL_TRY(ovl_graph_capture(stencil, queue_steady_passes, &tested,
+                                  &stencil->plan.graphs[tested]));
     return ovl_context_wait(context, context->bulk);
 }
 
@@ -63,12 +76,12 @@ void ovl_graphs_drop(ovl_stencil *stencil) {
             device->ops->graph_destroy(device, stencil->plan.graphs[tested]);
         stencil->plan.graphs[tested] = NULL;
     }
+    ovl_runs_forget(stencil);
+    stencil->run.input_steps = 0;
 }
 
 void *ovl_graph_for(const ovl_stencil *stencil, bool tested) {
-    const ovl_arrays *present = &stencil->run.arrays, *captured = &stencil->plan.captured;
-    bool same = memcmp(present->now, captured->now, sizeof present->now) == 0 &&
-                memcmp(present->spare, captured->spare, sizeof present->spare) == 0;
+    bool same = ovl_arrays_equal(&stencil->run.arrays, &stencil->plan.captured);
     return same ? stencil->plan.graphs[tested] : NULL;
 }
 
@@ -78,5 +91,7 @@ ovl_status ovl_graph_launch(ovl_stencil *stencil, void *graph) {
     if (stencil->run.fresh < fresh_passes(stencil))
         OVL_TRY(ovl_pass_refresh(stencil));
     stencil->run.fresh = fresh_passes(stencil);
-    return context->device.ops->graph_launch(&context->device, graph, context->bulk);
+    if (stencil->run.left)
+        stencil->run.left -= (int64_t)ovl_graph_passes(stencil) * stencil->build.config.depth;
+    return context->device.ops->graph_launch(&context->device, graph, stencil->run.stream);
 }

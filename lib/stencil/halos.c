@@ -27,15 +27,11 @@ ovl_sides ovl_halos_of(const ovl_stencil *stencil, int f, int steps) {
     return cone_of(stencil, f, steps, steps > 1);
 }
 
-static int round_steps(const ovl_stencil *stencil) {
-    return stencil->build.exchange.interval * stencil->build.config.depth;
-}
-
 /* Two time levels get the same margin, so that they can trade arrays. Sweeps read whole chunks, and
  * with stages they read more than they need. */
 static ovl_sides margin_for(const ovl_stencil *stencil, int f) {
     const ovl_rule_field *field = &stencil->spec.fields[f];
-    int steps = round_steps(stencil);
+    int steps = ovl_round_steps(stencil);
     ovl_sides margin = cone_of(stencil, field->role == OVL_REMEMBERS ? field->source : f, steps,
                                steps > 1 || stencil->rule->staged || stencil->rule->totals);
     margin = ovl_sides_max(margin, &stencil->plan.halos[f]);
@@ -93,18 +89,29 @@ static bool must_move(const ovl_stencil *stencil, int f, ovl_sides *margin) {
     return grows && !stencil->in_place[f];
 }
 
-/* A field's two frames, and its messages both ways. */
-static double extra_bytes(const ovl_stencil *stencil, int f) {
+/* A field's two frames, and its messages both ways for so many steps. */
+static double bytes_around(const ovl_stencil *stencil, int f, int steps) {
     const ovl_grid *grid = stencil->grid;
     const ovl_context *context = grid->context;
     bool on_device = ovl_context_sends_from_device(context);
-    ovl_sides sent = ovl_grid_seams(grid, &stencil->plan.halos[f]);
+    ovl_sides halo = ovl_halos_of(stencil, f, steps), sent = ovl_grid_seams(grid, &halo);
     for (int a = 0; a < 2; a++)
         if (!on_device || !ovl_grid_sends_along(grid, a))
             sent.lo[a] = sent.hi[a] = 0;
     ovl_box all = ovl_box_grow(ovl_field_owned(stencil->fields[f], context->world.rank), &sent);
     int64_t around = ovl_box_cells(&all) - ovl_box_cells(&grid->tile);
     return 2 * (double)around * (double)ovl_field_cell_bytes(stencil->fields[f]);
+}
+
+static double extra_bytes(const ovl_stencil *stencil, int f) {
+    ovl_rungs rungs = ovl_rungs_list(stencil);
+    ovl_box held = ovl_field_owned(stencil->fields[f], stencil->grid->context->world.rank);
+    double frames = 2.0 * (double)(ovl_box_cells(&held) - ovl_box_cells(&stencil->grid->tile)) *
+                    (double)ovl_field_cell_bytes(stencil->fields[f]);
+    double bytes = frames;
+    for (int r = 0; r < rungs.count; r++)
+        bytes += bytes_around(stencil, f, rungs.steps[r]) - frames;
+    return bytes;
 }
 
 /* The most that the plan adds at any time. A field that moves holds both arrays for a moment. */
@@ -130,7 +137,7 @@ static double plan_bytes(const ovl_stencil *stencil) {
 ovl_status ovl_halos_size(ovl_stencil *stencil) {
     ovl_context *context = stencil->grid->context;
     for (int f = 0; f < stencil->spec.stored; f++)
-        stencil->plan.halos[f] = ovl_halos_of(stencil, f, round_steps(stencil));
+        stencil->plan.halos[f] = ovl_halos_of(stencil, f, ovl_round_steps(stencil));
     OVL_TRY(ovl_budget_check(context, "the stencil's plan, for second buffers, halos and probes,",
                              plan_bytes(stencil)));
     for (int f = 0; f < stencil->spec.stored; f++) {

@@ -1,5 +1,5 @@
 /* One pass. In each round one overlaps the exchange, as the schedule says, and the others are a
- * single launch. All start and end on the bulk stream. */
+ * single launch. All start and end in the run's stream. */
 #include "stencil/stencil.h"
 
 typedef struct {
@@ -67,7 +67,7 @@ static ovl_status sweep_boxes(pass *p, const ovl_box *boxes, int count, ovl_phas
     if (!count || !ovl_box_cells(boxes) || p->stencil->omit == OVL_OMIT_SWEEPS)
         return OVL_OK;
     p->sweep.of_edges = phase == OVL_PHASE_EDGES;
-    p->stream = p->sweep.of_edges ? p->context->edge : p->context->bulk;
+    p->stream = p->sweep.of_edges ? p->context->edge : p->stencil->run.stream;
     ovl_phase_begin(p->context, phase, p->stream);
     return ovl_phase_end(p->context, phase, p->stream, launch_boxes(p, boxes, count));
 }
@@ -92,12 +92,21 @@ static ovl_status halo(ovl_stencil *stencil, ovl_status (*step)(ovl_halo *, void
 }
 
 ovl_status ovl_pass_refresh(ovl_stencil *stencil) {
+    ovl_halo *shallowest = stencil->plan.rungs.changing[ovl_rung_for(stencil, stencil->run.left)];
     stencil->run.fresh = stencil->build.exchange.interval;
-    return halo(stencil, ovl_halo_fill_seams, stencil->grid->context->bulk);
+    return stencil->omit == OVL_OMIT_EXCHANGES
+               ? OVL_OK
+               : ovl_halo_fill_seams(shallowest, stencil->run.stream);
+}
+
+/* The steps that may follow a pass in its run. */
+static int64_t steps_after(const pass *p) {
+    return p->stencil->run.left ? p->stencil->run.left - p->sweep.pass.steps : INT32_MAX;
 }
 
 static ovl_status plain(pass *p) {
-    ovl_box grown = ovl_boxes_grown(p->stencil, --p->stencil->run.fresh);
+    int later = --p->stencil->run.fresh * p->stencil->build.config.depth;
+    ovl_box grown = ovl_boxes_grown(p->stencil, (int)ovl_min(later, steps_after(p)));
     ovl_arrays_swap(p->stencil);
     return sweep_boxes(p, &grown, 1, OVL_PHASE_INTERIOR);
 }
@@ -105,40 +114,46 @@ static ovl_status plain(pass *p) {
 /* The interior waits for the pack: if it filled the GPU first, NCCL would wait for its blocks. */
 static ovl_status exchange_first(pass *p) {
     ovl_context *context = p->context;
-    OVL_TRY(halo(p->stencil, ovl_halo_pack, context->bulk));
-    OVL_TRY(ovl_context_order(context, context->bulk, context->edge));
+    void *stream = p->stencil->run.stream;
+    OVL_TRY(halo(p->stencil, ovl_halo_pack, stream));
+    OVL_TRY(ovl_context_order(context, stream, context->edge));
     OVL_TRY(halo(p->stencil, ovl_halo_send, context->edge));
     OVL_TRY(sweep_interior(p));
     OVL_TRY(halo(p->stencil, ovl_halo_receive, context->edge));
     ovl_arrays_swap(p->stencil);
     OVL_TRY(sweep_edges(p));
-    return ovl_context_order(context, context->edge, context->bulk);
+    return ovl_context_order(context, context->edge, stream);
 }
 
 /* Exchanges the output, so it is the last pass of its round. */
 static ovl_status edges_first(pass *p) {
     ovl_context *context = p->context;
+    void *stream = p->stencil->run.stream;
     ovl_arrays_swap(p->stencil);
-    OVL_TRY(ovl_context_order(context, context->bulk, context->edge));
+    OVL_TRY(ovl_context_order(context, stream, context->edge));
     OVL_TRY(sweep_edges(p));
     OVL_TRY(halo(p->stencil, ovl_halo_pack, context->edge));
     OVL_TRY(halo(p->stencil, ovl_halo_send, context->edge));
     OVL_TRY(sweep_interior(p));
     OVL_TRY(halo(p->stencil, ovl_halo_receive, context->edge));
-    return ovl_context_order(context, context->edge, context->bulk);
+    return ovl_context_order(context, context->edge, stream);
 }
 
-/* A short pass uses up as much of the ghosts as a full one. */
+/* A short pass uses up as much of the ghosts as a full one. An exchange that overlaps is as deep as
+ * a round, so the last steps of a run have none. */
 static ovl_status take(pass *p) {
     ovl_stencil *stencil = p->stencil;
     const ovl_exchange_schedule *exchange = &stencil->build.exchange;
-    if (!stencil->run.fresh && exchange->schedule == OVL_SCHEDULE_EXCHANGE_FIRST) {
+    int half = ovl_round_steps(stencil) / 2;
+    if (!stencil->run.fresh && exchange->schedule == OVL_SCHEDULE_EXCHANGE_FIRST &&
+        p->sweep.pass.steps + steps_after(p) > half) {
         stencil->run.fresh = exchange->interval - 1;
         return exchange_first(p);
     }
     if (!stencil->run.fresh)
         OVL_TRY(ovl_pass_refresh(stencil));
-    if (stencil->run.fresh > 1 || exchange->schedule != OVL_SCHEDULE_EDGES_FIRST)
+    if (stencil->run.fresh > 1 || exchange->schedule != OVL_SCHEDULE_EDGES_FIRST ||
+        steps_after(p) <= half)
         return plain(p);
     stencil->run.fresh = exchange->interval;
     return edges_first(p);
@@ -147,7 +162,7 @@ static ovl_status take(pass *p) {
 ovl_status ovl_pass_sum(ovl_stencil *stencil, int steps) {
     ovl_context *context = stencil->grid->context;
     return ovl_context_combine(context, stencil->plan.pass.control->sums, steps, OVL_SUM_REALS,
-                               context->bulk);
+                               stencil->run.stream);
 }
 
 /* What follows a pass, over all ranks. */
@@ -160,7 +175,7 @@ static ovl_status conclude(ovl_stencil *stencil, int offset, int steps, bool tes
     OVL_TRY(ovl_pass_sum(stencil, steps));
     return stencil->codegen->test_residual(&context->device, stencil->build.kernels->of[OVL_WHOLE],
                                            stencil->plan.pass.control, offset, steps,
-                                           context->bulk);
+                                           stencil->run.stream);
 }
 
 ovl_status ovl_pass_queue(ovl_stencil *stencil, int offset, int steps, bool tested) {
@@ -168,12 +183,13 @@ ovl_status ovl_pass_queue(ovl_stencil *stencil, int offset, int steps, bool test
     pass p = pass_of(stencil, offset, steps, tested);
     ovl_arrays before = stencil->run.arrays;
     OVL_TRY(take(&p));
+    stencil->run.left -= stencil->run.left ? steps : 0;
     if (stencil->on_trial)
         stencil->run.arrays = before;
     if (!tested && !stencil->rule->in_step)
         return OVL_OK;
-    ovl_phase_begin(context, OVL_PHASE_REDUCE, context->bulk);
-    return ovl_phase_end(context, OVL_PHASE_REDUCE, context->bulk,
+    ovl_phase_begin(context, OVL_PHASE_REDUCE, stencil->run.stream);
+    return ovl_phase_end(context, OVL_PHASE_REDUCE, stencil->run.stream,
                          conclude(stencil, offset, steps, tested));
 }
 
@@ -182,7 +198,7 @@ static ovl_status take_totals(ovl_stencil *stencil, int steps, bool recorded) {
     pass p = pass_of(stencil, steps - 1, 1, false);
     const ovl_pass *it = &p.sweep.pass;
     ovl_box tile = {.hi = {it->size[0] + it->wall[0][1], it->size[1] + it->wall[1][1], 1}};
-    p.stream = p.context->bulk;
+    p.stream = stencil->run.stream;
     OVL_TRY(add_piece(&tile, OVL_TOTALS, &p));
     OVL_TRY(launch(&p, OVL_TOTALS));
     return ovl_totals_deliver(stencil, steps, (1U << stencil->spec.total_count) - 1, recorded);
@@ -192,7 +208,28 @@ ovl_status ovl_pass_totals(ovl_stencil *stencil, int steps, bool recorded) {
     ovl_context *context = stencil->grid->context;
     if (ovl_rule_farthest(stencil->rule->totals))
         OVL_TRY(ovl_pass_refresh(stencil));
-    ovl_phase_begin(context, OVL_PHASE_REDUCE, context->bulk);
-    return ovl_phase_end(context, OVL_PHASE_REDUCE, context->bulk,
+    ovl_phase_begin(context, OVL_PHASE_REDUCE, stencil->run.stream);
+    return ovl_phase_end(context, OVL_PHASE_REDUCE, stencil->run.stream,
                          take_totals(stencil, steps, recorded));
+}
+
+ovl_status ovl_pass_measure(ovl_stencil *stencil, const ovl_arrays *before) {
+    ovl_operand *operand = stencil->plan.residual.operands.of;
+    ovl_mailbox *mailbox = stencil->plan.mailbox.data;
+    for (int f = 0; f < stencil->spec.changing; f++) {
+        if (stencil->spec.fields[f].role != OVL_EVOLVES)
+            continue;
+        const ovl_field *field = stencil->fields[f];
+        ovl_view steps[] = {ovl_field_view(field), ovl_field_view(field)};
+        steps[0].data = stencil->run.arrays.now[f];
+        steps[1].data = before->now[f];
+        operand->type = field->type;
+        int64_t stride = field->storage.component_stride;
+        ovl_box own =
+            ovl_box_clip(ovl_field_owned(field, stencil->grid->context->world.rank), &field->tile);
+        ovl_operand_aim(operand, steps, (int64_t[]){stride, stride}, field->components, &own);
+        OVL_TRY(
+            ovl_reducer_queue(&stencil->plan.residual, &mailbox->changes[f], stencil->run.stream));
+    }
+    return OVL_OK;
 }

@@ -25,22 +25,13 @@ static void lay_out(ovl_stencil *stencil) {
 static ovl_status allocate(ovl_stencil *stencil) {
     ovl_device *device = &stencil->grid->context->device;
     OVL_TRY(ovl_transport_allocate(&stencil->grid->context->transport, OVL_ON_DEVICE,
-                                   sizeof(ovl_control), &stencil->plan.control));
+                                   sizeof(ovl_controls), &stencil->plan.control));
     stencil->plan.pass.control = stencil->plan.control.data;
     OVL_TRY(ovl_memory_allocate(device, OVL_ON_HOST, sizeof(ovl_mailbox), &stencil->plan.mailbox));
     for (int i = 0; i < OVL_BATCHES_AHEAD; i++)
         OVL_TRY(device->ops->event_create(device, &stencil->plan.events[i]));
     OVL_TRY(ovl_frames_plan(stencil));
     return ovl_points_plan(stencil);
-}
-
-static ovl_status plan_halo(ovl_stencil *stencil, int first, int end, ovl_halo **halo) {
-    ovl_halo_entry entries[OVL_MOST_FIELDS];
-    for (int f = first; f < end; f++)
-        entries[f] = (ovl_halo_entry){stencil->fields[f], stencil->plan.halos[f], true};
-    return first < end ? ovl_halo_plan_deep(entries + first, end - first,
-                                            stencil->run.arrays.now + first, halo)
-                       : OVL_OK;
 }
 
 /* Connections are made outside any capture, where some network plug-ins fail to make them. */
@@ -54,12 +45,11 @@ static ovl_status warm_up(ovl_stencil *stencil) {
 
 ovl_status ovl_plan_assemble(ovl_stencil *stencil) {
     ovl_context *context = stencil->grid->context;
+    stencil->run.stream = context->bulk;
     OVL_TRY(ovl_halos_size(stencil));
     lay_out(stencil);
     OVL_TRY(ovl_group_agree(&context->world, allocate(stencil)));
-    OVL_TRY(plan_halo(stencil, 0, stencil->spec.changing, &stencil->plan.halo));
-    OVL_TRY(plan_halo(stencil, stencil->spec.changing, stencil->spec.stored,
-                      &stencil->plan.input_halo));
+    OVL_TRY(ovl_rungs_plan(stencil));
     stencil->plan.residual = (ovl_reducer){context, {{{.operation = OVL_CHANGE_NORM}}}, .count = 1};
     OVL_TRY(ovl_reducer_open(&stencil->plan.residual));
     OVL_TRY(ovl_totals_plan(stencil));
@@ -102,11 +92,9 @@ void ovl_plan_dismantle(ovl_stencil *stencil) {
     for (int i = 0; i < OVL_BATCHES_AHEAD; i++)
         if (stencil->plan.events[i])
             device->ops->event_destroy(device, stencil->plan.events[i]);
-    ovl_halo_destroy(stencil->plan.halo);
-    ovl_halo_destroy(stencil->plan.input_halo);
+    ovl_rungs_destroy(stencil);
     ovl_reducer_close(&stencil->plan.residual);
     ovl_memory_release(device, &stencil->plan.frame_memory);
-    ovl_memory_release(device, &stencil->plan.boundary_memory);
     ovl_memory_release(device, &stencil->plan.point_memory);
     ovl_reducer_close(&stencil->plan.totals);
     ovl_transport_release(&stencil->grid->context->transport, &stencil->plan.control);

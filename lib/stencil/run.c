@@ -6,10 +6,8 @@
 #include <math.h>
 
 static ovl_status configure(const ovl_stencil *stencil, const ovl_run_config *given,
-                            const ovl_run_report *report, ovl_run_config *run) {
+                            ovl_run_config *run) {
     OVL_TRY(ovl_sized_import(run, sizeof *run, given));
-    if (report)
-        OVL_TRY(ovl_sized_check(report));
     OVL_REQUIRE(run->steps >= 0 && run->steps <= OVL_LAST_STEP - stencil->run.step,
                 "`steps` is negative or too large");
     OVL_REQUIRE(run->tolerance >= 0, "`tolerance` is negative or not a number");
@@ -25,6 +23,43 @@ static ovl_status configure(const ovl_stencil *stencil, const ovl_run_config *gi
     return ovl_probes_admit(stencil, run->steps);
 }
 
+static ovl_status is_captured(const ovl_stencil *stencil, void *stream, bool *captured) {
+    ovl_device *device = &stencil->grid->context->device;
+    return device->ops->stream_captured(device, stream, captured);
+}
+
+static ovl_status configure_waiting(const ovl_stencil *stencil, const ovl_run_config *given,
+                                    const ovl_run_report *report, ovl_run_config *run) {
+    bool captured;
+    OVL_TRY(configure(stencil, given, run));
+    OVL_TRY(is_captured(stencil, run->stream, &captured));
+    OVL_REQUIRE(!captured, "`stream` is being captured; ovl_stencil_queue suits a graph");
+    return report ? ovl_sized_check(report) : OVL_OK;
+}
+
+static bool has_records(const ovl_stencil *stencil) {
+    bool has = stencil->rule->domain.probed;
+    for (int t = 0; t < stencil->spec.total_count; t++)
+        has |= stencil->spec.totals[t].records > 0;
+    return has;
+}
+
+static ovl_status configure_queued(const ovl_stencil *stencil, const ovl_run_config *given,
+                                   ovl_run_config *run, bool *captured) {
+    ovl_context *context = stencil->grid->context;
+    OVL_TRY(configure(stencil, given, run));
+    OVL_REQUIRE(
+        !run->check_every && !run->progress,
+        "a queued run has no `tolerance`, `check_every` or `progress`; ovl_stencil_run has");
+    OVL_TRY(is_captured(stencil, run->stream, captured));
+    if (!*captured)
+        return OVL_OK;
+    OVL_REQUIRE(!has_records(stencil) && !ovl_frames_alternate(stencil),
+                "`stream` is being captured, but a graph cannot hold a stencil with records or a "
+                "second frame; queue its runs outside the graph");
+    return context->connected ? ovl_transport_admit(&context->transport, run->stream) : OVL_OK;
+}
+
 static ovl_status match(const ovl_stencil *stencil, const ovl_run_config *run, bool reports) {
     const ovl_rule_spec *spec = &stencil->spec;
     double numbers[OVL_MOST_NUMBERS];
@@ -35,32 +70,22 @@ static ovl_status match(const ovl_stencil *stencil, const ovl_run_config *run, b
         ovl_fact_real("the tolerance", run->tolerance),
         {"which steps to test", run->check_every},
         {"whether to report", reports, OVL_AS_TRUTH},
+        {"`in_place`", run->in_place != 0, OVL_AS_TRUTH},
+        {"`same_inputs`", run->same_inputs != 0, OVL_AS_TRUTH},
         {"the rule's number of constants and parameters", spec->number_count},
         ovl_fact_reals("the values of the constants and parameters", numbers, spec->number_count),
     };
     return ovl_group_match(&stencil->grid->context->world, facts, OVL_COUNT(facts));
 }
 
-static ovl_status measure_residual(ovl_stencil *stencil, const ovl_arrays *before,
-                                   double *residual) {
-    ovl_operand *operand = stencil->plan.residual.operands.of;
-    for (int f = 0; f < stencil->spec.changing; f++) {
-        if (stencil->spec.fields[f].role != OVL_EVOLVES)
-            continue;
-        const ovl_field *field = stencil->fields[f];
-        ovl_view steps[] = {ovl_field_view(field), ovl_field_view(field)};
-        steps[0].data = stencil->run.arrays.now[f];
-        steps[1].data = before->now[f];
-        operand->type = field->type;
-        int64_t stride = field->storage.component_stride;
-        ovl_box own =
-            ovl_box_clip(ovl_field_owned(field, stencil->grid->context->world.rank), &field->tile);
-        ovl_operand_aim(operand, steps, (int64_t[]){stride, stride}, field->components, &own);
-        double norm;
-        OVL_TRY(ovl_reducer_run(&stencil->plan.residual, &norm, stencil->grid->context->bulk));
-        *residual = f ? sqrt(*residual * *residual + norm * norm) : norm;
-    }
-    return OVL_OK;
+/* Once the device has measured each field's. */
+static double residual_of(const ovl_stencil *stencil) {
+    const ovl_mailbox *mailbox = stencil->plan.mailbox.data;
+    double residual = *mailbox->changes;
+    for (int f = 1; f < stencil->spec.changing; f++)
+        if (stencil->spec.fields[f].role == OVL_EVOLVES)
+            residual = sqrt(residual * residual + mailbox->changes[f] * mailbox->changes[f]);
+    return residual;
 }
 
 /* With a part of each pass left out, the values mean nothing. */
@@ -80,13 +105,14 @@ static ovl_status take_steps(ovl_stencil *stencil, const ovl_run_config *run, bo
         ovl_arrays before = stencil->run.arrays;
         OVL_TRY(ovl_batches_run(stencil, OVL_RUN(.progress = run->progress, .user = run->user),
                                 first, stencil->run.step + 1));
-        OVL_TRY(measure_residual(stencil, &before, &result->residual));
+        OVL_TRY(ovl_pass_measure(stencil, &before));
+        OVL_TRY(ovl_context_wait(stencil->grid->context, stencil->run.stream));
+        result->residual = residual_of(stencil);
         finite = is_finite(stencil, result->residual);
         result->converged = finite && run->check_every &&
                             stencil->run.step % run->check_every == 0 &&
                             result->residual <= run->tolerance;
     }
-    result->steps = stencil->run.step - first;
     return OVL_OK;
 }
 
@@ -102,23 +128,70 @@ static void note_run(const ovl_stencil *stencil, int64_t steps, double seconds) 
     report->graph = stencil->build.exchange.graph == OVL_SWITCH_ON;
 }
 
+/* Each run takes the fields' arrays anew, and names its exchanges for a timeout's message. */
+static void begin(ovl_stencil *stencil, const ovl_run_config *run) {
+    const ovl_rungs *rungs = &stencil->plan.rungs;
+    stencil->run.stream = run->stream;
+    stencil->run.in_place = run->in_place;
+    stencil->run.fault = 0;
+    ovl_arrays_borrow(stencil);
+    for (int r = 0; r < rungs->count; r++) {
+        rungs->changing[r]->exchange.name.step = stencil->run.step;
+        if (rungs->inputs[r])
+            rungs->inputs[r]->exchange.name.step = stencil->run.step;
+    }
+}
+
+/* It follows a failure too. */
+static void end(ovl_stencil *stencil) {
+    stencil->run.stream = stencil->grid->context->bulk;
+    stencil->run.in_place = false;
+    stencil->run.left = 0;
+}
+
+/* The host stays with it, to decide what comes next. */
+static ovl_status attended_run(ovl_stencil *stencil, const ovl_run_config *run, bool reports,
+                               ovl_run_report *result) {
+    ovl_context *context = stencil->grid->context;
+    stencil->run.stream = context->bulk;
+    OVL_TRY(ovl_context_order(context, run->stream, context->bulk));
+    OVL_TRY(ovl_frames_keep(
+        stencil, ovl_rungs_claim_inputs(stencil, 0, run->same_inputs && !stencil->run.replayed)));
+    OVL_TRY(take_steps(stencil, run, reports, result));
+    OVL_TRY(ovl_arrays_return(stencil, context->bulk));
+    OVL_TRY(ovl_frames_restore(stencil, context->bulk));
+    return ovl_context_wait(context, context->bulk);
+}
+
+static ovl_status short_run(ovl_stencil *stencil, const ovl_run_config *run, bool reports,
+                            ovl_run_report *result) {
+    ((ovl_mailbox *)stencil->plan.mailbox.data)->queued.count = -1;
+    ovl_batches_attend(stencil, true);
+    ovl_status status = ovl_run_queue(stencil, run, reports, false);
+    ovl_batches_post(stencil, false);
+    if (!status)
+        status = ovl_run_await(stencil);
+    ovl_batches_attend(stencil, false);
+    OVL_TRY(status);
+    if (reports)
+        result->residual = residual_of(stencil);
+    if (run->progress)
+        run->progress(run->steps, run->user);
+    return OVL_OK;
+}
+
 static ovl_status timed_run(ovl_stencil *stencil, const ovl_run_config *run, bool reports,
                             ovl_run_report *result) {
     ovl_context *context = stencil->grid->context;
     double start = MPI_Wtime();
     int64_t first = stencil->run.step;
-    OVL_TRY(ovl_context_order(context, run->stream, context->bulk));
-    OVL_TRY(ovl_context_order(context, context->edge, context->bulk));
-    ovl_arrays_borrow(stencil);
-    stencil->run.fault = 0;
-    stencil->plan.halo->exchange.name.step = stencil->run.step;
-    if (stencil->plan.input_halo)
-        stencil->plan.input_halo->exchange.name.step = stencil->run.step;
-    OVL_TRY(ovl_frames_keep(stencil, context->bulk));
-    OVL_TRY(take_steps(stencil, run, reports, result));
-    OVL_TRY(ovl_arrays_return(stencil, context->bulk));
-    OVL_TRY(ovl_frames_restore(stencil, context->bulk));
-    OVL_TRY(ovl_context_wait(context, context->bulk));
+    if (context->edge_unordered)
+        OVL_TRY(ovl_context_order(context, context->edge, run->stream));
+    begin(stencil, run);
+    bool is_short = !run->check_every && ovl_run_is_short(stencil, run->steps);
+    OVL_TRY((is_short ? short_run : attended_run)(stencil, run, reports, result));
+    context->edge_unordered = false;
+    result->steps = stencil->run.step - first;
     result->seconds = MPI_Wtime() - start;
     for (int f = 0; context->check && f < stencil->spec.changing; f++)
         OVL_TRY(context->device.ops->fill(&context->device, &stencil->fields[f]->buffers[1], 0xff));
@@ -139,21 +212,57 @@ ovl_status ovl_stencil_run(ovl_stencil *stencil, const ovl_run_config *config,
     const ovl_group *world = &context->world;
     ovl_run_config run;
     OVL_TRY(ovl_order_check(&context->order, OVL_OK, OVL_CALL_HALO, stencil->plan.halo->number));
-    OVL_TRY(ovl_group_agree(world, configure(stencil, config, report, &run)));
+    OVL_TRY(ovl_group_agree(world, configure_waiting(stencil, config, report, &run)));
     OVL_TRY(match(stencil, &run, report));
     ovl_run_report result = {.residual = NAN};
     fenv_t callers = ovl_arithmetic_enter();
     context->busy = true;
     ovl_status status = run.steps ? timed_run(stencil, &run, report, &result) : OVL_OK;
+    end(stencil);
     context->busy = false;
     ovl_arithmetic_leave(&callers);
     OVL_TRY(status);
     if (report)
         OVL_TRY(ovl_sized_export(report, &result, sizeof result));
-    if (!result.steps || is_finite(stencil, result.residual))
+    if (!result.steps || !(report || run.check_every) || is_finite(stencil, result.residual))
         return OVL_OK;
     return OVL_FAIL(OVL_ERR_DIVERGED,
                     "the residual of step %" PRId64 " is %s: the run is unstable, or its input has "
                     "such values. Check the input, and try a smaller time step",
                     stencil->run.step, isnan(result.residual) ? "NaN" : "infinite");
+}
+
+/* The user's own wait may be behind its messages, so the timeout is put on them. */
+static ovl_status queue(ovl_stencil *stencil, const ovl_run_config *run, bool captured) {
+    ovl_context *context = stencil->grid->context;
+    ovl_transport *transport = &context->transport;
+    context->find_fault = ovl_control_find_fault;
+    context->report.work.own_exchanges = stencil->run.unsettled = true;
+    stencil->run.replayed |= captured;
+    for (int f = 0; f < stencil->spec.stored; f++)
+        stencil->fields[f]->captured |= captured;
+    begin(stencil, run);
+    ovl_batches_attend(stencil, true);
+    ovl_status status = ovl_run_queue(stencil, run, false, captured);
+    ovl_batches_attend(stencil, false);
+    end(stencil);
+    OVL_TRY(status);
+    return context->connected && transport->ops->mark
+               ? transport->ops->mark(transport, &stencil->plan.halo->exchange, run->stream)
+               : OVL_OK;
+}
+
+ovl_status ovl_stencil_queue(ovl_stencil *stencil, const ovl_run_config *config) {
+    OVL_NOT_NULL(stencil);
+    OVL_TRY(ovl_stencil_check(stencil, true));
+    ovl_context *context = stencil->grid->context;
+    ovl_run_config run;
+    bool captured = false;
+    OVL_TRY(ovl_order_check(&context->order, configure_queued(stencil, config, &run, &captured),
+                            OVL_CALL_HALO, stencil->plan.halo->number));
+    if (context->check)
+        OVL_TRY(match(stencil, &run, false));
+    if (run.steps)
+        OVL_TRY(queue(stencil, &run, captured));
+    return ovl_control_find_fault(context);
 }

@@ -108,5 +108,7 @@ ovl_status ovl_stencil_set_step(ovl_stencil *stencil, int64_t step) {
         stencil->run.gathered[s] = step / ovl_max(stencil->sets[s].every, 1);
     for (int t = 0; t < stencil->spec.total_count; t++)
         stencil->run.gathered_totals[t] = step / stencil->spec.totals[t].every;
-    return OVL_OK;
+    ovl_status status = ovl_control_send(stencil, OVL_RUN(), true);
+    return ovl_group_agree(
+        world, status ? status : ovl_context_wait(stencil->grid->context, stencil->run.stream));
 }

@@ -119,7 +119,7 @@ ovl_status ovl_stencil_create(ovl_grid *grid, const ovl_stencil_config *config,
     return status;
 }
 
-ovl_status ovl_stencil_expect(const ovl_stencil *stencil, bool planned) {
+ovl_status ovl_stencil_check(const ovl_stencil *stencil, bool planned) {
     const ovl_rule_spec *spec = &stencil->spec;
     OVL_REQUIRE(spec->changing, "the stencil evolves no field; call ovl_stencil_evolve first");
     OVL_REQUIRE(stencil->planned == planned, "the stencil is %s",
@@ -132,6 +132,11 @@ ovl_status ovl_stencil_expect(const ovl_stencil *stencil, bool planned) {
     return ovl_context_idle(stencil->grid->context);
 }
 
+ovl_status ovl_stencil_expect(ovl_stencil *stencil, bool planned) {
+    OVL_TRY(ovl_stencil_check(stencil, planned));
+    return stencil->run.unsettled ? ovl_control_settle(stencil) : OVL_OK;
+}
+
 ovl_status ovl_stencil_admit(const ovl_stencil *stencil) {
     OVL_NOT_NULL(stencil);
     OVL_REQUIRE(!stencil->planned, "the stencil is planned already, so it takes nothing more");
@@ -141,6 +146,8 @@ ovl_status ovl_stencil_admit(const ovl_stencil *stencil) {
 ovl_status ovl_stencil_describe(const ovl_stencil *stencil, ovl_stencil_info *info) {
     OVL_NOT_NULL(stencil);
     OVL_REQUIRE(stencil->planned, "the stencil is not planned; call ovl_stencil_plan first");
+    if (stencil->run.replayed)
+        OVL_TRY(ovl_control_learn_step((ovl_stencil *)stencil));
     ovl_stencil_info ours = {.fuse = stencil->build.config.depth,
                              .schedule = stencil->build.exchange.schedule,
                              .graph = stencil->build.exchange.graph == OVL_SWITCH_ON,

@@ -11,7 +11,9 @@
 enum {
     OVL_BATCHES_AHEAD = 2, /* that the host queues before it looks at the first */
     OVL_MOST_INTERVAL = 64,
-    OVL_USUAL_INTERVALS = 10
+    OVL_USUAL_INTERVALS = 10,
+    OVL_MOST_RUNGS = 7,
+    OVL_KEPT_RUNS = 8
 };
 
 #define OVL_LAST_STEP (INT64_C(1) << 53) /* a fault's date must fit beside its number */
@@ -101,24 +103,49 @@ typedef struct {
     uint32_t rotating; /* remembering fields that just take over their source's array */
 } ovl_arrays;
 
-/* The host's end of a run's control. */
+/* What the host changes on the device between runs. */
 typedef struct {
     ovl_control control;
-    struct {
-        long long step;
-        ovl_alarms alarms;
-    } after[OVL_BATCHES_AHEAD]; /* a batch */
+    ovl_boundary boundaries[OVL_MOST_FIELDS][2][2];
+} ovl_controls;
+
+/* What the device tells the host. A counter shows a control's step and alarms. */
+typedef struct {
+    ovl_counter after[OVL_BATCHES_AHEAD]; /* a batch that the host attends */
+    ovl_counter queued;                   /* after a run that was queued whole */
+    double changes[OVL_MOST_FIELDS];      /* the residual of each evolving field */
 } ovl_mailbox;
+
+/* Exchanges that serve 1, 2, 4 and more steps. The last serves a round. */
+typedef struct {
+    int count;
+    int steps[OVL_MOST_RUNGS];
+    ovl_halo *changing[OVL_MOST_RUNGS];
+    ovl_halo *inputs[OVL_MOST_RUNGS]; /* null if there are none */
+} ovl_rungs;
+
+/* All that decides the work of a run that is queued whole. It has no padding. */
+typedef struct {
+    int64_t steps;
+    int measured, sends_inputs;
+    int parity;     /* 1 or 2 if frames alternate */
+    unsigned stays; /* a bit for each field that is left in place */
+} ovl_request;
+
+/* A short run that was made before, with its graph once it has come again. */
+typedef struct {
+    ovl_request request;
+    ovl_arrays before, after;
+    void *graph;
+} ovl_kept_run;
 
 /* All that passes need besides their kernels. */
 typedef struct {
     ovl_sides halos[OVL_MOST_FIELDS];
-    ovl_halo *halo;
-    ovl_halo *input_halo; /* for one exchange a run, if there are inputs */
+    ovl_rungs rungs;
+    ovl_halo *halo; /* the last rung's, of the fields that change */
     ovl_frame frames[OVL_MOST_FIELDS];
-    ovl_boundary boundaries[OVL_MOST_FIELDS][2][2];
-    int64_t wall_changes; /* that the device has seen */
-    ovl_memory frame_memory, boundary_memory;
+    ovl_memory frame_memory;
     ovl_points points[OVL_MOST_FIELDS][2];
     ovl_memory point_memory, point_groups[OVL_MOST_POINT_SETS], point_values[OVL_MOST_POINT_SETS];
     ovl_reducer totals;
@@ -127,11 +154,14 @@ typedef struct {
     ovl_halves halves;                       /* of the pass that overlaps an exchange */
     ovl_box fast_regions[OVL_MOST_PARTS][2]; /* of a single step, and of several */
     bool tables_shrank; /* below their safe lengths, so only the tiled sweep would find a fault */
+    ovl_controls controls; /* the host's copy of the next */
     ovl_memory control, mailbox;
     ovl_reducer residual;
     void *events[OVL_BATCHES_AHEAD];
     void *graphs[2];     /* by whether they are tested */
     ovl_arrays captured; /* with which they start and end */
+    ovl_kept_run kept[OVL_KEPT_RUNS];
+    int oldest_kept;
 } ovl_plan;
 
 /* What runs change. */
@@ -142,6 +172,14 @@ typedef struct {
     ovl_arrays arrays;
     int fresh;     /* passes that the ghosts of the present arrays can still serve */
     int64_t fault; /* of this run, dated */
+    void *stream;  /* in which passes start and end */
+    bool in_place;
+    int64_t left;         /* steps that a run which is queued whole has still to queue; else 0 */
+    int input_steps;      /* that the inputs' ghosts can serve, if they have not changed */
+    bool controls_known;  /* the device has the plan's copy of them, but for the step and alarms */
+    int64_t wall_changes; /* that this copy has seen */
+    bool unsettled;       /* a queued run may not have ended */
+    bool replayed;        /* a user's graph may take steps, so only the device knows their number */
 } ovl_run;
 
 struct ovl_stencil {
@@ -189,6 +227,10 @@ static inline int ovl_main_part(const ovl_stencil *stencil) {
     return ovl_rule_of(stencil, OVL_OUTSIDE) ? OVL_OUTSIDE : OVL_WHOLE;
 }
 
+static inline int ovl_round_steps(const ovl_stencil *stencil) {
+    return stencil->build.exchange.interval * stencil->build.config.depth;
+}
+
 /* The field of the stencil's of which a plane is a component. */
 static inline int ovl_field_of(const ovl_stencil *stencil, int plane) {
     int f = stencil->spec.field_count - 1;
@@ -199,8 +241,10 @@ static inline int ovl_field_of(const ovl_stencil *stencil, int plane) {
 
 /* ---- stencil.c ---- */
 
-/* Checks that the stencil is planned, or is not, and that its fields are not in use. */
-ovl_status ovl_stencil_expect(const ovl_stencil *stencil, bool planned);
+/* Both check that the stencil is planned, or is not, and that its fields are not in use. The second
+ * also waits for its queued runs. */
+ovl_status ovl_stencil_check(const ovl_stencil *stencil, bool planned);
+ovl_status ovl_stencil_expect(ovl_stencil *stencil, bool planned);
 
 /* Collective. Fails if the rules or their settings differ among the ranks. */
 ovl_status ovl_stencil_match(const ovl_stencil *stencil);
@@ -267,8 +311,8 @@ ovl_exchange_schedule ovl_schedule_complete(const ovl_stencil *stencil, double p
 
 /* ---- boxes.c ---- */
 
-/* The tile, with the ghosts at its seams that the later passes of a round need. */
-ovl_box ovl_boxes_grown(const ovl_stencil *stencil, int later_passes);
+/* The tile, with the ghosts at its seams that so many later steps need. */
+ovl_box ovl_boxes_grown(const ovl_stencil *stencil, int later_steps);
 
 /* Sets the interior and the edges. */
 void ovl_boxes_divide(ovl_stencil *stencil, ovl_grain grain);
@@ -298,6 +342,42 @@ ovl_sides ovl_halos_of(const ovl_stencil *stencil, int f, int steps);
  * checks that the whole plan will fit in memory. */
 ovl_status ovl_halos_size(ovl_stencil *stencil);
 
+/* ---- rungs.c ---- */
+
+/* The steps that each rung is to serve. */
+ovl_rungs ovl_rungs_list(const ovl_stencil *stencil);
+
+/* Collective. Destroy follows a failure too. */
+ovl_status ovl_rungs_plan(ovl_stencil *stencil);
+void ovl_rungs_destroy(ovl_stencil *stencil);
+
+/* The lowest for so many steps. With 0 it is the last. */
+int ovl_rung_for(const ovl_stencil *stencil, int64_t steps);
+
+/* Whether a run of so many steps must send the inputs. It notes that it will. */
+bool ovl_rungs_claim_inputs(ovl_stencil *stencil, int64_t steps, bool same);
+
+/* ---- control.c ---- */
+
+/* Gives the device the present parameters and walls, and the run's tolerance. With `all`, it also
+ * sets the step and clears the alarms. Otherwise it sends nothing that the device is known to have.
+ */
+ovl_status ovl_control_send(ovl_stencil *stencil, const ovl_run_config *run, bool all);
+
+/* Ends a batch of so many steps, and shows it to the host. */
+ovl_status ovl_control_count(ovl_stencil *stencil, int64_t steps, ovl_counter *shown);
+
+/* The fault that a counter shows, or 0. It is cleared. */
+int64_t ovl_control_take_fault(ovl_counter *shown);
+
+/* As a context's `find_fault`. */
+ovl_status ovl_control_find_fault(ovl_context *context);
+
+/* Both wait for queued runs and replays. The first is for a stencil with replays, and the second is
+ * collective. */
+ovl_status ovl_control_learn_step(ovl_stencil *stencil);
+ovl_status ovl_control_settle(ovl_stencil *stencil);
+
 /* ---- fast_region.c ---- */
 
 /* The box within which the fast kernel may take passes of up to so many steps. */
@@ -321,6 +401,10 @@ int ovl_graph_passes(const ovl_stencil *stencil);
 ovl_status ovl_graphs_capture(ovl_stencil *stencil);
 void ovl_graphs_drop(ovl_stencil *stencil);
 
+/* Makes a graph of the work that `queue` puts into the run's stream. */
+ovl_status ovl_graph_capture(ovl_stencil *stencil, ovl_status (*queue)(ovl_stencil *, const void *),
+                             const void *argument, void **graph);
+
 /* Null unless there is a graph that starts from the present arrays. */
 void *ovl_graph_for(const ovl_stencil *stencil, bool tested);
 ovl_status ovl_graph_launch(ovl_stencil *stencil, void *graph);
@@ -330,6 +414,11 @@ ovl_status ovl_graph_launch(ovl_stencil *stencil, void *graph);
 /* Takes the fields' arrays at the start of a run, and leaves the values in them at its end. */
 void ovl_arrays_borrow(ovl_stencil *stencil);
 ovl_status ovl_arrays_return(ovl_stencil *stencil, void *stream);
+
+/* The host's part of that. */
+void ovl_arrays_adopt(ovl_stencil *stencil);
+
+bool ovl_arrays_equal(const ovl_arrays *a, const ovl_arrays *b);
 
 /* Gives both buffers of a field its values, if passes write it only around boxes. */
 ovl_status ovl_arrays_equalise(ovl_stencil *stencil, void *stream);
@@ -342,9 +431,14 @@ void ovl_arrays_swap(ovl_stencil *stencil);
 /* Allocates the frames, and gives the pass its boundary conditions. */
 ovl_status ovl_frames_plan(ovl_stencil *stencil);
 
-/* Readies a run. Exchanges all halos, which carry the walls on past the tile, keeps the fields'
- * wall ghosts as the frames of this step, and takes up the walls' present numbers. */
-ovl_status ovl_frames_keep(ovl_stencil *stencil, void *stream);
+/* Brings the host's copy of the walls' numbers up to date, and says whether they had changed. */
+bool ovl_frames_note_walls(ovl_stencil *stencil);
+
+bool ovl_frames_alternate(const ovl_stencil *stencil);
+
+/* Readies a run. Exchanges the halos, which carry the walls on past the tile, and keeps the fields'
+ * wall ghosts as the frames of this step. */
+ovl_status ovl_frames_keep(ovl_stencil *stencil, bool sends_inputs);
 
 /* Puts the present step's frames into the wall ghosts of the fields that change. */
 ovl_status ovl_frames_restore(ovl_stencil *stencil, void *stream);
@@ -415,7 +509,34 @@ ovl_status ovl_pass_refresh(ovl_stencil *stencil);
 /* Sums the pass's changes over the ranks. */
 ovl_status ovl_pass_sum(ovl_stencil *stencil, int steps);
 
+/* Queues the exact residual of each evolving field, from these arrays to the present ones. */
+ovl_status ovl_pass_measure(ovl_stencil *stencil, const ovl_arrays *before);
+
+/* ---- queue.c ---- */
+
+/* Whether no graph of steady passes would take part in it. */
+bool ovl_run_is_short(const ovl_stencil *stencil, int64_t steps);
+
+/* Puts a whole run into its stream, which may be being captured. Nothing is tested. */
+ovl_status ovl_run_queue(ovl_stencil *stencil, const ovl_run_config *run, bool measured,
+                         bool captured);
+
+/* Drops the graphs of short runs. */
+void ovl_runs_forget(ovl_stencil *stencil);
+
+/* Waits for a run that was queued. */
+ovl_status ovl_run_await(ovl_stencil *stencil);
+
 /* ---- batches.c ---- */
+
+/* While a stencil attends its exchanges, it times them itself: by a post while it launches, and
+ * else as it waits. */
+void ovl_batches_attend(ovl_stencil *stencil, bool attends);
+void ovl_batches_post(ovl_stencil *stencil, bool launching);
+
+/* Queues so many steps, with none tested. It leaves in *uncounted those of the last batch, which it
+ * has not ended, and goes on from there. */
+ovl_status ovl_batches_queue(ovl_stencil *stencil, int64_t steps, bool with_graphs, int *uncounted);
 
 /* Takes steps up to number `end`, but stops just before the first tested step that may have
  * converged. A run with a `check_every` of 0 tests none. Progress counts from step `first`. */

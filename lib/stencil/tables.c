@@ -40,6 +40,8 @@ static ovl_status store(ovl_stencil *stencil, ovl_memory *memory, const char *el
     if (bytes == memory->bytes)
         return ovl_group_agree(&context->world,
                                ovl_context_upload(context, memory->data, elements, bytes));
+    OVL_REQUIRE(!stencil->run.replayed,
+                "a graph of yours holds a run of this stencil, so its tables keep their length");
     ovl_memory other = {0};
     ovl_status status = ovl_memory_allocate(&context->device, OVL_ON_DEVICE, bytes, &other);
     status =

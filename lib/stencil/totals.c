@@ -104,10 +104,10 @@ int64_t ovl_totals_due(const ovl_stencil *stencil, int64_t step) {
 ovl_status ovl_totals_deliver(ovl_stencil *stencil, int steps, uint32_t totals, bool recorded) {
     ovl_context *context = stencil->grid->context;
     ovl_control *control = stencil->plan.pass.control;
-    OVL_TRY(ovl_reducer_finish(&stencil->plan.totals, control->totals, context->bulk));
+    OVL_TRY(ovl_reducer_finish(&stencil->plan.totals, control->totals, stencil->run.stream));
     int which = (int)(totals | (recorded ? totals << OVL_MOST_TOTALS : 0));
     return stencil->codegen->deliver_totals(&context->device, stencil->build.kernels->of[OVL_WHOLE],
-                                            control, steps, which, context->bulk);
+                                            control, steps, which, stencil->run.stream);
 }
 
 static ovl_status find(const ovl_rule_spec *spec, const char *name, const double *values,

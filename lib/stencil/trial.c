@@ -39,7 +39,7 @@ static int compare(const void *a, const void *b) {
 ovl_status ovl_trial_time(ovl_stencil *stencil, double most, ovl_timing *timing) {
     ovl_context *context = stencil->grid->context;
     *timing = (ovl_timing){0};
-    OVL_TRY(ovl_group_agree(&context->world, ovl_frames_keep(stencil, context->bulk)));
+    OVL_TRY(ovl_group_agree(&context->world, ovl_frames_keep(stencil, true)));
     int64_t steps = unit_steps(stencil);
     double warm_up, seconds[SAMPLES];
     OVL_TRY(sample(stencil, steps, &warm_up));

@@ -108,8 +108,9 @@ static void close_nccl(ovl_transport *transport) {
         free(n);
 }
 
-static ovl_status mark(const ovl_nccl_state *n, const ovl_exchange *exchange, void *stream) {
-    return n->marks && !n->transport->attended ? ovl_marks_add(n->marks, exchange, stream) : OVL_OK;
+static ovl_status mark(ovl_transport *transport, const ovl_exchange *exchange, void *stream) {
+    const ovl_nccl_state *n = transport->state;
+    return n->marks && !transport->attended ? ovl_marks_add(n->marks, exchange, stream) : OVL_OK;
 }
 
 static ovl_status start(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
@@ -122,7 +123,7 @@ static ovl_status start(ovl_transport *transport, ovl_exchange *exchange, void *
         ovl_exchange_spell(exchange, what);
         OVL_TRY(ovl_nccl_call_on_thread(n, c, what));
     }
-    return mark(n, exchange, stream);
+    return mark(transport, exchange, stream);
 }
 
 /* The delay follows NCCL's kernel, which thus gets its place on the GPU when a slow link's would.
@@ -145,7 +146,7 @@ static ovl_status combine(ovl_transport *transport, void *values, int count, ovl
                             ? ovl_nccl_call_watched(n, c)
                             : ovl_nccl_call_on_thread(n, c, "the first connection for a reduction");
     n->has_combined = true;
-    return status ? status : mark(n, NULL, stream);
+    return status ? status : mark(transport, NULL, stream);
 }
 
 const ovl_transport_ops ovl_nccl_transport = {
@@ -159,5 +160,6 @@ const ovl_transport_ops ovl_nccl_transport = {
     .start = start,
     .finish = finish,
     .combine = combine,
+    .mark = mark,
     .check = check,
 };

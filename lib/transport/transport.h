@@ -86,6 +86,8 @@ struct ovl_transport_ops {
      */
     ovl_status (*combine)(ovl_transport *transport, void *values, int count, ovl_combination how,
                           void *stream);
+    /* Puts the timeout on an exchange that was attended when it was queued. May be null. */
+    ovl_status (*mark)(ovl_transport *transport, const ovl_exchange *exchange, void *stream);
     /* Helps work that is under way along, and reports its failure. */
     ovl_status (*check)(ovl_transport *transport);
 };

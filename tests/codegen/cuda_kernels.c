@@ -95,9 +95,11 @@ static bool has_stack(const ovl_gpu_model *g, int which, ovl_type real, bool tes
     }
     c.mixed = real == OVL_F32;
     ck_assert(c.depth > 1 || which == WAVE);
+    int programs = ovl_cuda_programs(rule, &c);
+    ck_assert_int_ge(programs, 1 + (1 + tested) * (1 + (c.depth > 1)));
     ovl_blob log = {0};
     OK(compile(g->arch, rule, &c, NULL, &log));
-    int kernels = 2 + (1 + tested) * (1 + (c.depth > 1)); /* one of them tests the residual */
+    int kernels = 1 + programs; /* one of them tests the residual */
     /* A function that was not inlined has a line too, which must not stand in for its caller's. */
     bool spilled = occurrences(log.data, "bytes stack frame") != kernels ||
                    occurrences(log.data, " 0 bytes stack frame, 0 bytes spill") != kernels;

@@ -356,8 +356,9 @@ static void check_pass(ovl_resources kernel, bool halved) {
     int later = stencil.build.exchange.schedule == OVL_SCHEDULE_EDGES_FIRST
                     ? 0
                     : stencil.build.exchange.interval - 1;
-    target =
-        ovl_boxes_grown(&stencil, halved ? later : draw(0, stencil.build.exchange.interval - 1));
+    target = ovl_boxes_grown(&stencil,
+                             stencil.build.config.depth *
+                                 (halved ? later : draw(0, stencil.build.exchange.interval - 1)));
     note("a pass of %d steps, halved %d, columns %d to %d\n", sweep.pass.steps, halved,
          (int)target.lo[0], (int)target.hi[0]);
     made = calloc(ovl_box_cells(&target), 1);

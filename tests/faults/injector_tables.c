@@ -65,10 +65,15 @@ WRAP(event_record, WORK, (ovl_device *d, void *e, void *s), real(d)->event_recor
 WRAP(graph_launch, WORK, (ovl_device *d, void *g, void *s), real(d)->graph_launch(d, g, s))
 WRAP(trail, WORK, (ovl_device *d, ovl_trail *t, void *s, bool *is), real(d)->trail(d, t, s, is))
 WRAP(copy, WORK, (ovl_device *d, const ovl_copy *c, int n, void *s), real(d)->copy(d, c, n, s))
+WRAP(put, WORK, (ovl_device *d, void *to, const void *w, size_t n, void *s),
+     real(d)->put(d, to, w, n, s))
+WRAP(count, WORK, (ovl_device *d, ovl_counter *c, int64_t n, ovl_counter *shown, void *s),
+     real(d)->count(d, c, n, shown, s))
 WRAP(move, WORK, (ovl_device *d, const ovl_moves *m, const ovl_bases *b, void *s),
      real(d)->move(d, m, b, s))
-WRAP(accumulate, WORK, (ovl_device *d, const ovl_operands *o, int n, ovl_accumulator *t, void *s),
-     real(d)->accumulate(d, o, n, t, s))
+WRAP(accumulate, WORK,
+     (ovl_device *d, const ovl_operands *o, int n, ovl_accumulator *t, double *r, void *s),
+     real(d)->accumulate(d, o, n, t, r, s))
 WRAP(accumulator_finish, WORK,
      (ovl_device *d, const ovl_operands *o, int n, ovl_accumulator *t, double *r, void *s),
      real(d)->accumulator_finish(d, o, n, t, r, s))
@@ -189,6 +194,8 @@ static void copy_device(ovl_device_ops *ours, const ovl_device_ops *theirs) {
     SWAP(ours, graph_destroy);
     SWAP(ours, trail);
     SWAP(ours, copy);
+    SWAP(ours, put);
+    SWAP(ours, count);
     SWAP(ours, move);
     SWAP(ours, accumulate);
     SWAP(ours, accumulator_finish);

@@ -16,7 +16,7 @@ ovl_codegen __wrap_ovl_cpu_codegen, __wrap_ovl_cuda_codegen;
 
 /* A launch, with copies of the arguments that its caller need not keep. */
 typedef struct {
-    enum { COPY, MOVE, ADD, FINISH, TEST_RESIDUAL, SWEEP } kind;
+    enum { COPY, PUT, TALLY, MOVE, ADD, FINISH, TEST_RESIDUAL, SWEEP } kind;
     ovl_device *device;
     void *subject; /* the accumulator or the kernels */
     int count, offset;
@@ -28,6 +28,9 @@ typedef struct {
     ovl_sweep sweep;
     ovl_box boxes[OVL_SIDES];
     ovl_control *control;
+    ovl_words words;
+    int64_t amount;
+    ovl_counter *shown;
 } work;
 
 typedef struct {
@@ -50,10 +53,14 @@ static ovl_status perform(work *w, void *stream) {
     switch (w->kind) {
     case COPY:
         return real->copy(d, &w->copy, 1, stream);
+    case PUT:
+        return real->put(d, w->subject, &w->words, w->count, stream);
+    case TALLY:
+        return real->count(d, w->subject, w->amount, w->shown, stream);
     case MOVE:
         return real->move(d, &w->moves, &w->bases, stream);
     case ADD:
-        return real->accumulate(d, &w->operands, w->count, w->subject, stream);
+        return real->accumulate(d, &w->operands, w->count, w->subject, w->results, stream);
     case FINISH:
         return real->accumulator_finish(d, &w->operands, w->count, w->subject, w->results, stream);
     case TEST_RESIDUAL:
@@ -102,14 +109,29 @@ static ovl_status copy(ovl_device *d, const ovl_copy *copies, int count, void *s
     return OVL_OK;
 }
 
+static ovl_status put(ovl_device *d, void *to, const void *words, size_t bytes, void *stream) {
+    for (size_t at = 0; at < bytes; at += sizeof(ovl_words)) {
+        work w = {PUT, d, (char *)to + at, (int)ovl_min((int64_t)(bytes - at), sizeof(ovl_words))};
+        memcpy(&w.words, (const char *)words + at, w.count);
+        OK(submit(&w, stream));
+    }
+    return OVL_OK;
+}
+
+static ovl_status count(ovl_device *d, ovl_counter *counter, int64_t amount, ovl_counter *shown,
+                        void *stream) {
+    return submit(&(work){TALLY, d, counter, .amount = amount, .shown = shown}, stream);
+}
+
 static ovl_status move(ovl_device *d, const ovl_moves *moves, const ovl_bases *bases,
                        void *stream) {
     return submit(&(work){MOVE, d, .moves = *moves, .bases = *bases}, stream);
 }
 
 static ovl_status accumulate(ovl_device *d, const ovl_operands *operands, int count,
-                             ovl_accumulator *accumulator, void *stream) {
-    return submit(&(work){ADD, d, accumulator, count, .operands = *operands}, stream);
+                             ovl_accumulator *accumulator, double *results, void *stream) {
+    return submit(&(work){ADD, d, accumulator, count, .results = results, .operands = *operands},
+                  stream);
 }
 
 static ovl_status accumulator_finish(ovl_device *d, const ovl_operands *operands, int count,
@@ -180,6 +202,11 @@ static ovl_status capture_end(ovl_device *d, void *stream, void **graph) {
     return OVL_OK;
 }
 
+static ovl_status stream_captured(ovl_device *d, void *stream, bool *is) {
+    *is = captured;
+    return OVL_OK;
+}
+
 static ovl_status graph_launch(ovl_device *d, void *graph, void *stream) {
     const list *launches = graph;
     for (int i = 0; i < launches->count; i++)
@@ -199,6 +226,8 @@ static void wrap_launches(ovl_device_ops *ours, const ovl_device_ops *real, ovl_
     codegen->launch = launch;
     codegen->test_residual = test_residual;
     ours->copy = copy;
+    ours->put = put;
+    ours->count = count;
     ours->move = move;
     ours->accumulate = accumulate;
     ours->accumulator_finish = accumulator_finish;
@@ -218,6 +247,7 @@ void lag_install(void) {
     cpu->synchronise = synchronise;
     cpu->capture_begin = capture_begin;
     cpu->capture_end = capture_end;
+    cpu->stream_captured = stream_captured;
     cpu->graph_launch = graph_launch;
     cpu->graph_destroy = graph_destroy;
 }
@@ -225,4 +255,8 @@ void lag_install(void) {
 void lag_behind(void *stream) {
     ck_assert_int_eq(waiting.count, 0);
     slow = stream;
+}
+
+int lag_waiting(void) {
+    return waiting.count;
 }

@@ -10,4 +10,7 @@ void lag_install(void);
 /* While the device is idle. Null slows no stream. A graph keeps the pauses of its capture. */
 void lag_behind(void *stream);
 
+/* The launches that the CPU's slow stream has not yet made. */
+int lag_waiting(void);
+
 #endif

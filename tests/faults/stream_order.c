@@ -310,7 +310,7 @@ TEST(the_halves_of_a_pass_wait_for_each_other) {
     for (int round = 0; round < 8; round++) {
         trial t = open_slabs(OVL_SCHEDULE_EDGES_FIRST + round % 2, 1 + round / 4, true);
         lag_behind(round / 2 % 2 ? context->edge : context->bulk);
-        trial_run(&t, OVL_RUN(.steps = 19));
+        trial_run(&t, OVL_RUN(.steps = 19, .stream = context->bulk));
         lag_behind(NULL);
         trial_close(&t);
     }

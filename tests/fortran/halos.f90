@@ -191,6 +191,8 @@ contains
             call ovl_must(stat)
         end do
         call check(all(results(:2) == maxval(u) + [1, 0]), 'a swap, and a reduction in one call')
+        call ovl_reduce(ovl_quantity(OVL_DOT, a, b), results(1))
+        call check(results(1) == sum(u*(u + 1)), 'a quantity in one call')
 
         call ovl_reduction_create(ovl_quantity(OVL_SUM, a), reduction)
         call ovl_field_describe(b, info)

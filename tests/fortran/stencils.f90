@@ -69,11 +69,13 @@ contains
         call ovl_stencil_set_parameter(stencil, 'gain', 2d0)
         call ovl_stencil_alternate_frame(stencil, 'u', labelled, user=3)
         seen = -1
-        call ovl_stencil_run(stencil, 5, report=report, progress=keep_steps, user=seen)
+        call ovl_stencil_queue(stencil, 2, in_place=.true.)
+        call ovl_stencil_run(stencil, 3, report=report, progress=keep_steps, user=seen, &
+                             same_inputs=.true.)
 
         call ovl_field_gather(fields(1), got, framed)
         if (rank == 0) call check(all(got == u), 'the cells and the frame after a run')
-        call check(report%steps == 5 .and. seen >= 0 .and. seen <= 5, 'the steps')
+        call check(report%steps == 3 .and. seen >= 0 .and. seen <= 3, 'the steps')
         call check(abs(report%residual/norm2(u(1:nx, 1:ny) - old(1:nx, 1:ny)) - 1) < 1d-14, &
                    'the residual')
         call ovl_stencil_gather_probes(stencil, 'u', records, root=ranks - 1, records=made)

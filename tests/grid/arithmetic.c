@@ -100,6 +100,16 @@ TEST(ranks_share_the_cores_they_may_use) {
     ck_assert_int_eq(sixths_of_first((unsigned[]){0x3, 0x3, 0x3}), 4);
 }
 
+/* As the GPU does; the CPU goes through all bins. */
+static double round_within_digits(long long *bins) {
+    int lowest = 0, highest = OVL_DIGIT_BINS - 1;
+    while (highest && !bins[highest])
+        highest--;
+    while (lowest < highest && !bins[lowest])
+        lowest++;
+    return ovl_bins_round(bins, lowest, highest);
+}
+
 static double exact_sum(const double *values, int count) {
     long long bins[OVL_BINS] = {0};
     long long digits[OVL_DIGITS] = {0};
@@ -111,7 +121,7 @@ static double exact_sum(const double *values, int count) {
     ovl_bins_add_special(bins, sum.special);
     for (int d = 0; d < OVL_DIGITS; d++)
         ovl_bins_add_digit(bins, d, digits[d], 0);
-    return ovl_bins_round(bins);
+    return round_within_digits(bins);
 }
 #define SUM(...) exact_sum((double[]){__VA_ARGS__}, COUNT(((double[]){__VA_ARGS__})))
 

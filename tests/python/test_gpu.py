@@ -115,6 +115,26 @@ def test_arrays_made_from_a_field_follow_its_runs_and_outlive_it(kind, grid, sta
     assert_array_equal(kind.back(array), after(start, 3)[grid.tile])
 
 
+def test_a_graph_holds_a_queued_run_between_the_programs_kernels(context, grid, start):
+    if context.ranks > 1 and context.transport == "mpi":
+        pytest.skip("a graph cannot hold MPI's messages")
+    u = Field(grid)
+    stencil = Stencil(JACOBI, u, fuse=2)
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        array = cupy.asarray(u.view())
+        array[...] = cupy.asarray(start[grid.tile] / 2)
+        array *= 2
+        stream.begin_capture()
+        stencil.queue(1)
+        array *= 2
+        graph = stream.end_capture()
+        for _ in range(3):
+            graph.launch(stream)
+        assert stencil.step == 3
+        assert_array_equal(array.get(), 8 * after(start, 3)[grid.tile])
+    del graph
+
+
 def test_slices_overlap_in_the_streams_that_the_library_picks(kind, grid, start):
     a, b = (kind.to(np.pad(start[grid.tile], 1)) for _ in range(2))
     u, current = Field.wrap(grid, a, ghosts=1), []

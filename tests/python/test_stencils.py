@@ -156,12 +156,30 @@ def test_time_levels_parameters_and_probes(context, u, start, batchs):
         traces = [[level[14, 2], level[0, 16]] for level in levels[first + 3 :: 2]]
         assert_array_equal(stencil.gather_probes("u"), None if context.rank else traces)
     assert_array_equal(previous.read(), levels[-2][u.tile])
-    view = u.view()
-    with pytest.raises(ArgumentError, match="u has views"):
-        stencil.run(1)
+    view, address = u.view(), u._layout().address
+    stencil.run(1)
+    assert_array_equal(previous.read(), levels[-1][u.tile])
+    assert_array_equal(u.read(), (0.5 * np.roll(levels[-1], -1, 0) - levels[-2])[u.tile])
+    assert u._layout().address == address
     del view
     stencil.set_step(100)
     assert stencil.run(8).steps == 8
+
+
+def test_queued_runs_follow_one_another_under_a_view(u, start):
+    stencil = Stencil(JACOBI, u, fuse=2)
+    stencil.queue(3, in_place=False)
+    _view, address = u.view(), u._layout().address
+    for steps in (1, 1, 1, 2, 41):
+        stencil.queue(steps)
+    assert stencil.step == 49
+    assert stencil.run(1).residual == pytest.approx(
+        np.linalg.norm(after(start, 50) - after(start, 49))
+    )
+    assert_array_equal(u.read(), after(start, 50)[u.tile])
+    assert u._layout().address == address
+    with pytest.raises(ArgumentError, match="must be `in_place`"):
+        stencil.queue(1, in_place=False)
 
 
 def test_frames_alternate(context):

@@ -169,13 +169,28 @@ static double slack_of(const twin *t) {
     return (evolving - 1) * 0x1p-51;
 }
 
+/* Short pieces of one length come again, and so become graphs. */
+static void queue_in_pieces(twin *t, int64_t steps) {
+    int64_t piece = t->oracle.step % 2 ? steps : 1 + t->oracle.step / 2 % 4;
+    bool in_place = t->oracle.step % 5 == 0;
+    note("queued in pieces of %ld, in place %d\n", (long)piece, in_place);
+    for (int64_t done = 0, count = 0, each; done < steps; done += each, count++) {
+        each = count < 6 && piece < steps - done ? piece : steps - done;
+        OK(ovl_stencil_queue(
+            t->stencil, OVL_RUN(.steps = each, .in_place = in_place, .same_inputs = count > 0)));
+    }
+}
+
 void twin_catch_up(twin *t, const ovl_run_config *run, const ovl_run_report *wanted) {
     note("a run of %ld steps to step %ld: tolerance %.17g, every %ld, report %d\n",
          (long)run->steps, (long)t->oracle.step, run->tolerance, (long)run->check_every, !!wanted);
     ovl_run_report report = OVL_INIT(ovl_run_report);
     bool diverges = wanted && wanted->steps && !isfinite(wanted->residual);
-    GIVES(ovl_stencil_run(t->stencil, run, wanted ? &report : NULL),
-          diverges ? OVL_ERR_DIVERGED : OVL_OK);
+    if (wanted || t->oracle.step % 3 == 0)
+        GIVES(ovl_stencil_run(t->stencil, run, wanted ? &report : NULL),
+              diverges ? OVL_ERR_DIVERGED : OVL_OK);
+    else
+        queue_in_pieces(t, run->steps);
     ck_assert_int_eq(describe(t).step, t->oracle.step);
     for (int f = 0; f < t->count; f++)
         if (!t->fields[f]->owner)

@@ -19,6 +19,7 @@ typedef struct {
     ovl_cuda_kernel code;
     int threads;
     bool has_tiled;
+    ovl_sweep_config config;
     ovl_resources has;
 } kernel;
 
@@ -84,26 +85,27 @@ static ovl_status load_program(ovl_device *device, cuda_kernels *all, int progra
                                const ovl_blob *code, ovl_fit *fit) {
     const ovl_gpu_model *gpu = ovl_cuda_gpu(device);
     const ovl_rule *rule = all->rule;
-    const ovl_sweep_config *config = &all->config;
-    ovl_cuda_program it = ovl_cuda_program_of(rule, config, program);
+    ovl_cuda_program it = ovl_cuda_program_of(rule, &all->config, program);
     kernel *k = &all->of[it.sweep][it.tested];
+    const ovl_sweep_config *config = &k->config;
     *k = (kernel){.threads = it.threads,
                   it.has_tiled,
+                  it.config,
                   {rule, config, it.sweep, .multiprocessors = gpu->multiprocessors}};
     int64_t least = ovl_tiled_bytes(rule, config->depth, OVL_WARP, OVL_WARP / 2);
     if (it.sweep == OVL_SINGLE_SWEEP)
         least = ovl_max(ovl_tiled_bytes(rule, 1, USUAL_TILED, USUAL_TILED), LEAN_BYTES);
-    if (it.sweep == OVL_FUSED_SWEEP) {
+    if (it.sweep >= OVL_SHALLOW_SWEEP) {
         ovl_resources_fuse(&k->has, gpu);
         least = k->has.layout.shared_bytes;
         if (least > gpu->shared_bytes) { /* the config is another rank's */
-            ovl_fused_lighten(rule, config, 0, fit);
+            ovl_fused_lighten(rule, &all->config, 0, fit);
             return OVL_OK;
         }
     }
     OVL_TRY(ovl_cuda_module_load(device, code->data, &all->modules[program]));
     OVL_TRY(ovl_cuda_kernel_find(device, all->modules[program], it.name, &k->code));
-    if (it.sweep)
+    if (it.sweep && it.sweep != OVL_SHALLOW_SWEEP)
         find_spills(all, &k->code, it.sweep == OVL_FUSED_SWEEP, fit);
     return give_shared(gpu, least, it.sweep == OVL_SINGLE_SWEEP ? 0 : AMPLE_BYTES, k);
 }
@@ -147,6 +149,10 @@ static ovl_status launch(ovl_device *device, void *kernels, const ovl_sweep *swe
     const cuda_kernels *all = kernels;
     bool fused = ovl_cuda_fuses(all->rule, sweep->pass.steps);
     const kernel *k = &all->of[fused ? OVL_FUSED_SWEEP : OVL_SINGLE_SWEEP][sweep->pass.tested];
+    if (fused && !sweep->pass.tested &&
+        sweep->pass.steps <= all->of[OVL_SHALLOW_SWEEP]->config.depth &&
+        all->of[OVL_SHALLOW_SWEEP]->code.function)
+        k = all->of[OVL_SHALLOW_SWEEP];
     if (!k->code.function || !ovl_blocks_can_be_fast(&k->has, sweep))
         k = all->of[OVL_NO_FAST_SWEEP];
     ovl_blocks blocks = {0};

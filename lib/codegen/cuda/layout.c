@@ -1,4 +1,6 @@
 #include "codegen/cuda/layout.h"
+#include <stdio.h>
+#include <stdlib.h>
 
 enum {
     MOST_WARPS = 8, /* of a block, that can have all the registers that they can address */
@@ -17,6 +19,8 @@ enum {
     LEAST_RELIEF = 16,    /* registers to give up after a spill */
     MOST_UNROLLED = 3000, /* operations in a march; more are slow to compile and to fetch */
     MOST_LEAN_STEPS = 6,  /* of a warp; more are slower, and outgrow the estimate of registers */
+    SHALLOW_DEPTH = 4,
+    SHALLOW_CHUNKS = 3,
     FEW_VERSIONS = 8,
     USUAL_UNROLLED = 1500,
     SEGMENT_ROWS = 256, /* between two fillings of the table of ghosts */
@@ -334,6 +338,18 @@ bool ovl_fused_fits(const ovl_rule *rule, const ovl_sweep_config *config) {
            layout.registers <= FUSED_REGISTERS + last * MOST_SPILL_BYTES / 4 &&
            layout.unrolled <= (last ? 4L : 1L) * MOST_UNROLLED &&
            layout.shared_bytes <= config->shared_bytes;
+}
+
+ovl_sweep_config ovl_fused_shallow(const ovl_rule *rule, const ovl_sweep_config *config) {
+    int chunk = ovl_cuda_chunk(rule);
+    ovl_sweep_config shallow = {(int)ovl_min(config->depth / 3, SHALLOW_DEPTH),
+                                (int)ovl_min(config->lane_cells, (int64_t)SHALLOW_CHUNKS * chunk),
+                                1, config->shared_bytes};
+    if (getenv("OVL_X_SHALLOW"))
+        sscanf(getenv("OVL_X_SHALLOW"), "%d,%d,%d", &shallow.depth, &shallow.lane_cells,
+               &shallow.warp_steps);
+    bool wanted = config->lane_cells && !config->no_fused && shallow.depth > 1;
+    return wanted && ovl_fused_fits(rule, &shallow) ? shallow : (ovl_sweep_config){0};
 }
 
 /* Fewer cells cost least, as long as three chunks are left. */

@@ -94,6 +94,10 @@ int ovl_fused_bearable_spills(const ovl_rule *rule, const ovl_sweep_config *conf
 /* Whether it can be built. */
 bool ovl_fused_fits(const ovl_rule *rule, const ovl_sweep_config *config);
 
+/* For passes of a few steps, in which most warps of that config would idle. It has no cells if
+ * there is no need, or no room. */
+ovl_sweep_config ovl_fused_shallow(const ovl_rule *rule, const ovl_sweep_config *config);
+
 /* Lowers *fit to a config that takes fewer registers than this one. */
 void ovl_fused_lighten(const ovl_rule *rule, const ovl_sweep_config *config, int spilled_bytes,
                        ovl_fit *fit);

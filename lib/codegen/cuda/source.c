@@ -2,25 +2,45 @@
 
 #include "kernels/embedded.h"
 
-int ovl_cuda_programs(const ovl_rule *rule, const ovl_sweep_config *config) {
+static ovl_cuda_program fused_program(ovl_fast_sweep sweep, bool tested, ovl_sweep_config config) {
+    return (ovl_cuda_program){sweep,
+                              tested,
+                              tested ? "ovl_fused_tested" : "ovl_fused",
+                              OVL_WARP * (int)ovl_divide_up(config.depth, config.warp_steps),
+                              config.mixed,
+                              config};
+}
+
+static int list_programs(const ovl_rule *rule, const ovl_sweep_config *config,
+                         ovl_cuda_program list[OVL_MOST_PROGRAMS]) {
+    int count = 0;
+    list[count++] =
+        (ovl_cuda_program){OVL_NO_FAST_SWEEP, false, "ovl_tiled", OVL_TILED_THREADS, true, *config};
     if (config->only_tiled || (!rule->staged && !ovl_single_layout_of(rule).rows))
-        return 1;
-    return 1 + (1 + config->tested) * (!rule->staged + (config->lane_cells && !config->no_fused));
+        return count;
+    for (int tested = 0; !rule->staged && tested <= config->tested; tested++)
+        list[count++] = (ovl_cuda_program){
+            OVL_SINGLE_SWEEP,   tested, tested ? "ovl_single_tested" : "ovl_single",
+            OVL_SINGLE_THREADS, true,   *config};
+    ovl_sweep_config shallow = ovl_fused_shallow(rule, config);
+    if (shallow.lane_cells)
+        list[count++] = fused_program(OVL_SHALLOW_SWEEP, false, shallow);
+    for (int tested = 0; config->lane_cells && !config->no_fused && tested <= config->tested;
+         tested++)
+        list[count++] = fused_program(OVL_FUSED_SWEEP, tested, *config);
+    return count;
+}
+
+int ovl_cuda_programs(const ovl_rule *rule, const ovl_sweep_config *config) {
+    ovl_cuda_program list[OVL_MOST_PROGRAMS];
+    return list_programs(rule, config, list);
 }
 
 ovl_cuda_program ovl_cuda_program_of(const ovl_rule *rule, const ovl_sweep_config *config,
                                      int program) {
-    int each = 1 + config->tested;
-    bool tested = (program + 1) % each;
-    if (!program)
-        return (ovl_cuda_program){OVL_NO_FAST_SWEEP, false, "ovl_tiled", OVL_TILED_THREADS, true};
-    if (program <= each && !rule->staged)
-        return (ovl_cuda_program){OVL_SINGLE_SWEEP, tested,
-                                  tested ? "ovl_single_tested" : "ovl_single", OVL_SINGLE_THREADS,
-                                  true};
-    return (ovl_cuda_program){OVL_FUSED_SWEEP, tested, tested ? "ovl_fused_tested" : "ovl_fused",
-                              OVL_WARP * (int)ovl_divide_up(config->depth, config->warp_steps),
-                              config->mixed};
+    ovl_cuda_program list[OVL_MOST_PROGRAMS];
+    list_programs(rule, config, list);
+    return list[program];
 }
 
 static ovl_status write_single(const ovl_rule *rule, ovl_blob *source) {
@@ -97,8 +117,8 @@ ovl_status ovl_cuda_write(const ovl_rule *rule, const ovl_sweep_config *config, 
                             "#define OVL_TILED %d\n#define OVL_CHUNK %d\n%s%s",
                             it.name, it.threads, it.tested, it.has_tiled, ovl_cuda_chunk(rule),
                             ovl_embedded_gpu, ovl_embedded_tiled));
-    OVL_TRY(it.sweep == OVL_SINGLE_SWEEP  ? write_single(rule, source)
-            : it.sweep == OVL_FUSED_SWEEP ? write_fused(rule, config, source)
-                                          : ovl_blob_append(source, "%s", ovl_embedded_residual));
+    OVL_TRY(it.sweep == OVL_SINGLE_SWEEP ? write_single(rule, source)
+            : it.sweep                   ? write_fused(rule, &it.config, source)
+                                         : ovl_blob_append(source, "%s", ovl_embedded_residual));
     return ovl_blob_append(source, "%s", ovl_embedded_entry);
 }

@@ -4,8 +4,13 @@
 
 #include "codegen/cuda/layout.h"
 
-/* The fast sweep that a kernel has. */
-typedef enum { OVL_NO_FAST_SWEEP, OVL_SINGLE_SWEEP, OVL_FUSED_SWEEP } ovl_fast_sweep;
+/* The fast sweep that a kernel has. A shallow one is the fused sweep with a config of its own. */
+typedef enum {
+    OVL_NO_FAST_SWEEP,
+    OVL_SINGLE_SWEEP,
+    OVL_SHALLOW_SWEEP,
+    OVL_FUSED_SWEEP
+} ovl_fast_sweep;
 
 typedef struct {
     ovl_fast_sweep sweep;
@@ -13,6 +18,7 @@ typedef struct {
     const char *name;
     int threads;
     bool has_tiled;
+    ovl_sweep_config config;
 } ovl_cuda_program;
 
 ovl_cuda_program ovl_cuda_program_of(const ovl_rule *rule, const ovl_sweep_config *config,

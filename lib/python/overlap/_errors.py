@@ -84,6 +84,7 @@ statuses_seen: set[str] = set()
 # Patterns of C's ways in the library's messages, and Python's for them.
 NAMES: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"ovl_field_set_walls": "Field.set_walls",
+    r"ovl_stencil_(queue|run|gather_probes|gather_total)": lambda found: f"Stencil.{found[1]}",
     r"`count` is negative, or gives": "`boxes` gives",
     r"OVL_WALL_(\w+)": lambda found: repr(found[1].lower().replace("_", "-")),
     r"`values\[\d+\]`": "`value`",

@@ -28,7 +28,9 @@ INNER = {"OMPI_COMM_WORLD_SIZE": 1, "PMI_SIZE": 1, "MV2_COMM_WORLD_SIZE": 1}
 OUTER = {"SLURM_STEP_NUM_TASKS": 1, "SLURM_PROCID": 0, "PMIX_RANK": 0, "PALS_RANKID": 0}
 JOINING_SECONDS = 5
 started_here = False
-_process: int | None = None  # that has used it
+_used = _forked = False  # by this process; and from one that had used it
+_finalised = c_int()
+_finalised_at = byref(_finalised)
 
 
 def call(function: str, *arguments: Any) -> None:
@@ -44,12 +46,21 @@ def ask(function: str, *arguments: Any) -> int:
 
 def has_ended() -> str | None:
     """Why, if so. A forked child lacks the threads of MPI, of CUDA and of the library."""
-    if _process not in (None, os.getpid()):
+    if _forked:
         return (
             "this process was forked from one that had a Context, and MPI and CUDA do not survive "
             'that; start workers with multiprocessing.get_context("spawn")'
         )
-    return "MPI has been finalised, and cannot start again" if ask("MPI_Finalized") else None
+    mpi.MPI_Finalized(_finalised_at)  # every call of the package comes here, and `ask` is slower
+    return "MPI has been finalised, and cannot start again" if _finalised else None
+
+
+def _note_fork() -> None:
+    global _forked
+    _forked = _used
+
+
+os.register_at_fork(after_in_child=_note_fork)
 
 
 def is_running() -> bool:
@@ -101,11 +112,11 @@ def _check_launcher() -> None:
 
 
 def start() -> None:
-    global started_here, _process
+    global started_here, _used
     check_match()
     if reason := has_ended():
         raise UnavailableError(reason)
-    _process = os.getpid()
+    _used = True
     if not ask("MPI_Initialized"):
         ask("MPI_Init_thread", None, None, mpi_value("MPI_THREAD_MULTIPLE"))
         started_here = True

@@ -92,6 +92,11 @@ class Reduction(Object):
 
 
 def reduce(operation: Operation, *fields: Field, **options: Any) -> float:
-    """Collective. One Quantity, once. In a loop, a Reduction saves the planning."""
-    with Reduction(Quantity(operation, *fields, **options)) as reduction:
-        return float(reduction.run()[0])
+    """Collective. One Quantity, with no plan. On many ranks a Reduction is quicker in a loop."""
+    quantity, result = Quantity(operation, *fields, **options), c_double()
+    group = fields[0]._group
+    with group.together():
+        given = quantity._in_c()
+    with using(group, fields, None, waits=True) as stream:
+        check(lib.ovl_reduce(given, result, stream))
+    return result.value

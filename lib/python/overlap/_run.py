@@ -36,6 +36,18 @@ class BatchSize:
     interval: int
     seconds: float = math.inf  # a step's, in the last batch
 
+    def note(self, steps: int, seconds: float) -> None:
+        if steps:
+            self.seconds = seconds / steps
+
+    def takes_whole(self, steps: object) -> bool:
+        """Whether it is plainly a number of steps that make one batch."""
+        return (
+            type(steps) is int
+            and steps > 0
+            and (steps <= self.fuse or steps * self.seconds <= AIMED_SECONDS)
+        )
+
     def next_steps(self, left: int) -> int:
         """An even number of exchanges if time allows, as that leaves the arrays in place."""
         affordable = AIMED_SECONDS / self.seconds
@@ -56,6 +68,8 @@ class Run:
     check_every: int
     measure: bool
     progress: Callable[[int], object] | None
+    same_inputs: bool
+    in_place: bool = False
 
     def __post_init__(self) -> None:
         if min(self.steps, self.check_every) < 0 or not self.tolerance >= 0:
@@ -76,7 +90,8 @@ class Run:
 
     def _take_batch(self, done: Report, stream: int, guard: Guard) -> tuple[Report, int]:
         steps, tested = self._next_batch(done.steps)
-        config = _abi.run_config(steps=steps, stream=stream)
+        config = _abi.run_config(steps=steps, stream=stream, in_place=self.in_place)
+        config.same_inputs = self.same_inputs
         if tested:
             config.tolerance, config.check_every = self.tolerance, self.check_every
         if progress := self.progress:
@@ -94,13 +109,13 @@ class Run:
         seconds, vote = self.group.maximum(
             time.perf_counter() - start, GO_ON if guard.error is None else failure
         )
-        if report.steps:
-            self.batch_size.seconds = seconds / report.steps
+        self.batch_size.note(report.steps, seconds)
         taken = done.steps + report.steps
         return Report(taken, report.converged, report.residual, done.seconds + seconds), int(vote)
 
-    def take(self, stream: int, guard: Guard) -> Report:
+    def take(self, stream: int, in_place: bool, guard: Guard) -> Report:
         """A stop is left in the guard, on all ranks."""
+        self.in_place = in_place
         self.group.match(steps=self.steps, tolerance=self.tolerance, check_every=self.check_every)
         try:
             done, vote = self._take_batch(Report(), stream, guard)

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import dataclasses
+import math
+import threading
+import time
 from collections.abc import Callable, Mapping
 from ctypes import c_int64
 from typing import Any, Literal
@@ -14,7 +17,7 @@ from . import _abi
 from ._abi import lib
 from ._axes import Axes, Pairs, Widths, c_sides, from_c
 from ._context import Schedule
-from ._errors import ArgumentError, check
+from ._errors import ArgumentError, DivergedError, check
 from ._field import Field
 from ._guard import Guard
 from ._object import Object
@@ -43,7 +46,7 @@ from ._values import (
     unmasked,
     unpack,
 )
-from ._views import ViewKeeper, pin_viewed
+from ._views import pin_viewed, viewed
 from ._walls import Side, Wall, WallKind, one_wall
 
 
@@ -79,7 +82,7 @@ class Stencil(Object):
 
     A number is an int or a float, and a table a row of them; either may be paired with a dtype.
     Probes and sources go by the name of a field or of a component, as in "v[1]". The settings are
-    those of ovl_stencil_config; `reach` and `real` are inferred.
+    those of ovl_stencil_config; `reach` and `real` are inferred. Closing leaves the fields open.
     """
 
     def __init__(
@@ -151,7 +154,8 @@ class Stencil(Object):
             step.add_sources(by_name(sources, "sources"), len(stages) or 1)
             step.add_probes(by_name(probes, "probes"))
         self._temporaries, self._source_counts = step.temporaries, step.source_counts
-        self._probes = step.probes
+        self._probes, self._changing, self._stored = step.probes, changing, [*self.fields.values()]
+        self._config, self._report = _abi.run_config(), _abi.run_report()  # of short calls
         self._totals = {name: total for name, total in step.totals.items() if total.records}
         group.match(the_number_of_stages_fields_and_other_names=len(step.calls))
         try:
@@ -161,13 +165,13 @@ class Stencil(Object):
                 for function, *arguments in step.calls:
                     check(function(self._pointer, *arguments))
                 pin_viewed(group, self.fields)
-                self._plan(changing, bool(remember))
+                self._plan()
         except BaseException:
             super().close()
             raise
 
-    def _plan(self, changing: dict[str, Field], remembers: bool) -> None:
-        fields = list(self.fields.values())
+    def _plan(self) -> None:
+        fields = self._stored
         with using(self._group, fields, None, waits=True) as stream:
             self.grid.context.wait(stream)
             check(lib.ovl_stencil_plan(self._pointer))
@@ -176,7 +180,6 @@ class Stencil(Object):
             field._stencils.append(self._live)
         info = self._describe()
         self._batch_size = BatchSize(info.fuse, info.interval)
-        self._view_keeper = ViewKeeper(self._group, changing, trades=remembers and info.fuse == 1)
         self._forget_records()
 
     def _describe(self) -> Any:
@@ -287,6 +290,7 @@ class Stencil(Object):
         measure: bool = True,
         progress: Callable[[int], object] | None = None,
         stream: Any = None,
+        same_inputs: bool = False,
     ) -> Report:
         """Collective. Takes so many steps, or stops at the first tested one within the tolerance.
 
@@ -294,15 +298,57 @@ class Stencil(Object):
         exception in `progress(steps_taken)`, on any rank stops all at one step, which `step` then
         gives, with the fields valid. While `progress` runs they are between steps, and not for use.
         """
-        group, fields = self._group, list(self.fields.values())
+        group = self._group
+        plain = not (tolerance or check_every or progress or self._gathered)
+        if plain and group.ranks == 1 and self._batch_size.takes_whole(steps):
+            return self._run_whole(int(steps), measure, stream, same_inputs)
         with Guard() as guard, group.running():
             with group.together():
                 steps, every = integer(steps, "steps", 64), integer(check_every, "check_every", 64)
-                settings = (steps, float(tolerance), every, measure, progress)
+                settings = (steps, float(tolerance), every, measure, progress, bool(same_inputs))
                 run = Run(group, self._pointer, self._batch_size, self.step, *settings)
                 self._admit_records(run.first + steps)
-            with using(group, fields, stream, waits=True) as chosen, self._view_keeper.holding():
-                return run.take(chosen, guard)
+            with using(group, self._stored, stream, waits=True) as chosen:
+                return run.take(chosen, bool(viewed(group, self._changing)), guard)
+
+    def _is_viewed(self) -> bool:
+        for field in self._changing.values():
+            if field._is_viewed_and_movable():
+                return True
+        return False
+
+    def _run_whole(self, steps: int, measure: bool, stream: Any, same_inputs: bool) -> Report:
+        """With one rank and one batch there is nothing to agree on, and no way to stop halfway."""
+        group, config, report, pointer = self._group, self._config, self._report, self._pointer
+        group.expect_idle()
+        config.steps, config.same_inputs, config.in_place = steps, same_inputs, self._is_viewed()
+        try:
+            group.runner = threading.get_ident()
+            with using(group, self._stored, stream, waits=True) as config.stream:
+                start = time.perf_counter()
+                check(lib.ovl_stencil_run(pointer, config, report if measure else None))
+                seconds = time.perf_counter() - start
+        except DivergedError as error:
+            raise group.shared(error) from None
+        finally:
+            group.runner = None
+        self._batch_size.note(steps, seconds)
+        return Report(steps, False, report.residual if measure else math.nan, seconds)
+
+    def queue(
+        self, steps: Count, *, stream: Any = None, in_place: bool = True, same_inputs: bool = False
+    ) -> None:
+        """Collective. Puts so many steps into the stream, as ovl_stencil_queue does.
+
+        Without `in_place` it may save a copy, but the fields that change may then have no views.
+        """
+        config, pointer = self._config, self._pointer
+        config.steps, config.in_place = integer(steps, "steps", 64), in_place
+        config.same_inputs = same_inputs
+        if not in_place and self._is_viewed():
+            raise ArgumentError("a field that changes has a view, so the run must be `in_place`")
+        with using(self._group, self._stored, stream) as config.stream:
+            check(lib.ovl_stencil_queue(pointer, config))
 
     def _forget_records(self) -> None:
         self._gathered = dict.fromkeys((*self._probes, *self._totals), self.step)
@@ -338,11 +384,6 @@ class Stencil(Object):
         check(lib.ovl_stencil_gather_total(self._pointer, spelt, address, count))
         self._gathered[name] = self.step
         return values[: count.value].copy()
-
-    def close(self) -> None:
-        """Collective. The fields stay open."""
-        self._group.release(list(self._view_keeper.copiers.values()))
-        super().close()
 
 
 def _named(things: Mapping[str, Any], name: str, kind: str) -> Any:

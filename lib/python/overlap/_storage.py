@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -17,7 +16,7 @@ from ._errors import ArgumentError, check
 from ._grid import Grid
 from ._group import Group, Resource
 from ._object import Object
-from ._streams import Stream, current_streams, ordered, stream_with
+from ._streams import DEFAULT, Stream, current_streams, stream_of, stream_with
 from ._values import described
 
 T = TypeVar("T")
@@ -180,14 +179,6 @@ class Storage(Object):
             self._group.release([self._pin])
             self._pin = None
 
-    def _producers(self) -> list[Stream]:
-        if not self._group.on_gpu or not (binding := self._kept()):
-            return []
-        array = binding.array
-        if array is not None and not isinstance(array, DeviceView):
-            return stream_with(array)
-        return current_streams() if binding.views or array else []
-
     def close(self) -> None:
         """Collective. Its memory lasts while a view, or a plan that holds the field, does."""
         self._unpin()
@@ -200,23 +191,64 @@ def unwrap(array: Any) -> Any:
     return array
 
 
-@contextmanager
-def using(
-    group: Group,
-    fields: Sequence[Storage],
-    given: Any,
-    others: Iterable[Stream] = (),
-    waits: bool = False,
-) -> Iterator[Stream]:
-    """The stream for work on these fields, by the rule of the CUDA array interface."""
-    producers = [*(stream for field in fields for stream in field._producers()), *others]
-    if given is None:
-        producers += [s for field in fields if (s := field._pending.stream) is not None]
-    with ordered(group, given, producers) as stream:
-        for field in fields:
-            field._pending.stream = None  # what a callback takes is in order already
-        try:
-            yield stream
-        finally:
+class using:
+    """The stream for work on these fields, by the rule of the CUDA array interface.
+
+    It is behind the work of the arrays' producers. Unless one is given, they follow it too. That
+    costs nothing where all have one stream. Otherwise the host waits.
+    """
+
+    __slots__ = ("_fields", "_followers", "_group", "_stream", "_waits")
+
+    def __init__(
+        self,
+        group: Group,
+        fields: Sequence[Storage],
+        given: Any,
+        others: Iterable[Stream] = (),
+        waits: bool = False,
+    ) -> None:
+        producers = _producers(fields) if group.on_gpu else []
+        producers += others
+        if given is None:
             for field in fields:
-                field._pending.stream = None if waits else stream
+                if (pending := field._pending.stream) is not None:
+                    producers.append(pending)
+            stream = producers[0] if producers else DEFAULT
+        else:
+            stream = stream_of(given)
+        waited = [stream]
+        for other in producers:
+            if other not in waited:
+                check(lib.ovl_context_wait(group.pointer, other))
+                waited.append(other)
+        self._group, self._fields, self._stream, self._waits = group, fields, stream, waits
+        self._followers = given is None and len(waited) > 1
+
+    def __enter__(self) -> Stream:
+        for field in self._fields:
+            field._pending.stream = None  # what a callback takes is in order already
+        return self._stream
+
+    def __exit__(self, failure: object, error: object, trace: object) -> None:
+        if not self._waits:
+            for field in self._fields:
+                field._pending.stream = self._stream
+        if self._followers and not failure:
+            check(lib.ovl_context_wait(self._group.pointer, self._stream))
+
+
+def _producers(fields: Sequence[Storage]) -> list[Stream]:
+    """Where the program may have queued work on the fields."""
+    streams: list[Stream] = []
+    has_current = False
+    for field in fields:
+        if not (binding := field._kept()):
+            continue
+        array = binding.array
+        if array is not None and not isinstance(array, DeviceView):
+            streams += stream_with(array)
+        elif not has_current and (array or binding.views):
+            streams += current_streams()
+            has_current = True
+    return streams

@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
-
-from ._abi import lib
-from ._errors import check
-from ._group import Group
 
 LEGACY = 1  # the array interface's number for the library's null stream
 
@@ -21,6 +17,9 @@ class Stream(int):
 
     def __cuda_stream__(self) -> tuple[int, int]:
         return 0, int(self)
+
+
+DEFAULT = Stream(0)
 
 
 def stream_of(given: Any) -> Stream:
@@ -60,22 +59,6 @@ def stream_with(array: Any) -> list[Stream]:
         return []
     named = stream_of(handle)
     return [next((one for one in current_streams() if one == named), named)]  # with its owner
-
-
-@contextmanager
-def ordered(group: Group, given: Any, producers: Iterable[Stream]) -> Iterator[Stream]:
-    """The stream for a call, behind the producers' work. Unless one is given, they follow it too.
-
-    That costs nothing where all have one stream. Otherwise the host waits.
-    """
-    others = list(dict.fromkeys(producers))
-    stream = stream_of(given) if given is not None else others[0] if others else Stream(0)
-    others = [other for other in others if other != stream]
-    for other in others:
-        check(lib.ovl_context_wait(group.pointer, other))
-    yield stream
-    if others and given is None:
-        check(lib.ovl_context_wait(group.pointer, stream))
 
 
 @contextmanager

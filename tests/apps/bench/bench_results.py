@@ -112,6 +112,16 @@ class Bench(AppTest):
     def test_exchanges_are_timed_without_and_with_a_timeout(self):
         self.assert_column(self.own_rows("timeout"), "timeout", [False, True] * 2)
 
+    def test_short_runs_are_verified_and_timed_in_each_way(self):
+        rows = self.rows(1, "calls", "--size", "67x35", "--repeats", 1)
+        self.assert_column(rows[:3], "steps", [1, 2, 3])
+        for row in rows:
+            self.assertEqual(row["error"], None)
+            for key in ("run_us", "reported_us", "queued_us", "queued_host_us"):
+                self.assertGreater(row[key], 0)
+            self.assertEqual(bool(row["graph_us"]), row["transport"] == "nccl")
+            self.assertEqual(bool(row["reduce_us"]), row["steps"] == 1)
+
     def test_a_table_labels_each_row_with_a_delay(self):
         text = self.run_bench(1, "exchange", "--bytes", "8,64", "--fields", 2, "--delay", "2500ns")
         headings, _, *rows = [line for line in text.splitlines() if line.startswith("|")]

@@ -85,7 +85,7 @@ ovl_status __wrap_ovl_source_write(const ovl_codegen *codegen, const ovl_rule *r
              "ovl_block->ran |= 1 << V | TESTED * RAN_FUSED_TESTED |"
              "(warp > 0) * RAN_SEVERAL_WARPS | (V == GENERAL) * %d;",
              parts_of_step(rule));
-    if (it.sweep == OVL_FUSED_SWEEP)
+    if (it.sweep >= OVL_SHALLOW_SWEEP)
         OVL_TRY(start_function_with(source, "void take_step(", notes));
     if (it.sweep == OVL_SINGLE_SWEEP)
         OVL_TRY(start_function_with(source, "void sweep_single(", "ovl_block->ran |= RAN_SINGLE;"));
