@@ -25,10 +25,14 @@ struct Sum {
         ovl_digits_add(&mine, term);
     }
 
-    // A warp sums a digit over all threads, in halves that cannot overflow.
-    __device__ void flush(long long *bins) {
-        ovl_bins_add_special(bins, mine.special);
+    // A warp sums a digit over all threads, in halves that cannot overflow. All blocks add to the
+    // same few words of memory, so each first gathers its own bins.
+    __device__ void flush(long long *whole) {
+        __shared__ long long bins[OVL_BINS];
+        if (threadIdx.x < OVL_BINS)
+            bins[threadIdx.x] = 0;
         __syncthreads();
+        ovl_bins_add_special(bins, mine.special);
         for (int d = threadIdx.x / LANES; d < OVL_DIGITS; d += OVL_ACCUMULATOR_THREADS / LANES) {
             long long low = 0, high = 0;
             for (int t = threadIdx.x % LANES; t < OVL_ACCUMULATOR_THREADS; t += LANES) {
@@ -44,6 +48,9 @@ struct Sum {
             if (threadIdx.x % LANES == 0)
                 ovl_bins_add_digit(bins, d, low, high);
         }
+        __syncthreads();
+        if (threadIdx.x < OVL_BINS)
+            ovl_bin_add(&whole[threadIdx.x], bins[threadIdx.x]);
     }
 };
 

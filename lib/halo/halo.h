@@ -37,6 +37,7 @@ struct ovl_halo {
     ovl_schedule wanted, used; /* OVERLAP_SCHEDULE, and what the last overlap took */
     void *event;               /* the end of what begin queued */
 
+    bool settled; /* its owner is about to destroy it, and has waited for the device */
     bool in_flight, unpacked;
     bool buffered;   /* this exchange of a direct plan passes through the buffer */
     bool timed;      /* the timers count its messages as under way */

@@ -62,7 +62,8 @@ ovl_status ovl_halo_prepare(ovl_halo *halo) {
 void ovl_halo_unprepare(ovl_halo *halo) {
     ovl_device *device = &halo->context->device;
     ovl_transport *transport = &halo->context->transport;
-    if (halo->prepared || halo->buffer.data) /* a first trip that failed may still use it */
+    if (!halo->settled &&
+        (halo->prepared || halo->buffer.data)) /* a first trip that failed may still use it */
         ovl_teardown_settle(halo->context);
     if (transport->ops->withdraw)
         transport->ops->withdraw(transport, &halo->exchange);

@@ -1,5 +1,6 @@
 /* A short run sends only the ghosts that its steps need, so a plan has exchanges of several depths.
  */
+#include "field/teardown.h"
 #include "stencil/stencil.h"
 
 ovl_rungs ovl_rungs_list(const ovl_stencil *stencil) {
@@ -35,10 +36,19 @@ ovl_status ovl_rungs_plan(ovl_stencil *stencil) {
     return OVL_OK;
 }
 
+static void destroy(ovl_halo *halo) {
+    if (halo)
+        halo->settled = true;
+    ovl_halo_destroy(halo);
+}
+
 void ovl_rungs_destroy(ovl_stencil *stencil) {
-    for (int r = 0; r < stencil->plan.rungs.count; r++) {
-        ovl_halo_destroy(stencil->plan.rungs.changing[r]);
-        ovl_halo_destroy(stencil->plan.rungs.inputs[r]);
+    const ovl_rungs *rungs = &stencil->plan.rungs;
+    if (rungs->count)
+        ovl_teardown_settle(stencil->grid->context);
+    for (int r = 0; r < rungs->count; r++) {
+        destroy(rungs->changing[r]);
+        destroy(rungs->inputs[r]);
     }
 }
 
