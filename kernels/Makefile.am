@@ -10,7 +10,7 @@ text_fused = kernels/fused2d/strips.cuh kernels/fused2d/buffers.cuh kernels/fuse
 	kernels/fused2d/ghosts.cuh kernels/fused2d/points.cuh kernels/fused2d/profiles.cuh \
 	kernels/fused2d/sweep.cuh
 kernel_text = $(text_rule) $(text_cell) $(text_fused) kernels/common/entry.cuh \
-	kernels/common/gpu.cuh kernels/common/division.cuh \
+	kernels/fused2d/sample.cuh kernels/common/gpu.cuh kernels/common/division.cuh kernels/common/choice.cuh \
 	kernels/common/residual.h $(text_window) \
 	kernels/cpu/rows.c kernels/cpu/sweep.c kernels/cpu/tiled.c kernels/single/sweep.cuh \
 	kernels/tiled/sweep.h $(text_sleef)
@@ -33,7 +33,9 @@ kernels/text.c: kernels/embed.sh $(kernel_text) Makefile
 		$(embed) gpu $(srcdir) kernels/common/gpu.cuh && \
 		$(embed) single $(srcdir) $(text_window) kernels/single/sweep.cuh && \
 		$(embed) fused $(srcdir) $(text_window) $(text_fused) && \
-		$(embed) entry $(srcdir) kernels/common/entry.cuh kernels/common/division.cuh; \
+		$(embed) sample $(srcdir) kernels/fused2d/sample.cuh && \
+		$(embed) entry $(srcdir) kernels/common/entry.cuh && \
+		$(embed) operators $(srcdir) kernels/common/division.cuh kernels/common/choice.cuh; \
 	} >$@.tmp && mv $@.tmp $@
 
 if HAVE_CUDA

@@ -68,6 +68,7 @@ lib_libinternal_la_SOURCES += \
 	lib/stencil/plan.c lib/stencil/probes.c lib/stencil/points.c \
 	lib/stencil/points_plan.c lib/stencil/sources.c lib/stencil/tables.c lib/stencil/totals.c \
 	lib/stencil/control.c lib/stencil/queue.c lib/stencil/record.c lib/stencil/rungs.c \
+	lib/stencil/sample.c \
 	lib/stencil/run.c lib/stencil/schedule.c lib/stencil/search.c lib/stencil/state.c \
 	lib/stencil/stencil.c lib/stencil/stencil.h lib/stencil/timed_cache.h lib/stencil/trial.c \
 	lib/stencil/tuner.c lib/stencil/tuning.h
@@ -78,7 +79,8 @@ if HAVE_CUDA
 lib_libinternal_la_SOURCES += \
 	lib/codegen/cuda/blocks.c lib/codegen/cuda/blocks.h lib/codegen/cuda/compiler.c \
 	lib/codegen/cuda/compiler.h lib/codegen/cuda/kernels.c lib/codegen/cuda/layout.c \
-	lib/codegen/cuda/layout.h lib/codegen/cuda/model.c lib/codegen/cuda/model.h \
+	lib/codegen/cuda/layout.h lib/codegen/cuda/sample.c lib/codegen/cuda/sample.h \
+	lib/codegen/cuda/model.c lib/codegen/cuda/model.h \
 	lib/codegen/cuda/source.c lib/codegen/cuda/source.h lib/device/cuda.c \
 	lib/device/cuda_builtin.c lib/device/cuda_builtin.h lib/device/cuda_driver.c \
 	lib/device/cuda_driver.h lib/device/cuda_module.c lib/device/cuda_module.h \

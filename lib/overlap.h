@@ -645,6 +645,9 @@ typedef struct {
     /* If above 0, planning takes up to about this many seconds to time what was left automatic on
      * the fields' present values, or uses what an earlier such plan found. */
     double tune;
+    /* If not 0, a value that a stage assigns becomes 0 if it is smaller than the least normal
+     * number of its field's type, on both devices. Subnormals slow many CPUs down. */
+    int64_t flush_subnormals;
 } ovl_stencil_config;
 #define OVL_STENCIL(...) OVL_CONFIG(ovl_stencil_config, __VA_ARGS__)
 

@@ -177,6 +177,16 @@ OVL_STAGES(OVL_DECLARE_TEXT)
 #define OVL_CHECK(f, T, first)                                                                     \
     if (ovl_fields[f].role != OVL_REMEMBERS)                                                       \
         ovl_expect(&cell, cell.assigned_##first[(f) - (first)], OVL_UNASSIGNED + (f));
+#if OVL_FLUSHES
+#define OVL_FLUSH(f, T, first)                                                                     \
+    if (stage->total < 0 && (T)0.5 != 0) {                                                         \
+        T *value = &cell.next_##first[(f) - (first)];                                              \
+        const T least = (T)(sizeof(T) == 4 ? 0x1p-126 : 0x1p-1022);                                \
+        *value = (*value < least) & (*value > -least) ? 0 : *value;                                \
+    }
+#else
+#define OVL_FLUSH(f, T, first)
+#endif
 #define OVL_DELIVER(f, T, first)                                                                   \
     ((T *)pointers->next[f])[column] = ovl_fields[f].role == OVL_REMEMBERS                         \
                                            ? ((const T *)pointers->remembered[f])[column]          \
@@ -190,7 +200,7 @@ OVL_STAGES(OVL_DECLARE_TEXT)
         const int runs = !stage->boxed || (stage->box_count && in_boxes & OVL_IN_BOXES);           \
         if (runs || (in_boxes & OVL_BESIDE_BOXES && stage->harmless && stage->box_count)) {        \
             OVL_TEXT(s)(&cell);                                                                    \
-            OVL_OUTPUTS_##s(OVL_CHECK)                                                             \
+            OVL_OUTPUTS_##s(OVL_CHECK) OVL_OUTPUTS_##s(OVL_FLUSH)                                  \
         }                                                                                          \
         const int fault = cell.fault | cell.past_tables << OVL_FAULT_BITS;                         \
         OVL_OUTPUTS_##s(OVL_KEEP) OVL_OUTPUTS_##s(OVL_DELIVER) return runs ? fault : 0;            \

@@ -281,15 +281,17 @@ struct March {
         rare = CAREFUL_LOOP != GENERAL || y >= general;
         constexpr bool TAKES_SHORT = CAREFUL_LOOP == CAREFUL && can_stop_short(CAREFUL);
         const bool stops_short = WARP_STEPS > 1 && range.steps < WARP_STEPS;
-        const int until = min(min(min(goal, range.last), general),
-                              TAKES_SHORT && stops_short ? y + TABLED : goal);
+        // Where the cache has room for one loop, the other warps take that warp's too.
+        const bool takes_short =
+            TAKES_SHORT && (OVL_ONE_LOOP ? pass.steps % WARP_STEPS : stops_short);
+        const int until = min(min(min(goal, range.last), general), takes_short ? y + TABLED : goal);
         if (!strip.careful) // some rows look up ghosts, and use none
             table_top = y - range.most_lag;
         if (y + UNROLL <= range.first || y >= range.last || range.steps <= 0)
             take_windows<IDLE>(y < range.first ? min(goal, range.first - UNROLL + 1) : goal);
         else if (only_general || y >= general || (!TAKES_SHORT && stops_short))
             take_windows<GENERAL>(until);
-        else if (CAREFUL_LOOP == CAREFUL && (strip.careful || (TAKES_SHORT && stops_short)))
+        else if (CAREFUL_LOOP == CAREFUL && (strip.careful || takes_short))
             take_windows<CAREFUL_LOOP == CAREFUL ? CAREFUL : PLAIN>(until);
         else
             take_windows<PLAIN>(until);

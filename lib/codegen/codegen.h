@@ -9,10 +9,20 @@
 enum {
     OVL_MOST_CONFIGS = 16,
     OVL_MOST_PROGRAMS = 6,
+    OVL_SAMPLE = -1, /* in place of a program's number */
     OVL_MOST_PARTS = 3,
     OVL_LAUNCH_BOXES = 4,
     OVL_TARGET_BYTES = 128
 };
+
+/* The instructions that the GPU's compiler has made of one cell's step. All 0 if that is not known.
+ */
+typedef struct {
+    float narrow, wide; /* arithmetic in f32, and in f64 */
+    float special;      /* for the slow unit that estimates functions and converts types */
+    float other;
+    float branches, calls;
+} ovl_instructions;
 
 /* One way to build a rule's kernels. It decides their speed, and none of their values. */
 typedef struct {
@@ -27,6 +37,7 @@ typedef struct {
     bool mixed;
     bool no_fused;  /* leave out the GPU's fused kernel, to learn whether the single one fits */
     double seconds; /* of a pass, by the device's model */
+    ovl_instructions instructions;
 } ovl_sweep_config;
 
 /* What to build next, if a kernel does not fit the device's registers. All can only fall. */
@@ -67,6 +78,7 @@ typedef struct {
 typedef struct {
     ovl_blob source, code;
     const ovl_rule *rule;
+    bool is_sample;
 } ovl_program;
 
 typedef struct {
@@ -88,6 +100,11 @@ typedef struct {
     /* On any thread. The timeout is in seconds, and may be infinite. */
     ovl_status (*compile)(const ovl_device *device, const ovl_rule *rule, double timeout,
                           ovl_program *program);
+
+    /* Null on a device whose model has no use for them. The first says whether the program
+     * OVL_SAMPLE is worth compiling, and with which config. The second reads its code. */
+    bool (*wants_sample)(const ovl_rule *rule, ovl_sweep_config *config);
+    ovl_instructions (*count_sample)(const ovl_rule *rule, const char *code);
 
     /* Lowers *fit if a fast kernel spills registers. Unload follows a failure too. The rule must
      * outlast the kernels. */

@@ -10,7 +10,7 @@ OVL_ENDS_WITH(ovl_field_config, component_stride);
 OVL_ENDS_WITH(ovl_halo_config, user);
 OVL_ENDS_WITH(ovl_kernel_config, clip); /* NOLINT(bugprone-sizeof-expression): it is a pointer */
 OVL_ENDS_WITH(ovl_reduction_config, count);
-OVL_ENDS_WITH(ovl_stencil_config, tune);
+OVL_ENDS_WITH(ovl_stencil_config, flush_subnormals);
 OVL_ENDS_WITH(ovl_stage_config, count);
 OVL_ENDS_WITH(ovl_probes_config, points);
 OVL_ENDS_WITH(ovl_sources_config, stage);

@@ -131,12 +131,19 @@ static ovl_value branch(ovl_flow *f, const ovl_node *condition, state *otherwise
 static ovl_value choose(ovl_flow *f, const ovl_node *node, const ovl_node *then,
                         const ovl_node *otherwise) {
     state other = {0}, done = {0};
-    ovl_value truth = branch(f, node->a, &other, &(bool){false}), first = ovl_flow_run(f, then);
+    ovl_value truth = branch(f, node->a, &other, &(bool){false});
+    ovl_cost before = f->usage ? f->usage->cost : (ovl_cost){0};
+    int effects = f->effects;
+    ovl_value first = ovl_flow_run(f, then);
     join(f, &done);
     resume(f, &other);
     free(other.slots);
     ovl_value second = ovl_flow_run(f, otherwise);
     merge(f, &done);
+    if (f->usage && node->kind == OVL_NODE_CHOICE)
+        ovl_usage_choice(
+            f, node, truth, f->effects == effects,
+            (ovl_cost){f->usage->cost.plain - before.plain, f->usage->cost.dear - before.dear});
     ovl_usage_count(f, node, truth.changes);
     if (ovl_value_is_known(truth))
         return truth.least ? first : second;

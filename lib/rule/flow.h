@@ -30,6 +30,7 @@ typedef struct {
     int uniform_cost; /* of what is the same for all cells of a step */
     ovl_slot slots[OVL_MOST_SLOTS];
     int count;
+    int effects;    /* so far: assignments, and all that may fault or is not followed */
     int in_static;  /* initialisers, which the compiler must work out */
     int untracked;  /* variables that have lost their slots */
     bool reached;   /* some path leads here */
@@ -58,6 +59,9 @@ ovl_value ovl_local_address(ovl_flow *f, const ovl_node *node);
 ovl_value ovl_local_assign(ovl_flow *f, const ovl_node *node);
 
 /* ---- usage.c: these do nothing where no path leads, or if there is no usage ---- */
+
+/* Follows a `?:` whose arms have had no effect, or else some, and have cost that much. */
+void ovl_usage_choice(ovl_flow *f, const ovl_node *node, ovl_value truth, bool pure, ovl_cost cost);
 
 /* Makes the innermost node depend on an origin. */
 void ovl_usage_depend(ovl_flow *f, int origin);

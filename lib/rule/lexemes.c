@@ -159,9 +159,21 @@ void ovl_lexemes_read(ovl_expander *e, const char *text, ovl_lexemes *out) {
     free(r.line.at);
 }
 
-ovl_status ovl_lexemes_write(const ovl_lexemes *list, ovl_blob *text) {
+/* Makes `? a : b` into `OVL_EITHER((a), (b))`, where that is allowed. */
+static ovl_token spelling_of(ovl_lexeme *l) {
+    static const char start[] = " OVL_EITHER((", middle[] = "), (";
+    if (l->parts_arms)
+        return (ovl_token){middle, middle + sizeof middle - 1};
+    if (!l->colon || l->must_branch)
+        return l->token;
+    l->colon->parts_arms = true;
+    l->end->closings += 2;
+    return (ovl_token){start, start + sizeof start - 1};
+}
+
+ovl_status ovl_lexemes_write(ovl_lexemes *list, ovl_blob *text) {
     int line = 1;
-    for (const ovl_lexeme *l = list->at; l < list->at + list->count; l++) {
+    for (ovl_lexeme *l = list->at; l < list->at + list->count; l++) {
         for (; line < l->line - (l->pragma.start != NULL); line++)
             OVL_TRY(ovl_blob_append(text, "\n"));
         if (l->pragma.start) {
@@ -176,8 +188,9 @@ ovl_status ovl_lexemes_write(const ovl_lexemes *list, ovl_blob *text) {
         for (const ovl_opening *opening = l->openings; opening; opening = opening->next)
             OVL_TRY(ovl_blob_append(text, "%s", opening->text));
         bool joined = l + 1 < list->at + list->count && touches_next(l) && !l[1].openings;
-        OVL_TRY(ovl_blob_append(text, "%.*s%s", (int)(l->token.end - l->token.start),
-                                l->token.start, joined ? "" : " "));
+        ovl_token spelt = spelling_of(l);
+        OVL_TRY(ovl_blob_append(text, "%.*s%s", (int)(spelt.end - spelt.start), spelt.start,
+                                joined ? "" : " "));
         if (l->division && ovl_lexeme_is(l, "/="))
             OVL_TRY(ovl_blob_append(text, " OVL_DIVISOR(%d) ", l->division));
         for (int i = 0; i < l->closings; i++)

@@ -13,7 +13,7 @@ struct ovl_opening {
 };
 
 /* A token, or an operator of several. */
-typedef struct {
+typedef struct ovl_lexeme {
     ovl_token token;
     ovl_token pragma; /* a directive that precedes it, or null */
     int line;
@@ -21,6 +21,10 @@ typedef struct {
     bool spent;    /* it names a macro within that macro's own expansion */
     bool unrolled; /* it starts a loop that the compiler must unroll */
     int division;  /* as in kernels/common/pass.h, if it is the sign of one; or 0 */
+    /* Of a `?` whose arms may both be evaluated: its `:`, and the last lexeme of its second arm. */
+    struct ovl_lexeme *colon, *end;
+    bool must_branch; /* they may not, after all */
+    bool parts_arms;  /* it is such a `:` */
     const ovl_opening *openings;
     int closings;
 } ovl_lexeme;
@@ -79,7 +83,7 @@ void ovl_expander_free(ovl_expander *e);
 /* The list ends with an empty lexeme, unless the expander is lost. Free `at` even then. */
 void ovl_lexemes_read(ovl_expander *e, const char *text, ovl_lexemes *out);
 
-/* As text, on their own lines, with their openings and closings. */
-ovl_status ovl_lexemes_write(const ovl_lexemes *list, ovl_blob *text);
+/* As text, on their own lines, with their openings and closings. It can be called once. */
+ovl_status ovl_lexemes_write(ovl_lexemes *list, ovl_blob *text);
 
 #endif

@@ -140,6 +140,7 @@ ovl_value ovl_local_address(ovl_flow *f, const ovl_node *node) {
 }
 
 ovl_value ovl_local_assign(ovl_flow *f, const ovl_node *node) {
+    f->effects++;
     ovl_value value = ovl_flow_run(f, node->b);
     bool reads = !ovl_lexeme_is(node->sign, "=");
     place at = locate(f, node->a);

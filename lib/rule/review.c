@@ -128,6 +128,8 @@ static void follow(ovl_parser *p, const ovl_node *body, ovl_usage *usage, ovl_tr
     if (!*trace)
         p->status = OVL_ALLOCATED(*trace);
     usage->followed = ovl_flow_follow(p, body, usage, *trace);
+    for (ovl_lexeme *l = (ovl_lexeme *)p->start; !usage->followed && l < p->next; l++)
+        l->must_branch = true;
     if (*trace && !p->status)
         p->status = OVL_ALLOCATED(!(*trace)->short_of_memory);
     usage->numbers |= p->constants;

@@ -21,6 +21,7 @@ static void list_planes(const ovl_rule_spec *spec, ovl_rule *rule) {
 
 static void copy_names(const ovl_rule_spec *spec, ovl_rule *rule) {
     rule->real = spec->real;
+    rule->flushes = spec->flushes;
     rule->number_count = spec->number_count;
     memcpy(rule->numbers, spec->numbers, sizeof rule->numbers);
     rule->table_count = spec->table_count;

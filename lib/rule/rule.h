@@ -119,7 +119,8 @@ struct ovl_rule {
     ovl_blob prelude; /* as the compiler gets it */
     int text_count;
     ovl_text texts[OVL_ALL_STAGES]; /* of the step's stages, and then of its totals */
-    bool truncates;                 /* it may convert a floating value to an integer */
+    bool flushes;
+    bool truncates; /* it may convert a floating value to an integer */
 
     /* Parts of the step, which share its texts: what is left of it far from all boxes, and all its
      * totals alone. Null where there are none. */

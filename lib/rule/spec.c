@@ -65,7 +65,7 @@ uint64_t ovl_spec_hash_text(uint64_t hash, const char *text) {
 
 /* Of the first stage. Checkpoints store it, so it never changes. */
 static uint64_t fingerprint_of(const ovl_rule_spec *spec, const char *text) {
-    uint64_t hash = ovl_spec_hash_text(spec->real, spec->prelude);
+    uint64_t hash = ovl_spec_hash_text(spec->real, spec->prelude) + spec->flushes;
     if (!spec->weights)
         return ovl_spec_hash_text(hash, text);
     const double *weight = spec->weights;
@@ -85,6 +85,7 @@ ovl_status ovl_spec_configure(ovl_rule_spec *spec, const ovl_stencil_config *con
     OVL_REQUIRE(config->real == OVL_F64 || config->real == OVL_F32,
                 "`real` must be OVL_F64 or OVL_F32");
     spec->real = config->real;
+    spec->flushes = config->flush_subnormals;
     for (int a = 0; a < 2; a++) {
         int lo = spec->reach.lo[a] = config->reach.lo[a];
         int hi = spec->reach.hi[a] = config->reach.hi[a];

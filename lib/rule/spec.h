@@ -56,9 +56,10 @@ typedef struct {
     char *prelude;
     double *weights; /* in place of the first stage's text */
     ovl_type real;
+    bool flushes;    /* subnormal outputs */
     ovl_sides reach; /* that a stage's reads are checked against */
     bool reach_given;
-    uint64_t fingerprint; /* of the stages or weights, the prelude and `real` */
+    uint64_t fingerprint; /* of the stages or weights, the prelude, `real` and flushing */
     int stage_count, box_count;
     ovl_stage_spec stages[OVL_MOST_STAGES];
     ovl_box boxes[OVL_MOST_BOXES];

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { MOST_COST = 1 << 20 };
+enum { MOST_COST = 1 << 20, FEW_OPERATIONS = 3, MOST_IN_ARMS = 24 };
 
 /* About the instructions of each on a GPU. In f64 they take twice as many. */
 static const struct {
@@ -32,11 +32,13 @@ int ovl_usage_origin(ovl_flow *f) {
 }
 
 void ovl_usage_untraced(ovl_flow *f) {
+    f->effects++;
     if (f->trace && f->reached)
         f->trace->failed = true;
 }
 
 void ovl_usage_hazard(ovl_flow *f) {
+    f->effects++;
     if (f->trace)
         f->trace->hazards = ovl_trace_join(f->trace, f->trace->hazards, ovl_usage_origin(f));
 }
@@ -98,6 +100,20 @@ static void hint_at_division(ovl_flow *f, const ovl_node *node, ovl_value diviso
                                                  : OVL_BY_VARIABLE;
     node->sign->division = (int)ovl_max(node->sign->division, kind);
     f->parser->hinted = true;
+}
+
+/* The GPU's compiler branches round more than a few operations, and a thread's cells then wait for
+ * each other. A function of the prelude may also be called where no flow sees it. */
+void ovl_usage_choice(ovl_flow *f, const ovl_node *node, ovl_value truth, bool pure,
+                      ovl_cost cost) {
+    if (!f->usage || !f->reached || !ovl_lexeme_is(node->sign, "?"))
+        return;
+    bool cheap = cost.plain >= FEW_OPERATIONS && cost.plain <= MOST_IN_ARMS && !cost.dear;
+    node->sign->must_branch |= !pure || !cheap || f->to_return || truth.changes != OVL_VARYING ||
+                               ovl_value_is_known(truth) || node->is.sort != OVL_SORT_FLOATING;
+    node->sign->colon = node->c->first - 1;
+    node->sign->end = node->c->last;
+    f->parser->hinted |= !node->sign->must_branch;
 }
 
 ovl_value ovl_usage_operate(ovl_flow *f, const ovl_node *node, ovl_value a, ovl_value b) {
@@ -163,6 +179,7 @@ void ovl_usage_name(ovl_flow *f, const ovl_node *node, const ovl_variable *v, ov
                     bool sets) {
     if (!f->usage || !f->reached)
         return;
+    f->effects += v->given == OVL_GIVEN_TABLE || v->given == OVL_GIVEN_OUTPUT;
     if (v->given == OVL_GIVEN_NUMBER) {
         f->usage->numbers |= UINT64_C(1) << v->index;
     } else if (v->given == OVL_GIVEN_TABLE && node->b) {

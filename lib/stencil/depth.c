@@ -119,6 +119,8 @@ ovl_status ovl_depth_list_configs(const ovl_stencil *stencil, bool only_tiled,
     limit.depth = can_fuse(stencil->rule) ? deepest(stencil, most) : 1;
     while (!asked && limit.depth > 1 && !halo_is_modest(stencil, limit.depth))
         limit.depth--;
+    if (!only_tiled && (limit.depth > 1 || stencil->rule->staged) && !stencil->divided)
+        OVL_TRY(ovl_sample_take(stencil, &limit.instructions));
     if (main != OVL_WHOLE) {
         ovl_sweep_config whole = limit_beside(&limit, OVL_WHOLE);
         limit.depth = best_of(stencil, OVL_WHOLE, &whole).depth;

@@ -68,6 +68,7 @@ ovl_status ovl_stencil_match(const ovl_stencil *stencil) {
                                  spec->reach_given ? &spec->reach : &(ovl_sides){0}));
     ovl_fact facts[] = {
         ovl_fact_word("the rule's type", spec->real, ovl_type_name(spec->real)),
+        {"`flush_subnormals`", spec->flushes, OVL_AS_TRUTH},
         {"whether the rule is given as `weights`", spec->weights != NULL, OVL_AS_TRUTH},
         spec->weights ? ovl_fact_reals("`weights`", spec->weights, ovl_spec_weight_count(spec))
                       : ovl_fact_text("the rule", spec->stage_count ? spec->stages->text : ""),

@@ -268,6 +268,11 @@ void ovl_tables_aim(ovl_stencil *stencil);
  * whether some array on some rank is one that only the tiled kernel takes. */
 ovl_status ovl_stencil_describe_rule(ovl_stencil *stencil, bool *only_tiled);
 
+/* ---- sample.c ---- */
+
+/* Collective. Of the whole rule. It leaves them as they are if the device has no use for them. */
+ovl_status ovl_sample_take(const ovl_stencil *stencil, ovl_instructions *instructions);
+
 /* ---- depth.c ---- */
 
 /* Collective. Lists the kernel configs whose halos fit. */

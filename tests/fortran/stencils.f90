@@ -144,7 +144,7 @@ contains
         call ovl_stencil_create(grid, stencil, weights=weights, stat=stat, errmsg=errmsg)
         call check_refused('`weights` has the shape (3, 2), but the reach needs (3, 3)')
         call ovl_stencil_create(grid, stencil, weights=weights, real=OVL_F32, fuse=1, &
-                                reach=ovl_sides(lo=[1, 0], hi=[1, 1]))
+                                reach=ovl_sides(lo=[1, 0], hi=[1, 1]), flush_subnormals=.true.)
         call ovl_stencil_evolve(stencil, 'u', field)
         call ovl_stencil_plan(stencil)
         call ovl_stencil_run(stencil, 1)
@@ -154,6 +154,11 @@ contains
         associate (i => mine%tile%hi(1), j => mine%tile%hi(2))
             if (job%device == OVL_DEVICE_CPU) call check(own(i, j) == u(i, j), 'a wrapped result')
         end associate
+        u = tiny(u)/16
+        call ovl_field_scatter(field, u)
+        call ovl_stencil_run(stencil, 1)
+        call ovl_field_gather(field, got)
+        if (rank == 0) call check(all(got == 0), 'flushed subnormals')
         call ovl_stencil_destroy(stencil)
         call ovl_field_destroy(field)
         call ovl_grid_destroy(grid)

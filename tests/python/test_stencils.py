@@ -182,6 +182,13 @@ def test_queued_runs_follow_one_another_under_a_view(u, start):
         stencil.queue(1, in_place=False)
 
 
+@pytest.mark.parametrize("flushes", [False, True])
+def test_subnormals_are_flushed_on_request(u, flushes):
+    u.fill(1e-308)
+    Stencil("u_next = u(0, 0) / 2;", u, flush_subnormals=flushes, fuse=1).run(1)
+    assert_array_equal(u.read(), 0 if flushes else 1e-308 / 2)
+
+
 def test_frames_alternate(context):
     u = Field(Grid(context, (8, 9)), ghosts=1)
     stencil = Stencil(JACOBI, u, fuse=2, residual=True)

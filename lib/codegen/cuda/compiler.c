@@ -57,7 +57,7 @@ static ovl_status open_nvrtc(compiler *c) {
     return OVL_OK;
 }
 
-static ovl_status find_compiler(int arch, compiler *c) {
+static ovl_status find_compiler(int arch, bool assembles, compiler *c) {
     OVL_TRY(open_nvrtc(c));
     int count, known[MOST_ARCHS], best = 0;
     OVL_TRY(NVRTC(nvrtcGetNumSupportedArchs, &count));
@@ -69,7 +69,7 @@ static ovl_status find_compiler(int arch, compiler *c) {
     if (!best)
         return OVL_FAIL(OVL_ERR_COMPILE, "NVRTC %d.%d cannot compile for sm_%d; use an older CUDA",
                         c->major, c->minor, arch);
-    c->native = best == arch;
+    c->native = assembles && best == arch;
     snprintf(c->option, sizeof c->option, "--gpu-architecture=%s_%d", c->native ? "sm" : "compute",
              best);
     return OVL_OK;
@@ -98,7 +98,7 @@ const char *ovl_nvrtc_version_text(void) {
 
 ovl_status ovl_nvrtc_target(int arch, char *target, size_t bytes) {
     compiler c;
-    OVL_TRY(find_compiler(arch, &c));
+    OVL_TRY(find_compiler(arch, true, &c));
     snprintf(target, bytes, "nvrtc %d.%d %s", c.major, c.minor, c.option);
     return OVL_OK;
 }
@@ -129,9 +129,10 @@ static ovl_status build(const compiler *c, nvrtcProgram program, ovl_blob *code,
                      : fetch(program, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX, code);
 }
 
-ovl_status ovl_nvrtc_compile(int arch, const ovl_blob *source, ovl_blob *code, ovl_blob *log) {
+static ovl_status compile(int arch, bool assembles, const ovl_blob *source, ovl_blob *code,
+                          ovl_blob *log) {
     compiler c;
-    OVL_TRY(find_compiler(arch, &c));
+    OVL_TRY(find_compiler(arch, assembles, &c));
     nvrtcProgram program;
     OVL_TRY(NVRTC(nvrtcCreateProgram, &program, source->data, "sweep.cu", 0, NULL, NULL));
     ovl_blob unwanted = {0};
@@ -139,4 +140,12 @@ ovl_status ovl_nvrtc_compile(int arch, const ovl_blob *source, ovl_blob *code, o
     ovl_blob_free(&unwanted);
     nvrtc.nvrtcDestroyProgram(&program);
     return status;
+}
+
+ovl_status ovl_nvrtc_compile(int arch, const ovl_blob *source, ovl_blob *code, ovl_blob *log) {
+    return compile(arch, true, source, code, log);
+}
+
+ovl_status ovl_nvrtc_ptx(int arch, const ovl_blob *source, ovl_blob *ptx) {
+    return compile(arch, false, source, ptx, NULL);
 }

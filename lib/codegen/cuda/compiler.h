@@ -14,4 +14,7 @@ ovl_status ovl_nvrtc_target(int arch, char *target, size_t bytes);
  * registers and spills, may be null. */
 ovl_status ovl_nvrtc_compile(int arch, const ovl_blob *source, ovl_blob *code, ovl_blob *log);
 
+/* Just the PTX, which is much quicker. */
+ovl_status ovl_nvrtc_ptx(int arch, const ovl_blob *source, ovl_blob *ptx);
+
 #endif

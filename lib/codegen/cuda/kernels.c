@@ -2,6 +2,7 @@
 #include "codegen/cuda/blocks.h"
 #include "codegen/cuda/compiler.h"
 #include "codegen/cuda/model.h"
+#include "codegen/cuda/sample.h"
 #include "codegen/cuda/source.h"
 
 #include <inttypes.h>
@@ -49,7 +50,9 @@ static ovl_status name_target(const ovl_device *device, char target[OVL_TARGET_B
 
 static ovl_status compile(const ovl_device *device, const ovl_rule *rule, double timeout,
                           ovl_program *program) {
-    return ovl_nvrtc_compile(ovl_cuda_gpu(device)->arch, &program->source, &program->code, NULL);
+    int arch = ovl_cuda_gpu(device)->arch;
+    return program->is_sample ? ovl_nvrtc_ptx(arch, &program->source, &program->code)
+                              : ovl_nvrtc_compile(arch, &program->source, &program->code, NULL);
 }
 
 /* A block gets at least `least` bytes, and up to `wanted` if that costs no resident block. */
@@ -186,6 +189,8 @@ const ovl_codegen ovl_cuda_codegen = {
     .write = ovl_cuda_write,
     .target = name_target,
     .compile = compile,
+    .wants_sample = ovl_sample_is_wanted,
+    .count_sample = ovl_sample_count,
     .load = load,
     .unload = unload,
     .launch = launch,

@@ -1,6 +1,4 @@
 #include "codegen/cuda/layout.h"
-#include <stdio.h>
-#include <stdlib.h>
 
 enum {
     MOST_WARPS = 8, /* of a block, that can have all the registers that they can address */
@@ -18,9 +16,11 @@ enum {
     MOST_SPILL_BYTES = 640,
     LEAST_RELIEF = 16,    /* registers to give up after a spill */
     MOST_UNROLLED = 3000, /* operations in a march; more are slow to compile and to fetch */
+    MOST_SAVED = 2,       /* times; compiling takes as long as what it saves */
     MOST_LEAN_STEPS = 6,  /* of a warp; more are slower, and outgrow the estimate of registers */
-    SHALLOW_DEPTH = 4,
+    SHALLOW_DEPTH = 8,
     SHALLOW_CHUNKS = 3,
+    CACHED_OPERATIONS = 1700, /* that fit the cache of instructions, with the code around them */
     FEW_VERSIONS = 8,
     USUAL_UNROLLED = 1500,
     SEGMENT_ROWS = 256, /* between two fillings of the table of ghosts */
@@ -125,6 +125,13 @@ int ovl_fused_shuffles(const ovl_rule *rule) {
     for (const ovl_plane_version *v = rule->versions; v < rule->versions + rule->version_count; v++)
         total += words_of(rule, v->plane) *
                  (read_beside(v, v->top, v->row, 0) + read_beside(v, v->top, v->row, 1));
+    return total;
+}
+
+int ovl_fused_moves(const ovl_rule *rule) {
+    int total = 0;
+    for (const ovl_plane_version *v = rule->versions; v < rule->versions + rule->version_count; v++)
+        total += v->kept * words_of(rule, v->plane) * (v->row - v->top);
     return total;
 }
 
@@ -304,7 +311,12 @@ ovl_fused_layout ovl_fused_layout_of(const ovl_rule *rule, const ovl_sweep_confi
     layout.unroll = unroll_of(rule, operations);
     layout.careful_loop = careful_loop_of(rule, layout.ghost_columns);
     layout.registers = fused_registers(rule, config, layout.skew);
-    layout.unrolled = operations * layout.unroll;
+    double compiled =
+        ovl_instructions_in(&config->instructions) * config->lane_cells * config->warp_steps;
+    layout.unrolled =
+        (compiled > 0 ? ovl_max((int64_t)compiled, operations / MOST_SAVED) : operations) *
+        layout.unroll;
+    layout.one_loop = 2 * layout.unrolled > CACHED_OPERATIONS;
     size_buffers(rule, config->shared_bytes, &layout);
     layout.gap = (int)(BUSY_SHARE * (depth * spread + layout.warps * layout.buffer_rows +
                                      layout.skew * (depth - layout.warps)));
@@ -344,10 +356,7 @@ ovl_sweep_config ovl_fused_shallow(const ovl_rule *rule, const ovl_sweep_config 
     int chunk = ovl_cuda_chunk(rule);
     ovl_sweep_config shallow = {(int)ovl_min(config->depth / 3, SHALLOW_DEPTH),
                                 (int)ovl_min(config->lane_cells, (int64_t)SHALLOW_CHUNKS * chunk),
-                                1, config->shared_bytes};
-    if (getenv("OVL_X_SHALLOW"))
-        sscanf(getenv("OVL_X_SHALLOW"), "%d,%d,%d", &shallow.depth, &shallow.lane_cells,
-               &shallow.warp_steps);
+                                1, config->shared_bytes, .instructions = config->instructions};
     bool wanted = config->lane_cells && !config->no_fused && shallow.depth > 1;
     return wanted && ovl_fused_fits(rule, &shallow) ? shallow : (ovl_sweep_config){0};
 }

@@ -15,6 +15,10 @@ enum {
     OVL_LEAST_TILED = 4 /* cells along each side of a patch that any block must be able to take */
 };
 
+static inline double ovl_instructions_in(const ovl_instructions *cell) {
+    return cell->narrow + cell->wide + cell->special + cell->other + cell->branches + cell->calls;
+}
+
 /* The cells that a thread moves at once. */
 int ovl_cuda_chunk(const ovl_rule *rule);
 
@@ -41,6 +45,7 @@ typedef struct {
     int unroll;            /* rows in its loop */
     int gap;               /* the time that it takes to start and end a march, in rows */
     int64_t unrolled;      /* operations in its loop */
+    bool one_loop;         /* the cache of instructions has no room for a second */
     int registers;         /* of a thread, roughly */
 
     /* Shared memory holds the strip, the ring's buffers, two more for each warp, and what
@@ -101,6 +106,9 @@ ovl_sweep_config ovl_fused_shallow(const ovl_rule *rule, const ovl_sweep_config 
 /* Lowers *fit to a config that takes fewer registers than this one. */
 void ovl_fused_lighten(const ovl_rule *rule, const ovl_sweep_config *config, int spilled_bytes,
                        ovl_fit *fit);
+
+/* The words that a step moves from one row of its windows to the next, for each cell. */
+int ovl_fused_moves(const ovl_rule *rule);
 
 /* The words that a lane fetches from others for one step of a row. */
 int ovl_fused_shuffles(const ovl_rule *rule);

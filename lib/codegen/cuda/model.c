@@ -11,35 +11,50 @@ enum {
     MOST_WARP_STEPS = 16,
     TILED_RIM = 4, /* the fastest, where the tiled kernel takes all cells */
     SURE_OPERATIONS = 16,
+    MOST_SLOW = 8, /* instructions of a cell that are under way at once */
     FAST_F64_COST = 2
 };
 
 /* Cycles of a scheduler, for a row of a warp. */
-#define HAND_OVER 5.0  /* for 16 bytes of each lane, from one warp to the next */
-#define COPY 8.0       /* for a chunk of each thread, from memory and back */
-#define FIELD 45.0     /* for each beyond the first */
-#define LEAN_COPY 12.0 /* for a chunk of a warp, one way */
+#define HAND_OVER 5.0 /* for 16 bytes of each lane, from one warp to the next */
+#define COPY 8.0      /* for a chunk of each thread, from memory and back */
+#define FIELD 45.0    /* for each beyond the first */
 #define SHUFFLE 1.5
 #define PHASE 110.0
-#define CARE 26.0       /* to set a step's ghosts */
-#define LATENCY 80.0    /* that other warps hide */
+#define CARE 26.0    /* to set a step's ghosts */
+#define LATENCY 80.0 /* that other warps hide */
+
+/* The same for a cell. Arithmetic takes one for each instruction, or more in f64. */
+#define OTHER 0.39
+#define SPECIAL 2.0
+#define BRANCH 5.0
+#define CALL 7.8
+#define BRANCH_LATENCY 12.0
+#define CALL_LATENCY 100.0
+#define SINGLE_SPECIAL 8.0 /* more in a single step, where divisions branch */
+#define SINGLE_BRANCH 3.8
 #define BYTE_CELL 9.0   /* beside the rule's own, in a single step that unpacks and packs bytes */
 #define TILED_CELL 60.0 /* beside the rule's own */
 
 /* Factors on those. */
-#define BESIDE_F64 0.6     /* the share that f64 arithmetic does not hide */
-#define PADDED 2.5         /* on handing over, where the rows of a buffer are padded */
-#define LEAN_HAND_OVER 2.5 /* where many planes keep shared memory busy */
-#define LONE_BLOCK 1.15    /* for a lean one, whose warps all wait at the same time */
-#define LEAN_SHUFFLE 2.0   /* as the next stage waits for it */
-#define ONE_WARP 1.3       /* for a lean block of one, which shares its fetches of code with none */
-#define INTEGER_COST 2     /* of an operation, in those of f32 */
-#define LONE_WARP 1.5      /* for a warp that has a scheduler to itself */
-#define LONE_STEP 1.08     /* for a warp of one step, which gains nothing from a skew */
+#define BESIDE_F64 0.6 /* the share that f64 arithmetic does not hide */
+#define PADDED 2.5     /* on handing over, where the rows of a buffer are padded */
+#define INTEGER_COST 2 /* of an operation, in those of f32 */
+#define LONE_WARP 1.5  /* for a warp that has a scheduler to itself */
+#define LONE_STEP 1.08 /* for a warp of one step, which gains nothing from a skew */
 #define GENERAL_SHARE 0.6
 #define GENERAL_ROWS 2.0 /* for a warp that takes fewer steps than it could */
-#define EVICTING                                                                                   \
-    9000.0 /* operations in a loop that double the time of blocks with one code cache */
+
+#define CODE_CACHE 1600.0 /* the instructions of a loop that fit it */
+#define SECOND_LOOP 0.59  /* the share of those that a block beside a wall adds */
+#define MISS_POWER 0.41   /* of the number of blocks, by which misses grow */
+
+/* That the compiler takes beyond the layout's estimate, and for each slow instruction of a lane. */
+#define MORE_REGISTERS 8.0
+#define SLOW_REGISTERS 0.5
+
+/* The model errs by about this much for a long rule, and fusing must never lose. */
+#define DOUBT 1.1
 
 #define RIM_MISSES 0.3 /* the share of the rims that is not in the cache */
 #define BUS_SHARE 0.72 /* of the bus's rate, that a fused pass gets */
@@ -47,15 +62,55 @@ enum {
 #define MANY_CELLS 1e9 /* more than fit */
 #define LAUNCH_SECONDS 6e-6
 
-/* A long text often has work that is the same for all cells. To overrate it would make passes too
- * shallow, which costs more than too wide a rim. */
+/* These were fitted twice, as the operations in a text do not cost what instructions do. */
+typedef struct {
+    double lean_copy;      /* cycles for a chunk of a warp, one way */
+    double move;           /* cycles for a word of a window, in a loop that is not unrolled */
+    double lean_hand_over; /* a factor, where many planes keep shared memory busy */
+    double lean_shuffle;   /* a factor, as the next stage waits for it */
+    double lone_block;     /* a factor for a lean one, whose warps all wait at the same time */
+    double one_warp;       /* a factor for a lean block of one, which shares no fetch of code */
+    double short_ring;     /* the share more, where just one row is on its way from memory */
+    double code_miss;      /* the instructions beyond the cache that double a loop's time */
+    double evicting;       /* the same from the first on, where several blocks share the cache */
+    double single_step;    /* a factor for the addresses and loads of a single step */
+    double single_bus;     /* how many times more of the bus's rate that gets */
+} weights;
+
+static bool is_sampled(const ovl_sweep_config *config) {
+    return ovl_instructions_in(&config->instructions) > 0;
+}
+
+static const weights *weights_of(const ovl_sweep_config *config) {
+    static const weights of_text = {12, 0, 2.5, 2, 1.15, 1.3, 0, INFINITY, 9000, 1, 1};
+    static const weights of_sample = {10, 0.81, 1.6, 0.53, 1.09, 1, 0.21, 6500, 17000, 1.14, 1.11};
+    return is_sampled(config) ? &of_sample : &of_text;
+}
+
+static double compiled_cycles(const ovl_instructions *cell, int f64_cost) {
+    double others = cell->narrow + OTHER * cell->other + SPECIAL * cell->special +
+                    BRANCH * cell->branches + CALL * cell->calls;
+    return (double)cell->wide * f64_cost + others * (cell->wide > cell->narrow ? BESIDE_F64 : 1);
+}
+
+/* Where only the text is known, a long one often has work that cells share. To overrate it would
+ * make passes too shallow, which costs more than too wide a rim. */
 static double rule_cycles(const ovl_rule *rule, const ovl_sweep_config *config, int f64_cost) {
+    int narrow_cost = rule->fields->type == OVL_F32 ? 1 : INTEGER_COST;
+    int cost = ovl_rule_widest_bytes(rule) == 8 ? f64_cost : narrow_cost;
+    if (is_sampled(config))
+        return compiled_cycles(&config->instructions, f64_cost) + 2 * config->tested * cost;
     int doubtful =
         ovl_fused_is_lean(rule) ? 0 : (int)ovl_max(rule->usage.cost.plain - SURE_OPERATIONS, 0);
     int operations =
         rule->usage.cost.plain - doubtful * 2 / 3 + rule->usage.cost.dear + 2 * config->tested;
-    int cost = rule->fields->type == OVL_F32 ? 1 : INTEGER_COST;
-    return (double)ovl_max(operations, 1) * (ovl_rule_widest_bytes(rule) == 8 ? f64_cost : cost);
+    return (double)ovl_max(operations, 1) * cost;
+}
+
+/* Of a row of a warp, from one row of its windows to the next. */
+static double moves_in(const ovl_rule *rule, const ovl_sweep_config *config,
+                       const ovl_fused_layout *layout) {
+    return layout->unroll > 1 ? 0 : ovl_fused_moves(rule) * config->lane_cells * config->warp_steps;
 }
 
 static double row_cycles(const ovl_rule *rule, const ovl_sweep_config *config, int f64_cost) {
@@ -63,17 +118,18 @@ static double row_cycles(const ovl_rule *rule, const ovl_sweep_config *config, i
     int chunks = config->lane_cells / ovl_cuda_chunk(rule);
     int planes = ovl_rule_planes(rule, OVL_IS_INPUT);
     bool lean = ovl_fused_is_lean(rule);
+    const weights *w = weights_of(config);
     double hand_over =
         HAND_OVER * config->lane_cells * ovl_rule_cell_bytes(rule, OVL_IS_INPUT) / 16;
     double copies =
-        lean ? LEAN_COPY * 2 * planes * chunks / layout.warps
+        lean ? w->lean_copy * 2 * planes * chunks / layout.warps
              : COPY * planes * (double)ovl_divide_up(chunks, layout.warps) + FIELD * (planes - 1);
     double others =
-        SHUFFLE * (lean ? LEAN_SHUFFLE : 1) * config->warp_steps * ovl_fused_shuffles(rule) +
-        hand_over * (lean         ? LEAN_HAND_OVER
+        SHUFFLE * (lean ? w->lean_shuffle : 1) * config->warp_steps * ovl_fused_shuffles(rule) +
+        hand_over * (lean         ? w->lean_hand_over
                      : chunks % 2 ? 1
                                   : PADDED) +
-        copies + PHASE / layout.buffer_rows;
+        copies + PHASE / layout.buffer_rows + w->move * moves_in(rule, config, &layout);
     return config->warp_steps * config->lane_cells * rule_cycles(rule, config, f64_cost) +
            others * (ovl_rule_widest_bytes(rule) == 8 && !lean ? BESIDE_F64 : 1);
 }
@@ -134,37 +190,59 @@ static double either(double instructions, double bytes) {
     return pow(pow(instructions, 6) + pow(bytes, 6), 1.0 / 6);
 }
 
-static int resident_blocks(const ovl_gpu_model *gpu, const ovl_fused_layout *layout) {
-    int64_t warps = ovl_resident_warps(layout);
+static int resident_blocks(const ovl_gpu_model *gpu, const ovl_sweep_config *config,
+                           const ovl_fused_layout *layout) {
+    const ovl_instructions *cell = &config->instructions;
+    double slow = fmin(cell->special + cell->branches, MOST_SLOW) * config->lane_cells;
+    ovl_fused_layout likely = *layout;
+    if (is_sampled(config))
+        likely.registers += (int)(MORE_REGISTERS + SLOW_REGISTERS * slow);
+    int64_t warps = ovl_resident_warps(&likely);
     int shared =
         (gpu->shared_bytes + OVL_RESERVED_BYTES) / (layout->shared_bytes + OVL_RESERVED_BYTES);
     return (int)ovl_max(ovl_min(warps / layout->warps, shared), 1);
 }
 
+/* A block's warps keep in step, and share the code that they fetch. Several blocks do not, and
+ * beside a wall one of them runs a second loop. */
+static double cost_of_code(const ovl_rule *rule, const ovl_sweep_config *config,
+                           const ovl_fused_layout *layout, int blocks) {
+    const weights *w = weights_of(config);
+    double loop = (double)layout->unrolled + is_sampled(config) * moves_in(rule, config, layout);
+    bool second = blocks > 1 && layout->ghost_columns && !rule->domain.periodic[0];
+    double missed = fmax(loop * (1 + SECOND_LOOP * second) - CODE_CACHE, 0);
+    return 1 + missed * pow(blocks, MISS_POWER) / w->code_miss + (blocks > 1) * loop / w->evicting;
+}
+
 static double row_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
                           const ovl_sweep_config *config, int blocks) {
     ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
+    const ovl_instructions *cell = &config->instructions;
     double warps = (double)ovl_divide_up((int64_t)blocks * layout.warps, OVL_SCHEDULERS);
+    const weights *w = weights_of(config);
     double cycles = row_cycles(rule, config, gpu->f64_cost) * fmax(warps, LONE_WARP) *
                     (layout.skew && config->warp_steps == 1 ? LONE_STEP : 1) *
-                    (ovl_fused_is_lean(rule) && layout.warps == 1 ? ONE_WARP : 1) *
-                    (blocks > 1                ? 1 + (double)layout.unrolled / EVICTING
-                     : ovl_fused_is_lean(rule) ? LONE_BLOCK
-                                               : 1);
-    return seconds_of(gpu, cycles + LATENCY / warps) *
+                    (blocks == 1 && ovl_fused_is_lean(rule) ? w->lone_block : 1) *
+                    (1 + w->short_ring / ((layout.ring - 1) * layout.buffer_rows)) *
+                    (layout.warps == 1 && ovl_fused_is_lean(rule) ? w->one_warp : 1) *
+                    cost_of_code(rule, config, &layout, blocks);
+    double stalls = LATENCY + (BRANCH_LATENCY * cell->branches + CALL_LATENCY * cell->calls) *
+                                  config->lane_cells * config->warp_steps;
+    return seconds_of(gpu, cycles + stalls / warps) *
            (config->depth % config->warp_steps ? GENERAL_ROWS : 1);
 }
 
 double ovl_cuda_row_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
                             const ovl_sweep_config *config) {
     ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
-    return row_seconds(gpu, rule, config, resident_blocks(gpu, &layout));
+    return row_seconds(gpu, rule, config, resident_blocks(gpu, config, &layout));
 }
 
 bool ovl_cuda_waits_for_memory(const ovl_gpu_model *gpu, const ovl_rule *rule,
                                const ovl_sweep_config *config) {
     ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
-    double cells = (double)resident_blocks(gpu, &layout) * gpu->multiprocessors * layout.strip;
+    double cells =
+        (double)resident_blocks(gpu, config, &layout) * gpu->multiprocessors * layout.strip;
     return cells * memory_seconds(gpu, rule, MANY_CELLS, MANY_CELLS) / MANY_CELLS >
            ovl_cuda_row_seconds(gpu, rule, config);
 }
@@ -176,9 +254,9 @@ static double march_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
         (double)ovl_divide_up(ovl_box_length(tile, 0) + 2L * config->lane_cells, layout.strip);
     double height = (double)ovl_box_length(tile, 1), cells = (double)ovl_box_cells(tile);
     double all_rows = strips * (height + layout.gap);
-    int slots =
-        ovl_cuda_slots(&layout, all_rows, resident_blocks(gpu, &layout) * gpu->multiprocessors,
-                       gpu->multiprocessors);
+    int slots = ovl_cuda_slots(&layout, all_rows,
+                               resident_blocks(gpu, config, &layout) * gpu->multiprocessors,
+                               gpu->multiprocessors);
     double rows = all_rows / slots;
     double care = 1 + (ovl_cuda_cost_of_care(rule, config) - 1) * fmin(2 / strips, 1);
     double instructions =
@@ -194,12 +272,16 @@ static double pass_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
     double cells = (double)ovl_box_cells(tile);
     if (config->lane_cells)
         return LAUNCH_SECONDS + march_seconds(gpu, rule, config, tile);
+    const weights *w = weights_of(config);
     double unpacking = ovl_rule_widest_bytes(rule) == 1 ? BYTE_CELL : 0;
-    double cycles = cells * (rule_cycles(rule, config, gpu->f64_cost) + unpacking) /
+    double cycles = cells *
+                    (w->single_step * rule_cycles(rule, config, gpu->f64_cost) +
+                     SINGLE_SPECIAL * config->instructions.special +
+                     SINGLE_BRANCH * config->instructions.branches + unpacking) /
                     (OVL_WARP * OVL_SCHEDULERS * gpu->multiprocessors);
     return LAUNCH_SECONDS + either(config->only_tiled ? tiled_seconds(gpu, rule, config, cells)
                                                       : seconds_of(gpu, cycles),
-                                   memory_seconds(gpu, rule, cells, cells));
+                                   memory_seconds(gpu, rule, cells, cells) / w->single_bus);
 }
 
 typedef struct {
@@ -211,7 +293,8 @@ typedef struct {
 } ranking;
 
 static void rank(ranking *r, ovl_sweep_config config) {
-    config.seconds = pass_seconds(r->gpu, r->rule, &config, r->tile);
+    bool doubted = config.depth > 1 && is_sampled(&config);
+    config.seconds = pass_seconds(r->gpu, r->rule, &config, r->tile) * (doubted ? DOUBT : 1);
     ovl_configs_rank(r->best, &r->count, config);
 }
 
@@ -224,7 +307,8 @@ static bool can_build(const ranking *r, const ovl_sweep_config *config) {
 
 /* Where cells or steps are given, the first that fit at or below them are taken. */
 static void rank_fused(ranking *r, const ovl_sweep_config *limit, int depth) {
-    ovl_sweep_config config = {depth, .shared_bytes = r->gpu->shared_bytes, limit->tested};
+    ovl_sweep_config config = {depth, .shared_bytes = r->gpu->shared_bytes, limit->tested,
+                               .instructions = limit->instructions};
     int chunk = ovl_cuda_chunk(r->rule), cells = limit->lane_cells, steps = limit->warp_steps;
     int most_steps = (int)ovl_min(steps ? steps : MOST_WARP_STEPS, depth);
     bool found = false;
@@ -258,6 +342,7 @@ int ovl_cuda_configs(const ovl_gpu_model *gpu, const ovl_rule *rule, const ovl_s
     bool tiled = limit->only_tiled || rule->staged;
     if (!r.count || !(insist || rule->staged))
         rank(&r, (ovl_sweep_config){tiled ? tiled_depth(&r, limit->depth, insist) : 1,
-                                    .tested = limit->tested, tiled});
+                                    .tested = limit->tested, tiled,
+                                    .instructions = limit->instructions});
     return r.count;
 }

@@ -38,6 +38,8 @@ int ovl_cuda_programs(const ovl_rule *rule, const ovl_sweep_config *config) {
 
 ovl_cuda_program ovl_cuda_program_of(const ovl_rule *rule, const ovl_sweep_config *config,
                                      int program) {
+    if (program == OVL_SAMPLE)
+        return fused_program(OVL_FUSED_SWEEP, false, *config);
     ovl_cuda_program list[OVL_MOST_PROGRAMS];
     list_programs(rule, config, list);
     return list[program];
@@ -90,6 +92,7 @@ static ovl_status write_fused(const ovl_rule *rule, const ovl_sweep_config *conf
     ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
     OVL_TRY(write_walls(rule, &layout, source));
     OVL_TRY(write_profiles(rule, source));
+    OVL_TRY(ovl_blob_append(source, "#define OVL_ONE_LOOP %d\n", layout.one_loop));
     OVL_TRY(ovl_blob_append(source,
                             "#define OVL_ROUTES %d\n#define OVL_HAS_PLAIN %d\n#define "
                             "OVL_CAREFUL_LOOP (Loop)%d\n#define OVL_LEAN %d\n#define "
@@ -120,5 +123,7 @@ ovl_status ovl_cuda_write(const ovl_rule *rule, const ovl_sweep_config *config, 
     OVL_TRY(it.sweep == OVL_SINGLE_SWEEP ? write_single(rule, source)
             : it.sweep                   ? write_fused(rule, &it.config, source)
                                          : ovl_blob_append(source, "%s", ovl_embedded_residual));
-    return ovl_blob_append(source, "%s", ovl_embedded_entry);
+    return ovl_blob_append(source, "%s%s",
+                           program == OVL_SAMPLE ? ovl_embedded_sample : ovl_embedded_entry,
+                           ovl_embedded_operators);
 }

@@ -111,6 +111,7 @@ class Stencil(Object):
         graph: bool | None = None,
         omit: Literal["nothing", "exchanges", "sweeps"] = "nothing",
         tune: float = 0,
+        flush_subnormals: bool = False,
     ) -> None:
         first = next(iter(evolve.values()), None) if isinstance(evolve, Mapping) else evolve
         self.grid = instance(first, Field, "evolve").grid
@@ -143,6 +144,7 @@ class Stencil(Object):
                 graph=switch(graph),
                 omit=choice(omit, _abi.OMISSION, "omit"),
                 tune=tune,
+                flush_subnormals=bool(flush_subnormals),
             )
             step = Step(self.grid, config.real)
             step.add_fields(evolve, remember, inputs)
@@ -312,10 +314,7 @@ class Stencil(Object):
                 return run.take(chosen, bool(viewed(group, self._changing)), guard)
 
     def _is_viewed(self) -> bool:
-        for field in self._changing.values():
-            if field._is_viewed_and_movable():
-                return True
-        return False
+        return any(map(Field._is_viewed_and_movable, self._changing.values()))
 
     def _run_whole(self, steps: int, measure: bool, stream: Any, same_inputs: bool) -> Report:
         """With one rank and one batch there is nothing to agree on, and no way to stop halfway."""

@@ -14,7 +14,7 @@ tests_codegen_emulation_emulated_rules_CPPFLAGS = $(AM_CPPFLAGS) -DTEST_EMULATED
 	-Dovl_cuda_codegen=ovl_cpu_codegen
 tests_codegen_emulation_emulated_rules_LDADD = $(with_internals)
 tests_codegen_emulation_emulated_rules_LDFLAGS = \
-	-Wl,--wrap=ovl_source_write,--wrap=ovl_nvrtc_target \
+	-Wl,--wrap=ovl_source_write,--wrap=ovl_nvrtc_target,--wrap=ovl_nvrtc_ptx \
 	-Wl,--wrap=ovl_nvrtc_compile,--wrap=ovl_cuda_gpu,--wrap=ovl_cuda_module_load \
 	-Wl,--wrap=ovl_cuda_module_unload,--wrap=ovl_cuda_kernel_find \
 	-Wl,--wrap=ovl_cuda_kernel_resident,--wrap=ovl_cuda_kernel_launch

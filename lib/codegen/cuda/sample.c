@@ -1,0 +1,76 @@
+#include "codegen/cuda/sample.h"
+
+#include <string.h>
+
+enum {
+    SURE_OPERATIONS = 16, /* the compiler makes just what so short a text says */
+    LEAST_CELLS = 4,
+    MOST_REGISTERS = 400, /* past which no config could be fused anyway */
+    EXPANDED = 12         /* instructions that the assembler makes of a division or a root */
+};
+
+static ovl_sweep_config config_of(const ovl_rule *rule) {
+    return (ovl_sweep_config){1, (int)ovl_max(ovl_cuda_chunk(rule), LEAST_CELLS), 1, INT32_MAX / 2};
+}
+
+/* The model weighs the instructions of floating fields. With an offset that it cannot work out,
+ * NVRTC may crash on the fused sweep. */
+bool ovl_sample_is_wanted(const ovl_rule *rule, ovl_sweep_config *config) {
+    *config = config_of(rule);
+    bool real = rule->fields->type == OVL_F32 || rule->fields->type == OVL_F64;
+    return real && (rule->usage.cost.plain > SURE_OPERATIONS || rule->usage.cost.dear) &&
+           !ovl_rule_hides_offsets(rule) &&
+           ovl_fused_layout_of(rule, config).registers <= MOST_REGISTERS;
+}
+
+/* Whether a name such as "add.rn.f32" starts with one of a list of words, each after a blank. */
+static bool is_among(const char *name, const char *list) {
+    size_t length = strcspn(name, ".");
+    for (; (list = strchr(list, ' ')); list++)
+        if (strncmp(list + 1, name, length) == 0 && strcspn(list + 1, " ") == length)
+            return true;
+    return false;
+}
+
+/* Moves and signs cost nothing, and the model knows the sweep's own loads and shuffles. */
+static void count(const char *name, bool predicated, ovl_instructions *sum) {
+    bool wide = strstr(name, ".f64"), real = wide || strstr(name, ".f32");
+    if (is_among(name, " mov neg abs shfl st") || strstr(name, ".param") || strstr(name, ".shared"))
+        return;
+    if (is_among(name, " bra"))
+        sum->branches += (float)predicated;
+    else if (is_among(name, " call"))
+        sum->calls++;
+    else if (strstr(name, ".approx") || (real && is_among(name, " cvt")))
+        sum->special++;
+    else if (is_among(name, " div rem rcp sqrt")) {
+        *(wide ? &sum->wide : &sum->narrow) += EXPANDED;
+        sum->special++;
+        sum->branches++;
+    } else if (wide && !is_among(name, " selp ld"))
+        sum->wide++;
+    else if (real && is_among(name, " add sub mul fma"))
+        sum->narrow++;
+    else if (!strstr(name, ".pred") && !is_among(name, " cvt"))
+        sum->other += strstr(name, "64") ? 2 : 1;
+}
+
+ovl_instructions ovl_sample_count(const ovl_rule *rule, const char *ptx) {
+    ovl_instructions sum = {0};
+    const char *line = strstr(ptx, "// sample begins"), *end = strstr(ptx, "// sample ends");
+    while (line && end && (line = strchr(line, '\n')) && line++ < end) {
+        const char *word = line + strspn(line, " \t");
+        bool predicated = *word == '@';
+        if (predicated)
+            word += strcspn(word, " \n") + 1;
+        char name[32] = "";
+        size_t length = strspn(word, "abcdefghijklmnopqrstuvwxyz0123456789.");
+        memcpy(name, word, ovl_min((int64_t)length, sizeof name - 1));
+        if (*name >= 'a' && (strchr(name, '.') || is_among(name, " bra call")))
+            count(name, predicated, &sum);
+    }
+    ovl_sweep_config config = config_of(rule);
+    float cells = (float)(config.lane_cells * ovl_fused_layout_of(rule, &config).unroll);
+    return (ovl_instructions){sum.narrow / cells, sum.wide / cells,     sum.special / cells,
+                              sum.other / cells,  sum.branches / cells, sum.calls / cells};
+}
