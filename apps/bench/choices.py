@@ -123,8 +123,8 @@ def main() -> None:
             print(json.dumps({"seed": seed, "auto": auto, "unfused": unfused, "rates": tried}))
             continue
         print(
-            f"{seed:5} {rule.dtype} {len(rule.evolving)} fields, {len(rule.stages)} stages: unfused "
-            f"{of[unfused]:7.1f}, auto {of[auto]:7.1f} ({spell(auto)}), best of {len(of)} "
+            f"{seed:5} {rule.dtype} {len(rule.evolving)} fields, {len(rule.stages)} stages: "
+            f"unfused {of[unfused]:7.1f}, auto {of[auto]:7.1f} ({spell(auto)}), best of {len(of)} "
             f"{of[best]:7.1f} ({spell(best)})  {' '.join(rule.kinds)}"
         )
     if not options.json:

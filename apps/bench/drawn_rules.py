@@ -13,13 +13,18 @@ from typing import Any
 
 import overlap
 
-NOISE = "u_next = 1 + (unsigned)((x * 2654435761 + y * 40503 + salt) * (x + 7 * y + 13)) % 1021 / 1021.0;"
+NOISE = """for (int c = 0; c < {}; c++) {{
+    unsigned drawn = (x * 2654435761 + y * 40503 + salt + c) * (x + 7 * y + 13);
+    {} = 1 + drawn % 1021 / 1021.0;
+}}"""
 PARAMETERS = {"dt": 1e-4, "a": 0.7, "b": 1.3}
 
 # Of one or two values near 1.5. The third is a drawn number.
 TERMS = {
     "product": ("{0} * {1}", "{0} * ({2} - {1} * {1})", "a * {0} - {2} * {1}", "fma({0}, {1}, b)"),
-    "division": ("{0} / {1}", "({0} - {1}) / b", "{0} / (1 + {2} * {1} * {1})", "{0} / {2}", "1 / {0}"),
+    "division": (
+        "{0} / {1}", "({0} - {1}) / b", "{0} / (1 + {2} * {1} * {1})", "{0} / {2}", "1 / {0}",
+    ),
     "root": ("sqrt({0} * {0} + {1})", "sqrt(fabs({0} - {1}) + a)"),
     "maths": (
         "exp(-a * {0} * {1})",
@@ -88,7 +93,9 @@ class Rule:
 def scramble(fields: dict[str, overlap.Field]) -> None:
     """On the device, which is much quicker than sending the values."""
     for salt, field in enumerate(fields.values()):
-        with overlap.Stencil(NOISE, field, parameters={"salt": (salt, "i4")}, fuse=1) as noise:
+        count = field.components or 1
+        rule = NOISE.format(count, "u_next[c]" if count > 1 else "u_next")
+        with overlap.Stencil(rule, field, parameters={"salt": (salt, "i4")}, fuse=1) as noise:
             noise.run(1, measure=False)
 
 

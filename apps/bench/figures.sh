@@ -4,7 +4,7 @@
 # shellcheck disable=SC2317 # a part's name calls its function
 set -u
 all='targets long startup tuner predictions rules steps apps exchanges overlap timeout timers'
-all="$all python reductions"
+all="$all python reductions calls choices wide"
 parts=${*:-$all}
 for part in $parts; do
     case " $all " in
@@ -164,9 +164,13 @@ part_timers() (
     app jacobi --type f32 --loopback --size 16384x2048 --steps 960 --timers
 )
 
-part_python() (
+use_package() {
     has_module numpy || exit
     export PYTHONPATH="$SOURCE/lib/python${PYTHONPATH:+:$PYTHONPATH}" OVERLAP_LIBRARY="$PWD/lib/.libs"
+}
+
+part_python() (
+    use_package
     set -- "$PYTHON" "$SOURCE/apps/bench/python_jacobi.py" --app apps/overlap-jacobi --rounds 3
     run "$@" --type f64 --no-torch
     has_module torch || set -- "$@" --no-torch
@@ -176,6 +180,22 @@ part_python() (
 part_reductions() {
     bench reduce
 }
+
+part_calls() {
+    bench calls
+    bench calls --size 256 --loopback --transport nccl
+    launch apps/overlap-conduction --size 1000 --json
+}
+
+part_choices() (
+    use_package
+    run "$PYTHON" "$SOURCE/apps/bench/choices.py"
+)
+
+part_wide() (
+    use_package
+    run "$PYTHON" "$SOURCE/apps/bench/wide.py"
+)
 
 take() {
     printf '\n== %s\n' "$1"

@@ -9,8 +9,8 @@ pages = $(wildcard $(srcdir)/docs/*.md)
 EXTRA_DIST += tests/manual/extract.awk
 
 # The blocks of C that are no whole programs.
-fragments = $(patsubst %,tests/manual/%.inc,files handler load maxwell probes rule save step \
-	watched weights)
+fragments = $(patsubst %,tests/manual/%.inc,files handler load maxwell probes queue rule save \
+	step watched weights)
 $(fragments): tests/manual/%.inc: $(pages) tests/manual/extract.awk
 	$(AM_V_GEN)$(call extract,"$$(grep -lx '<!-- $* -->' $(pages))",$*)
 tests/manual/fragments.o: $(fragments)

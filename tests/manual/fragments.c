@@ -76,6 +76,16 @@ TEST(the_probes_record_every_fifth_step) {
     close_fields();
 }
 
+TEST(the_queued_steps_are_taken) {
+    open_fields();
+    create_counter();
+    OK(ovl_stencil_plan(stencil));
+    void *stream = NULL;
+#include "tests/manual/queue.inc"
+    ck_assert_double_eq(value_at(u, 5, 3), 28 + 2);
+    close_fields();
+}
+
 TEST(the_rule_masks_limits_and_has_a_source) {
     open_fields();
     ovl_field *solid = next;

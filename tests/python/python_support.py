@@ -59,7 +59,7 @@ def commands(test):
     """What runner.py runs for a test of this name."""
     if test == "python_jobs-cpu":  # these start programs of their own
         prepare()
-        return [pytest(0, "endings installation manual")]
+        return [pytest(0, "endings installation manual benchmarks")]
     if test == "python_ranks-gpu":
         prepare("scipy", "cupy", "torch")
         return [pytest(1, "gpu ghosts numbers saving stages walls")]
