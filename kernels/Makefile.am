@@ -17,7 +17,7 @@ kernel_text = $(text_rule) $(text_cell) $(text_fused) kernels/common/entry.cuh \
 builtin_sources = kernels/builtin/accumulator.cuh kernels/builtin/accumulator.h \
 	kernels/builtin/builtin.cu kernels/builtin/builtin.h kernels/builtin/clock.h \
 	kernels/builtin/digits.h kernels/builtin/exact_sum.h kernels/builtin/moves.cuh \
-	kernels/builtin/totals.cuh
+	kernels/builtin/totals.cuh kernels/builtin/checksum.cuh kernels/builtin/checksum.h
 
 embed = $(SHELL) $(srcdir)/kernels/embed.sh
 kernels/text.c: kernels/embed.sh $(kernel_text) Makefile
@@ -39,7 +39,7 @@ kernels/text.c: kernels/embed.sh $(kernel_text) Makefile
 	} >$@.tmp && mv $@.tmp $@
 
 if HAVE_CUDA
-kernels/builtin.fatbin: $(builtin_sources) lib/overlap.h Makefile
+kernels/builtin.fatbin: $(builtin_sources) lib/overlap.h lib/core/hash.h Makefile
 	$(AM_V_GEN)$(MKDIR_P) kernels && $(NVCC) $(NVCCFLAGS) $(CUDA_GENCODE) -std=c++17 --fmad=false \
 		-DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX $(MPI_CPPFLAGS) -I$(srcdir)/lib \
 		--threads 0 -fatbin -o $@ $(srcdir)/kernels/builtin/builtin.cu

@@ -42,6 +42,13 @@ static __device__ void add_values(const ovl_operand &operand, const char *(&firs
             if (PLAIN || from + i < ahead)
                 loaded[a][i] = __ldg((const Number *)(first[a] + (from + i) * step));
     }
+    if constexpr (OPERATION == OVL_SUM && Number(0.5) == 0) { // so few fit a double exactly
+        long long sum = 0;
+#pragma unroll
+        for (int i = 0; i < LOADS; i++)
+            sum += loaded[0][i];
+        return total.add(sum);
+    }
 #pragma unroll
     for (int i = 0; i < LOADS; i++)
         if (PLAIN || from + i < ahead)

@@ -1,5 +1,6 @@
 // The GPU's kernels that need no rule. The build embeds them in the library as a fat binary.
 #include "accumulator.cuh"
+#include "checksum.cuh"
 #include "clock.h"
 #include "moves.cuh"
 

@@ -7,8 +7,14 @@
 
 #define OVL_HASH_STEP UINT64_C(0x9e3779b97f4a7c15)
 
+#ifdef __CUDACC__
+#define OVL_HASH_INLINE static __host__ __device__ inline
+#else
+#define OVL_HASH_INLINE static inline
+#endif
+
 /* The finaliser of SplitMix64. */
-static inline uint64_t ovl_hash_mix(uint64_t z) {
+OVL_HASH_INLINE uint64_t ovl_hash_mix(uint64_t z) {
     z = (z ^ z >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
     z = (z ^ z >> 27) * UINT64_C(0x94d049bb133111eb);
     return z ^ z >> 31;

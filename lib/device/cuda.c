@@ -304,4 +304,5 @@ const ovl_device_ops ovl_cuda_device = {
     .move = ovl_cuda_move,
     .accumulate = ovl_cuda_accumulate,
     .accumulator_finish = ovl_cuda_accumulator_finish,
+    .hash = ovl_cuda_hash,
 };

@@ -18,6 +18,7 @@ ovl_status ovl_cuda_load_builtin(ovl_cuda *cuda) {
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->accumulate, cuda->builtin, "ovl_accumulate"));
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->accumulator_finish, cuda->builtin,
                    "ovl_accumulator_finish"));
+    OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->hash, cuda->builtin, "ovl_hash_values"));
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->pause, cuda->builtin, "ovl_pause"));
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->stamp, cuda->builtin, "ovl_take_stamp"));
     OVL_TRY(OVL_CU(cuOccupancyMaxActiveBlocksPerMultiprocessor, &cuda->accumulator_blocks,
@@ -90,6 +91,12 @@ ovl_status ovl_cuda_accumulator_finish(ovl_device *device, const ovl_operands *o
                                        void *stream) {
     return ovl_cuda_launch(ovl_cuda_enter(device)->accumulator_finish, count, 1, OVL_BINS, 0,
                            (void *[]){(void *)operands, &accumulator, &results}, stream);
+}
+
+ovl_status ovl_cuda_hash(ovl_device *device, const ovl_hashed *values, uint64_t *sums,
+                         void *stream) {
+    return ovl_cuda_launch(ovl_cuda_enter(device)->hash, OVL_PARTIAL_CHECKSUMS, 1,
+                           OVL_BUILTIN_THREADS, 0, (void *[]){(void *)values, &sums}, stream);
 }
 
 ovl_status ovl_cuda_pause(ovl_device *device, int64_t nanoseconds, void *stream) {

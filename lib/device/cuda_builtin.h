@@ -15,6 +15,8 @@ ovl_status ovl_cuda_move(ovl_device *device, const ovl_moves *moves, const ovl_b
                          void *stream);
 ovl_status ovl_cuda_accumulate(ovl_device *device, const ovl_operands *operands, int count,
                                ovl_accumulator *accumulator, double *results, void *stream);
+ovl_status ovl_cuda_hash(ovl_device *device, const ovl_hashed *values, uint64_t *sums,
+                         void *stream);
 ovl_status ovl_cuda_accumulator_finish(ovl_device *device, const ovl_operands *operands, int count,
                                        ovl_accumulator *accumulator, double *results, void *stream);
 ovl_status ovl_cuda_pause(ovl_device *device, int64_t nanoseconds, void *stream);

@@ -41,7 +41,7 @@ typedef struct {
     ovl_gpu_model gpu_model;
     CUstream setup; /* clears new memory */
     CUmodule builtin;
-    CUfunction copy, put, count, move, accumulate, accumulator_finish, pause, stamp;
+    CUfunction copy, put, count, move, accumulate, accumulator_finish, hash, pause, stamp;
     int accumulator_blocks; /* that fit the GPU at once */
 } ovl_cuda;
 

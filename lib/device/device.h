@@ -6,6 +6,7 @@
 #include "comm/binding.h"
 #include "grid/storage.h"
 #include "kernels/builtin/accumulator.h"
+#include "kernels/builtin/checksum.h"
 #include "kernels/builtin/clock.h"
 
 typedef struct ovl_device_ops ovl_device_ops;
@@ -105,6 +106,8 @@ struct ovl_device_ops {
                              ovl_accumulator *accumulator, double *results, void *stream);
     ovl_status (*accumulator_finish)(ovl_device *device, const ovl_operands *operands, int count,
                                      ovl_accumulator *accumulator, double *results, void *stream);
+    /* Writes OVL_PARTIAL_CHECKSUMS sums. Null on the host. */
+    ovl_status (*hash)(ovl_device *device, const ovl_hashed *values, uint64_t *sums, void *stream);
 };
 
 extern const ovl_device_ops ovl_cpu_device, ovl_cuda_device;

@@ -74,6 +74,7 @@ WRAP(move, WORK, (ovl_device *d, const ovl_moves *m, const ovl_bases *b, void *s
 WRAP(accumulate, WORK,
      (ovl_device *d, const ovl_operands *o, int n, ovl_accumulator *t, double *r, void *s),
      real(d)->accumulate(d, o, n, t, r, s))
+WRAP(hash, WORK, (ovl_device *d, const ovl_hashed *v, uint64_t *sums, void *s), real(d)->hash(d, v, sums, s))
 WRAP(accumulator_finish, WORK,
      (ovl_device *d, const ovl_operands *o, int n, ovl_accumulator *t, double *r, void *s),
      real(d)->accumulator_finish(d, o, n, t, r, s))
@@ -199,6 +200,7 @@ static void copy_device(ovl_device_ops *ours, const ovl_device_ops *theirs) {
     SWAP(ours, move);
     SWAP(ours, accumulate);
     SWAP(ours, accumulator_finish);
+    SWAP(ours, hash);
 }
 
 static void copy_transport(ovl_transport_ops *ours, const ovl_transport_ops *theirs) {
