@@ -92,7 +92,8 @@ typedef struct {
     int lo[2], hi[2];
 } ovl_patch;
 
-/* 32 cells of a row: a bit for each that is a point, and the number of the first of those. */
+/* 32 cells of a row: a bit for each that is a point, and the number of the first of those. With
+ * none, `first` is instead the next row that has one in these columns, or the area's end. */
 typedef struct {
     unsigned cells;
     int first;

@@ -101,10 +101,12 @@ OVL_INLINE void visit_points(const ovl_pass &pass, int f, long long step, T *cel
     const ovl_point_group *row =
         points->groups + (long long)(y - points->area.lo[1]) * points->pitch;
     const ovl_point_group west = row[from / 32], east = row[last / 32];
-    double *slots = ovl_point_values(points, KIND, step);
     const unsigned before = west.cells & ((1u << from % 32) - 1);
     unsigned found = ((unsigned long long)east.cells << 32 | west.cells) >> from % 32;
-    found = slots ? (found & ((2u << (last - from)) - 1)) << (area.lo[0] - x) : 0;
+    found = (found & ((2u << (last - from)) - 1)) << (area.lo[0] - x);
+    double *slots = found ? ovl_point_values(points, KIND, step) : nullptr;
+    if (!slots)
+        return;
     int point = west.cells ? west.first + __popc(before) : east.first;
 #pragma unroll 1
     for (; found; found &= found - 1, point++) {

@@ -9,21 +9,19 @@ OVL_INLINE int first_row_with_points(const ovl_pass &pass, const Strip &strip, i
         const ovl_points &points = pass.points[set / 2][set % 2];
         ovl_patch area = ovl_clip(points.area, strip.cone);
         area.lo[1] = max(area.lo[1], from);
+        if (area.lo[0] >= area.hi[0] || area.lo[1] >= area.hi[1])
+            continue;
         const int west = (area.lo[0] - points.area.lo[0]) / 32;
         const int east = (area.hi[0] - 1 - points.area.lo[0]) / 32;
+        const ovl_point_group *row =
+            points.groups + (long long)(area.lo[1] - points.area.lo[1]) * points.pitch;
+        static_assert(CELLS < 32, "a lane takes one group");
+        const ovl_point_group group = row[min(west + (int)threadIdx.x % 32, east)];
+        int first = group.cells ? area.lo[1] : group.first;
 #pragma unroll 1
-        for (int top = area.lo[1]; area.lo[0] < area.hi[0] && top < min(area.hi[1], to);
-             top += 32) {
-            const int y = top + threadIdx.x % 32;
-            const ovl_point_group *row =
-                points.groups + (long long)(y - points.area.lo[1]) * points.pitch;
-            unsigned cells = 0;
-#pragma unroll 1
-            for (int group = west; y < area.hi[1] && group <= east; group++)
-                cells |= row[group].cells;
-            if (const unsigned rows = __ballot_sync(~0u, cells))
-                to = min(to, top + __ffs(rows) - 1);
-        }
+        for (int half = 16; half; half /= 2)
+            first = min(first, __shfl_sync(~0u, first, threadIdx.x % 32 ^ half));
+        to = first < area.hi[1] ? min(to, first) : to;
     }
-    return to;
+    return __shfl_sync(~0u, to, 0); // shows that the lanes agree
 }

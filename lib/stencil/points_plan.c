@@ -26,6 +26,17 @@ static ovl_status upload(ovl_context *context, const void *from, size_t bytes, o
     return from ? ovl_context_upload(context, to->data, from, bytes) : OVL_OK;
 }
 
+static void link_rows(const ovl_points *points, ovl_point_group *groups) {
+    const ovl_patch *area = &points->area;
+    for (int y = area->hi[1] - 1; y >= area->lo[1]; y--) {
+        ovl_point_group *row = groups + (int64_t)(y - area->lo[1]) * points->pitch;
+        const ovl_point_group *next = row + points->pitch;
+        for (int g = 0; g < points->pitch; g++)
+            if (!row[g].cells)
+                row[g].first = y + 1 == area->hi[1] || next[g].cells ? y + 1 : next[g].first;
+    }
+}
+
 static ovl_status plan_groups(ovl_stencil *stencil, int s, const ovl_placed_cell *cells) {
     ovl_points *points = points_of(stencil, s);
     const int64_t *first = stencil->grid->tile.lo;
@@ -46,6 +57,7 @@ static ovl_status plan_groups(ovl_stencil *stencil, int s, const ovl_placed_cell
             &groups[(cells[i].at[1] - first[1] - area->lo[1]) * points->pitch + x / 32];
         *group = (ovl_point_group){group->cells | 1U << x % 32, i};
     }
+    link_rows(points, groups);
     ovl_memory *memory = &stencil->plan.point_groups[s];
     ovl_status status = upload(stencil->grid->context, groups, count * sizeof *groups, memory);
     points->groups = memory->data;
