@@ -51,6 +51,29 @@ OVL_INLINE int ovl_component(ovl_cell *cell, int f, int components, long long c)
     return ovl_expect(cell, (c >= 0) & (c < components), OVL_PAST_COMPONENTS + f) * (int)c;
 }
 
+/* Registers have no index, so an offset from the data selects among all that it may be. */
+#if OVL_SELECTS && (defined OVL_FUSED || defined OVL_SINGLE)
+template <class T>
+OVL_INLINE T ovl_select_read(const ovl_cell *cell, int s, int plane, int dx, int dy) {
+    T value = 0;
+#pragma unroll
+    for (int j = -OVL_READ_NORTH; j <= OVL_READ_SOUTH; j++) {
+#pragma unroll
+        for (int i = -OVL_READ_WEST; i <= OVL_READ_EAST; i++) {
+            const T one = ovl_is_within(s, plane, i, j)
+                              ? OVL_AT(T, cell->pointers, plane, cell->column + i, j)
+                              : value;
+            value = (dx == i) & (dy == j) ? one : value;
+        }
+    }
+    return value;
+}
+#define OVL_FETCH(T, plane, dx, dy) ovl_select_read<T>(cell, s, plane, (int)(dx), (int)(dy))
+#else
+#define OVL_FETCH(T, plane, dx, dy)                                                                \
+    OVL_AT(T, cell->pointers, plane, cell->column + (ovl_index)(dx), (ovl_index)(dy))
+#endif
+
 /* NAME_next is ovl_assign before a plain `=`, and ovl_use anywhere else. */
 #define OVL_ACCESSORS(f, T, components)                                                            \
     OVL_INLINE T ovl_read_##f(ovl_cell *cell, int s, long long c, long long dx, long long dy) {    \
@@ -58,7 +81,7 @@ OVL_INLINE int ovl_component(ovl_cell *cell, int f, int components, long long c)
         const int within = ovl_is_within(s, plane, dx, dy);                                        \
         ovl_expect(cell, within | cell->partial, OVL_PAST_REACH + plane);                          \
         if (within)                                                                                \
-            return OVL_AT(T, cell->pointers, plane, cell->column + (ovl_index)dx, (ovl_index)dy);  \
+            return OVL_FETCH(T, plane, dx, dy);                                                    \
         return (T)ovl_unread(cell);                                                                \
     }                                                                                              \
     OVL_INLINE T *ovl_assign_##f(ovl_cell *cell, long long c) {                                    \

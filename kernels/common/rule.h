@@ -6,7 +6,8 @@
  * - OVL_ARRAYS, of (first plane, type, components), and OVL_STAGES, of indices;
  * - the tables below, with their lengths;
  * - a step's reach, OVL_WEST and so on, and the greatest of a stage, OVL_READ_WEST and so on;
- * - OVL_CENTRING, OVL_STAGED, OVL_PROBED, OVL_SOURCED, OVL_FLUSHES and OVL_TOTAL_COUNT;
+ * - OVL_CENTRING, OVL_STAGED, OVL_PROBED, OVL_SOURCED, OVL_FLUSHES, OVL_SELECTS and
+ * OVL_TOTAL_COUNT;
  * - OVL_WRAPS, a bit for each periodic axis, if positions matter; and OVL_LAPS;
  * - OVL_MOST_REFLECTIONS, how many walls of one axis a read may meet;
  * - the values of ovl_type and ovl_wall.

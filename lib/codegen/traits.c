@@ -156,7 +156,8 @@ ovl_status ovl_traits_write(const ovl_rule *rule, ovl_blob *source) {
         "enum { OVL_BINS = %d, OVL_PLUS_BIN = %d, OVL_MINUS_BIN = %d };\n",
         OVL_F64, OVL_F32, OVL_I32, OVL_U8, OVL_WALL_UNTOUCHED, OVL_WALL_CONSTANT, OVL_SUM, OVL_MIN,
         OVL_BINS, OVL_PLUS_BIN, OVL_MINUS_BIN));
-    OVL_TRY(ovl_blob_append(source, "#define OVL_FLUSHES %d\n", rule->flushes));
+    OVL_TRY(ovl_blob_append(source, "#define OVL_FLUSHES %d\n#define OVL_SELECTS %d\n",
+                            rule->flushes, ovl_rule_selects_reads(rule)));
     OVL_TRY(write_reach("OVL_", &rule->reach, source));
     OVL_TRY(write_reach("OVL_READ_", &rule->stage_reach, source));
     OVL_TRY(write_lists(rule, source));

@@ -269,3 +269,13 @@ ovl_type ovl_rule_sum_type(const ovl_rule *rule) {
             return OVL_F64;
     return OVL_F32;
 }
+
+bool ovl_rule_selects_reads(const ovl_rule *rule) {
+    enum { MOST_SELECTED = 25 };
+    ovl_box offsets = ovl_offsets_within(&rule->stage_reach);
+    bool selects = rule->usage.computes_offsets && rule->usage.varies_offsets &&
+                   ovl_box_cells(&offsets) <= MOST_SELECTED;
+    for (int f = 0; f < rule->field_count; f++)
+        selects &= rule->fields[f].components <= 1;
+    return selects;
+}

@@ -162,9 +162,13 @@ static inline bool ovl_rule_stores(const ovl_rule *rule, int field) {
     return rule->fields[field].role != OVL_IS_TEMPORARY;
 }
 
-/* Whether some offset may not be a constant to the compiler. */
+/* Whether offsets that come from the data have so few values that a read can select among them. */
+bool ovl_rule_selects_reads(const ovl_rule *rule);
+
+/* Whether some other offset may not be a constant to the compiler. */
 static inline bool ovl_rule_hides_offsets(const ovl_rule *rule) {
-    return rule->usage.computes_offsets && rule->usage.varies_offsets;
+    return rule->usage.computes_offsets && rule->usage.varies_offsets &&
+           !ovl_rule_selects_reads(rule);
 }
 
 static inline bool ovl_wall_reflects(ovl_wall wall) {

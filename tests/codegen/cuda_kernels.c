@@ -160,8 +160,8 @@ TEST(an_f32_rule_is_neither_contracted_nor_widened) {
 /* Planning relies on this to keep such a rule's fused kernel from the compiler. */
 TEST(the_single_sweep_alone_shows_an_offset_that_depends_on_the_data) {
     const ovl_rule *rule =
-        rule_of(&(sample){"u_next = u(0, u(1, 0) > 0 ? -1 : 1) + u(-1, 0);"}, OVL_F64);
-    ck_assert(rule->usage.computes_offsets);
+        rule_of(&(sample){"u_next = u(0, u(1, 0) > 0 ? -3 : 3) + u(-3, 0);"}, OVL_F64);
+    ck_assert(ovl_rule_hides_offsets(rule));
     ovl_sweep_config config = pick(&gpus[H100], rule, (ovl_sweep_config){3}, true);
     ck_assert_int_gt(config.lane_cells, 0);
     config.no_fused = true;
@@ -175,6 +175,19 @@ TEST(the_single_sweep_alone_shows_an_offset_that_depends_on_the_data) {
     rule = rule_of(&samples[FIVE_POINTS], OVL_F64);
     ck_assert(!rule->usage.computes_offsets);
     ovl_rule_destroy(rule);
+}
+
+TEST(a_near_offset_that_depends_on_the_data_stays_in_registers) {
+    const ovl_rule *rule =
+        rule_of(&(sample){"int d = u(0, 0) > 0 ? -1 : 1; u_next = u(d, 0) + u(0, -d);"}, OVL_F32);
+    ck_assert(ovl_rule_selects_reads(rule));
+    ovl_sweep_config config = pick(&gpus[H100], rule, (ovl_sweep_config){2, 4, 1}, true);
+    ovl_blob log = {0};
+    OK(compile(90, rule, &config, NULL, &log));
+    ck_assert_int_gt(occurrences(log.data, "ovl_fused"), 0);
+    ck_assert_int_eq(occurrences(log.data, " 0 bytes stack frame"),
+                     occurrences(log.data, "bytes stack frame"));
+    ovl_blob_free(&log);
 }
 
 TEST(a_mistake_is_reported_once_with_its_line) {

@@ -184,3 +184,21 @@ def test_the_manuals_gpu_snippets(context, tmp_path):
     assert found
     for snippet in found:
         exec(snippet, {})
+
+
+def test_many_fields_are_fused(context):
+    start = np.random.default_rng(1).random((9, 90, 300))
+    grid = Grid(context, start.shape[1:], periodic=True)
+    fields = {f"u{k}": Field(grid) for k in range(9)}
+    for field, values in zip(fields.values(), start):
+        field.scatter(values)
+    around = "u{0}(1, 0) + u{0}(-1, 0) + u{0}(0, 1) + u{0}(0, -1)"
+    rule = "".join(f"u{k}_next = 0.25 * ({around.format((k + 1) % 9)});" for k in range(9))
+    stencil = Stencil(rule, fields, fuse=2)
+    assert stencil.info.lane_cells > 0
+    stencil.run(3)
+    for _ in range(3):
+        east, west, south, north = (np.roll(start, by, a) for a in (2, 1) for by in (-1, 1))
+        start = np.roll(0.25 * (east + west + south + north), -1, 0)
+    for field, values in zip(fields.values(), start):
+        assert_array_equal(field.read(), values[grid.tile])

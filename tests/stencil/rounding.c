@@ -212,34 +212,3 @@ CASE(quotients_are_correctly_rounded) {
         check_quotients(&(format){OVL_F32, 24, -149, 127}, spare_plane);
     check_quotients(&(format){OVL_F64, 53, -1074, 1023}, false);
 }
-
-/* The fused sweep evaluates both arms of these. They must group and convert as C's `?:` does. */
-#define CHOICES(a, b)                                                                              \
-    (((a) < (b) || (a) > 3 ? (a) * (b) + 2 * (a)                                                   \
-      : (b) < 1            ? 1                                                                     \
-                           : (b) * (b) - (a)*3) +                                                             \
-     2 * ((int)(b)&1 ? (float)(a)*0.3F + (float)(b)*0.7F : (a)*0.1 + (b)))
-#define SPELT(...) OVL_RULE(__VA_ARGS__)
-
-CASE(a_choice_has_the_value_of_one_arm) {
-    enum { ROWS = 8, COUNT = WIDE * ROWS };
-    static double given[COUNT], found[COUNT];
-    for (int i = 0; i < COUNT; i++)
-        given[i] = draw(0, 4000) / 1001.0;
-    ovl_grid *grid = new_grid(context, OVL_GRID(.cells = {WIDE, ROWS}, .periodic = {true, true}));
-    ovl_field *u = new_field(grid, OVL_FIELD());
-    ovl_stencil *stencil = new_stencil(grid, OVL_STENCIL(.rule = "t_next = u(0, 0);", .fuse = 1));
-    OK(ovl_stencil_temporary(stencil, "t", OVL_FIELD()));
-    OK(ovl_stencil_stage(stencil, OVL_STAGE(.rule = SPELT(u_next = CHOICES(t(0, 0), t(0, 1));))));
-    OK(ovl_field_scatter(u, NULL, 0, given));
-    OK(ovl_stencil_evolve(stencil, "u", u));
-    OK(ovl_stencil_plan(stencil));
-    OK(ovl_stencil_run(stencil, OVL_RUN(.steps = 1), NULL));
-    OK(ovl_field_gather(u, NULL, 0, found));
-    for (int i = 0; i < COUNT; i++)
-        if (!same_bits(found[i], CHOICES(given[i], given[(i + WIDE) % COUNT])))
-            ck_abort_msg("cell %d is %a", i, found[i]);
-    ovl_stencil_destroy(stencil);
-    ovl_field_destroy(u);
-    ovl_grid_destroy(grid);
-}

@@ -74,7 +74,7 @@ static void find_spills(const cuda_kernels *all, const ovl_cuda_kernel *k, bool 
                         ovl_fit *fit) {
     int extra = k->stack_bytes - all->of[OVL_NO_FAST_SWEEP]->code.stack_bytes;
     bool spills = extra > 0 && k->registers >= NEARLY_ALL_REGISTERS;
-    if (spills && fused && extra <= ovl_fused_bearable_spills(all->rule, &all->config))
+    if (spills && extra <= ovl_bearable_spills(all->rule, &all->config, fused))
         return;
     if (spills && fused)
         ovl_fused_lighten(all->rule, &all->config, extra, fit);

@@ -10,7 +10,8 @@ enum {
     DEAR_BYTE_REGISTERS = 3, /* for each byte of a lane's cells */
     TABLE_REGISTERS = 6,     /* in boxes */
     SKEW_REGISTERS = 12,     /* and 3 for each step */
-    SINGLE_REGISTERS = 128,  /* for the window of a thread's one row */
+    SINGLE_REGISTERS =
+        512, /* for the window of a thread's one row, which is not all live at once */
     USUAL_SINGLE_REGISTERS = 72,
     FEW_SPILL_BYTES = 48,
     MOST_SPILL_BYTES = 640,
@@ -331,7 +332,9 @@ static bool is_last_resort(const ovl_rule *rule, const ovl_sweep_config *config)
 }
 
 /* A few words cost less than a lighter config, and a second compilation. */
-int ovl_fused_bearable_spills(const ovl_rule *rule, const ovl_sweep_config *config) {
+int ovl_bearable_spills(const ovl_rule *rule, const ovl_sweep_config *config, bool fused) {
+    if (!fused) /* a stack may also be a window that the data indexes */
+        return ovl_rule_hides_offsets(rule) ? 0 : MOST_SPILL_BYTES;
     return is_last_resort(rule, config) ? MOST_SPILL_BYTES : FEW_SPILL_BYTES;
 }
 

@@ -94,7 +94,7 @@ static inline int64_t ovl_resident_warps(const ovl_fused_layout *layout) {
 }
 
 /* The bytes that it may spill, and still be kept. */
-int ovl_fused_bearable_spills(const ovl_rule *rule, const ovl_sweep_config *config);
+int ovl_bearable_spills(const ovl_rule *rule, const ovl_sweep_config *config, bool fused);
 
 /* Whether it can be built. */
 bool ovl_fused_fits(const ovl_rule *rule, const ovl_sweep_config *config);

@@ -28,7 +28,8 @@ enum {
 #define OTHER 0.39
 #define SPECIAL 2.0
 #define BRANCH 5.0
-#define CALL 7.8
+#define CALL 25.0
+#define WIDE_CALL 75.0
 #define BRANCH_LATENCY 12.0
 #define CALL_LATENCY 100.0
 #define SINGLE_SPECIAL 8.0 /* more in a single step, where divisions branch */
@@ -70,6 +71,7 @@ typedef struct {
     double lean_shuffle;   /* a factor, as the next stage waits for it */
     double lone_block;     /* a factor for a lean one, whose warps all wait at the same time */
     double one_warp;       /* a factor for a lean block of one, which shares no fetch of code */
+    double odd_warps;      /* a factor for a block whose warps load the schedulers unevenly */
     double short_ring;     /* the share more, where just one row is on its way from memory */
     double code_miss;      /* the instructions beyond the cache that double a loop's time */
     double evicting;       /* the same from the first on, where several blocks share the cache */
@@ -82,15 +84,17 @@ static bool is_sampled(const ovl_sweep_config *config) {
 }
 
 static const weights *weights_of(const ovl_sweep_config *config) {
-    static const weights of_text = {12, 0, 2.5, 2, 1.15, 1.3, 0, INFINITY, 9000, 1, 1};
-    static const weights of_sample = {10, 0.81, 1.6, 0.53, 1.09, 1, 0.21, 6500, 17000, 1.14, 1.11};
+    static const weights of_text = {12, 0, 2.5, 2, 1.15, 1.3, 1, 0, INFINITY, 9000, 1, 1};
+    static const weights of_sample = {10,   0.81, 1.6,  0.53,  1.09, 1,
+                                      1.05, 0.21, 6500, 17000, 1.14, 1.11};
     return is_sampled(config) ? &of_sample : &of_text;
 }
 
 static double compiled_cycles(const ovl_instructions *cell, int f64_cost) {
     double others = cell->narrow + OTHER * cell->other + SPECIAL * cell->special +
                     BRANCH * cell->branches + CALL * cell->calls;
-    return (double)cell->wide * f64_cost + others * (cell->wide > cell->narrow ? BESIDE_F64 : 1);
+    return (cell->wide + (cell->wide > cell->narrow) * WIDE_CALL * cell->calls) * f64_cost +
+           others * (cell->wide > cell->narrow ? BESIDE_F64 : 1);
 }
 
 /* Where only the text is known, a long one often has work that cells share. To overrate it would
@@ -225,6 +229,7 @@ static double row_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
                     (blocks == 1 && ovl_fused_is_lean(rule) ? w->lone_block : 1) *
                     (1 + w->short_ring / ((layout.ring - 1) * layout.buffer_rows)) *
                     (layout.warps == 1 && ovl_fused_is_lean(rule) ? w->one_warp : 1) *
+                    (layout.warps & (layout.warps - 1) ? w->odd_warps : 1) *
                     cost_of_code(rule, config, &layout, blocks);
     double stalls = LATENCY + (BRANCH_LATENCY * cell->branches + CALL_LATENCY * cell->calls) *
                                   config->lane_cells * config->warp_steps;

@@ -1,5 +1,6 @@
 #include "codegen/cuda/sample.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -18,7 +19,9 @@ static ovl_sweep_config config_of(const ovl_rule *rule) {
 bool ovl_sample_is_wanted(const ovl_rule *rule, ovl_sweep_config *config) {
     *config = config_of(rule);
     bool real = rule->fields->type == OVL_F32 || rule->fields->type == OVL_F64;
-    return real && (rule->usage.cost.plain > SURE_OPERATIONS || rule->usage.cost.dear) &&
+    return real &&
+           (rule->usage.cost.plain > SURE_OPERATIONS || rule->usage.cost.dear ||
+            ovl_rule_selects_reads(rule)) &&
            !ovl_rule_hides_offsets(rule) &&
            ovl_fused_layout_of(rule, config).registers <= MOST_REGISTERS;
 }
@@ -32,15 +35,16 @@ static bool is_among(const char *name, const char *list) {
     return false;
 }
 
-/* Moves and signs cost nothing, and the model knows the sweep's own loads and shuffles. */
-static void count(const char *name, bool predicated, ovl_instructions *sum) {
+/* Moves and signs cost nothing, and the model knows the sweep's own loads and shuffles. A call
+ * that a branch may skip is mostly for a source, or for rare values. */
+static void count(const char *name, bool predicated, bool skipped, ovl_instructions *sum) {
     bool wide = strstr(name, ".f64"), real = wide || strstr(name, ".f32");
     if (is_among(name, " mov neg abs shfl st") || strstr(name, ".param") || strstr(name, ".shared"))
         return;
     if (is_among(name, " bra"))
         sum->branches += (float)predicated;
     else if (is_among(name, " call"))
-        sum->calls++;
+        sum->calls += (float)!skipped;
     else if (strstr(name, ".approx") || (real && is_among(name, " cvt")))
         sum->special++;
     else if (is_among(name, " div rem rcp sqrt")) {
@@ -55,9 +59,19 @@ static void count(const char *name, bool predicated, ovl_instructions *sum) {
         sum->other += strstr(name, "64") ? 2 : 1;
 }
 
+/* The label that a branch goes forward to, before the end; or else the branch itself. */
+static const char *target_of(const char *branch, const char *end) {
+    char label[48];
+    const char *name = branch + strcspn(branch, "$\n");
+    snprintf(label, sizeof label, "%.*s:", (int)strcspn(name, ";\n"), name);
+    const char *target = strstr(branch, label);
+    return target && target < end ? target : branch;
+}
+
 ovl_instructions ovl_sample_count(const ovl_rule *rule, const char *ptx) {
     ovl_instructions sum = {0};
     const char *line = strstr(ptx, "// sample begins"), *end = strstr(ptx, "// sample ends");
+    const char *joined = ptx; /* where all branches so far have ended */
     while (line && end && (line = strchr(line, '\n')) && line++ < end) {
         const char *word = line + strspn(line, " \t");
         bool predicated = *word == '@';
@@ -67,7 +81,9 @@ ovl_instructions ovl_sample_count(const ovl_rule *rule, const char *ptx) {
         size_t length = strspn(word, "abcdefghijklmnopqrstuvwxyz0123456789.");
         memcpy(name, word, ovl_min((int64_t)length, sizeof name - 1));
         if (*name >= 'a' && (strchr(name, '.') || is_among(name, " bra call")))
-            count(name, predicated, &sum);
+            count(name, predicated, word < joined, &sum);
+        const char *target = is_among(name, " bra") && predicated ? target_of(word, end) : ptx;
+        joined = target > joined ? target : joined;
     }
     ovl_sweep_config config = config_of(rule);
     float cells = (float)(config.lane_cells * ovl_fused_layout_of(rule, &config).unroll);
