@@ -47,12 +47,13 @@ static __device__ void add_values(const ovl_operand &operand, const char *(&firs
 #pragma unroll
         for (int i = 0; i < LOADS; i++)
             sum += loaded[0][i];
-        return total.add(sum);
-    }
+        total.add(sum);
+    } else {
 #pragma unroll
-    for (int i = 0; i < LOADS; i++)
-        if (PLAIN || from + i < ahead)
-            total.add(ovl_term(OPERATION, &operand, loaded[0][i], loaded[1][i], loaded[2][i]));
+        for (int i = 0; i < LOADS; i++)
+            if (PLAIN || from + i < ahead)
+                total.add(ovl_term(OPERATION, &operand, loaded[0][i], loaded[1][i], loaded[2][i]));
+    }
 }
 
 template <class Number, int OPERATION, int ARRAYS, class Total>
