@@ -31,6 +31,7 @@ ALLOWED = {
     "lib/io/": "lib/io/|lib/grid/box.h|lib/comm/(group|match).h|"
     "lib/core/(arithmetic|file|hash|loader|sized|status|text).h",
     "lib/python/": "lib/rule/lexemes.h",
+    "kernels/builtin/": "lib/core/hash.h",
     "kernels/": "kernels/",
     "apps/bench/": "apps/(common|kernel|bench)/",
     "apps/(examples|common)/": None,

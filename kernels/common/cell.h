@@ -68,9 +68,9 @@ OVL_INLINE T ovl_select_read(const ovl_cell *cell, int s, int plane, int dx, int
     }
     return value;
 }
-#define OVL_FETCH(T, plane, dx, dy) ovl_select_read<T>(cell, s, plane, (int)(dx), (int)(dy))
+#define OVL_VALUE_AT(T, plane, dx, dy) ovl_select_read<T>(cell, s, plane, (int)(dx), (int)(dy))
 #else
-#define OVL_FETCH(T, plane, dx, dy)                                                                \
+#define OVL_VALUE_AT(T, plane, dx, dy)                                                             \
     OVL_AT(T, cell->pointers, plane, cell->column + (ovl_index)(dx), (ovl_index)(dy))
 #endif
 
@@ -81,7 +81,7 @@ OVL_INLINE T ovl_select_read(const ovl_cell *cell, int s, int plane, int dx, int
         const int within = ovl_is_within(s, plane, dx, dy);                                        \
         ovl_expect(cell, within | cell->partial, OVL_PAST_REACH + plane);                          \
         if (within)                                                                                \
-            return OVL_FETCH(T, plane, dx, dy);                                                    \
+            return OVL_VALUE_AT(T, plane, dx, dy);                                                 \
         return (T)ovl_unread(cell);                                                                \
     }                                                                                              \
     OVL_INLINE T *ovl_assign_##f(ovl_cell *cell, long long c) {                                    \

@@ -24,7 +24,7 @@ ovl_status ovl_field_queue_piece(ovl_field *field, const ovl_box *piece, void *v
 ovl_status ovl_field_stage(ovl_field *field, const ovl_box *piece, ovl_access access) {
     ovl_context *context = field->grid->context;
     OVL_TRY(ovl_field_queue_piece(field, piece, context->staging.data, access == OVL_WRITING));
-    OVL_TRY(ovl_context_wait(context, context->edge));
+    OVL_TRY(ovl_context_await(context, context->edge));
     return access == OVL_READING_WITH_WALLS ? ovl_field_stage_walls(field, piece) : OVL_OK;
 }
 

@@ -67,6 +67,11 @@ ovl_status ovl_callback_end(ovl_context *context, const char *name, int result);
 /* Work put in `then` from now on follows the work that is in `first`. */
 ovl_status ovl_context_order(ovl_context *context, void *first, void *then);
 
+/* The two halves of ovl_context_wait. Only some ranks may find a fault of a queued run, so a
+ * collective call looks for one only before the ranks agree, or when all else is done. */
+ovl_status ovl_context_await(ovl_context *context, void *stream);
+ovl_status ovl_context_find_fault(ovl_context *context);
+
 /* Both wait for all work on the device, the user's too. The first leaves the faults of queued runs
  * for a later call to report. */
 ovl_status ovl_context_quiesce(ovl_context *context);

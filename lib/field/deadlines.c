@@ -60,11 +60,11 @@ static ovl_status await_device(ovl_context *context, bool failed) {
 }
 
 /* The library's stream is polled first, as only that would notice a failed exchange. */
-static ovl_status settle(ovl_context *context) {
+ovl_status ovl_context_quiesce(ovl_context *context) {
     ovl_device *device = &context->device;
     ovl_status status = ovl_transport_status(&context->transport);
     if (!status)
-        status = ovl_context_wait(context, context->edge);
+        status = ovl_context_await(context, context->edge);
     bool failed = ovl_context_has_failed(context);
     if (!device->ops->is_host && !device->abandoned && (failed || !status))
         return await_device(context, failed);
@@ -72,15 +72,7 @@ static ovl_status settle(ovl_context *context) {
     return device->abandoned ? OVL_OK : device->ops->synchronise(device);
 }
 
-ovl_status ovl_context_quiesce(ovl_context *context) {
-    ovl_status (*find_fault)(ovl_context *) = context->find_fault;
-    context->find_fault = NULL;
-    ovl_status status = settle(context);
-    context->find_fault = find_fault;
-    return status;
-}
-
 ovl_status ovl_context_settle(ovl_context *context) {
     OVL_TRY(ovl_context_quiesce(context));
-    return context->find_fault ? context->find_fault(context) : OVL_OK;
+    return ovl_context_find_fault(context);
 }

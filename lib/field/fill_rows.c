@@ -82,10 +82,10 @@ static ovl_status fill_pieces(filling *f, const ovl_box *box, int64_t most, char
     for (ovl_box piece = {0}; ovl_box_next_piece(box, most, &piece); turn = !turn) {
         f->to = ovl_view_dense(&piece, ovl_field_cell_bytes(f->field), buffers[turn]);
         fill_box(f, &piece);
-        OVL_TRY(ovl_context_wait(context, context->edge)); /* frees the other buffer */
+        OVL_TRY(ovl_context_await(context, context->edge)); /* frees the other buffer */
         OVL_TRY(ovl_field_queue_piece(f->field, &piece, buffers[turn], true));
     }
-    return ovl_context_wait(context, context->edge);
+    return ovl_context_await(context, context->edge);
 }
 
 static ovl_status fill_staged(filling *f, const ovl_box *box) {

@@ -7,14 +7,22 @@ ovl_status ovl_context_order(ovl_context *context, void *first, void *then) {
     return device->ops->stream_wait(device, then, context->event);
 }
 
-ovl_status ovl_context_wait(ovl_context *context, void *stream) {
-    OVL_NOT_NULL(context);
+ovl_status ovl_context_await(ovl_context *context, void *stream) {
     bool captured;
     OVL_TRY(context->device.ops->stream_captured(&context->device, stream, &captured));
     OVL_REQUIRE(!captured, "`stream` is being captured into a graph, so nothing can wait for it");
     OVL_TRY(context->device.ops->event_record(&context->device, context->event, stream));
-    OVL_TRY(ovl_transport_wait(&context->transport, context->event));
+    return ovl_transport_wait(&context->transport, context->event);
+}
+
+ovl_status ovl_context_find_fault(ovl_context *context) {
     return context->find_fault ? context->find_fault(context) : OVL_OK;
+}
+
+ovl_status ovl_context_wait(ovl_context *context, void *stream) {
+    OVL_NOT_NULL(context);
+    OVL_TRY(ovl_context_await(context, stream));
+    return ovl_context_find_fault(context);
 }
 
 ovl_status ovl_context_upload(ovl_context *context, void *to, const void *from, size_t bytes) {
@@ -33,7 +41,7 @@ ovl_status ovl_context_copy(ovl_context *context, const ovl_copy *copies, int co
 
 ovl_status ovl_context_copy_now(ovl_context *context, const ovl_copy *copies, int count) {
     OVL_TRY(ovl_context_copy(context, copies, count, context->edge));
-    return ovl_context_wait(context, context->edge);
+    return ovl_context_await(context, context->edge);
 }
 
 ovl_status ovl_context_combine(ovl_context *context, void *values, int count, ovl_combination how,

@@ -74,6 +74,6 @@ ovl_status ovl_field_stage_walls(const ovl_field *field, const ovl_box *piece) {
         return OVL_OK;
     reading r = {field, piece};
     ovl_status status = ovl_ghosts_walk(field, "the field", &field->ghosts, queue_sources, &r);
-    OVL_TRY(ovl_context_wait(context, context->edge));
+    OVL_TRY(ovl_context_await(context, context->edge));
     return status ? status : ovl_ghosts_walk(field, "the field", &field->ghosts, finish_values, &r);
 }

@@ -27,7 +27,7 @@ static ovl_status connect_peers(ovl_halo *halo) {
         return OVL_OK;
     OVL_TRY(ovl_halo_send(halo, context->edge));
     OVL_TRY(context->transport.ops->finish(&context->transport, &halo->exchange, context->edge));
-    return ovl_context_wait(context, context->edge);
+    return ovl_context_await(context, context->edge);
 }
 
 static void count_messages(ovl_halo *halo) {

@@ -52,7 +52,7 @@ static ovl_status add_on_device(const ovl_field *field, const ovl_box *box, part
     }
     OVL_TRY(ovl_context_settle(context));
     OVL_TRY(context->device.ops->hash(&context->device, &values, sums, context->edge));
-    OVL_TRY(ovl_context_wait(context, context->edge));
+    OVL_TRY(ovl_context_await(context, context->edge));
     for (int s = 0; s < OVL_PARTIAL_CHECKSUMS; s++)
         total->sum += sums[s];
     return OVL_OK;

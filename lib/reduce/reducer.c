@@ -102,7 +102,7 @@ ovl_status ovl_reducer_queue(ovl_reducer *reducer, double *results, void *stream
 
 ovl_status ovl_reducer_run(ovl_reducer *reducer, double *results, void *stream) {
     OVL_TRY(ovl_reducer_queue(reducer, reducer->results.data, stream));
-    OVL_TRY(ovl_context_wait(reducer->context, stream));
+    OVL_TRY(ovl_context_await(reducer->context, stream));
     memcpy(results, reducer->results.data, reducer->count * sizeof *results);
     return OVL_OK;
 }
@@ -118,7 +118,7 @@ static ovl_status allocate(ovl_reducer *reducer) {
 /* Finishing once connects the transport, and leaves the accumulator empty. */
 static ovl_status warm_up(ovl_reducer *reducer) {
     OVL_TRY(ovl_reducer_finish(reducer, reducer->results.data, reducer->context->edge));
-    return ovl_context_wait(reducer->context, reducer->context->edge);
+    return ovl_context_await(reducer->context, reducer->context->edge);
 }
 
 ovl_status ovl_reducer_open(ovl_reducer *reducer) {

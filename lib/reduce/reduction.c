@@ -174,9 +174,14 @@ static ovl_status admit(ovl_reduction *reduction, const double *results, bool wa
                            OVL_CALL_REDUCTION, reduction->number);
 }
 
-ovl_status ovl_reduction_run(ovl_reduction *reduction, double *results, void *stream) {
+static ovl_status run(ovl_reduction *reduction, double *results, void *stream) {
     OVL_TRY(admit(reduction, results, true, stream));
     return ovl_reducer_run(&reduction->reducer, results, stream);
+}
+
+ovl_status ovl_reduction_run(ovl_reduction *reduction, double *results, void *stream) {
+    OVL_TRY(run(reduction, results, stream));
+    return ovl_context_find_fault(reduction->reducer.context);
 }
 
 ovl_status ovl_reduction_queue(ovl_reduction *reduction, double *results, void *stream) {
@@ -206,12 +211,12 @@ static ovl_status run_once(ovl_reduction *reduction, double *result, void *strea
     reducer->results = context->idle_reducer.results;
     ovl_status status = reducer->results.data ? OVL_OK : ovl_reducer_open(reducer);
     if (!status)
-        status = ovl_reduction_run(reduction, result, stream);
+        status = run(reduction, result, stream);
     if (status)
         ovl_reducer_close(reducer);
     context->idle_reducer.accumulator = reducer->accumulator;
     context->idle_reducer.results = reducer->results;
-    return status;
+    return status ? status : ovl_context_find_fault(context);
 }
 
 ovl_status ovl_reduce(const ovl_quantity *quantity, double *result, void *stream) {

@@ -131,9 +131,9 @@ static ovl_value branch(ovl_flow *f, const ovl_node *condition, state *otherwise
 static ovl_value choose(ovl_flow *f, const ovl_node *node, const ovl_node *then,
                         const ovl_node *otherwise) {
     state other = {0}, done = {0};
+    int effects = f->effects; /* the arms would be evaluated before those of the condition */
     ovl_value truth = branch(f, node->a, &other, &(bool){false});
     ovl_cost before = f->usage ? f->usage->cost : (ovl_cost){0};
-    int effects = f->effects;
     ovl_value first = ovl_flow_run(f, then);
     join(f, &done);
     resume(f, &other);

@@ -60,7 +60,7 @@ ovl_value ovl_local_assign(ovl_flow *f, const ovl_node *node);
 
 /* ---- usage.c: these do nothing where no path leads, or if there is no usage ---- */
 
-/* Follows a `?:` whose arms have had no effect, or else some, and have cost that much. */
+/* Follows a `?:` that has had no effect, or else some, and whose arms have cost that much. */
 void ovl_usage_choice(ovl_flow *f, const ovl_node *node, ovl_value truth, bool pure, ovl_cost cost);
 
 /* Makes the innermost node depend on an origin. */

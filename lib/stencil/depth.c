@@ -37,9 +37,9 @@ static int deepest(const ovl_stencil *stencil, int64_t steps) {
         steps = ovl_min(steps, (ovl_split_thinnest(&stencil->grid->split, a) - faces) / reach);
         for (int f = 0; f < stencil->spec.stored; f++) {
             const ovl_field *field = stencil->fields[f];
-            int spare =
-                ovl_on_side(&field->ghosts, side) - (faces && !ovl_on_faces(field->centring, a));
-            steps = stencil->in_place[f] ? ovl_min(steps, spare / reach) : steps;
+            const ovl_sides *room = stencil->in_place[f] ? &field->ghosts : &field->asked_margin;
+            int spare = ovl_on_side(room, side) - (faces && !ovl_on_faces(field->centring, a));
+            steps = stencil->in_place[f] || field->captured ? ovl_min(steps, spare / reach) : steps;
         }
     }
     return (int)ovl_max(steps, 1);

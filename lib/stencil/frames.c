@@ -221,7 +221,7 @@ ovl_status ovl_frames_flip(ovl_stencil *stencil) {
     for (int f = 0; f < stencil->spec.changing; f++)
         if (frame_of(stencil, f)->alternate)
             OVL_TRY(copy_next_to_present(stencil, f));
-    return ovl_context_wait(context, context->edge);
+    return ovl_context_await(context, context->edge);
 }
 
 static ovl_status swap(ovl_stencil *stencil, int f) {

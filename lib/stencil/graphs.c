@@ -66,7 +66,7 @@ ovl_status ovl_graphs_capture(ovl_stencil *stencil) {
          tested++)
         OVL_TRY(ovl_graph_capture(stencil, queue_steady_passes, &tested,
                                   &stencil->plan.graphs[tested]));
-    return ovl_context_wait(context, context->bulk);
+    return ovl_context_await(context, context->bulk);
 }
 
 void ovl_graphs_drop(ovl_stencil *stencil) {

@@ -136,8 +136,14 @@ static double plan_bytes(const ovl_stencil *stencil) {
 
 ovl_status ovl_halos_size(ovl_stencil *stencil) {
     ovl_context *context = stencil->grid->context;
-    for (int f = 0; f < stencil->spec.stored; f++)
+    for (int f = 0; f < stencil->spec.stored; f++) {
         stencil->plan.halos[f] = ovl_halos_of(stencil, f, ovl_round_steps(stencil));
+        OVL_REQUIRE(
+            !stencil->fields[f]->captured || !must_move(stencil, f, &(ovl_sides){0}),
+            "%s would have to move for its ghosts, but a graph holds a run with it; plan all "
+            "its stencils before you capture one",
+            stencil->spec.fields[f].name);
+    }
     OVL_TRY(ovl_budget_check(context, "the stencil's plan, for second buffers, halos and probes,",
                              plan_bytes(stencil)));
     for (int f = 0; f < stencil->spec.stored; f++) {

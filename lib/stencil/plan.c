@@ -39,7 +39,7 @@ static ovl_status warm_up(ovl_stencil *stencil) {
     ovl_context *context = stencil->grid->context;
     if (stencil->asked.config.tested)
         OVL_TRY(ovl_pass_sum(stencil, stencil->build.config.depth));
-    OVL_TRY(ovl_context_wait(context, context->bulk));
+    OVL_TRY(ovl_context_await(context, context->bulk));
     return ovl_graphs_capture(stencil);
 }
 

@@ -106,7 +106,7 @@ static ovl_status take_steps(ovl_stencil *stencil, const ovl_run_config *run, bo
         OVL_TRY(ovl_batches_run(stencil, OVL_RUN(.progress = run->progress, .user = run->user),
                                 first, stencil->run.step + 1));
         OVL_TRY(ovl_pass_measure(stencil, &before));
-        OVL_TRY(ovl_context_wait(stencil->grid->context, stencil->run.stream));
+        OVL_TRY(ovl_context_await(stencil->grid->context, stencil->run.stream));
         result->residual = residual_of(stencil);
         finite = is_finite(stencil, result->residual);
         result->converged = finite && run->check_every &&
@@ -160,7 +160,7 @@ static ovl_status attended_run(ovl_stencil *stencil, const ovl_run_config *run, 
     OVL_TRY(take_steps(stencil, run, reports, result));
     OVL_TRY(ovl_arrays_return(stencil, context->bulk));
     OVL_TRY(ovl_frames_restore(stencil, context->bulk));
-    return ovl_context_wait(context, context->bulk);
+    return ovl_context_await(context, context->bulk);
 }
 
 static ovl_status short_run(ovl_stencil *stencil, const ovl_run_config *run, bool reports,

@@ -110,5 +110,5 @@ ovl_status ovl_stencil_set_step(ovl_stencil *stencil, int64_t step) {
         stencil->run.gathered_totals[t] = step / stencil->spec.totals[t].every;
     ovl_status status = ovl_control_send(stencil, OVL_RUN(), true);
     return ovl_group_agree(
-        world, status ? status : ovl_context_wait(stencil->grid->context, stencil->run.stream));
+        world, status ? status : ovl_context_await(stencil->grid->context, stencil->run.stream));
 }

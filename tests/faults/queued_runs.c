@@ -207,6 +207,31 @@ TEST_IF(sends_in_streams(), a_users_graph_counts_its_steps_among_other_runs) {
     close_belt(&b);
 }
 
+static ovl_status plan_other(belt *b, const char *text, ovl_stencil **other) {
+    *other = new_stencil(b->grid, OVL_STENCIL(.rule = text, .fuse = 32));
+    OK(ovl_stencil_evolve(*other, "u", b->u));
+    return ovl_stencil_plan(*other);
+}
+
+TEST_IF(sends_in_streams(), a_later_plan_leaves_a_captured_field_where_it_is) {
+    belt b;
+    void *graph;
+    ovl_stencil *deeper, *wider;
+    open_belt(&b, OVL_SWITCH_AUTO, false);
+    OK(capture(&b, queue_three, &graph));
+    const char *array = ovl_field_view(b.u).data;
+    OK(plan_other(&b, "u_next = u(0, 2);", &deeper));
+    BAD(plan_other(&b, "u_next = u(0, -1);", &wider), "a graph holds");
+    ck_assert_ptr_eq(ovl_field_view(b.u).data, array);
+    OK(context->device.ops->graph_launch(&context->device, graph, b.stream));
+    foresee(&b, 3, 1);
+    expect_values(&b);
+    context->device.ops->graph_destroy(&context->device, graph);
+    ovl_stencil_destroy(deeper);
+    ovl_stencil_destroy(wider);
+    close_belt(&b);
+}
+
 TEST(what_a_graph_or_a_queue_cannot_hold_is_refused) {
     belt b;
     void *graph;
@@ -235,6 +260,32 @@ TEST(a_fault_of_a_queued_run_is_reported_once_by_a_later_call) {
         OK(run_three(&b));
     }
     close_belt(&b);
+}
+
+/* As the device would show it, late. */
+static void plant_fault(belt *b) {
+    queue(b, 1, false);
+    OK(ovl_context_settle(context));
+    if (world.rank == 0)
+        ((ovl_mailbox *)b->stencil->plan.mailbox.data)->queued.alarm = OVL_UNASSIGNED;
+}
+
+TEST(a_fault_on_one_rank_breaks_off_no_other_collective_call) {
+    belt faulty, sound;
+    double sum;
+    open_belt(&faulty, OVL_SWITCH_AUTO, false);
+    open_belt(&sound, OVL_SWITCH_AUTO, false);
+    plant_fault(&faulty);
+    OK(ovl_stencil_run(sound.stencil, OVL_RUN(.steps = 90),
+                       &(ovl_run_report)OVL_INIT(ovl_run_report)));
+    foresee(&sound, 90, 1);
+    ovl_quantity total = {OVL_SUM, {sound.u}};
+    REFUSED(ovl_context_agree(context, ovl_reduce(&total, &sum, NULL)), OVL_ERR_COMPILE,
+            "in a queued run");
+    OK(ovl_reduce(&total, &sum, NULL));
+    expect_values(&sound);
+    close_belt(&sound);
+    close_belt(&faulty);
 }
 
 int main(void) {

@@ -125,7 +125,7 @@ def test_a_graph_holds_a_queued_run_between_the_programs_kernels(context, grid, 
         array[...] = cupy.asarray(start[grid.tile] / 2)
         array *= 2
         stream.begin_capture()
-        stencil.queue(1)
+        stencil.queue(1, stream=stream)
         array *= 2
         graph = stream.end_capture()
         for _ in range(3):

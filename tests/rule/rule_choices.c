@@ -43,6 +43,8 @@ TEST(an_arm_that_its_condition_may_guard_keeps_its_branch) {
     ck_assert_int_eq(count_eager("real s = 0; for (int k = 0; k < 4; k++)\n"
                                  "s += k < 3 && m(0, 0) ? w[k] : " SHORT "; u_next = s;"),
                      0);
+    ck_assert_int_eq(count_eager("real d = 0; u_next = (d = u(1, 0)) > 0 ? d : " SHORT ";"), 0);
+    ck_assert_int_eq(count_eager("real d = u(0, 0); u_next = d++ > 0 ? d : " SHORT ";"), 0);
     ck_assert_int_eq(count_eager("u_next = step % 2 ? 0 : " SHORT ";"), 0);
     ck_assert_int_eq(count_eager("u_next = f(u(0, 0));"), 0);
 }

@@ -339,6 +339,7 @@ class Stencil(Object):
     ) -> None:
         """Collective. Puts so many steps into the stream, as ovl_stencil_queue does.
 
+        With a `stream`, as a capture needs, it waits for no other.
         Without `in_place` it may save a copy, but the fields that change may then have no views.
         """
         config, pointer = self._config, self._pointer
@@ -346,7 +347,7 @@ class Stencil(Object):
         config.same_inputs = same_inputs
         if not in_place and self._is_viewed():
             raise ArgumentError("a field that changes has a view, so the run must be `in_place`")
-        with using(self._group, self._stored, stream) as config.stream:
+        with using(self._group, self._stored, stream, follows=stream is None) as config.stream:
             check(lib.ovl_stencil_queue(pointer, config))
 
     def _forget_records(self) -> None:

@@ -194,8 +194,8 @@ def unwrap(array: Any) -> Any:
 class using:
     """The stream for work on these fields, by the rule of the CUDA array interface.
 
-    It is behind the work of the arrays' producers. Unless one is given, they follow it too. That
-    costs nothing where all have one stream. Otherwise the host waits.
+    If it `follows`, it is behind the arrays' producers. Unless one is given, they follow it too.
+    That costs nothing where all have one stream. Otherwise the host waits.
     """
 
     __slots__ = ("_fields", "_followers", "_group", "_stream", "_waits")
@@ -207,8 +207,9 @@ class using:
         given: Any,
         others: Iterable[Stream] = (),
         waits: bool = False,
+        follows: bool = True,
     ) -> None:
-        producers = _producers(fields) if group.on_gpu else []
+        producers = _producers(fields) if follows and group.on_gpu else []
         producers += others
         if given is None:
             for field in fields:
