@@ -26,14 +26,14 @@ enum {
 
 /* The same for a cell. Arithmetic takes one for each instruction, or more in f64. */
 #define OTHER 0.39
-#define SPECIAL 2.0
-#define BRANCH 5.0
-#define CALL 25.0
-#define WIDE_CALL 75.0
+#define SPECIAL 2.5
+#define BRANCH 4.1
+#define CALL 37.0
+#define WIDE_CALL 63.0
 #define BRANCH_LATENCY 12.0
-#define CALL_LATENCY 100.0
-#define SINGLE_SPECIAL 8.0 /* more in a single step, where divisions branch */
-#define SINGLE_BRANCH 3.8
+#define CALL_LATENCY 120.0
+#define SINGLE_SPECIAL 6.4 /* more in a single step, where divisions branch */
+#define SINGLE_BRANCH 3.0
 #define BYTE_CELL 9.0   /* beside the rule's own, in a single step that unpacks and packs bytes */
 #define TILED_CELL 60.0 /* beside the rule's own */
 
@@ -47,8 +47,8 @@ enum {
 #define GENERAL_ROWS 2.0 /* for a warp that takes fewer steps than it could */
 
 #define CODE_CACHE 1600.0 /* the instructions of a loop that fit it */
-#define SECOND_LOOP 0.59  /* the share of those that a block beside a wall adds */
-#define MISS_POWER 0.41   /* of the number of blocks, by which misses grow */
+#define SECOND_LOOP 0.51  /* the share of those that a block beside a wall adds */
+#define MISS_POWER 0.35   /* of the number of blocks, by which misses grow */
 
 /* That the compiler takes beyond the layout's estimate, and for each slow instruction of a lane. */
 #define MORE_REGISTERS 8.0
@@ -71,7 +71,6 @@ typedef struct {
     double lean_shuffle;   /* a factor, as the next stage waits for it */
     double lone_block;     /* a factor for a lean one, whose warps all wait at the same time */
     double one_warp;       /* a factor for a lean block of one, which shares no fetch of code */
-    double odd_warps;      /* a factor for a block whose warps load the schedulers unevenly */
     double short_ring;     /* the share more, where just one row is on its way from memory */
     double code_miss;      /* the instructions beyond the cache that double a loop's time */
     double evicting;       /* the same from the first on, where several blocks share the cache */
@@ -84,9 +83,9 @@ static bool is_sampled(const ovl_sweep_config *config) {
 }
 
 static const weights *weights_of(const ovl_sweep_config *config) {
-    static const weights of_text = {12, 0, 2.5, 2, 1.15, 1.3, 1, 0, INFINITY, 9000, 1, 1};
-    static const weights of_sample = {10,   0.81, 1.6,  0.53,  1.09, 1,
-                                      1.05, 0.21, 6500, 17000, 1.14, 1.11};
+    static const weights of_text = {12, 0, 2.5, 2, 1.15, 1.3, 0, INFINITY, 9000, 1, 1};
+    static const weights of_sample = {9.5,  0.77,  1.6,   0.56, 1.05, 1.14,
+                                      0.18, 15000, 21000, 1.12, 1.11};
     return is_sampled(config) ? &of_sample : &of_text;
 }
 
@@ -229,7 +228,6 @@ static double row_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
                     (blocks == 1 && ovl_fused_is_lean(rule) ? w->lone_block : 1) *
                     (1 + w->short_ring / ((layout.ring - 1) * layout.buffer_rows)) *
                     (layout.warps == 1 && ovl_fused_is_lean(rule) ? w->one_warp : 1) *
-                    (layout.warps & (layout.warps - 1) ? w->odd_warps : 1) *
                     cost_of_code(rule, config, &layout, blocks);
     double stalls = LATENCY + (BRANCH_LATENCY * cell->branches + CALL_LATENCY * cell->calls) *
                                   config->lane_cells * config->warp_steps;
