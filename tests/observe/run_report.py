@@ -106,7 +106,7 @@ class Report(AppTest):
 
     def test_a_profiler_sees_the_phases_with_the_timers_off(self):
         need(PROFILER.exists() and b"InitializeInjectionNvtx2" in PROFILER.read_bytes(), "NVTX")
-        words = (*RUN, "--schedule", "edges-first")
+        words = (*RUN, "--schedule", "edges-first", "--interval", 1)
         env = {"NVTX_INJECTION64_PATH": str(PROFILER), "OVERLAP_SIMULATE": "16"}
         lines = [x for x in launch(1, *words, env=env).stderr.splitlines() if x[:1] in ("(", ")")]
         assert set(lines[::2]) == {f"(liboverlap:{phase}" for phase in PHASES}

@@ -116,7 +116,7 @@ def test_arrays_made_from_a_field_follow_its_runs_and_outlive_it(kind, grid, sta
 
 
 def test_a_graph_holds_a_queued_run_between_the_programs_kernels(context, grid, start):
-    if context.ranks > 1 and context.transport == "mpi":
+    if context.ranks > 1 and context.info.transport == "mpi":
         pytest.skip("a graph cannot hold MPI's messages")
     u = Field(grid)
     stencil = Stencil(JACOBI, u, fuse=2)

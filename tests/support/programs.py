@@ -83,8 +83,10 @@ def for_nccl(ranks):
     if ranks == 1:
         return ()
     words = ("--transport", "mpi", "--size", 64, "--steps", 0, "--json")
-    probe = run(ranks, "apps/overlap-conduction", *words)
-    if probe.returncode or json.loads(probe.stdout)["gpus"] == ranks:
+    libraries = f"{BUILD}/lib/.libs:{os.environ.get('LD_LIBRARY_PATH', '')}".rstrip(":")
+    env = {"LD_LIBRARY_PATH": libraries}  # which the tests of the Python package lack
+    probe = run(ranks, "apps/overlap-conduction", *words, env=env, status=0)
+    if json.loads(probe.stdout)["gpus"] == ranks:
         return ()
     return shell("export NCCL_HOSTID=rank$$ NCCL_SOCKET_IFNAME=lo")
 
