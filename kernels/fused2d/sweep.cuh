@@ -11,7 +11,7 @@
 enum Loop {
     PLAIN,
     CAREFUL, // sets the ghosts beside each row (ghosts.cuh), asks of each cell if it counts, and
-             // can stop short of the last step
+             // in some kernels can stop short of the last step
     GENERAL, // also sets rows of ghosts, and visits points
     IDLE // before the first row that the warp needs, and after the last: it only loads and stores
 };
@@ -22,9 +22,8 @@ enum Loop {
 constexpr Loop CAREFUL_LOOP = OVL_CAREFUL_LOOP;
 constexpr bool HAS_PLAIN = OVL_HAS_PLAIN, LEAN = OVL_LEAN;
 
-// A tested kernel has no registers to spare for it.
 constexpr bool can_stop_short(Loop loop) {
-    return loop == GENERAL || (loop == CAREFUL && WARP_STEPS > 1 && !OVL_TESTED);
+    return loop == GENERAL || (loop == CAREFUL && OVL_STOPS_SHORT);
 }
 
 constexpr int TABLED = OVL_GHOST_ROWS - block_lag(WARPS) - UNROLL; // rows that one table serves

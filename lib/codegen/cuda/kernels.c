@@ -108,7 +108,7 @@ static ovl_status load_program(ovl_device *device, cuda_kernels *all, int progra
     }
     OVL_TRY(ovl_cuda_module_load(device, code->data, &all->modules[program]));
     OVL_TRY(ovl_cuda_kernel_find(device, all->modules[program], it.name, &k->code));
-    if (it.sweep && it.sweep != OVL_SHALLOW_SWEEP)
+    if (it.sweep == OVL_SINGLE_SWEEP || it.sweep == OVL_FUSED_SWEEP)
         find_spills(all, &k->code, it.sweep == OVL_FUSED_SWEEP, fit);
     return give_shared(gpu, least, it.sweep == OVL_SINGLE_SWEEP ? 0 : AMPLE_BYTES, k);
 }
@@ -147,15 +147,21 @@ static ovl_status launch_blocks(ovl_device *device, const kernel *k, const ovl_p
                  : OVL_OK;
 }
 
+static ovl_fast_sweep sweep_for(const cuda_kernels *all, const ovl_pass *pass) {
+    const kernel *shallow = &all->of[OVL_SHALLOW_SWEEP][pass->tested];
+    const kernel *partial = &all->of[OVL_PARTIAL_SWEEP][pass->tested];
+    if (!ovl_cuda_fuses(all->rule, pass->steps))
+        return OVL_SINGLE_SWEEP;
+    if (shallow->code.function && pass->steps <= shallow->config.depth)
+        return OVL_SHALLOW_SWEEP;
+    return partial->code.function && pass->steps % partial->config.warp_steps ? OVL_PARTIAL_SWEEP
+                                                                              : OVL_FUSED_SWEEP;
+}
+
 /* The blocks that a fused kernel has no sweep for come first, and get a launch of their own. */
 static ovl_status launch(ovl_device *device, void *kernels, const ovl_sweep *sweep, void *stream) {
     const cuda_kernels *all = kernels;
-    bool fused = ovl_cuda_fuses(all->rule, sweep->pass.steps);
-    const kernel *k = &all->of[fused ? OVL_FUSED_SWEEP : OVL_SINGLE_SWEEP][sweep->pass.tested];
-    if (fused && !sweep->pass.tested &&
-        sweep->pass.steps <= all->of[OVL_SHALLOW_SWEEP]->config.depth &&
-        all->of[OVL_SHALLOW_SWEEP]->code.function)
-        k = all->of[OVL_SHALLOW_SWEEP];
+    const kernel *k = &all->of[sweep_for(all, &sweep->pass)][sweep->pass.tested];
     if (!k->code.function || !ovl_blocks_can_be_fast(&k->has, sweep))
         k = all->of[OVL_NO_FAST_SWEEP];
     ovl_blocks blocks = {0};

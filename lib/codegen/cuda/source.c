@@ -11,6 +11,19 @@ static ovl_cuda_program fused_program(ovl_fast_sweep sweep, bool tested, ovl_swe
                               config};
 }
 
+/* To stop short slows the careful loop by a tenth, so those passes get a kernel of their own;
+ * unless it would take long to compile. */
+static bool has_partial_sweep(const ovl_rule *rule, const ovl_sweep_config *config) {
+    return config->lane_cells && !config->no_fused && config->warp_steps > 1 &&
+           !ovl_fused_is_lean(rule) && !rule->domain.sourced && !rule->domain.probed;
+}
+
+/* Whether its careful loop can. A tested kernel has no registers to spare for that. */
+static bool stops_short(const ovl_rule *rule, const ovl_cuda_program *it) {
+    return it->config.warp_steps > 1 && !it->tested &&
+           (it->sweep == OVL_PARTIAL_SWEEP || !has_partial_sweep(rule, &it->config));
+}
+
 static int list_programs(const ovl_rule *rule, const ovl_sweep_config *config,
                          ovl_cuda_program list[OVL_MOST_PROGRAMS]) {
     int count = 0;
@@ -25,6 +38,8 @@ static int list_programs(const ovl_rule *rule, const ovl_sweep_config *config,
     ovl_sweep_config shallow = ovl_fused_shallow(rule, config);
     if (shallow.lane_cells)
         list[count++] = fused_program(OVL_SHALLOW_SWEEP, false, shallow);
+    if (has_partial_sweep(rule, config))
+        list[count++] = fused_program(OVL_PARTIAL_SWEEP, false, *config);
     for (int tested = 0; config->lane_cells && !config->no_fused && tested <= config->tested;
          tested++)
         list[count++] = fused_program(OVL_FUSED_SWEEP, tested, *config);
@@ -87,12 +102,13 @@ static ovl_status write_profiles(const ovl_rule *rule, ovl_blob *source) {
     return ovl_blob_append(source, "\n");
 }
 
-static ovl_status write_fused(const ovl_rule *rule, const ovl_sweep_config *config,
-                              ovl_blob *source) {
+static ovl_status write_fused(const ovl_rule *rule, const ovl_cuda_program *it, ovl_blob *source) {
+    const ovl_sweep_config *config = &it->config;
     ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
     OVL_TRY(write_walls(rule, &layout, source));
     OVL_TRY(write_profiles(rule, source));
-    OVL_TRY(ovl_blob_append(source, "#define OVL_ONE_LOOP %d\n", layout.one_loop));
+    OVL_TRY(ovl_blob_append(source, "#define OVL_STOPS_SHORT %d\n#define OVL_ONE_LOOP %d\n",
+                            stops_short(rule, it), layout.one_loop));
     OVL_TRY(ovl_blob_append(source,
                             "#define OVL_ROUTES %d\n#define OVL_HAS_PLAIN %d\n#define "
                             "OVL_CAREFUL_LOOP (Loop)%d\n#define OVL_LEAN %d\n#define "
@@ -121,7 +137,7 @@ ovl_status ovl_cuda_write(const ovl_rule *rule, const ovl_sweep_config *config, 
                             it.name, it.threads, it.tested, it.has_tiled, ovl_cuda_chunk(rule),
                             ovl_embedded_gpu, ovl_embedded_tiled));
     OVL_TRY(it.sweep == OVL_SINGLE_SWEEP ? write_single(rule, source)
-            : it.sweep                   ? write_fused(rule, &it.config, source)
+            : it.sweep                   ? write_fused(rule, &it, source)
                                          : ovl_blob_append(source, "%s", ovl_embedded_residual));
     return ovl_blob_append(source, "%s%s",
                            program == OVL_SAMPLE ? ovl_embedded_sample : ovl_embedded_entry,

@@ -4,11 +4,13 @@
 
 #include "codegen/cuda/layout.h"
 
-/* The fast sweep that a kernel has. A shallow one is the fused sweep with a config of its own. */
+/* The fast sweep that a kernel has. A shallow one is the fused sweep with a config of its own. A
+ * partial one takes the passes in which a warp stops short of its last step. */
 typedef enum {
     OVL_NO_FAST_SWEEP,
     OVL_SINGLE_SWEEP,
     OVL_SHALLOW_SWEEP,
+    OVL_PARTIAL_SWEEP,
     OVL_FUSED_SWEEP
 } ovl_fast_sweep;
 
