@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    SURE_OPERATIONS = 16, /* the compiler makes just what so short a text says */
+    SURE_OPERATIONS = 24, /* the compiler makes just what so short a text says */
     LEAST_CELLS = 4,
     MOST_REGISTERS = 400, /* past which no config could be fused anyway */
     EXPANDED = 12         /* instructions that the assembler makes of a division or a root */
