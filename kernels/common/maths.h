@@ -72,7 +72,7 @@ template <class T> OVL_INLINE bool ovl_isnan(T x) {
 #else
 #define OVL_DIVIDEND(kind)
 #define OVL_DIVISOR(kind)
-#define OVL_EITHER(a, b) ? a : b
+#define OVL_EITHER(a, b) ? (a) : (b)
 #define bool _Bool
 #define true 1
 #define false 0

@@ -123,8 +123,10 @@ static ovl_status explain(const ovl_group *group, const ovl_fact *fact) {
                     fact->name, place, shown[0].text, rank, shown[1].text);
 }
 
-ovl_status ovl_group_match(const ovl_group *group, const ovl_fact *facts, int count) {
-    int64_t least[OVL_MOST_FACTS][2]; /* of the value and of its complement */
+enum { FACTS_AT_ONCE = 16 };
+
+static ovl_status match_some(const ovl_group *group, const ovl_fact *facts, int count) {
+    int64_t least[FACTS_AT_ONCE][2]; /* of the value and of its complement */
     for (int i = 0; i < count; i++) {
         least[i][0] = facts[i].value;
         least[i][1] = ~facts[i].value;
@@ -133,5 +135,11 @@ ovl_status ovl_group_match(const ovl_group *group, const ovl_fact *facts, int co
     for (int i = 0; i < count; i++)
         if (least[i][0] != ~least[i][1])
             return explain(group, &facts[i]);
+    return OVL_OK;
+}
+
+ovl_status ovl_group_match(const ovl_group *group, const ovl_fact *facts, int count) {
+    for (int first = 0; first < count; first += FACTS_AT_ONCE)
+        OVL_TRY(match_some(group, facts + first, (int)ovl_min(count - first, FACTS_AT_ONCE)));
     return OVL_OK;
 }

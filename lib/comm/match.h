@@ -6,8 +6,6 @@
 
 struct ovl_group;
 
-enum { OVL_MOST_FACTS = 16 }; /* in one match */
-
 /* How a message shows a fact. The last three are lists, shown where they first differ. */
 typedef enum {
     OVL_AS_NUMBER,

@@ -29,7 +29,6 @@ struct ovl_context {
     ovl_order order;
     void *bulk; /* the stream for interiors */
     void *edge; /* the urgent stream, for edges, exchanges and copies to and from the host */
-    bool edge_unordered; /* a user's exchange may be in it, which no run has waited for */
     void *event;
     /* Fails once for a fault that queued runs have found. Null until one is queued. */
     ovl_status (*find_fault)(ovl_context *context);
@@ -39,10 +38,11 @@ struct ovl_context {
     } settled; /* from the thread that waits for the device */
     struct {
         ovl_memory accumulator, results;
-    } idle_reducer;     /* the memory of reductions that have no plan, from the first one on */
-    ovl_memory staging; /* on the host */
-    unsigned errors;    /* of the thread, when a callback began */
-    bool busy;          /* inside a call that calls back, and holds the staging memory or a field */
+    } idle_reducer;      /* the memory of reductions that have no plan, from the first one on */
+    ovl_memory staging;  /* on the host */
+    unsigned errors;     /* of the thread, when a callback began */
+    bool edge_unordered; /* a user's exchange may be in `edge`, which no run has waited for */
+    bool busy; /* inside a call that calls back, and holds the staging memory or a field */
 };
 
 /* Whether messages may lie in the device's own memory. */

@@ -54,7 +54,7 @@ ovl_status ovl_control_send(ovl_stencil *stencil, const ovl_run_config *run, boo
     }
     size_t first = all ? 0 : sizeof(ovl_counter);
     size_t end = offsetof(ovl_controls, boundaries) +
-                 (walls || unknown) * stencil->spec.plane_count * sizeof *plan->controls.boundaries;
+                 (walls || unknown) * sizeof *plan->controls.boundaries * stencil->spec.plane_count;
     stencil->run.controls_known = false;
     OVL_TRY(device->ops->put(device, (char *)plan->control.data + first,
                              (char *)&plan->controls + first, end - first, stencil->run.stream));
