@@ -60,6 +60,8 @@ def shrink_bench(words):
     """Its verification has a fixed size, so stencils are only planned."""
     if words[0] == "exchange":
         return put(words, "--fields", "1")
+    if words[0] == "calls":
+        return put(put(words, "--size", "64"), "--repeats", "1")
     if "--tune" in words:
         words = put(words, "--tune", "0.001")
     rule = "heat" if words[0] == "steps" else "laplace"

@@ -6,7 +6,8 @@ tests += $(call mpi,emulated_rules,cpu-2 cpu-4) $(call app,emulated_faults,cpu)
 test_programs += tests/codegen/emulation/emulated_rules
 tests_codegen_emulation_emulated_rules_SOURCES = tests/codegen/emulation/emulated_rules.c \
 	tests/codegen/emulation/device.c lib/codegen/cuda/blocks.c lib/codegen/cuda/kernels.c \
-	lib/codegen/cuda/layout.c lib/codegen/cuda/model.c lib/codegen/cuda/source.c \
+	lib/codegen/cuda/layout.c lib/codegen/cuda/model.c lib/codegen/cuda/sample.c \
+	lib/codegen/cuda/source.c \
 	tests/stencil/also_emulated.h tests/stencil/crowded_points.c tests/stencil/profiles.c \
 	tests/stencil/rounding.c tests/stencil/choices.c
 tests_codegen_emulation_emulated_rules_SHORTNAME = emulated
