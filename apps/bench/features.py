@@ -67,10 +67,18 @@ class Scene:
         return np.random.default_rng(1).integers(0, self.size, (count, 2))
 
 
-def running(stencil: Any, steps: int, cell_bytes: int, limit: str, measure: bool = False) -> Work:
-    config, report = _abi.run_config(steps=steps), _abi.run_report() if measure else None
+def running(
+    stencil: Any,
+    steps: int,
+    cell_bytes: int,
+    limit: str,
+    measure: bool = False,
+    tolerance: float = 0,
+) -> Work:
+    config = _abi.run_config(steps=steps, tolerance=tolerance)
+    report = _abi.run_report() if measure else None
     return Work(
-        lambda: stencil.run(steps, measure=measure),
+        lambda: stencil.run(steps, measure=measure, tolerance=tolerance),
         lambda: lib.ovl_stencil_run(stencil._pointer, config, report),
         cell_bytes,
         limit,
@@ -98,13 +106,7 @@ def with_table(index: str) -> Callable[[Scene], Work]:
 
 def tolerance(s: Scene) -> Work:
     stencil = s.stencil(f"u_next = 2.5 - {mean()};", residual=True)
-    config, report = _abi.run_config(steps=STEPS, tolerance=1e-9), _abi.run_report()
-    return Work(
-        lambda: stencil.run(STEPS, tolerance=1e-9),
-        lambda: lib.ovl_stencil_run(stencil._pointer, config, report),
-        PLAIN_BYTES,
-        "fused",
-    )
+    return running(stencil, STEPS, PLAIN_BYTES, "fused", measure=True, tolerance=1e-9)
 
 
 def probes(s: Scene) -> Work:

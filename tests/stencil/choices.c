@@ -2,7 +2,7 @@
 #include "also_emulated.h"
 #include "twin_field.h"
 
-enum { COLUMNS = 520, ROWS = 24, COUNT = COLUMNS * ROWS, STEPS = 5 };
+enum { COLUMNS = 520, ROWS = 24, COUNT = COLUMNS * ROWS, STEPS = 5, FUSE = 2 };
 
 static double now[COUNT];
 
@@ -10,14 +10,14 @@ static double at(int i, int dx, int dy) {
     return now[(i / COLUMNS + dy + ROWS) % ROWS * COLUMNS + (i + dx + COLUMNS) % COLUMNS];
 }
 
-static void check(const char *rule, double (*right)(int), int fuse) {
+static void check(const char *rule, double (*right)(int)) {
     static double next[COUNT], found[COUNT];
     for (int i = 0; i < COUNT; i++)
         now[i] = draw(0, 4000) / 1001.0;
     ovl_grid *grid =
         new_grid(context, OVL_GRID(.cells = {COLUMNS, ROWS}, .periodic = {true, true}));
     ovl_field *u = new_field(grid, OVL_FIELD());
-    ovl_stencil *stencil = new_stencil(grid, OVL_STENCIL(.rule = rule, .fuse = fuse));
+    ovl_stencil *stencil = new_stencil(grid, OVL_STENCIL(.rule = rule, .fuse = FUSE));
     OK(ovl_field_scatter(u, NULL, 0, now));
     OK(ovl_stencil_evolve(stencil, "u", u));
     OK(ovl_stencil_plan(stencil));
@@ -33,7 +33,7 @@ static void check(const char *rule, double (*right)(int), int fuse) {
             ck_abort_msg("cell %d is %a, not %a", i, found[i], now[i]);
     ovl_stencil_info info = OVL_INIT(ovl_stencil_info);
     OK(ovl_stencil_describe(stencil, &info));
-    ck_assert_int_eq(info.fuse, fuse);
+    ck_assert_int_eq(info.fuse, FUSE);
     ck_assert(info.lane_cells || world.device != OVL_DEVICE_GPU);
     ovl_stencil_destroy(stencil);
     ovl_field_destroy(u);
@@ -54,7 +54,7 @@ static double choices(int i) {
 }
 
 CASE(a_choice_has_the_value_of_one_arm) {
-    check(SPELT(u_next = CHOICES(u(0, 0), u(0, 1));), choices, 2);
+    check(SPELT(u_next = CHOICES(u(0, 0), u(0, 1));), choices);
 }
 
 #define UPWIND(u)                                                                                  \
@@ -66,5 +66,5 @@ static double upwind(int i) {
 }
 
 CASE(an_offset_may_come_from_the_data) {
-    check(SPELT(u_next = UPWIND(u);), upwind, 2);
+    check(SPELT(u_next = UPWIND(u);), upwind);
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    SURE_OPERATIONS = 24, /* the compiler makes just what so short a text says */
+    FEW_OPERATIONS = 24, /* the compiler makes just what so short a text says */
     LEAST_CELLS = 4,
     MOST_REGISTERS = 400, /* past which no config could be fused anyway */
     EXPANDED = 12         /* instructions that the assembler makes of a division or a root */
@@ -20,7 +20,7 @@ bool ovl_sample_is_wanted(const ovl_rule *rule, ovl_sweep_config *config) {
     *config = config_of(rule);
     bool real = rule->fields->type == OVL_F32 || rule->fields->type == OVL_F64;
     return real &&
-           (rule->usage.cost.plain > SURE_OPERATIONS || rule->usage.cost.dear ||
+           (rule->usage.cost.plain > FEW_OPERATIONS || rule->usage.cost.dear ||
             ovl_rule_selects_reads(rule)) &&
            !ovl_rule_hides_offsets(rule) &&
            ovl_fused_layout_of(rule, config).registers <= MOST_REGISTERS;

@@ -100,12 +100,12 @@ ovl_status __wrap_ovl_nvrtc_target(int arch, char *target, size_t bytes) {
     return ovl_cc_target(NULL, target);
 }
 
-/* The code starts with its size, as the driver is not told that. */
 /* With no instructions to count, the model goes by the text. */
 ovl_status __wrap_ovl_nvrtc_ptx(int arch, const ovl_blob *source, ovl_blob *ptx) {
     return ovl_blob_append(ptx, "\n");
 }
 
+/* The code starts with its size, as the driver is not told that. */
 ovl_status __wrap_ovl_nvrtc_compile(int arch, const ovl_blob *source, ovl_blob *code,
                                     ovl_blob *log) {
     static const ovl_rule cautious = {.truncates = true};
