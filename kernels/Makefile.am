@@ -3,6 +3,7 @@
 text_rule = kernels/common/pass.h kernels/common/rule.h kernels/common/points.h \
 	kernels/common/totals.h
 text_window = kernels/common/values.cuh kernels/common/window.cuh
+text_single = kernels/single/measure.cuh kernels/single/sweep.cuh
 text_cell = kernels/common/cell.h kernels/common/maths.h
 text_sleef = kernels/cpu/sleef_names.h kernels/cpu/sleef.h
 text_fused = kernels/fused2d/strips.cuh kernels/fused2d/buffers.cuh kernels/fused2d/copies.cuh \
@@ -12,7 +13,7 @@ text_fused = kernels/fused2d/strips.cuh kernels/fused2d/buffers.cuh kernels/fuse
 kernel_text = $(text_rule) $(text_cell) $(text_fused) kernels/common/entry.cuh \
 	kernels/fused2d/sample.cuh kernels/common/gpu.cuh kernels/common/division.cuh kernels/common/choice.cuh \
 	kernels/common/residual.h $(text_window) \
-	kernels/cpu/rows.c kernels/cpu/sweep.c kernels/cpu/tiled.c kernels/single/sweep.cuh \
+	kernels/cpu/rows.c kernels/cpu/sweep.c kernels/cpu/tiled.c $(text_single) \
 	kernels/tiled/sweep.h $(text_sleef)
 builtin_sources = kernels/builtin/accumulator.cuh kernels/builtin/accumulator.h \
 	kernels/builtin/builtin.cu kernels/builtin/builtin.h kernels/builtin/clock.h \
@@ -31,7 +32,7 @@ kernels/text.c: kernels/embed.sh $(kernel_text) Makefile
 		$(embed) cpu_tiled $(srcdir) kernels/cpu/tiled.c && \
 		$(embed) cpu_fast $(srcdir) kernels/cpu/sweep.c && \
 		$(embed) gpu $(srcdir) kernels/common/gpu.cuh && \
-		$(embed) single $(srcdir) $(text_window) kernels/single/sweep.cuh && \
+		$(embed) single $(srcdir) $(text_window) $(text_single) && \
 		$(embed) fused $(srcdir) $(text_window) $(text_fused) && \
 		$(embed) sample $(srcdir) kernels/fused2d/sample.cuh && \
 		$(embed) entry $(srcdir) kernels/common/entry.cuh && \

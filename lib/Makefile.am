@@ -67,7 +67,8 @@ lib_libinternal_la_SOURCES += \
 	lib/stencil/frames.c lib/stencil/graphs.c lib/stencil/halos.c lib/stencil/pass.c \
 	lib/stencil/plan.c lib/stencil/probes.c lib/stencil/points.c \
 	lib/stencil/points_plan.c lib/stencil/sources.c lib/stencil/tables.c lib/stencil/totals.c \
-	lib/stencil/control.c lib/stencil/queue.c lib/stencil/record.c lib/stencil/rungs.c \
+	lib/stencil/control.c lib/stencil/queue.c lib/stencil/record.c lib/stencil/residual.c \
+	lib/stencil/rungs.c \
 	lib/stencil/sample.c \
 	lib/stencil/run.c lib/stencil/schedule.c lib/stencil/search.c lib/stencil/state.c \
 	lib/stencil/stencil.c lib/stencil/stencil.h lib/stencil/timed_cache.h lib/stencil/trial.c \

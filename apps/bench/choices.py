@@ -23,7 +23,7 @@ Setting = tuple[int, int, int]  # fuse, lane_cells and warp_steps; 0 is automati
 Rates = dict[Setting, float]  # Gcell/s, by what was planned
 AUTO, UNFUSED = (0, 0, 0), (1, 0, 0)
 DEPTHS = (2, 3, 4, 6, 8, 12, 16, 24)
-SMALL = 512  # cells along each side of a grid that has the kernels of a large one
+SMALL = 1024  # cells along each side of a grid that has the kernels of a large one
 SAMPLE_SECONDS = 0.004
 
 
@@ -44,9 +44,11 @@ def context() -> overlap.Context:
     return overlap.Context()
 
 
-def plan(seed: int, fields: dict[str, overlap.Field], setting: Setting) -> overlap.Stencil:
+def plan(
+    seed: int, fields: dict[str, overlap.Field], setting: Setting, **others: bool
+) -> overlap.Stencil:
     settings = dict(zip(("fuse", "lane_cells", "warp_steps"), setting))
-    return drawn_rules.draw(seed).plan(fields, **settings)
+    return drawn_rules.draw(seed).plan(fields, **settings, **others)
 
 
 def planned(stencil: overlap.Stencil) -> Setting:
@@ -55,9 +57,10 @@ def planned(stencil: overlap.Stencil) -> Setting:
 
 
 def compile_into_cache(seed: int, size: int, setting: Setting) -> Setting:
-    """The size counts only where a setting is automatic."""
+    """The size counts only where a setting is automatic. Trials here are disturbed by the other
+    processes; without a graph, their outcome is not the one that a later plan looks for."""
     fields = drawn_rules.draw(seed).fields(context(), min(SMALL, size) if all(setting) else size)
-    with plan(seed, fields, setting) as stencil:
+    with plan(seed, fields, setting, graph=False) as stencil:
         found = planned(stencil)
     for field in fields.values():
         field.close()
@@ -80,6 +83,9 @@ def measure(
     outcomes = {(seed, one): it for (_, seed, one), it in zip(jobs, found)}
     for seed, settings in wanted.items():
         fields = drawn_rules.draw(seed).fields(context(), size)
+        if AUTO in settings:  # as in a program that fills its fields after planning
+            with plan(seed, fields, AUTO) as stencil:
+                outcomes[seed, AUTO] = planned(stencil)
         drawn_rules.scramble(fields)
         for setting in settings:
             if outcomes[seed, setting] not in rates[seed]:

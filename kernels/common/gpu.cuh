@@ -135,6 +135,27 @@ OVL_PTX double rough_reciprocal(double x) {
     return __nvvm_rcp_approx_ftz_d(x); // unlike PTX, this can be moved out of a loop
 }
 
+// Of a number from each lane of a warp, in all of them.
+#if __CUDA_ARCH__ >= 800
+OVL_PTX unsigned warp_max(unsigned number) {
+    return __reduce_max_sync(~0u, number);
+}
+OVL_PTX unsigned warp_total(unsigned number) {
+    return __reduce_add_sync(~0u, number);
+}
+#else
+OVL_PTX unsigned warp_max(unsigned number) {
+    for (int distance = 16; distance; distance /= 2)
+        number = max(number, __shfl_xor_sync(~0u, number, distance));
+    return number;
+}
+OVL_PTX unsigned warp_total(unsigned number) {
+    for (int distance = 16; distance; distance /= 2)
+        number += __shfl_xor_sync(~0u, number, distance);
+    return number;
+}
+#endif
+
 // Makes the compiler keep a number in a register, and not work it out again at each use.
 OVL_PTX unsigned kept(unsigned number) {
     asm volatile("" : "+r"(number));

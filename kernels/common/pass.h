@@ -132,6 +132,7 @@ typedef struct {
     ovl_array tables[OVL_MOST_TABLES];
     ovl_patch boxes[OVL_MOST_BOXES];
     long long *keys, *bins; /* of the totals: see builtin/accumulator.h */
+    long long *changes;     /* if not null, such bins for each evolving field's squared change */
 } ovl_pass;
 
 /* The tiled kernel keeps copies of a patch and its surroundings, each of this many cells. */

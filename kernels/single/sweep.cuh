@@ -1,7 +1,7 @@
 // A pass of one step of one stage, which only memory limits. A thread loads all that a few rows of
 // its chunk need at once, and leaves what its neighbours load too to the cache. The library defines
-// OVL_SINGLE_ROWS, the rows of a thread, and OVL_SINGLE_ACROSS of its OVL_THREADS, which lie
-// side by side.
+// OVL_SINGLE_ROWS, the rows of a thread; OVL_SINGLE_ACROSS of its OVL_THREADS, which lie side by
+// side; and OVL_MEASURES, if the pass may have `changes`.
 
 using SingleWindow = Window<CHUNK, OVL_SINGLE_ROWS>;
 
@@ -39,7 +39,8 @@ OVL_INLINE void load_window(const ovl_pass &pass, F f, int x, int y, SingleWindo
 }
 
 // Returns the squared change. The patch meets no wall.
-OVL_INLINE ovl_sum step_rows(const ovl_pass &pass, const ovl_patch &patch, int x, int y) {
+OVL_INLINE ovl_sum step_rows(const ovl_pass &pass, const ovl_patch &patch, int x, int y,
+                             Changes &changes) {
     const ovl_uniforms uniforms = ovl_uniforms_of(&pass);
     const ovl_patch own = ovl_within_tile(&pass, patch, 0);
     const long long step = uniforms.ovl_step + 1;
@@ -69,6 +70,14 @@ OVL_INLINE ovl_sum step_rows(const ovl_pass &pass, const ovl_patch &patch, int x
         window.add_change<true>(
             row, next, [&](int, int i) { return counts(i); }, sum);
         each_field([&](auto f) {
+            if constexpr (OVL_MEASURES && f.role == OVL_EVOLVES) {
+#pragma unroll
+                for (int i = 0; i < CHUNK; i++)
+                    changes[f][row * CHUNK + i] =
+                        counts(i)
+                            ? change_between(window(FirstOf<decltype(f)>{}, i, row), next[f][i])
+                            : 0;
+            }
             char *to = pass.field[f.index].to;
             if (f.role == OVL_EVOLVES || (f.role == OVL_REMEMBERS && to))
                 *(Chunk<typename decltype(f)::Type> *)(to + offset_of(pass, f, x, y + row)) =
@@ -83,7 +92,13 @@ OVL_INLINE ovl_sum step_rows(const ovl_pass &pass, const ovl_patch &patch, int x
 OVL_INLINE void sweep_single(const ovl_pass &pass, const ovl_patch &patch, char *memory) {
     const int x = patch.lo[0] + threadIdx.x % OVL_SINGLE_ACROSS * CHUNK;
     const int y = patch.lo[1] + threadIdx.x / OVL_SINGLE_ACROSS * OVL_SINGLE_ROWS;
-    const ovl_sum sum = x < patch.hi[0] && y < patch.hi[1] ? step_rows(pass, patch, x, y) : 0;
+    Changes changes;
+    const bool inside = x < patch.hi[0] && y < patch.hi[1];
+    const ovl_sum sum = inside ? step_rows(pass, patch, x, y, changes) : 0;
+#if OVL_MEASURES
+    if (pass.changes)
+        return measure(pass, memory, [&](auto f, long long *bins) { changes.add_to(bins, f); });
+#endif
     if (!OVL_TESTED)
         return;
     double *of_warp = (double *)memory; // blocks are so many that each may add only once

@@ -8,9 +8,11 @@
 
 enum {
     OVL_MOST_CONFIGS = 16,
+    OVL_MOST_RIVALS = 6,
     OVL_MOST_PROGRAMS = 7,
     OVL_SAMPLE = -1, /* in place of a program's number */
     OVL_MOST_PARTS = 3,
+    OVL_MOST_AT_ONCE = OVL_MOST_RIVALS * OVL_MOST_PARTS * OVL_MOST_PROGRAMS, /* programs */
     OVL_LAUNCH_BOXES = 4,
     OVL_TARGET_BYTES = 128
 };
@@ -36,9 +38,14 @@ typedef struct {
      * too, which takes longer to compile and saves a launch. */
     bool mixed;
     bool no_fused;  /* leave out the GPU's fused kernel, to learn whether the single one fits */
+    bool measures;  /* a single step of the fast kernel can take the pass's `changes` */
     double seconds; /* of a pass, by the device's model */
     ovl_instructions instructions;
 } ovl_sweep_config;
+
+static inline bool ovl_same_config(const ovl_sweep_config *a, const ovl_sweep_config *b) {
+    return a->depth == b->depth && a->lane_cells == b->lane_cells && a->warp_steps == b->warp_steps;
+}
 
 /* What to build next, if a kernel does not fit the device's registers. All can only fall. */
 typedef struct {
@@ -88,6 +95,12 @@ typedef struct {
      * and its cells and steps unless 0. With `insist`, all are as deep as the device allows. */
     int (*configs)(const ovl_device *device, const ovl_rule *rule, const ovl_sweep_config *limit,
                    const ovl_box *tile, bool insist, ovl_sweep_config configs[OVL_MOST_CONFIGS]);
+    /* Null on a device whose model needs no trials. Lists up to OVL_MOST_RIVALS of those configs
+     * that are worth timing, the same one first. */
+    int (*rivals)(const ovl_device *device, const ovl_rule *rule, const ovl_sweep_config *limit,
+                  const ovl_box *tile, ovl_sweep_config configs[OVL_MOST_CONFIGS]);
+    /* Whether a config's `measures` may be set. Null if never. */
+    bool (*can_measure)(const ovl_rule *rule);
     ovl_grain (*grain)(const ovl_rule *rule, int steps);
 
     /* How many programs a config has, and the device's part of the source of one. The first is the
@@ -159,7 +172,7 @@ ovl_status ovl_source_write(const ovl_codegen *codegen, const ovl_rule *rule,
 
 /* ---- compile.c ---- */
 
-/* Compiles those of the programs that have no code, side by side. */
+/* Compiles those of the programs that have no code, side by side, and each source only once. */
 ovl_status ovl_programs_compile(const ovl_device *device, double timeout, ovl_program *programs,
                                 int count);
 

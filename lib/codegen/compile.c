@@ -3,6 +3,7 @@
 #include "comm/thread.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { STACK_BYTES = 64 << 20 }; /* NVRTC recurses as deeply as a rule's expressions nest */
 
@@ -24,14 +25,32 @@ static void *compile(void *argument) {
     return NULL;
 }
 
+static int first_alike(const ovl_program *programs, int p) {
+    int first = 0;
+    while (strcmp(programs[first].source.data, programs[p].source.data) != 0)
+        first++;
+    return first;
+}
+
+static ovl_status copy_code(ovl_program *programs, int count) {
+    for (int p = 0; p < count; p++) {
+        if (programs[p].code.data)
+            continue;
+        const ovl_blob *code = &programs[first_alike(programs, p)].code;
+        OVL_TRY(ovl_blob_allocate(&programs[p].code, code->bytes));
+        memcpy(programs[p].code.data, code->data, code->bytes);
+    }
+    return OVL_OK;
+}
+
 /* A program that gets no thread is compiled on the caller's. A C compiler inherits a thread's
  * blocked signals, and so outlives a batch system's warning to the job. */
 ovl_status ovl_programs_compile(const ovl_device *device, double timeout, ovl_program *programs,
                                 int count) {
-    job jobs[OVL_MOST_PARTS * OVL_MOST_PROGRAMS];
+    job jobs[OVL_MOST_AT_ONCE];
     int wanted = 0;
     for (int p = count - 1; p >= 0; p--) {
-        if (programs[p].code.data)
+        if (programs[p].code.data || first_alike(programs, p) < p)
             continue;
         job *j = &jobs[wanted++];
         *j = (job){device, timeout, &programs[p]};
@@ -45,5 +64,5 @@ ovl_status ovl_programs_compile(const ovl_device *device, double timeout, ovl_pr
             compile(j);
         failed = j->status ? j : failed;
     }
-    return failed ? OVL_FAIL(failed->status, "%s", failed->message) : OVL_OK;
+    return failed ? OVL_FAIL(failed->status, "%s", failed->message) : copy_code(programs, count);
 }

@@ -71,25 +71,33 @@ static ovl_status combine(ovl_reducer *reducer, void *stream) {
     return OVL_OK;
 }
 
-ovl_status ovl_reducer_finish(ovl_reducer *reducer, double *results, void *stream) {
+ovl_status ovl_reducer_start(ovl_reducer *reducer, void *stream) {
     ovl_device *device = &reducer->context->device;
-    OVL_TRY(combine(reducer, stream));
-    return device->ops->accumulator_finish(device, &reducer->operands, reducer->count,
-                                           reducer->accumulator.data, results, stream);
-}
-
-static ovl_status queue(ovl_reducer *reducer, double *results, void *stream) {
-    ovl_device *device = &reducer->context->device;
-    bool combines = reducer->context->connected;
     if (reducer->unfinished)
         OVL_TRY(device->ops->accumulator_finish(device, &reducer->operands, reducer->count,
                                                 reducer->accumulator.data, reducer->results.data,
                                                 stream));
     reducer->unfinished = true;
+    return OVL_OK;
+}
+
+ovl_status ovl_reducer_finish(ovl_reducer *reducer, double *results, void *stream) {
+    ovl_device *device = &reducer->context->device;
+    OVL_TRY(combine(reducer, stream));
+    OVL_TRY(device->ops->accumulator_finish(device, &reducer->operands, reducer->count,
+                                            reducer->accumulator.data, results, stream));
+    reducer->unfinished = false;
+    return OVL_OK;
+}
+
+static ovl_status queue(ovl_reducer *reducer, double *results, void *stream) {
+    ovl_device *device = &reducer->context->device;
+    bool combines = reducer->context->connected;
+    OVL_TRY(ovl_reducer_start(reducer, stream));
     OVL_TRY(device->ops->accumulate(device, &reducer->operands, reducer->count,
                                     reducer->accumulator.data, combines ? NULL : results, stream));
     if (combines)
-        OVL_TRY(ovl_reducer_finish(reducer, results, stream));
+        return ovl_reducer_finish(reducer, results, stream);
     reducer->unfinished = false;
     return OVL_OK;
 }

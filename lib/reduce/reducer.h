@@ -20,6 +20,9 @@ void ovl_reducer_close(ovl_reducer *reducer);
 ovl_status ovl_reducer_queue(ovl_reducer *reducer, double *results, void *stream);
 ovl_status ovl_reducer_run(ovl_reducer *reducer, double *results, void *stream);
 
+/* Before other kernels fill the accumulator: empties it, if a failure has left terms there. */
+ovl_status ovl_reducer_start(ovl_reducer *reducer, void *stream);
+
 /* Collective. For an accumulator that other kernels have filled: writes the results over all ranks
  * to device memory, and empties it. */
 ovl_status ovl_reducer_finish(ovl_reducer *reducer, double *results, void *stream);

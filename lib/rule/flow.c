@@ -189,6 +189,8 @@ static void loop(ovl_flow *f, const ovl_node *node) {
         ovl_flow_run(f, node->c);
         end_turn(f, &picked, turn, entered);
     }
+    if (f->usage)
+        f->usage->may_not_end |= !counted;
     node->sign->unrolled |= counted && picked.differ;
     f->picks = picked.all;
     f->doubted &= to_continue != NULL;

@@ -31,6 +31,7 @@ typedef struct {
     bool followed; /* through all its macros, loops and calls; else the rest is a generous guess */
     bool uses_position;
     bool computes_addresses; /* in an array of its own, which no check guards */
+    bool may_not_end;        /* it has a loop whose turns the text does not count */
     bool computes_offsets;   /* some offset or component is not a constant expression */
     bool varies_offsets;     /* nor known once counted loops are unrolled; or it was not followed */
     bool fills_reach;        /* an offset is unknown, and so is taken to be any within the reach */

@@ -3,6 +3,9 @@
 
 enum { MOST_FUSED_REACH = 4 };
 
+#define LEAST_TRIED                                                                                \
+    (1 << 22) /* cells of a tile; on fewer, trials would seldom win back their time */
+
 /* What deep halos may add to the buffers when the depth or the interval is automatic. */
 #define SPARE_SHARE 0.08
 #define SPARE_BYTES 64e6
@@ -100,6 +103,33 @@ static void add_boxes(const ovl_stencil *stencil, const ovl_sweep_config *limit,
     }
 }
 
+/* A trial takes the fields as they are, and they may not have been filled yet. */
+static bool takes_any_values(const ovl_rule *rule) {
+    bool takes = true;
+    for (const ovl_stage *s = rule->stages; s < rule->stages + rule->stage_count; s++)
+        takes &= s->number == OVL_NONE ||
+                 (s->usage.followed && !s->usage.computes_addresses && !s->usage.may_not_end);
+    return takes;
+}
+
+/* Puts them before the other configs. */
+static void add_rivals(const ovl_stencil *stencil, const ovl_sweep_config *limit,
+                       const ovl_box *tile, ovl_configs *configs) {
+    const ovl_sweep_config *asked = &stencil->asked.config;
+    bool tries = ovl_box_cells(tile) >= LEAST_TRIED && takes_any_values(stencil->rule);
+    if (!stencil->codegen->rivals || asked->depth || asked->lane_cells || asked->warp_steps ||
+        !(tries || stencil->tune > 0))
+        return;
+    ovl_configs all = {0};
+    int rivals = all.count = stencil->codegen->rivals(&stencil->grid->context->device,
+                                                      stencil->rule, limit, tile, all.of);
+    for (int c = 0; c < configs->count && all.count < OVL_MOST_CONFIGS; c++)
+        if (!ovl_configs_have(&all, &configs->of[c]))
+            all.of[all.count++] = configs->of[c];
+    all.rivals = tries && rivals > 1 ? rivals : 0;
+    *configs = all;
+}
+
 static bool can_fuse(const ovl_rule *rule) {
     bool near = true;
     for (int side = 0; side < 4; side++)
@@ -134,5 +164,7 @@ ovl_status ovl_depth_list_configs(const ovl_stencil *stencil, bool only_tiled,
                                                &tile, asked, configs->of);
     if (main != OVL_WHOLE && !asked && !context->device.ops->is_host)
         add_boxes(stencil, &limit, configs);
+    if (main == OVL_WHOLE)
+        add_rivals(stencil, &limit, &tile, configs);
     return ovl_group_broadcast(&context->world, configs, sizeof *configs, 0);
 }

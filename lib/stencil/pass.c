@@ -212,24 +212,3 @@ ovl_status ovl_pass_totals(ovl_stencil *stencil, int steps, bool recorded) {
     return ovl_phase_end(context, OVL_PHASE_REDUCE, stencil->run.stream,
                          take_totals(stencil, steps, recorded));
 }
-
-ovl_status ovl_pass_measure(ovl_stencil *stencil, const ovl_arrays *before) {
-    ovl_operand *operand = stencil->plan.residual.operands.of;
-    ovl_mailbox *mailbox = stencil->plan.mailbox.data;
-    for (int f = 0; f < stencil->spec.changing; f++) {
-        if (stencil->spec.fields[f].role != OVL_EVOLVES)
-            continue;
-        const ovl_field *field = stencil->fields[f];
-        ovl_view steps[] = {ovl_field_view(field), ovl_field_view(field)};
-        steps[0].data = stencil->run.arrays.now[f];
-        steps[1].data = before->now[f];
-        operand->type = field->type;
-        int64_t stride = field->storage.component_stride;
-        ovl_box own =
-            ovl_box_clip(ovl_field_owned(field, stencil->grid->context->world.rank), &field->tile);
-        ovl_operand_aim(operand, steps, (int64_t[]){stride, stride}, field->components, &own);
-        OVL_TRY(
-            ovl_reducer_queue(&stencil->plan.residual, &mailbox->changes[f], stencil->run.stream));
-    }
-    return OVL_OK;
-}

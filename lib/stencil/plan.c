@@ -50,8 +50,7 @@ ovl_status ovl_plan_assemble(ovl_stencil *stencil) {
     lay_out(stencil);
     OVL_TRY(ovl_group_agree(&context->world, allocate(stencil)));
     OVL_TRY(ovl_rungs_plan(stencil));
-    stencil->plan.residual = (ovl_reducer){context, {{{.operation = OVL_CHANGE_NORM}}}, .count = 1};
-    OVL_TRY(ovl_reducer_open(&stencil->plan.residual));
+    OVL_TRY(ovl_residual_plan(stencil));
     OVL_TRY(ovl_totals_plan(stencil));
     return ovl_group_agree(&context->world, warm_up(stencil));
 }
@@ -63,7 +62,7 @@ static ovl_status plan(ovl_stencil *stencil) {
     OVL_TRY(ovl_stencil_match(stencil)); /* the ranks may have picked different ones to plan */
     OVL_TRY(ovl_stencil_describe_rule(stencil, &only_tiled));
     OVL_TRY(ovl_depth_list_configs(stencil, only_tiled, &configs));
-    if (stencil->tune > 0)
+    if (stencil->tune > 0 || configs.rivals)
         OVL_TRY(ovl_tuner_choose(stencil, &configs, start));
     else
         OVL_TRY(ovl_build_make(stencil, &(ovl_settings){*configs.of, stencil->asked.exchange}));

@@ -12,6 +12,10 @@ bool ovl_run_is_short(const ovl_stencil *stencil, int64_t steps) {
     return steps < (int64_t)ovl_graph_passes(stencil) * stencil->build.config.depth;
 }
 
+static ovl_status queue_one(ovl_stencil *stencil, void *uncounted) {
+    return ovl_batches_queue(stencil, 1, false, uncounted);
+}
+
 static ovl_status queue_work(ovl_stencil *stencil, const ovl_request *request, bool with_graphs) {
     ovl_mailbox *mailbox = stencil->plan.mailbox.data;
     int uncounted = 0;
@@ -21,11 +25,8 @@ static ovl_status queue_work(ovl_stencil *stencil, const ovl_request *request, b
         OVL_TRY(ovl_pass_totals(stencil, 0, false));
     OVL_TRY(
         ovl_batches_queue(stencil, request->steps - request->measured, with_graphs, &uncounted));
-    if (request->measured) {
-        ovl_arrays before = stencil->run.arrays;
-        OVL_TRY(ovl_batches_queue(stencil, 1, false, &uncounted));
-        OVL_TRY(ovl_pass_measure(stencil, &before));
-    }
+    if (request->measured)
+        OVL_TRY(ovl_residual_queue(stencil, queue_one, &uncounted));
     OVL_TRY(ovl_arrays_return(stencil, stencil->run.stream));
     OVL_TRY(ovl_frames_restore(stencil, stencil->run.stream));
     return ovl_control_count(stencil, uncounted, &mailbox->queued);

@@ -50,6 +50,7 @@ static ovl_status write_problem(const ovl_stencil *stencil, const ovl_sweep_conf
                             asked->exchange.interval, asked->exchange.schedule,
                             asked->exchange.graph, stencil->omit, config->tested,
                             config->only_tiled));
+    OVL_TRY(ovl_blob_append(text, "%s", stencil->tune > 0 ? "" : "rivals only\n"));
     OVL_TRY(write_machine(stencil->grid->context, text));
     OVL_TRY(write_grid(&stencil->grid->split, text));
     for (int f = 0; f < stencil->spec.field_count; f++)
@@ -82,11 +83,8 @@ static bool load(ovl_context *context, ovl_key key, ovl_record *record) {
 static bool is_fit(const ovl_stencil *stencil, const ovl_configs *configs,
                    const ovl_record *record) {
     const ovl_exchange_schedule *exchange = &record->settings.exchange;
-    bool listed = false;
-    for (int f = 0; f < configs->count; f++)
-        listed |= ovl_same_config(&configs->of[f], &record->settings.config);
-    return listed && exchange->interval > 0 && ovl_schedule_name(exchange->schedule) &&
-           record->budget >= stencil->tune;
+    return ovl_configs_have(configs, &record->settings.config) && exchange->interval > 0 &&
+           ovl_schedule_name(exchange->schedule) && record->budget >= stencil->tune;
 }
 
 ovl_status ovl_record_find(const ovl_stencil *stencil, const ovl_configs *configs, ovl_key *key,

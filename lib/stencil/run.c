@@ -78,23 +78,24 @@ static ovl_status match(const ovl_stencil *stencil, const ovl_run_config *run, b
     return ovl_group_match(&stencil->grid->context->world, facts, OVL_COUNT(facts));
 }
 
-/* Once the device has measured each field's. */
-static double residual_of(const ovl_stencil *stencil) {
-    const ovl_mailbox *mailbox = stencil->plan.mailbox.data;
-    double residual = *mailbox->changes;
-    for (int f = 1; f < stencil->spec.changing; f++)
-        if (stencil->spec.fields[f].role == OVL_EVOLVES)
-            residual = sqrt(residual * residual + mailbox->changes[f] * mailbox->changes[f]);
-    return residual;
-}
-
 /* With a part of each pass left out, the values mean nothing. */
 static bool is_finite(const ovl_stencil *stencil, double residual) {
     return stencil->omit || isfinite(residual);
 }
 
-/* The last step, and any that may have converged or diverged, is a pass of its own. Both buffers
- * then hold whole steps, and their exact residual decides. */
+typedef struct {
+    const ovl_run_config *run;
+    int64_t first;
+} last_step;
+
+static ovl_status take_one(ovl_stencil *stencil, void *step) {
+    const last_step *it = step;
+    return ovl_batches_run(stencil, OVL_RUN(.progress = it->run->progress, .user = it->run->user),
+                           it->first, stencil->run.step + 1);
+}
+
+/* The last step, and any that may have converged or diverged, is a pass of its own, whose exact
+ * residual decides. */
 static ovl_status take_steps(ovl_stencil *stencil, const ovl_run_config *run, bool reports,
                              ovl_run_report *result) {
     int64_t first = stencil->run.step, end = first + run->steps;
@@ -102,12 +103,9 @@ static ovl_status take_steps(ovl_stencil *stencil, const ovl_run_config *run, bo
         return ovl_batches_run(stencil, run, first, end);
     for (bool finite = true; stencil->run.step < end && finite && !result->converged;) {
         OVL_TRY(ovl_batches_run(stencil, run, first, end - 1));
-        ovl_arrays before = stencil->run.arrays;
-        OVL_TRY(ovl_batches_run(stencil, OVL_RUN(.progress = run->progress, .user = run->user),
-                                first, stencil->run.step + 1));
-        OVL_TRY(ovl_pass_measure(stencil, &before));
+        OVL_TRY(ovl_residual_queue(stencil, take_one, &(last_step){run, first}));
         OVL_TRY(ovl_context_await(stencil->grid->context, stencil->run.stream));
-        result->residual = residual_of(stencil);
+        result->residual = ovl_residual_of(stencil);
         finite = is_finite(stencil, result->residual);
         result->converged = finite && run->check_every &&
                             stencil->run.step % run->check_every == 0 &&
@@ -174,7 +172,7 @@ static ovl_status short_run(ovl_stencil *stencil, const ovl_run_config *run, boo
     ovl_batches_attend(stencil, false);
     OVL_TRY(status);
     if (reports)
-        result->residual = residual_of(stencil);
+        result->residual = ovl_residual_of(stencil);
     if (run->progress)
         run->progress(run->steps, run->user);
     return OVL_OK;

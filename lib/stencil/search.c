@@ -33,7 +33,7 @@ static double expected_seconds(const ovl_search *search) {
 /* For a trial's samples, after its assembly and that of the final plan; 0 if they need more. */
 static ovl_status time_left(ovl_search *search, double building, double *left) {
     OVL_TRY(seconds_since(search, search->start, left));
-    *left = search->stencil->tune - *left - building - 2 * search->assembling - search->reserve;
+    *left = search->seconds - *left - building - 2 * search->assembling - search->reserve;
     if (*left < expected_seconds(search)) {
         search->hurried = true;
         *left = 0;
@@ -135,7 +135,7 @@ static ovl_status measure_once(ovl_search *search, ovl_candidate *c) {
 
 ovl_status ovl_search_open(ovl_search *search, ovl_stencil *stencil, const ovl_sweep_config *config,
                            double start) {
-    *search = (ovl_search){stencil, start, USUAL_COMPILING,
+    *search = (ovl_search){stencil, start, stencil->tune, USUAL_COMPILING,
                            .best.settings = {*config, stencil->asked.exchange}};
     OVL_TRY(build(search, &search->best));
     OVL_TRY(measure_once(search, &search->best));
@@ -145,6 +145,40 @@ ovl_status ovl_search_open(ovl_search *search, ovl_stencil *stencil, const ovl_s
 }
 
 /* One that does not compile, or does not fit in memory, just loses. */
+static ovl_status compete(ovl_search *search, ovl_candidate *c, ovl_status status) {
+    if (!status)
+        status = measure_once(search, c);
+    if (beats(c, &search->best))
+        make_best(search, c);
+    release(search, c->build.kernels);
+    return status == OVL_ERR_MEMORY || status == OVL_ERR_COMPILE ? OVL_OK : status;
+}
+
+/* Their passes are long, so they need no graph, whose many passes would lengthen each sample. */
+ovl_status ovl_search_rivals(ovl_search *search, ovl_stencil *stencil, const ovl_configs *configs) {
+    *search = (ovl_search){stencil, MPI_Wtime(), INFINITY, .best.settings.config = *configs->of};
+    ovl_build builds[OVL_MOST_RIVALS];
+    ovl_status status =
+        ovl_builds_make(stencil, configs->of, configs->rivals, stencil->asked.exchange, builds);
+    ovl_switch graph = builds->exchange.graph;
+    for (int r = 0; r < configs->rivals; r++) {
+        ovl_candidate c = {{configs->of[r], builds[r].exchange}, builds[r]};
+        c.build.exchange.graph = OVL_SWITCH_OFF;
+        if (r == 0) {
+            status = status ? status : measure_once(search, &c);
+            search->best = search->modelled = c;
+        } else if (status || !c.build.kernels) {
+            release(search, c.build.kernels);
+        } else {
+            status = compete(search, &c, OVL_OK);
+        }
+    }
+    OVL_TRY(status);
+    status = ovl_search_confirm(search);
+    search->best.build.exchange.graph = graph;
+    return status;
+}
+
 ovl_status ovl_search_enter(ovl_search *search, const ovl_sweep_config *config,
                             ovl_exchange_schedule exchange) {
     ovl_candidate c = {{*config, exchange}};
@@ -161,12 +195,7 @@ ovl_status ovl_search_enter(ovl_search *search, const ovl_sweep_config *config,
             return OVL_OK;
         status = build(search, &c);
     }
-    if (!status)
-        status = measure_once(search, &c);
-    if (beats(&c, &search->best))
-        make_best(search, &c);
-    release(search, c.build.kernels);
-    return status == OVL_ERR_MEMORY || status == OVL_ERR_COMPILE ? OVL_OK : status;
+    return compete(search, &c, status);
 }
 
 /* The fastest of many may just have been lucky, and the machine's speed may have drifted. */

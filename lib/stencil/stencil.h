@@ -33,11 +33,15 @@ typedef struct {
 
 typedef struct {
     int count;
+    int rivals; /* the first so many are timed even without `tune`, unless that is 0 */
     ovl_sweep_config of[OVL_MOST_CONFIGS]; /* the model's best first */
 } ovl_configs;
 
-static inline bool ovl_same_config(const ovl_sweep_config *a, const ovl_sweep_config *b) {
-    return a->depth == b->depth && a->lane_cells == b->lane_cells && a->warp_steps == b->warp_steps;
+static inline bool ovl_configs_have(const ovl_configs *configs, const ovl_sweep_config *config) {
+    bool have = false;
+    for (int c = 0; c < configs->count; c++)
+        have |= ovl_same_config(&configs->of[c], config);
+    return have;
 }
 
 /* The parts of a step that have kernels of their own. See ovl_rule. */
@@ -295,6 +299,12 @@ int ovl_depth_most_interval(const ovl_stencil *stencil);
  * spill registers, and completes the schedule for them. */
 ovl_status ovl_build_make(ovl_stencil *stencil, const ovl_settings *settings);
 
+/* Collective. The same for the first of several configs. The others are compiled beside it, and get
+ * builds too unless they would spill; then their kernels are null. After a failure, all kernels
+ * that there are must still be unloaded. */
+ovl_status ovl_builds_make(ovl_stencil *stencil, const ovl_sweep_config *configs, int count,
+                           ovl_exchange_schedule exchange, ovl_build *builds);
+
 /* Accepts null. */
 void ovl_kernels_unload(const ovl_stencil *stencil, ovl_kernels *kernels);
 
@@ -514,8 +524,18 @@ ovl_status ovl_pass_refresh(ovl_stencil *stencil);
 /* Sums the pass's changes over the ranks. */
 ovl_status ovl_pass_sum(ovl_stencil *stencil, int steps);
 
-/* Queues the exact residual of each evolving field, from these arrays to the present ones. */
-ovl_status ovl_pass_measure(ovl_stencil *stencil, const ovl_arrays *before);
+/* ---- residual.c ---- */
+
+/* Collective. */
+ovl_status ovl_residual_plan(ovl_stencil *stencil);
+
+/* Collective. Queues the exact residual of each evolving field, for the one step that `step` takes
+ * or queues. */
+ovl_status ovl_residual_queue(ovl_stencil *stencil, ovl_status (*step)(ovl_stencil *, void *),
+                              void *argument);
+
+/* Of all those fields, once the device has got that far. */
+double ovl_residual_of(const ovl_stencil *stencil);
 
 /* ---- queue.c ---- */
 

@@ -1,5 +1,6 @@
 /* A search from the model's settings, which varies one at a time: first the exchange schedule,
- * which needs no compiling, then the kernel config, and then the schedule again. */
+ * which needs no compiling, then the kernel config, and then the schedule again. Without
+ * `tune`, only the rivals are timed. */
 #include "stencil/tuning.h"
 
 #include <math.h>
@@ -69,8 +70,9 @@ static ovl_status tune(ovl_stencil *stencil, const ovl_configs *configs, double 
     ovl_search search;
     ovl_timers *timers = &stencil->grid->context->timers;
     timers->muted = true;
-    ovl_status status = ovl_search_open(&search, stencil, configs->of, start);
-    if (!status && stencil->tuning.trials)
+    ovl_status status = stencil->tune > 0 ? ovl_search_open(&search, stencil, configs->of, start)
+                                          : ovl_search_rivals(&search, stencil, configs);
+    if (!status && stencil->tune > 0 && stencil->tuning.trials)
         status = vary(&search, configs);
     ovl_search_close(&search);
     timers->muted = false;

@@ -1,4 +1,4 @@
-/* Planning with `tune`: trials of settings, and the record of their outcome. */
+/* Trials of settings at planning, and the record of their outcome. */
 #ifndef OVL_STENCIL_TUNING_H
 #define OVL_STENCIL_TUNING_H
 
@@ -26,7 +26,7 @@ enum { OVL_MOST_TRIALS = 128 };
 
 typedef struct {
     ovl_stencil *stencil;
-    double start;                /* by MPI_Wtime */
+    double start, seconds;       /* by MPI_Wtime, and the time that it has */
     double building, assembling; /* the most seconds that these have taken */
     double reserve;              /* seconds kept back to confirm the winner */
     bool hurried;                /* something was left out for lack of time */
@@ -53,6 +53,9 @@ ovl_status ovl_search_open(ovl_search *search, ovl_stencil *stencil, const ovl_s
 ovl_status ovl_search_enter(ovl_search *search, const ovl_sweep_config *config,
                             ovl_exchange_schedule exchange);
 ovl_status ovl_search_confirm(ovl_search *search);
+/* In place of those three: compiles the rivals side by side, and times each with its own schedule.
+ */
+ovl_status ovl_search_rivals(ovl_search *search, ovl_stencil *stencil, const ovl_configs *configs);
 void ovl_search_close(ovl_search *search);
 
 /* ---- record.c ---- */

@@ -2,6 +2,7 @@
  * neither a GPU nor a compiler. */
 #include "../rule/described.h"
 #include "codegen/cuda/blocks.h"
+#include "codegen/cuda/model.h"
 #include "gpus.h"
 #include "stencil/stencil.h"
 
@@ -94,6 +95,31 @@ TEST(listed_configs_fit_keep_their_limits_and_come_best_first) {
             }
         }
     }
+}
+
+TEST(rivals_differ_and_start_with_the_best) {
+    draw_seed(3);
+    int full = 0, unfused = 0;
+    for (int round = 0; round < 100; round++) {
+        draw_rule();
+        config->lane_cells = config->warp_steps = 0;
+        config->instructions.narrow = (float)(round % 4 * 15);
+        const ovl_gpu_model *model = &gpus[round % GPUS];
+        ovl_box tile = {.hi = {4000, 5000, 1}};
+        ovl_sweep_config listed[OVL_MOST_CONFIGS], rivals[OVL_MOST_CONFIGS];
+        ovl_cuda_configs(model, rule, config, &tile, false, listed);
+        int count = ovl_cuda_rivals(model, rule, config, &tile, rivals);
+        EXPECT(count >= 1 && count <= (round % 4 ? OVL_MOST_RIVALS : 1));
+        EXPECT(ovl_same_config(rivals, listed) && rivals->seconds == listed->seconds);
+        for (int r = 0; r < count; r++) {
+            check_config(&rivals[r], model->shared_bytes);
+            for (int other = 0; other < r; other++)
+                EXPECT(!ovl_same_config(&rivals[r], &rivals[other]));
+        }
+        full += count == OVL_MOST_RIVALS;
+        unfused += count > 1 && rivals[count - 1].depth == 1;
+    }
+    ck_assert(full > 0 && unfused > 0);
 }
 
 static void draw_config(const ovl_gpu_model *model, const ovl_box *tile) {

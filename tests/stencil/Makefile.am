@@ -8,7 +8,7 @@ tests += \
 	$(call mpi,drawn_steps,cpu-1 cpu-2 cpu-3 cpu-4 cpuloop-1 gpu-1 gpu-4 ncclloop-1) \
 	$(call mpi,known_steps,cpu-4 gpu-1) \
 	$(call mpi,rounding,cpu-1 gpu-1) $(call mpi,flushing,cpu-2 gpu-1) \
-	$(call mpi,choices,cpu-1 gpu-1) \
+	$(call mpi,choices,cpu-1 gpu-1) $(call mpi,residual,cpu-2 gpu-3 ncclloop-1) \
 	$(call mpi,profiles,cpu-2 gpu-1) $(call mpi,crowded_points,cpu-3 gpu-1) \
 	$(call mpi,divergence,cpu-2 ncclloop-1) \
 	$(call mpi,rule_faults,cpu-3 gpu-3 ncclloop-1) \
@@ -28,10 +28,11 @@ tests/stencil/formula.o tests/stencil/model.o tests/stencil/oracle.o: CFLAGS += 
 test_programs += tests/stencil/divergence tests/stencil/drawn_rules tests/stencil/drawn_steps \
 	tests/stencil/known_steps tests/stencil/profiles tests/stencil/rounds \
 	tests/stencil/rounding tests/stencil/flushing tests/stencil/choices \
-	tests/stencil/crowded_points \
+	tests/stencil/crowded_points tests/stencil/residual \
 	tests/stencil/rule_faults tests/stencil/rule_fields tests/stencil/rule_marches \
 	tests/stencil/rule_plans tests/stencil/rule_probes tests/stencil/rule_tuning \
 	tests/stencil/rule_weights tests/stencil/stencil
+tests_stencil_residual_LDADD = $(with_internals)
 tests_stencil_rounds_LDADD = $(with_internals)
 tests_stencil_rounds_LDFLAGS = -Wl,--wrap=ovl_halo_pack,--wrap=ovl_halo_fill_seams
 tests_stencil_rule_plans_LDADD = $(with_internals)

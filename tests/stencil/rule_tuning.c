@@ -299,3 +299,71 @@ TEST(what_fits_in_memory_untuned_also_fits_after_trials_of_deeper_halos) {
     }
     most_bytes = INT64_MAX;
 }
+
+/* ---- Trials without `tune` ---- */
+
+/* The CPU has no rivals of its own. */
+static int first_three(const ovl_device *device, const ovl_rule *rule,
+                       const ovl_sweep_config *limit, const ovl_box *tile,
+                       ovl_sweep_config configs[OVL_MOST_CONFIGS]) {
+    return (int)ovl_min(ovl_cpu_codegen.configs(device, rule, limit, tile, false, configs), 3);
+}
+
+#define DEAR "v_next = (v(1, 0) + v(-1, 0) + v(0, 1) + v(0, -1)) / (4 + v(0, 0) * v(0, 0));"
+
+static ovl_stencil_info plan_dear(int side, ovl_stencil_config config, ovl_status expected) {
+    static ovl_codegen with_rivals;
+    ovl_stencil_info info = OVL_INIT(ovl_stencil_info);
+    config.size = sizeof config;
+    config.rule = config.rule ? config.rule : DEAR;
+    ovl_grid *grid =
+        new_grid(context, OVL_GRID(.periodic = {true, true}, .layout = {1, world.ranks},
+                                   .cells = {side, (int64_t)side * world.ranks}));
+    ovl_field *field = new_field(grid, OVL_FIELD(.type = OVL_F32));
+    OK(ovl_field_fill(field, sloping, NULL));
+    ovl_stencil *stencil = new_stencil(grid, &config);
+    with_rivals = *stencil->codegen;
+    with_rivals.rivals = with_rivals.rivals ? with_rivals.rivals : first_three;
+    stencil->codegen = &with_rivals;
+    OK(ovl_stencil_evolve(stencil, "v", field));
+    ck_assert_int_eq(ovl_stencil_plan(stencil), expected);
+    if (!expected) {
+        OK(ovl_stencil_describe(stencil, &info));
+        OK(ovl_stencil_run(stencil, OVL_RUN(.steps = 9), NULL));
+        OK(ovl_field_checksum(field, NULL, &checksum));
+    }
+    ovl_stencil_destroy(stencil);
+    ovl_field_destroy(field);
+    ovl_grid_destroy(grid);
+    return info;
+}
+
+static bool is_untried(ovl_stencil_info info) {
+    return info.origin == OVL_MODELLED && !timed;
+}
+
+TEST(a_large_tile_takes_the_fastest_rival_and_remembers_it) {
+    pretend(best_in_another_config);
+    ovl_stencil_info unfused = plan_dear(2048, (ovl_stencil_config){.fuse = 1}, OVL_OK);
+    uint64_t wanted = checksum;
+    ck_assert(is_untried(unfused));
+    ovl_stencil_info tried = plan_dear(2048, (ovl_stencil_config){0}, OVL_OK);
+    ck_assert(tried.origin == OVL_TUNED && tried.trials > 1 && checksum == wanted);
+    ck_assert(tried.modelled_seconds == 2 && tried.chosen_seconds == 1);
+    ck_assert_int_eq(tried.graph, unfused.graph);
+    timed = 0;
+    ovl_stencil_info again = plan_dear(2048, (ovl_stencil_config){0}, OVL_OK);
+    ck_assert(again.origin == OVL_CACHED && same_settings(again, tried) && !timed);
+    ck_assert_uint_eq(checksum, wanted);
+    pretend(constant);
+    third_trial = OVL_ERR_DEVICE;
+    plan_dear(2048, (ovl_stencil_config){0}, OVL_ERR_DEVICE);
+}
+
+/* On some values, the second would never end. */
+TEST(a_small_tile_and_a_rule_that_needs_its_values_are_not_tried) {
+    pretend(constant);
+    ck_assert(is_untried(plan_dear(100, (ovl_stencil_config){0}, OVL_OK)));
+    const char *looping = "real w = fabs(v(1, 0)) + 2; while (w > 1) w /= 16; v_next = w;";
+    ck_assert(is_untried(plan_dear(2048, (ovl_stencil_config){.rule = looping}, OVL_OK)));
+}

@@ -44,6 +44,12 @@ static int list_configs(const ovl_device *device, const ovl_rule *rule,
     return ovl_cuda_configs(ovl_cuda_gpu(device), rule, limit, tile, insist, configs);
 }
 
+static int list_rivals(const ovl_device *device, const ovl_rule *rule,
+                       const ovl_sweep_config *limit, const ovl_box *tile,
+                       ovl_sweep_config configs[OVL_MOST_CONFIGS]) {
+    return ovl_cuda_rivals(ovl_cuda_gpu(device), rule, limit, tile, configs);
+}
+
 static ovl_status name_target(const ovl_device *device, char target[OVL_TARGET_BYTES]) {
     return ovl_nvrtc_target(ovl_cuda_gpu(device)->arch, target, OVL_TARGET_BYTES);
 }
@@ -98,6 +104,9 @@ static ovl_status load_program(ovl_device *device, cuda_kernels *all, int progra
     int64_t least = ovl_tiled_bytes(rule, config->depth, OVL_WARP, OVL_WARP / 2);
     if (it.sweep == OVL_SINGLE_SWEEP)
         least = ovl_max(ovl_tiled_bytes(rule, 1, USUAL_TILED, USUAL_TILED), LEAN_BYTES);
+    if (it.sweep == OVL_SINGLE_SWEEP && it.tested)
+        least = ovl_max(least,
+                        ovl_rule_planes(rule, OVL_EVOLVES) * (int64_t)sizeof(long long[OVL_BINS]));
     if (it.sweep >= OVL_SHALLOW_SWEEP) {
         ovl_resources_fuse(&k->has, gpu);
         least = k->has.layout.shared_bytes;
@@ -108,7 +117,8 @@ static ovl_status load_program(ovl_device *device, cuda_kernels *all, int progra
     }
     OVL_TRY(ovl_cuda_module_load(device, code->data, &all->modules[program]));
     OVL_TRY(ovl_cuda_kernel_find(device, all->modules[program], it.name, &k->code));
-    if (it.sweep == OVL_SINGLE_SWEEP || it.sweep == OVL_FUSED_SWEEP)
+    if ((it.sweep == OVL_SINGLE_SWEEP && it.tested <= config->tested) ||
+        it.sweep == OVL_FUSED_SWEEP)
         find_spills(all, &k->code, it.sweep == OVL_FUSED_SWEEP, fit);
     return give_shared(gpu, least, it.sweep == OVL_SINGLE_SWEEP ? 0 : AMPLE_BYTES, k);
 }
@@ -161,8 +171,9 @@ static ovl_fast_sweep sweep_for(const cuda_kernels *all, const ovl_pass *pass) {
 /* The blocks that a fused kernel has no sweep for come first, and get a launch of their own. */
 static ovl_status launch(ovl_device *device, void *kernels, const ovl_sweep *sweep, void *stream) {
     const cuda_kernels *all = kernels;
-    const kernel *k = &all->of[sweep_for(all, &sweep->pass)][sweep->pass.tested];
-    if (!k->code.function || !ovl_blocks_can_be_fast(&k->has, sweep))
+    bool measures = sweep->pass.changes;
+    const kernel *k = &all->of[sweep_for(all, &sweep->pass)][sweep->pass.tested || measures];
+    if (!measures && (!k->code.function || !ovl_blocks_can_be_fast(&k->has, sweep)))
         k = all->of[OVL_NO_FAST_SWEEP];
     ovl_blocks blocks = {0};
     int64_t count = ovl_blocks_plan(&k->has, sweep, &blocks);
@@ -190,6 +201,8 @@ static ovl_status deliver_totals(ovl_device *device, void *kernels, ovl_control 
 const ovl_codegen ovl_cuda_codegen = {
     .is_fast_on = is_fast_on,
     .configs = list_configs,
+    .rivals = list_rivals,
+    .can_measure = ovl_single_can_measure,
     .grain = ovl_cuda_grain,
     .programs = ovl_cuda_programs,
     .write = ovl_cuda_write,

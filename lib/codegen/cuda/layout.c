@@ -13,6 +13,7 @@ enum {
     SINGLE_REGISTERS =
         512, /* for the window of a thread's one row, which is not all live at once */
     USUAL_SINGLE_REGISTERS = 72,
+    MEASURE_REGISTERS = 4 * OVL_MOST_QUANTITIES, /* a plane's changes take at least 4 */
     FEW_SPILL_BYTES = 48,
     MOST_SPILL_BYTES = 640,
     LEAST_RELIEF = 16,    /* registers to give up after a spill */
@@ -79,7 +80,16 @@ ovl_single_layout ovl_single_layout_of(const ovl_rule *rule) {
     return layout;
 }
 
-/* The same for a version in the fused kernel. */
+/* A thread keeps all its changes in registers. Those of integers are doubles. */
+bool ovl_single_can_measure(const ovl_rule *rule) {
+    int cells = ovl_single_layout_of(rule).rows * ovl_cuda_chunk(rule), words = 0;
+    for (int f = 0; f < rule->field_count; f++)
+        if (rule->fields[f].role == OVL_EVOLVES)
+            words += cells * (rule->fields[f].type == OVL_F32 ? 1 : 2);
+    return !rule->staged && words && words <= MEASURE_REGISTERS;
+}
+
+/* How many cells beside a lane's own are read of a version, in the rows from `first` to `last`. */
 static int read_beside(const ovl_plane_version *version, int first, int last, int side) {
     int64_t most = 1;
     for (int64_t row = first; row <= ovl_min(last, OVL_MOST_REACH); row++)

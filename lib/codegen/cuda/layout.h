@@ -34,6 +34,9 @@ typedef struct {
 
 ovl_single_layout ovl_single_layout_of(const ovl_rule *rule);
 
+/* As the `can_measure` of ovl_codegen. */
+bool ovl_single_can_measure(const ovl_rule *rule);
+
 typedef enum { OVL_PLAIN_LOOP, OVL_CAREFUL_LOOP, OVL_GENERAL_LOOP } ovl_loop;
 
 /* Of the fused kernel. kernels/fused2d/ has the terms. */

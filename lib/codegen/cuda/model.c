@@ -57,6 +57,11 @@ enum {
 /* The model errs by about this much for a long rule, and fusing must never lose. */
 #define DOUBT 1.1
 
+#define LIKENESS 1.06 /* see handicap */
+/* How many times slower the model may expect a rival to be, and an unfused one. */
+#define OUTSIDER 1.5
+#define UNFUSED_OUTSIDER 2.5
+
 #define RIM_MISSES 0.3 /* the share of the rims that is not in the cache */
 #define BUS_SHARE 0.72 /* of the bus's rate, that a fused pass gets */
 #define CACHE_GAIN 1.7 /* where the buffers fit the cache */
@@ -293,11 +298,27 @@ typedef struct {
     const ovl_box *tile;
     ovl_sweep_config *best; /* the fastest first */
     int count;
+    const ovl_sweep_config *taken; /* these are left out, and their like is held back */
+    int taken_count;
 } ranking;
+
+/* The model tends to err alike on configs that have a depth, cells or steps in common. So from the
+ * third on, rivals are picked to differ. */
+static double handicap(const ranking *r, const ovl_sweep_config *config) {
+    int alike = 0;
+    for (const ovl_sweep_config *c = r->taken; c && c < r->taken + r->taken_count; c++) {
+        if (ovl_same_config(c, config))
+            return INFINITY;
+        alike += (c->depth == config->depth) + (c->lane_cells == config->lane_cells) +
+                 (c->warp_steps == config->warp_steps);
+    }
+    return r->taken_count < 2 ? 1 : pow(LIKENESS, alike);
+}
 
 static void rank(ranking *r, ovl_sweep_config config) {
     bool doubted = config.depth > 1 && is_sampled(&config);
-    config.seconds = pass_seconds(r->gpu, r->rule, &config, r->tile) * (doubted ? DOUBT : 1);
+    config.seconds = pass_seconds(r->gpu, r->rule, &config, r->tile) * (doubted ? DOUBT : 1) *
+                     handicap(r, &config);
     ovl_configs_rank(r->best, &r->count, config);
 }
 
@@ -335,17 +356,43 @@ static int tiled_depth(const ranking *r, int most, bool insist) {
     return depth;
 }
 
+static void rank_all(ranking *r, const ovl_sweep_config *limit, bool insist) {
+    for (int depth = (int)ovl_min(limit->depth, MOST_DEPTH);
+         depth && ovl_cuda_fuses(r->rule, depth) && !limit->only_tiled && !(insist && r->count);
+         depth--)
+        rank_fused(r, limit, depth);
+    bool tiled = limit->only_tiled || r->rule->staged;
+    if (!r->count || !(insist || r->rule->staged))
+        rank(r, (ovl_sweep_config){tiled ? tiled_depth(r, limit->depth, insist) : 1,
+                                   .tested = limit->tested, tiled,
+                                   .instructions = limit->instructions});
+}
+
 int ovl_cuda_configs(const ovl_gpu_model *gpu, const ovl_rule *rule, const ovl_sweep_config *limit,
                      const ovl_box *tile, bool insist, ovl_sweep_config configs[OVL_MOST_CONFIGS]) {
     ranking r = {gpu, rule, tile, configs};
-    for (int depth = (int)ovl_min(limit->depth, MOST_DEPTH);
-         depth && ovl_cuda_fuses(rule, depth) && !limit->only_tiled && !(insist && r.count);
-         depth--)
-        rank_fused(&r, limit, depth);
-    bool tiled = limit->only_tiled || rule->staged;
-    if (!r.count || !(insist || rule->staged))
-        rank(&r, (ovl_sweep_config){tiled ? tiled_depth(&r, limit->depth, insist) : 1,
-                                    .tested = limit->tested, tiled,
-                                    .instructions = limit->instructions});
+    rank_all(&r, limit, insist);
     return r.count;
+}
+
+/* The last is the unfused one. The model is sure of a rule that it judges by its text. */
+int ovl_cuda_rivals(const ovl_gpu_model *gpu, const ovl_rule *rule, const ovl_sweep_config *limit,
+                    const ovl_box *tile, ovl_sweep_config configs[OVL_MOST_CONFIGS]) {
+    ovl_sweep_config best[OVL_MOST_CONFIGS], unfused = *limit;
+    int count = 0;
+    unfused.depth = 1;
+    for (int turn = 0; turn < (is_sampled(limit) ? OVL_MOST_RIVALS : 1); turn++) {
+        bool last = turn == OVL_MOST_RIVALS - 1;
+        ranking r = {gpu, rule, tile, best, .taken = last ? NULL : configs, count};
+        rank_all(&r, last ? &unfused : limit, false);
+        r.taken = configs;
+        double held_back = handicap(&r, best);
+        if (isinf(held_back))
+            continue;
+        best->seconds /= last ? 1 : held_back;
+        if (!count || best->seconds / best->depth <=
+                          configs->seconds / configs->depth * (last ? UNFUSED_OUTSIDER : OUTSIDER))
+            configs[count++] = *best;
+    }
+    return count;
 }

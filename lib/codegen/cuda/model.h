@@ -8,6 +8,10 @@
 int ovl_cuda_configs(const ovl_gpu_model *gpu, const ovl_rule *rule, const ovl_sweep_config *limit,
                      const ovl_box *tile, bool insist, ovl_sweep_config configs[OVL_MOST_CONFIGS]);
 
+/* As its `rivals`. */
+int ovl_cuda_rivals(const ovl_gpu_model *gpu, const ovl_rule *rule, const ovl_sweep_config *limit,
+                    const ovl_box *tile, ovl_sweep_config configs[OVL_MOST_CONFIGS]);
+
 /* The time of a row in the fused kernel's careful loop, in those of the plain one. */
 double ovl_cuda_cost_of_care(const ovl_rule *rule, const ovl_sweep_config *config);
 

@@ -31,7 +31,7 @@ static int list_programs(const ovl_rule *rule, const ovl_sweep_config *config,
         (ovl_cuda_program){OVL_NO_FAST_SWEEP, false, "ovl_tiled", OVL_TILED_THREADS, true, *config};
     if (config->only_tiled || (!rule->staged && !ovl_single_layout_of(rule).rows))
         return count;
-    for (int tested = 0; !rule->staged && tested <= config->tested; tested++)
+    for (int tested = 0; !rule->staged && tested <= (config->tested || config->measures); tested++)
         list[count++] = (ovl_cuda_program){
             OVL_SINGLE_SWEEP,   tested, tested ? "ovl_single_tested" : "ovl_single",
             OVL_SINGLE_THREADS, true,   *config};
@@ -60,11 +60,13 @@ ovl_cuda_program ovl_cuda_program_of(const ovl_rule *rule, const ovl_sweep_confi
     return list[program];
 }
 
-static ovl_status write_single(const ovl_rule *rule, ovl_blob *source) {
+static ovl_status write_single(const ovl_rule *rule, const ovl_cuda_program *it, ovl_blob *source) {
     ovl_single_layout layout = ovl_single_layout_of(rule);
-    return ovl_blob_append(
-        source, "#define OVL_SINGLE\n#define OVL_SINGLE_ROWS %d\n#define OVL_SINGLE_ACROSS %d\n%s",
-        layout.rows, layout.across, ovl_embedded_single);
+    return ovl_blob_append(source,
+                           "#define OVL_SINGLE\n#define OVL_SINGLE_ROWS %d\n"
+                           "#define OVL_SINGLE_ACROSS %d\n#define OVL_MEASURES %d\n%s",
+                           layout.rows, layout.across, it->tested && it->config.measures,
+                           ovl_embedded_single);
 }
 
 static ovl_status write_walls(const ovl_rule *rule, const ovl_fused_layout *layout,
@@ -136,7 +138,7 @@ ovl_status ovl_cuda_write(const ovl_rule *rule, const ovl_sweep_config *config, 
                             "#define OVL_TILED %d\n#define OVL_CHUNK %d\n%s%s",
                             it.name, it.threads, it.tested, it.has_tiled, ovl_cuda_chunk(rule),
                             ovl_embedded_gpu, ovl_embedded_tiled));
-    OVL_TRY(it.sweep == OVL_SINGLE_SWEEP ? write_single(rule, source)
+    OVL_TRY(it.sweep == OVL_SINGLE_SWEEP ? write_single(rule, &it, source)
             : it.sweep                   ? write_fused(rule, &it, source)
                                          : ovl_blob_append(source, "%s", ovl_embedded_residual));
     return ovl_blob_append(source, "%s%s",

@@ -9,7 +9,7 @@ tests_codegen_emulation_emulated_rules_SOURCES = tests/codegen/emulation/emulate
 	lib/codegen/cuda/layout.c lib/codegen/cuda/model.c lib/codegen/cuda/sample.c \
 	lib/codegen/cuda/source.c \
 	tests/stencil/also_emulated.h tests/stencil/crowded_points.c tests/stencil/profiles.c \
-	tests/stencil/rounding.c tests/stencil/choices.c
+	tests/stencil/rounding.c tests/stencil/choices.c tests/stencil/residual.c
 tests_codegen_emulation_emulated_rules_SHORTNAME = emulated
 tests_codegen_emulation_emulated_rules_CPPFLAGS = $(AM_CPPFLAGS) -DTEST_EMULATED \
 	-Dovl_cuda_codegen=ovl_cpu_codegen

@@ -81,11 +81,20 @@ template <class T> T ovl_shuffle(T value, unsigned source, const char *where) {
 #define __shfl_down_sync(all, value, by) ovl_shuffle(value, threadIdx.x % 32 + (by), __func__)
 #define __syncwarp() ovl_shuffle(0, 0, __func__)
 
-inline unsigned __ballot_sync(unsigned all, bool vote) {
-    unsigned votes = (unsigned)vote << threadIdx.x % 32;
+inline unsigned warp_max(unsigned number) {
     for (int distance = 16; distance; distance /= 2)
-        votes |= ovl_shuffle(votes, threadIdx.x % 32 ^ distance, __func__);
-    return votes;
+        number = max(number, ovl_shuffle(number, threadIdx.x % 32 ^ distance, __func__));
+    return number;
+}
+
+inline unsigned warp_total(unsigned number) {
+    for (int distance = 16; distance; distance /= 2)
+        number += ovl_shuffle(number, threadIdx.x % 32 ^ distance, __func__);
+    return number;
+}
+
+inline unsigned __ballot_sync(unsigned all, bool vote) {
+    return warp_total((unsigned)vote << threadIdx.x % 32);
 }
 
 // Like the hardware's, it knows only the parity of its phase. Unless it is open, it never ends one.
