@@ -1,15 +1,18 @@
 /* Conjugate gradients for a backward Euler step, in the terms of kernel/compile.h.
  *
  * Once a solve has finished, the kernels of its iterations do nothing. Then r stays as it is, so
- * each later r.r is the same and says so too. */
+ * each later r.r is the same and says so too.
+ *
+ * An iteration uses u and the coefficients once, so they stream past the cache and leave it to r, p
+ * and w. */
 #include "conduction/conduction.h"
 
 CELL_FUNCTION real TYPED(product)(const cg_arguments *a, int64_t x, int64_t y) {
     real c = AT(a->p, x, y);
-    real across =
-        AT(a->kx, x, y) * (c - AT(a->p, x - 1, y)) + AT(a->kx, x + 1, y) * (c - AT(a->p, x + 1, y));
-    real along =
-        AT(a->ky, x, y) * (c - AT(a->p, x, y - 1)) + AT(a->ky, x, y + 1) * (c - AT(a->p, x, y + 1));
+    real across = STREAM_IN(AT(a->kx, x, y)) * (c - AT(a->p, x - 1, y)) +
+                  STREAM_IN(AT(a->kx, x + 1, y)) * (c - AT(a->p, x + 1, y));
+    real along = STREAM_IN(AT(a->ky, x, y)) * (c - AT(a->p, x, y - 1)) +
+                 STREAM_IN(AT(a->ky, x, y + 1)) * (c - AT(a->p, x, y + 1));
     return c + (across + along);
 }
 
@@ -49,8 +52,9 @@ KERNEL(advance, cg_arguments) {
     real alpha = (real)(*a.now / *a.pw);
     EACH_CELL(x, y) {
         /* All loads come first: the compiler cannot tell that a store leaves them alone. */
-        real u = AT(a.u, x, y) + alpha * AT(a.p, x, y), r = AT(a.r, x, y) - alpha * AT(a.w, x, y);
-        AT(a.u, x, y) = u;
+        real u = STREAM_IN(AT(a.u, x, y)) + alpha * AT(a.p, x, y),
+             r = AT(a.r, x, y) - alpha * AT(a.w, x, y);
+        STREAM_OUT(AT(a.u, x, y), u);
         AT(a.r, x, y) = r;
     }
 }

@@ -5,6 +5,8 @@
  *     KERNEL(name, type) {...}    gets `a`, its arguments of that type, and a box
  *     EACH_CELL(x, y) {...}       runs for the cells of the box, in any order or all at once
  *     AT(array, x, y)             a cell of an app_array
+ *     STREAM_IN(cell)             its value, which the cache then drops before others
+ *     STREAM_OUT(cell, value)     assigns it likewise
  *     KERNELS(ENTRY(name), ...);  lists the kernels, which are launched by their place in it
  */
 #include "kernel/kernel.h"
@@ -22,6 +24,8 @@
     if (int64_t x = box.lo[0] + (int64_t)blockIdx.x * blockDim.x + threadIdx.x; x < box.hi[0])     \
         for (int64_t y = box.lo[1] + blockIdx.y * blockDim.y + threadIdx.y; y < box.hi[1];         \
              y += gridDim.y * blockDim.y)
+#define STREAM_IN(cell) __ldcs(&(cell))
+#define STREAM_OUT(cell, value) __stcs(&(cell), value)
 #define ENTRY(name) (app_gpu_kernel) TYPED(name)
 #define KERNELS(...) const app_gpu_kernel TYPED(app_gpu_kernels)[] = {__VA_ARGS__, NULL}
 #else
@@ -39,6 +43,8 @@
         _Pragma("omp simd")                                                                        \
         for (int64_t x = box.lo[0]; x < box.hi[0]; x++)
 /* clang-format on */
+#define STREAM_IN(cell) (cell)
+#define STREAM_OUT(cell, value) ((cell) = (value))
 #define ENTRY(name) TYPED(name)
 #define KERNELS(...) const app_cpu_kernel TYPED(app_cpu_kernels)[] = {__VA_ARGS__, NULL}
 #endif

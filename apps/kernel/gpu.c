@@ -5,7 +5,7 @@
 
 #include <cuda_runtime_api.h>
 
-enum { BLOCK_THREADS = 256, MOST_GRID_ROWS = 65535, LARGE_BLOCKS = 1 << 14, LARGE_ROWS = 4 };
+enum { BLOCK_THREADS = 256, MOST_GRID_ROWS = 65535, LARGE_BLOCKS = 3600, LARGE_ROWS = 4 };
 
 static ovl_status status_of(cudaError_t error, const char *call) {
     if (error == cudaSuccess)

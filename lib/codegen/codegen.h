@@ -8,7 +8,7 @@
 
 enum {
     OVL_MOST_CONFIGS = 16,
-    OVL_MOST_RIVALS = 6,
+    OVL_MOST_RIVALS = 7,
     OVL_MOST_PROGRAMS = 7,
     OVL_SAMPLE = -1, /* in place of a program's number */
     OVL_MOST_PARTS = 3,

@@ -173,8 +173,6 @@ ovl_status ovl_search_rivals(ovl_search *search, ovl_stencil *stencil, const ovl
             status = compete(search, &c, OVL_OK);
         }
     }
-    OVL_TRY(status);
-    status = ovl_search_confirm(search);
     search->best.build.exchange.graph = graph;
     return status;
 }

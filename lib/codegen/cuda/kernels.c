@@ -11,7 +11,8 @@
 enum {
     NEARLY_ALL_REGISTERS = 248,
     SPARE_STACK_BYTES = 64,
-    LEAN_BYTES = 4 << 10, /* single steps need the rest as a cache */
+    LEAN_BYTES =
+        4 << 10, /* single steps need the rest as a cache; it holds the bins of a measure */
     AMPLE_BYTES = 64 << 10,
     USUAL_TILED = 8 /* cells along each side of a patch that a block should be able to take */
 };
@@ -104,9 +105,6 @@ static ovl_status load_program(ovl_device *device, cuda_kernels *all, int progra
     int64_t least = ovl_tiled_bytes(rule, config->depth, OVL_WARP, OVL_WARP / 2);
     if (it.sweep == OVL_SINGLE_SWEEP)
         least = ovl_max(ovl_tiled_bytes(rule, 1, USUAL_TILED, USUAL_TILED), LEAN_BYTES);
-    if (it.sweep == OVL_SINGLE_SWEEP && it.tested)
-        least = ovl_max(least,
-                        ovl_rule_planes(rule, OVL_EVOLVES) * (int64_t)sizeof(long long[OVL_BINS]));
     if (it.sweep >= OVL_SHALLOW_SWEEP) {
         ovl_resources_fuse(&k->has, gpu);
         least = k->has.layout.shared_bytes;

@@ -13,7 +13,8 @@ enum {
     SINGLE_REGISTERS =
         512, /* for the window of a thread's one row, which is not all live at once */
     USUAL_SINGLE_REGISTERS = 72,
-    MEASURE_REGISTERS = 4 * OVL_MOST_QUANTITIES, /* a plane's changes take at least 4 */
+    MEASURED_PLANES = 4, /* more are slow to compile */
+    MEASURE_REGISTERS = 64,
     FEW_SPILL_BYTES = 48,
     MOST_SPILL_BYTES = 640,
     LEAST_RELIEF = 16,    /* registers to give up after a spill */
@@ -86,7 +87,8 @@ bool ovl_single_can_measure(const ovl_rule *rule) {
     for (int f = 0; f < rule->field_count; f++)
         if (rule->fields[f].role == OVL_EVOLVES)
             words += cells * (rule->fields[f].type == OVL_F32 ? 1 : 2);
-    return !rule->staged && words && words <= MEASURE_REGISTERS;
+    return !rule->staged && words && words <= MEASURE_REGISTERS &&
+           ovl_rule_planes(rule, OVL_EVOLVES) <= MEASURED_PLANES;
 }
 
 /* How many cells beside a lane's own are read of a version, in the rows from `first` to `last`. */
@@ -365,11 +367,17 @@ bool ovl_fused_fits(const ovl_rule *rule, const ovl_sweep_config *config) {
            layout.shared_bytes <= config->shared_bytes;
 }
 
+/* The rivals of a sampled rule share two small kernels, so that there is less to compile. */
 ovl_sweep_config ovl_fused_shallow(const ovl_rule *rule, const ovl_sweep_config *config) {
     int chunk = ovl_cuda_chunk(rule);
     ovl_sweep_config shallow = {(int)ovl_min(config->depth / 3, SHALLOW_DEPTH),
                                 (int)ovl_min(config->lane_cells, (int64_t)SHALLOW_CHUNKS * chunk),
                                 1, config->shared_bytes, .instructions = config->instructions};
+    if (ovl_is_sampled(config)) {
+        shallow.depth =
+            shallow.depth < SHALLOW_DEPTH / 2 ? (int)ovl_min(shallow.depth, 2) : SHALLOW_DEPTH / 2;
+        shallow.lane_cells = chunk;
+    }
     bool wanted = config->lane_cells && !config->no_fused && shallow.depth > 1;
     return wanted && ovl_fused_fits(rule, &shallow) ? shallow : (ovl_sweep_config){0};
 }

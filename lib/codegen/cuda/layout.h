@@ -19,6 +19,10 @@ static inline double ovl_instructions_in(const ovl_instructions *cell) {
     return cell->narrow + cell->wide + cell->special + cell->other + cell->branches + cell->calls;
 }
 
+static inline bool ovl_is_sampled(const ovl_sweep_config *config) {
+    return ovl_instructions_in(&config->instructions) > 0;
+}
+
 /* The cells that a thread moves at once. */
 int ovl_cuda_chunk(const ovl_rule *rule);
 

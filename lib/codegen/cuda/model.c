@@ -68,6 +68,10 @@ enum {
 #define MANY_CELLS 1e9 /* more than fit */
 #define LAUNCH_SECONDS 6e-6
 
+/* Factors on the time that memory takes in a march of one step, if a lane has several chunks. */
+#define WIDE_COPIES 0.93
+#define PADDED_COPIES 1.2
+
 /* These were fitted twice, as the operations in a text do not cost what instructions do. */
 typedef struct {
     double lean_copy;      /* cycles for a chunk of a warp, one way */
@@ -83,15 +87,11 @@ typedef struct {
     double single_bus;     /* how many times more of the bus's rate that gets */
 } weights;
 
-static bool is_sampled(const ovl_sweep_config *config) {
-    return ovl_instructions_in(&config->instructions) > 0;
-}
-
 static const weights *weights_of(const ovl_sweep_config *config) {
     static const weights of_text = {12, 0, 2.5, 2, 1.15, 1.3, 0, INFINITY, 9000, 1, 1};
     static const weights of_sample = {9.5,  0.77,  1.6,   0.56, 1.05, 1.14,
                                       0.18, 15000, 21000, 1.12, 1.11};
-    return is_sampled(config) ? &of_sample : &of_text;
+    return ovl_is_sampled(config) ? &of_sample : &of_text;
 }
 
 static double compiled_cycles(const ovl_instructions *cell, int f64_cost) {
@@ -106,7 +106,7 @@ static double compiled_cycles(const ovl_instructions *cell, int f64_cost) {
 static double rule_cycles(const ovl_rule *rule, const ovl_sweep_config *config, int f64_cost) {
     int narrow_cost = rule->fields->type == OVL_F32 ? 1 : INTEGER_COST;
     int cost = ovl_rule_widest_bytes(rule) == 8 ? f64_cost : narrow_cost;
-    if (is_sampled(config))
+    if (ovl_is_sampled(config))
         return compiled_cycles(&config->instructions, f64_cost) + 2 * config->tested * cost;
     int doubtful =
         ovl_fused_is_lean(rule) ? 0 : (int)ovl_max(rule->usage.cost.plain - SURE_OPERATIONS, 0);
@@ -203,7 +203,7 @@ static int resident_blocks(const ovl_gpu_model *gpu, const ovl_sweep_config *con
     const ovl_instructions *cell = &config->instructions;
     double slow = fmin(cell->special + cell->branches, MOST_SLOW) * config->lane_cells;
     ovl_fused_layout likely = *layout;
-    if (is_sampled(config))
+    if (ovl_is_sampled(config))
         likely.registers += (int)(MORE_REGISTERS + SLOW_REGISTERS * slow);
     int64_t warps = ovl_resident_warps(&likely);
     int shared =
@@ -216,7 +216,8 @@ static int resident_blocks(const ovl_gpu_model *gpu, const ovl_sweep_config *con
 static double cost_of_code(const ovl_rule *rule, const ovl_sweep_config *config,
                            const ovl_fused_layout *layout, int blocks) {
     const weights *w = weights_of(config);
-    double loop = (double)layout->unrolled + is_sampled(config) * moves_in(rule, config, layout);
+    double loop =
+        (double)layout->unrolled + ovl_is_sampled(config) * moves_in(rule, config, layout);
     bool second = blocks > 1 && layout->ghost_columns && !rule->domain.periodic[0];
     double missed = fmax(loop * (1 + SECOND_LOOP * second) - CODE_CACHE, 0);
     return 1 + missed * pow(blocks, MISS_POWER) / w->code_miss + (blocks > 1) * loop / w->evicting;
@@ -272,7 +273,9 @@ static double march_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
     double read = cells *
                   (1 + RIM_MISSES * (OVL_WARP * config->lane_cells - layout.strip) / layout.strip) *
                   (1 + ovl_rule_spread(rule, 1, config->depth) / rows);
-    return either(instructions, memory_seconds(gpu, rule, read, cells));
+    int chunks = config->lane_cells / ovl_cuda_chunk(rule);
+    double bytes = config->depth > 1 || chunks == 1 ? 1 : chunks % 2 ? WIDE_COPIES : PADDED_COPIES;
+    return either(instructions, bytes * memory_seconds(gpu, rule, read, cells));
 }
 
 static double pass_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
@@ -316,7 +319,7 @@ static double handicap(const ranking *r, const ovl_sweep_config *config) {
 }
 
 static void rank(ranking *r, ovl_sweep_config config) {
-    bool doubted = config.depth > 1 && is_sampled(&config);
+    bool doubted = config.depth > 1 && ovl_is_sampled(&config);
     config.seconds = pass_seconds(r->gpu, r->rule, &config, r->tile) * (doubted ? DOUBT : 1) *
                      handicap(r, &config);
     ovl_configs_rank(r->best, &r->count, config);
@@ -381,7 +384,7 @@ int ovl_cuda_rivals(const ovl_gpu_model *gpu, const ovl_rule *rule, const ovl_sw
     ovl_sweep_config best[OVL_MOST_CONFIGS], unfused = *limit;
     int count = 0;
     unfused.depth = 1;
-    for (int turn = 0; turn < (is_sampled(limit) ? OVL_MOST_RIVALS : 1); turn++) {
+    for (int turn = 0; turn < (ovl_is_sampled(limit) ? OVL_MOST_RIVALS : 1); turn++) {
         bool last = turn == OVL_MOST_RIVALS - 1;
         ranking r = {gpu, rule, tile, best, .taken = last ? NULL : configs, count};
         rank_all(&r, last ? &unfused : limit, false);

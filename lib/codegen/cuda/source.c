@@ -15,7 +15,8 @@ static ovl_cuda_program fused_program(ovl_fast_sweep sweep, bool tested, ovl_swe
  * unless it would take long to compile. */
 static bool has_partial_sweep(const ovl_rule *rule, const ovl_sweep_config *config) {
     return config->lane_cells && !config->no_fused && config->warp_steps > 1 &&
-           !ovl_fused_is_lean(rule) && !rule->domain.sourced && !rule->domain.probed;
+           !ovl_fused_is_lean(rule) && !ovl_is_sampled(config) && !rule->domain.sourced &&
+           !rule->domain.probed;
 }
 
 /* Whether its careful loop can. A tested kernel has no registers to spare for that. */
