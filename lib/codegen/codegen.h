@@ -86,6 +86,7 @@ typedef struct {
     ovl_blob source, code;
     const ovl_rule *rule;
     bool is_sample;
+    bool is_slowest; /* to compile, of its config */
 } ovl_program;
 
 typedef struct {

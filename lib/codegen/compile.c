@@ -4,8 +4,13 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 enum { STACK_BYTES = 64 << 20 }; /* NVRTC recurses as deeply as a rule's expressions nest */
+
+/* NVRTC parses one program at a time, for about a tenth of a second. So the slowest start first,
+ * each early enough to get its place in that queue. */
+enum { HEAD_START_NANOSECONDS = 3000000 };
 
 typedef struct {
     const ovl_device *device;
@@ -49,9 +54,13 @@ ovl_status ovl_programs_compile(const ovl_device *device, double timeout, ovl_pr
                                 int count) {
     job jobs[OVL_MOST_AT_ONCE];
     int wanted = 0;
-    for (int p = count - 1; p >= 0; p--) {
-        if (programs[p].code.data || first_alike(programs, p) < p)
+    for (int i = 0; i < 2 * count; i++) {
+        int p = i < count ? i : 2 * count - 1 - i;
+        if (programs[p].is_slowest != (i < count) || programs[p].code.data ||
+            first_alike(programs, p) < p)
             continue;
+        if (wanted)
+            nanosleep(&(struct timespec){.tv_nsec = HEAD_START_NANOSECONDS}, NULL);
         job *j = &jobs[wanted++];
         *j = (job){device, timeout, &programs[p]};
         j->started = !ovl_thread_start_with(&j->thread, STACK_BYTES, compile, j);

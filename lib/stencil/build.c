@@ -32,6 +32,7 @@ static ovl_status write_sources(const ovl_stencil *stencil, const ovl_build *bui
         for (int p = 0; rule && p < stencil->codegen->programs(rule, config); p++) {
             ovl_program *program = &all->of[all->count++];
             program->rule = rule;
+            program->is_slowest = p == stencil->codegen->programs(rule, config) - 1;
             OVL_TRY(ovl_source_write(stencil->codegen, rule, config, p, &program->source));
             all->keys[all->count - 1] = ovl_cache_key(target, &program->source);
         }
