@@ -664,7 +664,7 @@ typedef struct {
     int lane_cells, warp_steps; /* 0 where there is no such kernel */
     ovl_origin origin;
     int trials; /* settings that this plan timed */
-    /* Seconds a step when they were tuned, or 0: of the model's settings, and of those chosen. */
+    /* Seconds a step when they were timed, or 0: of the model's settings, and of those chosen. */
     double modelled_seconds, chosen_seconds;
     int fields;           /* without the temporaries */
     uint64_t fingerprint; /* of all that OVL_KEEP_RULE covers but the numbers, however spaced */
@@ -837,7 +837,8 @@ OVL_API ovl_status ovl_stencil_total(ovl_stencil *stencil, const char *name,
 /* Collective. Compiles, allocates and connects, so that runs do none of these. Fields keep their
  * values. Those that change gain a second buffer, and the library's own arrays move to make room
  * for deep ghosts. So kernels of your own that use them must have finished, and graphs of yours
- * that hold them must be captured again. Tuning may fill the ghosts at seams. */
+ * that hold them must be captured again. Planning may time some kernels on the fields, which
+ * fills the ghosts at seams; without `tune`, only if `fuse` and the shape are automatic. */
 OVL_API ovl_status ovl_stencil_plan(ovl_stencil *stencil);
 
 /* After planning. */

@@ -12,7 +12,6 @@ enum {
     OVL_MOST_PROGRAMS = 7,
     OVL_SAMPLE = -1, /* in place of a program's number */
     OVL_MOST_PARTS = 3,
-    OVL_MOST_AT_ONCE = OVL_MOST_RIVALS * OVL_MOST_PARTS * OVL_MOST_PROGRAMS, /* programs */
     OVL_LAUNCH_BOXES = 4,
     OVL_TARGET_BYTES = 128
 };

@@ -3,6 +3,7 @@
 #include "comm/thread.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -52,7 +53,8 @@ static ovl_status copy_code(ovl_program *programs, int count) {
  * blocked signals, and so outlives a batch system's warning to the job. */
 ovl_status ovl_programs_compile(const ovl_device *device, double timeout, ovl_program *programs,
                                 int count) {
-    job jobs[OVL_MOST_AT_ONCE];
+    job *jobs = calloc(count, sizeof *jobs);
+    OVL_TRY(OVL_ALLOCATED(jobs));
     int wanted = 0;
     for (int i = 0; i < 2 * count; i++) {
         int p = i < count ? i : 2 * count - 1 - i;
@@ -73,5 +75,8 @@ ovl_status ovl_programs_compile(const ovl_device *device, double timeout, ovl_pr
             compile(j);
         failed = j->status ? j : failed;
     }
-    return failed ? OVL_FAIL(failed->status, "%s", failed->message) : copy_code(programs, count);
+    ovl_status status =
+        failed ? OVL_FAIL(failed->status, "%s", failed->message) : copy_code(programs, count);
+    free(jobs);
+    return status;
 }

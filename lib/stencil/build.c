@@ -7,15 +7,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_PROGRAMS = OVL_MOST_RIVALS * OVL_MOST_PARTS * OVL_MOST_PROGRAMS };
+
 /* Below this, the launch that it saves is not worth another kernel's compiling. */
 #define LEAST_MEASURED (1 << 20) /* cells of a tile */
 
 /* Of all parts of some builds, one after another. */
 typedef struct {
     int count, first[OVL_MOST_RIVALS][OVL_MOST_PARTS];
-    ovl_program of[OVL_MOST_AT_ONCE];
-    ovl_key keys[OVL_MOST_AT_ONCE];
-    bool compiled[OVL_MOST_AT_ONCE]; /* by this rank, and not yet in the cache */
+    ovl_program of[MOST_PROGRAMS];
+    ovl_key keys[MOST_PROGRAMS];
+    bool compiled[MOST_PROGRAMS]; /* by this rank, and not yet in the cache */
 } programs;
 
 typedef ovl_fit part_fits[OVL_MOST_PARTS];
@@ -55,8 +57,8 @@ static ovl_status share(const ovl_stencil *stencil, programs *all) {
     ovl_status status = node->rank == 0 ? obtain(stencil, all) : OVL_OK;
     OVL_TRY(ovl_requests_rest(&context->watch, node, "its node's first rank to compile a rule"));
     struct {
-        ovl_key keys[OVL_MOST_AT_ONCE];
-        size_t bytes[OVL_MOST_AT_ONCE];
+        ovl_key keys[MOST_PROGRAMS];
+        size_t bytes[MOST_PROGRAMS];
     } offer = {0};
     memcpy(offer.keys, all->keys, sizeof offer.keys);
     for (int p = 0; p < all->count; p++)

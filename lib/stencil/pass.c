@@ -199,6 +199,7 @@ static ovl_status take_totals(ovl_stencil *stencil, int steps, bool recorded) {
     const ovl_pass *it = &p.sweep.pass;
     ovl_box tile = {.hi = {it->size[0] + it->wall[0][1], it->size[1] + it->wall[1][1], 1}};
     p.stream = stencil->run.stream;
+    p.sweep.pass.changes = NULL; /* the step before may have been measured */
     OVL_TRY(add_piece(&tile, OVL_TOTALS, &p));
     OVL_TRY(launch(&p, OVL_TOTALS));
     return ovl_totals_deliver(stencil, steps, (1U << stencil->spec.total_count) - 1, recorded);

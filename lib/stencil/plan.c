@@ -55,6 +55,13 @@ ovl_status ovl_plan_assemble(ovl_stencil *stencil) {
     return ovl_group_agree(&context->world, warm_up(stencil));
 }
 
+static void unbuild(ovl_stencil *stencil) {
+    ovl_plan_dismantle(stencil);
+    ovl_kernels_unload(stencil, stencil->build.kernels);
+    stencil->build = (ovl_build){0};
+    stencil->tuning = (ovl_tuning){0};
+}
+
 static ovl_status plan(ovl_stencil *stencil) {
     double start = MPI_Wtime();
     ovl_configs configs = {0};
@@ -62,10 +69,16 @@ static ovl_status plan(ovl_stencil *stencil) {
     OVL_TRY(ovl_stencil_match(stencil)); /* the ranks may have picked different ones to plan */
     OVL_TRY(ovl_stencil_describe_rule(stencil, &only_tiled));
     OVL_TRY(ovl_depth_list_configs(stencil, only_tiled, &configs));
-    if (stencil->tune > 0 || configs.rivals)
-        OVL_TRY(ovl_tuner_choose(stencil, &configs, start));
-    else
-        OVL_TRY(ovl_build_make(stencil, &(ovl_settings){*configs.of, stencil->asked.exchange}));
+    if (stencil->tune > 0 || configs.rivals) {
+        ovl_status status = ovl_tuner_choose(stencil, &configs, start);
+        if (!status)
+            status = ovl_plan_assemble(stencil);
+        /* The model's plan may do without what a rival has lacked. */
+        if (stencil->tune > 0 || (status != OVL_ERR_MEMORY && status != OVL_ERR_COMPILE))
+            return status;
+        unbuild(stencil);
+    }
+    OVL_TRY(ovl_build_make(stencil, &(ovl_settings){*configs.of, stencil->asked.exchange}));
     return ovl_plan_assemble(stencil);
 }
 
@@ -109,13 +122,10 @@ void ovl_plan_dismantle(ovl_stencil *stencil) {
 }
 
 void ovl_stencil_unplan(ovl_stencil *stencil) {
-    ovl_plan_dismantle(stencil);
-    ovl_kernels_unload(stencil, stencil->build.kernels);
+    unbuild(stencil);
     for (int f = 0; f < stencil->spec.field_count; f++)
         stencil->fields[f]->stencils -= stencil->planned;
     ovl_rule_destroy(stencil->rule);
     stencil->rule = NULL;
-    stencil->build = (ovl_build){0};
-    stencil->tuning = (ovl_tuning){0};
     stencil->planned = false;
 }

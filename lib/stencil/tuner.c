@@ -68,7 +68,10 @@ static ovl_status vary(ovl_search *search, const ovl_configs *configs) {
 static ovl_status tune(ovl_stencil *stencil, const ovl_configs *configs, double start,
                        ovl_record *record) {
     ovl_search search;
-    ovl_timers *timers = &stencil->grid->context->timers;
+    ovl_context *context = stencil->grid->context;
+    ovl_timers *timers = &context->timers;
+    /* Another stencil's queued run may be using the buffers that trials write. */
+    OVL_TRY(ovl_group_agree(&context->world, ovl_context_quiesce(context)));
     timers->muted = true;
     ovl_status status = stencil->tune > 0 ? ovl_search_open(&search, stencil, configs->of, start)
                                           : ovl_search_rivals(&search, stencil, configs);

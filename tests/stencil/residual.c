@@ -88,10 +88,14 @@ static void check(ovl_type type, bool second, int columns, bool tested, const sp
                                                 .layout = {1, world.ranks}));
     ovl_stencil *stencil =
         new_stencil(grid, OVL_STENCIL(.rule = rule, .fuse = 1, .residual = tested));
-    member members[2] = {join(stencil, "u", OVL_FIELD(.type = type, .centring = second * OVL_NODE))};
+    member members[2] = {
+        join(stencil, "u", OVL_FIELD(.type = type, .centring = second * OVL_NODE))};
     if (second)
         members[1] =
             join(stencil, "v", OVL_FIELD(.type = type, .components = 2, .centring = OVL_NODE));
+    OK(ovl_stencil_total(
+        stencil, "peak", /* its pass follows every second step */
+        OVL_TOTAL(.operation = OVL_MAX, .expression = "u(0, 0)", .every = 2, .records = 10)));
     OK(ovl_stencil_plan(stencil));
     ck_assert_int_eq(stencil->build.config.measures,
                      stencil->codegen->can_measure && (tested || columns > 2900));

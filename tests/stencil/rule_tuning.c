@@ -358,6 +358,10 @@ TEST(a_large_tile_takes_the_fastest_rival_and_remembers_it) {
     pretend(constant);
     third_trial = OVL_ERR_DEVICE;
     plan_dear(2048, (ovl_stencil_config){0}, OVL_ERR_DEVICE);
+    timed = 2; /* so that the first fails */
+    third_trial = OVL_ERR_MEMORY;
+    ck_assert_int_eq(plan_dear(2048, (ovl_stencil_config){0}, OVL_OK).origin, OVL_MODELLED);
+    ck_assert_uint_eq(checksum, wanted);
 }
 
 /* On some values, the second would never end. */
