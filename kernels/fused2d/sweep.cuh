@@ -13,6 +13,7 @@ enum Loop {
     CAREFUL, // sets the ghosts beside each row (ghosts.cuh), asks of each cell if it counts, and
              // in some kernels can stop short of the last step
     GENERAL, // also sets rows of ghosts, and visits points
+    SHORT,   // the careful one without its last step, for the warp in which a pass ends
     IDLE // before the first row that the warp needs, and after the last: it only loads and stores
 };
 
@@ -23,7 +24,7 @@ constexpr Loop CAREFUL_LOOP = OVL_CAREFUL_LOOP;
 constexpr bool HAS_PLAIN = OVL_HAS_PLAIN, LEAN = OVL_LEAN;
 
 constexpr bool can_stop_short(Loop loop) {
-    return loop == GENERAL || (loop == CAREFUL && OVL_STOPS_SHORT);
+    return loop == GENERAL || loop == SHORT || (loop == CAREFUL && OVL_STOPS_SHORT);
 }
 
 constexpr int TABLED = OVL_GHOST_ROWS - block_lag(WARPS) - UNROLL; // rows that one table serves
@@ -186,7 +187,7 @@ struct March {
     // needs no buffer, so a LOOSE warp does that outside the phase, and seldom waits for the
     // others. One that stops short gives its row at the same point, and so a row later.
     template <Loop V> __device__ __forceinline__ void take_row(int row) {
-        constexpr bool UNROLLED = V == PLAIN || V == CAREFUL;
+        constexpr bool UNROLLED = V == PLAIN || V == CAREFUL || V == SHORT;
         constexpr bool LOOSE = UNROLLED && SKEW && WARP_STEPS > 1 && BUFFER_ROWS > 1;
         constexpr int TAKE_AFTER = SKEW && WARP_STEPS > 2; // steps, which free the row's registers
         const bool begins = row == 0, ends = row == BUFFER_ROWS - 1, begins_late = begins && LOOSE;
@@ -205,12 +206,14 @@ struct March {
                 copy_early(row);
             if (ends && LOOSE && done == 1)
                 pipeline.end_phase();
-            take_step<V>(t);
+            const bool taken = V != SHORT || t + 1 < WARP_STEPS;
+            if (taken)
+                take_step<V>(t);
             if (begins_late && done == 0) {
                 pipeline.begin_phase();
                 pipeline.begin_store(row);
             }
-            if (t + 1 == WARP_STEPS || (can_stop_short(V) && !SKEW))
+            if (taken && (t + 1 == WARP_STEPS || (can_stop_short(V) && !SKEW)))
                 pipeline.give(row, rows[t + 1], !can_stop_short(V) || t + 1 == range.steps);
 #pragma unroll
             for (int last = 1; last < WARP_STEPS && can_stop_short(V) && SKEW && done == 0; last++)
@@ -278,7 +281,8 @@ struct March {
         const bool only_general = !HAS_PLAIN || (CAREFUL_LOOP == GENERAL && strip.careful);
         const int general = first_general(goal);
         rare = CAREFUL_LOOP != GENERAL || y >= general;
-        constexpr bool TAKES_SHORT = CAREFUL_LOOP == CAREFUL && can_stop_short(CAREFUL);
+        constexpr bool TAKES_SHORT =
+            OVL_HAS_SHORT || (CAREFUL_LOOP == CAREFUL && can_stop_short(CAREFUL));
         const bool stops_short = WARP_STEPS > 1 && range.steps < WARP_STEPS;
         // Where the cache has room for one loop, the other warps take that warp's too.
         const bool takes_short =
@@ -290,6 +294,8 @@ struct March {
             take_windows<IDLE>(y < range.first ? min(goal, range.first - UNROLL + 1) : goal);
         else if (only_general || y >= general || (!TAKES_SHORT && stops_short))
             take_windows<GENERAL>(until);
+        else if (OVL_HAS_SHORT && takes_short)
+            take_windows<OVL_HAS_SHORT ? SHORT : PLAIN>(until);
         else if (CAREFUL_LOOP == CAREFUL && (strip.careful || takes_short))
             take_windows<CAREFUL_LOOP == CAREFUL ? CAREFUL : PLAIN>(until);
         else
@@ -334,6 +340,8 @@ OVL_INLINE void sweep_fused(const ovl_pass &pass, const ovl_blocks &blocks, char
     Strip &strip = *(Strip *)memory;
     if (threadIdx.x == 0)
         strip.group = 0, strip.index = -1;
+    if constexpr (OVL_HAS_DEAR)
+        fill_buffers(memory + OVL_STRIP_BYTES);
     for (;;) {
         if (threadIdx.x == 0 && strip.find_patch(blocks)) {
             strip.place_lanes(pass);

@@ -132,7 +132,7 @@ OVL_INLINE void measure_stored(const ovl_pass &pass, const ovl_patch &patch, cha
 struct Changes {
     static constexpr int COUNT = OVL_SINGLE_ROWS * CHUNK;
 #define HOLD(f, T)                                                                                 \
-    decltype(change_between((T)0, (T)0)) of_##f[COUNT] = {};                                         \
+    decltype(change_between((T)0, (T)0)) of_##f[COUNT] = {};                                       \
     __device__ __forceinline__ auto *operator[](Field<f, T>) {                                     \
         return of_##f;                                                                             \
     }

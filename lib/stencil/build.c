@@ -160,7 +160,8 @@ static ovl_status find_fits(const ovl_stencil *stencil, const ovl_build *builds,
             fit->depth = tiled_depth(stencil, ovl_rule_of(stencil, part), fit->depth);
     }
     return ovl_group_reduce(&stencil->grid->context->world, fits,
-                            count * (int)(sizeof *fits / (sizeof(int))), MPI_INT, MPI_MIN);
+                            count * OVL_MOST_PARTS * (int)(sizeof(ovl_fit) / (sizeof(int))),
+                            MPI_INT, MPI_MIN);
 }
 
 /* The device's estimate of what fits cannot see all of a rule. Every attempt is cached. */

@@ -34,8 +34,8 @@ static member join(ovl_stencil *stencil, const char *name, const ovl_field_confi
     member m = {new_field(stencil->grid, config), *config};
     ovl_field_info info = field_info(m.field);
     m.count = ovl_box_cells(&info.cells) * info.components;
-    m.before = calloc(m.count, sizeof(double));
-    m.after = calloc(m.count, sizeof(double));
+    m.before = calloc(m.count + 1, sizeof(double));
+    m.after = calloc(m.count + 1, sizeof(double));
     OK(ovl_field_set_walls(m.field, OVL_X_SIDES, OVL_WALL_COPY, NULL));
     OK(ovl_stencil_evolve(stencil, name, m.field));
     return m;
@@ -43,7 +43,7 @@ static member join(ovl_stencil *stencil, const char *name, const ovl_field_confi
 
 static double change_of(ovl_grid *grid, member *m) {
     ovl_type type = m->config.type;
-    double *changes = calloc(m->count, sizeof *changes);
+    double *changes = calloc(m->count + 1, sizeof *changes);
     OK(ovl_field_gather(m->field, NULL, 0, m->after));
     for (int64_t i = 0; i < m->count; i++) {
         double change = get_element(m->after, i, type) - get_element(m->before, i, type);

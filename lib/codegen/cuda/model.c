@@ -57,10 +57,12 @@ enum {
 /* The model errs by about this much for a long rule, and fusing must never lose. */
 #define DOUBT 1.1
 
-#define LIKENESS 1.06 /* see handicap */
-/* How many times slower the model may expect a rival to be, and an unfused one. */
+/* Each rival lengthens planning. These say how many times slower than its best the model may expect
+ * one to be: of a new shape, of a shape that is taken, and unfused. */
 #define OUTSIDER 1.5
+#define DEEPER_OUTSIDER 1.2
 #define UNFUSED_OUTSIDER 2.5
+#define LIKENESS 1.06 /* see handicap */
 
 #define RIM_MISSES 0.3 /* the share of the rims that is not in the cache */
 #define BUS_SHARE 0.72 /* of the bus's rate, that a fused pass gets */
@@ -305,23 +307,35 @@ typedef struct {
     int taken_count;
 } ranking;
 
+static double step_seconds(const ovl_sweep_config *config) {
+    return config->seconds / config->depth;
+}
+
 /* The model tends to err alike on configs that have a depth, cells or steps in common. So from the
- * third on, rivals are picked to differ. */
+ * third on, rivals are picked to differ. It is infinite for a config that is no rival. */
 static double handicap(const ranking *r, const ovl_sweep_config *config) {
     int alike = 0;
-    for (const ovl_sweep_config *c = r->taken; c && c < r->taken + r->taken_count; c++) {
-        if (ovl_same_config(c, config))
+    for (int t = 0; t < r->taken_count; t++) {
+        const ovl_sweep_config *c = &r->taken[t];
+        int shape = (c->lane_cells == config->lane_cells) + (c->warp_steps == config->warp_steps);
+        double most = config->depth == 1 ? UNFUSED_OUTSIDER
+                      : shape == 2       ? DEEPER_OUTSIDER
+                                         : OUTSIDER;
+        if (ovl_same_config(c, config) || step_seconds(config) > most * step_seconds(r->taken))
             return INFINITY;
-        alike += (c->depth == config->depth) + (c->lane_cells == config->lane_cells) +
-                 (c->warp_steps == config->warp_steps);
+        alike += shape + (c->depth == config->depth);
     }
     return r->taken_count < 2 ? 1 : pow(LIKENESS, alike);
 }
 
+static double doubted_seconds(const ranking *r, const ovl_sweep_config *config) {
+    bool doubted = config->depth > 1 && ovl_is_sampled(config);
+    return pass_seconds(r->gpu, r->rule, config, r->tile) * (doubted ? DOUBT : 1);
+}
+
 static void rank(ranking *r, ovl_sweep_config config) {
-    bool doubted = config.depth > 1 && ovl_is_sampled(&config);
-    config.seconds = pass_seconds(r->gpu, r->rule, &config, r->tile) * (doubted ? DOUBT : 1) *
-                     handicap(r, &config);
+    config.seconds = doubted_seconds(r, &config);
+    config.seconds *= handicap(r, &config);
     ovl_configs_rank(r->best, &r->count, config);
 }
 
@@ -378,24 +392,37 @@ int ovl_cuda_configs(const ovl_gpu_model *gpu, const ovl_rule *rule, const ovl_s
     return r.count;
 }
 
-/* The last is the unfused one. The model is sure of a rule that it judges by its text. */
+/* The last two turns are for the lightest shape, which the model tends to underrate, and for an
+ * unfused config; unless there is such a rival already. */
+static ovl_sweep_config limit_of_turn(const ranking *r, ovl_sweep_config limit, int turn) {
+    int chunk = ovl_cuda_chunk(r->rule);
+    bool has_lightest = false, has_unfused = false;
+    for (const ovl_sweep_config *c = r->taken; c < r->taken + r->taken_count; c++) {
+        has_lightest |= c->depth > 1 && c->lane_cells == chunk && c->warp_steps == 1;
+        has_unfused |= c->depth == 1;
+    }
+    if (turn == OVL_MOST_RIVALS - 2 && !has_lightest) {
+        limit.lane_cells = chunk;
+        limit.warp_steps = 1;
+    }
+    if (turn == OVL_MOST_RIVALS - 1 && !has_unfused)
+        limit.depth = 1;
+    return limit;
+}
+
+/* The model is sure of a rule that it judges by its text. */
 int ovl_cuda_rivals(const ovl_gpu_model *gpu, const ovl_rule *rule, const ovl_sweep_config *limit,
                     const ovl_box *tile, ovl_sweep_config configs[OVL_MOST_CONFIGS]) {
-    ovl_sweep_config best[OVL_MOST_CONFIGS], unfused = *limit;
+    ovl_sweep_config best[OVL_MOST_CONFIGS];
     int count = 0;
-    unfused.depth = 1;
     for (int turn = 0; turn < (ovl_is_sampled(limit) ? OVL_MOST_RIVALS : 1); turn++) {
-        bool last = turn == OVL_MOST_RIVALS - 1;
-        ranking r = {gpu, rule, tile, best, .taken = last ? NULL : configs, count};
-        rank_all(&r, last ? &unfused : limit, false);
-        r.taken = configs;
-        double held_back = handicap(&r, best);
-        if (isinf(held_back))
+        ranking r = {gpu, rule, tile, best, .taken = configs, count};
+        ovl_sweep_config within = limit_of_turn(&r, *limit, turn);
+        rank_all(&r, &within, false);
+        if (isinf(best->seconds))
             continue;
-        best->seconds /= last ? 1 : held_back;
-        if (!count || best->seconds / best->depth <=
-                          configs->seconds / configs->depth * (last ? UNFUSED_OUTSIDER : OUTSIDER))
-            configs[count++] = *best;
+        best->seconds = doubted_seconds(&r, best);
+        configs[count++] = *best;
     }
     return count;
 }

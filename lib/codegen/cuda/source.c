@@ -19,7 +19,8 @@ static bool has_partial_sweep(const ovl_rule *rule, const ovl_sweep_config *conf
            !rule->domain.probed;
 }
 
-/* Whether its careful loop can. A tested kernel has no registers to spare for that. */
+/* Whether its careful loop can, if it has no short one. A tested kernel has no registers to spare
+ * for that. */
 static bool stops_short(const ovl_rule *rule, const ovl_cuda_program *it) {
     return it->config.warp_steps > 1 && !it->tested &&
            (it->sweep == OVL_PARTIAL_SWEEP || !has_partial_sweep(rule, &it->config));
@@ -110,8 +111,13 @@ static ovl_status write_fused(const ovl_rule *rule, const ovl_cuda_program *it, 
     ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
     OVL_TRY(write_walls(rule, &layout, source));
     OVL_TRY(write_profiles(rule, source));
-    OVL_TRY(ovl_blob_append(source, "#define OVL_STOPS_SHORT %d\n#define OVL_ONE_LOOP %d\n",
-                            stops_short(rule, it), layout.one_loop));
+    /* Where the cache has room for it, a second loop is quicker than one that can stop. */
+    bool has_short = it->sweep == OVL_PARTIAL_SWEEP && !layout.one_loop;
+    OVL_TRY(ovl_blob_append(source,
+                            "#define OVL_HAS_SHORT %d\n#define OVL_STOPS_SHORT %d\n"
+                            "#define OVL_ONE_LOOP %d\n#define OVL_HAS_DEAR %d\n",
+                            has_short, !has_short && stops_short(rule, it), layout.one_loop,
+                            rule->usage.cost.dear > 0));
     OVL_TRY(ovl_blob_append(source,
                             "#define OVL_ROUTES %d\n#define OVL_HAS_PLAIN %d\n#define "
                             "OVL_CAREFUL_LOOP (Loop)%d\n#define OVL_LEAN %d\n#define "

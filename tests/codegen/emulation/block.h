@@ -24,7 +24,8 @@ enum {
     RAN_SOURCES = 1024,
     RAN_PROBES = 2048,
     RAN_TOTALS = 4096,
-    RAN_BY_STEPS = 8191 - RAN_BY_RULES
+    RAN_BY_STEPS = 8191 - RAN_BY_RULES,
+    RAN_SHORT = 8192
 };
 
 /* Its phase flips when all its threads have arrived. */

@@ -80,9 +80,9 @@ ovl_status __wrap_ovl_source_write(const ovl_codegen *codegen, const ovl_rule *r
     const char *faulty = getenv("TEST_FAULTY_KERNEL");
     if (faulty && strstr(it.name, faulty))
         OVL_TRY(replace(source, getenv("TEST_SOUND"), getenv("TEST_FAULTY")));
-    char notes[160];
+    char notes[200];
     snprintf(notes, sizeof notes,
-             "ovl_block->ran |= 1 << V | TESTED * RAN_FUSED_TESTED |"
+             "ovl_block->ran |= (V == SHORT ? RAN_SHORT : 1 << V) | TESTED * RAN_FUSED_TESTED |"
              "(warp > 0) * RAN_SEVERAL_WARPS | (V == GENERAL) * %d;",
              parts_of_step(rule));
     if (it.sweep >= OVL_SHALLOW_SWEEP)

@@ -30,6 +30,8 @@ TEST_IF(world.ranks == 1, a_block_refills_its_table_of_ghosts) {
     ck_assert_int_eq(twin_plan(&t), three_warps.config.fuse);
     alternate_frame(&field, t.stencil);
     twin_run(&t, 25, false);
+    twin_run(&t, 5, false);
+    ck_assert(parts_run & RAN_SHORT);
     twin_close(&t);
     close_field(&field);
     ovl_grid_destroy(d.grid);
