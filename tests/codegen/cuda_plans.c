@@ -109,7 +109,7 @@ TEST(rivals_differ_and_start_with_the_best) {
         ovl_sweep_config listed[OVL_MOST_CONFIGS], rivals[OVL_MOST_CONFIGS];
         ovl_cuda_configs(model, rule, config, &tile, false, listed);
         int count = ovl_cuda_rivals(model, rule, config, &tile, rivals);
-        EXPECT(count >= 1 && count <= (round % 4 ? OVL_MOST_RIVALS : 1));
+        EXPECT(count >= 1 && count <= (round % 4 ? OVL_MOST_RIVALS : 3));
         EXPECT(ovl_same_config(rivals, listed) && rivals->seconds == listed->seconds);
         for (int r = 0; r < count; r++) {
             check_config(&rivals[r], model->shared_bytes);

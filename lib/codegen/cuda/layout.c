@@ -16,6 +16,7 @@ enum {
     MEASURED_PLANES = 4, /* more are slow to compile */
     MEASURE_REGISTERS = 64,
     FEW_SPILL_BYTES = 48,
+    FEWER_SPILL_BYTES = 32, /* in a short loop, where each counts for more */
     MOST_SPILL_BYTES = 640,
     LEAST_RELIEF = 16,    /* registers to give up after a spill */
     MOST_UNROLLED = 3000, /* operations in a march; more are slow to compile and to fetch */
@@ -347,7 +348,9 @@ static bool is_last_resort(const ovl_rule *rule, const ovl_sweep_config *config)
 int ovl_bearable_spills(const ovl_rule *rule, const ovl_sweep_config *config, bool fused) {
     if (!fused) /* a stack may also be a window that the data indexes */
         return ovl_rule_hides_offsets(rule) ? 0 : MOST_SPILL_BYTES;
-    return is_last_resort(rule, config) ? MOST_SPILL_BYTES : FEW_SPILL_BYTES;
+    return is_last_resort(rule, config)                        ? MOST_SPILL_BYTES
+           : ovl_fused_is_lean(rule) || ovl_is_sampled(config) ? FEW_SPILL_BYTES
+                                                               : FEWER_SPILL_BYTES;
 }
 
 bool ovl_fused_fits(const ovl_rule *rule, const ovl_sweep_config *config) {

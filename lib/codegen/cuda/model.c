@@ -12,7 +12,9 @@ enum {
     TILED_RIM = 4, /* the fastest, where the tiled kernel takes all cells */
     SURE_OPERATIONS = 16,
     MOST_SLOW = 8, /* instructions of a cell that are under way at once */
-    FAST_F64_COST = 2
+    FAST_F64_COST = 2,
+    SHORT_RULE = 12, /* operations */
+    FEW_RIVALS = 3
 };
 
 /* Cycles of a scheduler, for a row of a warp. */
@@ -311,8 +313,9 @@ static double step_seconds(const ovl_sweep_config *config) {
     return config->seconds / config->depth;
 }
 
-/* The model tends to err alike on configs that have a depth, cells or steps in common. So from the
- * third on, rivals are picked to differ. It is infinite for a config that is no rival. */
+/* The model tends to err alike on configs that have a depth, cells or steps in common. So rivals
+ * are picked to differ, but for a sampled rule's second. It is infinite for a config that is no
+ * rival. */
 static double handicap(const ranking *r, const ovl_sweep_config *config) {
     int alike = 0;
     for (int t = 0; t < r->taken_count; t++) {
@@ -325,7 +328,7 @@ static double handicap(const ranking *r, const ovl_sweep_config *config) {
             return INFINITY;
         alike += shape + (c->depth == config->depth);
     }
-    return r->taken_count < 2 ? 1 : pow(LIKENESS, alike);
+    return r->taken_count < 2 && ovl_is_sampled(config) ? 1 : pow(LIKENESS, alike);
 }
 
 static double doubted_seconds(const ranking *r, const ovl_sweep_config *config) {
@@ -410,12 +413,22 @@ static ovl_sweep_config limit_of_turn(const ranking *r, ovl_sweep_config limit, 
     return limit;
 }
 
-/* The model is sure of a rule that it judges by its text. */
+/* Of the rules that it judges by their text, the model misses only longer ones with inputs. Each of
+ * their configs has three kernels to compile. */
+static int turns_for(const ovl_rule *rule, const ovl_sweep_config *limit) {
+    if (ovl_is_sampled(limit))
+        return OVL_MOST_RIVALS;
+    bool has_inputs = ovl_rule_planes(rule, OVL_IS_INPUT) > ovl_rule_planes(rule, OVL_REMEMBERS);
+    return has_inputs && !rule->staged && rule->usage.cost.plain > SHORT_RULE ? FEW_RIVALS : 1;
+}
+
+/* The single sweep divides slowly on zeros, which fields may hold at planning. So where it is the
+ * model's best, a trial would more often spoil the choice than mend it. */
 int ovl_cuda_rivals(const ovl_gpu_model *gpu, const ovl_rule *rule, const ovl_sweep_config *limit,
                     const ovl_box *tile, ovl_sweep_config configs[OVL_MOST_CONFIGS]) {
     ovl_sweep_config best[OVL_MOST_CONFIGS];
     int count = 0;
-    for (int turn = 0; turn < (ovl_is_sampled(limit) ? OVL_MOST_RIVALS : 1); turn++) {
+    for (int turn = 0; turn < turns_for(rule, limit) && (!count || configs->lane_cells); turn++) {
         ranking r = {gpu, rule, tile, best, .taken = configs, count};
         ovl_sweep_config within = limit_of_turn(&r, *limit, turn);
         rank_all(&r, &within, false);
