@@ -189,7 +189,7 @@ part_calls() {
 
 part_choices() (
     use_package
-    run "$PYTHON" "$SOURCE/apps/bench/choices.py" --seed 121 # the model was fitted on those before
+    run "$PYTHON" "$SOURCE/apps/bench/choices.py" --seed 181 # the model was fitted on those before
 )
 
 part_wide() (

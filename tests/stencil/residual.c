@@ -18,7 +18,7 @@ typedef struct {
     ovl_field *field;
     ovl_field_config config;
     int64_t count;
-    void *before, *after;
+    void *before;
 } member;
 
 static double value_in(const int64_t cell[OVL_AXES], int component, void *user) {
@@ -34,19 +34,19 @@ static member join(ovl_stencil *stencil, const char *name, const ovl_field_confi
     member m = {new_field(stencil->grid, config), *config};
     ovl_field_info info = field_info(m.field);
     m.count = ovl_box_cells(&info.cells) * info.components;
-    m.before = calloc(m.count + 1, sizeof(double));
-    m.after = calloc(m.count + 1, sizeof(double));
     OK(ovl_field_set_walls(m.field, OVL_X_SIDES, OVL_WALL_COPY, NULL));
     OK(ovl_stencil_evolve(stencil, name, m.field));
     return m;
 }
 
+/* It frees `before`. */
 static double change_of(ovl_grid *grid, member *m) {
     ovl_type type = m->config.type;
     double *changes = calloc(m->count + 1, sizeof *changes);
-    OK(ovl_field_gather(m->field, NULL, 0, m->after));
+    void *after = calloc(m->count + 1, sizeof(double));
+    OK(ovl_field_gather(m->field, NULL, 0, after));
     for (int64_t i = 0; i < m->count; i++) {
-        double change = get_element(m->after, i, type) - get_element(m->before, i, type);
+        double change = get_element(after, i, type) - get_element(m->before, i, type);
         changes[i] = type == OVL_F32 ? (float)change : change;
     }
     ovl_field_config wide = m->config;
@@ -56,11 +56,14 @@ static double change_of(ovl_grid *grid, member *m) {
     double norm = reduce_one((ovl_quantity){OVL_L2_NORM, {field}});
     ovl_field_destroy(field);
     free(changes);
+    free(after);
+    free(m->before);
     return norm;
 }
 
 static void check_step(ovl_stencil *stencil, member *members, int count, spread values) {
     for (member *m = members; m < members + count; m++) {
+        m->before = calloc(m->count + 1, sizeof(double));
         OK(ovl_field_fill(m->field, value_in, &values));
         OK(ovl_field_gather(m->field, NULL, 0, m->before));
     }
@@ -102,11 +105,8 @@ static void check(ovl_type type, bool second, int columns, bool tested, const sp
     for (int s = 0; s < spread_count; s++)
         check_step(stencil, members, 1 + second, spreads[s]);
     ovl_stencil_destroy(stencil);
-    for (member *m = members; m <= members + second; m++) {
-        ovl_field_destroy(m->field);
-        free(m->before);
-        free(m->after);
-    }
+    for (int m = 0; m <= second; m++)
+        ovl_field_destroy(members[m].field);
     ovl_grid_destroy(grid);
 }
 
