@@ -423,7 +423,7 @@ static int turns_for(const ovl_rule *rule, const ovl_sweep_config *limit) {
 }
 
 /* The single sweep divides slowly on zeros, which fields may hold at planning. So where it is the
- * model's best, a trial would more often spoil the choice than mend it. */
+ * model's best it stays: a trial might pick a config that is slower on real values. */
 int ovl_cuda_rivals(const ovl_gpu_model *gpu, const ovl_rule *rule, const ovl_sweep_config *limit,
                     const ovl_box *tile, ovl_sweep_config configs[OVL_MOST_CONFIGS]) {
     ovl_sweep_config best[OVL_MOST_CONFIGS];
