@@ -79,11 +79,9 @@ part_startup() {
 }
 
 part_tuner() {
-    set -- rules --no-baseline --tune 20
-    bench "$@" --rule polybench --type f64,f32
-    bench "$@" --rule box,star-text --type f64
+    set -- rules --no-baseline --tune 10
+    bench "$@" --rule polybench,box,star-text --type f64
     bench "$@" --rule wave8 --type f32
-    bench "$@" --rule laplace --type f32 --size 2048 --loopback
 }
 
 # predict KIND RANKS SIZE
