@@ -85,8 +85,8 @@ static grouping put_in_order(const ovl_rule *rule, const ovl_trace *trace, const
 }
 
 static void narrow(const ovl_rule *rule, ovl_stage *stage, uint32_t planes) {
-    static const ovl_sides any = {{OVL_MOST_REACH, OVL_MOST_REACH},
-                                  {OVL_MOST_REACH, OVL_MOST_REACH}};
+    static const ovl_sides any = {{OVL_MOST_REACH, OVL_MOST_REACH, OVL_MOST_REACH},
+                                  {OVL_MOST_REACH, OVL_MOST_REACH, OVL_MOST_REACH}};
     const ovl_trace *trace = rule->texts[stage->number].trace;
     ovl_event sum = ovl_trace_sum(trace, planes);
     stage->dropped = stage->usage.writes & ~planes;

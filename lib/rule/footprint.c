@@ -5,6 +5,7 @@ void ovl_footprint_add(ovl_footprint *footprint, ovl_box offsets, const ovl_side
     offsets = ovl_box_clip(offsets, &all);
     if (!ovl_box_cells(&offsets))
         return;
+    footprint->read = true;
     ovl_sides reach;
     for (int a = 0; a < OVL_AXES; a++) {
         reach.lo[a] = (int)ovl_max(-offsets.lo[a], 0);

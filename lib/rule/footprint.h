@@ -10,6 +10,7 @@ enum { OVL_OFFSETS = 2 * OVL_MOST_REACH + 1 }; /* along an axis */
 /* Starts zeroed, as that of a field that is not read. */
 typedef struct {
     ovl_sides reach;
+    bool read;
     bool onward[OVL_AXES]; /* some offset along the axis is not negative */
     /* For each dz and dy from the least possible: one more than how far the row is read to the west
      * and to the east, or 0 if it is not read. */
@@ -28,7 +29,7 @@ void ovl_footprints_add(ovl_footprint *footprints, uint32_t which, ovl_box offse
 int ovl_footprint_beside(const ovl_footprint *footprint, int first_dy, int last_dy, int side);
 
 static inline bool ovl_footprint_is_empty(const ovl_footprint *footprint) {
-    return ovl_footprint_beside(footprint, -OVL_MOST_REACH, OVL_MOST_REACH, 0) < 0;
+    return !footprint->read;
 }
 
 /* All offsets within a reach. */

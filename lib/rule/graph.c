@@ -62,7 +62,7 @@ static void add_usage(ovl_rule *rule, ovl_stage *stage) {
     rule->uses_position |= stage->usage.uses_position || stage->box_count;
     rule->centring |= stage->centring;
     for (int t = 0; t < rule->table_count; t++)
-        for (int a = 0; a < 2; a++)
+        for (int a = 0; a < rule->domain.axes; a++)
             usage->profiles[t][a] |= stage->usage.profiles[t][a];
     for (int f = 0; f < rule->field_count; f++) {
         const ovl_sides *reads = &stage->usage.reads[f].reach;
@@ -101,10 +101,12 @@ static void use(ovl_plane_version *version, int row) {
     version->top = (int)ovl_min(version->top, row);
 }
 
-static void add_reads(ovl_plane_version *version, const ovl_stage *stage) {
+static void add_reads(const ovl_rule *rule, ovl_plane_version *version, const ovl_stage *stage) {
     int f = version->plane;
-    use(version, stage->row - stage->needs[f].lo[1]);
+    use(version, stage->row - stage->needs[f].lo[ovl_march_axis(rule)]);
     version->ghosts = ovl_sides_max(version->ghosts, &stage->ghosts[f]);
+    if (rule->domain.axes == 3)
+        return;
     for (int dy = -OVL_MOST_REACH; dy <= OVL_MOST_REACH - stage->row; dy++)
         for (int side = 0; side < 2; side++) {
             signed char *beside = &version->beside[OVL_MOST_REACH + stage->row + dy][side];
@@ -115,18 +117,18 @@ static void add_reads(ovl_plane_version *version, const ovl_stage *stage) {
 
 /* The last of the step's own stages also moves the earlier time levels on. */
 static void add_versions(ovl_rule *rule, ovl_stage *stage, bool remembers) {
-    stage->row = rule->reach.hi[1];
+    stage->row = rule->reach.hi[ovl_march_axis(rule)];
     for (int f = 0; f < rule->field_count; f++) {
         bool keeps = stage->boxed && has(stage->usage.writes, f);
         bool exists = rule->last[f] != f || ovl_rule_stores(rule, f);
         stage->in[f] = exists && (keeps || is_read(stage, f)) ? rule->last[f] : OVL_NONE;
         if (stage->in[f] != OVL_NONE)
-            stage->row =
-                (int)ovl_min(stage->row, rule->versions[stage->in[f]].row - stage->needs[f].hi[1]);
+            stage->row = (int)ovl_min(stage->row, rule->versions[stage->in[f]].row -
+                                                      stage->needs[f].hi[ovl_march_axis(rule)]);
     }
     for (int f = 0; f < rule->field_count; f++) {
         if (stage->in[f] != OVL_NONE)
-            add_reads(&rule->versions[stage->in[f]], stage);
+            add_reads(rule, &rule->versions[stage->in[f]], stage);
         bool moves_on = remembers && rule->fields[f].role == OVL_REMEMBERS;
         if (moves_on)
             use(&rule->versions[rule->fields[f].source], stage->row);
@@ -158,7 +160,7 @@ static void place_copies(ovl_rule *rule, int f) {
 static void find_versions(ovl_rule *rule) {
     rule->version_count = rule->field_count;
     for (int f = 0; f < rule->field_count; f++) {
-        int row = rule->reach.hi[1];
+        int row = rule->reach.hi[ovl_march_axis(rule)];
         rule->versions[rule->last[f] = f] =
             (ovl_plane_version){f, row, row, ovl_rule_stores(rule, f)};
     }

@@ -73,12 +73,12 @@ static bool follows_branch(const ovl_parser *p, const ovl_lexeme *l) {
 }
 
 /* Passes an argument that is a word, with or without a number added. Null if it is not. */
-static const ovl_lexeme *pass_shifted(const ovl_lexeme *word, const char *end, long *shift) {
+static const ovl_lexeme *pass_shifted(const ovl_lexeme *word, const char *end, int64_t *shift) {
     if (!ovl_token_is_word(word->token))
         return NULL;
     const ovl_lexeme *l = word + 1;
     if (ovl_lexeme_among(l, " + - ") && ovl_token_is_number(l[1].token)) {
-        *shift = (long)ovl_min(strtol(l[1].token.start, NULL, 0), INT32_MAX);
+        *shift = ovl_min(strtol(l[1].token.start, NULL, 0), INT32_MAX);
         *shift *= ovl_lexeme_is(l, "-") ? -1 : 1;
         l += 2;
     }
@@ -87,21 +87,22 @@ static const ovl_lexeme *pass_shifted(const ovl_lexeme *word, const char *end, l
 
 /* u(i + 1, j) has no meaning. u(x + 1, y) has, so it is refused only where a run would fail. */
 static void check_offsets(ovl_parser *p, const phrase *it) {
-    long shifts[2] = {0};
-    int indices = 0, positions = 0;
+    int64_t shifts[OVL_AXES] = {0};
+    int axes = p->spec->axes, indices = 0, positions = 0;
     bool passes_reach = false;
     const ovl_lexeme *l = it->offsets + 1;
-    for (int a = 0; a < 2 && l; a++) {
+    for (int a = 0; a < axes && l; a++) {
         const ovl_variable *v = ovl_parser_resolve(p, l);
-        indices += !v && ovl_lexeme_among(l, " i j k ix iy row col ");
+        indices += !v && ovl_lexeme_among(l, " i j k ix iy iz row col ");
         positions += v && v->given == OVL_GIVEN_POSITION && v->index == a;
-        l = pass_shifted(l, a ? ")" : ",", &shifts[a]);
+        l = pass_shifted(l, a + 1 < axes ? "," : ")", &shifts[a]);
         passes_reach |= p->cells[a] - 1 + shifts[a] > p->spec->reach.hi[a];
     }
-    if (l && (indices == 2 || (positions == 2 && passes_reach && !follows_branch(p, it->offsets))))
-        refuse(p, &it->whole,
-               "gives a position, but offsets count from the cell; write %s(%ld, %ld)",
-               ovl_lexemes_quote(it->whole.first, it->offsets - 1).text, shifts[0], shifts[1]);
+    if (l &&
+        (indices == axes || (positions == axes && passes_reach && !follows_branch(p, it->offsets))))
+        refuse(p, &it->whole, "gives a position, but offsets count from the cell; write %s(%s)",
+               ovl_lexemes_quote(it->whole.first, it->offsets - 1).text,
+               ovl_spec_offsets(p->spec, shifts).text);
 }
 
 static void refuse_assignment(ovl_parser *p, const ovl_node *node, const ovl_rule_field *field) {
@@ -117,21 +118,21 @@ static void refuse_assignment(ovl_parser *p, const ovl_node *node, const ovl_rul
 }
 
 static void check_field(ovl_parser *p, const phrase *it, const ovl_rule_field *field) {
-    const char *name = field->name;
+    const char *name = field->name, *offsets = ovl_spec_any_offsets(p->spec);
     if (it->assigned)
         refuse_assignment(p, &it->whole, field);
     else if (field->components > 1 && (!it->subscripted || it->twice || !it->offsets))
-        refuse(p, &it->whole, "is not how to read %s, which has %d components; write %s[c](dx, dy)",
-               name, field->components, name);
+        refuse(p, &it->whole, "is not how to read %s, which has %d components; write %s[c](%s)",
+               name, field->components, name, offsets);
     else if (field->components == 1 && it->subscripted && it->offsets)
-        refuse(p, &it->whole, "picks a component, but %s has only one; write %s(dx, dy)", name,
-               name);
+        refuse(p, &it->whole, "picks a component, but %s has only one; write %s(%s)", name, name,
+               offsets);
     else if (field->components == 1 && it->subscripted)
-        refuse(p, &it->whole,
-               "has square brackets; write %s(dx, dy), with offsets from the cell and x first",
-               name);
+        refuse(p, &it->whole, "has square brackets; write %s(%s), with offsets from the cell%s",
+               name, offsets, p->spec->axes > 1 ? " and x first" : "");
     else if (!it->offsets)
-        refuse(p, &it->whole, "is a field, and needs offsets; write %s(0, 0) for this cell", name);
+        refuse(p, &it->whole, "is a field, and needs offsets; write %s(%s) for this cell", name,
+               ovl_spec_no_offsets(p->spec).text);
     else
         check_offsets(p, it);
 }

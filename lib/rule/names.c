@@ -16,17 +16,26 @@ bool ovl_name_is_maths(const char *name, int length) {
     return strstr(ovl_embedded_cell, macro);
 }
 
-static bool is_reserved(const char *name) {
+int ovl_spec_axis_named(const ovl_rule_spec *spec, ovl_token word, const char *prefix) {
+    for (int a = 0; a < spec->axes; a++)
+        if (ovl_token_is(word, prefix, (char[]){(char)('x' + a), 0}))
+            return a;
+    return -1;
+}
+
+static bool is_reserved(const ovl_rule_spec *spec, const char *name) {
     static const char words[] =
-        " real x y nx ny step int8_t uint8_t int16_t uint16_t int32_t uint32_t int64_t uint64_t "
+        " real step int8_t uint8_t int16_t uint16_t int32_t uint32_t int64_t uint64_t "
         "auto break case char const continue default defined do double else enum extern float for "
         "goto if inline int long register return short signed sizeof static struct switch typedef "
         "union unsigned void volatile while constexpr decltype ";
     char word[sizeof(ovl_name) + 16], macro[sizeof word];
     snprintf(word, sizeof word, " %s ", name);
     snprintf(macro, sizeof macro, "#define %s ", name);
-    return strstr(words, word) || ovl_name_is_maths(name, (int)strlen(name)) ||
-           strstr(ovl_embedded_cell, macro);
+    ovl_token token = ovl_token_at(name);
+    return ovl_spec_axis_named(spec, token, "") >= 0 ||
+           ovl_spec_axis_named(spec, token, "n") >= 0 || strstr(words, word) ||
+           ovl_name_is_maths(name, (int)strlen(name)) || strstr(ovl_embedded_cell, macro);
 }
 
 static bool is_next_of(const char *name, const char *evolving) {
@@ -62,7 +71,7 @@ static ovl_status check_name(const ovl_rule_spec *spec, const char *name, int ro
                 "not start with "
                 "ovl_, OVL_ or _",
                 2 * OVL_LONGEST_NAME, name, OVL_LONGEST_NAME);
-    OVL_REQUIRE(!is_reserved(name), "`name` is %s, which has a meaning in every rule", name);
+    OVL_REQUIRE(!is_reserved(spec, name), "`name` is %s, which has a meaning in every rule", name);
     return check_free(spec, name, role);
 }
 

@@ -17,7 +17,7 @@ void ovl_profiles_measure(const ovl_rule_spec *spec, ovl_rule *rule) {
     for (int t = 0; t < rule->table_count; t++) {
         int64_t first = 0, length = 0;
         for (int s = 0; s < rule->stage_count; s++) {
-            for (int axis = 0; axis < 2; axis++) {
+            for (int axis = 0; axis < rule->domain.axes; axis++) {
                 int64_t lo, hi;
                 ovl_stage_range(spec, rule, &rule->stages[s], axis, &lo, &hi);
                 for (int shift = -OVL_MOST_SHIFT; shift <= OVL_MOST_SHIFT && lo < hi; shift++) {

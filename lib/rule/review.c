@@ -35,11 +35,13 @@ static void declare_numbers(ovl_parser *p, bool constants) {
 
 /* These hide any of the prelude's names. */
 static void declare_place(ovl_parser *p) {
-    static const char *const names[] = {"x", "y", "nx", "ny", "step"};
-    for (int i = 0; i < OVL_COUNT(names); i++)
-        give(p, names[i], (ovl_nature){OVL_SORT_SIGNED, OVL_INT_BITS, .wide = true},
-             i < 2 ? OVL_GIVEN_POSITION : OVL_GIVEN_NOTHING, i)
-            ->varies = i < 2;
+    static const char *const positions[] = {"x", "y", "z"}, *const sizes[] = {"nx", "ny", "nz"};
+    const ovl_nature whole = {OVL_SORT_SIGNED, OVL_INT_BITS, .wide = true};
+    for (int a = 0; a < p->spec->axes && a < OVL_AXES; a++) {
+        give(p, positions[a], whole, OVL_GIVEN_POSITION, a)->varies = true;
+        give(p, sizes[a], whole, OVL_GIVEN_NOTHING, a);
+    }
+    give(p, "step", whole, OVL_GIVEN_NOTHING, 0);
 }
 
 static void declare_fields(ovl_parser *p) {

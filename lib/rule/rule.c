@@ -223,7 +223,8 @@ ovl_status ovl_rule_blame(const ovl_rule_spec *spec, const ovl_rule *rule, int f
                         subject.text, stem, name, name + stem, stem, name, name + stem);
     char keeping[sizeof(ovl_name) + 64] = "";
     if (ovl_rule_stores(rule, f))
-        snprintf(keeping, sizeof keeping, ", to %s(0, 0) where it should not change", name);
+        snprintf(keeping, sizeof keeping, ", to %s(%s) where it should not change", name,
+                 ovl_spec_no_offsets(spec).text);
     return OVL_FAIL(OVL_ERR_COMPILE, "%s left %.*s_next%s unset in a cell; set it on every path%s",
                     subject.text, stem, name, name + stem, keeping);
 }

@@ -24,9 +24,9 @@ typedef struct {
     uint32_t writes;                      /* a bit for each plane that it may assign */
     uint32_t uses;                        /* and for each whose NAME_next it is known to read */
     uint64_t numbers;                     /* and for each number that it may read */
-    /* A profile is a table read as NAME[x + k] or NAME[y + k]. For each table and axis, a bit for
-     * each k from the least. */
-    uint8_t profiles[OVL_MOST_TABLES][2];
+    /* A profile is a table read as NAME[x + k], or so with y or z. For each table and axis, a bit
+     * for each k from the least. */
+    uint8_t profiles[OVL_MOST_TABLES][OVL_AXES];
     ovl_cost cost;
     bool followed; /* through all its macros, loops and calls; else the rest is a generous guess */
     bool uses_position;
@@ -78,13 +78,15 @@ typedef struct {
 /* A plane as a step finds it, which has the plane's own number, or as a stage leaves it.
  *
  * A sweep that marches down the rows runs each stage as soon as its inputs are there. While the
- * step finishes a row, the stages work on rows further south. All rows here count from that one. */
+ * step finishes a row, the stages work on rows further south. All rows here count from that one,
+ * along ovl_march_axis: with three axes, a row is all cells of one z. */
 typedef struct {
     int plane;
     int top, row; /* the oldest that is still needed, and the newest */
     bool kept;    /* it is read, or waits for other planes of its row */
     ovl_sides ghosts;
-    signed char beside[OVL_OFFSETS][2]; /* as a footprint's rows, for all stages together */
+    signed char beside[OVL_OFFSETS]
+                      [2]; /* as a footprint's rows, for all stages together; not with three axes */
     int before[2]; /* bytes of a cell before it in the tiled kernel's memory, by the step's parity
                     */
 } ovl_plane_version;
@@ -154,6 +156,11 @@ void ovl_rule_destroy(const ovl_rule *rule);
 
 /* The error for a fault that a kernel has found. */
 ovl_status ovl_rule_blame(const ovl_rule_spec *spec, const ovl_rule *rule, int fault);
+
+/* The axis that sweeps march along. A grid of one axis is a single row. */
+static inline int ovl_march_axis(const ovl_rule *rule) {
+    return rule->domain.axes == 3 ? 2 : 1;
+}
 
 static inline const ovl_sides *ovl_rule_reads(const ovl_rule *rule, int field) {
     return &rule->usage.reads[field].reach;

@@ -108,9 +108,10 @@ static ovl_status check_stage(const ovl_rule_spec *spec, int stage, const ovl_us
         if (f->components > 1)
             snprintf(component, sizeof component, "[%d]", __builtin_ctz(unset) - f->plane);
         return OVL_FAIL(OVL_ERR_COMPILE,
-                        "%s uses %s_next%s, which it does not set; read %s%s(0, 0) for the value "
+                        "%s uses %s_next%s, which it does not set; read %s%s(%s) for the value "
                         "so far",
-                        subject.text, f->name, component, f->name, component);
+                        subject.text, f->name, component, f->name, component,
+                        ovl_spec_no_offsets(spec).text);
     }
     if (!usage->writes)
         return OVL_FAIL(OVL_ERR_COMPILE,

@@ -11,8 +11,9 @@
  * trace. Refuses the faults that the texts show, for one of which it looks at rule->domain.
  *
  * The code has f(c, dx, dy) for f[c](dx, dy), t(i) for a table's t[i], and f_next(c) for f_next[c].
- * An output has the suffix _ovl_use except where it is assigned. OVL_UNROLLED precedes a loop whose
- * counter picks components. A macro of one stage holds in the later ones. */
+ * Reads keep their number of offsets. An output has the suffix _ovl_use except where it is
+ * assigned. OVL_UNROLLED precedes a loop whose counter picks components. A macro of one stage holds
+ * in the later ones. */
 ovl_status ovl_scan(const ovl_rule_spec *spec, const char *const *texts, ovl_rule *rule);
 
 /* For a message on a read that goes past it. */

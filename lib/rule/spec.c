@@ -3,7 +3,7 @@
 
 #include "core/arithmetic.h"
 #include "core/hash.h"
-#include "rule/tokens.h"
+#include "rule/footprint.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -11,8 +11,24 @@
 #include <string.h>
 
 int ovl_spec_weight_count(const ovl_rule_spec *spec) {
-    const ovl_sides *reach = &spec->reach;
-    return (reach->lo[0] + 1 + reach->hi[0]) * (reach->lo[1] + 1 + reach->hi[1]);
+    ovl_box all = ovl_offsets_within(&spec->reach);
+    return (int)ovl_box_cells(&all);
+}
+
+static void find_offsets(const ovl_rule_spec *spec, int weight, int64_t offsets[OVL_AXES]) {
+    for (int a = 0; a < OVL_AXES; a++) {
+        int length = spec->reach.lo[a] + 1 + spec->reach.hi[a];
+        offsets[a] = weight % length - spec->reach.lo[a];
+        weight /= length;
+    }
+}
+
+ovl_offsets_text ovl_spec_offsets(const ovl_rule_spec *spec, const int64_t offsets[OVL_AXES]) {
+    ovl_offsets_text list = {""};
+    for (int a = 0, length = 0; a < spec->axes && a < OVL_AXES; a++)
+        length += snprintf(list.text + length, sizeof list.text - length, "%s%lld", a ? ", " : "",
+                           (long long)offsets[a]);
+    return list;
 }
 
 /* Scanning looks ahead to the end of each bracket, so its time grows with their depth. */
@@ -68,32 +84,35 @@ static uint64_t fingerprint_of(const ovl_rule_spec *spec, const char *text) {
     uint64_t hash = ovl_spec_hash_text(spec->real, spec->prelude) + spec->flushes;
     if (!spec->weights)
         return ovl_spec_hash_text(hash, text);
-    const double *weight = spec->weights;
-    for (int dy = -spec->reach.lo[1]; dy <= spec->reach.hi[1]; dy++) {
-        for (int dx = -spec->reach.lo[0]; dx <= spec->reach.hi[0]; dx++, weight++) {
-            uint64_t bits;
-            memcpy(&bits, weight, sizeof bits);
-            if (*weight != 0)
-                hash = ovl_hash_mix(ovl_hash_mix(ovl_hash_mix(hash + bits) + dx) + dy);
-        }
+    for (int w = 0, count = ovl_spec_weight_count(spec); w < count; w++) {
+        if (spec->weights[w] == 0)
+            continue;
+        uint64_t bits;
+        memcpy(&bits, &spec->weights[w], sizeof bits);
+        hash = ovl_hash_mix(hash + bits);
+        int64_t offsets[OVL_AXES];
+        find_offsets(spec, w, offsets);
+        for (int a = 0; a < spec->axes && a < OVL_AXES; a++)
+            hash = ovl_hash_mix(hash + offsets[a]);
     }
     return hash;
 }
 
-ovl_status ovl_spec_configure(ovl_rule_spec *spec, const ovl_stencil_config *config) {
+ovl_status ovl_spec_configure(ovl_rule_spec *spec, const ovl_stencil_config *config, int axes) {
     OVL_REQUIRE(!config->rule || !config->weights, "give `rule` or `weights`, not both");
     OVL_REQUIRE(config->real == OVL_F64 || config->real == OVL_F32,
                 "`real` must be OVL_F64 or OVL_F32");
+    spec->axes = axes;
     spec->real = config->real;
     spec->flushes = config->flush_subnormals;
-    for (int a = 0; a < 2; a++) {
+    for (int a = 0; a < spec->axes; a++) {
         int lo = spec->reach.lo[a] = config->reach.lo[a];
         int hi = spec->reach.hi[a] = config->reach.hi[a];
         OVL_REQUIRE(ovl_min(lo, hi) >= 0 && ovl_max(lo, hi) <= OVL_MOST_REACH,
                     "`reach` must be between 0 and %d on each side", OVL_MOST_REACH);
         spec->reach_given |= lo || hi || config->weights;
     }
-    for (int a = 0; a < 2 && !spec->reach_given; a++)
+    for (int a = 0; a < spec->axes && !spec->reach_given; a++)
         spec->reach.lo[a] = spec->reach.hi[a] = OVL_MOST_REACH;
     OVL_TRY(copy_text(config->prelude ? config->prelude : "", "prelude", &spec->prelude));
     if (!config->weights)
@@ -110,7 +129,7 @@ static ovl_status check_boxes(const ovl_rule_spec *spec, const ovl_stage_config 
     OVL_REQUIRE(!config->boxes == !config->count,
                 "give both `boxes` and their `count`, or neither");
     for (int b = 0; b < config->count; b++)
-        for (int a = 0; a < 2; a++)
+        for (int a = 0; a < spec->axes; a++)
             OVL_REQUIRE(config->boxes[b].lo[a] <= config->boxes[b].hi[a],
                         "`boxes[%d]` ends before it starts, on axis %d", b, a);
     return OVL_OK;
@@ -127,10 +146,14 @@ ovl_status ovl_spec_add_stage(ovl_rule_spec *spec, const ovl_stage_config *confi
     spec->fingerprint = spec->stage_count++ ? ovl_spec_hash_text(spec->fingerprint, stage->text)
                                             : fingerprint_of(spec, stage->text);
     for (const ovl_box *box = config->boxes; box && box < config->boxes + config->count; box++) {
-        spec->boxes[spec->box_count++] = *box;
-        for (int a = 0; a < 2; a++)
+        ovl_box *kept = &spec->boxes[spec->box_count++];
+        *kept = (ovl_box){.hi = {1, 1, 1}};
+        for (int a = 0; a < spec->axes; a++) {
+            kept->lo[a] = box->lo[a];
+            kept->hi[a] = box->hi[a];
             spec->fingerprint =
                 ovl_hash_mix(ovl_hash_mix(spec->fingerprint + box->lo[a]) + box->hi[a]);
+        }
     }
     return OVL_OK;
 }
@@ -183,26 +206,26 @@ void ovl_spec_free(ovl_rule_spec *spec) {
 }
 
 /* A fused multiply-add halves the arithmetic, and rounds less. */
-static ovl_status write_term(const ovl_rule_spec *spec, double weight, int dx, int dy,
-                             ovl_blob *text) {
-    ovl_literal w = ovl_literal_of(weight);
+static ovl_status write_term(const ovl_rule_spec *spec, int weight, ovl_blob *text) {
+    ovl_literal w = ovl_literal_of(spec->weights[weight]);
+    int64_t offsets[OVL_AXES];
+    find_offsets(spec, weight, offsets);
+    ovl_offsets_text at = ovl_spec_offsets(spec, offsets);
     const char *name = spec->fields[0].name;
     if (text->bytes)
-        return ovl_blob_append(text, "ovl_total = fma(%s, %s(%d, %d), ovl_total);\n", w.text, name,
-                               dx, dy);
+        return ovl_blob_append(text, "ovl_total = fma(%s, %s(%s), ovl_total);\n", w.text, name,
+                               at.text);
     bool wide = spec->real == OVL_F64 || spec->fields[0].type == OVL_F64;
-    return ovl_blob_append(text, "%s ovl_total = %s * %s(%d, %d);\n", wide ? "double" : "float",
-                           w.text, name, dx, dy);
+    return ovl_blob_append(text, "%s ovl_total = %s * %s(%s);\n", wide ? "double" : "float", w.text,
+                           name, at.text);
 }
 
 ovl_status ovl_spec_write_weights(const ovl_rule_spec *spec, ovl_blob *text) {
     OVL_REQUIRE(spec->plane_count == 1 + spec->total_count,
                 "`weights` go with one evolving field, of one component, and no other");
-    const double *weight = spec->weights;
-    for (int dy = -spec->reach.lo[1]; dy <= spec->reach.hi[1]; dy++)
-        for (int dx = -spec->reach.lo[0]; dx <= spec->reach.hi[0]; dx++, weight++)
-            if (*weight != 0)
-                OVL_TRY(write_term(spec, *weight, dx, dy, text));
+    for (int w = 0, count = ovl_spec_weight_count(spec); w < count; w++)
+        if (spec->weights[w] != 0)
+            OVL_TRY(write_term(spec, w, text));
     return ovl_blob_append(text, "%s_next = %s;", spec->fields->name,
                            text->bytes ? "ovl_total" : "0");
 }

@@ -4,6 +4,7 @@
 
 #include "core/blob.h"
 #include "kernels/common/pass.h"
+#include "rule/tokens.h"
 
 enum { OVL_LONGEST_RULE = 1 << 20, OVL_DEEPEST_BRACKETS = 1024, OVL_LONGEST_NAME = 63 };
 
@@ -53,16 +54,17 @@ typedef struct {
 } ovl_total_spec;
 
 typedef struct {
+    int axes; /* of the grid */
     char *prelude;
     double *weights; /* in place of the first stage's text */
     ovl_type real;
     bool flushes;    /* subnormal outputs */
-    ovl_sides reach; /* that a stage's reads are checked against */
+    ovl_sides reach; /* that a stage's reads are checked against; 0 on axes that the grid lacks */
     bool reach_given;
     uint64_t fingerprint; /* of the stages or weights, the prelude, `real` and flushing */
     int stage_count, box_count;
     ovl_stage_spec stages[OVL_MOST_STAGES];
-    ovl_box boxes[OVL_MOST_BOXES];
+    ovl_box boxes[OVL_MOST_BOXES]; /* from 0 to 1 on axes that the grid lacks */
     /* The fields that change come first, then the inputs, and then the temporaries. */
     int changing, stored, field_count, plane_count;
     ovl_rule_field fields[OVL_MOST_FIELDS];
@@ -85,7 +87,7 @@ static inline bool ovl_role_is_output(int role) {
 uint64_t ovl_spec_hash_text(uint64_t hash, const char *text);
 
 /* Checks and copies the config's texts or weights. Free follows a failure too. */
-ovl_status ovl_spec_configure(ovl_rule_spec *spec, const ovl_stencil_config *config);
+ovl_status ovl_spec_configure(ovl_rule_spec *spec, const ovl_stencil_config *config, int axes);
 void ovl_spec_free(ovl_rule_spec *spec);
 
 /* Both add to the end of the step. A total gets its number and its temporary. */
@@ -94,6 +96,21 @@ ovl_status ovl_spec_add_total(ovl_rule_spec *spec, const char *name,
                               const ovl_total_config *config);
 
 int ovl_spec_weight_count(const ovl_rule_spec *spec);
+
+/* What stands between the brackets of a read, as in "1, 0". */
+typedef struct {
+    char text[OVL_AXES * sizeof ", -9223372036854775808"];
+} ovl_offsets_text;
+ovl_offsets_text ovl_spec_offsets(const ovl_rule_spec *spec, const int64_t offsets[OVL_AXES]);
+
+/* The same for the cell itself, and for any, as in "dx, dy". */
+static inline ovl_offsets_text ovl_spec_no_offsets(const ovl_rule_spec *spec) {
+    return ovl_spec_offsets(spec, (int64_t[OVL_AXES]){0});
+}
+
+static inline const char *ovl_spec_any_offsets(const ovl_rule_spec *spec) {
+    return spec->axes == 1 ? "dx" : spec->axes == 2 ? "dx, dy" : "dx, dy, dz";
+}
 
 /* The text that the weights stand for. */
 ovl_status ovl_spec_write_weights(const ovl_rule_spec *spec, ovl_blob *text);
@@ -110,6 +127,10 @@ ovl_subject ovl_spec_subject(const ovl_rule_spec *spec, int stage);
 
 /* Whether it is that of a maths function, all of which are macros. */
 bool ovl_name_is_maths(const char *name, int length);
+
+/* The axis along which a word is the cell's position, or else the grid's size, after the prefix ""
+ * or "n". It is -1 for other words. */
+int ovl_spec_axis_named(const ovl_rule_spec *spec, ovl_token word, const char *prefix);
 
 /* Whether the step can take so many more planes. */
 ovl_status ovl_spec_check_room(const ovl_rule_spec *spec, int components);

@@ -113,7 +113,7 @@ typedef struct {
     ovl_status status;      /* of the first fault, after which it is lost */
     bool rewritten, hinted; /* the second: for speed alone */
     bool foreign;           /* the text has had a name that the parser does not know */
-    bool uses_position;     /* or x or y */
+    bool uses_position;     /* or x, y or z */
     uint64_t constants; /* a bit for each number that is one, and that it or the prelude has had */
     /* It has met what a flow would get wrong: a label, a case within a statement, an array whose
      * length is computed, or an assignment to a choice. */

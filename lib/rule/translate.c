@@ -85,13 +85,17 @@ static ovl_token take_offset(ovl_token before, bool *literal, long *offset) {
     return token;
 }
 
-static bool is_fraction(ovl_token token) {
+/* Whether an argument is plainly a fraction, or is missing. */
+static bool is_no_integer(ovl_token token) {
+    if (*token.start == ')')
+        return true;
     if (*token.start == '-' || *token.start == '+')
         token = ovl_token_at(token.end);
     return ovl_token_is_plain_floating(token) && strchr(",)", *ovl_token_at(token.end).start);
 }
 
 static ovl_status note_read(scan *s, const ovl_rule_field *field, ovl_token name) {
+    static const char *const integers[] = {"one integer", "two integers", "three integers"};
     bool several = field->components > 1;
     ovl_token closing = several ? past_subscript(s, name) : name, token = following(s, closing);
     if (*token.start != '(') {
@@ -104,12 +108,12 @@ static ovl_status note_read(scan *s, const ovl_rule_field *field, ovl_token name
     if (closing.start != name.start)
         replace(s, token, ' ');
     ovl_box offsets = ovl_offsets_within(&s->spec->reach);
-    bool past = false, fraction = false;
+    bool past = false, malformed = false;
     int a = 0;
-    for (; a < 2 && *token.start == "(,"[a]; a++) {
+    for (; a < s->spec->axes && *token.start == (a ? ',' : '('); a++) {
         bool literal;
         long offset;
-        fraction |= is_fraction(ovl_token_at(token.end));
+        malformed |= is_no_integer(ovl_token_at(token.end));
         token = take_offset(token, &literal, &offset);
         s->usage->computes_offsets |= !literal;
         s->usage->fills_reach |= !literal;
@@ -121,10 +125,11 @@ static ovl_status note_read(scan *s, const ovl_rule_field *field, ovl_token name
         s->usage->cost.plain -= offset < 0;
     }
     int shown = (int)ovl_min(token.end - name.start, 100);
-    if (fraction || (lacks_component && s->texts->compiled) ||
-        (!s->walk.macro_count && (a < 2 || *token.start != ')')))
-        return OVL_FAIL(OVL_ERR_COMPILE, "%s must read %s%s(dx, dy) with two integers, not %.*s",
-                        s->subject.text, field->name, several ? "[c]" : "", shown, name.start);
+    if (malformed || (lacks_component && s->texts->compiled) ||
+        (!s->walk.macro_count && (a < s->spec->axes || *token.start != ')')))
+        return OVL_FAIL(OVL_ERR_COMPILE, "%s must read %s%s(%s) with %s, not %.*s", s->subject.text,
+                        field->name, several ? "[c]" : "", ovl_spec_any_offsets(s->spec),
+                        integers[s->spec->axes - 1], shown, name.start);
     /* In the other cases the run finds it, if the compiler keeps it. */
     if (past && !s->walk.conditional && !s->texts->expanded)
         return OVL_FAIL(OVL_ERR_COMPILE, "%s reads %.*s, which is past %s", s->subject.text, shown,
@@ -171,15 +176,16 @@ static bool note_output(scan *s, const ovl_rule_field *field, const char *stem) 
     return !assigned;
 }
 
-/* Returns a suffix for a profile, or null. Kernels check that its x or y is the cell's. */
+/* Returns a suffix for a profile, or null. Kernels check that its x, y or z is the cell's. */
 static const char *note_table(scan *s, int table) {
+    static const char *const suffixes[] = {"_ovl_x", "_ovl_y", "_ovl_z"};
     ovl_token name = s->walk.token, closing = past_subscript(s, name);
     call_with_subscript(s, name, closing, ')');
     if (closing.start == name.start)
         return NULL;
     ovl_token position = ovl_token_at(ovl_token_at(name.end).end);
     ovl_token after = ovl_token_at(position.end);
-    int axis = ovl_token_is(position, "y", "");
+    int axis = ovl_spec_axis_named(s->spec, position, "");
     long shift = 0;
     if (*after.start == '+' || *after.start == '-') {
         char *end;
@@ -187,11 +193,10 @@ static const char *note_table(scan *s, int table) {
         shift *= *after.start == '-' ? -1 : 1;
         after = ovl_token_at(end);
     }
-    if (!(axis || ovl_token_is(position, "x", "")) || after.start != closing.start ||
-        labs(shift) > OVL_MOST_SHIFT)
+    if (axis < 0 || after.start != closing.start || labs(shift) > OVL_MOST_SHIFT)
         return NULL;
     s->usage->profiles[table][axis] |= 1 << (shift + OVL_MOST_SHIFT);
-    return axis ? "_ovl_y" : "_ovl_x";
+    return suffixes[axis];
 }
 
 /* Sets *suffix for a profile; and for an output, or the end of a pasted one, that is not being
@@ -201,7 +206,7 @@ static ovl_status note_word(scan *s, const char **suffix) {
     ovl_token word = s->walk.token;
     if (s->walk.at_member || ovl_walk_at_parameter(&s->walk))
         return OVL_OK;
-    s->usage->uses_position |= ovl_token_is(word, "x", "") || ovl_token_is(word, "y", "");
+    s->usage->uses_position |= ovl_spec_axis_named(spec, word, "") >= 0;
     for (int n = 0; n < spec->number_count; n++)
         s->usage->numbers |= (uint64_t)ovl_token_is(word, spec->numbers[n].name, "") << n;
     for (int t = 0; t < spec->table_count; t++)

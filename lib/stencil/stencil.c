@@ -55,7 +55,7 @@ static ovl_status configure(ovl_stencil *stencil, const ovl_stencil_config *give
     else
         OVL_TRY(ovl_setting_seconds("OVERLAP_TUNE", &stencil->tune));
     stencil->asked.config.tested = config.residual;
-    return ovl_spec_configure(&stencil->spec, &config);
+    return ovl_spec_configure(&stencil->spec, &config, stencil->grid->split.axes);
 }
 
 ovl_status ovl_stencil_match(const ovl_stencil *stencil) {

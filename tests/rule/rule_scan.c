@@ -14,7 +14,8 @@ static ovl_rule *rule;
 /* The texts are the second stage, and maybe a third and a total. The first sets all fields. */
 static ovl_status scan(const char *prelude, const char *second, const char *third,
                        const char *total) {
-    ovl_rule_spec spec = {.prelude = (char *)(prelude ? prelude : ""),
+    ovl_rule_spec spec = {.axes = 2,
+                          .prelude = (char *)(prelude ? prelude : ""),
                           .reach = {{2, 2}, {2, 2}},
                           .stage_count = third ? 3 : 2,
                           .field_count = 4,
