@@ -10,19 +10,21 @@
 #define NX ((double)options->size[0])
 #define NY ((double)options->size[1])
 
-static double laplace_start(double i, double j, int component, const app_options *options) {
+static double laplace_start(double i, double j, double k, int component,
+                            const app_options *options) {
     return j == 0 || j == NX - 1 ? sin(2 * M_PI * (i + 1) / (NY + 1)) : 0;
 }
 
-static double ring_start(double i, double j, int component, const app_options *options) {
+static double ring_start(double i, double j, double k, int component, const app_options *options) {
     return i * (j + 2) / NX;
 }
 
-static double polybench_start(double i, double j, int component, const app_options *options) {
+static double polybench_start(double i, double j, double k, int component,
+                              const app_options *options) {
     return (i * (j + 2) + 2) / NX;
 }
 
-static double polybench_second_frame(double i, double j, int component,
+static double polybench_second_frame(double i, double j, double k, int component,
                                      const app_options *options) {
     return (i * (j + 3) + 3) / NX;
 }

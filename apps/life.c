@@ -10,14 +10,14 @@
                                     u(-1, 1) + u(0, 1) + u(1, 1);                                  \
              u_next = (around | u(0, 0)) == 3;)
 
-static double r_pentomino(double i, double j, int component, const app_options *options) {
+static double r_pentomino(double i, double j, double k, int component, const app_options *options) {
     static const bool alive[3][3] = {{0, 1, 1}, {1, 1, 0}, {0, 1, 0}};
     int64_t row = (int64_t)i - options->size[1] / 2, column = (int64_t)j - options->size[0] / 2;
     return llabs(row) <= 1 && llabs(column) <= 1 && alive[row + 1][column + 1];
 }
 
-static double soup(double i, double j, int component, const app_options *options) {
-    return app_random(i, j, component, options) < 0.5;
+static double soup(double i, double j, double k, int component, const app_options *options) {
+    return app_random(i, j, k, component, options) < 0.5;
 }
 
 static bool is_pattern(const char *path) {

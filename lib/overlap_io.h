@@ -71,11 +71,15 @@ typedef struct {
      * all from the first on. */
     int first_component, components;
     int64_t flags;
+    /* .png of three axes: the plane to show lies across OVL_X_FACE, OVL_Y_FACE or OVL_Z_FACE, at
+     * the index `slice` within `framed`. Default: the middle one across z. Of its two axes, the
+     * first runs to the right. */
+    int64_t slice_normal, slice;
 } ovl_save_config;
 #define OVL_SAVE(...) OVL_CONFIG(ovl_save_config, __VA_ARGS__)
 
 /* The extension, in any letter case, gives the format: .npy; .h5, with a .xdmf file beside it; or
- * .png, which has the first row at the top and shows the middle layer of three axes. The config may
+ * .png, which has the first row at the top and shows one plane of three axes. The config may
  * be null. A save into an HDF5 file replaces only the dataset of its name, or is refused. */
 OVL_API ovl_status ovl_file_save(ovl_field *field, const char *path, const ovl_save_config *config);
 

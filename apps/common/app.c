@@ -150,7 +150,7 @@ app *app_open(const app_spec *spec, int argc, char **argv) {
         app_open_restart(a);
     else
         app_adopt_arrays(a);
-    app_options_settle(spec, &a->options);
+    app_require(a, ovl_context_agree(a->context, app_options_settle(spec, &a->options)));
     return a;
 }
 

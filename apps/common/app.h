@@ -11,7 +11,7 @@
 
 #include <overlap_io.h>
 
-enum { MOST_FIELDS = 12, MOST_KEPT = 7, MOST_STARTS = 2 };
+enum { MOST_FIELDS = 16, MOST_KEPT = 7, MOST_STARTS = 2 };
 
 /* A file to write from rank 0's host when the run has finished. */
 typedef struct {
@@ -89,7 +89,7 @@ void app_check(app *a, ovl_status status);
 /* The size counts `frame` fixed cells at both ends of each axis that is not periodic. Refuses a
  * job that has no room for so many values of the cells' type in each cell; a field that a rule
  * changes counts twice. */
-void app_grid(app *a, const bool periodic[2], int frame, int values);
+void app_grid(app *a, const bool periodic[], int frame, int values);
 
 /* A field that lives until the app ends. */
 ovl_field *app_field(app *a, const ovl_field_config *config);
@@ -172,14 +172,15 @@ ovl_status app_write_checkpoint(app *a);
 
 /* ---- First values ---- */
 
-/* The value in row i and column j of a field's array, which includes its frame. Several threads
- * call it at once. */
-typedef double (*app_formula)(double i, double j, int component, const app_options *options);
+/* The value in row i, column j and plane k of a field's array, which includes its frame. Several
+ * threads call it at once. */
+typedef double (*app_formula)(double i, double j, double k, int component,
+                              const app_options *options);
 
-double app_zero(double i, double j, int component, const app_options *options);
+double app_zero(double i, double j, double k, int component, const app_options *options);
 
 /* In [0,1), from the seed and the position alone. */
-double app_random(double i, double j, int component, const app_options *options);
+double app_random(double i, double j, double k, int component, const app_options *options);
 
 /* Sets the state from --input, else from `random` with --random, else from `start`. A restart
  * leaves it to app_resume. */

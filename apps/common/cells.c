@@ -18,14 +18,23 @@ static int64_t least(int64_t a, int64_t b) {
 
 /* Start with a piece of zeros. False after the last. */
 static bool next_piece(const ovl_box *box, ovl_box *piece) {
-    bool first = !piece->hi[2], wraps = first || piece->hi[0] == box->hi[0];
-    int64_t x = wraps ? box->lo[0] : piece->hi[0];
-    int64_t y = first ? box->lo[1] : wraps ? piece->hi[1] : piece->lo[1];
-    if (x >= box->hi[0] || y >= box->hi[1])
+    if (!box_cells(box))
         return false;
-    int64_t rows = PIECE_CELLS / least(box->hi[0] - box->lo[0], PIECE_CELLS);
-    *piece =
-        (ovl_box){{x, y}, {least(x + PIECE_CELLS, box->hi[0]), least(y + rows, box->hi[1]), 1}};
+    if (!box_cells(piece)) {
+        *piece = *box;
+    } else {
+        int axis = 0;
+        for (; axis < OVL_AXES && piece->hi[axis] == box->hi[axis]; axis++)
+            piece->lo[axis] = box->lo[axis];
+        if (axis == OVL_AXES)
+            return false;
+        piece->lo[axis] = piece->hi[axis];
+    }
+    int64_t room = PIECE_CELLS;
+    for (int axis = 0; axis < OVL_AXES; axis++) {
+        piece->hi[axis] = least(piece->lo[axis] + room, box->hi[axis]);
+        room /= least(box->hi[axis] - box->lo[axis], room);
+    }
     return true;
 }
 
@@ -33,12 +42,12 @@ void app_map(app *a, ovl_field *field, const ovl_box *box, double (*map)(double 
              void *user) {
     ovl_field_info info = app_describe(a, field);
     ovl_box own = info.tile;
-    for (int axis = 0; box && axis < 2; axis++) {
+    for (int axis = 0; box && axis < info.axes; axis++) {
         own.lo[axis] = -least(-own.lo[axis], -box->lo[axis]);
         own.hi[axis] = least(own.hi[axis], box->hi[axis]);
     }
     for (ovl_box piece = {0}; next_piece(&own, &piece);) {
-        int64_t count = (piece.hi[0] - piece.lo[0]) * (piece.hi[1] - piece.lo[1]);
+        int64_t count = box_cells(&piece);
         app_check(a, ovl_field_read(field, &piece, &values));
         for (int64_t i = 0; i < count; i++) {
             if (info.type == OVL_F64)
@@ -76,7 +85,9 @@ static ovl_box moved(ovl_box box, int axis, int64_t cells) {
 
 static void copy_model(app *a, ovl_field *field, bool crops) {
     for (ovl_box piece = {0}; a->model && next_piece(&a->outcome.grid.tile, &piece);) {
-        ovl_box outer = moved(moved(piece, 0, a->layers.lo[0]), 1, a->layers.lo[1]);
+        ovl_box outer = piece;
+        for (int axis = 0; axis < OVL_AXES; axis++)
+            outer = moved(outer, axis, a->layers.lo[axis]);
         app_check(a, ovl_field_read(crops ? field : a->model, crops ? &outer : &piece, &values));
         app_check(a, ovl_field_write(crops ? a->model : field, crops ? &piece : &outer, &values));
     }
@@ -99,7 +110,7 @@ void app_embed(app *a, ovl_field *field) {
 void app_extend(app *a, ovl_field *field) {
     ovl_box tile = app_describe(a, field).tile;
     const ovl_sides *walls = &a->outcome.grid.walls;
-    for (int side = 0; side < 4; side++) {
+    for (int side = 0; side < 2 * OVL_AXES; side++) {
         int axis = side / 2, high = side % 2;
         int width =
             high ? a->layers.hi[axis] * walls->hi[axis] : a->layers.lo[axis] * walls->lo[axis];

@@ -108,11 +108,11 @@ static ovl_status take_saved(const app *a, const option *o, const char *saved) {
 
 /* -nx and -ny each give half a size. */
 static ovl_status adopt_size(const app *a, const option *o, const char *saved) {
-    const int64_t *size = a->options.size, given[] = {size[0], size[1]};
+    const int64_t *size = a->options.size, given[] = {size[0], size[1], size[2]};
     TRY(take_saved(a, o, saved));
-    for (int axis = 0; axis < 2; axis++) {
+    for (int axis = 0; axis < OVL_AXES; axis++) {
         const char *half = axis ? "-ny" : "-nx";
-        if (given[axis] && given[axis] != size[axis])
+        if ((given[axis] || o->given) && given[axis] != size[axis])
             return REFUSE("%s contradicts '%s', whose run has --size %s; leave it out",
                           o->given ? o->name : half, a->options.restart, saved);
     }

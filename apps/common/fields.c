@@ -1,21 +1,21 @@
 /* An app's grid and fields. */
 #include "common/app.h"
+#include "common/values.h"
 
 #include <assert.h>
-#include <inttypes.h>
 
-void app_grid(app *a, const bool periodic[2], int frame, int values) {
+void app_grid(app *a, const bool periodic[], int frame, int values) {
     const app_options *o = &a->options;
     ovl_grid_config grid = OVL_INIT(ovl_grid_config);
-    for (int axis = 0; axis < 2; axis++) {
+    for (int axis = 0; axis < o->axes; axis++) {
         grid.periodic[axis] = periodic[axis];
         grid.layout[axis] = (int)o->layout[axis];
         grid.cells[axis] = o->size[axis] - (periodic[axis] ? 0 : 2 * frame);
         if (grid.cells[axis] < 1)
-            APP_REFUSE(a,
-                       "the size %" PRId64 "x%" PRId64 " leaves no cell inside the "
-                       "frame; this problem needs at least %d %s",
-                       o->size[0], o->size[1], 2 * frame + 1, axis ? "rows" : "columns");
+            APP_REFUSE(
+                a, "the size %s leaves no cell inside the frame; this problem needs at least %d %s",
+                COUNTS_TEXT(o->size), 2 * frame + 1,
+                (const char *[]){"columns", "rows", "planes"}[axis]);
     }
     app_require(a, ovl_grid_create(a->context, &grid, &a->grid));
     app_check(a, ovl_grid_describe(a->grid, &a->outcome.grid));

@@ -1,6 +1,7 @@
 /* The arrays that an app reads, and whether they have changed since a checkpoint. */
 #include "common/app.h"
 #include "common/job.h"
+#include "common/values.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -26,28 +27,55 @@ static bool has_own_format(app *a, const char *path) {
     return has;
 }
 
+/* Sets `size` to that of an array, with zeros after its axes. */
+static ovl_status find_size(const app *a, const char *path, const ovl_file_info *file,
+                            int64_t size[OVL_AXES]) {
+    const int *components = a->spec->components;
+    int first = path == a->options.input && *components, axes = file->axes - first;
+    bool fits = axes == 2 || (axes == 3 && a->spec->volumes);
+    if (first && !(fits && (file->cells[0] == components[axes - 2] ||
+                            (a->options.size[2] && file->cells[0] == components[1]))))
+        return REFUSE("'%s' does not have the shape (NY, NX, %d) or (NZ, NY, NX, %d)", path,
+                      components[0], components[1]);
+    if (!fits)
+        return REFUSE("'%s' has %d dimension%s, but needs 2%s%s", path, axes, plural(axes),
+                      a->spec->volumes ? " or 3" : "",
+                      axes < 2           ? ""
+                      : a->spec->volumes ? "; pick a part, as in FILE:NAME[0]"
+                                         : "; pick a plane, as in FILE:NAME[0]");
+    for (int axis = 0; axis < OVL_AXES; axis++)
+        size[axis] = axis < axes ? file->cells[first + axis] : 0;
+    return OVL_OK;
+}
+
+/* A file's description leaves out an axis of length 1, which --size may give a volume. */
+static bool is_flat_volume(const int64_t volume[OVL_AXES], const int64_t plane[OVL_AXES]) {
+    for (int flat = 0; volume[2] && !plane[2] && flat < OVL_AXES; flat++)
+        if (volume[flat] == 1 && volume[flat == 0] == plane[0] &&
+            volume[1 + (flat < 2)] == plane[1])
+            return true;
+    return false;
+}
+
 /* `sized_by` is the file that has set the size, if one has. */
 static ovl_status adopt(app *a, const char *path, const ovl_file_info *file, const char *sized_by) {
     app_options *o = &a->options;
-    int components = path == o->input ? a->spec->components : 0, axes = components ? 3 : 2;
-    if (components && (file->axes != axes || file->cells[0] != components))
-        return REFUSE("'%s' does not have the shape (NY, NX, %d)", path, components);
-    if (file->axes != axes)
-        return REFUSE("'%s' has %d dimension%s, but needs 2%s", path, file->axes,
-                      file->axes == 1 ? "" : "s",
-                      file->axes > 2 ? "; pick a plane, as in FILE:NAME[0]" : "");
-    const int64_t *size = file->cells + axes - 2;
-    for (int axis = 0; axis < 2; axis++) {
+    int64_t size[OVL_AXES] = {0};
+    TRY(find_size(a, path, file, size));
+    if (is_flat_volume(o->size, size))
+        memcpy(size, o->size, sizeof size);
+    const char *text = COUNTS_TEXT(size), *order = size[2] ? "NXxNYxNZ" : "NXxNY";
+    for (int axis = 0; axis < OVL_AXES; axis++) {
+        bool is_set = o->size[axis] || (axis == 2 && o->size[0]);
         if (sized_by && o->size[axis] != size[axis])
-            return REFUSE("'%s' has the size %" PRId64 "x%" PRId64 " (NXxNY), but '%s' has %" PRId64
-                          "x%" PRId64,
-                          path, size[0], size[1], sized_by, o->size[0], o->size[1]);
-        if (o->size[axis] && o->size[axis] != size[axis])
-            return REFUSE("'%s' has the size %" PRId64 "x%" PRId64
-                          " (NXxNY), but the options give another; leave theirs out",
-                          path, size[0], size[1]);
-        o->size[axis] = size[axis];
+            return REFUSE("'%s' has the size %s (%s), but '%s' has %s", path, text, order, sized_by,
+                          COUNTS_TEXT(o->size));
+        if (is_set && o->size[axis] != size[axis])
+            return REFUSE(
+                "'%s' has the size %s (%s), but the options give another; leave theirs out", path,
+                text, order);
     }
+    memcpy(o->size, size, sizeof size);
     if (path == o->input && o->type == UNSET)
         o->type = file->type == OVL_F32 ? OVL_F32 : OVL_F64;
     return OVL_OK;
@@ -119,8 +147,9 @@ ovl_field *app_load(app *a, const ovl_field_config *config, const char *name, co
         load_prepared(a, field, path, prepare);
         return field;
     }
-    app_require(
-        a, ovl_checkpoint_load(a->restart, OVL_CHECKPOINT(.fields = &named, .field_count = 1)));
+    app_require(a,
+                ovl_checkpoint_load(a->restart, OVL_CHECKPOINT(.fields = &named, .field_count = 1,
+                                                               .flags = OVL_KEEP_WALLS)));
     if (!app_is_named_again(a, path))
         return field;
     app_fingerprint saved = fingerprint_of(a, field);

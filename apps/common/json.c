@@ -95,8 +95,15 @@ void json_count(const char *key, int64_t count) {
 }
 
 void json_pair(const char *key, int64_t first, int64_t second) {
+    json_counts(key, (int64_t[]){first, second}, 2);
+}
+
+void json_counts(const char *key, const int64_t *counts, int length) {
     begin(key);
-    printf("[%" PRId64 ", %" PRId64 "]", first, second);
+    putchar('[');
+    for (int i = 0; i < length; i++)
+        printf("%s%" PRId64, i ? ", " : "", counts[i]);
+    putchar(']');
 }
 
 void json_number(const char *key, double number, int digits) {

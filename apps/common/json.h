@@ -17,6 +17,7 @@ void json_null(const char *key);
 void json_truth(const char *key, bool truth);
 void json_count(const char *key, int64_t count);
 void json_pair(const char *key, int64_t first, int64_t second);
+void json_counts(const char *key, const int64_t *counts, int length);
 void json_number(const char *key, double number, int digits);
 
 /* The key `simulated`, as in the library's report but for the job's size and layout. */

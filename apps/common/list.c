@@ -129,37 +129,56 @@ static bool is_named(const char *cell, const char *const *names) {
     return false;
 }
 
-/* Of x, y and a value, which needs no name if it is the only other column. */
-static void place_three(list *l, const row *r, int x, int y, int value) {
-    if (value < 0 && r->count == 3 && abs(x - y) == 1)
-        value = 3 - x - y;
+/* Of a cell's indices and its value, which needs no name if it is the first or the last column, and
+ * the only other one. */
+static void place_cell(list *l, const row *r, const int *found, int value) {
+    int axes = l->format->columns - 1, unnamed = axes * (axes + 1) / 2;
+    for (int axis = 0; axis < axes; axis++)
+        unnamed -= found[axis];
+    if (value < 0 && r->count == axes + 1 && (unnamed == 0 || unnamed == axes))
+        value = unnamed;
     if (value < 0)
         return;
-    memcpy(l->columns, (int[]){x, y, value}, sizeof l->columns);
+    memcpy(l->columns, found, axes * sizeof *found);
+    l->columns[axes] = value;
     l->width = r->count;
+}
+
+/* Whether each axis has a column. Where those are all the columns, one needs no name. */
+static bool complete(const row *r, int axes, int *found) {
+    int lacking = 0, last = 0, unnamed = axes * (axes - 1) / 2;
+    for (int axis = 0; axis < axes; axis++) {
+        lacking += found[axis] < 0;
+        last = found[axis] < 0 ? axis : last;
+        unnamed -= found[axis] < 0 ? 0 : found[axis];
+    }
+    if (lacking == 1 && r->count == axes)
+        found[last] = unnamed;
+    return !lacking || found[last] >= 0;
 }
 
 static ovl_status read_heading(list *l, const row *r) {
     static const char *const names[][6] = {{"x", "easting", "column", "col"},
                                            {"y", "northing", "row"},
-                                           {"z", "depth"},
+                                           {"z", "depth", "plane"},
                                            {"solid", "blocked", "obstacle", "flag", "value"}};
     int found[] = {-1, -1, -1, -1};
     for (int column = r->count - 1; column >= 0; column--)
         for (int axis = 0; axis < COUNT(found); axis++)
             found[axis] = is_named(r->cells[column], names[axis]) ? column : found[axis];
-    found[1] = found[1] < 0 ? found[2] : found[1];
-    if (r->count == 2 && (found[0] < 0) != (found[1] < 0))
-        found[found[1] < 0] = !found[found[0] < 0];
-    if (found[0] < 0 || found[1] < 0 || l->format->columns == 1)
+    int axes = l->format->columns - l->format->has_value;
+    if (axes == 2 && found[1] < 0)
+        found[1] = found[2];
+    if (axes == 1 || !complete(r, axes, found))
         return OVL_OK;
-    if (l->format->columns == 3) {
-        place_three(l, r, found[0], found[1], found[3]);
+    if (l->format->has_value) {
+        place_cell(l, r, found, found[3]);
         return OVL_OK;
     }
     for (int column = 0; column < r->count; column++) {
         const char *cell = r->cells[column], *unit = cell + strspn(cell, LETTERS);
-        if ((column == found[0] || column == found[1] || r->separator == ' ') &&
+        bool is_read = column == found[0] || column == found[1] || column == found[axes - 1];
+        if ((is_read || r->separator == ' ') &&
             is_named(unit + strcspn(unit, LETTERS),
                      (const char *[]){"km", "cm", "mm", "ft", "feet", NULL}))
             return REFUSE(AT_LINE "has the column '%s', but positions are in metres; convert them",
@@ -167,7 +186,7 @@ static ovl_status read_heading(list *l, const row *r) {
     }
     bool in_words =
         r->separator == ' ' && strpbrk(r->cells[r->count - 1], ")]"); /* as "x (m) y (m)" */
-    for (int axis = 0; axis < 2; axis++) {
+    for (int axis = 0; axis < axes; axis++) {
         l->columns[axis] = found[axis];
         for (int column = 0; in_words && column < found[axis]; column++)
             l->columns[axis] -= strchr("([", *r->cells[column]) != NULL;
@@ -208,14 +227,21 @@ static ovl_status add_row(list *l, const double *values) {
     return OVL_OK;
 }
 
+/* The heading had more words than the rows have numbers. It still gives their order. */
+static void take_as_title(list *l) {
+    int places[MOST_COLUMNS] = {0};
+    l->width = l->format->columns;
+    for (int i = 0; i < l->width; i++)
+        for (int other = 0; other < l->width; other++)
+            places[i] += l->columns[other] < l->columns[i];
+    memcpy(l->columns, places, sizeof places);
+}
+
 static ovl_status read_row(list *l, const row *r) {
     const list_format *format = l->format;
     bool first = !l->numbers->rows;
-    if (first && format->columns == 2 && r->count == 2 && l->width > 2) { /* that was a title */
-        l->columns[0] = l->columns[0] > l->columns[1];
-        l->columns[1] = !l->columns[0];
-        l->width = 2;
-    }
+    if (first && !format->has_value && r->count == format->columns && l->width > r->count)
+        take_as_title(l);
     double values[MOST_COLUMNS];
     bool fits = r->count <= l->width && (first || l->has_semicolons == (r->separator == ';'));
     for (int i = 0; fits && i < format->columns; i++) {
@@ -223,7 +249,7 @@ static ovl_status read_row(list *l, const row *r) {
         fits = parse_cell(cell, &values[i]);
         note_mark(l, cell);
     }
-    if (!fits || (format->fits && !format->fits(values)))
+    if (!fits || (format->fits && !format->fits(values, format->columns)))
         return REFUSE(AT_LINE "is not a %s: it needs %s", l->text.line, l->path, format->noun,
                       format->needs);
     l->has_semicolons = r->separator == ';';
@@ -277,7 +303,7 @@ static ovl_status read_list(list *l) {
 
 ovl_status list_read(app_list *numbers, const list_format *format, const char *path) {
     *numbers = (app_list){0};
-    list l = {path, format, numbers, .columns = {0, 1, 2}, .width = format->columns};
+    list l = {path, format, numbers, .columns = {0, 1, 2, 3}, .width = format->columns};
     ovl_status status = read_list(&l);
     free(l.text.bytes);
     return status;

@@ -4,13 +4,14 @@
 
 #include <overlap.h>
 
-enum { MOST_COLUMNS = 3 };
+enum { MOST_COLUMNS = OVL_AXES + 1 };
 
 typedef struct {
-    int columns;                     /* a value; x and y in metres; or x, y and a value */
-    const char *noun;                /* what a row is */
-    bool (*fits)(const double *row); /* may be null */
-    const char *needs;               /* says what fits */
+    int columns;      /* a value alone, or coordinates in metres, or as `has_value` says */
+    const char *noun; /* what a row is */
+    bool (*fits)(const double *row, int columns); /* may be null */
+    const char *needs;                            /* says what fits */
+    bool has_value;                               /* a row is a cell's indices, and then a value */
 } list_format;
 
 typedef struct {

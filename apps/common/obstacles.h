@@ -1,4 +1,4 @@
-/* The University of Bristol's lists of obstacles, which have `x y 1` on each line. */
+/* The University of Bristol's lists of obstacles, which have `x y 1` on each line; or `x y z 1`. */
 #ifndef APP_OBSTACLES_H
 #define APP_OBSTACLES_H
 

@@ -22,11 +22,12 @@ static const char *const kind_takes[] = {
     [TIME] = "a time up to 1 s with its unit, such as 5us",
     [SEED] = "a whole number from 0 to 2^64 - 1",
     [CHOICE] = "",
-    [POINTS] = "two numbers, 0 or more, as in 1500,22.5",
+    [POINTS] = "two numbers, 0 or more, as in 1500,22.5, or three in a volume",
     [PATH] = "a file name",
     [ARRAY] = "a file name",
     [OUTPUT] = "a file name",
     [RANGE] = "a number and a greater one, as in -1,1",
+    [SLICE] = "x, y or z, alone or with an index, as in z=40",
     [SIZE] = "columns and rows, as in 512x256",
     [LAYOUT] = "auto or ranks along x and y, as in 2x4",
     [SHAPE] = "auto or a lane's cells and a warp's steps, as in 8x4",
@@ -36,12 +37,28 @@ static bool is_within(const option *o, double number) {
     return number >= o->least && (!o->most || number <= o->most);
 }
 
+/* A size of one count is a square. */
+static bool parse_extents(const option *o, const char *text, int64_t *variable) {
+    int64_t counts[MOST_COUNTS] = {0};
+    if (o->kind == SIZE || strcmp(text, "auto") != 0) {
+        int found = parse_counts(text, counts);
+        if (found == 1 && o->kind == SIZE)
+            counts[found++] = counts[0];
+        if (found < 2 || found > 2 + o->volumes)
+            return false;
+        for (int i = 0; o->kind != SIZE && i < found; i++)
+            if (counts[i] > INT_MAX || !is_within(o, (double)counts[i]))
+                return false;
+    }
+    memcpy(variable, counts, (2 + o->volumes) * sizeof *counts);
+    return true;
+}
+
 static bool parse(const option *o, const char *text, void *variable) {
     int64_t *counts = variable;
     double *real = variable;
-    bool pair = o->kind == LAYOUT || o->kind == SHAPE;
-    if ((pair || o->kind == DEPTH) && strcmp(text, "auto") == 0) {
-        counts[0] = counts[pair] = 0;
+    if (o->kind == DEPTH && strcmp(text, "auto") == 0) {
+        *counts = 0;
         return true;
     }
     switch (o->kind) {
@@ -68,12 +85,12 @@ static bool parse(const option *o, const char *text, void *variable) {
         return point_parse(text, variable);
     case RANGE:
         return parse_range(text, real);
+    case SLICE:
+        return parse_slice(text, counts);
     case SIZE:
-        return parse_pair(text, true, counts);
     case LAYOUT:
     case SHAPE:
-        return parse_pair(text, false, counts) && counts[0] <= INT_MAX && counts[1] <= INT_MAX &&
-               is_within(o, (double)counts[0]) && is_within(o, (double)counts[1]);
+        return parse_extents(o, text, counts);
     default:
         *(const char **)variable = text;
         return *text;
@@ -105,7 +122,7 @@ const char *option_text(const option *o, char text[OPTION_TEXT_BYTES]) {
         return seed->is_set ? text : NULL;
     case SIZE:
         snprintf(text, OPTION_TEXT_BYTES, "%" PRId64 "x%" PRId64, counts[0], counts[1]);
-        return text;
+        return o->volumes && counts[2] ? counts_text(counts, text) : text;
     case FLAG:
         return o->kept && *(const bool *)o->variable ? "yes" : NULL;
     case CHOICE:
@@ -132,6 +149,10 @@ static const char *shown_value(const option *o, char text[OPTION_TEXT_BYTES]) {
 static ovl_status refuse_value(const option *o, const char *text) {
     char buffer[OPTION_TEXT_BYTES];
     const char *shown = shown_value(o, buffer), *takes = o->takes ? o->takes : kind_takes[o->kind];
+    if ((o->kind == SIZE || o->kind == LAYOUT) && !o->volumes &&
+        parse_counts(text, (int64_t[MOST_COUNTS]){0}) == 3)
+        return REFUSE("%s takes %s, not '%s': this program has only two axes", o->name, shown,
+                      text);
     if (o->explains)
         return REFUSE("%s takes %s, not '%s': %s", o->name, shown, text, o->help);
     if (o->most)

@@ -24,9 +24,10 @@ typedef enum {
     ARRAY,     /* a file of the state's shape, which sets the size */
     OUTPUT,    /* a file to write, which no other such option may name */
     RANGE,     /* double[2] */
-    SIZE,      /* int64_t[2], as are the next two */
+    SLICE,     /* int64_t[2], as from parse_slice */
+    SIZE,      /* int64_t[3], as is the next; the last is 0 if there are two axes */
     LAYOUT,    /* zeros for auto, here and in the next */
-    SHAPE
+    SHAPE      /* int64_t[2] */
 } option_kind;
 
 typedef struct {
@@ -34,10 +35,11 @@ typedef struct {
     uint64_t value;
 } option_seed;
 
-/* An item is a pair, or a number or choice followed by 0. The items past the count are zeros. */
+/* An item is a size, a pair, a number or a choice, and then zeros. The items past the count are
+ * zeros. */
 typedef struct {
     int count;
-    int64_t items[MOST_ITEMS][2];
+    int64_t items[MOST_ITEMS][OVL_AXES];
 } option_list;
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows give the first members in order */
@@ -53,6 +55,7 @@ typedef struct {
     const char *takes;           /* replaces the kind's words for a bad value; "" for `value` */
     const char *refusal;         /* if the option is refused: the message, after its name */
     bool is_list;                /* it takes values with commas between, into an option_list */
+    bool volumes;                /* a size or a layout may have three axes */
     bool explains;               /* the message for a bad value ends with the help */
     bool typed, given; /* the command line has it: under this name, and under any of its names */
 } option;

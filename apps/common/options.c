@@ -1,6 +1,7 @@
 #include "common/options.h"
 
 #include "common/util.h"
+#include "common/values.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -45,10 +46,12 @@ static void make_table(const app_spec *spec, app_options *o) {
     const char *no_rule = spec->own_kernels
                               ? "does not apply here: this app has kernels of its own, not a rule"
                               : NULL;
+    const bool volumes = spec->volumes;
+    const char *no_volume = volumes ? NULL : "does not apply here: this app has only two axes";
     /* clang-format off */
     const option common[] = {
         {"--problem", NULL, "what to solve (the first)", CHOICE, &o->problem, "problem", spec->problem_name},
-        {"--size", "NXxNY", "columns and rows, with the fixed frame", SIZE, &o->size, "size"},
+        {"--size", volumes ? "NXxNY[xNZ]" : "NXxNY", "columns and rows, with the fixed frame", SIZE, &o->size, "size", .volumes = volumes, .takes = volumes ? "columns and rows, as in 512x256, or also planes, as in 64x64x32" : NULL},
         {"--steps", "N", "the most steps to take", COUNT, &o->steps, "steps"},
         {"--type", NULL, "the cells' type (f64, or f32 for such an input)", CHOICE, spec->bytes ? &o->only_type : &o->type, "type", spec->bytes ? byte_name : real_name},
         {"--input", "FILE", "start from this array, which sets the size", ARRAY, &o->input, "input"},
@@ -57,6 +60,7 @@ static void make_table(const app_spec *spec, app_options *o) {
         {"--output", "FILE", "write the last step, with its frame", OUTPUT, &o->output},
         {"--output-every", "K", "also write steps 0, K, 2K, ... as NAME_STEP.EXT", POSITIVE, &o->output_every},
         {"--range", "LO,HI", "the ends of a .png's colour map (each picture's own)", RANGE, &o->range},
+        {"--slice", "AXIS[=N]", "the plane of a volume that a .png shows (z's middle)", SLICE, &o->slice, .refusal = no_volume},
         {"--checkpoint", "FILE.h5", "save the run when it ends or is asked to stop", OUTPUT, &o->checkpoint},
         {"--checkpoint-every", "K", "also save it at steps K, 2K, ...", POSITIVE, &o->checkpoint_every},
         {"--restart", "FILE.h5", "continue a saved run; --steps is then the total", PATH, &o->restart},
@@ -66,7 +70,7 @@ static void make_table(const app_spec *spec, app_options *o) {
         {"--check-every", "K", "test steps K, 2K, ... against T (1)", POSITIVE, &o->check_every, "check_every"},
         {"--device", NULL, "where to compute (auto)", CHOICE, &o->device, .choices = ovl_device_name},
         {"--transport", NULL, "how halos travel (auto)", CHOICE, &o->transport, .choices = ovl_transport_name},
-        {"--layout", "auto|PXxPY", "ranks along x and y (auto)", LAYOUT, &o->layout},
+        {"--layout", volumes ? "auto|PXxPY[xPZ]" : "auto|PXxPY", "ranks along each axis (auto)", LAYOUT, &o->layout, .volumes = volumes, .takes = volumes ? "auto or ranks along x and y, as in 2x4, or also z, as in 1x2x4" : NULL},
         {"--fuse", "auto|K", "the most steps in a pass over memory (auto)", DEPTH, &o->fuse},
         {"--interval", "auto|N", "the most passes for each halo exchange (auto)", DEPTH, &o->interval, .refusal = no_rule},
         {"--shape", "auto|CxS", "GPU: the most cells for a lane, steps for a warp (auto)", SHAPE, &o->shape, .refusal = no_rule},
@@ -117,6 +121,8 @@ static const char *clash(const app_options *o) {
         return "--accept-changes is for a run with --restart";
     if (o->range[0] < o->range[1] && !output_is_picture(o))
         return "--range is for a picture: --output FILE.png";
+    if (o->slice[0] != UNSET && !output_is_picture(o))
+        return "--slice is for a picture: --output FILE.png";
     return NULL;
 }
 
@@ -136,6 +142,7 @@ ovl_status app_options_parse(const app_spec *spec, char **words, app_options *op
                              .type = UNSET,
                              .tolerance = spec->tolerance > 0 ? spec->tolerance : UNSET,
                              .check_every = 1,
+                             .slice = {UNSET, UNSET},
                              .missing = NAN};
     make_table(spec, options);
     TRY(options_read(options->table, words));
@@ -152,17 +159,33 @@ ovl_status app_options_parse(const app_spec *spec, char **words, app_options *op
     return cause ? REFUSE("%s", cause) : OVL_OK;
 }
 
+static ovl_status check_axes(const app_options *o) {
+    const char *size = COUNTS_TEXT(o->size);
+    if (o->layout[0] && !o->layout[2] != !o->size[2])
+        return REFUSE("--layout %s does not fit the size %s; give %s", COUNTS_TEXT(o->layout), size,
+                      o->axes == 3 ? "PXxPYxPZ" : "PXxPY");
+    int64_t axis = o->slice[0], index = o->slice[1];
+    if (axis != UNSET && o->axes < 3)
+        return REFUSE("--slice is for a volume, but the size is %s; leave it out", size);
+    if (axis != UNSET && index >= o->size[axis])
+        return REFUSE("--slice %c=%" PRId64 " is outside the size %s; planes count from 0",
+                      "xyz"[axis], index, size);
+    return OVL_OK;
+}
+
 /* A restart has its own defaults, and so not those of NVIDIA's samples. */
-void app_options_settle(const app_spec *spec, app_options *options) {
+ovl_status app_options_settle(const app_spec *spec, app_options *options) {
     for (int axis = 0; axis < 2; axis++)
         if (!options->size[axis])
             options->size[axis] = options->nvidia ? NVIDIA_SIZE - 2 * axis : spec->size[axis];
+    options->axes = options->size[2] ? 3 : 2;
     if (spec->bytes)
         options->type = OVL_U8;
     if (options->type == UNSET)
         options->type = OVL_F64;
     if (options->nvidia && !options->restart && options->tolerance == UNSET)
         options->tolerance = 1e-8;
+    return check_axes(options);
 }
 
 void app_options_help(const app_spec *spec, const app_options *options) {

@@ -31,12 +31,13 @@ typedef struct {
     int64_t size[2], steps;           /* the defaults */
     double tolerance;                 /* the default; 0 for none */
     double cost;                      /* of a rule's step, as in portions_guess; 0 means 1 */
-    int components;                   /* in a cell of its files; 0 if they have no such axis */
+    int components[2];                /* in a cell of its files, with two axes and three; or 0 */
     const char *state_name;           /* in files; default "u" */
     const char *cure;                 /* starts the advice when a run diverges; may be null */
     const app_note *notes;            /* ended by a zeroed one; may be null */
     const option *own;                /* its own options, likewise */
     const app_format *format;         /* may be null */
+    bool volumes;                     /* it runs on three axes too */
     bool bytes;                       /* its cells are u8, rather than f64 or f32 */
     bool own_kernels;                 /* it has no rule, and so none of the options of one */
     bool implicit; /* each step is a solve, which the tolerance ends instead of the run */
@@ -45,19 +46,21 @@ typedef struct {
 
 typedef struct {
     int problem;
-    int64_t size[2]; /* with any frame; 0 where not given */
+    int64_t size[OVL_AXES]; /* with any frame; 0 where not given, and on an axis that it lacks */
+    int axes;               /* once the size is settled */
     int64_t steps;
     int type; /* an ovl_type, or UNSET */
     const char *input, *output, *checkpoint, *restart;
     int64_t output_every, checkpoint_every; /* 0 where not given */
     double range[2];                        /* zeros where not given */
+    int64_t slice[2];                       /* as from parse_slice; UNSET where not given */
     double missing;
     bool overwrite, accept_changes;
     option_seed random;
     double tolerance; /* or UNSET */
     int64_t check_every;
     int device, transport, schedule, progress;
-    int64_t layout[2], fuse, interval, shape[2];
+    int64_t layout[OVL_AXES], fuse, interval, shape[2];
     double tune;
     bool loopback, timers;
     bool json, csv, help, version;
@@ -70,8 +73,9 @@ typedef struct {
 /* `words` are the arguments after the name of the program, ended by null. */
 ovl_status app_options_parse(const app_spec *spec, char **words, app_options *options);
 
-/* Gives the defaults to what neither the command line nor a file has set. */
-void app_options_settle(const app_spec *spec, app_options *options);
+/* Gives the defaults to what neither the command line nor a file has set. Refuses options that
+ * do not fit the number of axes. */
+ovl_status app_options_settle(const app_spec *spec, app_options *options);
 
 /* Those with one dash are the options of NVIDIA's multi-GPU Jacobi samples. */
 static inline bool option_is_nvidias(const option *o) {

@@ -53,9 +53,17 @@ static ovl_status apply(app *a, saver *save, const char *path) {
         a->draw(a);
     else if (save == ovl_file_save)
         app_crop(a, a->state);
-    return save(drawn ? a->picture : app_model(a, a->state), path,
-                OVL_SAVE(.name = app_state_name(a), .time = (double)a->outcome.step * a->dt,
-                         .range = {o->range[0], o->range[1]}, .flags = flags));
+    ovl_field *field = drawn ? a->picture : app_model(a, a->state);
+    ovl_save_config config =
+        *OVL_SAVE(.name = app_state_name(a), .time = (double)a->outcome.step * a->dt,
+                  .range = {o->range[0], o->range[1]}, .flags = flags);
+    int64_t axis = o->slice[0], index = o->slice[1];
+    if (axis != UNSET) {
+        config.slice_normal = OVL_X_FACE << axis;
+        config.slice =
+            app_describe(a, field).framed.lo[axis] + (index == UNSET ? o->size[axis] / 2 : index);
+    }
+    return save(field, path, &config);
 }
 
 /* The step goes before the extension, which --output has once it has been checked. */

@@ -4,12 +4,16 @@
 
 #include "common/app.h"
 
-/* A point's indices, which need not be whole. The model's cell (j, i) lies at (j, i) times the
- * spacing, and the outer half of a last cell counts as that cell. A point farther out is refused,
- * as `what`. */
-void places_locate(app *a, const char *what, app_point point, double spacing, double index[2]);
+/* A point's indices, which need not be whole. A cell of the model lies at its indices times
+ * the spacing, and the outer half of a last cell counts as that cell. A point farther out is
+ * refused, as `what`. */
+void places_locate(app *a, const char *what, app_point point, double spacing, double index[]);
 
-/* Takes the saved X and Y of each point. Refuses other points, which the option `typed` gave. */
+/* The reverse of the next, for a checkpoint. The numbers live until the app ends. */
+app_numbers places_list(app *a, const char *name, const app_points *points);
+
+/* Takes the saved coordinates of each point. Refuses other points, which the option `typed` gave.
+ */
 void places_recall(app *a, app_points *points, const ovl_attribute *saved, const char *typed);
 
 #endif

@@ -53,7 +53,7 @@ static void json_timers(const ovl_timers_report *timers) {
 }
 
 static double gcells_per_second(const app_outcome *o) {
-    double updates = (double)o->grid.cells.hi[0] * (double)o->grid.cells.hi[1] * (double)o->sweeps;
+    double updates = (double)box_cells(&o->grid.cells) * (double)o->sweeps;
     return o->seconds > 0 ? updates / o->seconds / 1e9 : 0;
 }
 
@@ -102,10 +102,11 @@ static void print_plan(const ovl_stencil_info *plan, double tune) {
 
 static void print_simulation(const app_outcome *o) {
     const ovl_context_info *c = &o->context;
+    const int64_t *cells = o->grid.cells.hi,
+                  tile[] = {cells[0], cells[1], o->grid.axes == 3 ? cells[2] : 0};
     if (c->simulate)
-        printf("simulated  the %" PRId64 "x%" PRId64 " tile of a job of %" PRId64
-               " rank%s, whose values mean nothing\n",
-               o->grid.cells.hi[0], o->grid.cells.hi[1], c->simulate, plural(c->simulate));
+        printf("simulated  the %s tile of a job of %" PRId64 " rank%s, whose values mean nothing\n",
+               COUNTS_TEXT(tile), c->simulate, plural(c->simulate));
     if (c->delay == 0 && c->bandwidth == 0)
         return;
     printf("link       simulated: %g us", 1e6 * c->delay);
@@ -114,11 +115,18 @@ static void print_simulation(const app_outcome *o) {
     printf("\n");
 }
 
+static const int64_t *layout_of(const ovl_grid_info *grid, int64_t layout[OVL_AXES]) {
+    for (int axis = 0; axis < OVL_AXES; axis++)
+        layout[axis] = axis < grid->axes ? grid->layout[axis] : 0;
+    return layout;
+}
+
 static void print_text(const char *problem, const app_options *options, const app_outcome *o) {
     const ovl_context_info *c = &o->context;
-    printf("problem    %s, %" PRId64 "x%" PRId64 ", %s\n", problem, options->size[0],
-           options->size[1], ovl_type_name(options->type));
-    printf("ranks      %d, as %dx%d\n", c->ranks, o->grid.layout[0], o->grid.layout[1]);
+    int64_t layout[OVL_AXES];
+    printf("problem    %s, %s, %s\n", problem, COUNTS_TEXT(options->size),
+           ovl_type_name(options->type));
+    printf("ranks      %d, as %s\n", c->ranks, COUNTS_TEXT(layout_of(&o->grid, layout)));
     if (c->device == OVL_DEVICE_GPU)
         printf("device     gpu, %d x %s%s\n", c->gpus, c->model,
                c->gpus < c->ranks ? " (shared, so the time says little)" : "");
@@ -162,7 +170,7 @@ static void json_result(const app_options *options, const app_outcome *o) {
 
 static void json_machine(const ovl_context_info *c, const ovl_grid_info *grid) {
     json_count("ranks", c->ranks);
-    json_pair("layout", grid->layout[0], grid->layout[1]);
+    json_counts("layout", layout_of(grid, (int64_t[OVL_AXES]){0}), grid->axes);
     json_count("gpus", c->gpus);
     json_count("threads", c->threads);
     json_text("device", ovl_device_name(c->device));
@@ -193,7 +201,7 @@ static void print_json(const char *problem, const app_options *options, const ap
     json_open(NULL, '{');
     json_text("problem", problem);
     json_text("type", ovl_type_name(options->type));
-    json_pair("size", options->size[0], options->size[1]);
+    json_counts("size", options->size, options->axes);
     json_result(options, o);
     json_machine(&o->context, &o->grid);
     json_plan(&o->plan);

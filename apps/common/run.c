@@ -27,8 +27,7 @@ typedef struct {
 app_portions portions_guess(app *a, int pass, int interval, double cost) {
     int64_t round = (int64_t)pass * interval;
     const ovl_context_info *context = &a->outcome.context;
-    const int64_t *size = a->outcome.grid.cells.hi;
-    double cells = (double)size[0] * (double)size[1] / context->ranks;
+    double cells = (double)box_cells(&a->outcome.grid.cells) / context->ranks;
     double rate = context->device == OVL_DEVICE_GPU ? GPU_RATE : CPU_RATE;
     return (app_portions){pass, round,
                           fmax(cost, 1) * cells / rate + ROUND_SECONDS / (double)round};

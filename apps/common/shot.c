@@ -44,14 +44,18 @@ void shot_open(app *a, app_shot *shot, const app_coupling *coupling) {
 /* clang-format off */
 #define BEND(factor) OVL_RULE(                                                                     \
     u_next = (factor) * ((u(1, 0) + u(-1, 0)) + (u(0, 1) + u(0, -1)) - 4.0 * u(0, 0));)
+#define BEND_3D(factor) OVL_RULE(                                                                  \
+    u_next = (factor) * ((u(1, 0, 0) + u(-1, 0, 0)) + (u(0, 1, 0) + u(0, -1, 0)) +                 \
+                         (u(0, 0, 1) + u(0, 0, -1)) - 6.0 * u(0, 0, 0));)
 /* clang-format on */
 
 /* The norm of a level's Laplacian, times the square of each cell's speed over the fastest. The
  * outermost cells are left out, so the kind of wall does not matter. */
 static double measure_bend(app *a, ovl_field *level, const app_medium *medium) {
-    const char *rule = !medium->values      ? BEND(1.0)
-                       : medium->are_speeds ? BEND(m(0, 0) * m(0, 0))
-                                            : BEND(m(0, 0));
+    static const char *const rules[][3] = {
+        {BEND(1.0), BEND(m(0, 0)), BEND(m(0, 0) * m(0, 0))},
+        {BEND_3D(1.0), BEND_3D(m(0, 0, 0)), BEND_3D(m(0, 0, 0) * m(0, 0, 0))}};
+    const char *rule = rules[a->options.axes - 2][medium->values ? 1 + medium->are_speeds : 0];
     ovl_field *copy;
     ovl_stencil *stencil;
     app_check(a, ovl_field_create(a->grid, OVL_FIELD(.type = a->options.type), &copy));
@@ -65,7 +69,7 @@ static double measure_bend(app *a, ovl_field *level, const app_medium *medium) {
     app_plan_other(a, stencil);
     app_check(a, ovl_stencil_run(stencil, OVL_RUN(.steps = 1), NULL));
     ovl_box inside = app_describe(a, copy).cells;
-    for (int axis = 0; axis < 2; axis++)
+    for (int axis = 0; axis < a->options.axes; axis++)
         inside.hi[axis] -= inside.lo[axis] = inside.hi[axis] > 2;
     double norm = app_reduce(a, OVL_L2_NORM, copy, &inside);
     ovl_stencil_destroy(stencil);
@@ -87,7 +91,8 @@ static double estimate_start(app *a, const app_shot *shot, const app_medium *med
     return height == 0 ? 0 : fmin(0.65 * courant * sqrt(bend / height), M_PI);
 }
 
-void shot_tune_layers(app *a, app_shot *shot, const app_medium *medium, ovl_field *previous) {
+void shot_tune_layers(app *a, app_shot *shot, const app_medium *medium, ovl_field *previous,
+                      void (*profile)(app *a, const layer_waves *waves)) {
     if (!shot->absorb)
         return;
     if (a->options.input && !a->restart)
@@ -97,7 +102,7 @@ void shot_tune_layers(app *a, app_shot *shot, const app_medium *medium, ovl_fiel
     double phase = fmax(a->options.random.is_set ? INFINITY : shot->start_phase,
                         shot->sources.amplitude != 0 ? shot->sources.wavelet.phase : 0);
     double cells = shot->dt / shot->spacing;
-    layers_profile(a, shot->fastest * cells, medium->slowest * cells, phase);
+    profile(a, &(layer_waves){shot->fastest * cells, medium->slowest * cells, phase});
 }
 
 static bool advance(app *a, int64_t steps, bool measure, void *user) {

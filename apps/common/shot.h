@@ -23,13 +23,13 @@ typedef struct {
     {"--spacing", "H", "between cells, in metres (" metres ")", MAGNITUDE, &(shot).spacing, "spacing"}, \
     {"--dt", "T", "a step, in seconds (just below the stable limit)", MAGNITUDE, &(shot).dt, "dt"}, \
     {"--absorb", "CELLS", "add absorbing layers of this width outside the model (0)", COUNT, &(shot).absorb, "absorb", .most = 10000}, \
-    {"--source", "X,Y", "in metres from the first cell (the centre); may be repeated", POINTS, &(shot).sources.points}, \
+    {"--source", "X,Y[,Z]", "in metres from the first cell (the centre); may be repeated", POINTS, &(shot).sources.points}, \
     {"--frequency", "F", "the peak of Ricker's wavelet, in Hz (" hertz ")", MAGNITUDE, &(shot).sources.wavelet.frequency, "frequency"}, \
     {"--allow-dispersion", NULL, "run one that is too short for the grid", FLAG, &(shot).allow_dispersion}, \
     {"--wavelet", "FILE", "a sample for each --dt instead, as an array or text", PATH, &(shot).sources.wavelet.path, "wavelet"}, \
     {"--amplitude", "A", "scales the sources; 0 turns them off (1)", REAL, &(shot).sources.amplitude, "amplitude"}, \
-    {"--receiver", "X,Y", "record the field here; may be repeated", POINTS, &(shot).traces.receivers}, \
-    {"--receivers", "FILE", "more of them, as text with one X,Y on each line", PATH, &(shot).traces.list}, \
+    {"--receiver", "X,Y[,Z]", "record the field here; may be repeated", POINTS, &(shot).traces.receivers}, \
+    {"--receivers", "FILE", "more of them, as text with one point on each line", PATH, &(shot).traces.list}, \
     {"--record-every", "K", "record steps K, 2K, ... (1)", POSITIVE, &(shot).traces.every, "record_every"}, \
     {"--traces", "T.npy", "write the records, a column for each receiver", OUTPUT, &(shot).traces.path}
 
@@ -64,7 +64,8 @@ typedef struct {
 
 /* Then, once the state has its first values. Adds the layers' profile, for the waves of those and
  * of the sources. `previous` is the state a step earlier, or null. */
-void shot_tune_layers(app *a, app_shot *shot, const app_medium *medium, ovl_field *previous);
+void shot_tune_layers(app *a, app_shot *shot, const app_medium *medium, ovl_field *previous,
+                      void (*profile)(app *a, const layer_waves *waves));
 
 /* After planning. Takes the steps. */
 void shot_run(app *a, app_shot *shot);

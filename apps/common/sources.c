@@ -6,11 +6,12 @@
 
 #include <math.h>
 
-enum { DEVICE_VALUES = 1 << 22, CORNERS = 4 };
+enum { DEVICE_VALUES = 1 << 22 };
 
 static void list_points(app *a, app_sources *s, double spacing) {
-    const int64_t centre[] = {a->options.size[0] / 2, a->options.size[1] / 2};
-    app_point only = {{(double)centre[0] * spacing, (double)centre[1] * spacing}};
+    app_point only = {.axes = a->options.axes};
+    for (int axis = 0; axis < only.axes; axis++)
+        only.at[axis] = floor((double)a->options.size[axis] / 2) * spacing;
     const ovl_attribute *saved = ovl_checkpoint_attribute(a->restart, "sources");
     const ovl_attribute *setting = ovl_checkpoint_attribute(a->restart, "source"); /* format 1 */
     if (setting && setting->text && point_parse(setting->text, &only))
@@ -21,19 +22,20 @@ static void list_points(app *a, app_sources *s, double spacing) {
         s->points = (app_points){app_allocate(a, 1, sizeof only, "the source"), 1, 1};
         *s->points.list = only;
     }
-    app_store(a, (app_numbers){"sources", (double *)s->points.list, 2 * s->points.count});
+    app_store(a, places_list(a, "sources", &s->points));
 }
 
-/* Gives each cell its bilinear weight as its gain, and returns their indices. */
+/* Gives each cell its linear weight as its gain, and returns their indices. */
 static double *spread(app *a, app_sources *s, double spacing) {
-    double *at = app_allocate(a, CORNERS * s->points.count, sizeof(double[2]), "the sources");
-    s->cells = app_allocate(a, CORNERS * s->points.count, sizeof *s->cells, "the sources");
+    const int axes = a->options.axes, corners = 1 << axes;
+    double *at = app_allocate(a, corners * s->points.count * axes, sizeof *at, "the sources");
+    s->cells = app_allocate(a, corners * s->points.count, sizeof *s->cells, "the sources");
     for (int64_t source = 0; source < s->points.count; source++) {
-        double index[2];
+        double index[OVL_AXES];
         places_locate(a, "the source", s->points.list[source], spacing, index);
-        for (int corner = 0; corner < CORNERS; corner++) {
-            double weight = 1, *cell = &at[2 * s->count];
-            for (int axis = 0; axis < 2; axis++) {
+        for (int corner = 0; corner < corners; corner++) {
+            double weight = 1, *cell = &at[axes * s->count];
+            for (int axis = 0; axis < axes; axis++) {
                 cell[axis] = floor(index[axis]) + (corner >> axis & 1);
                 weight *= 1 - fabs(index[axis] - cell[axis]);
             }
@@ -49,15 +51,19 @@ static double note_value(double value, void *found) {
 }
 
 static void couple(app *a, app_sources *s, const app_coupling *coupling, const double *at) {
+    const int axes = a->options.axes;
     double *media = app_allocate(a, s->count, sizeof *media, "the sources");
     for (int64_t i = 0; coupling->medium && i < s->count; i++) {
-        int64_t x = (int64_t)at[2 * i], y = (int64_t)at[2 * i + 1];
-        app_map(a, coupling->medium, &(ovl_box){{x, y}, {x + 1, y + 1, 1}}, note_value, &media[i]);
+        ovl_box cell = {.hi = {1, 1, 1}};
+        for (int axis = 0; axis < axes; axis++)
+            cell.hi[axis] += cell.lo[axis] = (int64_t)at[axes * i + axis];
+        app_map(a, coupling->medium, &cell, note_value, &media[i]);
     }
     app_check(a, job_reduce(a->context, media, (int)s->count, MPI_DOUBLE, MPI_SUM,
                             "the medium at the sources"));
     for (int64_t i = 0; i < s->count; i++)
-        s->cells[i].gain *= coupling->gain(coupling->medium ? media[i] : 1, (int64_t)at[2 * i + 1]);
+        s->cells[i].gain *=
+            coupling->gain(coupling->medium ? media[i] : 1, (int64_t)at[axes * (i + 1) - 1]);
     free(media);
 }
 
@@ -67,12 +73,11 @@ static void check_strengths(app *a, const app_sources *s, const char *still) {
         double gain = 0;
         for (; i < s->count && s->cells[i].source == source; i++)
             gain += fabs(s->cells[i].gain);
-        const double *at = s->points.list[source].at;
         if (gain == 0 && (!a->restart || a->options.accept_changes))
             APP_REFUSE(a,
-                       "the source at %.10g,%.10g lies %s, where nothing moves; give another "
+                       "the source at %s lies %s, where nothing moves; give another "
                        "--source, or --amplitude 0",
-                       at[0], at[1], still);
+                       POINT_TEXT(s->points.list[source]), still);
         app_check_range(a, "source", s->amplitude * gain * s->wavelet.greatest);
     }
 }

@@ -6,15 +6,16 @@
 
 /* How an app's physics takes them. */
 typedef struct {
-    /* What a sample of 1 adds to a cell of the grid in that row, whose medium has that value. */
-    double (*gain)(double medium, int64_t row);
+    /* What a sample of 1 adds to a cell of the grid whose medium has that value. `depth` is its
+     * index along the last axis. */
+    double (*gain)(double medium, int64_t depth);
     ovl_field *medium; /* null if it is 1 everywhere */
     const char *still; /* where the gain is 0, as in "in a conductor" */
     double start;      /* the time of the first step's sample, in steps */
     int stage;         /* that they follow, from 1 */
 } app_coupling;
 
-/* A cell that a source drives. A source between cells has up to four, each with its own medium. */
+/* A cell that a source drives. A source between cells has up to eight, each with its own medium. */
 typedef struct {
     int64_t source;
     double gain;

@@ -8,9 +8,10 @@ enum { DEVICE_VALUES = 1 << 22 };
 
 static void set_probes(app *a, const app_traces *t, double spacing, int64_t records) {
     int64_t count = t->receivers.count;
-    double *points = app_allocate(a, count, sizeof(double[2]), "the receivers");
+    double *points = app_allocate(a, count * a->options.axes, sizeof *points, "the receivers");
     for (int64_t i = 0; i < count; i++)
-        places_locate(a, "the receiver", t->receivers.list[i], spacing, &points[2 * i]);
+        places_locate(a, "the receiver", t->receivers.list[i], spacing,
+                      &points[a->options.axes * i]);
     ovl_status status = ovl_stencil_probe(
         a->stencil, app_state_name(a),
         OVL_PROBES(.points = points, .count = count, .every = t->every, .records = records));
@@ -32,11 +33,13 @@ static void list_receivers(app *a, app_traces *t) {
     if (!a->restart && !t->path && (t->receivers.count || t->list || t->every))
         APP_REFUSE(a, "what receivers record needs a file: --traces T.npy");
     if (t->list)
-        app_require(a, ovl_context_agree(a->context, points_read(&t->receivers, t->list)));
+        app_require(
+            a, ovl_context_agree(a->context, points_read(&t->receivers, t->list, a->options.axes)));
     if (a->restart)
         recall_receivers(a, t);
     if (t->path && !t->receivers.count)
-        APP_REFUSE(a, "--traces needs --receiver X,Y or --receivers FILE");
+        APP_REFUSE(a, "--traces needs --receiver X,Y%s or --receivers FILE",
+                   a->options.axes == 3 ? ",Z" : "");
 }
 
 void traces_open(app *a, app_traces *t, double spacing) {
@@ -54,7 +57,7 @@ void traces_open(app *a, app_traces *t, double spacing) {
                             "the traces; raise --record-every, or take fewer steps or receivers");
     t->filled = a->outcome.step / t->every * count;
     app_add_table(a, (app_table){t->path, t->table, rows, count});
-    app_keep(a, (app_numbers){"receivers", (double *)t->receivers.list, 2 * count});
+    app_keep(a, places_list(a, "receivers", &t->receivers));
     app_keep(a, (app_numbers){"traces", a->rank ? NULL : t->table, rows * count, &t->filled});
 }
 

@@ -24,6 +24,14 @@ static inline int type_bytes(ovl_type type) {
     return type == OVL_F64 ? 8 : type == OVL_U8 ? 1 : 4;
 }
 
+/* 0 if it is empty. */
+static inline int64_t box_cells(const ovl_box *box) {
+    int64_t cells = 1;
+    for (int axis = 0; axis < OVL_AXES; axis++)
+        cells *= box->hi[axis] > box->lo[axis] ? box->hi[axis] - box->lo[axis] : 0;
+    return cells;
+}
+
 static inline const char *plural(int64_t count) {
     return count == 1 ? "" : "s";
 }

@@ -1,5 +1,6 @@
 #include "common/values.h"
 
+#include <inttypes.h>
 #include <locale.h>
 #include <math.h>
 #include <stdio.h>
@@ -141,15 +142,36 @@ bool parse_range(const char *text, double range[2]) {
            parse_real(text, &range[1]) && range[0] < range[1];
 }
 
-bool parse_pair(const char *text, bool square, int64_t pair[2]) {
+int parse_counts(const char *text, int64_t counts[MOST_COUNTS]) {
     static const char *const by[] = {"x", "X", "\u00d7", NULL};
-    if (!take_count(&text, &pair[0]))
+    memset(counts, 0, MOST_COUNTS * sizeof *counts);
+    for (int found = 0;
+         found < MOST_COUNTS && take_count(&text, &counts[found]) && counts[found];) {
+        found++;
+        if (!*text)
+            return found;
+        if (!take_between_spaces(&text, by))
+            break;
+    }
+    return 0;
+}
+
+bool parse_slice(const char *text, int64_t slice[2]) {
+    const char *axes = "xyz", *axis = *text ? strchr(axes, *text | ('a' - 'A')) : NULL;
+    if (!axis)
         return false;
-    if (square && !*text)
-        pair[1] = pair[0];
-    else if (!take_between_spaces(&text, by) || !parse_count(text, &pair[1]))
-        return false;
-    return pair[0] && pair[1];
+    text++;
+    slice[0] = axis - axes;
+    slice[1] = -1;
+    return !*text || (take_between_spaces(&text, (const char *[]){"=", NULL}) &&
+                      parse_count(text, &slice[1]));
+}
+
+const char *counts_text(const int64_t counts[MOST_COUNTS], char text[COUNTS_BYTES]) {
+    *text = 0;
+    for (int i = 0, used = 0; i < MOST_COUNTS && counts[i]; i++)
+        used += snprintf(text + used, COUNTS_BYTES - used, "%s%" PRId64, i ? "x" : "", counts[i]);
+    return text;
 }
 
 bool parse_choice(const char *text, const char *(*name_of)(int), int *choice) {

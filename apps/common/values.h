@@ -30,8 +30,18 @@ bool parse_time(const char *text, double *microseconds);
 /* Two numbers, the lesser first, as in -1,1 or -1:1. */
 bool parse_range(const char *text, double range[2]);
 
-/* Two positive counts, as in 512x256 or 512X256. If `square` is set, 512 means 512x512. */
-bool parse_pair(const char *text, bool square, int64_t pair[2]);
+enum { MOST_COUNTS = 3, COUNTS_BYTES = 64 };
+
+/* Up to three positive counts, as in 512, 512x256 or 64X64X32. Returns how many, and 0 for any
+ * other text. Zeros follow them. */
+int parse_counts(const char *text, int64_t counts[MOST_COUNTS]);
+
+/* The reverse. The text of COUNTS_TEXT lives until the end of the block. */
+const char *counts_text(const int64_t counts[MOST_COUNTS], char text[COUNTS_BYTES]);
+#define COUNTS_TEXT(counts) counts_text(counts, (char[COUNTS_BYTES]){""})
+
+/* An axis and an index along it, as in z=40. An axis alone has the index -1. */
+bool parse_slice(const char *text, int64_t slice[2]);
 
 /* One of name_of(0), name_of(1), and so on up to the first null. */
 bool parse_choice(const char *text, const char *(*name_of)(int), int *choice);

@@ -35,11 +35,11 @@ static const region *region_at(double i, double j, const app_options *options) {
     return r;
 }
 
-static double density(double i, double j, int component, const app_options *options) {
+static double density(double i, double j, double k, int component, const app_options *options) {
     return region_at(i, j, options)->density;
 }
 
-static double start(double i, double j, int component, const app_options *options) {
+static double start(double i, double j, double k, int component, const app_options *options) {
     const region *r = region_at(i, j, options);
     return r->density * r->energy;
 }
@@ -49,15 +49,18 @@ static double coefficient(int axis, double i, double j, const app_options *optio
     double index = axis ? i : j, h = spacing(options, axis);
     if (index == 0 || index == (double)options->size[axis])
         return 0;
-    double below = density(i - axis, j - !axis, 0, options), above = density(i, j, 0, options);
+    double below = density(i - axis, j - !axis, 0, 0, options),
+           above = density(i, j, 0, 0, options);
     return DT / (h * h) * ((1 / below + 1 / above) / 2);
 }
 
-static double x_coefficient(double i, double j, int component, const app_options *options) {
+static double x_coefficient(double i, double j, double k, int component,
+                            const app_options *options) {
     return coefficient(0, i, j, options);
 }
 
-static double y_coefficient(double i, double j, int component, const app_options *options) {
+static double y_coefficient(double i, double j, double k, int component,
+                            const app_options *options) {
     return coefficient(1, i, j, options);
 }
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-OVL_ENDS_WITH(ovl_save_config, flags);
+OVL_ENDS_WITH(ovl_save_config, slice);
 
 static const struct {
     const char *extension;
@@ -97,6 +97,8 @@ static ovl_status match_config(const ovl_output *out) {
         {"`first_component`", config->first_component},
         {"`components`", config->components},
         {"`flags`", config->flags},
+        {"`slice_normal`", config->slice_normal},
+        {"`slice`", config->slice},
     };
     return ovl_group_match(&out->group, facts, OVL_COUNT(facts));
 }

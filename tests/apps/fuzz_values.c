@@ -36,16 +36,16 @@ static void check_reals(const char *text) {
         INSIST(range[0] == real && range[0] < range[1] && isfinite(range[1] / 2 - range[0] / 2));
 }
 
-static void check_pairs(const char *text) {
-    int64_t pair[2], square[2], count;
-    bool is_pair = parse_pair(text, false, pair), is_size = parse_pair(text, true, square);
-    if (parse_count(text, &count))
-        INSIST(!is_pair && is_size == (count > 0) && square[0] == count && square[1] == count);
-    else
-        INSIST(is_pair == is_size);
-    if (is_pair)
-        INSIST(pair[0] > 0 && pair[1] > 0 && (double)pair[0] == strtod(text, NULL) &&
-               !memcmp(pair, square, sizeof pair));
+static void check_counts(const char *text) {
+    int64_t counts[MOST_COUNTS], again[MOST_COUNTS], count;
+    int found = parse_counts(text, counts);
+    INSIST((found == 1) == (parse_count(text, &count) && count > 0));
+    if (found)
+        INSIST((double)counts[0] == strtod(text, NULL) &&
+               parse_counts(COUNTS_TEXT(counts), again) == found &&
+               !memcmp(counts, again, sizeof counts));
+    if (parse_slice(text, counts))
+        INSIST(counts[0] >= 0 && counts[0] < 3 && counts[1] >= -1);
 }
 
 static const char *name_of(int index) {
@@ -58,7 +58,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     INSIST(text);
     check_wholes(text);
     check_reals(text);
-    check_pairs(text);
+    check_counts(text);
     int choice;
     INSIST(!parse_choice(text, name_of, &choice) || strcmp(text, name_of(choice)) == 0);
     free(text);

@@ -64,18 +64,28 @@ TEST(fractions_overflows_and_other_notations_are_no_counts) {
         ck_assert_msg(!parse_count(texts[i], &count), "'%s'", texts[i]);
 }
 
-TEST(sizes_have_one_count_or_two) {
+TEST(sizes_have_up_to_three_counts) {
     const char *sizes[] = {"500x200", "500X200", "5e2x2e2", "500 x 200", "500\u00d7200"};
-    int64_t pair[2];
-    for (int i = 0; i < COUNT(sizes); i++)
-        ck_assert_msg(parse_pair(sizes[i], false, pair) && pair[0] == 500 && pair[1] == 200, "%s",
-                      sizes[i]);
-    ck_assert(parse_pair("512", true, pair) && pair[0] == 512 && pair[1] == 512);
-    ck_assert(!parse_pair("512", false, pair));
-    const char *others[] = {"",     "0",     "x",    "8x",  "x8",  "0x8",   "8x0",
-                            "8x-8", "8x8x8", "8xx8", "8,8", "8 8", "8.5x8", "8x1e19"};
+    int64_t counts[MOST_COUNTS];
+    for (int i = 0; i < COUNT(sizes); i++) {
+        ck_assert_msg(parse_counts(sizes[i], counts) == 2, "%s", sizes[i]);
+        ck_assert_str_eq(COUNTS_TEXT(counts), "500x200");
+    }
+    ck_assert(parse_counts("4x5 X 6", counts) == 3 && counts[0] == 4 && counts[2] == 6);
+    ck_assert(parse_counts("512", counts) == 1 && counts[0] == 512 && !counts[1] && !counts[2]);
+    const char *others[] = {"",      "0",    "x",       "8x",   "x8",  "0x8", "8x0",   "8x8x",
+                            "8x8x0", "8x-8", "8x8x8x8", "8xx8", "8,8", "8 8", "8.5x8", "8x1e19"};
     for (int i = 0; i < COUNT(others); i++)
-        ck_assert_msg(!parse_pair(others[i], true, pair), "'%s'", others[i]);
+        ck_assert_msg(!parse_counts(others[i], counts), "'%s'", others[i]);
+}
+
+TEST(a_slice_is_an_axis_and_perhaps_an_index) {
+    int64_t slice[2];
+    ck_assert(parse_slice("Z = 40", slice) && slice[0] == 2 && slice[1] == 40);
+    ck_assert(parse_slice("x", slice) && slice[0] == 0 && slice[1] == -1);
+    const char *others[] = {"", "40", "w=1", "y=", "y=-1", "y=1.5", "xy", "z40"};
+    for (int i = 0; i < COUNT(others); i++)
+        ck_assert_msg(!parse_slice(others[i], slice), "'%s'", others[i]);
 }
 
 TEST(reals_are_decimal_and_within_a_double) {

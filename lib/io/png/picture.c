@@ -37,18 +37,58 @@ static ovl_status check_config(const ovl_output *out) {
     return OVL_OK;
 }
 
+static ovl_box reordered(const ovl_box *box, const int axes[OVL_AXES]) {
+    ovl_box result;
+    for (int a = 0; a < OVL_AXES; a++) {
+        result.lo[a] = box->lo[axes[a]];
+        result.hi[a] = box->hi[axes[a]];
+    }
+    return result;
+}
+
+static ovl_box in_fields_order(const ovl_box *box, const int axes[OVL_AXES]) {
+    int places[OVL_AXES] = {0};
+    for (int a = 0; a < OVL_AXES; a++)
+        places[axes[a]] = a;
+    return reordered(box, places);
+}
+
+/* The axis across the plane, and the index along it. */
+static ovl_status find_slice(const ovl_output *out, int *axis, int64_t *index) {
+    const ovl_field_info *info = &out->info;
+    int64_t normal = out->config.slice_normal;
+    *axis = normal == OVL_X_FACE ? 0 : normal == OVL_Y_FACE ? 1 : 2;
+    *index = normal ? out->config.slice : info->cells.lo[2] + ovl_box_length(&info->cells, 2) / 2;
+    OVL_REQUIRE(
+        normal == 1 << *axis || (!normal && !out->config.slice),
+        "a picture's `slice` needs a `slice_normal` of OVL_X_FACE, OVL_Y_FACE or OVL_Z_FACE");
+    OVL_REQUIRE(!normal || info->axes == OVL_AXES,
+                "a picture's `slice` is for a field of three axes, and this has %d", info->axes);
+    OVL_REQUIRE(*index >= info->framed.lo[*axis] && *index < info->framed.hi[*axis],
+                "a picture's `slice` is %" PRId64 ", but the field's %c goes from %" PRId64
+                " to %" PRId64,
+                *index, "xyz"[*axis], info -> framed.lo[*axis], info->framed.hi[*axis] - 1);
+    return OVL_OK;
+}
+
 ovl_status ovl_picture_plan(ovl_picture *picture, const ovl_output *out) {
     OVL_TRY(check_config(out));
     const ovl_save_config *config = &out->config;
-    ovl_box shown = out->info.framed;
-    shown.lo[2] = out->info.cells.lo[2] + ovl_box_length(&out->info.cells, 2) / 2;
-    shown.hi[2] = shown.lo[2] + 1;
+    int normal;
+    int64_t index;
+    OVL_TRY(find_slice(out, &normal, &index));
+    const int axes[] = {normal == 0, normal == 2 ? 1 : 2, normal};
+    ovl_box shown = reordered(&out->info.framed, axes);
+    shown.lo[2] = index;
+    shown.hi[2] = index + 1;
     int64_t columns = ovl_box_length(&shown, 0), rows = ovl_box_length(&shown, 1);
     int64_t most = config->pixels ? config->pixels : DEFAULT_PIXELS;
     int64_t scale = ovl_divide_up(ovl_max(columns, rows), most);
     *picture = (ovl_picture){
         .out = out,
+        .axes = {axes[0], axes[1], axes[2]},
         .shown = shown,
+        .owned = reordered(&out->info.owned, axes),
         .scale = scale,
         .width = ovl_divide_up(columns, scale),
         .height = ovl_divide_up(rows, scale),
@@ -99,13 +139,14 @@ typedef void (*piece_fn)(const ovl_box *piece, const double *values, void *user)
 /* Visits the values that the picture shows of this rank's cells in a box. */
 static ovl_status walk(const ovl_picture *picture, const ovl_box *box, piece_fn visit, void *user) {
     const ovl_output *out = picture->out;
-    ovl_box mine = ovl_box_clip(out->info.owned, box);
+    ovl_box mine = ovl_box_clip(picture->owned, box);
     int64_t most = ovl_piece_cells(&out->info);
     void *raw = calloc(most * out->info.components, out->info.element_bytes);
     double *values = calloc(most, sizeof *values);
     ovl_status status = OVL_ALLOCATED(raw && values);
     for (ovl_box piece = {0}; !status && ovl_box_next_piece(&mine, most, &piece);) {
-        if ((status = ovl_field_read_with_walls(out->field, &piece, raw)))
+        ovl_box cells = in_fields_order(&piece, picture->axes); /* a plane: its order is the same */
+        if ((status = ovl_field_read_with_walls(out->field, &cells, raw)))
             break;
         draw_values(picture, raw, ovl_box_cells(&piece), values);
         visit(&piece, values, user);

@@ -8,8 +8,11 @@ enum { OVL_MOST_PIXELS = 1 << 16 }; /* along a side */
 
 typedef struct {
     const ovl_output *out;
-    ovl_box shown; /* the cells */
-    int64_t scale; /* cells along a pixel's side; the last row and column may have fewer */
+    /* The field's axes that run to the right, down, and out of the picture. All boxes here and
+     * below have their axes in this order. */
+    int axes[OVL_AXES];
+    ovl_box shown, owned; /* the picture's cells, and this rank's of the whole field */
+    int64_t scale;        /* cells along a pixel's side; the last row and column may have fewer */
     int64_t width, height;
     int repeats; /* of each row in the file, so that a field of one axis can be seen */
     int first_component, components;

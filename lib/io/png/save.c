@@ -93,7 +93,7 @@ static ovl_status encode_strip(job *j, int64_t top) {
 
 static ovl_status draw(job *j, const ovl_temporary *temporary) {
     OVL_TRY(ovl_picture_find_range(&j->picture));
-    j->mine = ovl_picture_pixels(&j->picture, &j->picture.out->info.owned);
+    j->mine = ovl_picture_pixels(&j->picture, &j->picture.owned);
     OVL_TRY(ovl_group_agree(j->group, allocate(j)));
     OVL_TRY(ovl_group_gather(j->group, &j->mine, sizeof j->mine, j->parts));
     bool root = j->group->rank == 0;
