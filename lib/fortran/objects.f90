@@ -37,7 +37,7 @@ module overlap_objects
     type :: ovl_stencil
         type(c_ptr) :: handle = c_null_ptr, context = c_null_ptr
         type(known_extents), pointer :: known => null() ! the list's empty head, which copies share
-        integer :: real = OVL_F64
+        integer :: real = OVL_F64, axes = 0
     end type
 
     type :: ovl_checkpoint

@@ -18,6 +18,15 @@ contains
         if (size(copy, kind=c_int64_t) > 0) address = c_loc(copy)
     end function
 
+    ! A null stencil has no axes, and is for C to refuse.
+    subroutine check_coordinates(stencil, array, count, status)
+        type(ovl_stencil), intent(in) :: stencil
+        character(*), intent(in) :: array
+        integer, intent(in) :: count
+        integer, intent(inout) :: status
+        if (stencil%axes > 0) call check_count(array//'(:, 1)', count, stencil%axes, 'axis', status)
+    end subroutine
+
     ! The config has the cells or the points: an array of that name and those extents.
     subroutine add_probes(stencil, name, config, array, extents, records, every, stat, errmsg)
         type(ovl_stencil), intent(in) :: stencil
@@ -29,7 +38,7 @@ contains
         character(*), intent(inout), optional :: errmsg
         integer :: status
         status = OVL_OK
-        call check_count(array//'(:, 1)', extents(1), 2, 'axis', status)
+        call check_coordinates(stencil, array, extents(1), status)
         call agree(stencil%context, status)
         config%size = c_sizeof(config)
         config%count = extents(2)
@@ -103,7 +112,7 @@ contains
         real(c_double), allocatable, target :: points_copy(:, :), samples_copy(:, :)
         integer :: status
         status = OVL_OK
-        call check_count('points(:, 1)', size(points, 1), 2, 'axis', status)
+        call check_coordinates(stencil, 'points', size(points, 1), status)
         call check_count('samples(:, 1)', size(samples, 1), size(points, 2), 'source', status)
         call agree(stencil%context, status)
         config%size = c_sizeof(config)

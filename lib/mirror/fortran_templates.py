@@ -36,6 +36,12 @@ LOCAL_COPIES = [
     {"copy": "read_with_walls", "intent": "inout"},
 ]
 GLOBAL_COPIES = [{"copy": "gather", "intent": "inout"}, {"copy": "scatter", "intent": "in"}]
+# A generic call without weights must match just one procedure.
+WEIGHTS = [
+    {"rank": "1", "colons": ":", "optional": "", "given": ".true."},
+    {"rank": "2", "colons": ":, :", "optional": ", optional", "given": "present(weights)"},
+    {"rank": "3", "colons": ":, :, :", "optional": "", "given": ".true."},
+]
 LISTS = {
     "array": ARRAYS,
     "values": [*ARRAYS, {"id": "address", "values": "type(c_ptr), value :: values"}],
@@ -43,6 +49,7 @@ LISTS = {
     "global_copy": GLOBAL_COPIES,
     "copy": LOCAL_COPIES + GLOBAL_COPIES,
     "save": [{"save": "save"}, {"save": "check_save"}],
+    "weights": WEIGHTS,
     "number": [{"number": "constant"}, {"number": "parameter"}],
 }
 

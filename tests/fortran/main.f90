@@ -3,6 +3,7 @@
 program fortran_calls
     use mpi_f08, only: MPI_Init, MPI_Finalize, MPI_COMM_WORLD
     use test_arrays
+    use test_axes
     use test_contexts
     use test_files
     use test_halos
@@ -39,6 +40,8 @@ program fortran_calls
     call weights_are_indexed_by_dx_and_dy()
     call stages_have_temporaries_boxes_tables_and_masks()
     call sources_probes_and_totals_count_from_one()
+    call a_line_has_weights_of_rank_one()
+    call a_volume_has_weights_of_rank_three_and_stages()
     call arrays_are_saved_and_loaded()
 
     call ovl_context_destroy(host)

@@ -62,7 +62,7 @@ def commands(test):
         return [pytest(0, "endings installation manual benchmarks")]
     if test == "python_ranks-gpu":
         prepare("scipy", "cupy", "torch")
-        return [pytest(1, "gpu ghosts numbers saving stages walls")]
+        return [pytest(1, "gpu ghosts numbers saving stages walls axes")]
     if test == "python_ranks-nccl":
         from programs import for_nccl
 
@@ -74,7 +74,7 @@ def commands(test):
         pytest(1, f"{ON_ANY_RANKS} files mirror numbers saving streams"),
         pytest(2, f"{'apply' if quick else ON_ANY_RANKS} files saving"),
         pytest(3, ON_ANY_RANKS),
-        pytest(4, "apply halos ghosts" if quick else ON_ANY_RANKS),
+        pytest(4, "apply halos ghosts axes" if quick else f"{ON_ANY_RANKS} axes"),
     ]
 
 

@@ -13,7 +13,7 @@ from typing import Any, Literal, TypeVar, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _mpi
+from . import _abi, _mpi
 from ._arrays import expect_plain, is_on_gpu, is_tensor
 from ._axes import listed, per_axis
 from ._context import Context, Device
@@ -61,8 +61,8 @@ def _take(given: Any, name: str) -> tuple[Any, np.dtype[Any]]:
         array, dtype = given, np.dtype(given.__cuda_array_interface__["typestr"])
     else:
         raise TypeError(f"on the GPU, `{name}` must be a CuPy or PyTorch array; try cupy.asarray")
-    if array.ndim != 2:
-        raise ArgumentError(f"`{name}` must have two axes, as stencils do, not {array.ndim}")
+    if not 1 <= array.ndim <= _abi.AXES:
+        raise ArgumentError(f"`{name}` must have 1 to 3 axes, as grids do, not {array.ndim}")
     type_of(dtype, f"`{name}`")
     return array, dtype
 
@@ -148,7 +148,7 @@ def apply(
     context: Context | None = None,
     **options: Any,
 ) -> Any:
-    """Applies a rule or weights to a 2D array so many times, and returns a new array of its kind.
+    """Applies a rule or weights to an array of 1 to 3 axes, and returns a new one of its kind.
 
     With weights, a step is scipy.ndimage.correlate, whose `mode`, `cval` and `origin` these are;
     `mode` may differ by axis. `walls` take its place on their sides of `array`. The rule may also
@@ -167,20 +167,23 @@ def apply(
         with instance(context, Context, "context").together():
             given = [("array", array), *by_name(inputs, "inputs").items()]
             arrays = [_take(one, name) for name, one in given]
-            shape, modes = tuple(arrays[0][0].shape), per_axis(mode, 2, "mode")
+            shape = tuple(arrays[0][0].shape)
+            modes = per_axis(mode, len(shape), "mode")
             for name in modes:
                 choice(name, (*OF_SCIPY, "wrap"), "mode")
             for (name, _), (one, _) in zip(given, arrays):
                 _check_fit(name, one, shape, context)
             walls = walls_of(listed(walls), "walls")
-            options["reach"] = fit_reach(rule, options.get("reach"), origin)
+            options["reach"] = fit_reach(rule, options.get("reach"), origin, len(shape))
             mirrors_cell = "mirror" in modes or any(one.kind == "mirror-cell" for one in walls)
             layout = fit_layout(shape, rule, options["reach"], context.ranks, mirrors_cell)
-        counts = {"the_rows": shape[0], "the_columns": shape[1], "the_inputs": len(given) - 1}
-        counts["the_walls"] = len(walls)
+        planes, rows, columns = (1, 1, *shape)[-3:]
+        counts = {"the_axes": len(shape), "the_planes": planes, "the_rows": rows}
+        counts.update(the_columns=columns, the_inputs=len(given) - 1, the_walls=len(walls))
         context._group.match(**counts, whether_the_reach_allows_tiles=bool(layout))
         if not layout:
-            context, layout = _own_context(_enter_gpu(stack, array), context.device), (1, 1)
+            context = _own_context(_enter_gpu(stack, array), context.device)
+            layout = (1,) * len(shape)
         periodic = [name == "wrap" for name in modes]
         grid = stack.enter_context(Grid(context, shape, periodic=periodic, layout=layout))
         fields = [stack.enter_context(Field(grid, dtype)) for _, dtype in arrays]

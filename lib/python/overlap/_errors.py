@@ -81,6 +81,17 @@ ERRORS: dict[str, type[Error]] = {
 }
 statuses_seen: set[str] = set()
 
+
+def axis_names(ndim: int) -> str:
+    """In NumPy's order, as in "(y, x)"."""
+    return f"({', '.join('zyx'[-ndim:])})"
+
+
+def _point_in_python(found: re.Match[str]) -> str:
+    coordinates = found[1].split(", ")[::-1]
+    return f"{axis_names(len(coordinates))} = ({', '.join(coordinates)})"
+
+
 # Patterns of C's ways in the library's messages, and Python's for them.
 NAMES: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"ovl_field_set_walls": "Field.set_walls",
@@ -89,7 +100,7 @@ NAMES: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"OVL_WALL_(\w+)": lambda found: repr(found[1].lower().replace("_", "-")),
     r"`values\[\d+\]`": "`value`",
     r"on axis ([012])(?=, but the thinnest)": lambda found: f"along {'xyz'[int(found[1])]}",
-    r"is at \((\S+), (\S+)\), outside the grid": r"is at (y, x) = (\2, \1), outside the grid",
+    r"(?<=is at )\(([^()]+)\)(?=, outside the grid)": _point_in_python,
 }
 
 

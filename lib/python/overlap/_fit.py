@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from operator import truediv
 from typing import Any
 
 from ._axes import Widths, pairs, per_axis
@@ -12,30 +13,40 @@ from ._stages import Rule, stages_of
 from ._values import integer
 
 
-def fit_reach(rule: Rule, reach: Widths | None, origin: Any) -> Widths | None:
-    shifts = [integer(shift, "origin") for shift in per_axis(origin, 2, "origin")]
+def fit_reach(rule: Rule, reach: Widths | None, origin: Any, ndim: int) -> Widths | None:
+    shifts = [integer(shift, "origin") for shift in per_axis(origin, ndim, "origin")]
     if stages_of(rule):
         if any(shifts):
             raise ArgumentError("`origin` goes with weights; a text has its own offsets")
         return reach
-    sides = [(lo + by, hi - by) for (lo, hi), by in zip(weights_of(rule, reach)[1], shifts)]
+    sides = [(lo + by, hi - by) for (lo, hi), by in zip(weights_of(rule, reach, ndim)[1], shifts)]
     if min(map(min, sides)) < 0:
         raise ArgumentError(f"`origin` is {origin}, which lies outside the weights")
     return sides
 
 
+def _layouts(ranks: int, ndim: int) -> Iterator[tuple[int, ...]]:
+    if ndim == 1:
+        yield (ranks,)
+        return
+    for first in range(1, ranks + 1):
+        if ranks % first == 0:
+            yield from ((first, *rest) for rest in _layouts(ranks // first, ndim - 1))
+
+
 def fit_layout(
     shape: Sequence[int], rule: Rule, reach: Widths | None, ranks: int, mirrors_cell: bool
-) -> tuple[int, int] | None:
+) -> tuple[int, ...] | None:
     """One whose tiles are as thick as a step's reach, if any is. Zeros leave it to the library."""
-    sides = pairs(1 if reach is None else reach, 2, "reach")
+    sides = pairs(1 if reach is None else reach, len(shape), "reach")
     needs = [max(*side, 1) * (len(stages_of(rule)) or 1) + mirrors_cell for side in sides]
-    every = [(rows, ranks // rows) for rows in range(1, ranks + 1) if ranks % rows == 0]
+    every = list(_layouts(ranks, len(shape)))
     fitting = [
         layout
         for layout in every
         if all(n == 1 or length // n >= need for n, length, need in zip(layout, shape, needs))
     ]
     if fitting == every and ranks > 1:
-        return 0, 0
-    return min(fitting, key=lambda n: shape[0] / n[0] + shape[1] / n[1], default=None)
+        return (0,) * len(shape)
+    # A tile's surface is in proportion to this sum.
+    return min(fitting, key=lambda layout: sum(map(truediv, layout, shape)), default=None)

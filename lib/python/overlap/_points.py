@@ -11,32 +11,34 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _abi
-from ._errors import ArgumentError
+from ._errors import ArgumentError, axis_names
 from ._values import c_array, doubles, integer, real_array
 
 
-def _c_points(given: ArrayLike, name: str) -> NDArray[np.float64]:
+def _c_points(given: ArrayLike, ndim: int, name: str) -> NDArray[np.float64]:
     points = real_array(list(given) if isinstance(given, Iterator) else given, name)
-    if not points.size or points.ndim > 2 or points.shape[-1:] != (2,):
+    if ndim == 1 and points.ndim < 2:
+        points = points.reshape(-1, 1)
+    if not points.size or points.ndim > 2 or points.shape[-1:] != (ndim,):
         raise ArgumentError(
-            f"`{name}` needs a row (y, x) for each, but has the shape {points.shape}"
+            f"`{name}` needs a row {axis_names(ndim)} for each, but has the shape {points.shape}"
         )
-    return points.reshape(-1, 2)[:, ::-1]
+    return points.reshape(-1, ndim)[:, ::-1]
 
 
 @dataclasses.dataclass(frozen=True)
 class Probes:
-    """Cells (y, x) to record after every so many steps, and how many records the device keeps.
+    """Cells to record after every so many steps, and how many records the device keeps.
 
-    Indices that are not whole give the bilinear mean of the values around them.
+    A cell is x, (y, x) or (z, y, x). Indices that are not whole interpolate linearly on each axis.
     """
 
     cells: ArrayLike
     records: int
     every: int = 1
 
-    def _in_c(self) -> Any:
-        points = _c_points(self.cells, "cells")
+    def _in_c(self, ndim: int) -> Any:
+        points = _c_points(self.cells, ndim, "cells")
         config = _abi.probes_config(
             count=len(points),
             every=integer(self.every, "every", 64) or 1,
@@ -51,7 +53,7 @@ class Probes:
 
 @dataclasses.dataclass(frozen=True)
 class Sources:
-    """Points (y, x), which need not be whole, and what each adds at each step from the first.
+    """Points, given as the cells of Probes are, and what each adds at each step from the first.
 
     `samples` has a row for each step and a column for each point, or is one wavelet for all. They
     are added after the stage with the index `stage`; by default, the last that assigns the field.
@@ -61,8 +63,8 @@ class Sources:
     samples: ArrayLike
     stage: int | None = None
 
-    def _in_c(self, stages: int) -> Any:
-        points = _c_points(self.points, "points")
+    def _in_c(self, ndim: int, stages: int) -> Any:
+        points = _c_points(self.points, ndim, "points")
         config = _abi.sources_config(points=doubles(points, "points"), count=len(points))
         config.samples, config.steps = c_samples(self.samples, len(points))
         if self.stage is not None:

@@ -30,15 +30,19 @@ def outputs_of(rule: str) -> list[str]:
     return found.value.decode().split()
 
 
-def weights_of(given: Any, reach: Widths | None) -> tuple[NDArray[Any], Pairs]:
+def weights_of(given: Any, reach: Widths | None, ndim: int) -> tuple[NDArray[Any], Pairs]:
     unmasked(given, "rule")
     weights = np.asarray(given.tolist() if hasattr(given, "tolist") else given)  # from any device
-    if weights.ndim != 2 or not weights.size or weights.dtype.kind not in "biuf":
-        raise ArgumentError("a rule is a string, a list of stages, or a 2D array of real weights")
+    if weights.ndim != ndim or not weights.size or weights.dtype.kind not in "biuf":
+        raise ArgumentError(
+            f"a rule is a string, a list of stages, or on this grid a {ndim}D array of real "
+            f"weights, not {weights.dtype} of shape {weights.shape}"
+        )
     if max(weights.shape) > (most := 2 * MOST_REACH + 1):
-        raise ArgumentError(f"the weights are {weights.shape}, but may be at most {most} by {most}")
+        largest = " by ".join([str(most)] * ndim)
+        raise ArgumentError(f"the weights are {weights.shape}, but may be at most {largest}")
     centred = [(length // 2, (length - 1) // 2) for length in weights.shape]
-    sides = pairs(centred if reach is None else reach, 2, "reach")
+    sides = pairs(centred if reach is None else reach, ndim, "reach")
     if tuple(lo + 1 + hi for lo, hi in sides) != weights.shape:
         raise ArgumentError(f"weights of shape {weights.shape} do not fit a `reach` of {sides}")
     return weights, sides

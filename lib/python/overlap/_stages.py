@@ -73,7 +73,7 @@ def _is_several(boxes: object) -> bool:
 
 
 def _box_in(given: Any, cells: Box) -> Box:
-    """An integer picks a row or a column."""
+    """An integer picks one layer."""
     if isinstance(given, Box):
         return resolve(given, cells, "boxes")
     parts = given if isinstance(given, tuple) else (given,)

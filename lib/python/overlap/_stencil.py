@@ -73,12 +73,13 @@ class StencilInfo:
 
 
 class Stencil(Object):
-    """Collective. Compiles and plans a rule: C text, a list of stages, or a 2D array of weights.
+    """Collective. Compiles and plans a rule: C text, a list of stages, or an array of weights.
 
     The rule assigns NAME_next for each field of `evolve`, which may be just one, and reads these
-    and `inputs` as NAME(dx, dy), and those of `remember` as NAME_prev(dx, dy). A stage is a text or
-    a Stage, and reads what the earlier ones have assigned. A temporary is given by its kind of
-    wall, by None if it needs none, by Walls, or by a Temporary.
+    and `inputs` as NAME(dx), NAME(dx, dy) or NAME(dx, dy, dz), by the grid's axes, and those of
+    `remember` as NAME_prev. A stage is a text or a Stage, and reads what the earlier ones have
+    assigned. A temporary is given by its kind of wall, by None if it needs none, by Walls, or by a
+    Temporary.
 
     A number is an int or a float, and a table a row of them; either may be paired with a dtype.
     Probes and sources go by the name of a field or of a component, as in "v[1]". The settings are
@@ -128,11 +129,11 @@ class Stencil(Object):
             for name, field in self.fields.items():
                 type_of(instance(field, Field, name).dtype, f"`{name}`")
             if not stages:
-                weights, reach = weights_of(rule, reach)
+                weights, reach = weights_of(rule, reach, self.grid.ndim)
             inferred = real_for(field.dtype for field in self.fields.values())
             config = _abi.stencil_config(
                 weights=None if weights is None else doubles(weights, "rule"),
-                reach=c_sides(0 if reach is None else reach, 2, "reach"),
+                reach=c_sides(0 if reach is None else reach, self.grid.ndim, "reach"),
                 real=type_of(inferred if real is None else dtype_of(real)),
                 prelude=None if prelude is None else text(prelude, "prelude"),
                 residual=residual,
@@ -189,7 +190,7 @@ class Stencil(Object):
 
     @property
     def info(self) -> StencilInfo:
-        info = self._describe()
+        info, ndim = self._describe(), self.grid.ndim
         describe = lib.ovl_stencil_describe_field
         fields = [described(describe, self._pointer, index) for index in range(info.fields)]
         return unpack(
@@ -199,7 +200,7 @@ class Stencil(Object):
             origin=_abi.ORIGIN[info.origin],
             changes=tuple(string(field.name) for field in fields if field.changes),
             alternates=tuple(string(field.name) for field in fields if field.alternates),
-            reach=tuple(zip(from_c(info.reach.lo, 2), from_c(info.reach.hi, 2))),
+            reach=tuple(zip(from_c(info.reach.lo, ndim), from_c(info.reach.hi, ndim))),
         )
 
     @property
@@ -260,12 +261,12 @@ class Stencil(Object):
         for arguments in calls:
             check(lib.ovl_stencil_set_walls(self._pointer, text(name, "name"), *arguments))
 
-    def alternate_frame(self, name: str, value: float | Callable[[int, int], float]) -> None:
-        """Collective. Gives an evolving field a second frame: a value, or value(y, x) of a cell."""
+    def alternate_frame(self, name: str, value: float | Callable[..., float]) -> None:
+        """Collective. Gives an evolving field a second frame: a value, or value(*indices)."""
 
         def evaluate(cell: Any, *_: object) -> float:
             def compute() -> None:
-                given = value(cell[1], cell[0]) if callable(value) else value
+                given = value(*from_c(cell, self.grid.ndim)) if callable(value) else value
                 found.append(float(unmasked(given, "value")))
 
             found: list[float] = []

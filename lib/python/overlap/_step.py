@@ -89,11 +89,11 @@ class Step:
 
     def add_probes(self, probes: Mapping[str, Probes]) -> None:
         for name, given in probes.items():
-            self.probes[name] = instance(given, Probes, name)._in_c()
+            self.probes[name] = instance(given, Probes, name)._in_c(self._grid.ndim)
             self._call(lib.ovl_stencil_probe, name, self.probes[name])
 
     def add_sources(self, sources: Mapping[str, Sources], stages: int) -> None:
         for name, given in sources.items():
-            config = instance(given, Sources, name)._in_c(stages)
+            config = instance(given, Sources, name)._in_c(self._grid.ndim, stages)
             self.source_counts[name] = config.count
             self._call(lib.ovl_stencil_source, name, config)
