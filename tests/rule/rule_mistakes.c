@@ -169,3 +169,19 @@ TEST(valid_c_that_looks_like_a_mistake_is_taken) {
     expect_values(fields[0], 1, all_terms);
     end();
 }
+
+static double with_own_z(int64_t x, int64_t y, int component) {
+    return 3 * start_at(x, y, 0) + 2;
+}
+
+TEST(z_and_nz_are_the_users_on_a_grid_of_two_axes) {
+    begin(OVL_STENCIL(.rule = "z_next = nz * z(0, 0);", .fuse = 1), false);
+    OK(STAGE("{ int z = 1; z_next = t[z + 1]; } z_next += z(0, 0);"));
+    evolve("z", 1);
+    OK(ovl_stencil_parameter(stencil, "nz", OVL_I32, 3));
+    OK(ovl_stencil_table(stencil, "t", OVL_F64, (double[]){0, 1, 2}, 3));
+    OK(ovl_stencil_plan(stencil));
+    OK(RUN(1));
+    expect_values(fields[0], 1, with_own_z);
+    end();
+}
