@@ -596,11 +596,13 @@ OVL_API ovl_status ovl_field_reduce(ovl_field *field, ovl_operation operation, d
 
 typedef struct ovl_stencil ovl_stencil;
 
-/* A rule is C statements that give one cell's next values. It reads any field as NAME(dx, dy), and
- * assigns NAME_next for each evolving one:
+/* A rule is C statements that give one cell's next values. It reads any field with an offset
+ * for each axis of the grid, as NAME(dx), NAME(dx, dy) or NAME(dx, dy, dz), and assigns NAME_next
+ * for each evolving one:
  *     OVL_RULE(u_next = 0.25 * (u(1, 0) + u(-1, 0) + u(0, 1) + u(0, -1));)
  * It also sees its parameters and constants, the type `real`, the maths functions, and as int64_t
- * the cell's global `x` and `y`, the grid's `nx` and `ny`, and `step`, which is 1 in the first.
+ * `step`, which is 1 in the first, and on the axes that there are the cell's global `x`, `y` and
+ * `z` and the grid's `nx`, `ny` and `nz`.
  *
  * It is evaluated as written: nothing is contracted or re-associated. It must end, and index no
  * array of its own out of bounds, for any values, NaN included: the GPU also applies it to garbage
@@ -631,9 +633,9 @@ typedef struct {
     ovl_schedule schedule;
     int64_t fuse; /* the most steps in a pass; the rule, tiles, fields and device may allow fewer */
     const char *prelude; /* C text before the rule: functions, constant tables and macros */
-    /* One for each offset within the reach, row by row from the least dx and dy. They are rounded
-     * to `real`, and zeros are dropped. The one evolving field becomes the first weight * value, to
-     * which each later one is added in that order, as by fma(weight, value, sum). */
+    /* One for each offset within the reach, from the least, dx fastest and dz slowest. They are
+     * rounded to `real`, and zeros are dropped. The one evolving field becomes the first weight *
+     * value, to which each later one is added in that order, as by fma(weight, value, sum). */
     const double *weights;
     int64_t interval; /* the most passes for each exchange; the halo is that many passes deep */
     /* The shape of the GPU's sweep: the cells of a row that a lane holds, and the steps that a warp
@@ -702,7 +704,7 @@ typedef struct {
     double seconds;  /* of the slowest rank */
 } ovl_run_report;
 
-/* Collective. The grid must have two axes. Texts and weights are copied. */
+/* Collective. Texts and weights are copied. */
 OVL_API ovl_status ovl_stencil_create(ovl_grid *grid, const ovl_stencil_config *config,
                                       ovl_stencil **stencil);
 
@@ -778,13 +780,14 @@ OVL_API ovl_status ovl_stencil_parameter(ovl_stencil *stencil, const char *name,
 /* Changes a parameter for later runs. Nothing is compiled or sent; runs check that ranks agree. */
 OVL_API ovl_status ovl_stencil_set_parameter(ovl_stencil *stencil, const char *name, double value);
 
-/* Probes and sources name an evolving field, or one component of it, as in "v[1]". A point is a
- * pair of the field's own indices, x and y, which need not be whole. It lies between the field's
- * first and last values or, on a periodic axis, anywhere from 0 up to the number of cells. Up to
- * four values around it take part, row by row, with bilinear weights in f64. */
+/* Probes and sources name an evolving field, or one component of it, as in "v[1]". A point is
+ * the field's own indices, one for each axis from x on, which need not be whole. It lies between
+ * the field's first and last values or, on a periodic axis, anywhere from 0 up to the number of
+ * cells. Up to two values along each axis take part, x fastest, with the product of their linear
+ * weights in f64. */
 typedef struct {
     size_t size;
-    const int64_t *cells; /* x and y of each probe, within the field; they are copied */
+    const int64_t *cells; /* the indices of each probe, within the field; they are copied */
     int64_t count;
     int64_t every;   /* a record follows each step whose number is a multiple of this; default 1 */
     int64_t records; /* how many the device keeps; a run that could make more is refused */
@@ -798,7 +801,7 @@ OVL_API ovl_status ovl_stencil_probe(ovl_stencil *stencil, const char *name,
 
 typedef struct {
     size_t size;
-    const double *points; /* x and y of each source */
+    const double *points; /* the indices of each source */
     int64_t count;
     const double *samples; /* samples[(step - 1) * count + source]; later steps add nothing */
     int64_t steps;

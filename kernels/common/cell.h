@@ -5,7 +5,7 @@ typedef struct {
     const ovl_uniforms *ovl_pass;
     const ovl_row_pointers *pointers;
     ovl_index column;
-    long long ovl_x, ovl_y, ovl_step;
+    long long ovl_x, ovl_y, ovl_z, ovl_step;
     int fault, past_tables; /* the second: a bit for each */
     int partial;            /* see ovl_drop */
     unsigned unchecked_tables;
@@ -41,9 +41,11 @@ OVL_INLINE int ovl_unread(const ovl_cell *cell) {
     return cell->partial & (cell->ovl_pass->ovl_cells[0] < 0);
 }
 
-OVL_INLINE int ovl_is_within(int s, int f, long long dx, long long dy) {
-    const int near = (dy >= -OVL_READ_NORTH) & (dy <= OVL_READ_SOUTH);
-    const signed char *farthest = ovl_stages[s].of[f].rows[OVL_MOST_REACH + dy * near];
+OVL_INLINE int ovl_is_within(int s, int f, long long dx, long long dy, long long dz) {
+    const int near = (dy >= -OVL_READ_NORTH) & (dy <= OVL_READ_SOUTH) & (dz >= -OVL_READ_BELOW) &
+                     (dz <= OVL_READ_ABOVE);
+    const signed char *farthest =
+        ovl_stages[s].of[f].rows[OVL_READ_BELOW + dz * near][OVL_READ_NORTH + dy * near];
     return near & (dx >= -farthest[0]) & (dx <= farthest[1]);
 }
 
@@ -52,36 +54,41 @@ OVL_INLINE int ovl_component(ovl_cell *cell, int f, int components, long long c)
 }
 
 /* Registers have no index, so an offset from the data selects among all that it may be. */
-#if OVL_SELECTS && (defined OVL_FUSED || defined OVL_SINGLE)
+#if OVL_SELECTS && (defined OVL_FUSED || defined OVL_SINGLE || defined OVL_SLICED)
 template <class T>
-OVL_INLINE T ovl_select_read(const ovl_cell *cell, int s, int plane, int dx, int dy) {
+OVL_INLINE T ovl_select_read(const ovl_cell *cell, int s, int plane, int dx, int dy, int dz) {
+    constexpr int TALL = OVL_READ_NORTH + 1 + OVL_READ_SOUTH;
     T value = 0;
 #pragma unroll
-    for (int j = -OVL_READ_NORTH; j <= OVL_READ_SOUTH; j++) {
+    for (int row = 0; row < TALL * (OVL_READ_BELOW + 1 + OVL_READ_ABOVE); row++) {
+        const int j = row % TALL - OVL_READ_NORTH, k = row / TALL - OVL_READ_BELOW;
 #pragma unroll
         for (int i = -OVL_READ_WEST; i <= OVL_READ_EAST; i++) {
-            const T one = ovl_is_within(s, plane, i, j)
-                              ? OVL_AT(T, cell->pointers, plane, cell->column + i, j)
+            const T one = ovl_is_within(s, plane, i, j, k)
+                              ? OVL_AT(T, cell->pointers, plane, cell->column + i, j, k)
                               : value;
-            value = (dx == i) & (dy == j) ? one : value;
+            value = (dx == i) & (dy == j) & (dz == k) ? one : value;
         }
     }
     return value;
 }
-#define OVL_VALUE_AT(T, plane, dx, dy) ovl_select_read<T>(cell, s, plane, (int)(dx), (int)(dy))
+#define OVL_VALUE_AT(T, plane, dx, dy, dz)                                                         \
+    ovl_select_read<T>(cell, s, plane, (int)(dx), (int)(dy), (int)(dz))
 #else
-#define OVL_VALUE_AT(T, plane, dx, dy)                                                             \
-    OVL_AT(T, cell->pointers, plane, cell->column + (ovl_index)(dx), (ovl_index)(dy))
+#define OVL_VALUE_AT(T, plane, dx, dy, dz)                                                         \
+    OVL_AT(T, cell->pointers, plane, cell->column + (ovl_index)(dx), (ovl_index)(dy),              \
+           (ovl_index)(dz))
 #endif
 
 /* NAME_next is ovl_assign before a plain `=`, and ovl_use anywhere else. */
 #define OVL_ACCESSORS(f, T, components)                                                            \
-    OVL_INLINE T ovl_read_##f(ovl_cell *cell, int s, long long c, long long dx, long long dy) {    \
+    OVL_INLINE T ovl_read_##f(ovl_cell *cell, int s, long long c, long long dx, long long dy,      \
+                              long long dz) {                                                      \
         const int plane = (f) + ovl_component(cell, f, components, c);                             \
-        const int within = ovl_is_within(s, plane, dx, dy);                                        \
+        const int within = ovl_is_within(s, plane, dx, dy, dz);                                    \
         ovl_expect(cell, within | cell->partial, OVL_PAST_REACH + plane);                          \
         if (within)                                                                                \
-            return OVL_VALUE_AT(T, plane, dx, dy);                                                 \
+            return OVL_VALUE_AT(T, plane, dx, dy, dz);                                             \
         return (T)ovl_unread(cell);                                                                \
     }                                                                                              \
     OVL_INLINE T *ovl_assign_##f(ovl_cell *cell, long long c) {                                    \
@@ -136,7 +143,21 @@ OVL_ARRAYS(OVL_ACCESSORS)
 OVL_TABLES(OVL_TABLE_READER)
 
 /* The `|` refuses an index that is no integer. */
-#define OVL_READ(f, c, dx, dy) ovl_read_##f(ovl_here, OVL_STAGE, (c) | 0, (dx) | 0, (dy) | 0)
+#define OVL_READ_AT(f, c, dx, dy, dz)                                                              \
+    ovl_read_##f(ovl_here, OVL_STAGE, (c) | 0, (dx) | 0, (dy) | 0, (dz) | 0)
+#define OVL_AXIS(cell, name, axis)                                                                 \
+    const long long name = (cell)->ovl_##name, n##name = (cell)->ovl_pass->ovl_cells[axis];
+#if OVL_GRID_AXES == 1
+#define OVL_READ(f, c, dx) OVL_READ_AT(f, c, dx, 0, 0)
+#define OVL_POSITION(cell) OVL_AXIS(cell, x, 0)
+#elif OVL_GRID_AXES == 2
+#define OVL_READ(f, c, dx, dy) OVL_READ_AT(f, c, dx, dy, 0)
+#define OVL_POSITION(cell) OVL_AXIS(cell, x, 0) OVL_AXIS(cell, y, 1)
+#else
+#define OVL_READ(f, c, dx, dy, dz) OVL_READ_AT(f, c, dx, dy, dz)
+#define OVL_POSITION(cell) OVL_AXIS(cell, x, 0) OVL_AXIS(cell, y, 1) OVL_AXIS(cell, z, 2)
+#endif
+#define OVL_PLACE(cell) OVL_POSITION(cell) const long long step = (cell)->ovl_step;
 
 /* For arithmetic on OVL_INTEGERs. The remainder has the sign of the divisor. */
 typedef long long ovl_wide;
@@ -168,10 +189,6 @@ OVL_CHECKED(ovl_add, +)
 OVL_CHECKED(ovl_subtract, -)
 OVL_CHECKED(ovl_multiply, *)
 
-#define OVL_PLACE(cell)                                                                            \
-    const long long x = (cell)->ovl_x, y = (cell)->ovl_y, step = (cell)->ovl_step,                 \
-                    nx = (cell)->ovl_pass->ovl_cells[0], ny = (cell)->ovl_pass->ovl_cells[1];
-
 #define OVL_DECLARE_TEXT(s) OVL_INLINE void ovl_text_##s(ovl_cell *ovl_here);
 
 /* On the GPU the user's names must not meet those of CUDA or of the sweeps. */
@@ -196,7 +213,7 @@ OVL_STAGES(OVL_DECLARE_TEXT)
 #define OVL_KEEP(f, T, first)                                                                      \
     if (!runs)                                                                                     \
         cell.next_##first[(f) - (first)] =                                                         \
-            stage->of[f].in < 0 ? 0 : OVL_AT(T, pointers, f, column, 0);
+            stage->of[f].in < 0 ? 0 : OVL_AT(T, pointers, f, column, 0, 0);
 #define OVL_CHECK(f, T, first)                                                                     \
     if (ovl_fields[f].role != OVL_REMEMBERS)                                                       \
         ovl_expect(&cell, cell.assigned_##first[(f) - (first)], OVL_UNASSIGNED + (f));
@@ -216,10 +233,10 @@ OVL_STAGES(OVL_DECLARE_TEXT)
                                            : cell.next_##first[(f) - (first)];
 #define OVL_DEFINE_STAGE(s)                                                                        \
     OVL_INLINE int ovl_stage_##s(const ovl_uniforms *uniforms, const ovl_row_pointers *pointers,   \
-                                 ovl_index column, long long x, long long y, long long step,       \
-                                 int in_boxes) {                                                   \
+                                 ovl_index column, long long x, long long y, long long z,          \
+                                 long long step, int in_boxes) {                                   \
         const ovl_stage_traits *stage = &ovl_stages[s];                                            \
-        ovl_cell cell = {uniforms, pointers, column, x, y, step};                                  \
+        ovl_cell cell = {uniforms, pointers, column, x, y, z, step};                               \
         const int runs = !stage->boxed || (stage->box_count && in_boxes & OVL_IN_BOXES);           \
         if (runs || (in_boxes & OVL_BESIDE_BOXES && stage->harmless && stage->box_count)) {        \
             OVL_TEXT(s)(&cell);                                                                    \
@@ -231,10 +248,11 @@ OVL_STAGES(OVL_DECLARE_TEXT)
 OVL_STAGES(OVL_DEFINE_STAGE)
 
 OVL_INLINE int ovl_rule(int s, const ovl_uniforms *uniforms, const ovl_row_pointers *pointers,
-                        ovl_index column, long long x, long long y, long long step, int in_boxes) {
+                        ovl_index column, long long x, long long y, long long z, long long step,
+                        int in_boxes) {
 #define OVL_CHOOSE(n)                                                                              \
     if (s == (n))                                                                                  \
-        return ovl_stage_##n(uniforms, pointers, column, x, y, step, in_boxes);
+        return ovl_stage_##n(uniforms, pointers, column, x, y, z, step, in_boxes);
     OVL_STAGES(OVL_CHOOSE)
     return 0;
 }

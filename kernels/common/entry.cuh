@@ -11,10 +11,15 @@ OVL_INLINE const ovl_band &find_band(const ovl_blocks &blocks) {
 
 OVL_INLINE ovl_patch find_patch(const ovl_band &band) {
     const unsigned index = blockIdx.x - band.first, row = index / band.across;
-    const int x = band.area.lo[0] + (index - row * band.across) * band.patch[0];
-    const int y = band.area.lo[1] + row * band.patch[1];
-    return {{x, y},
-            {min(x + band.patch[0], band.area.hi[0]), min(y + band.patch[1], band.area.hi[1])}};
+    const unsigned down = (band.area.hi[1] - band.area.lo[1] + band.patch[1] - 1) / band.patch[1];
+    const unsigned layer = OVL_HAS_Z ? row / down : 0;
+    const unsigned place[] = {index - row * band.across, row - layer * down, layer};
+    ovl_patch patch = {{}, {0, 0, 1}};
+    OVL_EACH_AXIS (a) {
+        patch.lo[a] = band.area.lo[a] + place[a] * band.patch[a];
+        patch.hi[a] = min(patch.lo[a] + band.patch[a], band.area.hi[a]);
+    }
+    return patch;
 }
 
 // Without the second bound the compiler caps the registers and spills.

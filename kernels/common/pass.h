@@ -1,10 +1,12 @@
 /* What the host tells a rule's kernels. It is compiled into the library and, as text, into every
  * kernel, so it includes nothing. Coordinates count from the tile's first cell. Pairs of pairs are
- * indexed [axis][side], low side first. */
+ * indexed [axis][side], low side first. A line is swept as a grid of one row, and the cells of a
+ * volume that have one z are a slice. */
 #ifndef OVL_KERNELS_PASS_H
 #define OVL_KERNELS_PASS_H
 
 enum {
+    OVL_MOST_AXES = 3,
     OVL_MOST_STEPS = 64,  /* in a pass */
     OVL_MOST_FIELDS = 32, /* and planes */
     OVL_MOST_STAGES = 16,
@@ -71,7 +73,7 @@ typedef struct {
 typedef struct {
     const char *from;
     char *to; /* null if the pass need not store this field */
-    long long stride[2];
+    long long stride[OVL_MOST_AXES];
 } ovl_buffers;
 
 /* The boundary condition of one field at one wall. Kernels never read a wall's ghosts from the
@@ -83,13 +85,14 @@ typedef struct {
     int pivot, slope;
     double value; /* or the constant */
     double addend;
-    /* For a frame: the bytes from the pass's `frames` to where cell (0, 0) would lie, from one row
-     * to the next, and from the values of even steps to those of odd ones. */
-    long long origin, pitch, odd;
+    /* For a frame: the bytes from the pass's `frames` to where the tile's first cell would lie,
+     * from one row and one slice to the next, and from the values of even steps to those of odd
+     * ones. */
+    long long origin, pitch, slice_pitch, odd;
 } ovl_boundary;
 
 typedef struct {
-    int lo[2], hi[2];
+    int lo[OVL_MOST_AXES], hi[OVL_MOST_AXES];
 } ovl_patch;
 
 /* 32 cells of a row: a bit for each that is a point, and the number of the first of those. With
@@ -118,10 +121,11 @@ typedef struct {
 } ovl_array;
 
 typedef struct {
-    int size[2]; /* in cells */
-    int wall[2][2];
-    long long first[2], cells[2]; /* the tile's place in the grid, and the grid's size */
-    const ovl_boundary (*boundaries)[2][2];
+    int size[OVL_MOST_AXES]; /* in cells */
+    int wall[OVL_MOST_AXES][2];
+    long long first[OVL_MOST_AXES],
+        cells[OVL_MOST_AXES]; /* the tile's place, and the grid's size */
+    const ovl_boundary (*boundaries)[OVL_MOST_AXES][2];
     const char *frames;
     const ovl_points (*points)[2];
     ovl_control *control;
@@ -136,15 +140,15 @@ typedef struct {
 } ovl_pass;
 
 /* The tiled kernel keeps copies of a patch and its surroundings, each of this many cells. */
-#define OVL_COPY_CELLS(columns, rows) (((columns) * (rows) + 7) & ~7)
+#define OVL_COPY_CELLS(cells) (((cells) + 7) & ~7)
 
 /* An area that is cut into patches of one size, a patch for each block. */
 typedef struct {
     ovl_patch area;
-    int patch[2];
-    int across; /* patches side by side */
-    int first;  /* block */
-    int tiled;  /* else they are the single-step kernel's */
+    unsigned short patch[OVL_MOST_AXES];
+    unsigned short tiled; /* else they are a fast sweep's */
+    int across;           /* patches side by side */
+    int first;            /* block */
 } ovl_band;
 
 /* An area that is cut into strips of one width, for the fused kernel. The strips are laid end to
@@ -152,9 +156,10 @@ typedef struct {
  * stretch of that line. */
 typedef struct {
     ovl_patch area;
-    int strips, width, gap;
-    int first;      /* block */
-    int careful;    /* it meets a wall along x, has a ragged side, or has columns of ghosts */
+    int strips, gap;
+    int first; /* block */
+    short width;
+    short careful;  /* it meets a wall along x, has a ragged side, or has columns of ghosts */
     long long rows; /* of a stretch */
     long long used; /* of those, by the first block in earlier groups */
 } ovl_strip_group;

@@ -5,13 +5,22 @@
  *   that are kept; OVL_PARAMETERS; and OVL_TABLES;
  * - OVL_ARRAYS, of (first plane, type, components), and OVL_STAGES, of indices;
  * - the tables below, with their lengths;
- * - a step's reach, OVL_WEST and so on, and the greatest of a stage, OVL_READ_WEST and so on;
+ * - OVL_GRID_AXES, and OVL_SWEPT_AXES, which is 2 for a line too;
+ * - a step's reach, OVL_WEST, OVL_EAST, OVL_NORTH, OVL_SOUTH, OVL_BELOW and OVL_ABOVE, and the
+ *   greatest of a stage, OVL_READ_WEST and so on;
  * - OVL_CENTRING, OVL_STAGED, OVL_PROBED, OVL_SOURCED, OVL_FLUSHES, OVL_SELECTS and
  * OVL_TOTAL_COUNT;
  * - OVL_WRAPS, a bit for each periodic axis, if positions matter; and OVL_LAPS;
  * - OVL_MOST_REFLECTIONS, how many walls of one axis a read may meet;
  * - the values of ovl_type and ovl_wall.
  * The user's text comes last, so all names here that it can see start with ovl_. */
+
+#define OVL_HAS_Z (OVL_SWEPT_AXES > 2)
+#define OVL_EACH_AXIS(a)                                                                           \
+    OVL_UNROLLED                                                                                   \
+    for (int a = 0; (a) < OVL_SWEPT_AXES; (a)++)
+
+typedef int ovl_widths[OVL_SWEPT_AXES][2];
 
 typedef struct {
     int role, type, bytes;
@@ -21,7 +30,7 @@ typedef struct {
     int interleave; /* planes that share its cells in memory */
     int last;       /* version */
     int steady;     /* an input of the whole step, so not even its frame alternates */
-    int reads[2][2], ghosts[2][2], needs[2][2];
+    ovl_widths reads, ghosts, needs;
 } ovl_field_traits;
 
 /* For each dy from the least possible: how far west and east, or -1 if not at all. */
@@ -30,15 +39,16 @@ typedef signed char ovl_rows[2 * OVL_MOST_REACH + 1][2];
 typedef struct {
     int field, top, row, kept;
     int before[2];
-    int ghosts[2][2];
+    ovl_widths ghosts;
     ovl_rows rows;
 } ovl_version_traits;
 
 /* What a stage does with a plane. */
 typedef struct {
     int in, out;
-    int ghosts[2][2], needs[2][2];
-    ovl_rows rows;
+    ovl_widths ghosts, needs;
+    /* As ovl_rows, for each dz and dy from the least that a stage reads. */
+    signed char rows[OVL_READ_BELOW + 1 + OVL_READ_ABOVE][OVL_READ_NORTH + 1 + OVL_READ_SOUTH][2];
 } ovl_use_traits;
 
 typedef struct {
@@ -47,7 +57,7 @@ typedef struct {
     int boxed, first_box, box_count;
     int total, operation; /* the first is -1 for a stage of the step itself */
     unsigned sourced;
-    int later[2][2];
+    ovl_widths later;
     ovl_use_traits of[OVL_FIELD_COUNT];
 } ovl_stage_traits;
 
@@ -75,7 +85,13 @@ OVL_TABLE ovl_field_traits ovl_fields[] = OVL_FIELD_TRAITS;
 OVL_TABLE ovl_version_traits ovl_versions[] = OVL_VERSION_TRAITS;
 OVL_TABLE ovl_stage_traits ovl_stages[] = OVL_STAGE_TRAITS;
 
-enum { OVL_READ_ROWS = OVL_READ_NORTH + 1 + OVL_READ_SOUTH };
+/* Sweeps march along the last axis. A stage reads so many rows or slices there: before its own, and
+ * in all. */
+enum {
+    OVL_MARCH_AXIS = OVL_SWEPT_AXES - 1,
+    OVL_READ_BEFORE = OVL_HAS_Z ? +OVL_READ_BELOW : +OVL_READ_NORTH,
+    OVL_READ_ROWS = OVL_READ_BEFORE + 1 + (OVL_HAS_Z ? +OVL_READ_ABOVE : +OVL_READ_SOUTH)
+};
 
 OVL_INLINE int ovl_least(int a, int b) {
     return a < b ? a : b;
@@ -87,7 +103,7 @@ OVL_INLINE int ovl_most(int a, int b) {
 
 /* What stays the same during a pass. As a local copy it lives in registers. */
 typedef struct {
-    long long ovl_step, ovl_first[2], ovl_cells[2];
+    long long ovl_step, ovl_first[OVL_MOST_AXES], ovl_cells[OVL_MOST_AXES];
 #define OVL_DECLARE(n, T) T ovl_number_##n;
     OVL_PARAMETERS(OVL_DECLARE)
 #define OVL_DECLARE_TABLE(n, T) ovl_array ovl_table_##n;
@@ -98,8 +114,8 @@ OVL_INLINE ovl_uniforms ovl_uniforms_of(const ovl_pass *pass) {
 #define OVL_FETCH(n, T) (T) pass->control->numbers[n],
 #define OVL_FETCH_TABLE(n, T) pass->tables[n],
     const ovl_uniforms uniforms = {pass->control->step + pass->offset,
-                                   {pass->first[0], pass->first[1]},
-                                   {pass->cells[0], pass->cells[1]},
+                                   {pass->first[0], pass->first[1], pass->first[2]},
+                                   {pass->cells[0], pass->cells[1], pass->cells[2]},
                                    OVL_PARAMETERS(OVL_FETCH) OVL_TABLES(OVL_FETCH_TABLE)};
     return uniforms;
 }
@@ -108,10 +124,11 @@ OVL_INLINE ovl_uniforms ovl_uniforms_of(const ovl_pass *pass) {
 typedef struct {
 #ifdef __CUDACC__
     const void *row[OVL_FIELD_COUNT];
-    int pitch;
+    int pitch, slice_pitch;
     const struct ovl_profiles *profiles = nullptr; /* see fused2d/profiles.cuh */
 #else
-    const void *rows[OVL_FIELD_COUNT][OVL_READ_ROWS];
+    const void *rows[OVL_FIELD_COUNT][OVL_READ_ROWS]; /* along the axis of the march */
+    long pitch[OVL_FIELD_COUNT];                      /* in bytes, within a slice */
 #endif
     const void *remembered[OVL_FIELD_COUNT]; /* the source of such a plane, as the step found it */
     void *next[OVL_FIELD_COUNT];
@@ -119,12 +136,19 @@ typedef struct {
 
 #ifdef __CUDACC__
 typedef int ovl_index;
-#define OVL_AT(T, pointers, f, column, dy)                                                         \
-    ((const T *)(pointers)->row[f])[(dy) * (pointers)->pitch + (column)]
+#define OVL_AT(T, pointers, f, column, dy, dz)                                                     \
+    ((const T *)(pointers)->row[f])[(OVL_HAS_Z ? (dz) * (pointers)->slice_pitch : 0) +             \
+                                    (dy) * (pointers)->pitch + (column)]
 #else
 typedef long ovl_index;
-#define OVL_AT(T, pointers, f, column, dy)                                                         \
+#if OVL_HAS_Z
+#define OVL_AT(T, pointers, f, column, dy, dz)                                                     \
+    ((const T *)((const char *)(pointers)->rows[f][OVL_READ_BELOW + (dz)] +                        \
+                 (dy) * (pointers)->pitch[f]))[column]
+#else
+#define OVL_AT(T, pointers, f, column, dy, dz)                                                     \
     ((const T *)(pointers)->rows[f][OVL_READ_NORTH + (dy)])[column]
+#endif
 #endif
 
 /* Stage s for one cell: its column in the row, its global place, and its step's number. Outside
@@ -134,15 +158,17 @@ typedef long ovl_index;
  * thread's cells share what they have in common. */
 enum { OVL_OUT_OF_BOXES, OVL_IN_BOXES, OVL_BESIDE_BOXES };
 OVL_INLINE int ovl_rule(int s, const ovl_uniforms *uniforms, const ovl_row_pointers *pointers,
-                        ovl_index column, long long x, long long y, long long step, int in_boxes);
+                        ovl_index column, long long x, long long y, long long z, long long step,
+                        int in_boxes);
 
 /* For a cell of the grid, in the tile's coordinates. */
-OVL_INLINE int ovl_is_in_boxes(const ovl_pass *pass, int s, int x, int y) {
+OVL_INLINE int ovl_is_in_boxes(const ovl_pass *pass, int s, int x, int y, int z) {
     int inside = !ovl_stages[s].boxed;
     OVL_UNROLLED
     for (int b = 0; b < ovl_stages[s].box_count; b++) {
         const ovl_patch *box = &pass->boxes[ovl_stages[s].first_box + b];
-        inside |= (x >= box->lo[0]) & (x < box->hi[0]) & (y >= box->lo[1]) & (y < box->hi[1]);
+        inside |= (x >= box->lo[0]) & (x < box->hi[0]) & (y >= box->lo[1]) & (y < box->hi[1]) &
+                  (!OVL_HAS_Z | ((z >= box->lo[2]) & (z < box->hi[2])));
     }
     return inside;
 }
@@ -156,22 +182,33 @@ OVL_INLINE long long ovl_wrap(const ovl_uniforms *uniforms, int axis, long long 
     return global;
 }
 
-OVL_INLINE ovl_patch ovl_grow(ovl_patch area, const int widths[2][2]) {
-    const ovl_patch grown = {{area.lo[0] - widths[0][0], area.lo[1] - widths[1][0]},
-                             {area.hi[0] + widths[0][1], area.hi[1] + widths[1][1]}};
-    return grown;
+OVL_INLINE ovl_patch ovl_grow(ovl_patch area, const ovl_widths widths) {
+    OVL_EACH_AXIS (a) {
+        area.lo[a] -= widths[a][0];
+        area.hi[a] += widths[a][1];
+    }
+    return area;
 }
 
-OVL_INLINE ovl_patch ovl_clip(ovl_patch a, ovl_patch b) {
-    const ovl_patch both = {{ovl_most(a.lo[0], b.lo[0]), ovl_most(a.lo[1], b.lo[1])},
-                            {ovl_least(a.hi[0], b.hi[0]), ovl_least(a.hi[1], b.hi[1])}};
-    return both;
+OVL_INLINE ovl_patch ovl_clip(ovl_patch area, ovl_patch other) {
+    OVL_EACH_AXIS (a) {
+        area.lo[a] = ovl_most(area.lo[a], other.lo[a]);
+        area.hi[a] = ovl_least(area.hi[a], other.hi[a]);
+    }
+    return area;
+}
+
+OVL_INLINE int ovl_is_empty(ovl_patch area) {
+    return area.lo[0] >= area.hi[0] || area.lo[1] >= area.hi[1] ||
+           (OVL_HAS_Z && area.lo[2] >= area.hi[2]);
 }
 
 /* The patch with the cells around it on which `steps` steps depend. */
 OVL_INLINE ovl_patch ovl_cone(ovl_patch patch, int steps) {
-    const ovl_patch cone = {{patch.lo[0] - steps * OVL_WEST, patch.lo[1] - steps * OVL_NORTH},
-                            {patch.hi[0] + steps * OVL_EAST, patch.hi[1] + steps * OVL_SOUTH}};
+    const ovl_patch cone = {{patch.lo[0] - steps * OVL_WEST, patch.lo[1] - steps * OVL_NORTH,
+                             patch.lo[2] - steps * OVL_BELOW},
+                            {patch.hi[0] + steps * OVL_EAST, patch.hi[1] + steps * OVL_SOUTH,
+                             patch.hi[2] + steps * OVL_ABOVE}};
     return cone;
 }
 
@@ -182,9 +219,8 @@ OVL_INLINE int ovl_end(const ovl_pass *pass, int centring, int axis) {
 
 /* Cuts off what lies more than `ghosts` behind a wall; or all of that, if it is null. */
 OVL_INLINE ovl_patch ovl_within_walls(const ovl_pass *pass, ovl_patch area, int centring,
-                                      const int ghosts[2][2]) {
-    OVL_UNROLLED
-    for (int a = 0; a < 2; a++) {
+                                      const ovl_widths ghosts) {
+    OVL_EACH_AXIS (a) {
         if (pass->wall[a][0])
             area.lo[a] = ovl_most(area.lo[a], ghosts ? -ghosts[a][0] : 0);
         if (pass->wall[a][1])
@@ -194,10 +230,16 @@ OVL_INLINE ovl_patch ovl_within_walls(const ovl_pass *pass, ovl_patch area, int 
     return area;
 }
 
+/* Where column 0 of a row of a wall's frame would lie. */
+OVL_INLINE const char *ovl_in_frame(const ovl_pass *pass, const ovl_boundary *wall,
+                                    long long parity, int y, int z) {
+    return pass->frames + wall->origin + parity * wall->odd + y * wall->pitch +
+           (OVL_HAS_Z ? z * wall->slice_pitch : 0);
+}
+
 /* The part of a patch that counts in sums. Ghosts and the values on a high seam are another's. */
 OVL_INLINE ovl_patch ovl_within_tile(const ovl_pass *pass, ovl_patch area, int centring) {
-    OVL_UNROLLED
-    for (int a = 0; a < 2; a++) {
+    OVL_EACH_AXIS (a) {
         area.lo[a] = ovl_most(area.lo[a], 0);
         area.hi[a] = ovl_least(area.hi[a], ovl_end(pass, pass->wall[a][1] ? centring : 0, a));
     }

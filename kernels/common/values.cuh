@@ -86,20 +86,19 @@ OVL_INLINE bool is_within(int index, const ovl_patch &area, int axis) {
     return index >= area.lo[axis] && index < area.hi[axis];
 }
 
-// Adds the sources to those of a thread's cells, from (x, y) on, that lie in an area; or records
+// Adds the sources to those of a thread's cells, from (x, y, z) on, that lie in an area; or records
 // them for the probes. Registers cannot be indexed, so a cell is picked by comparing.
 template <int KIND, int CELLS, class T>
 OVL_INLINE void visit_points(const ovl_pass &pass, int f, long long step, T *cells, int x, int y,
-                             ovl_patch area) {
+                             int z, ovl_patch area) {
     const ovl_points *points = &pass.points[f][KIND];
-    area = ovl_clip(ovl_clip(area, points->area), {{x, y}, {x + CELLS, y + 1}});
-    if (area.lo[0] >= area.hi[0] || area.lo[1] >= area.hi[1])
+    area = ovl_clip(ovl_clip(area, points->area), {{x, y, z}, {x + CELLS, y + 1, z + 1}});
+    if (ovl_is_empty(area))
         return;
     // The cells lie in at most two groups, and their points' numbers follow each other.
     const unsigned from = area.lo[0] - points->area.lo[0],
                    last = from + area.hi[0] - area.lo[0] - 1;
-    const ovl_point_group *row =
-        points->groups + (long long)(y - points->area.lo[1]) * points->pitch;
+    const ovl_point_group *row = ovl_point_groups(points, y, z);
     const ovl_point_group west = row[from / 32], east = row[last / 32];
     const unsigned before = west.cells & ((1u << from % 32) - 1);
     unsigned found = ((unsigned long long)east.cells << 32 | west.cells) >> from % 32;

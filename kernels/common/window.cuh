@@ -130,7 +130,7 @@ template <int CELLS, int MADE> struct Window {
         for (int i = 0; i < CELLS; i++) {
             const int made = ovl_rule(
                 S, &uniforms, &pointers, i, position_within(uniforms, valid, 0, x + i),
-                position_within(uniforms, valid, 1, y), uniforms.ovl_step + t, in_boxes(i));
+                position_within(uniforms, valid, 1, y), 0, uniforms.ovl_step + t, in_boxes(i));
             fault = max(fault, counts(i) ? made : 0);
         }
         return fault;

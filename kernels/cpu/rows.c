@@ -20,25 +20,31 @@ enum { OVL_VERSION_COUNT = sizeof ovl_versions / sizeof *ovl_versions, OVL_NUMBE
 /* Where a version's rows lie, from column 0, and which of a layout's numberings they have. */
 typedef struct {
     char *first;
-    long pitch, numbering;
+    long pitch, numbering; /* along the axis of the march */
+    long row_pitch;        /* within a slice */
 } ovl_place;
 
 /* The rows around one that is to be made. A stage's loop works out just the addresses it needs. */
 typedef struct {
     const ovl_place *places;
     long numbers[OVL_NUMBERINGS][OVL_READ_ROWS];
+    long row; /* within a slice, from the places' first */
 } ovl_layout;
 
-/* Columns from `from` up to `to`, all in the stage's boxes. Column 0 is at (x, y) in the grid. */
+/* Columns from `from` up to `to`, all in the stage's boxes. Column 0 is at (x, y, z) in the grid.
+ */
 typedef int ovl_loop(const ovl_uniforms *uniforms, const ovl_layout *layout, long from, long to,
-                     long long x, long long y, long long step);
+                     long long x, long long y, long long z, long long step);
 
-OVL_INLINE char *ovl_address(const ovl_layout *layout, int v, int dy) {
+OVL_INLINE char *ovl_address(const ovl_layout *layout, int v, int ahead) {
     const ovl_place *place = &layout->places[v];
-    return place->first + layout->numbers[place->numbering][OVL_READ_NORTH + dy] * place->pitch;
+    return place->first +
+           layout->numbers[place->numbering][OVL_READ_BEFORE + ahead] * place->pitch +
+           (OVL_HAS_Z ? layout->row * place->row_pitch : 0);
 }
 
-/* Fills in the pointers of stage s. AT(rows_of, v, dy) gives a version's row. */
+/* Fills in the pointers of stage s. AT(rows_of, v, ahead) gives a version's row, so far along the
+ * axis of the march. */
 #define OVL_POINT(pointers, s, AT, rows_of)                                                        \
     OVL_UNROLLED                                                                                   \
     for (int f = 0; f < OVL_FIELD_COUNT; f++) {                                                    \
@@ -46,7 +52,7 @@ OVL_INLINE char *ovl_address(const ovl_layout *layout, int v, int dy) {
         OVL_UNROLLED                                                                               \
         for (int row = 0; row < OVL_READ_ROWS; row++)                                              \
             (pointers).rows[f][row] =                                                              \
-                use->in < 0 ? 0 : AT(rows_of, use->in, row - OVL_READ_NORTH);                      \
+                use->in < 0 ? 0 : AT(rows_of, use->in, row - OVL_READ_BEFORE);                     \
         if (ovl_fields[f].role == OVL_REMEMBERS)                                                   \
             (pointers).remembered[f] = AT(rows_of, ovl_fields[f].source, 0);                       \
         if (use->out >= 0)                                                                         \
@@ -55,26 +61,28 @@ OVL_INLINE char *ovl_address(const ovl_layout *layout, int v, int dy) {
 
 OVL_INLINE int ovl_update_cells(int s, const ovl_uniforms *uniforms,
                                 const ovl_row_pointers *pointers, long from, long count,
-                                long long x, long long y, long long step) {
+                                long long x, long long y, long long z, long long step) {
     int fault = 0;
     OVL_INDEPENDENT
     for (long i = 0; i < count; i++)
         fault =
-            ovl_most(fault, ovl_rule(s, uniforms, pointers, from + i, x + from + i, y, step, 1));
+            ovl_most(fault, ovl_rule(s, uniforms, pointers, from + i, x + from + i, y, z, step, 1));
     return fault;
 }
 
 /* Whole blocks leave no remainder. The first and the last overlap their neighbours, so that the
  * others store whole cache lines. Only a loop that is apart takes a row shorter than a block. */
 OVL_INLINE int ovl_update_row(int s, const ovl_uniforms *uniforms, const ovl_row_pointers *pointers,
-                              long from, long to, long long x, long long y, long long step) {
+                              long from, long to, long long x, long long y, long long z,
+                              long long step) {
     int fault = 0;
     for (;;) {
         const long count = !OVL_APART                   ? OVL_BLOCK
                            : to - from < OVL_BLOCK      ? to - from
                            : from % OVL_LINE_CELLS != 0 ? OVL_BLOCK
                                                         : (to - from) & -OVL_BLOCK;
-        fault = ovl_most(fault, ovl_update_cells(s, uniforms, pointers, from, count, x, y, step));
+        fault =
+            ovl_most(fault, ovl_update_cells(s, uniforms, pointers, from, count, x, y, z, step));
         if (from + count == to)
             return fault;
         from = (from + count) & -OVL_LINE_CELLS;
@@ -100,12 +108,13 @@ OVL_OUTLINED void ovl_keep_cells(int s, const ovl_layout *layout, long from, lon
 }
 
 /* Cuts the columns where they meet the end of a periodic axis or the side of a box, so that the
- * loop tests for neither. Column 0 is at (x, y) in the tile. Returns a fault. */
+ * loop tests for neither. Column 0 is at (x, y, z) in the tile. Returns a fault. */
 OVL_OUTLINED int ovl_take_row(const ovl_pass *pass, ovl_loop *loop, int s,
                               const ovl_uniforms *uniforms, const ovl_layout *layout, long from,
-                              long to, int x, int y, long long step) {
+                              long to, int x, int y, int z, long long step) {
     const ovl_stage_traits *stage = &ovl_stages[s];
     const long long gy = ovl_wrap(uniforms, 1, pass->first[1] + y), row = gy - pass->first[1];
+    const long long gz = ovl_wrap(uniforms, 2, pass->first[2] + z), slice = gz - pass->first[2];
     int fault = 0;
     for (long count; from < to; from += count) {
         const long long gx = ovl_wrap(uniforms, 0, pass->first[0] + x + from);
@@ -117,15 +126,16 @@ OVL_OUTLINED int ovl_take_row(const ovl_pass *pass, ovl_loop *loop, int s,
         OVL_ROLLED
         for (int b = 0; b < stage->box_count; b++) {
             const ovl_patch *box = &pass->boxes[stage->first_box + b];
-            if (row < box->lo[1] || row >= box->hi[1] || column >= box->hi[0])
+            if (row < box->lo[1] || row >= box->hi[1] || column >= box->hi[0] ||
+                (OVL_HAS_Z && (slice < box->lo[2] || slice >= box->hi[2])))
                 continue;
             const long long side = column < box->lo[0] ? box->lo[0] : box->hi[0];
             count = side - column < count ? side - column : count;
             inside |= column >= box->lo[0];
         }
         if (inside)
-            fault =
-                ovl_most(fault, loop(uniforms, layout, from, from + count, gx - from, gy, step));
+            fault = ovl_most(fault,
+                             loop(uniforms, layout, from, from + count, gx - from, gy, gz, step));
         else
             ovl_keep_cells(s, layout, from, from + count);
     }

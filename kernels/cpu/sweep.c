@@ -93,7 +93,7 @@ OVL_OUTLINED void ovl_visit_row_points(const ovl_march *march, int v, int kind, 
     const int f = ovl_versions[v].field;
     ovl_visit_row(march->pass, f, kind, march->uniforms.ovl_step + t,
                   ovl_row(march, v, t, y) - (long)march->patch.lo[0] * ovl_fields[f].bytes,
-                  area.lo[0], area.hi[0], 1, y);
+                  area.lo[0], area.hi[0], 1, y, 0);
 }
 
 OVL_INLINE void ovl_add_row(const ovl_march *march, int s, int y, const double *terms,
@@ -119,13 +119,14 @@ OVL_INLINE int ovl_update(const ovl_march *march, int s, int t, int y, long from
                 ovl_number(march, numbering, t, y + row - OVL_READ_NORTH);
     }
     if (!ovl_stages[s].boxed)
-        return march->loops[s](uniforms, &layout, from, to, first[0] + x, first[1] + y, step);
-    return ovl_take_row(march->pass, march->loops[s], s, uniforms, &layout, from, to, x, y, step);
+        return march->loops[s](uniforms, &layout, from, to, first[0] + x, first[1] + y, 0, step);
+    return ovl_take_row(march->pass, march->loops[s], s, uniforms, &layout, from, to, x, y, 0,
+                        step);
 #else
 #define OVL_ROW_AT(march, v, dy) ovl_row(march, v, t, y + (dy))
     ovl_row_pointers pointers;
     OVL_POINT(pointers, s, OVL_ROW_AT, march)
-    return ovl_update_row(s, uniforms, &pointers, from, to, first[0] + x, first[1] + y, step);
+    return ovl_update_row(s, uniforms, &pointers, from, to, first[0] + x, first[1] + y, 0, step);
 #endif
 }
 

@@ -82,8 +82,7 @@ struct Ghosts {
     template <class F>
     __device__ __forceinline__ auto *in_frame(F, const ovl_boundary &wall, int x, int y,
                                               int parity) const {
-        const char *row = pass.frames + wall.origin + parity * wall.odd + y * wall.pitch;
-        return (const typename F::Type *)row + x;
+        return (const typename F::Type *)ovl_in_frame(&pass, &wall, parity, y, 0) + x;
     }
 
     template <class F> __device__ __forceinline__ void fill_table(F f, int top) const {

@@ -13,8 +13,7 @@ OVL_INLINE int first_row_with_points(const ovl_pass &pass, const Strip &strip, i
             continue;
         const int west = (area.lo[0] - points.area.lo[0]) / 32;
         const int east = (area.hi[0] - 1 - points.area.lo[0]) / 32;
-        const ovl_point_group *row =
-            points.groups + (long long)(area.lo[1] - points.area.lo[1]) * points.pitch;
+        const ovl_point_group *row = ovl_point_groups(&points, area.lo[1], 0);
         static_assert(CELLS < 32, "a lane takes one group");
         const ovl_point_group group = row[min(west + (int)threadIdx.x % 32, east)];
         int first = group.cells ? area.lo[1] : group.first;

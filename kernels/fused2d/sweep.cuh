@@ -138,7 +138,7 @@ struct March {
             if constexpr (V == GENERAL && ovl_stages[S].sourced >> f.index & 1)
                 if (rare)
                     visit_points<OVL_SOURCES_OF, CELLS>(pass, f.index, uniforms.ovl_step + step,
-                                                        next[f], x, made + ROW, strip.cone);
+                                                        next[f], x, made + ROW, 0, strip.cone);
         });
         each_version([&](auto v) {
             if constexpr (ovl_stages[S].of[decltype(v)::Plane::index].out == v.index)
@@ -164,7 +164,7 @@ struct March {
             if constexpr (V == GENERAL && OVL_PROBED >> f.index & 1)
                 if (rare && t < range.steps)
                     visit_points<OVL_PROBES_OF, CELLS>(pass, f.index, uniforms.ovl_step + step,
-                                                       rows[t + 1][f], x, made, strip.patch);
+                                                       rows[t + 1][f], x, made, 0, strip.patch);
         });
         if constexpr (TESTED)
             windows[t].template add_change<V == PLAIN>(

@@ -62,10 +62,11 @@ OVL_INLINE ovl_sum step_rows(const ovl_pass &pass, const ovl_patch &patch, int x
         window.pass_on(row, next);
         each_field([&](auto f) {
             if constexpr (OVL_SOURCED >> f.index & 1)
-                visit_points<OVL_SOURCES_OF, CHUNK>(pass, f.index, step, next[f], x, y + row,
+                visit_points<OVL_SOURCES_OF, CHUNK>(pass, f.index, step, next[f], x, y + row, 0,
                                                     patch);
             if constexpr (OVL_PROBED >> f.index & 1)
-                visit_points<OVL_PROBES_OF, CHUNK>(pass, f.index, step, next[f], x, y + row, own);
+                visit_points<OVL_PROBES_OF, CHUNK>(pass, f.index, step, next[f], x, y + row, 0,
+                                                   own);
         });
         window.add_change<true>(
             row, next, [&](int, int i) { return counts(i); }, sum);

@@ -12,13 +12,16 @@
 #define OVL_AWAIT_FETCHES() await_copies()
 #define OVL_APART 0 /* see cpu/rows.c */
 #define OVL_OUTLINED OVL_INLINE
-/* The multiplication divides by the width, exactly for any area that fits shared memory. */
-#define OVL_EACH_CELL(x, y, area)                                                                  \
+/* The multiplications divide by a length, exactly for any area that fits shared memory. */
+#define OVL_INVERSE(length) (0x7fffffffu / ovl_most(2 * (length), 1) + 1)
+#define OVL_EACH_CELL(x, y, z, area)                                                               \
     for (int width = ovl_most((area).hi[0] - (area).lo[0], 0),                                     \
-             count = width * ((area).hi[1] - (area).lo[1]),                                        \
-             inverse = 0x7fffffffu / ovl_most(2 * width, 1) + 1, i = threadIdx.x, x, y;            \
-         y = __umulhi(4 * i, inverse), x = (area).lo[0] + i - y * width, y += (area).lo[1],        \
-             i < count;                                                                            \
+             height = ovl_most((area).hi[1] - (area).lo[1], 0),                                    \
+             count = width * height * (OVL_END_Z(area) - OVL_FIRST_Z(area)),                       \
+             inverse = OVL_INVERSE(width), down = OVL_INVERSE(height), i = threadIdx.x, x, y, z;   \
+         y = __umulhi(4 * i, inverse), x = (area).lo[0] + i - y * width,                           \
+             z = OVL_HAS_Z ? __umulhi(4 * y, down) : 0, y += (area).lo[1] - z * height,            \
+             z += OVL_FIRST_Z(area), i < count;                                                    \
          i += blockDim.x)
 /* A copy of the code for each field is faster, but with many of them slow to compile. */
 #if OVL_FIELD_COUNT > 4 || OVL_STAGED
@@ -32,12 +35,17 @@
 #define OVL_BARRIER()
 #define OVL_FETCH_AS OVL_COPY
 #define OVL_AWAIT_FETCHES()
-#define OVL_EACH_CELL(x, y, area)                                                                  \
-    for (long y = (area).lo[1]; (y) < (area).hi[1]; (y)++)                                         \
+#define OVL_EACH_CELL(x, y, z, area)                                                               \
+    OVL_EACH_ROW (y, z, area)                                                                      \
         OVL_INDEPENDENT                                                                            \
     for (long x = (area).lo[0]; (x) < (area).hi[0]; (x)++)
 #endif
 
+#define OVL_FIRST_Z(area) (OVL_HAS_Z ? (area).lo[2] : 0)
+#define OVL_END_Z(area) (OVL_HAS_Z ? (area).hi[2] : 1)
+#define OVL_EACH_ROW(y, z, area)                                                                   \
+    for (ovl_index z = OVL_FIRST_Z(area); (z) < OVL_END_Z(area); (z)++)                            \
+        for (ovl_index y = (area).lo[1]; (y) < (area).hi[1]; (y)++)
 #define OVL_EACH_FIELD(f) OVL_BY_FIELD for (int f = 0; (f) < OVL_FIELD_COUNT; (f)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -45,13 +53,15 @@ typedef struct {
     const ovl_pass *pass;
     ovl_patch patch;
     char *memory;
-    int lo[2], pitch, cells; /* of each copy */
+    int lo[OVL_MOST_AXES], pitch, slice_pitch, cells; /* of each copy */
 } ovl_workspace;
 
 /* A version's cell in step t. */
-OVL_INLINE char *ovl_local(const ovl_workspace *work, int v, int t, ovl_index x, ovl_index y) {
+OVL_INLINE char *ovl_local(const ovl_workspace *work, int v, int t, ovl_index x, ovl_index y,
+                           ovl_index z) {
     const int before = t % 2 ? ovl_versions[v].before[1] : ovl_versions[v].before[0];
-    const ovl_index cell = (y - work->lo[1]) * work->pitch + (x - work->lo[0]);
+    const ovl_index cell = (OVL_HAS_Z ? (z - work->lo[2]) * work->slice_pitch : 0) +
+                           (y - work->lo[1]) * work->pitch + (x - work->lo[0]);
     return work->memory +
            ((ovl_index)work->cells * before + cell * ovl_fields[ovl_versions[v].field].bytes);
 }
@@ -103,17 +113,17 @@ OVL_INLINE double ovl_scale(int type, double factor, double value, double addend
                            : factor * value + addend;
 }
 
-/* A wall ghost. In a corner the wall of axis 1 is applied last, so undone first. A linear wall is
- * the only one that its ghosts meet on its axis. */
-OVL_OUTLINED double ovl_ghost(const ovl_workspace *work, int v, int t, long long step, int x,
-                              int y) {
+/* A wall ghost. In a corner the wall of the last axis is applied last, so undone first. A linear
+ * wall is the only one that its ghosts meet on its axis. */
+OVL_OUTLINED double ovl_ghost(const ovl_workspace *work, int v, int t, long long step, int x, int y,
+                              int z) {
     const ovl_pass *pass = work->pass;
     const int f = ovl_versions[v].field, type = ovl_fields[f].type;
     const ovl_boundary *framed = 0, *constant = 0;
-    int at[2] = {x, y};
-    double factors[2] = {1, 1}, addends[2] = {-0.0, -0.0};
+    int at[] = {x, y, z};
+    double factors[] = {1, 1, 1}, addends[] = {-0.0, -0.0, -0.0};
     OVL_UNROLLED
-    for (int a = 1; a >= 0; a--) {
+    for (int a = OVL_SWEPT_AXES - 1; a >= 0; a--) {
         for (int reflection = 0; reflection < OVL_MOST_REFLECTIONS && !constant; reflection++) {
             const int high = at[a] >= ovl_end(pass, ovl_fields[f].centring, a);
             if (high ? !pass->wall[a][1] : at[a] >= 0 || !pass->wall[a][0])
@@ -132,60 +142,68 @@ OVL_OUTLINED double ovl_ghost(const ovl_workspace *work, int v, int t, long long
             addends[a] = wall->addend;
         }
     }
-    const double value =
-        constant ? constant->value
-        : framed ? ovl_get(type, pass->frames + framed->origin + step % 2 * framed->odd +
-                                     at[1] * framed->pitch + (long long)at[0] * ovl_fields[f].bytes)
-                 : ovl_get(type, ovl_local(work, v, t, at[0], at[1]));
-    return ovl_scale(type, factors[1], ovl_scale(type, factors[0], value, addends[0]), addends[1]);
+    double value = constant ? constant->value
+                   : framed ? ovl_get(type, ovl_in_frame(pass, framed, step % 2, at[1], at[2]) +
+                                                (long long)at[0] * ovl_fields[f].bytes)
+                            : ovl_get(type, ovl_local(work, v, t, at[0], at[1], at[2]));
+    OVL_EACH_AXIS (a)
+        value = ovl_scale(type, factors[a], value, addends[a]);
+    return value;
 }
 
 /* Those of a plane that stage s reads in step t, which starts from that step of the run. */
 OVL_OUTLINED void ovl_set_ghosts(const ovl_workspace *work, int s, int f, int t, long long step) {
     const ovl_use_traits *use = &ovl_stages[s].of[f];
     const ovl_patch made = ovl_made(work, s, t);
-    if (use->in < 0 || made.lo[0] >= made.hi[0] || made.lo[1] >= made.hi[1])
+    if (use->in < 0 || ovl_is_empty(made))
         return;
     const ovl_patch needed = ovl_within_walls(work->pass, ovl_grow(made, use->needs),
                                               ovl_fields[f].centring, use->ghosts);
     const ovl_patch cells = ovl_within_walls(work->pass, needed, ovl_fields[f].centring, 0);
     OVL_ROLLED
-    for (int side = 0; side < 4; side++) {
-        const ovl_patch strip = {
-            {side == 1 ? cells.hi[0] : needed.lo[0],
-             side == 2 ? needed.lo[1] : (side == 3 ? cells.hi[1] : cells.lo[1])},
-            {side == 0 ? cells.lo[0] : needed.hi[0],
-             side == 3 ? needed.hi[1] : (side == 2 ? cells.lo[1] : cells.hi[1])}};
-        if (strip.lo[0] == strip.hi[0] || strip.lo[1] == strip.hi[1])
+    for (int side = 0; side < 2 * OVL_SWEPT_AXES; side++) {
+        ovl_patch layer = needed; /* the later axes' layers take the corners */
+        OVL_EACH_AXIS (a) {
+            layer.lo[a] = side == 2 * a + 1 ? cells.hi[a]
+                          : side < 2 * a    ? cells.lo[a]
+                                            : needed.lo[a];
+            layer.hi[a] = side == 2 * a ? cells.lo[a] : side < 2 * a ? cells.hi[a] : needed.hi[a];
+        }
+        if (ovl_is_empty(layer))
             continue;
-        OVL_EACH_CELL (x, y, strip)
-            ovl_put(ovl_fields[f].type, ovl_local(work, use->in, t, x, y),
-                    ovl_ghost(work, use->in, t, step, (int)x, (int)y));
+        OVL_EACH_CELL (x, y, z, layer)
+            ovl_put(ovl_fields[f].type, ovl_local(work, use->in, t, x, y, z),
+                    ovl_ghost(work, use->in, t, step, (int)x, (int)y, (int)z));
     }
 }
 
 OVL_INLINE int ovl_step_cell(const ovl_workspace *work, const ovl_uniforms *uniforms, int s, int t,
-                             ovl_index x, ovl_index y) {
+                             ovl_index x, ovl_index y, ovl_index z) {
     ovl_row_pointers pointers;
     OVL_UNROLLED
     for (int f = 0; f < OVL_FIELD_COUNT; f++) {
         const int in = ovl_most(ovl_stages[s].of[f].in, 0);
 #ifdef __CUDACC__
-        pointers.row[f] = ovl_local(work, in, t, x, y);
+        pointers.row[f] = ovl_local(work, in, t, x, y, z);
         pointers.pitch = work->pitch;
+        pointers.slice_pitch = work->slice_pitch;
 #else
         OVL_UNROLLED
-        for (int row = 0; row < OVL_READ_ROWS; row++)
-            pointers.rows[f][row] = ovl_local(work, in, t, x, y + row - OVL_READ_NORTH);
+        for (int row = -OVL_READ_BEFORE; row < OVL_READ_ROWS - OVL_READ_BEFORE; row++)
+            pointers.rows[f][OVL_READ_BEFORE + row] =
+                ovl_local(work, in, t, x, OVL_HAS_Z ? y : y + row, z + row);
+        pointers.pitch[f] = (long)work->pitch * ovl_fields[f].bytes;
 #endif
-        pointers.remembered[f] = ovl_local(work, ovl_fields[f].source, t, x, y);
-        pointers.next[f] = ovl_local(work, ovl_most(ovl_stages[s].of[f].out, 0), t, x, y);
+        pointers.remembered[f] = ovl_local(work, ovl_fields[f].source, t, x, y, z);
+        pointers.next[f] = ovl_local(work, ovl_most(ovl_stages[s].of[f].out, 0), t, x, y, z);
     }
     const long long *first = uniforms->ovl_first;
     const long long gx = ovl_wrap(uniforms, 0, first[0] + x);
     const long long gy = ovl_wrap(uniforms, 1, first[1] + y);
-    return ovl_rule(s, uniforms, &pointers, 0, gx, gy, uniforms->ovl_step + t,
-                    ovl_is_in_boxes(work->pass, s, (int)(gx - first[0]), (int)(gy - first[1])));
+    const long long gz = ovl_wrap(uniforms, 2, first[2] + z);
+    return ovl_rule(s, uniforms, &pointers, 0, gx, gy, gz, uniforms->ovl_step + t,
+                    ovl_is_in_boxes(work->pass, s, (int)(gx - first[0]), (int)(gy - first[1]),
+                                    (int)(gz - first[2])));
 }
 
 #if OVL_APART
@@ -203,27 +221,23 @@ OVL_INLINE int ovl_take_stage(const ovl_workspace *work, const ovl_uniforms *uni
 #if OVL_APART
     const int fault = ovl_update_area(work, uniforms, s, t, made);
     OVL_EACH_FIELD(f)
-    for (int y = made.lo[1];
-         OVL_TOTAL_COUNT && stage->total >= 0 && stage->of[f].out >= 0 && y < made.hi[1]; y++)
-        ovl_add_terms(totals, s,
-                      (const double *)ovl_local(work, stage->of[f].out, t, made.lo[0], y),
-                      made.hi[0] - made.lo[0]);
+    if (OVL_TOTAL_COUNT && stage->total >= 0 && stage->of[f].out >= 0)
+        OVL_EACH_ROW (y, z, made)
+            ovl_add_terms(totals, s,
+                          (const double *)ovl_local(work, stage->of[f].out, t, made.lo[0], y, z),
+                          made.hi[0] - made.lo[0]);
 #else
     int fault = 0;
-    OVL_EACH_CELL (x, y, made)
-        fault = ovl_most(fault, ovl_step_cell(work, uniforms, s, t, x, y));
+    OVL_EACH_CELL (x, y, z, made)
+        fault = ovl_most(fault, ovl_step_cell(work, uniforms, s, t, x, y, z));
     if (stage->total < 0)
         return fault;
     OVL_UNROLLED
     for (int f = 0; f < OVL_FIELD_COUNT; f++)
-        for (int i = OVL_THREAD, width = made.hi[0] - made.lo[0];
-             stage->of[f].out >= 0 && width > 0 && i < width * (made.hi[1] - made.lo[1]);
-             i += OVL_THREAD_COUNT)
-            ovl_add_to_total(totals, s,
-                             *(const double *)ovl_local(work, stage->of[f].out, t,
-                                                        made.lo[0] + i % width,
-                                                        made.lo[1] + i / width),
-                             1);
+        if (stage->of[f].out >= 0)
+            OVL_EACH_CELL (x, y, z, made)
+                ovl_add_to_total(totals, s,
+                                 *(const double *)ovl_local(work, stage->of[f].out, t, x, y, z), 1);
 #endif
     return fault;
 }
@@ -233,17 +247,18 @@ OVL_OUTLINED double ovl_patch_change(const ovl_workspace *work, int t) {
 #if OVL_APART
     OVL_EACH_FIELD(f) {
         const ovl_patch own = ovl_within_tile(work->pass, work->patch, ovl_fields[f].centring);
-        for (int x = own.lo[0], y = own.lo[1]; y < own.hi[1]; y++)
-            sum += ovl_change(f, ovl_local(work, f, t, x, y),
-                              ovl_local(work, ovl_fields[f].last, t, x, y), 0, own.hi[0] - x);
+        const int x = own.lo[0];
+        OVL_EACH_ROW (y, z, own)
+            sum += ovl_change(f, ovl_local(work, f, t, x, y, z),
+                              ovl_local(work, ovl_fields[f].last, t, x, y, z), 0, own.hi[0] - x);
     }
 #else
 #define OVL_ADD_CHANGE(f, T)                                                                       \
     const ovl_patch own_##f = ovl_within_tile(work->pass, work->patch, ovl_fields[f].centring);    \
-    OVL_EACH_CELL (x, y, own_##f) {                                                                \
+    OVL_EACH_CELL (x, y, z, own_##f) {                                                             \
         const ovl_sum change =                                                                     \
-            (ovl_sum) * (const T *)ovl_local(work, ovl_fields[f].last, t, x, y) -                  \
-            (ovl_sum) * (const T *)ovl_local(work, f, t, x, y);                                    \
+            (ovl_sum) * (const T *)ovl_local(work, ovl_fields[f].last, t, x, y, z) -               \
+            (ovl_sum) * (const T *)ovl_local(work, f, t, x, y, z);                                 \
         sum += change * change;                                                                    \
     }
     OVL_EVOLVING(OVL_ADD_CHANGE)
@@ -255,9 +270,9 @@ OVL_OUTLINED void ovl_visit_points(const ovl_workspace *work, int v, int kind, i
                                    long long step, ovl_patch area) {
     const int f = ovl_versions[v].field;
     area = ovl_clip(area, work->pass->points[f][kind].area);
-    for (int y = area.lo[1]; y < area.hi[1]; y++)
-        ovl_visit_row(work->pass, f, kind, step, ovl_local(work, v, t, 0, y),
-                      area.lo[0] + OVL_THREAD, area.hi[0], OVL_THREAD_COUNT, y);
+    OVL_EACH_ROW (y, z, area)
+        ovl_visit_row(work->pass, f, kind, step, ovl_local(work, v, t, 0, y, z),
+                      area.lo[0] + OVL_THREAD, area.hi[0], OVL_THREAD_COUNT, (int)y, (int)z);
 }
 
 /* Returns a fault. */
@@ -294,20 +309,26 @@ OVL_INLINE int ovl_take_step(const ovl_workspace *work, const ovl_uniforms *unif
     return fault;
 }
 
+OVL_INLINE long long ovl_offset(const ovl_buffers *buffers, ovl_index x, ovl_index y, ovl_index z) {
+    return (OVL_HAS_Z ? z * buffers->stride[2] : 0) + y * buffers->stride[1] +
+           x * buffers->stride[0];
+}
+
 OVL_OUTLINED void ovl_load_patch(const ovl_workspace *work, int f) {
     const ovl_buffers buffers = work->pass->field[f];
     const ovl_patch cone = ovl_cone(work->patch, work->pass->steps - 1);
     const ovl_patch cells = ovl_within_walls(work->pass, ovl_grow(cone, ovl_fields[f].needs),
                                              ovl_fields[f].centring, 0);
 #if OVL_APART
-    for (int x = cells.lo[0], y = cells.lo[1]; y < cells.hi[1]; y++)
-        ovl_copy_row(ovl_local(work, f, 1, x, y), ovl_fields[f].bytes,
-                     buffers.from + y * buffers.stride[1] + x * buffers.stride[0],
-                     buffers.stride[0], ovl_fields[f].bytes, cells.hi[0] - x);
+    const int x = cells.lo[0];
+    OVL_EACH_ROW (y, z, cells)
+        ovl_copy_row(ovl_local(work, f, 1, x, y, z), ovl_fields[f].bytes,
+                     buffers.from + ovl_offset(&buffers, x, y, z), buffers.stride[0],
+                     ovl_fields[f].bytes, cells.hi[0] - x);
 #else
-    OVL_EACH_CELL (x, y, cells)
-        ovl_fetch_cell(ovl_fields[f].type, ovl_local(work, f, 1, x, y),
-                       buffers.from + y * buffers.stride[1] + x * buffers.stride[0]);
+    OVL_EACH_CELL (x, y, z, cells)
+        ovl_fetch_cell(ovl_fields[f].type, ovl_local(work, f, 1, x, y, z),
+                       buffers.from + ovl_offset(&buffers, x, y, z));
 #endif
 }
 
@@ -315,15 +336,15 @@ OVL_OUTLINED void ovl_store_patch(const ovl_workspace *work, int f) {
     const ovl_buffers buffers = work->pass->field[f];
     const ovl_patch cells = ovl_within_walls(work->pass, work->patch, ovl_fields[f].centring, 0);
 #if OVL_APART
-    for (int x = cells.lo[0], y = cells.lo[1]; y < cells.hi[1]; y++)
-        ovl_copy_row(buffers.to + y * buffers.stride[1] + x * buffers.stride[0], buffers.stride[0],
-                     ovl_local(work, ovl_fields[f].last, work->pass->steps, x, y),
+    const int x = cells.lo[0];
+    OVL_EACH_ROW (y, z, cells)
+        ovl_copy_row(buffers.to + ovl_offset(&buffers, x, y, z), buffers.stride[0],
+                     ovl_local(work, ovl_fields[f].last, work->pass->steps, x, y, z),
                      ovl_fields[f].bytes, ovl_fields[f].bytes, cells.hi[0] - x);
 #else
-    OVL_EACH_CELL (x, y, cells)
-        ovl_copy_cell(ovl_fields[f].type,
-                      buffers.to + y * buffers.stride[1] + x * buffers.stride[0],
-                      ovl_local(work, ovl_fields[f].last, work->pass->steps, x, y));
+    OVL_EACH_CELL (x, y, z, cells)
+        ovl_copy_cell(ovl_fields[f].type, buffers.to + ovl_offset(&buffers, x, y, z),
+                      ovl_local(work, ovl_fields[f].last, work->pass->steps, x, y, z));
 #endif
 }
 
@@ -333,8 +354,10 @@ OVL_INLINE void ovl_sweep_tiled(const ovl_pass *pass, ovl_patch patch, char *mem
     const ovl_uniforms uniforms = ovl_uniforms_of(pass);
     const ovl_patch cone = ovl_cone(patch, pass->steps);
     const int pitch = cone.hi[0] - cone.lo[0];
-    const int cells = OVL_COPY_CELLS(pitch, cone.hi[1] - cone.lo[1]);
-    const ovl_workspace work = {pass, patch, memory, {cone.lo[0], cone.lo[1]}, pitch, cells};
+    const int slice_pitch = pitch * (cone.hi[1] - cone.lo[1]);
+    const int cells = OVL_COPY_CELLS(slice_pitch * (OVL_END_Z(cone) - OVL_FIRST_Z(cone)));
+    const ovl_workspace work = {pass,  patch,       memory, {cone.lo[0], cone.lo[1], cone.lo[2]},
+                                pitch, slice_pitch, cells};
     OVL_EACH_FIELD(f)
     if (ovl_fields[f].role != OVL_IS_TEMPORARY)
         ovl_load_patch(&work, f);

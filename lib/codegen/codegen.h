@@ -160,6 +160,10 @@ const char *ovl_number_c_type(const ovl_number *number);
 
 ovl_status ovl_traits_write(const ovl_rule *rule, ovl_blob *source);
 
+/* As the `rows` of ovl_use_traits. */
+ovl_status ovl_traits_write_footprint(const ovl_rule *rule, const ovl_footprint *footprint,
+                                      ovl_blob *source);
+
 /* A list of (index, type), as a macro of that name. */
 ovl_status ovl_traits_write_planes(const ovl_rule *rule, const char *name, uint32_t planes,
                                    ovl_blob *source);
@@ -187,11 +191,17 @@ static inline int64_t ovl_round_down(int64_t column, int unit) {
 int ovl_sweep_divide(const ovl_sweep_config *config, const ovl_sweep *sweep, ovl_grain grain,
                      ovl_box *box, ovl_box layers[OVL_SIDES]);
 
-/* The scratch memory that the tiled kernel takes for a patch. */
-int64_t ovl_tiled_bytes(const ovl_rule *rule, int steps, int64_t columns, int64_t rows);
+/* The scratch memory that the tiled kernel takes for a patch of so many columns, and so many cells
+ * along each other axis of the rule. */
+int64_t ovl_tiled_bytes(const ovl_rule *rule, int steps, int64_t columns, int64_t others);
 
 /* A good size for the patches of a box, given scratch memory that fits at least one cell. */
 void ovl_tiled_size(const ovl_rule *rule, int steps, const ovl_box *box, int64_t bytes,
-                    int size[2]);
+                    int size[OVL_AXES]);
+
+static inline ovl_patch ovl_patch_of(const ovl_box *box) {
+    return (ovl_patch){{(int)box->lo[0], (int)box->lo[1], (int)box->lo[2]},
+                       {(int)box->hi[0], (int)box->hi[1], (int)box->hi[2]}};
+}
 
 #endif

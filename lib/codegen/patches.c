@@ -4,8 +4,9 @@
 #include <math.h>
 
 enum {
-    WIDEST_TILED = 1024, /* the GPU's division by a patch's width is exact well past this */
-    ROW_COST = 16        /* in cells: long rows load and vectorise better */
+    WIDEST_TILED = 1024,        /* the GPU's division by a patch's width is exact well past this */
+    TALLEST_TILED = UINT16_MAX, /* as a band has it */
+    ROW_COST = 16               /* in cells: long rows load and vectorise better */
 };
 
 int ovl_sweep_divide(const ovl_sweep_config *config, const ovl_sweep *sweep, ovl_grain grain,
@@ -24,17 +25,18 @@ int ovl_sweep_divide(const ovl_sweep_config *config, const ovl_sweep *sweep, ovl
         return 1;
     }
     ovl_sides widths = {0};
-    for (int a = 0; a < 2; a++) {
+    for (int a = 0; a < OVL_AXES; a++) {
         widths.lo[a] = (int)(fast.lo[a] - box->lo[a]);
         widths.hi[a] = (int)(box->hi[a] - fast.hi[a]);
     }
     return ovl_box_peel(box, &widths, layers);
 }
 
-int64_t ovl_tiled_bytes(const ovl_rule *rule, int steps, int64_t columns, int64_t rows) {
-    return OVL_COPY_CELLS(columns + ovl_rule_spread(rule, 0, steps),
-                          rows + ovl_rule_spread(rule, 1, steps)) *
-           rule->scratch_bytes;
+int64_t ovl_tiled_bytes(const ovl_rule *rule, int steps, int64_t columns, int64_t others) {
+    int64_t cells = 1;
+    for (int a = 0; a < rule->domain.axes; a++)
+        cells *= (a ? others : columns) + ovl_rule_spread(rule, a, steps);
+    return OVL_COPY_CELLS(cells) * rule->scratch_bytes;
 }
 
 /* The length of equal pieces, none longer than `most`. */
@@ -44,14 +46,24 @@ static int piece_of(int64_t length, int64_t most) {
 }
 
 /* Least is repeated where the sides are in the ratio of the spreads. A thin box leaves more room
- * for the other side. */
+ * for the other sides. */
 void ovl_tiled_size(const ovl_rule *rule, int steps, const ovl_box *box, int64_t bytes,
-                    int size[2]) {
-    int64_t cells = ovl_round_down(bytes / rule->scratch_bytes, OVL_COPY_CELLS(1, 1));
-    int64_t wider = ovl_rule_spread(rule, 0, steps), taller = ovl_rule_spread(rule, 1, steps);
-    int64_t width = ovl_min(ovl_box_length(box, 0), WIDEST_TILED), height = ovl_box_length(box, 1);
-    int64_t span = (int64_t)sqrt((double)(cells * (wider + ROW_COST)) / (double)(taller + 1));
-    span = ovl_min(ovl_max(span, cells / (height + taller)), cells / (1 + taller));
-    size[0] = piece_of(ovl_box_length(box, 0), ovl_min(span - wider, width));
-    size[1] = piece_of(height, cells / (size[0] + wider) - taller);
+                    int size[OVL_AXES]) {
+    int64_t cells = ovl_round_down(bytes / rule->scratch_bytes, OVL_COPY_CELLS(1));
+    for (int a = 0; a < OVL_AXES; a++) {
+        int64_t spread = ovl_rule_spread(rule, a, steps), least = 1;
+        double own = (double)spread + (a ? 1 : ROW_COST), ratios = 1, whole = 1, span = 0;
+        for (int b = rule->domain.axes - 1; b > a; b--) {
+            int64_t other = ovl_rule_spread(rule, b, steps);
+            least *= 1 + other;
+            ratios *= own / (double)(1 + other);
+            whole *= (double)(ovl_box_length(box, b) + other);
+        }
+        if (a < rule->domain.axes)
+            span = pow((double)cells * ratios, 1.0 / (rule->domain.axes - a));
+        int64_t most = ovl_min((int64_t)fmax(span, (double)cells / whole), cells / least) - spread;
+        size[a] = piece_of(ovl_box_length(box, a),
+                           ovl_min(most, a < ovl_march_axis(rule) ? WIDEST_TILED : TALLEST_TILED));
+        cells /= size[a] + spread;
+    }
 }

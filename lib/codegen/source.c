@@ -37,9 +37,9 @@ static ovl_status write_field_names(const ovl_rule_field *field, int f, ovl_blob
 static ovl_status write_names(const ovl_rule *rule, ovl_blob *source) {
     for (int f = 0; f < rule->field_count; f += rule->fields[f].components)
         OVL_TRY(write_field_names(&rule->fields[f], f, source));
-    static const char *const suffixes[] = {"", "_ovl_x", "_ovl_y"};
+    static const char *const suffixes[] = {"", "_ovl_x", "_ovl_y", "_ovl_z"};
     for (int t = 0; t < rule->table_count; t++)
-        for (int axis = OVL_NONE; axis < 2; axis++)
+        for (int axis = OVL_NONE; axis < rule->domain.axes; axis++)
             OVL_TRY(ovl_blob_append(source,
                                     "#define %s%s(i) ovl_element_%d(ovl_here, (i) | 0, %d)\n",
                                     rule->tables[t].name, suffixes[axis + 1], t, axis));

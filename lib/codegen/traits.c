@@ -65,17 +65,29 @@ static ovl_status write_lists(const ovl_rule *rule, ovl_blob *source) {
     return write_stage_lists(rule, source);
 }
 
-static ovl_status write_sides(const ovl_sides *sides, ovl_blob *source) {
-    return ovl_blob_append(source, "{{%d, %d}, {%d, %d}}, ", sides->lo[0], sides->hi[0],
-                           sides->lo[1], sides->hi[1]);
+static ovl_status write_sides(const ovl_rule *rule, const ovl_sides *sides, ovl_blob *source) {
+    for (int a = 0; a <= ovl_march_axis(rule); a++)
+        OVL_TRY(ovl_blob_append(source, "%s{%d, %d}", a ? ", " : "{", sides->lo[a], sides->hi[a]));
+    return ovl_blob_append(source, "}, ");
 }
 
-/* They end a struct. */
-static ovl_status write_rows(const signed char rows[OVL_OFFSETS][2], ovl_blob *source) {
-    for (int row = 0; row < OVL_OFFSETS; row++)
-        OVL_TRY(ovl_blob_append(source, "%s{%d, %d}", row ? ", " : "{", rows[row][0] - 1,
-                                rows[row][1] - 1));
-    return ovl_blob_append(source, "}}, ");
+/* From so many before the middle one to so many after it. */
+static ovl_status write_rows(const signed char rows[OVL_OFFSETS][2], int before, int after,
+                             ovl_blob *source) {
+    OVL_TRY(ovl_blob_append(source, "{"));
+    for (int row = OVL_MOST_REACH - before; row <= OVL_MOST_REACH + after; row++)
+        OVL_TRY(ovl_blob_append(source, "{%d, %d}, ", rows[row][0] - 1, rows[row][1] - 1));
+    return ovl_blob_append(source, "}, ");
+}
+
+ovl_status ovl_traits_write_footprint(const ovl_rule *rule, const ovl_footprint *footprint,
+                                      ovl_blob *source) {
+    const ovl_sides *reach = &rule->stage_reach;
+    OVL_TRY(ovl_blob_append(source, "{"));
+    for (int dz = -reach->lo[2]; dz <= reach->hi[2]; dz++)
+        OVL_TRY(
+            write_rows(footprint->rows[OVL_MOST_REACH + dz], reach->lo[1], reach->hi[1], source));
+    return ovl_blob_append(source, "}");
 }
 
 static ovl_status write_field(const ovl_rule *rule, int f, ovl_blob *source) {
@@ -85,17 +97,19 @@ static ovl_status write_field(const ovl_rule *rule, int f, ovl_blob *source) {
                             field->role == OVL_REMEMBERS ? field->source : f, field->centring,
                             field->plane, field->interleaved ? field->components : 1, rule->last[f],
                             field->role == OVL_IS_INPUT && !field->output));
-    OVL_TRY(write_sides(ovl_rule_reads(rule, f), source));
-    OVL_TRY(write_sides(&rule->ghosts[f], source));
-    OVL_TRY(write_sides(&rule->needs[f], source));
+    OVL_TRY(write_sides(rule, ovl_rule_reads(rule, f), source));
+    OVL_TRY(write_sides(rule, &rule->ghosts[f], source));
+    OVL_TRY(write_sides(rule, &rule->needs[f], source));
     return ovl_blob_append(source, "}, ");
 }
 
-static ovl_status write_version(const ovl_plane_version *version, ovl_blob *source) {
+static ovl_status write_version(const ovl_rule *rule, const ovl_plane_version *version,
+                                ovl_blob *source) {
     OVL_TRY(ovl_blob_append(source, "{%d, %d, %d, %d, {%d, %d}, ", version->plane, version->top,
                             version->row, version->kept, version->before[0], version->before[1]));
-    OVL_TRY(write_sides(&version->ghosts, source));
-    return write_rows(version->beside, source);
+    OVL_TRY(write_sides(rule, &version->ghosts, source));
+    OVL_TRY(write_rows(version->beside, OVL_MOST_REACH, OVL_MOST_REACH, source));
+    return ovl_blob_append(source, "}, ");
 }
 
 static ovl_status write_stage(const ovl_rule *rule, const ovl_stage *stage, ovl_blob *source) {
@@ -104,12 +118,13 @@ static ovl_status write_stage(const ovl_rule *rule, const ovl_stage *stage, ovl_
                             stage->centring, stage->boxed, stage->first_box, stage->box_count,
                             stage->total, stage->total < 0 ? 0 : rule->operations[stage->total],
                             stage->sourced));
-    OVL_TRY(write_sides(&stage->later, source));
+    OVL_TRY(write_sides(rule, &stage->later, source));
     for (int f = 0; f < rule->field_count; f++) {
         OVL_TRY(ovl_blob_append(source, "%s{%d, %d, ", f ? "" : "{", stage->in[f], stage->out[f]));
-        OVL_TRY(write_sides(&stage->ghosts[f], source));
-        OVL_TRY(write_sides(&stage->needs[f], source));
-        OVL_TRY(write_rows(stage->usage.reads[f].rows[OVL_MOST_REACH], source));
+        OVL_TRY(write_sides(rule, &stage->ghosts[f], source));
+        OVL_TRY(write_sides(rule, &stage->needs[f], source));
+        OVL_TRY(ovl_traits_write_footprint(rule, &stage->usage.reads[f], source));
+        OVL_TRY(ovl_blob_append(source, "}, "));
     }
     return ovl_blob_append(source, "}}, ");
 }
@@ -120,7 +135,7 @@ static ovl_status write_tables(const ovl_rule *rule, ovl_blob *source) {
         OVL_TRY(write_field(rule, f, source));
     OVL_TRY(ovl_blob_append(source, "}\n#define OVL_VERSION_TRAITS {"));
     for (int v = 0; v < rule->version_count; v++)
-        OVL_TRY(write_version(&rule->versions[v], source));
+        OVL_TRY(write_version(rule, &rule->versions[v], source));
     OVL_TRY(ovl_blob_append(source, "}\n#define OVL_STAGE_TRAITS {"));
     for (int s = 0; s < rule->stage_count; s++)
         OVL_TRY(write_stage(rule, &rule->stages[s], source));
@@ -128,9 +143,11 @@ static ovl_status write_tables(const ovl_rule *rule, ovl_blob *source) {
 }
 
 static ovl_status write_reach(const char *prefix, const ovl_sides *reach, ovl_blob *source) {
-    return ovl_blob_append(
-        source, "enum { %sWEST = %d, %sEAST = %d, %sNORTH = %d, %sSOUTH = %d };\n", prefix,
-        reach->lo[0], prefix, reach->hi[0], prefix, reach->lo[1], prefix, reach->hi[1]);
+    static const char *const names[] = {"WEST", "EAST", "NORTH", "SOUTH", "BELOW", "ABOVE"};
+    for (int side = 0; side < OVL_SIDES; side++)
+        OVL_TRY(ovl_blob_append(source, "%s%s%s = %d", side ? ", " : "enum { ", prefix, names[side],
+                                ovl_on_side(reach, side)));
+    return ovl_blob_append(source, " };\n");
 }
 
 ovl_status ovl_traits_write(const ovl_rule *rule, ovl_blob *source) {
@@ -147,8 +164,8 @@ ovl_status ovl_traits_write(const ovl_rule *rule, ovl_blob *source) {
         "#define OVL_PROBED %uU\n#define OVL_SOURCED %uU\n#define OVL_MOST_REFLECTIONS %d\n",
         ovl_c_type(rule->real), ovl_c_type(ovl_rule_sum_type(rule)), rule->field_count,
         rule->stage_count, rule->total_count, rule->staged, rule->centring,
-        rule->uses_position ? periodic[0] + 2 * periodic[1] : 0, rule->laps, rule->domain.probed,
-        sourced, rule->thin ? OVL_MOST_REACH + 1 : 1));
+        rule->uses_position ? periodic[0] + 2 * periodic[1] + 4 * periodic[2] : 0, rule->laps,
+        rule->domain.probed, sourced, rule->thin ? OVL_MOST_REACH + 1 : 1));
     OVL_TRY(ovl_blob_append(
         source,
         "enum { OVL_F64 = %d, OVL_F32 = %d, OVL_I32 = %d, OVL_U8 = %d };\n"
@@ -158,6 +175,8 @@ ovl_status ovl_traits_write(const ovl_rule *rule, ovl_blob *source) {
         OVL_BINS, OVL_PLUS_BIN, OVL_MINUS_BIN));
     OVL_TRY(ovl_blob_append(source, "#define OVL_FLUSHES %d\n#define OVL_SELECTS %d\n",
                             rule->flushes, ovl_rule_selects_reads(rule)));
+    OVL_TRY(ovl_blob_append(source, "#define OVL_GRID_AXES %d\n#define OVL_SWEPT_AXES %d\n",
+                            rule->domain.axes, ovl_march_axis(rule) + 1));
     OVL_TRY(write_reach("OVL_", &rule->reach, source));
     OVL_TRY(write_reach("OVL_READ_", &rule->stage_reach, source));
     OVL_TRY(write_lists(rule, source));

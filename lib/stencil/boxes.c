@@ -10,12 +10,13 @@ enum {
 
 ovl_box ovl_boxes_grown(const ovl_stencil *stencil, int later_steps) {
     ovl_sides needed = {0};
-    for (int a = 0; a < 2; a++) {
+    for (int a = 0; a < OVL_AXES; a++) {
         needed.lo[a] = later_steps * stencil->rule->reach.lo[a];
         needed.hi[a] = later_steps * stencil->rule->reach.hi[a];
     }
     needed = ovl_grid_seams(stencil->grid, &needed);
-    ovl_box tile = {.hi = {stencil->plan.pass.size[0], stencil->plan.pass.size[1], 1}};
+    ovl_box tile = {
+        .hi = {stencil->plan.pass.size[0], stencil->plan.pass.size[1], stencil->plan.pass.size[2]}};
     return ovl_box_grow(ovl_box_centre(tile, stencil->rule->centring), &needed);
 }
 
@@ -25,18 +26,18 @@ ovl_box ovl_boxes_grown(const ovl_stencil *stencil, int later_steps) {
 void ovl_boxes_divide(ovl_stencil *stencil, ovl_grain grain) {
     bool before = stencil->build.exchange.schedule == OVL_SCHEDULE_EDGES_FIRST;
     int steps = stencil->build.config.depth * (before ? stencil->build.exchange.interval : 1);
-    int columns = stencil->plan.pass.size[0], rim[2];
-    for (int a = 0; a < 2; a++)
+    int columns = stencil->plan.pass.size[0], rim[OVL_AXES];
+    for (int a = 0; a < OVL_AXES; a++)
         rim[a] = steps * (int)ovl_max(stencil->rule->reach.lo[a], stencil->rule->reach.hi[a]) +
                  ovl_on_faces(stencil->rule->centring, a);
     if (2 * rim[0] >= grain.least)
         rim[0] = (int)ovl_max(rim[0], grain.least);
     int64_t east = rim[0] ? ovl_max(columns - rim[0], 0) / grain.start * grain.start : columns;
-    ovl_sides thickness = {{(int)ovl_round_up(rim[0], grain.start), rim[1]},
-                           {(int)(columns - east), rim[1]}};
+    ovl_sides thickness = {{(int)ovl_round_up(rim[0], grain.start), rim[1], rim[2]},
+                           {(int)(columns - east), rim[1], rim[2]}};
     ovl_box box = ovl_boxes_grown(
         stencil, before ? 0 : ovl_round_steps(stencil) - stencil->build.config.depth);
-    for (int a = 0; a < 2; a++) {
+    for (int a = 0; a < OVL_AXES; a++) {
         thickness.lo[a] -= (int)box.lo[a];
         thickness.hi[a] += (int)box.hi[a] - stencil->plan.pass.size[a];
     }
@@ -53,8 +54,8 @@ static ovl_box box_in_grid(const ovl_stencil *stencil, int b) {
     ovl_box box = stencil->spec.boxes[b];
     for (int a = 0; a < OVL_AXES; a++) {
         int64_t end = split->cells[a] + !split->periodic[a];
-        box.lo[a] = a < 2 ? ovl_min(ovl_max(box.lo[a], 0), end) : 0;
-        box.hi[a] = a < 2 ? ovl_min(ovl_max(box.hi[a], 0), end) : 1;
+        box.lo[a] = a < split->axes ? ovl_min(ovl_max(box.lo[a], 0), end) : 0;
+        box.hi[a] = a < split->axes ? ovl_min(ovl_max(box.hi[a], 0), end) : 1;
     }
     return box;
 }
@@ -63,7 +64,7 @@ void ovl_boxes_place(ovl_stencil *stencil) {
     ovl_pass *pass = &stencil->plan.pass;
     for (int b = 0; b < stencil->spec.box_count; b++) {
         ovl_box box = box_in_grid(stencil, b);
-        for (int a = 0; a < 2; a++) {
+        for (int a = 0; a < OVL_AXES; a++) {
             int *ends[] = {&pass->boxes[b].lo[a], &pass->boxes[b].hi[a]};
             for (int side = 0; side < 2; side++) {
                 int64_t end = (side ? box.hi : box.lo)[a] - pass->first[a];
@@ -76,7 +77,7 @@ void ovl_boxes_place(ovl_stencil *stencil) {
 /* The cells whose values depend on a box after so many steps. */
 static ovl_box surroundings(const ovl_stencil *stencil, ovl_box box, int steps) {
     const ovl_sides *reach = &stencil->rule->reach;
-    for (int a = 0; a < 2 && ovl_box_cells(&box); a++) {
+    for (int a = 0; a < OVL_AXES && ovl_box_cells(&box); a++) {
         box.lo[a] -= (int64_t)steps * reach->hi[a];
         box.hi[a] += (int64_t)steps * reach->lo[a];
     }
@@ -95,24 +96,29 @@ double ovl_boxes_share(const ovl_stencil *stencil, int depth) {
         }
         box = ovl_box_clip(surroundings(stencil, box, depth), &whole);
         if (!repeated && ovl_box_cells(&box))
-            cells += (double)ovl_round_up(ovl_box_length(&box, 0), depth ? STRIP_COLUMNS : 1) *
-                     (double)ovl_box_length(&box, 1);
+            cells += (double)ovl_round_up(ovl_box_length(&box, 0), !depth ? 1
+                                                                   : stencil->grid->split.axes == 2
+                                                                       ? STRIP_COLUMNS
+                                                                       : CUT_COLUMNS) *
+                     (double)(ovl_box_length(&box, 1) * ovl_box_length(&box, 2));
     }
     return fmin(cells / (double)ovl_box_cells(&whole), 1);
 }
 
-enum { IMAGES = 9 }; /* of a box: itself, and those across the ends of periodic axes */
+enum { IMAGES = 27 }; /* of a box: itself, and those across the ends of periodic axes */
 
 /* In the tile's coordinates; empty if there is no such image. */
 static ovl_box region_of(const ovl_stencil *stencil, int index) {
     const ovl_split *split = &stencil->grid->split;
+    int shifts[] = {index % 3 - 1, index / 3 % 3 - 1, index / 9 % 3 - 1};
+    for (int a = 0; a < OVL_AXES; a++)
+        if (shifts[a] && !split->periodic[a])
+            return (ovl_box){0};
     ovl_box box = box_in_grid(stencil, index / IMAGES);
-    int shifts[] = {index % 3 - 1, index / 3 % 3 - 1};
-    if (!ovl_box_cells(&box) || (shifts[0] && !split->periodic[0]) ||
-        (shifts[1] && !split->periodic[1]))
+    if (!ovl_box_cells(&box))
         return (ovl_box){0};
     box = surroundings(stencil, box, stencil->build.config.depth);
-    for (int a = 0; a < 2; a++) {
+    for (int a = 0; a < OVL_AXES; a++) {
         box.lo[a] += shifts[a] * split->cells[a] - stencil->grid->tile.lo[a];
         box.hi[a] += shifts[a] * split->cells[a] - stencil->grid->tile.lo[a];
     }
@@ -131,7 +137,7 @@ static ovl_status cut(const ovl_stencil *stencil, ovl_box box, int region, ovl_p
     if (!ovl_box_cells(&inner))
         return visit(&box, OVL_OUTSIDE, user);
     ovl_sides widths = {0};
-    for (int a = 0; a < 2; a++) {
+    for (int a = 0; a < OVL_AXES; a++) {
         widths.lo[a] = (int)(inner.lo[a] - box.lo[a]);
         widths.hi[a] = (int)(box.hi[a] - inner.hi[a]);
     }

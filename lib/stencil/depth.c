@@ -14,7 +14,7 @@ double ovl_depth_ghosts(const ovl_stencil *stencil, int steps) {
     const ovl_split *split = &stencil->grid->split;
     ovl_box largest = ovl_split_largest(split);
     double grown = 1;
-    for (int a = 0; a < 2; a++) {
+    for (int a = 0; a < OVL_AXES; a++) {
         int spread = ovl_rule_spread(stencil->rule, a, steps);
         grown *=
             (double)(ovl_box_length(&largest, a) + (ovl_split_has_seams(split, a) ? spread : 0));
@@ -32,7 +32,7 @@ static bool halo_is_modest(const ovl_stencil *stencil, int steps) {
 
 /* The steps, up to `steps`, whose halo fits the tiles and the arrays that may not move. */
 static int deepest(const ovl_stencil *stencil, int64_t steps) {
-    for (int side = 0; side < 4; side++) {
+    for (int side = 0; side < OVL_SIDES; side++) {
         int a = side / 2, reach = ovl_on_side(&stencil->rule->reach, side);
         if (!reach || !ovl_split_has_seams(&stencil->grid->split, a))
             continue;
@@ -63,10 +63,11 @@ static ovl_sweep_config best_of(const ovl_stencil *stencil, int part,
                                 const ovl_sweep_config *limit) {
     ovl_sweep_config configs[OVL_MOST_CONFIGS];
     ovl_box tile = ovl_split_largest(&stencil->grid->split);
+    int last = stencil->grid->split.axes - 1;
     if (part == OVL_WHOLE && ovl_main_part(stencil) != part)
-        tile.hi[1] =
-            tile.lo[1] + 1 +
-            (int64_t)(ovl_boxes_share(stencil, limit->depth) * (double)ovl_box_length(&tile, 1));
+        tile.hi[last] =
+            tile.lo[last] + 1 +
+            (int64_t)(ovl_boxes_share(stencil, limit->depth) * (double)ovl_box_length(&tile, last));
     stencil->codegen->configs(&stencil->grid->context->device, ovl_rule_of(stencil, part), limit,
                               &tile, true, configs);
     return *configs;
@@ -132,7 +133,7 @@ static void add_rivals(const ovl_stencil *stencil, const ovl_sweep_config *limit
 
 static bool can_fuse(const ovl_rule *rule) {
     bool near = true;
-    for (int side = 0; side < 4; side++)
+    for (int side = 0; side < OVL_SIDES; side++)
         near &= ovl_on_side(&rule->stage_reach, side) <= MOST_FUSED_REACH;
     return near && ovl_rule_farthest(rule) <= OVL_MOST_REACH;
 }

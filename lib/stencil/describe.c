@@ -3,7 +3,8 @@
 
 #include <inttypes.h>
 
-static const char *const side_names[2][2] = {{"low x", "high x"}, {"low y", "high y"}};
+static const char *const side_names[OVL_AXES][2] = {
+    {"low x", "high x"}, {"low y", "high y"}, {"low z", "high z"}};
 
 #define DIVIDED_SHARE 0.6 /* of the grid in boxes, above which one set of kernels takes it all */
 #define LONGEST_BOXED (INT64_C(1) << 30) /* kernels compare wrapped positions in int */
@@ -96,7 +97,7 @@ static ovl_status check_side(const ovl_stencil *stencil, int f, int side) {
 }
 
 static ovl_status check_field(const ovl_stencil *stencil, int f) {
-    for (int side = 0; side < 4; side++) {
+    for (int side = 0; side < 2 * stencil->grid->split.axes; side++) {
         ovl_status status = check_side(stencil, f, side);
         if (status && stencil->rule->usage.fills_reach && !stencil->spec.reach_given)
             return OVL_FAIL(status, "%s. The text does not bound some offsets, so give its `reach`",
@@ -156,8 +157,9 @@ static ovl_status describe(ovl_stencil *stencil) {
                        ovl_boxes_share(stencil, 0) < DIVIDED_SHARE;
     for (int f = 0; f < stencil->spec.field_count; f++)
         OVL_TRY(check_field(stencil, f));
-    OVL_TRY(check_axis(stencil, 0));
-    return check_axis(stencil, 1);
+    for (int a = 0; a < domain.axes; a++)
+        OVL_TRY(check_axis(stencil, a));
+    return OVL_OK;
 }
 
 /* Binding an array is each rank's own affair, but all must treat a field alike. */
@@ -176,6 +178,7 @@ ovl_status ovl_stencil_describe_rule(ovl_stencil *stencil, bool *only_tiled) {
     OVL_TRY(ovl_group_reduce(world, found, count + 1, MPI_INT, MPI_MAX));
     for (int f = 0; f < count; f++)
         stencil->in_place[f] = found[f];
-    *only_tiled = found[count];
+    *only_tiled =
+        found[count] || (stencil->grid->split.axes != 2 && stencil->codegen != &ovl_cpu_codegen);
     return ovl_group_agree(world, describe(stencil));
 }

@@ -21,10 +21,12 @@ static void keep_within(const ovl_stencil *stencil, const ovl_rule *rule, int pl
     int64_t columns = ovl_box_length(&field->tile, 0), east = columns + margin->hi[0];
     if (!stencil->in_place[f] && !rule->fields[plane].interleaved) /* its rows are padded */
         east = ovl_round_up(east, OVL_CHUNK_BYTES / field->element_bytes);
-    ovl_box array = {
-        {-(int64_t)(margin->lo[0] / chunk) * chunk, -margin->lo[1]},
-        {ovl_round_down(east, chunk), ovl_box_length(&field->tile, 1) + margin->hi[1]}};
-    for (int a = 0; a < 2; a++) {
+    ovl_box array = {{-(int64_t)(margin->lo[0] / chunk) * chunk}, {ovl_round_down(east, chunk)}};
+    for (int a = 1; a < OVL_AXES; a++) {
+        array.lo[a] = -margin->lo[a];
+        array.hi[a] = ovl_box_length(&field->tile, a) + margin->hi[a];
+    }
+    for (int a = 0; a < OVL_AXES; a++) {
         if (!(takes_walls && pass->wall[a][0]))
             region->lo[a] = ovl_max(region->lo[a], array.lo[a] + (int64_t)steps * reach->lo[a]);
         if (!(takes_walls && pass->wall[a][1] && (a || array.hi[0] >= columns)))
@@ -40,7 +42,7 @@ ovl_box ovl_fast_region(const ovl_stencil *stencil, const ovl_rule *rule, int st
     ovl_box region =
         ovl_boxes_grown(stencil, ovl_round_steps(stencil) - stencil->build.config.depth);
     bool wraps = rule->uses_position && !grain.wraps, in_ghosts = steps > 1 || rule->staged;
-    for (int a = 0; a < 2; a++) {
+    for (int a = 0; a < OVL_AXES; a++) {
         int64_t cone[] = {(int64_t)steps * rule->reach.lo[a], (int64_t)steps * rule->reach.hi[a]};
         if (pass->wall[a][0])
             region.lo[a] = takes_walls ? 0 : cone[0];

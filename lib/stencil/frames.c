@@ -21,7 +21,7 @@ static int64_t place_frames(ovl_stencil *stencil, int plane, int64_t at) {
     int f = ovl_field_of(stencil, plane), element = stencil->fields[f]->element_bytes;
     ovl_frame *frame = &stencil->plan.frames[plane];
     *frame = (ovl_frame){0};
-    for (int side = 0; side < 4; side++) {
+    for (int side = 0; side < OVL_SIDES; side++) {
         if (!stencil->plan.pass.wall[side / 2][side % 2])
             continue;
         ovl_box box = ghosts_behind(stencil, f, side);
@@ -31,6 +31,7 @@ static int64_t place_frames(ovl_stencil *stencil, int plane, int64_t at) {
         stencil->plan.controls.boundaries[plane][side / 2][side % 2] =
             (ovl_boundary){.origin = ovl_view_offset(&view, stencil->grid->tile.lo),
                            .pitch = view.stride[1],
+                           .slice_pitch = view.stride[2],
                            .odd = bytes};
         if (!bytes)
             continue;
@@ -74,7 +75,7 @@ bool ovl_frames_note_walls(ovl_stencil *stencil) {
     if (changes == stencil->run.wall_changes)
         return false;
     for (int plane = 0; plane < stencil->spec.plane_count; plane++)
-        for (int side = 0; side < 4; side++)
+        for (int side = 0; side < OVL_SIDES; side++)
             set_boundary(stencil, plane, side);
     stencil->run.wall_changes = changes;
     return true;
@@ -128,7 +129,7 @@ ovl_status ovl_frames_keep(ovl_stencil *stencil, bool sends_inputs) {
     stencil->run.fresh = stencil->build.exchange.interval;
     if (sends_inputs && rungs->inputs[rung])
         OVL_TRY(ovl_halo_fill_seams(rungs->inputs[rung], stream));
-    ovl_copy copies[2 * 4 * OVL_MOST_FIELDS];
+    ovl_copy copies[2 * OVL_SIDES * OVL_MOST_FIELDS];
     int count = 0;
     for (int f = 0; f < stencil->spec.stored; f++) {
         count += list_copies(stencil, f, stencil->run.step, true, copies + count);
@@ -139,7 +140,7 @@ ovl_status ovl_frames_keep(ovl_stencil *stencil, bool sends_inputs) {
 }
 
 ovl_status ovl_frames_restore(ovl_stencil *stencil, void *stream) {
-    ovl_copy copies[4 * OVL_MOST_FIELDS];
+    ovl_copy copies[OVL_SIDES * OVL_MOST_FIELDS];
     int count = 0;
     for (int f = 0; f < stencil->spec.changing; f++)
         count += list_copies(stencil, f, stencil->run.step, false, copies + count);
@@ -169,7 +170,7 @@ static ovl_status fill_spare(ovl_stencil *stencil, const char *name, ovl_value_f
 
 static ovl_status copy_and_wait(ovl_stencil *stencil, int f, int64_t step, bool keeping) {
     ovl_context *context = stencil->grid->context;
-    ovl_copy copies[4 * OVL_MOST_FIELDS];
+    ovl_copy copies[OVL_SIDES * OVL_MOST_FIELDS];
     int count = list_copies(stencil, f, step, keeping, copies);
     return ovl_context_copy_now(context, copies, count);
 }
@@ -204,7 +205,7 @@ ovl_status ovl_stencil_alternate_frame(ovl_stencil *stencil, const char *name, o
 /* Between runs the present step's frame is in the field, so its place here is free. */
 static ovl_status copy_next_to_present(ovl_stencil *stencil, int f) {
     ovl_context *context = stencil->grid->context;
-    ovl_copy copies[4 * OVL_MOST_FIELDS];
+    ovl_copy copies[OVL_SIDES * OVL_MOST_FIELDS];
     int count = 0;
     for (int c = 0; c < stencil->fields[f]->components; c++) {
         const ovl_frame *frame = frame_of(stencil, f) + c;

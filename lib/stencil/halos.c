@@ -83,7 +83,7 @@ static bool must_move(const ovl_stencil *stencil, int f, ovl_sides *margin) {
     const ovl_field *field = stencil->fields[f];
     *margin = ovl_sides_max(margin_for(stencil, f), &field->asked_margin);
     bool grows = false;
-    for (int side = 0; side < 4; side++)
+    for (int side = 0; side < OVL_SIDES; side++)
         grows |= ovl_split_has_seams(&stencil->grid->split, side / 2) &&
                  ovl_on_side(margin, side) > ovl_on_side(&field->asked_margin, side);
     return grows && !stencil->in_place[f];
@@ -95,7 +95,7 @@ static double bytes_around(const ovl_stencil *stencil, int f, int steps) {
     const ovl_context *context = grid->context;
     bool on_device = ovl_context_sends_from_device(context);
     ovl_sides halo = ovl_halos_of(stencil, f, steps), sent = ovl_grid_seams(grid, &halo);
-    for (int a = 0; a < 2; a++)
+    for (int a = 0; a < OVL_AXES; a++)
         if (!on_device || !ovl_grid_sends_along(grid, a))
             sent.lo[a] = sent.hi[a] = 0;
     ovl_box all = ovl_box_grow(ovl_field_owned(stencil->fields[f], context->world.rank), &sent);

@@ -18,8 +18,10 @@ static pass pass_of(ovl_stencil *stencil, int offset, int steps, bool tested) {
         char *from = stencil->run.arrays.now[f], *to = stencil->run.arrays.spare[f];
         for (int c = 0; c < stencil->spec.fields[f].components; c++) {
             int64_t at = c * storage->component_stride;
-            p.sweep.pass.field[stencil->spec.fields[f].plane + c] = (ovl_buffers){
-                from + at, to ? to + at : NULL, {storage->stride[0], storage->stride[1]}};
+            p.sweep.pass.field[stencil->spec.fields[f].plane + c] =
+                (ovl_buffers){from + at,
+                              to ? to + at : NULL,
+                              {storage->stride[0], storage->stride[1], storage->stride[2]}};
         }
     }
     p.sweep.pass.tested = tested;
@@ -47,7 +49,7 @@ static ovl_status add_piece(const ovl_box *piece, int part, void *user) {
     pass *p = user;
     const ovl_rule *rule = ovl_rule_of(p->stencil, part);
     ovl_box box = *piece;
-    for (int a = 0; rule && a < 2; a++)
+    for (int a = 0; rule && a < OVL_AXES; a++)
         if (p->sweep.pass.wall[a][1])
             box.hi[a] = ovl_min(box.hi[a], p->sweep.pass.size[a] + ovl_on_faces(rule->centring, a));
     if (!rule || !ovl_box_cells(&box))
@@ -197,7 +199,8 @@ ovl_status ovl_pass_queue(ovl_stencil *stencil, int offset, int steps, bool test
 static ovl_status take_totals(ovl_stencil *stencil, int steps, bool recorded) {
     pass p = pass_of(stencil, steps - 1, 1, false);
     const ovl_pass *it = &p.sweep.pass;
-    ovl_box tile = {.hi = {it->size[0] + it->wall[0][1], it->size[1] + it->wall[1][1], 1}};
+    ovl_box tile = {.hi = {it->size[0] + it->wall[0][1], it->size[1] + it->wall[1][1],
+                           it->size[2] + it->wall[2][1]}};
     p.stream = stencil->run.stream;
     p.sweep.pass.changes = NULL; /* the step before may have been measured */
     OVL_TRY(add_piece(&tile, OVL_TOTALS, &p));

@@ -5,7 +5,7 @@ static void lay_out(ovl_stencil *stencil) {
     const ovl_grid *grid = stencil->grid;
     ovl_sides walls = ovl_grid_walls(grid, &(ovl_sides)OVL_ALL_SIDES(1));
     ovl_pass *pass = &stencil->plan.pass;
-    for (int a = 0; a < 2; a++) {
+    for (int a = 0; a < OVL_AXES; a++) {
         pass->size[a] = (int)ovl_box_length(&grid->tile, a);
         pass->wall[a][0] = walls.lo[a];
         pass->wall[a][1] = walls.hi[a];

@@ -41,23 +41,26 @@ static ovl_status plan_groups(ovl_stencil *stencil, int s, const ovl_placed_cell
     ovl_points *points = points_of(stencil, s);
     const int64_t *first = stencil->grid->tile.lo;
     for (int i = 0; i < points->count; i++)
-        for (int a = 0; a < 2; a++) {
+        for (int a = 0; a < OVL_AXES; a++) {
             int at = (int)(cells[i].at[a] - first[a]);
             points->area.lo[a] = i ? (int)ovl_min(points->area.lo[a], at) : at;
             points->area.hi[a] = i ? (int)ovl_max(points->area.hi[a], at + 1) : at + 1;
         }
     const ovl_patch *area = &points->area;
     points->pitch = (int)ovl_divide_up(area->hi[0] - area->lo[0], 32);
-    size_t count = (size_t)points->pitch * (area->hi[1] - area->lo[1]);
+    size_t slice = (size_t)points->pitch * (area->hi[1] - area->lo[1]);
+    size_t count = slice * (area->hi[2] - area->lo[2]);
     ovl_point_group *groups = calloc(count + 1, sizeof *groups);
     OVL_TRY(OVL_ALLOCATED(groups));
     for (int i = points->count - 1; i >= 0; i--) {
         int64_t x = cells[i].at[0] - first[0] - area->lo[0];
         ovl_point_group *group =
-            &groups[(cells[i].at[1] - first[1] - area->lo[1]) * points->pitch + x / 32];
+            &groups[(cells[i].at[2] - first[2] - area->lo[2]) * slice +
+                    (cells[i].at[1] - first[1] - area->lo[1]) * points->pitch + x / 32];
         *group = (ovl_point_group){group->cells | 1U << x % 32, i};
     }
-    link_rows(points, groups);
+    for (size_t before = 0; before < count; before += slice)
+        link_rows(points, groups + before);
     ovl_memory *memory = &stencil->plan.point_groups[s];
     ovl_status status = upload(stencil->grid->context, groups, count * sizeof *groups, memory);
     points->groups = memory->data;

@@ -17,7 +17,7 @@ static ovl_status write_machine(const ovl_context *context, ovl_blob *text) {
 }
 
 static ovl_status write_grid(const ovl_split *split, ovl_blob *text) {
-    for (int a = 0; a < 2; a++) {
+    for (int a = 0; a < split->axes; a++) {
         OVL_TRY(ovl_blob_append(text, "periodic %d, cuts", split->periodic[a]));
         for (int place = 0; place <= split->layout[a]; place++)
             OVL_TRY(ovl_blob_append(text, " %" PRId64, ovl_split_cut(split, a, place)));
@@ -27,7 +27,7 @@ static ovl_status write_grid(const ovl_split *split, ovl_blob *text) {
 
 static ovl_status write_field(const ovl_stencil *stencil, int f, ovl_blob *text) {
     const ovl_field *field = stencil->fields[f];
-    for (int side = 0; side < 4; side++)
+    for (int side = 0; side < 2 * stencil->grid->split.axes; side++)
         OVL_TRY(ovl_blob_append(text, "\nwall %d, %d ghosts", field->walls[side],
                                 ovl_on_side(&field->ghosts, side)));
     return ovl_blob_append(text, "\nin place %d\n", stencil->in_place[f]);

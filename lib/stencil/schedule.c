@@ -55,7 +55,7 @@ typedef struct {
 bool ovl_schedule_sends(const ovl_stencil *stencil) {
     const ovl_split *split = &stencil->grid->split;
     bool sends = false;
-    for (int a = 0; a < 2; a++)
+    for (int a = 0; a < OVL_AXES; a++)
         sends |= ovl_split_has_seams(split, a) && ovl_rule_spread(stencil->rule, a, 1) &&
                  ovl_grid_sends_along(stencil->grid, a);
     return sends && stencil->omit != OVL_OMIT_EXCHANGES;

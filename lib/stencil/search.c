@@ -109,7 +109,9 @@ static ovl_status try_memory(ovl_search *search, const ovl_candidate *c) {
     double ghosts =
         ovl_depth_ghosts(stencil, c->settings.exchange.interval * c->build.config.depth);
     ovl_box tile = ovl_split_largest(&stencil->grid->split);
-    double padding = ghosts > 0 ? ROW_PADDING * (double)ovl_box_length(&tile, 1) : 0;
+    double padding =
+        ghosts > 0 ? ROW_PADDING * (double)(ovl_box_length(&tile, 1) * ovl_box_length(&tile, 2))
+                   : 0;
     double bytes =
         3 * ghosts * ovl_rule_buffer_bytes(stencil->rule) + 2 * padding * stencil->spec.plane_count;
     ovl_memory memory = {0};

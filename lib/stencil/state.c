@@ -26,7 +26,7 @@ static uint64_t hash_sources(const ovl_stencil *stencil, const ovl_point_set *se
     for (const ovl_point_term *term = set->terms; term < set->terms + set->term_count; term++) {
         uint64_t weight;
         memcpy(&weight, &term->weight, sizeof weight);
-        for (int a = 0; a < 2; a++)
+        for (int a = 0; a < stencil->grid->split.axes; a++)
             hash = ovl_hash_mix(hash + set->cells[term->cell][a]);
         hash = ovl_hash_mix(hash + weight);
     }

@@ -9,8 +9,6 @@
 enum { LONGEST_TILE = 1 << 30 }; /* kernels count rows and columns in int, and twice that */
 
 static ovl_status check(const ovl_grid *grid, const ovl_stencil_config *config) {
-    OVL_REQUIRE(grid->split.axes == 2, "a stencil needs a grid of two axes, not %d",
-                grid->split.axes);
     OVL_REQUIRE(config->fuse >= 0, "`fuse` is negative");
     OVL_REQUIRE(config->interval >= 0, "`interval` is negative");
     OVL_REQUIRE(config->tune >= 0, "`tune` is negative or not a number");
@@ -18,7 +16,7 @@ static ovl_status check(const ovl_grid *grid, const ovl_stencil_config *config) 
     OVL_REQUIRE(config->warp_steps >= 0, "`warp_steps` is negative");
     OVL_REQUIRE((unsigned)config->omit <= OVL_OMIT_SWEEPS, "`omit` is %d, which is no ovl_omission",
                 config->omit);
-    for (int a = 0; a < 2; a++)
+    for (int a = 0; a < OVL_AXES; a++)
         OVL_REQUIRE(ovl_box_length(&grid->tile, a) <= LONGEST_TILE,
                     "the size is too large: a tile may have at most 2^30 cells along an axis");
     return OVL_OK;

@@ -71,8 +71,8 @@ typedef struct {
     const ovl_field *field;
     int component;
     int64_t count, term_count, cell_count;
-    ovl_point_term *terms; /* point by point */
-    int64_t (*cells)[2];   /* row by row, each once */
+    ovl_point_term *terms;      /* point by point */
+    int64_t (*cells)[OVL_AXES]; /* row by row, each once */
     int64_t every, records;
     int64_t stage, first, steps;
     double *samples;
@@ -82,7 +82,7 @@ enum { OVL_MOST_POINT_SETS = 2 * OVL_MOST_FIELDS };
 
 /* A set's cell, where it lies in a box. */
 typedef struct {
-    int64_t at[2], cell;
+    int64_t at[OVL_AXES], cell;
 } ovl_placed_cell;
 
 /* As in ovl_stencil_info. */
@@ -95,8 +95,8 @@ typedef struct {
 /* The tile's wall ghosts of one plane, for even and for odd steps. */
 typedef struct {
     int count;
-    ovl_box boxes[4];
-    ovl_view views[4][2];
+    ovl_box boxes[OVL_SIDES];
+    ovl_view views[OVL_SIDES][2];
     bool alternate; /* the two differ */
 } ovl_frame;
 
@@ -110,7 +110,7 @@ typedef struct {
 /* What the host changes on the device between runs. */
 typedef struct {
     ovl_control control;
-    ovl_boundary boundaries[OVL_MOST_FIELDS][2][2];
+    ovl_boundary boundaries[OVL_MOST_FIELDS][OVL_AXES][2];
 } ovl_controls;
 
 /* What the device tells the host. A counter shows a control's step and alarms. */

@@ -48,7 +48,7 @@ typedef struct {
 typedef struct {
     ovl_box box;
     sweep_fn sweep;
-    int size[2];
+    int size[OVL_AXES];
     int least;
 } band;
 
@@ -67,6 +67,8 @@ static int list_configs(const ovl_device *device, const ovl_rule *rule,
     int64_t usual = (large ? 16 : 8) / ovl_max(ovl_rule_farthest(rule), 1);
     if (rule->staged) /* its rings are longer, and so its patches narrower */
         usual = ovl_min(usual, 8);
+    if (rule->domain.axes > 2)
+        usual = ovl_min(usual, 2);
     int count = 0;
     for (int i = 0; i < OVL_COUNT(quarters); i++) {
         int depth = insist ? config->depth
@@ -77,7 +79,8 @@ static int list_configs(const ovl_device *device, const ovl_rule *rule,
         if (listed)
             continue;
         configs[count++] =
-            (ovl_sweep_config){depth, .tested = config->tested, .only_tiled = config->only_tiled,
+            (ovl_sweep_config){depth, .tested = config->tested,
+                               .only_tiled = config->only_tiled || rule->domain.axes > 2,
                                .seconds = 1e-9 * (double)cells * depth / device->threads};
     }
     return count;
@@ -247,8 +250,9 @@ static ovl_status load(ovl_device *device, const ovl_rule *rule, const ovl_sweep
     }
     if (k->libraries[FAST])
         OVL_TRY(find(k->libraries[FAST], "ovl_fast", &k->fast));
-    k->tiled_bytes = ovl_max(is_apart(rule) ? KEPT_BYTES : TILED_BYTES,
-                             ovl_tiled_bytes(rule, config->depth, LINE, LINE / 2));
+    k->tiled_bytes = ovl_max(
+        is_apart(rule) ? KEPT_BYTES : TILED_BYTES,
+        ovl_tiled_bytes(rule, config->depth, LINE, rule->domain.axes > 2 ? LINE / 8 : LINE / 2));
     int64_t bytes = ovl_max(k->tiled_bytes, ring_of(rule, config->depth).bytes);
     return ovl_memory_allocate(device, OVL_ON_HOST, ovl_round_up(bytes, LINE) * device->threads,
                                &k->scratch);
@@ -261,7 +265,7 @@ static band fast_band(const cpu_kernels *k, int steps, const ovl_box *box, int t
     int64_t down = ovl_min(ovl_divide_up(PATCHES_A_THREAD, across) * threads,
                            ovl_divide_up(height, 4 * ovl_rule_spread(k->rule, 1, steps) + 1));
     return (band){
-        *box, k->fast, {width, (int)ovl_divide_up(height, down)}, grain(k->rule, steps).least};
+        *box, k->fast, {width, (int)ovl_divide_up(height, down), 1}, grain(k->rule, steps).least};
 }
 
 static int list_bands(const cpu_kernels *k, const ovl_sweep *sweep, int threads, band *bands) {
@@ -286,13 +290,15 @@ static void sweep_band(const cpu_kernels *k, const ovl_sweep *sweep, const band 
                        ovl_control *findings) {
     int64_t across = (ovl_box_length(&b->box, 0) - b->least) / b->size[0] + 1;
     int64_t down = ovl_divide_up(ovl_box_length(&b->box, 1), b->size[1]);
+    int64_t deep = ovl_divide_up(ovl_box_length(&b->box, 2), b->size[2]);
 #pragma omp for schedule(dynamic) nowait
-    for (int64_t index = 0; index < across * down; index++) {
+    for (int64_t index = 0; index < across * down * deep; index++) {
         if (sweep->attend && omp_get_thread_num() == 0)
             sweep->attend(sweep->halo);
         ovl_patch patch;
-        for (int a = 0; a < 2; a++) {
-            patch.lo[a] = (int)(b->box.lo[a] + (a ? index / across : index % across) * b->size[a]);
+        int64_t place[] = {index % across, index / across % down, index / across / down};
+        for (int a = 0; a < OVL_AXES; a++) {
+            patch.lo[a] = (int)(b->box.lo[a] + place[a] * b->size[a]);
             patch.hi[a] = (int)ovl_min((int64_t)patch.lo[a] + b->size[a], b->box.hi[a]);
         }
         if (index % across == across - 1)
@@ -326,7 +332,7 @@ static ovl_status launch(ovl_device *device, void *kernels, const ovl_sweep *swe
     for (int b = 0; b < sweep->count; b++)
         cells += ovl_box_cells(&sweep->boxes[b]);
     int threads = cells * sweep->pass.steps < WORTH_THREADS_UPDATES ? 1 : device->threads;
-    band bands[OVL_MOST_BANDS];
+    band bands[(OVL_SIDES + 1) * OVL_LAUNCH_BOXES];
     int count = list_bands(k, sweep, threads, bands);
     size_t share = k->scratch.bytes / device->threads;
 #pragma omp parallel num_threads(threads)

@@ -35,15 +35,17 @@ void ovl_resources_fuse(ovl_resources *kernel, const ovl_gpu_model *gpu) {
     kernel->waits_for_memory = ovl_cuda_waits_for_memory(gpu, kernel->rule, kernel->config);
 }
 
-static ovl_patch patch_of(const ovl_box *box) {
-    return (ovl_patch){{(int)box->lo[0], (int)box->lo[1]}, {(int)box->hi[0], (int)box->hi[1]}};
-}
-
-static void add_band(cutter *c, const ovl_box *box, int columns, int rows, bool tiled) {
-    int64_t across = ovl_divide_up(ovl_box_length(box, 0), columns);
+static void add_band(cutter *c, const ovl_box *box, const int size[OVL_AXES], bool tiled) {
     c->work->band[c->work->band_count++] =
-        (ovl_band){patch_of(box), {columns, rows}, (int)across, (int)c->blocks, tiled};
-    c->blocks += across * ovl_divide_up(ovl_box_length(box, 1), rows);
+        (ovl_band){ovl_patch_of(box),
+                   {size[0], size[1], size[2]},
+                   tiled,
+                   (int)ovl_divide_up(ovl_box_length(box, 0), size[0]),
+                   (int)c->blocks};
+    int64_t count = 1;
+    for (int a = 0; a < OVL_AXES; a++)
+        count *= ovl_divide_up(ovl_box_length(box, a), size[a]);
+    c->blocks += count;
 }
 
 /* The time that rows of ghosts add to a strip at that end, in rows. */
@@ -56,14 +58,14 @@ static int wall_rows(const ovl_resources *kernel, const ovl_pass *pass, ovl_patc
 static void add_group(ovl_blocks *work, const ovl_resources *kernel, const ovl_pass *pass,
                       ovl_box box, int64_t west, int64_t east, int width) {
     const ovl_fused_layout *layout = &kernel->layout;
-    int gap = layout->gap + wall_rows(kernel, pass, patch_of(&box), 0) +
-              wall_rows(kernel, pass, patch_of(&box), 1);
+    int gap = layout->gap + wall_rows(kernel, pass, ovl_patch_of(&box), 0) +
+              wall_rows(kernel, pass, ovl_patch_of(&box), 1);
     box.lo[0] = ovl_max(box.lo[0], west);
     box.hi[0] = ovl_min(box.hi[0], east);
     if (box.lo[0] < box.hi[0])
         work->group[work->group_count++] =
-            (ovl_strip_group){patch_of(&box), (int)ovl_divide_up(box.hi[0] - west, width), width,
-                              gap, .careful = width < layout->strip};
+            (ovl_strip_group){ovl_patch_of(&box), (int)ovl_divide_up(box.hi[0] - west, width), gap,
+                              .width = (short)width, .careful = width < layout->strip};
 }
 
 /* Strips start on a chunk. The plain ones lie wholly within the box and the tile, and their cones
@@ -224,12 +226,13 @@ static void add_marches(cutter *c, const ovl_resources *kernel, const ovl_sweep 
 /* Where the tiled sweep has few cells, smaller patches finish sooner. */
 static void add_tiled(cutter *c, const ovl_resources *kernel, int steps, const ovl_box *box) {
     int64_t side = LEAST_TILED;
-    while (side * side * kernel->slots < ovl_box_cells(box))
+    while (pow((double)side, kernel->rule->domain.axes) * kernel->slots <
+           (double)ovl_box_cells(box))
         side += side / 4;
     int64_t bytes = ovl_min(ovl_tiled_bytes(kernel->rule, steps, side, side), kernel->shared_bytes);
-    int size[2];
+    int size[OVL_AXES];
     ovl_tiled_size(kernel->rule, steps, box, bytes, size);
-    add_band(c, box, size[0], size[1], true);
+    add_band(c, box, size, true);
 }
 
 bool ovl_blocks_can_be_fast(const ovl_resources *kernel, const ovl_sweep *sweep) {
@@ -261,7 +264,9 @@ int64_t ovl_blocks_plan(const ovl_resources *kernel, const ovl_sweep *sweep, ovl
         add_marches(&c, kernel, sweep, fast, count);
     ovl_single_layout layout = ovl_single_layout_of(kernel->rule);
     for (int b = 0; !fused && b < count; b++)
-        add_band(&c, &fast[b], layout.across * ovl_cuda_chunk(kernel->rule),
-                 OVL_SINGLE_THREADS / layout.across * layout.rows, false);
+        add_band(&c, &fast[b],
+                 (int[]){layout.across * ovl_cuda_chunk(kernel->rule),
+                         OVL_SINGLE_THREADS / layout.across * layout.rows, 1},
+                 false);
     return c.blocks;
 }

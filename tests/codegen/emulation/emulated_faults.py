@@ -16,7 +16,7 @@ FAULTS = {
     "wall_without_ghosts": ("fused", "first == i - k ?", "false ?", WRONG),
     "wall_without_its_frame": ("fused", "load_if(framed &", "load_if(0 &", WRONG),
     "wall_without_its_constant": ("fused", "constant ? (T)wall", "false ? (T)wall", WRONG),
-    "wall_of_the_other_parity": ("fused", "parity * wall.odd", "0", WRONG),
+    "wall_of_the_other_parity": ("fused", "parity * wall->odd", "0", WRONG),
     "wall_longer_than_its_table": ("fused", "(goal, y + TABLED)", "(goal, y + 2 * TABLED)", WRONG),
     "wall_without_its_sign": ("fused", "return factor * value", "return value", WRONG),
     "rim_short_in_the_west": ("fused", "-CHUNK) - OVL_RIM", "-CHUNK) - OVL_RIM + CHUNK", WRONG),
