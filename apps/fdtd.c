@@ -228,7 +228,7 @@ int main(int argc, char **argv) {
     shot_check_wavelength(a, &shot, &yee, slowest);
 
     app_start(a, app_zero, app_random);
-    shot_tune_layers(a, &shot, &(app_medium){inverse, false, slowest}, NULL, layers_profile);
+    shot_tune_layers(a, &shot, &(app_medium){inverse, false, slowest}, NULL);
     app_plan(a);
     shot_run(a, &shot);
     a->outcome.figures[0] = (app_figure){"dt", shot.dt};

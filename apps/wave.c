@@ -168,6 +168,10 @@ static void add_stages(app *a, const differences *d, const ovl_field_config *cel
     add_flux_weights(a, d);
 }
 
+/* Deep in a corner the layers cancel nearly all of the Laplacian. This pulls the pressure there
+ * towards 0, more than the rounding of f32 can push it away. */
+#define SPRING 3e-6
+
 static void add_stages_3d(app *a, const differences *d, const ovl_field_config *cells) {
     layers_stage(a, d->relax_3d, false);
     app_stage(a, d->leaps_3d[shot.absorb > 0][wave.velocity != NULL], NULL, 0);
@@ -180,7 +184,7 @@ static void add_stages_3d(app *a, const differences *d, const ovl_field_config *
     double ratio = shot.dt / shot.spacing;
     app_parameter(a, "flow", ratio * ratio);
     for (int k = 0; k <= d->reach; k++)
-        app_parameter(a, (char[]){'v', (char)('0' + k), 0}, d->weights[k]);
+        app_parameter(a, (char[]){'v', (char)('0' + k), 0}, d->weights[k] + (k ? 0 : SPRING));
 }
 
 static double source_gain(double speed, int64_t depth) {
@@ -283,8 +287,11 @@ int main(int argc, char **argv) {
 
     start_level(a, a->state, a->options.input);
     start_level(a, previous, wave.input_previous ? wave.input_previous : a->options.input);
-    shot_tune_layers(a, &shot, &medium, wave.input_previous ? previous : NULL,
-                     volume ? layers_relaxing_profile : layers_profile);
+    double crossed = shot.dt / shot.spacing; /* cells a step, for each m/s */
+    if (volume)
+        layers_relaxing_profile(a, shot.fastest * crossed, medium.slowest * crossed);
+    else
+        shot_tune_layers(a, &shot, &medium, wave.input_previous ? previous : NULL);
     app_plan(a);
     shot_run(a, &shot);
     a->outcome.figures[0] = (app_figure){"order", 2 * d->reach};

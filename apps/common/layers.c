@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define LEAST_STIFFNESS 1e-5 /* of a relaxing layer: more than f32 rounds away */
+
 static int64_t length_of(const app *a, int axis) {
     return a->layers.lo[axis] + a->options.size[axis] + a->layers.hi[axis];
 }
@@ -53,11 +55,16 @@ void layers_surround(app *a, ovl_sides widths, int values) {
     app_require(a, ovl_grid_check_room(a->grid, (int64_t)values * type_bytes(a->options.type)));
 }
 
-/* `at` counts cells from the grid's first face. The stretch starts as the square of the depth, and
- * grows without bound. */
+/* How far it lies in a layer. `at` counts cells from the grid's first face. */
+static double depth_at(const app *a, int axis, double at) {
+    double low = a->layers.lo[axis];
+    return fmax(low - at, at - low - (double)a->options.size[axis]);
+}
+
+/* The stretch starts as the square of the depth, and grows without bound. */
 static double keep_at(const app *a, int axis, double at, double strength) {
     double end = (double)length_of(a, axis), low = a->layers.lo[axis];
-    double depth = fmax(low - at, at - low - (double)a->options.size[axis]);
+    double depth = depth_at(a, axis, at);
     double left = at < low ? at : end - at;
     return depth > 0 ? left / (left + strength * depth * depth / (depth + left)) : 1;
 }
@@ -80,8 +87,10 @@ static void add_table(app *a, const char *name, int axis, double *values, int64_
     app_require(a, status);
 }
 
-void layers_profile(app *a, const layer_waves *waves) {
-    double loss = choose_loss(waves->slowest, waves->phase);
+void layers_profile(app *a, double courant, double slowest, double phase) {
+    if (!a->model)
+        return;
+    double loss = choose_loss(slowest, phase);
     app_parameter(a, "loss", loss);
     enum { KEEP, FACE, STRETCH };
     static const char *const names[] = {"keep", "face", "stretch"};
@@ -91,7 +100,7 @@ void layers_profile(app *a, const layer_waves *waves) {
             double *values = app_allocate(a, count, sizeof *values, "the layers");
             for (int64_t i = 0; i < count; i++) {
                 double keep =
-                    keep_at(a, axis, (double)i + (table == FACE ? 0 : 0.5), waves->fastest / loss);
+                    keep_at(a, axis, (double)i + (table == FACE ? 0 : 0.5), courant / loss);
                 values[i] = table == STRETCH ? 1 / keep : keep;
             }
             add_table(a, names[table], axis, values, count);
@@ -99,29 +108,36 @@ void layers_profile(app *a, const layer_waves *waves) {
     }
 }
 
-/* The share of its layer that lies between the model and `at`, which is as in keep_at. */
-static double share_at(const app *a, int axis, double at) {
-    double low = a->layers.lo[axis], past = at - low - (double)a->options.size[axis];
-    return at < low ? (low - at) / low : past > 0 ? past / a->layers.hi[axis] : 0;
+/* Of G - 1, the part that acts at once, or that through the memory. `at` is as in depth_at.
+ *
+ * The numbers were fitted to the least echo from 20 cells, over the orders, wavelengths and angles.
+ * Thinner layers soften no faster from cell to cell, as wide differences would then be unstable. */
+static double softening(const app *a, int axis, double at, bool remembered) {
+    double depth = depth_at(a, axis, at);
+    if (depth <= 0)
+        return 0;
+    double width = at < a->layers.lo[axis] ? a->layers.lo[axis] : a->layers.hi[axis];
+    double share = depth / width, strength = fmin(width / 20, 1);
+    double at_once = exp(-8.3 * strength * pow(share, 3.8));
+    double relaxed = at_once * exp(-15 * strength * pow(share, 2.5));
+    return (1 - LEAST_STIFFNESS) * (remembered ? relaxed - at_once : at_once - 1);
 }
 
-/* G - 1 has a part that acts at once, and one that acts through the memory. */
-static double softening(double share, bool remembered) {
-    double at_once = pow(1 - share * share * share, 2),
-           at_length = at_once * pow(1 - share * share, 6);
-    return remembered ? at_length - at_once : at_once - 1;
-}
-
-void layers_relaxing_profile(app *a, const layer_waves *waves) {
-    app_parameter(a, "loss", 1 - exp(-fmax(0.01, fmin(2 * waves->phase, 0.7))));
+/* The best rate of relaxation depends little on the wavelength. Fast materials would like more than
+ * slow ones can bear. */
+void layers_relaxing_profile(app *a, double courant, double slowest) {
+    if (!a->model)
+        return;
+    double rate = 1.35 * fmin(sqrt(courant * slowest), 2 * slowest);
+    app_parameter(a, "loss", 1 - exp(-fmax(rate, 0.01)));
     static const char *const names[] = {"now2", "now1", "past2", "past1"};
     for (int axis = 0; axis < a->options.axes; axis++) {
         for (int table = 0; table < COUNT(names); table++) {
             int64_t count = length_of(a, axis);
             double *values = app_allocate(a, count, sizeof *values, "the layers");
             for (int64_t i = 0; i < count; i++) {
-                double before = softening(share_at(a, axis, (double)i + 0.25), table / 2);
-                double after = softening(share_at(a, axis, (double)i + 0.75), table / 2);
+                double before = softening(a, axis, (double)i + 0.25, table / 2);
+                double after = softening(a, axis, (double)i + 0.75, table / 2);
                 values[i] = (table % 2 ? after - before : after + before) / 2;
             }
             add_table(a, names[table], axis, values, count);

@@ -18,15 +18,10 @@
  * which may all be 0. `values` is as in app_grid. */
 void layers_surround(app *a, ovl_sides widths, int values);
 
-/* Those that the layers are to absorb. */
-typedef struct {
-    double fastest, slowest; /* cells a step */
-    double phase; /* radians a step at their spectrum's peak; infinite if they may have any
-                     frequency */
-} layer_waves;
-
-/* Adds `loss` and those tables to the stencil. */
-void layers_profile(app *a, const layer_waves *waves);
+/* Adds those to the stencil, for waves that cross from `slowest` to `courant` cells a step, and
+ * whose spectrum peaks at `phase` radians a step. That is infinite if they may have any frequency.
+ */
+void layers_profile(app *a, double courant, double slowest, double phase);
 
 /* Instead, for layers that a second-order equation can have with one more field. With G the inverse
  * square of the stretch, a second derivative becomes G u'' + G' u' / 2. That is linear in G. So if
@@ -37,10 +32,10 @@ void layers_profile(app *a, const layer_waves *waves);
  *
  * and the Laplacian gains now + past. Derivatives are in cells, and u' is u(1) - u(-1). The tables
  * are 0 in the model. Physically this is a standard linear solid, which is soft along one axis. */
-void layers_relaxing_profile(app *a, const layer_waves *waves);
+void layers_relaxing_profile(app *a, double courant, double slowest);
 
 /* Adds a stage that is limited to the layers' cells, or to those and their last faces. Without
- * layers, it adds nothing. */
+ * layers, this and the profiles add nothing. */
 void layers_stage(app *a, const char *rule, bool faces);
 
 #endif

@@ -91,8 +91,7 @@ static double estimate_start(app *a, const app_shot *shot, const app_medium *med
     return height == 0 ? 0 : fmin(0.65 * courant * sqrt(bend / height), M_PI);
 }
 
-void shot_tune_layers(app *a, app_shot *shot, const app_medium *medium, ovl_field *previous,
-                      void (*profile)(app *a, const layer_waves *waves)) {
+void shot_tune_layers(app *a, app_shot *shot, const app_medium *medium, ovl_field *previous) {
     if (!shot->absorb)
         return;
     if (a->options.input && !a->restart)
@@ -102,7 +101,7 @@ void shot_tune_layers(app *a, app_shot *shot, const app_medium *medium, ovl_fiel
     double phase = fmax(a->options.random.is_set ? INFINITY : shot->start_phase,
                         shot->sources.amplitude != 0 ? shot->sources.wavelet.phase : 0);
     double cells = shot->dt / shot->spacing;
-    profile(a, &(layer_waves){shot->fastest * cells, medium->slowest * cells, phase});
+    layers_profile(a, shot->fastest * cells, medium->slowest * cells, phase);
 }
 
 static bool advance(app *a, int64_t steps, bool measure, void *user) {

@@ -64,8 +64,7 @@ typedef struct {
 
 /* Then, once the state has its first values. Adds the layers' profile, for the waves of those and
  * of the sources. `previous` is the state a step earlier, or null. */
-void shot_tune_layers(app *a, app_shot *shot, const app_medium *medium, ovl_field *previous,
-                      void (*profile)(app *a, const layer_waves *waves));
+void shot_tune_layers(app *a, app_shot *shot, const app_medium *medium, ovl_field *previous);
 
 /* After planning. Takes the steps. */
 void shot_run(app *a, app_shot *shot);

@@ -97,9 +97,20 @@ static picture paint(ovl_context *ranks, scene *s) {
     return p;
 }
 
+/* The field's axis that runs to the right (0), down (1), or out of the picture (2). */
+static int axis_of(const scene *s, int direction) {
+    static const int axes[][OVL_AXES] = {[0] = {0, 1, 2},
+                                         [OVL_X_FACE] = {1, 2, 0},
+                                         [OVL_Y_FACE] = {0, 2, 1},
+                                         [OVL_Z_FACE] = {0, 1, 2}};
+    return axes[s->save.slice_normal][direction];
+}
+
 static double shown_value(const scene *s, int64_t x, int64_t y) {
-    const int64_t cell[] = {s->info.framed.lo[0] + x, s->info.framed.lo[1] + y,
-                            s->info.cells.hi[2] / 2};
+    int64_t cell[OVL_AXES];
+    cell[axis_of(s, 0)] = s->info.framed.lo[axis_of(s, 0)] + x;
+    cell[axis_of(s, 1)] = s->info.framed.lo[axis_of(s, 1)] + y;
+    cell[axis_of(s, 2)] = s->save.slice_normal ? s->save.slice : s->info.cells.hi[2] / 2;
     int first = s->save.first_component;
     int count = s->save.components ? s->save.components : s->info.components - first;
     double squares = 0;
@@ -108,8 +119,8 @@ static double shown_value(const scene *s, int64_t x, int64_t y) {
     return count == 1 ? s->value(cell, first, s->user) : sqrt(squares);
 }
 
-static int64_t side(const scene *s, int axis) {
-    return s->info.framed.hi[axis] - s->info.framed.lo[axis];
+static int64_t side(const scene *s, int direction) {
+    return s->info.framed.hi[axis_of(s, direction)] - s->info.framed.lo[axis_of(s, direction)];
 }
 
 /* Before rounding. */
@@ -170,7 +181,7 @@ static double speckle(const int64_t cell[OVL_AXES], int component, void *type) {
 
 static void draw_scene(scene *s) {
     *s = scene_of(0, 0, speckle, &s->field.type);
-    int axes = draw(0, 1) ? 2 : draw(1, OVL_AXES);
+    int axes = draw(0, 1) ? draw(2, OVL_AXES) : draw(1, OVL_AXES);
     draw_layout(axes, s->grid.layout);
     s->field.type = draw(OVL_F64, OVL_U8);
     s->field.components = draw(0, 1) ? 1 : draw(2, 3);
@@ -188,6 +199,11 @@ static void draw_scene(scene *s) {
     if (draw(0, 1)) {
         s->save.range[0] = draw(-50, 50) + 0.1;
         s->save.range[1] = draw(60, 300) / 0.9;
+    }
+    if (axes == OVL_AXES && draw(0, 3)) {
+        int normal = draw(0, 2);
+        s->save.slice_normal = OVL_X_FACE << normal;
+        s->save.slice = draw(0, (int)s->grid.cells[normal] - 1);
     }
 }
 
@@ -291,6 +307,15 @@ TEST(the_colours_brighten_evenly_and_none_is_like_a_mark) {
     forget(&p);
 }
 
+TEST(a_slice_must_lie_in_the_field) {
+    ovl_grid *grid = new_grid(context, OVL_GRID(.cells = {8, 6, 4}));
+    ovl_field *field = new_field(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(1)));
+    BAD(ovl_file_save(field, "tests/never.png", OVL_SAVE(.slice_normal = OVL_Y_FACE, .slice = 7)),
+        "y goes from -1 to 6");
+    ovl_field_destroy(field);
+    ovl_grid_destroy(grid);
+}
+
 TEST(unfit_settings_are_refused) {
     ovl_grid *grid = new_grid(context, OVL_GRID(.cells = {8, 6}));
     ovl_field *field = new_field(grid, OVL_FIELD(.components = 2));
@@ -306,6 +331,9 @@ TEST(unfit_settings_are_refused) {
         {OVL_SAVE(.range = {NAN, 0}), "finite"},
         {OVL_SAVE(.first_component = 2), "the field's 2"},
         {OVL_SAVE(.first_component = 1, .components = 2), "the field's 2"},
+        {OVL_SAVE(.slice = 1), "needs a `slice_normal`"},
+        {OVL_SAVE(.slice_normal = OVL_NODE), "needs a `slice_normal`"},
+        {OVL_SAVE(.slice_normal = OVL_Y_FACE), "three axes"},
         {&(ovl_save_config){0}, "`size`"},
     };
     const char *never = "tests/never.png";
