@@ -47,7 +47,7 @@ QUICK_COMPILERS = {
         stream_order-cpu*""",
     "quick_cc.sh": """drawn_rules-cpu* rule_plans-cpu* rule_refusals-cpu* rule_tuning-cpu*
         step_examples-cpu* manual_steps-cpu*
-        lbm_results-cpu* fdtd_results-cpu*
+        lbm_results-cpu* fdtd_results-cpu* volumes-cpu*
         rule_options-cpu* jacobi_options-cpu* jacobi_files-cpu* app_restarts-cpu* app_series-cpu*
         rule_components-cpu* rule_mistakes-cpu* step_limits-cpu* step_refusals-cpu*
         step_divisions-cpu* drawn_steps-cpu* known_steps-cpu* staged_restarts-cpu*
