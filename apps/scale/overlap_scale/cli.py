@@ -24,7 +24,7 @@ STUDY_USAGE = "--strong|--weak {} --out DIR [OPTION]... -- PROGRAM [ARG]..."
 SWEEP_HELP = {
     "transport": "of auto, nccl and mpi",
     "schedule": "of auto, edges-first, exchange-first and serial",
-    "layout": "as auto,2x4,1xN, where N is what the ranks leave",
+    "layout": "as auto,2x4,1xN,2x2xN, where N is what the ranks leave",
     "fuse": "as auto,1,4",
 }
 
@@ -122,7 +122,7 @@ def add_study(parser: argparse.ArgumentParser, ranks: list[int] | None = None) -
         help=f"by default 1,2,4,...,{MOST_SIMULATED}" if ranks else "as 1,2,4,8",
     )
     add("--out", type=folder, required=True, metavar="DIR", help="the study's folder")
-    add("--size", type=values.size, metavar="NXxNY", help="on one rank, for {size}, {nx} and {ny}")
+    add("--size", type=values.size, metavar="NXxNY[xNZ]", help="on one rank, for {size}, {nx}, ...")
     add("--repeats", type=values.count, default=3, metavar="N", help="timed runs of a point (3)")
     add("--no-timers", dest="timers", action="store_false", help="skip the run for the phases")
     for name, read in SWEEPS.items():

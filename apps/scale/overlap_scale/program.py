@@ -55,7 +55,8 @@ class Program:
     def frame(self) -> tuple[int, int, int]:
         cells = APPS[self.app][1] if self.app else 0
         problem = self.option("--problem") or PERIODIC_ROWS[0]
-        return cells, 0 if self.app == "overlap-jacobi" and problem in PERIODIC_ROWS else cells, 0
+        wraps = self.app == "overlap-jacobi" and problem in PERIODIC_ROWS
+        return cells, 0 if wraps else cells, cells
 
     def option(self, name: str) -> str | None:
         given = set()
@@ -89,8 +90,8 @@ class Program:
                 raise ScaleError(f"the program's --size: {error}") from None
         if not self.app:
             raise ScaleError(
-                "the program's arguments have no place for the size; write {size}, or {nx} and "
-                "{ny}, among them, and give one rank's size with --size, before the --"
+                "the program's arguments have no place for the size; write {size}, or {nx}, {ny} "
+                "and {nz}, among them, and give one rank's size with --size, before the --"
             )
         return given or (APPS[self.app][0],) * 2
 
