@@ -1,4 +1,4 @@
-"""Measures Devito on the 5-point rule in f64 within a fixed frame, as in overlap-bench on a CPU.
+"""Measures Devito on the 5- or 7-point rule in f64 within a frame, as in overlap-bench on a CPU.
 
 It needs `pip install devito`. It tunes each of several sets of options, checks each against NumPy,
 and prints a Markdown table. Rates come from Devito's own timer around its loops, which leaves out
@@ -9,10 +9,12 @@ compiling, tuning and Python.
 
 import argparse
 import itertools
+import math
 import mmap
 import os
 import statistics
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,8 +26,8 @@ CHECKED_STEPS = 4
 TUNING_STEPS = 4
 TOLERANCE = 1e-14  # Devito may re-associate the sum, and no value exceeds 1
 
-# In 2D, Devito blocks loops only if asked. Its skewing shifts the indices by the step, but leaves
-# the time loop outermost: the open release has no option that tiles time.
+# Devito blocks the innermost loop, or any in 2D, only if asked. Its skewing shifts the indices by
+# the step, but leaves the time loop outermost: the open release has no option that tiles time.
 OPTIONS: tuple[dict[str, Any], ...] = (
     {},
     {"linearize": True},
@@ -47,29 +49,37 @@ class Contender:
         return ", ".join(f"{k}={v}" for k, v in (self.options | self.blocks).items()) or "defaults"
 
 
+def step(axes: int, at: Callable[[list[int]], Any]) -> Any:
+    """`polybench` on a plane, and `laplace` in a volume. `at` gives the value at some offsets."""
+    sides = itertools.product(reversed(range(axes)), (-1, 1))
+    total = sum(at([side * (a == axis) for a in range(axes)]) for axis, side in sides)
+    return 0.2 * (at([0, 0]) + total) if axes == 2 else 1 / 6 * total
+
+
 class Problem:
-    def __init__(self, size: int, threads: int) -> None:
-        self.size, self.threads = size, threads
-        grid = devito.Grid(shape=(size, size), dtype=np.float64)
+    def __init__(self, axes: int, size: int, threads: int) -> None:
+        self.axes, self.size, self.threads = axes, size, threads
+        grid = devito.Grid(shape=(size,) * axes, dtype=np.float64)
         # Its own allocator asks for no huge pages, which both of overlap-bench's contenders have.
-        shape = (2, size + 2, size + 2)
-        memory = mmap.mmap(-1, 8 * 2 * (size + 2) ** 2, flags=mmap.MAP_PRIVATE)
+        shape = (2, *(size + 2,) * axes)
+        memory = mmap.mmap(-1, 8 * math.prod(shape), flags=mmap.MAP_PRIVATE)
         memory.madvise(mmap.MADV_HUGEPAGE)
         self.buffers = np.frombuffer(memory, dtype=np.float64).reshape(shape)
         u = devito.TimeFunction(
             name="u", grid=grid, space_order=1, allocator=DataReference(self.buffers)
         )
-        t, (x, y) = grid.stepping_dim, grid.dimensions
-        total = u[t, x, y] + u[t, x, y - 1] + u[t, x, y + 1] + u[t, x - 1, y] + u[t, x + 1, y]
-        self.equation = devito.Eq(u.forward, 0.2 * total)
 
+        def symbol(offsets: list[int]) -> Any:
+            return u[(grid.stepping_dim, *(d + k for d, k in zip(grid.dimensions, offsets)))]
+
+        def cells(offsets: list[int]) -> Any:
+            return self.expected[tuple(slice(1 + k, 1 + k + size) for k in offsets)]
+
+        self.equation = devito.Eq(u.forward, step(axes, symbol))
         self.start = np.random.default_rng(1).uniform(-1, 1, shape[1:])
         self.expected = self.start.copy()
         for _ in range(CHECKED_STEPS):
-            v = self.expected
-            v[1:-1, 1:-1] = 0.2 * (
-                v[1:-1, 1:-1] + v[1:-1, :-2] + v[1:-1, 2:] + v[:-2, 1:-1] + v[2:, 1:-1]
-            )
+            cells([0] * axes)[...] = step(axes, cells)
 
     def compile(self, options: dict[str, Any]) -> Contender:
         opt = ("advanced", dict(options))
@@ -79,7 +89,7 @@ class Problem:
         """Gcell/s of one run."""
         summary = operator.apply(time_M=steps - 1, nthreads=self.threads, **blocks)
         seconds: float = sum(section.time for section in summary.values())
-        return self.size**2 * steps / seconds / 1e9
+        return math.pow(self.size, self.axes) * steps / seconds / 1e9
 
     def reset(self) -> None:
         self.buffers[:] = self.start
@@ -103,8 +113,9 @@ def tune(problem: Problem, contender: Contender) -> None:
         time_M=TUNING_STEPS, nthreads=problem.threads, autotune=("aggressive", "destructive")
     )
     shapes = [{name: int(tuned[name]) for name in names}]
-    for rows, columns in itertools.product((8, 64, 512), (512, 2048, problem.size)):
-        shape = {name: min(rows if name[0] == "x" else columns, problem.size) for name in names}
+    middle = (512, 2048, problem.size) if problem.axes == 2 else (8, 16, 32, 64)
+    for sides in itertools.product((8, 64, 512), middle, [problem.size]):  # its x is the slowest
+        shape = {name: min(sides["xyz".index(name[0])], problem.size) for name in names}
         if shape not in shapes:
             shapes.append(shape)
     contender.blocks = max(shapes, key=lambda shape: problem.rate(operator, shape, TUNING_STEPS))
@@ -118,27 +129,30 @@ def positive(text: str) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", type=positive, default=8192, help="cells along each axis")
-    parser.add_argument("--steps", type=positive, default=96)
+    parser.add_argument("--axes", type=int, choices=(2, 3), default=2)
+    parser.add_argument("--size", type=positive, help="cells along each axis (8192, or 512)")
+    parser.add_argument("--steps", type=positive, help="in a timed run (96, or 24)")
     parser.add_argument("--repeats", type=positive, default=5)
     parser.add_argument("--threads", type=positive, default=len(os.sched_getaffinity(0)))
     args = parser.parse_args()
+    size, steps = (8192, 96) if args.axes == 2 else (512, 24)
+    size, steps = args.size or size, args.steps or steps
     devito.configuration["log-level"] = "WARNING"
 
-    problem = Problem(args.size, args.threads)
+    problem = Problem(args.axes, size, args.threads)
     contenders = [problem.compile(options) for options in OPTIONS]
     compiler = devito.configuration["compiler"]
     print(f"Devito {devito.__version__}, advanced mode, {compiler.cc} {' '.join(compiler.cflags)}")
     print(
-        f"5-point f64, {args.size}x{args.size}, {args.threads} threads; "
-        f"medians of {args.repeats} runs of {args.steps} steps.\n",
+        f"{2 * args.axes + 1}-point f64, {size}^{args.axes}, {args.threads} threads; "
+        f"medians of {args.repeats} runs of {steps} steps.\n",
         flush=True,
     )
     for contender in contenders:
         tune(problem, contender)
         problem.check(contender)
     for _, contender in itertools.product(range(args.repeats), contenders):
-        contender.rates.append(problem.rate(contender.operator, contender.blocks, args.steps))
+        contender.rates.append(problem.rate(contender.operator, contender.blocks, steps))
 
     print("| settings | Gcell/s | range |\n|---|---|---|")
     for contender in contenders:
