@@ -7,14 +7,16 @@ ovl_status arrays_launch(const arrays *a, bench_kernel kernel, const void *argum
                         a->bench->device.stream);
 }
 
-/* A field's first and last rows, without the ghosts at their ends. */
-static line_swap rows_of(const ovl_field_info *f) {
-    int64_t pitch = f->stride[1];
-    char *low = (char *)f->data + (f->tile.lo[0] - f->stored.lo[0]) * f->stride[0] +
-                (f->tile.lo[1] - f->stored.lo[1]) * pitch;
-    char *high = low + (f->tile.hi[1] - 1 - f->tile.lo[1]) * pitch;
-    return (line_swap){low, high, low - pitch, high + pitch,
-                       (f->tile.hi[0] - f->tile.lo[0]) * f->stride[0]};
+/* A field's first and last rows or planes, each from its first cell to its last. */
+static line_swap rows_of(const ovl_field_info *f, int cut) {
+    int64_t pitch = f->stride[cut], bytes = f->stride[0];
+    char *low = f->data;
+    for (int axis = 0; axis <= cut; axis++)
+        low += (f->tile.lo[axis] - f->stored.lo[axis]) * f->stride[axis];
+    for (int axis = 0; axis < cut; axis++)
+        bytes += (f->tile.hi[axis] - 1 - f->tile.lo[axis]) * f->stride[axis];
+    char *high = low + (f->tile.hi[cut] - 1 - f->tile.lo[cut]) * pitch;
+    return (line_swap){low, high, low - pitch, high + pitch, bytes};
 }
 
 static ovl_status wrap_own_array(arrays *a, int i, const ovl_field_config *config) {
@@ -32,18 +34,23 @@ ovl_status arrays_open(arrays *a, bench *b, array_config config) {
     for (int axis = 0; axis < 2 && b->options.sizes.count && !config.in_library; axis++)
         config.size[axis] = b->options.sizes.items[0][axis];
     *a = (arrays){b, config};
-    TRY(ovl_grid_create(b->context,
-                        OVL_GRID(.periodic = {config.periodic[0], config.periodic[1]},
-                                 .layout = {1}, .cells = {config.size[0], config.size[1]}),
-                        &a->grid));
+    const int cut = axes_of(config.size) - 1;
+    ovl_grid_config grid = OVL_INIT(ovl_grid_config);
+    for (int axis = 0; axis <= cut; axis++) {
+        grid.cells[axis] = config.size[axis];
+        grid.periodic[axis] = config.periodic[axis];
+        grid.layout[axis] = axis < cut;
+    }
+    TRY(ovl_grid_create(b->context, &grid, &a->grid));
     const ovl_field_config *field =
-        OVL_FIELD(.type = config.type, .ghosts = {{config.x_ghosts, 1}, {config.x_ghosts, 1}});
+        OVL_FIELD(.type = config.type,
+                  .ghosts = {{config.x_ghosts, 1, 1}, {config.x_ghosts, 1, 1}});
     for (int i = 0; i < config.count; i++) {
         TRY(config.in_library ? ovl_field_create(a->grid, field, &a->fields[i])
                               : wrap_own_array(a, i, field));
         ovl_field_info info = describe(a->fields[i]);
-        a->arrays[i] = app_array_of(&info);
-        a->rows[i] = rows_of(&info);
+        a->arrays[i] = planes_array(&info);
+        a->rows[i] = rows_of(&info, cut);
         a->tile = info.tile;
         a->stored = info.stored;
     }
@@ -113,7 +120,7 @@ ovl_status arrays_exchange_by_hand(const arrays *a, int index, void *stream) {
 void report_arrays(const arrays *a) {
     static const char *const wrapped[2][2] = {{"no", "y"}, {"x", "x and y"}};
     const array_config *c = &a->config;
-    report_pair("size", "size", c->size[0], c->size[1]);
+    report_size("size", "size", c->size);
     report_text("type", "type", ovl_type_name(c->type));
     report_text("wrapped", "wrapped", wrapped[c->periodic[0]][c->periodic[1]]);
 }

@@ -1,4 +1,4 @@
-/* Fields on row slabs, with one ghost row at both ends, and the ways to exchange them. */
+/* Fields on slabs, with one ghost row or plane at both ends, and the ways to exchange them. */
 #ifndef BENCH_ARRAYS_H
 #define BENCH_ARRAYS_H
 
@@ -6,9 +6,9 @@
 #include "timer.h"
 
 typedef struct {
-    int64_t size[2]; /* without the ghosts */
+    int64_t size[OVL_AXES]; /* without the ghosts */
     ovl_type type;
-    bool periodic[2];
+    bool periodic[OVL_AXES];
     int x_ghosts, count;
     bool corners; /* in its halo */
     /* The library allocates them. Otherwise they are a program's own dense arrays, on one rank:

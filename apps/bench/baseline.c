@@ -26,9 +26,12 @@ static ovl_status fill(void *user, uint64_t seed) {
 }
 
 static ovl_status step_rows(const baseline *it, int64_t first, int64_t end, void *stream) {
+    const int cut = axes_of(it->work->size) - 1;
     ovl_box box = it->buffers.tile;
-    box.lo[1] = first;
-    box.hi[1] = end;
+    box.lo[cut] = first;
+    box.hi[cut] = end;
+    if (end <= first)
+        return OVL_OK;
     return bench_launch(
         it->buffers.bench, it->work->problem->baseline, it->work->type,
         &(step_arguments){it->buffers.arrays[it->now], it->buffers.arrays[!it->now]}, box, stream);
@@ -36,7 +39,8 @@ static ovl_status step_rows(const baseline *it, int64_t first, int64_t end, void
 
 static ovl_status step(const baseline *it) {
     const bench *b = it->buffers.bench;
-    int64_t first = it->buffers.tile.lo[1], end = it->buffers.tile.hi[1];
+    const int cut = axes_of(it->work->size) - 1;
+    int64_t first = it->buffers.tile.lo[cut], end = it->buffers.tile.hi[cut];
     if (!slabs_have_seams(&it->buffers.slabs))
         return step_rows(it, first, end, b->device.stream);
     TRY(bench_join(b));
@@ -56,7 +60,7 @@ static ovl_status run(void *user, int64_t *steps) {
 static ovl_status measure(baseline *it, bench *b, int64_t steps, uint64_t *checksum, timing *time) {
     task t = {it, .run = run, .fill = fill};
     const bool *periodic = it->work->problem->periodic;
-    array_config config = {{0}, it->work->type,    {periodic[0], periodic[1]}, 1,
+    array_config config = {{0}, it->work->type,    {periodic[0], periodic[1], periodic[2]}, 1,
                            2,   .in_library = true};
     TRY(count_cells(it->work, config.size));
     TRY(arrays_open(&it->buffers, b, config));

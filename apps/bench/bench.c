@@ -97,6 +97,7 @@ ovl_status bench_launch(const bench *b, bench_kernel kernel, ovl_type type, cons
                         ovl_box box, void *stream) {
     if (box.hi[1] <= box.lo[1])
         return OVL_OK;
+    box = unrolled(box);
     app_device typed = b->device;
     typed.type = type;
     return typed.ops->launch(&typed, (int)kernel - FILL_REALS, arguments, &box, stream);
@@ -106,7 +107,7 @@ ovl_status bench_fill(const bench *b, const ovl_field *field, int component, noi
     ovl_field_info info = describe(field);
     info.data = (char *)info.data + component * info.component_stride;
     return bench_launch(b, info.type == OVL_U8 ? FILL_BYTES : FILL_REALS, info.type,
-                        &(fill_arguments){app_array_of(&info), values}, info.stored,
+                        &(fill_arguments){planes_array(&info), values}, info.stored,
                         b->device.stream);
 }
 
@@ -119,4 +120,22 @@ ovl_field_info describe(const ovl_field *field) {
     ovl_field_info info = OVL_INIT(ovl_field_info);
     MUST(ovl_field_describe(field, &info));
     return info;
+}
+
+app_array planes_array(const ovl_field_info *field) {
+    app_array array = app_array_of(field);
+    array.plane = field->stride[2] / field->element_bytes;
+    array.origin -= field->stored.lo[2] * array.plane;
+    return array;
+}
+
+int axes_of(const int64_t size[OVL_AXES]) {
+    return size[2] ? 3 : 2;
+}
+
+double cells_in(const int64_t size[OVL_AXES]) {
+    double cells = 1;
+    for (int a = 0; a < axes_of(size); a++)
+        cells *= (double)size[a];
+    return cells;
 }

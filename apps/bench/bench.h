@@ -7,7 +7,12 @@
 #include "kernels.h"
 #include "options.h"
 
-enum { GPU_SIZE = 16384, CPU_SIZE = 8192, SCHEME_SIZE = 8192 }; /* the defaults */
+enum {
+    GPU_SIZE = 16384,
+    CPU_SIZE = 8192,
+    SCHEME_SIZE = 8192,
+    VOLUME_SIZE = 512
+}; /* the defaults */
 
 /* The status of a result that fails its verification. */
 #define WRONG_RESULT OVL_ERR_CALLBACK
@@ -73,5 +78,12 @@ ovl_status bench_fill(const bench *b, const ovl_field *field, int component, noi
 ovl_status framed_checksum(ovl_field *field, uint64_t *checksum);
 
 ovl_field_info describe(const ovl_field *field);
+
+/* A field's first component, in an array whose planes are those along z. */
+app_array planes_array(const ovl_field_info *field);
+
+/* A size has 0 for each axis that it lacks. */
+int axes_of(const int64_t size[OVL_AXES]);
+double cells_in(const int64_t size[OVL_AXES]);
 
 #endif

@@ -114,7 +114,7 @@ static void size_rows(bench *b, const int64_t size[2]) {
     ovl_status status = instance_open(&c.it, b, &w, (ovl_stencil_config){0});
     status = status ? status : measure_all(b, &c, times, &reduction);
     for (int k = 0; k < (status ? 1 : COUNT(lengths)); k++) {
-        report_pair("size", "size", size[0], size[1]);
+        report_size("size", "size", w.size);
         report_count("steps", "steps", lengths[k]);
         report_timing("run_us", "run, us", &times[k][RUN]);
         report_timing("reported_us", "with a report", &times[k][REPORTED]);

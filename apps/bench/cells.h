@@ -15,13 +15,16 @@
 
 KERNEL(fill_reals, fill_arguments) {
     EACH_CELL(x, y) {
-        AT(a.to, x, y) = (real)noise_at(a.values, x, y);
+        const row_place p = place_of(box, y);
+        ((real *)a.to.data)[ELEMENT(a.to, p.z, x, p.y)] = (real)noise_at(a.values, x, p.y, p.z);
     }
 }
 
 KERNEL(fill_bytes, fill_arguments) {
     EACH_CELL(x, y) {
-        ((uint8_t *)a.to.data)[ELEMENT(a.to, 0, x, y)] = (uint8_t)noise_at(a.values, x, y);
+        const row_place p = place_of(box, y);
+        ((uint8_t *)a.to.data)[ELEMENT(a.to, p.z, x, p.y)] =
+            (uint8_t)noise_at(a.values, x, p.y, p.z);
     }
 }
 
@@ -35,7 +38,8 @@ KERNEL(spread, spread_arguments) {
     EACH_CELL(x, y) {
         double across = (double)(x - box.lo[0]) / (double)(box.hi[0] - box.lo[0]) - 0.5;
         double down = (double)(y - box.lo[1]) / (double)(box.hi[1] - box.lo[1]) - 0.5;
-        double power = noise_at(a.decades, x, y) + 2 * a.corner * (across * across + down * down);
+        double power =
+            noise_at(a.decades, x, y, 0) + 2 * a.corner * (across * across + down * down);
         AT(a.to, x, y) = (real)(AT(a.to, x, y) * exp10(power));
     }
 }
@@ -76,6 +80,17 @@ WIDE KERNEL(step_box, step_arguments) {
     }
 }
 
+WIDE KERNEL(step_laplace_volume, step_arguments) {
+    EACH_CELL(x, y) {
+        const row_place p = place_of(box, y);
+        const int64_t dy = a.from.pitch, dz = a.from.plane;
+        const real *u = (const real *)a.from.data + ELEMENT(a.from, p.z, x, p.y);
+        ((real *)a.to.data)[ELEMENT(a.to, p.z, x, p.y)] =
+            (real)1 / 6 * (u[1] + u[-1] + u[dy] + u[-dy] + u[dz] + u[-dz]);
+    }
+}
+
 /* In the order of bench_kernel. */
 KERNELS(ENTRY(fill_reals), ENTRY(fill_bytes), ENTRY(fill_second_frame), ENTRY(spread),
-        ENTRY(move_columns), ENTRY(step_laplace), ENTRY(step_polybench), ENTRY(step_box));
+        ENTRY(move_columns), ENTRY(step_laplace), ENTRY(step_polybench), ENTRY(step_box),
+        ENTRY(step_laplace_volume));

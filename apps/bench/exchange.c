@@ -35,7 +35,7 @@ static ovl_status visit_ghosts(const arrays *a, int f, int side, bool spoiling, 
         return ovl_field_write(a->fields[f], &box, line);
     TRY(ovl_field_read(a->fields[f], &box, line));
     for (int64_t x = 0; x < a->config.size[0]; x++)
-        if (line[x] != (float)noise_at(noise_of_field(f, 0), x, (y + height) % height))
+        if (line[x] != (float)noise_at(noise_of_field(f, 0), x, (y + height) % height, 0))
             return ovl_error_set(WRONG_RESULT, "a ghost of field %d is wrong after an exchange", f);
     return OVL_OK;
 }

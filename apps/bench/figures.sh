@@ -3,8 +3,8 @@
 # of docs/performance.md, in the parts that its arguments name or else in all.
 # shellcheck disable=SC2317 # a part's name calls its function
 set -u
-all='targets long startup tuner predictions rules steps apps exchanges overlap timeout timers'
-all="$all python reductions calls choices wide"
+all='targets long startup tuner predictions rules steps apps volumes exchanges overlap'
+all="$all timeout timers python reductions calls choices wide"
 parts=${*:-$all}
 for part in $parts; do
     case " $all " in
@@ -129,6 +129,25 @@ np.save(sys.argv[2], random.uniform(1500, 4500, (751, 2301)).astype('f4'))" \
     app "$@" --receivers "$inputs/receivers.txt" --traces "$inputs/traces.npy"
     rm -rf "$inputs"
 )
+
+part_volumes() {
+    bench volumes --rule heat,laplace
+    bench volumes --rule box --type f64
+    bench volumes --rule wave8v,fdtd,lbm --type f32
+    set -- volumes --rule heat --no-baseline
+    bench "$@" --size 384,509x521x499,1024x384x400,385x401x1031
+    bench "$@" --size 1300 --type f32 --steps 120
+    set -- --size 512x512x512
+    for type in f32 f64; do app heat "$@" --type $type --steps 960; done
+    for cells in 0 20; do
+        app wave "$@" --type f32 --steps 240 --order 8 --frequency 0.1 --absorb $cells
+    done
+    app fdtd "$@" --type f32 --steps 120 --frequency 1e8
+    app lbm "$@" --type f32 --steps 48
+    run "$PYTHON" apps/overlap-scale predict --weak --ranks 1,8,64 --delay 3us --bandwidth 300GB/s \
+        --repeats 2 --launcher "$MPIEXEC" --out "$results/weak-volumes" -- "$PWD/apps/overlap-heat" \
+        --random 1 --steps 960 "$@"
+}
 
 part_exchanges() {
     bench halo

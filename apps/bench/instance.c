@@ -5,8 +5,9 @@
 enum { SAMPLES = 1 << 16 }; /* of a source; every run starts from the first */
 
 static ovl_field_config config_of(const workload *w, const operand *o) {
-    return *OVL_FIELD(.type = type_of(w, o), .ghosts = w->problem->reach, .centring = o->centring,
-                      .components = o->components, .planar = o->components > 1);
+    return *OVL_FIELD(.type = type_of(w, o), .ghosts = frame_of(w->problem),
+                      .centring = o->centring, .components = o->components,
+                      .planar = o->components > 1);
 }
 
 static ovl_status add_field(instance *it, int f) {
@@ -63,7 +64,7 @@ ovl_status instance_open(instance *it, const bench *b, const workload *w,
     settings.reach = p->reach;
     settings.real = p->bytes ? OVL_F32 : w->type;
     settings.residual = w->residual;
-    ovl_grid_config grid = *OVL_GRID(.periodic = {p->periodic[0], p->periodic[1]});
+    ovl_grid_config grid = *OVL_GRID(.periodic = {p->periodic[0], p->periodic[1], p->periodic[2]});
     TRY(count_cells(w, grid.cells));
     TRY(ovl_grid_create(b->context, &grid, &it->grid));
     TRY(ovl_stencil_create(it->grid, &settings, &it->stencil));

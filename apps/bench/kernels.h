@@ -13,7 +13,8 @@ typedef enum {
     MOVE_COLUMNS,
     STEP_LAPLACE,
     STEP_POLYBENCH,
-    STEP_BOX
+    STEP_BOX,
+    STEP_LAPLACE_VOLUME
 } bench_kernel;
 
 #define BOX_CENTRE 0.2
@@ -26,11 +27,32 @@ typedef struct {
     double low, high;
 } noise;
 
-APP_INLINE double noise_at(noise n, int64_t x, int64_t y) {
-    uint64_t z = ((n.seed << 48) + ((uint64_t)y << 24) + (uint64_t)x) * 0x9e3779b97f4a7c15;
-    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9; /* SplitMix64 */
-    z = (z ^ z >> 27) * 0x94d049bb133111eb;
-    return n.low + (n.high - n.low) * ((double)((z ^ z >> 31) >> 11) * 0x1p-53);
+APP_INLINE double noise_at(noise n, int64_t x, int64_t y, int64_t z) {
+    uint64_t bits = ((n.seed << 48) + ((uint64_t)y << 24) + (uint64_t)x) * 0x9e3779b97f4a7c15 +
+                    (uint64_t)z * 0xd1342543de82ef95;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9; /* SplitMix64 */
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    return n.low + (n.high - n.low) * ((double)((bits ^ bits >> 31) >> 11) * 0x1p-53);
+}
+
+/* Kernels loop over columns and rows, so they get a box with its planes' rows end to end. */
+APP_INLINE int64_t planes_of(ovl_box box) {
+    return box.hi[2] > box.lo[2] ? box.hi[2] - box.lo[2] : 1;
+}
+
+APP_INLINE ovl_box unrolled(ovl_box box) {
+    box.hi[1] = box.lo[1] + (box.hi[1] - box.lo[1]) * planes_of(box);
+    return box;
+}
+
+typedef struct {
+    int64_t y, z;
+} row_place;
+
+APP_INLINE row_place place_of(ovl_box b, int64_t row) {
+    const int64_t rows = (b.hi[1] - b.lo[1]) / planes_of(b), index = row - b.lo[1];
+    const row_place place = {b.lo[1] + index % rows, b.lo[2] + index / rows};
+    return place;
 }
 
 /* As in overlap-jacobi. The columns include the frame. */

@@ -7,9 +7,10 @@
 #include <stdlib.h>
 
 /* In the order of their names. */
-static section *const sections[SECTIONS] = {
-    section_rules, section_steps,   section_pass,   section_exchange, section_targets,
-    section_halo,  section_overlap, section_reduce, section_timeout,  section_calls};
+static section *const sections[SECTIONS] = {section_rules,   section_steps,    section_volumes,
+                                            section_pass,    section_exchange, section_targets,
+                                            section_halo,    section_overlap,  section_reduce,
+                                            section_timeout, section_calls};
 
 static ovl_status connect_by(bench *b, int64_t transport) {
     return bench_connect(b, (connection){transport, b->options.loopback, b->options.delay_us});

@@ -8,6 +8,7 @@
 enum {
     RULES,
     STEPS,
+    VOLUMES,
     PASS,
     EXCHANGE,
     TARGETS,

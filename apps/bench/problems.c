@@ -104,6 +104,14 @@ bool is_scheme(const problem *p) {
     return p->stages[0];
 }
 
+ovl_sides frame_of(const problem *p) {
+    return p->operands[0].wall ? (ovl_sides){0} : p->reach;
+}
+
+bool is_volume(const workload *w) {
+    return w->size[2];
+}
+
 ovl_type type_of(const workload *w, const operand *o) {
     return o->is_mask ? OVL_U8 : w->type;
 }
@@ -118,14 +126,16 @@ int bytes_moved(const workload *w) {
     return bytes;
 }
 
-ovl_status count_cells(const workload *w, int64_t cells[2]) {
+ovl_status count_cells(const workload *w, int64_t cells[OVL_AXES]) {
+    static const char *const lines[] = {"columns", "rows", "planes"};
     const problem *p = w->problem;
-    for (int a = 0; a < 2; a++) {
-        int frame = p->periodic[a] ? 0 : p->reach.lo[a] + p->reach.hi[a];
+    const ovl_sides sides = frame_of(p);
+    for (int a = 0; a < 2 + is_volume(w); a++) {
+        int frame = p->periodic[a] ? 0 : sides.lo[a] + sides.hi[a];
         cells[a] = w->size[a] - frame;
         if (cells[a] < 1)
             return REFUSE("the size leaves no cell inside the frame; %s needs at least %d %s",
-                          p->name, frame + 1, a ? "rows" : "columns");
+                          p->name, frame + 1, lines[a]);
     }
     return OVL_OK;
 }

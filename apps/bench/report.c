@@ -1,5 +1,6 @@
 #include "report.h"
 #include "common/json.h"
+#include "common/values.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -91,11 +92,9 @@ void report_count(const char *key, const char *heading, int64_t count) {
         json_count(key, count);
 }
 
-void report_pair(const char *key, const char *heading, int64_t first, int64_t second) {
-    line cell = {0};
-    append(&cell, "%" PRId64 "x%" PRId64, first, second);
-    if (add(key, heading, first > 0 ? cell.text : NULL))
-        json_pair(key, first, second);
+void report_size(const char *key, const char *heading, const int64_t size[OVL_AXES]) {
+    if (add(key, heading, size[0] > 0 ? COUNTS_TEXT(size) : NULL))
+        json_counts(key, size, axes_of(size));
 }
 
 /* For four digits in all, with no exponent. */

@@ -15,7 +15,7 @@ void report_open(const bench *b);
 void report_text(const char *key, const char *heading, const char *text);
 void report_flag(const char *key, const char *heading, bool flag);
 void report_count(const char *key, const char *heading, int64_t count);
-void report_pair(const char *key, const char *heading, int64_t first, int64_t second);
+void report_size(const char *key, const char *heading, const int64_t size[OVL_AXES]);
 void report_figure(const char *key, const char *heading, double figure);
 
 /* In microseconds: the median, and the range under KEY_range. */

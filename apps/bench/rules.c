@@ -32,9 +32,10 @@ static void each_workload(bench *b, const problem *table, const option_list *rul
     for (int r = 0; r < rules->count; r++)
         for (int t = 0; t < types->count; t++)
             for (int s = 0; s < sizes->count; s++) {
+                const int64_t *size = sizes->items[s];
                 workload w = {&table[rules->items[r][0]],
                               types->items[t][0],
-                              {sizes->items[s][0], sizes->items[s][1]},
+                              {size[0], size[1], size[2]},
                               b->options.residual};
                 if (has_type(w.problem, w.type))
                     rows(b, &w, false);
@@ -45,7 +46,7 @@ static void each_workload(bench *b, const problem *table, const option_list *rul
 static void table_rows(bench *b, const problem *table, const char *(*name)(int), int64_t side) {
     const options *o = &b->options;
     const option_list types = {3, {{OVL_F32}, {OVL_F64}, {OVL_U8}}};
-    const option_list size = {1, {{side, side}}};
+    const option_list size = {1, {{side, side, table == volumes ? side : 0}}};
     option_list rules = {0};
     for (; name(rules.count); rules.count++)
         rules.items[rules.count][0] = rules.count;
@@ -59,6 +60,10 @@ void section_rules(bench *b) {
 
 void section_steps(bench *b) {
     table_rows(b, schemes, scheme_name, SCHEME_SIZE);
+}
+
+void section_volumes(bench *b) {
+    table_rows(b, volumes, volume_name, VOLUME_SIZE);
 }
 
 /* ---- pass: how much of an exchange shows, with either half alone and in each schedule ---- */

@@ -13,10 +13,10 @@ static bool uses_transport(const slabs *s) {
 ovl_status slabs_open(slabs *s, bench *b, const ovl_grid *grid, size_t bytes) {
     ovl_grid_info info = OVL_INIT(ovl_grid_info);
     TRY(ovl_grid_describe(grid, &info));
-    int rank = b->info.rank, ranks = b->info.ranks;
+    int rank = b->info.rank, ranks = b->info.ranks, cut = info.axes - 1;
     *s = (slabs){b,
-                 {info.walls.lo[1] ? MPI_PROC_NULL : (rank + ranks - 1) % ranks,
-                  info.walls.hi[1] ? MPI_PROC_NULL : (rank + 1) % ranks}};
+                 {info.walls.lo[cut] ? MPI_PROC_NULL : (rank + ranks - 1) % ranks,
+                  info.walls.hi[cut] ? MPI_PROC_NULL : (rank + 1) % ranks}};
     if (!uses_transport(s))
         return OVL_OK;
     if (b->info.transport == OVL_TRANSPORT_NCCL)

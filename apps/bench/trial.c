@@ -14,15 +14,21 @@ enum { GPU_STEPS = 960, CPU_STEPS = 96, SCHEME_WORTH = 10 };
  * small that a GPU can afford it. */
 enum { CHECKED_STEPS = 101, MORE_CHECKED_STEPS = 2503, SMALL_CELLS = 1 << 23 };
 
+/* A volume's steps are dear. A timed run has fewer still, in proportion, if a step moves more than
+ * so many bytes for a cell. */
+enum { GPU_VOLUME_STEPS = 240, CPU_VOLUME_STEPS = 24, LIGHT_BYTES = 16, CHECKED_VOLUME_STEPS = 19 };
+
 /* Primes, so that strips and patches end raggedly. */
 static workload ragged(const workload *w) {
-    return (workload){w->problem, w->type, {2039, 1021}, w->residual};
+    return is_volume(w) ? (workload){w->problem, w->type, {149, 71, 53}, w->residual}
+                        : (workload){w->problem, w->type, {2039, 1021}, w->residual};
 }
 
 static int64_t checked_steps(const bench *b, const workload *w) {
-    bool cheap =
-        b->info.device == OVL_DEVICE_GPU && (double)w->size[0] * (double)w->size[1] <= SMALL_CELLS;
+    bool cheap = b->info.device == OVL_DEVICE_GPU && cells_in(w->size) <= SMALL_CELLS;
     int64_t steps = cheap ? MORE_CHECKED_STEPS : CHECKED_STEPS;
+    if (is_volume(w))
+        steps = cheap ? CHECKED_STEPS : CHECKED_VOLUME_STEPS;
     return b->options.steps && b->options.steps < steps ? b->options.steps : steps;
 }
 
@@ -44,8 +50,9 @@ ovl_status find_reference(bench *b, const workload *w, reference *r) {
     workload untested = *w;
     untested.residual = false;
     *r = (reference){0};
-    bool is_baseline = is_scheme(w->problem) && !b->options.no_baseline;
-    if (!w->problem->baseline || b->options.no_baseline)
+    bool is_baseline = (is_scheme(w->problem) || is_volume(w)) && !b->options.no_baseline;
+    bool has_loop = w->problem->baseline && !(is_volume(w) && b->info.device == OVL_DEVICE_GPU);
+    if (!has_loop || b->options.no_baseline)
         TRY(checksum_of(b, untested, single, &r->checksum, is_baseline ? &r->baseline : NULL));
     else if (!b->options.plan)
         TRY(run_baseline(b, w, checked_steps(b, w), &r->checksum, &r->baseline));
@@ -75,15 +82,21 @@ static ovl_status verify(bench *b, instance *it, const reference *r) {
     return instance_check_values(it);
 }
 
+static int64_t least_steps(const bench *b, const workload *w) {
+    bool gpu = b->info.device == OVL_DEVICE_GPU;
+    if (!is_volume(w))
+        return (gpu ? GPU_STEPS : CPU_STEPS) / (is_scheme(w->problem) ? SCHEME_WORTH : 1);
+    int bytes = bytes_moved(w) > LIGHT_BYTES ? bytes_moved(w) : LIGHT_BYTES;
+    return ((gpu ? GPU_VOLUME_STEPS : CPU_VOLUME_STEPS) * LIGHT_BYTES + bytes - 1) / bytes;
+}
+
 /* Left to itself, a run is of whole intervals. The last step of a tested run is a pass of its own.
  */
 static ovl_status time_steps(bench *b, instance *it, timing *time) {
     if (b->options.steps)
         return time_task(b, instance_task(it), b->options.steps, true, time);
     int64_t round = (int64_t)it->plan.fuse * (it->plan.interval ? it->plan.interval : 1);
-    int64_t least = b->info.device == OVL_DEVICE_GPU ? GPU_STEPS : CPU_STEPS;
-    if (is_scheme(it->work.problem))
-        least /= SCHEME_WORTH;
+    int64_t least = least_steps(b, &it->work);
     it->extra_steps = it->work.residual;
     return time_task(b, instance_task(it), (least + round - 1) / round * round, false, time);
 }
@@ -146,7 +159,7 @@ bool nth_setting(const options *o, int n, ovl_stencil_config *settings) {
 void report_workload(const workload *w) {
     report_text("rule", "rule", w->problem->name);
     report_text("type", "type", ovl_type_name(w->type));
-    report_pair("size", "size", w->size[0], w->size[1]);
+    report_size("size", "size", w->size);
     report_flag("residual_tested", NULL, w->residual);
     if (w->residual)
         report_note("residual");
@@ -165,21 +178,21 @@ static void report_tuning(const bench *b, const ovl_stencil_info *plan) {
 static void report_plan(const bench *b, const trial *t) {
     const ovl_stencil_info *plan = &t->plan;
     report_count("fuse", "fuse", plan->fuse);
-    report_pair("shape", "shape", plan->lane_cells, plan->warp_steps);
+    report_size("shape", "shape", (int64_t[OVL_AXES]){plan->lane_cells, plan->warp_steps});
     report_count("interval", "interval", plan->interval);
     report_text("schedule", "schedule", plan->fuse ? ovl_schedule_name(plan->schedule) : NULL);
     report_flag("graph", "graph", plan->graph);
     report_tuning(b, plan);
-    report_figure("plan_seconds", b->options.plan || b->options.section == STEPS ? "plan, s" : NULL,
-                  t->plan_seconds);
+    bool shown = b->options.plan || b->options.section == STEPS || b->options.section == VOLUMES;
+    report_figure("plan_seconds", shown ? "plan, s" : NULL, t->plan_seconds);
 }
 
 void report_trial(const bench *b, const workload *w, const reference *r, const trial *t,
                   bool computes) {
-    int64_t cells[2] = {0};
+    int64_t cells[OVL_AXES] = {0};
     if (t->time.count)
         count_cells(w, cells);
-    double gcells = computes ? (double)cells[0] * (double)cells[1] / 1e9 : NAN;
+    double gcells = computes ? cells_in(cells) / 1e9 : NAN;
     double bound = b->copy_rate / 1e9 / bytes_moved(w);
     double rate = gcells / t->time.median, baseline = gcells / r->baseline.median;
     if (!b->options.plan) {
@@ -192,7 +205,7 @@ void report_trial(const bench *b, const workload *w, const reference *r, const t
         report_timing("baseline_us_per_step", NULL, &r->baseline);
         report_figure("x_baseline", "x baseline", rate / baseline);
         report_count("gpu_bytes", NULL, t->gpu_bytes);
-        if (is_scheme(w->problem) && b->info.gpus)
+        if ((is_scheme(w->problem) || is_volume(w)) && b->info.gpus)
             report_figure(NULL, "GB", (double)t->gpu_bytes / 1e9);
         report_count("host_bytes", NULL, t->host_bytes);
         report_flag("verified", NULL, t->verified);

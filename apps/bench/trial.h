@@ -9,7 +9,7 @@
 typedef struct {
     uint64_t ragged;   /* the checksum of the library's single steps, on a ragged size */
     uint64_t checksum; /* on the real size: the baseline's, or else that of single steps */
-    timing baseline;   /* for a scheme, single steps */
+    timing baseline;   /* for a scheme or a volume, by default single steps */
 } reference;
 
 typedef struct {

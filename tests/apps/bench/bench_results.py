@@ -167,6 +167,8 @@ class Bench(AppTest):
             ("unknown option '--only'", "rules", "--only", "box"),
             ("laplace|polybench", "rules", "--rule", "box,"),
             ("heat|cahn-hilliard", "steps", "--rule", "laplace"),
+            ("N or NXxNYxNZ, not 64x32", "volumes", "--size", "64x32"),
+            ("only the section volumes", "rules", "--size", "64x32x16"),
             ("--fuse takes auto|K from 1", "rules", "--fuse", "4,0"),
             ("--shape takes auto|CxS", "pass", "--shape", 4),
             ("--delay takes", "pass", "--delay", "-1us"),
