@@ -131,7 +131,7 @@ TEST(stages_in_a_volume_follow_each_other_along_z) {
     const ovl_rule *rule = describe(spec);
     ck_assert_int_eq(ovl_march_axis(rule), 2);
     ck_assert_int_eq(rule->stage_count, 3); /* whole, the first would reach 4 back and 3 on */
-    ck_assert_mem_eq(&rule->reach, (&(ovl_sides){{0, 0, 3}, {1, 4, 2}}), sizeof(ovl_sides));
+    ck_assert(!memcmp(&rule->reach, &(ovl_sides){{0, 0, 3}, {1, 4, 2}}, sizeof(ovl_sides)));
     for (int s = 0; s < rule->stage_count; s++)
         ck_assert_int_eq(rule->stages[s].row, rule->stages[s].usage.writes == 1U << 2 ? 2 : 0);
     ck_assert_int_eq(rule->versions[0].top, -1);
