@@ -28,13 +28,13 @@ __attribute__((format(printf, 3, 4))) static void refuse(ovl_parser *p, const ov
     ovl_parser_refuse(p, node, "", advice);
 }
 
-static bool has_comma(const ovl_lexeme *opening, const ovl_lexeme *closing) {
+static int count_commas(const ovl_lexeme *opening, const ovl_lexeme *closing) {
+    int commas = 0;
     for (const ovl_lexeme *l = opening + 1; l < closing; l++) {
-        if (ovl_lexeme_is(l, ","))
-            return true;
+        commas += ovl_lexeme_is(l, ",");
         l = ovl_lexeme_among(l, " ( [ ") ? ovl_lexeme_closing(l) : l;
     }
-    return false;
+    return commas;
 }
 
 static phrase phrase_at(ovl_lexeme *name) {
@@ -42,7 +42,7 @@ static phrase phrase_at(ovl_lexeme *name) {
     const ovl_lexeme *last = name;
     while (ovl_lexeme_is(last + 1, "[")) {
         const ovl_lexeme *closing = ovl_lexeme_closing(last + 1);
-        it.twice |= it.subscripted || has_comma(last + 1, closing);
+        it.twice |= it.subscripted || count_commas(last + 1, closing);
         it.subscripted = true;
         last = closing;
     }
@@ -133,6 +133,11 @@ static void check_field(ovl_parser *p, const phrase *it, const ovl_rule_field *f
     else if (!it->offsets)
         refuse(p, &it->whole, "is a field, and needs offsets; write %s(%s) for this cell", name,
                ovl_spec_no_offsets(p->spec).text);
+    else if (ovl_lexeme_is(it->whole.last, ")") &&
+             count_commas(it->offsets, it->whole.last) + 1 != p->spec->axes)
+        refuse(p, &it->whole,
+               "needs one offset for each axis of the grid; a rule must read %s%s(%s)", name,
+               it->subscripted ? "[c]" : "", offsets);
     else
         check_offsets(p, it);
 }

@@ -72,9 +72,9 @@ def commands(test):
     quick = os.environ.get("TEST_QUICK") == "1"
     return [
         pytest(1, f"{ON_ANY_RANKS} files mirror numbers saving streams"),
-        pytest(2, f"{'apply' if quick else ON_ANY_RANKS} files saving"),
+        pytest(2, f"{'apply' if quick else ON_ANY_RANKS} files saving axes"),
         pytest(3, ON_ANY_RANKS),
-        pytest(4, "apply halos ghosts axes" if quick else f"{ON_ANY_RANKS} axes"),
+        pytest(4, "apply halos ghosts" if quick else f"{ON_ANY_RANKS} axes"),
     ]
 
 

@@ -58,8 +58,7 @@ def test_tiny_and_thin_arrays_are_scipys_too(context, random, correlate, shape, 
 @pytest.mark.parametrize(
     "modes",
     [
-        sample(("nearest",), quick=True),
-        *(sample((mode,)) for mode in PADS if mode != "nearest"),
+        *(sample((mode,)) for mode in PADS),
         sample(("constant", "wrap", "reflect")),
         sample(("wrap", "mirror", "nearest")),
     ],

@@ -44,15 +44,17 @@ TEST(messages_have_an_offset_for_each_axis) {
         int axes;
         const char *text, *words;
     } samples[] = {
-        {1, "u_next = u(1, 0);", "must read u(dx) with one integer, not u(1,"},
+        {1, "u_next = u(1, 0);", "`u(1, 0)` needs one offset for each axis of the grid"},
         {1, "u_next = u();", "must read u(dx) with one integer, not u()"},
         {1, "u_next = u;", "write u(0) for this cell"},
         {1, "u_next = u[1];", "write u(dx), with offsets"},
         {1, "u_next = u(i - 1);", "offsets count from the cell; write u(-1)"},
         {1, "u_next = f[0](x + 2);", "offsets count from the cell; write f[0](2)"},
         {1, "u_next = u(17);", "reads u(17), which is past"},
-        {2, "u_next = u(0, 0, 1);", "must read u(dx, dy) with two integers"},
-        {3, "u_next = u(1, 0);", "must read u(dx, dy, dz) with three integers, not u(1, 0)"},
+        {2, "u_next = u(0, 0, 1);", "must read u(dx, dy)"},
+        {3, "#define WEST(a) a(-1, 0)\nu_next = WEST(f[1]);", "must read f[c](dx, dy, dz)"},
+        {3, "(void)\"\"; u_next = u(1, 0);",
+         "must read u(dx, dy, dz) with three integers, not u(1, 0)"},
         {3, "u_next = f[0](0, 0, 0.5);", "must read f[c](dx, dy, dz) with three integers"},
         {3, "u_next = f(0, 0, 0);", "write f[c](dx, dy, dz)"},
         {3, "u_next = u[0](0, 0, 0);", "write u(dx, dy, dz)"},
