@@ -6,7 +6,8 @@
 /* clang-format off */
 #define EXPANDED(...) OVL_RULE(__VA_ARGS__)
 #define SIX_AT(k)                                                                                  \
-    (((u(-k, 0, 0) + u(k, 0, 0)) + (u(0, -k, 0) + u(0, k, 0))) + (u(0, 0, -k) + u(0, 0, k)))
+    (((u(-(k), 0, 0) + u(k, 0, 0)) + (u(0, -(k), 0) + u(0, k, 0))) +                               \
+     (u(0, 0, -(k)) + u(0, 0, k)))
 
 #define HEAT EXPANDED(u_next = fma(k, fma(-6.0, u(0, 0, 0), SIX_AT(1)), u(0, 0, 0));)
 
