@@ -71,6 +71,7 @@ contains
         else
             bytes = taken('u.png')
             if (rank == 0) call check(iachar(bytes(20:20)) == 4, 'the width of a picture')
+            call slices_count_from_one()
         end if
         call walls_are_shown_as_set(grid)
         call ovl_file_save(saved, path('u.h5'), name='speed', time=2.5d0, stat=stat, errmsg=errmsg)
@@ -85,6 +86,19 @@ contains
         end if
         call ovl_field_destroy(saved)
         call ovl_field_destroy(loaded)
+        call ovl_grid_destroy(grid)
+    end subroutine
+
+    subroutine slices_count_from_one()
+        type(ovl_grid) :: grid
+        type(ovl_field) :: field
+        character(:), allocatable :: bytes
+        call ovl_grid_create(context, [3, 5, 7], grid)
+        call ovl_field_create(grid, field)
+        call ovl_file_save(field, path('x.png'), slice_normal=OVL_X_FACE, slice=3)
+        bytes = taken('x.png')
+        if (rank == 0) call check(iachar(bytes(20:20)) == 5, 'the width of a slice')
+        call ovl_field_destroy(field)
         call ovl_grid_destroy(grid)
     end subroutine
 

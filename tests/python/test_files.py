@@ -54,3 +54,17 @@ def test_a_file_needs_no_frame_behind_walls_that_were_set(context, folder, rando
     field.set_walls("mirror")
     field.load(folder / "bare.npy")
     assert_array_equal(field.read(), whole[field.tile])
+
+
+@pytest.mark.parametrize("axis", range(3))
+def test_a_volumes_picture_is_that_of_its_slice(context, folder, random, axis):
+    if not overlap.software().png:
+        pytest.skip("the library has no PNG")
+    whole = random((5, 6, 7))
+    for name, values, chosen in (("a", whole, (axis, 1)), ("b", whole.take(1, axis), None)):
+        field = Field(Grid(context, values.shape))
+        field.scatter(values)
+        field.save(folder / f"{name}.png", range=(0, 1), slice=chosen)
+    assert (folder / "a.png").read_bytes() == (folder / "b.png").read_bytes()
+    with pytest.raises(overlap.ArgumentError, match="a pair"):
+        field.save(folder / "a.png", slice=1)

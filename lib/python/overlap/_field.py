@@ -13,7 +13,19 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _abi
 from ._abi import io, lib
 from ._arrays import is_on_gpu, layout_of
-from ._axes import Axes, Box, Slices, Widths, c_axes, c_box, c_centring, c_sides, on_faces, pairs
+from ._axes import (
+    Axes,
+    Box,
+    Slices,
+    Widths,
+    c_axes,
+    c_box,
+    c_centring,
+    c_sides,
+    listed,
+    on_faces,
+    pairs,
+)
 from ._errors import ArgumentError, check
 from ._grid import Grid
 from ._storage import Components, Storage, set_strides, unwrap
@@ -249,12 +261,14 @@ class Field(Storage):
         range: tuple[float, float] = (0, 0),
         pixels: int = 0,
         components: int | slice | None = None,
+        slice: tuple[int, int] | None = None,
         overwrite: bool = False,
         dry_run: bool = False,
     ) -> None:
         """Collective. Writes `framed` as .npy, .h5 or .png, with ovl_save_config's settings.
 
         An HDF5 file keeps its other data, unless `overwrite`. A dry run only checks that it could.
+        `slice` is the axis and the index, as in a Box, of the plane that a volume's picture shows.
         """
         with self._group.together():
             function = io().ovl_file_check_save if dry_run else io().ovl_file_save
@@ -266,6 +280,12 @@ class Field(Storage):
                 flags=_abi.OVERWRITE if overwrite else 0,
                 **self._pick(components),
             )
+            if slice is not None:
+                if len(listed(slice)) != 2:
+                    raise ArgumentError(f"`slice` is {slice!r}, but must be a pair (axis, index)")
+                (axis,) = c_axes(integer(slice[0], "slice"), self.grid.ndim, "slice[0]")
+                config.slice_normal = _abi.face_bit(axis)
+                config.slice = integer(slice[1], "slice", 64)
             file = path_of(path)
         check(function(self._pointer, file, config))
 
