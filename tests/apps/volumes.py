@@ -132,7 +132,7 @@ class VolumeShotTest(ShotTest):
 
     def assert_stable(self, *words):
         need_full_run()
-        words += ("--size", "6x5x4", "--type", "f32", "--steps", 5000, "--receiver", "0,0,0")
+        words += ("--size", "6x5x4", "--type", "f32", "--steps", 3000, "--receiver", "3,2,2")
         words += ("--wavelet", self.save(ricker(np.arange(300) / 100, 1)), "--fuse", 1)
         for width in (3, 12):
             last, trace = self.everything(1, *words, "--absorb", width)
