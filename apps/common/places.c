@@ -11,7 +11,7 @@ void places_locate(app *a, const char *what, app_point point, double spacing, do
     const int64_t *size = a->options.size;
     app_point last = {.axes = a->options.axes};
     if (point.axes != last.axes)
-        APP_REFUSE(a, "%s at %s has %d coordinates, but the size is %s; give %s", what,
+        APP_REFUSE(a, "--%s %s has %d coordinates, but the size is %s; give %s", what,
                    POINT_TEXT(point), point.axes, COUNTS_TEXT(size),
                    last.axes == 3 ? "X,Y,Z" : "X,Y");
     for (int axis = 0; axis < last.axes; axis++)
@@ -19,7 +19,7 @@ void places_locate(app *a, const char *what, app_point point, double spacing, do
     for (int axis = 0; axis < last.axes; axis++) {
         double at = point.at[axis] / spacing, nearest = round(at);
         if (!(nearest >= 0 && nearest < (double)size[axis]))
-            APP_REFUSE(a, "%s at %s is off the grid, which ends at %s", what, POINT_TEXT(point),
+            APP_REFUSE(a, "the %s at %s is off the grid, which ends at %s", what, POINT_TEXT(point),
                        POINT_TEXT(last));
         at = a->snaps_points || fabs(at - nearest) < ON_CELL ? nearest : at;
         index[axis] = fmin(at, (double)a->outcome.grid.cells.hi[axis] - 1) + a->layers.lo[axis];

@@ -4,9 +4,9 @@
 
 #include "common/app.h"
 
-/* A point's indices, which need not be whole. A cell of the model lies at its indices times
- * the spacing, and the outer half of a last cell counts as that cell. A point farther out is
- * refused, as `what`. */
+/* A point's indices, which need not be whole. A cell of the model lies at its indices times the
+ * spacing, and the outer half of a last cell counts as that cell. A point farther out is refused,
+ * and so is one of other axes. `what` is its option's name without the dashes. */
 void places_locate(app *a, const char *what, app_point point, double spacing, double index[]);
 
 /* The reverse of the next, for a checkpoint. The numbers live until the app ends. */

@@ -32,7 +32,7 @@ static double *spread(app *a, app_sources *s, double spacing) {
     s->cells = app_allocate(a, corners * s->points.count, sizeof *s->cells, "the sources");
     for (int64_t source = 0; source < s->points.count; source++) {
         double index[OVL_AXES];
-        places_locate(a, "the source", s->points.list[source], spacing, index);
+        places_locate(a, "source", s->points.list[source], spacing, index);
         for (int corner = 0; corner < corners; corner++) {
             double weight = 1, *cell = &at[axes * s->count];
             for (int axis = 0; axis < axes; axis++) {

@@ -10,8 +10,7 @@ static void set_probes(app *a, const app_traces *t, double spacing, int64_t reco
     int64_t count = t->receivers.count;
     double *points = app_allocate(a, count * a->options.axes, sizeof *points, "the receivers");
     for (int64_t i = 0; i < count; i++)
-        places_locate(a, "the receiver", t->receivers.list[i], spacing,
-                      &points[a->options.axes * i]);
+        places_locate(a, "receiver", t->receivers.list[i], spacing, &points[a->options.axes * i]);
     ovl_status status = ovl_stencil_probe(
         a->stencil, app_state_name(a),
         OVL_PROBES(.points = points, .count = count, .every = t->every, .records = records));
