@@ -144,19 +144,6 @@ static void place_cell(list *l, const row *r, const int *found, int value) {
     l->width = r->count;
 }
 
-/* Whether each axis has a column. Where those are all the columns, one needs no name. */
-static bool complete(const row *r, int axes, int *found) {
-    int lacking = 0, last = 0, unnamed = axes * (axes - 1) / 2;
-    for (int axis = 0; axis < axes; axis++) {
-        lacking += found[axis] < 0;
-        last = found[axis] < 0 ? axis : last;
-        unnamed -= found[axis] < 0 ? 0 : found[axis];
-    }
-    if (lacking == 1 && r->count == axes)
-        found[last] = unnamed;
-    return !lacking || found[last] >= 0;
-}
-
 static ovl_status read_heading(list *l, const row *r) {
     static const char *const names[][6] = {{"x", "easting", "column", "col"},
                                            {"y", "northing", "row"},
@@ -169,7 +156,15 @@ static ovl_status read_heading(list *l, const row *r) {
     int axes = l->format->columns - l->format->has_value;
     if (axes == 2 && found[1] < 0)
         found[1] = found[2];
-    if (axes == 1 || !complete(r, axes, found))
+    if (axes == 2 && r->count == 2 && (found[0] < 0) != (found[1] < 0))
+        found[found[1] < 0] = !found[found[0] < 0];
+    int named = 0;
+    for (int axis = 0; axis < axes; axis++)
+        named += found[axis] >= 0;
+    if (axes == 3 && named == 2 && r->count == l->format->columns) /* as in "id,x,y" */
+        return REFUSE(AT_LINE "names two axes, but a volume needs columns named x, y and z",
+                      l->text.line, l->path);
+    if (axes == 1 || named < axes)
         return OVL_OK;
     if (l->format->has_value) {
         place_cell(l, r, found, found[3]);

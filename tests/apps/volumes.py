@@ -177,10 +177,12 @@ class Wave(VolumeShotTest):
     def test_points_must_fit_the_axes(self):
         traces = "--traces", self.folder / "t.npy"
         (pairs := self.folder / "pairs.txt").write_text("1 2\n")
+        (flat := self.folder / "flat.csv").write_text("id,x,y\n1,2,3\n")
         (named := self.folder / "named.csv").write_text("name;depth;X (m);y\na;99,5;1;2\n")
         for cause, *words in (
             ("give X,Y,Z", "--source", "1,2"),
             ("needs three numbers", "--receivers", pairs, *traces),
+            ("names two axes", "--receivers", flat, *traces),
             ("at 1,2,99.5 is off the grid", "--receivers", named, *traces),
             ("as at z = 1.5", "--free-surface", "--receiver", "3,3,0", *traces),
             ("the limit is 0.000433", "--dt", 5e-4),
