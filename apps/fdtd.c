@@ -55,7 +55,7 @@
 
 /* As DAMP_E, with the part that comes from the first difference. */
 #define DAMP(f, factor, keep_1, first, keep_2, second) OVL_RULE({                                  \
-    real scale = factor, q1 = keep_1, q2 = keep_2, slack = 1.0 - loss;                             \
+    real scale = (factor), q1 = (keep_1), q2 = (keep_2), slack = 1.0 - loss;                       \
     real new_1 = fma(scale, first, f##_part(0, 0, 0)), new_2 = f(0, 0, 0) - new_1;                 \
     real old_2 = fma(-scale, second, new_2);                                                       \
     real part = fma(q1, new_1, fma(-slack, q1, slack) * f##_part(0, 0, 0));                        \

@@ -7,7 +7,7 @@
 void app_grid(app *a, const bool periodic[], int frame, int values) {
     const app_options *o = &a->options;
     ovl_grid_config grid = OVL_INIT(ovl_grid_config);
-    for (int axis = 0; axis < o->axes; axis++) {
+    for (int axis = 0; axis < OVL_AXES && o->size[axis]; axis++) {
         grid.periodic[axis] = periodic[axis];
         grid.layout[axis] = (int)o->layout[axis];
         grid.cells[axis] = o->size[axis] - (periodic[axis] ? 0 : 2 * frame);

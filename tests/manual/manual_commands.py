@@ -51,6 +51,8 @@ def shrink_app(words):
         words = put(words, option, "2")
     if "--restart" in words:
         return words
+    if "--slice" in words:
+        return put(put(words, "--size", "9x9x9"), "--steps", "2")
     if "--receiver" in words:  # the grid must reach it
         return put(put(words, "--size", "1540"), "--steps", "1")
     return put(words if SIZE_SETTERS & set(words) else put(words, "--size", "34"), "--steps", "2")

@@ -139,7 +139,7 @@ class Options(unittest.TestCase):
             [(size, steps)] = re.findall(
                 r"default with `--size (\w+) --steps (\d+)`", manual_of(app)
             )
-            self.assertRegex(help_of(app), rf"  --size NXxNY .*\({size}\)\n")
+            self.assertRegex(help_of(app), rf"  --size NXxNY\S* .*\({size}\)\n")
             self.assertRegex(help_of(app), rf"  --steps N .*\({steps}\)\n")
 
 
