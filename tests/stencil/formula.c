@@ -11,7 +11,7 @@ const char formula_prelude[] =
     "static inline real fold(real v) { return v - floor(v); }\n"
     "real blend(real a, real b) { if (a < b) return 0.3 * a + 0.7 * b; return a - b; }\n";
 
-const char *const formula_tables[] = {"by_x", "by_y", "gains"};
+const char *const formula_tables[] = {"by_x", "by_y", "by_z", "gains"};
 
 /* A digit stands for that operand, T for the type, and N for the table. */
 static const char *const patterns[] = {
@@ -105,8 +105,10 @@ static double blend(double a, double b, bool narrow) {
 }
 
 static double position(const oracle *o, const node *n, int64_t x, int64_t y) {
-    const int64_t values[] = {x, y, o->step, o->cells[0], o->cells[1]};
-    return (double)(values[n->index] % (int64_t)n->value);
+    const int64_t cell[] = {x, y, o->z};
+    int i = n->index;
+    int64_t value = i < o->axes ? cell[i] : i == o->axes ? o->step : o->cells[i - o->axes - 1];
+    return (double)(value % (int64_t)n->value);
 }
 
 static int sheet_of(const node *n, int turn) {
@@ -129,10 +131,12 @@ static void operate(const oracle *o, const node *n, int64_t x, int64_t y, int co
     static const double table[] = {0.3, -0.7, 0.1, 0.9};
     const double *a = of[0], *b = of[1], *c = of[2];
     bool narrow = n->type == OVL_F32;
-    int dx = n->dx - n->slant * (turn % 2);
+    int offset[OVL_AXES];
+    for (int axis = 0; axis < OVL_AXES; axis++)
+        offset[axis] = n->offset[axis] - n->slant[axis] * (turn % 2);
     /* clang-format off */
     switch (n->operation) {
-    case READ: COPY(sheet_at(o->sheets[sheet_of(n, turn)], x + dx, y + n->dy));
+    case READ: COPY(oracle_read(o, sheet_of(n, turn), x, y, offset));
     case LITERAL: EACH(n->value);
     case NUMBER: EACH(o->numbers[n->index]);
     case TOTAL: EACH(o->total_values[n->index]);

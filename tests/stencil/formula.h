@@ -24,13 +24,14 @@ typedef struct node {
     operation operation;
     ovl_type type; /* after promotion: never OVL_U8 */
     const struct node *of[3];
-    double bound;      /* of its magnitude */
-    int index, dx, dy; /* the sheet, number, total or table; or x, y, step, nx, ny as 0 to 4 */
-    double value;      /* of a literal; the modulus of a position; the turns of a loop */
-    char text[64];     /* of a leaf; the name of a local or an output */
-    /* In a loop, the sheet is index + (c + shift) % components, and dx is less by slant * (c % 2).
-     */
-    int components, shift, slant;
+    double bound; /* of its magnitude */
+    /* The sheet, number, total or table. Positions count the coordinates, `step` and the sizes. */
+    int index, offset[OVL_AXES];
+    double value;  /* of a literal; the modulus of a position; the turns of a loop */
+    char text[64]; /* of a leaf; the name of a local or an output */
+    /* In a loop, the sheet is index + (c + shift) % components, and the offset is less by
+     * slant * (c % 2). */
+    int components, shift, slant[OVL_AXES];
 } node;
 
 typedef struct {
@@ -43,7 +44,7 @@ typedef struct {
 /* Defines what FOLD, BLEND and LOOK_UP call. */
 extern const char formula_prelude[];
 
-/* The first two are indexed by x and y, and the last by anything below SHORT_TABLE. */
+/* The first three are indexed along x, y and z, and the last by anything below SHORT_TABLE. */
 extern const char *const formula_tables[MOST_TABLES];
 enum { SHORT_TABLE = 16 };
 

@@ -21,18 +21,18 @@ typedef struct {
     int turns; /* of the loop that it is in, or 0 */
 } scope;
 
-static int larger(int a, int b) {
-    return a > b ? a : b;
-}
-
 static uint32_t sheets_of(int f) {
     return ((1U << made.members[f].components) - 1) << first_sheets[f];
+}
+
+static int draw_centring(bool staggered) {
+    return staggered ? draw(0, (1 << made.axes) - 1) : 0;
 }
 
 static void draw_members(bool staggered) {
     static const char *const names[][2] = {{"u", "u_prev"},   {"v", "v_prev"}, {"rho", "rho_prev"},
                                            {"m2", "m2_prev"}, {"flux"},        {"mu"}};
-    int stored = draw(1, MOST_STORED), sheets = 0;
+    int stored = draw(1, made.axes == 3 ? draw(2, MOST_STORED) : MOST_STORED), sheets = 0;
     bool mixed = draw(0, 1), vectors = draw(0, 1);
     field_count = stored + (made.stage_count > 1 ? draw(0, MOST_TEMPORARIES) : 0);
     for (int f = 0; f < field_count; f++) {
@@ -41,7 +41,7 @@ static void draw_members(bool staggered) {
         *m = (member){names[f < stored ? f : MOST_STORED + f - stored][0], .reads = &reads[f]};
         m->role = f >= stored ? TEMPORARY : f && draw(0, 2) ? draw(EVOLVING, INPUT) : EVOLVING;
         m->type = mixed ? (ovl_type)draw(OVL_F64, linear ? OVL_F32 : OVL_U8) : made.config.real;
-        m->centring = staggered ? draw(0, 3) : 0;
+        m->centring = draw_centring(staggered);
         m->components = vectors && draw(0, 1) ? draw(2, MOST_SHEETS) : 1;
         m->planar = draw(0, 1);
         if (m->role == REMEMBERED && (!f || m[-1].role != EVOLVING))
@@ -60,11 +60,11 @@ static void draw_members(bool staggered) {
 }
 
 /* A stage on faces goes one index further than a field at cell centres. */
-static void note_read(const scope *s, int f, int dx, int dy) {
-    for (int a = 0; a < 2; a++) {
-        int d = a ? dy : dx, further = (s->centring >> a & 1) - (made.members[f].centring >> a & 1);
-        reads[f].lo[a] = larger(reads[f].lo[a], -d);
-        reads[f].hi[a] = larger(reads[f].hi[a], larger(d, 0) + further);
+static void note_read(const scope *s, int f, const node *n) {
+    for (int a = 0; a < made.axes; a++) {
+        int further = (s->centring >> a & 1) - (made.members[f].centring >> a & 1);
+        reads[f].lo[a] = larger(reads[f].lo[a], n->slant[a] - n->offset[a]);
+        reads[f].hi[a] = larger(reads[f].hi[a], larger(n->offset[a], 0) + further);
     }
 }
 
@@ -72,9 +72,11 @@ static term draw_read(const scope *s, int f, bool centred) {
     const member *m = &made.members[f];
     int reach = centred ? 0 : s->reach, c;
     node n = {READ, m->type, .bound = largest_of(m->type), .index = first_sheets[f]};
-    n.dx = draw(-reach, reach);
-    n.dy = draw(-reach, reach);
-    char component[32] = "";
+    /* Half of a volume's reads lie along one axis, as those of a difference do. */
+    int only = made.axes == 3 && draw(0, 1) ? draw(0, 2) : -1, slanted = only < 0 ? 0 : only;
+    for (int a = 0; a < made.axes; a++)
+        n.offset[a] = only < 0 || a == only ? draw(-reach, reach) : 0;
+    char component[32] = "", name[48];
     if (s->turns && m->components > 1 && !(sheets_of(f) & ~s->sheets) && draw(0, 3)) {
         n.components = m->components;
         n.shift = draw(0, 1);
@@ -88,22 +90,31 @@ static term draw_read(const scope *s, int f, bool centred) {
         n.index += c;
         snprintf(component, sizeof component, "[%d]", c);
     }
-    n.slant = s->turns && n.dx > -reach && !draw(0, 3);
-    note_read(s, f, n.dx, n.dy);
-    note_read(s, f, n.dx - n.slant, n.dy);
-    return named(n, "%s%s(%d%s, %d)", m->name, component, n.dx, n.slant ? " - c % 2" : "", n.dy);
+    n.slant[slanted] = s->turns && n.offset[slanted] > -reach && !draw(0, 3);
+    note_read(s, f, &n);
+    snprintf(name, sizeof name, "%s%s", m->name, component);
+    return reading(n, name, made.axes);
+}
+
+/* A coordinate, which along z may be shifted. */
+static term draw_profile_index(int axis, number *table) {
+    int shift = axis == 2 ? draw(0, 2) : 0;
+    term index =
+        named((node){POSITION, OVL_I32, .index = axis, .value = INT32_MAX}, "%c", 'x' + axis);
+    table->value = larger((int)table->value, shift);
+    if (!shift)
+        return index;
+    return named((node){ADD, OVL_I32, {index, whole(shift)}}, "%s + %d", index->text, shift);
 }
 
 /* `known` may give the index. */
 static term draw_table(term known) {
-    int i = draw(0, MOST_TABLES - 1);
+    int axis = draw(0, made.axes), i = axis < made.axes ? axis : OVL_AXES;
     number *table = &made.tables[i];
     if (!table->name)
         *table = (number){formula_tables[i], draw(OVL_F64, linear ? OVL_F32 : OVL_U8)};
-    term index =
-        i < 2 ? named((node){POSITION, OVL_I32, .index = i, .value = INT32_MAX}, i ? "y" : "x")
-              : draw_position();
-    if (i == 2 && known->type == OVL_I32) {
+    term index = i < OVL_AXES ? draw_profile_index(axis, table) : draw_position(made.axes);
+    if (i == OVL_AXES && known->type == OVL_I32) {
         term half = whole(SHORT_TABLE / 2);
         index = apply(ADD, apply(REMAINDER, known, half, NULL), half, NULL);
     }
@@ -166,7 +177,8 @@ static term draw_output(scope s, int f, int component, bool feeds, term earlier)
 
 static int draw_reach(void) {
     int reach = (int[]){0, 1, 1, 1, 1, 1, 1, 2, 2, 2, 3, draw(4, 5)}[draw(0, 11)];
-    return made.step_reach + reach < FARTHEST_STEP ? reach : 0;
+    return made.step_reach + reach < (made.axes == 3 ? FARTHEST_STEP / 2 : FARTHEST_STEP) ? reach
+                                                                                          : 0;
 }
 
 /* `fields` has a bit for each one that it assigns. */
@@ -196,7 +208,7 @@ static void draw_stage(int i, uint32_t fields, uint32_t readable, bool feeds) {
 
 static int draw_total(int i, uint32_t stored, bool staggered) {
     formula *body = &bodies[MOST_STAGES + i];
-    scope s = {draw(0, 1), staggered ? draw(0, 3) : 0, stored};
+    scope s = {draw(0, 1), draw_centring(staggered), stored};
     terms_start(body);
     term terms[MOST_TERMS];
     int count = draw_terms(&s, 0, false, terms);
@@ -204,7 +216,7 @@ static int draw_total(int i, uint32_t stored, bool staggered) {
     for (int t = 0; t < count - 1 && t < 2; t++)
         value = draw_binary(terms[t], value);
     if (!draw(0, 3))
-        value = apply(ADD, value, draw_position(), NULL);
+        value = apply(ADD, value, draw_position(made.axes), NULL);
     append((node){RESULT, body->real, {cast(value, body->real)}});
     formula_print(body);
     oracle_total *total = &made.totals[i];
@@ -236,24 +248,25 @@ static void share_outputs(uint32_t fields[MOST_STAGES]) {
 
 static void draw_config(void) {
     ovl_stencil_config *config = &made.config;
+    int deepest = (made.step_reach > 4 ? 3 : 6) * (made.axes == 3 ? 2 : 3) / 3;
     config->prelude = formula_prelude;
     config->residual = !draw(0, 2);
-    config->fuse = !draw(0, 4) ? draw(0, 1) : draw(2, made.step_reach > 4 ? 3 : 6);
+    config->fuse = !draw(0, 4) ? draw(0, 1) : draw(2, deepest);
     if (!made.stages[0].box_count && !draw(0, 3))
         config->rule = made.stages[0].text;
-    if (draw(0, 2)) {
-        config->lane_cells = draw(2, 8);
-        config->warp_steps = draw(1, 3);
-    }
+    if (draw(0, made.axes == 3 ? 1 : 2))
+        draw_shape(&made, 8);
 }
 
-const recipe *invent_step(uint64_t seed) {
+const recipe *invent_step(uint64_t seed, int axes) {
     static const char *const total_names[] = {"cfl", "mass", "energy"};
     draw_seed_for_any_ranks(seed);
-    made = (recipe){{.real = draw(OVL_F64, OVL_F32)}};
+    made = (recipe){{.real = draw(OVL_F64, OVL_F32)}, .axes = axes};
     for (int i = 0; i < COUNT(bodies); i++)
         bodies[i].real = made.config.real;
     made.stage_count = (int[]){1, 2, 2, 2, 3, 3, 4, draw(5, MOST_STAGES)}[draw(0, 7)];
+    if (axes == 3 && draw(0, 1)) /* few stages, so that it fuses */
+        made.stage_count = draw(1, 2);
     made.total_count = draw(0, 2) ? 0 : draw(1, MOST_TOTALS);
     for (int i = 0; i < made.total_count; i++)
         made.totals[i].name = total_names[i];

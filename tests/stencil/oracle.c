@@ -4,8 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_AROUND = 1 << OVL_AXES };
+
 void sheet_allocate(sheet *s) {
-    size_t count = (size_t)(s->cells[0] + 2 * s->margin) * (s->cells[1] + 2 * s->margin);
+    int64_t count = 1;
+    s->origin = 0;
+    for (int a = 0; a < OVL_AXES; a++) {
+        s->stride[a] = count;
+        s->origin += s->margin[a] * count;
+        count *= s->cells[a] + 2 * s->margin[a];
+    }
     s->values = calloc(count, sizeof(double));
     s->spare = calloc(count, sizeof(double));
     s->before = calloc(count, sizeof(double));
@@ -19,9 +27,8 @@ void sheet_free(sheet *s) {
     free(s->next);
 }
 
-bool sheet_derives(const sheet *s, int64_t x, int64_t y) {
-    const int64_t cell[] = {x, y};
-    for (int a = 0; a < 2; a++)
+bool sheet_derives(const sheet *s, const int64_t cell[OVL_AXES]) {
+    for (int a = 0; a < s->axes; a++)
         if ((cell[a] < 0 || cell[a] >= s->cells[a]) && s->walls[a][cell[a] >= 0].kind)
             return true;
     return false;
@@ -40,22 +47,19 @@ double converted(double value, ovl_type type) {
     }
 }
 
-static double *on_line(const sheet *s, int axis, int index, int line) {
-    return axis ? sheet_at(s, line, index) : sheet_at(s, index, line);
-}
-
-/* Ghost k, from 1, on one side of a line of cells. */
-static void set_ghost(const sheet *s, int axis, int side, int k, int line) {
+/* Ghost k, from 1, on one side of the line of cells that starts at `line`. */
+static void set_ghost(const sheet *s, int axis, int side, int k, double *line) {
     int n = s->cells[axis];
+    int64_t stride = s->stride[axis];
     wall w = s->walls[axis][side];
-    double *ghost = on_line(s, axis, side ? n - 1 + k : -k, line);
+    double *ghost = &line[(side ? n - 1 + k : -k) * stride];
     int shown = w.kind == OVL_WALL_COPY                            ? 0
                 : w.kind == OVL_WALL_MIRROR_CELL || s->faces[axis] ? k
                                                                    : k - 1;
-    double inner = *on_line(s, axis, side ? n - 1 - shown : shown, line);
+    double inner = line[(side ? n - 1 - shown : shown) * stride];
     double value = converted(w.value, s->type), addend = converted(w.addend, s->type);
     if (s->periodic[axis])
-        *ghost = *on_line(s, axis, side ? k - 1 : n - k, line);
+        *ghost = line[(side ? k - 1 : n - k) * stride];
     else if (w.kind == OVL_WALL_CONSTANT)
         *ghost = value;
     else if (w.kind == OVL_WALL_COPY)
@@ -66,42 +70,64 @@ static void set_ghost(const sheet *s, int axis, int side, int k, int line) {
         *ghost = converted(value * inner, s->type);
 }
 
-/* Periodic axes first, then the walls of axis 0, then those of axis 1. */
+/* Of all lines along the axis, those among the other axes' ghosts too. */
+static void set_layer(const sheet *s, int axis, int side, int k, int reach) {
+    int lo[OVL_AXES], hi[OVL_AXES];
+    for (int a = 0; a < OVL_AXES; a++) {
+        bool across = a != axis && a < s->axes;
+        lo[a] = across ? -reach : 0;
+        hi[a] = across ? s->cells[a] + reach : 1;
+    }
+    for (int z = lo[2]; z < hi[2]; z++)
+        for (int y = lo[1]; y < hi[1]; y++)
+            for (int x = lo[0]; x < hi[0]; x++)
+                set_ghost(s, axis, side, k, sheet_at(s, x, y, z));
+}
+
+/* Periodic axes first, then the walls of x, of y and of z. */
 static void set_ghosts(const sheet *s, int reach) {
-    for (int turn = 0; turn < 4; turn++) {
-        int axis = turn % 2;
-        if (s->periodic[axis] != (turn < 2))
+    for (int turn = 0; turn < 2 * s->axes; turn++) {
+        int axis = turn % s->axes;
+        if (s->periodic[axis] != (turn < s->axes))
             continue;
-        for (int line = -reach; line < s->cells[!axis] + reach; line++)
-            for (int k = 1; k <= reach; k++)
-                for (int side = 0; side < 2; side++)
-                    set_ghost(s, axis, side, k, line);
+        for (int k = 1; k <= reach; k++)
+            for (int side = 0; side < 2; side++)
+                set_layer(s, axis, side, k, reach);
     }
 }
 
 static void copy_cells(const sheet *s, double *to, const sheet *from, const double *values) {
-    for (int y = 0; y < s->cells[1]; y++)
-        memcpy(&to[sheet_index(s, 0, y)], &values[sheet_index(from, 0, y)],
-               s->cells[0] * sizeof *to);
+    for (int z = 0; z < s->cells[2]; z++)
+        for (int y = 0; y < s->cells[1]; y++)
+            memcpy(&to[sheet_index(s, 0, y, z)], &values[sheet_index(from, 0, y, z)],
+                   s->cells[0] * sizeof *to);
 }
 
-/* The values around a point, row by row. Returns their number. */
-static int surround(const sheet *s, const double point[2], int64_t indices[4], double weights[4]) {
-    double x = floor(point[0]), y = floor(point[1]), east = point[0] - x, south = point[1] - y;
+/* The values around a point, x fastest. Returns their number. */
+static int surround(const sheet *s, const double *point, int64_t *indices, double *weights) {
     int count = 0;
-    for (int dy = 0; dy <= (south > 0); dy++) {
-        for (int dx = 0; dx <= (east > 0); dx++, count++) {
-            indices[count] =
-                sheet_index(s, ((int)x + dx) % s->cells[0], ((int)y + dy) % s->cells[1]);
-            weights[count] = (dx ? east : 1 - east) * (dy ? south : 1 - south);
+    for (int corner = 0; corner < 1 << s->axes; corner++) {
+        int64_t index = s->origin;
+        double weight = 1;
+        bool takes_part = true;
+        for (int a = 0; a < s->axes; a++) {
+            int above = corner >> a & 1;
+            double fraction = point[a] - floor(point[a]);
+            takes_part &= !above || fraction > 0;
+            index += ((int)point[a] + above) % s->cells[a] * s->stride[a];
+            weight *= above ? fraction : 1 - fraction;
+        }
+        if (takes_part) {
+            indices[count] = index;
+            weights[count++] = weight;
         }
     }
     return count;
 }
 
-double sheet_interpolate(const sheet *s, const double point[2]) {
-    int64_t indices[4];
-    double weights[4], sum = -0.0;
+double sheet_interpolate(const sheet *s, const double *point) {
+    int64_t indices[MOST_AROUND];
+    double weights[MOST_AROUND], sum = -0.0;
     for (int i = 0, count = surround(s, point, indices, weights); i < count; i++)
         sum += weights[i] * s->values[indices[i]];
     return sum;
@@ -111,11 +137,12 @@ static void add_sources(const sheet *s, const oracle_sources *sources, int64_t s
     if (step < sources->first || step >= sources->first + sources->steps)
         return;
     const double *samples = &sources->samples[(step - sources->first) * sources->count];
-    int64_t indices[4 * MOST_POINTS];
-    double terms[4 * MOST_POINTS];
+    int64_t indices[MOST_AROUND * MOST_POINTS];
+    double terms[MOST_AROUND * MOST_POINTS];
     int count = 0;
-    for (int p = 0; p < sources->count; p++)
-        for (int left = surround(s, sources->points[p], indices + count, terms + count); left--;)
+    const double *point = sources->points;
+    for (int p = 0; p < sources->count; p++, point += s->axes)
+        for (int left = surround(s, point, indices + count, terms + count); left--;)
             terms[count++] *= samples[p];
     for (int i = 0; i < count; i++) {
         double sum = 0;
@@ -139,9 +166,9 @@ static void add(double sum[2], double term) {
 }
 
 static void measure(const sheet *s, double sum[2]) {
-    for (int y = 0; y < s->cells[1]; y++) {
-        for (int x = 0; x < s->cells[0]; x++) {
-            int64_t i = sheet_index(s, x, y);
+    for (int row = 0; row < s->cells[1] * s->cells[2]; row++) {
+        int64_t first = sheet_index(s, 0, row % s->cells[1], row / s->cells[1]);
+        for (int64_t i = first; i < first + s->cells[0]; i++) {
             double change = s->values[i] - s->before[i];
             if (s->type == OVL_F32)
                 change = (float)change;
@@ -157,16 +184,17 @@ static void set_all_ghosts(const oracle *o) {
 
 double oracle_reduce(oracle *o, const oracle_total *total) {
     ovl_operation how = total->config.operation;
-    int cells[2];
-    for (int a = 0; a < 2; a++)
+    int cells[OVL_AXES];
+    for (int a = 0; a < OVL_AXES; a++)
         cells[a] = o->cells[a] + (total->config.centring >> a & 1 && !o->sheets[0]->periodic[a]);
     double sum[2] = {0}, best = how == OVL_MIN ? INFINITY : -INFINITY;
     double *row = calloc(cells[0], sizeof *row);
     set_all_ghosts(o);
     o->user = total->user;
     o->width = cells[0];
-    for (int y = 0; y < cells[1]; y++) {
-        total->update(o, y, &row);
+    for (int i = 0; i < cells[1] * cells[2]; i++) {
+        o->z = i / cells[1];
+        total->update(o, i % cells[1], &row);
         for (int x = 0; x < cells[0]; x++) {
             bool is_less = row[x] < best || (row[x] == best && signbit(row[x]));
             add(sum, row[x]);
@@ -178,25 +206,33 @@ double oracle_reduce(oracle *o, const oracle_total *total) {
 }
 
 static void assign(const sheet *s, const ovl_box *box) {
-    for (int64_t y = box->lo[1] > 0 ? box->lo[1] : 0; y < box->hi[1] && y < s->cells[1]; y++)
-        for (int64_t x = box->lo[0] > 0 ? box->lo[0] : 0; x < box->hi[0] && x < s->cells[0]; x++)
-            *sheet_at(s, x, y) = converted(s->next[sheet_index(s, x, y)], s->type);
+    ovl_box in = {.hi = {1, 1, 1}};
+    for (int a = 0; a < s->axes; a++) {
+        in.lo[a] = box->lo[a] > 0 ? box->lo[a] : 0;
+        in.hi[a] = box->hi[a] < s->cells[a] ? box->hi[a] : s->cells[a];
+    }
+    for (int64_t z = in.lo[2]; z < in.hi[2]; z++)
+        for (int64_t y = in.lo[1]; y < in.hi[1]; y++)
+            for (int64_t x = in.lo[0]; x < in.hi[0]; x++)
+                *sheet_at(s, x, y, z) = converted(s->next[sheet_index(s, x, y, z)], s->type);
 }
 
 static void take_stage(oracle *o, const oracle_stage *stage) {
     ovl_box all = {0};
     for (int f = 0; f < o->count; f++)
-        for (int a = 0; a < 2; a++)
+        for (int a = 0; a < OVL_AXES; a++)
             if (stage->outputs >> f & 1 && o->sheets[f]->cells[a] > all.hi[a])
                 all.hi[a] = o->sheets[f]->cells[a];
     set_all_ghosts(o);
     o->user = stage->user;
     o->width = (int)all.hi[0];
-    for (int y = 0; y < all.hi[1]; y++) {
-        double *next[MOST_FIELDS];
-        for (int f = 0; f < o->count; f++)
-            next[f] = &o->sheets[f]->next[sheet_index(o->sheets[f], 0, y)];
-        stage->update(o, y, next);
+    for (o->z = 0; o->z < all.hi[2]; o->z++) {
+        for (int y = 0; y < all.hi[1]; y++) {
+            double *next[MOST_FIELDS];
+            for (int f = 0; f < o->count; f++)
+                next[f] = &o->sheets[f]->next[sheet_index(o->sheets[f], 0, y, o->z)];
+            stage->update(o, y, next);
+        }
     }
     for (int f = 0; f < o->count; f++)
         for (int b = 0; stage->outputs >> f & 1 && (!b || b < stage->box_count); b++)

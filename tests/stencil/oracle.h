@@ -6,41 +6,44 @@
 #include <overlap.h>
 
 enum { MOST_FIELDS = 32, MOST_NUMBERS = 64, FARTHEST = 16 };
-enum { MOST_STAGES = 8, MOST_STAGE_BOXES = 3, MOST_TABLES = 3, MOST_TOTALS = 3, MOST_POINTS = 12 };
+enum { MOST_STAGES = 8, MOST_STAGE_BOXES = 3, MOST_TABLES = 4, MOST_TOTALS = 3, MOST_POINTS = 12 };
 
 typedef struct {
     ovl_wall kind;
     double value, addend; /* the constant, a mirror's sign, or a linear wall's a; and its b */
 } wall;
 
-/* One component of a field. */
+/* One component of a field. An axis that the grid lacks has one value and no margin. */
 typedef struct {
     ovl_type type;
-    int cells[2]; /* the number of values, which on faces is one more unless the axis is periodic */
-    bool periodic[2], faces[2];
-    wall walls[2][2]; /* by axis and side */
-    int margin;
+    int axes;
+    int cells[OVL_AXES]; /* of values, of which faces have one more unless the axis is periodic */
+    bool periodic[OVL_AXES], faces[OVL_AXES];
+    wall walls[OVL_AXES][2]; /* by axis and side */
+    int margin[OVL_AXES];
+    int64_t stride[OVL_AXES], origin;
     bool alternates; /* `spare` has the next step's frame */
     double *values, *spare;
     double *before, *next; /* the step, and the stage */
 } sheet;
 
+/* Also sets the strides and the origin. */
 void sheet_allocate(sheet *s);
 void sheet_free(sheet *s);
 
-static inline int64_t sheet_index(const sheet *s, int64_t x, int64_t y) {
-    return (y + s->margin) * (s->cells[0] + 2 * s->margin) + x + s->margin;
+static inline int64_t sheet_index(const sheet *s, int64_t x, int64_t y, int64_t z) {
+    return s->origin + x + y * s->stride[1] + z * s->stride[2];
 }
 
-static inline double *sheet_at(const sheet *s, int64_t x, int64_t y) {
-    return &s->values[sheet_index(s, x, y)];
+static inline double *sheet_at(const sheet *s, int64_t x, int64_t y, int64_t z) {
+    return &s->values[sheet_index(s, x, y, z)];
 }
 
 /* Whether a cell lies behind a wall that was set, where a field need hold nothing. */
-bool sheet_derives(const sheet *s, int64_t x, int64_t y);
+bool sheet_derives(const sheet *s, const int64_t cell[OVL_AXES]);
 
-/* The sum of weight * value around a point. */
-double sheet_interpolate(const sheet *s, const double point[2]);
+/* The sum of weight * value around a point, which has a coordinate for each axis. */
+double sheet_interpolate(const sheet *s, const double *point);
 
 /* As C converts it on assignment. */
 double converted(double value, ovl_type type);
@@ -50,7 +53,7 @@ typedef enum { EVOLVING, REMEMBERED, INPUT, TEMPORARY } role;
 
 typedef struct oracle oracle;
 
-/* Sets next[f][x] in row y, for each sheet f that the stage assigns. */
+/* Sets next[f][x] in row y of the plane o->z, for each sheet f that the stage assigns. */
 typedef void update_fn(const oracle *o, int64_t y, double *const next[]);
 
 typedef struct {
@@ -71,14 +74,14 @@ typedef struct {
 } oracle_total;
 
 typedef struct {
-    int count, stage; /* counted from 0 */
-    double points[MOST_POINTS][2];
-    int64_t first, steps; /* that have samples */
+    int count, stage;                      /* counted from 0 */
+    double points[MOST_POINTS * OVL_AXES]; /* each with a coordinate for each axis */
+    int64_t first, steps;                  /* that have samples */
     double *samples;
 } oracle_sources;
 
 struct oracle {
-    int cells[2], reach; /* the farthest behind a wall that a stage reads */
+    int axes, cells[OVL_AXES], reach; /* the farthest behind a wall that a stage reads */
     int count, stage_count, total_count;
     sheet *sheets[MOST_FIELDS];
     role roles[MOST_FIELDS];
@@ -87,12 +90,18 @@ struct oracle {
     oracle_stage stages[MOST_STAGES];
     const oracle_total *totals;
     double numbers[MOST_NUMBERS], total_values[MOST_TOTALS], *tables[MOST_TABLES];
-    /* During an update: the step being taken, the stage's or total's `user`, and the row's length.
+    /* During an update: the step, the plane, the stage's or total's `user`, and the row's length.
      */
-    int64_t step;
+    int64_t step, z;
     const void *user;
     int width;
 };
+
+/* What an update reads of sheet f, at an offset from a cell of its plane. */
+static inline const double *oracle_read(const oracle *o, int f, int64_t x, int64_t y,
+                                        const int offset[OVL_AXES]) {
+    return sheet_at(o->sheets[f], x + offset[0], y + offset[1], o->z + offset[2]);
+}
 
 /* Returns the step's residual. */
 double oracle_step(oracle *o);

@@ -10,9 +10,9 @@ static int draw_index(const domain *d, int axis) {
 }
 
 ovl_box draw_stage_box(const domain *d, bool thin) {
-    int across = thin ? draw(0, 1) : -1;
-    ovl_box box = {.hi[2] = 1};
-    for (int a = 0; a < 2; a++) {
+    int across = thin ? draw(0, d->axes - 1) : -1;
+    ovl_box box = {0};
+    for (int a = 0; a < d->axes; a++) {
         int from = draw_index(d, a),
             to = a != across && draw(0, 3) ? draw_index(d, a) : from + draw(0, 4);
         box.lo[a] = from < to ? from : to;
@@ -25,14 +25,14 @@ ovl_box draw_stage_box(const domain *d, bool thin) {
     return box;
 }
 
-void draw_points(const domain *d, const sheet *s, bool whole, double points[][2], int count) {
-    for (int i = 0; i < count; i++) {
+void draw_points(const domain *d, const sheet *s, bool whole, double *points, int count) {
+    for (int i = 0; i < count; i++, points += d->axes) {
         bool beside = i && !draw(0, 3);
-        for (int a = 0; a < 2; a++) {
-            double index = beside ? floor(points[i - 1][a]) : draw_index(d, a);
+        for (int a = 0; a < d->axes; a++) {
+            double index = beside ? floor(points[a - d->axes]) : draw_index(d, a);
             double last = s->cells[a] - 1, fraction = whole || draw(0, 1) ? 0 : draw_real();
-            points[i][a] = fmin(fmax(index, 0), last) + fraction;
-            points[i][a] = fmin(points[i][a] + (index > last), last + (s->periodic[a] && !whole));
+            points[a] = fmin(fmax(index, 0), last) + fraction;
+            points[a] = fmin(points[a] + (index > last), last + (s->periodic[a] && !whole));
         }
     }
 }

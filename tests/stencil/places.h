@@ -4,10 +4,10 @@
 
 #include "twin_field.h"
 
-/* It is not empty, but may lie partly or wholly outside the grid. */
+/* It is not empty along the grid's axes, but may lie partly or wholly outside the grid. */
 ovl_box draw_stage_box(const domain *d, bool thin);
 
 /* Points of the sheet, on and between its values unless `whole`. Some are beside the one before. */
-void draw_points(const domain *d, const sheet *s, bool whole, double points[][2], int count);
+void draw_points(const domain *d, const sheet *s, bool whole, double *points, int count);
 
 #endif

@@ -5,8 +5,10 @@ double largest_of(ovl_type type) {
     return type == OVL_I32 ? 2.0 * LARGEST_I32 : type == OVL_U8 ? 255 : 1;
 }
 
+/* The names of axes that the grid lacks are free. */
 static term draw_number(recipe *r) {
-    static const char *const names[] = {"alpha", "dt", "K", "omega"};
+    const char *const names[] = {"alpha", r->axes < 2 ? "y" : "dt", r->axes < 3 ? "z" : "K",
+                                 r->axes < 3 ? "nz" : "omega"};
     int i = draw(0, COUNT(names) - 1);
     while (i && !r->numbers[i - 1].name)
         i--;
@@ -19,11 +21,12 @@ static term draw_number(recipe *r) {
     return named((node){NUMBER, n->type, .bound = largest_of(n->type), .index = i}, "%s", n->name);
 }
 
-term draw_position(void) {
-    static const char *const names[] = {"x", "y", "step", "nx", "ny"};
-    int i = draw(0, 7) % COUNT(names), modulus = 2 * draw(2, 6) + 1;
+term draw_position(int axes) {
+    static const char *const coordinates[] = {"x", "y", "z"}, *const sizes[] = {"nx", "ny", "nz"};
+    int i = draw(0, 3 * axes + 1) % (2 * axes + 1), modulus = 2 * draw(2, 6) + 1;
+    const char *name = i < axes ? coordinates[i] : i == axes ? "step" : sizes[i - axes - 1];
     return named((node){POSITION, OVL_I32, .bound = modulus, .index = i, .value = modulus},
-                 "(int)(%s %% %d)", names[i], modulus);
+                 "(int)(%s %% %d)", name, modulus);
 }
 
 static term perhaps_local(term t) {
@@ -44,7 +47,7 @@ static term average(const term terms[], int count) {
 
 static term draw_sum(recipe *r, term terms[], int count) {
     for (int left = draw(0, 3); left; left--)
-        terms[count++] = draw(0, 1) ? draw_number(r) : draw_position();
+        terms[count++] = draw(0, 1) ? draw_number(r) : draw_position(r->axes);
     for (int left = draw(0, 4); left; left--) {
         int i = draw(0, count - 1), j = draw(0, count - 1);
         terms[i] = perhaps_local(i == j ? draw_unary(terms[i]) : draw_binary(terms[i], terms[j]));

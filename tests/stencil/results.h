@@ -8,8 +8,8 @@
 /* The magnitude of the drawn values of a type. */
 double largest_of(ovl_type type);
 
-/* A small integer that depends on x, y, the step or the grid's size. */
-term draw_position(void);
+/* A small integer that depends on a coordinate, the step or the grid's size. */
+term draw_position(int axes);
 
 /* A value of the type that depends on all the terms, which have room for three more. A linear one
  * is their average; another may add numbers to the recipe. */

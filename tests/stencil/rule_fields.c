@@ -64,7 +64,7 @@ TEST(runge_kutta_stages_share_fields_whatever_the_order_of_planning) {
     draw_seed(1);
     for (int round = 0; round < 2 * STENCILS; round++) {
         forget_notes();
-        domain d = open_domain((bool[]){round % 2, round % 3}, (int[]){30, 20}, (int[]){90, 40});
+        domain d = open_domain(2, (bool[]){round % 2, round % 3}, (int[]){30, 20}, (int[]){90, 40});
         twin_field state = with_drawn_walls(&d, "state"), k = with_drawn_walls(&d, "k");
         twin_field middle = with_drawn_walls(&d, "middle");
         twin_field *const fields[][3] = {
@@ -98,7 +98,7 @@ typedef struct {
 
 static void open_torus(torus *t, memory how, int u_ghosts, int v_ghosts) {
     forget_notes();
-    t->domain = open_domain((bool[]){true, true}, (int[]){40, 20}, (int[]){140, 40});
+    t->domain = open_domain(2, (bool[]){true, true}, (int[]){40, 20}, (int[]){140, 40});
     t->fields[0] =
         open_field(&t->domain, "u", (field_design){OVL_F64, how, OVL_ALL_SIDES(u_ghosts)});
     t->fields[1] =
@@ -124,7 +124,7 @@ static void expect_ghosts(const twin_field *f) {
     OK(ovl_field_read(f->array.field, &box, values));
     for (place p = first_place(&box, 1); !p.done; next_place(&p))
         if (values[p.index] != *sheet_at(&f->sheet, (p.cell[0] + cells[0]) % cells[0],
-                                         (p.cell[1] + cells[1]) % cells[1]))
+                                         (p.cell[1] + cells[1]) % cells[1], 0))
             ck_abort_msg("%s(%d, %d) is wrong", f->name, (int)p.cell[0], (int)p.cell[1]);
     free(values);
 }
@@ -133,12 +133,12 @@ static double greatest_of(const sheet *s) {
     double greatest = -INFINITY;
     for (int y = 0; y < s->cells[1]; y++)
         for (int x = 0; x < s->cells[0]; x++)
-            greatest = fmax(greatest, *sheet_at(s, x, y));
+            greatest = fmax(greatest, *sheet_at(s, x, y, 0));
     return greatest;
 }
 
 static double sheets_value(const int64_t cell[OVL_AXES], int component, void *user) {
-    return *sheet_at(user, cell[0], cell[1]);
+    return *sheet_at(user, cell[0], cell[1], 0);
 }
 
 TEST(halos_and_reductions_made_before_planning_follow_the_fields) {
@@ -160,7 +160,7 @@ TEST(halos_and_reductions_made_before_planning_follow_the_fields) {
         OK(ovl_reduction_run(reduction, &greatest, NULL));
         ck_assert(greatest == greatest_of(&t.fields[0].sheet));
         twin_field *changed = &t.fields[run / 2 % 2];
-        *sheet_at(&changed->sheet, 0, changed->sheet.cells[1] - 1) = 5 + run;
+        *sheet_at(&changed->sheet, 0, changed->sheet.cells[1] - 1, 0) = 5 + run;
         OK(ovl_field_fill(changed->array.field, sheets_value, &changed->sheet));
     }
     ovl_reduction_destroy(reduction);
@@ -253,7 +253,7 @@ TEST(a_field_that_changes_only_in_a_box_has_its_alternating_frames_everywhere) {
                    {follow_text, follow, .outputs = 2}},
         .step_reach = 1};
     draw_seed(7);
-    domain d = open_domain((bool[]){false, false}, (int[]){80, 12}, (int[]){90, 14});
+    domain d = open_domain(2, (bool[]){false, false}, (int[]){80, 12}, (int[]){90, 14});
     field_design framed = {OVL_F64, LIBRARYS, OVL_ALL_SIDES(1)};
     twin_field fields[] = {open_field(&d, "u", framed), open_field(&d, "v", framed)};
     twin t = twin_open(&d, &boxed, (twin_field *[]){&fields[0], &fields[1]});

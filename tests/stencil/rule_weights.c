@@ -29,7 +29,7 @@ static void convolve(const oracle *o, int64_t y, double *const next[]) {
         double sum = -0.0;
         for (int k = TAPS - 1; k >= 0; k--) {
             double sample =
-                axis ? *sheet_at(in, x, y + DELAY - k) : *sheet_at(in, x + DELAY - k, y);
+                axis ? *sheet_at(in, x, y + DELAY - k, 0) : *sheet_at(in, x + DELAY - k, y, 0);
             sum = add_product(sum, response[k], sample, in->type);
         }
         next[0][x] = sum;
@@ -94,12 +94,12 @@ TEST(a_nan_does_not_spread_through_a_weight_of_zero) {
     recipe r = weighing(&(ovl_type){OVL_F32});
     scene s;
     scene_open(&s, &r, LARGE);
-    *sheet_at(&s.fields[0].sheet, 40, 20) = NAN;
+    *sheet_at(&s.fields[0].sheet, 40, 20, 0) = NAN;
     write_field(&s.fields[0]);
     twin_plan(&s.twin);
     twin_run(&s.twin, 1, true);
-    ck_assert(isnan(*sheet_at(&s.fields[0].sheet, 39, 20)));
-    ck_assert(!isnan(*sheet_at(&s.fields[0].sheet, 41, 20)));
+    ck_assert(isnan(*sheet_at(&s.fields[0].sheet, 39, 20, 0)));
+    ck_assert(!isnan(*sheet_at(&s.fields[0].sheet, 41, 20, 0)));
     twin_run(&s.twin, 3, false);
     scene_close(&s);
 }

@@ -6,12 +6,9 @@
 #include <stdlib.h>
 
 enum { DEEPEST_AUTOMATIC = 16, MOST_PASSES = 20, MOST_SAMPLES = 60 };
-enum { TALL_ROWS = 40000 };
-enum { CELL_STEPS = 1000000 }; /* what the oracle may spend on one run */
-
-static int larger(int a, int b) {
-    return a > b ? a : b;
-}
+enum { TALL_ROWS = 40000, TALL_PLANES = 70 };
+enum { DEEPEST_IN_VOLUMES = 4, DEEPEST_HALO = 16 }; /* that a volume makes room for */
+enum { CELL_STEPS = 1000000 };                      /* what the oracle may spend on one run */
 
 static int reach_of(const recipe *r) {
     return r->stage_count ? r->step_reach : farthest_of(&r->config.reach);
@@ -20,41 +17,87 @@ static int reach_of(const recipe *r) {
 static int depth_wanted(const recipe *r) {
     if (farthest_of(&r->config.reach) > 4)
         return 1;
-    return r->config.fuse ? (int)r->config.fuse : DEEPEST_AUTOMATIC / (r->stage_count ? 4 : 1);
+    if (r->config.fuse)
+        return (int)r->config.fuse;
+    return r->axes == 3 ? DEEPEST_IN_VOLUMES / (r->stage_count ? 2 : 1)
+                        : DEEPEST_AUTOMATIC / (r->stage_count ? 4 : 1);
 }
 
-/* A stage's walls may skip a value, and must not reflect past the other end. */
-static domain draw_domain(const recipe *r, extent size, int interval) {
-    int reach = larger(reach_of(r), 1) + (r->stage_count > 0), halo = reach * depth_wanted(r);
-    bool periodic[] = {draw(0, 1), draw(0, 1)};
-    for (int a = 0; (size == WALLED || size == TALL) && a < 2; a++)
-        periodic[a] &= size == WALLED && draw(0, 2);
-    for (const member *m = r->members; m->name; m++)
-        for (int a = 0; a < 2; a++)
-            periodic[a] &= m->mirrors[a] != MIRRORED;
-    if (size == THIN) {
-        int most[] = {draw(0, 2) ? draw(2, reach + 1) : 200, draw(0, 2) ? draw(2, reach + 1) : 30};
-        return open_domain(periodic, (int[]){1 + !periodic[0], 1 + !periodic[1]}, most);
-    }
-    if (size == TINY)
-        return open_domain(periodic, (int[]){reach, reach}, (int[]){2 * reach + 3, 2 * reach + 3});
+/* Of a tile's cells. */
+typedef struct {
+    int least[OVL_AXES], most[OVL_AXES];
+} bounds;
+
+static bounds draw_plane(extent size, int halo, int interval) {
     if (size == SMALL)
-        return open_domain(periodic, (int[]){halo, halo},
-                           (int[]){(interval + 1) * halo + 40, interval * halo + 20});
+        return (bounds){{halo, halo}, {(interval + 1) * halo + 40, interval * halo + 20}};
     if (size == TALL) {
         int rows = world.gpus ? TALL_ROWS : TALL_ROWS / 100;
-        return open_domain(periodic, (int[]){2 * halo + 32, rows},
-                           (int[]){2 * halo + 40, rows + 99});
+        return (bounds){{2 * halo + 32, rows}, {2 * halo + 40, rows + 99}};
     }
     if (size == WALLED) {
         int columns = draw(0, 2) ? 700 : halo;
-        return open_domain(periodic, (int[]){columns, halo},
-                           (int[]){columns + halo + 150, interval * halo + 30});
+        return (bounds){{columns, halo}, {columns + halo + 150, interval * halo + 30}};
     }
     int width = larger(draw(0, 1) ? 100 : 450, 2 * halo + 8), height = larger(50, 2 * halo + 8);
     bool many = world.ranks > 2;
-    return open_domain(periodic, (int[]){width, height},
-                       (int[]){width + (many ? 150 : 550), height + (many ? 20 : 150)});
+    return (bounds){{width, height}, {width + (many ? 150 : 550), height + (many ? 20 : 150)}};
+}
+
+static bounds draw_line(extent size, int halo, int interval) {
+    bounds b = draw_plane(size, halo, interval);
+    b.most[0] *= size == SMALL ? 1 : 20;
+    return b;
+}
+
+/* Each rank's oracle takes the whole grid, so the more ranks, the smaller their tiles. */
+static bounds draw_volume(extent size, int reach, int halo, int interval) {
+    static const bounds patches = {{70, 40, 6}, {150, 90, 30}};
+    int thinnest = larger(reach, smaller(halo, DEEPEST_HALO));
+    int deep = larger(thinnest, smaller(interval * halo, DEEPEST_HALO));
+    bounds b = {{thinnest, thinnest, thinnest}, {deep + 24, deep + 12, deep + 6}};
+    if (size == SMALL)
+        return b;
+    int wide = size == LARGE ? 3 : size == WALLED ? draw(0, 2) : 0; /* a bit for x, and for y */
+    for (int a = 0; a < OVL_AXES; a++) {
+        if (a < 2 && !(wide >> a & 1))
+            continue;
+        int spread = (patches.most[a] - patches.least[a]) / (a < 2 || world.gpus ? 1 : 3);
+        b.least[a] = a == 2 && !wide ? TALL_PLANES : larger(thinnest, patches.least[a]);
+        b.most[a] = b.least[a] + spread / world.ranks;
+    }
+    return b;
+}
+
+static bounds draw_bounds(const recipe *r, extent size, int interval, const bool periodic[]) {
+    /* A stage's walls may skip a value, and must not reflect past the other end. */
+    int reach = larger(reach_of(r), 1) + (r->stage_count > 0), halo = reach * depth_wanted(r);
+    if (size != THIN && size != TINY)
+        return r->axes == 3   ? draw_volume(size, reach, halo, interval)
+               : r->axes == 2 ? draw_plane(size, halo, interval)
+                              : draw_line(size, halo, interval);
+    bounds b = {0};
+    for (int a = 0; a < r->axes; a++) {
+        int ample = (a ? 30 : 200) / (r->axes == 3 ? 2 : 1);
+        b.least[a] = size == TINY ? reach : 1 + !periodic[a];
+        b.most[a] = size == TINY ? 2 * reach + 3 : draw(0, 2) ? draw(2, reach + 1) : ample;
+    }
+    return b;
+}
+
+static domain draw_domain(const recipe *r, extent size, int interval) {
+    bool periodic[OVL_AXES] = {0};
+    for (int a = 0; a < r->axes; a++)
+        periodic[a] = draw(0, 1);
+    for (int a = 0; (size == WALLED || size == TALL) && a < r->axes; a++)
+        periodic[a] &= size == WALLED && draw(0, 2);
+    for (const member *m = r->members; m->name; m++)
+        for (int a = 0; a < r->axes; a++)
+            periodic[a] &= m->mirrors[a] != MIRRORED;
+    bounds b = draw_bounds(r, size, interval, periodic);
+    domain d = open_domain(r->axes, periodic, b.least, b.most);
+    d.reach = farthest_read(r);
+    return d;
 }
 
 static wall draw_fixed_wall(ovl_type type) {
@@ -81,18 +124,25 @@ static wall draw_any_wall(const member *m, bool framed) {
     return draw_numbers(framed && !least ? OVL_WALL_UNTOUCHED : draw(least, most), m->type);
 }
 
+/* What a wrapped array needs at seams for so many steps. */
+static int room_at_seams(const recipe *r, int steps) {
+    return reach_of(r) * (r->axes == 3
+                              ? smaller(steps, larger(DEEPEST_HALO / larger(reach_of(r), 1), 1))
+                              : steps);
+}
+
 static field_design draw_staged_design(const scene *s, const member *m, const ovl_sides *reads,
                                        memory how, int steps) {
     field_design design = {m->type,       how,       .centring = m->centring,
                            m->components, m->planar, m->role == TEMPORARY};
     bool framed = !draw(0, 3);
-    for (int side = 0; side < 4; side++) {
+    for (int side = 0; side < 2 * s->domain.axes; side++) {
         int a = side / 2, read = side % 2 ? reads->hi[a] : reads->lo[a];
         wall *w = &design.walls[a][side % 2];
         *w = read || draw(0, 1) ? draw_any_wall(m, framed) : (wall){0};
         int ghosts = s->domain.periodic[a] || w->kind ? 0 : read;
         if (how && s->domain.seams[a])
-            ghosts = steps * s->recipe.step_reach;
+            ghosts = room_at_seams(&s->recipe, steps);
         (side % 2 ? design.ghosts.hi : design.ghosts.lo)[a] =
             ghosts + (draw(0, 2) ? 0 : draw(1, 3));
     }
@@ -107,7 +157,7 @@ static field_design draw_design(const scene *s, const member *m, extent size, bo
     if (s->recipe.stage_count)
         return draw_staged_design(s, m, reads, design.how, steps);
     bool framed = !draw(0, 3);
-    for (int a = 0; a < 2; a++) {
+    for (int a = 0; a < s->domain.axes; a++) {
         bool mirrored = draw_walls(m, a, framed, fixed, design.walls[a]) && !s->domain.periodic[a];
         for (int side = 0; side < 2; side++) {
             int read = side ? reads->hi[a] : reads->lo[a];
@@ -115,7 +165,7 @@ static field_design draw_design(const scene *s, const member *m, extent size, bo
             if (mirrored)
                 read = larger(reads->lo[a], reads->hi[a]);
             if (wrapped && s->domain.seams[a])
-                ghosts = steps > 1 ? steps * farthest_of(reach) : read;
+                ghosts = steps > 1 ? room_at_seams(&s->recipe, steps) : read;
             *(side ? &design.ghosts.hi[a] : &design.ghosts.lo[a]) =
                 ghosts + (draw(0, 2) ? 0 : draw(1, 3));
         }
@@ -130,7 +180,7 @@ static int64_t room_for(const recipe *r, int64_t every) {
 
 /* Two time levels that lie alike may trade arrays. */
 static void make_alike(field_design *now, field_design *before) {
-    for (int a = 0; a < 2; a++) {
+    for (int a = 0; a < OVL_AXES; a++) {
         now->ghosts.lo[a] = larger(now->ghosts.lo[a], before->ghosts.lo[a]);
         now->ghosts.hi[a] = larger(now->ghosts.hi[a], before->ghosts.hi[a]);
     }
@@ -150,8 +200,11 @@ static void complete_recipe(scene *s) {
 }
 
 void scene_open(scene *s, const recipe *r, extent size) {
-    int interval = draw(0, 4);
-    *s = (scene){*r, draw_domain(r, size, larger(interval, 1))};
+    *s = (scene){*r};
+    s->recipe.axes = r->axes ? r->axes : 2;
+    r = &s->recipe;
+    int interval = draw(0, r->axes == 3 ? 3 : 4);
+    s->domain = draw_domain(r, size, larger(interval, 1));
     s->recipe.config.interval = interval;
     s->recipe.config.schedule = draw(OVL_SCHEDULE_AUTO, OVL_SCHEDULE_SERIAL);
     int steps = (size == TINY ? draw(1, 2) : depth_wanted(r)) * draw(1, larger(interval, 1));
@@ -180,15 +233,15 @@ void scene_close(scene *s) {
 }
 
 static void draw_probes(scene *s, int f) {
-    double points[MOST_POINTS][2];
-    int64_t cells[MOST_POINTS][2];
+    double points[MOST_POINTS * OVL_AXES];
+    int64_t cells[MOST_POINTS * OVL_AXES];
     int count = draw(1, MOST_POINTS), every = draw(0, 1) ? draw(0, 1) : draw(2, 7);
     bool whole = !s->recipe.stage_count || !draw(0, 2);
     draw_points(&s->domain, s->twin.oracle.sheets[f], whole, points, count);
-    for (int i = 0; i < 2 * count; i++)
-        cells[i / 2][i % 2] = (int64_t)points[i / 2][i % 2];
+    for (int i = 0; i < s->domain.axes * count; i++)
+        cells[i] = (int64_t)points[i];
     twin_probe(&s->twin, f,
-               OVL_PROBES(.cells = whole ? *cells : NULL, .points = whole ? NULL : *points,
+               OVL_PROBES(.cells = whole ? cells : NULL, .points = whole ? NULL : points,
                           .count = count, .every = every, .records = room_for(&s->recipe, every)));
 }
 
@@ -205,10 +258,10 @@ static void draw_sources(scene *s, int f) {
         stage = s->recipe.stages[i].outputs >> f & 1 && (!stage || draw(0, 1)) ? i + 1 : stage;
     if (!stage)
         return;
-    double points[MOST_POINTS][2], *samples = draw_values(OVL_F64, steps * count);
+    double points[MOST_POINTS * OVL_AXES], *samples = draw_values(OVL_F64, steps * count);
     draw_points(&s->domain, s->twin.oracle.sheets[f], !draw(0, 3), points, count);
     twin_source(&s->twin, f,
-                OVL_SOURCES(.points = *points, .count = count, .samples = samples, .steps = steps,
+                OVL_SOURCES(.points = points, .count = count, .samples = samples, .steps = steps,
                             .stage = draw(0, 1) ? stage : 0));
     free(samples);
 }
@@ -227,8 +280,9 @@ static void draw_table(scene *s, int i) {
         faces |= m->centring;
     for (int total = 0; total < s->recipe.total_count; total++)
         faces |= s->recipe.totals[total].config.centring;
-    int count =
-        i < 2 ? s->domain.cells[i] + (faces >> i & 1 && !s->domain.periodic[i]) : SHORT_TABLE;
+    int count = SHORT_TABLE, shift = (int)s->recipe.tables[i].value;
+    if (i < OVL_AXES)
+        count = s->domain.cells[i] + (faces >> i & 1 && !s->domain.periodic[i]) + shift;
     count += s->twin.oracle.tables[i] ? draw(0, 500) : 0;
     double *values = draw_values(s->recipe.tables[i].type, count);
     twin_table(&s->twin, i, values, count);
@@ -251,8 +305,8 @@ static void draw_series(scene *s) {
 
 static int draw_steps(const scene *s, int run) {
     int depth = s->depth < depth_wanted(&s->recipe) ? s->depth : depth_wanted(&s->recipe);
-    int affordable =
-        CELL_STEPS / (s->domain.cells[0] * s->domain.cells[1]) / s->twin.oracle.stage_count;
+    const int *cells = s->domain.cells;
+    int affordable = CELL_STEPS / (cells[0] * cells[1] * cells[2]) / s->twin.oracle.stage_count;
     int steps = run == 0   ? draw(depth, 3 * depth)
                 : run == 1 ? draw(9 * depth, MOST_PASSES * depth)
                            : draw(1, draw(0, 1) ? depth : 1);

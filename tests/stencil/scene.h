@@ -9,7 +9,10 @@
  * arrays that the GPU's fused sweep takes itself, and for a rule of one stage only fixed walls.
  * Walled tiles are narrower than a strip, or have plain strips between careful ones. Tall ones give
  * each block several tables of ghosts.
- * Thin ones may be too thin for the rule, which must then be refused. */
+ * Thin ones may be too thin for the rule, which must then be refused.
+ *
+ * In a volume, one patch of the GPU's meets both walls of a small tile, and a large one has two or
+ * three along x and y. A walled one has several along x or y or, as a tall one, many planes. */
 typedef enum { TINY, SMALL, LARGE, WALLED, TALL, THIN } extent;
 
 typedef struct {

@@ -37,6 +37,14 @@ term named(node n, const char *format, ...) {
     return append(n);
 }
 
+term reading(node n, const char *name, int axes) {
+    char offsets[48] = "";
+    for (int a = 0, used = 0; a < axes; a++)
+        used += snprintf(offsets + used, sizeof offsets - used, "%s%d%s", a ? ", " : "",
+                         n.offset[a], n.slant[a] ? " - c % 2" : "");
+    return named(n, "%s(%s)", name, offsets);
+}
+
 term whole(int value) {
     return named((node){LITERAL, OVL_I32, .bound = value, .value = value}, "%d", value);
 }

@@ -15,6 +15,9 @@ term append(node n);
 /* A node with its own text: a leaf, a local or an output. */
 term named(node n, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Its text is `name` and the offsets along so many axes. */
+term reading(node n, const char *name, int axes);
+
 term whole(int value);
 term decimal(double value);
 term cast(term a, ovl_type type);

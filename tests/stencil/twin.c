@@ -6,10 +6,24 @@
 
 int farthest_of(const ovl_sides *sides) {
     int farthest = 0;
-    for (int a = 0; a < 2; a++) {
-        farthest = sides->lo[a] > farthest ? sides->lo[a] : farthest;
-        farthest = sides->hi[a] > farthest ? sides->hi[a] : farthest;
+    for (int a = 0; a < OVL_AXES; a++)
+        farthest = larger(farthest, larger(sides->lo[a], sides->hi[a]));
+    return farthest;
+}
+
+ovl_box offsets_within(const ovl_sides *reach) {
+    ovl_box box;
+    for (int a = 0; a < OVL_AXES; a++) {
+        box.lo[a] = -reach->lo[a];
+        box.hi[a] = reach->hi[a] + 1;
     }
+    return box;
+}
+
+int farthest_read(const recipe *r) {
+    int farthest = farthest_of(&r->config.reach);
+    for (const member *m = r->members; m->name; m++)
+        farthest = larger(farthest, m->reads ? farthest_of(m->reads) : 0);
     return farthest;
 }
 
@@ -48,8 +62,8 @@ static void add_stages(twin *t) {
         const oracle_stage *stage = &r->stages[i];
         note("stage %d", i + 1);
         for (const ovl_box *box = stage->boxes; box < stage->boxes + stage->box_count; box++)
-            note(", in [%d, %d) x [%d, %d)", (int)box->lo[0], (int)box->hi[0], (int)box->lo[1],
-                 (int)box->hi[1]);
+            for (int a = 0; a < o->axes; a++)
+                note("%s [%d, %d)", a ? " x" : ", in", (int)box->lo[a], (int)box->hi[a]);
         note(":\n%s\n", stage->text);
         OK(ovl_stencil_stage(t->stencil, OVL_STAGE(.rule = stage->text,
                                                    .boxes = stage->box_count ? stage->boxes : NULL,
@@ -76,14 +90,13 @@ static void add_totals(twin *t) {
 twin twin_open(const domain *d, const recipe *r, twin_field *const fields[]) {
     ovl_stencil_config config = r->config;
     config.size = sizeof config;
-    const ovl_sides *reach = &config.reach;
-    twin t = {r, .oracle = {{d->cells[0], d->cells[1]}, farthest_of(reach)}};
-    if (r->stage_count)
-        t.oracle.reach = r->step_reach < FARTHEST ? r->step_reach : FARTHEST;
-    note("%s%s\nreal %s, reach %d %d %d %d, fuse %d, residual %d\n",
+    twin t = {r, .oracle = {d->axes, .reach = farthest_read(r)}};
+    memcpy(t.oracle.cells, d->cells, sizeof d->cells);
+    note("%s%s\nreal %s, fuse %d, shape %dx%d, residual %d, reach",
          config.prelude ? config.prelude : "", config.rule ? config.rule : "",
-         ovl_type_name(config.real), reach->lo[0], reach->hi[0], reach->lo[1], reach->hi[1],
-         (int)config.fuse, config.residual);
+         ovl_type_name(config.real), (int)config.fuse, (int)config.lane_cells,
+         (int)config.warp_steps, config.residual);
+    note_sides(&config.reach, d->axes);
     t.stencil = new_stencil(d->grid, &config);
     for (int f = 0; r->members[f].name; f++)
         add_field(&t, fields[f]);

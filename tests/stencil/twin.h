@@ -13,7 +13,7 @@ typedef struct {
     ovl_type type;
     const ovl_sides *reads; /* null: as far as the reach */
     bool probed;
-    mirroring mirrors[2];
+    mirroring mirrors[OVL_AXES];
     int centring, components; /* 0 means 1 */
     bool planar, has_sources;
 } member;
@@ -36,8 +36,9 @@ typedef struct {
     int stage_count, total_count;
     oracle_stage stages[MOST_STAGES];
     oracle_total totals[MOST_TOTALS];
-    number tables[MOST_TABLES]; /* without a value; any may lack a name */
+    number tables[MOST_TABLES]; /* any may lack a name; a value is the greatest shift of an index */
     int step_reach;             /* at least how far all stages and a total read together */
+    int axes;                   /* 0 means 2 */
 } recipe;
 
 typedef struct {
@@ -59,6 +60,10 @@ typedef struct {
 } twin;
 
 int farthest_of(const ovl_sides *sides);
+ovl_box offsets_within(const ovl_sides *reach);
+
+/* How far a single stage or total reads. */
+int farthest_read(const recipe *r);
 
 /* There is a field for each member. Planning gives the depth. */
 twin twin_open(const domain *d, const recipe *r, twin_field *const fields[]);
@@ -99,18 +104,19 @@ int64_t twin_gather(twin *t, int f, int root);
 void twin_gather_total(twin *t, int total);
 
 /* Defines NAME_text for the library and NAME for the oracle from the same statements, with `real`
- * as double. For the oracle, define u(dx, dy) as CELL(0, dx, dy), u_next as NEXT(0), and so on. */
+ * as double. For the oracle, define u(...) as CELL(0, __VA_ARGS__), u_next as NEXT(0), and so on.
+ */
 #define TWIN_RULE(name, ...)                                                                       \
     static const char name##_text[] = #__VA_ARGS__;                                                \
-    static void name##_cell(const oracle *o, int64_t x, int64_t y, int64_t step,                   \
+    static void name##_cell(const oracle *o, int64_t x, int64_t y, int64_t z, int64_t step,        \
                             double *const next[]) {                                                \
         __VA_ARGS__                                                                                \
     }                                                                                              \
     static void name(const oracle *o, int64_t y, double *const next[]) {                           \
         for (int x = 0; x < o->width; x++)                                                         \
-            name##_cell(o, x, y, o->step, next);                                                   \
+            name##_cell(o, x, y, o->z, o->step, next);                                             \
     }
-#define CELL(field, dx, dy) (+*sheet_at(o->sheets[field], x + (dx), y + (dy)))
+#define CELL(field, ...) (+*oracle_read(o, field, x, y, (int[OVL_AXES]){__VA_ARGS__}))
 #define NEXT(field) next[field][x]
 
 #endif

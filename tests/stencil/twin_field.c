@@ -3,18 +3,19 @@
 #include <math.h>
 #include <stdlib.h>
 
-domain open_domain(const bool periodic[2], const int least[2], const int most[2]) {
-    domain d = {0};
-    ovl_grid_config config = *OVL_GRID(.cuts = {d.cuts[0], d.cuts[1]});
-    draw_layout(2, config.layout);
+domain open_domain(int axes, const bool periodic[], const int least[], const int most[]) {
+    domain d = {.axes = axes, .cells = {1, 1, 1}, .reach = FARTHEST};
+    ovl_grid_config config = *OVL_GRID();
+    draw_layout(axes, config.layout);
     memcpy(d.layout, config.layout, sizeof d.layout);
-    for (int a = 0; a < 2; a++) {
+    for (int a = 0; a < axes; a++) {
         note(periodic[a] ? "axis %d is periodic, and cut at" : "axis %d is cut at", a);
         for (int i = 0; i < config.layout[a]; i++) {
-            d.cuts[a][i + 1] = d.cells[a] += draw(least[a], most[a]);
+            d.cuts[a][i + 1] = d.cells[a] = (int)d.cuts[a][i] + draw(least[a], most[a]);
             note(" %d", d.cells[a]);
         }
         note("\n");
+        config.cuts[a] = d.cuts[a];
         config.cells[a] = d.cells[a];
         config.periodic[a] = d.periodic[a] = periodic[a];
         d.seams[a] = periodic[a] || config.layout[a] > 1;
@@ -60,7 +61,7 @@ wall draw_numbers(ovl_wall kind, ovl_type type) {
 
 void send_walls(const twin_field *f) {
     static const char *const kinds[] = {"", "constant", "copy", "mirror", "cell mirror", "linear"};
-    for (int side = 0; side < 4; side++) {
+    for (int side = 0; side < 2 * f->sheet.axes; side++) {
         ovl_wall kind = f->sheet.walls[side / 2][side % 2].kind;
         if (!kind)
             continue;
@@ -80,7 +81,7 @@ void send_walls(const twin_field *f) {
 }
 
 static void renumber_sheet(sheet *s) {
-    for (int side = 0; side < 4; side++) {
+    for (int side = 0; side < 2 * s->axes; side++) {
         wall *w = &s->walls[side / 2][side % 2];
         *w = draw_numbers(w->kind, s->type);
     }
@@ -93,29 +94,33 @@ void renumber_walls(twin_field *f) {
 }
 
 static sheet open_sheet(const domain *d, const field_design *design) {
-    sheet s = {.type = design->type, .margin = FARTHEST + 1};
-    for (int a = 0; a < 2; a++) {
+    sheet s = {.type = design->type, .axes = d->axes, .cells = {1, 1, 1}};
+    for (int a = 0; a < d->axes; a++) {
         s.periodic[a] = d->periodic[a];
         s.faces[a] = design->centring >> a & 1;
         s.cells[a] = d->cells[a] + (s.faces[a] && !s.periodic[a]);
-        for (int side = 0; side < 2; side++) {
-            int ghosts = side ? design->ghosts.hi[a] : design->ghosts.lo[a];
-            s.margin = ghosts >= s.margin ? ghosts + 1 : s.margin;
+        s.margin[a] = larger(d->reach, larger(design->ghosts.lo[a], design->ghosts.hi[a])) + 1;
+        for (int side = 0; side < 2; side++)
             s.walls[a][side] = d->periodic[a] ? (wall){0} : design->walls[a][side];
-        }
     }
     sheet_allocate(&s);
     return s;
+}
+
+void note_sides(const ovl_sides *sides, int axes) {
+    for (int a = 0; a < axes; a++)
+        note(" %d %d", sides->lo[a], sides->hi[a]);
+    note("\n");
 }
 
 twin_field open_field(const domain *d, const char *name, field_design design) {
     static const char *const memories[] = {"allocated", "dense", "padded", "shuffled", "aligned"};
     twin_field f = {name, .components = design.components ? design.components : 1};
     const ovl_sides *ghosts = &design.ghosts;
-    note("%s: %d of %s, %s, centring %d, %s, ghosts %d %d %d %d\n", name, f.components,
+    note("%s: %d of %s, %s, centring %d, %s, ghosts", name, f.components,
          ovl_type_name(design.type), design.planar ? "planar" : "interleaved", design.centring,
-         design.temporary ? "temporary" : memories[design.how], ghosts->lo[0], ghosts->hi[0],
-         ghosts->lo[1], ghosts->hi[1]);
+         design.temporary ? "temporary" : memories[design.how]);
+    note_sides(ghosts, d->axes);
     for (int c = 0; c < f.components; c++) {
         f.sheets[c] = open_sheet(d, &design);
         if (c)
@@ -152,14 +157,16 @@ static const ovl_field_info *locate(twin_field *f) {
 
 /* On a periodic axis, the last face is the first. */
 static int64_t index_of(const sheet *s, const int64_t cell[OVL_AXES]) {
-    return sheet_index(s, s->periodic[0] ? (cell[0] + s->cells[0]) % s->cells[0] : cell[0],
-                       s->periodic[1] ? (cell[1] + s->cells[1]) % s->cells[1] : cell[1]);
+    int64_t at[OVL_AXES];
+    for (int a = 0; a < OVL_AXES; a++)
+        at[a] = s->periodic[a] ? (cell[a] + s->cells[a]) % s->cells[a] : cell[a];
+    return sheet_index(s, at[0], at[1], at[2]);
 }
 
 /* Null where this rank need hold nothing. */
 static const double *value_at(const twin_field *f, const ovl_box *held, const place *p) {
     const sheet *s = &f->sheets[p->component];
-    bool holds = is_inside(held, p->cell) && !sheet_derives(s, p->cell[0], p->cell[1]);
+    bool holds = is_inside(held, p->cell) && !sheet_derives(s, p->cell);
     return holds ? &s->values[index_of(s, p->cell)] : NULL;
 }
 
@@ -181,7 +188,7 @@ static void randomise(const twin_field *f, bool spare) {
     uint64_t seed = draw(0, 1 << 30);
     for (place p = first_place(&f->array.info.framed, f->components); !p.done; next_place(&p)) {
         const sheet *s = &f->sheets[p.component];
-        (spare ? s->spare : s->values)[sheet_index(s, p.cell[0], p.cell[1])] =
+        (spare ? s->spare : s->values)[sheet_index(s, p.cell[0], p.cell[1], p.cell[2])] =
             value_from((double)(code_of(seed, p.cell, p.component) >> 11) * 0x1p-53, s->type);
     }
 }
@@ -211,22 +218,24 @@ bool same_bits(double a, double b) {
 void compare_field(twin_field *f) {
     const ovl_field_info *info = locate(f);
     char *elements = read_array(&f->array);
-    long wrong = 0, least[2] = {INT32_MAX, INT32_MAX}, most[2] = {INT32_MIN, INT32_MIN};
+    long wrong = 0, least[OVL_AXES] = {0}, most[OVL_AXES] = {0};
     ovl_box held = held_box(info);
     for (place p = first_place(&info->stored, f->components); !p.done; next_place(&p)) {
         const double *wanted = value_at(f, &held, &p);
         double got = get_element(elements, p.index, info->type);
         if (!wanted || same_bits(got, *wanted))
             continue;
-        if (!wrong++)
-            note("%s[%d](%ld, %ld) is %.17g, not %.17g\n", f->name, p.component, (long)p.cell[0],
-                 (long)p.cell[1], got, *wanted);
-        for (int a = 0; a < 2; a++) {
-            least[a] = p.cell[a] < least[a] ? p.cell[a] : least[a];
-            most[a] = p.cell[a] > most[a] ? p.cell[a] : most[a];
+        if (!wrong)
+            note("%s[%d](%ld, %ld, %ld) is %.17g, not %.17g\n", f->name, p.component,
+                 (long)p.cell[0], (long)p.cell[1], (long)p.cell[2], got, *wanted);
+        for (int a = 0; a < OVL_AXES; a++) {
+            least[a] = !wrong || p.cell[a] < least[a] ? p.cell[a] : least[a];
+            most[a] = !wrong || p.cell[a] > most[a] ? p.cell[a] : most[a];
         }
+        wrong++;
     }
     free(elements);
-    ck_assert_msg(!wrong, "rank %d has %ld wrong cells of %s, from (%ld, %ld) to (%ld, %ld)",
-                  world.rank, wrong, f->name, least[0], least[1], most[0], most[1]);
+    ck_assert_msg(
+        !wrong, "rank %d has %ld wrong cells of %s, from (%ld, %ld, %ld) to (%ld, %ld, %ld)",
+        world.rank, wrong, f->name, least[0], least[1], least[2], most[0], most[1], most[2]);
 }

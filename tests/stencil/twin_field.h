@@ -8,23 +8,34 @@
 /* Drawn integers lie within this, which no float can count to. Drawn floats lie within 1. */
 enum { LARGEST_I32 = 100000000, MOST_SHEETS = 3 };
 
+static inline int larger(int a, int b) {
+    return a > b ? a : b;
+}
+
+static inline int smaller(int a, int b) {
+    return a < b ? a : b;
+}
+
+/* An axis that the grid lacks has one cell. */
 typedef struct {
     ovl_grid *grid;
-    int cells[2];
-    bool periodic[2];
-    bool seams[2]; /* whether tiles meet along the axis */
+    int axes, cells[OVL_AXES];
+    bool periodic[OVL_AXES];
+    bool seams[OVL_AXES]; /* whether tiles meet along the axis */
     int layout[OVL_AXES];
-    int64_t cuts[2][MOST_RANKS + 1];
+    int64_t cuts[OVL_AXES][MOST_RANKS + 1];
+    int reach; /* the farthest that its fields will be read; at first FARTHEST */
 } domain;
 
-/* Draws the layout, and tiles between `least` and `most`. */
-domain open_domain(const bool periodic[2], const int least[2], const int most[2]);
+/* Draws the layout, and tiles between `least` and `most`. The arrays have an entry for each axis.
+ */
+domain open_domain(int axes, const bool periodic[], const int least[], const int most[]);
 
 typedef struct {
     ovl_type type;
     memory how;
     ovl_sides ghosts;
-    wall walls[2][2]; /* the numbers of later components are drawn */
+    wall walls[OVL_AXES][2]; /* the numbers of later components are drawn */
     int centring, components;
     bool planar, temporary;
 } field_design;
@@ -63,6 +74,9 @@ void alternate_frame(twin_field *f, ovl_stencil *stencil);
 
 /* This rank's cells and frame have the sheets' bits, and no byte beside a wrapped array changed. */
 void compare_field(twin_field *f);
+
+/* Notes the low and the high side of each axis. */
+void note_sides(const ovl_sides *sides, int axes);
 
 bool same_bits(double a, double b);
 

@@ -7,21 +7,23 @@ static double *copy_of(const double *values, int64_t count) {
     return memcpy(calloc(count + 1, sizeof *values), values, count * sizeof *values);
 }
 
-static void note_points(const double *points, int64_t count) {
+static void note_points(const double *points, int64_t count, int axes) {
     for (int64_t i = 0; i < count && i < MOST_POINTS; i++)
-        note(" (%g, %g)", points[2 * i], points[2 * i + 1]);
+        for (int a = 0; a < axes; a++)
+            note("%s%g%s", a ? ", " : " (", points[axes * i + a], a == axes - 1 ? ")" : "");
     note("\n");
 }
 
 void twin_probe(twin *t, int f, const ovl_probes_config *config) {
     probes *p = &t->probes[f];
-    *p = (probes){*config, calloc(2 * config->count, sizeof(double)),
+    int axes = t->oracle.axes;
+    *p = (probes){*config, calloc(axes * config->count, sizeof(double)),
                   calloc(config->records * config->count, sizeof(double))};
-    for (int64_t i = 0; i < 2 * config->count; i++)
+    for (int64_t i = 0; i < axes * config->count; i++)
         p->points[i] = config->cells ? (double)config->cells[i] : config->points[i];
     p->config.every += !config->every;
     note("%s has probes, every %d steps:", t->names[f], (int)config->every);
-    note_points(p->points, config->count);
+    note_points(p->points, config->count, axes);
     OK(ovl_stencil_probe(t->stencil, t->names[f], config));
 }
 
@@ -29,12 +31,13 @@ void twin_source(twin *t, int f, const ovl_sources_config *config) {
     oracle_sources *sources = &t->oracle.sources[f];
     note("%s has sources for %d steps, after stage %d:", t->names[f], (int)config->steps,
          (int)config->stage);
-    note_points(config->points, config->count);
+    note_points(config->points, config->count, t->oracle.axes);
     OK(ovl_stencil_source(t->stencil, t->names[f], config));
     *sources =
         (oracle_sources){(int)config->count, (int)config->stage - 1, .first = 1, config->steps,
                          copy_of(config->samples, config->steps * config->count)};
-    memcpy(sources->points, config->points, config->count * sizeof *sources->points);
+    memcpy(sources->points, config->points,
+           config->count * t->oracle.axes * sizeof *sources->points);
     for (int i = 0; !config->stage && i < t->oracle.stage_count; i++)
         if (t->oracle.stages[i].outputs >> f & 1)
             sources->stage = i;
@@ -75,7 +78,7 @@ void twin_record(twin *t) {
         probes *p = &t->probes[f];
         double *record = next_record(t, p);
         for (int64_t i = 0; record && i < p->config.count; i++)
-            record[i] = sheet_interpolate(t->oracle.sheets[f], &p->points[2 * i]);
+            record[i] = sheet_interpolate(t->oracle.sheets[f], &p->points[t->oracle.axes * i]);
     }
     for (int i = 0; i < t->oracle.total_count; i++) {
         double *record = next_record(t, &t->totals[i]);

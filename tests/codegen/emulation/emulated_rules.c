@@ -1,5 +1,5 @@
-/* The GPU's kernels, run on the host, against the oracle, bit for bit. TEST_SEEDS is as for
- * drawn_rules. */
+/* The GPU's kernels, run on the host, against the oracle, bit for bit. TEST_SEEDS and TEST_AXES are
+ * as for drawn_rules. */
 #include "../../stencil/invention.h"
 #include "../../stencil/scene.h"
 #include "launch.h"
@@ -24,7 +24,7 @@ static const recipe three_warps = {
 TEST_IF(world.ranks == 1, a_block_refills_its_table_of_ghosts) {
     choose_gpu(0);
     draw_seed(1);
-    domain d = open_domain((bool[]){false, false}, (int[]){50, 1200}, (int[]){60, 1300});
+    domain d = open_domain(2, (bool[]){false, false}, (int[]){50, 1200}, (int[]){60, 1300});
     twin_field field = open_field(&d, "u", (field_design){OVL_F64, .ghosts = OVL_ALL_SIDES(1)});
     twin t = twin_open(&d, &three_warps, (twin_field *[]){&field});
     ck_assert_int_eq(twin_plan(&t), three_warps.config.fuse);
@@ -55,7 +55,7 @@ TEST_IF(world.ranks == 1 && !getenv("TEST_FAULTY_KERNEL"), edges_take_a_launch_f
     recipe overlapped = three_warps;
     overlapped.config.schedule = OVL_SCHEDULE_EDGES_FIRST;
     overlapped.config.interval = 1;
-    domain d = open_domain((bool[]){true, true}, (int[]){300, 60}, (int[]){400, 90});
+    domain d = open_domain(2, (bool[]){true, true}, (int[]){300, 60}, (int[]){400, 90});
     twin_field field = open_field(&d, "u", (field_design){OVL_F64});
     twin t = twin_open(&d, &overlapped, (twin_field *[]){&field});
     ck_assert_int_eq(twin_plan(&t), overlapped.config.fuse);
@@ -73,34 +73,58 @@ static void expect_parts(int wanted) {
                   wanted & ~parts_run);
 }
 
-TEST_IF(!getenv("TEST_FAULTY_KERNEL"), every_drawn_rule_equals_the_serial_loop) {
-    long first = 1, last = world.ranks > 1 ? 8 : is_quick() ? 14 : 24;
-    bool seeds = choose_seeds(&first, &last);
-    parts_run = 0;
-    for (long seed = first; seed <= last; seed++) {
-        const recipe *r = invent(seed);
-        draw_seed(2 * seed + world.loopback);
-        choose_gpu(seed);
-        for (extent size = seed % 3 ? SMALL : TINY; size <= WALLED; size++) {
-            forget_notes();
-            note("\nTEST_SEEDS=%ld on %d ranks, scene %d\n", seed, world.ranks, size);
-            play(r, size);
-        }
-    }
-    expect_parts(seeds ? 0 : RAN_BY_RULES);
+static bool draws(int axes) {
+    return !getenv("TEST_FAULTY_KERNEL") && (!chosen_axes() || chosen_axes() == axes);
 }
 
-TEST_IF(!getenv("TEST_FAULTY_KERNEL"), every_drawn_step_equals_the_serial_loop) {
-    long first = 85, last = first + (is_quick() ? 1 : 9) / world.ranks;
+static void play_rule(long seed, int axes) {
+    const recipe *r = invent(seed, axes);
+    draw_seed(2 * seed + world.loopback);
+    choose_gpu(seed);
+    for (extent size = seed % 3 ? SMALL : TINY; size <= WALLED; size++) {
+        forget_notes();
+        note("\nTEST_SEEDS=%ld TEST_AXES=%d on %d ranks, scene %d\n", seed, axes, world.ranks,
+             size);
+        play(r, size);
+    }
+}
+
+static void play_step(long seed, int axes) {
+    const recipe *r = invent_step(seed, axes);
+    draw_seed(2 * seed + world.loopback);
+    choose_gpu(seed);
+    forget_notes();
+    note("\nTEST_SEEDS=%ld TEST_AXES=%d on %d ranks\n", seed, axes, world.ranks);
+    play(r, (extent[]){WALLED, WALLED, SMALL, WALLED, LARGE, WALLED, THIN}[seed % 7]);
+}
+
+/* Unless TEST_SEEDS gives others, the seeds must run the wanted parts of the kernels. */
+static void play_seeds(void (*play_one)(long, int), int axes, long first, long last, int wanted) {
     bool seeds = choose_seeds(&first, &last);
     parts_run = 0;
-    for (long seed = first; seed <= last; seed++) {
-        const recipe *r = invent_step(seed);
-        draw_seed(2 * seed + world.loopback);
-        choose_gpu(seed);
-        forget_notes();
-        note("\nTEST_SEEDS=%ld on %d ranks\n", seed, world.ranks);
-        play(r, (extent[]){WALLED, WALLED, SMALL, WALLED, LARGE, WALLED, THIN}[seed % 7]);
-    }
-    expect_parts(seeds ? 0 : world.ranks == 1 ? RAN_BY_STEPS : RAN_GENERAL);
+    for (long seed = first; seed <= last; seed++)
+        play_one(seed, axes);
+    expect_parts(seeds ? 0 : wanted);
+}
+
+TEST_IF(draws(2), every_drawn_rule_equals_the_serial_loop) {
+    play_seeds(play_rule, 2, 1, world.ranks > 1 ? 8 : is_quick() ? 14 : 24, RAN_BY_RULES);
+}
+
+TEST_IF(draws(2), every_drawn_step_equals_the_serial_loop) {
+    play_seeds(play_step, 2, 85, 85 + (is_quick() ? 1 : 9) / world.ranks,
+               world.ranks == 1 ? RAN_BY_STEPS : RAN_GENERAL);
+}
+
+TEST_IF(draws(3), so_does_every_rule_in_a_volume) {
+    play_seeds(play_rule, 3, 1, (is_quick() ? 4 : 12) / world.ranks, RAN_TILED);
+}
+
+TEST_IF(draws(3), so_does_every_step_in_a_volume) {
+    play_seeds(play_step, 3, 1, (is_quick() ? 2 : 8) / world.ranks, 0);
+}
+
+TEST_IF(draws(1), so_do_rules_and_steps_on_a_line) {
+    play_seeds(play_rule, 1, 1, is_quick() ? 1 : 4, RAN_TILED);
+    play_seeds(play_step, 1, 1, is_quick() ? 1 : 4, RAN_TILED);
 }
