@@ -155,13 +155,12 @@ bool choose_seeds(long *first, long *last) {
 
 int chosen_axes(void) {
     const char *text = getenv("TEST_AXES");
-    int axes = text ? (int)strtol(text, NULL, 10) : 0;
-    ck_assert_msg(axes >= 0 && axes <= OVL_AXES, "TEST_AXES must be 1, 2 or 3");
-    return axes;
+    return text ? (int)strtol(text, NULL, 10) : 0;
 }
 
 /* The period shares no factor with those by which tests choose sizes. */
 int axes_for(long seed) {
     static const int axes[] = {2, 3, 2, 1, 3, 2, 3, 2, 3, 2, 3};
+    ck_assert_msg(chosen_axes() >= 0 && chosen_axes() <= OVL_AXES, "TEST_AXES must be 1, 2 or 3");
     return chosen_axes() ? chosen_axes() : axes[seed % COUNT(axes)];
 }
