@@ -105,9 +105,9 @@ static double constant(const ovl_stencil *stencil) {
     return 1;
 }
 
-#define u(dx, dy) CELL(0, dx, dy)
-#define u_prev(dx, dy) CELL(1, dx, dy)
-#define k(dx, dy) CELL(2, dx, dy)
+#define u(...) CELL(0, __VA_ARGS__)
+#define u_prev(...) CELL(1, __VA_ARGS__)
+#define k(...) CELL(2, __VA_ARGS__)
 #define u_next NEXT(0)
 TWIN_RULE(wave, u_next = 0.25 * (u(1, 0) + u(-1, 0) + u(0, 1) + u(0, -1)) * k(0, 0) -
                          0.5 * u_prev(0, 0) + (double)((x + y + step) % 3);)
@@ -128,6 +128,22 @@ TEST(tuning_leaves_values_frames_steps_and_probes_as_they_were) {
                                 {"u_prev", REMEMBERED, OVL_F64, &centre},
                                 {"k", INPUT, OVL_F64, &centre}}};
         pretend(best_at_six_exchange_first);
+        play(&r, SMALL);
+        ck_assert_int_gt(timed, 0);
+    }
+}
+
+TWIN_RULE(drift, u_next = 0.3 * u(1, 0, -1) + 0.4 * u(0, -1, 0) + 0.29 * u(-1, 1, 1) +
+                          (double)((z + step) % 3);)
+
+TEST(so_does_tuning_in_a_volume) {
+    draw_seed(2);
+    recipe r = {{.rule = drift_text, .reach = OVL_ALL_SIDES(1), .fuse = 2, .tune = AMPLE},
+                drift,
+                .members = {{"u", EVOLVING, OVL_F64, .probed = true}},
+                .axes = 3};
+    for (int round = 0; round < 2; round++) {
+        pretend(round ? best_in_another_config : best_at_six_exchange_first);
         play(&r, SMALL);
         ck_assert_int_gt(timed, 0);
     }

@@ -28,18 +28,22 @@ static void convolve(const oracle *o, int64_t y, double *const next[]) {
     for (int64_t x = 0; x < in->cells[0]; x++) {
         double sum = -0.0;
         for (int k = TAPS - 1; k >= 0; k--) {
-            double sample =
-                axis ? *sheet_at(in, x, y + DELAY - k, 0) : *sheet_at(in, x + DELAY - k, y, 0);
-            sum = add_product(sum, response[k], sample, in->type);
+            int offset[OVL_AXES] = {0};
+            offset[axis] = DELAY - k;
+            sum = add_product(sum, response[k], *oracle_read(o, 0, x, y, offset), in->type);
         }
         next[0][x] = sum;
     }
 }
 
-static void filter_along(int axis, ovl_type type) {
+static void filter_along(int axis, int axes, ovl_type type) {
     double weights[TAPS];
     design_filter(weights);
-    recipe r = {{.real = type, .weights = weights}, convolve, &axis, {{"signal", EVOLVING, type}}};
+    recipe r = {{.real = type, .weights = weights},
+                convolve,
+                &axis,
+                {{"signal", EVOLVING, type}},
+                .axes = axes};
     r.config.reach.lo[axis] = TAPS - 1 - DELAY;
     r.config.reach.hi[axis] = DELAY;
     draw_seed(axis);
@@ -47,35 +51,36 @@ static void filter_along(int axis, ovl_type type) {
     ck_assert_int_eq(play_both(&r), 1);
 }
 
-TEST(a_fir_filter_along_x_is_a_direct_convolution) {
-    filter_along(0, OVL_F32);
+TEST(a_fir_filter_on_a_line_is_a_direct_convolution) {
+    filter_along(0, 1, OVL_F32);
 }
 
 TEST(a_fir_filter_along_y_is_a_direct_convolution) {
-    filter_along(1, OVL_F64);
+    filter_along(1, 2, OVL_F64);
 }
 
 /* dx runs from -1 to 2, and dy from -2 to 1. The last weight is zero as a float. */
 static const double table[4][4] = {
     {0, 0.1, 0, 0}, {1.0 / 3, 0, -0.0, -0.125}, {0, 0.3, 2e-3, 0}, {0.39, 0, 0, 1e-60}};
 
+/* In a volume, its rows are those of dy from 0 to 1 and dz from -1 to 0. */
+static const ovl_sides in_a_plane = {{1, 2}, {2, 1}}, in_a_volume = {{1, 0, 1}, {2, 1, 0}};
+
 static void weigh(const oracle *o, int64_t y, double *const next[]) {
     ovl_type real = *(const ovl_type *)o->user;
-    for (int64_t x = 0; x < o->sheets[0]->cells[0]; x++) {
-        double sum = -0.0;
-        for (int dy = -2; dy <= 1; dy++) {
-            for (int dx = -1; dx <= 2; dx++) {
-                double weight = converted(table[dy + 2][dx + 1], real);
-                if (weight != 0)
-                    sum = add_product(sum, weight, CELL(0, dx, dy), real);
-            }
-        }
-        NEXT(0) = sum;
+    ovl_box offsets = offsets_within(o->axes == 3 ? &in_a_volume : &in_a_plane);
+    for (int x = 0; x < o->width; x++)
+        NEXT(0) = -0.0;
+    for (place p = first_place(&offsets, 1); !p.done; next_place(&p)) {
+        double weight = converted(table[p.index / 4][p.index % 4], real);
+        const double *values = sheet_at(o->sheets[0], p.cell[0], y + p.cell[1], o->z + p.cell[2]);
+        for (int x = 0; weight != 0 && x < o->width; x++)
+            NEXT(0) = add_product(NEXT(0), weight, values[x], real);
     }
 }
 
 static recipe weighing(const ovl_type *real) {
-    return (recipe){{.real = *real, .reach = {{1, 2}, {2, 1}}, .fuse = 3, .weights = table[0]},
+    return (recipe){{.real = *real, .reach = in_a_plane, .fuse = 3, .weights = table[0]},
                     weigh,
                     real,
                     {{"u", EVOLVING, OVL_F32}}};
@@ -83,10 +88,17 @@ static recipe weighing(const ovl_type *real) {
 
 TEST(weights_are_rounded_to_real_and_summed_row_by_row) {
     draw_seed(2);
-    for (ovl_type real = OVL_F64; real <= OVL_F32; real++) {
-        recipe r = weighing(&real);
-        ck_assert_int_gt(play_both(&r), 1);
-    }
+    recipe r = weighing(&(ovl_type){OVL_F32});
+    ck_assert_int_gt(play_both(&r), 1);
+}
+
+TEST(the_weights_of_a_volume_are_summed_plane_by_plane) {
+    draw_seed(2);
+    recipe r = weighing(&(ovl_type){OVL_F64});
+    r.axes = 3;
+    r.config.reach = in_a_volume;
+    r.config.fuse = 2;
+    ck_assert_int_gt(play_both(&r), 1);
 }
 
 TEST(a_nan_does_not_spread_through_a_weight_of_zero) {
