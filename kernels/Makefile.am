@@ -2,7 +2,8 @@
 # binary of the kernels that need no rule.
 text_rule = kernels/common/pass.h kernels/common/rule.h kernels/common/points.h \
 	kernels/common/totals.h
-text_window = kernels/common/values.cuh kernels/common/window.cuh
+text_values = kernels/common/values.cuh kernels/common/places.cuh
+text_window = $(text_values) kernels/common/window.cuh
 text_single = kernels/single/measure.cuh kernels/single/sweep.cuh
 text_cell = kernels/common/cell.h kernels/common/maths.h
 text_sleef = kernels/cpu/sleef_names.h kernels/cpu/sleef.h
@@ -10,7 +11,9 @@ text_fused = kernels/fused2d/strips.cuh kernels/fused2d/buffers.cuh kernels/fuse
 	kernels/fused2d/lean_copies.cuh kernels/fused2d/pipeline.cuh kernels/fused2d/step.cuh \
 	kernels/fused2d/ghosts.cuh kernels/fused2d/points.cuh kernels/fused2d/profiles.cuh \
 	kernels/fused2d/sweep.cuh
-kernel_text = $(text_rule) $(text_cell) $(text_fused) kernels/common/entry.cuh \
+text_sliced = kernels/fused3d/shape.cuh kernels/fused3d/loads.cuh kernels/fused3d/step.cuh \
+	kernels/fused3d/frames.cuh kernels/fused3d/ghosts.cuh kernels/fused3d/sweep.cuh
+kernel_text = $(text_rule) $(text_cell) $(text_fused) $(text_sliced) kernels/common/entry.cuh \
 	kernels/fused2d/sample.cuh kernels/common/gpu.cuh kernels/common/division.cuh kernels/common/choice.cuh \
 	kernels/common/residual.h $(text_window) \
 	kernels/cpu/rows.c kernels/cpu/sweep.c kernels/cpu/tiled.c $(text_single) \
@@ -34,6 +37,7 @@ kernels/text.c: kernels/embed.sh $(kernel_text) Makefile
 		$(embed) gpu $(srcdir) kernels/common/gpu.cuh && \
 		$(embed) single $(srcdir) $(text_window) $(text_single) && \
 		$(embed) fused $(srcdir) $(text_window) $(text_fused) && \
+		$(embed) sliced $(srcdir) $(text_values) $(text_sliced) && \
 		$(embed) sample $(srcdir) kernels/fused2d/sample.cuh && \
 		$(embed) entry $(srcdir) kernels/common/entry.cuh && \
 		$(embed) operators $(srcdir) kernels/common/division.cuh kernels/common/choice.cuh; \

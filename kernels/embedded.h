@@ -8,7 +8,7 @@ extern const char ovl_embedded_rule[], ovl_embedded_cell[], ovl_embedded_tiled[]
 extern const char ovl_embedded_cpu_rows[], ovl_embedded_cpu_tiled[], ovl_embedded_cpu_fast[],
     ovl_embedded_cpu_sleef[];
 extern const char ovl_embedded_gpu[], ovl_embedded_single[], ovl_embedded_fused[],
-    ovl_embedded_sample[], ovl_embedded_entry[], ovl_embedded_operators[];
+    ovl_embedded_sliced[], ovl_embedded_sample[], ovl_embedded_entry[], ovl_embedded_operators[];
 extern const char ovl_embedded_fatbin[];
 
 #endif

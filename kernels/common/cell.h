@@ -54,7 +54,7 @@ OVL_INLINE int ovl_component(ovl_cell *cell, int f, int components, long long c)
 }
 
 /* Registers have no index, so an offset from the data selects among all that it may be. */
-#if OVL_SELECTS && (defined OVL_FUSED || defined OVL_SINGLE || defined OVL_SLICED)
+#if OVL_SELECTS && (defined OVL_FUSED || defined OVL_SINGLE)
 template <class T>
 OVL_INLINE T ovl_select_read(const ovl_cell *cell, int s, int plane, int dx, int dy, int dz) {
     constexpr int TALL = OVL_READ_NORTH + 1 + OVL_READ_SOUTH;
@@ -118,7 +118,7 @@ OVL_ARRAYS(OVL_ACCESSORS)
                               : (values)[(index) & -(long long)(within)])
 #endif
 
-#ifdef OVL_FUSED
+#ifdef OVL_PROFILES
 #define OVL_TRY_PROFILE(n, T)                                                                      \
     if (T value; axis >= 0 && cell->pointers->profiles &&                                          \
                  cell->pointers->profiles->read(n, *table, index, axis,                            \

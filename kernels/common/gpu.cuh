@@ -70,18 +70,18 @@ template <class T> OVL_PTX void copy_async(T *to, const void *from) {
 }
 
 // `if (wanted) copy_async(to, from)` without a branch, for 4, 8 or 16 bytes.
-template <class T> OVL_PTX void copy_async_if(bool wanted, T *to, const char *from) {
+template <class T> OVL_PTX void copy_async_if(unsigned wanted, T *to, const char *from) {
 #if __CUDA_ARCH__ >= 800
     const unsigned shared = (unsigned)__cvta_generic_to_shared(to);
     if constexpr (sizeof(T) < 16)
         asm volatile("{ .reg .pred p; setp.ne.b32 p, %3, 0;"
                      "@p cp.async.ca.shared.global [%0], [%1], %2; }" ::"r"(shared),
-                     "l"(from), "n"(sizeof(T)), "r"(+wanted)
+                     "l"(from), "n"(sizeof(T)), "r"(wanted)
                      : "memory");
     else
         asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0;"
                      "@p cp.async.cg.shared.global [%0], [%1], 16; }" ::"r"(shared),
-                     "l"(from), "r"(+wanted)
+                     "l"(from), "r"(wanted)
                      : "memory");
 #else
     if (wanted)
@@ -90,14 +90,14 @@ template <class T> OVL_PTX void copy_async_if(bool wanted, T *to, const char *fr
 }
 
 // `if (wanted) *to = value` likewise, in global memory that the launch does not read.
-template <class T> OVL_PTX void store_if(bool wanted, char *to, const T &value) {
+template <class T> OVL_PTX void store_if(unsigned wanted, char *to, const T &value) {
     if constexpr (sizeof(T) % 16 == 0) {
 #pragma unroll
         for (int i = 0; i < sizeof(T) / 16; i++) {
             const uint4 words = ((const uint4 *)&value)[i];
             asm volatile("{ .reg .pred p; setp.ne.b32 p, %5, 0;"
                          "@p st.global.v4.b32 [%0], {%1, %2, %3, %4}; }" ::"l"(to + 16 * i),
-                         "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w), "r"(+wanted));
+                         "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w), "r"(wanted));
         }
     } else if (wanted) {
         *(T *)to = value;
@@ -162,6 +162,11 @@ OVL_PTX unsigned kept(unsigned number) {
     return number;
 }
 
+// The same for the assembler too. The lanes of a warp call this together.
+OVL_PTX unsigned settled(unsigned number) {
+    return __shfl_sync(~0u, number, threadIdx.x % 32);
+}
+
 // Makes a batch of the copies that the thread has started since the last one.
 OVL_PTX void commit_copies() {
 #if __CUDA_ARCH__ >= 800
@@ -196,6 +201,30 @@ OVL_LOAD_IF(float, float, "f32", "+f")
 OVL_LOAD_IF(int, int, "s32", "+r")
 OVL_LOAD_IF(unsigned char, unsigned, "u8", "+r")
 
+// `if (wanted)`, loads one value or a chunk from shared memory, from element FIRST on; likewise.
+template <int FIRST, int COUNT, class T>
+OVL_PTX void load_shared_if(unsigned wanted, T *values, const T *from) {
+    const unsigned shared = (unsigned)__cvta_generic_to_shared(from);
+#define OVL_LOAD_SHARED(what, ...)                                                                 \
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, " what "; }"                                      \
+                 : __VA_ARGS__                                                                     \
+                 : "r"(wanted), "r"(shared), "n"(FIRST * (int)sizeof(T)))
+    if constexpr ((T)0.5 == 0 || (COUNT > 1 && COUNT * sizeof(T) != 16)) {
+#pragma unroll
+        for (int i = 0; i < COUNT; i++)
+            values[i] = wanted ? from[FIRST + i] : values[i];
+    } else if constexpr (COUNT == 4)
+        OVL_LOAD_SHARED("%4, 0; @p ld.shared.v4.f32 {%0, %1, %2, %3}, [%5 + %6]", "+f"(values[0]),
+                        "+f"(values[1]), "+f"(values[2]), "+f"(values[3]));
+    else if constexpr (COUNT == 2)
+        OVL_LOAD_SHARED("%2, 0; @p ld.shared.v2.f64 {%0, %1}, [%3 + %4]", "+d"(values[0]),
+                        "+d"(values[1]));
+    else if constexpr (sizeof(T) == 4)
+        OVL_LOAD_SHARED("%1, 0; @p ld.shared.f32 %0, [%2 + %3]", "+f"(*values));
+    else
+        OVL_LOAD_SHARED("%1, 0; @p ld.shared.f64 %0, [%2 + %3]", "+d"(*values));
+}
+
 // `first ? a : b`, which the compiler cannot turn into a branch.
 OVL_PTX float select(bool first, float a, float b) {
     asm("{ .reg .pred p; setp.ne.b32 p, %3, 0; selp.f32 %0, %1, %2, p; }"
@@ -212,8 +241,9 @@ OVL_PTX char *shared_address(char *memory, unsigned fixed, int varying) {
     return (char *)__cvta_shared_to_generic(first + varying);
 }
 
-// Makes the compiler keep an address, and not derive each neighbour's from its parts.
-template <class T> OVL_PTX T *opaque(T *address) {
+// Makes the compiler keep an address or an offset of 64 bits, and not derive each neighbour's from
+// its parts.
+template <class T> OVL_PTX T opaque(T address) {
     asm("" : "+l"(address));
     return address;
 }

@@ -17,10 +17,12 @@ enum {
     OVL_MOST_REACH = 16,
     OVL_MOST_BANDS = 20,
     OVL_MOST_STRIP_GROUPS = 14,
-    OVL_STRIP_BYTES = 384, /* of shared memory, for the Strip of fused2d/strips.cuh */
-    OVL_WALL_BYTES = 32,   /* likewise, for a SideWall of fused2d/ghosts.cuh */
-    OVL_ROUTE_BYTES = 32,  /* and for a Route of fused2d/lean_copies.cuh */
-    OVL_MOST_TERMS = 2048  /* squares that a kernel may add in f32 before it widens the sum */
+    OVL_STRIP_BYTES = 384,      /* of shared memory, for the Strip of fused2d/strips.cuh */
+    OVL_WALL_BYTES = 32,        /* likewise, for a SideWall of fused2d/ghosts.cuh */
+    OVL_ROUTE_BYTES = 32,       /* and for a Route of fused2d/lean_copies.cuh */
+    OVL_VOLUME_WALL_BYTES = 80, /* and for a Wall of fused3d/frames.cuh */
+    OVL_FRAME_ROUTE_BYTES = 16, /* and for a FrameRoute there */
+    OVL_MOST_TERMS = 2048       /* squares that a kernel may add in f32 before it widens the sum */
 };
 
 /* A field's role. To kernels, each component is a field: a plane. */
@@ -164,11 +166,24 @@ typedef struct {
     long long used; /* of those, by the first block in earlier groups */
 } ovl_strip_group;
 
-/* The work of a launch on the GPU: first the bands, then strips. */
+/* An area of a volume that is cut into stacks, one for each block. Along x and y, there are `count`
+ * of them, and the one at place i starts at start + i * size; but the outer ones end with the area.
+ */
+typedef struct {
+    ovl_patch area;
+    int start[2], size[2], count[2];
+    int slices; /* of each */
+    int first;  /* block */
+} ovl_stacks;
+
+/* The work of a launch on the GPU: first the bands, then strips; or else stacks. */
 typedef struct {
     int band_count, group_count;
     ovl_band band[OVL_MOST_BANDS];
-    ovl_strip_group group[OVL_MOST_STRIP_GROUPS];
+    union {
+        ovl_strip_group group[OVL_MOST_STRIP_GROUPS];
+        ovl_stacks stacks[OVL_MOST_STRIP_GROUPS];
+    };
 } ovl_blocks;
 
 #endif

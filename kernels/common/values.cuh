@@ -33,6 +33,23 @@ template <class T> OVL_INLINE void store(void *to, const T *from) {
     *(Chunk<T> *)to = chunk;
 }
 
+// What a wall makes of the value that it shows.
+template <class T> OVL_INLINE T scaled(T factor, T value, T addend) {
+    if constexpr ((T)0.5 != 0)
+        return factor * value + addend;
+    else // the least i32, negated, wraps
+        return (T)((unsigned)factor * (unsigned)value);
+}
+
+// Some of shared memory is never loaded, and the rule is applied to whatever it holds. Maths
+// functions are many times slower on numbers that are huge, tiny or 0, and hold up the whole block.
+// These words are near 1 in either floating type.
+OVL_INLINE void fill_with_ones(char *memory, int bytes) {
+#pragma unroll 1
+    for (int i = threadIdx.x; i < bytes / 4; i += OVL_THREADS)
+        ((int *)memory)[i] = 0x3ff00000;
+}
+
 // COUNT values of each plane.
 template <int COUNT> struct Values {
 #define HOLD(f, T, components)                                                                     \

@@ -28,15 +28,6 @@ OVL_INLINE Piece<T> *piece_at(char *memory, int buffer, int row, int place, int 
            row * PIECES<T> * OVL_ROW_CHUNKS;
 }
 
-// Some chunks of a row are never loaded, and the rule is applied to whatever they hold. Maths
-// functions are many times slower on numbers that are huge, tiny or 0, and hold up the whole block.
-// These words are near 1 in either floating type.
-OVL_INLINE void fill_buffers(char *memory) {
-#pragma unroll 1
-    for (int i = threadIdx.x; i < (RING + 2 * WARPS) * OVL_BUFFER_BYTES / 4; i += THREADS)
-        ((int *)memory)[i] = 0x3ff00000;
-}
-
 template <class F> OVL_INLINE auto *in_buffer(char *memory, F, int buffer, int row, int place) {
     using T = typename F::Type;
     constexpr int before = FIELD_IN_BUFFER[F::index] / sizeof(Piece<T>);

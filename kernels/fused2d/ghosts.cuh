@@ -32,13 +32,6 @@ OVL_INLINE bool reflects(int kind) {
     return kind != OVL_WALL_UNTOUCHED && kind != OVL_WALL_CONSTANT;
 }
 
-template <class T> OVL_INLINE T scaled(T factor, T value, T addend) {
-    if constexpr ((T)0.5 != 0)
-        return factor * value + addend;
-    else // the least i32, negated, wraps
-        return (T)((unsigned)factor * (unsigned)value);
-}
-
 // Counted from a lane's first cell, in this lane or one to its west. See Strip::place_lanes.
 constexpr bool is_in_a_first_chunk(int cell) {
     return (cell + GHOST_COLUMNS * CELLS) % CELLS < CHUNK;

@@ -341,7 +341,7 @@ OVL_INLINE void sweep_fused(const ovl_pass &pass, const ovl_blocks &blocks, char
     if (threadIdx.x == 0)
         strip.group = 0, strip.index = -1;
     if constexpr (OVL_HAS_DEAR)
-        fill_buffers(memory + OVL_STRIP_BYTES);
+        fill_with_ones(memory + OVL_STRIP_BYTES, (RING + 2 * WARPS) * OVL_BUFFER_BYTES);
     for (;;) {
         if (threadIdx.x == 0 && strip.find_patch(blocks)) {
             strip.place_lanes(pass);

@@ -12,7 +12,7 @@ enum {
     OVL_MOST_PROGRAMS = 7,
     OVL_SAMPLE = -1, /* in place of a program's number */
     OVL_MOST_PARTS = 3,
-    OVL_LAUNCH_BOXES = 4,
+    OVL_LAUNCH_BOXES = OVL_SIDES,
     OVL_TARGET_BYTES = 128
 };
 
@@ -24,6 +24,12 @@ typedef struct {
     float other;
     float branches, calls;
 } ovl_instructions;
+
+/* Of the GPU's sweep for volumes. */
+typedef struct {
+    int across, threads; /* side by side, and in all */
+    int ahead; /* slices on their way to shared memory; with none, threads read global memory */
+} ovl_block_shape;
 
 /* One way to build a rule's kernels. It decides their speed, and none of their values. */
 typedef struct {
@@ -40,10 +46,13 @@ typedef struct {
     bool measures;  /* a single step of the fast kernel can take the pass's `changes` */
     double seconds; /* of a pass, by the device's model */
     ovl_instructions instructions;
+    ovl_block_shape block;
 } ovl_sweep_config;
 
 static inline bool ovl_same_config(const ovl_sweep_config *a, const ovl_sweep_config *b) {
-    return a->depth == b->depth && a->lane_cells == b->lane_cells && a->warp_steps == b->warp_steps;
+    return a->depth == b->depth && a->lane_cells == b->lane_cells &&
+           a->warp_steps == b->warp_steps && a->block.across == b->block.across &&
+           a->block.threads == b->block.threads && a->block.ahead == b->block.ahead;
 }
 
 /* What to build next, if a kernel does not fit the device's registers. All can only fall. */
@@ -68,11 +77,16 @@ typedef struct {
     double exchange_seconds;
 } ovl_halves;
 
+/* As many as a tile has edges. */
+static inline int ovl_launch_boxes(const ovl_rule *rule) {
+    return 2 * (ovl_march_axis(rule) + 1);
+}
+
 /* One launch: a pass over some boxes, in the tile's coordinates. */
 typedef struct {
     ovl_pass pass;
     const ovl_box *boxes;
-    int count;                /* at most OVL_LAUNCH_BOXES */
+    int count;                /* at most ovl_launch_boxes */
     ovl_box fast_region;      /* where the fast kernel may go */
     const ovl_halves *halves; /* if the boxes are of its interior or its edges */
     bool of_edges;
@@ -90,7 +104,7 @@ typedef struct {
 
 typedef struct {
     /* Whether the fast kernels can work on an array, which may have interleaved components. */
-    bool (*is_fast_on)(const ovl_view *array, bool interleaved);
+    bool (*is_fast_on)(const ovl_view *array, int axes, bool interleaved);
     /* Lists at least one config for a tile, the fastest first. Their limits are the given depth,
      * and its cells and steps unless 0. With `insist`, all are as deep as the device allows. */
     int (*configs)(const ovl_device *device, const ovl_rule *rule, const ovl_sweep_config *limit,

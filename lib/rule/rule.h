@@ -95,6 +95,7 @@ typedef struct {
 typedef struct {
     int axes;
     int64_t cells[OVL_AXES];
+    int64_t last_tile[OVL_AXES]; /* the cells of those at the high end */
     bool periodic[OVL_AXES];
     ovl_wall walls[OVL_MOST_FIELDS][OVL_SIDES]; /* of each plane */
     uint32_t frameless[OVL_SIDES];              /* planes with no ghosts there */

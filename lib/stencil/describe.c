@@ -118,6 +118,7 @@ static ovl_domain domain_of(const ovl_stencil *stencil) {
     ovl_domain domain = {split->axes};
     for (int side = 0, a = 0; side < 2 * split->axes; a = ++side / 2) {
         domain.cells[a] = split->cells[a];
+        domain.last_tile[a] = split->cells[a] - ovl_split_cut(split, a, split->layout[a] - 1);
         domain.periodic[a] = split->periodic[a];
         for (int p = 0; p < stencil->spec.plane_count; p++) {
             const ovl_field *field = stencil->fields[ovl_field_of(stencil, p)];
@@ -171,14 +172,13 @@ ovl_status ovl_stencil_describe_rule(ovl_stencil *stencil, bool *only_tiled) {
         found[f] = ovl_field_is_pinned(field);
         for (int plane = 0; plane < ovl_field_planes(field); plane++) {
             ovl_view view = ovl_field_plane(field, plane);
-            found[count] |=
-                !stencil->codegen->is_fast_on(&view, stencil->spec.fields[f].interleaved);
+            found[count] |= !stencil->codegen->is_fast_on(&view, stencil->grid->split.axes,
+                                                          stencil->spec.fields[f].interleaved);
         }
     }
     OVL_TRY(ovl_group_reduce(world, found, count + 1, MPI_INT, MPI_MAX));
     for (int f = 0; f < count; f++)
         stencil->in_place[f] = found[f];
-    *only_tiled =
-        found[count] || (stencil->grid->split.axes != 2 && stencil->codegen != &ovl_cpu_codegen);
+    *only_tiled = found[count];
     return ovl_group_agree(world, describe(stencil));
 }

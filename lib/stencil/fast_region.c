@@ -17,7 +17,7 @@ static void keep_within(const ovl_stencil *stencil, const ovl_rule *rule, int pl
     int f = ovl_field_of(stencil, plane), chunk = stencil->codegen->grain(rule, steps).chunk;
     const ovl_field *field = stencil->fields[f];
     const ovl_sides *margin = stencil->in_place[f] ? &field->ghosts : &field->storage.margin;
-    const ovl_sides *reach = steps > 1 || rule->staged ? &rule->reach : ovl_rule_reads(rule, plane);
+    const ovl_sides *reach = steps > 1 || rule->staged ? &rule->reach : &rule->needs[plane];
     int64_t columns = ovl_box_length(&field->tile, 0), east = columns + margin->hi[0];
     if (!stencil->in_place[f] && !rule->fields[plane].interleaved) /* its rows are padded */
         east = ovl_round_up(east, OVL_CHUNK_BYTES / field->element_bytes);

@@ -55,7 +55,7 @@ static ovl_status add_piece(const ovl_box *piece, int part, void *user) {
     if (!rule || !ovl_box_cells(&box))
         return OVL_OK;
     p->waiting[part][p->counts[part]++] = box;
-    return p->counts[part] == OVL_LAUNCH_BOXES ? launch(p, part) : OVL_OK;
+    return p->counts[part] == ovl_launch_boxes(rule) ? launch(p, part) : OVL_OK;
 }
 
 static ovl_status launch_boxes(pass *p, const ovl_box *boxes, int count) {

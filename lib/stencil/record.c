@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { VERSION = 3 }; /* of ovl_record */
+enum { VERSION = 4 }; /* of ovl_record */
 
 static ovl_status write_machine(const ovl_context *context, ovl_blob *text) {
     return ovl_blob_append(

@@ -52,7 +52,7 @@ typedef struct {
     int least;
 } band;
 
-static bool is_fast_on(const ovl_view *array, bool interleaved) {
+static bool is_fast_on(const ovl_view *array, int axes, bool interleaved) {
     return interleaved || array->stride[0] == array->cell_bytes;
 }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum {
+    FLAT_BOXES = 4, /* of a launch with two axes */
     BISECTIONS = 30,
     FEW_STRIPS = 8,    /* side by side */
     STRETCH_ROWS = 48, /* of a march in one of several waves, at least */
@@ -18,8 +19,8 @@ enum {
 /* On the rough cost of a lean kernel's careful rows, or all blocks might wait for those few. */
 #define LEAN_MARGIN 1.15
 
-_Static_assert(5 * OVL_LAUNCH_BOXES <= OVL_MOST_BANDS, "each box has four layers");
-_Static_assert(3 * OVL_LAUNCH_BOXES + 2 <= OVL_MOST_STRIP_GROUPS, "see add_groups and line_up");
+_Static_assert(5 * FLAT_BOXES <= OVL_MOST_BANDS, "each box has four layers");
+_Static_assert(3 * FLAT_BOXES + 2 <= OVL_MOST_STRIP_GROUPS, "see add_groups and line_up");
 
 typedef struct {
     ovl_blocks *work;
@@ -27,6 +28,12 @@ typedef struct {
 } cutter;
 
 void ovl_resources_fuse(ovl_resources *kernel, const ovl_gpu_model *gpu) {
+    if (ovl_is_volume(kernel->rule)) {
+        ovl_sliced_layout layout = ovl_sliced_layout_of(kernel->rule, kernel->config);
+        kernel->stack = ovl_stack_shape_of(kernel->rule, kernel->config, &layout);
+        kernel->layout.shared_bytes = layout.shared_bytes;
+        return;
+    }
     kernel->layout = ovl_fused_layout_of(kernel->rule, kernel->config);
     kernel->row_seconds = ovl_cuda_row_seconds(gpu, kernel->rule, kernel->config);
     kernel->care = ovl_cuda_cost_of_care(kernel->rule, kernel->config);

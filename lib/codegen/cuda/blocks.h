@@ -3,7 +3,7 @@
 #ifndef OVL_CODEGEN_CUDA_BLOCKS_H
 #define OVL_CODEGEN_CUDA_BLOCKS_H
 
-#include "codegen/cuda/layout.h"
+#include "codegen/cuda/slices.h"
 
 /* What a loaded kernel has to work with. */
 typedef struct {
@@ -18,9 +18,10 @@ typedef struct {
     double row_seconds;
     double care; /* the time of a row in its careful loop, in those of the plain one */
     bool waits_for_memory;
+    ovl_stack_shape stack; /* in their place, for a volume */
 } ovl_resources;
 
-/* Fills in those last four, so that no launch need work them out. */
+/* Fills in those last five, so that no launch need work them out. */
 void ovl_resources_fuse(ovl_resources *kernel, const ovl_gpu_model *gpu);
 
 /* Whether the fast sweep can get any of the tile. If so, all launches of a pass use its kernel: one

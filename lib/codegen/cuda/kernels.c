@@ -13,6 +13,7 @@ enum {
     SPARE_STACK_BYTES = 64,
     LEAN_BYTES =
         4 << 10, /* single steps need the rest as a cache; it holds the bins of a measure */
+    TALLEST_SPAN = 512,
     AMPLE_BYTES = 64 << 10,
     USUAL_TILED = 8 /* cells along each side of a patch that a block should be able to take */
 };
@@ -33,9 +34,11 @@ typedef struct {
     ovl_cuda_kernel test_residual, deliver_totals;
 } cuda_kernels;
 
-static bool is_fast_on(const ovl_view *array, bool interleaved) {
+/* A volume's kernel counts the bytes across its span in int. */
+static bool is_fast_on(const ovl_view *array, int axes, bool interleaved) {
     return array->stride[0] == array->cell_bytes && array->stride[1] % OVL_CHUNK_BYTES == 0 &&
-           array->stride[1] <= INT32_MAX &&
+           array->stride[1] <= (axes < OVL_AXES ? INT32_MAX : INT32_MAX / TALLEST_SPAN) &&
+           (axes < OVL_AXES || array->stride[2] % OVL_CHUNK_BYTES == 0) &&
            ((uintptr_t)array->data + array->offset) % OVL_CHUNK_BYTES == 0;
 }
 
@@ -81,6 +84,10 @@ static void find_spills(const cuda_kernels *all, const ovl_cuda_kernel *k, bool 
                         ovl_fit *fit) {
     int extra = k->stack_bytes - all->of[OVL_NO_FAST_SWEEP]->code.stack_bytes;
     bool spills = extra > 0 && k->registers >= NEARLY_ALL_REGISTERS;
+    if (ovl_is_volume(all->rule)) {
+        ovl_sliced_lighten(all->rule, &all->config, extra, fit);
+        return;
+    }
     if (spills && extra <= ovl_bearable_spills(all->rule, &all->config, fused))
         return;
     if (spills && fused)
@@ -109,7 +116,10 @@ static ovl_status load_program(ovl_device *device, cuda_kernels *all, int progra
         ovl_resources_fuse(&k->has, gpu);
         least = k->has.layout.shared_bytes;
         if (least > gpu->shared_bytes) { /* the config is another rank's */
-            ovl_fused_lighten(rule, &all->config, 0, fit);
+            if (ovl_is_volume(rule))
+                ovl_sliced_lighten(rule, &all->config, INT32_MAX, fit);
+            else
+                ovl_fused_lighten(rule, &all->config, 0, fit);
             return OVL_OK;
         }
     }
@@ -118,7 +128,9 @@ static ovl_status load_program(ovl_device *device, cuda_kernels *all, int progra
     if ((it.sweep == OVL_SINGLE_SWEEP && it.tested <= config->tested) ||
         it.sweep == OVL_FUSED_SWEEP)
         find_spills(all, &k->code, it.sweep == OVL_FUSED_SWEEP, fit);
-    return give_shared(gpu, least, it.sweep == OVL_SINGLE_SWEEP ? 0 : AMPLE_BYTES, k);
+    return give_shared(
+        gpu, least,
+        it.sweep == OVL_SINGLE_SWEEP || (it.sweep && ovl_is_volume(rule)) ? 0 : AMPLE_BYTES, k);
 }
 
 static ovl_status load(ovl_device *device, const ovl_rule *rule, const ovl_sweep_config *config,
@@ -158,7 +170,7 @@ static ovl_status launch_blocks(ovl_device *device, const kernel *k, const ovl_p
 static ovl_fast_sweep sweep_for(const cuda_kernels *all, const ovl_pass *pass) {
     const kernel *shallow = &all->of[OVL_SHALLOW_SWEEP][pass->tested];
     const kernel *partial = &all->of[OVL_PARTIAL_SWEEP][pass->tested];
-    if (!ovl_cuda_fuses(all->rule, pass->steps))
+    if (!ovl_is_volume(all->rule) && !ovl_cuda_fuses(all->rule, pass->steps))
         return OVL_SINGLE_SWEEP;
     if (shallow->code.function && pass->steps <= shallow->config.depth)
         return OVL_SHALLOW_SWEEP;
@@ -166,11 +178,42 @@ static ovl_fast_sweep sweep_for(const cuda_kernels *all, const ovl_pass *pass) {
                                                                               : OVL_FUSED_SWEEP;
 }
 
+static ovl_status launch_tiled(ovl_device *device, const cuda_kernels *all, ovl_sweep sweep,
+                               const ovl_box *boxes, int count, void *stream) {
+    const kernel *k = all->of[OVL_NO_FAST_SWEEP];
+    ovl_blocks blocks = {0};
+    sweep.boxes = boxes;
+    sweep.count = count;
+    return launch_blocks(device, k, &sweep.pass, &blocks, ovl_blocks_plan(&k->has, &sweep, &blocks),
+                         k->has.shared_bytes, stream);
+}
+
+static ovl_status launch_sliced(ovl_device *device, const cuda_kernels *all, const kernel *k,
+                                const ovl_sweep *sweep, void *stream) {
+    ovl_box fast[OVL_LAUNCH_BOXES], layers[OVL_SIDES];
+    int count = 0;
+    for (int b = 0; b < sweep->count; b++) {
+        fast[count] = sweep->boxes[b];
+        int tiled = ovl_sweep_divide(
+            &k->config, sweep, ovl_cuda_grain(all->rule, sweep->pass.steps), &fast[count], layers);
+        count += ovl_box_cells(&fast[count]) > 0;
+        if (tiled)
+            OVL_TRY(launch_tiled(device, all, *sweep, layers, tiled, stream));
+    }
+    ovl_blocks blocks = {0};
+    int64_t stacks = count ? ovl_stacks_plan(&k->has.stack, &sweep->pass, fast, count, k->has.slots,
+                                             &blocks, &(double){0})
+                           : 0;
+    return launch_blocks(device, k, &sweep->pass, &blocks, stacks, k->has.shared_bytes, stream);
+}
+
 /* The blocks that a fused kernel has no sweep for come first, and get a launch of their own. */
 static ovl_status launch(ovl_device *device, void *kernels, const ovl_sweep *sweep, void *stream) {
     const cuda_kernels *all = kernels;
     bool measures = sweep->pass.changes;
     const kernel *k = &all->of[sweep_for(all, &sweep->pass)][sweep->pass.tested || measures];
+    if (ovl_is_volume(all->rule) && k->code.function)
+        return launch_sliced(device, all, k, sweep, stream);
     if (!measures && (!k->code.function || !ovl_blocks_can_be_fast(&k->has, sweep)))
         k = all->of[OVL_NO_FAST_SWEEP];
     ovl_blocks blocks = {0};

@@ -88,7 +88,7 @@ bool ovl_single_can_measure(const ovl_rule *rule) {
     for (int f = 0; f < rule->field_count; f++)
         if (rule->fields[f].role == OVL_EVOLVES)
             words += cells * (rule->fields[f].type == OVL_F32 ? 1 : 2);
-    return !rule->staged && words && words <= MEASURE_REGISTERS &&
+    return rule->domain.axes == 2 && !rule->staged && words && words <= MEASURE_REGISTERS &&
            ovl_rule_planes(rule, OVL_EVOLVES) <= MEASURED_PLANES;
 }
 
@@ -420,12 +420,12 @@ void ovl_fused_lighten(const ovl_rule *rule, const ovl_sweep_config *config, int
 
 ovl_grain ovl_cuda_grain(const ovl_rule *rule, int steps) {
     int chunk = ovl_cuda_chunk(rule);
-    bool fused = ovl_cuda_fuses(rule, steps);
+    bool volume = rule->domain.axes == OVL_AXES, fused = volume || ovl_cuda_fuses(rule, steps);
     int64_t start = (fused ? SECTOR_BYTES : LINE_BYTES) / ovl_rule_widest_bytes(rule);
     return (ovl_grain){.chunk = chunk,
                        .rows = fused ? 1 : (int)ovl_max(ovl_single_layout_of(rule).rows, 1),
                        .start = (int)ovl_min(ovl_max(start, chunk), OVL_WARP),
-                       .least = OVL_WARP,
+                       .least = volume ? 1 : OVL_WARP,
                        .to_the_walls = fused,
                        .wraps = true};
 }

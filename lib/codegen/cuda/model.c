@@ -2,6 +2,8 @@
  * close. The constants were fitted on an H100. */
 #include "codegen/cuda/model.h"
 
+#include "codegen/cuda/slices.h"
+
 #include <math.h>
 
 enum {
@@ -9,7 +11,6 @@ enum {
     LATER_REGISTERS = 240,
     MOST_CELLS = 24,
     MOST_WARP_STEPS = 16,
-    TILED_RIM = 4, /* the fastest, where the tiled kernel takes all cells */
     SURE_OPERATIONS = 16,
     MOST_SLOW = 8, /* instructions of a cell that are under way at once */
     FAST_F64_COST = 2,
@@ -368,7 +369,9 @@ static void rank_fused(ranking *r, const ovl_sweep_config *limit, int depth) {
 }
 
 static int tiled_depth(const ranking *r, int most, bool insist) {
-    int64_t usual = ovl_max(TILED_RIM / ovl_max(ovl_rule_farthest(r->rule), 1), 1);
+    static const int tiled_rims[OVL_AXES] = {32, 4, 1}; /* the fastest, by the number of axes */
+    int64_t usual =
+        ovl_max(tiled_rims[r->rule->domain.axes - 1] / ovl_max(ovl_rule_farthest(r->rule), 1), 1);
     int depth = (int)ovl_min(most, insist ? MOST_DEPTH : usual);
     while (depth > 1 &&
            ovl_tiled_bytes(r->rule, depth, OVL_LEAST_TILED, OVL_LEAST_TILED) > r->gpu->shared_bytes)
@@ -377,11 +380,11 @@ static int tiled_depth(const ranking *r, int most, bool insist) {
 }
 
 static void rank_all(ranking *r, const ovl_sweep_config *limit, bool insist) {
+    bool only_tiled = limit->only_tiled || r->rule->domain.axes != 2;
     for (int depth = (int)ovl_min(limit->depth, MOST_DEPTH);
-         depth && ovl_cuda_fuses(r->rule, depth) && !limit->only_tiled && !(insist && r->count);
-         depth--)
+         depth && ovl_cuda_fuses(r->rule, depth) && !only_tiled && !(insist && r->count); depth--)
         rank_fused(r, limit, depth);
-    bool tiled = limit->only_tiled || r->rule->staged;
+    bool tiled = only_tiled || r->rule->staged;
     if (!r->count || !(insist || r->rule->staged))
         rank(r, (ovl_sweep_config){tiled ? tiled_depth(r, limit->depth, insist) : 1,
                                    .tested = limit->tested, tiled,
@@ -391,7 +394,10 @@ static void rank_all(ranking *r, const ovl_sweep_config *limit, bool insist) {
 int ovl_cuda_configs(const ovl_gpu_model *gpu, const ovl_rule *rule, const ovl_sweep_config *limit,
                      const ovl_box *tile, bool insist, ovl_sweep_config configs[OVL_MOST_CONFIGS]) {
     ranking r = {gpu, rule, tile, configs};
-    rank_all(&r, limit, insist);
+    if (ovl_is_volume(rule))
+        r.count = ovl_sliced_configs(gpu, rule, limit, tile, insist, configs);
+    if (!r.count)
+        rank_all(&r, limit, insist);
     return r.count;
 }
 
@@ -426,6 +432,8 @@ static int turns_for(const ovl_rule *rule, const ovl_sweep_config *limit) {
  * model's best it stays: a trial might pick a config that is slower on real values. */
 int ovl_cuda_rivals(const ovl_gpu_model *gpu, const ovl_rule *rule, const ovl_sweep_config *limit,
                     const ovl_box *tile, ovl_sweep_config configs[OVL_MOST_CONFIGS]) {
+    if (rule->domain.axes != 2)
+        return ovl_is_volume(rule) ? ovl_sliced_rivals(gpu, rule, limit, tile, configs) : 0;
     ovl_sweep_config best[OVL_MOST_CONFIGS];
     int count = 0;
     for (int turn = 0; turn < turns_for(rule, limit) && (!count || configs->lane_cells); turn++) {

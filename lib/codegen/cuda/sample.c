@@ -19,7 +19,7 @@ static ovl_sweep_config config_of(const ovl_rule *rule) {
 bool ovl_sample_is_wanted(const ovl_rule *rule, ovl_sweep_config *config) {
     *config = config_of(rule);
     bool real = rule->fields->type == OVL_F32 || rule->fields->type == OVL_F64;
-    return real &&
+    return real && rule->domain.axes == 2 &&
            (rule->usage.cost.plain > FEW_OPERATIONS || rule->usage.cost.dear ||
             ovl_rule_selects_reads(rule)) &&
            !ovl_rule_hides_offsets(rule) &&

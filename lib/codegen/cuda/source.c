@@ -1,8 +1,13 @@
 #include "codegen/cuda/source.h"
 
+#include "codegen/cuda/slices.h"
 #include "kernels/embedded.h"
 
 static ovl_cuda_program fused_program(ovl_fast_sweep sweep, bool tested, ovl_sweep_config config) {
+    if (config.block.threads)
+        return (ovl_cuda_program){
+            sweep, tested, tested ? "ovl_sliced_tested" : "ovl_sliced", config.block.threads,
+            false, config};
     return (ovl_cuda_program){sweep,
                               tested,
                               tested ? "ovl_fused_tested" : "ovl_fused",
@@ -26,11 +31,25 @@ static bool stops_short(const ovl_rule *rule, const ovl_cuda_program *it) {
            (it->sweep == OVL_PARTIAL_SWEEP || !has_partial_sweep(rule, &it->config));
 }
 
+/* A volume's shallow kernel takes single steps. */
+static int list_sliced(const ovl_rule *rule, const ovl_sweep_config *config,
+                       ovl_cuda_program *list) {
+    int count = 0;
+    ovl_sweep_config single = ovl_sliced_single(rule, config);
+    for (int tested = 0; single.lane_cells && tested <= config->tested; tested++)
+        list[count++] = fused_program(OVL_SHALLOW_SWEEP, tested, single);
+    for (int tested = 0; tested <= config->tested; tested++)
+        list[count++] = fused_program(OVL_FUSED_SWEEP, tested, *config);
+    return count;
+}
+
 static int list_programs(const ovl_rule *rule, const ovl_sweep_config *config,
                          ovl_cuda_program list[OVL_MOST_PROGRAMS]) {
     int count = 0;
     list[count++] =
         (ovl_cuda_program){OVL_NO_FAST_SWEEP, false, "ovl_tiled", OVL_TILED_THREADS, true, *config};
+    if (!config->only_tiled && ovl_is_volume(rule))
+        return count + list_sliced(rule, config, list + count);
     if (config->only_tiled || (!rule->staged && !ovl_single_layout_of(rule).rows))
         return count;
     for (int tested = 0; !rule->staged && tested <= (config->tested || config->measures); tested++)
@@ -146,8 +165,9 @@ ovl_status ovl_cuda_write(const ovl_rule *rule, const ovl_sweep_config *config, 
                             it.name, it.threads, it.tested, it.has_tiled, ovl_cuda_chunk(rule),
                             ovl_embedded_gpu, ovl_embedded_tiled));
     OVL_TRY(it.sweep == OVL_SINGLE_SWEEP ? write_single(rule, &it, source)
-            : it.sweep                   ? write_fused(rule, &it, source)
-                                         : ovl_blob_append(source, "%s", ovl_embedded_residual));
+            : !it.sweep                  ? ovl_blob_append(source, "%s", ovl_embedded_residual)
+            : ovl_is_volume(rule)        ? ovl_sliced_write(rule, &it.config, source)
+                                         : write_fused(rule, &it, source));
     return ovl_blob_append(source, "%s%s",
                            program == OVL_SAMPLE ? ovl_embedded_sample : ovl_embedded_entry,
                            ovl_embedded_operators);

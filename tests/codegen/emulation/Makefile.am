@@ -7,7 +7,8 @@ test_programs += tests/codegen/emulation/emulated_rules
 tests_codegen_emulation_emulated_rules_SOURCES = tests/codegen/emulation/emulated_rules.c \
 	tests/codegen/emulation/device.c lib/codegen/cuda/blocks.c lib/codegen/cuda/kernels.c \
 	lib/codegen/cuda/layout.c lib/codegen/cuda/model.c lib/codegen/cuda/sample.c \
-	lib/codegen/cuda/source.c \
+	lib/codegen/cuda/slice_layout.c lib/codegen/cuda/slice_model.c lib/codegen/cuda/slice_order.c \
+	lib/codegen/cuda/slice_source.c lib/codegen/cuda/source.c lib/codegen/cuda/stacks.c \
 	tests/stencil/also_emulated.h tests/stencil/crowded_points.c tests/stencil/profiles.c \
 	tests/stencil/rounding.c tests/stencil/choices.c tests/stencil/residual.c
 tests_codegen_emulation_emulated_rules_SHORTNAME = emulated

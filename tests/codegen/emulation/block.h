@@ -3,7 +3,7 @@
 #ifndef TESTS_EMULATION_BLOCK_H
 #define TESTS_EMULATION_BLOCK_H
 
-enum { BLOCK_MOST_THREADS = 256, BLOCK_POISON = 0xff };
+enum { BLOCK_MOST_THREADS = 512, BLOCK_POISON = 0xff };
 
 /* Parts of the kernels that have run. The first three are in the order of the fused kernel's enum
  * Version. */
@@ -25,7 +25,14 @@ enum {
     RAN_PROBES = 2048,
     RAN_TOTALS = 4096,
     RAN_BY_STEPS = 8191 - RAN_BY_RULES,
-    RAN_SHORT = 8192
+    RAN_SHORT = 8192,
+    /* Of the sweep for volumes. */
+    RAN_SLICED_PLAIN = 1 << 14,
+    RAN_SLICED_GENERAL = 1 << 15,
+    RAN_SLICED_STEPS = 1 << 16,
+    RAN_RING = 1 << 17,
+    RAN_DIRECT = 1 << 18,
+    RAN_BY_VOLUMES = 31 << 14
 };
 
 /* Its phase flips when all its threads have arrived. */

@@ -129,19 +129,26 @@ template <class T> void copy_async(T *to, const void *from) {
 inline void commit_copies() { ovl_block->commit(); }
 template <int PENDING> void await_batches() { ovl_block->land(PENDING); }
 inline void await_copies() { ovl_block->land(-1); }
-template <class T> T *opaque(T *address) { return address; }
+template <class T> T opaque(T address) { return address; }
 template <class T> T select(bool first, T a, T b) { return first ? a : b; }
 inline void scheduling_fence() {}
-template <class T> void copy_async_if(bool wanted, T *to, const char *from) { if (wanted) copy_async(to, from); }
-template <class T> void store_if(bool wanted, char *to, const T &value) { if (wanted) *(T *)to = value; }
+template <class T> void copy_async_if(unsigned wanted, T *to, const char *from) { if (wanted) copy_async(to, from); }
+template <class T> void store_if(unsigned wanted, char *to, const T &value) { if (wanted) *(T *)to = value; }
 template <class T> T load_fixed(const T *from) { return *from; }
 inline float square_root(float x) { return sqrtf(x); }
+inline unsigned settled(unsigned number) { return number; }
 inline unsigned kept(unsigned number) { return number; }
 // clang-format on
 
 template <class T> void load_if(unsigned wanted, T &value, const T *from) {
     if (wanted)
         value = *from;
+}
+
+template <int FIRST, int COUNT, class T>
+void load_shared_if(unsigned wanted, T *values, const T *from) {
+    for (int i = 0; i < COUNT; i++)
+        load_if(wanted, values[i], from + FIRST + i);
 }
 
 inline char *shared_address(char *memory, unsigned fixed, int varying) {

@@ -7,6 +7,7 @@
 #include "../../support/scratch.h"
 #include "../gpus.h"
 #include "codegen/cpu/compiler.h"
+#include "codegen/cuda/slices.h"
 #include "codegen/cuda/source.h"
 #include "kernels/embedded.h"
 #include "launch.h"
@@ -85,6 +86,10 @@ ovl_status __wrap_ovl_source_write(const ovl_codegen *codegen, const ovl_rule *r
              "ovl_block->ran |= (V == SHORT ? RAN_SHORT : 1 << V) | TESTED * RAN_FUSED_TESTED |"
              "(warp > 0) * RAN_SEVERAL_WARPS | (V == GENERAL) * %d;",
              parts_of_step(rule));
+    if (ovl_is_volume(rule))
+        snprintf(notes, sizeof notes,
+                 "ovl_block->ran |= (V == PLAIN ? RAN_SLICED_PLAIN : RAN_SLICED_GENERAL) | (AHEAD "
+                 "? RAN_RING : RAN_DIRECT) | (t > 0) * RAN_SLICED_STEPS;");
     if (it.sweep >= OVL_SHALLOW_SWEEP)
         OVL_TRY(start_function_with(source, "void take_step(", notes));
     if (it.sweep == OVL_SINGLE_SWEEP)

@@ -1,0 +1,159 @@
+// What a thread keeps for a step: its own cells, in some slices of each version. A stage's window
+// also has the cells around those. They come from memory for the inputs of the pass. Otherwise
+// threads beside this one shuffle them, and those before and after it have shared their edge rows
+// a slice earlier, so that one barrier for each slice serves all steps.
+
+constexpr int OWN = ROWS * CELLS;
+constexpr int WIDE = OVL_READ_WEST + CELLS + OVL_READ_EAST,
+              TALL = OVL_READ_NORTH + ROWS + OVL_READ_SOUTH;
+
+using Windows = Values<OVL_READ_ROWS * TALL * WIDE>;
+
+constexpr int in_window(int column, int row, int slice) {
+    return ((OVL_READ_BELOW + slice) * TALL + OVL_READ_NORTH + row) * WIDE + OVL_READ_WEST + column;
+}
+
+// The rows that threads share of a version, in step t.
+template <int V, class T> struct Edges {
+    static constexpr auto IT = HOLDINGS[V];
+    static constexpr int COUNT = IT.north + IT.south < ROWS ? IT.north + IT.south : ROWS;
+
+    static constexpr int index_of(int row) {
+        return row < IT.south ? row : row - (ROWS - COUNT);
+    }
+
+    // A thread's row of a slice. No first version is shared in the first step.
+    static __device__ __forceinline__ Chunk<T> *at(const Stack &stack, int t, int slice, int thread,
+                                                   int row) {
+        constexpr int CHUNKS = COUNT * THREADS;
+        const char *slot =
+            shared_address(shared_memory, thread * sizeof(Chunk<T>),
+                           stack.slot<IT.slots, CHUNKS * sizeof(Chunk<T>)>(slice - IT.shared));
+        return (Chunk<T> *)(slot + IT.at) + (t - (V < OVL_FIELD_COUNT)) * IT.slots * CHUNKS +
+               index_of(row) * THREADS;
+    }
+};
+
+struct Step {
+#define HOLD(v, T)                                                                                 \
+    T of_##v[HOLDINGS[v].newest - HOLDINGS[v].oldest + 1][OWN] = {};                               \
+    __device__ __forceinline__ T *cells(Number<v>, int slice) {                                    \
+        return of_##v[slice - HOLDINGS[v].oldest];                                                 \
+    }
+    OVL_HELD(HOLD)
+#undef HOLD
+
+    // Makes room at that slice. With the march unrolled, no register moves.
+    template <int V> __device__ __forceinline__ auto *advance(Number<V> v, int newest) {
+#pragma unroll
+        for (int i = 0; i < (newest - HOLDINGS[V].oldest) * OWN; i++)
+            cells(v, HOLDINGS[V].oldest + i / OWN)[i % OWN] =
+                cells(v, HOLDINGS[V].oldest + i / OWN + 1)[i % OWN];
+        return cells(v, newest);
+    }
+
+    template <int V, class T>
+    __device__ __forceinline__ void enter(Number<V> v, const T *arriving, const Stack &stack,
+                                          int t) {
+        using Own = Edges<V, T>;
+        T *newest = advance(v, Own::IT.newest);
+#pragma unroll
+        for (int i = 0; i < OWN; i++)
+            newest[i] = arriving[i];
+        if constexpr (Own::COUNT) {
+#pragma unroll
+            for (int j = 0; j < ROWS; j++)
+                if (j < Own::IT.south || j >= ROWS - Own::IT.north)
+                    store(Own::at(stack, t, Own::IT.shared, threadIdx.x, j),
+                          cells(v, Own::IT.shared) + j * CELLS);
+        }
+    }
+};
+
+// Gets the cells of a version for step t.
+template <bool FIRST, int V, class F> struct Reader {
+    using T = typename F::Type;
+    static constexpr bool IN_MEMORY =
+        V == F::index && (FIRST || ovl_fields[V < OVL_FIELD_COUNT ? V : 0].last == V);
+
+    const Stack &stack;
+    Step &step;
+    int t;
+
+    template <int SLICE> __device__ __forceinline__ Chunk<T> chunk(int row) const {
+        constexpr auto ring = RINGS[F::index];
+        constexpr bool IS_HELD =
+            !IN_MEMORY || (SLICE <= ring.loaded && HOLDINGS[V].oldest < ring.loaded &&
+                           ovl_fields[F::index].last != V);
+        if constexpr (IS_HELD) {
+            if (row >= 0 && row < ROWS) {
+                Chunk<T> own;
+#pragma unroll
+                for (int i = 0; i < CELLS; i++)
+                    own.v[i] = step.cells(Number<V>{}, SLICE)[row * CELLS + i];
+                return own;
+            }
+        }
+        if constexpr (IN_MEMORY) {
+            return load_chunk(stack, F{}, 0, row, SLICE - t * LAG);
+        } else {
+
+            const int threads = divide_down(row, ROWS);
+            const int other = min(max((int)threadIdx.x + threads * ACROSS, 0), THREADS - 1);
+            return *Edges<V, T>::at(stack, t, SLICE, other, row - threads * ROWS);
+        }
+    }
+
+    template <int SLICE> __device__ __forceinline__ void own(T *cells) const {
+#pragma unroll
+        for (int j = 0; j < ROWS; j++) {
+            const Chunk<T> row = chunk<SLICE>(j);
+#pragma unroll
+            for (int i = 0; i < CELLS; i++)
+                cells[j * CELLS + i] = row.v[i];
+        }
+    }
+
+    // `cells` is a row of a window, from its own first.
+    template <int WEST, int EAST>
+    __device__ __forceinline__ void beside(T *cells, int row, int slice) const {
+        if constexpr (IN_MEMORY) {
+#pragma unroll
+            for (int c = divide_down(-WEST, CELLS); c * CELLS < CELLS + EAST; c++) {
+                if (c == 0)
+                    continue;
+                const Chunk<T> other = load_chunk(stack, F{}, c, row, slice - t * LAG);
+#pragma unroll
+                for (int i = 0; i < CELLS; i++)
+                    if (c * CELLS + i >= -WEST && c * CELLS + i < CELLS + EAST)
+                        cells[c * CELLS + i] = other.v[i];
+            }
+        } else {
+#pragma unroll
+            for (int i = 0; i < WEST; i++)
+                cells[-1 - i] = __shfl_up_sync(~0u, +cells[CELLS - 1 - i % CELLS], 1 + i / CELLS);
+#pragma unroll
+            for (int i = 0; i < EAST; i++)
+                cells[CELLS + i] = __shfl_down_sync(~0u, +cells[i % CELLS], 1 + i / CELLS);
+        }
+    }
+
+    template <int S> __device__ __forceinline__ void fill(T *window) const {
+        each_number<-OVL_READ_BELOW, OVL_READ_ABOVE + 1>([&](auto dz) {
+            constexpr Extent it = EXTENTS[S][F::index][OVL_READ_BELOW + dz.value];
+            constexpr int SLICE = STAGE_SLICE[S] + dz.value;
+            if constexpr (it.read) {
+#pragma unroll
+                for (int j = -it.beside[1][0]; j < ROWS + it.beside[1][1]; j++) {
+                    T *cells = window + in_window(0, j, dz.value);
+                    const Chunk<T> row = chunk<SLICE>(j);
+#pragma unroll
+                    for (int i = 0; i < CELLS; i++)
+                        cells[i] = row.v[i];
+                    if (it.corners || (j >= 0 && j < ROWS))
+                        beside<it.beside[0][0], it.beside[0][1]>(cells, j, SLICE);
+                }
+            }
+        });
+    }
+};
