@@ -1,5 +1,5 @@
-/* Tables that are read as NAME[x + k] or NAME[y + k], which the GPU's fused kernel keeps in
- * registers or reads without a check. */
+/* Tables that are read as NAME[x + k], NAME[y + k] or NAME[z + k], which the GPU's fused kernel
+ * keeps in registers or reads without a check. */
 #include "also_emulated.h"
 
 enum { NX = 150, NY = 40, BOX = 9, STEPS = 5, LONG = NX + 3 };
@@ -103,4 +103,24 @@ CASE(an_index_past_either_end_is_a_fault) {
         expect_fault(&j, "the table a");
         close_job(&j);
     }
+}
+
+CASE(a_table_along_z_must_reach_the_last_plane) {
+    enum { NZ = 7 };
+    job j = {new_grid(context, OVL_GRID(.cells = {20, 10, NZ}))};
+    j.u = new_field(j.grid, OVL_FIELD());
+    OK(ovl_field_set_walls(j.u, OVL_EVERY_SIDE, OVL_WALL_COPY, NULL));
+    j.stencil =
+        new_stencil(j.grid, OVL_STENCIL(.rule = "u_next = u(0, 1, 0) + a[z + 1];", .fuse = 2));
+    OK(ovl_stencil_evolve(j.stencil, "u", j.u));
+    OK(set_table(j.stencil, 0, NZ + 1, true));
+    OK(ovl_stencil_plan(j.stencil));
+    OK(ovl_stencil_run(j.stencil, OVL_RUN(.steps = STEPS), NULL));
+    double found[NZ][10][20];
+    OK(ovl_field_gather(j.u, NULL, 0, found));
+    for (int z = 0; !world.rank && z < NZ; z++)
+        ck_assert_double_eq(found[z][z][2 * z], STEPS * element(0, z + 1));
+    OK(set_table(j.stencil, 0, NZ, false));
+    expect_fault(&j, "the table a");
+    close_job(&j);
 }

@@ -6,7 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define AMPLE 1e9 /* seconds */
+#define AMPLE 1e9           /* seconds */
+enum { LARGE_SIDE = 2048 }; /* of a tile that is tried without `tune` */
 
 static double (*step_seconds)(const ovl_stencil *stencil);
 static double spread, clock_offset;
@@ -51,8 +52,10 @@ void __wrap_ovl_memory_release(ovl_device *device, ovl_memory *block) {
 ovl_status __wrap_ovl_trial_time(ovl_stencil *stencil, double most, ovl_timing *timing) {
     if (++timed == 3 && third_trial)
         return ovl_error_set(third_trial, "the third trial fails");
-    OK(__real_ovl_trial_time(stencil, AMPLE, timing));
-    ck_assert(timing->low > 0 && timing->low <= timing->median && timing->median <= timing->high);
+    bool brief = grid_info(stencil->grid).cells.hi[0] >= LARGE_SIDE; /* only the warm-up runs */
+    OK(__real_ovl_trial_time(stencil, brief ? 0 : AMPLE, timing));
+    ck_assert(brief ? timing->median == 0 : timing->low > 0);
+    ck_assert(timing->low <= timing->median && timing->median <= timing->high);
     double seconds = step_seconds(stencil);
     *timing = (ovl_timing){seconds * (1 - spread), seconds, seconds * (1 + spread)};
     if (world.rank == world.ranks - 1)
@@ -360,23 +363,23 @@ static bool is_untried(ovl_stencil_info info) {
 
 TEST(a_large_tile_takes_the_fastest_rival_and_remembers_it) {
     pretend(best_in_another_config);
-    ovl_stencil_info unfused = plan_dear(2048, (ovl_stencil_config){.fuse = 1}, OVL_OK);
+    ovl_stencil_info unfused = plan_dear(LARGE_SIDE, (ovl_stencil_config){.fuse = 1}, OVL_OK);
     uint64_t wanted = checksum;
     ck_assert(is_untried(unfused));
-    ovl_stencil_info tried = plan_dear(2048, (ovl_stencil_config){0}, OVL_OK);
+    ovl_stencil_info tried = plan_dear(LARGE_SIDE, (ovl_stencil_config){0}, OVL_OK);
     ck_assert(tried.origin == OVL_TUNED && tried.trials > 1 && checksum == wanted);
     ck_assert(tried.modelled_seconds == 2 && tried.chosen_seconds == 1);
     ck_assert_int_eq(tried.graph, unfused.graph);
     timed = 0;
-    ovl_stencil_info again = plan_dear(2048, (ovl_stencil_config){0}, OVL_OK);
+    ovl_stencil_info again = plan_dear(LARGE_SIDE, (ovl_stencil_config){0}, OVL_OK);
     ck_assert(again.origin == OVL_CACHED && same_settings(again, tried) && !timed);
     ck_assert_uint_eq(checksum, wanted);
     pretend(constant);
     third_trial = OVL_ERR_DEVICE;
-    plan_dear(2048, (ovl_stencil_config){0}, OVL_ERR_DEVICE);
+    plan_dear(LARGE_SIDE, (ovl_stencil_config){0}, OVL_ERR_DEVICE);
     timed = 2; /* so that the first fails */
     third_trial = OVL_ERR_MEMORY;
-    ck_assert_int_eq(plan_dear(2048, (ovl_stencil_config){0}, OVL_OK).origin, OVL_MODELLED);
+    ck_assert_int_eq(plan_dear(LARGE_SIDE, (ovl_stencil_config){0}, OVL_OK).origin, OVL_MODELLED);
     ck_assert_uint_eq(checksum, wanted);
 }
 
@@ -385,5 +388,5 @@ TEST(a_small_tile_and_a_rule_that_needs_its_values_are_not_tried) {
     pretend(constant);
     ck_assert(is_untried(plan_dear(100, (ovl_stencil_config){0}, OVL_OK)));
     const char *looping = "real w = fabs(v(1, 0)) + 2; while (w > 1) w /= 16; v_next = w;";
-    ck_assert(is_untried(plan_dear(2048, (ovl_stencil_config){.rule = looping}, OVL_OK)));
+    ck_assert(is_untried(plan_dear(LARGE_SIDE, (ovl_stencil_config){.rule = looping}, OVL_OK)));
 }

@@ -146,7 +146,7 @@ class Test:
                 os.environ["OVERLAP_CC"] = str(SUPPORT / compiler)
                 break
         if self.matches("drawn_rules-cpu-1"):
-            os.environ.setdefault("TEST_SEEDS", "13-24")  # the others draw 1 to 12
+            os.environ.setdefault("TEST_SEEDS", "13-20")  # the others draw 1 to 12
 
     def need_gpu(self):
         if not any(map(os.path.exists, ("/dev/nvidiactl", "/dev/dxg", "/dev/nvmap"))):

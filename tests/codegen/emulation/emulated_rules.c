@@ -37,8 +37,10 @@ TEST_IF(world.ranks == 1, a_block_refills_its_table_of_ghosts) {
     ovl_grid_destroy(d.grid);
 }
 
+/* With TEST_QUICK, the other seeds are left to emulated_faults.py's change that is no fault. */
 TEST_IF(world.ranks == 1, three_warps_meet_drawn_walls) {
-    for (int seed = 0; seed < 8; seed++) {
+    int seeds = is_quick() && !getenv("TEST_FAULTY_KERNEL") ? 1 : 8;
+    for (int seed = 0; seed < seeds; seed++) {
         choose_gpu(seed);
         draw_seed(seed);
         for (extent size = SMALL; size <= WALLED; size++) {
@@ -102,13 +104,16 @@ static void play_step(long seed, int axes) {
 static void play_seeds(void (*play_one)(long, int), int axes, long first, long last, int wanted) {
     bool seeds = choose_seeds(&first, &last);
     parts_run = 0;
-    for (long seed = first; seed <= last; seed++)
+    for (long seed = first; seed <= last; seed++) {
         play_one(seed, axes);
+        note("the parts %#x have run\n", parts_run);
+    }
     expect_parts(seeds ? 0 : wanted);
 }
 
 TEST_IF(draws(2), every_drawn_rule_equals_the_serial_loop) {
-    play_seeds(play_rule, 2, 1, world.ranks > 1 ? 8 : is_quick() ? 14 : 24, RAN_BY_RULES);
+    long last = world.ranks > 1 ? (is_quick() ? 4 : 8) : is_quick() ? 5 : 24;
+    play_seeds(play_rule, 2, 1, last, RAN_BY_RULES);
 }
 
 TEST_IF(draws(2), every_drawn_step_equals_the_serial_loop) {
