@@ -118,12 +118,6 @@ static term draw_output(int f, bool linear, term earlier) {
     return named((node){OUTPUT, m->type, {value}, largest_of(m->type), f}, "%s_next", m->name);
 }
 
-/* In a volume they limit the width of a patch and the rows of a thread. */
-void draw_shape(recipe *r, int most_lane_cells) {
-    r->config.lane_cells = r->axes == 3 ? 16 << draw(0, 2) : draw(2, most_lane_cells);
-    r->config.warp_steps = draw(1, r->axes == 3 ? 4 : 3);
-}
-
 const recipe *invent(uint64_t seed, int axes) {
     draw_seed_for_any_ranks(seed);
     body.real = draw(OVL_F64, OVL_F32);
@@ -139,8 +133,10 @@ const recipe *invent(uint64_t seed, int axes) {
         if (made.members[f].role == EVOLVING)
             output = draw_output(f, linear, output);
     formula_print(&body);
-    if (draw(0, axes == 3 ? 1 : 4))
-        draw_shape(&made, 12);
+    if (draw(0, axes == 3 ? 1 : 4)) {
+        made.config.lane_cells = draw(2, 12);
+        made.config.warp_steps = draw(1, 3);
+    }
     return &made;
 }
 

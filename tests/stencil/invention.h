@@ -20,7 +20,4 @@ int chosen_axes(void);
 /* The same, or else a number that depends on the seed. */
 int axes_for(long seed);
 
-/* For both kinds of recipe: limits to the shape of the GPU's kernel. */
-void draw_shape(recipe *r, int most_lane_cells);
-
 #endif

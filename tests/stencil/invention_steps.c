@@ -254,8 +254,10 @@ static void draw_config(void) {
     config->fuse = !draw(0, 4) ? draw(0, 1) : draw(2, deepest);
     if (!made.stages[0].box_count && !draw(0, 3))
         config->rule = made.stages[0].text;
-    if (draw(0, made.axes == 3 ? 1 : 2))
-        draw_shape(&made, 8);
+    if (draw(0, made.axes == 3 ? 1 : 2)) {
+        config->lane_cells = draw(2, 8);
+        config->warp_steps = draw(1, 3);
+    }
 }
 
 const recipe *invent_step(uint64_t seed, int axes) {

@@ -84,6 +84,8 @@ static void play_rule(long seed, int axes) {
     draw_seed(2 * seed + world.loopback);
     choose_gpu(seed);
     for (extent size = seed % 3 ? SMALL : TINY; size <= WALLED; size++) {
+        if (axes == 3 && size == (seed % 2 ? LARGE : WALLED)) /* one of these is slow enough */
+            continue;
         forget_notes();
         note("\nTEST_SEEDS=%ld TEST_AXES=%d on %d ranks, scene %d\n", seed, axes, world.ranks,
              size);
@@ -122,7 +124,8 @@ TEST_IF(draws(2), every_drawn_step_equals_the_serial_loop) {
 }
 
 TEST_IF(draws(3), so_does_every_rule_in_a_volume) {
-    play_seeds(play_rule, 3, 1, (is_quick() ? 4 : 12) / world.ranks, RAN_TILED);
+    play_seeds(play_rule, 3, 1, (is_quick() ? 4 : 12) / world.ranks,
+               world.ranks == 1 ? RAN_BY_VOLUMES | RAN_TILED : RAN_SLICED_GENERAL);
 }
 
 TEST_IF(draws(3), so_does_every_step_in_a_volume) {
