@@ -5,7 +5,7 @@ tests += \
 	$(call mpi,stencil,gpuloop-1 gpu-1 gpu-2 gpu-3 gpu-4 gpu-5 gpu-6) \
 	$(call mpi,rounds,cpu-1 cpu-2 cpu-4 gpu-1 gpu-4 ncclloop-1 nccl-2) \
 	$(call mpi,drawn_rules,cpu-2 cpu-3 cpu-4 cpuloop-1 gpu-1 gpu-4 gpuloop-1 ncclloop-1 nccl-2) \
-	$(call mpi,drawn_steps,cpu-1 cpu-2 cpu-3 cpu-4 cpuloop-1 gpu-1 gpu-4 ncclloop-1) \
+	$(call mpi,drawn_steps,cpu-1 cpu-2 cpu-3 cpu-4 cpu-8 cpuloop-1 gpu-1 gpu-4 ncclloop-1) \
 	$(call mpi,known_steps,cpu-4 gpu-1) \
 	$(call mpi,rounding,cpu-1 gpu-1) $(call mpi,flushing,cpu-2 gpu-1) \
 	$(call mpi,choices,cpu-1 gpu-1) $(call mpi,residual,cpu-2 gpu-3 ncclloop-1) \

@@ -158,5 +158,7 @@ int chosen_axes(void) {
 int axes_for(long seed) {
     static const int axes[] = {2, 3, 2, 1, 3, 2, 3, 2, 3, 2, 3};
     ck_assert_msg(chosen_axes() >= 0 && chosen_axes() <= OVL_AXES, "TEST_AXES must be 1, 2 or 3");
-    return chosen_axes() ? chosen_axes() : axes[seed % COUNT(axes)];
+    if (chosen_axes())
+        return chosen_axes();
+    return world.ranks == BLOCK_RANKS ? 3 : axes[seed % COUNT(axes)];
 }

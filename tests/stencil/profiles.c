@@ -119,7 +119,7 @@ CASE(a_table_along_z_must_reach_the_last_plane) {
     double found[NZ][10][20];
     OK(ovl_field_gather(j.u, NULL, 0, found));
     for (int z = 0; !world.rank && z < NZ; z++)
-        ck_assert_double_eq(found[z][z][2 * z], STEPS * element(0, z + 1));
+        ck_assert_double_eq(found[z][z][z + 9], STEPS * element(0, z + 1));
     OK(set_table(j.stencil, 0, NZ, false));
     expect_fault(&j, "the table a");
     close_job(&j);

@@ -7,6 +7,8 @@ domain open_domain(int axes, const bool periodic[], const int least[], const int
     domain d = {.axes = axes, .cells = {1, 1, 1}, .reach = FARTHEST};
     ovl_grid_config config = *OVL_GRID();
     draw_layout(axes, config.layout);
+    for (int a = 0; axes == 3 && world.ranks == BLOCK_RANKS && a < axes; a++)
+        config.layout[a] = 2;
     memcpy(d.layout, config.layout, sizeof d.layout);
     for (int a = 0; a < axes; a++) {
         note(periodic[a] ? "axis %d is periodic, and cut at" : "axis %d is cut at", a);

@@ -8,6 +8,9 @@
 /* Drawn integers lie within this, which no float can count to. Drawn floats lie within 1. */
 enum { LARGEST_I32 = 100000000, MOST_SHEETS = 3 };
 
+/* So many ranks always cut a volume along all its axes, which fewer cannot. */
+enum { BLOCK_RANKS = 8 };
+
 static inline int larger(int a, int b) {
     return a > b ? a : b;
 }
