@@ -9,10 +9,12 @@ text_cell = kernels/common/cell.h kernels/common/maths.h
 text_sleef = kernels/cpu/sleef_names.h kernels/cpu/sleef.h
 text_fused = kernels/fused2d/strips.cuh kernels/fused2d/buffers.cuh kernels/fused2d/copies.cuh \
 	kernels/fused2d/lean_copies.cuh kernels/fused2d/pipeline.cuh kernels/fused2d/step.cuh \
-	kernels/fused2d/ghosts.cuh kernels/fused2d/points.cuh kernels/fused2d/profiles.cuh \
+	kernels/fused2d/ghosts.cuh kernels/fused2d/points.cuh kernels/common/profiles.cuh \
 	kernels/fused2d/sweep.cuh
-text_sliced = kernels/fused3d/shape.cuh kernels/fused3d/loads.cuh kernels/fused3d/step.cuh \
-	kernels/fused3d/frames.cuh kernels/fused3d/ghosts.cuh kernels/fused3d/sweep.cuh
+text_sliced = kernels/fused3d/shape.cuh kernels/fused3d/loads.cuh kernels/fused3d/maps.cuh \
+	kernels/fused3d/step.cuh \
+	kernels/fused3d/frames.cuh kernels/fused3d/ghosts.cuh kernels/common/profiles.cuh \
+	kernels/fused3d/sweep.cuh
 kernel_text = $(text_rule) $(text_cell) $(text_fused) $(text_sliced) kernels/common/entry.cuh \
 	kernels/fused2d/sample.cuh kernels/common/gpu.cuh kernels/common/division.cuh kernels/common/choice.cuh \
 	kernels/common/residual.h $(text_window) \

@@ -122,7 +122,9 @@ OVL_ARRAYS(OVL_ACCESSORS)
 #define OVL_TRY_PROFILE(n, T)                                                                      \
     if (T value; axis >= 0 && cell->pointers->profiles &&                                          \
                  cell->pointers->profiles->read(n, *table, index, axis,                            \
-                                                index - (axis ? cell->ovl_y : cell->ovl_x),        \
+                                                index - (axis == 2 ? cell->ovl_z                   \
+                                                         : axis    ? cell->ovl_y                   \
+                                                                   : cell->ovl_x),                    \
                                                 cell->column, cell->past_tables, value))           \
         return value;
 #else

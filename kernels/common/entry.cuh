@@ -28,7 +28,7 @@ extern "C" __global__ void __launch_bounds__(OVL_THREADS, 1)
     if (pass.control->alarms.hit)
         return;
 #ifdef OVL_FUSED
-    if (OVL_HAS_Z || (blocks.group_count && (int)blockIdx.x >= blocks.group[0].first))
+    if (blocks.group_count && (int)blockIdx.x >= blocks.group[0].first)
         return sweep_fused(pass, blocks, shared_memory);
 #endif
 #if OVL_TILED

@@ -5,7 +5,7 @@
 
 #define OVL_HAS_FAST_F64 (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000)
 
-extern __shared__ __align__(16) char shared_memory[];
+extern __shared__ __align__(128) char shared_memory[];
 
 // Unlike with __syncthreads, warps may get here from different places in the code.
 OVL_PTX void block_barrier() {
@@ -52,6 +52,34 @@ template <int THREADS> struct SplitBarrier {
 #endif
 };
 
+// Copies boxes of arrays to shared memory, by an engine that leaves the threads' own loads and
+// stores alone. One thread opens it, calls `fence` and precedes a barrier. It announces each batch
+// of boxes with their bytes. The n-th wait ends when the n-th batch has landed.
+#define OVL_COPIES_BOXES (__CUDA_ARCH__ >= 900)
+struct BoxCopies : SplitBarrier<1> {
+#if OVL_COPIES_BOXES
+    static __device__ __forceinline__ void fence() {
+        asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    }
+    __device__ __forceinline__ void copy(void *to, const ovl_array_map &map, int x, int y, int z) {
+        asm volatile(
+            "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], "
+            "[%1, {%2, %3, %4}], [%5];" ::"r"((unsigned)__cvta_generic_to_shared(to)),
+            "l"(&map), "r"(x), "r"(y), "r"(z), "r"(address())
+            : "memory");
+    }
+    __device__ __forceinline__ void announce(unsigned bytes) {
+        asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" ::"r"(address()),
+                     "r"(bytes)
+                     : "memory");
+    }
+#else
+    static __device__ void fence();
+    __device__ void copy(void *to, const ovl_array_map &map, int x, int y, int z);
+    __device__ void announce(unsigned bytes);
+#endif
+};
+
 // Starts to copy a value from global to shared memory. It is there after a wait for the thread's
 // copies. Older GPUs, and values under 4 bytes, are copied at once.
 template <class T> OVL_PTX void copy_async(T *to, const void *from) {
@@ -80,7 +108,7 @@ template <class T> OVL_PTX void copy_async_if(unsigned wanted, T *to, const char
                      : "memory");
     else
         asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0;"
-                     "@p cp.async.cg.shared.global [%0], [%1], 16; }" ::"r"(shared),
+                     "@p cp.async.cg.shared.global" X_LOAD " [%0], [%1], 16; }" ::"r"(shared),
                      "l"(from), "r"(wanted)
                      : "memory");
 #else
@@ -96,7 +124,8 @@ template <class T> OVL_PTX void store_if(unsigned wanted, char *to, const T &val
         for (int i = 0; i < sizeof(T) / 16; i++) {
             const uint4 words = ((const uint4 *)&value)[i];
             asm volatile("{ .reg .pred p; setp.ne.b32 p, %5, 0;"
-                         "@p st.global.v4.b32 [%0], {%1, %2, %3, %4}; }" ::"l"(to + 16 * i),
+                         "@p st.global" X_STORE
+                         ".v4.b32 [%0], {%1, %2, %3, %4}; }" ::"l"(to + 16 * i),
                          "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w), "r"(wanted));
         }
     } else if (wanted) {

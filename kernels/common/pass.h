@@ -17,6 +17,7 @@ enum {
     OVL_MOST_REACH = 16,
     OVL_MOST_BANDS = 20,
     OVL_MOST_STRIP_GROUPS = 14,
+    OVL_MOST_MAPS = 8,
     OVL_STRIP_BYTES = 384,      /* of shared memory, for the Strip of fused2d/strips.cuh */
     OVL_WALL_BYTES = 32,        /* likewise, for a SideWall of fused2d/ghosts.cuh */
     OVL_ROUTE_BYTES = 32,       /* and for a Route of fused2d/lean_copies.cuh */
@@ -166,6 +167,13 @@ typedef struct {
     long long used; /* of those, by the first block in earlier groups */
 } ovl_strip_group;
 
+/* The work of a launch on the GPU: first the bands, then strips. */
+typedef struct {
+    int band_count, group_count;
+    ovl_band band[OVL_MOST_BANDS];
+    ovl_strip_group group[OVL_MOST_STRIP_GROUPS];
+} ovl_blocks;
+
 /* An area of a volume that is cut into stacks, one for each block. Along x and y, there are `count`
  * of them, and the one at place i starts at start + i * size; but the outer ones end with the area.
  */
@@ -176,14 +184,17 @@ typedef struct {
     int first;  /* block */
 } ovl_stacks;
 
-/* The work of a launch on the GPU: first the bands, then strips; or else stacks. */
+/* The driver's description of part of an array, from which the GPU copies boxes of one size. */
 typedef struct {
-    int band_count, group_count;
-    ovl_band band[OVL_MOST_BANDS];
-    union {
-        ovl_strip_group group[OVL_MOST_STRIP_GROUPS];
-        ovl_stacks stacks[OVL_MOST_STRIP_GROUPS];
-    };
-} ovl_blocks;
+    unsigned long long words[16];
+} __attribute__((aligned(64))) ovl_array_map;
+
+/* The work of a launch of the sweep for volumes. */
+typedef struct {
+    ovl_array_map maps[OVL_MOST_MAPS]; /* of the planes that it loads, in their order */
+    int map_origins[OVL_MOST_MAPS][OVL_MOST_AXES];
+    int count;
+    ovl_stacks stacks[2 * OVL_MOST_AXES];
+} ovl_volume_blocks;
 
 #endif

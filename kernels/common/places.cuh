@@ -27,7 +27,7 @@ constexpr bool is_first_with_boxes(int s) {
 // Which of a thread's cells, from column x on, lie in the stages' boxes: a bit for each.
 template <int CELLS> struct Boxes {
     const ovl_pass &pass;
-    unsigned columns[OVL_MOST_BOXES];
+    unsigned cells[OVL_MOST_BOXES];
 
     template <int S> __device__ __forceinline__ void place(int x) {
         constexpr int LAPS = OVL_WRAPS & 1 ? OVL_LAPS : 0, FIRST = ovl_stages[S].first_box;
@@ -44,7 +44,7 @@ template <int CELLS> struct Boxes {
                     inside |=
                         cells_between(near(pass.boxes[b].lo[0]), near(pass.boxes[b].hi[0]), CELLS);
                 }
-                columns[b] = kept(inside);
+                cells[b] = kept(inside);
             }
         }
     }
@@ -55,20 +55,38 @@ template <int CELLS> struct Boxes {
 #undef PLACE
     }
 
+    __device__ __forceinline__ bool spans(const ovl_uniforms &uniforms, int b, int axis,
+                                          int index) const {
+        const long long first = uniforms.ovl_first[axis];
+        return is_within((int)(ovl_wrap(&uniforms, axis, first + index) - first), pass.boxes[b],
+                         axis);
+    }
+
+    // In a volume, a thread has ROWS rows from y on. Their bits then follow each other.
+    template <int ROWS, int S = 0>
+    __device__ __forceinline__ void add_rows(const ovl_uniforms &uniforms, int y) {
+        constexpr int FIRST = ovl_stages[S].first_box,
+                      COUNT = is_first_with_boxes(S) * ovl_stages[S].box_count;
+#pragma unroll
+        for (int b = FIRST; b < FIRST + COUNT; b++) {
+            unsigned inside = 0;
+#pragma unroll
+            for (int j = 0; j < ROWS; j++)
+                inside |= spans(uniforms, b, 1, y + j) ? cells[b] << j * CELLS : 0;
+            cells[b] = settled(inside);
+        }
+        if constexpr (S + 1 < OVL_STAGE_COUNT)
+            add_rows<ROWS, S + 1>(uniforms, y);
+    }
+
+    // In that row, or slice of a volume.
     template <int S>
-    __device__ __forceinline__ unsigned in_row(const ovl_uniforms &uniforms, int y,
-                                               int z = 0) const {
+    __device__ __forceinline__ unsigned at(const ovl_uniforms &uniforms, int index) const {
         constexpr int FIRST = ovl_stages[S].first_box;
-        const long long *first = uniforms.ovl_first;
-        const int row = (int)(ovl_wrap(&uniforms, 1, first[1] + y) - first[1]);
-        const int slice = (int)(ovl_wrap(&uniforms, 2, first[2] + z) - first[2]);
         unsigned inside = 0;
 #pragma unroll
         for (int b = FIRST; b < FIRST + ovl_stages[S].box_count; b++)
-            inside |= is_within(row, pass.boxes[b], 1) &
-                              (!OVL_HAS_Z || is_within(slice, pass.boxes[b], 2))
-                          ? columns[b]
-                          : 0;
+            inside |= spans(uniforms, b, OVL_MARCH_AXIS, index) ? cells[b] : 0;
         return inside;
     }
 };

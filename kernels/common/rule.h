@@ -125,7 +125,7 @@ typedef struct {
 #ifdef __CUDACC__
     const void *row[OVL_FIELD_COUNT];
     int pitch, slice_pitch;
-    const struct ovl_profiles *profiles = nullptr; /* see fused2d/profiles.cuh */
+    const struct ovl_profiles *profiles = nullptr; /* see profiles.cuh */
 #else
     const void *rows[OVL_FIELD_COUNT][OVL_READ_ROWS]; /* along the axis of the march */
     long pitch[OVL_FIELD_COUNT];                      /* in bytes, within a slice */

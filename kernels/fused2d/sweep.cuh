@@ -127,7 +127,7 @@ struct March {
                 max(fault, windows[t].template update<S>(uniforms, &profiles, ROW, x, made + ROW,
                                                          step, exist, in_boxes, is_own, next));
         };
-        const unsigned inside = boxes.template in_row<S>(uniforms, made + ROW);
+        const unsigned inside = boxes.template at<S>(uniforms, made + ROW);
         if constexpr (!ovl_stages[S].box_count)
             update([](int) { return OVL_OUT_OF_BOXES; });
         else if (__ballot_sync(~0u, inside))

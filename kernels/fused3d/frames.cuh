@@ -1,5 +1,6 @@
-// The walls' numbers and frames. A block copies the former to shared memory. If the library gives
-// it OVL_FRAME_SLOTS, the frames along x and y pass through a ring of so many slices there too.
+// The walls' numbers and frames. A block that marches copies the former to shared memory. If the
+// library gives it OVL_FRAME_SLOTS, the frames along x and y pass through a ring of so many slices
+// there too.
 
 template <class T> struct alignas(16) Wall {
     T value, addend;
@@ -7,22 +8,27 @@ template <class T> struct alignas(16) Wall {
 };
 static_assert(sizeof(Wall<double>) <= OVL_VOLUME_WALL_BYTES, "OVL_VOLUME_WALL_BYTES is too small");
 
-template <class F> OVL_INLINE auto &wall_of(F, int axis, int high) {
-    return *(Wall<typename F::Type> *)(shared_memory + WALLS[F::index].at +
-                                       (2 * axis + high) * OVL_VOLUME_WALL_BYTES);
+template <class F> OVL_INLINE auto *in_shared(F, int side) {
+    return (Wall<typename F::Type> *)(shared_memory + WALLS[F::index].at +
+                                      side * OVL_VOLUME_WALL_BYTES);
+}
+
+template <class F> OVL_INLINE auto in_global(const ovl_pass &pass, F, int side) {
+    using T = typename F::Type;
+    const ovl_boundary wall = pass.boundaries[F::index][side / 2][side % 2];
+    return Wall<T>{(T)wall.value, (T)wall.addend, wall};
+}
+
+template <class F> OVL_INLINE auto wall_of(const Stack &stack, F f, int axis, int high) {
+    return OVL_FLAT ? in_global(stack.pass, f, 2 * axis + high) : *in_shared(f, 2 * axis + high);
 }
 
 // A barrier must follow.
 OVL_INLINE void copy_walls(const ovl_pass &pass) {
     each_plane([&](auto f) {
-        using T = typename decltype(f)::Type;
-        if constexpr (WALLS[f.index].at >= 0) {
-            if (threadIdx.x < 6) {
-                const ovl_boundary wall =
-                    pass.boundaries[f.index][threadIdx.x / 2][threadIdx.x % 2];
-                wall_of(f, 0, threadIdx.x) = {(T)wall.value, (T)wall.addend, wall};
-            }
-        }
+        if constexpr (WALLS[f.index].at >= 0 && !OVL_FLAT)
+            if (threadIdx.x < 6)
+                *in_shared(f, threadIdx.x) = in_global(pass, f, threadIdx.x);
     });
 }
 
@@ -87,14 +93,25 @@ template <class F> struct Frames {
             const T *own = (const T *)shared_address(
                 shared_memory, stack.in_span(1 - AXIS) * sizeof(T),
                 slot(slice) + (parity * ALL + layer * LENGTH) * sizeof(T));
-            each_number<AXIS ? WEST : NORTH, AXIS ? EAST : SOUTH>([&](auto i) {
-                if constexpr (AXIS == 0 || i.value <= 0 || i.value >= CELLS)
-                    load_shared_if<FIRST + i.value, AXIS && !i.value ? CELLS : 1>(
-                        wanted, first + i.value * (AXIS ? 1 : WIDE), own);
+            constexpr int FROM = AXIS ? WEST : NORTH, TO = AXIS ? EAST : SOUTH,
+                          STRIDE = AXIS ? 1 : WIDE;
+            constexpr int CHUNKED = UNIT[1 - AXIS] % CELLS ? 0 : UNIT[1 - AXIS]; // from 0 on
+            T ghosts[TO - FROM];
+#pragma unroll
+            for (int i = FROM; i < TO; i++)
+                ghosts[i - FROM] = first[i * STRIDE];
+            each_number<FROM, TO>([&](auto i) {
+                constexpr bool ALONE = i.value < 0 || i.value >= CHUNKED;
+                if constexpr (ALONE || i.value % CELLS == 0)
+                    load_shared_if<FIRST + i.value, ALONE ? 1 : CELLS>(
+                        wanted, ghosts + i.value - FROM, own);
             });
+#pragma unroll
+            for (int i = FROM; i < TO; i++)
+                first[i * STRIDE] = ghosts[i - FROM];
         } else if (wanted) {
             const ovl_patch all = area();
-            const ovl_boundary wall = wall_of(F{}, AXIS, HIGH).boundary;
+            const ovl_boundary wall = wall_of(stack, F{}, AXIS, HIGH).boundary;
             const int ghost = index_of(AXIS, HIGH, layer), x = AXIS == 0 ? ghost : stack.own[0];
             const int z = AXIS == 2 ? ghost : nearest_within(stack.z + slice, all, 2);
             const unsigned columns =

@@ -2,9 +2,9 @@
 // those of frames, and then the other walls' in the order of their axes. A mirror shows cells of
 // the same window. Registers have no index, so there is code for each place where a wall may lie.
 
-template <int S, class F, int DZ, int AXIS, int HIGH> struct Side {
+template <Loop L, int S, class F, int DZ, int AXIS, int HIGH> struct Side {
     using T = typename F::Type;
-    static constexpr Extent IT = EXTENTS[S][F::index][OVL_READ_BELOW + DZ];
+    static constexpr Extent IT = extent_of(L, S, F::index, DZ);
     static constexpr int KIND = WALLS[F::index].kind[AXIS][HIGH];
     static constexpr int FACE = F::centring >> AXIS & 1,
                          STAGE_FACE = ovl_stages[S].centring >> AXIS & 1;
@@ -14,7 +14,9 @@ template <int S, class F, int DZ, int AXIS, int HIGH> struct Side {
     static constexpr int TO = UNIT[AXIS] + (AXIS == 2 ? +OVL_READ_ABOVE : IT.beside[AXIS % 2][1]);
     static constexpr int REACH = HIGH ? TO - UNIT[AXIS] + STAGE_FACE - FACE : -FROM;
     static constexpr int GHOSTS = ovl_stages[S].of[F::index].ghosts[AXIS][HIGH];
-    static constexpr int LAYERS = !IT.read || KIND < 0 ? 0 : REACH < GHOSTS ? REACH : GHOSTS;
+    static constexpr int LAYERS = !IT.read || KIND < 0 || is_taken_over(L, S, F::index, DZ) ? 0
+                                  : REACH < GHOSTS                                          ? REACH
+                                                   : GHOSTS;
 
     // The place of a wall, for a thread with cells that exist.
     static constexpr int PHASE = AXIS == 2 ? 0 : WALL_PHASE[AXIS % 2];
@@ -51,8 +53,9 @@ template <int S, class F, int DZ, int AXIS, int HIGH> struct Side {
             Frames<F>{stack}.template load<AXIS, HIGH, WEST, EAST, NORTH, SOUTH>(
                 wanted, first, parity, layer, slice + DZ);
         } else {
-            const T value = wall_of(F{}, AXIS, HIGH).value;
-            const T addend = KIND == OVL_WALL_LINEAR ? wall_of(F{}, AXIS, HIGH).addend : (T)-0.0;
+            const T value = wall_of(stack, F{}, AXIS, HIGH).value;
+            const T addend =
+                KIND == OVL_WALL_LINEAR ? wall_of(stack, F{}, AXIS, HIGH).addend : (T)-0.0;
 #pragma unroll
             for (int n = 0; n < (SOUTH - NORTH) * (EAST - WEST); n++) {
                 T *cell = first + (NORTH + n / (EAST - WEST)) * WIDE + WEST + n % (EAST - WEST);
@@ -82,29 +85,29 @@ template <int S, class F, int DZ, int AXIS, int HIGH> struct Side {
 };
 
 // The words that a side's ghosts have, from a slice on.
-template <int S, class F, int AXIS, int HIGH, int DZ = -OVL_READ_BELOW>
+template <Loop L, int S, class F, int AXIS, int HIGH, int DZ = -OVL_READ_BELOW>
 constexpr int ghost_words() {
-    using It = Side<S, F, DZ, AXIS, HIGH>;
+    using It = Side<L, S, F, DZ, AXIS, HIGH>;
     const int words = It::LAYERS * (It::EAST - It::WEST) * (It::SOUTH - It::NORTH) *
                       (sizeof(typename F::Type) > 4 ? 2 : 1);
     if constexpr (DZ < OVL_READ_ABOVE)
-        return words + ghost_words<S, F, AXIS, HIGH, DZ + 1>();
+        return words + ghost_words<L, S, F, AXIS, HIGH, DZ + 1>();
     return words;
 }
 
-// Only WITH_Z does it look for the walls along z. A few ghosts cost less than a branch round them.
-template <int S, bool WITH_Z, class F, class T>
+//  A few ghosts cost less than a branch round them.
+template <Loop L, int S, class F, class T>
 OVL_INLINE void set_ghosts(const Stack &stack, F, T *window, int slice, int parity) {
     constexpr int FEW_WORDS = X_BRANCH;
     each_number<0, 12>([&](auto turn) {
         constexpr int AXIS = turn.value % 6 / 2, HIGH = turn.value % 2;
         constexpr int KIND = WALLS[F::index].kind[AXIS][HIGH];
         if constexpr (KIND >= 0 && (KIND == OVL_WALL_UNTOUCHED) == (turn.value < 6) &&
-                      (WITH_Z || AXIS < 2)) {
-            constexpr bool BRANCHES = AXIS < 2 && ghost_words<S, F, AXIS, HIGH>() > FEW_WORDS;
+                      (L == GENERAL || AXIS < 2)) {
+            constexpr bool BRANCHES = AXIS < 2 && ghost_words<L, S, F, AXIS, HIGH>() > FEW_WORDS;
             if (!BRANCHES || stack.has_wall(AXIS, HIGH))
                 each_number<-OVL_READ_BELOW, OVL_READ_ABOVE + 1>([&](auto dz) {
-                    using It = Side<S, F, dz.value, AXIS, HIGH>;
+                    using It = Side<L, S, F, dz.value, AXIS, HIGH>;
                     if constexpr (It::LAYERS > 0)
                         It::set(stack, window, slice, parity);
                 });

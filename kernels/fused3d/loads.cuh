@@ -9,13 +9,14 @@ template <class F> struct Ring {
     static constexpr int WEST = IT.apron[0][0], BESIDE = WEST + IT.apron[0][1]; // chunks
     static constexpr int NORTH = IT.apron[1][0], BEYOND = NORTH + IT.apron[1][1];
     static constexpr int WIDE = ACROSS + BESIDE, CHUNKS = WIDE * (SPAN[1] + BEYOND);
+    static constexpr int SLOT_BYTES = (CHUNKS * sizeof(Chunk<T>) + 127) & -128;
     static constexpr int APRON = CHUNKS - THREADS * ROWS;
 
     // So many chunks from the span's first.
     static __device__ __forceinline__ Chunk<T> *at(const Stack &stack, int slice, int chunks) {
         return (Chunk<T> *)shared_address(shared_memory,
                                           IT.at + (NORTH * WIDE + WEST + chunks) * sizeof(Chunk<T>),
-                                          stack.slot<IT.slots, CHUNKS * sizeof(Chunk<T>)>(slice));
+                                          stack.slot<IT.slots, SLOT_BYTES>(slice));
     }
 
     static __device__ __forceinline__ Chunk<T> *own(const Stack &stack, int slice) {
@@ -78,7 +79,9 @@ struct Wanted {
     Wanted() = default;
     __device__ __forceinline__ Wanted(unsigned chunks, int lo, int hi)
         : chunks(chunks), first(lo), slices(max(hi - lo, 0)) {
-        if constexpr (OVL_FIELD_COUNT <= 3)
+        if (X_ABLATE)
+            chunks = hi < -99 ? chunks : 0;
+        if constexpr (OVL_FIELD_COUNT <= 3 && !OVL_FLAT)
             this->chunks = settled(chunks), first = settled(first), slices = settled(slices);
     }
 

@@ -14,6 +14,17 @@ struct Extent {
 };
 constexpr Extent EXTENTS[][OVL_FIELD_COUNT][OVL_READ_ROWS] = OVL_EXTENTS;
 
+enum Loop {
+    PLAIN,  // unrolled
+    GENERAL // also sets ghosts along z, visits points, and can stop short of the last step
+};
+
+constexpr Extent extent_of(Loop loop, int s, int f, int dz) {
+    return dz < -OVL_READ_BELOW || dz > OVL_READ_ABOVE
+               ? Extent{}
+               : EXTENTS[2 * s + loop][f][OVL_READ_BELOW + dz];
+}
+
 constexpr struct {
     int oldest, newest;
     int shared, slots, north, south, at;
@@ -28,6 +39,23 @@ constexpr struct {
     int kind[3][2];
     int at, ring, routes;
 } WALLS[] = OVL_WALLS;
+
+// Whether a slice of a stage's window is, ghosts and all, in that of the stage before.
+constexpr bool is_taken_over(Loop loop, int s, int f, int dz) {
+    if (s == 0 || (loop == GENERAL && (WALLS[f].kind[2][0] >= 0 || WALLS[f].kind[2][1] >= 0)))
+        return false;
+    const Extent own = extent_of(loop, s, f, dz),
+                 before = extent_of(loop, s - 1, f, dz + STAGE_SLICE[s] - STAGE_SLICE[s - 1]);
+    bool same = before.read && own.corners == before.corners &&
+                ovl_stages[s].of[f].in == ovl_stages[s - 1].of[f].in &&
+                ovl_stages[s].centring == ovl_stages[s - 1].centring &&
+                (ovl_stages[s].total < 0) == (ovl_stages[s - 1].total < 0);
+    for (int a = 0; a < 2; a++)
+        for (int side = 0; side < 2; side++)
+            same = same && own.beside[a][side] == before.beside[a][side] &&
+                   ovl_stages[s].of[f].ghosts[a][side] <= ovl_stages[s - 1].of[f].ghosts[a][side];
+    return same;
+}
 
 template <int N> struct Number { static constexpr int value = N; };
 
@@ -73,8 +101,9 @@ struct Stack {
     int first, end;        // of the slices that the first step takes
     int z;                 // the one in this turn. Other slices count from it.
 
-    __device__ __forceinline__ Stack(const ovl_pass &pass, const ovl_blocks &blocks) : pass(pass) {
-        int s = blocks.group_count - 1;
+    __device__ __forceinline__ Stack(const ovl_pass &pass, const ovl_volume_blocks &blocks)
+        : pass(pass) {
+        int s = blocks.count - 1;
         while ((int)blockIdx.x < blocks.stacks[s].first)
             s--;
         const ovl_stacks &all = blocks.stacks[s];
@@ -126,7 +155,7 @@ struct Stack {
             walls |= (meets[a][0] ? wall_bit(a, 0, -own[a]) : 0) |
                      (meets[a][1] ? wall_bit(a, 1, pass.size[a] - own[a]) : 0);
         }
-        walls = settled(walls);
+        walls = OVL_FLAT ? walls : settled(walls);
     }
 
     static __device__ __forceinline__ int in_span(int axis) {

@@ -117,7 +117,23 @@ template <bool FIRST, int V, class F> struct Reader {
     // `cells` is a row of a window, from its own first.
     template <int WEST, int EAST>
     __device__ __forceinline__ void beside(T *cells, int row, int slice) const {
-        if constexpr (IN_MEMORY) {
+        if constexpr (IN_MEMORY && AHEAD && X_SHFL == 2 && WEST == 1 && EAST == 1) {
+            const T *own = Ring<F>::own(stack, slice - t * LAG)[row * Ring<F>::WIDE].v;
+            const int lane = threadIdx.x % ACROSS;
+            cells[-1] = __shfl_up_sync(~0u, +cells[CELLS - 1], 1),
+            cells[CELLS] = __shfl_down_sync(~0u, +cells[0], 1);
+            load_shared_if<-1, 1>(lane == 0, cells - 1, own);
+            load_shared_if<CELLS, 1>(lane == ACROSS - 1, cells + CELLS, own);
+        } else if constexpr (IN_MEMORY && AHEAD && X_SHFL && WEST == 1 && EAST == 1) {
+            const T *own = Ring<F>::own(stack, slice - t * LAG)[row * Ring<F>::WIDE].v;
+            const int lane = threadIdx.x % ACROSS;
+            T edge = 0;
+            load_shared_if<0, 1>(lane == 0 || lane == ACROSS - 1, &edge, own + (lane ? CELLS : -1));
+            const T west = __shfl_up_sync(~0u, +cells[CELLS - 1], 1),
+                    east = __shfl_down_sync(~0u, +cells[0], 1);
+            cells[-1] = lane ? west : edge;
+            cells[CELLS] = lane < ACROSS - 1 ? east : edge;
+        } else if constexpr (IN_MEMORY) {
 #pragma unroll
             for (int c = divide_down(-WEST, CELLS); c * CELLS < CELLS + EAST; c++) {
                 if (c == 0)
@@ -138,11 +154,20 @@ template <bool FIRST, int V, class F> struct Reader {
         }
     }
 
-    template <int S> __device__ __forceinline__ void fill(T *window) const {
+    template <Loop L, int S>
+    __device__ __forceinline__ void fill(T *window, const T *before) const {
         each_number<-OVL_READ_BELOW, OVL_READ_ABOVE + 1>([&](auto dz) {
-            constexpr Extent it = EXTENTS[S][F::index][OVL_READ_BELOW + dz.value];
+            constexpr Extent it = extent_of(L, S, F::index, dz.value);
             constexpr int SLICE = STAGE_SLICE[S] + dz.value;
-            if constexpr (it.read) {
+            if constexpr (it.read && is_taken_over(L, S, F::index, dz.value)) {
+                constexpr int EARLIER = SLICE - STAGE_SLICE[S - 1],
+                              COLUMNS = it.beside[0][0] + CELLS + it.beside[0][1];
+#pragma unroll
+                for (int n = 0; n < COLUMNS * (it.beside[1][0] + ROWS + it.beside[1][1]); n++) {
+                    const int i = n % COLUMNS - it.beside[0][0], j = n / COLUMNS - it.beside[1][0];
+                    window[in_window(i, j, dz.value)] = before[in_window(i, j, EARLIER)];
+                }
+            } else if constexpr (it.read) {
 #pragma unroll
                 for (int j = -it.beside[1][0]; j < ROWS + it.beside[1][1]; j++) {
                     T *cells = window + in_window(0, j, dz.value);

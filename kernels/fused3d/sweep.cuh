@@ -2,18 +2,15 @@
 // make a slice, which lets the second make one LAG further back, and so on (step.cuh). To follow a
 // slice, start at March::take_slice.
 
-enum Loop {
-    PLAIN,  // unrolled
-    GENERAL // also sets ghosts along z, visits points, and can stop short of the last step
-};
-
 struct March {
     static constexpr bool TESTED = OVL_TESTED;
 
     const ovl_pass &pass;
     Stack &stack;
+    const Maps maps;
     const ovl_uniforms uniforms;
-    const Boxes<CELLS> boxes;
+    Boxes<CELLS> boxes;
+    const ovl_profiles profiles;
 
     Wanted loads[OVL_FIELD_COUNT], stores[OVL_FIELD_COUNT];
 
@@ -22,11 +19,13 @@ struct March {
     ovl_totals totals;
     int fault = 0;
 
-    __device__ __forceinline__ explicit March(Stack &stack)
-        : pass(stack.pass), stack(stack), uniforms(ovl_uniforms_of(&pass)),
-          boxes(pass, stack.own[0]) {
+    __device__ __forceinline__ March(Stack &stack, const ovl_volume_blocks &blocks)
+        : pass(stack.pass), stack(stack), maps{stack, blocks}, uniforms(ovl_uniforms_of(&pass)),
+          boxes(pass, stack.own[0]),
+          profiles(uniforms, stack.own[0], ovl_within_walls(&pass, stack.cone, OVL_CENTRING, 0)) {
+        boxes.add_rows<ROWS>(uniforms, stack.own[1]);
         each_field([&](auto f) {
-            if constexpr (RINGS[f.index].slots)
+            if constexpr (RINGS[f.index].slots && !MAPPED)
                 loads[f.index] = wanted_in_ring(stack, f);
             if constexpr (f.role != OVL_IS_INPUT)
                 stores[f.index] = wanted_in_array(stack, f);
@@ -64,10 +63,12 @@ struct March {
     __device__ __forceinline__ void update(int t, int slice, Windows &windows, Values<OWN> &earlier,
                                            Values<OWN> &next) {
         const ovl_patch exist = ovl_within_walls(&pass, stack.cone, ovl_stages[S].centring, 0);
-        const unsigned counts = counting(ovl_stages[S].centring, slice);
+        const unsigned counts = counting(ovl_stages[S].centring, slice),
+                       inside = boxes.template at<S>(uniforms, slice);
 #pragma unroll
         for (int j = 0; j < ROWS; j++) {
             ovl_row_pointers pointers;
+            pointers.profiles = &profiles;
             pointers.pitch = WIDE;
             pointers.slice_pitch = WIDE * TALL;
             each_plane([&](auto f) {
@@ -76,7 +77,7 @@ struct March {
                 pointers.next[f.index] = next[f] + j * CELLS;
             });
             const int y = stack.own[1] + j;
-            const unsigned inside = boxes.template in_row<S>(uniforms, y, slice);
+
 #pragma unroll
             for (int i = 0; i < CELLS; i++) {
                 const int made =
@@ -84,13 +85,14 @@ struct March {
                              position_within(uniforms, exist, 0, stack.own[0] + i),
                              position_within(uniforms, exist, 1, y),
                              position_within(uniforms, exist, 2, slice), uniforms.ovl_step + t + 1,
-                             OVL_BESIDE_BOXES | (inside >> i & OVL_IN_BOXES));
+                             OVL_BESIDE_BOXES | (inside >> (j * CELLS + i) & OVL_IN_BOXES));
                 fault = max(fault, counts >> (j * CELLS + i) & 1 ? made : 0);
             }
         }
     }
 
-    template <Loop V, bool FIRST, int S> __device__ __forceinline__ void take_stage(int t) {
+    template <Loop V, bool FIRST, int S>
+    __device__ __forceinline__ void take_stages(int t, Windows &before) {
         const int slice = stack.z - t * LAG + STAGE_SLICE[S];
         const int parity = ((int)uniforms.ovl_step + t + (ovl_stages[S].total >= 0)) & 1;
         Windows windows;
@@ -98,14 +100,14 @@ struct March {
         each_plane([&](auto f) {
             constexpr int IN = ovl_stages[S].of[f.index].in, SOURCE = ovl_fields[f.index].source;
             if constexpr (IN >= 0)
-                reader<FIRST, IN>(f, t).template fill<S>(windows[f]);
+                reader<FIRST, IN>(f, t).template fill<V, S>(windows[f], before[f]);
             if constexpr (f.role == OVL_REMEMBERS && ovl_stages[S].of[f.index].out >= 0)
                 reader<FIRST, SOURCE>(Field<SOURCE, typename decltype(f)::Type>{}, t)
                     .template own<STAGE_SLICE[S]>(earlier[f]);
         });
         each_plane([&](auto f) {
             if constexpr (ovl_stages[S].of[f.index].in >= 0 && WALLS[f.index].at >= 0)
-                set_ghosts<S, V == GENERAL>(stack, f, windows[f], slice - stack.z, parity);
+                set_ghosts<V, S>(stack, f, windows[f], slice - stack.z, parity);
         });
         update<S>(t, slice, windows, earlier, next);
         each_plane([&](auto f) {
@@ -121,6 +123,8 @@ struct March {
                     ovl_add_to_total(&totals, S, next[f][i], counts >> i & 1);
             }
         });
+        if constexpr (S + 1 < OVL_STAGE_COUNT)
+            take_stages<V, FIRST, S + 1>(t, windows);
     }
 
     // What the step finds of a plane that changes: from the step before, or as far as it is held.
@@ -164,24 +168,25 @@ struct March {
     }
 
     template <Loop V, bool FIRST> __device__ __forceinline__ void take_step(int t) {
-        if (X_FENCE && !FIRST)
+        if (X_FENCE >> t & 1)
             scheduling_fence();
         each_field([&](auto f) {
             if constexpr (ovl_fields[f.index].last != f.index)
                 begin_step<FIRST>(f, t);
         });
-#define TAKE(s) take_stage<V, FIRST, s>(t);
-        OVL_STAGES(TAKE)
-#undef TAKE
+        Windows none;
+        take_stages<V, FIRST, 0>(t, none);
         each_field([&](auto f) {
             if constexpr (f.role != OVL_IS_INPUT)
                 end_step<V, FIRST>(f, t);
         });
     }
 
-    __device__ __forceinline__ void prefetch() const {
+    template <bool EARLY = false> __device__ __forceinline__ void prefetch() const {
+        if constexpr (MAPPED)
+            maps.template fill_rings<EARLY>();
         each_field([&](auto f) {
-            if constexpr (RINGS[f.index].slots)
+            if constexpr (RINGS[f.index].slots && !MAPPED)
                 fill_ring(stack, f, loads[f.index]);
         });
         each_ring_of_frames(stack, [](auto frames) { frames.fill_ring(OVL_NEWEST_READ + AHEAD); });
@@ -189,13 +194,21 @@ struct March {
     }
 
     template <Loop V> __device__ __forceinline__ void take_slice() {
-        if constexpr (AHEAD)
+        if constexpr (AHEAD && !X_MID)
             await_batches<AHEAD - 1>();
-        if constexpr (OVL_SHARES)
+        if constexpr (OVL_SHARES && !X_MID)
             block_barrier();
-        if constexpr (AHEAD)
+        if constexpr (MAPPED)
+            maps.await(0);
+        if constexpr (AHEAD && !X_LATE && !X_MID)
             prefetch();
         take_step<V, true>(0);
+        if constexpr (X_MID) {
+            await_batches<(AHEAD > 1 ? AHEAD - 2 : 0)>();
+            block_barrier();
+        }
+        if constexpr (AHEAD && (X_LATE || X_MID))
+            prefetch();
 #pragma unroll
         for (int t = 1; t < DEPTH; t++)
             if (V == PLAIN || t < pass.steps)
@@ -226,6 +239,8 @@ struct March {
     }
 
     __device__ __forceinline__ void go_to(int goal) {
+        if constexpr (OVL_FLAT)
+            return take_slice<GENERAL>();
         while (stack.z < goal) {
             if constexpr (OVL_UNROLL) {
                 const int until = min(first_general(), goal) - OVL_UNROLL;
@@ -248,9 +263,13 @@ struct March {
 #pragma unroll 1
         for (stack.z = stack.first + OVL_OLDEST_READ - OVL_NEWEST_READ - AHEAD;
              AHEAD && stack.z < stack.first; stack.z++)
-            prefetch();
+            prefetch<true>();
         stack.z = stack.first;
-        while (stack.z < stack.end) {
+        if constexpr (X_MID) {
+            await_batches<AHEAD ? AHEAD - 1 : 0>();
+            block_barrier();
+        }
+        do {
             const int most = SUMMED < TURN ? SUMMED : SUMMED / TURN * TURN;
             go_to(TESTED && sizeof(ovl_sum) == 4 ? min(stack.z + most, stack.end) : stack.end);
 #pragma unroll
@@ -259,23 +278,32 @@ struct March {
                     ovl_note_change(pass.control, t + 1, sums[t]);
                 sums[t] = 0;
             }
-        }
+        } while (!OVL_FLAT && stack.z < stack.end);
+        if constexpr (MAPPED)
+            for (int ahead = 0; ahead < AHEAD; ahead++)
+                maps.await(ahead);
         await_copies(); // slices that were loaded and never taken
         ovl_note_fault(pass.control, &uniforms, fault);
         ovl_end_totals(&totals, &pass);
     }
 };
 
-OVL_INLINE void sweep_fused(const ovl_pass &pass, const ovl_blocks &blocks, char *memory) {
+extern "C" __global__ void __launch_bounds__(THREADS, 1)
+    OVL_KERNEL(const __grid_constant__ ovl_pass pass,
+               const __grid_constant__ ovl_volume_blocks blocks) {
+    if (pass.control->alarms.hit)
+        return;
     if constexpr (OVL_HAS_DEAR && AHEAD) {
-        fill_with_ones(memory, OVL_SHARED_BYTES);
+        fill_with_ones(shared_memory, OVL_SHARED_BYTES);
         block_barrier();
     }
     Stack stack(pass, blocks);
+    if constexpr (MAPPED)
+        Maps::open();
     copy_walls(pass);
     each_ring_of_frames(stack, [](auto frames) { frames.plan_routes(); });
     if constexpr (OVL_SHARED_BYTES)
         block_barrier();
     ovl_bins bins;
-    March(stack).go(bins);
+    March(stack, blocks).go(bins);
 }

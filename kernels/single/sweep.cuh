@@ -55,7 +55,7 @@ OVL_INLINE ovl_sum step_rows(const ovl_pass &pass, const ovl_patch &patch, int x
             return is_within(x + i, own, 0) && is_within(y + row, own, 1);
         };
         Values<CHUNK> next;
-        const unsigned inside = boxes.in_row<0>(uniforms, y + row);
+        const unsigned inside = boxes.at<0>(uniforms, y + row);
         const auto in_boxes = [&](int i) { return inside >> i & OVL_IN_BOXES; };
         fault = max(fault, window.update<0>(uniforms, nullptr, row, x, y + row, 1, patch, in_boxes,
                                             counts, next));

@@ -28,7 +28,8 @@ typedef struct {
 /* Of the GPU's sweep for volumes. */
 typedef struct {
     int across, threads; /* side by side, and in all */
-    int ahead; /* slices on their way to shared memory; with none, threads read global memory */
+    int ahead;    /* slices on their way to shared memory; with none, threads read global memory */
+    int patch[2]; /* the cells along x and y that it then makes */
 } ovl_block_shape;
 
 /* One way to build a rule's kernels. It decides their speed, and none of their values. */
@@ -103,6 +104,7 @@ typedef struct {
 } ovl_program;
 
 typedef struct {
+    bool splits_weights; /* see ovl_spec_can_split */
     /* Whether the fast kernels can work on an array, which may have interleaved components. */
     bool (*is_fast_on)(const ovl_view *array, int axes, bool interleaved);
     /* Lists at least one config for a tile, the fastest first. Their limits are the given depth,
@@ -152,12 +154,15 @@ static inline const ovl_codegen *ovl_codegen_of(const ovl_device *device) {
     return device->ops->is_host ? &ovl_cpu_codegen : &ovl_cuda_codegen;
 }
 
+static inline double ovl_step_seconds(const ovl_sweep_config *config) {
+    return config->seconds / config->depth;
+}
+
 /* Adds a config to a list that has the fastest first, unless it is full of faster ones. */
 static inline void ovl_configs_rank(ovl_sweep_config *list, int *count, ovl_sweep_config config) {
     int place = *count;
     *count += *count < OVL_MOST_CONFIGS;
-    for (; place && config.seconds / config.depth < list[place - 1].seconds / list[place - 1].depth;
-         place--)
+    for (; place && ovl_step_seconds(&config) < ovl_step_seconds(&list[place - 1]); place--)
         if (place < OVL_MOST_CONFIGS)
             list[place] = list[place - 1];
     if (place < OVL_MOST_CONFIGS)

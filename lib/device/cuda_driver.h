@@ -22,7 +22,8 @@
     X(cuGraphLaunch) X(cuGraphDestroy) X(cuGraphExecDestroy)                                       \
     X(cuGraphAddMemsetNode) X(cuGraphAddEventRecordNode) X(cuThreadExchangeStreamCaptureMode)      \
     X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuLaunchKernel)                 \
-    X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuFuncGetAttribute) X(cuFuncSetAttribute)
+    X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuFuncGetAttribute) X(cuFuncSetAttribute)   \
+    X(cuTensorMapEncodeTiled)
 /* clang-format on */
 
 typedef struct {

@@ -1,4 +1,5 @@
 #include "device/cuda_driver.h"
+#include <stdlib.h>
 
 const ovl_gpu_model *ovl_cuda_gpu(const ovl_device *device) {
     return &((const ovl_cuda *)device->state)->gpu_model;
@@ -40,4 +41,19 @@ ovl_status ovl_cuda_kernel_launch(ovl_device *device, const ovl_cuda_kernel *ker
                                   int threads, int shared_bytes, void **arguments, void *stream) {
     ovl_cuda_enter(device);
     return ovl_cuda_launch(kernel->function, blocks, 1, threads, shared_bytes, arguments, stream);
+}
+
+ovl_status ovl_cuda_array_map(const ovl_view *array, const ovl_box *box, const int slice[2],
+                              void *map) {
+    const cuuint64_t lengths[] = {ovl_box_length(box, 0), ovl_box_length(box, 1),
+                                  ovl_box_length(box, 2)};
+    const cuuint64_t strides[] = {array->stride[1], array->stride[2]};
+    const cuuint32_t copied[] = {slice[0], slice[1], 1}, steps[] = {1, 1, 1};
+    return OVL_CU(cuTensorMapEncodeTiled, map,
+                  array->cell_bytes == 8 ? CU_TENSOR_MAP_DATA_TYPE_UINT64
+                                         : CU_TENSOR_MAP_DATA_TYPE_UINT32,
+                  OVL_AXES, array->data + ovl_view_offset(array, box->lo), lengths, strides, copied,
+                  steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_NONE,
+                  getenv("X_PROMO") ? atoi(getenv("X_PROMO")) : CU_TENSOR_MAP_L2_PROMOTION_NONE,
+                  CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
 }

@@ -38,4 +38,10 @@ ovl_status ovl_cuda_kernel_resident(const ovl_cuda_kernel *kernel, int threads, 
 ovl_status ovl_cuda_kernel_launch(ovl_device *device, const ovl_cuda_kernel *kernel, int64_t blocks,
                                   int threads, int shared_bytes, void **arguments, void *stream);
 
+/* Writes the 128 bytes, aligned to 64, through which a kernel copies slices of so many columns and
+ * rows from a box of an array. Its elements have 4 or 8 bytes, and its rows start on multiples
+ * of 16. */
+ovl_status ovl_cuda_array_map(const ovl_view *array, const ovl_box *box, const int slice[2],
+                              void *map);
+
 #endif

@@ -12,12 +12,22 @@ typedef struct {
     bool local;  /* copied within the field, to `ghosts` */
     ovl_box ghosts;
     int64_t offset; /* otherwise, its place in the halo's buffer */
+    uint32_t idle;  /* planes that it leaves out */
 } ovl_part;
 
 typedef struct {
     ovl_part *parts;
     int count;
 } ovl_parts;
+
+/* For each side, a bit for each plane of a stencil's field that needs no ghosts there. */
+typedef uint32_t ovl_idle_planes[OVL_SIDES];
+
+/* Of those before a plane. */
+static inline int ovl_part_planes(const ovl_part *part, int end) {
+    return end - __builtin_popcountll(part->idle &
+                                      ((UINT64_C(1) << ovl_min(end, OVL_MOST_STENCIL_PLANES)) - 1));
+}
 
 /* The launches of an exchange, in their order. The last two stand in for the pack and the unpack
  * where a direct plan's messages must pass through its buffer after all. */
@@ -28,8 +38,9 @@ struct ovl_halo {
     ovl_halo *next; /* of the context */
     int64_t number;
     ovl_halo_entry *entries;
-    char *const *arrays; /* of a stencil's plan, or null */
-    int count;           /* of entries */
+    char *const *arrays;                           /* of a stencil's plan, or null */
+    ovl_idle_planes idle[OVL_MOST_STENCIL_PLANES]; /* likewise, for each entry */
+    int count;                                     /* of entries */
     bool reverse;
     bool poisons; /* the checking mode */
     int (*fill_walls)(const ovl_sides *walls, void *stream, void *user);
@@ -57,8 +68,8 @@ struct ovl_halo {
 
 /* Collective. A stencil's plan, which may be deeper than the fields' ghosts at seams and applies no
  * walls. It exchanges whichever arrays `arrays` holds at each pack, by their tiles' first cells. */
-ovl_status ovl_halo_plan_deep(const ovl_halo_entry *entries, int count, char *const *arrays,
-                              ovl_halo **halo);
+ovl_status ovl_halo_plan_deep(const ovl_halo_entry *entries, ovl_idle_planes *idle, int count,
+                              char *const *arrays, ovl_halo **halo);
 
 /* ---- prepare.c ---- */
 

@@ -6,7 +6,9 @@
 enum { MESSAGE_ALIGNMENT = 256, LONGEST_UNALIGNED = 128 << 10 };
 
 static int64_t bytes_of(const ovl_halo *halo, const ovl_part *part) {
-    return ovl_box_cells(&part->box) * ovl_field_cell_bytes(halo->entries[part->entry].field);
+    const ovl_field *field = halo->entries[part->entry].field;
+    return ovl_box_cells(&part->box) * ovl_field_plane_bytes(field) *
+           ovl_part_planes(part, ovl_field_planes(field));
 }
 
 /* Row slabs of one of the library's own arrays have the same rows on all ranks. */

@@ -10,12 +10,15 @@ ovl_view ovl_halo_field_view(const ovl_halo *halo, int entry, int plane) {
 ovl_view ovl_halo_part_view(const ovl_halo *halo, const ovl_part *part, int plane) {
     const ovl_field *field = halo->entries[part->entry].field;
     ovl_view view = ovl_view_dense(&part->box, ovl_field_plane_bytes(field), NULL);
-    view.offset = part->offset + plane * ovl_box_cells(&part->box) * view.cell_bytes;
+    view.offset =
+        part->offset + ovl_part_planes(part, plane) * ovl_box_cells(&part->box) * view.cell_bytes;
     return view;
 }
 
 static void list_part(const ovl_halo *halo, const ovl_part *part, bool leaving, ovl_table *table) {
     for (int p = 0; p < ovl_field_planes(halo->entries[part->entry].field); p++) {
+        if (ovl_part_planes(part, p + 1) == ovl_part_planes(part, p))
+            continue;
         ovl_view field = ovl_halo_field_view(halo, part->entry, p);
         ovl_view far = part->local ? ovl_view_shift(field, &part->ghosts, &part->box)
                                    : ovl_halo_part_view(halo, part, p);

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static ovl_status check_entry(const ovl_halo *halo, const ovl_halo_entry *entry, const char *list) {
     const ovl_field *field = entry->field;
@@ -83,7 +84,7 @@ static ovl_status set_up(ovl_halo *halo, const ovl_halo_config *config) {
 }
 
 static ovl_status make(ovl_context *context, const ovl_halo_config *config, char *const *arrays,
-                       ovl_halo **halo) {
+                       ovl_idle_planes *idle, ovl_halo **halo) {
     ovl_halo *made = calloc(1, sizeof *made);
     ovl_status status = ovl_group_agree(&context->world, OVL_ALLOCATED(made));
     if (status) {
@@ -97,6 +98,8 @@ static ovl_status make(ovl_context *context, const ovl_halo_config *config, char
                        .arrays = arrays,
                        .fill_walls = config->fill_walls,
                        .user = config->user};
+    if (idle)
+        memcpy(made->idle, idle, config->count * sizeof *idle);
     context->halos = made;
     status = set_up(made, config);
     if (status)
@@ -106,10 +109,10 @@ static ovl_status make(ovl_context *context, const ovl_halo_config *config, char
     return status;
 }
 
-ovl_status ovl_halo_plan_deep(const ovl_halo_entry *entries, int count, char *const *arrays,
-                              ovl_halo **halo) {
+ovl_status ovl_halo_plan_deep(const ovl_halo_entry *entries, ovl_idle_planes *idle, int count,
+                              char *const *arrays, ovl_halo **halo) {
     return make(entries->field->grid->context, OVL_HALO(.entries = entries, .count = count), arrays,
-                halo);
+                idle, halo);
 }
 
 ovl_status ovl_halo_create(const ovl_halo_config *given, ovl_halo **halo) {
@@ -124,7 +127,7 @@ ovl_status ovl_halo_create(const ovl_halo_config *given, ovl_halo **halo) {
     ovl_context *context = first->grid->context;
     OVL_TRY(ovl_context_idle(context));
     OVL_TRY(ovl_group_agree(&context->world, OVL_GIVEN(halo)));
-    return make(context, &config, NULL, halo);
+    return make(context, &config, NULL, NULL, halo);
 }
 
 ovl_status ovl_halo_describe(const ovl_halo *halo, ovl_halo_info *info) {

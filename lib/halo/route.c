@@ -58,21 +58,24 @@ static void add_parts(ovl_halo *halo, const journey *j) {
     int rank = halo->context->world.rank, back[OVL_AXES];
     const int *forth = j->travel;
     bool local = !halo->reverse && !halo->poisons;
+    uint32_t idle = 0;
     for (int a = 0; a < OVL_AXES; a++) {
         back[a] = -forth[a];
+        idle |= forth[a] && halo->arrays ? halo->idle[j->entry][2 * a + (forth[a] < 0)] : 0;
         local &= !forth[a] || !ovl_grid_sends_along(grid, a);
     }
     int to = ovl_split_neighbour(split, rank, forth), from = ovl_split_neighbour(split, rank, back);
     ovl_box leaves = box_of(halo, j, true), arrives = box_of(halo, j, false);
     local &= to == rank;
-    if (!ovl_box_cells(&leaves))
+    if (!ovl_box_cells(&leaves) ||
+        __builtin_popcount(idle) == ovl_field_planes(halo->entries[j->entry].field))
         return;
     if (to != OVL_NO_RANK)
         halo->leaving.parts[halo->leaving.count++] =
-            (ovl_part){j->entry, leaves, to, j->upward, local, arrives};
+            (ovl_part){j->entry, leaves, to, j->upward, local, arrives, .idle = idle};
     if (from != OVL_NO_RANK && !local)
         halo->arriving.parts[halo->arriving.count++] =
-            (ovl_part){j->entry, arrives, from, j->upward};
+            (ovl_part){j->entry, arrives, from, j->upward, .idle = idle};
 }
 
 static void add_journeys(ovl_halo *halo, journey j) {

@@ -36,7 +36,7 @@ static inline uint32_t ovl_planes_of(const ovl_rule_field *field) {
 
 /* Whether it is the temporary that a total assigns. */
 static inline bool ovl_is_of_total(const ovl_rule_field *field) {
-    return strncmp(field->name, "ovl_", 4) == 0;
+    return strncmp(field->name, "ovl_total_", strlen("ovl_total_")) == 0;
 }
 
 #endif

@@ -205,27 +205,79 @@ void ovl_spec_free(ovl_rule_spec *spec) {
     free(spec->weights);
 }
 
-/* A fused multiply-add halves the arithmetic, and rounds less. */
-static ovl_status write_term(const ovl_rule_spec *spec, int weight, ovl_blob *text) {
-    ovl_literal w = ovl_literal_of(spec->weights[weight]);
-    int64_t offsets[OVL_AXES];
-    find_offsets(spec, weight, offsets);
-    ovl_offsets_text at = ovl_spec_offsets(spec, offsets);
-    const char *name = spec->fields[0].name;
-    if (text->bytes)
-        return ovl_blob_append(text, "ovl_total = fma(%s, %s(%s), ovl_total);\n", w.text, name,
-                               at.text);
-    bool wide = spec->real == OVL_F64 || spec->fields[0].type == OVL_F64;
-    return ovl_blob_append(text, "%s ovl_total = %s * %s(%s);\n", wide ? "double" : "float", w.text,
-                           name, at.text);
+static ovl_type sum_type(const ovl_rule_spec *spec) {
+    return spec->real == OVL_F64 || spec->fields[0].type == OVL_F64 ? OVL_F64 : OVL_F32;
+}
+
+/* Adds the weights from `first` up to `end` to a temporary, unless that is null, and assigns the
+ * sum. A fused multiply-add halves the arithmetic, and rounds less. */
+static ovl_status write_sum(const ovl_rule_spec *spec, int first, int end, const char *from,
+                            const char *to, ovl_blob *text) {
+    const char *name = spec->fields[0].name, *type = sum_type(spec) == OVL_F64 ? "double" : "float";
+    if (from)
+        OVL_TRY(ovl_blob_append(text, "%s ovl_total = %s(0, 0, 0);\n", type, from));
+    for (int weight = first; weight < end; weight++) {
+        if (spec->weights[weight] == 0)
+            continue;
+        ovl_literal w = ovl_literal_of(spec->weights[weight]);
+        int64_t offsets[OVL_AXES];
+        find_offsets(spec, weight, offsets);
+        ovl_offsets_text at = ovl_spec_offsets(spec, offsets);
+        OVL_TRY(text->bytes ? ovl_blob_append(text, "ovl_total = fma(%s, %s(%s), ovl_total);\n",
+                                              w.text, name, at.text)
+                            : ovl_blob_append(text, "%s ovl_total = %s * %s(%s);\n", type, w.text,
+                                              name, at.text));
+    }
+    return ovl_blob_append(text, "%s_next = %s;", to, text->bytes ? "ovl_total" : "0");
 }
 
 ovl_status ovl_spec_write_weights(const ovl_rule_spec *spec, ovl_blob *text) {
     OVL_REQUIRE(spec->plane_count == 1 + spec->total_count,
                 "`weights` go with one evolving field, of one component, and no other");
-    for (int w = 0, count = ovl_spec_weight_count(spec); w < count; w++)
-        if (spec->weights[w] != 0)
-            OVL_TRY(write_term(spec, w, text));
-    return ovl_blob_append(text, "%s_next = %s;", spec->fields->name,
-                           text->bytes ? "ovl_total" : "0");
+    return write_sum(spec, 0, ovl_spec_weight_count(spec), NULL, spec->fields->name, text);
+}
+
+static int slices_of(const ovl_rule_spec *spec) {
+    return spec->reach.lo[2] + 1 + spec->reach.hi[2];
+}
+
+/* A partial sum must not be flushed. */
+bool ovl_spec_can_split(const ovl_rule_spec *spec) {
+    if (!spec->weights || spec->stage_count > 1 || spec->flushes || slices_of(spec) < 2 ||
+        slices_of(spec) > OVL_MOST_STAGES)
+        return false;
+    uint32_t slices = 0;
+    for (int w = 0, count = ovl_spec_weight_count(spec); w < count; w++) {
+        int64_t offsets[OVL_AXES];
+        find_offsets(spec, w, offsets);
+        slices |= (uint32_t)(spec->weights[w] != 0 && offsets[1])
+                  << (spec->reach.lo[2] + offsets[2]);
+    }
+    return slices == (1U << slices_of(spec)) - 1;
+}
+
+ovl_status ovl_spec_split(const ovl_rule_spec *spec, ovl_rule_spec *split) {
+    *split = *spec;
+    split->weights = NULL;
+    int each = ovl_spec_weight_count(spec) / slices_of(spec);
+    const char *from = NULL;
+    for (split->stage_count = 0; split->stage_count < slices_of(spec);) {
+        int s = split->stage_count++;
+        const char *to = spec->fields->name;
+        if (split->stage_count < slices_of(spec)) {
+            ovl_name name;
+            snprintf(name, sizeof name, "ovl_sum_%d", s);
+            to = split
+                     ->fields[ovl_spec_add_field(
+                         split, name,
+                         (ovl_rule_field){.role = OVL_IS_TEMPORARY, .type = sum_type(spec)})]
+                     .name;
+        }
+        ovl_blob text = {0};
+        ovl_status status = write_sum(spec, s * each, (s + 1) * each, from, to, &text);
+        split->stages[s] = (ovl_stage_spec){text.data};
+        OVL_TRY(status);
+        from = to;
+    }
+    return OVL_OK;
 }

@@ -115,6 +115,12 @@ static inline const char *ovl_spec_any_offsets(const ovl_rule_spec *spec) {
 /* The text that the weights stand for. */
 ovl_status ovl_spec_write_weights(const ovl_rule_spec *spec, ovl_blob *text);
 
+/* Whether the step is a volume's weights, with several rows in each slice. The second then gives
+ * the same bits from a stage for each slice, so that a march can read each slice just once. Of
+ * *split, only the stages' texts are to be freed, after a failure too. */
+bool ovl_spec_can_split(const ovl_rule_spec *spec);
+ovl_status ovl_spec_split(const ovl_rule_spec *spec, ovl_rule_spec *split);
+
 /* ---- scan.c ---- */
 
 /* What a message calls a stage: "the rule", "stage 2" or "the total energy". */

@@ -15,15 +15,16 @@ static bool can_trade(const ovl_stencil *stencil, int a, int b) {
            memcmp(&first->asked_margin, &second->asked_margin, sizeof(ovl_sides)) == 0;
 }
 
-/* Where passes are single steps of one stage, the earlier time level needs no writing: it is the
- * array that the step has just read. */
+/* Where passes are single steps, the earlier time level needs no writing: it is the array that the
+ * step has just read. The GPU's sweep for several stages on two axes always writes it. */
 void ovl_arrays_borrow(ovl_stencil *stencil) {
     ovl_arrays *arrays = &stencil->run.arrays;
     *arrays = (ovl_arrays){0};
     for (int f = 0; f < stencil->spec.field_count; f++) {
         const ovl_rule_field *given = &stencil->spec.fields[f];
         arrays->now[f] = ovl_field_view(stencil->fields[f]).data;
-        if (stencil->build.config.depth == 1 && !stencil->rule->staged &&
+        if (stencil->build.config.depth == 1 &&
+            (!stencil->rule->staged || stencil->grid->split.axes == OVL_AXES) &&
             given->role == OVL_REMEMBERS && can_trade(stencil, f, given->source))
             arrays->rotating |= 1U << f;
         else if (f < stencil->spec.changing)

@@ -20,6 +20,21 @@ ovl_box ovl_boxes_grown(const ovl_stencil *stencil, int later_steps) {
     return ovl_box_grow(ovl_box_centre(tile, stencil->rule->centring), &needed);
 }
 
+/* A block of a volume takes as long over a sliver as over its whole patch. */
+static void widen_to_patches(const ovl_box *box, const int patch[2], ovl_grain grain,
+                             ovl_sides *thickness) {
+    for (int a = 0; a < 2; a++) {
+        int unit = a ? 1 : grain.start;
+        if (!patch[a] || !thickness->lo[a] || ovl_box_length(box, a) < 3L * patch[a])
+            continue;
+        int64_t first_end =
+            ovl_round_down(ovl_round_down(box->lo[a], a ? 1 : grain.chunk) + patch[a], unit);
+        thickness->lo[a] = (int)ovl_max(thickness->lo[a], first_end - box->lo[a]);
+        thickness->hi[a] =
+            (int)ovl_max(thickness->hi[a], box->hi[a] - ovl_round_up(box->hi[a] - patch[a], unit));
+    }
+}
+
 /* Before an exchange the edges hold all that is sent, and after one all that reads a ghost. Along x
  * they are widened, so that the interior suits the fast kernels, and they too if little is missing.
  */
@@ -41,6 +56,7 @@ void ovl_boxes_divide(ovl_stencil *stencil, ovl_grain grain) {
         thickness.lo[a] -= (int)box.lo[a];
         thickness.hi[a] += (int)box.hi[a] - stencil->plan.pass.size[a];
     }
+    widen_to_patches(&box, stencil->build.config.block.patch, grain, &thickness);
     thickness = ovl_grid_seams(stencil->grid, &thickness);
     ovl_halves *halves = &stencil->plan.halves;
     halves->edge_count = ovl_box_peel(&box, &thickness, halves->edges);
@@ -74,14 +90,24 @@ void ovl_boxes_place(ovl_stencil *stencil) {
     }
 }
 
-/* The cells whose values depend on a box after so many steps. */
+/* The cells whose values depend on a box after so many steps. In the first, that is only through
+ * the stages after its own. */
 static ovl_box surroundings(const ovl_stencil *stencil, ovl_box box, int steps) {
-    const ovl_sides *reach = &stencil->rule->reach;
-    for (int a = 0; a < OVL_AXES && ovl_box_cells(&box); a++) {
-        box.lo[a] -= (int64_t)steps * reach->hi[a];
-        box.hi[a] += (int64_t)steps * reach->lo[a];
+    const ovl_rule *rule = stencil->rule;
+    ovl_sides later = {0};
+    for (const ovl_stage *stage = rule->stages; stage < rule->stages + rule->stage_count; stage++)
+        later = stage->boxed ? ovl_sides_max(later, &stage->later) : later;
+    for (int a = 0; a < OVL_AXES && steps && ovl_box_cells(&box); a++) {
+        box.lo[a] -= (steps - 1L) * rule->reach.hi[a] + later.hi[a];
+        box.hi[a] += (steps - 1L) * rule->reach.lo[a] + later.lo[a];
     }
     return box;
+}
+
+/* Regions start and end at multiples of these. A volume's rows are too short to waste many. */
+static int cut_columns(const ovl_stencil *stencil) {
+    return stencil->grid->split.axes < OVL_AXES ? CUT_COLUMNS
+                                                : stencil->codegen->grain(stencil->rule, 1).start;
 }
 
 double ovl_boxes_share(const ovl_stencil *stencil, int depth) {
@@ -99,7 +125,7 @@ double ovl_boxes_share(const ovl_stencil *stencil, int depth) {
             cells += (double)ovl_round_up(ovl_box_length(&box, 0), !depth ? 1
                                                                    : stencil->grid->split.axes == 2
                                                                        ? STRIP_COLUMNS
-                                                                       : CUT_COLUMNS) *
+                                                                       : cut_columns(stencil)) *
                      (double)(ovl_box_length(&box, 1) * ovl_box_length(&box, 2));
     }
     return fmin(cells / (double)ovl_box_cells(&whole), 1);
@@ -122,8 +148,9 @@ static ovl_box region_of(const ovl_stencil *stencil, int index) {
         box.lo[a] += shifts[a] * split->cells[a] - stencil->grid->tile.lo[a];
         box.hi[a] += shifts[a] * split->cells[a] - stencil->grid->tile.lo[a];
     }
-    box.lo[0] = ovl_round_down(box.lo[0], CUT_COLUMNS);
-    box.hi[0] = ovl_round_down(box.hi[0] + CUT_COLUMNS - 1, CUT_COLUMNS);
+    int unit = cut_columns(stencil);
+    box.lo[0] = ovl_round_down(box.lo[0], unit);
+    box.hi[0] = ovl_round_down(box.hi[0] + unit - 1, unit);
     return box;
 }
 
@@ -141,8 +168,8 @@ static ovl_status cut(const ovl_stencil *stencil, ovl_box box, int region, ovl_p
         widths.lo[a] = (int)(inner.lo[a] - box.lo[a]);
         widths.hi[a] = (int)(box.hi[a] - inner.hi[a]);
     }
-    widths.lo[0] *= widths.lo[0] >= CUT_COLUMNS;
-    widths.hi[0] *= widths.hi[0] >= CUT_COLUMNS;
+    widths.lo[0] *= widths.lo[0] >= cut_columns(stencil);
+    widths.hi[0] *= widths.hi[0] >= cut_columns(stencil);
     int count = ovl_box_peel(&box, &widths, layers);
     for (int i = 0; i < count; i++)
         OVL_TRY(cut(stencil, layers[i], region, visit, user));

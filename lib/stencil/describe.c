@@ -2,6 +2,7 @@
 #include "stencil/stencil.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static const char *const side_names[OVL_AXES][2] = {
     {"low x", "high x"}, {"low y", "high y"}, {"low z", "high z"}};
@@ -151,6 +152,21 @@ static ovl_status check_axis(const ovl_stencil *stencil, int a) {
     return OVL_OK;
 }
 
+/* Its stages have names that the user does not know, so the rule as given has been checked first.
+ */
+static ovl_status split_weights(ovl_stencil *stencil, ovl_domain *domain) {
+    ovl_rule_destroy(stencil->rule);
+    stencil->rule = NULL;
+    domain->source_stages[0] = 0;
+    ovl_rule_spec split;
+    ovl_status status = ovl_spec_split(&stencil->spec, &split);
+    if (!status)
+        status = ovl_rule_describe(&split, domain, &stencil->rule);
+    for (int s = 0; s < split.stage_count; s++)
+        free(split.stages[s].text);
+    return status;
+}
+
 static ovl_status describe(ovl_stencil *stencil) {
     ovl_domain domain = domain_of(stencil);
     OVL_TRY(ovl_rule_describe(&stencil->spec, &domain, &stencil->rule));
@@ -160,7 +176,9 @@ static ovl_status describe(ovl_stencil *stencil) {
         OVL_TRY(check_field(stencil, f));
     for (int a = 0; a < domain.axes; a++)
         OVL_TRY(check_axis(stencil, a));
-    return OVL_OK;
+    bool splits = stencil->codegen->splits_weights && ovl_spec_can_split(&stencil->spec) &&
+                  !getenv("X_NOSPLIT");
+    return splits ? split_weights(stencil, &domain) : OVL_OK;
 }
 
 /* Binding an array is each rank's own affair, but all must treat a field alike. */

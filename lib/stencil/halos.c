@@ -7,20 +7,35 @@ _Static_assert((int)OVL_MOST_FIELDS <= (int)OVL_MOST_STENCIL_PLANES,
 
 /* A round of several steps takes all fields over the same cone. If there are faces, passes take one
  * more index, which is a ghost to the fields at cell centres. */
-static ovl_sides cone_of(const ovl_stencil *stencil, int f, int steps, bool all_alike) {
-    const ovl_rule *rule = stencil->rule;
-    const ovl_rule_field *field = &stencil->spec.fields[f];
-    ovl_sides halo = all_alike ? rule->reach : (ovl_sides){0};
-    for (int c = 0; c < field->components; c++)
-        halo = ovl_sides_max(halo, &rule->needs[field->plane + c]);
+static ovl_sides plane_cone_of(const ovl_rule *rule, int plane, int steps, bool all_alike) {
+    ovl_sides halo = all_alike ? rule->reach : rule->needs[plane];
     for (int a = 0; a < OVL_AXES; a++) {
         halo.lo[a] *= steps;
-        halo.hi[a] = halo.hi[a] * steps + ovl_on_faces(rule->centring & ~field->centring, a);
+        halo.hi[a] =
+            halo.hi[a] * steps + ovl_on_faces(rule->centring & ~rule->fields[plane].centring, a);
     }
-    for (int c = 0; rule->totals && c < field->components; c++)
-        halo = ovl_sides_max(halo, all_alike ? &rule->totals->reach
-                                             : &rule->totals->needs[field->plane + c]);
+    return rule->totals
+               ? ovl_sides_max(halo, all_alike ? &rule->totals->reach : &rule->totals->needs[plane])
+               : halo;
+}
+
+static ovl_sides cone_of(const ovl_stencil *stencil, int f, int steps, bool all_alike) {
+    const ovl_rule_field *field = &stencil->spec.fields[f];
+    ovl_sides halo = {0};
+    for (int c = 0; c < field->components; c++) {
+        ovl_sides own = plane_cone_of(stencil->rule, field->plane + c, steps, all_alike);
+        halo = ovl_sides_max(halo, &own);
+    }
     return halo;
+}
+
+void ovl_halos_find_idle(const ovl_stencil *stencil, int f, int steps, ovl_idle_planes idle) {
+    for (int c = 0; stencil->fields[f]->planar && c < stencil->fields[f]->components; c++) {
+        ovl_sides own =
+            plane_cone_of(stencil->rule, stencil->spec.fields[f].plane + c, steps, steps > 1);
+        for (int side = 0; side < OVL_SIDES; side++)
+            idle[side] |= (uint32_t)!ovl_on_side(&own, side) << c;
+    }
 }
 
 ovl_sides ovl_halos_of(const ovl_stencil *stencil, int f, int steps) {

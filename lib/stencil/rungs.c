@@ -16,9 +16,12 @@ ovl_rungs ovl_rungs_list(const ovl_stencil *stencil) {
 
 static ovl_status plan_halo(ovl_stencil *stencil, int steps, int first, int end, ovl_halo **halo) {
     ovl_halo_entry entries[OVL_MOST_FIELDS];
-    for (int f = first; f < end; f++)
+    ovl_idle_planes idle[OVL_MOST_FIELDS] = {0};
+    for (int f = first; f < end; f++) {
         entries[f] = (ovl_halo_entry){stencil->fields[f], ovl_halos_of(stencil, f, steps), true};
-    return first < end ? ovl_halo_plan_deep(entries + first, end - first,
+        ovl_halos_find_idle(stencil, f, steps, idle[f]);
+    }
+    return first < end ? ovl_halo_plan_deep(entries + first, idle + first, end - first,
                                             stencil->run.arrays.now + first, halo)
                        : OVL_OK;
 }

@@ -129,7 +129,8 @@ ovl_exchange_schedule ovl_schedule_complete(const ovl_stencil *stencil, double p
     double cells = fmax(pass_seconds - costs->launch, LEAST_CELL_SHARE * pass_seconds);
     bool cut =
         ovl_split_has_seams(&stencil->grid->split, 0) && ovl_rule_spread(stencil->rule, 0, 1);
-    double wasted = cut ? 2.0 * costs->lanes * stencil->build.config.lane_cells /
+    double wasted = cut && stencil->grid->split.axes < OVL_AXES
+                        ? 2.0 * costs->lanes * stencil->build.config.lane_cells /
                               (double)ovl_box_length(&tile, 0)
                         : 0;
     model m = {stencil,

@@ -353,6 +353,9 @@ uint64_t ovl_stencil_fingerprint(const ovl_stencil *stencil);
 /* The ghosts of a field that so many steps need at seams. */
 ovl_sides ovl_halos_of(const ovl_stencil *stencil, int f, int steps);
 
+/* Adds its planes that need none on a side, such as the populations that leave through it. */
+void ovl_halos_find_idle(const ovl_stencil *stencil, int f, int steps, ovl_idle_planes idle);
+
 /* Collective. Sets the fields' halos for a round, and widens their margins to hold them. First it
  * checks that the whole plan will fit in memory. */
 ovl_status ovl_halos_size(ovl_stencil *stencil);

@@ -149,7 +149,8 @@ static bool all_pass(bool under_mpi) {
         const TTest *test = &cases[c].test;
         if (first && c < strtol(first, NULL, 10) && !cases[c].is_setup)
             continue;
-        if (!cases[c].applies()) {
+        const char *only = getenv("TEST_CASES");
+        if (!cases[c].applies() || (only && !cases[c].is_setup && !strstr(test->name, only))) {
             if (world.rank == 0)
                 printf("skipped %s\n", test->name);
             continue;

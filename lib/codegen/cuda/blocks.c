@@ -31,6 +31,7 @@ void ovl_resources_fuse(ovl_resources *kernel, const ovl_gpu_model *gpu) {
     if (ovl_is_volume(kernel->rule)) {
         ovl_sliced_layout layout = ovl_sliced_layout_of(kernel->rule, kernel->config);
         kernel->stack = ovl_stack_shape_of(kernel->rule, kernel->config, &layout);
+        kernel->maps = ovl_maps_plan(gpu, kernel->rule, &layout);
         kernel->layout.shared_bytes = layout.shared_bytes;
         return;
     }

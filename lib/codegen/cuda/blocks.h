@@ -18,10 +18,12 @@ typedef struct {
     double row_seconds;
     double care; /* the time of a row in its careful loop, in those of the plain one */
     bool waits_for_memory;
-    ovl_stack_shape stack; /* in their place, for a volume */
+    /* In their place, for a volume. */
+    ovl_stack_shape stack;
+    ovl_map_plan maps;
 } ovl_resources;
 
-/* Fills in those last five, so that no launch need work them out. */
+/* Fills in those of the fused sweep, so that no launch need work them out. */
 void ovl_resources_fuse(ovl_resources *kernel, const ovl_gpu_model *gpu);
 
 /* Whether the fast sweep can get any of the tile. If so, all launches of a pass use its kernel: one

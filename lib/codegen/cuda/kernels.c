@@ -161,7 +161,7 @@ static void unload(ovl_device *device, void *kernels) {
 }
 
 static ovl_status launch_blocks(ovl_device *device, const kernel *k, const ovl_pass *pass,
-                                ovl_blocks *blocks, int64_t count, int shared_bytes, void *stream) {
+                                void *blocks, int64_t count, int shared_bytes, void *stream) {
     return count ? ovl_cuda_kernel_launch(device, &k->code, count, k->threads, shared_bytes,
                                           (void *[]){(void *)pass, blocks}, stream)
                  : OVL_OK;
@@ -200,10 +200,12 @@ static ovl_status launch_sliced(ovl_device *device, const cuda_kernels *all, con
         if (tiled)
             OVL_TRY(launch_tiled(device, all, *sweep, layers, tiled, stream));
     }
-    ovl_blocks blocks = {0};
-    int64_t stacks = count ? ovl_stacks_plan(&k->has.stack, &sweep->pass, fast, count, k->has.slots,
-                                             &blocks, &(double){0})
-                           : 0;
+    if (!count)
+        return OVL_OK;
+    ovl_volume_blocks blocks = {0};
+    int64_t stacks = ovl_stacks_plan(&k->has.stack, &sweep->pass, fast, count, k->has.slots,
+                                     &blocks, &(double){0});
+    OVL_TRY(ovl_maps_make(&k->has.maps, all->rule, &sweep->pass, &blocks));
     return launch_blocks(device, k, &sweep->pass, &blocks, stacks, k->has.shared_bytes, stream);
 }
 
@@ -240,6 +242,7 @@ static ovl_status deliver_totals(ovl_device *device, void *kernels, ovl_control 
 }
 
 const ovl_codegen ovl_cuda_codegen = {
+    .splits_weights = true,
     .is_fast_on = is_fast_on,
     .configs = list_configs,
     .rivals = list_rivals,

@@ -310,10 +310,6 @@ typedef struct {
     int taken_count;
 } ranking;
 
-static double step_seconds(const ovl_sweep_config *config) {
-    return config->seconds / config->depth;
-}
-
 /* The model tends to err alike on configs that have a depth, cells or steps in common. So rivals
  * are picked to differ, but for a sampled rule's second. It is infinite for a config that is no
  * rival. */
@@ -325,7 +321,8 @@ static double handicap(const ranking *r, const ovl_sweep_config *config) {
         double most = config->depth == 1 ? UNFUSED_OUTSIDER
                       : shape == 2       ? DEEPER_OUTSIDER
                                          : OUTSIDER;
-        if (ovl_same_config(c, config) || step_seconds(config) > most * step_seconds(r->taken))
+        if (ovl_same_config(c, config) ||
+            ovl_step_seconds(config) > most * ovl_step_seconds(r->taken))
             return INFINITY;
         alike += shape + (c->depth == config->depth);
     }

@@ -7,14 +7,20 @@
 enum {
     BLOCK_REGISTERS = 1 << 16,
     MOST_REGISTERS = 255, /* of a thread */
-    BASE_REGISTERS = 40,  /* for places and counts */
-    PLANE_REGISTERS = 2,
+    BASE_REGISTERS = 45,  /* for places and counts */
+    FIELD_REGISTERS = 4,
+    MOST_RULE_REGISTERS = 30,
+    TEST_REGISTERS = 16,
+    FEW_STAGES = 3,
     MOST_OWN = 32, /* cells of a thread, which have a bit each */
     MOST_UNROLL = 4,
-    MOST_UNROLLED = 4500, /* operations in the plain loop */
-    FEW_SPILL_BYTES = 48,
+    MOST_UNROLLED = 4500,  /* operations in the plain loop */
+    FEW_SPILL_BYTES = 160, /* the general loop has these alone */
     MOST_SPILL_BYTES = 640,
     LONGEST_RINGED = 1 << 22, /* axis, as a route has the pitch of a frame in an int */
+    SLOT_ALIGNMENT = 128,
+    TALLEST_MAPPED = 256,
+    BARRIERS_BYTES = 32,
     SINGLE_THREADS = 128,
     SINGLE_REGISTERS = 96
 };
@@ -46,7 +52,7 @@ static void shape_span(const ovl_rule *rule, const ovl_sweep_config *config,
             later + (int64_t)(config->depth - 1) * ovl_on_side(&rule->reach, side), own[a]);
         layout->wall_phase[a] = domain->periodic[a] ? 0 : (int)(domain->last_tile[a] % own[a]);
     }
-    layout->unit[0] = KNOB("X_SECTOR", 1) ? ovl_fused_sector(rule) : chunk;
+    layout->unit[0] = ovl_fused_sector(rule) * KNOB("X_UNIT", 1);
     layout->unit[1] = own[1];
 }
 
@@ -97,10 +103,11 @@ static void load_plane(const ovl_rule *rule, const ovl_sweep_config *config, int
         it->apron[side / 2][side % 2] =
             (int)ovl_divide_up(reads->reach[side / 2][side % 2], side < 2 ? chunk : 1);
     it->slots = it->newest - it->oldest + 1 + ahead;
-    it->at = take(layout, (int64_t)it->slots *
-                              (config->block.across + it->apron[0][0] + it->apron[0][1]) *
-                              (layout->span[1] + it->apron[1][0] + it->apron[1][1]) * chunk *
-                              rule->fields[f].bytes);
+    int64_t chunks = (int64_t)(config->block.across + it->apron[0][0] + it->apron[0][1]) *
+                     (layout->span[1] + it->apron[1][0] + it->apron[1][1]);
+    layout->shared_bytes = (int)ovl_round_up(layout->shared_bytes, SLOT_ALIGNMENT);
+    it->at = take(layout,
+                  it->slots * ovl_round_up(chunks * chunk * rule->fields[f].bytes, SLOT_ALIGNMENT));
 }
 
 /* See Frames::before. */
@@ -125,6 +132,19 @@ static void ring_frames(const ovl_rule *rule, const ovl_sweep_config *config,
     }
 }
 
+static bool can_map(const ovl_rule *rule, const ovl_sliced_layout *layout) {
+    int maps = 0;
+    for (int f = 0; f < rule->field_count; f++) {
+        const ovl_ring *it = &layout->rings[f];
+        if (it->slots && (rule->fields[f].interleaved ||
+                          rule->fields[f].bytes * ovl_cuda_chunk(rule) % OVL_CHUNK_BYTES ||
+                          layout->span[1] + it->apron[1][0] + it->apron[1][1] > TALLEST_MAPPED))
+            return false;
+        maps += it->slots > 0;
+    }
+    return maps && maps <= OVL_MOST_MAPS;
+}
+
 static void lay_out_shared(const ovl_rule *rule, const ovl_sweep_config *config, bool holds,
                            bool rings_frames, ovl_sliced_layout *layout) {
     layout->shared_bytes = layout->frame_slots = layout->lead = 0;
@@ -139,10 +159,13 @@ static void lay_out_shared(const ovl_rule *rule, const ovl_sweep_config *config,
         for (int side = 0; side < OVL_SIDES; side++)
             walled |= ovl_wall_read(rule, f, side) != OVL_NONE;
         layout->walls[f] =
-            walled ? take(layout, (int64_t)OVL_SIDES * OVL_VOLUME_WALL_BYTES) : OVL_NONE;
+            walled ? take(layout, layout->flat ? 0 : (int64_t)OVL_SIDES * OVL_VOLUME_WALL_BYTES)
+                   : OVL_NONE;
         layout->frame_rings[f] = layout->frame_routes[f] = OVL_NONE;
         load_plane(rule, config, f, holds, layout);
     }
+    layout->mapped = config->block.ahead && can_map(rule, layout) && KNOB("X_MAP", 1);
+    layout->box_copies = take(layout, layout->mapped ? BARRIERS_BYTES : 0);
     if (rings_frames && ovl_max(rule->domain.cells[0], rule->domain.cells[1]) <= LONGEST_RINGED)
         ring_frames(rule, config, layout);
 }
@@ -164,21 +187,35 @@ static int held_slices(const ovl_rule *rule, const ovl_sliced_layout *layout, in
              : layout->rings[v].loaded - it->oldest;
 }
 
-/* A stage makes its outputs from about half of what its window has beyond the held cells. */
-static int working_words(const ovl_rule *rule, const ovl_stage *stage, int cells) {
-    int words = 0;
-    for (int f = 0; f < rule->field_count; f++) {
-        const ovl_sides *needs = &stage->needs[f];
-        int spread = needs->lo[0] + needs->hi[0] + needs->lo[1] + needs->hi[1];
-        words += words_of(rule, f) * cells *
-                 (2 * (stage->out[f] != OVL_NONE) + (stage->in[f] != OVL_NONE) * (1 + spread / 4));
+/* Beside those that it holds. The numbers were fitted to what the compiler takes. */
+static int working_registers(const ovl_rule *rule, const ovl_sweep_config *config, int rows) {
+    int64_t made = 0, cost = 0;
+    int boxes = 0, fields = 0, changing = 0;
+    for (const ovl_stage *stage = rule->stages; stage < rule->stages + rule->stage_count; stage++) {
+        int words = 0;
+        for (int f = 0; f < rule->field_count; f++)
+            words += stage->out[f] != OVL_NONE && rule->fields[f].role != OVL_REMEMBERS
+                         ? words_of(rule, f)
+                         : 0;
+        made = ovl_max(made, ovl_min(words, 2));
+        cost = ovl_max(cost, stage->usage.cost.plain);
+        boxes = (int)ovl_max(boxes, stage->box_count ? stage->first_box + stage->box_count : 0);
     }
-    return words / 2 + stage->usage.cost.plain / 8 + 2 * stage->box_count;
+    for (int f = 0; f < rule->field_count; f++) {
+        fields += ovl_rule_stores(rule, f) && rule->fields[f].plane == f;
+        changing += rule->fields[f].role <= OVL_REMEMBERS ? words_of(rule, f) : 0;
+    }
+    return BASE_REGISTERS + FIELD_REGISTERS * fields +
+           config->lane_cells * (int)(6 * made + 3L * changing) / 2 +
+           (int)ovl_min(cost / 4, MOST_RULE_REGISTERS) + boxes +
+           rule->table_count * (ovl_cuda_chunk(rule) + rows) * 2 / 3 +
+           config->tested *
+               (config->depth * ovl_type_bytes(ovl_rule_sum_type(rule)) / 4 + TEST_REGISTERS);
 }
 
 static void count_registers(const ovl_rule *rule, const ovl_sweep_config *config,
                             ovl_sliced_layout *layout) {
-    int64_t tallest = 0, working = 0;
+    int64_t tallest = 0;
     layout->held_registers = 0;
     for (int v = 0; v < rule->version_count; v++)
         for (int t = 0; t < config->depth; t++) {
@@ -187,18 +224,13 @@ static void count_registers(const ovl_rule *rule, const ovl_sweep_config *config
                 slices * config->lane_cells * words_of(rule, rule->versions[v].plane);
             tallest = ovl_max(tallest, slices + (slices > 0));
         }
-    for (int s = 0; s < rule->stage_count; s++)
-        working = ovl_max(working, working_words(rule, &rule->stages[s], config->lane_cells));
-    layout->registers =
-        BASE_REGISTERS + PLANE_REGISTERS * ovl_rule_planes(rule, OVL_IS_INPUT) +
-        layout->held_registers + (int)working +
-        config->tested * config->depth * ovl_type_bytes(ovl_rule_sum_type(rule)) / 4;
+    layout->registers = layout->held_registers + working_registers(rule, config, layout->rows);
     int64_t operations = (int64_t)(rule->usage.cost.plain + rule->usage.cost.dear) *
                          config->lane_cells * config->depth;
+    bool one_loop = layout->flat || rule->stage_count > FEW_STAGES ||
+                    (config->depth == 1 && tallest < 2 && rule->domain.periodic[2]);
     bool unrolls = tallest <= MOST_UNROLL && tallest * operations <= MOST_UNROLLED;
-    layout->unroll = KNOB("X_UNROLL", config->depth == 1 && tallest < 2 ? 0
-                                      : unrolls                         ? (int)ovl_max(tallest, 1)
-                                                                        : 1);
+    layout->unroll = KNOB("X_UNROLL", one_loop ? 0 : unrolls ? (int)ovl_max(tallest, 1) : 1);
 }
 
 /* Shared memory is given up where that costs least, until the rest fits. */
@@ -206,7 +238,8 @@ void ovl_sliced_lay_out(const ovl_rule *rule, const ovl_sweep_config *config,
                         ovl_sliced_layout *layout) {
     bool direct = !config->block.ahead;
     shape_span(rule, config, layout);
-    for (int saving = direct ? 3 : KNOB("X_SAVING", 0); saving < 4; saving++) {
+    layout->flat = direct && !rule->staged;
+    for (int saving = direct ? 3 - layout->flat : KNOB("X_SAVING", 0); saving < 4; saving++) {
         lay_out_shared(rule, config, saving % 2, saving < 2, layout);
         if (layout->shared_bytes <= config->shared_bytes)
             break;

@@ -8,12 +8,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_ROWS = 6, MOST_AHEAD = 3, MOST_RIVALS = 4, MOST_BLOCKS = 16, LINE_BYTES = 128 };
+enum { MOST_ROWS = 6, MOST_AHEAD = 3, MOST_RIVALS = 4, MOST_BLOCKS = 16, NARROWEST = 8 };
 
 #define TURN 60.0      /* instructions of a thread, for each */
 #define COPY 6.0       /* and for a chunk, one way */
 #define RIM_MISSES 0.3 /* the share of the rims that is not in the cache */
 #define BUS_SHARE 0.85 /* of the bus's rate */
+#define FLAT_BUS_SHARE 0.92
+#define CACHE_GAIN 2.0 /* on that, for the slices that a flat block reads again */
 #define BUSY_SHARE 0.8 /* of the cycles, in which a scheduler finds work */
 #define LATENCY 0.6e-6 /* of memory */
 #define LAUNCH_SECONDS 6e-6
@@ -26,7 +28,7 @@ typedef struct {
 /* Of a stage's window, beyond the thread's own cells. */
 static work fetching(const ovl_rule *rule, const ovl_stage *stage, int f, int rows) {
     ovl_extents extents;
-    ovl_extents_of(rule, stage, f, extents);
+    ovl_extents_of(rule, stage, f, false, extents);
     int chunk = ovl_cuda_chunk(rule);
     double words = rule->fields[f].bytes > 4 ? 2 : 1;
     work sum = {0};
@@ -68,6 +70,13 @@ static work turn_of(const ovl_rule *rule, const ovl_sweep_config *config,
     return turn;
 }
 
+static int flat_bytes(const ovl_rule *rule, const ovl_sliced_layout *layout) {
+    int bytes = 0;
+    for (int f = 0; f < rule->field_count; f++)
+        bytes += (layout->rings[f].newest - layout->rings[f].oldest + 1) * rule->fields[f].bytes;
+    return bytes;
+}
+
 static int resident_blocks(const ovl_gpu_model *gpu, const ovl_sweep_config *config,
                            const ovl_sliced_layout *layout) {
     int64_t warps =
@@ -91,7 +100,7 @@ static double pass_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
     box = ovl_box_centre(box, rule->centring);
     ovl_stack_shape shape = ovl_stack_shape_of(rule, config, layout);
     int resident = resident_blocks(gpu, config, layout);
-    ovl_blocks blocks;
+    ovl_volume_blocks blocks;
     double turns;
     double count = (double)ovl_stacks_plan(&shape, &pass, &box, 1, resident * gpu->multiprocessors,
                                            &blocks, &turns);
@@ -107,16 +116,18 @@ static double pass_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
     double cells = (double)ovl_box_cells(tile);
     double covered = (double)blocks.stacks->count[0] * blocks.stacks->count[1] * layout->span[0] *
                      layout->span[1] * (double)box.hi[2];
-    double again = count * layout->span[0] * layout->span[1] * (shape.gap - 2);
+    double again = !layout->flat * count * layout->span[0] * layout->span[1] * (shape.gap - 2);
     double read =
         (cells + RIM_MISSES * (covered - cells) + again) * ovl_rule_cell_bytes(rule, OVL_IS_INPUT);
-    double rate = BUS_SHARE * 250.0 * gpu->memory_kilohertz * gpu->bus_bits;
+    double rate =
+        (layout->flat ? FLAT_BUS_SHARE : BUS_SHARE) * 250.0 * gpu->memory_kilohertz * gpu->bus_bits;
     double limits[] = {seconds * issue * fmax(warps / OVL_SCHEDULERS, 1.5),
                        seconds * turn.words * warps,
                        (read + cells * ovl_rule_cell_bytes(rule, config->depth > 1 ? OVL_REMEMBERS
                                                                                    : OVL_EVOLVES)) /
                            rate * (1 + 16.0 / (shape.patch[0] * ovl_rule_widest_bytes(rule))),
-                       turns * LATENCY / fmax(config->block.ahead, 0.7)};
+                       layout->flat ? cells * flat_bytes(rule, layout) / (CACHE_GAIN * rate)
+                                    : turns * LATENCY / fmax(config->block.ahead, 0.7)};
     double sum = 0;
     for (int i = 0; i < OVL_COUNT(limits); i++)
         sum += pow(limits[i], 4);
@@ -143,6 +154,8 @@ static void rank(ranking *r, ovl_sweep_config config, bool direct) {
         ovl_sliced_lay_out(r->rule, &config, &r->layout);
         if (!ovl_sliced_fits(r->rule, &config, &r->layout))
             continue;
+        for (int a = 0; a < 2; a++)
+            config.block.patch[a] = ovl_sliced_patch(&r->layout, a);
         config.seconds = pass_seconds(r->gpu, r->rule, &config, &r->layout, r->tile);
         best = config.seconds < best.seconds ? config : best;
     }
@@ -150,6 +163,7 @@ static void rank(ranking *r, ovl_sweep_config config, bool direct) {
         ovl_configs_rank(r->best, &r->count, best);
 }
 
+/* Boxes along the sides of x are narrow. */
 static void rank_depth(ranking *r, const ovl_sweep_config *limit, int depth) {
     static const int threads[] = {128, 256, 384, 512};
     int chunk = ovl_cuda_chunk(r->rule);
@@ -158,7 +172,7 @@ static void rank_depth(ranking *r, const ovl_sweep_config *limit, int depth) {
     ovl_sweep_config config = {depth, .shared_bytes = r->gpu->shared_bytes, limit->tested};
     ovl_slice_order_of(r->rule, &config, &r->layout.order);
     for (int before = r->count; rows && !(limit->lane_cells && r->count > before); rows--)
-        for (int across = OVL_WARP; across >= OVL_WARP / 4; across /= 2)
+        for (int across = r->rule->outside ? NARROWEST : OVL_WARP; across >= NARROWEST; across /= 2)
             for (int t = 0; t < OVL_COUNT(threads); t++) {
                 config.lane_cells = (int)rows * chunk;
                 config.block = (ovl_block_shape){across, threads[t]};
@@ -191,7 +205,29 @@ int ovl_sliced_configs(const ovl_gpu_model *gpu, const ovl_rule *rule,
     return r.count;
 }
 
+static bool is_alike(const ovl_sweep_config *a, const ovl_sweep_config *b) {
+    return a->depth == b->depth && !a->block.ahead == !b->block.ahead &&
+           a->block.across == b->block.across;
+}
+
+/* Of each depth, the best two that differ in kind. */
 int ovl_sliced_rivals(const ovl_gpu_model *gpu, const ovl_rule *rule, const ovl_sweep_config *limit,
                       const ovl_box *tile, ovl_sweep_config configs[OVL_MOST_CONFIGS]) {
-    return (int)ovl_min(ovl_sliced_configs(gpu, rule, limit, tile, false, configs), 1);
+    if (limit->only_tiled || !ovl_can_slice(rule) || getenv("X_CONFIG") && *getenv("X_CONFIG"))
+        return 0;
+    int count = 0;
+    for (int depth = (int)ovl_min(limit->depth, OVL_MOST_SLICED_DEPTH); depth; depth--) {
+        ovl_sweep_config best[OVL_MOST_CONFIGS];
+        ranking r = {gpu, rule, tile, .best = best};
+        rank_depth(&r, limit, depth);
+        for (int c = 0, taken = 0; c < r.count && taken < 2; c++)
+            if (!c || !is_alike(best, &best[c])) {
+                ovl_configs_rank(configs, &count, best[c]);
+                taken++;
+            }
+    }
+    count = (int)ovl_min(count, MOST_RIVALS);
+    while (count && ovl_step_seconds(&configs[count - 1]) > OUTSIDER * ovl_step_seconds(configs))
+        count--;
+    return count;
 }

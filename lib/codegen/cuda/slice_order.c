@@ -59,7 +59,8 @@ static void add_images(const ovl_rule *rule, const ovl_stage *stage, int f, ovl_
     }
 }
 
-void ovl_extents_of(const ovl_rule *rule, const ovl_stage *stage, int f, ovl_extents extents) {
+void ovl_extents_of(const ovl_rule *rule, const ovl_stage *stage, int f, bool general,
+                    ovl_extents extents) {
     const ovl_footprint *reads = &stage->usage.reads[f];
     ovl_extent *middle = extents + rule->stage_reach.lo[2];
     memset(extents, 0, sizeof(ovl_extents));
@@ -69,8 +70,8 @@ void ovl_extents_of(const ovl_rule *rule, const ovl_stage *stage, int f, ovl_ext
     for (int dz = -reads->reach.lo[2]; dz <= reads->reach.hi[2]; dz++) {
         ovl_extent extent = extent_of(reads, dz);
         add_images(rule, stage, f, &extent);
-        int first = reflects(rule, stage, f, 5, dz) ? -stage->needs[f].lo[2] : dz;
-        int last = reflects(rule, stage, f, 4, -dz) ? stage->needs[f].hi[2] : dz;
+        int first = general && reflects(rule, stage, f, 5, dz) ? -stage->needs[f].lo[2] : dz;
+        int last = general && reflects(rule, stage, f, 4, -dz) ? stage->needs[f].hi[2] : dz;
         for (int shown = first; shown <= last; shown++)
             join(&middle[shown], extent);
     }
@@ -97,7 +98,7 @@ static int slice_of(const ovl_rule *rule, const ovl_stage *stage, bool fused,
         if (v == OVL_NONE || ovl_is_unchanged(rule, v))
             continue;
         ovl_extents extents;
-        ovl_extents_of(rule, stage, f, extents);
+        ovl_extents_of(rule, stage, f, true, extents);
         for (int i = 0; i < OVL_COUNT(extents); i++)
             if (extents[i].read)
                 slice = ovl_min(slice, order->versions[v].made - (i - rule->stage_reach.lo[2]) -
@@ -110,7 +111,7 @@ static void note_reads(const ovl_rule *rule, const ovl_stage *stage, int f, int 
                        ovl_slice_order *order) {
     ovl_version_reads *version = &order->versions[stage->in[f]];
     ovl_extents extents;
-    ovl_extents_of(rule, stage, f, extents);
+    ovl_extents_of(rule, stage, f, true, extents);
     slice -= rule->stage_reach.lo[2];
     for (const ovl_extent *it = extents; it < extents + OVL_COUNT(extents); it++, slice++) {
         if (!it->read)

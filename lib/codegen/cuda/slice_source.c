@@ -3,11 +3,12 @@
 #include "kernels/embedded.h"
 #include <stdlib.h>
 
-static ovl_status write_extents(const ovl_rule *rule, const ovl_stage *stage, ovl_blob *source) {
+static ovl_status write_extents(const ovl_rule *rule, const ovl_stage *stage, bool general,
+                                ovl_blob *source) {
     int slices = rule->stage_reach.lo[2] + 1 + rule->stage_reach.hi[2];
     for (int f = 0; f < rule->field_count; f++) {
         ovl_extents extents;
-        ovl_extents_of(rule, stage, f, extents);
+        ovl_extents_of(rule, stage, f, general, extents);
         OVL_TRY(ovl_blob_append(source, f ? "}, {" : "{{"));
         for (const ovl_extent *it = extents; it < extents + slices; it++)
             OVL_TRY(ovl_blob_append(source, "{%d, %d, {{%d, %d}, {%d, %d}}}, ", it->read,
@@ -20,8 +21,8 @@ static ovl_status write_extents(const ovl_rule *rule, const ovl_stage *stage, ov
 static ovl_status write_stages(const ovl_rule *rule, const ovl_slice_order *order,
                                ovl_blob *source) {
     OVL_TRY(ovl_blob_append(source, "#define OVL_EXTENTS {"));
-    for (int s = 0; s < rule->stage_count; s++)
-        OVL_TRY(write_extents(rule, &rule->stages[s], source));
+    for (int i = 0; i < 2 * rule->stage_count; i++)
+        OVL_TRY(write_extents(rule, &rule->stages[i / 2], i % 2, source));
     OVL_TRY(ovl_blob_append(source, "}\n#define OVL_STAGE_SLICE {"));
     for (int s = 0; s < rule->stage_count; s++)
         OVL_TRY(ovl_blob_append(source, "%d, ", order->stage_slices[s]));
@@ -73,10 +74,19 @@ ovl_status ovl_sliced_write(const ovl_rule *rule, const ovl_sweep_config *config
     ovl_sliced_layout layout = ovl_sliced_layout_of(rule, config);
     OVL_TRY(write_stages(rule, &layout.order, source));
     OVL_TRY(write_versions(rule, &layout, source));
+#define K(n, d) OVL_TRY(ovl_blob_append(source, "#define " n " %s\n", getenv(n) ? getenv(n) : d))
+    K("X_LATE", "0");
+    K("X_MID", "0");
+    K("X_SEL", "0");
+    K("X_SHFL", "0");
+    OVL_TRY(ovl_blob_append(source, "#define OVL_BOX_COPIES %d\n#define OVL_MAPPED %d\n",
+                            layout.box_copies, layout.mapped));
+    OVL_TRY(ovl_blob_append(source, "#define X_ABLATE %s\n#define OVL_FLAT %d\n",
+                            getenv("X_ABLATE") ? getenv("X_ABLATE") : "0", layout.flat));
     OVL_TRY(ovl_blob_append(source, "#define X_BRANCH %s\n",
-                            getenv("X_BRANCH") ? getenv("X_BRANCH") : "16"));
+                            getenv("X_BRANCH") ? getenv("X_BRANCH") : "999"));
     OVL_TRY(ovl_blob_append(source, "#define X_FENCE %s\n",
-                            getenv("X_FENCE") ? getenv("X_FENCE") : "0"));
+                            getenv("X_FENCE") ? getenv("X_FENCE") : "254"));
     OVL_TRY(write_planes(rule, &layout, source));
     return ovl_blob_append(source,
                            "#define OVL_FUSED\n#define OVL_DEPTH %d\n#define OVL_ROWS %d\n#define "

@@ -61,12 +61,15 @@ typedef struct {
     int wall_phase[2];      /* the place of a high wall among a thread's cells */
     int lead;               /* turns before the first step reaches the first slice that it needs */
     int unroll;             /* of the plain loop, or 0 if there is none */
+    bool flat;              /* a block takes one slice, in one turn */
     bool shares;            /* a turn needs a barrier */
     ovl_holding holdings[OVL_MOST_SLICED_VERSIONS];
     ovl_ring rings[OVL_MOST_FIELDS];
     int frame_slots, frame_margin;
     int walls[OVL_MOST_FIELDS], frame_rings[OVL_MOST_FIELDS],
         frame_routes[OVL_MOST_FIELDS]; /* as each `at`, in bytes; or -1 */
+    bool mapped;                       /* the rings can be filled from maps of the arrays */
+    int box_copies;                    /* the barriers for that */
     int shared_bytes;
     int held_registers, registers; /* of a thread, roughly: between turns, and in all */
 } ovl_sliced_layout;
@@ -88,7 +91,9 @@ bool ovl_can_slice(const ovl_rule *rule);
 /* The wall behind which a plane is read on that side, or OVL_NONE. */
 int ovl_wall_read(const ovl_rule *rule, int f, int side);
 
-void ovl_extents_of(const ovl_rule *rule, const ovl_stage *stage, int f, ovl_extents extents);
+/* Those of the plain loop lack what the mirrors along z show. */
+void ovl_extents_of(const ovl_rule *rule, const ovl_stage *stage, int f, bool general,
+                    ovl_extents extents);
 
 /* Of the config, only whether it is tested and deeper than one step counts. */
 void ovl_slice_order_of(const ovl_rule *rule, const ovl_sweep_config *config,
@@ -135,7 +140,25 @@ ovl_stack_shape ovl_stack_shape_of(const ovl_rule *rule, const ovl_sweep_config 
 /* Cuts boxes into stacks for so many blocks at a time. Returns their number, and sets *turns to
  * the time that they take. */
 int64_t ovl_stacks_plan(const ovl_stack_shape *shape, const ovl_pass *pass, const ovl_box *boxes,
-                        int count, int slots, ovl_blocks *blocks, double *turns);
+                        int count, int slots, ovl_volume_blocks *blocks, double *turns);
+
+/* ---- maps.c ---- */
+
+/* What a launch needs to map the arrays of the planes that have rings. */
+typedef struct {
+    int count;
+    struct {
+        int plane, box[2];
+    } of[OVL_MOST_MAPS];
+} ovl_map_plan;
+
+/* It has none if the kernel will not use them. */
+ovl_map_plan ovl_maps_plan(const ovl_gpu_model *gpu, const ovl_rule *rule,
+                           const ovl_sliced_layout *layout);
+
+/* Takes blocks that have their stacks. */
+ovl_status ovl_maps_make(const ovl_map_plan *plan, const ovl_rule *rule, const ovl_pass *pass,
+                         ovl_volume_blocks *blocks);
 
 /* ---- slice_model.c ---- */
 

@@ -2,6 +2,7 @@
 
 #include "codegen/cuda/slices.h"
 #include "kernels/embedded.h"
+#include <stdlib.h>
 
 static ovl_cuda_program fused_program(ovl_fast_sweep sweep, bool tested, ovl_sweep_config config) {
     if (config.block.threads)
@@ -118,7 +119,7 @@ static ovl_status write_profiles(const ovl_rule *rule, ovl_blob *source) {
                                 profiles[p].shift));
     OVL_TRY(ovl_blob_append(source, "\n#define OVL_SAFE_SHIFTS(X)"));
     for (int t = 0; t < rule->table_count; t++)
-        for (int axis = 0; axis < 2 && rule->safe_lengths[t]; axis++)
+        for (int axis = 0; axis < OVL_AXES && rule->safe_lengths[t]; axis++)
             for (int shift = -OVL_MOST_SHIFT; shift <= OVL_MOST_SHIFT; shift++)
                 if (ovl_has_shift(rule->usage.profiles[t][axis], shift))
                     OVL_TRY(ovl_blob_append(source, " X(%d, %d, %d)", t, axis, shift));
@@ -129,7 +130,6 @@ static ovl_status write_fused(const ovl_rule *rule, const ovl_cuda_program *it, 
     const ovl_sweep_config *config = &it->config;
     ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
     OVL_TRY(write_walls(rule, &layout, source));
-    OVL_TRY(write_profiles(rule, source));
     /* Where the cache has room for it, a second loop is quicker than one that can stop. */
     bool has_short = it->sweep == OVL_PARTIAL_SWEEP && !layout.one_loop;
     OVL_TRY(ovl_blob_append(source,
@@ -159,16 +159,23 @@ static ovl_status write_fused(const ovl_rule *rule, const ovl_cuda_program *it, 
 ovl_status ovl_cuda_write(const ovl_rule *rule, const ovl_sweep_config *config, int program,
                           ovl_blob *source) {
     ovl_cuda_program it = ovl_cuda_program_of(rule, config, program);
+    OVL_TRY(ovl_blob_append(source, "#define X_LOAD \"%s\"\n#define X_STORE \"%s\"\n",
+                            it.sweep && getenv("X_LOAD") ? getenv("X_LOAD") : "",
+                            it.sweep && getenv("X_STORE") ? getenv("X_STORE") : ""));
     OVL_TRY(ovl_blob_append(source,
                             "#define OVL_KERNEL %s\n#define OVL_THREADS %d\n#define OVL_TESTED %d\n"
                             "#define OVL_TILED %d\n#define OVL_CHUNK %d\n%s%s",
                             it.name, it.threads, it.tested, it.has_tiled, ovl_cuda_chunk(rule),
                             ovl_embedded_gpu, ovl_embedded_tiled));
+    if (it.sweep >= OVL_SHALLOW_SWEEP)
+        OVL_TRY(write_profiles(rule, source));
     OVL_TRY(it.sweep == OVL_SINGLE_SWEEP ? write_single(rule, &it, source)
             : !it.sweep                  ? ovl_blob_append(source, "%s", ovl_embedded_residual)
             : ovl_is_volume(rule)        ? ovl_sliced_write(rule, &it.config, source)
                                          : write_fused(rule, &it, source));
     return ovl_blob_append(source, "%s%s",
-                           program == OVL_SAMPLE ? ovl_embedded_sample : ovl_embedded_entry,
+                           program == OVL_SAMPLE             ? ovl_embedded_sample
+                           : it.sweep && ovl_is_volume(rule) ? ""
+                                                             : ovl_embedded_entry,
                            ovl_embedded_operators);
 }

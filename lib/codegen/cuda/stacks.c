@@ -7,16 +7,21 @@
 #include <stdlib.h>
 #define KNOB(n, d) (getenv(n) ? atoi(getenv(n)) : (d))
 
-enum { MOST_PIECES = 64, LONGEST = 1 << 20 };
-
-_Static_assert((int)OVL_LAUNCH_BOXES <= (int)OVL_MOST_STRIP_GROUPS, "each box has its stacks");
+enum {
+    MOST_PIECES = 64,
+    LONGEST = 1 << 20,
+    LONGEST_SHALLOW = 128 /* where memory sets the pace, longer marches drift apart */
+};
 
 ovl_stack_shape ovl_stack_shape_of(const ovl_rule *rule, const ovl_sweep_config *config,
                                    const ovl_sliced_layout *layout) {
-    ovl_stack_shape shape = {
-        .chunk = ovl_cuda_chunk(rule),
-        .gap = layout->lead + (config->depth - 1) * (layout->order.lag + rule->reach.lo[2]) + 2,
-        .longest = LONGEST};
+    ovl_stack_shape shape = {.chunk = ovl_cuda_chunk(rule),
+                             .gap = layout->lead +
+                                    (config->depth - 1) * (layout->order.lag + rule->reach.lo[2]) +
+                                    KNOB("X_GAP", 2),
+                             .longest = layout->flat        ? 1
+                                        : config->depth > 2 ? LONGEST
+                                                            : LONGEST_SHALLOW};
     for (int a = 0; a < 2; a++) {
         shape.span[a] = layout->span[a];
         shape.faces[a] = ovl_on_faces(rule->centring, a);
@@ -53,7 +58,7 @@ static int slices_of(const ovl_stacks *stacks) {
 
 /* Each column is some long stacks and a short one. The slots that the last wave of long ones leaves
  * free take the short ones. */
-static double cut_one(const ovl_stack_shape *shape, int slots, ovl_blocks *blocks) {
+static double cut_one(const ovl_stack_shape *shape, int slots, ovl_volume_blocks *blocks) {
     ovl_stacks *all = blocks->stacks;
     int64_t columns = columns_of(all), slices = slices_of(all), best = 1;
     int64_t fewest = ovl_divide_up(slices, KNOB("X_LONGEST", shape->longest));
@@ -72,7 +77,7 @@ static double cut_one(const ovl_stack_shape *shape, int slots, ovl_blocks *block
             least = time, best = pieces, all->slices = (int)length;
     }
     if (best * all->slices < slices) {
-        all[blocks->group_count++] = *all;
+        all[blocks->count++] = *all;
         all[1].area.lo[2] = all->area.hi[2] = all->area.lo[2] + (int)best * all->slices;
         all[1].slices = slices_of(all + 1);
     }
@@ -84,9 +89,10 @@ static int by_length(const void *a, const void *b) {
 }
 
 /* Returns the time if no stack is longer than that, and the longest go first. */
-static double cut_all(const ovl_stack_shape *shape, int slots, int64_t most, ovl_blocks *blocks) {
+static double cut_all(const ovl_stack_shape *shape, int slots, int64_t most,
+                      ovl_volume_blocks *blocks) {
     double work = 0, longest = 0, count = 0;
-    for (ovl_stacks *it = blocks->stacks; it < blocks->stacks + blocks->group_count; it++) {
+    for (ovl_stacks *it = blocks->stacks; it < blocks->stacks + blocks->count; it++) {
         int64_t pieces = ovl_divide_up(slices_of(it), most);
         it->slices = (int)ovl_divide_up(slices_of(it), pieces);
         count += (double)(columns_of(it) * pieces);
@@ -96,7 +102,7 @@ static double cut_all(const ovl_stack_shape *shape, int slots, int64_t most, ovl
     return count <= slots ? longest : work / slots + longest / 2;
 }
 
-static double cut_several(const ovl_stack_shape *shape, int slots, ovl_blocks *blocks) {
+static double cut_several(const ovl_stack_shape *shape, int slots, ovl_volume_blocks *blocks) {
     int64_t best = 1;
     double least = INFINITY;
     for (int64_t most = 1; most <= shape->longest; most += 1 + most / 4) {
@@ -105,14 +111,14 @@ static double cut_several(const ovl_stack_shape *shape, int slots, ovl_blocks *b
             least = time, best = most;
     }
     cut_all(shape, slots, best, blocks);
-    qsort(blocks->stacks, blocks->group_count, sizeof *blocks->stacks, by_length);
+    qsort(blocks->stacks, blocks->count, sizeof *blocks->stacks, by_length);
     return least;
 }
 
 int64_t ovl_stacks_plan(const ovl_stack_shape *shape, const ovl_pass *pass, const ovl_box *boxes,
-                        int count, int slots, ovl_blocks *blocks, double *turns) {
-    blocks->band_count = 0;
-    blocks->group_count = count;
+                        int count, int slots, ovl_volume_blocks *blocks, double *turns) {
+
+    blocks->count = count;
     for (int b = 0; b < count; b++) {
         blocks->stacks[b] = (ovl_stacks){ovl_patch_of(&boxes[b])};
         for (int a = 0; a < 2; a++)
@@ -120,7 +126,7 @@ int64_t ovl_stacks_plan(const ovl_stack_shape *shape, const ovl_pass *pass, cons
     }
     *turns = (count == 1 ? cut_one : cut_several)(shape, slots, blocks);
     int64_t first = 0;
-    for (ovl_stacks *it = blocks->stacks; it < blocks->stacks + blocks->group_count; it++) {
+    for (ovl_stacks *it = blocks->stacks; it < blocks->stacks + blocks->count; it++) {
         it->first = (int)first;
         first += columns_of(it) * ovl_divide_up(slices_of(it), it->slices);
     }

@@ -9,6 +9,7 @@ tests_codegen_emulation_emulated_rules_SOURCES = tests/codegen/emulation/emulate
 	lib/codegen/cuda/layout.c lib/codegen/cuda/model.c lib/codegen/cuda/sample.c \
 	lib/codegen/cuda/slice_layout.c lib/codegen/cuda/slice_model.c lib/codegen/cuda/slice_order.c \
 	lib/codegen/cuda/slice_source.c lib/codegen/cuda/source.c lib/codegen/cuda/stacks.c \
+	lib/codegen/cuda/maps.c \
 	tests/stencil/also_emulated.h tests/stencil/crowded_points.c tests/stencil/profiles.c \
 	tests/stencil/rounding.c tests/stencil/choices.c tests/stencil/residual.c
 tests_codegen_emulation_emulated_rules_SHORTNAME = emulated
@@ -19,7 +20,7 @@ tests_codegen_emulation_emulated_rules_LDFLAGS = \
 	-Wl,--wrap=ovl_source_write,--wrap=ovl_nvrtc_target,--wrap=ovl_nvrtc_ptx \
 	-Wl,--wrap=ovl_nvrtc_compile,--wrap=ovl_cuda_gpu,--wrap=ovl_cuda_module_load \
 	-Wl,--wrap=ovl_cuda_module_unload,--wrap=ovl_cuda_kernel_find \
-	-Wl,--wrap=ovl_cuda_kernel_resident,--wrap=ovl_cuda_kernel_launch
+	-Wl,--wrap=ovl_cuda_kernel_resident,--wrap=ovl_cuda_kernel_launch,--wrap=ovl_cuda_array_map
 
 tests_libsupport_a_SOURCES += tests/codegen/emulation/launch.c
 # The sanitizers cannot follow a switch of stacks.

@@ -32,8 +32,16 @@ enum {
     RAN_SLICED_STEPS = 1 << 16,
     RAN_RING = 1 << 17,
     RAN_DIRECT = 1 << 18,
-    RAN_BY_VOLUMES = 31 << 14
+    RAN_MAPPED = 1 << 19,
+    RAN_BY_VOLUMES = 63 << 14
 };
+
+/* What the emulation keeps in an ovl_array_map. */
+typedef struct {
+    const char *data;
+    long long lengths[3], strides[3];
+    int slice[2];
+} block_map;
 
 /* Its phase flips when all its threads have arrived. */
 typedef struct {

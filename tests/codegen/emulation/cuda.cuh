@@ -125,6 +125,31 @@ template <class T> void copy_async(T *to, const void *from) {
         ovl_block->copy(to, from, sizeof(T));
 }
 
+// A box lands at once. What lies outside the map is poison, where the GPU has zeros.
+#define OVL_COPIES_BOXES (OVL_DEPTH % 3 != 1) // so that both kinds of GPU are met
+struct BoxCopies : SplitBarrier<1> {
+    static void fence() {
+    }
+    template <class Map> void copy(void *to, const Map &given, int x, int y, int z) {
+        const block_map &map = (const block_map &)given;
+        for (int i = 0; i < map.slice[0] * map.slice[1]; i++) {
+            const long long at[] = {x + i % map.slice[0], y + i / map.slice[0], z};
+            const char *from = map.data;
+            for (int a = 0; a < 3 && from; a++)
+                from =
+                    at[a] >= 0 && at[a] < map.lengths[a] ? from + at[a] * map.strides[a] : nullptr;
+            if (from)
+                __builtin_memcpy((char *)to + i * map.strides[0], from, map.strides[0]);
+            else
+                __builtin_memset((char *)to + i * map.strides[0], BLOCK_POISON, map.strides[0]);
+        }
+        ovl_block->ran |= RAN_MAPPED;
+    }
+    void announce(unsigned) {
+        arrive();
+    }
+};
+
 // clang-format off
 inline void commit_copies() { ovl_block->commit(); }
 template <int PENDING> void await_batches() { ovl_block->land(PENDING); }

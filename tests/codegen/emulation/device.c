@@ -178,11 +178,24 @@ ovl_status __wrap_ovl_cuda_kernel_resident(const ovl_cuda_kernel *kernel, int th
     return OVL_OK;
 }
 
+ovl_status __wrap_ovl_cuda_array_map(const ovl_view *array, const ovl_box *box, const int slice[2],
+                                     block_map *map) {
+    *map =
+        (block_map){array->data + ovl_view_offset(array, box->lo), .slice = {slice[0], slice[1]}};
+    for (int a = 0; a < OVL_AXES; a++) {
+        map->lengths[a] = ovl_box_length(box, a);
+        map->strides[a] = array->stride[a];
+    }
+    return OVL_OK;
+}
+
 ovl_status __wrap_ovl_cuda_kernel_launch(ovl_device *device, const ovl_cuda_kernel *kernel,
                                          int64_t blocks, int threads, int shared_bytes,
                                          void **arguments, void *stream) {
-    if (threads > 1)
-        return launch_blocks(kernel->function, blocks, threads, shared_bytes, arguments);
+    Dl_info symbol;
+    if (threads > 1 && dladdr(kernel->function, &symbol))
+        return launch_blocks(kernel->function, strstr(symbol.dli_sname, "sliced"), blocks, threads,
+                             shared_bytes, arguments);
     void (*test_residual)(ovl_control *, int, int) = kernel->function;
     test_residual(*(ovl_control **)arguments[0], *(int *)arguments[1], *(int *)arguments[2]);
     return OVL_OK;

@@ -47,7 +47,7 @@ static const char *misuse;
 static long turn;
 static unsigned short random_state[3];
 static unsigned first_warp, warp_step, lane_step;
-static bool giving_way;
+static bool giving_way, entry_is_sliced;
 
 void seed_launches(long seed) {
     memcpy(random_state, (unsigned short[]){1, seed, seed >> 16}, sizeof random_state);
@@ -122,8 +122,12 @@ static void give_way(void) {
 /* A fiber is the same thread of every block. */
 static void run_threads(void) {
     for (;;) {
-        ((void (*)(ovl_pass, ovl_blocks))entry)(*(ovl_pass *)entry_arguments[0],
-                                                *(ovl_blocks *)entry_arguments[1]);
+        if (entry_is_sliced)
+            ((void (*)(ovl_pass, ovl_volume_blocks))entry)(
+                *(ovl_pass *)entry_arguments[0], *(ovl_volume_blocks *)entry_arguments[1]);
+        else
+            ((void (*)(ovl_pass, ovl_blocks))entry)(*(ovl_pass *)entry_arguments[0],
+                                                    *(ovl_blocks *)entry_arguments[1]);
         if (self->copy_count)
             misuse = "a thread has ended before its copies have landed";
         self->ended = true;
@@ -210,11 +214,12 @@ static ovl_status run_block(unsigned index, int threads, int shared_bytes) {
     return misuse ? OVL_FAIL(OVL_ERR_DEVICE, "in block %u %s", index, misuse) : OVL_OK;
 }
 
-ovl_status launch_blocks(void (*kernel)(void), int64_t blocks, int threads, int shared_bytes,
-                         void **arguments) {
+ovl_status launch_blocks(void (*kernel)(void), bool sliced, int64_t blocks, int threads,
+                         int shared_bytes, void **arguments) {
     if (blocks < 1 || threads % OVL_WARP || threads > BLOCK_MOST_THREADS)
         return OVL_FAIL(OVL_ERR_DEVICE, "cannot launch %ld blocks of %d", (long)blocks, threads);
     entry = kernel;
+    entry_is_sliced = sliced;
     entry_arguments = arguments;
     int64_t first = below(blocks), step = below(2) ? 1 : blocks - 1, fused = 0;
     for (int64_t b = 0; b < blocks; b++) {

@@ -15,9 +15,9 @@ extern block_state block;
 extern int parts_run;
 
 /* Fails for a deadlock, or a misuse of shared memory or of copies. The order of blocks, warps and
- * lanes is drawn from the seed. */
-ovl_status launch_blocks(void (*kernel)(void), int64_t blocks, int threads, int shared_bytes,
-                         void **arguments);
+ * lanes is drawn from the seed. A sliced kernel takes an ovl_volume_blocks. */
+ovl_status launch_blocks(void (*kernel)(void), bool sliced, int64_t blocks, int threads,
+                         int shared_bytes, void **arguments);
 void seed_launches(long seed);
 
 #endif

@@ -1,4 +1,5 @@
-// Tables that are read as NAME[x + k] or NAME[y + k]. The library lists:
+// Tables that are read as NAME[x + k], NAME[y + k] or NAME[z + k], in the fused sweeps. The library
+// lists:
 // - OVL_PROFILES, as (number, table, type, k): those along x, which give a thread the same values
 //   in every row, so that it keeps them in registers;
 // - OVL_SAFE_SHIFTS, as (table, axis, k): the reads that are in range for every cell that counts.
