@@ -1,14 +1,24 @@
 /* The CPU's sweeps are compiled only at run time. This stands in for a rule, for the linter. */
 typedef double real;
 typedef double ovl_sum;
-enum { OVL_WEST = 1, OVL_EAST = 1, OVL_NORTH = 1, OVL_SOUTH = 1 };
+enum { OVL_WEST = 1, OVL_EAST = 1, OVL_NORTH = 1, OVL_SOUTH = 1, OVL_BELOW = 1, OVL_ABOVE = 1 };
 enum { OVL_READ_WEST = 1, OVL_READ_EAST = 1, OVL_READ_NORTH = 1, OVL_READ_SOUTH = 1 };
+enum { OVL_READ_BELOW = 1, OVL_READ_ABOVE = 1 };
 enum { OVL_F64, OVL_F32, OVL_I32, OVL_U8 };
 enum { OVL_WALL_UNTOUCHED, OVL_WALL_CONSTANT, OVL_SUM = 0, OVL_MIN = 2 };
 enum { OVL_BINS = 70, OVL_PLUS_BIN = 68, OVL_MINUS_BIN = 69 };
-enum { OVL_DEPTH = 8, OVL_SCRATCH_LEAD = 64, OVL_SCRATCH_PITCH = 1280, OVL_BLOCK = 32 };
-enum { OVL_LINE = 64, OVL_LINE_CELLS = 8, OVL_BATCH_ROWS = 4 };
-enum { OVL_RING_ROWS = 25, OVL_RING_SHIFT = 2, OVL_GATHERS = 1, OVL_STORED_AT_ONCE = 1 };
+enum {
+    OVL_DEPTH = 8,
+    OVL_LEAD_CELLS = 64,
+    OVL_ROW_CELLS = 344,
+    OVL_SLICE_ROWS = 80,
+    OVL_BLOCK = 8
+};
+enum { OVL_LINE = 64, OVL_LINE_CELLS = 8, OVL_BATCH = 1, OVL_ROW_SHIFT = 2 };
+enum { OVL_RING_SLICES = 25, OVL_RING_SHIFT = 2, OVL_GATHERED = 1, OVL_STORED_AT_ONCE = 1 };
+#define OVL_GRID_AXES 3
+#define OVL_SWEPT_AXES 3
+#define OVL_TAKES_WALLS 1
 #define OVL_APART 1
 #define OVL_FIELD_COUNT 1
 #define OVL_STAGE_COUNT 1
@@ -46,6 +56,10 @@ enum { OVL_RING_ROWS = 25, OVL_RING_SHIFT = 2, OVL_GATHERS = 1, OVL_STORED_AT_ON
 
 #include "kernels/cpu/tiled.c" // NOLINT(bugprone-suspicious-include)
 
+#include "kernels/cpu/rings.c" // NOLINT(bugprone-suspicious-include)
+
+#include "kernels/cpu/walls.c" // NOLINT(bugprone-suspicious-include)
+
 #include "kernels/cpu/sweep.c" // NOLINT(bugprone-suspicious-include)
 
 #include "kernels/common/cell.h"
@@ -53,5 +67,5 @@ enum { OVL_RING_ROWS = 25, OVL_RING_SHIFT = 2, OVL_GATHERS = 1, OVL_STORED_AT_ON
 
 OVL_INLINE void ovl_text_0(ovl_cell *ovl_here) {
     enum { OVL_STAGE };
-    *ovl_assign_0(ovl_here, 0) = fmin(OVL_READ(0, 0, -1, 0), ovl_element_0(ovl_here, 1, -1));
+    *ovl_assign_0(ovl_here, 0) = fmin(OVL_READ(0, 0, -1, 0, 0), ovl_element_0(ovl_here, 1, -1));
 }

@@ -6,6 +6,7 @@ text_values = kernels/common/values.cuh kernels/common/places.cuh
 text_window = $(text_values) kernels/common/window.cuh
 text_single = kernels/single/measure.cuh kernels/single/sweep.cuh
 text_cell = kernels/common/cell.h kernels/common/maths.h
+text_cpu_fast = kernels/cpu/rings.c kernels/cpu/walls.c kernels/cpu/sweep.c
 text_sleef = kernels/cpu/sleef_names.h kernels/cpu/sleef.h
 text_fused = kernels/fused2d/strips.cuh kernels/fused2d/buffers.cuh kernels/fused2d/copies.cuh \
 	kernels/fused2d/lean_copies.cuh kernels/fused2d/pipeline.cuh kernels/fused2d/step.cuh \
@@ -18,7 +19,7 @@ text_sliced = kernels/fused3d/shape.cuh kernels/fused3d/loads.cuh kernels/fused3
 kernel_text = $(text_rule) $(text_cell) $(text_fused) $(text_sliced) kernels/common/entry.cuh \
 	kernels/fused2d/sample.cuh kernels/common/gpu.cuh kernels/common/division.cuh kernels/common/choice.cuh \
 	kernels/common/residual.h $(text_window) \
-	kernels/cpu/rows.c kernels/cpu/sweep.c kernels/cpu/tiled.c $(text_single) \
+	kernels/cpu/rows.c $(text_cpu_fast) kernels/cpu/tiled.c $(text_single) \
 	kernels/tiled/sweep.h $(text_sleef)
 builtin_sources = kernels/builtin/accumulator.cuh kernels/builtin/accumulator.h \
 	kernels/builtin/builtin.cu kernels/builtin/builtin.h kernels/builtin/clock.h \
@@ -35,7 +36,7 @@ kernels/text.c: kernels/embed.sh $(kernel_text) Makefile
 		$(embed) cpu_sleef $(srcdir) $(text_sleef) && \
 		$(embed) cpu_rows $(srcdir) kernels/cpu/rows.c && \
 		$(embed) cpu_tiled $(srcdir) kernels/cpu/tiled.c && \
-		$(embed) cpu_fast $(srcdir) kernels/cpu/sweep.c && \
+		$(embed) cpu_fast $(srcdir) $(text_cpu_fast) && \
 		$(embed) gpu $(srcdir) kernels/common/gpu.cuh && \
 		$(embed) single $(srcdir) $(text_window) $(text_single) && \
 		$(embed) fused $(srcdir) $(text_window) $(text_fused) && \

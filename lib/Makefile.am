@@ -37,7 +37,7 @@ lib_libinternal_la_SOURCES += \
 lib_libinternal_la_SOURCES += \
 	lib/codegen/cache.c lib/codegen/cache.h lib/codegen/codegen.h lib/codegen/compile.c \
 	lib/codegen/cpu/compiler.c lib/codegen/cpu/compiler.h lib/codegen/cpu/kernels.c \
-	lib/codegen/cpu/sleef.c lib/codegen/cpu/sleef.h \
+	lib/codegen/cpu/rings.c lib/codegen/cpu/rings.h lib/codegen/cpu/sleef.c lib/codegen/cpu/sleef.h \
 	lib/codegen/patches.c lib/codegen/source.c lib/codegen/traits.c
 lib_libinternal_la_SOURCES += \
 	lib/transport/buffers.c lib/transport/label.c lib/transport/mpi.c \

@@ -109,12 +109,13 @@ def tune(problem: Problem, contender: Contender) -> None:
     if not names:
         return
     problem.reset()
+    effort = "aggressive" if problem.axes == 2 else "basic"  # the first takes very long on a volume
     tuned = operator.arguments(
-        time_M=TUNING_STEPS, nthreads=problem.threads, autotune=("aggressive", "destructive")
+        time_M=TUNING_STEPS, nthreads=problem.threads, autotune=(effort, "destructive")
     )
     shapes = [{name: int(tuned[name]) for name in names}]
-    middle = (512, 2048, problem.size) if problem.axes == 2 else (8, 16, 32, 64)
-    for sides in itertools.product((8, 64, 512), middle, [problem.size]):  # its x is the slowest
+    tried = ((8, 64, 512), (512, 2048, problem.size)) if problem.axes == 2 else ((512,), (8, 32))
+    for sides in itertools.product(*tried, [problem.size]):  # its x is the slowest
         shape = {name: min(sides["xyz".index(name[0])], problem.size) for name in names}
         if shape not in shapes:
             shapes.append(shape)

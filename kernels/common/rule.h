@@ -16,9 +16,11 @@
  * The user's text comes last, so all names here that it can see start with ovl_. */
 
 #define OVL_HAS_Z (OVL_SWEPT_AXES > 2)
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared */
 #define OVL_EACH_AXIS(a)                                                                           \
     OVL_UNROLLED                                                                                   \
     for (int a = 0; (a) < OVL_SWEPT_AXES; (a)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef int ovl_widths[OVL_SWEPT_AXES][2];
 
@@ -203,6 +205,14 @@ OVL_INLINE int ovl_is_empty(ovl_patch area) {
            (OVL_HAS_Z && area.lo[2] >= area.hi[2]);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declared */
+#define OVL_FIRST_Z(area) (OVL_HAS_Z ? (area).lo[2] : 0)
+#define OVL_END_Z(area) (OVL_HAS_Z ? (area).hi[2] : 1)
+#define OVL_EACH_ROW(y, z, area)                                                                   \
+    for (ovl_index z = OVL_FIRST_Z(area); (z) < OVL_END_Z(area); (z)++)                            \
+        for (ovl_index y = (area).lo[1]; (y) < (area).hi[1]; (y)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* The patch with the cells around it on which `steps` steps depend. */
 OVL_INLINE ovl_patch ovl_cone(ovl_patch patch, int steps) {
     const ovl_patch cone = {{patch.lo[0] - steps * OVL_WEST, patch.lo[1] - steps * OVL_NORTH,
@@ -228,6 +238,31 @@ OVL_INLINE ovl_patch ovl_within_walls(const ovl_pass *pass, ovl_patch area, int 
                 ovl_least(area.hi[a], ovl_end(pass, centring, a) + (ghosts ? ghosts[a][1] : 0));
     }
     return area;
+}
+
+OVL_INLINE double ovl_get(int type, const void *cell) {
+    return type == OVL_F64   ? *(const double *)cell
+           : type == OVL_F32 ? (double)*(const float *)cell
+           : type == OVL_I32 ? (double)*(const int *)cell
+                             : (double)*(const unsigned char *)cell;
+}
+
+/* The least i32, negated, wraps. */
+OVL_INLINE void ovl_put(int type, void *cell, double value) {
+    if (type == OVL_F64)
+        *(double *)cell = value;
+    else if (type == OVL_F32)
+        *(float *)cell = (float)value;
+    else if (type == OVL_I32)
+        *(int *)cell = (int)(long long)value;
+    else
+        *(unsigned char *)cell = (unsigned char)value;
+}
+
+/* Rounded as the type's own arithmetic would. */
+OVL_INLINE double ovl_scale(int type, double factor, double value, double addend) {
+    return type == OVL_F32 ? (double)((float)factor * (float)value + (float)addend)
+                           : factor * value + addend;
 }
 
 /* Where column 0 of a row of a wall's frame would lie. */

@@ -71,13 +71,13 @@ OVL_INLINE int ovl_update_cells(int s, const ovl_uniforms *uniforms,
 }
 
 /* Whole blocks leave no remainder. The first and the last overlap their neighbours, so that the
- * others store whole cache lines. Only a loop that is apart takes a row shorter than a block. */
+ * others store whole cache lines. */
 OVL_INLINE int ovl_update_row(int s, const ovl_uniforms *uniforms, const ovl_row_pointers *pointers,
                               long from, long to, long long x, long long y, long long z,
                               long long step) {
     int fault = 0;
     for (;;) {
-        const long count = !OVL_APART                   ? OVL_BLOCK
+        const long count = !OVL_APART && !OVL_HAS_Z     ? OVL_BLOCK
                            : to - from < OVL_BLOCK      ? to - from
                            : from % OVL_LINE_CELLS != 0 ? OVL_BLOCK
                                                         : (to - from) & -OVL_BLOCK;

@@ -41,11 +41,6 @@
     for (long x = (area).lo[0]; (x) < (area).hi[0]; (x)++)
 #endif
 
-#define OVL_FIRST_Z(area) (OVL_HAS_Z ? (area).lo[2] : 0)
-#define OVL_END_Z(area) (OVL_HAS_Z ? (area).hi[2] : 1)
-#define OVL_EACH_ROW(y, z, area)                                                                   \
-    for (ovl_index z = OVL_FIRST_Z(area); (z) < OVL_END_Z(area); (z)++)                            \
-        for (ovl_index y = (area).lo[1]; (y) < (area).hi[1]; (y)++)
 #define OVL_EACH_FIELD(f) OVL_BY_FIELD for (int f = 0; (f) < OVL_FIELD_COUNT; (f)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -81,36 +76,11 @@ OVL_COPIER(ovl_copy_cell, OVL_COPY)
 /* On the GPU a thread asks for all its cells before it waits for one, with OVL_AWAIT_FETCHES. */
 OVL_COPIER(ovl_fetch_cell, OVL_FETCH_AS)
 
-OVL_INLINE double ovl_get(int type, const void *cell) {
-    return type == OVL_F64   ? *(const double *)cell
-           : type == OVL_F32 ? (double)*(const float *)cell
-           : type == OVL_I32 ? (double)*(const int *)cell
-                             : (double)*(const unsigned char *)cell;
-}
-
-/* The least i32, negated, wraps. */
-OVL_INLINE void ovl_put(int type, void *cell, double value) {
-    if (type == OVL_F64)
-        *(double *)cell = value;
-    else if (type == OVL_F32)
-        *(float *)cell = (float)value;
-    else if (type == OVL_I32)
-        *(int *)cell = (int)(long long)value;
-    else
-        *(unsigned char *)cell = (unsigned char)value;
-}
-
 /* The cells that stage s makes in step t of the pass. */
 OVL_INLINE ovl_patch ovl_made(const ovl_workspace *work, int s, int t) {
     const ovl_patch cone = ovl_cone(work->patch, work->pass->steps - t);
     return ovl_within_walls(work->pass, ovl_grow(cone, ovl_stages[s].later), ovl_stages[s].centring,
                             0);
-}
-
-/* Rounded as the type's own arithmetic would. */
-OVL_INLINE double ovl_scale(int type, double factor, double value, double addend) {
-    return type == OVL_F32 ? (double)((float)factor * (float)value + (float)addend)
-                           : factor * value + addend;
 }
 
 /* A wall ghost. In a corner the wall of the last axis is applied last, so undone first. A linear

@@ -1,5 +1,6 @@
 /* Sizes and loads a rule's kernels for the CPU, and hands patches to the threads. */
 #include "codegen/cpu/compiler.h"
+#include "codegen/cpu/rings.h"
 #include "codegen/cpu/sleef.h"
 #include "core/arithmetic.h"
 #include "kernels/embedded.h"
@@ -14,15 +15,11 @@
 #include <unistd.h>
 
 enum {
-    LINE = 64,
-    KEPT_BYTES = 384 << 10, /* of a thread's rows, which are to stay in its second-level cache */
-    BATCH_ROWS = 4,
-    NARROWEST = 256,
-    LONGEST_BLOCK = 128,
-    WIDEST = OVL_MOST_TERMS - LONGEST_BLOCK, /* a row's squares may be added in f32 */
-    LARGE_SIDE = 750,                        /* of a tile */
-    TILED_BYTES = 128 << 10, /* for a small rule; others have too many bytes in a cell */
+    LINE = OVL_CPU_LINE,
+    MOST_RING_BYTES = 64 << 20, /* of a thread, however many steps were asked for */
+    TILED_BYTES = 128 << 10,    /* for a small rule; others have too many bytes in a cell */
     PATCHES_A_THREAD = 4,
+    PLENTY_A_THREAD = 16,
     WORTH_THREADS_UPDATES = 1 << 16
 };
 
@@ -56,100 +53,49 @@ static bool is_fast_on(const ovl_view *array, int axes, bool interleaved) {
     return interleaved || array->stride[0] == array->cell_bytes;
 }
 
-/* On a small tile, a deep pass would leave too many cells to the tiled kernel. The other depths are
- * for tuning. */
+/* On a small tile, a deep pass would leave too many cells to the tiled kernel, or repeat too many
+ * in the halo. Several stages have longer rings, and so smaller patches. */
+static int usual_depth(const ovl_rule *rule, const ovl_box *tile) {
+    static const struct depths {
+        int large_side, on_large, on_small, staged;
+    } plane = {750, 16, 8, 8}, volume = {128, 6, 4, 4};
+    const struct depths *depths = rule->domain.axes == 3 ? &volume : &plane;
+    bool large = true;
+    for (int a = 0; a <= ovl_march_axis(rule); a++)
+        large &= ovl_box_length(tile, a) >= depths->large_side;
+    int depth =
+        (large ? depths->on_large : depths->on_small) / (int)ovl_max(ovl_rule_farthest(rule), 1);
+    if (rule->staged)
+        depth = (int)ovl_min(depth, depths->staged);
+    while (rule->domain.axes == 3 && depth > 1 &&
+           ovl_rings_of(rule, depth).largest[1] < 2 * ovl_rule_spread(rule, 1, depth))
+        depth--;
+    return depth;
+}
+
+/* The depths beside the usual one are for tuning. */
 static int list_configs(const ovl_device *device, const ovl_rule *rule,
                         const ovl_sweep_config *config, const ovl_box *tile, bool insist,
                         ovl_sweep_config configs[OVL_MOST_CONFIGS]) {
     static const int quarters[] = {4, 2, 8, 3, 6, 1}; /* of the usual depth */
-    int64_t cells = ovl_box_cells(tile);
-    bool large = ovl_min(ovl_box_length(tile, 0), ovl_box_length(tile, 1)) >= LARGE_SIDE;
-    int64_t usual = (large ? 16 : 8) / ovl_max(ovl_rule_farthest(rule), 1);
-    if (rule->staged) /* its rings are longer, and so its patches narrower */
-        usual = ovl_min(usual, 8);
-    if (rule->domain.axes > 2)
-        usual = ovl_min(usual, 2);
+    int64_t cells = ovl_box_cells(tile), usual = usual_depth(rule, tile);
+    int deepest = config->depth;
+    while (rule->domain.axes == 3 && deepest > 1 &&
+           ovl_rings_of(rule, deepest).bytes > MOST_RING_BYTES)
+        deepest--;
     int count = 0;
     for (int i = 0; i < OVL_COUNT(quarters); i++) {
-        int depth = insist ? config->depth
-                           : (int)ovl_min(ovl_max(usual * quarters[i] / 4, 1), config->depth);
+        int depth = insist ? deepest : (int)ovl_min(ovl_max(usual * quarters[i] / 4, 1), deepest);
         bool listed = false;
         for (int f = 0; f < count; f++)
             listed |= configs[f].depth == depth;
         if (listed)
             continue;
         configs[count++] =
-            (ovl_sweep_config){depth, .tested = config->tested,
-                               .only_tiled = config->only_tiled || rule->domain.axes > 2,
+            (ovl_sweep_config){depth, .tested = config->tested, .only_tiled = config->only_tiled,
                                .seconds = 1e-9 * (double)cells * depth / device->threads};
     }
     return count;
-}
-
-/* gcc vectorises a block only if it fills a vector of the narrowest type, such as a mask's. */
-static ovl_grain grain(const ovl_rule *rule, int steps) {
-    int line = LINE / ovl_rule_widest_bytes(rule);
-    int64_t block = ovl_min(4L * line, LONGEST_BLOCK);
-    for (int f = 0; f < rule->field_count; f++)
-        block = ovl_max(block, LINE / rule->fields[f].bytes);
-    return (ovl_grain){.chunk = 1, .rows = 1, .start = line, .least = (int)block};
-}
-
-/* The rows that the fast kernel keeps. kernels/cpu/sweep.c has the terms. */
-typedef struct {
-    int shift, rows, lead, pitch;
-    int patch_width;
-    int64_t bytes;
-} ring;
-
-static bool is_gathered(const ovl_rule *rule, int f) {
-    return rule->fields[f].interleaved && ovl_rule_stores(rule, f);
-}
-
-static bool gathers(const ovl_rule *rule) {
-    bool any = false;
-    for (int f = 0; f < rule->field_count; f++)
-        any |= is_gathered(rule, f);
-    return any;
-}
-
-/* Planes of which the last step makes no more than the patch, and that are not interleaved. */
-static uint32_t stored_at_once(const ovl_rule *rule) {
-    uint32_t planes = 0;
-    for (const ovl_stage *stage = rule->stages; stage < rule->stages + rule->stage_count; stage++) {
-        int beyond = 0;
-        for (int side = 0; side < OVL_SIDES; side++)
-            beyond |= ovl_on_side(&stage->later, side);
-        for (int f = 0; f < rule->field_count && !beyond; f++)
-            if (stage->out[f] == rule->last[f] && ovl_rule_stores(rule, f) && !is_gathered(rule, f))
-                planes |= 1U << f;
-    }
-    return planes;
-}
-
-/* The bytes of a cell in the rings before a version's, or in all. A plane's first version is the
- * last of the step before. */
-static int before_ring(const ovl_rule *rule, int version) {
-    int bytes = 0;
-    for (int v = 0; v < (version < rule->field_count ? rule->last[version] : version); v++)
-        if (v >= rule->field_count || (rule->last[v] == v && is_gathered(rule, v)))
-            bytes += rule->fields[rule->versions[v].plane].bytes;
-    return bytes;
-}
-
-/* Each step writes one stencil's height behind the step before. */
-static ring ring_of(const ovl_rule *rule, int depth) {
-    int south = rule->reach.hi[1], north = rule->reach.lo[1];
-    ring r = {north + 1 + (rule->staged ? south : 0),
-              .lead = (int)ovl_round_up((int64_t)depth * rule->reach.lo[0], LINE)};
-    r.rows = (depth - 1 + gathers(rule)) * (r.shift + south) + BATCH_ROWS +
-             (rule->staged ? north + south : 0);
-    int64_t column = ovl_max(before_ring(rule, rule->version_count), 1) * r.rows;
-    r.patch_width = (int)ovl_min(ovl_max(KEPT_BYTES / column / LINE * LINE, NARROWEST), WIDEST);
-    r.pitch = r.lead + r.patch_width + LONGEST_BLOCK +
-              (int)ovl_round_up((int64_t)depth * rule->reach.hi[0], LINE);
-    r.bytes = column * r.pitch;
-    return r;
 }
 
 static int count_programs(const ovl_rule *rule, const ovl_sweep_config *config) {
@@ -159,43 +105,43 @@ static int count_programs(const ovl_rule *rule, const ovl_sweep_config *config) 
 /* kernels/cpu/rows.c has the terms. */
 static bool is_apart(const ovl_rule *rule) {
     return rule->staged || rule->field_count > 4 || rule->stages->boxed || rule->table_count ||
-           rule->total_count || gathers(rule);
+           rule->total_count || ovl_rings_interleaved(rule);
 }
 
-/* A loop that is apart also takes the tiled sweep's short rows. The narrowest type that it touches
- * decides how many cells it takes at once. */
-static int block_of(const ovl_rule *rule) {
-    ovl_grain g = grain(rule, 1);
-    if (!is_apart(rule))
-        return g.least;
-    int block = g.start;
+static int line_cells(const ovl_rule *rule) {
+    return LINE / ovl_rule_widest_bytes(rule);
+}
+
+/* gcc vectorises a block only if it fills a vector of the narrowest type, such as a mask's. */
+static int block_of(const ovl_rule *rule, int lines) {
+    int64_t block = ovl_min((int64_t)lines * line_cells(rule), OVL_LONGEST_BLOCK);
     for (int f = 0; f < rule->field_count; f++)
-        block = (int)ovl_max(block, LINE / rule->fields[f].bytes);
-    return block;
+        block = ovl_max(block, LINE / rule->fields[f].bytes);
+    return (int)block;
 }
 
+static ovl_grain grain(const ovl_rule *rule, int steps) {
+    return (ovl_grain){.chunk = 1,
+                       .rows = 1,
+                       .start = line_cells(rule),
+                       .least = block_of(rule, rule->domain.axes == 3 ? 1 : 4),
+                       .to_the_walls = ovl_rings_take_walls(rule)};
+}
+
+/* A loop that is apart also takes the tiled sweep's short rows, so its blocks are short. */
 static ovl_status write_program(const ovl_rule *rule, const ovl_sweep_config *config, int program,
                                 ovl_blob *source) {
     OVL_TRY(ovl_blob_append(source,
                             "#define OVL_APART %d\n#define OVL_BLOCK %d\n#define OVL_LINE %d\n"
                             "#define OVL_LINE_CELLS %d\n%s%s",
-                            is_apart(rule), block_of(rule), LINE, grain(rule, 1).start,
-                            ovl_sleef_text(), ovl_embedded_cpu_rows));
+                            is_apart(rule),
+                            is_apart(rule) ? block_of(rule, 1) : grain(rule, 1).least, LINE,
+                            line_cells(rule), ovl_sleef_text(), ovl_embedded_cpu_rows));
     if (program == TILED)
         return ovl_blob_append(source, "%s%s%s", ovl_embedded_tiled, ovl_embedded_cpu_tiled,
                                ovl_embedded_residual);
-    ring r = ring_of(rule, config->depth);
-    OVL_TRY(ovl_blob_append(source,
-                            "#define OVL_STORED_AT_ONCE %uU\n#define OVL_GATHERS %d\n#define "
-                            "OVL_RING_SHIFT %d\n#define OVL_RINGS {",
-                            stored_at_once(rule), gathers(rule), r.shift));
-    for (int v = 0; v < rule->version_count; v++)
-        OVL_TRY(ovl_blob_append(source, "%d, ", before_ring(rule, v)));
-    return ovl_blob_append(
-        source,
-        "}\n#define OVL_DEPTH %d\n#define OVL_BATCH_ROWS %d\n#define OVL_RING_ROWS %d\n"
-        "#define OVL_SCRATCH_LEAD %d\n#define OVL_SCRATCH_PITCH %d\n%s",
-        config->depth, BATCH_ROWS, r.rows, r.lead, r.pitch, ovl_embedded_cpu_fast);
+    OVL_TRY(ovl_rings_write(rule, config->depth, source));
+    return ovl_blob_append(source, "%s", ovl_embedded_cpu_fast);
 }
 
 static void unload(ovl_device *device, void *kernels) {
@@ -251,21 +197,38 @@ static ovl_status load(ovl_device *device, const ovl_rule *rule, const ovl_sweep
     if (k->libraries[FAST])
         OVL_TRY(find(k->libraries[FAST], "ovl_fast", &k->fast));
     k->tiled_bytes = ovl_max(
-        is_apart(rule) ? KEPT_BYTES : TILED_BYTES,
+        is_apart(rule) ? OVL_KEPT_BYTES : TILED_BYTES,
         ovl_tiled_bytes(rule, config->depth, LINE, rule->domain.axes > 2 ? LINE / 8 : LINE / 2));
-    int64_t bytes = ovl_max(k->tiled_bytes, ring_of(rule, config->depth).bytes);
+    int64_t bytes = ovl_max(k->tiled_bytes, ovl_rings_of(rule, config->depth).bytes);
     return ovl_memory_allocate(device, OVL_ON_HOST, ovl_round_up(bytes, LINE) * device->threads,
                                &k->scratch);
 }
 
-/* Every patch repeats some rows of the one above, so none is made thin. */
+/* The length of equal pieces, in whole units, of which there are as few as can be. */
+static int piece_of(int64_t length, int most, int unit) {
+    return (int)ovl_round_up(ovl_divide_up(length, ovl_divide_up(length, most)), unit);
+}
+
+/* Every patch repeats some slices of the one before, so none is made thin. */
 static band fast_band(const cpu_kernels *k, int steps, const ovl_box *box, int threads) {
-    int width = ring_of(k->rule, k->config.depth).patch_width;
-    int64_t height = ovl_box_length(box, 1), across = ovl_divide_up(ovl_box_length(box, 0), width);
-    int64_t down = ovl_min(ovl_divide_up(PATCHES_A_THREAD, across) * threads,
-                           ovl_divide_up(height, 4 * ovl_rule_spread(k->rule, 1, steps) + 1));
-    return (band){
-        *box, k->fast, {width, (int)ovl_divide_up(height, down), 1}, grain(k->rule, steps).least};
+    const ovl_rule *rule = k->rule;
+    ovl_rings rings = ovl_rings_of(rule, k->config.depth);
+    band b = {*box, k->fast, {1, 1, 1}, grain(rule, steps).least};
+    int axis = ovl_march_axis(rule);
+    int64_t abreast = 1, length = ovl_box_length(box, axis);
+    for (int a = 0; a < axis; a++) {
+        b.size[a] = rings.largest[a];
+        if (rule->domain.axes == 3) /* it has few patches along an axis */
+            b.size[a] = piece_of(ovl_box_length(box, a), b.size[a], a ? 1 : line_cells(rule));
+        abreast *= ovl_divide_up(ovl_box_length(box, a), b.size[a]);
+    }
+    /* All threads get as many, unless each gets plenty. */
+    int64_t pieces = ovl_divide_up(PATCHES_A_THREAD, abreast) * threads;
+    if (abreast >= (int64_t)PLENTY_A_THREAD * threads)
+        pieces = 1;
+    pieces = ovl_min(pieces, ovl_divide_up(length, 4 * ovl_rule_spread(rule, axis, steps) + 1));
+    b.size[axis] = (int)ovl_divide_up(length, pieces);
+    return b;
 }
 
 static int list_bands(const cpu_kernels *k, const ovl_sweep *sweep, int threads, band *bands) {

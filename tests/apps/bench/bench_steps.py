@@ -31,8 +31,8 @@ SIZES = {"steps": [131, 67], "volumes": [71, 13, 19]}
 class Steps(AppTest):
     app = "overlap-bench"
 
-    def rows(self, ranks, section, *words):
-        size = "x".join(map(str, SIZES[section]))
+    def rows(self, ranks, section, *words, size=None):
+        size = size or "x".join(map(str, SIZES[section]))
         words = (section, "--size", size, "--repeats", 1, "--json", *words)
         done = launch(ranks, *words, app=self.app)
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
@@ -61,8 +61,9 @@ class Steps(AppTest):
         self.check_section("volumes", expected, "--rule", ",".join(names))
 
     def test_a_volume_on_two_ranks_has_the_bits_of_its_baseline(self):
-        words = ("--rule", "laplace", "--type", "f64", "--fuse", 3, "--steps", 7)
-        (row,) = self.rows(2, "volumes", *words)
+        """The size is of several of the CPU's patches along x and y."""
+        words = ("--rule", "laplace", "--type", "f64", "--fuse", 4, "--steps", 7)
+        (row,) = self.rows(2, "volumes", *words, size="541x131x19")
         self.assertEqual((row["verified"], row["steps"]), (True, 7))
         self.assertGreater(row["x_baseline"], 0)
 
