@@ -20,7 +20,7 @@ kernel_text = $(text_rule) $(text_cell) $(text_fused) $(text_sliced) kernels/com
 	kernels/fused2d/sample.cuh kernels/common/gpu.cuh kernels/common/division.cuh kernels/common/choice.cuh \
 	kernels/common/residual.h $(text_window) \
 	kernels/cpu/rows.c $(text_cpu_fast) kernels/cpu/tiled.c $(text_single) \
-	kernels/tiled/sweep.h $(text_sleef)
+	kernels/tiled/sweep.h kernels/tiled/scratch.cuh $(text_sleef)
 builtin_sources = kernels/builtin/accumulator.cuh kernels/builtin/accumulator.h \
 	kernels/builtin/builtin.cu kernels/builtin/builtin.h kernels/builtin/clock.h \
 	kernels/builtin/digits.h kernels/builtin/exact_sum.h kernels/builtin/moves.cuh \
@@ -42,7 +42,7 @@ kernels/text.c: kernels/embed.sh $(kernel_text) Makefile
 		$(embed) fused $(srcdir) $(text_window) $(text_fused) && \
 		$(embed) sliced $(srcdir) $(text_values) $(text_sliced) && \
 		$(embed) sample $(srcdir) kernels/fused2d/sample.cuh && \
-		$(embed) entry $(srcdir) kernels/common/entry.cuh && \
+		$(embed) entry $(srcdir) kernels/tiled/scratch.cuh kernels/common/entry.cuh && \
 		$(embed) operators $(srcdir) kernels/common/division.cuh kernels/common/choice.cuh; \
 	} >$@.tmp && mv $@.tmp $@
 

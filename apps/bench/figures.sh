@@ -139,9 +139,13 @@ part_volumes() {
     bench "$@" --size 1300 --type f32 --steps 120
     set -- --size 512x512x512
     for type in f32 f64; do app heat "$@" --type $type --steps 960; done
+    speeds=$results/speeds.npy
+    "$PYTHON" -c 'import sys, numpy as np
+np.save(sys.argv[1], 1500 + 3000 * np.random.default_rng(1).random((512,) * 3, "f4"))' "$speeds"
     for cells in 0 20; do
-        app wave "$@" --type f32 --steps 240 --order 8 --frequency 0.1 --absorb $cells
+        app wave --velocity "$speeds" --type f32 --steps 240 --order 8 --frequency 20 --absorb $cells
     done
+    rm -f -- "$speeds"
     app fdtd "$@" --type f32 --steps 120 --frequency 1e8
     app lbm "$@" --type f32 --steps 48
     run "$PYTHON" apps/overlap-scale predict --weak --ranks 1,8,64 --delay 3us --bandwidth 300GB/s \

@@ -37,7 +37,7 @@ extern "C" __global__ void __launch_bounds__(OVL_THREADS, 1)
     if (!band.tiled)
         return sweep_single(pass, find_patch(band), shared_memory);
 #endif
-    ovl_sweep_tiled(&pass, find_patch(band), shared_memory, pass.control);
+    ovl_sweep_tiled(&pass, find_patch(band), Scratch().memory, pass.control);
 #if OVL_MEASURES
     if (pass.changes)
         measure_stored(pass, find_patch(band), shared_memory);

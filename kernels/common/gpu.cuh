@@ -108,7 +108,7 @@ template <class T> OVL_PTX void copy_async_if(unsigned wanted, T *to, const char
                      : "memory");
     else
         asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0;"
-                     "@p cp.async.cg.shared.global" X_LOAD " [%0], [%1], 16; }" ::"r"(shared),
+                     "@p cp.async.cg.shared.global [%0], [%1], 16; }" ::"r"(shared),
                      "l"(from), "r"(wanted)
                      : "memory");
 #else
@@ -124,8 +124,7 @@ template <class T> OVL_PTX void store_if(unsigned wanted, char *to, const T &val
         for (int i = 0; i < sizeof(T) / 16; i++) {
             const uint4 words = ((const uint4 *)&value)[i];
             asm volatile("{ .reg .pred p; setp.ne.b32 p, %5, 0;"
-                         "@p st.global" X_STORE
-                         ".v4.b32 [%0], {%1, %2, %3, %4}; }" ::"l"(to + 16 * i),
+                         "@p st.global.v4.b32 [%0], {%1, %2, %3, %4}; }" ::"l"(to + 16 * i),
                          "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w), "r"(wanted));
         }
     } else if (wanted) {

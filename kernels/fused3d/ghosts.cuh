@@ -84,33 +84,18 @@ template <Loop L, int S, class F, int DZ, int AXIS, int HIGH> struct Side {
     }
 };
 
-// The words that a side's ghosts have, from a slice on.
-template <Loop L, int S, class F, int AXIS, int HIGH, int DZ = -OVL_READ_BELOW>
-constexpr int ghost_words() {
-    using It = Side<L, S, F, DZ, AXIS, HIGH>;
-    const int words = It::LAYERS * (It::EAST - It::WEST) * (It::SOUTH - It::NORTH) *
-                      (sizeof(typename F::Type) > 4 ? 2 : 1);
-    if constexpr (DZ < OVL_READ_ABOVE)
-        return words + ghost_words<L, S, F, AXIS, HIGH, DZ + 1>();
-    return words;
-}
-
-//  A few ghosts cost less than a branch round them.
 template <Loop L, int S, class F, class T>
 OVL_INLINE void set_ghosts(const Stack &stack, F, T *window, int slice, int parity) {
-    constexpr int FEW_WORDS = X_BRANCH;
     each_number<0, 12>([&](auto turn) {
         constexpr int AXIS = turn.value % 6 / 2, HIGH = turn.value % 2;
         constexpr int KIND = WALLS[F::index].kind[AXIS][HIGH];
         if constexpr (KIND >= 0 && (KIND == OVL_WALL_UNTOUCHED) == (turn.value < 6) &&
                       (L == GENERAL || AXIS < 2)) {
-            constexpr bool BRANCHES = AXIS < 2 && ghost_words<L, S, F, AXIS, HIGH>() > FEW_WORDS;
-            if (!BRANCHES || stack.has_wall(AXIS, HIGH))
-                each_number<-OVL_READ_BELOW, OVL_READ_ABOVE + 1>([&](auto dz) {
-                    using It = Side<L, S, F, dz.value, AXIS, HIGH>;
-                    if constexpr (It::LAYERS > 0)
-                        It::set(stack, window, slice, parity);
-                });
+            each_number<-OVL_READ_BELOW, OVL_READ_ABOVE + 1>([&](auto dz) {
+                using It = Side<L, S, F, dz.value, AXIS, HIGH>;
+                if constexpr (It::LAYERS > 0)
+                    It::set(stack, window, slice, parity);
+            });
         }
     });
 }

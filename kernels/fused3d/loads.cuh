@@ -79,8 +79,6 @@ struct Wanted {
     Wanted() = default;
     __device__ __forceinline__ Wanted(unsigned chunks, int lo, int hi)
         : chunks(chunks), first(lo), slices(max(hi - lo, 0)) {
-        if (X_ABLATE)
-            chunks = hi < -99 ? chunks : 0;
         if constexpr (OVL_FIELD_COUNT <= 3 && !OVL_FLAT)
             this->chunks = settled(chunks), first = settled(first), slices = settled(slices);
     }

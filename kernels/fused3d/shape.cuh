@@ -170,10 +170,6 @@ struct Stack {
         return units < bits ? 1u << (12 * axis + bits * high + units) : 0;
     }
 
-    __device__ __forceinline__ bool has_wall(int axis, int high) const {
-        return walls & (wall_bit(axis, high, 0) * (axis ? 1023 : 63));
-    }
-
     __device__ __forceinline__ bool has_wall_at(int axis, int high, int place, int slice) const {
         return axis < 2 ? walls & wall_bit(axis, high, place)
                         : pass.wall[2][high] && z + slice + place == high * pass.size[2];

@@ -117,23 +117,7 @@ template <bool FIRST, int V, class F> struct Reader {
     // `cells` is a row of a window, from its own first.
     template <int WEST, int EAST>
     __device__ __forceinline__ void beside(T *cells, int row, int slice) const {
-        if constexpr (IN_MEMORY && AHEAD && X_SHFL == 2 && WEST == 1 && EAST == 1) {
-            const T *own = Ring<F>::own(stack, slice - t * LAG)[row * Ring<F>::WIDE].v;
-            const int lane = threadIdx.x % ACROSS;
-            cells[-1] = __shfl_up_sync(~0u, +cells[CELLS - 1], 1),
-            cells[CELLS] = __shfl_down_sync(~0u, +cells[0], 1);
-            load_shared_if<-1, 1>(lane == 0, cells - 1, own);
-            load_shared_if<CELLS, 1>(lane == ACROSS - 1, cells + CELLS, own);
-        } else if constexpr (IN_MEMORY && AHEAD && X_SHFL && WEST == 1 && EAST == 1) {
-            const T *own = Ring<F>::own(stack, slice - t * LAG)[row * Ring<F>::WIDE].v;
-            const int lane = threadIdx.x % ACROSS;
-            T edge = 0;
-            load_shared_if<0, 1>(lane == 0 || lane == ACROSS - 1, &edge, own + (lane ? CELLS : -1));
-            const T west = __shfl_up_sync(~0u, +cells[CELLS - 1], 1),
-                    east = __shfl_down_sync(~0u, +cells[0], 1);
-            cells[-1] = lane ? west : edge;
-            cells[CELLS] = lane < ACROSS - 1 ? east : edge;
-        } else if constexpr (IN_MEMORY) {
+        if constexpr (IN_MEMORY) {
 #pragma unroll
             for (int c = divide_down(-WEST, CELLS); c * CELLS < CELLS + EAST; c++) {
                 if (c == 0)

@@ -168,7 +168,7 @@ struct March {
     }
 
     template <Loop V, bool FIRST> __device__ __forceinline__ void take_step(int t) {
-        if (X_FENCE >> t & 1)
+        if constexpr (!FIRST)
             scheduling_fence();
         each_field([&](auto f) {
             if constexpr (ovl_fields[f.index].last != f.index)
@@ -194,21 +194,15 @@ struct March {
     }
 
     template <Loop V> __device__ __forceinline__ void take_slice() {
-        if constexpr (AHEAD && !X_MID)
+        if constexpr (AHEAD)
             await_batches<AHEAD - 1>();
-        if constexpr (OVL_SHARES && !X_MID)
+        if constexpr (OVL_SHARES)
             block_barrier();
         if constexpr (MAPPED)
             maps.await(0);
-        if constexpr (AHEAD && !X_LATE && !X_MID)
+        if constexpr (AHEAD)
             prefetch();
         take_step<V, true>(0);
-        if constexpr (X_MID) {
-            await_batches<(AHEAD > 1 ? AHEAD - 2 : 0)>();
-            block_barrier();
-        }
-        if constexpr (AHEAD && (X_LATE || X_MID))
-            prefetch();
 #pragma unroll
         for (int t = 1; t < DEPTH; t++)
             if (V == PLAIN || t < pass.steps)
@@ -265,10 +259,6 @@ struct March {
              AHEAD && stack.z < stack.first; stack.z++)
             prefetch<true>();
         stack.z = stack.first;
-        if constexpr (X_MID) {
-            await_batches<AHEAD ? AHEAD - 1 : 0>();
-            block_barrier();
-        }
         do {
             const int most = SUMMED < TURN ? SUMMED : SUMMED / TURN * TURN;
             go_to(TESTED && sizeof(ovl_sum) == 4 ? min(stack.z + most, stack.end) : stack.end);

@@ -8,11 +8,15 @@
 #define OVL_THREAD ((int)threadIdx.x)
 #define OVL_THREAD_COUNT ((int)blockDim.x)
 #define OVL_BARRIER() __syncthreads()
+#ifdef OVL_SCRATCH_SLOTS /* see scratch.cuh */
+#define OVL_FETCH_AS OVL_COPY
+#else
 #define OVL_FETCH_AS(T) copy_async((T *)to, from)
+#endif
 #define OVL_AWAIT_FETCHES() await_copies()
 #define OVL_APART 0 /* see cpu/rows.c */
 #define OVL_OUTLINED OVL_INLINE
-/* The multiplications divide by a length, exactly for any area that fits shared memory. */
+/* The multiplications divide by a length, exactly for any area that fits the scratch memory. */
 #define OVL_INVERSE(length) (0x7fffffffu / ovl_most(2 * (length), 1) + 1)
 #define OVL_EACH_CELL(x, y, z, area)                                                               \
     for (int width = ovl_most((area).hi[0] - (area).lo[0], 0),                                     \

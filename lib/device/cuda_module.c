@@ -1,5 +1,4 @@
 #include "device/cuda_driver.h"
-#include <stdlib.h>
 
 const ovl_gpu_model *ovl_cuda_gpu(const ovl_device *device) {
     return &((const ovl_cuda *)device->state)->gpu_model;
@@ -54,6 +53,5 @@ ovl_status ovl_cuda_array_map(const ovl_view *array, const ovl_box *box, const i
                                          : CU_TENSOR_MAP_DATA_TYPE_UINT32,
                   OVL_AXES, array->data + ovl_view_offset(array, box->lo), lengths, strides, copied,
                   steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_NONE,
-                  getenv("X_PROMO") ? atoi(getenv("X_PROMO")) : CU_TENSOR_MAP_L2_PROMOTION_NONE,
-                  CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+                  CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
 }

@@ -1,5 +1,4 @@
 #include "grid/storage.h"
-#include <stdlib.h>
 
 /* Rows start on a GPU cache line, unless they are so short that the padding would show. A volume's
  * mostly are, and start at least on what memory writes as one. */
@@ -7,10 +6,9 @@ enum { LINE_BYTES = 128, LONG_ROW_BYTES = 8192, SECTOR_BYTES = 32, VOLUME_ROW_BY
 
 ovl_storage ovl_storage_plan(const ovl_box *tile, const ovl_sides *margin, int cell_bytes) {
     int64_t row = ovl_box_length(tile, 0) * cell_bytes;
-    int64_t align = row >= LONG_ROW_BYTES ? LINE_BYTES
-                    : ovl_box_length(tile, 2) > 1 && row >= VOLUME_ROW_BYTES
-                        ? (getenv("X_ALIGN") ? atoi(getenv("X_ALIGN")) : SECTOR_BYTES)
-                        : OVL_CHUNK_BYTES;
+    int64_t align = row >= LONG_ROW_BYTES                                    ? LINE_BYTES
+                    : ovl_box_length(tile, 2) > 1 && row >= VOLUME_ROW_BYTES ? SECTOR_BYTES
+                                                                             : OVL_CHUNK_BYTES;
     ovl_storage storage = {.margin = *margin, .stride = {cell_bytes}};
     storage.origin = ovl_round_up((int64_t)margin->lo[0] * cell_bytes, align);
     storage.bytes = storage.origin + ovl_round_up(row + (int64_t)margin->hi[0] * cell_bytes, align);

@@ -176,8 +176,7 @@ static ovl_status describe(ovl_stencil *stencil) {
         OVL_TRY(check_field(stencil, f));
     for (int a = 0; a < domain.axes; a++)
         OVL_TRY(check_axis(stencil, a));
-    bool splits = stencil->codegen->splits_weights && ovl_spec_can_split(&stencil->spec) &&
-                  !getenv("X_NOSPLIT");
+    bool splits = stencil->codegen->splits_weights && ovl_spec_can_split(&stencil->spec);
     return splits ? split_weights(stencil, &domain) : OVL_OK;
 }
 

@@ -142,6 +142,27 @@ TEST(boxes_and_several_fields_do_not_spill) {
     ck_assert_int_eq(spilled, 0);
 }
 
+/* Before sm_90 the threads fill the ring themselves. */
+TEST(seven_points_compile_for_any_family) {
+    for (int i = 0; i < GPUS && known_arch(gpus[i].arch) == gpus[i].arch; i++) {
+        if (is_quick() && i != T4 && i != H100)
+            continue;
+        const ovl_rule *rule = describe(
+            spec_on(3,
+                    OVL_STENCIL(.rule = "u_next = 0.16 * (u(-1, 0, 0) + u(1, 0, 0) + u(0, -1, 0) + "
+                                        "u(0, 1, 0) + u(0, 0, -1) + u(0, 0, 1));"),
+                    OVL_F64));
+        ovl_sweep_config configs[OVL_MOST_CONFIGS];
+        ovl_cuda_configs(&gpus[i], rule, &(ovl_sweep_config){OVL_MOST_STEPS},
+                         &(ovl_box){.hi = {512, 512, 512}}, false, configs);
+        ck_assert(configs->depth > 1 || gpus[i].f64_cost > 2);
+        ovl_blob log = {0};
+        OK(compile(gpus[i].arch, rule, configs, NULL, &log));
+        ck_assert_int_gt(occurrences(log.data, "ovl_sliced"), 0);
+        ovl_blob_free(&log);
+    }
+}
+
 /* A GPU newer than the compiler gets PTX, which is text and so shows the arithmetic. */
 TEST(an_f32_rule_is_neither_contracted_nor_widened) {
     const ovl_rule *rule = rule_of(

@@ -237,7 +237,8 @@ static void add_tiled(cutter *c, const ovl_resources *kernel, int steps, const o
     while (pow((double)side, kernel->rule->domain.axes) * kernel->slots <
            (double)ovl_box_cells(box))
         side += side / 4;
-    int64_t bytes = ovl_min(ovl_tiled_bytes(kernel->rule, steps, side, side), kernel->shared_bytes);
+    int64_t bytes = ovl_min(ovl_tiled_bytes(kernel->rule, steps, side, side),
+                            ovl_max(kernel->shared_bytes, kernel->global_scratch));
     int size[OVL_AXES];
     ovl_tiled_size(kernel->rule, steps, box, bytes, size);
     add_band(c, box, size, true);

@@ -9,9 +9,10 @@
 typedef struct {
     const ovl_rule *rule;
     const ovl_sweep_config *config;
-    bool fast;        /* it has a fast sweep */
-    int shared_bytes; /* of a block */
-    int slots;        /* blocks that the GPU runs at once */
+    bool fast;              /* it has a fast sweep */
+    int shared_bytes;       /* of a block */
+    int64_t global_scratch; /* see ovl_cuda_global_scratch */
+    int slots;              /* blocks that the GPU runs at once */
     int multiprocessors;
     /* Of the fused sweep, if it has that. */
     ovl_fused_layout layout;

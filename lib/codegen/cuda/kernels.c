@@ -128,6 +128,9 @@ static ovl_status load_program(ovl_device *device, cuda_kernels *all, int progra
     if ((it.sweep == OVL_SINGLE_SWEEP && it.tested <= config->tested) ||
         it.sweep == OVL_FUSED_SWEEP)
         find_spills(all, &k->code, it.sweep == OVL_FUSED_SWEEP, fit);
+    k->has.global_scratch = it.sweep ? 0 : ovl_cuda_global_scratch(rule, config);
+    if (k->has.global_scratch)
+        return give_shared(gpu, sizeof(int), 0, k);
     return give_shared(
         gpu, least,
         it.sweep == OVL_SINGLE_SWEEP || (it.sweep && ovl_is_volume(rule)) ? 0 : AMPLE_BYTES, k);
@@ -136,11 +139,13 @@ static ovl_status load_program(ovl_device *device, cuda_kernels *all, int progra
 static ovl_status load(ovl_device *device, const ovl_rule *rule, const ovl_sweep_config *config,
                        const ovl_program *programs, void **kernels, ovl_fit *fit) {
     int64_t least = ovl_tiled_bytes(rule, config->depth, 1, 1);
-    if (least > ovl_cuda_gpu(device)->shared_bytes)
+    int64_t most =
+        ovl_max(ovl_cuda_gpu(device)->shared_bytes, ovl_cuda_global_scratch(rule, config));
+    if (least > most)
         return OVL_FAIL(OVL_ERR_UNAVAILABLE,
                         "the rule has too many fields for its reach: one cell's neighbours take "
-                        "%" PRId64 " bytes of shared memory, and this GPU has %d",
-                        least, ovl_cuda_gpu(device)->shared_bytes);
+                        "%" PRId64 " bytes, and a block of this GPU has %" PRId64,
+                        least, most);
     cuda_kernels *all = *kernels = calloc(1, sizeof *all);
     OVL_TRY(OVL_ALLOCATED(all));
     all->rule = rule;

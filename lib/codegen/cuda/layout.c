@@ -34,10 +34,6 @@ enum {
 
 #define BUSY_SHARE 0.7 /* of the rows that start and end a march, in which some warps idle */
 
-static int words_of(const ovl_rule *rule, int f) {
-    return rule->fields[f].bytes > 4 ? 2 : 1;
-}
-
 /* A lane moves 16 bytes of the widest field at once, and at least 4 of any. */
 int ovl_cuda_chunk(const ovl_rule *rule) {
     int64_t cells = ovl_min(OVL_CHUNK_BYTES / ovl_rule_widest_bytes(rule), 8);
@@ -65,8 +61,8 @@ static int single_registers(const ovl_rule *rule, int cells, int rows) {
         for (int row = -reads->lo[1]; ovl_rule_stores(rule, f) && row < rows + reads->hi[1]; row++)
             if ((row >= 0 && row < rows && !ovl_fused_is_lean(rule)) ||
                 ovl_footprint_beside(&rule->usage.reads[f], row - rows + 1, row, 0) >= 0)
-                total += words_of(rule, f) * (cells + beside(rule, f, row - rows + 1, row, 0) +
-                                              beside(rule, f, row - rows + 1, row, 1));
+                total += ovl_words_of(rule, f) * (cells + beside(rule, f, row - rows + 1, row, 0) +
+                                                  beside(rule, f, row - rows + 1, row, 1));
     }
     return total;
 }
@@ -106,9 +102,9 @@ static int kept_beside(const ovl_rule *rule) {
     for (const ovl_plane_version *v = rule->versions; v < rule->versions + rule->version_count; v++)
         for (int row = v->top + 1; row <= v->row; row++)
             for (int side = 0; side < 2; side++)
-                total +=
-                    words_of(rule, v->plane) * (int)ovl_min(read_beside(v, row, v->row, side),
-                                                            read_beside(v, v->top, row - 1, side));
+                total += ovl_words_of(rule, v->plane) *
+                         (int)ovl_min(read_beside(v, row, v->row, side),
+                                      read_beside(v, v->top, row - 1, side));
     return total;
 }
 
@@ -129,7 +125,7 @@ static int step_registers(const ovl_rule *rule, const ovl_sweep_config *config, 
                    (first && (t == 0 || (evolves && !lean)));
         if (first && field->role == OVL_REMEMBERS && t)
             rows = (int)ovl_max(rows - ovl_rule_reads(rule, field->source)->lo[1], 0);
-        total += words_of(rule, version->plane) * rows * config->lane_cells;
+        total += ovl_words_of(rule, version->plane) * rows * config->lane_cells;
     }
     return total + (config->tested ? ovl_type_bytes(ovl_rule_sum_type(rule)) / 4 : 0);
 }
@@ -137,7 +133,7 @@ static int step_registers(const ovl_rule *rule, const ovl_sweep_config *config, 
 int ovl_fused_shuffles(const ovl_rule *rule) {
     int total = 0;
     for (const ovl_plane_version *v = rule->versions; v < rule->versions + rule->version_count; v++)
-        total += words_of(rule, v->plane) *
+        total += ovl_words_of(rule, v->plane) *
                  (read_beside(v, v->top, v->row, 0) + read_beside(v, v->top, v->row, 1));
     return total;
 }
@@ -145,7 +141,7 @@ int ovl_fused_shuffles(const ovl_rule *rule) {
 int ovl_fused_moves(const ovl_rule *rule) {
     int total = 0;
     for (const ovl_plane_version *v = rule->versions; v < rule->versions + rule->version_count; v++)
-        total += v->kept * words_of(rule, v->plane) * (v->row - v->top);
+        total += v->kept * ovl_words_of(rule, v->plane) * (v->row - v->top);
     return total;
 }
 

@@ -10,10 +10,16 @@ enum {
     OVL_SINGLE_THREADS = 128,
     OVL_TILED_THREADS = 256,
     OVL_SCHEDULERS = 4,               /* of a multiprocessor */
+    OVL_MOST_REGISTERS = 255,         /* of a thread */
     OVL_SCHEDULER_REGISTERS = 1 << 9, /* for a lane of each of its warps */
     OVL_RESERVED_BYTES = 1024,        /* of shared memory, by the driver for each block */
     OVL_LEAST_TILED = 4 /* cells along each side of a patch that any block must be able to take */
 };
+
+/* The registers that a value of a plane takes. */
+static inline int ovl_words_of(const ovl_rule *rule, int f) {
+    return rule->fields[f].bytes > 4 ? 2 : 1;
+}
 
 static inline double ovl_instructions_in(const ovl_instructions *cell) {
     return cell->narrow + cell->wide + cell->special + cell->other + cell->branches + cell->calls;

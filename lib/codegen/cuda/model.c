@@ -384,7 +384,7 @@ static void rank_all(ranking *r, const ovl_sweep_config *limit, bool insist) {
     bool tiled = only_tiled || r->rule->staged;
     if (!r->count || !(insist || r->rule->staged))
         rank(r, (ovl_sweep_config){tiled ? tiled_depth(r, limit->depth, insist) : 1,
-                                   .tested = limit->tested, tiled,
+                                   .shared_bytes = r->gpu->shared_bytes, limit->tested, tiled,
                                    .instructions = limit->instructions});
 }
 

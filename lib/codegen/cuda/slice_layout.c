@@ -6,18 +6,16 @@
 
 enum {
     BLOCK_REGISTERS = 1 << 16,
-    MOST_REGISTERS = 255, /* of a thread */
-    BASE_REGISTERS = 45,  /* for places and counts */
+    BASE_REGISTERS = 45, /* for places and counts */
     FIELD_REGISTERS = 4,
     MOST_RULE_REGISTERS = 30,
     TEST_REGISTERS = 16,
     FEW_STAGES = 3,
     MOST_OWN = 32, /* cells of a thread, which have a bit each */
     MOST_UNROLL = 4,
-    MOST_UNROLLED = 4500,  /* operations in the plain loop */
-    FEW_SPILL_BYTES = 160, /* the general loop has these alone */
-    MOST_SPILL_BYTES = 640,
-    LONGEST_RINGED = 1 << 22, /* axis, as a route has the pitch of a frame in an int */
+    MOST_UNROLLED = 4500,     /* operations in the plain loop */
+    FEW_SPILL_BYTES = 160,    /* the general loop has these alone */
+    LONGEST_RINGED = 1 << 17, /* axis, as a route has the pitch of a frame in an int */
     SLOT_ALIGNMENT = 128,
     TALLEST_MAPPED = 256,
     BARRIERS_BYTES = 32,
@@ -52,7 +50,7 @@ static void shape_span(const ovl_rule *rule, const ovl_sweep_config *config,
             later + (int64_t)(config->depth - 1) * ovl_on_side(&rule->reach, side), own[a]);
         layout->wall_phase[a] = domain->periodic[a] ? 0 : (int)(domain->last_tile[a] % own[a]);
     }
-    layout->unit[0] = ovl_fused_sector(rule) * KNOB("X_UNIT", 1);
+    layout->unit[0] = ovl_fused_sector(rule);
     layout->unit[1] = own[1];
 }
 
@@ -132,7 +130,8 @@ static void ring_frames(const ovl_rule *rule, const ovl_sweep_config *config,
     }
 }
 
-static bool can_map(const ovl_rule *rule, const ovl_sliced_layout *layout) {
+/* In thin boxes the threads' own copies are faster. */
+static bool should_map(const ovl_rule *rule, const ovl_sliced_layout *layout) {
     int maps = 0;
     for (int f = 0; f < rule->field_count; f++) {
         const ovl_ring *it = &layout->rings[f];
@@ -142,7 +141,7 @@ static bool can_map(const ovl_rule *rule, const ovl_sliced_layout *layout) {
             return false;
         maps += it->slots > 0;
     }
-    return maps && maps <= OVL_MOST_MAPS;
+    return maps && maps <= OVL_MOST_MAPS && !rule->outside;
 }
 
 static void lay_out_shared(const ovl_rule *rule, const ovl_sweep_config *config, bool holds,
@@ -164,14 +163,10 @@ static void lay_out_shared(const ovl_rule *rule, const ovl_sweep_config *config,
         layout->frame_rings[f] = layout->frame_routes[f] = OVL_NONE;
         load_plane(rule, config, f, holds, layout);
     }
-    layout->mapped = config->block.ahead && can_map(rule, layout) && KNOB("X_MAP", 1);
+    layout->mapped = config->block.ahead && should_map(rule, layout);
     layout->box_copies = take(layout, layout->mapped ? BARRIERS_BYTES : 0);
     if (rings_frames && ovl_max(rule->domain.cells[0], rule->domain.cells[1]) <= LONGEST_RINGED)
         ring_frames(rule, config, layout);
-}
-
-static int words_of(const ovl_rule *rule, int f) {
-    return rule->fields[f].bytes > 4 ? 2 : 1;
 }
 
 /* The slices of a version that step t holds from one turn to the next. What a step finds is in the
@@ -195,7 +190,7 @@ static int working_registers(const ovl_rule *rule, const ovl_sweep_config *confi
         int words = 0;
         for (int f = 0; f < rule->field_count; f++)
             words += stage->out[f] != OVL_NONE && rule->fields[f].role != OVL_REMEMBERS
-                         ? words_of(rule, f)
+                         ? ovl_words_of(rule, f)
                          : 0;
         made = ovl_max(made, ovl_min(words, 2));
         cost = ovl_max(cost, stage->usage.cost.plain);
@@ -203,7 +198,7 @@ static int working_registers(const ovl_rule *rule, const ovl_sweep_config *confi
     }
     for (int f = 0; f < rule->field_count; f++) {
         fields += ovl_rule_stores(rule, f) && rule->fields[f].plane == f;
-        changing += rule->fields[f].role <= OVL_REMEMBERS ? words_of(rule, f) : 0;
+        changing += rule->fields[f].role <= OVL_REMEMBERS ? ovl_words_of(rule, f) : 0;
     }
     return BASE_REGISTERS + FIELD_REGISTERS * fields +
            config->lane_cells * (int)(6 * made + 3L * changing) / 2 +
@@ -221,7 +216,7 @@ static void count_registers(const ovl_rule *rule, const ovl_sweep_config *config
         for (int t = 0; t < config->depth; t++) {
             int slices = held_slices(rule, layout, v, t);
             layout->held_registers +=
-                slices * config->lane_cells * words_of(rule, rule->versions[v].plane);
+                slices * config->lane_cells * ovl_words_of(rule, rule->versions[v].plane);
             tallest = ovl_max(tallest, slices + (slices > 0));
         }
     layout->registers = layout->held_registers + working_registers(rule, config, layout->rows);
@@ -230,7 +225,7 @@ static void count_registers(const ovl_rule *rule, const ovl_sweep_config *config
     bool one_loop = layout->flat || rule->stage_count > FEW_STAGES ||
                     (config->depth == 1 && tallest < 2 && rule->domain.periodic[2]);
     bool unrolls = tallest <= MOST_UNROLL && tallest * operations <= MOST_UNROLLED;
-    layout->unroll = KNOB("X_UNROLL", one_loop ? 0 : unrolls ? (int)ovl_max(tallest, 1) : 1);
+    layout->unroll = one_loop ? 0 : unrolls ? (int)ovl_max(tallest, 1) : 1;
 }
 
 /* Shared memory is given up where that costs least, until the rest fits. */
@@ -239,7 +234,7 @@ void ovl_sliced_lay_out(const ovl_rule *rule, const ovl_sweep_config *config,
     bool direct = !config->block.ahead;
     shape_span(rule, config, layout);
     layout->flat = direct && !rule->staged;
-    for (int saving = direct ? 3 - layout->flat : KNOB("X_SAVING", 0); saving < 4; saving++) {
+    for (int saving = direct ? 3 - layout->flat : 0; saving < 4; saving++) {
         lay_out_shared(rule, config, saving % 2, saving < 2, layout);
         if (layout->shared_bytes <= config->shared_bytes)
             break;
@@ -254,10 +249,10 @@ ovl_sliced_layout ovl_sliced_layout_of(const ovl_rule *rule, const ovl_sweep_con
     return layout;
 }
 
-/* Only the tiled kernel is left after it, which is many times slower. */
+/* Only the tiled kernel is left after it, which is far slower than any spills. */
 static bool is_last_resort(const ovl_rule *rule, const ovl_sweep_config *config) {
     return config->depth == 1 && config->lane_cells == ovl_cuda_chunk(rule) &&
-           BLOCK_REGISTERS / config->block.threads >= MOST_REGISTERS;
+           BLOCK_REGISTERS / config->block.threads >= OVL_MOST_REGISTERS;
 }
 
 static bool can_build(const ovl_sweep_config *config, const ovl_sliced_layout *layout) {
@@ -268,9 +263,9 @@ static bool can_build(const ovl_sweep_config *config, const ovl_sliced_layout *l
 
 bool ovl_sliced_fits(const ovl_rule *rule, const ovl_sweep_config *config,
                      const ovl_sliced_layout *layout) {
-    int64_t registers = ovl_min(BLOCK_REGISTERS / config->block.threads & -8, MOST_REGISTERS);
+    int64_t registers = ovl_min(BLOCK_REGISTERS / config->block.threads & -8, OVL_MOST_REGISTERS);
     return can_build(config, layout) &&
-           layout->registers <= registers + is_last_resort(rule, config) * MOST_SPILL_BYTES / 4;
+           (layout->registers <= registers || is_last_resort(rule, config));
 }
 
 /* A step of several stages has rims even then, and so needs as large a block. */
@@ -297,8 +292,7 @@ static bool can_take(const ovl_rule *rule, const ovl_sweep_config *config) {
 /* Fewer steps cost least, unless they were few already. */
 void ovl_sliced_lighten(const ovl_rule *rule, const ovl_sweep_config *config, int spilled_bytes,
                         ovl_fit *fit) {
-    if (KNOB("X_SPILL", 0) ||
-        spilled_bytes <= (is_last_resort(rule, config) ? MOST_SPILL_BYTES : FEW_SPILL_BYTES))
+    if (spilled_bytes <= FEW_SPILL_BYTES || KNOB("X_SPILL", 0))
         return;
     ovl_sweep_config fewer = *config;
     fewer.lane_cells -= ovl_cuda_chunk(rule);
@@ -306,6 +300,6 @@ void ovl_sliced_lighten(const ovl_rule *rule, const ovl_sweep_config *config, in
         fit->lane_cells = (int)ovl_min(fit->lane_cells, fewer.lane_cells);
     else if (config->depth > 1)
         fit->depth = (int)ovl_min(fit->depth, config->depth - 1);
-    else if (spilled_bytes > MOST_SPILL_BYTES)
+    else if (spilled_bytes == INT32_MAX)
         *fit = (ovl_fit){.depth = 1};
 }

@@ -12,6 +12,7 @@ enum { MOST_ROWS = 6, MOST_AHEAD = 3, MOST_RIVALS = 4, MOST_BLOCKS = 16, NARROWE
 
 #define TURN 60.0      /* instructions of a thread, for each */
 #define COPY 6.0       /* and for a chunk, one way */
+#define SPILL 8.0      /* words, for a register that a thread lacks */
 #define RIM_MISSES 0.3 /* the share of the rims that is not in the cache */
 #define BUS_SHARE 0.85 /* of the bus's rate */
 #define FLAT_BUS_SHARE 0.92
@@ -30,7 +31,7 @@ static work fetching(const ovl_rule *rule, const ovl_stage *stage, int f, int ro
     ovl_extents extents;
     ovl_extents_of(rule, stage, f, false, extents);
     int chunk = ovl_cuda_chunk(rule);
-    double words = rule->fields[f].bytes > 4 ? 2 : 1;
+    double words = ovl_words_of(rule, f);
     work sum = {0};
     for (const ovl_extent *it = extents; it < extents + OVL_COUNT(extents); it++) {
         int others = it->beside[1][0] + it->beside[1][1];
@@ -54,6 +55,7 @@ static work turn_of(const ovl_rule *rule, const ovl_sweep_config *config,
     work turn = {TURN + config->depth * step.instructions +
                      (layout->unroll < 2) * layout->held_registers,
                  config->depth * step.words};
+    turn.words += SPILL * (double)ovl_max(layout->registers - OVL_MOST_REGISTERS, 0);
     for (int v = 0; v < rule->version_count; v++) {
         const ovl_holding *it = &layout->holdings[v];
         const ovl_rule_field *field = &rule->fields[rule->versions[v].plane];
@@ -79,8 +81,9 @@ static int flat_bytes(const ovl_rule *rule, const ovl_sliced_layout *layout) {
 
 static int resident_blocks(const ovl_gpu_model *gpu, const ovl_sweep_config *config,
                            const ovl_sliced_layout *layout) {
-    int64_t warps =
-        OVL_SCHEDULER_REGISTERS / ovl_round_up(ovl_min(layout->registers, 255), 8) * OVL_SCHEDULERS;
+    int64_t warps = OVL_SCHEDULER_REGISTERS /
+                    ovl_round_up(ovl_min(layout->registers, OVL_MOST_REGISTERS), 8) *
+                    OVL_SCHEDULERS;
     int shared =
         (gpu->shared_bytes + OVL_RESERVED_BYTES) / (layout->shared_bytes + OVL_RESERVED_BYTES);
     return (int)ovl_max(

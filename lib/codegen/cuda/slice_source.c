@@ -74,30 +74,18 @@ ovl_status ovl_sliced_write(const ovl_rule *rule, const ovl_sweep_config *config
     ovl_sliced_layout layout = ovl_sliced_layout_of(rule, config);
     OVL_TRY(write_stages(rule, &layout.order, source));
     OVL_TRY(write_versions(rule, &layout, source));
-#define K(n, d) OVL_TRY(ovl_blob_append(source, "#define " n " %s\n", getenv(n) ? getenv(n) : d))
-    K("X_LATE", "0");
-    K("X_MID", "0");
-    K("X_SEL", "0");
-    K("X_SHFL", "0");
-    OVL_TRY(ovl_blob_append(source, "#define OVL_BOX_COPIES %d\n#define OVL_MAPPED %d\n",
-                            layout.box_copies, layout.mapped));
-    OVL_TRY(ovl_blob_append(source, "#define X_ABLATE %s\n#define OVL_FLAT %d\n",
-                            getenv("X_ABLATE") ? getenv("X_ABLATE") : "0", layout.flat));
-    OVL_TRY(ovl_blob_append(source, "#define X_BRANCH %s\n",
-                            getenv("X_BRANCH") ? getenv("X_BRANCH") : "999"));
-    OVL_TRY(ovl_blob_append(source, "#define X_FENCE %s\n",
-                            getenv("X_FENCE") ? getenv("X_FENCE") : "254"));
     OVL_TRY(write_planes(rule, &layout, source));
-    return ovl_blob_append(source,
-                           "#define OVL_FUSED\n#define OVL_DEPTH %d\n#define OVL_ROWS %d\n#define "
-                           "OVL_ACROSS %d\n#define OVL_AHEAD %d\n"
-                           "#define OVL_RIM {%d, %d}\n#define OVL_WALL_PHASE {%d, %d}\n#define "
-                           "OVL_ROWS_ALIGNED %d\n#define OVL_LEAD %d\n"
-                           "#define OVL_UNROLL %d\n#define OVL_SHARES %d\n#define OVL_SHARED_BYTES "
-                           "%d\n#define OVL_HAS_DEAR %d\n%s",
-                           config->depth, layout.rows, config->block.across, config->block.ahead,
-                           layout.rim[0][0], layout.rim[1][0], layout.wall_phase[0],
-                           layout.wall_phase[1], layout.unit[1] == layout.rows, layout.lead,
-                           layout.unroll, layout.shares, layout.shared_bytes,
-                           rule->usage.cost.dear > 0, ovl_embedded_sliced);
+    return ovl_blob_append(
+        source,
+        "#define OVL_FUSED\n#define OVL_DEPTH %d\n#define OVL_ROWS %d\n#define "
+        "OVL_ACROSS %d\n#define OVL_AHEAD %d\n"
+        "#define OVL_RIM {%d, %d}\n#define OVL_WALL_PHASE {%d, %d}\n#define "
+        "OVL_ROWS_ALIGNED %d\n#define OVL_LEAD %d\n"
+        "#define OVL_UNROLL %d\n#define OVL_SHARES %d\n#define OVL_SHARED_BYTES "
+        "%d\n#define OVL_HAS_DEAR %d\n#define OVL_FLAT %d\n#define OVL_MAPPED %d\n#define "
+        "OVL_BOX_COPIES %d\n%s",
+        config->depth, layout.rows, config->block.across, config->block.ahead, layout.rim[0][0],
+        layout.rim[1][0], layout.wall_phase[0], layout.wall_phase[1], layout.unit[1] == layout.rows,
+        layout.lead, layout.unroll, layout.shares, layout.shared_bytes, rule->usage.cost.dear > 0,
+        layout.flat, layout.mapped, layout.box_copies, ovl_embedded_sliced);
 }

@@ -116,7 +116,8 @@ bool ovl_sliced_fits(const ovl_rule *rule, const ovl_sweep_config *config,
 /* For passes of one step. It has no cells if that config takes those itself. */
 ovl_sweep_config ovl_sliced_single(const ovl_rule *rule, const ovl_sweep_config *config);
 
-/* Lowers *fit if a kernel of this config spills too many bytes. */
+/* Lowers *fit if a kernel of this config spills too many bytes. INT32_MAX stands for one that
+ * cannot be loaded. */
 void ovl_sliced_lighten(const ovl_rule *rule, const ovl_sweep_config *config, int spilled_bytes,
                         ovl_fit *fit);
 

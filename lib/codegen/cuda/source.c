@@ -2,7 +2,12 @@
 
 #include "codegen/cuda/slices.h"
 #include "kernels/embedded.h"
-#include <stdlib.h>
+
+enum {
+    SCRATCH_PATCH = 8, /* cells along each side */
+    MOST_SCRATCH_BYTES = 8 << 20,
+    ALL_SCRATCH_BYTES = 64 << 20
+};
 
 static ovl_cuda_program fused_program(ovl_fast_sweep sweep, bool tested, ovl_sweep_config config) {
     if (config.block.threads)
@@ -156,12 +161,24 @@ static ovl_status write_fused(const ovl_rule *rule, const ovl_cuda_program *it, 
         layout.ghost_rows, ovl_embedded_fused);
 }
 
+int64_t ovl_cuda_global_scratch(const ovl_rule *rule, const ovl_sweep_config *config) {
+    bool needed =
+        ovl_is_volume(rule) && ovl_tiled_bytes(rule, config->depth, 1, 1) > config->shared_bytes;
+    return needed ? ovl_min(ovl_round_up(
+                                ovl_tiled_bytes(rule, config->depth, SCRATCH_PATCH, SCRATCH_PATCH),
+                                OVL_CHUNK_BYTES),
+                            MOST_SCRATCH_BYTES)
+                  : 0;
+}
+
 ovl_status ovl_cuda_write(const ovl_rule *rule, const ovl_sweep_config *config, int program,
                           ovl_blob *source) {
     ovl_cuda_program it = ovl_cuda_program_of(rule, config, program);
-    OVL_TRY(ovl_blob_append(source, "#define X_LOAD \"%s\"\n#define X_STORE \"%s\"\n",
-                            it.sweep && getenv("X_LOAD") ? getenv("X_LOAD") : "",
-                            it.sweep && getenv("X_STORE") ? getenv("X_STORE") : ""));
+    int scratch = it.sweep ? 0 : (int)ovl_cuda_global_scratch(rule, config);
+    if (scratch)
+        OVL_TRY(ovl_blob_append(source,
+                                "#define OVL_SCRATCH_SLOTS %d\n#define OVL_SCRATCH_BYTES %d\n",
+                                ALL_SCRATCH_BYTES / scratch, scratch));
     OVL_TRY(ovl_blob_append(source,
                             "#define OVL_KERNEL %s\n#define OVL_THREADS %d\n#define OVL_TESTED %d\n"
                             "#define OVL_TILED %d\n#define OVL_CHUNK %d\n%s%s",

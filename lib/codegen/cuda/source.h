@@ -26,6 +26,10 @@ typedef struct {
 ovl_cuda_program ovl_cuda_program_of(const ovl_rule *rule, const ovl_sweep_config *config,
                                      int program);
 
+/* The bytes of global memory in which a block of the tiled kernel works, or 0 if it can use shared
+ * memory. */
+int64_t ovl_cuda_global_scratch(const ovl_rule *rule, const ovl_sweep_config *config);
+
 /* As in ovl_codegen. */
 int ovl_cuda_programs(const ovl_rule *rule, const ovl_sweep_config *config);
 ovl_status ovl_cuda_write(const ovl_rule *rule, const ovl_sweep_config *config, int program,

@@ -5,9 +5,9 @@
 
 #include <math.h>
 #include <stdlib.h>
-#define KNOB(n, d) (getenv(n) ? atoi(getenv(n)) : (d))
 
 enum {
+    START_TURNS = 2, /* that a block takes to get ready */
     MOST_PIECES = 64,
     LONGEST = 1 << 20,
     LONGEST_SHALLOW = 128 /* where memory sets the pace, longer marches drift apart */
@@ -18,7 +18,7 @@ ovl_stack_shape ovl_stack_shape_of(const ovl_rule *rule, const ovl_sweep_config 
     ovl_stack_shape shape = {.chunk = ovl_cuda_chunk(rule),
                              .gap = layout->lead +
                                     (config->depth - 1) * (layout->order.lag + rule->reach.lo[2]) +
-                                    KNOB("X_GAP", 2),
+                                    START_TURNS,
                              .longest = layout->flat        ? 1
                                         : config->depth > 2 ? LONGEST
                                                             : LONGEST_SHALLOW};
@@ -61,13 +61,13 @@ static int slices_of(const ovl_stacks *stacks) {
 static double cut_one(const ovl_stack_shape *shape, int slots, ovl_volume_blocks *blocks) {
     ovl_stacks *all = blocks->stacks;
     int64_t columns = columns_of(all), slices = slices_of(all), best = 1;
-    int64_t fewest = ovl_divide_up(slices, KNOB("X_LONGEST", shape->longest));
+    int64_t fewest = ovl_divide_up(slices, shape->longest);
     double least = INFINITY;
     for (int64_t pieces = fewest; pieces <= ovl_min(fewest + MOST_PIECES, slices); pieces++) {
         int64_t waves = ovl_divide_up(columns * pieces, slots),
                 free = waves * slots - columns * pieces;
         int64_t length = ovl_divide_up(slices, pieces);
-        if (free && KNOB("X_SHORT", 1)) {
+        if (free) {
             int64_t turns = ovl_divide_up(columns, free);
             length = ovl_min(length, ovl_divide_up(turns * (slices + shape->gap) - shape->gap,
                                                    1 + turns * pieces));
@@ -117,7 +117,6 @@ static double cut_several(const ovl_stack_shape *shape, int slots, ovl_volume_bl
 
 int64_t ovl_stacks_plan(const ovl_stack_shape *shape, const ovl_pass *pass, const ovl_box *boxes,
                         int count, int slots, ovl_volume_blocks *blocks, double *turns) {
-
     blocks->count = count;
     for (int b = 0; b < count; b++) {
         blocks->stacks[b] = (ovl_stacks){ovl_patch_of(&boxes[b])};

@@ -11,7 +11,8 @@ tests_codegen_emulation_emulated_rules_SOURCES = tests/codegen/emulation/emulate
 	lib/codegen/cuda/slice_source.c lib/codegen/cuda/source.c lib/codegen/cuda/stacks.c \
 	lib/codegen/cuda/maps.c \
 	tests/stencil/also_emulated.h tests/stencil/crowded_points.c tests/stencil/profiles.c \
-	tests/stencil/rounding.c tests/stencil/choices.c tests/stencil/residual.c
+	tests/stencil/rounding.c tests/stencil/choices.c tests/stencil/residual.c \
+	tests/stencil/far_reads.c
 tests_codegen_emulation_emulated_rules_SHORTNAME = emulated
 tests_codegen_emulation_emulated_rules_CPPFLAGS = $(AM_CPPFLAGS) -DTEST_EMULATED \
 	-Dovl_cuda_codegen=ovl_cpu_codegen
@@ -24,6 +25,6 @@ tests_codegen_emulation_emulated_rules_LDFLAGS = \
 
 tests_libsupport_a_SOURCES += tests/codegen/emulation/launch.c
 # The sanitizers cannot follow a switch of stacks.
-tests/codegen/emulation/launch.o: CFLAGS += -O2 -fno-sanitize=all
+tests/codegen/emulation/launch.o: CFLAGS += -O2 -fno-sanitize=all -Wno-psabi
 
 EXTRA_DIST += tests/codegen/emulation/cuda.cuh

@@ -52,6 +52,8 @@ inline unsigned __umulhi(unsigned a, unsigned b) { return (unsigned long long)a 
 inline void atomicAdd(double *sum, double term) { *sum += term; }
 inline void atomicAdd(unsigned long long *sum, unsigned long long term) { *sum += term; }
 inline void atomicMax(long long *most, long long value) { *most = max(*most, value); }
+inline int atomicExch(int *at, int value) { const int old = *at; *at = value; return old; }
+inline void __threadfence() {}
 // clang-format on
 
 // Returns the phase in which the thread has arrived.
