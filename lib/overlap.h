@@ -639,8 +639,8 @@ typedef struct {
     const double *weights;
     int64_t interval; /* the most passes for each exchange; the halo is that many passes deep */
     /* The shape of the GPU's sweep: the cells of a row that a lane holds, and the steps that a warp
-     * takes. Like `fuse`, they are upper limits. A sweep of another kind, as on the CPU, ignores
-     * them. */
+     * takes. Like `fuse`, they are upper limits. In a volume the first limits a thread's cells in a
+     * slice, and the second is ignored. A sweep of another kind, as on the CPU, ignores both. */
     int lane_cells, warp_steps;
     ovl_switch graph; /* passes replay from a CUDA graph, where the transport allows it */
     ovl_omission omit;

@@ -205,7 +205,8 @@ static ovl_status run_rule(torus *t, ovl_stencil **stencil) {
     return ovl_context_agree(t->context, status ? status : expect_shift(t));
 }
 
-/* A rule has two axes, so a layout of three is only tried on a grid, and the rule gets slabs. */
+/* The rule that is checked has two axes. So a layout of three is only tried on a grid, and the rule
+ * gets slabs. */
 static ovl_status find_layout(ovl_context *context, ovl_grid_config *config) {
     const char *text = getenv("OVERLAP_LAYOUT");
     bool has_three = text && strchr(text, 'x') != strrchr(text, 'x');

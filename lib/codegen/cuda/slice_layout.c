@@ -1,9 +1,6 @@
 /* Where the sweep for volumes keeps a rule's values, for one shape of block. */
 #include "codegen/cuda/slices.h"
 
-#include <stdlib.h>
-#define KNOB(n, d) (getenv(n) ? atoi(getenv(n)) : (d))
-
 enum {
     BLOCK_REGISTERS = 1 << 16,
     BASE_REGISTERS = 45, /* for places and counts */
@@ -12,7 +9,7 @@ enum {
     TEST_REGISTERS = 16,
     FEW_STAGES = 3,
     MOST_OWN = 32, /* cells of a thread, which have a bit each */
-    MOST_UNROLL = 4,
+    MOST_UNROLL = 3,
     MOST_UNROLLED = 4500,     /* operations in the plain loop */
     FEW_SPILL_BYTES = 160,    /* the general loop has these alone */
     LONGEST_RINGED = 1 << 17, /* axis, as a route has the pitch of a frame in an int */
@@ -292,7 +289,7 @@ static bool can_take(const ovl_rule *rule, const ovl_sweep_config *config) {
 /* Fewer steps cost least, unless they were few already. */
 void ovl_sliced_lighten(const ovl_rule *rule, const ovl_sweep_config *config, int spilled_bytes,
                         ovl_fit *fit) {
-    if (spilled_bytes <= FEW_SPILL_BYTES || KNOB("X_SPILL", 0))
+    if (spilled_bytes <= FEW_SPILL_BYTES)
         return;
     ovl_sweep_config fewer = *config;
     fewer.lane_cells -= ovl_cuda_chunk(rule);

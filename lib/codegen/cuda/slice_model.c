@@ -5,8 +5,6 @@
 #include "codegen/cuda/slices.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 enum { MOST_ROWS = 6, MOST_AHEAD = 3, MOST_RIVALS = 4, MOST_BLOCKS = 16, NARROWEST = 8 };
 
@@ -134,9 +132,6 @@ static double pass_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
     double sum = 0;
     for (int i = 0; i < OVL_COUNT(limits); i++)
         sum += pow(limits[i], 4);
-    if (getenv("X_SHOW"))
-        printf("MODEL %g %g %g %g turns %g count %g resident %d regs %d\n", limits[0], limits[1],
-               limits[2], limits[3], turns, count, resident, layout->registers);
     return LAUNCH_SECONDS + pow(sum, 0.25);
 }
 
@@ -191,17 +186,6 @@ int ovl_sliced_configs(const ovl_gpu_model *gpu, const ovl_rule *rule,
     if (limit->only_tiled || !ovl_can_slice(rule))
         return 0;
     ranking r = {gpu, rule, tile, .best = configs};
-    const char *x = getenv(rule->outside ? "X_WHOLE" : "X_CONFIG");
-    if (x && *x) {
-        ovl_sweep_config c = {.shared_bytes = gpu->shared_bytes, limit->tested};
-        sscanf(x, "%d,%d,%d,%d,%d", &c.depth, &c.block.across, &c.lane_cells, &c.block.threads,
-               &c.block.ahead);
-        c.lane_cells *= ovl_cuda_chunk(rule);
-        r.layout = ovl_sliced_layout_of(rule, &c);
-        c.seconds = pass_seconds(gpu, rule, &c, &r.layout, tile);
-        *configs = c;
-        return 1;
-    }
     for (int depth = (int)ovl_min(limit->depth, OVL_MOST_SLICED_DEPTH);
          depth && !(insist && r.count); depth--)
         rank_depth(&r, limit, depth);
@@ -216,7 +200,7 @@ static bool is_alike(const ovl_sweep_config *a, const ovl_sweep_config *b) {
 /* Of each depth, the best two that differ in kind. */
 int ovl_sliced_rivals(const ovl_gpu_model *gpu, const ovl_rule *rule, const ovl_sweep_config *limit,
                       const ovl_box *tile, ovl_sweep_config configs[OVL_MOST_CONFIGS]) {
-    if (limit->only_tiled || !ovl_can_slice(rule) || getenv("X_CONFIG") && *getenv("X_CONFIG"))
+    if (limit->only_tiled || !ovl_can_slice(rule))
         return 0;
     int count = 0;
     for (int depth = (int)ovl_min(limit->depth, OVL_MOST_SLICED_DEPTH); depth; depth--) {

@@ -5,13 +5,16 @@
 #include "launch.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#define u(dx, dy) CELL(0, dx, dy)
+#define u(...) CELL(0, __VA_ARGS__)
 #define u_next NEXT(0)
 
 /* clang-format off */
 TWIN_RULE(corners, u_next = 0.11 * u(-1, -1) + 0.19 * u(1, -1) + 0.3 * u(0, 0) + 0.17 * u(-1, 1) +
                             0.22 * u(1, 1);)
+TWIN_RULE(tilted, u_next = 0.11 * u(-1, 0, 0) + 0.19 * u(1, 0, 0) + 0.13 * u(0, -1, 0) +
+                           0.17 * u(0, 1, 0) + 0.22 * u(0, 0, -1) + 0.16 * u(0, 0, 1);)
 /* clang-format on */
 
 /* With these numbers the warps work outside the phases of their barrier too. */
@@ -20,8 +23,27 @@ static const recipe three_warps = {
     corners,
     .members = {{"u"}}};
 
-/* emulated_faults.py runs these two cases alone. */
-TEST_IF(world.ranks == 1, a_block_refills_its_table_of_ghosts) {
+static bool has_faulty_volumes(void) {
+    const char *kernel = getenv("TEST_FAULTY_KERNEL");
+    return kernel && strcmp(kernel, "sliced") == 0;
+}
+
+static const recipe three_steps = {{.rule = tilted_text, .reach = OVL_ALL_SIDES(1), .fuse = 3},
+                                   tilted,
+                                   .axes = 3,
+                                   .members = {{"u"}}};
+
+/* emulated_faults.py runs this case alone, or the next two. */
+TEST_IF(has_faulty_volumes(), three_steps_meet_the_drawn_walls_of_a_volume) {
+    for (int seed = 0; seed < 2; seed++) {
+        choose_gpu(seed);
+        draw_seed(seed);
+        forget_notes();
+        ck_assert_int_eq(play(&three_steps, WALLED), three_steps.config.fuse);
+    }
+}
+
+TEST_IF(world.ranks == 1 && !has_faulty_volumes(), a_block_refills_its_table_of_ghosts) {
     choose_gpu(0);
     draw_seed(1);
     domain d = open_domain(2, (bool[]){false, false}, (int[]){50, 1200}, (int[]){60, 1300});
@@ -38,7 +60,7 @@ TEST_IF(world.ranks == 1, a_block_refills_its_table_of_ghosts) {
 }
 
 /* With TEST_QUICK, the other seeds are left to emulated_faults.py's change that is no fault. */
-TEST_IF(world.ranks == 1, three_warps_meet_drawn_walls) {
+TEST_IF(world.ranks == 1 && !has_faulty_volumes(), three_warps_meet_drawn_walls) {
     int seeds = is_quick() && !getenv("TEST_FAULTY_KERNEL") ? 1 : 8;
     for (int seed = 0; seed < seeds; seed++) {
         choose_gpu(seed);
