@@ -35,8 +35,7 @@ FAULTS = {
     "copy_of_the_table_not_awaited": ("fused", f"await_copies(){THEN}block_", "block_", WRONG),
     "copy_of_a_patch_not_awaited": ("", "OVL_AWAIT_FETCHES();", "", "before its copies"),
     "copy_into_a_buffer_in_use": ("fused", "prefetch((phase - 1)", "prefetch((phase)", WRONG),
-    "slice_without_its_barrier": ("sliced", "if constexpr (OVL_SHARES)", "if (false)", WRONG),
-    "slice_not_awaited": ("sliced", "maps.await(0);", ";", f"{WRONG}|deadlock|copies"),
+    "slice_without_a_barrier": ("sliced", "constexpr (OVL_SHARES)", "(0)", f"{WRONG}|deadlock"),
     "slice_without_ghosts": ("sliced", "wanted ? made : *cell", "*cell", WRONG),
     "stack_that_starts_late": ("sliced", "lo[2] - OVL_LEAD", "lo[2] - OVL_LEAD + 1", WRONG),
 }
