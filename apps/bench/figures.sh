@@ -136,7 +136,7 @@ part_volumes() {
     bench volumes --rule wave8v,fdtd,lbm --type f32
     set -- volumes --rule heat --no-baseline
     bench "$@" --size 384,509x521x499,1024x384x400,385x401x1031
-    bench "$@" --size 1300 --type f32 --steps 120
+    bench volumes --rule laplace --no-baseline --size 1300 --type f32 --steps 120
     set -- --size 512x512x512
     for type in f32 f64; do app heat "$@" --type $type --steps 960; done
     speeds=$results/speeds.npy
@@ -149,8 +149,8 @@ np.save(sys.argv[1], 1500 + 3000 * np.random.default_rng(1).random((512,) * 3, "
     app fdtd "$@" --type f32 --steps 120 --frequency 1e8
     app lbm "$@" --type f32 --steps 48
     run "$PYTHON" apps/overlap-scale predict --weak --ranks 1,8,64 --delay 3us --bandwidth 300GB/s \
-        --repeats 2 --launcher "$MPIEXEC" --out "$results/weak-volumes" -- "$PWD/apps/overlap-heat" \
-        --random 1 --steps 960 "$@"
+        --layout auto,1x1xN --repeats 2 --launcher "$MPIEXEC" --out "$results/weak-volumes" \
+        -- "$PWD/apps/overlap-heat" --random 1 --steps 960 "$@"
 }
 
 part_exchanges() {

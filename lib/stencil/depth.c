@@ -8,6 +8,7 @@ enum { MOST_FUSED_REACH = 4 };
 
 /* What deep halos may add to the buffers when the depth or the interval is automatic. */
 #define SPARE_SHARE 0.08
+#define VOLUME_SPARE_SHARE 0.12
 #define SPARE_BYTES 64e6
 
 double ovl_depth_ghosts(const ovl_stencil *stencil, int steps) {
@@ -26,8 +27,9 @@ double ovl_depth_ghosts(const ovl_stencil *stencil, int steps) {
 static bool halo_is_modest(const ovl_stencil *stencil, int steps) {
     ovl_box largest = ovl_split_largest(&stencil->grid->split);
     double cell_bytes = ovl_rule_buffer_bytes(stencil->rule);
+    double share = stencil->grid->split.axes == OVL_AXES ? VOLUME_SPARE_SHARE : SPARE_SHARE;
     return 2 * cell_bytes * ovl_depth_ghosts(stencil, steps) <=
-           cell_bytes * (double)ovl_box_cells(&largest) * SPARE_SHARE + SPARE_BYTES;
+           cell_bytes * (double)ovl_box_cells(&largest) * share + SPARE_BYTES;
 }
 
 /* The steps, up to `steps`, whose halo fits the tiles and the arrays that may not move. */
