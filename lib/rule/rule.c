@@ -221,7 +221,7 @@ ovl_status ovl_rule_blame(const ovl_rule_spec *spec, const ovl_rule *rule, int f
         return OVL_FAIL(OVL_ERR_COMPILE,
                         "%s uses %.*s_next%s before it sets it; start with `%.*s_next%s = ...;`",
                         subject.text, stem, name, name + stem, stem, name, name + stem);
-    char keeping[sizeof(ovl_name) + 64] = "";
+    char keeping[2 * sizeof(ovl_name) + 64] = "";
     if (ovl_rule_stores(rule, f))
         snprintf(keeping, sizeof keeping, ", to %s(%s) where it should not change", name,
                  ovl_spec_no_offsets(spec).text);

@@ -14,25 +14,26 @@ static ovl_rule *rule;
 /* The texts are the second stage, and maybe a third and a total. The first sets all fields. */
 static ovl_status scan(const char *prelude, const char *second, const char *third,
                        const char *total) {
-    ovl_rule_spec spec = {.axes = 2,
-                          .prelude = (char *)(prelude ? prelude : ""),
-                          .reach = {{2, 2}, {2, 2}},
-                          .stage_count = third ? 3 : 2,
-                          .field_count = 4,
-                          .plane_count = 6,
-                          .fields = {{"u", OVL_EVOLVES, .components = 1},
-                                     {"f", OVL_EVOLVES, .components = 3, .plane = 1},
-                                     {"k", OVL_IS_INPUT, .components = 1, .plane = 4},
-                                     {"ovl_total", OVL_IS_TEMPORARY, .components = 1, .plane = 5}},
-                          .number_count = 3 + (strstr(second, "HOP") != NULL),
-                          .numbers = {{"N", OVL_I32, true, .value = 3},
-                                      {"dt"},
-                                      {"cfl", .total = true},
-                                      {"HOP", OVL_INTEGER, true, .value = 2}},
-                          .table_count = 1,
-                          .tables = {{"t"}},
-                          .total_count = total != NULL,
-                          .totals = {{.number = 2, .output = "ovl_total"}}};
+    ovl_rule_spec spec = {
+        .axes = 2,
+        .prelude = (char *)(prelude ? prelude : ""),
+        .reach = {{2, 2}, {2, 2}},
+        .stage_count = third ? 3 : 2,
+        .field_count = 4,
+        .plane_count = 6,
+        .fields = {{"u", OVL_EVOLVES, .components = 1},
+                   {"f", OVL_EVOLVES, .components = 3, .plane = 1},
+                   {"k", OVL_IS_INPUT, .components = 1, .plane = 4},
+                   {"ovl_total_0", OVL_IS_TEMPORARY, .components = 1, .plane = 5}},
+        .number_count = 3 + (strstr(second, "HOP") != NULL),
+        .numbers = {{"N", OVL_I32, true, .value = 3},
+                    {"dt"},
+                    {"cfl", .total = true},
+                    {"HOP", OVL_INTEGER, true, .value = 2}},
+        .table_count = 1,
+        .tables = {{"t"}},
+        .total_count = total != NULL,
+        .totals = {{.number = 2, .output = "ovl_total_0"}}};
     const char *texts[] = {"u_next = f_next[0] = 0;", second, third ? third : total, total};
     ovl_rule_destroy(rule);
     rule = calloc(1, sizeof *rule);
@@ -162,10 +163,10 @@ TEST(a_table_varies_as_its_subscript_does) {
 
 TEST(macros_carry_over_to_later_stages_and_locals_do_not) {
     OK(scan("#define A 1", "#undef A\n#define A 2\nint cfl = 0; u_next = cfl;",
-            "u_next = cfl * u(A, 0);", "ovl_total_next = (f[A](0, 0));"));
+            "u_next = cfl * u(A, 0);", "ovl_total_0_next = (f[A](0, 0));"));
     ck_assert_int_eq(rule->stages[2].usage.reads[0].reach.hi[0], 2);
     ck_assert_int_eq(rule->stages[2].usage.numbers, CFL);
-    ck_assert(code_has(2, "u(2,0)") && code_has(3, "ovl_total_next=(f(2,0,0));"));
+    ck_assert(code_has(2, "u(2,0)") && code_has(3, "ovl_total_0_next=(f(2,0,0));"));
     ck_assert(rule->stages[3].usage.writes == TOTAL && planes_read(&rule->stages[3].usage) == F2);
 
     OK(scan(NULL, "#define FAR k(2, 0)\n" STRING "u_next = 0;", "u_next = FAR;", NULL));

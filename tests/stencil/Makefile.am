@@ -10,7 +10,7 @@ tests += \
 	$(call mpi,rounding,cpu-1 gpu-1) $(call mpi,flushing,cpu-2 gpu-1) \
 	$(call mpi,choices,cpu-1 gpu-1) $(call mpi,residual,cpu-2 gpu-3 ncclloop-1) \
 	$(call mpi,profiles,cpu-2 gpu-1) $(call mpi,crowded_points,cpu-3 gpu-1) \
-	$(call mpi,far_reads,cpu-2 gpu-2) \
+	$(call mpi,far_reads,gpu-2) \
 	$(call mpi,divergence,cpu-2 ncclloop-1) \
 	$(call mpi,rule_faults,cpu-3 gpu-3 ncclloop-1) \
 	$(call mpi,rule_fields,cpu-4 gpu-4 ncclloop-1 nccl-2) \

@@ -73,7 +73,7 @@ static void add_group(ovl_blocks *work, const ovl_resources *kernel, const ovl_p
     if (box.lo[0] < box.hi[0])
         work->group[work->group_count++] =
             (ovl_strip_group){ovl_patch_of(&box), (int)ovl_divide_up(box.hi[0] - west, width), gap,
-                              .width = (short)width, .careful = width < layout->strip};
+                              .width = (short)width, .careful = (short)(width < layout->strip)};
 }
 
 /* Strips start on a chunk. The plain ones lie wholly within the box and the tile, and their cones

@@ -9,10 +9,9 @@
 typedef struct {
     const ovl_rule *rule;
     const ovl_sweep_config *config;
-    bool fast;              /* it has a fast sweep */
-    int shared_bytes;       /* of a block */
-    int64_t global_scratch; /* see ovl_cuda_global_scratch */
-    int slots;              /* blocks that the GPU runs at once */
+    bool fast;        /* it has a fast sweep */
+    int shared_bytes; /* of a block */
+    int slots;        /* blocks that the GPU runs at once */
     int multiprocessors;
     /* Of the fused sweep, if it has that. */
     ovl_fused_layout layout;
@@ -22,6 +21,7 @@ typedef struct {
     /* In their place, for a volume. */
     ovl_stack_shape stack;
     ovl_map_plan maps;
+    int64_t global_scratch; /* see ovl_cuda_global_scratch */
 } ovl_resources;
 
 /* Fills in those of the fused sweep, so that no launch need work them out. */

@@ -119,7 +119,7 @@ int64_t ovl_stacks_plan(const ovl_stack_shape *shape, const ovl_pass *pass, cons
                         int count, int slots, ovl_volume_blocks *blocks, double *turns) {
     blocks->count = count;
     for (int b = 0; b < count; b++) {
-        blocks->stacks[b] = (ovl_stacks){ovl_patch_of(&boxes[b])};
+        blocks->stacks[b] = (ovl_stacks){ovl_patch_of(&boxes[b]), .slices = 1};
         for (int a = 0; a < 2; a++)
             cut_axis(shape, pass, a, &blocks->stacks[b]);
     }
