@@ -121,7 +121,7 @@ static bool spills(const ovl_gpu_model *g, int which, ovl_type real, bool tested
 TEST(five_points_do_not_spill_on_any_family) {
     int spilled = 0;
     for (int i = 0; i < GPUS && known_arch(gpus[i].arch) == gpus[i].arch; i++) {
-        bool both = !is_quick() || i == H100;
+        bool both = !is_quick();
         if (both || i % 2 == 0)
             spilled += spills(&gpus[i], FIVE_POINTS, OVL_F64, both && i == T4);
         if (both || i % 2 == 1)
@@ -137,8 +137,10 @@ TEST(five_points_do_not_spill_on_any_family) {
 
 TEST(boxes_and_several_fields_do_not_spill) {
     int spilled = spills(&gpus[H100], WEIGHTED_BOX, OVL_F64, false);
-    spilled += spills(&gpus[H100], BOX_WITH_INPUT, OVL_F64, false);
-    spilled += spills(&gpus[H100], WAVE, OVL_F32, false);
+    if (!is_quick()) {
+        spilled += spills(&gpus[H100], BOX_WITH_INPUT, OVL_F64, false);
+        spilled += spills(&gpus[H100], WAVE, OVL_F32, false);
+    }
     ck_assert_int_eq(spilled, 0);
 }
 

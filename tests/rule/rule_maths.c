@@ -161,7 +161,8 @@ TEST(functions_of_floats_give_floats) {
 
 TEST(functions_of_integers_give_real) {
     try_functions(OVL_I32, OVL_F32, OVL_F32);
-    try_functions(OVL_I32, OVL_F64, OVL_F64);
+    if (!is_quick())
+        try_functions(OVL_I32, OVL_F64, OVL_F64);
 }
 
 /* `zero` is 0 and `one` is 1, but the compiler cannot know. */

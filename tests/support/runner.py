@@ -53,6 +53,11 @@ QUICK_COMPILERS = {
         step_divisions-cpu* drawn_steps-cpu* known_steps-cpu* staged_restarts-cpu*
         app_safety-cpu* bench_steps-cpu* python_*""",
 }
+# A quick run leaves these out. Each also runs on other numbers of ranks.
+FULL_RUN_ONLY = (
+    "emulated_rules-cpu-2 drawn_rules-cpu-2 injection-cpuloop-1 rule_tuning-cpuloop-1 "
+    "property-cpu-6 stencil-cpu-3 stencil-cpu-5 rule_language-cpu-2"
+)
 
 
 def prepend(variable, value):
@@ -141,6 +146,8 @@ class Test:
         os.environ.setdefault("HWLOC_COMPONENTS", "-pci")  # some of its plug-ins leak
 
     def set_quick_run(self):
+        if self.matches(FULL_RUN_ONLY):
+            self.skip("this needs a full run")
         for compiler, patterns in QUICK_COMPILERS.items():
             if self.matches(patterns):
                 os.environ["OVERLAP_CC"] = str(SUPPORT / compiler)

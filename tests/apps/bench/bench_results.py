@@ -5,7 +5,7 @@ import os
 import unittest
 
 from app_support import AppTest, launch
-from programs import ON_GPU, for_nccl
+from programs import ON_GPU, QUICK, for_nccl, need
 
 BRIEF = ("--steps", 19, "--repeats", 1)
 SMALL = ("--size", "131x67", *BRIEF)
@@ -93,6 +93,7 @@ class Bench(AppTest):
         return rows
 
     def test_own_arrays_are_exchanged_beside_the_baseline_and_each_other(self):
+        need(ON_GPU or not QUICK, "a full run")
         rows = self.own_rows("halo")
         modes = ["by hand", "exchange", "by hand, in a second stream", "begin and end"]
         self.assert_column(rows, "mode", modes * 4 + ["exchange"] * 6)

@@ -151,7 +151,7 @@ TEST_IF(draws(3), so_does_every_rule_in_a_volume) {
 }
 
 TEST_IF(draws(3), so_does_every_step_in_a_volume) {
-    play_seeds(play_step, 3, 1, (is_quick() ? 2 : 8) / world.ranks, 0);
+    play_seeds(play_step, 3, 1, (is_quick() ? 1 : 8) / world.ranks, 0);
 }
 
 TEST_IF(draws(1), so_do_rules_and_steps_on_a_line) {
