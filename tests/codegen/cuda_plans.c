@@ -191,6 +191,7 @@ static void draw_surroundings(ovl_box tile) {
     stencil.build.exchange.interval = draw(1, 4);
     stencil.build.exchange.schedule = draw(OVL_SCHEDULE_EDGES_FIRST, OVL_SCHEDULE_EXCHANGE_FIRST);
     ovl_pass *pass = &stencil.plan.pass;
+    pass->cells[2] = pass->size[2] = 1;
     int halo[2][2], place[2];
     for (int a = 0; a < 2; a++) {
         int tiles = grid.split.layout[a] = draw(0, 1) ? 1 : 3;
