@@ -39,12 +39,6 @@ int64_t ovl_tiled_bytes(const ovl_rule *rule, int steps, int64_t columns, int64_
     return OVL_COPY_CELLS(cells) * rule->scratch_bytes;
 }
 
-/* The length of equal pieces, none longer than `most`. */
-static int piece_of(int64_t length, int64_t most) {
-    int64_t pieces = ovl_divide_up(length, ovl_max(most, 1));
-    return (int)ovl_divide_up(length, ovl_max(pieces, 1));
-}
-
 /* Least is repeated where the sides are in the ratio of the spreads. A thin box leaves more room
  * for the other sides. */
 void ovl_tiled_size(const ovl_rule *rule, int steps, const ovl_box *box, int64_t bytes,
@@ -62,8 +56,9 @@ void ovl_tiled_size(const ovl_rule *rule, int steps, const ovl_box *box, int64_t
         if (a < rule->domain.axes)
             span = pow((double)cells * ratios, 1.0 / (rule->domain.axes - a));
         int64_t most = ovl_min((int64_t)fmax(span, (double)cells / whole), cells / least) - spread;
-        size[a] = piece_of(ovl_box_length(box, a),
-                           ovl_min(most, a < ovl_march_axis(rule) ? WIDEST_TILED : TALLEST_TILED));
+        size[a] =
+            ovl_piece_of(ovl_box_length(box, a),
+                         ovl_min(most, a < ovl_march_axis(rule) ? WIDEST_TILED : TALLEST_TILED));
         cells /= size[a] + spread;
     }
 }

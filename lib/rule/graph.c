@@ -105,7 +105,7 @@ static void add_reads(const ovl_rule *rule, ovl_plane_version *version, const ov
     int f = version->plane;
     use(version, stage->row - stage->needs[f].lo[ovl_march_axis(rule)]);
     version->ghosts = ovl_sides_max(version->ghosts, &stage->ghosts[f]);
-    if (rule->domain.axes == 3)
+    if (ovl_is_volume(rule))
         return;
     for (int dy = -OVL_MOST_REACH; dy <= OVL_MOST_REACH - stage->row; dy++)
         for (int side = 0; side < 2; side++) {

@@ -158,9 +158,13 @@ void ovl_rule_destroy(const ovl_rule *rule);
 /* The error for a fault that a kernel has found. */
 ovl_status ovl_rule_blame(const ovl_rule_spec *spec, const ovl_rule *rule, int fault);
 
+static inline bool ovl_is_volume(const ovl_rule *rule) {
+    return rule->domain.axes == OVL_AXES;
+}
+
 /* The axis that sweeps march along. A grid of one axis is a single row. */
 static inline int ovl_march_axis(const ovl_rule *rule) {
-    return rule->domain.axes == 3 ? 2 : 1;
+    return ovl_is_volume(rule) ? 2 : 1;
 }
 
 static inline const ovl_sides *ovl_rule_reads(const ovl_rule *rule, int field) {

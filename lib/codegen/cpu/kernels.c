@@ -59,7 +59,7 @@ static int usual_depth(const ovl_rule *rule, const ovl_box *tile) {
     static const struct depths {
         int large_side, on_large, on_small, staged;
     } plane = {750, 16, 8, 8}, volume = {128, 6, 4, 4};
-    const struct depths *depths = rule->domain.axes == 3 ? &volume : &plane;
+    const struct depths *depths = ovl_is_volume(rule) ? &volume : &plane;
     bool large = true;
     for (int a = 0; a <= ovl_march_axis(rule); a++)
         large &= ovl_box_length(tile, a) >= depths->large_side;
@@ -67,7 +67,7 @@ static int usual_depth(const ovl_rule *rule, const ovl_box *tile) {
         (large ? depths->on_large : depths->on_small) / (int)ovl_max(ovl_rule_farthest(rule), 1);
     if (rule->staged)
         depth = (int)ovl_min(depth, depths->staged);
-    while (rule->domain.axes == 3 && depth > 1 &&
+    while (ovl_is_volume(rule) && depth > 1 &&
            ovl_rings_of(rule, depth).largest[1] < 2 * ovl_rule_spread(rule, 1, depth))
         depth--;
     return depth;
@@ -80,7 +80,7 @@ static int list_configs(const ovl_device *device, const ovl_rule *rule,
     static const int quarters[] = {4, 2, 8, 3, 6, 1}; /* of the usual depth */
     int64_t cells = ovl_box_cells(tile), usual = usual_depth(rule, tile);
     int deepest = config->depth;
-    while (rule->domain.axes == 3 && deepest > 1 &&
+    while (ovl_is_volume(rule) && deepest > 1 &&
            ovl_rings_of(rule, deepest).bytes > MOST_RING_BYTES)
         deepest--;
     int count = 0;
@@ -124,7 +124,7 @@ static ovl_grain grain(const ovl_rule *rule, int steps) {
     return (ovl_grain){.chunk = 1,
                        .rows = 1,
                        .start = line_cells(rule),
-                       .least = block_of(rule, rule->domain.axes == 3 ? 1 : 4),
+                       .least = block_of(rule, ovl_is_volume(rule) ? 1 : 4),
                        .to_the_walls = ovl_rings_take_walls(rule)};
 }
 
@@ -198,15 +198,10 @@ static ovl_status load(ovl_device *device, const ovl_rule *rule, const ovl_sweep
         OVL_TRY(find(k->libraries[FAST], "ovl_fast", &k->fast));
     k->tiled_bytes = ovl_max(
         is_apart(rule) ? OVL_KEPT_BYTES : TILED_BYTES,
-        ovl_tiled_bytes(rule, config->depth, LINE, rule->domain.axes > 2 ? LINE / 8 : LINE / 2));
+        ovl_tiled_bytes(rule, config->depth, LINE, ovl_is_volume(rule) ? LINE / 8 : LINE / 2));
     int64_t bytes = ovl_max(k->tiled_bytes, ovl_rings_of(rule, config->depth).bytes);
     return ovl_memory_allocate(device, OVL_ON_HOST, ovl_round_up(bytes, LINE) * device->threads,
                                &k->scratch);
-}
-
-/* The length of equal pieces, in whole units, of which there are as few as can be. */
-static int piece_of(int64_t length, int most, int unit) {
-    return (int)ovl_round_up(ovl_divide_up(length, ovl_divide_up(length, most)), unit);
 }
 
 /* Every patch repeats some slices of the one before, so none is made thin. */
@@ -218,8 +213,9 @@ static band fast_band(const cpu_kernels *k, int steps, const ovl_box *box, int t
     int64_t abreast = 1, length = ovl_box_length(box, axis);
     for (int a = 0; a < axis; a++) {
         b.size[a] = rings.largest[a];
-        if (rule->domain.axes == 3) /* it has few patches along an axis */
-            b.size[a] = piece_of(ovl_box_length(box, a), b.size[a], a ? 1 : line_cells(rule));
+        if (ovl_is_volume(rule)) /* it has few patches along an axis */
+            b.size[a] = (int)ovl_round_up(ovl_piece_of(ovl_box_length(box, a), b.size[a]),
+                                          a ? 1 : line_cells(rule));
         abreast *= ovl_divide_up(ovl_box_length(box, a), b.size[a]);
     }
     /* All threads get as many, unless each gets plenty. */

@@ -94,7 +94,7 @@ static void size_slices(const ovl_rule *rule, int depth, int64_t cell_bytes, ovl
 /* Each step writes one stencil's length behind the step before. */
 ovl_rings ovl_rings_of(const ovl_rule *rule, int depth) {
     int axis = ovl_march_axis(rule), behind = rule->reach.lo[axis], ahead = rule->reach.hi[axis];
-    bool volume = rule->domain.axes == 3, overwrites = volume && behind && !rule->staged;
+    bool volume = ovl_is_volume(rule), overwrites = volume && behind && !rule->staged;
     ovl_rings r = {.shift = behind + !overwrites + (rule->staged ? ahead : 0),
                    .row_shift = overwrites ? rule->reach.lo[1] + 1 : 0,
                    .batch = volume ? 1 : BATCH_ROWS};

@@ -21,7 +21,7 @@ typedef struct {
 /* A plane's walls are few enough to leave to the tiled sweep, which saves copying to the rings. */
 static inline bool ovl_rings_take_walls(const ovl_rule *rule) {
     const bool *periodic = rule->domain.periodic;
-    return rule->domain.axes == 3 && !rule->thin && !(periodic[0] && periodic[1] && periodic[2]);
+    return ovl_is_volume(rule) && !rule->thin && !(periodic[0] && periodic[1] && periodic[2]);
 }
 
 /* The planes whose components are interleaved in their buffers. */

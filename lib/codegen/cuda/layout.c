@@ -416,7 +416,7 @@ void ovl_fused_lighten(const ovl_rule *rule, const ovl_sweep_config *config, int
 
 ovl_grain ovl_cuda_grain(const ovl_rule *rule, int steps) {
     int chunk = ovl_cuda_chunk(rule);
-    bool volume = rule->domain.axes == OVL_AXES, fused = volume || ovl_cuda_fuses(rule, steps);
+    bool volume = ovl_is_volume(rule), fused = volume || ovl_cuda_fuses(rule, steps);
     int64_t start = (fused ? SECTOR_BYTES : LINE_BYTES) / ovl_rule_widest_bytes(rule);
     return (ovl_grain){.chunk = chunk,
                        .rows = fused ? 1 : (int)ovl_max(ovl_single_layout_of(rule).rows, 1),

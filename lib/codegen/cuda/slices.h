@@ -74,10 +74,6 @@ typedef struct {
     int held_registers, registers; /* of a thread, roughly: between turns, and in all */
 } ovl_sliced_layout;
 
-static inline bool ovl_is_volume(const ovl_rule *rule) {
-    return rule->domain.axes == OVL_AXES;
-}
-
 /* Whether a version comes from memory in every step. */
 static inline bool ovl_is_unchanged(const ovl_rule *rule, int version) {
     return version < rule->field_count && rule->last[version] == version;
