@@ -139,7 +139,12 @@ typedef struct {
 
 /* Where a choice is left automatic, its OVERLAP_* variable decides, and then the library. */
 typedef enum { OVL_DEVICE_AUTO, OVL_DEVICE_GPU, OVL_DEVICE_CPU } ovl_device_kind;
-typedef enum { OVL_TRANSPORT_AUTO, OVL_TRANSPORT_NCCL, OVL_TRANSPORT_MPI } ovl_transport_kind;
+typedef enum {
+    OVL_TRANSPORT_AUTO,
+    OVL_TRANSPORT_NCCL,
+    OVL_TRANSPORT_MPI,
+    OVL_TRANSPORT_PEER /* GPUs of a node store into each other's memory; NCCL between nodes */
+} ovl_transport_kind;
 typedef enum {
     OVL_SCHEDULE_AUTO,
     OVL_SCHEDULE_EDGES_FIRST,    /* edges, then exchange, beside the interior */

@@ -13,7 +13,7 @@ const char *ovl_device_name(int device) {
 }
 
 const char *ovl_transport_name(int transport) {
-    static const char *const names[] = {"auto", "nccl", "mpi"};
+    static const char *const names[] = {"auto", "nccl", "mpi", "peer"};
     return NAME(names, transport);
 }
 

@@ -32,6 +32,7 @@ BACK_ENDS = {
     "cpu": {"OVERLAP_DEVICE": "cpu"},
     "gpu": {"OVERLAP_DEVICE": "gpu", "OVERLAP_TRANSPORT": "mpi"},
     "nccl": {"OVERLAP_DEVICE": "gpu", "OVERLAP_TRANSPORT": "nccl"},
+    "peer": {"OVERLAP_DEVICE": "gpu", "OVERLAP_TRANSPORT": "peer"},
 }
 BACK_ENDS |= {f"{name}loop": env | {"OVERLAP_LOOPBACK": "1"} for name, env in BACK_ENDS.items()}
 
@@ -94,7 +95,7 @@ class Test:
     def __init__(self, path):
         self.stem, self.kind = os.path.splitext(os.path.basename(path))
         self.name, self.backend, self.ranks = [*self.stem.split("-"), "", ""][:3]
-        self.on_gpu = self.backend.startswith(("gpu", "nccl"))
+        self.on_gpu = self.backend.startswith(("gpu", "nccl", "peer"))
         self.must_run = self.on_gpu and os.environ.get("OVERLAP_REQUIRE_GPU") == "1"
         self.limit = float(os.environ.get("TEST_SECONDS") or 600)
 
