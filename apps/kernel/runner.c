@@ -42,7 +42,7 @@ static bool can_replay(const runner *r) {
     const char *variable = getenv("OVERLAP_GRAPH");
     bool alone = info->ranks == 1 && !info->loopback && info->simulate <= 1;
     return r->device.ops->begin_capture && !info->check && !(variable && *variable == '0') &&
-           (alone || info->transport == OVL_TRANSPORT_NCCL);
+           (alone || info->transport != OVL_TRANSPORT_MPI);
 }
 
 void runner_open(runner *r, app *a) {
