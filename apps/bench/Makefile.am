@@ -1,8 +1,9 @@
 bin_PROGRAMS += apps/overlap-bench
 apps_overlap_bench_SOURCES = $(device_sources) \
 	apps/bench/arrays.c apps/bench/baseline.c apps/bench/bench.c apps/bench/calls.c \
-	apps/bench/cpu.c apps/bench/exchange.c apps/bench/halo.c apps/bench/instance.c apps/bench/main.c \
-	apps/bench/options.c apps/bench/overlap.c apps/bench/problems.c apps/bench/reduce.c \
+	apps/bench/cpu.c apps/bench/exchange.c apps/bench/ghosts.c apps/bench/halo.c \
+	apps/bench/instance.c apps/bench/main.c apps/bench/options.c apps/bench/overlap.c \
+	apps/bench/problems.c apps/bench/reduce.c \
 	apps/bench/report.c apps/bench/rules.c apps/bench/schemes.c apps/bench/slabs.c \
 	apps/bench/timeout.c apps/bench/timer.c apps/bench/trial.c apps/bench/volumes.c
 apps_overlap_bench_LDADD = apps/libcommon.a lib/liboverlap.la $(CUDART_LIBS)

@@ -90,31 +90,48 @@ static size_t column_bytes(const arrays *a) {
     return a->config.size[1] * type_bytes(a->config.type);
 }
 
+static line_swap with_ghosts(const arrays *a, line_swap r) {
+    size_t ghosts = (size_t)a->config.x_ghosts * type_bytes(a->config.type);
+    return (line_swap){(char *)r.low - ghosts, (char *)r.high - ghosts,
+                       (char *)r.low_ghosts - ghosts, (char *)r.high_ghosts - ghosts,
+                       r.bytes + 2 * ghosts};
+}
+
 ovl_status arrays_plan_by_hand(arrays *a) {
-    TRY(a->bench->device.ops->allocate(4 * column_bytes(a), (void **)&a->columns));
-    TRY(slabs_open(&a->slabs, a->bench, a->grid, a->rows->bytes + column_bytes(a)));
+    size_t columns = a->config.count * column_bytes(a);
+    size_t rows = a->config.count * with_ghosts(a, a->rows[0]).bytes;
+    TRY(a->bench->device.ops->allocate(4 * columns, (void **)&a->columns));
+    TRY(slabs_open(&a->slabs, a->bench, a->grid, rows + columns));
     return bench_open_urgent(a->bench);
 }
 
-static ovl_status move_columns(const arrays *a, int index, void *lines, bool packing,
+static ovl_status move_columns(const arrays *a, int first, int count, char *lines, bool packing,
                                void *stream) {
     const int64_t *size = a->config.size;
-    return bench_launch(a->bench, MOVE_COLUMNS, a->config.type,
-                        &(column_arguments){a->arrays[index], size[0], lines, packing},
-                        (ovl_box){.hi = {size[1], 2, 1}}, stream);
+    for (int i = 0; i < count; i++)
+        TRY(bench_launch(a->bench, MOVE_COLUMNS, a->config.type,
+                         &(column_arguments){a->arrays[first + i], size[0],
+                                             lines + i * column_bytes(a), count * size[1], packing},
+                         (ovl_box){.hi = {size[1], 2, 1}}, stream));
+    return OVL_OK;
 }
 
 /* The one rank is its own neighbour along both axes, so columns can travel as further rows. */
-ovl_status arrays_exchange_by_hand(const arrays *a, int index, void *stream) {
-    size_t bytes = column_bytes(a);
-    char *at = a->columns;
-    const line_swap lines[] = {a->rows[index],
-                               {at, at + bytes, at + 2 * bytes, at + 3 * bytes, bytes}};
+ovl_status arrays_exchange_by_hand(const arrays *a, int first, int count, void *stream) {
     if (!a->config.periodic[0])
-        return slabs_exchange(&a->slabs, lines, 1, stream);
-    TRY(move_columns(a, index, lines[1].low, true, stream));
-    TRY(slabs_exchange(&a->slabs, lines, 2, stream));
-    return move_columns(a, index, lines[1].low_ghosts, false, stream);
+        return slabs_exchange(&a->slabs, &a->rows[first], count, stream);
+    const bool corners = a->config.corners;
+    size_t bytes = count * column_bytes(a);
+    char *at = a->columns;
+    line_swap lines[MOST_FIELDS + 1];
+    for (int i = 0; i < count; i++)
+        lines[i] = corners ? with_ghosts(a, a->rows[first + i]) : a->rows[first + i];
+    line_swap *columns = &lines[count];
+    *columns = (line_swap){at, at + bytes, at + 2 * bytes, at + 3 * bytes, bytes};
+    TRY(move_columns(a, first, count, columns->low, true, stream));
+    TRY(slabs_exchange(&a->slabs, corners ? columns : lines, corners ? 1 : count + 1, stream));
+    TRY(move_columns(a, first, count, columns->low_ghosts, false, stream));
+    return corners ? slabs_exchange(&a->slabs, lines, count, stream) : OVL_OK;
 }
 
 void report_arrays(const arrays *a) {

@@ -27,7 +27,7 @@ typedef struct {
     ovl_box tile, stored;
     ovl_halo *halo;
     slabs slabs;
-    char *columns; /* the baseline's four lines: two that leave, and two that arrive */
+    char *columns; /* the baseline's four lines, of all arrays: two leave, and two arrive */
 } arrays;
 
 /* Collective. Close them after a failure too. */
@@ -41,10 +41,10 @@ ovl_status arrays_launch(const arrays *a, bench_kernel kernel, const void *argum
 ovl_status arrays_plan_halo(arrays *a, int count);
 ovl_status arrays_exchange(void *a);
 
-/* With own arrays, the baseline sends an array's rows as they lie, and its columns through a pack
- * kernel. */
+/* With own arrays, the baseline sends their rows as they lie, and their columns in one message each
+ * way, through a pack kernel for each array. For corners the rows follow in a second round. */
 ovl_status arrays_plan_by_hand(arrays *a);
-ovl_status arrays_exchange_by_hand(const arrays *a, int index, void *stream);
+ovl_status arrays_exchange_by_hand(const arrays *a, int first, int count, void *stream);
 
 /* Adds the columns that describe them to the report's row. */
 void report_arrays(const arrays *a);

@@ -21,13 +21,15 @@ static ovl_status open_device(bench *b) {
 ovl_status bench_connect(bench *b, connection wanted) {
     const connection *now = &b->connection;
     if (b->context && wanted.transport == now->transport && wanted.loopback == now->loopback &&
-        wanted.delay_us == now->delay_us)
+        wanted.delay_us == now->delay_us && wanted.timers == now->timers)
         return OVL_OK;
     ovl_context *context;
     TRY(ovl_context_create(
         OVL_CONTEXT(.device = b->device.ops ? (int)b->info.device : b->options.device,
                     .transport = wanted.transport, .loopback = wanted.loopback,
-                    .delay = wanted.delay_us / 1e6, .on_timeout = job_abort),
+                    .delay = wanted.delay_us / 1e6,
+                    .timers = wanted.timers ? OVL_SWITCH_ON : OVL_SWITCH_AUTO,
+                    .on_timeout = job_abort),
         &context));
     ovl_context_destroy(b->context);
     b->context = context;

@@ -22,6 +22,7 @@ typedef struct {
     ovl_transport_kind transport;
     bool loopback;
     double delay_us;
+    bool timers;
 } connection;
 
 typedef struct {

@@ -77,8 +77,7 @@ static ovl_status time_host(const bench *b, caller *c, timing *time) {
         each[r] = (MPI_Wtime() - start) / BURST;
         TRY(bench_wait(b));
     }
-    double middle = median(each, runs);
-    *time = (timing){BURST, middle, each[0], each[runs - 1]};
+    *time = timing_of(each, runs, BURST);
     return OVL_OK;
 }
 

@@ -46,7 +46,7 @@ KERNEL(spread, spread_arguments) {
 
 KERNEL(move_columns, column_arguments) {
     EACH_CELL(x, y) {
-        real *line = (real *)a.lines + y * box.hi[0] + x;
+        real *line = (real *)a.lines + y * a.pitch + x;
         if (a.packing)
             *line = AT(a.cells, y ? a.columns - 1 : 0, x);
         else

@@ -1,60 +1,18 @@
 /* The time of an exchange between row slabs that wrap, beside one that is written by hand. */
-#include "arrays.h"
+#include "ghosts.h"
 #include "report.h"
 #include "sections.h"
 
-#include <stdlib.h>
-
 enum { TILE_ROWS = 2 };
-
-static noise noise_of_field(int field, uint64_t seed) {
-    return (noise){seed * MOST_FIELDS + field, -1, 1};
-}
-
-static ovl_status fill(void *user, uint64_t seed) {
-    const arrays *a = user;
-    for (int f = 0; f < a->config.count; f++)
-        TRY(bench_fill(a->bench, a->fields[f], 0, noise_of_field(f, seed)));
-    return OVL_OK;
-}
 
 static ovl_status by_hand(void *user) {
     const arrays *a = user;
     return slabs_exchange(&a->slabs, a->rows, a->config.count, a->bench->device.stream);
 }
 
-/* Ghosts stand for the rows that their indices wrap to. A fill has given the right values to those
- * that do not wrap, so they are spoilt first. */
-static ovl_status visit_ghosts(const arrays *a, int f, int side, bool spoiling, float *line) {
-    ovl_box box = describe(a->fields[f]).stored;
-    int64_t height = a->config.size[1];
-    int64_t y = side ? box.hi[1] - 1 : box.lo[1];
-    box.lo[1] = y;
-    box.hi[1] = y + 1;
-    if (spoiling)
-        return ovl_field_write(a->fields[f], &box, line);
-    TRY(ovl_field_read(a->fields[f], &box, line));
-    for (int64_t x = 0; x < a->config.size[0]; x++)
-        if (line[x] != (float)noise_at(noise_of_field(f, 0), x, (y + height) % height, 0))
-            return ovl_error_set(WRONG_RESULT, "a ghost of field %d is wrong after an exchange", f);
-    return OVL_OK;
-}
-
-static ovl_status visit_all_ghosts(const arrays *a, bool spoiling) {
-    float *line = calloc(a->config.size[0], sizeof *line);
-    ovl_status status = line ? OVL_OK : ovl_error_set(OVL_ERR_MEMORY, "out of host memory");
-    for (int i = 0; line && i < 2 * a->config.count && !status; i++)
-        status = visit_ghosts(a, i / 2, i % 2, spoiling, line);
-    free(line);
-    return ovl_context_agree(a->bench->context, status);
-}
-
 static ovl_status verify_and_time(arrays *a, ovl_status (*exchange)(void *), timing *t) {
-    TRY(bench_check(a->bench, fill(a, 0)));
-    TRY(visit_all_ghosts(a, true));
-    TRY(run_to_verify(a->bench, (task){a, exchange}, 1));
-    TRY(visit_all_ghosts(a, false));
-    return time_task(a->bench, (task){a, exchange, .fill = fill}, 1, false, t);
+    TRY(ghosts_verify((task){a, exchange}));
+    return time_task(a->bench, (task){a, exchange, .fill = ghosts_fill}, 1, false, t);
 }
 
 static ovl_status measure(bench *b, arrays *a, int64_t bytes, int fields, timing *library,

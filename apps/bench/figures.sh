@@ -154,12 +154,14 @@ np.save(sys.argv[1], 1500 + 3000 * np.random.default_rng(1).random((512,) * 3, "
 }
 
 part_exchanges() {
-    bench halo
+    bench halo --transport nccl,peer
     bench exchange
 }
 
 part_overlap() {
-    bench overlap
+    bench overlap --transport nccl,peer
+    bench overlap --transport nccl,peer --size 2048
+    bench pass --transport nccl,peer
 }
 
 part_timeout() (
@@ -204,7 +206,7 @@ part_reductions() {
 
 part_calls() {
     bench calls
-    bench calls --size 256 --loopback --transport nccl
+    bench calls --size 256 --loopback --transport nccl,peer
     launch apps/overlap-conduction --size 1000 --json
 }
 

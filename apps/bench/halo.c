@@ -1,16 +1,17 @@
 /* The time of an exchange of a program's own arrays, by plain calls and replayed from a graph. */
-#include "arrays.h"
+#include "ghosts.h"
 #include "report.h"
 #include "sections.h"
 
 enum { CALLS = 200 };
 
-/* One array is compared with the baseline, and two sets of them with each other. */
+/* One set of arrays is compared with the baseline, and two sets with each other. */
 static const array_config cases[][2] = {
     {{{16384, 2048}, OVL_F32, {false, true}, .x_ghosts = 0, .count = 1}},
     {{{16384, 2048}, OVL_F32, {false, true}, 1, 1}},
     {{{1024, 1024}, OVL_F32, {false, true}, 1, 1}},
     {{{1024, 1024}, OVL_F32, {true, true}, 1, 1}},
+    {{{1024, 1024}, OVL_F32, {true, true}, 1, 16, .corners = true}},
     {{{1024, 1024}, OVL_F32, {true, true}, 1, 1, .corners = true},
      {{1024, 1024}, OVL_F32, {true, true}, 1, 16, .corners = true}},
     {{{1024, 1024}, OVL_F64, {true, true}, 1, 1, .corners = true},
@@ -20,14 +21,14 @@ static const array_config cases[][2] = {
 
 static ovl_status by_hand(void *user) {
     const arrays *a = user;
-    return arrays_exchange_by_hand(a, 0, a->bench->device.stream);
+    return arrays_exchange_by_hand(a, 0, a->config.count, a->bench->device.stream);
 }
 
 static ovl_status by_hand_aside(void *user) {
     const arrays *a = user;
     const bench *b = a->bench;
     TRY(bench_order(b, b->device.stream, b->urgent));
-    TRY(arrays_exchange_by_hand(a, 0, b->urgent));
+    TRY(arrays_exchange_by_hand(a, 0, a->config.count, b->urgent));
     return bench_order(b, b->urgent, b->device.stream);
 }
 
@@ -46,6 +47,8 @@ static ovl_status measure(bench *b, const array_config configs[2], arrays sets[2
     }
     if (!configs[1].count)
         TRY(arrays_plan_by_hand(sets));
+    for (int c = 0; c < count; c++)
+        TRY(ghosts_verify(all[c].task));
     return time_in_turns(b, all, count, CALLS, can_capture(b));
 }
 
@@ -66,6 +69,7 @@ static void case_rows(bench *b, const array_config configs[2]) {
         report_count("fields", "fields", a->config.count);
         report_flag("rows_aligned", "rows aligned", !a->config.x_ghosts);
         report_flag("corners", "corners", a->config.corners);
+        report_flag("verified", NULL, !status);
         report_contender(all, c, status);
     }
     arrays_close(&sets[0]);

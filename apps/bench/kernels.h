@@ -80,6 +80,7 @@ typedef struct {
     app_array cells;
     int64_t columns;
     void *lines;
+    int64_t pitch; /* from the first line to the second, in cells */
     bool packing;
 } column_arguments;
 

@@ -16,22 +16,33 @@ static ovl_status connect_by(bench *b, int64_t transport) {
     return bench_connect(b, (connection){transport, b->options.loopback, b->options.delay_us});
 }
 
+/* With the automatic transport connected. Exchanges are compared with those of the others. */
+static option_list usual_transports(const bench *b) {
+    option_list list = {1, {{OVL_TRANSPORT_AUTO}}};
+    if (b->options.section != EXCHANGE || b->info.transport == OVL_TRANSPORT_MPI)
+        return list;
+    if (b->info.transport != OVL_TRANSPORT_PEER)
+        list.items[list.count++][0] = OVL_TRANSPORT_PEER;
+    list.items[list.count++][0] = OVL_TRANSPORT_MPI;
+    return list;
+}
+
 static ovl_status run_sections(bench *b) {
-    option_list transports = b->options.transports;
+    const option_list *given = &b->options.transports;
     TRY(job_check_launcher());
     int ranks;
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     if (b->options.section >= HALO && ranks > 1)
         return REFUSE("the section %s runs on one rank", section_name(b->options.section));
-    TRY(connect_by(b, transports.items[0][0]));
-    if (!transports.count) {
-        bool both = b->options.section == EXCHANGE && b->info.transport != OVL_TRANSPORT_MPI;
-        transports = (option_list){1 + both, {{OVL_TRANSPORT_AUTO}, {OVL_TRANSPORT_MPI}}};
-    }
+    TRY(connect_by(b, given->items[0][0]));
+    const option_list transports = given->count ? *given : usual_transports(b);
     if (b->options.section < HALO && !b->options.plan)
         TRY(measure_copy_rate(b));
     for (int t = 0; t < transports.count; t++) {
-        TRY(connect_by(b, transports.items[t][0]));
+        ovl_status status = connect_by(b, transports.items[t][0]);
+        if (status == OVL_ERR_UNAVAILABLE && !given->count)
+            continue;
+        TRY(status);
         sections[b->options.section](b);
     }
     return report_rows() ? OVL_OK : REFUSE("no row has such a --rule, --type and --size together");

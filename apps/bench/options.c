@@ -67,7 +67,7 @@ static void make_table(options *o) {
         {1 << EXCHANGE, {"--bytes", "N", "in a row of each field (256,4096,65536,1048576)", POSITIVE, &o->bytes, .most = 1 << 30, .is_list = true}},
         {1 << EXCHANGE, {"--fields", "N", "in an exchange (1,4,16)", POSITIVE, &o->fields, .most = MOST_FIELDS, .is_list = true}},
         {ALL, {"--device", NULL, "where to compute (auto)", CHOICE, &o->device, .choices = ovl_device_name}},
-        {ALL, {"--transport", NULL, "how halos travel (auto; for an exchange also mpi)", CHOICE, &o->transports, .choices = ovl_transport_name, .is_list = true}},
+        {ALL, {"--transport", NULL, "how halos travel (auto; for an exchange also mpi, and peer beside nccl)", CHOICE, &o->transports, .choices = ovl_transport_name, .is_list = true}},
         {FREE | 1 << EXCHANGE | 1 << SHORT_RUNS, {"--loopback", NULL, "send to the rank itself through the transport", FLAG, &o->loopback}},
         {FREE | 1 << EXCHANGE, {"--delay", "TIME", "add to each exchange, as 5us, to simulate a link; sets --loopback", TIME, &o->delay_us}},
         {ALL, {"--repeats", "N", "timed runs for each figure (3; 15 from halo on)", POSITIVE, &o->repeats, .most = MOST_REPEATS}},
@@ -136,7 +136,7 @@ void options_help(void) {
         "  rules                     rules by type, size and setting\n"
         "  steps                     whole schemes as stages; 'steps --help' names them\n"
         "  volumes                   rules and schemes on three axes; 'volumes --help' names them\n"
-        "  pass                      compute only, exchange only, serial and overlapped\n"
+        "  pass                      compute only, exchange only, serial, overlapped and late\n"
         "  exchange                  latency and bandwidth by size, field count and transport\n"
         "  targets                   the headline rows; --rule, --type and --size pick among "
         "them\n"

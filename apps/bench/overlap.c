@@ -43,7 +43,7 @@ static ovl_status overlapped_by_hand(void *user) {
                              {{0, 1}, {west, ny - 1, 1}},
                              {{east, 1}, {nx, ny - 1, 1}}};
     TRY(bench_order(b, b->device.stream, b->urgent));
-    TRY(arrays_exchange_by_hand(&s->buffers, s->now, b->urgent));
+    TRY(arrays_exchange_by_hand(&s->buffers, s->now, 1, b->urgent));
     TRY(launch(&(ovl_box){{west, 1}, {east, ny - 1, 1}}, b->device.stream, s));
     for (int e = 0; e < (west ? 4 : 2); e++)
         TRY(launch(&edges[e], b->urgent, s));

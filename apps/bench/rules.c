@@ -3,6 +3,8 @@
 #include "sections.h"
 #include "trial.h"
 
+#include <math.h>
+
 /* The rows of one workload. An optional one is skipped if memory is short. */
 typedef void workload_rows(bench *b, const workload *w, bool optional);
 
@@ -11,6 +13,16 @@ static void report(const bench *b, const workload *w, const reference *r, const 
     report_workload(w);
     report_trial(b, w, r, t, true);
     report_row(status, optional);
+}
+
+/* A failure becomes the workload's row. */
+static bool reconnect(bench *b, const workload *w, connection wanted) {
+    ovl_status status = bench_connect(b, wanted);
+    if (status) {
+        report_workload(w);
+        report_row(status, false);
+    }
+    return !status;
 }
 
 static void rule_rows(bench *b, const workload *w, bool optional) {
@@ -74,7 +86,7 @@ typedef struct {
     ovl_schedule schedule;
 } mode;
 
-enum { COMPUTE_ONLY };
+enum { COMPUTE_ONLY, FIRST_OVERLAPPED = 3, OVERLAPPED_MODES = 2 };
 
 static const mode modes[] = {
     {"compute only", OVL_OMIT_EXCHANGES, OVL_SCHEDULE_SERIAL},
@@ -113,6 +125,36 @@ static void report_mode(const bench *b, const workload *w, const reference *r, i
     report_trial(b, w, r, &trials[m], modes[m].omit != OVL_OMIT_SWEEPS);
 }
 
+/* Both overlapped schedules with the timers on: with no delay, and then with one of several passes.
+ */
+static void late_rows(bench *b, const workload *w, const reference *r, ovl_stencil_config settings,
+                      const trial *compute) {
+    enum { LATE_PASSES = 4, MOST_DELAY_US = 1000000 };
+    const connection usual = b->connection;
+    double pass_us = 1e6 * compute->time.median * compute->plan.fuse;
+    const double delays_us[] = {0, fmin(ceil(LATE_PASSES * pass_us), MOST_DELAY_US)};
+    trial prompt[OVERLAPPED_MODES] = {0}, late[OVERLAPPED_MODES] = {0};
+    ovl_status status = OVL_OK;
+    for (int d = 0; d < COUNT(delays_us) && !status; d++) {
+        status =
+            bench_connect(b, (connection){usual.transport, true, delays_us[d], .timers = true});
+        for (int m = 0; m < OVERLAPPED_MODES && !status; m++)
+            status = run_trial(b, w, r, settings_of(FIRST_OVERLAPPED + m, settings, compute),
+                               d ? &late[m] : &prompt[m]);
+    }
+    for (int m = 0; m < (status ? 1 : OVERLAPPED_MODES); m++) {
+        report_workload(w);
+        report_text("mode", "mode", "late neighbour");
+        report_timing("interior_us_per_pass", "interior, us a pass", &late[m].interior);
+        report_timing("prompt_interior_us_per_pass", "with no delay", &prompt[m].interior);
+        report_figure("x_prompt_interior", "ratio",
+                      late[m].interior.median / prompt[m].interior.median);
+        report_trial(b, w, r, &late[m], true);
+        report_row(status, false);
+    }
+    reconnect(b, w, usual);
+}
+
 static void pass_rows(bench *b, const workload *w, bool optional) {
     reference r;
     trial trials[COUNT(modes)] = {0};
@@ -123,12 +165,15 @@ static void pass_rows(bench *b, const workload *w, bool optional) {
         report_row(status, optional);
         return;
     }
-    for (int n = 0; nth_setting(&b->options, n, &settings); n++)
+    for (int n = 0; nth_setting(&b->options, n, &settings); n++) {
         for (int m = 0; m < COUNT(modes); m++) {
             status = run_trial(b, w, &r, settings_of(m, settings, trials), &trials[m]);
             report_mode(b, w, &r, m, trials);
             report_row(status, optional);
         }
+        if (b->options.section == PASS && trials[COMPUTE_ONLY].time.count)
+            late_rows(b, w, &r, settings, &trials[COMPUTE_ONLY]);
+    }
 }
 
 void section_pass(bench *b) {
@@ -174,14 +219,8 @@ static bool is_chosen(const options *o, const target *t) {
 
 static void target_rows(bench *b, const target *t) {
     workload w = {&problems[t->problem], t->type, {t->size[0], t->size[1]}, t->residual};
-    ovl_status status =
-        bench_connect(b, (connection){b->connection.transport, t->loopback, t->delay_us});
-    if (status) {
-        report_workload(&w);
-        report_row(status, false);
-    } else {
+    if (reconnect(b, &w, (connection){b->connection.transport, t->loopback, t->delay_us}))
         (t->delay_us > 0 ? pass_rows : rule_rows)(b, &w, t->optional);
-    }
 }
 
 void section_targets(bench *b) {

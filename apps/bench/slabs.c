@@ -10,6 +10,12 @@ static bool uses_transport(const slabs *s) {
     return slabs_have_seams(s) && (s->bench->info.ranks > 1 || s->bench->info.loopback);
 }
 
+/* NCCL refuses ranks that share a GPU, which the peer transport takes. */
+static bool uses_nccl(const bench *b) {
+    return b->info.transport == OVL_TRANSPORT_NCCL ||
+           (b->info.transport == OVL_TRANSPORT_PEER && !b->info.shared_gpus);
+}
+
 ovl_status slabs_open(slabs *s, bench *b, const ovl_grid *grid, size_t bytes) {
     ovl_grid_info info = OVL_INIT(ovl_grid_info);
     TRY(ovl_grid_describe(grid, &info));
@@ -19,7 +25,7 @@ ovl_status slabs_open(slabs *s, bench *b, const ovl_grid *grid, size_t bytes) {
                   info.walls.hi[cut] ? MPI_PROC_NULL : (rank + 1) % ranks}};
     if (!uses_transport(s))
         return OVL_OK;
-    if (b->info.transport == OVL_TRANSPORT_NCCL)
+    if (uses_nccl(b))
         return b->nccl ? OVL_OK : nccl_open(b->context, &b->nccl);
     if (!b->device.ops->pin || b->info.gpu_aware)
         return OVL_OK;
@@ -89,7 +95,7 @@ static ovl_status swap_by_nccl(const slabs *s, const line_swap *rows, int count,
 
 static ovl_status swap(const slabs *s, const line_swap *rows, int count, void *stream) {
     const bench *b = s->bench;
-    if (b->info.transport == OVL_TRANSPORT_NCCL)
+    if (uses_nccl(b))
         return swap_by_nccl(s, rows, count, stream);
     if (s->staging)
         return swap_staged(s, rows, count, stream);

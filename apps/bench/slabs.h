@@ -1,5 +1,5 @@
-/* The baseline's exchange: the edge rows of row slabs, as they lie, over the context's transport
- * but without the library. */
+/* The baseline's exchange: the edge rows of row slabs, as they lie, without the library. It goes
+ * over MPI where the library's does, and otherwise over NCCL. */
 #ifndef BENCH_SLABS_H
 #define BENCH_SLABS_H
 

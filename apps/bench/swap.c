@@ -30,7 +30,10 @@ static ovl_status find(void *library, const char *name, void *pointer) {
     return address ? OVL_OK : ovl_error_set(OVL_ERR_UNAVAILABLE, "no loaded NCCL has %s", name);
 }
 
+/* A context need not have loaded NCCL. Describing the software does, from where the build found it.
+ */
 static ovl_status load(int rank, ncclUniqueId *id) {
+    TRY(ovl_software_describe(&(ovl_software_info)OVL_INIT(ovl_software_info)));
     void *library = dlopen("libnccl.so.2", RTLD_NOW | RTLD_LOCAL);
     FUNCTIONS(FIND)
     return rank == 0 ? NCCL(ncclGetUniqueId, id) : OVL_OK;

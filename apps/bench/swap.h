@@ -15,8 +15,7 @@ typedef struct {
     int below, above;
 } neighbours;
 
-/* Collective. Opens a communicator on the current GPU, with the NCCL that the context has loaded.
- */
+/* Collective. Opens a communicator on the current GPU, with the NCCL that the library finds. */
 ovl_status nccl_open(ovl_context *context, void **comm);
 void nccl_close(void *comm);
 

@@ -21,7 +21,7 @@ static ovl_status perform(task t, int64_t *count) {
     return OVL_OK;
 }
 
-static timing summarise(double *each, int runs, int64_t count) {
+timing timing_of(double *each, int runs, int64_t count) {
     double middle = median(each, runs);
     return (timing){count, middle, each[0], each[runs - 1]};
 }
@@ -62,12 +62,12 @@ ovl_status time_task(bench *b, task t, int64_t count, bool exact, timing *result
         else
             each[runs++] = seconds / (double)done;
     }
-    *result = summarise(each, runs, done);
+    *result = timing_of(each, runs, done);
     return OVL_OK;
 }
 
 bool can_capture(const bench *b) {
-    return b->device.ops->begin_capture && b->info.transport == OVL_TRANSPORT_NCCL;
+    return b->device.ops->begin_capture && b->info.transport != OVL_TRANSPORT_MPI;
 }
 
 ovl_status graph_capture(graph *g, const bench *b, task t, int64_t calls) {
@@ -112,7 +112,7 @@ static ovl_status take_turns(const bench *b, contender *all, int count, int call
         for (int c = 0; c < count; c++)
             TRY(time_batch(b, all[c].task, &graphs[c], calls, &each[c][round]));
     for (int c = 0; c < count; c++)
-        all[c].times[mode] = summarise(each[c], rounds, calls);
+        all[c].times[mode] = timing_of(each[c], rounds, calls);
     return OVL_OK;
 }
 

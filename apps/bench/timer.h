@@ -21,6 +21,9 @@ typedef struct {
     double median, least, most;
 } timing;
 
+/* Of the times of so many runs, which it sorts. */
+timing timing_of(double *each, int runs, int64_t count);
+
 /* One run, from the values that all verifications start with. Returns when it is done. */
 ovl_status run_to_verify(const bench *b, task t, int64_t count);
 

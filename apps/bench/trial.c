@@ -101,6 +101,21 @@ static ovl_status time_steps(bench *b, instance *it, timing *time) {
     return time_task(b, instance_task(it), (least + round - 1) / round * round, false, time);
 }
 
+static ovl_status time_interior(const bench *b, instance *it, timing *time) {
+    enum { PASSES = 32 };
+    double each[MOST_REPEATS];
+    it->extra_steps = 0;
+    for (int run = 0; run < b->options.repeats; run++) {
+        ovl_timers_report timers = OVL_INIT(ovl_timers_report);
+        TRY(ovl_timers_reset(b->context));
+        TRY(run_to_verify(b, instance_task(it), (int64_t)PASSES * it->plan.fuse));
+        TRY(ovl_timers_read(b->context, &timers));
+        each[run] = timers.interior.max / PASSES;
+    }
+    *time = timing_of(each, (int)b->options.repeats, PASSES);
+    return OVL_OK;
+}
+
 static void measure_memory(const bench *b, trial *t) {
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
@@ -119,6 +134,8 @@ static ovl_status measure(bench *b, instance *it, const reference *r, bool whole
     TRY(time_steps(b, it, &time));
     if (whole)
         TRY(instance_check_values(it));
+    if (b->connection.timers)
+        TRY(time_interior(b, it, &t->interior));
     t->verified = whole;
     t->time = time;
     measure_memory(b, t);

@@ -17,6 +17,7 @@ typedef struct {
     double plan_seconds;
     bool verified;
     timing time;
+    timing interior; /* its own time in a pass, if the connection has timers */
     int64_t gpu_bytes, host_bytes;
 } trial;
 

@@ -17,7 +17,8 @@ from runner import launcher, unwrapped
 SOURCE = Path(os.environ["SOURCE"])
 BUILD = Path.cwd()
 ON_GPU = os.environ["OVERLAP_DEVICE"] == "gpu"
-OVER_NCCL = os.environ.get("OVERLAP_TRANSPORT") == "nccl"
+TRANSPORT = os.environ.get("OVERLAP_TRANSPORT", "mpi")
+OVER_NCCL = TRANSPORT == "nccl"
 QUICK = os.environ.get("TEST_QUICK") == "1"
 QUICK_CC = {"OVERLAP_CC": str(SOURCE / "tests/support/quick_cc.sh")}
 
@@ -72,8 +73,13 @@ def run(ranks, program, *words, wrapper=(), **options):
 def lines(ranks, program, *words, **variables):
     """What a run on the back end under test prints. It must succeed."""
     env = {"NCCL_DEBUG": "WARN", "NCCL_DEBUG_FILE": "/dev/stderr", **os.environ, **variables}
-    wrapper = for_nccl(ranks) if env.get("OVERLAP_TRANSPORT") == "nccl" else ()
+    wrapper = wrapper_for(ranks, env.get("OVERLAP_TRANSPORT"))
     return run(ranks, program, *words, env=env, wrapper=wrapper, status=0).stdout.splitlines()
+
+
+def wrapper_for(ranks, transport=TRANSPORT):
+    """What ranks need to use that transport, even if they share a GPU."""
+    return for_nccl(ranks) if transport == "nccl" else ()
 
 
 @functools.cache

@@ -59,7 +59,8 @@ class Figures(AppTest):
 
     def test_a_failure_stops_nothing_else_and_is_reported(self):
         calls = self.take("overlap", "reductions", status=1, FAILING="bench overlap")
-        self.assertEqual(calls[1:], [f"-n 1 apps/overlap-bench {s}" for s in ("overlap", "reduce")])
+        sections = [call.split()[3] for call in calls[1:]]
+        self.assertEqual(sections, ["overlap", "overlap", "pass", "reduce"])
         for text in (self.kept("overlap"), self.printed.splitlines()[-1]):
             self.assertIn("FAILED with status 3: ./stand-in -n 1 apps/overlap-bench overlap", text)
 

@@ -1,23 +1,22 @@
 """overlap-bench: its reports, and that its verification notices a wrong result."""
 
 import json
-import os
 import unittest
 
 from app_support import AppTest, launch
-from programs import ON_GPU, QUICK, for_nccl, need
+from programs import ON_GPU, QUICK, TRANSPORT, need, wrapper_for
 
 BRIEF = ("--steps", 19, "--repeats", 1)
 SMALL = ("--size", "131x67", *BRIEF)
-NCCL = os.environ.get("OVERLAP_TRANSPORT") == "nccl"
+COMPARED = {"nccl": ["nccl", "peer", "mpi"], "peer": ["peer", "mpi"], "mpi": ["mpi"]}[TRANSPORT]
+WITHOUT_PEER = [TRANSPORT, "mpi"]  # where GPUs cannot map each other
 
 
 class Bench(AppTest):
     app = "overlap-bench"
 
     def run_bench(self, ranks, *words, status=0, env=None):
-        wrapper = for_nccl(ranks) if NCCL else ()
-        done = launch(ranks, *words, app=self.app, env=env, wrapper=wrapper)
+        done = launch(ranks, *words, app=self.app, env=env, wrapper=wrapper_for(ranks))
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         return done.stdout
 
@@ -58,7 +57,7 @@ class Bench(AppTest):
             self.assertEqual(row["steps"] % row["fuse"], 0)
 
     def test_a_pass_has_its_modes_and_a_delay_is_labelled(self):
-        rows = self.rows(1, "pass", *SMALL, "--delay", "5us")
+        rows = self.rows(1, "pass", *SMALL, "--delay", "5us")[:6]
         modes = ["compute only", "exchange only", "serial", "overlapped", "overlapped", "auto"]
         self.assert_column(rows, "mode", modes)
         self.assert_column(rows[2:5], "schedule", ["serial", "edges-first", "exchange-first"])
@@ -70,10 +69,22 @@ class Bench(AppTest):
             self.assertEqual((row["loopback"], row["simulated"]), (True, link))
             self.assert_close(row["x_compute_only"], row["us_per_step"] / rows[0]["us_per_step"])
 
+    def test_a_late_neighbour_is_simulated_in_both_schedules_and_then_forgotten(self):
+        rows = self.rows(1, "pass", "--size", "131x67", *BRIEF, "--fuse", "2,3")
+        self.assert_column(rows[8:14], "simulated", [None] * 6)
+        compute, late = rows[0], rows[6:8]
+        self.assert_column(late, "mode", ["late neighbour"] * 2)
+        self.assert_column(late, "schedule", ["edges-first", "exchange-first"])
+        for row in late:
+            self.assertEqual((row["fuse"], row["interval"], row["verified"]), (2, 1, True))
+            self.assertGreater(1e6 * row["simulated"]["delay"], 3 * 2 * compute["us_per_step"])
+            ratio = row["interior_us_per_pass"] / row["prompt_interior_us_per_pass"]
+            self.assert_close(row["x_prompt_interior"], ratio)
+
     def test_exchanges_by_size_and_field_count(self):
         rows = self.rows(3, "exchange", "--bytes", "4,4100", "--fields", "1,3", "--repeats", 1)
-        transports = ["nccl", "mpi"] if NCCL else ["mpi"]
-        self.assert_column(rows, "transport", [name for name in transports for _ in range(4)])
+        transports = [row["transport"] for row in rows[::4]]
+        self.assertIn(transports, (COMPARED, WITHOUT_PEER))
         self.assert_column(rows, "bytes", [4, 4100] * 2 * len(transports))
         self.assert_column(rows, "fields", [1, 1, 3, 3] * len(transports))
         for row in rows:
@@ -89,16 +100,18 @@ class Bench(AppTest):
             self.assertEqual((row["size"], row["error"]), ([67, 35], None))
             if section != "reduce":
                 self.assertGreater(row["us_per_call"], 0)
-                self.assertEqual(bool(row["graph_us_per_call"]), row["transport"] == "nccl")
+                self.assertEqual(bool(row["graph_us_per_call"]), row["transport"] != "mpi")
         return rows
 
     def test_own_arrays_are_exchanged_beside_the_baseline_and_each_other(self):
         need(ON_GPU or not QUICK, "a full run")
         rows = self.own_rows("halo")
         modes = ["by hand", "exchange", "by hand, in a second stream", "begin and end"]
-        self.assert_column(rows, "mode", modes * 4 + ["exchange"] * 6)
-        self.assert_column(rows[16:], "fields", [1, 16, 1, 16, 1, 1])
-        self.assert_column(rows[19:], "wrapped", ["x and y", "y", "x"])
+        self.assert_column(rows, "mode", modes * 5 + ["exchange"] * 6)
+        self.assert_column(rows, "verified", [True] * 26)
+        self.assert_column(rows[16:20], "corners", [True] * 4)
+        self.assert_column(rows[16:], "fields", [16] * 4 + [1, 16, 1, 16, 1, 1])
+        self.assert_column(rows[23:], "wrapped", ["x and y", "y", "x"])
         self.assert_close(rows[3]["x_first"], rows[3]["us_per_call"] / rows[0]["us_per_call"])
 
     def test_all_ways_to_overlap_an_own_kernel_agree(self):
@@ -120,13 +133,13 @@ class Bench(AppTest):
             self.assertEqual(row["error"], None)
             for key in ("run_us", "reported_us", "queued_us", "queued_host_us"):
                 self.assertGreater(row[key], 0)
-            self.assertEqual(bool(row["graph_us"]), row["transport"] == "nccl")
+            self.assertEqual(bool(row["graph_us"]), row["transport"] != "mpi")
             self.assertEqual(bool(row["reduce_us"]), row["steps"] == 1)
 
     def test_a_table_labels_each_row_with_a_delay(self):
         text = self.run_bench(1, "exchange", "--bytes", "8,64", "--fields", 2, "--delay", "2500ns")
         headings, _, *rows = [line for line in text.splitlines() if line.startswith("|")]
-        self.assertEqual(len(rows), 4 if NCCL else 2)
+        self.assertEqual(len(rows), 2 * len(COMPARED))
         for row in rows:
             self.assertEqual(row.count("|"), headings.count("|"))
             self.assertIn("loop-back; simulated, with a delay of 2.5 us", row)
