@@ -13,4 +13,7 @@ ovl_status check_exchange(ovl_context *context, trial *t);
 /* A tiny rule, with all its settings left to the variables and the library. */
 ovl_status check_rule(ovl_context *context, trial *t);
 
+/* load.c: bursts of one-sided and two-sided exchanges, alone and beside a stencil, and of sums. */
+ovl_status check_load(ovl_context *context, trial *t);
+
 #endif

@@ -8,6 +8,7 @@ const route routes[ROUTES] = {
     [GPU_MPI] = {OVL_DEVICE_GPU, OVL_TRANSPORT_MPI, false, "gpu, mpi"},
     [GPU_NCCL] = {OVL_DEVICE_GPU, OVL_TRANSPORT_NCCL, false, "gpu, nccl"},
     [GPU_AWARE_MPI] = {OVL_DEVICE_GPU, OVL_TRANSPORT_MPI, true, "gpu, GPU-aware mpi"},
+    [GPU_PEER] = {OVL_DEVICE_GPU, OVL_TRANSPORT_PEER, false, "gpu, peer"},
 };
 
 const char *outcome_name(outcome o) {

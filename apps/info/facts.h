@@ -45,7 +45,7 @@ typedef enum { UNTRIED, UNFINISHED, PASSED, FAILED, UNAVAILABLE, SKIPPED } outco
 const char *outcome_name(outcome o);
 
 /* A way for halos to travel. They are tried in this order, the likeliest to hang last. */
-enum { CPU_MPI, GPU_MPI, GPU_NCCL, GPU_AWARE_MPI, ROUTES };
+enum { CPU_MPI, GPU_MPI, GPU_NCCL, GPU_AWARE_MPI, GPU_PEER, ROUTES };
 
 typedef struct {
     ovl_device_kind device;
@@ -57,14 +57,17 @@ extern const route routes[ROUTES];
 
 typedef struct {
     outcome outcome; /* a rule that cannot be compiled says nothing against the route */
-    outcome ring, exchange, rule;
+    outcome ring, exchange, rule, load;
     char reason[MESSAGE_BYTES]; /* for the first of these that did not pass */
     double latency, bandwidth;  /* seconds, and bytes a second; 0 if not timed */
     bool shared;                /* ranks took turns on a GPU or a core */
 } trial;
 
+/* A note is no fault. */
+typedef enum { NOTE, WARNING, ERROR, SEVERITIES } severity;
+
 typedef struct {
-    bool error; /* else a warning */
+    severity level;
     const char *code, *remedy;
     char message[MESSAGE_BYTES];
 } finding;

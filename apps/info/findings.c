@@ -3,10 +3,12 @@
 #include <stdarg.h>
 #include <string.h>
 
+#define TIME_BOTH "time your own program with OVERLAP_TRANSPORT=peer and with nccl"
+
 /* In a full list an error takes the last place, so that the verdict is never lost. */
 void findings_add(findings *list, severity level, const char *code, const char *remedy,
                   const char *format, ...) {
-    finding made = {level == ERROR, code, remedy};
+    finding made = {level, code, remedy};
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(made.message, sizeof made.message, format, arguments);
@@ -16,15 +18,15 @@ void findings_add(findings *list, severity level, const char *code, const char *
             return;
     if (list->count < MOST_FINDINGS)
         list->items[list->count++] = made;
-    else if (made.error)
+    else if (level == ERROR)
         list->items[MOST_FINDINGS - 1] = made;
 }
 
-int findings_errors(const findings *list) {
-    int errors = 0;
+int findings_count(const findings *list, severity level) {
+    int count = 0;
     for (int i = 0; i < list->count; i++)
-        errors += list->items[i].error;
-    return errors;
+        count += list->items[i].level == level;
+    return count;
 }
 
 /* The ranks of which something is true. */
@@ -130,24 +132,51 @@ static void judge_variables(const facts *f, findings *all) {
                      without.first->lacking_variable);
 }
 
+static const char *remedy_for(int index) {
+    switch (index) {
+    case GPU_NCCL:
+        return "NCCL_DEBUG=INFO says more; OVERLAP_TRANSPORT=mpi does without NCCL";
+    case GPU_AWARE_MPI:
+        return "OVERLAP_GPU_AWARE=0 does without it";
+    case GPU_PEER:
+        return "OVERLAP_TRANSPORT=nccl does without it; send this output with a bug report";
+    default:
+        return "try MPI's own tests on these nodes; if they pass, send this output with a bug "
+               "report";
+    }
+}
+
 static void judge_route(const facts *f, int index, findings *all) {
     const trial *t = &f->trials[index];
     const route *r = &routes[index];
     bool needed = f->automatic.outcome == PASSED && routes[f->chosen].device == r->device;
     if (t->outcome == FAILED)
-        findings_add(all, ERROR, "failed-check",
-                     index == GPU_NCCL ? "NCCL_DEBUG=INFO says more; OVERLAP_TRANSPORT=mpi does "
-                                         "without NCCL"
-                     : r->gpu_aware    ? "OVERLAP_GPU_AWARE=0 does without it"
-                                       : "try MPI's own tests on these nodes; if they pass, send "
-                                         "this output with a bug report",
-                     "%s: %s", r->name, t->reason);
+        findings_add(all, ERROR, "failed-check", remedy_for(index), "%s: %s", r->name, t->reason);
     else if (t->rule == UNAVAILABLE)
         findings_add(all, needed ? ERROR : WARNING, "no-compiler",
                      r->device == OVL_DEVICE_GPU
                          ? "put the NVRTC of the build's CUDA in LD_LIBRARY_PATH"
                          : "name a C compiler in OVERLAP_CC, and a folder with room in TMPDIR",
                      "rules cannot run on the %s: %s", ovl_device_name(r->device), t->reason);
+}
+
+static void recommend(const facts *f, findings *all) {
+    const trial *peer = &f->trials[GPU_PEER], *nccl = &f->trials[GPU_NCCL];
+    if (peer->load != PASSED || nccl->outcome != PASSED || peer->shared || nccl->shared)
+        return;
+    static const struct {
+        const char *verdict, *remedy;
+    } advice[2][2] = {
+        {{"nccl is faster", "keep to nccl, which is the default"},
+         {"nccl is faster for short rows, and peer for long ones", TIME_BOTH}},
+        {{"peer is faster for short rows, and nccl for long ones", TIME_BOTH},
+         {"peer is faster", "set OVERLAP_TRANSPORT=peer, or give the apps --transport peer"}}};
+    bool brief = peer->latency<nccl->latency, lengthy = peer->bandwidth> nccl->bandwidth;
+    findings_add(all, NOTE, "faster-transport", advice[brief][lengthy].remedy,
+                 "%s%s: peer has %.1f us and %.2f GB/s, and nccl %.1f us and %.2f GB/s",
+                 f->ranks == 1 ? "in loop-back, over no real link, " : "",
+                 advice[brief][lengthy].verdict, peer->latency * 1e6, peer->bandwidth / 1e9,
+                 nccl->latency * 1e6, nccl->bandwidth / 1e9);
 }
 
 void findings_collect(const facts *f, findings *all) {
@@ -166,4 +195,9 @@ void findings_collect(const facts *f, findings *all) {
         findings_add(all, ERROR, "cannot-start",
                      "mend the other findings, or choose a device and a transport that work",
                      "a program started like this would fail: %s", f->automatic.reason);
+    if (all_have_gpus && f->trials[GPU_PEER].outcome == UNAVAILABLE)
+        findings_add(all, NOTE, "no-peer",
+                     "none is needed, unless a program asks for that transport",
+                     "halos cannot travel by peer stores: %s", f->trials[GPU_PEER].reason);
+    recommend(f, all);
 }

@@ -12,7 +12,7 @@ static options given;
 /* clang-format off */
 static option table[] = {
     {"--device", NULL, "gpu insists on GPUs, and cpu tries none (auto)", CHOICE, &given.device, .choices = ovl_device_name, .explains = true},
-    {"--transport", NULL, "nccl insists on NCCL, and mpi does not try it (auto)", CHOICE, &given.transport, .choices = ovl_transport_name, .explains = true},
+    {"--transport", NULL, "insists on one; nccl does not try peer, and mpi tries neither (auto)", CHOICE, &given.transport, .choices = ovl_transport_name, .explains = true},
     {"--timeout", "SECONDS", "for each step, from 0.1 to 86400 (60)", AMOUNT, &given.timeout, .least = 0.1, .most = 86400, .explains = true},
     {"--strict", NULL, "exit with 1 after a warning too", FLAG, &given.strict},
     {"--all-ranks", NULL, "list every rank of a large job", FLAG, &given.all_ranks},

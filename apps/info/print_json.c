@@ -82,6 +82,7 @@ static void print_trial(const route *r, const trial *t) {
     text("ring", outcome_name(t->ring));
     text("exchange", outcome_name(t->exchange));
     text("rule", outcome_name(t->rule));
+    text("load", outcome_name(t->load));
     text("reason", t->reason);
     figure("latency_us", t->latency * 1e6);
     figure("bandwidth_gb_s", t->bandwidth / 1e9);
@@ -89,10 +90,10 @@ static void print_trial(const route *r, const trial *t) {
     json_close('}');
 }
 
-static void print_findings(const char *key, const findings *all, bool errors) {
+static void print_findings(const char *key, const findings *all, severity level) {
     json_open(key, '[');
     for (const finding *one = all->items; one < all->items + all->count; one++) {
-        if (one->error != errors)
+        if (one->level != level)
             continue;
         json_open(NULL, '{');
         text("code", one->code);
@@ -108,7 +109,7 @@ void print_json(const facts *f, const findings *all, bool finished) {
     json_open(NULL, '{');
     json_count("info_format", FORMAT);
     text("version", ovl_version());
-    json_truth("fit", !findings_errors(all));
+    json_truth("fit", !findings_count(all, ERROR));
     json_truth("finished", finished);
     count("ranks", f->ranks, f->ranks);
     count("nodes", c->host_count, c->places);
@@ -130,7 +131,8 @@ void print_json(const facts *f, const findings *all, bool finished) {
     } else {
         json_null("chosen");
     }
-    print_findings("errors", all, true);
-    print_findings("warnings", all, false);
+    print_findings("errors", all, ERROR);
+    print_findings("warnings", all, WARNING);
+    print_findings("notes", all, NOTE);
     json_close('}');
 }

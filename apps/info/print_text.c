@@ -40,8 +40,9 @@ static void print_trial(const trial *t) {
         printf("%s%s%s\n", outcome_name(t->outcome), *t->reason ? ": " : "", t->reason);
         return;
     }
-    printf("ok: ring, exchange%s; latency %.1f us, bandwidth %.2f GB/s%s\n",
-           t->rule == PASSED ? ", rule" : ", but no rule", t->latency * 1e6, t->bandwidth / 1e9,
+    printf("ok: ring, exchange%s%s; latency %.1f us, bandwidth %.2f GB/s%s\n",
+           t->rule == PASSED ? ", rule" : ", but no rule", t->load == PASSED ? ", load" : "",
+           t->latency * 1e6, t->bandwidth / 1e9,
            t->shared ? " (meaningless: ranks share a GPU or a core)" : "");
 }
 
@@ -65,12 +66,13 @@ static void print_trials(const facts *f, bool last) {
 static void print_verdict(const facts *f, const findings *all) {
     if (f->automatic.outcome == PASSED)
         printf("  A program started like this gets: %s.\n", routes[f->chosen].name);
-    for (int errors = 0; errors <= 1; errors++)
+    static const char *const kinds[SEVERITIES] = {"Note", "Warning", "ERROR"};
+    for (severity level = NOTE; level < SEVERITIES; level++)
         for (const finding *one = all->items; one < all->items + all->count; one++)
-            if (one->error == errors)
-                printf("\n%s [%s]: %s\n  Remedy: %s.\n", errors ? "ERROR" : "Warning", one->code,
-                       one->message, one->remedy);
-    int errors = findings_errors(all), warnings = all->count - errors;
+            if (one->level == level)
+                printf("\n%s [%s]: %s\n  %s: %s.\n", kinds[level], one->code, one->message,
+                       level == NOTE ? "Advice" : "Remedy", one->remedy);
+    int errors = findings_count(all, ERROR), warnings = findings_count(all, WARNING);
     printf("\n%s: %d error%s, %d warning%s.\n", errors ? "NOT FIT" : "Fit", errors, plural(errors),
            warnings, plural(warnings));
 }

@@ -54,7 +54,8 @@ static int conclude(const facts *f, bool finished) {
         fputs("overlap-info: cannot write the report\n", stderr);
         return EXIT_FAILURE;
     }
-    return (settings.strict ? all.count : findings_errors(&all)) ? EXIT_FAILURE : EXIT_SUCCESS;
+    bool faults = findings_count(&all, ERROR) || (settings.strict && findings_count(&all, WARNING));
+    return faults ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 /* The others give the speaker `patience` seconds to print, since to end one rank is to end all. */
@@ -83,7 +84,7 @@ void progress_time_out(const char *message, void *user) {
     give_up("timeout",
             "if the machine is only slow, give a longer --timeout. Else check that all ranks "
             "run and can reach each other; for NCCL, set NCCL_DEBUG=INFO and NCCL_SOCKET_IFNAME, "
-            "or do without it by OVERLAP_TRANSPORT=mpi",
+            "or do without it by OVERLAP_TRANSPORT=mpi; OVERLAP_TRANSPORT=nccl does without peer",
             cause, settings.timeout + 2 * GRACE_SECONDS);
 }
 

@@ -48,6 +48,7 @@ static ovl_status find_skipped(survey *s) {
     s->skipped[GPU_MPI] = cpu;
     s->skipped[GPU_NCCL] = cpu || variable_is("OVERLAP_TRANSPORT", "mpi");
     s->skipped[GPU_AWARE_MPI] = cpu || variable_is("OVERLAP_GPU_AWARE", "0");
+    s->skipped[GPU_PEER] = s->skipped[GPU_NCCL] || variable_is("OVERLAP_TRANSPORT", "nccl");
     return job_reduce(s->base, s->skipped, ROUTES, MPI_C_BOOL, MPI_LAND, "the ranks' settings");
 }
 
@@ -63,8 +64,10 @@ static void run_checks(survey *s, ovl_context *context, const route *r, trial *t
         outcome *outcome;
     } checks[] = {{"the ring", check_ring, &t->ring},
                   {"exchanges", check_exchange, &t->exchange},
-                  {"a rule", check_rule, &t->rule}};
-    for (int c = 0; c < COUNT(checks) && !*t->reason; c++) {
+                  {"a rule", check_rule, &t->rule},
+                  {"a heavy load", check_load, &t->load}};
+    const int count = COUNT(checks) - (r->transport != OVL_TRANSPORT_PEER);
+    for (int c = 0; c < count && !*t->reason; c++) {
         *checks[c].outcome = UNFINISHED;
         progress_step(s->facts, "trying %s (%s)", checks[c].name, r->name);
         ovl_status status;

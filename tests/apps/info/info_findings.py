@@ -71,7 +71,7 @@ class Reports(Info):
         assert [report[key] for key in ("ranks", "nodes", "gpus")] == [3, 1, 0]
         places = [(p["rank"], p["host"], p["cores"], p["threads"]) for p in report["places"]]
         assert places == [(r, socket.gethostname(), core, 1) for r in range(3)]
-        assert column(report, "status") == ["ok", "skipped", "skipped", "skipped"]
+        assert column(report, "status") == ["ok"] + ["skipped"] * 4
         cpu = report["transports"][0]
         assert [cpu[key] for key in ("ring", "exchange", "rule")] == ["ok"] * 3
         assert cpu["shared"] and cpu["latency_us"] > 0 and cpu["bandwidth_gb_s"] > 0
@@ -96,11 +96,16 @@ class Reports(Info):
             "\nFit: 0 errors, 1 warning.\n",
         ):
             assert text.count(words) == 1, text
-        assert "meaningless" not in text
+        assert "meaningless" not in text and "Note" not in text
 
-    def test_a_gpu_for_each_rank_means_nccl(self):
-        report = self.expect(2, MOCK_GPUS="01")
-        assert column(report, "status") == ["ok", "ok", "ok", "unavailable"]
+    def test_a_gpu_for_each_rank_means_nccl_even_if_peer_is_faster(self):
+        report = self.expect(2, MOCK_GPUS="01", MOCK_SLOW="nccl,nccl")
+        assert column(report, "transport") == ["mpi", "mpi", "nccl", "mpi", "peer"]
+        assert column(report, "status") == ["ok", "ok", "ok", "unavailable", "ok"]
+        assert column(report, "load") == ["untried"] * 4 + ["ok"]
+        (note,) = report["notes"]
+        assert note["message"].startswith("peer is faster: ")
+        assert "OVERLAP_TRANSPORT=peer" in note["remedy"]
         assert column(report, "shared")[1:3] == [False, False]
         assert (report["gpus"], report["chosen"]["transport"]) == (2, "nccl")
         assert [p["gpu_bus"][6] for p in report["places"]] == ["0", "1"]
@@ -130,9 +135,9 @@ class Reports(Info):
 
     def test_the_manual_has_every_finding_and_every_variable_is_known(self):
         code = "".join(path.read_text() for path in (SOURCE / "apps/info").glob("*.c"))
-        found = re.findall(r'(?:ERROR|WARNING),\s+"([a-z-]+)"|give_up\("([a-z-]+)"', code)
+        found = re.findall(r'(?:ERROR|WARNING|NOTE),\s+"([a-z-]+)"|give_up\("([a-z-]+)"', code)
         manual = (SOURCE / "docs/troubleshooting.md").read_text()
-        listed = re.findall(r"^\| `([a-z-]+)` \| (?:Error|Warning)", manual, re.MULTILINE)
+        listed = re.findall(r"^\| `([a-z-]+)` \| (?:Error|Warning|Note)", manual, re.MULTILINE)
         assert {"".join(pair) for pair in found} == set(listed)
         table = (SOURCE / "docs/environment.md").read_text()
         names = set(re.findall(r"`OVERLAP_([A-Z_]+)`", table))
@@ -144,6 +149,7 @@ class Findings(Info):
         text = self.run_info(2, MOCK_GPUS="00").stdout
         assert re.search(r"gpu, mpi +ok: .*\(meaningless: ranks share", text)
         assert re.search(r"\[shared-gpus\]: .* share 1; .*\n  Remedy: start one rank for", text)
+        assert re.search(r"gpu, peer +ok: ring, exchange, rule, load; .*\(meaningless", text)
         assert "no-nccl" not in text
 
     def test_only_some_ranks_have_a_gpu(self):
@@ -153,17 +159,18 @@ class Findings(Info):
 
     def test_no_nccl(self):
         report = self.expect(None, warnings=("no-nccl",), MOCK_GPUS="0", MOCK_NCCL="absent")
+        assert (column(report, "load")[4], report["notes"]) == ("ok", [])
         assert report["chosen"] == {"device": "gpu", "transport": "mpi", "gpu_aware": False}
 
     def test_an_nccl_that_fails(self):
-        broken = {"MOCK_GPUS": "0", "MOCK_NCCL": "fails"}
+        broken = {"MOCK_GPUS": "0", "MOCK_NCCL": "fails", "MOCK_PEER": "absent"}
         self.expect(None, errors=("cannot-start", "failed-check"), **broken)
 
     def test_isolated_gpus_and_mixed_versions_with_nccl_ruled_out(self):
         machine = {"MOCK_GPUS": "01", "MOCK_VISIBLE": "1", "MOCK_NCCL": "mixed"}
         warnings = ("isolated-gpus", "mixed-versions")
         report = self.expect(2, "--transport=mpi", warnings=warnings, **machine)
-        assert column(report, "status")[1:3] == ["ok", "skipped"]
+        assert column(report, "status")[1:] == ["ok", "skipped", "unavailable", "skipped"]
 
     def test_no_compiler_and_no_cache(self):
         self.folder.chmod(0o777)
@@ -210,6 +217,49 @@ class Findings(Info):
         assert (second.stdout, second.stderr.count("PALS_RANKID")) == ("", 1)
 
 
+class Peer(Info):
+    def test_a_slower_peer_is_not_recommended_and_a_note_is_no_fault(self):
+        for slow, verdict, advice in (
+            ("peer,peer", "nccl is faster: ", "keep to nccl"),
+            ("nccl,peer", "peer is faster for short rows, and nccl", "time your own program"),
+        ):
+            text = self.run_info(None, "--strict", MOCK_GPUS="0", MOCK_SLOW=slow).stdout
+            assert f"Note [faster-transport]: in loop-back, over no real link, {verdict}" in text
+            assert f"  Advice: {advice}" in text
+
+    def test_times_on_a_shared_gpu_recommend_nothing(self):
+        machine = {"MOCK_GPUS": "00", "MOCK_NCCL": "shares", "MOCK_SLOW": "nccl,nccl"}
+        report = self.expect(2, warnings=("shared-gpus",), **machine)
+        assert column(report, "status")[2::2] == ["ok", "ok"]
+        assert report["notes"] == []
+
+    def test_its_absence_is_a_note_unless_it_is_asked_for(self):
+        machine = {"MOCK_GPUS": "0", "MOCK_PEER": "absent"}
+        (note,) = self.expect(None, "--strict", **machine)["notes"]
+        assert note["code"] == "no-peer" and "cannot map each other" in note["message"]
+        self.expect(None, "--transport=peer", errors=("cannot-start",), **machine)
+
+    def test_insisting_on_nccl_leaves_it_untried(self):
+        report = self.expect(None, "--transport=nccl", MOCK_GPUS="0")
+        assert (column(report, "status")[4], report["notes"]) == ("skipped", [])
+
+    def expect_noticed(self, ranks, words, **machine):
+        report = self.expect(ranks, errors=("failed-check",), MOCK_GPUS="012"[:ranks], **machine)
+        peer = report["transports"][4]
+        assert [peer[key] for key in ("status", "rule", "load")] == ["failed", "ok", "failed"]
+        assert words in messages(report)
+        assert report["notes"] == []
+
+    def test_a_wrong_bit_in_a_late_one_sided_exchange(self):
+        self.expect_noticed(3, "rank 2: an exchange of 56 bytes with rank 1", MOCK_SPOIL="56,45")
+
+    def test_a_wrong_bit_in_a_large_two_sided_exchange(self):
+        self.expect_noticed(2, "1120000 bytes with rank 1", MOCK_SPOIL="2240000,20")
+
+    def test_a_sum_that_is_stale(self):
+        self.expect_noticed(1, "gpu, peer: a sum gave", MOCK_PEER="miscounts")
+
+
 class Faults(Info):
     def expect_noticed(self, spoil, check, words):
         report = self.expect(2, errors=("failed-check",), MOCK_SPOIL=spoil)
@@ -230,7 +280,7 @@ class Faults(Info):
 
     def test_a_transport_that_hangs_leaves_a_whole_object(self):
         report = self.expect(2, errors=("timeout",), MOCK_GPUS="01", MOCK_NCCL="hangs")
-        assert column(report, "status") == ["ok", "ok", "unfinished", "untried"]
+        assert column(report, "status") == ["ok", "ok", "unfinished", "untried", "untried"]
         assert (report["finished"], report["gpus"]) == (False, 2)
         assert "(gpu, nccl): rank 0 waited" in messages(report)
 

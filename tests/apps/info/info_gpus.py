@@ -11,12 +11,15 @@ class Gpus(AppTest):
 
     def assert_works(self, row):
         assert [row[key] for key in ("status", "ring", "exchange", "rule")] == ["ok"] * 4
+        assert row["load"] == ("ok" if row["transport"] == "peer" else "untried")
         assert row["latency_us"] > 0 and row["bandwidth_gb_s"] > 0
 
-    def test_one_rank_tries_both_transports_in_loop_back(self):
+    def test_one_rank_tries_each_transport_in_loop_back(self):
         report = self.report(1, env=AUTOMATIC)
-        for row in report["transports"][1:3]:
+        _, mpi, nccl, _, peer = report["transports"]
+        for row in mpi, nccl, peer:
             self.assert_works(row)
+        assert [note["code"] for note in report["notes"]] == ["faster-transport"]
         assert (report["gpus"], report["chosen"]["transport"]) == (1, "nccl")
         for key in ("model", "gpu_id", "gpu_bus", "visible_gpus", "driver", "nvrtc", "nccl"):
             assert report["places"][0][key], key
@@ -29,9 +32,12 @@ class Gpus(AppTest):
         assert len({place["gpu_id"] for place in report["places"]}) == report["gpus"]
         assert ("shared-gpus" in [one["code"] for one in report["warnings"]]) == shared
         assert report["chosen"]["transport"] == ("mpi" if shared else "nccl")
-        for row in report["transports"][1:3]:
+        _, mpi, nccl, _, peer = report["transports"]
+        notes = [note["code"] for note in report["notes"]]
+        for row in (mpi, nccl) if "no-peer" in notes else (mpi, nccl, peer):
             self.assert_works(row)
             assert row["shared"] or not shared
+        assert not (shared and notes)
 
     def test_a_rank_without_a_gpu_is_named(self):
         done = launch(

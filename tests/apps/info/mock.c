@@ -2,7 +2,9 @@
  *
  *   MOCK_GPUS     for each rank a digit, its GPU; or '-' for none
  *   MOCK_VISIBLE  how many GPUs each sees; default 4
- *   MOCK_NCCL     "absent", "mixed", "fails", "hangs" or "signal"; else it works
+ *   MOCK_NCCL     "absent", "mixed", "fails", "hangs", "signal", or "shares" a GPU; else it works
+ *   MOCK_PEER     "absent"; "miscounts", which leaves out a late sum; else it works
+ *   MOCK_SLOW     "SHORT,LONG": the transports whose short and long exchanges seem to take a minute
  *   MOCK_SPOIL    "BYTES,SKIP": past the first SKIP, rank 1's messages of that size get a wrong bit
  *   MOCK_MUTE     "init": all ranks hang in MPI_Init
  */
@@ -20,6 +22,7 @@ static const ovl_context *on_gpu;
 static ovl_transport_kind transport;
 static bool muted;
 static const char *cache;
+static double added_seconds;
 
 static bool is(const char *variable, const char *value) {
     const char *text = getenv(variable);
@@ -69,6 +72,29 @@ OVL_API int MPI_Isend(const void *data, int count, MPI_Datatype type, int to, in
     return PMPI_Isend(data, count, type, muted ? MPI_PROC_NULL : to, tag, comm, request);
 }
 
+OVL_API double MPI_Wtime(void) {
+    return PMPI_Wtime() + added_seconds;
+}
+
+ovl_status ovl_halo_exchange(ovl_halo *halo, void *stream) {
+    enum { LONG_BYTES = 1 << 20 };
+    const char *slow = getenv("MOCK_SLOW"), *name = ovl_transport_name(transport);
+    ovl_halo_info info = OVL_INIT(ovl_halo_info);
+    if (slow && on_gpu && !ovl_halo_describe(halo, &info)) {
+        slow = info.bytes > LONG_BYTES ? strchr(slow, ',') + 1 : slow;
+        added_seconds += strncmp(slow, name, strlen(name)) == 0 ? 60 : 0;
+    }
+    return REAL(ovl_halo_exchange)(halo, stream);
+}
+
+ovl_status ovl_reduction_queue(ovl_reduction *reduction, double *results, void *stream) {
+    enum { LATE_SUM = 40 };
+    static int seen;
+    if (is("MOCK_PEER", "miscounts") && ++seen == LATE_SUM)
+        return OVL_OK;
+    return REAL(ovl_reduction_queue)(reduction, results, stream);
+}
+
 /* overlap-info shuns the cache, but these runs need not test the compiler again and again. */
 ovl_status ovl_stencil_plan(ovl_stencil *stencil) {
     if (cache)
@@ -96,8 +122,14 @@ static ovl_status choose(const ovl_context_config *config) {
         return ovl_error_set(OVL_ERR_UNAVAILABLE, "no GPU can be used: the mock has none");
     if (config->gpu_aware == OVL_SWITCH_ON)
         return ovl_error_set(OVL_ERR_UNAVAILABLE, "the mock takes no device memory");
-    bool has_nccl = !are_shared() && !is("MOCK_NCCL", "absent");
+    bool has_nccl = (!are_shared() || is("MOCK_NCCL", "shares")) && !is("MOCK_NCCL", "absent");
     transport = config->transport;
+    if (transport == OVL_TRANSPORT_PEER || (!transport && is("OVERLAP_TRANSPORT", "peer"))) {
+        transport = OVL_TRANSPORT_PEER;
+        return is("MOCK_PEER", "absent")
+                   ? ovl_error_set(OVL_ERR_UNAVAILABLE, "the mock's GPUs cannot map each other")
+                   : OVL_OK;
+    }
     if (!transport)
         transport =
             has_nccl && !is("OVERLAP_TRANSPORT", "mpi") ? OVL_TRANSPORT_NCCL : OVL_TRANSPORT_MPI;
