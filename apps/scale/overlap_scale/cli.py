@@ -22,7 +22,7 @@ EXIT_USAGE = 2
 MOST_SIMULATED = 4096
 STUDY_USAGE = "--strong|--weak {} --out DIR [OPTION]... -- PROGRAM [ARG]..."
 SWEEP_HELP = {
-    "transport": "of auto, nccl and mpi",
+    "transport": "of auto, nccl, peer and mpi",
     "schedule": "of auto, edges-first, exchange-first and serial",
     "layout": "as auto,2x4,1xN,2x2xN, where N is what the ranks leave",
     "fuse": "as auto,1,4",

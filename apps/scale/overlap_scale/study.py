@@ -13,7 +13,7 @@ from overlap_scale.results import Row
 from overlap_scale.text import by_axes, counted, join
 
 SWEEPS = {
-    "transport": values.matching("auto|nccl|mpi", "auto, nccl or mpi"),
+    "transport": values.matching("auto|nccl|peer|mpi", "auto, nccl, peer or mpi"),
     "schedule": values.matching(
         "auto|edges-first|exchange-first|serial", "auto, edges-first, exchange-first or serial"
     ),

@@ -9,7 +9,7 @@ import unittest
 from app_support import use_one_depth
 from jacobi_model import solve
 from overlap_scale.program import APPS
-from programs import BUILD, ON_GPU, OVER_NCCL, SOURCE, checksum, for_nccl
+from programs import BUILD, ON_GPU, OVER_NCCL, SOURCE, TRANSPORT, checksum, wrapper_for
 from scale_support import ScaleTest
 
 use_one_depth(1)
@@ -26,7 +26,7 @@ class Apps(ScaleTest):
         self.env["PATH"] = f"{APP.parent}:{os.environ['PATH']}"
 
     def test_a_strong_study_has_the_apps_own_results(self):
-        wrapper = for_nccl(2) if OVER_NCCL else ()
+        wrapper = wrapper_for(2)
         said = self.scale("run --strong --ranks 1,2 --repeats 1", *wrapper, APP.name, *PROBLEM)
         assert "the checksums of 4 runs agree" in said
         assert self.cells("ranks timers nx ny type steps") == [
@@ -36,7 +36,7 @@ class Apps(ScaleTest):
         assert int(plain["tile_nx"]) * int(plain["tile_ny"]) == 64 * 48 // 2
         assert float(timed["transfer_seconds"]) * float(timed["bytes"]) > 0
         assert plain["transfer_seconds"] == ""
-        assert plain["transport"] == ("nccl" if OVER_NCCL else "mpi")
+        assert plain["transport"] == TRANSPORT
         last, _ = solve("laplace", (66, 48), "f64", 8)
         assert plain["checksum"] == checksum(last)
         for name in (
@@ -46,7 +46,7 @@ class Apps(ScaleTest):
             *(("driver", "built_cuda", "nccl") if OVER_NCCL else ()),
         ):
             assert plain[name], name
-        if OVER_NCCL:
+        if ON_GPU:
             assert plain["shared_gpus"] == str(int(plain["gpus"] == "1"))
 
     @ON_CPU

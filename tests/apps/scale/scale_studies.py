@@ -30,6 +30,11 @@ class Studies(ScaleTest):
             report = json.loads((self.out / f"{row['log']}.json").read_text())
             assert str(report["ranks"]) == row["ranks"]
 
+    def test_transports_are_series_whose_checksums_are_compared(self):
+        said = self.mock(f"run --strong --ranks 2 {ONCE} --transport nccl,peer")
+        assert self.cells("series transport") == ["transport=nccl nccl", "transport=peer peer"]
+        assert "the checksums of 2 runs agree" in said
+
     def test_sweeps_reach_the_ranks_and_unfit_layouts_are_left_out(self):
         options = f"run --strong --ranks 1,4 {ONCE} --transport nccl --layout Nx1,2x2 --fuse 1,16"
         said = self.mock(f"{options} --schedule serial", env={"OVERLAP_THREADS": "3"})
@@ -192,7 +197,7 @@ class Studies(ScaleTest):
         run = "run --strong --ranks 2"
         for cause, options, program in (
             ("'0' is not a count of 1", "run --strong --ranks 1,0", "true"),
-            ("is not auto, nccl or mpi", f"{run} --transport ucx", "true"),
+            ("is not auto, nccl, peer or mpi", f"{run} --transport ucx", "true"),
             ("a layout such as", f"{run} --layout NxN", "true"),
             ("no --layout fits", f"{run} --layout 2x2", "true"),
             ("nothing to run", f"{run} --repeats 0 --no-timers", "true"),
