@@ -67,12 +67,15 @@ study() {
         ranks=$ranks$next, next=$((2 * next))
     done
     scale run "--$1" --ranks "$ranks$gpus" --repeats 2 --timeout 300 --launcher "$MPIEXEC" \
-        --out "$results/$1" -- "$PWD/apps/overlap-jacobi" --device gpu --transport nccl \
+        --transport "$transports" --out "$results/$1" -- "$PWD/apps/overlap-jacobi" --device gpu \
         --type f32 --size "$2" --steps 1920
 }
 
-# That a build lacks HDF5 or Fortran is no fault of the GPUs.
+# That a build lacks HDF5 or Fortran is no fault of the GPUs, nor that they cannot map each other.
 run_test() {
+    case $transports:${1##*/} in
+    nccl:*-peer*) echo "the peer transport is unavailable; info.txt says why" && return 77 ;;
+    esac
     case $1 in
     *.mpi)
         program=$(basename "${1%%-*}")
@@ -108,10 +111,15 @@ step "overlap-info over NCCL, with a GPU for each rank" info.log info_over_nccl
 paths=$(cat "$results"/nccl-*.log 2>/dev/null | grep -oE ' via (P2P|SHM|NET)[A-Za-z/]*' | sort -u |
     cut -d ' ' -f 3 | paste -sd ' ')
 say "NCCL's paths between ranks: ${paths:-none}"
+notes=$(grep '^Note \[' "$results/info.txt") && say "$notes"
+case $notes in
+*'[no-peer]'*) transports=nccl ;;
+*) transports=nccl,peer ;;
+esac
 
 for test; do
     case ${test##*/} in
-    *-gpu* | *-nccl*)
+    *-gpu* | *-nccl* | *-peer*)
         step "$test" "tests/${test##*/}.log" run_test "$test" && tests_passed=$((tests_passed + 1))
         ;;
     esac

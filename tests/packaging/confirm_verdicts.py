@@ -7,12 +7,14 @@ from programs import SOURCE, FolderTest
 
 SCRIPT = SOURCE / "tests/packaging/confirm.sh"
 TESTS = ("tests/a-cpu-2.mpi", "tests/a-nccl-2.mpi", "tests/cuda.unit", "tests/b-gpuloop.app")
+TESTS += ("tests/a-peer-2.mpi",)
 
 STAND_INS = {
     "mpiexec": """echo "$*" >>calls; [ "$FAILING" != mpiexec ] || exit 1
         [ "$OMPI_ALLOW_RUN_AS_ROOT$OMPI_ALLOW_RUN_AS_ROOT_CONFIRM" = 11 ] || exit 1
         shift 2; exec "$@" """,
     "apps/overlap-info": """case $FAILING:$* in *"--device cpu"*) ;; gpu-crash:*) exit 139 ;; esac
+        case $FAILING:$* in *--json) ;; peer:*) echo 'Note [no-peer]: why' ;; esac
         echo '{"places": [{"visible_gpus": '$GPUS'}]}'
         [ -z "$NCCL_DEBUG_FILE" ] || echo '0[0] -> 1[1] via P2P/CUMEM' >"$NCCL_DEBUG_FILE" """,
     "python": """case $* in *json*) exec "$REAL_PYTHON" -S "$@" ;; esac
@@ -38,18 +40,25 @@ class Confirm(FolderTest):
         return (self.folder / "calls").read_text()
 
     def test_several_gpus_run_all_and_the_results_are_kept(self):
-        calls = self.confirm(6, 0, "CONFIRMED on 6 GPUs (tests passed: 2;")
+        calls = self.confirm(6, 0, "CONFIRMED on 6 GPUs (tests passed: 3;")
         ran = [line for line in calls.splitlines() if line.startswith("tests/")]
-        assert ran == ["tests/a-nccl-2.mpi 1", "tests/b-gpuloop.app 1"]
+        assert ran == ["tests/a-nccl-2.mpi 1", "tests/b-gpuloop.app 1", "tests/a-peer-2.mpi 1"]
         for words in (
             "-n 6 apps/overlap-info",
             "--strong --ranks 1,2,4,6",
             "--weak --ranks 1,2,4,6",
+            "--transport nccl,peer --out",
         ):
             assert words in calls
         assert "paths between ranks: P2P/CUMEM\n" in self.summary
         assert "a-nccl" in (self.results / "tests/a-nccl-2.mpi.log").read_text()
         assert self.confirm(6, 2, "CONFIRMED") == calls
+
+    def test_gpus_that_cannot_map_each_other_are_confirmed_over_nccl_alone(self):
+        calls = self.confirm(2, 0, "CONFIRMED", failing="peer")
+        assert "--transport nccl --out" in calls
+        assert "Note [no-peer]: why\n" in self.summary
+        assert "SKIP tests/a-peer-2.mpi" in self.summary
 
     def test_one_gpu_confirms_nothing(self):
         calls = self.confirm(1, 0, "NOT CONFIRMED: nothing failed, but there is only one GPU")
