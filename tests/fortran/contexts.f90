@@ -23,6 +23,7 @@ contains
         call check(ovl_device_name(OVL_DEVICE_GPU)//ovl_transport_name(OVL_TRANSPORT_MPI)// &
                    ovl_schedule_name(OVL_SCHEDULE_SERIAL)//ovl_type_name(OVL_F32)// &
                    ovl_type_name(99)//'.' == 'gpumpiserialf32.', 'names')
+        call check(ovl_transport_name(OVL_TRANSPORT_PEER) == 'peer', 'the last transport')
         call ovl_software_describe(info)
         call check(index(info%mpi, 'MPI') > 0 .and. len(info%compiler) > 0, 'the software')
         call ovl_cache_check(stat)

@@ -1,1 +1,1 @@
-tests += $(call app,python_ranks,cpu gpu nccl) $(call app,python_jobs,cpu)
+tests += $(call app,python_ranks,cpu gpu nccl peer) $(call app,python_jobs,cpu)

@@ -63,11 +63,11 @@ def commands(test):
     if test == "python_ranks-gpu":
         prepare("scipy", "cupy", "torch")
         return [pytest(1, "gpu ghosts numbers saving stages walls axes")]
-    if test == "python_ranks-nccl":
-        from programs import for_nccl
+    if test in ("python_ranks-nccl", "python_ranks-peer"):
+        from programs import wrapper_for
 
         prepare("scipy", "cupy", "torch")
-        return [pytest(2, "gpu", for_nccl(2))]
+        return [pytest(2, "gpu", wrapper_for(2))]
     prepare("scipy")
     quick = os.environ.get("TEST_QUICK") == "1"
     return [

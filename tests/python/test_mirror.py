@@ -7,9 +7,10 @@ import re
 import shlex
 import shutil
 import subprocess
+import typing
 
 import pytest
-from overlap import _abi, _errors
+from overlap import Transport, _abi, _errors
 from python_support import SOURCE
 
 UNBOUND = {
@@ -27,6 +28,10 @@ UNBOUND = {
 }
 
 HEADERS = "".join((SOURCE / "lib" / name).read_text() for name in ("overlap.h", "overlap_io.h"))
+
+
+def test_the_type_of_a_transport_names_each_of_the_librarys():
+    assert typing.get_args(Transport) == tuple(_abi.TRANSPORT_KIND)
 
 
 def test_every_function_is_used_or_excused_and_every_name_exists():

@@ -21,7 +21,7 @@ from ._streams import stream_of
 from ._values import array_of, choice, described, integer, string, switch, text, unpack
 
 Device = Literal["auto", "gpu", "cpu"]
-Transport = Literal["auto", "nccl", "mpi"]
+Transport = Literal["auto", "nccl", "mpi", "peer"]
 Schedule = Literal["auto", "edges-first", "exchange-first", "serial"]
 
 
