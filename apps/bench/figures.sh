@@ -154,7 +154,9 @@ np.save(sys.argv[1], 1500 + 3000 * np.random.default_rng(1).random((512,) * 3, "
 }
 
 part_exchanges() {
+    launch apps/overlap-info --transport peer
     bench halo --transport nccl,peer
+    bench halo --transport nccl,peer --size 1024
     bench exchange
 }
 
