@@ -1,7 +1,7 @@
 tests += \
 	$(call app,jacobi_results,cpu gpu) $(call app,jacobi_options,cpu) \
 	$(call app,jacobi_files,cpu) $(call app,jacobi_gpus,nccl) \
-	$(call app,kernel_results,cpu gpu nccl) $(call app,kernel_options,cpu) \
+	$(call app,kernel_results,cpu gpu nccl peer) $(call app,kernel_options,cpu) \
 	$(call app,rule_results,cpu gpu) $(call app,rule_options,cpu) $(call app,wave_results,cpu gpu) \
 	$(call app,lbm_results,cpu gpu) $(call app,fdtd_results,cpu gpu) $(call app,volumes,cpu gpu) \
 	$(call app,app_endings,cpu) $(call app,app_restarts,cpu) $(call app,app_series,cpu) \

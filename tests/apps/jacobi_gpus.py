@@ -1,7 +1,7 @@
 """What only a GPU shows: the choice of transport, and tiles that take many waves of blocks."""
 
 from app_support import AUTOMATIC, ONLY_RANK_0_SEES_A_GPU, AppTest
-from programs import for_nccl
+from programs import TRANSPORT, wrapper_for
 
 SMALL = ("--size", 200, "--random", 1, "--steps", 150)
 
@@ -22,7 +22,7 @@ class Gpus(AppTest):
         assert self.report(2, *SMALL, env=hidden)["device"] == "cpu"
         self.assert_refused("rank 1: no GPU", *SMALL, env=AUTOMATIC, wrapper=ONLY_RANK_0_SEES_A_GPU)
 
-    def test_nccl_with_and_without_graphs_gives_the_bits_of_the_cpu(self):
+    def test_runs_with_and_without_graphs_give_the_bits_of_the_cpu(self):
         words = (*SMALL, "--tol", 1.0, "--problem", "laplace")
         wanted = self.report(1, *words, "--device", "cpu", "--transport", "mpi")
         for ranks, env in (
@@ -30,8 +30,8 @@ class Gpus(AppTest):
             (2, {"OVERLAP_GRAPH": "0"}),
             (2, {"NCCL_COMM_BLOCKING": "0"}),
         ):
-            got = self.report(ranks, *words, env=env, wrapper=for_nccl(ranks))
-            assert (got["transport"], got["graph"]) == ("nccl", "OVERLAP_GRAPH" not in env)
+            got = self.report(ranks, *words, env=env, wrapper=wrapper_for(ranks))
+            assert (got["transport"], got["graph"]) == (TRANSPORT, "OVERLAP_GRAPH" not in env)
             for key in ("steps", "residual", "checksum"):
                 assert got[key] == wanted[key]
 

@@ -133,4 +133,5 @@ class Options(AppTest):
         self.assert_refused("only 1 updated", "--size", "3x9", "--layout", "2x1")
         self.assert_refused("no layout", "--size", "3x1")
         self.assert_refused("nccl", "--transport", "nccl")
+        self.assert_refused("auto|nccl|mpi|peer", "--transport", "ib")
         self.assert_refused("no GPU", "--device", "gpu", env={"CUDA_VISIBLE_DEVICES": ""})

@@ -5,7 +5,7 @@ import unittest
 import numpy as np
 from app_support import AppTest, assert_has
 from kernel_models import conduction, tealeaf
-from programs import ON_GPU, OVER_NCCL, assert_same_bits, checksum, for_nccl
+from programs import ON_GPU, OVER_NCCL, TRANSPORT, assert_same_bits, checksum, wrapper_for
 
 CHECKED = {"OVERLAP_CHECK": "1"}
 
@@ -18,8 +18,7 @@ class KernelTest(AppTest):
     def check(self, layout, schedule, given, steps, wanted, *words, **settings):
         with self.subTest(layout=layout, schedule=schedule, shape=given.shape, type=given.dtype):
             (px, py), (array, figures) = layout, wanted
-            if OVER_NCCL:
-                settings["wrapper"] = for_nccl(px * py)
+            settings["wrapper"] = wrapper_for(px * py)
             words += ("--input", self.save(given), "--steps", steps, "--schedule", schedule)
             report, got = self.result(px * py, *words, "--layout", f"{px}x{py}", **settings)
             assert_same_bits(got, np.ascontiguousarray(array))
@@ -61,6 +60,13 @@ class Conduction(KernelTest):
             return given, steps, conduction(given, steps, tolerance), "--tol", tolerance
 
         self.check_layouts(draw)
+
+    def test_a_long_solve_is_replayed_from_a_graph_unless_mpi_carries_it(self):
+        given, tolerance = self.rng.random((23, 37)), 1e-40
+        array, figures = conduction(given, 1, tolerance)
+        assert figures["iterations"] > 64, "two batches, on a GPU"
+        wanted = array, {**figures, "graph": TRANSPORT != "mpi"}
+        self.check((2, 1), "exchange-first", given, 1, wanted, "--tol", tolerance)
 
     @one_transport
     def test_a_tile_of_many_blocks_or_threads(self):

@@ -1,6 +1,6 @@
 # The manual and the man pages. docs/developing.md says what these check.
 tests += $(call app,manual_pages,cpu) $(call app,manual_commands,cpu) $(call mpi,fragments,cpu-1) \
-	$(call app,manual_steps,cpu) $(call app,porting,gpu nccl ncclloop)
+	$(call app,manual_steps,cpu) $(call app,porting,gpu nccl ncclloop peerloop)
 
 # extract PAGE NAME: the block of code that a comment names, or with no name the first.
 extract = $(MKDIR_P) $(@D) && $(AWK) -f $(srcdir)/tests/manual/extract.awk -v program=$(2) $(1) \

@@ -4,7 +4,7 @@ import os
 import unittest
 
 import numpy as np
-from programs import lines
+from programs import TRANSPORT, lines
 
 RANKS = (1,) if os.environ.get("OVERLAP_LOOPBACK") else (1, 2, 4)
 
@@ -38,7 +38,7 @@ class Porting(unittest.TestCase):
     def test_the_checking_mode_finds_no_fault(self):
         self.assert_as_before(min(2, RANKS[-1]), "after", OVERLAP_CHECK="1")
 
-    @unittest.skipUnless(os.environ["OVERLAP_TRANSPORT"] == "nccl", "MPI cannot be captured")
+    @unittest.skipIf(TRANSPORT == "mpi", "MPI cannot be captured")
     def test_the_graph_prints_the_same(self):
         for ranks in RANKS[:2]:
             self.assert_as_before(ranks, "graph")

@@ -4,7 +4,7 @@ import json
 import unittest
 
 from app_support import AppTest, launch
-from programs import ON_GPU, QUICK, TRANSPORT, need, wrapper_for
+from programs import ON_GPU, OVER_NCCL, QUICK, TRANSPORT, need, wrapper_for
 
 BRIEF = ("--steps", 19, "--repeats", 1)
 SMALL = ("--size", "131x67", *BRIEF)
@@ -70,7 +70,7 @@ class Bench(AppTest):
             self.assert_close(row["x_compute_only"], row["us_per_step"] / rows[0]["us_per_step"])
 
     def test_a_late_neighbour_is_simulated_in_both_schedules_and_then_forgotten(self):
-        rows = self.rows(1, "pass", "--size", "131x67", *BRIEF, "--fuse", "2,3")
+        rows = self.rows(1, "pass", "--size", "131x515", *BRIEF, "--fuse", "2,3")
         self.assert_column(rows[8:14], "simulated", [None] * 6)
         compute, late = rows[0], rows[6:8]
         self.assert_column(late, "mode", ["late neighbour"] * 2)
@@ -93,9 +93,9 @@ class Bench(AppTest):
                 rate = 2 * row["bytes"] * row["fields"] / row[f"{who}us_per_exchange"] / 1e3
                 self.assert_close(row[f"{who}gbytes_per_s"], rate)
 
-    def own_rows(self, section):
+    def own_rows(self, section, *words):
         """Of a section that times a program's own calls, on one rank."""
-        rows = self.rows(1, section, "--size", "67x35", "--repeats", 2)
+        rows = self.rows(1, section, "--size", "67x35", "--repeats", 2, *words)
         for row in rows:
             self.assertEqual((row["size"], row["error"]), ([67, 35], None))
             if section != "reduce":
@@ -116,6 +116,12 @@ class Bench(AppTest):
 
     def test_all_ways_to_overlap_an_own_kernel_agree(self):
         self.assert_column(self.own_rows("overlap"), "verified", ([False] + [True] * 4) * 3)
+
+    def test_nccl_and_peer_each_have_the_baseline_beside_them_in_one_run(self):
+        need(OVER_NCCL, "NCCL")
+        rows = self.own_rows("overlap", "--transport", "peer,nccl")
+        self.assert_column(rows, "transport", ["peer"] * 15 + ["nccl"] * 15)
+        self.assert_column(rows, "verified", ([False] + [True] * 4) * 6)
 
     def test_each_reduction_has_its_share_for_each_kind_of_values(self):
         rows = self.own_rows("reduce")

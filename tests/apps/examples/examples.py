@@ -6,13 +6,12 @@ import tempfile
 import unittest
 
 import numpy as np
-from programs import checksum, lines, run
+from programs import TRANSPORT, checksum, lines, run
 
 PRK = "apps/examples/prk-stencil"
 WATER = "apps/examples/shallow-water"
 GRAY_SCOTT = "apps/examples/gray-scott"
 DEVICE = os.environ["OVERLAP_DEVICE"]
-TRANSPORT = os.environ.get("OVERLAP_TRANSPORT", "mpi")
 only_on_the_cpu = unittest.skipUnless(DEVICE == "cpu", "the GPU plays no part")
 
 
