@@ -67,11 +67,11 @@ static ovl_status queue_passes(batches *s, int *steps) {
 /* A graph's passes count their steps from the start of a batch. */
 ovl_status ovl_batches_queue(ovl_stencil *stencil, int64_t steps, bool with_graphs,
                              int *uncounted) {
-    ovl_mailbox *mailbox = stencil->plan.mailbox.data;
+    ovl_notices *notices = stencil->plan.notices.data;
     batches s = {stencil, OVL_RUN(), stencil->run.step, stencil->run.step + steps, with_graphs};
     for (; s.next < s.end; stencil->run.step = s.next) {
         if (*uncounted && (*uncounted > LONGEST_BATCH || graph_from(&s, s.next))) {
-            OVL_TRY(ovl_control_count(stencil, *uncounted, &mailbox->queued));
+            OVL_TRY(ovl_control_count(stencil, *uncounted, &notices->queued));
             *uncounted = 0;
         }
         OVL_TRY(queue_passes(&s, uncounted));
@@ -83,10 +83,10 @@ ovl_status ovl_batches_queue(ovl_stencil *stencil, int64_t steps, bool with_grap
 static ovl_status queue_batch(batches *s, int slot) {
     ovl_stencil *stencil = s->stencil;
     ovl_device *device = &stencil->grid->context->device;
-    ovl_mailbox *mailbox = stencil->plan.mailbox.data;
+    ovl_notices *notices = stencil->plan.notices.data;
     int steps = 0;
     OVL_TRY(queue_passes(s, &steps));
-    OVL_TRY(ovl_control_count(stencil, steps, &mailbox->after[slot]));
+    OVL_TRY(ovl_control_count(stencil, steps, &notices->after[slot]));
     return device->ops->event_record(device, stencil->plan.events[slot], stencil->run.stream);
 }
 
@@ -106,7 +106,7 @@ void ovl_batches_attend(ovl_stencil *stencil, bool attends) {
 /* Returns with the device idle. */
 static ovl_status keep_ahead(batches *s, int64_t first) {
     ovl_stencil *stencil = s->stencil;
-    ovl_mailbox *mailbox = stencil->plan.mailbox.data;
+    ovl_notices *notices = stencil->plan.notices.data;
     if (stencil->rule->fed)
         OVL_TRY(ovl_pass_totals(stencil, 0, false));
     for (int64_t queued = 0, seen = 0;; seen++) {
@@ -118,11 +118,11 @@ static ovl_status keep_ahead(batches *s, int64_t first) {
             return OVL_OK;
         int slot = (int)(seen % OVL_BATCHES_AHEAD);
         OVL_TRY(ovl_transport_wait(&stencil->grid->context->transport, stencil->plan.events[slot]));
-        s->alarms.hit = mailbox->after[slot].stop;
-        s->alarms.fault = ovl_max(s->alarms.fault, ovl_control_take_fault(&mailbox->after[slot]));
-        stencil->plan.halo->exchange.name.step = mailbox->after[slot].count;
+        s->alarms.hit = notices->after[slot].stop;
+        s->alarms.fault = ovl_max(s->alarms.fault, ovl_control_take_fault(&notices->after[slot]));
+        stencil->plan.halo->exchange.name.step = notices->after[slot].count;
         if (s->run->progress && !s->alarms.hit)
-            s->run->progress(mailbox->after[slot].count - first, s->run->user);
+            s->run->progress(notices->after[slot].count - first, s->run->user);
     }
 }
 

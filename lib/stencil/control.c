@@ -75,8 +75,8 @@ int64_t ovl_control_take_fault(ovl_counter *shown) {
 
 ovl_status ovl_control_find_fault(ovl_context *context) {
     for (ovl_stencil *stencil = context->stencils; stencil; stencil = stencil->next) {
-        ovl_mailbox *mailbox = stencil->plan.mailbox.data;
-        int64_t fault = stencil->run.unsettled ? ovl_control_take_fault(&mailbox->queued) : 0;
+        ovl_notices *notices = stencil->plan.notices.data;
+        int64_t fault = stencil->run.unsettled ? ovl_control_take_fault(&notices->queued) : 0;
         if (fault) {
             ovl_status status =
                 ovl_rule_blame(&stencil->spec, stencil->rule, (int)(fault % OVL_FAULTS));

@@ -27,7 +27,7 @@ static ovl_status allocate(ovl_stencil *stencil) {
     OVL_TRY(ovl_transport_allocate(&stencil->grid->context->transport, OVL_ON_DEVICE,
                                    sizeof(ovl_controls), &stencil->plan.control));
     stencil->plan.pass.control = stencil->plan.control.data;
-    OVL_TRY(ovl_memory_allocate(device, OVL_ON_HOST, sizeof(ovl_mailbox), &stencil->plan.mailbox));
+    OVL_TRY(ovl_memory_allocate(device, OVL_ON_HOST, sizeof(ovl_notices), &stencil->plan.notices));
     for (int i = 0; i < OVL_BATCHES_AHEAD; i++)
         OVL_TRY(device->ops->event_create(device, &stencil->plan.events[i]));
     OVL_TRY(ovl_frames_plan(stencil));
@@ -110,7 +110,7 @@ void ovl_plan_dismantle(ovl_stencil *stencil) {
     ovl_memory_release(device, &stencil->plan.point_memory);
     ovl_reducer_close(&stencil->plan.totals);
     ovl_transport_release(&stencil->grid->context->transport, &stencil->plan.control);
-    ovl_memory_release(device, &stencil->plan.mailbox);
+    ovl_memory_release(device, &stencil->plan.notices);
     for (int s = 0; s < stencil->set_count; s++) {
         ovl_memory_release(device, &stencil->plan.point_groups[s]);
         ovl_memory_release(device, &stencil->plan.point_values[s]);

@@ -17,7 +17,7 @@ static ovl_status queue_one(ovl_stencil *stencil, void *uncounted) {
 }
 
 static ovl_status queue_work(ovl_stencil *stencil, const ovl_request *request, bool with_graphs) {
-    ovl_mailbox *mailbox = stencil->plan.mailbox.data;
+    ovl_notices *notices = stencil->plan.notices.data;
     int uncounted = 0;
     stencil->run.left = request->steps;
     OVL_TRY(ovl_frames_keep(stencil, request->sends_inputs));
@@ -29,7 +29,7 @@ static ovl_status queue_work(ovl_stencil *stencil, const ovl_request *request, b
         OVL_TRY(ovl_residual_queue(stencil, queue_one, &uncounted));
     OVL_TRY(ovl_arrays_return(stencil, stencil->run.stream));
     OVL_TRY(ovl_frames_restore(stencil, stencil->run.stream));
-    return ovl_control_count(stencil, uncounted, &mailbox->queued);
+    return ovl_control_count(stencil, uncounted, &notices->queued);
 }
 
 static ovl_status queue_into_graph(ovl_stencil *stencil, const void *request) {
@@ -108,7 +108,7 @@ ovl_status ovl_run_queue(ovl_stencil *stencil, const ovl_run_config *run, bool m
 /* The count shows some microseconds sooner than an event would. */
 ovl_status ovl_run_await(ovl_stencil *stencil) {
     ovl_context *context = stencil->grid->context;
-    ovl_counter *shown = &((ovl_mailbox *)stencil->plan.mailbox.data)->queued;
+    ovl_counter *shown = &((ovl_notices *)stencil->plan.notices.data)->queued;
     _Atomic long long *count = (_Atomic long long *)&shown->count;
     for (double end = MPI_Wtime() + SPIN_SECONDS; *count != stencil->run.step && MPI_Wtime() < end;)
         continue;

@@ -45,7 +45,7 @@ ovl_status ovl_residual_queue(ovl_stencil *stencil, ovl_status (*step)(ovl_stenc
                               void *argument) {
     ovl_context *context = stencil->grid->context;
     ovl_reducer *reducer = &stencil->plan.residual;
-    double *changes = ((ovl_mailbox *)stencil->plan.mailbox.data)->changes;
+    double *changes = ((ovl_notices *)stencil->plan.notices.data)->changes;
     void *stream = stencil->run.stream;
     if (!sweeps_measure(stencil)) {
         ovl_arrays before = stencil->run.arrays;
@@ -63,7 +63,7 @@ ovl_status ovl_residual_queue(ovl_stencil *stencil, ovl_status (*step)(ovl_stenc
 }
 
 double ovl_residual_of(const ovl_stencil *stencil) {
-    const double *changes = ((const ovl_mailbox *)stencil->plan.mailbox.data)->changes;
+    const double *changes = ((const ovl_notices *)stencil->plan.notices.data)->changes;
     double residual = *changes;
     for (int q = 1; q < evolving_fields(stencil); q++)
         residual = sqrt(residual * residual + changes[q] * changes[q]);

@@ -163,7 +163,7 @@ static ovl_status attended_run(ovl_stencil *stencil, const ovl_run_config *run, 
 
 static ovl_status short_run(ovl_stencil *stencil, const ovl_run_config *run, bool reports,
                             ovl_run_report *result) {
-    ((ovl_mailbox *)stencil->plan.mailbox.data)->queued.count = -1;
+    ((ovl_notices *)stencil->plan.notices.data)->queued.count = -1;
     ovl_batches_attend(stencil, true);
     ovl_status status = ovl_run_queue(stencil, run, reports, false);
     ovl_batches_post(stencil, false);

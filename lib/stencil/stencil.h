@@ -118,7 +118,7 @@ typedef struct {
     ovl_counter after[OVL_BATCHES_AHEAD]; /* a batch that the host attends */
     ovl_counter queued;                   /* after a run that was queued whole */
     double changes[OVL_MOST_FIELDS];      /* the residual of each evolving field */
-} ovl_mailbox;
+} ovl_notices;
 
 /* Exchanges that serve 1, 2, 4 and more steps. The last serves a round. */
 typedef struct {
@@ -159,7 +159,7 @@ typedef struct {
     ovl_box fast_regions[OVL_MOST_PARTS][2]; /* of a single step, and of several */
     bool tables_shrank; /* below their safe lengths, so only the tiled sweep would find a fault */
     ovl_controls controls; /* the host's copy of the next */
-    ovl_memory control, mailbox;
+    ovl_memory control, notices;
     ovl_reducer residual;
     void *events[OVL_BATCHES_AHEAD];
     void *graphs[2];     /* by whether they are tested */

@@ -267,7 +267,7 @@ static void plant_fault(belt *b) {
     queue(b, 1, false);
     OK(ovl_context_settle(context));
     if (world.rank == 0)
-        ((ovl_mailbox *)b->stencil->plan.mailbox.data)->queued.alarm = OVL_UNASSIGNED;
+        ((ovl_notices *)b->stencil->plan.notices.data)->queued.alarm = OVL_UNASSIGNED;
 }
 
 TEST(a_fault_on_one_rank_breaks_off_no_other_collective_call) {
