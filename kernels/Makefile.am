@@ -24,7 +24,8 @@ kernel_text = $(text_rule) $(text_cell) $(text_fused) $(text_sliced) kernels/com
 builtin_sources = kernels/builtin/accumulator.cuh kernels/builtin/accumulator.h \
 	kernels/builtin/builtin.cu kernels/builtin/builtin.h kernels/builtin/clock.h \
 	kernels/builtin/digits.h kernels/builtin/exact_sum.h kernels/builtin/moves.cuh \
-	kernels/builtin/totals.cuh kernels/builtin/checksum.cuh kernels/builtin/checksum.h
+	kernels/builtin/totals.cuh kernels/builtin/checksum.cuh kernels/builtin/checksum.h \
+	kernels/builtin/mailbox.cuh kernels/builtin/mailbox.h
 
 embed = $(SHELL) $(srcdir)/kernels/embed.sh
 kernels/text.c: kernels/embed.sh $(kernel_text) Makefile

@@ -41,6 +41,7 @@ lib_libinternal_la_SOURCES += \
 	lib/codegen/patches.c lib/codegen/source.c lib/codegen/traits.c
 lib_libinternal_la_SOURCES += \
 	lib/transport/buffers.c lib/transport/label.c lib/transport/mpi.c \
+	lib/transport/mailbox.c lib/transport/peer.c lib/transport/peer.h lib/transport/stalls.c \
 	lib/transport/transport.h lib/transport/wait.c
 lib_libinternal_la_SOURCES += \
 	lib/field/budget.c lib/field/budget.h lib/field/cells.c lib/field/choices.c \
@@ -50,7 +51,7 @@ lib_libinternal_la_SOURCES += \
 	lib/field/ghosts.c lib/field/ghosts.h lib/field/grid.c lib/field/grid.h \
 	lib/field/grid_match.c lib/field/loans.c lib/field/order.c lib/field/order.h \
 	lib/field/place.c lib/field/place.h lib/field/streams.c lib/field/teardown.c \
-	lib/field/teardown.h lib/field/wall_reads.c
+	lib/field/teardown.h lib/field/wall_reads.c lib/field/link.c
 lib_libinternal_la_SOURCES += \
 	lib/observe/report.c lib/observe/report.h lib/observe/report_file.c \
 	lib/observe/simulation.c lib/observe/simulation.h lib/observe/software.c \
@@ -68,7 +69,7 @@ lib_libinternal_la_SOURCES += \
 	lib/stencil/plan.c lib/stencil/probes.c lib/stencil/points.c \
 	lib/stencil/points_plan.c lib/stencil/sources.c lib/stencil/tables.c lib/stencil/totals.c \
 	lib/stencil/control.c lib/stencil/queue.c lib/stencil/record.c lib/stencil/residual.c \
-	lib/stencil/rungs.c \
+	lib/stencil/rungs.c lib/stencil/round.h lib/stencil/round_boxes.c lib/stencil/round_costs.c \
 	lib/stencil/sample.c \
 	lib/stencil/run.c lib/stencil/schedule.c lib/stencil/search.c lib/stencil/state.c \
 	lib/stencil/stencil.c lib/stencil/stencil.h lib/stencil/timed_cache.h lib/stencil/trial.c \
@@ -87,7 +88,7 @@ lib_libinternal_la_SOURCES += \
 	lib/codegen/cuda/source.c lib/codegen/cuda/source.h lib/device/cuda.c \
 	lib/device/cuda_builtin.c lib/device/cuda_builtin.h lib/device/cuda_driver.c \
 	lib/device/cuda_driver.h lib/device/cuda_module.c lib/device/cuda_module.h \
-	lib/device/cuda_trail.c lib/device/cuda_versions.c
+	lib/device/cuda_mailbox.c lib/device/cuda_trail.c lib/device/cuda_versions.c
 nodist_lib_libinternal_la_SOURCES += kernels/fatbin.c
 else
 lib_libinternal_la_SOURCES += lib/codegen/cuda/absent.c lib/device/cuda_absent.c

@@ -2,6 +2,7 @@
 #include "accumulator.cuh"
 #include "checksum.cuh"
 #include "clock.h"
+#include "mailbox.cuh"
 #include "moves.cuh"
 
 static __device__ uint64_t clock_nanoseconds() {

@@ -67,6 +67,7 @@ typedef struct {
 typedef struct {
     ovl_shape shape;
     long long to, from; /* bytes from their bases */
+    long long to_flip, from_flip; /* in a mailbox, from the even slot to the odd one */
     int to_base, from_base;
     ovl_action action;
     ovl_type type;              /* to compute in */
@@ -77,8 +78,18 @@ typedef struct {
 } ovl_move;
 
 typedef struct {
+    const unsigned long long *sent; /* the turns of a mailbox so far, or null */
     char *at[OVL_MOST_HALO_FIELDS + 1];
 } ovl_bases;
+
+/* A mailbox is written before a turn is counted, and read after. */
+OVL_SHARED char *ovl_move_target(const ovl_move *move, const ovl_bases *bases) {
+    return bases->at[move->to_base] + move->to + (move->to_flip && *bases->sent % 2 ? move->to_flip : 0);
+}
+
+OVL_SHARED const char *ovl_move_source(const ovl_move *move, const ovl_bases *bases) {
+    return bases->at[move->from_base] + move->from + (move->from_flip && *bases->sent % 2 == 0 ? move->from_flip : 0);
+}
 
 #ifdef __CUDACC__
 /* Calls `use` with a value of the type, in which I32 stands for OVL_I32. */

@@ -1,5 +1,14 @@
 // Copies, fills and sums of boxes on the GPU: packing, unpacking and walls.
+#pragma once
 #include "builtin.h"
+
+// A launch may start before the stream's last kernel has ended, and load what that cannot change.
+static __device__ void await_earlier_kernel() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
 
 // A word's place in a shape.
 struct Place {
@@ -15,7 +24,7 @@ static __device__ void store_words(char *to, const ovl_shape &shape, Index share
                                    Value value) {
     const Index words = shape.size[0] / sizeof(Word), nx = shape.size[1], ny = shape.size[2];
     const Index total = words * nx * ny * (Index)shape.size[3];
-    for (Index i = share * blockDim.x + threadIdx.x; i < total; i += shares * blockDim.x) {
+    for (Index i = share * OVL_BUILTIN_THREADS + threadIdx.x % OVL_BUILTIN_THREADS; i < total; i += shares * OVL_BUILTIN_THREADS) {
         const Index run = i / words, row = run / nx;
         const Place place = {(long long)(i % words * sizeof(Word)),
                              {(long long)(run % nx), (long long)(row % ny), (long long)(row / ny)}};
@@ -23,7 +32,7 @@ static __device__ void store_words(char *to, const ovl_shape &shape, Index share
     }
 }
 
-// Sets this block's share of the words of a shape to value(place).
+// Sets a team's share of the words of a shape to value(place).
 template <class Word, class Value>
 static __device__ void store(char *to, const ovl_shape &shape, int share, int shares, Value value) {
     if (ovl_shape_bytes(&shape) >> 31)
@@ -74,8 +83,7 @@ static __device__ void compute_box(char *to, const ovl_move &move, const ovl_mov
         using Number = decltype(number);
         store<Number>(to, move.shape, move.share, move.shares, [&](const Place &place) {
             const auto source = [&](const ovl_move &m) {
-                return *(const Number *)(bases.at[m.from_base] + m.from +
-                                         place.in(m.shape.from_stride));
+                return *(const Number *)(ovl_move_source(&m, &bases) + place.in(m.shape.from_stride));
             };
             Number value = source(move);
             for (int i = 0; i < move.addends; i++)
@@ -96,9 +104,10 @@ extern "C" __global__ void ovl_copy_boxes(const __grid_constant__ ovl_copies cop
 extern "C" __global__ void __launch_bounds__(OVL_BUILTIN_THREADS, __CUDA_ARCH__ == 750 ? 4 : 5)
     ovl_move_boxes(const ovl_move *__restrict__ table, const __grid_constant__ ovl_bases bases) {
     const ovl_move move = table[blockIdx.x];
-    char *to = bases.at[move.to_base] + move.to;
+    await_earlier_kernel();
+    char *to = ovl_move_target(&move, &bases);
     if (move.action == OVL_MOVE_COPY)
-        copy_box(to, bases.at[move.from_base] + move.from, move.shape, move.share, move.shares);
+        copy_box(to, ovl_move_source(&move, &bases), move.shape, move.share, move.shares);
     else if (move.action == OVL_MOVE_FILL)
         fill_box(to, move);
     else

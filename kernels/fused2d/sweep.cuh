@@ -349,7 +349,8 @@ OVL_INLINE void sweep_fused(const ovl_pass &pass, const ovl_blocks &blocks, char
             strip.barrier.open();
         }
         block_barrier();
-        if (strip.group == blocks.group_count)
+        await_earlier_kernel(); // up to here, nothing was read but the arguments
+        if (strip.group == blocks.group_count || pass.control->alarms.hit)
             return;
         const int warp = __shfl_sync(~0u, threadIdx.x / 32, 0); // shows that the lanes agree
         ovl_bins bins;

@@ -71,11 +71,30 @@ typedef struct {
     bool wraps; /* it knows the positions of ghosts across the ends of a periodic axis */
 } ovl_grain;
 
+/* How the blocks of a config's fast kernel take a box. */
+typedef struct {
+    int multiprocessors;
+    int patch[2];      /* the cells along x and y that one marches through; 0 if they do not march */
+    int edge_patch[2]; /* the same where it has ghosts to make */
+    int resident;      /* on a multiprocessor */
+    int gap;           /* the time that a march takes to start and end, in rows or slices */
+    double care;       /* that of a box's last strip, in those of the others */
+    bool one_wave;     /* beside an exchange, all run at once and to the end */
+} ovl_marching;
+
+/* The multiprocessors of the two halves of a pass. */
+typedef struct {
+    int interior;
+    int early;          /* of those, that leave it for the edges */
+    double early_share; /* after this part of its time */
+    int edges;
+} ovl_shares;
+
 /* A pass in two launches that run side by side. An exchange comes before the edges, or after. */
 typedef struct {
     ovl_box interior, edges[OVL_SIDES];
     int edge_count;
-    double exchange_seconds;
+    ovl_shares shares;
 } ovl_halves;
 
 /* As many as a tile has edges. */
@@ -118,6 +137,8 @@ typedef struct {
     /* Whether a config's `measures` may be set. Null if never. */
     bool (*can_measure)(const ovl_rule *rule);
     ovl_grain (*grain)(const ovl_rule *rule, int steps);
+    /* Null on the host. */
+    ovl_marching (*marching)(const ovl_device *device, const ovl_rule *rule, const ovl_sweep_config *config);
 
     /* How many programs a config has, and the device's part of the source of one. The first is the
      * tiled kernel, and the last is the slowest to compile. */

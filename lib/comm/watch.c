@@ -21,6 +21,8 @@ ovl_status ovl_watch_expire(ovl_watch *watch, const char *what) {
         if (watch->on_timeout)
             watch->on_timeout(watch->message, watch->user);
         watch->expired = true;
+        if (watch->abort)
+            atomic_store((atomic_int *)watch->abort, 1);
         if (watch->release)
             watch->release(watch->subject);
     }
@@ -32,6 +34,12 @@ void ovl_watch_set_release(ovl_watch *watch, void (*release)(void *), void *subj
     pthread_mutex_lock(&watch->expiry);
     watch->release = release;
     watch->subject = subject;
+    pthread_mutex_unlock(&watch->expiry);
+}
+
+void ovl_watch_set_abort(ovl_watch *watch, int *word) {
+    pthread_mutex_lock(&watch->expiry);
+    watch->abort = word;
     pthread_mutex_unlock(&watch->expiry);
 }
 
@@ -73,6 +81,7 @@ static bool is_overdue(ovl_watch *watch, ovl_post post, double seconds, char wha
 
 void ovl_watch_blame_queue(ovl_watch *watch, char what[OVL_WHAT_BYTES]) {
     is_overdue(watch, OVL_POST_QUEUE, watch->timeout / 2, what);
+    is_overdue(watch, OVL_POST_PEER, watch->timeout / 2, what);
 }
 
 static void *keep_watch(void *subject) {

@@ -14,6 +14,7 @@ enum { OVL_WHAT_BYTES = 256, OVL_MOST_NESTED = 16 };
 
 typedef enum {
     OVL_POST_QUEUE, /* the oldest exchange that the GPU has not finished */
+    OVL_POST_PEER,  /* one that waits for a flag, whose peer is thus known */
     OVL_POST_CALL,  /* into NCCL */
     OVL_POST_LIBRARY,
     OVL_POST_USER, /* the innermost of those that nest */
@@ -29,11 +30,12 @@ typedef struct {
     char nested[OVL_MOST_NESTED][OVL_WHAT_BYTES]; /* see ovl_context_watch */
     int depth;
 
-    pthread_mutex_t expiry; /* guards the next four */
+    pthread_mutex_t expiry; /* guards the next five */
     atomic_bool expired;
     char message[2 * OVL_WHAT_BYTES];
     void (*release)(void *subject); /* ends the transport's waits, and does not wait itself */
     void *subject;
+    int *abort; /* a word that does so for kernels of our own */
 
     pthread_mutex_t lock; /* guards the rest */
     struct {
@@ -66,6 +68,7 @@ void ovl_watch_post(ovl_watch *watch, ovl_post post, const char *what);
 void ovl_watch_blame_queue(ovl_watch *watch, char what[OVL_WHAT_BYTES]);
 
 void ovl_watch_set_release(ovl_watch *watch, void (*release)(void *), void *subject);
+void ovl_watch_set_abort(ovl_watch *watch, int *word);
 
 /* Sleeps for one of the watchdog's rounds. False, at once, if `stop` is set by the next call. */
 bool ovl_watch_doze(ovl_watch *watch, const bool *stop);

@@ -108,7 +108,7 @@ static unsigned long long now(void) {
 }
 
 /* A sleep could not keep to microseconds. */
-static ovl_status hold(ovl_device *device, int64_t nanoseconds, void *stream) {
+static ovl_status hold(ovl_device *device, int64_t nanoseconds, int multiprocessors, void *stream) {
     for (unsigned long long end = now() + nanoseconds; now() < end;)
         sched_yield();
     return OVL_OK;

@@ -86,7 +86,7 @@ static number map(const ovl_linear *linear, ovl_type type, number a) {
 static number source(const ovl_move *move, const ovl_bases *bases, const walk *w, long long at,
                      int bytes) {
     number value = {0};
-    const char *from = bases->at[move->from_base] + move->from;
+    const char *from = ovl_move_source(move, bases);
     copy_run((char *)&value, from + offset_in(w, move->shape.from_stride) + at, bytes);
     return value;
 }
@@ -118,9 +118,9 @@ ovl_status ovl_cpu_move(ovl_device *device, const ovl_moves *moves, const ovl_ba
 #pragma omp parallel for schedule(dynamic) num_threads(device->threads) if (large)
     for (int i = 0; i < moves->count; i++) {
         const ovl_move *m = &table[i];
-        char *to = bases->at[m->to_base] + m->to;
+        char *to = ovl_move_target(m, bases);
         if (m->action == OVL_MOVE_COPY)
-            copy_share(to, bases->at[m->from_base] + m->from, &m->shape, m->share, m->shares);
+            copy_share(to, ovl_move_source(m, bases), &m->shape, m->share, m->shares);
         else if (m->action == OVL_MOVE_FILL)
             fill_share(to, m);
         else

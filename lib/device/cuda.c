@@ -69,7 +69,7 @@ static ovl_status measure(CUdevice gpu, ovl_gpu_model *model) {
 static ovl_status inspect(ovl_device *device, ovl_cuda *cuda) {
     CUdevice gpu;
     CUuuid uuid;
-    int major, minor;
+    int major, minor, driver;
     OVL_TRY(OVL_CU(cuCtxGetDevice, &gpu));
     OVL_TRY(OVL_CU(cuDeviceGetName, device->model, sizeof device->model, gpu));
     OVL_TRY(OVL_CU(cuDeviceGetUuid_v2, &uuid, gpu));
@@ -79,7 +79,10 @@ static ovl_status inspect(ovl_device *device, ovl_cuda *cuda) {
         OVL_CU(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, gpu));
     OVL_TRY(
         OVL_CU(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu));
+    OVL_TRY(OVL_CU(cuDriverGetVersion, &driver));
     cuda->gpu = gpu;
+    cuda->launches_early = major >= 9 && driver >= 12030; /* before that, no graph could hold it */
+    if (getenv("X_NOPDL")) cuda->launches_early = false;
     cuda->gpu_model.arch = 10 * major + minor;
     return measure(gpu, &cuda->gpu_model);
 }
@@ -305,4 +308,9 @@ const ovl_device_ops ovl_cuda_device = {
     .accumulate = ovl_cuda_accumulate,
     .accumulator_finish = ovl_cuda_accumulator_finish,
     .hash = ovl_cuda_hash,
+    .share = ovl_cuda_share,
+    .map = ovl_cuda_map,
+    .unmap = ovl_cuda_unmap,
+    .deliver = ovl_cuda_deliver,
+    .combine = ovl_cuda_combine,
 };

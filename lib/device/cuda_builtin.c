@@ -21,6 +21,9 @@ ovl_status ovl_cuda_load_builtin(ovl_cuda *cuda) {
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->hash, cuda->builtin, "ovl_hash_values"));
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->pause, cuda->builtin, "ovl_pause"));
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->stamp, cuda->builtin, "ovl_take_stamp"));
+    OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->deliver, cuda->builtin, "ovl_deliver"));
+    OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->combine, cuda->builtin, "ovl_combine_values"));
+    OVL_TRY(OVL_CU(cuFuncSetAttribute, cuda->pause, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, cuda->gpu_model.shared_bytes));
     OVL_TRY(OVL_CU(cuOccupancyMaxActiveBlocksPerMultiprocessor, &cuda->accumulator_blocks,
                    cuda->accumulate, OVL_ACCUMULATOR_THREADS, 0));
     cuda->accumulator_blocks *= cuda->gpu_model.multiprocessors;
@@ -68,7 +71,8 @@ ovl_status ovl_cuda_count(ovl_device *device, ovl_counter *counter, int64_t amou
 
 ovl_status ovl_cuda_move(ovl_device *device, const ovl_moves *moves, const ovl_bases *bases,
                          void *stream) {
-    return ovl_cuda_launch(ovl_cuda_enter(device)->move, moves->count, 1, OVL_BUILTIN_THREADS, 0,
+    ovl_cuda *cuda = ovl_cuda_enter(device);
+    return ovl_cuda_launch_early(cuda, cuda->move, moves->count, OVL_BUILTIN_THREADS, 0,
                            (void *[]){(void *)&moves->memory.data, (void *)bases}, stream);
 }
 
@@ -99,9 +103,11 @@ ovl_status ovl_cuda_hash(ovl_device *device, const ovl_hashed *values, uint64_t 
                            OVL_BUILTIN_THREADS, 0, (void *[]){(void *)values, &sums}, stream);
 }
 
-ovl_status ovl_cuda_pause(ovl_device *device, int64_t nanoseconds, void *stream) {
-    return ovl_cuda_launch(ovl_cuda_enter(device)->pause, 1, 1, 1, 0, (void *[]){&nanoseconds},
-                           stream);
+/* A block with all the shared memory leaves room for no other. */
+ovl_status ovl_cuda_pause(ovl_device *device, int64_t nanoseconds, int multiprocessors, void *stream) {
+    ovl_cuda *cuda = ovl_cuda_enter(device);
+    return ovl_cuda_launch(cuda->pause, ovl_max(multiprocessors, 1), 1, 1,
+                           multiprocessors ? cuda->gpu_model.shared_bytes : 0, (void *[]){&nanoseconds}, stream);
 }
 
 ovl_status ovl_cuda_stamp(ovl_device *device, ovl_clock *clock, const ovl_stamp *stamp,

@@ -25,6 +25,7 @@ void ovl_cuda_module_unload(ovl_device *device, void *module);
 typedef struct {
     void *function;
     int registers, stack_bytes; /* of a thread */
+    bool starts_early; /* it waits for the one before it in the stream itself, and so may */
 } ovl_cuda_kernel;
 
 /* The kernel may then be given all of a block's shared memory. */

@@ -8,6 +8,7 @@
 #include "kernels/builtin/accumulator.h"
 #include "kernels/builtin/checksum.h"
 #include "kernels/builtin/clock.h"
+#include "kernels/builtin/mailbox.h"
 
 typedef struct ovl_device_ops ovl_device_ops;
 
@@ -46,6 +47,18 @@ typedef struct {
     int64_t bytes; /* that they write */
 } ovl_moves;
 
+/* Names an allocation to another process. */
+typedef struct {
+    char bytes[64];
+} ovl_handle;
+
+/* What a mailbox's turn does besides raising flags and waiting for them. Zeroed, nothing. */
+typedef struct {
+    const ovl_moves *pack, *unpack; /* before and after that; only copies */
+    const ovl_bases *bases;
+    int multiprocessors; /* if not 0 it keeps to so many, and has no `unpack` */
+} ovl_mailbox_moves;
+
 struct ovl_device_ops {
     ovl_device_kind kind;
     bool is_host;   /* its memory is the host's, and the host's threads do its work */
@@ -77,8 +90,8 @@ struct ovl_device_ops {
     ovl_status (*event_record)(ovl_device *device, void *event, void *stream);
     ovl_status (*event_query)(ovl_device *device, void *event, bool *done);
 
-    /* Holds the stream's later work back for at least that long. */
-    ovl_status (*pause)(ovl_device *device, int64_t nanoseconds, void *stream);
+    /* Holds the stream's later work back for at least that long, and so many multiprocessors. */
+    ovl_status (*pause)(ovl_device *device, int64_t nanoseconds, int multiprocessors, void *stream);
     ovl_status (*stamp)(ovl_device *device, ovl_clock *clock, const ovl_stamp *stamp, void *stream);
 
     /* Null on a device without graphs. */
@@ -108,6 +121,14 @@ struct ovl_device_ops {
                                      ovl_accumulator *accumulator, double *results, void *stream);
     /* Writes OVL_PARTIAL_CHECKSUMS sums. Null on the host. */
     ovl_status (*hash)(ovl_device *device, const ovl_hashed *values, uint64_t *sums, void *stream);
+
+    /* Null on a device whose memory no other can map. Share takes the start of an allocation. */
+    ovl_status (*share)(ovl_device *device, void *data, ovl_handle *handle);
+    ovl_status (*map)(ovl_device *device, const ovl_handle *handle, void **data);
+    void (*unmap)(ovl_device *device, void *data);
+    /* Each takes a turn of a mailbox. */
+    ovl_status (*deliver)(ovl_device *device, const ovl_mailbox_view *box, const ovl_mailbox_moves *moves, void *stream);
+    ovl_status (*combine)(ovl_device *device, const ovl_mailbox_view *box, void *values, int count, ovl_combination how, void *stream);
 };
 
 extern const ovl_device_ops ovl_cpu_device, ovl_cuda_device;

@@ -34,10 +34,6 @@ static ovl_status read_settings(ovl_context *context, ovl_context_config *config
                 "`threads` or OVERLAP_THREADS must be between 1 and %d", MOST_THREADS);
     OVL_TRY(ovl_setting_tristate("OVERLAP_TIMERS", "timers", &config->timers));
     OVL_TRY(ovl_simulation_choose(config, context->world.size, &context->simulation));
-    if (transport == OVL_TRANSPORT_NCCL && device == OVL_DEVICE_CPU)
-        return OVL_FAIL(
-            OVL_ERR_UNAVAILABLE,
-            "the nccl transport needs the gpu device; use the mpi transport on the CPU");
     return OVL_OK;
 }
 
@@ -79,9 +75,9 @@ static ovl_status try_gpu(ovl_context *context, const ovl_context_config *config
         OVL_TRY(ovl_group_agree(&context->world, status));
         return spread_over_gpus(context, seat);
     }
-    if (config->transport == OVL_TRANSPORT_NCCL)
-        return OVL_FAIL(OVL_ERR_UNAVAILABLE, "the nccl transport needs GPUs, but %s",
-                        ovl_error_message());
+    if (config->transport && config->transport != OVL_TRANSPORT_MPI)
+        return OVL_FAIL(OVL_ERR_UNAVAILABLE, "the %s transport needs GPUs, but %s",
+                        ovl_transport_name(config->transport), ovl_error_message());
     close_device(&context->device);
     return OVL_OK;
 }
@@ -94,18 +90,19 @@ static ovl_status open_cpu(ovl_context *context) {
 }
 
 static ovl_status choose_transport(ovl_context *context, ovl_transport_kind wanted) {
-    context->transport = (ovl_transport){&ovl_mpi_transport, &context->world, &context->device,
-                                         OVL_ON_HOST, &context->watch};
-    if (context->device.ops->kind == OVL_DEVICE_CPU)
+    ovl_transport *transport = &context->transport;
+    *transport = (ovl_transport){&ovl_mpi_transport, &context->world, &context->device, OVL_ON_HOST, &context->watch, &context->node,
+                                 context->place.nodes > 1 || ovl_simulation_has_network(&context->simulation)};
+    bool shared = context->place.shared_gpus, on_gpu = context->device.ops->map;
+    if (wanted == OVL_TRANSPORT_MPI || (wanted == OVL_TRANSPORT_AUTO && (shared || !on_gpu)))
         return OVL_OK;
-    bool shared = context->place.shared_gpus;
-    if (wanted == OVL_TRANSPORT_MPI || (wanted == OVL_TRANSPORT_AUTO && shared))
-        return OVL_OK;
-    ovl_status status =
-        ovl_group_agree(&context->world, ovl_nccl_transport.probe(&context->device, shared));
+    if (!on_gpu)
+        return OVL_FAIL(OVL_ERR_UNAVAILABLE, "the %s transport needs the gpu device; use the mpi transport on the CPU", ovl_transport_name(wanted));
+    const ovl_transport_ops *ops = wanted == OVL_TRANSPORT_PEER ? &ovl_peer_transport : &ovl_nccl_transport;
+    ovl_status status = ovl_group_agree(&context->world, ops->probe(transport, shared));
     if (!status) {
-        context->transport.ops = &ovl_nccl_transport;
-        context->transport.place = OVL_ON_DEVICE;
+        transport->ops = ops;
+        transport->place = OVL_ON_DEVICE;
     }
     return wanted == OVL_TRANSPORT_AUTO ? OVL_OK : status;
 }

@@ -70,11 +70,14 @@ static void close_device(ovl_context *context) {
 static bool close_all(ovl_context *context) {
     if (context->staging.data)
         ovl_teardown_settle(context);
+    if (context->connected && context->transport.ops->leave)
+        context->transport.ops->leave(&context->transport);
     ovl_teardown_meet(context);
     ovl_report_close(context);
     if (context->connected)
         context->transport.ops->close(&context->transport);
     ovl_transport_release(&context->transport, &context->idle_reducer.accumulator);
+    ovl_mailbox_close(&context->transport, &context->idle_reducer.mailbox);
     ovl_transport_free_buffers(&context->transport);
     if (!context->device.abandoned)
         close_device(context);

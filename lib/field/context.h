@@ -21,6 +21,7 @@ struct ovl_context {
     ovl_device device;
     ovl_transport transport;
     bool connected;                /* the transport is open: a rank may have a message to send */
+    ovl_link link; /* zeros until it has been measured */
     int64_t serials;               /* fields made so far */
     int64_t plans[OVL_CALL_KINDS]; /* halos and reductions made so far */
     ovl_halo *halos;               /* those that still exist */
@@ -38,6 +39,7 @@ struct ovl_context {
     } settled; /* from the thread that waits for the device */
     struct {
         ovl_memory accumulator, results;
+        ovl_mailbox mailbox;
     } idle_reducer;      /* the memory of reductions that have no plan, from the first one on */
     ovl_memory staging;  /* on the host */
     unsigned errors;     /* of the thread, when a callback began */
@@ -56,6 +58,9 @@ ovl_status ovl_context_choose_timeout(ovl_context_config *config);
 
 /* Collective. Opens the device, and picks the transport. */
 ovl_status ovl_context_choose(ovl_context *context, ovl_context_config *config);
+
+/* Collective. Sets the link of a context that is connected, unless that is known. */
+ovl_status ovl_context_measure_link(ovl_context *context);
 
 /* Refuses a call that comes from such a callback, or after a timeout. */
 ovl_status ovl_context_idle(const ovl_context *context);
@@ -86,7 +91,7 @@ ovl_status ovl_context_copy(ovl_context *context, const ovl_copy *copies, int co
 ovl_status ovl_context_copy_now(ovl_context *context, const ovl_copy *copies, int count);
 
 /* The transport's combine, if it is open, and the time that a simulation adds. */
-ovl_status ovl_context_combine(ovl_context *context, void *values, int count, ovl_combination how,
+ovl_status ovl_context_combine(ovl_context *context, const ovl_mailbox *mailbox, void *values, int count, ovl_combination how,
                                void *stream);
 
 /* Its name and version. */

@@ -23,6 +23,7 @@ typedef struct {
     int64_t first[OVL_AXES]; /* to this cell */
     int64_t stride[OVL_AXES];
     int64_t cell_bytes; /* that are adjacent, and move together */
+    int64_t flip;       /* as in ovl_move */
 } ovl_view;
 
 /* For OVL_BYTES, 1: its alignment. */

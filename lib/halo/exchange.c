@@ -15,11 +15,15 @@ static ovl_status launch(ovl_halo *halo, int stage, void *stream) {
                          device->ops->move(device, moves, &halo->bases, stream));
 }
 
-ovl_status ovl_halo_pack(ovl_halo *halo, void *stream) {
+static void bind(ovl_halo *halo) {
     halo->bases.at[0] = halo->buffer.data;
     for (int e = 0; e < halo->count; e++)
         halo->bases.at[1 + e] =
             halo->arrays ? halo->arrays[e] : ovl_field_view(halo->entries[e].field).data;
+}
+
+ovl_status ovl_halo_pack(ovl_halo *halo, void *stream) {
+    bind(halo);
     if (halo->direct)
         OVL_TRY(ovl_halo_aim_messages(halo, stream));
     OVL_TRY(launch(halo, halo->buffered ? OVL_PACK_ALL : OVL_PACK, stream));
@@ -42,6 +46,34 @@ ovl_status ovl_halo_send(ovl_halo *halo, void *stream) {
     ovl_status status = transport->ops->start(transport, &halo->exchange, stream);
     ovl_range_pop();
     return status;
+}
+
+/* The launch that takes the mailbox's turn packs too. */
+static ovl_status pack_and_send(ovl_halo *halo, const ovl_moves *unpack, int multiprocessors, void *stream) {
+    bind(halo);
+    halo->exchange.moves = (ovl_mailbox_moves){&halo->stages[OVL_PACK], unpack, &halo->bases, multiprocessors};
+    ovl_status status = ovl_halo_send(halo, stream);
+    halo->exchange.moves = (ovl_mailbox_moves){0};
+    return status;
+}
+
+/* Such a pack is the transfer, and takes as long as the link does. */
+static bool packs_beside(const ovl_halo *halo) {
+    return halo->exchange.mailbox.view.peer_count && !halo->poisons;
+}
+
+bool ovl_halo_reads_late(const ovl_halo *halo) {
+    return halo->direct || packs_beside(halo);
+}
+
+/* The interior waits for any other pack: if it filled the GPU first, NCCL would wait for its blocks. */
+ovl_status ovl_halo_send_beside(ovl_halo *halo, void *stream) {
+    void *edge = halo->context->edge;
+    if (!packs_beside(halo))
+        OVL_TRY(ovl_halo_pack(halo, stream));
+    if (stream != edge)
+        OVL_TRY(ovl_context_order(halo->context, stream, edge));
+    return packs_beside(halo) ? pack_and_send(halo, NULL, halo->exchange.multiprocessors, edge) : ovl_halo_send(halo, edge);
 }
 
 static void note_arrival(ovl_halo *halo, void *stream) {
@@ -79,6 +111,10 @@ ovl_status ovl_halo_receive(ovl_halo *halo, void *stream) {
 }
 
 ovl_status ovl_halo_fill_seams(ovl_halo *halo, void *stream) {
+    if (halo->at_once) {
+        OVL_TRY(pack_and_send(halo, &halo->stages[OVL_UNPACK], 0, stream));
+        return finish(halo, stream);
+    }
     OVL_TRY(ovl_halo_pack(halo, stream));
     OVL_TRY(ovl_halo_send(halo, stream));
     return ovl_halo_receive(halo, stream);
@@ -131,11 +167,13 @@ ovl_status ovl_halo_begin(ovl_halo *halo, void *stream) {
     void *carrier = aside ? context->edge : stream;
     if (aside)
         OVL_TRY(ovl_context_order(context, stream, carrier));
-    OVL_TRY(ovl_halo_pack(halo, carrier));
-    OVL_TRY(ovl_halo_send(halo, carrier));
     halo->unpacked = aside && context->transport.ops->on_stream;
-    if (halo->unpacked)
-        OVL_TRY(ovl_halo_receive(halo, carrier));
+    if (halo->unpacked) {
+        OVL_TRY(ovl_halo_fill_seams(halo, carrier));
+    } else {
+        OVL_TRY(ovl_halo_pack(halo, carrier));
+        OVL_TRY(ovl_halo_send(halo, carrier));
+    }
     OVL_TRY(context->device.ops->event_record(&context->device, halo->event, carrier));
     set_in_flight(halo, true);
     ovl_halo_leave_alone(halo);

@@ -11,8 +11,9 @@ typedef struct {
     bool upward; /* it travels to a tile that is later in their order */
     bool local;  /* copied within the field, to `ghosts` */
     ovl_box ghosts;
-    int64_t offset; /* otherwise, its place in the halo's buffer */
+    int64_t offset; /* otherwise, its place from the start of the halo's buffer */
     uint32_t idle;  /* planes that it leaves out */
+    int64_t flip; /* if that place is in a mailbox, as in ovl_move */
 } ovl_part;
 
 typedef struct {
@@ -57,6 +58,7 @@ struct ovl_halo {
     bool prepared; /* this and all below depend on the fields' strides */
     ovl_parts leaving, arriving;
     bool direct;
+    bool at_once; /* one launch packs, delivers and unpacks */
     ovl_memory buffer;
     ovl_exchange exchange;
     int messages; /* that leave */
@@ -100,6 +102,12 @@ bool ovl_halo_could_be_direct(const ovl_halo *halo);
 /* Places the parts in a new buffer, and lists the messages. */
 ovl_status ovl_halo_list_messages(ovl_halo *halo);
 
+/* Collective. Opens the mailbox, and moves the parts of near messages to their slots. */
+ovl_status ovl_halo_open_mailbox(ovl_halo *halo);
+
+/* Whether the transport, or that of a simulated job, registers what a captured call names. */
+bool ovl_halo_may_be_registered(const ovl_halo *halo);
+
 /* Points the messages of a direct plan at its field or, if the transport might register that
  * during a capture of this stream, at the buffer. */
 ovl_status ovl_halo_aim_messages(ovl_halo *halo, void *stream);
@@ -125,6 +133,11 @@ ovl_status ovl_halo_send(ovl_halo *halo, void *stream);
 ovl_status ovl_halo_receive(ovl_halo *halo, void *stream);
 ovl_status ovl_halo_apply_walls(ovl_halo *halo, void *stream);
 ovl_status ovl_halo_fill_seams(ovl_halo *halo, void *stream);
+
+/* Packs after the work in `stream`, and sends in the urgent one, so that an interior can follow in
+ * the first. The second says whether that interior must leave alone the cells that are sent. */
+ovl_status ovl_halo_send_beside(ovl_halo *halo, void *stream);
+bool ovl_halo_reads_late(const ovl_halo *halo);
 
 /* On the CPU, between send and receive: moves the messages on, and notes their arrival. */
 void ovl_halo_attend(void *halo);

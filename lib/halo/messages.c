@@ -14,7 +14,7 @@ static int64_t bytes_of(const ovl_halo *halo, const ovl_part *part) {
 /* Row slabs of one of the library's own arrays have the same rows on all ranks. */
 bool ovl_halo_could_widen(const ovl_halo *halo) {
     const ovl_field *field = halo->entries[0].field;
-    return halo->arrays && halo->count == 1 && !ovl_field_is_pinned(field) && !field->uneven &&
+    return halo->arrays && !halo->context->transport.peers && halo->count == 1 && !ovl_field_is_pinned(field) && !field->uneven &&
            !ovl_split_has_seams(&field->grid->split, 0);
 }
 
@@ -63,19 +63,26 @@ static bool could_go_as_they_lie(const ovl_halo *halo, const ovl_parts *list) {
 
 bool ovl_halo_could_be_direct(const ovl_halo *halo) {
     return halo->count == 1 && !halo->entries[0].field->planar && !halo->reverse &&
-           !halo->poisons && ovl_context_sends_from_device(halo->context) &&
+           !halo->poisons && !halo->context->transport.peers && ovl_context_sends_from_device(halo->context) &&
            could_go_as_they_lie(halo, &halo->arriving) &&
            could_go_as_they_lie(halo, &halo->leaving);
 }
 
-/* Counts messages, and lists them too once there is a buffer. */
+/* Counts messages, and lists them too once there is a list. */
 static void add_messages(ovl_halo *halo, int peer, bool outgoing, int64_t start, int64_t end) {
     ovl_exchange *exchange = &halo->exchange;
     for (int64_t at = start; at < end; at += OVL_LONGEST_MESSAGE, exchange->count++)
-        if (halo->buffer.data)
+        if (exchange->messages)
             exchange->messages[exchange->count] =
                 (ovl_message){peer, outgoing, (char *)halo->buffer.data + at,
                               ovl_min(end - at, OVL_LONGEST_MESSAGE)};
+}
+
+static void add_near_message(ovl_halo *halo, int peer, bool outgoing, int64_t bytes) {
+    ovl_exchange *exchange = &halo->exchange;
+    if (exchange->messages && bytes)
+        exchange->messages[exchange->count] = (ovl_message){peer, outgoing, NULL, bytes, true};
+    exchange->count += bytes > 0;
 }
 
 /* Places a peer's parts side by side, and returns their end. */
@@ -109,6 +116,10 @@ static int64_t place_all(ovl_halo *halo) {
         for (const ovl_part *part = list->parts; part < list->parts + list->count; part++) {
             if (part->peer == self || !is_first_for_its_peer(list, part))
                 continue;
+            if (ovl_transport_is_near(&halo->context->transport, part->peer)) {
+                add_near_message(halo, part->peer, outgoing, place_parts(halo, list, part->peer, 0));
+                continue;
+            }
             int64_t start = ovl_round_up(end, MESSAGE_ALIGNMENT);
             end = place_parts(halo, list, part->peer, start);
             if (!halo->direct)
@@ -132,12 +143,32 @@ ovl_status ovl_halo_list_messages(ovl_halo *halo) {
     return OVL_OK;
 }
 
+ovl_status ovl_halo_open_mailbox(ovl_halo *halo) {
+    ovl_exchange *exchange = &halo->exchange;
+    OVL_TRY(ovl_mailbox_open(&halo->context->transport, exchange->messages, exchange->count, &exchange->mailbox));
+    if (exchange->mailbox.view.head)
+        halo->bases.sent = &exchange->mailbox.view.head->sent;
+    for (const ovl_message *m = exchange->messages; m < exchange->messages + exchange->count; m++) {
+        ovl_parts *list = m->outgoing ? &halo->leaving : &halo->arriving;
+        for (ovl_part *part = list->parts; m->near && part < list->parts + list->count; part++) {
+            if (part->peer != m->peer || part->local)
+                continue;
+            part->offset += (int64_t)((uintptr_t)m->data - (uintptr_t)halo->buffer.data);
+            part->flip = m->flip;
+        }
+    }
+    return OVL_OK;
+}
+
+bool ovl_halo_may_be_registered(const ovl_halo *halo) {
+    const ovl_transport *transport = &halo->context->transport;
+    return transport->registers || (transport->ops->on_stream && transport->networked);
+}
+
 /* A field's array may be freed at any time, so the transport must not register it. Within a node
  * NCCL registers only memory from cuMemCreate, which the library's own arrays are not. */
 static bool would_be_registered(const ovl_halo *halo) {
-    const ovl_context *context = halo->context;
-    return ovl_transport_registers(&context->transport) &&
-           (context->place.nodes > 1 || halo->entries[0].field->bound);
+    return ovl_halo_may_be_registered(halo) && (halo->context->transport.networked || halo->entries[0].field->bound);
 }
 
 /* With at most two parts each way, the messages are in the order of the parts. They have the same

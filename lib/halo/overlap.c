@@ -46,6 +46,11 @@ static ovl_status apply_walls(overlap *o, void *stream) {
 /* In the checking mode the interior runs wholly between the poison and the unpack. */
 static ovl_status exchange_beside_interior(overlap *o) {
     void *edge = o->context->edge;
+    if (o->halo->at_once) {
+        OVL_TRY(ovl_halo_fill_seams(o->halo, edge));
+        launch_interior(o, &o->boxes.interior);
+        return OVL_OK;
+    }
     OVL_TRY(ovl_halo_pack(o->halo, edge));
     if (o->halo->poisons)
         OVL_TRY(ovl_context_order(o->context, edge, o->stream));

@@ -12,6 +12,7 @@ ovl_view ovl_halo_part_view(const ovl_halo *halo, const ovl_part *part, int plan
     ovl_view view = ovl_view_dense(&part->box, ovl_field_plane_bytes(field), NULL);
     view.offset =
         part->offset + ovl_part_planes(part, plane) * ovl_box_cells(&part->box) * view.cell_bytes;
+    view.flip = part->flip;
     return view;
 }
 
@@ -36,6 +37,6 @@ static void list_parts(const ovl_halo *halo, bool only_local, ovl_table *pack, o
 
 void ovl_halo_list_packing(const ovl_halo *halo, ovl_table tables[OVL_STAGES]) {
     list_parts(halo, halo->direct, &tables[OVL_PACK], &tables[OVL_UNPACK]);
-    if (halo->direct && ovl_transport_registers(&halo->context->transport))
+    if (halo->direct && ovl_halo_may_be_registered(halo))
         list_parts(halo, false, &tables[OVL_PACK_ALL], &tables[OVL_UNPACK_ALL]);
 }

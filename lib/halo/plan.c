@@ -143,7 +143,8 @@ ovl_status ovl_halo_describe(const ovl_halo *halo, ovl_halo_info *info) {
         ours.peers += message->peer != last;
         last = message->peer;
     }
-    for (int stage = 0; stage <= OVL_WALLS; stage++)
+    ours.launches = halo->at_once;
+    for (int stage = halo->at_once ? OVL_WALLS : 0; stage <= OVL_WALLS; stage++)
         ours.launches += halo->stages[stage].count > 0;
     return ovl_sized_export(info, &ours, sizeof ours);
 }

@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 
+/* Of a pack or an unpack. With more, launches of their own are faster: they fill the whole GPU. */
+enum { MOST_MOVES_AT_ONCE = 640 };
+
 static ovl_status build_stages(ovl_halo *halo) {
     ovl_table tables[OVL_STAGES] = {0};
     ovl_status status = OVL_OK;
@@ -37,11 +40,18 @@ static void count_messages(ovl_halo *halo) {
         halo->bytes += exchange->messages[i].outgoing ? (int64_t)exchange->messages[i].bytes : 0;
     }
     exchange->delay = ovl_simulation_exchange(&halo->context->simulation, (double)halo->bytes);
+    exchange->multiprocessors = ovl_transport_multiprocessors(&halo->context->transport, halo->messages, (double)halo->bytes);
+}
+
+/* In reverse, and in the checking mode, the unpack must wait for the rank's own pack. */
+static bool can_go_at_once(const ovl_halo *halo) {
+    return halo->exchange.count && ovl_exchange_is_near(&halo->exchange) && !halo->reverse && !halo->poisons &&
+           ovl_max(halo->stages[OVL_PACK].count, halo->stages[OVL_UNPACK].count) <= (getenv("X_ONCE") ? atoi(getenv("X_ONCE")) : MOST_MOVES_AT_ONCE);
 }
 
 ovl_status ovl_halo_prepare(ovl_halo *halo) {
     const ovl_group *world = &halo->context->world;
-    halo->exchange.tag = (int)(halo->number % OVL_UNUSED_TAG);
+    halo->exchange.tag = (int)(halo->number % OVL_LINK_TAG);
     halo->exchange.event = halo->event;
     OVL_TRY(ovl_group_agree(world, ovl_halo_list_parts(halo)));
     int widens = ovl_halo_could_widen(halo);
@@ -51,8 +61,10 @@ ovl_status ovl_halo_prepare(ovl_halo *halo) {
     int direct = ovl_halo_could_be_direct(halo);
     OVL_TRY(ovl_group_reduce(world, &direct, 1, MPI_INT, MPI_MIN));
     halo->direct = direct;
-    ovl_status status = ovl_halo_list_messages(halo);
-    OVL_TRY(ovl_group_agree(world, status ? status : build_stages(halo)));
+    OVL_TRY(ovl_group_agree(world, ovl_halo_list_messages(halo)));
+    OVL_TRY(ovl_halo_open_mailbox(halo));
+    OVL_TRY(ovl_group_agree(world, build_stages(halo)));
+    halo->at_once = can_go_at_once(halo);
     OVL_TRY(ovl_group_agree(world, connect_peers(halo)));
     count_messages(halo); /* that first trip is neither delayed nor timed */
     halo->prepared = true;
@@ -63,11 +75,12 @@ void ovl_halo_unprepare(ovl_halo *halo) {
     ovl_device *device = &halo->context->device;
     ovl_transport *transport = &halo->context->transport;
     if (!halo->settled &&
-        (halo->prepared || halo->buffer.data)) /* a first trip that failed may still use it */
+        (halo->prepared || halo->exchange.messages)) /* a first trip that failed may still use it */
         ovl_teardown_settle(halo->context);
     if (transport->ops->withdraw)
         transport->ops->withdraw(transport, &halo->exchange);
     ovl_transport_release(transport, &halo->buffer);
+    ovl_mailbox_close(transport, &halo->exchange.mailbox);
     for (int stage = 0; stage < OVL_STAGES; stage++)
         ovl_memory_release(device, &halo->stages[stage].memory);
     free(halo->leaving.parts);

@@ -25,6 +25,8 @@ static ovl_move move_of(ovl_action action, const ovl_view *to, const ovl_view *f
         .shape = action == OVL_MOVE_ADD ? shape : ovl_shape_join(shape), /* addends must match */
         .to = ovl_view_offset(to, box->lo),
         .from = ovl_view_offset(from, box->lo),
+        .to_flip = to->flip,
+        .from_flip = from->flip,
         .to_base = to->base,
         .from_base = from->base,
         .action = action,

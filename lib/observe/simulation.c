@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-enum { MOST_RANKS = 1 << 20 };
+enum { MOST_RANKS = 1 << 20, NODE_RANKS = 8 };
+#define NETWORK_BANDWIDTH 1e11 /* at most */
 #define LEAST_BANDWIDTH 1e6 /* a figure in GB/s, given by mistake, would stall the run */
 
 ovl_status ovl_simulation_choose(const ovl_context_config *config, int real_ranks,
@@ -29,6 +30,11 @@ ovl_status ovl_simulation_choose(const ovl_context_config *config, int real_rank
                 "`simulate` or OVERLAP_SIMULATE needs one rank, but this job has %d", real_ranks);
     *simulation = (ovl_simulation){delay, bandwidth, (int)ranks};
     return OVL_OK;
+}
+
+bool ovl_simulation_has_network(const ovl_simulation *simulation) {
+    bool slow = simulation->bandwidth > 0 && simulation->bandwidth <= NETWORK_BANDWIDTH;
+    return simulation->ranks > NODE_RANKS || (simulation->ranks > 1 && slow);
 }
 
 double ovl_simulation_exchange(const ovl_simulation *simulation, double bytes) {

@@ -13,6 +13,9 @@ typedef struct {
 ovl_status ovl_simulation_choose(const ovl_context_config *config, int real_ranks,
                                  ovl_simulation *simulation);
 
+/* Whether the job stands for one of several nodes, by its size or its link. */
+bool ovl_simulation_has_network(const ovl_simulation *simulation);
+
 /* The seconds that it adds to an exchange in which a rank sends so many bytes; to a reduction. */
 double ovl_simulation_exchange(const ovl_simulation *simulation, double bytes);
 double ovl_simulation_reduction(const ovl_simulation *simulation);

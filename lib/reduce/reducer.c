@@ -63,11 +63,11 @@ static ovl_status combine(ovl_reducer *reducer, void *stream) {
     for (int q = 0; q < reducer->count; q++)
         *(ovl_operation_sums(reducer->operands.of[q].operation) ? &sums : &extremes) = q + 1;
     if (sums)
-        OVL_TRY(ovl_context_combine(context, accumulator->bins, sums * OVL_BINS, OVL_SUM_INTEGERS,
+        OVL_TRY(ovl_context_combine(context, &reducer->mailbox, accumulator->bins, sums * OVL_BINS, OVL_SUM_INTEGERS,
                                     stream));
     if (extremes)
         OVL_TRY(
-            ovl_context_combine(context, accumulator->keys, extremes, OVL_MAX_INTEGERS, stream));
+            ovl_context_combine(context, &reducer->mailbox, accumulator->keys, extremes, OVL_MAX_INTEGERS, stream));
     return OVL_OK;
 }
 
@@ -132,6 +132,7 @@ static ovl_status warm_up(ovl_reducer *reducer) {
 ovl_status ovl_reducer_open(ovl_reducer *reducer) {
     const ovl_group *world = &reducer->context->world;
     OVL_TRY(ovl_group_agree(world, allocate(reducer)));
+    OVL_TRY(ovl_mailbox_open_for_sums(&reducer->context->transport, &reducer->mailbox));
     return ovl_group_agree(world, warm_up(reducer));
 }
 
@@ -140,5 +141,6 @@ void ovl_reducer_close(ovl_reducer *reducer) {
         return;
     ovl_teardown_settle(reducer->context);
     ovl_transport_release(&reducer->context->transport, &reducer->accumulator);
+    ovl_mailbox_close(&reducer->context->transport, &reducer->mailbox);
     ovl_memory_release(&reducer->context->device, &reducer->results);
 }

@@ -9,6 +9,7 @@ typedef struct {
     ovl_operands operands;
     int count;
     ovl_memory accumulator, results; /* on the device, and on the host */
+    ovl_mailbox mailbox;
     bool unfinished;                 /* a failure has left terms in the accumulator */
 } ovl_reducer;
 

@@ -209,6 +209,7 @@ static ovl_status run_once(ovl_reduction *reduction, double *result, void *strea
     ovl_context *context = reducer->context;
     reducer->accumulator = context->idle_reducer.accumulator;
     reducer->results = context->idle_reducer.results;
+    reducer->mailbox = context->idle_reducer.mailbox;
     ovl_status status = reducer->results.data ? OVL_OK : ovl_reducer_open(reducer);
     if (!status)
         status = run(reduction, result, stream);
@@ -216,6 +217,7 @@ static ovl_status run_once(ovl_reduction *reduction, double *result, void *strea
         ovl_reducer_close(reducer);
     context->idle_reducer.accumulator = reducer->accumulator;
     context->idle_reducer.results = reducer->results;
+    context->idle_reducer.mailbox = reducer->mailbox;
     return status ? status : ovl_context_find_fault(context);
 }
 

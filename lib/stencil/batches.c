@@ -42,6 +42,17 @@ static int pass_length(const ovl_stencil *stencil, int64_t step, int64_t end) {
                         ovl_min(end, ovl_totals_due(stencil, step)) - step);
 }
 
+/* How many passes may be queued together: full ones, after none but the last of which anything is
+ * due. One by one, the arrays may come to suit a graph. */
+static int passes_together(const batches *s) {
+    const ovl_stencil *stencil = s->stencil;
+    int64_t depth = stencil->build.config.depth;
+    int64_t passes = (ovl_min(s->end, ovl_totals_due(stencil, s->next)) - s->next) / depth;
+    bool awaits_graph = s->with_graphs && *stencil->plan.graphs && passes > ovl_graph_passes(stencil);
+    passes = ovl_min(passes, stencil->plan.split);
+    return awaits_graph || is_tested(s, s->next, passes * depth) ? 1 : (int)ovl_max(passes, 1);
+}
+
 /* Queues a graph, or else up to an interval of passes, so many steps into a batch. */
 static ovl_status queue_passes(batches *s, int *steps) {
     ovl_stencil *stencil = s->stencil;
@@ -51,11 +62,13 @@ static ovl_status queue_passes(batches *s, int *steps) {
         s->next += *steps;
         return ovl_graph_launch(stencil, graph);
     }
-    for (int p = 0; p < stencil->build.exchange.interval && s->next < s->end; p++) {
+    for (int p = 0, count; p < stencil->build.exchange.interval && s->next < s->end; p += count) {
         if (p && graph_from(s, s->next))
             break;
         int length = pass_length(stencil, s->next, s->end);
-        OVL_TRY(ovl_pass_queue(stencil, *steps, length, is_tested(s, s->next, length)));
+        count = passes_together(s);
+        OVL_TRY(ovl_passes_queue(stencil, *steps, length, is_tested(s, s->next, length), &count));
+        length *= count;
         *steps += length;
         if (s->next + length == ovl_totals_due(stencil, s->next))
             OVL_TRY(ovl_pass_totals(stencil, *steps, true));

@@ -1,4 +1,4 @@
-/* The boxes that passes compute, in the tile's coordinates. */
+/* The boxes to which stages are limited, and their surroundings. */
 #include "stencil/stencil.h"
 
 #include <math.h>
@@ -7,62 +7,6 @@ enum {
     CUT_COLUMNS = 32,   /* every fast kernel can start and end at a multiple of these */
     STRIP_COLUMNS = 128 /* that a narrower box takes as long as, at least */
 };
-
-ovl_box ovl_boxes_grown(const ovl_stencil *stencil, int later_steps) {
-    ovl_sides needed = {0};
-    for (int a = 0; a < OVL_AXES; a++) {
-        needed.lo[a] = later_steps * stencil->rule->reach.lo[a];
-        needed.hi[a] = later_steps * stencil->rule->reach.hi[a];
-    }
-    needed = ovl_grid_seams(stencil->grid, &needed);
-    ovl_box tile = {
-        .hi = {stencil->plan.pass.size[0], stencil->plan.pass.size[1], stencil->plan.pass.size[2]}};
-    return ovl_box_grow(ovl_box_centre(tile, stencil->rule->centring), &needed);
-}
-
-/* A block of a volume takes as long over a sliver as over its whole patch. */
-static void widen_to_patches(const ovl_box *box, const int patch[2], ovl_grain grain,
-                             ovl_sides *thickness) {
-    for (int a = 0; a < 2; a++) {
-        int unit = a ? 1 : grain.start;
-        if (!patch[a] || !thickness->lo[a] || ovl_box_length(box, a) < 3L * patch[a])
-            continue;
-        int64_t first_end =
-            ovl_round_down(ovl_round_down(box->lo[a], a ? 1 : grain.chunk) + patch[a], unit);
-        thickness->lo[a] = (int)ovl_max(thickness->lo[a], first_end - box->lo[a]);
-        thickness->hi[a] =
-            (int)ovl_max(thickness->hi[a], box->hi[a] - ovl_round_up(box->hi[a] - patch[a], unit));
-    }
-}
-
-/* Before an exchange the edges hold all that is sent, and after one all that reads a ghost. Along x
- * they are widened, so that the interior suits the fast kernels, and they too if little is missing.
- */
-void ovl_boxes_divide(ovl_stencil *stencil, ovl_grain grain) {
-    bool before = stencil->build.exchange.schedule == OVL_SCHEDULE_EDGES_FIRST;
-    int steps = stencil->build.config.depth * (before ? stencil->build.exchange.interval : 1);
-    int columns = stencil->plan.pass.size[0], rim[OVL_AXES];
-    for (int a = 0; a < OVL_AXES; a++)
-        rim[a] = steps * (int)ovl_max(stencil->rule->reach.lo[a], stencil->rule->reach.hi[a]) +
-                 ovl_on_faces(stencil->rule->centring, a);
-    if (2 * rim[0] >= grain.least)
-        rim[0] = (int)ovl_max(rim[0], grain.least);
-    int64_t east = rim[0] ? ovl_max(columns - rim[0], 0) / grain.start * grain.start : columns;
-    ovl_sides thickness = {{(int)ovl_round_up(rim[0], grain.start), rim[1], rim[2]},
-                           {(int)(columns - east), rim[1], rim[2]}};
-    ovl_box box = ovl_boxes_grown(
-        stencil, before ? 0 : ovl_round_steps(stencil) - stencil->build.config.depth);
-    for (int a = 0; a < OVL_AXES; a++) {
-        thickness.lo[a] -= (int)box.lo[a];
-        thickness.hi[a] += (int)box.hi[a] - stencil->plan.pass.size[a];
-    }
-    widen_to_patches(&box, stencil->build.config.block.patch, grain, &thickness);
-    thickness = ovl_grid_seams(stencil->grid, &thickness);
-    ovl_halves *halves = &stencil->plan.halves;
-    halves->edge_count = ovl_box_peel(&box, &thickness, halves->edges);
-    halves->interior = box;
-    halves->exchange_seconds = ovl_schedule_exchange_seconds(stencil);
-}
 
 /* A stage's box, within the grid and its faces. */
 static ovl_box box_in_grid(const ovl_stencil *stencil, int b) {

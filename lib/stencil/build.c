@@ -180,11 +180,10 @@ static ovl_status load_kernels(const ovl_stencil *stencil, ovl_build *builds, in
     }
 }
 
-/* The causes for which ovl_fast_region or ovl_boxes_divide leave layers to the tiled sweep, but for
- * a tile that is only a few cells wide. It is the same on all ranks, and decides only the speed. */
+/* The cause for which ovl_fast_region leaves layers to the tiled sweep, but for a tile that is only a
+ * few cells wide. It is the same on all ranks, and decides only the speed. */
 static bool has_tiled_patches(const ovl_stencil *stencil) {
-    bool has =
-        ovl_split_has_seams(&stencil->grid->split, 0) && ovl_grid_sends_along(stencil->grid, 0);
+    bool has = false;
     for (int f = 0; f < stencil->spec.stored; f++)
         has |= stencil->in_place[f];
     return has;
@@ -219,13 +218,12 @@ static ovl_status configure(const ovl_stencil *stencil, const ovl_sweep_config *
     return OVL_OK;
 }
 
-/* A schedule is made for the config of the stencil's build. */
 static ovl_status complete(ovl_stencil *stencil, const ovl_sweep_config *listed,
                            ovl_exchange_schedule exchange, ovl_build *build) {
     build->config = build->kernels->configs[ovl_main_part(stencil)];
     build->config.seconds = listed->seconds * build->config.depth / listed->depth;
-    stencil->build.config = build->config;
-    build->exchange = ovl_schedule_complete(stencil, build->config.seconds, exchange);
+        build->exchange = exchange;
+    ovl_schedule_complete(stencil, &build->config, &build->exchange);
     return ovl_group_broadcast(&stencil->grid->context->world, &build->exchange,
                                sizeof build->exchange, 0);
 }

@@ -6,6 +6,8 @@ enum { MOST_FUSED_REACH = 4 };
 #define LEAST_TRIED                                                                                \
     (1 << 22) /* cells of a tile; on fewer, trials would seldom win back their time */
 
+#define LEAST_GAIN 0.01 /* for which the exchange overrules the device's model */
+
 /* What deep halos may add to the buffers when the depth or the interval is automatic. */
 #define SPARE_SHARE 0.08
 #define VOLUME_SPARE_SHARE 0.12
@@ -50,8 +52,7 @@ static int deepest(const ovl_stencil *stencil, int64_t steps) {
     return (int)ovl_max(steps, 1);
 }
 
-int ovl_depth_most_interval(const ovl_stencil *stencil) {
-    int depth = stencil->build.config.depth;
+int ovl_depth_most_interval(const ovl_stencil *stencil, int depth) {
     if (ovl_depth_ghosts(stencil, 1) == 0)
         return 1;
     int most = deepest(stencil, (int64_t)OVL_MOST_INTERVAL * depth) / depth;
@@ -133,6 +134,25 @@ static void add_rivals(const ovl_stencil *stencil, const ovl_sweep_config *limit
     *configs = all;
 }
 
+/* The device's model knows nothing of exchanges, which may favour another depth. Puts that first. */
+static void add_exchanges(const ovl_stencil *stencil, const ovl_sweep_config *limit, ovl_configs *configs) {
+    ovl_exchange_schedule exchange = stencil->asked.exchange;
+    ovl_sweep_config best = *configs->of, each = *limit;
+    double least = ovl_schedule_complete(stencil, &best, &exchange) * (1 - LEAST_GAIN);
+    for (; each.depth > 1 && best.depth > 1; each.depth--) {
+        ovl_sweep_config config = best_of(stencil, OVL_WHOLE, &each);
+        exchange = stencil->asked.exchange;
+        double seconds = config.depth == each.depth && config.lane_cells ? ovl_schedule_complete(stencil, &config, &exchange) : INFINITY;
+        if (seconds < least)
+            least = seconds, best = config;
+    }
+    int place = 0;
+    while (place + 1 < configs->count && !ovl_same_config(&configs->of[place], &best))
+        place++;
+    memmove(configs->of + 1, configs->of, place * sizeof best);
+    configs->of[0] = best;
+}
+
 static bool can_fuse(const ovl_rule *rule) {
     bool near = true;
     for (int side = 0; side < OVL_SIDES; side++)
@@ -169,5 +189,7 @@ ovl_status ovl_depth_list_configs(const ovl_stencil *stencil, bool only_tiled,
         add_boxes(stencil, &limit, configs);
     if (main == OVL_WHOLE)
         add_rivals(stencil, &limit, &tile, configs);
+    if (main == OVL_WHOLE && !asked && !configs->rivals && stencil->codegen->marching && ovl_schedule_sends(stencil))
+        add_exchanges(stencil, &limit, configs);
     return ovl_group_broadcast(&context->world, configs, sizeof *configs, 0);
 }

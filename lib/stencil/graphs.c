@@ -52,8 +52,10 @@ ovl_status ovl_graph_capture(ovl_stencil *stencil, ovl_status (*queue)(ovl_stenc
 static ovl_status queue_steady_passes(ovl_stencil *stencil, const void *tested) {
     int depth = stencil->build.config.depth;
     stencil->run.fresh = fresh_passes(stencil);
-    for (int p = 0; p < ovl_graph_passes(stencil); p++)
-        OVL_TRY(ovl_pass_queue(stencil, p * depth, depth, *(const int *)tested));
+    for (int p = 0, count; p < ovl_graph_passes(stencil); p += count) {
+        count = ovl_graph_passes(stencil) - p;
+        OVL_TRY(ovl_passes_queue(stencil, p * depth, depth, *(const int *)tested, &count));
+    }
     return OVL_OK;
 }
 

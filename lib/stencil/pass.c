@@ -1,5 +1,5 @@
-/* One pass. In each round one overlaps the exchange, as the schedule says, and the others are a
- * single launch. All start and end in the run's stream. */
+/* Passes. In each round one overlaps the exchange, as the schedule says, or with exchange-first
+ * several may. The others are a single launch. All start and end in the run's stream. */
 #include "stencil/stencil.h"
 
 typedef struct {
@@ -11,21 +11,27 @@ typedef struct {
     int counts[OVL_MOST_PARTS];
 } pass;
 
-static pass pass_of(ovl_stencil *stencil, int offset, int steps, bool tested) {
-    pass p = {stencil, stencil->grid->context, {.pass = stencil->plan.pass}};
+/* Points a pass at the present arrays. */
+static void aim(pass *p, int offset) {
+    const ovl_stencil *stencil = p->stencil;
+    p->sweep.pass.offset = offset;
     for (int f = 0; f < stencil->spec.stored; f++) {
         const ovl_storage *storage = &stencil->fields[f]->storage;
         char *from = stencil->run.arrays.now[f], *to = stencil->run.arrays.spare[f];
         for (int c = 0; c < stencil->spec.fields[f].components; c++) {
             int64_t at = c * storage->component_stride;
-            p.sweep.pass.field[stencil->spec.fields[f].plane + c] =
+            p->sweep.pass.field[stencil->spec.fields[f].plane + c] =
                 (ovl_buffers){from + at,
                               to ? to + at : NULL,
                               {storage->stride[0], storage->stride[1], storage->stride[2]}};
         }
     }
+}
+
+static pass pass_of(ovl_stencil *stencil, int offset, int steps, bool tested) {
+    pass p = {stencil, stencil->grid->context, {.pass = stencil->plan.pass}};
+    aim(&p, offset);
     p.sweep.pass.tested = tested;
-    p.sweep.pass.offset = offset;
     p.sweep.pass.steps = steps;
     return p;
 }
@@ -74,13 +80,13 @@ static ovl_status sweep_boxes(pass *p, const ovl_box *boxes, int count, ovl_phas
     return ovl_phase_end(p->context, phase, p->stream, launch_boxes(p, boxes, count));
 }
 
-static ovl_status sweep_edges(pass *p) {
-    const ovl_halves *halves = p->sweep.halves = &p->stencil->plan.halves;
+static ovl_status sweep_edges(pass *p, const ovl_halves *halves) {
+    p->sweep.halves = halves;
     return sweep_boxes(p, halves->edges, halves->edge_count, OVL_PHASE_EDGES);
 }
 
-static ovl_status sweep_interior(pass *p) {
-    const ovl_halves *halves = p->sweep.halves = &p->stencil->plan.halves;
+static ovl_status sweep_interior(pass *p, const ovl_halves *halves) {
+    p->sweep.halves = halves;
     p->sweep.attend = p->stencil->plan.halo->exchange.count ? ovl_halo_attend : NULL;
     p->sweep.halo = p->stencil->plan.halo;
     OVL_TRY(sweep_boxes(p, &halves->interior, 1, OVL_PHASE_INTERIOR));
@@ -108,49 +114,70 @@ static int64_t steps_after(const pass *p) {
 
 static ovl_status plain(pass *p) {
     int later = --p->stencil->run.fresh * p->stencil->build.config.depth;
-    ovl_box grown = ovl_boxes_grown(p->stencil, (int)ovl_min(later, steps_after(p)));
+    ovl_box grown = ovl_round_grown(&p->stencil->plan.round, (int)ovl_min(later, steps_after(p)));
     ovl_arrays_swap(p->stencil);
     return sweep_boxes(p, &grown, 1, OVL_PHASE_INTERIOR);
 }
 
-/* The interior waits for the pack: if it filled the GPU first, NCCL would wait for its blocks. */
-static ovl_status exchange_first(pass *p) {
+/* The interiors or the edges of so many passes in a row. On trial all have the same arrays. */
+static ovl_status sweep_halves(pass *p, int count, ovl_status (*sweep)(pass *, const ovl_halves *)) {
+    ovl_stencil *stencil = p->stencil;
+    ovl_device *device = &p->context->device;
+    int offset = p->sweep.pass.offset;
+    for (int i = 0; i < count; i++) {
+        if (sweep == sweep_interior && i && i + 1 == count)
+            OVL_TRY(device->ops->event_record(device, stencil->plan.interiors_done, stencil->run.stream));
+        aim(p, offset + i * p->sweep.pass.steps);
+        OVL_TRY(sweep(p, count > 1 ? &stencil->plan.halves[i] : &stencil->plan.lone_halves));
+        if (!stencil->on_trial)
+            ovl_arrays_swap(stencil);
+    }
+    p->sweep.pass.offset = offset;
+    return OVL_OK;
+}
+
+/* The interiors go ahead, each within the last, and the edges catch up when the ghosts are there. */
+static ovl_status exchange_first(pass *p, int count) {
+    ovl_stencil *stencil = p->stencil;
     ovl_context *context = p->context;
-    void *stream = p->stencil->run.stream;
-    OVL_TRY(halo(p->stencil, ovl_halo_pack, stream));
-    OVL_TRY(ovl_context_order(context, stream, context->edge));
-    OVL_TRY(halo(p->stencil, ovl_halo_send, context->edge));
-    OVL_TRY(sweep_interior(p));
-    OVL_TRY(halo(p->stencil, ovl_halo_receive, context->edge));
-    ovl_arrays_swap(p->stencil);
-    OVL_TRY(sweep_edges(p));
-    return ovl_context_order(context, context->edge, stream);
+    ovl_arrays before = stencil->run.arrays;
+    OVL_TRY(stencil->omit == OVL_OMIT_EXCHANGES ? ovl_context_order(context, stencil->run.stream, context->edge) : ovl_halo_send_beside(stencil->plan.halo, stencil->run.stream));
+    OVL_TRY(sweep_halves(p, count, sweep_interior));
+    stencil->run.arrays = before;
+    OVL_TRY(halo(stencil, ovl_halo_receive, context->edge));
+    if (count > 1)
+        OVL_TRY(context->device.ops->stream_wait(&context->device, context->edge, stencil->plan.interiors_done));
+    OVL_TRY(sweep_halves(p, count, sweep_edges));
+    return ovl_context_order(context, context->edge, stencil->run.stream);
 }
 
 /* Exchanges the output, so it is the last pass of its round. */
 static ovl_status edges_first(pass *p) {
     ovl_context *context = p->context;
+    const ovl_halves *halves = &p->stencil->plan.lone_halves;
     void *stream = p->stencil->run.stream;
     ovl_arrays_swap(p->stencil);
     OVL_TRY(ovl_context_order(context, stream, context->edge));
-    OVL_TRY(sweep_edges(p));
-    OVL_TRY(halo(p->stencil, ovl_halo_pack, context->edge));
-    OVL_TRY(halo(p->stencil, ovl_halo_send, context->edge));
-    OVL_TRY(sweep_interior(p));
+    OVL_TRY(sweep_edges(p, halves));
+    OVL_TRY(halo(p->stencil, ovl_halo_send_beside, context->edge));
+    OVL_TRY(sweep_interior(p, halves));
     OVL_TRY(halo(p->stencil, ovl_halo_receive, context->edge));
     return ovl_context_order(context, context->edge, stream);
 }
 
 /* A short pass uses up as much of the ghosts as a full one. An exchange that overlaps is as deep as
  * a round, so the last steps of a run have none. */
-static ovl_status take(pass *p) {
+static ovl_status take(pass *p, int most, int *count) {
     ovl_stencil *stencil = p->stencil;
     const ovl_exchange_schedule *exchange = &stencil->build.exchange;
     int half = ovl_round_steps(stencil) / 2;
+    *count = 1;
     if (!stencil->run.fresh && exchange->schedule == OVL_SCHEDULE_EXCHANGE_FIRST &&
         p->sweep.pass.steps + steps_after(p) > half) {
-        stencil->run.fresh = exchange->interval - 1;
-        return exchange_first(p);
+        if (most >= stencil->plan.split && !p->sweep.pass.tested)
+            *count = stencil->plan.split;
+        stencil->run.fresh = exchange->interval - *count;
+        return exchange_first(p, *count);
     }
     if (!stencil->run.fresh)
         OVL_TRY(ovl_pass_refresh(stencil));
@@ -163,7 +190,7 @@ static ovl_status take(pass *p) {
 
 ovl_status ovl_pass_sum(ovl_stencil *stencil, int steps) {
     ovl_context *context = stencil->grid->context;
-    return ovl_context_combine(context, stencil->plan.pass.control->sums, steps, OVL_SUM_REALS,
+    return ovl_context_combine(context, &stencil->plan.residual.mailbox, stencil->plan.pass.control->sums, steps, OVL_SUM_REALS,
                                stencil->run.stream);
 }
 
@@ -180,12 +207,12 @@ static ovl_status conclude(ovl_stencil *stencil, int offset, int steps, bool tes
                                            stencil->run.stream);
 }
 
-ovl_status ovl_pass_queue(ovl_stencil *stencil, int offset, int steps, bool tested) {
+ovl_status ovl_passes_queue(ovl_stencil *stencil, int offset, int steps, bool tested, int *count) {
     ovl_context *context = stencil->grid->context;
     pass p = pass_of(stencil, offset, steps, tested);
     ovl_arrays before = stencil->run.arrays;
-    OVL_TRY(take(&p));
-    stencil->run.left -= stencil->run.left ? steps : 0;
+    OVL_TRY(take(&p, *count, count));
+    stencil->run.left -= stencil->run.left ? *count * steps : 0;
     if (stencil->on_trial)
         stencil->run.arrays = before;
     if (!tested && !stencil->rule->in_step)

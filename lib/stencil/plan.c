@@ -12,10 +12,12 @@ static void lay_out(ovl_stencil *stencil) {
         pass->first[a] = grid->tile.lo[a];
         pass->cells[a] = grid->split.cells[a];
     }
-    ovl_grain grain = stencil->codegen->grain(stencil->rule, stencil->build.config.depth);
-    ovl_boxes_divide(stencil, grain);
     ovl_boxes_place(stencil);
     ovl_tables_aim(stencil);
+}
+
+static void divide_passes(ovl_stencil *stencil) {
+    ovl_schedule_lay_out(stencil);
     for (int part = 0; part < OVL_MOST_PARTS; part++)
         for (int several = 0; several < 2 && ovl_rule_of(stencil, part); several++)
             stencil->plan.fast_regions[part][several] = ovl_fast_region(
@@ -30,6 +32,7 @@ static ovl_status allocate(ovl_stencil *stencil) {
     OVL_TRY(ovl_memory_allocate(device, OVL_ON_HOST, sizeof(ovl_notices), &stencil->plan.notices));
     for (int i = 0; i < OVL_BATCHES_AHEAD; i++)
         OVL_TRY(device->ops->event_create(device, &stencil->plan.events[i]));
+    OVL_TRY(device->ops->event_create(device, &stencil->plan.interiors_done));
     OVL_TRY(ovl_frames_plan(stencil));
     return ovl_points_plan(stencil);
 }
@@ -50,6 +53,7 @@ ovl_status ovl_plan_assemble(ovl_stencil *stencil) {
     lay_out(stencil);
     OVL_TRY(ovl_group_agree(&context->world, allocate(stencil)));
     OVL_TRY(ovl_rungs_plan(stencil));
+    divide_passes(stencil);
     OVL_TRY(ovl_residual_plan(stencil));
     OVL_TRY(ovl_totals_plan(stencil));
     return ovl_group_agree(&context->world, warm_up(stencil));
@@ -68,6 +72,8 @@ static ovl_status plan(ovl_stencil *stencil) {
     bool only_tiled;
     OVL_TRY(ovl_stencil_match(stencil)); /* the ranks may have picked different ones to plan */
     OVL_TRY(ovl_stencil_describe_rule(stencil, &only_tiled));
+    if (ovl_schedule_sends(stencil))
+        OVL_TRY(ovl_context_measure_link(stencil->grid->context));
     OVL_TRY(ovl_depth_list_configs(stencil, only_tiled, &configs));
     if (stencil->tune > 0 || configs.rivals) {
         ovl_status status = ovl_tuner_choose(stencil, &configs, start);
@@ -104,6 +110,8 @@ void ovl_plan_dismantle(ovl_stencil *stencil) {
     for (int i = 0; i < OVL_BATCHES_AHEAD; i++)
         if (stencil->plan.events[i])
             device->ops->event_destroy(device, stencil->plan.events[i]);
+    if (stencil->plan.interiors_done)
+        device->ops->event_destroy(device, stencil->plan.interiors_done);
     ovl_rungs_destroy(stencil);
     ovl_reducer_close(&stencil->plan.residual);
     ovl_memory_release(device, &stencil->plan.frame_memory);

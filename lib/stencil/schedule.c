@@ -1,56 +1,16 @@
-/* The automatic interval and schedule: those for which a pass takes least, by a model. A longer
- * interval shares the cost of an exchange among more passes, but they compute more ghosts. */
+/* The automatic interval and schedule: those for which a step takes least. A longer interval shares
+ * the cost of an exchange among more passes, but they compute more ghosts. */
 #include "stencil/stencil.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 
-typedef struct {
-    double seconds, bytes_a_second;
-} link_costs;
-
-typedef struct {
-    double launch;      /* the seconds of a pass that do not grow with its cells */
-    double ghost;       /* the cost of a cell that is computed twice, in cells of the tile */
-    double split;       /* what overlap adds: seconds, for the second stream and launch */
-    double split_share; /* and this share of a pass */
-    int lanes;          /* an edge along x takes as long as a strip of this many lanes' cells */
-    link_costs local, over[OVL_TRANSPORT_MPI + 1];
-    link_costs network; /* what other nodes add */
-    ovl_schedule overlapped;
-} device_costs;
-
-/* The GPU's are those of an H100. The network's are a guess: 200 Gb/s for each GPU. */
-static const device_costs costs_of[] = {
-    [OVL_DEVICE_GPU] = {.launch = 6e-6,
-                        .ghost = 1,
-                        .split = 20e-6,
-                        .split_share = 0.08,
-                        .lanes = 32,
-                        .local = {3e-6, 1e12},
-                        .over[OVL_TRANSPORT_NCCL] = {8e-6, 6e11},
-                        .over[OVL_TRANSPORT_MPI] = {40e-6, 1e10},
-                        .network = {5e-6, 25e9},
-                        .overlapped = OVL_SCHEDULE_EXCHANGE_FIRST},
-    [OVL_DEVICE_CPU] = {.ghost = 1.5,
-                        .local = {1e-6, 1e10},
-                        .over[OVL_TRANSPORT_MPI] = {5e-6, 5e9},
-                        .network = {2e-6, 1e10},
-                        .overlapped = OVL_SCHEDULE_EDGES_FIRST},
-};
-
-#define HIDING 0.58          /* of the interior's time: beside it an exchange is slower */
-#define LEAST_CELL_SHARE 0.1 /* of a pass, that is put down to its cells */
+/* Of a pack, or an unpack. The GPU's are an H100's. */
+static const ovl_link packing[] = {[OVL_DEVICE_GPU] = {2.5e-6, 1e12}, [OVL_DEVICE_CPU] = {1e-6, 1e10}};
 
 /* Past 4 they are even, or a graph would need two rounds to put the arrays back. */
 const int ovl_usual_intervals[OVL_USUAL_INTERVALS] = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32};
-
-typedef struct {
-    const ovl_stencil *stencil;
-    const device_costs *costs;
-    double pass, cell; /* seconds */
-    double strips;     /* the seconds that cutting off the edges along x wastes */
-    link_costs link;
-} model;
 
 bool ovl_schedule_sends(const ovl_stencil *stencil) {
     const ovl_split *split = &stencil->grid->split;
@@ -61,59 +21,60 @@ bool ovl_schedule_sends(const ovl_stencil *stencil) {
     return sends && stencil->omit != OVL_OMIT_EXCHANGES;
 }
 
-/* The second's rate may be 0, for no limit. */
-static link_costs in_series(link_costs first, link_costs second) {
-    double byte =
-        1 / first.bytes_a_second + (second.bytes_a_second > 0 ? 1 / second.bytes_a_second : 0);
-    return (link_costs){first.seconds + second.seconds, 1 / byte};
-}
-
-static link_costs link_of(const ovl_stencil *stencil, const device_costs *costs) {
+/* Whether rows will go as they lie, as far as can be told before there is a halo. */
+static bool skips_packing(const ovl_stencil *stencil) {
     const ovl_context *context = stencil->grid->context;
-    if (stencil->omit == OVL_OMIT_EXCHANGES)
-        return (link_costs){0, INFINITY};
-    if (!ovl_schedule_sends(stencil))
-        return costs->local;
-    link_costs link = costs->over[context->transport.ops->kind];
-    if (context->place.nodes > 1)
-        link = in_series(link, costs->network);
-    return in_series(link, (link_costs){context->simulation.delay, context->simulation.bandwidth});
+    bool slabs = true;
+    for (int a = 0; a < ovl_march_axis(stencil->rule); a++)
+        slabs &= !ovl_split_has_seams(&stencil->grid->split, a);
+    return slabs && stencil->spec.changing == 1 && ovl_context_sends_from_device(context) &&
+           !context->transport.peers && !(context->transport.ops->on_stream && context->transport.networked);
 }
 
-static double ghosts_for(const model *m, int passes) {
-    return ovl_depth_ghosts(m->stencil, passes * m->stencil->build.config.depth);
+static ovl_round round_of(const ovl_stencil *stencil, const ovl_sweep_config *config) {
+    const ovl_rule *rule = ovl_rule_of(stencil, ovl_main_part(stencil));
+    ovl_round round = {stencil->rule, .depth = config->depth,
+                       .grain = stencil->codegen->grain(stencil->rule, config->depth)};
+    if (stencil->codegen->marching)
+        round.marching = stencil->codegen->marching(&stencil->grid->context->device, rule, config);
+    return round;
 }
 
-static double exchange_seconds(const ovl_stencil *stencil, link_costs link, int interval) {
-    double cells = ovl_depth_ghosts(stencil, interval * stencil->build.config.depth);
-    return link.seconds +
-           cells * ovl_rule_cell_bytes(stencil->rule, OVL_REMEMBERS) / link.bytes_a_second;
-}
-
-double ovl_schedule_exchange_seconds(const ovl_stencil *stencil) {
-    const device_costs *costs = &costs_of[stencil->grid->context->device.ops->kind];
-    return exchange_seconds(stencil, link_of(stencil, costs), stencil->build.exchange.interval);
-}
-
-/* What exchanges add to the average pass. */
-static double overhead(const model *m, int interval, ovl_schedule schedule) {
-    double halo = ghosts_for(m, interval), twice = 0;
-    double exchange = exchange_seconds(m->stencil, m->link, interval);
-    if (schedule != OVL_SCHEDULE_SERIAL) {
-        double edges = fmin(m->costs->launch + halo * m->cell, m->pass);
-        exchange = fmax(exchange - HIDING * (m->pass - edges), 0) + m->costs->split +
-                   m->costs->split_share * m->pass + m->strips;
+/* Of the largest tile, with as many seams as any has. */
+static ovl_round busiest_round(const ovl_stencil *stencil, const ovl_sweep_config *config) {
+    const ovl_split *split = &stencil->grid->split;
+    ovl_round round = round_of(stencil, config);
+    round.tile = ovl_split_largest(split);
+    for (int a = 0; a < OVL_AXES; a++) {
+        round.seams.lo[a] = ovl_split_has_seams(split, a);
+        round.seams.hi[a] = split->periodic[a] || split->layout[a] > 2;
     }
-    for (int later = 1; later < interval; later++)
-        twice += ghosts_for(m, later) * m->costs->ghost * m->cell;
-    return (exchange + twice) / interval;
+    round.reads_late = skips_packing(stencil) || stencil->grid->context->transport.peers;
+    return round;
 }
 
-static ovl_schedule schedule_for(const model *m, int interval) {
-    ovl_schedule overlapped = m->costs->overlapped;
-    bool overlaps = ovl_schedule_sends(m->stencil) &&
-                    overhead(m, interval, overlapped) <= overhead(m, interval, OVL_SCHEDULE_SERIAL);
-    return overlaps ? overlapped : OVL_SCHEDULE_SERIAL;
+static ovl_round_costs costs_of(const ovl_stencil *stencil, const ovl_round *round, double pass_seconds) {
+    const ovl_context *context = stencil->grid->context;
+    ovl_round_costs costs = {context->device.ops->kind, pass_seconds};
+    ovl_box tile = ovl_round_grown(round, 0), all = ovl_round_grown(round, round->interval * round->depth);
+    double bytes = (double)(ovl_box_cells(&all) - ovl_box_cells(&tile)) * ovl_rule_cell_bytes(stencil->rule, OVL_REMEMBERS);
+    if (stencil->omit == OVL_OMIT_EXCHANGES || bytes == 0)
+        return costs;
+    costs.pack = ovl_link_seconds(&packing[costs.device], bytes);
+    if (!ovl_schedule_sends(stencil)) {
+        costs.pack /= 2; /* one launch copies */
+        return costs;
+    }
+    costs.pack *= !skips_packing(stencil);
+    costs.transfer = ovl_link_seconds(&context->link, bytes) + ovl_simulation_exchange(&context->simulation, bytes);
+    costs.multiprocessors = ovl_transport_multiprocessors(&context->transport, 2 * stencil->grid->split.axes, bytes);
+    return costs;
+}
+
+/* What follows each pass over all ranks leaves no pass unfinished. */
+static int most_split(const ovl_stencil *stencil) {
+    if (getenv("X_SPLIT")) return atoi(getenv("X_SPLIT"));
+    return stencil->rule->in_step ? 1 : OVL_MOST_SPLIT;
 }
 
 static bool can_capture(const ovl_context *context) {
@@ -121,36 +82,53 @@ static bool can_capture(const ovl_context *context) {
            (!context->connected || context->transport.ops->on_stream);
 }
 
-ovl_exchange_schedule ovl_schedule_complete(const ovl_stencil *stencil, double pass_seconds,
-                                            ovl_exchange_schedule given) {
-    const ovl_context *context = stencil->grid->context;
-    const device_costs *costs = &costs_of[context->device.ops->kind];
-    ovl_box tile = ovl_split_largest(&stencil->grid->split);
-    double cells = fmax(pass_seconds - costs->launch, LEAST_CELL_SHARE * pass_seconds);
-    bool cut =
-        ovl_split_has_seams(&stencil->grid->split, 0) && ovl_rule_spread(stencil->rule, 0, 1);
-    double wasted = cut && stencil->grid->split.axes < OVL_AXES
-                        ? 2.0 * costs->lanes * stencil->build.config.lane_cells /
-                              (double)ovl_box_length(&tile, 0)
-                        : 0;
-    model m = {stencil,
-               costs,
-               pass_seconds,
-               cells / (double)ovl_box_cells(&tile),
-               fmin(wasted, 1) * cells,
-               link_of(stencil, costs)};
-    bool graph = given.graph != OVL_SWITCH_OFF && can_capture(context);
-    ovl_exchange_schedule best = {.graph = graph ? OVL_SWITCH_ON : OVL_SWITCH_OFF};
-    int most = ovl_depth_most_interval(stencil);
+/* On the CPU, messages move soonest if they leave before the interior begins. */
+static ovl_schedule overlapped(const ovl_stencil *stencil) {
+    return stencil->grid->context->device.ops->is_host ? OVL_SCHEDULE_EDGES_FIRST : OVL_SCHEDULE_EXCHANGE_FIRST;
+}
+
+double ovl_schedule_complete(const ovl_stencil *stencil, const ovl_sweep_config *config, ovl_exchange_schedule *exchange) {
+    const ovl_exchange_schedule given = *exchange;
+    ovl_round round = busiest_round(stencil, config);
+    bool graph = given.graph != OVL_SWITCH_OFF && can_capture(stencil->grid->context);
+    bool open = !given.schedule && ovl_schedule_sends(stencil);
+    int most = ovl_depth_most_interval(stencil, config->depth), split;
     double least = INFINITY;
     for (int i = 0; i < OVL_USUAL_INTERVALS && ovl_usual_intervals[i] <= most; i++) {
-        int interval = given.interval ? (int)ovl_min(given.interval, most) : ovl_usual_intervals[i];
-        ovl_schedule schedule = given.schedule ? given.schedule : schedule_for(&m, interval);
-        double seconds = overhead(&m, interval, schedule);
-        if (i == 0 || seconds < least) {
-            least = seconds;
-            best = (ovl_exchange_schedule){interval, schedule, best.graph};
+        round.interval = given.interval ? (int)ovl_min(given.interval, most) : ovl_usual_intervals[i];
+        ovl_round_costs costs = costs_of(stencil, &round, config->seconds);
+        for (int overlaps = 0; overlaps <= open; overlaps++) {
+            round.schedule = given.schedule ? given.schedule : overlaps ? overlapped(stencil) : OVL_SCHEDULE_SERIAL;
+            double seconds = ovl_round_best(&round, &costs, config->tested ? 1 : most_split(stencil), &split) /
+                             (round.interval * round.depth);
+            if (seconds < least || isinf(least)) {
+                least = seconds;
+                *exchange = (ovl_exchange_schedule){round.interval, round.schedule, graph ? OVL_SWITCH_ON : OVL_SWITCH_OFF};
+            }
         }
     }
-    return best;
+    return least;
+}
+
+void ovl_schedule_lay_out(ovl_stencil *stencil) {
+    ovl_plan *plan = &stencil->plan;
+    ovl_round *round = &plan->round;
+    *round = round_of(stencil, &stencil->build.config);
+    for (int a = 0; a < OVL_AXES; a++)
+        round->tile.hi[a] = plan->pass.size[a];
+    round->seams = ovl_grid_seams(stencil->grid, &(ovl_sides)OVL_ALL_SIDES(1));
+    round->interval = stencil->build.exchange.interval;
+    round->schedule = stencil->build.exchange.schedule;
+    round->reads_late = ovl_halo_reads_late(plan->halo);
+    ovl_round_costs costs = costs_of(stencil, round, stencil->build.config.seconds);
+    costs.multiprocessors = plan->halo->exchange.multiprocessors;
+    ovl_round_best(round, &costs, most_split(stencil), &plan->split);
+    ovl_round_seconds(round, &costs, plan->split > 0, &plan->lone_halves);
+    double s = ovl_round_seconds(round, &costs, plan->split, plan->halves);
+    if (getenv("X_SHOW")) {
+        ovl_shares h = plan->halves[plan->split ? plan->split - 1 : 0].shares;
+        fprintf(stderr, "[model %.2f pass %.1f X %.1f split %d sms %d/%d@%.2f/%d k %d gap %d strip %d link %.1f %.0f] ", s * 1e6 / round->interval / round->depth, costs.pass * 1e6,
+                costs.transfer * 1e6, plan->split, h.interior, h.early, h.early_share, h.edges, round->marching.resident, round->marching.gap, round->marching.patch[0],
+                stencil->grid->context->link.seconds * 1e6, stencil->grid->context->link.bytes_a_second / 1e9);
+    }
 }

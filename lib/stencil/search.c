@@ -186,8 +186,8 @@ ovl_status ovl_search_enter(ovl_search *search, const ovl_sweep_config *config,
     install(search, &search->best);
     if (ovl_same_config(config, &search->best.settings.config)) {
         c.build = search->best.build;
-        c.build.exchange = c.settings.exchange =
-            ovl_schedule_complete(search->stencil, config->seconds, exchange);
+        ovl_schedule_complete(search->stencil, &c.build.config, &c.settings.exchange);
+        c.build.exchange = c.settings.exchange;
     } else {
         double left;
         OVL_TRY(time_left(search, search->building, &left));

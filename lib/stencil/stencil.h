@@ -7,6 +7,7 @@
 #include "codegen/codegen.h"
 #include "halo/halo.h"
 #include "reduce/reducer.h"
+#include "stencil/round.h"
 
 enum {
     OVL_BATCHES_AHEAD = 2, /* that the host queues before it looks at the first */
@@ -155,13 +156,17 @@ typedef struct {
     ovl_reducer totals;
     ovl_memory total_records[OVL_MOST_TOTALS];
     ovl_pass pass;                           /* the members that no pass changes */
-    ovl_halves halves;                       /* of the pass that overlaps an exchange */
+    ovl_round round;
+    int split; /* passes that overlap an exchange */
+    ovl_halves halves[OVL_MOST_SPLIT];
+    ovl_halves lone_halves; /* of a pass that has to do so alone */
     ovl_box fast_regions[OVL_MOST_PARTS][2]; /* of a single step, and of several */
     bool tables_shrank; /* below their safe lengths, so only the tiled sweep would find a fault */
     ovl_controls controls; /* the host's copy of the next */
     ovl_memory control, notices;
     ovl_reducer residual;
     void *events[OVL_BATCHES_AHEAD];
+    void *interiors_done; /* all but the last of those that overlap an exchange */
     void *graphs[2];     /* by whether they are tested */
     ovl_arrays captured; /* with which they start and end */
     ovl_kept_run kept[OVL_KEPT_RUNS];
@@ -290,8 +295,8 @@ ovl_status ovl_depth_config_of(const ovl_stencil *stencil, int part, const ovl_s
 /* The ghosts at the largest tile's seams that so many steps read. */
 double ovl_depth_ghosts(const ovl_stencil *stencil, int steps);
 
-/* The longest interval whose halos fit, at the build's depth. */
-int ovl_depth_most_interval(const ovl_stencil *stencil);
+/* The longest interval whose halos fit, at that depth. */
+int ovl_depth_most_interval(const ovl_stencil *stencil, int depth);
 
 /* ---- build.c ---- */
 
@@ -316,21 +321,14 @@ extern const int ovl_usual_intervals[OVL_USUAL_INTERVALS];
 /* Whether any rank's passes send messages. */
 bool ovl_schedule_sends(const ovl_stencil *stencil);
 
-/* For the build's interval. */
-double ovl_schedule_exchange_seconds(const ovl_stencil *stencil);
+/* Chooses what is automatic, and limits the rest to what the config's depth and the context allow.
+ * Returns the seconds that a step should then take. A stencil that sends needs the link. */
+double ovl_schedule_complete(const ovl_stencil *stencil, const ovl_sweep_config *config, ovl_exchange_schedule *exchange);
 
-/* Chooses what is automatic, and limits the rest to what the build's depth and the context allow.
- */
-ovl_exchange_schedule ovl_schedule_complete(const ovl_stencil *stencil, double pass_seconds,
-                                            ovl_exchange_schedule given);
+/* Sets the plan's round and halves, once it has its halo. */
+void ovl_schedule_lay_out(ovl_stencil *stencil);
 
 /* ---- boxes.c ---- */
-
-/* The tile, with the ghosts at its seams that so many later steps need. */
-ovl_box ovl_boxes_grown(const ovl_stencil *stencil, int later_steps);
-
-/* Sets the interior and the edges. */
-void ovl_boxes_divide(ovl_stencil *stencil, ovl_grain grain);
 
 /* Gives the pass the stages' boxes. */
 void ovl_boxes_place(ovl_stencil *stencil);
@@ -515,8 +513,9 @@ ovl_status ovl_totals_deliver(ovl_stencil *stencil, int steps, uint32_t totals, 
 
 /* ---- pass.c ---- */
 
-/* Queues one pass, `offset` steps into a batch, and swaps the arrays. */
-ovl_status ovl_pass_queue(ovl_stencil *stencil, int offset, int steps, bool tested);
+/* Queues passes of so many steps, from `offset` steps into a batch, and swaps the arrays. It takes
+ * one of *count, or those that overlap one exchange, and leaves their number there. */
+ovl_status ovl_passes_queue(ovl_stencil *stencil, int offset, int steps, bool tested, int *count);
 
 /* Queues a pass that takes all totals of the present arrays, so many steps into a batch. */
 ovl_status ovl_pass_totals(ovl_stencil *stencil, int steps, bool recorded);

@@ -4,20 +4,11 @@
  * network card, or map it into a peer. It drops that registration only some calls after the graph
  * has gone, and until then takes any memory at the same address for the old pages. So such memory
  * is never freed while the communicator lives: it waits here for a later plan. Sizes are rounded up
- * to powers of two, which bounds what waits. */
+ * to powers of two, which bounds what waits. Mailboxes are kept likewise, since peers have them
+ * mapped. */
 #include "transport/transport.h"
 
 #include <stdlib.h>
-
-struct ovl_buffer {
-    ovl_memory memory;
-    bool idle;
-    ovl_buffer *next;
-};
-
-bool ovl_transport_registers(const ovl_transport *transport) {
-    return transport->ops->registers && transport->group->size > 1;
-}
 
 static ovl_status add_buffer(ovl_transport *transport, size_t bytes, ovl_memory *memory) {
     ovl_buffer *buffer = calloc(1, sizeof *buffer);
@@ -29,11 +20,10 @@ static ovl_status add_buffer(ovl_transport *transport, size_t bytes, ovl_memory 
     return OVL_OK;
 }
 
-ovl_status ovl_transport_allocate(ovl_transport *transport, ovl_place place, size_t bytes,
-                                  ovl_memory *memory) {
+ovl_status ovl_transport_keep_buffer(ovl_transport *transport, size_t bytes, ovl_memory *memory) {
     ovl_device *device = transport->device;
-    if (!bytes || place != OVL_ON_DEVICE || !ovl_transport_registers(transport))
-        return ovl_memory_allocate(device, place, bytes, memory);
+    if (!bytes || transport->group->size == 1)
+        return ovl_memory_allocate(device, OVL_ON_DEVICE, bytes, memory);
     size_t rounded = 1;
     while (rounded < bytes)
         rounded *= 2;
@@ -45,6 +35,12 @@ ovl_status ovl_transport_allocate(ovl_transport *transport, ovl_place place, siz
         }
     }
     return add_buffer(transport, rounded, memory);
+}
+
+ovl_status ovl_transport_allocate(ovl_transport *transport, ovl_place place, size_t bytes,
+                                  ovl_memory *memory) {
+    return place == OVL_ON_DEVICE && transport->registers ? ovl_transport_keep_buffer(transport, bytes, memory)
+        : ovl_memory_allocate(transport->device, place, bytes, memory);
 }
 
 void ovl_transport_release(ovl_transport *transport, ovl_memory *memory) {
@@ -61,6 +57,7 @@ void ovl_transport_free_buffers(ovl_transport *transport) {
     while (transport->buffers) {
         ovl_buffer *buffer = transport->buffers;
         transport->buffers = buffer->next;
+        if (!transport->keeps_buffers)
         ovl_memory_release(transport->device, &buffer->memory);
         free(buffer);
     }

@@ -26,8 +26,12 @@ static int spell_name(const ovl_label *label, char *text, size_t room) {
     if (!name->halo)
         return snprintf(text, room, "%sa reduction over all ranks",
                         label->replayed ? "a graph of yours with " : "");
+    if (name->halo == OVL_LINK_TEST)
+        return snprintf(text, room, "the exchanges that measure the link");
     if (!name->turn)
         return snprintf(text, room, "the first connection of halo %" PRId64, name->halo);
+    if (name->of_stencil && name->step == OVL_UNKNOWN_STEP)
+        return snprintf(text, room, "a stencil's exchange");
     if (name->of_stencil)
         return snprintf(text, room, "a stencil's exchange after step %" PRId64, name->step);
     return snprintf(text, room, "exchange %" PRId64 " of halo %" PRId64, name->turn, name->halo);

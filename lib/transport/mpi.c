@@ -40,7 +40,7 @@ ovl_gpu_support ovl_mpi_gpu_support(void) {
     return answers_for_its_network() ? OVL_GPUS_CERTAIN : OVL_GPUS_CLAIMED;
 }
 
-static ovl_status probe(const ovl_device *device, bool shared_gpu) {
+static ovl_status probe(const ovl_transport *transport, bool shared_gpu) {
     return OVL_OK;
 }
 
@@ -202,7 +202,7 @@ static ovl_status copy_staged(ovl_transport *transport, void *to, const void *fr
     return device->ops->event_record(device, event, stream);
 }
 
-static ovl_status combine(ovl_transport *transport, void *values, int count, ovl_combination how,
+static ovl_status combine(ovl_transport *transport, const ovl_mailbox *mailbox, void *values, int count, ovl_combination how,
                           void *stream) {
     mpi_state *mpi = transport->state;
     OVL_TRY(copy_staged(transport, mpi->staged.data, values, count, stream));

@@ -5,6 +5,10 @@
 
 #include <stdlib.h>
 
+/* The blocks that NCCL may take, each of which needs a whole multiprocessor. So many fill an NVLink,
+ * or a network card. */
+enum { NODE_BLOCKS = 16, NETWORK_BLOCKS = 4, MOST_BLOCKS = 64 };
+
 /* A cluster of blocks needs free multiprocessors side by side. An interior leaves scattered ones,
  * so a large exchange in clusters would wait for its end. */
 static ncclResult_t create(ovl_nccl_state *n) {
@@ -12,6 +16,7 @@ static ncclResult_t create(ovl_nccl_state *n) {
     ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
 #if NCCL_VERSION_CODE >= NCCL_VERSION(2, 17, 0)
     config.cgaClusterSize = 0;
+    config.maxCTAs = n->transport->multiprocessors;
 #endif
     ncclResult_t result =
         ovl_nccl.ncclCommInitRankConfig(&n->comm, group->size, n->id, group->rank, &config);
@@ -33,6 +38,8 @@ static ncclResult_t send_and_receive(ovl_nccl_state *n) {
         return result;
     for (int i = 0; i < c->exchange->count && result == ncclSuccess; i++) {
         const ovl_message *m = &c->exchange->messages[i];
+        if (m->near)
+            continue;
         result = m->outgoing
                      ? ovl_nccl.ncclSend(m->data, m->bytes, ncclChar, m->peer, n->comm, c->stream)
                      : ovl_nccl.ncclRecv(m->data, m->bytes, ncclChar, m->peer, n->comm, c->stream);
@@ -49,8 +56,8 @@ static ncclResult_t reduce(ovl_nccl_state *n) {
         c->how == OVL_MAX_INTEGERS ? ncclMax : ncclSum, n->comm, c->stream);
 }
 
-static ovl_status probe(const ovl_device *device, bool shared_gpu) {
-    if (device->secondary)
+static ovl_status probe(const ovl_transport *transport, bool shared_gpu) {
+    if (transport->device->secondary)
         return OVL_FAIL(OVL_ERR_UNAVAILABLE,
                         "the nccl transport works only in a GPU's primary CUDA context, and the "
                         "current one is another; use that one, or the mpi transport");
@@ -63,7 +70,22 @@ static ovl_status probe(const ovl_device *device, bool shared_gpu) {
     return ovl_nccl_load();
 }
 
+/* NCCL's own variable overrides what it is told, and it rounds up to a power of two. */
+static int blocks_for(const ovl_transport *transport) {
+    const char *asked = ovl_setting_text("NCCL_MAX_CTAS");
+    long most = asked ? strtol(asked, NULL, 10) : 0;
+    if (getenv("X_R")) return atoi(getenv("X_R"));
+    if (most <= 0)
+        return transport->networked ? NETWORK_BLOCKS : NODE_BLOCKS;
+    int blocks = 1;
+    while (blocks < most && blocks < MOST_BLOCKS)
+        blocks *= 2;
+    return blocks;
+}
+
 static ovl_status prepare(ovl_transport *transport) {
+    transport->multiprocessors = blocks_for(transport);
+    transport->registers = transport->group->size > 1;
     ovl_nccl_state *n = transport->state = calloc(1, sizeof *n);
     OVL_TRY(OVL_ALLOCATED(n));
     n->transport = transport;
@@ -116,6 +138,8 @@ static ovl_status mark(ovl_transport *transport, const ovl_exchange *exchange, v
 static ovl_status start(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
     ovl_nccl_state *n = transport->state;
     ovl_nccl_call c = {send_and_receive, "an exchange", exchange, stream};
+    if (!transport->peers)
+        OVL_TRY(ovl_transport_delay(transport, exchange, stream));
     if (exchange->name.turn) {
         OVL_TRY(ovl_nccl_call_watched(n, c));
     } else {
@@ -126,17 +150,8 @@ static ovl_status start(ovl_transport *transport, ovl_exchange *exchange, void *
     return mark(transport, exchange, stream);
 }
 
-/* The delay follows NCCL's kernel, which thus gets its place on the GPU when a slow link's would.
- */
-static ovl_status finish(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
-    ovl_device *device = transport->device;
-    return exchange->delay > 0
-               ? device->ops->pause(device, ovl_nanoseconds(exchange->delay), stream)
-               : OVL_OK;
-}
-
 /* The first is a plan's warm-up. For one rank NCCL does nothing, and 2.28 leaks at each call. */
-static ovl_status combine(ovl_transport *transport, void *values, int count, ovl_combination how,
+static ovl_status combine(ovl_transport *transport, const ovl_mailbox *mailbox, void *values, int count, ovl_combination how,
                           void *stream) {
     ovl_nccl_state *n = transport->state;
     if (transport->group->size == 1)
@@ -152,13 +167,12 @@ static ovl_status combine(ovl_transport *transport, void *values, int count, ovl
 const ovl_transport_ops ovl_nccl_transport = {
     .kind = OVL_TRANSPORT_NCCL,
     .on_stream = true,
-    .registers = true,
     .ends_together = true,
     .probe = probe,
     .open = open_nccl,
     .close = close_nccl,
     .start = start,
-    .finish = finish,
+    .finish = ovl_transport_finish_nothing,
     .combine = combine,
     .mark = mark,
     .check = check,

@@ -1,7 +1,7 @@
 /* Stands in for the NCCL transport in a build without it. */
 #include "transport/transport.h"
 
-static ovl_status refuse(const ovl_device *device, bool shared_gpu) {
+static ovl_status refuse(const ovl_transport *transport, bool shared_gpu) {
     return OVL_FAIL(OVL_ERR_UNAVAILABLE,
                     "this build has no NCCL; configure it --with-nccl, or use the mpi transport");
 }

@@ -22,6 +22,8 @@ ovl_status ovl_transport_keep(ovl_transport *transport, ovl_status status) {
     if (status && !transport->failure) {
         transport->failure = status;
         snprintf(transport->message, sizeof transport->message, "%s", ovl_error_message());
+        if (transport->watch->abort)
+            atomic_store((atomic_int *)transport->watch->abort, 1);
     }
     return status;
 }
@@ -29,7 +31,11 @@ ovl_status ovl_transport_keep(ovl_transport *transport, ovl_status status) {
 static ovl_status expire(ovl_transport *transport) {
     char what[OVL_WHAT_BYTES] = "its GPU to finish the work in a stream";
     const ovl_exchange *exchange = transport->attended;
-    if (transport->ops->on_stream && exchange && exchange->count)
+    ovl_label label = {0};
+    if (transport->ops->find_stall && transport->ops->find_stall(transport, &label)) {
+        label.name.step = exchange ? exchange->name.step : label.name.step;
+        ovl_label_spell(&label, what);
+    } else if (transport->ops->on_stream && exchange && exchange->count)
         ovl_exchange_spell(exchange, what);
     else
         ovl_watch_blame_queue(transport->watch, what);
@@ -49,4 +55,20 @@ ovl_status ovl_transport_wait(ovl_transport *transport, void *event) {
         OVL_TRY(transport->ops->check(transport));
         OVL_TRY(ovl_group_progress(transport->group));
     }
+}
+
+/* NCCL gives a message a block for each 64 KiB. */
+int ovl_transport_multiprocessors(const ovl_transport *transport, int messages, double bytes) {
+    return messages ? (int)fmin(transport->multiprocessors, 1 + messages + bytes / (64 << 10)) : 0;
+}
+
+ovl_status ovl_transport_delay(ovl_transport *transport, const ovl_exchange *exchange, void *stream) {
+    ovl_device *device = transport->device;
+    return exchange->delay > 0
+               ? device->ops->pause(device, ovl_nanoseconds(exchange->delay), exchange->multiprocessors, stream)
+               : OVL_OK;
+}
+
+ovl_status ovl_transport_finish_nothing(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
+    return OVL_OK;
 }

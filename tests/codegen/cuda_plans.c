@@ -164,7 +164,7 @@ TEST(a_slight_spill_costs_a_few_cells_and_no_depth) {
 static ovl_box target;
 static char *made;
 
-static struct { int plain, careful, walled, ragged, tiled; } seen;
+static struct { int plain, careful, walled, ragged, tiled, early; } seen;
 
 static void draw_field(int f, const int halo[2][2]) {
     ovl_field *field = &fields[f];
@@ -181,7 +181,7 @@ static void draw_field(int f, const int halo[2][2]) {
     field->storage.margin = field->ghosts;
 }
 
-static void draw_surroundings(ovl_box tile) {
+static void draw_surroundings(const ovl_gpu_model *model, ovl_box tile) {
     static const ovl_device_ops device = {.kind = OVL_DEVICE_GPU};
     static const ovl_transport_ops transport = {.kind = OVL_TRANSPORT_NCCL};
     static ovl_context rank = {.device.ops = &device, .transport.ops = &transport};
@@ -211,7 +211,9 @@ static void draw_surroundings(ovl_box tile) {
     rank.world.rank = place[0] + place[1] * grid.split.layout[0];
     for (int f = 0; f < rule->field_count; f++)
         draw_field(f, halo);
-    ovl_boxes_divide(&stencil, ovl_cuda_grain(rule, config->depth));
+    stencil.plan.round = (ovl_round){rule, {.hi = {pass->size[0], pass->size[1], 1}},
+        ovl_grid_seams(&grid, &(ovl_sides)OVL_ALL_SIDES(1)), config->depth, stencil.build.exchange.interval, stencil.build.exchange.schedule,
+        ovl_cuda_grain(rule, config->depth), ovl_cuda_marching(model, rule, config), draw(0, 1)};
     note("%dx%d, walls %d %d %d %d, interval %d\n", pass->size[0], pass->size[1], pass->wall[0][0],
          pass->wall[0][1], pass->wall[1][0], pass->wall[1][1], stencil.build.exchange.interval);
 }
@@ -378,23 +380,34 @@ static ovl_sweep sweep_of(int steps) {
     return sweep;
 }
 
+/* With an exchange that takes from none to all of a round's time. */
+static ovl_halves draw_halves(const ovl_resources *kernel, int *later) {
+    ovl_round round = stencil.plan.round;
+    bool before = round.schedule == OVL_SCHEDULE_EDGES_FIRST;
+    int split = before ? 1 : draw(1, round.interval), pass = draw(0, split - 1);
+    ovl_round_costs costs = {OVL_DEVICE_GPU, 1e-4, 0, split * 1e-6 * draw(0, 100), draw(0, 16)};
+    ovl_halves halves[OVL_MOST_SPLIT];
+    round.marching.multiprocessors = kernel->multiprocessors;
+    ovl_round_seconds(&round, &costs, split, halves);
+    *later = before ? 0 : round.interval - 1 - pass;
+    return halves[pass];
+}
+
 static void check_pass(ovl_resources kernel, bool halved) {
     ovl_sweep sweep = sweep_of(draw(0, 1) ? config->depth : draw(1, config->depth));
-    int later = stencil.build.exchange.schedule == OVL_SCHEDULE_EDGES_FIRST
-                    ? 0
-                    : stencil.build.exchange.interval - 1;
-    target = ovl_boxes_grown(&stencil,
-                             stencil.build.config.depth *
-                                 (halved ? later : draw(0, stencil.build.exchange.interval - 1)));
+    int later = draw(0, stencil.build.exchange.interval - 1);
+    ovl_halves halves = halved ? draw_halves(&kernel, &later) : (ovl_halves){0};
+    target = ovl_round_grown(&stencil.plan.round, config->depth * later);
     note("a pass of %d steps, halved %d, columns %d to %d\n", sweep.pass.steps, halved,
          (int)target.lo[0], (int)target.hi[0]);
     made = calloc(ovl_box_cells(&target), 1);
     if (halved) {
-        const ovl_halves *halves = sweep.halves = &stencil.plan.halves;
-        int blocks = launch(kernel, sweep, halves->edges, halves->edge_count).blocks;
-        int inner = launch(kernel, sweep, &halves->interior, 1).blocks;
-        bool in_turn = blocks <= kernel.slots && inner < kernel.slots && kernel.slots > 10;
-        EXPECT(blocks + inner <= ovl_max(kernel.slots, 2) || in_turn || !blocks || !inner);
+        int resident = kernel.slots / kernel.multiprocessors;
+        sweep.halves = &halves;
+        int outer = launch(kernel, sweep, halves.edges, halves.edge_count).blocks;
+        int inner = launch(kernel, sweep, &halves.interior, 1).blocks;
+        EXPECT(!outer || !inner || (outer <= resident * halves.shares.edges && inner <= resident * halves.shares.interior));
+        seen.early += inner && halves.shares.early;
     } else {
         launch(kernel, sweep, &target, 1);
     }
@@ -410,14 +423,14 @@ TEST(launches_make_each_cell_once_in_patches_that_suit_their_sweep) {
         draw_rule();
         ovl_box tile = draw_tile(draw(0, 1) ? 2500 : 150, draw(0, 2) ? 700 : 30);
         draw_config(model, &tile);
-        draw_surroundings(tile);
+        draw_surroundings(model, tile);
         int multiprocessors = draw(1, draw(0, 1) ? 4 : 200);
         ovl_resources kernel = kernel_on(model, multiprocessors, draw(1, 4));
         kernel.fast = draw(0, 19);
         check_pass(kernel, false);
         check_pass(kernel, true);
     }
-    ck_assert(seen.plain && seen.careful && seen.walled && seen.ragged && seen.tiled);
+    ck_assert(seen.plain && seen.careful && seen.walled && seen.ragged && seen.tiled && seen.early);
 }
 
 /* No block has more than 3% over an even share of whole waves, and the start of one march. */
@@ -430,10 +443,10 @@ TEST(large_tiles_load_any_number_of_multiprocessors_evenly) {
         tile.hi[0] += 8191;
         tile.hi[1] += 8191;
         draw_config(model, &tile);
-        draw_surroundings(tile);
+        draw_surroundings(model, tile);
         int multiprocessors = draw(0, 1) ? model->multiprocessors : draw(1, 200);
         ovl_resources kernel = kernel_on(model, multiprocessors, draw(1, 3));
-        target = ovl_boxes_grown(&stencil, 0);
+        target = ovl_round_grown(&stencil.plan.round, 0);
         ovl_sweep sweep = sweep_of(config->depth);
         if (config->depth > 1 && ovl_box_contains(&sweep.fast_region, &target)) {
             loads marches = launch(kernel, sweep, &target, 1);

@@ -1,5 +1,5 @@
-tests += $(call mpi,agreement,cpu-3) $(call mpi,timeouts,cpu-4 gpu-2 nccl-2) \
-	$(call mpi,cuda_timeouts,nccl-2)
+tests += $(call mpi,agreement,cpu-3) $(call mpi,timeouts,cpu-4 gpu-2 nccl-2 peer-2) \
+	$(call mpi,cuda_timeouts,nccl-2 peer-2)
 
 test_programs += tests/comm/agreement tests/comm/timeouts
 tests_comm_timeouts_SOURCES = tests/comm/timeouts.c tests/comm/stage.c

@@ -1,10 +1,15 @@
-/* A program that waits in CUDA's calls rather than the library's, on two ranks over NCCL. */
+/* A program that waits in CUDA's calls rather than the library's, on two ranks over a transport
+ * that works on the stream. */
 #include "../halo/patterns/gpu.h"
 #include "stage.h"
 
 #include "field/context.h"
 
 #include <nccl.h>
+
+static bool is_over_nccl(void) {
+    return world.transport == OVL_TRANSPORT_NCCL;
+}
 
 static cudaStream_t new_stream(void) {
     cudaStream_t stream;
@@ -100,7 +105,7 @@ TEST(it_releases_a_graph_of_the_users_and_its_later_replays) {
     for (int replay = 0; replay < 3 && !s.absent; replay++) {
         CUDA(cudaGraphLaunch(runnable, stream));
         CUDA(cudaStreamSynchronize(stream));
-        stage_expect_alarm(&s, "a graph of yours with an exchange of halo 1, with rank 1.");
+        stage_expect_alarm(&s, is_over_nccl() ? "a graph of yours with an exchange of halo 1, with rank 1." : "exchange 3 of halo 1, with rank 1.");
     }
     stage_meet();
     CUDA(cudaGraphExecDestroy(runnable));
@@ -123,7 +128,7 @@ TEST(it_releases_a_launch_that_blocks_behind_a_full_queue) {
     stage_close(&s);
 }
 
-TEST(teardown_gives_up_on_a_graph_that_still_exists) {
+TEST_IF(is_over_nccl(), teardown_gives_up_on_a_graph_that_still_exists) {
     stage s;
     stage_open(&s, OVL_CONTEXT());
     cudaGraphExec_t runnable = capture(&s, new_stream());
@@ -156,7 +161,7 @@ ovl_status __wrap_ovl_group_broadcast(const ovl_group *group, void *data, size_t
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-TEST(a_failure_to_start_nccl_on_one_rank_is_named_on_all) {
+TEST_IF(is_over_nccl(), a_failure_to_start_nccl_on_one_rank_is_named_on_all) {
     ovl_context *made;
     spoiling = true;
     REFUSED(ovl_context_create(OVL_CONTEXT(), &made), OVL_ERR_TRANSPORT,
@@ -164,7 +169,7 @@ TEST(a_failure_to_start_nccl_on_one_rank_is_named_on_all) {
     spoiling = false;
 }
 
-TEST(starting_nccl_gives_up) {
+TEST_IF(is_over_nccl(), starting_nccl_gives_up) {
     static stage s;
     s.absent = world.rank == 1;
     starting = &s;

@@ -95,7 +95,7 @@ TEST(a_reduction_gives_up) {
         double sum;
         stage_tighten(&s);
         REFUSED(ovl_reduction_run(s.sum, &sum, NULL), OVL_ERR_TIMEOUT, "waited");
-        stage_expect_alarm(&s, world.transport == OVL_TRANSPORT_NCCL ? "reduction" : "collective");
+        stage_expect_alarm(&s, is_on_stream() ? "reduction" : "collective");
     }
     stage_meet();
     stage_close(&s);

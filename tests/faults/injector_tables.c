@@ -8,9 +8,9 @@ enum { LIKE_EVENTS = 4 }; /* of the thousand in a row that NCCL's marks take, on
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses): the linker's names */
 extern const ovl_device_ops __real_ovl_cpu_device, __real_ovl_cuda_device;
-extern const ovl_transport_ops __real_ovl_mpi_transport, __real_ovl_nccl_transport;
+extern const ovl_transport_ops __real_ovl_mpi_transport, __real_ovl_nccl_transport, __real_ovl_peer_transport;
 ovl_device_ops __wrap_ovl_cpu_device, __wrap_ovl_cuda_device;
-ovl_transport_ops __wrap_ovl_mpi_transport, __wrap_ovl_nccl_transport;
+ovl_transport_ops __wrap_ovl_mpi_transport, __wrap_ovl_nccl_transport, __wrap_ovl_peer_transport;
 extern const ovl_codegen __real_ovl_cpu_codegen, __real_ovl_cuda_codegen;
 ovl_codegen __wrap_ovl_cpu_codegen, __wrap_ovl_cuda_codegen;
 __typeof__(ovl_thread_start_with) __wrap_ovl_thread_start_with;
@@ -31,7 +31,7 @@ static const ovl_device_ops *real(const ovl_device *d) {
 
 static const ovl_transport_ops *link_of(const ovl_transport *t) {
     return t->ops == &__wrap_ovl_mpi_transport ? &__real_ovl_mpi_transport
-                                               : &__real_ovl_nccl_transport;
+                                               : t->ops == &__wrap_ovl_peer_transport ? &__real_ovl_peer_transport : &__real_ovl_nccl_transport;
 }
 
 static ovl_status injected(ovl_status status) {
@@ -86,8 +86,8 @@ WRAP(launch, WORK, (ovl_device *d, void *p, const ovl_sweep *w, void *s),
 WRAP(open_link, WORK, (ovl_transport *t), link_of(t)->open(t))
 WRAP(start, WORK, (ovl_transport *t, ovl_exchange *x, void *s), link_of(t)->start(t, x, s))
 WRAP(finish, WORK, (ovl_transport *t, ovl_exchange *x, void *s), link_of(t)->finish(t, x, s))
-WRAP(combine, WORK, (ovl_transport *t, void *v, int n, ovl_combination how, void *s),
-     link_of(t)->combine(t, v, n, how, s))
+WRAP(combine, WORK, (ovl_transport *t, const ovl_mailbox *m, void *v, int n, ovl_combination how, void *s),
+     link_of(t)->combine(t, m, v, n, how, s))
 WRAP_END(stream_destroy, STREAMS, real(d)->stream_destroy)
 WRAP_END(event_destroy, EVENTS, real(d)->event_destroy)
 WRAP_END(graph_destroy, GRAPHS, real(d)->graph_destroy)
@@ -219,5 +219,6 @@ void copy_tables(void) {
     copy_codegen(&__wrap_ovl_cuda_codegen, &__real_ovl_cuda_codegen);
     copy_transport(&__wrap_ovl_mpi_transport, &__real_ovl_mpi_transport);
     copy_transport(&__wrap_ovl_nccl_transport, &__real_ovl_nccl_transport);
+    copy_transport(&__wrap_ovl_peer_transport, &__real_ovl_peer_transport);
 }
 /* NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses) */

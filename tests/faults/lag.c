@@ -82,7 +82,7 @@ static void append(list *to, const work *w) {
 static ovl_status submit(work *w, void *stream) {
     bool lags = slow && stream == slow;
     if (lags && is_gpu(w->device))
-        OK(w->device->ops->pause(w->device, PAUSE_NANOSECONDS, stream));
+        OK(w->device->ops->pause(w->device, PAUSE_NANOSECONDS, 0, stream));
     if (is_gpu(w->device) || !(lags || captured))
         return perform(w, stream);
     append(captured ? captured : &waiting, w);

@@ -103,7 +103,7 @@ static void expect_values(belt *b) {
 }
 
 static bool sends_in_streams(void) {
-    return world.transport == OVL_TRANSPORT_NCCL || (world.ranks == 1 && !world.loopback);
+    return is_on_stream() || (world.ranks == 1 && !world.loopback);
 }
 
 TEST(each_queued_run_keeps_its_own_parameters_and_makes_no_collective_call) {

@@ -269,7 +269,7 @@ TEST(swapping_frames_waits_for_the_users_streams) {
 }
 
 static bool can_replay(void) {
-    return world.transport == OVL_TRANSPORT_NCCL || (world.ranks == 1 && !world.loopback);
+    return is_on_stream() || (world.ranks == 1 && !world.loopback);
 }
 
 TEST(a_replayed_graph_sees_each_new_parameter) {

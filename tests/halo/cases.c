@@ -158,7 +158,7 @@ TEST(sixteen_mixed_fields_are_one_message_a_peer_with_no_allocation) {
         ck_assert_int_le(sends[rank], 1);
     ck_assert_int_eq(messages, world.transport == OVL_TRANSPORT_MPI ? info.peers : 0);
     ck_assert_int_eq(info.messages, info.peers);
-    ck_assert_int_eq(info.launches, info.peers ? 2 : 1);
+    ck_assert_int_eq(info.launches, info.peers && world.transport != OVL_TRANSPORT_PEER ? 2 : 1);
     expect_state(&t, AFTER);
     close_trial(&t);
 }

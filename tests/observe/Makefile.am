@@ -1,4 +1,4 @@
-tests += $(call mpi,phases,cpu-3 gpu-2 ncclloop-1 nccl-2) $(call mpi,simulation,cpu-1 nccl-1) \
+tests += $(call mpi,phases,cpu-3 gpu-2 ncclloop-1 nccl-2 peerloop-1) $(call mpi,simulation,cpu-1 nccl-1) \
 	$(call mpi,simulated_saves,cpu-1) $(call app,run_report,cpu gpu)
 
 check_PROGRAMS += tests/observe/reporter

@@ -90,7 +90,7 @@ TEST(plain_exchanges_are_counted_and_wholly_exposed) {
 static int launch_slowly(const ovl_box *box, void *stream, void *user) {
     ovl_device *device = &((ovl_context *)user)->device;
     bool interior = box->hi[0] - box->lo[0] > 1 && box->hi[1] - box->lo[1] > 1;
-    return device->ops->pause(device, ovl_nanoseconds(interior ? 3 * DELAY : DELAY), stream);
+    return device->ops->pause(device, ovl_nanoseconds(interior ? 3 * DELAY : DELAY), 0, stream);
 }
 
 TEST(a_kernel_of_the_users_is_timed_in_each_schedule) {
@@ -128,7 +128,7 @@ TEST(all_between_begin_and_end_is_the_interior) {
     close_workload(&w);
 }
 
-TEST_IF(world.transport == OVL_TRANSPORT_NCCL, each_replay_of_the_users_graph_counts) {
+TEST_IF(is_on_stream(), each_replay_of_the_users_graph_counts) {
     workload w = open_workload(TIMED(.delay = DELAY), TORUS);
     ovl_device *device = &w.context->device;
     void *stream = w.context->bulk, *graph;

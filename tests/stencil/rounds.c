@@ -1,4 +1,4 @@
-/* Several passes for each exchange, against the serial model; and the automatic interval. */
+/* Several passes for each exchange, against the serial model. */
 #include "stencil/stencil.h"
 #include "trial.h"
 
@@ -8,11 +8,11 @@ static const kernel fused = {FIVE_POINTS, OVL_F64, 3, true},
 static int exchanges;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names for wrapped functions */
-ovl_status __real_ovl_halo_pack(ovl_halo *halo, void *stream);
-ovl_status __wrap_ovl_halo_pack(ovl_halo *halo, void *stream);
-ovl_status __wrap_ovl_halo_pack(ovl_halo *halo, void *stream) {
+ovl_status __real_ovl_halo_send_beside(ovl_halo *halo, void *stream);
+ovl_status __wrap_ovl_halo_send_beside(ovl_halo *halo, void *stream);
+ovl_status __wrap_ovl_halo_send_beside(ovl_halo *halo, void *stream) {
     exchanges++;
-    return __real_ovl_halo_pack(halo, stream);
+    return __real_ovl_halo_send_beside(halo, stream);
 }
 ovl_status __real_ovl_halo_fill_seams(ovl_halo *halo, void *stream);
 ovl_status __wrap_ovl_halo_fill_seams(ovl_halo *halo, void *stream);
@@ -100,41 +100,25 @@ TEST(a_round_has_one_exchange_unless_that_is_omitted) {
     }
 }
 
-/* Laplace's rule in f32, 16 steps deep, on a GPU that is its own neighbour through NCCL. */
-static ovl_exchange_schedule modelled_on(int nodes, bool cut_x, int64_t columns, int64_t rows,
-                                         double pass_seconds, double delay) {
-    ovl_context gpu = {.simulation.delay = delay,
-                       .place.nodes = nodes,
-                       .device.ops = &(ovl_device_ops){.kind = OVL_DEVICE_GPU},
-                       .transport.ops = &(ovl_transport_ops){.kind = OVL_TRANSPORT_NCCL}};
-    ovl_grid grid = {
-        .context = &gpu, .split = {2, {columns, rows, 1}, {cut_x, true}, {1, 1, 1}}, .remote = 3};
-    static const ovl_rule rule = {.field_count = 1, {{.bytes = 4}}, .reach = {{1, 1}, {1, 1}}};
-    ovl_stencil stencil = {&grid, .spec.field_count = 1, .spec.changing = 1, .rule = &rule,
-                           .build.config = {16, 20}};
-    return ovl_schedule_complete(&stencil, pass_seconds, (ovl_exchange_schedule){0});
-}
-
-static ovl_exchange_schedule modelled(int64_t columns, int64_t rows, double pass_seconds,
-                                      double delay) {
-    return modelled_on(1, false, columns, rows, pass_seconds, delay);
-}
-
-TEST(the_model_exchanges_small_tiles_seldom_and_overlaps_where_that_pays) {
-    ovl_exchange_schedule tiny = modelled(256, 256, 7e-6, 0),
-                          small = modelled(2048, 2048, 28e-6, 0);
-    ovl_exchange_schedule far = modelled(16384, 2048, 120e-6, 30e-6),
-                          huge = modelled(16384, 16384, 1e-3, 0);
-    ck_assert_int_ge(tiny.interval, 8);
-    ck_assert_int_eq(tiny.schedule, OVL_SCHEDULE_SERIAL);
-    ck_assert(small.interval < tiny.interval && small.interval >= 4);
-    ck_assert(far.interval <= small.interval && far.interval >= 2);
-    ck_assert_int_eq(far.schedule, OVL_SCHEDULE_EXCHANGE_FIRST);
-    ck_assert_int_eq(huge.schedule, OVL_SCHEDULE_SERIAL);
-    /* A network is worth hiding, but not where the edges along x are much of a tile's strips. */
-    ck_assert_int_eq(modelled_on(1, false, 16384, 4096, 220e-6, 0).schedule, OVL_SCHEDULE_SERIAL);
-    ck_assert_int_ne(modelled_on(2, false, 16384, 4096, 220e-6, 0).schedule, OVL_SCHEDULE_SERIAL);
-    ck_assert_int_eq(modelled_on(2, true, 4096, 2048, 50e-6, 0).schedule, OVL_SCHEDULE_SERIAL);
-    /* However slow the link, ghosts and messages take at most 64 MB and 8% of the buffers. */
-    ck_assert_int_eq(modelled(16384, 2048, 120e-6, 1).interval, 8);
+/* Behind a slow link the interiors of several passes go ahead, and their edges catch up. */
+TEST(several_passes_overlap_one_exchange) {
+    ovl_link link = context->link;
+    int most = 0;
+    draw_seed(7);
+    context->link = (ovl_link){1, 1e9};
+    for (int round = 0; round < 12; round++) {
+        kernel k = round % 2 ? single : fused;
+        int interval = draw(2, 5), halo = k.fuse * interval, width = 4 * halo + draw(0, 1) * 300;
+        trial t = trial_draw(k, (int[]){width, 4 * halo}, (int[]){width + 200, 6 * halo});
+        t.model.periodic[draw(0, 1)] = true;
+        t.interval = interval;
+        t.schedule = OVL_SCHEDULE_EXCHANGE_FIRST;
+        trial_open(&t);
+        most = (int)ovl_max(most, t.stencil->plan.split);
+        for (int run = 0; run < 3; run++)
+            trial_run(&t, OVL_RUN(.steps = draw(halo, 12 * halo), .check_every = run == 2 ? draw(1, 4 * halo) : 0));
+        trial_close(&t);
+    }
+    context->link = link;
+    ck_assert(most > 2 || (world.ranks == 1 && !world.loopback));
 }

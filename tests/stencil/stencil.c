@@ -318,6 +318,6 @@ TEST(graphs_replay_wherever_the_transport_allows) {
     bool silent = world.ranks == 1 && !world.loopback;
     ck_assert_int_eq(trial_describe(&t).graph,
                      world.device == OVL_DEVICE_GPU &&
-                         (world.transport == OVL_TRANSPORT_NCCL || silent));
+                         (is_on_stream() || silent));
     trial_close(&t);
 }

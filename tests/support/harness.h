@@ -50,6 +50,11 @@ void add_case(TTest test, bool (*applies)(void), bool is_setup);
 extern ovl_context *context;
 extern ovl_context_info world;
 
+/* Whether its transport works on the stream, and so in graphs. */
+static inline bool is_on_stream(void) {
+    return world.device == OVL_DEVICE_GPU && world.transport != OVL_TRANSPORT_MPI;
+}
+
 /* A context of this rank only, which lasts as long as `context`. */
 ovl_context *context_alone(void);
 

@@ -42,13 +42,13 @@ static void spy_on(ovl_context *watched) {
     transport_spy.start = start;
     device_spy.release = release;
     if (real_device->is_host) {
-        transport_spy.on_stream = transport_spy.registers = true;
+        transport_spy.on_stream = watched->transport.registers = true;
         device_spy.stream_captured = is_captured;
         watched->transport.place = OVL_ON_DEVICE;
     }
     watched->transport.ops = &transport_spy;
     watched->device.ops = &device_spy;
-    watched->place.nodes = 2;
+    watched->transport.networked = true;
 }
 
 static void exchange_in_a_graph(ovl_context *within, ovl_halo *halo) {

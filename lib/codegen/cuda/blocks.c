@@ -12,10 +12,10 @@ enum {
     STRETCH_ROWS = 48, /* of a march in one of several waves, at least */
     STRETCH_GAPS = 30, /* likewise */
     FEW_BLOCKS = 8, /* tiled blocks get slots of their own while they need at most one in these */
-    EXCHANGE_SHARE = 11, /* NCCL is slow on less than one multiprocessor in these */
+    
     LEAST_TILED = 16     /* cells along each side, to which patches shrink to fill the GPU */
 };
-#define MARGIN 1.5 /* on an exchange's time: beside the interior it is slower */
+
 /* On the rough cost of a lean kernel's careful rows, or all blocks might wait for those few. */
 #define LEAN_MARGIN 1.15
 
@@ -36,7 +36,6 @@ void ovl_resources_fuse(ovl_resources *kernel, const ovl_gpu_model *gpu) {
         return;
     }
     kernel->layout = ovl_fused_layout_of(kernel->rule, kernel->config);
-    kernel->row_seconds = ovl_cuda_row_seconds(gpu, kernel->rule, kernel->config);
     kernel->care = ovl_cuda_cost_of_care(kernel->rule, kernel->config);
     if (ovl_fused_is_lean(kernel->rule) && kernel->care > 1)
         kernel->care *= LEAN_MARGIN;
@@ -101,17 +100,32 @@ static void add_groups(ovl_blocks *work, const ovl_resources *kernel, const ovl_
     add_group(work, kernel, pass, *box, east, box->hi[0], careful);
 }
 
+/* The times that blocks have, and what a row takes. */
+typedef struct {
+    int gap;
+    double care;
+    double last_share; /* of the time, that the blocks of the last group have */
+} pace;
+
 /* Gives each block as much as it can do in the time of `rows` plain ones. Returns their number. */
-static int64_t deal(ovl_blocks *work, int gap, double care, double rows, int64_t first_block) {
+static int64_t deal(ovl_blocks *work, pace p, double rows, int64_t first_block) {
     double dealt = 0; /* blocks */
     for (ovl_strip_group *c = work->group; c < work->group + work->group_count; c++) {
-        c->rows = ovl_max((int64_t)(rows / (c->careful ? care : 1)) - gap, gap / 8 + 1);
+        double time = c + 1 < work->group + work->group_count ? rows : rows * p.last_share;
+        c->rows = ovl_max((int64_t)(time / (c->careful ? p.care : 1)) - p.gap, p.gap / 8 + 1);
         c->first = (int)(first_block + (int64_t)dealt);
         c->used = (long long)((dealt - floor(dealt)) * (double)c->rows);
         int64_t end = c->used + (int64_t)c->strips * (c->gap + c->area.hi[1] - c->area.lo[1]);
         dealt = floor(dealt) + (double)end / (double)c->rows;
     }
     return (int64_t)ceil(dealt);
+}
+
+static ovl_strip_group *widest_group(ovl_blocks *work) {
+    ovl_strip_group *widest = work->group;
+    for (ovl_strip_group *c = work->group; c < work->group + work->group_count; c++)
+        widest = c->strips > widest->strips ? c : widest;
+    return widest;
 }
 
 static bool has_dear_walls(const ovl_rule *rule) {
@@ -131,9 +145,7 @@ static void prepend(ovl_blocks *work, ovl_strip_group group) {
  * it also gives away its last stretch, so that the block that meets the wall is the one that gets
  * the time for it. It keeps half a stretch or more, or one block would start many marches. */
 static void line_up(ovl_blocks *work, const ovl_resources *kernel, const ovl_pass *pass) {
-    ovl_strip_group *rest = work->group;
-    for (ovl_strip_group *c = work->group; c < work->group + work->group_count; c++)
-        rest = c->strips > rest->strips ? c : rest;
+    ovl_strip_group *rest = widest_group(work);
     ovl_strip_group first = *rest, last = *rest;
     first.gap = wall_rows(kernel, pass, rest->area, 0);
     last.gap = wall_rows(kernel, pass, rest->area, 1);
@@ -152,13 +164,11 @@ static void line_up(ovl_blocks *work, const ovl_resources *kernel, const ovl_pas
     prepend(work, first);
 }
 
-/* The rows of all strips of some boxes, roughly. Those of each one's last count `care` times. */
-static double rows_in(const ovl_fused_layout *layout, const ovl_box *boxes, int count,
-                      double care) {
+/* Of all strips. */
+static double rows_in(const ovl_blocks *work) {
     double rows = 0;
-    for (const ovl_box *box = boxes; box < boxes + count; box++)
-        rows += ((double)ovl_divide_up(ovl_box_length(box, 0), layout->strip) - 1 + care) *
-                (double)(ovl_box_length(box, 1) + layout->gap);
+    for (const ovl_strip_group *c = work->group; c < work->group + work->group_count; c++)
+        rows += (double)c->strips * (c->gap + c->area.hi[1] - c->area.lo[1]);
     return rows;
 }
 
@@ -170,46 +180,54 @@ static int waves_for(const ovl_resources *kernel, double rows) {
     return kernel->waits_for_memory ? (int)fmax(rows / kernel->slots / stretch, 1) : 1;
 }
 
-/* No block makes way for another launch, or for NCCL. So the edges and their exchange get just
- * enough slots to end with the interior, which gets the others. Those idle during the exchange, so
- * beside a long one the interior leaves only room for NCCL, and the edges take all slots in turn.
- */
-static int slots_for(const ovl_resources *kernel, const ovl_sweep *sweep) {
-    const ovl_fused_layout *layout = &kernel->layout;
-    const ovl_halves *halves = sweep->halves;
-    if (!halves || !halves->edge_count || !ovl_box_cells(&halves->interior)) {
-        double rows = rows_in(layout, sweep->boxes, sweep->count, 1);
-        return waves_for(kernel, rows) *
-               ovl_cuda_slots(layout, rows, kernel->slots, kernel->multiprocessors);
-    }
-    double care = kernel->care;
-    double edges = rows_in(layout, halves->edges, halves->edge_count, care);
-    double interior = rows_in(layout, &halves->interior, 1, care);
-    double exchange = MARGIN * halves->exchange_seconds / kernel->row_seconds;
-    int slots = 1;
-    while (2 * slots < kernel->slots &&
-           edges / slots + exchange > interior / (kernel->slots - slots))
-        slots++;
-    int most = kernel->slots - kernel->slots / EXCHANGE_SHARE;
-    double beside =
-        fmax(edges / slots + exchange, interior / (double)ovl_max(kernel->slots - slots, 1));
-    double in_turn = fmax(interior / most + layout->gap, exchange) + edges / kernel->slots;
-    if (in_turn < beside && most < kernel->slots)
-        return sweep->of_edges
-                   ? ovl_cuda_slots(layout, edges, kernel->slots, kernel->multiprocessors)
-                   : most;
-    return sweep->of_edges ? slots : (int)ovl_max(kernel->slots - slots, 1);
+static bool is_half(const ovl_sweep *sweep) {
+    return sweep->halves && sweep->halves->edge_count && ovl_box_cells(&sweep->halves->interior);
+}
+
+static int multiprocessors_for(const ovl_resources *kernel, const ovl_sweep *sweep) {
+    if (!is_half(sweep))
+        return kernel->multiprocessors;
+    return sweep->of_edges ? sweep->halves->shares.edges : sweep->halves->shares.interior;
+}
+
+int ovl_blocks_slots(const ovl_resources *kernel, const ovl_sweep *sweep) {
+    return kernel->slots / kernel->multiprocessors * multiprocessors_for(kernel, sweep);
+}
+
+static int slots_for(const ovl_resources *kernel, const ovl_sweep *sweep, double rows) {
+    return (is_half(sweep) ? 1 : waves_for(kernel, rows)) *
+           ovl_cuda_slots(&kernel->layout, rows, ovl_blocks_slots(kernel, sweep), multiprocessors_for(kernel, sweep));
+}
+
+/* The blocks that leave an interior early get the widest group's last strips, as a group at the end.
+ * Returns their share of the time. */
+static double add_early_group(ovl_blocks *work, const ovl_resources *kernel, const ovl_sweep *sweep, int64_t slots) {
+    if (!is_half(sweep) || sweep->of_edges || work->group_count + 3 > OVL_MOST_STRIP_GROUPS)
+        return 1;
+    const ovl_shares *shares = &sweep->halves->shares;
+    ovl_strip_group *rest = widest_group(work), early = *rest;
+    double blocks = (double)slots * shares->early / shares->interior, gap = kernel->layout.gap;
+    double time = (rows_in(work) + (double)slots * gap) / ((double)slots - blocks * (1 - shares->early_share));
+    double rows = blocks * (time * shares->early_share - gap);
+    early.strips = (int)fmin(round(rows / (rest->gap + rest->area.hi[1] - rest->area.lo[1])), rest->strips - 1);
+    if (early.strips <= 0)
+        return 1;
+    rest->strips -= early.strips;
+    early.area.lo[0] = rest->area.hi[0] = (int)ovl_round_down(rest->area.lo[0], ovl_cuda_chunk(kernel->rule)) + rest->strips * rest->width;
+    work->group[work->group_count++] = early;
+    return shares->early_share;
 }
 
 /* The least time, in plain rows, in which that many blocks can do the groups. */
-static double shortest(ovl_blocks *work, int gap, double care, int64_t slots) {
+static double shortest(ovl_blocks *work, pace p, int64_t slots) {
     double enough = 1;
     for (const ovl_strip_group *c = work->group; c < work->group + work->group_count; c++)
-        enough += care * (c->strips + 1.0) * (c->gap + 1.0 + c->area.hi[1] - c->area.lo[1]);
-    double too_few = enough / (double)slots / care / 4;
+        enough += p.care * (c->strips + 1.0) * (c->gap + 1.0 + c->area.hi[1] - c->area.lo[1]);
+    double too_few = enough / (double)slots / p.care / 4;
+    enough /= p.last_share;
     for (int i = 0; i < BISECTIONS && enough - too_few > 0.5; i++) {
         double rows = sqrt(too_few * enough);
-        *(deal(work, gap, care, rows, 0) <= slots ? &enough : &too_few) = rows;
+        *(deal(work, p, rows, 0) <= slots ? &enough : &too_few) = rows;
     }
     return enough;
 }
@@ -218,15 +236,15 @@ static void add_marches(cutter *c, const ovl_resources *kernel, const ovl_sweep 
                         const ovl_box *boxes, int count) {
     for (int b = 0; b < count; b++)
         add_groups(c->work, kernel, &sweep->pass, &boxes[b]);
-    int64_t slots = slots_for(kernel, sweep);
+    int64_t slots = slots_for(kernel, sweep, rows_in(c->work));
     if (c->blocks * FEW_BLOCKS <= slots)
         slots -= c->blocks;
-    int gap = kernel->layout.gap;
-    double care = kernel->care, rows = shortest(c->work, gap, care, slots);
-    int64_t blocks = deal(c->work, gap, care, rows, c->blocks);
+    pace p = {kernel->layout.gap, kernel->care, add_early_group(c->work, kernel, sweep, slots)};
+    double rows = shortest(c->work, p, slots);
+    int64_t blocks = deal(c->work, p, rows, c->blocks);
     ovl_blocks lined_up = *c->work;
     line_up(&lined_up, kernel, &sweep->pass);
-    if (deal(&lined_up, gap, care, rows, c->blocks) == blocks)
+    if (deal(&lined_up, p, rows, c->blocks) == blocks)
         *c->work = lined_up;
     c->blocks += blocks;
 }

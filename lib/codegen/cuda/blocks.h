@@ -15,7 +15,6 @@ typedef struct {
     int multiprocessors;
     /* Of the fused sweep, if it has that. */
     ovl_fused_layout layout;
-    double row_seconds;
     double care; /* the time of a row in its careful loop, in those of the plain one */
     bool waits_for_memory;
     /* In their place, for a volume. */
@@ -30,6 +29,9 @@ void ovl_resources_fuse(ovl_resources *kernel, const ovl_gpu_model *gpu);
 /* Whether the fast sweep can get any of the tile. If so, all launches of a pass use its kernel: one
  * that divides shared memory and cache otherwise could not run beside it. */
 bool ovl_blocks_can_be_fast(const ovl_resources *kernel, const ovl_sweep *sweep);
+
+/* Those that a launch may fill: all, unless it is half of a pass. */
+int ovl_blocks_slots(const ovl_resources *kernel, const ovl_sweep *sweep);
 
 /* Returns their number. */
 int64_t ovl_blocks_plan(const ovl_resources *kernel, const ovl_sweep *sweep, ovl_blocks *blocks);

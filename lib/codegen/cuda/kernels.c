@@ -54,6 +54,10 @@ static int list_rivals(const ovl_device *device, const ovl_rule *rule,
     return ovl_cuda_rivals(ovl_cuda_gpu(device), rule, limit, tile, configs);
 }
 
+static ovl_marching marching(const ovl_device *device, const ovl_rule *rule, const ovl_sweep_config *config) {
+    return ovl_cuda_marching(ovl_cuda_gpu(device), rule, config);
+}
+
 static ovl_status name_target(const ovl_device *device, char target[OVL_TARGET_BYTES]) {
     return ovl_nvrtc_target(ovl_cuda_gpu(device)->arch, target, OVL_TARGET_BYTES);
 }
@@ -165,10 +169,13 @@ static void unload(ovl_device *device, void *kernels) {
     free(all);
 }
 
-static ovl_status launch_blocks(ovl_device *device, const kernel *k, const ovl_pass *pass,
+/* An interior that started early would take the multiprocessors that its exchange needs. */
+static ovl_status launch_blocks(ovl_device *device, const kernel *k, const ovl_sweep *sweep,
                                 void *blocks, int64_t count, int shared_bytes, void *stream) {
-    return count ? ovl_cuda_kernel_launch(device, &k->code, count, k->threads, shared_bytes,
-                                          (void *[]){(void *)pass, blocks}, stream)
+    ovl_cuda_kernel code = k->code;
+    code.starts_early = !ovl_is_volume(k->has.rule) && (!sweep->halves || sweep->of_edges) && !getenv("X_NOSWEEP");
+    return count ? ovl_cuda_kernel_launch(device, &code, count, k->threads, shared_bytes,
+                                          (void *[]){(void *)&sweep->pass, blocks}, stream)
                  : OVL_OK;
 }
 
@@ -189,7 +196,7 @@ static ovl_status launch_tiled(ovl_device *device, const cuda_kernels *all, ovl_
     ovl_blocks blocks = {0};
     sweep.boxes = boxes;
     sweep.count = count;
-    return launch_blocks(device, k, &sweep.pass, &blocks, ovl_blocks_plan(&k->has, &sweep, &blocks),
+    return launch_blocks(device, k, &sweep, &blocks, ovl_blocks_plan(&k->has, &sweep, &blocks),
                          k->has.shared_bytes, stream);
 }
 
@@ -208,10 +215,10 @@ static ovl_status launch_sliced(ovl_device *device, const cuda_kernels *all, con
     if (!count)
         return OVL_OK;
     ovl_volume_blocks blocks = {0};
-    int64_t stacks = ovl_stacks_plan(&k->has.stack, &sweep->pass, fast, count, k->has.slots,
+    int64_t stacks = ovl_stacks_plan(&k->has.stack, &sweep->pass, fast, count, getenv("X_ALL") ? k->has.slots : ovl_blocks_slots(&k->has, sweep),
                                      &blocks, &(double){0});
     OVL_TRY(ovl_maps_make(&k->has.maps, all->rule, &sweep->pass, &blocks));
-    return launch_blocks(device, k, &sweep->pass, &blocks, stacks, k->has.shared_bytes, stream);
+    return launch_blocks(device, k, sweep, &blocks, stacks, k->has.shared_bytes, stream);
 }
 
 /* The blocks that a fused kernel has no sweep for come first, and get a launch of their own. */
@@ -226,11 +233,11 @@ static ovl_status launch(ovl_device *device, void *kernels, const ovl_sweep *swe
     ovl_blocks blocks = {0};
     int64_t count = ovl_blocks_plan(&k->has, sweep, &blocks);
     int64_t apart = k->has_tiled ? 0 : blocks.group_count ? blocks.group->first : count;
-    OVL_TRY(launch_blocks(device, all->of[OVL_NO_FAST_SWEEP], &sweep->pass, &blocks, apart,
+    OVL_TRY(launch_blocks(device, all->of[OVL_NO_FAST_SWEEP], sweep, &blocks, apart,
                           k->has.shared_bytes, stream));
     for (int g = 0; g < blocks.group_count; g++)
         blocks.group[g].first -= (int)apart;
-    return launch_blocks(device, k, &sweep->pass, &blocks, count - apart, k->has.shared_bytes,
+    return launch_blocks(device, k, sweep, &blocks, count - apart, k->has.shared_bytes,
                          stream);
 }
 
@@ -253,6 +260,7 @@ const ovl_codegen ovl_cuda_codegen = {
     .rivals = list_rivals,
     .can_measure = ovl_single_can_measure,
     .grain = ovl_cuda_grain,
+    .marching = marching,
     .programs = ovl_cuda_programs,
     .write = ovl_cuda_write,
     .target = name_target,

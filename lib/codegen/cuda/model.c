@@ -246,19 +246,27 @@ static double row_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
            (config->depth % config->warp_steps ? GENERAL_ROWS : 1);
 }
 
-double ovl_cuda_row_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
-                            const ovl_sweep_config *config) {
+ovl_marching ovl_cuda_marching(const ovl_gpu_model *gpu, const ovl_rule *rule, const ovl_sweep_config *config) {
+    if (!config->lane_cells || config->only_tiled)
+        return (ovl_marching){gpu->multiprocessors};
+    if (ovl_is_volume(rule)) {
+        ovl_sliced_layout layout = ovl_sliced_layout_of(rule, config);
+        ovl_stack_shape stack = ovl_stack_shape_of(rule, config, &layout);
+        const int *patch = stack.patch;
+        return (ovl_marching){gpu->multiprocessors, {patch[0], patch[1]}, {patch[0], patch[1]}, 1, stack.gap, 1};
+    }
     ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
-    return row_seconds(gpu, rule, config, resident_blocks(gpu, config, &layout));
+    return (ovl_marching){gpu->multiprocessors, {layout.strip}, {layout.strip - config->lane_cells},
+                          resident_blocks(gpu, config, &layout), layout.gap, ovl_cuda_cost_of_care(rule, config), true};
 }
 
 bool ovl_cuda_waits_for_memory(const ovl_gpu_model *gpu, const ovl_rule *rule,
                                const ovl_sweep_config *config) {
     ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
-    double cells =
-        (double)resident_blocks(gpu, config, &layout) * gpu->multiprocessors * layout.strip;
+    int blocks = resident_blocks(gpu, config, &layout);
+    double cells = (double)blocks * gpu->multiprocessors * layout.strip;
     return cells * memory_seconds(gpu, rule, MANY_CELLS, MANY_CELLS) / MANY_CELLS >
-           ovl_cuda_row_seconds(gpu, rule, config);
+           row_seconds(gpu, rule, config, blocks);
 }
 
 static double march_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,

@@ -12,12 +12,11 @@ int ovl_cuda_configs(const ovl_gpu_model *gpu, const ovl_rule *rule, const ovl_s
 int ovl_cuda_rivals(const ovl_gpu_model *gpu, const ovl_rule *rule, const ovl_sweep_config *limit,
                     const ovl_box *tile, ovl_sweep_config configs[OVL_MOST_CONFIGS]);
 
+/* As its `marching`. */
+ovl_marching ovl_cuda_marching(const ovl_gpu_model *gpu, const ovl_rule *rule, const ovl_sweep_config *config);
+
 /* The time of a row in the fused kernel's careful loop, in those of the plain one. */
 double ovl_cuda_cost_of_care(const ovl_rule *rule, const ovl_sweep_config *config);
-
-/* Of a row of a block in the fused kernel, on a full GPU. */
-double ovl_cuda_row_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
-                            const ovl_sweep_config *config);
 
 /* How many of the slots to fill with blocks, for this many rows of strips. */
 int ovl_cuda_slots(const ovl_fused_layout *layout, double rows, int slots, int multiprocessors);

@@ -1,6 +1,6 @@
 tests += \
-	$(call mpi,exchange_patterns,cpu-1 cpu-4 cpu-6 cpuloop-1 gpu-1 gpu-4 ncclloop-1 nccl-2) \
-	$(call mpi,cuda_usage,gpuloop-1 gpu-2 ncclloop-1 nccl-2)
+	$(call mpi,exchange_patterns,cpu-1 cpu-4 cpu-6 cpuloop-1 gpu-1 gpu-4 ncclloop-1 nccl-2 peerloop-1 peer-2) \
+	$(call mpi,cuda_usage,gpuloop-1 gpu-2 ncclloop-1 nccl-2 peerloop-1 peer-2)
 
 simulation = tests/halo/patterns/simulation.c tests/halo/patterns/arrays.c \
 	tests/halo/patterns/cpu.c tests/halo/patterns/serial.c $(device_sources)

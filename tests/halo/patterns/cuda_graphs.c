@@ -30,7 +30,7 @@ static void capture_and_replay(diffusion *d) {
 }
 
 /* The capture is a plan's first use, or comes between plain calls. */
-TEST_IF(world.transport == OVL_TRANSPORT_NCCL,
+TEST_IF(is_on_stream(),
         over_nccl_a_graph_replays_exchanges_and_sums_and_can_be_destroyed) {
     for (int round = 0; round < (world.ranks > 1 ? 4 : 20); round++) {
         bool mixed = round / 2 % 2;
@@ -46,7 +46,7 @@ TEST_IF(world.transport == OVL_TRANSPORT_NCCL,
     }
 }
 
-TEST_IF(world.transport == OVL_TRANSPORT_NCCL, a_graph_replays_with_the_latest_numbers_of_a_wall) {
+TEST_IF(is_on_stream(), a_graph_replays_with_the_latest_numbers_of_a_wall) {
     ovl_grid *grid = new_grid(context, OVL_GRID(.layout = {1}, .cells = {4, 4L * world.ranks}));
     ovl_field *u = new_field(grid, OVL_FIELD(.ghosts = OVL_ALL_SIDES(1)));
     OK(ovl_field_set_walls(u, OVL_X_LO, OVL_WALL_LINEAR, NULL));

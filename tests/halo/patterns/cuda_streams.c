@@ -5,7 +5,7 @@ enum { PLANS = 3, HOLD_SECONDS = 5 };
 /* A call that waits for the stream returns only when the spin has timed out. These are the plans'
  * first exchanges, so that one which is left to connect or to load a kernel shows too. So this
  * case is the first. */
-TEST_IF(world.transport == OVL_TRANSPORT_NCCL, over_nccl_no_call_waits_for_the_device) {
+TEST_IF(is_on_stream(), on_the_stream_no_call_waits_for_the_device) {
     for (geometry shape = TORUS; shape <= SLABS; shape++) {
         diffusion d;
         open_geometry(&d.sim, context, shape);

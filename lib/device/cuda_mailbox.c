@@ -1,0 +1,60 @@
+/* Memory that other processes store into, and the kernels that do so. */
+#include "device/cuda_builtin.h"
+
+/* Receivers hold their places while a peer is late. With so few, several plans can wait at once
+ * and still leave room for the senders that some peer waits for. */
+enum { RECEIVERS_A_MULTIPROCESSOR = 1 };
+
+_Static_assert(sizeof(CUipcMemHandle) == sizeof(ovl_handle), "a handle must hold CUDA's");
+_Static_assert((int)OVL_MOST_RECEIVERS <= (int)OVL_BUILTIN_THREADS, "a thread counts for each");
+
+ovl_status ovl_cuda_share(ovl_device *device, void *data, ovl_handle *handle) {
+    ovl_cuda_enter(device);
+    return OVL_CU(cuIpcGetMemHandle, (CUipcMemHandle *)handle, (CUdeviceptr)data);
+}
+
+ovl_status ovl_cuda_map(ovl_device *device, const ovl_handle *handle, void **data) {
+    CUdeviceptr address;
+    ovl_cuda_enter(device);
+    OVL_TRY(OVL_CU(cuIpcOpenMemHandle, &address, *(const CUipcMemHandle *)handle,
+                   CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS));
+    memcpy(data, &address, sizeof address);
+    return OVL_OK;
+}
+
+void ovl_cuda_unmap(ovl_device *device, void *data) {
+    ovl_cuda_enter(device);
+    if (!device->abandoned)
+        ovl_driver.cuIpcCloseMemHandle((CUdeviceptr)data);
+}
+
+ovl_status ovl_cuda_deliver(ovl_device *device, const ovl_mailbox_view *box,
+                            const ovl_mailbox_moves *moves, void *stream) {
+    static const ovl_moves no_moves;
+    static const ovl_bases no_bases;
+    ovl_cuda *cuda = ovl_cuda_enter(device);
+    const ovl_moves *pack = moves->pack ? moves->pack : &no_moves;
+    const ovl_moves *unpack = moves->unpack ? moves->unpack : &no_moves;
+    int teams = moves->multiprocessors ? OVL_MOST_TEAMS : 1;
+    int64_t most_senders = moves->multiprocessors ? moves->multiprocessors - 1 : INT32_MAX;
+    int64_t most_receivers =
+        ovl_min((int64_t)cuda->gpu_model.multiprocessors * RECEIVERS_A_MULTIPROCESSOR, OVL_MOST_RECEIVERS);
+    int senders = (int)ovl_max(ovl_min(ovl_divide_up(pack->count, teams), most_senders), 1);
+    int64_t receivers = ovl_max(ovl_min(unpack->count, most_receivers), 1);
+    void *arguments[] = {(void *)box,
+                         &senders,
+                         (void *)&pack->memory.data,
+                         (void *)&pack->count,
+                         (void *)&unpack->memory.data,
+                         (void *)&unpack->count,
+                         (void *)(moves->bases ? moves->bases : &no_bases)};
+    return ovl_cuda_launch_early(cuda, cuda->deliver, senders + receivers,
+                                 teams * OVL_BUILTIN_THREADS, 0, arguments, stream);
+}
+
+ovl_status ovl_cuda_combine(ovl_device *device, const ovl_mailbox_view *box, void *values,
+                            int count, ovl_combination how, void *stream) {
+    ovl_cuda *cuda = ovl_cuda_enter(device);
+    return ovl_cuda_launch_early(cuda, cuda->combine, 1, OVL_BUILTIN_THREADS, 0,
+                                 (void *[]){(void *)box, &values, &count, &how}, stream);
+}
