@@ -7,7 +7,8 @@ lib_libio_la_SOURCES = \
 	lib/io/npy_format.c lib/io/npy_format.h lib/io/npy_load.c lib/io/npy_save.c \
 	lib/io/number.c lib/io/number.h lib/io/output.c lib/io/output.h lib/io/ranks.c \
 	lib/io/ranks.h lib/io/recognise.c lib/io/catalogue.c lib/io/catalogue.h lib/io/conventions.c \
-	lib/io/conventions.h lib/io/notes.h lib/io/picks.c lib/io/picks.h
+	lib/io/conventions.h lib/io/notes.h lib/io/picks.c lib/io/picks.h lib/io/bands.c \
+	lib/io/bands.h lib/io/team.c lib/io/team.h
 lib_libio_la_LIBADD =
 
 lib_liboverlap_io_la_SOURCES =
