@@ -10,8 +10,8 @@
 typedef struct ovl_input ovl_input;
 
 typedef struct {
-    /* Sets `array` and any `conventions`, or refuses the file. Every rank calls it, and they agree
-     * afterwards. */
+    /* Sets `array`, `chunked` and any `conventions`, or refuses the file. Every rank calls it, and
+     * they agree afterwards. */
     ovl_status (*open)(ovl_input *in);
     /* Not collective. Gives the numbers of a slab of the whole `array`, as its `element`. */
     ovl_status (*read)(const ovl_input *in, const ovl_slab *slab, void *values);
@@ -31,6 +31,7 @@ struct ovl_input {
     int64_t bytes; /* of the file */
     const ovl_reader *reader;
     ovl_array array;
+    bool chunked;
     ovl_conventions conventions;
     const double *missing; /* the value for such cells, or null */
     int64_t start;         /* the reader's: where the values are */
@@ -59,7 +60,7 @@ ovl_status ovl_input_recognise(ovl_input *in);
 /* The failure to read that errno describes. */
 ovl_status ovl_input_failure(const ovl_input *in);
 
-/* Not collective. Sets this rank's part of a field, piece by piece. */
+/* Collective; agree on the result. Sets a field, band by band. */
 ovl_status ovl_input_load(ovl_input *in, ovl_field *field);
 
 #endif

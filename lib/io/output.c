@@ -2,10 +2,10 @@
 
 #include "core/file.h"
 #include "core/sized.h"
+#include "io/bands.h"
 #include "io/dense.h"
 #include "io/ranks.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 OVL_ENDS_WITH(ovl_save_config, slice);
@@ -42,23 +42,37 @@ ovl_status ovl_output_write(const ovl_temporary *temporary, const void *data, si
     return ovl_io_end_watch(temporary->context, done ? OVL_OK : ovl_temporary_failure(temporary));
 }
 
-ovl_status ovl_output_slabs(ovl_field *field, ovl_slab_fn write, void *user) {
-    ovl_field_info info = OVL_INIT(ovl_field_info);
-    OVL_TRY(ovl_field_describe(field, &info));
-    ovl_array array;
-    OVL_TRY(ovl_array_of(&info, &array));
+typedef struct {
+    const ovl_output *out;
     ovl_axis_map map;
-    ovl_array_match(&array, &info, &map);
-    int64_t most = ovl_piece_cells(&info);
-    void *values = calloc(most * info.components, info.element_bytes);
-    ovl_status status = OVL_ALLOCATED(values);
-    for (ovl_box piece = {0}; !status && ovl_box_next_piece(&info.owned, most, &piece);) {
-        ovl_slab slab = ovl_array_slab(&map, &info, &piece);
-        status = ovl_field_read_with_walls(field, &piece, values);
-        status = status ? status : write(&slab, values, user);
-    }
-    free(values);
-    return status;
+    ovl_slab_fn write;
+    void *user;
+} slab_writer;
+
+static ovl_status read_cells(const ovl_box *box, void *values, void *user) {
+    const slab_writer *w = user;
+    return ovl_field_read_with_walls(w->out->field, box, values);
+}
+
+static ovl_status write_band(const ovl_box *band, void *values, void *user) {
+    const slab_writer *w = user;
+    ovl_slab slab = ovl_array_slab(&w->map, &w->out->info, band);
+    return w->write(&slab, values, w->user);
+}
+
+ovl_status ovl_output_slabs(const ovl_output *out, ovl_slab_fn write, void *user,
+                            ovl_status status) {
+    const ovl_field_info *info = &out->info;
+    slab_writer w = {out, .write = write, user};
+    ovl_array_match(&out->array, info, &w.map);
+    ovl_bands bands = {.field = info,
+                       .cells = info->owned,
+                       .tile = read_cells,
+                       .file = write_band,
+                       .user = &w,
+                       .band_cells = ovl_band_cells(info),
+                       .saving = true};
+    return ovl_bands_move(&bands, status);
 }
 
 typedef struct {
@@ -75,8 +89,8 @@ static ovl_status write_slab(const ovl_slab *slab, const void *values, void *use
 }
 
 ovl_status ovl_output_dense(const ovl_output *out, const ovl_temporary *temporary, int64_t start) {
-    return ovl_output_slabs(out->field, write_slab,
-                            &(dense_temporary){temporary, {temporary->fd, start, &out->array}});
+    dense_temporary to = {temporary, {temporary->fd, start, &out->array}};
+    return ovl_output_slabs(out, write_slab, &to, OVL_OK);
 }
 
 static ovl_status import(ovl_output *out, const ovl_save_config *config) {

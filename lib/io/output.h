@@ -26,13 +26,14 @@ const char *ovl_hdf5_version(void);
 const char *ovl_netcdf_version(void);
 const char *ovl_png_version(void);
 
-/* Not collective. Hands `write` this rank's part of a field, piece by piece, as slabs of the array
- * that ovl_array_of gives. */
+/* Collective, with the statuses of ovl_bands_move. Hands `write` this rank's bands of the field, as
+ * slabs of `out->array`. */
 typedef ovl_status (*ovl_slab_fn)(const ovl_slab *slab, const void *values, void *user);
-ovl_status ovl_output_slabs(ovl_field *field, ovl_slab_fn write, void *user);
+ovl_status ovl_output_slabs(const ovl_output *out, ovl_slab_fn write, void *user,
+                            ovl_status status);
 
-/* Not collective. Writes this rank's part into a temporary file that has the dense array from
- * `start` on. */
+/* Collective; agree on the result. Writes the field into a temporary file that has the dense array
+ * from `start` on. */
 ovl_status ovl_output_dense(const ovl_output *out, const ovl_temporary *temporary, int64_t start);
 
 /* Not collective. Writes into a temporary file, within the timeout. */

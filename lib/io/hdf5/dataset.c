@@ -50,6 +50,11 @@ ovl_status ovl_h5_create(const ovl_h5 *h, hid_t file, const char *path, const ov
     return ovl_h5_create_as(h, file, path, ovl_h5_type(array->element), space, dataset);
 }
 
+ovl_status ovl_h5_open_dataset(const ovl_h5 *h, hid_t file, const char *path, hid_t *dataset) {
+    OVL_H5_TRY(h, *dataset = H5Dopen2(file, path, H5P_DEFAULT));
+    return OVL_OK;
+}
+
 /* Transfers are independent, as collective ones hang when a disk fills. */
 ovl_status ovl_h5_move(const ovl_h5 *h, hid_t dataset, hid_t type, int axes, const ovl_slab *slab,
                        void *values) {

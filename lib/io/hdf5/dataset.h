@@ -17,6 +17,8 @@ ovl_status ovl_h5_create(const ovl_h5 *h, hid_t file, const char *path, const ov
 ovl_status ovl_h5_create_placed(const ovl_h5 *h, hid_t file, const char *path,
                                 const ovl_array *array, hid_t *dataset);
 
+ovl_status ovl_h5_open_dataset(const ovl_h5 *h, hid_t file, const char *path, hid_t *dataset);
+
 /* Writes a slab if `h` is writing, and else reads it. A scalar has no axes. */
 ovl_status ovl_h5_move(const ovl_h5 *h, hid_t dataset, hid_t type, int axes, const ovl_slab *slab,
                        void *values);

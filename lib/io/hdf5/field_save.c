@@ -34,8 +34,8 @@ static ovl_status write_slab(const ovl_slab *slab, const void *values, void *use
 
 static ovl_status fill(const ovl_h5 *h, hid_t file, const ovl_output *out) {
     OVL_HID dataset = H5I_INVALID_HID;
-    OVL_H5_TRY(h, dataset = H5Dopen2(file, name_of(out), H5P_DEFAULT));
-    return ovl_output_slabs(out->field, write_slab, &(target){h, dataset, &out->array});
+    ovl_status opened = ovl_h5_open_dataset(h, file, name_of(out), &dataset);
+    return ovl_output_slabs(out, write_slab, &(target){h, dataset, &out->array}, opened);
 }
 
 static ovl_status save_values(const ovl_output *out, ovl_merge *merge) {

@@ -1,5 +1,6 @@
 #include "io/hdf5/parts.h"
 
+#include "io/bands.h"
 #include "io/hdf5/checksums.h"
 #include "io/hdf5/form.h"
 #include "io/hdf5/sum.h"
@@ -7,8 +8,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-
-enum { PIECE_BYTES = 1 << 22 };
 
 typedef struct {
     char path[OVL_H5_PATH_ROOM];
@@ -84,117 +83,124 @@ typedef struct {
     const ovl_entry *entry;
     const part *part;
     hid_t dataset;
-    char *values;
+    char *ours;                 /* room for a band of the field's own values, if they are needed */
     uint64_t sum;               /* of the cells that this rank owns */
     ovl_comparison *comparison; /* if it only compares */
     bool only_frame;
+    int wrapped; /* the part that is being loaded, as for ovl_held_part */
 } transfer;
 
-static void add_to_sum(transfer *t, const ovl_box *piece) {
+static void add_to_sum(transfer *t, const ovl_box *piece, const char *values) {
     const ovl_field_info *field = &t->entry->info;
     int bytes = t->part->array.element.bytes;
     int64_t in_cell = cell_bytes(field) / bytes;
     ovl_box owned = ovl_box_clip(*piece, &field->owned);
     for (ovl_box row = {0}; ovl_box_next_row(&owned, &row);)
-        t->sum += ovl_sum(t->values + ovl_box_index(piece, row.lo) * cell_bytes(field), bytes,
+        t->sum += ovl_sum(values + ovl_box_index(piece, row.lo) * cell_bytes(field), bytes,
                           ovl_box_index(&t->part->box, row.lo) * in_cell,
                           ovl_box_length(&row, 0) * in_cell);
 }
 
-static ovl_status move_slab(const transfer *t, const ovl_box *piece) {
+static ovl_status move_band(const ovl_box *band, void *values, void *user) {
+    const transfer *t = user;
     const ovl_array *array = &t->part->array;
     ovl_slab slab = {0};
     memcpy(slab.count, array->shape, sizeof slab.count);
     for (int a = 0, last = t->entry->info.axes - 1; a <= last; a++) {
-        slab.start[last - a] = piece->lo[a] - t->part->box.lo[a];
-        slab.count[last - a] = ovl_box_length(piece, a);
+        slab.start[last - a] = band->lo[a] - t->part->box.lo[a];
+        slab.count[last - a] = ovl_box_length(band, a);
     }
-    return ovl_h5_move(t->h, t->dataset, ovl_h5_type(array->element), array->axes, &slab,
-                       t->values);
+    return ovl_h5_move(t->h, t->dataset, ovl_h5_type(array->element), array->axes, &slab, values);
 }
 
-static ovl_status save_pieces(transfer *t, int64_t most) {
-    ovl_box mine = ovl_box_clip(t->entry->info.owned, &t->part->box);
-    for (ovl_box piece = {0}; ovl_box_next_piece(&mine, most, &piece);) {
-        OVL_TRY(ovl_field_read_with_walls(t->entry->field, &piece, t->values));
-        add_to_sum(t, &piece);
-        OVL_TRY(move_slab(t, &piece));
-    }
+static ovl_status save_piece(const ovl_box *piece, void *values, void *user) {
+    transfer *t = user;
+    OVL_TRY(ovl_field_read_with_walls(t->entry->field, piece, values));
+    add_to_sum(t, piece, values);
     return OVL_OK;
 }
 
 /* Puts the field's own values in place of those that were read for the frame. */
 static ovl_status keep_frame(const transfer *t, const ovl_box *piece, const ovl_box *place,
-                             char *ours) {
+                             char *values) {
     const ovl_field_info *field = &t->entry->info;
-    OVL_TRY(ovl_field_read(t->entry->field, place, ours));
+    OVL_TRY(ovl_field_read(t->entry->field, place, t->ours));
     for (int side = 0; side < OVL_SIDES; side++) {
         ovl_box frame = ovl_box_clip(side_of(field, side), piece);
         for (ovl_box row = {0}; ovl_box_next_row(&frame, &row);) {
             int64_t at = ovl_box_index(piece, row.lo) * cell_bytes(field);
-            memcpy(t->values + at, ours + at, ovl_box_length(&row, 0) * cell_bytes(field));
+            memcpy(values + at, t->ours + at, ovl_box_length(&row, 0) * cell_bytes(field));
         }
     }
     return OVL_OK;
 }
 
-static ovl_status load_pieces(transfer *t, int64_t most, char *ours) {
+static ovl_status load_piece(const ovl_box *piece, void *values, void *user) {
+    transfer *t = user;
+    if (!t->wrapped)
+        add_to_sum(t, piece, values);
+    ovl_box place = ovl_held_place(&t->entry->info, t->wrapped, *piece);
+    if (t->entry->keeps_frame)
+        OVL_TRY(keep_frame(t, piece, &place, values));
+    return ovl_field_write(t->entry->field, &place, values);
+}
+
+static ovl_status compare_piece(const ovl_box *piece, void *values, void *user) {
+    transfer *t = user;
     const ovl_field_info *field = &t->entry->info;
-    for (int wrapped = 0; wrapped < OVL_HELD_PARTS; wrapped++) {
-        ovl_box mine = ovl_box_clip(ovl_held_part(field, wrapped), &t->part->box);
-        for (ovl_box piece = {0}; ovl_box_next_piece(&mine, most, &piece);) {
-            OVL_TRY(move_slab(t, &piece));
-            if (!wrapped)
-                add_to_sum(t, &piece);
-            ovl_box place = ovl_held_place(field, wrapped, piece);
-            if (t->entry->keeps_frame)
-                OVL_TRY(keep_frame(t, &piece, &place, ours));
-            OVL_TRY(ovl_field_write(t->entry->field, &place, t->values));
-        }
+    add_to_sum(t, piece, values);
+    OVL_TRY(ovl_field_read(t->entry->field, piece, t->ours));
+    ovl_box counted = ovl_box_clip(ovl_held_data(t->entry->field, field), piece);
+    for (ovl_box row = {0}; ovl_box_next_row(&counted, &row);) {
+        int64_t at = ovl_box_index(piece, row.lo) * cell_bytes(field);
+        size_t bytes = ovl_box_length(&row, 0) * cell_bytes(field);
+        const char *ours = t->ours + at;
+        t->comparison->differs |= memcmp(ours, (char *)values + at, bytes) != 0;
+        t->comparison->has_values |= *ours || memcmp(ours, ours + 1, bytes - 1) != 0;
     }
     return OVL_OK;
 }
 
-static ovl_status compare_box(transfer *t, ovl_box box, int64_t most, char *ours) {
+/* Frames and periodic seams are too thin to be worth passing, so each rank reads its own. */
+static ovl_status move_box(transfer *t, ovl_box box, ovl_box_fn tile, ovl_status status) {
     const ovl_field_info *field = &t->entry->info;
-    ovl_box data = ovl_held_data(t->entry->field, field);
-    for (ovl_box piece = {0}; ovl_box_next_piece(&box, most, &piece);) {
-        OVL_TRY(move_slab(t, &piece));
-        add_to_sum(t, &piece);
-        OVL_TRY(ovl_field_read(t->entry->field, &piece, ours));
-        ovl_box counted = ovl_box_clip(piece, &data);
-        for (ovl_box row = {0}; ovl_box_next_row(&counted, &row);) {
-            int64_t at = ovl_box_index(&piece, row.lo) * cell_bytes(field);
-            size_t bytes = ovl_box_length(&row, 0) * cell_bytes(field);
-            t->comparison->differs |= memcmp(ours + at, t->values + at, bytes) != 0;
-            t->comparison->has_values |=
-                ours[at] || memcmp(ours + at, ours + at + 1, bytes - 1) != 0;
-        }
-    }
-    return OVL_OK;
+    ovl_bands bands = {.field = field,
+                       .cells = ovl_box_clip(box, &t->part->box),
+                       .tile = tile,
+                       .file = move_band,
+                       .user = t,
+                       .band_cells = ovl_band_cells(field),
+                       .saving = t->h->writing,
+                       .apart = t->only_frame || t->wrapped};
+    return ovl_bands_move(&bands, status);
 }
 
-static ovl_status compare_pieces(transfer *t, int64_t most, char *ours) {
+static ovl_status move_boxes(transfer *t, ovl_status status) {
     const ovl_field_info *field = &t->entry->info;
-    if (!t->only_frame)
-        return compare_box(t, field->owned, most, ours);
-    for (int side = 0; side < OVL_SIDES; side++)
-        OVL_TRY(compare_box(t, ovl_box_clip(side_of(field, side), &field->owned), most, ours));
-    return OVL_OK;
+    if (t->only_frame)
+        for (int side = 0; side < OVL_SIDES; side++)
+            status = move_box(t, ovl_box_clip(side_of(field, side), &field->owned), compare_piece,
+                              status);
+    else if (t->comparison)
+        status = move_box(t, field->owned, compare_piece, status);
+    else if (t->h->writing)
+        status = move_box(t, field->owned, save_piece, status);
+    else
+        for (t->wrapped = 0; t->wrapped < OVL_HELD_PARTS; t->wrapped++)
+            status = move_box(t, ovl_held_part(field, t->wrapped), load_piece, status);
+    return status;
 }
 
 static ovl_status move_mine(transfer *t, hid_t file) {
+    const ovl_field_info *field = &t->entry->info;
     OVL_HID dataset = H5I_INVALID_HID;
-    OVL_H5_TRY(t->h, dataset = H5Dopen2(file, t->part->path, H5P_DEFAULT));
+    ovl_status status = ovl_h5_open_dataset(t->h, file, t->part->path, &dataset);
     t->dataset = dataset;
-    int64_t bytes = cell_bytes(&t->entry->info), most = ovl_max(PIECE_BYTES / bytes, 1);
-    size_t room = ovl_min(most, ovl_box_cells(&t->part->box)) * bytes;
-    t->values = malloc(t->comparison || t->entry->keeps_frame ? 2 * room : room);
-    OVL_TRY(OVL_ALLOCATED(t->values));
-    ovl_status status = t->comparison   ? compare_pieces(t, most, t->values + room)
-                        : t->h->writing ? save_pieces(t, most)
-                                        : load_pieces(t, most, t->values + room);
-    free(t->values);
+    int64_t cells = ovl_min(ovl_band_cells(field), ovl_box_cells(&t->part->box));
+    if (!status && (t->comparison || t->entry->keeps_frame))
+        status = OVL_ALLOCATED(t->ours = malloc(cells * cell_bytes(field)));
+    status = move_boxes(t, status);
+    free(t->ours);
     return status;
 }
 

@@ -140,6 +140,7 @@ static ovl_status open_input(ovl_input *in) {
     OVL_TRY(check_storage(&s->h, s->dataset, creation));
     OVL_TRY(read_type(s, creation, in));
     OVL_TRY(read_shape(s, &in->array));
+    in->chunked = H5Pget_layout(creation) == H5D_CHUNKED;
     OVL_TRY(reopen_with_cache(s, path, creation, &in->array));
     reverse(in->array.shape, in->array.fortran ? in->array.axes : 0);
     return OVL_OK;

@@ -151,12 +151,14 @@ static ovl_status find(ovl_input *in, source *s, ovl_catalogue *all, ovl_catalog
     return OVL_OK;
 }
 
-static ovl_status enlarge_cache(const variable *v, const ovl_array *array) {
+static ovl_status inspect_chunks(ovl_input *in, const variable *v) {
+    const ovl_array *array = &in->array;
     int storage;
     size_t chunk[OVL_ARRAY_AXES];
     int64_t lengths[OVL_ARRAY_AXES];
     OVL_NC_TRY(v->in, nc_inq_var_chunking, v->group, v->id, &storage, chunk);
-    if (storage != NC_CHUNKED)
+    in->chunked = storage == NC_CHUNKED;
+    if (!in->chunked)
         return OVL_OK;
     for (int a = 0; a < array->axes; a++)
         lengths[a] = (int64_t)chunk[a];
@@ -176,7 +178,7 @@ static ovl_status describe(ovl_input *in, const variable *v) {
     OVL_REQUIRE(is_number(type), "'%s' holds %s; save a plain array of numbers", in->name,
                 type == NC_CHAR || type == NC_STRING ? "strings" : "records or lists");
     in->array.element = types[type].element;
-    OVL_TRY(enlarge_cache(v, &in->array));
+    OVL_TRY(inspect_chunks(in, v));
     return ovl_conventions_read(in->name, &(ovl_notes){read_note, v}, in->array.element,
                                 types[type].unwritten != 0 ? &types[type].unwritten : NULL,
                                 &in->conventions);
