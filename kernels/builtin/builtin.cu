@@ -20,7 +20,9 @@ extern "C" __global__ void ovl_count(ovl_counter *counter, long long amount, ovl
 }
 
 // The clock may tick coarsely, so a reading may be almost a tick old. The count starts at the next.
-extern "C" __global__ void ovl_pause(int64_t nanoseconds) {
+extern "C" __global__ void ovl_pause(int64_t nanoseconds, bool beside_next) {
+    if (beside_next)
+        let_next_kernel_start();
     const uint64_t stale = clock_nanoseconds();
     uint64_t start = stale;
     while (start == stale)

@@ -14,6 +14,7 @@
 
 enum {
     OVL_BUILTIN_THREADS = 256,
+    OVL_BATCH_WORDS = 4, /* that a thread of a large copy loads at once */
     OVL_ACCUMULATOR_THREADS = 128,
     OVL_COPIES_A_LAUNCH = 8,
     OVL_WORDS_A_LAUNCH = 256,
@@ -78,7 +79,7 @@ typedef struct {
 } ovl_move;
 
 typedef struct {
-    const unsigned long long *sent; /* the turns of a mailbox so far, or null */
+    const unsigned *sent; /* the turns of a mailbox so far, or null */
     char *at[OVL_MOST_HALO_FIELDS + 1];
 } ovl_bases;
 

@@ -1,29 +1,49 @@
-// A turn of a mailbox as one kernel: of a halo, or of a reduction.
+// A turn of a mailbox as one kernel: of a halo, or of a reduction. A small one's time is all
+// latency, so all that can be is done while the kernel before it still runs.
 #include "mailbox.h"
 #include "moves.cuh"
 
 enum { PATIENCE = 256 }; // looks at a flag between two at the host's memory
 
-static __device__ void raise_flag(unsigned long long *flag, unsigned long long turn) {
-    asm volatile("st.release.sys.global.u64 [%0], %1;" ::"l"(flag), "l"(turn) : "memory");
+static_assert(OVL_FLAGS == 32 * 4, "a warp looks at a peer's flags with one load");
+
+// After all of the block's stores. The senders share out the flags, so a receiver need not know how
+// many they are.
+static __device__ void raise_flags(unsigned *const *flags, int peers, int sender, int senders,
+                                   unsigned turn) {
+    __syncthreads();
+    if (threadIdx.x >= 32)
+        return;
+    asm volatile("fence.acq_rel.sys;" ::: "memory");
+#pragma unroll 1
+    for (int flag = sender + threadIdx.x * senders; flag < OVL_FLAGS; flag += 32 * senders)
+#pragma unroll 1
+        for (int p = 0; p < peers; p++)
+            asm volatile("st.relaxed.sys.global.u32 [%0], %1;" ::"l"(flags[p] + flag), "r"(turn)
+                         : "memory");
 }
 
-static __device__ bool is_raised(const unsigned long long *flag, unsigned long long turn) {
-    unsigned long long seen;
-    asm volatile("ld.acquire.sys.global.u64 %0, [%1];" : "=l"(seen) : "l"(flag) : "memory");
-    return seen >= turn;
+// For a whole warp. A peer may be a turn ahead, and the count wraps.
+static __device__ bool are_raised(const unsigned *flags, unsigned turn) {
+    unsigned a, b, c, d;
+    asm volatile("ld.acquire.sys.global.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(a), "=r"(b), "=r"(c), "=r"(d)
+                 : "l"(flags + threadIdx.x % 32 * 4)
+                 : "memory");
+    return __all_sync(~0u, (int)((a - turn) | (b - turn) | (c - turn) | (d - turn)) >= 0);
 }
 
 // Another wait may share the record, so it is written again and again.
 static __device__ __noinline__ void await_late_peer(const ovl_mailbox_view &box, int peer,
-                                                    unsigned long long turn, bool reports) {
+                                                    unsigned turn, bool reports) {
     const int rank = (int)box.head->peers[peer].rank;
-    volatile ovl_stall &stall = box.stalls->stalls[(box.halo * 31 + rank) % OVL_STALLS];
-    for (unsigned looks = 0; !is_raised(box.head->flags[peer], turn); looks++) {
-        if (looks % PATIENCE == 0 && *(volatile int *)&box.stalls->abort)
+    volatile ovl_stall &stall = box.stalls->stalls[(unsigned)(box.halo * 31 + rank) % OVL_STALLS];
+    reports &= threadIdx.x % 32 == 0;
+    for (unsigned looks = 0; !are_raised(box.head->flags[peer], turn); looks++) {
+        if (looks % PATIENCE == 0 && __any_sync(~0u, *(volatile int *)&box.stalls->abort))
             break;
         if (looks % PATIENCE == 0 && reports) {
-            stall.halo = box.halo, stall.turn = (long long)turn - 1, stall.rank = rank;
+            stall.halo = box.halo, stall.turn = turn - 1, stall.rank = rank;
             stall.of_stencil = box.of_stencil;
             __threadfence_system();
             stall.waiting = 1;
@@ -34,63 +54,63 @@ static __device__ __noinline__ void await_late_peer(const ovl_mailbox_view &box,
         stall.waiting = 0;
 }
 
-// A thread waits for each peer.
-static __device__ void await_peers(const ovl_mailbox_view &box, unsigned long long turn,
-                                   bool reports) {
-    if ((int)threadIdx.x < box.peer_count) {
+static __device__ void await_peers(const ovl_mailbox_view &box, unsigned turn, bool reports) {
+#pragma unroll 1
+    for (int p = threadIdx.x / 32; p < box.peer_count; p += blockDim.x / 32) {
         int looks = 0;
-        while (!is_raised(box.head->flags[threadIdx.x], turn) && looks < PATIENCE)
+#pragma unroll 1
+        while (looks < PATIENCE && !are_raised(box.head->flags[p], turn))
             looks++;
         if (looks == PATIENCE)
-            await_late_peer(box, threadIdx.x, turn, reports);
+            await_late_peer(box, p, turn, reports);
     }
     __syncthreads();
 }
 
-// Whether all the other senders have stored already. If so, their stores precede this block's next.
-static __device__ bool is_last_sender(ovl_mailbox_head *head, unsigned senders) {
-    unsigned before = 0;
-    __syncthreads();
-    if (senders == 1)
-        return true;
-    if (threadIdx.x == 0)
-        asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
-                     : "=r"(before)
-                     : "l"(&head->senders), "r"(senders - 1)
-                     : "memory");
-    return __syncthreads_or(before == senders - 1);
-}
-
-// A team's moves, which are all copies. Its first is loaded early.
+// A thread's part in its team's moves, which are all copies. Where it has at most one word of the
+// first, it finds that word's place at once.
 struct Copies {
-    const ovl_move *next, *end;
-    int stride;
-    ovl_shape shape;
-    long long to, from, flip;
-    int share, shares;
+    const ovl_move *move, *end;
+    int teams; // of all blocks
+    char *to;
+    const char *from;
+    long long flip;
+    int bytes = 0; // of that word, if there is one
 
-    __device__ void load(const ovl_bases &bases) {
-        if (next >= end)
+    __device__ void aim(const ovl_bases &bases) {
+        to = bases.at[move->to_base] + move->to, from = bases.at[move->from_base] + move->from;
+        flip = move->to_flip | move->from_flip;
+    }
+
+    __device__ Copies(const ovl_move *table, int count, int block, int blocks, const ovl_bases &bases) {
+        const int in_block = blockDim.x / OVL_BUILTIN_THREADS;
+        move = table + block * in_block + threadIdx.x / OVL_BUILTIN_THREADS;
+        end = table + count, teams = blocks * in_block;
+        if (move >= end)
             return;
-        shape = next->shape, share = next->share, shares = next->shares;
-        to = (long long)bases.at[next->to_base] + next->to;
-        from = (long long)bases.at[next->from_base] + next->from;
-        flip = next->to_flip | next->from_flip;
+        aim(bases);
+        const ovl_shape shape = move->shape;
+        const int word = ovl_word_bytes(&shape, (long long)to, (long long)from);
+        if (ovl_shape_bytes(&shape) > (long long)move->shares * OVL_BUILTIN_THREADS * word)
+            return;
+        const Place place(shape, word, move->share * OVL_BUILTIN_THREADS + threadIdx.x % OVL_BUILTIN_THREADS);
+        to += place.in(shape.to_stride), from += place.in(shape.from_stride);
+        bytes = place.at[2] < shape.size[3] ? word : 0;
+        move += teams;
     }
 
-    __device__ Copies(const ovl_move *table, int count, int block, int blocks,
-                      const ovl_bases &bases) {
-        const int teams = blockDim.x / OVL_BUILTIN_THREADS;
-        next = table + block * teams + threadIdx.x / OVL_BUILTIN_THREADS;
-        end = table + count, stride = blocks * teams;
-        load(bases);
-    }
-
-    __device__ void copy(const ovl_bases &bases, bool sending, unsigned long long turn) {
-        for (; next < end; next += stride, load(bases)) {
-            const long long slot = (turn - 1) % 2 * flip;
-            copy_box((char *)(to + sending * slot), (const char *)(from + !sending * slot), shape,
-                     share, shares);
+    __device__ void copy(const ovl_bases &bases, bool sending, unsigned turn) {
+        const int to_odd = sending && turn % 2 == 0, from_odd = !sending && turn % 2 == 0;
+        if (bytes)
+            with_word(bytes, [&](auto word) {
+                using Word = decltype(word);
+                *(Word *)(to + to_odd * flip) = *(const Word *)(from + from_odd * flip);
+            });
+#pragma unroll 1
+        for (; move < end; move += teams) {
+            aim(bases);
+            const ovl_shape shape = move->shape;
+            copy_box(to + to_odd * flip, from + from_odd * flip, shape, move->share, move->shares);
         }
     }
 };
@@ -100,40 +120,41 @@ extern "C" __global__ void __launch_bounds__(OVL_MOST_TEAMS *OVL_BUILTIN_THREADS
     ovl_deliver(const __grid_constant__ ovl_mailbox_view box, int senders, const ovl_move *pack,
                 int packs, const ovl_move *unpack, int unpacks,
                 const __grid_constant__ ovl_bases bases) {
-    ovl_mailbox_head *head = box.head;
+    __shared__ unsigned *flags[OVL_MOST_PEERS];
     const bool sending = (int)blockIdx.x < senders;
     const int block = blockIdx.x - !sending * senders;
     const int blocks = sending ? senders : gridDim.x - senders;
-    Copies copies(sending ? pack : unpack, sending ? packs : unpacks, block, blocks, bases);
-    unsigned long long *flag = head->peers[threadIdx.x % OVL_MOST_PEERS].flag;
-    await_earlier_kernel();
-    const unsigned long long turn = __ldcg(sending ? &head->sent : &head->received[block]) + 1;
-    if (!sending) {
-        await_peers(box, turn, block == 0);
-        if (threadIdx.x < OVL_MOST_RECEIVERS && threadIdx.x % blocks == block)
-            head->received[threadIdx.x] = turn; // the next turn may have more receivers
-    }
-    copies.copy(bases, sending, turn);
-    if (!sending || !is_last_sender(head, senders))
-        return;
+    unsigned *turns = sending ? box.head->sent : box.head->received;
+    const bool counts = threadIdx.x < OVL_FLAGS && threadIdx.x % blocks == block;
     if ((int)threadIdx.x < box.peer_count)
-        raise_flag(flag, turn);
-    if (threadIdx.x == 0)
-        head->sent = turn;
+        flags[threadIdx.x] = box.head->peers[threadIdx.x].flags;
+    Copies copies(sending ? pack : unpack, sending ? packs : unpacks, block, blocks, bases);
+    await_earlier_kernel();
+    if (unpacks) // or the next is a large unpack, which would keep an interior waiting
+        let_next_kernel_start();
+    const unsigned turn = __ldcg(&turns[block]) + 1;
+    if (!sending)
+        await_peers(box, turn, block == 0);
+    copies.copy(bases, sending, turn);
+    if (sending)
+        raise_flags(flags, box.peer_count, block, blocks, turn);
+    if (counts) // the next turn may have more blocks
+        turns[threadIdx.x] = turn;
 }
 
 // One block. All ranks are its peers, in one order, so all get the same bits.
 extern "C" __global__ void ovl_combine_values(const __grid_constant__ ovl_mailbox_view box,
                                               long long *values, int count, ovl_combination how) {
-    await_earlier_kernel();
+    __shared__ unsigned *flags[OVL_MOST_PEERS];
     const ovl_peer *peers = box.head->peers;
-    const unsigned long long turn = __ldcg(&box.head->sent) + 1;
-    const long long slot = (turn - 1) % 2 * box.slot_bytes;
+    if ((int)threadIdx.x < box.peer_count)
+        flags[threadIdx.x] = peers[threadIdx.x].flags;
+    await_earlier_kernel();
+    const unsigned turn = __ldcg(box.head->sent) + 1;
+    const long long slot = turn % 2 ? 0 : box.slot_bytes;
     for (int i = threadIdx.x; i < count * box.peer_count; i += blockDim.x)
         ((long long *)(peers[i / count].to + slot))[i % count] = values[i % count];
-    __syncthreads();
-    if ((int)threadIdx.x < box.peer_count)
-        raise_flag(peers[threadIdx.x].flag, turn);
+    raise_flags(flags, box.peer_count, 0, 1, turn);
     await_peers(box, turn, true);
     for (int i = threadIdx.x; i < count; i += blockDim.x) {
         long long value = ((const long long *)(peers->from + slot))[i];
@@ -142,5 +163,5 @@ extern "C" __global__ void ovl_combine_values(const __grid_constant__ ovl_mailbo
         values[i] = value;
     }
     if (threadIdx.x == 0)
-        box.head->sent = turn;
+        *box.head->sent = turn;
 }

@@ -1,6 +1,6 @@
 /* Mailboxes, into which the GPUs of a node store for each other. Each plan has one on each rank.
  *
- * In a turn a rank stores its messages, raises a flag at every peer, and waits for theirs. It does
+ * In a turn a rank stores its messages, raises its flags at every peer, and waits for theirs. It does
  * so also for a peer that gets no message. Messages alternate between two slots. A peer's flag for
  * one turn thus shows that it has read the turn before, whose slot the next one overwrites.
  * tests/transport/mailbox.pml is a model of this. */
@@ -11,7 +11,7 @@
 
 enum {
     OVL_MOST_PEERS = 64,
-    OVL_MOST_RECEIVERS = 256, /* blocks that wait at once */
+    OVL_FLAGS = 128, /* for each peer; and the most blocks that send, or receive */
     OVL_MOST_TEAMS = 4,       /* of OVL_BUILTIN_THREADS threads, in a block */
     OVL_STALLS = 251
 };
@@ -20,17 +20,15 @@ enum {
 typedef enum { OVL_SUM_REALS, OVL_SUM_INTEGERS, OVL_MAX_INTEGERS } ovl_combination;
 
 typedef struct {
-    unsigned long long *flag; /* in its mailbox */
+    unsigned *flags; /* in its mailbox */
     char *to, *from;          /* the even slots of the messages, there and here */
     long long rank;
 } ovl_peer;
 
 /* The start of a mailbox. Turns are counted here, or a graph would repeat one. */
 typedef struct {
-    unsigned long long flags[OVL_MOST_PEERS][16]; /* each in a line of the cache */
-    unsigned long long sent;
-    unsigned long long received[OVL_MOST_RECEIVERS]; /* no block knows when the others start */
-    unsigned senders;                                /* blocks of this turn that have stored */
+    unsigned flags[OVL_MOST_PEERS][OVL_FLAGS];
+    unsigned sent[OVL_FLAGS], received[OVL_FLAGS]; /* by each block: none knows when others start */
     ovl_peer peers[OVL_MOST_PEERS];
 } ovl_mailbox_head;
 

@@ -6,6 +6,12 @@
 static __device__ void await_earlier_kernel() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+// Such a launch then starts at once, and holds its places. Otherwise it does as this one ends.
+static __device__ void let_next_kernel_start() {
+#if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
@@ -14,31 +20,47 @@ static __device__ void await_earlier_kernel() {
 struct Place {
     long long byte, at[3];
 
+    template <class Index> __device__ Place(const ovl_shape &shape, int word_bytes, Index word) {
+        const Index words = (Index)shape.size[0] >> (__ffs(word_bytes) - 1), nx = shape.size[1], ny = shape.size[2];
+        const Index run = word / words, row = run / nx;
+        byte = word % words * word_bytes, at[0] = run % nx, at[1] = row % ny, at[2] = row / ny;
+    }
+
     __device__ long long in(const long long (&stride)[3]) const {
         return byte + at[0] * stride[0] + at[1] * stride[1] + at[2] * stride[2];
     }
 };
 
-template <class Word, class Index, class Value>
+// Beside a sweep a move has few multiprocessors, so a thread has several loads under way.
+template <class Word, class Index, int BATCH, class Value>
 static __device__ void store_words(char *to, const ovl_shape &shape, Index share, Index shares,
                                    Value value) {
-    const Index words = shape.size[0] / sizeof(Word), nx = shape.size[1], ny = shape.size[2];
-    const Index total = words * nx * ny * (Index)shape.size[3];
-    for (Index i = share * OVL_BUILTIN_THREADS + threadIdx.x % OVL_BUILTIN_THREADS; i < total; i += shares * OVL_BUILTIN_THREADS) {
-        const Index run = i / words, row = run / nx;
-        const Place place = {(long long)(i % words * sizeof(Word)),
-                             {(long long)(run % nx), (long long)(row % ny), (long long)(row / ny)}};
-        *(Word *)(to + place.in(shape.to_stride)) = value(place);
+    const Index total = (Index)ovl_shape_bytes(&shape) / sizeof(Word), stride = shares * OVL_BUILTIN_THREADS;
+#pragma unroll 1
+    for (Index i = share * OVL_BUILTIN_THREADS + threadIdx.x % OVL_BUILTIN_THREADS; i < total; i += BATCH * stride) {
+        Word words[BATCH];
+        char *places[BATCH];
+#pragma unroll
+        for (int b = 0; b < BATCH; b++) {
+            if (i + b * stride >= total)
+                break;
+            const Place place(shape, sizeof(Word), i + b * stride);
+            words[b] = value(place);
+            places[b] = to + place.in(shape.to_stride);
+        }
+#pragma unroll
+        for (int b = 0; b < BATCH && i + b * stride < total; b++)
+            *(Word *)places[b] = words[b];
     }
 }
 
 // Sets a team's share of the words of a shape to value(place).
-template <class Word, class Value>
+template <class Word, int BATCH = 1, class Value>
 static __device__ void store(char *to, const ovl_shape &shape, int share, int shares, Value value) {
     if (ovl_shape_bytes(&shape) >> 31)
-        store_words<Word, unsigned long long>(to, shape, share, shares, value);
+        store_words<Word, unsigned long long, 1>(to, shape, share, shares, value);
     else // divides several times faster
-        store_words<Word, unsigned>(to, shape, share, shares, value);
+        store_words<Word, unsigned, BATCH>(to, shape, share, shares, value);
 }
 
 template <class Use> static __device__ void with_word(int bytes, Use use) {
@@ -56,7 +78,7 @@ static __device__ void copy_box(char *to, const char *from, const ovl_shape &sha
                                 int shares) {
     with_word(ovl_word_bytes(&shape, (long long)to, (long long)from), [&](auto word) {
         using Word = decltype(word);
-        store<Word>(to, shape, share, shares, [&](const Place &place) {
+        store<Word, OVL_BATCH_WORDS>(to, shape, share, shares, [&](const Place &place) {
             return *(const Word *)(from + place.in(shape.from_stride));
         });
     });
@@ -101,10 +123,11 @@ extern "C" __global__ void ovl_copy_boxes(const __grid_constant__ ovl_copies cop
 }
 
 // A block for each move. Beside a sweep they share a few multiprocessors, so many must fit on one.
-extern "C" __global__ void __launch_bounds__(OVL_BUILTIN_THREADS, __CUDA_ARCH__ == 750 ? 4 : 5)
+extern "C" __global__ void __launch_bounds__(OVL_BUILTIN_THREADS, 4)
     ovl_move_boxes(const ovl_move *__restrict__ table, const __grid_constant__ ovl_bases bases) {
     const ovl_move move = table[blockIdx.x];
     await_earlier_kernel();
+    let_next_kernel_start();
     char *to = ovl_move_target(&move, &bases);
     if (move.action == OVL_MOVE_COPY)
         copy_box(to, ovl_move_source(&move, &bases), move.shape, move.share, move.shares);

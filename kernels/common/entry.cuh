@@ -25,14 +25,13 @@ OVL_INLINE ovl_patch find_patch(const ovl_band &band) {
 // Without the second bound the compiler caps the registers and spills.
 extern "C" __global__ void __launch_bounds__(OVL_THREADS, 1)
     OVL_KERNEL(const __grid_constant__ ovl_pass pass, const __grid_constant__ ovl_blocks blocks) {
+    if (pass.control->alarms.hit)
+        return;
 #ifdef OVL_FUSED
     if (blocks.group_count && (int)blockIdx.x >= blocks.group[0].first)
         return sweep_fused(pass, blocks, shared_memory);
 #endif
 #if OVL_TILED
-    await_earlier_kernel();
-    if (pass.control->alarms.hit)
-        return;
     const ovl_band &band = find_band(blocks);
 #ifdef OVL_SINGLE
     if (!band.tiled)

@@ -12,15 +12,6 @@ OVL_PTX void block_barrier() {
     asm volatile("bar.sync 0;" ::: "memory");
 }
 
-// A launch may start before the stream's last kernel has ended. This waits for that one, and lets
-// the next start likewise.
-OVL_PTX void await_earlier_kernel() {
-#if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-    asm volatile("griddepcontrol.launch_dependents;");
-#endif
-}
-
 // A barrier in shared memory that comes in two halves, so that a warp can work in between. The n-th
 // wait ends when all threads have arrived n times. One thread opens and closes it. On older GPUs
 // the wait is a plain barrier.

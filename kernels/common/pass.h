@@ -162,7 +162,7 @@ typedef struct {
     int strips, gap;
     int first; /* block */
     short width;
-    short careful;  /* it meets a wall along x, has a ragged side, or has columns of ghosts */
+    short careful;  /* it meets a wall along x; or the pass sums, and it is ragged or has ghosts */
     long long rows; /* of a stretch */
     long long used; /* of those, by the first block in earlier groups */
 } ovl_strip_group;

@@ -31,10 +31,17 @@ constexpr int TABLED = OVL_GHOST_ROWS - block_lag(WARPS) - UNROLL; // rows that 
 static_assert(TABLED > 0, "the table of ghosts is too short");
 
 // The first of a lane's cells that, in any lane, lies on the same side of a whole strip's borders
-// as cell i. One test then serves them all.
+// as cell i. One test then serves them all, in a kernel that sums. In others any strip may be plain.
 constexpr int first_alike(int i) {
     const int west = OVL_RIM % CELLS, east = (OVL_RIM + OVL_STRIP) % CELLS;
     return (west <= i ? west : 0) > (east <= i ? east : 0) ? west : east <= i ? east : 0;
+}
+
+constexpr bool has_totals() {
+    bool has = false;
+    for (int s = 0; s < OVL_STAGE_COUNT; s++)
+        has |= ovl_stages[s].total >= 0;
+    return has;
 }
 
 constexpr int output_of(int s) {
@@ -87,7 +94,7 @@ struct March {
     __device__ __forceinline__ bool counts(int t, int centring, int row, int cell) const {
         const bool row_counts = is_within(row, centring & 2 ? own_faces : own, 1) &
                                 (!can_stop_short(V) || t < range.steps);
-        return V == PLAIN && CAREFUL_LOOP != PLAIN
+        return V == PLAIN && CAREFUL_LOOP != PLAIN && (TESTED || has_totals())
                    ? row_counts & (own_cells >> first_alike(cell) & 1)
                    : (row_counts ? centring & 1 ? own_face_cells : own_cells : 0) >> cell & 1;
     }
@@ -349,8 +356,7 @@ OVL_INLINE void sweep_fused(const ovl_pass &pass, const ovl_blocks &blocks, char
             strip.barrier.open();
         }
         block_barrier();
-        await_earlier_kernel(); // up to here, nothing was read but the arguments
-        if (strip.group == blocks.group_count || pass.control->alarms.hit)
+        if (strip.group == blocks.group_count)
             return;
         const int warp = __shfl_sync(~0u, threadIdx.x / 32, 0); // shows that the lanes agree
         ovl_bins bins;

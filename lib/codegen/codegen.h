@@ -71,15 +71,18 @@ typedef struct {
     bool wraps; /* it knows the positions of ghosts across the ends of a periodic axis */
 } ovl_grain;
 
+/* Beside an exchange, for which no block makes way until it ends. */
+typedef enum { OVL_SHORT_BLOCKS, OVL_WAVES_OF_BLOCKS, OVL_ONE_WAVE } ovl_block_life;
+
 /* How the blocks of a config's fast kernel take a box. */
 typedef struct {
     int multiprocessors;
     int patch[2];      /* the cells along x and y that one marches through; 0 if they do not march */
-    int edge_patch[2]; /* the same where it has ghosts to make */
+    
     int resident;      /* on a multiprocessor */
     int gap;           /* the time that a march takes to start and end, in rows or slices */
-    double care;       /* that of a box's last strip, in those of the others */
-    bool one_wave;     /* beside an exchange, all run at once and to the end */
+    
+    ovl_block_life life;
 } ovl_marching;
 
 /* The multiprocessors of the two halves of a pass. */
@@ -88,6 +91,8 @@ typedef struct {
     int early;          /* of those, that leave it for the edges */
     double early_share; /* after this part of its time */
     int edges;
+    int exchange; /* whole ones that the interior must leave free when it starts */
+    bool in_turn; /* the edges do not run beside the interior */
 } ovl_shares;
 
 /* A pass in two launches that run side by side. An exchange comes before the edges, or after. */
@@ -113,6 +118,10 @@ typedef struct {
     void (*attend)(void *halo); /* if not null, the host must call it to move messages on */
     void *halo;
 } ovl_sweep;
+
+static inline int ovl_sweep_leaves(const ovl_sweep *sweep) {
+    return sweep->halves && !sweep->of_edges ? sweep->halves->shares.exchange : 0;
+}
 
 /* Each kernel is a program of its own, so that they can be compiled side by side. */
 typedef struct {

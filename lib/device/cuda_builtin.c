@@ -3,6 +3,7 @@
 #include "kernels/embedded.h"
 
 enum { COPY_BLOCKS_A_MULTIPROCESSOR = 8, STRETCH = 512, WARPS = OVL_ACCUMULATOR_THREADS / 32 };
+enum { PLACING_NANOSECONDS = 4000 }; /* that a launch needs to give its blocks their places */
 
 ovl_status ovl_cuda_load_builtin(ovl_cuda *cuda) {
     if (OVL_CU(cuModuleLoadData, &cuda->builtin, ovl_embedded_fatbin))
@@ -104,10 +105,19 @@ ovl_status ovl_cuda_hash(ovl_device *device, const ovl_hashed *values, uint64_t 
 }
 
 /* A block with all the shared memory leaves room for no other. */
-ovl_status ovl_cuda_pause(ovl_device *device, int64_t nanoseconds, int multiprocessors, void *stream) {
+static ovl_status launch_pause(ovl_device *device, int64_t nanoseconds, int multiprocessors, bool beside_next, void *stream) {
     ovl_cuda *cuda = ovl_cuda_enter(device);
     return ovl_cuda_launch(cuda->pause, ovl_max(multiprocessors, 1), 1, 1,
-                           multiprocessors ? cuda->gpu_model.shared_bytes : 0, (void *[]){&nanoseconds}, stream);
+                           multiprocessors ? cuda->gpu_model.shared_bytes : 0, (void *[]){&nanoseconds, &beside_next}, stream);
+}
+
+ovl_status ovl_cuda_pause(ovl_device *device, int64_t nanoseconds, int multiprocessors, void *stream) {
+    return launch_pause(device, nanoseconds, multiprocessors, false, stream);
+}
+
+ovl_status ovl_cuda_kernel_launch_sparing(ovl_device *device, const ovl_cuda_kernel *kernel, int spared, int64_t blocks, int threads, int shared_bytes, void **arguments, void *stream) {
+    OVL_TRY(launch_pause(device, PLACING_NANOSECONDS, spared, true, stream));
+    return ovl_cuda_launch_early(device->state, kernel->function, blocks, threads, shared_bytes, arguments, stream);
 }
 
 ovl_status ovl_cuda_stamp(ovl_device *device, ovl_clock *clock, const ovl_stamp *stamp,

@@ -45,7 +45,6 @@ typedef struct {
     CUmodule builtin;
     CUfunction copy, put, count, move, accumulate, accumulator_finish, hash, pause, stamp;
     CUfunction deliver, combine;
-    bool launches_early;
     int accumulator_blocks; /* that fit the GPU at once */
 } ovl_cuda;
 
@@ -61,7 +60,7 @@ ovl_cuda *ovl_cuda_enter(const ovl_device *device);
 ovl_status ovl_cuda_launch(CUfunction kernel, int64_t blocks, int blocks_y, int threads,
                            int shared_bytes, void **arguments, void *stream);
 
-/* The same for a kernel that itself waits for the one before it in the stream. Where the GPU can, it
+/* The same for a kernel that itself waits for the one before it in the stream, or need not. Where the GPU can, it
  * starts while that one ends. */
 ovl_status ovl_cuda_launch_early(const ovl_cuda *cuda, CUfunction kernel, int64_t blocks, int threads, int shared_bytes, void **arguments, void *stream);
 

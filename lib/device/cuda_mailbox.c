@@ -3,10 +3,9 @@
 
 /* Receivers hold their places while a peer is late. With so few, several plans can wait at once
  * and still leave room for the senders that some peer waits for. */
-enum { RECEIVERS_A_MULTIPROCESSOR = 1 };
+enum { RECEIVERS_A_MULTIPROCESSOR = 2 /* teams */ };
 
 _Static_assert(sizeof(CUipcMemHandle) == sizeof(ovl_handle), "a handle must hold CUDA's");
-_Static_assert((int)OVL_MOST_RECEIVERS <= (int)OVL_BUILTIN_THREADS, "a thread counts for each");
 
 ovl_status ovl_cuda_share(ovl_device *device, void *data, ovl_handle *handle) {
     ovl_cuda_enter(device);
@@ -28,6 +27,10 @@ void ovl_cuda_unmap(ovl_device *device, void *data) {
         ovl_driver.cuIpcCloseMemHandle((CUdeviceptr)data);
 }
 
+static int blocks_for(const ovl_moves *moves, int teams, int most) {
+    return (int)ovl_max(ovl_min(ovl_divide_up(moves->count, teams), ovl_min(most, OVL_FLAGS)), 1);
+}
+
 ovl_status ovl_cuda_deliver(ovl_device *device, const ovl_mailbox_view *box,
                             const ovl_mailbox_moves *moves, void *stream) {
     static const ovl_moves no_moves;
@@ -35,12 +38,10 @@ ovl_status ovl_cuda_deliver(ovl_device *device, const ovl_mailbox_view *box,
     ovl_cuda *cuda = ovl_cuda_enter(device);
     const ovl_moves *pack = moves->pack ? moves->pack : &no_moves;
     const ovl_moves *unpack = moves->unpack ? moves->unpack : &no_moves;
-    int teams = moves->multiprocessors ? OVL_MOST_TEAMS : 1;
-    int64_t most_senders = moves->multiprocessors ? moves->multiprocessors - 1 : INT32_MAX;
-    int64_t most_receivers =
-        ovl_min((int64_t)cuda->gpu_model.multiprocessors * RECEIVERS_A_MULTIPROCESSOR, OVL_MOST_RECEIVERS);
-    int senders = (int)ovl_max(ovl_min(ovl_divide_up(pack->count, teams), most_senders), 1);
-    int64_t receivers = ovl_max(ovl_min(unpack->count, most_receivers), 1);
+    int64_t most = ovl_max(pack->count, unpack->count);
+    int teams = moves->multiprocessors ? OVL_MOST_TEAMS : (int)ovl_min(1 + (most - 1) / OVL_FLAGS, OVL_MOST_TEAMS);
+    int senders = blocks_for(pack, teams, moves->multiprocessors ? moves->multiprocessors - 1 : OVL_FLAGS);
+    int receivers = blocks_for(unpack, teams, cuda->gpu_model.multiprocessors * RECEIVERS_A_MULTIPROCESSOR / teams);
     void *arguments[] = {(void *)box,
                          &senders,
                          (void *)&pack->memory.data,

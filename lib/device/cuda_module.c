@@ -38,9 +38,7 @@ ovl_status ovl_cuda_kernel_resident(const ovl_cuda_kernel *kernel, int threads, 
 
 ovl_status ovl_cuda_kernel_launch(ovl_device *device, const ovl_cuda_kernel *kernel, int64_t blocks,
                                   int threads, int shared_bytes, void **arguments, void *stream) {
-    const ovl_cuda *cuda = ovl_cuda_enter(device);
-    if (kernel->starts_early)
-        return ovl_cuda_launch_early(cuda, kernel->function, blocks, threads, shared_bytes, arguments, stream);
+    ovl_cuda_enter(device);
     return ovl_cuda_launch(kernel->function, blocks, 1, threads, shared_bytes, arguments, stream);
 }
 

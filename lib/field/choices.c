@@ -111,6 +111,11 @@ bool ovl_context_sends_from_device(const ovl_context *context) {
     return context->transport.place == OVL_ON_DEVICE || context->device.ops->is_host;
 }
 
+bool ovl_context_sends_rows(const ovl_context *context) {
+    const ovl_transport *transport = &context->transport;
+    return ovl_context_sends_from_device(context) && !transport->peers && !(transport->ops->on_stream && transport->networked);
+}
+
 /* Asking for a GPU-aware MPI says nothing against a transport or device that needs none. */
 static ovl_status choose_mpi_memory(ovl_context *context, ovl_switch wanted) {
     if (ovl_context_sends_from_device(context) || wanted == OVL_SWITCH_OFF)

@@ -50,6 +50,9 @@ struct ovl_context {
 /* Whether messages may lie in the device's own memory. */
 bool ovl_context_sends_from_device(const ovl_context *context);
 
+/* Whether a slab's rows can then go as they lie, in a graph too. */
+bool ovl_context_sends_rows(const ovl_context *context);
+
 /* By a timeout or in its transport, either of which may leave work that never ends. */
 bool ovl_context_has_failed(const ovl_context *context);
 

@@ -7,8 +7,27 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+/* What a cell of a halo adds to a step of a light rule in f32 on an H100, as simulated: in seconds,
+ * and as a share of its time on the link. */
+#define SLAB_SECONDS 13e-12
+#define PACKED_SECONDS 30e-12
+#define EXPOSED_SHARE 0.25
+
+/* Collective. A GPU's edges along x cost no more than others. But only slabs need no packing, which
+ * outweighs their larger halo on a fast link. */
+static ovl_status weigh_halos(ovl_context *context, ovl_halo_weights *weights) {
+    *weights = context->device.ops->is_host ? OVL_USUAL_WEIGHTS : (ovl_halo_weights){1, 1};
+    bool several = context->world.size > 1 || context->simulation.ranks > 1;
+    if (context->device.ops->is_host || !several || !ovl_context_sends_rows(context))
+        return OVL_OK;
+    OVL_TRY(ovl_context_measure_link(context));
+    double link = sizeof(float) / context->link.bytes_a_second + ovl_simulation_exchange(&context->simulation, sizeof(float)) - context->simulation.delay;
+    weights->packed = (PACKED_SECONDS + EXPOSED_SHARE * link) / (SLAB_SECONDS + EXPOSED_SHARE * link);
+    return OVL_OK;
+}
+
 /* The job's split differs from the grid's in a simulation. */
-static ovl_status plan(ovl_grid *grid, const ovl_grid_config *given, ovl_split *job) {
+static ovl_status plan(ovl_grid *grid, const ovl_grid_config *given, ovl_halo_weights weights, ovl_split *job) {
     const ovl_group *world = &grid->context->world;
     int simulated = grid->context->simulation.ranks;
     ovl_grid_config config;
@@ -18,7 +37,7 @@ static ovl_status plan(ovl_grid *grid, const ovl_grid_config *given, ovl_split *
         open &= !config.layout[a] && !config.cuts[a];
     if (open)
         OVL_TRY(ovl_setting_layout("OVERLAP_LAYOUT", config.layout));
-    ovl_status status = ovl_split_plan(&config, simulated ? simulated : world->size, job);
+    ovl_status status = ovl_split_plan(&config, simulated ? simulated : world->size, weights, job);
     if (status && open && config.layout[0])
         return OVL_FAIL(status, "%s (OVERLAP_LAYOUT is %s)", ovl_error_message(),
                         ovl_setting_text("OVERLAP_LAYOUT"));
@@ -61,7 +80,9 @@ ovl_status ovl_grid_create(ovl_context *context, const ovl_grid_config *config, 
     OVL_TRY(ovl_group_agree(&context->world, OVL_GIVEN(grid)));
     ovl_grid planned = {.references = 1, .context = context};
     ovl_split job = {0};
-    OVL_TRY(ovl_group_agree(&context->world, plan(&planned, config, &job)));
+    ovl_halo_weights weights;
+    OVL_TRY(weigh_halos(context, &weights));
+    OVL_TRY(ovl_group_agree(&context->world, plan(&planned, config, weights, &job)));
     OVL_TRY(ovl_grid_match(&planned));
     ovl_grid *made = keep(&planned);
     ovl_status status = ovl_group_agree(&context->world, OVL_ALLOCATED(made));

@@ -4,12 +4,14 @@
 
 #include <math.h>
 
-enum { SHORT_BYTES = 1 << 10, LONG_BYTES = 1 << 20, SAMPLES = 4, EXCHANGES = 3 /* in a sample */ };
+enum { SHORT_BYTES = 1 << 10, SAMPLES = 4, EXCHANGES = 3 /* in a sample */ };
 
+#define STORE_RATE 25e9 /* bytes a second, that a multiprocessor packs beside an interior */
 #define ENOUGH_SECONDS 2e-3 /* of a sample; after one so long, no more are taken */
 
 typedef struct {
     ovl_context *context;
+    size_t long_bytes; /* enough to outweigh the latency */
     ovl_memory field, buffer;
     ovl_exchange exchange;
     ovl_message messages[4];
@@ -27,9 +29,9 @@ static void list_messages(test *t) {
     for (int side = 0; side < 2; side++) {
         int peer = world->size > 1 ? world->rank + (side ? stride : -stride) : side - 1;
         for (int outgoing = 0; outgoing < 2 && peer >= 0 && peer < world->size; outgoing++) {
-            char *data = (char *)t->buffer.data + (size_t)t->exchange.count * LONG_BYTES;
+            char *data = (char *)t->buffer.data + (size_t)t->exchange.count * t->long_bytes;
             t->messages[t->exchange.count++] = (ovl_message){
-                peer, outgoing, data, LONG_BYTES, ovl_transport_is_near(&context->transport, peer)};
+                peer, outgoing, data, t->long_bytes, ovl_transport_is_near(&context->transport, peer)};
         }
     }
 }
@@ -37,9 +39,9 @@ static void list_messages(test *t) {
 static ovl_status allocate(test *t) {
     ovl_context *context = t->context;
     OVL_TRY(context->device.ops->event_create(&context->device, &t->exchange.event));
-    OVL_TRY(ovl_memory_allocate(&context->device, OVL_ON_DEVICE, LONG_BYTES, &t->field));
+    OVL_TRY(ovl_memory_allocate(&context->device, OVL_ON_DEVICE, t->long_bytes, &t->field));
     OVL_TRY(ovl_transport_allocate(&context->transport, context->transport.place,
-                                   (size_t)OVL_COUNT(t->messages) * LONG_BYTES, &t->buffer));
+                                   (size_t)OVL_COUNT(t->messages) * t->long_bytes, &t->buffer));
     list_messages(t);
     return OVL_OK;
 }
@@ -96,10 +98,13 @@ static ovl_status measure(test *t) {
     OVL_TRY(ovl_group_agree(&context->world, allocate(t)));
     OVL_TRY(ovl_mailbox_open(&context->transport, t->messages, t->exchange.count, &t->exchange.mailbox));
     OVL_TRY(time_size(t, SHORT_BYTES, &brief));
-    OVL_TRY(time_size(t, LONG_BYTES, &full));
+    OVL_TRY(time_size(t, t->long_bytes, &full));
     int sent = context->world.size > 2 * stride_of(context) ? 2 : 1;
     brief = fmax(brief, 1e-7);
-    context->link = (ovl_link){rounded(brief), rounded(sent * LONG_BYTES / fmax(full - brief, brief / 8))};
+    double rate = sent * (double)t->long_bytes / fmax(full - brief, brief / 8);
+    if (context->transport.peers)
+        rate = fmin(rate, context->transport.multiprocessors * STORE_RATE);
+    context->link = (ovl_link){rounded(brief), rounded(rate)};
     return OVL_OK;
 }
 
@@ -107,7 +112,7 @@ ovl_status ovl_context_measure_link(ovl_context *context) {
     if (context->link.seconds > 0)
         return OVL_OK;
     ovl_transport *transport = &context->transport;
-    test t = {context};
+    test t = {context, ovl_context_sends_from_device(context) && !context->device.ops->is_host ? 4 << 20 : 1 << 20};
     t.exchange = (ovl_exchange){{OVL_LINK_TEST}, t.messages, t.requests, .tag = OVL_LINK_TAG};
     ovl_status status = measure(&t);
     if (status)

@@ -44,18 +44,18 @@ static ovl_status read_cuts(const ovl_grid_config *config, ovl_split *split) {
     return OVL_OK;
 }
 
-/* The cells that the busiest rank receives. Columns are strided, so they count twice. */
-static double halo_cost(const ovl_split *split, const int layout[OVL_AXES]) {
+/* The cells that the busiest rank receives, by their weights. */
+static double halo_cost(const ovl_split *split, const int layout[OVL_AXES], ovl_halo_weights weights) {
     double cost = 0;
     for (int a = 0; a < OVL_AXES; a++) {
         if (layout[a] > split->cells[a])
             return INFINITY;
-        double face = a == 0 ? 2 : 1;
+        double face = a == 0 ? weights.column : 1;
         for (int b = 0; b < OVL_AXES; b++)
             face *= b == a ? 1 : (double)ovl_divide_up(split->cells[b], layout[b]);
         cost += face * (layout[a] == 1 ? 0 : layout[a] == 2 && !split->periodic[a] ? 1 : 2);
     }
-    return cost;
+    return cost * (layout[0] > 1 ? weights.packed : 1);
 }
 
 /* Where a layout cuts, its tiles bound the depth of halos. */
@@ -93,8 +93,9 @@ static ovl_status refuse(const ovl_split *split, const int wanted[OVL_AXES], int
                     ranks, ovl_box_cells(&whole));
 }
 
-ovl_status ovl_split_plan(const ovl_grid_config *config, int ranks, ovl_split *split) {
+ovl_status ovl_split_plan(const ovl_grid_config *config, int ranks, ovl_halo_weights weights, ovl_split *split) {
     OVL_TRY(read_cells(config, split));
+    weights = split->axes == 2 ? weights : OVL_USUAL_WEIGHTS;
     double best = INFINITY;
     int64_t most_room = 0;
     for (int px = 1; px <= ranks; px++) { /* ties go to the first found: slabs */
@@ -102,7 +103,7 @@ ovl_status ovl_split_plan(const ovl_grid_config *config, int ranks, ovl_split *s
             int layout[OVL_AXES] = {px, py, ranks / px / py};
             if (ranks / px % py || !obeys(layout, config->layout))
                 continue;
-            double cost = halo_cost(split, layout);
+            double cost = halo_cost(split, layout, weights);
             int64_t room = room_for_ghosts(split, layout);
             if (room < most_room || (room == most_room && cost >= best))
                 continue;

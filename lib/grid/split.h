@@ -15,8 +15,17 @@ typedef struct {
     const int64_t *cuts[OVL_AXES]; /* null where they are even */
 } ovl_split;
 
+/* What a cell of a halo costs, in those of a slab's, on two axes. */
+typedef struct {
+    double column; /* if it lies beside a seam along x */
+    double packed; /* and a factor for all, if there is such a seam */
+} ovl_halo_weights;
+
+/* Columns are strided. */
+#define OVL_USUAL_WEIGHTS ((ovl_halo_weights){2, 1})
+
 /* Checks the config, and chooses the layout where it is open. The cuts are still the config's. */
-ovl_status ovl_split_plan(const ovl_grid_config *config, int ranks, ovl_split *split);
+ovl_status ovl_split_plan(const ovl_grid_config *config, int ranks, ovl_halo_weights weights, ovl_split *split);
 
 ovl_box ovl_split_whole(const ovl_split *split);
 ovl_box ovl_split_tile(const ovl_split *split, int rank);

@@ -147,7 +147,7 @@ ovl_status ovl_halo_open_mailbox(ovl_halo *halo) {
     ovl_exchange *exchange = &halo->exchange;
     OVL_TRY(ovl_mailbox_open(&halo->context->transport, exchange->messages, exchange->count, &exchange->mailbox));
     if (exchange->mailbox.view.head)
-        halo->bases.sent = &exchange->mailbox.view.head->sent;
+        halo->bases.sent = exchange->mailbox.view.head->sent;
     for (const ovl_message *m = exchange->messages; m < exchange->messages + exchange->count; m++) {
         ovl_parts *list = m->outgoing ? &halo->leaving : &halo->arriving;
         for (ovl_part *part = list->parts; m->near && part < list->parts + list->count; part++) {

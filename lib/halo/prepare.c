@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* Of a pack or an unpack. With more, launches of their own are faster: they fill the whole GPU. */
-enum { MOST_MOVES_AT_ONCE = 640 };
+enum { MOST_MOVES_AT_ONCE = 768, MOST_BYTES_AT_ONCE = 4 << 20 };
 
 static ovl_status build_stages(ovl_halo *halo) {
     ovl_table tables[OVL_STAGES] = {0};
@@ -43,10 +43,14 @@ static void count_messages(ovl_halo *halo) {
     exchange->multiprocessors = ovl_transport_multiprocessors(&halo->context->transport, halo->messages, (double)halo->bytes);
 }
 
+static bool is_small(const ovl_moves *moves) {
+    return moves->count <= MOST_MOVES_AT_ONCE && moves->bytes <= MOST_BYTES_AT_ONCE;
+}
+
 /* In reverse, and in the checking mode, the unpack must wait for the rank's own pack. */
 static bool can_go_at_once(const ovl_halo *halo) {
     return halo->exchange.count && ovl_exchange_is_near(&halo->exchange) && !halo->reverse && !halo->poisons &&
-           ovl_max(halo->stages[OVL_PACK].count, halo->stages[OVL_UNPACK].count) <= (getenv("X_ONCE") ? atoi(getenv("X_ONCE")) : MOST_MOVES_AT_ONCE);
+           !getenv("X_ONCE") && is_small(&halo->stages[OVL_PACK]) && is_small(&halo->stages[OVL_UNPACK]);
 }
 
 ovl_status ovl_halo_prepare(ovl_halo *halo) {

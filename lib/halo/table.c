@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_SHARES = 512, MOST_MOVES = 1 << 28 };
+enum { FEW_SHARES = 32, MOST_SHARES = 512, MOST_MOVES = 1 << 28 };
 
 static void append(ovl_table *table, ovl_move_list *list, const ovl_move *move) {
     if (list->count == list->room) {
@@ -73,14 +73,14 @@ void ovl_table_add(ovl_table *table, const ovl_view *to, const ovl_view *from, i
     }
 }
 
-/* As if the bases were aligned. If they are not, each share is only more work. A negation has
- * those of a copy, so that one can take the other's place. */
-static int shares_of(const ovl_move *move, int words_a_share) {
+/* If the bases are less aligned than expected, each share is only more work. A negation has
+ * those of a copy, so that one can take the other's place. A large move has larger shares. */
+static int shares_of(const ovl_move *move, long long base_bits, int words_a_share) {
     bool computes = move->action == OVL_MOVE_LINEAR || move->action == OVL_MOVE_ADD;
     int word =
-        computes ? ovl_type_bytes(move->type) : ovl_word_bytes(&move->shape, move->to, move->from);
-    return (int)ovl_min(ovl_divide_up(ovl_shape_bytes(&move->shape), (int64_t)word * words_a_share),
-                        MOST_SHARES);
+        computes ? ovl_type_bytes(move->type) : ovl_word_bytes(&move->shape, move->to | base_bits, move->from);
+    int64_t shares = ovl_divide_up(ovl_shape_bytes(&move->shape), (int64_t)word * words_a_share);
+    return (int)ovl_min(shares > FEW_SHARES ? ovl_divide_up(shares, OVL_BATCH_WORDS) : shares, MOST_SHARES);
 }
 
 ovl_status ovl_table_upload(const ovl_table *table, ovl_context *context, ovl_moves *moves) {
@@ -89,7 +89,7 @@ ovl_status ovl_table_upload(const ovl_table *table, ovl_context *context, ovl_mo
     for (int i = 0; i < table->moves.count; i++) {
         ovl_move move = table->moves.moves[i];
         written += ovl_shape_bytes(&move.shape);
-        move.shares = shares_of(&move, context->device.ops->move_words);
+        move.shares = shares_of(&move, table->base_bits, context->device.ops->move_words);
         for (; move.share < move.shares; move.share++)
             append(&shared, &shared.moves, &move);
     }

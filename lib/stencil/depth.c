@@ -6,6 +6,7 @@ enum { MOST_FUSED_REACH = 4 };
 #define LEAST_TRIED                                                                                \
     (1 << 22) /* cells of a tile; on fewer, trials would seldom win back their time */
 
+#define HOPELESS 1.15 /* times the best step so far, for one without its exchange */
 #define LEAST_GAIN 0.01 /* for which the exchange overrules the device's model */
 
 /* What deep halos may add to the buffers when the depth or the interval is automatic. */
@@ -134,17 +135,25 @@ static void add_rivals(const ovl_stencil *stencil, const ovl_sweep_config *limit
     *configs = all;
 }
 
-/* The device's model knows nothing of exchanges, which may favour another depth. Puts that first. */
+/* The device's model knows nothing of exchanges, which may favour another depth, or narrower strips
+ * and so thinner edges. Puts that config first. */
 static void add_exchanges(const ovl_stencil *stencil, const ovl_sweep_config *limit, ovl_configs *configs) {
     ovl_exchange_schedule exchange = stencil->asked.exchange;
     ovl_sweep_config best = *configs->of, each = *limit;
     double least = ovl_schedule_complete(stencil, &best, &exchange) * (1 - LEAST_GAIN);
     for (; each.depth > 1 && best.depth > 1; each.depth--) {
-        ovl_sweep_config config = best_of(stencil, OVL_WHOLE, &each);
-        exchange = stencil->asked.exchange;
-        double seconds = config.depth == each.depth && config.lane_cells ? ovl_schedule_complete(stencil, &config, &exchange) : INFINITY;
-        if (seconds < least)
-            least = seconds, best = config;
+        each.lane_cells = limit->lane_cells;
+        for (int narrowest = INT32_MAX;;) {
+            ovl_sweep_config config = best_of(stencil, OVL_WHOLE, &each);
+            if (config.depth != each.depth || !config.lane_cells || config.lane_cells >= narrowest || ovl_step_seconds(&config) > HOPELESS * least)
+                break;
+            exchange = stencil->asked.exchange;
+            double seconds = ovl_schedule_complete(stencil, &config, &exchange);
+            if (seconds < least)
+                least = seconds, best = config;
+            narrowest = config.lane_cells;
+            each.lane_cells = limit->lane_cells ? limit->lane_cells : narrowest - 1;
+        }
     }
     int place = 0;
     while (place + 1 < configs->count && !ovl_same_config(&configs->of[place], &best))

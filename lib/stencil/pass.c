@@ -7,6 +7,7 @@ typedef struct {
     ovl_context *context;
     ovl_sweep sweep;
     void *stream;
+    bool in_turn; /* its edges are in the run's stream */
     ovl_box waiting[OVL_MOST_PARTS][OVL_LAUNCH_BOXES]; /* for a launch of each part */
     int counts[OVL_MOST_PARTS];
 } pass;
@@ -75,7 +76,7 @@ static ovl_status sweep_boxes(pass *p, const ovl_box *boxes, int count, ovl_phas
     if (!count || !ovl_box_cells(boxes) || p->stencil->omit == OVL_OMIT_SWEEPS)
         return OVL_OK;
     p->sweep.of_edges = phase == OVL_PHASE_EDGES;
-    p->stream = p->sweep.of_edges ? p->context->edge : p->stencil->run.stream;
+    p->stream = p->sweep.of_edges && !p->in_turn ? p->context->edge : p->stencil->run.stream;
     ovl_phase_begin(p->context, phase, p->stream);
     return ovl_phase_end(p->context, phase, p->stream, launch_boxes(p, boxes, count));
 }
@@ -119,16 +120,25 @@ static ovl_status plain(pass *p) {
     return sweep_boxes(p, &grown, 1, OVL_PHASE_INTERIOR);
 }
 
+static const ovl_halves *halves_of(const ovl_stencil *stencil, int index, int count) {
+    return count > 1 ? &stencil->plan.halves[index] : &stencil->plan.lone_halves;
+}
+
+static ovl_status send_beside(ovl_stencil *stencil, void *stream) {
+    ovl_context *context = stencil->grid->context;
+    return stencil->omit == OVL_OMIT_EXCHANGES ? ovl_context_order(context, stream, context->edge) : ovl_halo_send_beside(stencil->plan.halo, stream);
+}
+
 /* The interiors or the edges of so many passes in a row. On trial all have the same arrays. */
 static ovl_status sweep_halves(pass *p, int count, ovl_status (*sweep)(pass *, const ovl_halves *)) {
     ovl_stencil *stencil = p->stencil;
     ovl_device *device = &p->context->device;
     int offset = p->sweep.pass.offset;
     for (int i = 0; i < count; i++) {
-        if (sweep == sweep_interior && i && i + 1 == count)
+        if (sweep == sweep_interior && !p->in_turn && i && i + 1 == count)
             OVL_TRY(device->ops->event_record(device, stencil->plan.interiors_done, stencil->run.stream));
         aim(p, offset + i * p->sweep.pass.steps);
-        OVL_TRY(sweep(p, count > 1 ? &stencil->plan.halves[i] : &stencil->plan.lone_halves));
+        OVL_TRY(sweep(p, halves_of(stencil, i, count)));
         if (!stencil->on_trial)
             ovl_arrays_swap(stencil);
     }
@@ -141,14 +151,17 @@ static ovl_status exchange_first(pass *p, int count) {
     ovl_stencil *stencil = p->stencil;
     ovl_context *context = p->context;
     ovl_arrays before = stencil->run.arrays;
-    OVL_TRY(stencil->omit == OVL_OMIT_EXCHANGES ? ovl_context_order(context, stencil->run.stream, context->edge) : ovl_halo_send_beside(stencil->plan.halo, stencil->run.stream));
+    p->in_turn = halves_of(stencil, count - 1, count)->shares.in_turn;
+    OVL_TRY(send_beside(stencil, stencil->run.stream));
     OVL_TRY(sweep_halves(p, count, sweep_interior));
     stencil->run.arrays = before;
     OVL_TRY(halo(stencil, ovl_halo_receive, context->edge));
-    if (count > 1)
+    if (p->in_turn)
+        OVL_TRY(ovl_context_order(context, context->edge, stencil->run.stream));
+    else if (count > 1)
         OVL_TRY(context->device.ops->stream_wait(&context->device, context->edge, stencil->plan.interiors_done));
     OVL_TRY(sweep_halves(p, count, sweep_edges));
-    return ovl_context_order(context, context->edge, stencil->run.stream);
+    return p->in_turn ? OVL_OK : ovl_context_order(context, context->edge, stencil->run.stream);
 }
 
 /* Exchanges the output, so it is the last pass of its round. */
@@ -157,9 +170,11 @@ static ovl_status edges_first(pass *p) {
     const ovl_halves *halves = &p->stencil->plan.lone_halves;
     void *stream = p->stencil->run.stream;
     ovl_arrays_swap(p->stencil);
-    OVL_TRY(ovl_context_order(context, stream, context->edge));
+    p->in_turn = halves->shares.in_turn;
+    if (!p->in_turn)
+        OVL_TRY(ovl_context_order(context, stream, context->edge));
     OVL_TRY(sweep_edges(p, halves));
-    OVL_TRY(halo(p->stencil, ovl_halo_send_beside, context->edge));
+    OVL_TRY(send_beside(p->stencil, p->in_turn ? stream : context->edge));
     OVL_TRY(sweep_interior(p, halves));
     OVL_TRY(halo(p->stencil, ovl_halo_receive, context->edge));
     return ovl_context_order(context, context->edge, stream);

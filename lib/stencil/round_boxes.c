@@ -37,7 +37,7 @@ static void keep_off(const ovl_round *round, const ovl_box *from, int a, int64_t
  */
 static void widen_to_patches(const ovl_round *round, const ovl_box *box, ovl_box *interior) {
     for (int a = 0; a < ovl_march_axis(round->rule); a++) {
-        int unit = a ? 1 : round->grain.start, patch = round->marching.edge_patch[a];
+        int unit = a ? 1 : round->grain.start, patch = round->marching.patch[a];
         if (!patch || !reach_of(round, a) || ovl_box_length(box, a) < 3L * patch)
             continue;
         int64_t origin = ovl_round_down(box->lo[a], a ? 1 : round->grain.chunk);

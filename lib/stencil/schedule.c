@@ -23,12 +23,10 @@ bool ovl_schedule_sends(const ovl_stencil *stencil) {
 
 /* Whether rows will go as they lie, as far as can be told before there is a halo. */
 static bool skips_packing(const ovl_stencil *stencil) {
-    const ovl_context *context = stencil->grid->context;
     bool slabs = true;
     for (int a = 0; a < ovl_march_axis(stencil->rule); a++)
         slabs &= !ovl_split_has_seams(&stencil->grid->split, a);
-    return slabs && stencil->spec.changing == 1 && ovl_context_sends_from_device(context) &&
-           !context->transport.peers && !(context->transport.ops->on_stream && context->transport.networked);
+    return slabs && stencil->spec.changing == 1 && ovl_context_sends_rows(stencil->grid->context);
 }
 
 static ovl_round round_of(const ovl_stencil *stencil, const ovl_sweep_config *config) {

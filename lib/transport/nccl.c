@@ -7,7 +7,7 @@
 
 /* The blocks that NCCL may take, each of which needs a whole multiprocessor. So many fill an NVLink,
  * or a network card. */
-enum { NODE_BLOCKS = 16, NETWORK_BLOCKS = 4, MOST_BLOCKS = 64 };
+enum { NODE_BLOCKS = 16, NETWORK_BLOCKS = 8, MOST_BLOCKS = 64 };
 
 /* A cluster of blocks needs free multiprocessors side by side. An interior leaves scattered ones,
  * so a large exchange in clusters would wait for its end. */
@@ -138,8 +138,6 @@ static ovl_status mark(ovl_transport *transport, const ovl_exchange *exchange, v
 static ovl_status start(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
     ovl_nccl_state *n = transport->state;
     ovl_nccl_call c = {send_and_receive, "an exchange", exchange, stream};
-    if (!transport->peers)
-        OVL_TRY(ovl_transport_delay(transport, exchange, stream));
     if (exchange->name.turn) {
         OVL_TRY(ovl_nccl_call_watched(n, c));
     } else {
@@ -172,7 +170,7 @@ const ovl_transport_ops ovl_nccl_transport = {
     .open = open_nccl,
     .close = close_nccl,
     .start = start,
-    .finish = ovl_transport_finish_nothing,
+    .finish = ovl_transport_delay,
     .combine = combine,
     .mark = mark,
     .check = check,

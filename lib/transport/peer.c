@@ -77,7 +77,6 @@ static ovl_status start(ovl_transport *transport, ovl_exchange *exchange, void *
     view.halo = exchange->name.halo;
     view.of_stencil = exchange->name.of_stencil;
     OVL_TRY(ovl_transport_status(transport));
-    OVL_TRY(ovl_transport_delay(transport, exchange, stream));
     if (view.peer_count)
         OVL_TRY(ovl_transport_keep(
             transport, device->ops->deliver(device, &view, &exchange->moves, stream)));
@@ -120,7 +119,7 @@ const ovl_transport_ops ovl_peer_transport = {
     .leave = ovl_mailboxes_unmap,
     .close = close_peer,
     .start = start,
-    .finish = ovl_transport_finish_nothing,
+    .finish = ovl_transport_delay,
     .combine = combine,
     .mark = mark,
     .check = check,

@@ -154,10 +154,9 @@ ovl_status ovl_transport_wait(ovl_transport *transport, void *event);
 /* The multiprocessors that an exchange of so many messages and bytes each way may hold. */
 int ovl_transport_multiprocessors(const ovl_transport *transport, int messages, double bytes);
 
-/* For a transport that works on the stream. It starts with the simulated delay, which holds the
- * multiprocessors that a slow link or a late peer would; and it leaves nothing to finish. */
-ovl_status ovl_transport_delay(ovl_transport *transport, const ovl_exchange *exchange, void *stream);
-ovl_status ovl_transport_finish_nothing(ovl_transport *transport, ovl_exchange *exchange, void *stream);
+/* The `finish` of a transport that works on the stream. The simulated delay follows its kernel, and
+ * holds the multiprocessors that a slow link or a late peer would. */
+ovl_status ovl_transport_delay(ovl_transport *transport, ovl_exchange *exchange, void *stream);
 
 /* ---- mailbox.c ---- */
 

@@ -62,13 +62,9 @@ int ovl_transport_multiprocessors(const ovl_transport *transport, int messages, 
     return messages ? (int)fmin(transport->multiprocessors, 1 + messages + bytes / (64 << 10)) : 0;
 }
 
-ovl_status ovl_transport_delay(ovl_transport *transport, const ovl_exchange *exchange, void *stream) {
+ovl_status ovl_transport_delay(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
     ovl_device *device = transport->device;
     return exchange->delay > 0
                ? device->ops->pause(device, ovl_nanoseconds(exchange->delay), exchange->multiprocessors, stream)
                : OVL_OK;
-}
-
-ovl_status ovl_transport_finish_nothing(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
-    return OVL_OK;
 }

@@ -269,7 +269,7 @@ static void check_strip(const ovl_sweep *sweep, const ovl_box *patch, bool caref
         seen.walled++;
     }
     EXPECT(west <= lo && hi <= west + (int64_t)OVL_WARP * config->lane_cells);
-    if (!careful) {
+    if (!careful && ovl_fused_sums(rule, pass->tested)) {
         EXPECT(patch->lo[0] == west + layout.rim && ovl_box_length(patch, 0) == layout.strip);
         EXPECT(patch->lo[0] >= 0 && patch->hi[0] <= pass->size[0]);
         EXPECT(patch->lo[0] % ovl_fused_sector(rule) == 0 ||
@@ -377,6 +377,7 @@ static ovl_sweep sweep_of(int steps) {
     ovl_sweep sweep = {stencil.plan.pass, .fast_region = ovl_fast_region(
                                               &stencil, rule, steps > 1 ? config->depth : 1)};
     sweep.pass.steps = steps;
+    sweep.pass.tested = draw(0, 1);
     return sweep;
 }
 

@@ -3,6 +3,7 @@
 #include "codegen/cuda/model.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -62,61 +63,85 @@ static int wall_rows(const ovl_resources *kernel, const ovl_pass *pass, ovl_patc
 }
 
 /* A careful strip is narrower, as its lanes may have to move. */
+static int strip_width(const ovl_resources *kernel, bool careful) {
+    return kernel->layout.strip - careful * kernel->config->lane_cells;
+}
+
 static void add_group(ovl_blocks *work, const ovl_resources *kernel, const ovl_pass *pass,
-                      ovl_box box, int64_t west, int64_t east, int width) {
-    const ovl_fused_layout *layout = &kernel->layout;
-    int gap = layout->gap + wall_rows(kernel, pass, ovl_patch_of(&box), 0) +
+                      ovl_box box, int64_t west, int64_t east, bool careful) {
+    int gap = kernel->layout.gap + wall_rows(kernel, pass, ovl_patch_of(&box), 0) +
               wall_rows(kernel, pass, ovl_patch_of(&box), 1);
+    int width = strip_width(kernel, careful);
     box.lo[0] = ovl_max(box.lo[0], west);
     box.hi[0] = ovl_min(box.hi[0], east);
     if (box.lo[0] < box.hi[0])
         work->group[work->group_count++] =
             (ovl_strip_group){ovl_patch_of(&box), (int)ovl_divide_up(box.hi[0] - west, width), gap,
-                              .width = (short)width, .careful = (short)(width < layout->strip)};
+                              .width = (short)width, .careful = careful};
 }
 
-/* Strips start on a chunk. The plain ones lie wholly within the box and the tile, and their cones
- * meet no wall along x. They start on a sector, unless they are so few that one more would show.
- * Careful ones take the rest on either side. */
+/* Strips start on a chunk. The cones of the plain ones meet no wall along x, and if the pass sums,
+ * they lie wholly within the box and the tile. They start on a sector, unless they are so few that
+ * one more would show. Careful ones take the rest on either side. */
 static void add_groups(ovl_blocks *work, const ovl_resources *kernel, const ovl_pass *pass,
                        const ovl_box *box) {
-    int chunk = ovl_cuda_chunk(kernel->rule), plain = kernel->layout.strip;
-    int careful = plain - kernel->config->lane_cells;
-    int64_t lo = ovl_max(box->lo[0],
-                         pass->wall[0][0] ? kernel->config->depth * kernel->rule->reach.lo[0] : 0);
+    int chunk = ovl_cuda_chunk(kernel->rule), plain = strip_width(kernel, false);
+    int64_t origin = ovl_round_down(box->lo[0], chunk);
+    int64_t lo = pass->wall[0][0] ? kernel->config->depth * kernel->rule->reach.lo[0] : 0;
     int64_t hi =
         pass->size[0] - (pass->wall[0][1] ? kernel->config->depth * kernel->rule->reach.hi[0] : 0);
-    int64_t origin = ovl_round_down(box->lo[0], chunk);
+    bool sums = ovl_fused_sums(kernel->rule, pass->tested);
+    bool care_west = sums || (pass->wall[0][0] && origin < lo);
+    bool care_east = sums || (pass->wall[0][1] && box->hi[0] > hi);
+    lo = care_west ? ovl_max(box->lo[0], lo) : origin;
     int unit = ovl_box_length(box, 0) > (int64_t)FEW_STRIPS * plain ? ovl_fused_sector(kernel->rule)
                                                                     : chunk;
-    int64_t west = origin + ovl_round_up(-ovl_round_down(-lo, unit) - origin, careful);
+    int64_t west = origin + ovl_round_up(-ovl_round_down(-lo, unit) - origin, strip_width(kernel, care_west));
     west = ovl_round_down(west, unit);
     /* Between two walls, the fast region has left a cut that meets neither. */
     if (pass->wall[0][0] && pass->wall[0][1])
         west = ovl_max(ovl_min(west, ovl_round_down(hi, chunk)), origin);
-    int64_t east = west + ovl_max(ovl_min(hi, box->hi[0]) - west, 0) / plain * plain;
-    add_group(work, kernel, pass, *box, origin, west, careful);
-    add_group(work, kernel, pass, *box, west, east, plain);
-    add_group(work, kernel, pass, *box, east, box->hi[0], careful);
+    int64_t east = care_east ? west + ovl_max(ovl_min(hi, box->hi[0]) - west, 0) / plain * plain : box->hi[0];
+    add_group(work, kernel, pass, *box, origin, west, care_west || (care_east && west > hi));
+    add_group(work, kernel, pass, *box, west, east, false);
+    add_group(work, kernel, pass, *box, east, box->hi[0], true);
 }
 
-/* The times that blocks have, and what a row takes. */
-typedef struct {
-    int gap;
-    double care;
-    double last_share; /* of the time, that the blocks of the last group have */
-} pace;
+static int64_t height_of(const ovl_strip_group *c) {
+    return c->area.hi[1] - c->area.lo[1];
+}
+
+/* Of all its strips, with their gaps. */
+static int64_t length_of(const ovl_strip_group *c) {
+    return c->strips * (c->gap + height_of(c));
+}
+
+/* The same group, with stretches that hold whole strips or equal parts of one. No block then starts
+ * a march for just a part of its stretch, but some may have time left. */
+static ovl_strip_group in_equal_parts(ovl_strip_group c) {
+    int64_t height = height_of(&c), parts = ovl_divide_up(height, c.rows);
+    c.rows = parts > 1 ? ovl_divide_up(height, parts) : (c.rows + c.gap) / (height + c.gap) * height;
+    c.gap = parts > 1 ? (int)(parts * c.rows - height) : 0;
+    return c;
+}
 
 /* Gives each block as much as it can do in the time of `rows` plain ones. Returns their number. */
-static int64_t deal(ovl_blocks *work, pace p, double rows, int64_t first_block) {
+static int64_t deal(ovl_blocks *work, const ovl_resources *kernel, double rows) {
+    int gap = kernel->layout.gap;
     double dealt = 0; /* blocks */
     for (ovl_strip_group *c = work->group; c < work->group + work->group_count; c++) {
-        double time = c + 1 < work->group + work->group_count ? rows : rows * p.last_share;
-        c->rows = ovl_max((int64_t)(time / (c->careful ? p.care : 1)) - p.gap, p.gap / 8 + 1);
-        c->first = (int)(first_block + (int64_t)dealt);
+        c->rows = ovl_max((int64_t)(rows / (c->careful ? kernel->care : 1)) - gap, gap / 8 + 1);
+        ovl_strip_group equal = in_equal_parts(*c);
+        double end = ceil(dealt) + (double)ovl_divide_up(length_of(&equal), equal.rows);
+        if (c->gap == gap && end < dealt + (double)length_of(c) / (double)c->rows && !getenv("X_NOEQ")) {
+            *c = equal;
+            c->first = (int)ceil(dealt);
+            dealt = end;
+            continue;
+        }
+        c->first = (int)dealt;
         c->used = (long long)((dealt - floor(dealt)) * (double)c->rows);
-        int64_t end = c->used + (int64_t)c->strips * (c->gap + c->area.hi[1] - c->area.lo[1]);
-        dealt = floor(dealt) + (double)end / (double)c->rows;
+        dealt = floor(dealt) + (double)(c->used + length_of(c)) / (double)c->rows;
     }
     return (int64_t)ceil(dealt);
 }
@@ -144,12 +169,11 @@ static void prepend(ovl_blocks *work, ovl_strip_group group) {
  * its first rows to a new one, in which each strip is a whole number of stretches. At a dear wall
  * it also gives away its last stretch, so that the block that meets the wall is the one that gets
  * the time for it. It keeps half a stretch or more, or one block would start many marches. */
-static void line_up(ovl_blocks *work, const ovl_resources *kernel, const ovl_pass *pass) {
+static void line_up(ovl_blocks *work, const ovl_resources *kernel, const ovl_pass *pass, int64_t stretch) {
     ovl_strip_group *rest = widest_group(work);
     ovl_strip_group first = *rest, last = *rest;
     first.gap = wall_rows(kernel, pass, rest->area, 0);
     last.gap = wall_rows(kernel, pass, rest->area, 1);
-    int64_t stretch = rest->rows;
     int64_t room = first.gap + rest->area.hi[1] - rest->area.lo[1] - (stretch / 2 + 1);
     bool ends = last.gap && last.gap < stretch && room + last.gap >= 2 * stretch &&
                 has_dear_walls(kernel->rule);
@@ -168,7 +192,7 @@ static void line_up(ovl_blocks *work, const ovl_resources *kernel, const ovl_pas
 static double rows_in(const ovl_blocks *work) {
     double rows = 0;
     for (const ovl_strip_group *c = work->group; c < work->group + work->group_count; c++)
-        rows += (double)c->strips * (c->gap + c->area.hi[1] - c->area.lo[1]);
+        rows += (double)length_of(c);
     return rows;
 }
 
@@ -199,54 +223,82 @@ static int slots_for(const ovl_resources *kernel, const ovl_sweep *sweep, double
            ovl_cuda_slots(&kernel->layout, rows, ovl_blocks_slots(kernel, sweep), multiprocessors_for(kernel, sweep));
 }
 
-/* The blocks that leave an interior early get the widest group's last strips, as a group at the end.
- * Returns their share of the time. */
-static double add_early_group(ovl_blocks *work, const ovl_resources *kernel, const ovl_sweep *sweep, int64_t slots) {
-    if (!is_half(sweep) || sweep->of_edges || work->group_count + 3 > OVL_MOST_STRIP_GROUPS)
-        return 1;
-    const ovl_shares *shares = &sweep->halves->shares;
-    ovl_strip_group *rest = widest_group(work), early = *rest;
-    double blocks = (double)slots * shares->early / shares->interior, gap = kernel->layout.gap;
-    double time = (rows_in(work) + (double)slots * gap) / ((double)slots - blocks * (1 - shares->early_share));
-    double rows = blocks * (time * shares->early_share - gap);
-    early.strips = (int)fmin(round(rows / (rest->gap + rest->area.hi[1] - rest->area.lo[1])), rest->strips - 1);
-    if (early.strips <= 0)
-        return 1;
-    rest->strips -= early.strips;
-    early.area.lo[0] = rest->area.hi[0] = (int)ovl_round_down(rest->area.lo[0], ovl_cuda_chunk(kernel->rule)) + rest->strips * rest->width;
-    work->group[work->group_count++] = early;
-    return shares->early_share;
-}
-
 /* The least time, in plain rows, in which that many blocks can do the groups. */
-static double shortest(ovl_blocks *work, pace p, int64_t slots) {
+static double shortest(const ovl_blocks *work, const ovl_resources *kernel, int64_t slots) {
     double enough = 1;
     for (const ovl_strip_group *c = work->group; c < work->group + work->group_count; c++)
-        enough += p.care * (c->strips + 1.0) * (c->gap + 1.0 + c->area.hi[1] - c->area.lo[1]);
-    double too_few = enough / (double)slots / p.care / 4;
-    enough /= p.last_share;
+        enough += kernel->care * (c->strips + 1.0) * (c->gap + 1.0 + (double)height_of(c));
+    double too_few = enough / (double)slots / kernel->care / 4;
     for (int i = 0; i < BISECTIONS && enough - too_few > 0.5; i++) {
         double rows = sqrt(too_few * enough);
-        *(deal(work, p, rows, 0) <= slots ? &enough : &too_few) = rows;
+        ovl_blocks tried = *work;
+        *(deal(&tried, kernel, rows) <= slots ? &enough : &too_few) = rows;
     }
     return enough;
 }
 
+/* Deals groups out to so many blocks, after those that there are. */
+static void add_dealt(cutter *c, const ovl_resources *kernel, const ovl_pass *pass, const ovl_blocks *groups, int64_t slots) {
+    double rows = shortest(groups, kernel, slots);
+    ovl_blocks dealt = *groups, lined_up = *groups;
+    int64_t blocks = deal(&dealt, kernel, rows);
+    if (widest_group(&dealt)->gap == widest_group(&lined_up)->gap) {
+        line_up(&lined_up, kernel, pass, widest_group(&dealt)->rows);
+        if (deal(&lined_up, kernel, rows) == blocks)
+            dealt = lined_up;
+    }
+    for (int g = 0; g < dealt.group_count; g++) {
+        dealt.group[g].first += (int)c->blocks;
+        c->work->group[c->work->group_count++] = dealt.group[g];
+    }
+    c->blocks += blocks;
+}
+
+/* Gives so many of a group's last strips to a new one, in another list or the same. */
+static ovl_strip_group *cut_off(ovl_strip_group *rest, int strips, int chunk, ovl_blocks *to) {
+    ovl_strip_group *cut = &to->group[to->group_count++];
+    *cut = *rest;
+    cut->strips = strips;
+    rest->strips -= strips;
+    cut->area.lo[0] = rest->area.hi[0] = (int)ovl_round_down(rest->area.lo[0], chunk) + rest->strips * rest->width;
+    return cut;
+}
+
+/* The blocks that leave an interior early get the end of its widest group. Returns their number. */
+static int64_t set_aside(ovl_blocks *groups, const ovl_resources *kernel, const ovl_shares *shares, int64_t slots, ovl_blocks *early) {
+    int64_t blocks = slots * shares->early / shares->interior;
+    int gap = kernel->layout.gap, chunk = ovl_cuda_chunk(kernel->rule);
+    if (!blocks || groups->group_count + 7 > OVL_MOST_STRIP_GROUPS)
+        return 0;
+    double time = (rows_in(groups) + (double)(slots * gap)) / ((double)slots - (double)blocks * (1 - shares->early_share));
+    int64_t rows = blocks * (int64_t)(time * shares->early_share - gap);
+    ovl_strip_group *rest = widest_group(groups);
+    int64_t length = rest->gap + height_of(rest), strips = ovl_min(ovl_max(rows, 0) / length, rest->strips - 1);
+    int64_t left = rows - strips * length - rest->gap;
+    if (strips)
+        cut_off(rest, (int)strips, chunk, early);
+    if (left > 0 && left < height_of(rest)) {
+        ovl_strip_group *upper = rest->strips > 1 ? cut_off(rest, 1, chunk, groups) : rest;
+        ovl_strip_group *lower = &early->group[early->group_count++];
+        *lower = *upper;
+        lower->area.lo[1] = upper->area.hi[1] -= (int)left;
+    }
+    return blocks;
+}
+
 static void add_marches(cutter *c, const ovl_resources *kernel, const ovl_sweep *sweep,
                         const ovl_box *boxes, int count) {
+    ovl_blocks groups = {0}, early = {0};
     for (int b = 0; b < count; b++)
-        add_groups(c->work, kernel, &sweep->pass, &boxes[b]);
-    int64_t slots = slots_for(kernel, sweep, rows_in(c->work));
+        add_groups(&groups, kernel, &sweep->pass, &boxes[b]);
+    int64_t slots = slots_for(kernel, sweep, rows_in(&groups)), leaving = 0;
     if (c->blocks * FEW_BLOCKS <= slots)
         slots -= c->blocks;
-    pace p = {kernel->layout.gap, kernel->care, add_early_group(c->work, kernel, sweep, slots)};
-    double rows = shortest(c->work, p, slots);
-    int64_t blocks = deal(c->work, p, rows, c->blocks);
-    ovl_blocks lined_up = *c->work;
-    line_up(&lined_up, kernel, &sweep->pass);
-    if (deal(&lined_up, p, rows, c->blocks) == blocks)
-        *c->work = lined_up;
-    c->blocks += blocks;
+    if (is_half(sweep) && !sweep->of_edges)
+        leaving = set_aside(&groups, kernel, &sweep->halves->shares, slots, &early);
+    add_dealt(c, kernel, &sweep->pass, &groups, slots - leaving);
+    if (early.group_count)
+        add_dealt(c, kernel, &sweep->pass, &early, leaving);
 }
 
 /* Where the tiled sweep has few cells, smaller patches finish sooner. */

@@ -169,14 +169,21 @@ static void unload(ovl_device *device, void *kernels) {
     free(all);
 }
 
-/* An interior that started early would take the multiprocessors that its exchange needs. */
 static ovl_status launch_blocks(ovl_device *device, const kernel *k, const ovl_sweep *sweep,
                                 void *blocks, int64_t count, int shared_bytes, void *stream) {
-    ovl_cuda_kernel code = k->code;
-    code.starts_early = !ovl_is_volume(k->has.rule) && (!sweep->halves || sweep->of_edges) && !getenv("X_NOSWEEP");
-    return count ? ovl_cuda_kernel_launch(device, &code, count, k->threads, shared_bytes,
+    return count ? ovl_cuda_kernel_launch(device, &k->code, count, k->threads, shared_bytes,
                                           (void *[]){(void *)&sweep->pass, blocks}, stream)
                  : OVL_OK;
+}
+
+/* NCCL needs whole multiprocessors. Fewer blocks alone leave those only if each fills one. */
+static ovl_status launch_wave(ovl_device *device, const kernel *k, const ovl_sweep *sweep,
+                              void *blocks, int64_t count, void *stream) {
+    int spared = ovl_sweep_leaves(sweep);
+    if (spared && count > k->has.multiprocessors - spared && count <= k->has.slots && k->has.slots > k->has.multiprocessors &&
+        ovl_cuda_gpu(device)->launches_early && !getenv("X_NOHOLD"))
+        return ovl_cuda_kernel_launch_sparing(device, &k->code, spared, count, k->threads, k->has.shared_bytes, (void *[]){(void *)&sweep->pass, blocks}, stream);
+    return launch_blocks(device, k, sweep, blocks, count, k->has.shared_bytes, stream);
 }
 
 static ovl_fast_sweep sweep_for(const cuda_kernels *all, const ovl_pass *pass) {
@@ -215,10 +222,16 @@ static ovl_status launch_sliced(ovl_device *device, const cuda_kernels *all, con
     if (!count)
         return OVL_OK;
     ovl_volume_blocks blocks = {0};
-    int64_t stacks = ovl_stacks_plan(&k->has.stack, &sweep->pass, fast, count, getenv("X_ALL") ? k->has.slots : ovl_blocks_slots(&k->has, sweep),
-                                     &blocks, &(double){0});
+    int slots = ovl_blocks_slots(&k->has, sweep);
+    int64_t stacks = ovl_stacks_plan(&k->has.stack, &sweep->pass, fast, count, slots, &blocks, &(double){0});
     OVL_TRY(ovl_maps_make(&k->has.maps, all->rule, &sweep->pass, &blocks));
-    return launch_blocks(device, k, sweep, &blocks, stacks, k->has.shared_bytes, stream);
+    /* Long stacks that waited for a place would take the exchange's, so they get a later launch. */
+    int64_t long_stacks = blocks.count > 1 ? blocks.stacks[1].first : stacks;
+    int64_t first = ovl_sweep_leaves(sweep) && k->has.stack.longest > 1 && long_stacks >= slots && !getenv("X_ALL") ? slots : stacks;
+    OVL_TRY(launch_wave(device, k, sweep, &blocks, first, stream));
+    for (int s = 0; s < blocks.count; s++)
+        blocks.stacks[s].first -= (int)first;
+    return launch_blocks(device, k, sweep, &blocks, stacks - first, k->has.shared_bytes, stream);
 }
 
 /* The blocks that a fused kernel has no sweep for come first, and get a launch of their own. */
@@ -237,8 +250,7 @@ static ovl_status launch(ovl_device *device, void *kernels, const ovl_sweep *swe
                           k->has.shared_bytes, stream));
     for (int g = 0; g < blocks.group_count; g++)
         blocks.group[g].first -= (int)apart;
-    return launch_blocks(device, k, sweep, &blocks, count - apart, k->has.shared_bytes,
-                         stream);
+    return launch_wave(device, k, sweep, &blocks, count - apart, stream);
 }
 
 static ovl_status test_residual(ovl_device *device, void *kernels, ovl_control *control, int offset,

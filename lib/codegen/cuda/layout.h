@@ -78,6 +78,11 @@ static inline bool ovl_cuda_fuses(const ovl_rule *rule, int steps) {
     return steps > 1 || rule->staged;
 }
 
+/* Whether it may add up cells. Its plain loop then takes only whole strips within the tile. */
+static inline bool ovl_fused_sums(const ovl_rule *rule, bool tested) {
+    return tested || rule->total_count;
+}
+
 /* See kernels/fused2d/lean_copies.cuh. */
 static inline bool ovl_fused_is_lean(const ovl_rule *rule) {
     return rule->staged || rule->outside || ovl_rule_planes(rule, OVL_IS_INPUT) > 3;

@@ -253,11 +253,11 @@ ovl_marching ovl_cuda_marching(const ovl_gpu_model *gpu, const ovl_rule *rule, c
         ovl_sliced_layout layout = ovl_sliced_layout_of(rule, config);
         ovl_stack_shape stack = ovl_stack_shape_of(rule, config, &layout);
         const int *patch = stack.patch;
-        return (ovl_marching){gpu->multiprocessors, {patch[0], patch[1]}, {patch[0], patch[1]}, 1, stack.gap, 1};
+        return (ovl_marching){gpu->multiprocessors, {patch[0], patch[1]}, 1, stack.gap, layout.flat ? OVL_SHORT_BLOCKS : OVL_WAVES_OF_BLOCKS};
     }
     ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
-    return (ovl_marching){gpu->multiprocessors, {layout.strip}, {layout.strip - config->lane_cells},
-                          resident_blocks(gpu, config, &layout), layout.gap, ovl_cuda_cost_of_care(rule, config), true};
+    return (ovl_marching){gpu->multiprocessors, {layout.strip - ovl_fused_sums(rule, config->tested) * config->lane_cells},
+                          resident_blocks(gpu, config, &layout), layout.gap, OVL_ONE_WAVE};
 }
 
 bool ovl_cuda_waits_for_memory(const ovl_gpu_model *gpu, const ovl_rule *rule,

@@ -21,7 +21,8 @@ tests_codegen_emulation_emulated_rules_LDFLAGS = \
 	-Wl,--wrap=ovl_source_write,--wrap=ovl_nvrtc_target,--wrap=ovl_nvrtc_ptx \
 	-Wl,--wrap=ovl_nvrtc_compile,--wrap=ovl_cuda_gpu,--wrap=ovl_cuda_module_load \
 	-Wl,--wrap=ovl_cuda_module_unload,--wrap=ovl_cuda_kernel_find \
-	-Wl,--wrap=ovl_cuda_kernel_resident,--wrap=ovl_cuda_kernel_launch,--wrap=ovl_cuda_array_map
+	-Wl,--wrap=ovl_cuda_kernel_resident,--wrap=ovl_cuda_kernel_launch,--wrap=ovl_cuda_array_map \
+	-Wl,--wrap=ovl_cuda_kernel_launch_sparing
 
 tests_libsupport_a_SOURCES += tests/codegen/emulation/launch.c
 # The sanitizers cannot follow a switch of stacks.

@@ -70,9 +70,6 @@ inline void block_barrier(const char *where = __builtin_FUNCTION()) {
 }
 #define __syncthreads block_barrier
 
-inline void await_earlier_kernel() {
-}
-
 // All lanes take part. One that asks for a lane outside the warp keeps its own value.
 template <class T> T ovl_shuffle(T value, unsigned source, const char *where) {
     auto &warp = ovl_block->warps[threadIdx.x / 32];
