@@ -19,8 +19,11 @@ template <class F> OVL_INLINE auto in_global(const ovl_pass &pass, F, int side) 
     return Wall<T>{(T)wall.value, (T)wall.addend, wall};
 }
 
-template <class F> OVL_INLINE auto wall_of(const Stack &stack, F f, int axis, int high) {
-    return OVL_FLAT ? in_global(stack.pass, f, 2 * axis + high) : *in_shared(f, 2 * axis + high);
+template <class F> OVL_INLINE decltype(auto) wall_of(const Stack &stack, F f, int axis, int high) {
+    if constexpr (OVL_FLAT)
+        return in_global(stack.pass, f, 2 * axis + high);
+    else
+        return *in_shared(f, 2 * axis + high);
 }
 
 // A barrier must follow.
@@ -100,7 +103,7 @@ template <class F> struct Frames {
 #pragma unroll
             for (int i = FROM; i < TO; i++)
                 ghosts[i - FROM] = first[i * STRIDE];
-            each_number<FROM, TO>([&](auto i) {
+            Range<FROM, TO>::each([&](auto i) {
                 constexpr bool ALONE = i.value < 0 || i.value >= CHUNKED;
                 if constexpr (ALONE || i.value % CELLS == 0)
                     load_shared_if<FIRST + i.value, ALONE ? 1 : CELLS>(
@@ -132,7 +135,7 @@ template <class F> struct Frames {
     // Of the walls that the block meets, before that side.
     __device__ __forceinline__ int routes_before(int end) const {
         int count = 0;
-        each_number<0, 4>([&](auto side) {
+        Range<0, 4>::each([&](auto side) {
             constexpr int ROUTES = 2 * (before(side.value + 1) - before(side.value));
             count += side.value < end && stack.meets[side.value / 2][side.value % 2] ? ROUTES : 0;
         });
@@ -142,7 +145,7 @@ template <class F> struct Frames {
     // A barrier must follow.
     __device__ __forceinline__ void plan_routes() const {
         const ovl_patch all = area();
-        each_number<0, 4>([&](auto side) {
+        Range<0, 4>::each([&](auto side) {
             constexpr int AXIS = side.value / 2, HIGH = side.value % 2, LENGTH = length(AXIS);
             constexpr int BEFORE = before(side.value), COUNT = before(side.value + 1) - BEFORE,
                           ALL = before(4);

@@ -3,6 +3,12 @@
 // block's span, so that the first step makes no wrong cells. Otherwise threads load what they read
 // themselves.
 
+template <class T> OVL_INLINE Chunk<T> chunk_of(const T *cells) {
+    Chunk<T> chunk;
+    InChunk::copy(chunk.v, cells);
+    return chunk;
+}
+
 template <class F> struct Ring {
     using T = typename F::Type;
     static constexpr auto IT = RINGS[F::index];
@@ -165,14 +171,12 @@ OVL_INLINE void store_rows(const Stack &stack, F f, const T *cells, int slice,
     char *to = in_array(stack, f, array.to, stack.in_span(0), stack.in_span(1), stack.z + slice);
 #pragma unroll
     for (int j = 0; j < ROWS; j++, to += strides_of(stack, f)[1]) {
-        Chunk<T> chunk;
+        if constexpr (F::interleave == 1) {
+            store_if(rows & 1 << j, to, chunk_of(cells + j * CELLS));
+        } else if (rows & 1 << j) {
 #pragma unroll
-        for (int i = 0; i < CELLS; i++) {
-            chunk.v[i] = cells[j * CELLS + i];
-            if (F::interleave > 1 && rows & 1 << j)
-                ((T *)to)[i * F::interleave] = chunk.v[i];
+            for (int i = 0; i < CELLS; i++)
+                ((T *)to)[i * F::interleave] = cells[j * CELLS + i];
         }
-        if constexpr (F::interleave == 1)
-            store_if(rows & 1 << j, to, chunk);
     }
 }

@@ -14,6 +14,13 @@ struct Extent {
 };
 constexpr Extent EXTENTS[][OVL_FIELD_COUNT][OVL_READ_ROWS] = OVL_EXTENTS;
 
+constexpr bool is_alike(const Extent &a, const Extent &b) {
+    bool same = a.read == b.read && a.corners == b.corners;
+    for (int side = 0; side < 4; side++)
+        same = same && a.beside[side / 2][side % 2] == b.beside[side / 2][side % 2];
+    return same;
+}
+
 enum Loop {
     PLAIN,  // unrolled
     GENERAL // also sets ghosts along z, visits points, and can stop short of the last step
@@ -46,25 +53,53 @@ constexpr bool is_taken_over(Loop loop, int s, int f, int dz) {
         return false;
     const Extent own = extent_of(loop, s, f, dz),
                  before = extent_of(loop, s - 1, f, dz + STAGE_SLICE[s] - STAGE_SLICE[s - 1]);
-    bool same = before.read && own.corners == before.corners &&
+    bool same = before.read && is_alike(own, before) &&
                 ovl_stages[s].of[f].in == ovl_stages[s - 1].of[f].in &&
                 ovl_stages[s].centring == ovl_stages[s - 1].centring &&
                 (ovl_stages[s].total < 0) == (ovl_stages[s - 1].total < 0);
     for (int a = 0; a < 2; a++)
         for (int side = 0; side < 2; side++)
-            same = same && own.beside[a][side] == before.beside[a][side] &&
+            same = same &&
                    ovl_stages[s].of[f].ghosts[a][side] <= ovl_stages[s - 1].of[f].ghosts[a][side];
     return same;
 }
 
 template <int N> struct Number { static constexpr int value = N; };
 
-template <int FROM, int TO, class Act> OVL_INLINE void each_number(Act act) {
-    if constexpr (FROM < TO) {
-        act(Number<FROM>{});
-        each_number<FROM + 1, TO>(act);
+template <int... N> struct Numbers {
+    template <class Act> static __device__ __forceinline__ void each(const Act &act) {
+        (act(Number<N>{}), ...);
     }
+
+    // The compiler takes longer over each loop in a large function than over a few assignments.
+    template <class T> static __device__ __forceinline__ void copy(T *to, const T *from) {
+        ((to[N] = from[N]), ...);
+    }
+};
+
+template <unsigned long long BITS, int FROM, int... N> constexpr auto numbers_in() {
+    if constexpr (BITS == 0)
+        return Numbers<N...>{};
+    else if constexpr (BITS & 1)
+        return numbers_in<BITS / 2, FROM + 1, N..., FROM>();
+    else
+        return numbers_in<BITS / 2, FROM + 1, N...>();
 }
+
+// The numbers from FROM on that have their bit set. No template is instantiated for the others.
+template <unsigned long long BITS, int FROM = 0> using Bits = decltype(numbers_in<BITS, FROM>());
+template <int FROM, int TO> using Range = Bits<(1ull << (TO - FROM)) - 1, FROM>;
+
+using InChunk = Range<0, CELLS>;
+
+// A bit for each slice of a window that is read, from the lowest.
+constexpr unsigned slices_read(Loop loop, int s, int f) {
+    unsigned slices = 0;
+    for (int i = 0; i < OVL_READ_ROWS; i++)
+        slices |= EXTENTS[2 * s + loop][f][i].read << i;
+    return slices;
+}
+template <unsigned BITS> using Slices = Bits<BITS, -OVL_READ_BELOW>;
 
 // Of all planes, the temporaries too.
 template <class Act> OVL_INLINE void each_plane(Act act) {

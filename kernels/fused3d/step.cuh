@@ -7,7 +7,17 @@ constexpr int OWN = ROWS * CELLS;
 constexpr int WIDE = OVL_READ_WEST + CELLS + OVL_READ_EAST,
               TALL = OVL_READ_NORTH + ROWS + OVL_READ_SOUTH;
 
-using Windows = Values<OVL_READ_ROWS * TALL * WIDE>;
+// Each plane's window is a variable of its own, as NVRTC takes far longer to put one of over 8 KB
+// in registers.
+template <class T> using Window = T[OVL_READ_ROWS * TALL * WIDE];
+
+struct Windows {
+    void *of[OVL_FIELD_COUNT];
+
+    template <class F> __device__ __forceinline__ auto *operator[](F) const {
+        return (typename F::Type *)of[F::index];
+    }
+};
 
 constexpr int in_window(int column, int row, int slice) {
     return ((OVL_READ_BELOW + slice) * TALL + OVL_READ_NORTH + row) * WIDE + OVL_READ_WEST + column;
@@ -45,10 +55,10 @@ struct Step {
 
     // Makes room at that slice. With the march unrolled, no register moves.
     template <int V> __device__ __forceinline__ auto *advance(Number<V> v, int newest) {
+        constexpr int OLDEST = HOLDINGS[V].oldest;
 #pragma unroll
-        for (int i = 0; i < (newest - HOLDINGS[V].oldest) * OWN; i++)
-            cells(v, HOLDINGS[V].oldest + i / OWN)[i % OWN] =
-                cells(v, HOLDINGS[V].oldest + i / OWN + 1)[i % OWN];
+        for (int slice = OLDEST; slice < newest; slice++)
+            Range<0, OWN>::copy(cells(v, slice), cells(v, slice + 1));
         return cells(v, newest);
     }
 
@@ -56,16 +66,13 @@ struct Step {
     __device__ __forceinline__ void enter(Number<V> v, const T *arriving, const Stack &stack,
                                           int t) {
         using Own = Edges<V, T>;
-        T *newest = advance(v, Own::IT.newest);
-#pragma unroll
-        for (int i = 0; i < OWN; i++)
-            newest[i] = arriving[i];
+        Range<0, OWN>::copy(advance(v, Own::IT.newest), arriving);
         if constexpr (Own::COUNT) {
 #pragma unroll
             for (int j = 0; j < ROWS; j++)
                 if (j < Own::IT.south || j >= ROWS - Own::IT.north)
-                    store(Own::at(stack, t, Own::IT.shared, threadIdx.x, j),
-                          cells(v, Own::IT.shared) + j * CELLS);
+                    *Own::at(stack, t, Own::IT.shared, threadIdx.x, j) =
+                        chunk_of(cells(v, Own::IT.shared) + j * CELLS);
         }
     }
 };
@@ -86,18 +93,12 @@ template <bool FIRST, int V, class F> struct Reader {
             !IN_MEMORY || (SLICE <= ring.loaded && HOLDINGS[V].oldest < ring.loaded &&
                            ovl_fields[F::index].last != V);
         if constexpr (IS_HELD) {
-            if (row >= 0 && row < ROWS) {
-                Chunk<T> own;
-#pragma unroll
-                for (int i = 0; i < CELLS; i++)
-                    own.v[i] = step.cells(Number<V>{}, SLICE)[row * CELLS + i];
-                return own;
-            }
+            if (row >= 0 && row < ROWS)
+                return chunk_of(step.cells(Number<V>{}, SLICE) + row * CELLS);
         }
         if constexpr (IN_MEMORY) {
             return load_chunk(stack, F{}, 0, row, SLICE - t * LAG);
         } else {
-
             const int threads = divide_down(row, ROWS);
             const int other = min(max((int)threadIdx.x + threads * ACROSS, 0), THREADS - 1);
             return *Edges<V, T>::at(stack, t, SLICE, other, row - threads * ROWS);
@@ -106,28 +107,21 @@ template <bool FIRST, int V, class F> struct Reader {
 
     template <int SLICE> __device__ __forceinline__ void own(T *cells) const {
 #pragma unroll
-        for (int j = 0; j < ROWS; j++) {
-            const Chunk<T> row = chunk<SLICE>(j);
-#pragma unroll
-            for (int i = 0; i < CELLS; i++)
-                cells[j * CELLS + i] = row.v[i];
-        }
+        for (int j = 0; j < ROWS; j++)
+            InChunk::copy(cells + j * CELLS, chunk<SLICE>(j).v);
     }
 
     // `cells` is a row of a window, from its own first.
     template <int WEST, int EAST>
     __device__ __forceinline__ void beside(T *cells, int row, int slice) const {
         if constexpr (IN_MEMORY) {
-#pragma unroll
-            for (int c = divide_down(-WEST, CELLS); c * CELLS < CELLS + EAST; c++) {
-                if (c == 0)
-                    continue;
-                const Chunk<T> other = load_chunk(stack, F{}, c, row, slice - t * LAG);
-#pragma unroll
-                for (int i = 0; i < CELLS; i++)
-                    if (c * CELLS + i >= -WEST && c * CELLS + i < CELLS + EAST)
-                        cells[c * CELLS + i] = other.v[i];
-            }
+            constexpr int FIRST_CHUNK = divide_down(-WEST, CELLS);
+            Range<FIRST_CHUNK, divide_down(EAST - 1, CELLS) + 2>::each([&](auto c) {
+                constexpr int AT = c.value * CELLS, FROM = -WEST - AT, TO = CELLS + EAST - AT;
+                if constexpr (AT != 0)
+                    Range<(FROM > 0 ? FROM : 0), (TO < CELLS ? TO : CELLS)>::copy(
+                        cells + AT, load_chunk(stack, F{}, c.value, row, slice - t * LAG).v);
+            });
         } else {
 #pragma unroll
             for (int i = 0; i < WEST; i++)
@@ -140,10 +134,10 @@ template <bool FIRST, int V, class F> struct Reader {
 
     template <Loop L, int S>
     __device__ __forceinline__ void fill(T *window, const T *before) const {
-        each_number<-OVL_READ_BELOW, OVL_READ_ABOVE + 1>([&](auto dz) {
+        Slices<slices_read(L, S, F::index)>::each([&](auto dz) {
             constexpr Extent it = extent_of(L, S, F::index, dz.value);
             constexpr int SLICE = STAGE_SLICE[S] + dz.value;
-            if constexpr (it.read && is_taken_over(L, S, F::index, dz.value)) {
+            if constexpr (is_taken_over(L, S, F::index, dz.value)) {
                 constexpr int EARLIER = SLICE - STAGE_SLICE[S - 1],
                               COLUMNS = it.beside[0][0] + CELLS + it.beside[0][1];
 #pragma unroll
@@ -151,16 +145,14 @@ template <bool FIRST, int V, class F> struct Reader {
                     const int i = n % COLUMNS - it.beside[0][0], j = n / COLUMNS - it.beside[1][0];
                     window[in_window(i, j, dz.value)] = before[in_window(i, j, EARLIER)];
                 }
-            } else if constexpr (it.read) {
+            } else {
 #pragma unroll
                 for (int j = -it.beside[1][0]; j < ROWS + it.beside[1][1]; j++) {
                     T *cells = window + in_window(0, j, dz.value);
-                    const Chunk<T> row = chunk<SLICE>(j);
-#pragma unroll
-                    for (int i = 0; i < CELLS; i++)
-                        cells[i] = row.v[i];
-                    if (it.corners || (j >= 0 && j < ROWS))
-                        beside<it.beside[0][0], it.beside[0][1]>(cells, j, SLICE);
+                    InChunk::copy(cells, chunk<SLICE>(j).v);
+                    if constexpr (it.beside[0][0] + it.beside[0][1] > 0)
+                        if (it.corners || (j >= 0 && j < ROWS))
+                            beside<it.beside[0][0], it.beside[0][1]>(cells, j, SLICE);
                 }
             }
         });

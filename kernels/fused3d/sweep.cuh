@@ -60,8 +60,8 @@ struct March {
     }
 
     template <int S>
-    __device__ __forceinline__ void update(int t, int slice, Windows &windows, Values<OWN> &earlier,
-                                           Values<OWN> &next) {
+    __device__ __forceinline__ void update(int t, int slice, const Windows &windows,
+                                           Values<OWN> &earlier, Values<OWN> &next) {
         const ovl_patch exist = ovl_within_walls(&pass, stack.cone, ovl_stages[S].centring, 0);
         const unsigned counts = counting(ovl_stages[S].centring, slice),
                        inside = boxes.template at<S>(uniforms, slice);
@@ -92,10 +92,10 @@ struct March {
     }
 
     template <Loop V, bool FIRST, int S>
-    __device__ __forceinline__ void take_stages(int t, Windows &before) {
+    __device__ __forceinline__ void take_stage(int t, const Windows &windows,
+                                               const Windows &before) {
         const int slice = stack.z - t * LAG + STAGE_SLICE[S];
         const int parity = ((int)uniforms.ovl_step + t + (ovl_stages[S].total >= 0)) & 1;
-        Windows windows;
         Values<OWN> earlier, next;
         each_plane([&](auto f) {
             constexpr int IN = ovl_stages[S].of[f.index].in, SOURCE = ovl_fields[f.index].source;
@@ -107,7 +107,8 @@ struct March {
         });
         each_plane([&](auto f) {
             if constexpr (ovl_stages[S].of[f.index].in >= 0 && WALLS[f.index].at >= 0)
-                set_ghosts<V, S>(stack, f, windows[f], slice - stack.z, parity);
+                set_ghosts<V, S>(stack, f, windows[f], slice - stack.z, parity,
+                                 Bits<sides_walled(V, S, f.index)>{});
         });
         update<S>(t, slice, windows, earlier, next);
         each_plane([&](auto f) {
@@ -123,8 +124,6 @@ struct March {
                     ovl_add_to_total(&totals, S, next[f][i], counts >> i & 1);
             }
         });
-        if constexpr (S + 1 < OVL_STAGE_COUNT)
-            take_stages<V, FIRST, S + 1>(t, windows);
     }
 
     // What the step finds of a plane that changes: from the step before, or as far as it is held.
@@ -137,12 +136,8 @@ struct March {
         } else if constexpr (HOLDINGS[F::index].oldest < LOADED) {
             auto *cells = steps[0].advance(found, LOADED);
 #pragma unroll
-            for (int j = 0; j < ROWS; j++) {
-                const auto row = load_chunk(stack, f, 0, j, LOADED);
-#pragma unroll
-                for (int i = 0; i < CELLS; i++)
-                    cells[j * CELLS + i] = row.v[i];
-            }
+            for (int j = 0; j < ROWS; j++)
+                InChunk::copy(cells + j * CELLS, load_chunk(stack, f, 0, j, LOADED).v);
         }
     }
 
@@ -174,8 +169,15 @@ struct March {
             if constexpr (ovl_fields[f.index].last != f.index)
                 begin_step<FIRST>(f, t);
         });
-        Windows none;
-        take_stages<V, FIRST, 0>(t, none);
+        Windows windows[2]; // of even and odd stages
+#define OPEN(f, T)                                                                                 \
+    Window<T> even_##f, odd_##f;                                                                   \
+    windows[0].of[f] = even_##f, windows[1].of[f] = odd_##f;
+        OVL_PLANES(OPEN)
+#undef OPEN
+#define TAKE(s) take_stage<V, FIRST, s>(t, windows[(s) % 2], windows[1 - (s) % 2]);
+        OVL_STAGES(TAKE)
+#undef TAKE
         each_field([&](auto f) {
             if constexpr (f.role != OVL_IS_INPUT)
                 end_step<V, FIRST>(f, t);
@@ -203,10 +205,12 @@ struct March {
         if constexpr (AHEAD)
             prefetch();
         take_step<V, true>(0);
+        if constexpr (DEPTH > 1) {
 #pragma unroll
-        for (int t = 1; t < DEPTH; t++)
-            if (V == PLAIN || t < pass.steps)
-                take_step<V, false>(t);
+            for (int t = 1; t < DEPTH; t++)
+                if (V == PLAIN || t < pass.steps)
+                    take_step<V, false>(t);
+        }
         stack.z++;
     }
 

@@ -64,9 +64,10 @@ static ovl_status write_planes(const ovl_rule *rule, const ovl_sliced_layout *la
     return ovl_blob_append(
         source,
         "}\nenum { OVL_WALL_COPY = %d, OVL_WALL_MIRROR_CELL = %d, OVL_WALL_LINEAR = %d };\n"
-        "#define OVL_FRAME_SLOTS %d\n#define OVL_FRAME_MARGIN %d\n",
+        "#define OVL_FRAME_SLOTS %d\n#define OVL_FRAME_MARGIN %d\n#define OVL_MOST_SLICED_REACH "
+        "%d\n",
         OVL_WALL_COPY, OVL_WALL_MIRROR_CELL, OVL_WALL_LINEAR, layout->frame_slots,
-        layout->frame_margin);
+        layout->frame_margin, OVL_MOST_SLICED_REACH);
 }
 
 ovl_status ovl_sliced_write(const ovl_rule *rule, const ovl_sweep_config *config,
