@@ -121,7 +121,7 @@ static ovl_status load_program(ovl_device *device, cuda_kernels *all, int progra
         least = k->has.layout.shared_bytes;
         if (least > gpu->shared_bytes) { /* the config is another rank's */
             if (ovl_is_volume(rule))
-                ovl_sliced_lighten(rule, &all->config, INT32_MAX, fit);
+                ovl_sliced_reject(rule, &all->config, fit);
             else
                 ovl_fused_lighten(rule, &all->config, 0, fit);
             return OVL_OK;

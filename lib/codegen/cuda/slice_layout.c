@@ -286,17 +286,27 @@ static bool can_take(const ovl_rule *rule, const ovl_sweep_config *config) {
     return can_build(config, &layout);
 }
 
-/* Fewer steps cost least, unless they were few already. */
-void ovl_sliced_lighten(const ovl_rule *rule, const ovl_sweep_config *config, int spilled_bytes,
-                        ovl_fit *fit) {
-    if (spilled_bytes <= FEW_SPILL_BYTES)
-        return;
+/* Returns whether there is a lighter config. Fewer steps cost least, unless they were few already.
+ */
+static bool lighten(const ovl_rule *rule, const ovl_sweep_config *config, ovl_fit *fit) {
     ovl_sweep_config fewer = *config;
     fewer.lane_cells -= ovl_cuda_chunk(rule);
     if (config->depth <= 2 && fewer.lane_cells && can_take(rule, &fewer))
         fit->lane_cells = (int)ovl_min(fit->lane_cells, fewer.lane_cells);
     else if (config->depth > 1)
         fit->depth = (int)ovl_min(fit->depth, config->depth - 1);
-    else if (spilled_bytes == INT32_MAX)
+    else
+        return false;
+    return true;
+}
+
+void ovl_sliced_lighten(const ovl_rule *rule, const ovl_sweep_config *config, int spilled_bytes,
+                        ovl_fit *fit) {
+    if (spilled_bytes > FEW_SPILL_BYTES)
+        lighten(rule, config, fit);
+}
+
+void ovl_sliced_reject(const ovl_rule *rule, const ovl_sweep_config *config, ovl_fit *fit) {
+    if (!lighten(rule, config, fit))
         *fit = (ovl_fit){.depth = 1};
 }

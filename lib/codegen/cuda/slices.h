@@ -112,10 +112,12 @@ bool ovl_sliced_fits(const ovl_rule *rule, const ovl_sweep_config *config,
 /* For passes of one step. It has no cells if that config takes those itself. */
 ovl_sweep_config ovl_sliced_single(const ovl_rule *rule, const ovl_sweep_config *config);
 
-/* Lowers *fit if a kernel of this config spills too many bytes. INT32_MAX stands for one that
- * cannot be loaded. */
+/* Lowers *fit if a kernel of this config spills too many bytes, and there is a lighter one. */
 void ovl_sliced_lighten(const ovl_rule *rule, const ovl_sweep_config *config, int spilled_bytes,
                         ovl_fit *fit);
+
+/* Lowers *fit for a kernel that cannot be loaded: to a lighter one, or else to the tiled sweep. */
+void ovl_sliced_reject(const ovl_rule *rule, const ovl_sweep_config *config, ovl_fit *fit);
 
 /* ---- slice_source.c ---- */
 
