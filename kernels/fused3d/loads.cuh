@@ -146,7 +146,7 @@ OVL_INLINE auto load_chunk(const Stack &stack, F f, int chunk, int row, int slic
     if constexpr (AHEAD) {
         return Ring<F>::own(stack, slice)[row * Ring<F>::WIDE + chunk];
     } else {
-        const ovl_patch area = stack.read(f);
+        const ovl_patch area = OVL_FLAT ? stack.read(f) : stack.reads[F::index];
         const int x = nearest_within(stack.own[0] + chunk * CELLS, area, 0) & -CELLS;
         const int y = nearest_within(stack.own[1] + row, area, 1);
         const T *from =

@@ -127,7 +127,6 @@ constexpr Needs needs_of_field(int first) {
 
 // The cells of a block, and a thread's place among them.
 struct Stack {
-
     const ovl_pass &pass;
     ovl_patch patch, cone;
     int origin[2], own[2]; // the first cell of the span, and of the thread
@@ -135,6 +134,9 @@ struct Stack {
     unsigned walls = 0;    // see wall_bit
     int first, end;        // of the slices that the first step takes
     int z;                 // the one in this turn. Other slices count from it.
+
+    // What `read` gives, for a march with no rings. To ask at each load is slow to compile.
+    ovl_patch reads[OVL_FIELD_COUNT];
 
     __device__ __forceinline__ Stack(const ovl_pass &pass, const ovl_volume_blocks &blocks)
         : pass(pass) {
@@ -157,6 +159,8 @@ struct Stack {
         place_threads();
         first = ovl_within_walls(&pass, ovl_cone(patch, steps() - 1), 0, 0).lo[2] - OVL_LEAD;
         end = patch.hi[2] + (steps() - 1) * LAG;
+        if constexpr (!AHEAD && !OVL_FLAT)
+            each_field([&](auto f) { reads[f.index] = read(f); });
     }
 
     __device__ __forceinline__ int steps() const {
