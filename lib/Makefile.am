@@ -85,6 +85,7 @@ lib_libinternal_la_SOURCES += \
 	lib/codegen/cuda/model.c lib/codegen/cuda/model.h lib/codegen/cuda/slices.h \
 	lib/codegen/cuda/slice_layout.c lib/codegen/cuda/slice_model.c lib/codegen/cuda/slice_order.c \
 	lib/codegen/cuda/slice_source.c lib/codegen/cuda/stacks.c lib/codegen/cuda/maps.c \
+	lib/codegen/cuda/marches.c \
 	lib/codegen/cuda/source.c lib/codegen/cuda/source.h lib/device/cuda.c \
 	lib/device/cuda_builtin.c lib/device/cuda_builtin.h lib/device/cuda_driver.c \
 	lib/device/cuda_driver.h lib/device/cuda_module.c lib/device/cuda_module.h \

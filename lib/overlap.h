@@ -285,7 +285,8 @@ typedef struct {
 } ovl_grid_info;
 
 /* Collective. The automatic layout keeps tiles 16 cells thick where it cuts, or as near to that as
- * any can. Among those it has the least halo for the busiest rank. */
+ * any can. Among those it has the cheapest halo for the busiest rank. On GPUs that can depend on
+ * the link, which the first grid of a context then measures. */
 OVL_API ovl_status ovl_grid_create(ovl_context *context, const ovl_grid_config *config,
                                    ovl_grid **grid);
 OVL_API ovl_status ovl_grid_describe(const ovl_grid *grid, ovl_grid_info *info);
@@ -474,7 +475,7 @@ typedef struct {
     size_t size;
     int peers, messages;   /* that this rank sends to, and sends, in one exchange */
     int64_t bytes;         /* in those messages */
-    int launches;          /* of the library's kernels: pack, unpack and walls */
+    int launches;          /* of the library's kernels: pack and unpack, or one for both; walls */
     bool direct;           /* each side of the one field is a message as it lies, unpacked */
     ovl_schedule schedule; /* of the last ovl_halo_overlap on this rank; automatic before one */
 } ovl_halo_info;

@@ -67,7 +67,7 @@ typedef struct {
  * binding another array changes only the bases that a launch is given. */
 typedef struct {
     ovl_shape shape;
-    long long to, from; /* bytes from their bases */
+    long long to, from;           /* bytes from their bases */
     long long to_flip, from_flip; /* in a mailbox, from the even slot to the odd one */
     int to_base, from_base;
     ovl_action action;
@@ -85,11 +85,13 @@ typedef struct {
 
 /* A mailbox is written before a turn is counted, and read after. */
 OVL_SHARED char *ovl_move_target(const ovl_move *move, const ovl_bases *bases) {
-    return bases->at[move->to_base] + move->to + (move->to_flip && *bases->sent % 2 ? move->to_flip : 0);
+    return bases->at[move->to_base] + move->to +
+           (move->to_flip && *bases->sent % 2 ? move->to_flip : 0);
 }
 
 OVL_SHARED const char *ovl_move_source(const ovl_move *move, const ovl_bases *bases) {
-    return bases->at[move->from_base] + move->from + (move->from_flip && *bases->sent % 2 == 0 ? move->from_flip : 0);
+    return bases->at[move->from_base] + move->from +
+           (move->from_flip && *bases->sent % 2 == 0 ? move->from_flip : 0);
 }
 
 #ifdef __CUDACC__

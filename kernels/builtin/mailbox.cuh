@@ -67,6 +67,17 @@ static __device__ void await_peers(const ovl_mailbox_view &box, unsigned turn, b
     __syncthreads();
 }
 
+static __device__ void copy_moves(const ovl_move *__restrict__ move, const ovl_move *end,
+                                  int stride, const ovl_bases &bases, bool odd) {
+#pragma unroll 1
+    for (; move < end; move += stride) {
+        const ovl_shape shape = move->shape;
+        copy_box(bases.at[move->to_base] + move->to + odd * move->to_flip,
+                 bases.at[move->from_base] + move->from + odd * move->from_flip, shape, move->share,
+                 move->shares);
+    }
+}
+
 // A thread's part in its team's moves, which are all copies. Where it has at most one word of the
 // first, it finds that word's place at once.
 struct Copies {
@@ -77,25 +88,23 @@ struct Copies {
     long long flip;
     int bytes = 0; // of that word, if there is one
 
-    __device__ void aim(const ovl_bases &bases) {
-        to = bases.at[move->to_base] + move->to, from = bases.at[move->from_base] + move->from;
-        flip = move->to_flip | move->from_flip;
-    }
-
-    __device__ Copies(const ovl_move *table, int count, int block, int blocks, const ovl_bases &bases) {
+    __device__ Copies(const ovl_move *table, int count, int block, int blocks,
+                      const ovl_bases &bases) {
         const int in_block = blockDim.x / OVL_BUILTIN_THREADS;
         move = table + block * in_block + threadIdx.x / OVL_BUILTIN_THREADS;
         end = table + count, teams = blocks * in_block;
         if (move >= end)
             return;
-        aim(bases);
+        to = bases.at[move->to_base] + move->to, from = bases.at[move->from_base] + move->from;
+        flip = move->to_flip | move->from_flip;
         const ovl_shape shape = move->shape;
         const int word = ovl_word_bytes(&shape, (long long)to, (long long)from);
         if (ovl_shape_bytes(&shape) > (long long)move->shares * OVL_BUILTIN_THREADS * word)
             return;
-        const Place place(shape, word, move->share * OVL_BUILTIN_THREADS + threadIdx.x % OVL_BUILTIN_THREADS);
+        const Place<unsigned> place(
+            shape, word, move->share * OVL_BUILTIN_THREADS + threadIdx.x % OVL_BUILTIN_THREADS);
         to += place.in(shape.to_stride), from += place.in(shape.from_stride);
-        bytes = place.at[2] < shape.size[3] ? word : 0;
+        bytes = place.is_in(shape) ? word : 0;
         move += teams;
     }
 
@@ -106,12 +115,8 @@ struct Copies {
                 using Word = decltype(word);
                 *(Word *)(to + to_odd * flip) = *(const Word *)(from + from_odd * flip);
             });
-#pragma unroll 1
-        for (; move < end; move += teams) {
-            aim(bases);
-            const ovl_shape shape = move->shape;
-            copy_box(to + to_odd * flip, from + from_odd * flip, shape, move->share, move->shares);
-        }
+        if (move < end)
+            copy_moves(move, end, teams, bases, turn % 2 == 0);
     }
 };
 

@@ -1,8 +1,8 @@
 /* Mailboxes, into which the GPUs of a node store for each other. Each plan has one on each rank.
  *
- * In a turn a rank stores its messages, raises its flags at every peer, and waits for theirs. It does
- * so also for a peer that gets no message. Messages alternate between two slots. A peer's flag for
- * one turn thus shows that it has read the turn before, whose slot the next one overwrites.
+ * In a turn a rank stores its messages, raises its flags at every peer, and waits for theirs. It
+ * does so also for a peer that gets no message. Messages alternate between two slots. A peer's flag
+ * for one turn thus shows that it has read the turn before, whose slot the next one overwrites.
  * tests/transport/mailbox.pml is a model of this. */
 #ifndef OVL_KERNELS_MAILBOX_H
 #define OVL_KERNELS_MAILBOX_H
@@ -11,8 +11,8 @@
 
 enum {
     OVL_MOST_PEERS = 64,
-    OVL_FLAGS = 128, /* for each peer; and the most blocks that send, or receive */
-    OVL_MOST_TEAMS = 4,       /* of OVL_BUILTIN_THREADS threads, in a block */
+    OVL_FLAGS = 128,    /* for each peer; and the most blocks that send, or receive */
+    OVL_MOST_TEAMS = 4, /* of OVL_BUILTIN_THREADS threads, in a block */
     OVL_STALLS = 251
 };
 
@@ -21,7 +21,7 @@ typedef enum { OVL_SUM_REALS, OVL_SUM_INTEGERS, OVL_MAX_INTEGERS } ovl_combinati
 
 typedef struct {
     unsigned *flags; /* in its mailbox */
-    char *to, *from;          /* the even slots of the messages, there and here */
+    char *to, *from; /* the even slots of the messages, there and here */
     long long rank;
 } ovl_peer;
 

@@ -16,14 +16,33 @@ static __device__ void let_next_kernel_start() {
 #endif
 }
 
-// A word's place in a shape.
-struct Place {
-    long long byte, at[3];
+// A word's place in a shape, or the distance between two.
+template <class Index> struct Place {
+    Index byte, at[3];
 
-    template <class Index> __device__ Place(const ovl_shape &shape, int word_bytes, Index word) {
-        const Index words = (Index)shape.size[0] >> (__ffs(word_bytes) - 1), nx = shape.size[1], ny = shape.size[2];
+    __device__ Place(const ovl_shape &shape, int word_bytes, Index word) {
+        const Index words = (Index)shape.size[0] >> (__ffs(word_bytes) - 1), nx = shape.size[1],
+                    ny = shape.size[2];
         const Index run = word / words, row = run / nx;
         byte = word % words * word_bytes, at[0] = run % nx, at[1] = row % ny, at[2] = row / ny;
+    }
+
+    // It takes no division.
+    __device__ void advance(const ovl_shape &shape, const Place &by) {
+        const auto add = [](Index &to, Index more, Index size) {
+            to += more;
+            const bool carry = to >= size;
+            to -= carry * size;
+            return carry;
+        };
+        bool carry = add(byte, by.byte, shape.size[0]);
+        carry = add(at[0], by.at[0] + carry, shape.size[1]);
+        carry = add(at[1], by.at[1] + carry, shape.size[2]);
+        at[2] += by.at[2] + carry;
+    }
+
+    __device__ bool is_in(const ovl_shape &shape) const {
+        return at[2] < (Index)shape.size[3];
     }
 
     __device__ long long in(const long long (&stride)[3]) const {
@@ -35,30 +54,34 @@ struct Place {
 template <class Word, class Index, int BATCH, class Value>
 static __device__ void store_words(char *to, const ovl_shape &shape, Index share, Index shares,
                                    Value value) {
-    const Index total = (Index)ovl_shape_bytes(&shape) / sizeof(Word), stride = shares * OVL_BUILTIN_THREADS;
+    const Place<Index> step(shape, sizeof(Word), shares * OVL_BUILTIN_THREADS);
+    Place<Index> place(shape, sizeof(Word),
+                       share * OVL_BUILTIN_THREADS + threadIdx.x % OVL_BUILTIN_THREADS);
 #pragma unroll 1
-    for (Index i = share * OVL_BUILTIN_THREADS + threadIdx.x % OVL_BUILTIN_THREADS; i < total; i += BATCH * stride) {
-        Word words[BATCH];
-        char *places[BATCH];
+    while (place.is_in(shape)) {
+        Word words[BATCH] = {};
+        char *targets[BATCH];
 #pragma unroll
-        for (int b = 0; b < BATCH; b++) {
-            if (i + b * stride >= total)
-                break;
-            const Place place(shape, sizeof(Word), i + b * stride);
-            words[b] = value(place);
-            places[b] = to + place.in(shape.to_stride);
+        for (int b = 0; b < BATCH; b++, place.advance(shape, step)) {
+            targets[b] = place.is_in(shape) ? to + place.in(shape.to_stride) : nullptr;
+            if (targets[b])
+                words[b] = value(place);
         }
 #pragma unroll
-        for (int b = 0; b < BATCH && i + b * stride < total; b++)
-            *(Word *)places[b] = words[b];
+        for (int b = 0; b < BATCH; b++)
+            if (targets[b])
+                *(Word *)targets[b] = words[b];
     }
 }
 
 // Sets a team's share of the words of a shape to value(place).
 template <class Word, int BATCH = 1, class Value>
 static __device__ void store(char *to, const ovl_shape &shape, int share, int shares, Value value) {
+    if (!ovl_shape_bytes(&shape))
+        return;
     if (ovl_shape_bytes(&shape) >> 31)
         store_words<Word, unsigned long long, 1>(to, shape, share, shares, value);
+
     else // divides several times faster
         store_words<Word, unsigned, BATCH>(to, shape, share, shares, value);
 }
@@ -78,7 +101,7 @@ static __device__ void copy_box(char *to, const char *from, const ovl_shape &sha
                                 int shares) {
     with_word(ovl_word_bytes(&shape, (long long)to, (long long)from), [&](auto word) {
         using Word = decltype(word);
-        store<Word, OVL_BATCH_WORDS>(to, shape, share, shares, [&](const Place &place) {
+        store<Word, OVL_BATCH_WORDS>(to, shape, share, shares, [&](const auto &place) {
             return *(const Word *)(from + place.in(shape.from_stride));
         });
     });
@@ -89,7 +112,7 @@ static __device__ void fill_box(char *to, const ovl_move &move) {
     with_word(ovl_word_bytes(&move.shape, (long long)to, 0), [&](auto word) {
         memcpy(&word, pattern, sizeof word);
         store<decltype(word)>(to, move.shape, move.share, move.shares,
-                              [&](const Place &) { return word; });
+                              [&](const auto &) { return word; });
     });
 }
 
@@ -103,9 +126,10 @@ static __device__ void compute_box(char *to, const ovl_move &move, const ovl_mov
                                    const ovl_bases &bases) {
     ovl_with_type<unsigned>(move.type, [&](auto number) {
         using Number = decltype(number);
-        store<Number>(to, move.shape, move.share, move.shares, [&](const Place &place) {
+        store<Number>(to, move.shape, move.share, move.shares, [&](const auto &place) {
             const auto source = [&](const ovl_move &m) {
-                return *(const Number *)(ovl_move_source(&m, &bases) + place.in(m.shape.from_stride));
+                return *(const Number *)(ovl_move_source(&m, &bases) +
+                                         place.in(m.shape.from_stride));
             };
             Number value = source(move);
             for (int i = 0; i < move.addends; i++)

@@ -31,7 +31,8 @@ constexpr int TABLED = OVL_GHOST_ROWS - block_lag(WARPS) - UNROLL; // rows that 
 static_assert(TABLED > 0, "the table of ghosts is too short");
 
 // The first of a lane's cells that, in any lane, lies on the same side of a whole strip's borders
-// as cell i. One test then serves them all, in a kernel that sums. In others any strip may be plain.
+// as cell i. One test then serves them all, in a kernel that sums. In others any strip may be
+// plain.
 constexpr int first_alike(int i) {
     const int west = OVL_RIM % CELLS, east = (OVL_RIM + OVL_STRIP) % CELLS;
     return (west <= i ? west : 0) > (east <= i ? east : 0) ? west : east <= i ? east : 0;

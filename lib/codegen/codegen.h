@@ -77,11 +77,11 @@ typedef enum { OVL_SHORT_BLOCKS, OVL_WAVES_OF_BLOCKS, OVL_ONE_WAVE } ovl_block_l
 /* How the blocks of a config's fast kernel take a box. */
 typedef struct {
     int multiprocessors;
-    int patch[2];      /* the cells along x and y that one marches through; 0 if they do not march */
-    
-    int resident;      /* on a multiprocessor */
-    int gap;           /* the time that a march takes to start and end, in rows or slices */
-    
+    int patch[2]; /* the cells along x and y that one marches through; 0 if they do not march */
+
+    int resident; /* on a multiprocessor */
+    int gap;      /* the time that a march takes to start and end, in rows or slices */
+
     ovl_block_life life;
 } ovl_marching;
 
@@ -147,7 +147,8 @@ typedef struct {
     bool (*can_measure)(const ovl_rule *rule);
     ovl_grain (*grain)(const ovl_rule *rule, int steps);
     /* Null on the host. */
-    ovl_marching (*marching)(const ovl_device *device, const ovl_rule *rule, const ovl_sweep_config *config);
+    ovl_marching (*marching)(const ovl_device *device, const ovl_rule *rule,
+                             const ovl_sweep_config *config);
 
     /* How many programs a config has, and the device's part of the source of one. The first is the
      * tiled kernel, and the last is the slowest to compile. */

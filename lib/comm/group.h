@@ -44,7 +44,7 @@ ovl_status ovl_group_gather(const ovl_group *group, const void *mine, size_t byt
 
 /* The highest tags that every MPI has. Halos take those below, and nothing is sent on the unused
  * one. */
-enum { OVL_LINK_TAG = 32765,  OVL_UNUSED_TAG = 32766, OVL_PLAIN_TAG = 32767 };
+enum { OVL_LINK_TAG = 32765, OVL_UNUSED_TAG = 32766, OVL_PLAIN_TAG = 32767 };
 
 /* One message, on the plain tag. */
 ovl_status ovl_group_pass(const ovl_group *group, void *data, size_t bytes, int peer, bool sending);

@@ -81,8 +81,8 @@ static ovl_status inspect(ovl_device *device, ovl_cuda *cuda) {
         OVL_CU(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu));
     OVL_TRY(OVL_CU(cuDriverGetVersion, &driver));
     cuda->gpu = gpu;
-    cuda->gpu_model.launches_early = major >= 9 && driver >= 12030; /* before that, no graph could hold it */
-    if (getenv("X_NOPDL")) cuda->gpu_model.launches_early = false;
+    cuda->gpu_model.launches_early =
+        major >= 9 && driver >= 12030; /* before that, no graph could hold it */
     cuda->gpu_model.arch = 10 * major + minor;
     return measure(gpu, &cuda->gpu_model);
 }

@@ -24,7 +24,8 @@ ovl_status ovl_cuda_load_builtin(ovl_cuda *cuda) {
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->stamp, cuda->builtin, "ovl_take_stamp"));
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->deliver, cuda->builtin, "ovl_deliver"));
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->combine, cuda->builtin, "ovl_combine_values"));
-    OVL_TRY(OVL_CU(cuFuncSetAttribute, cuda->pause, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, cuda->gpu_model.shared_bytes));
+    OVL_TRY(OVL_CU(cuFuncSetAttribute, cuda->pause, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                   cuda->gpu_model.shared_bytes));
     OVL_TRY(OVL_CU(cuOccupancyMaxActiveBlocksPerMultiprocessor, &cuda->accumulator_blocks,
                    cuda->accumulate, OVL_ACCUMULATOR_THREADS, 0));
     cuda->accumulator_blocks *= cuda->gpu_model.multiprocessors;
@@ -74,7 +75,7 @@ ovl_status ovl_cuda_move(ovl_device *device, const ovl_moves *moves, const ovl_b
                          void *stream) {
     ovl_cuda *cuda = ovl_cuda_enter(device);
     return ovl_cuda_launch_early(cuda, cuda->move, moves->count, OVL_BUILTIN_THREADS, 0,
-                           (void *[]){(void *)&moves->memory.data, (void *)bases}, stream);
+                                 (void *[]){(void *)&moves->memory.data, (void *)bases}, stream);
 }
 
 ovl_status ovl_cuda_accumulate(ovl_device *device, const ovl_operands *operands, int count,
@@ -105,19 +106,25 @@ ovl_status ovl_cuda_hash(ovl_device *device, const ovl_hashed *values, uint64_t 
 }
 
 /* A block with all the shared memory leaves room for no other. */
-static ovl_status launch_pause(ovl_device *device, int64_t nanoseconds, int multiprocessors, bool beside_next, void *stream) {
+static ovl_status launch_pause(ovl_device *device, int64_t nanoseconds, int multiprocessors,
+                               bool beside_next, void *stream) {
     ovl_cuda *cuda = ovl_cuda_enter(device);
     return ovl_cuda_launch(cuda->pause, ovl_max(multiprocessors, 1), 1, 1,
-                           multiprocessors ? cuda->gpu_model.shared_bytes : 0, (void *[]){&nanoseconds, &beside_next}, stream);
+                           multiprocessors ? cuda->gpu_model.shared_bytes : 0,
+                           (void *[]){&nanoseconds, &beside_next}, stream);
 }
 
-ovl_status ovl_cuda_pause(ovl_device *device, int64_t nanoseconds, int multiprocessors, void *stream) {
+ovl_status ovl_cuda_pause(ovl_device *device, int64_t nanoseconds, int multiprocessors,
+                          void *stream) {
     return launch_pause(device, nanoseconds, multiprocessors, false, stream);
 }
 
-ovl_status ovl_cuda_kernel_launch_sparing(ovl_device *device, const ovl_cuda_kernel *kernel, int spared, int64_t blocks, int threads, int shared_bytes, void **arguments, void *stream) {
+ovl_status ovl_cuda_kernel_launch_sparing(ovl_device *device, const ovl_cuda_kernel *kernel,
+                                          int spared, int64_t blocks, int threads, int shared_bytes,
+                                          void **arguments, void *stream) {
     OVL_TRY(launch_pause(device, PLACING_NANOSECONDS, spared, true, stream));
-    return ovl_cuda_launch_early(device->state, kernel->function, blocks, threads, shared_bytes, arguments, stream);
+    return ovl_cuda_launch_early(device->state, kernel->function, blocks, threads, shared_bytes,
+                                 arguments, stream);
 }
 
 ovl_status ovl_cuda_stamp(ovl_device *device, ovl_clock *clock, const ovl_stamp *stamp,

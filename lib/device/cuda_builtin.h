@@ -19,7 +19,8 @@ ovl_status ovl_cuda_hash(ovl_device *device, const ovl_hashed *values, uint64_t 
                          void *stream);
 ovl_status ovl_cuda_accumulator_finish(ovl_device *device, const ovl_operands *operands, int count,
                                        ovl_accumulator *accumulator, double *results, void *stream);
-ovl_status ovl_cuda_pause(ovl_device *device, int64_t nanoseconds, int multiprocessors, void *stream);
+ovl_status ovl_cuda_pause(ovl_device *device, int64_t nanoseconds, int multiprocessors,
+                          void *stream);
 ovl_status ovl_cuda_stamp(ovl_device *device, ovl_clock *clock, const ovl_stamp *stamp,
                           void *stream);
 
@@ -28,7 +29,9 @@ ovl_status ovl_cuda_stamp(ovl_device *device, ovl_clock *clock, const ovl_stamp 
 ovl_status ovl_cuda_share(ovl_device *device, void *data, ovl_handle *handle);
 ovl_status ovl_cuda_map(ovl_device *device, const ovl_handle *handle, void **data);
 void ovl_cuda_unmap(ovl_device *device, void *data);
-ovl_status ovl_cuda_deliver(ovl_device *device, const ovl_mailbox_view *box, const ovl_mailbox_moves *moves, void *stream);
-ovl_status ovl_cuda_combine(ovl_device *device, const ovl_mailbox_view *box, void *values, int count, ovl_combination how, void *stream);
+ovl_status ovl_cuda_deliver(ovl_device *device, const ovl_mailbox_view *box,
+                            const ovl_mailbox_moves *moves, void *stream);
+ovl_status ovl_cuda_combine(ovl_device *device, const ovl_mailbox_view *box, void *values,
+                            int count, ovl_combination how, void *stream);
 
 #endif

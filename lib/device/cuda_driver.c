@@ -45,8 +45,19 @@ ovl_status ovl_cuda_launch(CUfunction kernel, int64_t blocks, int blocks_y, int 
                   shared_bytes, stream, arguments, NULL);
 }
 
-ovl_status ovl_cuda_launch_early(const ovl_cuda *cuda, CUfunction kernel, int64_t blocks, int threads, int shared_bytes, void **arguments, void *stream) {
-    CUlaunchAttribute early = {CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, .value.programmaticStreamSerializationAllowed = 1};
-    CUlaunchConfig config = {(unsigned)blocks, 1, 1, threads, 1, 1, shared_bytes, stream, &early, cuda->gpu_model.launches_early};
+ovl_status ovl_cuda_launch_early(const ovl_cuda *cuda, CUfunction kernel, int64_t blocks,
+                                 int threads, int shared_bytes, void **arguments, void *stream) {
+    CUlaunchAttribute early = {CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                               .value.programmaticStreamSerializationAllowed = 1};
+    CUlaunchConfig config = {(unsigned)blocks,
+                             1,
+                             1,
+                             threads,
+                             1,
+                             1,
+                             shared_bytes,
+                             stream,
+                             &early,
+                             cuda->gpu_model.launches_early};
     return OVL_CU(cuLaunchKernelEx, &config, kernel, arguments, NULL);
 }

@@ -60,9 +60,10 @@ ovl_cuda *ovl_cuda_enter(const ovl_device *device);
 ovl_status ovl_cuda_launch(CUfunction kernel, int64_t blocks, int blocks_y, int threads,
                            int shared_bytes, void **arguments, void *stream);
 
-/* The same for a kernel that itself waits for the one before it in the stream, or need not. Where the GPU can, it
- * starts while that one ends. */
-ovl_status ovl_cuda_launch_early(const ovl_cuda *cuda, CUfunction kernel, int64_t blocks, int threads, int shared_bytes, void **arguments, void *stream);
+/* The same for a kernel that itself waits for the one before it in the stream, or need not. Where
+ * the GPU can, it starts while that one ends. */
+ovl_status ovl_cuda_launch_early(const ovl_cuda *cuda, CUfunction kernel, int64_t blocks,
+                                 int threads, int shared_bytes, void **arguments, void *stream);
 
 /* ---- cuda_trail.c ---- */
 

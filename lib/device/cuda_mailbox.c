@@ -39,9 +39,12 @@ ovl_status ovl_cuda_deliver(ovl_device *device, const ovl_mailbox_view *box,
     const ovl_moves *pack = moves->pack ? moves->pack : &no_moves;
     const ovl_moves *unpack = moves->unpack ? moves->unpack : &no_moves;
     int64_t most = ovl_max(pack->count, unpack->count);
-    int teams = moves->multiprocessors ? OVL_MOST_TEAMS : (int)ovl_min(1 + (most - 1) / OVL_FLAGS, OVL_MOST_TEAMS);
-    int senders = blocks_for(pack, teams, moves->multiprocessors ? moves->multiprocessors - 1 : OVL_FLAGS);
-    int receivers = blocks_for(unpack, teams, cuda->gpu_model.multiprocessors * RECEIVERS_A_MULTIPROCESSOR / teams);
+    int teams = moves->multiprocessors ? OVL_MOST_TEAMS
+                                       : (int)ovl_min(1 + (most - 1) / OVL_FLAGS, OVL_MOST_TEAMS);
+    int senders =
+        blocks_for(pack, teams, moves->multiprocessors ? moves->multiprocessors - 1 : OVL_FLAGS);
+    int receivers = blocks_for(
+        unpack, teams, cuda->gpu_model.multiprocessors * RECEIVERS_A_MULTIPROCESSOR / teams);
     void *arguments[] = {(void *)box,
                          &senders,
                          (void *)&pack->memory.data,

@@ -12,8 +12,8 @@ typedef struct {
     int shared_bytes; /* the most that a block can have */
     int kilohertz, memory_kilohertz, bus_bits;
     int cache_bytes;
-    int f64_cost; /* the time of an operation, in those of f32 */
-    int arch;     /* 90 for sm_90 */
+    int f64_cost;        /* the time of an operation, in those of f32 */
+    int arch;            /* 90 for sm_90 */
     bool launches_early; /* a kernel can start while the one before it runs */
 } ovl_gpu_model;
 
@@ -41,7 +41,9 @@ ovl_status ovl_cuda_kernel_launch(ovl_device *device, const ovl_cuda_kernel *ker
 
 /* The same for one wave of blocks, on a GPU that launches early. They would spread over all
  * multiprocessors, so a pause holds so many while they take their places. */
-ovl_status ovl_cuda_kernel_launch_sparing(ovl_device *device, const ovl_cuda_kernel *kernel, int spared, int64_t blocks, int threads, int shared_bytes, void **arguments, void *stream);
+ovl_status ovl_cuda_kernel_launch_sparing(ovl_device *device, const ovl_cuda_kernel *kernel,
+                                          int spared, int64_t blocks, int threads, int shared_bytes,
+                                          void **arguments, void *stream);
 
 /* Writes the 128 bytes, aligned to 64, through which a kernel copies slices of so many columns and
  * rows from a box of an array. Its elements have 4 or 8 bytes, and its rows start on multiples

@@ -127,8 +127,10 @@ struct ovl_device_ops {
     ovl_status (*map)(ovl_device *device, const ovl_handle *handle, void **data);
     void (*unmap)(ovl_device *device, void *data);
     /* Each takes a turn of a mailbox. */
-    ovl_status (*deliver)(ovl_device *device, const ovl_mailbox_view *box, const ovl_mailbox_moves *moves, void *stream);
-    ovl_status (*combine)(ovl_device *device, const ovl_mailbox_view *box, void *values, int count, ovl_combination how, void *stream);
+    ovl_status (*deliver)(ovl_device *device, const ovl_mailbox_view *box,
+                          const ovl_mailbox_moves *moves, void *stream);
+    ovl_status (*combine)(ovl_device *device, const ovl_mailbox_view *box, void *values, int count,
+                          ovl_combination how, void *stream);
 };
 
 extern const ovl_device_ops ovl_cpu_device, ovl_cuda_device;

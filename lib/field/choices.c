@@ -91,14 +91,23 @@ static ovl_status open_cpu(ovl_context *context) {
 
 static ovl_status choose_transport(ovl_context *context, ovl_transport_kind wanted) {
     ovl_transport *transport = &context->transport;
-    *transport = (ovl_transport){&ovl_mpi_transport, &context->world, &context->device, OVL_ON_HOST, &context->watch, &context->node,
-                                 context->place.nodes > 1 || ovl_simulation_has_network(&context->simulation)};
+    *transport = (ovl_transport){&ovl_mpi_transport,
+                                 &context->world,
+                                 &context->device,
+                                 OVL_ON_HOST,
+                                 &context->watch,
+                                 &context->node,
+                                 context->place.nodes > 1 ||
+                                     ovl_simulation_has_network(&context->simulation)};
     bool shared = context->place.shared_gpus, on_gpu = context->device.ops->map;
     if (wanted == OVL_TRANSPORT_MPI || (wanted == OVL_TRANSPORT_AUTO && (shared || !on_gpu)))
         return OVL_OK;
     if (!on_gpu)
-        return OVL_FAIL(OVL_ERR_UNAVAILABLE, "the %s transport needs the gpu device; use the mpi transport on the CPU", ovl_transport_name(wanted));
-    const ovl_transport_ops *ops = wanted == OVL_TRANSPORT_PEER ? &ovl_peer_transport : &ovl_nccl_transport;
+        return OVL_FAIL(OVL_ERR_UNAVAILABLE,
+                        "the %s transport needs the gpu device; use the mpi transport on the CPU",
+                        ovl_transport_name(wanted));
+    const ovl_transport_ops *ops =
+        wanted == OVL_TRANSPORT_PEER ? &ovl_peer_transport : &ovl_nccl_transport;
     ovl_status status = ovl_group_agree(&context->world, ops->probe(transport, shared));
     if (!status) {
         transport->ops = ops;
@@ -113,7 +122,8 @@ bool ovl_context_sends_from_device(const ovl_context *context) {
 
 bool ovl_context_sends_rows(const ovl_context *context) {
     const ovl_transport *transport = &context->transport;
-    return ovl_context_sends_from_device(context) && !transport->peers && !(transport->ops->on_stream && transport->networked);
+    return ovl_context_sends_from_device(context) && !transport->peers &&
+           !(transport->ops->on_stream && transport->networked);
 }
 
 /* Asking for a GPU-aware MPI says nothing against a transport or device that needs none. */

@@ -21,7 +21,7 @@ struct ovl_context {
     ovl_device device;
     ovl_transport transport;
     bool connected;                /* the transport is open: a rank may have a message to send */
-    ovl_link link; /* zeros until it has been measured */
+    ovl_link link;                 /* zeros until it has been measured */
     int64_t serials;               /* fields made so far */
     int64_t plans[OVL_CALL_KINDS]; /* halos and reductions made so far */
     ovl_halo *halos;               /* those that still exist */
@@ -94,8 +94,8 @@ ovl_status ovl_context_copy(ovl_context *context, const ovl_copy *copies, int co
 ovl_status ovl_context_copy_now(ovl_context *context, const ovl_copy *copies, int count);
 
 /* The transport's combine, if it is open, and the time that a simulation adds. */
-ovl_status ovl_context_combine(ovl_context *context, const ovl_mailbox *mailbox, void *values, int count, ovl_combination how,
-                               void *stream);
+ovl_status ovl_context_combine(ovl_context *context, const ovl_mailbox *mailbox, void *values,
+                               int count, ovl_combination how, void *stream);
 
 /* Its name and version. */
 const char *ovl_mpi_version(void);

@@ -21,13 +21,17 @@ static ovl_status weigh_halos(ovl_context *context, ovl_halo_weights *weights) {
     if (context->device.ops->is_host || !several || !ovl_context_sends_rows(context))
         return OVL_OK;
     OVL_TRY(ovl_context_measure_link(context));
-    double link = sizeof(float) / context->link.bytes_a_second + ovl_simulation_exchange(&context->simulation, sizeof(float)) - context->simulation.delay;
-    weights->packed = (PACKED_SECONDS + EXPOSED_SHARE * link) / (SLAB_SECONDS + EXPOSED_SHARE * link);
+    double link = sizeof(float) / context->link.bytes_a_second +
+                  ovl_simulation_exchange(&context->simulation, sizeof(float)) -
+                  context->simulation.delay;
+    weights->packed =
+        (PACKED_SECONDS + EXPOSED_SHARE * link) / (SLAB_SECONDS + EXPOSED_SHARE * link);
     return OVL_OK;
 }
 
 /* The job's split differs from the grid's in a simulation. */
-static ovl_status plan(ovl_grid *grid, const ovl_grid_config *given, ovl_halo_weights weights, ovl_split *job) {
+static ovl_status plan(ovl_grid *grid, const ovl_grid_config *given, ovl_halo_weights weights,
+                       ovl_split *job) {
     const ovl_group *world = &grid->context->world;
     int simulated = grid->context->simulation.ranks;
     ovl_grid_config config;
@@ -81,6 +85,8 @@ ovl_status ovl_grid_create(ovl_context *context, const ovl_grid_config *config, 
     ovl_grid planned = {.references = 1, .context = context};
     ovl_split job = {0};
     ovl_halo_weights weights;
+    if (context->simulation.ranks > 1) /* its reductions take the latency */
+        OVL_TRY(ovl_context_measure_link(context));
     OVL_TRY(weigh_halos(context, &weights));
     OVL_TRY(ovl_group_agree(&context->world, plan(&planned, config, weights, &job)));
     OVL_TRY(ovl_grid_match(&planned));

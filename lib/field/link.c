@@ -1,12 +1,12 @@
-/* Times exchanges of two sizes between neighbours. Between nodes all ranks cross the network at once,
- * so that a card which they share shows. A simulation's delay is left out. */
+/* Times exchanges of two sizes between neighbours. Between nodes all ranks cross the network at
+ * once, so that a card which they share shows. A simulation's delay is left out. */
 #include "field/teardown.h"
 
 #include <math.h>
 
 enum { SHORT_BYTES = 1 << 10, SAMPLES = 4, EXCHANGES = 3 /* in a sample */ };
 
-#define STORE_RATE 25e9 /* bytes a second, that a multiprocessor packs beside an interior */
+#define STORE_RATE 16e9     /* bytes a second, that a multiprocessor packs beside an interior */
 #define ENOUGH_SECONDS 2e-3 /* of a sample; after one so long, no more are taken */
 
 typedef struct {
@@ -30,8 +30,9 @@ static void list_messages(test *t) {
         int peer = world->size > 1 ? world->rank + (side ? stride : -stride) : side - 1;
         for (int outgoing = 0; outgoing < 2 && peer >= 0 && peer < world->size; outgoing++) {
             char *data = (char *)t->buffer.data + (size_t)t->exchange.count * t->long_bytes;
-            t->messages[t->exchange.count++] = (ovl_message){
-                peer, outgoing, data, t->long_bytes, ovl_transport_is_near(&context->transport, peer)};
+            t->messages[t->exchange.count++] =
+                (ovl_message){peer, outgoing, data, t->long_bytes,
+                              ovl_transport_is_near(&context->transport, peer)};
         }
     }
 }
@@ -51,7 +52,8 @@ static ovl_status copy(test *t, bool outgoing) {
     ovl_copy copies[2];
     int count = 0;
     for (const ovl_message *m = t->messages; m < t->messages + t->exchange.count; m++)
-        if (m->outgoing == outgoing && (m->near ? outgoing : !ovl_context_sends_from_device(t->context)))
+        if (m->outgoing == outgoing &&
+            (m->near ? outgoing : !ovl_context_sends_from_device(t->context)))
             copies[count++] = outgoing ? ovl_copy_bytes(m->data, t->field.data, m->bytes)
                                        : ovl_copy_bytes(t->field.data, m->data, m->bytes);
     return ovl_context_copy(t->context, copies, count, t->context->edge);
@@ -96,7 +98,8 @@ static ovl_status measure(test *t) {
     ovl_context *context = t->context;
     double brief, full;
     OVL_TRY(ovl_group_agree(&context->world, allocate(t)));
-    OVL_TRY(ovl_mailbox_open(&context->transport, t->messages, t->exchange.count, &t->exchange.mailbox));
+    OVL_TRY(ovl_mailbox_open(&context->transport, t->messages, t->exchange.count,
+                             &t->exchange.mailbox));
     OVL_TRY(time_size(t, SHORT_BYTES, &brief));
     OVL_TRY(time_size(t, t->long_bytes, &full));
     int sent = context->world.size > 2 * stride_of(context) ? 2 : 1;
@@ -112,7 +115,9 @@ ovl_status ovl_context_measure_link(ovl_context *context) {
     if (context->link.seconds > 0)
         return OVL_OK;
     ovl_transport *transport = &context->transport;
-    test t = {context, ovl_context_sends_from_device(context) && !context->device.ops->is_host ? 4 << 20 : 1 << 20};
+    test t = {context, ovl_context_sends_from_device(context) && !context->device.ops->is_host
+                           ? 4 << 20
+                           : 1 << 20};
     t.exchange = (ovl_exchange){{OVL_LINK_TEST}, t.messages, t.requests, .tag = OVL_LINK_TAG};
     ovl_status status = measure(&t);
     if (status)

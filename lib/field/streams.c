@@ -44,12 +44,14 @@ ovl_status ovl_context_copy_now(ovl_context *context, const ovl_copy *copies, in
     return ovl_context_await(context, context->edge);
 }
 
-ovl_status ovl_context_combine(ovl_context *context, const ovl_mailbox *mailbox, void *values, int count, ovl_combination how,
-                               void *stream) {
+ovl_status ovl_context_combine(ovl_context *context, const ovl_mailbox *mailbox, void *values,
+                               int count, ovl_combination how, void *stream) {
     if (!context->connected)
         return OVL_OK;
-    OVL_TRY(context->transport.ops->combine(&context->transport, mailbox, values, count, how, stream));
-    double delay = ovl_simulation_reduction(&context->simulation);
-    return delay > 0 ? context->device.ops->pause(&context->device, ovl_nanoseconds(delay), 0, stream)
-                     : OVL_OK;
+    OVL_TRY(
+        context->transport.ops->combine(&context->transport, mailbox, values, count, how, stream));
+    double delay = ovl_simulation_reduction(&context->simulation, context->link.seconds);
+    return delay > 0
+               ? context->device.ops->pause(&context->device, ovl_nanoseconds(delay), 0, stream)
+               : OVL_OK;
 }

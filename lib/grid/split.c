@@ -45,7 +45,8 @@ static ovl_status read_cuts(const ovl_grid_config *config, ovl_split *split) {
 }
 
 /* The cells that the busiest rank receives, by their weights. */
-static double halo_cost(const ovl_split *split, const int layout[OVL_AXES], ovl_halo_weights weights) {
+static double halo_cost(const ovl_split *split, const int layout[OVL_AXES],
+                        ovl_halo_weights weights) {
     double cost = 0;
     for (int a = 0; a < OVL_AXES; a++) {
         if (layout[a] > split->cells[a])
@@ -93,7 +94,8 @@ static ovl_status refuse(const ovl_split *split, const int wanted[OVL_AXES], int
                     ranks, ovl_box_cells(&whole));
 }
 
-ovl_status ovl_split_plan(const ovl_grid_config *config, int ranks, ovl_halo_weights weights, ovl_split *split) {
+ovl_status ovl_split_plan(const ovl_grid_config *config, int ranks, ovl_halo_weights weights,
+                          ovl_split *split) {
     OVL_TRY(read_cells(config, split));
     weights = split->axes == 2 ? weights : OVL_USUAL_WEIGHTS;
     double best = INFINITY;

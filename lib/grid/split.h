@@ -25,7 +25,8 @@ typedef struct {
 #define OVL_USUAL_WEIGHTS ((ovl_halo_weights){2, 1})
 
 /* Checks the config, and chooses the layout where it is open. The cuts are still the config's. */
-ovl_status ovl_split_plan(const ovl_grid_config *config, int ranks, ovl_halo_weights weights, ovl_split *split);
+ovl_status ovl_split_plan(const ovl_grid_config *config, int ranks, ovl_halo_weights weights,
+                          ovl_split *split);
 
 ovl_box ovl_split_whole(const ovl_split *split);
 ovl_box ovl_split_tile(const ovl_split *split, int rank);

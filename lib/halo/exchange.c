@@ -49,9 +49,11 @@ ovl_status ovl_halo_send(ovl_halo *halo, void *stream) {
 }
 
 /* The launch that takes the mailbox's turn packs too. */
-static ovl_status pack_and_send(ovl_halo *halo, const ovl_moves *unpack, int multiprocessors, void *stream) {
+static ovl_status pack_and_send(ovl_halo *halo, const ovl_moves *unpack, int multiprocessors,
+                                void *stream) {
     bind(halo);
-    halo->exchange.moves = (ovl_mailbox_moves){&halo->stages[OVL_PACK], unpack, &halo->bases, multiprocessors};
+    halo->exchange.moves =
+        (ovl_mailbox_moves){&halo->stages[OVL_PACK], unpack, &halo->bases, multiprocessors};
     ovl_status status = ovl_halo_send(halo, stream);
     halo->exchange.moves = (ovl_mailbox_moves){0};
     return status;
@@ -66,14 +68,16 @@ bool ovl_halo_reads_late(const ovl_halo *halo) {
     return halo->direct || packs_beside(halo);
 }
 
-/* The interior waits for any other pack: if it filled the GPU first, NCCL would wait for its blocks. */
+/* The interior waits for any other pack: if it filled the GPU first, NCCL would wait for its
+ * blocks. */
 ovl_status ovl_halo_send_beside(ovl_halo *halo, void *stream) {
     void *edge = halo->context->edge;
     if (!packs_beside(halo))
         OVL_TRY(ovl_halo_pack(halo, stream));
     if (stream != edge)
         OVL_TRY(ovl_context_order(halo->context, stream, edge));
-    return packs_beside(halo) ? pack_and_send(halo, NULL, halo->exchange.multiprocessors, edge) : ovl_halo_send(halo, edge);
+    return packs_beside(halo) ? pack_and_send(halo, NULL, halo->exchange.multiprocessors, edge)
+                              : ovl_halo_send(halo, edge);
 }
 
 static void note_arrival(ovl_halo *halo, void *stream) {

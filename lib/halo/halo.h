@@ -13,7 +13,7 @@ typedef struct {
     ovl_box ghosts;
     int64_t offset; /* otherwise, its place from the start of the halo's buffer */
     uint32_t idle;  /* planes that it leaves out */
-    int64_t flip; /* if that place is in a mailbox, as in ovl_move */
+    int64_t flip;   /* if that place is in a mailbox, as in ovl_move */
 } ovl_part;
 
 typedef struct {
@@ -41,7 +41,8 @@ struct ovl_halo {
     ovl_halo_entry *entries;
     char *const *arrays;                           /* of a stencil's plan, or null */
     ovl_idle_planes idle[OVL_MOST_STENCIL_PLANES]; /* likewise, for each entry */
-    int count;                                     /* of entries */
+    ovl_memory *common; /* likewise: the buffer of plans that are never in flight together */
+    int count;          /* of entries */
     bool reverse;
     bool poisons; /* the checking mode */
     int (*fill_walls)(const ovl_sides *walls, void *stream, void *user);
@@ -69,9 +70,10 @@ struct ovl_halo {
 /* ---- plan.c ---- */
 
 /* Collective. A stencil's plan, which may be deeper than the fields' ghosts at seams and applies no
- * walls. It exchanges whichever arrays `arrays` holds at each pack, by their tiles' first cells. */
+ * walls. It exchanges whichever arrays `arrays` holds at each pack, by their tiles' first cells.
+ * The first of those that have a buffer in common allocates it, and the caller releases it. */
 ovl_status ovl_halo_plan_deep(const ovl_halo_entry *entries, ovl_idle_planes *idle, int count,
-                              char *const *arrays, ovl_halo **halo);
+                              char *const *arrays, ovl_memory *common, ovl_halo **halo);
 
 /* ---- prepare.c ---- */
 

@@ -14,7 +14,7 @@ static int64_t bytes_of(const ovl_halo *halo, const ovl_part *part) {
 /* Row slabs of one of the library's own arrays have the same rows on all ranks. */
 bool ovl_halo_could_widen(const ovl_halo *halo) {
     const ovl_field *field = halo->entries[0].field;
-    return halo->arrays && !halo->context->transport.peers && halo->count == 1 && !ovl_field_is_pinned(field) && !field->uneven &&
+    return halo->arrays && halo->count == 1 && !ovl_field_is_pinned(field) && !field->uneven &&
            !ovl_split_has_seams(&field->grid->split, 0);
 }
 
@@ -63,7 +63,8 @@ static bool could_go_as_they_lie(const ovl_halo *halo, const ovl_parts *list) {
 
 bool ovl_halo_could_be_direct(const ovl_halo *halo) {
     return halo->count == 1 && !halo->entries[0].field->planar && !halo->reverse &&
-           !halo->poisons && !halo->context->transport.peers && ovl_context_sends_from_device(halo->context) &&
+           !halo->poisons && !halo->context->transport.peers &&
+           ovl_context_sends_from_device(halo->context) &&
            could_go_as_they_lie(halo, &halo->arriving) &&
            could_go_as_they_lie(halo, &halo->leaving);
 }
@@ -117,7 +118,8 @@ static int64_t place_all(ovl_halo *halo) {
             if (part->peer == self || !is_first_for_its_peer(list, part))
                 continue;
             if (ovl_transport_is_near(&halo->context->transport, part->peer)) {
-                add_near_message(halo, part->peer, outgoing, place_parts(halo, list, part->peer, 0));
+                add_near_message(halo, part->peer, outgoing,
+                                 place_parts(halo, list, part->peer, 0));
                 continue;
             }
             int64_t start = ovl_round_up(end, MESSAGE_ALIGNMENT);
@@ -129,23 +131,33 @@ static int64_t place_all(ovl_halo *halo) {
     return end;
 }
 
+static ovl_status find_buffer(ovl_halo *halo, size_t bytes) {
+    ovl_transport *transport = &halo->context->transport;
+    ovl_place place = halo->exchange.count ? transport->place : OVL_ON_DEVICE;
+    ovl_memory *common = halo->common;
+    if (common && !common->data)
+        OVL_TRY(ovl_transport_allocate(transport, place, bytes, common));
+    if (!common || common->bytes < bytes || common->place != place)
+        return ovl_transport_allocate(transport, place, bytes, &halo->buffer);
+    halo->buffer = *common;
+    return OVL_OK;
+}
+
 ovl_status ovl_halo_list_messages(ovl_halo *halo) {
-    ovl_context *context = halo->context;
     ovl_exchange *exchange = &halo->exchange;
     int64_t bytes = place_all(halo);
     exchange->messages = calloc(exchange->count + 1, sizeof *exchange->messages);
     exchange->requests = calloc(exchange->count + 1, sizeof(MPI_Request));
     OVL_TRY(OVL_ALLOCATED(exchange->messages && exchange->requests));
-    OVL_TRY(ovl_transport_allocate(&context->transport,
-                                   exchange->count ? context->transport.place : OVL_ON_DEVICE,
-                                   bytes, &halo->buffer));
+    OVL_TRY(find_buffer(halo, bytes));
     place_all(halo);
     return OVL_OK;
 }
 
 ovl_status ovl_halo_open_mailbox(ovl_halo *halo) {
     ovl_exchange *exchange = &halo->exchange;
-    OVL_TRY(ovl_mailbox_open(&halo->context->transport, exchange->messages, exchange->count, &exchange->mailbox));
+    OVL_TRY(ovl_mailbox_open(&halo->context->transport, exchange->messages, exchange->count,
+                             &exchange->mailbox));
     if (exchange->mailbox.view.head)
         halo->bases.sent = exchange->mailbox.view.head->sent;
     for (const ovl_message *m = exchange->messages; m < exchange->messages + exchange->count; m++) {
@@ -168,7 +180,8 @@ bool ovl_halo_may_be_registered(const ovl_halo *halo) {
 /* A field's array may be freed at any time, so the transport must not register it. Within a node
  * NCCL registers only memory from cuMemCreate, which the library's own arrays are not. */
 static bool would_be_registered(const ovl_halo *halo) {
-    return ovl_halo_may_be_registered(halo) && (halo->context->transport.networked || halo->entries[0].field->bound);
+    return ovl_halo_may_be_registered(halo) &&
+           (halo->context->transport.networked || halo->entries[0].field->bound);
 }
 
 /* With at most two parts each way, the messages are in the order of the parts. They have the same

@@ -29,7 +29,8 @@ static void list_part(const ovl_halo *halo, const ovl_part *part, bool leaving, 
 
 static void list_parts(const ovl_halo *halo, bool only_local, ovl_table *pack, ovl_table *unpack) {
     for (int e = 0; e < halo->count; e++)
-        pack->base_bits = unpack->base_bits |= (long long)((uintptr_t)ovl_field_view(halo->entries[e].field).data % OVL_CHUNK_BYTES);
+        pack->base_bits = unpack->base_bits |=
+            (long long)((uintptr_t)ovl_field_view(halo->entries[e].field).data % OVL_CHUNK_BYTES);
     for (int i = 0; i < halo->leaving.count; i++)
         if (halo->leaving.parts[i].local || !only_local)
             list_part(halo, &halo->leaving.parts[i], true, pack);

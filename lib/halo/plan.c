@@ -84,7 +84,7 @@ static ovl_status set_up(ovl_halo *halo, const ovl_halo_config *config) {
 }
 
 static ovl_status make(ovl_context *context, const ovl_halo_config *config, char *const *arrays,
-                       ovl_idle_planes *idle, ovl_halo **halo) {
+                       ovl_idle_planes *idle, ovl_memory *common, ovl_halo **halo) {
     ovl_halo *made = calloc(1, sizeof *made);
     ovl_status status = ovl_group_agree(&context->world, OVL_ALLOCATED(made));
     if (status) {
@@ -96,6 +96,7 @@ static ovl_status make(ovl_context *context, const ovl_halo_config *config, char
                        .reverse = config->reverse,
                        .poisons = context->check && !config->reverse && !arrays,
                        .arrays = arrays,
+                       .common = common,
                        .fill_walls = config->fill_walls,
                        .user = config->user};
     if (idle)
@@ -110,9 +111,9 @@ static ovl_status make(ovl_context *context, const ovl_halo_config *config, char
 }
 
 ovl_status ovl_halo_plan_deep(const ovl_halo_entry *entries, ovl_idle_planes *idle, int count,
-                              char *const *arrays, ovl_halo **halo) {
+                              char *const *arrays, ovl_memory *common, ovl_halo **halo) {
     return make(entries->field->grid->context, OVL_HALO(.entries = entries, .count = count), arrays,
-                idle, halo);
+                idle, common, halo);
 }
 
 ovl_status ovl_halo_create(const ovl_halo_config *given, ovl_halo **halo) {
@@ -127,7 +128,7 @@ ovl_status ovl_halo_create(const ovl_halo_config *given, ovl_halo **halo) {
     ovl_context *context = first->grid->context;
     OVL_TRY(ovl_context_idle(context));
     OVL_TRY(ovl_group_agree(&context->world, OVL_GIVEN(halo)));
-    return make(context, &config, NULL, NULL, halo);
+    return make(context, &config, NULL, NULL, NULL, halo);
 }
 
 ovl_status ovl_halo_describe(const ovl_halo *halo, ovl_halo_info *info) {

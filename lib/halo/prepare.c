@@ -40,7 +40,8 @@ static void count_messages(ovl_halo *halo) {
         halo->bytes += exchange->messages[i].outgoing ? (int64_t)exchange->messages[i].bytes : 0;
     }
     exchange->delay = ovl_simulation_exchange(&halo->context->simulation, (double)halo->bytes);
-    exchange->multiprocessors = ovl_transport_multiprocessors(&halo->context->transport, halo->messages, (double)halo->bytes);
+    exchange->multiprocessors = ovl_transport_multiprocessors(&halo->context->transport,
+                                                              halo->messages, (double)halo->bytes);
 }
 
 static bool is_small(const ovl_moves *moves) {
@@ -49,8 +50,9 @@ static bool is_small(const ovl_moves *moves) {
 
 /* In reverse, and in the checking mode, the unpack must wait for the rank's own pack. */
 static bool can_go_at_once(const ovl_halo *halo) {
-    return halo->exchange.count && ovl_exchange_is_near(&halo->exchange) && !halo->reverse && !halo->poisons &&
-           !getenv("X_ONCE") && is_small(&halo->stages[OVL_PACK]) && is_small(&halo->stages[OVL_UNPACK]);
+    return halo->exchange.count && ovl_exchange_is_near(&halo->exchange) && !halo->reverse &&
+           !halo->poisons && is_small(&halo->stages[OVL_PACK]) &&
+           is_small(&halo->stages[OVL_UNPACK]);
 }
 
 ovl_status ovl_halo_prepare(ovl_halo *halo) {
@@ -83,7 +85,8 @@ void ovl_halo_unprepare(ovl_halo *halo) {
         ovl_teardown_settle(halo->context);
     if (transport->ops->withdraw)
         transport->ops->withdraw(transport, &halo->exchange);
-    ovl_transport_release(transport, &halo->buffer);
+    if (!halo->common || halo->common->data != halo->buffer.data)
+        ovl_transport_release(transport, &halo->buffer);
     ovl_mailbox_close(transport, &halo->exchange.mailbox);
     for (int stage = 0; stage < OVL_STAGES; stage++)
         ovl_memory_release(device, &halo->stages[stage].memory);

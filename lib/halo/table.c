@@ -77,10 +77,11 @@ void ovl_table_add(ovl_table *table, const ovl_view *to, const ovl_view *from, i
  * those of a copy, so that one can take the other's place. A large move has larger shares. */
 static int shares_of(const ovl_move *move, long long base_bits, int words_a_share) {
     bool computes = move->action == OVL_MOVE_LINEAR || move->action == OVL_MOVE_ADD;
-    int word =
-        computes ? ovl_type_bytes(move->type) : ovl_word_bytes(&move->shape, move->to | base_bits, move->from);
+    int word = computes ? ovl_type_bytes(move->type)
+                        : ovl_word_bytes(&move->shape, move->to | base_bits, move->from);
     int64_t shares = ovl_divide_up(ovl_shape_bytes(&move->shape), (int64_t)word * words_a_share);
-    return (int)ovl_min(shares > FEW_SHARES ? ovl_divide_up(shares, OVL_BATCH_WORDS) : shares, MOST_SHARES);
+    return (int)ovl_min(shares > FEW_SHARES ? ovl_divide_up(shares, OVL_BATCH_WORDS) : shares,
+                        MOST_SHARES);
 }
 
 ovl_status ovl_table_upload(const ovl_table *table, ovl_context *context, ovl_moves *moves) {

@@ -12,7 +12,7 @@ typedef struct {
 /* Starts zeroed. */
 typedef struct {
     ovl_move_list moves, addends;
-    long long base_bits; /* those that the bases are expected to have set, between them */
+    long long base_bits;  /* those that the bases are expected to have set, between them */
     bool short_of_memory; /* uploading reports it */
 } ovl_table;
 

@@ -41,7 +41,9 @@ static void put_split(ovl_json *json, const ovl_split *split) {
 }
 
 static void put_machine(ovl_json *json, const ovl_context_info *c) {
-    bool gpu = c->device == OVL_DEVICE_GPU, nccl = c->transport == OVL_TRANSPORT_NCCL || (c->transport == OVL_TRANSPORT_PEER && c->nodes > 1);
+    bool gpu = c->device == OVL_DEVICE_GPU,
+         nccl = c->transport == OVL_TRANSPORT_NCCL ||
+                (c->transport == OVL_TRANSPORT_PEER && c->nodes > 1);
     ovl_json_number(json, "ranks", c->ranks);
     ovl_json_number(json, "nodes", c->nodes);
     ovl_json_number(json, "gpus", c->gpus);

@@ -6,7 +6,7 @@
 
 enum { MOST_RANKS = 1 << 20, NODE_RANKS = 8 };
 #define NETWORK_BANDWIDTH 1e11 /* at most */
-#define LEAST_BANDWIDTH 1e6 /* a figure in GB/s, given by mistake, would stall the run */
+#define LEAST_BANDWIDTH 1e6    /* a figure in GB/s, given by mistake, would stall the run */
 
 ovl_status ovl_simulation_choose(const ovl_context_config *config, int real_ranks,
                                  ovl_simulation *simulation) {
@@ -42,8 +42,10 @@ double ovl_simulation_exchange(const ovl_simulation *simulation, double bytes) {
 }
 
 /* By recursive doubling. */
-double ovl_simulation_reduction(const ovl_simulation *simulation) {
-    return simulation->ranks > 1 ? ceil(log2(simulation->ranks)) * simulation->delay : 0;
+double ovl_simulation_reduction(const ovl_simulation *simulation, double launch_seconds) {
+    return simulation->ranks > 1
+               ? launch_seconds + ceil(log2(simulation->ranks)) * simulation->delay
+               : 0;
 }
 
 ovl_split ovl_simulation_tile(const ovl_split *job) {

@@ -16,9 +16,10 @@ ovl_status ovl_simulation_choose(const ovl_context_config *config, int real_rank
 /* Whether the job stands for one of several nodes, by its size or its link. */
 bool ovl_simulation_has_network(const ovl_simulation *simulation);
 
-/* The seconds that it adds to an exchange in which a rank sends so many bytes; to a reduction. */
+/* The seconds that it adds to an exchange in which a rank sends so many bytes; to a reduction,
+ * for which one rank does not launch the transport. */
 double ovl_simulation_exchange(const ovl_simulation *simulation, double bytes);
-double ovl_simulation_reduction(const ovl_simulation *simulation);
+double ovl_simulation_reduction(const ovl_simulation *simulation, double launch_seconds);
 
 /* The job's largest tile as a grid of its own, whose seams wrap. */
 ovl_split ovl_simulation_tile(const ovl_split *job);

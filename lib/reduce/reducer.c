@@ -63,11 +63,11 @@ static ovl_status combine(ovl_reducer *reducer, void *stream) {
     for (int q = 0; q < reducer->count; q++)
         *(ovl_operation_sums(reducer->operands.of[q].operation) ? &sums : &extremes) = q + 1;
     if (sums)
-        OVL_TRY(ovl_context_combine(context, &reducer->mailbox, accumulator->bins, sums * OVL_BINS, OVL_SUM_INTEGERS,
-                                    stream));
+        OVL_TRY(ovl_context_combine(context, &reducer->mailbox, accumulator->bins, sums * OVL_BINS,
+                                    OVL_SUM_INTEGERS, stream));
     if (extremes)
-        OVL_TRY(
-            ovl_context_combine(context, &reducer->mailbox, accumulator->keys, extremes, OVL_MAX_INTEGERS, stream));
+        OVL_TRY(ovl_context_combine(context, &reducer->mailbox, accumulator->keys, extremes,
+                                    OVL_MAX_INTEGERS, stream));
     return OVL_OK;
 }
 

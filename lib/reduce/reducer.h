@@ -10,7 +10,7 @@ typedef struct {
     int count;
     ovl_memory accumulator, results; /* on the device, and on the host */
     ovl_mailbox mailbox;
-    bool unfinished;                 /* a failure has left terms in the accumulator */
+    bool unfinished; /* a failure has left terms in the accumulator */
 } ovl_reducer;
 
 /* Collective. Allocates and connects for the operands' operations. Close follows a failure too. */

@@ -48,7 +48,8 @@ static int passes_together(const batches *s) {
     const ovl_stencil *stencil = s->stencil;
     int64_t depth = stencil->build.config.depth;
     int64_t passes = (ovl_min(s->end, ovl_totals_due(stencil, s->next)) - s->next) / depth;
-    bool awaits_graph = s->with_graphs && *stencil->plan.graphs && passes > ovl_graph_passes(stencil);
+    bool awaits_graph =
+        s->with_graphs && *stencil->plan.graphs && passes > ovl_graph_passes(stencil);
     passes = ovl_min(passes, stencil->plan.split);
     return awaits_graph || is_tested(s, s->next, passes * depth) ? 1 : (int)ovl_max(passes, 1);
 }

@@ -180,8 +180,8 @@ static ovl_status load_kernels(const ovl_stencil *stencil, ovl_build *builds, in
     }
 }
 
-/* The cause for which ovl_fast_region leaves layers to the tiled sweep, but for a tile that is only a
- * few cells wide. It is the same on all ranks, and decides only the speed. */
+/* The cause for which ovl_fast_region leaves layers to the tiled sweep, but for a tile that is only
+ * a few cells wide. It is the same on all ranks, and decides only the speed. */
 static bool has_tiled_patches(const ovl_stencil *stencil) {
     bool has = false;
     for (int f = 0; f < stencil->spec.stored; f++)
@@ -222,7 +222,7 @@ static ovl_status complete(ovl_stencil *stencil, const ovl_sweep_config *listed,
                            ovl_exchange_schedule exchange, ovl_build *build) {
     build->config = build->kernels->configs[ovl_main_part(stencil)];
     build->config.seconds = listed->seconds * build->config.depth / listed->depth;
-        build->exchange = exchange;
+    build->exchange = exchange;
     ovl_schedule_complete(stencil, &build->config, &build->exchange);
     return ovl_group_broadcast(&stencil->grid->context->world, &build->exchange,
                                sizeof build->exchange, 0);

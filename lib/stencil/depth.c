@@ -6,12 +6,12 @@ enum { MOST_FUSED_REACH = 4 };
 #define LEAST_TRIED                                                                                \
     (1 << 22) /* cells of a tile; on fewer, trials would seldom win back their time */
 
-#define HOPELESS 1.15 /* times the best step so far, for one without its exchange */
+#define HOPELESS 1.15   /* times the best step so far, for one without its exchange */
 #define LEAST_GAIN 0.01 /* for which the exchange overrules the device's model */
 
 /* What deep halos may add to the buffers when the depth or the interval is automatic. */
 #define SPARE_SHARE 0.08
-#define VOLUME_SPARE_SHARE 0.12
+#define VOLUME_SPARE_SHARE 0.12 /* for its depth alone */
 #define SPARE_BYTES 64e6
 
 double ovl_depth_ghosts(const ovl_stencil *stencil, int steps) {
@@ -27,10 +27,9 @@ double ovl_depth_ghosts(const ovl_stencil *stencil, int steps) {
 }
 
 /* Ghosts in all buffers, and as much again in messages. The same on all ranks. */
-static bool halo_is_modest(const ovl_stencil *stencil, int steps) {
+static bool halo_is_modest(const ovl_stencil *stencil, int steps, double share) {
     ovl_box largest = ovl_split_largest(&stencil->grid->split);
     double cell_bytes = ovl_rule_buffer_bytes(stencil->rule);
-    double share = stencil->grid->split.axes == OVL_AXES ? VOLUME_SPARE_SHARE : SPARE_SHARE;
     return 2 * cell_bytes * ovl_depth_ghosts(stencil, steps) <=
            cell_bytes * (double)ovl_box_cells(&largest) * share + SPARE_BYTES;
 }
@@ -57,7 +56,8 @@ int ovl_depth_most_interval(const ovl_stencil *stencil, int depth) {
     if (ovl_depth_ghosts(stencil, 1) == 0)
         return 1;
     int most = deepest(stencil, (int64_t)OVL_MOST_INTERVAL * depth) / depth;
-    while (!stencil->asked.exchange.interval && most > 1 && !halo_is_modest(stencil, most * depth))
+    while (!stencil->asked.exchange.interval && most > 1 &&
+           !halo_is_modest(stencil, most * depth, SPARE_SHARE))
         most--;
     return most;
 }
@@ -137,7 +137,8 @@ static void add_rivals(const ovl_stencil *stencil, const ovl_sweep_config *limit
 
 /* The device's model knows nothing of exchanges, which may favour another depth, or narrower strips
  * and so thinner edges. Puts that config first. */
-static void add_exchanges(const ovl_stencil *stencil, const ovl_sweep_config *limit, ovl_configs *configs) {
+static void add_exchanges(const ovl_stencil *stencil, const ovl_sweep_config *limit,
+                          ovl_configs *configs) {
     ovl_exchange_schedule exchange = stencil->asked.exchange;
     ovl_sweep_config best = *configs->of, each = *limit;
     double least = ovl_schedule_complete(stencil, &best, &exchange) * (1 - LEAST_GAIN);
@@ -145,7 +146,8 @@ static void add_exchanges(const ovl_stencil *stencil, const ovl_sweep_config *li
         each.lane_cells = limit->lane_cells;
         for (int narrowest = INT32_MAX;;) {
             ovl_sweep_config config = best_of(stencil, OVL_WHOLE, &each);
-            if (config.depth != each.depth || !config.lane_cells || config.lane_cells >= narrowest || ovl_step_seconds(&config) > HOPELESS * least)
+            if (config.depth != each.depth || !config.lane_cells ||
+                config.lane_cells >= narrowest || ovl_step_seconds(&config) > HOPELESS * least)
                 break;
             exchange = stencil->asked.exchange;
             double seconds = ovl_schedule_complete(stencil, &config, &exchange);
@@ -179,7 +181,8 @@ ovl_status ovl_depth_list_configs(const ovl_stencil *stencil, bool only_tiled,
     int64_t most = ovl_min(asked ? asked : OVL_MOST_STEPS, ovl_totals_depth(stencil));
     limit.only_tiled = only_tiled;
     limit.depth = can_fuse(stencil->rule) ? deepest(stencil, most) : 1;
-    while (!asked && limit.depth > 1 && !halo_is_modest(stencil, limit.depth))
+    double share = stencil->grid->split.axes == OVL_AXES ? VOLUME_SPARE_SHARE : SPARE_SHARE;
+    while (!asked && limit.depth > 1 && !halo_is_modest(stencil, limit.depth, share))
         limit.depth--;
     if (!only_tiled && (limit.depth > 1 || stencil->rule->staged) && !stencil->divided)
         OVL_TRY(ovl_sample_take(stencil, &limit.instructions));
@@ -198,7 +201,8 @@ ovl_status ovl_depth_list_configs(const ovl_stencil *stencil, bool only_tiled,
         add_boxes(stencil, &limit, configs);
     if (main == OVL_WHOLE)
         add_rivals(stencil, &limit, &tile, configs);
-    if (main == OVL_WHOLE && !asked && !configs->rivals && stencil->codegen->marching && ovl_schedule_sends(stencil))
+    if (main == OVL_WHOLE && !asked && !configs->rivals && stencil->codegen->marching &&
+        ovl_schedule_sends(stencil))
         add_exchanges(stencil, &limit, configs);
     return ovl_group_broadcast(&context->world, configs, sizeof *configs, 0);
 }

@@ -39,8 +39,8 @@ ovl_box ovl_fast_region(const ovl_stencil *stencil, const ovl_rule *rule, int st
     const ovl_pass *pass = &stencil->plan.pass;
     ovl_grain grain = stencil->codegen->grain(rule, steps);
     bool takes_walls = can_take_walls(pass, rule, steps, grain);
-    ovl_box region =
-        ovl_round_grown(&stencil->plan.round, ovl_round_steps(stencil) - stencil->build.config.depth);
+    ovl_box region = ovl_round_grown(&stencil->plan.round,
+                                     ovl_round_steps(stencil) - stencil->build.config.depth);
     bool wraps = rule->uses_position && !grain.wraps, in_ghosts = steps > 1 || rule->staged;
     for (int a = 0; a < OVL_AXES; a++) {
         int64_t cone[] = {(int64_t)steps * rule->reach.lo[a], (int64_t)steps * rule->reach.hi[a]};

@@ -4,13 +4,12 @@
 #include "stencil/stencil.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { LEAST_PASSES = 8 };
 
 int ovl_graph_passes(const ovl_stencil *stencil) {
     int interval = stencil->build.exchange.interval,
-        passes = (int)ovl_round_up(getenv("X_PASSES") ? atoi(getenv("X_PASSES")) : LEAST_PASSES, interval);
+        passes = (int)ovl_round_up(LEAST_PASSES, interval);
     while (passes % (stencil->run.arrays.rotating ? 6 : 2))
         passes += interval;
     return passes;

@@ -124,7 +124,8 @@ static double extra_bytes(const ovl_stencil *stencil, int f) {
     double frames = 2.0 * (double)(ovl_box_cells(&held) - ovl_box_cells(&stencil->grid->tile)) *
                     (double)ovl_field_cell_bytes(stencil->fields[f]);
     double bytes = frames;
-    for (int r = 0; r < rungs.count; r++)
+    bool mailboxes = stencil->grid->context->transport.peers; /* which rungs cannot share */
+    for (int r = mailboxes ? 0 : rungs.count - 1; r < rungs.count; r++)
         bytes += bytes_around(stencil, f, rungs.steps[r]) - frames;
     return bytes;
 }

@@ -7,7 +7,7 @@ typedef struct {
     ovl_context *context;
     ovl_sweep sweep;
     void *stream;
-    bool in_turn; /* its edges are in the run's stream */
+    bool in_turn;                                      /* its edges are in the run's stream */
     ovl_box waiting[OVL_MOST_PARTS][OVL_LAUNCH_BOXES]; /* for a launch of each part */
     int counts[OVL_MOST_PARTS];
 } pass;
@@ -126,17 +126,20 @@ static const ovl_halves *halves_of(const ovl_stencil *stencil, int index, int co
 
 static ovl_status send_beside(ovl_stencil *stencil, void *stream) {
     ovl_context *context = stencil->grid->context;
-    return stencil->omit == OVL_OMIT_EXCHANGES ? ovl_context_order(context, stream, context->edge) : ovl_halo_send_beside(stencil->plan.halo, stream);
+    return stencil->omit == OVL_OMIT_EXCHANGES ? ovl_context_order(context, stream, context->edge)
+                                               : ovl_halo_send_beside(stencil->plan.halo, stream);
 }
 
 /* The interiors or the edges of so many passes in a row. On trial all have the same arrays. */
-static ovl_status sweep_halves(pass *p, int count, ovl_status (*sweep)(pass *, const ovl_halves *)) {
+static ovl_status sweep_halves(pass *p, int count,
+                               ovl_status (*sweep)(pass *, const ovl_halves *)) {
     ovl_stencil *stencil = p->stencil;
     ovl_device *device = &p->context->device;
     int offset = p->sweep.pass.offset;
     for (int i = 0; i < count; i++) {
         if (sweep == sweep_interior && !p->in_turn && i && i + 1 == count)
-            OVL_TRY(device->ops->event_record(device, stencil->plan.interiors_done, stencil->run.stream));
+            OVL_TRY(device->ops->event_record(device, stencil->plan.interiors_done,
+                                              stencil->run.stream));
         aim(p, offset + i * p->sweep.pass.steps);
         OVL_TRY(sweep(p, halves_of(stencil, i, count)));
         if (!stencil->on_trial)
@@ -146,7 +149,8 @@ static ovl_status sweep_halves(pass *p, int count, ovl_status (*sweep)(pass *, c
     return OVL_OK;
 }
 
-/* The interiors go ahead, each within the last, and the edges catch up when the ghosts are there. */
+/* The interiors go ahead, each within the last, and the edges catch up when the ghosts are there.
+ */
 static ovl_status exchange_first(pass *p, int count) {
     ovl_stencil *stencil = p->stencil;
     ovl_context *context = p->context;
@@ -159,7 +163,8 @@ static ovl_status exchange_first(pass *p, int count) {
     if (p->in_turn)
         OVL_TRY(ovl_context_order(context, context->edge, stencil->run.stream));
     else if (count > 1)
-        OVL_TRY(context->device.ops->stream_wait(&context->device, context->edge, stencil->plan.interiors_done));
+        OVL_TRY(context->device.ops->stream_wait(&context->device, context->edge,
+                                                 stencil->plan.interiors_done));
     OVL_TRY(sweep_halves(p, count, sweep_edges));
     return p->in_turn ? OVL_OK : ovl_context_order(context, context->edge, stencil->run.stream);
 }
@@ -205,7 +210,8 @@ static ovl_status take(pass *p, int most, int *count) {
 
 ovl_status ovl_pass_sum(ovl_stencil *stencil, int steps) {
     ovl_context *context = stencil->grid->context;
-    return ovl_context_combine(context, &stencil->plan.residual.mailbox, stencil->plan.pass.control->sums, steps, OVL_SUM_REALS,
+    return ovl_context_combine(context, &stencil->plan.residual.mailbox,
+                               stencil->plan.pass.control->sums, steps, OVL_SUM_REALS,
                                stencil->run.stream);
 }
 

@@ -21,9 +21,9 @@ typedef struct {
 /* In seconds. */
 typedef struct {
     ovl_device_kind device;
-    double pass;     /* over the tile alone */
-    double pack;     /* and as much for the unpack */
-    double transfer; /* between those */
+    double pass;         /* over the tile alone */
+    double pack;         /* and as much for the unpack */
+    double transfer;     /* between those */
     int multiprocessors; /* that it holds */
 } ovl_round_costs;
 
@@ -32,8 +32,8 @@ typedef struct {
 /* The tile, with the ghosts at its seams that so many later steps need. */
 ovl_box ovl_round_grown(const ovl_round *round, int later_steps);
 
-/* The interior and the edges of a pass that overlaps the exchange. With exchange-first, several may,
- * and they count from 0. */
+/* The interior and the edges of a pass that overlaps the exchange. With exchange-first, several
+ * may, and they count from 0. */
 ovl_halves ovl_round_divide(const ovl_round *round, int pass);
 
 /* ---- round_costs.c ---- */

@@ -19,7 +19,8 @@ ovl_box ovl_round_grown(const ovl_round *round, int later_steps) {
 }
 
 static int64_t reach_of(const ovl_round *round, int axis) {
-    return (int64_t)round->depth * ovl_max(round->rule->reach.lo[axis], round->rule->reach.hi[axis]);
+    return (int64_t)round->depth *
+           ovl_max(round->rule->reach.lo[axis], round->rule->reach.hi[axis]);
 }
 
 /* Keeps the interior that far from both ends of an axis, and on columns that suit the fast kernels.
@@ -33,7 +34,8 @@ static void keep_off(const ovl_round *round, const ovl_box *from, int a, int64_t
     interior->hi[a] = ovl_min(interior->hi[a], ovl_round_down(from->hi[a] - cells, unit));
 }
 
-/* A block that marches takes as long over a sliver as over its whole patch, so edges get whole ones.
+/* A block that marches takes as long over a sliver as over its whole patch, so edges get whole
+ * ones.
  */
 static void widen_to_patches(const ovl_round *round, const ovl_box *box, ovl_box *interior) {
     for (int a = 0; a < ovl_march_axis(round->rule); a++) {
@@ -52,8 +54,9 @@ static ovl_box box_of(const ovl_round *round, int pass) {
 }
 
 /* Before an exchange the edges hold all that is sent, and after one all that reads a ghost. A later
- * pass's interior reads only the one before, and so also leaves what that one's edges will read. The
- * second overwrites the arrays that are being sent. The sides without seams are set afterwards. */
+ * pass's interior reads only the one before, and so also leaves what that one's edges will read.
+ * The second overwrites the arrays that are being sent. The sides without seams are set afterwards.
+ */
 static ovl_box interior_of(const ovl_round *round, int pass) {
     bool before = round->schedule == OVL_SCHEDULE_EDGES_FIRST;
     ovl_box first = box_of(round, 0), interior = first;

@@ -22,7 +22,8 @@ static ovl_status plan_halo(ovl_stencil *stencil, int steps, int first, int end,
         ovl_halos_find_idle(stencil, f, steps, idle[f]);
     }
     return first < end ? ovl_halo_plan_deep(entries + first, idle + first, end - first,
-                                            stencil->run.arrays.now + first, halo)
+                                            stencil->run.arrays.now + first,
+                                            &stencil->plan.rungs.buffers[first > 0], halo)
                        : OVL_OK;
 }
 
@@ -46,13 +47,15 @@ static void destroy(ovl_halo *halo) {
 }
 
 void ovl_rungs_destroy(ovl_stencil *stencil) {
-    const ovl_rungs *rungs = &stencil->plan.rungs;
+    ovl_rungs *rungs = &stencil->plan.rungs;
     if (rungs->count)
         ovl_teardown_settle(stencil->grid->context);
     for (int r = 0; r < rungs->count; r++) {
         destroy(rungs->changing[r]);
         destroy(rungs->inputs[r]);
     }
+    for (int b = 0; b < OVL_COUNT(rungs->buffers); b++)
+        ovl_transport_release(&stencil->grid->context->transport, &rungs->buffers[b]);
 }
 
 /* A second frame serves a later run too, so it must be kept to the whole depth. */

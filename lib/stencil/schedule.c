@@ -3,11 +3,10 @@
 #include "stencil/stencil.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 /* Of a pack, or an unpack. The GPU's are an H100's. */
-static const ovl_link packing[] = {[OVL_DEVICE_GPU] = {2.5e-6, 1e12}, [OVL_DEVICE_CPU] = {1e-6, 1e10}};
+static const ovl_link packing[] = {
+    [OVL_DEVICE_GPU] = {2.5e-6, 1e12}, [OVL_DEVICE_CPU] = {1e-6, 1e10}};
 
 /* Past 4 they are even, or a graph would need two rounds to put the arrays back. */
 const int ovl_usual_intervals[OVL_USUAL_INTERVALS] = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32};
@@ -51,11 +50,14 @@ static ovl_round busiest_round(const ovl_stencil *stencil, const ovl_sweep_confi
     return round;
 }
 
-static ovl_round_costs costs_of(const ovl_stencil *stencil, const ovl_round *round, double pass_seconds) {
+static ovl_round_costs costs_of(const ovl_stencil *stencil, const ovl_round *round,
+                                double pass_seconds) {
     const ovl_context *context = stencil->grid->context;
     ovl_round_costs costs = {context->device.ops->kind, pass_seconds};
-    ovl_box tile = ovl_round_grown(round, 0), all = ovl_round_grown(round, round->interval * round->depth);
-    double bytes = (double)(ovl_box_cells(&all) - ovl_box_cells(&tile)) * ovl_rule_cell_bytes(stencil->rule, OVL_REMEMBERS);
+    ovl_box tile = ovl_round_grown(round, 0),
+            all = ovl_round_grown(round, round->interval * round->depth);
+    double bytes = (double)(ovl_box_cells(&all) - ovl_box_cells(&tile)) *
+                   ovl_rule_cell_bytes(stencil->rule, OVL_REMEMBERS);
     if (stencil->omit == OVL_OMIT_EXCHANGES || bytes == 0)
         return costs;
     costs.pack = ovl_link_seconds(&packing[costs.device], bytes);
@@ -64,14 +66,15 @@ static ovl_round_costs costs_of(const ovl_stencil *stencil, const ovl_round *rou
         return costs;
     }
     costs.pack *= !skips_packing(stencil);
-    costs.transfer = ovl_link_seconds(&context->link, bytes) + ovl_simulation_exchange(&context->simulation, bytes);
-    costs.multiprocessors = ovl_transport_multiprocessors(&context->transport, 2 * stencil->grid->split.axes, bytes);
+    costs.transfer = ovl_link_seconds(&context->link, bytes) +
+                     ovl_simulation_exchange(&context->simulation, bytes);
+    costs.multiprocessors =
+        ovl_transport_multiprocessors(&context->transport, 2 * stencil->grid->split.axes, bytes);
     return costs;
 }
 
 /* What follows each pass over all ranks leaves no pass unfinished. */
 static int most_split(const ovl_stencil *stencil) {
-    if (getenv("X_SPLIT")) return atoi(getenv("X_SPLIT"));
     return stencil->rule->in_step ? 1 : OVL_MOST_SPLIT;
 }
 
@@ -82,10 +85,12 @@ static bool can_capture(const ovl_context *context) {
 
 /* On the CPU, messages move soonest if they leave before the interior begins. */
 static ovl_schedule overlapped(const ovl_stencil *stencil) {
-    return stencil->grid->context->device.ops->is_host ? OVL_SCHEDULE_EDGES_FIRST : OVL_SCHEDULE_EXCHANGE_FIRST;
+    return stencil->grid->context->device.ops->is_host ? OVL_SCHEDULE_EDGES_FIRST
+                                                       : OVL_SCHEDULE_EXCHANGE_FIRST;
 }
 
-double ovl_schedule_complete(const ovl_stencil *stencil, const ovl_sweep_config *config, ovl_exchange_schedule *exchange) {
+double ovl_schedule_complete(const ovl_stencil *stencil, const ovl_sweep_config *config,
+                             ovl_exchange_schedule *exchange) {
     const ovl_exchange_schedule given = *exchange;
     ovl_round round = busiest_round(stencil, config);
     bool graph = given.graph != OVL_SWITCH_OFF && can_capture(stencil->grid->context);
@@ -93,15 +98,20 @@ double ovl_schedule_complete(const ovl_stencil *stencil, const ovl_sweep_config 
     int most = ovl_depth_most_interval(stencil, config->depth), split;
     double least = INFINITY;
     for (int i = 0; i < OVL_USUAL_INTERVALS && ovl_usual_intervals[i] <= most; i++) {
-        round.interval = given.interval ? (int)ovl_min(given.interval, most) : ovl_usual_intervals[i];
+        round.interval =
+            given.interval ? (int)ovl_min(given.interval, most) : ovl_usual_intervals[i];
         ovl_round_costs costs = costs_of(stencil, &round, config->seconds);
         for (int overlaps = 0; overlaps <= open; overlaps++) {
-            round.schedule = given.schedule ? given.schedule : overlaps ? overlapped(stencil) : OVL_SCHEDULE_SERIAL;
-            double seconds = ovl_round_best(&round, &costs, config->tested ? 1 : most_split(stencil), &split) /
-                             (round.interval * round.depth);
+            round.schedule = given.schedule ? given.schedule
+                             : overlaps     ? overlapped(stencil)
+                                            : OVL_SCHEDULE_SERIAL;
+            double seconds =
+                ovl_round_best(&round, &costs, config->tested ? 1 : most_split(stencil), &split) /
+                (round.interval * round.depth);
             if (seconds < least || isinf(least)) {
                 least = seconds;
-                *exchange = (ovl_exchange_schedule){round.interval, round.schedule, graph ? OVL_SWITCH_ON : OVL_SWITCH_OFF};
+                *exchange = (ovl_exchange_schedule){round.interval, round.schedule,
+                                                    graph ? OVL_SWITCH_ON : OVL_SWITCH_OFF};
             }
         }
     }
@@ -122,11 +132,5 @@ void ovl_schedule_lay_out(ovl_stencil *stencil) {
     costs.multiprocessors = plan->halo->exchange.multiprocessors;
     ovl_round_best(round, &costs, most_split(stencil), &plan->split);
     ovl_round_seconds(round, &costs, plan->split > 0, &plan->lone_halves);
-    double s = ovl_round_seconds(round, &costs, plan->split, plan->halves);
-    if (getenv("X_SHOW")) {
-        ovl_shares h = plan->halves[plan->split ? plan->split - 1 : 0].shares;
-        fprintf(stderr, "[model %.2f pass %.1f X %.1f split %d sms %d/%d@%.2f/%d k %d gap %d strip %d link %.1f %.0f] ", s * 1e6 / round->interval / round->depth, costs.pass * 1e6,
-                costs.transfer * 1e6, plan->split, h.interior, h.early, h.early_share, h.edges, round->marching.resident, round->marching.gap, round->marching.patch[0],
-                stencil->grid->context->link.seconds * 1e6, stencil->grid->context->link.bytes_a_second / 1e9);
-    }
+    ovl_round_seconds(round, &costs, plan->split, plan->halves);
 }

@@ -127,6 +127,7 @@ typedef struct {
     int steps[OVL_MOST_RUNGS];
     ovl_halo *changing[OVL_MOST_RUNGS];
     ovl_halo *inputs[OVL_MOST_RUNGS]; /* null if there are none */
+    ovl_memory buffers[2];            /* for the messages of the first, and of the second */
 } ovl_rungs;
 
 /* All that decides the work of a run that is queued whole. It has no padding. */
@@ -155,11 +156,11 @@ typedef struct {
     ovl_memory point_memory, point_groups[OVL_MOST_POINT_SETS], point_values[OVL_MOST_POINT_SETS];
     ovl_reducer totals;
     ovl_memory total_records[OVL_MOST_TOTALS];
-    ovl_pass pass;                           /* the members that no pass changes */
+    ovl_pass pass; /* the members that no pass changes */
     ovl_round round;
     int split; /* passes that overlap an exchange */
     ovl_halves halves[OVL_MOST_SPLIT];
-    ovl_halves lone_halves; /* of a pass that has to do so alone */
+    ovl_halves lone_halves;                  /* of a pass that has to do so alone */
     ovl_box fast_regions[OVL_MOST_PARTS][2]; /* of a single step, and of several */
     bool tables_shrank; /* below their safe lengths, so only the tiled sweep would find a fault */
     ovl_controls controls; /* the host's copy of the next */
@@ -167,8 +168,8 @@ typedef struct {
     ovl_reducer residual;
     void *events[OVL_BATCHES_AHEAD];
     void *interiors_done; /* all but the last of those that overlap an exchange */
-    void *graphs[2];     /* by whether they are tested */
-    ovl_arrays captured; /* with which they start and end */
+    void *graphs[2];      /* by whether they are tested */
+    ovl_arrays captured;  /* with which they start and end */
     ovl_kept_run kept[OVL_KEPT_RUNS];
     int oldest_kept;
 } ovl_plan;
@@ -323,7 +324,8 @@ bool ovl_schedule_sends(const ovl_stencil *stencil);
 
 /* Chooses what is automatic, and limits the rest to what the config's depth and the context allow.
  * Returns the seconds that a step should then take. A stencil that sends needs the link. */
-double ovl_schedule_complete(const ovl_stencil *stencil, const ovl_sweep_config *config, ovl_exchange_schedule *exchange);
+double ovl_schedule_complete(const ovl_stencil *stencil, const ovl_sweep_config *config,
+                             ovl_exchange_schedule *exchange);
 
 /* Sets the plan's round and halves, once it has its halo. */
 void ovl_schedule_lay_out(ovl_stencil *stencil);

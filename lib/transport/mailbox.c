@@ -122,7 +122,8 @@ static ovl_status connect_peers(ovl_transport *transport, const directory *all,
         const ovl_peer *peer = &peers[place_of(mine->ranks, mine->count, m->peer)];
         m->data = m->outgoing ? peer->to : peer->from;
     }
-    mailbox->view = (ovl_mailbox_view){head, transport->peers->stalls.data, .peer_count = mine->count};
+    mailbox->view =
+        (ovl_mailbox_view){head, transport->peers->stalls.data, .peer_count = mine->count};
     if (!mine->count)
         return OVL_OK;
     ovl_device *device = transport->device;
@@ -143,8 +144,9 @@ ovl_status ovl_mailbox_open(ovl_transport *transport, ovl_message *messages, int
     if (!status)
         status = ovl_group_gather(transport->node, &mine, sizeof mine, all);
     if (!status)
-        status = ovl_group_agree(transport->group, connect_peers(transport, all, messages, count,
-                                                                 mailbox, transport->peers->stream));
+        status =
+            ovl_group_agree(transport->group, connect_peers(transport, all, messages, count,
+                                                            mailbox, transport->peers->stream));
     free(all);
     return status;
 }

@@ -202,8 +202,8 @@ static ovl_status copy_staged(ovl_transport *transport, void *to, const void *fr
     return device->ops->event_record(device, event, stream);
 }
 
-static ovl_status combine(ovl_transport *transport, const ovl_mailbox *mailbox, void *values, int count, ovl_combination how,
-                          void *stream) {
+static ovl_status combine(ovl_transport *transport, const ovl_mailbox *mailbox, void *values,
+                          int count, ovl_combination how, void *stream) {
     mpi_state *mpi = transport->state;
     OVL_TRY(copy_staged(transport, mpi->staged.data, values, count, stream));
     OVL_TRY(ovl_transport_wait(transport, mpi->event));

@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-/* The blocks that NCCL may take, each of which needs a whole multiprocessor. So many fill an NVLink,
- * or a network card. */
+/* The blocks that NCCL may take, each of which needs a whole multiprocessor. So many fill an
+ * NVLink, or a network card. */
 enum { NODE_BLOCKS = 16, NETWORK_BLOCKS = 8, MOST_BLOCKS = 64 };
 
 /* A cluster of blocks needs free multiprocessors side by side. An interior leaves scattered ones,
@@ -74,7 +74,6 @@ static ovl_status probe(const ovl_transport *transport, bool shared_gpu) {
 static int blocks_for(const ovl_transport *transport) {
     const char *asked = ovl_setting_text("NCCL_MAX_CTAS");
     long most = asked ? strtol(asked, NULL, 10) : 0;
-    if (getenv("X_R")) return atoi(getenv("X_R"));
     if (most <= 0)
         return transport->networked ? NETWORK_BLOCKS : NODE_BLOCKS;
     int blocks = 1;
@@ -149,8 +148,8 @@ static ovl_status start(ovl_transport *transport, ovl_exchange *exchange, void *
 }
 
 /* The first is a plan's warm-up. For one rank NCCL does nothing, and 2.28 leaks at each call. */
-static ovl_status combine(ovl_transport *transport, const ovl_mailbox *mailbox, void *values, int count, ovl_combination how,
-                          void *stream) {
+static ovl_status combine(ovl_transport *transport, const ovl_mailbox *mailbox, void *values,
+                          int count, ovl_combination how, void *stream) {
     ovl_nccl_state *n = transport->state;
     if (transport->group->size == 1)
         return ovl_transport_status(transport);

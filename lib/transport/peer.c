@@ -78,8 +78,8 @@ static ovl_status start(ovl_transport *transport, ovl_exchange *exchange, void *
     view.of_stencil = exchange->name.of_stencil;
     OVL_TRY(ovl_transport_status(transport));
     if (view.peer_count)
-        OVL_TRY(ovl_transport_keep(
-            transport, device->ops->deliver(device, &view, &exchange->moves, stream)));
+        OVL_TRY(ovl_transport_keep(transport,
+                                   device->ops->deliver(device, &view, &exchange->moves, stream)));
     return ovl_exchange_is_near(exchange) ? OVL_OK
                                           : ovl_nccl_transport.start(transport, exchange, stream);
 }

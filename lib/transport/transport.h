@@ -41,8 +41,8 @@ typedef struct ovl_exchange {
     MPI_Request *requests; /* one for each message */
     int count;
     int tag;
-    void *event;  /* that start may record, and then waits for */
-    double delay; /* seconds of simulated latency */
+    void *event;         /* that start may record, and then waits for */
+    double delay;        /* seconds of simulated latency */
     int multiprocessors; /* that it may hold meanwhile */
     ovl_mailbox mailbox;
     ovl_mailbox_moves moves; /* of this start */
@@ -86,7 +86,7 @@ typedef struct {
     const ovl_group *node;
     bool networked;      /* the job, real or simulated, has several nodes */
     int multiprocessors; /* the most that an exchange holds while it waits */
-    bool registers; /* the memory that a captured call names; see buffers.c */
+    bool registers;      /* the memory that a captured call names; see buffers.c */
     void *state;
     ovl_peers *peers; /* null unless this is an open peer transport */
     ovl_buffer *buffers;
@@ -118,8 +118,8 @@ struct ovl_transport_ops {
     /* Combines values in device memory, up to an accumulator's size, over all ranks in the stream's
      * order.
      */
-    ovl_status (*combine)(ovl_transport *transport, const ovl_mailbox *mailbox, void *values, int count, ovl_combination how,
-                          void *stream);
+    ovl_status (*combine)(ovl_transport *transport, const ovl_mailbox *mailbox, void *values,
+                          int count, ovl_combination how, void *stream);
     /* Puts the timeout on an exchange that was attended when it was queued. May be null. */
     ovl_status (*mark)(ovl_transport *transport, const ovl_exchange *exchange, void *stream);
     /* Helps work that is under way along, and reports its failure. */
@@ -172,7 +172,8 @@ static inline bool ovl_exchange_is_near(const ovl_exchange *exchange) {
 
 /* Collective, but they do nothing for a transport without mailboxes. The first says where the near
  * messages lie, of which a peer has at most one each way. Close follows a failure too. */
-ovl_status ovl_mailbox_open(ovl_transport *transport, ovl_message *messages, int count, ovl_mailbox *mailbox);
+ovl_status ovl_mailbox_open(ovl_transport *transport, ovl_message *messages, int count,
+                            ovl_mailbox *mailbox);
 ovl_status ovl_mailbox_open_for_sums(ovl_transport *transport, ovl_mailbox *mailbox);
 void ovl_mailbox_close(ovl_transport *transport, ovl_mailbox *mailbox);
 

@@ -64,7 +64,7 @@ int ovl_transport_multiprocessors(const ovl_transport *transport, int messages, 
 
 ovl_status ovl_transport_delay(ovl_transport *transport, ovl_exchange *exchange, void *stream) {
     ovl_device *device = transport->device;
-    return exchange->delay > 0
-               ? device->ops->pause(device, ovl_nanoseconds(exchange->delay), exchange->multiprocessors, stream)
-               : OVL_OK;
+    return exchange->delay > 0 ? device->ops->pause(device, ovl_nanoseconds(exchange->delay),
+                                                    exchange->multiprocessors, stream)
+                               : OVL_OK;
 }

@@ -133,5 +133,6 @@ class Options(AppTest):
         self.assert_refused("only 1 updated", "--size", "3x9", "--layout", "2x1")
         self.assert_refused("no layout", "--size", "3x1")
         self.assert_refused("nccl", "--transport", "nccl")
+        self.assert_refused("the peer transport needs", "--transport", "peer")
         self.assert_refused("auto|nccl|mpi|peer", "--transport", "ib")
         self.assert_refused("no GPU", "--device", "gpu", env={"CUDA_VISIBLE_DEVICES": ""})

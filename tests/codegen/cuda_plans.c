@@ -211,9 +211,15 @@ static void draw_surroundings(const ovl_gpu_model *model, ovl_box tile) {
     rank.world.rank = place[0] + place[1] * grid.split.layout[0];
     for (int f = 0; f < rule->field_count; f++)
         draw_field(f, halo);
-    stencil.plan.round = (ovl_round){rule, {.hi = {pass->size[0], pass->size[1], 1}},
-        ovl_grid_seams(&grid, &(ovl_sides)OVL_ALL_SIDES(1)), config->depth, stencil.build.exchange.interval, stencil.build.exchange.schedule,
-        ovl_cuda_grain(rule, config->depth), ovl_cuda_marching(model, rule, config), draw(0, 1)};
+    stencil.plan.round = (ovl_round){rule,
+                                     {.hi = {pass->size[0], pass->size[1], 1}},
+                                     ovl_grid_seams(&grid, &(ovl_sides)OVL_ALL_SIDES(1)),
+                                     config->depth,
+                                     stencil.build.exchange.interval,
+                                     stencil.build.exchange.schedule,
+                                     ovl_cuda_grain(rule, config->depth),
+                                     ovl_cuda_marching(model, rule, config),
+                                     draw(0, 1)};
     note("%dx%d, walls %d %d %d %d, interval %d\n", pass->size[0], pass->size[1], pass->wall[0][0],
          pass->wall[0][1], pass->wall[1][0], pass->wall[1][1], stencil.build.exchange.interval);
 }
@@ -407,7 +413,9 @@ static void check_pass(ovl_resources kernel, bool halved) {
         sweep.halves = &halves;
         int outer = launch(kernel, sweep, halves.edges, halves.edge_count).blocks;
         int inner = launch(kernel, sweep, &halves.interior, 1).blocks;
-        EXPECT(!outer || !inner || (outer <= resident * halves.shares.edges && inner <= resident * halves.shares.interior));
+        EXPECT(!outer || !inner ||
+               (outer <= resident * halves.shares.edges &&
+                inner <= resident * halves.shares.interior));
         seen.early += inner && halves.shares.early;
     } else {
         launch(kernel, sweep, &target, 1);

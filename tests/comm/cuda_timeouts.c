@@ -105,7 +105,9 @@ TEST(it_releases_a_graph_of_the_users_and_its_later_replays) {
     for (int replay = 0; replay < 3 && !s.absent; replay++) {
         CUDA(cudaGraphLaunch(runnable, stream));
         CUDA(cudaStreamSynchronize(stream));
-        stage_expect_alarm(&s, is_over_nccl() ? "a graph of yours with an exchange of halo 1, with rank 1." : "exchange 3 of halo 1, with rank 1.");
+        stage_expect_alarm(&s, is_over_nccl()
+                                   ? "a graph of yours with an exchange of halo 1, with rank 1."
+                                   : "exchange 3 of halo 1, with rank 1.");
     }
     stage_meet();
     CUDA(cudaGraphExecDestroy(runnable));

@@ -8,7 +8,8 @@ enum { LIKE_EVENTS = 4 }; /* of the thousand in a row that NCCL's marks take, on
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses): the linker's names */
 extern const ovl_device_ops __real_ovl_cpu_device, __real_ovl_cuda_device;
-extern const ovl_transport_ops __real_ovl_mpi_transport, __real_ovl_nccl_transport, __real_ovl_peer_transport;
+extern const ovl_transport_ops __real_ovl_mpi_transport, __real_ovl_nccl_transport,
+    __real_ovl_peer_transport;
 ovl_device_ops __wrap_ovl_cpu_device, __wrap_ovl_cuda_device;
 ovl_transport_ops __wrap_ovl_mpi_transport, __wrap_ovl_nccl_transport, __wrap_ovl_peer_transport;
 extern const ovl_codegen __real_ovl_cpu_codegen, __real_ovl_cuda_codegen;
@@ -30,8 +31,9 @@ static const ovl_device_ops *real(const ovl_device *d) {
 }
 
 static const ovl_transport_ops *link_of(const ovl_transport *t) {
-    return t->ops == &__wrap_ovl_mpi_transport ? &__real_ovl_mpi_transport
-                                               : t->ops == &__wrap_ovl_peer_transport ? &__real_ovl_peer_transport : &__real_ovl_nccl_transport;
+    return t->ops == &__wrap_ovl_mpi_transport    ? &__real_ovl_mpi_transport
+           : t->ops == &__wrap_ovl_peer_transport ? &__real_ovl_peer_transport
+                                                  : &__real_ovl_nccl_transport;
 }
 
 static ovl_status injected(ovl_status status) {

@@ -10,7 +10,8 @@
 
 static ovl_split split_of(int64_t nx, int64_t ny, bool periodic_y, int ranks) {
     ovl_split split;
-    OK(ovl_split_plan(OVL_GRID(.periodic = {false, periodic_y}, .cells = {nx, ny}), ranks, OVL_USUAL_WEIGHTS, &split));
+    OK(ovl_split_plan(OVL_GRID(.periodic = {false, periodic_y}, .cells = {nx, ny}), ranks,
+                      OVL_USUAL_WEIGHTS, &split));
     return split;
 }
 
@@ -37,7 +38,21 @@ TEST(layouts_are_slabs_until_blocks_cost_less) {
     ck_assert_int_eq(split_of(1, 64, false, 4).layout[1], 4);
     ck_assert_int_eq(split_of(2, 2, false, 4).layout[0], 2);
     ovl_split split;
-    REFUSED(ovl_split_plan(OVL_GRID(.cells = {1, 1}), 4, OVL_USUAL_WEIGHTS, &split), OVL_ERR_ARGUMENT, "no layout");
+    REFUSED(ovl_split_plan(OVL_GRID(.cells = {1, 1}), 4, OVL_USUAL_WEIGHTS, &split),
+            OVL_ERR_ARGUMENT, "no layout");
+}
+
+TEST(the_weights_of_halos_decide_between_slabs_and_blocks) {
+    const struct {
+        ovl_halo_weights weights;
+        int ranks, columns;
+    } cases[] = {{{1, 2}, 8, 1}, {{1, 1.2}, 8, 2}, {{1, 2}, 64, 8}, {{2, 1}, 64, 4}};
+    for (int c = 0; c < COUNT(cases); c++) {
+        ovl_split split;
+        OK(ovl_split_plan(OVL_GRID(.periodic = {false, true}, .cells = {16384, 16384}),
+                          cases[c].ranks, cases[c].weights, &split));
+        ck_assert_int_eq(split.layout[0], cases[c].columns);
+    }
 }
 
 TEST(offsets_pass_32_bits) {

@@ -1,5 +1,6 @@
 tests += \
 	$(call mpi,halo,cpu-1 cpu-2 cpu-4 cpuloop-2 gpu-1 gpu-4 ncclloop-1 nccl-2 nccl-4 peerloop-1 peer-2 peer-4) \
+	$(call mpi,halo,peernodes-4) \
 	$(call mpi,cases,cpu-1 cpu-2 cpu-3 cpu-4 cpu-5 cpu-6 cpu-7 cpu-8 cpu-9 cpuloop-1) \
 	$(call mpi,cases,gpuloop-1 gpu-4 gpu-6 ncclloop-1 nccl-2 nccl-4 peerloop-1 peer-2 peer-4) \
 	$(call mpi,property,cpu-1 cpu-2 cpu-4 cpu-6 cpu-8 cpuloop-1) \

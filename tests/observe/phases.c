@@ -74,7 +74,8 @@ TEST(plain_exchanges_are_counted_and_wholly_exposed) {
     if (world.ranks == 3)
         ck_assert(t.bytes.max == 2 * t.bytes.min && t.bytes.mean == 4 * t.bytes.min / 3);
     AT_LEAST(t.transfer.min, 3 * DELAY);
-    ck_assert((t.pack.min > 0) == (world.transport != OVL_TRANSPORT_PEER) && t.span.min >= t.transfer.min && t.hidden == 0);
+    ck_assert((t.pack.min > 0) == (world.transport != OVL_TRANSPORT_PEER) &&
+              t.span.min >= t.transfer.min && t.hidden == 0);
     ck_assert_double_eq_tol(t.wait.mean, t.pack.mean + t.transfer.mean + t.unpack.mean, 1e-12);
     ck_assert(t.interior.max == 0 && t.edges.max == 0 && t.reduce.max == 0);
 

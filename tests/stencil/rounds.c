@@ -116,7 +116,8 @@ TEST(several_passes_overlap_one_exchange) {
         trial_open(&t);
         most = (int)ovl_max(most, t.stencil->plan.split);
         for (int run = 0; run < 3; run++)
-            trial_run(&t, OVL_RUN(.steps = draw(halo, 12 * halo), .check_every = run == 2 ? draw(1, 4 * halo) : 0));
+            trial_run(&t, OVL_RUN(.steps = draw(halo, 12 * halo),
+                                  .check_every = run == 2 ? draw(1, 4 * halo) : 0));
         trial_close(&t);
     }
     context->link = link;

@@ -317,7 +317,6 @@ TEST(graphs_replay_wherever_the_transport_allows) {
     trial_open(&t);
     bool silent = world.ranks == 1 && !world.loopback;
     ck_assert_int_eq(trial_describe(&t).graph,
-                     world.device == OVL_DEVICE_GPU &&
-                         (is_on_stream() || silent));
+                     world.device == OVL_DEVICE_GPU && (is_on_stream() || silent));
     trial_close(&t);
 }

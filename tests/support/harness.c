@@ -173,7 +173,7 @@ int run_unit_tests(void) {
 /* NCCL refuses ranks that share a GPU unless each claims to be a host of its own. */
 static ovl_status open_context(void) {
     const char *transport = getenv("OVERLAP_TRANSPORT");
-    if (transport && strcmp(transport, "nccl") == 0) {
+    if (transport && (strcmp(transport, "nccl") == 0 || getenv("MPIR_CVAR_NUM_CLIQUES"))) {
         ovl_status status =
             ovl_context_create(OVL_CONTEXT(.transport = OVL_TRANSPORT_MPI), &context);
         if (status)

@@ -34,6 +34,8 @@ BACK_ENDS = {
     "nccl": {"OVERLAP_DEVICE": "gpu", "OVERLAP_TRANSPORT": "nccl"},
     "peer": {"OVERLAP_DEVICE": "gpu", "OVERLAP_TRANSPORT": "peer"},
 }
+# MPICH then takes the ranks to be on two nodes, between which the peer transport uses NCCL.
+BACK_ENDS["peernodes"] = BACK_ENDS["peer"] | {"MPIR_CVAR_NUM_CLIQUES": "2"}
 BACK_ENDS |= {f"{name}loop": env | {"OVERLAP_LOOPBACK": "1"} for name, env in BACK_ENDS.items()}
 
 # Of the library's variables, a test inherits only these.
@@ -193,7 +195,9 @@ class Test:
         return [[sys.executable, "-m", "pytest", cases]]
 
     def lock(self):
-        if self.kind == ".install" or self.matches("growth-nccl*"):  # which needs the GPU to itself
+        if self.kind == ".install" or self.matches(
+            "growth-nccl* growth-peer*"
+        ):  # which needs the GPU to itself
             return fcntl.LOCK_EX
         # These two link everything statically.
         return fcntl.LOCK_UN if self.matches("cuda_kernels cuda_plans") else fcntl.LOCK_SH

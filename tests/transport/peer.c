@@ -1,4 +1,5 @@
-/* What is particular to the peer transport. It runs on a GPU, and on the host with shared_host.c. */
+/* What is particular to the peer transport. It runs on a GPU, and on the host with shared_host.c.
+ */
 #include "../comm/stage.h"
 #include "field/context.h"
 
@@ -13,7 +14,10 @@ static double numbered(const int64_t cell[OVL_AXES], int component, void *turn) 
 
 static ovl_grid *new_slabs(bool periodic) {
     ovl_grid *grid;
-    OK(ovl_grid_create(context, OVL_GRID(.cells = {COLUMNS, (int64_t)ROWS * world.ranks}, .periodic = {false, periodic}, .layout = {1, world.ranks}), &grid));
+    OK(ovl_grid_create(context,
+                       OVL_GRID(.cells = {COLUMNS, (int64_t)ROWS * world.ranks},
+                                .periodic = {false, periodic}, .layout = {1, world.ranks}),
+                       &grid));
     return grid;
 }
 
@@ -109,7 +113,8 @@ TEST_IF(world.ranks > 2 && world.nodes == 1, an_exchange_names_only_the_peer_tha
         if (beside)
             stage_tighten(&s);
         ovl_status status = ovl_halo_exchange(s.halo, NULL);
-        REFUSED(status ? status : ovl_context_wait(s.context, NULL), beside ? OVL_ERR_TIMEOUT : OVL_OK, beside ? words : "");
+        REFUSED(status ? status : ovl_context_wait(s.context, NULL),
+                beside ? OVL_ERR_TIMEOUT : OVL_OK, beside ? words : "");
     }
     stage_meet();
     stage_close(&s);

@@ -126,7 +126,8 @@ static ovl_status combine(ovl_device *device, const ovl_mailbox_view *box, void 
     memcpy(values, peers->from + slot, count * sizeof *all_values);
     for (int p = 1; p < box->peer_count; p++)
         for (int i = 0; i < count; i++)
-            all_values[i] = ovl_combine(how, all_values[i], ((long long *)(peers[p].from + slot))[i]);
+            all_values[i] =
+                ovl_combine(how, all_values[i], ((long long *)(peers[p].from + slot))[i]);
     return OVL_OK;
 }
 

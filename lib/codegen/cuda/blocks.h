@@ -5,6 +5,8 @@
 
 #include "codegen/cuda/slices.h"
 
+enum { OVL_FLAT_BOXES = 4 }; /* of a launch with two axes */
+
 /* What a loaded kernel has to work with. */
 typedef struct {
     const ovl_rule *rule;
@@ -30,10 +32,16 @@ void ovl_resources_fuse(ovl_resources *kernel, const ovl_gpu_model *gpu);
  * that divides shared memory and cache otherwise could not run beside it. */
 bool ovl_blocks_can_be_fast(const ovl_resources *kernel, const ovl_sweep *sweep);
 
+/* Returns their number. */
+int64_t ovl_blocks_plan(const ovl_resources *kernel, const ovl_sweep *sweep, ovl_blocks *blocks);
+
+/* ---- marches.c ---- */
+
 /* Those that a launch may fill: all, unless it is half of a pass. */
 int ovl_blocks_slots(const ovl_resources *kernel, const ovl_sweep *sweep);
 
-/* Returns their number. */
-int64_t ovl_blocks_plan(const ovl_resources *kernel, const ovl_sweep *sweep, ovl_blocks *blocks);
+/* Adds the groups of strips of some boxes, and returns the number of their blocks. */
+int64_t ovl_marches_plan(ovl_blocks *work, int64_t first_block, const ovl_resources *kernel,
+                         const ovl_sweep *sweep, const ovl_box *boxes, int count);
 
 #endif

@@ -54,7 +54,8 @@ static int list_rivals(const ovl_device *device, const ovl_rule *rule,
     return ovl_cuda_rivals(ovl_cuda_gpu(device), rule, limit, tile, configs);
 }
 
-static ovl_marching marching(const ovl_device *device, const ovl_rule *rule, const ovl_sweep_config *config) {
+static ovl_marching marching(const ovl_device *device, const ovl_rule *rule,
+                             const ovl_sweep_config *config) {
     return ovl_cuda_marching(ovl_cuda_gpu(device), rule, config);
 }
 
@@ -180,9 +181,11 @@ static ovl_status launch_blocks(ovl_device *device, const kernel *k, const ovl_s
 static ovl_status launch_wave(ovl_device *device, const kernel *k, const ovl_sweep *sweep,
                               void *blocks, int64_t count, void *stream) {
     int spared = ovl_sweep_leaves(sweep);
-    if (spared && count > k->has.multiprocessors - spared && count <= k->has.slots && k->has.slots > k->has.multiprocessors &&
-        ovl_cuda_gpu(device)->launches_early && !getenv("X_NOHOLD"))
-        return ovl_cuda_kernel_launch_sparing(device, &k->code, spared, count, k->threads, k->has.shared_bytes, (void *[]){(void *)&sweep->pass, blocks}, stream);
+    if (spared && count > k->has.multiprocessors - spared && count <= k->has.slots &&
+        k->has.slots > k->has.multiprocessors && ovl_cuda_gpu(device)->launches_early)
+        return ovl_cuda_kernel_launch_sparing(device, &k->code, spared, count, k->threads,
+                                              k->has.shared_bytes,
+                                              (void *[]){(void *)&sweep->pass, blocks}, stream);
     return launch_blocks(device, k, sweep, blocks, count, k->has.shared_bytes, stream);
 }
 
@@ -223,11 +226,14 @@ static ovl_status launch_sliced(ovl_device *device, const cuda_kernels *all, con
         return OVL_OK;
     ovl_volume_blocks blocks = {0};
     int slots = ovl_blocks_slots(&k->has, sweep);
-    int64_t stacks = ovl_stacks_plan(&k->has.stack, &sweep->pass, fast, count, slots, &blocks, &(double){0});
+    int64_t stacks =
+        ovl_stacks_plan(&k->has.stack, &sweep->pass, fast, count, slots, &blocks, &(double){0});
     OVL_TRY(ovl_maps_make(&k->has.maps, all->rule, &sweep->pass, &blocks));
     /* Long stacks that waited for a place would take the exchange's, so they get a later launch. */
     int64_t long_stacks = blocks.count > 1 ? blocks.stacks[1].first : stacks;
-    int64_t first = ovl_sweep_leaves(sweep) && k->has.stack.longest > 1 && long_stacks >= slots && !getenv("X_ALL") ? slots : stacks;
+    int64_t first = ovl_sweep_leaves(sweep) && k->has.stack.longest > 1 && long_stacks >= slots
+                        ? slots
+                        : stacks;
     OVL_TRY(launch_wave(device, k, sweep, &blocks, first, stream));
     for (int s = 0; s < blocks.count; s++)
         blocks.stacks[s].first -= (int)first;

@@ -246,18 +246,27 @@ static double row_seconds(const ovl_gpu_model *gpu, const ovl_rule *rule,
            (config->depth % config->warp_steps ? GENERAL_ROWS : 1);
 }
 
-ovl_marching ovl_cuda_marching(const ovl_gpu_model *gpu, const ovl_rule *rule, const ovl_sweep_config *config) {
+ovl_marching ovl_cuda_marching(const ovl_gpu_model *gpu, const ovl_rule *rule,
+                               const ovl_sweep_config *config) {
     if (!config->lane_cells || config->only_tiled)
         return (ovl_marching){gpu->multiprocessors};
     if (ovl_is_volume(rule)) {
         ovl_sliced_layout layout = ovl_sliced_layout_of(rule, config);
         ovl_stack_shape stack = ovl_stack_shape_of(rule, config, &layout);
         const int *patch = stack.patch;
-        return (ovl_marching){gpu->multiprocessors, {patch[0], patch[1]}, 1, stack.gap, layout.flat ? OVL_SHORT_BLOCKS : OVL_WAVES_OF_BLOCKS};
+        return (ovl_marching){gpu->multiprocessors,
+                              {patch[0], patch[1]},
+                              1,
+                              stack.gap,
+                              layout.flat ? OVL_SHORT_BLOCKS : OVL_WAVES_OF_BLOCKS};
     }
     ovl_fused_layout layout = ovl_fused_layout_of(rule, config);
-    return (ovl_marching){gpu->multiprocessors, {layout.strip - ovl_fused_sums(rule, config->tested) * config->lane_cells},
-                          resident_blocks(gpu, config, &layout), layout.gap, OVL_ONE_WAVE};
+    return (ovl_marching){
+        gpu->multiprocessors,
+        {layout.strip - ovl_fused_sums(rule, config->tested) * config->lane_cells},
+        resident_blocks(gpu, config, &layout),
+        layout.gap,
+        OVL_ONE_WAVE};
 }
 
 bool ovl_cuda_waits_for_memory(const ovl_gpu_model *gpu, const ovl_rule *rule,

@@ -13,7 +13,8 @@ int ovl_cuda_rivals(const ovl_gpu_model *gpu, const ovl_rule *rule, const ovl_sw
                     const ovl_box *tile, ovl_sweep_config configs[OVL_MOST_CONFIGS]);
 
 /* As its `marching`. */
-ovl_marching ovl_cuda_marching(const ovl_gpu_model *gpu, const ovl_rule *rule, const ovl_sweep_config *config);
+ovl_marching ovl_cuda_marching(const ovl_gpu_model *gpu, const ovl_rule *rule,
+                               const ovl_sweep_config *config);
 
 /* The time of a row in the fused kernel's careful loop, in those of the plain one. */
 double ovl_cuda_cost_of_care(const ovl_rule *rule, const ovl_sweep_config *config);

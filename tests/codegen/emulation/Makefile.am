@@ -9,7 +9,7 @@ tests_codegen_emulation_emulated_rules_SOURCES = tests/codegen/emulation/emulate
 	lib/codegen/cuda/layout.c lib/codegen/cuda/model.c lib/codegen/cuda/sample.c \
 	lib/codegen/cuda/slice_layout.c lib/codegen/cuda/slice_model.c lib/codegen/cuda/slice_order.c \
 	lib/codegen/cuda/slice_source.c lib/codegen/cuda/source.c lib/codegen/cuda/stacks.c \
-	lib/codegen/cuda/maps.c \
+	lib/codegen/cuda/maps.c lib/codegen/cuda/marches.c \
 	tests/stencil/also_emulated.h tests/stencil/crowded_points.c tests/stencil/profiles.c \
 	tests/stencil/rounding.c tests/stencil/choices.c tests/stencil/residual.c \
 	tests/stencil/far_reads.c

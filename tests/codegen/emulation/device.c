@@ -201,8 +201,11 @@ ovl_status __wrap_ovl_cuda_kernel_launch(ovl_device *device, const ovl_cuda_kern
     return OVL_OK;
 }
 
-ovl_status __wrap_ovl_cuda_kernel_launch_sparing(ovl_device *device, const ovl_cuda_kernel *kernel, int spared, int64_t blocks, int threads, int shared_bytes, void **arguments, void *stream) {
-    return __wrap_ovl_cuda_kernel_launch(device, kernel, blocks, threads, shared_bytes, arguments, stream);
+ovl_status __wrap_ovl_cuda_kernel_launch_sparing(ovl_device *device, const ovl_cuda_kernel *kernel,
+                                                 int spared, int64_t blocks, int threads,
+                                                 int shared_bytes, void **arguments, void *stream) {
+    return __wrap_ovl_cuda_kernel_launch(device, kernel, blocks, threads, shared_bytes, arguments,
+                                         stream);
 }
 
 /* NOLINTEND(bugprone-reserved-identifier) */

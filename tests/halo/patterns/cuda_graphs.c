@@ -30,8 +30,7 @@ static void capture_and_replay(diffusion *d) {
 }
 
 /* The capture is a plan's first use, or comes between plain calls. */
-TEST_IF(is_on_stream(),
-        over_nccl_a_graph_replays_exchanges_and_sums_and_can_be_destroyed) {
+TEST_IF(is_on_stream(), over_nccl_a_graph_replays_exchanges_and_sums_and_can_be_destroyed) {
     for (int round = 0; round < (world.ranks > 1 ? 4 : 20); round++) {
         bool mixed = round / 2 % 2;
         diffusion d;
