@@ -285,8 +285,8 @@ typedef struct {
 } ovl_grid_info;
 
 /* Collective. The automatic layout keeps tiles 16 cells thick where it cuts, or as near to that as
- * any can. Among those it has the cheapest halo for the busiest rank. On GPUs that can depend on
- * the link, which the first grid of a context then measures. */
+ * any can. Among those it has the cheapest halo for the busiest rank. On two axes and the GPUs of
+ * one node, that depends on whether their link is as fast as an NVLink, which is then measured. */
 OVL_API ovl_status ovl_grid_create(ovl_context *context, const ovl_grid_config *config,
                                    ovl_grid **grid);
 OVL_API ovl_status ovl_grid_describe(const ovl_grid *grid, ovl_grid_info *info);
@@ -489,9 +489,10 @@ OVL_API ovl_status ovl_halo_describe(const ovl_halo *halo, ovl_halo_info *info);
  * and run reductions in one order, across plans and contexts. Several plans may be in flight. Your
  * streams must order one plan's exchanges among themselves.
  *
- * Over NCCL no call waits for the device, and your CUDA graph can capture them. Over MPI they wait
- * for the messages (begin does not), and refuse a capture if there are any. Those may leave as late
- * as the end, so on its way there a rank must not wait for what another does after its own end. */
+ * Over NCCL or peer no call waits for the device, and your CUDA graph can capture them. Over MPI
+ * they wait for the messages (begin does not), and refuse a capture if there are any. Those may
+ * leave as late as the end, so on its way there a rank must not wait for what another does after
+ * its own end. */
 
 /* Collective. An exchange follows the work already in begin's stream, and runs beside later work.
  * Work put in end's stream afterwards sees its result. In between, for the plan's fields:
@@ -584,7 +585,7 @@ OVL_API ovl_status ovl_reduction_create(const ovl_reduction_config *config,
 
 /* Collective, as an exchange is. Both follow the work in the stream and give every rank one result
  * for each quantity. Run waits, and writes them to host memory. Queue writes them to device memory
- * for later work in the stream; over NCCL it does not wait, and a graph can capture it. */
+ * for later work in the stream; over NCCL or peer it does not wait, and a graph can capture it. */
 OVL_API ovl_status ovl_reduction_run(ovl_reduction *reduction, double *results, void *stream);
 OVL_API ovl_status ovl_reduction_queue(ovl_reduction *reduction, double *results, void *stream);
 
@@ -874,9 +875,9 @@ OVL_API ovl_status ovl_stencil_run(ovl_stencil *stencil, const ovl_run_config *c
 
 /* Collective, as an exchange is: the ranks do not compare their arguments, except in the checking
  * mode. Puts a run of `steps`, with no tolerance or progress, into the stream, for later work
- * there. Over NCCL it does not wait. ovl_field_describe at once gives the array that will hold the
- * result. Your streams must order one stencil's queued runs among themselves. A fault of the rule
- * is reported by a later call on that rank that queues a run or waits for the device.
+ * there. Over NCCL or peer it does not wait. ovl_field_describe at once gives the array that will
+ * hold the result. Your streams must order one stencil's queued runs among themselves. A fault of
+ * the rule is reported by a later call on that rank that queues a run or waits for the device.
  *
  * Your CUDA graph can capture it, unless the stencil has records or a second frame. The graph keeps
  * the parameters and the walls' numbers, and each replay counts its steps. From then on every run

@@ -1,7 +1,7 @@
 /* liboverlap-io: fields to and from files, and checkpoints. overlap.h states the conventions.
  *
- * A file holds the whole grid with its frame, in global order. Each rank reads and writes its own
- * part in pieces, so all ranks must see the same file system and none holds the whole array.
+ * A file holds the whole grid with its frame, in global order. The ranks read and write it in
+ * bands, so all ranks must see the same file system and none holds the whole array.
  * The shape is that of `framed` with the axes reversed, and then the components if there are
  * several. A file is written beside its path and then renamed, so that the path holds either its
  * old content or all the new.

@@ -31,7 +31,7 @@ AS_IF([test -n "$NVCC"], [
 
     AS_CASE([$with_cuda_archs], [""|yes], [
         with_cuda_archs=
-        for ovl_arch in 60 70 75 80 90 100 120; do
+        for ovl_arch in 70 75 80 90 100 120; do
             "$NVCC" --list-gpu-code | grep -qx "sm_$ovl_arch" &&
                 with_cuda_archs="$with_cuda_archs $ovl_arch"
         done])

@@ -68,7 +68,7 @@ typedef struct {
 typedef struct {
     ovl_shape shape;
     long long to, from;           /* bytes from their bases */
-    long long to_flip, from_flip; /* in a mailbox, from the even slot to the odd one */
+    long long to_flip, from_flip; /* in a mailbox, from the first slot to the second */
     int to_base, from_base;
     ovl_action action;
     ovl_type type;              /* to compute in */
@@ -83,15 +83,20 @@ typedef struct {
     char *at[OVL_MOST_HALO_FIELDS + 1];
 } ovl_bases;
 
+/* The slot of a mailbox's turn, which count from 1: in bytes from the first of the two. */
+OVL_SHARED long long ovl_slot(unsigned turn, long long flip) {
+    return turn % 2 ? 0 : flip;
+}
+
 /* A mailbox is written before a turn is counted, and read after. */
 OVL_SHARED char *ovl_move_target(const ovl_move *move, const ovl_bases *bases) {
     return bases->at[move->to_base] + move->to +
-           (move->to_flip && *bases->sent % 2 ? move->to_flip : 0);
+           (move->to_flip ? ovl_slot(*bases->sent + 1, move->to_flip) : 0);
 }
 
 OVL_SHARED const char *ovl_move_source(const ovl_move *move, const ovl_bases *bases) {
     return bases->at[move->from_base] + move->from +
-           (move->from_flip && *bases->sent % 2 == 0 ? move->from_flip : 0);
+           (move->from_flip ? ovl_slot(*bases->sent, move->from_flip) : 0);
 }
 
 #ifdef __CUDACC__
@@ -136,12 +141,12 @@ OVL_SHARED long long ovl_shape_bytes(const ovl_shape *shape) {
     return shape->size[0] * shape->size[1] * shape->size[2] * shape->size[3];
 }
 
-/* The widest word, of up to 16 bytes, that these two addresses and the shape allow. */
+/* The widest word, of 1, 4, 8 or 16 bytes, that these two addresses and the shape allow. */
 OVL_SHARED int ovl_word_bytes(const ovl_shape *shape, long long to, long long from) {
     long long bits = 16 | to | from | shape->size[0];
     for (int a = 0; a < 3; a++)
         bits |= shape->to_stride[a] | shape->from_stride[a];
-    return (int)(bits & -bits);
+    return bits % 4 ? 1 : (int)(bits & -bits);
 }
 
 #endif

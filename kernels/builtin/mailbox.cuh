@@ -3,16 +3,18 @@
 #include "mailbox.h"
 #include "moves.cuh"
 
-enum { PATIENCE = 256 }; // looks at a flag between two at the host's memory
+enum {
+    PATIENCE = 256,     // looks at a flag between two at the host's memory
+    LONG_WAIT = 1 << 14 // looks, which take over 10 ms
+};
 
 static_assert(OVL_FLAGS == 32 * 4, "a warp looks at a peer's flags with one load");
 
 // After all of the block's stores. The senders share out the flags, so a receiver need not know how
 // many they are.
 static __device__ void raise_flags(unsigned *const *flags, int peers, int sender, int senders,
-                                   unsigned turn) {
-    __syncthreads();
-    if (threadIdx.x >= 32)
+                                   unsigned turn, bool broken) {
+    if (__syncthreads_or(broken) || threadIdx.x >= 32)
         return;
     asm volatile("fence.acq_rel.sys;" ::: "memory");
 #pragma unroll 1
@@ -33,28 +35,43 @@ static __device__ bool are_raised(const unsigned *flags, unsigned turn) {
     return __all_sync(~0u, (int)((a - turn) | (b - turn) | (c - turn) | (d - turn)) >= 0);
 }
 
-// Another wait may share the record, so it is written again and again.
-static __device__ __noinline__ void await_late_peer(const ovl_mailbox_view &box, int peer,
-                                                    unsigned turn, bool reports) {
+// Blocks that wait might keep out the senders of another stream's plan, for which some peer waits.
+// So in a long wait the first block takes over the work of the others. Returns whether it has.
+// Another wait may share the record of the stall, so that is written again and again.
+static __device__ __noinline__ bool await_late_peer(const ovl_mailbox_view &box, int peer,
+                                                    unsigned turn, bool leads) {
     const int rank = (int)box.head->peers[peer].rank;
     volatile ovl_stall &stall = box.stalls->stalls[(unsigned)(box.halo * 31 + rank) % OVL_STALLS];
-    reports &= threadIdx.x % 32 == 0;
+    volatile int &taken_over = box.head->taken_over;
+    const bool reports = leads && threadIdx.x % 32 == 0;
+    bool is_long = false;
     for (unsigned looks = 0; !are_raised(box.head->flags[peer], turn); looks++) {
-        if (looks % PATIENCE == 0 && __any_sync(~0u, *(volatile int *)&box.stalls->abort))
+        __nanosleep(500);
+        if (looks % PATIENCE)
+            continue;
+        if (__any_sync(~0u, *(volatile int *)&box.stalls->abort)) {
+            *(volatile int *)box.broken = 1;
             break;
-        if (looks % PATIENCE == 0 && reports) {
+        }
+        if (!leads && __any_sync(~0u, taken_over))
+            return true;
+        if (leads && looks == LONG_WAIT)
+            taken_over = is_long = true;
+        if (reports) {
             stall.halo = box.halo, stall.turn = turn - 1, stall.rank = rank;
             stall.of_stencil = box.of_stencil;
             __threadfence_system();
             stall.waiting = 1;
         }
-        __nanosleep(500);
     }
     if (reports)
         stall.waiting = 0;
+    return is_long;
 }
 
-static __device__ void await_peers(const ovl_mailbox_view &box, unsigned turn, bool reports) {
+// Returns the same, in all threads.
+static __device__ bool await_peers(const ovl_mailbox_view &box, unsigned turn, bool leads) {
+    bool taken_over = false;
 #pragma unroll 1
     for (int p = threadIdx.x / 32; p < box.peer_count; p += blockDim.x / 32) {
         int looks = 0;
@@ -62,20 +79,9 @@ static __device__ void await_peers(const ovl_mailbox_view &box, unsigned turn, b
         while (looks < PATIENCE && !are_raised(box.head->flags[p], turn))
             looks++;
         if (looks == PATIENCE)
-            await_late_peer(box, p, turn, reports);
+            taken_over |= await_late_peer(box, p, turn, leads);
     }
-    __syncthreads();
-}
-
-static __device__ void copy_moves(const ovl_move *__restrict__ move, const ovl_move *end,
-                                  int stride, const ovl_bases &bases, bool odd) {
-#pragma unroll 1
-    for (; move < end; move += stride) {
-        const ovl_shape shape = move->shape;
-        copy_box(bases.at[move->to_base] + move->to + odd * move->to_flip,
-                 bases.at[move->from_base] + move->from + odd * move->from_flip, shape, move->share,
-                 move->shares);
-    }
+    return __syncthreads_or(taken_over);
 }
 
 // A thread's part in its team's moves, which are all copies. Where it has at most one word of the
@@ -108,15 +114,30 @@ struct Copies {
         move += teams;
     }
 
-    __device__ void copy(const ovl_bases &bases, bool sending, unsigned turn) {
-        const int to_odd = sending && turn % 2 == 0, from_odd = !sending && turn % 2 == 0;
+    // For a block that has all the moves to itself, or none.
+    __device__ void start_again(const ovl_move *table, bool has_all) {
+        move = has_all ? table + threadIdx.x / OVL_BUILTIN_THREADS : end;
+        teams = blockDim.x / OVL_BUILTIN_THREADS, bytes = 0;
+    }
+
+    __device__ void copy_word(long long to_slot, long long from_slot, bool wanted) const {
         if (bytes)
             with_word(bytes, [&](auto word) {
                 using Word = decltype(word);
-                *(Word *)(to + to_odd * flip) = *(const Word *)(from + from_odd * flip);
+                word = *(const Word *)(from + from_slot);
+                if (wanted)
+                    *(Word *)(to + to_slot) = word;
             });
-        if (move < end)
-            copy_moves(move, end, teams, bases, turn % 2 == 0);
+    }
+
+    __device__ void copy_rest(const ovl_bases &bases, unsigned turn) {
+#pragma unroll 1
+        for (; move < end; move += teams) {
+            const ovl_shape shape = move->shape;
+            copy_box(bases.at[move->to_base] + move->to + ovl_slot(turn, move->to_flip),
+                     bases.at[move->from_base] + move->from + ovl_slot(turn, move->from_flip),
+                     shape, move->share, move->shares);
+        }
     }
 };
 
@@ -135,14 +156,24 @@ extern "C" __global__ void __launch_bounds__(OVL_MOST_TEAMS *OVL_BUILTIN_THREADS
         flags[threadIdx.x] = box.head->peers[threadIdx.x].flags;
     Copies copies(sending ? pack : unpack, sending ? packs : unpacks, block, blocks, bases);
     await_earlier_kernel();
-    if (unpacks) // or the next is a large unpack, which would keep an interior waiting
-        let_next_kernel_start();
     const unsigned turn = __ldcg(&turns[block]) + 1;
-    if (!sending)
-        await_peers(box, turn, block == 0);
-    copies.copy(bases, sending, turn);
+    bool broken = false;
+    if (sending) {
+        let_next_kernel_start();
+        broken = *(volatile int *)box.broken;
+        copies.copy_word(ovl_slot(turn, copies.flip), 0, !broken);
+    } else {
+        if (await_peers(box, turn, block == 0))
+            copies.start_again(unpack, block == 0);
+        if (block == 0 && threadIdx.x == 0)
+            box.head->taken_over = false;
+        let_next_kernel_start(); // any sooner, its blocks would hold their places for a late peer
+        copies.copy_word(0, ovl_slot(turn, copies.flip), true);
+    }
+    if (!broken)
+        copies.copy_rest(bases, turn);
     if (sending)
-        raise_flags(flags, box.peer_count, block, blocks, turn);
+        raise_flags(flags, box.peer_count, block, blocks, turn, broken);
     if (counts) // the next turn may have more blocks
         turns[threadIdx.x] = turn;
 }
@@ -156,10 +187,11 @@ extern "C" __global__ void ovl_combine_values(const __grid_constant__ ovl_mailbo
         flags[threadIdx.x] = peers[threadIdx.x].flags;
     await_earlier_kernel();
     const unsigned turn = __ldcg(box.head->sent) + 1;
-    const long long slot = turn % 2 ? 0 : box.slot_bytes;
-    for (int i = threadIdx.x; i < count * box.peer_count; i += blockDim.x)
+    const long long slot = ovl_slot(turn, box.slot_bytes);
+    const bool broken = *(volatile int *)box.broken;
+    for (int i = threadIdx.x; i < count * box.peer_count && !broken; i += blockDim.x)
         ((long long *)(peers[i / count].to + slot))[i % count] = values[i % count];
-    raise_flags(flags, box.peer_count, 0, 1, turn);
+    raise_flags(flags, box.peer_count, 0, 1, turn, broken);
     await_peers(box, turn, true);
     for (int i = threadIdx.x; i < count; i += blockDim.x) {
         long long value = ((const long long *)(peers->from + slot))[i];

@@ -21,7 +21,7 @@ typedef enum { OVL_SUM_REALS, OVL_SUM_INTEGERS, OVL_MAX_INTEGERS } ovl_combinati
 
 typedef struct {
     unsigned *flags; /* in its mailbox */
-    char *to, *from; /* the even slots of the messages, there and here */
+    char *to, *from; /* the first slots of the messages, there and here */
     long long rank;
 } ovl_peer;
 
@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     unsigned flags[OVL_MOST_PEERS][OVL_FLAGS];
     unsigned sent[OVL_FLAGS], received[OVL_FLAGS]; /* by each block: none knows when others start */
+    int taken_over;                                /* the first receiver does the work of all */
     ovl_peer peers[OVL_MOST_PEERS];
 } ovl_mailbox_head;
 
@@ -50,6 +51,9 @@ typedef struct {
 typedef struct {
     ovl_mailbox_head *head;
     ovl_stalls *stalls;
+    /* Set once a wait has been ended. Nothing is sent then, since the values are garbage, and a
+     * slot may still be unread. */
+    int *broken;
     long long halo; /* 0 for a reduction */
     int of_stencil;
     int peer_count;

@@ -81,7 +81,6 @@ static __device__ void store(char *to, const ovl_shape &shape, int share, int sh
         return;
     if (ovl_shape_bytes(&shape) >> 31)
         store_words<Word, unsigned long long, 1>(to, shape, share, shares, value);
-
     else // divides several times faster
         store_words<Word, unsigned, BATCH>(to, shape, share, shares, value);
 }

@@ -10,6 +10,17 @@ ovl_status ovl_watch_status(const ovl_watch *watch) {
     return watch->expired ? OVL_FAIL(OVL_ERR_TIMEOUT, "%s", watch->message) : OVL_OK;
 }
 
+static void abort_kernels(const ovl_watch *watch) {
+    if (watch->abort)
+        atomic_store((atomic_int *)watch->abort, 1);
+}
+
+void ovl_watch_abort(ovl_watch *watch) {
+    pthread_mutex_lock(&watch->expiry);
+    abort_kernels(watch);
+    pthread_mutex_unlock(&watch->expiry);
+}
+
 /* The handler goes first: no thread can act on the garbage of a released exchange before it. */
 ovl_status ovl_watch_expire(ovl_watch *watch, const char *what) {
     pthread_mutex_lock(&watch->expiry);
@@ -21,8 +32,7 @@ ovl_status ovl_watch_expire(ovl_watch *watch, const char *what) {
         if (watch->on_timeout)
             watch->on_timeout(watch->message, watch->user);
         watch->expired = true;
-        if (watch->abort)
-            atomic_store((atomic_int *)watch->abort, 1);
+        abort_kernels(watch);
         if (watch->release)
             watch->release(watch->subject);
     }

@@ -70,6 +70,9 @@ void ovl_watch_blame_queue(ovl_watch *watch, char what[OVL_WHAT_BYTES]);
 void ovl_watch_set_release(ovl_watch *watch, void (*release)(void *), void *subject);
 void ovl_watch_set_abort(ovl_watch *watch, int *word);
 
+/* Sets that word, as expiry does. */
+void ovl_watch_abort(ovl_watch *watch);
+
 /* Sleeps for one of the watchdog's rounds. False, at once, if `stop` is set by the next call. */
 bool ovl_watch_doze(ovl_watch *watch, const bool *stop);
 void ovl_watch_stop(ovl_watch *watch, bool *stop);

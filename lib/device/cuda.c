@@ -69,7 +69,7 @@ static ovl_status measure(CUdevice gpu, ovl_gpu_model *model) {
 static ovl_status inspect(ovl_device *device, ovl_cuda *cuda) {
     CUdevice gpu;
     CUuuid uuid;
-    int major, minor, driver;
+    int major, minor;
     OVL_TRY(OVL_CU(cuCtxGetDevice, &gpu));
     OVL_TRY(OVL_CU(cuDeviceGetName, device->model, sizeof device->model, gpu));
     OVL_TRY(OVL_CU(cuDeviceGetUuid_v2, &uuid, gpu));
@@ -79,10 +79,7 @@ static ovl_status inspect(ovl_device *device, ovl_cuda *cuda) {
         OVL_CU(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, gpu));
     OVL_TRY(
         OVL_CU(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu));
-    OVL_TRY(OVL_CU(cuDriverGetVersion, &driver));
     cuda->gpu = gpu;
-    cuda->gpu_model.launches_early =
-        major >= 9 && driver >= 12030; /* before that, no graph could hold it */
     cuda->gpu_model.arch = 10 * major + minor;
     return measure(gpu, &cuda->gpu_model);
 }

@@ -5,6 +5,16 @@
 enum { COPY_BLOCKS_A_MULTIPROCESSOR = 8, STRETCH = 512, WARPS = OVL_ACCUMULATOR_THREADS / 32 };
 enum { PLACING_NANOSECONDS = 4000 }; /* that a launch needs to give its blocks their places */
 
+/* Kernels wait for the one before only if they were built for sm_90 or later, which those that run
+ * on such a GPU need not be. A graph can hold such a launch from CUDA 12.3 on. */
+static ovl_status find_early_launches(ovl_cuda *cuda) {
+    int built, driver;
+    OVL_TRY(OVL_CU(cuFuncGetAttribute, &built, CU_FUNC_ATTRIBUTE_PTX_VERSION, cuda->move));
+    OVL_TRY(OVL_CU(cuDriverGetVersion, &driver));
+    cuda->gpu_model.launches_early = built >= 90 && driver >= 12030;
+    return OVL_OK;
+}
+
 ovl_status ovl_cuda_load_builtin(ovl_cuda *cuda) {
     if (OVL_CU(cuModuleLoadData, &cuda->builtin, ovl_embedded_fatbin))
         return OVL_FAIL(OVL_ERR_DEVICE,
@@ -29,7 +39,7 @@ ovl_status ovl_cuda_load_builtin(ovl_cuda *cuda) {
     OVL_TRY(OVL_CU(cuOccupancyMaxActiveBlocksPerMultiprocessor, &cuda->accumulator_blocks,
                    cuda->accumulate, OVL_ACCUMULATOR_THREADS, 0));
     cuda->accumulator_blocks *= cuda->gpu_model.multiprocessors;
-    return OVL_OK;
+    return find_early_launches(cuda);
 }
 
 ovl_status ovl_cuda_copy(ovl_device *device, const ovl_copy *copies, int count, void *stream) {

@@ -1,8 +1,7 @@
 /* Memory that other processes store into, and the kernels that do so. */
 #include "device/cuda_builtin.h"
 
-/* Receivers hold their places while a peer is late. With so few, several plans can wait at once
- * and still leave room for the senders that some peer waits for. */
+/* Receivers hold their places while a peer is late, and should leave room for other work. */
 enum { RECEIVERS_A_MULTIPROCESSOR = 2 /* teams */ };
 
 _Static_assert(sizeof(CUipcMemHandle) == sizeof(ovl_handle), "a handle must hold CUDA's");

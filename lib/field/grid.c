@@ -7,27 +7,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* What a cell of a halo adds to a step of a light rule in f32 on an H100, as simulated: in seconds,
- * and as a share of its time on the link. */
-#define SLAB_SECONDS 13e-12
-#define PACKED_SECONDS 30e-12
-#define EXPOSED_SHARE 0.25
+/* Bytes a second. NVLinks are well above this and PCIe is well below, so noise changes no layout.
+ */
+#define FAST_LINK 80e9
 
-/* Collective. A GPU's edges along x cost no more than others. But only slabs need no packing, which
- * outweighs their larger halo on a fast link. */
-static ovl_status weigh_halos(ovl_context *context, ovl_halo_weights *weights) {
-    *weights = context->device.ops->is_host ? OVL_USUAL_WEIGHTS : (ovl_halo_weights){1, 1};
-    bool several = context->world.size > 1 || context->simulation.ranks > 1;
-    if (context->device.ops->is_host || !several || !ovl_context_sends_rows(context))
-        return OVL_OK;
-    OVL_TRY(ovl_context_measure_link(context));
-    double link = sizeof(float) / context->link.bytes_a_second +
-                  ovl_simulation_exchange(&context->simulation, sizeof(float)) -
-                  context->simulation.delay;
-    weights->packed =
-        (PACKED_SECONDS + EXPOSED_SHARE * link) / (SLAB_SECONDS + EXPOSED_SHARE * link);
-    return OVL_OK;
-}
+/* A GPU's edges along x cost no more than others. But only slabs need no packing, and on a fast
+ * link a packed halo adds twice as much to a step. */
+static const ovl_halo_weights slow_weights = {1, 1}, fast_weights = {1, 2.1};
 
 /* The job's split differs from the grid's in a simulation. */
 static ovl_status plan(ovl_grid *grid, const ovl_grid_config *given, ovl_halo_weights weights,
@@ -52,6 +38,33 @@ static ovl_status plan(ovl_grid *grid, const ovl_grid_config *given, ovl_halo_we
         grid->remote |= (grid->context->loopback || (simulated && job->layout[a] > 1)) << a;
     }
     grid->tile = ovl_split_tile(&grid->split, world->rank);
+    return OVL_OK;
+}
+
+static bool is_fast(const ovl_context *context) {
+    double simulated = context->simulation.bandwidth;
+    return context->link.bytes_a_second >= FAST_LINK && (simulated == 0 || simulated >= FAST_LINK);
+}
+
+/* Collective. The link is measured only if it matters, as it does to a simulation's reductions. */
+static ovl_status choose(ovl_grid *grid, const ovl_grid_config *config, ovl_split *job) {
+    ovl_context *context = grid->context;
+    ovl_grid slabs = *grid;
+    ovl_split slab_job = {0};
+    bool host = context->device.ops->is_host;
+    OVL_TRY(ovl_group_agree(&context->world,
+                            plan(grid, config, host ? OVL_USUAL_WEIGHTS : slow_weights, job)));
+    if (context->simulation.ranks > 1)
+        OVL_TRY(ovl_context_measure_link(context));
+    if (host || !ovl_context_sends_rows(context))
+        return OVL_OK;
+    int differs =
+        !plan(&slabs, config, fast_weights, &slab_job) && slab_job.layout[0] != job->layout[0];
+    OVL_TRY(ovl_group_reduce(&context->world, &differs, 1, MPI_INT, MPI_MIN));
+    if (differs)
+        OVL_TRY(ovl_context_measure_link(context));
+    if (differs && is_fast(context))
+        *grid = slabs, *job = slab_job;
     return OVL_OK;
 }
 
@@ -84,11 +97,7 @@ ovl_status ovl_grid_create(ovl_context *context, const ovl_grid_config *config, 
     OVL_TRY(ovl_group_agree(&context->world, OVL_GIVEN(grid)));
     ovl_grid planned = {.references = 1, .context = context};
     ovl_split job = {0};
-    ovl_halo_weights weights;
-    if (context->simulation.ranks > 1) /* its reductions take the latency */
-        OVL_TRY(ovl_context_measure_link(context));
-    OVL_TRY(weigh_halos(context, &weights));
-    OVL_TRY(ovl_group_agree(&context->world, plan(&planned, config, weights, &job)));
+    OVL_TRY(choose(&planned, config, &job));
     OVL_TRY(ovl_grid_match(&planned));
     ovl_grid *made = keep(&planned);
     ovl_status status = ovl_group_agree(&context->world, OVL_ALLOCATED(made));

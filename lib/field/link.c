@@ -3,6 +3,7 @@
 #include "field/teardown.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { SHORT_BYTES = 1 << 10, SAMPLES = 4, EXCHANGES = 3 /* in a sample */ };
 
@@ -10,31 +11,52 @@ enum { SHORT_BYTES = 1 << 10, SAMPLES = 4, EXCHANGES = 3 /* in a sample */ };
 #define ENOUGH_SECONDS 2e-3 /* of a sample; after one so long, no more are taken */
 
 typedef struct {
+    int node; /* its first rank */
+    int place;
+} seat;
+
+typedef struct {
     ovl_context *context;
     size_t long_bytes; /* enough to outweigh the latency */
+    seat *seats;       /* of all ranks */
     ovl_memory field, buffer;
     ovl_exchange exchange;
     ovl_message messages[4];
     MPI_Request requests[4];
 } test;
 
-static int stride_of(const ovl_context *context) {
-    return context->place.nodes > 1 ? context->world.size / context->place.nodes : 1;
+/* The rank before or after: within one node, or else at the same place on another. It is -1 if
+ * there is none. */
+static int partner_of(const ovl_context *context, const seat *seats, int side) {
+    const ovl_group *world = &context->world;
+    int way = side ? 1 : -1, rank = world->rank, partner = -1;
+    if (world->size == 1)
+        return side - 1;
+    if (context->place.nodes == 1)
+        return rank + way < world->size ? rank + way : -1;
+    for (int r = 0; r < world->size; r++)
+        if (seats[r].place == seats[rank].place && way * (seats[r].node - seats[rank].node) > 0 &&
+            (partner < 0 || way * (seats[r].node - seats[partner].node) < 0))
+            partner = r;
+    return partner;
 }
 
-static void list_messages(test *t) {
+/* Collective. */
+static ovl_status list_messages(test *t) {
     const ovl_context *context = t->context;
-    const ovl_group *world = &context->world;
-    int stride = stride_of(context);
+    seat mine = {context->world.rank, context->node.rank};
+    OVL_TRY(ovl_group_broadcast(&context->node, &mine.node, sizeof mine.node, 0));
+    OVL_TRY(ovl_group_gather(&context->world, &mine, sizeof mine, t->seats));
     for (int side = 0; side < 2; side++) {
-        int peer = world->size > 1 ? world->rank + (side ? stride : -stride) : side - 1;
-        for (int outgoing = 0; outgoing < 2 && peer >= 0 && peer < world->size; outgoing++) {
+        int peer = partner_of(context, t->seats, side);
+        for (int outgoing = 0; outgoing < 2 && peer >= 0; outgoing++) {
             char *data = (char *)t->buffer.data + (size_t)t->exchange.count * t->long_bytes;
             t->messages[t->exchange.count++] =
                 (ovl_message){peer, outgoing, data, t->long_bytes,
                               ovl_transport_is_near(&context->transport, peer)};
         }
     }
+    return OVL_OK;
 }
 
 static ovl_status allocate(test *t) {
@@ -43,8 +65,7 @@ static ovl_status allocate(test *t) {
     OVL_TRY(ovl_memory_allocate(&context->device, OVL_ON_DEVICE, t->long_bytes, &t->field));
     OVL_TRY(ovl_transport_allocate(&context->transport, context->transport.place,
                                    (size_t)OVL_COUNT(t->messages) * t->long_bytes, &t->buffer));
-    list_messages(t);
-    return OVL_OK;
+    return OVL_ALLOCATED(t->seats = calloc(context->world.size, sizeof *t->seats));
 }
 
 /* Where a pack or an unpack crosses a link itself, it is a part of the transfer. */
@@ -98,11 +119,12 @@ static ovl_status measure(test *t) {
     ovl_context *context = t->context;
     double brief, full;
     OVL_TRY(ovl_group_agree(&context->world, allocate(t)));
+    OVL_TRY(list_messages(t));
     OVL_TRY(ovl_mailbox_open(&context->transport, t->messages, t->exchange.count,
                              &t->exchange.mailbox));
     OVL_TRY(time_size(t, SHORT_BYTES, &brief));
     OVL_TRY(time_size(t, t->long_bytes, &full));
-    int sent = context->world.size > 2 * stride_of(context) ? 2 : 1;
+    int sent = (context->place.nodes > 1 ? context->place.nodes : context->world.size) > 2 ? 2 : 1;
     brief = fmax(brief, 1e-7);
     double rate = sent * (double)t->long_bytes / fmax(full - brief, brief / 8);
     if (context->transport.peers)
@@ -129,5 +151,6 @@ ovl_status ovl_context_measure_link(ovl_context *context) {
     ovl_mailbox_close(transport, &t.exchange.mailbox);
     ovl_transport_release(transport, &t.buffer);
     ovl_memory_release(&context->device, &t.field);
+    free(t.seats);
     return status;
 }

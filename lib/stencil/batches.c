@@ -54,7 +54,8 @@ static int passes_together(const batches *s) {
     return awaits_graph || is_tested(s, s->next, passes * depth) ? 1 : (int)ovl_max(passes, 1);
 }
 
-/* Queues a graph, or else up to an interval of passes, so many steps into a batch. */
+/* Queues a graph, or else up to an interval of passes, so many steps into a batch. That many are
+ * the same on all ranks, though those that go together may not be. */
 static ovl_status queue_passes(batches *s, int *steps) {
     ovl_stencil *stencil = s->stencil;
     void *graph = graph_from(s, s->next);
@@ -67,7 +68,7 @@ static ovl_status queue_passes(batches *s, int *steps) {
         if (p && graph_from(s, s->next))
             break;
         int length = pass_length(stencil, s->next, s->end);
-        count = passes_together(s);
+        count = (int)ovl_min(passes_together(s), stencil->build.exchange.interval - p);
         OVL_TRY(ovl_passes_queue(stencil, *steps, length, is_tested(s, s->next, length), &count));
         length *= count;
         *steps += length;

@@ -131,17 +131,16 @@ static ovl_status send_beside(ovl_stencil *stencil, void *stream) {
 }
 
 /* The interiors or the edges of so many passes in a row. On trial all have the same arrays. */
-static ovl_status sweep_halves(pass *p, int count,
-                               ovl_status (*sweep)(pass *, const ovl_halves *)) {
+static ovl_status sweep_halves(pass *p, int count, bool edges) {
     ovl_stencil *stencil = p->stencil;
     ovl_device *device = &p->context->device;
     int offset = p->sweep.pass.offset;
     for (int i = 0; i < count; i++) {
-        if (sweep == sweep_interior && !p->in_turn && i && i + 1 == count)
+        if (!edges && !p->in_turn && i && i + 1 == count)
             OVL_TRY(device->ops->event_record(device, stencil->plan.interiors_done,
                                               stencil->run.stream));
         aim(p, offset + i * p->sweep.pass.steps);
-        OVL_TRY(sweep(p, halves_of(stencil, i, count)));
+        OVL_TRY((edges ? sweep_edges : sweep_interior)(p, halves_of(stencil, i, count)));
         if (!stencil->on_trial)
             ovl_arrays_swap(stencil);
     }
@@ -157,7 +156,7 @@ static ovl_status exchange_first(pass *p, int count) {
     ovl_arrays before = stencil->run.arrays;
     p->in_turn = halves_of(stencil, count - 1, count)->shares.in_turn;
     OVL_TRY(send_beside(stencil, stencil->run.stream));
-    OVL_TRY(sweep_halves(p, count, sweep_interior));
+    OVL_TRY(sweep_halves(p, count, false));
     stencil->run.arrays = before;
     OVL_TRY(halo(stencil, ovl_halo_receive, context->edge));
     if (p->in_turn)
@@ -165,7 +164,7 @@ static ovl_status exchange_first(pass *p, int count) {
     else if (count > 1)
         OVL_TRY(context->device.ops->stream_wait(&context->device, context->edge,
                                                  stencil->plan.interiors_done));
-    OVL_TRY(sweep_halves(p, count, sweep_edges));
+    OVL_TRY(sweep_halves(p, count, true));
     return p->in_turn ? OVL_OK : ovl_context_order(context, context->edge, stencil->run.stream);
 }
 

@@ -5,12 +5,11 @@
 #include <math.h>
 
 typedef struct {
-    double
-        pace; /* a factor on a pass: where two launches must end together, it is better too low */
+    double pace;   /* a factor on a pass, which had better be too short than too long */
     double launch; /* the seconds of a pass that do not grow with its cells */
     double ghost;  /* the cost of a cell that is computed twice, in cells of the tile */
-    double fork,
-        join; /* seconds until an exchange starts in the other stream, and for the two to meet */
+    double fork;   /* seconds until an exchange starts in the other stream */
+    double join;   /* and for the two streams to meet */
     double hiding; /* the share of an interior's time that an exchange beside it gains */
 } device_costs;
 
@@ -26,8 +25,8 @@ static const device_costs costs_of[] = {
 #define LEAST_CELL_SHARE 0.1 /* of a pass, that is put down to its cells */
 /* On an exchange's time. If the edges wait for it, all of the GPU does. */
 #define MARGIN 1.1
-/* That sharing must gain over taking turns, which needs no estimate to be right. */
-#define LEAST_GAIN 0.04
+/* On the time of halves that must end together. Taking turns needs no estimate to be right. */
+#define DOUBT 1.05
 
 typedef struct {
     const ovl_round *round;
@@ -108,15 +107,14 @@ static double share_out(const model *m, double edges, int split, double transfer
     if (before && m->reserved && m->round->marching.resident > 1)
         return least;
     transfer *= MARGIN;
-    double most = (1 - LEAST_GAIN) * least;
     double spare = transfer + packing_seconds(m, m->all) - m->device->launch - m->start;
     if (before || spare < m->start / 2)
         spare = 0;
     for (int own = (int)ovl_max(m->reserved, 1); own < m->all; own++) {
         int early = spare > 0 ? own - m->reserved : 0;
         double longer = seconds_on(m, interior - early * spare / m->turn, m->all - own);
-        double seconds = fmax(longer, transfer + edge_seconds(m, edges, split, own));
-        if (longer < (spare > 0 ? transfer : DBL_MIN) || seconds >= fmin(least, most))
+        double seconds = DOUBT * fmax(longer, transfer + edge_seconds(m, edges, split, own));
+        if (longer < (spare > 0 ? transfer : DBL_MIN) || seconds >= least)
             continue;
         least = seconds;
         last->shares = (ovl_shares){m->all - own + early, early,

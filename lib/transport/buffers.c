@@ -28,14 +28,16 @@ ovl_status ovl_transport_keep_buffer(ovl_transport *transport, size_t bytes, ovl
     while (8 * unit < bytes)
         unit *= 2;
     size_t rounded = (bytes + unit - 1) / unit * unit;
-    for (ovl_buffer *buffer = transport->buffers; buffer; buffer = buffer->next) {
-        if (buffer->idle && buffer->memory.bytes >= rounded && buffer->memory.bytes < 2 * rounded) {
-            buffer->idle = false;
-            *memory = buffer->memory;
-            return device->ops->fill(device, memory, 0);
-        }
-    }
-    return add_buffer(transport, rounded, memory);
+    ovl_buffer *best = NULL;
+    for (ovl_buffer *buffer = transport->buffers; buffer; buffer = buffer->next)
+        if (buffer->idle && buffer->memory.bytes >= rounded &&
+            buffer->memory.bytes < (best ? best->memory.bytes : 2 * rounded))
+            best = buffer;
+    if (!best)
+        return add_buffer(transport, rounded, memory);
+    best->idle = false;
+    *memory = best->memory;
+    return device->ops->fill(device, memory, 0);
 }
 
 ovl_status ovl_transport_allocate(ovl_transport *transport, ovl_place place, size_t bytes,
@@ -59,7 +61,7 @@ void ovl_transport_free_buffers(ovl_transport *transport) {
     while (transport->buffers) {
         ovl_buffer *buffer = transport->buffers;
         transport->buffers = buffer->next;
-        if (!transport->keeps_buffers)
+        if (!transport->leaks_buffers)
             ovl_memory_release(transport->device, &buffer->memory);
         free(buffer);
     }

@@ -122,8 +122,11 @@ static ovl_status connect_peers(ovl_transport *transport, const directory *all,
         const ovl_peer *peer = &peers[place_of(mine->ranks, mine->count, m->peer)];
         m->data = m->outgoing ? peer->to : peer->from;
     }
-    mailbox->view =
-        (ovl_mailbox_view){head, transport->peers->stalls.data, .peer_count = mine->count};
+    /* No kernel of ours learns that NCCL's have been ended, so beside those the host's word counts.
+     */
+    ovl_stalls *stalls = transport->peers->stalls.data;
+    int *broken = transport->peers->has_nccl ? &stalls->abort : transport->peers->broken.data;
+    mailbox->view = (ovl_mailbox_view){head, stalls, broken, .peer_count = mine->count};
     if (!mine->count)
         return OVL_OK;
     ovl_device *device = transport->device;
@@ -162,7 +165,7 @@ ovl_status ovl_mailbox_open_for_node(ovl_transport *transport, size_t bytes, ovl
 }
 
 ovl_status ovl_mailbox_open_for_sums(ovl_transport *transport, ovl_mailbox *mailbox) {
-    bool wanted = transport->peers && !transport->peers->networked && transport->group->size > 1;
+    bool wanted = transport->peers && !transport->peers->has_nccl && transport->group->size > 1;
     return wanted ? ovl_mailbox_open_for_node(transport, sizeof(ovl_accumulator), mailbox) : OVL_OK;
 }
 

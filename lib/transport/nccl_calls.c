@@ -89,6 +89,7 @@ void ovl_nccl_release(void *state) {
 static ovl_status conclude(ovl_nccl_state *n) {
     if (n->result == ncclSuccess)
         return OVL_OK;
+    ovl_watch_abort(n->transport->watch); /* before any kernel can take garbage from NCCL's */
     ovl_nccl_release(n);
     OVL_TRY(ovl_watch_status(n->transport->watch));
     return ovl_transport_keep(n->transport, ovl_nccl_status(n->result, n->call.name));

@@ -25,6 +25,7 @@ static ovl_status prepare(ovl_transport *transport) {
     OVL_TRY(OVL_ALLOCATED(peers));
     OVL_TRY(device->ops->stream_create(device, true, &peers->stream));
     OVL_TRY(device->ops->event_create(device, &peers->event));
+    OVL_TRY(ovl_memory_allocate(device, OVL_ON_DEVICE, sizeof(int), &peers->broken));
     return ovl_stalls_open(transport);
 }
 
@@ -44,8 +45,8 @@ static ovl_status open_peer(ovl_transport *transport) {
     OVL_TRY(ovl_group_gather(transport->node, &group->rank, sizeof group->rank,
                              transport->peers->ranks));
     OVL_TRY(try_mapping(transport));
-    transport->peers->networked = transport->node->size < group->size;
-    if (transport->peers->networked)
+    transport->peers->has_nccl = transport->node->size < group->size;
+    if (transport->peers->has_nccl)
         OVL_TRY(ovl_nccl_transport.open(transport));
     transport->multiprocessors = (int)ovl_max(transport->multiprocessors, MULTIPROCESSORS);
     return OVL_OK;
@@ -57,15 +58,16 @@ static void close_peer(ovl_transport *transport) {
     ovl_peers *peers = transport->peers;
     if (!peers)
         return;
-    if (peers->networked)
+    if (peers->has_nccl)
         ovl_nccl_transport.close(transport);
     ovl_mailboxes_unmap(transport);
     ovl_stalls_close(transport);
+    ovl_memory_release(device, &peers->broken);
     if (peers->event)
         device->ops->event_destroy(device, peers->event);
     if (peers->stream && !device->abandoned)
         device->ops->stream_destroy(device, peers->stream);
-    transport->keeps_buffers =
+    transport->leaks_buffers =
         transport->node->size > 1 && (transport->failure || transport->watch->expired);
     transport->peers = NULL;
     free(peers);
@@ -87,7 +89,7 @@ static ovl_status start(ovl_transport *transport, ovl_exchange *exchange, void *
 static ovl_status combine(ovl_transport *transport, const ovl_mailbox *mailbox, void *values,
                           int count, ovl_combination how, void *stream) {
     ovl_device *device = transport->device;
-    if (transport->peers->networked)
+    if (transport->peers->has_nccl)
         return ovl_nccl_transport.combine(transport, mailbox, values, count, how, stream);
     OVL_TRY(ovl_transport_status(transport));
     if (!mailbox->view.peer_count)
@@ -97,13 +99,13 @@ static ovl_status combine(ovl_transport *transport, const ovl_mailbox *mailbox, 
 }
 
 static ovl_status mark(ovl_transport *transport, const ovl_exchange *exchange, void *stream) {
-    return transport->peers->networked ? ovl_nccl_transport.mark(transport, exchange, stream)
-                                       : OVL_OK;
+    return transport->peers->has_nccl ? ovl_nccl_transport.mark(transport, exchange, stream)
+                                      : OVL_OK;
 }
 
 static ovl_status check(ovl_transport *transport) {
-    return transport->peers && transport->peers->networked ? ovl_nccl_transport.check(transport)
-                                                           : OVL_OK;
+    return transport->peers && transport->peers->has_nccl ? ovl_nccl_transport.check(transport)
+                                                          : OVL_OK;
 }
 
 static bool find_stall(const ovl_transport *transport, ovl_label *label) {

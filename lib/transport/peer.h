@@ -14,10 +14,10 @@ typedef struct ovl_mapping {
 
 struct ovl_peers {
     int ranks[OVL_MOST_PEERS]; /* of this node */
-    bool networked;            /* NCCL is open, for the other nodes */
+    bool has_nccl;             /* for the other nodes */
     ovl_mapping *mappings;
     void *stream, *event; /* for writing a mailbox's head */
-    ovl_memory stalls;
+    ovl_memory stalls, broken;
     pthread_t thread;
     bool running, stop;
 };

@@ -7,11 +7,12 @@ static bool is_of(const volatile ovl_stall *stall, const ovl_exchange_name *name
 
 bool ovl_stalls_find(const ovl_transport *transport, ovl_label *label) {
     const volatile ovl_stall *first = ((ovl_stalls *)transport->peers->stalls.data)->stalls;
-    const volatile ovl_stall *end = first + OVL_STALLS, *found = NULL;
-    for (const volatile ovl_stall *stall = first; stall < end; stall++)
-        if (found ? is_of(stall, &label->name) : stall->waiting)
-            found = stall;
-    if (!found)
+    const volatile ovl_stall *end = first + OVL_STALLS, *found = first;
+    while (found < end && !is_of(found, &label->name))
+        found++;
+    for (found = found < end ? found : first; found < end && !found->waiting;)
+        found++;
+    if (found == end)
         return false;
     *label = (ovl_label){{found->halo, found->turn, found->of_stencil, OVL_UNKNOWN_STEP}};
     for (const volatile ovl_stall *stall = first; stall < end; stall++)

@@ -90,7 +90,7 @@ typedef struct {
     void *state;
     ovl_peers *peers; /* null unless this is an open peer transport */
     ovl_buffer *buffers;
-    bool keeps_buffers; /* for good, as another process may still use them */
+    bool leaks_buffers; /* at its end, as another process may still use them */
     /* The exchange of a stencil whose passes are being queued or awaited. It times those itself. */
     const ovl_exchange *_Atomic attended;
     ovl_status failure; /* the first; it leaves messages unpaired, so no more are sent */

@@ -9,7 +9,7 @@ ovl_status ovl_transport_admit(ovl_transport *transport, void *stream) {
         OVL_TRY(transport->device->ops->stream_captured(transport->device, stream, &captured));
     OVL_REQUIRE(!captured,
                 "`stream` is being captured, but a graph cannot hold the messages of the "
-                "mpi transport; use the nccl transport, or no graph");
+                "mpi transport; use the nccl or peer transport, or no graph");
     return OVL_OK;
 }
 
@@ -22,8 +22,7 @@ ovl_status ovl_transport_keep(ovl_transport *transport, ovl_status status) {
     if (status && !transport->failure) {
         transport->failure = status;
         snprintf(transport->message, sizeof transport->message, "%s", ovl_error_message());
-        if (transport->watch->abort)
-            atomic_store((atomic_int *)transport->watch->abort, 1);
+        ovl_watch_abort(transport->watch);
     }
     return status;
 }

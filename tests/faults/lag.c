@@ -113,7 +113,7 @@ static ovl_status put(ovl_device *d, void *to, const void *words, size_t bytes, 
     for (size_t at = 0; at < bytes; at += sizeof(ovl_words)) {
         work w = {PUT, d, (char *)to + at, (int)ovl_min((int64_t)(bytes - at), sizeof(ovl_words))};
         memcpy(&w.words, (const char *)words + at, w.count);
-        OK(submit(&w, stream));
+        OVL_TRY(submit(&w, stream)); /* a context's creation may put, outside any case */
     }
     return OVL_OK;
 }

@@ -123,3 +123,27 @@ TEST(several_passes_overlap_one_exchange) {
     context->link = link;
     ck_assert(most > 2 || (world.ranks == 1 && !world.loopback));
 }
+
+/* Each rank decides how many passes overlap. After a hit that is none, batches start within a
+ * round.
+ */
+TEST(ranks_that_overlap_different_numbers_of_passes_converge_together) {
+    ovl_link link = context->link;
+    draw_seed(8);
+    context->link = (ovl_link){world.rank % 2 ? 1 : 1e-9, 1e15};
+    for (int round = 0; round < 12; round++) {
+        int interval = draw(3, 5), halo = single.fuse * interval, every = draw(interval, 9);
+        trial t = trial_draw(single, (int[]){60, 8 * halo}, (int[]){90, 10 * halo});
+        t.interval = interval;
+        t.schedule = OVL_SCHEDULE_EXCHANGE_FIRST;
+        t.alternate = false;
+        trial_open(&t);
+        int missed = every * draw(1, 4);
+        double tolerance = trial_foresee(&t, missed) * (1 - 1e-10);
+        ovl_run_report report =
+            trial_run(&t, OVL_RUN(.steps = 200, .tolerance = tolerance, .check_every = every));
+        ck_assert_int_eq(report.steps, missed + every);
+        trial_close(&t);
+    }
+    context->link = link;
+}

@@ -42,8 +42,9 @@ static plate open_plate(int other_ghosts) {
 }
 
 static ovl_stencil *evolving(const plate *p, const char *prelude, const char *rule, int fuse) {
-    ovl_stencil *stencil = new_stencil(p->grid, OVL_STENCIL(.rule = rule, .reach = OVL_ALL_SIDES(1),
-                                                            .fuse = fuse, .prelude = prelude));
+    ovl_stencil *stencil =
+        new_stencil(p->grid, OVL_STENCIL(.rule = rule, .reach = OVL_ALL_SIDES(1), .fuse = fuse,
+                                         .interval = 1, .prelude = prelude));
     OK(ovl_stencil_evolve(stencil, "u", p->u));
     return stencil;
 }

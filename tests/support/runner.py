@@ -195,9 +195,8 @@ class Test:
         return [[sys.executable, "-m", "pytest", cases]]
 
     def lock(self):
-        if self.kind == ".install" or self.matches(
-            "growth-nccl* growth-peer*"
-        ):  # which needs the GPU to itself
+        # Growth is measured on a GPU that nothing else uses.
+        if self.kind == ".install" or self.matches("growth-nccl* growth-peer*"):
             return fcntl.LOCK_EX
         # These two link everything statically.
         return fcntl.LOCK_UN if self.matches("cuda_kernels cuda_plans") else fcntl.LOCK_SH

@@ -5,7 +5,7 @@ test_programs += tests/transport/cluster_network tests/transport/delay
 tests_transport_cluster_network_LDADD = $(with_internals)
 tests_transport_cluster_network_LDFLAGS = -Wl,--wrap=MPI_Iprobe
 
-tests += $(call mpi,peer,peerloop-1 peer-3 peernodes-4) $(call mpi,shared_peer,cpuloop-1 cpu-4) \
+tests += $(call mpi,peer,peerloop-1 peer-2 peer-3 peernodes-4) $(call mpi,shared_peer,cpuloop-1 cpu-4) \
 	$(call mpi,shared_halos,cpu-4 cpuloop-1) $(call mpi,shared_sums,cpu-3) \
 	$(call mpi,shared_rounds,cpu-4) $(call app,mailbox_model,cpu)
 EXTRA_DIST += tests/transport/mailbox.pml

@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { COLUMNS = 40, ROWS = 4, TURNS = 200 };
+enum { COLUMNS = 1500, ROWS = 4, TURNS = 200 };
 
 static double numbered(const int64_t cell[OVL_AXES], int component, void *turn) {
-    return (double)(cell[0] + 100 * cell[1] + 100000L * *(int *)turn);
+    return (double)(cell[0] + 10000 * cell[1] + 1000000L * *(int *)turn);
 }
 
 static ovl_grid *new_slabs(bool periodic) {
@@ -31,7 +31,8 @@ static void expect_row_above(ovl_field *field, int turn) {
         ck_assert(values[x] == numbered((int64_t[]){x, (row + rows) % rows, 0}, 0, &turn));
 }
 
-/* The first rank receives nothing, so only the empty flags hold it back. */
+/* The first rank receives nothing, so only the empty flags hold it back. Some waits are long
+ * enough for one block to take over the others' work. */
 TEST(a_rank_that_only_sends_never_overwrites_what_is_unread) {
     ovl_grid *grid = new_slabs(world.ranks == 1);
     ovl_field *field;
@@ -41,7 +42,7 @@ TEST(a_rank_that_only_sends_never_overwrites_what_is_unread) {
     for (int turn = 0; turn < TURNS; turn++) {
         OK(ovl_field_fill(field, numbered, &turn));
         if (world.rank && turn % 50 == 0)
-            nap(0.02);
+            nap(0.1);
         OK(ovl_halo_exchange(halo, NULL));
         if (world.rank || world.ranks == 1)
             expect_row_above(field, turn);
@@ -115,6 +116,29 @@ TEST_IF(world.ranks > 2 && world.nodes == 1, an_exchange_names_only_the_peer_tha
         ovl_status status = ovl_halo_exchange(s.halo, NULL);
         REFUSED(status ? status : ovl_context_wait(s.context, NULL),
                 beside ? OVL_ERR_TIMEOUT : OVL_OK, beside ? words : "");
+    }
+    stage_meet();
+    stage_close(&s);
+}
+
+/* The first rank has three exchanges queued when it gives up. Had it gone on sending, the slow rank
+ * would take a later turn's values, and find nothing amiss. */
+TEST_IF(world.ranks == 2 && is_on_stream(), a_rank_that_has_given_up_sends_no_more) {
+    stage s;
+    stage_open(&s, OVL_CONTEXT());
+    stage_tighten(&s);
+    for (int turn = 0; turn < 3 && !s.absent; turn++)
+        OK(ovl_halo_exchange(s.halo, NULL));
+    if (!s.absent) {
+        REFUSED(ovl_context_wait(s.context, NULL), OVL_ERR_TIMEOUT, "exchange 1 of");
+        nap(0.2);
+    }
+    stage_meet();
+    if (s.absent) {
+        OK(ovl_halo_exchange(s.halo, NULL));
+        OK(ovl_context_wait(s.context, NULL));
+        OK(ovl_halo_exchange(s.halo, NULL));
+        REFUSED(ovl_context_wait(s.context, NULL), OVL_ERR_TIMEOUT, "exchange 2 of");
     }
     stage_meet();
     stage_close(&s);

@@ -94,9 +94,9 @@ static ovl_status map(ovl_device *device, const ovl_handle *handle, void **data)
 static void take_turn(const ovl_mailbox_view *box) {
     ovl_mailbox_head *head = box->head;
     unsigned turn = ++*head->sent;
-    for (int p = 0; p < box->peer_count; p++)
+    for (int p = 0; p < box->peer_count && !*box->broken; p++)
         atomic_store((atomic_uint *)head->peers[p].flags, turn);
-    for (int late = 1; late && !atomic_load((atomic_int *)&box->stalls->abort); sched_yield()) {
+    for (int late = 1; late && !*box->broken; sched_yield()) {
         late = 0;
         for (int p = 0; p < box->peer_count; p++) {
             int rank = (int)head->peers[p].rank;
@@ -105,6 +105,7 @@ static void take_turn(const ovl_mailbox_view *box) {
                 (ovl_stall){box->halo, (long long)turn - 1, rank, box->of_stencil, waiting};
             late |= waiting;
         }
+        *box->broken = late && atomic_load((atomic_int *)&box->stalls->abort);
     }
 }
 
@@ -119,7 +120,7 @@ static ovl_status deliver(ovl_device *device, const ovl_mailbox_view *box,
 static ovl_status combine(ovl_device *device, const ovl_mailbox_view *box, void *values, int count,
                           ovl_combination how, void *stream) {
     const ovl_peer *peers = box->head->peers;
-    long long slot = (long long)(*box->head->sent % 2) * box->slot_bytes, *all_values = values;
+    long long slot = ovl_slot(*box->head->sent + 1, box->slot_bytes), *all_values = values;
     for (int p = 0; p < box->peer_count; p++)
         memcpy(peers[p].to + slot, values, count * sizeof *all_values);
     take_turn(box);
