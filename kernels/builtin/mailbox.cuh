@@ -84,6 +84,33 @@ static __device__ bool await_peers(const ovl_mailbox_view &box, unsigned turn, b
     return __syncthreads_or(taken_over);
 }
 
+// The next kernel's blocks would hold their places for as long as a peer is late. So they may start
+// only once all peers have begun this turn, or else after the wait. A warp of the first receiver
+// calls this, which follows all senders.
+static __device__ void start_next_if_all_have_begun(const ovl_mailbox_view &box,
+                                                    unsigned *const *flags, unsigned turn) {
+    const int peer = threadIdx.x % 32 % box.peer_count;
+    const volatile unsigned *begun = &box.head->flags[peer][OVL_FLAGS];
+    *(volatile unsigned *)&flags[peer][OVL_FLAGS] = turn;
+#pragma unroll 1
+    for (int looks = 0; looks < PATIENCE && box.peer_count <= 32; looks++)
+        if (__all_sync(~0u, (int)(*begun - turn) >= 0))
+            return let_next_kernel_start();
+}
+
+// In a function of its own, it leaves the registers to the code for small exchanges.
+static __device__ __noinline__ void copy_moves(const ovl_move *__restrict__ move,
+                                               const ovl_move *end, int stride,
+                                               const ovl_bases &bases, unsigned turn) {
+#pragma unroll 1
+    for (; move < end; move += stride) {
+        const ovl_shape shape = move->shape;
+        copy_box(bases.at[move->to_base] + move->to + ovl_slot(turn, move->to_flip),
+                 bases.at[move->from_base] + move->from + ovl_slot(turn, move->from_flip), shape,
+                 move->share, move->shares);
+    }
+}
+
 // A thread's part in its team's moves, which are all copies. Where it has at most one word of the
 // first, it finds that word's place at once.
 struct Copies {
@@ -120,24 +147,22 @@ struct Copies {
         teams = blockDim.x / OVL_BUILTIN_THREADS, bytes = 0;
     }
 
-    __device__ void copy_word(long long to_slot, long long from_slot, bool wanted) const {
+    __device__ int4 load(long long slot) const {
+        int4 held = {};
         if (bytes)
             with_word(bytes, [&](auto word) {
-                using Word = decltype(word);
-                word = *(const Word *)(from + from_slot);
-                if (wanted)
-                    *(Word *)(to + to_slot) = word;
+                word = *(const decltype(word) *)(from + slot);
+                memcpy(&held, &word, sizeof word);
             });
+        return held;
     }
 
-    __device__ void copy_rest(const ovl_bases &bases, unsigned turn) {
-#pragma unroll 1
-        for (; move < end; move += teams) {
-            const ovl_shape shape = move->shape;
-            copy_box(bases.at[move->to_base] + move->to + ovl_slot(turn, move->to_flip),
-                     bases.at[move->from_base] + move->from + ovl_slot(turn, move->from_flip),
-                     shape, move->share, move->shares);
-        }
+    __device__ void store(long long slot, const int4 &held) const {
+        if (bytes)
+            with_word(bytes, [&](auto word) {
+                memcpy(&word, &held, sizeof word);
+                *(decltype(word) *)(to + slot) = word;
+            });
     }
 };
 
@@ -151,30 +176,35 @@ extern "C" __global__ void __launch_bounds__(OVL_MOST_TEAMS *OVL_BUILTIN_THREADS
     const int block = blockIdx.x - !sending * senders;
     const int blocks = sending ? senders : gridDim.x - senders;
     unsigned *turns = sending ? box.head->sent : box.head->received;
-    const bool counts = threadIdx.x < OVL_FLAGS && threadIdx.x % blocks == block;
     if ((int)threadIdx.x < box.peer_count)
         flags[threadIdx.x] = box.head->peers[threadIdx.x].flags;
     Copies copies(sending ? pack : unpack, sending ? packs : unpacks, block, blocks, bases);
+    __syncthreads();
     await_earlier_kernel();
-    const unsigned turn = __ldcg(&turns[block]) + 1;
-    bool broken = false;
-    if (sending) {
+    if (sending || block)
         let_next_kernel_start();
-        broken = *(volatile int *)box.broken;
-        copies.copy_word(ovl_slot(turn, copies.flip), 0, !broken);
+    const unsigned turn = __ldcg(&turns[block]) + 1;
+    const int broken = sending ? *(volatile int *)box.broken : 0;
+    if (sending) {
+        const int4 word = copies.load(0);
+        if (!broken)
+            copies.store(ovl_slot(turn, copies.flip), word);
     } else {
+        if (unpacks && block == 0 && threadIdx.x >= blockDim.x - 32)
+            start_next_if_all_have_begun(box, flags, turn);
         if (await_peers(box, turn, block == 0))
             copies.start_again(unpack, block == 0);
         if (block == 0 && threadIdx.x == 0)
             box.head->taken_over = false;
-        let_next_kernel_start(); // any sooner, its blocks would hold their places for a late peer
-        copies.copy_word(0, ovl_slot(turn, copies.flip), true);
+        let_next_kernel_start();
+        copies.store(0, copies.load(ovl_slot(turn, copies.flip)));
     }
-    if (!broken)
-        copies.copy_rest(bases, turn);
+    if (copies.move < copies.end && !broken)
+        copy_moves(copies.move, copies.end, copies.teams, bases, turn);
     if (sending)
         raise_flags(flags, box.peer_count, block, blocks, turn, broken);
-    if (counts) // the next turn may have more blocks
+    if (threadIdx.x < OVL_FLAGS &&
+        threadIdx.x % blocks == block) // the next turn may have more blocks
         turns[threadIdx.x] = turn;
 }
 

@@ -11,8 +11,9 @@
 
 enum {
     OVL_MOST_PEERS = 64,
-    OVL_FLAGS = 128,    /* for each peer; and the most blocks that send, or receive */
-    OVL_MOST_TEAMS = 4, /* of OVL_BUILTIN_THREADS threads, in a block */
+    OVL_FLAGS = 128,     /* for each peer; and the most blocks that send, or receive */
+    OVL_LINE_FLAGS = 32, /* in a line of the cache */
+    OVL_MOST_TEAMS = 4,  /* of OVL_BUILTIN_THREADS threads, in a block */
     OVL_STALLS = 251
 };
 
@@ -27,7 +28,8 @@ typedef struct {
 
 /* The start of a mailbox. Turns are counted here, or a graph would repeat one. */
 typedef struct {
-    unsigned flags[OVL_MOST_PEERS][OVL_FLAGS];
+    unsigned flags[OVL_MOST_PEERS]
+                  [OVL_FLAGS + OVL_LINE_FLAGS];    /* the next says that a turn has begun */
     unsigned sent[OVL_FLAGS], received[OVL_FLAGS]; /* by each block: none knows when others start */
     int taken_over;                                /* the first receiver does the work of all */
     ovl_peer peers[OVL_MOST_PEERS];

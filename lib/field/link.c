@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SHORT_BYTES = 1 << 10, SAMPLES = 4, EXCHANGES = 3 /* in a sample */ };
+enum { SHORT_BYTES = 1 << 10, SAMPLES = 6, EXCHANGES = 6 /* in a sample */ };
 
 #define STORE_RATE 16e9     /* bytes a second, that a multiprocessor packs beside an interior */
 #define ENOUGH_SECONDS 2e-3 /* of a sample; after one so long, no more are taken */

@@ -7,7 +7,7 @@ enum { MOST_FUSED_REACH = 4 };
     (1 << 22) /* cells of a tile; on fewer, trials would seldom win back their time */
 
 #define HOPELESS 1.15   /* times the best step so far, for one without its exchange */
-#define LEAST_GAIN 0.01 /* for which the exchange overrules the device's model */
+#define LEAST_GAIN 0.02 /* for which a config replaces the model's own, or a deeper one */
 
 /* What deep halos may add to the buffers when the depth or the interval is automatic. */
 #define SPARE_SHARE 0.08
@@ -152,7 +152,7 @@ static void add_exchanges(const ovl_stencil *stencil, const ovl_sweep_config *li
             exchange = stencil->asked.exchange;
             double seconds = ovl_schedule_complete(stencil, &config, &exchange);
             if (seconds < least)
-                least = seconds, best = config;
+                least = seconds * (1 - LEAST_GAIN), best = config;
             narrowest = config.lane_cells;
             each.lane_cells = limit->lane_cells ? limit->lane_cells : narrowest - 1;
         }

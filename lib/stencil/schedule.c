@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+#define LEAST_GAIN                                                                                 \
+    0.005 /* of a longer interval, which takes memory and delays the start of a run */
+
 /* Of a pack, or an unpack. The GPU's are an H100's. */
 static const ovl_link packing[] = {
     [OVL_DEVICE_GPU] = {2.5e-6, 1e12}, [OVL_DEVICE_CPU] = {1e-6, 1e10}};
@@ -108,7 +111,8 @@ double ovl_schedule_complete(const ovl_stencil *stencil, const ovl_sweep_config 
             double seconds =
                 ovl_round_best(&round, &costs, config->tested ? 1 : most_split(stencil), &split) /
                 (round.interval * round.depth);
-            if (seconds < least || isinf(least)) {
+            if (seconds < least * (round.interval > exchange->interval ? 1 - LEAST_GAIN : 1) ||
+                isinf(least)) {
                 least = seconds;
                 *exchange = (ovl_exchange_schedule){round.interval, round.schedule,
                                                     graph ? OVL_SWITCH_ON : OVL_SWITCH_OFF};
