@@ -84,16 +84,17 @@ part_tuner() {
     bench "$@" --rule wave8 --type f32
 }
 
-# predict KIND RANKS SIZE
+# predict NAME RANKS SIZE DELAY BANDWIDTH, where NAME starts with the kind of study
 predict() {
-    run "$PYTHON" apps/overlap-scale predict "--$1" --ranks "$2" --delay 5us --bandwidth 25GB/s \
-        --repeats 2 --launcher "$MPIEXEC" --out "$results/$1" -- "$PWD/apps/overlap-jacobi" \
-        --type f32 --random 1 --steps 4800 --size "$3"
+    run "$PYTHON" apps/overlap-scale predict "--${1%-*}" --ranks "$2" --delay "$4" --bandwidth "$5" \
+        --repeats 2 --no-timers --launcher "$MPIEXEC" --out "$results/$1" \
+        -- "$PWD/apps/overlap-jacobi" --type f32 --random 1 --steps 4800 --size "$3"
 }
 
 part_predictions() {
-    predict strong 2,4,8,16,32,64,128,256,512,1024,2048,4096 16384
-    predict weak 2,4,8,16,64,256,1024,4096 16386x16384
+    predict strong 2,4,8,16,32,64,128,256,512,1024,2048,4096 16384 5us 25GB/s
+    predict strong-fast 2,4,8 16384 3us 300GB/s
+    predict weak 2,4,8,16,64,256,1024,4096 16386x16384 5us 25GB/s
     has_module matplotlib || return
     run "$PYTHON" apps/overlap-scale report "$results/strong" "$results/weak" --out "$results/report"
 }

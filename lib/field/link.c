@@ -52,8 +52,8 @@ static ovl_status list_messages(test *t) {
         for (int outgoing = 0; outgoing < 2 && peer >= 0; outgoing++) {
             char *data = (char *)t->buffer.data + (size_t)t->exchange.count * t->long_bytes;
             t->messages[t->exchange.count++] =
-                (ovl_message){peer, outgoing, data, t->long_bytes,
-                              ovl_transport_is_near(&context->transport, peer)};
+                (ovl_message){peer, outgoing, ovl_transport_is_near(&context->transport, peer),
+                              data, t->long_bytes};
         }
     }
     return OVL_OK;

@@ -75,14 +75,14 @@ static void add_messages(ovl_halo *halo, int peer, bool outgoing, int64_t start,
     for (int64_t at = start; at < end; at += OVL_LONGEST_MESSAGE, exchange->count++)
         if (exchange->messages)
             exchange->messages[exchange->count] =
-                (ovl_message){peer, outgoing, (char *)halo->buffer.data + at,
+                (ovl_message){peer, outgoing, false, (char *)halo->buffer.data + at,
                               ovl_min(end - at, OVL_LONGEST_MESSAGE)};
 }
 
 static void add_near_message(ovl_halo *halo, int peer, bool outgoing, int64_t bytes) {
     ovl_exchange *exchange = &halo->exchange;
     if (exchange->messages && bytes)
-        exchange->messages[exchange->count] = (ovl_message){peer, outgoing, NULL, bytes, true};
+        exchange->messages[exchange->count] = (ovl_message){peer, outgoing, true, NULL, bytes};
     exchange->count += bytes > 0;
 }
 

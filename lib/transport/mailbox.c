@@ -114,7 +114,7 @@ static ovl_status connect_peers(ovl_transport *transport, const directory *all,
                                 void *stream) {
     const directory *mine = &all[transport->node->rank];
     ovl_mailbox_head *head = mailbox->memory.data;
-    ovl_peer peers[OVL_MOST_PEERS];
+    ovl_peer peers[OVL_MOST_PEERS] = {0};
     OVL_TRY(find_peers(transport, all, mailbox->memory.data, peers));
     for (ovl_message *m = messages; m < messages + count; m++) {
         if (!m->near)
@@ -158,7 +158,7 @@ ovl_status ovl_mailbox_open_for_node(ovl_transport *transport, size_t bytes, ovl
     ovl_message messages[2 * OVL_MOST_PEERS];
     int count = 2 * transport->node->size;
     for (int i = 0; i < count; i++)
-        messages[i] = (ovl_message){transport->peers->ranks[i / 2], i % 2, NULL, bytes, true};
+        messages[i] = (ovl_message){transport->peers->ranks[i / 2], i % 2, true, NULL, bytes};
     OVL_TRY(ovl_mailbox_open(transport, messages, count, mailbox));
     mailbox->view.slot_bytes = ovl_round_up((int64_t)bytes, SLOT_ALIGNMENT);
     return OVL_OK;

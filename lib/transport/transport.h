@@ -13,10 +13,10 @@ enum { OVL_LONGEST_MESSAGE = 1 << 30 }; /* bytes; MPI counts in int */
 typedef struct {
     int peer;
     bool outgoing;
+    bool near; /* it is packed straight into the receiver's mailbox */
     char *data;
     size_t bytes;
-    bool near;    /* it is packed straight into the receiver's mailbox */
-    int64_t flip; /* then as in ovl_move */
+    int64_t flip; /* of a near one, as in ovl_move */
 } ovl_message;
 
 /* Where a plan's near messages arrive. Zeroed, there is none. */

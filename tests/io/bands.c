@@ -21,7 +21,7 @@ static size_t allocated;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
 void *__real_malloc(size_t bytes);
-void *__wrap_malloc(size_t bytes);
+__attribute__((visibility("default"))) void *__wrap_malloc(size_t bytes);
 void *__wrap_malloc(size_t bytes) {
     allocated += bytes;
     return mallocs_left != NEVER && mallocs_left-- == 0 ? NULL : __real_malloc(bytes);

@@ -141,7 +141,8 @@ static void line_up(ovl_blocks *work, const ovl_resources *kernel, const ovl_pas
     int64_t room = first.gap + rest->area.hi[1] - rest->area.lo[1] - (stretch / 2 + 1);
     bool ends = last.gap && last.gap < stretch && room + last.gap >= 2 * stretch &&
                 has_dear_walls(kernel->rule);
-    int64_t rows = (room - ends * (stretch - last.gap)) / stretch * stretch - first.gap;
+    int64_t stretches = (room - ends * (stretch - last.gap)) / ovl_max(stretch, 1);
+    int64_t rows = stretches * stretch - first.gap;
     if (rows <= 0 || rest->strips < 2)
         return;
     first.area.hi[1] = rest->area.lo[1] += (int)rows;
