@@ -100,8 +100,6 @@ static void close_cuda(ovl_device *device) {
     ovl_cuda *cuda = ovl_cuda_enter(device);
     if (cuda->setup)
         ovl_driver.cuStreamDestroy(cuda->setup);
-    if (cuda->builtin)
-        ovl_driver.cuModuleUnload(cuda->builtin);
     free(cuda);
 }
 

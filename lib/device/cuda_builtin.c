@@ -2,6 +2,9 @@
 
 #include "kernels/embedded.h"
 
+#include <pthread.h>
+#include <stdlib.h>
+
 enum { COPY_BLOCKS_A_MULTIPROCESSOR = 8, STRETCH = 512, WARPS = OVL_ACCUMULATOR_THREADS / 32 };
 enum { PLACING_NANOSECONDS = 4000 }; /* that a launch needs to give its blocks their places */
 
@@ -15,12 +18,41 @@ static ovl_status find_early_launches(ovl_cuda *cuda) {
     return OVL_OK;
 }
 
+/* The driver keeps memory for each load of this module, even after unloading it. So a CUDA context
+ * loads it once, and it goes with that context. It has no variables for its users to share. */
+static ovl_status find_module(ovl_cuda *cuda) {
+    static struct loaded {
+        unsigned long long context; /* unlike its handle, never used again */
+        CUmodule module;
+        struct loaded *next;
+    } * all;
+    struct loaded found = {.next = all};
+    OVL_TRY(OVL_CU(cuCtxGetId, cuda->context, &found.context));
+    struct loaded *it = all;
+    while (it && it->context != found.context)
+        it = it->next;
+    if (!it) {
+        OVL_TRY(OVL_ALLOCATED(it = malloc(sizeof *it)));
+        if (OVL_CU(cuModuleLoadData, &found.module, ovl_embedded_fatbin)) {
+            free(it);
+            return OVL_FAIL(OVL_ERR_DEVICE,
+                            "%s. This build needs a driver for CUDA %d and sm_%d among its "
+                            "--with-cuda-archs; OVERLAP_DEVICE=cpu runs without the GPU",
+                            ovl_error_message(), CUDA_VERSION / 1000, cuda->gpu_model.arch);
+        }
+        *it = found;
+        all = it;
+    }
+    cuda->builtin = it->module;
+    return OVL_OK;
+}
+
 ovl_status ovl_cuda_load_builtin(ovl_cuda *cuda) {
-    if (OVL_CU(cuModuleLoadData, &cuda->builtin, ovl_embedded_fatbin))
-        return OVL_FAIL(OVL_ERR_DEVICE,
-                        "%s. This build needs a driver for CUDA %d and sm_%d among its "
-                        "--with-cuda-archs; OVERLAP_DEVICE=cpu runs without the GPU",
-                        ovl_error_message(), CUDA_VERSION / 1000, cuda->gpu_model.arch);
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    ovl_status status = find_module(cuda);
+    pthread_mutex_unlock(&lock);
+    OVL_TRY(status);
     /* Getting a kernel loads it. Left to its first launch, that could wait for an exchange. */
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->copy, cuda->builtin, "ovl_copy_boxes"));
     OVL_TRY(OVL_CU(cuModuleGetFunction, &cuda->put, cuda->builtin, "ovl_put_words"));

@@ -24,7 +24,7 @@
     X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuLaunchKernel)                 \
     X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuFuncGetAttribute) X(cuFuncSetAttribute)   \
     X(cuTensorMapEncodeTiled) X(cuDriverGetVersion) X(cuLaunchKernelEx)                            \
-    X(cuIpcGetMemHandle) X(cuIpcOpenMemHandle) X(cuIpcCloseMemHandle)
+    X(cuIpcGetMemHandle) X(cuIpcOpenMemHandle) X(cuIpcCloseMemHandle) X(cuCtxGetId)
 /* clang-format on */
 
 typedef struct {
