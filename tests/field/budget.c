@@ -85,7 +85,8 @@ TEST(ranks_that_share_memory_count_together) {
     ovl_grid_destroy(grid);
 }
 
-/* The plan's own account leaves out only its small tables. */
+/* The plan's own account leaves out only its small tables. The context's test of its link comes
+ * before any plan, and gives its buffers back. */
 TEST(a_plan_says_what_it_would_take_and_can_be_tried_again) {
     ovl_grid *grid = make_grid();
     ovl_field *u, *k;
@@ -101,6 +102,9 @@ TEST(a_plan_says_what_it_would_take_and_can_be_tried_again) {
     OK(ovl_stencil_input(stencil, "k", k));
     OK(ovl_stencil_probe(
         stencil, "u", OVL_PROBES(.cells = (int64_t[]){0, 0, 0, SIDE}, .count = 2, .records = 1e5)));
+    limit(SIZE_MAX);
+    OK(ovl_context_measure_link(context));
+    ck_assert_int_eq(held, 0);
     limit(TILE_BYTES);
     REFUSED(ovl_stencil_plan(stencil), OVL_ERR_MEMORY, "the stencil's plan");
     ck_assert_int_eq(peak, 0);

@@ -36,7 +36,7 @@ FAULTS = {
     "copy_of_a_patch_not_awaited": ("", "OVL_AWAIT_FETCHES();", "", "before its copies"),
     "copy_into_a_buffer_in_use": ("fused", "prefetch((phase - 1)", "prefetch((phase)", WRONG),
     "slice_without_a_barrier": ("sliced", "constexpr (OVL_SHARES)", "(0)", f"{WRONG}|deadlock"),
-    "slice_without_ghosts": ("sliced", "wanted ? made : *cell", "*cell", WRONG),
+    "slice_without_ghosts": ("sliced", "wanted ? made : ghosts[i]", "ghosts[i]", WRONG),
     "stack_that_starts_late": ("sliced", "lo[2] - OVL_LEAD", "lo[2] - OVL_LEAD + 1", WRONG),
 }
 
