@@ -92,9 +92,9 @@ predict() {
 }
 
 part_predictions() {
-    predict strong 2,4,8,16,32,64,128,256,512,1024,2048,4096 16384 5us 25GB/s
-    predict strong-fast 2,4,8 16384 3us 300GB/s
-    predict weak 2,4,8,16,64,256,1024,4096 16386x16384 5us 25GB/s
+    predict strong 2,4,8,16,32,64,128,256,1024,4096 16384 5us 25GB/s
+    predict strong-fast 8 16384 3us 300GB/s
+    predict weak 2,4,8,16,64,256,4096 16386x16384 5us 25GB/s
     has_module matplotlib || return
     run "$PYTHON" apps/overlap-scale report "$results/strong" "$results/weak" --out "$results/report"
 }
