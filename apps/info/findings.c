@@ -171,7 +171,8 @@ static void recommend(const facts *f, findings *all) {
          {"nccl is faster for short rows, and peer for long ones", TIME_BOTH}},
         {{"peer is faster for short rows, and nccl for long ones", TIME_BOTH},
          {"peer is faster", "set OVERLAP_TRANSPORT=peer, or give the apps --transport peer"}}};
-    bool brief = peer->latency<nccl->latency, lengthy = peer->bandwidth> nccl->bandwidth;
+    bool brief = peer->latency < nccl->latency;
+    bool lengthy = peer->bandwidth > nccl->bandwidth;
     findings_add(all, NOTE, "faster-transport", advice[brief][lengthy].remedy,
                  "%s%s: peer has %.1f us and %.2f GB/s, and nccl %.1f us and %.2f GB/s",
                  f->ranks == 1 ? "in loop-back, over no real link, " : "",

@@ -28,8 +28,7 @@ typedef struct {
 /* Of the GPU's sweep for volumes. */
 typedef struct {
     int across, threads; /* side by side, and in all */
-    int ahead;    /* slices on their way to shared memory; with none, threads read global memory */
-    int patch[2]; /* the cells along x and y that it then makes */
+    int ahead; /* slices on their way to shared memory; with none, threads read global memory */
 } ovl_block_shape;
 
 /* One way to build a rule's kernels. It decides their speed, and none of their values. */
@@ -244,12 +243,6 @@ int ovl_sweep_divide(const ovl_sweep_config *config, const ovl_sweep *sweep, ovl
 /* The scratch memory that the tiled kernel takes for a patch of so many columns, and so many cells
  * along each other axis of the rule. */
 int64_t ovl_tiled_bytes(const ovl_rule *rule, int steps, int64_t columns, int64_t others);
-
-/* The length of equal pieces, none longer than `most`. */
-static inline int ovl_piece_of(int64_t length, int64_t most) {
-    int64_t pieces = ovl_divide_up(length, ovl_max(most, 1));
-    return (int)ovl_divide_up(length, ovl_max(pieces, 1));
-}
 
 /* A good size for the patches of a box, given scratch memory that fits at least one cell. */
 void ovl_tiled_size(const ovl_rule *rule, int steps, const ovl_box *box, int64_t bytes,

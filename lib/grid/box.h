@@ -14,6 +14,12 @@ static inline int64_t ovl_round_up(int64_t a, int64_t b) {
     return ovl_divide_up(a, b) * b;
 }
 
+/* The length of equal pieces, none longer than `most`. */
+static inline int ovl_piece_of(int64_t length, int64_t most) {
+    int64_t pieces = ovl_divide_up(length, ovl_max(most, 1));
+    return (int)ovl_divide_up(length, ovl_max(pieces, 1));
+}
+
 static inline int64_t ovl_box_length(const ovl_box *box, int axis) {
     return box->hi[axis] - box->lo[axis];
 }

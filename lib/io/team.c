@@ -43,7 +43,7 @@ static int64_t even_out(const ovl_box *region, int64_t most) {
     for (int a = 0; a < OVL_AXES; a++) {
         int64_t length = ovl_box_length(region, a);
         if (layer * length > most)
-            return layer * ovl_divide_up(length, ovl_divide_up(length, most / layer));
+            return layer * ovl_piece_of(length, most / layer);
         layer *= length;
     }
     return layer;

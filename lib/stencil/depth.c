@@ -181,7 +181,7 @@ ovl_status ovl_depth_list_configs(const ovl_stencil *stencil, bool only_tiled,
     int64_t most = ovl_min(asked ? asked : OVL_MOST_STEPS, ovl_totals_depth(stencil));
     limit.only_tiled = only_tiled;
     limit.depth = can_fuse(stencil->rule) ? deepest(stencil, most) : 1;
-    double share = stencil->grid->split.axes == OVL_AXES ? VOLUME_SPARE_SHARE : SPARE_SHARE;
+    double share = ovl_is_volume(stencil->rule) ? VOLUME_SPARE_SHARE : SPARE_SHARE;
     while (!asked && limit.depth > 1 && !halo_is_modest(stencil, limit.depth, share))
         limit.depth--;
     if (!only_tiled && (limit.depth > 1 || stencil->rule->staged) && !stencil->divided)

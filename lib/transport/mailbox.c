@@ -110,8 +110,7 @@ static ovl_status find_peers(ovl_transport *transport, const directory *all, cha
 }
 
 static ovl_status connect_peers(ovl_transport *transport, const directory *all,
-                                ovl_message *messages, int count, ovl_mailbox *mailbox,
-                                void *stream) {
+                                ovl_message *messages, int count, ovl_mailbox *mailbox) {
     const directory *mine = &all[transport->node->rank];
     ovl_mailbox_head *head = mailbox->memory.data;
     ovl_peer peers[OVL_MOST_PEERS] = {0};
@@ -130,6 +129,7 @@ static ovl_status connect_peers(ovl_transport *transport, const directory *all,
     if (!mine->count)
         return OVL_OK;
     ovl_device *device = transport->device;
+    void *stream = transport->peers->stream;
     OVL_TRY(device->ops->put(device, head->peers, peers, mine->count * sizeof *peers, stream));
     OVL_TRY(device->ops->event_record(device, transport->peers->event, stream));
     return ovl_transport_wait(transport, transport->peers->event);
@@ -147,9 +147,8 @@ ovl_status ovl_mailbox_open(ovl_transport *transport, ovl_message *messages, int
     if (!status)
         status = ovl_group_gather(transport->node, &mine, sizeof mine, all);
     if (!status)
-        status =
-            ovl_group_agree(transport->group, connect_peers(transport, all, messages, count,
-                                                            mailbox, transport->peers->stream));
+        status = ovl_group_agree(transport->group,
+                                 connect_peers(transport, all, messages, count, mailbox));
     free(all);
     return status;
 }

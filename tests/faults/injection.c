@@ -10,13 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/lsan_interface.h>
-#define EXCUSE_LEAKS() __lsan_disable()
-#else
-#define EXCUSE_LEAKS()
-#endif
-
 enum { END = STAGES }; /* the stage that destroys the context */
 
 typedef struct {

@@ -7,13 +7,6 @@
 
 #include <stdlib.h>
 
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/lsan_interface.h>
-#define EXCUSE_LEAKS() __lsan_disable()
-#else
-#define EXCUSE_LEAKS()
-#endif
-
 enum { TRIALS = 100, NEVER = -1 };
 
 static int mallocs_left = NEVER, calls_left = NEVER;

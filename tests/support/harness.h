@@ -9,6 +9,14 @@
 #include <overlap.h>
 #include <string.h>
 
+/* For what this thread allocates from here on. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#define EXCUSE_LEAKS() __lsan_disable()
+#else
+#define EXCUSE_LEAKS()
+#endif
+
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
 /* A case. They run in the order of their file, and the files in that of the Makefile. One whose

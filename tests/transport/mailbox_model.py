@@ -1,13 +1,12 @@
 """spin searches all orders of the peer transport's stores and flags."""
 
-import os
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+from programs import QUICK
 
-QUICK = os.environ.get("TEST_QUICK") == "1"
 USUAL = {"RANKS": 2, "PLANS": 1, "PLACES": 2, "TURNS": 4, "ABORTS": 0, "FAULT": 0}
 pytestmark = pytest.mark.skipif(not shutil.which("spin"), reason="this test needs spin")
 

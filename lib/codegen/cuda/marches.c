@@ -138,7 +138,7 @@ static void line_up(ovl_blocks *work, const ovl_resources *kernel, const ovl_pas
     ovl_strip_group first = *rest, last = *rest;
     first.gap = wall_rows(kernel, pass, rest->area, 0);
     last.gap = wall_rows(kernel, pass, rest->area, 1);
-    int64_t room = first.gap + rest->area.hi[1] - rest->area.lo[1] - (stretch / 2 + 1);
+    int64_t room = first.gap + height_of(rest) - (stretch / 2 + 1);
     bool ends = last.gap && last.gap < stretch && room + last.gap >= 2 * stretch &&
                 has_dear_walls(kernel->rule);
     int64_t stretches = (room - ends * (stretch - last.gap)) / ovl_max(stretch, 1);

@@ -152,8 +152,6 @@ static void rank(ranking *r, ovl_sweep_config config, bool direct) {
         ovl_sliced_lay_out(r->rule, &config, &r->layout);
         if (!ovl_sliced_fits(r->rule, &config, &r->layout))
             continue;
-        for (int a = 0; a < 2; a++)
-            config.block.patch[a] = ovl_sliced_patch(&r->layout, a);
         config.seconds = pass_seconds(r->gpu, r->rule, &config, &r->layout, r->tile);
         best = config.seconds < best.seconds ? config : best;
     }
