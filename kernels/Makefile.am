@@ -22,6 +22,7 @@ kernel_text = $(text_rule) $(text_cell) $(text_fused) $(text_sliced) kernels/com
 	kernels/cpu/rows.c $(text_cpu_fast) kernels/cpu/tiled.c $(text_single) \
 	kernels/tiled/sweep.h kernels/tiled/scratch.cuh $(text_sleef)
 builtin_sources = kernels/builtin/accumulator.cuh kernels/builtin/accumulator.h \
+	kernels/builtin/wide_values.h \
 	kernels/builtin/builtin.cu kernels/builtin/builtin.h kernels/builtin/clock.h \
 	kernels/builtin/digits.h kernels/builtin/exact_sum.h kernels/builtin/moves.cuh \
 	kernels/builtin/totals.cuh kernels/builtin/checksum.cuh kernels/builtin/checksum.h \

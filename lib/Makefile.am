@@ -6,6 +6,7 @@ noinst_LTLIBRARIES = lib/libshared.la lib/libinternal.la
 lib_libshared_la_SOURCES = \
 	lib/core/file.c lib/core/file.h lib/comm/group.c lib/comm/group.h lib/core/sized.c \
 	lib/core/sized.h lib/comm/match.c lib/comm/match.h lib/core/text.c lib/core/text.h \
+	lib/core/types.h \
 	lib/core/loader.c lib/core/loader.h lib/grid/box.c lib/grid/box.h
 
 # All the rest of liboverlap. The tests of its inner parts link this.

@@ -155,7 +155,13 @@ typedef enum { OVL_SWITCH_AUTO, OVL_SWITCH_ON, OVL_SWITCH_OFF } ovl_switch;
 
 /* OVL_BYTES is an element of any size, which the library only moves. OVL_INTEGER is no type of
  * fields, and has no name: see ovl_stencil_parameter. */
-typedef enum { OVL_F64, OVL_F32, OVL_I32, OVL_U8, OVL_BYTES, OVL_INTEGER } ovl_type;
+typedef enum { OVL_F64, OVL_F32, OVL_I32, OVL_U8, OVL_BYTES, OVL_INTEGER, OVL_I64 } ovl_type;
+
+/* What a field's elements stand for. With OVL_COMPLEX, components 2c and 2c + 1 of f32 or f64 are
+ * the real and the imaginary part of a number. Reductions and files take them as one; rules, walls
+ * and all counts of components take them as two. With OVL_BOOL, a u8 is 0 or 1: fills and loads
+ * make other numbers 1, and a rule must assign no other. */
+enum { OVL_PLAIN, OVL_COMPLEX, OVL_BOOL };
 
 /* Where values lie, as a set of axes. Along those, value i lies on the low face of cell i, so a
  * tile has one more value than cells. The ranks on both sides of a seam hold and compute the values
@@ -317,6 +323,7 @@ typedef struct {
     /* Of a wrapped array, in bytes; 0 leaves no gap. They may differ among ranks. */
     int64_t stride[OVL_AXES]; /* stride[1] is the pitch */
     int64_t component_stride; /* if planar */
+    int64_t meaning; /* OVL_BOOL; or OVL_COMPLEX, with 2 components by default, and not planar */
 } ovl_field_config;
 #define OVL_FIELD(...) OVL_CONFIG(ovl_field_config, __VA_ARGS__)
 
@@ -336,6 +343,7 @@ typedef struct {
     void *data;
     int64_t stride[OVL_AXES], component_stride;
     bool periodic[OVL_AXES];
+    int64_t meaning;
 } ovl_field_info;
 
 /* The first component of a stored cell, as an lvalue of this type, in host or device code. `info`
@@ -550,9 +558,12 @@ OVL_API void ovl_halo_destroy(ovl_halo *halo);
 
 typedef struct ovl_reduction ovl_reduction;
 
-/* Each term of a sum is computed in f64. The sum is exact, and rounded once. A NaN gives NaN, as do
- * infinities of both signs in a sum. -0 is less than 0. Over no values the least is infinity, the
- * greatest is -infinity, and the others are 0. */
+/* Each term of a sum is computed in f64, but OVL_SUM takes an i64 as it is. The sum is exact, and
+ * rounded once. A NaN gives NaN, as do infinities of both signs in a sum. -0 is less than 0. Over
+ * no values the least is infinity, the greatest is -infinity, and the others are 0.
+ *
+ * Of complex numbers, the norms take the moduli, OVL_DOT conjugates the first field, and there is
+ * no least or greatest. */
 typedef enum {
     OVL_SUM,
     OVL_DOT, /* of two fields */
@@ -560,13 +571,19 @@ typedef enum {
     OVL_MAX,
     OVL_L2_NORM,
     OVL_MAX_NORM,
-    OVL_ERROR_NORM /* of err, a and b: the root mean square of err / (atol + rtol max(|a|, |b|)) */
+    OVL_ERROR_NORM, /* of err, a and b: the root mean square of err / (atol + rtol max(|a|, |b|)) */
+    /* What one f64 leaves out of the first four: for complex numbers the imaginary part, and for
+     * integers, but not in OVL_DOT, the exact result less the rounded one. */
+    OVL_SUM_REST,
+    OVL_DOT_REST,
+    OVL_MIN_REST,
+    OVL_MAX_REST
 } ovl_operation;
 
 /* One result. It takes in each value of `cells` once, and no ghost. */
 typedef struct {
     ovl_operation operation;
-    ovl_field *fields[3]; /* alike in type, centring and components; not OVL_BYTES */
+    ovl_field *fields[3]; /* alike in type, meaning, centring and components; not OVL_BYTES */
     double atol, rtol;
     int first_component, components; /* 0 components: all from the first on */
     const ovl_box *clip;             /* if not null, only the values within this box */
@@ -764,7 +781,7 @@ OVL_API ovl_status ovl_stencil_set_walls(ovl_stencil *stencil, const char *name,
                                          ovl_wall wall, const double *values);
 
 /* Collective, before planning. One of up to 16 arrays that the rule reads as NAME[i]. The values
- * are converted to the type: OVL_F64, OVL_F32, OVL_I32 or OVL_U8. An index out of range fails the
+ * are converted to the type, which is a field's but not OVL_BYTES. An index out of range fails the
  * run with OVL_ERR_COMPILE. */
 OVL_API ovl_status ovl_stencil_table(ovl_stencil *stencil, const char *name, ovl_type type,
                                      const double *values, int64_t count);
@@ -777,8 +794,8 @@ OVL_API ovl_status ovl_stencil_set_table(ovl_stencil *stencil, const char *name,
  * sees it too, and an integer one can size an array. A parameter can be changed. A value that the
  * type cannot hold is refused.
  *
- * OVL_I32 and OVL_U8 are C's integers. OVL_INTEGER is a whole number as Python has it: `/` does not
- * truncate it, and its products do not wrap. */
+ * OVL_I64, below 2^53 in size, OVL_I32 and OVL_U8 are C's integers. OVL_INTEGER is a whole number
+ * as Python has it: `/` does not truncate it, and its products do not wrap. */
 OVL_API ovl_status ovl_stencil_constant(ovl_stencil *stencil, const char *name, ovl_type type,
                                         double value);
 OVL_API ovl_status ovl_stencil_parameter(ovl_stencil *stencil, const char *name, ovl_type type,

@@ -3,8 +3,8 @@
  * A file holds the whole grid with its frame, in global order. The ranks read and write it in
  * bands, so all ranks must see the same file system and none holds the whole array.
  * The shape is that of `framed` with the axes reversed, and then the components if there are
- * several. A file is written beside its path and then renamed, so that the path holds either its
- * old content or all the new.
+ * several; a complex number counts as one. A file is written beside its path and then renamed, so
+ * that the path holds either its old content or all the new.
  *
  * Unlike there, every call is collective unless it says otherwise. One that saves or loads a field
  * first waits for all work on the device. A file that is missing or unfit gives
@@ -45,14 +45,17 @@ typedef struct {
      * those of length 1 are left out. */
     int axes;
     int64_t cells[OVL_AXES + 1]; /* the shape reversed; 1 past the last axis */
+    /* For a field that keeps i64, bools and complex numbers as they are, too. */
+    int64_t exact_type, meaning;
 } ovl_file_info;
 
 OVL_API ovl_status ovl_file_describe(ovl_context *context, const char *path, ovl_file_info *info);
 
 /* Sets `framed`, and every holder's copy of a value on a seam, from an array of that shape, give or
  * take axes of length 1. The array may lack the ghosts behind walls that were set. Values are
- * rounded to f32 or f64. One that is too large for f32, that an i32 or u8 field cannot hold
- * exactly, or that the file marks as missing is an error, which leaves the field partly loaded. */
+ * rounded to f32 or f64. One that is too large for f32, that a field of integers cannot hold
+ * exactly, or that the file marks as missing is an error, which leaves the field partly loaded.
+ * Complex values need a complex field. */
 OVL_API ovl_status ovl_file_load(ovl_field *field, const char *path);
 
 /* The same, but cells that are missing or NaN get this value. */

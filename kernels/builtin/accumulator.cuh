@@ -82,6 +82,19 @@ static __device__ void add_terms(const ovl_operand &operand, Total &total) {
     }
 }
 
+template <class Total>
+static __device__ void add_wide_values(const ovl_operand &operand, Total &total) {
+    constexpr int VALUES = 16, STRETCH = VALUES * LANES;
+    for (Walk walk(operand.size, STRETCH); walk.left > 0; walk.advance(operand.size)) {
+        const long long first = walk.at[0] * STRETCH, end = min(first + STRETCH, operand.size[0]);
+        long long at[] = {first + threadIdx.x % LANES, walk.at[1], walk.at[2], walk.at[3]};
+        total.make_room(2 * VALUES);
+#pragma unroll 1
+        for (; at[0] < end; at[0] += LANES)
+            total.add(ovl_wide_contribution(&operand, at));
+    }
+}
+
 template <class Number> static __device__ void sum(const ovl_operand &operand, Sum &total) {
     if (operand.operation == OVL_SUM)
         add_terms<Number, OVL_SUM, 1>(operand, total);
@@ -148,13 +161,19 @@ extern "C" __global__ void __launch_bounds__(OVL_ACCUMULATOR_THREADS, 5)
     const ovl_operand &operand = operands.of[blockIdx.y];
     if (ovl_operation_sums(operand.operation)) {
         Sum total(columns);
-        ovl_with_type<int>(operand.type,
-                           [&](auto number) { sum<decltype(number)>(operand, total); });
+        if (ovl_has_wide_values(&operand))
+            add_wide_values(operand, total);
+        else
+            ovl_with_type<int>(operand.type,
+                               [&](auto number) { sum<decltype(number)>(operand, total); });
         total.flush(accumulator->bins[blockIdx.y]);
     } else {
         Maximum total;
-        ovl_with_type<int>(operand.type,
-                           [&](auto number) { maximise<decltype(number)>(operand, total); });
+        if (ovl_has_wide_values(&operand))
+            add_wide_values(operand, total);
+        else
+            ovl_with_type<int>(operand.type,
+                               [&](auto number) { maximise<decltype(number)>(operand, total); });
         total.flush(&accumulator->keys[blockIdx.y]);
     }
     if (results && is_last_block(&accumulator->blocks[blockIdx.y]))

@@ -8,7 +8,7 @@
 #include <limits.h>
 
 /* The L2 norm of the difference of two fields, taken in their type. */
-enum { OVL_CHANGE_NORM = OVL_ERROR_NORM + 1 };
+enum { OVL_CHANGE_NORM = OVL_MAX_REST + 1 };
 
 /* A rank's part of a quantity: up to three arrays over four dimensions, the densest first. */
 typedef struct {
@@ -17,8 +17,10 @@ typedef struct {
     long long size[4];
     double atol, rtol;
     double values; /* on all ranks */
-    int operation;
+    int operation; /* none that ends in _REST */
     ovl_type type;
+    bool in_pairs; /* each value is complex, and OVL_DOT gives the imaginary part */
+    bool rest;     /* the result is what rounding left out of a whole number */
 } ovl_operand;
 
 typedef struct {
@@ -88,11 +90,38 @@ OVL_SHARED double ovl_extreme(int operation, long long key) {
     return operation == OVL_MIN ? -value : value;
 }
 
+/* The key of an i64 is the number itself, or for the least its complement. */
+OVL_SHARED long long ovl_integer_key(int operation, long long value) {
+    return operation == OVL_MIN ? ~value : value;
+}
+
+OVL_SHARED bool ovl_has_integer_keys(const ovl_operand *operand) {
+    return operand->type == OVL_I64 &&
+           (operand->operation == OVL_MIN || operand->operation == OVL_MAX);
+}
+
+/* A whole number less its nearest double, given its size modulo 2^64. */
+OVL_SHARED double ovl_rest(double rounded, unsigned long long low_bits) {
+    double size = fabs(rounded), kept = size - floor(size * 0x1p-64) * 0x1p64;
+    long long rest = (long long)(low_bits - (unsigned long long)kept);
+    return (double)(rounded < 0 ? -rest : rest);
+}
+
+OVL_SHARED double ovl_integer_extreme(const ovl_operand *operand, long long key) {
+    long long value = ovl_integer_key(operand->operation, key);
+    unsigned long long bits = value, size = value < 0 ? -bits : bits;
+    return operand->rest ? ovl_rest((double)value, size) : (double)value;
+}
+
 OVL_SHARED double ovl_result(const ovl_operand *operand, long long key, long long *bins, int lowest,
                              int highest) {
     int operation = operand->operation;
+    if (ovl_has_integer_keys(operand) && operand->values > 0)
+        return ovl_integer_extreme(operand, key);
     double result = ovl_operation_sums(operation) ? ovl_bins_round(bins, lowest, highest)
                                                   : ovl_extreme(operation, key);
+    if (operand->rest)
+        return operation == OVL_SUM ? ovl_rest(result, ovl_bins_low_bits(bins)) : 0;
     if (operation == OVL_ERROR_NORM && operand->values > 0)
         result /= operand->values;
     if (operation == OVL_L2_NORM || operation == OVL_ERROR_NORM || operation == OVL_CHANGE_NORM)

@@ -100,7 +100,7 @@ OVL_SHARED const char *ovl_move_source(const ovl_move *move, const ovl_bases *ba
 }
 
 #ifdef __CUDACC__
-/* Calls `use` with a value of the type, in which I32 stands for OVL_I32. */
+/* Calls `use` with a value of the type, in which I32 stands for OVL_I32. Not for OVL_I64. */
 template <class I32, class Use> static __device__ void ovl_with_type(ovl_type type, Use use) {
     if (type == OVL_F64)
         use(0.0);

@@ -31,7 +31,8 @@ extern "C" __global__ void ovl_hash_values(const __grid_constant__ ovl_hashed of
     if (threadIdx.x == 0)
         total = 0;
     __syncthreads();
-    unsigned long long sum = of.type == OVL_F64  ? hash_stretches<unsigned long long>(of)
+    unsigned long long sum = of.type == OVL_F64 || of.type == OVL_I64
+                                 ? hash_stretches<unsigned long long>(of)
                              : of.type == OVL_U8 ? hash_stretches<unsigned char>(of)
                                                  : hash_stretches<unsigned>(of);
     for (int half = LANES / 2; half; half /= 2)

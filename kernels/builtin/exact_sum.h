@@ -68,4 +68,11 @@ OVL_SHARED double ovl_bins_round(long long *bins, int lowest, int highest) {
     return negative ? -size : size;
 }
 
+/* The size of a whole sum, modulo 2^64, from the bins that ovl_bins_round has left. */
+OVL_SHARED unsigned long long ovl_bins_low_bits(const long long *bins) {
+    enum { BIN = 1074 / 32, BIT = 1074 % 32 };
+    return (unsigned long long)bins[BIN] >> BIT | (unsigned long long)bins[BIN + 1] << (32 - BIT) |
+           (unsigned long long)bins[BIN + 2] << (64 - BIT);
+}
+
 #endif

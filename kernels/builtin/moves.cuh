@@ -120,24 +120,31 @@ static __device__ __noinline__ double apply(const ovl_linear *linear, ovl_type t
     return ovl_linear_apply(linear, type, value);
 }
 
-// Integers are unsigned, so that they wrap.
+template <class Number>
+static __device__ void compute_as(char *to, const ovl_move &move, const ovl_move *table,
+                                  const ovl_bases &bases) {
+    store<Number>(to, move.shape, move.share, move.shares, [&](const auto &place) {
+        const auto source = [&](const ovl_move &m) {
+            return *(const Number *)(ovl_move_source(&m, &bases) + place.in(m.shape.from_stride));
+        };
+        Number value = source(move);
+        for (int i = 0; i < move.addends; i++)
+            value += source(table[gridDim.x + move.first_addend + i]);
+        if (Number(0.5) != 0 && move.action == OVL_MOVE_LINEAR)
+            return (Number)apply(&table[blockIdx.x].linear, move.type, value);
+        return move.action == OVL_MOVE_NEGATE ? (Number)-value : value;
+    });
+}
+
+// Integers are unsigned, so that they wrap. A move of i64 is read where it lies in the table, as
+// with the copy in registers the kernel spills.
 static __device__ void compute_box(char *to, const ovl_move &move, const ovl_move *table,
                                    const ovl_bases &bases) {
-    ovl_with_type<unsigned>(move.type, [&](auto number) {
-        using Number = decltype(number);
-        store<Number>(to, move.shape, move.share, move.shares, [&](const auto &place) {
-            const auto source = [&](const ovl_move &m) {
-                return *(const Number *)(ovl_move_source(&m, &bases) +
-                                         place.in(m.shape.from_stride));
-            };
-            Number value = source(move);
-            for (int i = 0; i < move.addends; i++)
-                value += source(table[gridDim.x + move.first_addend + i]);
-            if (move.action == OVL_MOVE_LINEAR)
-                return (Number)apply(&table[blockIdx.x].linear, move.type, value);
-            return move.action == OVL_MOVE_NEGATE ? (Number)-value : value;
-        });
-    });
+    if (move.type == OVL_I64)
+        compute_as<unsigned long long>(to, table[blockIdx.x], table, bases);
+    else
+        ovl_with_type<unsigned>(
+            move.type, [&](auto number) { compute_as<decltype(number)>(to, move, table, bases); });
 }
 
 extern "C" __global__ void ovl_copy_boxes(const __grid_constant__ ovl_copies copies) {

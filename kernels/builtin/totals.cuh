@@ -1,5 +1,5 @@
 // What a GPU thread keeps while it reduces, and how its block adds that to the accumulator.
-#include "accumulator.h"
+#include "wide_values.h"
 
 constexpr int LANES = 32;
 constexpr unsigned ALL_LANES = ~0U;
@@ -23,6 +23,11 @@ struct Sum {
 
     __device__ void add(double term) {
         ovl_digits_add(&mine, term);
+    }
+
+    __device__ void add(const ovl_contribution &made) {
+        add(made.terms[0]);
+        add(made.terms[1]);
     }
 
     // A warp sums a digit over all threads, in halves that cannot overflow. All blocks add to the
@@ -62,6 +67,10 @@ struct Maximum {
 
     __device__ void add(double term) {
         key = ovl_key_max(key, term);
+    }
+
+    __device__ void add(const ovl_contribution &made) {
+        key = max(key, made.key);
     }
 
     __device__ void flush(long long *total) {

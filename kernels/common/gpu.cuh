@@ -141,6 +141,7 @@ template <class T> OVL_PTX void store_if(unsigned wanted, char *to, const T &val
     }
 OVL_LOAD_FIXED(double, double, "f64", "=d")
 OVL_LOAD_FIXED(float, float, "f32", "=f")
+OVL_LOAD_FIXED(long long, long long, "s64", "=l")
 OVL_LOAD_FIXED(int, int, "s32", "=r")
 OVL_LOAD_FIXED(unsigned char, unsigned, "u8", "=r")
 
@@ -226,6 +227,7 @@ OVL_PTX void await_copies() {
     }
 OVL_LOAD_IF(double, double, "f64", "+d")
 OVL_LOAD_IF(float, float, "f32", "+f")
+OVL_LOAD_IF(long long, long long, "s64", "+l")
 OVL_LOAD_IF(int, int, "s32", "+r")
 OVL_LOAD_IF(unsigned char, unsigned, "u8", "+r")
 

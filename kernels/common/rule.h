@@ -240,6 +240,12 @@ OVL_INLINE ovl_patch ovl_within_walls(const ovl_pass *pass, ovl_patch area, int 
     return area;
 }
 
+/* The least i64, negated, wraps. */
+OVL_INLINE long long ovl_with_sign(int negated, long long value) {
+    return negated ? (long long)-(unsigned long long)value : value;
+}
+
+/* Not for an i64, which it would round. */
 OVL_INLINE double ovl_get(int type, const void *cell) {
     return type == OVL_F64   ? *(const double *)cell
            : type == OVL_F32 ? (double)*(const float *)cell
@@ -253,6 +259,8 @@ OVL_INLINE void ovl_put(int type, void *cell, double value) {
         *(double *)cell = value;
     else if (type == OVL_F32)
         *(float *)cell = (float)value;
+    else if (type == OVL_I64)
+        *(long long *)cell = (long long)value;
     else if (type == OVL_I32)
         *(int *)cell = (int)(long long)value;
     else

@@ -37,6 +37,8 @@ template <class T> OVL_INLINE void store(void *to, const T *from) {
 template <class T> OVL_INLINE T scaled(T factor, T value, T addend) {
     if constexpr ((T)0.5 != 0)
         return factor * value + addend;
+    else if constexpr (sizeof(T) == 8)
+        return ovl_with_sign(factor < 0, value);
     else // the least i32, negated, wraps
         return (T)((unsigned)factor * (unsigned)value);
 }

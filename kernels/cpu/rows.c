@@ -185,6 +185,7 @@ OVL_OUTLINED double ovl_change(int f, const char *before, const char *after, lon
         }
     OVL_ADD_SQUARES(OVL_F64, double)
     OVL_ADD_SQUARES(OVL_F32, float)
+    OVL_ADD_SQUARES(OVL_I64, long long)
     OVL_ADD_SQUARES(OVL_I32, int)
     OVL_ADD_SQUARES(OVL_U8, unsigned char)
     return sum;

@@ -20,7 +20,11 @@ OVL_INLINE void ovl_copy_layer(const ovl_walled *it, ovl_patch layer, const char
     for (int line = layer.lo[!along]; line < layer.hi[!along]; line++) {
         ovl_copy_row(to, own[along], from, strides[along], field->bytes, count);
         for (char *cell = to; wall && cell < to + count * own[along]; cell += own[along])
-            ovl_put(field->type, cell,
+            if (field->type == OVL_I64)
+                *(long long *)cell = ovl_with_sign(wall->value < 0, *(long long *)cell);
+            else
+                ovl_put(
+                    field->type, cell,
                     ovl_scale(field->type, wall->value, ovl_get(field->type, cell), wall->addend));
         to += own[!along];
         from += strides[!along];
@@ -68,6 +72,7 @@ static __attribute__((noinline)) void ovl_set_layers(const ovl_walled *it, ovl_p
                 union {
                     double f64;
                     float f32;
+                    long long i64;
                     int i32;
                 } value;
                 ovl_put(ovl_fields[f].type, &value, wall->value);

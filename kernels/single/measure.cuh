@@ -6,6 +6,10 @@
 OVL_INLINE float change_between(float before, float after) {
     return after - before;
 }
+OVL_INLINE double change_between(long long before, long long after) {
+    return after > before ? (double)((unsigned long long)after - before)
+                          : -(double)((unsigned long long)before - after);
+}
 template <class T> OVL_INLINE double change_between(T before, T after) {
     return (double)after - (double)before;
 }

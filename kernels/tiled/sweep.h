@@ -71,6 +71,8 @@ OVL_INLINE char *ovl_local(const ovl_workspace *work, int v, int t, ovl_index x,
             COPY(double);                                                                          \
         else if (type == OVL_F32)                                                                  \
             COPY(float);                                                                           \
+        else if (type == OVL_I64)                                                                  \
+            COPY(long long);                                                                       \
         else if (type == OVL_I32)                                                                  \
             COPY(int);                                                                             \
         else                                                                                       \
@@ -87,10 +89,18 @@ OVL_INLINE ovl_patch ovl_made(const ovl_workspace *work, int s, int t) {
                             0);
 }
 
-/* A wall ghost. In a corner the wall of the last axis is applied last, so undone first. A linear
- * wall is the only one that its ghosts meet on its axis. */
-OVL_OUTLINED double ovl_ghost(const ovl_workspace *work, int v, int t, long long step, int x, int y,
-                              int z) {
+/* The value that a ghost shows: one in a wall's frame, or else one of the patch. */
+OVL_INLINE const char *ovl_shown(const ovl_workspace *work, int v, int t, long long step,
+                                 const ovl_boundary *framed, const int at[3]) {
+    return framed ? ovl_in_frame(work->pass, framed, step % 2, at[1], at[2]) +
+                        (long long)at[0] * ovl_fields[ovl_versions[v].field].bytes
+                  : ovl_local(work, v, t, at[0], at[1], at[2]);
+}
+
+/* Sets a wall ghost. In a corner the wall of the last axis is applied last, so undone first. A
+ * linear wall is the only one that its ghosts meet on its axis. */
+OVL_OUTLINED void ovl_set_ghost(const ovl_workspace *work, int v, int t, long long step, int x,
+                                int y, int z) {
     const ovl_pass *pass = work->pass;
     const int f = ovl_versions[v].field, type = ovl_fields[f].type;
     const ovl_boundary *framed = 0, *constant = 0;
@@ -116,13 +126,19 @@ OVL_OUTLINED double ovl_ghost(const ovl_workspace *work, int v, int t, long long
             addends[a] = wall->addend;
         }
     }
-    double value = constant ? constant->value
-                   : framed ? ovl_get(type, ovl_in_frame(pass, framed, step % 2, at[1], at[2]) +
-                                                (long long)at[0] * ovl_fields[f].bytes)
-                            : ovl_get(type, ovl_local(work, v, t, at[0], at[1], at[2]));
+    void *ghost = ovl_local(work, v, t, x, y, z);
+    if (type == OVL_I64) {
+        *(long long *)ghost =
+            ovl_with_sign(factors[0] * factors[1] * factors[2] < 0,
+                          constant ? (long long)constant->value
+                                   : *(const long long *)ovl_shown(work, v, t, step, framed, at));
+        return;
+    }
+    double value =
+        constant ? constant->value : ovl_get(type, ovl_shown(work, v, t, step, framed, at));
     OVL_EACH_AXIS (a)
         value = ovl_scale(type, factors[a], value, addends[a]);
-    return value;
+    ovl_put(type, ghost, value);
 }
 
 /* Those of a plane that stage s reads in step t, which starts from that step of the run. */
@@ -146,8 +162,7 @@ OVL_OUTLINED void ovl_set_ghosts(const ovl_workspace *work, int s, int f, int t,
         if (ovl_is_empty(layer))
             continue;
         OVL_EACH_CELL (x, y, z, layer)
-            ovl_put(ovl_fields[f].type, ovl_local(work, use->in, t, x, y, z),
-                    ovl_ghost(work, use->in, t, step, (int)x, (int)y, (int)z));
+            ovl_set_ghost(work, use->in, t, step, (int)x, (int)y, (int)z);
     }
 }
 

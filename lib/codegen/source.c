@@ -9,9 +9,10 @@
 
 static ovl_status write_constant(const ovl_number *number, ovl_blob *source) {
     double value = number->value;
-    if (number->type != OVL_F64 && number->type != OVL_F32) /* the least i32 is no literal */
-        return ovl_blob_append(source, "#define %s (%lld - %d)\n", number->name,
-                               (long long)value + (value < 0), value < 0);
+    if (!ovl_type_is_floating(number->type)) /* the least i32 is no literal */
+        return ovl_blob_append(source, "#define %s (%lld%s - %d)\n", number->name,
+                               (long long)value + (value < 0), number->type == OVL_I64 ? "LL" : "",
+                               value < 0);
     return ovl_blob_append(source, "#define %s ((%s)%s)\n", number->name, ovl_c_type(number->type),
                            isfinite(value) ? ovl_literal_of(value).text
                            : isnan(value)  ? "NAN"

@@ -2,11 +2,9 @@
 #include "codegen/codegen.h"
 
 const char *ovl_c_type(ovl_type type) {
-    static const char *const names[] = {[OVL_F64] = "double",
-                                        [OVL_F32] = "float",
-                                        [OVL_I32] = "int",
-                                        [OVL_U8] = "unsigned char",
-                                        [OVL_INTEGER] = "int"};
+    static const char *const names[] = {
+        [OVL_F64] = "double",       [OVL_F32] = "float",   [OVL_I32] = "int",
+        [OVL_U8] = "unsigned char", [OVL_INTEGER] = "int", [OVL_I64] = "long long"};
     return names[type];
 }
 
@@ -168,11 +166,11 @@ ovl_status ovl_traits_write(const ovl_rule *rule, ovl_blob *source) {
         rule->domain.probed, sourced, rule->thin ? OVL_MOST_REACH + 1 : 1));
     OVL_TRY(ovl_blob_append(
         source,
-        "enum { OVL_F64 = %d, OVL_F32 = %d, OVL_I32 = %d, OVL_U8 = %d };\n"
+        "enum { OVL_F64 = %d, OVL_F32 = %d, OVL_I32 = %d, OVL_U8 = %d, OVL_I64 = %d };\n"
         "enum { OVL_WALL_UNTOUCHED = %d, OVL_WALL_CONSTANT = %d, OVL_SUM = %d, OVL_MIN = %d };\n"
         "enum { OVL_BINS = %d, OVL_PLUS_BIN = %d, OVL_MINUS_BIN = %d };\n",
-        OVL_F64, OVL_F32, OVL_I32, OVL_U8, OVL_WALL_UNTOUCHED, OVL_WALL_CONSTANT, OVL_SUM, OVL_MIN,
-        OVL_BINS, OVL_PLUS_BIN, OVL_MINUS_BIN));
+        OVL_F64, OVL_F32, OVL_I32, OVL_U8, OVL_I64, OVL_WALL_UNTOUCHED, OVL_WALL_CONSTANT, OVL_SUM,
+        OVL_MIN, OVL_BINS, OVL_PLUS_BIN, OVL_MINUS_BIN));
     OVL_TRY(ovl_blob_append(source, "#define OVL_FLUSHES %d\n#define OVL_SELECTS %d\n",
                             rule->flushes, ovl_rule_selects_reads(rule)));
     OVL_TRY(ovl_blob_append(source, "#define OVL_GRID_AXES %d\n#define OVL_SWEPT_AXES %d\n",

@@ -23,6 +23,6 @@ const char *ovl_schedule_name(int schedule) {
 }
 
 const char *ovl_type_name(int type) {
-    static const char *const names[] = {"f64", "f32", "i32", "u8", "bytes"};
+    static const char *const names[] = {"f64", "f32", "i32", "u8", "bytes", [OVL_I64] = "i64"};
     return NAME(names, type);
 }

@@ -6,7 +6,7 @@ enum { LARGEST_STRUCT = 4096 };
 
 OVL_ENDS_WITH(ovl_context_config, user);
 OVL_ENDS_WITH(ovl_grid_config, cuts);
-OVL_ENDS_WITH(ovl_field_config, component_stride);
+OVL_ENDS_WITH(ovl_field_config, meaning);
 OVL_ENDS_WITH(ovl_halo_config, user);
 OVL_ENDS_WITH(ovl_kernel_config, clip); /* NOLINT(bugprone-sizeof-expression): it is a pointer */
 OVL_ENDS_WITH(ovl_reduction_config, count);

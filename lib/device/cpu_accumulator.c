@@ -1,6 +1,7 @@
 /* Reductions on the CPU. Threads take stretches of rows. */
 #include "core/arithmetic.h"
 #include "device/cpu.h"
+#include "kernels/builtin/wide_values.h"
 
 enum { STRETCH = 512 };
 
@@ -48,12 +49,26 @@ static inline __attribute__((always_inline)) void add_terms(int operation,
     *mine = (share){sum, key};
 }
 
+static void add_wide_values(const ovl_operand *operand, long long at[4], int count, share *mine) {
+    ovl_digits_make_room(&mine->sum, 2 * count);
+    for (; count; count--, at[0]++) {
+        ovl_contribution made = ovl_wide_contribution(operand, at);
+        ovl_digits_add(&mine->sum, made.terms[0]);
+        ovl_digits_add(&mine->sum, made.terms[1]);
+        mine->key = ovl_max(mine->key, made.key);
+    }
+}
+
 static void add_stretch(const ovl_operand *operand, long long index, share *mine) {
     const long long *size = operand->size;
     long long across = ovl_divide_up(size[0], STRETCH), row = index / across;
     long long at[4] = {index % across * STRETCH, row % size[1], row / size[1] % size[2],
                        row / size[1] / size[2]};
     int count = (int)ovl_min(size[0] - at[0], STRETCH), operation = operand->operation;
+    if (ovl_has_wide_values(operand)) {
+        add_wide_values(operand, at, count, mine);
+        return;
+    }
     double loaded[3][STRETCH];
     const double *values[3];
     for (int a = 0; a < 3; a++) {

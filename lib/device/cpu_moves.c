@@ -61,6 +61,7 @@ static void fill_share(char *to, const ovl_move *move) {
 typedef union {
     double f64;
     float f32;
+    uint64_t i64;
     uint32_t i32;
     uint8_t u8;
 } number;
@@ -68,6 +69,7 @@ typedef union {
 static number add(ovl_type type, number a, number b) {
     return type == OVL_F64   ? (number){.f64 = a.f64 + b.f64}
            : type == OVL_F32 ? (number){.f32 = a.f32 + b.f32}
+           : type == OVL_I64 ? (number){.i64 = a.i64 + b.i64}
            : type == OVL_I32 ? (number){.i32 = a.i32 + b.i32}
                              : (number){.u8 = (uint8_t)(a.u8 + b.u8)};
 }
@@ -75,6 +77,7 @@ static number add(ovl_type type, number a, number b) {
 static number negate(ovl_type type, number a) {
     return type == OVL_F64   ? (number){.f64 = -a.f64}
            : type == OVL_F32 ? (number){.f32 = -a.f32}
+           : type == OVL_I64 ? (number){.i64 = -a.i64}
                              : (number){.i32 = -a.i32};
 }
 

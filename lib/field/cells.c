@@ -102,7 +102,7 @@ static void fill_piece(const ovl_field *field, const ovl_box *piece, void *value
             int64_t cell[] = {x, row.lo[1], row.lo[2]};
             ovl_field_wrap_index(field, cell);
             for (int c = 0; c < field->components; c++, element += field->element_bytes)
-                ovl_store_value(field->type, from->value(cell, c, from->user), element);
+                ovl_field_store(field, from->value(cell, c, from->user), element);
         }
     }
 }

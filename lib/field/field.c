@@ -83,9 +83,9 @@ ovl_status ovl_field_rebind(ovl_field *field, void *data) {
 }
 
 static bool are_alike(const ovl_field *a, const ovl_field *b) {
-    return a->grid == b->grid && a->type == b->type && a->element_bytes == b->element_bytes &&
-           a->components == b->components && a->centring == b->centring &&
-           memcmp(&a->ghosts, &b->ghosts, sizeof a->ghosts) == 0 &&
+    return a->grid == b->grid && a->type == b->type && a->meaning == b->meaning &&
+           a->element_bytes == b->element_bytes && a->components == b->components &&
+           a->centring == b->centring && memcmp(&a->ghosts, &b->ghosts, sizeof a->ghosts) == 0 &&
            memcmp(a->storage.stride, b->storage.stride, sizeof a->storage.stride) == 0 &&
            a->storage.component_stride == b->storage.component_stride;
 }
@@ -125,6 +125,7 @@ ovl_status ovl_field_describe(const ovl_field *field, ovl_field_info *info) {
         .data = array_of(field),
         .stride = {view.stride[0], view.stride[1], view.stride[2]},
         .component_stride = field->storage.component_stride,
+        .meaning = field->meaning,
     };
     memcpy(ours.periodic, field->grid->split.periodic, sizeof ours.periodic);
     return ovl_sized_export(info, &ours, sizeof ours);

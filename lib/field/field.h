@@ -11,7 +11,7 @@ struct ovl_field {
     ovl_field *next; /* of the context */
     int64_t serial;
     ovl_type type;
-    int element_bytes, components;
+    int meaning, element_bytes, components;
     int centring, given_centring; /* without the axes that the grid lacks, and with them */
     bool planar;
     bool written;     /* by a call of the user's, as far as the library can tell */
@@ -62,21 +62,8 @@ static inline void ovl_field_wrap_index(const ovl_field *field, int64_t cell[OVL
             cell[a] = 0;
 }
 
-/* A NaN gives 0. */
-static inline double ovl_clamp(double value, double least, double most) {
-    return value > most ? most : value >= least ? value : value < least ? least : 0;
-}
-
-/* Integers are rounded toward zero, and kept within their range. */
-static inline void ovl_store_value(ovl_type type, double value, void *element) {
-    if (type == OVL_F64)
-        *(double *)element = value;
-    else if (type == OVL_F32)
-        *(float *)element = (float)value;
-    else if (type == OVL_I32)
-        *(int32_t *)element = (int32_t)ovl_clamp(value, INT32_MIN, INT32_MAX);
-    else
-        *(uint8_t *)element = (uint8_t)ovl_clamp(value, 0, UINT8_MAX);
+static inline void ovl_field_store(const ovl_field *field, double value, void *element) {
+    ovl_store_value(field->type, field->meaning == OVL_BOOL ? value != 0 : value, element);
 }
 
 /* ---- field_config.c ---- */

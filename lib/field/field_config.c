@@ -7,6 +7,24 @@
 enum { WIDEST_GHOSTS = 1024, MOST_CELL_BYTES = 1 << 20, PLANE_ALIGNMENT = 256 };
 #define MOST_BYTES 0x1p60
 
+static ovl_status check_meaning(const ovl_field_config *config) {
+    bool is_complex = config->meaning == OVL_COMPLEX;
+    OVL_REQUIRE(config->meaning >= OVL_PLAIN && config->meaning <= OVL_BOOL,
+                "`meaning` is %" PRId64 "; give OVL_PLAIN, OVL_COMPLEX or OVL_BOOL",
+                config->meaning);
+    OVL_REQUIRE(config->meaning != OVL_BOOL || config->type == OVL_U8,
+                "OVL_BOOL needs the type u8, not %s", ovl_type_name(config->type));
+    OVL_REQUIRE(!is_complex || ovl_type_is_floating(config->type),
+                "OVL_COMPLEX needs the type f32 or f64, not %s", ovl_type_name(config->type));
+    OVL_REQUIRE(!is_complex || config->components % 2 == 0,
+                "`components` is %d, but OVL_COMPLEX needs two for each number",
+                config->components);
+    OVL_REQUIRE(!is_complex || !config->planar,
+                "a complex field cannot be `planar`; put its components together in each cell, or "
+                "make a field of each");
+    return OVL_OK;
+}
+
 static ovl_status read_elements(ovl_field *field, const ovl_field_config *config) {
     OVL_REQUIRE(ovl_type_name(config->type), "`type` is %d, which is no ovl_type", config->type);
     OVL_REQUIRE(config->components >= 0 && config->components <= OVL_MOST_COMPONENTS,
@@ -16,9 +34,11 @@ static ovl_status read_elements(ovl_field *field, const ovl_field_config *config
     OVL_REQUIRE(!bytes || !config->element_bytes || config->element_bytes == bytes,
                 "`element_bytes` is %d, but the type %s has %d; OVL_BYTES takes any size",
                 config->element_bytes, ovl_type_name(config->type), bytes);
+    OVL_TRY(check_meaning(config));
     field->type = config->type;
+    field->meaning = (int)config->meaning;
     field->element_bytes = bytes ? bytes : config->element_bytes;
-    field->components = config->components ? config->components : 1;
+    field->components = config->components ? config->components : ovl_parts_of(config->meaning);
     field->planar = config->planar && field->components > 1;
     OVL_REQUIRE(ovl_field_cell_bytes(field) <= MOST_CELL_BYTES,
                 "`components` times `element_bytes` must be at most %d", MOST_CELL_BYTES);
@@ -134,6 +154,8 @@ ovl_status ovl_field_match(const ovl_field *field) {
                                             "y and z faces", "nodes"};
     ovl_fact facts[] = {
         ovl_fact_word("the field's type", field->type, ovl_type_name(field->type)),
+        ovl_fact_word("the field's type", field->meaning,
+                      ovl_type_spelling(field->type, field->meaning)),
         {"the field's element size", field->element_bytes},
         {"the field's number of components", field->components},
         {"whether the field is planar", field->planar, OVL_AS_TRUTH},

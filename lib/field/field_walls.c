@@ -2,7 +2,6 @@
 #include "core/arithmetic.h"
 #include "field/field.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 static const char *const names[] = {"OVL_WALL_UNTOUCHED",   "OVL_WALL_CONSTANT",
@@ -19,19 +18,21 @@ static bool is_named_wall(const ovl_field *field, int sides, int side) {
     return sides >> side & 1 && side < 2 * split->axes && !split->periodic[side / 2];
 }
 
-static ovl_status check_value(ovl_type type, ovl_wall wall, double value, int c) {
+static ovl_status check_value(const ovl_field *field, ovl_wall wall, double value, int c) {
+    ovl_type type = field->type;
+    const char *name = ovl_type_spelling(type, field->meaning);
     if (wall == OVL_WALL_MIRROR || wall == OVL_WALL_MIRROR_CELL) {
         OVL_REQUIRE(value == 1 || value == -1, "`values[%d]` is a sign, so must be 1 or -1", c);
         OVL_REQUIRE(value == 1 || (type != OVL_U8 && type != OVL_BYTES),
-                    "`values[%d]` is -1, but the type %s has no sign", c, ovl_type_name(type));
+                    "`values[%d]` is -1, but the type %s has no sign", c, name);
     } else if (type == OVL_F32) {
         OVL_REQUIRE(ovl_f32_holds(value), "`values[%d]` is %g, which f32 cannot hold", c, value);
     } else if (type != OVL_F64) {
-        double least = type == OVL_I32 ? INT32_MIN : 0;
-        double most = type == OVL_I32 ? INT32_MAX : type == OVL_U8 ? UINT8_MAX : 0;
-        OVL_REQUIRE(value == floor(value) && value >= least && value <= most,
+        double least = ovl_type_least(type);
+        double most = field->meaning == OVL_BOOL ? 1 : ovl_type_most(type);
+        OVL_REQUIRE(ovl_is_whole(value, least, most),
                     "`values[%d]` is %g, but the type %s takes whole numbers from %.0f to %.0f", c,
-                    value, ovl_type_name(type), least, most);
+                    value, name, least, most);
     }
     return OVL_OK;
 }
@@ -56,11 +57,12 @@ static ovl_status check(const ovl_field *field, int sides, ovl_wall wall, const 
     OVL_REQUIRE((unsigned)wall <= OVL_WALL_LINEAR, "`wall` is %d, which is no ovl_wall", wall);
     OVL_REQUIRE(!values || (wall != OVL_WALL_UNTOUCHED && wall != OVL_WALL_COPY),
                 "`values` must be null for this kind of wall");
-    OVL_REQUIRE(wall != OVL_WALL_LINEAR || field->type == OVL_F64 || field->type == OVL_F32,
-                "OVL_WALL_LINEAR needs the type f32 or f64, not %s", ovl_type_name(field->type));
+    OVL_REQUIRE(wall != OVL_WALL_LINEAR || ovl_type_is_floating(field->type),
+                "OVL_WALL_LINEAR needs the type f32 or f64, not %s",
+                ovl_type_spelling(field->type, field->meaning));
     OVL_REQUIRE(!field->in_flight, "`field` is in an exchange that has begun; end that first");
     for (int i = 0; values && i < field->components * numbers_of(wall); i++)
-        OVL_TRY(check_value(field->type, wall, values[i], i));
+        OVL_TRY(check_value(field, wall, values[i], i));
     for (int side = 0; side < OVL_SIDES; side++)
         if (is_named_wall(field, sides, side))
             OVL_TRY(check_side(field, side, wall));

@@ -35,7 +35,7 @@ static void fill_run(const filling *f, const int64_t first[OVL_AXES], int64_t co
     f->row(cell, count, values, f->user);
     for (int c = 0; c < components; c++, to += f->component_stride)
         for (int64_t i = 0; i < count; i++)
-            ovl_store_value(type, values[i * components + c], to + i * stride);
+            ovl_field_store(f->field, values[i * components + c], to + i * stride);
 }
 
 static void fill_runs(const filling *f, const ovl_box *box) {

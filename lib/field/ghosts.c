@@ -160,12 +160,14 @@ uint64_t ovl_region_pattern(const ovl_region *region, ovl_type type) {
         uint64_t whole;
         double f64;
         float f32;
+        int64_t i64;
         int32_t i32;
         char bytes[sizeof(uint64_t)];
     } pattern = {0};
     int bytes = ovl_type_bytes(type);
-    bool wraps = type == OVL_I32 && region->value > INT32_MAX; /* the least, negated as cells are */
-    ovl_store_value(type, wraps ? INT32_MIN : region->value, &pattern);
+    /* The least integer, negated as cells are, is itself. */
+    bool wraps = !ovl_type_is_floating(type) && region->value > ovl_type_most(type);
+    ovl_store_value(type, wraps ? ovl_type_least(type) : region->value, &pattern);
     for (int at = bytes; at < (int)sizeof pattern; at += bytes)
         memcpy(pattern.bytes + at, pattern.bytes, bytes);
     return pattern.whole;

@@ -33,6 +33,8 @@ static void negate(ovl_type type, void *element) {
         *(double *)element = -*(double *)element;
     else if (type == OVL_F32)
         *(float *)element = -*(float *)element;
+    else if (type == OVL_I64)
+        *(uint64_t *)element = -*(uint64_t *)element;
     else
         *(uint32_t *)element = -*(uint32_t *)element;
 }

@@ -14,7 +14,8 @@ contains
         status = describe_field(field, info)
         if (status /= OVL_OK .or. v%type == OVL_BYTES) return
         if (present(box)) info%cells = box
-        status = check_type(v, info%type)
+        status = check_type(v, info)
+        info%components = info%components/parts_of(v)
         if (status == OVL_OK) status = check_shape(v%extent(:max(v%rank, 1)), &
             shape_for(info%cells, info%axes, info%components, info%components > 1, .false.))
     end function

@@ -11,13 +11,14 @@ module overlap_fields
         integer(c_int64_t) :: stride(OVL_AXES), component_stride
         integer :: offset(OVL_AXES)
         logical :: periodic(OVL_AXES) = .false.
+        integer :: meaning = OVL_PLAIN
     end type
 
 contains
 
     type(c_field_config) function field_config(type, ghosts, centring, components, planar, &
-                                               element_bytes) result(config)
-        integer, intent(in), optional :: type, centring, components, element_bytes
+                                               element_bytes, meaning) result(config)
+        integer, intent(in), optional :: type, centring, components, element_bytes, meaning
         type(ovl_sides), intent(in), optional :: ghosts
         logical, intent(in), optional :: planar
         config%size = c_sizeof(config)
@@ -27,6 +28,7 @@ contains
         config%components = given(components, 0)
         config%planar = asked(planar)
         config%element_bytes = given(element_bytes, 0)
+        config%meaning = given(meaning, OVL_PLAIN)
     end function
 
     ! Wraps `data`, or else allocates. `status` brings the result of the caller's checks.
@@ -56,10 +58,11 @@ contains
     end subroutine
 
     subroutine ovl_field_create(grid, field, type, ghosts, centring, components, planar, &
-                                element_bytes, lower, stat, errmsg)
+                                element_bytes, lower, stat, errmsg, meaning)
         type(ovl_grid), intent(in) :: grid
         type(ovl_field), intent(out) :: field
         integer, intent(in), optional :: type, centring, components, element_bytes, lower(:)
+        integer, intent(in), optional :: meaning
         type(ovl_sides), intent(in), optional :: ghosts
         logical, intent(in), optional :: planar
         integer, intent(out), optional :: stat
@@ -67,16 +70,17 @@ contains
         integer :: status
         status = OVL_OK
         call make_field(grid, field_config(type, ghosts, centring, components, planar, &
-                                           element_bytes), field, status, lower)
+                                           element_bytes, meaning), field, status, lower)
         call finish('ovl_field_create', status, stat, errmsg)
     end subroutine
 
     subroutine wrap_address(grid, data, field, type, ghosts, centring, components, planar, &
-                            element_bytes, stride, component_stride, lower, stat, errmsg)
+                            element_bytes, stride, component_stride, lower, stat, errmsg, meaning)
         type(ovl_grid), intent(in) :: grid
         type(c_ptr), value :: data
         type(ovl_field), intent(out) :: field
         integer, intent(in), optional :: type, centring, components, element_bytes, lower(:)
+        integer, intent(in), optional :: meaning
         type(ovl_sides), intent(in), optional :: ghosts
         logical, intent(in), optional :: planar
         integer(c_int64_t), intent(in), optional :: stride(:), component_stride
@@ -85,7 +89,7 @@ contains
         type(c_field_config) :: config
         integer :: status
         status = OVL_OK
-        config = field_config(type, ghosts, centring, components, planar, element_bytes)
+        config = field_config(type, ghosts, centring, components, planar, element_bytes, meaning)
         if (present(component_stride)) config%component_stride = component_stride
         if (present(stride)) then
             if (size(stride) > OVL_AXES) status = refusal('`stride` has more than 3 entries')
@@ -113,7 +117,7 @@ contains
                               c%element_bytes, box_from_c(c%cells), box_from_c(c%framed), &
                               box_from_c(c%owned), box_from_c(c%tile), box_from_c(c%stored), &
                               c%data, c%stride, c%component_stride, field%offset, &
-                              logical(c%periodic))
+                              logical(c%periodic), int(c%meaning))
     end function
 
     subroutine ovl_field_describe(field, info, stat, errmsg)

@@ -11,6 +11,7 @@ module overlap_views
         integer :: rank = 0 ! 0 for an array without elements, and for a bare address
         integer :: lower(most_rank) = 1, extent(most_rank) = 0
         logical :: dense = .false.
+        integer :: meaning = OVL_PLAIN
     end type
 
     ! The address of an array without elements.
@@ -56,12 +57,22 @@ contains
         if (same) same = all(a == b)
     end function
 
-    integer function check_type(v, type) result(status)
+    ! How many of a field's components an element of the array is.
+    pure integer function parts_of(v)
         type(view), intent(in) :: v
-        integer, intent(in) :: type
+        parts_of = merge(2, 1, v%meaning == OVL_COMPLEX)
+    end function
+
+    integer function check_type(v, info) result(status)
+        type(view), intent(in) :: v
+        type(ovl_field_info), intent(in) :: info
         status = OVL_OK
-        if (v%type /= type) status = refusal('the array holds '//ovl_type_name(v%type)// &
-                                             ', but the field holds '//ovl_type_name(type))
+        if (v%meaning == OVL_COMPLEX .and. info%meaning /= OVL_COMPLEX) then
+            status = refusal('the array is complex, but the field is not')
+        else if (v%type /= info%type) then
+            status = refusal('the array holds '//ovl_type_name(v%type)// &
+                             ', but the field holds '//ovl_type_name(info%type))
+        end if
     end function
 
     ! That the library can keep the array's address, and that it has the shape to be a field.
@@ -96,7 +107,7 @@ contains
         integer :: status
         logical :: last
         last = asked(planar)
-        config = field_config(v%type, ghosts, centring, planar=planar)
+        config = field_config(v%type, ghosts, centring, planar=planar, meaning=v%meaning)
         call ovl_grid_describe(grid, mine, status)
         if (status == OVL_OK) then
             if (v%rank > mine%axes) config%components = v%extent(merge(v%rank, 1, last))
@@ -104,6 +115,8 @@ contains
             stored%hi = mine%tile%hi + config%ghosts%hi + ibits(config%centring, [0, 1, 2], 1)
             status = check_storage(v, shape_for(stored, mine%axes, config%components, &
                                                 v%rank > mine%axes, last))
+            config%planar = last .and. config%components > 1
+            config%components = config%components*parts_of(v)
         end if
         if (present(lower)) then
             call make_field(grid, config, field, status, lower, v%data)
@@ -117,21 +130,22 @@ contains
         type(view), intent(in) :: v
         type(ovl_field_info), intent(in) :: info
         integer(c_int64_t) :: stride
-        integer :: lower(info%axes), wanted(info%axes), a
+        integer :: lower(info%axes), wanted(info%axes), a, components
         logical :: planar, dense
+        components = max(info%components/parts_of(v), 1)
         planar = info%component_stride /= info%element_bytes
-        if (info%components == 1) planar = v%extent(1) /= 1
-        status = check_storage(v, shape_for(info%stored, info%axes, info%components, &
-                                            info%components > 1 .or. v%rank > info%axes, planar))
-        if (status == OVL_OK) status = check_type(v, info%type)
+        if (components == 1) planar = v%extent(1) /= 1
+        status = check_storage(v, shape_for(info%stored, info%axes, components, &
+                                            components > 1 .or. v%rank > info%axes, planar))
+        if (status == OVL_OK) status = check_type(v, info)
         if (status /= OVL_OK) return
-        stride = v%bytes*merge(1, info%components, planar)
+        stride = v%bytes*merge(1, components, planar)
         dense = .true.
         do a = 1, info%axes
             dense = dense .and. info%stride(a) == stride
             stride = stride*(info%stored%hi(a) - info%stored%lo(a) + 1)
         end do
-        if (planar .and. info%components > 1) dense = dense .and. info%component_stride == stride
+        if (planar .and. components > 1) dense = dense .and. info%component_stride == stride
         lower = lower_bounds(v, info%axes, planar)
         wanted = info%stored%lo(:info%axes) + info%offset(:info%axes)
         if (.not. dense) then

@@ -2,6 +2,7 @@
 #ifndef OVL_GRID_STORAGE_H
 #define OVL_GRID_STORAGE_H
 
+#include "core/types.h"
 #include "grid/box.h"
 
 /* Kernels move rows in chunks of this many bytes. In allocated storage a tile's rows start on a
@@ -25,11 +26,6 @@ typedef struct {
     int64_t cell_bytes; /* that are adjacent, and move together */
     int64_t flip;       /* as in ovl_move */
 } ovl_view;
-
-/* For OVL_BYTES, 1: its alignment. */
-static inline int ovl_type_bytes(ovl_type type) {
-    return type == OVL_F64 ? 8 : type == OVL_F32 || type == OVL_I32 ? 4 : 1;
-}
 
 /* Padded rows for one array of cells. */
 ovl_storage ovl_storage_plan(const ovl_box *tile, const ovl_sides *margin, int cell_bytes);

@@ -17,6 +17,8 @@ static ovl_status check_entry(const ovl_halo *halo, const ovl_halo_entry *entry,
                     list, e, list, earlier);
     OVL_REQUIRE(!halo->reverse || field->type != OVL_BYTES,
                 "`%s[%d]` holds no numbers, so `reverse` cannot add them", list, e);
+    OVL_REQUIRE(!halo->reverse || field->meaning != OVL_BOOL,
+                "`%s[%d]` holds bools, so `reverse` cannot add them; count in integers", list, e);
     for (int a = 0; a < field->grid->split.axes && !halo->arrays; a++)
         OVL_REQUIRE(entry->depth.lo[a] >= 0 && entry->depth.lo[a] <= field->ghosts.lo[a] &&
                         entry->depth.hi[a] >= 0 && entry->depth.hi[a] <= field->ghosts.hi[a],

@@ -7,12 +7,12 @@
 ovl_status ovl_array_of(const ovl_field_info *field, ovl_array *array) {
     OVL_REQUIRE(field->type != OVL_BYTES,
                 "a field of OVL_BYTES has no type in a file; describe its cells as components of "
-                "f64, f32, i32 or u8");
-    *array = (ovl_array){ovl_element_of(field->type)};
+                "f64, f32, i64, i32 or u8");
+    *array = (ovl_array){ovl_element_meant(field->type, field->meaning)};
     for (int a = field->axes - 1; a >= 0; a--)
         array->shape[array->axes++] = ovl_box_length(&field->framed, a);
-    if (field->components > 1)
-        array->shape[array->axes++] = field->components;
+    if (ovl_filed_components(field) > 1)
+        array->shape[array->axes++] = ovl_filed_components(field);
     return OVL_OK;
 }
 
@@ -66,7 +66,7 @@ bool ovl_array_match(const ovl_array *array, const ovl_field_info *field, ovl_ax
     int next = skip_ones(array, array->axes - 1);
     for (int i = 0; i <= OVL_AXES; i++) {
         int a = i ? i - 1 : OVL_COMPONENT_AXIS;
-        int64_t length = i ? ovl_box_length(&field->framed, a) : field->components;
+        int64_t length = i ? ovl_box_length(&field->framed, a) : ovl_filed_components(field);
         map->of[a] = length == 1 ? -1 : next;
         if (length == 1)
             continue;
@@ -88,6 +88,6 @@ ovl_slab ovl_array_slab(const ovl_axis_map *map, const ovl_field_info *field, co
         }
     }
     if (map->of[OVL_COMPONENT_AXIS] >= 0)
-        slab.count[map->of[OVL_COMPONENT_AXIS]] = field->components;
+        slab.count[map->of[OVL_COMPONENT_AXIS]] = ovl_filed_components(field);
     return slab;
 }

@@ -25,6 +25,11 @@ typedef struct {
     int of[OVL_AXES + 1];
 } ovl_axis_map;
 
+/* As a file counts them, in which a complex number is one. */
+static inline int ovl_filed_components(const ovl_field_info *field) {
+    return field->components / ovl_parts_of(field->meaning);
+}
+
 /* The most cells that a rank holds at once. */
 static inline int64_t ovl_piece_cells(const ovl_field_info *field) {
     return ovl_max(ovl_min((1 << 19) / field->components, ovl_box_cells(&field->framed)), 1);

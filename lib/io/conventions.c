@@ -132,21 +132,18 @@ static bool is_marked(const ovl_conventions *c, double number) {
 }
 
 ovl_status ovl_conventions_unpack(const char *name, const ovl_conventions *c, const double *missing,
-                                  double *values, int64_t count) {
+                                  double *place) {
     char text[3][OVL_NUMBER_ROOM];
-    for (int64_t i = 0; i < count; i++) {
-        double number = unwrapped(c, values[i]), value = unpacked(c, number);
-        double judged = c->bounds_unpacked ? value : number;
-        bool marked = is_marked(c, number);
-        bool invalid = c->bounded && (judged < c->valid[0] || judged > c->valid[1]);
-        OVL_REQUIRE(missing || !marked,
-                    "'%s' has missing values, marked by the fill value %s; " REMEDY, name,
-                    ovl_number_text(number, text[0]));
-        OVL_REQUIRE(missing || !invalid,
-                    "'%s' has missing values: %s lies outside its valid range, %s to %s; " REMEDY,
-                    name, ovl_number_text(judged, text[0]), ovl_number_text(c->valid[0], text[1]),
-                    ovl_number_text(c->valid[1], text[2]));
-        values[i] = missing && (marked || invalid || isnan(value)) ? *missing : value;
-    }
+    double number = unwrapped(c, *place), value = unpacked(c, number);
+    double judged = c->bounds_unpacked ? value : number;
+    bool marked = is_marked(c, number);
+    bool invalid = c->bounded && (judged < c->valid[0] || judged > c->valid[1]);
+    OVL_REQUIRE(missing || !marked, "'%s' has missing values, marked by the fill value %s; " REMEDY,
+                name, ovl_number_text(number, text[0]));
+    OVL_REQUIRE(missing || !invalid,
+                "'%s' has missing values: %s lies outside its valid range, %s to %s; " REMEDY, name,
+                ovl_number_text(judged, text[0]), ovl_number_text(c->valid[0], text[1]),
+                ovl_number_text(c->valid[1], text[2]));
+    *place = missing && (marked || invalid || isnan(value)) ? *missing : value;
     return OVL_OK;
 }

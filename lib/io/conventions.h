@@ -26,8 +26,8 @@ bool ovl_conventions_apply(const ovl_conventions *conventions);
 /* The type of a field that suits the values. */
 ovl_type ovl_conventions_type(const ovl_conventions *conventions);
 
-/* Turns numbers into values, in place. Those that are missing are refused if `missing` is null. */
+/* Turns a number into its value, in place. One that is missing is refused if `missing` is null. */
 ovl_status ovl_conventions_unpack(const char *name, const ovl_conventions *conventions,
-                                  const double *missing, double *values, int64_t count);
+                                  const double *missing, double *place);
 
 #endif

@@ -3,11 +3,28 @@
 #include <math.h>
 #include <string.h>
 
-static const ovl_element types[] = {
-    [OVL_F64] = {'f', 8}, [OVL_F32] = {'f', 4}, [OVL_I32] = {'i', 4}, [OVL_U8] = {'u', 1}};
+static const ovl_element types[] = {[OVL_F64] = {'f', 8},
+                                    [OVL_F32] = {'f', 4},
+                                    [OVL_I32] = {'i', 4},
+                                    [OVL_U8] = {'u', 1},
+                                    [OVL_I64] = {'i', 8}};
 
 ovl_element ovl_element_of(ovl_type type) {
     return types[type];
+}
+
+ovl_element ovl_element_meant(ovl_type type, int64_t meaning) {
+    return meaning == OVL_COMPLEX ? (ovl_element){'c', 2 * types[type].bytes}
+           : meaning == OVL_BOOL  ? (ovl_element){'b', 1}
+                                  : types[type];
+}
+
+int ovl_element_meaning(ovl_element element) {
+    return element.kind == 'c' ? OVL_COMPLEX : element.kind == 'b' ? OVL_BOOL : OVL_PLAIN;
+}
+
+ovl_element ovl_element_part(ovl_element element) {
+    return element.kind == 'c' ? (ovl_element){'f', element.bytes / 2, element.swapped} : element;
 }
 
 static bool is_like(ovl_element element, ovl_type type) {
@@ -16,9 +33,9 @@ static bool is_like(ovl_element element, ovl_type type) {
 
 ovl_type ovl_element_type(ovl_element element) {
     for (int type = 0; type < OVL_COUNT(types); type++)
-        if (is_like(element, type))
+        if (is_like(ovl_element_part(element), type))
             return type;
-    return OVL_F64;
+    return element.kind == 'b' ? OVL_U8 : OVL_F64;
 }
 
 bool ovl_element_is(ovl_element element, ovl_type type) {
@@ -33,14 +50,20 @@ static double half_value(uint16_t bits) {
     return bits >> 15 ? -size : size;
 }
 
-static double any_value(ovl_element element, const char *raw) {
+/* A signed integer's are extended to 64. */
+static uint64_t bits_of(ovl_element element, const char *raw) {
     bool little = OVL_LITTLE_ENDIAN != element.swapped;
     int unused = 64 - 8 * element.bytes;
     uint64_t bits = 0;
     for (int i = 0; i < element.bytes; i++)
         bits = bits << 8 | (unsigned char)raw[little ? element.bytes - 1 - i : i];
+    return element.kind == 'i' ? (uint64_t)((int64_t)(bits << unused) >> unused) : bits;
+}
+
+static double any_value(ovl_element element, const char *raw) {
+    uint64_t bits = bits_of(element, raw);
     if (element.kind == 'i')
-        return (double)((int64_t)(bits << unused) >> unused);
+        return (double)(int64_t)bits;
     if (element.kind != 'f')
         return element.kind == 'b' ? bits != 0 : (double)bits;
     if (element.bytes == 2)
@@ -66,20 +89,16 @@ double ovl_element_value(ovl_element element, const char *raw) {
     return any_value(element, raw);
 }
 
-static bool is_whole(double value, double least, double most) {
-    return value >= least && value <= most && value == floor(value);
+bool ovl_element_integer(ovl_element element, const char *raw, int64_t *value) {
+    *value = (int64_t)bits_of(element, raw);
+    return element.kind == 'i' || (element.kind == 'u' && *value >= 0);
 }
 
 bool ovl_element_store(ovl_type type, void *array, int64_t index, double value) {
-    if (type == OVL_F64)
-        ((double *)array)[index] = value;
-    else if (type == OVL_F32 && isfinite((float)value) == isfinite(value))
-        ((float *)array)[index] = (float)value;
-    else if (type == OVL_I32 && is_whole(value, INT32_MIN, INT32_MAX))
-        ((int32_t *)array)[index] = (int32_t)value;
-    else if (type == OVL_U8 && is_whole(value, 0, UINT8_MAX))
-        ((uint8_t *)array)[index] = (uint8_t)value;
-    else
-        return false;
-    return true;
+    bool fits = type == OVL_F64 ||
+                (type == OVL_F32 ? isfinite((float)value) == isfinite(value)
+                                 : ovl_is_whole(value, ovl_type_least(type), ovl_type_most(type)));
+    if (fits)
+        ovl_store_value(type, value, (char *)array + index * ovl_type_bytes(type));
+    return fits;
 }

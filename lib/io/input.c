@@ -70,6 +70,10 @@ static ovl_status open_array(ovl_input *in) {
     if (is_netcdf)
         in->reader = &ovl_netcdf_reader;
     OVL_TRY(in->reader->open(in));
+    OVL_REQUIRE(in->array.element.kind != 'c' || !ovl_conventions_apply(&in->conventions),
+                "'%s' holds complex numbers, with attributes that pack them or mark some as "
+                "missing; save their plain values",
+                in->name);
     char shape[OVL_SHAPE_ROOM];
     OVL_REQUIRE(ovl_array_bytes(&in->array) > 0,
                 "'%s' holds an empty or impossible array, of shape %s; save the grid's values",
@@ -112,7 +116,12 @@ ovl_status ovl_input_part(ovl_input *in, ovl_array *part) {
 static ovl_status describe(ovl_input *in, ovl_file_info *info) {
     ovl_array part, *array = &part;
     OVL_TRY(ovl_input_part(in, &part));
-    ovl_file_info ours = {.type = ovl_element_type(array->element), .cells = {1, 1, 1, 1}};
+    ovl_type exact = ovl_element_type(array->element);
+    int meaning = ovl_element_meaning(array->element);
+    ovl_file_info ours = {.type = exact == OVL_I64 || meaning ? OVL_F64 : exact,
+                          .cells = {1, 1, 1, 1},
+                          .exact_type = exact,
+                          .meaning = meaning};
     int64_t kept[OVL_ARRAY_AXES];
     for (int a = 0, spare = array->axes - 2; a < array->axes; a++)
         if (array->shape[a] != 1 || spare-- <= 0)

@@ -16,7 +16,8 @@ typedef struct {
     ovl_array array;      /* the picked part */
     ovl_axis_map map;
     char *raw;        /* a band as the file has it */
-    double *unpacked; /* its values, or null if the numbers are those */
+    ovl_element part; /* of its elements */
+    bool unpacks;     /* its numbers may stand for other values */
     int wrapped;      /* the part that is being loaded, as for ovl_held_part */
 } load;
 
@@ -35,7 +36,7 @@ static const char *shape_remedy(const ovl_array *array, ovl_field_info field) {
     field.framed = field.cells;
     if (ovl_array_match(array, &field, &map))
         return "the frame is missing, so set the field's walls first, or add it, as with numpy.pad";
-    if (array->axes > field.axes + (field.components > 1))
+    if (array->axes > field.axes + (ovl_filed_components(&field) > 1))
         return "pick a part of it, as in FILE:NAME[0], or make the grid fit this one";
     return "save an array of that shape, or make the grid fit this one";
 }
@@ -44,6 +45,10 @@ static ovl_status match_shape(load *l) {
     ovl_array wanted;
     OVL_TRY(ovl_array_of(&l->info, &wanted));
     const ovl_array *array = &l->array;
+    OVL_REQUIRE(array->element.kind != 'c' || l->info.meaning == OVL_COMPLEX,
+                "'%s' holds complex numbers, which a field of %s cannot hold; save the real part, "
+                "as with a.real, or load a complex field",
+                l->in->name, ovl_type_spelling(l->info.type, l->info.meaning));
     char has[OVL_SHAPE_ROOM], needs[OVL_SHAPE_ROOM];
     l->filed = l->info;
     if (!ovl_array_match(array, &l->filed, &l->map))
@@ -55,19 +60,48 @@ static ovl_status match_shape(load *l) {
     return OVL_OK;
 }
 
+/* What the element at `raw` stands for: its real and its imaginary part. */
+static ovl_status read_value(const load *l, const char *raw, double value[2]) {
+    const ovl_input *in = l->in;
+    value[0] = ovl_element_value(l->part, raw);
+    value[1] = in->array.element.kind == 'c' ? ovl_element_value(l->part, raw + l->part.bytes) : 0;
+    if (in->missing && (isnan(value[0]) || isnan(value[1]))) {
+        value[0] = NAN;
+        value[1] = 0;
+    }
+    return l->unpacks ? ovl_conventions_unpack(in->name, &in->conventions, in->missing, value)
+                      : OVL_OK;
+}
+
+/* An integer that no convention has changed goes into an i64 with no rounding. */
+static bool store(const load *l, const char *raw, double value, void *values, int64_t index) {
+    int64_t whole;
+    if (l->info.type == OVL_I64 && ovl_element_integer(l->part, raw, &whole) &&
+        (double)whole == value) {
+        ((int64_t *)values)[index] = whole;
+        return true;
+    }
+    bool is_truth = l->info.meaning == OVL_BOOL && !isnan(value);
+    return ovl_element_store(l->info.type, values, index, is_truth ? value != 0 : value);
+}
+
 static ovl_status convert_row(const load *l, const char *raw, const int64_t *stride, int64_t cells,
                               void *values, int64_t index) {
     ovl_type type = l->info.type;
+    int components = ovl_filed_components(&l->info), parts = ovl_parts_of(l->info.meaning);
     char text[OVL_NUMBER_ROOM];
     for (int64_t x = 0; x < cells; x++) {
-        for (int c = 0; c < l->info.components; c++) {
-            double value = ovl_element_value(l->array.element,
-                                             raw + x * stride[0] + c * stride[OVL_COMPONENT_AXIS]);
-            OVL_REQUIRE(ovl_element_store(type, values, index++, value),
-                        "'%s' has the value %s, which a field of %s cannot hold; %s", l->in->name,
-                        ovl_number_text(value, text), ovl_type_name(type),
-                        type == OVL_F32 ? "scale the values, or use f64"
-                                        : "round the values and clip them to that type's range");
+        for (int c = 0; c < components; c++) {
+            const char *element = raw + x * stride[0] + c * stride[OVL_COMPONENT_AXIS];
+            double value[2];
+            OVL_TRY(read_value(l, element, value));
+            for (int p = 0; p < parts; p++)
+                OVL_REQUIRE(
+                    store(l, element, value[p], values, index++),
+                    "'%s' has the value %s, which a field of %s cannot hold; %s", l->in->name,
+                    ovl_number_text(value[p], text), ovl_type_spelling(type, l->info.meaning),
+                    type == OVL_F32 ? "scale the values, or use f64"
+                                    : "round the values and clip them to that type's range");
         }
     }
     return OVL_OK;
@@ -79,7 +113,7 @@ static ovl_status convert(const load *l, const ovl_box *piece, const ovl_slab *s
     for (int a = 0; a <= OVL_AXES; a++)
         stride[a] = l->map.of[a] < 0 ? 0 : in_slab[l->map.of[a]];
     for (ovl_box row = {0}; ovl_box_next_row(piece, &row);) {
-        const char *raw = l->unpacked ? (const char *)l->unpacked : l->raw;
+        const char *raw = l->raw;
         for (int a = 1; a < OVL_AXES; a++)
             raw += (row.lo[a] - piece->lo[a]) * stride[a];
         OVL_TRY(convert_row(l, raw, stride, ovl_box_length(piece, 0), values,
@@ -88,11 +122,11 @@ static ovl_status convert(const load *l, const ovl_box *piece, const ovl_slab *s
     return OVL_OK;
 }
 
-static ovl_status unpack(const load *l, int64_t count) {
-    const ovl_input *in = l->in;
-    for (int64_t i = 0; i < count; i++)
-        l->unpacked[i] = ovl_element_value(in->array.element, l->raw + i * in->array.element.bytes);
-    return ovl_conventions_unpack(in->name, &in->conventions, in->missing, l->unpacked, count);
+/* A file's bool may be any byte. */
+static bool needs_no_conversion(const load *l) {
+    const ovl_array *array = &l->in->array;
+    return !l->unpacks && !array->fortran && ovl_element_is(l->part, l->info.type) &&
+           ovl_element_meaning(array->element) == l->info.meaning;
 }
 
 static ovl_status read_band(const ovl_box *band, void *values, void *user) {
@@ -101,13 +135,11 @@ static ovl_status read_band(const ovl_box *band, void *values, void *user) {
     ovl_slab slab = ovl_array_slab(&l->map, &l->filed, band);
     for (int a = 0; a < in->picks.count; a++)
         slab.start[a] += in->picks.index[a];
-    if (!l->unpacked && ovl_element_is(in->array.element, l->info.type) && !in->array.fortran)
+    if (needs_no_conversion(l))
         return in->reader->read(in, &slab, values);
     OVL_TRY(in->reader->read(in, &slab, l->raw));
     fenv_t before = ovl_arithmetic_enter();
-    ovl_status status = l->unpacked ? unpack(l, ovl_box_cells(band) * l->info.components) : OVL_OK;
-    if (!status)
-        status = convert(l, band, &slab, values);
+    ovl_status status = convert(l, band, &slab, values);
     ovl_arithmetic_leave(&before);
     return status;
 }
@@ -146,12 +178,12 @@ static ovl_status match_layout(const ovl_input *in) {
 static ovl_status prepare(load *l, ovl_input *in) {
     OVL_TRY(ovl_input_part(in, &l->array));
     OVL_TRY(match_shape(l));
-    bool unpacks = in->missing || ovl_conventions_apply(&in->conventions);
-    l->array.element = unpacks ? ovl_element_of(OVL_F64) : in->array.element;
-    size_t elements = ovl_piece_cells(&l->info) * l->info.components;
+    l->unpacks = in->missing || ovl_conventions_apply(&in->conventions);
+    l->array.element = in->array.element;
+    l->part = ovl_element_part(in->array.element);
+    size_t elements = ovl_piece_cells(&l->info) * ovl_filed_components(&l->info);
     l->raw = calloc(elements, in->array.element.bytes);
-    l->unpacked = unpacks ? calloc(elements, sizeof(double)) : NULL;
-    return OVL_ALLOCATED(l->raw && (l->unpacked || !unpacks));
+    return OVL_ALLOCATED(l->raw);
 }
 
 ovl_status ovl_input_load(ovl_input *in, ovl_field *field) {
@@ -162,6 +194,5 @@ ovl_status ovl_input_load(ovl_input *in, ovl_field *field) {
     for (; l.wrapped < OVL_HELD_PARTS; l.wrapped++)
         status = load_part(&l, status);
     free(l.raw);
-    free(l.unpacked);
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define AGAIN "write or copy it again"
@@ -60,7 +61,7 @@ static ovl_status refuse_type(span code) {
     static const struct {
         const char *kinds, *remark;
     } remarks[] = {
-        {"c", "complex numbers; save a.real, or abs(a)"},
+        {"c", "extended complex numbers, which differ among machines; save a.astype('complex128')"},
         {"O", "Python objects; save plain numbers, as with numpy.array(a.tolist(), 'float64')"},
         {"SUa", "strings; save numbers, as with a.astype('float64')"},
         {"Mm", "dates or times; save numbers, as with a.astype('float64')"},
@@ -73,8 +74,8 @@ static ovl_status refuse_type(span code) {
 }
 
 static ovl_status parse_type(span *text, ovl_array *array) {
-    static const char known[][3] = {"f2", "f4", "f8", "i1", "i2", "i4",
-                                    "i8", "u1", "u2", "u4", "u8", "b1"};
+    static const char known[][4] = {"f2", "f4", "f8", "c8", "c16", "i1", "i2",
+                                    "i4", "i8", "u1", "u2", "u4",  "u8", "b1"};
     OVL_REQUIRE(!take(text, "["),
                 "holds the records of a structured array; save one member, as with a['NAME']");
     span code;
@@ -83,7 +84,8 @@ static ovl_status parse_type(span *text, ovl_array *array) {
     code.at += is_in(&code, "<>|=");
     for (int i = 0; i < OVL_COUNT(known); i++) {
         if (equals(code, known[i])) {
-            array->element = (ovl_element){known[i][0], known[i][1] - '0', swapped};
+            array->element =
+                (ovl_element){known[i][0], (int)strtol(known[i] + 1, NULL, 10), swapped};
             return OVL_OK;
         }
     }

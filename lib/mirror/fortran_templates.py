@@ -10,16 +10,20 @@ import itertools
 import re
 
 ELEMENTS = {
-    "f64": ("OVL_F64", "real(c_double)"),
-    "f32": ("OVL_F32", "real(c_float)"),
-    "i32": ("OVL_I32", "integer(c_int32_t)"),
-    "u8": ("OVL_U8", "integer(c_int8_t)"),
-    "bool": ("OVL_U8", "logical(c_bool)"),
+    "f64": ("OVL_F64", "OVL_PLAIN", "real(c_double)"),
+    "f32": ("OVL_F32", "OVL_PLAIN", "real(c_float)"),
+    "c128": ("OVL_F64", "OVL_COMPLEX", "complex(c_double_complex)"),
+    "c64": ("OVL_F32", "OVL_COMPLEX", "complex(c_float_complex)"),
+    "i64": ("OVL_I64", "OVL_PLAIN", "integer(c_int64_t)"),
+    "i32": ("OVL_I32", "OVL_PLAIN", "integer(c_int32_t)"),
+    "u8": ("OVL_U8", "OVL_PLAIN", "integer(c_int8_t)"),
+    "bool": ("OVL_U8", "OVL_BOOL", "logical(c_bool)"),
 }
 ARRAYS = [
     {
         "id": f"{name}_{rank}",
         "type": kind,
+        "meaning": meaning,
         "element": element,
         "rank": str(rank),
         "colons": ", ".join(":" * rank),
@@ -27,7 +31,7 @@ ARRAYS = [
         "hi": ", ".join(f"hi({d + 1})" for d in range(rank)),
         "values": "{element}, contiguous, target, intent({intent}) :: values({colons})",
     }
-    for name, (kind, element) in ELEMENTS.items()
+    for name, (kind, meaning, element) in ELEMENTS.items()
     for rank in range(1, 5)
 ]
 LOCAL_COPIES = [

@@ -6,7 +6,7 @@ typedef struct {
 } partial_sum;
 
 static uint64_t bits_of(const ovl_field *field, const char *element) {
-    if (field->type == OVL_F64) {
+    if (field->type == OVL_F64 || field->type == OVL_I64) {
         uint64_t bits;
         memcpy(&bits, element, sizeof bits);
         return bits;

@@ -10,18 +10,35 @@ struct ovl_reduction {
     ovl_box boxes[OVL_MOST_QUANTITIES]; /* over all ranks */
 };
 
+static bool is_rest(ovl_operation operation) {
+    return operation >= OVL_SUM_REST;
+}
+
+/* The operation whose rest it is, or else itself. */
+static ovl_operation base_of(ovl_operation operation) {
+    return is_rest(operation) ? operation - OVL_SUM_REST + OVL_SUM : operation;
+}
+
+/* How many components make one value of the operand. The real part of a complex dot product, and
+ * the L2 norm, are those of the parts. */
+static int parts_of(const ovl_quantity *quantity) {
+    bool by_parts = quantity->operation == OVL_DOT || quantity->operation == OVL_L2_NORM;
+    return by_parts ? 1 : ovl_parts_of(quantity->fields[0]->meaning);
+}
+
 static ovl_status check_fields(const ovl_context *context, const ovl_quantity *quantity, int q) {
     const ovl_field *first = quantity->fields[0];
     OVL_REQUIRE(first, "`quantities[%d].fields[0]` is null", q);
-    int needed = ovl_operation_arrays(quantity->operation);
+    int needed = ovl_operation_arrays(base_of(quantity->operation));
     for (int f = 0; f < 3; f++) {
         const ovl_field *field = quantity->fields[f];
         OVL_REQUIRE(!field == (f >= needed),
                     "`quantities[%d].fields[%d]` is %snull, but this operation takes %d field%s", q,
                     f, field ? "not " : "", needed, needed > 1 ? "s" : "");
-        OVL_REQUIRE(!field || (field->grid == first->grid && field->type == first->type &&
-                               field->centring == first->centring &&
-                               field->components == first->components),
+        OVL_REQUIRE(!field ||
+                        (field->grid == first->grid && field->type == first->type &&
+                         field->meaning == first->meaning && field->centring == first->centring &&
+                         field->components == first->components),
                     "`quantities[%d].fields` differ in grid, type, centring or components", q);
     }
     OVL_REQUIRE(first->grid->context == context, "`quantities[%d]` belongs to another context", q);
@@ -29,8 +46,27 @@ static ovl_status check_fields(const ovl_context *context, const ovl_quantity *q
     return OVL_OK;
 }
 
+static ovl_status check_meaning(const ovl_quantity *quantity, int q) {
+    const ovl_field *field = quantity->fields[0];
+    ovl_operation base = base_of(quantity->operation);
+    if (field->meaning != OVL_COMPLEX) {
+        OVL_REQUIRE(!is_rest(quantity->operation) ||
+                        (!ovl_type_is_floating(field->type) && base != OVL_DOT),
+                    "`quantities[%d].operation` is a rest, which this one of %s does not have", q,
+                    ovl_type_name(field->type));
+        return OVL_OK;
+    }
+    OVL_REQUIRE(base != OVL_MIN && base != OVL_MAX,
+                "complex numbers have no least or greatest; the max-norm is the greatest modulus");
+    OVL_REQUIRE(quantity->first_component % 2 == 0 && quantity->components % 2 == 0,
+                "`quantities[%d].first_component` and `components` must be even, as the field is "
+                "complex",
+                q);
+    return OVL_OK;
+}
+
 static ovl_status check(const ovl_context *context, const ovl_quantity *quantity, int q) {
-    OVL_REQUIRE((unsigned)quantity->operation <= OVL_ERROR_NORM,
+    OVL_REQUIRE((unsigned)quantity->operation <= OVL_MAX_REST,
                 "`quantities[%d].operation` is %d, which is no ovl_operation", q,
                 quantity->operation);
     OVL_TRY(check_fields(context, quantity, q));
@@ -39,6 +75,7 @@ static ovl_status check(const ovl_context *context, const ovl_quantity *quantity
                     quantity->components <= all - first,
                 "`quantities[%d].first_component` and `components` must lie within the field's %d",
                 q, all);
+    OVL_TRY(check_meaning(quantity, q));
     double atol = quantity->atol, rtol = quantity->rtol;
     OVL_REQUIRE(quantity->operation != OVL_ERROR_NORM ||
                     (atol >= 0 && rtol >= 0 && atol + rtol > 0 && isfinite(atol + rtol)),
@@ -54,12 +91,15 @@ static void adopt(ovl_reduction *reduction, ovl_quantity quantity) {
     reduction->boxes[q] = ovl_grid_clip(first->grid, ovl_field_cells(first), quantity.clip);
     quantity.clip = NULL;
     reduction->quantities[q] = quantity;
+    int parts = parts_of(&quantity), numbers = quantity.components / parts;
     reduction->reducer.operands.of[q] = (ovl_operand){
         .atol = quantity.atol,
         .rtol = quantity.rtol,
-        .values = (double)ovl_box_cells(&reduction->boxes[q]) * quantity.components,
-        .operation = quantity.operation,
+        .values = (double)ovl_box_cells(&reduction->boxes[q]) * numbers,
+        .operation = base_of(quantity.operation),
         .type = first->type,
+        .in_pairs = parts > 1 && base_of(quantity.operation) != OVL_SUM,
+        .rest = parts == 1 && is_rest(quantity.operation),
     };
     for (int f = 0; f < 3 && quantity.fields[f]; f++)
         quantity.fields[f]->references++;
@@ -76,9 +116,10 @@ static ovl_status adopt_all(ovl_reduction *reduction, const ovl_reduction_config
 }
 
 static ovl_status match(const ovl_quantity *quantity, const ovl_box *box) {
-    static const char *const operations[] = {"OVL_SUM",       "OVL_DOT",     "OVL_MIN",
-                                             "OVL_MAX",       "OVL_L2_NORM", "OVL_MAX_NORM",
-                                             "OVL_ERROR_NORM"};
+    static const char *const operations[] = {"OVL_SUM",        "OVL_DOT",      "OVL_MIN",
+                                             "OVL_MAX",        "OVL_L2_NORM",  "OVL_MAX_NORM",
+                                             "OVL_ERROR_NORM", "OVL_SUM_REST", "OVL_DOT_REST",
+                                             "OVL_MIN_REST",   "OVL_MAX_REST"};
     ovl_field *const *fields = quantity->fields;
     ovl_fact facts[] = {
         ovl_fact_word("a quantity's operation", quantity->operation,
@@ -134,20 +175,23 @@ ovl_status ovl_reduction_create(const ovl_reduction_config *given, ovl_reduction
     return status;
 }
 
-/* Takes the fields' arrays as they are bound now. */
+/* Takes the fields' arrays as they are bound now. A complex sum is that of one part of each number.
+ */
 static void aim(ovl_reduction *reduction, int q) {
     const ovl_quantity *quantity = &reduction->quantities[q];
+    int parts = parts_of(quantity);
+    int first = quantity->first_component + (parts > 1 && quantity->operation == OVL_SUM_REST);
     ovl_view views[3];
     int64_t component_strides[3];
     ovl_box mine =
         ovl_box_clip(ovl_field_owned(quantity->fields[0], reduction->reducer.context->world.rank),
                      &reduction->boxes[q]);
     for (int f = 0; f < 3 && quantity->fields[f]; f++) {
-        views[f] = ovl_field_component(quantity->fields[f], quantity->first_component);
-        component_strides[f] = quantity->fields[f]->storage.component_stride;
+        views[f] = ovl_field_component(quantity->fields[f], first);
+        component_strides[f] = parts * quantity->fields[f]->storage.component_stride;
     }
     ovl_operand_aim(&reduction->reducer.operands.of[q], views, component_strides,
-                    quantity->components, &mine);
+                    quantity->components / parts, &mine);
 }
 
 static ovl_status check_start(ovl_reduction *reduction, const double *results, bool waits,
@@ -237,7 +281,8 @@ ovl_status ovl_reduce(const ovl_quantity *quantity, double *result, void *stream
 static ovl_status check_alone(const ovl_field *field, ovl_operation operation,
                               const double *result) {
     OVL_NOT_NULL(result);
-    OVL_REQUIRE((unsigned)operation <= OVL_ERROR_NORM && ovl_operation_arrays(operation) == 1,
+    OVL_REQUIRE((unsigned)operation <= OVL_MAX_REST &&
+                    ovl_operation_arrays(base_of(operation)) == 1,
                 "`operation` is %d, which is no ovl_operation of one field", operation);
     OVL_REQUIRE(field->type != OVL_BYTES, "`field` holds no numbers");
     return OVL_OK;

@@ -55,8 +55,17 @@ static void shift(ovl_parser *p, ovl_node *node) {
         ovl_exact_enclose(p, node->a, "(ovl_wide)(");
 }
 
+static void check_overflow(ovl_parser *p, ovl_node *node) {
+    make_checked_call(p, node,
+                      ovl_lexeme_is(node->sign, "*")   ? "ovl_multiply(ovl_here, "
+                      : ovl_lexeme_is(node->sign, "+") ? "ovl_add(ovl_here, "
+                                                       : "ovl_subtract(ovl_here, ");
+}
+
 static void widen(ovl_parser *p, ovl_node *node) {
-    if (node->is.bits > OVL_WIDE_BITS) {
+    if (node->is.bits > OVL_WIDE_BITS && node->is.precise) {
+        check_overflow(p, node);
+    } else if (node->is.bits > OVL_WIDE_BITS) {
         node->conversion = ovl_exact_enclose(p, node->a, "(double)(");
         node->is = (ovl_nature){OVL_SORT_QUOTIENT, .wide = node->is.wide, .oversized = true};
     } else if (node->is.bits > OVL_INT_BITS) {
@@ -118,9 +127,6 @@ void ovl_exact_narrow(ovl_parser *p, ovl_node *node) {
         node->a->last->closings--;
     }
     if (node->kind == OVL_NODE_BINARY)
-        make_checked_call(p, node,
-                          ovl_lexeme_is(node->sign, "*")   ? "ovl_multiply(ovl_here, "
-                          : ovl_lexeme_is(node->sign, "+") ? "ovl_add(ovl_here, "
-                                                           : "ovl_subtract(ovl_here, ");
+        check_overflow(p, node);
     node->is = (ovl_nature){OVL_SORT_SIGNED, OVL_WIDE_BITS, true, .wide = node->is.wide};
 }

@@ -163,7 +163,8 @@ int ovl_spec_add_field(ovl_rule_spec *spec, const char *name, ovl_rule_field fie
 ovl_status ovl_spec_check_table(const ovl_rule_spec *spec, const char *name, ovl_type type) {
     OVL_REQUIRE(spec->table_count < OVL_MOST_TABLES, "a rule has at most %d tables",
                 OVL_MOST_TABLES);
-    OVL_REQUIRE((unsigned)type < OVL_BYTES, "`type` must be OVL_F64, OVL_F32, OVL_I32 or OVL_U8");
+    OVL_REQUIRE(ovl_type_has_numbers(type),
+                "`type` must be OVL_F64, OVL_F32, OVL_I64, OVL_I32 or OVL_U8");
     return check_name(spec, name, OVL_IS_INPUT);
 }
 
@@ -172,10 +173,10 @@ const char *ovl_number_type_name(ovl_type type) {
 }
 
 ovl_status ovl_number_set(ovl_number *number, double value) {
-    double most = number->wide ? 0x1p53 - 1 : number->type == OVL_U8 ? UINT8_MAX : INT32_MAX;
+    bool wide = number->wide || number->type == OVL_I64;
+    double most = wide ? 0x1p53 - 1 : number->type == OVL_U8 ? UINT8_MAX : INT32_MAX;
     double least = number->type == OVL_U8 ? 0 : -most - (number->type == OVL_I32);
-    OVL_REQUIRE(number->type == OVL_F64 || number->type == OVL_F32 ||
-                    (value == floor(value) && value >= least && value <= most),
+    OVL_REQUIRE(ovl_type_is_floating(number->type) || ovl_is_whole(value, least, most),
                 "`value` is %g, but %s is %s and takes whole numbers from %.0f to %.0f%s", value,
                 number->name, ovl_number_type_name(number->type), least, most,
                 number->type == OVL_INTEGER ? "; make it a float when the stencil is created" : "");
@@ -191,8 +192,8 @@ ovl_status ovl_spec_make_number(const ovl_rule_spec *spec, const char *name, ovl
                                 double value, ovl_number *number) {
     OVL_REQUIRE(spec->number_count < OVL_MOST_NUMBERS,
                 "a rule has at most %d constants, parameters and totals", OVL_MOST_NUMBERS);
-    OVL_REQUIRE((unsigned)type < OVL_BYTES || type == OVL_INTEGER,
-                "`type` must be OVL_F64, OVL_F32, OVL_I32, OVL_U8 or OVL_INTEGER");
+    OVL_REQUIRE(ovl_type_has_numbers(type) || type == OVL_INTEGER,
+                "`type` must be OVL_F64, OVL_F32, OVL_I64, OVL_I32, OVL_U8 or OVL_INTEGER");
     OVL_TRY(check_name(spec, name, OVL_IS_INPUT));
     *number = (ovl_number){.type = type, .wide = type == OVL_INTEGER && fabs(value) > INT32_MAX};
     snprintf(number->name, sizeof number->name, "%s", name);

@@ -145,6 +145,10 @@ static int bits_of(const ovl_nature *is) {
     return is->sort != OVL_SORT_UNSIGNED || is->known ? is->bits : is->wide ? 64 : 32;
 }
 
+static bool is_whole(const ovl_nature *is) {
+    return ovl_number_is_integer(is) || is->oversized;
+}
+
 /* C's usual conversions. */
 static ovl_nature unite(ovl_parser *p, ovl_node *left, ovl_node *right) {
     const ovl_nature *a = &left->is, *b = &right->is;
@@ -153,7 +157,8 @@ static ovl_nature unite(ovl_parser *p, ovl_node *left, ovl_node *right) {
         ovl_number_float(p, right);
         return (ovl_nature){OVL_SORT_FLOATING};
     }
-    if (a->sort == OVL_SORT_UNSIGNED || b->sort == OVL_SORT_UNSIGNED) {
+    bool precise = (a->precise || b->precise) && is_whole(a) && is_whole(b);
+    if (precise || a->sort == OVL_SORT_UNSIGNED || b->sort == OVL_SORT_UNSIGNED) {
         ovl_exact_narrow(p, left);
         ovl_exact_narrow(p, right);
     }
@@ -166,6 +171,7 @@ static ovl_nature unite(ovl_parser *p, ovl_node *left, ovl_node *right) {
                         .oversized = sort == OVL_SORT_QUOTIENT &&
                                      (a->sort != sort || a->oversized) &&
                                      (b->sort != sort || b->oversized),
+                        .precise = precise,
                         .truncated = a->truncated ? a->truncated : b->truncated};
 }
 
@@ -216,7 +222,7 @@ void ovl_number_binary(ovl_parser *p, ovl_node *node) {
     }
     if (ovl_lexeme_among(node->sign, " << >> "))
         *is = (ovl_nature){a->sort, a->bits, a->sort == OVL_SORT_SIGNED && (a->exact || b->exact),
-                           .wide = a->wide};
+                           .wide = a->wide, .precise = a->precise};
     else if (!logical)
         *is = unite(p, node->a, node->b);
     bool decides = logical || ovl_lexeme_among(node->sign, " == != < > <= >= ");

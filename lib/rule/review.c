@@ -5,8 +5,10 @@
 #include <stdlib.h>
 
 static ovl_nature nature_of(ovl_type type, bool wide) {
-    if (type == OVL_F64 || type == OVL_F32)
+    if (ovl_type_is_floating(type))
         return (ovl_nature){OVL_SORT_FLOATING};
+    if (type == OVL_I64)
+        return (ovl_nature){OVL_SORT_SIGNED, OVL_WIDE_BITS, .wide = true, .precise = true};
     return (ovl_nature){OVL_SORT_SIGNED,
                         wide             ? 53
                         : type == OVL_U8 ? 8

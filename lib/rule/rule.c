@@ -15,7 +15,8 @@ static void list_planes(const ovl_rule_spec *spec, ovl_rule *rule) {
             size_t length = strlen(plane->name);
             if (field->components > 1)
                 snprintf(plane->name + length, sizeof plane->name - length, "[%d]", c);
-            rule->truncates |= ovl_role_is_output(field->role) && field->type >= OVL_I32;
+            rule->truncates |=
+                ovl_role_is_output(field->role) && !ovl_type_is_floating(field->type);
         }
 }
 
@@ -266,7 +267,7 @@ int ovl_rule_farthest(const ovl_rule *rule) {
 
 ovl_type ovl_rule_sum_type(const ovl_rule *rule) {
     for (const ovl_rule_field *f = rule->fields; f < rule->fields + rule->field_count; f++)
-        if (f->role == OVL_EVOLVES && (f->type == OVL_F64 || f->type == OVL_I32))
+        if (f->role == OVL_EVOLVES && f->type != OVL_F32 && f->type != OVL_U8)
             return OVL_F64;
     return OVL_F32;
 }

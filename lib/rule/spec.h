@@ -3,6 +3,7 @@
 #define OVL_RULE_SPEC_H
 
 #include "core/blob.h"
+#include "core/types.h"
 #include "kernels/common/pass.h"
 #include "rule/tokens.h"
 

@@ -105,6 +105,8 @@ static ovl_variable parse_specifiers(ovl_parser *p) {
         if (ovl_lexeme_among(word, WIDE)) {
             is->wide = true;
             is->bits = OVL_WIDE_BITS;
+            for (int f = 0; f < p->spec->field_count; f++)
+                is->precise |= p->spec->fields[f].type == OVL_I64;
         }
         if (ovl_lexeme_among(word, " struct union enum "))
             parse_tagged(p, ovl_lexeme_is(word, "enum"));

@@ -25,8 +25,9 @@ typedef struct {
     bool known;   /* it is the integer `value` */
     bool literal; /* and is made of literals alone */
     long long value;
-    bool wide;                        /* its type in C has 64 bits */
-    bool oversized;                   /* a quotient that is whole, but might not fit 64 bits */
+    bool wide;      /* its type in C has 64 bits */
+    bool oversized; /* a quotient that is whole, but might not fit 64 bits */
+    bool precise;   /* it may be made from an i64, whose last bits a double would lose */
     const struct ovl_node *truncated; /* a quotient in it, within a macro, that lost a remainder */
 } ovl_nature;
 

@@ -165,6 +165,21 @@ TEST(seven_points_compile_for_any_family) {
     }
 }
 
+TEST(a_rule_of_i64_compiles_in_a_plane_and_in_a_volume) {
+    for (int axes = 2; axes <= 3; axes++) {
+        const char *text = axes == 2 ? "u_next = abs(u(-1, 1)) / 3 ^ u(1, -1);"
+                                     : "u_next = u(-1, 0, 1) + u(0, 1, -1);";
+        const ovl_rule *rule = describe(spec_on(axes, OVL_STENCIL(.rule = text), OVL_I64));
+        ovl_sweep_config configs[OVL_MOST_CONFIGS];
+        ovl_cuda_configs(&gpus[H100], rule, &(ovl_sweep_config){2, .tested = !is_quick()},
+                         &(ovl_box){.hi = {2048, 2048, axes == 2 ? 1 : 64}}, true, configs);
+        ovl_blob log = {0};
+        OK(compile(90, rule, configs, NULL, &log));
+        ck_assert_int_gt(occurrences(log.data, axes == 2 ? "ovl_fused" : "ovl_sliced"), 0);
+        ovl_blob_free(&log);
+    }
+}
+
 /* A GPU newer than the compiler gets PTX, which is text and so shows the arithmetic. */
 TEST(an_f32_rule_is_neither_contracted_nor_widened) {
     const ovl_rule *rule = rule_of(

@@ -39,7 +39,7 @@ static void draw_rule(void) {
              -reach[0], -reach[2] * corner, reach[1], -reach[2], reach[3],
              remembers ? " - u_prev(0, 0)" : "", has_input ? " + f(0, 0)" : "",
              draw(0, 5) ? "" : " + x");
-    ovl_type type = draw(OVL_F64, draw(0, 1) ? OVL_F32 : OVL_U8), input = draw(OVL_F64, OVL_U8);
+    ovl_type type = draw(OVL_F64, draw(0, 1) ? OVL_F32 : OVL_U8), input = draw_type(OVL_U8);
     ovl_rule_spec spec = spec_of(OVL_STENCIL(.rule = text), type);
     if (remembers)
         ovl_spec_add_field(&spec, "u", (ovl_rule_field){.role = OVL_REMEMBERS, .type = type});

@@ -144,6 +144,43 @@ contains
         call ovl_grid_destroy(grid)
     end subroutine
 
+    subroutine complex_and_int64_arrays_have_sums()
+        complex(real64), target :: waves(3, 4, 2), other(3, 4, 2)
+        complex(real32) :: pairs(4, 2)
+        integer(int64), target :: counts(4, 2)
+        type(ovl_grid) :: grid
+        type(ovl_grid_info) :: mine
+        type(ovl_field) :: field
+        real(real64) :: first, rest
+
+        call ovl_grid_create(host, [4, 2*ranks], grid, layout=[1, ranks])
+        call ovl_grid_describe(grid, mine)
+        waves = 0
+        other = (1, -2)
+        call ovl_field_wrap(grid, waves, field)
+        call ovl_field_rebind(field, other)
+        call ovl_field_reduce(field, OVL_SUM, first)
+        call ovl_field_reduce(field, OVL_SUM_REST, rest)
+        call check(first == 24*ranks .and. rest == -48*ranks, 'the sum of complex components')
+        call ovl_field_destroy(field)
+
+        call ovl_field_create(grid, field, OVL_F32, meaning=OVL_COMPLEX)
+        pairs = (3, 4)
+        call ovl_field_write(field, mine%tile, pairs)
+        call ovl_field_reduce(field, OVL_MAX_NORM, first)
+        call check(first == 5, 'the greatest modulus')
+        call ovl_field_destroy(field)
+
+        counts = 2_int64**60 + 1
+        call ovl_field_wrap(grid, counts, field)
+        call ovl_field_reduce(field, OVL_SUM_REST, rest)
+        call check(rest == 8*ranks, 'what an f64 leaves out of a sum of int64')
+        call ovl_field_read(field, mine%tile, pairs, stat, errmsg)
+        call check_refused('the array is complex')
+        call ovl_field_destroy(field)
+        call ovl_grid_destroy(grid)
+    end subroutine
+
     subroutine boxes_are_copied_on_any_device()
         real(real64) :: wide(8, 2), flat(8), whole(4, 2*ranks)
         complex(real64), target :: sent(4, 2*ranks), got(4, 2*ranks)

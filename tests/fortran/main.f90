@@ -31,6 +31,7 @@ program fortran_calls
     call bad_grids_are_refused_on_all_ranks()
     call arrays_of_each_rank_keep_their_bounds()
     call unfit_arrays_are_refused_on_all_ranks()
+    call complex_and_int64_arrays_have_sums()
     call boxes_are_copied_on_any_device()
     call launch_gets_the_arrays_own_subscripts()
     call device_pointers_are_wrapped_and_exchanged()

@@ -20,8 +20,9 @@ static void draw_walls(field_case *f, const ovl_grid_config *grid, int widest) {
         ovl_wall wall = f->walls[side] = draw_kind(type, grid, side / 2, widest);
         for (int c = 0; c < MOST_COMPONENTS; c++) {
             f->values[side][c] = wall == OVL_WALL_CONSTANT ? (type == OVL_BYTES ? 0 : draw(0, 9))
-                                 : wall == OVL_WALL_LINEAR ? draw(-20, 20) / 7.0
-                                                           : (type < OVL_U8 && draw(0, 1) ? -1 : 1);
+                                 : wall == OVL_WALL_LINEAR
+                                     ? draw(-20, 20) / 7.0
+                                     : ((type < OVL_U8 || type == OVL_I64) && draw(0, 1) ? -1 : 1);
             f->addends[side][c] = draw(-9, 9) / 3.0;
         }
     }
@@ -90,6 +91,8 @@ static void add_element(ovl_type type, char *sum, const char *term) {
         *(double *)sum += *(const double *)term;
     else if (type == OVL_F32)
         *(float *)sum += *(const float *)term;
+    else if (type == OVL_I64)
+        *(uint64_t *)sum += *(const uint64_t *)term;
     else if (type == OVL_I32)
         *(uint32_t *)sum += *(const uint32_t *)term;
     else

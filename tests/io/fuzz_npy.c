@@ -23,7 +23,7 @@ static bool parse(const void *file, size_t size, int64_t claimed, ovl_array *arr
 
 static void check_fits(const ovl_array *array, int64_t room) {
     long double bytes = array->element.bytes;
-    INSIST(array->axes >= 0 && array->axes <= OVL_ARRAY_AXES && bytes >= 1 && bytes <= 8);
+    INSIST(array->axes >= 0 && array->axes <= OVL_ARRAY_AXES && bytes >= 1 && bytes <= 16);
     for (int a = 0; a < array->axes; a++) {
         INSIST(array->shape[a] >= 0);
         bytes *= array->shape[a];
@@ -45,8 +45,9 @@ static void check_round_trip(const ovl_array *array) {
 }
 
 static void convert(const ovl_array *array, const char *values) {
-    for (int64_t at = 0; at < ovl_array_bytes(array); at += array->element.bytes) {
-        double value = ovl_element_value(array->element, values + at);
+    ovl_element part = ovl_element_part(array->element);
+    for (int64_t at = 0; at < ovl_array_bytes(array); at += part.bytes) {
+        double value = ovl_element_value(part, values + at);
         int32_t whole;
         uint8_t byte;
         INSIST(!ovl_element_store(OVL_I32, &whole, 0, value) || whole == value);

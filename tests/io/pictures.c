@@ -183,7 +183,7 @@ static void draw_scene(scene *s) {
     *s = scene_of(0, 0, speckle, &s->field.type);
     int axes = draw(0, 1) ? draw(2, OVL_AXES) : draw(1, OVL_AXES);
     draw_layout(axes, s->grid.layout);
-    s->field.type = draw(OVL_F64, OVL_U8);
+    s->field.type = draw_type(OVL_U8);
     s->field.components = draw(0, 1) ? 1 : draw(2, 3);
     s->field.planar = draw(0, 1);
     for (int a = 0; a < axes; a++) {

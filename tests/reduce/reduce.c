@@ -49,6 +49,8 @@ typedef struct {
 static double value_at(const int64_t cell[OVL_AXES], int component, void *user) {
     const data *d = user;
     uint64_t bits = code_of(d->seed, cell, component);
+    if (d->type == OVL_I64)
+        return (double)(int64_t)bits;
     if (d->type == OVL_U8 || d->type == OVL_I32)
         return d->type == OVL_U8 ? (double)(uint8_t)bits : (double)(int32_t)bits;
     int power = (int)(bits % (2 * d->decades + 1)) - d->decades;
@@ -173,9 +175,10 @@ TEST(drawn_fields_match) {
 
 TEST(long_rows_match) {
     draw_seed(3);
-    for (ovl_type type = OVL_F64; type <= OVL_U8; type++)
+    const ovl_type types[] = {OVL_F64, OVL_F32, OVL_I32, OVL_U8, OVL_I64};
+    for (int t = 0; t < COUNT(types); t++)
         compare(OVL_GRID(.layout = {1}, .cells = {5003, 3L * world.ranks}),
-                *OVL_FIELD(.type = type, .ghosts = OVL_ALL_SIDES(1)), 3, false);
+                *OVL_FIELD(.type = types[t], .ghosts = OVL_ALL_SIDES(1)), 3, false);
 }
 
 /* The results of all operations on a row that starts with these values and is otherwise `rest`. */
@@ -221,4 +224,80 @@ TEST(the_ends_of_the_range_are_kept) {
     ck_assert(reduce_row(DBL_MAX, DBL_MAX, 0, 64).results[OVL_SUM] == INFINITY);
     special zeros = reduce_row(0.0, -0.0, 0.0, 64);
     ck_assert(signbit(zeros.results[OVL_MIN]) && !signbit(zeros.results[OVL_MAX]));
+}
+
+static double whole_field(ovl_field *field, ovl_operation operation) {
+    double result;
+    OK(ovl_field_reduce(field, operation, &result));
+    return result;
+}
+
+__extension__ typedef __int128 huge;
+
+static void expect_exactly(ovl_field *field, ovl_operation operation, ovl_operation rest,
+                           huge wanted) {
+    double rounded = whole_field(field, operation);
+    ck_assert(rounded == (double)wanted);
+    ck_assert((huge)rounded + (huge)whole_field(field, rest) == wanted);
+}
+
+TEST(i64_results_are_rounded_once_and_keep_their_rest) {
+    enum { CELLS = 3001 };
+    static int64_t values[CELLS];
+    ovl_grid *grid = new_grid(context, OVL_GRID(.cells = {CELLS}));
+    ovl_field *field = new_field(grid, OVL_FIELD(.type = OVL_I64));
+    for (int round = 0; round < 5; round++) {
+        huge sum = 0, least = INT64_MAX, most = INT64_MIN;
+        for (int i = 0; i < CELLS; i++) {
+            int64_t any = (int64_t)code_of(round, (int64_t[]){i, 0, 0}, 0);
+            int64_t cancelling = i % 2 ? 1 - values[i - 1] : any / 2;
+            values[i] = (int64_t[]){any, any | INT64_MIN, cancelling, INT64_MIN, INT64_MAX}[round];
+            sum += values[i];
+            least = values[i] < least ? values[i] : least;
+            most = values[i] > most ? values[i] : most;
+        }
+        OK(ovl_field_scatter(field, NULL, 0, values));
+        expect_exactly(field, OVL_SUM, OVL_SUM_REST, sum);
+        expect_exactly(field, OVL_MIN, OVL_MIN_REST, least);
+        expect_exactly(field, OVL_MAX, OVL_MAX_REST, most);
+    }
+    ovl_field_destroy(field);
+    ovl_grid_destroy(grid);
+}
+
+static double three_and_four(const int64_t cell[OVL_AXES], int component, void *scale) {
+    return (component ? -4 : 3) * *(double *)scale * (cell[0] == 17);
+}
+
+TEST(a_modulus_neither_overflows_nor_vanishes) {
+    ovl_grid *grid = new_grid(context, OVL_GRID(.cells = {64}));
+    ovl_field *field = new_field(grid, OVL_FIELD(.meaning = OVL_COMPLEX));
+    double scales[] = {1, 0x1p1020, 0x1p-1074};
+    for (int s = 0; s < COUNT(scales); s++) {
+        OK(ovl_field_fill(field, three_and_four, &scales[s]));
+        ck_assert(whole_field(field, OVL_MAX_NORM) == 5 * scales[s]);
+        ck_assert(whole_field(field, OVL_SUM) == 3 * scales[s]);
+        ck_assert(whole_field(field, OVL_SUM_REST) == -4 * scales[s]);
+    }
+    ovl_field_destroy(field);
+    ovl_grid_destroy(grid);
+}
+
+TEST(meanings_that_do_not_fit_are_refused) {
+    ovl_grid *grid = new_grid(context, OVL_GRID(.cells = {64}));
+    ovl_field *pairs = new_field(grid, OVL_FIELD(.meaning = OVL_COMPLEX)), *none;
+    ovl_field *reals = new_field(grid, OVL_FIELD(.components = 2));
+    double result;
+    BAD(ovl_field_reduce(pairs, OVL_MIN, &result), "no least");
+    BAD(ovl_field_reduce(reals, OVL_SUM_REST, &result), "rest");
+    BAD(ovl_reduce(&(ovl_quantity){OVL_DOT, {pairs, reals}}, &result, NULL), "differ");
+    BAD(ovl_reduce(&(ovl_quantity){OVL_SUM, {pairs}, .components = 1}, &result, NULL), "even");
+    BAD(ovl_field_create(grid, OVL_FIELD(.meaning = 3), &none), "`meaning`");
+    BAD(ovl_field_create(grid, OVL_FIELD(.meaning = OVL_BOOL), &none), "u8");
+    BAD(ovl_field_create(grid, OVL_FIELD(OVL_I32, .meaning = OVL_COMPLEX), &none), "f32 or f64");
+    BAD(ovl_field_create(grid, OVL_FIELD(.components = 3, .meaning = OVL_COMPLEX), &none), "two");
+    BAD(ovl_field_create(grid, OVL_FIELD(.planar = true, .meaning = OVL_COMPLEX), &none), "planar");
+    ovl_field_destroy(pairs);
+    ovl_field_destroy(reals);
+    ovl_grid_destroy(grid);
 }

@@ -48,7 +48,7 @@ static void draw_members(bool floats) {
         member *m = &made.members[f];
         reads[f] = (ovl_sides){0};
         *m = (member){names[f][0], f ? draw(EVOLVING, INPUT) : EVOLVING, .reads = &reads[f]};
-        m->type = mixed ? (ovl_type)draw(OVL_F64, floats ? OVL_F32 : OVL_U8) : body.real;
+        m->type = mixed ? draw_type(floats ? OVL_F32 : OVL_U8) : body.real;
         if (m->role == REMEMBERED && (!f || m[-1].role != EVOLVING))
             m->role = INPUT;
         if (m->role == REMEMBERED) {

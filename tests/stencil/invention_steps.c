@@ -40,7 +40,7 @@ static void draw_members(bool staggered) {
         reads[f] = (ovl_sides){0};
         *m = (member){names[f < stored ? f : MOST_STORED + f - stored][0], .reads = &reads[f]};
         m->role = f >= stored ? TEMPORARY : f && draw(0, 2) ? draw(EVOLVING, INPUT) : EVOLVING;
-        m->type = mixed ? (ovl_type)draw(OVL_F64, linear ? OVL_F32 : OVL_U8) : made.config.real;
+        m->type = mixed ? draw_type(linear ? OVL_F32 : OVL_U8) : made.config.real;
         m->centring = draw_centring(staggered);
         m->components = vectors && draw(0, 1) ? draw(2, MOST_SHEETS) : 1;
         m->planar = draw(0, 1);
@@ -112,7 +112,7 @@ static term draw_table(term known) {
     int axis = draw(0, made.axes), i = axis < made.axes ? axis : OVL_AXES;
     number *table = &made.tables[i];
     if (!table->name)
-        *table = (number){formula_tables[i], draw(OVL_F64, linear ? OVL_F32 : OVL_U8)};
+        *table = (number){formula_tables[i], draw_type(linear ? OVL_F32 : OVL_U8)};
     term index = i < OVL_AXES ? draw_profile_index(axis, table) : draw_position(made.axes);
     if (i == OVL_AXES && known->type == OVL_I32) {
         term half = whole(SHORT_TABLE / 2);

@@ -38,6 +38,7 @@ double converted(double value, ovl_type type) {
     switch (type) {
     case OVL_F32:
         return (float)value;
+    case OVL_I64:
     case OVL_I32:
         return (int32_t)value;
     case OVL_U8:

@@ -2,7 +2,7 @@
 #include "results.h"
 
 double largest_of(ovl_type type) {
-    return type == OVL_I32 ? 2.0 * LARGEST_I32 : type == OVL_U8 ? 255 : 1;
+    return type == OVL_U8 ? 255 : type >= OVL_I32 ? 2.0 * LARGEST_I32 : 1;
 }
 
 /* The names of axes that the grid lacks are free. */
@@ -14,7 +14,7 @@ static term draw_number(recipe *r) {
         i--;
     number *n = &r->numbers[i];
     if (!n->name) {
-        *n = (number){names[i], draw(OVL_F64, OVL_U8)};
+        *n = (number){names[i], draw_type(OVL_U8)};
         n->value = draw_value(n->type == OVL_F32 ? OVL_F64 : n->type);
         n->constant = draw(0, 1);
     }
@@ -66,9 +66,9 @@ static term fitted(term sum, ovl_type type) {
                             : apply(SUBTRACT, sum, apply(FLOOR, sum, NULL, NULL), NULL);
     if (type == OVL_F64 || type == OVL_F32)
         return share;
-    term scaled = apply(MULTIPLY, share, whole(type == OVL_I32 ? LARGEST_I32 : 1000), NULL);
+    term scaled = apply(MULTIPLY, share, whole(type != OVL_U8 ? LARGEST_I32 : 1000), NULL);
     term integer = cast(scaled, OVL_I32);
-    return apply(SUBTRACT, integer, whole(type == OVL_I32 ? LARGEST_I32 / 3 : 77), NULL);
+    return apply(SUBTRACT, integer, whole(type != OVL_U8 ? LARGEST_I32 / 3 : 77), NULL);
 }
 
 term draw_result(recipe *r, term terms[], int count, ovl_type type, bool linear) {

@@ -23,7 +23,7 @@ int terms_count(void) {
 term append(node n) {
     if (current->count == MOST_NODES)
         ck_abort_msg("the formula is too long");
-    if (n.type == OVL_U8)
+    if (n.type == OVL_U8 || n.type == OVL_I64) /* drawn values fit an int */
         n.type = OVL_I32;
     current->nodes[current->count] = n;
     return &current->nodes[current->count++];

@@ -29,7 +29,7 @@ domain open_domain(int axes, const bool periodic[], const int least[], const int
 static double value_from(double share, ovl_type type) {
     if (type == OVL_U8)
         return floor(256 * share);
-    return converted((2 * share - 1) * (type == OVL_I32 ? LARGEST_I32 : 1), type);
+    return converted((2 * share - 1) * (type >= OVL_I32 ? LARGEST_I32 : 1), type);
 }
 
 double draw_value(ovl_type type) {

@@ -27,7 +27,7 @@ void draw_grid(drawn_grid *grid, int axes, int thinnest) {
 }
 
 ovl_field_config draw_field(int axes, int widest, bool numbers) {
-    ovl_field_config config = *OVL_FIELD(.type = draw(OVL_F64, numbers ? OVL_U8 : OVL_BYTES));
+    ovl_field_config config = *OVL_FIELD(.type = draw_type(numbers ? OVL_U8 : OVL_BYTES));
     if (config.type == OVL_BYTES)
         config.element_bytes = (int[]){1, 2, 3, 8, 16, 36}[draw(0, 5)];
     config.centring = draw(0, 1) ? OVL_CELL : draw(0, (1 << axes) - 1);

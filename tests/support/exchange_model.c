@@ -5,7 +5,10 @@
 
 static void negate(ovl_type type, char *element) {
     double value = get_element(element, 0, type);
-    put_element(element, 0, type, type == OVL_I32 && value == INT32_MIN ? value : -value);
+    if (type == OVL_I64)
+        *(uint64_t *)element = -*(uint64_t *)element;
+    else
+        put_element(element, 0, type, type == OVL_I32 && value == INT32_MIN ? value : -value);
 }
 
 void element_of(const ovl_field_info *info, uint64_t code, char *element) {
@@ -205,7 +208,7 @@ static void expect_gathered(const trial *t, int f) {
 }
 
 static void change_numbers(field_case *f) {
-    bool has_sign = f->config.type < OVL_U8;
+    bool has_sign = f->config.type != OVL_U8 && f->config.type != OVL_BYTES;
     for (int side = 0; side < SIDES; side++) {
         for (int c = 0; c < MOST_COMPONENTS; c++) {
             double *value = &f->values[side][c];

@@ -62,6 +62,11 @@ int draw(int least, int most) {
     return least + (int)(draw_real() * (most - least + 1));
 }
 
+ovl_type draw_type(ovl_type last) {
+    ovl_type type = draw(OVL_F64, last);
+    return type == OVL_I32 && state >> 40 & 1 ? OVL_I64 : type;
+}
+
 void draw_layout(int axes, int layout[OVL_AXES]) {
     int left = world.ranks;
     for (int a = 0; a < OVL_AXES; a++) {
@@ -77,6 +82,8 @@ void put_element(void *elements, int64_t i, ovl_type type, double value) {
         ((double *)elements)[i] = value;
     else if (type == OVL_F32)
         ((float *)elements)[i] = (float)value;
+    else if (type == OVL_I64)
+        ((int64_t *)elements)[i] = (int64_t)value;
     else if (type == OVL_I32)
         ((int32_t *)elements)[i] = (int32_t)value;
     else
@@ -88,6 +95,8 @@ double get_element(const void *elements, int64_t i, ovl_type type) {
         return ((const double *)elements)[i];
     if (type == OVL_F32)
         return ((const float *)elements)[i];
+    if (type == OVL_I64)
+        return (double)((const int64_t *)elements)[i];
     return type == OVL_I32 ? ((const int32_t *)elements)[i] : ((const uint8_t *)elements)[i];
 }
 

@@ -94,6 +94,9 @@ void draw_seed_for_any_ranks(uint64_t seed);
 int draw(int least, int most);
 double draw_real(void);
 
+/* Up to `last` in the order of ovl_type, with OVL_I64 for half of the OVL_I32. */
+ovl_type draw_type(ovl_type last);
+
 /* One of the layouts that use all ranks. */
 void draw_layout(int axes, int layout[OVL_AXES]);
 

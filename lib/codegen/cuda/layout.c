@@ -166,7 +166,7 @@ static int profile_registers(const ovl_rule *rule, int cells) {
     ovl_profile profiles[OVL_MOST_PROFILES];
     int count = ovl_fused_profiles(rule, profiles), words = 0;
     for (int p = 0; p < count; p++)
-        words += rule->tables[profiles[p].table].type == OVL_F64 ? 2 : 1;
+        words += ovl_type_bytes(rule->tables[profiles[p].table].type) == 8 ? 2 : 1;
     return words * cells;
 }
 

@@ -18,7 +18,7 @@ static ovl_sweep_config config_of(const ovl_rule *rule) {
  * NVRTC may crash on the fused sweep. */
 bool ovl_sample_is_wanted(const ovl_rule *rule, ovl_sweep_config *config) {
     *config = config_of(rule);
-    bool real = rule->fields->type == OVL_F32 || rule->fields->type == OVL_F64;
+    bool real = ovl_type_is_floating(rule->fields->type);
     return real && rule->domain.axes == 2 &&
            (rule->usage.cost.plain > FEW_OPERATIONS || rule->usage.cost.dear ||
             ovl_rule_selects_reads(rule)) &&

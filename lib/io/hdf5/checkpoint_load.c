@@ -14,6 +14,29 @@ static ovl_status look_for(const ovl_checkpoint *checkpoint, const char *group, 
     return OVL_OK;
 }
 
+static bool may_be_bytes(ovl_type type, int64_t meaning) {
+    return type == OVL_U8 || type == OVL_I64 || meaning == OVL_COMPLEX;
+}
+
+/* Bools and u8 are interchangeable. So are NumPy's bools, int64 and complex numbers with OVL_BYTES
+ * of their size, as which 1.0 saved them, and as which Python keeps planar complex components. */
+static void adopt_elements(ovl_entry *entry, const ovl_form *saved) {
+    ovl_field_info *ours = &entry->info;
+    entry->takes_bools = ours->meaning == OVL_BOOL;
+    bool related = saved->type == OVL_BYTES  ? may_be_bytes(ours->type, ours->meaning)
+                   : ours->type == OVL_BYTES ? may_be_bytes((ovl_type)saved->type, saved->meaning)
+                                             : saved->type == OVL_U8 && ours->type == OVL_U8;
+    int parts = ovl_parts_of(saved->meaning);
+    int bytes = ours->element_bytes * ovl_parts_of(ours->meaning);
+    if (!related || saved->element_bytes != bytes / parts)
+        return;
+    entry->regrouped = parts != ovl_parts_of(ours->meaning);
+    ours->components = ovl_filed_components(ours) * parts;
+    ours->element_bytes = bytes / parts;
+    ours->type = (ovl_type)saved->type;
+    ours->meaning = saved->meaning;
+}
+
 static ovl_status check_entry(const ovl_checkpoint *checkpoint, ovl_entry *entry) {
     const ovl_h5 *h = &checkpoint->h;
     char path[OVL_H5_PATH_ROOM];
@@ -25,11 +48,9 @@ static ovl_status check_entry(const ovl_checkpoint *checkpoint, ovl_entry *entry
                 h->name, entry->name);
     OVL_HID dataset = H5I_INVALID_HID;
     OVL_H5_TRY(h, dataset = H5Dopen2(checkpoint->file, path, H5P_DEFAULT));
-    /* A u8 field takes single bytes too, as which 1.0 saved NumPy's bools. */
     ovl_form saved;
     OVL_TRY(ovl_form_read(h, dataset, &saved));
-    if (entry->info.type == OVL_U8 && saved.type == OVL_BYTES)
-        entry->info.type = OVL_BYTES;
+    adopt_elements(entry, &saved);
     return ovl_form_check(h, dataset, entry->name, &entry->info);
 }
 

@@ -13,9 +13,10 @@ enum { OVL_H5_PATH_ROOM = OVL_LONGEST_NAME + 64 };
 typedef struct {
     const char *name;
     ovl_field *field;
-    ovl_field_info info;
-    bool changes, alternates; /* in the stencil */
-    bool is_given;            /* an input of it that no stencil changes */
+    ovl_field_info info;         /* in a load, with the elements that the file has */
+    bool takes_bools, regrouped; /* in a load; the second: the file has other components */
+    bool changes, alternates;    /* in the stencil */
+    bool is_given;               /* an input of it that no stencil changes */
     bool written;
     bool has_second_frame, keeps_frame; /* in a load: the file has, and the field does */
 } ovl_entry;

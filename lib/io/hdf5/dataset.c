@@ -1,11 +1,30 @@
 #include "io/hdf5/dataset.h"
 
-hid_t ovl_h5_type(ovl_element element) {
+static hid_t native_type(ovl_element element) {
     if (element.kind == 'f')
         return element.bytes == 8 ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT;
     if (element.kind == 'i')
         return element.bytes == 8 ? H5T_NATIVE_INT64 : H5T_NATIVE_INT32;
     return element.bytes == 8 ? H5T_NATIVE_UINT64 : H5T_NATIVE_UINT8;
+}
+
+hid_t ovl_h5_complex_type(ovl_element element, const char *real, const char *imaginary) {
+    ovl_element part = ovl_element_part(element);
+    hid_t type = H5Tcreate(H5T_COMPOUND, element.bytes);
+    H5Tinsert(type, real, 0, native_type(part));
+    H5Tinsert(type, imaginary, part.bytes, native_type(part));
+    return type;
+}
+
+hid_t ovl_h5_type(ovl_element element) {
+    if (element.kind == 'c')
+        return ovl_h5_complex_type(element, "r", "i");
+    if (element.kind != 'b')
+        return H5Tcopy(native_type(element));
+    hid_t type = H5Tenum_create(H5T_NATIVE_INT8);
+    H5Tenum_insert(type, "FALSE", &(int8_t){0});
+    H5Tenum_insert(type, "TRUE", &(int8_t){1});
+    return type;
 }
 
 static void convert(const int64_t *from, int axes, hsize_t *to) {
@@ -41,13 +60,15 @@ ovl_status ovl_h5_create_as(const ovl_h5 *h, hid_t file, const char *path, hid_t
 ovl_status ovl_h5_create_placed(const ovl_h5 *h, hid_t file, const char *path,
                                 const ovl_array *array, hid_t *dataset) {
     OVL_HID space = make_space(array->axes, array->shape);
-    return create(h, file, path, ovl_h5_type(array->element), space, true, dataset);
+    OVL_HID type = ovl_h5_type(array->element);
+    return create(h, file, path, type, space, true, dataset);
 }
 
 ovl_status ovl_h5_create(const ovl_h5 *h, hid_t file, const char *path, const ovl_array *array,
                          hid_t *dataset) {
     OVL_HID space = make_space(array->axes, array->shape);
-    return ovl_h5_create_as(h, file, path, ovl_h5_type(array->element), space, dataset);
+    OVL_HID type = ovl_h5_type(array->element);
+    return ovl_h5_create_as(h, file, path, type, space, dataset);
 }
 
 ovl_status ovl_h5_open_dataset(const ovl_h5 *h, hid_t file, const char *path, hid_t *dataset) {

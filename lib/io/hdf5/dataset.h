@@ -5,7 +5,9 @@
 #include "io/hdf5/calls.h"
 
 /* For an element of a field's type, or one of 8 bytes. The handle is HDF5's own. */
+/* Both give a handle to drop. Complex numbers and bools are as h5py has them. */
 hid_t ovl_h5_type(ovl_element element);
+hid_t ovl_h5_complex_type(ovl_element element, const char *real, const char *imaginary);
 
 /* Creates a contiguous dataset, and the groups on its path. It gets no room and no values yet. */
 ovl_status ovl_h5_create_as(const ovl_h5 *h, hid_t file, const char *path, hid_t type, hid_t space,

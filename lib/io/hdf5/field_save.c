@@ -28,8 +28,8 @@ typedef struct {
 
 static ovl_status write_slab(const ovl_slab *slab, const void *values, void *user) {
     const target *to = user;
-    return ovl_h5_move(to->h, to->dataset, ovl_h5_type(to->array->element), to->array->axes, slab,
-                       (void *)values);
+    OVL_HID type = ovl_h5_type(to->array->element);
+    return ovl_h5_move(to->h, to->dataset, type, to->array->axes, slab, (void *)values);
 }
 
 static ovl_status fill(const ovl_h5 *h, hid_t file, const ovl_output *out) {

@@ -5,7 +5,7 @@
 #include "io/hdf5/dataset.h"
 
 typedef struct {
-    int64_t type, element_bytes, components, centring, axes;
+    int64_t type, meaning, element_bytes, components, centring, axes;
     int64_t cells[OVL_AXES], frame_low[OVL_AXES], frame_high[OVL_AXES];
 } ovl_form;
 

@@ -93,8 +93,8 @@ static ovl_status note_other(const survey *s, const char *name, hid_t object) {
     if (H5Iget_type(object) != H5I_DATASET || !ovl_xdmf_can_name(name) ||
         H5Aexists(object, "frame_high") <= 0 ||
         ovl_h5_get(s->h, object, "time", H5T_NATIVE_DOUBLE, 0, &field.time) ||
-        ovl_form_read(s->h, object, &field.form) || field.form.type < 0 ||
-        field.form.type >= OVL_BYTES)
+        ovl_form_read(s->h, object, &field.form) ||
+        !ovl_type_has_numbers((ovl_type)field.form.type))
         return OVL_OK;
     ovl_xdmf_field *longer = realloc(merge->fields, (merge->count + 1) * sizeof field);
     OVL_TRY(OVL_ALLOCATED(longer));

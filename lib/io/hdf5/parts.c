@@ -22,11 +22,11 @@ static int64_t cell_bytes(const ovl_field_info *field) {
 /* An element of OVL_BYTES is a last axis of u8. */
 static ovl_array array_of(const ovl_field_info *field, const ovl_box *box) {
     bool opaque = field->type == OVL_BYTES;
-    ovl_array array = {ovl_element_of(opaque ? OVL_U8 : field->type)};
+    ovl_array array = {ovl_element_meant(opaque ? OVL_U8 : field->type, field->meaning)};
     for (int a = field->axes - 1; a >= 0; a--)
         array.shape[array.axes++] = ovl_box_length(box, a);
-    if (field->components > 1)
-        array.shape[array.axes++] = field->components;
+    if (ovl_filed_components(field) > 1)
+        array.shape[array.axes++] = ovl_filed_components(field);
     if (opaque)
         array.shape[array.axes++] = field->element_bytes;
     return array;
@@ -92,7 +92,7 @@ typedef struct {
 
 static void add_to_sum(transfer *t, const ovl_box *piece, const char *values) {
     const ovl_field_info *field = &t->entry->info;
-    int bytes = t->part->array.element.bytes;
+    int bytes = ovl_element_part(t->part->array.element).bytes;
     int64_t in_cell = cell_bytes(field) / bytes;
     ovl_box owned = ovl_box_clip(*piece, &field->owned);
     for (ovl_box row = {0}; ovl_box_next_row(&owned, &row);)
@@ -110,7 +110,8 @@ static ovl_status move_band(const ovl_box *band, void *values, void *user) {
         slab.start[last - a] = band->lo[a] - t->part->box.lo[a];
         slab.count[last - a] = ovl_box_length(band, a);
     }
-    return ovl_h5_move(t->h, t->dataset, ovl_h5_type(array->element), array->axes, &slab, values);
+    OVL_HID type = ovl_h5_type(array->element);
+    return ovl_h5_move(t->h, t->dataset, type, array->axes, &slab, values);
 }
 
 static ovl_status save_piece(const ovl_box *piece, void *values, void *user) {
@@ -139,6 +140,9 @@ static ovl_status load_piece(const ovl_box *piece, void *values, void *user) {
     transfer *t = user;
     if (!t->wrapped)
         add_to_sum(t, piece, values);
+    int64_t bools = t->entry->takes_bools ? ovl_box_cells(piece) * cell_bytes(&t->entry->info) : 0;
+    for (char *byte = values; bools; bools--, byte++)
+        *byte = (char)(*byte != 0);
     ovl_box place = ovl_held_place(&t->entry->info, t->wrapped, *piece);
     if (t->entry->keeps_frame)
         OVL_TRY(keep_frame(t, piece, &place, values));

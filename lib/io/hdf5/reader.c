@@ -30,6 +30,19 @@ static ovl_status check_storage(const ovl_h5 *h, hid_t dataset, hid_t creation) 
     return OVL_OK;
 }
 
+/* The names of a complex number's parts in h5py, MATLAB and others; null for any other type. */
+static const char *const *names_of_parts(hid_t type) {
+    static const char *const names[][2] = {{"r", "i"}, {"real", "imag"}, {"re", "im"}};
+    if (H5Tget_class(type) != H5T_COMPOUND || H5Tget_nmembers(type) != 2 ||
+        H5Tget_member_class(type, 0) != H5T_FLOAT || H5Tget_member_class(type, 1) != H5T_FLOAT)
+        return NULL;
+    for (int n = 0; n < OVL_COUNT(names); n++)
+        if (H5Tget_member_index(type, names[n][0]) >= 0 &&
+            H5Tget_member_index(type, names[n][1]) >= 0)
+            return names[n];
+    return NULL;
+}
+
 static const char *what_else(hid_t type) {
     switch (H5Tget_class(type)) {
     case H5T_INTEGER:
@@ -41,9 +54,8 @@ static const char *what_else(hid_t type) {
     case H5T_STRING:
         return "strings; save them as numbers";
     case H5T_COMPOUND:
-        return H5Tget_nmembers(type) == 2 && H5Tget_member_class(type, 0) == H5T_FLOAT &&
-                       H5Tget_member_class(type, 1) == H5T_FLOAT
-                   ? "complex numbers or pairs; save the real part or the magnitude"
+        return names_of_parts(type) && H5Tget_size(type) <= 16
+                   ? NULL
                    : "records; save one member as a dataset of its own";
     default:
         return "elements that are not single numbers; save a plain array of numbers";
@@ -52,11 +64,23 @@ static const char *what_else(hid_t type) {
 
 static ovl_element stored_as(hid_t type) {
     H5T_class_t class = H5Tget_class(type);
+    if (class == H5T_COMPOUND)
+        return (ovl_element){'c', H5Tget_size(type) <= 8 ? 8 : 16};
+    OVL_HID truth = ovl_h5_type((ovl_element){'b', 1});
+    if (class == H5T_ENUM && H5Tequal(type, truth) <= 0)
+        return (ovl_element){'f', 8};
     char kind = (char)(class == H5T_FLOAT                                           ? 'f'
                        : class == H5T_ENUM                                          ? 'b'
                        : class == H5T_BITFIELD || H5Tget_sign(type) == H5T_SGN_NONE ? 'u'
                                                                                     : 'i');
     return (ovl_element){kind, (int)H5Tget_size(type)};
+}
+
+/* HDF5 converts the types that no field has to f64, which would round a u64. */
+static ovl_element read_as(ovl_element stored) {
+    return stored.kind == 'u' && stored.bytes == 8
+               ? stored
+               : ovl_element_meant(ovl_element_type(stored), ovl_element_meaning(stored));
 }
 
 /* What HDF5 gives cells that were never written may be a background, such as 1 or 1500. It is a
@@ -82,9 +106,11 @@ static ovl_status read_type(source *s, hid_t creation, ovl_input *in) {
                                                            : what_else(type);
     OVL_REQUIRE(!unfit, "'%s' holds %s", s->h.name, unfit);
     in->array.fortran = matlab.exists;
-    in->array.element = ovl_element_of(ovl_element_type(stored_as(type)));
-    s->memory_type =
-        H5Tget_class(type) == H5T_BITFIELD ? H5T_NATIVE_B8 : ovl_h5_type(in->array.element);
+    in->array.element = read_as(stored_as(type));
+    const char *const *parts = names_of_parts(type);
+    s->memory_type = parts ? ovl_h5_complex_type(in->array.element, parts[0], parts[1])
+                     : H5Tget_class(type) == H5T_BITFIELD ? H5Tcopy(H5T_NATIVE_B8)
+                                                          : ovl_h5_type(in->array.element);
     return ovl_conventions_read(in->name, &notes, stored_as(type),
                                 unwritten(creation, &(double){0}), &in->conventions);
 }
@@ -161,6 +187,7 @@ static void close_input(ovl_input *in) {
     if (!s)
         return;
     OVL_H5_QUIET;
+    ovl_h5_drop(&s->memory_type);
     ovl_h5_drop(&s->dataset);
     ovl_h5_drop(&s->file);
     free(s);

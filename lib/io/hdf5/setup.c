@@ -67,7 +67,8 @@ ovl_status ovl_setup_describe(ovl_setup *setup, const ovl_contents *contents) {
     if (contents->config.stencil)
         OVL_TRY(describe_stencil(setup, contents, &fields));
     for (int i = 0; i < contents->count; i++)
-        OVL_TRY(describe_walls(setup, &contents->entries[i], i < fields));
+        if (!contents->entries[i].regrouped)
+            OVL_TRY(describe_walls(setup, &contents->entries[i], i < fields));
     return OVL_OK;
 }
 

@@ -96,8 +96,11 @@ static void put_reference(const page *p) {
     fputs(is_trimmed(p->field->name[strlen(p->field->name) - 1]) ? "/" : "", p->xml);
 }
 
-/* VTK's two readers agree on a Vector of any length, but not on a Matrix or a HyperSlab. */
+/* VTK's two readers agree on a Vector of any length, but not on a Matrix or a HyperSlab.
+ * XDMF has no complex numbers. */
 static void put_values(const page *p) {
+    if (p->field->form.meaning == OVL_COMPLEX)
+        return;
     ovl_element element = ovl_element_of((ovl_type)p->field->form.type);
     int components = (int)p->field->form.components;
     fputs("   <Attribute Name=\"", p->xml);

@@ -107,6 +107,8 @@ static double element(ovl_type type, const void *array, int64_t i) {
         return ((const double *)array)[i];
     case OVL_F32:
         return ((const float *)array)[i];
+    case OVL_I64:
+        return (double)((const int64_t *)array)[i];
     case OVL_I32:
         return ((const int32_t *)array)[i];
     default:

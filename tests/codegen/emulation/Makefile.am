@@ -12,7 +12,7 @@ tests_codegen_emulation_emulated_rules_SOURCES = tests/codegen/emulation/emulate
 	lib/codegen/cuda/maps.c lib/codegen/cuda/marches.c \
 	tests/stencil/also_emulated.h tests/stencil/crowded_points.c tests/stencil/profiles.c \
 	tests/stencil/rounding.c tests/stencil/choices.c tests/stencil/residual.c \
-	tests/stencil/far_reads.c
+	tests/stencil/far_reads.c tests/stencil/large_integers.c
 tests_codegen_emulation_emulated_rules_SHORTNAME = emulated
 tests_codegen_emulation_emulated_rules_CPPFLAGS = $(AM_CPPFLAGS) -DTEST_EMULATED \
 	-Dovl_cuda_codegen=ovl_cpu_codegen
