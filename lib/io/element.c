@@ -3,20 +3,17 @@
 #include <math.h>
 #include <string.h>
 
-static const ovl_element types[] = {[OVL_F64] = {'f', 8},
-                                    [OVL_F32] = {'f', 4},
-                                    [OVL_I32] = {'i', 4},
-                                    [OVL_U8] = {'u', 1},
-                                    [OVL_I64] = {'i', 8}};
-
 ovl_element ovl_element_of(ovl_type type) {
-    return types[type];
+    return (ovl_element){(char)(ovl_type_is_floating(type) ? 'f'
+                                : type == OVL_U8           ? 'u'
+                                                           : 'i'),
+                         ovl_type_bytes(type)};
 }
 
 ovl_element ovl_element_meant(ovl_type type, int64_t meaning) {
-    return meaning == OVL_COMPLEX ? (ovl_element){'c', 2 * types[type].bytes}
+    return meaning == OVL_COMPLEX ? (ovl_element){'c', 2 * ovl_type_bytes(type)}
            : meaning == OVL_BOOL  ? (ovl_element){'b', 1}
-                                  : types[type];
+                                  : ovl_element_of(type);
 }
 
 int ovl_element_meaning(ovl_element element) {
@@ -28,12 +25,12 @@ ovl_element ovl_element_part(ovl_element element) {
 }
 
 static bool is_like(ovl_element element, ovl_type type) {
-    return types[type].kind == element.kind && types[type].bytes == element.bytes;
+    return ovl_element_of(type).kind == element.kind && ovl_type_bytes(type) == element.bytes;
 }
 
 ovl_type ovl_element_type(ovl_element element) {
-    for (int type = 0; type < OVL_COUNT(types); type++)
-        if (is_like(ovl_element_part(element), type))
+    for (int type = 0; type <= OVL_I64; type++)
+        if (ovl_type_has_numbers(type) && is_like(ovl_element_part(element), type))
             return type;
     return element.kind == 'b' ? OVL_U8 : OVL_F64;
 }

@@ -250,7 +250,7 @@ TEST(i64_results_are_rounded_once_and_keep_their_rest) {
         huge sum = 0, least = INT64_MAX, most = INT64_MIN;
         for (int i = 0; i < CELLS; i++) {
             int64_t any = (int64_t)code_of(round, (int64_t[]){i, 0, 0}, 0);
-            int64_t cancelling = i % 2 ? 1 - values[i - 1] : any / 2;
+            int64_t cancelling = i % 2 ? ~values[i - 1] : any;
             values[i] = (int64_t[]){any, any | INT64_MIN, cancelling, INT64_MIN, INT64_MAX}[round];
             sum += values[i];
             least = values[i] < least ? values[i] : least;

@@ -7,7 +7,7 @@
 enum { TEXT_ROOM = 80 };
 
 /* An attribute that a plain field lacks. */
-#define MEANING "ovl_meaning"
+#define MEANING "element_meaning"
 
 static const struct {
     const char *attribute, *spelling;
