@@ -1,1 +1,2 @@
 tests += $(call app,python_ranks,cpu gpu nccl peer) $(call app,python_jobs,cpu)
+EXTRA_DIST += tests/python/types1.h5

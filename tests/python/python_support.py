@@ -62,7 +62,7 @@ def commands(test):
         return [pytest(0, "endings installation manual benchmarks")]
     if test == "python_ranks-gpu":
         prepare("scipy", "cupy", "torch")
-        return [pytest(1, "gpu ghosts numbers saving stages walls axes")]
+        return [pytest(1, "gpu ghosts numbers saving stages walls axes types")]
     if test in ("python_ranks-nccl", "python_ranks-peer"):
         from programs import wrapper_for
 
@@ -71,8 +71,8 @@ def commands(test):
     prepare("scipy")
     quick = os.environ.get("TEST_QUICK") == "1"
     return [
-        pytest(1, f"{ON_ANY_RANKS} files mirror numbers saving streams"),
-        pytest(2, f"{'apply' if quick else ON_ANY_RANKS} files saving axes"),
+        pytest(1, f"{ON_ANY_RANKS} files mirror numbers saving streams types"),
+        pytest(2, f"{'apply' if quick else ON_ANY_RANKS} files saving axes types"),
         pytest(3, ON_ANY_RANKS),
         pytest(4, "apply halos ghosts" if quick else f"{ON_ANY_RANKS} axes"),
     ]

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _abi
 from ._abi import io, lib
-from ._arrays import is_on_gpu, layout_of
+from ._arrays import Layout, is_on_gpu, layout_of
 from ._axes import (
     Axes,
     Box,
@@ -29,17 +29,30 @@ from ._axes import (
 from ._errors import ArgumentError, check
 from ._grid import Grid
 from ._storage import Components, Storage, set_strides, unwrap
-from ._values import Path, dtype_of, instance, integer, path_of, plain_array, text, type_of
+from ._values import (
+    Path,
+    bytes_of,
+    dtype_of,
+    elements_of,
+    instance,
+    integer,
+    part_of,
+    path_of,
+    plain_array,
+    text,
+)
 from ._walls import Side, Wall, WallKind, one_wall
 
 FILL_CELLS = 1 << 20  # at a time, so that a function's temporaries stay small
+MOST_COMPONENTS = 4096  # as C counts them
 
 
 class Field(Storage):
     """Collective. A field in the library's own memory, which starts as zeros.
 
-    Types other than float64, float32, int32, uint8 and bool can be exchanged, but not computed
-    with. In a rule a bool is a uint8, to which it should assign only 0 or 1.
+    Types other than float64, float32, complex128, complex64, int64, int32, uint8 and bool can be
+    exchanged, but not computed with; so can complex components that are `planar`. In a rule a
+    bool is a uint8, to which it should assign only 0 or 1, and a complex number is two components.
     `faces` lists the axes along which values lie on the cells' faces. With `components`, arrays
     have one more axis: the last, or the first if `planar`.
     """
@@ -79,7 +92,7 @@ class Field(Storage):
             array = unwrap(array)
             layout = layout_of(array, grid._group.on_gpu)
             count = layout.shape[0 if planar else -1] if len(layout.shape) > grid.ndim else None
-            self._configure(grid, layout.dtype, ghosts, faces, count, planar)
+            self._configure(grid, layout.dtype, ghosts, faces, count, planar, layout)
             shape = self._shape_of(on_faces(grid.tile, faces).grow(ghosts))
             if layout.shape != shape:
                 raise ArgumentError(
@@ -104,6 +117,7 @@ class Field(Storage):
         faces: Axes,
         count: int | None,
         planar: bool,
+        layout: Layout | None = None,
     ) -> None:
         self.grid, self._group, self.dtype = grid, grid._group, dtype
         self.components = 1 if count is None else integer(count, "components")
@@ -113,14 +127,37 @@ class Field(Storage):
         self._components = Components(self.components, None if count is None else place)
         self.ghosts = pairs(ghosts, grid.ndim, "ghosts")
         self.faces = tuple(sorted(grid.ndim - 1 - a for a in c_axes(faces, grid.ndim, "faces")))
+        elements = elements_of(dtype, self.components)
+        self._obstacle = self._find_obstacle(elements, layout)
         self._config = _abi.field_config(
-            type=type_of(dtype),
             ghosts=c_sides(ghosts, grid.ndim, "ghosts"),
             centring=c_centring(faces, grid.ndim),
-            components=self.components,
-            planar=planar,
-            element_bytes=dtype.itemsize,
+            planar=planar and self.components > 1,
+            **(bytes_of(dtype, self.components) if self._obstacle else elements),
         )
+
+    def _find_obstacle(self, elements: dict[str, int], layout: Layout | None) -> str:
+        """What leaves the library only moving the elements, with a remedy; or nothing."""
+        if elements["type"] == _abi.TYPE.index("bytes"):
+            return f"is of {self.dtype}; use float64, complex128, int64 or the like"
+        if self.dtype.kind == "c" and self.components > 1:
+            apart = layout and self._components.split(layout.strides)[1] != self.dtype.itemsize
+            if apart or self._components.place == "first":
+                return (
+                    "has complex components that are planar or lie apart; put them together on "
+                    "the last axis, or make a field of each"
+                )
+        if elements["components"] > MOST_COMPONENTS >= self.components:
+            return f"has more than {MOST_COMPONENTS // 2} complex components; use several fields"
+        if layout and math.gcd(layout.address, *layout.strides) % elements["element_bytes"]:
+            return f"wraps an array that is not aligned for {self.dtype}; wrap a copy"
+        return ""
+
+    def _expect_numbers(self, name: str = "the field") -> None:
+        if self._obstacle:
+            raise ArgumentError(
+                f"the library can only move the values of {name}, which {self._obstacle}"
+            )
 
     def set_walls(
         self,
@@ -137,7 +174,10 @@ class Field(Storage):
         """
         with self._group.together():
             given = one_wall(wall, value, axis, side, spacing)
-            calls = given._calls(self.grid.ndim, self.components, self._config.centring)
+            if given._computes():
+                self._expect_numbers()
+            config = self._config
+            calls = given._calls(self.grid.ndim, config.components, config.centring, config)
         for arguments in calls:
             check(lib.ovl_field_set_walls(self._pointer, *arguments))
 
@@ -163,7 +203,11 @@ class Field(Storage):
         array = np.moveaxis(array, 0, -1) if self._components.place == "first" else array
         with np.errstate(invalid="ignore", over="ignore"):
             dense = np.ascontiguousarray(array, self.dtype)
-        narrowed = self.dtype.kind == given.dtype.kind == "f" and self.dtype < given.dtype
+        narrowed = (
+            self.dtype.kind in "fc"
+            and given.dtype.kind in "fc"
+            and part_of(self.dtype) < part_of(given.dtype)
+        )
         if narrowed and np.isinf(dense).any() and (np.isinf(dense) != np.isinf(array)).any():
             raise ArgumentError(f"some values are too large for {self.dtype}; scale them")
         if self.dtype.kind in "iu" and given.dtype != self.dtype and (dense != array).any():
@@ -245,6 +289,7 @@ class Field(Storage):
         Cells that the file marks as missing are refused, unless `missing` is the value for them.
         """
         with self._group.together():
+            self._expect_numbers()
             library, name = io(), path_of(path)
             filling = None if missing is None else float(missing)
         if filling is None:
@@ -271,6 +316,7 @@ class Field(Storage):
         `slice` is the axis and the index, as in a Box, of the plane that a volume's picture shows.
         """
         with self._group.together():
+            self._expect_numbers()
             function = io().ovl_file_check_save if dry_run else io().ovl_file_save
             config = _abi.save_config(
                 name=None if name is None else text(name, "name"),
@@ -299,4 +345,5 @@ class Field(Storage):
         picked = range(picked, picked + 1) if isinstance(picked, int) else picked
         if not picked or picked.step != 1:
             raise ArgumentError(f"`components` must pick adjacent ones among {self.components}")
-        return {"first_component": picked.start, "components": len(picked)}
+        parts = self._config.components // self.components
+        return {"first_component": parts * picked.start, "components": parts * len(picked)}

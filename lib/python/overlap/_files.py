@@ -17,13 +17,13 @@ from ._field import Field
 from ._object import Object
 from ._stencil import Stencil
 from ._values import (
-    DTYPES,
     Path,
     array_of,
     choice,
     described,
     doubles,
     doubles_at,
+    dtype_from_c,
     instance,
     integer,
     path_of,
@@ -45,7 +45,7 @@ def describe_file(context: Context, path: Path) -> FileInfo:
     with instance(context, Context, "context").together():
         function, file = io().ovl_file_describe, path_of(path)
     info = described(function, context._group.pointer, file)
-    return FileInfo(from_c(info.cells, info.axes), DTYPES[_abi.TYPE[info.type]])
+    return FileInfo(from_c(info.cells, info.axes), dtype_from_c(info.exact_type, info.meaning))
 
 
 def save_table(

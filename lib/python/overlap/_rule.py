@@ -13,7 +13,17 @@ from . import _abi
 from ._axes import Pairs, Widths, pairs
 from ._errors import ArgumentError
 from ._library import core, declare
-from ._values import DTYPES, Scalar, doubles, dtype_of, plain_array, text, type_of, unmasked
+from ._values import (
+    DTYPES,
+    Scalar,
+    doubles,
+    dtype_of,
+    part_of,
+    plain_array,
+    text,
+    type_of,
+    unmasked,
+)
 
 Number = Union[Scalar, tuple[Scalar, DTypeLike]]
 Table = Union[ArrayLike, tuple[ArrayLike, DTypeLike]]
@@ -66,8 +76,14 @@ def statements(rule: str, numbers: Iterable[str]) -> bytes:
 
 
 def real_for(dtypes: Iterable[np.dtype[Any]]) -> np.dtype[Any]:
-    floats = {dtype for dtype in dtypes if dtype.kind == "f"}
+    floats = {part_of(dtype) for dtype in dtypes if dtype.kind in "fc"}
     return DTYPES["f32" if floats == {DTYPES["f32"]} else "f64"]
+
+
+def _real_type(given: DTypeLike, name: str) -> int:
+    if (dtype := dtype_of(given)).kind == "c":
+        raise ArgumentError(f"`{name}` cannot be of {dtype}; give its two parts a name each")
+    return type_of(dtype, f"`{name}`")
 
 
 def number(name: str, given: Number, real: int) -> tuple[int, float]:
@@ -78,7 +94,7 @@ def number(name: str, given: Number, real: int) -> tuple[int, float]:
     if isinstance(value, int) and value.bit_length() > 1023:
         raise ArgumentError(f"`{name}` is too large for any type")
     kind = real if isinstance(value, (float, np.floating)) else _abi.TYPE.index("integer")
-    return kind if dtype is None else type_of(dtype_of(dtype), f"`{name}`"), float(value)
+    return kind if dtype is None else _real_type(dtype, name), float(value)
 
 
 def table_values(name: str, given: Any) -> tuple[Any, int]:
@@ -98,5 +114,5 @@ def table(name: str, given: Any, real: int) -> tuple[int, Any, int]:
     array = plain_array(values, name)
     if dtype is None and array.dtype.kind != "f":
         dtype = DTYPES["u8" if array.dtype.kind == "b" or array.dtype == "u1" else "i32"]
-    kind = real if dtype is None else type_of(dtype_of(dtype), f"`{name}`")
+    kind = real if dtype is None else _real_type(dtype, name)
     return kind, *table_values(name, array)

@@ -13,14 +13,20 @@ from typing import Any, TypeVar, Union
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ._abi import SWITCH, TYPE, Enum
+from ._abi import BOOL, COMPLEX, PLAIN, SWITCH, TYPE, Enum
 from ._errors import ArgumentError, check
 
 T = TypeVar("T")
 Path = Union[str, "os.PathLike[str]"]
 Count = Union[float, "np.integer[Any]"]  # a whole number, even if it is written 1e6
 Scalar = Union[Count, "np.floating[Any]"]
-DTYPES: dict[str, np.dtype[Any]] = dict(zip(TYPE, map(np.dtype, ("f8", "f4", "i4", "u1"))))
+DTYPES: dict[str, np.dtype[Any]] = {
+    "f64": np.dtype("f8"),
+    "f32": np.dtype("f4"),
+    "i64": np.dtype("i8"),
+    "i32": np.dtype("i4"),
+    "u8": np.dtype("u1"),
+}
 
 
 def integer(value: Any, name: str, bits: int = 32) -> int:
@@ -134,16 +140,52 @@ def dtype_of(given: DTypeLike) -> np.dtype[Any]:
     return dtype
 
 
+def part_of(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """That of either part of a complex number; any other stays as it is."""
+    return np.empty(0, dtype).real.dtype
+
+
 def type_of(dtype: np.dtype[Any], computed: str = "") -> int:
-    """A bool is a u8. `computed` names what is of that type, if it may not be just bytes."""
-    dtype = DTYPES["u8"] if dtype.kind == "b" else dtype
-    name = next((name for name in DTYPES if DTYPES[name] == dtype), "bytes")
+    """A bool is a u8, and a complex number has the type of its parts.
+
+    `computed` names what is of that type, if it may not be just bytes.
+    """
+    part = DTYPES["u8"] if dtype.kind == "b" else part_of(dtype)
+    name = next((name for name in DTYPES if DTYPES[name] == part), "bytes")
     if computed and name == "bytes":
         raise ArgumentError(
             f"{computed} is of {dtype}, in which the library cannot compute; convert it to "
-            "float64, float32, int32, uint8 or bool"
+            "float64, float32, complex128, complex64, int64, int32, uint8 or bool"
         )
     return choice(name, TYPE, "dtype")
+
+
+def elements_of(dtype: np.dtype[Any], components: int, computed: str = "") -> dict[str, int]:
+    """The members of an ovl_field_config for so many components of this type."""
+    kind = type_of(dtype, computed)
+    if TYPE[kind] == "bytes":
+        return bytes_of(dtype, components)
+    return {
+        "type": kind,
+        "meaning": {"c": COMPLEX, "b": BOOL}.get(dtype.kind, PLAIN),
+        "components": components * (2 if dtype.kind == "c" else 1),
+        "element_bytes": part_of(dtype).itemsize,
+    }
+
+
+def bytes_of(dtype: np.dtype[Any], components: int) -> dict[str, int]:
+    """The same for elements that the library only moves."""
+    return {
+        "type": TYPE.index("bytes"),
+        "meaning": PLAIN,
+        "components": components,
+        "element_bytes": dtype.itemsize,
+    }
+
+
+def dtype_from_c(kind: int, meaning: int) -> np.dtype[Any]:
+    part = DTYPES[TYPE[kind]]
+    return np.dtype({COMPLEX: f"c{2 * part.itemsize}", BOOL: "?"}.get(meaning, part.str))
 
 
 def described(function: Any, *arguments: Any) -> Any:
