@@ -120,7 +120,7 @@ def test_a_loop_over_offsets_is_fused_without_a_reach(context):
     ("changes", "words"),
     [
         ({"array": np.zeros((2, 2, 2, 2))}, "1 to 3 axes"),
-        ({"array": np.zeros((9, 9), int)}, "convert it to float64"),
+        ({"array": np.zeros((9, 9), "i2")}, "convert it to float64"),
         ({"array": np.zeros((0, 9))}, "is empty"),
         ({"array": np.ma.masked_all((9, 9))}, "has a mask"),
         ({"rule": [1, 2, 1]}, "2D array"),

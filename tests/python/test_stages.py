@@ -264,7 +264,7 @@ BOTH = "u_next = 0; v_next = 0"
         (COPY, {"temporaries": {"v": np.float32}}, r"Temporary\(dtype="),
         (Stage(COPY, [0] * 33), {}, "`boxes` gives the step more than 32"),
         (COPY, {"temporaries": {"v": "reflect"}}, "'reflect' is the wall 'mirror'"),
-        (COPY, {"temporaries": {"v": Temporary(dtype="c8")}}, "cannot compute"),
+        (COPY, {"temporaries": {"v": Temporary(dtype="i2")}}, "cannot compute"),
         (COPY, {"tables": {"w": np.ones((2, 2))}}, r"`w` must be a row.*ravel\(\)"),
         (COPY, {"tables": {"w": [2**40]}}, r"\bw\b"),
         (COPY, {"sources": {"u": Sources([(1, 2, 3)], [1])}}, r"a row \(y, x\)"),

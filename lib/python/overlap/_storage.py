@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from ._abi import lib
+from ._abi import COMPLEX, lib
 from ._arrays import Binding, DeviceView, HostView, Layout, Pending, layout_of
 from ._axes import Box, Slices, box_from_c, from_c, resolve
 from ._errors import ArgumentError, check
@@ -43,6 +43,8 @@ def set_strides(config: Any, layout: Layout, components: Components) -> None:
     strides, config.component_stride = components.split(tuple(steps))
     config.stride = strides[::-1]
     config.planar |= config.component_stride not in (0, layout.dtype.itemsize)
+    if config.meaning == COMPLEX:  # its parts are the library's components, and adjacent
+        config.component_stride = 0
 
 
 def describe(pointer: int) -> Any:
@@ -94,7 +96,8 @@ class Storage(Object):
 
     def _layout(self) -> Layout:
         info = self._describe()
-        strides = self._components.join(from_c(info.stride, info.axes), info.component_stride)
+        step = self.dtype.itemsize if info.meaning == COMPLEX else info.component_stride
+        strides = self._components.join(from_c(info.stride, info.axes), step)
         return Layout(info.data, self.shape, strides, self.dtype)
 
     def _box(self, given: Slices | None, default: Box) -> Box:
