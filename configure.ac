@@ -6,6 +6,7 @@ AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Werror])
 AM_SILENT_RULES([yes])
+AM_MAINTAINER_MODE([enable])
 
 AC_PROG_CC([mpicc mpicc.mpich gcc cc])
 OVL_MPI

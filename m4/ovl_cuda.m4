@@ -51,8 +51,10 @@ AS_IF([test -n "$NVCC"], [
         "$NVCC" $NVCCFLAGS $CUDA_GENCODE -fatbin -o conftest.fatbin conftest.cu \
             >&AS_MESSAGE_LOG_FD 2>&1 && ovl_cuda=yes
         rm -f conftest.cu conftest.fatbin])
-    CPPFLAGS=$ovl_cppflags
     AC_MSG_RESULT([$ovl_cuda])
+    ovl_cuda_major=`AS_ECHO(["#include <cuda.h>"]) | $CC $CPPFLAGS -E -dM - 2>/dev/null |
+        sed -n 's/^#define CUDA_VERSION \(.*\)...$/\1/p'`
+    CPPFLAGS=$ovl_cppflags
 ])
 
 AS_IF([test "$ovl_cuda" = yes], [ovl_cuda_summary="$NVCC, for sm:$with_cuda_archs"],
@@ -63,6 +65,7 @@ AC_DEFINE_UNQUOTED([OVL_CUDA_LIBDIR], ["$ovl_cuda_libdir"], [Where else to look 
 dnl For programs with kernels of their own. The static run-time loads with no driver.
 AS_IF([test "$ovl_cuda" = yes], [
     CUDART_LIBS="${ovl_cuda_libdir:+-L$ovl_cuda_libdir }-lcudart_static -lstdc++ -lrt"
+    AC_DEFINE_UNQUOTED([OVL_CUDA_MAJOR], [$ovl_cuda_major], [The generation of CUDA and NVRTC.])
     AC_DEFINE([HAVE_CUDA], [1], [Define if .cu files are built.])])
 AC_SUBST([CUDART_LIBS])
 AC_SUBST([CUDA_CPPFLAGS])

@@ -36,3 +36,7 @@ install-exec-hook:
 EXTRA_DIST += packaging/fill.sh packaging/overlap.pc.in packaging/overlap-io.pc.in \
 	packaging/overlap-fortran.pc.in packaging/overlap-fortran-io.pc.in \
 	packaging/overlap-config.cmake.in packaging/overlap-config-version.cmake.in
+
+EXTRA_DIST += pyproject.toml $(wildcard $(srcdir)/packaging/pip_backend/*.py) \
+	packaging/spack/spack_repo/overlap/repo.yaml \
+	packaging/spack/spack_repo/overlap/packages/liboverlap/package.py

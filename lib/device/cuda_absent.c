@@ -3,7 +3,8 @@
 
 static ovl_status refuse(ovl_device *device, ovl_seat seat) {
     return OVL_FAIL(OVL_ERR_UNAVAILABLE,
-                    "no GPU can be used: this build has no CUDA; configure it --with-cuda");
+                    "no GPU can be used: this build has no CUDA; configure it --with-cuda, or "
+                    "give pip install the option -C cuda=pypi");
 }
 
 static void nothing_to_close(ovl_device *device) {

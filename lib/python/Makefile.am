@@ -15,8 +15,7 @@ python_files = \
 	lib/python/overlap/_storage.py lib/python/overlap/_streams.py lib/python/overlap/_totals.py \
 	lib/python/overlap/_values.py lib/python/overlap/_version.py lib/python/overlap/_views.py \
 	lib/python/overlap/_walls.py lib/python/overlap/py.typed
-EXTRA_DIST += $(python_files) lib/python/pyproject.toml apps/examples/jacobi.py \
-	apps/bench/python_jacobi.py
+EXTRA_DIST += $(python_files) apps/examples/jacobi.py apps/bench/python_jacobi.py
 
 if INSTALL_PYTHON
 python_packagedir = $(pythondir)/overlap

@@ -16,7 +16,8 @@ ovl_status ovl_nccl_load(void) {
     if (ovl_library_load("libnccl.so.2", OVL_NCCL_LIBDIR, symbols, OVL_COUNT(symbols)))
         return OVL_FAIL(OVL_ERR_UNAVAILABLE,
                         "cannot open NCCL (%s); add its folder to LD_LIBRARY_PATH, or use the mpi "
-                        "transport",
+                        "transport, or after an installation by pip, run pip install "
+                        "'liboverlap[cuda]'",
                         ovl_error_message());
     return OVL_OK;
 }

@@ -1,6 +1,6 @@
 """How the package is installed, and how it finds its library."""
 
-import importlib.util
+import importlib
 import os
 import shutil
 import subprocess
@@ -33,27 +33,6 @@ def test_make_installs_it_with_the_way_to_its_library(tmp_path):
     (site / "overlap/__pycache__").mkdir(exist_ok=True)
     make("uninstall-python")
     assert not list(site.iterdir())
-
-
-def test_pip_installs_it_and_it_asks_pkg_config(tmp_path):
-    if not all(map(importlib.util.find_spec, ("pip", "setuptools", "wheel"))):
-        pytest.skip("this needs pip, setuptools and wheel")
-    source, site = tmp_path / "source", tmp_path / "site"
-    shutil.copytree(SOURCE / "lib/python", source, copy_function=shutil.copyfile)
-    for path in (source, source / "overlap"):
-        path.chmod(0o755)
-    options = ("-q", "--no-index", "--no-deps", "--no-build-isolation", "--no-compile")
-    subprocess.run(
-        [sys.executable, "-m", "pip", "install", *options, "-t", site, source], check=True
-    )
-    assert (site / "overlap/py.typed").exists()
-    (tmp_path / "overlap.pc").write_text(
-        f"libdir={LIBRARY.parent}\nName:\nDescription:\nVersion:\n"
-    )
-    done = run(
-        0, "-c", WHERE, PYTHONPATH=str(site), OVERLAP_LIBRARY=None, PKG_CONFIG_PATH=str(tmp_path)
-    )
-    assert done.stdout.startswith(f"{site}/overlap/__init__.py "), done.stderr
 
 
 @pytest.mark.parametrize(

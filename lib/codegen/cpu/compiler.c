@@ -117,9 +117,9 @@ static ovl_status run_compiler(const workplace *place, bool *succeeded) {
         ovl_child_run(&(ovl_child){words, variable, place->path[LOG], place->seconds}, &end);
     if (error)
         return OVL_FAIL(OVL_ERR_COMPILE,
-                        "cannot run the C compiler '%s' (%s). Rules are compiled at run time: name "
-                        "a compiler in OVERLAP_CC, or run once on a node with the same CPU that "
-                        "has one, to fill the cache (OVERLAP_CACHE_DIR)",
+                        "cannot run the C compiler '%s' (%s). Rules are compiled at run time: "
+                        "install gcc, name a compiler in OVERLAP_CC, or run once on a node with "
+                        "the same CPU that has one, to fill the cache (OVERLAP_CACHE_DIR)",
                         compiler(), strerror(error));
     if (end == OVL_CHILD_KILLED)
         return OVL_FAIL(OVL_ERR_COMPILE,

@@ -4,7 +4,6 @@
 #include "config.h"
 #include "core/loader.h"
 
-#include <cuda.h>
 #include <nvrtc.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -44,10 +43,11 @@ static ovl_status open_nvrtc(compiler *c) {
         return NVRTC(nvrtcVersion, &c->major, &c->minor);
     static const ovl_symbol symbols[] = {FUNCTIONS(OVL_SYMBOL_OF)};
     char name[64];
-    snprintf(name, sizeof name, "libnvrtc.so.%d", CUDA_VERSION / 1000);
+    snprintf(name, sizeof name, "libnvrtc.so.%d", OVL_CUDA_MAJOR);
     if (ovl_library_load(name, OVL_CUDA_LIBDIR, symbols, OVL_COUNT(symbols)))
         return OVL_FAIL(OVL_ERR_COMPILE,
-                        "rules for the GPU need NVRTC (%s); add its folder to LD_LIBRARY_PATH",
+                        "rules for the GPU need NVRTC (%s); add its folder to LD_LIBRARY_PATH, or "
+                        "after an installation by pip, run pip install 'liboverlap[cuda]'",
                         ovl_error_message());
     OVL_TRY(NVRTC(nvrtcVersion, &c->major, &c->minor));
     /* NVRTC opens this by name, maybe not in its own folder, and reports it if it is missing. */

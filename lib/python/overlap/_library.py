@@ -6,9 +6,7 @@ import ctypes
 import functools
 import os
 import re
-import subprocess
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +14,7 @@ from ._version import __version__
 
 CORE, IO = "liboverlap.so.0", "liboverlap-io.so.0"
 REMEDY = (
-    "Build and install liboverlap from its source (./configure && make install), or set "
+    "Install liboverlap from its source (pip install . or ./configure && make install), or set "
     "OVERLAP_LIBRARY to the folder that holds " + CORE
 )
 _process = ctypes.CDLL(None)
@@ -38,27 +36,6 @@ def file_of(library: ctypes.CDLL, symbol: str) -> str:
     return os.path.abspath(os.fsdecode(info.file))
 
 
-def _ask_pkg_config() -> str:
-    command = [os.environ.get("PKG_CONFIG", "pkg-config"), "--variable=libdir", "overlap"]
-    try:
-        return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
-    except OSError:
-        return ""
-
-
-def _candidates() -> Iterator[str]:
-    package = Path(__file__).parent
-    record = package / "libdir.txt"  # from `make install`
-    if record.exists():
-        yield from (str(package / folder / CORE) for folder in record.read_text().splitlines())
-    yield os.path.join(sys.prefix, "lib", CORE)
-    yield CORE
-    if folder := _ask_pkg_config():
-        yield os.path.join(folder, CORE)
-    for prefix in (os.path.expanduser("~/.local"), "/usr/local"):
-        yield from (os.path.join(prefix, folder, CORE) for folder in ("lib", "lib64"))
-
-
 def _open(path: str) -> ctypes.CDLL:
     try:
         return ctypes.CDLL(path)
@@ -75,15 +52,10 @@ def _find() -> ctypes.CDLL:
         if not os.path.exists(path):
             raise ImportError(f"OVERLAP_LIBRARY is {named}, but there is no {path}. {REMEDY}")
         return _open(path)
-    for path in _candidates():
-        if path == CORE:
-            try:
-                return ctypes.CDLL(CORE)
-            except OSError as error:
-                if not str(error).startswith(CORE):  # it was found, and needs something else
-                    return _open(CORE)
-        elif os.path.exists(path):
-            return _open(path)
+    record = Path(__file__).with_name("libdir.txt")  # from `make install`, which pip runs too
+    for folder in record.read_text().splitlines() if record.exists() else ():
+        if (installed := record.parent / folder / CORE).exists():
+            return _open(str(installed))
     raise ImportError(f"the package overlap needs the C library {CORE}, and finds none. {REMEDY}")
 
 

@@ -85,9 +85,9 @@ def check_match() -> None:
     if other:
         raise UnavailableError(
             f"{user} and liboverlap use different MPIs: {_file(other)} and {_file(core)}. Build "
-            "liboverlap with the first (./configure CC=its mpicc), or mpi4py with the second "
-            "(MPICC=its mpicc pip install --force-reinstall --no-binary mpi4py mpi4py), or "
-            "import no mpi4py"
+            "liboverlap with the first (./configure CC=its mpicc, or MPICC=its mpicc pip install "
+            "from the source), or mpi4py with the second (MPICC=its mpicc pip install "
+            "--force-reinstall --no-binary mpi4py mpi4py), or import no mpi4py"
         )
 
 

@@ -1,0 +1,3 @@
+repo:
+  namespace: overlap
+  api: v2.0
