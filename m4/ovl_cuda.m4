@@ -59,7 +59,7 @@ AS_IF([test -n "$NVCC"], [
 
 AS_IF([test "$ovl_cuda" = yes], [ovl_cuda_summary="$NVCC, for sm:$with_cuda_archs"],
       [test "$with_cuda" != auto && test "$with_cuda" != no],
-      [AC_MSG_ERROR([no working CUDA toolkit, 12.0 or later, was found; see config.log])],
+      [AC_MSG_ERROR([no working CUDA toolkit, 12.0 or later, was found; put its nvcc in PATH, or see config.log. To build for CPUs only, give --without-cuda, or to pip -C cuda=none])],
       [CUDA_CPPFLAGS= ovl_cuda_summary="no${NVCC:+ ($NVCC is too old or fails)}: CPU only"])
 AC_DEFINE_UNQUOTED([OVL_CUDA_LIBDIR], ["$ovl_cuda_libdir"], [Where else to look for NVRTC.])
 dnl For programs with kernels of their own. The static run-time loads with no driver.

@@ -11,12 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Optional
 
-Settings = Optional[Mapping[str, object]]
+Settings = Optional[Mapping[str, str]]
 
 MPICH = "mpich>=5,<6"
 # The oldest of its generation, so that any driver for that generation runs the result.
 CUDA = ["cuda-toolkit[cccl,crt,cudart,nvcc,nvrtc,nvvm]==13.0.*", "nvidia-nccl-cu13==2.28.*"]
 CUDA_DRIVER = 13000
+CHOICES = {"mpi": ("site", "pypi"), "cuda": ("site", "pypi", "none")}
 
 
 def _installed(distribution: str, pattern: str) -> Path:
@@ -44,12 +45,12 @@ def _driver_version() -> int:
     return version.value
 
 
-def _origins(settings: Settings) -> Mapping[str, object]:
+def _origins(settings: Settings) -> Mapping[str, str]:
     for name, value in (settings or {}).items():
-        if name not in ("mpi", "cuda") or value not in ("site", "pypi"):
+        if value not in CHOICES.get(name, ()):
             raise SystemExit(
-                f"liboverlap: unknown setting {name}={value}. The settings are mpi and cuda, each "
-                "site or pypi; options for configure go in the variable CONFIGURE_FLAGS"
+                f"liboverlap: unknown setting {name}={value}. The settings are mpi=site|pypi and "
+                "cuda=site|pypi|none; options for configure go in the variable CONFIGURE_FLAGS"
             )
     return settings or {}
 
@@ -62,41 +63,51 @@ def _choose_mpicc(settings: Settings) -> str | None:
     return mpicc
 
 
+def _choose_cuda(settings: Settings) -> str:
+    """With a GPU's driver, no toolkit is an error: pip would hide a warning."""
+    if origin := _origins(settings).get("cuda"):
+        return origin
+    driver = _driver_version()
+    if driver >= CUDA_DRIVER and not (os.environ.get("NVCC") or shutil.which("nvcc")):
+        return "pypi"
+    return "site" if driver else "if found"
+
+
 @dataclass(frozen=True)
 class Toolchain:
     site_mpicc: str | None
-    pypi_cuda: bool
+    cuda: str
 
     @classmethod
     def for_sdist(cls, settings: Settings) -> Toolchain:
-        return cls(_choose_mpicc(settings), pypi_cuda=False)
+        return cls(_choose_mpicc(settings), "none")
 
     @classmethod
     def for_wheel(cls, settings: Settings) -> Toolchain:
-        origin = _origins(settings).get("cuda")
-        lacks_nvcc = not (os.environ.get("NVCC") or shutil.which("nvcc"))
-        pypi_cuda = origin == "pypi" if origin else lacks_nvcc and _driver_version() >= CUDA_DRIVER
-        return cls(_choose_mpicc(settings), pypi_cuda)
+        return cls(_choose_mpicc(settings), _choose_cuda(settings))
 
     def mpi_needs(self) -> list[str]:
         return [] if self.site_mpicc else [MPICH]
 
     def build_needs(self) -> list[str]:
-        return self.mpi_needs() + (CUDA if self.pypi_cuda else [])
+        return self.mpi_needs() + (CUDA if self.cuda == "pypi" else [])
 
     def configure_options(self) -> list[str]:
+        return self._mpi_options() + self._cuda_options()
+
+    def _mpi_options(self) -> list[str]:
         if self.site_mpicc:
-            options = [f"CC={self.site_mpicc}"]
-        else:
-            options = [f"CC={_installed('mpich', 'bin/mpicc')}", "MPIEXEC=mpiexec"]
-        if self.pypi_cuda:
-            cuda = _installed("nvidia-cuda-nvcc", "bin/nvcc").parents[1]
-            nccl = _installed("nvidia-nccl-cu13", "include/nccl.h").parent
+            return [f"CC={self.site_mpicc}"]
+        return [f"CC={_installed('mpich', 'bin/mpicc')}", "MPIEXEC=mpiexec"]
+
+    def _cuda_options(self) -> list[str]:
+        if self.cuda != "pypi":
+            return {"site": ["--with-cuda"], "none": ["--without-cuda"], "if found": []}[self.cuda]
+        cuda = _installed("nvidia-cuda-nvcc", "bin/nvcc").parents[1]
+        nccl = _installed("nvidia-nccl-cu13", "include/nccl.h").parent
+        return [
+            f"--with-cuda={cuda}",
             # Given as --with-nccl=DIR, the library would remember this temporary folder.
-            options += [
-                f"--with-cuda={cuda}",
-                "--with-nccl",
-                f"CPPFLAGS=-isystem {nccl} {os.environ.get('CPPFLAGS', '')}",
-                f"LDFLAGS=-L{cuda}/lib {os.environ.get('LDFLAGS', '')}",
-            ]
-        return options
+            f"CPPFLAGS=-isystem {nccl} {os.environ.get('CPPFLAGS', '')}",
+            f"LDFLAGS=-L{cuda}/lib {os.environ.get('LDFLAGS', '')}",
+        ]

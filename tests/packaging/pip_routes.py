@@ -56,6 +56,25 @@ def copy_of_source(folder):
     return folder / "source"
 
 
+def with_driver(folder, version):
+    """The variables with which a build sees a GPU's driver for that CUDA, and neither a toolkit,
+    nor MPI, nor Autotools."""
+    (folder / "driver.c").write_text(
+        f"int cuDriverGetVersion(int *v) {{ return !(*v = {version}); }}"
+    )
+    output("cc", "-shared", "-fPIC", "driver.c", "-o", "libcuda.so.1", cwd=folder)
+    few = folder / "few"
+    few.mkdir()
+    for program in Path("/usr/bin").iterdir():
+        if not re.match("mpi|nvcc|auto|aclocal|libtool", program.name):
+            (few / program.name).symlink_to(program)
+    return {
+        **dict.fromkeys(("LD_LIBRARY_PATH", "CUDA_HOME", "CUDA_PATH"), folder),
+        "PATH": few,
+        "CONFIGURE_FLAGS": "--with-cuda-archs=90",
+    }
+
+
 class Environment:
     def __init__(self, folder):
         self.folder, self.bin = folder, folder / "env/bin"
@@ -167,20 +186,20 @@ def test_an_sdist_needs_neither_autotools_nor_mpi_nor_a_cuda_toolkit(tmp_path):
     sdist = tmp_path / f"{RELEASE}.tar.gz"
     with tarfile.open(sdist) as archive:
         assert b"Name: liboverlap" in archive.extractfile(f"{RELEASE}/PKG-INFO").read()
-
-    few, unwanted = tmp_path / "few", "mpi|nvcc|auto|aclocal|libtool"
-    few.mkdir()
-    for program in Path("/usr/bin").iterdir():
-        if not re.match(unwanted, program.name):
-            (few / program.name).symlink_to(program)
-    flags = {"CONFIGURE_FLAGS": "--with-cuda-archs=90", "PYTHON": sys.executable}
-    environment.install("--config-settings=cuda=pypi", sdist, PATH=few, **flags)
+    environment.install(sdist, **with_driver(tmp_path, 13000))
     environment.check()
 
     environment.install("liboverlap[cuda]")
     for name in "nvrtc.", "nvrtc-builtins", "nccl":
         script = f"import overlap; overlap.software(); {LOADED % name}"
         assert environment.run("python", "-c", script).startswith(f"{tmp_path}/env/")
+
+
+@full_run
+def test_a_gpu_that_no_toolkit_serves_is_a_message(tmp_path):
+    source, env = copy_of_source(tmp_path), with_driver(tmp_path, 12040)
+    done = call(*PIP, "wheel", "--no-deps", source, env=env, status=1, cwd=tmp_path)
+    assert re.search("no working CUDA toolkit.*cuda=none", done.stdout + done.stderr)
 
 
 @full_run
