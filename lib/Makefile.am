@@ -104,7 +104,8 @@ lib_libinternal_la_SOURCES += lib/transport/nccl_absent.c
 endif
 
 lib_liboverlap_la_SOURCES =
-lib_liboverlap_la_LIBADD = lib/libinternal.la
+# SLEEF is named again, as libtool passes on no run path from libinternal.la.
+lib_liboverlap_la_LIBADD = lib/libinternal.la $(SLEEF_LIBS)
 lib_liboverlap_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 
 include lib/io/Makefile.am

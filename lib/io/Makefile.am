@@ -12,7 +12,8 @@ lib_libio_la_SOURCES = \
 lib_libio_la_LIBADD =
 
 lib_liboverlap_io_la_SOURCES =
-lib_liboverlap_io_la_LIBADD = lib/libio.la lib/libshared.la lib/liboverlap.la
+# The libraries are named again, as libtool passes on no run path from libio.la.
+lib_liboverlap_io_la_LIBADD = lib/libio.la lib/libshared.la lib/liboverlap.la $(HDF5_LIBS) $(PNG_LIBS)
 lib_liboverlap_io_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 
 include lib/io/hdf5/Makefile.am
