@@ -24,8 +24,7 @@ FOLDERS = f"--prefix=/{PREFIX}", f"--libdir={LIBDIR}", "--with-python-dir=/"
 SITE = "$ORIGIN/../.."
 OWN_PATHS = ["$ORIGIN/../lib"]
 NVIDIA_PATHS = [f"{SITE}/nvidia/{name}/lib" for name in ("cu13", "cuda_nvrtc", "nccl")]
-# mpich installs in the environment's lib, or with pip's --target in the target's.
-MPICH_PATHS = [f"{SITE}/../../../lib", f"{SITE}/lib"]
+MPICH_PATHS = [f"{SITE}/../../../lib"]  # the environment's own lib
 
 
 def build_needs(toolchain: Toolchain) -> list[str]:

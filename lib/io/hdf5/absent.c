@@ -2,7 +2,7 @@
 #include "io/input.h"
 #include "io/output.h"
 
-#define REMEDY "install parallel HDF5 (libhdf5-mpich-dev) and configure again"
+#define REMEDY "install parallel HDF5 (libhdf5-mpich-dev) and build again from the source"
 
 static ovl_status refuse_file(const char *path) {
     return OVL_FAIL(OVL_ERR_UNAVAILABLE,

@@ -48,7 +48,7 @@ class Liboverlap(AutotoolsPackage, CudaPackage):
     depends_on("libpng@1.6:", when="+png")
     depends_on("sleef@3.5:", when="+sleef")
     for arch in CudaPackage.cuda_arch_values:
-        depends_on(f"nccl@2.14: cuda_arch={arch}", when=f"+nccl cuda_arch={arch}")
+        depends_on(f"nccl@2.14: +cuda cuda_arch={arch}", when=f"+nccl cuda_arch={arch}")
 
     with when("+python"):
         extends("python")
@@ -56,7 +56,7 @@ class Liboverlap(AutotoolsPackage, CudaPackage):
 
     conflicts("cuda_arch=none", when="+cuda", msg="name your GPUs, as in cuda_arch=90")
 
-    def configure_args(self) -> list[str]:
+    def configure_args(self) -> "list[str]":  # quoted, as Spack runs on Python 3.6
         spec, mpi = self.spec, self.spec["mpi"]
         args = [f"CC={mpi.mpicc}", *self.with_or_without("fortran")]
         for name, package in LIBRARIES.items():
