@@ -11,7 +11,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from programs import QUICK, SOURCE, call, is_built_with, need, need_tools, output
+from programs import QUICK, SOURCE, call, need, need_tools, output
 
 PIP = sys.executable, "-m", "pip", "--disable-pip-version-check"
 PYPI_MPI = "--config-settings=mpi=pypi"
@@ -118,7 +118,8 @@ def installed(wheel, tmp_path_factory):
 def test_a_wheel_runs_on_two_ranks(installed):
     installed.check()
     assert installed.needs() == ["numpy", "mpich"]
-    assert (installed.folder / "u.png").exists() == is_built_with("OVL_HAVE_PNG")
+    if call("pkg-config", "--exists", "libpng").returncode == 0:
+        assert (installed.folder / "u.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_a_wheel_names_no_folder_of_the_machine_that_built_it(wheel, installed):
