@@ -70,7 +70,8 @@ lib_libinternal_la_SOURCES += \
 	lib/stencil/plan.c lib/stencil/probes.c lib/stencil/points.c \
 	lib/stencil/points_plan.c lib/stencil/sources.c lib/stencil/tables.c lib/stencil/totals.c \
 	lib/stencil/control.c lib/stencil/queue.c lib/stencil/record.c lib/stencil/residual.c \
-	lib/stencil/rungs.c lib/stencil/round.h lib/stencil/round_boxes.c lib/stencil/round_costs.c \
+	lib/stencil/run_arrays.c lib/stencil/rungs.c \
+	lib/stencil/round.h lib/stencil/round_boxes.c lib/stencil/round_costs.c \
 	lib/stencil/sample.c \
 	lib/stencil/run.c lib/stencil/schedule.c lib/stencil/search.c lib/stencil/state.c \
 	lib/stencil/stencil.c lib/stencil/stencil.h lib/stencil/timed_cache.h lib/stencil/trial.c \

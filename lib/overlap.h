@@ -699,6 +699,14 @@ typedef struct {
     ovl_sides reach; /* how far a whole step reads */
 } ovl_stencil_info;
 
+/* An array of yours in the device's memory, with a field's tile and no ghosts. */
+typedef struct {
+    ovl_field *field;
+    ovl_role role; /* the run starts from its values, or leaves the last step in it */
+    void *data;    /* the tile's first cell */
+    int64_t stride[OVL_AXES], component_stride; /* in bytes, of any sign */
+} ovl_run_array;
+
 /* The residual of a step is sqrt(sum((new - old)^2)) over the grid and the evolving fields. A run
  * tests it if tolerance or check_every is above zero, and stops at the first tested step where it
  * is at most tolerance. A tested step or a reported one whose residual is NaN or infinite ends the
@@ -717,6 +725,12 @@ typedef struct {
     /* If not 0, you promise that the inputs and their ghosts are as the stencil's last run left
      * them. They are then sent only if this run needs deeper ghosts than they have. */
     int same_inputs;
+    /* Arrays to take the place of the fields' values. An output may overlap an input. With no steps
+     * they are just copied to and from the fields. Otherwise a field with an input is undefined
+     * afterwards, unless it changes and has no output: on a grid without seams, a short run goes
+     * straight from one dense array to the other. A GPU needs their rows on 16 bytes for that. */
+    const ovl_run_array *arrays;
+    int64_t count;
 } ovl_run_config;
 #define OVL_RUN(...) OVL_CONFIG(ovl_run_config, __VA_ARGS__)
 

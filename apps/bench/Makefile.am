@@ -33,4 +33,4 @@ endif
 
 .PHONY: bench bench-cpu
 EXTRA_DIST += apps/bench/figures.sh apps/bench/peer_devito.py apps/bench/choices.py \
-	apps/bench/drawn_rules.py apps/bench/features.py apps/bench/wide.py
+	apps/bench/drawn_rules.py apps/bench/features.py apps/bench/python_calls.py apps/bench/wide.py

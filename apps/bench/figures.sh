@@ -201,6 +201,7 @@ part_python() (
     run "$@" --type f64 --no-torch
     has_module torch || set -- "$@" --no-torch
     run "$@" --type f32
+    has_module cupy && run "$PYTHON" "$SOURCE/apps/bench/python_calls.py"
 )
 
 part_reductions() {

@@ -15,7 +15,7 @@ OVL_ENDS_WITH(ovl_stage_config, count);
 OVL_ENDS_WITH(ovl_probes_config, points);
 OVL_ENDS_WITH(ovl_sources_config, stage);
 OVL_ENDS_WITH(ovl_total_config, records);
-OVL_ENDS_WITH(ovl_run_config, same_inputs);
+OVL_ENDS_WITH(ovl_run_config, count);
 
 static size_t size_of(const void *sized) {
     return *(const size_t *)sized;

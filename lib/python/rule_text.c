@@ -1,6 +1,7 @@
 /* What the Python package must know of a rule's text before it has a stencil. */
 #include "python/support.h"
 #include "rule/lexemes.h"
+#include "rule/spec.h"
 
 #include <string.h>
 
@@ -50,4 +51,8 @@ const char *ovl_python_floor_division(const char *text, const char *numbers) {
             return after;
     }
     return NULL;
+}
+
+bool ovl_python_name_is_free(const char *name, int axes) {
+    return ovl_name_is_free(name, axes);
 }

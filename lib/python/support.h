@@ -23,4 +23,7 @@ OVL_API void ovl_python_rule_outputs(const char *text, char *names);
  * null. Its divisors are literals, or among `numbers`, which has a blank around each name. */
 OVL_API const char *ovl_python_floor_division(const char *text, const char *numbers);
 
+/* Whether a rule on so many axes may give this name to a field, a number or a table. */
+OVL_API bool ovl_python_name_is_free(const char *name, int axes);
+
 #endif

@@ -61,12 +61,20 @@ static ovl_status check_free(const ovl_rule_spec *spec, const char *name, int ro
     return OVL_OK;
 }
 
+static bool is_identifier(const char *name) {
+    ovl_token token = ovl_token_at(name);
+    return token.start == name && ovl_token_is_word(token) && !*token.end &&
+           token.end - name <= OVL_LONGEST_NAME && *name != '_' && strncmp(name, "ovl_", 4) != 0 &&
+           strncmp(name, "OVL_", 4) != 0;
+}
+
+bool ovl_name_is_free(const char *name, int axes) {
+    return is_identifier(name) && !is_reserved(&(ovl_rule_spec){.axes = axes}, name);
+}
+
 static ovl_status check_name(const ovl_rule_spec *spec, const char *name, int role) {
     OVL_NOT_NULL(name);
-    ovl_token token = ovl_token_at(name);
-    OVL_REQUIRE(token.start == name && ovl_token_is_word(token) && !*token.end &&
-                    token.end - name <= OVL_LONGEST_NAME && *name != '_' &&
-                    strncmp(name, "ovl_", 4) != 0 && strncmp(name, "OVL_", 4) != 0,
+    OVL_REQUIRE(is_identifier(name),
                 "`name` is '%.*s', but must be a C identifier of at most %d characters that does "
                 "not start with "
                 "ovl_, OVL_ or _",

@@ -135,6 +135,9 @@ ovl_subject ovl_spec_subject(const ovl_rule_spec *spec, int stage);
 /* Whether it is that of a maths function, all of which are macros. */
 bool ovl_name_is_maths(const char *name, int length);
 
+/* Whether a rule on so many axes may give it to a field, a number or a table. */
+bool ovl_name_is_free(const char *name, int axes);
+
 /* The axis along which a word is the cell's position, or else the grid's size, after the prefix ""
  * or "n". It is -1 for other words. */
 int ovl_spec_axis_named(const ovl_rule_spec *spec, ovl_token word, const char *prefix);

@@ -94,7 +94,7 @@ ovl_status ovl_arrays_return(ovl_stencil *stencil, void *stream) {
     for (int f = 0; f < stencil->spec.changing; f++) {
         const ovl_field *field = stencil->fields[f];
         ovl_view home = ovl_field_view(field), spare = ovl_field_spare(field);
-        if (stencil->run.arrays.now[f] != home.data)
+        if (stencil->run.arrays.now[f] != home.data && !(stencil->run.direct >> f & 1))
             count += ovl_field_list_copies(field, home, field->storage.component_stride, spare,
                                            &field->tile, copies + count);
     }

@@ -17,14 +17,14 @@ static void aim(pass *p, int offset) {
     const ovl_stencil *stencil = p->stencil;
     p->sweep.pass.offset = offset;
     for (int f = 0; f < stencil->spec.stored; f++) {
-        const ovl_storage *storage = &stencil->fields[f]->storage;
+        const ovl_storage storage = ovl_run_storage(stencil, f);
         char *from = stencil->run.arrays.now[f], *to = stencil->run.arrays.spare[f];
         for (int c = 0; c < stencil->spec.fields[f].components; c++) {
-            int64_t at = c * storage->component_stride;
+            int64_t at = c * storage.component_stride;
             p->sweep.pass.field[stencil->spec.fields[f].plane + c] =
                 (ovl_buffers){from + at,
                               to ? to + at : NULL,
-                              {storage->stride[0], storage->stride[1], storage->stride[2]}};
+                              {storage.stride[0], storage.stride[1], storage.stride[2]}};
         }
     }
 }
@@ -229,6 +229,7 @@ static ovl_status conclude(ovl_stencil *stencil, int offset, int steps, bool tes
 
 ovl_status ovl_passes_queue(ovl_stencil *stencil, int offset, int steps, bool tested, int *count) {
     ovl_context *context = stencil->grid->context;
+    ovl_run_arrays_aim(stencil, steps);
     pass p = pass_of(stencil, offset, steps, tested);
     ovl_arrays before = stencil->run.arrays;
     OVL_TRY(take(&p, *count, count));

@@ -75,10 +75,10 @@ static ovl_status replay(ovl_stencil *stencil, ovl_kept_run *kept) {
     return device->ops->graph_launch(device, kept->graph, stencil->run.stream);
 }
 
-/* Where totals are due depends on the step. */
+/* Where totals are due depends on the step, and a run's own arrays seldom come again. */
 static bool can_keep(const ovl_stencil *stencil, int64_t steps) {
     return stencil->build.exchange.graph == OVL_SWITCH_ON && ovl_run_is_short(stencil, steps) &&
-           ovl_totals_due(stencil, 0) == INT64_MAX;
+           ovl_totals_due(stencil, 0) == INT64_MAX && !stencil->run.direct;
 }
 
 /* What a run leaves in place decides its copies, and the arrays alone do not show that. */
@@ -100,9 +100,11 @@ ovl_status ovl_run_queue(ovl_stencil *stencil, const ovl_run_config *run, bool m
     if (captured)
         stencil->run.input_steps = (int)ovl_min(input_steps, stencil->run.input_steps);
     OVL_TRY(ovl_control_send(stencil, run, false));
+    OVL_TRY(ovl_run_arrays_load(stencil, run, true));
     ovl_kept_run *kept =
         !captured && can_keep(stencil, run->steps) ? recall(stencil, &request) : NULL;
-    return kept ? replay(stencil, kept) : queue_work(stencil, &request, !captured);
+    OVL_TRY(kept ? replay(stencil, kept) : queue_work(stencil, &request, !captured));
+    return ovl_run_arrays_store(stencil, run);
 }
 
 /* The count shows some microseconds sooner than an event would. */
@@ -112,7 +114,7 @@ ovl_status ovl_run_await(ovl_stencil *stencil) {
     _Atomic long long *count = (_Atomic long long *)&shown->count;
     for (double end = MPI_Wtime() + SPIN_SECONDS; *count != stencil->run.step && MPI_Wtime() < end;)
         continue;
-    if (*count != stencil->run.step) {
+    if (*count != stencil->run.step || stencil->run.copies_out) {
         void *event = *stencil->plan.events;
         OVL_TRY(context->device.ops->event_record(&context->device, event, stencil->run.stream));
         OVL_TRY(ovl_transport_wait(&context->transport, event));

@@ -2,6 +2,8 @@
  * a reduction compares the two buffers afterwards. */
 #include "stencil/stencil.h"
 
+#include <string.h>
+
 static int evolving_fields(const ovl_stencil *stencil) {
     int count = 0;
     for (int f = 0; f < stencil->spec.changing; f++)
@@ -28,11 +30,14 @@ static ovl_status compare_buffers(ovl_stencil *stencil, const ovl_arrays *before
         if (stencil->spec.fields[f].role != OVL_EVOLVES)
             continue;
         const ovl_field *field = stencil->fields[f];
-        ovl_view steps[] = {ovl_field_view(field), ovl_field_view(field)};
+        ovl_storage storage = ovl_run_storage(stencil, f);
+        ovl_view view = ovl_field_view(field);
+        memcpy(view.stride, storage.stride, sizeof view.stride);
+        ovl_view steps[] = {view, view};
         steps[0].data = stencil->run.arrays.now[f];
         steps[1].data = before->now[f];
         operand->type = field->type;
-        int64_t stride = field->storage.component_stride;
+        int64_t stride = storage.component_stride;
         ovl_box own =
             ovl_box_clip(ovl_field_owned(field, stencil->grid->context->world.rank), &field->tile);
         ovl_operand_aim(operand, steps, (int64_t[]){stride, stride}, field->components, &own);

@@ -19,6 +19,7 @@ static ovl_status configure(const ovl_stencil *stencil, const ovl_run_config *gi
         run->check_every = 1;
     OVL_REQUIRE(!run->check_every || stencil->asked.config.tested,
                 "to test a tolerance, create the stencil with `residual` set");
+    OVL_TRY(ovl_run_arrays_check(stencil, run));
     OVL_TRY(ovl_totals_admit(stencil, run->steps));
     return ovl_probes_admit(stencil, run->steps);
 }
@@ -145,6 +146,8 @@ static void end(ovl_stencil *stencil) {
     stencil->run.stream = stencil->grid->context->bulk;
     stencil->run.in_place = false;
     stencil->run.left = 0;
+    stencil->run.direct = 0;
+    stencil->run.copies_out = false;
 }
 
 /* The host stays with it, to decide what comes next. */
@@ -153,11 +156,13 @@ static ovl_status attended_run(ovl_stencil *stencil, const ovl_run_config *run, 
     ovl_context *context = stencil->grid->context;
     stencil->run.stream = context->bulk;
     OVL_TRY(ovl_context_order(context, run->stream, context->bulk));
+    OVL_TRY(ovl_run_arrays_load(stencil, run, false));
     OVL_TRY(ovl_frames_keep(
         stencil, ovl_rungs_claim_inputs(stencil, 0, run->same_inputs && !stencil->run.replayed)));
     OVL_TRY(take_steps(stencil, run, reports, result));
     OVL_TRY(ovl_arrays_return(stencil, context->bulk));
     OVL_TRY(ovl_frames_restore(stencil, context->bulk));
+    OVL_TRY(ovl_run_arrays_store(stencil, run));
     return ovl_context_await(context, context->bulk);
 }
 
@@ -202,6 +207,22 @@ static ovl_status timed_run(ovl_stencil *stencil, const ovl_run_config *run, boo
                    : OVL_OK;
 }
 
+/* A run of no steps. */
+static ovl_status only_copy(ovl_stencil *stencil, const ovl_run_config *run, bool waits) {
+    ovl_context *context = stencil->grid->context;
+    if (!run->count)
+        return OVL_OK;
+    if (waits && context->edge_unordered)
+        OVL_TRY(ovl_context_order(context, context->edge, run->stream));
+    begin(stencil, run);
+    stencil->run.input_steps = 0;
+    ovl_status status = ovl_run_arrays_load(stencil, run, false);
+    if (!status)
+        status = ovl_run_arrays_store(stencil, run);
+    end(stencil);
+    return status || !waits ? status : ovl_context_await(context, run->stream);
+}
+
 ovl_status ovl_stencil_run(ovl_stencil *stencil, const ovl_run_config *config,
                            ovl_run_report *report) {
     OVL_NOT_NULL(stencil);
@@ -215,7 +236,8 @@ ovl_status ovl_stencil_run(ovl_stencil *stencil, const ovl_run_config *config,
     ovl_run_report result = {.residual = NAN};
     fenv_t callers = ovl_arithmetic_enter();
     context->busy = true;
-    ovl_status status = run.steps ? timed_run(stencil, &run, report, &result) : OVL_OK;
+    ovl_status status =
+        run.steps ? timed_run(stencil, &run, report, &result) : only_copy(stencil, &run, true);
     end(stencil);
     context->busy = false;
     ovl_arithmetic_leave(&callers);
@@ -260,7 +282,6 @@ ovl_status ovl_stencil_queue(ovl_stencil *stencil, const ovl_run_config *config)
                             OVL_CALL_HALO, stencil->plan.halo->number));
     if (context->check)
         OVL_TRY(match(stencil, &run, false));
-    if (run.steps)
-        OVL_TRY(queue(stencil, &run, captured));
+    OVL_TRY(run.steps ? queue(stencil, &run, captured) : only_copy(stencil, &run, false));
     return ovl_control_find_fault(context);
 }

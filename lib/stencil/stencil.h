@@ -184,6 +184,9 @@ typedef struct {
     int64_t fault; /* of this run, dated */
     void *stream;  /* in which passes start and end */
     bool in_place;
+    uint32_t direct;                /* fields whose passes take the run's arrays as they lie */
+    char *results[OVL_MOST_FIELDS]; /* which the last pass writes for those */
+    bool copies_out;                /* to other arrays, after the steps have been counted */
     int64_t left;         /* steps that a run which is queued whole has still to queue; else 0 */
     int input_steps;      /* that the inputs' ghosts can serve, if they have not changed */
     bool controls_known;  /* the device has the plan's copy of them, but for the step and alarms */
@@ -443,6 +446,20 @@ ovl_status ovl_arrays_equalise(ovl_stencil *stencil, void *stream);
 
 /* Makes a pass's outputs the present values. */
 void ovl_arrays_swap(ovl_stencil *stencil);
+
+/* ---- run_arrays.c ---- */
+
+ovl_status ovl_run_arrays_check(const ovl_stencil *stencil, const ovl_run_config *run);
+
+/* These come first and last in a run's stream. Only a run that is queued whole may bypass. */
+ovl_status ovl_run_arrays_load(ovl_stencil *stencil, const ovl_run_config *run, bool may_bypass);
+ovl_status ovl_run_arrays_store(ovl_stencil *stencil, const ovl_run_config *run);
+
+/* Chooses what the next pass, of so many steps, writes for the direct fields. */
+void ovl_run_arrays_aim(ovl_stencil *stencil, int steps);
+
+/* With the strides that a field's arrays have in this run. */
+ovl_storage ovl_run_storage(const ovl_stencil *stencil, int f);
 
 /* ---- frames.c ---- */
 

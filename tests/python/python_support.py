@@ -63,11 +63,17 @@ def commands(test):
     if test == "python_ranks-gpu":
         prepare("scipy", "cupy", "torch")
         return [pytest(1, "gpu ghosts numbers saving stages walls axes types")]
+    if test == "python_functions-gpu":
+        prepare("cupy", "torch")
+        return [pytest(1, "gpu_calls calls functions ufuncs")]
+    if test == "python_functions-cpu":
+        prepare()
+        return [pytest(1, "calls functions ufuncs"), pytest(3, "calls functions")]
     if test in ("python_ranks-nccl", "python_ranks-peer"):
         from programs import wrapper_for
 
         prepare("scipy", "cupy", "torch")
-        return [pytest(2, "gpu", wrapper_for(2))]
+        return [pytest(2, "gpu gpu_calls" if test.endswith("nccl") else "gpu", wrapper_for(2))]
     prepare("scipy")
     quick = os.environ.get("TEST_QUICK") == "1"
     return [

@@ -35,3 +35,20 @@ def test_a_drawn_rule_is_timed_at_each_depth():
     tried = [rate[:3] for rate in row["rates"]]
     assert row["auto"] in tried and row["unfused"] == [1, 0, 0]
     assert {1, 2, 4, 8} <= {depth for depth, _, _ in tried}
+
+
+def test_calls_are_timed_beside_scipy_and_texts():
+    words = (
+        "--sizes",
+        20,
+        "--modes",
+        "wrap",
+        "--schemes",
+        "yee",
+        "--scheme-size",
+        20,
+        "--steps",
+        1,
+    )
+    rows = rows_of("python_calls.py", "--device", "cpu", "--seconds", 0, *words)
+    assert [row["call"] for row in rows if row["x_first"] == 1] == ["correlate", "text"]

@@ -18,7 +18,6 @@ UNBOUND = {
     "ovl_field_fill_rows": "likewise; its threads would only queue for the interpreter",
     "ovl_field_swap": "Field.swap rebinds, which also keeps the arrays alive",
     "ovl_field_reduce": "reduce takes any Quantity, through ovl_reduce",
-    "ovl_field_describe_wall": "only checkpoints need it",
     "ovl_must": "a failure is an exception",
     "ovl_checkpoint_attribute": "Checkpoint.attributes is a dict",
     **{

@@ -13,7 +13,7 @@ tests += $(call unit,schedules) \
 	$(call mpi,choices,cpu-1 gpu-1) $(call mpi,residual,cpu-2 gpu-3 ncclloop-1 peer-2) \
 	$(call mpi,profiles,cpu-2 gpu-1) $(call mpi,crowded_points,cpu-3 gpu-1) \
 	$(call mpi,far_reads,gpu-2) $(call mpi,large_integers,cpu-2 gpu-1) \
-	$(call mpi,divergence,cpu-2 ncclloop-1) \
+	$(call mpi,divergence,cpu-2 ncclloop-1) $(call mpi,run_arrays,cpu-1 cpu-3 gpu-1 nccl-2) \
 	$(call mpi,rule_faults,cpu-3 gpu-3 ncclloop-1 peer-2) \
 	$(call mpi,rule_fields,cpu-4 gpu-4 ncclloop-1 nccl-2 peer-2) \
 	$(call mpi,rule_marches,cpu-1 gpu-4 ncclloop-1) \
@@ -32,7 +32,7 @@ test_programs += tests/stencil/divergence tests/stencil/drawn_rules tests/stenci
 	tests/stencil/known_steps tests/stencil/profiles tests/stencil/rounds \
 	tests/stencil/far_reads tests/stencil/schedules tests/stencil/large_integers \
 	tests/stencil/rounding tests/stencil/flushing tests/stencil/choices \
-	tests/stencil/crowded_points tests/stencil/residual \
+	tests/stencil/crowded_points tests/stencil/residual tests/stencil/run_arrays \
 	tests/stencil/rule_faults tests/stencil/rule_fields tests/stencil/rule_marches \
 	tests/stencil/rule_plans tests/stencil/rule_probes tests/stencil/rule_tuning \
 	tests/stencil/rule_weights tests/stencil/stencil

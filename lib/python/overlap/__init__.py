@@ -5,7 +5,7 @@ a rule or a Halo for your own kernels. All ranks make a call marked "Collective"
 Shapes and all else that goes by axis are in NumPy's order.
 """
 
-from ._apply import Mode, apply
+from ._apply import apply, clear_plans, trace
 from ._arrays import DeviceView
 from ._axes import Box
 from ._context import (
@@ -32,6 +32,7 @@ from ._errors import (
     NotConvergedError,
     OutOfMemoryError,
     TimedOutError,
+    TraceError,
     TransportError,
     UnavailableError,
 )
@@ -45,7 +46,9 @@ from ._run import Report
 from ._stages import Rule, Stage, Temporary
 from ._stencil import Stencil, StencilInfo
 from ._streams import Stream
+from ._system import Mode
 from ._totals import Total
+from ._tracer import temporary
 from ._version import __version__
 from ._walls import Wall, WallKind
 
@@ -90,6 +93,7 @@ __all__ = [
     "TimedOutError",
     "Timers",
     "Total",
+    "TraceError",
     "Transport",
     "TransportError",
     "UnavailableError",
@@ -99,11 +103,14 @@ __all__ = [
     "abort",
     "apply",
     "check_cache",
+    "clear_plans",
     "describe_file",
     "reduce",
     "save_checkpoint",
     "save_table",
     "software",
+    "temporary",
+    "trace",
 ]
 
 for _kind in (Error, *Error.__subclasses__()):

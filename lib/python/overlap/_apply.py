@@ -1,240 +1,175 @@
-"""The one call: an array and a rule in, an array out."""
+"""The one call: arrays and a rule in, arrays out."""
 
 from __future__ import annotations
 
+import contextlib
 import functools
-import math
-import sys
 import threading
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
-from typing import Any, Literal, TypeVar, overload
+from typing import Any, TypeVar, overload
 
-import numpy as np
 from numpy.typing import NDArray
 
-from . import _abi, _mpi
-from ._arrays import expect_plain, is_on_gpu, is_tensor
-from ._axes import listed, per_axis
+from . import _driver, _mpi
 from ._context import Context, Device
-from ._errors import ArgumentError, DivergedError, NotConvergedError
-from ._field import Field
-from ._fit import fit_layout, fit_reach
-from ._grid import Grid
-from ._reduction import reduce
-from ._stages import Rule, walls_of
-from ._stencil import Stencil
-from ._streams import stream_with
-from ._values import Count, by_name, choice, instance, plain_array, type_of
-from ._walls import OF_SCIPY, Wall
+from ._errors import NotConvergedError
+from ._fit import fit_layout
+from ._plan import Plan
+from ._progress import Progress
+from ._request import Request
+from ._stages import Rule, Walls
+from ._system import Modes, System
+from ._tracer import Function
+from ._values import Count, instance
 
-Array = TypeVar("Array")
-Mode = Literal["reflect", "constant", "nearest", "mirror", "wrap"]
+Arrays = TypeVar("Arrays")
 
 MOST_STEPS = 10**6  # towards a tolerance, unless `steps` is given
+ALONE = contextlib.nullcontext()
 
 _one_at_a_time = threading.RLock()  # may use a context
+_own_contexts: dict[tuple[int | None, Device], Context] = {}
 
 
-@functools.cache
-def _own_context(gpu: int | None, device: Device) -> Context:
+def _own_context(gpu: int | None, device: Device = "auto") -> Context:
     """For the arrays on that GPU, which is current, or for those on the host."""
-    return Context(_mpi.SELF, device=device if gpu is None else "gpu")
+    key: tuple[int | None, Device] = (gpu, device if gpu is None else "gpu")
+    if key not in _own_contexts:
+        _own_contexts[key] = Context(_mpi.SELF, device=key[1])
+    return _own_contexts[key]
 
 
-def _enter_gpu(stack: ExitStack, array: Any) -> int | None:
-    if not is_on_gpu(array):
-        return None
-    if is_tensor(array):
-        stack.enter_context(sys.modules["torch"].cuda.device(array.device))
-        return int(array.device.index)
-    return int(stack.enter_context(array.device).id)
+def _new_plan(context: Context, request: Request) -> Plan:
+    """Collective. Arrays that are too small to cut get one on each rank."""
+    system, shape = request.system, request.system.first.shape
+    with context.together():
+        system.check(context)
+        problem = request.problem()
+        walls = [wall for given in problem.walls.values() for wall in given]
+        mirrors_cell = "mirror" in problem.modes or any(one.kind == "mirror-cell" for one in walls)
+        reach = problem.options["reach"]
+        layout = fit_layout(shape, problem.rule, reach, context.ranks, mirrors_cell)
+    planes, rows, columns = (1, 1, *shape)[-3:]
+    counts = {"the_axes": len(shape), "the_planes": planes, "the_rows": rows}
+    counts.update(the_columns=columns, the_fields=system.changing)
+    counts.update(the_inputs=len(system.arrays) - system.changing, the_walls=len(walls))
+    context._group.match(**counts, whether_the_reach_allows_tiles=bool(layout))
+    if not layout:
+        context, layout = _own_context(system.first.gpu, context.device), (1,) * len(shape)
+    return Plan(context, problem, layout)
 
 
-def _take(given: Any, name: str) -> tuple[Any, np.dtype[Any]]:
-    """It is only copied, so it may lie in any way."""
-    expect_plain(given, name)
-    if not is_on_gpu(given):
-        array = plain_array(given, name)
-        dtype = array.dtype.newbyteorder("=")
-    elif is_tensor(given) or isinstance(given, getattr(sys.modules.get("cupy"), "ndarray", ())):
-        array, dtype = given, np.dtype(given.__cuda_array_interface__["typestr"])
-    else:
-        raise TypeError(f"on the GPU, `{name}` must be a CuPy or PyTorch array; try cupy.asarray")
-    if not 1 <= array.ndim <= _abi.AXES:
-        raise ArgumentError(f"`{name}` must have 1 to 3 axes, as grids do, not {array.ndim}")
-    type_of(dtype, f"`{name}`")
-    return array, dtype
-
-
-def _as_kind_of(model: Any, array: Any) -> Any:
-    if is_tensor(model):
-        return sys.modules["torch"].as_tensor(array, device=model.device)
-    return sys.modules["cupy"].asarray(array) if is_on_gpu(model) else array
-
-
-def _finish(field: Field, array: Any) -> None:
-    """Waits for a copy between the two."""
-    for stream in stream_with(array):
-        field.grid.context.wait(stream)
-
-
-def _load(field: Field, array: Any) -> None:
-    if is_on_gpu(array):
-        _as_kind_of(array, field.view(field.tile))[...] = array[tuple(field.tile)]
-        _finish(field, array)
-    else:
-        field.write(array[field.tile])
-
-
-def _unload(field: Field, model: Any) -> Any:
-    group = field._group
-    if is_on_gpu(model) and group.ranks == 1:
-        view = _as_kind_of(model, field.view(field.tile))
-        copy = view.clone() if is_tensor(model) else view.copy()
-        _finish(field, copy)
-        return copy
-    whole = field.gather()
-    with group.together():
-        whole = np.empty(field.cells.shape, field.dtype) if whole is None else whole
-    group.broadcast(whole)
-    return _as_kind_of(model, whole)
+def _plan_for(context: Context, request: Request) -> Plan:
+    plan: Plan = context._plans.find(request.key)
+    if plan is None:
+        plan = context._plans.make(request.key, functools.partial(_new_plan, context, request))
+    elif request.parameters:
+        with context.together() if context.ranks > 1 else ALONE:
+            plan.set_parameters(request.parameters)
+    return plan
 
 
 @overload
 def apply(
-    array: Sequence[Any],
-    rule: Rule,
+    array: Sequence[float] | Sequence[Sequence[float]],
+    rule: Rule | Function,
     steps: Count | None = None,
-    *,
-    mode: Mode | Sequence[Mode] = "reflect",
-    cval: float = 0,
-    origin: int | Sequence[int] = 0,
-    walls: Wall | Sequence[Wall] = (),
-    inputs: Mapping[str, Any] | None = None,
-    tolerance: float = 0,
-    measure: bool = True,
-    context: Context | None = None,
     **options: Any,
 ) -> NDArray[Any]: ...
 @overload
 def apply(
-    array: Array,
-    rule: Rule,
+    array: Arrays,
+    rule: Rule | Function,
     steps: Count | None = None,
     *,
-    mode: Mode | Sequence[Mode] = "reflect",
-    cval: float = 0,
+    mode: Modes = "reflect",
+    cval: complex = 0,
     origin: int | Sequence[int] = 0,
-    walls: Wall | Sequence[Wall] = (),
+    walls: Walls | Mapping[str, Walls] = (),
     inputs: Mapping[str, Any] | None = None,
+    out: Arrays | None = None,
     tolerance: float = 0,
     measure: bool = True,
+    progress: Progress = None,
     context: Context | None = None,
     **options: Any,
-) -> Array: ...
+) -> Arrays: ...
 def apply(
     array: Any,
-    rule: Rule,
+    rule: Rule | Function,
     steps: Count | None = None,
     *,
-    mode: Mode | Sequence[Mode] = "reflect",
-    cval: float = 0,
+    mode: Modes = "reflect",
+    cval: complex = 0,
     origin: int | Sequence[int] = 0,
-    walls: Wall | Sequence[Wall] = (),
+    walls: Walls | Mapping[str, Walls] = (),
     inputs: Mapping[str, Any] | None = None,
+    out: Any = None,
     tolerance: float = 0,
     measure: bool = True,
+    progress: Progress = None,
     context: Context | None = None,
     **options: Any,
 ) -> Any:
-    """Applies a rule or weights to an array of 1 to 3 axes, and returns a new one of its kind.
+    """Applies a function, a text or weights to an array of 1 to 3 axes. Returns one of its kind.
+
+    A system of arrays is a dict, or for a function also a tuple. The result is new, or else `out`,
+    which may be `array`. The rule may also read the arrays of `inputs`. Other options, such as
+    `parameters`, are those of Stencil. The plan is kept for later calls; see clear_plans.
 
     With weights, a step is scipy.ndimage.correlate, whose `mode`, `cval` and `origin` these are;
-    `mode` may differ by axis. `walls` take its place on their sides of `array`. The rule may also
-    read the arrays of `inputs`. Other options are those of Stencil.
+    `mode` may differ by axis. `walls` take its place on their sides: of the arrays that change, or
+    of those that a dict names.
 
     It takes one step by default. With a tolerance it goes on to the first step whose residual is
     within that, and raises NotConvergedError after `steps`, or a million. If finite values give NaN
-    or infinity it raises DivergedError, unless `measure` is False.
+    or infinity it raises DivergedError, unless `measure` is False. `progress=True` shows a bar.
 
     It runs on this rank alone. With a context it is collective: all ranks give the same array,
     share the work unless it is too small to cut, and get the whole result.
     """
-    with _one_at_a_time, ExitStack() as stack:
-        if context is None:
-            context = _own_context(_enter_gpu(stack, _take(array, "array")[0]), "auto")
-        with instance(context, Context, "context").together():
-            given = [("array", array), *by_name(inputs, "inputs").items()]
-            arrays = [_take(one, name) for name, one in given]
-            shape = tuple(arrays[0][0].shape)
-            modes = per_axis(mode, len(shape), "mode")
-            for name in modes:
-                choice(name, (*OF_SCIPY, "wrap"), "mode")
-            for (name, _), (one, _) in zip(given, arrays):
-                _check_fit(name, one, shape, context)
-            walls = walls_of(listed(walls), "walls")
-            options["reach"] = fit_reach(rule, options.get("reach"), origin, len(shape))
-            mirrors_cell = "mirror" in modes or any(one.kind == "mirror-cell" for one in walls)
-            layout = fit_layout(shape, rule, options["reach"], context.ranks, mirrors_cell)
-        planes, rows, columns = (1, 1, *shape)[-3:]
-        counts = {"the_axes": len(shape), "the_planes": planes, "the_rows": rows}
-        counts.update(the_columns=columns, the_inputs=len(given) - 1, the_walls=len(walls))
-        context._group.match(**counts, whether_the_reach_allows_tiles=bool(layout))
-        if not layout:
-            context = _own_context(_enter_gpu(stack, array), context.device)
-            layout = (1,) * len(shape)
-        periodic = [name == "wrap" for name in modes]
-        grid = stack.enter_context(Grid(context, shape, periodic=periodic, layout=layout))
-        fields = [stack.enter_context(Field(grid, dtype)) for _, dtype in arrays]
-        for field in fields:
-            _set_walls(field, modes, cval)
-        for wall in walls:
-            fields[0].set_walls(wall)
-        named = dict(zip(inputs or {}, fields[1:]))
-        options["residual"] = bool(tolerance)
-        stencil = stack.enter_context(Stencil(rule, fields[0], inputs=named, **options))
-        with context.together():
-            for field, (one, _) in zip(fields, arrays):
-                _load(field, one)
-        steps = (MOST_STEPS if tolerance else 1) if steps is None else steps
-        report = stencil.run(steps, tolerance=tolerance, measure=False)
-        result = _unload(fields[0], array)
-        if tolerance and not report.converged:
-            raise context._group.shared(
-                NotConvergedError(report.steps, report.residual, tolerance, result)
-            )
-        if measure and math.isfinite(cval) and not _is_finite(fields[0]):
-            _load(fields[0], arrays[0][0])
-            if all(map(_is_finite, fields)):
-                raise context._group.shared(
-                    DivergedError(
-                        f"finite values have given NaN or infinity by step {report.steps}: the "
-                        "rule is unstable, or divides by zero. To allow that, give measure=False"
-                    )
-                )
+    steps = (MOST_STEPS if tolerance else 1) if steps is None else steps
+    settings = (cval, origin, walls, bool(tolerance), steps == 1 and not tolerance)
+    with _one_at_a_time:
+        with ALONE if context is None else instance(context, Context, "context").together():
+            system = System(array, rule, inputs)
+            request = Request(rule, system, mode, settings, options)
+            results, targets = system.outs(out)
+        given, report = list(system.arrays.values()), None
+        # After a step that is not finite, the arrays must still show whether they were.
+        is_lost = out is not None and measure and any(a.overlaps(b) for a in given for b in targets)
+        with _driver.current(system.first.gpu if context is None else None):
+            context = context or _own_context(system.first.gpu)
+            plan = _plan_for(context, request)
+            try:
+                is_plain = not (tolerance or progress or is_lost)
+                if not (is_plain and plan.run_whole(given + targets, steps, measure)):
+                    report = plan.run(given, steps, tolerance, measure, progress)
+                    plan.store(targets, _own_context)
+            finally:
+                if not context._plans.has(request.key):
+                    plan.close()
+        result = system.packed(results, out is None)
+        if tolerance and report and not report.converged:
+            error = NotConvergedError(report.steps, report.residual, tolerance, result)
+            raise context._group.shared(error)
         return result
 
 
-def _is_finite(field: Field) -> bool:
-    return field.dtype.kind != "f" or math.isfinite(reduce("max-norm", field))
+def trace(
+    array: Any,
+    function: Function,
+    *,
+    mode: Modes = "reflect",
+    inputs: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> str:
+    """The text that `apply` makes of a function, given the same arguments. Nothing is compiled."""
+    return str(System(array, function, inputs).trace(function, mode, options))
 
 
-def _set_walls(field: Field, modes: Sequence[str], cval: float) -> None:
-    try:
-        for axis, name in enumerate(modes):
-            if name == "mirror" and field.grid.shape[axis] == 1:
-                name = "nearest"
-            if name != "wrap":
-                field.set_walls(OF_SCIPY[name], cval if name == "constant" else None, axis=axis)
-    except ArgumentError as error:
-        raise ArgumentError(str(error).replace("`value`", "`cval`")) from None
-
-
-def _check_fit(name: str, array: Any, shape: tuple[int, ...], context: Context) -> None:
-    if 0 in shape:
-        raise ArgumentError(f"`{name}` is empty: its shape is {shape}")
-    if tuple(array.shape) != shape:
-        raise ArgumentError(f"`{name}` has the shape {tuple(array.shape)}, not {shape}")
-    if is_on_gpu(array) and context.device != "gpu":
-        raise ArgumentError(f"`{name}` is on the GPU, but the context is on the CPU")
+def clear_plans(context: Context | None = None) -> None:
+    """Frees the plans that `apply` has kept for a context, which is collective, or for none."""
+    with _one_at_a_time:
+        for one in [instance(context, Context, "context")] if context else _own_contexts.values():
+            one._plans.clear()

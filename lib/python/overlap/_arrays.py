@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from . import _dlpack, _driver
 from ._errors import ArgumentError
 from ._streams import LEGACY, Stream
 from ._values import dtype_of
@@ -34,7 +35,9 @@ class Layout:
         return alike and all(ours == theirs for length, ours, theirs in steps if length > 1)
 
     def is_dense(self) -> bool:
-        return self.is_like(dataclasses.replace(self, strides=_dense(self.shape, self.dtype)))
+        return self.is_like(
+            dataclasses.replace(self, strides=dense_strides(self.shape, self.dtype))
+        )
 
     def interface(self) -> dict[str, Any]:
         return {
@@ -47,7 +50,7 @@ class Layout:
         }
 
 
-def _dense(shape: tuple[int, ...], dtype: np.dtype[Any]) -> tuple[int, ...]:
+def dense_strides(shape: tuple[int, ...], dtype: np.dtype[Any]) -> tuple[int, ...]:
     return tuple(dtype.itemsize * math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
 
@@ -56,12 +59,22 @@ def is_tensor(array: object) -> bool:
 
 
 def is_on_gpu(array: object) -> bool:
-    return hasattr(array, "__cuda_array_interface__")
+    if isinstance(array, (np.ndarray, str, list, tuple)) or callable(array):
+        return False
+    return _dlpack.gpu_of(array) is not None or hasattr(array, "__cuda_array_interface__")
+
+
+def adopted(array: Any) -> Any:
+    """One that has only DLPack gains an array interface."""
+    known = is_tensor(array) or hasattr(array, "__array_interface__")
+    if known or hasattr(array, "__cuda_array_interface__") or not hasattr(array, "__dlpack__"):
+        return array
+    return _dlpack.Imported(array, "array") if is_on_gpu(array) else np.from_dlpack(array)
 
 
 def _host_interface(array: Any) -> tuple[dict[str, Any], np.dtype[Any]]:
     if not is_tensor(array) and not hasattr(array, "__array_interface__"):
-        raise TypeError(f"expected a NumPy, CuPy or PyTorch array, not {type(array).__name__}")
+        raise TypeError(f"expected an array, such as NumPy's or CuPy's, not {type(array).__name__}")
     array = np.asarray(array)
     return array.__array_interface__, array.dtype
 
@@ -96,7 +109,7 @@ def layout_of(array: Any, on_gpu: bool) -> Layout:
     if read_only:
         raise ArgumentError("the array is read-only; use a copy of it")
     shape = tuple(interface["shape"])
-    strides = tuple(interface.get("strides") or _dense(shape, dtype))
+    strides = tuple(interface.get("strides") or dense_strides(shape, dtype))
     if any(stride <= 0 for length, stride in zip(shape, strides) if length > 1):
         raise ArgumentError(
             f"the array has a negative or zero stride, {strides}, as a reversed or broadcast one "
@@ -149,7 +162,7 @@ class HostView(_Loan):
 
 
 class DeviceView(_Loan):
-    """A part of a field on the GPU, for cupy.asarray, torch.as_tensor and the like."""
+    """A part of a field on the GPU, for cupy.asarray, torch.as_tensor and any from_dlpack."""
 
     def __init__(self, layout: Layout, binding: Binding, pending: Pending) -> None:
         super().__init__(layout, binding)
@@ -161,6 +174,25 @@ class DeviceView(_Loan):
         stream = self._pending.stream
         named = None if stream is None else int(stream) or LEGACY
         return {**self._layout.interface(), "stream": named}
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _dlpack.CUDA, _driver.gpu_at(self._layout.address)
+
+    def __dlpack__(
+        self,
+        *,
+        stream: Any = None,
+        max_version: Any = None,
+        dl_device: Any = None,
+        copy: Any = None,
+    ) -> Any:
+        device = self.__dlpack_device__()
+        if copy or (dl_device and tuple(dl_device) != device):
+            raise BufferError("a view is never copied; copy the array that you make of it")
+        if (pending := self._pending.stream) is not None and stream != -1:
+            with _driver.current(device[1]):
+                _driver.order(pending, stream or LEGACY)
+        return _dlpack.exported(self._layout.interface(), self, device[1], max_version)
 
     def __array__(self, *_: object, **__: object) -> Any:
         raise TypeError("the view is on the GPU; Field.read gives a NumPy array")

@@ -15,6 +15,7 @@ from ._abi import lib
 from ._errors import check
 from ._group import Group
 from ._guard import Guard
+from ._kept import KeptPlans
 from ._library import core, file_of
 from ._object import Closable
 from ._streams import stream_of
@@ -159,6 +160,7 @@ class Context(Closable):
         if on_timeout:
             _abi.set_callback(config, "on_timeout", lambda message, _: on_timeout(string(message)))
         self._group = _form_group(config, comm)
+        self._plans = KeptPlans(self._group)
         self.rank, self.ranks = self._group.rank, self._group.ranks
         self.device: Device = "gpu" if self._group.on_gpu else "cpu"
 

@@ -28,6 +28,10 @@ class CompileError(Error):
     """The rule is wrong, or there is no compiler."""
 
 
+class TraceError(Error, TypeError):
+    """A function does something that cannot become a rule."""
+
+
 class DeviceError(Error):
     """The GPU has failed."""
 

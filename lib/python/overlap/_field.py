@@ -120,6 +120,7 @@ class Field(Storage):
         layout: Layout | None = None,
     ) -> None:
         self.grid, self._group, self.dtype = grid, grid._group, dtype
+        self._wall_changes = 0
         self.components = 1 if count is None else integer(count, "components")
         if self.components < 1:
             raise ArgumentError(f"`components` is {count}, but must be positive")
@@ -178,6 +179,7 @@ class Field(Storage):
                 self._expect_numbers()
             config = self._config
             calls = given._calls(self.grid.ndim, config.components, config.centring, config)
+        self._wall_changes += 1
         for arguments in calls:
             check(lib.ovl_field_set_walls(self._pointer, *arguments))
 

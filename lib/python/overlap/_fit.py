@@ -10,14 +10,15 @@ from ._axes import Widths, pairs, per_axis
 from ._errors import ArgumentError
 from ._rule import weights_of
 from ._stages import Rule, stages_of
+from ._tracer import Trace
 from ._values import integer
 
 
-def fit_reach(rule: Rule, reach: Widths | None, origin: Any, ndim: int) -> Widths | None:
+def fit_reach(rule: Rule | Trace, reach: Widths | None, origin: Any, ndim: int) -> Widths | None:
     shifts = [integer(shift, "origin") for shift in per_axis(origin, ndim, "origin")]
-    if stages_of(rule):
+    if isinstance(rule, Trace) or stages_of(rule):
         if any(shifts):
-            raise ArgumentError("`origin` goes with weights; a text has its own offsets")
+            raise ArgumentError("`origin` goes with weights; other rules have their own offsets")
         return reach
     sides = [(lo + by, hi - by) for (lo, hi), by in zip(weights_of(rule, reach, ndim)[1], shifts)]
     if min(map(min, sides)) < 0:
@@ -35,11 +36,14 @@ def _layouts(ranks: int, ndim: int) -> Iterator[tuple[int, ...]]:
 
 
 def fit_layout(
-    shape: Sequence[int], rule: Rule, reach: Widths | None, ranks: int, mirrors_cell: bool
+    shape: Sequence[int], rule: Rule | Trace, reach: Widths | None, ranks: int, mirrors_cell: bool
 ) -> tuple[int, ...] | None:
     """One whose tiles are as thick as a step's reach, if any is. Zeros leave it to the library."""
     sides = pairs(1 if reach is None else reach, len(shape), "reach")
-    needs = [max(*side, 1) * (len(stages_of(rule)) or 1) + mirrors_cell for side in sides]
+    if isinstance(rule, Trace):
+        needs = [max(far, 1) + mirrors_cell for far in rule.reach]
+    else:
+        needs = [max(*side, 1) * (len(stages_of(rule)) or 1) + mirrors_cell for side in sides]
     every = list(_layouts(ranks, len(shape)))
     fitting = [
         layout

@@ -31,6 +31,11 @@ MOST_REACH = 16
 _text = ctypes.c_char_p
 _outputs = declare(core, "ovl_python_rule_outputs", None, _text, _text)
 _floor_division = declare(core, "ovl_python_floor_division", _text, _text, _text)
+_is_free = declare(core, "ovl_python_name_is_free", ctypes.c_bool, _text, ctypes.c_int)
+
+
+def is_free_name(name: str, ndim: int) -> bool:
+    return not name.endswith("_next") and bool(_is_free(text(name, "name"), ndim))
 
 
 def outputs_of(rule: str) -> list[str]:
@@ -107,10 +112,13 @@ def table_values(name: str, given: Any) -> tuple[Any, int]:
     return doubles(array, name), len(array)
 
 
+def is_paired(table: Any) -> bool:
+    return isinstance(table, tuple) and len(table) == 2 and np.ndim(table[0]) > 0
+
+
 def table(name: str, given: Any, real: int) -> tuple[int, Any, int]:
     """Unless a type is given, floats are `real`, bools and uint8 stay, and other integers int32."""
-    paired = isinstance(given, tuple) and len(given) == 2 and np.ndim(given[0]) > 0
-    values, dtype = given if paired else (given, None)
+    values, dtype = given if is_paired(given) else (given, None)
     array = plain_array(values, name)
     if dtype is None and array.dtype.kind != "f":
         dtype = DTYPES["u8" if array.dtype.kind == "b" or array.dtype == "u1" else "i32"]

@@ -14,7 +14,7 @@ from ._axes import Axes, Box, Slices, c_box, c_centring, listed, on_faces, resol
 from ._errors import ArgumentError
 from ._grid import Grid
 from ._rule import outputs_of, statements
-from ._values import array_of, dtype_of, instance, integer, type_of
+from ._values import DTYPES, array_of, dtype_of, elements_of, instance, integer
 from ._walls import Wall, WallKind
 
 Walls = Union[WallKind, Wall, Sequence[Wall], None]
@@ -119,10 +119,9 @@ class Temporary:
     def _in_c(self, ndim: int, real: int) -> Any:
         if (count := integer(self.components, "components")) < 1:
             raise ArgumentError(f"`components` is {count}, but must be positive")
+        dtype = DTYPES[_abi.TYPE[real]] if self.dtype is None else dtype_of(self.dtype)
         return _abi.field_config(
-            type=real if self.dtype is None else type_of(dtype_of(self.dtype), "a temporary"),
-            centring=c_centring(self.faces, ndim),
-            components=count,
+            centring=c_centring(self.faces, ndim), **elements_of(dtype, count, "a temporary")
         )
 
     def _cells(self, grid: Grid) -> Box:

@@ -6,7 +6,8 @@ import dataclasses
 import math
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from ctypes import c_int64
 from typing import Any, Literal
 
@@ -15,28 +16,30 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _abi
 from ._abi import lib
-from ._axes import Axes, Pairs, Widths, c_sides, from_c
+from ._axes import Axes, Pairs, Widths, c_sides, from_c, listed
 from ._context import Schedule
-from ._errors import ArgumentError, DivergedError, check
+from ._errors import ArgumentError, DivergedError, Error, check
 from ._field import Field
+from ._function_rule import FunctionRule
 from ._guard import Guard
+from ._ingredients import Ingredients
 from ._object import Object
 from ._points import Probes, Sources, c_samples
-from ._rule import Number, Table, real_for, table_values, weights_of
+from ._progress import Progress, shown
+from ._rule import Number, Table, table_values, weights_of
 from ._run import BatchSize, Report, Run
-from ._stages import Rule, Temporary, Walls, evolving_name, stages_of
+from ._stages import Rule, Temporary, Walls, stages_of
 from ._step import Step
 from ._storage import using
 from ._totals import Total
+from ._tracer import Function, Trace
 from ._values import (
     Count,
-    Scalar,
     by_name,
     choice,
     described,
     doubles,
     doubles_at,
-    dtype_of,
     instance,
     integer,
     string,
@@ -73,9 +76,12 @@ class StencilInfo:
 
 
 class Stencil(Object):
-    """Collective. Compiles and plans a rule: C text, a list of stages, or an array of weights.
+    """Collective. Compiles and plans a rule: a function, C text, a list of stages, or weights.
 
-    The rule assigns NAME_next for each field of `evolve`, which may be just one, and reads these
+    A function takes the fields of `evolve`, by name or else in order, and returns their next
+    values. By name it takes NAME_prev, inputs, numbers, tables, totals, and x, nx, step and so on.
+
+    A text assigns NAME_next for each field of `evolve`, which may be just one, and reads these
     and `inputs` as NAME(dx), NAME(dx, dy) or NAME(dx, dy, dz), by the grid's axes, and those of
     `remember` as NAME_prev. A stage is a text or a Stage, and reads what the earlier ones have
     assigned. A temporary is given by its kind of wall, by None if it needs none, by Walls, or by a
@@ -88,8 +94,8 @@ class Stencil(Object):
 
     def __init__(
         self,
-        rule: Rule,
-        evolve: Field | Mapping[str, Field],
+        rule: Rule | Function | Trace,
+        evolve: Field | Sequence[Field] | Mapping[str, Field],
         *,
         remember: Mapping[str, Field] | None = None,
         inputs: Mapping[str, Field] | None = None,
@@ -114,27 +120,39 @@ class Stencil(Object):
         tune: float = 0,
         flush_subnormals: bool = False,
     ) -> None:
-        first = next(iter(evolve.values()), None) if isinstance(evolve, Mapping) else evolve
-        self.grid = instance(first, Field, "evolve").grid
+        listing = [*evolve.values()] if isinstance(evolve, Mapping) else listed(evolve)
+        self.grid = instance(next(iter(listing), None), Field, "evolve").grid
         self._group = group = self.grid._group
         with group.together():
-            stages, weights = stages_of(rule), None
-            remember, inputs = by_name(remember, "remember"), by_name(inputs, "inputs")
-            temporaries = by_name(temporaries, "temporaries")
-            if not isinstance(evolve, Mapping):
-                evolve = {evolving_name(stages, temporaries): evolve}
-            changing = {**evolve, **{f"{n}_prev": field for n, field in remember.items()}}
-            self.fields = {**changing, **inputs}
+            given = Ingredients(
+                rule,
+                evolve,
+                by_name(remember, "remember"),
+                by_name(inputs, "inputs"),
+                by_name(temporaries, "temporaries"),
+                by_name(constants, "constants"),
+                by_name(parameters, "parameters"),
+                by_name(tables, "tables"),
+                by_name(totals, "totals"),
+                by_name(sources, "sources"),
+                real,
+            )
+            self.fields = given.fields
             """By the names that the rule reads."""
-            for name, field in self.fields.items():
-                type_of(instance(field, Field, name).dtype, f"`{name}`")
+            self._function = None
+            if callable(rule) or isinstance(rule, Trace):
+                self._function = FunctionRule(given)
+                given = self._function.as_text(given)
+            stages, weights = stages_of(given.rule), None
             if not stages:
                 weights, reach = weights_of(rule, reach, self.grid.ndim)
-            inferred = real_for(field.dtype for field in self.fields.values())
+            texts = "\n".join(stage.rule for stage in stages)
+            self.text = str(self._function.trace) if self._function else texts
+            """The rule's, which for a function is what it was traced into."""
             config = _abi.stencil_config(
                 weights=None if weights is None else doubles(weights, "rule"),
                 reach=c_sides(0 if reach is None else reach, self.grid.ndim, "reach"),
-                real=type_of(inferred if real is None else dtype_of(real)),
+                real=type_of(given.real),
                 prelude=None if prelude is None else text(prelude, "prelude"),
                 residual=residual,
                 schedule=choice(schedule, _abi.SCHEDULE, "schedule"),
@@ -148,16 +166,17 @@ class Stencil(Object):
                 flush_subnormals=bool(flush_subnormals),
             )
             step = Step(self.grid, config.real)
-            step.add_fields(evolve, remember, inputs)
-            step.add_temporaries(temporaries)
-            step.add_numbers(by_name(constants, "constants"), by_name(parameters, "parameters"))
-            step.add_tables(by_name(tables, "tables"))
-            step.add_totals(by_name(totals, "totals"))
+            step.add_fields(given.evolve, given.remember, given.inputs)
+            step.add_temporaries(given.temporaries)
+            step.add_numbers(given.constants, given.parameters)
+            step.add_tables(given.tables)
+            step.add_totals(given.totals)
             step.add_stages(stages)
-            step.add_sources(by_name(sources, "sources"), len(stages) or 1)
+            step.add_sources(given.sources, len(stages) or 1)
             step.add_probes(by_name(probes, "probes"))
         self._temporaries, self._source_counts = step.temporaries, step.source_counts
-        self._probes, self._changing, self._stored = step.probes, changing, [*self.fields.values()]
+        self._probes, self._changing = step.probes, given.changing
+        self._stored = [*self.fields.values()]
         self._config, self._report = _abi.run_config(), _abi.run_report()  # of short calls
         self._totals = {name: total for name, total in step.totals.items() if total.records}
         group.match(the_number_of_stages_fields_and_other_names=len(step.calls))
@@ -169,8 +188,10 @@ class Stencil(Object):
                     check(function(self._pointer, *arguments))
                 pin_viewed(group, self.fields)
                 self._plan()
-        except BaseException:
+        except BaseException as error:
             super().close()
+            if self._function and isinstance(error, Error):
+                error.args = (self._function.explain(str(error)),)
             raise
 
     def _plan(self) -> None:
@@ -216,22 +237,34 @@ class Stencil(Object):
         self._forget_records()
 
     @property
-    def parameters(self) -> dict[str, float]:
+    def parameters(self) -> dict[str, Any]:
         """Their present values."""
+        return self._function.parameters(self._numbers()) if self._function else self._numbers()
+
+    def _numbers(self) -> dict[str, float]:
         describe, count = lib.ovl_stencil_describe_number, self._describe().numbers
         numbers = [described(describe, self._pointer, index) for index in range(count)]
         return {string(one.name): one.value for one in numbers if not one.constant}
 
-    def set_parameters(self, /, **parameters: Scalar) -> None:
+    def set_parameters(self, /, **parameters: Any) -> None:
         """Changes parameters for later runs. Nothing is compiled or sent."""
+        if self._function:
+            parameters = self._function.numbers_with(parameters, lambda: self.parameters)
         for name, value in parameters.items():
             given = float(unmasked(value, name))
             check(lib.ovl_stencil_set_parameter(self._pointer, text(name, "name"), given))
 
+    def _follow_walls(self) -> None:
+        """A function's temporaries have the walls of its fields."""
+        for name, wall in self._function.changed_walls() if self._function else ():
+            self.set_walls(name, wall)
+
     def set_tables(self, /, **tables: ArrayLike) -> None:
         """Collective. Gives tables other values, of any number. Nothing is compiled."""
         with self._group.together():
-            given = [(text(n, "name"), *table_values(n, tables[n])) for n in sorted(tables)]
+            names = self._function.trace.names if self._function else {}
+            spelt = {name: text(names.get(name, name), "name") for name in sorted(tables)}
+            given = [(spelt[name], *table_values(name, tables[name])) for name in spelt]
         self._group.match(the_number_of_tables=len(given))
         for arguments in given:
             check(lib.ovl_stencil_set_table(self._pointer, *arguments))
@@ -257,7 +290,7 @@ class Stencil(Object):
         with self._group.together():
             config = _named(self._temporaries, name, "temporary")
             given = one_wall(wall, value, axis, side, spacing)
-            calls = given._calls(self.grid.ndim, config.components, config.centring)
+            calls = given._calls(self.grid.ndim, config.components, config.centring, config)
         for arguments in calls:
             check(lib.ovl_stencil_set_walls(self._pointer, text(name, "name"), *arguments))
 
@@ -291,7 +324,7 @@ class Stencil(Object):
         tolerance: float = 0,
         check_every: int = 0,
         measure: bool = True,
-        progress: Callable[[int], object] | None = None,
+        progress: Progress = None,
         stream: Any = None,
         same_inputs: bool = False,
     ) -> Report:
@@ -300,19 +333,25 @@ class Stencil(Object):
         Without `measure` it saves the last step's residual, and so lets NaNs pass. Ctrl-C, or an
         exception in `progress(steps_taken)`, on any rank stops all at one step, which `step` then
         gives, with the fields valid. While `progress` runs they are between steps, and not for use.
+        `progress=True` shows a bar.
         """
         group = self._group
+        self._follow_walls()
         plain = not (tolerance or check_every or progress or self._gathered)
         if plain and group.ranks == 1 and self._batch_size.takes_whole(steps):
             return self._run_whole(int(steps), measure, stream, same_inputs)
-        with Guard() as guard, group.running():
+        with Guard() as guard, group.running(), ExitStack() as stack:
             with group.together():
                 steps, every = integer(steps, "steps", 64), integer(check_every, "check_every", 64)
-                settings = (steps, float(tolerance), every, measure, progress, bool(same_inputs))
+                told = stack.enter_context(shown(progress, steps, bool(tolerance), group.rank))
+                settings = (steps, float(tolerance), every, measure, told, bool(same_inputs))
                 run = Run(group, self._pointer, self._batch_size, self.step, *settings)
                 self._admit_records(run.first + steps)
             with using(group, self._stored, stream, waits=True) as chosen:
-                return run.take(chosen, bool(viewed(group, self._changing)), guard)
+                report = run.take(chosen, bool(viewed(group, self._changing)), guard)
+            if progress is True and told:
+                told(report.steps)
+            return report
 
     def _is_viewed(self) -> bool:
         return any(map(Field._is_viewed_and_movable, self._changing.values()))
@@ -344,6 +383,7 @@ class Stencil(Object):
         Without `in_place` it may save a copy, but the fields that change may then have no views.
         """
         config, pointer = self._config, self._pointer
+        self._follow_walls()
         config.steps, config.in_place = integer(steps, "steps", 64), in_place
         config.same_inputs = same_inputs
         if not in_place and self._is_viewed():

@@ -57,7 +57,7 @@ class Step:
             self._cells[name] = temporary._cells(self._grid)
             self._call(lib.ovl_stencil_temporary, name, config)
             for wall in walls_of(temporary.walls, name):
-                for arguments in wall._calls(ndim, config.components, config.centring):
+                for arguments in wall._calls(ndim, config.components, config.centring, config):
                     self._call(lib.ovl_stencil_set_walls, name, *arguments)
 
     def add_numbers(

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 
 from ._abi import COMPLEX, lib
-from ._arrays import Binding, DeviceView, HostView, Layout, Pending, layout_of
+from ._arrays import Binding, DeviceView, HostView, Layout, Pending, adopted, layout_of
 from ._axes import Box, Slices, box_from_c, from_c, resolve
 from ._errors import ArgumentError, check
 from ._grid import Grid
@@ -140,6 +140,12 @@ class Storage(Object):
         # A consumer holds only the field, so there is no telling when its array goes.
         return self._exported.setdefault(self._layout(), self.view()).__cuda_array_interface__
 
+    def __dlpack_device__(self) -> Any:
+        return self.view().__dlpack_device__()
+
+    def __dlpack__(self, **options: Any) -> Any:
+        return self.view().__dlpack__(**options)
+
     def rebind(self, array: Any) -> None:
         """Points the field at another array of the same shape and strides. Nothing is sent.
 
@@ -191,7 +197,7 @@ class Storage(Object):
 def unwrap(array: Any) -> Any:
     if isinstance(array, Storage):
         return array.view() if array.wrapped is None else array.wrapped
-    return array
+    return adopted(array)
 
 
 class using:
