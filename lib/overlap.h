@@ -728,7 +728,8 @@ typedef struct {
     /* Arrays to take the place of the fields' values. An output may overlap an input. With no steps
      * they are just copied to and from the fields. Otherwise a field with an input is undefined
      * afterwards, unless it changes and has no output: on a grid without seams, a short run goes
-     * straight from one dense array to the other. A GPU needs their rows on 16 bytes for that. */
+     * straight from one dense array to the other. For that a GPU needs their rows on 16 bytes; or
+     * one stage on a plane, with a `fuse` and `lane_cells` of 1. */
     const ovl_run_array *arrays;
     int64_t count;
 } ovl_run_config;

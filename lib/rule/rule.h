@@ -102,6 +102,7 @@ typedef struct {
     uint32_t probed, sourced;                   /* planes */
     int64_t source_stages[OVL_MOST_FIELDS];     /* as in ovl_sources_config */
     int64_t table_lengths[OVL_MOST_TABLES];     /* at planning */
+    bool narrow; /* its passes are single steps on a plane, whose lanes should hold one cell */
 } ovl_domain;
 
 typedef struct ovl_rule ovl_rule;

@@ -135,6 +135,9 @@ static ovl_domain domain_of(const ovl_stencil *stencil) {
     }
     for (int t = 0; t < stencil->spec.table_count; t++)
         domain.table_lengths[t] = ovl_table_length(stencil, t);
+    const ovl_sweep_config *asked = &stencil->asked.config;
+    domain.narrow = split->axes == 2 && asked->depth == 1 && asked->lane_cells == 1 &&
+                    !stencil->spec.box_count && !stencil->spec.total_count;
     return domain;
 }
 

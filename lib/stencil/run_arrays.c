@@ -77,7 +77,8 @@ static bool suits_sweeps(const ovl_stencil *stencil, int f, const ovl_run_array 
         (uintptr_t)array->data % field->element_bytes ||
         (ovl_field_planes(field) > 1 && array->component_stride != plane_bytes))
         return false;
-    return stencil->codegen->is_fast_on(&view, stencil->grid->split.axes,
+    return stencil->codegen->grain(stencil->rule, 1).chunk == 1 ||
+           stencil->codegen->is_fast_on(&view, stencil->grid->split.axes,
                                         stencil->spec.fields[f].interleaved);
 }
 

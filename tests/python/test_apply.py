@@ -17,6 +17,12 @@ def test_weights_are_scipys_correlation(context, random, correlate, mode):
     np.testing.assert_allclose(got, correlate(start, LOPSIDED, 5, mode=mode, cval=1.5), 1e-12)
 
 
+def test_weights_serve_complex_arrays(context, random, correlate):
+    start = random((9, 11)) + 1j * random((9, 11))
+    got = overlap.apply(start, LOPSIDED, origin=(1, -1), context=context)
+    np.testing.assert_allclose(got, correlate(start, LOPSIDED, 1, origin=(1, -1)), 1e-12)
+
+
 @pytest.mark.parametrize(
     ("shape", "mode", "origin"),
     [

@@ -1,5 +1,6 @@
 """What `apply` does with its caller's arrays, and the plans that it keeps."""
 
+import contextlib
 import types
 
 import numpy as np
@@ -170,3 +171,21 @@ def test_a_bar_shows_the_progress_on_one_rank(context, capsys):
     taken = []
     overlap.apply(np.ones((9, 9)), RULE, 500, progress=taken.append, context=context, fuse=2)
     assert taken[-1] == 500
+
+
+def test_a_repeated_call_misses_no_change(random):
+    weights, numbers = random((3, 3)), [2.0]
+    for _ in range(3):
+        weights[1, 1] = numbers[0] = numbers[0] + 1
+        for shape, dtype, mode in 2 * [((9, 11), "f8", "wrap"), ((9, 11), ">f8", "nearest")]:
+            start, options = random(shape).astype(dtype), {"mode": mode}
+            for rule in (weights, lambda u: numbers[0] * u[0, 1]):
+                wanted = overlap.apply(start, rule, **options, fuse=1)
+                np.testing.assert_array_equal(overlap.apply(start, rule, **options), wanted)
+                out = start.astype("f8")
+                np.testing.assert_array_equal(overlap.apply(out, rule, out=out, **options), wanted)
+    overlap.clear_plans()
+    assert not overlap._repeat._plans
+    for start in (np.ones((9, 11)), np.ones((9, 11)), np.zeros((9, 11))):
+        with contextlib.nullcontext() if start.any() else pytest.raises(overlap.DivergedError):
+            overlap.apply(start, lambda u: 1 / u)

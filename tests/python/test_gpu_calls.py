@@ -36,12 +36,29 @@ def test_arrays_may_lie_in_any_way_behind_their_streams_work(context, kind, star
                 assert_array_equal([kind.back(got), kind.back(given)], [wanted[cut]] * 2)
 
 
+@pytest.mark.parametrize("kind", [CuPy, PyTorch])
+@pytest.mark.parametrize(("dtype", "width"), [("f4", 2052), ("f4", 301), ("c8", 301), ("u1", 99)])
+def test_queued_filters_keep_their_order_across_streams(kind, start, dtype, width):
+    wanted = (200 * start[:, :width]).astype(dtype)
+    got = kind.to(wanted)
+    for rule in ([[0, 0, 1]], lambda u: u[0, 1]):
+        for _ in range(2):
+            with kind.own_stream():
+                for call in range(4):
+                    kind.dawdle() if call == 2 else None
+                    got = overlap.apply(got, rule, measure=False)
+                    wanted = np.pad(wanted, ((0, 0), (0, 1)), "edge")[:, 1:]
+                assert_array_equal(kind.back(got), wanted)
+
+
 def test_a_short_run_leaves_the_plans_buffers_alone(context, start):
     if context.ranks > 1:
         pytest.skip("only one rank reads arrays where they lie")
     overlap.clear_plans(context)
-    assert_array_equal(overlap.apply(cupy.asarray(start), RULE, context=context).get(), step(start))
-    assert not kept(context)[0].stencil.fields["u"].read().any()
+    for values in (start, start[:, 1:].copy()):
+        got = overlap.apply(cupy.asarray(values), RULE, context=context)
+        assert_array_equal(got.get(), step(values))
+        assert not kept(context)[-1].stencil.fields["u"].read().any()
 
 
 def test_complex_and_bool_tensors_serve_a_function(context, start):

@@ -38,7 +38,8 @@ def calls(monkeypatch):
 
     for name in ("ovl_context_wait", "ovl_halo_exchange", "ovl_reduction_queue"):
         spy(name, lambda arguments: arguments[-1])
-    spy("ovl_stencil_run", lambda arguments: arguments[1].stream)
+    for name in ("ovl_stencil_run", "ovl_stencil_queue"):
+        spy(name, lambda arguments: arguments[1].stream)
     return seen
 
 
@@ -119,6 +120,10 @@ def cupy(monkeypatch):
         def __cuda_array_interface__(self):
             return {**self.__array_interface__, "stream": current[-1].ptr or 1}
 
+        @property
+        def data(self):
+            return SimpleNamespace(ptr=self.ctypes.data, device_id=0)
+
     def asarray(source):
         held = SimpleNamespace(__array_interface__=source.__cuda_array_interface__, source=source)
         return np.asarray(held).view(ndarray)
@@ -130,7 +135,7 @@ def cupy(monkeypatch):
         current.pop()
 
     stream = SimpleNamespace(from_external=from_external)
-    cuda = SimpleNamespace(get_current_stream=lambda: current[-1], Stream=stream)
+    cuda = SimpleNamespace(get_current_stream=lambda gpu=0: current[-1], Stream=stream)
     module = SimpleNamespace(ndarray=ndarray, asarray=asarray, cuda=cuda)
     monkeypatch.setitem(sys.modules, "cupy", module)
     return module
@@ -147,12 +152,25 @@ def test_a_callbacks_stream_is_cupys_current_one(grid, cupy):
     assert cupy.cuda.get_current_stream().ptr == 64
 
 
-def test_apply_copies_on_the_device_and_waits_for_the_copies(
+def test_apply_queues_only_what_needs_no_check_in_the_stream_of_its_last_run(
     grid, cupy, calls, random, monkeypatch
 ):
     monkeypatch.setattr(grid.context, "device", "gpu")
-    start = random((8, 8))
-    got = overlap.apply(start.view(cupy.ndarray), JACOBI, mode="wrap", context=grid.context, fuse=2)
-    assert type(got) is cupy.ndarray
-    np.testing.assert_array_equal(got, jacobi(start))
-    assert calls[-3:] == [("wait", 64), ("run", None), ("wait", 64)]
+    monkeypatch.setattr(overlap._driver, "is_current", lambda gpu: True)
+    monkeypatch.setattr(overlap._driver, "is_captured", lambda stream: stream == 128)
+    start, out = random((8, 8)), np.empty((8, 8))
+    options = {"mode": "wrap", "context": grid.context, "out": out.view(cupy.ndarray)}
+    weights = [[0, 0.25, 0], [0.25, 0, 0.25], [0, 0.25, 0]]
+    for rule, stream, call in [
+        (weights, 64, "run"),
+        (weights, 64, "queue"),
+        (weights, 96, "run"),
+        (weights, 128, "run"),
+        (weights, 128, "run"),
+        (JACOBI, 64, "run"),
+        (JACOBI, 64, "run"),
+    ]:
+        cupy.cuda.get_current_stream().ptr, out[...] = stream, 0
+        overlap.apply(start.view(cupy.ndarray), rule, **options)
+        assert calls[-1] == (call, stream)
+        np.testing.assert_allclose(out, jacobi(start))

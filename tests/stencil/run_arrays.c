@@ -65,12 +65,12 @@ static double zero(const int64_t cell[OVL_AXES], int component, void *user) {
 }
 
 static problem open_problem(const ovl_grid_config *cells, const ovl_field_config *config,
-                            const char *rule) {
+                            const ovl_stencil_config *rule) {
     problem p = {new_grid(context, cells)};
     p.u = new_field(p.grid, config);
     p.f = new_field(p.grid, OVL_FIELD(.type = OVL_F32, .centring = config->centring));
     OK(ovl_field_set_walls(p.u, OVL_EVERY_SIDE, OVL_WALL_MIRROR, NULL));
-    p.stencil = new_stencil(p.grid, OVL_STENCIL(.rule = rule, .fuse = 2, .real = OVL_F32));
+    p.stencil = new_stencil(p.grid, rule);
     OK(ovl_stencil_evolve(p.stencil, "u", p.u));
     OK(ovl_stencil_input(p.stencil, "f", p.f));
     OK(ovl_stencil_plan(p.stencil));
@@ -106,7 +106,7 @@ static void expect_same_run(const problem *p, int64_t steps, bool planar, bool q
 }
 
 static void expect_same_runs(const ovl_grid_config *cells, const ovl_field_config *config,
-                             const char *rule) {
+                             const ovl_stencil_config *rule) {
     problem p = open_problem(cells, config, rule);
     for (int s = 0; s < COUNT(step_counts); s++)
         for (int way = 0; way < 3; way++)
@@ -114,30 +114,35 @@ static void expect_same_runs(const ovl_grid_config *cells, const ovl_field_confi
     close_problem(&p);
 }
 
+#define FUSED(text) OVL_STENCIL(.rule = (text), .real = OVL_F32, .fuse = 2)
+#define NARROW(text) OVL_STENCIL(.rule = (text), .real = OVL_F32, .fuse = 1, .lane_cells = 1)
 #define PLANE "u_next = 0.5 * u(1, 0) - 0.25 * u(0, -1) + f(0, 0);"
+#define PAIR "u_next[0] = u[1](1, 0) + f(0, 0); u_next[1] = 0.5 * u[0](0, -1);"
 
 TEST(planes_of_any_width_with_walls_or_seams) {
-    expect_same_runs(OVL_GRID(.cells = {2052, 40}), OVL_FIELD(.type = OVL_F32), PLANE);
-    expect_same_runs(OVL_GRID(.cells = {151, 40}), OVL_FIELD(.type = OVL_F32), PLANE);
-    expect_same_runs(OVL_GRID(.cells = {152, 40}, .periodic = {false, true}),
-                     OVL_FIELD(.type = OVL_F32), PLANE);
+    const ovl_field_config *f32 = OVL_FIELD(.type = OVL_F32);
+    expect_same_runs(OVL_GRID(.cells = {2052, 40}), f32, FUSED(PLANE));
+    expect_same_runs(OVL_GRID(.cells = {151, 40}), f32, FUSED(PLANE));
+    expect_same_runs(OVL_GRID(.cells = {151, 40}), f32, NARROW(PLANE));
+    expect_same_runs(OVL_GRID(.cells = {152, 40}, .periodic = {false, true}), f32, FUSED(PLANE));
 }
 
 TEST(components_lie_either_way_and_faces_have_one_more) {
-    const char *rule = "u_next[0] = u[1](1, 0) + f(0, 0); u_next[1] = 0.5 * u[0](0, -1);";
-    expect_same_runs(OVL_GRID(.cells = {2052, 33}), OVL_FIELD(.components = 2), rule);
+    expect_same_runs(OVL_GRID(.cells = {2052, 33}), OVL_FIELD(.components = 2), FUSED(PAIR));
     expect_same_runs(OVL_GRID(.cells = {2051, 33}),
-                     OVL_FIELD(.components = 2, .planar = true, .centring = OVL_X_FACE), rule);
+                     OVL_FIELD(.components = 2, .planar = true, .centring = OVL_X_FACE),
+                     FUSED(PAIR));
 }
 
 TEST(lines_and_volumes) {
-    expect_same_runs(OVL_GRID(.cells = {1001}), OVL_FIELD(), "u_next = 0.5 * u(1) + f(0);");
+    expect_same_runs(OVL_GRID(.cells = {1001}), OVL_FIELD(), FUSED("u_next = 0.5 * u(1) + f(0);"));
     expect_same_runs(OVL_GRID(.cells = {260, 20, 12}), OVL_FIELD(.type = OVL_F32),
-                     "u_next = 0.5 * u(1, 0, -1) - 0.25 * u(0, 1, 0) + f(0, 0, 0);");
+                     FUSED("u_next = 0.5 * u(1, 0, -1) - 0.25 * u(0, 1, 0) + f(0, 0, 0);"));
 }
 
 TEST(unfit_arrays_are_refused) {
-    problem p = open_problem(OVL_GRID(.cells = {151, 40}), OVL_FIELD(.type = OVL_F32), PLANE);
+    problem p =
+        open_problem(OVL_GRID(.cells = {151, 40}), OVL_FIELD(.type = OVL_F32), FUSED(PLANE));
     dense u = open_dense(p.u, false, OVL_INPUTS), f = open_dense(p.f, false, OVL_OUTPUTS);
     ovl_run_array twice[] = {u.given, u.given}, stray = u.given;
     stray.field = u.store;

@@ -34,8 +34,11 @@ enum {
 
 #define BUSY_SHARE 0.7 /* of the rows that start and end a march, in which some warps idle */
 
-/* A lane moves 16 bytes of the widest field at once, and at least 4 of any. */
+/* A lane moves 16 bytes of the widest field at once, and at least 4 of any. Only the single sweep
+ * can do with one cell, and then takes rows that start anywhere. */
 int ovl_cuda_chunk(const ovl_rule *rule) {
+    if (rule->domain.narrow && !rule->staged)
+        return 1;
     int64_t cells = ovl_min(OVL_CHUNK_BYTES / ovl_rule_widest_bytes(rule), 8);
     for (int f = 0; f < rule->field_count; f++)
         if (ovl_rule_stores(rule, f))
@@ -70,7 +73,8 @@ static int single_registers(const ovl_rule *rule, int cells, int rows) {
 ovl_single_layout ovl_single_layout_of(const ovl_rule *rule) {
     int chunk = ovl_cuda_chunk(rule);
     /* Warps that lie one above the other share rows in the cache. */
-    ovl_single_layout layout = {4, ovl_rule_spread(rule, 1, 1) > 2 ? OVL_WARP : OVL_SINGLE_THREADS};
+    ovl_single_layout layout = {chunk > 1 ? 4 : 8,
+                                ovl_rule_spread(rule, 1, 1) > 2 ? OVL_WARP : OVL_SINGLE_THREADS};
     while (layout.rows > 1 && single_registers(rule, chunk, layout.rows) > USUAL_SINGLE_REGISTERS)
         layout.rows--;
     if (single_registers(rule, chunk, 1) > SINGLE_REGISTERS)

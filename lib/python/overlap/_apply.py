@@ -16,7 +16,8 @@ from ._errors import NotConvergedError
 from ._fit import fit_layout
 from ._plan import Plan
 from ._progress import Progress
-from ._request import Request
+from ._repeat import note, repeated
+from ._request import Request, on_host
 from ._stages import Rule, Walls
 from ._system import Modes, System
 from ._tracer import Function
@@ -123,18 +124,26 @@ def apply(
 
     It takes one step by default. With a tolerance it goes on to the first step whose residual is
     within that, and raises NotConvergedError after `steps`, or a million. If finite values give NaN
-    or infinity it raises DivergedError, unless `measure` is False. `progress=True` shows a bar.
+    or infinity it raises DivergedError, unless `measure` is False or it is one step of weights.
+    `progress=True` shows a bar.
 
     It runs on this rank alone. With a context it is collective: all ranks give the same array,
     share the work unless it is too small to cut, and get the whole result.
     """
     steps = (MOST_STEPS if tolerance else 1) if steps is None else steps
-    settings = (cval, origin, walls, bool(tolerance), steps == 1 and not tolerance)
+    is_short = not (tolerance or progress)
+    is_simple = type(cval) is type(origin) is int and type(mode) is str and is_short
+    is_simple = is_simple and not (cval or origin or options or inputs or walls or context)
+    rule = on_host(rule)
     with _one_at_a_time:
+        if is_simple and (result := repeated(array, rule, steps, mode, out, measure)) is not None:
+            return result
+        settings = (cval, origin, walls, bool(tolerance), steps == 1 and not tolerance)
         with ALONE if context is None else instance(context, Context, "context").together():
             system = System(array, rule, inputs)
             request = Request(rule, system, mode, settings, options)
-            results, targets = system.outs(out)
+            with _driver.current(system.first.gpu):
+                results, targets = system.outs(out)
         given, report = list(system.arrays.values()), None
         # After a step that is not finite, the arrays must still show whether they were.
         is_lost = out is not None and measure and any(a.overlaps(b) for a in given for b in targets)
@@ -142,13 +151,14 @@ def apply(
             context = context or _own_context(system.first.gpu)
             plan = _plan_for(context, request)
             try:
-                is_plain = not (tolerance or progress or is_lost)
-                if not (is_plain and plan.run_whole(given + targets, steps, measure)):
+                if is_lost or not (is_short and plan.run_whole(given + targets, steps, measure)):
                     report = plan.run(given, steps, tolerance, measure, progress)
                     plan.store(targets, _own_context)
             finally:
                 if not context._plans.has(request.key):
                     plan.close()
+        if is_simple and not report and context._plans.has(request.key):
+            note(array, system.first, rule, steps, mode, plan)
         result = system.packed(results, out is None)
         if tolerance and report and not report.converged:
             error = NotConvergedError(report.steps, report.residual, tolerance, result)

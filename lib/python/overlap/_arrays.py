@@ -59,7 +59,7 @@ def is_tensor(array: object) -> bool:
 
 
 def is_on_gpu(array: object) -> bool:
-    if isinstance(array, (np.ndarray, str, list, tuple)) or callable(array):
+    if type(array) in (np.ndarray, str, list, tuple) or callable(array):
         return False
     return _dlpack.gpu_of(array) is not None or hasattr(array, "__cuda_array_interface__")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 from typing import Any, NamedTuple
 
@@ -10,7 +11,6 @@ import numpy as np
 from . import _dlpack
 from ._arrays import adopted, dense_strides, expect_plain, is_on_gpu, is_tensor
 from ._errors import ArgumentError
-from ._streams import LEGACY
 from ._values import plain_array
 
 
@@ -22,6 +22,7 @@ class Borrowed(NamedTuple):
     gpu: int | None
     stream: int  # that has the work on it
     array: Any  # NumPy's on the host, and else one with CUDA's array interface
+    follows: bool = False  # its package's later work on it, and on its memory, is in that stream
 
     def overlaps(self, other: Borrowed) -> bool:
         (start, end), (others_start, others_end) = self._extent(), other._extent()
@@ -34,14 +35,16 @@ class Borrowed(NamedTuple):
 
 
 def borrow(given: Any, name: str) -> Borrowed:
-    """To be read, so it may lie in any way. CuPy's and NumPy's come first, for short calls."""
+    """To be read, so it may lie in any way. DLPack would take much of a short call's time."""
     cupy = sys.modules.get("cupy")
     if cupy and isinstance(given, cupy.ndarray):
-        gpu = given.data.device_id
-        stream = cupy.cuda.get_current_stream(gpu).ptr
-        return Borrowed(given.data.ptr, given.shape, given.strides, given.dtype, gpu, stream, given)
+        data = given.data
+        stream = cupy.cuda.get_current_stream(gpu := data.device_id).ptr
+        return Borrowed(data.ptr, given.shape, given.strides, given.dtype, gpu, stream, given, True)
     if type(given) is not np.ndarray:
         expect_plain(given, name)
+        if is_tensor(given) and given.is_cuda:
+            return _borrow_tensor(given, name)
         if is_on_gpu(given):
             return _borrow_by_dlpack(given, name)
         given = plain_array(adopted(given), name)
@@ -49,15 +52,29 @@ def borrow(given: Any, name: str) -> Borrowed:
     return Borrowed(array.ctypes.data, array.shape, array.strides, array.dtype, None, 0, array)
 
 
+@functools.cache
+def _dtype_of_tensors(dtype: Any) -> np.dtype[Any] | None:
+    name = str(dtype).removeprefix("torch.")
+    return np.dtype(name) if name in np.sctypeDict else None
+
+
+def _borrow_tensor(given: Any, name: str) -> Borrowed:
+    if (dtype := _dtype_of_tensors(given.dtype)) is None:
+        raise _dlpack.unknown_type(given, name)
+    array, gpu = given.resolve_conj().resolve_neg(), given.get_device()
+    strides = tuple([dtype.itemsize * step for step in array.stride()])
+    stream = sys.modules["torch"].cuda.current_stream(gpu).cuda_stream
+    return Borrowed(array.data_ptr(), tuple(array.shape), strides, dtype, gpu, stream, array, True)
+
+
 def _borrow_by_dlpack(given: Any, name: str) -> Borrowed:
     if (gpu := _dlpack.gpu_of(given)) is None:
         raise TypeError(f"on the GPU, `{name}` must have DLPack; try cupy.asarray")
-    stream = sys.modules["torch"].cuda.current_stream(gpu).cuda_stream if is_tensor(given) else 0
-    array = _dlpack.Imported(given, name, stream or LEGACY)
+    array = _dlpack.Imported(given, name)
     it: Any = array.__cuda_array_interface__
     shape, dtype = it["shape"], np.dtype(it["typestr"])
     strides = it["strides"] or dense_strides(shape, dtype)
-    return Borrowed(it["data"][0], shape, strides, dtype, gpu, stream, array)
+    return Borrowed(it["data"][0], shape, strides, dtype, gpu, 0, array)
 
 
 def borrow_out(given: Any, like: Borrowed, name: str) -> Borrowed:
@@ -72,6 +89,8 @@ def borrow_out(given: Any, like: Borrowed, name: str) -> Borrowed:
     if out.gpu is None:
         again = borrow(given, name).array  # another, if it had to be converted
         fixed = not out.array.flags.writeable or not np.may_share_memory(out.array, again)
+    elif out.follows:
+        fixed = out.array is not given
     else:
         interfaces = (getattr(one, "__cuda_array_interface__", None) for one in (given, out.array))
         fixed = any(interface["data"][1] for interface in interfaces if interface)
@@ -93,9 +112,12 @@ def _package_of(array: Any) -> Any:
 
 
 def new_like(given: Any, like: Borrowed, name: str) -> Any:
-    """On a GPU it comes from its package's own pool."""
+    """On a GPU, which is current, it comes from its package's own pool."""
     if like.gpu is None:
         return np.empty(like.shape, like.dtype)
+    cupy = sys.modules.get("cupy")
+    if cupy and type(given) is cupy.ndarray:
+        return cupy.ndarray(like.shape, like.dtype)
     if not hasattr(package := _package_of(given), "empty_like"):
         raise TypeError(f"the package of `{name}` has no empty_like; give an array as `out`")
     return package.empty_like(given)

@@ -61,18 +61,22 @@ def gpu_of(array: Any) -> int | None:
     return int(gpu) if kind in (CUDA, CUDA_MANAGED) else None
 
 
-class Imported:
-    """Another package's array, ready for work in a stream. While this lives, so does that."""
+def unknown_type(array: Any, name: str) -> ArgumentError:
+    kind = getattr(array, "dtype", "a type")
+    return ArgumentError(f"`{name}` is of {kind}, which NumPy lacks; convert it to float32")
 
-    def __init__(self, array: Any, name: str, stream: int = LEGACY) -> None:
+
+class Imported:
+    """Keeps another package's array alive, and ready for work in the default stream."""
+
+    def __init__(self, array: Any, name: str) -> None:
         try:
-            self._capsule = array.__dlpack__(stream=stream, max_version=(1, 0))
+            self._capsule = array.__dlpack__(stream=LEGACY, max_version=(1, 0))
         except TypeError:  # the protocol's way to tell that a producer precedes 1.0
-            self._capsule = array.__dlpack__(stream=stream)
+            self._capsule = array.__dlpack__(stream=LEGACY)
         tensor, flags = _opened(self._capsule)
         if tensor.code not in KINDS or tensor.lanes != 1 or tensor.bits < 8:
-            kind = getattr(array, "dtype", "a type")
-            raise ArgumentError(f"`{name}` is of {kind}, which NumPy lacks; convert it to float32")
+            raise unknown_type(array, name)
         size, ndim = tensor.bits // 8, tensor.ndim
         strides = tuple(size * step for step in tensor.strides[:ndim]) if tensor.strides else None
         self.__cuda_array_interface__ = {
@@ -81,7 +85,7 @@ class Imported:
             "strides": strides,
             "typestr": f"<{KINDS[tensor.code]}{size}",
             "data": (tensor.data + tensor.byte_offset, bool(flags & (READ_ONLY | IS_COPIED))),
-            "stream": stream,
+            "stream": LEGACY,
         }
 
 

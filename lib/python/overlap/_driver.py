@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import ctypes
 import functools
+from collections.abc import Iterator
+from contextlib import contextmanager
 from ctypes import byref, c_int, c_void_p
 from typing import Any
 
@@ -37,19 +39,29 @@ def _primary_context(gpu: int) -> c_void_p:
     return context
 
 
-class current:
+def is_current(gpu: int) -> bool:
+    context = c_void_p()
+    _library().cuCtxGetCurrent(byref(context))
+    return context.value == _primary_context(gpu).value
+
+
+@contextmanager
+def current(gpu: int | None) -> Iterator[None]:
     """Within it that GPU is the current one, unless it is None."""
+    if gpu is None or is_current(gpu):
+        yield
+        return
+    _call("cuCtxPushCurrent_v2", _primary_context(gpu))
+    try:
+        yield
+    finally:
+        _call("cuCtxPopCurrent_v2", None)
 
-    def __init__(self, gpu: int | None) -> None:
-        self._gpu = gpu
 
-    def __enter__(self) -> None:
-        if self._gpu is not None:
-            _call("cuCtxPushCurrent_v2", _primary_context(self._gpu))
-
-    def __exit__(self, *_: object) -> None:
-        if self._gpu is not None:
-            _call("cuCtxPopCurrent_v2", None)
+def is_captured(stream: int) -> bool:
+    status = c_int()
+    _call("cuStreamIsCapturing", c_void_p(stream), byref(status))
+    return bool(status.value)
 
 
 def order(first: int, then: int) -> None:

@@ -25,20 +25,20 @@ class NoKey(Exception):
 def key_of(given: Any, within: tuple[Any, ...] = ()) -> object:
     """`within` has the functions that lead to it, and the names that the last of them uses."""
     kind = type(given)
+    if kind is types.FunctionType:
+        return _function_key(given, within)
+    if kind is np.ndarray or isinstance(given, np.generic):
+        if given.size > LONGEST or given.dtype.hasobject:
+            raise NoKey
+        return kind, given.dtype, given.shape, given.tobytes()
     if kind in PLAIN:
         return repr(given)  # which tells 0.0 from -0.0, and 1 from True
     if kind in (tuple, list) and len(given) <= LONGEST:
         return kind, *[key_of(one, within) for one in given]
     if kind is dict:
         return kind, *[(key_of(name), key_of(one, within)) for name, one in given.items()]
-    if kind is np.ndarray or isinstance(given, np.generic):
-        if given.size > LONGEST or given.dtype.hasobject:
-            raise NoKey
-        return kind, given.dtype, given.shape, given.tobytes()
     if isinstance(given, (np.ufunc, np.dtype)) or _is_pure(given):
         return kind, given
-    if kind is types.FunctionType:
-        return _function_key(given, within)
     if kind is types.ModuleType and within:  # by those of its attributes that may be used
         names = [name for name in within[-1] if name in vars(given)]
         inner = (*within[:-1], given, within[-1])
@@ -66,9 +66,11 @@ def _names_in(code: types.CodeType) -> tuple[str, ...]:
 def _function_key(function: types.FunctionType, within: tuple[Any, ...]) -> object:
     """Its code, and all that this can see."""
     code, scope = function.__code__, function.__globals__
-    if function in within:
+    if function in within or function.__module__ in PURE_MODULES:
         return code
     names = _names_in(code)
+    if not (names or function.__closure__ or function.__defaults__ or function.__kwdefaults__):
+        return code
     if any(name not in scope and (name in IMPURE or name in sys.modules) for name in names):
         raise NoKey
     try:

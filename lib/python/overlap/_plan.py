@@ -5,13 +5,14 @@ from __future__ import annotations
 import dataclasses
 import math
 import re
+import threading
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
 
-from . import _abi
+from . import _abi, _driver
 from ._abi import lib
 from ._borrowed import Borrowed
 from ._context import Context
@@ -70,8 +71,14 @@ class Plan:
         self.bytes = math.prod(grid.shape) * sum(sizes) // context.ranks
         self._parameters: object = None  # the key of those that were last set
         self._counts_steps = _counts_steps(problem)
-        self._is_finite = np.isfinite(problem.cval)
-        self._has_floats = any(field.dtype.kind in "fc" for field in self._changing)
+        has_floats = any(field.dtype.kind in "fc" for field in self._changing)
+        self._may_diverge = has_floats and bool(np.isfinite(problem.cval))
+        self._is_linear = not self.stencil.text
+        is_checked = self._is_linear or isinstance(problem.rule, Trace)
+        self._may_fault = (
+            not is_checked or self._counts_steps or bool(problem.options.get("tables"))
+        )
+        self._place: object = None  # the stream and the thread of the last whole run
         self._all = (_abi.run_array * (len(arrays) + problem.changing))()
         self._slots = list(self._all)
         self._strides: list[tuple[int, ...]] = [()] * len(self._slots)
@@ -90,12 +97,10 @@ class Plan:
     def _is_here(self, array: Borrowed) -> bool:
         return (array.gpu is not None) is self._group.on_gpu
 
-    def _stream_after(self, arrays: Sequence[Borrowed]) -> int:
-        stream = arrays[0].stream
+    def _wait_for_other_streams(self, arrays: Sequence[Borrowed]) -> None:
         for array in arrays:
-            if array.stream != stream and array.gpu is not None:
+            if array.stream != arrays[0].stream and array.gpu is not None:
                 self.context.wait(array.stream)
-        return stream
 
     def set_parameters(self, parameters: Mapping[str, Any]) -> None:
         if (key := key_of(parameters)) != self._parameters:
@@ -112,16 +117,24 @@ class Plan:
 
         It has not if the run is long, or is measured and gives values that are not finite.
         """
-        group, size = self._group, self.stencil._batch_size
-        if group.ranks > 1 or not size.takes_whole(steps):
+        group, config, stream = self._group, self._whole, arrays[0].stream
+        if group.ranks > 1 or not self.stencil._batch_size.takes_whole(steps):
             return False
+        measures = self._measures(measure, steps)
+        queues = not (measures or self._may_fault)
         for at, array in enumerate(arrays):
-            if not self._is_here(array):
+            if (array.gpu is not None) is not group.on_gpu:
                 return False
             self._aim(at, array)
-        config = self._whole
-        config.steps, config.stream = steps, self._stream_after(arrays)
-        measures = measure and self._has_floats and self._is_finite
+            queues = queues and array.follows and array.stream == stream
+        config.steps, config.stream = steps, stream
+        # Queued runs must be in one stream, and a run waits for them. A graph may outlive the plan.
+        place, last = (stream, threading.get_ident()), self._place
+        self._place = place
+        if queues and place == last and not (stream and _driver.is_captured(stream)):
+            check(lib.ovl_stencil_queue(self._pointer, config))
+            return True
+        self._wait_for_other_streams(arrays)
         self._restart()
         # A GPU sums the residual as it goes. On the CPU that would take ten times the step.
         report = self._report if measures and group.on_gpu else None
@@ -130,6 +143,10 @@ class Plan:
         check(status)
         outs = arrays[len(self._fields) :] if measures and not group.on_gpu else ()
         return all(np.isfinite(out.array).all() for out in outs)
+
+    def _measures(self, measure: bool, steps: Any) -> bool:
+        """One step of weights is a filter, which cannot be unstable."""
+        return measure and self._may_diverge and not (self._is_linear and steps == 1)
 
     def _copy(self, first: int, arrays: Sequence[Borrowed]) -> None:
         """Collective. A run of no steps copies between the fields and those on their device."""
@@ -141,7 +158,8 @@ class Plan:
                 self._aim(at, array._replace(address=array.address + skipped))
                 slots.append(self._slots[at])
         config = _abi.run_config(arrays=(_abi.run_array * len(slots))(*slots), count=len(slots))
-        config.stream = self._stream_after(arrays)
+        config.stream = arrays[0].stream
+        self._wait_for_other_streams(arrays)
         check(lib.ovl_stencil_run(self._pointer, config, None))
 
     def _not_finite(self, fields: Sequence[Field]) -> list[str]:
@@ -162,7 +180,7 @@ class Plan:
             for field, array in zip(self._fields, arrays):
                 if not self._is_here(array):
                     field.write(array.array[field.tile])
-        measures = measure and self._is_finite and not self._not_finite(self._fields)
+        measures = self._measures(measure, steps) and not self._not_finite(self._fields)
         self._restart()
         report = self.stencil.run(steps, tolerance=tolerance, measure=False, progress=progress)
         if measures and (names := self._not_finite(self._changing)):

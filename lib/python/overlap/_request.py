@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,14 +13,30 @@ from ._errors import ArgumentError
 from ._fit import fit_reach
 from ._keys import NoKey, key_of
 from ._plan import Problem
-from ._stages import walls_of
+from ._rule import weights_of
+from ._stages import stages_of, walls_of
 from ._system import Modes, System
-from ._tracer import Trace, number_of
+from ._tracer import Function, Trace, number_of
 from ._values import by_name
 
 MOST_TRACES = 64
 
 _traces: dict[object, Trace] = {}  # the one that was used last comes last
+
+
+def on_host(rule: Any) -> Any:
+    """Weights may be on a GPU."""
+    if not is_on_gpu(rule):
+        return rule
+    return rule.get() if hasattr(rule, "get") else np.array(rule.tolist())
+
+
+def _as_function(given: Any, reach: Any, origin: Any, ndim: int) -> Function:
+    """The library's weights are for one real component."""
+    weights, sides = weights_of(given, fit_reach(given, reach, origin, ndim), ndim)
+    places = np.argwhere(weights) - [lo for lo, _ in sides]
+    terms = [*zip(weights[weights != 0].tolist(), map(tuple, places.tolist()))]
+    return lambda u: sum(weight * u[place] for weight, place in terms)
 
 
 class Request:
@@ -34,12 +51,13 @@ class Request:
         options: dict[str, Any],
     ) -> None:
         """`settings` are cval, origin, walls, and whether it is tested and is of one step."""
+        if system.first.dtype.kind == "c" and not callable(rule) and not stages_of(rule):
+            rule = _as_function(rule, options.get("reach"), settings[1], len(system.first.shape))
+            settings = (settings[0], 0, *settings[2:])
         self.rule, self.system, self._mode = rule, system, mode
         self._settings, self._options = settings, options
         self._parameters = by_name(options.get("parameters"), "parameters")
         self.parameters = {name: number_of(name, one) for name, one in self._parameters.items()}
-        if is_on_gpu(rule):
-            self.rule = rule.get() if hasattr(rule, "get") else np.array(rule.tolist())
         self.key: object = None
         try:
             self.key = self._key_of_arguments()
@@ -88,6 +106,10 @@ class Request:
             raise ArgumentError(f"`walls` names `{strays[0]}`, which is none of {', '.join(names)}")
         modes = system.modes(self._mode)
         reach = fit_reach(rule, self._options.get("reach"), origin, len(modes))
+        shape = {"fuse": 1} if single else {}
+        row_bytes = (one.shape[-1] * one.dtype.itemsize for one in system.arrays.values())
+        if single and len(modes) == 2 and "wrap" not in modes and math.gcd(16, *row_bytes) < 16:
+            shape["lane_cells"] = 1  # so that a GPU can read the rows where they lie
         return Problem(
             rule,
             dict(zip(names, system.arrays.values())),
@@ -96,5 +118,5 @@ class Request:
             modes,
             cval,
             {name: walls_of(given, "walls") for name, given in walls.items()},
-            {"fuse": int(single), **self._options, "reach": reach, "residual": tested},
+            {**shape, **self._options, "reach": reach, "residual": tested},
         )
