@@ -189,3 +189,18 @@ def test_a_repeated_call_misses_no_change(random):
     for start in (np.ones((9, 11)), np.ones((9, 11)), np.zeros((9, 11))):
         with contextlib.nullcontext() if start.any() else pytest.raises(overlap.DivergedError):
             overlap.apply(start, lambda u: 1 / u)
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda u: overlap.Halo(overlap.HaloEntry(u, (0, 3))), r"`depth` of `fields\[0\]` along x"),
+        (lambda u: overlap.Grid(u.grid.context, (9, 9), layout=(-1, 1)), "`layout` along y is"),
+        (lambda u: overlap.Stencil(RULE, u, real="i4"), "`real` must be float64 or float32"),
+        (lambda u: overlap.Stencil(lambda x: x[0, 1], u), r"read x up to 1 .* Field\.set_walls"),
+        (lambda u: overlap.Stencil(RULE, u, inputs={"x": u}), "^`x` has a meaning"),
+    ],
+)
+def test_messages_have_pythons_names(context, call, words):
+    with pytest.raises(overlap.ArgumentError, match=words):
+        call(overlap.Field(overlap.Grid(context, (9, 9))))

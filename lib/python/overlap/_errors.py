@@ -96,6 +96,7 @@ def _point_in_python(found: re.Match[str]) -> str:
     return f"{axis_names(len(coordinates))} = ({', '.join(coordinates)})"
 
 
+KINDS = {"f": "float", "i": "int", "u": "uint"}
 # Patterns of C's ways in the library's messages, and Python's for them.
 NAMES: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"ovl_field_set_walls": "Field.set_walls",
@@ -103,7 +104,22 @@ NAMES: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"`count` is negative, or gives": "`boxes` gives",
     r"OVL_WALL_(\w+)": lambda found: repr(found[1].lower().replace("_", "-")),
     r"`values\[\d+\]`": "`value`",
-    r"on axis ([012])(?=, but the thinnest)": lambda found: f"along {'xyz'[int(found[1])]}",
+    r"`entries\[(\d+)\]\.depth`": r"the `depth` of `fields[\1]`",
+    r"`entries\[": "`fields[",
+    r"the flag OVL_KEEP_\w+ \(in Python, (keep=\S+)\)": r"\1",
+    r"\(a program can, with `overwrite` or OVL_OVERWRITE\)": "(overwrite=True does that)",
+    r"--missing, `missing` or ovl_file_load_filled": "`missing`",
+    r"`quantities\[(\d+)\]\.(\w+)`": r"in quantity \1, `\2`",
+    r"`weights\[\d+\]`": "a weight",
+    r"`name` is (\w+), which": r"`\1`",
+    r"`field` is in the stencil": "a field is in the stencil",
+    r"with `residual` set": "with residual=True",
+    r"OVL_(INPUTS|OUTPUTS)": lambda found: f'role="{found[1].lower()}"',
+    r"(?:OVL_|(?<=the type ))([FIUfiu])(8|32|64)\b": lambda found: (
+        KINDS[found[1].lower()] + found[2]
+    ),
+    r"`(cuts|layout|cells)\[([012])\]`": lambda found: f"`{found[1]}` along {'xyz'[int(found[2])]}",
+    r"on axis ([012])\b": lambda found: f"along {'xyz'[int(found[1])]}",
     r"(?<=is at )\(([^()]+)\)(?=, outside the grid)": _point_in_python,
 }
 

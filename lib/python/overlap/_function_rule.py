@@ -161,7 +161,9 @@ class FunctionRule:
         return {name: value for name, (value, _) in self._numbers(values).items()}
 
     def explain(self, message: str) -> str:
-        """The library's words on a temporary, in those of the function."""
+        """The library's, with the function's names."""
+        for name, spelt in self.trace.names.items():
+            message = re.sub(rf"\b{re.escape(spelt)}\b", name, message)
         found = re.search(r"the temporary (\w+) (\d+ behind the \w+ \w wall)", message)
         if not found or found[1] not in self.trace.temporaries:
             return message
