@@ -159,8 +159,8 @@ typedef enum { OVL_F64, OVL_F32, OVL_I32, OVL_U8, OVL_BYTES, OVL_INTEGER, OVL_I6
 
 /* What a field's elements stand for. With OVL_COMPLEX, components 2c and 2c + 1 of f32 or f64 are
  * the real and the imaginary part of a number. Reductions and files take them as one; rules, walls
- * and all counts of components take them as two. With OVL_BOOL, a u8 is 0 or 1: fills and loads
- * make other numbers 1, and a rule must assign no other. */
+ * and all counts of components take them as two. With OVL_BOOL, a u8 is 0 or 1: fills, loads and
+ * rules make any other 1. */
 enum { OVL_PLAIN, OVL_COMPLEX, OVL_BOOL };
 
 /* Where values lie, as a set of axes. Along those, value i lies on the low face of cell i, so a

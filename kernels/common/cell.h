@@ -229,6 +229,9 @@ OVL_STAGES(OVL_DECLARE_TEXT)
 #else
 #define OVL_FLUSH(f, T, first)
 #endif
+#define OVL_TRUTH(f, T, first)                                                                     \
+    if (OVL_BOOLS >> (f)&1)                                                                        \
+        cell.next_##first[(f) - (first)] = cell.next_##first[(f) - (first)] != 0;
 #define OVL_DELIVER(f, T, first)                                                                   \
     ((T *)pointers->next[f])[column] = ovl_fields[f].role == OVL_REMEMBERS                         \
                                            ? ((const T *)pointers->remembered[f])[column]          \
@@ -242,7 +245,7 @@ OVL_STAGES(OVL_DECLARE_TEXT)
         const int runs = !stage->boxed || (stage->box_count && in_boxes & OVL_IN_BOXES);           \
         if (runs || (in_boxes & OVL_BESIDE_BOXES && stage->harmless && stage->box_count)) {        \
             OVL_TEXT(s)(&cell);                                                                    \
-            OVL_OUTPUTS_##s(OVL_CHECK) OVL_OUTPUTS_##s(OVL_FLUSH)                                  \
+            OVL_OUTPUTS_##s(OVL_CHECK) OVL_OUTPUTS_##s(OVL_FLUSH) OVL_OUTPUTS_##s(OVL_TRUTH)       \
         }                                                                                          \
         const int fault = cell.fault | cell.past_tables << OVL_FAULT_BITS;                         \
         OVL_OUTPUTS_##s(OVL_KEEP) OVL_OUTPUTS_##s(OVL_DELIVER) return runs ? fault : 0;            \

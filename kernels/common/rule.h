@@ -8,8 +8,8 @@
  * - OVL_GRID_AXES, and OVL_SWEPT_AXES, which is 2 for a line too;
  * - a step's reach, OVL_WEST, OVL_EAST, OVL_NORTH, OVL_SOUTH, OVL_BELOW and OVL_ABOVE, and the
  *   greatest of a stage, OVL_READ_WEST and so on;
- * - OVL_CENTRING, OVL_STAGED, OVL_PROBED, OVL_SOURCED, OVL_FLUSHES, OVL_SELECTS and
- * OVL_TOTAL_COUNT;
+ * - OVL_CENTRING, OVL_STAGED, OVL_PROBED, OVL_SOURCED, OVL_BOOLS, OVL_FLUSHES, OVL_SELECTS and
+ *   OVL_TOTAL_COUNT;
  * - OVL_WRAPS, a bit for each periodic axis, if positions matter; and OVL_LAPS;
  * - OVL_MOST_REFLECTIONS, how many walls of one axis a read may meet;
  * - the values of ovl_type and ovl_wall.

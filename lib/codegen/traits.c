@@ -171,8 +171,12 @@ ovl_status ovl_traits_write(const ovl_rule *rule, ovl_blob *source) {
         "enum { OVL_BINS = %d, OVL_PLUS_BIN = %d, OVL_MINUS_BIN = %d };\n",
         OVL_F64, OVL_F32, OVL_I32, OVL_U8, OVL_I64, OVL_WALL_UNTOUCHED, OVL_WALL_CONSTANT, OVL_SUM,
         OVL_MIN, OVL_BINS, OVL_PLUS_BIN, OVL_MINUS_BIN));
-    OVL_TRY(ovl_blob_append(source, "#define OVL_FLUSHES %d\n#define OVL_SELECTS %d\n",
-                            rule->flushes, ovl_rule_selects_reads(rule)));
+    unsigned bools = 0;
+    for (int f = 0; f < rule->field_count; f++)
+        bools |= (unsigned)rule->fields[f].is_bool << f;
+    OVL_TRY(ovl_blob_append(
+        source, "#define OVL_FLUSHES %d\n#define OVL_SELECTS %d\n#define OVL_BOOLS %uU\n",
+        rule->flushes, ovl_rule_selects_reads(rule), bools));
     OVL_TRY(ovl_blob_append(source, "#define OVL_GRID_AXES %d\n#define OVL_SWEPT_AXES %d\n",
                             rule->domain.axes, ovl_march_axis(rule) + 1));
     OVL_TRY(write_reach("OVL_", &rule->reach, source));

@@ -18,12 +18,13 @@ python_files = \
 	lib/python/overlap/_progress.py lib/python/overlap/_real_ufuncs.py \
 	lib/python/overlap/_reduction.py lib/python/overlap/_repeat.py \
 	lib/python/overlap/_request.py lib/python/overlap/_rule.py lib/python/overlap/_run.py \
-	lib/python/overlap/_schedule.py lib/python/overlap/_stage_text.py \
-	lib/python/overlap/_stages.py lib/python/overlap/_stencil.py lib/python/overlap/_step.py \
-	lib/python/overlap/_storage.py lib/python/overlap/_streams.py \
-	lib/python/overlap/_system.py lib/python/overlap/_totals.py lib/python/overlap/_traced.py \
-	lib/python/overlap/_tracer.py lib/python/overlap/_values.py lib/python/overlap/_version.py \
-	lib/python/overlap/_views.py lib/python/overlap/_walls.py lib/python/overlap/py.typed
+	lib/python/overlap/_schedule.py lib/python/overlap/_stack.py \
+	lib/python/overlap/_stage_text.py lib/python/overlap/_stages.py \
+	lib/python/overlap/_stencil.py lib/python/overlap/_step.py lib/python/overlap/_storage.py \
+	lib/python/overlap/_streams.py lib/python/overlap/_system.py lib/python/overlap/_totals.py \
+	lib/python/overlap/_traced.py lib/python/overlap/_tracer.py lib/python/overlap/_values.py \
+	lib/python/overlap/_version.py lib/python/overlap/_views.py lib/python/overlap/_walls.py \
+	lib/python/overlap/py.typed
 EXTRA_DIST += $(python_files) apps/examples/jacobi.py apps/bench/python_jacobi.py
 
 if INSTALL_PYTHON

@@ -21,7 +21,7 @@ typedef struct {
     int bytes;  /* of a component */
     int source; /* the field that this one remembers */
     int components, centring;
-    bool interleaved;
+    bool interleaved, is_bool;
     bool output; /* the texts may assign it, whatever role a part of the step gives it */
     int plane;   /* its first */
 } ovl_rule_field;

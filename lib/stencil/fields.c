@@ -36,6 +36,7 @@ static ovl_rule_field traits_of(const ovl_field *field, int role) {
                             .type = field->type,
                             .components = field->components,
                             .centring = field->centring,
+                            .is_bool = field->meaning == OVL_BOOL,
                             .interleaved = role != OVL_IS_TEMPORARY && field->components > 1 &&
                                            !field->planar};
 }

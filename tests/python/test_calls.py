@@ -131,6 +131,14 @@ def test_no_change_that_a_rule_can_see_is_missed(context, monkeypatch):
     def helper(u):
         return SCALE * u
 
+    def scaled(u, settings):
+        return settings.k * u
+
+    def imports(u):
+        from test_calls import SCALE
+
+        return SCALE * u
+
     numbers, array, holder = [2.0], np.array([[2.0]]), types.SimpleNamespace(k=2.0)
     rules = (
         array,
@@ -140,6 +148,8 @@ def test_no_change_that_a_rule_can_see_is_missed(context, monkeypatch):
         lambda u, by=array: by[0, 0] * u,
         lambda u: holder.k * u,
         lambda u: SETTINGS.k * u,
+        lambda u: scaled(u, SETTINGS),
+        imports,
     )
     for k in (2.0, 3.0):
         numbers[0] = array[0, 0] = holder.k = SETTINGS.k = k
@@ -198,9 +208,16 @@ def test_a_repeated_call_misses_no_change(random):
         (lambda u: overlap.Grid(u.grid.context, (9, 9), layout=(-1, 1)), "`layout` along y is"),
         (lambda u: overlap.Stencil(RULE, u, real="i4"), "`real` must be float64 or float32"),
         (lambda u: overlap.Stencil(lambda x: x[0, 1], u), r"read x up to 1 .* Field\.set_walls"),
-        (lambda u: overlap.Stencil(RULE, u, inputs={"x": u}), "^`x` has a meaning"),
+        (lambda u: overlap.Stencil(RULE, u, inputs={"f": u}), "^`f` is in the stencil already"),
+        (lambda u: overlap.Stencil(RULE, u, parameters={"x": 1}), "^`x` has a meaning"),
+        (lambda u: overlap.apply([1.0], lambda u: u, inputs={"u": [1.0]}), "`u` is given twice"),
     ],
 )
 def test_messages_have_pythons_names(context, call, words):
     with pytest.raises(overlap.ArgumentError, match=words):
         call(overlap.Field(overlap.Grid(context, (9, 9))))
+
+
+def test_a_rule_leaves_only_valid_bools(context):
+    got = overlap.apply(np.arange(9) > 5, [1, 1, 1], context=context)
+    assert got.view("u1").tolist() == [0] * 5 + [1] * 4

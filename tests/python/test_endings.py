@@ -142,9 +142,12 @@ def test_a_forked_child_is_told_so_and_a_daemon_thread_may_be_left_running():
         """
 import os, threading, warnings, overlap
 warnings.simplefilter("ignore", DeprecationWarning)  # of forking with threads
+import numpy as np
+blur = lambda: overlap.apply(np.ones(9), np.ones(3))
 with overlap.Context() as context:
+    blur()
     if not os.fork():
-        for call in (overlap.Context, lambda: total(context)):
+        for call in (overlap.Context, lambda: total(context), blur):
             try: call()
             except overlap.Error as error: print(error, flush=True)
         context.close()
@@ -158,7 +161,7 @@ under_way.wait()
 """,
     )
     assert_clean(done)
-    assert done.stdout.count('get_context("spawn")') == 2
+    assert done.stdout.count('get_context("spawn")') == 3
 
 
 def test_a_timeout_is_an_exception_and_ends_the_job_even_if_caught():

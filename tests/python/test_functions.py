@@ -144,7 +144,7 @@ def test_life_on_any_type_of_integer(context, random):
 def test_a_stencil_takes_faces_components_levels_and_totals(context, random):
     def step(u, v, u_prev, top, k):
         flux = overlap.temporary(k * (u - u[0, -1]), faces=1)
-        return {"u": u_prev + (flux[0, 1] - flux) / top, "v": v[::-1] * u + v.sum()}
+        return {"u": u_prev + (flux[0, 1] - flux) / top, "v": v[::-1] * u + v.sum(0)}
 
     grid = overlap.Grid(context, (12, 16))
     u, before, v = overlap.Field(grid), overlap.Field(grid), overlap.Field(grid, components=2)
@@ -219,6 +219,84 @@ def test_any_name_of_pythons_serves(context, random):
     assert_same_bits(got["θ"], np.roll(start * 2, -1, 1) + start + 0.5)
 
 
+def test_stacks_act_as_arrays_with_one_more_axis(context, random):
+    weights = np.array([0.1, 0.2, 0.7], "f4")[:, None, None]
+
+    def relax(f, k):
+        shifted = np.zeros_like(f)
+        for c in range(3):
+            shifted[c] = f[c][0, c - 1]
+        shifted -= k * (shifted - weights * shifted.sum(axis=0))
+        return np.where(shifted > 0.2, shifted, f[[2, 1, 0]][:, 1, 0])
+
+    start = random((3, 8, 9)).astype("f4")
+    f = overlap.Field(overlap.Grid(context, (8, 9), periodic=True), "f4", components=3, planar=True)
+    f.write(start[(..., *f.tile)])
+    overlap.Stencil(relax, f, parameters={"k": 0.6}, fuse=1).run(1)
+    g = np.stack([np.roll(start[c], 1 - c, 1) for c in range(3)])
+    g -= 0.6 * (g - weights * g.sum(0))
+    assert_same_bits(f.read(), np.where(g > 0.2, g, np.roll(start[::-1], -1, 1))[(..., *f.tile)])
+
+
+@pytest.mark.parametrize("count", range(1, 14))
+def test_a_stack_of_any_length_is_sorted(count):
+    bits = (np.arange(2**count) >> np.arange(count)[:, None] & 1).astype(bool)
+    np.testing.assert_array_equal(overlap._stack._ordered(bits, np.minimum), np.sort(bits, 0))
+
+
+def test_an_integer_parameter_is_not_cut_to_the_arrays_type(context):
+    start = np.array([0, 50, 200, 255], "u1")
+    for k in (60, 300, -1):
+        options = {"parameters": {"k": k}, "context": context}
+        got = overlap.apply(start, lambda u, k: np.clip(u, 0, abs(k)) // 2 + (u < k), **options)
+        assert_same_bits(
+            got, (start.astype(int).clip(0, abs(k)) // 2 + (start.astype(int) < k)).astype("u1")
+        )
+    with pytest.raises(overlap.ArgumentError, match="gives -1, which is too large for the uint8"):
+        overlap.apply(start, lambda u, k: u + k, **options)
+    for rule in ("u_next = u(0) + k;", lambda u, k: u + k):
+        overlap.apply(start, rule, parameters={"k": (1, "u1")}, context=context)
+        with pytest.raises(overlap.ArgumentError, match=r"`k` is 2\.5, which uint8 cannot hold"):
+            overlap.apply(start, rule, parameters={"k": (2.5, "u1")}, context=context)
+
+
+def test_values_and_inputs_take_a_constant_wall_in_their_own_type(context):
+    start, options = np.arange(4.0), {"mode": "constant", "context": context}
+    got = overlap.apply(
+        start, lambda u, m: (u > 2)[1] + 2.0 * m[1], cval=20, inputs={"m": start < 2}, **options
+    )
+    assert got.tolist() == [2, 0, 1, 3]
+    got, _ = overlap.apply((start, start), lambda a, b: ((a + b)[1], b), cval=np.nan, **options)
+    assert_same_bits(got, np.array([2, 4, 6, np.nan]))
+
+
+def test_walls_that_come_to_differ_are_refused(context):
+    grid = overlap.Grid(context, 12)
+    fields = overlap.Field(grid), overlap.Field(grid)
+    for field in fields:
+        field.set_walls("constant", 1)
+    stencil = overlap.Stencil(lambda a, b: ((a + b)[1], b), fields, fuse=1)
+    fields[0].set_walls("constant", 5)
+    for _ in range(2):
+        with pytest.raises(overlap.ArgumentError, match="a wall that has changed"):
+            stencil.run(1)
+
+
+def test_points_and_changes_in_place_go_by_the_functions_names(context):
+    def step(x, x_):
+        x_ += x
+        return {"x": x}
+
+    grid = overlap.Grid(context, 12)
+    fields = {"x": overlap.Field(grid), "x_": overlap.Field(grid)}
+    points = {"sources": {"x": overlap.Sources([3], [2])}, "probes": {"x_": overlap.Probes([3], 3)}}
+    stencil = overlap.Stencil(step, fields, fuse=1, **points)
+    stencil.run(3)
+    assert stencil.info.changes == ("x", "x_")
+    records = stencil.gather_probes("x_")
+    assert context.rank or records.ravel().tolist() == [0, 2, 4]
+
+
 def assigns(u):
     u[0, 0] = 1
 
@@ -230,7 +308,10 @@ def assigns(u):
         (lambda u: max(u, u[0, 1]), r"np\.maximum"),
         (lambda u: (u > 0) and (u < 1), "&, | and ~"),
         (lambda u: math.exp(u), r"np\.exp for math\.exp"),
-        (lambda u: np.mean([u, u[0, 1]], 0), r"sum\(values\) / n"),
+        (lambda u: np.mean([u, u[0, 1]], 0), r"no list, but a stack"),
+        (lambda u: np.sum([u > 0, u > 1], 0), r"no list, but a stack"),
+        (lambda u: np.stack([u, u]).sum(), "axis=0"),
+        (lambda u: np.stack([u, u])[0, 1], r"f\[c\]\[dy, dx\]"),
         (lambda u: u[1:-1, 1:-1], r"no slices.*u\[dy, dx\]"),
         (lambda u: u[1], "for each axis"),
         (lambda u: u[0, 17], "at most 16"),

@@ -15,10 +15,14 @@ OF_FLOATS = """np.sqrt(a); np.floor(a); np.ceil(a); np.trunc(a); np.round(a); np
     a * 0.1; np.copysign(a, b); np.signbit(a); np.isnan(a); np.isinf(a); np.heaviside(a, b); a**-1
     a + 1e-50; np.deg2rad(a); np.rad2deg(a); a * np.float64(0.1); a.astype("f8") * b
     np.where(a > 1, np.nan, b); np.fmax(a, b) + 0; a - -np.inf; (a > 0) * b; (a > 0) + (b > 0)
-    np.sum([a, b, a], 0) + 0"""
+    np.stack([a, b, a]).sum(0) + 0; np.median(np.stack([a, b, a * b, -a, b - 1]), 0) + 0
+    np.median(np.stack([a, b, 2 * a, -b]), 0) + 0; np.sort(np.stack([b, a, a + b]), 0)[1] + 0
+    (np.array([0.1, 3])[:, None, None] * np.stack([a, b])).max(0) + 0
+    np.stack([a, b]).mean(0) + 0"""
 OF_INTEGERS = """a & b; a | b; a ^ b; ~a; a << b; a >> b; a << 3; a >> 2; a**5; a * 0.5; a < 300
     a.astype("i1") * b.astype("i1"); a.astype("u2") * b.astype("u2"); a.astype("u4") // 5 - 1
     a.astype("i2") - b.astype("u1"); a.astype("u8") >> 60; ~(a > b); a.astype(bool) * 3; a == -1"""
+OF_BYTES = """np.clip(a, -5, 300); np.stack([a, b]).sum(0) // 2; np.stack([a > 1, b > 1]).sum(0)"""
 EXACT_COMPLEX = """a + b; a - 2; -a; a.conj(); a.real * b; a.imag; a / 3; a / b; a == b; 1j * a
     np.where(a.real > 0, a, 1j); np.isfinite(a)"""
 ROUGH_COMPLEX = """a * b; abs(a); np.angle(a); np.exp(a); np.log(a); np.sqrt(a); a**3; a**-2; a**b
@@ -54,7 +58,7 @@ def results(values, dtype, texts):
         (FLOATS, "f8", COMMON),
         (INTEGERS, "i8", f"{COMMON};{OF_INTEGERS}"),
         (INTEGERS, "i4", f"{COMMON};a << b;a >> b"),
-        (INTEGERS, "u1", f"{COMMON};a << b;a >> b;~a;a < 300;a == -1"),
+        (INTEGERS, "u1", f"{COMMON};a << b;a >> b;~a;a < 300;a == -1;{OF_BYTES}"),
         ([1 + 2j, -0.3 + 0.1j, 5 - 7j, 1e20 + 1e-3j, 2j], "c8", EXACT_COMPLEX),
     ],
     ids=["f32", "f64", "i64", "i32", "u8", "complex"],

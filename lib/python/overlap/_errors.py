@@ -112,7 +112,6 @@ NAMES: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"`quantities\[(\d+)\]\.(\w+)`": r"in quantity \1, `\2`",
     r"`weights\[\d+\]`": "a weight",
     r"`name` is (\w+), which": r"`\1`",
-    r"`field` is in the stencil": "a field is in the stencil",
     r"with `residual` set": "with residual=True",
     r"OVL_(INPUTS|OUTPUTS)": lambda found: f'role="{found[1].lower()}"',
     r"(?:OVL_|(?<=the type ))([FIUfiu])(8|32|64)\b": lambda found: (

@@ -52,7 +52,7 @@ class Field(Storage):
 
     Types other than float64, float32, complex128, complex64, int64, int32, uint8 and bool can be
     exchanged, but not computed with; so can complex components that are `planar`. In a rule a
-    bool is a uint8, to which it should assign only 0 or 1, and a complex number is two components.
+    bool is a uint8, which becomes 1 unless it is 0, and a complex number is two components.
     `faces` lists the axes along which values lie on the cells' faces. With `components`, arrays
     have one more axis: the last, or the first if `planar`.
     """

@@ -53,8 +53,8 @@ def _trace(given: Ingredients) -> Trace:
     return Trace(given.rule, arguments)
 
 
-def _wall_of(field: Field, component: int, axis: int, high: int, real: bool) -> Wall | None:
-    """As the library has it now, for one component."""
+def _wall_of(field: Field, component: int, axis: int, high: int, dtype: Any) -> Wall | None:
+    """As the library has it now, for one component, and as a value of that type can have it."""
     kind, values = c_int(), (c_double * (2 * field._config.components))()
     side = _abi.side_bit(field.grid.ndim - 1 - axis, bool(high))
     check(lib.ovl_field_describe_wall(field._pointer, side, kind, values))
@@ -62,14 +62,19 @@ def _wall_of(field: Field, component: int, axis: int, high: int, real: bool) -> 
     count = 2 if name == "linear" else 1
     numbers = np.array(values)[: count * field._config.components].reshape(-1, parts, count)
     first, last = numbers[component, 0, 0], numbers[component, :, -1]
-    addend = last[0] if real or parts == 1 else complex(*last)
+    addend = complex(*last) if dtype.kind == "c" else last[0]
+    if dtype.kind in "biu":
+        with np.errstate(all="ignore"):
+            addend = last[0].astype(dtype)  # as by np.pad
+        if name == "linear" or (name.startswith("mirror") and first < 0 and dtype.kind != "i"):
+            return None
     value = {"copy": None, "constant": addend, "linear": (first, addend)}.get(name, first)
     return None if name == "untouched" else Wall(name, value, axis, SIDES[high])
 
 
 def _agreed(values: Iterable[Any], otherwise: Any) -> Any:
     first, *rest = values
-    return first if all(one == first for one in rest) else otherwise
+    return first if all(repr(one) == repr(first) for one in rest) else otherwise
 
 
 class FunctionRule:
@@ -77,10 +82,16 @@ class FunctionRule:
         self.trace = given.rule if isinstance(given.rule, Trace) else _trace(given)
         self._fields = given.fields
         self._wall_changes = self._count_wall_changes()
+        self._wall_counts = {n: len(walls) for n, walls in self._all_walls().items()}
+
+    def spelt(self, name: str) -> str:
+        """Of a field or a component, a table or a total, as the text has it."""
+        stem, bracket, rest = name.partition("[")
+        return self.trace.names.get(stem, stem) + bracket + rest
 
     def as_text(self, given: Ingredients) -> Ingredients:
         def spelt(things: Mapping[str, Any]) -> dict[str, Any]:
-            return {self.trace.names.get(name, name): one for name, one in things.items()}
+            return {self.spelt(name): one for name, one in things.items()}
 
         dtypes = {name: table_type(name, table) for name, table in given.tables.items()}
         tables = {n: t if is_paired(t) else (t, dtypes[n]) for n, t in given.tables.items()}
@@ -94,7 +105,7 @@ class FunctionRule:
             self._numbers({n: number_of(n, one) for n, one in given.parameters.items()}),
             spelt(tables),
             spelt(given.totals),
-            given.sources,
+            spelt(given.sources),
             self.trace.real,
         )
 
@@ -105,9 +116,9 @@ class FunctionRule:
         if held.hold.walls is not None:
             return list(held.hold.walls)
         sources = [(self._fields[name], component) for name, component in held.sources]
-        real, grid = held.dtype.kind != "c", sources[0][0].grid
+        dtype, grid = held.dtype, sources[0][0].grid
         sides = [(a, high) for a in range(grid.ndim) for high in (0, 1) if not grid.periodic[a]]
-        walls = (_agreed((_wall_of(*one, *side, real) for one in sources), None) for side in sides)
+        walls = (_agreed((_wall_of(*one, *side, dtype) for one in sources), None) for side in sides)
         return [wall for wall in walls if wall]
 
     def _temporaries(self) -> dict[str, Temporary]:
@@ -115,14 +126,25 @@ class FunctionRule:
         for name, held in self.trace.temporaries.items():
             faces = _agreed((self._fields[source].faces for source, _ in held.sources), ())
             faces = faces if held.hold.faces is None else held.hold.faces
-            made[name] = Temporary(self._walls(held) if held.hold.line else None, held.dtype, faces)
+            made[name] = Temporary(
+                self._walls(held) if held.hold.line else None, held.stored, faces
+            )
         return made
+
+    def _all_walls(self) -> dict[str, list[Wall]]:
+        held = self.trace.temporaries
+        return {name: self._walls(one) for name, one in held.items() if one.hold.line}
 
     def changed_walls(self) -> list[tuple[str, Wall]]:
         """Those that temporaries have from fields, if any has been set since the last call."""
-        before, self._wall_changes = self._wall_changes, self._count_wall_changes()
-        held = self.trace.temporaries.items() if before != self._wall_changes else ()
-        return [(name, wall) for name, one in held if one.hold.line for wall in self._walls(one)]
+        if (changes := self._count_wall_changes()) == self._wall_changes:
+            return []
+        found = self._all_walls()
+        for name, walls in found.items():
+            if len(walls) < self._wall_counts[name]:
+                raise ArgumentError(self._lacks_wall(name, "behind a wall that has changed"))
+        self._wall_changes = changes
+        return [(name, wall) for name, walls in found.items() for wall in walls]
 
     def _numbers(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
         """The text's, for these values of the function's parameters. It has those whole too."""
@@ -160,19 +182,31 @@ class FunctionRule:
             values[name] = kind(value)
         return {name: value for name, (value, _) in self._numbers(values).items()}
 
+    def _lacks_wall(self, name: str, where: str) -> str:
+        held = self.trace.temporaries[name]
+        start = f"the value at {held.hold.line} is read {where}"
+        if held.hold.walls is not None:
+            return f"{start}, but the `walls` that it was given have none there"
+        names = ", ".join(dict.fromkeys(source for source, _ in held.sources))
+        return (
+            f"{start}, and gets no one wall for {held.dtype} there from {names}; give it its own, "
+            'as in overlap.temporary(value, "mirror")'
+        )
+
     def explain(self, message: str) -> str:
         """The library's, with the function's names."""
-        for name, spelt in self.trace.names.items():
-            message = re.sub(rf"\b{re.escape(spelt)}\b", name, message)
         found = re.search(r"the temporary (\w+) (\d+ behind the \w+ \w wall)", message)
-        if not found or found[1] not in self.trace.temporaries:
-            return message
-        held = self.trace.temporaries[found[1]]
-        names = ", ".join(dict.fromkeys(name for name, _ in held.sources))
-        return (
-            f"the value at {held.hold.line} is read {found[2]}, and gets no one wall there from "
-            f'{names}; give it its own, as in overlap.temporary(value, "mirror")'
-        )
+        if found and found[1] in self.trace.temporaries:
+            return self._lacks_wall(found[1], found[2])
+        names = {spelt: name for name, spelt in self.trace.names.items()}
+        names.update((name, number.text) for name, number, _ in self.trace.derived)
+        message = re.sub(r"\w+", lambda word: names.get(word[0], word[0]), message)
+        if message.startswith("a step has at most"):
+            message += (
+                ". Each computed value that is read at an offset is a temporary, and starts a "
+                "stage; take the offsets of the fields first, and compute with those"
+            )
+        return message
 
 
 def _typed(name: str, value: Any, dtype: Any) -> Number:

@@ -11,27 +11,23 @@ from numpy.typing import DTypeLike
 
 from ._complex_ufuncs import COMPLEX
 from ._errors import TraceError
+from ._parameter import Parameter
 from ._real_ufuncs import BOOL, FLOAT, INTEGER, choose
+from ._stack import Stack, by_rows, has_rows
 from ._traced import FUNCTIONS, TOTAL, Traced, convert, graph_of, joined, sample
 
 UFUNCS = {"b": BOOL, "i": INTEGER, "u": INTEGER, "f": FLOAT, "c": COMPLEX}
 
 
-def _holds_traced(given: object) -> bool:
-    return isinstance(given, np.ndarray) and given.dtype == object
-
-
-def _boxed(given: Any) -> Any:
-    """So that NumPy takes it as an element, and asks no traced array."""
-    return given if _holds_traced(given) else np.array([given, None], object)[:1].reshape(())
-
-
-def _loop_type(ufunc: Any, samples: Sequence[Any]) -> np.dtype[Any]:
+def _loop_type(ufunc: Any, operands: Sequence[Any]) -> np.dtype[Any]:
+    samples = [*map(sample, operands)]
     with np.errstate(all="ignore"):
         result: np.dtype[Any] = ufunc(*samples).dtype
     if ufunc.__name__.startswith("logical") or (result.kind != "b" and ufunc is not np.absolute):
         return result
     common = np.result_type(*samples)
+    if common.kind in "iu" and any(isinstance(one, Parameter) for one in operands):
+        common = np.result_type(common, "i8")  # as it may get any value
     whole = [one for one in samples if type(one) is int]
     if common.kind in "iu" and any(np.array(one).astype(common) != one for one in whole):
         common = np.result_type(common, *map(np.min_scalar_type, whole))
@@ -42,24 +38,31 @@ def _loop_type(ufunc: Any, samples: Sequence[Any]) -> np.dtype[Any]:
 
 def _ufunc(ufunc: Any, *operands: Any, out: Any = None, **options: Any) -> Any:
     name = ufunc.__name__
-    if options or (out and not isinstance(out[0], Traced)):
+    if options or (out and not isinstance(out[0], (Traced, Stack))):
         raise TraceError(f"np.{name} takes no keywords here; use np.where, and astype")
     if ufunc is np.divmod:
         return operands[0] // operands[1], operands[0] % operands[1]
-    if any(map(_holds_traced, operands)):
-        return np.frompyfunc(ufunc, len(operands), 1)(*map(_boxed, operands))
+    ndim = next((one.ndim for one in operands if isinstance(one, Traced)), 0)
+    if any(has_rows(one, ndim) for one in operands):
+        result = by_rows(ufunc, operands)
+        return _assigned(out[0], result) if out else result
     if ufunc.nout != 1 or ufunc.signature:
         raise TraceError(f"np.{name} cannot be traced; write it for one cell")
-    graph, loop = graph_of([*operands, *(out or ())]), _loop_type(ufunc, [*map(sample, operands)])
+    graph, loop = graph_of([*operands, *(out or ())]), _loop_type(ufunc, operands)
     if name not in UFUNCS[loop.kind]:
         raise TraceError(f"np.{name} of {loop} cannot be traced; write it with other functions")
     result = UFUNCS[loop.kind][name](*(convert(graph, one, loop) for one in operands))
-    if not out:
-        return result
-    if not np.can_cast(result.dtype, out[0].dtype, "same_kind"):
-        raise TraceError(f"{out[0].dtype} cannot take {result.dtype} in place; write a = a + b")
-    out[0].parts = out[0].like(result).parts
-    return out[0]
+    return _assigned(out[0], result) if out else result
+
+
+def _assigned(out: Any, result: Any) -> Any:
+    if type(out) is not type(result) or not np.can_cast(result.dtype, out.dtype, "same_kind"):
+        raise TraceError(f"{out.dtype} cannot take this {result.dtype} in place; write a = a + b")
+    if isinstance(out, Stack):
+        out[:] = result
+    else:
+        out.parts = out.like(result).parts
+    return out
 
 
 def _where(condition: Any, *arms: Any) -> Traced:
@@ -82,8 +85,21 @@ def _select(condlist: Sequence[Any], choicelist: Sequence[Any], default: Any = 0
 
 def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
     least, most = min if a_min is None else a_min, max if a_max is None else a_max
-    a = a if least is None else np.maximum(a, least)
-    return a if most is None else np.minimum(a, most)
+    result = a.copy() if isinstance(a, Traced) else np.positive(a)
+    for function, bound in ((np.maximum, least), (np.minimum, most)):
+        if bound is not None:
+            result = function(result, _in_range(bound, np.asarray(sample(result)).dtype))
+    return result
+
+
+def _in_range(bound: Any, dtype: np.dtype[Any]) -> Any:
+    """A Python int beyond the array's type is no bound."""
+    if dtype.kind not in "iu" or type(sample(bound)) is not int:
+        return bound
+    limits = np.iinfo(dtype).min, np.iinfo(dtype).max
+    if isinstance(bound, Parameter):
+        return Parameter.of(lambda *all: sorted(all)[1], "clip({}, {}, {})", bound, *limits)
+    return sorted((bound, *limits))[1]
 
 
 def _round(a: Any, decimals: int = 0) -> Any:
@@ -131,10 +147,22 @@ FUNCTIONS.update(
         np.real: lambda a: a.real,
         np.imag: lambda a: a.imag,
         np.angle: lambda a: np.arctan2(a.imag, a.real),
-        np.stack: lambda arrays: np.array(arrays, object),
+        np.stack: Stack,
         **{
             getattr(np, name): functools.partial(_spans_grid, name)
-            for name in ["sum", "prod", "mean", "std", "max", "min", "amax", "amin", "any", "all"]
+            for name in [
+                "sum",
+                "prod",
+                "mean",
+                "std",
+                "max",
+                "min",
+                "amax",
+                "amin",
+                "any",
+                "all",
+                "median",
+            ]
         },
     }
 )

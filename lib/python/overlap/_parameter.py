@@ -59,8 +59,14 @@ class Parameter:
         return self.of(np.imag, "{}.imag", self)
 
     def _call(self, function: Any, operands: Any, options: Mapping[str, Any]) -> Any:
-        if options or not all(isinstance(x, Parameter) or is_number(x) for x in operands):
+        others = [one for one in operands if not (isinstance(one, Parameter) or is_number(one))]
+        if not all(isinstance(one, np.ndarray) for one in others):
             return NotImplemented
+        if options or others:
+            raise TraceError(
+                f"`{self}` combines only with numbers and traced arrays, as in w * ({self} * f); "
+                "or give it in `constants`"
+            )
         form = f"np.{function.__name__}({', '.join(['{}'] * len(operands))})"
         return self.of(lambda *values: np.asarray(function(*values))[()], form, *operands)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import dataclasses
 import math
 import re
@@ -20,6 +21,7 @@ from ._errors import ArgumentError, DivergedError, check
 from ._field import Field
 from ._grid import Grid
 from ._keys import key_of
+from ._parameter import NUMBERS
 from ._progress import Progress
 from ._reduction import reduce
 from ._run import Report
@@ -39,7 +41,6 @@ class Problem:
     rule: Any
     arrays: dict[str, Borrowed]  # those that change come first
     changing: int
-    named: bool  # or there is one, which has the name that the text gives it
     modes: Sequence[str]
     cval: complex
     walls: Mapping[str, Any]
@@ -58,11 +59,11 @@ class Plan:
             stack.enter_context(grid)
             self._fields = [stack.enter_context(Field(grid, one.dtype)) for one in arrays]
             for name, field in zip(names, self._fields):
-                _set_modes(field, problem.modes, problem.cval, name)
+                _set_modes(field, problem.modes, problem.cval, name, field is self._fields[0])
                 for wall in walls_of(problem.walls.get(name), "walls"):
                     field.set_walls(wall)
             self._changing = self._fields[: problem.changing]
-            evolve = dict(zip(names, self._changing)) if problem.named else self._fields[0]
+            evolve = dict(zip(names, self._changing))
             inputs = dict([*zip(names, self._fields)][problem.changing :])
             self.stencil = Stencil(problem.rule, evolve, inputs=inputs, **problem.options)
             stack.enter_context(self.stencil)
@@ -72,7 +73,7 @@ class Plan:
         self._parameters: object = None  # the key of those that were last set
         self._counts_steps = _counts_steps(problem)
         has_floats = any(field.dtype.kind in "fc" for field in self._changing)
-        self._may_diverge = has_floats and bool(np.isfinite(problem.cval))
+        self._may_diverge = has_floats and cmath.isfinite(problem.cval)
         self._is_linear = not self.stencil.text
         is_checked = self._is_linear or isinstance(problem.rule, Trace)
         self._may_fault = (
@@ -221,12 +222,17 @@ def _counts_steps(problem: Problem) -> bool:
     return bool(named) or any(options.get(name) for name in ("sources", "probes", "totals"))
 
 
-def _set_modes(field: Field, modes: Sequence[str], cval: complex, name: str) -> None:
+def _set_modes(field: Field, modes: Sequence[str], cval: Any, name: str, is_first: bool) -> None:
+    """Arrays after the first, such as masks, take `cval` as in np.pad."""
+    if not is_first and isinstance(cval, NUMBERS):
+        with np.errstate(all="ignore"):
+            part = cval if field.dtype.kind == "c" else cval.real
+            cval = np.asarray(part).astype(field.dtype)[()]
     try:
         for axis, mode in enumerate(modes):
             if mode == "mirror" and field.grid.shape[axis] == 1:
                 mode = "nearest"
             if mode != "wrap":
                 field.set_walls(OF_SCIPY[mode], cval if mode == "constant" else None, axis=axis)
-    except ArgumentError as error:
-        raise ArgumentError(f"for `{name}`, " + str(error).replace("`value`", "`cval`")) from None
+    except (ArgumentError, TypeError) as error:
+        raise type(error)(f"for `{name}`, " + str(error).replace("`value`", "`cval`")) from None

@@ -14,7 +14,7 @@ from ._fit import fit_reach
 from ._keys import NoKey, key_of
 from ._plan import Problem
 from ._rule import weights_of
-from ._stages import stages_of, walls_of
+from ._stages import evolving_name, stages_of, walls_of
 from ._system import Modes, System
 from ._tracer import Function, Trace, number_of
 from ._values import by_name
@@ -100,6 +100,11 @@ class Request:
         rule, system = self.rule, self.system
         cval, origin, walls, tested, single = self._settings
         names = list(rule.fields if isinstance(rule, Trace) else system.arrays)
+        if system.form is None and not isinstance(rule, Trace):
+            temporaries = by_name(self._options.get("temporaries"), "temporaries")
+            names[0] = evolving_name(stages_of(rule), temporaries)
+            if names[0] in names[1:]:
+                raise ArgumentError(f"the name `{names[0]}` is given twice")
         if not isinstance(walls, Mapping):
             walls = dict.fromkeys(names[: system.changing], walls)
         if strays := [name for name in walls if name not in names]:
@@ -114,7 +119,6 @@ class Request:
             rule,
             dict(zip(names, system.arrays.values())),
             system.changing,
-            system.form is not None or isinstance(rule, Trace),
             modes,
             cval,
             {name: walls_of(given, "walls") for name, given in walls.items()},

@@ -173,7 +173,7 @@ class Stencil(Object):
             step.add_totals(given.totals)
             step.add_stages(stages)
             step.add_sources(given.sources, len(stages) or 1)
-            step.add_probes(by_name(probes, "probes"))
+            step.add_probes({self._spelt(n): one for n, one in by_name(probes, "probes").items()})
         self._temporaries, self._source_counts = step.temporaries, step.source_counts
         self._probes, self._changing = step.probes, given.changing
         self._stored = [*self.fields.values()]
@@ -185,7 +185,7 @@ class Stencil(Object):
                 create, destroy = lib.ovl_stencil_create, lib.ovl_stencil_destroy
                 self._resource = group.create(self, create, destroy, self.grid._pointer, config)
                 for function, *arguments in step.calls:
-                    check(function(self._pointer, *arguments))
+                    _check_naming(function(self._pointer, *arguments), arguments[0])
                 pin_viewed(group, self.fields)
                 self._plan()
         except BaseException as error:
@@ -206,6 +206,9 @@ class Stencil(Object):
         self._batch_size = BatchSize(info.fuse, info.interval)
         self._forget_records()
 
+    def _spelt(self, name: str) -> str:
+        return self._function.spelt(name) if self._function else name
+
     def _describe(self) -> Any:
         return described(lib.ovl_stencil_describe, self._pointer)
 
@@ -214,13 +217,14 @@ class Stencil(Object):
         info, ndim = self._describe(), self.grid.ndim
         describe = lib.ovl_stencil_describe_field
         fields = [described(describe, self._pointer, index) for index in range(info.fields)]
+        names = {self._spelt(name): name for name in self.fields}
         return unpack(
             StencilInfo,
             info,
             schedule=_abi.SCHEDULE[info.schedule],
             origin=_abi.ORIGIN[info.origin],
-            changes=tuple(string(field.name) for field in fields if field.changes),
-            alternates=tuple(string(field.name) for field in fields if field.alternates),
+            changes=tuple(names[string(field.name)] for field in fields if field.changes),
+            alternates=tuple(names[string(field.name)] for field in fields if field.alternates),
             reach=tuple(zip(from_c(info.reach.lo, ndim), from_c(info.reach.hi, ndim))),
         )
 
@@ -262,8 +266,7 @@ class Stencil(Object):
     def set_tables(self, /, **tables: ArrayLike) -> None:
         """Collective. Gives tables other values, of any number. Nothing is compiled."""
         with self._group.together():
-            names = self._function.trace.names if self._function else {}
-            spelt = {name: text(names.get(name, name), "name") for name in sorted(tables)}
+            spelt = {name: text(self._spelt(name), "name") for name in sorted(tables)}
             given = [(spelt[name], *table_values(name, tables[name])) for name in spelt]
         self._group.match(the_number_of_tables=len(given))
         for arguments in given:
@@ -271,6 +274,7 @@ class Stencil(Object):
 
     def set_samples(self, name: str, samples: ArrayLike, first: int | None = None) -> None:
         """Collective. Replaces sources' samples, from the step numbered `first`, or the next."""
+        name = self._spelt(name)
         with self._group.together():
             given = c_samples(samples, _named(self._source_counts, name, "sources"))
             first = self.step + 1 if first is None else integer(first, "first", 64)
@@ -306,7 +310,7 @@ class Stencil(Object):
             return 0 if guard.error or guard.call(compute) else found[0]
 
         with self._group.together():
-            spelt = text(name, "name")
+            spelt = text(self._spelt(name), "name")
         with self._group.together(), Guard() as guard, self._group.calling():
             function = _abi.value_fn(evaluate)
             guard.check(lib.ovl_stencil_alternate_frame(self._pointer, spelt, function, None))
@@ -314,7 +318,7 @@ class Stencil(Object):
     def swap_frames(self, name: str) -> None:
         """Collective. Swaps an evolving field's frame with the next step's, to read or write it."""
         with self._group.together():
-            spelt = text(name, "name")
+            spelt = text(self._spelt(name), "name")
         check(lib.ovl_stencil_swap_frames(self._pointer, spelt))
 
     def run(
@@ -407,6 +411,7 @@ class Stencil(Object):
 
     def gather_probes(self, name: str, root: int = 0) -> NDArray[np.float64] | None:
         """Collective. The root gets a field's new records, a row for each; the others get None."""
+        name = self._spelt(name)
         with self._group.together():
             probes, count = _named(self._probes, name, "probes"), c_int64()
             root = integer(root, "root")
@@ -418,6 +423,7 @@ class Stencil(Object):
 
     def gather_total(self, name: str) -> NDArray[np.float64]:
         """Collective. Every rank gets a total's new records."""
+        name = self._spelt(name)
         with self._group.together():
             total, count = _named(self._totals, name, "total with `records`"), c_int64()
             values = np.empty(total.records)
@@ -425,6 +431,16 @@ class Stencil(Object):
         check(lib.ovl_stencil_gather_total(self._pointer, spelt, address, count))
         self._gathered[name] = self.step
         return values[: count.value].copy()
+
+
+def _check_naming(status: int, name: object) -> None:
+    """For a call that adds something by that name."""
+    try:
+        check(status)
+    except ArgumentError as error:
+        if isinstance(name, bytes):
+            error.args = (str(error).replace("`field`", f"`{string(name)}`"),)
+        raise
 
 
 def _named(things: Mapping[str, Any], name: str, kind: str) -> Any:

@@ -96,6 +96,8 @@ class System:
         names, arrays = list(self.arrays), [Array(one.dtype) for one in self.arrays.values()]
         if self.form is not dict:
             names[: self.changing] = first_names(function, self.changing)
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ArgumentError(f"the name `{twice[0]}` is given twice")
         fields = [*zip(names, arrays)]
         tables = by_name(options.get("tables"), "tables")
         arguments = Arguments(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import math
 import os
 import sys
@@ -13,7 +14,7 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import DTypeLike
 
-from ._errors import TraceError, axis_names
+from ._errors import ArgumentError, TraceError, axis_names
 from ._graph import Graph, Hold, Node, Shift
 from ._parameter import Parameter, is_number, own_type
 from ._rule import MOST_REACH
@@ -29,7 +30,7 @@ SUFFIXES = {"float32": "f", "uint32": "U", "int64": "LL", "uint64": "ULL"}
 WHERE = "write np.where(condition, a, b)"
 TOTAL = (
     "it would span the grid. For that, give the rule a Total in `totals`; for neighbours, "
-    "write Python's sum(u[0, k] for k in (-1, 0, 1)), or np.maximum(a, b)"
+    "write np.stack([u[0, -1], u, u[0, 1]]).sum(axis=0), or likewise max, mean or np.median"
 )
 
 FUNCTIONS: dict[Any, Callable[..., Any]] = {}
@@ -69,7 +70,7 @@ class Traced(NDArrayOperatorsMixin):
 
     @property
     def real(self) -> Traced:
-        return Traced(self.graph, self.parts[0])
+        return Traced(self.graph, self.parts[0]) if self.parts[1:] else self
 
     @property
     def imag(self) -> Traced:
@@ -92,6 +93,9 @@ class Traced(NDArrayOperatorsMixin):
 
     def clip(self, min: Any = None, max: Any = None) -> Any:
         return FUNCTIONS[np.clip](self, min, max)
+
+    def round(self, decimals: int = 0) -> Any:
+        return FUNCTIONS[np.round](self, decimals)
 
     def __getitem__(self, index: Any) -> Traced:
         offsets = self._offsets(index)
@@ -129,6 +133,10 @@ class Traced(NDArrayOperatorsMixin):
         return FUNCTIONS[np.ufunc](ufunc, *operands, **options)
 
     def __array_function__(self, function: Any, _: Any, operands: Any, options: Any) -> Any:
+        if any(
+            isinstance(one, NDArrayOperatorsMixin) and type(one) is not Traced for one in operands
+        ):
+            return NotImplemented  # for a stack to take it
         if function not in FUNCTIONS:
             raise TraceError(
                 f"np.{function.__name__} cannot be traced; write it for one cell, with offsets "
@@ -150,14 +158,24 @@ class Traced(NDArrayOperatorsMixin):
     def __float__(self) -> NoReturn:
         raise TraceError(
             "this differs from cell to cell, so it is no plain number. Use NumPy's functions, "
-            "such as np.exp for math.exp, u.astype(float) for float(u), and sum(values) / n for "
-            "np.mean(values); to look it up in an array, give that in `tables`"
+            "such as np.exp for math.exp, and u.astype(float) for float(u); to look it up in an "
+            "array, give that in `tables`"
         )
 
-    __int__ = __index__ = __complex__ = __float__
+    __int__ = __index__ = __complex__ = __round__ = __float__
 
     def __iter__(self) -> NoReturn:
         raise TraceError(f"Python cannot go through a traced array, as {TOTAL}")
+
+    __len__ = __iter__
+
+    def __array__(self, *_: Any, **__: Any) -> NoReturn:
+        raise TraceError(
+            "a traced array has no values yet, so only NumPy's own functions take it. Give those "
+            "no list, but a stack: np.mean(np.stack([a, b]), axis=0)"
+        )
+
+    __jax_array__ = __array__
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or not hasattr(np.ndarray, name):
@@ -210,7 +228,8 @@ def sample(given: Any) -> Any:
         raise TraceError(f"a traced array cannot be combined with {type(given).__name__}")
     raise TraceError(
         f"an array of shape {tuple(given.shape)} cannot be part of the function. Give it in "
-        "`inputs`, or a row in `tables`, and take it as an argument; or use its single elements"
+        "`inputs`, or a row in `tables`, and take it as an argument. For a stack with an array for "
+        "each of its elements, give it more axes: w[:, None, None]"
     )
 
 
@@ -249,6 +268,15 @@ def _number(graph: Graph, given: Parameter, dtype: np.dtype[Any]) -> Node:
     return node if own == dtype else cast(graph, node, dtype)
 
 
+def _within(dtype: np.dtype[Any], value: Any) -> Any:
+    if not np.iinfo(dtype).min <= value <= np.iinfo(dtype).max:
+        raise ArgumentError(
+            f"a parameter gives {value}, which is too large for the {dtype} that it meets; convert "
+            "that array with astype"
+        )
+    return value
+
+
 def convert(graph: Graph, given: Any, dtype: np.dtype[Any]) -> Traced:
     """Any operand as a traced array of that type, as by astype."""
     c_type(dtype)
@@ -259,8 +287,11 @@ def convert(graph: Graph, given: Any, dtype: np.dtype[Any]) -> Traced:
     if is_complex and dtype.kind != "b":
         raise TraceError(f"{dtype} would lose the imaginary part; take .real, or abs()")
     if isinstance(given, Parameter):
-        number = Parameter.of(bool, "bool({})", given) if dtype.kind == "b" else given
-        return Traced(graph, _number(graph, number, dtype))
+        if dtype.kind == "b":
+            given = Parameter.of(bool, "bool({})", given)
+        elif dtype.kind in "iu" and dtype != "i8":
+            given = Parameter.of(functools.partial(_within, dtype), f"{dtype}({{}})", given)
+        return Traced(graph, _number(graph, given, dtype))
     if not isinstance(given, Traced):
         with np.errstate(over="ignore"):
             return Traced(graph, _literal(graph, np.asarray(given).astype(dtype)[()]))

@@ -19,10 +19,11 @@ from ._keys import key_of
 from ._parameter import NUMBERS, Parameter
 from ._rule import Number, is_free_name
 from ._schedule import Parts, Schedule, schedule
+from ._stack import Stack
 from ._stage_text import stage_text
 from ._stages import Walls, walls_of
 from ._traced import Table, Traced, convert, sample, users_line
-from ._values import dtype_of, part_of
+from ._values import dtype_of, part_of, text
 
 Function = Callable[..., Any]
 INDEX = np.dtype("i8")
@@ -58,6 +59,7 @@ class Held:
     """A temporary. Unless the user has said, it is like the fields that it comes from."""
 
     dtype: np.dtype[Any]
+    stored: np.dtype[Any]
     hold: Hold
     sources: tuple[Place, ...]
 
@@ -95,24 +97,44 @@ def first_names(function: Function, count: int) -> list[str]:
         elif one.kind in (one.POSITIONAL_ONLY, one.POSITIONAL_OR_KEYWORD):
             names.append(one.name)
     if len(names) < count:
-        raise TraceError(f"{_title(function)} must take an argument for each of {count} field(s)")
+        raise TraceError(
+            f"{_title(function)} must take an argument for each of {count} field(s)"
+            + "; a tuple or list of arrays is a system" * (count > 1)
+        )
     return names[:count]
 
 
-def spelt(name: str, ndim: int) -> str:
-    """As the rule's text has it."""
-    if name.endswith("_prev"):
-        return spelt(name.removesuffix("_prev"), ndim) + "_prev"
-    plain = re.sub(r"[^\w]", lambda found: f"u{ord(found[0]):x}", name, flags=re.ASCII)
-    choices = (plain, f"{plain}_", f"u_{plain}"[:50])
-    return next((one for one in choices if is_free_name(one, ndim)), name)
+def _spellings(names: Sequence[str], ndim: int) -> dict[str, str]:
+    """As the rule's text has them."""
+    spelt: dict[str, str] = {}
+    for name in names:
+        if name.endswith("_prev") and name.removesuffix("_prev") in spelt:
+            spelt[name] = spelt[name.removesuffix("_prev")] + "_prev"
+            continue
+        text(name, "name")
+        one = re.sub(r"\W", lambda found: f"u{ord(found[0]):x}", name, flags=re.ASCII)[:40]
+        one = one if is_free_name(f"{one}_", ndim) else f"u_{one}"
+        while (
+            not is_free_name(one, ndim) or one in spelt.values() or (one != name and one in names)
+        ):
+            one += "_"
+        spelt[name] = one
+    return spelt
 
 
 def number_of(name: str, given: Any) -> Any:
-    value = dtype_of(given[1]).type(given[0]) if isinstance(given, tuple) else given
+    value, dtype = given if isinstance(given, tuple) else (given, None)
+    if getattr(value, "shape", None) == () and not isinstance(value, NUMBERS):
+        value = value[()] if isinstance(value, np.ndarray) else value.item()
     if not isinstance(value, NUMBERS):
         raise TypeError(f"`{name}` must be a number, not {type(value).__name__}")
-    return value
+    if dtype is None:
+        return value
+    with np.errstate(all="ignore"):
+        typed = np.asarray(value).astype(dtype_of(dtype))[()]
+    if typed != value if typed.dtype.kind in "biu" else np.isinf(typed) != np.isinf(value):
+        raise ArgumentError(f"`{name}` is {value}, which {typed.dtype} cannot hold")
+    return typed
 
 
 class Trace:
@@ -125,10 +147,11 @@ class Trace:
         given = [*self.fields, *arguments.parameters, *arguments.tables, *arguments.totals]
         if twice := [n for n in given if [*given, *arguments.constants].count(n) > 1]:
             raise ArgumentError(f"the name `{twice[0]}` is given twice")
-        self.names = {name: spelt(name, graph.ndim) for name in given}
+        self.names = _spellings(given, graph.ndim)
         """As the text has them."""
         graph.names.update(self.names.values())
         self.parameters = {n: number_of(n, one) for n, one in arguments.parameters.items()}
+        self._given = {name: self._field(name) for name in self.fields}
         results = self._results(self._call())
         planes = sum(len(self._planes(place)) for place in self._places(self.fields))
         alike = len({field.faces for field in self.fields.values()}) == 1
@@ -152,7 +175,7 @@ class Trace:
 
     def __str__(self) -> str:
         numbers = [f"/* {name} = {number} */" for name, number, _ in self.derived]
-        stages = [f"/* stage {at + 1} */\n{text}" for at, text in enumerate(self.stages)]
+        stages = [f"/* stage {at + 1} */\n{one}" for at, one in enumerate(self.stages)]
         return "\n".join(numbers + (stages if len(stages) > 1 else self.stages))
 
     def _places(self, fields: Mapping[str, Array]) -> list[Place]:
@@ -171,7 +194,7 @@ class Trace:
             return Traced(graph, *(graph.node("read", part_of(field.dtype), one) for one in reads))
 
         each = [component(place) for place in self._places({name: field})]
-        return each[0] if field.components is None else np.array(each, object)
+        return each[0] if field.components is None else Stack(each)
 
     def _parameter(self, name: str, value: Any) -> Parameter:
         own = "" if np.iscomplexobj(value) else self.names[name]
@@ -183,7 +206,7 @@ class Trace:
         def named(name: str, dtype: np.dtype[Any]) -> Traced:
             return Traced(graph, graph.node("name", dtype, name))
 
-        offered = {name: self._field(name) for name in self.fields}
+        offered = dict(self._given)
         offered.update((n, self._parameter(n, value)) for n, value in self.parameters.items())
         offered.update((n, number_of(n, value)) for n, value in given.constants.items())
         offered.update((n, Table(graph, self.names[n], dtype)) for n, dtype in given.tables.items())
@@ -232,9 +255,9 @@ class Trace:
             raise TraceError(f"{title} returns `{strays[0]}`, which is none of {', '.join(evolve)}")
         results = {}
         for name, field in evolve.items():
-            value = returned[name] if name in returned else self._field(name)
+            value = returned.get(name, self._given[name])
             each = [value] if field.components is None else value
-            if not isinstance(each, (Sequence, np.ndarray)) or len(each) != (field.components or 1):
+            if not isinstance(each, (Sequence, Stack)) or len(each) != (field.components or 1):
                 raise TraceError(f"{title} must return {field.components} components for `{name}`")
             for component, one in enumerate(each):
                 kind = np.asarray(sample(one)).dtype
@@ -255,7 +278,7 @@ class Trace:
         name, dtype = self._graph.new_name("t"), hold.dtype
         if dtype.kind in "iu" and dtype != "u1":
             dtype = np.dtype("i4" if np.can_cast(dtype, "i4") else "i8")
-        self.temporaries[name] = Held(dtype, hold.detail, tuple(sources))
+        self.temporaries[name] = Held(hold.dtype, dtype, hold.detail, tuple(sources))
         return _planes(name, dtype, 1, 0)
 
     def _reading(self, plan: Schedule, stage: int, node: Node) -> str | None:
@@ -269,8 +292,8 @@ class Trace:
         else:
             hold, part = plan.kept[node]
             plane, offsets = "".join(self._planes_of[hold][part]), self._graph.centre
-        text = f"{plane}({', '.join(map(str, offsets[::-1]))})"
-        return f"((uint{8 * node.dtype.itemsize}_t){text})" if node.dtype in ("u4", "u8") else text
+        read = f"{plane}({', '.join(map(str, offsets[::-1]))})"
+        return f"((uint{8 * node.dtype.itemsize}_t){read})" if node.dtype in ("u4", "u8") else read
 
     def _stage(self, stage: int, plan: Schedule, results: Mapping[Place, Parts]) -> str:
         assigned = [(self._planes_of[h], h.operands) for h in plan.holds if h.stage == stage]
