@@ -85,7 +85,7 @@ def _select(condlist: Sequence[Any], choicelist: Sequence[Any], default: Any = 0
 
 def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
     least, most = min if a_min is None else a_min, max if a_max is None else a_max
-    result = a.copy() if isinstance(a, Traced) else np.positive(a)
+    result = a.copy() if isinstance(a, Traced) else a
     for function, bound in ((np.maximum, least), (np.minimum, most)):
         if bound is not None:
             result = function(result, _in_range(bound, np.asarray(sample(result)).dtype))
