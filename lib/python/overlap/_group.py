@@ -68,12 +68,15 @@ class Group:
 
     @property
     def pointer(self) -> int:
+        self.expect_usable()
+        return self._pointer
+
+    def expect_usable(self) -> None:
         if not self.open:
             raise ArgumentError("the Context is closed")
         if reason := _mpi.has_ended():
             raise ArgumentError(f"the Context cannot be used: {reason}")
         self._expect_no_other_thread()
-        return self._pointer
 
     def _expect_no_other_thread(self) -> None:
         if self.runner not in (None, threading.get_ident()):

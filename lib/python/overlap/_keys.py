@@ -70,7 +70,7 @@ def _is_pure(given: Any) -> bool:
 @functools.lru_cache(256)
 def _names_in(code: types.CodeType) -> tuple[str, ...]:
     inner = (one for one in code.co_consts if isinstance(one, types.CodeType))
-    imports = ["__import__"] * (dis.opmap["IMPORT_NAME"] in code.co_code[::2])
+    imports = ("__import__" for one in dis.get_instructions(code) if "import" in one.opname.lower())
     return (*code.co_names, *imports, *(name for one in inner for name in _names_in(one)))
 
 

@@ -119,6 +119,7 @@ class Plan:
         It has not if the run is long, or is measured and gives values that are not finite.
         """
         group, config, stream = self._group, self._whole, arrays[0].stream
+        group.expect_usable()
         if group.ranks > 1 or not self.stencil._batch_size.takes_whole(steps):
             return False
         measures = self._measures(measure, steps)

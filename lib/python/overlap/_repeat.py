@@ -8,7 +8,7 @@ from __future__ import annotations
 import weakref
 from typing import Any
 
-from . import _driver, _mpi
+from . import _driver
 from ._borrowed import Borrowed, borrow, borrow_out, new_like
 from ._keys import NoKey, key_of
 from ._plan import Plan
@@ -40,9 +40,7 @@ def repeated(array: Any, rule: Any, steps: Any, mode: object, out: Any, measure:
         return None
     given = borrow(array, "array")
     plan = _plans.get(_key(given, rule, steps, mode))
-    if plan is None or plan.context.closed or _mpi.has_ended():
-        return None
-    if not (given.gpu is None or _driver.is_current(given.gpu)):
+    if plan is None or not (given.gpu is None or _driver.is_current(given.gpu)):
         return None
     if out is None:
         target = borrow(out := new_like(array, given, "array"), "out")
