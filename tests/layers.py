@@ -29,8 +29,8 @@ ALLOWED = {
     "lib/(halo|reduce)/": "lib/(core|comm|grid|field)/",
     "lib/stencil/": "lib/(core|comm|grid|field|halo|reduce)/|lib/codegen/(codegen|cache).h",
     "lib/io/": "lib/io/|lib/grid/box.h|lib/comm/(group|match).h|"
-    "lib/core/(arithmetic|file|hash|loader|sized|status|text).h",
-    "lib/python/": "lib/rule/lexemes.h",
+    "lib/core/(arithmetic|file|hash|loader|sized|status|text|types).h",
+    "lib/python/": "lib/rule/(lexemes|spec).h",
     "kernels/builtin/": "lib/core/hash.h",
     "kernels/": "kernels/",
     "apps/bench/": "apps/(common|kernel|bench)/",

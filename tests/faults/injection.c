@@ -10,7 +10,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { END = STAGES }; /* the stage that destroys the context */
+/* The link's test makes more or fewer calls as its timings go. Within a plan it would shift the
+ * numbers of all later ones, so it is a stage of its own. The last destroys the context. */
+enum { LINK = STAGES, END };
 
 typedef struct {
     uint64_t checksum;
@@ -26,7 +28,7 @@ typedef struct {
 static char folder[] = "tests/injection-XXXXXX", path[64];
 static job j = {path};
 static holdings bare, with_context;
-static digest references[STAGES];
+static digest references[END];
 static MPI_Comm kept[1000];
 static int kept_count;
 
@@ -36,6 +38,10 @@ static bool on_any_rank(bool condition) {
     return any;
 }
 
+static const char *name_of(int s) {
+    return s == END ? "end" : s == LINK ? "link" : stages[s].name;
+}
+
 /* Check's own allocations must not count. */
 static ovl_status run_stage(int s) {
     ovl_status status = OVL_OK;
@@ -43,6 +49,9 @@ static ovl_status run_stage(int s) {
     if (s == END) {
         ovl_context_destroy(j.context);
         j.context = NULL;
+    } else if (s == LINK) {
+        j.context->link = (ovl_link){0};
+        status = ovl_context_measure_link(j.context);
     } else {
         status = stages[s].run(&j);
     }
@@ -73,13 +82,15 @@ static void end_context(void) {
 static void prepare(int s) {
     if (s == CONTEXT) {
         end_context();
-    } else if (s != END && stages[s].after != CONTEXT) {
+    } else if (s < STAGES && stages[s].after != CONTEXT) {
         prepare(stages[s].after);
         OK(run_stage(stages[s].after));
     } else if (!j.context) {
         OK(run_stage(CONTEXT));
         with_context = count_holdings();
     }
+    if (s == PLAN && !j.context->link.seconds)
+        OK(run_stage(LINK));
     if (s == DESTROY)
         OK(run_stage(HALO) | run_stage(REDUCTION));
 }
@@ -104,7 +115,7 @@ static outcome strike(int s, fault f) {
     o.victim = disarm();
     snprintf(o.message, sizeof o.message, "%s", ovl_error_message());
     forget_notes();
-    note("%s, call %d (%s): status %d, %s\n", s == END ? "end" : stages[s].name, f.skips,
+    note("%s, call %d (%s): status %d, %s\n", name_of(s), f.skips,
          o.victim.name ? o.victim.name : "none here", o.status, o.message);
     return o;
 }
@@ -140,7 +151,7 @@ static bool try_fault(int s, fault f, int *fallbacks) {
     ck_assert(struck || !o.status);
     judge(s, &o);
     *fallbacks += struck && !o.status;
-    if (s != END && !is_spoilt(&o.victim) && (!o.status || stages[s].repeatable)) {
+    if (s != END && !is_spoilt(&o.victim) && (!o.status || s == LINK || stages[s].repeatable)) {
         if (o.status)
             OK(run_stage(s));
         expect_right(s);
@@ -159,8 +170,8 @@ static int sweep(int s, int kinds, int rank) {
     while (try_fault(s, (fault){world.rank == rank ? kinds : 0, .skips = calls}, &fallbacks))
         calls++;
     if (world.rank == rank && calls)
-        printf("rank %d, %s: %d faults, of which %d were survived\n", rank,
-               s == END ? "end" : stages[s].name, calls, fallbacks);
+        printf("rank %d, %s: %d faults, of which %d were survived\n", rank, name_of(s), calls,
+               fallbacks);
     /* Each program may miss the cache, and be broadcast without a copy. */
     int programs = world.device == OVL_DEVICE_GPU ? 5 : 2;
     ck_assert(s != PLAN || fallbacks <= 2 * programs);
