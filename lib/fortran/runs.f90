@@ -9,6 +9,14 @@ module overlap_runs
         logical :: changes, alternates, driven, written
     end type
 
+    type :: ovl_run_array
+        type(ovl_field) :: field
+        integer :: role
+        type(c_ptr) :: data
+        integer(c_int64_t) :: stride(OVL_AXES)
+        integer(c_int64_t) :: component_stride = 0
+    end type
+
 contains
 
     subroutine ovl_stencil_describe_field(stencil, index, info, stat, errmsg)
@@ -57,31 +65,47 @@ contains
         call finish('ovl_stencil_alternate_frame', status, stat, errmsg)
     end subroutine
 
-    type(c_run_config) function run_config(steps, stream, in_place, same_inputs) result(config)
+    ! The config points into `listed`.
+    type(c_run_config) function run_config(steps, stream, in_place, same_inputs, arrays, listed) &
+        result(config)
         integer, intent(in) :: steps
         type(c_ptr), intent(in), optional :: stream
         logical, intent(in), optional :: in_place, same_inputs
+        type(ovl_run_array), intent(in), optional :: arrays(:)
+        type(c_run_array), allocatable, target, intent(out) :: listed(:)
+        integer :: i
         config%size = c_sizeof(config)
         config%steps = steps
         config%stream = or_null(stream)
         if (present(in_place)) config%in_place = merge(1, 0, in_place)
         if (present(same_inputs)) config%same_inputs = merge(1, 0, same_inputs)
+        if (.not. present(arrays)) return
+        allocate (listed(size(arrays)))
+        do i = 1, size(arrays)
+            listed(i) = c_run_array(arrays(i)%field%handle, arrays(i)%role, arrays(i)%data, &
+                                    arrays(i)%stride, arrays(i)%component_stride)
+        end do
+        config%count = size(arrays)
+        if (size(arrays) > 0) config%arrays = c_loc(listed)
     end function
 
-    subroutine ovl_stencil_queue(stencil, steps, stream, in_place, same_inputs, stat, errmsg)
+    subroutine ovl_stencil_queue(stencil, steps, stream, in_place, same_inputs, stat, errmsg, &
+                                 arrays)
         type(ovl_stencil), intent(in) :: stencil
         integer, intent(in) :: steps
         type(c_ptr), intent(in), optional :: stream
         logical, intent(in), optional :: in_place, same_inputs
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
+        type(ovl_run_array), intent(in), optional :: arrays(:)
+        type(c_run_array), allocatable, target :: listed(:)
         type(c_run_config) :: config
-        config = run_config(steps, stream, in_place, same_inputs)
+        config = run_config(steps, stream, in_place, same_inputs, arrays, listed)
         call finish('ovl_stencil_queue', c_stencil_queue(stencil%handle, config), stat, errmsg)
     end subroutine
 
     subroutine ovl_stencil_run(stencil, steps, tolerance, check_every, report, progress, user, &
-                               stream, stat, errmsg, in_place, same_inputs)
+                               stream, stat, errmsg, in_place, same_inputs, arrays)
         type(ovl_stencil), intent(in) :: stencil
         integer, intent(in) :: steps
         real(c_double), intent(in), optional :: tolerance
@@ -93,10 +117,12 @@ contains
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
         logical, intent(in), optional :: in_place, same_inputs
+        type(ovl_run_array), intent(in), optional :: arrays(:)
+        type(c_run_array), allocatable, target :: listed(:)
         type(c_run_config) :: config
         type(closure), target :: callback
         type(c_ptr) :: address
-        config = run_config(steps, stream, in_place, same_inputs)
+        config = run_config(steps, stream, in_place, same_inputs, arrays, listed)
         if (present(tolerance)) config%tolerance = tolerance
         config%check_every = given(check_every, 0)
         if (present(progress)) then

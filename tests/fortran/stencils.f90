@@ -18,6 +18,24 @@ contains
         end select
     end subroutine
 
+    ! The array is another field's, and so on the device.
+    subroutine a_run_writes_an_array(grid, stencil, field)
+        type(ovl_grid), intent(in) :: grid
+        type(ovl_stencil), intent(in) :: stencil
+        type(ovl_field), intent(in) :: field
+        type(ovl_field) :: store
+        type(ovl_field_info) :: info
+        real(real64) :: got(nx, ny), wanted(nx, ny)
+        call ovl_field_create(grid, store)
+        call ovl_field_describe(store, info)
+        call ovl_stencil_run(stencil, 0, &
+                             arrays=[ovl_run_array(field, OVL_OUTPUTS, info%data, info%stride)])
+        call ovl_field_gather(field, wanted)
+        call ovl_field_gather(store, got)
+        if (rank == 0) call check(all(got == wanted) .and. any(got /= 0), "a run's array")
+        call ovl_field_destroy(store)
+    end subroutine
+
     subroutine a_rule_is_a_string()
         character(200), parameter :: rule = &
             'u_next = gain * u(1, 0) - u_prev(0, 0)'//new_line('a')//'+ twice(f(0, 0)) + shift + x;'
@@ -94,6 +112,7 @@ contains
         call check(report%converged .and. info%step == 2_int64**40 + 4, 'a tolerance')
         call check(info%fuse <= 2 .and. info%schedule == OVL_SCHEDULE_SERIAL, 'the plan')
         call check_fields(stencil, info%fields, fields)
+        call a_run_writes_an_array(grid, stencil, fields(1))
         call checkpoints_restore_a_stencil(stencil, fields(1))
         call ovl_stencil_destroy(stencil)
         do i = 1, 3

@@ -57,6 +57,7 @@ def pytest(ranks, names, wrapper=()):
 
 def commands(test):
     """What runner.py runs for a test of this name."""
+    quick = os.environ.get("TEST_QUICK") == "1"
     if test == "python_jobs-cpu":  # these start programs of their own
         prepare()
         return [pytest(0, "endings installation manual benchmarks")]
@@ -68,14 +69,16 @@ def commands(test):
         return [pytest(1, "gpu_calls calls functions ufuncs")]
     if test == "python_functions-cpu":
         prepare()
-        return [pytest(1, "calls functions ufuncs"), pytest(3, "calls functions")]
+        return [
+            pytest(1, "calls functions ufuncs"),
+            pytest(3, "calls" if quick else "calls functions"),
+        ]
     if test in ("python_ranks-nccl", "python_ranks-peer"):
         from programs import wrapper_for
 
         prepare("scipy", "cupy", "torch")
         return [pytest(2, "gpu gpu_calls" if test.endswith("nccl") else "gpu", wrapper_for(2))]
     prepare("scipy")
-    quick = os.environ.get("TEST_QUICK") == "1"
     return [
         pytest(1, f"{ON_ANY_RANKS} files mirror numbers saving streams types"),
         pytest(2, f"{'apply' if quick else ON_ANY_RANKS} files saving axes types"),

@@ -59,7 +59,7 @@ QUICK_COMPILERS = {
 # A quick run leaves these out. Each also runs on other numbers of ranks.
 FULL_RUN_ONLY = (
     "emulated_rules-cpu-2 drawn_rules-cpu-2 injection-cpuloop-1 rule_tuning-cpuloop-1 "
-    "property-cpu-6 stencil-cpu-3 stencil-cpu-5 rule_language-cpu-2"
+    "property-cpu-6 stencil-cpu-3 stencil-cpu-5 rule_language-cpu-2 run_arrays-cpu-3"
 )
 
 

@@ -68,7 +68,7 @@ class Figures(AppTest):
         self.assertEqual(len(self.take(status=1, FAILING="overlap-info")), 1)
 
     def test_a_missing_module_is_reported_as_skipped(self):
-        self.assertIn("--no-torch --type f32", self.take("python", MISSING="torch")[-1])
+        self.assertIn("--no-torch --type f32", self.take("python", MISSING="torch")[-2])
         self.assertIn("SKIPPED", self.kept("python"))
 
     def test_an_unknown_part_and_a_used_folder_are_refused(self):
