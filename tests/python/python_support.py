@@ -81,7 +81,7 @@ def commands(test):
     prepare("scipy")
     return [
         pytest(1, f"{ON_ANY_RANKS} files mirror numbers saving streams types"),
-        pytest(2, f"{'apply' if quick else ON_ANY_RANKS} files saving axes types"),
+        pytest(2, f"{'apply' if quick else ON_ANY_RANKS + ' types'} files saving axes"),
         pytest(3, ON_ANY_RANKS),
         pytest(4, "apply halos ghosts" if quick else f"{ON_ANY_RANKS} axes"),
     ]

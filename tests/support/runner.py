@@ -54,12 +54,13 @@ QUICK_COMPILERS = {
         rule_options-cpu* jacobi_options-cpu* jacobi_files-cpu* app_restarts-cpu* app_series-cpu*
         rule_components-cpu* rule_mistakes-cpu* step_limits-cpu* step_refusals-cpu*
         step_divisions-cpu* drawn_steps-cpu* known_steps-cpu* staged_restarts-cpu*
-        app_safety-cpu* bench_steps-cpu* python_*""",
+        app_safety-cpu* bench_steps-cpu* run_arrays-cpu* large_integers-cpu* python_*""",
 }
 # A quick run leaves these out. Each also runs on other numbers of ranks.
 FULL_RUN_ONLY = (
     "emulated_rules-cpu-2 drawn_rules-cpu-2 injection-cpuloop-1 rule_tuning-cpuloop-1 "
-    "property-cpu-6 stencil-cpu-3 stencil-cpu-5 rule_language-cpu-2 run_arrays-cpu-3"
+    "property-cpu-6 stencil-cpu-3 stencil-cpu-5 rule_language-cpu-2 run_arrays-cpu-3 "
+    "emulated_rules-cpu-4 drawn_rules-cpu-3 rule_faults-cpu-3"
 )
 
 

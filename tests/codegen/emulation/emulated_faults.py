@@ -57,7 +57,7 @@ def test_a_change_that_is_no_fault_passes(kernel, text):
 
 @pytest.mark.parametrize("name", FAULTS)
 def test_a_fault_is_caught(name):
-    need(not QUICK or list(FAULTS).index(name) % 6 == 5, "a full run")
+    need(not QUICK or list(FAULTS).index(name) % 8 == 5, "a full run")
     *fault, failure = FAULTS[name]
     done = run_with(*fault)
     assert done.returncode, "the fault went unnoticed"
